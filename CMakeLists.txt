@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+project(stint VERSION 0.1.0 DESCRIPTION "Where the time goes, how it scales, and whether a change made it slower"
+        LANGUAGES C)
+
+option(STINT_BUILD_COMMAND "Build the stint command and its taps" ${PROJECT_IS_TOP_LEVEL})
+option(STINT_DEVELOP "Build the tests and examples, and treat warnings as errors" OFF)
+option(STINT_BENCHMARKS "Build the programs behind `make bench`" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/modules.cmake)
+
+set(modules base profile table record bench)
+if(STINT_BUILD_COMMAND)
+  find_package(PkgConfig REQUIRED)
+  list(APPEND modules json scan launch compare export top taps cli)
+endif()
+foreach(module IN LISTS modules)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
+    add_subdirectory(src/${module})
+  endif()
+endforeach()
+include(cmake/install.cmake OPTIONAL)
+
+if(STINT_DEVELOP)
+  enable_testing()
+  include(cmake/testing.cmake)
+  stint_add_subdirectories(examples)
+  stint_add_subdirectories(tests)
+endif()
+if(STINT_BENCHMARKS)
+  stint_add_subdirectories(benchmarks)
+endif()

@@ -1,0 +1,37 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# The system's Python comes first, because it is the one that sees the system's Python packages.
+find_program(STINT_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# stint_tests(LIBRARY...) registers the calling folder's tests as FOLDER.NAME:
+# each test_NAME.c is a cmocka program linked with the libraries, and each test_NAME.py drives the real command.
+function(stint_tests)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB files CONFIGURE_DEPENDS test_*.c test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "^.*/test_([^/]*)\\.(c|py)$" "${area}.\\1" test ${file})
+    if(file MATCHES "\\.c$")
+      add_executable(${test} ${file})
+      set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+      target_include_directories(${test} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+      target_link_libraries(${test} PRIVATE PkgConfig::CMOCKA ${ARGN})
+      add_test(NAME ${test} COMMAND ${test})
+      set_tests_properties(${test} PROPERTIES LABELS unit)
+    else()
+      add_test(NAME ${test} COMMAND ${STINT_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR} -p
+                                    test_${CMAKE_MATCH_1}.py)
+    endif()
+    set_tests_properties(${test} PROPERTIES TIMEOUT 300 ENVIRONMENT
+                         "STINT_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  endforeach()
+endfunction()
+
+# stint_test_program(SOURCE LIBRARY...) builds a program for tests to run, as tests/FOLDER/NAME in the build folder.
+function(stint_test_program source)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${area}_${name} ${source})
+  set_target_properties(${area}_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
+                                                   ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${area}_${name} PRIVATE ${ARGN})
+endfunction()

@@ -1,0 +1,37 @@
+/* Allocation that reports failure: nothing here exits. */
+#ifndef STINT_BASE_MEMORY_H
+#define STINT_BASE_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Many small allocations that are freed together. All zeros is an empty pool. */
+struct pool {
+    struct pool_block *blocks;
+    char *next, *end;
+};
+
+/* Zeroed and aligned for any type; NULL when memory is short. */
+void *pool_allocate(struct pool *pool, size_t size);
+/* A copy with a final NUL. */
+char *pool_copy_text(struct pool *pool, const char *bytes, size_t length);
+void pool_free(struct pool *pool);
+
+/* A growing array. All zeros is an empty one; release it with free(array.items). */
+#define ARRAY(type)              \
+    struct {                     \
+        __typeof__(type) *items; \
+        size_t count, capacity;  \
+    }
+
+/* Both give false, and leave the array as it was, when memory is short. */
+#define ARRAY_RESERVE(array, wanted) \
+    ((wanted) <= (array)->capacity || array_grow(&(array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))
+#define ARRAY_PUSH(array, ...) \
+    (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
+
+bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
+
+#endif

@@ -1,0 +1,51 @@
+/* Building and inspecting text, whatever the program's locale. */
+#ifndef STINT_BASE_TEXT_H
+#define STINT_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/*
+ * Growing text; all zeros is empty. A failure is remembered and later additions are ignored, so a writer checks once,
+ * with text_finish. With a `stream`, the text drains into it as it grows.
+ */
+struct text {
+    char *bytes;
+    size_t length, capacity;
+    FILE *stream;
+    int failure; /* 0 or a negative errno */
+};
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add_char(struct text *text, char character);
+void text_repeat(struct text *text, const char *string, size_t times);
+/* Writes numbers as the C locale does. */
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+/* The shortest digits that read back as the same double. */
+void text_add_number(struct text *text, double number);
+/* Safe for a terminal: control characters and bytes that are not UTF-8 become visible escapes. */
+void text_add_printable(struct text *text, const char *string);
+/* A quoted JSON string that is also safe inside an HTML script element. */
+void text_add_json(struct text *text, const char *string);
+
+/* Never NULL, and valid until the next change. */
+const char *text_string(const struct text *text);
+void text_clear(struct text *text);
+/* Drains into the stream if there is one, frees the text, and returns 0 or the first failure. */
+int text_finish(struct text *text);
+
+/* The length of the character at `bytes`, or 0 where that is not UTF-8. */
+size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
+bool utf8_is_valid(const char *bytes, size_t length);
+
+/* strtod in the C locale. */
+double number_parse(const char *string, char **end);
+
+/* strcmp with numbers in order of their value: 2 before 10. */
+int natural_compare(const char *left, const char *right);
+
+#endif

@@ -1,0 +1,73 @@
+/* Samples of one quantity. Merging gives the same result in any order. A statistic with no data is NaN. */
+#ifndef STINT_PROFILE_DISTRIBUTION_H
+#define STINT_PROFILE_DISTRIBUTION_H
+
+#include "base/memory.h"
+#include "profile/wide.h"
+
+#include <stdint.h>
+
+struct moments {
+    uint64_t count;
+    struct wide sum, squares;
+};
+
+void moments_add(struct moments *moments, double value, uint64_t times);
+void moments_merge(struct moments *into, const struct moments *from);
+struct moments moments_without(const struct moments *whole, const struct moments *part);
+double moments_mean(const struct moments *moments);
+double moments_sd(const struct moments *moments);
+
+struct tally {
+    double value;
+    uint64_t count;
+};
+
+typedef void tally_visitor(void *context, const struct tally *tallies, size_t count);
+
+/* Tallies that a source keeps outside memory. They stay readable until its profile is freed. */
+struct stored_tallies {
+    /* Shows them all, in any order; a value may recur. Returns 0 or a negative errno. */
+    int (*visit)(const struct stored_tallies *stored, tally_visitor *visitor, void *context);
+};
+
+/* What a distribution does not know exactly. A merge has the flags of both sides. */
+enum {
+    ESTIMATED_QUANTILES = 1, /* the tallies lie on the grid */
+    ESTIMATED_EXTREMES = 2,  /* min and max come from the grid too */
+    ESTIMATED_SUM = 4,       /* a share of the calls was timed: only the count is exact, and min and max are unknown */
+    TOTALS_ONLY = 8,         /* a counter: count, sum and mean, and no tallies */
+};
+
+/* All zeros is an empty one. The tallies' counts, stored ones included, add up to moments.count. */
+struct distribution {
+    struct moments moments;
+    double min, max;     /* where moments.count is not 0 */
+    double sum_variance; /* of the estimate, under ESTIMATED_SUM */
+    unsigned flags;
+    ARRAY(struct tally) tallies;
+    size_t settled; /* so many leading tallies are sorted and distinct */
+    ARRAY(const struct stored_tallies *) stored;
+};
+
+/* The nearest point of the grid: `value` rounded to 9 significant bits, which moves it by under 0.2%. */
+double grid_round(double value);
+
+/* Each returns 0 or a negative errno. Memory grows with the number of distinct values. */
+int distribution_add(struct distribution *distribution, double value, uint64_t times);
+/* For a source that sets the moments and the extremes itself. */
+int distribution_add_tally(struct distribution *distribution, double value, uint64_t times);
+int distribution_add_stored(struct distribution *distribution, const struct stored_tallies *stored);
+int distribution_merge(struct distribution *into, const struct distribution *from);
+
+/* Shows every tally, stored ones too, in any order. */
+int distribution_visit(const struct distribution *distribution, tally_visitor *visitor, void *context);
+/* The samples at `count` ranks, where rank 0 is the smallest. Stored tallies are read a few times, in bounded memory.
+ */
+int distribution_select(struct distribution *distribution, const uint64_t *ranks, size_t count, double *values);
+/* R's type 7, for `count` fractions from 0 to 1. */
+int distribution_quantiles(struct distribution *distribution, const double *fractions, size_t count, double *values);
+
+void distribution_free(struct distribution *distribution);
+
+#endif

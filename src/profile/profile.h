@@ -1,0 +1,166 @@
+/*
+ * The one data model: every source makes a profile and every view reads one.
+ *
+ * A profile owns all that it hands out, at addresses that never change, and copies the text that it is given. Texts,
+ * paths, label sets and metrics are interned, so within one profile they compare by pointer. A function that returns a
+ * pointer returns NULL when memory is short. One thread at a time may use a profile.
+ */
+#ifndef STINT_PROFILE_PROFILE_H
+#define STINT_PROFILE_PROFILE_H
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "profile/distribution.h"
+#include "profile/units.h"
+
+enum { PATH_DEPTH_LIMIT = 1024 };
+
+/* The last element of a path. Its parent, name and detail identify it; the position only informs. */
+struct path {
+    const struct path *parent; /* NULL for an outermost name */
+    const char *name;
+    const char *detail; /* NULL, or what tells it from others of its name, such as a loop's schedule */
+    const char *file;   /* NULL if unknown */
+    uint32_t line;
+    uint32_t depth; /* 1 for an outermost name */
+    size_t index;   /* in profile.paths; a parent's is lower */
+};
+
+struct label {
+    const char *key, *value;
+};
+
+struct label_set {
+    size_t index; /* in profile.label_sets */
+    size_t count;
+    struct label items[]; /* in the order of profile.label_keys */
+};
+
+struct label_key {
+    const char *key;
+    ARRAY(const char *) order; /* values whose order the user gave; the others follow in natural order */
+};
+
+enum better { BETTER_NEITHER, BETTER_LOWER, BETTER_HIGHER };
+
+/* Its name and unit identify it. */
+struct metric {
+    const char *name;
+    const char *unit;
+    enum better better;
+    bool main;      /* what its source is about, such as `time` or `compile`: it leads tables and gates verdicts */
+    bool auxiliary; /* data for pictures, which a table shows only when --metric names it */
+    size_t index;   /* in profile.metrics */
+};
+
+/* All that is measured of a series. Pooling two series merges their measures. */
+struct measures {
+    struct distribution distribution;
+    struct moments first; /* the samples that were first passes */
+    struct wide nested;   /* the part of the sum that lay in children, at most the sum; the rest is `self` */
+    struct wide items;    /* 0 where none were declared */
+    uint64_t open;        /* calls that began and never ended; they are in no other figure */
+};
+
+int measures_merge(struct measures *into, const struct measures *from);
+
+struct series {
+    const struct label_set *labels;
+    const struct path *path;
+    const struct metric *metric;
+    struct measures measures;
+    bool outside_total; /* a failed build, or a row that overlaps others: in no total and no share */
+};
+
+/* Where the series whose label `run` is `id` came from. Unknown facts are NULL or 0. */
+struct run {
+    const char *id;
+    const char *source; /* "zones", "scan", "bench" or "sweep" */
+    const char *program;
+    const char *arguments; /* only under --save-args */
+    const char *host, *cpu;
+    unsigned cores;
+    const char *date; /* ISO 8601, UTC */
+    const char *clock;
+    const char *cycle_kind; /* which cycles `cycle_ns` is about, in words for the reader */
+    double cycle_ns;
+    double zone_cost_ns; /* what one zone adds to the program */
+};
+
+enum note_kind { NOTE_REMARK, NOTE_WARNING };
+
+struct note {
+    enum note_kind kind;
+    const char *text;
+};
+
+/* Something that lives as long as the profile, such as the file behind stored tallies. */
+struct attachment {
+    void (*release)(void *resource);
+    void *resource;
+};
+
+/* All zeros is an empty profile. The arrays are in order of first use; change them through the functions below. */
+struct profile {
+    ARRAY(struct series *) series;
+    ARRAY(struct path *) paths;
+    ARRAY(struct label_set *) label_sets;
+    ARRAY(struct label_key) label_keys;
+    ARRAY(struct metric *) metrics;
+    ARRAY(struct run *) runs;
+    ARRAY(struct note) notes;
+    ARRAY(struct attachment) attachments;
+    struct pool pool;
+    struct hash_set text_index, path_index, label_set_index, metric_index, series_index, run_index, note_index;
+};
+
+void profile_free(struct profile *profile);
+
+/* Bytes that are not UTF-8, and NUL, become \xNN, so that every saved profile is valid JSON. */
+const char *profile_text(struct profile *profile, const char *bytes, size_t length);
+
+/* Each finds or makes one. */
+const struct path *profile_path(struct profile *profile, const struct path *parent, const char *name,
+                                const char *detail);
+/* The labels of `base`, which may be NULL, and then `labels`; the last value of a key wins. */
+const struct label_set *profile_labels(struct profile *profile, const struct label_set *base,
+                                       const struct label *labels, size_t count);
+const struct metric *profile_metric(struct profile *profile, const struct metric *like);
+/* The main metric `time`. */
+const struct metric *profile_time_metric(struct profile *profile);
+/* NULL also when an argument is, so that a chain of calls needs one check. */
+struct series *profile_series(struct profile *profile, const struct label_set *labels, const struct path *path,
+                              const struct metric *metric);
+
+/* The same thing in `profile`, given one from another profile. */
+const struct path *profile_import_path(struct profile *profile, const struct path *foreign);
+
+/* Each returns 0 or -ENOMEM. A path keeps its first position, and equal notes are kept once. */
+int profile_set_position(struct profile *profile, const struct path *path, const char *file, uint32_t line);
+int profile_order_label(struct profile *profile, const char *key, const char *next_value);
+int profile_note(struct profile *profile, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3);
+int profile_attach(struct profile *profile, struct attachment attachment);
+
+/* Adds a run like `facts`. Where they are NULL, the id is made unique and the host, CPU and date are today's. */
+struct run *profile_add_run(struct profile *profile, const struct run *facts);
+/* NULL if the series names no known run. */
+const struct run *profile_run_of(const struct profile *profile, const struct series *series);
+
+/* Moves all of `from` into `into`, with `labels` added to each series, and frees `from`. */
+int profile_absorb(struct profile *into, struct profile *from, const struct label *labels, size_t count);
+
+/* NULL if the set lacks the key. */
+const char *label_set_value(const struct label_set *labels, const char *key);
+/* True for thread, pid, rank, run and file, which views pool by default. */
+bool label_is_automatic(const char *key);
+
+/* "name" or "name (detail)". */
+void path_write_element(struct text *out, const struct path *path);
+/* The elements joined with `;`, and a backslash before `;` or a backslash inside one. */
+void path_write(struct text *out, const struct path *path);
+
+/* The profile file. */
+int profile_write(struct text *out, const struct profile *profile, struct error *error);
+
+#endif

@@ -1,0 +1,53 @@
+"""What the tests of the real command share."""
+
+import csv
+import io
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("STINT_BUILD", ROOT / "build"))
+STINT = BUILD / "bin" / "stint"
+
+
+def parse_csv(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+class Case(unittest.TestCase):
+    """Each test has an empty folder, `self.folder`, in which its programs run."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def environment(self, **extra):
+        kept = {key: value for key, value in os.environ.items() if not key.startswith(("STINT", "NO_COLOR", "COLUMNS"))}
+        return {**kept, "LC_ALL": "C.UTF-8", **extra}
+
+    def execute(self, *command, status=0, env=None, **options):
+        """Runs a program, checks its exit status unless that is None, and returns the finished process."""
+        done = subprocess.run([str(word) for word in command], cwd=self.folder, env=self.environment(**(env or {})),
+                              capture_output=True, encoding="utf-8", errors="surrogateescape", timeout=240, **options)
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
+        return done
+
+    def stint(self, *arguments, **options):
+        return self.execute(STINT, *arguments, **options)
+
+    def rows(self, command, *arguments, **options):
+        """The CSV rows that a stint command prints."""
+        return parse_csv(self.stint(command, "--format", "csv", *arguments, **options).stdout)
