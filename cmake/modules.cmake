@@ -25,7 +25,8 @@ function(stint_module name)
   set_target_properties(stint_${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   target_include_directories(stint_${name} PUBLIC ${headers})
   target_compile_definitions(stint_${name} PRIVATE STINT_VERSION="${PROJECT_VERSION}")
-  target_compile_options(stint_${name} PRIVATE -ffunction-sections -fdata-sections)
+  # Sealing an archive needs machine code, also inside a project that builds with LTO.
+  target_compile_options(stint_${name} PRIVATE -ffunction-sections -fdata-sections -fno-lto)
   target_link_libraries(stint_${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -35,4 +36,23 @@ function(stint_add_subdirectories parent)
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})
   endforeach()
+endfunction()
+
+# stint_sealed_archive(TARGET OUTPUT_NAME ENTRY_MODULE MODULE...) makes a static library for users' programs. It is one
+# object whose hidden symbols are local, so that names such as text_add cannot clash with the program's own.
+function(stint_sealed_archive target output_name entry)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${output_name}.o)
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${object} -Wl,--whole-archive $<TARGET_FILE:${entry}>
+            -Wl,--no-whole-archive -Wl,--start-group ${archives} -Wl,--end-group
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
+    DEPENDS ${entry} ${ARGN}
+    VERBATIM)
+  add_library(${target} STATIC ${object})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${output_name} LINKER_LANGUAGE C)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} INTERFACE m Threads::Threads)
 endfunction()

@@ -1,0 +1,41 @@
+/* The CPU's counter, the monotonic clock, and the length of the one's tick by the other. */
+#ifndef STINT_RECORD_CLOCK_H
+#define STINT_RECORD_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+uint64_t clock_read_ns(clockid_t clock);
+
+/* Not ordered with the instructions around it, which is what makes it cheap. */
+static inline uint64_t counter_read(void) {
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return clock_read_ns(CLOCK_MONOTONIC);
+#endif
+}
+
+/* Whether the counter runs at one rate, and in step on all cores. */
+bool counter_is_trusted(void);
+
+/* The counter's name, and what its ticks are, in words. */
+extern const char counter_name[], counter_cycle_kind[];
+
+/* Both clocks at one instant. */
+struct clock_point {
+    uint64_t ticks, ns;
+    uint64_t suspended_ns; /* how long the machine has slept, which only one of the two may have counted */
+};
+
+struct clock_point clock_point_now(void);
+
+/* Nanoseconds per tick of the counter, from `origin` until now. Spins until 50 µs have passed since `origin`. */
+double counter_tick_ns(struct clock_point origin);
+
+#endif
