@@ -1,0 +1,42 @@
+/* The result of comparing two sides, as every view of it reads it. A figure that is not known is NaN. */
+#ifndef STINT_COMPARE_COMPARISON_H
+#define STINT_COMPARE_COMPARISON_H
+
+#include "profile/profile.h"
+
+enum verdict { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER, VERDICT_ADDED, VERDICT_REMOVED };
+
+enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
+
+enum comparison_row_kind {
+    COMPARISON_SERIES,
+    COMPARISON_TOTAL,   /* the sum of the rows that succeeded on both sides */
+    COMPARISON_GEOMEAN, /* of the changes of those rows; it has no `old` and `new` */
+};
+
+struct comparison_row {
+    enum comparison_row_kind kind;
+    const struct label_set *labels; /* never NULL */
+    const struct path *path;        /* "total" and "geomean" for those kinds */
+    const struct metric *metric;
+    double old, new;          /* in the metric's unit */
+    double change, low, high; /* fractions: 0.02 is 2% more. The interval is that of 95%, for this row alone */
+    enum verdict verdict;     /* `slower` means worse, also where higher is better */
+    size_t runs[SIDE_COUNT];
+    bool gates; /* `slower` here makes the exit status 1 */
+};
+
+struct comparison {
+    ARRAY(struct comparison_row) rows; /* a parent before its children; totals and geometric means last */
+    const char *names[SIDE_COUNT];     /* the commands or the files */
+    double threshold;                  /* a fraction */
+    bool paired;
+    struct profile profile; /* owns the rows' labels, paths and metrics; its notes are the comparison's */
+};
+
+static inline const char *verdict_name(enum verdict verdict) {
+    static const char *const names[] = {"unclear", "same", "slower", "faster", "added", "removed"};
+    return names[verdict];
+}
+
+#endif

@@ -1,0 +1,7 @@
+stint_module(launch)
+foreach(module base profile record table scan bench)
+  if(TARGET stint_${module})
+    target_link_libraries(stint_launch PUBLIC stint_${module})
+  endif()
+endforeach()
+include(symbols.cmake OPTIONAL)
