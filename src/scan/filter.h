@@ -1,0 +1,33 @@
+/* Finds the lines that hold any of a few literal texts, without looking at the others one by one. */
+#ifndef STINT_SCAN_FILTER_H
+#define STINT_SCAN_FILTER_H
+
+#include "scan/span.h"
+
+#include <stdint.h>
+
+enum { FILTER_LITERAL_LIMIT = 16 };
+
+/* A literal, and the two of its bytes that the vector code looks for. */
+struct literal {
+    struct span text;
+    uint32_t first, second; /* offsets */
+};
+
+/* All zeros lets no line through. Any number of threads may search with one. */
+struct filter {
+    struct literal literals[FILTER_LITERAL_LIMIT];
+    size_t count;
+    bool passes_all;
+};
+
+/* The text must outlive the filter. An empty one, or one too many, lets every line through. */
+void filter_add(struct filter *filter, struct span text);
+
+/* Picks the bytes of each literal that are rarest in `sample`. It changes the speed, never the result. */
+void filter_tune(struct filter *filter, struct span sample);
+
+/* Takes the next line that passes, without its LF or CRLF. `rest` starts at the start of a line. False at the end. */
+bool filter_take_line(const struct filter *filter, struct span *rest, struct span *line);
+
+#endif

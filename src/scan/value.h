@@ -1,0 +1,64 @@
+/* Values as programs print them: 1234, 1.5e-3, 12ms, 3.2 s, 1m30.5s, 0m1,393s, 1:02:03, 15d, 4 KiB. */
+#ifndef STINT_SCAN_VALUE_H
+#define STINT_SCAN_VALUE_H
+
+#include "scan/span.h"
+
+#include <stdint.h>
+
+enum dimension { DIMENSION_NONE, DIMENSION_TIME, DIMENSION_BYTES };
+
+/* `factor` times ten to the `power` nanoseconds or bytes. The power moves the decimal point, so it adds no error. */
+struct unit {
+    enum dimension dimension;
+    int power;
+    double factor;
+};
+
+#define PLAIN_NUMBER ((struct unit){DIMENSION_NONE, 0, 1})
+#define NANOSECONDS ((struct unit){DIMENSION_TIME, 0, 1})
+#define MICROSECONDS ((struct unit){DIMENSION_TIME, 3, 1})
+#define MILLISECONDS ((struct unit){DIMENSION_TIME, 6, 1})
+#define SECONDS ((struct unit){DIMENSION_TIME, 9, 1})
+#define KIBIBYTES ((struct unit){DIMENSION_BYTES, 0, 1024})
+
+/* False for a word that is no unit of time or size. */
+bool unit_parse(struct span word, struct unit *unit);
+
+/* The decimal mark. The other of the two may then group thousands. */
+enum decimal_mark {
+    MARK_UNKNOWN, /* a point, or a comma where that cannot be a thousands mark */
+    MARK_POINT,
+    MARK_COMMA,
+};
+
+/* How to read a value. */
+struct notation {
+    struct unit unit; /* of a number that carries none */
+    enum decimal_mark mark;
+};
+
+struct value {
+    double number; /* in nanoseconds or bytes, or plain */
+    enum dimension dimension;
+};
+
+enum value_status {
+    VALUE_OK,
+    VALUE_MISSING,   /* nothing, "-", "NA" and the like */
+    VALUE_AMBIGUOUS, /* 1,234 under MARK_UNKNOWN */
+    VALUE_BAD,
+};
+
+/* Reads all of `text`, but for blanks around it. */
+enum value_status value_parse(struct span text, struct notation notation, struct value *value);
+
+/*
+ * Takes blanks and then a number with no unit off the front of `rest`, and gives it in nanoseconds or bytes. A comma
+ * is part of the number only under MARK_COMMA. False, with `rest` unchanged, if no number is there.
+ */
+bool value_take_number(struct span *rest, struct notation notation, double *number);
+/* The same for digits alone. */
+bool value_take_count(struct span *rest, uint64_t *count);
+
+#endif
