@@ -1,0 +1,1 @@
+stint_module(table stint_profile Threads::Threads m)

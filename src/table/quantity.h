@@ -1,0 +1,26 @@
+/* Numbers with units, as people and as programs read them. */
+#ifndef STINT_TABLE_QUANTITY_H
+#define STINT_TABLE_QUANTITY_H
+
+#include "table/view.h"
+
+/* All zeros is three digits, SI prefixes and ASCII. */
+struct quantity_style {
+    enum view_unit unit; /* of times */
+    unsigned digits;     /* significant ones */
+    bool utf8;
+};
+
+/* "1.00 ms", "3.20 ns/B", "12.5 MiB", "4.10 k". `unit` is the model's. The prefix is chosen after rounding. */
+void quantity_write(struct text *out, double value, const char *unit, struct quantity_style style);
+/* Rounded to so many significant digits, but never within the whole part: "0.0123", "12346". */
+void quantity_write_rounded(struct text *out, double value, unsigned digits);
+/* "1,234,567". */
+void quantity_write_count(struct text *out, uint64_t count);
+
+/* For programs: a time in the wanted unit, by default seconds; any other quantity as it is. */
+double quantity_convert(double value, const char *unit, enum view_unit wanted);
+/* The unit of that result, such as "s" or "ms/B". */
+void quantity_write_unit(struct text *out, const char *unit, enum view_unit wanted);
+
+#endif

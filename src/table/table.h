@@ -1,0 +1,110 @@
+/* Profiles seen through a view: pooled, chosen and sorted rows, and their statistics. */
+#ifndef STINT_TABLE_TABLE_H
+#define STINT_TABLE_TABLE_H
+
+#include "profile/profile.h"
+#include "table/view.h"
+
+/* The value of the label `thread` on a series that holds many finished threads. */
+#define POOLED_THREADS "pooled"
+
+/* What made a row, which chooses its default columns. */
+enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };
+
+/* One thread's, rank's or run's part of a row, under --across. */
+struct row_member {
+    const struct label_set *labels; /* the label itself; for a thread or pid also what tells it from its namesakes */
+    struct wide sum;
+};
+
+/* The series that a view pools. Read figures with row_statistics, which knows about recursion and estimates. */
+struct row {
+    const struct label_set *labels; /* those that the view keeps apart */
+    const struct path *path;        /* under --flat, one name */
+    const struct metric *metric;    /* under --unit cycles, a time's unit and figures are in cycles */
+    const struct run *run;          /* the first that fed it; NULL if unknown */
+    enum row_source source;
+    bool is_total;       /* added by --total */
+    bool outside_total;  /* all of its series are */
+    bool too_short;      /* too near the cost of a zone to trust */
+    bool self_estimated; /* a child's sum is an estimate */
+    struct measures measures;
+    struct wide sum, self;
+    double share;
+    struct row_threads {
+        ARRAY(double) walls;   /* the busiest thread's sum in each run */
+        double mean_sums;      /* the mean thread's sum in each run, added up */
+        uint32_t most, in_run; /* numbers of threads */
+        uint64_t run, thread;  /* the stamps of those being added */
+        double thread_sum, run_sum;
+    } threads;
+    ARRAY(struct row_member) members; /* under --across, in the order of their labels */
+    ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
+    struct row *baseline;             /* under --speedup; NULL if there is none */
+    double scale;                     /* under --speedup, the label's value over the baseline's; NaN if not numbers */
+    struct row_node *node;
+    struct row *next; /* of the same node */
+};
+
+/* A path under one set of labels. */
+struct row_node {
+    const struct label_set *labels;
+    const struct path *path;
+    struct row *rows; /* main metrics first; NULL where the node only leads to others */
+    struct row_node *parent, *children, *sibling;
+    double key; /* what it is sorted by */
+    size_t order;
+    bool chosen, shown;
+};
+
+struct table {
+    const struct view *view;
+    /* After table_finish: by labels, then depth first, then main metrics first. `nodes` includes all ancestors. */
+    ARRAY(struct row *) rows;
+    ARRAY(struct row_node *) nodes;
+    bool is_tree; /* some path has a parent */
+    /* Owns the rows' labels, paths, metrics and runs. Its notes are the profiles' and the view's. It has no series. */
+    struct profile names;
+    struct table_state *state;
+};
+
+/* The view must outlive the table. Call table_free whether or not these succeed. */
+int table_begin(struct table *table, const struct view *view, struct error *error);
+/* A profile with stored tallies must outlive the table; any other may be freed at once. */
+int table_add(struct table *table, const struct profile *profile, struct error *error);
+/* Adds the profile and frees it as soon as that is safe, also on failure. */
+int table_take(struct table *table, struct profile *profile, struct error *error);
+int table_finish(struct table *table, struct error *error);
+/* table_begin, table_add and table_finish. */
+int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error);
+void table_free(struct table *table);
+
+/* The row, chosen or not, with these parts of `table->names`; or NULL. */
+struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
+                       const struct metric *metric);
+/* The row of the same labels and path that has the named metric; or NULL. */
+struct row *row_sibling(const struct row *row, const char *metric);
+
+/* In the metric's own unit, so times are in ns; NaN where there is no data. Returns 0 or a negative errno. */
+int row_statistics(struct row *row, const struct statistic *statistics, size_t count, double *values);
+/* One statistic; NaN also on failure. */
+double row_statistic(struct row *row, const struct statistic *statistic);
+/* The same by a name that is known to be right, as in row_value(row, "median"). */
+double row_value(struct row *row, const char *name);
+bool row_is_estimated(const struct row *row, const struct statistic *statistic);
+/* Under --across, the member with the largest sum; else NULL. */
+const struct row_member *row_slowest(const struct row *row);
+
+enum { HISTOGRAM_BIN_LIMIT = 128 };
+
+struct row_histogram {
+    size_t count;     /* of bins; 0 where the row has no samples */
+    bool logarithmic; /* the edges have equal ratios instead of equal differences */
+    double edges[HISTOGRAM_BIN_LIMIT + 1];
+    uint64_t samples[HISTOGRAM_BIN_LIMIT];
+};
+
+/* At most `bins` bins from the smallest sample to the largest. Returns 0 or a negative errno. */
+int row_histogram(struct row *row, size_t bins, struct row_histogram *histogram);
+
+#endif
