@@ -17,14 +17,14 @@ struct literal {
 /* All zeros lets no line through. Any number of threads may search with one. */
 struct filter {
     struct literal literals[FILTER_LITERAL_LIMIT];
-    size_t count;
+    size_t count, longest;
     bool passes_all;
 };
 
 /* The text must outlive the filter. An empty one, or one too many, lets every line through. */
 void filter_add(struct filter *filter, struct span text);
 
-/* Picks the bytes of each literal that are rarest in `sample`. It changes the speed, never the result. */
+/* Picks the bytes of each literal that are rarest in `sample`, or lets all through where most would pass. */
 void filter_tune(struct filter *filter, struct span sample);
 
 /* Takes the next line that passes, without its LF or CRLF. `rest` starts at the start of a line. False at the end. */

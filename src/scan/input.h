@@ -31,6 +31,9 @@ ssize_t input_read(struct input *input, char *buffer, size_t size, struct error 
 /* The first HEAD_SIZE bytes or all if fewer, which input_read still gives. Valid until the input is closed. */
 struct span input_head(const struct input *input);
 
+/* Before any input_read: as input_head but for `size` bytes. It replaces the span that either gave before. */
+int input_look_ahead(struct input *input, size_t size, struct span *ahead, struct error *error);
+
 /* The encoding that the bytes are in, if a byte-order mark or the caller named one other than UTF-8; else NULL. */
 const char *input_encoding(const struct input *input);
 

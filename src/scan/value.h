@@ -61,4 +61,19 @@ bool value_take_number(struct span *rest, struct notation notation, double *numb
 /* The same for digits alone. */
 bool value_take_count(struct span *rest, uint64_t *count);
 
+/* The decimal mark that `text` is evidence of: 1.5 and 1,234,567 of a point, 1,5 of a comma, and 1,234 of neither. */
+enum decimal_mark value_evident_mark(struct span text);
+
+/* A point in time. An integer, because a double cannot hold the nanoseconds since 1970. */
+struct instant {
+    __int128 billionths; /* of a nanosecond, or of 1 for a plain number */
+    enum dimension dimension;
+};
+
+/* Reads a number with or without a unit, a time of day, or an ISO 8601 date and time. */
+bool instant_parse(struct span text, struct notation notation, struct instant *instant);
+
+/* 1 to 1e22: those that a double holds exactly. */
+extern const double powers_of_ten[23];
+
 #endif

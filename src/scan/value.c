@@ -1,0 +1,358 @@
+#include "scan/value.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <strings.h>
+
+const double powers_of_ten[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static const double largest_value = 1e100; /* so that sums of squares stay finite */
+
+static const struct {
+    struct unit unit;
+    const char *words[9];
+} units[] = {
+    {{DIMENSION_TIME, 6, 1}, {"ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds"}},
+    {{DIMENSION_TIME, 9, 1}, {"s", "sec", "secs", "second", "seconds"}},
+    {{DIMENSION_TIME, 3, 1}, {"us", "usec", "usecs", "micro", "micros", "microsecond", "microseconds"}},
+    {{DIMENSION_TIME, 3, 1}, {"\u00b5s", "\u03bcs", "\u00b5sec", "\u03bcsec", "\u00b5secs", "\u03bcsecs"}},
+    {{DIMENSION_TIME, 0, 1}, {"ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds"}},
+    {{DIMENSION_TIME, -3, 1}, {"ps", "picosecond", "picoseconds"}},
+    {{DIMENSION_TIME, 9, 60}, {"m", "min", "mins", "minute", "minutes"}},
+    {{DIMENSION_TIME, 9, 3600}, {"h", "hr", "hrs", "hour", "hours"}},
+    {{DIMENSION_TIME, 9, 86400}, {"d", "day", "days"}},
+    {{DIMENSION_BYTES, 0, 1}, {"B", "byte", "bytes"}},
+    {{DIMENSION_BYTES, 3, 1}, {"kB"}},
+    {{DIMENSION_BYTES, 6, 1}, {"MB"}},
+    {{DIMENSION_BYTES, 9, 1}, {"GB"}},
+    {{DIMENSION_BYTES, 12, 1}, {"TB"}},
+    {{DIMENSION_BYTES, 0, 0x1p10}, {"KiB"}},
+    {{DIMENSION_BYTES, 0, 0x1p20}, {"MiB"}},
+    {{DIMENSION_BYTES, 0, 0x1p30}, {"GiB"}},
+    {{DIMENSION_BYTES, 0, 0x1p40}, {"TiB"}},
+};
+
+/* A single letter keeps its case: 12M is more likely twelve million than twelve minutes. */
+static bool is_word(struct span text, const char *word) {
+    if (text.length == 1)
+        return text.bytes[0] == word[0] && !word[1];
+    return (text.bytes[0] | 0x20) == (word[0] | 0x20) && strlen(word) == text.length &&
+           strncasecmp(text.bytes, word, text.length) == 0;
+}
+
+bool unit_parse(struct span word, struct unit *unit) {
+    for (size_t index = 0; word.length && index < COUNT_OF(units); index++)
+        for (const char *const *known = units[index].words; *known; known++)
+            if (is_word(word, *known)) {
+                *unit = units[index].unit;
+                return true;
+            }
+    return false;
+}
+
+/* `digits` times ten to the `exponent`. Digits past the 19th are too small to count. */
+struct decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+/* The nearest double, so that 1.1 ms and 1100 us are one value. */
+static double decimal_value(struct decimal decimal, struct unit unit) {
+    int exponent = decimal.exponent + unit.power;
+    double number;
+    if (decimal.digits < 1ULL << 53 && exponent >= -22 && exponent <= 22) {
+        number = (double)decimal.digits;
+        number = exponent < 0 ? number / powers_of_ten[-exponent] : number * powers_of_ten[exponent];
+    } else if (exponent >= -19 && exponent < 0) {
+        /* The quotient has over 60 bits, and the lowest says whether anything was left, so it rounds once. */
+        int shift = 64 + __builtin_clzll(decimal.digits);
+        unsigned __int128 dividend = (unsigned __int128)decimal.digits << shift;
+        uint64_t divisor = (uint64_t)powers_of_ten[-exponent];
+        unsigned __int128 quotient = dividend / divisor;
+        number = ldexp((double)(quotient | (quotient * divisor != dividend)), -shift);
+    } else if (exponent >= 0 && exponent <= 19) {
+        number = (double)((unsigned __int128)decimal.digits * (uint64_t)powers_of_ten[exponent]);
+    } else {
+        char text[48];
+        snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.digits, exponent);
+        number = number_parse(text, NULL);
+    }
+    return number * unit.factor;
+}
+
+static size_t take_digits(struct span *rest, struct decimal *decimal, bool fraction) {
+    size_t count = 0;
+    for (; count < rest->length && is_digit(rest->bytes[count]); count++) {
+        bool fits = decimal->digits < 1000000000000000000;
+        if (fits)
+            decimal->digits = decimal->digits * 10 + (uint64_t)(rest->bytes[count] - '0');
+        decimal->exponent += !fits - fraction;
+    }
+    *rest = span_from(*rest, count);
+    return count;
+}
+
+static bool digit_at(struct span text, size_t at) {
+    return at < text.length && is_digit(text.bytes[at]);
+}
+
+static bool starts_with_group(struct span text, char mark) {
+    return text.length && text.bytes[0] == mark && digit_at(text, 1) && digit_at(text, 2) && digit_at(text, 3) &&
+           !digit_at(text, 4);
+}
+
+static void take_exponent(struct span *rest, struct decimal *decimal) {
+    struct span text = *rest;
+    if (!span_skip(&text, "e") && !span_skip(&text, "E"))
+        return;
+    bool negative = !span_skip(&text, "+") && span_skip(&text, "-");
+    struct decimal exponent = {0};
+    if (!take_digits(&text, &exponent, false))
+        return;
+    int size = exponent.digits < 9999 ? (int)exponent.digits : 9999;
+    decimal->exponent += negative ? -size : size;
+    *rest = text;
+}
+
+/* `group` is the thousands mark, or 0 for none. */
+static bool take_decimal(struct span *rest, char point, char group, struct decimal *decimal) {
+    *decimal = (struct decimal){0};
+    size_t count = take_digits(rest, decimal, false);
+    while (group && count <= 3 && decimal->digits && starts_with_group(*rest, group)) {
+        *rest = span_from(*rest, 1);
+        take_digits(rest, decimal, false);
+    }
+    if (rest->length && rest->bytes[0] == point && digit_at(*rest, 1)) {
+        *rest = span_from(*rest, 1);
+        count += take_digits(rest, decimal, true);
+    }
+    take_exponent(rest, decimal);
+    return count > 0;
+}
+
+static bool take_minus(struct span *rest) {
+    return !span_skip(rest, "+") && (span_skip(rest, "-") || span_skip(rest, "\u2212"));
+}
+
+static void skip_blanks(struct span *rest) {
+    while (span_skip(rest, " ") || span_skip(rest, "\t") || span_skip(rest, "\u00a0") || span_skip(rest, "\u202f")) {
+    }
+}
+
+static struct span take_unit_word(struct span *rest) {
+    skip_blanks(rest);
+    size_t length = 0;
+    while (length < rest->length && (is_letter(rest->bytes[length]) || (rest->bytes[length] & 0x80)))
+        length++;
+    struct span word = {rest->bytes, length};
+    *rest = span_from(*rest, length);
+    skip_blanks(rest);
+    return word;
+}
+
+/* No part after the first reaches a thousand, so either mark is a decimal one there. */
+static bool take_later_part(struct span *rest, struct decimal *decimal) {
+    return take_decimal(rest, memchr(rest->bytes, ',', rest->length) ? ',' : '.', 0, decimal);
+}
+
+/* The rest of M:SS or H:MM:SS. */
+static bool parse_clock(struct span rest, struct decimal first, double *number) {
+    *number = decimal_value(first, SECONDS);
+    struct decimal part = first;
+    for (int parts = 1; rest.length; parts++) {
+        if (parts == 3 || part.exponent || !span_skip(&rest, ":") || !digit_at(rest, 1) ||
+            !take_later_part(&rest, &part) || decimal_value(part, PLAIN_NUMBER) > 60)
+            return false;
+        *number = *number * 60 + decimal_value(part, SECONDS);
+    }
+    return true;
+}
+
+/* The rest of 1h2m3.5s, whose units must fall. */
+static bool add_smaller_parts(struct span rest, struct unit last, double *number) {
+    const struct decimal one = {1, 0};
+    while (rest.length) {
+        struct decimal part;
+        struct unit unit;
+        if (!take_later_part(&rest, &part) || !unit_parse(take_unit_word(&rest), &unit) ||
+            unit.dimension != DIMENSION_TIME || last.dimension != DIMENSION_TIME ||
+            decimal_value(one, unit) >= decimal_value(one, last))
+            return false;
+        *number += decimal_value(part, unit);
+        last = unit;
+    }
+    return true;
+}
+
+static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mark mark, struct value *value) {
+    bool negative = take_minus(&rest);
+    struct decimal first;
+    if (!take_decimal(&rest, mark == MARK_COMMA ? ',' : '.', mark == MARK_COMMA ? '.' : ',', &first))
+        return false;
+    if (span_starts(rest, ":")) {
+        unit = SECONDS;
+        if (!parse_clock(rest, first, &value->number))
+            return false;
+    } else {
+        if (span_is(rest, ".") && !first.exponent) /* as Fortran prints a whole number */
+            rest.length = 0;
+        if (rest.length && !unit_parse(take_unit_word(&rest), &unit))
+            return false;
+        value->number = decimal_value(first, unit);
+        if (!add_smaller_parts(rest, unit, &value->number))
+            return false;
+    }
+    value->number = negative ? 0 - value->number : value->number;
+    value->dimension = unit.dimension;
+    return fabs(value->number) <= largest_value;
+}
+
+static bool is_missing(struct span text) {
+    static const char *const words[] = {"-", "--", "NA", "N/A", "#N/A", "null", "none", "nil", "\u2013", "\u2014"};
+    for (size_t index = 0; text.length && index < COUNT_OF(words); index++)
+        if (is_word(text, words[index]))
+            return true;
+    return !text.length;
+}
+
+enum value_status value_parse(struct span text, struct notation notation, struct value *value) {
+    if (!text.bytes)
+        return VALUE_MISSING;
+    skip_blanks(&text);
+    text = span_trim(text);
+    bool read = parse_with_mark(text, notation.unit, notation.mark, value);
+    struct value other;
+    if (notation.mark == MARK_UNKNOWN && memchr(text.bytes, ',', text.length) &&
+        parse_with_mark(text, notation.unit, MARK_COMMA, &other)) {
+        if (read && other.number != value->number)
+            return VALUE_AMBIGUOUS;
+        *value = other;
+        return VALUE_OK;
+    }
+    return read ? VALUE_OK : is_missing(text) ? VALUE_MISSING : VALUE_BAD;
+}
+
+enum decimal_mark value_evident_mark(struct span text) {
+    struct value value;
+    text = span_trim(text);
+    bool point = parse_with_mark(text, PLAIN_NUMBER, MARK_POINT, &value);
+    bool comma = parse_with_mark(text, PLAIN_NUMBER, MARK_COMMA, &value);
+    return point == comma ? MARK_UNKNOWN : point ? MARK_POINT : MARK_COMMA;
+}
+
+bool value_take_number(struct span *rest, struct notation notation, double *number) {
+    struct span text = *rest;
+    skip_blanks(&text);
+    bool negative = take_minus(&text);
+    struct span ahead = text;
+    struct decimal decimal = {0};
+    take_digits(&ahead, &decimal, false);
+    if (!take_decimal(&text, notation.mark == MARK_COMMA && span_starts(ahead, ",") ? ',' : '.', 0, &decimal))
+        return false;
+    double size = decimal_value(decimal, notation.unit);
+    if (size > largest_value)
+        return false;
+    *number = negative ? 0 - size : size;
+    *rest = text;
+    return true;
+}
+
+bool value_take_count(struct span *rest, uint64_t *count) {
+    struct span text = *rest;
+    skip_blanks(&text);
+    struct decimal decimal = {0};
+    if (!take_digits(&text, &decimal, false) || decimal.exponent)
+        return false;
+    *count = decimal.digits;
+    *rest = text;
+    return true;
+}
+
+static bool decimal_billionths(struct decimal decimal, struct unit unit, __int128 *billionths) {
+    int exponent = decimal.exponent + unit.power + 9;
+    if (decimal_value(decimal, unit) > 1e27 || exponent < -40 || exponent > 40)
+        return false;
+    *billionths = (__int128)decimal.digits * (int64_t)unit.factor;
+    for (; exponent > 0; exponent--)
+        *billionths *= 10;
+    for (; exponent < 0; exponent++)
+        *billionths /= 10;
+    return true;
+}
+
+static bool take_field(struct span *rest, size_t width, int highest, int *field) {
+    *field = 0;
+    for (size_t at = 0; at < width; at++) {
+        if (!digit_at(*rest, at))
+            return false;
+        *field = *field * 10 + rest->bytes[at] - '0';
+    }
+    *rest = span_from(*rest, width);
+    return *field <= highest;
+}
+
+/* Seconds east of UTC. A time with no zone is taken as UTC, which cancels in a difference. */
+static bool parse_zone(struct span rest, int *offset) {
+    skip_blanks(&rest);
+    *offset = 0;
+    if (!rest.length || span_is(rest, "Z") || span_is(rest, "z") || span_is(rest, "UTC"))
+        return true;
+    int sign = span_skip(&rest, "+") ? 1 : span_skip(&rest, "-") ? -1 : 0, hours, minutes = 0;
+    if (!sign || !take_field(&rest, 2, 23, &hours))
+        return false;
+    span_skip(&rest, ":");
+    if (rest.length && !take_field(&rest, 2, 59, &minutes))
+        return false;
+    *offset = sign * (hours * 3600 + minutes * 60);
+    return !rest.length;
+}
+
+/* Counted from 1 March of the year -400, so that a leap day ends its year. timegm would take a lock for each line. */
+static int64_t day_number(int year, int month, int day) {
+    int64_t years = year + 400 - (month <= 2);
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day;
+}
+
+static bool parse_date(struct span rest, __int128 *billionths) {
+    int year, month, day, hour, minute, offset;
+    if (!take_field(&rest, 4, 9999, &year))
+        return false;
+    const char *dash = span_starts(rest, "-") ? "-" : span_starts(rest, "/") ? "/" : "", *colon = *dash ? ":" : "";
+    struct decimal seconds;
+    if (!span_skip(&rest, dash) || !take_field(&rest, 2, 12, &month) || !span_skip(&rest, dash) ||
+        !take_field(&rest, 2, 31, &day) || !(span_skip(&rest, "T") || span_skip(&rest, " ")) ||
+        !take_field(&rest, 2, 24, &hour) || !span_skip(&rest, colon) || !take_field(&rest, 2, 59, &minute) ||
+        !span_skip(&rest, colon) || !take_later_part(&rest, &seconds) || !parse_zone(rest, &offset) ||
+        decimal_value(seconds, PLAIN_NUMBER) >= 61 || !decimal_billionths(seconds, SECONDS, billionths))
+        return false;
+    int64_t days = day_number(year, month, day) - day_number(1970, 1, 1);
+    *billionths += (__int128)(days * 86400 + hour * 3600 + minute * 60 - offset) * 1000000000000000000;
+    return month && day;
+}
+
+bool instant_parse(struct span text, struct notation notation, struct instant *instant) {
+    if (!text.bytes)
+        return false;
+    text = span_trim(text);
+    instant->dimension = DIMENSION_TIME;
+    if (parse_date(text, &instant->billionths))
+        return true;
+
+    struct span rest = text;
+    struct decimal decimal;
+    struct unit unit = notation.unit;
+    if (take_decimal(&rest, notation.mark == MARK_COMMA ? ',' : '.', 0, &decimal) &&
+        (!rest.length || (unit_parse(take_unit_word(&rest), &unit) && !rest.length))) {
+        instant->dimension = unit.dimension;
+        return decimal_billionths(decimal, unit, &instant->billionths);
+    }
+
+    struct value value;
+    if (value_parse(text, notation, &value) != VALUE_OK || fabs(value.number) > 1e27)
+        return false;
+    *instant = (struct instant){(__int128)((long double)value.number * 1e9L), value.dimension};
+    return true;
+}
