@@ -18,6 +18,11 @@ int option_set_count(void *field, const char *const *values, struct error *error
 int option_set_number(void *field, const char *const *values, struct error *error);   /* double */
 int option_set_fraction(void *field, const char *const *values, struct error *error); /* double, from 2% or 0.02 */
 int option_set_duration(void *field, const char *const *values, struct error *error); /* double ns, from 60s or 60 */
+/* size_t: one more than the number of operands before it, for a flag that divides them as in `A B --vs C` */
+int option_set_position(void *field, const char *const *values, struct error *error);
+
+/* For a setter: the index of `value` among `choices`, which are "a|b|c", or a failure that lists them. */
+int option_choose(const char *value, const char *choices, struct error *error);
 
 struct option_spec {
     const char *name; /* without dashes; NULL ends a table */
@@ -36,13 +41,13 @@ struct option_group {
 };
 
 /*
- * Applies a command line with getopt_long, so only a program's own `main` may call it. Operands are added to
- * `operands`, which points into `argv`; with `stop_at_operand`, all that follows the first one is an operand too.
+ * Applies a command line, from argv[1] on, by GNU's rules but without abbreviations. Operands are added to `operands`,
+ * which points into `argv`; with `stop_at_operand`, all that follows the first one is an operand too.
  */
 int options_parse(const struct option_group *groups, void *settings, int argc, char **argv, bool stop_at_operand,
                   text_list *operands, struct error *error);
 
-/* Applies options from one string, quoted as in a shell, without touching getopt's state. Values live in `pool`. */
+/* Applies options from one string, quoted as in a shell. Values live in `pool`. */
 int options_parse_text(const struct option_group *groups, void *settings, const char *string, struct pool *pool,
                        struct error *error);
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -25,6 +26,8 @@ void text_add_char(struct text *text, char character);
 void text_repeat(struct text *text, const char *string, size_t times);
 /* Writes numbers as the C locale does. */
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(struct text *text, const char *format, va_list arguments);
+void text_add_integer(struct text *text, uint64_t integer);
 /* The shortest digits that read back as the same double. */
 void text_add_number(struct text *text, double number);
 /* Safe for a terminal: control characters and bytes that are not UTF-8 become visible escapes. */

@@ -59,11 +59,18 @@ int distribution_add(struct distribution *distribution, double value, uint64_t t
 int distribution_add_tally(struct distribution *distribution, double value, uint64_t times);
 int distribution_add_stored(struct distribution *distribution, const struct stored_tallies *stored);
 int distribution_merge(struct distribution *into, const struct distribution *from);
+/* Makes all the tallies in memory sorted and distinct. */
+int distribution_settle(struct distribution *distribution);
+
+/*
+ * Fills `into`, which is empty, with the sorted and distinct tallies of `from`, stored ones too. Over `limit` of them
+ * move to the grid, and `into` gets ESTIMATED_QUANTILES.
+ */
+int distribution_condense(struct distribution *into, const struct distribution *from, size_t limit);
 
 /* Shows every tally, stored ones too, in any order. */
 int distribution_visit(const struct distribution *distribution, tally_visitor *visitor, void *context);
-/* The samples at `count` ranks, where rank 0 is the smallest. Stored tallies are read a few times, in bounded memory.
- */
+/* The samples at `count` ranks; 0 is the smallest. Stored tallies are read a few times, in bounded memory. */
 int distribution_select(struct distribution *distribution, const uint64_t *ranks, size_t count, double *values);
 /* R's type 7, for `count` fractions from 0 to 1. */
 int distribution_quantiles(struct distribution *distribution, const double *fractions, size_t count, double *values);

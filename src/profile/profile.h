@@ -14,7 +14,7 @@
 #include "profile/distribution.h"
 #include "profile/units.h"
 
-enum { PATH_DEPTH_LIMIT = 1024 };
+enum { PATH_DEPTH_LIMIT = 1024, PROFILE_FORMAT_VERSION = 1, PROFILE_EXACT_VALUE_LIMIT = 10000 };
 
 /* The last element of a path. Its parent, name and detail identify it; the position only informs. */
 struct path {
@@ -113,6 +113,7 @@ struct profile {
     ARRAY(struct attachment) attachments;
     struct pool pool;
     struct hash_set text_index, path_index, label_set_index, metric_index, series_index, run_index, note_index;
+    struct hash_set label_key_index, label_order_index;
 };
 
 void profile_free(struct profile *profile);
@@ -138,12 +139,17 @@ const struct path *profile_import_path(struct profile *profile, const struct pat
 
 /* Each returns 0 or -ENOMEM. A path keeps its first position, and equal notes are kept once. */
 int profile_set_position(struct profile *profile, const struct path *path, const char *file, uint32_t line);
+/* With a NULL value, it only gives the key its place among the keys. */
 int profile_order_label(struct profile *profile, const char *key, const char *next_value);
 int profile_note(struct profile *profile, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3);
 int profile_attach(struct profile *profile, struct attachment attachment);
 
 /* Adds a run like `facts`. Where they are NULL, the id is made unique and the host, CPU and date are today's. */
 struct run *profile_add_run(struct profile *profile, const struct run *facts);
+/* Adds a run exactly like `facts`, which has an id, unless the profile has that id already. */
+struct run *profile_import_run(struct profile *profile, const struct run *facts);
+/* NULL if there is none. */
+const struct run *profile_find_run(const struct profile *profile, const char *id);
 /* NULL if the series names no known run. */
 const struct run *profile_run_of(const struct profile *profile, const struct series *series);
 

@@ -1,0 +1,67 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOL_FIRST_BLOCK = 2048, POOL_LARGEST_BLOCK = 1 << 20 };
+
+struct pool_block {
+    struct pool_block *previous;
+    size_t size;
+    max_align_t bytes[];
+};
+
+/* Blocks double, so that a small pool stays small and a large one makes few calls. */
+static bool pool_grow(struct pool *pool, size_t wanted) {
+    size_t size = pool->blocks ? 2 * pool->blocks->size : POOL_FIRST_BLOCK;
+    if (size > POOL_LARGEST_BLOCK)
+        size = POOL_LARGEST_BLOCK;
+    if (size < wanted)
+        size = wanted;
+    struct pool_block *block = size < SIZE_MAX / 2 ? calloc(1, sizeof *block + size) : NULL;
+    if (!block)
+        return false;
+    block->previous = pool->blocks;
+    block->size = size;
+    *pool = (struct pool){block, (char *)block->bytes, (char *)block->bytes + size};
+    return true;
+}
+
+void *pool_allocate(struct pool *pool, size_t size) {
+    size_t mask = _Alignof(max_align_t) - 1;
+    size_t rounded = (size + mask) & ~mask;
+    if (rounded < size || ((!pool->next || rounded > (size_t)(pool->end - pool->next)) && !pool_grow(pool, rounded)))
+        return NULL;
+    pool->next += rounded;
+    return pool->next - rounded;
+}
+
+char *pool_copy_text(struct pool *pool, const char *bytes, size_t length) {
+    char *copy = pool_allocate(pool, length + 1);
+    if (copy && length > 0)
+        memcpy(copy, bytes, length);
+    return copy;
+}
+
+void pool_free(struct pool *pool) {
+    for (struct pool_block *block = pool->blocks, *previous; block; block = previous) {
+        previous = block->previous;
+        free(block);
+    }
+    *pool = (struct pool){0};
+}
+
+bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size) {
+    size_t count = wanted > 2 * *capacity ? wanted : 2 * *capacity, size;
+    if (__builtin_mul_overflow(count, item_size, &size))
+        return false;
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = realloc(items, size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = count;
+    return true;
+}

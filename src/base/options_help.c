@@ -1,0 +1,46 @@
+#include "base/options.h"
+
+#include <string.h>
+
+enum { HELP_INDENT = 30, HELP_WIDTH = 100 };
+
+/* Returns the column that it reached. */
+static size_t option_describe_name(const struct option_spec *option, struct text *help) {
+    if (option->letter)
+        text_printf(help, "  -%c, --%s", option->letter, option->name);
+    else
+        text_printf(help, "      --%s", option->name);
+    const char *argument = option->argument ? option->argument : "";
+    const char *gap = *argument && *argument != '[' ? " " : "";
+    text_printf(help, "%s%s", gap, argument);
+    return strlen("  -x, --") + strlen(option->name) + strlen(gap) + strlen(argument);
+}
+
+static void option_describe(const struct option_spec *option, struct text *help) {
+    size_t column = option_describe_name(option, help);
+    if (column + 2 > HELP_INDENT)
+        column = HELP_WIDTH;
+    for (const char *word = option->help; *word; word += strspn(word, " \n")) {
+        size_t length = strcspn(word, " \n");
+        if (column + 1 + length > HELP_WIDTH) {
+            text_add_char(help, '\n');
+            column = 0;
+        }
+        size_t gap = column < HELP_INDENT ? HELP_INDENT - column : 1;
+        text_repeat(help, " ", gap);
+        text_add_bytes(help, word, length);
+        column += gap + length;
+        word += length;
+    }
+    text_add_char(help, '\n');
+}
+
+void options_describe(const struct option_group *groups, struct text *help) {
+    for (const struct option_group *group = groups; group && group->title; group++) {
+        if (*group->title)
+            text_printf(help, "\n%s:\n", group->title);
+        for (const struct option_spec *option = group->options; option->name; option++)
+            if (option->help)
+                option_describe(option, help);
+    }
+}

@@ -1,0 +1,1 @@
+stint_module(profile stint_base)

@@ -1,0 +1,60 @@
+#include "profile/intern.h"
+
+#include "base/host.h"
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+static bool run_matches(const void *item, const void *key) {
+    return strcmp(((const struct run *)item)->id, key) == 0;
+}
+
+const struct run *profile_find_run(const struct profile *profile, const char *id) {
+    return hash_set_find(&profile->run_index, hash_bytes(id, strlen(id)), run_matches, id);
+}
+
+const struct run *profile_run_of(const struct profile *profile, const struct series *series) {
+    const char *id = label_set_value(series->labels, "run");
+    return id ? profile_find_run(profile, id) : NULL;
+}
+
+struct run *profile_import_run(struct profile *profile, const struct run *facts) {
+    struct run wanted = *facts;
+    const char **texts[] = {&wanted.id,  &wanted.source, &wanted.program, &wanted.arguments, &wanted.host,
+                            &wanted.cpu, &wanted.date,   &wanted.clock,   &wanted.cycle_kind};
+    for (size_t index = 0; index < COUNT_OF(texts); index++)
+        if (!intern_string(profile, texts[index]))
+            return NULL;
+    uint64_t hash = hash_bytes(wanted.id, strlen(wanted.id));
+    struct run *run = hash_set_find(&profile->run_index, hash, run_matches, wanted.id);
+    if (!run && ARRAY_RESERVE(&profile->runs, profile->runs.count + 1) &&
+        (run = intern_add(profile, &profile->run_index, hash, &wanted, sizeof wanted)))
+        profile->runs.items[profile->runs.count++] = run;
+    return run;
+}
+
+struct run *profile_add_run(struct profile *profile, const struct run *facts) {
+    struct run run = *facts;
+    char id[32], date[32];
+    struct timespec now;
+    struct tm parts;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (!run.id) {
+        /* The time leads, in a fixed number of digits, so that the natural order of ids is that of the runs. */
+        uint64_t microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+        snprintf(id, sizeof id, "%" PRIu64 "-%08" PRIx32, microseconds, (uint32_t)random_seed());
+        run.id = id;
+    }
+    if (!run.date && strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &parts)) > 0)
+        run.date = date;
+    struct host host;
+    if (!run.host || !run.cpu) {
+        host_describe(&host);
+        run.host = run.host ? run.host : host.name;
+        run.cpu = run.cpu || !*host.cpu ? run.cpu : host.cpu;
+        run.cores = run.cores ? run.cores : host.cores;
+    }
+    return profile_import_run(profile, &run);
+}
