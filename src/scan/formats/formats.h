@@ -1,0 +1,62 @@
+/* The readers of other tools' formats, and the steps that several of them take. */
+#ifndef STINT_SCAN_FORMATS_FORMATS_H
+#define STINT_SCAN_FORMATS_FORMATS_H
+
+#include "scan/reader.h"
+
+extern const struct reader reader_spec, reader_optsched, reader_libff, reader_time, reader_ninja, reader_gcc,
+    reader_strace, reader_trace, reader_gbench, reader_hyperfine, reader_gobench, reader_bench_slope;
+
+#define SPEC_SECTION "^  Building (?<name>\\S+) (?:base|peak)\\b"
+
+/* True for the line with which SPEC starts a build. */
+bool spec_parse_building(struct span line, struct span *name, struct span *tune);
+
+static inline bool any_line(struct span text, bool (*test)(struct span line)) {
+    for (struct span line; span_take_line(&text, &line);)
+        if (test(line))
+            return true;
+    return false;
+}
+
+/* Takes a number from a tool that never groups thousands. */
+static inline bool take_number(struct span *rest, struct unit unit, double *number) {
+    return value_take_number(rest, (struct notation){unit, MARK_POINT}, number);
+}
+
+/* Reads a whole duration from a tool that follows the locale's decimal mark and never groups thousands. */
+static inline bool parse_seconds(struct span text, double *nanoseconds) {
+    struct notation notation = {SECONDS, memchr(text.bytes, ',', text.length) ? MARK_COMMA : MARK_POINT};
+    struct value value;
+    if (value_parse(text, notation, &value) != VALUE_OK || value.dimension != DIMENSION_TIME)
+        return false;
+    *nanoseconds = value.number;
+    return true;
+}
+
+static inline const struct metric *cost_metric(struct scan_file *file, const char *name, const char *unit) {
+    return scan_metric(file, &(struct metric){.name = name, .unit = unit, .better = BETTER_LOWER});
+}
+
+static inline const struct metric *main_metric(struct scan_file *file, const char *name, const char *unit) {
+    return scan_metric(file, &(struct metric){.name = name, .unit = unit, .better = BETTER_LOWER, .main = true});
+}
+
+/* A line that may turn out bad only after later ones have been read. */
+struct kept_line {
+    uint64_t number;
+    size_t length;
+    char start[200];
+};
+
+static inline void keep_line(struct scan_file *file, struct kept_line *kept, struct span line) {
+    kept->number = scan_line_number(file);
+    kept->length = line.length < sizeof kept->start ? line.length : sizeof kept->start;
+    memcpy(kept->start, line.bytes, kept->length);
+}
+
+static inline void report_kept_line(struct scan_file *file, const struct kept_line *kept, const char *why) {
+    scan_bad_line(file, kept->number, (struct span){kept->start, kept->length}, why);
+}
+
+#endif

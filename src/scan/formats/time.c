@@ -1,0 +1,201 @@
+/* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh and zsh. */
+#include "scan/formats/formats.h"
+
+enum time_figure { TIME_REAL, TIME_USER, TIME_SYSTEM, TIME_RSS, TIME_FIGURES };
+
+enum time_kind {
+    TIME_PLAIN,   /* figures of a command that is not named */
+    TIME_VERBOSE, /* figures of the command that was named last */
+    TIME_COMMAND,
+    TIME_FAILURE,
+};
+
+struct time_event {
+    enum time_kind kind;
+    unsigned present; /* a bit for each figure */
+    double figures[TIME_FIGURES];
+    struct span command; /* of TIME_COMMAND, and of zsh's line */
+    bool bad;
+};
+
+struct time_state {
+    const struct path *unnamed, *command;
+    const struct metric *metrics[TIME_FIGURES];
+    const struct label_set *labels, *next_labels; /* a failure is printed before the figures that it is about */
+};
+
+static bool set_duration(struct time_event *event, enum time_figure figure, struct span text) {
+    bool good = parse_seconds(text, &event->figures[figure]);
+    event->present |= (unsigned)good << figure;
+    return good;
+}
+
+static bool set_memory(struct time_event *event, struct span text, struct unit unit) {
+    bool good = take_number(&text, unit, &event->figures[TIME_RSS]) && !span_trim(text).length;
+    event->present |= (unsigned)good << TIME_RSS;
+    return good;
+}
+
+/* Takes all up to and including `word`, and gives the number before it, which may be glued to a program's output. */
+static struct span take_figure(struct span *rest, const char *word) {
+    const char *end = span_find(*rest, word), *start = end;
+    if (!end)
+        return (struct span){rest->bytes, 0};
+    while (start > rest->bytes && (is_digit(start[-1]) || start[-1] == '.' || start[-1] == ',' || start[-1] == ':'))
+        start--;
+    while (start < end && !is_digit(*start))
+        start++;
+    *rest = span_between(end + strlen(word), span_end(*rest));
+    return span_between(start, end);
+}
+
+/* 0.00user 0.00system 0:00.00elapsed 100%CPU (0avgtext+0avgdata 2064maxresident)k */
+static bool parse_gnu(struct span rest, struct time_event *event) {
+    if (!set_duration(event, TIME_USER, take_figure(&rest, "user ")) ||
+        !set_duration(event, TIME_SYSTEM, take_figure(&rest, "system ")))
+        return false;
+    event->bad = !set_duration(event, TIME_REAL, take_figure(&rest, "elapsed"));
+    set_memory(event, take_figure(&rest, "maxresident)k"), KIBIBYTES);
+    return true;
+}
+
+/* 0.00 real 0.00 user 0.00 sys */
+static bool parse_bsd(struct span rest, struct time_event *event) {
+    return set_duration(event, TIME_REAL, take_figure(&rest, " real")) &&
+           set_duration(event, TIME_USER, take_figure(&rest, " user")) &&
+           set_duration(event, TIME_SYSTEM, take_figure(&rest, " sys"));
+}
+
+/* COMMAND  0.00s user 0.00s system 50% cpu 1.002 total */
+static bool parse_zsh(struct span line, struct time_event *event) {
+    struct span rest = line, user = take_figure(&rest, "s user ");
+    event->command = span_trim(span_between(line.bytes, user.bytes));
+    return set_duration(event, TIME_USER, user) && set_duration(event, TIME_SYSTEM, take_figure(&rest, "s system ")) &&
+           set_duration(event, TIME_REAL, take_figure(&rest, " total"));
+}
+
+/* real 0m1.003s. A fraction is always printed, which tells it from a program's own "user 42". */
+static bool parse_posix(struct span rest, struct time_event *event) {
+    struct span word = span_take_word(&rest);
+    enum time_figure figure = span_is(word, "real") ? TIME_REAL : span_is(word, "user") ? TIME_USER : TIME_SYSTEM;
+    rest = span_trim(rest);
+    if ((figure == TIME_SYSTEM && !span_is(word, "sys")) || !rest.length || !is_digit(rest.bytes[0]) ||
+        !(memchr(rest.bytes, '.', rest.length) || memchr(rest.bytes, ',', rest.length)))
+        return false;
+    struct span tail = rest;
+    struct span first = span_take_word(&tail);
+    if (!tail.length) {
+        /* bash's value ends with its unit, so one that does not was cut. */
+        bool cut = !span_ends(first, "s") && memchr(first.bytes, 'm', first.length);
+        event->bad = cut || !set_duration(event, figure, first);
+        return true;
+    }
+    /* BusyBox: 0m 1.00s */
+    double minutes;
+    if (!span_ends(first, "m") || !parse_seconds(first, &minutes) || !set_duration(event, figure, tail))
+        return false;
+    event->figures[figure] += minutes;
+    return true;
+}
+
+static bool parse_verbose(struct span rest, struct time_event *event) {
+    event->kind = TIME_VERBOSE;
+    if (span_skip(&rest, "User time (seconds):"))
+        event->bad = !set_duration(event, TIME_USER, rest);
+    else if (span_skip(&rest, "System time (seconds):"))
+        event->bad = !set_duration(event, TIME_SYSTEM, rest);
+    else if (span_skip(&rest, "Elapsed (wall clock) time (h:mm:ss or m:ss):"))
+        event->bad = !set_duration(event, TIME_REAL, rest);
+    else if (span_skip(&rest, "Maximum resident set size (kbytes):"))
+        event->bad = !set_memory(event, rest, KIBIBYTES);
+    else if (span_starts(rest, "Command exited with non-zero status") || span_starts(rest, "Command terminated by"))
+        event->kind = TIME_FAILURE;
+    else if (span_skip(&rest, "Command being timed: \""))
+        *event = (struct time_event){TIME_COMMAND, .command = {rest.bytes, rest.length - span_ends(rest, "\"")}};
+    else
+        return false;
+    return true;
+}
+
+static bool parse_time_line(struct span line, struct time_event *event) {
+    line = span_trim(line);
+    if (parse_posix(line, event) || parse_verbose(line, event))
+        return true;
+    *event = (struct time_event){TIME_PLAIN};
+    if (span_ends(line, " total"))
+        return parse_zsh(line, event);
+    if (span_ends(line, " sys"))
+        return parse_bsd(line, event);
+    if (span_ends(line, " maximum resident set size"))
+        return set_memory(event, span_take_word(&line), (struct unit){DIMENSION_BYTES, 0, 1});
+    return parse_gnu(line, event);
+}
+
+static bool time_parse(struct batch *batch, const void *state, struct span line, void *result) {
+    (void)state;
+    struct time_event *event = result;
+    if (!parse_time_line(line, event))
+        return false;
+    if (event->bad)
+        batch_bad_line(batch, line, "has no figure that `time` would print");
+    return !event->bad;
+}
+
+static int time_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
+    (void)line;
+    struct time_state *state = context;
+    const struct time_event *event = parsed;
+    if (event->kind == TIME_FAILURE) {
+        state->next_labels = scan_labels(file, NULL, "status", span_of("failed"));
+        return 0;
+    }
+    if (event->kind == TIME_COMMAND || (event->kind == TIME_PLAIN && event->present & 1 << TIME_REAL)) {
+        state->labels = state->next_labels;
+        state->next_labels = NULL;
+    }
+    if (event->command.length)
+        state->command = scan_path(file, NULL, event->command);
+    bool named = state->command && (event->kind != TIME_PLAIN || event->command.length);
+    if (!named && !state->unnamed)
+        state->unnamed = scan_path(file, NULL, span_of("run"));
+    for (int figure = 0; figure < TIME_FIGURES; figure++)
+        if (event->present & 1U << figure)
+            scan_emit(file, &(struct sample){.path = named ? state->command : state->unnamed,
+                                             .metric = state->metrics[figure],
+                                             .labels = state->labels,
+                                             .value = event->figures[figure]});
+    return 0;
+}
+
+static int time_begin(struct scan_file *file, void *context, struct span head) {
+    (void)head;
+    struct time_state *state = context;
+    state->metrics[TIME_REAL] = main_metric(file, "time", UNIT_TIME);
+    state->metrics[TIME_USER] = cost_metric(file, "user", UNIT_TIME);
+    state->metrics[TIME_SYSTEM] = cost_metric(file, "system", UNIT_TIME);
+    state->metrics[TIME_RSS] = cost_metric(file, "max_rss", UNIT_BYTES);
+    return 0;
+}
+
+/* `user 1.5` alone could be a pair, so it takes the wall time too. Any log may end with these lines: only likely. */
+static enum confidence time_recognise(struct span head) {
+    unsigned seen = 0, wanted = 1 << TIME_REAL | 1 << TIME_USER;
+    for (struct span line; (seen & wanted) != wanted && span_take_line(&head, &line);) {
+        struct time_event event = {0};
+        if (parse_time_line(line, &event))
+            seen |= event.present;
+    }
+    return (seen & wanted) == wanted ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
+}
+
+const struct reader reader_time = {
+    .name = "time",
+    .summary = "the output of `time` (GNU, POSIX, BSD, bash, zsh): wall, user and system time, and peak memory",
+    .recognise = time_recognise,
+    .literals = (const char *const[]){"real", "user", "sys", " time", "resident set size", "Command ", NULL},
+    .state_size = sizeof(struct time_state),
+    .event_size = sizeof(struct time_event),
+    .begin = time_begin,
+    .parse = time_parse,
+    .apply = time_apply,
+};
