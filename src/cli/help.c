@@ -1,0 +1,61 @@
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <string.h>
+
+static void write_lines(struct text *out, const char *first_prefix, const char *prefix, const char *lines) {
+    for (const char *line = lines; *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        text_printf(out, "%s%.*s\n", line == lines ? first_prefix : prefix, (int)length, line);
+        line += length;
+    }
+}
+
+static void write_overview(struct text *out) {
+    text_add(out, "stint: " STINT_SUMMARY "\n\nUsage: stint COMMAND [OPTION]... [OPERAND]...\n\nCommands:\n");
+    const struct command *command;
+    for (size_t index = 0; (command = command_at(index)); index++)
+        text_printf(out, "  %-9s %s\n", command->name, command->summary);
+    text_add(out, "\nExamples:\n");
+    write_lines(out, "  ", "  ", STINT_EXAMPLES);
+    text_add(out, "\n`stint COMMAND --help` gives a command's options, and `stint --version` the version.\n");
+}
+
+void help_write(struct text *out, const struct command *command) {
+    if (!command) {
+        write_overview(out);
+        return;
+    }
+    char first_prefix[64], prefix[64];
+    snprintf(first_prefix, sizeof first_prefix, "Usage: stint %s ", command->name);
+    snprintf(prefix, sizeof prefix, "   or: stint %s ", command->name);
+    write_lines(out, first_prefix, prefix, command->usage);
+    text_add_char(out, '\n');
+    write_lines(out, "", "", command->description ? command->description : command->summary);
+    options_describe(command->options, out);
+    options_describe((const struct option_group[]){{"Other options", common_options, 0}, {0}}, out);
+    if (command->examples) {
+        text_add(out, "\nExamples:\n");
+        write_lines(out, "  ", "  ", command->examples);
+    }
+}
+
+int help_print(const struct command *command, struct error *error) {
+    struct text out = {.stream = stdout};
+    help_write(&out, command);
+    return command_finish_output(&out, error);
+}
+
+static int run(void *settings, const char *const *operands, size_t count, struct error *error) {
+    (void)settings;
+    const struct command *command = count > 0 ? command_find(operands[0], error) : NULL;
+    return command || count == 0 ? help_print(command, error) : -EINVAL;
+}
+
+const struct command command_help = {
+    .name = "help",
+    .summary = "print a command's help",
+    .usage = "[COMMAND]",
+    .examples = "stint help scan",
+    .run = run,
+};

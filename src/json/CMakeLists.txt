@@ -1,0 +1,1 @@
+stint_module(json stint_profile)
