@@ -42,7 +42,7 @@ enum statistic_kind {
     STATISTIC_QUANTILE,
 };
 
-enum { STATISTIC_LIMIT = 128 }; /* in one view, and in one call of row_statistics */
+enum { STATISTIC_LIMIT = 128 }; /* in one call of row_statistics */
 
 struct statistic {
     char name[24];

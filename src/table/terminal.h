@@ -11,7 +11,7 @@ typedef int character_width(int32_t code_point);
 
 struct terminal {
     size_t columns; /* 0 for no limit */
-    bool colour, utf8;
+    bool interactive, colour, utf8;
     character_width *width;
 };
 

@@ -23,6 +23,8 @@ enum view_format {
 
 enum view_unit { VIEW_UNIT_AUTOMATIC, VIEW_UNIT_NS, VIEW_UNIT_US, VIEW_UNIT_MS, VIEW_UNIT_S, VIEW_UNIT_CYCLES };
 
+enum { VIEW_COLUMN_LIMIT = STATISTIC_LIMIT - 8 }; /* leaves room for those that a view adds itself */
+
 struct view_output {
     const char *path; /* with its % escapes */
     enum view_format format;

@@ -1,0 +1,153 @@
+#include "table/quantity.h"
+
+#include "profile/units.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { QUANTITY_DIGITS = 3, QUANTITY_MOST_DECIMALS = 17 };
+
+static const double quantity_tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                       1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+
+/* A ladder of prefixes: `first` is the size of the lowest step in the model's unit. */
+struct quantity_ladder {
+    double first, step;
+    const char *names[8];
+};
+
+static const struct quantity_ladder quantity_times = {1e-3, 1000, {"ps", "ns", "us", "ms", "s"}};
+static const struct quantity_ladder quantity_times_per = {1, 1000, {"ns", "us", "ms", "s"}};
+static const struct quantity_ladder quantity_bytes = {1, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}};
+static const struct quantity_ladder quantity_plain = {1, 1000, {"", "k", "M", "G", "T", "P", "E"}};
+
+static const struct {
+    const char *name;
+    double ns;
+} quantity_time_units[] = {
+    [VIEW_UNIT_AUTOMATIC] = {"s", NS_PER_SECOND}, [VIEW_UNIT_NS] = {"ns", 1},
+    [VIEW_UNIT_US] = {"us", 1e3},                 [VIEW_UNIT_MS] = {"ms", 1e6},
+    [VIEW_UNIT_S] = {"s", NS_PER_SECOND},         [VIEW_UNIT_CYCLES] = {"s", NS_PER_SECOND},
+};
+
+/* `units` / 10^decimals. A table has millions of numbers, and printf would take most of its time. */
+static void quantity_write_decimal(struct text *out, uint64_t units, unsigned decimals, bool grouped) {
+    char digits[32], *start = digits + sizeof digits;
+    for (unsigned place = 0; units > 0 || place <= decimals; place++, units /= 10) {
+        if (place > 0 && place == decimals)
+            *--start = '.';
+        else if (grouped && place > 0 && place % 3 == 0)
+            *--start = ',';
+        *--start = (char)('0' + units % 10);
+    }
+    text_add_bytes(out, start, (size_t)(digits + sizeof digits - start));
+}
+
+void quantity_write_count(struct text *out, uint64_t count) {
+    quantity_write_decimal(out, count, 0, true);
+}
+
+void quantity_write_integer(struct text *out, uint64_t count) {
+    quantity_write_decimal(out, count, 0, false);
+}
+
+void quantity_write_fixed(struct text *out, double value, unsigned decimals) {
+    double units = round(fabs(value) * quantity_tens[decimals]);
+    if (!(units < 1e15)) {
+        text_printf(out, fabs(value) < 1e18 ? "%.*f" : "%.*e", (int)decimals, value);
+        return;
+    }
+    if (value < 0 && units > 0)
+        text_add_char(out, '-');
+    quantity_write_decimal(out, (uint64_t)units, decimals, false);
+}
+
+/* The decimals that leave `digits` digits after rounding. */
+static unsigned quantity_decimals(double size, unsigned digits) {
+    unsigned decimals = 0;
+    while (decimals <= QUANTITY_MOST_DECIMALS && size * quantity_tens[decimals + 1] < quantity_tens[digits] - 0.5)
+        decimals++;
+    return decimals;
+}
+
+void quantity_write_rounded(struct text *out, double value, unsigned digits) {
+    unsigned decimals = value == 0 ? 0 : quantity_decimals(fabs(value), digits);
+    if (decimals > QUANTITY_MOST_DECIMALS || !(fabs(value) < 1e18))
+        text_printf(out, "%.*e", (int)digits - 1, value);
+    else
+        quantity_write_fixed(out, value, decimals);
+}
+
+static bool quantity_reaches_thousand(double size, unsigned digits) {
+    return size >= 1000 || (size > 999 && size >= 1000 - 0.5 / quantity_tens[quantity_decimals(size, digits)]);
+}
+
+/* Divides `*value` down to the step at which it is below 1000 when rounded, and returns that step's name. */
+static const char *quantity_climb(const struct quantity_ladder *ladder, double *value, unsigned digits) {
+    size_t step = 0;
+    double size = ladder->first;
+    while (ladder->names[step + 1] &&
+           (*value == 0 ? size < 1 : quantity_reaches_thousand(fabs(*value) / size, digits))) {
+        size *= ladder->step;
+        step++;
+    }
+    *value /= size;
+    /* 999.6 us rounds to 1000 us, so it is 1.00 ms and not 0.9996 ms, whatever the division's last bit. */
+    if (step > 0 && ladder->step == 1000 && *value != 0 && fabs(*value) < 1)
+        *value = copysign(1, *value);
+    return ladder->names[step];
+}
+
+static bool quantity_is_bytes(const char *unit) {
+    return unit[0] == 'B' && (unit[1] == '\0' || unit[1] == '/');
+}
+
+/* Scales `*value`, and returns what replaces the start of the unit; `*unit` becomes the rest. */
+static const char *quantity_scale(double *value, const char **unit, struct quantity_style style) {
+    if (unit_is_time(*unit)) {
+        *unit += strlen(UNIT_TIME);
+        if (style.unit == VIEW_UNIT_AUTOMATIC || style.unit == VIEW_UNIT_CYCLES)
+            return quantity_climb(**unit ? &quantity_times_per : &quantity_times, value, style.digits);
+        *value /= quantity_time_units[style.unit].ns;
+        return quantity_time_units[style.unit].name;
+    }
+    if (quantity_is_bytes(*unit)) {
+        *unit += strlen(UNIT_BYTES);
+        return quantity_climb(&quantity_bytes, value, style.digits);
+    }
+    /* A prefix on an unknown unit could mislead ("k MB"), and plain numbers read better whole while they are short. */
+    bool takes_prefix = **unit == '/' || (**unit == '\0' && fabs(*value) >= 1e6);
+    return takes_prefix ? quantity_climb(&quantity_plain, value, style.digits) : "";
+}
+
+void quantity_write(struct text *out, double value, const char *unit, struct quantity_style style) {
+    style.digits = style.digits ? style.digits : QUANTITY_DIGITS;
+    if (strcmp(unit, "%") == 0) {
+        quantity_write_rounded(out, value * 100, style.digits);
+        text_add_char(out, '%');
+        return;
+    }
+    const char *prefix = quantity_scale(&value, &unit, style);
+    bool is_whole = (prefix[0] == '\0' || prefix[0] == 'B') && value == round(value);
+    if (is_whole && fabs(value) < 1e15)
+        quantity_write_fixed(out, value, 0);
+    else
+        quantity_write_rounded(out, value, style.digits);
+    if (prefix[0] || unit[0])
+        text_add_char(out, ' ');
+    text_add(out, style.utf8 && prefix[0] == 'u' ? "µs" : prefix);
+    if (unit[0])
+        text_add_printable(out, unit);
+}
+
+double quantity_convert(double value, const char *unit, enum view_unit wanted) {
+    return unit_is_time(unit) ? value / quantity_time_units[wanted].ns : value;
+}
+
+void quantity_write_unit(struct text *out, const char *unit, enum view_unit wanted) {
+    if (unit_is_time(unit)) {
+        text_add(out, quantity_time_units[wanted].name);
+        unit += strlen(UNIT_TIME);
+    }
+    text_add(out, unit);
+}

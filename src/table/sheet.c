@@ -1,0 +1,302 @@
+#include "table/sheet_cells.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void sheet_add_column(struct sheet *sheet, struct sheet_column column) {
+    if (!ARRAY_PUSH(&sheet->columns, column))
+        sheet->failure = -ENOMEM;
+}
+
+void sheet_add(struct sheet *sheet, struct cell cell) {
+    if (!ARRAY_PUSH(&sheet->cells, cell))
+        sheet->failure = -ENOMEM;
+}
+
+const char *sheet_keep(struct sheet *sheet, const char *text) {
+    const char *copy = pool_copy_text(&sheet->pool, text, strlen(text));
+    if (!copy)
+        sheet->failure = -ENOMEM;
+    return copy ? copy : "";
+}
+
+void sheet_free(struct sheet *sheet) {
+    free(sheet->columns.items);
+    free(sheet->cells.items);
+    pool_free(&sheet->pool);
+    *sheet = (struct sheet){0};
+}
+
+void sheet_drop_scratch(struct text *out, struct text *scratch) {
+    int failure = text_finish(scratch);
+    out->failure = out->failure ? out->failure : failure;
+}
+
+bool cell_is_number(const struct cell *cell) {
+    return cell->kind >= CELL_COUNT;
+}
+
+bool cell_is_empty(const struct cell *cell) {
+    return cell->kind == CELL_EMPTY || (cell->kind == CELL_TEXT && !cell->text) ||
+           (cell->kind >= CELL_QUANTITY && !isfinite(cell->number));
+}
+
+size_t sheet_row_count(const struct sheet *sheet) {
+    return sheet->cells.count / sheet->columns.count;
+}
+
+static const struct cell *sheet_first_value(const struct sheet *sheet, size_t column) {
+    for (size_t i = column; i < sheet->cells.count; i += sheet->columns.count)
+        if (!cell_is_empty(&sheet->cells.items[i]))
+            return &sheet->cells.items[i];
+    return NULL;
+}
+
+bool sheet_column_is_shown(const struct sheet *sheet, size_t column) {
+    return !sheet->columns.items[column].optional || sheet_first_value(sheet, column);
+}
+
+bool sheet_column_is_numeric(const struct sheet *sheet, size_t column) {
+    const struct cell *cell = sheet_first_value(sheet, column);
+    return cell && cell_is_number(cell);
+}
+
+const char *sheet_header(const struct sheet *sheet, size_t column, struct text *header) {
+    const struct sheet_column *columns = sheet->columns.items;
+    text_clear(header);
+    for (size_t other = 0; columns[column].is_label && other < sheet->columns.count && !header->length; other++)
+        if (!columns[other].is_label && strcmp(columns[other].header, columns[column].header) == 0)
+            text_add(header, "label.");
+    text_add(header, columns[column].header);
+    return text_string(header);
+}
+
+/* The raw text of a cell that is not a number. */
+static const char *cell_words(const struct cell *cell, const struct view *view, bool in_tree, struct text *scratch) {
+    if (cell->kind == CELL_TEXT)
+        return cell->text;
+    text_clear(scratch);
+    if (cell->kind == CELL_UNIT)
+        quantity_write_unit(scratch, cell->unit, view->unit);
+    else if (in_tree)
+        path_write_element(scratch, cell->path);
+    else
+        path_write(scratch, cell->path);
+    return text_string(scratch);
+}
+
+static void cell_write_number(struct text *out, const struct cell *cell, const struct view *view, bool utf8) {
+    if (cell->kind == CELL_COUNT) {
+        quantity_write_count(out, cell->count);
+    } else if (cell->kind == CELL_QUANTITY) {
+        quantity_write(out, cell->number, cell->unit, (struct quantity_style){view->unit, view->digits, utf8});
+    } else if (cell->kind == CELL_RATIO) {
+        text_add_char(out, 'x');
+        quantity_write_rounded(out, cell->number, view->digits ? view->digits : 3);
+    } else {
+        double percent = cell->number * 100;
+        if (cell->kind == CELL_CHANGE && percent > 0)
+            text_add_char(out, '+');
+        if (view->digits)
+            quantity_write_rounded(out, percent, view->digits);
+        else
+            quantity_write_fixed(out, percent, cell->kind == CELL_CHANGE && fabs(percent) < 0.995 ? 2 : 1);
+        text_add_char(out, '%');
+    }
+}
+
+void cell_write(struct text *out, const struct cell *cell, const struct view *view, bool utf8, struct text *scratch) {
+    if (cell_is_empty(cell)) {
+        text_add_printable(out, view->missing ? view->missing : "");
+        return;
+    }
+    if (cell->spread)
+        text_add(out, utf8 ? "±" : "+-");
+    if (cell->estimated)
+        text_add_char(out, '~');
+    if (cell->depth > SHEET_DEEPEST_INDENT)
+        text_printf(out, "[%u] ", (unsigned)cell->depth);
+    if (cell_is_number(cell))
+        cell_write_number(out, cell, view, utf8);
+    else
+        text_add_printable(out, cell_words(cell, view, cell->depth > 0, scratch));
+}
+
+/* CSV and TSV. */
+
+struct delimited {
+    struct text *out;
+    const struct view *view;
+    char delimiter;
+    bool controls_are_escaped; /* TSV has no quoting, and a terminal would obey them */
+    struct text words, safe;
+};
+
+static bool delimited_is_number(const char *text) {
+    char *end;
+    number_parse(text, &end);
+    return end != text && *end == '\0' && strspn(text, "+-0123456789.eE") == strlen(text);
+}
+
+static bool delimited_looks_like_formula(const char *text) {
+    const char *start = text + strspn(text, " \t\r\n");
+    return text[0] == '\t' || text[0] == '\r' || (*start && strchr("=+-@", *start) && !delimited_is_number(start));
+}
+
+static void delimited_write_field(struct delimited *writer, const char *text) {
+    const char special[] = {'"', '\n', '\r', writer->delimiter, '\0'};
+    if (text[strcspn(text, special)] == '\0') {
+        text_add(writer->out, text);
+        return;
+    }
+    text_add_char(writer->out, '"');
+    for (const char *at = text; *at; at++)
+        text_add_bytes(writer->out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    text_add_char(writer->out, '"');
+}
+
+static void delimited_write_text(struct delimited *writer, const char *text) {
+    text_clear(&writer->safe);
+    if (delimited_looks_like_formula(text))
+        text_add_char(&writer->safe, '\'');
+    if (writer->controls_are_escaped)
+        text_add_printable(&writer->safe, text);
+    else
+        text_add(&writer->safe, text);
+    delimited_write_field(writer, text_string(&writer->safe));
+}
+
+static void delimited_write_number(struct text *out, const struct cell *cell, const struct view *view) {
+    if (cell->kind == CELL_COUNT) {
+        quantity_write_integer(out, cell->count);
+        return;
+    }
+    double number = cell->kind == CELL_QUANTITY ? quantity_convert(cell->number, cell->unit, view->unit) : cell->number;
+    if (view->digits)
+        quantity_write_rounded(out, number, view->digits);
+    else
+        text_add_number(out, number);
+}
+
+static void delimited_write_cell(struct delimited *writer, const struct cell *cell) {
+    if (cell_is_empty(cell)) {
+        if (writer->view->missing)
+            delimited_write_field(writer, writer->view->missing);
+    } else if (!cell_is_number(cell)) {
+        delimited_write_text(writer, cell_words(cell, writer->view, false, &writer->words));
+    } else {
+        text_clear(&writer->words);
+        delimited_write_number(&writer->words, cell, writer->view);
+        delimited_write_field(writer, text_string(&writer->words));
+    }
+}
+
+static void sheet_write_delimited(struct delimited *writer, const struct sheet *sheet) {
+    size_t columns = sheet->columns.count;
+    for (size_t column = 0; !sheet->continued && column < columns; column++) {
+        delimited_write_text(writer, sheet_header(sheet, column, &writer->words));
+        text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
+    }
+    for (const struct cell *row = sheet->cells.items; row < sheet->cells.items + sheet->cells.count; row += columns) {
+        for (size_t column = 0; column < columns; column++) {
+            delimited_write_cell(writer, &row[column]);
+            text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
+        }
+    }
+    sheet_drop_scratch(writer->out, &writer->words);
+    sheet_drop_scratch(writer->out, &writer->safe);
+}
+
+/* Markdown. */
+
+static bool markdown_is_word(char character) {
+    return (character >= '0' && character <= '9') || ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+}
+
+/* GitHub also makes links of addresses, mentions of @names and references of #numbers; an empty comment parts them. */
+static void markdown_write(struct text *out, const char *text) {
+    for (const char *at = text; *at; at++) {
+        bool inside_word = at > text && markdown_is_word(at[-1]) && markdown_is_word(at[1]);
+        if (strchr("\\`*[]<>|~&$#!", *at) || (*at == '_' && !inside_word))
+            text_add_char(out, '\\');
+        text_add_char(out, *at);
+        bool starts_link = (*at == ':' && at[1] == '/') || (*at == 'w' && strncmp(at + 1, "w.", 2) == 0);
+        if (starts_link || ((*at == '@' || *at == '#') && markdown_is_word(at[1])))
+            text_add(out, "<!-- -->");
+    }
+}
+
+static void markdown_write_cell(struct text *out, const struct cell *cell, const char *content) {
+    const char *emphasis = content[0] && (cell->tone == TONE_BAD || cell->tone == TONE_STRONG) ? "**" : "";
+    size_t depth = cell->depth < SHEET_DEEPEST_INDENT ? cell->depth : SHEET_DEEPEST_INDENT;
+    text_add(out, "| ");
+    text_repeat(out, "&emsp;", depth ? depth - 1 : 0);
+    text_add(out, emphasis);
+    markdown_write(out, content);
+    text_add(out, emphasis);
+    text_add_char(out, ' ');
+}
+
+static void sheet_write_markdown(struct text *out, const struct sheet *sheet, const struct view *view) {
+    struct text content = {0}, scratch = {0}, rule = {0};
+    ARRAY(size_t) shown = {0};
+    for (size_t column = 0; column < sheet->columns.count; column++) {
+        if (!sheet_column_is_shown(sheet, column))
+            continue;
+        if (!ARRAY_PUSH(&shown, column))
+            rule.failure = -ENOMEM;
+        text_clear(&content);
+        text_add_printable(&content, sheet_header(sheet, column, &scratch));
+        markdown_write_cell(out, &(struct cell){0}, text_string(&content));
+        text_add(&rule, sheet_column_is_numeric(sheet, column) ? "|--:" : "|:--");
+    }
+    text_printf(out, "|\n%s|\n", text_string(&rule));
+    for (size_t row = 0; row < sheet_row_count(sheet); row++) {
+        for (size_t i = 0; i < shown.count; i++) {
+            const struct cell *cell = &sheet->cells.items[row * sheet->columns.count + shown.items[i]];
+            text_clear(&content);
+            cell_write(&content, cell, view, true, &scratch);
+            markdown_write_cell(out, cell, text_string(&content));
+        }
+        text_add(out, "|\n");
+    }
+    free(shown.items);
+    sheet_drop_scratch(out, &content);
+    sheet_drop_scratch(out, &scratch);
+    sheet_drop_scratch(out, &rule);
+}
+
+void sheet_write(struct text *out, const struct sheet *sheet, enum view_format format, const struct view *view,
+                 const struct terminal *terminal) {
+    out->failure = out->failure ? out->failure : sheet->failure;
+    if (out->failure || sheet->columns.count == 0)
+        return;
+    if (format == FORMAT_TABLE) {
+        sheet_write_text(out, sheet, view, terminal);
+    } else if (format == FORMAT_MARKDOWN) {
+        sheet_write_markdown(out, sheet, view);
+    } else {
+        struct delimited writer = {.out = out, .view = view, .delimiter = '\t'};
+        if (format == FORMAT_CSV)
+            writer.delimiter = (char)(view->delimiter ? view->delimiter : ',');
+        writer.controls_are_escaped = format == FORMAT_TSV || terminal->interactive;
+        sheet_write_delimited(&writer, sheet);
+    }
+}
+
+void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
+                      const struct terminal *terminal) {
+    struct text printable = {0};
+    text_add_printable(&printable, line);
+    if (format == FORMAT_TABLE) {
+        sheet_write_text_line(out, text_string(&printable), tone, terminal);
+    } else if (format == FORMAT_MARKDOWN) {
+        /* A paragraph of its own, or a table above would take it for a row. */
+        text_add_char(out, '\n');
+        markdown_write(out, text_string(&printable));
+        text_add(out, line[0] ? "\n\n" : "");
+    }
+    sheet_drop_scratch(out, &printable);
+}

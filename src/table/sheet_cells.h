@@ -1,0 +1,28 @@
+/* What the writers of a sheet share. */
+#ifndef STINT_TABLE_SHEET_CELLS_H
+#define STINT_TABLE_SHEET_CELLS_H
+
+#include "table/quantity.h"
+#include "table/sheet.h"
+
+enum { SHEET_DEEPEST_INDENT = 24 }; /* deeper names say their depth instead */
+
+bool cell_is_empty(const struct cell *cell);
+bool cell_is_number(const struct cell *cell);
+/* The cell as people read it, safe for a terminal and without its indent. `scratch` is overwritten. */
+void cell_write(struct text *out, const struct cell *cell, const struct view *view, bool utf8, struct text *scratch);
+
+size_t sheet_row_count(const struct sheet *sheet);
+bool sheet_column_is_shown(const struct sheet *sheet, size_t column);
+bool sheet_column_is_numeric(const struct sheet *sheet, size_t column);
+/* Replaces `header` with the column's. */
+const char *sheet_header(const struct sheet *sheet, size_t column, struct text *header);
+
+void sheet_write_text(struct text *out, const struct sheet *sheet, const struct view *view,
+                      const struct terminal *terminal);
+void sheet_write_text_line(struct text *out, const char *line, enum cell_tone tone, const struct terminal *terminal);
+
+/* Frees scratch text, and passes a failure of it on to `out`. */
+void sheet_drop_scratch(struct text *out, struct text *scratch);
+
+#endif
