@@ -2,8 +2,7 @@
 #ifndef STINT_TABLE_PRESENT_H
 #define STINT_TABLE_PRESENT_H
 
-#include "table/table.h"
-#include "table/terminal.h"
+#include "table/layout.h"
 
 /*
  * Writes each -o file, then prints to `stream` unless that is NULL. A file that fails does not stop the rest; the first
@@ -33,9 +32,5 @@ struct presentation {
 
 int present(FILE *stream, const struct presentation *presentation, struct error *error);
 int present_check_outputs(const struct view *view, struct error *error);
-
-/* A finished table as text, Markdown, CSV, TSV or gbench, without its notes. */
-int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
-                struct error *error);
 
 #endif

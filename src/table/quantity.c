@@ -25,9 +25,12 @@ static const struct {
     const char *name;
     double ns;
 } quantity_time_units[] = {
-    [VIEW_UNIT_AUTOMATIC] = {"s", NS_PER_SECOND}, [VIEW_UNIT_NS] = {"ns", 1},
-    [VIEW_UNIT_US] = {"us", 1e3},                 [VIEW_UNIT_MS] = {"ms", 1e6},
-    [VIEW_UNIT_S] = {"s", NS_PER_SECOND},         [VIEW_UNIT_CYCLES] = {"s", NS_PER_SECOND},
+    [VIEW_UNIT_AUTOMATIC] = {"s", NS_PER_SECOND},
+    [VIEW_UNIT_NS] = {"ns", 1},
+    [VIEW_UNIT_US] = {"us", 1e3},
+    [VIEW_UNIT_MS] = {"ms", 1e6},
+    [VIEW_UNIT_S] = {"s", NS_PER_SECOND},
+    [VIEW_UNIT_CYCLES] = {"s", NS_PER_SECOND},
 };
 
 /* `units` / 10^decimals. A table has millions of numbers, and printf would take most of its time. */

@@ -39,7 +39,7 @@ bool cell_is_number(const struct cell *cell) {
 }
 
 bool cell_is_empty(const struct cell *cell) {
-    return cell->kind == CELL_EMPTY || (cell->kind == CELL_TEXT && !cell->text) ||
+    return cell->kind <= CELL_BLANK || (cell->kind == CELL_TEXT && !cell->text) ||
            (cell->kind >= CELL_QUANTITY && !isfinite(cell->number));
 }
 
@@ -109,7 +109,8 @@ static void cell_write_number(struct text *out, const struct cell *cell, const s
 
 void cell_write(struct text *out, const struct cell *cell, const struct view *view, bool utf8, struct text *scratch) {
     if (cell_is_empty(cell)) {
-        text_add_printable(out, view->missing ? view->missing : "");
+        if (view->missing && cell->kind != CELL_BLANK)
+            text_add_printable(out, view->missing);
         return;
     }
     if (cell->spread)

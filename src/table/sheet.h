@@ -9,6 +9,7 @@
 /* What people see; CSV and TSV have the plain number. A number that is not finite is an empty cell. */
 enum cell_kind {
     CELL_EMPTY,
+    CELL_BLANK,    /* empty, and people see no --missing text in it */
     CELL_TEXT,     /* `text`; NULL is empty */
     CELL_PATH,     /* `path`: all of it, or with a `depth` its last name in a tree */
     CELL_UNIT,     /* `unit`, as the view converts it */
@@ -35,6 +36,11 @@ struct cell {
     };
     const char *unit;
 };
+
+bool cell_is_empty(const struct cell *cell);
+bool cell_is_number(const struct cell *cell);
+/* The cell as people read it, safe for a terminal and without its indent. `scratch` is overwritten. */
+void cell_write(struct text *out, const struct cell *cell, const struct view *view, bool utf8, struct text *scratch);
 
 struct sheet_column {
     const char *header;

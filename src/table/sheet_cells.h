@@ -7,11 +7,6 @@
 
 enum { SHEET_DEEPEST_INDENT = 24 }; /* deeper names say their depth instead */
 
-bool cell_is_empty(const struct cell *cell);
-bool cell_is_number(const struct cell *cell);
-/* The cell as people read it, safe for a terminal and without its indent. `scratch` is overwritten. */
-void cell_write(struct text *out, const struct cell *cell, const struct view *view, bool utf8, struct text *scratch);
-
 size_t sheet_row_count(const struct sheet *sheet);
 bool sheet_column_is_shown(const struct sheet *sheet, size_t column);
 bool sheet_column_is_numeric(const struct sheet *sheet, size_t column);

@@ -7,9 +7,9 @@
 
 enum {
     ALIGN_GAP = 2,
-    ALIGN_WIDEST = 160,      /* one longer cell sticks out, rather than pad every other row */
-    ALIGN_COMFORTABLE = 32,  /* text is cut to this before a column is dropped */
-    ALIGN_NARROWEST = 12,    /* and to this when none is left to drop */
+    ALIGN_WIDEST = 160,     /* one longer cell sticks out, rather than pad every other row */
+    ALIGN_COMFORTABLE = 32, /* text is cut to this before a column is dropped */
+    ALIGN_NARROWEST = 12,   /* and to this when none is left to drop */
 };
 
 struct aligned_column {
@@ -29,7 +29,8 @@ struct aligned {
     ARRAY(struct aligned_column) columns;
     struct text contents;
     ARRAY(struct aligned_cell) cells;
-    uint32_t *guides; /* for each row, a bit for each level of the tree that goes on below it */
+    struct text dropped; /* the headers of columns that did not fit */
+    uint32_t *guides;    /* for each row, a bit for each level of the tree that goes on below it */
 };
 
 static const char *const aligned_tones[] = {
@@ -48,7 +49,17 @@ static void aligned_write_toned(struct text *out, const char *bytes, size_t leng
 }
 
 void sheet_write_text_line(struct text *out, const char *line, enum cell_tone tone, const struct terminal *terminal) {
-    aligned_write_toned(out, line, strlen(line), tone, terminal);
+    size_t length = strlen(line);
+    for (size_t fit; terminal->columns && (fit = terminal_fit(terminal, line, length, terminal->columns)) < length;) {
+        const char *space = memrchr(line, ' ', fit + 1);
+        if (!space)
+            break;
+        aligned_write_toned(out, line, (size_t)(space - line), tone, terminal);
+        text_add_char(out, '\n');
+        length -= (size_t)(space + 1 - line);
+        line = space + 1;
+    }
+    aligned_write_toned(out, line, length, tone, terminal);
     text_add_char(out, '\n');
 }
 
@@ -137,9 +148,12 @@ static bool aligned_drop_column(struct aligned *aligned) {
         if (column->index != SIZE_MAX && column->dispense > 0 && (!worst || column->dispense >= worst->dispense))
             worst = column;
     }
-    if (worst)
-        worst->index = SIZE_MAX;
-    return worst;
+    if (!worst)
+        return false;
+    text_add(&aligned->dropped, aligned->dropped.length ? ", " : "No room for: ");
+    text_add_printable(&aligned->dropped, aligned->sheet->columns.items[worst->index].header);
+    worst->index = SIZE_MAX;
+    return true;
 }
 
 /* Numbers are never cut, so a very narrow terminal wraps. */
@@ -189,8 +203,8 @@ static const char *aligned_write_line(struct text *out, const struct aligned *al
             owed += column->width + ALIGN_GAP;
             continue;
         }
-        enum cell_tone tone = line ? sheet->cells.items[(line - 1) * sheet->columns.count + column->index].tone
-                                   : TONE_STRONG;
+        enum cell_tone tone =
+            line ? sheet->cells.items[(line - 1) * sheet->columns.count + column->index].tone : TONE_STRONG;
         size_t spare = column->width > cell.width ? column->width - cell.width : 0;
         aligned_pad(out, owed + (column->numeric ? spare : 0));
         if (cell.width > column->width && aligned->terminal->columns)
@@ -213,11 +227,14 @@ void sheet_write_text(struct text *out, const struct sheet *sheet, const struct 
         const char *bytes = text_string(&aligned.contents);
         for (size_t line = 0; line <= sheet_row_count(sheet); line++)
             bytes = aligned_write_line(out, &aligned, line, bytes);
+        if (aligned.dropped.length)
+            sheet_write_text_line(out, text_string(&aligned.dropped), TONE_FAINT, terminal);
     } else {
         out->failure = -ENOMEM;
     }
     sheet_drop_scratch(out, &scratch);
     sheet_drop_scratch(out, &aligned.contents);
+    sheet_drop_scratch(out, &aligned.dropped);
     free(aligned.columns.items);
     free(aligned.cells.items);
     free(aligned.guides);

@@ -7,6 +7,8 @@
 
 /* The value of the label `thread` on a series that holds many finished threads. */
 #define POOLED_THREADS "pooled"
+/* What the unit of a time starts with under --unit cycles. */
+#define UNIT_CYCLES "cycles"
 
 /* What made a row, which chooses its default columns. */
 enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };
@@ -17,6 +19,18 @@ struct row_member {
     struct wide sum;
 };
 
+/* How a row's sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
+struct row_threads {
+    ARRAY(double) walls; /* the busiest thread's sum in each run, sorted at the end */
+    double means;        /* the mean thread's sum in each run, added up */
+    uint32_t most;       /* threads in one run */
+    bool some_pooled;    /* so the busiest may be unknown */
+    /* The run and the thread that are being added. */
+    uint32_t run_threads;
+    uint64_t run_stamp, thread_stamp;
+    double run_sum, thread_sum;
+};
+
 /* The series that a view pools. Read figures with row_statistics, which knows about recursion and estimates. */
 struct row {
     const struct label_set *labels; /* those that the view keeps apart */
@@ -24,20 +38,17 @@ struct row {
     const struct metric *metric;    /* under --unit cycles, a time's unit and figures are in cycles */
     const struct run *run;          /* the first that fed it; NULL if unknown */
     enum row_source source;
-    bool is_total;       /* added by --total */
-    bool outside_total;  /* all of its series are */
-    bool too_short;      /* too near the cost of a zone to trust */
-    bool self_estimated; /* a child's sum is an estimate */
+    bool is_total;      /* added by --total */
+    bool adds_up;       /* a time or a counter, and so in totals; not a peak, a slope or any other value */
+    bool outside_total; /* all of its series are */
+    bool too_short;     /* too near the cost of a zone to trust */
+    bool has_sum, sum_estimated, self_estimated;
     struct measures measures;
     struct wide sum, self;
-    double share;
-    struct row_threads {
-        ARRAY(double) walls;   /* the busiest thread's sum in each run */
-        double mean_sums;      /* the mean thread's sum in each run, added up */
-        uint32_t most, in_run; /* numbers of threads */
-        uint64_t run, thread;  /* the stamps of those being added */
-        double thread_sum, run_sum;
-    } threads;
+    double sum_variance, share;
+    double trust; /* by how many ns its calls outlast the least that can be trusted */
+    uint64_t runs_stamp;
+    struct row_threads threads;
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
     struct row *baseline;             /* under --speedup; NULL if there is none */
@@ -53,7 +64,7 @@ struct row_node {
     struct row *rows; /* main metrics first; NULL where the node only leads to others */
     struct row_node *parent, *children, *sibling;
     double key; /* what it is sorted by */
-    size_t order;
+    uint32_t labels_rank, path_rank;
     bool chosen, shown;
 };
 
@@ -62,7 +73,8 @@ struct table {
     /* After table_finish: by labels, then depth first, then main metrics first. `nodes` includes all ancestors. */
     ARRAY(struct row *) rows;
     ARRAY(struct row_node *) nodes;
-    bool is_tree; /* some path has a parent */
+    text_list label_keys; /* those that the view keeps apart */
+    bool is_tree;         /* some path has a parent */
     /* Owns the rows' labels, paths, metrics and runs. Its notes are the profiles' and the view's. It has no series. */
     struct profile names;
     struct table_state *state;
@@ -77,9 +89,11 @@ int table_take(struct table *table, struct profile *profile, struct error *error
 int table_finish(struct table *table, struct error *error);
 /* table_begin, table_add and table_finish. */
 int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error);
+/* Refuses options that name a label, value or metric which no profile had. The rows are sound either way. */
+int table_check_names(const struct table *table, struct error *error);
 void table_free(struct table *table);
 
-/* The row, chosen or not, with these parts of `table->names`; or NULL. */
+/* The row, shown or cut by --top, with these parts of `table->names`; or NULL. */
 struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
                        const struct metric *metric);
 /* The row of the same labels and path that has the named metric; or NULL. */
@@ -92,6 +106,7 @@ double row_statistic(struct row *row, const struct statistic *statistic);
 /* The same by a name that is known to be right, as in row_value(row, "median"). */
 double row_value(struct row *row, const char *name);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);
+bool row_is_counter(const struct row *row);
 /* Under --across, the member with the largest sum; else NULL. */
 const struct row_member *row_slowest(const struct row *row);
 

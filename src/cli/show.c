@@ -1,0 +1,78 @@
+#include "show.h"
+
+#include "export/export.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+struct showing {
+    const struct view *view;
+    const struct profile *profile;
+    const struct show_extras *extras;
+};
+
+static int show_write(struct text *out, enum view_format format, const struct terminal *terminal, const void *context,
+                      struct error *error) {
+    const struct showing *showing = context;
+    if (format == FORMAT_PPROF && terminal->interactive)
+        return error_set(error, EINVAL, "pprof is a binary format: redirect it, or use -o FILE.pprof");
+    if (view_format_needs_command(format))
+        return export_write(out, format, showing->profile, showing->view, showing->extras->comparison, error);
+    return showing->extras->write(out, format, terminal, showing->extras->context, error);
+}
+
+static int show_present(FILE *stream, const struct showing *showing, struct table *table, struct error *error) {
+    struct presentation presentation = {.view = showing->view,
+                                        .profile = showing->profile,
+                                        .table = table,
+                                        .width = utf8proc_charwidth,
+                                        .program = showing->extras->program,
+                                        .pid = showing->extras->pid,
+                                        .write_other = show_write,
+                                        .writes_all = showing->extras->write != NULL,
+                                        .context = showing};
+    return present(stream, &presentation, error);
+}
+
+int show_check(const struct view *view, struct error *error) {
+    int status = export_check(view, error);
+    return status ? status : present_check_outputs(view, error);
+}
+
+int show_with(FILE *stream, const struct view *view, const struct profile *profile, const struct show_extras *extras,
+              struct error *error) {
+    return show_present(stream, &(struct showing){view, profile, extras}, NULL, error);
+}
+
+int show_profile(FILE *stream, const struct view *view, const struct profile *profile, struct error *error) {
+    return show_with(stream, view, profile, &(struct show_extras){0}, error);
+}
+
+int show_begin(struct show *show, const struct view *view, struct error *error) {
+    *show = (struct show){.view = view, .merges = view_uses_format(view, FORMAT_JSON)};
+    for (enum view_format format = FORMAT_HTML; format <= FORMAT_HYPERFINE; format++)
+        show->merges |= view_uses_format(view, format);
+    int status = show_check(view, error);
+    return status || show->merges ? status : table_begin(&show->table, view, error);
+}
+
+int show_take(struct show *show, struct profile *profile, struct error *error) {
+    if (!show->merges)
+        return table_take(&show->table, profile, error);
+    int status = profile_absorb(&show->merged, profile, NULL, 0);
+    return status ? error_system(error, -status, "cannot merge the profiles") : 0;
+}
+
+int show_finish(struct show *show, FILE *stream, struct error *error) {
+    if (show->merges)
+        return show_profile(stream, show->view, &show->merged, error);
+    int status = table_finish(&show->table, error);
+    struct showing showing = {show->view, NULL, &(struct show_extras){0}};
+    return status ? status : show_present(stream, &showing, &show->table, error);
+}
+
+void show_free(struct show *show) {
+    table_free(&show->table);
+    profile_free(&show->merged);
+}

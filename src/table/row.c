@@ -1,0 +1,194 @@
+/* Pooling series into one row. */
+#include "table/table_state.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A worker's copy of its parent has no calls, but it has the worker's counters. */
+bool measures_have_sum(const struct measures *measures) {
+    return measures->distribution.moments.count > 0 || measures->distribution.moments.sum.high != 0;
+}
+
+struct wide measures_self(const struct measures *measures) {
+    struct wide sum = measures->distribution.moments.sum;
+    if (measures->nested.high == 0)
+        return sum;
+    struct wide self = wide_subtract(sum, measures->nested);
+    return self.high < 0 && !(measures->distribution.flags & TOTALS_ONLY) ? wide_of(0) : self;
+}
+
+struct measures_scaling {
+    struct distribution *into;
+    double factor;
+    int status;
+};
+
+static void measures_scale_tallies(void *context, const struct tally *tallies, size_t count) {
+    struct measures_scaling *scaling = context;
+    for (size_t i = 0; i < count && !scaling->status; i++) {
+        /* Each run has its own factor, and only the grid keeps many runs' tallies few. */
+        double value = tallies[i].value * scaling->factor;
+        value = scaling->into->flags & ESTIMATED_QUANTILES ? grid_round(value) : value;
+        scaling->status = distribution_add_tally(scaling->into, value, tallies[i].count);
+    }
+}
+
+static struct moments measures_scale_moments(const struct moments *moments, struct wide factor) {
+    return (struct moments){moments->count, wide_multiply(moments->sum, factor),
+                            wide_multiply(wide_multiply(moments->squares, factor), factor)};
+}
+
+int measures_scale(struct measures *scaled, const struct measures *measures, double factor) {
+    const struct distribution *from = &measures->distribution;
+    *scaled = *measures;
+    scaled->distribution = (struct distribution){.moments = measures_scale_moments(&from->moments, wide_of(factor)),
+                                                 .min = from->min * factor,
+                                                 .max = from->max * factor,
+                                                 .sum_variance = from->sum_variance * factor * factor,
+                                                 .flags = from->flags};
+    scaled->first = measures_scale_moments(&measures->first, wide_of(factor));
+    scaled->nested = wide_multiply(measures->nested, wide_of(factor));
+    struct measures_scaling scaling = {&scaled->distribution, factor, 0};
+    int status = distribution_visit(from, measures_scale_tallies, &scaling);
+    return status ? status : scaling.status;
+}
+
+static void row_close_thread(struct row_threads *threads) {
+    if (threads->run_threads == 0)
+        return;
+    double *wall = &threads->walls.items[threads->walls.count - 1];
+    *wall = threads->run_threads == 1 ? threads->thread_sum : fmax(*wall, threads->thread_sum);
+    threads->run_sum += threads->thread_sum;
+    threads->thread_sum = 0;
+}
+
+static void row_close_run(struct row_threads *threads) {
+    row_close_thread(threads);
+    if (threads->run_threads > 0)
+        threads->means += threads->run_sum / threads->run_threads;
+    threads->most = threads->run_threads > threads->most ? threads->run_threads : threads->most;
+    threads->run_threads = 0;
+    threads->run_sum = 0;
+}
+
+static int row_feed_threads(struct row_threads *threads, const struct row_feed *feed) {
+    if (threads->run_stamp != feed->run_stamp) {
+        row_close_run(threads);
+        if (!ARRAY_PUSH(&threads->walls, 0))
+            return -ENOMEM;
+        threads->run_stamp = feed->run_stamp;
+    }
+    if (threads->thread_stamp != feed->thread_stamp) {
+        row_close_thread(threads);
+        threads->thread_stamp = feed->thread_stamp;
+        threads->run_threads++;
+    }
+    /* Of pooled threads, all that is known is that one was busy for their longest call. */
+    const struct distribution *distribution = &feed->measures->distribution;
+    threads->thread_sum += feed->is_pooled ? distribution->max : distribution->moments.sum.high;
+    threads->some_pooled |= feed->is_pooled;
+    return 0;
+}
+
+static bool row_is_peak(const struct row *row) {
+    return strcmp(row->metric->name, "max_rss") == 0;
+}
+
+static void row_grow_member(const struct row *row, struct row_member *member, struct wide part) {
+    member->sum = row_is_peak(row) ? wide_of(fmax(member->sum.high, part.high)) : wide_add(member->sum, part);
+}
+
+static int row_feed_member(struct row *row, const struct row_feed *feed) {
+    const struct distribution *distribution = &feed->measures->distribution;
+    struct row_member member = {feed->member,
+                                row_is_peak(row) ? wide_of(distribution->max) : distribution->moments.sum};
+    struct row_member *last = row->members.count ? &row->members.items[row->members.count - 1] : NULL;
+    if (!last || last->labels != member.labels)
+        return ARRAY_PUSH(&row->members, member) ? 0 : -ENOMEM;
+    row_grow_member(row, last, member.sum);
+    return 0;
+}
+
+int row_feed(struct row *row, const struct row_feed *feed, bool across) {
+    const struct measures *measures = feed->measures;
+    if (across) {
+        row->measures.items = wide_add(row->measures.items, measures->items);
+        row->measures.open += measures->open;
+    } else {
+        int status = measures_merge(&row->measures, measures);
+        if (status)
+            return status;
+    }
+    row->outside_total &= !feed->in_total;
+    if (!measures_have_sum(measures))
+        return 0;
+    bool estimated = measures->distribution.flags & ESTIMATED_SUM;
+    struct wide self = measures_self(measures);
+    row->has_sum = true;
+    row->self = wide_add(row->self, self);
+    row->share += feed->in_total ? self.high : 0;
+    row->self_estimated |= estimated || feed->has_estimated_child;
+    if (feed->is_recursion)
+        return 0;
+    row->sum = wide_add(row->sum, measures->distribution.moments.sum);
+    row->sum_estimated |= estimated;
+    row->sum_variance += estimated ? measures->distribution.sum_variance : 0;
+    int status = row_feed_threads(&row->threads, feed);
+    return !status && feed->member ? row_feed_member(row, feed) : status;
+}
+
+static int row_compare_members(const void *left_address, const void *right_address) {
+    const struct label_set *left = ((const struct row_member *)left_address)->labels;
+    const struct label_set *right = ((const struct row_member *)right_address)->labels;
+    for (size_t i = 0; left != right && i < left->count && i < right->count; i++) {
+        int order = natural_compare(left->items[i].value, right->items[i].value);
+        if (order)
+            return order;
+    }
+    return (left->index > right->index) - (left->index < right->index);
+}
+
+/* Each member's sum becomes one sample. */
+static int row_close_members(struct row *row) {
+    struct row_member *members = row->members.items;
+    qsort(members, row->members.count, sizeof *members, row_compare_members);
+    size_t count = 1;
+    for (size_t i = 1; i < row->members.count; i++) {
+        if (members[i].labels == members[count - 1].labels)
+            row_grow_member(row, &members[count - 1], members[i].sum);
+        else
+            members[count++] = members[i];
+    }
+    row->members.count = count;
+    int status = 0;
+    for (size_t i = 0; !status && i < count; i++)
+        status = distribution_add(&row->measures.distribution, members[i].sum.high, 1);
+    if (row_is_peak(row))
+        row->sum = row->self = row->measures.distribution.moments.sum;
+    return status;
+}
+
+static int row_compare_walls(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+}
+
+int row_close(struct row *row) {
+    row_close_run(&row->threads);
+    if (row->threads.walls.count > 1)
+        qsort(row->threads.walls.items, row->threads.walls.count, sizeof(double), row_compare_walls);
+    int status = row->members.count ? row_close_members(row) : 0;
+    for (size_t i = 0; !status && i < row->runs.count; i++)
+        status = row_close(row->runs.items[i]);
+    return status;
+}
+
+void row_free(struct row *row) {
+    for (size_t i = 0; i < row->runs.count; i++)
+        row_free(row->runs.items[i]);
+    distribution_free(&row->measures.distribution);
+    free(row->threads.walls.items);
+    free(row->members.items);
+    free(row->runs.items);
+}

@@ -1,0 +1,303 @@
+/* A table's life, and the indexes of its parts. */
+#include "table/table_state.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool view_names(const text_list *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool view_needs_speedup(const struct statistic *statistic) {
+    return statistic->kind >= STATISTIC_SPEEDUP && statistic->kind <= STATISTIC_SERIAL_FRACTION;
+}
+
+static int view_check_statistic(const struct view *view, const struct statistic *statistic, struct error *error) {
+    if (view_needs_speedup(statistic) && !view->speedup)
+        return error_set(error, EINVAL, "the statistic %s needs --speedup LABEL", statistic->name);
+    if (statistic->kind == STATISTIC_SLOWEST && !view->across)
+        return error_set(error, EINVAL, "the statistic slowest needs --across LABEL");
+    return 0;
+}
+
+static int view_check_consistency(const struct view *view, struct error *error) {
+    if (view->columns.count && (view->statistics.count || view->filter || view->histogram))
+        return error_set(error, EINVAL, "--column chooses names and statistics itself, so it does not go with %s",
+                         view->filter      ? "--filter"
+                         : view->histogram ? "--histogram"
+                                           : "--stats");
+    if (view->unit == VIEW_UNIT_CYCLES && view_uses_format(view, FORMAT_GBENCH))
+        return error_set(error, EINVAL, "gbench holds only times, so it does not go with --unit cycles");
+    for (size_t i = 0; i < view->by.count; i++)
+        if (view_names(&view->merge, view->by.items[i]))
+            return error_set(error, EINVAL, "--by and --merge both name the label %s", view->by.items[i]);
+    if (view->speedup &&
+        (view_names(&view->merge, view->speedup) || (view->across && strcmp(view->across, view->speedup) == 0)))
+        return error_set(error, EINVAL, "--speedup needs the label %s kept apart, not pooled", view->speedup);
+    int status = view_check_statistic(view, &view->sort, error);
+    for (size_t i = 0; !status && i < view->statistics.count; i++)
+        status = view_check_statistic(view, &view->statistics.items[i], error);
+    for (size_t i = 0; !status && i < view->columns.count; i++)
+        status = view_check_statistic(view, &view->columns.items[i].statistic, error);
+    return status;
+}
+
+int table_begin(struct table *table, const struct view *view, struct error *error) {
+    *table = (struct table){.view = view, .state = calloc(1, sizeof *table->state)};
+    if (!table->state)
+        return error_no_memory(error);
+    if (view->filter) {
+        int code = regcomp(&table->state->filter, view->filter, REG_EXTENDED | REG_NOSUB);
+        if (code) {
+            char reason[128];
+            regerror(code, &table->state->filter, reason, sizeof reason);
+            return error_set(error, EINVAL, "--filter '%s' is not a POSIX extended regex: %s", view->filter, reason);
+        }
+        table->state->has_filter = true;
+    }
+    return view_check_consistency(view, error);
+}
+
+bool table_filter_accepts(struct table *table, const struct path *path, struct text *scratch) {
+    struct table_state *state = table->state;
+    if (!state->has_filter)
+        return true;
+    while (state->filter_answers.count <= path->index) {
+        if (!ARRAY_PUSH(&state->filter_answers, 0)) {
+            scratch->failure = -ENOMEM;
+            return false;
+        }
+    }
+    uint8_t *answer = &state->filter_answers.items[path->index];
+    if (*answer == 0) {
+        text_clear(scratch);
+        path_write(scratch, path);
+        *answer = 1 + (regexec(&state->filter, path->name, 0, NULL, 0) == 0 ||
+                       regexec(&state->filter, text_string(scratch), 0, NULL, 0) == 0);
+    }
+    return *answer == 2;
+}
+
+/* Labels, paths and metrics are interned, so their addresses are keys. */
+
+static uint64_t table_hash(const void *first, const void *second, const void *third) {
+    return hash_combine(hash_combine(hash_combine(0, (uintptr_t)first), (uintptr_t)second), (uintptr_t)third);
+}
+
+static bool table_row_matches(const void *item, const void *key) {
+    const struct row *row = item;
+    const struct series *wanted = key;
+    return row->labels == wanted->labels && row->path == wanted->path && row->metric == wanted->metric;
+}
+
+static bool table_node_matches(const void *item, const void *key) {
+    const struct row_node *node = item, *wanted = key;
+    return node->labels == wanted->labels && node->path == wanted->path;
+}
+
+static bool table_group_matches(const void *item, const void *labels) {
+    return ((const struct table_group *)item)->labels == labels;
+}
+
+static bool table_sum_matches(const void *item, const void *key) {
+    const struct table_sum *sum = item, *wanted = key;
+    return sum->labels == wanted->labels && sum->metric == wanted->metric && sum->of_commands == wanted->of_commands;
+}
+
+static bool table_run_matches(const void *item, const void *id) {
+    return strcmp(((const struct run *)item)->id, id) == 0;
+}
+
+struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
+                       const struct metric *metric) {
+    struct series key;
+    key.labels = labels, key.path = path, key.metric = metric;
+    return hash_set_find(&table->state->row_index, table_hash(labels, path, metric), table_row_matches, &key);
+}
+
+struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path) {
+    struct row_node key = {.labels = labels, .path = path};
+    return hash_set_find(&table->state->node_index, table_hash(labels, path, NULL), table_node_matches, &key);
+}
+
+static struct row_node *table_node(struct table *table, const struct label_set *labels, const struct path *path) {
+    struct row_node *node = table_find_node(table, labels, path), *parent = NULL;
+    if (node)
+        return node;
+    if (path->parent && !(parent = table_node(table, labels, path->parent)))
+        return NULL;
+    node = pool_allocate(&table->names.pool, sizeof *node);
+    if (!node)
+        return NULL;
+    *node = (struct row_node){.labels = labels, .path = path, .parent = parent};
+    table->is_tree |= parent != NULL;
+    bool added = ARRAY_PUSH(&table->state->nodes, node) &&
+                 hash_set_add(&table->state->node_index, table_hash(labels, path, NULL), node) == 0;
+    return added ? node : NULL;
+}
+
+struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,
+                      const struct metric *metric) {
+    struct row *row = table_find(table, labels, path, metric);
+    if (row)
+        return row;
+    row = pool_allocate(&table->names.pool, sizeof *row);
+    if (!row)
+        return NULL;
+    row->labels = labels, row->path = path, row->metric = metric;
+    row->outside_total = true;
+    row->node = table_node(table, labels, path);
+    bool added = row->node && ARRAY_PUSH(&table->state->rows, row) &&
+                 hash_set_add(&table->state->row_index, table_hash(labels, path, metric), row) == 0;
+    return added ? row : NULL;
+}
+
+struct table_group *table_group(struct table *table, const struct label_set *labels) {
+    uint64_t hash = table_hash(labels, NULL, NULL);
+    struct table_group *group = hash_set_find(&table->state->group_index, hash, table_group_matches, labels);
+    if (group || !labels || !(group = pool_allocate(&table->names.pool, sizeof *group)))
+        return group;
+    group->labels = labels;
+    bool added = ARRAY_PUSH(&table->state->groups, group) && hash_set_add(&table->state->group_index, hash, group) == 0;
+    return added ? group : NULL;
+}
+
+struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
+                            bool of_commands) {
+    struct table_sum key;
+    key.labels = labels, key.metric = metric, key.of_commands = of_commands;
+    uint64_t hash = table_hash(labels, metric, NULL);
+    struct table_sum *sum = hash_set_find(&table->state->sum_index, hash, table_sum_matches, &key);
+    if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
+        return sum;
+    sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
+    bool added = ARRAY_PUSH(&table->state->sums, sum) && hash_set_add(&table->state->sum_index, hash, sum) == 0;
+    return added ? sum : NULL;
+}
+
+const struct run *table_run(struct table *table, const struct run *foreign) {
+    uint64_t hash = hash_bytes(foreign->id, strlen(foreign->id));
+    struct run *run = hash_set_find(&table->state->run_index, hash, table_run_matches, foreign->id);
+    if (run)
+        return run;
+    /* What is unknown must not become today's. */
+    struct run facts = *foreign;
+    facts.host = facts.host ? facts.host : "";
+    facts.cpu = facts.cpu ? facts.cpu : "";
+    facts.date = facts.date ? facts.date : "";
+    run = profile_add_run(&table->names, &facts);
+    return run && hash_set_add(&table->state->run_index, hash, run) == 0 ? run : NULL;
+}
+
+int table_take(struct table *table, struct profile *profile, struct error *error) {
+    int status = table_add(table, profile, error);
+    if (!status && profile->attachments.count > 0) {
+        if (ARRAY_PUSH(&table->state->kept, *profile))
+            *profile = (struct profile){0};
+        else
+            status = error_no_memory(error);
+    }
+    profile_free(profile);
+    return status;
+}
+
+int table_finish(struct table *table, struct error *error) {
+    int status = 0;
+    for (size_t i = 0; !status && i < table->state->rows.count; i++)
+        status = row_close(table->state->rows.items[i]);
+    status = status ? status : table_order_groups(table);
+    status = status ? status : table_add_totals(table);
+    status = status ? status : table_find_baselines(table);
+    status = status ? status : table_arrange(table);
+    return status ? error_system(error, -status, "cannot make the table") : 0;
+}
+
+int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error) {
+    int status = table_begin(table, view, error);
+    status = status ? status : table_add(table, profile, error);
+    return status ? status : table_finish(table, error);
+}
+
+static int table_refuse_name(const char *option, const char *kind, const char *name, const text_list *known,
+                             struct error *error) {
+    struct text list = {0};
+    for (size_t i = 0; i < known->count && list.length < 500; i++)
+        text_printf(&list, "%s%s", i ? ", " : "", known->items[i]);
+    int status = error_set(error, EINVAL, "%s: there is no %s '%s'; there %s%s", option, kind, name,
+                           known->count == 0   ? "are none"
+                           : known->count == 1 ? "is only "
+                                               : "are ",
+                           text_string(&list));
+    text_finish(&list);
+    return status;
+}
+
+static int table_check_label(const struct table *table, const char *option, const char *label, struct error *error) {
+    const text_list *known = &table->state->seen_labels;
+    return !label || view_names(known, label) ? 0 : table_refuse_name(option, "label", label, known, error);
+}
+
+static int table_check_metrics(const struct table *table, struct error *error) {
+    const struct view *view = table->view;
+    text_list known = {0};
+    int status = 0;
+    for (size_t i = 0; !status && i < table->names.metrics.count; i++)
+        status = ARRAY_PUSH(&known, table->names.metrics.items[i]->name) ? 0 : error_no_memory(error);
+    for (size_t i = 0; !status && i < view->metrics.count; i++)
+        if (!view_names(&known, view->metrics.items[i]))
+            status = table_refuse_name("--metric", "metric", view->metrics.items[i], &known, error);
+    free(known.items);
+    return status;
+}
+
+int table_check_names(const struct table *table, struct error *error) {
+    const struct view *view = table->view;
+    if (table->names.metrics.count == 0)
+        return 0;
+    int status = table_check_label(table, "--across", view->across, error);
+    status = status ? status : table_check_label(table, "--speedup", view->speedup, error);
+    for (size_t i = 0; !status && i < view->where.count; i++)
+        status = table_check_label(table, "--where", view->where.items[i].label, error);
+    /* The same --by thread serves programs and logs alike, but any other unknown name is a slip of the hand. */
+    for (size_t i = 0; !status && i < view->by.count; i++)
+        if (strcmp(view->by.items[i], "none") != 0 && !label_is_automatic(view->by.items[i]))
+            status = table_check_label(table, "--by", view->by.items[i], error);
+    for (size_t i = 0; !status && i < view->merge.count; i++)
+        if (!label_is_automatic(view->merge.items[i]))
+            status = table_check_label(table, "--merge", view->merge.items[i], error);
+    if (!status && view->speedup_base && !table->state->speedup_base)
+        status = error_set(error, EINVAL, "--speedup: no row has %s=%s", view->speedup, view->speedup_base);
+    return status ? status : table_check_metrics(table, error);
+}
+
+void table_free(struct table *table) {
+    struct table_state *state = table->state;
+    if (state) {
+        for (size_t i = 0; i < state->rows.count; i++)
+            row_free(state->rows.items[i]);
+        for (size_t i = 0; i < state->kept.count; i++)
+            profile_free(&state->kept.items[i]);
+        if (state->has_filter)
+            regfree(&state->filter);
+        void *arrays[] = {
+            state->filter_answers.items, state->rows.items,        state->nodes.items, state->groups.items,
+            state->sums.items,           state->seen_labels.items, state->kept.items};
+        for (size_t i = 0; i < COUNT_OF(arrays); i++)
+            free(arrays[i]);
+        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index,
+                                   &state->run_index};
+        for (size_t i = 0; i < COUNT_OF(sets); i++)
+            hash_set_free(sets[i]);
+        free(state);
+    }
+    free(table->rows.items);
+    free(table->nodes.items);
+    free(table->label_keys.items);
+    profile_free(&table->names);
+    *table = (struct table){0};
+}

@@ -1,0 +1,85 @@
+/* What the files that build a table share. */
+#ifndef STINT_TABLE_TABLE_STATE_H
+#define STINT_TABLE_TABLE_STATE_H
+
+#include "table/table.h"
+
+#include <regex.h>
+
+/* One set of the labels that the view keeps apart. */
+struct table_group {
+    const struct label_set *labels;
+    const char *file; /* the first that fed it, for warnings */
+    bool more_files;
+    uint32_t rank; /* its place in the table */
+    struct row_node *totals;
+};
+
+/* What the rows of one group and metric add up to. */
+struct table_sum {
+    const struct label_set *labels;
+    const struct metric *metric;
+    bool of_commands;  /* which contain the zones that share their labels */
+    struct wide whole; /* the base of shares */
+    size_t parts;      /* of a sum over all groups */
+    struct row total;  /* of the chosen rows and all below them */
+};
+
+struct table_state {
+    regex_t filter;
+    bool has_filter;
+    ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
+    ARRAY(struct row *) rows;
+    ARRAY(struct row_node *) nodes;
+    ARRAY(struct table_group *) groups; /* in the table's order once it is finished */
+    ARRAY(struct table_sum *) sums;
+    struct hash_set row_index, node_index, group_index, sum_index, run_index;
+    text_list seen_labels;
+    const char *speedup_base;      /* NULL if no row has it */
+    struct row_node *grand_totals; /* over all groups */
+    uint64_t stamp;
+    ARRAY(struct profile) kept;
+};
+
+/* Each finds or makes one, and gives NULL when memory is short. */
+struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,
+                      const struct metric *metric);
+struct table_group *table_group(struct table *table, const struct label_set *labels);
+struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
+                            bool of_commands);
+const struct run *table_run(struct table *table, const struct run *foreign);
+/* NULL if there is none. */
+struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path);
+
+bool table_filter_accepts(struct table *table, const struct path *path, struct text *scratch);
+bool view_names(const text_list *names, const char *name);
+
+/* Where a series goes, and what it counts for there. */
+struct row_feed {
+    const struct measures *measures;
+    const struct label_set *member; /* under --across */
+    uint64_t run_stamp, thread_stamp;
+    bool in_total, is_recursion, has_estimated_child, is_pooled;
+};
+
+bool measures_have_sum(const struct measures *measures);
+struct wide measures_self(const struct measures *measures);
+/* Each returns 0 or a negative errno. */
+int measures_scale(struct measures *scaled, const struct measures *measures, double factor);
+int row_feed(struct row *row, const struct row_feed *feed, bool across);
+int row_close(struct row *row);
+void row_free(struct row *row);
+
+/* The steps of table_finish. Each returns 0 or -ENOMEM. */
+int table_order_groups(struct table *table);
+int table_add_totals(struct table *table);
+int table_find_baselines(struct table *table);
+int table_arrange(struct table *table);
+
+/* Sorts the rows by metric, and lists them under their nodes. */
+void table_link_rows(struct row **rows, size_t count);
+
+/* True if all of `text` is a finite number. */
+bool label_number(const char *text, double *number);
+
+#endif
