@@ -190,7 +190,7 @@ static int arrange_emit(struct table *table, struct row_node *node) {
             return -ENOMEM;
     int status = 0;
     for (struct row_node *child = node->children; child && !status; child = child->sibling)
-        status = arrange_emit(table, child);
+        status = child->shown ? arrange_emit(table, child) : 0;
     return status;
 }
 
@@ -206,7 +206,7 @@ static int arrange_emit_totals(struct table *table, size_t *next, size_t end) {
 static int arrange_emit_all(struct table *table, bool grouped) {
     struct row_node **nodes = table->state->nodes.items;
     for (size_t i = table->state->nodes.count; i-- > 0;) {
-        if (nodes[i]->shown && nodes[i]->parent) {
+        if (nodes[i]->parent) {
             nodes[i]->sibling = nodes[i]->parent->children;
             nodes[i]->parent->children = nodes[i];
         }

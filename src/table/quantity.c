@@ -20,6 +20,7 @@ static const struct quantity_ladder quantity_times = {1e-3, 1000, {"ps", "ns", "
 static const struct quantity_ladder quantity_times_per = {1, 1000, {"ns", "us", "ms", "s"}};
 static const struct quantity_ladder quantity_bytes = {1, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}};
 static const struct quantity_ladder quantity_plain = {1, 1000, {"", "k", "M", "G", "T", "P", "E"}};
+static const struct quantity_ladder quantity_words = {1, 1000, {"", "k ", "M ", "G ", "T ", "P ", "E "}};
 
 static const struct {
     const char *name;
@@ -85,62 +86,71 @@ static bool quantity_reaches_thousand(double size, unsigned digits) {
     return size >= 1000 || (size > 999 && size >= 1000 - 0.5 / quantity_tens[quantity_decimals(size, digits)]);
 }
 
-/* Divides `*value` down to the step at which it is below 1000 when rounded, and returns that step's name. */
-static const char *quantity_climb(const struct quantity_ladder *ladder, double *value, unsigned digits) {
+/* A unit with its prefix: `start` replaces the start of the model's, and `rest` follows. */
+struct quantity_scale {
+    const char *start, *rest;
+    double size;
+};
+
+/* The lowest step at which the value is below 1000 when rounded. */
+static struct quantity_scale quantity_climb(const struct quantity_ladder *ladder, const char *rest, double value,
+                                            unsigned digits) {
     size_t step = 0;
     double size = ladder->first;
-    while (ladder->names[step + 1] &&
-           (*value == 0 ? size < 1 : quantity_reaches_thousand(fabs(*value) / size, digits))) {
+    while (ladder->names[step + 1] && (value == 0 ? size < 1 : quantity_reaches_thousand(fabs(value) / size, digits))) {
         size *= ladder->step;
         step++;
     }
-    *value /= size;
-    /* 999.6 us rounds to 1000 us, so it is 1.00 ms and not 0.9996 ms, whatever the division's last bit. */
-    if (step > 0 && ladder->step == 1000 && *value != 0 && fabs(*value) < 1)
-        *value = copysign(1, *value);
-    return ladder->names[step];
+    return (struct quantity_scale){ladder->names[step], rest, size};
 }
 
-static bool quantity_is_bytes(const char *unit) {
-    return unit[0] == 'B' && (unit[1] == '\0' || unit[1] == '/');
-}
-
-/* Scales `*value`, and returns what replaces the start of the unit; `*unit` becomes the rest. */
-static const char *quantity_scale(double *value, const char **unit, struct quantity_style style) {
-    if (unit_is_time(*unit)) {
-        *unit += strlen(UNIT_TIME);
+static struct quantity_scale quantity_choose_scale(double value, const char *unit, struct quantity_style style) {
+    unsigned digits = style.digits ? style.digits : QUANTITY_DIGITS;
+    if (unit_is_time(unit)) {
+        const char *rest = unit + strlen(UNIT_TIME);
         if (style.unit == VIEW_UNIT_AUTOMATIC || style.unit == VIEW_UNIT_CYCLES)
-            return quantity_climb(**unit ? &quantity_times_per : &quantity_times, value, style.digits);
-        *value /= quantity_time_units[style.unit].ns;
-        return quantity_time_units[style.unit].name;
+            return quantity_climb(rest[0] ? &quantity_times_per : &quantity_times, rest, value, digits);
+        return (struct quantity_scale){quantity_time_units[style.unit].name, rest, quantity_time_units[style.unit].ns};
     }
-    if (quantity_is_bytes(*unit)) {
-        *unit += strlen(UNIT_BYTES);
-        return quantity_climb(&quantity_bytes, value, style.digits);
-    }
+    if (unit[0] == 'B' && (unit[1] == '\0' || unit[1] == '/'))
+        return quantity_climb(&quantity_bytes, unit + 1, value, digits);
+    if (strcmp(unit, "/s") == 0 || strcmp(unit, "1/s") == 0)
+        return quantity_climb(&quantity_plain, "/s", value, digits);
+    if (strcmp(unit, "items/s") == 0 || (strcmp(unit, UNIT_CYCLES) == 0 && fabs(value) >= 1e6))
+        return quantity_climb(&quantity_words, unit, value, digits);
     /* A prefix on an unknown unit could mislead ("k MB"), and plain numbers read better whole while they are short. */
-    bool takes_prefix = **unit == '/' || (**unit == '\0' && fabs(*value) >= 1e6);
-    return takes_prefix ? quantity_climb(&quantity_plain, value, style.digits) : "";
+    if (unit[0] == '\0' && fabs(value) >= 1e6)
+        return quantity_climb(&quantity_plain, unit, value, digits);
+    return (struct quantity_scale){"", unit, 1};
+}
+
+static void quantity_write_prefixed(struct text *out, struct quantity_scale scale, bool utf8) {
+    text_add(out, utf8 && scale.start[0] == 'u' ? "µs" : scale.start);
+    if (scale.rest[0])
+        text_add_printable(out, scale.rest);
+}
+
+double quantity_write_scale(struct text *out, double value, const char *unit, struct quantity_style style) {
+    struct quantity_scale scale = quantity_choose_scale(value, unit, style);
+    quantity_write_prefixed(out, scale, style.utf8);
+    return scale.size;
 }
 
 void quantity_write(struct text *out, double value, const char *unit, struct quantity_style style) {
-    style.digits = style.digits ? style.digits : QUANTITY_DIGITS;
-    if (strcmp(unit, "%") == 0) {
-        quantity_write_rounded(out, value * 100, style.digits);
-        text_add_char(out, '%');
-        return;
-    }
-    const char *prefix = quantity_scale(&value, &unit, style);
-    bool is_whole = (prefix[0] == '\0' || prefix[0] == 'B') && value == round(value);
+    struct quantity_scale scale = quantity_choose_scale(value, unit, style);
+    unsigned digits = style.digits ? style.digits : QUANTITY_DIGITS;
+    value /= scale.size;
+    /* At exactly 999.5 us the two divisions may round apart, and 0.999 ms would be wrong. */
+    if (fabs(value) < 1 && quantity_reaches_thousand(fabs(value) * 1000 * (1 + 1e-15), digits) && digits < 15)
+        value = copysign(1, value);
+    bool is_whole = (scale.start[0] == '\0' || scale.start[0] == 'B') && value == round(value);
     if (is_whole && fabs(value) < 1e15)
         quantity_write_fixed(out, value, 0);
     else
-        quantity_write_rounded(out, value, style.digits);
-    if (prefix[0] || unit[0])
+        quantity_write_rounded(out, value, digits);
+    if (scale.start[0] || scale.rest[0])
         text_add_char(out, ' ');
-    text_add(out, style.utf8 && prefix[0] == 'u' ? "µs" : prefix);
-    if (unit[0])
-        text_add_printable(out, unit);
+    quantity_write_prefixed(out, scale, style.utf8);
 }
 
 double quantity_convert(double value, const char *unit, enum view_unit wanted) {

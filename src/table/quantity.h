@@ -13,6 +13,8 @@ struct quantity_style {
 
 /* "1.00 ms", "3.20 ns/B", "12.5 MiB", "4.10 k". `unit` is the model's. The prefix is chosen after rounding. */
 void quantity_write(struct text *out, double value, const char *unit, struct quantity_style style);
+/* Only the unit that the above would choose, such as "ms" or "MiB/s". Returns its size in the model's unit. */
+double quantity_write_scale(struct text *out, double value, const char *unit, struct quantity_style style);
 /* Rounded to so many significant digits, but never within the whole part: "0.0123", "12346". */
 void quantity_write_rounded(struct text *out, double value, unsigned digits);
 void quantity_write_fixed(struct text *out, double value, unsigned decimals);

@@ -77,8 +77,9 @@ bool table_filter_accepts(struct table *table, const struct path *path, struct t
     if (*answer == 0) {
         text_clear(scratch);
         path_write(scratch, path);
-        *answer = 1 + (regexec(&state->filter, path->name, 0, NULL, 0) == 0 ||
-                       regexec(&state->filter, text_string(scratch), 0, NULL, 0) == 0);
+        bool matches = (regexec(&state->filter, path->name, 0, NULL, 0) == 0 ||
+                        regexec(&state->filter, text_string(scratch), 0, NULL, 0) == 0);
+        *answer = matches ? 2 : 1;
     }
     return *answer == 2;
 }

@@ -7,8 +7,6 @@
 
 /* The value of the label `thread` on a series that holds many finished threads. */
 #define POOLED_THREADS "pooled"
-/* What the unit of a time starts with under --unit cycles. */
-#define UNIT_CYCLES "cycles"
 
 /* What made a row, which chooses its default columns. */
 enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };

@@ -23,6 +23,9 @@ enum view_format {
 
 enum view_unit { VIEW_UNIT_AUTOMATIC, VIEW_UNIT_NS, VIEW_UNIT_US, VIEW_UNIT_MS, VIEW_UNIT_S, VIEW_UNIT_CYCLES };
 
+/* What the unit of a time starts with under --unit cycles. */
+#define UNIT_CYCLES "cycles"
+
 enum { VIEW_COLUMN_LIMIT = STATISTIC_LIMIT - 8 }; /* leaves room for those that a view adds itself */
 
 struct view_output {
