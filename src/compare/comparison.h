@@ -23,6 +23,7 @@ struct comparison_row {
     double change, low, high; /* fractions: 0.02 is 2% more. The interval is that of 95%, for this row alone */
     enum verdict verdict;     /* `slower` means worse, also where higher is better */
     size_t runs[SIDE_COUNT];
+    bool plain; /* the verdict rests on the change alone, by --fail-above */
     bool gates; /* `slower` here makes the exit status 1 */
 };
 

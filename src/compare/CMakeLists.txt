@@ -1,0 +1,1 @@
+stint_module(compare stint_table)

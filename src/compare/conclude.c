@@ -1,0 +1,177 @@
+#include "compare/conclude.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A log does not say where it was written. */
+static bool describe_machine(struct text *out, const struct run *run) {
+    if (!run->host || (run->source && strcmp(run->source, "scan") == 0))
+        return false;
+    text_clear(out);
+    text_printf(out, "%s (%s, %u cores)", run->host, run->cpu && *run->cpu ? run->cpu : "unknown CPU", run->cores);
+    return true;
+}
+
+int conclude_origins(struct comparison *comparison, const struct profile profiles[SIDE_COUNT]) {
+    struct text first = {0}, other = {0};
+    bool known[SIDE_COUNT] = {false, false}, differ = false;
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < profiles[side].runs.count && !differ; i++)
+            if (describe_machine(first.length ? &other : &first, profiles[side].runs.items[i])) {
+                known[side] = true;
+                differ = other.length && strcmp(text_string(&first), text_string(&other)) != 0;
+            }
+    struct profile *notes = &comparison->profile;
+    int status = profile_note(notes, NOTE_REMARK,
+                              "The data are unpaired, so a drift of the machine counts as change; --run cancels it.");
+    if (status == 0 && differ)
+        status = profile_note(notes, NOTE_WARNING, "the machines differ: %s and %s", text_string(&first),
+                              text_string(&other));
+    else if (status == 0 && known[SIDE_OLD] && known[SIDE_NEW])
+        status = profile_note(notes, NOTE_REMARK, "Both sides ran on the same machine, %s.", text_string(&first));
+    else if (status == 0)
+        status = profile_note(notes, NOTE_REMARK, "The files do not say whether both sides ran on the same machine.");
+    text_finish(&first);
+    text_finish(&other);
+    return status;
+}
+
+/* Counts in `fresh` what failed on this side alone. */
+static int note_failures(struct evidence *evidence, enum side side, size_t own_count, size_t other_count,
+                         size_t *fresh) {
+    struct profile *other = &evidence->failures[side == SIDE_OLD ? SIDE_NEW : SIDE_OLD];
+    int status = 0;
+    for (size_t i = 0; i < own_count && status == 0; i++) {
+        const struct series *failed = evidence->failures[side].series.items[i];
+        const struct series *twin =
+            profile_series(other, profile_labels(other, NULL, failed->labels->items, failed->labels->count),
+                           profile_import_path(other, failed->path), profile_time_metric(other));
+        if (!twin)
+            return -ENOMEM;
+        bool alone = other->series.count > other_count && twin == other->series.items[other->series.count - 1];
+        *fresh += alone;
+        struct text name = {0};
+        describe_row(&name, failed->labels, failed->path);
+        status = profile_note(&evidence->comparison.profile, NOTE_WARNING, "%s %s", text_string(&name),
+                              !alone             ? "failed on both sides"
+                              : side == SIDE_NEW ? "newly fails: it failed on the new side"
+                                                 : "failed on the old side only");
+        text_finish(&name);
+    }
+    return status;
+}
+
+static double worsening(const struct comparison_row *row) {
+    return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
+}
+
+/* Returns how many rows are above the limit. A row that has an interval keeps its verdict. */
+static size_t gate_plainly(struct comparison *comparison, double limit) {
+    size_t above = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        struct comparison_row *row = &comparison->rows.items[i];
+        double worse = worsening(row);
+        above += row->gates && worse > limit;
+        row->plain = !isnan(worse) && isnan(row->low);
+        if (row->plain)
+            row->verdict = worse > limit ? VERDICT_SLOWER : worse < -limit ? VERDICT_FASTER : VERDICT_SAME;
+    }
+    return above;
+}
+
+static int order_of(size_t left, size_t right) {
+    return (left > right) - (left < right);
+}
+
+/* Depth first, and siblings as they first came. */
+static int order_paths(const struct path *left, const struct path *right) {
+    int by_depth = order_of(left->depth, right->depth);
+    while (left->depth > right->depth)
+        left = left->parent;
+    while (right->depth > left->depth)
+        right = right->parent;
+    for (; left->parent != right->parent; left = left->parent)
+        right = right->parent;
+    return left == right ? by_depth : order_of(left->index, right->index);
+}
+
+static int order_rows(const void *left_address, const void *right_address) {
+    const struct comparison_row *left = left_address, *right = right_address;
+    if (left->labels != right->labels)
+        return order_of(left->labels->index, right->labels->index);
+    if (left->path != right->path)
+        return order_paths(left->path, right->path);
+    if (left->metric->main != right->metric->main)
+        return left->metric->main ? -1 : 1;
+    return order_of(left->metric->index, right->metric->index);
+}
+
+struct census {
+    size_t gating, compared, judged;
+    size_t unproved; /* unclear although the interval lies beyond the threshold */
+};
+
+static struct census take_census(const struct comparison *comparison) {
+    struct census census = {0};
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (!row->gates)
+            continue;
+        census.gating++;
+        if (!isnan(row->change))
+            census.compared++;
+        if (!isnan(row->low) || row->plain)
+            census.judged++;
+        census.unproved +=
+            row->verdict == VERDICT_UNCLEAR && (row->low > comparison->threshold || row->high < -comparison->threshold);
+    }
+    return census;
+}
+
+static int explain(struct comparison *comparison, struct census census) {
+    struct profile *notes = &comparison->profile;
+    if (census.gating == 0)
+        return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric names the metrics that count");
+    if (census.compared == 0)
+        return profile_note(notes, NOTE_WARNING, "the two sides have no row with the same name and labels");
+    int status = 0;
+    if (census.judged < census.compared)
+        status = profile_note(
+            notes, NOTE_WARNING, "%s",
+            comparison->paired ? "a verdict needs at least two pairs of runs"
+                               : "one run on a side is too few for a verdict, since the samples of one process are "
+                                 "not independent; give more runs, or gate on the plain change with --fail-above 10%");
+    if (status == 0 && census.unproved)
+        status = profile_note(notes, NOTE_REMARK,
+                              "An interval is for its row alone. `unclear` beside one that lies beyond the threshold "
+                              "means that it could be chance among so many rows%s.",
+                              comparison->paired ? " and looks" : "");
+    return status;
+}
+
+int conclude(struct evidence *evidence, struct standard standard, struct gate gate, enum outcome *outcome) {
+    struct comparison *comparison = &evidence->comparison;
+    size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
+    size_t newly_failed = 0, mended = 0, series = comparison->rows.count;
+    if (note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
+        note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
+        judge_tails(evidence) < 0 || judge_summaries(evidence, evidence->settings.view->total, standard) < 0)
+        return -ENOMEM;
+    if (series)
+        qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
+    size_t above = gate.fail_above ? gate_plainly(comparison, *gate.fail_above) : 0;
+    if (gate.fail_above &&
+        profile_note(&comparison->profile, above ? NOTE_WARNING : NOTE_REMARK, "%s plain change of %zu %s above %g%%%s",
+                     above ? "the" : "The", above, above == 1 ? "row is" : "rows is", *gate.fail_above * 100,
+                     above ? "" : ".") < 0)
+        return -ENOMEM;
+    struct census census = take_census(comparison);
+    bool unclear = census.judged == 0 || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
+    *outcome = newly_failed || evidence->crashed                       ? OUTCOME_FAILURE
+               : above || comparison_count(comparison, VERDICT_SLOWER) ? OUTCOME_REGRESSION
+               : unclear                                               ? OUTCOME_UNCLEAR
+                                                                       : OUTCOME_PASS;
+    return explain(comparison, census);
+}

@@ -1,0 +1,244 @@
+#include "compare/evidence.h"
+
+#include "table/table.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TAIL_MIN_SAMPLES = 20, INDEPENDENT_SAMPLE_LIMIT = 10000000 };
+
+static bool is_same_row(const void *item, const void *key) {
+    const struct evidence_row *a = item, *b = key;
+    return a->labels == b->labels && a->path == b->path && a->metric == b->metric;
+}
+
+struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
+                                  const struct metric *metric) {
+    struct profile *names = &evidence->comparison.profile;
+    struct evidence_row key = {.labels = profile_labels(names, NULL, labels->items, labels->count),
+                               .path = profile_import_path(names, path),
+                               .metric = profile_metric(names, metric),
+                               .index = evidence->rows.count};
+    if (!key.labels || !key.path || !key.metric)
+        return NULL;
+    uint64_t hash = hash_combine(hash_combine(hash_combine(0, key.labels->index), key.path->index), key.metric->index);
+    struct evidence_row *row = hash_set_find(&evidence->index, hash, is_same_row, &key);
+    if (row || !(row = pool_allocate(&names->pool, sizeof *row)))
+        return row;
+    *row = key;
+    row->gates = metric->main;
+    return ARRAY_PUSH(&evidence->rows, row) && hash_set_add(&evidence->index, hash, row) == 0 ? row : NULL;
+}
+
+static bool is_same_path(const struct path *a, const struct path *b) {
+    for (; a && b && strcmp(a->name, b->name) == 0; a = a->parent)
+        b = b->parent;
+    return !a && !b;
+}
+
+static bool has_labels(const struct label_set *labels, const struct label_set *wanted) {
+    for (size_t i = 0; i < wanted->count; i++) {
+        const char *value = label_set_value(labels, wanted->items[i].key);
+        if (value && strcmp(value, wanted->items[i].value) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels) {
+    const struct comparison *judged = &evidence->comparison;
+    for (size_t i = 0; i < judged->rows.count; i++) {
+        const struct comparison_row *row = &judged->rows.items[i];
+        if (row->gates && row->verdict == VERDICT_UNCLEAR && is_same_path(row->path, path) &&
+            has_labels(labels, row->labels))
+            return true;
+    }
+    return judged->rows.count == 0;
+}
+
+/* The work of a run is a sum. The samples of a log or a benchmark may be any number, so there it is the typical one. */
+static const char *default_statistic(const struct table *table, const struct row *row) {
+    const struct metric *metric = row->metric;
+    if (row->measures.distribution.flags & TOTALS_ONLY)
+        return "sum";
+    if (row->source == SOURCE_BENCH || !unit_is_time(metric->unit))
+        return "median";
+    if (row->source == SOURCE_LOG)
+        return table->is_tree || strcmp(metric->name, "compile") == 0 || strcmp(metric->name, "schedule") == 0
+                   ? "sum"
+                   : "median";
+    return metric->main ? "wall" : "sum";
+}
+
+static bool is_compared(const struct view *view, const struct row *row) {
+    if (row->measures.distribution.moments.count == 0)
+        return false;
+    /* A benchmark's other metrics are its time over again. */
+    return view->metrics.count || row->metric->main || (row->metric->better && row->source != SOURCE_BENCH);
+}
+
+struct arrival {
+    struct evidence *evidence;
+    enum side side;
+    size_t pair;
+    struct evidence_row *row;
+    bool short_of_memory;
+};
+
+static void observe(struct arrival *arrival, struct observation observation) {
+    if (isfinite(observation.figure) && !ARRAY_PUSH(&arrival->row->sides[arrival->side], observation))
+        arrival->short_of_memory = true;
+}
+
+static void observe_samples(void *context, const struct tally *tallies, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (uint64_t copy = 0; copy < tallies[i].count; copy++)
+            observe(context, (struct observation){SIZE_MAX, tallies[i].value, NAN});
+}
+
+/* Samples taken back to back have the same luck, so their ratios say more than the two sides' medians. */
+static double figure_from_ratios(const struct arrival *arrival, const struct row *row) {
+    const struct evidence_settings *settings = &arrival->evidence->settings;
+    const struct evidence_row *known = arrival->row;
+    size_t count = known->sides[SIDE_OLD].count;
+    if (!settings->ratio_metric || arrival->side != SIDE_NEW || !row->metric->main || settings->statistic.name[0] ||
+        !count || known->sides[SIDE_OLD].items[count - 1].run != arrival->pair)
+        return NAN;
+    struct row *ratios = row_sibling(row, settings->ratio_metric);
+    return ratios ? known->sides[SIDE_OLD].items[count - 1].figure * row_value(ratios, "median") : NAN;
+}
+
+static void observe_runs(struct arrival *arrival, const struct row *row) {
+    struct comparison *comparison = &arrival->evidence->comparison;
+    double paired_figure = figure_from_ratios(arrival, row);
+    for (size_t i = 0; i < row->runs.count; i++) {
+        struct row *run = row->runs.items[i];
+        uint64_t samples = run->measures.distribution.moments.count;
+        struct observation observation = {
+            arrival->pair, isnan(paired_figure) ? row_statistic(run, &arrival->row->statistic) : paired_figure,
+            samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN};
+        if (!comparison->paired) {
+            /* Interning gives each run a small number. */
+            const struct label_set *id =
+                profile_labels(&comparison->profile, NULL, &(struct label){"run", run->run ? run->run->id : ""}, 1);
+            arrival->short_of_memory |= !id;
+            observation.run = id ? id->index : 0;
+        }
+        if (samples > 1 && arrival->row->statistic.kind == STATISTIC_QUANTILE)
+            arrival->row->adds_up = false;
+        observe(arrival, observation);
+    }
+}
+
+static int add_row(struct arrival *arrival, const struct table *table, const struct row *row, struct error *error) {
+    const struct evidence_settings *settings = &arrival->evidence->settings;
+    struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, row->metric);
+    if (!known)
+        return error_no_memory(error);
+    if (!known->statistic.name[0]) {
+        bool chosen = settings->statistic.name[0];
+        known->statistic = chosen ? settings->statistic : statistic_named(default_statistic(table, row));
+        known->gates = row->metric->main || settings->view->metrics.count;
+        known->adds_up =
+            !chosen && !settings->independent && (row->source == SOURCE_LOG || row->source == SOURCE_ZONES);
+    }
+    known->outside_total |= row->outside_total;
+    const struct distribution *samples = &row->measures.distribution;
+    int status = 0;
+    if (!settings->independent)
+        observe_runs(arrival, row);
+    else if (samples->moments.count > INDEPENDENT_SAMPLE_LIMIT)
+        return error_set(error, E2BIG, "--independent takes at most %d samples of a row", INDEPENDENT_SAMPLE_LIMIT);
+    else if ((status = distribution_visit(samples, observe_samples, arrival)) < 0)
+        return error_system(error, -status, "cannot read the samples again");
+    return arrival->short_of_memory ? error_no_memory(error) : 0;
+}
+
+static bool has_failed(const struct series *series) {
+    const char *status = label_set_value(series->labels, "status");
+    return series->outside_total && status && strcmp(status, "ok") != 0;
+}
+
+static bool remember_failure(struct evidence *evidence, enum side side, const struct series *series,
+                             const struct run *run) {
+    struct profile *failures = &evidence->failures[side];
+    evidence->crashed |= run && run->source && strcmp(run->source, "zones") == 0;
+    const struct label_set *labels = profile_labels(failures, NULL, NULL, 0);
+    for (size_t i = 0; i < series->labels->count && labels; i++) {
+        const struct label *label = &series->labels->items[i];
+        if (!label_is_automatic(label->key) && strcmp(label->key, "status") != 0)
+            labels = profile_labels(failures, labels, label, 1);
+    }
+    return profile_series(failures, labels, profile_import_path(failures, series->path), profile_time_metric(failures));
+}
+
+/* `sound` borrows all of `profile` but for its array of series, which lacks the failed ones. */
+static bool leave_out_failures(struct profile *sound, const struct profile *profile, struct evidence *evidence,
+                               enum side side) {
+    *sound = *profile;
+    memset(&sound->series, 0, sizeof sound->series);
+    for (size_t i = 0; i < profile->series.count; i++) {
+        struct series *series = profile->series.items[i];
+        if (!(has_failed(series) ? remember_failure(evidence, side, series, profile_run_of(profile, series))
+                                 : ARRAY_PUSH(&sound->series, series)))
+            return false;
+    }
+    return true;
+}
+
+static int add_profile(struct arrival arrival, const struct profile *profile, struct error *error) {
+    struct evidence *evidence = arrival.evidence;
+    struct view view = *evidence->settings.view;
+    view.keep_runs = true;
+    view.total = false;
+    view.top = 0;
+    struct profile sound;
+    struct table table = {0};
+    int status = leave_out_failures(&sound, profile, evidence, arrival.side) ? table_build(&table, &view, &sound, error)
+                                                                             : error_no_memory(error);
+    for (size_t i = 0; i < table.rows.count && status == 0; i++)
+        if (is_compared(&view, table.rows.items[i]))
+            status = add_row(&arrival, &table, table.rows.items[i], error);
+    for (size_t i = 0; i < profile->notes.count && status == 0; i++) {
+        const struct note *note = &profile->notes.items[i];
+        if (note->kind == NOTE_WARNING && profile_note(&evidence->comparison.profile, note->kind, "%s: %s",
+                                                       arrival.side == SIDE_OLD ? "old" : "new", note->text) < 0)
+            status = error_no_memory(error);
+    }
+    table_free(&table);
+    free(sound.series.items);
+    return status;
+}
+
+int evidence_add(struct evidence *evidence, enum side side, const struct profile *profile, struct error *error) {
+    return add_profile((struct arrival){.evidence = evidence, .side = side}, profile, error);
+}
+
+int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],
+                      struct error *error) {
+    int status = 0;
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
+        status =
+            add_profile((struct arrival){.evidence = evidence, .side = side, .pair = pair}, &profiles[side], error);
+    return status;
+}
+
+void evidence_free(struct evidence *evidence) {
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < evidence->rows.count; i++)
+            free(evidence->rows.items[i]->sides[side].items);
+        profile_free(&evidence->failures[side]);
+    }
+    free(evidence->rows.items);
+    hash_set_free(&evidence->index);
+    free(evidence->comparison.rows.items);
+    profile_free(&evidence->comparison.profile);
+}
+
+void describe_row(struct text *out, const struct label_set *labels, const struct path *path) {
+    path_write(out, path);
+    for (size_t i = 0; i < labels->count; i++)
+        text_printf(out, "%s%s=%s", i ? ", " : " with ", labels->items[i].key, labels->items[i].value);
+}

@@ -1,0 +1,60 @@
+/* What is known of each row on each side: one figure from each run. */
+#ifndef STINT_COMPARE_EVIDENCE_H
+#define STINT_COMPARE_EVIDENCE_H
+
+#include "compare/comparison.h"
+#include "table/view.h"
+
+struct observation {
+    size_t run; /* under pairing, the number of the pair; these rise */
+    double figure;
+    double tail; /* the 99th percentile of the run's samples; NaN where they are few */
+};
+
+struct evidence_row {
+    const struct label_set *labels;
+    const struct path *path;
+    const struct metric *metric;
+    ARRAY(struct observation) sides[SIDE_COUNT];
+    struct statistic statistic; /* which gives the figure */
+    bool gates, outside_total;
+    bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
+    size_t index; /* in evidence.rows */
+};
+
+struct evidence_settings {
+    const struct view *view;    /* chooses and pools the rows */
+    struct statistic statistic; /* with an empty name, each kind of row has its own */
+    bool independent;           /* each sample counts as a run */
+    const char *ratio_metric;   /* NULL, or the new side's metric of new/old for samples taken back to back */
+};
+
+/* All zeros but for `settings` is empty. */
+struct evidence {
+    struct evidence_settings settings;
+    struct comparison comparison; /* its profile owns the rows' labels, paths and metrics */
+    ARRAY(struct evidence_row *) rows;
+    struct hash_set index;
+    struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
+    bool crashed;                        /* a program with zones did, so its other rows are cut short too */
+};
+
+/* Adds all runs of one side's saved data. */
+int evidence_add(struct evidence *evidence, enum side side, const struct profile *profile, struct error *error);
+/* Adds one run of each side. */
+int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],
+                      struct error *error);
+
+/* Finds or makes the row; the parts may be any profile's. NULL when memory is short. */
+struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
+                                  const struct metric *metric);
+
+/* Whether a row of this path and these labels, which may be any profile's, could use more runs. */
+bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels);
+
+void evidence_free(struct evidence *evidence);
+
+/* For messages: "parse;lex with size=64". */
+void describe_row(struct text *out, const struct label_set *labels, const struct path *path);
+
+#endif

@@ -1,0 +1,175 @@
+#include "compare/judge.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct figures {
+    double *values[SIDE_COUNT];
+    size_t counts[SIDE_COUNT];
+};
+
+static double value_of(const struct observation *observation, enum observed what) {
+    return what == OBSERVED_TAIL ? observation->tail : observation->figure;
+}
+
+static void gather_all(struct figures *figures, const struct evidence_row *row, enum observed what) {
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < row->sides[side].count; i++)
+            if (!isnan(value_of(&row->sides[side].items[i], what)))
+                figures->values[side][figures->counts[side]++] = value_of(&row->sides[side].items[i], what);
+}
+
+/* Only the pairs in which both sides had the row. */
+static void gather_pairs(struct figures *figures, const struct evidence_row *row, enum observed what) {
+    size_t pairs = 0;
+    for (size_t i = 0, j = 0; i < row->sides[SIDE_OLD].count && j < row->sides[SIDE_NEW].count;) {
+        const struct observation *old = &row->sides[SIDE_OLD].items[i], *new = &row->sides[SIDE_NEW].items[j];
+        if (old->run == new->run && !isnan(value_of(old, what) + value_of(new, what))) {
+            figures->values[SIDE_OLD][pairs] = value_of(old, what);
+            figures->values[SIDE_NEW][pairs++] = value_of(new, what);
+        }
+        i += old->run <= new->run;
+        j += new->run <= old->run;
+    }
+    figures->counts[SIDE_OLD] = figures->counts[SIDE_NEW] = pairs;
+}
+
+static bool all_positive(const struct figures *figures) {
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < figures->counts[side]; i++)
+            if (figures->values[side][i] <= 0)
+                return false;
+    return true;
+}
+
+/* Puts the values on the change's scale, around the first one, which it returns. So a lone value comes back exact. */
+static double rescale(double *values, size_t count, bool logarithmic) {
+    double origin = count ? values[0] : NAN;
+    for (size_t i = 0; i < count; i++)
+        values[i] = logarithmic ? log(values[i] / origin) : values[i] - origin;
+    return origin;
+}
+
+static double unscale(double origin, double centre, bool logarithmic) {
+    return logarithmic ? origin * exp(centre) : origin + centre;
+}
+
+int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
+    double *old = calloc(row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count + 1, sizeof *old);
+    if (!old)
+        return -ENOMEM;
+    double *new = old + row->sides[SIDE_OLD].count;
+    struct figures figures = {{old, new}, {0, 0}};
+    if (paired)
+        gather_pairs(&figures, row, what);
+    paired = figures.counts[SIDE_OLD] > 0;
+    if (!paired)
+        gather_all(&figures, row, what);
+    size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
+    bool logarithmic = all_positive(&figures);
+    double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
+    for (size_t i = 0; paired && i < new_count; i++)
+        new[i] -= old[i];
+    struct estimate estimate = paired ? estimate_one(new, new_count) : estimate_two(old, old_count, new, new_count);
+    double old_centre = trimmed_mean(old, old_count);
+    double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
+    *change = (struct change){estimate, unscale(old_origin, old_centre, logarithmic),
+                              unscale(new_origin, new_centre, logarithmic), logarithmic};
+    change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
+    free(old);
+    return 0;
+}
+
+/* From a fraction to the estimate's scale. */
+static double bound_at(const struct change *change, double fraction) {
+    return change->logarithmic ? log1p(fmax(fraction, -1)) : fraction * fabs(change->old);
+}
+
+/* From an old figure of 0, any change is infinite. */
+static double fraction_of(double difference, double old) {
+    return difference == 0 ? 0 : difference / fabs(old);
+}
+
+static struct comparison_row describe(const struct evidence_row *row, const struct change *change,
+                                      struct standard standard) {
+    struct comparison_row judged = {.labels = row->labels,
+                                    .path = row->path,
+                                    .metric = row->metric,
+                                    .old = change->old,
+                                    .new = change->new,
+                                    .change = fraction_of(change->new - change->old, change->old),
+                                    .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
+                                    .gates = row->gates};
+    double margin = estimate_margin(change->estimate, standard.interval);
+    if (change->logarithmic) {
+        judged.low = judged.change + (1 + judged.change) * expm1(-margin);
+        judged.high = judged.change + (1 + judged.change) * expm1(margin);
+    } else {
+        judged.low = fraction_of(change->estimate.centre - margin, change->old);
+        judged.high = fraction_of(change->estimate.centre + margin, change->old);
+    }
+    if (isnan(change->old) != isnan(change->new))
+        judged.verdict = isnan(change->old) ? VERDICT_ADDED : VERDICT_REMOVED;
+    return judged;
+}
+
+static bool is_within(const struct change *change, double threshold, double risk) {
+    if (change->estimate.error == 0 && change->old == change->new)
+        return true;
+    return estimate_test_above(change->estimate, bound_at(change, -threshold)) < risk &&
+           estimate_test_below(change->estimate, bound_at(change, threshold)) < risk;
+}
+
+/* The chance of so clear a move to `verdict` if the row had moved by just the threshold. */
+static double test_move(const struct change *change, enum better better, enum verdict verdict, double threshold) {
+    bool rises = (verdict == VERDICT_SLOWER) != (better == BETTER_HIGHER);
+    return rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
+                 : estimate_test_below(change->estimate, bound_at(change, -threshold));
+}
+
+int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
+               size_t count, double threshold, struct standard standard) {
+    double *chances = calloc(count + 1, sizeof *chances);
+    int status = chances ? 0 : -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        judged[i] = describe(rows[i], &changes[i], standard);
+        if (is_within(&changes[i], threshold, standard.same))
+            judged[i].verdict = VERDICT_SAME;
+    }
+    for (int family = 0; family < 4 && status == 0; family++) {
+        bool gates = family / 2;
+        enum verdict verdict = family % 2 ? VERDICT_SLOWER : VERDICT_FASTER;
+        for (size_t i = 0; i < count; i++)
+            chances[i] =
+                rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric->better, verdict, threshold) : NAN;
+        status = holm_adjust(chances, count);
+        for (size_t i = 0; i < count; i++)
+            if (chances[i] < standard.change)
+                judged[i].verdict = verdict;
+    }
+    free(chances);
+    return status;
+}
+
+int judge(struct evidence *evidence, struct standard standard) {
+    struct comparison *comparison = &evidence->comparison;
+    size_t count = evidence->rows.count;
+    struct change *changes = calloc(count + 1, sizeof *changes);
+    int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? 0 : -ENOMEM;
+    for (size_t i = 0; i < count && status == 0; i++)
+        status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
+    if (status == 0)
+        status =
+            judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, standard);
+    comparison->rows.count = status == 0 ? count : 0;
+    free(changes);
+    return status;
+}
+
+size_t comparison_count(const struct comparison *comparison, enum verdict verdict) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        count += comparison->rows.items[i].gates && comparison->rows.items[i].verdict == verdict;
+    return count;
+}

@@ -1,0 +1,46 @@
+/* From evidence to changes, intervals and verdicts. */
+#ifndef STINT_COMPARE_JUDGE_H
+#define STINT_COMPARE_JUDGE_H
+
+#include "compare/evidence.h"
+#include "compare/statistics.h"
+
+/* How much proof a verdict takes. Each is a one-sided chance of being wrong. */
+struct standard {
+    double change;   /* for `slower`, and for `faster`, shared among all rows */
+    double same;     /* for `same`, in each row */
+    double interval; /* beyond each end of an interval */
+};
+
+/* For a number of runs that was fixed beforehand. */
+#define STANDARD_FIXED ((struct standard){0.025, 0.025, 0.025})
+
+/* An estimate of a logarithm of new/old or, where not all figures are above 0, of new - old. */
+struct change {
+    struct estimate estimate;
+    double old, new;
+    bool logarithmic;
+};
+
+enum observed { OBSERVED_FIGURE, OBSERVED_TAIL };
+
+/* Returns 0 or -ENOMEM, as do all below. */
+int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what);
+
+/* Fills `judged[i]` for each of the rows. Those that gate share their risk, and so do the others. */
+int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
+               size_t count, double threshold, struct standard standard);
+
+/* Replaces the rows of evidence->comparison, which then match evidence->rows one for one. */
+int judge(struct evidence *evidence, struct standard standard);
+
+/* After `judge`: notes on rows whose slowest samples changed although their verdict does not say so. */
+int judge_tails(struct evidence *evidence);
+
+/* After `judge`: adds the total of each main metric, where wanted or where it means something, and its geomean. */
+int judge_summaries(struct evidence *evidence, bool total, struct standard standard);
+
+/* How many rows that gate have this verdict. */
+size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
+
+#endif

@@ -1,0 +1,133 @@
+#include "compare/statistics.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* The regularised incomplete beta function, by the continued fraction of DLMF 8.17.22. `rest` is 1 - x. */
+static double incomplete_beta(double x, double rest, double a, double b) {
+    if (x > (a + 1) / (a + b + 2))
+        return 1 - incomplete_beta(rest, x, b, a);
+    double fraction = 1, forward = 1, backward = 0;
+    for (int step = 1; step < 100000; step++) {
+        double m = floor(step / 2.0);
+        double term = x * (step % 2 ? -(a + m) * (a + b + m) : m * (b - m)) / ((a + step - 1) * (a + step));
+        backward = 1 / (1 + term * backward);
+        forward = 1 + term / forward;
+        fraction *= forward * backward;
+        if (fabs(forward * backward - 1) < 1e-15)
+            break;
+    }
+    return exp(a * log(x) + b * log(rest) + lgamma(a + b) - lgamma(a) - lgamma(b)) / (a * fraction);
+}
+
+double student_tail(double t, double freedom) {
+    if (isnan(t) || isnan(freedom))
+        return NAN;
+    double square = t * t, whole = freedom + square;
+    double beyond = isinf(square) ? 0 : incomplete_beta(freedom / whole, square / whole, freedom / 2, 0.5) / 2;
+    return t > 0 ? beyond : 1 - beyond;
+}
+
+/* The tail is convex above 0, so Newton's steps from there rise to the answer and never pass it. */
+double student_critical(double tail, double freedom) {
+    double peak = exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(freedom * M_PI), t = 0, step;
+    do {
+        step = (student_tail(t, freedom) - tail) / (peak * pow(1 + t * t / freedom, -(freedom + 1) / 2));
+        t += step;
+    } while (step > 1e-10 * t);
+    return t;
+}
+
+static double log_choose(size_t from, size_t taken) {
+    return lgamma((double)from + 1) - lgamma((double)taken + 1) - lgamma((double)(from - taken) + 1);
+}
+
+double hypergeometric_tail(size_t hits, size_t marked, size_t drawn, size_t all) {
+    double sum = 0;
+    for (size_t k = hits; k <= marked && k <= drawn; k++)
+        if (drawn - k <= all - marked)
+            sum += exp(log_choose(marked, k) + log_choose(all - marked, drawn - k) - log_choose(all, drawn));
+    return fmin(sum, 1);
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static int by_value_pointed_at(const void *left, const void *right) {
+    return by_value(*(double *const *)left, *(double *const *)right);
+}
+
+int holm_adjust(double *chances, size_t count) {
+    double **order = calloc(count + 1, sizeof *order);
+    if (!order)
+        return -ENOMEM;
+    size_t tests = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(chances[i]))
+            order[tests++] = &chances[i];
+    qsort(order, tests, sizeof *order, by_value_pointed_at);
+    double highest = 0;
+    for (size_t i = 0; i < tests; i++)
+        *order[i] = highest = fmax(highest, fmin(1, *order[i] * (double)(tests - i)));
+    free(order);
+    return 0;
+}
+
+static size_t trimmed_from_each_end(size_t count) {
+    return count / 5;
+}
+
+double trimmed_mean(double *values, size_t count) {
+    if (count == 0)
+        return NAN;
+    qsort(values, count, sizeof *values, by_value);
+    size_t cut = trimmed_from_each_end(count);
+    /* Summed around one of them, so that equal values give exactly that value. */
+    double middle = values[count / 2], sum = 0;
+    for (size_t i = cut; i < count - cut; i++)
+        sum += values[i] - middle;
+    return middle + sum / (double)(count - 2 * cut);
+}
+
+/* The spread comes from all values, with those that were trimmed moved to the nearest one that was not. */
+struct estimate estimate_one(double *values, size_t count) {
+    struct estimate estimate = {trimmed_mean(values, count), NAN, NAN};
+    if (count < 2)
+        return estimate;
+    size_t cut = trimmed_from_each_end(count);
+    double kept = (double)(count - 2 * cut), sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double offset = fmin(fmax(values[i], values[cut]), values[count - cut - 1]) - estimate.centre;
+        sum += offset;
+        squares += offset * offset;
+    }
+    estimate.freedom = kept - 1;
+    estimate.error = sqrt((squares - sum * sum / (double)count) / (kept * estimate.freedom));
+    return estimate;
+}
+
+struct estimate estimate_two(double *old, size_t old_count, double *new, size_t new_count) {
+    struct estimate before = estimate_one(old, old_count), after = estimate_one(new, new_count);
+    double a = before.error * before.error, b = after.error * after.error;
+    double freedom = a + b == 0 ? before.freedom + after.freedom
+                                : (a + b) * (a + b) / (a * a / before.freedom + b * b / after.freedom);
+    return (struct estimate){after.centre - before.centre, sqrt(a + b), freedom};
+}
+
+double estimate_margin(struct estimate estimate, double tail) {
+    return estimate.error * student_critical(tail, estimate.freedom);
+}
+
+double estimate_test_above(struct estimate estimate, double bound) {
+    if (estimate.error == 0)
+        return estimate.centre > bound ? 0 : 1;
+    return student_tail((estimate.centre - bound) / estimate.error, estimate.freedom);
+}
+
+double estimate_test_below(struct estimate estimate, double bound) {
+    estimate.centre = -estimate.centre;
+    return estimate_test_above(estimate, -bound);
+}

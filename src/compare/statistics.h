@@ -1,0 +1,36 @@
+/* Robust estimates of a difference, and the tests on them. */
+#ifndef STINT_COMPARE_STATISTICS_H
+#define STINT_COMPARE_STATISTICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The chance that Student's t is above `t`, and the t above which it is with a chance of at most a half. */
+double student_tail(double t, double freedom);
+double student_critical(double tail, double freedom);
+
+/* Fisher's exact test: the chance that `hits` or more of the `marked` among `all` fall among the `drawn`. */
+double hypergeometric_tail(size_t hits, size_t marked, size_t drawn, size_t all);
+
+/* Replaces p-values, sorted or not, by Holm's. A NaN is no test and stays. Returns 0 or -ENOMEM. */
+int holm_adjust(double *chances, size_t count);
+
+/* (centre - truth) / error follows Student's t. With too few values, `error` is NaN. */
+struct estimate {
+    double centre, error, freedom;
+};
+
+/* The mean without the lowest and the highest fifth. These sort their values. */
+double trimmed_mean(double *values, size_t count);
+/* The trimmed mean, with the error of Tukey and McLaughlin. */
+struct estimate estimate_one(double *values, size_t count);
+/* The trimmed mean of `new` less that of `old`, with Yuen's error. */
+struct estimate estimate_two(double *old, size_t old_count, double *new, size_t new_count);
+
+/* Half the width of the interval that leaves the chance `tail` beyond each end. */
+double estimate_margin(struct estimate estimate, double tail);
+/* One-sided p-values, small when the truth is above or below `bound`. */
+double estimate_test_above(struct estimate estimate, double bound);
+double estimate_test_below(struct estimate estimate, double bound);
+
+#endif

@@ -1,0 +1,116 @@
+/* Totals and geometric means. Rows of one run move together, so their intervals come from a figure for each run. */
+#include "compare/judge.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+static bool is_member(const struct evidence *evidence, size_t index, const struct metric *metric,
+                      enum comparison_row_kind kind) {
+    const struct evidence_row *row = evidence->rows.items[index];
+    const struct comparison_row *judged = &evidence->comparison.rows.items[index];
+    if (row->metric != metric || !row->gates || row->outside_total || isnan(judged->change))
+        return false;
+    return kind == COMPARISON_TOTAL ? !row->path->parent : judged->old > 0 && judged->new > 0;
+}
+
+static double term(double figure, enum comparison_row_kind kind) {
+    return kind == COMPARISON_TOTAL ? figure : log(figure);
+}
+
+static double combine(double sum, size_t members, enum comparison_row_kind kind) {
+    return kind == COMPARISON_TOTAL ? sum : exp(sum / (double)members);
+}
+
+struct members {
+    ARRAY(const struct evidence_row *) rows;
+    double sums[SIDE_COUNT];
+    size_t runs; /* above the number of every run */
+    bool add_up;
+};
+
+static int find_members(struct members *members, const struct evidence *evidence, const struct metric *metric,
+                        enum comparison_row_kind kind) {
+    *members = (struct members){.add_up = true};
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        if (!is_member(evidence, i, metric, kind))
+            continue;
+        if (!ARRAY_PUSH(&members->rows, row))
+            return -ENOMEM;
+        members->add_up &= row->adds_up;
+        members->sums[SIDE_OLD] += term(evidence->comparison.rows.items[i].old, kind);
+        members->sums[SIDE_NEW] += term(evidence->comparison.rows.items[i].new, kind);
+        for (enum side side = SIDE_OLD; side < SIDE_COUNT && !evidence->settings.independent; side++)
+            for (size_t k = 0; k < row->sides[side].count; k++)
+                if (row->sides[side].items[k].run >= members->runs)
+                    members->runs = row->sides[side].items[k].run + 1;
+    }
+    return 0;
+}
+
+/* A figure for each run that had all the members. */
+static int observe_whole(struct evidence_row *whole, enum side side, const struct members *members,
+                         enum comparison_row_kind kind) {
+    struct {
+        double sum;
+        size_t members;
+    } *runs = calloc(members->runs + 1, sizeof *runs);
+    bool fine = runs;
+    for (size_t i = 0; fine && members->runs && i < members->rows.count; i++)
+        for (size_t k = 0; k < members->rows.items[i]->sides[side].count; k++) {
+            const struct observation *observation = &members->rows.items[i]->sides[side].items[k];
+            runs[observation->run].sum += term(observation->figure, kind);
+            runs[observation->run].members++;
+        }
+    for (size_t run = 0; fine && run < members->runs; run++)
+        if (runs[run].members == members->rows.count)
+            fine = ARRAY_PUSH(&whole->sides[side],
+                              (struct observation){run, combine(runs[run].sum, members->rows.count, kind), NAN});
+    free(runs);
+    return fine ? 0 : -ENOMEM;
+}
+
+static int add_summary(struct comparison *comparison, const struct members *members, const struct metric *metric,
+                       enum comparison_row_kind kind, struct standard standard) {
+    const char *name = kind == COMPARISON_TOTAL ? "total" : "geomean";
+    struct evidence_row whole = {.labels = profile_labels(&comparison->profile, NULL, NULL, 0),
+                                 .path = profile_path(&comparison->profile, NULL, name, NULL),
+                                 .metric = metric};
+    struct change change;
+    struct comparison_row judged;
+    bool fine = whole.labels && whole.path && observe_whole(&whole, SIDE_OLD, members, kind) == 0 &&
+                observe_whole(&whole, SIDE_NEW, members, kind) == 0 &&
+                change_estimate(&change, &whole, comparison->paired, OBSERVED_FIGURE) == 0;
+    if (fine) {
+        /* The runs give the error, and the centre is that of the rows as they are shown. */
+        change.old = combine(members->sums[SIDE_OLD], members->rows.count, kind);
+        change.new = combine(members->sums[SIDE_NEW], members->rows.count, kind);
+        change.estimate.centre = change.logarithmic ? log(change.new / change.old) : change.new - change.old;
+        fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, standard) == 0;
+        judged.kind = kind;
+        if (kind == COMPARISON_GEOMEAN)
+            judged.old = judged.new = NAN;
+    }
+    free(whole.sides[SIDE_OLD].items);
+    free(whole.sides[SIDE_NEW].items);
+    return fine && ARRAY_PUSH(&comparison->rows, judged) ? 0 : -ENOMEM;
+}
+
+int judge_summaries(struct evidence *evidence, bool total, struct standard standard) {
+    struct comparison *comparison = &evidence->comparison;
+    int status = 0;
+    for (size_t i = 0; i < comparison->profile.metrics.count && status == 0; i++)
+        for (enum comparison_row_kind kind = COMPARISON_TOTAL; kind <= COMPARISON_GEOMEAN && status == 0; kind++) {
+            const struct metric *metric = comparison->profile.metrics.items[i];
+            struct members members;
+            status = find_members(&members, evidence, metric, kind);
+            bool wanted = members.rows.count > 1;
+            if (kind == COMPARISON_TOTAL) /* flat names lie inside one another */
+                wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : wanted && members.add_up);
+            if (status == 0 && wanted)
+                status = add_summary(comparison, &members, metric, kind, standard);
+            free(members.rows.items);
+        }
+    return status;
+}

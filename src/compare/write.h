@@ -1,0 +1,15 @@
+/* A comparison as text, Markdown, CSV, TSV or JSON. */
+#ifndef STINT_COMPARE_WRITE_H
+#define STINT_COMPARE_WRITE_H
+
+#include "compare/comparison.h"
+#include "table/terminal.h"
+#include "table/view.h"
+
+/* Refuses the view options and formats that have no meaning for a comparison. */
+int comparison_check_view(const struct view *view, struct error *error);
+
+int comparison_write(struct text *out, const struct comparison *comparison, enum view_format format,
+                     const struct view *view, const struct terminal *terminal, struct error *error);
+
+#endif

@@ -1,0 +1,2 @@
+stint_tests(stint_compare)
+stint_test_program(calculate.c stint_compare)
