@@ -40,6 +40,13 @@ static void replace_running(pid_t old, pid_t new) {
         }
 }
 
+static bool any_running(void) {
+    for (size_t i = 0; i < COUNT_OF(running); i++)
+        if (running[i])
+            return true;
+    return false;
+}
+
 static void on_interrupt(int number) {
     int saved_errno = errno;
     for (size_t i = 0; i < COUNT_OF(running); i++)
@@ -111,6 +118,8 @@ static int reap(struct process *process, int flags, struct process_result *resul
         process_signal(process, SIGKILL); /* a shell's background jobs ignore SIGINT */
     replace_running(signal_target(process), 0);
     process->pid = 0;
+    if (interruption && !any_running())
+        alarm(0); /* cleaning up may take its time */
     return 1;
 }
 

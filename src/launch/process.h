@@ -51,6 +51,9 @@ struct process_result {
 /* CLOCK_MONOTONIC. */
 double process_clock_ns(void);
 
+/* Makes that small process now, for a caller that will have grown by its first start. */
+int process_prepare(struct error *error);
+
 /* Returns once the program has been executed, or with a negative errno and nothing to wait for. */
 int process_start(struct process *process, const struct process_spec *spec, struct error *error);
 

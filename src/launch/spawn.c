@@ -155,7 +155,15 @@ static void nursery_close(void) {
     waitpid(nursery.pid, NULL, 0);
 }
 
+static bool plan_map(void) {
+    void *memory = plan ? plan : mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    plan = memory == MAP_FAILED ? NULL : memory;
+    return plan;
+}
+
 static int nursery_open(void) {
+    if (nursery.pid)
+        return 0;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return errno;
@@ -176,8 +184,13 @@ static int nursery_open(void) {
     return 0;
 }
 
+int process_prepare(struct error *error) {
+    int failure = plan_map() ? nursery_open() : ENOMEM;
+    return failure ? error_system(error, failure, "cannot start a process") : 0;
+}
+
 static void ask_nursery(void) {
-    if (!nursery.pid && (plan->failure = nursery_open()))
+    if ((plan->failure = nursery_open()))
         return;
     char byte = 0;
     size_t count = plan->spec.descriptor_count;
@@ -241,12 +254,8 @@ static const char *const *plan_copy(const char *const *base, const char *const *
 }
 
 static int plan_fill(const struct process_spec *spec) {
-    if (!plan) {
-        void *memory = mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        if (memory == MAP_FAILED)
-            return ENOMEM;
-        plan = memory;
-    }
+    if (!plan_map())
+        return ENOMEM;
     memset(plan, 0, offsetof(struct plan, space));
     plan->failure_status = 125;
     plan->spec = *spec;
