@@ -56,4 +56,7 @@ int words_split(const char *string, struct pool *pool, text_list *words, struct 
 
 void options_describe(const struct option_group *groups, struct text *help);
 
+/* Fills lines with paragraphs of words, given the column that the text has reached. */
+void help_wrap(struct text *help, const char *words, size_t column, size_t indent);
+
 #endif

@@ -16,23 +16,29 @@ static size_t option_describe_name(const struct option_spec *option, struct text
     return strlen("  -x, --") + strlen(option->name) + strlen(gap) + strlen(argument);
 }
 
-static void option_describe(const struct option_spec *option, struct text *help) {
-    size_t column = option_describe_name(option, help);
-    if (column + 2 > HELP_INDENT)
-        column = HELP_WIDTH;
-    for (const char *word = option->help; *word; word += strspn(word, " \n")) {
+void help_wrap(struct text *help, const char *words, size_t column, size_t indent) {
+    for (const char *word = words; *word; word += strspn(word, " \n")) {
         size_t length = strcspn(word, " \n");
-        if (column + 1 + length > HELP_WIDTH) {
+        if (column > indent && column + 1 + length > HELP_WIDTH) {
             text_add_char(help, '\n');
             column = 0;
         }
-        size_t gap = column < HELP_INDENT ? HELP_INDENT - column : 1;
+        size_t gap = column <= indent ? indent - column : 1;
         text_repeat(help, " ", gap);
         text_add_bytes(help, word, length);
         column += gap + length;
         word += length;
+        if (strncmp(word, "\n\n", 2) == 0) {
+            text_add(help, "\n\n");
+            column = 0;
+        }
     }
     text_add_char(help, '\n');
+}
+
+static void option_describe(const struct option_spec *option, struct text *help) {
+    size_t column = option_describe_name(option, help);
+    help_wrap(help, option->help, column + 2 > HELP_INDENT ? HELP_WIDTH : column, HELP_INDENT);
 }
 
 void options_describe(const struct option_group *groups, struct text *help) {

@@ -31,7 +31,7 @@ void help_write(struct text *out, const struct command *command) {
     snprintf(prefix, sizeof prefix, "   or: stint %s ", command->name);
     write_lines(out, first_prefix, prefix, command->usage);
     text_add_char(out, '\n');
-    write_lines(out, "", "", command->description ? command->description : command->summary);
+    help_wrap(out, command->description ? command->description : command->summary, 0, 0);
     options_describe(command->options, out);
     options_describe((const struct option_group[]){{"Other options", common_options, 0}, {0}}, out);
     if (command->examples) {

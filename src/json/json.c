@@ -4,7 +4,10 @@
 #include <errno.h>
 
 enum json_type json_peek(struct json *json) {
-    switch (json_look(json)) {
+    int first = json_look(json);
+    if (json->allows_non_finite && json_non_finite_length(json))
+        return JSON_NUMBER;
+    switch (first) {
     case '{':
         return JSON_OBJECT;
     case '[':
@@ -203,9 +206,7 @@ bool json_read_string(struct json *json, struct json_text *text) {
 
 static bool take_word(struct json *json, const char *word, struct json_text *text) {
     size_t length = strlen(word), same = 0;
-    if ((size_t)(json->end - json->at) < length)
-        while (json_refill(json) && (size_t)(json->end - json->at) < length)
-            continue;
+    json_have(json, length);
     while (same < length && json->at + same < json->end && json->at[same] == word[same])
         same++;
     if (same < length)
@@ -226,7 +227,7 @@ bool json_read_bool(struct json *json, bool *value) {
 static inline bool take_scalar(struct json *json, int first, struct json_text *text, bool *escaped) {
     if (first == '"')
         return take_string(json, text, escaped);
-    if (first == '-' || (first >= '0' && first <= '9'))
+    if (first == '-' || (first >= '0' && first <= '9') || (json->allows_non_finite && json_non_finite_length(json)))
         return json_take_number(json, text);
     if (first == '{' || first == '[')
         return json_fail_at(json, json->at, "expected a string, a number, true, false or null");

@@ -42,6 +42,8 @@ struct json {
     const char *at, *end;
     /* Vector loads stay below this. A caller whose memory goes on for JSON_BLOCK after `end` gains by saying so. */
     const char *readable_end;
+    /* Set it to take NaN, Infinity and inf, in any case and with a minus, as numbers. Python and C print them. */
+    bool allows_non_finite;
     unsigned depth;
     bool is_first; /* no item of the innermost container has come yet */
 
@@ -86,7 +88,7 @@ size_t json_decode(struct json_text raw, char *out);
 /* Passes over a value. In a string or container it checks only that strings end and brackets match. */
 bool json_skip(struct json *json);
 
-/* True if only white space is left. */
+/* True if only white space is left: between documents, or where an array may lack its end. */
 bool json_at_end(struct json *json);
 /* Fails unless only white space is left. */
 bool json_expect_end(struct json *json);

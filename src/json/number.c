@@ -75,6 +75,27 @@ static inline __attribute__((always_inline)) bool scan_number(const struct json 
     return number->end == json->end || (*number->end | 0x20) != 'e' || scan_exponent(json, number);
 }
 
+size_t json_non_finite_length(struct json *json) {
+    static const char *const words[] = {"infinity", "inf", "nan"};
+    json_have(json, strlen("-infinity"));
+    size_t sign = json->at < json->end && *json->at == '-', room = (size_t)(json->end - json->at) - sign;
+    for (size_t index = 0; index < COUNT_OF(words); index++) {
+        size_t same = 0;
+        while (same < room && words[index][same] && (json->at[sign + same] | 0x20) == words[index][same])
+            same++;
+        if (!words[index][same])
+            return sign + same;
+    }
+    return 0;
+}
+
+/* Marked by having no digits. */
+static bool scan_non_finite(struct json *json, struct number *number) {
+    size_t length = json_non_finite_length(json);
+    *number = (struct number){json->at, json->at, json->at + length, .digit_count = SIZE_MAX};
+    return length > 0;
+}
+
 /* A number at the end of the bytes at hand may go on. */
 static bool rescan_number(struct json *json, struct number *number) {
     bool valid;
@@ -89,7 +110,7 @@ static inline __attribute__((always_inline)) bool take_number(struct json *json,
     bool valid = scan_number(json, number);
     if (!LIKELY(number->end < json->end) && json->source)
         valid = rescan_number(json, number);
-    if (!valid)
+    if (!valid && !(json->allows_non_finite && scan_non_finite(json, number)))
         return json_fail_at(json, number->end == json->end ? json->end : json->at, "expected a number");
     json->at = number->end;
     return true;
@@ -118,6 +139,10 @@ static double scale_in_integers(uint64_t digits, int power) {
 }
 
 static bool convert_rare(struct json *json, const struct number *number, int power, double *value) {
+    if (number->digits_end == number->start) {
+        *value = (number->end[-1] | 0x20) == 'n' ? NAN : *number->start == '-' ? -INFINITY : INFINITY;
+        return true;
+    }
     struct text copy = {0};
     text_add_bytes(&copy, number->start, (size_t)(number->digits_end - number->start));
     text_printf(&copy, "e%lld", (long long)number->exponent + power);

@@ -10,7 +10,7 @@ bool profile_recognise(const char *head, size_t length);
 
 /*
  * Reads one file and adds it to `profile`; a bad file adds nothing. `name` is for messages. If the source fails, its
- * result is returned and `error` is left to it. A run that `profile` has already is refused, with -EEXIST.
+ * result is returned and `error` is left to it. A run that `profile` has already is left out, with a warning.
  */
 int profile_read(struct profile *profile, const char *name, json_source *source, void *context, struct error *error);
 

@@ -42,6 +42,12 @@ static inline uint64_t json_bits(json_matches matches) {
 /* Reads more of a stream, keeping the bytes from `at` on, which may move. False if there is no more. */
 bool json_refill(struct json *json);
 
+/* Brings `length` bytes from `at` on to hand, if the input has them. */
+static inline void json_have(struct json *json, size_t length) {
+    while ((size_t)(json->end - json->at) < length && json_refill(json))
+        continue;
+}
+
 /* Fails with `problem`, or for being cut short if `place` is the end of the input. */
 bool json_fail_at(struct json *json, const char *place, const char *problem);
 
@@ -55,6 +61,9 @@ static inline int json_look(struct json *json) {
         return (unsigned char)*++json->at;
     return json_pass_space(json);
 }
+
+/* Of the word for NaN or an infinity that starts at `at`, or 0. */
+size_t json_non_finite_length(struct json *json);
 
 /* Takes the number that starts at `at`. */
 bool json_take_number(struct json *json, struct json_text *raw);

@@ -143,6 +143,30 @@ struct series *profile_series(struct profile *profile, const struct label_set *l
     return series;
 }
 
+int profile_leave_out_runs(struct profile *profile, const struct profile *known, const char *name) {
+    bool repeats = false;
+    for (size_t index = 0; index < profile->runs.count; index++)
+        repeats |= profile_find_run(known, profile->runs.items[index]->id) != NULL;
+    if (!repeats)
+        return 0;
+    size_t count = profile->series.count;
+    profile->series.count = 0;
+    hash_set_free(&profile->series_index);
+    for (size_t index = 0; index < count; index++) {
+        struct series *series = profile->series.items[index];
+        if (profile_run_of(known, series))
+            distribution_free(&series->measures.distribution);
+        else
+            profile->series.items[profile->series.count++] = series;
+    }
+    for (size_t index = 0; index < profile->series.count; index++) {
+        struct series *series = profile->series.items[index];
+        if (hash_set_add(&profile->series_index, intern_hash(series->labels, series->path, series->metric), series) < 0)
+            return -ENOMEM;
+    }
+    return profile_note(profile, NOTE_WARNING, "%s repeats a run that was read before; it is counted once", name);
+}
+
 int profile_note(struct profile *profile, enum note_kind kind, const char *format, ...) {
     struct text words = {0};
     va_list arguments;

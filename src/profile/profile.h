@@ -153,6 +153,9 @@ const struct run *profile_find_run(const struct profile *profile, const char *id
 /* NULL if the series names no known run. */
 const struct run *profile_run_of(const struct profile *profile, const struct series *series);
 
+/* Drops the series of the runs that `known` has too, with a warning about the file `name`. Returns 0 or -ENOMEM. */
+int profile_leave_out_runs(struct profile *profile, const struct profile *known, const char *name);
+
 /* Moves all of `from` into `into`, with `labels` added to each series, and frees `from`. */
 int profile_absorb(struct profile *into, struct profile *from, const struct label *labels, size_t count);
 

@@ -1,0 +1,16 @@
+/* Any files to profiles: ours or any that scan recognises, compressed or not, in folders, from "-" or a pipe. */
+#ifndef STINT_CLI_LOAD_H
+#define STINT_CLI_LOAD_H
+
+#include "profile/profile.h"
+
+/* Takes the profile, and frees it also on failure. */
+typedef int load_taker(void *context, struct profile *profile, struct error *error);
+
+/* Hands over the profiles one at a time, so that memory need not hold them all. A run that recurs is given once. */
+int load_each(const char *const *operands, size_t count, load_taker *take, void *context, struct error *error);
+
+/* Adds them all to `profile`. */
+int load_profile(struct profile *profile, const char *const *operands, size_t count, struct error *error);
+
+#endif

@@ -1,0 +1,102 @@
+#include "json/fields.h"
+
+#include "base/options.h"
+
+bool field_fail(struct field_reader *reader, const char *format, ...) {
+    if (reader->json.failure)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->problem.message, sizeof reader->problem.message, format, arguments);
+    va_end(arguments);
+    return json_fail(&reader->json, EINVAL, reader->problem.message);
+}
+
+static bool is_named(const struct field *field, struct json_text key) {
+    size_t same = 0;
+    while (same < key.length && field->name[same] && field->name[same] == key.bytes[same])
+        same++;
+    return same == key.length && !field->name[same];
+}
+
+static const struct field *find_field(const struct field *fields, const struct field *likely, struct json_text key) {
+    for (const struct field *field = likely; field->name; field++)
+        if (is_named(field, key))
+            return field;
+    for (const struct field *field = fields; field < likely; field++)
+        if (is_named(field, key))
+            return field;
+    return NULL;
+}
+
+bool field_object(struct field_reader *reader, const struct field *fields, void *object) {
+    struct json *json = &reader->json;
+    const struct field *likely = fields;
+    uint64_t seen = 0;
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        const struct field *field = find_field(fields, likely, key);
+        if (!field) {
+            json_skip(json);
+            continue;
+        }
+        if (seen >> (field - fields) & 1)
+            return field_fail(reader, "\"%s\" is given twice", field->name);
+        seen |= 1ULL << (field - fields);
+        likely = field + 1;
+        if (!(field->flags & FIELD_LIST))
+            field->read(reader, (char *)object + field->offset);
+        else
+            for (json_enter_array(json); json_next_item(json);)
+                field->read(reader, (char *)object + field->offset);
+    }
+    for (const struct field *field = fields; field->name; field++, seen >>= 1)
+        if (field->flags & FIELD_REQUIRED && !(seen & 1))
+            return field_fail(reader, "the object that ends here lacks \"%s\"", field->name);
+    return !json->failure;
+}
+
+bool field_ignore(struct field_reader *reader, void *place) {
+    (void)place;
+    return json_skip(&reader->json);
+}
+
+bool field_text(struct field_reader *reader, void *place) {
+    struct json_text text;
+    if (!json_read_string(&reader->json, &text))
+        return false;
+    *(const char **)place = profile_text(reader->profile, text.bytes, text.length);
+    return field_allocated(reader, *(const char **)place);
+}
+
+bool field_flag(struct field_reader *reader, void *place) {
+    return json_read_bool(&reader->json, place);
+}
+
+bool field_count(struct field_reader *reader, void *place) {
+    return json_read_count(&reader->json, place);
+}
+
+bool field_small_count(struct field_reader *reader, void *place) {
+    uint64_t count;
+    bool good = json_read_count(&reader->json, &count);
+    *(uint32_t *)place = (uint32_t)count;
+    return good && (count <= UINT32_MAX || field_fail(reader, "the number is too large"));
+}
+
+bool field_number(struct field_reader *reader, void *place) {
+    return json_read_number(&reader->json, place);
+}
+
+bool field_amount(struct field_reader *reader, void *place) {
+    return field_number(reader, place) && (*(double *)place >= 0 || field_fail(reader, "the number is negative"));
+}
+
+int field_choice(struct field_reader *reader, const char *choices) {
+    const char *word;
+    if (!field_text(reader, &word))
+        return 0;
+    struct error error;
+    int index = option_choose(word, choices, &error);
+    return index >= 0 ? index : field_fail(reader, "%s", error.message);
+}
