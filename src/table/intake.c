@@ -1,5 +1,7 @@
 #include "table/intake.h"
 
+#include "profile/intern.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -128,7 +130,8 @@ static int intake_label_keys(struct intake *intake) {
     for (size_t i = 0; i < intake->profile->label_keys.count; i++) {
         const struct label_key *key = &intake->profile->label_keys.items[i];
         const char *name = intake_text(intake, key->key);
-        if (!name || (!view_names(seen, name) && !ARRAY_PUSH(seen, name)))
+        if (!name || profile_order_label(&intake->table->names, name, NULL) ||
+            (!view_names(seen, name) && !ARRAY_PUSH(seen, name)))
             return -ENOMEM;
         for (size_t j = 0; j < key->order.count; j++)
             if (profile_order_label(&intake->table->names, name, key->order.items[j]))
@@ -235,8 +238,7 @@ static void intake_walk_down(struct intake_walk *walk, const struct path *path) 
 }
 
 static uint64_t intake_series_hash(const struct series *series) {
-    return hash_combine(hash_combine(hash_combine(0, series->labels->index), series->path->index),
-                        series->metric->index);
+    return intern_hash(series->labels, series->path, series->metric);
 }
 
 static bool intake_series_matches(const void *item, const void *key) {

@@ -185,9 +185,9 @@ static int present_probe(char *path, bool folder_is_known) {
         return errno;
     if (exists ? S_ISDIR(facts.st_mode) : path[strlen(path) - 1] == '/')
         return EISDIR;
-    if (exists && !S_ISREG(facts.st_mode))
-        return access(path, W_OK) == 0 ? 0 : errno;
-    if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode))
+    if (exists && access(path, W_OK) != 0)
+        return errno;
+    if (lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return 0;
     return !folder_is_known || access(dirname(path), W_OK | X_OK) == 0 ? 0 : errno;
 }

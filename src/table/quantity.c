@@ -51,10 +51,6 @@ void quantity_write_count(struct text *out, uint64_t count) {
     quantity_write_decimal(out, count, 0, true);
 }
 
-void quantity_write_integer(struct text *out, uint64_t count) {
-    quantity_write_decimal(out, count, 0, false);
-}
-
 void quantity_write_fixed(struct text *out, double value, unsigned decimals) {
     double units = round(fabs(value) * quantity_tens[decimals]);
     if (!(units < 1e15)) {

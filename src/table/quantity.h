@@ -18,9 +18,8 @@ double quantity_write_scale(struct text *out, double value, const char *unit, st
 /* Rounded to so many significant digits, but never within the whole part: "0.0123", "12346". */
 void quantity_write_rounded(struct text *out, double value, unsigned digits);
 void quantity_write_fixed(struct text *out, double value, unsigned decimals);
-/* "1,234,567" and "1234567". */
+/* "1,234,567". */
 void quantity_write_count(struct text *out, uint64_t count);
-void quantity_write_integer(struct text *out, uint64_t count);
 
 /* For programs: a time in the wanted unit, by default seconds; any other quantity as it is. */
 double quantity_convert(double value, const char *unit, enum view_unit wanted);

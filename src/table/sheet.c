@@ -171,7 +171,7 @@ static void delimited_write_text(struct delimited *writer, const char *text) {
 
 static void delimited_write_number(struct text *out, const struct cell *cell, const struct view *view) {
     if (cell->kind == CELL_COUNT) {
-        quantity_write_integer(out, cell->count);
+        text_add_integer(out, cell->count);
         return;
     }
     double number = cell->kind == CELL_QUANTITY ? quantity_convert(cell->number, cell->unit, view->unit) : cell->number;

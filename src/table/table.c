@@ -1,6 +1,8 @@
 /* A table's life, and the indexes of its parts. */
 #include "table/table_state.h"
 
+#include "profile/intern.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -86,10 +88,6 @@ bool table_filter_accepts(struct table *table, const struct path *path, struct t
 
 /* Labels, paths and metrics are interned, so their addresses are keys. */
 
-static uint64_t table_hash(const void *first, const void *second, const void *third) {
-    return hash_combine(hash_combine(hash_combine(0, (uintptr_t)first), (uintptr_t)second), (uintptr_t)third);
-}
-
 static bool table_row_matches(const void *item, const void *key) {
     const struct row *row = item;
     const struct series *wanted = key;
@@ -110,20 +108,16 @@ static bool table_sum_matches(const void *item, const void *key) {
     return sum->labels == wanted->labels && sum->metric == wanted->metric && sum->of_commands == wanted->of_commands;
 }
 
-static bool table_run_matches(const void *item, const void *id) {
-    return strcmp(((const struct run *)item)->id, id) == 0;
-}
-
 struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
                        const struct metric *metric) {
     struct series key;
     key.labels = labels, key.path = path, key.metric = metric;
-    return hash_set_find(&table->state->row_index, table_hash(labels, path, metric), table_row_matches, &key);
+    return hash_set_find(&table->state->row_index, intern_hash(labels, path, metric), table_row_matches, &key);
 }
 
 struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path) {
     struct row_node key = {.labels = labels, .path = path};
-    return hash_set_find(&table->state->node_index, table_hash(labels, path, NULL), table_node_matches, &key);
+    return hash_set_find(&table->state->node_index, intern_hash(labels, path, NULL), table_node_matches, &key);
 }
 
 static struct row_node *table_node(struct table *table, const struct label_set *labels, const struct path *path) {
@@ -138,7 +132,7 @@ static struct row_node *table_node(struct table *table, const struct label_set *
     *node = (struct row_node){.labels = labels, .path = path, .parent = parent};
     table->is_tree |= parent != NULL;
     bool added = ARRAY_PUSH(&table->state->nodes, node) &&
-                 hash_set_add(&table->state->node_index, table_hash(labels, path, NULL), node) == 0;
+                 hash_set_add(&table->state->node_index, intern_hash(labels, path, NULL), node) == 0;
     return added ? node : NULL;
 }
 
@@ -154,12 +148,12 @@ struct row *table_row(struct table *table, const struct label_set *labels, const
     row->outside_total = true;
     row->node = table_node(table, labels, path);
     bool added = row->node && ARRAY_PUSH(&table->state->rows, row) &&
-                 hash_set_add(&table->state->row_index, table_hash(labels, path, metric), row) == 0;
+                 hash_set_add(&table->state->row_index, intern_hash(labels, path, metric), row) == 0;
     return added ? row : NULL;
 }
 
 struct table_group *table_group(struct table *table, const struct label_set *labels) {
-    uint64_t hash = table_hash(labels, NULL, NULL);
+    uint64_t hash = intern_hash(labels, NULL, NULL);
     struct table_group *group = hash_set_find(&table->state->group_index, hash, table_group_matches, labels);
     if (group || !labels || !(group = pool_allocate(&table->names.pool, sizeof *group)))
         return group;
@@ -172,27 +166,13 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
                             bool of_commands) {
     struct table_sum key;
     key.labels = labels, key.metric = metric, key.of_commands = of_commands;
-    uint64_t hash = table_hash(labels, metric, NULL);
+    uint64_t hash = intern_hash(labels, metric, NULL);
     struct table_sum *sum = hash_set_find(&table->state->sum_index, hash, table_sum_matches, &key);
     if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
         return sum;
     sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
     bool added = ARRAY_PUSH(&table->state->sums, sum) && hash_set_add(&table->state->sum_index, hash, sum) == 0;
     return added ? sum : NULL;
-}
-
-const struct run *table_run(struct table *table, const struct run *foreign) {
-    uint64_t hash = hash_bytes(foreign->id, strlen(foreign->id));
-    struct run *run = hash_set_find(&table->state->run_index, hash, table_run_matches, foreign->id);
-    if (run)
-        return run;
-    /* What is unknown must not become today's. */
-    struct run facts = *foreign;
-    facts.host = facts.host ? facts.host : "";
-    facts.cpu = facts.cpu ? facts.cpu : "";
-    facts.date = facts.date ? facts.date : "";
-    run = profile_add_run(&table->names, &facts);
-    return run && hash_set_add(&table->state->run_index, hash, run) == 0 ? run : NULL;
 }
 
 int table_take(struct table *table, struct profile *profile, struct error *error) {
@@ -290,8 +270,7 @@ void table_free(struct table *table) {
             state->sums.items,           state->seen_labels.items, state->kept.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index,
-                                   &state->run_index};
+        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

@@ -61,8 +61,8 @@ static int pouring_feed(struct pouring *pouring, struct row *row, const struct s
     const struct intake_set *set = pouring->set;
     if (!row->run && set->identity[IDENTITY_RUN]) {
         if (!pouring->run)
-            pouring->run = table_run(pouring->intake->table,
-                                     set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
+            pouring->run = profile_import_run(&pouring->intake->table->names,
+                                              set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
         if (!(row->run = pouring->run))
             return -ENOMEM;
     }

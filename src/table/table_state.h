@@ -33,7 +33,7 @@ struct table_state {
     ARRAY(struct row_node *) nodes;
     ARRAY(struct table_group *) groups; /* in the table's order once it is finished */
     ARRAY(struct table_sum *) sums;
-    struct hash_set row_index, node_index, group_index, sum_index, run_index;
+    struct hash_set row_index, node_index, group_index, sum_index;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
@@ -47,7 +47,6 @@ struct row *table_row(struct table *table, const struct label_set *labels, const
 struct table_group *table_group(struct table *table, const struct label_set *labels);
 struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
                             bool of_commands);
-const struct run *table_run(struct table *table, const struct run *foreign);
 /* NULL if there is none. */
 struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path);
 

@@ -1,0 +1,98 @@
+"""Profiles with planted figures, and a test case that reports them."""
+
+import json
+from collections import Counter
+
+from harness import Case
+
+MS = 10**6
+
+
+def moments(samples):
+    return {"count": len(samples), "sum": sum(samples), "squares": sum(sample * sample for sample in samples)}
+
+
+class Profile:
+    def __init__(self, source="zones", **facts):
+        self.facts = {"source": source, **facts}
+        self.runs, self.paths, self.metrics, self.orders = {}, {}, {}, {}
+        self.series, self.notes = [], []
+
+    def path(self, names):
+        if names not in self.paths:
+            parent = {"parent": self.path(names[:-1])} if len(names) > 1 else {}
+            name = {"name": names[-1]} if isinstance(names[-1], str) else dict(zip(("name", "detail"), names[-1]))
+            self.paths[names] = len(self.paths), {**name, **parent}
+        return self.paths[names][0]
+
+    def add(self, path, samples, metric="time", unit="ns", main=None, auxiliary=False, first=(), fields=None, **labels):
+        """`path` is "a/b" or a tuple of names; a name may be (name, detail). `fields` go into the series as they are."""
+        labels = {"run": "1", **{key: str(value) for key, value in labels.items()}}
+        self.runs.setdefault(labels["run"], {"id": labels["run"], **self.facts})
+        main = metric == "time" if main is None else main
+        self.metrics[metric, unit] = {"name": metric, "unit": unit, "better": "lower", "main": main, "auxiliary": auxiliary}
+        values = sorted(Counter(samples).items())
+        series = {"path": self.path(tuple(path.split("/")) if isinstance(path, str) else path), "labels": labels,
+                  "metric": metric, "unit": unit, **moments(samples), "values": [value for value, _ in values],
+                  "counts": [count for _, count in values]}
+        if samples:
+            series.update(min=min(samples), max=max(samples))
+        if first:
+            series["first"] = moments(first)
+        self.series.append({key: value for key, value in {**series, **(fields or {})}.items() if value is not None})
+        return self
+
+    def zone(self, path, samples, nested=0, thread=1, fields=None, **more):
+        return self.add(path, samples, thread=thread, fields={"nested": nested, **(fields or {})}, **more)
+
+    def hot(self, path, samples, variance, **more):
+        fields = {"estimated": True, "estimates": ["quantiles", "sum"], "sum_variance": variance, "min": None, "max": None}
+        return self.zone(path, samples, fields=fields, **more)
+
+    def counter(self, path, name, total, calls=1, nested=0, **more):
+        fields = {"count": calls, "sum": total, "totals_only": True, "values": None, "counts": None}
+        return self.zone(path, [], nested, metric=name, unit="", fields=fields, **more)
+
+    def text(self):
+        keys = dict.fromkeys(key for series in self.series for key in series["labels"])
+        return json.dumps({
+            "format": "stint", "version": 1,
+            "labels": [{"key": key, **({"order": self.orders[key]} if key in self.orders else {})} for key in keys],
+            "metrics": list(self.metrics.values()), "notes": [{"kind": kind, "text": text} for kind, text in self.notes],
+            "paths": [path for _, path in self.paths.values()], "runs": list(self.runs.values()), "series": self.series})
+
+
+def simulation():
+    """A main thread whose step hands work to two workers."""
+    profile = Profile(zone_cost_ns=25, cycle_ns=0.5, cycle_kind="the counter's ticks")
+    profile.zone("step", [40 * MS, 60 * MS], nested=30 * MS)
+    profile.zone("step/waves", [10 * MS, 20 * MS], fields={"items": 3000})
+    profile.counter("step", "mul", 1200, calls=2, nested=1000)
+    profile.counter("step/waves", "mul", 1000, calls=2)
+    for thread, time in (2, 25 * MS), (3, 75 * MS):
+        profile.zone("step", [], thread=thread)
+        profile.zone("step/work", [time], thread=thread)
+        profile.counter("step", "mul", 50, calls=0, nested=50, thread=thread)
+        profile.counter("step/work", "mul", 50, thread=thread)
+    return profile
+
+
+class ViewCase(Case):
+    def report(self, profile, *options, **more):
+        return self.stint("report", self.write("p.json", profile.text()).name, *options, **more)
+
+    def lines(self, profile, *options, **more):
+        return self.report(profile, *options, **more).stdout.splitlines()
+
+    def csv(self, profile, *options):
+        return self.lines(profile, "--format", "csv", *options)
+
+    def figures(self, profile, statistics, *options):
+        """The rows' statistics in ms, without the header."""
+        return self.csv(profile, "--stats", statistics, "--unit", "ms", *options)[1:]
+
+    def refused(self, profile, options, *words):
+        done = self.report(profile, *options, status=2)
+        for word in words:
+            self.assertIn(word, done.stderr)
+        self.assertEqual(done.stdout, "")

@@ -1,0 +1,122 @@
+"""Choosing, pooling and ordering rows."""
+
+import json
+
+from profiles import MS, Profile, ViewCase, simulation
+
+
+def study():
+    profile = Profile("scan")
+    for ship, threads, step in ("sphere", 10, 10), ("aurora", 2, 50), ("sphere", 2, 20):
+        labels = {"ship": ship, "threads": threads, "file": f"{ship}-{threads}.log"}
+        profile.add("step", [step * MS] * 2, **labels).add("a:b", [MS] if ship == "sphere" else [], **labels)
+    profile.orders["ship"] = ["sphere", "aurora"]
+    return profile
+
+
+class Options(ViewCase):
+    def names(self, profile, *options):
+        return [line.split(",time,")[0] for line in self.figures(profile, "count", "--metric", "time", *options)]
+
+    def test_labels_follow_the_given_order_or_else_the_natural_one(self):
+        self.assertEqual(self.names(study(), "--filter", "step"), ["sphere,2,step", "sphere,10,step", "aurora,2,step"])
+        profile = Profile("scan")
+        for value in "n10", "0.5", "n2", "1e3", "0.25", "-1":
+            profile.add("a", [1], size=value)
+        self.assertEqual(self.names(profile), ["-1,a", "0.25,a", "0.5,a", "1e3,a", "n2,a", "n10,a"])
+
+    def test_by_and_merge(self):
+        step = ["--filter", "step"]
+        self.assertEqual(self.names(study(), *step, "--merge", "threads"), ["sphere,step", "aurora,step"])
+        self.assertEqual(self.figures(study(), "count,sum", *step, "--by", "none"), ["step,time,ms,6,160"])
+        self.assertEqual(self.names(study(), *step, "--by", "none,threads"), ["2,step", "10,step"])
+        self.assertEqual(self.names(simulation(), "--by", "thread", "--filter", "work"), ["2,step;work", "3,step;work"])
+
+    def test_where(self):
+        self.assertEqual(self.names(study(), "--where", "ship=s*", "--where", "threads=2"), ["sphere,2,a:b", "sphere,2,step"])
+        self.assertEqual(len(self.names(study(), "--where", "ship=sphere", "--where", "ship=aurora")), 6)
+        self.assertEqual(self.names(simulation(), "--where", "thread=1"), ["step", "step;waves"])
+
+    def test_filter_keeps_shares_and_totals_what_it_covers(self):
+        self.assertEqual(self.figures(simulation(), "sum,share", "--metric", "time", "--filter", "^wa(ves)?$", "--total"),
+                         ["step;waves,time,ms,30,0.15", "total,time,ms,30,0.15"])
+        profile = Profile().zone("a", [5 * MS], nested=2 * MS).zone("a/b", [2 * MS]).zone("c", [MS])
+        self.assertEqual(self.figures(profile, "sum", "--filter", "^a$", "--total"), ["a,time,ms,5", "total,time,ms,5"])
+
+    def test_sort_and_top(self):
+        self.assertEqual(self.names(simulation(), "--sort", "self"), ["step", "step;work", "step;waves"])
+        self.assertEqual(self.names(simulation(), "--sort", "self", "--top", "1"), ["step;work"])
+        self.assertEqual(self.names(simulation(), "--flat"), ["work", "step", "waves"])
+        self.assertEqual(self.names(simulation(), "--flat", "--sort", "name"), ["step", "waves", "work"])
+        self.assertEqual(self.names(study(), "--top", "2"), ["aurora,2,step", "sphere,2,step"])
+
+    def test_totals_leave_out_what_is_outside(self):
+        profile = Profile("scan").add("gcc", [30 * MS], tune="base").add("mcf", [10 * MS], tune="base")
+        profile.add("gcc", [5 * MS], tune="peak", fields={"outside_total": True}).add("mcf", [20 * MS], tune="peak")
+        self.assertEqual(self.figures(profile, "sum,share", "--total"),
+                         ["base,gcc,time,ms,30,0.75", "base,mcf,time,ms,10,0.25", "base,total,time,ms,40,1",
+                          "peak,gcc,time,ms,5,", "peak,mcf,time,ms,20,1", "peak,total,time,ms,20,1", ",total,time,ms,60,1"])
+        self.assertEqual(self.figures(profile, "sum,share", "--total", "--by", "none"),
+                         ["gcc,time,ms,35,0.5", "mcf,time,ms,30,0.5", "total,time,ms,60,1"])
+
+    def test_peaks_and_values_have_no_total(self):
+        profile = Profile().zone("a", [7], metric="max_rss", unit="B").zone("b", [9], metric="max_rss", unit="B")
+        self.assertEqual(self.figures(profile, "max,share", "--total"), ["a,max_rss,B,7,", "b,max_rss,B,9,"])
+
+    def test_auxiliary_metrics_are_shown_only_by_name(self):
+        profile = Profile("bench").add("a", [MS]).add("a", [2 * MS], metric="point", auxiliary=True, point_size=8)
+        self.assertEqual(self.figures(profile, "max"), ["a,time,ms,1"])
+        self.assertEqual(self.figures(profile, "max", "--metric", "point"), ["8,a,point,ms,2"])
+
+    def test_columns(self):
+        done = self.report(study(), "--column", "fps=step:rate", "--column", "ship=a:b:median", "--unit", "ms",
+                           "--format", "csv", "--delimiter", "|")
+        self.assertEqual(done.stdout.splitlines(),
+                         ["label.ship|threads|fps|ship", "sphere|2|50|1", "sphere|10|100|1", "aurora|2|20|"])
+        self.assertRegex(done.stderr, r"^stint: warning: 'a:b' has no samples in aurora-2.log \(ship=aurora threads=2\).*\n$")
+        self.assertEqual(self.csv(study(), "--column", "t=step:sum", "--unit", "ms", "--top", "1", "--total"),
+                         ["ship,threads,t", "aurora,2,100", "total,,160"])
+
+    def test_a_column_names_a_last_name_a_detail_or_a_path(self):
+        profile = Profile().zone(("a", ("loop", "static")), [MS]).zone(("b", ("loop", "dynamic")), [2 * MS])
+        profile.counter("b", "n", 7)
+        columns = ["all=loop:sum", "one=loop (static):sum", "path=b;loop (dynamic):sum", "n=b:sum@n"]
+        self.assertEqual(self.csv(profile, "--unit", "ms", *(f"--column={column}" for column in columns)),
+                         ["all,one,path,n", "3,1,2,7"])
+
+    def test_mistakes_name_the_cause_and_the_choices(self):
+        for options, *words in [
+                (["--stats", "count,medain"], "medain", "median"), (["--stats", "p101"], "p101"),
+                (["--format", "xml"], "csv"), (["--unit", "h"], "ms"), (["--filter", "("], "regex"),
+                (["--by", "shp"], "shp", "ship"), (["--where", "node=a"], "node", "threads"), (["--where", "a"], "LABEL=GLOB"),
+                (["--metric", "cpu"], "cpu", "time"), (["--across", "rank"], "rank"), (["--column", "a=b"], "NAME:STAT"),
+                (["--stats", "speedup"], "--speedup"), (["--top", "0"], "at least 1"), (["--digits", "18"], "17"),
+                (["--delimiter", "ab"], "one"), (["--column", "a=b:sum", "--stats", "sum"], "--stats"),
+                (["--by", "ship", "--merge", "ship"], "both"), (["-o", "no/such/folder.csv"], "no/such/folder.csv"),
+                (["-o", "."], "directory"), (["-o", "%z"], "%")]:
+            with self.subTest(options):
+                self.refused(study(), options, *words)
+
+    def test_files_take_their_format_from_the_extension(self):
+        profile = simulation()
+        profile.facts["program"] = profile.runs["1"]["program"] = "/bin/sim"
+        self.report(profile, "--top", "1", "-o", "%e.CSV", "-o", "a.md", "-o", "a.tsv", "-o", "a.out", "-o", "a.gbench.json")
+        for name, start in ("sim.CSV", "name,"), ("a.md", "| name"), ("a.tsv", "name\t"), ("a.out", "name  "):
+            self.assertTrue((self.folder / name).read_text().startswith(start), name)
+        self.assertIn("benchmarks", json.loads((self.folder / "a.gbench.json").read_text()))
+
+    def test_a_view_never_changes_the_saved_profile(self):
+        self.report(simulation(), "-o", "plain.json")
+        self.report(simulation(), "-o", "viewed.json", "--flat", "--by", "none", "--top", "1", "--unit", "cycles",
+                    "--filter", "work", "--metric", "time", "--total")
+        self.report(simulation(), "-o", "mistaken.json", "--metric", "tim", status=2)
+        self.assertEqual(len({(self.folder / f"{name}.json").read_text() for name in ("plain", "viewed", "mistaken")}), 1)
+
+    def test_deep_recursion(self):
+        profile = Profile()
+        for depth in range(1, 1025):
+            profile.zone(("f",) * depth, [(1025 - depth) * MS], nested=(1024 - depth) * MS)
+        self.assertEqual(self.figures(profile, "count,sum,self", "--flat"), ["f,time,ms,1024,1024,1024"])
+        lines = self.lines(profile)
+        self.assertIn("[1024] f", lines[1024])
+        self.assertLess(max(map(len, lines)), 160)
