@@ -1,0 +1,72 @@
+#include "cli/load.h"
+
+#include "scan/scan.h"
+
+#include <errno.h>
+
+#if !defined(SCAN_TAKER) || !__has_include("scan/CMakeLists.txt") /* WEAK: this whole block */
+#include "json/profile_reader.h"
+static ssize_t read_stream(void *stream, char *buffer, size_t size) {
+    return (ssize_t)fread(buffer, 1, size, stream);
+}
+static int read_saved(struct profile *logs, const void *settings, const char *const *operands, size_t count,
+                      int (*take)(void *, const char *, struct profile *, struct error *), void *context,
+                      struct error *error) {
+    (void)logs, (void)settings;
+    int status = 0;
+    for (size_t index = 0; status == 0 && index < count; index++) {
+        struct profile profile = {0};
+#if __has_include("scan/CMakeLists.txt")
+        (void)read_stream;
+        status = scan_paths(&profile, NULL, operands + index, 1, error);
+#else
+        FILE *stream = strcmp(operands[index], "-") ? fopen(operands[index], "r") : stdin;
+        if (!stream)
+            return error_system(error, errno, "cannot open %s", operands[index]);
+        status = profile_read(&profile, operands[index], read_stream, stream, error);
+        fclose(stream);
+#endif
+        status = status ? status : take(context, operands[index], &profile, error);
+        profile_free(&profile);
+    }
+    return status;
+}
+#define scan_paths_with read_saved
+#endif
+
+struct loading {
+    load_taker *take;
+    void *context;
+    struct profile seen; /* only the ids of the runs so far */
+};
+
+static int take_saved(void *context, const char *name, struct profile *saved, struct error *error) {
+    struct loading *loading = context;
+    bool has_room = profile_leave_out_runs(saved, &loading->seen, name) == 0;
+    for (size_t index = 0; has_room && index < saved->runs.count; index++)
+        has_room = profile_import_run(&loading->seen, &(struct run){.id = saved->runs.items[index]->id});
+    if (has_room)
+        return loading->take(loading->context, saved, error);
+    profile_free(saved);
+    return error_no_memory(error);
+}
+
+int load_each(const char *const *operands, size_t count, load_taker *take, void *context, struct error *error) {
+    struct loading loading = {.take = take, .context = context};
+    struct profile logs = {0};
+    int status = scan_paths_with(&logs, NULL, operands, count, take_saved, &loading, error);
+    if (status == 0)
+        status = take(context, &logs, error);
+    profile_free(&logs);
+    profile_free(&loading.seen);
+    return status;
+}
+
+static int absorb(void *whole, struct profile *part, struct error *error) {
+    int status = profile_absorb(whole, part, NULL, 0);
+    return status < 0 ? error_system(error, -status, "cannot merge the profiles") : 0;
+}
+
+int load_profile(struct profile *profile, const char *const *operands, size_t count, struct error *error) {
+    return load_each(operands, count, absorb, profile, error);
+}
