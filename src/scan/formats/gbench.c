@@ -1,0 +1,126 @@
+/* Google Benchmark's JSON: the time per iteration of each repetition. */
+#include "scan/formats/document.h"
+#include "scan/formats/formats.h"
+
+#include <errno.h>
+#include <math.h>
+
+struct gbench_state {
+    struct scan_file *file;
+    const struct metric *cpu;
+    struct text name;
+    bool has_samples, has_aggregates;
+};
+
+struct gbench_row {
+    bool has_run_type, is_aggregate, failed, skipped;
+    double real_time, cpu_time; /* NaN where absent */
+    struct unit unit;
+};
+
+static double read_gbench_number(struct json *json) {
+    double number = NAN;
+    if (json_peek(json) == JSON_NUMBER)
+        json_read_number(json, &number);
+    else
+        json_skip(json);
+    return number;
+}
+
+static void read_row_member(struct json *json, struct gbench_state *state, struct gbench_row *row,
+                            struct json_text key) {
+    if (json_text_is(key, "name")) {
+        document_copy_text(json, &state->name);
+    } else if (json_text_is(key, "run_type")) {
+        row->has_run_type = true;
+        row->is_aggregate = span_is(document_read_text(json), "aggregate");
+    } else if (json_text_is(key, "real_time")) {
+        row->real_time = read_gbench_number(json);
+    } else if (json_text_is(key, "cpu_time")) {
+        row->cpu_time = read_gbench_number(json);
+    } else if (json_text_is(key, "time_unit")) {
+        if (!unit_parse(document_read_text(json), &row->unit) || row->unit.dimension != DIMENSION_TIME)
+            json_fail(json, EINVAL, "time_unit is not ns, us, ms or s");
+    } else if (json_text_is(key, "error_occurred")) {
+        row->failed = span_is(document_read_text(json), "true");
+    } else if (json_text_is(key, "skipped")) {
+        row->skipped = span_is(document_read_text(json), "true");
+    } else {
+        json_skip(json);
+    }
+}
+
+/* Before version 1.5, only the name told an aggregate. */
+static bool has_aggregate_suffix(struct span name) {
+    static const char *const suffixes[] = {"_mean", "_median", "_stddev", "_BigO", "_RMS"};
+    for (size_t index = 0; index < COUNT_OF(suffixes); index++)
+        if (span_ends(name, suffixes[index]))
+            return true;
+    return false;
+}
+
+static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
+    struct span name = span_of_text(&state->name);
+    if (row->has_run_type ? row->is_aggregate : has_aggregate_suffix(name)) {
+        state->has_aggregates = true;
+    } else if (row->failed) {
+        scan_note(state->file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(name));
+    } else if (!row->skipped && (isnan(row->real_time) || !name.length)) {
+        scan_bad_line(state->file, 0, name, "is a benchmark with no name or no real_time");
+    } else if (!row->skipped) {
+        double scale = row->unit.factor;
+        for (int power = 0; power < row->unit.power; power++)
+            scale *= 10;
+        const struct path *path = scan_path(state->file, NULL, name);
+        int status = scan_emit(state->file, &(struct sample){.path = path, .value = row->real_time * scale});
+        state->has_samples = true;
+        if (isnan(row->cpu_time))
+            return status;
+        return scan_emit(state->file, &(struct sample){path, state->cpu, .value = row->cpu_time * scale});
+    }
+    return 0;
+}
+
+static void read_row(struct json *json, struct gbench_state *state) {
+    struct gbench_row row = {.real_time = NAN, .cpu_time = NAN, .unit = NANOSECONDS};
+    struct json_text key;
+    text_clear(&state->name);
+    for (json_enter_object(json); json_next_member(json, &key);)
+        read_row_member(json, state, &row, key);
+    if (!json->failure)
+        document_check(json, emit_row(state, &row));
+}
+
+static void read_gbench(struct json *json, void *state) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        if (json_text_is(key, "benchmarks"))
+            for (json_enter_array(json); json_next_item(json);)
+                read_row(json, state);
+        else
+            json_skip(json);
+    }
+}
+
+static int gbench_read(struct scan_file *file, void *context) {
+    (void)context;
+    struct gbench_state state = {.file = file, .cpu = cost_metric(file, "cpu", UNIT_TIME)};
+    int status = documents_read(file, read_gbench, &state);
+    text_finish(&state.name);
+    if (status == 0 && state.has_aggregates && !state.has_samples)
+        return scan_fail(file, ENODATA, "it has only aggregates; run without --benchmark_report_aggregates_only");
+    return status;
+}
+
+static enum confidence gbench_recognise(struct span head) {
+    bool fits = document_find_key(head, "\"benchmarks\"").bytes &&
+                (document_find_key(head, "\"real_time\"").bytes || document_find_key(head, "\"num_cpus\"").bytes);
+    return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+}
+
+const struct reader reader_gbench = {
+    .name = "gbench",
+    .summary = "Google Benchmark's JSON: wall and CPU time per iteration of each benchmark",
+    .recognise = gbench_recognise,
+    .read = gbench_read,
+};

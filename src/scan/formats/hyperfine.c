@@ -1,0 +1,181 @@
+/* hyperfine --export-json: the time of each run. Version 1 has `times` and `exit_codes`; version 2, `measurements`. */
+#include "scan/formats/document.h"
+#include "scan/formats/formats.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const struct hyperfine_figure {
+    const char *key, *metric, *unit, *written_unit;
+    int power;
+} figures[] = {
+    {"time_wall_clock", "time", UNIT_TIME, "second", 9},
+    {"time_user", "user", UNIT_TIME, "second", 9},
+    {"time_system", "system", UNIT_TIME, "second", 9},
+    {"memory_peak_resident", "max_rss", UNIT_BYTES, "byte", 0},
+};
+
+/* The parameters may follow the runs, so one command's runs are held until its end. */
+struct hyperfine_state {
+    struct scan_file *file;
+    struct text command, name;
+    const struct label_set *labels;
+    ARRAY(double) values[COUNT_OF(figures)];
+    ARRAY(bool) failures;
+};
+
+static void push_value(struct json *json, struct hyperfine_state *state, size_t figure) {
+    double value;
+    if (json_read_scaled(json, figures[figure].power, &value) && !ARRAY_PUSH(&state->values[figure], value))
+        json_fail(json, ENOMEM, "out of memory");
+}
+
+/* A run that a signal ended has null. */
+static void push_exit_code(struct json *json, struct hyperfine_state *state) {
+    bool failed = !span_is(document_read_text(json), "0");
+    if (!ARRAY_PUSH(&state->failures, failed))
+        json_fail(json, ENOMEM, "out of memory");
+}
+
+static void read_quantity(struct json *json, struct hyperfine_state *state, size_t figure) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        if (json_text_is(key, "value"))
+            push_value(json, state, figure);
+        else if (!json_text_is(key, "unit"))
+            json_skip(json);
+        else if (!span_is(document_read_text(json), figures[figure].written_unit))
+            json_fail(json, EINVAL, "expected the unit 'second' or 'byte'");
+    }
+}
+
+static void read_measurement(struct json *json, struct hyperfine_state *state) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        size_t figure = 0;
+        while (figure < COUNT_OF(figures) && !json_text_is(key, figures[figure].key))
+            figure++;
+        if (json_text_is(key, "exit_code"))
+            push_exit_code(json, state);
+        else if (figure < COUNT_OF(figures) && json_peek(json) == JSON_OBJECT)
+            read_quantity(json, state, figure);
+        else
+            json_skip(json);
+    }
+}
+
+/* The value may be wrapped in an object, as a measurement's is. */
+static void read_parameter(struct json *json, struct hyperfine_state *state, const char *label) {
+    struct json_text key;
+    if (json_peek(json) == JSON_OBJECT) {
+        for (json_enter_object(json); json_next_member(json, &key);)
+            json_text_is(key, "value") ? read_parameter(json, state, label) : (void)json_skip(json);
+    } else if (json_peek(json) == JSON_NULL) {
+        json_skip(json);
+    } else {
+        struct span value = document_read_text(json);
+        if (!json->failure)
+            state->labels = scan_labels(state->file, state->labels, label, value);
+    }
+}
+
+static void read_result_member(struct json *json, struct hyperfine_state *state, struct json_text key) {
+    if (json_text_is(key, "command") || json_text_is(key, "name")) {
+        struct text *copy = json_text_is(key, "name") ? &state->name : &state->command;
+        json_peek(json) == JSON_NULL ? (void)json_skip(json) : document_copy_text(json, copy);
+    } else if (json_text_is(key, "times")) {
+        for (json_enter_array(json); json_next_item(json);)
+            push_value(json, state, 0);
+    } else if (json_text_is(key, "exit_codes")) {
+        for (json_enter_array(json); json_next_item(json);)
+            push_exit_code(json, state);
+    } else if (json_text_is(key, "measurements")) {
+        for (json_enter_array(json); json_next_item(json);)
+            read_measurement(json, state);
+    } else if (json_text_is(key, "parameters")) {
+        for (json_enter_object(json); json_next_member(json, &key);)
+            read_parameter(json, state, scan_text(state->file, span_of_json(key)));
+    } else if (json_text_is(key, "parameter")) {
+        read_parameter(json, state, "parameter");
+    } else {
+        json_skip(json);
+    }
+}
+
+static int emit_result(struct hyperfine_state *state) {
+    struct scan_file *file = state->file;
+    struct span name = span_of_text(state->name.length ? &state->name : &state->command);
+    if (!state->values[0].count)
+        scan_bad_line(file, 0, name, "is a command with no times");
+    const struct path *path = scan_path(file, NULL, name.length ? name : span_of("run"));
+    const struct label_set *failed_labels = NULL;
+    int status = 0;
+    for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[0].count; figure++) {
+        const struct metric *metric = NULL;
+        for (size_t run = 0; run < state->values[figure].count && status == 0; run++) {
+            bool failed = run < state->failures.count && state->failures.items[run];
+            if (failed && !failed_labels)
+                failed_labels = scan_labels(file, state->labels, "status", span_of("failed"));
+            if (figure && !metric)
+                metric = cost_metric(file, figures[figure].metric, figures[figure].unit);
+            status = scan_emit(file, &(struct sample){path, metric, failed ? failed_labels : state->labels,
+                                                      state->values[figure].items[run], .outside_total = failed});
+        }
+    }
+    return status;
+}
+
+static void read_result(struct json *json, struct hyperfine_state *state) {
+    text_clear(&state->command);
+    text_clear(&state->name);
+    state->labels = NULL;
+    state->failures.count = 0;
+    for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
+        state->values[figure].count = 0;
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);)
+        read_result_member(json, state, key);
+    if (!json->failure)
+        document_check(json, emit_result(state));
+}
+
+static void read_hyperfine(struct json *json, void *state) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        if (json_text_is(key, "results"))
+            for (json_enter_array(json); json_next_item(json);)
+                read_result(json, state);
+        else
+            json_skip(json);
+    }
+}
+
+static int hyperfine_read(struct scan_file *file, void *state) {
+    ((struct hyperfine_state *)state)->file = file;
+    return documents_read(file, read_hyperfine, state);
+}
+
+static void hyperfine_release(void *context) {
+    struct hyperfine_state *state = context;
+    text_finish(&state->command);
+    text_finish(&state->name);
+    free(state->failures.items);
+    for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
+        free(state->values[figure].items);
+}
+
+static enum confidence hyperfine_recognise(struct span head) {
+    bool fits = document_find_key(head, "\"results\"").bytes && document_find_key(head, "\"command\"").bytes &&
+                (document_find_key(head, "\"times\"").bytes || document_find_key(head, "\"stddev\"").bytes ||
+                 document_find_key(head, "\"time_wall_clock\"").bytes);
+    return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+}
+
+const struct reader reader_hyperfine = {
+    .name = "hyperfine",
+    .summary = "hyperfine's JSON: the time of each run, by command and parameters",
+    .recognise = hyperfine_recognise,
+    .state_size = sizeof(struct hyperfine_state),
+    .read = hyperfine_read,
+    .release = hyperfine_release,
+};

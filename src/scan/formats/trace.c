@@ -1,0 +1,334 @@
+/* Chrome's trace events: complete ones (X), begins and ends on a thread (B, E), and asynchronous ones (b, e). */
+#include "scan/formats/document.h"
+#include "scan/formats/formats.h"
+#include "scan/formats/trace_tree.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { BUCKET_COUNT = 1 << 16, OPEN_LIMIT = 1 << 20, NAME_LIMIT = 1 << 21 };
+
+/* So that no difference of two times overflows. In microseconds from 1970, it is the year 2116. */
+#define TIME_LIMIT_NS (INT64_MAX / 2)
+
+struct trace_event {
+    char phase;
+    bool has_start, has_duration, is_summary;
+    int64_t start, duration;
+    uint64_t identity; /* a hash of the category, scope and id */
+};
+
+/* A begin that awaits its end. They are chained from buckets by track, the latest first; indexes count from 1. */
+struct begin {
+    struct interval interval;
+    uint32_t next;
+};
+
+struct trace_state {
+    struct trace trace;
+    struct pool pool;
+    struct hash_set name_index, thread_index;
+    struct trace_thread *last_thread;
+    struct text name, pid, tid, given_name; /* of the event being read */
+    ARRAY(struct begin) begins;
+    uint32_t *buckets, free_begin;
+};
+
+static bool name_matches(const void *name, const void *text) {
+    return span_is(*(const struct span *)text, ((const struct trace_name *)name)->text);
+}
+
+/* NULL after a failure. */
+static struct trace_name *find_name(struct trace_state *state, struct span text) {
+    struct trace *trace = &state->trace;
+    uint64_t hash = hash_bytes(text.bytes, text.length);
+    struct trace_name *name = hash_set_find(&state->name_index, hash, name_matches, &text);
+    if (name)
+        return name;
+    if (trace->names.count == NAME_LIMIT)
+        scan_fail(trace->file, E2BIG, "the events have more than %d different names, which is the limit", NAME_LIMIT);
+    struct trace_name made = {.text = scan_text(trace->file, text), .index = (uint32_t)trace->names.count};
+    if (!made.text || !(name = pool_allocate(&state->pool, sizeof *name)))
+        return NULL;
+    *name = made;
+    return ARRAY_PUSH(&trace->names, name) && hash_set_add(&state->name_index, hash, name) == 0 ? name : NULL;
+}
+
+static bool thread_matches(const void *item, const void *context) {
+    const struct trace_thread *thread = item;
+    const struct trace_state *state = context;
+    return span_equal(thread->tid, span_of_text(&state->tid)) && span_equal(thread->pid, span_of_text(&state->pid));
+}
+
+static struct trace_thread *find_thread(struct trace_state *state) {
+    if (state->last_thread && thread_matches(state->last_thread, state))
+        return state->last_thread;
+    struct span pid = span_of_text(&state->pid), tid = span_of_text(&state->tid);
+    uint64_t hash = hash_combine(hash_bytes(pid.bytes, pid.length), hash_bytes(tid.bytes, tid.length));
+    struct trace_thread *thread = hash_set_find(&state->thread_index, hash, thread_matches, state);
+    if (thread)
+        return state->last_thread = thread;
+    pid.bytes = scan_text(state->trace.file, pid);
+    tid.bytes = scan_text(state->trace.file, tid);
+    if (!pid.bytes || !tid.bytes || !(thread = pool_allocate(&state->pool, sizeof *thread)))
+        return NULL;
+    *thread = (struct trace_thread){pid, tid, .index = (uint32_t)state->trace.threads.count};
+    bool added = ARRAY_PUSH(&state->trace.threads, thread) && hash_set_add(&state->thread_index, hash, thread) == 0;
+    return added ? thread : NULL;
+}
+
+/* An earlier failure keeps its message. */
+static int out_of_memory(struct trace_state *state) {
+    return scan_fail(state->trace.file, ENOMEM, "out of memory");
+}
+
+static int bad_event(struct trace_state *state, const char *why) {
+    scan_bad_line(state->trace.file, 0, span_of_text(&state->name), why);
+    return 0;
+}
+
+static int add_interval(struct trace_state *state, struct interval interval) {
+    if (interval.end < interval.start)
+        return bad_event(state, "is an event that ends before it begins");
+    return trace_order_add(&state->trace.order, interval, scan_error(state->trace.file));
+}
+
+static int add_begin(struct trace_state *state, struct interval interval) {
+    if (!state->buckets && !(state->buckets = calloc(BUCKET_COUNT, sizeof *state->buckets)))
+        return out_of_memory(state);
+    if (!state->free_begin) {
+        if (state->begins.count == OPEN_LIMIT)
+            return scan_fail(state->trace.file, E2BIG, "more than %d events have begun and not ended", OPEN_LIMIT);
+        if (!ARRAY_PUSH(&state->begins, (struct begin){0}))
+            return out_of_memory(state);
+        state->free_begin = (uint32_t)state->begins.count;
+    }
+    uint32_t index = state->free_begin, *bucket = &state->buckets[interval.track % BUCKET_COUNT];
+    state->free_begin = state->begins.items[index - 1].next;
+    state->begins.items[index - 1] = (struct begin){interval, *bucket};
+    *bucket = index;
+    return 0;
+}
+
+/* On a thread an end closes the latest begin; an asynchronous one that has a name closes the latest of that name. */
+static int add_end(struct trace_state *state, uint64_t track, int64_t time) {
+    bool by_name = track & ASYNCHRONOUS_TRACK && state->name.length;
+    for (uint32_t *link = state->buckets ? &state->buckets[track % BUCKET_COUNT] : NULL; link && *link;) {
+        uint32_t index = *link;
+        struct begin *begin = &state->begins.items[index - 1];
+        const char *name = state->trace.names.items[begin->interval.name]->text;
+        if (begin->interval.track == track && (!by_name || span_is(span_of_text(&state->name), name))) {
+            *link = begin->next;
+            begin->next = state->free_begin;
+            state->free_begin = index;
+            begin->interval.end = time;
+            return add_interval(state, begin->interval);
+        }
+        link = &begin->next;
+    }
+    return bad_event(state, "is an end with no begin");
+}
+
+static int name_thread(struct trace_state *state) {
+    if (!span_is(span_of_text(&state->name), "thread_name") || !state->given_name.length)
+        return 0;
+    struct trace_thread *thread = find_thread(state);
+    struct trace_name *name = find_name(state, span_of_text(&state->given_name));
+    if (!thread || !name)
+        return out_of_memory(state);
+    if (thread->name)
+        thread->name->threads--;
+    thread->name = name;
+    name->threads++;
+    return 0;
+}
+
+static int add_event(struct trace_state *state, const struct trace_event *event) {
+    char phase = event->phase;
+    bool on_thread = phase == 'X' || phase == 'B' || phase == 'E', ends = phase == 'E' || phase == 'e' || phase == 'F';
+    if (phase == 'M')
+        return name_thread(state);
+    if ((!on_thread && !ends && phase != 'b' && phase != 'S') || event->is_summary)
+        return 0;
+    if (!event->has_start)
+        return bad_event(state, "is an event with no usable ts");
+    const struct trace_thread *thread = on_thread ? find_thread(state) : NULL;
+    if (on_thread && !thread)
+        return out_of_memory(state);
+    uint64_t track = thread ? thread->index
+                            : hash_combine(event->identity, hash_bytes(text_string(&state->pid), state->pid.length)) |
+                                  ASYNCHRONOUS_TRACK;
+    if (ends)
+        return add_end(state, track, event->start);
+    const struct trace_name *name = find_name(state, state->name.length ? span_of_text(&state->name) : span_of("?"));
+    if (!name)
+        return out_of_memory(state);
+    struct interval interval = {track, event->start, NEVER_ENDED, .name = name->index};
+    if (phase != 'X')
+        return add_begin(state, interval);
+    /* Chrome leaves out the duration of an event that is still running, and Perfetto makes it -1. */
+    if (event->has_duration && event->duration != -1000)
+        interval.end = event->start + event->duration;
+    return add_interval(state, interval);
+}
+
+/* Microseconds, as a number or a string. They are often counted from 1970, where a double cannot hold nanoseconds. */
+static bool read_time(struct json *json, int64_t *nanoseconds) {
+    struct json_text raw;
+    json_read_raw(json, &raw, NULL);
+    const char *at = raw.bytes, *end = at + raw.length;
+    uint64_t whole = 0, fraction = 0;
+    for (; at < end && at - raw.bytes < 17 && is_digit(*at); at++)
+        whole = whole * 10 + (uint64_t)(*at - '0');
+    bool has_point = at < end && *at == '.';
+    at += has_point;
+    for (int place = 0; place < 4; place++)
+        fraction = fraction * 10 + (has_point && at < end && is_digit(*at) ? (uint64_t)(*at++ - '0') : 0);
+    if (at == end && raw.length && whole < TIME_LIMIT_NS / 1000) {
+        *nanoseconds = (int64_t)(whole * 1000 + (fraction + 5) / 10);
+        return true;
+    }
+    struct span text = span_of_json(raw);
+    bool negative = span_skip(&text, "-");
+    struct instant instant;
+    if (!instant_parse(text, (struct notation){MICROSECONDS, MARK_POINT}, &instant) ||
+        instant.billionths / 1000000000 >= TIME_LIMIT_NS)
+        return false;
+    *nanoseconds = (int64_t)((instant.billionths + 500000000) / 1000000000) * (negative ? -1 : 1);
+    return true;
+}
+
+/* Only two kinds of event have arguments that matter: a thread's name, and the "Total" events that clang adds. */
+static void read_arguments(struct json *json, struct trace_state *state, struct trace_event *event) {
+    bool may_matter = !event->phase || event->phase == 'M' || (event->phase == 'X' && event->start == 0);
+    if (!may_matter || json_peek(json) != JSON_OBJECT) {
+        json_skip(json);
+        return;
+    }
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        event->is_summary |= json_text_is(key, "avg ms");
+        if (json_text_is(key, "name") && json_peek(json) == JSON_STRING)
+            document_copy_text(json, &state->given_name);
+        else
+            json_skip(json);
+    }
+}
+
+/* The members may come in any order, so their hashes are added. */
+static void read_identity(struct json *json, struct trace_event *event, uint64_t member) {
+    struct json_text key;
+    if (json_peek(json) == JSON_OBJECT) {
+        for (json_enter_object(json); json_next_member(json, &key);)
+            read_identity(json, event, member);
+    } else if (json_peek(json) == JSON_ARRAY || (event->phase && strchr("XBEMCi", event->phase))) {
+        json_skip(json);
+    } else {
+        struct span text = document_read_text(json);
+        event->identity += hash_combine(hash_bytes(text.bytes, text.length), member);
+    }
+}
+
+static void read_events(struct json *json, struct trace_state *state);
+
+static void read_member(struct json *json, struct trace_state *state, struct trace_event *event, struct json_text key) {
+    if (json_text_is(key, "name")) {
+        document_copy_text(json, &state->name);
+    } else if (json_text_is(key, "ph")) {
+        struct span phase = document_read_text(json);
+        event->phase = *(phase.length == 1 ? phase.bytes : "?");
+    } else if (json_text_is(key, "ts")) {
+        event->has_start = read_time(json, &event->start);
+    } else if (json_text_is(key, "dur")) {
+        event->has_duration = read_time(json, &event->duration);
+    } else if (json_text_is(key, "pid")) {
+        document_copy_text(json, &state->pid);
+    } else if (json_text_is(key, "tid")) {
+        document_copy_text(json, &state->tid);
+    } else if (json_text_is(key, "args")) {
+        read_arguments(json, state, event);
+    } else if (json_text_is(key, "cat") || json_text_is(key, "id") || json_text_is(key, "id2") ||
+               json_text_is(key, "scope")) {
+        read_identity(json, event, (unsigned char)key.bytes[0]);
+    } else if (json_text_is(key, "traceEvents")) {
+        read_events(json, state);
+    } else {
+        json_skip(json);
+    }
+}
+
+/* The object that holds `traceEvents` is read as an event with no phase. */
+static void read_event(struct json *json, struct trace_state *state) {
+    struct trace_event event = {0};
+    text_clear(&state->name);
+    text_clear(&state->pid);
+    text_clear(&state->tid);
+    text_clear(&state->given_name);
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);)
+        read_member(json, state, &event, key);
+    event.is_summary = event.is_summary && span_starts(span_of_text(&state->name), "Total ");
+    if (!json->failure)
+        document_check(json, add_event(state, &event));
+}
+
+/* The format lets a bare array end after any event or comma, so that a program that is killed leaves a good trace. */
+static void read_events(struct json *json, struct trace_state *state) {
+    bool may_be_open = json->depth == 0;
+    json_enter_array(json);
+    while (!(may_be_open && json_at_end(json)) && json_next_item(json)) {
+        bool ends_after_comma = json_at_end(json) ? may_be_open : !json->failure && *json->at == ']';
+        if (!ends_after_comma)
+            read_event(json, state);
+        else
+            json->is_first = true;
+    }
+}
+
+static void read_trace(struct json *json, void *state) {
+    if (json_peek(json) == JSON_ARRAY)
+        read_events(json, state);
+    else
+        read_event(json, state);
+}
+
+static int trace_read(struct scan_file *file, void *context) {
+    struct trace_state *state = context;
+    state->trace.file = file;
+    int status = documents_read(file, read_trace, state);
+    for (size_t bucket = 0; state->buckets && bucket < BUCKET_COUNT; bucket++)
+        for (uint32_t index = state->buckets[bucket]; index && status == 0; index = state->begins.items[index - 1].next)
+            status = add_interval(state, state->begins.items[index - 1].interval);
+    return status < 0 ? status : trace_emit_tree(&state->trace);
+}
+
+static void trace_release(void *context) {
+    struct trace_state *state = context;
+    trace_order_free(&state->trace.order);
+    free(state->trace.names.items);
+    free(state->trace.threads.items);
+    hash_set_free(&state->name_index);
+    hash_set_free(&state->thread_index);
+    text_finish(&state->name);
+    text_finish(&state->pid);
+    text_finish(&state->tid);
+    text_finish(&state->given_name);
+    free(state->begins.items);
+    free(state->buckets);
+    pool_free(&state->pool);
+}
+
+static enum confidence trace_recognise(struct span head) {
+    struct span phase = document_find_key(head, "\"ph\"");
+    bool has_event = phase.length > 2 && phase.bytes[0] == '"' && is_letter(phase.bytes[1]) && phase.bytes[2] == '"';
+    return has_event || document_find_key(head, "\"traceEvents\"").bytes ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+}
+
+const struct reader reader_trace = {
+    .name = "trace",
+    .summary = "Chrome trace JSON, such as that of clang -ftime-trace: the tree of its events",
+    .recognise = trace_recognise,
+    .state_size = sizeof(struct trace_state),
+    .read = trace_read,
+    .release = trace_release,
+};

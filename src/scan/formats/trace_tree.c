@@ -1,0 +1,127 @@
+#include "scan/formats/trace_tree.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Many writers round starts and durations to microseconds, each by itself, so a child can outlast its parent. */
+enum { ROUNDING_NS = 1000 };
+
+struct call {
+    struct interval interval;
+    const struct path *path;
+    double nested;
+    bool open;
+};
+
+struct tree_walk {
+    struct trace *trace;
+    ARRAY(struct call) stack;
+    bool has_track, has_threads;
+    uint64_t track;
+    const struct label_set *labels;
+    bool outside_total;
+    uint64_t overlaps;
+};
+
+static void end_call(struct tree_walk *walk) {
+    const struct call *call = &walk->stack.items[--walk->stack.count];
+    double time = call->open ? 0 : (double)(call->interval.end - call->interval.start);
+    scan_emit(walk->trace->file, &(struct sample){.path = call->path,
+                                                  .labels = walk->labels,
+                                                  .value = time,
+                                                  .nested = call->nested < time ? call->nested : time,
+                                                  .outside_total = walk->outside_total,
+                                                  .open = call->open});
+    if (walk->stack.count)
+        walk->stack.items[walk->stack.count - 1].nested += time;
+}
+
+static const struct label_set *thread_labels(struct scan_file *file, const struct trace_thread *thread) {
+    struct text label = {0};
+    const char *name = thread->name ? thread->name->text : "";
+    text_add(&label, name);
+    if (!thread->name || thread->name->threads > 1)
+        text_printf(&label, "%s%.*s", *name ? " " : "", SPAN_SHOWN(thread->tid));
+    const struct label_set *labels = thread->pid.length ? scan_labels(file, NULL, "pid", thread->pid) : NULL;
+    if (label.length)
+        labels = scan_labels(file, labels, "thread", span_of(text_string(&label)));
+    if (text_finish(&label) < 0)
+        scan_fail(file, ENOMEM, "out of memory");
+    return labels;
+}
+
+/* Threads come first. Asynchronous events overlap their work, so they count only in a trace that has nothing else. */
+static void start_track(struct tree_walk *walk, uint64_t track) {
+    while (walk->stack.count)
+        end_call(walk);
+    bool is_thread = !(track & ASYNCHRONOUS_TRACK);
+    walk->labels = is_thread ? thread_labels(walk->trace->file, walk->trace->threads.items[track]) : NULL;
+    walk->has_threads |= is_thread;
+    walk->outside_total = !is_thread && walk->has_threads;
+    walk->has_track = true;
+    walk->track = track;
+}
+
+/* `child` starts no earlier than `parent`. */
+static bool is_inside(struct tree_walk *walk, const struct interval *parent, const struct interval *child) {
+    if (child->start >= parent->end)
+        return child->end == parent->end && parent->start < parent->end &&
+               trace_order_leads(&walk->trace->order, parent, child);
+    if (child->end <= parent->end || child->end == NEVER_ENDED)
+        return true;
+    int64_t inside = parent->end - child->start, outside = child->end - parent->end;
+    if (outside <= ROUNDING_NS && outside < inside)
+        return true;
+    walk->overlaps += inside > ROUNDING_NS;
+    return false;
+}
+
+/* A series is inside the total or outside it, so an asynchronous event cannot share one with a thread's. */
+static const struct path *asynchronous_twin(struct scan_file *file, const char *name) {
+    struct text twin = {0};
+    text_printf(&twin, "%s (async)", name);
+    const struct path *path = scan_path(file, NULL, span_of(text_string(&twin)));
+    if (text_finish(&twin) < 0)
+        scan_fail(file, ENOMEM, "out of memory");
+    return path;
+}
+
+static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name) {
+    if (!parent && walk->outside_total && name->roots_a_thread)
+        return asynchronous_twin(walk->trace->file, name->text);
+    name->roots_a_thread |= !parent && !walk->outside_total;
+    if (!name->path || name->path->parent != parent)
+        name->path = scan_path(walk->trace->file, parent, span_of(name->text));
+    return name->path;
+}
+
+static int begin_call(void *context, const struct interval *interval) {
+    struct tree_walk *walk = context;
+    if (!walk->has_track || interval->track != walk->track)
+        start_track(walk, interval->track);
+    while (walk->stack.count && !is_inside(walk, &walk->stack.items[walk->stack.count - 1].interval, interval))
+        end_call(walk);
+    const struct call *parent = walk->stack.count ? &walk->stack.items[walk->stack.count - 1] : NULL;
+    struct call call = {*interval, .open = interval->end == NEVER_ENDED};
+    if (call.open && parent)
+        call.interval.end = parent->interval.end;
+    call.path = find_path(walk, parent ? parent->path : NULL, walk->trace->names.items[interval->name]);
+    if (!call.path)
+        return -EINVAL;
+    return ARRAY_PUSH(&walk->stack, call) ? 0 : error_no_memory(scan_error(walk->trace->file));
+}
+
+int trace_emit_tree(struct trace *trace) {
+    struct tree_walk walk = {.trace = trace};
+    int status = trace_order_visit(&trace->order, begin_call, &walk, scan_error(trace->file));
+    while (status == 0 && walk.stack.count)
+        end_call(&walk);
+    free(walk.stack.items);
+    if (status == 0 && walk.overlaps)
+        scan_note(trace->file, NOTE_WARNING,
+                  "%" PRIu64
+                  " time%s an event begins inside another and ends after it; both count in full, side by side",
+                  walk.overlaps, walk.overlaps == 1 ? "" : "s");
+    return status;
+}

@@ -1,0 +1,34 @@
+/* A trace's events, in any order, to the samples of a call tree. */
+#ifndef STINT_SCAN_FORMATS_TRACE_TREE_H
+#define STINT_SCAN_FORMATS_TRACE_TREE_H
+
+#include "scan/formats/trace_order.h"
+#include "scan/reader.h"
+
+/* A thread's track is its index. A track of asynchronous events is a hash of their identity, with this bit set. */
+#define ASYNCHRONOUS_TRACK (UINT64_C(1) << 63)
+
+struct trace_name {
+    const char *text;
+    uint32_t index;
+    uint32_t threads;        /* that bear it */
+    bool roots_a_thread;     /* it is an outermost name on some thread */
+    const struct path *path; /* the latest that ended with it */
+};
+
+struct trace_thread {
+    struct span pid, tid;
+    uint32_t index;
+    struct trace_name *name; /* may be NULL */
+};
+
+struct trace {
+    struct scan_file *file;
+    ARRAY(struct trace_name *) names;
+    ARRAY(struct trace_thread *) threads;
+    struct trace_order order;
+};
+
+int trace_emit_tree(struct trace *trace);
+
+#endif
