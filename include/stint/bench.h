@@ -89,8 +89,8 @@ void stint_bench_resume(stint_bench *b);
     }
 
 /* The statement that follows is what is timed. */
-#define STINT_LOOP(b)                                                                                              \
-    for (uint64_t stint_left_ = 0;                                                                                 \
+#define STINT_LOOP(b)              \
+    for (uint64_t stint_left_ = 0; \
          __builtin_expect(stint_left_ != 0, 1) || (stint_left_ = stint_bench_next_sample(b)) != 0; --stint_left_)
 
 /* Inside STINT_LOOP, the statement that follows is not timed. Do not jump out of it. */
@@ -111,14 +111,21 @@ void stint_bench_resume(stint_bench *b);
 #define STINT_CHANGED_ "+g"
 #endif
 
-#define STINT_BENCH_DEFINE_(name, b, arguments, threads, smallest, largest)                           \
-    static void stint_benchmark_##name(stint_bench *(b));                                             \
-    __attribute__((constructor)) static void stint_register_##name(void) {                            \
-        static char stint_no_context_;                                                                \
-        const struct stint_bench_definition stint_definition_ = {                                     \
-            #name, stint_benchmark_##name, &stint_no_context_, arguments, threads, smallest, largest}; \
-        stint_bench_add(&stint_definition_);                                                          \
-    }                                                                                                 \
-    static void stint_benchmark_##name(stint_bench *(b))
+#ifdef __cplusplus
+#define STINT_NOTHING_ nullptr
+#else
+#define STINT_NOTHING_ NULL
+#endif
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `b` is a name being declared
+#define STINT_BENCH_DEFINE_(name, b, arguments, threads, smallest, largest)                        \
+    static void stint_benchmark_##name(stint_bench *b);                                            \
+    __attribute__((constructor)) static void stint_register_##name(void) {                         \
+        const struct stint_bench_definition stint_definition_ = {                                  \
+            #name, stint_benchmark_##name, STINT_NOTHING_, arguments, threads, smallest, largest}; \
+        stint_bench_add(&stint_definition_);                                                       \
+    }                                                                                              \
+    static void stint_benchmark_##name(stint_bench *b)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -1,0 +1,119 @@
+#include "catalogue.h"
+
+#include "arguments.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void benchmark_write_name(struct text *out, const char *name, const struct label *labels, size_t count) {
+    text_add(out, name);
+    for (size_t i = 0; i < count; i++)
+        text_printf(out, "/%s:%s", labels[i].key, labels[i].value);
+}
+
+static bool benchmark_has_name(const void *item, const void *full_name) {
+    const struct benchmark *benchmark = item;
+    return strcmp(benchmark->full_name, full_name) == 0;
+}
+
+const struct benchmark *catalogue_find(const struct catalogue *catalogue, const char *full_name) {
+    return hash_set_find(&catalogue->by_name, hash_bytes(full_name, strlen(full_name)), benchmark_has_name, full_name);
+}
+
+static const char *catalogue_keep(struct catalogue *catalogue, const char *text) {
+    return pool_copy_text(&catalogue->pool, text, strlen(text));
+}
+
+static struct benchmark *catalogue_copy(struct catalogue *catalogue, const struct benchmark *like) {
+    struct benchmark *copy = pool_allocate(&catalogue->pool, sizeof *copy);
+    struct label *labels = pool_allocate(&catalogue->pool, (like->label_count + 1) * sizeof *labels);
+    if (!copy || !labels)
+        return NULL;
+    struct text full_name = {0};
+    benchmark_write_name(&full_name, like->name, like->labels, like->label_count);
+    bool whole = true;
+    for (size_t i = 0; i < like->label_count; i++) {
+        labels[i].key = catalogue_keep(catalogue, like->labels[i].key);
+        labels[i].value = catalogue_keep(catalogue, like->labels[i].value);
+        whole = whole && labels[i].key && labels[i].value;
+    }
+    *copy = *like;
+    copy->labels = labels;
+    copy->name = catalogue_keep(catalogue, like->name);
+    copy->full_name = catalogue_keep(catalogue, text_string(&full_name));
+    copy->index = catalogue->benchmarks.count;
+    return text_finish(&full_name) == 0 && whole && copy->name && copy->full_name ? copy : NULL;
+}
+
+int catalogue_add(struct catalogue *catalogue, const struct benchmark *like, struct error *error) {
+    if (catalogue->benchmarks.count == BENCH_LIMIT)
+        return error_set(error, E2BIG, "a program may have at most %d benchmarks", BENCH_LIMIT);
+    struct benchmark *copy = catalogue_copy(catalogue, like);
+    if (!copy)
+        return error_no_memory(error);
+    size_t length = strlen(copy->full_name);
+    if (length > BENCH_NAME_LIMIT)
+        return error_set(error, E2BIG, "a name with its arguments may have at most %d bytes", BENCH_NAME_LIMIT);
+    if (catalogue_find(catalogue, copy->full_name))
+        return error_set(error, EEXIST, "two benchmarks are named %s", copy->full_name);
+    if (!ARRAY_PUSH(&catalogue->benchmarks, copy) ||
+        hash_set_add(&catalogue->by_name, hash_bytes(copy->full_name, length), copy) < 0)
+        return error_no_memory(error);
+    return 0;
+}
+
+/* Adds a benchmark for each combination of the axes from `depth` on; the last axis varies fastest. */
+static int catalogue_add_product(struct catalogue *catalogue, struct benchmark *like, struct label *labels,
+                                 const struct bench_axes *axes, size_t depth, struct error *error) {
+    if (depth == axes->count)
+        return catalogue_add(catalogue, like, error);
+    const struct bench_axis *axis = &axes->items[depth];
+    int status = 0;
+    for (size_t i = 0; i < axis->values.count && status == 0; i++) {
+        labels[depth] = (struct label){axis->key, axis->values.items[i]};
+        if (axis->is_threads)
+            like->threads = (unsigned)strtoul(labels[depth].value, NULL, 10);
+        status = catalogue_add_product(catalogue, like, labels, axes, depth + 1, error);
+    }
+    return status;
+}
+
+static int catalogue_expand(struct catalogue *catalogue, const struct stint_bench_definition *definition,
+                            struct error *error) {
+    if (!definition->function)
+        return error_set(error, EINVAL, "it has no function");
+    bool is_slope = definition->smallest || definition->largest;
+    if (is_slope && (definition->largest < definition->smallest || definition->largest - definition->smallest < 2))
+        return error_set(error, EINVAL, "a slope needs at least three sizes, the smallest first");
+    struct bench_axes axes = {0};
+    struct label labels[BENCH_LABEL_LIMIT];
+    int status = bench_axes_parse(&axes, definition->arguments, definition->threads, error);
+    struct benchmark like = {.name = definition->name,
+                             .labels = labels,
+                             .label_count = axes.count,
+                             .smallest = definition->smallest,
+                             .largest = definition->largest,
+                             .function = definition->function,
+                             .context = definition->context};
+    if (status == 0)
+        status = catalogue_add_product(catalogue, &like, labels, &axes, 0, error);
+    bench_axes_free(&axes);
+    return status;
+}
+
+int catalogue_define(struct catalogue *catalogue, const struct stint_bench_definition *definition,
+                     struct error *error) {
+    if (!definition || !definition->name || !*definition->name)
+        return error_set(error, EINVAL, "a benchmark has no name");
+    struct error cause;
+    int status = catalogue_expand(catalogue, definition, &cause);
+    return status < 0 ? error_set(error, -status, "benchmark %.200s: %s", definition->name, cause.message) : 0;
+}
+
+void catalogue_free(struct catalogue *catalogue) {
+    free(catalogue->benchmarks.items);
+    hash_set_free(&catalogue->by_name);
+    pool_free(&catalogue->pool);
+    *catalogue = (struct catalogue){0};
+}

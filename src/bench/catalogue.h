@@ -1,0 +1,46 @@
+/* The benchmarks of a program: one for each definition and each combination of its arguments. */
+#ifndef STINT_BENCH_CATALOGUE_H
+#define STINT_BENCH_CATALOGUE_H
+
+#include "profile/profile.h"
+
+#include <stint/bench.h>
+
+enum {
+    BENCH_LIMIT = 100000,
+    BENCH_LABEL_LIMIT = 16,
+    BENCH_NAME_LIMIT = 2000, /* bytes of a full name */
+    BENCH_THREAD_LIMIT = 1024,
+};
+
+/* The label of a slope's points. */
+#define BENCH_POINT_LABEL "point_size"
+
+struct benchmark {
+    const char *name;
+    const char *full_name; /* NAME/key:value/... */
+    const struct label *labels;
+    size_t label_count;
+    unsigned threads;         /* 0 unless it is threaded */
+    size_t smallest, largest; /* 0 unless it is a slope */
+    void (*function)(stint_bench *b);
+    void *context;
+    size_t index; /* in its catalogue, as it was added */
+};
+
+void benchmark_write_name(struct text *out, const char *name, const struct label *labels, size_t count);
+
+/* All zeros is an empty one. */
+struct catalogue {
+    ARRAY(struct benchmark *) benchmarks;
+    struct hash_set by_name;
+    struct pool pool;
+};
+
+/* Copies `like`, whose full name and index are ignored. */
+int catalogue_add(struct catalogue *catalogue, const struct benchmark *like, struct error *error);
+int catalogue_define(struct catalogue *catalogue, const struct stint_bench_definition *definition, struct error *error);
+const struct benchmark *catalogue_find(const struct catalogue *catalogue, const char *full_name);
+void catalogue_free(struct catalogue *catalogue);
+
+#endif

@@ -1,0 +1,17 @@
+/* One call of a benchmark's function, on one thread or on several in step. */
+#ifndef STINT_BENCH_CREW_H
+#define STINT_BENCH_CREW_H
+
+#include "protocol.h"
+
+/*
+ * Called on the calling thread while the others wait: first with NULL, when all are at their loops, and then with each
+ * sample. Returns the iterations of the next one, or 0 to end the loops.
+ */
+typedef uint64_t crew_director(void *context, const struct bench_sample *sample);
+
+/* Fills `ending` with ANSWER_RETURNED, ANSWER_SKIPPED or ANSWER_FAILED. */
+void crew_run(const struct benchmark *benchmark, size_t size, crew_director *director, void *context,
+              struct answer *ending);
+
+#endif

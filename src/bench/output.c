@@ -1,0 +1,129 @@
+#include "output.h"
+
+#include "base/output_file.h"
+#include "catalogue.h"
+#include "table/present.h"
+#include "table/sheet.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double bench_csv_figure(const struct row *row, const struct row *part, const char *metric) {
+    const struct row *sibling = row_sibling(row, metric);
+    for (size_t i = 0; sibling && i < sibling->runs.count; i++)
+        if (sibling->runs.items[i]->run == part->run)
+            return row_value(sibling->runs.items[i], "median");
+    return NAN;
+}
+
+static void bench_csv_add_number(struct sheet *sheet, double number) {
+    sheet_add(sheet, (struct cell){.kind = CELL_QUANTITY, .number = number, .unit = UNIT_NONE});
+}
+
+static void bench_csv_add_runs(struct sheet *sheet, const struct row *row) {
+    struct text name = {0};
+    benchmark_write_name(&name, row->path->name, row->labels->items, row->labels->count);
+    const char *kept_name = sheet_keep(sheet, text_string(&name));
+    if (text_finish(&name) < 0)
+        sheet->failure = -ENOMEM;
+    for (size_t i = 0; i < row->runs.count; i++) {
+        struct row *part = row->runs.items[i];
+        double real = row_value(part, "median"), cpu = bench_csv_figure(row, part, "cpu");
+        sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = kept_name});
+        sheet_add(sheet, (struct cell){.kind = CELL_COUNT,
+                                       .count = (uint64_t)fmax(0, bench_csv_figure(row, part, "iterations"))});
+        bench_csv_add_number(sheet, real);
+        bench_csv_add_number(sheet, isnan(cpu) ? real : cpu);
+        sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = UNIT_TIME});
+        bench_csv_add_number(sheet, bench_csv_figure(row, part, "bytes_per_second"));
+        bench_csv_add_number(sheet, bench_csv_figure(row, part, "items_per_second"));
+        for (int unused = 0; unused < 3; unused++)
+            sheet_add(sheet, (struct cell){.kind = CELL_EMPTY});
+    }
+}
+
+/* Google Benchmark's CSV: the rows of its JSON, under fixed headers. */
+static int bench_csv_write(struct text *out, const void *profile, struct error *error) {
+    static const char *const headers[] = {"name",           "iterations",       "real_time",        "cpu_time",
+                                          "time_unit",      "bytes_per_second", "items_per_second", "label",
+                                          "error_occurred", "error_message"};
+    const struct view view = {.format = FORMAT_GBENCH};
+    struct table table;
+    struct sheet sheet = {0};
+    int status = table_build(&table, &view, profile, error);
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        sheet_add_column(&sheet, (struct sheet_column){.header = headers[i]});
+    for (size_t i = 0; status == 0 && i < table.rows.count; i++)
+        if (table.rows.items[i]->metric->main)
+            bench_csv_add_runs(&sheet, table.rows.items[i]);
+    struct terminal terminal = terminal_of(NULL, NULL);
+    if (status == 0)
+        sheet_write(out, &sheet, FORMAT_CSV, &view, &terminal);
+    sheet_free(&sheet);
+    table_free(&table);
+    return status;
+}
+
+int bench_output_finish(struct text *out, struct error *error) {
+    int status = text_finish(out);
+    if (status == 0 && fflush(stdout) != 0)
+        status = -errno;
+    return status < 0 ? error_system(error, -status, "cannot write to standard output") : 0;
+}
+
+static struct view bench_output_view(const struct bench_settings *settings) {
+    struct view view = settings->view;
+    if (settings->foreign_format != FOREIGN_UNSET)
+        view.format = settings->foreign_format == FOREIGN_JSON ? FORMAT_GBENCH : FORMAT_TABLE;
+    return view;
+}
+
+int bench_output_check(const struct bench_settings *settings, struct error *error) {
+    struct view view = bench_output_view(settings);
+    int status = present_check(&view, error);
+    if (status < 0 || !settings->foreign_out)
+        return status;
+    struct text pattern = {0};
+    for (const char *at = settings->foreign_out; *at; at++)
+        text_repeat(&pattern, (char[]){*at, '\0'}, *at == '%' ? 2 : 1);
+    bool is_json = settings->foreign_out_format == FOREIGN_UNSET || settings->foreign_out_format == FOREIGN_JSON;
+    view.outputs.items = &(struct view_output){text_string(&pattern), is_json ? FORMAT_GBENCH : FORMAT_TABLE};
+    view.outputs.count = 1;
+    status = present_check(&view, error);
+    text_finish(&pattern);
+    return status;
+}
+
+static int bench_output_write_foreign(const struct bench_settings *settings, const struct profile *profile,
+                                      struct error *error) {
+    if (!settings->foreign_out)
+        return 0;
+    if (settings->foreign_out_format == FOREIGN_CSV)
+        return output_file_write(settings->foreign_out, bench_csv_write, profile, error);
+    enum view_format format = settings->foreign_out_format == FOREIGN_CONSOLE ? FORMAT_TABLE : FORMAT_GBENCH;
+    return present_file(settings->foreign_out, format, &settings->view, profile, error);
+}
+
+static int bench_output_print(const struct bench_settings *settings, const struct profile *profile,
+                              struct error *error) {
+    struct view view = bench_output_view(settings);
+    if (settings->foreign_format != FOREIGN_CSV)
+        return present_profile(stdout, &view, profile, error);
+    struct text out = {.stream = stdout};
+    int status = bench_csv_write(&out, profile, error);
+    if (status < 0) {
+        text_finish(&out);
+        return status;
+    }
+    status = bench_output_finish(&out, error);
+    return status < 0 ? status : present_profile(NULL, &view, profile, error);
+}
+
+int bench_output_write(const struct bench_settings *settings, const struct profile *profile, struct error *error) {
+    struct error later;
+    int saved = bench_output_write_foreign(settings, profile, error);
+    int printed = bench_output_print(settings, profile, saved < 0 ? &later : error);
+    return saved < 0 ? saved : printed;
+}

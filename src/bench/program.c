@@ -1,0 +1,157 @@
+/* A benchmark program's `main`. */
+#include "output.h"
+#include "performer.h"
+#include "protocol.h"
+#include "solo.h"
+
+#include <errno.h>
+#include <regex.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BENCH_EXIT_FAILURE = 2 };
+
+static struct catalogue bench_defined;
+/* Nobody hears what a constructor is told, so the first bad definition is kept for `main`. */
+static int bench_definition_status;
+static struct error bench_definition_error;
+
+int stint_bench_add(const struct stint_bench_definition *definition) {
+    struct error error;
+    int status = catalogue_define(&bench_defined, definition, &error);
+    if (status < 0 && bench_definition_status == 0) {
+        bench_definition_status = status;
+        bench_definition_error = error;
+    }
+    return status;
+}
+
+static int bench_choose(struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
+    regex_t filter;
+    int code = regcomp(&filter, settings->filter ? settings->filter : "^", REG_EXTENDED | REG_NOSUB);
+    if (code != 0) {
+        char cause[128];
+        regerror(code, &filter, cause, sizeof cause);
+        return error_set(error, EINVAL, "the filter %s is not a regular expression: %s", settings->filter, cause);
+    }
+    int status = 0;
+    for (size_t i = 0; i < bench_defined.benchmarks.count && status == 0; i++) {
+        const struct benchmark *benchmark = bench_defined.benchmarks.items[i];
+        if ((regexec(&filter, benchmark->full_name, 0, NULL, 0) == 0) != settings->filter_excludes)
+            status = catalogue_add(chosen, benchmark, error);
+    }
+    regfree(&filter);
+    return status;
+}
+
+static int bench_list(const struct catalogue *chosen, struct error *error) {
+    struct text out = {.stream = stdout};
+    for (size_t i = 0; i < chosen->benchmarks.count; i++) {
+        text_add_printable(&out, chosen->benchmarks.items[i]->full_name);
+        text_add_char(&out, '\n');
+    }
+    return bench_output_finish(&out, error);
+}
+
+/* Turns a negative errno into an exit status, and says why. */
+static int bench_exit_status(int status, const struct error *error) {
+    if (status >= 0)
+        return status;
+    struct text out = {.stream = stderr};
+    text_add_printable(&out, program_invocation_short_name);
+    text_add(&out, ": ");
+    text_add_printable(&out, error->message);
+    text_add_char(&out, '\n');
+    text_finish(&out);
+    return BENCH_EXIT_FAILURE;
+}
+
+static int bench_measure(const struct catalogue *chosen, const struct bench_settings *settings, int channel,
+                         struct error *error) {
+    struct profile profile = {0};
+    int failures = solo_measure(&profile, chosen, settings, channel, error);
+    int status = failures < 0 ? failures : bench_output_write(settings, &profile, error);
+    profile_free(&profile);
+    return status < 0 ? status : failures ? BENCH_EXIT_FAILURE : 0;
+}
+
+/* The conductor is a child, not a thread: a second thread would take malloc and others off their fastest paths. */
+static int bench_measure_in_place(const struct catalogue *chosen, const struct bench_settings *settings,
+                                  struct error *error) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_system(error, errno, "cannot make a channel");
+    fflush(NULL);
+    pid_t conductor = fork();
+    if (conductor == 0) {
+        close(ends[0]);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        signal(SIGINT, SIG_IGN); /* it is meant for the debugger */
+        int status = bench_exit_status(bench_measure(chosen, settings, ends[1], error), error);
+        fflush(NULL);
+        _exit(status);
+    }
+    int status = conductor < 0 ? error_system(error, errno, "cannot fork") : 0, ending = 0;
+    close(ends[1]);
+    if (status < 0) {
+        close(ends[0]);
+        return status;
+    }
+    status = performer_serve(ends[0], chosen, error);
+    while (waitpid(conductor, &ending, 0) < 0 && errno == EINTR)
+        continue;
+    return status < 0 ? status : ending == 0 ? 0 : BENCH_EXIT_FAILURE;
+}
+
+static int bench_act(const struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
+    if (settings->list)
+        return bench_list(chosen, error);
+    const char *address = getenv(BENCH_CHANNEL_VARIABLE);
+    if (address)
+        return performer_join(address, chosen, error);
+    if (bench_defined.benchmarks.count == 0)
+        return error_set(error, ENOENT, "this program has no benchmarks");
+    if (chosen->benchmarks.count == 0)
+        return error_set(error, ENOENT, "the filter %s leaves no benchmark; --list shows them all", settings->filter);
+    int status = bench_output_check(settings, error);
+    if (status < 0)
+        return status;
+    /* Where SIGCHLD is ignored, children's exit statuses are thrown away. */
+    struct sigaction action;
+    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        signal(SIGCHLD, SIG_DFL);
+    return settings->processes == 1 ? bench_measure_in_place(chosen, settings, error)
+                                    : bench_measure(chosen, settings, -1, error);
+}
+
+static int bench_obey(const struct bench_settings *settings, struct error *error) {
+    if (settings->help) {
+        struct text out = {.stream = stdout};
+        bench_settings_describe(&out, program_invocation_short_name);
+        return bench_output_finish(&out, error);
+    }
+    if (bench_definition_status < 0) {
+        *error = bench_definition_error;
+        return bench_definition_status;
+    }
+    struct catalogue chosen = {0};
+    int status = bench_choose(&chosen, settings, error);
+    if (status == 0)
+        status = bench_act(&chosen, settings, error);
+    catalogue_free(&chosen);
+    return status;
+}
+
+int stint_bench_main(int argc, char **argv) {
+    struct error error;
+    struct bench_settings settings;
+    int status = bench_settings_parse(&settings, argc, argv, &error);
+    if (status == 0)
+        status = bench_obey(&settings, &error);
+    view_free(&settings.view);
+    return bench_exit_status(status, &error);
+}

@@ -1,0 +1,125 @@
+#include "protocol.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+
+/* Raise it with any change to a message, since the two sides of a comparison may be built from different releases. */
+enum { BENCH_PROTOCOL_VERSION = 1 };
+
+struct catalogue_head {
+    uint64_t version, count;
+};
+
+struct catalogue_entry {
+    uint64_t threads, smallest, largest;
+    char texts[BENCH_NAME_LIMIT + 1]; /* the name, then keys and values, each with its NUL */
+};
+
+static int packet_send(int channel, const void *bytes, size_t length) {
+    while (send(channel, bytes, length, MSG_NOSIGNAL) < 0)
+        if (errno != EINTR)
+            return -EPIPE;
+    return 0;
+}
+
+/* Returns the packet's length, which is at least `least`. */
+static int packet_receive(int channel, void *bytes, size_t least, size_t most) {
+    ssize_t length;
+    do
+        length = recv(channel, bytes, most, MSG_TRUNC);
+    while (length < 0 && errno == EINTR);
+    if (length <= 0)
+        return length < 0 && errno == EAGAIN ? -ETIMEDOUT : -EPIPE;
+    return (size_t)length < least || (size_t)length > most ? -EPROTO : (int)length;
+}
+
+void channel_set_timeout(int channel, double timeout_ns) {
+    uint64_t microseconds = timeout_ns > 0 && timeout_ns < 1e18 ? (uint64_t)(timeout_ns / 1000) + 1 : 0;
+    struct timeval timeout = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)};
+    setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+}
+
+int cue_send(int channel, const struct cue *cue) {
+    return packet_send(channel, cue, sizeof *cue);
+}
+
+int cue_receive(int channel, struct cue *cue) {
+    int length = packet_receive(channel, cue, sizeof *cue, sizeof *cue);
+    if (length < 0)
+        return length;
+    bool is_sound = cue->kind != CUE_SAMPLE || (cue->iterations && cue->count && cue->count <= BENCH_BATCH_LIMIT);
+    return is_sound ? 0 : -EPROTO;
+}
+
+static size_t answer_length(const struct answer *answer) {
+    return offsetof(struct answer, samples) + answer->count * sizeof *answer->samples;
+}
+
+int answer_send(int channel, const struct answer *answer) {
+    return packet_send(channel, answer, answer_length(answer));
+}
+
+int answer_receive(int channel, struct answer *answer) {
+    int length = packet_receive(channel, answer, offsetof(struct answer, samples), sizeof *answer);
+    if (length < 0)
+        return length;
+    answer->reason[sizeof answer->reason - 1] = '\0';
+    return (size_t)length == answer_length(answer) ? 0 : -EPROTO;
+}
+
+/* The texts take one byte more than the full name. */
+static int catalogue_send_entry(int channel, const struct benchmark *benchmark) {
+    struct catalogue_entry entry = {benchmark->threads, benchmark->smallest, benchmark->largest, ""};
+    char *end = stpcpy(entry.texts, benchmark->name) + 1;
+    for (size_t i = 0; i < benchmark->label_count; i++) {
+        end = stpcpy(end, benchmark->labels[i].key) + 1;
+        end = stpcpy(end, benchmark->labels[i].value) + 1;
+    }
+    return packet_send(channel, &entry, (size_t)(end - (char *)&entry));
+}
+
+int catalogue_send(int channel, const struct catalogue *catalogue) {
+    struct catalogue_head head = {BENCH_PROTOCOL_VERSION, catalogue->benchmarks.count};
+    int status = packet_send(channel, &head, sizeof head);
+    for (size_t i = 0; i < head.count && status == 0; i++)
+        status = catalogue_send_entry(channel, catalogue->benchmarks.items[i]);
+    return status;
+}
+
+static int catalogue_receive_entry(int channel, struct catalogue *catalogue) {
+    struct catalogue_entry entry;
+    int length = packet_receive(channel, &entry, offsetof(struct catalogue_entry, texts) + 1, sizeof entry);
+    if (length < 0)
+        return length;
+    const char *end = (const char *)&entry + length;
+    if (end[-1])
+        return -EPROTO;
+    struct label labels[BENCH_LABEL_LIMIT];
+    struct benchmark like = {.name = entry.texts,
+                             .labels = labels,
+                             .threads = (unsigned)entry.threads,
+                             .smallest = entry.smallest,
+                             .largest = entry.largest};
+    for (const char *key = strchr(entry.texts, '\0') + 1; key < end;) {
+        const char *value = strchr(key, '\0') + 1;
+        if (value == end || like.label_count == BENCH_LABEL_LIMIT)
+            return -EPROTO;
+        labels[like.label_count++] = (struct label){key, value};
+        key = strchr(value, '\0') + 1;
+    }
+    struct error cause;
+    return catalogue_add(catalogue, &like, &cause);
+}
+
+int catalogue_receive(int channel, struct catalogue *catalogue) {
+    struct catalogue_head head;
+    int length = packet_receive(channel, &head, sizeof head, sizeof head);
+    if (length < 0)
+        return length;
+    int status = head.version == BENCH_PROTOCOL_VERSION ? 0 : -EPROTO;
+    for (size_t i = 0; i < head.count && status == 0; i++)
+        status = catalogue_receive_entry(channel, catalogue);
+    return status;
+}

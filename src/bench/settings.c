@@ -1,0 +1,128 @@
+#include "settings.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static int bench_set_length(void *field, const char *const *values, struct error *error) {
+    struct bench_length *length = field;
+    *length = (struct bench_length){0};
+    size_t digits = strspn(values[0], "0123456789");
+    if (digits > 0 && strcmp(values[0] + digits, "x") == 0) {
+        length->iterations = digits < 19 ? strtoull(values[0], NULL, 10) : 0;
+        return length->iterations ? 0 : error_set(error, EINVAL, "%s is not a usable number of iterations", values[0]);
+    }
+    int status = option_set_duration(&length->ns, values, error);
+    length->ns = fmax(length->ns, 1); /* 0 asks for as little as can be, not for the default */
+    return status;
+}
+
+static int bench_set_runs(void *field, const char *const *values, struct error *error) {
+    int status = option_set_count(field, values, error);
+    uint64_t count = *(uint64_t *)field;
+    if (status == 0 && (count < 1 || count > BENCH_RUN_LIMIT))
+        return error_set(error, EINVAL, "give a number from 1 to %d", BENCH_RUN_LIMIT);
+    return status;
+}
+
+static int bench_set_frequency(void *field, const char *const *values, struct error *error) {
+    int status = option_set_number(field, values, error);
+    double mhz = *(double *)field;
+    if (status == 0 && !(mhz >= 10 && mhz <= 1e5))
+        return error_set(error, EINVAL, "give the frequency in MHz, such as 3200");
+    return status;
+}
+
+/* Google Benchmark takes any value for true but these. */
+static int bench_set_truth(void *field, const char *const *values, struct error *error) {
+    (void)error;
+    static const char *const denials[] = {"0", "f", "n", "false", "no", "off"};
+    bool truth = true;
+    for (size_t i = 0; values[0] && i < COUNT_OF(denials); i++)
+        truth = truth && strcasecmp(values[0], denials[i]) != 0;
+    *(bool *)field = truth;
+    return 0;
+}
+
+static int bench_set_foreign_format(void *field, const char *const *values, struct error *error) {
+    static const char *const names[] = {[FOREIGN_CONSOLE] = "console", [FOREIGN_JSON] = "json", [FOREIGN_CSV] = "csv"};
+    for (enum bench_foreign_format format = FOREIGN_CONSOLE; format <= FOREIGN_CSV; format++)
+        if (strcmp(values[0], names[format]) == 0) {
+            *(enum bench_foreign_format *)field = format;
+            return 0;
+        }
+    return error_set(error, EINVAL, "choose console, json or csv, not %s", values[0]);
+}
+
+#define BENCH_FIELD(name) offsetof(struct bench_settings, name)
+
+static const struct option_spec bench_own_options[] = {
+    {"list", 0, NULL, option_set_flag, BENCH_FIELD(list), "print the names that --filter chooses, and measure nothing"},
+    {"min-time", 0, "TIME", bench_set_length, BENCH_FIELD(length),
+     "sample each benchmark this long (0.1s; a slope, 0.4s); 100x is so many iterations in each run"},
+    {"repetitions", 0, "N", bench_set_runs, BENCH_FIELD(repetitions),
+     "measure N times, each for all of --min-time and in a fresh process"},
+    {"processes", 0, "N", bench_set_runs, BENCH_FIELD(processes),
+     "share the time among N fresh processes (6); 1 stays in this one, for a debugger"},
+    {"warmup", 0, "TIME", option_set_duration, BENCH_FIELD(warmup_ns),
+     "warm the CPU this long, instead of until its speed is steady"},
+    {"timeout", 0, "TIME", option_set_duration, BENCH_FIELD(timeout_ns),
+     "fail a benchmark that takes this long over its set-up or one batch of samples"},
+    {"cpu-mhz", 0, "MHZ", bench_set_frequency, BENCH_FIELD(cpu_mhz), "the core's frequency, instead of measuring it"},
+    {"help", 'h', NULL, option_set_flag, BENCH_FIELD(help), "print this help"},
+    {0},
+};
+
+static const struct option_spec bench_foreign_options[] = {
+    {"benchmark_filter", 0, "REGEX", option_set_text, BENCH_FIELD(foreign_filter), "--filter; a leading - excludes"},
+    {"benchmark_list_tests", 0, "[=true]", bench_set_truth, BENCH_FIELD(list), "--list"},
+    {"benchmark_repetitions", 0, "N", bench_set_runs, BENCH_FIELD(repetitions), "--repetitions"},
+    {"benchmark_min_time", 0, "TIME", bench_set_length, BENCH_FIELD(length), "--min-time"},
+    {"benchmark_format", 0, "console|json|csv", bench_set_foreign_format, BENCH_FIELD(foreign_format),
+     "what is printed; json and csv are Google Benchmark's"},
+    {"benchmark_out", 0, "FILE", option_set_text, BENCH_FIELD(foreign_out), "also write this file"},
+    {"benchmark_out_format", 0, "console|json|csv", bench_set_foreign_format, BENCH_FIELD(foreign_out_format),
+     "that file's format (json)"},
+    {0},
+};
+
+static const struct option_group bench_option_groups[] = {
+    {"Measuring", bench_own_options, 0},
+    {"View options", view_options, BENCH_FIELD(view)},
+    {"As in Google Benchmark", bench_foreign_options, 0},
+    {0},
+};
+
+/* The filter chooses what is measured, by its full name, so the view has nothing left to filter. */
+static void bench_settle_filter(struct bench_settings *settings) {
+    settings->filter = settings->view.filter;
+    settings->view.filter = NULL;
+    const char *foreign = settings->foreign_filter;
+    if (foreign && *foreign && strcmp(foreign, "all") != 0) {
+        settings->filter_excludes = *foreign == '-';
+        settings->filter = foreign + settings->filter_excludes;
+    }
+}
+
+int bench_settings_parse(struct bench_settings *settings, int argc, char **argv, struct error *error) {
+    *settings = (struct bench_settings){.warmup_ns = -1};
+    text_list operands = {0};
+    int status = options_parse(bench_option_groups, settings, argc, argv, false, &operands, error);
+    if (status == 0 && operands.count > 0)
+        status = error_set(error, EINVAL, "%s is not an option; to choose benchmarks, use --filter", operands.items[0]);
+    free(operands.items);
+    if (status == 0 && settings->processes == 1 && settings->timeout_ns > 0)
+        status = error_set(error, EINVAL, "--timeout needs a process to end, so it does not go with --processes 1");
+    bench_settle_filter(settings);
+    return status;
+}
+
+void bench_settings_describe(struct text *help, const char *program) {
+    text_add(help, "Usage: ");
+    text_add_printable(help, program);
+    text_add(help, " [OPTION]...\n\nMeasures this program's benchmarks. To compare two builds of it, use\n"
+                   "  stint compare --run OLD NEW\n");
+    options_describe(bench_option_groups, help);
+}

@@ -1,0 +1,35 @@
+/* A benchmark program's command line. */
+#ifndef STINT_BENCH_SETTINGS_H
+#define STINT_BENCH_SETTINGS_H
+
+#include "table/view.h"
+
+enum { BENCH_RUN_LIMIT = 10000 };
+
+/* How long a benchmark is sampled: a time, a number of iterations, or neither for the default. */
+struct bench_length {
+    double ns;
+    uint64_t iterations;
+};
+
+/* Google Benchmark's names for what it prints. */
+enum bench_foreign_format { FOREIGN_UNSET, FOREIGN_CONSOLE, FOREIGN_JSON, FOREIGN_CSV };
+
+struct bench_settings {
+    bool help, list;
+    const char *filter;
+    bool filter_excludes;
+    struct bench_length length;
+    uint64_t repetitions, processes; /* 0 where not given */
+    double warmup_ns;                /* negative for "until steady" */
+    double timeout_ns, cpu_mhz;
+    const char *foreign_filter, *foreign_out;
+    enum bench_foreign_format foreign_format, foreign_out_format;
+    struct view view;
+};
+
+/* The settings point into `argv`. Free their view whether or not this succeeds. */
+int bench_settings_parse(struct bench_settings *settings, int argc, char **argv, struct error *error);
+void bench_settings_describe(struct text *help, const char *program);
+
+#endif

@@ -1,0 +1,25 @@
+/* Times one thread's samples, without their untimed parts and without the cost of reading the clocks. */
+#ifndef STINT_BENCH_STOPWATCH_H
+#define STINT_BENCH_STOPWATCH_H
+
+#include "protocol.h"
+
+#include <time.h>
+
+struct stopwatch {
+    clockid_t cpu_clock;
+    bool pauses_read_cpu;
+    uint64_t iterations, pauses;
+    uint64_t started, resumed, stopped, timed;
+    uint64_t cpu_resumed, cpu_timed;
+};
+
+/* Finds what the clocks cost. Call it once, before any stopwatch starts. */
+void stopwatch_calibrate(void);
+
+void stopwatch_start(struct stopwatch *watch, uint64_t iterations);
+void stopwatch_pause(struct stopwatch *watch);
+void stopwatch_resume(struct stopwatch *watch);
+struct bench_sample stopwatch_stop(struct stopwatch *watch);
+
+#endif
