@@ -35,7 +35,7 @@ struct reader {
 
     /*
      * `head` is cleaned text from the start of the file, whose last line may be cut. Where no reader knows the first
-     * HEAD_SIZE bytes of a regular file, later pieces of it are offered too, to readers of lines only.
+     * HEAD_SIZE bytes, later pieces of the first few megabytes are offered too, to readers of lines only.
      */
     enum confidence (*recognise)(struct span head);
 
@@ -61,7 +61,8 @@ struct reader {
 
     /* For the general formats: in place of `parse`, takes many lines at once. See batch.h. */
     void (*parse_lines)(struct batch *batch, const void *state, struct span lines);
-    bool keeps_stamps; /* gets lines with a CI's timestamp left on */
+    bool keeps_stamps;        /* gets lines with a CI's timestamp left on */
+    bool skips_section_lines; /* a line that starts a section gives no reading */
 };
 
 /* The readers of other tools' formats, ended by NULL. */
@@ -78,6 +79,7 @@ struct sample {
     double nested;                  /* the part of the value that lay in children */
     double items;
     bool outside_total; /* holds for the whole series */
+    bool own_run;       /* it is a whole process, so it gets a run of its own, up to 1000 for a series */
     bool open;          /* a call that began and never ended: it has no value */
 };
 

@@ -10,7 +10,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { GROUP_LIMIT = 255, BACKTRACK_LIMIT = 50000000, FIRST_STACK_SIZE = 32 << 10, STACK_LIMIT = 8 << 20 };
+enum { BACKTRACK_LIMIT = 50000000, FIRST_STACK_SIZE = 32 << 10, STACK_LIMIT = 8 << 20 };
 
 struct code {
     pcre2_code *compiled;
@@ -87,9 +87,9 @@ static int prepare(struct regex *regex, const char *pattern, struct error *error
         regex->bytes = compile(pattern, PCRE2_NEVER_UTF, &failure, &offset);
     uint32_t group_count;
     pcre2_pattern_info(regex->unicode.compiled, PCRE2_INFO_CAPTURECOUNT, &group_count);
-    if (group_count > GROUP_LIMIT)
+    if (group_count > REGEX_GROUP_LIMIT)
         return error_set(error, E2BIG, "%s: the regex has over %d groups; write (?:...) for those that only group",
-                         regex->option, GROUP_LIMIT);
+                         regex->option, REGEX_GROUP_LIMIT);
     char *literals = pool_allocate(&regex->pool, strlen(pattern) + 1);
     if (!literals || !list_groups(regex, group_count))
         return error_no_memory(error);
@@ -143,7 +143,7 @@ struct matcher *matcher_new(void) {
     struct matcher *matcher = calloc(1, sizeof *matcher);
     if (!matcher)
         return NULL;
-    matcher->data = pcre2_match_data_create(GROUP_LIMIT + 1, NULL);
+    matcher->data = pcre2_match_data_create(REGEX_GROUP_LIMIT + 1, NULL);
     matcher->context = pcre2_match_context_create(NULL);
     if (!matcher->data || !matcher->context) {
         matcher_free(matcher);

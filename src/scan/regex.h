@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "scan/filter.h"
 
+enum { REGEX_GROUP_LIMIT = 255 };
+
 struct regex;
 
 struct regex_group {

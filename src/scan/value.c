@@ -9,8 +9,6 @@
 const double powers_of_ten[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static const double largest_value = 1e100; /* so that sums of squares stay finite */
-
 static const struct {
     struct unit unit;
     const char *words[9];
@@ -207,7 +205,7 @@ static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mar
     }
     value->number = negative ? 0 - value->number : value->number;
     value->dimension = unit.dimension;
-    return fabs(value->number) <= largest_value;
+    return fabs(value->number) <= VALUE_LIMIT;
 }
 
 static bool is_missing(struct span text) {
@@ -253,7 +251,7 @@ bool value_take_number(struct span *rest, struct notation notation, double *numb
     if (!take_decimal(&text, notation.mark == MARK_COMMA && span_starts(ahead, ",") ? ',' : '.', 0, &decimal))
         return false;
     double size = decimal_value(decimal, notation.unit);
-    if (size > largest_value)
+    if (size > VALUE_LIMIT)
         return false;
     *number = negative ? 0 - size : size;
     *rest = text;

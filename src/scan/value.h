@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#define VALUE_LIMIT 1e100 /* so that sums of squares stay finite */
+
 enum dimension { DIMENSION_NONE, DIMENSION_TIME, DIMENSION_BYTES };
 
 /* `factor` times ten to the `power` nanoseconds or bytes. The power moves the decimal point, so it adds no error. */

@@ -1,0 +1,260 @@
+#include "scan/catalogue.h"
+
+#include "scan/clean.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { STAMP_LINES = 64, PIECE_OVERLAP = 4 << 10 };
+
+static const struct reader *const general_readers[] = {&reader_jsonl, &reader_logfmt, &reader_csv, &reader_pairs, NULL};
+
+static const struct reader *find_reader(const struct reader *const *readers, const char *name) {
+    while (*readers && strcasecmp((*readers)->name, name) != 0)
+        readers++;
+    return *readers;
+}
+
+static bool takes_fields(const struct reader *reader) {
+    return reader == &reader_csv || reader == &reader_jsonl || reader == &reader_logfmt;
+}
+
+static const struct reader *reader_named(const char *name) {
+    name = strcasecmp(name, "tsv") == 0 ? "csv" : strcasecmp(name, "ndjson") == 0 ? "jsonl" : name;
+    const struct reader *reader = find_reader(general_readers, name);
+    return reader ? reader : find_reader(tool_readers, name);
+}
+
+static struct recipe_format *recipe_named(const struct catalogue *catalogue, const char *name) {
+    for (size_t index = 0; index < catalogue->recipes.count; index++)
+        if (strcasecmp(catalogue->recipes.items[index].name, name) == 0)
+            return &catalogue->recipes.items[index];
+    return NULL;
+}
+
+static int use_recipe(struct catalogue *catalogue, struct recipe_format *recipe, struct format *format,
+                      struct error *error) {
+    const char *reader = recipe->recipe.settings.format;
+    *format = (struct format){reader ? reader_named(reader) : &reader_pattern, &recipe->plan, recipe->name};
+    if (recipe->planned)
+        return 0;
+    recipe->planned = true;
+    struct scan_settings settings = recipe_under(&recipe->recipe, &catalogue->plan.settings);
+    return plan_make(&recipe->plan, &settings, error);
+}
+
+static int load_builtin_recipes(struct catalogue *catalogue, struct error *error) {
+    for (const struct builtin_recipe *builtin = builtin_recipes; builtin->name; builtin++) {
+        if (!ARRAY_PUSH(&catalogue->recipes, (struct recipe_format){.name = builtin->name}))
+            return error_no_memory(error);
+        struct recipe *recipe = &catalogue->recipes.items[catalogue->recipes.count - 1].recipe;
+        int status = recipe_parse(recipe, builtin->name, span_of(builtin->text), error);
+        if (status < 0)
+            return status;
+    }
+    return 0;
+}
+
+static int refuse_format(const char *name, struct error *error) {
+    return error_set(error, EINVAL,
+                     "--as: '%s' is neither a format nor a recipe file; `stint scan --list` shows the "
+                     "formats",
+                     name);
+}
+
+static int choose(struct catalogue *catalogue, struct error *error) {
+    const struct plan *plan = &catalogue->plan;
+    const char *name = plan->settings.format;
+    catalogue->chosen = (struct format){plan_has_regexes(plan) ? &reader_pattern : NULL, plan, NULL};
+    if (!name)
+        return 0;
+    struct recipe_format *recipe = recipe_named(catalogue, name);
+    if (recipe)
+        return use_recipe(catalogue, recipe, &catalogue->chosen, error);
+    if (!(catalogue->chosen.reader = reader_named(name)))
+        return refuse_format(name, error);
+    if (plan_has_regexes(plan))
+        return error_set(error, EINVAL, "--as %s and a regex are two ways to read a file; give one", name);
+    if (plan_has_fields(plan) && !takes_fields(catalogue->chosen.reader))
+        return error_set(error, EINVAL, "--name, --value and --label are for csv, jsonl and logfmt, not for %s", name);
+    return 0;
+}
+
+int catalogue_open(struct catalogue *catalogue, const struct scan_settings *given, struct error *error) {
+    *catalogue = (struct catalogue){0};
+    struct scan_settings settings = given ? *given : (struct scan_settings){0};
+    int status = load_builtin_recipes(catalogue, error);
+    const char *name = settings.format;
+    if (status == 0 && name && !reader_named(name) && !recipe_named(catalogue, name)) {
+        status = access(name, F_OK) ? refuse_format(name, error) : recipe_load(&catalogue->users_recipe, name, error);
+        settings = recipe_under(&catalogue->users_recipe, &settings);
+    }
+    if (status == 0)
+        status = plan_make(&catalogue->plan, &settings, error);
+    return status < 0 ? status : choose(catalogue, error);
+}
+
+void catalogue_close(struct catalogue *catalogue) {
+    for (size_t index = 0; index < catalogue->recipes.count; index++) {
+        struct recipe_format *recipe = &catalogue->recipes.items[index];
+        plan_free(&recipe->plan);
+        regex_free(recipe->recogniser);
+        recipe_free(&recipe->recipe);
+    }
+    free(catalogue->recipes.items);
+    plan_free(&catalogue->plan);
+    recipe_free(&catalogue->users_recipe);
+    matcher_free(catalogue->matcher);
+    free(catalogue->cleaned.items);
+}
+
+int catalogue_clean(struct catalogue *catalogue, struct span *text, bool stamps, struct error *error) {
+    if (!ARRAY_RESERVE(&catalogue->cleaned, text->length + 2 * BATCH_PADDING))
+        return error_no_memory(error);
+    char *bytes = catalogue->cleaned.items + BATCH_PADDING;
+    memmove(bytes, text->bytes, text->length);
+    *text = (struct span){bytes, clean_text(bytes, text->length, stamps)};
+    memset(catalogue->cleaned.items, '\n', BATCH_PADDING);
+    memset(bytes + text->length, 0, BATCH_PADDING);
+    return 0;
+}
+
+bool catalogue_sees_stamps(struct span head) {
+    struct span line;
+    for (int count = 0; count < STAMP_LINES && span_take_line(&head, &line); count++)
+        if (clean_stamp_length(line))
+            return true;
+    return false;
+}
+
+/* Returns 1 if the recipe recognises a line of `text`, 0 if not, or a negative errno. */
+static int try_recipe(struct catalogue *catalogue, struct recipe_format *recipe, struct span text,
+                      struct error *error) {
+    if (!recipe->recipe.recognise)
+        return 0;
+    int status =
+        recipe->recogniser ? 0 : regex_compile(&recipe->recogniser, recipe->recipe.recognise, "recognise", error);
+    if (status < 0)
+        return status;
+    struct filter filter = {0};
+    regex_add_to_filter(recipe->recogniser, &filter);
+    for (struct span line; status == 0 && filter_take_line(&filter, &text, &line);) {
+        if (!catalogue->matcher && !(catalogue->matcher = matcher_new()))
+            return error_no_memory(error);
+        status = regex_match(recipe->recogniser, catalogue->matcher, line, error);
+    }
+    return status;
+}
+
+struct contest {
+    struct span text;
+    bool first_piece, fields_only;
+    enum confidence best;
+    const struct reader *winner;
+};
+
+static void try_readers(struct contest *contest, const struct reader *const *readers) {
+    for (const struct reader *reader; (reader = *readers); readers++) {
+        if (!reader->recognise || (contest->fields_only && !takes_fields(reader)) ||
+            (!contest->first_piece && (reader->read || reader == &reader_csv)))
+            continue;
+        enum confidence confidence = reader->recognise(contest->text);
+        if (confidence > contest->best) {
+            contest->best = confidence;
+            contest->winner = reader;
+        }
+    }
+}
+
+static int recognise_piece(struct catalogue *catalogue, struct span piece, bool first, struct format *format,
+                           struct error *error) {
+    int status = catalogue_clean(catalogue, &piece, false, error);
+    if (status == 0 && catalogue_sees_stamps(piece))
+        status = catalogue_clean(catalogue, &piece, true, error);
+    if (status < 0)
+        return status;
+    struct contest contest = {piece, first, plan_has_fields(&catalogue->plan), CONFIDENCE_NONE, NULL};
+    try_readers(&contest, tool_readers);
+    for (size_t index = 0; index < catalogue->recipes.count; index++) {
+        struct recipe_format *recipe = &catalogue->recipes.items[index];
+        if (!contest.fields_only && contest.best < CONFIDENCE_CERTAIN &&
+            (status = try_recipe(catalogue, recipe, piece, error)) != 0)
+            return status < 0 ? status : use_recipe(catalogue, recipe, format, error);
+    }
+    if (contest.best < CONFIDENCE_LIKELY)
+        try_readers(&contest, general_readers);
+    format->reader = contest.winner;
+    return 0;
+}
+
+/* Named fields can stand in a file that looks like no table, such as one column, or prose with key=value in it. */
+static const struct reader *reader_of_fields(const struct scan_settings *settings, struct span text) {
+    char key[256];
+    snprintf(key, sizeof key, "%s=", settings->values.count ? settings->values.items[0] : "\n");
+    return span_find(text, key) ? &reader_logfmt : &reader_csv;
+}
+
+int catalogue_recognise(struct catalogue *catalogue, struct span text, bool last_try, struct format *format,
+                        struct error *error) {
+    *format = catalogue->chosen;
+    int status = 0;
+    for (size_t start = 0; !format->reader && status == 0 && start < text.length; start += HEAD_SIZE - PIECE_OVERLAP) {
+        struct span piece = span_from(text, start), cut;
+        piece.length = piece.length < HEAD_SIZE ? piece.length : HEAD_SIZE;
+        if (start)
+            span_take_line(&piece, &cut);
+        status = recognise_piece(catalogue, piece, start == 0, format, error);
+        if (start + HEAD_SIZE >= text.length)
+            break;
+    }
+    if (!format->reader && last_try && plan_has_fields(&catalogue->plan))
+        format->reader = reader_of_fields(&catalogue->plan.settings, text);
+    return status;
+}
+
+int scan_settings_check(const struct scan_settings *settings, struct error *error) {
+    struct catalogue catalogue;
+    int status = catalogue_open(&catalogue, settings, error);
+    catalogue_close(&catalogue);
+    return status;
+}
+
+static void list_format(struct text *out, const char *name, const char *summary) {
+    text_printf(out, "%-12s %s\n", name, summary ? summary : "");
+}
+
+int scan_list_formats(struct text *out, struct error *error) {
+    struct catalogue catalogue;
+    int status = catalogue_open(&catalogue, NULL, error);
+    for (size_t index = COUNT_OF(general_readers) - 1; index--;)
+        list_format(out, general_readers[index]->name, general_readers[index]->summary);
+    for (const struct reader *const *reader = tool_readers; *reader; reader++)
+        list_format(out, (*reader)->name, (*reader)->summary);
+    for (size_t index = 0; index < catalogue.recipes.count; index++)
+        list_format(out, catalogue.recipes.items[index].name, catalogue.recipes.items[index].recipe.summary);
+    catalogue_close(&catalogue);
+    return status;
+}
+
+int scan_find_section(const struct scan_settings *settings, const char *file_name, struct span head, struct pool *pool,
+                      const char **regex, struct error *error) {
+    struct catalogue catalogue;
+    int status = catalogue_open(&catalogue, settings, error);
+    struct format format = catalogue.chosen;
+    if (status == 0 && !catalogue.plan.settings.section)
+        status = catalogue_recognise(&catalogue, head, true, &format, error);
+    if (status == 0) {
+        const char *found = format.plan->settings.section;
+        if (!found && format.reader)
+            found = format.reader->section;
+        if (!found)
+            status = error_at(error, EINVAL, file_name, 0, "%s; say where to cut with --section '(?<name>...)'",
+                              format.reader ? "its format has no sections" : "its format is not recognised");
+        else if (!(*regex = pool_copy_text(pool, found, strlen(found))))
+            status = error_no_memory(error);
+    }
+    catalogue_close(&catalogue);
+    return status;
+}

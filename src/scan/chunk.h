@@ -1,0 +1,45 @@
+/* Cuts an input into chunks of whole lines. Threads read a plain file side by side, and anything else in turn. */
+#ifndef STINT_SCAN_CHUNK_H
+#define STINT_SCAN_CHUNK_H
+
+#include "base/memory.h"
+#include "scan/input.h"
+
+#include <pthread.h>
+
+/* One thread's. All zeros is an empty one; release it with free(chunk.buffer.items). */
+struct chunk {
+    uint64_t number;
+    uint64_t position; /* in the source, for the progress bar */
+    char *text;        /* each line ends with LF, and BATCH_PADDING bytes on both sides are readable */
+    size_t length;
+    int status; /* a failure to report in the chunk's turn */
+    bool too_long;
+    struct error error;
+    ARRAY(char) buffer;
+};
+
+struct chunk_source {
+    pthread_mutex_t lock;
+    struct input *input;
+    const char *name;
+    struct input_extent extent;
+    bool seekable, ended;
+    uint64_t next_number;
+    ARRAY(char) remainder; /* the start of a line, left by the chunk before */
+};
+
+void chunk_source_open(struct chunk_source *source, struct input *input, const char *name);
+void chunk_source_close(struct chunk_source *source);
+/* Gives no more chunks. */
+void chunk_source_stop(struct chunk_source *source);
+/* At most so many chunks are left, or SIZE_MAX where that is unknown. */
+size_t chunk_source_estimate(const struct chunk_source *source);
+
+/* False at the end. */
+bool chunk_next(struct chunk_source *source, struct chunk *chunk);
+
+/* Puts `before` in front of the chunk's text. False when memory is short. */
+bool chunk_prepend(struct chunk *chunk, struct span before);
+
+#endif

@@ -1,0 +1,56 @@
+/* What the readers of records share: which fields are wanted, and how a record's cells become readings. */
+#ifndef STINT_SCAN_FIELDS_H
+#define STINT_SCAN_FIELDS_H
+
+#include "scan/scanner.h"
+
+/* A field that the start of the file has. */
+struct offer {
+    struct span name;
+    bool numeric; /* it held a value */
+    bool textual; /* it held something else */
+};
+
+typedef ARRAY(struct offer) offer_list;
+
+/* The names, the labels and then the values. */
+struct fields {
+    size_t name_count, key_count, count;
+    struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
+    size_t offers[FIELD_LIMIT];      /* where each is among the offers, or SIZE_MAX */
+    const char *label_keys[FIELD_LIMIT];
+};
+
+/* An index into `offers`, or SIZE_MAX. Letter case counts only where it tells two apart. */
+size_t offers_find(const offer_list *offers, struct span name);
+void offer_note_cell(struct offer *offer, struct span cell);
+/* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
+bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell);
+
+/* Decodes JSON's escapes into the batch's scratch space, and moves `scratch` past the result. */
+struct span fields_unescape(struct span raw, char **scratch);
+
+/*
+ * Takes the fields from the settings, or else picks the evident ones, and adds a layout for each value. Where the
+ * offers are `complete`, as a header is, an unknown field fails at once; otherwise at the end, if no record had it.
+ */
+int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete);
+
+/* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each that is in JSON's
+ * form. */
+ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct batch *batch, struct span line,
+                                     const struct span *cells, uint64_t numbers) {
+    for (size_t field = fields->key_count; field < fields->count; field++) {
+        struct notation notation = {batch->notation.unit, numbers >> field & 1 ? MARK_POINT : batch->notation.mark};
+        struct value value;
+        if (batch_value(batch, line, cells[field], &notation, &value) != VALUE_OK)
+            continue;
+        if (fields->name_count && (!cells[0].length || (is_blank(cells[0].bytes[0]) && !span_trim(cells[0]).length))) {
+            batch_bad_line(batch, line, "has a value but no name");
+            return;
+        }
+        batch_add_reading(batch, line, field - fields->key_count, cells, fields->key_count, value);
+    }
+}
+
+#endif

@@ -1,0 +1,51 @@
+#include "scan/keys.h"
+
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 1024, SLOTS_FOR_EACH_KEY = 4 };
+
+const uint8_t key_masks[2 * KEY_PREFIX_SIZE] = {[0 ... KEY_PREFIX_SIZE - 1] = 0xff};
+
+static void place(struct key_table *table, size_t number) {
+    size_t at = key_hash(&table->keys.items[number]);
+    while (table->slots[at & table->mask] != NO_KEY)
+        at++;
+    table->slots[at & table->mask] = (uint32_t)number;
+}
+
+static bool resize(struct key_table *table, size_t capacity) {
+    uint32_t *slots = realloc(table->slots, capacity * sizeof *slots);
+    if (!slots)
+        return false;
+    table->slots = memset(slots, 0xff, capacity * sizeof *slots);
+    table->mask = capacity - 1;
+    for (size_t number = 0; number < table->keys.count; number++)
+        place(table, number);
+    return true;
+}
+
+bool key_table_clear(struct key_table *table) {
+    table->keys.count = 0;
+    pool_free(&table->pool);
+    table->pool = (struct pool){0};
+    return resize(table, FIRST_CAPACITY);
+}
+
+void key_table_free(struct key_table *table) {
+    free(table->slots);
+    free(table->keys.items);
+    pool_free(&table->pool);
+}
+
+uint32_t key_add(struct key_table *table, struct span text, uint32_t tag) {
+    size_t number = table->keys.count;
+    struct key key = key_of(text, tag);
+    bool is_long = text.length > KEY_PREFIX_SIZE;
+    key.long_text = is_long ? pool_copy_text(&table->pool, text.bytes, text.length) : NULL;
+    if ((is_long && !key.long_text) ||
+        (number * SLOTS_FOR_EACH_KEY > table->mask && !resize(table, 2 * (table->mask + 1))) ||
+        !ARRAY_PUSH(&table->keys, key))
+        return NO_KEY;
+    place(table, number);
+    return (uint32_t)number;
+}

@@ -1,0 +1,252 @@
+/*
+ * Each worker takes a chunk and parses it, waits for the chunk's turn to do the little that depends on order, and
+ * then counts the values in its own table. Only the turns are serial.
+ */
+#include "scan/clean.h"
+#include "scan/scanner.h"
+#include "scan/vector.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { STACK_SIZE = 1 << 20, TRIES_BEFORE_SLEEP = 200, PROBE_SIZE = 32 << 10 };
+
+struct pipeline {
+    struct scan_file *file;
+    struct chunk_source source;
+    _Atomic uint64_t turn;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_passed;
+    ARRAY(char) unfinished; /* a record that the chunk before left open */
+};
+
+static void find_sections(const struct scan_file *file, struct batch *batch, struct span rest) {
+    const struct regex *regex = file->plan->section;
+    size_t count;
+    regex_groups(regex, &count);
+    for (struct span line; filter_take_line(&file->section_filter, &rest, &line);) {
+        if (!batch_match(batch, regex, line))
+            continue;
+        struct span *texts = batch_add_event(batch, &batch->sections, line, count * sizeof *texts);
+        for (size_t group = 0; texts && group < count; group++)
+            texts[group] = regex_group_text(regex, batch->matcher, group);
+    }
+}
+
+static void parse_each_line(const struct scan_file *file, struct batch *batch, struct span rest) {
+    const struct reader *reader = file->reader;
+    for (struct span line; filter_take_line(&file->filter, &rest, &line);) {
+        void *event = batch_add_event(batch, &batch->events, line, reader->event_size);
+        if (!event)
+            return;
+        if (reader->parse && !reader->parse(batch, file->state, line, event))
+            batch->payloads.count = batch->events.items[--batch->events.count].payload;
+    }
+}
+
+static void parse(const struct scan_file *file, struct batch *batch, struct span text, uint64_t preamble_lines) {
+    const struct reader *reader = file->reader;
+    batch_start(batch, text);
+    batch->notation = file->notation;
+    batch->stamped = file->stamped && reader->keeps_stamps;
+    if (file->plan->section && !batch->probing)
+        find_sections(file, batch, text);
+    for (struct span line; preamble_lines && span_take_line(&text, &line);)
+        preamble_lines--;
+    if (reader->parse_lines)
+        reader->parse_lines(batch, file->state, text);
+    else
+        parse_each_line(file, batch, text);
+}
+
+static void forget_keys(struct worker *worker) {
+    worker->routes.count = 0;
+    if (!key_table_clear(&worker->batch.keys))
+        worker->tally_status = -ENOMEM;
+}
+
+/* Returns the number of lines. */
+static size_t clean_and_parse(const struct scan_file *file, struct worker *worker) {
+    struct chunk *chunk = &worker->chunk;
+    struct survey survey = vector_best()->survey((struct span){chunk->text, chunk->length});
+    bool stamps = file->stamped && !file->reader->keeps_stamps;
+    if (survey.dirty || stamps) {
+        chunk->length = clean_text(chunk->text, chunk->length, stamps);
+        survey = vector_best()->survey((struct span){chunk->text, chunk->length});
+    }
+    parse(file, &worker->batch, (struct span){chunk->text, chunk->length}, chunk->number ? 0 : file->preamble_lines);
+    return survey.newlines;
+}
+
+/* The chunk was parsed as if it began a record. It does not, so it is parsed again behind that record's start. */
+static size_t parse_again(struct pipeline *pipeline, struct worker *worker, size_t lines) {
+    struct span start = {pipeline->unfinished.items, pipeline->unfinished.count};
+    pipeline->unfinished.count = 0;
+    forget_keys(worker);
+    if (worker->tally_status < 0 || !chunk_prepend(&worker->chunk, start)) {
+        scan_no_memory(pipeline->file);
+        return 0;
+    }
+    parse(pipeline->file, &worker->batch, (struct span){worker->chunk.text, worker->chunk.length}, 0);
+    return lines + vector_best()->survey(start).newlines;
+}
+
+static void refuse_open_quote(struct scan_file *file) {
+    scan_check(file, error_at(file->error, EINVAL, file->name, file->lines_before + 1,
+                              "a quote in this row is never closed; close it, or double it if it is text"));
+}
+
+/* Returns the number of lines kept. */
+static size_t keep_unfinished(struct pipeline *pipeline, const struct batch *batch) {
+    if (!batch->unfinished)
+        return 0;
+    struct span record = span_between(batch->unfinished, span_end(batch->text));
+    if (!ARRAY_RESERVE(&pipeline->unfinished, record.length)) {
+        scan_no_memory(pipeline->file);
+        return 0;
+    }
+    memcpy(pipeline->unfinished.items, record.bytes, record.length);
+    pipeline->unfinished.count = record.length;
+    return vector_best()->survey(record).newlines;
+}
+
+static void take_turn(struct pipeline *pipeline, struct worker *worker, size_t lines) {
+    struct scan_file *file = pipeline->file;
+    const struct chunk *chunk = &worker->chunk;
+    if (worker->tally_status < 0) {
+        scan_check(file, collect_tally_failure(worker->tally_status, file->error));
+    } else if (chunk->status < 0) {
+        *file->error = chunk->error;
+        scan_check(file, chunk->status);
+    } else if (pipeline->unfinished.count) {
+        lines = parse_again(pipeline, worker, lines);
+    }
+    if (file->status < 0)
+        return;
+    uint64_t lines_before = file->lines_before;
+    route_batch(file, worker);
+    file->lines_before = lines_before + lines - keep_unfinished(pipeline, &worker->batch);
+    if (file->status == 0 && pipeline->unfinished.count > LINE_LENGTH_LIMIT)
+        refuse_open_quote(file);
+    if (file->status == 0 && chunk->too_long)
+        scan_check(file, error_at(file->error, E2BIG, file->name, file->lines_before + 1,
+                                  "the line is longer than the limit of %d MiB; is this a text file?",
+                                  LINE_LENGTH_LIMIT >> 20));
+    scan_show_progress(file, chunk->position);
+}
+
+/* A turn is usually microseconds away, which is less than it costs to sleep and wake. */
+static void await_turn(struct pipeline *pipeline, uint64_t number) {
+    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
+        if (pipeline->turn == number)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&pipeline->lock);
+    while (pipeline->turn != number)
+        pthread_cond_wait(&pipeline->turn_passed, &pipeline->lock);
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+static void pass_turn(struct pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->turn++;
+    pthread_mutex_unlock(&pipeline->lock);
+    pthread_cond_broadcast(&pipeline->turn_passed);
+}
+
+static void *work(void *argument) {
+    struct worker *worker = argument;
+    struct pipeline *pipeline = worker->pipeline;
+    forget_keys(worker);
+    while (chunk_next(&pipeline->source, &worker->chunk)) {
+        bool sound = worker->chunk.status == 0 && worker->tally_status == 0;
+        size_t lines = sound ? clean_and_parse(pipeline->file, worker) : 0;
+        await_turn(pipeline, worker->chunk.number);
+        if (pipeline->file->status == 0)
+            take_turn(pipeline, worker, lines);
+        bool failed = pipeline->file->status < 0;
+        pass_turn(pipeline);
+        if (failed) {
+            chunk_source_stop(&pipeline->source);
+            break;
+        }
+        collect_count(worker);
+        if (worker->tally_status == 0)
+            worker->tally_status =
+                tally_table_add(&worker->tallies, worker->batch.readings.items, worker->batch.readings.count);
+    }
+    return NULL;
+}
+
+void pipeline_each_worker(struct scanner *scanner, size_t count, void *(*job)(void *worker)) {
+    pthread_t threads[JOB_LIMIT];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    size_t started = 1;
+    while (started < count && pthread_create(&threads[started], &attributes, job, &scanner->workers[started]) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    job(&scanner->workers[0]);
+    for (size_t index = 1; index < count; index++)
+        if (index < started)
+            pthread_join(threads[index], NULL);
+        else
+            job(&scanner->workers[index]);
+}
+
+/* 1,5 near the start of a file shows what 1,234 means in the rest of it. */
+static void probe_decimal_mark(struct scan_file *file, struct span head) {
+    struct worker *worker = &file->scanner->workers[0];
+    const char *last = memrchr(head.bytes, '\n', head.length < PROBE_SIZE ? head.length : PROBE_SIZE);
+    worker->chunk.length = 0;
+    forget_keys(worker);
+    if (worker->tally_status < 0 ||
+        !chunk_prepend(&worker->chunk, last && head.length > PROBE_SIZE ? span_between(head.bytes, last) : head)) {
+        scan_no_memory(file);
+        return;
+    }
+    worker->batch.probing = true;
+    parse(file, &worker->batch, (struct span){worker->chunk.text, worker->chunk.length}, file->preamble_lines);
+    worker->batch.probing = false;
+    bool point = worker->batch.marks_seen & 1U << MARK_POINT, comma = worker->batch.marks_seen & 1U << MARK_COMMA;
+    bool grouped = worker->batch.marks_seen & HAS_COMMA;
+    if (point != comma && grouped)
+        file->notation.mark = point ? MARK_POINT : MARK_COMMA;
+    else if (!point && grouped)
+        file->notation.mark = file->likely_mark;
+}
+
+void pipeline_run(struct scan_file *file, struct span head) {
+    struct scanner *scanner = file->scanner;
+    const struct reader *reader = file->reader;
+    for (const char *const *literal = reader->literals; literal && *literal; literal++)
+        filter_add(&file->filter, span_of(*literal));
+    file->filter.passes_all |= !file->filter.count;
+    filter_tune(&file->filter, head);
+    if (file->plan->section) {
+        regex_add_to_filter(file->plan->section, &file->section_filter);
+        filter_tune(&file->section_filter, head);
+    }
+    if (reader->parse_lines && file->notation.mark == MARK_UNKNOWN && memchr(head.bytes, ',', head.length))
+        probe_decimal_mark(file, head);
+    if (file->status < 0)
+        return;
+
+    struct pipeline pipeline = {
+        .file = file, .lock = PTHREAD_MUTEX_INITIALIZER, .turn_passed = PTHREAD_COND_INITIALIZER};
+    chunk_source_open(&pipeline.source, file->input, file->name);
+    size_t count = chunk_source_estimate(&pipeline.source);
+    count = count < scanner->worker_count ? count : scanner->worker_count;
+    for (size_t index = 0; index < count; index++)
+        scanner->workers[index].pipeline = &pipeline;
+    pipeline_each_worker(scanner, count, work);
+    if (file->status == 0 && pipeline.unfinished.count)
+        refuse_open_quote(file);
+    file->worker = &scanner->workers[0];
+    chunk_source_close(&pipeline.source);
+    free(pipeline.unfinished.items);
+}

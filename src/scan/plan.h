@@ -1,0 +1,37 @@
+/* Settings made ready for use: checked, with their regexes compiled. */
+#ifndef STINT_SCAN_PLAN_H
+#define STINT_SCAN_PLAN_H
+
+#include "scan/batch.h"
+#include "scan/scan.h"
+
+/* A regex that gives samples, and what its groups are for. */
+struct pattern {
+    struct regex *regex;
+    int value, unit; /* groups; `value` is `at` for --begin and --end, and `unit` may be -1 */
+    size_t field_count;
+    size_t fields[FIELD_LIMIT];    /* groups: `name` if there is one, the labels, and then those that start with _ */
+    const char *keys[FIELD_LIMIT]; /* their names */
+    size_t name_count, label_count;
+    const char *metric;
+    bool main;
+};
+
+struct plan {
+    struct scan_settings settings;
+    struct notation notation;
+    struct regex *section, *file_pattern;
+    struct pattern *patterns;
+    size_t pattern_count;
+    struct pattern begin, end; /* with no regex unless given */
+    const char *metric;        /* the first --metric-name */
+};
+
+/* The plan points into what the settings point to. Free it whether or not this succeeds. */
+int plan_make(struct plan *plan, const struct scan_settings *settings, struct error *error);
+void plan_free(struct plan *plan);
+
+bool plan_has_regexes(const struct plan *plan);
+bool plan_has_fields(const struct plan *plan);
+
+#endif

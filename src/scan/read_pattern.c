@@ -1,0 +1,116 @@
+/* The user's own regexes: --pattern, and --begin with --end. */
+#include "scan/intervals.h"
+
+enum { VALUES_REMEMBERED = 64 };
+
+struct patterns {
+    const struct plan *plan;
+    struct filter filter;
+    struct intervals intervals;
+};
+
+bool pattern_notation(const struct pattern *pattern, struct batch *batch, struct span line, struct notation *notation) {
+    *notation = batch->notation;
+    if (pattern->unit < 0)
+        return true;
+    struct span word = regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->unit);
+    if (!word.length || !(word = span_trim(word)).length)
+        return true;
+    const struct unit *unit = batch_unit(batch, word);
+    if (unit)
+        notation->unit = *unit;
+    else
+        batch_bad_line(batch, line, "has an unknown unit");
+    return unit;
+}
+
+static void add_match(const struct pattern *pattern, size_t layout, struct batch *batch, struct span line,
+                      struct span text) {
+    struct notation notation;
+    struct value value;
+    if (!pattern_notation(pattern, batch, line, &notation) ||
+        batch_value(batch, line, text, &notation, &value) != VALUE_OK)
+        return;
+    struct span fields[FIELD_LIMIT];
+    size_t count = pattern->name_count + pattern->label_count;
+    for (size_t field = 0; field < count; field++)
+        fields[field] = regex_group_text(pattern->regex, batch->matcher, pattern->fields[field]);
+    batch_add_reading(batch, line, layout, fields, count, value);
+}
+
+/* Each pattern may take a value from the line, but no value counts twice. Returns whether any matched. */
+static bool parse_line(const struct plan *plan, struct batch *batch, struct span line) {
+    struct span taken[VALUES_REMEMBERED];
+    size_t taken_count = 0;
+    bool matched = false;
+    for (size_t index = 0; index < plan->pattern_count; index++) {
+        const struct pattern *pattern = &plan->patterns[index];
+        if (!batch_match(batch, pattern->regex, line))
+            continue;
+        matched = true;
+        struct span text = regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->value);
+        bool fresh = text.length;
+        for (size_t earlier = 0; fresh && earlier < taken_count; earlier++)
+            fresh = text.bytes >= span_end(taken[earlier]) || taken[earlier].bytes >= span_end(text);
+        if (!fresh)
+            continue;
+        if (taken_count < VALUES_REMEMBERED)
+            taken[taken_count++] = text;
+        add_match(pattern, index, batch, line, text);
+    }
+    return matched;
+}
+
+static void parse_lines(struct batch *batch, const void *state, struct span lines) {
+    const struct patterns *patterns = state;
+    const struct plan *plan = patterns->plan;
+    for (struct span line; batch->status == 0 && filter_take_line(&patterns->filter, &lines, &line);) {
+        bool matched = parse_line(plan, batch, line);
+        if (plan->begin.regex && !batch->probing)
+            matched |= intervals_parse(&patterns->intervals, plan, batch, line);
+        if (!matched && plan->settings.expect && span_find(line, plan->settings.expect))
+            batch_bad_line(batch, line, "does not have the expected form");
+    }
+}
+
+static int begin(struct scan_file *file, void *state, struct span head) {
+    struct patterns *patterns = state;
+    const struct plan *plan = patterns->plan = file->plan;
+    for (const struct pattern *pattern = plan->patterns; pattern != plan->patterns + plan->pattern_count; pattern++) {
+        regex_add_to_filter(pattern->regex, &patterns->filter);
+        scan_add_layout(file, (struct layout){pattern->name_count, pattern->label_count,
+                                              pattern->keys + pattern->name_count, pattern->metric, pattern->main});
+    }
+    if (plan->begin.regex) {
+        regex_add_to_filter(plan->begin.regex, &patterns->filter);
+        regex_add_to_filter(plan->end.regex, &patterns->filter);
+        intervals_begin(&patterns->intervals, file);
+    }
+    if (plan->settings.expect)
+        filter_add(&patterns->filter, span_of(plan->settings.expect));
+    filter_tune(&patterns->filter, head);
+    return file->status;
+}
+
+static int apply(struct scan_file *file, void *state, struct span line, const void *event) {
+    return intervals_apply(&((struct patterns *)state)->intervals, file, line, event);
+}
+
+static int end(struct scan_file *file, void *state) {
+    return intervals_end(&((struct patterns *)state)->intervals, file);
+}
+
+static void release(void *state) {
+    intervals_free(&((struct patterns *)state)->intervals);
+}
+
+const struct reader reader_pattern = {
+    .name = "pattern",
+    .state_size = sizeof(struct patterns),
+    .begin = begin,
+    .parse_lines = parse_lines,
+    .apply = apply,
+    .end = end,
+    .release = release,
+    .keeps_stamps = true,
+};
