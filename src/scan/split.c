@@ -23,8 +23,8 @@ struct splitter {
     struct filter filter;
     bool decodes;
     iconv_t decoder;
-    char newline[4]; /* in the log's encoding */
-    size_t newline_size;
+    char line_feed[4], carriage_return[4]; /* in the log's encoding, where each takes `width` bytes */
+    size_t width;
     ARRAY(char) buffer, plain;
     struct text section_name;
     struct pieces pieces;
@@ -48,12 +48,13 @@ static int open_decoder(struct splitter *splitter) {
     if (is_open(encoder)) {
         char mark_and_newline[16];
         convert(encoder, span_of("\n"), mark_and_newline, sizeof mark_and_newline);
-        splitter->newline_size = convert(encoder, span_of("\n"), splitter->newline, sizeof splitter->newline);
+        convert(encoder, span_of("\r"), splitter->carriage_return, sizeof splitter->carriage_return);
+        splitter->width = convert(encoder, span_of("\n"), splitter->line_feed, sizeof splitter->line_feed);
         iconv_close(encoder);
         splitter->decoder = iconv_open("UTF-8", encoding);
         splitter->decodes = is_open(splitter->decoder);
     }
-    if (!splitter->decodes || !splitter->newline_size)
+    if (!splitter->decodes || !splitter->width)
         return error_set(splitter->error, EINVAL, "--encoding: '%s' is unknown; `iconv --list` shows the names",
                          encoding);
     return 0;
@@ -94,63 +95,69 @@ static struct span name_section(struct splitter *splitter) {
     return first.bytes ? first : span_trim(matcher_text(splitter->matcher, 0));
 }
 
-/* Returns 1, 0 or a negative errno. Cleaning makes several lines of one in which a progress meter returned. */
+/* Returns 1, 0 or a negative errno. */
 static int starts_section(struct splitter *splitter, struct span raw) {
     struct span rest = make_plain(splitter, raw), line = rest;
     if (!rest.bytes)
         return error_no_memory(splitter->error);
-    int result;
-    do {
-        span_take_line(&rest, &line);
-        result = regex_match(splitter->regex, splitter->matcher, line, splitter->error);
-    } while (result == 0 && rest.length);
-    return result;
+    span_take_line(&rest, &line);
+    return regex_match(splitter->regex, splitter->matcher, line, splitter->error);
 }
 
-/* The length of the first line with its end, or 0 if it has none. */
-static size_t line_length(const struct splitter *splitter, struct span text) {
-    size_t size = splitter->newline_size;
-    for (size_t at = 0; at < text.length;) {
-        const char *found = memmem(text.bytes + at, text.length - at, splitter->newline, size);
-        if (!found)
-            break;
-        at = (size_t)(found - text.bytes) + 1;
-        if ((at - 1) % size == 0)
-            return at - 1 + size;
-    }
-    return 0;
+static bool is_character(const struct splitter *splitter, const char *at, const char *character) {
+    return *at == *character && (splitter->width == 1 || memcmp(at, character, splitter->width) == 0);
+}
+
+/* As in a scan, a CR with no LF ends a line too. */
+static bool ends_line(const struct splitter *splitter, struct span text, size_t length) {
+    const char *last = text.bytes + length - splitter->width;
+    return is_character(splitter, last, splitter->line_feed) ||
+           (is_character(splitter, last, splitter->carriage_return) && length + splitter->width <= text.length &&
+            !is_character(splitter, text.bytes + length, splitter->line_feed));
 }
 
 static size_t whole_lines_length(const struct splitter *splitter, struct span text) {
-    size_t size = splitter->newline_size, length = text.length - text.length % size;
-    while (length && memcmp(text.bytes + length - size, splitter->newline, size) != 0)
-        length -= size;
+    size_t length = text.length - text.length % splitter->width;
+    while (length && !ends_line(splitter, text, length))
+        length -= splitter->width;
     return length;
 }
 
-static bool take_any_line(const struct splitter *splitter, struct span *rest, struct span *line) {
-    size_t length = line_length(splitter, *rest);
-    *line = (struct span){rest->bytes, length ? length : rest->length};
+static bool take_line(const struct splitter *splitter, struct span *rest, struct span *line) {
+    size_t length = splitter->width;
+    while (length < rest->length && !ends_line(splitter, *rest, length))
+        length += splitter->width;
+    *line = (struct span){rest->bytes, length < rest->length ? length : rest->length};
     *rest = span_from(*rest, line->length);
     return line->length > 0;
 }
 
-static int split_lines(struct splitter *splitter, struct span lines) {
-    /* An encoding or a colour code can hide a literal from the filter. */
-    bool filters = !splitter->decodes && !memchr(lines.bytes, '\033', lines.length);
-    const char *unwritten = lines.bytes;
-    struct span rest = lines, line;
-    while (filters ? filter_take_line(&splitter->filter, &rest, &line) : take_any_line(splitter, &rest, &line)) {
-        int status = starts_section(splitter, line);
-        if (status > 0) {
-            status = pieces_write(&splitter->pieces, span_between(unwritten, line.bytes), splitter->error);
-            if (status == 0)
-                status = pieces_start_section(&splitter->pieces, name_section(splitter), splitter->error);
-            unwritten = line.bytes;
-        }
-        if (status < 0)
-            return status;
+/* Tries each line of `rest`, and writes all that precedes a section's start. */
+static int cut_lines(struct splitter *splitter, struct span rest, const char **unwritten) {
+    int status = 0;
+    for (struct span line; status == 0 && take_line(splitter, &rest, &line);) {
+        status = starts_section(splitter, line);
+        if (status <= 0)
+            continue;
+        status = pieces_write(&splitter->pieces, span_between(*unwritten, line.bytes), splitter->error);
+        if (status == 0)
+            status = pieces_start_section(&splitter->pieces, name_section(splitter), splitter->error);
+        *unwritten = line.bytes;
     }
+    return status;
+}
+
+static int split_lines(struct splitter *splitter, struct span lines) {
+    const char *unwritten = lines.bytes;
+    int status = 0;
+    /* An encoding or a colour code can hide a literal from the filter. */
+    if (splitter->decodes || splitter->filter.passes_all || memchr(lines.bytes, '\033', lines.length))
+        status = cut_lines(splitter, lines, &unwritten);
+    else
+        for (struct span rest = lines, line; status == 0 && filter_take_line(&splitter->filter, &rest, &line);)
+            status = cut_lines(splitter, line, &unwritten);
+    if (status < 0)
+        return status;
     return pieces_write(&splitter->pieces, span_between(unwritten, span_end(lines)), splitter->error);
 }
 
@@ -199,8 +206,9 @@ int split_log(const char *path, const struct scan_settings *settings, const char
               struct error *error) {
     struct splitter splitter = {.name = strcmp(path, "-") == 0 ? "standard input" : path,
                                 .error = error,
-                                .newline = "\n",
-                                .newline_size = 1,
+                                .line_feed = "\n",
+                                .carriage_return = "\r",
+                                .width = 1,
                                 .pieces = {.folder = folder, .paths = written, .descriptor = -1}};
     struct input_source source = {.name = path, .encoding = settings->encoding, .verbatim = true};
     struct pool pool = {0};

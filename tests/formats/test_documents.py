@@ -1,0 +1,197 @@
+"""Chrome traces, and the JSON of Google Benchmark and hyperfine."""
+
+import json
+import random
+from collections import defaultdict
+
+from scanning import FormatCase
+
+
+def complete(name, start, duration, tid=1):
+    return {"name": name, "ph": "X", "ts": start, "dur": duration, "pid": 1, "tid": tid}
+
+
+def event(phase, name, time, **rest):
+    return {"name": name, "ph": phase, "ts": time, "pid": 1, "tid": 1, **rest}
+
+
+def trace(events):
+    return json.dumps({"traceEvents": events})
+
+
+def random_calls(generator, tid, count):
+    """One thread's calls as (path, start, end) in nanoseconds, children before parents. Some fill their parent."""
+    calls, clock = [], 0
+
+    def call(parent):
+        nonlocal clock
+        path, start = (*parent, generator.choice("abc")), clock
+        clock += generator.choice([0, 7, 1500])
+        for _ in range(generator.randrange(4) if len(path) < 4 else 0):
+            call(path)
+            clock += generator.choice([0, 3])
+        clock += clock == start
+        calls.append((tid, path, start, clock))
+
+    while len(calls) < count:
+        call(())
+    return calls
+
+
+def as_json(call):
+    tid, path, start, end = call
+    return f'{{"ph":"X","name":"{path[-1]}","ts":{start / 1000:.3f},"dur":{(end - start) / 1000:.3f},"tid":{tid}}}'
+
+
+def expected_tree(calls):
+    sums = defaultdict(lambda: [0, 0, 0])
+    for _, path, start, end in calls:
+        sums[path] = [sums[path][0] + 1, sums[path][1] + end - start, sums[path][2] + end - start]
+        sums[path[:-1]][2] -= end - start
+    return {";".join(path): (count, total / 1e6, own / 1e6) for path, (count, total, own) in sums.items() if path}
+
+
+class Trace(FormatCase):
+    def test_random_trees_in_the_orders_that_writers_use(self):
+        generator = random.Random(1)
+        threads = [random_calls(generator, tid, 500) for tid in range(3)]
+        blocks = [call for start in range(0, 600, 50) for calls in threads for call in calls[start:start + 50]]
+        by_start = sorted(blocks, key=lambda call: (call[0], call[2], len(call[1])))
+        for calls in blocks, by_start:
+            text = '{"traceEvents":[' + ",".join(map(as_json, calls)) + "]}"
+            self.assertEqual(self.scan(text, stats="count,sum,self"), expected_tree(calls))
+
+    def test_a_shuffled_trace(self):
+        calls = random_calls(random.Random(2), 1, 500)
+        spans = [call[2:] for call in calls]
+        calls = [call for call in calls if spans.count(call[2:]) == 1]
+        text = self.scan("[" + ",".join(map(as_json, calls)) + "]")
+        random.Random(3).shuffle(calls)
+        self.assertEqual(self.scan("[" + ",".join(map(as_json, calls)) + "]"), text)
+
+    def test_more_events_than_memory_holds(self):
+        calls = random_calls(random.Random(4), 0, 3000)
+        text = ",".join(map(as_json, calls))
+        threads = ",".join(text.replace('"tid":0', f'"tid":{tid}') for tid in range(200))
+        outermost = ",".join(f'{{"ph":"X","name":"main","ts":0,"dur":1e7,"tid":{tid}}}' for tid in range(200))
+        table = self.scan(f"[{threads},{outermost}]", stats="count")
+        expected = {f"main;{path}": (row[0] * 200,) for path, row in expected_tree(calls).items()}
+        self.assertEqual(table, {"main": (200,), **expected})
+        failed = self.stint("scan", "input.log", status=2, env={"TMPDIR": str(self.folder / "missing")})
+        self.assertIn("TMPDIR", failed.stderr)
+
+    def test_begins_and_ends_mix_with_complete_events(self):
+        events = [event("B", "outer", 0), complete("x", 1000, 1000), event("B", "inner", 3000), event("i", "mark", 3500),
+                  event("C", "queue", 3600, args={"depth": 3}), {"ph": "E", "ts": 5000, "pid": 1, "tid": 1},
+                  event("E", "outer", 10000)]
+        self.assertEqual(self.scan(trace(events), stats="sum,self"),
+                         {"outer": (10, 7), "outer;x": (1, 1), "outer;inner": (2, 2)})
+
+    def test_an_unfinished_call_keeps_its_children(self):
+        table = self.scan(trace([complete("step", 10, 2000), complete("step", 3000, 1000), event("B", "main", 0)]), warns="^")
+        self.assertEqual(table["main;step"], (2, 3))
+        self.assertEqual(self.total(), 3)
+
+    def test_asynchronous_spans_pair_by_id_and_stay_out_of_the_total(self):
+        events = [complete("work", 0, 1000), event("b", "request", 0, id=1, cat="c"), event("b", "request", 1000, id=2, cat="c"),
+                  event("e", "request", 2000, id=2, cat="c"), event("e", "request", 5000, cat="c", id=1),
+                  event("b", "work", 0, id2={"local": "0x1"}), event("e", "work", 4000, id2={"local": "0x1"})]
+        self.assertEqual(self.scan(trace(events), stats="count,min,max"),
+                         {"work": (1, 1, 1), "request": (2, 1, 5), "work (async)": (1, 4, 4)})
+        self.assertEqual(self.total(), 1)
+
+    def test_clang_totals_are_dropped_and_its_sources_nest(self):
+        def source(start, end):
+            return [event("b", "Source", start, id=0, cat="Source"), event("e", "Source", end, id=0, cat="Source")]
+        total = {**complete("Total Frontend", 0, 9000, tid=2), "args": {"count": 1, "avg ms": 9}}
+        events = [*source(2000, 3000), *source(1000, 5000), complete("Frontend", 5, 9000), total, complete("Total cost", 0, 1000, 3)]
+        self.assertEqual(self.scan(trace(events)),
+                         {"Frontend": (1, 9), "Source": (1, 4), "Source;Source": (1, 1), "Total cost": (1, 1)})
+
+    def test_threads_have_their_names(self):
+        names = [{"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}}
+                 for tid, name in [(1, "main"), (2, "pool"), (3, "pool")]]
+        table = self.scan(trace([complete("a", 0, 1000, tid) for tid in range(1, 5)] + names), "--by", "thread", labels=("thread",))
+        self.assertEqual(set(table), {("main", "a"), ("pool 2", "a"), ("pool 3", "a"), ("4", "a")})
+
+    def test_times_since_1970_keep_their_nanoseconds(self):
+        text = '[{"ph":"B","name":"a","ts":1700000000000000.001},{"ph":"E","ts":"1700000000000000.0040000"}]'
+        self.assertEqual(self.scan(text), {"a": (1, 0.000003)})
+
+    def test_rounding_is_forgiven_and_a_real_overlap_is_reported(self):
+        events = [complete("a", 0, 1000), complete("b", 500, 501), complete("c", 2000, 1000), complete("d", 2500, 1000)]
+        self.assertEqual(set(self.scan(trace(events), warns="1 time an event begins inside")), {"a", "a;b", "c", "d"})
+
+    def test_a_bare_array_may_lack_its_end_but_an_object_may_not(self):
+        one = json.dumps(complete("a", 0, 1000))
+        for text in f"[{one}", f"[\n{one},\n", f"[{one},]", f"{one}\n":
+            self.assertEqual(self.scan(text), {"a": (1, 1)})
+        self.assertIn("input.log:1:", self.refusal(f'{{"traceEvents":[{one},'))
+        self.assertIn("input.log:1:", self.refusal(f"[{one},{one[:20]}"))
+
+    def test_an_end_with_no_begin_is_reported(self):
+        self.assertEqual(self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin: lost"), {"a": (1, 1)})
+
+    def test_real_output(self):
+        self.write("a.c", "#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")
+        self.execute("clang", "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", "a.c")
+        events = [item for item in json.loads((self.folder / "a.json").read_text())["traceEvents"]
+                  if item["ph"] in "Xb" and not item["name"].startswith("Total ")]
+        table = self.scan(None, name="a.json")
+        self.assertEqual(sum(count for count, _ in table.values()), len(events))
+        self.assertEqual({name.split(";")[0] for name in table} - {"Source"}, {"ExecuteCompiler"})
+        whole, = (item["dur"] for item in events if item["name"] == "ExecuteCompiler")
+        self.assertEqual(self.total(name="a.json"), whole / 1000)
+
+
+class GoogleBenchmark(FormatCase):
+    def document(self, *rows):
+        return json.dumps({"context": {"num_cpus": 2}, "benchmarks": rows}, indent=2)
+
+    def row(self, name, time, **rest):
+        return {"name": name, "iterations": 10, "real_time": time, "cpu_time": time / 2, "time_unit": "us", **rest}
+
+    def test_repetitions_without_aggregates_and_errors(self):
+        text = self.document(
+            self.row("a", 1000), self.row("a", 3, time_unit="ms"), self.row("a_mean", 2000),
+            self.row("running_mean", 5000, run_type="iteration", ratio=float("nan"), rate=float("-inf")),
+            self.row("b_max", 9, run_type="aggregate"), self.row("c", 0, error_occurred=True), self.row("d", 0, skipped=True))
+        self.assertEqual(self.scan(text, warns="c failed"), {"a": (2, 4), "running_mean": (1, 5)})
+        self.assertEqual(self.scan(text, metric="cpu", warns="c failed"), {"a": (2, 2), "running_mean": (1, 2.5)})
+
+    def test_aggregates_alone_name_the_cure(self):
+        self.assertIn("aggregates_only", self.refusal(self.document(self.row("a_mean", 1, run_type="aggregate"))))
+
+    def test_documents_inside_a_ci_log(self):
+        document = self.document(self.row("a", 1000))
+        lines = f"[1/2] Running ./bench\n{document}\ndone\n{document}\n".splitlines()
+        log = "".join(f"2024-05-06T07:08:09.1234567Z \033[32m{line}\033[0m\r\n" for line in lines)
+        self.assertEqual(self.scan(log), {"a": (2, 2)})
+
+
+class Hyperfine(FormatCase):
+    def test_parameters_and_failed_runs(self):
+        text = json.dumps({"results": [
+            {"command": "x 1", "times": [0.1, 0.2, 0.004], "exit_codes": [0, 0, None], "parameters": {"n": "1"}},
+            {"command": "x 2", "times": [0.5], "parameters": {"n": "2"}}]})
+        self.assertEqual(self.scan(text, labels=("n", "status")),
+                         {("1", "", "x 1"): (2, 300), ("1", "failed", "x 1"): (1, 4), ("2", "", "x 2"): (1, 500)})
+
+    def test_each_run_is_a_run_of_its_own(self):
+        text = json.dumps({"results": [{"command": "x", "times": [9, 0.1, 0.2, 0.6]}]})
+        self.assertEqual(self.scan(text, "--skip", "1", stats="count,wall"), {"x": (3, 200)})
+
+    def test_version_2(self):
+        run = {"time_wall_clock": {"value": 0.25, "unit": "second"}, "instructions": {"value": 7},
+               "memory_peak_resident": {"value": 4096.0, "unit": "byte"}, "exit_code": 0}
+        text = json.dumps({"schema_version": 2, "results": [{"command": "./x", "name": "fast", "measurements": [run, run]}]})
+        self.assertEqual(self.scan(text), {"fast": (2, 500)})
+        self.assertEqual(self.scan(text, metric="max_rss"), {"fast": (2, 8192)})
+
+    def test_real_output(self):
+        self.execute("hyperfine", "-N", "--runs", "3", "-L", "pause", "0.001,0.002", "--export-json", "h.json", "sleep {pause}")
+        table = self.scan(None, name="h.json", stats="count,mean", labels=("pause",))
+        for result in json.loads((self.folder / "h.json").read_text())["results"]:
+            count, mean = table[result["parameters"]["pause"], result["command"]]
+            self.assertEqual(count, 3)
+            self.assertAlmostEqual(mean, result["mean"] * 1000)
