@@ -125,6 +125,8 @@ static size_t whole_lines_length(const struct splitter *splitter, struct span te
 
 static bool take_line(const struct splitter *splitter, struct span *rest, struct span *line) {
     size_t length = splitter->width;
+    if (!splitter->decodes)
+        length += strcspn(rest->bytes, "\r\n"); /* the buffer ends with a NUL */
     while (length < rest->length && !ends_line(splitter, *rest, length))
         length += splitter->width;
     *line = (struct span){rest->bytes, length < rest->length ? length : rest->length};
@@ -167,13 +169,14 @@ static int split_input(struct splitter *splitter, struct progress *progress) {
             return error_at(splitter->error, E2BIG, splitter->name, 0, "a line is longer than %d MiB; is this a log?",
                             LINE_LENGTH_LIMIT >> 20);
         size_t wanted = kept > READ_SIZE ? kept : READ_SIZE;
-        if (!ARRAY_RESERVE(&splitter->buffer, kept + wanted))
+        if (!ARRAY_RESERVE(&splitter->buffer, kept + wanted + 1))
             return error_no_memory(splitter->error);
         char *bytes = splitter->buffer.items;
         ssize_t length = input_read(splitter->input, bytes + kept, wanted, splitter->error);
         if (length < 0)
             return (int)length;
         struct span text = {bytes, kept + (size_t)length};
+        bytes[text.length] = '\0';
         struct span lines = {bytes, length ? whole_lines_length(splitter, text) : kept};
         int status = split_lines(splitter, lines);
         if (status < 0 || !length)

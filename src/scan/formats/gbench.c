@@ -65,7 +65,7 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
         state->has_aggregates = true;
     } else if (row->failed) {
         scan_note(state->file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(name));
-    } else if (!row->skipped && (isnan(row->real_time) || !name.length)) {
+    } else if (!row->skipped && (!isfinite(row->real_time) || !name.length)) {
         scan_bad_line(state->file, 0, name, "is a benchmark with no name or no real_time");
     } else if (!row->skipped) {
         double scale = row->unit.factor;
@@ -74,7 +74,7 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
         const struct path *path = scan_path(state->file, NULL, name);
         int status = scan_emit(state->file, &(struct sample){.path = path, .value = row->real_time * scale});
         state->has_samples = true;
-        if (isnan(row->cpu_time))
+        if (!isfinite(row->cpu_time))
             return status;
         return scan_emit(state->file, &(struct sample){path, state->cpu, .value = row->cpu_time * scale});
     }
@@ -92,6 +92,7 @@ static void read_row(struct json *json, struct gbench_state *state) {
 }
 
 static void read_gbench(struct json *json, void *state) {
+    json->allows_non_finite = true; /* its counters may be NaN */
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
         if (json_text_is(key, "benchmarks"))
