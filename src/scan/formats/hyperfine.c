@@ -119,7 +119,8 @@ static int emit_result(struct hyperfine_state *state) {
             if (figure && !metric)
                 metric = cost_metric(file, figures[figure].metric, figures[figure].unit);
             status = scan_emit(file, &(struct sample){path, metric, failed ? failed_labels : state->labels,
-                                                      state->values[figure].items[run], .outside_total = failed});
+                                                      state->values[figure].items[run], .outside_total = failed,
+                                                      .own_run = true});
         }
     }
     return status;

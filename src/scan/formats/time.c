@@ -163,7 +163,8 @@ static int time_apply(struct scan_file *file, void *context, struct span line, c
             scan_emit(file, &(struct sample){.path = named ? state->command : state->unnamed,
                                              .metric = state->metrics[figure],
                                              .labels = state->labels,
-                                             .value = event->figures[figure]});
+                                             .value = event->figures[figure],
+                                             .own_run = true});
     return 0;
 }
 
