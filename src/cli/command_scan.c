@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/show.h"
 #include "scan/scan.h"
 
@@ -25,8 +25,8 @@ static const struct option_group options[] = {
 
 static int list_formats(struct error *error) {
     struct text out = {.stream = stdout};
-    int status = scan_list_formats(&out, error), written = text_finish(&out);
-    return status == 0 && written < 0 ? error_system(error, -written, "cannot write the list") : status;
+    int status = scan_list_formats(&out, error), written = command_finish_output(&out, error);
+    return status < 0 ? status : written;
 }
 
 static int run(void *untyped, const char *const *operands, size_t count, struct error *error) {

@@ -1,4 +1,4 @@
-pkg_check_modules(SCAN_LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 zlib libzstd liblzma)
+pkg_check_modules(SCAN_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 zlib libzstd liblzma)
 stint_module(scan stint_json stint_profile)
 target_link_libraries(stint_scan PRIVATE PkgConfig::SCAN_LIBRARIES Threads::Threads m)
 

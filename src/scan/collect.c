@@ -1,4 +1,5 @@
 #include "scan/scanner.h"
+#include "scan/scratch.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -282,7 +283,7 @@ int collect_tally_failure(int status, struct error *error) {
         return error_no_memory(error);
     return error_system(error, -status,
                         "so many distinct values need a temporary file; set TMPDIR to a folder with room: %s",
-                        spill_folder());
+                        scratch_folder());
 }
 
 static void *spill_tallies(void *argument) {

@@ -44,6 +44,7 @@ struct input {
     const char *name, *encoding;
     int descriptor; /* -1 for memory */
     bool owns_descriptor, regular;
+    struct input_identity identity;
     struct span memory;
     uint64_t start, size, position;
     struct stage stages[3], *last;
@@ -152,6 +153,7 @@ static int open_source(struct input *input, const struct input_source *source, s
     off_t start = input->owns_descriptor ? 0 : lseek(input->descriptor, 0, SEEK_CUR);
     input->regular = S_ISREG(facts.st_mode) && start >= 0 && facts.st_size > start;
     if (input->regular) {
+        input->identity = (struct input_identity){facts.st_dev, facts.st_ino};
         input->start = (uint64_t)start;
         input->size = (uint64_t)(facts.st_size - start);
     }
@@ -283,6 +285,10 @@ bool input_extent(const struct input *input, struct input_extent *extent) {
         .end = input->start + input->size,
     };
     return input->regular && input->last == input->stages && !input->last->ended && extent->start < extent->end;
+}
+
+struct input_identity input_identity(const struct input *input) {
+    return input->identity;
 }
 
 uint64_t input_position(const struct input *input) {

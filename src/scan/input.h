@@ -45,6 +45,13 @@ struct input_extent {
 
 bool input_extent(const struct input *input, struct input_extent *extent);
 
+/* Zeros for what is no regular file. */
+struct input_identity {
+    uint64_t device, inode;
+};
+
+struct input_identity input_identity(const struct input *input);
+
 /* For a progress bar: the bytes taken from the source, before decoding, and its size, which is 0 if unknown. */
 uint64_t input_position(const struct input *input);
 uint64_t input_size(const struct input *input);

@@ -70,6 +70,8 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
     free(scanner->workers);
     free(scanner->series.items);
     hash_set_free(&scanner->paths);
+    hash_set_free(&scanner->logs);
+    pool_free(&scanner->pool);
     spill_free(scanner->spill);
     catalogue_close(&scanner->catalogue);
     return status;
@@ -80,12 +82,45 @@ static ssize_t read_for_json(void *file, char *buffer, size_t size) {
 }
 
 static void load_profile(struct scan_file *file, const struct job *job) {
-    struct profile *profile = file->scanner->profile, loaded = {0};
-    scan_check(file, profile_read(job->label_count ? &loaded : profile, file->name, read_for_json, file, file->error));
-    if (file->status == 0 && job->label_count && profile_absorb(profile, &loaded, job->labels, job->label_count) < 0)
+    struct scanner *scanner = file->scanner;
+    struct profile loaded = {0}, labelled = {0}, *into = scanner->take ? &labelled : scanner->profile;
+    scan_check(file, profile_read(job->label_count ? &loaded : into, file->name, read_for_json, file, file->error));
+    if (file->status == 0 && job->label_count && profile_absorb(into, &loaded, job->labels, job->label_count) < 0)
         scan_no_memory(file);
+    if (file->status == 0 && scanner->take)
+        scan_check(file, scanner->take(scanner->take_context, file->name, &labelled, file->error));
+    else
+        profile_free(&labelled);
     profile_free(&loaded);
-    file->scanner->has_samples = true;
+    scanner->has_samples = true;
+}
+
+struct known_log {
+    struct input_identity identity;
+    const struct label_set *labels;
+    const char *name;
+};
+
+static bool is_same_log(const void *item, const void *key) {
+    return memcmp(item, key, offsetof(struct known_log, name)) == 0;
+}
+
+/* Overlapping operands, or a link such as `latest.log`, would double a log's counts. */
+static bool was_read_before(struct scan_file *file, const struct label_set *labels) {
+    struct scanner *scanner = file->scanner;
+    struct known_log wanted = {input_identity(file->input), labels, file->name};
+    if (scanner->file_count < 2 || !wanted.identity.inode)
+        return false;
+    uint64_t hash = hash_bytes(&wanted, offsetof(struct known_log, name));
+    struct known_log *known = hash_set_find(&scanner->logs, hash, is_same_log, &wanted);
+    if (known) {
+        scan_note(file, NOTE_WARNING, "left out, as it has been read already, as %s", known->name);
+        return true;
+    }
+    known = pool_allocate(&scanner->pool, sizeof *known);
+    if (!known || hash_set_add(&scanner->logs, hash, memcpy(known, &wanted, sizeof wanted)) < 0)
+        scan_no_memory(file);
+    return false;
 }
 
 static void find_format(struct scan_file *file) {
@@ -121,9 +156,8 @@ static bool names_unit(const struct regex *regex) {
     return regex && regex_find_group(regex, "unit") >= 0;
 }
 
-static void make_file_scope(struct scan_file *file, const struct job *job) {
+static void make_file_scope(struct scan_file *file, const struct job *job, const struct label_set *labels) {
     struct profile *profile = file->scanner->profile;
-    const struct label_set *labels = profile_labels(profile, NULL, job->labels, job->label_count);
     if (labels && job->is_run) {
         /* The log says nothing of the machine or the day that it came from. */
         file->run = profile_add_run(profile, &(struct run){.source = "scan", .host = "", .cpu = "", .date = ""});
@@ -187,12 +221,15 @@ static void read_log(struct scan_file *file, const struct job *job) {
         scan_report_silence(file, "it is empty");
         return;
     }
+    const struct label_set *labels = profile_labels(file->scanner->profile, NULL, job->labels, job->label_count);
+    if (was_read_before(file, labels))
+        return;
     find_format(file);
     if (file->status == 0 && !file->reader)
         scan_report_unrecognised(file, job->optional);
     if (file->status < 0 || !file->reader)
         return;
-    make_file_scope(file, job);
+    make_file_scope(file, job, labels);
     run_reader(file);
     scan_report_file(file);
 }
@@ -223,9 +260,16 @@ static int scan_job(struct scanner *scanner, struct job *job, struct error *erro
 
 int scan_paths(struct profile *profile, const struct scan_settings *settings, const char *const *operands, size_t count,
                struct error *error) {
+    return scan_paths_with(profile, settings, operands, count, NULL, NULL, error);
+}
+
+int scan_paths_with(struct profile *profile, const struct scan_settings *settings, const char *const *operands,
+                    size_t count, scan_taker *take, void *context, struct error *error) {
     struct scanner scanner;
     struct file_list list = {0};
     int status = scanner_open(&scanner, profile, settings, error);
+    scanner.take = take;
+    scanner.take_context = context;
     for (size_t index = 0; index < count && status == 0; index++)
         status = file_list_add(&list, operands[index], error);
     if (status == 0 && file_list_order_labels(&list, profile) < 0)

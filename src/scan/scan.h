@@ -43,6 +43,15 @@ int scan_settings_check(const struct scan_settings *settings, struct error *erro
 int scan_paths(struct profile *profile, const struct scan_settings *settings, const char *const *operands, size_t count,
                struct error *error);
 
+#define SCAN_TAKER /* WEAK */
+
+/* Takes a saved profile, and frees it also on failure. */
+typedef int scan_taker(void *context, const char *name, struct profile *saved, struct error *error);
+
+/* As scan_paths, but each saved profile goes to `take`, so that memory need not hold them all. */
+int scan_paths_with(struct profile *profile, const struct scan_settings *settings, const char *const *operands,
+                    size_t count, scan_taker *take, void *context, struct error *error);
+
 /* One log that is no file of its own, such as a child's output. Its series get just these labels, and no run is added.
  */
 struct scan_stream {

@@ -42,7 +42,10 @@ struct scanner {
     ARRAY(struct series *) series; /* by owner */
     struct progress progress;
     size_t file_index, file_count;
-    struct hash_set paths;
+    scan_taker *take;
+    void *take_context;
+    struct hash_set paths, logs; /* of struct path, and of struct known_log */
+    struct pool pool;
     size_t complaint_count;
     uint64_t unlisted_bad_lines;
     bool has_samples;     /* or a saved profile */

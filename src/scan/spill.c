@@ -1,7 +1,8 @@
 #include "scan/spill.h"
 
+#include "scan/scratch.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -58,31 +59,8 @@ void spill_free(void *resource) {
     free(spill);
 }
 
-const char *spill_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 bool spill_is_used(const struct spill *spill) {
     return spill->descriptor >= 0;
-}
-
-int spill_open_file(void) {
-    char *path;
-    if (asprintf(&path, "%s/stint-XXXXXX", spill_folder()) < 0)
-        return -ENOMEM;
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        descriptor = -errno;
-    else
-        unlink(path);
-    free(path);
-    return descriptor;
-}
-
-static int read_exactly(const struct spill *spill, void *buffer, size_t size, uint64_t offset) {
-    ssize_t length = TEMP_FAILURE_RETRY(pread(spill->descriptor, buffer, size, (off_t)offset));
-    return length < 0 ? -errno : (size_t)length < size ? -EIO : 0;
 }
 
 static int visit_chain(const struct stored_tallies *stored, tally_visitor *visitor, void *context) {
@@ -92,7 +70,8 @@ static int visit_chain(const struct stored_tallies *stored, tally_visitor *visit
         struct tally tallies[SPILL_BLOCK_LIMIT];
     } block;
     for (struct place place = chain->last; place.count; place = block.header.previous) {
-        int status = read_exactly(chain->spill, &block, (place.count + 1U) * sizeof(struct tally), place.offset);
+        int status =
+            scratch_read(chain->spill->descriptor, &block, (place.count + 1U) * sizeof(struct tally), place.offset);
         if (status < 0)
             return status;
         visitor(context, block.tallies, place.count);
@@ -101,7 +80,7 @@ static int visit_chain(const struct stored_tallies *stored, tally_visitor *visit
 }
 
 static int reserve_run(struct spill *spill, size_t owners, uint64_t size) {
-    if (spill->descriptor < 0 && (spill->descriptor = spill_open_file()) < 0)
+    if (spill->descriptor < 0 && (spill->descriptor = scratch_open()) < 0)
         return spill->descriptor;
     if (!ARRAY_RESERVE(&spill->chains, owners) ||
         !ARRAY_PUSH(&spill->runs, (struct range){spill->size, spill->size + size}))
@@ -122,13 +101,8 @@ void spill_begin_run(struct spill *spill, struct spill_run *run, size_t owners, 
 }
 
 static void drain(struct spill_run *run) {
-    for (size_t done = 0; done < run->buffer.count && run->status == 0;) {
-        ssize_t length = TEMP_FAILURE_RETRY(pwrite(run->spill->descriptor, run->buffer.items + done,
-                                                   run->buffer.count - done, (off_t)(run->offset + done)));
-        if (length < 0)
-            run->status = -errno;
-        done += (size_t)length;
-    }
+    if (run->status == 0)
+        run->status = scratch_write(run->spill->descriptor, run->buffer.items, run->buffer.count, run->offset);
     run->offset += run->buffer.count;
     run->buffer.count = 0;
 }
@@ -193,8 +167,8 @@ static const void *cursor_peek(struct cursor *cursor, struct spill_run *out) {
         cursor->next = 0;
         cursor->count = left < cursor->capacity ? left : cursor->capacity;
         if (left)
-            out->status =
-                read_exactly(out->spill, cursor->buffer, cursor->count * sizeof(struct tally), cursor->unread.start);
+            out->status = scratch_read(out->spill->descriptor, cursor->buffer, cursor->count * sizeof(struct tally),
+                                       cursor->unread.start);
         cursor->unread.start += cursor->count * sizeof(struct tally);
     }
     return cursor->next < cursor->count && out->status == 0 ? &cursor->buffer[cursor->next] : NULL;

@@ -15,10 +15,6 @@ struct spill;
 struct spill *spill_new(void);
 void spill_free(void *spill);
 
-/* TMPDIR or /tmp. */
-const char *spill_folder(void);
-/* A new file there, with no name, for any use. Returns its descriptor or a negative errno. */
-int spill_open_file(void);
 bool spill_is_used(const struct spill *spill);
 
 /* Threads may each write a run at once. A failure is remembered until the run's end. */
