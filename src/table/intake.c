@@ -55,10 +55,17 @@ static int intake_join_group(struct intake *intake, const struct intake_set *set
     return 0;
 }
 
+static bool intake_has_wanted_series(const struct intake *intake, const struct intake_set *set) {
+    for (size_t i = 0; i < set->count; i++)
+        if (intake->metrics[set->series[i]->metric->index])
+            return true;
+    return false;
+}
+
 static int intake_map_set(struct intake *intake, struct intake_set *set, struct label *kept) {
     const struct view *view = intake->table->view;
     struct profile *names = &intake->table->names;
-    if (set->count == 0 || !intake_meets_conditions(view, set->foreign))
+    if (!intake_has_wanted_series(intake, set) || !intake_meets_conditions(view, set->foreign))
         return 0;
     if (view->across && !label_set_value(set->foreign, view->across))
         return profile_note(names, NOTE_REMARK, "Series without the label %s are left out.", view->across);

@@ -123,7 +123,7 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
     cell.spread = statistic->kind == STATISTIC_SPREAD || statistic->kind == STATISTIC_ERROR;
     /* People count operations to the last one. */
     bool is_tally = cell.kind == CELL_QUANTITY && !cell.unit[0] && !cell.estimated && !table->view->digits &&
-                    (statistic->kind == STATISTIC_ITEMS || row_is_counter(row));
+                    (statistic->kind == STATISTIC_ITEMS || (row->adds_up && !row->metric->main));
     if (is_tally && value >= 0 && value < 0x1p53 && value == floor(value))
         return (struct cell){CELL_COUNT, .count = (uint64_t)value};
     return cell;

@@ -34,7 +34,7 @@ class Profile:
         values = sorted(Counter(samples).items())
         series = {"path": self.path(tuple(path.split("/")) if isinstance(path, str) else path), "labels": labels,
                   "metric": metric, "unit": unit, **moments(samples), "values": [value for value, _ in values],
-                  "counts": [count for _, count in values]}
+                  "counts": [count for _, count in values], "estimated": False}
         if samples:
             series.update(min=min(samples), max=max(samples))
         if first:
