@@ -71,14 +71,14 @@ static double figure_imbalance(const struct row *row) {
 }
 
 /* A benchmark's sum only says how long it was left to run, and rates and peaks do not add up either. */
-static double figure_for_speedup(struct row *row) {
+double row_typical(struct row *row) {
     return row->adds_up ? figure_wall(row) : row_value(row, "median");
 }
 
 static double figure_speedup(struct row *row, enum statistic_kind kind) {
     if (!row->baseline || !row->metric->main)
         return NAN;
-    double own = figure_for_speedup(row), base = figure_for_speedup(row->baseline);
+    double own = row_typical(row), base = row_typical(row->baseline);
     double speedup = row->metric->better == BETTER_HIGHER ? figure_ratio(own, base) : figure_ratio(base, own);
     if (kind == STATISTIC_SPEEDUP)
         return speedup;

@@ -19,7 +19,7 @@ struct reading {
     struct sheet sheet;
     text_list labels; /* those whose values differ */
     const struct label_set *last_labels;
-    const struct row_node *branch[PATH_DEPTH_LIMIT + 1]; /* the last node at each depth */
+    const struct row_node *branch; /* the last node that got a line, or an ancestor of it */
 };
 
 static void reading_say(struct reading *reading, const char *line, enum cell_tone tone) {
@@ -83,14 +83,16 @@ static void reading_add_name(struct reading *reading, const struct row_node *nod
         sheet_add(&reading->sheet, (struct cell){CELL_TEXT, repeats ? TONE_FAINT : TONE_PLAIN, .text = value});
     }
     reading->last_labels = node->labels;
-    reading->branch[node->path->depth] = node;
+    reading->branch = node;
     sheet_add(&reading->sheet, (struct cell){CELL_PATH, (uint8_t)tone,
                                              .depth = is_tree ? (uint16_t)node->path->depth : 0, .path = node->path});
 }
 
 /* A line of its own for each name that leads to a row but has none here. */
 static void reading_add_ancestors(struct reading *reading, const struct row_node *node) {
-    if (!node || reading->branch[node->path->depth] == node)
+    while (node && reading->branch && reading->branch->path->depth > node->path->depth)
+        reading->branch = reading->branch->parent;
+    if (!node || reading->branch == node)
         return;
     reading_add_ancestors(reading, node->parent);
     reading_add_name(reading, node, TONE_FAINT);
@@ -146,7 +148,7 @@ static int reading_write_section(struct reading *reading, const struct section *
     reading->section = section;
     reading->labels.count = 0;
     reading->last_labels = NULL;
-    memset(reading->branch, 0, sizeof reading->branch);
+    reading->branch = NULL;
     text_clear(&reading->line);
     int status = reading_add_columns(reading);
     for (size_t i = 0; !status && i < section->rows.count; i++)
@@ -185,25 +187,21 @@ static void reading_write_legend(struct reading *reading) {
 int reading_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal) {
     /* Too large for the stack of a user's small thread. */
     struct sections *sections = calloc(1, sizeof *sections);
-    struct reading *reading = calloc(1, sizeof *reading);
-    int status = sections && reading ? sections_choose(sections, table) : -ENOMEM;
-    if (!status) {
-        reading->out = out, reading->table = table, reading->format = format, reading->terminal = terminal;
-        for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
-            if (sections->items[i].rows.count)
-                status = reading_write_section(reading, &sections->items[i]);
-        if (table->rows.count == 0)
-            reading_say(reading, table->names.metrics.count ? "No rows match." : "Nothing was measured.", TONE_PLAIN);
-        reading_write_legend(reading);
-        for (size_t i = 0; !status && table->view->histogram && i <= SECTION_LIMIT; i++)
-            for (size_t j = 0; !status && j < sections->items[i].rows.count; j++)
-                status = reading_write_histogram(reading, sections->items[i].rows.items[j]);
-        status = text_finish(&reading->line) ? -ENOMEM : status;
-        free(reading->labels.items);
-    }
-    if (sections)
-        sections_free(sections);
+    if (!sections)
+        return -ENOMEM;
+    struct reading reading = {.out = out, .table = table, .format = format, .terminal = terminal};
+    int status = sections_choose(sections, table);
+    for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
+        if (sections->items[i].rows.count)
+            status = reading_write_section(&reading, &sections->items[i]);
+    if (table->rows.count == 0)
+        reading_say(&reading, table->names.metrics.count ? "No rows match." : "Nothing was measured.", TONE_PLAIN);
+    reading_write_legend(&reading);
+    for (size_t i = 0; table->view->histogram && i <= SECTION_LIMIT; i++)
+        for (size_t j = 0; !status && j < sections->items[i].rows.count; j++)
+            status = reading_write_histogram(&reading, sections->items[i].rows.items[j]);
+    free(reading.labels.items);
+    sections_free(sections);
     free(sections);
-    free(reading);
-    return status;
+    return text_finish(&reading.line) ? -ENOMEM : status;
 }

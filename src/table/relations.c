@@ -102,7 +102,7 @@ static const char *relations_speedup_base(const struct table *table) {
     return base;
 }
 
-static bool relations_counts_threads(const char *label) {
+bool label_counts_threads(const char *label) {
     static const char *const words[] = {"thread", "worker", "job", "core", "cpu", "proc", "rank"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasestr(label, words[i]))
@@ -125,7 +125,7 @@ static int relations_find_baseline(struct table *table, struct row *row, const s
         return profile_note(&table->names, NOTE_REMARK, "Rows with no counterpart at %s=%s have no speedup.", base->key,
                             base->value);
     unsigned cores = row->run ? row->run->cores : 0;
-    if (!are_numbers || cores == 0 || number <= cores || !relations_counts_threads(base->key))
+    if (!are_numbers || cores == 0 || number <= cores || !label_counts_threads(base->key))
         return 0;
     return profile_note(&table->names, NOTE_REMARK,
                         "More threads than cores: the machine had %u, so %s above %u do not show how the work scales.",

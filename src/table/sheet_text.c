@@ -81,17 +81,24 @@ static bool aligned_find_guides(struct aligned *aligned) {
     return aligned->guides;
 }
 
-static void aligned_add_guides(struct aligned *aligned, const struct cell *cell, uint32_t guides) {
-    static const char *const shapes[2][4] = {{"   ", "|  ", "`- ", "|- "}, {"   ", "│  ", "└─ ", "├─ "}};
+static struct aligned_cell aligned_add_guides(struct aligned *aligned, const struct cell *cell, uint32_t guides) {
+    static const char shapes[2][4][8] = {{"   ", "|  ", "`- ", "|- "}, {"   ", "│  ", "└─ ", "├─ "}};
     unsigned depth = aligned_depth(cell);
+    if (depth < 2)
+        return (struct aligned_cell){0};
+    char indent[SHEET_DEEPEST_INDENT * sizeof shapes[0][0]], *end = indent;
     for (unsigned level = 2; level <= depth; level++)
-        text_add(&aligned->contents, shapes[aligned->terminal->utf8][(level == depth ? 2 : 0) + (guides >> level & 1)]);
+        end = stpcpy(end, shapes[aligned->terminal->utf8][(level == depth ? 2 : 0) + (guides >> level & 1)]);
+    text_add_bytes(&aligned->contents, indent, (size_t)(end - indent));
+    return (struct aligned_cell){(uint32_t)(end - indent), (uint32_t)strlen(shapes[0][0]) * (depth - 1)};
 }
 
-/* Takes the text from `start` on as the next cell. */
-static void aligned_end_cell(struct aligned *aligned, struct aligned_column *column, size_t start) {
-    size_t length = aligned->contents.length - start;
-    size_t width = length ? terminal_measure(aligned->terminal, aligned->contents.bytes + start, length) : 0;
+/* Takes the text from `start` on, which begins with `indent`, as the next cell. */
+static void aligned_end_cell(struct aligned *aligned, struct aligned_column *column, size_t start,
+                             struct aligned_cell indent) {
+    size_t length = aligned->contents.length - start, rest = length - indent.length, width = indent.width;
+    if (rest > 0)
+        width += terminal_measure(aligned->terminal, aligned->contents.bytes + start + indent.length, rest);
     aligned->cells.items[aligned->cells.count++] = (struct aligned_cell){(uint32_t)length, (uint32_t)width};
     if (width > column->width && (width <= ALIGN_WIDEST || aligned->terminal->columns))
         column->width = width;
@@ -111,16 +118,16 @@ static bool aligned_gather(struct aligned *aligned, const struct view *view, str
     for (struct aligned_column *column = first; column < end; column++) {
         size_t start = aligned->contents.length;
         text_add_printable(&aligned->contents, sheet_header(sheet, column->index, scratch));
-        aligned_end_cell(aligned, column, start);
+        aligned_end_cell(aligned, column, start, (struct aligned_cell){0});
         column->header_width = column->width;
     }
     for (size_t row = 0; row < rows; row++) {
         for (struct aligned_column *column = first; column < end; column++) {
             const struct cell *cell = &sheet->cells.items[row * sheet->columns.count + column->index];
             size_t start = aligned->contents.length;
-            aligned_add_guides(aligned, cell, aligned->guides[row]);
+            struct aligned_cell indent = aligned_add_guides(aligned, cell, aligned->guides[row]);
             cell_write(&aligned->contents, cell, view, aligned->terminal->utf8, scratch);
-            aligned_end_cell(aligned, column, start);
+            aligned_end_cell(aligned, column, start, indent);
         }
     }
     return aligned->contents.failure == 0;

@@ -103,10 +103,17 @@ int row_statistics(struct row *row, const struct statistic *statistics, size_t c
 double row_statistic(struct row *row, const struct statistic *statistic);
 /* The same by a name that is known to be right, as in row_value(row, "median"). */
 double row_value(struct row *row, const char *name);
+/* What a speedup compares: `wall`, or the median where the row does not add up. */
+double row_typical(struct row *row);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);
 bool row_is_counter(const struct row *row);
 /* Under --across, the member with the largest sum; else NULL. */
 const struct row_member *row_slowest(const struct row *row);
+
+/* True if all of `text` is a finite number. */
+bool label_number(const char *text, double *number);
+/* Whether a label's name says that it is a number of threads or processes. */
+bool label_counts_threads(const char *label);
 
 enum { HISTOGRAM_BIN_LIMIT = 128 };
 

@@ -78,7 +78,4 @@ int table_arrange(struct table *table);
 /* Sorts the rows by metric, and lists them under their nodes. */
 void table_link_rows(struct row **rows, size_t count);
 
-/* True if all of `text` is a finite number. */
-bool label_number(const char *text, double *number);
-
 #endif

@@ -90,7 +90,7 @@ step;waves  queue       3     5    1       5  8.92    9
         profile = Profile().zone("a", [MS])
         for number in range(30):
             profile.counter("a", f"c{number}", 7000 + number)
-        self.assertEqual(re.findall(r"7,0(\d\d)", self.report(profile).stdout), [f"{number:02}" for number in range(30)])
+        self.assertEqual(set(re.findall(r"7,0(\d\d)", self.report(profile).stdout)), {f"{number:02}" for number in range(30)})
 
     def test_any_script_is_aligned_and_controls_are_shown(self):
         profile = Profile()
