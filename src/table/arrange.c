@@ -111,7 +111,10 @@ static int arrange_compare_metrics(const void *left_address, const void *right_a
 }
 
 void table_link_rows(struct row **rows, size_t count) {
-    if (count > 1)
+    bool in_order = true;
+    for (size_t i = 1; in_order && i < count; i++)
+        in_order = rows[i]->metric == rows[0]->metric;
+    if (!in_order)
         qsort(rows, count, sizeof *rows, arrange_compare_metrics);
     for (size_t i = count; i-- > 0;) {
         rows[i]->next = rows[i]->node->rows;

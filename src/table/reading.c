@@ -76,7 +76,7 @@ static int reading_add_columns(struct reading *reading) {
 }
 
 static void reading_add_name(struct reading *reading, const struct row_node *node, enum cell_tone tone) {
-    bool is_tree = reading->section->is_tree;
+    bool is_tree = reading->table->is_tree;
     for (size_t i = 0; i < reading->labels.count; i++) {
         const char *value = label_set_value(node->labels, reading->labels.items[i]);
         bool repeats = is_tree && node->labels == reading->last_labels;
@@ -124,8 +124,7 @@ static int reading_add_row(struct reading *reading, struct row *row) {
     struct sheet *sheet = &reading->sheet;
     double values[STATISTIC_LIMIT];
     int status = row_statistics(row, statistics, section->statistics.count, values);
-    if (section->is_tree)
-        reading_add_ancestors(reading, row->node->parent);
+    reading_add_ancestors(reading, row->node->parent);
     reading_add_name(reading, row->node, row->is_total ? TONE_STRONG : TONE_PLAIN);
     bool names_metric = section->is_rest && (!section->metric || strcmp(section->metric->name, "time") != 0);
     sheet_add(sheet, (struct cell){CELL_TEXT, .text = names_metric ? row->metric->name : NULL});

@@ -85,19 +85,21 @@ static struct section *sections_find(struct sections *sections, const struct row
     return &sections->items[SECTION_LIMIT];
 }
 
-static bool section_is_one_figure(const struct row *row) {
+static bool section_is_one_figure(const struct table *table, const struct row *row) {
     static const char *const names[] = {"cpu", "user", "system", "max_rss"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(row->metric->name, names[i]) == 0)
             return true;
-    return row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP || row_is_counter(row);
+    bool counts_in_tree = table->is_tree && row->adds_up && !row->metric->unit[0];
+    return row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP || row_is_counter(row) || counts_in_tree;
 }
 
-static bool section_takes_side(struct section *section, const struct row *row) {
+static bool section_takes_side(struct section *section, const struct table *table, const struct row *row) {
     for (size_t i = 0; i < section->side_count; i++)
         if (section->sides[i] == row->metric)
             return true;
-    if (section->side_count == SECTION_SIDE_LIMIT || !(section_is_one_figure(row) || section->source == SOURCE_BENCH))
+    if (section->side_count == SECTION_SIDE_LIMIT ||
+        !(section_is_one_figure(table, row) || section->source == SOURCE_BENCH))
         return false;
     section->sides[section->side_count++] = row->metric;
     return true;
@@ -114,7 +116,7 @@ static struct section *sections_place(struct sections *sections, const struct ta
     if (table->view->metrics.count || table->view->across || !lead->metric->main)
         return rest;
     struct section *section = sections_find(sections, lead);
-    return section != rest && section_takes_side(section, row) ? NULL : rest;
+    return section != rest && section_takes_side(section, table, row) ? NULL : rest;
 }
 
 int sections_choose(struct sections *sections, struct table *table) {
@@ -128,7 +130,6 @@ int sections_choose(struct sections *sections, struct table *table) {
         struct section *section = &sections->items[i];
         section->is_default = table->view->statistics.count == 0;
         section->is_rest = i == SECTION_LIMIT;
-        section->is_tree = table->is_tree && (!section->is_rest || !section->is_default);
         for (size_t j = 0; j < section->rows.count; j++) {
             const struct row *row = section->rows.items[j];
             section->repeats |= !row->is_total && row->measures.distribution.moments.count > 1;

@@ -4,7 +4,7 @@
 
 #include "table/layout.h"
 
-enum { SECTION_LIMIT = 10, SECTION_SIDE_LIMIT = 10 };
+enum { SECTION_LIMIT = 10, SECTION_SIDE_LIMIT = 16 };
 
 struct section_column {
     const char *header;
@@ -22,7 +22,7 @@ struct section {
     const struct metric *sides[SECTION_SIDE_LIMIT];
     size_t side_count;
     bool is_default; /* --stats did not choose the columns */
-    bool is_rest, is_tree;
+    bool is_rest;
     bool repeats; /* some row has several samples */
     bool nests;   /* some row has time in children */
 };

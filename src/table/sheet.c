@@ -94,7 +94,10 @@ static void cell_write_number(struct text *out, const struct cell *cell, const s
         quantity_write(out, cell->number, cell->unit, (struct quantity_style){view->unit, view->digits, utf8});
     } else if (cell->kind == CELL_RATIO) {
         text_add_char(out, 'x');
-        quantity_write_rounded(out, cell->number, view->digits ? view->digits : 3);
+        if (view->digits)
+            quantity_write_rounded(out, cell->number, view->digits);
+        else
+            quantity_write_fixed(out, cell->number, 2);
     } else {
         double percent = cell->number * 100;
         if (cell->kind == CELL_CHANGE && percent > 0)

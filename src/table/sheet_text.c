@@ -107,8 +107,10 @@ static void aligned_end_cell(struct aligned *aligned, struct aligned_column *col
 static bool aligned_gather(struct aligned *aligned, const struct view *view, struct text *scratch) {
     const struct sheet *sheet = aligned->sheet;
     for (size_t i = 0; i < sheet->columns.count; i++) {
+        if (!sheet_column_is_shown(sheet, i))
+            continue;
         struct aligned_column column = {i, 0, 0, sheet_column_is_numeric(sheet, i), sheet->columns.items[i].dispense};
-        if (sheet_column_is_shown(sheet, i) && !ARRAY_PUSH(&aligned->columns, column))
+        if (!ARRAY_PUSH(&aligned->columns, column))
             return false;
     }
     struct aligned_column *first = aligned->columns.items, *end = first + aligned->columns.count;

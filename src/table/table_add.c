@@ -30,7 +30,9 @@ static bool pouring_adds_up(const struct pouring *pouring, const struct series *
     const struct metric *metric = series->metric;
     if (pouring->source == SOURCE_BENCH)
         return false;
-    return series->measures.distribution.flags & TOTALS_ONLY || strcmp(metric->unit, UNIT_TIME) == 0 ||
+    /* A log's plain costs, such as operation counts, come as samples. */
+    bool is_cost = pouring->source == SOURCE_LOG && metric->better == BETTER_LOWER && !metric->unit[0];
+    return is_cost || series->measures.distribution.flags & TOTALS_ONLY || strcmp(metric->unit, UNIT_TIME) == 0 ||
            (metric->main && !strchr(metric->unit, '/'));
 }
 

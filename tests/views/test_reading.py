@@ -42,8 +42,9 @@ step          2   100 ms  70.0 ms  35.0%  50.0 ms  59.8 ms                      
 ├─ waves      2  30.0 ms  30.0 ms  15.0%  15.0 ms  19.9 ms   10.0 µs                      1,000
 └─ work       2   100 ms   100 ms  50.0%  50.0 ms  74.5 ms                  2      x1.50    100
 
-name        metric  count  mean  min  median   p99  max
-step;waves  queue       3     5    1       5  8.92    9
+name      metric  count  mean  min  median   p99  max
+step
+└─ waves  queue       3     5    1       5  8.92    9
 """)
 
     def test_ascii_outside_utf8_locales(self):
