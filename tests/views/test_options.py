@@ -112,6 +112,11 @@ class Options(ViewCase):
         self.report(simulation(), "-o", "mistaken.json", "--metric", "tim", status=2)
         self.assertEqual(len({(self.folder / f"{name}.json").read_text() for name in ("plain", "viewed", "mistaken")}), 1)
 
+    def test_a_regex_that_would_exhaust_memory_is_refused(self):
+        for regex in "((a{200}){200}){200}", "a{1,32767}", "(" * 60000 + ")" * 60000:
+            self.refused(study(), ["--filter", regex], "a regex may have")
+        self.assertEqual(self.names(simulation(), "--filter", "^(w[a-z]{2,100}){1,10}k$"), ["step;work"])
+
     def test_deep_recursion(self):
         profile = Profile()
         for depth in range(1, 1025):
