@@ -18,8 +18,9 @@ function(stint_tests)
       add_test(NAME ${test} COMMAND ${test})
       set_tests_properties(${test} PROPERTIES LABELS unit)
     else()
-      add_test(NAME ${test} COMMAND ${STINT_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR} -p
-                                    test_${CMAKE_MATCH_1}.py)
+      get_filename_component(name ${file} NAME)
+      add_test(NAME ${test} COMMAND ${STINT_PYTHON} -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR} -p ${name})
+      set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION "Ran 0 tests")
     endif()
     set_tests_properties(${test} PROPERTIES TIMEOUT 300 ENVIRONMENT
                          "STINT_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
