@@ -1,12 +1,14 @@
 #include "base/output_file.h"
 
 #include "base/host.h"
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -43,8 +45,22 @@ static int output_fill(const struct output_job *job, int descriptor) {
     return failure < 0 ? output_fail(job, -failure) : status;
 }
 
+/* The descriptor that a name such as /dev/stdout stands for, or -1. Its holder would not see a replacement. */
+static int output_named_descriptor(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0)
+        return strcmp(path, "/dev/stdout") == 0 ? STDOUT_FILENO : STDERR_FILENO;
+    for (size_t index = 0; index < COUNT_OF(folders); index++)
+        if (strncmp(path, folders[index], strlen(folders[index])) == 0) {
+            char *end;
+            long descriptor = strtol(path + strlen(folders[index]), &end, 10);
+            return *end || end[-1] == '/' || descriptor > INT_MAX ? -1 : (int)descriptor;
+        }
+    return -1;
+}
+
 static int output_in_place(const struct output_job *job) {
-    int descriptor = open(job->path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    int descriptor = open(job->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return output_fail(job, errno);
     int status = output_fill(job, descriptor);
@@ -101,22 +117,47 @@ static int output_replace(const struct output_job *job, const char *target, cons
     return status;
 }
 
-/* Such a name stands for a file that is already open, and whoever holds it would not see a replacement. */
-static bool output_names_descriptor(const char *path) {
-    return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/", 6) == 0;
+static int output_write(const struct output_job *job) {
+    int descriptor = output_named_descriptor(job->path);
+    if (descriptor >= 0)
+        return output_fill(job, descriptor);
+    struct stat old;
+    bool exists = stat(job->path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return output_in_place(job);
+    if (exists && access(job->path, W_OK) != 0)
+        return output_fail(job, errno);
+    char target[PATH_MAX];
+    int status = output_resolve(job->path, target);
+    return status < 0 ? output_fail(job, -status) : output_replace(job, target, exists ? &old : NULL);
+}
+
+void output_signals_hold(sigset_t *previous) {
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held, previous);
+}
+
+void output_signals_release(const sigset_t *previous) {
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+        sigset_t raised;
+        sigemptyset(&raised);
+        sigaddset(&raised, numbers[index]);
+        if (!sigismember(previous, numbers[index]))
+            sigtimedwait(&raised, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, previous, NULL);
 }
 
 int output_file_write(const char *path, output_writer *writer, const void *context, struct error *error) {
-    struct output_job job = {path, writer, context, error};
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || output_names_descriptor(path)))
-        return output_in_place(&job);
-    if (exists && access(path, W_OK) != 0)
-        return output_fail(&job, errno);
-    char target[PATH_MAX];
-    int status = output_resolve(path, target);
-    return status < 0 ? output_fail(&job, -status) : output_replace(&job, target, exists ? &old : NULL);
+    sigset_t previous;
+    output_signals_hold(&previous);
+    int status = output_write(&(struct output_job){path, writer, context, error});
+    output_signals_release(&previous);
+    return status;
 }
 
 static void output_add_time(struct text *path) {

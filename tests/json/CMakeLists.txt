@@ -1,0 +1,2 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+stint_tests(stint_json PkgConfig::JANSSON)
