@@ -1,9 +1,6 @@
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-if(NOT TARGET stint_scan) # /* WEAK */
-  list(FILTER sources EXCLUDE REGEX "command_(split|scan)") # /* WEAK */
-endif() # /* WEAK */
 add_executable(stint_command ${sources})
 set_target_properties(stint_command PROPERTIES OUTPUT_NAME stint)
 target_include_directories(stint_command PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -2,38 +2,6 @@
 
 #include "scan/scan.h"
 
-#include <errno.h>
-
-#if !defined(SCAN_TAKER) || !__has_include("scan/CMakeLists.txt") /* WEAK: this whole block */
-#include "json/profile_reader.h"
-static ssize_t read_stream(void *stream, char *buffer, size_t size) {
-    return (ssize_t)fread(buffer, 1, size, stream);
-}
-static int read_saved(struct profile *logs, const void *settings, const char *const *operands, size_t count,
-                      int (*take)(void *, const char *, struct profile *, struct error *), void *context,
-                      struct error *error) {
-    (void)logs, (void)settings;
-    int status = 0;
-    for (size_t index = 0; status == 0 && index < count; index++) {
-        struct profile profile = {0};
-#if __has_include("scan/CMakeLists.txt")
-        (void)read_stream;
-        status = scan_paths(&profile, NULL, operands + index, 1, error);
-#else
-        FILE *stream = strcmp(operands[index], "-") ? fopen(operands[index], "r") : stdin;
-        if (!stream)
-            return error_system(error, errno, "cannot open %s", operands[index]);
-        status = profile_read(&profile, operands[index], read_stream, stream, error);
-        fclose(stream);
-#endif
-        status = status ? status : take(context, operands[index], &profile, error);
-        profile_free(&profile);
-    }
-    return status;
-}
-#define scan_paths_with read_saved
-#endif
-
 struct loading {
     load_taker *take;
     void *context;
