@@ -29,6 +29,7 @@ static bool is_go_benchmark(struct span word) {
 }
 
 static bool take_go_figure(struct span *rest, double *value, struct span *unit) {
+    *rest = span_trim(*rest);
     if (!take_number(rest, PLAIN_NUMBER, value) || !rest->length || !is_blank(rest->bytes[0]))
         return false;
     *unit = span_take_word(rest);

@@ -32,7 +32,9 @@ static void push_value(struct json *json, struct hyperfine_state *state, size_t 
 
 /* A run that a signal ended has null. */
 static void push_exit_code(struct json *json, struct hyperfine_state *state) {
-    bool failed = !span_is(document_read_text(json), "0");
+    struct span text = document_read_text(json);
+    double code;
+    bool failed = !take_number(&text, PLAIN_NUMBER, &code) || code != 0;
     if (!ARRAY_PUSH(&state->failures, failed))
         json_fail(json, ENOMEM, "out of memory");
 }

@@ -74,28 +74,37 @@ static bool parse_zsh(struct span line, struct time_event *event) {
            set_duration(event, TIME_REAL, take_figure(&rest, " total"));
 }
 
-/* real 0m1.003s. A fraction is always printed, which tells it from a program's own "user 42". */
-static bool parse_posix(struct span rest, struct time_event *event) {
-    struct span word = span_take_word(&rest);
-    enum time_figure figure = span_is(word, "real") ? TIME_REAL : span_is(word, "user") ? TIME_USER : TIME_SYSTEM;
-    rest = span_trim(rest);
-    if ((figure == TIME_SYSTEM && !span_is(word, "sys")) || !rest.length || !is_digit(rest.bytes[0]) ||
-        !(memchr(rest.bytes, '.', rest.length) || memchr(rest.bytes, ',', rest.length)))
+/* 1m2.003s in shells, with a space after the minutes in BusyBox. */
+static bool parse_minutes(struct span rest, double *time) {
+    uint64_t minutes;
+    if (!value_take_count(&rest, &minutes) || !span_skip(&rest, "m") ||
+        !value_take_number(&rest, (struct notation){SECONDS, MARK_COMMA}, time))
         return false;
-    struct span tail = rest;
-    struct span first = span_take_word(&tail);
-    if (!tail.length) {
-        /* bash's value ends with its unit, so one that does not was cut. */
-        bool cut = !span_ends(first, "s") && memchr(first.bytes, 'm', first.length);
-        event->bad = cut || !set_duration(event, figure, first);
+    *time += (double)minutes * 60 * NS_PER_SECOND;
+    return span_is(rest, "s");
+}
+
+/* real 0m1.003s, or real 1.00. A fraction is always printed, which tells it from a program's own "user 42". */
+static bool parse_posix(struct span rest, struct time_event *event) {
+    enum time_figure figure = span_skip(&rest, "real")   ? TIME_REAL
+                              : span_skip(&rest, "user") ? TIME_USER
+                              : span_skip(&rest, "sys")  ? TIME_SYSTEM
+                                                         : TIME_FIGURES;
+    if (figure == TIME_FIGURES || !rest.length || !is_blank(rest.bytes[0]))
+        return false;
+    if (parse_minutes(rest, &event->figures[figure])) {
+        event->present = 1U << figure;
         return true;
     }
-    /* BusyBox: 0m 1.00s */
-    double minutes;
-    if (!span_ends(first, "m") || !parse_seconds(first, &minutes) || !set_duration(event, figure, tail))
+    struct span value = span_take_word(&rest);
+    if (rest.length || !value.length || !is_digit(value.bytes[0]))
         return false;
-    event->figures[figure] += minutes;
-    return true;
+    /* A shell's value ends with its unit, so one that does not was cut. */
+    if (!span_ends(value, "s") && span_find(value, "m"))
+        event->bad = true;
+    else if (span_find(value, ".") || span_find(value, ","))
+        event->bad = !set_duration(event, figure, value);
+    return event->bad || event->present;
 }
 
 static bool parse_verbose(struct span rest, struct time_event *event) {
@@ -193,7 +202,6 @@ const struct reader reader_time = {
     .name = "time",
     .summary = "the output of `time` (GNU, POSIX, BSD, bash, zsh): wall, user and system time, and peak memory",
     .recognise = time_recognise,
-    .literals = (const char *const[]){"real", "user", "sys", " time", "resident set size", "Command ", NULL},
     .state_size = sizeof(struct time_state),
     .event_size = sizeof(struct time_event),
     .begin = time_begin,

@@ -172,22 +172,31 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
     return add_interval(state, interval);
 }
 
+/* The usual form of a time, read in place: up to 16 digits and three decimals, before a comma or a brace. */
+static bool read_plain_time(struct json *json, int64_t *nanoseconds) {
+    const char *start = json->at + (json->at < json->end && *json->at == ' '), *at = start;
+    if (json->end - at < 24)
+        return false;
+    uint64_t value = 0;
+    for (; is_digit(*at) && at < start + 16; at++)
+        value = value * 10 + (uint64_t)(*at - '0');
+    bool has_point = *at == '.' && at > start;
+    at += has_point;
+    for (int place = 0; place < 3; place++)
+        value = value * 10 + (has_point && is_digit(*at) ? (uint64_t)(*at++ - '0') : 0);
+    if (at == start || (*at != ',' && *at != '}') || value >= TIME_LIMIT_NS)
+        return false;
+    *nanoseconds = (int64_t)value;
+    json->at = at;
+    return true;
+}
+
 /* Microseconds, as a number or a string. They are often counted from 1970, where a double cannot hold nanoseconds. */
 static bool read_time(struct json *json, int64_t *nanoseconds) {
+    if (read_plain_time(json, nanoseconds))
+        return true;
     struct json_text raw;
     json_read_raw(json, &raw, NULL);
-    const char *at = raw.bytes, *end = at + raw.length;
-    uint64_t whole = 0, fraction = 0;
-    for (; at < end && at - raw.bytes < 17 && is_digit(*at); at++)
-        whole = whole * 10 + (uint64_t)(*at - '0');
-    bool has_point = at < end && *at == '.';
-    at += has_point;
-    for (int place = 0; place < 4; place++)
-        fraction = fraction * 10 + (has_point && at < end && is_digit(*at) ? (uint64_t)(*at++ - '0') : 0);
-    if (at == end && raw.length && whole < TIME_LIMIT_NS / 1000) {
-        *nanoseconds = (int64_t)(whole * 1000 + (fraction + 5) / 10);
-        return true;
-    }
     struct span text = span_of_json(raw);
     bool negative = span_skip(&text, "-");
     struct instant instant;
