@@ -130,7 +130,11 @@ class Trace(FormatCase):
         self.assertIn("input.log:1:", self.refusal(f"[{one},{one[:20]}"))
 
     def test_an_end_with_no_begin_is_reported(self):
-        self.assertEqual(self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin: lost"), {"a": (1, 1)})
+        self.assertEqual(self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin"), {"a": (1, 1)})
+
+    def test_an_asynchronous_end_may_precede_its_begin_in_the_file(self):
+        events = [event("e", "a", 500, id=7), event("e", "a", 3000, id=7), event("b", "a", 1000, id=7)]
+        self.assertEqual(self.scan(trace(events), warns="1 line.*no begin: a"), {"a": (1, 2)})
 
     def test_real_output(self):
         self.write("a.c", "#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")

@@ -57,6 +57,10 @@ class Time(FormatCase):
             ("done.1.50user 0.25system 1:02.00elapsed 2%CPU (0avgtext+0avgdata 2000maxresident)k\n0inputs\n", 2048000),
             ("real 62.00\nuser 1.50\nsys 0.25\n", None),
             ("user 42\n\nreal\t1m2,000s\nuser\t0m1,500s\nsys\t0m0,250s\n", None),
+            ("#8 63.1 real\t1m2.000s\n#8 63.1 user\t0m1.500s\n#8 63.1 sys\t0m0.250s\n", None),
+            ("real 1m2.000s user 0m1.500s sys 0m0.250s\n", None),
+            ("[job] User time (seconds): 1.50\n[job] System time (seconds): 0.25\n"
+             "[job] Elapsed (wall clock) time (h:mm:ss or m:ss): 1:02.00\n", None),
             ("real\t1m 2.00s\nuser\t0m 1.50s\nsys\t0m 0.25s\n", None),
             ("       62.00 real         1.50 user         0.25 sys\n    688128  maximum resident set size\n", 688128),
             ("run  1.50s user 0.25s system 2% cpu 1:02.00 total\n", None),
@@ -91,6 +95,9 @@ class Ninja(FormatCase):
         self.assertEqual(self.scan(log, warns="input.log:7: 1 line"),
                          {"a b.o": (1, 100), "gen.c": (1, 30), "gen.h": (1, 30), "c.o": (1, 30)})
         self.assertEqual(self.total(), 160)
+
+    def test_an_excerpt_needs_no_header(self):
+        self.assertEqual(self.scan("4\t96\t1713425052\ta.o\tf726adc34751945e\n"), {"a.o": (1, 92)})
 
     def test_real_output(self):
         self.write("build.ninja", "rule make\n  command = sleep 0.03; touch $out\nbuild one two: make\n")
@@ -176,6 +183,10 @@ class GoBench(FormatCase):
         self.assertEqual(scan("time"), {first: (2, 0.006), ("example.com/b", "BenchmarkSum/n=10-8"): (1, 0.0000005)})
         self.assertEqual(scan("B/op"), {first: (2, 128)})
         self.assertEqual(scan("MB/s"), {first: (2, 515.37)})
+
+    def test_a_prefix_is_passed_over_and_an_edited_line_is_reported(self):
+        log = "#8 1.2 pkg: a\n#8 1.3 BenchmarkA 10 2000 ns/op\nBenchmarkB 1,000 5 ns/op\nBenchmarkC 523 68.6 -86.88%\n"
+        self.assertEqual(self.scan(log, labels=("pkg",), warns="input.log:3: 1 line"), {("a", "BenchmarkA"): (1, 0.002)})
 
 
 class BenchSlope(FormatCase):

@@ -78,7 +78,6 @@ int documents_read(struct scan_file *file, document_reader *read, void *context)
     struct source source = {.file = file};
     struct json json;
     json_open_stream(&json, read_source, &source);
-    json.allows_non_finite = true; /* Google Benchmark and Python write NaN */
     while (find_document(&json))
         read(&json, context);
     int status = json_report(&json, scan_file_name(file), scan_error(file));

@@ -92,6 +92,7 @@ static void read_row(struct json *json, struct gbench_state *state) {
 }
 
 static void read_gbench(struct json *json, void *state) {
+    json->allows_non_finite = true; /* its counters may be NaN */
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
         if (json_text_is(key, "benchmarks"))

@@ -33,7 +33,7 @@ static bool take_go_figure(struct span *rest, double *value, struct span *unit) 
     if (!take_number(rest, PLAIN_NUMBER, value) || !rest->length || !is_blank(rest->bytes[0]))
         return false;
     *unit = span_take_word(rest);
-    return unit->length && !is_digit(unit->bytes[0]);
+    return unit->length && !strchr("0123456789+-", unit->bytes[0]);
 }
 
 static enum go_kind parse_go_line(struct span line, struct go_event *event) {
@@ -62,10 +62,24 @@ static enum go_kind parse_go_line(struct span line, struct go_event *event) {
     return event->name.bytes ? GO_NAME : GO_OTHER;
 }
 
+/* A build tool may put a prefix before each line. */
+static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
+    enum go_kind kind = parse_go_line(line, event);
+    if (kind != GO_OTHER)
+        return kind;
+    const char *start = span_find(line, " pkg: ");
+    if (!start)
+        start = span_find(line, " Benchmark");
+    kind = start ? parse_go_line(span_between(start, span_end(line)), event) : GO_OTHER;
+    return kind == GO_NAME ? GO_OTHER : kind;
+}
+
 static bool go_parse(struct batch *batch, const void *state, struct span line, void *result) {
-    (void)batch, (void)state;
+    (void)state;
     struct go_event *event = result;
-    event->kind = parse_go_line(line, event);
+    event->kind = parse_prefixed(line, event);
+    if (event->kind != GO_RESULT && span_find(line, " ns/op"))
+        batch_bad_line(batch, line, "is not a name, a count and figures with units");
     return event->kind != GO_OTHER;
 }
 
@@ -120,7 +134,7 @@ static int go_apply(struct scan_file *file, void *context, struct span line, con
 
 static bool is_go_result(struct span line) {
     struct go_event event = {0};
-    return parse_go_line(line, &event) == GO_RESULT && memchr(event.figures.bytes, '/', event.figures.length);
+    return parse_prefixed(line, &event) == GO_RESULT && memchr(event.figures.bytes, '/', event.figures.length);
 }
 
 static enum confidence go_recognise(struct span head) {

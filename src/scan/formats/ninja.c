@@ -1,6 +1,7 @@
 /* .ninja_log: how long each output took when it was last built. */
 #include "scan/formats/formats.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -105,8 +106,19 @@ static bool is_ninja_header(struct span line) {
     return span_starts(span_trim(line), "# ninja log v");
 }
 
+/* An excerpt has no header, but its first line ends with a hash. */
 static enum confidence ninja_recognise(struct span head) {
-    return any_line(head, is_ninja_header) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    if (any_line(head, is_ninja_header))
+        return CONFIDENCE_CERTAIN;
+    struct span line;
+    struct ninja_event event;
+    if (!span_take_line(&head, &line) || !parse_step(line, &event))
+        return CONFIDENCE_NONE;
+    struct span hash = span_trim(span_between(span_end(event.output), span_end(line)));
+    for (size_t index = 0; index < hash.length; index++)
+        if (!isxdigit((unsigned char)hash.bytes[index]))
+            return CONFIDENCE_NONE;
+    return hash.length >= 14 && hash.length <= 16 ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
 }
 
 const struct reader reader_ninja = {

@@ -74,25 +74,52 @@ static bool parse_zsh(struct span line, struct time_event *event) {
            set_duration(event, TIME_REAL, take_figure(&rest, " total"));
 }
 
-/* 1m2.003s in shells, with a space after the minutes in BusyBox. */
+/* Up to nine digits. `scale` is divided by ten for each. */
+static uint64_t take_digits(struct span *rest, uint64_t *scale) {
+    uint64_t number = 0;
+    for (*scale = 1000000000; *scale > 1 && rest->length && is_digit(rest->bytes[0]); *scale /= 10) {
+        number = number * 10 + (uint64_t)(rest->bytes[0] - '0');
+        *rest = span_from(*rest, 1);
+    }
+    return number;
+}
+
+/* 1m2.003s in shells, with a space after the minutes in BusyBox. Lines this short are worth a parser of their own. */
 static bool parse_minutes(struct span rest, double *time) {
-    uint64_t minutes;
-    if (!value_take_count(&rest, &minutes) || !span_skip(&rest, "m") ||
-        !value_take_number(&rest, (struct notation){SECONDS, MARK_COMMA}, time))
+    uint64_t scale, minutes = take_digits(&rest, &scale);
+    if (!span_skip(&rest, "m"))
         return false;
-    *time += (double)minutes * 60 * NS_PER_SECOND;
+    span_skip(&rest, " ");
+    uint64_t seconds = minutes * 60 + take_digits(&rest, &scale);
+    uint64_t fraction = span_skip(&rest, ".") || span_skip(&rest, ",") ? take_digits(&rest, &scale) : 0;
+    *time = (double)seconds * NS_PER_SECOND + (double)(fraction * scale);
     return span_is(rest, "s");
+}
+
+static enum time_figure take_keyword(struct span *rest) {
+    if (span_skip(rest, "real"))
+        return TIME_REAL;
+    return span_skip(rest, "user") ? TIME_USER : span_skip(rest, "sys") ? TIME_SYSTEM : TIME_FIGURES;
+}
+
+/* A shell's figures are plain enough to be found after a prefix, or joined into one line. */
+static bool parse_shell_anywhere(struct span rest, struct time_event *event) {
+    for (struct span word, last = span_take_word(&rest); (word = span_take_word(&rest)).length; last = word) {
+        enum time_figure figure = take_keyword(&last);
+        if (figure != TIME_FIGURES && !last.length && is_digit(word.bytes[0]) &&
+            parse_minutes(word, &event->figures[figure]))
+            event->present |= 1U << figure;
+    }
+    return event->present;
 }
 
 /* real 0m1.003s, or real 1.00. A fraction is always printed, which tells it from a program's own "user 42". */
 static bool parse_posix(struct span rest, struct time_event *event) {
-    enum time_figure figure = span_skip(&rest, "real")   ? TIME_REAL
-                              : span_skip(&rest, "user") ? TIME_USER
-                              : span_skip(&rest, "sys")  ? TIME_SYSTEM
-                                                         : TIME_FIGURES;
+    enum time_figure figure = take_keyword(&rest);
     if (figure == TIME_FIGURES || !rest.length || !is_blank(rest.bytes[0]))
         return false;
-    if (parse_minutes(rest, &event->figures[figure])) {
+    rest = span_trim(rest);
+    if (rest.length && is_digit(rest.bytes[0]) && parse_minutes(rest, &event->figures[figure])) {
         event->present = 1U << figure;
         return true;
     }
@@ -107,37 +134,55 @@ static bool parse_posix(struct span rest, struct time_event *event) {
     return event->bad || event->present;
 }
 
-static bool parse_verbose(struct span rest, struct time_event *event) {
-    event->kind = TIME_VERBOSE;
-    if (span_skip(&rest, "User time (seconds):"))
+static bool parse_verbose(struct span line, struct time_event *event) {
+    const char *command = span_find(line, "Command ");
+    if (command) {
+        struct span rest = span_between(command + strlen("Command "), span_end(line));
+        if (span_skip(&rest, "being timed: \""))
+            *event = (struct time_event){TIME_COMMAND, .command = {rest.bytes, rest.length - span_ends(rest, "\"")}};
+        else if (span_starts(rest, "exited with non-zero status") || span_starts(rest, "terminated by signal"))
+            event->kind = TIME_FAILURE;
+        return event->kind != TIME_PLAIN;
+    }
+    const char *close = memrchr(line.bytes, ')', line.length);
+    struct span title = span_between(line.bytes, close ? close : line.bytes), rest = span_from(line, title.length);
+    if (!span_skip(&rest, "):"))
+        return false;
+    if (span_ends(title, "User time (seconds"))
         event->bad = !set_duration(event, TIME_USER, rest);
-    else if (span_skip(&rest, "System time (seconds):"))
+    else if (span_ends(title, "System time (seconds"))
         event->bad = !set_duration(event, TIME_SYSTEM, rest);
-    else if (span_skip(&rest, "Elapsed (wall clock) time (h:mm:ss or m:ss):"))
+    else if (span_ends(title, "Elapsed (wall clock) time (h:mm:ss or m:ss"))
         event->bad = !set_duration(event, TIME_REAL, rest);
-    else if (span_skip(&rest, "Maximum resident set size (kbytes):"))
+    else if (span_ends(title, "Maximum resident set size (kbytes"))
         event->bad = !set_memory(event, rest, KIBIBYTES);
-    else if (span_starts(rest, "Command exited with non-zero status") || span_starts(rest, "Command terminated by"))
-        event->kind = TIME_FAILURE;
-    else if (span_skip(&rest, "Command being timed: \""))
-        *event = (struct time_event){TIME_COMMAND, .command = {rest.bytes, rest.length - span_ends(rest, "\"")}};
     else
         return false;
+    event->kind = TIME_VERBOSE;
     return true;
+}
+
+static struct span last_word(struct span line, const char *suffix) {
+    line.length -= strlen(suffix);
+    struct span last = line;
+    for (struct span word; (word = span_take_word(&line)).length;)
+        last = word;
+    return last;
 }
 
 static bool parse_time_line(struct span line, struct time_event *event) {
     line = span_trim(line);
+    if (!line.length)
+        return false;
     if (parse_posix(line, event) || parse_verbose(line, event))
         return true;
-    *event = (struct time_event){TIME_PLAIN};
     if (span_ends(line, " total"))
         return parse_zsh(line, event);
     if (span_ends(line, " sys"))
         return parse_bsd(line, event);
     if (span_ends(line, " maximum resident set size"))
-        return set_memory(event, span_take_word(&line), (struct unit){DIMENSION_BYTES, 0, 1});
-    return parse_gnu(line, event);
+        return set_memory(event, last_word(line, " maximum resident set size"), (struct unit){DIMENSION_BYTES, 0, 1});
+    return span_ends(line, "s") ? parse_shell_anywhere(line, event) : parse_gnu(line, event);
 }
 
 static bool time_parse(struct batch *batch, const void *state, struct span line, void *result) {

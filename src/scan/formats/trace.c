@@ -1,41 +1,34 @@
 /* Chrome's trace events: complete ones (X), begins and ends on a thread (B, E), and asynchronous ones (b, e). */
 #include "scan/formats/document.h"
 #include "scan/formats/formats.h"
-#include "scan/formats/trace_tree.h"
+#include "scan/formats/trace_pairs.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-enum { BUCKET_COUNT = 1 << 16, OPEN_LIMIT = 1 << 20, NAME_LIMIT = 1 << 21 };
+enum { NAME_LIMIT = 1 << 21 };
 
 /* So that no difference of two times overflows. In microseconds from 1970, it is the year 2116. */
 #define TIME_LIMIT_NS (INT64_MAX / 2)
 
 struct trace_event {
     char phase;
-    bool has_start, has_duration, is_summary;
+    bool has_start, has_duration, has_pid, has_tid, is_summary;
     int64_t start, duration;
     uint64_t identity; /* a hash of the category, scope and id */
-};
-
-/* A begin that awaits its end. They are chained from buckets by track, the latest first; indexes count from 1. */
-struct begin {
-    struct interval interval;
-    uint32_t next;
 };
 
 struct trace_state {
     struct trace trace;
     struct pool pool;
     struct hash_set name_index, thread_index;
-    struct trace_thread *last_thread;
+    struct trace_thread *last_thread;       /* NULL once `pid` or `tid` has changed */
     struct text name, pid, tid, given_name; /* of the event being read */
-    ARRAY(struct begin) begins;
-    uint32_t *buckets, free_begin;
+    struct trace_pairs pairs;
 };
 
 static bool name_matches(const void *name, const void *text) {
-    return span_is(*(const struct span *)text, ((const struct trace_name *)name)->text);
+    return span_equal(*(const struct span *)text, ((const struct trace_name *)name)->text);
 }
 
 /* NULL after a failure. */
@@ -47,8 +40,9 @@ static struct trace_name *find_name(struct trace_state *state, struct span text)
         return name;
     if (trace->names.count == NAME_LIMIT)
         scan_fail(trace->file, E2BIG, "the events have more than %d different names, which is the limit", NAME_LIMIT);
-    struct trace_name made = {.text = scan_text(trace->file, text), .index = (uint32_t)trace->names.count};
-    if (!made.text || !(name = pool_allocate(&state->pool, sizeof *name)))
+    struct trace_name made = {.text = {scan_text(trace->file, text), text.length},
+                              .index = (uint32_t)trace->names.count};
+    if (!made.text.bytes || !(name = pool_allocate(&state->pool, sizeof *name)))
         return NULL;
     *name = made;
     return ARRAY_PUSH(&trace->names, name) && hash_set_add(&state->name_index, hash, name) == 0 ? name : NULL;
@@ -61,7 +55,7 @@ static bool thread_matches(const void *item, const void *context) {
 }
 
 static struct trace_thread *find_thread(struct trace_state *state) {
-    if (state->last_thread && thread_matches(state->last_thread, state))
+    if (state->last_thread)
         return state->last_thread;
     struct span pid = span_of_text(&state->pid), tid = span_of_text(&state->tid);
     uint64_t hash = hash_combine(hash_bytes(pid.bytes, pid.length), hash_bytes(tid.bytes, tid.length));
@@ -74,59 +68,12 @@ static struct trace_thread *find_thread(struct trace_state *state) {
         return NULL;
     *thread = (struct trace_thread){pid, tid, .index = (uint32_t)state->trace.threads.count};
     bool added = ARRAY_PUSH(&state->trace.threads, thread) && hash_set_add(&state->thread_index, hash, thread) == 0;
-    return added ? thread : NULL;
+    return state->last_thread = added ? thread : NULL;
 }
 
 /* An earlier failure keeps its message. */
 static int out_of_memory(struct trace_state *state) {
     return scan_fail(state->trace.file, ENOMEM, "out of memory");
-}
-
-static int bad_event(struct trace_state *state, const char *why) {
-    scan_bad_line(state->trace.file, 0, span_of_text(&state->name), why);
-    return 0;
-}
-
-static int add_interval(struct trace_state *state, struct interval interval) {
-    if (interval.end < interval.start)
-        return bad_event(state, "is an event that ends before it begins");
-    return trace_order_add(&state->trace.order, interval, scan_error(state->trace.file));
-}
-
-static int add_begin(struct trace_state *state, struct interval interval) {
-    if (!state->buckets && !(state->buckets = calloc(BUCKET_COUNT, sizeof *state->buckets)))
-        return out_of_memory(state);
-    if (!state->free_begin) {
-        if (state->begins.count == OPEN_LIMIT)
-            return scan_fail(state->trace.file, E2BIG, "more than %d events have begun and not ended", OPEN_LIMIT);
-        if (!ARRAY_PUSH(&state->begins, (struct begin){0}))
-            return out_of_memory(state);
-        state->free_begin = (uint32_t)state->begins.count;
-    }
-    uint32_t index = state->free_begin, *bucket = &state->buckets[interval.track % BUCKET_COUNT];
-    state->free_begin = state->begins.items[index - 1].next;
-    state->begins.items[index - 1] = (struct begin){interval, *bucket};
-    *bucket = index;
-    return 0;
-}
-
-/* On a thread an end closes the latest begin; an asynchronous one that has a name closes the latest of that name. */
-static int add_end(struct trace_state *state, uint64_t track, int64_t time) {
-    bool by_name = track & ASYNCHRONOUS_TRACK && state->name.length;
-    for (uint32_t *link = state->buckets ? &state->buckets[track % BUCKET_COUNT] : NULL; link && *link;) {
-        uint32_t index = *link;
-        struct begin *begin = &state->begins.items[index - 1];
-        const char *name = state->trace.names.items[begin->interval.name]->text;
-        if (begin->interval.track == track && (!by_name || span_is(span_of_text(&state->name), name))) {
-            *link = begin->next;
-            begin->next = state->free_begin;
-            state->free_begin = index;
-            begin->interval.end = time;
-            return add_interval(state, begin->interval);
-        }
-        link = &begin->next;
-    }
-    return bad_event(state, "is an end with no begin");
 }
 
 static int name_thread(struct trace_state *state) {
@@ -150,26 +97,34 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
         return name_thread(state);
     if ((!on_thread && !ends && phase != 'b' && phase != 'S') || event->is_summary)
         return 0;
-    if (!event->has_start)
-        return bad_event(state, "is an event with no usable ts");
+    if (!event->has_start) {
+        scan_bad_line(state->trace.file, 0, span_of_text(&state->name), "is an event with no usable ts");
+        return 0;
+    }
     const struct trace_thread *thread = on_thread ? find_thread(state) : NULL;
     if (on_thread && !thread)
         return out_of_memory(state);
     uint64_t track = thread ? thread->index
                             : hash_combine(event->identity, hash_bytes(text_string(&state->pid), state->pid.length)) |
                                   ASYNCHRONOUS_TRACK;
+    uint32_t name = ANY_NAME;
+    if (!ends || (!on_thread && state->name.length)) {
+        const struct trace_name *found =
+            find_name(state, state->name.length ? span_of_text(&state->name) : span_of("?"));
+        if (!found)
+            return out_of_memory(state);
+        name = found->index;
+    }
     if (ends)
-        return add_end(state, track, event->start);
-    const struct trace_name *name = find_name(state, state->name.length ? span_of_text(&state->name) : span_of("?"));
-    if (!name)
-        return out_of_memory(state);
-    struct interval interval = {track, event->start, NEVER_ENDED, .name = name->index};
+        return trace_add_half(&state->trace, &state->pairs,
+                              (struct interval){track, NEVER_BEGAN, event->start, .name = name});
+    struct interval interval = {track, event->start, NEVER_ENDED, .name = name};
     if (phase != 'X')
-        return add_begin(state, interval);
+        return trace_add_half(&state->trace, &state->pairs, interval);
     /* Chrome leaves out the duration of an event that is still running, and Perfetto makes it -1. */
     if (event->has_duration && event->duration != -1000)
         interval.end = event->start + event->duration;
-    return add_interval(state, interval);
+    return trace_add_interval(&state->trace, interval);
 }
 
 /* The usual form of a time, read in place: up to 16 digits and three decimals, before a comma or a brace. */
@@ -209,7 +164,8 @@ static bool read_time(struct json *json, int64_t *nanoseconds) {
 
 /* Only two kinds of event have arguments that matter: a thread's name, and the "Total" events that clang adds. */
 static void read_arguments(struct json *json, struct trace_state *state, struct trace_event *event) {
-    bool may_matter = !event->phase || event->phase == 'M' || (event->phase == 'X' && event->start == 0);
+    bool may_matter = !event->phase || event->phase == 'M' || !state->name.length ||
+                      span_starts(span_of_text(&state->name), "Total ");
     if (!may_matter || json_peek(json) != JSON_OBJECT) {
         json_skip(json);
         return;
@@ -238,6 +194,27 @@ static void read_identity(struct json *json, struct trace_event *event, uint64_t
     }
 }
 
+static void forget_thread_id(struct trace_state *state, struct text *id) {
+    if (id->length)
+        state->last_thread = NULL;
+    text_clear(id);
+}
+
+/* Mostly it is the number that the last event had, and then nothing need be copied or looked up. */
+static void read_thread_id(struct json *json, struct trace_state *state, struct text *id) {
+    const char *at = json->at + (json->at < json->end && *json->at == ' ');
+    size_t same = 0;
+    if ((size_t)(json->end - at) > id->length)
+        while (same < id->length && at[same] == id->bytes[same] && is_digit(at[same]))
+            same++;
+    if (same && same == id->length && (at[same] == ',' || at[same] == '}')) {
+        json->at = at + same;
+    } else {
+        document_copy_text(json, id);
+        state->last_thread = NULL;
+    }
+}
+
 static void read_events(struct json *json, struct trace_state *state);
 
 static void read_member(struct json *json, struct trace_state *state, struct trace_event *event, struct json_text key) {
@@ -251,9 +228,11 @@ static void read_member(struct json *json, struct trace_state *state, struct tra
     } else if (json_text_is(key, "dur")) {
         event->has_duration = read_time(json, &event->duration);
     } else if (json_text_is(key, "pid")) {
-        document_copy_text(json, &state->pid);
+        event->has_pid = true;
+        read_thread_id(json, state, &state->pid);
     } else if (json_text_is(key, "tid")) {
-        document_copy_text(json, &state->tid);
+        event->has_tid = true;
+        read_thread_id(json, state, &state->tid);
     } else if (json_text_is(key, "args")) {
         read_arguments(json, state, event);
     } else if (json_text_is(key, "cat") || json_text_is(key, "id") || json_text_is(key, "id2") ||
@@ -270,12 +249,14 @@ static void read_member(struct json *json, struct trace_state *state, struct tra
 static void read_event(struct json *json, struct trace_state *state) {
     struct trace_event event = {0};
     text_clear(&state->name);
-    text_clear(&state->pid);
-    text_clear(&state->tid);
     text_clear(&state->given_name);
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);)
         read_member(json, state, &event, key);
+    if (!event.has_pid)
+        forget_thread_id(state, &state->pid);
+    if (!event.has_tid)
+        forget_thread_id(state, &state->tid);
     event.is_summary = event.is_summary && span_starts(span_of_text(&state->name), "Total ");
     if (!json->failure)
         document_check(json, add_event(state, &event));
@@ -305,9 +286,8 @@ static int trace_read(struct scan_file *file, void *context) {
     struct trace_state *state = context;
     state->trace.file = file;
     int status = documents_read(file, read_trace, state);
-    for (size_t bucket = 0; state->buckets && bucket < BUCKET_COUNT; bucket++)
-        for (uint32_t index = state->buckets[bucket]; index && status == 0; index = state->begins.items[index - 1].next)
-            status = add_interval(state, state->begins.items[index - 1].interval);
+    if (status == 0)
+        status = trace_add_unpaired(&state->trace, &state->pairs);
     return status < 0 ? status : trace_emit_tree(&state->trace);
 }
 
@@ -322,8 +302,7 @@ static void trace_release(void *context) {
     text_finish(&state->pid);
     text_finish(&state->tid);
     text_finish(&state->given_name);
-    free(state->begins.items);
-    free(state->buckets);
+    trace_pairs_free(&state->pairs);
     pool_free(&state->pool);
 }
 

@@ -3,12 +3,13 @@
 #include "scan/scratch.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A run is 8 MiB. The merge shares that room among the runs, which allows 68 billion intervals. */
-enum { RUN_LENGTH = 1 << 18, INSERTION_LENGTH = 12 };
+/* A run is 4 MiB. The merge shares that room among the runs, which allows 17 billion intervals. */
+enum { RUN_LENGTH = 1 << 17, INSERTION_LENGTH = 12 };
 
 bool trace_order_leads(const struct trace_order *order, const struct interval *one, const struct interval *other) {
     return ((int32_t)(one->sequence - other->sequence) < 0) == order->parents_first;
@@ -54,34 +55,61 @@ static void merge_sort(const struct trace_order *order, struct interval *items, 
         *out++ = right < end && precedes(order, right, left) ? *right++ : *left++;
 }
 
-static int sort_held(struct trace_order *order, struct error *error) {
+static int prepare_sorting(struct trace_order *order, struct error *error) {
     if (!order->decided) {
         order->decided = true;
         order->parents_first = order->parent_first_votes > 0;
         order->scratch = malloc((order->held.count / 2 + 1) * sizeof *order->scratch);
     }
-    if (!order->scratch)
-        return error_no_memory(error);
-    merge_sort(order, order->held.items, order->held.count);
-    return 0;
+    return order->scratch ? 0 : error_no_memory(error);
 }
 
 static int spill_failure(int code, struct error *error) {
     return error_system(error, code, "cannot sort the trace in %s (TMPDIR chooses another folder)", scratch_folder());
 }
 
+/* Sorts and writes one run on another core, while the next is being read. */
+struct spiller {
+    struct trace_order order; /* a copy, whose `held` is the run */
+    int descriptor, status;
+    pthread_t thread;
+    bool busy;
+};
+
+static void *spill_run(void *context) {
+    struct spiller *spiller = context;
+    const struct trace_order *order = &spiller->order;
+    merge_sort(order, order->held.items, order->held.count);
+    spiller->status = scratch_write(spiller->descriptor, order->held.items, order->held.count * sizeof(struct interval),
+                                    order->runs * RUN_LENGTH * sizeof(struct interval));
+    return NULL;
+}
+
+static int await_spiller(struct spiller *spiller) {
+    if (spiller->busy)
+        pthread_join(spiller->thread, NULL);
+    spiller->busy = false;
+    return spiller->status;
+}
+
 static int spill_held(struct trace_order *order, struct error *error) {
-    int status = sort_held(order, error);
-    if (status < 0)
-        return status;
     if (order->runs == RUN_LENGTH)
-        return error_set(error, E2BIG, "the trace has more than 68 billion events");
-    if (!order->runs && (order->descriptor = scratch_open()) < 0)
-        return spill_failure(-order->descriptor, error);
-    uint64_t offset = order->runs++ * RUN_LENGTH * sizeof(struct interval);
-    status = scratch_write(order->descriptor, order->held.items, order->held.count * sizeof(struct interval), offset);
+        return error_set(error, E2BIG, "the trace has more than 17 billion events, which is the limit");
+    if (prepare_sorting(order, error) < 0 || (!order->spiller && !(order->spiller = calloc(1, sizeof *order->spiller))))
+        return error_no_memory(error);
+    struct spiller *spiller = order->spiller;
+    int status = order->runs ? await_spiller(spiller) : (spiller->descriptor = scratch_open());
+    if (status < 0)
+        return spill_failure(-status, error);
+    __typeof__(order->held) spare = spiller->order.held;
+    spiller->order = *order;
+    order->held = spare;
     order->held.count = 0;
-    return status < 0 ? spill_failure(-status, error) : 0;
+    order->runs++;
+    spiller->busy = pthread_create(&spiller->thread, NULL, spill_run, spiller) == 0;
+    if (!spiller->busy)
+        spill_run(spiller);
+    return 0;
 }
 
 static bool encloses(const struct interval *outer, const struct interval *inner) {
@@ -106,7 +134,7 @@ struct cursor {
 static int refill(const struct trace_order *order, struct cursor *cursor, struct error *error) {
     size_t room = RUN_LENGTH / order->runs;
     size_t count = cursor->limit - cursor->position < room ? cursor->limit - cursor->position : room;
-    int status = scratch_read(order->descriptor, cursor->buffer, count * sizeof(struct interval),
+    int status = scratch_read(order->spiller->descriptor, cursor->buffer, count * sizeof(struct interval),
                               cursor->position * sizeof(struct interval));
     cursor->position += count;
     cursor->next = cursor->buffer;
@@ -148,11 +176,15 @@ static int merge_runs(const struct trace_order *order, struct cursor *heap, inte
 }
 
 int trace_order_visit(struct trace_order *order, interval_visitor *visit, void *context, struct error *error) {
-    int status = order->runs ? spill_held(order, error) : sort_held(order, error);
+    int status = order->runs ? spill_held(order, error) : prepare_sorting(order, error);
+    if (status == 0 && !order->runs)
+        merge_sort(order, order->held.items, order->held.count);
     for (size_t index = 0; status == 0 && index < order->held.count; index++)
         status = visit(context, &order->held.items[index]);
     if (status < 0 || !order->runs)
         return status;
+    if ((status = await_spiller(order->spiller)) < 0)
+        return spill_failure(-status, error);
     struct cursor *heap = calloc(order->runs, sizeof *heap);
     status = heap ? merge_runs(order, heap, visit, context, error) : error_no_memory(error);
     free(heap);
@@ -160,8 +192,12 @@ int trace_order_visit(struct trace_order *order, interval_visitor *visit, void *
 }
 
 void trace_order_free(struct trace_order *order) {
-    if (order->runs)
-        close(order->descriptor);
+    if (order->runs) {
+        await_spiller(order->spiller);
+        close(order->spiller->descriptor);
+        free(order->spiller->order.held.items);
+    }
+    free(order->spiller);
     free(order->held.items);
     free(order->scratch);
 }

@@ -18,13 +18,13 @@ struct interval {
 struct trace_order {
     ARRAY(struct interval) held; /* once there are enough, they are sorted and spilled as a run */
     struct interval *scratch;
+    struct spiller *spiller; /* NULL before the first run */
     struct interval last;
     uint64_t count;
     /* Of two equal intervals, which is the parent? The file's other neighbours vote, until the first sort. */
     int64_t parent_first_votes;
     bool decided, parents_first;
     size_t runs;
-    int descriptor; /* of the spilled runs, if there are any */
 };
 
 int trace_order_add(struct trace_order *order, struct interval interval, struct error *error);

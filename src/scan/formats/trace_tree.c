@@ -24,6 +24,13 @@ struct tree_walk {
     uint64_t overlaps;
 };
 
+int trace_add_interval(struct trace *trace, struct interval interval) {
+    if (interval.start <= interval.end)
+        return trace_order_add(&trace->order, interval, scan_error(trace->file));
+    scan_bad_line(trace->file, 0, trace->names.items[interval.name]->text, "is an event that ends before it begins");
+    return 0;
+}
+
 static void end_call(struct tree_walk *walk) {
     const struct call *call = &walk->stack.items[--walk->stack.count];
     double time = call->open ? 0 : (double)(call->interval.end - call->interval.start);
@@ -39,7 +46,7 @@ static void end_call(struct tree_walk *walk) {
 
 static const struct label_set *thread_labels(struct scan_file *file, const struct trace_thread *thread) {
     struct text label = {0};
-    const char *name = thread->name ? thread->name->text : "";
+    const char *name = thread->name ? thread->name->text.bytes : "";
     text_add(&label, name);
     if (!thread->name || thread->name->threads > 1)
         text_printf(&label, "%s%.*s", *name ? " " : "", SPAN_SHOWN(thread->tid));
@@ -89,10 +96,10 @@ static const struct path *asynchronous_twin(struct scan_file *file, const char *
 
 static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name) {
     if (!parent && walk->outside_total && name->roots_a_thread)
-        return asynchronous_twin(walk->trace->file, name->text);
+        return asynchronous_twin(walk->trace->file, name->text.bytes);
     name->roots_a_thread |= !parent && !walk->outside_total;
     if (!name->path || name->path->parent != parent)
-        name->path = scan_path(walk->trace->file, parent, span_of(name->text));
+        name->path = scan_path(walk->trace->file, parent, name->text);
     return name->path;
 }
 

@@ -9,7 +9,7 @@
 #define ASYNCHRONOUS_TRACK (UINT64_C(1) << 63)
 
 struct trace_name {
-    const char *text;
+    struct span text; /* ended by NUL */
     uint32_t index;
     uint32_t threads;        /* that bear it */
     bool roots_a_thread;     /* it is an outermost name on some thread */
@@ -29,6 +29,7 @@ struct trace {
     struct trace_order order;
 };
 
+int trace_add_interval(struct trace *trace, struct interval interval);
 int trace_emit_tree(struct trace *trace);
 
 #endif
