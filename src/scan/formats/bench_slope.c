@@ -137,8 +137,8 @@ static bool is_slope_line(struct span line) {
 }
 
 static enum confidence slope_recognise(struct span head) {
-    bool has_units = span_find(head, "ns/") || span_find(head, "nanosecs/");
-    return has_units && any_line(head, is_slope_line) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    bool fits = any_line(head, "ns/", is_slope_line) || any_line(head, "nanosecs/", is_slope_line);
+    return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
 }
 
 const struct reader reader_bench_slope = {

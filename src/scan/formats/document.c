@@ -87,6 +87,8 @@ int documents_read(struct scan_file *file, document_reader *read, void *context)
 }
 
 struct span document_find_key(struct span head, const char *quoted_key) {
+    if (!memchr(head.bytes, '{', head.length))
+        return (struct span){0};
     struct span rest = head, line;
     do {
         head = rest;

@@ -12,10 +12,15 @@ extern const struct reader reader_spec, reader_optsched, reader_libff, reader_ti
 /* True for the line with which SPEC starts a build. */
 bool spec_parse_building(struct span line, struct span *name, struct span *tune);
 
-static inline bool any_line(struct span text, bool (*test)(struct span line)) {
-    for (struct span line; span_take_line(&text, &line);)
-        if (test(line))
+/* Whether a line that holds `literal` passes `test`. Every reader is asked about every file, so it must be quick. */
+static inline bool any_line(struct span text, const char *literal, bool (*test)(struct span line)) {
+    for (const char *found; (found = span_find(text, literal));) {
+        const char *newline = memrchr(text.bytes, '\n', (size_t)(found - text.bytes));
+        struct span line;
+        text = newline ? span_between(newline + 1, span_end(text)) : text;
+        if (span_take_line(&text, &line) && test(line))
             return true;
+    }
     return false;
 }
 

@@ -114,11 +114,11 @@ static int gcc_apply(struct scan_file *file, void *context, struct span line, co
 static bool is_report_line(struct span line) {
     struct gcc_event event = {0};
     return parse_gcc_line(line, &event) == GCC_ROW &&
-           (span_find(event.text, "phase ") || span_find(line, " wall") || span_ends(event.text, "TOTAL"));
+           (span_find(event.text, "phase ") || span_find(line, " wall") || span_find(event.text, "parser"));
 }
 
 static enum confidence gcc_recognise(struct span head) {
-    return span_find(head, "%)") && any_line(head, is_report_line) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    return any_line(head, "%)", is_report_line) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
 }
 
 const struct reader reader_gcc = {

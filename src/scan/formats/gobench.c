@@ -138,7 +138,7 @@ static bool is_go_result(struct span line) {
 }
 
 static enum confidence go_recognise(struct span head) {
-    return span_find(head, "Benchmark") && any_line(head, is_go_result) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    return span_find(head, "Benchmark") && any_line(head, "/", is_go_result) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
 }
 
 const struct reader reader_gobench = {

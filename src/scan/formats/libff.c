@@ -233,7 +233,8 @@ static bool is_block_line(struct span line) {
 }
 
 static enum confidence libff_recognise(struct span head) {
-    return any_line(head, is_block_line) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    bool fits = any_line(head, "(enter) ", is_block_line) || any_line(head, "(leave) ", is_block_line);
+    return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
 }
 
 const struct reader reader_libff = {

@@ -108,7 +108,7 @@ static bool is_ninja_header(struct span line) {
 
 /* An excerpt has no header, but its first line ends with a hash. */
 static enum confidence ninja_recognise(struct span head) {
-    if (any_line(head, is_ninja_header))
+    if (any_line(head, "# ninja", is_ninja_header))
         return CONFIDENCE_CERTAIN;
     struct span line;
     struct ninja_event event;

@@ -173,7 +173,10 @@ static bool is_spec_line(struct span line) {
 }
 
 static enum confidence spec_recognise(struct span head) {
-    return any_line(head, is_spec_line) ? CONFIDENCE_WRAPPER : CONFIDENCE_NONE;
+    for (const char *const *literal = reader_spec.literals; *literal; literal++)
+        if (any_line(head, *literal, is_spec_line))
+            return CONFIDENCE_WRAPPER;
+    return CONFIDENCE_NONE;
 }
 
 const struct reader reader_spec = {

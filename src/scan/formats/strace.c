@@ -98,19 +98,23 @@ static int strace_apply(struct scan_file *file, void *context, struct span line,
     return 0;
 }
 
+static bool is_timed_call(struct span line) {
+    struct strace_event event = {0};
+    return strace_parse(NULL, NULL, line, &event) && event.call.bytes && event.ending == ENDING_TIMED &&
+           span_find(line, " = ");
+}
+
+static bool is_untimed_call(struct span line) {
+    struct strace_event event = {0};
+    return strace_parse(NULL, NULL, line, &event) && event.ending == ENDING_UNTIMED &&
+           (span_is(event.call, "execve") || span_is(event.call, "close"));
+}
+
+/* Without -T, the calls' results would pass for pairs. */
 static enum confidence strace_recognise(struct span head) {
-    size_t untimed = 0;
-    for (struct span line; span_take_line(&head, &line);) {
-        struct strace_event event = {0};
-        if (!strace_parse(NULL, NULL, line, &event) || !event.call.bytes)
-            continue;
-        if (event.ending == ENDING_TIMED && span_find(line, " = "))
-            return CONFIDENCE_CERTAIN;
-        /* Without -T its results would pass for pairs. */
-        untimed += event.ending == ENDING_UNTIMED &&
-                   (span_is(event.call, "execve") || span_is(event.call, "close") || span_is(event.call, "mmap"));
-    }
-    return untimed ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
+    if (any_line(head, ">", is_timed_call))
+        return CONFIDENCE_CERTAIN;
+    return any_line(head, "e(", is_untimed_call) ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
 }
 
 const struct reader reader_strace = {

@@ -232,15 +232,25 @@ static int time_begin(struct scan_file *file, void *context, struct span head) {
     return 0;
 }
 
+static bool has_figure(struct span line, enum time_figure figure) {
+    struct time_event event = {0};
+    return parse_time_line(line, &event) && event.present & 1U << figure;
+}
+
+static bool has_user_time(struct span line) {
+    return has_figure(line, TIME_USER);
+}
+
+static bool has_wall_time(struct span line) {
+    return has_figure(line, TIME_REAL);
+}
+
 /* `user 1.5` alone could be a pair, so it takes the wall time too. Any log may end with these lines: only likely. */
 static enum confidence time_recognise(struct span head) {
-    unsigned seen = 0, wanted = 1 << TIME_REAL | 1 << TIME_USER;
-    for (struct span line; (seen & wanted) != wanted && span_take_line(&head, &line);) {
-        struct time_event event = {0};
-        if (parse_time_line(line, &event))
-            seen |= event.present;
-    }
-    return (seen & wanted) == wanted ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
+    bool fits = any_line(head, "ser", has_user_time) &&
+                (any_line(head, "real", has_wall_time) || any_line(head, "lapsed", has_wall_time) ||
+                 any_line(head, " total", has_wall_time));
+    return fits ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
 }
 
 const struct reader reader_time = {
