@@ -104,10 +104,10 @@ static int row_feed_member(struct row *row, const struct row_feed *feed) {
     const struct distribution *distribution = &feed->measures->distribution;
     struct row_member member = {feed->member,
                                 row_is_peak(row) ? wide_of(distribution->max) : distribution->moments.sum};
-    struct row_member *last = row->members.count ? &row->members.items[row->members.count - 1] : NULL;
-    if (!last || last->labels != member.labels)
+    size_t count = row->members.count;
+    if (count == 0 || row->members.items[count - 1].labels != member.labels)
         return ARRAY_PUSH(&row->members, member) ? 0 : -ENOMEM;
-    row_grow_member(row, last, member.sum);
+    row_grow_member(row, &row->members.items[count - 1], member.sum);
     return 0;
 }
 

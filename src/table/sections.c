@@ -105,27 +105,28 @@ static bool section_takes_side(struct section *section, const struct table *tabl
     return true;
 }
 
-/* NULL for a row that is shown as a cell of its name's main row. */
-static struct section *sections_place(struct sections *sections, const struct table *table, const struct row *row) {
+static int section_add_row(struct section *section, struct row *row) {
+    return ARRAY_PUSH(&section->rows, row) ? 0 : -ENOMEM;
+}
+
+/* A row gets a line of its own, unless it can be a cell in the line of its name's main row. */
+static int sections_place(struct sections *sections, const struct table *table, struct row *row) {
     struct section *rest = &sections->items[SECTION_LIMIT];
     if (table->view->statistics.count)
-        return rest;
+        return section_add_row(rest, row);
     if (row->metric->main || (table->view->metrics.count && row->adds_up))
-        return sections_find(sections, row);
+        return section_add_row(sections_find(sections, row), row);
     const struct row *lead = row->node->rows;
     if (table->view->metrics.count || table->view->across || !lead->metric->main)
-        return rest;
+        return section_add_row(rest, row);
     struct section *section = sections_find(sections, lead);
-    return section != rest && section_takes_side(section, table, row) ? NULL : rest;
+    return section != rest && section_takes_side(section, table, row) ? 0 : section_add_row(rest, row);
 }
 
 int sections_choose(struct sections *sections, struct table *table) {
-    for (size_t i = 0; i < table->rows.count; i++) {
-        struct row *row = table->rows.items[i];
-        struct section *section = sections_place(sections, table, row);
-        if (section && !ARRAY_PUSH(&section->rows, row))
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (sections_place(sections, table, table->rows.items[i]))
             return -ENOMEM;
-    }
     for (size_t i = 0; i <= SECTION_LIMIT; i++) {
         struct section *section = &sections->items[i];
         section->is_default = table->view->statistics.count == 0;

@@ -203,9 +203,9 @@ static void sheet_write_delimited(struct delimited *writer, const struct sheet *
         delimited_write_text(writer, sheet_header(sheet, column, &writer->words));
         text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
     }
-    for (const struct cell *row = sheet->cells.items; row < sheet->cells.items + sheet->cells.count; row += columns) {
+    for (size_t row = 0; row < sheet_row_count(sheet); row++) {
         for (size_t column = 0; column < columns; column++) {
-            delimited_write_cell(writer, &row[column]);
+            delimited_write_cell(writer, &sheet->cells.items[row * columns + column]);
             text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
         }
     }

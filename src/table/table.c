@@ -2,6 +2,7 @@
 #include "table/table_state.h"
 
 #include "profile/intern.h"
+#include "table/terminal.h"
 
 #include <errno.h>
 #include <math.h>
@@ -70,7 +71,9 @@ static int table_compile_filter(struct table_state *state, const char *filter, s
     if (table_filter_is_too_large(filter))
         return error_set(error, E2BIG, "--filter: a regex may have %d bytes, and repeat a part %d times; use * or +",
                          FILTER_LENGTH_LIMIT, FILTER_REPEAT_LIMIT);
+    locale_t before = locale_use_utf8();
     int code = regcomp(&state->filter, filter, REG_EXTENDED | REG_NOSUB);
+    uselocale(before);
     state->has_filter = code == 0;
     if (state->has_filter)
         return 0;

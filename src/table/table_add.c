@@ -1,5 +1,6 @@
 /* Pouring a profile's series into a table's rows. */
 #include "table/intake.h"
+#include "table/terminal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -192,12 +193,15 @@ static int table_pour_columns(struct intake *intake) {
 }
 
 int table_add(struct table *table, const struct profile *profile, struct error *error) {
+    bool matches_text = table->view->filter || table->view->where.count;
+    locale_t before = matches_text ? locale_use_utf8() : (locale_t)0;
     struct intake intake;
     int status = intake_begin(&intake, table, profile);
     if (!status && table->view->columns.count)
         status = table_pour_columns(&intake);
     else if (!status)
         status = table_pour(&intake, table->view->flat ? PROJECT_FLAT : PROJECT_TREE);
+    uselocale(before);
     int failure = intake_free(&intake);
     status = status ? status : failure;
     if (status == -EDOM)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +15,14 @@ static void terminal_load_locale(void) {
     terminal_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-/* glibc's wcwidth knows only the thread's locale, which is the program's to choose. */
-static int terminal_libc_width(int32_t code_point) {
+locale_t locale_use_utf8(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, terminal_load_locale);
-    locale_t before = uselocale(terminal_locale);
+    return uselocale(terminal_locale);
+}
+
+static int terminal_libc_width(int32_t code_point) {
+    locale_t before = locale_use_utf8();
     int width = wcwidth((wchar_t)code_point);
     uselocale(before);
     return width < 0 ? 1 : width;

@@ -43,6 +43,10 @@ class Options(ViewCase):
         profile = Profile().zone("a", [5 * MS], nested=2 * MS).zone("a/b", [2 * MS]).zone("c", [MS])
         self.assertEqual(self.figures(profile, "sum", "--filter", "^a$", "--total"), ["a,time,ms,5", "total,time,ms,5"])
 
+    def test_patterns_match_characters_and_not_bytes(self):
+        profile = Profile().zone("é", [1], node="ü").zone("ab", [1], node="ü").zone("é", [1], node="xy")
+        self.assertEqual(self.names(profile, "--filter", "^.$", "--where", "node=?"), ["ü,é"])
+
     def test_sort_and_top(self):
         self.assertEqual(self.names(simulation(), "--sort", "self"), ["step", "step;work", "step;waves"])
         self.assertEqual(self.names(simulation(), "--sort", "self", "--top", "1"), ["step;work"])
