@@ -76,6 +76,9 @@ class Time(FormatCase):
         self.assertEqual(self.scan(log, labels=("status",)),
                          {("", "make -j4"): (2, 3500), ("failed", "make -j4"): (1, 3601000)})
 
+    def test_memory_that_cannot_be_bytes_is_questioned(self):
+        self.scan("1.00 real 0.50 user 0.10 sys\n  2312  maximum resident set size\n", warns="FreeBSD")
+
     def test_a_cut_value_is_no_sample(self):
         log = "real\t0m1.000s\nuser\t0m0.500s\nsys\t0m0.100s\nreal\t0m12.3"
         self.assertEqual(self.scan(log, warns="1 line gave no sample"), {"run": (1, 1000)})

@@ -1,6 +1,8 @@
 /* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh and zsh. */
 #include "scan/formats/formats.h"
 
+#include <math.h>
+
 enum time_figure { TIME_REAL, TIME_USER, TIME_SYSTEM, TIME_RSS, TIME_FIGURES };
 
 enum time_kind {
@@ -207,6 +209,9 @@ static int time_apply(struct scan_file *file, void *context, struct span line, c
         state->labels = state->next_labels;
         state->next_labels = NULL;
     }
+    /* macOS prints bytes, of whole pages. FreeBSD prints KiB in the same words. */
+    if (event->kind == TIME_PLAIN && event->present == 1 << TIME_RSS && fmod(event->figures[TIME_RSS], 4096) != 0)
+        scan_note(file, NOTE_WARNING, "max_rss is read as bytes but is no whole number of pages; on FreeBSD it is KiB");
     if (event->command.length)
         state->command = scan_path(file, NULL, event->command);
     bool named = state->command && (event->kind != TIME_PLAIN || event->command.length);
