@@ -8,7 +8,7 @@
  *     STINT_BENCH_MAIN()
  *
  * A benchmark's function may be called many times, in several processes. Each call runs STINT_LOOP once, to its end.
- * Its `b` is valid until it returns, and only on the thread that was given it. Every text passed in is copied.
+ * Its `b` is valid until it returns, and only on the thread that was given it. Texts passed in are copied.
  */
 #ifndef STINT_BENCH_H
 #define STINT_BENCH_H
@@ -31,6 +31,8 @@ struct stint_bench_definition {
     const char *arguments;    /* "size=8..4096*8 order=sorted,random": a benchmark for each combination */
     const char *threads;      /* "1,2,4": calls the function on so many threads at once */
     size_t smallest, largest; /* the sizes of a slope */
+    const char *file;         /* benchmarks run in the order of these two, and then as they were added */
+    unsigned line;
 };
 
 /* Call it from one thread, before stint_bench_main. Returns 0 or a negative errno; main reports a failure too. */
@@ -97,24 +99,36 @@ void stint_bench_resume(stint_bench *b);
 #define STINT_UNTIMED(b) \
     for (int stint_paused_ = (stint_bench_pause(b), 1); stint_paused_; stint_bench_resume(b), stint_paused_ = 0)
 
-/* The value must be computed, what it points to must be written, and memory must be read anew afterwards. */
-#define STINT_KEEP(...) __asm__ volatile("" : : STINT_ANYWHERE_((__VA_ARGS__)) : "memory")
+/*
+ * The value must be computed, what it points to must be written, and memory must be read anew afterwards.
+ * In C, give the address of a large struct, which gcc may otherwise copy.
+ */
+#define STINT_KEEP(...) STINT_KEEP_((__VA_ARGS__))
 
 /* The compiler must forget what it knows of a variable, so work on it is neither folded nor moved out of the loop. */
 #define STINT_HIDE(variable) __asm__ volatile("" : STINT_CHANGED_(variable) : : "memory")
 
+/* The constraints with which each compiler takes any type. */
 #ifdef __clang__
 #define STINT_ANYWHERE_ "r,m"
 #define STINT_CHANGED_ "+r,m"
 #else
 #define STINT_ANYWHERE_ "g"
-#define STINT_CHANGED_ "+g"
+#define STINT_CHANGED_ "+m,r"
 #endif
 
 #ifdef __cplusplus
 #define STINT_NOTHING_ nullptr
+#define STINT_KEEP_(value) stint_keep_(value)
+template <typename Type> __attribute__((always_inline)) inline void stint_keep_(const Type &value) {
+    if (sizeof(Type) > 2 * sizeof(void *))
+        __asm__ volatile("" : : "m"(value) : "memory");
+    else
+        __asm__ volatile("" : : STINT_ANYWHERE_(value) : "memory");
+}
 #else
 #define STINT_NOTHING_ NULL
+#define STINT_KEEP_(value) __asm__ volatile("" : : STINT_ANYWHERE_(value) : "memory")
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `b` is a name being declared
@@ -122,7 +136,7 @@ void stint_bench_resume(stint_bench *b);
     static void stint_benchmark_##name(stint_bench *b);                                            \
     __attribute__((constructor)) static void stint_register_##name(void) {                         \
         const struct stint_bench_definition stint_definition_ = {                                  \
-            #name, stint_benchmark_##name, STINT_NOTHING_, arguments, threads, smallest, largest}; \
+            #name, stint_benchmark_##name, STINT_NOTHING_, arguments, threads, smallest, largest, __FILE__, __LINE__}; \
         stint_bench_add(&stint_definition_);                                                       \
     }                                                                                              \
     static void stint_benchmark_##name(stint_bench *b)

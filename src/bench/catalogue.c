@@ -25,25 +25,31 @@ static const char *catalogue_keep(struct catalogue *catalogue, const char *text)
     return pool_copy_text(&catalogue->pool, text, strlen(text));
 }
 
+static int catalogue_key_order(const void *left, const void *right) {
+    return strcmp(((const struct label *)left)->key, ((const struct label *)right)->key);
+}
+
 static struct benchmark *catalogue_copy(struct catalogue *catalogue, const struct benchmark *like) {
     struct benchmark *copy = pool_allocate(&catalogue->pool, sizeof *copy);
     struct label *labels = pool_allocate(&catalogue->pool, (like->label_count + 1) * sizeof *labels);
     if (!copy || !labels)
         return NULL;
-    struct text full_name = {0};
-    benchmark_write_name(&full_name, like->name, like->labels, like->label_count);
-    bool whole = true;
     for (size_t i = 0; i < like->label_count; i++) {
         labels[i].key = catalogue_keep(catalogue, like->labels[i].key);
         labels[i].value = catalogue_keep(catalogue, like->labels[i].value);
-        whole = whole && labels[i].key && labels[i].value;
+        if (!labels[i].key || !labels[i].value)
+            return NULL;
     }
+    qsort(labels, like->label_count, sizeof *labels, catalogue_key_order);
+    struct text full_name = {0};
+    benchmark_write_name(&full_name, like->name, labels, like->label_count);
     *copy = *like;
     copy->labels = labels;
     copy->name = catalogue_keep(catalogue, like->name);
     copy->full_name = catalogue_keep(catalogue, text_string(&full_name));
+    copy->file = catalogue_keep(catalogue, like->file ? like->file : "");
     copy->index = catalogue->benchmarks.count;
-    return text_finish(&full_name) == 0 && whole && copy->name && copy->full_name ? copy : NULL;
+    return text_finish(&full_name) == 0 && copy->name && copy->full_name && copy->file ? copy : NULL;
 }
 
 int catalogue_add(struct catalogue *catalogue, const struct benchmark *like, struct error *error) {
@@ -95,7 +101,7 @@ static int catalogue_expand(struct catalogue *catalogue, const struct stint_benc
                              .smallest = definition->smallest,
                              .largest = definition->largest,
                              .function = definition->function,
-                             .context = definition->context};
+                             .context = definition->context, .file = definition->file, .line = definition->line};
     if (status == 0)
         status = catalogue_add_product(catalogue, &like, labels, &axes, 0, error);
     bench_axes_free(&axes);
@@ -109,6 +115,35 @@ int catalogue_define(struct catalogue *catalogue, const struct stint_bench_defin
     struct error cause;
     int status = catalogue_expand(catalogue, definition, &cause);
     return status < 0 ? error_set(error, -status, "benchmark %.200s: %s", definition->name, cause.message) : 0;
+}
+
+static int catalogue_source_order(const void *left, const void *right) {
+    const struct benchmark *a = *(struct benchmark *const *)left, *b = *(struct benchmark *const *)right;
+    int order = *a->file && *b->file ? strcmp(a->file, b->file) : !*a->file - !*b->file;
+    order = order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+void catalogue_sort(struct catalogue *catalogue) {
+    struct benchmark **benchmarks = catalogue->benchmarks.items;
+    if (benchmarks)
+        qsort(benchmarks, catalogue->benchmarks.count, sizeof *benchmarks, catalogue_source_order);
+    for (size_t i = 0; benchmarks && i < catalogue->benchmarks.count; i++)
+        benchmarks[i]->index = i;
+}
+
+int catalogue_order_labels(const struct catalogue *catalogue, struct profile *profile) {
+    ARRAY(struct label) all = {0};
+    bool whole = true;
+    for (size_t i = 0; i < catalogue->benchmarks.count; i++)
+        for (size_t j = 0; j < catalogue->benchmarks.items[i]->label_count; j++)
+            whole = whole && ARRAY_PUSH(&all, catalogue->benchmarks.items[i]->labels[j]);
+    if (all.count > 0)
+        qsort(all.items, all.count, sizeof *all.items, catalogue_key_order);
+    for (size_t i = 0; i < all.count; i++)
+        whole = whole && profile_order_label(profile, all.items[i].key, NULL) == 0;
+    free(all.items);
+    return whole ? 0 : -ENOMEM;
 }
 
 void catalogue_free(struct catalogue *catalogue) {

@@ -19,13 +19,15 @@ enum {
 struct benchmark {
     const char *name;
     const char *full_name; /* NAME/key:value/... */
-    const struct label *labels;
+    const struct label *labels; /* in the order of their keys, so that a name does not depend on how it was defined */
     size_t label_count;
     unsigned threads;         /* 0 unless it is threaded */
     size_t smallest, largest; /* 0 unless it is a slope */
     void (*function)(stint_bench *b);
     void *context;
-    size_t index; /* in its catalogue, as it was added */
+    const char *file; /* empty if unknown */
+    unsigned line;
+    size_t index; /* in its catalogue */
 };
 
 void benchmark_write_name(struct text *out, const char *name, const struct label *labels, size_t count);
@@ -41,6 +43,10 @@ struct catalogue {
 int catalogue_add(struct catalogue *catalogue, const struct benchmark *like, struct error *error);
 int catalogue_define(struct catalogue *catalogue, const struct stint_bench_definition *definition, struct error *error);
 const struct benchmark *catalogue_find(const struct catalogue *catalogue, const char *full_name);
+/* Puts them in the order of the source, which is not that of constructors under link-time optimisation. */
+void catalogue_sort(struct catalogue *catalogue);
+/* Gives the profile's label keys the order that they have in full names, so that a view spells those the same. */
+int catalogue_order_labels(const struct catalogue *catalogue, struct profile *profile);
 void catalogue_free(struct catalogue *catalogue);
 
 #endif

@@ -45,6 +45,7 @@ static int bench_choose(struct catalogue *chosen, const struct bench_settings *s
             status = catalogue_add(chosen, benchmark, error);
     }
     regfree(&filter);
+    catalogue_sort(chosen);
     return status;
 }
 

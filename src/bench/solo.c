@@ -193,7 +193,7 @@ int solo_measure(struct profile *profile, const struct catalogue *catalogue, con
     solo.processes = settings->processes ? settings->processes : solo.processes;
     solo.passes = solo.processes > solo.repetitions ? solo.processes : solo.repetitions;
     progress_start(&solo.progress);
-    int status = 0;
+    int status = solo_check_memory(&solo, catalogue_order_labels(catalogue, profile));
     for (uint64_t process = 0; process < solo.processes && status == 0; process++)
         status = solo_run(&solo, process);
     progress_clear(&solo.progress);

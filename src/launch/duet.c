@@ -201,6 +201,8 @@ static int player_greet(struct player *player, struct error *error) {
         return 0;
     channel_set_timeout(player->channel, player->timeout_ns);
     int status = catalogue_receive(player->channel, &player->catalogue);
+    if (status == 0)
+        status = catalogue_order_labels(&player->catalogue, player->results.profile);
     return status < 0 ? player_fail(player, status, NULL, error) : 0;
 }
 

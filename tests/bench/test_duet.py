@@ -1,0 +1,68 @@
+"""Two benchmark programs taking turns under `stint compare --run`."""
+
+import sys
+
+from harness import parse_csv
+from support import EXACT, FAULTY, BenchCase
+
+
+class Duet(BenchCase):
+    def compare(self, old, new, *arguments, status):
+        return self.stint("compare", "--format", "csv", "--unit", "ns", *arguments, "--run", old, new, status=status)
+
+    def verdicts(self, old, new, *arguments, status):
+        rows = parse_csv(self.compare(old, new, *arguments, status=status).stdout)
+        return {row["name"]: row for row in rows if row["metric"] in ("time", "slope")}
+
+    def test_exact_changes(self):
+        command = f"'{EXACT}' --filter '^(plain|cold|line)'"
+        rows = self.verdicts(command, "env COST=2100 EACH=2 " + command, status=1)
+        for name, old, new, verdict in (("plain", 2000, 2100, "slower"), ("cold", 300, 300, "same"),
+                                        ("line", 3, 2, "faster")):
+            self.assertEqual(rows[name]["verdict"], verdict)
+            self.assert_close(rows[name]["old"], old)
+            self.assert_close(rows[name]["new"], new)
+            self.assertAlmostEqual(float(rows[name]["change"]), new / old - 1)
+
+    def test_threads(self):
+        command = f"'{EXACT}' --filter shared/threads:2"
+        row = self.verdicts(command, command, status=0)["shared"]
+        self.assertEqual((row["threads"], float(row["new"]), row["verdict"]), ("2", 30000, "same"))
+
+    def test_added_and_removed(self):
+        rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=0)
+        self.assertEqual([rows[name]["verdict"] for name in ("plain", "cold", "chatty")], ["same", "removed", "added"])
+
+    def test_behind_a_wrapper_that_closes_descriptors_and_runs_two_programs(self):
+        self.write("wrapper.py", "import subprocess, sys\n"
+                   "for name in ('cold', 'plain'):\n"
+                   f"    subprocess.run([{str(EXACT)!r}, '--filter', name], check=True)\n")
+        wrapper = f"'{sys.executable}' -IS wrapper.py"
+        rows = self.verdicts(wrapper, "env COST=3000 " + wrapper, "--runs", "6", status=1)
+        self.assertEqual((rows["cold"]["verdict"], rows["plain"]["verdict"]), ("same", "slower"))
+
+    def test_a_side_that_goes_wrong_is_named(self):
+        sound = f"'{FAULTY}'"
+        for fault, message in {"crash": "killed by SIGKILL in subject; it printed: the index is damaged",
+                               "exit": "broke off in subject", "fail": "failed in subject: wrong answer",
+                               "end": "exited with status 9", "start": "exited with status 7"}.items():
+            with self.subTest(fault):
+                faulty = f"env FAULT={fault} {sound}"
+                self.assertRegex(self.compare(sound, faulty, status=2).stderr, "the new side.*" + message)
+                self.assertRegex(self.compare(faulty, sound, status=2).stderr, "the old side.*" + message)
+
+    def test_a_hang(self):
+        done = self.compare(f"'{FAULTY}'", f"env FAULT=hang '{FAULTY}'", "--timeout", "2s", status=2)
+        self.assertRegex(done.stderr, "the new side.*no answer for 2 s.* in subject")
+
+    def test_only_a_new_skip_fails(self):
+        runs = f"'{FAULTY}' --filter 'subject|after'"
+        skips = "env FAULT=skip " + runs
+        self.assertIn("skips subject, which the old side runs: no such device", self.compare(runs, skips, status=2).stderr)
+        self.assertEqual(self.verdicts(skips, runs, status=0)["subject"]["verdict"], "added")
+        self.assertNotIn("subject", self.verdicts(skips, skips, status=0))
+
+    def test_nothing_to_compare_is_no_pass(self):
+        for pattern in ("nothing", "absent"):
+            command = f"'{EXACT}' --filter {pattern}"
+            self.assertNotEqual(self.compare(command, command, status=None).returncode, 0)
