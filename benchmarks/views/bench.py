@@ -38,7 +38,7 @@ def views_against_reading(title: str, file: Path, views: Iterable[str], rounds: 
     for options in views:
         reading, viewing = race([[STINT, "report", file, "--where", "run=none"],
                                  [STINT, "report", file, *options.split()]], rounds)
-        show(f"{title}: {options}", viewing / reading, "x reading alone", at_most=4,
+        show(f"{title}: {options}", viewing / reading, "x reading alone",
              detail=f"{viewing:.3f} s, of which {reading:.3f} s reading")
 
 

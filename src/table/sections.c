@@ -44,8 +44,23 @@ static const struct section_default *const section_defaults[] = {
     [SOURCE_LOG] = section_logs,
 };
 
+/* Most tables have no use for some columns, and a million empty cells are worth saving. */
+static bool section_has_use_for(const struct section *section, enum statistic_kind kind) {
+    for (size_t i = 0; i < section->rows.count; i++) {
+        const struct row *row = section->rows.items[i];
+        bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
+        if (kind == STATISTIC_ERROR      ? row->sum_estimated
+            : kind == STATISTIC_PER_ITEM ? row->measures.items.high != 0
+                                         : !is_spread || row->threads.most > 1 || row->members.count)
+            return true;
+    }
+    return false;
+}
+
 static void section_add_defaults(struct section *section, const struct section_default *defaults) {
     for (; defaults->statistic; defaults++) {
+        if (!section_has_use_for(section, statistic_named(defaults->statistic).kind))
+            continue;
         size_t index = section->statistics.count;
         statistic_list_add(&section->statistics, defaults->statistic);
         section->columns[index] = (struct section_column){defaults->header ? defaults->header : defaults->statistic,

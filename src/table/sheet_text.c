@@ -96,9 +96,10 @@ static struct aligned_cell aligned_add_guides(struct aligned *aligned, const str
 /* Takes the text from `start` on, which begins with `indent`, as the next cell. */
 static void aligned_end_cell(struct aligned *aligned, struct aligned_column *column, size_t start,
                              struct aligned_cell indent) {
-    size_t length = aligned->contents.length - start, rest = length - indent.length, width = indent.width;
-    if (rest > 0)
-        width += terminal_measure(aligned->terminal, aligned->contents.bytes + start + indent.length, rest);
+    size_t length = aligned->contents.length - start, width = indent.width;
+    if (length > indent.length)
+        width += terminal_measure(aligned->terminal, aligned->contents.bytes + start + indent.length,
+                                  length - indent.length);
     aligned->cells.items[aligned->cells.count++] = (struct aligned_cell){(uint32_t)length, (uint32_t)width};
     if (width > column->width && (width <= ALIGN_WIDEST || aligned->terminal->columns))
         column->width = width;
@@ -113,6 +114,8 @@ static bool aligned_gather(struct aligned *aligned, const struct view *view, str
         if (!ARRAY_PUSH(&aligned->columns, column))
             return false;
     }
+    if (!aligned->columns.items)
+        return true;
     struct aligned_column *first = aligned->columns.items, *end = first + aligned->columns.count;
     size_t rows = sheet_row_count(sheet);
     if (!ARRAY_RESERVE(&aligned->cells, (rows + 1) * aligned->columns.count + 1) || !aligned_find_guides(aligned))
@@ -234,7 +237,7 @@ void sheet_write_text(struct text *out, const struct sheet *sheet, const struct 
         if (terminal->columns)
             aligned_fit(&aligned);
         const char *bytes = text_string(&aligned.contents);
-        for (size_t line = 0; line <= sheet_row_count(sheet); line++)
+        for (size_t line = 0; aligned.columns.count && line <= sheet_row_count(sheet); line++)
             bytes = aligned_write_line(out, &aligned, line, bytes);
         if (aligned.dropped.length)
             sheet_write_text_line(out, text_string(&aligned.dropped), TONE_FAINT, terminal);

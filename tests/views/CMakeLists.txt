@@ -1,1 +1,2 @@
 stint_tests(stint_table)
+target_link_options(views.memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
