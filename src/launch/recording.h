@@ -25,6 +25,15 @@ const char *const *recording_environment(const struct recording *recording);
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,
                       struct run *run, struct error *error);
 
+/* The same while the children run: what they recorded since the previous interval. The last also has open zones. */
+int recording_collect_interval(struct recording *recording, struct profile *profile, const struct label_set *labels,
+                               struct run *run, bool is_last, struct error *error);
+
+/* Takes the timeline's events from the children. Returns how soon to call it again, in ns; 0 without a timeline. */
+double recording_drain(struct recording *recording);
+/* Writes the timeline, before recording_collect. What it lacks goes into the notes of `profile`. */
+int recording_write_trace(struct recording *recording, const char *path, struct profile *profile, struct error *error);
+
 void recording_close(struct recording *recording);
 
 #endif

@@ -21,6 +21,15 @@ static inline uint64_t counter_read(void) {
 #endif
 }
 
+/* Lets no instruction start before all earlier ones have finished. */
+static inline void counter_fence(void) {
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 /* Whether the counter runs at one rate, and in step on all cores. */
 bool counter_is_trusted(void);
 

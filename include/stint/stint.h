@@ -1,0 +1,311 @@
+/*
+ * stint: where the time goes. Add zones and run the program; the table goes to standard error at exit.
+ *
+ * Any thread may call anything here at any time, with no set-up, and errno is kept. Names are copied. A macro takes a
+ * string literal; the function of the same name takes text made at run time, where NULL stands for "(null)".
+ * With -DSTINT_DISABLE everything compiles to nothing, and arguments are not evaluated.
+ */
+#ifndef STINT_H
+#define STINT_H
+
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* One zone, pooled over threads. Times are in seconds, and a figure with no data is NaN. New fields go at the end. */
+struct stint_stats {
+    uint64_t count;
+    double sum, self, min, max, mean, sd, median, p90, p99;
+    double items, per_item;
+    double error; /* of the sum of a STINT_HOT zone: half the width of its 95% interval */
+};
+
+#ifndef STINT_DISABLE
+
+/* A zone from here to the end of the block. */
+#define STINT_ZONE(name) STINT_SCOPE_("" name, stint_enter_, stint_leave_, __COUNTER__)
+#define STINT_FUNCTION() STINT_SCOPE_(__func__, stint_enter_, stint_leave_, __COUNTER__)
+/* The same for code of a few nanoseconds: counts every call, and times a random share. */
+#define STINT_HOT(name) STINT_SCOPE_("" name, stint_enter_hot_, stint_leave_hot_, __COUNTER__)
+/* The same for a coarse stage: adds the process's CPU time and peak memory, and every thread's counters. */
+#define STINT_PHASE(name) STINT_SCOPE_("" name, stint_enter_phase_, stint_leave_, __COUNTER__)
+
+#define STINT_BEGIN(name) STINT_AT_("" name, stint_begin_v1(&stint_site_, STINT_FRAME_))
+/* Ends the open zone and begins its sibling, with one clock read. */
+#define STINT_NEXT(name) STINT_AT_("" name, stint_next_v1(&stint_site_, STINT_FRAME_))
+#define STINT_END() STINT_AT_("", stint_end_v1(&stint_site_, STINT_FRAME_))
+
+/* Each of these belongs to the open zone. */
+#define STINT_ITEMS(n) stint_items_(STINT_CAST_(uint64_t, n))
+#define STINT_COUNT(name, n) STINT_WITH_SITE_("" name, stint_count_(&stint_site_, STINT_CAST_(int64_t, n)))
+#define STINT_VALUE(name, x) STINT_WITH_SITE_("" name, stint_value_(&stint_site_, STINT_CAST_(double, x)))
+#define STINT_FIRST() stint_first()
+
+/* A checkpoint: time, CPU time and counters since the previous mark, and since the start. */
+#define STINT_MARK(text) stint_mark(text)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if __has_attribute(noplt)
+#define STINT_API __attribute__((visibility("default"), nothrow, noplt))
+#else
+#define STINT_API __attribute__((visibility("default"), nothrow))
+#endif
+
+STINT_API void stint_begin(const char *name);
+STINT_API void stint_end(void);
+STINT_API void stint_phase_begin(const char *name);
+/* Ends the innermost open phase of that name. */
+STINT_API void stint_phase_end(const char *name);
+STINT_API void stint_mark(const char *text);
+STINT_API void stint_count(const char *name, int64_t n);
+STINT_API void stint_value(const char *name, double x);
+STINT_API void stint_items(uint64_t n);
+/* Counts the open call as a first pass. */
+STINT_API void stint_first(void);
+
+/* A moment, in ticks that only stint_record can read. */
+STINT_API uint64_t stint_now(void);
+/* A span from `start`, which any thread may have taken, until now. It is not subtracted from the open zone. */
+STINT_API void stint_record(const char *name, uint64_t start);
+
+/* The open zone, as a handle that is valid for the life of the process and needs no release. */
+STINT_API void *stint_context(void);
+/* Puts this thread's next zones under `context`, until the next stint_adopt or the open zone's end. NULL ends that. */
+STINT_API void stint_adopt(const void *context);
+
+/* For the whole process; the last value wins, and NULL removes the label. */
+STINT_API void stint_label(const char *key, const char *value);
+STINT_API void stint_thread_name(const char *name);
+/* Where phases and marks are logged as they happen; NULL stops that. The stream must stay open until then. */
+STINT_API void stint_log(FILE *stream);
+/* While off, no thread begins a zone or counts; zones that are open still end. */
+STINT_API void stint_enable(int on);
+/* Forgets all that every thread has recorded. Open zones go on from now. */
+STINT_API void stint_reset(void);
+/* For tests: replaces the clock with one that gives nanoseconds. Call it before the first zone; -EBUSY after that. */
+STINT_API int stint_set_clock(uint64_t (*nanoseconds)(void));
+
+/* Each returns 0 or a negative errno. `options` is view options as one string, or NULL; a NULL `stream` is stderr. */
+STINT_API int stint_report(FILE *stream, const char *options);
+/* Takes the same paths as STINT_OUTPUT; `.json` is the profile. */
+STINT_API int stint_save(const char *path);
+/* `zone` is a path such as "step;waves", or else a last name. Gives -ENOENT if no such zone has begun. */
+STINT_API int stint_read(const char *zone, struct stint_stats *stats, size_t size);
+
+/* The rest is what the macros expand to, and is not for direct use. Its layout is tied to the `_v1` symbols. */
+
+struct stint_site {
+    uint32_t id; /* STINT_NEW_SITE_ until its first use */
+    uint32_t line;
+    const char *name, *file;
+    const void *interned;
+};
+
+struct stint_slot {
+    uint32_t id;
+    int32_t distance; /* from the parent to the child, in bytes */
+};
+
+struct stint_node {
+    struct stint_slot *slots; /* the children, by the low bits of their id */
+    uint32_t mask;
+    int64_t tally; /* a counter's sum, or a hot zone's calls */
+    int64_t due;   /* the next call of a hot zone that is timed */
+    uint64_t items;
+};
+
+struct stint_thread {
+    struct stint_node *current;
+    uint32_t state; /* 0 while the inline code may do its work alone */
+};
+
+/* `resume` is set while a hot zone's call is not being timed. */
+struct stint_scope {
+    struct stint_node *node, *resume;
+};
+
+enum { STINT_OFF_ = 1 };
+
+/* Only glibc keeps room for the cheapest kind of thread-local variable in a library that dlopen loads. */
+#ifdef __GLIBC__
+#define STINT_THREAD_LOCAL_ __thread __attribute__((tls_model("initial-exec")))
+#else
+#define STINT_THREAD_LOCAL_ __thread
+#endif
+
+extern __attribute__((visibility("default"))) STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1;
+
+STINT_API struct stint_node *stint_enter_v1(struct stint_site *site, uint64_t frame);
+STINT_API struct stint_node *stint_enter_hot_v1(struct stint_site *site, uint64_t frame);
+STINT_API struct stint_node *stint_enter_phase_v1(struct stint_site *site, uint64_t frame);
+STINT_API void stint_leave_v1(struct stint_node *node);
+STINT_API void stint_leave_hot_v1(struct stint_node *node);
+STINT_API void stint_begin_v1(struct stint_site *site, uint64_t frame);
+STINT_API void stint_next_v1(struct stint_site *site, uint64_t frame);
+STINT_API void stint_end_v1(struct stint_site *site, uint64_t frame);
+STINT_API void stint_count_v1(struct stint_site *site, int64_t n);
+STINT_API void stint_value_v1(struct stint_site *site, double x);
+
+#ifdef __cplusplus
+}
+#define STINT_CAST_(type, value) static_cast<type>(value)
+#define STINT_REINTERPRET_(type, value) reinterpret_cast<type>(value)
+#define STINT_NULL_ nullptr
+#else
+#define STINT_CAST_(type, value) ((type)(value))
+#define STINT_REINTERPRET_(type, value) ((type)(value))
+#define STINT_NULL_ NULL
+#endif
+
+#define STINT_NEW_SITE_ UINT32_MAX
+#define STINT_INLINE_ static inline __attribute__((always_inline, no_instrument_function, unused))
+#define STINT_LOAD_(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+#define STINT_STORE_(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
+
+/* Which call of which function this is, so that a zone which longjmp has left can be told from an open one. */
+#define STINT_FRAME_                                                                                                   \
+    (STINT_REINTERPRET_(uintptr_t, __builtin_frame_address(0)) * UINT64_C(0x10000) +                                   \
+     (STINT_REINTERPRET_(uintptr_t, __builtin_return_address(0)) & 0xffff))
+
+#define STINT_SITE_(variable, name)                                                                                    \
+    static struct stint_site variable = {STINT_NEW_SITE_, __LINE__, name, __FILE__, STINT_NULL_}
+#define STINT_WITH_SITE_(name, statement)                                                                              \
+    do {                                                                                                               \
+        STINT_SITE_(stint_site_, name);                                                                                \
+        statement;                                                                                                     \
+    } while (0)
+#define STINT_AT_(name, call) STINT_WITH_SITE_(name, if (stint_is_on_()) call)
+#define STINT_SCOPE_(name, enter, leave, number) STINT_NUMBERED_SCOPE_(name, enter, leave, number)
+#define STINT_NUMBERED_SCOPE_(name, enter, leave, number)                                                              \
+    STINT_SITE_(stint_site_##number, name);                                                                            \
+    struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused)) =                                  \
+        enter(&stint_site_##number, STINT_FRAME_)
+
+STINT_INLINE_ int stint_is_on_(void) {
+    return !(STINT_LOAD_(stint_thread_v1->state) & STINT_OFF_);
+}
+
+/* Finds the site's child of `parent` without a search, or gives 0. */
+STINT_INLINE_ int stint_find_child_(struct stint_node *parent, struct stint_site *site, struct stint_node **child) {
+    uint32_t id = STINT_LOAD_(site->id);
+    struct stint_slot slot = parent->slots[id & parent->mask];
+    *child = STINT_CAST_(struct stint_node *, STINT_CAST_(void *, STINT_REINTERPRET_(char *, parent) + slot.distance));
+    return slot.id == id;
+}
+
+STINT_INLINE_ struct stint_scope stint_enter_(struct stint_site *site, uint64_t frame) {
+    struct stint_scope scope = {stint_is_on_() ? stint_enter_v1(site, frame) : STINT_NULL_, STINT_NULL_};
+    return scope;
+}
+
+STINT_INLINE_ struct stint_scope stint_enter_phase_(struct stint_site *site, uint64_t frame) {
+    struct stint_scope scope = {stint_is_on_() ? stint_enter_phase_v1(site, frame) : STINT_NULL_, STINT_NULL_};
+    return scope;
+}
+
+STINT_INLINE_ void stint_leave_(struct stint_scope *scope) {
+    if (scope->node)
+        stint_leave_v1(scope->node);
+}
+
+STINT_INLINE_ struct stint_scope stint_enter_hot_(struct stint_site *site, uint64_t frame) {
+    struct stint_thread *thread = stint_thread_v1;
+    struct stint_scope scope = {STINT_NULL_, thread->current};
+    uint32_t state = STINT_LOAD_(thread->state);
+    if (__builtin_expect(!state && stint_find_child_(scope.resume, site, &scope.node), 1)) {
+        int64_t call = scope.node->tally + 1;
+        if (__builtin_expect(call < scope.node->due, 1)) {
+            STINT_STORE_(scope.node->tally, call);
+            STINT_STORE_(thread->current, scope.node);
+            return scope;
+        }
+    }
+    scope.node = state & STINT_OFF_ ? STINT_NULL_ : stint_enter_hot_v1(site, frame);
+    scope.resume = STINT_NULL_;
+    return scope;
+}
+
+STINT_INLINE_ void stint_leave_hot_(struct stint_scope *scope) {
+    if (__builtin_expect(scope->resume && stint_thread_v1->current == scope->node, 1))
+        STINT_STORE_(stint_thread_v1->current, scope->resume);
+    else if (scope->node)
+        stint_leave_hot_v1(scope->node);
+}
+
+STINT_INLINE_ void stint_count_(struct stint_site *site, int64_t n) {
+    struct stint_thread *thread = stint_thread_v1;
+    struct stint_node *counter;
+    uint32_t state = STINT_LOAD_(thread->state);
+    if (__builtin_expect(!state && stint_find_child_(thread->current, site, &counter), 1)) {
+        STINT_STORE_(counter->tally, STINT_CAST_(int64_t, STINT_CAST_(uint64_t, counter->tally) + STINT_CAST_(uint64_t, n)));
+    } else if (!(state & STINT_OFF_)) {
+        stint_count_v1(site, n);
+    }
+}
+
+STINT_INLINE_ void stint_value_(struct stint_site *site, double x) {
+    if (stint_is_on_())
+        stint_value_v1(site, x);
+}
+
+STINT_INLINE_ void stint_items_(uint64_t n) {
+    struct stint_thread *thread = stint_thread_v1;
+    uint32_t state = STINT_LOAD_(thread->state);
+    if (__builtin_expect(!state, 1))
+        STINT_STORE_(thread->current->items, thread->current->items + n);
+    else if (!(state & STINT_OFF_))
+        stint_items(n);
+}
+
+#else /* STINT_DISABLE */
+
+/* Mentions a value without evaluating it, so that a variable which only stint reads is not "unused". */
+#define STINT_UNUSED_(value) (0 ? (void)(value) : (void)0)
+#define STINT_YIELD_(unused, result)                                                                                   \
+    __extension__({                                                                                                    \
+        unused;                                                                                                        \
+        result;                                                                                                        \
+    })
+
+#define STINT_ZONE(name) ((void)0)
+#define STINT_FUNCTION() ((void)0)
+#define STINT_HOT(name) ((void)0)
+#define STINT_PHASE(name) ((void)0)
+#define STINT_BEGIN(name) ((void)0)
+#define STINT_NEXT(name) ((void)0)
+#define STINT_END() ((void)0)
+#define STINT_ITEMS(n) STINT_UNUSED_(n)
+#define STINT_COUNT(name, n) STINT_UNUSED_(n)
+#define STINT_VALUE(name, x) STINT_UNUSED_(x)
+#define STINT_FIRST() ((void)0)
+#define STINT_MARK(text) STINT_UNUSED_(text)
+
+#define stint_begin(name) STINT_UNUSED_(name)
+#define stint_end() ((void)0)
+#define stint_phase_begin(name) STINT_UNUSED_(name)
+#define stint_phase_end(name) STINT_UNUSED_(name)
+#define stint_mark(text) STINT_UNUSED_(text)
+#define stint_count(name, n) (STINT_UNUSED_(name), STINT_UNUSED_(n))
+#define stint_value(name, x) (STINT_UNUSED_(name), STINT_UNUSED_(x))
+#define stint_items(n) STINT_UNUSED_(n)
+#define stint_first() ((void)0)
+#define stint_now() UINT64_C(0)
+#define stint_record(name, start) (STINT_UNUSED_(name), STINT_UNUSED_(start))
+#define stint_context() STINT_YIELD_(void *stint_none_ = NULL, stint_none_)
+#define stint_adopt(context) STINT_UNUSED_(context)
+#define stint_label(key, value) (STINT_UNUSED_(key), STINT_UNUSED_(value))
+#define stint_thread_name(name) STINT_UNUSED_(name)
+#define stint_log(stream) STINT_UNUSED_(stream)
+#define stint_enable(on) STINT_UNUSED_(on)
+#define stint_reset() ((void)0)
+#define stint_set_clock(nanoseconds) STINT_YIELD_(STINT_UNUSED_(nanoseconds), 0)
+#define stint_report(stream, options) STINT_YIELD_((STINT_UNUSED_(stream), STINT_UNUSED_(options)), 0)
+#define stint_save(path) STINT_YIELD_(STINT_UNUSED_(path), 0)
+#define stint_read(zone, stats, size) STINT_YIELD_((STINT_UNUSED_(zone), __builtin_memset(stats, 0, size)), -ENOENT)
+
+#endif
+#endif

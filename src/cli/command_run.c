@@ -1,0 +1,216 @@
+#include "base/output_file.h"
+#include "cli/commands.h"
+#include "cli/show.h"
+#include "launch/recording.h"
+#include "launch/supervise.h"
+#include "record/file_pattern.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct run_settings {
+    struct view view;
+    struct recording_settings recording;
+    double every_ns;
+    bool save_arguments;
+};
+
+struct session {
+    const struct run_settings *settings;
+    const char *const *command;
+    struct recording *recording;
+    long pid;
+    struct text arguments, failure;
+    uint64_t intervals;
+    bool lost_output;
+};
+
+/* A failure here must not cost the user the rest of the results, nor end a program that is still running. */
+static void complain(struct session *session, int status, const struct error *error) {
+    if (status < 0) {
+        command_complain(error);
+        session->lost_output = true;
+    }
+}
+
+static int add_run(struct session *session, struct profile *profile, struct run **run, const struct label_set **labels,
+                   struct error *error) {
+    struct run facts = {.source = "zones",
+                        .program = session->command[0],
+                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL,
+                        .failure = session->failure.length ? text_string(&session->failure) : NULL};
+    *run = profile_add_run(profile, &facts);
+    *labels = *run ? profile_labels(profile, NULL, &(struct label){"run", (*run)->id}, 1) : NULL;
+    return *labels ? 0 : error_no_memory(error);
+}
+
+/* `suffix` goes into the name of each file; with NULL no file is written. */
+static int show(struct session *session, const struct profile *profile, FILE *stream, const char *suffix,
+                struct error *error) {
+    const struct view *given = &session->settings->view;
+    struct view view = *given;
+    memset(&view.outputs, 0, sizeof view.outputs);
+    struct pool pool = {0};
+    int status = 0;
+    for (size_t i = 0; suffix && status == 0 && i < given->outputs.count; i++) {
+        struct text pattern = {0};
+        file_pattern_set_apart(&pattern, given->outputs.items[i].path, suffix);
+        const char *copy = pool_copy_text(&pool, text_string(&pattern), pattern.length);
+        if (text_finish(&pattern) < 0 || !copy || view_add_output(&view, copy, given->outputs.items[i].format) < 0)
+            status = error_no_memory(error);
+    }
+    if (status == 0)
+        status = show_with(stream, &view, profile, &(struct show_extras){.pid = session->pid}, error);
+    free(view.outputs.items);
+    pool_free(&pool);
+    return status;
+}
+
+static void save_interval(struct session *session, bool is_last) {
+    struct profile profile = {0};
+    struct run *run = NULL;
+    const struct label_set *labels = NULL;
+    struct error error;
+    char suffix[24];
+    snprintf(suffix, sizeof suffix, "-%06" PRIu64, ++session->intervals);
+    int status = add_run(session, &profile, &run, &labels, &error);
+    if (status == 0)
+        status = recording_collect_interval(session->recording, &profile, labels, run, is_last, &error);
+    bool has_files = session->settings->view.outputs.count > 0;
+    if (status == 0 && has_files)
+        status = show(session, &profile, NULL, suffix, &error);
+    complain(session, status, &error);
+    if (status < 0 || !has_files)
+        complain(session, show(session, &profile, stderr, NULL, &error), &error);
+    profile_free(&profile);
+}
+
+static int write_trace(struct session *session, struct profile *profile, struct error *error) {
+    struct text pattern = {0}, path = {0};
+    file_pattern_set_apart(&pattern, session->settings->recording.trace, "");
+    int status = output_path_expand(&path, text_string(&pattern), session->command[0], session->pid, error);
+    if (status == 0)
+        status = pattern.failure ? error_no_memory(error)
+                                 : recording_write_trace(session->recording, text_string(&path), profile, error);
+    text_finish(&pattern);
+    text_finish(&path);
+    return status;
+}
+
+static int note_outcome(const struct session *session, struct profile *profile, const struct process_result *result) {
+    int status = 0;
+    if (!profile->series.count && !profile->notes.count)
+        status = profile_note(profile, NOTE_WARNING,
+                              "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
+                              "--opencl", session->command[0]);
+    if (status == 0 && WIFSIGNALED(result->status))
+        status = profile_note(profile, NOTE_WARNING, "%s %s", session->command[0], text_string(&session->failure));
+    return status;
+}
+
+static void show_results(struct session *session, const struct process_result *result) {
+    struct profile profile = {0};
+    struct run *run = NULL;
+    const struct label_set *labels = NULL;
+    struct error error;
+    if (session->settings->recording.trace)
+        complain(session, write_trace(session, &profile, &error), &error);
+    int status = add_run(session, &profile, &run, &labels, &error);
+    if (status == 0)
+        status = recording_collect(session->recording, &profile, labels, run, &error);
+    if (status == 0 && note_outcome(session, &profile, result) < 0)
+        status = error_no_memory(&error);
+    complain(session, status, &error);
+    complain(session, show(session, &profile, stderr, session->intervals ? NULL : "", &error), &error);
+    profile_free(&profile);
+}
+
+static void watch(struct session *session, struct process *process, struct process_result *result) {
+    double every_ns = session->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : INFINITY;
+    for (bool ended = false; !ended;) {
+        double pause_ns = recording_drain(session->recording);
+        ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : INFINITY, due_ns - process_clock_ns()), result);
+        if (!ended && process_clock_ns() >= due_ns) {
+            save_interval(session, false);
+            due_ns += every_ns * (1 + floor((process_clock_ns() - due_ns) / every_ns));
+        }
+    }
+    if (!process_succeeded(result))
+        process_describe_end(&session->failure, result);
+    if (every_ns > 0)
+        save_interval(session, true);
+}
+
+static int run_once(void *given, const char *const *operands, size_t count, struct error *error) {
+    const struct run_settings *settings = given;
+    if (count == 0)
+        return error_set(error, EINVAL, "name a program to run, as in `stint run -- ./app`");
+    /* A file that cannot be made is no reason to stop: the program itself may make its folder. */
+    struct view printed = settings->view;
+    printed.outputs.count = 0;
+    struct session session = {.settings = settings, .command = operands};
+    int status = show_check(&printed, error);
+    if (status < 0 || (status = recording_open(&session.recording, &settings->recording, error)) < 0)
+        return status;
+    for (size_t i = 1; i < count; i++)
+        text_printf(&session.arguments, "%s%s", i > 1 ? " " : "", operands[i]);
+
+    supervise_begin();
+    struct process process = {0};
+    struct process_result result = {0};
+    struct process_spec spec = {
+        .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(session.recording)};
+    status = process_start(&process, &spec, error);
+    complain(&session, status, error);
+    if (status == 0) {
+        session.pid = process.pid;
+        watch(&session, &process, &result);
+        show_results(&session, &result);
+    }
+    recording_close(session.recording);
+    text_finish(&session.arguments);
+    text_finish(&session.failure);
+    if (status < 0)
+        return process.failure_status;
+    return session.lost_output && process_succeeded(&result) ? EXIT_RUN_FAILED : supervise_pass_on(&result);
+}
+
+static void release(void *settings) {
+    view_free(&((struct run_settings *)settings)->view);
+}
+
+#define AT(field) offsetof(struct run_settings, field)
+
+static const struct option_spec run_options[] = {
+    {"every", 0, "DURATION", option_set_duration, AT(every_ns),
+     "save a profile of each interval, with no gap between them; each -o file gets the interval's number"},
+    {"trace", 0, "FILE", option_set_text, AT(recording.trace), "also write a timeline, as Chrome trace JSON for Perfetto"},
+    {"save-args", 0, NULL, option_set_flag, AT(save_arguments), "keep the program's arguments, which may hold secrets"},
+    {0},
+};
+
+const struct command command_run = {
+    .name = "run",
+    .summary = "run a program once and show where its time went",
+    .usage = "[OPTION]... [--] PROGRAM [ARGUMENT]...",
+    .description = "Runs the program with its own streams, signals and exit status, and then prints the table of its "
+                   "zones, and its children's, on standard error. The zones are kept outside the program, so they "
+                   "survive a crash or a kill. stint's own failures are 125, 126 (cannot be run) and 127 (not found).",
+    .examples = "stint run -- ./app input.txt\n"
+                "stint run -o profile.json -o report.html -- ./app\n"
+                "stint run --openmp -- ./solver\n"
+                "stint run --trace timeline.json -- ./app\n"
+                "stint run --every 60s -o 'server-%t.json' -- ./server",
+    .options = (const struct option_group[]){{"Options", run_options, 0},
+                                             {"Zones without a rebuild", tap_options, AT(recording.taps)},
+                                             {"View options", view_options, AT(view)},
+                                             {0}},
+    .settings_size = sizeof(struct run_settings),
+    .stops_at_operand = true,
+    .failure_status = EXIT_RUN_FAILED,
+    .run = run_once,
+    .release = release,
+};

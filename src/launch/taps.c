@@ -1,0 +1,3 @@
+#include "launch/taps.h"
+
+const struct option_spec tap_options[] = {{0}};

@@ -1,0 +1,148 @@
+#include "launch/trace.h"
+
+#include "record/walk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* A thread that does nothing but zones fills its ring in 3 ms. */
+enum { IDLE_PAUSE_NS = 1000000, BUSY_PAUSE_NS = 1, COUNTER_PERIOD_NS = 10000000 };
+
+struct followed_counter {
+    const struct node *node;
+    int64_t tally;
+};
+
+/* Counting is too cheap to leave events, so a thread's counters are looked at now and then. */
+struct followed_thread {
+    const struct thread *thread;
+    const struct node *newest_node;
+    ARRAY(struct followed_counter) counters;
+    uint64_t latest_ticks;
+};
+
+int trace_spool_open(struct trace_spool **spool, struct arena *arena, const char *path, struct error *error) {
+    char name[PATH_MAX];
+    const char *slash = strrchr(path, '/');
+    bool is_device = strncmp(path, "/dev/", 5) == 0;
+    snprintf(name, sizeof name, "%.*s.stint-XXXXXX", is_device ? (int)strlen(P_tmpdir "/") : slash ? (int)(slash + 1 - path) : 0,
+             is_device ? P_tmpdir "/" : path);
+    int file = mkostemp(name, O_CLOEXEC);
+    if (file < 0)
+        return error_system(error, errno, "cannot write %s", path);
+    unlink(name);
+    *spool = malloc(sizeof **spool);
+    if (!*spool) {
+        close(file);
+        return error_no_memory(error);
+    }
+    **spool = (struct trace_spool){.arena = arena, .file = file};
+    return 0;
+}
+
+static void spool_events(struct trace_spool *spool, struct trace_block block, const struct trace_event *events) {
+    struct iovec parts[] = {{&block, sizeof block}, {(void *)events, block.count * sizeof *events}};
+    ssize_t size = (ssize_t)(parts[0].iov_len + parts[1].iov_len);
+    if (pwritev(spool->file, parts, COUNT_OF(parts), spool->whole_bytes) == size)
+        spool->whole_bytes += size;
+    else
+        spool->unspooled += block.count;
+}
+
+/* Takes a part at a time, so that the thread has room again sooner. */
+static uint64_t drain_ring(struct trace_spool *spool, struct trace_block block, struct followed_thread *followed) {
+    struct trace_ring *ring = (struct trace_ring *)arena_view(spool->arena, followed->thread->ring_offset, sizeof *ring);
+    uint64_t taken = ring ? LOAD(ring->taken) : 0, waiting = ring ? LOAD(ring->written) - taken : 0;
+    if (waiting > TRACE_RING_EVENTS)
+        return 0;
+    for (uint64_t end = taken + waiting; taken != end; taken += block.count) {
+        uint64_t room = TRACE_RING_EVENTS / 8 - taken % (TRACE_RING_EVENTS / 8);
+        block.count = (uint32_t)(end - taken < room ? end - taken : room);
+        const struct trace_event *events = &ring->events[taken % TRACE_RING_EVENTS];
+        spool_events(spool, block, events);
+        followed->latest_ticks = events[block.count - 1].start;
+        STORE(ring->taken, taken + block.count);
+    }
+    return waiting;
+}
+
+static void sample_counters(struct trace_spool *spool, struct walk *walk, struct trace_block block,
+                            struct followed_thread *followed) {
+    const struct thread *thread = followed->thread;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, thread, followed->newest_node));) {
+        if (node->kind == KIND_COUNTER && !ARRAY_PUSH(&followed->counters, (struct followed_counter){node, 0}))
+            break;
+        followed->newest_node = node;
+    }
+    uint64_t now = thread->clock_kind == CLOCK_KIND_COUNTER     ? counter_read()
+                   : thread->clock_kind == CLOCK_KIND_MONOTONIC ? clock_read_ns(CLOCK_MONOTONIC)
+                                                                : followed->latest_ticks;
+    block.count = 1;
+    for (size_t i = 0; i < followed->counters.count; i++) {
+        struct followed_counter *counter = &followed->counters.items[i];
+        int64_t tally = LOAD(counter->node->head.tally);
+        struct trace_event added = {now, (uint64_t)tally - (uint64_t)counter->tally,
+                                    arena_offset_of(spool->arena, counter->node)};
+        if (added.end)
+            spool_events(spool, block, &added);
+        counter->tally = tally;
+    }
+}
+
+static bool follows_thread(const void *followed, const void *thread) {
+    return ((const struct followed_thread *)followed)->thread == thread;
+}
+
+static struct followed_thread *follow(struct trace_spool *spool, const struct thread *thread) {
+    uint64_t hash = hash_combine(0, (uintptr_t)thread);
+    struct followed_thread *followed = hash_set_find(&spool->followed, hash, follows_thread, thread);
+    if (followed)
+        return followed;
+    followed = pool_allocate(&spool->pool, sizeof *followed);
+    if (!followed || hash_set_add(&spool->followed, hash, followed) < 0)
+        return NULL;
+    followed->thread = thread;
+    return followed;
+}
+
+double trace_spool_drain(struct trace_spool *spool) {
+    uint64_t now = clock_read_ns(CLOCK_MONOTONIC), most = 0;
+    bool counters_due = now >= spool->counters_due_ns;
+    if (counters_due)
+        spool->counters_due_ns = now + COUNTER_PERIOD_NS;
+    struct walk walk = {.arena = spool->arena};
+    for (const struct process_record *process = NULL; (process = walk_next_process(&walk, process));) {
+        for (const struct thread *thread = NULL; (thread = walk_next_thread(&walk, process, thread));) {
+            struct trace_block block = {arena_offset_of(spool->arena, process), arena_offset_of(spool->arena, thread), 0};
+            struct followed_thread *followed = follow(spool, thread);
+            uint64_t taken = followed ? drain_ring(spool, block, followed) : 0;
+            most = taken > most ? taken : most;
+            if (followed && counters_due)
+                sample_counters(spool, &walk, block, followed);
+        }
+    }
+    walk_free(&walk);
+    return most > TRACE_RING_EVENTS / 2 ? BUSY_PAUSE_NS : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4 : IDLE_PAUSE_NS;
+}
+
+void trace_spool_finish(struct trace_spool *spool) {
+    spool->counters_due_ns = 0;
+    trace_spool_drain(spool);
+}
+
+void trace_spool_close(struct trace_spool *spool) {
+    if (!spool)
+        return;
+    for (size_t i = 0; i < spool->followed.capacity; i++)
+        if (spool->followed.slots[i].item)
+            free(((struct followed_thread *)spool->followed.slots[i].item)->counters.items);
+    hash_set_free(&spool->followed);
+    pool_free(&spool->pool);
+    close(spool->file);
+    free(spool);
+}

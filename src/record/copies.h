@@ -1,0 +1,8 @@
+/* A process may hold the library several times: static, shared, inside a plug-in or a tap. */
+#ifndef STINT_RECORD_COPIES_H
+#define STINT_RECORD_COPIES_H
+
+/* The recorder of the copy that was loaded first. That copy and this one then stay loaded for good. */
+struct recorder *copies_find_recorder(void);
+
+#endif

@@ -1,0 +1,285 @@
+#include "record/gather.h"
+
+#include "record/phases.h"
+#include "record/reading.h"
+
+#include <math.h>
+#include <string.h>
+
+#define OUTSIDE_PATH "(outside zones)"
+
+/* What fencing a call of a few nanoseconds may add to it or hide, as a standard deviation. */
+#define HOT_DOUBT_NS 0.75
+
+struct past_reading {
+    const struct node *node;
+    uint32_t resets;
+    struct reading reading;
+};
+
+static uint64_t pointer_hash(const void *one, const void *other) {
+    return hash_combine((uintptr_t)one, (uintptr_t)other);
+}
+
+static bool is_same_node(const void *item, const void *node) {
+    return item == node;
+}
+
+static bool is_reading_of_node(const void *past, const void *node) {
+    return ((const struct past_reading *)past)->node == node;
+}
+
+static bool is_at_same_place(const void *item, const void *key) {
+    const struct series *one = item, *other = key;
+    return one->labels == other->labels && one->path == other->path;
+}
+
+void snapshot_history_free(struct snapshot_history *history) {
+    for (size_t i = 0; i < history->readings.capacity; i++) {
+        struct past_reading *past = history->readings.slots[i].item;
+        if (past)
+            distribution_free(&past->reading.measures.distribution);
+    }
+    hash_set_free(&history->readings);
+    pool_free(&history->pool);
+}
+
+static bool is_open(const struct gathering *gathering, const struct node *node) {
+    return hash_set_find(&gathering->open_nodes, pointer_hash(node, NULL), is_same_node, node);
+}
+
+/* Swaps `reading` for what is new in it. */
+static int keep_only_change(struct gathering *gathering, const struct node *node, struct reading *reading) {
+    struct snapshot_history *history = gathering->request->history;
+    struct past_reading *past = hash_set_find(&history->readings, pointer_hash(node, NULL), is_reading_of_node, node);
+    if (!past) {
+        past = pool_allocate(&history->pool, sizeof *past);
+        if (!past || hash_set_add(&history->readings, pointer_hash(node, NULL), past) < 0)
+            return -ENOMEM;
+    }
+    uint32_t resets = LOAD(gathering->thread->resets);
+    bool was_reset = past->resets != resets ||
+                     past->reading.measures.distribution.moments.count > reading->measures.distribution.moments.count;
+    struct reading change = {0};
+    int status = reading_since(&change, reading, was_reset ? &(struct reading){0} : &past->reading);
+    distribution_free(&past->reading.measures.distribution);
+    *past = (struct past_reading){node, resets, *reading};
+    *reading = change;
+    return status;
+}
+
+static const struct zone *as_zone(struct gathering *gathering, const struct node *node) {
+    bool is_zone = node && kind_is_zone(node->kind);
+    return is_zone ? arena_view(gathering->walk.arena, arena_offset_of(gathering->walk.arena, node), sizeof(struct zone))
+                   : NULL;
+}
+
+/* A counter holds a skipped call's part until that call ends; a hot zone's tally has the calls that never ended. */
+static int64_t settled_tally(struct gathering *gathering, const struct node *node, uint32_t kind, int64_t tally) {
+    const struct zone *owner = kind == KIND_COUNTER ? as_zone(gathering, walk_parent(&gathering->walk, node)) : NULL;
+    if (owner && LOAD(owner->skips_left))
+        return LOAD(((const struct counter *)node)->kept);
+    if (kind == KIND_HOT)
+        return (int64_t)((uint64_t)tally - LOAD(node->abandoned) - is_open(gathering, node));
+    return tally;
+}
+
+static struct reading read_node(struct gathering *gathering, const struct node *node, uint32_t kind) {
+    struct reading reading;
+    struct walk *walk = &gathering->walk;
+    walk_fail(walk, reading_take(&reading, walk->arena, arena_offset_of(walk->arena, node), kind));
+    if (walk->status == 0)
+        reading.tally = settled_tally(gathering, node, kind, reading.tally);
+    if (walk->status == 0 && gathering->request->history)
+        walk_fail(walk, keep_only_change(gathering, node, &reading));
+    return reading;
+}
+
+static struct series *series_at(struct gathering *gathering, const struct path *path, const struct metric *metric) {
+    struct profile *profile = gathering->walk.profile;
+    if (gathering->walk.status < 0)
+        return NULL;
+    struct series *series =
+        profile_series(profile, gathering->labels, path ? path : profile_path(profile, NULL, OUTSIDE_PATH, NULL), metric);
+    if (!series)
+        walk_fail(&gathering->walk, -ENOMEM);
+    else if (gathering->thread->role == THREAD_MARKS)
+        series->outside_total = true;
+    return series;
+}
+
+static struct series *zone_series(const struct gathering *gathering, const struct label_set *labels,
+                                  const struct path *path) {
+    return hash_set_find(&gathering->zone_series, pointer_hash(labels, path), is_at_same_place,
+                         &(struct series){.labels = labels, .path = path});
+}
+
+static void clip_nested(struct measures *measures) {
+    if (measures->nested.high > measures->distribution.moments.sum.high)
+        measures->nested = measures->distribution.moments.sum;
+    if (measures->nested.high < 0)
+        measures->nested = wide_of(0);
+}
+
+static void add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
+    struct walk *walk = &gathering->walk;
+    if (gathering->request->open_zones != OPEN_ZONES_IGNORED)
+        measures->open = LOAD(node->abandoned) + is_open(gathering, node);
+    clip_nested(measures);
+    bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
+    struct series *series = is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
+    if (series) {
+        series->outside_total |= node->kind == KIND_SPAN;
+        walk_fail(walk, measures_merge(&series->measures, measures));
+        if (!zone_series(gathering, series->labels, series->path))
+            walk_fail(walk, hash_set_add(&gathering->zone_series, pointer_hash(series->labels, series->path), series));
+    }
+    distribution_free(&measures->distribution);
+}
+
+/* The nearest zone that this thread was really in, which under stint_adopt is not the one that the path shows. */
+static const struct node *enclosing_zone(struct walk *walk, const struct node *node) {
+    while ((node = walk_parent(walk, node)) && !kind_is_zone(node->kind))
+        continue;
+    return node;
+}
+
+static const struct node *chance_sample_of(struct gathering *gathering, const struct node *hot) {
+    const struct zone *zone = as_zone(gathering, hot);
+    return zone ? walk_node(&gathering->walk, LOAD(zone->sample)) : NULL;
+}
+
+/* An estimate is not in its parent's `inner`, so it is taken off the parent's self time here. */
+static void gather_hot(struct gathering *gathering, const struct node *node, const struct reading *certain) {
+    struct walk *walk = &gathering->walk;
+    const struct node *sample = chance_sample_of(gathering, node);
+    struct reading by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct reading){0};
+    const struct zone *outer = as_zone(gathering, enclosing_zone(walk, node));
+    struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
+    struct measures measures = {0}, *outer_measures = around ? &around->measures : NULL;
+    bool holds_all_calls = around && outer->node.kind != KIND_HOT && !is_open(gathering, &outer->node) &&
+                           !LOAD(outer->node.abandoned) && !LOAD(outer->skipped) && !gathering->request->history;
+    struct hot_reading hot = {
+        .certain = certain,
+        .by_chance = &by_chance,
+        .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
+        .tick_ns = gathering->tick_ns,
+        .doubt_ns = gathering->process->clock_kind == CLOCK_KIND_REPLACED ? 0 : HOT_DOUBT_NS,
+        .most_ns = holds_all_calls ? outer_measures->distribution.moments.sum.high : INFINITY,
+    };
+    if (walk->status == 0)
+        walk_fail(walk, reading_estimate(&measures, &hot));
+    if (around) {
+        double counted = (double)outer_measures->distribution.moments.count;
+        double share = holds_all_calls ? 1 : counted / fmax(1, counted + (double)LOAD(outer->skipped));
+        outer_measures->nested = wide_add(outer_measures->nested, wide_of(measures.distribution.moments.sum.high * share));
+    }
+    add_zone(gathering, node, &measures);
+    distribution_free(&by_chance.measures.distribution);
+}
+
+/* A counter and a value may have one name, but cannot be one series. */
+static const struct metric *metric_of(struct gathering *gathering, const struct node *node, struct metric like) {
+    like.name = walk_text(&gathering->walk, node->name);
+    if (!like.name) {
+        walk_fail(&gathering->walk, -EBADMSG);
+        return NULL;
+    }
+    const struct metric *metric = profile_metric(gathering->walk.profile, &like);
+    if (!metric || metric->better == like.better)
+        return metric;
+    like.unit = like.better == BETTER_NEITHER ? "value" : "count";
+    return profile_metric(gathering->walk.profile, &like);
+}
+
+/* What other threads counted during a phase is in their own rows too, so it is not summed further up. */
+static void gather_counter(struct gathering *gathering, const struct node *node, int64_t tally) {
+    const struct metric *metric = metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
+    struct wide amount = wide_of_integer(tally < 0 ? -(uint64_t)tally : (uint64_t)tally);
+    amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
+    const struct path *own = walk_path(&gathering->walk, node), *path = own;
+    do {
+        struct series *series = series_at(gathering, path, metric);
+        if (!series)
+            return;
+        struct measures *measures = &series->measures;
+        measures->distribution.flags = TOTALS_ONLY;
+        measures->distribution.moments.sum = wide_add(measures->distribution.moments.sum, amount);
+        if (path != own || node->kind == KIND_WINDOW)
+            measures->nested = wide_add(measures->nested, amount);
+    } while (node->kind == KIND_COUNTER && path && (path = path->parent));
+}
+
+static void take_cpu_off_outer_phase(struct gathering *gathering, const struct node *node, const struct metric *cpu,
+                                     struct wide sum) {
+    struct walk *walk = &gathering->walk;
+    const struct node *outer = walk_parent(walk, node);
+    while (outer && (outer = walk_parent(walk, outer)) && outer->kind != KIND_PHASE)
+        continue;
+    const struct series *timed = outer ? zone_series(gathering, gathering->labels, walk_path(walk, outer)) : NULL;
+    struct series *series =
+        timed && timed->measures.distribution.moments.count ? series_at(gathering, timed->path, cpu) : NULL;
+    if (series)
+        series->measures.nested = wide_add(series->measures.nested, sum);
+}
+
+static void gather_value(struct gathering *gathering, const struct node *node, const struct reading *reading) {
+    struct walk *walk = &gathering->walk;
+    struct metric like = {.unit = node->kind == KIND_TIME_VALUE    ? UNIT_TIME
+                                  : node->kind == KIND_BYTES_VALUE ? UNIT_BYTES
+                                                                   : UNIT_NONE,
+                          .better = node->kind == KIND_VALUE ? BETTER_NEITHER : BETTER_LOWER};
+    struct series *series = series_at(gathering, walk_path(walk, node), metric_of(gathering, node, like));
+    if (!series)
+        return;
+    struct measures measures = {0};
+    walk_fail(walk, reading_convert(&measures, reading, 1));
+    walk_fail(walk, measures_merge(&series->measures, &measures));
+    if (node->kind == KIND_TIME_VALUE && strcmp(series->metric->name, CPU_METRIC) == 0)
+        take_cpu_off_outer_phase(gathering, node, series->metric, measures.distribution.moments.sum);
+    distribution_free(&measures.distribution);
+}
+
+static void gather_node(struct gathering *gathering, const struct node *node) {
+    uint32_t kind = LOAD(node->kind);
+    if (kind < KIND_COUNTER || kind == KIND_HOT_SAMPLE)
+        return;
+    struct reading reading = read_node(gathering, node, kind);
+    if (kind == KIND_HOT) {
+        gather_hot(gathering, node, &reading);
+    } else if (kind_is_zone(kind)) {
+        struct measures measures = {0};
+        walk_fail(&gathering->walk, reading_convert(&measures, &reading, gathering->tick_ns));
+        add_zone(gathering, node, &measures);
+    } else if (kind_is_value(kind) && reading.measures.distribution.moments.count) {
+        gather_value(gathering, node, &reading);
+    } else if (reading.tally) {
+        gather_counter(gathering, node, reading.tally);
+    }
+    distribution_free(&reading.measures.distribution);
+}
+
+void gather_thread(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    const struct node *node = walk_current(walk, gathering->process, gathering->thread);
+    for (; node; node = walk_parent(walk, node))
+        walk_fail(walk, hash_set_add(&gathering->open_nodes, pointer_hash(node, NULL), (void *)node));
+    while ((node = walk_next_node(walk, gathering->thread, node)))
+        gather_node(gathering, node);
+    hash_set_free(&gathering->open_nodes);
+}
+
+/* A counter's count is its zone's calls, so that its mean is for each call. */
+void gather_finish(struct gathering *gathering, size_t first) {
+    struct profile *profile = gathering->walk.profile;
+    for (size_t i = first; i < profile->series.count; i++) {
+        struct series *series = profile->series.items[i];
+        if (series->measures.distribution.flags & TOTALS_ONLY) {
+            const struct series *zone = zone_series(gathering, series->labels, series->path);
+            series->measures.distribution.moments.count = zone ? zone->measures.distribution.moments.count : 0;
+        } else if (series->measures.nested.high != 0) {
+            clip_nested(&series->measures);
+        }
+    }
+    hash_set_free(&gathering->zone_series);
+}

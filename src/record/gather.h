@@ -1,0 +1,24 @@
+/* One thread's nodes as series: the part of a snapshot that knows each kind of node. */
+#ifndef STINT_RECORD_GATHER_H
+#define STINT_RECORD_GATHER_H
+
+#include "record/snapshot.h"
+#include "record/walk.h"
+
+struct gathering {
+    struct walk walk;
+    const struct snapshot_request *request;
+    const struct process_record *process;
+    const struct thread *thread;
+    const struct label_set *labels;
+    double tick_ns;
+    struct hash_set open_nodes; /* of this thread */
+    struct hash_set zone_series;
+};
+
+/* Failures go to walk.status. */
+void gather_thread(struct gathering *gathering);
+/* Settles the series from index `first` on, once all threads have added to them. */
+void gather_finish(struct gathering *gathering, size_t first);
+
+#endif

@@ -1,0 +1,64 @@
+#include "record/guards.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+enum { WRITE_SIGNAL_COUNT = 2, YIELDS_BEFORE_SLEEP = 16 };
+
+/* Sleeping lets a holder of lower priority run. The bare system call is no cancellation point. */
+static void lock_wait(unsigned attempt) {
+    int saved_errno = errno;
+    if (attempt < YIELDS_BEFORE_SLEEP)
+        sched_yield();
+    else
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000}, NULL);
+    errno = saved_errno;
+}
+
+bool lock_take(struct lock *lock) {
+    uintptr_t self = (uintptr_t)pthread_self();
+    for (unsigned attempt = 0;; attempt++) {
+        uintptr_t holder = 0;
+        if (__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+            return true;
+        if (holder == self)
+            return false;
+        lock_wait(attempt);
+    }
+}
+
+void lock_release(struct lock *lock) {
+    __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
+}
+
+struct shelter shelter_enter(void) {
+    struct shelter shelter = {.saved_errno = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter.cancel_state);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < WRITE_SIGNAL_COUNT; i++)
+        sigaddset(&blocked, write_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &shelter.mask);
+    sigpending(&shelter.pending);
+    return shelter;
+}
+
+void shelter_leave(struct shelter *shelter) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < WRITE_SIGNAL_COUNT; i++) {
+        if (!sigismember(&pending, write_signals[i]) || sigismember(&shelter->pending, write_signals[i]))
+            continue;
+        sigset_t ours;
+        sigemptyset(&ours);
+        sigaddset(&ours, write_signals[i]);
+        sigtimedwait(&ours, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &shelter->mask, NULL);
+    pthread_setcancelstate(shelter->cancel_state, NULL);
+    errno = shelter->saved_errno;
+}

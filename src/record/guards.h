@@ -1,0 +1,29 @@
+/* What keeps the recorder from harming the program that it runs in. */
+#ifndef STINT_RECORD_GUARDS_H
+#define STINT_RECORD_GUARDS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zeros is free. It knows its holder, so a zone in a signal handler or in malloc is refused, not deadlocked. */
+struct lock {
+    uintptr_t holder;
+};
+
+/* False if this thread holds it already. */
+bool lock_take(struct lock *lock);
+void lock_release(struct lock *lock);
+
+struct shelter {
+    int saved_errno, cancel_state;
+    sigset_t mask, pending;
+};
+
+/* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. */
+#define SHELTERED struct shelter shelter __attribute__((cleanup(shelter_leave), unused)) = shelter_enter()
+
+struct shelter shelter_enter(void);
+void shelter_leave(struct shelter *shelter);
+
+#endif

@@ -1,0 +1,143 @@
+#include "record/names.h"
+
+#include "base/hash.h"
+#include "record/recorder.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* Outside the arena, so that a forked child has its own. An outgrown table stays mapped for threads still in it. */
+struct name_table {
+    size_t mask;
+    const struct name *slots[];
+};
+
+enum { FIRST_NAME_SLOTS = 256 };
+
+struct name_query {
+    const struct name_key *key;
+    const char *text;
+    size_t length;
+    uint64_t hash;
+};
+
+static inline struct name_query name_query_of(const struct name_key *key) {
+    struct name_query query = {.key = key, .text = key->text ? key->text : "(null)"};
+    query.length = strnlen(query.text, NAME_LENGTH_LIMIT);
+    query.hash = hash_bytes(query.text, query.length) + key->kind;
+    if (key->detail || key->address)
+        query.hash = hash_combine(hash_combine(query.hash, key->address), recorder_offset(key->detail));
+    return query;
+}
+
+static inline const struct name *name_find(const struct name_query *query) {
+    const struct name_table *table = LOAD(recorder->names);
+    if (!table)
+        return NULL;
+    for (size_t slot = query->hash;; slot++) {
+        const struct name *name = LOAD(table->slots[slot & table->mask]);
+        if (!name || (name->hash == query->hash && name->length == query->length && name->kind == query->key->kind &&
+                      name->address == query->key->address && name->detail == recorder_offset(query->key->detail) &&
+                      memcmp(name->text, query->text, query->length) == 0))
+            return name;
+    }
+}
+
+static void name_table_insert(struct name_table *table, const struct name *name) {
+    size_t slot = name->hash;
+    while (table->slots[slot & table->mask])
+        slot++;
+    STORE(table->slots[slot & table->mask], name);
+}
+
+static bool name_table_make_room(void) {
+    const struct name_table *old = recorder->names;
+    if (old && recorder->name_count < old->mask / 2)
+        return true;
+    size_t slots = old ? (old->mask + 1) * 2 : FIRST_NAME_SLOTS;
+    int saved_errno = errno;
+    struct name_table *table = mmap(NULL, sizeof *table + slots * sizeof *table->slots, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    errno = saved_errno;
+    if (table == MAP_FAILED)
+        return false;
+    table->mask = slots - 1;
+    for (size_t slot = 0; old && slot <= old->mask; slot++)
+        if (old->slots[slot])
+            name_table_insert(table, old->slots[slot]);
+    STORE(recorder->names, table);
+    return true;
+}
+
+const struct name *name_add_locked(const struct name_key *key) {
+    struct name_query query = name_query_of(key);
+    const struct name *known = name_find(&query);
+    if (known)
+        return known;
+    const struct name *file = key->file ? name_add_locked(&(struct name_key){.text = key->file}) : NULL;
+    struct name *name =
+        name_table_make_room() ? arena_allocate(&recorder->arena, sizeof *name + query.length + 1) : NULL;
+    if (!name)
+        return NULL;
+    *name = (struct name){.hash = query.hash,
+                          .address = key->address,
+                          .id = ++recorder->name_count,
+                          .kind = key->kind,
+                          .detail = recorder_offset(key->detail),
+                          .file = recorder_offset(file),
+                          .line = key->line,
+                          .length = (uint32_t)query.length};
+    memcpy(name->text, query.text, query.length);
+    name_table_insert(recorder->names, name);
+    return name;
+}
+
+const struct name *name_intern(const struct name_key *key) {
+    struct name_query query = name_query_of(key);
+    const struct name *name = name_find(&query);
+    if (UNLIKELY(!name) && lock_take(&recorder->lock)) {
+        name = name_add_locked(key);
+        lock_release(&recorder->lock);
+    }
+    return name;
+}
+
+__attribute__((flatten)) const struct name *name_of(enum name_kind kind, const char *text) {
+    return name_intern(&(struct name_key){.kind = kind, .text = text});
+}
+
+const struct name *name_of_site(enum name_kind kind, struct stint_site *site) {
+    const struct name *name = LOAD(site->interned);
+    if (name)
+        return name;
+    name = name_intern(&(struct name_key){.kind = kind, .text = site->name, .file = site->file, .line = site->line});
+    if (name) {
+        STORE(site->interned, name);
+        STORE(site->id, name->id);
+    }
+    return name;
+}
+
+void label_set_locked(const char *key, const char *value) {
+    arena_offset key_name = recorder_offset(name_add_locked(&(struct name_key){.text = key}));
+    arena_offset value_name = value ? recorder_offset(name_add_locked(&(struct name_key){.text = value})) : 0;
+    for (size_t i = 0; key_name && i < PROCESS_LABEL_LIMIT; i++) {
+        if (recorder->labels.items[i].key && recorder->labels.items[i].key != key_name)
+            continue;
+        recorder->labels.items[i].key = key_name;
+        recorder->labels.items[i].value = value_name;
+        if (recorder->process) {
+            STORE(recorder->process->labels.items[i].value, value_name);
+            STORE(recorder->process->labels.items[i].key, key_name);
+        }
+        return;
+    }
+    recorder_complain("stint_label has no room for another key", "that label is left out");
+}
+
+void stint_label(const char *key, const char *value) {
+    if (recorder_start() && lock_take(&recorder->lock)) {
+        label_set_locked(key, value);
+        lock_release(&recorder->lock);
+    }
+}

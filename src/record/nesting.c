@@ -1,0 +1,282 @@
+#include "record/nesting.h"
+
+#include "base/hash.h"
+#include "profile/profile.h"
+#include "record/hot.h"
+#include "record/log.h"
+#include "record/names.h"
+#include "record/nodes.h"
+#include "record/phases.h"
+#include "record/ring.h"
+#include "record/samples.h"
+#include "record/threads.h"
+
+/* Zones that pile up for want of their ends leave room for later ones. */
+enum { PILE_DEPTH_LIMIT = 900, FRAME_ADDRESS_SHIFT = 16 };
+_Static_assert((int)ZONE_DEPTH_LIMIT < (int)PATH_DEPTH_LIMIT, "every zone has a path");
+
+void node_ignore_ends(struct node *node, uint32_t count) {
+    node->ignored += count;
+    node->attention |= ATTEND_IGNORED;
+}
+
+bool node_take_ignored_end(struct node *node) {
+    if (!node->ignored)
+        return false;
+    if (--node->ignored == 0)
+        node->attention &= ~(uint32_t)ATTEND_IGNORED;
+    return true;
+}
+
+static void pop_node(struct thread *thread, struct node *node, uint64_t ticks_inside) {
+    node->ignored = 0;
+    node->attention &= ~(uint32_t)ATTEND_IGNORED;
+    STORE(node->parent->inner, node->parent->inner + ticks_inside);
+    set_current_node(thread, node->parent);
+}
+
+/* The call has no duration, but its finished children still lay inside its parent. */
+static void abandon_current(struct thread *thread) {
+    struct node *node = current_node(thread);
+    uint64_t ticks_inside = 0;
+    if (node->kind == KIND_HOT) {
+        ((struct zone *)node)->timed_into = NULL;
+    } else if (kind_is_zone(node->kind)) {
+        ticks_inside = node->inner - zone_totals((struct zone *)node)->inner;
+        zone_undo_call((struct zone *)node);
+    } else {
+        ticks_inside = node->inner;
+        STORE(node->inner, 0);
+    }
+    if (kind_is_zone(node->kind))
+        STORE(node->abandoned, node->abandoned + 1);
+    pop_node(thread, node, ticks_inside);
+}
+
+void nesting_reach(struct thread *thread, const struct node *node) {
+    while (current_node(thread) != node)
+        abandon_current(thread);
+}
+
+/* Frames on different stacks, a coroutine's or a signal's, say nothing about each other. */
+static bool frames_share_thread_stack(uint64_t one, uint64_t other) {
+    SHELTERED;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return false;
+    void *lowest = NULL;
+    size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    return (one >> FRAME_ADDRESS_SHIFT) - (uintptr_t)lowest < size &&
+           (other >> FRAME_ADDRESS_SHIFT) - (uintptr_t)lowest < size;
+}
+
+/* An open block belongs to this very call, or to one further up the stack. Any other was left by longjmp. */
+static void abandon_jumped_blocks(struct thread *thread, uint64_t frame) {
+    const struct node *outermost = NULL;
+    for (const struct node *node = current_node(thread); frame && node; node = node->parent) {
+        if (!node->frame || node->frame == FRAME_UNKNOWN)
+            continue;
+        if (node->frame == frame || node->frame >> FRAME_ADDRESS_SHIFT > frame >> FRAME_ADDRESS_SHIFT)
+            break;
+        outermost = node;
+    }
+    if (outermost && frames_share_thread_stack(outermost->frame, frame))
+        nesting_reach(thread, outermost->parent);
+}
+
+/* Recursion moves the frame, so the same place in the same frame is a loop, or a second call, that skipped an end. */
+static struct node *open_twin(const struct thread *thread, const struct name *name, uint64_t origin) {
+    for (struct node *node = current_node(thread); origin && node; node = node->parent)
+        if (node->origin == origin && node_name(node) == name)
+            return node;
+    return NULL;
+}
+
+static struct node *make_zone(struct thread *thread, const struct name *name, struct call call) {
+    abandon_jumped_blocks(thread, call.frame);
+    uint64_t origin = call.frame ? hash_combine(call.frame, call.place) : 0;
+    struct node *twin = open_twin(thread, name, origin);
+    if (twin && call.is_block && twin->frame == call.frame) {
+        nesting_reach(thread, twin->parent);
+    } else if (twin && !call.is_block && current_node(thread)->depth >= PILE_DEPTH_LIMIT) {
+        /* The ends may yet come, as when a loop walks a deep tree. */
+        node_ignore_ends(twin->parent, current_node(thread)->depth - twin->parent->depth);
+        nesting_reach(thread, twin->parent);
+    }
+    struct node *parent = current_node(thread), *known = node_find_child(parent, name);
+    if (known)
+        return known;
+    if (parent->depth >= ZONE_DEPTH_LIMIT) {
+        STORE(thread->too_deep, thread->too_deep + 1);
+        return NULL;
+    }
+    struct node *node = node_child(thread, parent, name);
+    if (node) {
+        node->origin = origin;
+        STORE(node->repeats, recorder_offset(twin));
+    }
+    return node;
+}
+
+/* What begins inside a dropped zone is dropped too, rather than shown under the wrong parent. */
+static struct node *open_sink(struct thread *thread) {
+    struct node *sink = thread->sink, *parent = current_node(thread);
+    if (parent != sink) {
+        STORE(sink->parent, parent);
+        sink->depth = parent->depth >= ZONE_DEPTH_LIMIT ? parent->depth : 0;
+        set_current_node(thread, sink);
+    }
+    sink->head.tally = parent == sink ? sink->head.tally + 1 : 1;
+    return sink;
+}
+
+struct node *nesting_open(struct thread *thread, const struct name *name, struct call call) {
+    struct node *parent = current_node(thread);
+    if (thread_is_paused(thread)) {
+        if (!call.is_block)
+            node_ignore_ends(parent, 1);
+        return NULL;
+    }
+    struct node *node = name ? node_find_child(parent, name) : NULL;
+    if (!node)
+        node = name && parent != thread->sink ? make_zone(thread, name, call) : node_child(thread, parent, name);
+    if (!node)
+        return open_sink(thread);
+    if (node->kind != KIND_HOT)
+        node->frame = call.is_block ? call.frame : 0;
+    if (UNLIKELY(STINT_LOAD_(thread->head.state) & STATE_LOG_ALL) && node->kind == KIND_ZONE)
+        log_begin(node);
+    set_current_node(thread, node);
+    return node;
+}
+
+static void skip_call(struct zone *zone) {
+    struct node *node = &zone->node;
+    zone_undo_call(zone);
+    uint32_t cursor = 0;
+    for (struct node *child = NULL; (child = node_next_child(node, &cursor));)
+        if (child->kind == KIND_COUNTER)
+            STORE(child->discarded, child->head.tally - ((struct counter *)child)->kept);
+    if (node->kind == KIND_HOT)
+        STORE(node->discarded, node->discarded + 1);
+    zone->timed_into = NULL;
+    STORE(zone->skipped, zone->skipped + 1);
+    STORE(zone->skips_left, zone->skips_left - 1);
+    if (!zone->skips_left)
+        node->attention &= ~(uint32_t)ATTEND_SKIP;
+}
+
+static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t end) {
+    if ((int64_t)(end - start) >= 0)
+        return end - start;
+    STORE(thread->clock_steps, thread->clock_steps + 1);
+    return 0;
+}
+
+static void record_call(struct thread *thread, struct zone *zone, uint64_t start, uint64_t ticks) {
+    if (zone->node.attention & ATTEND_SKIP) {
+        skip_call(zone);
+    } else if (zone->node.kind == KIND_HOT) {
+        hot_finish(thread, zone, ticks);
+    } else {
+        zone_add(zone, ticks);
+        if (thread->traces)
+            ring_push(thread, &zone->node, start, start + ticks);
+    }
+}
+
+void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t end) {
+    record_call(thread, span, start, ticks_between(thread, start, end));
+}
+
+static void close_zone(struct thread *thread, struct zone *zone, uint64_t now) {
+    struct node *node = &zone->node;
+    uint64_t ticks = node->kind == KIND_HOT && !zone->timed_into ? 0 : ticks_between(thread, zone->start, now);
+    if (node->kind == KIND_PHASE)
+        phase_finish(thread, zone, ticks);
+    else if (UNLIKELY(STINT_LOAD_(thread->head.state) & STATE_LOG_ALL) && node->kind == KIND_ZONE)
+        log_end(zone, ticks, NULL);
+    record_call(thread, zone, zone->start, ticks);
+    /* The reader takes a hot zone's estimated sum off its parent. */
+    pop_node(thread, node, node->kind == KIND_HOT ? 0 : ticks);
+}
+
+void nesting_close(struct thread *thread, uint64_t now) {
+    struct node *node = current_node(thread);
+    if (kind_is_zone(node->kind))
+        close_zone(thread, (struct zone *)node, now);
+    else if (node->kind == KIND_ADOPTED || (node->kind == KIND_SINK && --node->head.tally == 0))
+        abandon_current(thread);
+}
+
+/* STINT_NEXT may have put a sibling in the place of the block's own zone. */
+bool nesting_reach_block(struct thread *thread, const struct node *node) {
+    for (const struct node *open = current_node(thread); open; open = open->parent) {
+        if (open == node || (open->parent == node->parent && open->frame && node != thread->sink)) {
+            nesting_reach(thread, open);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *latest_child_name(struct node *parent) {
+    const struct zone *latest = NULL;
+    uint32_t cursor = 0;
+    for (struct node *child = NULL; (child = node_next_child(parent, &cursor));)
+        if (kind_is_zone(child->kind) && (!latest || ((struct zone *)child)->start > latest->start))
+            latest = (struct zone *)child;
+    return latest ? node_name(&latest->node)->text : NULL;
+}
+
+static void warn_of_extra_end(struct thread *thread, struct node *open, const struct stint_site *site) {
+    if (recorder->forked && thread->role == THREAD_MAIN && open == thread->root)
+        return;
+    const char *before = site ? NULL : latest_child_name(open);
+    if (site)
+        thread_warn(thread, "extra end at %s:%u: no zone was waiting for it", site->file, site->line);
+    else if (before)
+        thread_warn(thread, "extra end: stint_end() after \"%.200s\" found no zone waiting for it", before);
+    else
+        thread_warn(thread, "extra end: stint_end() found no zone waiting for it");
+}
+
+bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct stint_site *site) {
+    if (current_node(thread)->frame)
+        abandon_jumped_blocks(thread, frame);
+    struct node *node = current_node(thread);
+    while (!node->ignored && node->kind == KIND_ADOPTED)
+        node = node->parent;
+    if (node_take_ignored_end(node))
+        return false;
+    if (node == thread->root || node->frame) {
+        warn_of_extra_end(thread, node, site);
+        return false;
+    }
+    nesting_reach(thread, node);
+    return true;
+}
+
+void nesting_close_all(struct thread *thread) {
+    while (current_node(thread) != thread->root) {
+        if (current_node(thread)->frame)
+            nesting_close(thread, thread_ticks(thread));
+        else
+            abandon_current(thread);
+    }
+    thread->root->ignored = 0;
+}
+
+void zone_restart(struct thread *thread, struct zone *zone) {
+    uint64_t reset = LOAD(recorder->reset_ticks);
+    if ((int64_t)(reset - zone->start) > 0) {
+        zone->start = reset;
+        zone->start_cpu_ns = LOAD(recorder->reset_cpu_ns);
+    }
+    if (zone->node.kind == KIND_HOT)
+        STORE(zone->node.discarded, zone->node.discarded - 1);
+    if (zone->node.kind == KIND_PHASE)
+        phase_open_windows(thread, zone);
+}

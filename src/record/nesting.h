@@ -1,0 +1,47 @@
+/* The stack of open zones, in all the cases that the fast path leaves: new nodes, limits, and ends that do not match. */
+#ifndef STINT_RECORD_NESTING_H
+#define STINT_RECORD_NESTING_H
+
+#include "record/layout.h"
+
+/* Where in the program a zone begins. */
+struct call {
+    uint64_t frame; /* STINT_FRAME_, or 0 if unknown */
+    uintptr_t place;
+    bool is_block; /* the end of its block ends it */
+};
+
+/* For a function that the program calls. */
+#define CALL_FROM(caller_frame, block) ((struct call){(caller_frame), (uintptr_t)__builtin_return_address(0), (block)})
+
+/*
+ * Makes the named child the open node, and leaves the starting of its clock to the caller. Gives NULL while recording
+ * is off, and the thread's sink when the zone is dropped. Every case still pairs with its end.
+ */
+struct node *nesting_open(struct thread *thread, const struct name *name, struct call call);
+
+/* Ends the open node at `now`, whatever its kind. */
+void nesting_close(struct thread *thread, uint64_t now);
+
+/*
+ * Each makes the zone to be ended the open node, giving up those inside it, and says whether there is one to close.
+ * `site` may be NULL.
+ */
+bool nesting_reach_block(struct thread *thread, const struct node *node);
+bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct stint_site *site);
+void nesting_reach(struct thread *thread, const struct node *node);
+
+/* Adds a call to a node of KIND_SPAN or KIND_MARK, which is never open. */
+void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t end);
+
+/* At the thread's or the program's end, which ends blocks but not zones that wait for an end by hand. */
+void nesting_close_all(struct thread *thread);
+
+/* Makes an open zone start at the latest stint_reset. */
+void zone_restart(struct thread *thread, struct zone *zone);
+
+/* The next end at this level belongs to a zone that was not recorded. */
+void node_ignore_ends(struct node *node, uint32_t count);
+bool node_take_ignored_end(struct node *node);
+
+#endif

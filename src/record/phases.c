@@ -1,0 +1,163 @@
+#include "record/phases.h"
+
+#include "record/counters.h"
+#include "record/log.h"
+#include "record/names.h"
+#include "record/nesting.h"
+#include "record/nodes.h"
+#include "record/threads.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* getrusage would give the peak of whatever program spawned this one, if that was higher. 0 if unknown. */
+static double peak_memory_bytes(void) {
+    SHELTERED;
+    char status[4096];
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t length = read(file, status, sizeof status - 1);
+    close(file);
+    status[length > 0 ? length : 0] = '\0';
+    const char *line = strstr(status, "\nVmHWM:");
+    return line ? (double)strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+static struct window *next_window(struct zone *zone, uint32_t *cursor) {
+    struct node *child = NULL;
+    while ((child = node_next_child(&zone->node, cursor)) && child->kind != KIND_WINDOW)
+        continue;
+    return (struct window *)child;
+}
+
+/* Such a counter reaches the phase's row by being summed up the tree. */
+static bool is_shown_under(const struct node *node, const struct zone *phase) {
+    while (node && node->name != phase->node.name)
+        node = node_shown_parent(node);
+    return node != NULL;
+}
+
+static void add_counters_to_windows(struct thread *thread, struct zone *zone, int64_t sign) {
+    for (const struct counter *counter = LOAD(recorder->newest_counter); counter; counter = counter->older) {
+        int64_t tally = sign * LOAD(counter->node.head.tally);
+        struct window *window = tally ? (struct window *)node_child(thread, &zone->node, counter->window_name) : NULL;
+        if (window) {
+            window->all += tally;
+            window->foreign += is_shown_under(&counter->node, zone) ? 0 : tally;
+        }
+    }
+}
+
+static void empty_windows(struct zone *zone) {
+    uint32_t cursor = 0;
+    for (struct window *window = NULL; (window = next_window(zone, &cursor));)
+        window->all = window->foreign = 0;
+}
+
+void phase_open_windows(struct thread *thread, struct zone *phase) {
+    empty_windows(phase);
+    add_counters_to_windows(thread, phase, -1);
+}
+
+static void record_process_figures(struct thread *thread, struct zone *zone, uint64_t ticks, uint64_t cpu_ns) {
+    struct process_figures figures = {(double)cpu_ns, peak_memory_bytes()};
+    node_add_value(thread, &zone->node, name_of(KIND_TIME_VALUE, CPU_METRIC), figures.cpu_ns);
+    if (figures.peak_bytes > 0)
+        node_add_value(thread, &zone->node, name_of(KIND_BYTES_VALUE, "max_rss"), figures.peak_bytes);
+    uint32_t cursor = 0;
+    for (struct window *window = NULL; !(zone->node.attention & ATTEND_SKIP) && (window = next_window(zone, &cursor));)
+        STORE(window->node.head.tally, window->node.head.tally + window->foreign);
+    log_end(zone, ticks, &figures);
+}
+
+void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks) {
+    uint64_t cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - phase->start_cpu_ns;
+    add_counters_to_windows(thread, phase, 1);
+    record_process_figures(thread, phase, ticks, cpu_ns);
+}
+
+static struct stint_node *phase_open(struct thread *thread, const struct name *name, struct call call) {
+    struct node *node = nesting_open(thread, name, call);
+    if (node && node != thread->sink) {
+        struct zone *phase = (struct zone *)node;
+        log_begin(node);
+        phase_open_windows(thread, phase);
+        phase->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+        phase->start = thread_ticks(thread);
+    }
+    return (struct stint_node *)node;
+}
+
+struct stint_node *stint_enter_phase_v1(struct stint_site *site, uint64_t frame) {
+    struct thread *thread = thread_self();
+    return thread ? phase_open(thread, name_of_site(KIND_PHASE, site), CALL_FROM(frame, true)) : NULL;
+}
+
+void stint_phase_begin(const char *name) {
+    struct thread *thread = thread_self();
+    if (thread)
+        phase_open(thread, name_of(KIND_PHASE, name), CALL_FROM(STINT_FRAME_, false));
+}
+
+void stint_phase_end(const char *name) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    uint64_t now = thread_ticks(thread);
+    struct node *open = current_node(thread);
+    if (node_take_ignored_end(open))
+        return;
+    const struct name *wanted = name_of(KIND_PHASE, name);
+    while (open && open != thread->sink && (!wanted || node_name(open) != wanted || open->frame))
+        open = open->parent;
+    if (open) {
+        nesting_reach(thread, open);
+        nesting_close(thread, now);
+    } else if (!recorder->forked || current_node(thread) != thread->root) {
+        thread_warn(thread, "extra end: stint_phase_end(\"%.200s\") found no open phase of that name",
+                    wanted ? wanted->text : "");
+    }
+}
+
+/* The windows under the marks' root remember where the counters stood at the previous mark. */
+static void close_mark_windows(struct thread *marks, struct zone *mark) {
+    empty_windows(mark);
+    add_counters_to_windows(marks, mark, 1);
+    uint32_t cursor = 0;
+    for (struct window *window = NULL; (window = next_window(mark, &cursor));) {
+        struct window *previous = (struct window *)node_child(marks, marks->root, node_name(&window->node));
+        window->all = window->foreign = previous ? window->all - previous->all : 0;
+        if (previous)
+            previous->all += window->all;
+    }
+}
+
+static void record_mark(struct thread *marks, const char *text) {
+    uint64_t now = recorder_ticks(), cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    thread_catch_up(marks);
+    struct zone *mark = (struct zone *)node_child(marks, marks->root, name_of(KIND_MARK, text));
+    if (mark) {
+        close_mark_windows(marks, mark);
+        record_process_figures(marks, mark, now - recorder->mark_ticks, cpu_ns - recorder->mark_cpu_ns);
+        node_add_value(marks, &mark->node, name_of(KIND_TIME_VALUE, "time_since_start"),
+                       (double)(now - recorder->start_ticks) * recorder_tick_ns());
+        node_add_value(marks, &mark->node, name_of(KIND_TIME_VALUE, "cpu_since_start"),
+                       (double)(cpu_ns - recorder->start_cpu_ns));
+        span_add(marks, mark, recorder->mark_ticks, now);
+    }
+    recorder->mark_ticks = now;
+    recorder->mark_cpu_ns = cpu_ns;
+}
+
+void stint_mark(const char *text) {
+    if (!thread_recording() || !lock_take(&recorder->marks_lock))
+        return;
+    if (!recorder->marks)
+        recorder->marks = thread_create_detached(THREAD_MARKS);
+    if (recorder->marks)
+        record_mark(recorder->marks, text);
+    lock_release(&recorder->marks_lock);
+}

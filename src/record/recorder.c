@@ -1,0 +1,229 @@
+/* The recorder's life: its start, its variables, fork and exit. */
+#include "record/recorder.h"
+
+#include "base/host.h"
+#include "base/text.h"
+#include "record/copies.h"
+#include "record/names.h"
+#include "record/results.h"
+#include "record/threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define OWNER_VARIABLE "STINT_OUTPUT_OWNER" /* PID:STINT_OUTPUT, by which a child knows that the name is taken */
+
+struct recorder *recorder;
+
+void recorder_complain(const char *cause, const char *consequence) {
+    SHELTERED;
+    struct text line = {.stream = stderr};
+    text_add(&line, "stint: ");
+    text_add_printable(&line, cause);
+    text_printf(&line, "; %s\n", consequence);
+    text_finish(&line);
+}
+
+uint64_t recorder_ticks(void) {
+    if (recorder->clock_kind == CLOCK_KIND_COUNTER)
+        return counter_read();
+    return recorder->clock_kind == CLOCK_KIND_MONOTONIC ? clock_read_ns(CLOCK_MONOTONIC) : recorder->replaced_clock();
+}
+
+double recorder_tick_ns(void) {
+    return recorder->clock_kind == CLOCK_KIND_COUNTER ? counter_tick_ns(recorder->origin) : 1;
+}
+
+/* NULL if it is unset or empty, and in a setuid program. */
+static const char *variable(const char *name) {
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool variable_is(const char *name, const char *wanted) {
+    const char *value = variable(name);
+    return value && strcasecmp(value, wanted) == 0;
+}
+
+/* A copy, because the program may change its environment. */
+static const char *kept_variable(const char *name) {
+    const char *value = variable(name);
+    const struct name *copy = value ? name_add_locked(&(struct name_key){.text = value}) : NULL;
+    return copy ? copy->text : NULL;
+}
+
+static bool join_reader(void) {
+    const char *setting = variable(ARENA_VARIABLE);
+    char *path = NULL;
+    uint64_t token = setting ? strtoull(setting, &path, 16) : 0;
+    if (!setting || *path != ':' || arena_open(&recorder->arena, path + 1, true) < 0)
+        return false;
+    if (recorder->arena.header->token == token)
+        return true;
+    arena_close(&recorder->arena);
+    return false;
+}
+
+static bool open_arena(void) {
+    recorder->has_reader = join_reader();
+    if (recorder->has_reader)
+        return true;
+    if (variable_is("STINT", "live")) {
+        int result = arena_create_shared(&recorder->arena, 0, &recorder->live_file);
+        if (result == 0)
+            return true;
+        recorder_complain(strerror(-result), "there is no shared memory, so `stint top` cannot attach");
+    }
+    int result = arena_create_private(&recorder->arena);
+    if (result < 0)
+        recorder_complain(strerror(-result), "nothing is recorded");
+    return result == 0;
+}
+
+static void claim_output(void) {
+    recorder->output_owner = getpid();
+    const char *claim = variable(OWNER_VARIABLE);
+    char *claimed = NULL;
+    long owner = claim ? strtol(claim, &claimed, 10) : 0;
+    if (claim && *claimed == ':' && strcmp(claimed + 1, recorder->output) == 0) {
+        recorder->output_owner = (pid_t)owner;
+        return;
+    }
+    char ours[NAME_LENGTH_LIMIT + 32];
+    snprintf(ours, sizeof ours, "%ld:%s", (long)getpid(), recorder->output);
+    setenv(OWNER_VARIABLE, ours, 1);
+}
+
+static void read_variables(void) {
+    bool counter = !variable_is("STINT_CLOCK", "monotonic") && counter_is_trusted();
+    recorder->clock_kind = counter ? CLOCK_KIND_COUNTER : CLOCK_KIND_MONOTONIC;
+
+    const char *skip = variable("STINT_SKIP");
+    if (skip && skip[strspn(skip, "0123456789")] == '\0')
+        recorder->skip = strtoull(skip, NULL, 10);
+    else if (skip)
+        recorder_complain("STINT_SKIP is not a whole number", "no call is left out");
+
+    if (variable("STINT_LOG") && !variable_is("STINT_LOG", "0"))
+        recorder->log = stderr;
+    if (variable_is("STINT_LOG", "all"))
+        recorder->thread_state |= STATE_LOG_ALL;
+
+    recorder->view = kept_variable("STINT_VIEW");
+    recorder->output = kept_variable("STINT_OUTPUT");
+    if (recorder->output)
+        claim_output();
+
+    char rank[24];
+    snprintf(rank, sizeof rank, "%ld", host_rank());
+    if (rank[0] != '-')
+        label_set_locked("rank", rank);
+}
+
+static void start_clocks(void) {
+    recorder->start_cpu_ns = recorder->mark_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    recorder->start_ticks = recorder->mark_ticks = recorder_ticks();
+}
+
+static bool locked_for_fork;
+
+static void before_fork(void) {
+    if (lock_take(&recorder->lock))
+        locked_for_fork = true;
+    threads_prepare_fork();
+}
+
+static void after_fork(void) {
+    if (locked_for_fork) {
+        locked_for_fork = false;
+        lock_release(&recorder->lock);
+    }
+}
+
+/* The child keeps the names, which its call sites know, and starts a process record of its own. */
+static void after_fork_in_child(void) {
+    after_fork();
+    recorder->marks_lock = (struct lock){0};
+    start_clocks();
+    threads_forget_parent();
+}
+
+static bool set_up(void) {
+    if (variable_is("STINT", "off") || variable_is("STINT", "0") || !open_arena())
+        return false;
+    recorder->origin = clock_point_now();
+    read_variables();
+    start_clocks();
+    if (pthread_key_create(&recorder->thread_key, thread_retire) == 0 &&
+        pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0)
+        return true;
+    recorder_complain("the process has no room for one more thread key or fork handler", "nothing is recorded");
+    return false;
+}
+
+static void find_recorder(void) {
+    recorder = copies_find_recorder();
+}
+
+/* `entered` stops a zone inside malloc, which the loader and libc call from here, from starting again. */
+static bool start_this_copy(void) {
+    static pthread_once_t found = PTHREAD_ONCE_INIT;
+    static STINT_THREAD_LOCAL_ volatile bool entered;
+    if (entered)
+        return false;
+    entered = true;
+    SHELTERED;
+    pthread_once(&found, find_recorder);
+    bool locked = lock_take(&recorder->lock);
+    if (locked) {
+        if (!recorder->started)
+            recorder->off = !set_up();
+        recorder->started = true;
+        lock_release(&recorder->lock);
+    }
+    entered = false;
+    return locked;
+}
+
+bool recorder_start(void) {
+    static bool started;
+    if (UNLIKELY(!LOAD(started))) {
+        if (!start_this_copy())
+            return false;
+        STORE(started, true);
+    }
+    if (recorder->off)
+        thread_turn_off();
+    return !recorder->off;
+}
+
+/* Early, so that the arena is joined before the program drops its privileges or clears its environment. */
+__attribute__((constructor(101))) static void copy_arrives(void) {
+    recorder_start();
+    __atomic_fetch_add(&recorder->copies, 1, __ATOMIC_RELAXED);
+}
+
+/* Later than atexit handlers and the program's own destructors, whose zones therefore count. */
+__attribute__((destructor(101))) static void copy_leaves(void) {
+    if (__atomic_sub_fetch(&recorder->copies, 1, __ATOMIC_ACQ_REL) != 0 || recorder->off || !LOAD(recorder->process))
+        return;
+    thread_end_at_exit();
+    STORE(recorder->process->exited, 1);
+    results_show_at_exit();
+}
+
+int stint_set_clock(uint64_t (*nanoseconds)(void)) {
+    if (!nanoseconds)
+        return -EINVAL;
+    if (!recorder_start())
+        return 0;
+    if (LOAD(recorder->process))
+        return -EBUSY;
+    recorder->replaced_clock = nanoseconds;
+    recorder->clock_kind = CLOCK_KIND_REPLACED;
+    start_clocks();
+    return 0;
+}

@@ -1,0 +1,70 @@
+/* The process's one recorder, which all copies of the library share. */
+#ifndef STINT_RECORD_RECORDER_H
+#define STINT_RECORD_RECORDER_H
+
+#include "record/arena.h"
+#include "record/guards.h"
+
+#include <pthread.h>
+
+struct recorder {
+    struct lock lock; /* for whatever makes a record; never taken on the hot path */
+    uint32_t started, off;
+    uint32_t copies; /* of the library, that have yet to reach their destructor */
+    struct arena arena;
+    bool has_reader; /* `stint run` made the arena, and reports */
+    bool forked;     /* so the main thread may end zones that its parent began */
+    int live_file;
+
+    uint32_t clock_kind;
+    uint64_t (*replaced_clock)(void);
+    struct clock_point origin;
+    uint64_t start_ticks, start_cpu_ns;
+
+    uint64_t skip;
+    FILE *log;
+    const char *output, *view; /* NULL where the variable is not set */
+    pid_t output_owner;        /* any other process adds a suffix to the file's name */
+
+    struct name_table *names;
+    uint32_t name_count;
+    struct process_labels labels;
+
+    struct process_record *process; /* NULL until a thread records */
+    pthread_key_t thread_key;
+    uint32_t thread_state; /* the bits that all threads have */
+    uint32_t thread_count, finished_count;
+    struct thread *newest_thread, *free_threads;
+    struct counter *newest_counter;
+    uint64_t reset_ticks, reset_cpu_ns;
+
+    struct lock marks_lock;
+    struct thread *marks;
+    uint64_t mark_ticks, mark_cpu_ns;
+};
+
+/* Valid once recorder_start has returned true. */
+extern struct recorder *recorder;
+
+/* Starts it if need be. False under STINT=off, if there is no arena, or when called from within its own start. */
+bool recorder_start(void);
+
+uint64_t recorder_ticks(void);
+double recorder_tick_ns(void);
+
+/* Prints a line on standard error. */
+void recorder_complain(const char *cause, const char *consequence);
+
+static inline void *recorder_at(arena_offset offset) {
+    return arena_at(&recorder->arena, offset);
+}
+
+static inline arena_offset recorder_offset(const void *record) {
+    return arena_offset_of(&recorder->arena, record);
+}
+
+static inline void recorder_count_drop(void) {
+    __atomic_fetch_add(&recorder->arena.header->dropped, 1, __ATOMIC_RELAXED);
+}
+
+#endif

@@ -1,0 +1,152 @@
+#include "record/results.h"
+
+#include "base/output_file.h"
+#include "record/file_pattern.h"
+#include "record/recorder.h"
+#include "record/snapshot.h"
+#include "table/present.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static int take_profile(struct profile *profile, enum open_zones open_zones, struct error *error) {
+    struct run *run = profile_add_run(profile, &(struct run){.source = "zones", .program = program_invocation_name});
+    const struct label_set *labels = run ? profile_labels(profile, NULL, &(struct label){"run", run->id}, 1) : NULL;
+    if (!labels)
+        return error_no_memory(error);
+    const struct process_record *process = recorder_start() ? LOAD(recorder->process) : NULL;
+    if (!process)
+        return 0;
+    struct snapshot_request request = {&recorder->arena, process, labels, run, NULL, open_zones, recorder_tick_ns()};
+    return snapshot_take(&request, profile) < 0 ? error_no_memory(error) : 0;
+}
+
+static int save_profile(const char *pattern, bool is_child, const struct view *view, const struct profile *profile,
+                        struct error *error) {
+    struct text apart = {0}, path = {0};
+    file_pattern_set_apart(&apart, pattern, is_child && !strstr(pattern, "%p") ? "-%p" : "");
+    int status = apart.failure ? error_no_memory(error) : output_path_expand(&path, text_string(&apart), program_invocation_short_name, getpid(), error);
+    if (status == 0)
+        status = present_file(text_string(&path), view_format_of_path(pattern), view, profile, error);
+    text_finish(&apart);
+    text_finish(&path);
+    return status;
+}
+
+int stint_report(FILE *stream, const char *options) {
+    SHELTERED;
+    struct profile profile = {0};
+    struct view view = {0};
+    struct error error;
+    int status = view_parse(&view, options, &error);
+    if (status == 0)
+        status = take_profile(&profile, OPEN_ZONES_COUNTED, &error);
+    if (status == 0 && recorder_start())
+        status = present_profile(stream ? stream : stderr, &view, &profile, &error);
+    if (status < 0)
+        recorder_complain(error.message, "stint_report failed");
+    view_free(&view);
+    profile_free(&profile);
+    return status;
+}
+
+int stint_save(const char *path) {
+    SHELTERED;
+    struct profile profile = {0};
+    struct error error;
+    int status = path ? take_profile(&profile, OPEN_ZONES_COUNTED, &error) : -EINVAL;
+    if (status == 0 && recorder_start())
+        status = save_profile(path, false, &(struct view){0}, &profile, &error);
+    profile_free(&profile);
+    return status;
+}
+
+static struct row *find_zone_row(const struct table *table, const char *zone) {
+    struct row *found = NULL;
+    struct text path = {0};
+    for (size_t i = 0; !found && i < table->rows.count; i++) {
+        struct row *row = table->rows.items[i];
+        text_clear(&path);
+        if (row->metric->main)
+            path_write(&path, row->path);
+        if (row->metric->main && strcmp(table->view->flat ? row->path->name : text_string(&path), zone) == 0)
+            found = row;
+    }
+    text_finish(&path);
+    return found;
+}
+
+static int read_stats(struct stint_stats *stats, const struct profile *profile, const char *options, const char *zone) {
+    struct view view = {0};
+    struct table table = {0};
+    struct error error;
+    int status = view_parse(&view, options, &error);
+    if (status == 0)
+        status = table_build(&table, &view, profile, &error);
+    struct row *row = status == 0 ? find_zone_row(&table, zone) : NULL;
+    if (row) {
+        *stats = (struct stint_stats){.count = row->measures.distribution.moments.count, .items = row_value(row, "items")};
+        const char *names[] = {"sum", "self", "min", "max", "mean", "sd", "median", "p90", "p99", "per_item", "error"};
+        double *times[] = {&stats->sum,    &stats->self, &stats->min, &stats->max,      &stats->mean, &stats->sd,
+                           &stats->median, &stats->p90,  &stats->p99, &stats->per_item, &stats->error};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            *times[i] = row_value(row, names[i]) / NS_PER_SECOND;
+    }
+    table_free(&table);
+    view_free(&view);
+    return status == 0 && !row ? -ENOENT : status;
+}
+
+int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
+    if (!zone || !stats)
+        return -EINVAL;
+    SHELTERED;
+    struct profile profile = {0};
+    struct stint_stats found = {0};
+    struct error error;
+    int status = take_profile(&profile, OPEN_ZONES_COUNTED, &error);
+    if (status == 0)
+        status = strchr(zone, ';') ? read_stats(&found, &profile, "--by none", zone) : -ENOENT;
+    if (status == -ENOENT)
+        status = read_stats(&found, &profile, "--by none --flat", zone);
+    memset(stats, 0, size);
+    memcpy(stats, &found, size < sizeof found ? size : sizeof found);
+    profile_free(&profile);
+    return status;
+}
+
+/* Whatever fails, the figures still reach the user: in the default view, on standard error. */
+static void show_profile_at_exit(const struct profile *profile) {
+    struct view view = {0};
+    struct error error;
+    int status = view_parse(&view, recorder->view, &error);
+    if (status < 0) {
+        recorder_complain(error.message, "STINT_VIEW is ignored");
+        view_free(&view);
+        view = (struct view){0};
+    }
+    status = recorder->output ? save_profile(recorder->output, getpid() != recorder->output_owner, &view, profile, &error)
+                              : present_profile(stderr, &view, profile, &error);
+    if (status == 0 && recorder->output && view.outputs.count)
+        status = present_profile(NULL, &view, profile, &error);
+    if (status < 0) {
+        recorder_complain(error.message, "the table follows");
+        present_profile(stderr, &(struct view){0}, profile, &error);
+    }
+    view_free(&view);
+}
+
+void results_show_at_exit(void) {
+    bool reader_reports = recorder->has_reader && !LOAD(recorder->arena.header->closed);
+    if (recorder->output ? strcasecmp(recorder->output, "none") == 0 : reader_reports)
+        return;
+    SHELTERED;
+    struct profile profile = {0};
+    struct error error;
+    if (take_profile(&profile, OPEN_ZONES_NAMED, &error) < 0)
+        recorder_complain(error.message, "there is no table");
+    else if (profile.series.count || profile.notes.count)
+        show_profile_at_exit(&profile);
+    profile_free(&profile);
+}

@@ -1,0 +1,135 @@
+#include "record/samples.h"
+
+#include "record/recorder.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The full bucket starts again from 0, and the carry page remembers it. */
+static bool carry_bucket(struct zone *zone, uint32_t bucket) {
+    struct carry_page *carry = recorder_at(zone->carries);
+    while (carry && carry->page != bucket / PAGE_BUCKETS)
+        carry = recorder_at(carry->next);
+    if (!carry) {
+        carry = arena_allocate(&recorder->arena, sizeof *carry);
+        if (!carry)
+            return false;
+        carry->page = bucket / PAGE_BUCKETS;
+        carry->next = zone->carries;
+        STORE(zone->carries, recorder_offset(carry));
+    }
+    STORE(carry->fills[bucket % PAGE_BUCKETS], carry->fills[bucket % PAGE_BUCKETS] + 1);
+    return true;
+}
+
+static void count_parked(struct zone *zone) {
+    uint32_t bucket = bucket_of(zone_totals(zone)->parked);
+    if (!zone->pages[bucket / PAGE_BUCKETS]) {
+        char *page = arena_allocate(&recorder->arena, PAGE_BUCKETS * sizeof(uint16_t));
+        if (!page)
+            return;
+        STORE(zone->pages[bucket / PAGE_BUCKETS], (int32_t)(page - (char *)zone));
+    }
+    uint16_t *count = zone_parked_bucket(zone);
+    if (*count < BUCKET_FULL)
+        STORE(*count, (uint16_t)(*count + 1));
+    else if (carry_bucket(zone, bucket))
+        STORE(*count, 1);
+}
+
+void zone_add(struct zone *zone, uint64_t ticks) {
+    if (zone->count) {
+        count_parked(zone);
+        zone_commit(zone, ticks);
+    } else {
+        STORE(zone->min, ticks);
+        STORE(zone->max, ticks);
+        STORE(zone->totals[1].inner, zone->node.inner);
+        STORE(zone->totals[1].items, zone->node.head.items);
+        STORE(zone->totals[1].parked, ticks);
+        STORE(zone->count, 1);
+    }
+    if (zone->node.attention & ATTEND_FIRST) {
+        tick_sums_add(&zone->first[~zone->first_count & 1], &zone->first[zone->first_count & 1], ticks);
+        STORE(zone->first_count, zone->first_count + 1);
+    }
+    zone->node.attention &= ~(uint32_t)(ATTEND_FIRST | ATTEND_EMPTY);
+}
+
+/* A reader may be looking, so memset will not do. */
+static void clear_words(void *start, size_t size) {
+    for (shared_word *word = start; size; word++, size -= sizeof *word)
+        STORE(*word, 0);
+}
+
+void zone_clear(struct zone *zone) {
+    zone->node.attention |= ATTEND_EMPTY;
+    STORE(zone->count, 0);
+    STORE(zone->first_count, 0);
+    STORE(zone->skipped, 0);
+    STORE(zone->overhead_ticks, 0);
+    clear_words(zone->totals, sizeof zone->totals);
+    clear_words(zone->first, sizeof zone->first);
+    for (size_t page = 0; page < ZONE_PAGES; page++)
+        if (zone->pages[page])
+            clear_words((char *)zone + zone->pages[page], PAGE_BUCKETS * sizeof(uint16_t));
+    for (struct carry_page *carry = recorder_at(zone->carries); carry; carry = recorder_at(carry->next))
+        clear_words(carry->fills, sizeof carry->fills);
+    zone->node.head.due = 0;
+}
+
+void zone_keep_call(struct zone *zone) {
+    STORE(zone_totals(zone)->inner, zone->node.inner);
+    STORE(zone_totals(zone)->items, zone->node.head.items);
+}
+
+void zone_undo_call(struct zone *zone) {
+    STORE(zone->node.inner, zone_totals(zone)->inner);
+    STORE(zone->node.head.items, zone_totals(zone)->items);
+}
+
+static struct value_page *value_page_for(struct value *value, uint32_t key) {
+    if (value->latest_page && value->latest_page->key == key)
+        return value->latest_page;
+    struct value_page *page = recorder_at(value->pages);
+    while (page && page->key != key)
+        page = recorder_at(page->next);
+    if (!page && (page = arena_allocate(&recorder->arena, sizeof *page))) {
+        page->key = key;
+        page->next = value->pages;
+        STORE(value->pages, recorder_offset(page));
+    }
+    return value->latest_page = page;
+}
+
+static void count_value(struct value *value, double number) {
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    uint32_t rounded = (uint32_t)((bits + (UINT64_C(1) << (VALUE_DROPPED_BITS - 1))) >> VALUE_DROPPED_BITS);
+    struct value_page *page = value_page_for(value, rounded / PAGE_BUCKETS);
+    if (!page || (uint64_t)rounded << VALUE_DROPPED_BITS != bits)
+        STORE(value->rounded, 1);
+    if (page)
+        STORE(page->counts[rounded % PAGE_BUCKETS], page->counts[rounded % PAGE_BUCKETS] + 1);
+}
+
+void value_add(struct value *value, double number) {
+    count_value(value, number);
+    const struct value_totals *old = &value->totals[value->count & 1];
+    struct value_totals totals = {
+        .sum = wide_add(old->sum, wide_of(number)),
+        .squares = wide_add(old->squares, wide_multiply(wide_of(number), wide_of(number))),
+        .min = value->count && old->min < number ? old->min : number,
+        .max = value->count && old->max > number ? old->max : number,
+    };
+    copy_words(&value->totals[~value->count & 1], &totals, sizeof totals);
+    STORE(value->count, value->count + 1);
+}
+
+void value_clear(struct value *value) {
+    STORE(value->count, 0);
+    STORE(value->rounded, 0);
+    clear_words(value->totals, sizeof value->totals);
+    for (struct value_page *page = recorder_at(value->pages); page; page = recorder_at(page->next))
+        clear_words(page->counts, sizeof page->counts);
+}

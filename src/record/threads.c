@@ -1,0 +1,219 @@
+#include "record/threads.h"
+
+#include "base/random.h"
+#include "record/names.h"
+#include "record/nesting.h"
+#include "record/nodes.h"
+#include "record/ring.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct thread unstarted_thread = {.head.state = STATE_UNSTARTED};
+static struct thread off_thread = {.head.state = STINT_OFF_};
+
+STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1 = &unstarted_thread.head;
+
+/* Each copy of the library may have its own stint_thread_v1, and all must let go of a record together. */
+struct thread_slot {
+    struct stint_thread **variable;
+    struct thread_slot *next;
+};
+
+static STINT_THREAD_LOCAL_ struct thread_slot own_slot;
+
+void thread_turn_off(void) {
+    stint_thread_v1 = &off_thread.head;
+}
+
+static void thread_let_go(struct thread_slot *slots) {
+    for (; slots; slots = slots->next)
+        *slots->variable = &unstarted_thread.head;
+}
+
+static bool process_create_locked(void) {
+    struct process_record *process = arena_allocate(&recorder->arena, sizeof *process);
+    if (!process)
+        return false;
+    *process = (struct process_record){
+        .base = (uintptr_t)recorder->arena.header,
+        .program = recorder_offset(name_add_locked(&(struct name_key){.text = program_invocation_short_name})),
+        .pid = (uint32_t)getpid(),
+        .clock_kind = recorder->clock_kind,
+        .labels = recorder->labels,
+    };
+    arena_offset *newest = &recorder->arena.header->newest_process;
+    process->older = LOAD(*newest);
+    while (!__atomic_compare_exchange_n(newest, &process->older, recorder_offset(process), true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+    STORE(recorder->process, process);
+    return true;
+}
+
+static struct thread *thread_create_locked(enum thread_role role) {
+    if (!recorder->process && !process_create_locked())
+        return NULL;
+    struct thread *thread = arena_allocate(&recorder->arena, sizeof *thread);
+    if (!thread || !(thread->root = node_create_locked(thread, KIND_ROOT)) ||
+        !(thread->sink = node_create_locked(thread, KIND_SINK)))
+        return NULL;
+    thread->head = (struct stint_thread){.current = &thread->root->head, .state = recorder->thread_state};
+    thread->clock_kind = recorder->clock_kind;
+    thread->root_offset = recorder_offset(thread->root);
+    thread->role = role;
+    thread->number = role == THREAD_OTHER ? ++recorder->thread_count : 0;
+    thread->random = recorder->clock_kind == CLOCK_KIND_REPLACED ? thread->number : counter_read();
+    ring_create(thread);
+    STORE(*(recorder->newest_thread ? &recorder->newest_thread->next : &recorder->process->first_thread),
+          recorder_offset(thread));
+    return recorder->newest_thread = thread;
+}
+
+struct thread *thread_create_detached(enum thread_role role) {
+    if (!lock_take(&recorder->lock))
+        return NULL;
+    struct thread *thread = thread_create_locked(role);
+    lock_release(&recorder->lock);
+    return thread;
+}
+
+/* A new thread adds to a finished one's tree, so pooling takes no merge and memory stays flat. */
+static struct thread *thread_reuse_locked(void) {
+    struct thread *thread = recorder->free_threads;
+    recorder->free_threads = thread->next_free;
+    thread->exit_rounds = 0;
+    STORE(thread->role, THREAD_POOLED);
+    STORE(thread->finished, 0);
+    for (struct node *node = thread->root; node; node = recorder_at(node->next))
+        node_arm(node);
+    return thread;
+}
+
+static struct thread *thread_attach(void) {
+    if (!recorder_start())
+        return NULL;
+    struct thread *thread = pthread_getspecific(recorder->thread_key);
+    if (!thread && lock_take(&recorder->lock)) {
+        int saved_errno = errno;
+        bool is_main = syscall(SYS_gettid) == getpid();
+        thread = recorder->free_threads && !is_main ? thread_reuse_locked()
+                                                    : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
+        pthread_setspecific(recorder->thread_key, thread);
+        errno = saved_errno;
+        lock_release(&recorder->lock);
+    }
+    if (!thread) {
+        recorder_count_drop();
+        return NULL;
+    }
+    own_slot = (struct thread_slot){.variable = &stint_thread_v1, .next = thread->slots};
+    thread->slots = &own_slot;
+    stint_thread_v1 = &thread->head;
+    return thread;
+}
+
+void thread_catch_up(struct thread *thread) {
+    if (!(LOAD(thread->head.state) & STATE_RESET_DUE))
+        return;
+    for (struct node *node = thread->root; node; node = recorder_at(node->next))
+        node_clear(node);
+    for (struct node *open = current_node(thread); open; open = open->parent)
+        if (kind_is_zone(open->kind))
+            zone_restart(thread, (struct zone *)open);
+    STORE(thread->too_deep, 0);
+    STORE(thread->resets, thread->resets + 1);
+    __atomic_fetch_and(&thread->head.state, ~(uint32_t)STATE_RESET_DUE, __ATOMIC_RELEASE);
+}
+
+struct thread *thread_prepare(void) {
+    struct thread *thread = thread_unchecked();
+    if (thread == &unstarted_thread)
+        thread = thread_attach();
+    if (!thread || thread == &off_thread)
+        return NULL;
+    thread_catch_up(thread);
+    return thread;
+}
+
+void thread_retire(void *record) {
+    struct thread *thread = record;
+    /* Waiting a round lets zones in the thread's other destructors count. */
+    if (thread->exit_rounds++ == 0 && pthread_setspecific(recorder->thread_key, thread) == 0)
+        return;
+    thread_catch_up(thread);
+    nesting_close_all(thread);
+    thread_let_go(thread->slots);
+    thread->slots = NULL;
+    STORE(thread->finished, 1);
+    if (!lock_take(&recorder->lock))
+        return;
+    if (thread->role == THREAD_POOLED || ++recorder->finished_count > KEPT_THREAD_LIMIT) {
+        thread->next_free = recorder->free_threads;
+        recorder->free_threads = thread;
+    }
+    lock_release(&recorder->lock);
+}
+
+void thread_end_at_exit(void) {
+    struct thread *thread = pthread_getspecific(recorder->thread_key);
+    if (thread) {
+        thread_catch_up(thread);
+        nesting_close_all(thread);
+    }
+}
+
+/*
+ * In a shared arena the parent goes on writing its record while the child starts, so the child does not read it. It
+ * need only know the copies' variables, which it has from before the fork.
+ */
+static struct thread_slot *slots_at_fork;
+
+void threads_prepare_fork(void) {
+    const struct thread *thread = pthread_getspecific(recorder->thread_key);
+    slots_at_fork = thread ? thread->slots : NULL;
+}
+
+void threads_forget_parent(void) {
+    thread_let_go(slots_at_fork);
+    pthread_setspecific(recorder->thread_key, NULL);
+    recorder->forked = true;
+    recorder->process = NULL;
+    recorder->newest_thread = recorder->free_threads = recorder->marks = NULL;
+    recorder->newest_counter = NULL;
+    recorder->thread_count = recorder->finished_count = 0;
+}
+
+static void threads_change_state(uint32_t set, uint32_t clear) {
+    if (!lock_take(&recorder->lock))
+        return;
+    recorder->thread_state = (recorder->thread_state | (set & ~(uint32_t)STATE_RESET_DUE)) & ~clear;
+    struct thread *thread = recorder->process ? recorder_at(recorder->process->first_thread) : NULL;
+    for (; thread; thread = recorder_at(thread->next)) {
+        __atomic_fetch_or(&thread->head.state, set, __ATOMIC_RELEASE);
+        __atomic_fetch_and(&thread->head.state, ~clear, __ATOMIC_RELEASE);
+    }
+    lock_release(&recorder->lock);
+}
+
+void stint_enable(int on) {
+    if (recorder_start())
+        threads_change_state(on ? 0 : STATE_PAUSED, on ? STATE_PAUSED : 0);
+}
+
+/* Only a thread itself may write its nodes, so each clears them at its next call. */
+void stint_reset(void) {
+    if (!recorder_start())
+        return;
+    STORE(recorder->reset_cpu_ns, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+    STORE(recorder->reset_ticks, recorder_ticks());
+    threads_change_state(STATE_RESET_DUE, 0);
+    if (thread_unchecked() != &unstarted_thread)
+        thread_catch_up(thread_unchecked());
+}
+
+void stint_thread_name(const char *name) {
+    struct thread *thread = thread_self();
+    if (thread)
+        STORE(thread->name, recorder_offset(name_of(KIND_TEXT, name)));
+}

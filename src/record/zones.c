@@ -1,0 +1,167 @@
+/* What the zone macros call. */
+#include "record/zones.h"
+
+#include "record/names.h"
+#include "record/nesting.h"
+#include "record/ring.h"
+#include "record/threads.h"
+
+#define SLOW_PATH static __attribute__((noinline))
+
+static struct stint_node *start_clock(const struct thread *thread, struct node *node) {
+    if (node && node != thread->sink)
+        ((struct zone *)node)->start = thread_ticks(thread);
+    return node ? &node->head : NULL;
+}
+
+SLOW_PATH struct stint_node *begin_slowly(struct stint_site *site, uint64_t frame, uintptr_t place, bool is_block) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return NULL;
+    struct call call = {frame, place, is_block};
+    return start_clock(thread, nesting_open(thread, name_of_site(KIND_ZONE, site), call));
+}
+
+FAST_PATH struct stint_node *begin_at_site(struct stint_site *site, uint64_t frame, bool is_block) {
+    struct thread *thread = thread_unchecked();
+    struct stint_node *child = NULL;
+    if (UNLIKELY(!thread_is_plain(thread) || !stint_find_child_(thread->head.current, site, &child)))
+        return begin_slowly(site, frame, (uintptr_t)__builtin_return_address(0), is_block);
+    zone_push(thread, (struct zone *)child, is_block ? frame : 0);
+    ((struct zone *)child)->start = counter_read();
+    return child;
+}
+
+struct stint_node *stint_enter_v1(struct stint_site *site, uint64_t frame) {
+    return begin_at_site(site, frame, true);
+}
+
+void stint_begin_v1(struct stint_site *site, uint64_t frame) {
+    begin_at_site(site, frame, false);
+}
+
+void stint_begin(const char *name) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    const struct name *interned = name_of(KIND_ZONE, name);
+    struct node *node = interned && thread_is_plain(thread) ? node_find_child(current_node(thread), interned) : NULL;
+    if (node)
+        zone_push(thread, (struct zone *)node, 0);
+    else
+        node = nesting_open(thread, interned, CALL_FROM(STINT_FRAME_, false));
+    start_clock(thread, node);
+}
+
+SLOW_PATH void trace_zone(struct thread *thread, const struct zone *zone, uint64_t now) {
+    ring_push(thread, &zone->node, zone->start, now);
+}
+
+FAST_PATH void close_open_zone(struct thread *thread, struct zone *zone) {
+    uint64_t now = counter_read();
+    if (UNLIKELY(!zone_try_finish(zone, now))) {
+        nesting_close(thread, now);
+        return;
+    }
+    set_current_node(thread, zone->node.parent);
+    if (UNLIKELY(thread->traces))
+        trace_zone(thread, zone, now);
+}
+
+SLOW_PATH void leave_slowly(struct stint_node *node) {
+    uint64_t now = recorder_ticks();
+    struct thread *thread = thread_self();
+    if (thread && nesting_reach_block(thread, (struct node *)node))
+        nesting_close(thread, now);
+}
+
+void stint_leave_v1(struct stint_node *node) {
+    struct thread *thread = thread_unchecked();
+    if (UNLIKELY(!thread_is_plain(thread) || thread->head.current != node))
+        leave_slowly(node);
+    else
+        close_open_zone(thread, (struct zone *)node);
+}
+
+SLOW_PATH void end_slowly(const struct stint_site *site, uint64_t frame) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    uint64_t now = thread_ticks(thread);
+    if (nesting_reach_manual(thread, frame, site))
+        nesting_close(thread, now);
+}
+
+FAST_PATH bool ends_plainly(const struct thread *thread) {
+    return thread_is_plain(thread) && !UNLIKELY(current_node(thread)->frame | current_node(thread)->attention);
+}
+
+void stint_end_v1(struct stint_site *site, uint64_t frame) {
+    struct thread *thread = thread_unchecked();
+    if (ends_plainly(thread))
+        close_open_zone(thread, (struct zone *)current_node(thread));
+    else
+        end_slowly(site, frame);
+}
+
+void stint_end(void) {
+    struct thread *thread = thread_unchecked();
+    if (ends_plainly(thread))
+        close_open_zone(thread, (struct zone *)current_node(thread));
+    else
+        end_slowly(NULL, STINT_FRAME_);
+}
+
+/* After a block's zone, the sibling ends with that block. With no zone of this call to end, it only begins one. */
+SLOW_PATH void next_slowly(struct stint_site *site, struct call call, uint64_t now) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return;
+    now = now ? now : thread_ticks(thread);
+    const struct node *open = current_node(thread);
+    call.is_block = open->frame == call.frame && !open->ignored;
+    if (call.is_block || nesting_reach_manual(thread, call.frame, site))
+        nesting_close(thread, now);
+    struct node *node = nesting_open(thread, name_of_site(KIND_ZONE, site), call);
+    if (node && node != thread->sink)
+        ((struct zone *)node)->start = now;
+}
+
+void stint_next_v1(struct stint_site *site, uint64_t frame) {
+    struct thread *thread = thread_unchecked();
+    struct zone *zone = (struct zone *)current_node(thread);
+    struct stint_node *sibling = NULL;
+    uint64_t now = 0;
+    if (UNLIKELY(!ends_plainly(thread) || !stint_find_child_(&zone->node.parent->head, site, &sibling) ||
+                 !zone_try_finish(zone, now = counter_read()))) {
+        next_slowly(site, CALL_FROM(frame, false), now);
+        return;
+    }
+    uint64_t start = zone->start;
+    ((struct zone *)sibling)->start = now;
+    zone_push(thread, (struct zone *)sibling, 0);
+    if (UNLIKELY(thread->traces))
+        ring_push(thread, &zone->node, start, now);
+}
+
+void stint_first(void) {
+    struct thread *thread = thread_recording();
+    struct node *node = thread ? current_node(thread) : NULL;
+    if (node && kind_is_zone(node->kind) && !node->ignored &&
+        (node->kind != KIND_HOT || ((struct zone *)node)->timed_into == (struct zone *)node))
+        node->attention |= ATTEND_FIRST;
+}
+
+uint64_t stint_now(void) {
+    return recorder_start() ? recorder_ticks() : 0;
+}
+
+void stint_record(const char *name, uint64_t start) {
+    struct thread *thread = thread_recording();
+    if (!thread)
+        return;
+    uint64_t now = thread_ticks(thread);
+    struct node *span = node_child(thread, current_node(thread), name_of(KIND_SPAN, name));
+    if (span)
+        span_add(thread, (struct zone *)span, start, now);
+}
