@@ -1,0 +1,198 @@
+#include "export/axis.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TICK_LIMIT = 64, TICK_LENGTH = 4, PIXELS_PER_TICK = 70, UPRIGHT_PIXELS_PER_TICK = 36 };
+
+/* A logarithmic axis that spans less has evenly spaced figures, and one that spans more has a unit on each tick. */
+#define NARROW_RATIO 4
+#define WIDE_RATIO 500
+
+static bool is_fraction(const struct axis *axis) {
+    return strcmp(axis->unit, UNIT_PERCENT) == 0 || strcmp(axis->unit, UNIT_CHANGE) == 0;
+}
+
+static double pixels_of(const struct axis *axis) {
+    return axis->options & AXIS_UPRIGHT ? axis->plot.top - axis->plot.bottom : axis->plot.right - axis->plot.left;
+}
+
+/* The nearest of 1, 2 and 5 times a power of ten, in one direction. */
+static double round_figure(double value, bool upwards) {
+    double power = exp10(floor(log10(value))), digit = value / power;
+    if (upwards)
+        return power * (digit <= 1.0001 ? 1 : digit <= 2.0001 ? 2 : digit <= 5.0001 ? 5 : 10);
+    return power * (digit >= 4.9999 ? 5 : digit >= 1.9999 ? 2 : 1);
+}
+
+/* Bytes are round in KiB or MiB. */
+static double binary_unit(const struct axis *axis, double value) {
+    bool is_bytes = axis->unit[0] == 'B' && (axis->unit[1] == '\0' || axis->unit[1] == '/');
+    return is_bytes && value >= 1000 ? pow(1024, floor(log2(value * 1.024) / 10)) : 1;
+}
+
+static void round_evenly(struct axis *axis) {
+    double ticks = fabs(pixels_of(axis)) / (axis->options & AXIS_UPRIGHT ? UPRIGHT_PIXELS_PER_TICK : PIXELS_PER_TICK);
+    double unit = binary_unit(axis, fmax(fabs(axis->low), fabs(axis->high)));
+    axis->step = unit * round_figure((axis->high - axis->low) / unit / fmax(ticks, 2) * 0.8, true);
+    if (axis->options & AXIS_WHOLE)
+        axis->step = fmax(axis->step, 1);
+    if (axis->options & AXIS_TIGHT)
+        return;
+    double low = floor(axis->low / axis->step + 1e-9) * axis->step;
+    if (low > 0 || !(axis->options & AXIS_LOGARITHMIC))
+        axis->low = low + 0.0; /* not -0 */
+    axis->high = ceil(axis->high / axis->step - 1e-9) * axis->step;
+}
+
+static double transform(const struct axis *axis, double value) {
+    return axis->options & AXIS_LOGARITHMIC ? log(value) : value;
+}
+
+void axis_cover(struct axis *axis, double low, double high) {
+    if (!(high > low + fabs(low) * 1e-6)) {
+        double margin = low == 0 ? 0 : fabs(low) * 0.1;
+        high = low == 0 ? 1 : high + margin;
+        low -= margin;
+    }
+    axis->low = low;
+    axis->high = high;
+    axis->step = 0;
+    if (!axis->ticks && (!(axis->options & AXIS_LOGARITHMIC) || high < low * NARROW_RATIO)) {
+        round_evenly(axis);
+    } else if (!axis->ticks) {
+        bool binary = binary_unit(axis, high) > 1;
+        axis->low = binary ? exp2(floor(log2(low))) : round_figure(low, false);
+        axis->high = binary ? exp2(ceil(log2(high))) : round_figure(high, true);
+    }
+    axis->origin = transform(axis, axis->low);
+    axis->factor = pixels_of(axis) / (transform(axis, axis->high) - axis->origin);
+}
+
+double axis_place(const struct axis *axis, double value) {
+    double start = axis->options & AXIS_UPRIGHT ? axis->plot.bottom : axis->plot.left;
+    return start + (transform(axis, value) - axis->origin) * axis->factor;
+}
+
+static size_t list_powers(const struct axis *axis, double *ticks) {
+    static const double multiples[] = {1, 2, 5};
+    bool binary = binary_unit(axis, axis->high) > 1;
+    double base = binary ? 2 : 10;
+    int first = (int)floor(log(axis->low) / log(base)), last = (int)ceil(log(axis->high) / log(base));
+    size_t count = 0, each = !binary && axis->high <= axis->low * 2 * WIDE_RATIO ? COUNT_OF(multiples) : 1;
+    for (int exponent = first; exponent <= last; exponent += 1 + (last - first) / 10)
+        for (size_t i = 0; i < each && count < TICK_LIMIT; i++) {
+            double value = multiples[i] * pow(base, exponent);
+            if (value >= axis->low * 0.999 && value <= axis->high * 1.001)
+                ticks[count++] = value;
+        }
+    return count;
+}
+
+static size_t list_round_ticks(const struct axis *axis, double *ticks) {
+    if (axis->step == 0)
+        return list_powers(axis, ticks);
+    double first = ceil(axis->low / axis->step - 1e-6);
+    size_t count = 0;
+    for (; count < TICK_LIMIT && first + (double)count <= axis->high / axis->step + 1e-6; count++)
+        ticks[count] = (first + (double)count) * axis->step + 0.0;
+    return count;
+}
+
+static bool has_unit_on_ticks(const struct axis *axis) {
+    return axis->options & AXIS_LOGARITHMIC && !axis->ticks && axis->high > axis->low * WIDE_RATIO;
+}
+
+/* Draws the title, and returns the size of the unit that it names. */
+static double draw_title(struct canvas *canvas, const struct axis *axis) {
+    struct text *title = canvas_phrase(canvas);
+    text_add(title, axis->name);
+    double size = is_fraction(axis) ? 0.01 : 1;
+    if (!is_fraction(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
+        text_add(title, " (");
+        size_t start = title->length;
+        size = quantity_write_scale(title, fmax(fabs(axis->low), fabs(axis->high) * 0.9), axis->unit, canvas->numbers);
+        if (title->length > start)
+            text_add_char(title, ')');
+        else if (!title->failure)
+            title->bytes[title->length -= strlen(" (")] = '\0';
+    }
+    if (axis->options & AXIS_LOGARITHMIC)
+        text_add(title, ", log scale");
+    const struct box *plot = &axis->plot;
+    if (axis->options & AXIS_UPRIGHT)
+        canvas_text(canvas, "middle turned", -(plot->top + plot->bottom) / 2, plot->left - AXIS_WIDTH + 13,
+                    text_string(title), plot->bottom - plot->top + 40);
+    else
+        canvas_text(canvas, "middle", (plot->left + plot->right) / 2, plot->bottom + 35, text_string(title),
+                    plot->right - plot->left);
+    return size;
+}
+
+static const char *tick_label(struct canvas *canvas, const struct axis *axis, double value, double size) {
+    struct text *label = canvas_phrase(canvas);
+    if (has_unit_on_ticks(axis)) {
+        size = quantity_write_scale(label, value, axis->unit, canvas->numbers);
+        label = canvas_phrase(canvas);
+    }
+    if (value != 0 && (value < 0 || strcmp(axis->unit, UNIT_CHANGE) == 0))
+        text_add(label, value < 0 ? "−" : "+");
+    double figure = fabs(value) / size, decimals = axis->step ? ceil(-log10(axis->step / size) - 1e-6) : 0;
+    if (decimals > 0 && decimals < 8 && value != 0)
+        quantity_write_fixed(label, figure, (unsigned)decimals);
+    else
+        text_printf(label, "%.8g", figure);
+    if (is_fraction(axis))
+        text_add_char(label, '%');
+    if (has_unit_on_ticks(axis)) {
+        text_add_char(label, ' ');
+        quantity_write_scale(label, value, axis->unit, canvas->numbers);
+    }
+    return text_string(label);
+}
+
+static void draw_rules(struct canvas *canvas, const struct axis *axis, const double *ticks, size_t count, bool grid) {
+    const struct box *plot = &axis->plot;
+    bool upright = axis->options & AXIS_UPRIGHT;
+    canvas_begin_path(canvas, grid ? "grid" : "axis");
+    if (!grid) {
+        canvas_step(canvas, 'M', plot->left, plot->bottom);
+        canvas_step(canvas, upright ? 'V' : 'H', plot->right, plot->top);
+    }
+    for (size_t i = 0; i < count; i++) {
+        double at = axis_place(axis, ticks[i]);
+        canvas_step(canvas, 'M', upright ? plot->left : at, upright ? at : plot->bottom);
+        canvas_step(canvas, upright ? 'H' : 'V', grid ? plot->right : plot->left - TICK_LENGTH,
+                    grid ? plot->top : plot->bottom + TICK_LENGTH);
+    }
+    canvas_end_path(canvas, NULL);
+}
+
+/* A label that would touch the one before it is left out. */
+static void draw_labels(struct canvas *canvas, const struct axis *axis, const double *ticks, size_t count) {
+    double size = draw_title(canvas, axis), free_from = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const char *label = tick_label(canvas, axis, ticks[i], size);
+        double at = axis_place(axis, ticks[i]);
+        if (axis->options & AXIS_UPRIGHT && -at - 7 >= free_from) {
+            canvas_text(canvas, "faint end", axis->plot.left - 7, at + 4, label, AXIS_WIDTH - 19);
+            free_from = -at + 8;
+        } else if (!(axis->options & AXIS_UPRIGHT) && at - canvas_measure(canvas, "", label) / 2 >= free_from) {
+            double room = 2 * fmin(at, canvas->width - at);
+            free_from = at + canvas_text(canvas, "faint middle", at, axis->plot.bottom + 17, label, room) / 2 + 6;
+        }
+    }
+}
+
+void axis_draw(struct canvas *canvas, const struct axis *axis) {
+    if (!canvas_begin_part(canvas, axis, sizeof *axis))
+        return;
+    double round_ticks[TICK_LIMIT];
+    const double *ticks = axis->ticks ? axis->ticks : round_ticks;
+    size_t count = axis->ticks ? axis->tick_count : list_round_ticks(axis, round_ticks);
+    if (axis->options & AXIS_GRID)
+        draw_rules(canvas, axis, ticks, count, true);
+    draw_rules(canvas, axis, ticks, count, false);
+    draw_labels(canvas, axis, ticks, count);
+    canvas_end_part(canvas);
+}

@@ -1,0 +1,39 @@
+/* Scales from a figure to pixels, with round ticks and a title that names the unit. */
+#ifndef STINT_EXPORT_AXIS_H
+#define STINT_EXPORT_AXIS_H
+
+#include "export/canvas.h"
+
+/* Units beside the model's: fractions, shown as 50% and as +50%. */
+#define UNIT_PERCENT "%"
+#define UNIT_CHANGE "+%"
+
+/* The room that an axis takes outside its plot. */
+enum { AXIS_WIDTH = 62, AXIS_HEIGHT = 42 };
+
+enum axis_options {
+    AXIS_UPRIGHT = 1,
+    AXIS_LOGARITHMIC = 2, /* for positive figures */
+    AXIS_WHOLE = 4,       /* no ticks between whole numbers */
+    AXIS_GRID = 8,
+    AXIS_TIGHT = 16, /* ends on the figures themselves */
+};
+
+/* Set the first four members, then call axis_cover. It has no padding, so its bytes can be the key of a part. */
+struct axis {
+    const char *name, *unit;
+    struct box plot;
+    uint64_t options;
+    const double *ticks; /* in rising order; NULL for round ones */
+    size_t tick_count;
+    double low, high;
+    double step;           /* between round ticks; 0 where they are powers */
+    double origin, factor; /* of the scale */
+};
+
+/* Spans at least `low` to `high`; unless the ticks are given, it ends on round figures. */
+void axis_cover(struct axis *axis, double low, double high);
+double axis_place(const struct axis *axis, double value);
+void axis_draw(struct canvas *canvas, const struct axis *axis);
+
+#endif

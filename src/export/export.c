@@ -1,0 +1,42 @@
+#include "export/export.h"
+
+#include "export/writers.h"
+
+#include <errno.h>
+
+static int refuse_comparison(enum view_format format, struct error *error) {
+    return error_set(error, EINVAL,
+                     "the format %s holds one profile, not a comparison; use html or svg, or stint report",
+                     view_format_name(format));
+}
+
+int export_check(const struct view *view, struct error *error) {
+    if (!view->plot)
+        return 0;
+    if (!view_uses_format(view, FORMAT_SVG))
+        return error_set(error, EINVAL, "--plot needs -o FILE.svg or --format svg");
+    return figure_check(view->plot, error);
+}
+
+int export_write(struct text *out, enum view_format format, const struct profile *profile, const struct view *view,
+                 const struct comparison *comparison, struct error *error) {
+    static subject_writer *const writers[] = {
+        [FORMAT_HTML] = page_write,     [FORMAT_SVG] = figure_write,
+        [FORMAT_FOLDED] = folded_write, [FORMAT_SPEEDSCOPE] = speedscope_write,
+        [FORMAT_PPROF] = pprof_write,   [FORMAT_HYPERFINE] = hyperfine_write,
+    };
+    if (comparison && format != FORMAT_HTML && format != FORMAT_SVG)
+        return refuse_comparison(format, error);
+    /* Pictures have no wide form, and hyperfine's lists each run. */
+    struct view own = *view;
+    own.columns.count = 0;
+    own.keep_runs = format == FORMAT_HYPERFINE;
+    struct subject subject;
+    int status = subject_build(&subject, profile, &own, comparison, error);
+    if (!status && (format == FORMAT_FOLDED || format == FORMAT_SPEEDSCOPE || format == FORMAT_PPROF))
+        status = subject_check_weights(&subject, error);
+    if (!status)
+        status = writers[format](out, &subject, error);
+    subject_free(&subject);
+    return status;
+}

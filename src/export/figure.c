@@ -1,0 +1,64 @@
+/* A picture as an SVG file of its own: on white, with no script, as a paper needs it. */
+#include "export/writers.h"
+
+#include "assets.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { FIGURE_WIDTH = 960 };
+
+static const struct plot {
+    const char *name, *description;
+    plot_drawer *draw;
+} plots[] = {
+    {"flame", "Flame graph", plot_flame},
+    {"histogram", "Histograms", plot_histograms},
+    {"threads", "Sums by thread or rank", plot_threads},
+    {"scaling", "Scaling", plot_scaling},
+    {"phases", "Stacked bars of the phases", plot_phases},
+    {"states", "OpenMP threads by state", plot_states},
+    {"slope", "Points and fitted lines", plot_slope},
+    {"change", "Changes with their intervals", plot_change},
+};
+
+static const struct plot *find_plot(const char *name, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(plots); i++)
+        if (strcmp(plots[i].name, name) == 0)
+            return &plots[i];
+    error_set(error, EINVAL,
+              "unknown plot '%s'; use flame, histogram, threads, scaling, phases, states, slope or change", name);
+    return NULL;
+}
+
+int figure_check(const char *plot, struct error *error) {
+    return find_plot(plot, error) ? 0 : -EINVAL;
+}
+
+struct canvas subject_canvas(const struct subject *subject, enum canvas_encoding encoding, double width) {
+    return (struct canvas){encoding, {subject->view->unit, subject->view->digits, true}, .width = width};
+}
+
+int figure_draw(struct text *out, const char *name, const struct subject *subject, double width, const char *preamble,
+                struct error *error) {
+    const struct plot *plot = find_plot(name, error);
+    struct canvas canvas = subject_canvas(subject, CANVAS_SVG, width);
+    int status = plot ? plot->draw(&canvas, subject, error) : -EINVAL;
+    if (!status)
+        canvas_write_svg(out, &canvas, plot->description, preamble);
+    return canvas_free(&canvas) && !status ? error_no_memory(error) : status;
+}
+
+int figure_write(struct text *out, const struct subject *subject, struct error *error) {
+    struct text preamble = {0};
+    text_printf(&preamble, "<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
+                figure_style);
+    /* Without --plot, the first that suits the subject. */
+    bool nests = subject->table.is_tree && subject->has_parts;
+    const char *const choices[] = {"change", "slope", "scaling", nests ? "flame" : "histogram", "flame"};
+    int status = -ENODATA;
+    for (size_t i = 0; status == -ENODATA && i < (subject->view->plot ? 1 : COUNT_OF(choices)); i++)
+        status = figure_draw(out, subject->view->plot ? subject->view->plot : choices[i], subject, FIGURE_WIDTH,
+                             text_string(&preamble), error);
+    return scratch_free(&preamble, status, error);
+}

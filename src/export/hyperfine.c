@@ -1,0 +1,133 @@
+/* What hyperfine's --export-json writes: a result for each command and set of parameters, in seconds. */
+#include "export/writers.h"
+#include "table/sheet_cells.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { TIMES_LIMIT = 1000000 };
+
+/* A sweep gives this prefix to a parameter that is named like one of its own labels. */
+static const char *parameter_name(const struct label *label) {
+    static const char prefix[] = "param.";
+    return strncmp(label->key, prefix, strlen(prefix)) == 0 ? label->key + strlen(prefix) : label->key;
+}
+
+/* The command as it was run: each {NAME} that a label fills in is replaced. */
+static void write_command(struct text *out, const struct row *row) {
+    struct text command = {0};
+    if (!row_is_command(row))
+        path_write(&command, row->path);
+    for (const char *at = row_is_command(row) ? row->path->name : ""; *at;) {
+        const struct label *label = row->labels->items, *end = label + row->labels->count;
+        size_t length = strcspn(at + 1, "}");
+        while (label < end && !(at[0] == '{' && at[1 + length] == '}' && strlen(parameter_name(label)) == length &&
+                                memcmp(parameter_name(label), at + 1, length) == 0))
+            label++;
+        text_add_bytes(&command, label < end ? label->value : at, label < end ? strlen(label->value) : 1);
+        at += label < end ? length + 2 : 1;
+    }
+    text_add_json(out, text_string(&command));
+    sheet_drop_scratch(out, &command);
+}
+
+static void write_seconds(struct text *out, double ns) {
+    if (isfinite(ns))
+        text_add_number(out, ns / NS_PER_SECOND);
+    else
+        text_add(out, "null");
+}
+
+static void write_figure(struct text *out, const char *key, struct row *row, const char *statistic) {
+    text_printf(out, ",\n      \"%s\": ", key);
+    write_seconds(out, row ? row_value(row, statistic) : NAN);
+}
+
+struct listing {
+    struct text *out;
+    size_t count;
+};
+
+static void write_times(void *context, const struct tally *tallies, size_t count) {
+    struct listing *listing = context;
+    for (size_t i = 0; i < count; i++)
+        for (uint64_t copy = 0; copy < tallies[i].count; copy++) {
+            text_add(listing->out, listing->count++ ? ", " : "");
+            write_seconds(listing->out, tallies[i].value);
+        }
+}
+
+static int write_samples(struct text *out, const struct row *row) {
+    const struct distribution *all = &row->measures.distribution;
+    if (all->flags || all->moments.count > TIMES_LIMIT)
+        return 0;
+    struct listing listing = {out, 0};
+    text_add(out, ",\n      \"times\": [");
+    int status = row->runs.count && row_is_command(row) ? 0 : distribution_visit(all, write_times, &listing);
+    for (size_t i = 0; !status && row_is_command(row) && i < row->runs.count; i++)
+        status = distribution_visit(&row->runs.items[i]->measures.distribution, write_times, &listing);
+    text_add_char(out, ']');
+    return status;
+}
+
+/* A sweep saves only the codes that are not 0. */
+static void write_exit_codes(struct text *out, const struct row *row) {
+    const struct row *codes = row_sibling(row, "exit_code");
+    text_add(out, ",\n      \"exit_codes\": [");
+    for (size_t i = 0, next = 0; i < row->runs.count; i++) {
+        bool failed = codes && next < codes->runs.count && codes->runs.items[next]->run == row->runs.items[i]->run;
+        text_add(out, i ? ", " : "");
+        text_add_number(out, failed ? codes->runs.items[next++]->measures.distribution.max : 0);
+    }
+    text_add_char(out, ']');
+}
+
+static void write_parameters(struct text *out, const struct label_set *labels) {
+    for (size_t i = 0; i < labels->count; i++) {
+        text_add(out, i ? ", " : ",\n      \"parameters\": {");
+        text_add_json(out, parameter_name(&labels->items[i]));
+        text_add(out, ": ");
+        text_add_json(out, labels->items[i].value);
+    }
+    text_add(out, labels->count ? "}" : "");
+}
+
+static int write_result(struct text *out, struct row *row) {
+    text_add(out, "\n    {\n      \"command\": ");
+    write_command(out, row);
+    write_figure(out, "mean", row, "mean");
+    write_figure(out, "stddev", row, "sd");
+    write_figure(out, "median", row, "median");
+    write_figure(out, "user", row_sibling(row, "user"), "mean");
+    write_figure(out, "system", row_sibling(row, "system"), "mean");
+    write_figure(out, "min", row, "min");
+    write_figure(out, "max", row, "max");
+    int status = write_samples(out, row);
+    if (row_is_command(row))
+        write_exit_codes(out, row);
+    write_parameters(out, row->labels);
+    text_add(out, "\n    }");
+    return status;
+}
+
+int hyperfine_write(struct text *out, const struct subject *subject, struct error *error) {
+    if (subject->metric && strcmp(subject->metric->unit, UNIT_TIME) != 0)
+        return error_set(error, EINVAL,
+                         "hyperfine holds only times, and the metric %s is not one; see --metric and --input-unit",
+                         subject->metric->name);
+    bool has_commands = false;
+    for (size_t i = 0; i < subject->branches.count; i++)
+        has_commands |= subject->branches.items[i]->row && row_is_command(subject->branches.items[i]->row);
+    text_add(out, "{\n  \"results\": [");
+    int status = 0;
+    for (size_t i = 0, written = 0; !status && i < subject->branches.count; i++) {
+        struct row *row = subject->branches.items[i]->row;
+        if (!row || row->measures.distribution.moments.count == 0 || (has_commands && !row_is_command(row)))
+            continue;
+        text_add(out, written++ ? "," : "");
+        status = write_result(out, row);
+    }
+    text_add(out, "\n  ]\n}\n");
+    return status ? error_system(error, -status, "cannot read the samples") : 0;
+}

@@ -1,0 +1,201 @@
+/* A row's samples on a logarithmic axis, with its percentiles, and its first calls against the later ones. */
+#include "export/plots.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { BIN_LIMIT = 60, PLOT_HEIGHT = 150, ZERO_WIDTH = 30, PANEL_LIMIT = 12, MARK_COUNT = 3, PASS_HEIGHT = 16 };
+
+struct histogram {
+    double least, least_positive, most;
+    struct axis values, counts;
+    size_t bin_count;
+    uint64_t bins[BIN_LIMIT];
+    uint64_t zeros; /* which a logarithmic axis has no place for: they stand to its left */
+};
+
+static void find_range(void *context, const struct tally *tallies, size_t count) {
+    struct histogram *histogram = context;
+    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
+        if (tally->value < histogram->least)
+            histogram->least = tally->value;
+        if (tally->value > histogram->most)
+            histogram->most = tally->value;
+        if (tally->value > 0 && tally->value < histogram->least_positive)
+            histogram->least_positive = tally->value;
+    }
+}
+
+static void fill_bins(void *context, const struct tally *tallies, size_t count) {
+    struct histogram *histogram = context;
+    const struct axis *axis = &histogram->values;
+    double bins_per_pixel = (double)histogram->bin_count / (axis->plot.right - axis->plot.left);
+    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
+        if (tally->value == 0 && axis->options & AXIS_LOGARITHMIC) {
+            histogram->zeros += tally->count;
+            continue;
+        }
+        double bin = (axis_place(axis, tally->value) - axis->plot.left) * bins_per_pixel;
+        size_t last = histogram->bin_count - 1;
+        histogram->bins[bin >= (double)last ? last : bin > 0 ? (size_t)bin : 0] += tally->count;
+    }
+}
+
+static int count_samples(struct histogram *histogram, const struct row *row, struct box plot) {
+    const struct distribution *distribution = &row->measures.distribution;
+    *histogram = (struct histogram){INFINITY, INFINITY, -INFINITY, .bin_count = BIN_LIMIT};
+    int status = distribution_visit(distribution, find_range, histogram);
+    if (status || histogram->least > histogram->most)
+        return status ? status : -ENODATA;
+    if (distribution->moments.count < 200)
+        histogram->bin_count /= 2;
+    bool logarithmic = histogram->least >= 0 && histogram->most > 0;
+    histogram->values = (struct axis){row->metric->name, row->metric->unit, plot, .options = 0};
+    if (logarithmic) {
+        histogram->values.options = AXIS_LOGARITHMIC;
+        histogram->values.plot.left += histogram->least == 0 ? ZERO_WIDTH : 0;
+    }
+    axis_cover(&histogram->values, logarithmic ? histogram->least_positive : histogram->least, histogram->most);
+    status = distribution_visit(distribution, fill_bins, histogram);
+    uint64_t tallest = histogram->zeros;
+    for (size_t i = 0; i < histogram->bin_count; i++)
+        tallest = histogram->bins[i] > tallest ? histogram->bins[i] : tallest;
+    histogram->counts = (struct axis){row->source == SOURCE_ZONES ? "calls" : "samples", UNIT_NONE, plot,
+                                      .options = AXIS_UPRIGHT | AXIS_WHOLE | AXIS_GRID};
+    axis_cover(&histogram->counts, 0, (double)tallest);
+    return status;
+}
+
+/* One slow call in a million is what the reader looks for, so no bar is too low to see. */
+static double bar_top(const struct histogram *histogram, uint64_t count) {
+    double base = histogram->counts.plot.bottom;
+    return count ? fmin(round(axis_place(&histogram->counts, (double)count)), base - 2) : base;
+}
+
+static void draw_bars(struct canvas *canvas, const struct histogram *histogram) {
+    struct box plot = histogram->values.plot;
+    double width = (plot.right - plot.left) / (double)histogram->bin_count, y = plot.bottom;
+    canvas_begin_path(canvas, "fill blue");
+    canvas_step(canvas, 'M', plot.left, y);
+    for (size_t i = 0; i <= histogram->bin_count; i++) {
+        double top = bar_top(histogram, i < histogram->bin_count ? histogram->bins[i] : 0);
+        if (top == y)
+            continue;
+        canvas_step(canvas, 'H', round(plot.left + width * (double)i), 0);
+        canvas_step(canvas, 'V', 0, y = top);
+    }
+    double zero = plot.left - ZERO_WIDTH + 2;
+    if (histogram->zeros)
+        canvas_step_box(canvas, (struct box){zero, bar_top(histogram, histogram->zeros), zero + 10, plot.bottom});
+    canvas_end_path(canvas, NULL);
+    if (histogram->zeros)
+        canvas_text(canvas, "faint middle", zero + 3, plot.bottom + 17, "0", ZERO_WIDTH);
+}
+
+static double place_value(const struct histogram *histogram, double value) {
+    const struct axis *axis = &histogram->values;
+    if (histogram->zeros && value < axis->low)
+        return value > 0 ? axis->plot.left : axis->plot.left - ZERO_WIDTH + 7;
+    return round(axis_place(axis, value < axis->low ? axis->low : value > axis->high ? axis->high : value));
+}
+
+/* Each label stands above its line, unless its neighbours or the edges push it aside. */
+static int draw_percentiles(struct canvas *canvas, const struct histogram *histogram, struct row *row) {
+    static const double fractions[MARK_COUNT] = {0.5, 0.9, 0.99};
+    static const char *const names[MARK_COUNT] = {"p50 ", "p90 ", "p99 "};
+    const struct box *plot = &histogram->counts.plot;
+    double values[MARK_COUNT], lines[MARK_COUNT], labels[MARK_COUNT];
+    double room = 84 + (canvas->numbers.digits > 3 ? 7.5 * (canvas->numbers.digits - 3) : 0);
+    int status = distribution_quantiles(&row->measures.distribution, fractions, MARK_COUNT, values);
+    size_t count = row->measures.distribution.moments.count > 1 ? MARK_COUNT : 1;
+    for (size_t i = 0; !status && i < count; i++) {
+        lines[i] = place_value(histogram, values[i]);
+        labels[i] = fmax(lines[i], i ? labels[i - 1] + room : plot->left);
+    }
+    for (size_t i = count; !status && i-- > 0;)
+        labels[i] = fmin(labels[i], i + 1 < count ? labels[i + 1] - room : canvas->width - 4 - room / 2);
+    if (status)
+        return status;
+    canvas_begin_path(canvas, "mark");
+    for (size_t i = 0; i < count; i++) {
+        canvas_step(canvas, 'M', lines[i], plot->bottom);
+        canvas_step(canvas, 'V', 0, plot->top - 2);
+        canvas_step(canvas, 'L', labels[i], plot->top - 14);
+    }
+    canvas_end_path(canvas, NULL);
+    for (size_t i = 0; i < count; i++) {
+        struct text *label = canvas_phrase(canvas);
+        text_add(label, names[i]);
+        if (row->measures.distribution.flags & (ESTIMATED_QUANTILES | ESTIMATED_SUM))
+            text_add_char(label, '~');
+        chart_write_quantity(label, canvas, values[i], row->metric->unit);
+        canvas_text(canvas, "middle", labels[i], plot->top - 18, text_string(label), room + 10);
+    }
+    return 0;
+}
+
+static void draw_pass(struct canvas *canvas, const struct histogram *histogram, const struct moments *moments,
+                      bool first, double y) {
+    double mean = moments_mean(moments), sd = moments_sd(moments), x = place_value(histogram, mean);
+    double low = sd > 0 ? place_value(histogram, mean - sd) : x, high = sd > 0 ? place_value(histogram, mean + sd) : x;
+    const struct colour *colour = &chart_colours[first ? COLOUR_VERMILION : COLOUR_BLUE];
+    if (high > low)
+        canvas_line(canvas, colour->line, low, y, high, y);
+    canvas_marker(canvas, colour->fill, first ? 3 : 0, x, y, NULL);
+    struct text *label = canvas_phrase(canvas);
+    quantity_write_count(label, moments->count);
+    text_add(label, first ? " first: " : " later: ");
+    chart_write_quantity(label, canvas, mean, histogram->values.unit);
+    double room_left = low - 8 - CHART_MARGIN, room_right = canvas->width - CHART_MARGIN - high - 8;
+    if (room_right > room_left)
+        canvas_text(canvas, "", high + 8, y + 4, text_string(label), room_right);
+    else
+        canvas_text(canvas, "end", low - 8, y + 4, text_string(label), room_left);
+}
+
+int histogram_draw(struct canvas *canvas, struct row *row, const char *heading) {
+    const struct measures *measures = &row->measures;
+    struct moments later = moments_without(&measures->distribution.moments, &measures->first);
+    bool has_passes = measures->first.count > 0 && later.count > 0;
+    struct box plot = {CHART_MARGIN + AXIS_WIDTH, 64, canvas->width - 2 * CHART_MARGIN, 64 + PLOT_HEIGHT};
+    struct histogram histogram;
+    int status = count_samples(&histogram, row, plot);
+    if (status)
+        return status;
+    if (heading)
+        chart_heading(canvas, 0, heading);
+    axis_draw(canvas, &histogram.counts);
+    draw_bars(canvas, &histogram);
+    axis_draw(canvas, &histogram.values);
+    canvas->height = plot.bottom + AXIS_HEIGHT + 4;
+    if (has_passes) {
+        draw_pass(canvas, &histogram, &measures->first, true, canvas->height + 6);
+        draw_pass(canvas, &histogram, &later, false, canvas->height + 6 + PASS_HEIGHT);
+        canvas->height += 2 * PASS_HEIGHT + 6;
+    }
+    return draw_percentiles(canvas, &histogram, row);
+}
+
+static int draw_panel(struct canvas *canvas, size_t index, void *context) {
+    struct row *row = ((struct row **)context)[index];
+    struct text heading = {0};
+    name_write_row(&heading, row->labels, row->path, 3, NULL);
+    int status = histogram_draw(canvas, row, text_string(&heading));
+    return text_finish(&heading) ? -ENOMEM : status;
+}
+
+int plot_histograms(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    struct row *rows[PANEL_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        struct row *row = subject->branches.items[i]->row;
+        const struct distribution *samples = row ? &row->measures.distribution : NULL;
+        if (samples && samples->tallies.count + samples->stored.count > 0 && count++ < PANEL_LIMIT)
+            rows[count - 1] = row;
+    }
+    if (count == 0)
+        return error_set(error, ENODATA, "no row has samples for a histogram");
+    int status = chart_panels(canvas, count, PANEL_LIMIT, draw_panel, rows);
+    return status ? error_system(error, -status, "cannot read the samples") : 0;
+}

@@ -1,0 +1,147 @@
+/* A bar for each set of labels, divided into the outermost zones that differ. */
+#include "export/plots.h"
+#include "export/stack_chart.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct phases {
+    const struct subject *subject;
+    struct stack_chart chart;
+    double *weights; /* of each path, over all bars */
+    const struct path *chosen[CHART_COLOUR_COUNT];
+};
+
+static bool is_phase(const struct branch *branch) {
+    return branch->total > 0 || (branch->row && !branch->row->outside_total && !row_is_command(branch->row));
+}
+
+static double length_of(const struct branch *branch) {
+    double length = branch->row ? row_typical(branch->row) : 0;
+    for (const struct branch *child = branch->children; child && !branch->row; child = child->sibling)
+        length += is_phase(child) ? length_of(child) : 0;
+    return fmax(length, 0);
+}
+
+/* A zone that holds everything, such as `main`, is no phase: its children are. */
+static const struct branch *whole_of(const struct branch *branch) {
+    const struct branch *only = NULL;
+    for (const struct branch *child = branch->children; child; child = child->sibling) {
+        if (is_phase(child) && only)
+            return branch;
+        only = is_phase(child) ? child : only;
+    }
+    return only && only->children ? whole_of(only) : branch;
+}
+
+/* The heaviest paths get a colour, and keep the order in which the program first met them. */
+static int choose_parts(struct phases *phases, struct canvas *canvas) {
+    const struct profile *names = &phases->subject->table.names;
+    bool *taken = calloc(names->paths.count + 1, sizeof *taken);
+    for (size_t round = 0; taken && round < CHART_COLOUR_COUNT; round++) {
+        size_t best = names->paths.count;
+        for (size_t i = 0; i < names->paths.count; i++)
+            if (!taken[i] && phases->weights[i] > phases->weights[best])
+                best = i;
+        taken[best] = true;
+    }
+    struct stack_chart *chart = &phases->chart;
+    bool failed = !taken;
+    for (size_t i = 0; !failed && i < names->paths.count; i++) {
+        if (!taken[i])
+            continue;
+        struct text *name = canvas_phrase(canvas);
+        path_write_element(name, phases->chosen[chart->part_count] = names->paths.items[i]);
+        const char *kept = pool_copy_text(&chart->pool, text_string(name), name->length);
+        chart->parts[chart->part_count] = (struct stack_part){kept, &chart_colours[chart->part_count]};
+        chart->part_count++;
+        failed = !kept;
+    }
+    chart->parts[chart->part_count++] = (struct stack_part){"other", &chart_colours[COLOUR_GREY]};
+    free(taken);
+    return failed ? -ENOMEM : 0;
+}
+
+/* What the phases leave of the zone or the command around them counts as `other`. */
+static void divide(const struct phases *phases, const struct branch *root, struct stack *stack) {
+    const struct branch *whole = whole_of(root);
+    size_t other = phases->chart.part_count - 1;
+    double rest = 0;
+    for (const struct branch *outer = whole; outer; outer = outer->parent)
+        rest = outer->row ? fmax(rest, length_of(outer)) : rest;
+    for (const struct branch *child = root->children; child; child = child->sibling)
+        rest = child->row && row_is_command(child->row) ? fmax(rest, length_of(child)) : rest;
+    for (const struct branch *child = whole->children; child; child = child->sibling) {
+        size_t part = 0;
+        while (part < other && phases->chosen[part] != child->path)
+            part++;
+        double length = is_phase(child) ? length_of(child) : 0;
+        stack->parts[part] += length;
+        rest -= length;
+    }
+    stack->parts[other] += fmax(rest, 0);
+}
+
+static bool has_phases(const struct branch *root) {
+    for (const struct branch *child = root->children; child; child = child->sibling)
+        if (is_phase(child))
+            return true;
+    return false;
+}
+
+static int add_phases(struct phases *phases, struct canvas *canvas) {
+    const struct subject *subject = phases->subject;
+    phases->weights = calloc(subject->table.names.paths.count + 1, sizeof *phases->weights);
+    if (!phases->weights)
+        return -ENOMEM;
+    for (const struct branch *root = subject->roots; root; root = root->sibling)
+        for (const struct branch *child = whole_of(root)->children; child; child = child->sibling)
+            phases->weights[child->path->index] += is_phase(child) ? length_of(child) : 0;
+    int status = choose_parts(phases, canvas);
+    for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
+        if (!has_phases(root))
+            continue;
+        struct text *name = canvas_phrase(canvas);
+        name_write_branch(name, root);
+        struct stack *stack = stack_chart_add(&phases->chart, name);
+        if (!stack)
+            return -ENOMEM;
+        divide(phases, root, stack);
+    }
+    return status;
+}
+
+/* Commands and benchmarks are no parts of a whole, so each has a bar of its own. */
+static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
+    phases->chart.parts[phases->chart.part_count++] = (struct stack_part){phases->chart.figure, chart_colours};
+    for (size_t i = 0; i < phases->subject->branches.count; i++) {
+        const struct branch *branch = phases->subject->branches.items[i];
+        if (!branch->row || branch->row->outside_total)
+            continue;
+        struct text *name = canvas_phrase(canvas);
+        name_write_row(name, branch->labels, branch->path, 2, NULL);
+        struct stack *stack = stack_chart_add(&phases->chart, name);
+        if (!stack)
+            return -ENOMEM;
+        stack->parts[0] = length_of(branch);
+    }
+    return 0;
+}
+
+int plot_phases(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    if (!subject->profile || !subject->metric)
+        return error_set(error, ENODATA, "there are no phases to draw");
+    struct phases phases = {
+        subject,
+        {subject->has_parts ? "Phases" : "Medians", subject->metric->name, subject->metric->unit, .part_count = 0},
+        .weights = NULL};
+    int status = (subject->has_parts ? add_phases : add_plain_bars)(&phases, canvas) ? error_no_memory(error) : 0;
+    if (!status && phases.chart.stacks.count == 0)
+        status = error_set(error, ENODATA, "there are no phases to draw: every row is outside the total");
+    if (!status)
+        stack_chart_draw(canvas, &phases.chart);
+    stack_chart_free(&phases.chart);
+    free(phases.weights);
+    return status;
+}

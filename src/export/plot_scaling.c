@@ -1,0 +1,287 @@
+/* Time, speedup and efficiency against a numeric label. */
+#include "export/plots.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLOT_HEIGHT = 230, PANEL_GAP = 16, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
+
+enum panel { PANEL_TIME, PANEL_SPEEDUP, PANEL_EFFICIENCY, PANEL_COUNT };
+
+struct point {
+    double x, y[PANEL_COUNT];
+    double least, most; /* of the runs */
+    double scale;       /* the ideal speedup */
+};
+
+/* The rows that differ only in the label. */
+struct line {
+    struct row *row;
+    const struct label_set *others; /* its labels, with that one blank */
+    ARRAY(struct point) points;
+    double weight;
+    size_t order;
+};
+
+struct scaling {
+    const char *label;
+    struct view view;
+    struct table table;
+    ARRAY(struct line *) lines;
+    struct hash_set index;
+    size_t shown;
+    ARRAY(double) ticks;
+    struct pool pool;
+};
+
+static bool has_two_numbers(const struct subject *subject, const char *key) {
+    double first = NAN, number;
+    for (const struct branch *root = subject->roots; root; root = root->sibling) {
+        const char *value = label_set_value(root->labels, key);
+        if (!value || !label_number(value, &number))
+            continue;
+        if (!isnan(first) && number != first)
+            return true;
+        first = number;
+    }
+    return false;
+}
+
+static const char *choose_label(const struct subject *subject) {
+    if (subject->view->speedup)
+        return has_two_numbers(subject, subject->view->speedup) ? subject->view->speedup : NULL;
+    const char *chosen = NULL;
+    for (size_t i = 0; i < subject->table.label_keys.count; i++) {
+        const char *key = subject->table.label_keys.items[i];
+        if ((!chosen || (label_counts_threads(key) && !label_counts_threads(chosen))) && !label_is_automatic(key) &&
+            has_two_numbers(subject, key))
+            chosen = key;
+    }
+    return chosen;
+}
+
+static bool line_matches(const void *item, const void *key) {
+    const struct line *line = item, *wanted = key;
+    return line->row->path == wanted->row->path && line->others == wanted->others;
+}
+
+static struct line *line_of(struct scaling *scaling, struct row *row) {
+    struct line wanted = {row,
+                          profile_labels(&scaling->table.names, row->labels, &(struct label){scaling->label, ""}, 1),
+                          .order = scaling->lines.count};
+    uint64_t hash = hash_combine(hash_combine(0, (uintptr_t)row->path), (uintptr_t)wanted.others);
+    struct line *line = hash_set_find(&scaling->index, hash, line_matches, &wanted);
+    if (line || !wanted.others || !(line = pool_allocate(&scaling->pool, sizeof *line)))
+        return line;
+    *line = wanted;
+    return ARRAY_PUSH(&scaling->lines, line) && !hash_set_add(&scaling->index, hash, line) ? line : NULL;
+}
+
+static int add_points(struct scaling *scaling, const struct metric *metric) {
+    for (size_t i = 0; i < scaling->table.rows.count; i++) {
+        struct row *row = scaling->table.rows.items[i];
+        const char *value = label_set_value(row->labels, scaling->label);
+        struct point point = {.least = NAN, .most = NAN, .scale = row->scale};
+        if (row->metric != metric || row->is_total || row->outside_total || !value || !label_number(value, &point.x))
+            continue;
+        point.y[PANEL_TIME] = row_typical(row);
+        point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
+        point.y[PANEL_EFFICIENCY] = row_value(row, "efficiency");
+        for (size_t run = 0; row->adds_up && run < row->threads.walls.count; run++) {
+            point.least = fmin(point.least, row->threads.walls.items[run]);
+            point.most = fmax(point.most, row->threads.walls.items[run]);
+        }
+        struct line *line = line_of(scaling, row);
+        if (!line || !ARRAY_PUSH(&line->points, point))
+            return -ENOMEM;
+        line->weight = fmax(line->weight, point.y[PANEL_TIME]);
+    }
+    return 0;
+}
+
+static int compare_weights(const void *left, const void *right) {
+    const struct line *one = *(struct line *const *)left, *other = *(struct line *const *)right;
+    if ((one->points.count > 1) != (other->points.count > 1))
+        return one->points.count > 1 ? -1 : 1;
+    if (one->weight != other->weight)
+        return one->weight > other->weight ? -1 : 1;
+    return one->order < other->order ? -1 : 1;
+}
+
+/* For points too, whose first member is their x. */
+static int compare_numbers(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+}
+
+static int choose_lines(struct scaling *scaling) {
+    qsort(scaling->lines.items, scaling->lines.count, sizeof(struct line *), compare_weights);
+    scaling->shown = scaling->lines.count < LINE_LIMIT ? scaling->lines.count : LINE_LIMIT;
+    for (size_t i = 0; i < scaling->shown; i++) {
+        struct line *line = scaling->lines.items[i];
+        qsort(line->points.items, line->points.count, sizeof(struct point), compare_numbers);
+        for (size_t k = 0; k < line->points.count; k++)
+            if (!ARRAY_PUSH(&scaling->ticks, line->points.items[k].x))
+                return -ENOMEM;
+    }
+    double *ticks = scaling->ticks.items;
+    qsort(ticks, scaling->ticks.count, sizeof *ticks, compare_numbers);
+    size_t distinct = 1;
+    for (size_t i = 1; i < scaling->ticks.count; i++)
+        if (ticks[i] != ticks[distinct - 1])
+            ticks[distinct++] = ticks[i];
+    scaling->ticks.count = distinct;
+    return 0;
+}
+
+/* Against a size, say, a speedup means nothing; it does where it was asked for, or where something gets faster. */
+static bool shows_speedup(const struct scaling *scaling, const struct subject *subject) {
+    const struct line *line = scaling->lines.items[0];
+    const struct point *last = &line->points.items[line->points.count - 1];
+    return subject->view->speedup || (isfinite(last->y[PANEL_EFFICIENCY]) &&
+                                      (label_counts_threads(scaling->label) || last->y[PANEL_SPEEDUP] > 1));
+}
+
+static struct axis label_axis(const struct scaling *scaling, struct box plot) {
+    const double *ticks = scaling->ticks.items;
+    size_t count = scaling->ticks.count;
+    struct axis axis = {scaling->label, UNIT_NONE, plot, .ticks = count <= 16 ? ticks : NULL, .tick_count = count};
+    /* Values that double would crowd the left of a linear axis. */
+    if (ticks[0] > 0 && ticks[count - 1] > 16 * ticks[0] && ticks[count / 2] < ticks[count - 1] / 3)
+        axis.options = AXIS_LOGARITHMIC;
+    axis_cover(&axis, ticks[0], ticks[count - 1]);
+    return axis;
+}
+
+static struct axis figure_axis(const struct scaling *scaling, enum panel panel, const struct axis *across) {
+    const struct metric *metric = scaling->lines.items[0]->row->metric;
+    const char *const names[] = {metric->name, "speedup", "efficiency"}, *const units[] = {metric->unit, UNIT_NONE,
+                                                                                           UNIT_PERCENT};
+    double least = panel == PANEL_TIME ? INFINITY : 1, most = panel == PANEL_TIME ? 0 : 1;
+    for (size_t i = 0; i < scaling->shown; i++) {
+        const struct line *line = scaling->lines.items[i];
+        for (const struct point *point = line->points.items; point < line->points.items + line->points.count; point++) {
+            least = fmin(fmin(least, point->y[panel]), panel == PANEL_TIME ? point->least : NAN);
+            most = fmax(fmax(most, point->y[panel]), panel == PANEL_TIME ? point->most : NAN);
+            if (panel == PANEL_SPEEDUP && isfinite(point->y[panel])) {
+                least = fmin(least, point->scale);
+                most = fmax(most, point->scale);
+            }
+        }
+    }
+    struct axis axis = {names[panel], units[panel], across->plot, .options = AXIS_UPRIGHT | AXIS_GRID};
+    if (across->options & AXIS_LOGARITHMIC && panel != PANEL_EFFICIENCY && least > 0 && isfinite(least))
+        axis.options |= AXIS_LOGARITHMIC;
+    axis_cover(&axis, axis.options & AXIS_LOGARITHMIC ? least : fmin(least, 0), most);
+    return axis;
+}
+
+static void draw_ideal(struct canvas *canvas, const struct line *line, enum panel panel, const struct axis *across,
+                       const struct axis *up) {
+    char command = 'M';
+    canvas_begin_path(canvas, "ideal");
+    for (const struct point *point = line->points.items; point < line->points.items + line->points.count; point++) {
+        double y = panel == PANEL_TIME      ? point->y[PANEL_TIME] * point->y[PANEL_EFFICIENCY]
+                   : panel == PANEL_SPEEDUP ? point->scale
+                                            : 1;
+        if (!(y >= up->low && y <= up->high))
+            continue;
+        canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, y));
+        command = 'L';
+    }
+    canvas_end_path(canvas, NULL);
+}
+
+static void draw_line(struct canvas *canvas, const struct line *line, size_t index, enum panel panel,
+                      const struct axis *across, const struct axis *up) {
+    const struct point *points = line->points.items, *end = points + line->points.count;
+    char command = 'M';
+    canvas_begin_path(canvas, chart_colours[index].line);
+    for (const struct point *point = points; point < end; point++) {
+        if (isfinite(point->y[panel]))
+            canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, point->y[panel]));
+        command = isfinite(point->y[panel]) ? 'L' : 'M';
+    }
+    for (const struct point *point = points; point < end && panel == PANEL_TIME; point++) {
+        if (!(point->most > point->least))
+            continue;
+        canvas_step(canvas, 'M', axis_place(across, point->x), axis_place(up, point->least));
+        canvas_step(canvas, 'V', 0, axis_place(up, point->most));
+    }
+    canvas_end_path(canvas, NULL);
+    for (const struct point *point = points; point < end && line->points.count <= MARKER_LIMIT; point++) {
+        if (!isfinite(point->y[panel]))
+            continue;
+        struct text *tip = canvas_phrase(canvas);
+        text_printf(tip, "%s=%.10g: ", across->name, point->x);
+        chart_write_quantity(tip, canvas, point->y[panel], up->unit);
+        canvas_marker(canvas, chart_colours[index].fill, index, axis_place(across, point->x),
+                      axis_place(up, point->y[panel]), text_string(tip));
+    }
+}
+
+static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_ideal) {
+    struct text *phrase = canvas_phrase(canvas);
+    text_printf(phrase, "Scaling with %s", scaling->label);
+    if (scaling->shown < scaling->lines.count)
+        text_printf(phrase, ": the %zu longest of %zu rows", scaling->shown, scaling->lines.count);
+    double top = chart_heading(canvas, 0, text_string(phrase));
+    struct legend_entry entries[LINE_LIMIT + 1];
+    for (size_t i = 0; i < scaling->shown; i++) {
+        const struct row *row = scaling->lines.items[i]->row;
+        name_write_row(phrase = canvas_phrase(canvas), row->labels, row->path, 2, scaling->label);
+        const char *name = pool_copy_text(&scaling->pool, text_string(phrase), phrase->length);
+        canvas->failure = name ? canvas->failure : -ENOMEM;
+        entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
+    }
+    entries[scaling->shown] = (struct legend_entry){"ideal", "ideal", SWATCH_LINE, 0};
+    return chart_legend(canvas, top, entries, scaling->shown + has_ideal) + 12;
+}
+
+static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool with_speedup) {
+    if (!with_speedup)
+        canvas->width = fmin(canvas->width, 640);
+    size_t count = with_speedup ? PANEL_COUNT : 1;
+    double top = draw_key(canvas, scaling, with_speedup), width = (canvas->width - 2 * CHART_MARGIN) / (double)count;
+    for (enum panel panel = PANEL_TIME; panel < count; panel++) {
+        double left = CHART_MARGIN + width * panel;
+        struct box plot = {left + AXIS_WIDTH, top, left + width - PANEL_GAP, top + PLOT_HEIGHT};
+        struct axis across = label_axis(scaling, plot), up = figure_axis(scaling, panel, &across);
+        axis_draw(canvas, &up);
+        axis_draw(canvas, &across);
+        if (with_speedup)
+            draw_ideal(canvas, scaling->lines.items[0], panel, &across, &up);
+        for (size_t i = scaling->shown; i-- > 0;)
+            draw_line(canvas, scaling->lines.items[i], i, panel, &across, &up);
+    }
+    canvas->height = top + PLOT_HEIGHT + AXIS_HEIGHT + 4;
+}
+
+static int find_lines(struct scaling *scaling, const struct subject *subject, struct error *error) {
+    int status = scaling->label ? table_build(&scaling->table, &scaling->view, subject->profile, error) : 0;
+    if (status)
+        return status;
+    if (scaling->label && add_points(scaling, profile_metric(&scaling->table.names, subject->metric)))
+        return error_no_memory(error);
+    if (scaling->lines.count == 0)
+        return error_set(error, ENODATA,
+                         "scaling needs a label with several numbers, as from stint sweep --param threads=1..8");
+    return choose_lines(scaling) ? error_no_memory(error) : 0;
+}
+
+int plot_scaling(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    struct scaling scaling = {subject->profile ? choose_label(subject) : NULL, *subject->view, .shown = 0};
+    scaling.view.speedup = scaling.label;
+    int status = find_lines(&scaling, subject, error);
+    if (!status)
+        draw_panels(canvas, &scaling, shows_speedup(&scaling, subject));
+    for (size_t i = 0; i < scaling.lines.count; i++)
+        free(scaling.lines.items[i]->points.items);
+    free(scaling.lines.items);
+    free(scaling.ticks.items);
+    hash_set_free(&scaling.index);
+    pool_free(&scaling.pool);
+    table_free(&scaling.table);
+    return status;
+}

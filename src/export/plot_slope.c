@@ -1,0 +1,136 @@
+/* A slope benchmark's time at each size, and the line that was fitted to them. */
+#include "export/plots.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SIZE_LABEL "point_size"
+
+enum { PANEL_LIMIT = 24, PLOT_HEIGHT = 190 };
+
+struct point {
+    double size, time;
+};
+
+struct slopes {
+    struct table table; /* has the auxiliary metrics too, whatever the view chooses */
+    struct row *rows[PANEL_LIMIT];
+    ARRAY(struct point) points;
+};
+
+static double median_of(const struct row *row, const char *metric) {
+    struct row *sibling = row_sibling(row, metric);
+    return sibling ? row_value(sibling, "median") : NAN;
+}
+
+static bool is_point_of(const struct row *point, const struct row *slope) {
+    if (point->path != slope->path || point->labels->count != slope->labels->count + 1 ||
+        strcmp(point->metric->name, "point") != 0)
+        return false;
+    for (size_t i = 0; i < slope->labels->count; i++)
+        if (label_set_value(point->labels, slope->labels->items[i].key) != slope->labels->items[i].value)
+            return false;
+    return true;
+}
+
+static int find_points(struct slopes *slopes, const struct row *slope, const char **unit) {
+    slopes->points.count = 0;
+    for (size_t i = 0; i < slopes->table.rows.count; i++) {
+        struct row *row = slopes->table.rows.items[i];
+        const char *size = is_point_of(row, slope) ? label_set_value(row->labels, SIZE_LABEL) : NULL;
+        struct point point;
+        if (!size || !label_number(size, &point.size))
+            continue;
+        point.time = row_value(row, "median");
+        *unit = row->metric->unit;
+        if (isfinite(point.time) && !ARRAY_PUSH(&slopes->points, point))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static double draw_key(struct canvas *canvas, const struct row *row, double slope, double intercept, const char *unit) {
+    struct text *phrase = canvas_phrase(canvas);
+    name_write_row(phrase, row->labels, row->path, 2, NULL);
+    double top = chart_heading(canvas, 0, text_string(phrase));
+    text_add(phrase = canvas_phrase(canvas), "fit: ");
+    chart_write_quantity(phrase, canvas, slope, row->metric->unit);
+    if (isfinite(intercept)) {
+        text_add(phrase, intercept < 0 ? " − " : " + ");
+        chart_write_quantity(phrase, canvas, fabs(intercept), unit);
+    }
+    double low = median_of(row, "slope_low"), high = median_of(row, "slope_high");
+    if (isfinite(low) && isfinite(high)) {
+        text_add(phrase, " (slope ±");
+        chart_write_quantity(phrase, canvas, (high - low) / 2, row->metric->unit);
+        text_add(phrase, " at 95%)");
+    }
+    const struct legend_entry entries[] = {{"median", chart_colours[COLOUR_BLUE].fill, SWATCH_MARKER, 0},
+                                           {text_string(phrase), chart_colours[COLOUR_ORANGE].line, SWATCH_LINE, 0}};
+    return chart_legend(canvas, top, entries, COUNT_OF(entries)) + 10;
+}
+
+static int draw_panel(struct canvas *canvas, size_t index, void *context) {
+    struct slopes *slopes = context;
+    struct row *row = slopes->rows[index];
+    const char *unit = UNIT_TIME;
+    if (find_points(slopes, row, &unit))
+        return -ENOMEM;
+    const struct point *points = slopes->points.items;
+    double slope = row_value(row, "median"), intercept = median_of(row, "intercept");
+    double first = INFINITY, last = 0, most = 0;
+    for (size_t i = 0; i < slopes->points.count; i++) {
+        first = fmin(first, points[i].size);
+        last = fmax(last, points[i].size);
+        most = fmax(most, points[i].time);
+    }
+    double top = draw_key(canvas, row, slope, intercept, unit);
+    double start = intercept + slope * first, end = intercept + slope * last;
+    struct box plot = {CHART_MARGIN + AXIS_WIDTH, top, canvas->width - 2 * CHART_MARGIN, top + PLOT_HEIGHT};
+    bool in_bytes = strstr(row->metric->unit, "/" UNIT_BYTES);
+    struct axis across = {in_bytes ? "size" : "items", in_bytes ? UNIT_BYTES : UNIT_NONE, plot, .options = AXIS_WHOLE};
+    struct axis up = {"time", unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID};
+    axis_cover(&across, 0, last);
+    axis_cover(&up, 0, fmax(most, fmax(start, end)));
+    axis_draw(canvas, &up);
+    axis_draw(canvas, &across);
+    if (start < 0 && slope > 0) { /* the line enters through the floor */
+        first = -intercept / slope;
+        start = 0;
+    }
+    if (isfinite(start))
+        canvas_line(canvas, chart_colours[COLOUR_ORANGE].line, axis_place(&across, first), axis_place(&up, start),
+                    axis_place(&across, last), axis_place(&up, fmax(end, 0)));
+    for (size_t i = 0; i < slopes->points.count; i++)
+        canvas_marker(canvas, chart_colours[COLOUR_BLUE].fill, 0, axis_place(&across, points[i].size),
+                      axis_place(&up, points[i].time), NULL);
+    canvas->height = plot.bottom + AXIS_HEIGHT + 4;
+    return 0;
+}
+
+int plot_slope(struct canvas *canvas, const struct subject *subject, struct error *error) {
+    struct slopes slopes = {0};
+    struct view view = {.unit = subject->view->unit, .by = subject->view->by, .merge = subject->view->merge};
+    bool applies = subject_count_values(subject, SIZE_LABEL) > 0;
+    int status = 0;
+    for (size_t i = 0; applies && !status && i < subject->profile->metrics.count; i++)
+        status = ARRAY_PUSH(&view.metrics, subject->profile->metrics.items[i]->name) ? 0 : error_no_memory(error);
+    status = applies && !status ? table_build(&slopes.table, &view, subject->profile, error) : status;
+    size_t count = 0;
+    for (size_t i = 0; applies && !status && i < subject->table.rows.count; i++) {
+        const struct row *row = subject->table.rows.items[i];
+        struct row *twin = strcmp(row->metric->name, "slope") == 0 ? row_twin(&slopes.table, row) : NULL;
+        if (twin && count++ < PANEL_LIMIT)
+            slopes.rows[count - 1] = twin;
+    }
+    if (!status && count == 0)
+        status = error_set(error, ENODATA, "there are no points of a slope to draw; STINT_BENCH_SLOPE saves them");
+    if (!status && chart_panels(canvas, count, PANEL_LIMIT, draw_panel, &slopes))
+        status = error_no_memory(error);
+    free(slopes.points.items);
+    table_free(&slopes.table);
+    free(view.metrics.items);
+    return status;
+}

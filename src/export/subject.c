@@ -1,0 +1,216 @@
+#include "export/subject.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool branch_matches(const void *item, const void *key) {
+    const struct branch *branch = item, *wanted = key;
+    return branch->labels == wanted->labels && branch->path == wanted->path;
+}
+
+static uint64_t hash_of(const struct label_set *labels, const struct path *path) {
+    return hash_combine(hash_combine(0, (uintptr_t)labels), (uintptr_t)path);
+}
+
+struct branch *subject_find(const struct subject *subject, const struct label_set *labels, const struct path *path) {
+    return hash_set_find(&subject->index, hash_of(labels, path), branch_matches,
+                         &(struct branch){.labels = labels, .path = path});
+}
+
+/* Finds or makes it, after its ancestors and its elder siblings. */
+static struct branch *place(struct subject *subject, const struct label_set *labels, const struct path *path) {
+    struct branch *branch = subject_find(subject, labels, path), *parent = NULL;
+    if (branch || (path && !(parent = place(subject, labels, path->parent))))
+        return branch;
+    branch = pool_allocate(&subject->pool, sizeof *branch);
+    if (!branch)
+        return NULL;
+    *branch = (struct branch){.labels = labels, .path = path, .parent = parent, .index = subject->branches.count};
+    if (!ARRAY_PUSH(&subject->branches, branch) || hash_set_add(&subject->index, hash_of(labels, path), branch))
+        return NULL;
+    struct branch **last = parent ? &parent->last_child : &subject->last_root;
+    *(*last ? &(*last)->sibling : parent ? &parent->children : &subject->roots) = branch;
+    *last = branch;
+    return branch;
+}
+
+static void consider_metric(struct subject *subject, const struct metric *metric) {
+    if (!subject->metric || (metric->main && !subject->metric->main))
+        subject->metric = metric;
+}
+
+bool row_is_command(const struct row *row) {
+    return row->source == SOURCE_SWEEP && !row->path->parent && row_sibling(row, "user");
+}
+
+struct row *row_twin(struct table *table, const struct row *row) {
+    const struct label_set *labels = profile_labels(&table->names, NULL, row->labels->items, row->labels->count);
+    const struct path *path = profile_import_path(&table->names, row->path);
+    const struct metric *metric = profile_metric(&table->names, row->metric);
+    return labels && path && metric ? table_find(table, labels, path, metric) : NULL;
+}
+
+static bool has_weight(const struct subject *subject, const struct row *row) {
+    return row && !row->outside_total && !(subject->has_parts && row_is_command(row));
+}
+
+static int place_rows(struct subject *subject) {
+    const struct table *table = &subject->table;
+    for (size_t i = 0; i < table->rows.count; i++)
+        consider_metric(subject, table->rows.items[i]->metric);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        struct row *row = table->rows.items[i];
+        struct branch *branch = place(subject, row->labels, row->path);
+        if (!branch)
+            return -ENOMEM;
+        if (row->metric != subject->metric || row->is_total)
+            continue;
+        branch->row = row;
+        subject->has_parts |= row->adds_up && !row_is_command(row);
+    }
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        struct branch *branch = subject->branches.items[i];
+        if (has_weight(subject, branch->row))
+            branch->self = fmax(branch->row->adds_up ? branch->row->self.high : row_typical(branch->row), 0);
+    }
+    return 0;
+}
+
+static int place_changes(struct subject *subject) {
+    const struct comparison *comparison = subject->comparison;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        consider_metric(subject, comparison->rows.items[i].metric);
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *change = &comparison->rows.items[i];
+        struct branch *branch = place(subject, change->labels, change->path);
+        if (!branch)
+            return -ENOMEM;
+        if (change->metric == subject->metric && change->kind == COMPARISON_SERIES)
+            branch->change = change;
+    }
+    return 0;
+}
+
+/* A row keeps the time of the children that --top or --filter hides, so that it is as wide as its sum says. */
+static void weigh(struct subject *subject) {
+    bool hides = (subject->view->filter || subject->view->top) && !subject->view->flat;
+    for (size_t i = subject->branches.count; i-- > 0;) {
+        struct branch *branch = subject->branches.items[i];
+        if (branch->change)
+            branch->self = fmax(branch->change->new - branch->total, 0);
+        else if (hides && has_weight(subject, branch->row) && branch->row->adds_up)
+            branch->self = fmax(branch->row->sum.high - branch->total, branch->self);
+        branch->total += branch->self;
+        if (branch->parent)
+            branch->parent->total += branch->total;
+    }
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        struct branch *branch = subject->branches.items[i];
+        if (!branch->parent) {
+            branch->start = subject->total;
+            subject->total += branch->total;
+        }
+        double start = branch->start;
+        for (struct branch *child = branch->children; child; start += child->total, child = child->sibling)
+            child->start = start;
+    }
+}
+
+int subject_build(struct subject *subject, const struct profile *profile, const struct view *view,
+                  const struct comparison *comparison, struct error *error) {
+    *subject = (struct subject){.view = view, .profile = comparison ? NULL : profile, .comparison = comparison};
+    int status = comparison ? 0 : table_build(&subject->table, view, profile, error);
+    if (status)
+        return status;
+    if (comparison ? place_changes(subject) : place_rows(subject))
+        return error_no_memory(error);
+    weigh(subject);
+    return 0;
+}
+
+void subject_free(struct subject *subject) {
+    table_free(&subject->table);
+    free(subject->branches.items);
+    hash_set_free(&subject->index);
+    pool_free(&subject->pool);
+}
+
+const struct profile *subject_facts(const struct subject *subject) {
+    return subject->comparison ? &subject->comparison->profile : &subject->table.names;
+}
+
+const char *subject_name(const struct subject *subject) {
+    const struct profile *profile = subject->profile;
+    const char *program = profile && profile->runs.count ? profile->runs.items[0]->program : NULL;
+    for (size_t i = 1; program && i < profile->runs.count; i++)
+        program = profile->runs.items[i]->program == program ? program : NULL;
+    return program ? program : profile ? "profile" : "comparison";
+}
+
+int subject_check_weights(const struct subject *subject, struct error *error) {
+    if (subject->table.is_tree && subject->metric && !subject->has_parts && !subject->metric->main)
+        return error_set(error, ENODATA, "the metric %s does not add up along a path; choose a time or a counter",
+                         subject->metric->name);
+    return 0;
+}
+
+bool subject_has_fractions(const struct subject *subject) {
+    double lost = 0;
+    for (size_t i = 0; i < subject->branches.count; i++)
+        lost += fabs(subject->branches.items[i]->self - round(subject->branches.items[i]->self));
+    return lost > subject->total * 1e-4;
+}
+
+size_t subject_count_values(const struct subject *subject, const char *key) {
+    const char *first = NULL;
+    for (size_t i = 0; subject->profile && i < subject->profile->label_sets.count; i++) {
+        const char *value = label_set_value(subject->profile->label_sets.items[i], key);
+        if (first && value && value != first)
+            return 2;
+        first = first ? first : value;
+    }
+    return first != NULL;
+}
+
+static size_t count_labels(const struct label_set *labels, const char *except) {
+    return labels->count - (except && label_set_value(labels, except));
+}
+
+void name_write_labels(struct text *out, const struct label_set *labels, const char *except) {
+    const char *separator = "";
+    for (size_t i = 0; i < labels->count; i++) {
+        if (except && strcmp(labels->items[i].key, except) == 0)
+            continue;
+        text_printf(out, "%s%s=%s", separator, labels->items[i].key, labels->items[i].value);
+        separator = ", ";
+    }
+}
+
+static void write_elements(struct text *out, const struct path *path, size_t elements) {
+    if (path->parent && elements > 1) {
+        write_elements(out, path->parent, elements - 1);
+        text_add(out, " › ");
+    }
+    path_write_element(out, path);
+}
+
+void name_write_row(struct text *out, const struct label_set *labels, const struct path *path, size_t elements,
+                    const char *except) {
+    write_elements(out, path, elements);
+    if (count_labels(labels, except) == 0)
+        return;
+    text_add(out, " [");
+    name_write_labels(out, labels, except);
+    text_add_char(out, ']');
+}
+
+void name_write_branch(struct text *out, const struct branch *branch) {
+    if (branch->path)
+        path_write_element(out, branch->path);
+    else if (branch->labels->count)
+        name_write_labels(out, branch->labels, NULL);
+    else
+        text_add(out, "all");
+}

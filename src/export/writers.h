@@ -1,0 +1,24 @@
+/* One function for each format. Each adds a whole file to `out`, and returns 0 or fills `error`. */
+#ifndef STINT_EXPORT_WRITERS_H
+#define STINT_EXPORT_WRITERS_H
+
+#include "export/plots.h"
+
+typedef int subject_writer(struct text *out, const struct subject *subject, struct error *error);
+
+subject_writer page_write, figure_write, folded_write, speedscope_write, pprof_write, hyperfine_write;
+
+/* Fills `error` unless --plot knows the name. */
+int figure_check(const char *plot, struct error *error);
+/* Adds one picture as an svg element, `width` wide at most, or nothing if it fails. */
+int figure_draw(struct text *out, const char *plot, const struct subject *subject, double width, const char *preamble,
+                struct error *error);
+
+struct canvas subject_canvas(const struct subject *subject, enum canvas_encoding encoding, double width);
+
+/* Frees scratch text, and gives `status`, or else the text's failure. */
+static inline int scratch_free(struct text *scratch, int status, struct error *error) {
+    return text_finish(scratch) && !status ? error_no_memory(error) : status;
+}
+
+#endif
