@@ -167,22 +167,22 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
 #define STINT_STORE_(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
 /* Which call of which function this is, so that a zone which longjmp has left can be told from an open one. */
-#define STINT_FRAME_                                                                                                   \
-    (STINT_REINTERPRET_(uintptr_t, __builtin_frame_address(0)) * UINT64_C(0x10000) +                                   \
+#define STINT_FRAME_                                                                 \
+    (STINT_REINTERPRET_(uintptr_t, __builtin_frame_address(0)) * UINT64_C(0x10000) + \
      (STINT_REINTERPRET_(uintptr_t, __builtin_return_address(0)) & 0xffff))
 
-#define STINT_SITE_(variable, name)                                                                                    \
+#define STINT_SITE_(variable, name) \
     static struct stint_site variable = {STINT_NEW_SITE_, __LINE__, name, __FILE__, STINT_NULL_}
-#define STINT_WITH_SITE_(name, statement)                                                                              \
-    do {                                                                                                               \
-        STINT_SITE_(stint_site_, name);                                                                                \
-        statement;                                                                                                     \
+#define STINT_WITH_SITE_(name, statement) \
+    do {                                  \
+        STINT_SITE_(stint_site_, name);   \
+        statement;                        \
     } while (0)
 #define STINT_AT_(name, call) STINT_WITH_SITE_(name, if (stint_is_on_()) call)
 #define STINT_SCOPE_(name, enter, leave, number) STINT_NUMBERED_SCOPE_(name, enter, leave, number)
-#define STINT_NUMBERED_SCOPE_(name, enter, leave, number)                                                              \
-    STINT_SITE_(stint_site_##number, name);                                                                            \
-    struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused)) =                                  \
+#define STINT_NUMBERED_SCOPE_(name, enter, leave, number)                             \
+    STINT_SITE_(stint_site_##number, name);                                           \
+    struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused)) = \
         enter(&stint_site_##number, STINT_FRAME_)
 
 STINT_INLINE_ int stint_is_on_(void) {
@@ -241,7 +241,8 @@ STINT_INLINE_ void stint_count_(struct stint_site *site, int64_t n) {
     struct stint_node *counter;
     uint32_t state = STINT_LOAD_(thread->state);
     if (__builtin_expect(!state && stint_find_child_(thread->current, site, &counter), 1)) {
-        STINT_STORE_(counter->tally, STINT_CAST_(int64_t, STINT_CAST_(uint64_t, counter->tally) + STINT_CAST_(uint64_t, n)));
+        STINT_STORE_(counter->tally,
+                     STINT_CAST_(int64_t, STINT_CAST_(uint64_t, counter->tally) + STINT_CAST_(uint64_t, n)));
     } else if (!(state & STINT_OFF_)) {
         stint_count_v1(site, n);
     }
@@ -265,10 +266,10 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 
 /* Mentions a value without evaluating it, so that a variable which only stint reads is not "unused". */
 #define STINT_UNUSED_(value) (0 ? (void)(value) : (void)0)
-#define STINT_YIELD_(unused, result)                                                                                   \
-    __extension__({                                                                                                    \
-        unused;                                                                                                        \
-        result;                                                                                                        \
+#define STINT_YIELD_(unused, result) \
+    __extension__({                  \
+        unused;                      \
+        result;                      \
     })
 
 #define STINT_ZONE(name) ((void)0)

@@ -40,8 +40,7 @@ static int add_run(struct session *session, struct profile *profile, struct run 
                    struct error *error) {
     struct run facts = {.source = "zones",
                         .program = session->command[0],
-                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL,
-                        .failure = session->failure.length ? text_string(&session->failure) : NULL};
+                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL};
     *run = profile_add_run(profile, &facts);
     *labels = *run ? profile_labels(profile, NULL, &(struct label){"run", (*run)->id}, 1) : NULL;
     return *labels ? 0 : error_no_memory(error);
@@ -105,7 +104,8 @@ static int note_outcome(const struct session *session, struct profile *profile, 
     if (!profile->series.count && !profile->notes.count)
         status = profile_note(profile, NOTE_WARNING,
                               "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
-                              "--opencl", session->command[0]);
+                              "--opencl",
+                              session->command[0]);
     if (status == 0 && WIFSIGNALED(result->status))
         status = profile_note(profile, NOTE_WARNING, "%s %s", session->command[0], text_string(&session->failure));
     return status;
@@ -187,7 +187,8 @@ static void release(void *settings) {
 static const struct option_spec run_options[] = {
     {"every", 0, "DURATION", option_set_duration, AT(every_ns),
      "save a profile of each interval, with no gap between them; each -o file gets the interval's number"},
-    {"trace", 0, "FILE", option_set_text, AT(recording.trace), "also write a timeline, as Chrome trace JSON for Perfetto"},
+    {"trace", 0, "FILE", option_set_text, AT(recording.trace),
+     "also write a timeline, as Chrome trace JSON for Perfetto"},
     {"save-args", 0, NULL, option_set_flag, AT(save_arguments), "keep the program's arguments, which may hold secrets"},
     {0},
 };

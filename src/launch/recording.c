@@ -79,10 +79,11 @@ static int take(struct recording *recording, struct profile *profile, struct sna
                 struct error *error) {
     request.arena = &recording->arena;
     request.tick_ns = recording->tick_ns;
-    int status = recording->arena.header
-                     ? snapshot_take(&request, profile)
-                     : profile_note(profile, NOTE_WARNING, "there is no shared memory (%s), so each process reports "
-                                    "for itself as it exits", strerror(recording->arena_failure));
+    int status = recording->arena.header ? snapshot_take(&request, profile)
+                                         : profile_note(profile, NOTE_WARNING,
+                                                        "there is no shared memory (%s), so each process reports "
+                                                        "for itself as it exits",
+                                                        strerror(recording->arena_failure));
     return status < 0 ? error_no_memory(error) : 0;
 }
 

@@ -31,6 +31,7 @@ double trace_spool_drain(struct trace_spool *spool);
 void trace_spool_finish(struct trace_spool *spool);
 void trace_spool_close(struct trace_spool *spool);
 
-int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes, struct error *error);
+int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes,
+                struct error *error);
 
 #endif

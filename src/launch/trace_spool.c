@@ -30,7 +30,10 @@ int trace_spool_open(struct trace_spool **spool, struct arena *arena, const char
     char name[PATH_MAX];
     const char *slash = strrchr(path, '/');
     bool is_device = strncmp(path, "/dev/", 5) == 0;
-    snprintf(name, sizeof name, "%.*s.stint-XXXXXX", is_device ? (int)strlen(P_tmpdir "/") : slash ? (int)(slash + 1 - path) : 0,
+    snprintf(name, sizeof name, "%.*s.stint-XXXXXX",
+             is_device ? (int)strlen(P_tmpdir "/")
+             : slash   ? (int)(slash + 1 - path)
+                       : 0,
              is_device ? P_tmpdir "/" : path);
     int file = mkostemp(name, O_CLOEXEC);
     if (file < 0)
@@ -56,7 +59,8 @@ static void spool_events(struct trace_spool *spool, struct trace_block block, co
 
 /* Takes a part at a time, so that the thread has room again sooner. */
 static uint64_t drain_ring(struct trace_spool *spool, struct trace_block block, struct followed_thread *followed) {
-    struct trace_ring *ring = (struct trace_ring *)arena_view(spool->arena, followed->thread->ring_offset, sizeof *ring);
+    struct trace_ring *ring =
+        (struct trace_ring *)arena_view(spool->arena, followed->thread->ring_offset, sizeof *ring);
     uint64_t taken = ring ? LOAD(ring->taken) : 0, waiting = ring ? LOAD(ring->written) - taken : 0;
     if (waiting > TRACE_RING_EVENTS)
         return 0;
@@ -118,7 +122,8 @@ double trace_spool_drain(struct trace_spool *spool) {
     struct walk walk = {.arena = spool->arena};
     for (const struct process_record *process = NULL; (process = walk_next_process(&walk, process));) {
         for (const struct thread *thread = NULL; (thread = walk_next_thread(&walk, process, thread));) {
-            struct trace_block block = {arena_offset_of(spool->arena, process), arena_offset_of(spool->arena, thread), 0};
+            struct trace_block block = {arena_offset_of(spool->arena, process), arena_offset_of(spool->arena, thread),
+                                        0};
             struct followed_thread *followed = follow(spool, thread);
             uint64_t taken = followed ? drain_ring(spool, block, followed) : 0;
             most = taken > most ? taken : most;
@@ -127,7 +132,9 @@ double trace_spool_drain(struct trace_spool *spool) {
         }
     }
     walk_free(&walk);
-    return most > TRACE_RING_EVENTS / 2 ? BUSY_PAUSE_NS : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4 : IDLE_PAUSE_NS;
+    return most > TRACE_RING_EVENTS / 2    ? BUSY_PAUSE_NS
+           : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4
+                                           : IDLE_PAUSE_NS;
 }
 
 void trace_spool_finish(struct trace_spool *spool) {

@@ -36,10 +36,13 @@ struct timeline {
 static uint64_t timeline_ns(const struct timeline *timeline, uint64_t ticks) {
     const struct clock_point *origin = &timeline->spool->arena->header->origin;
     uint32_t clock = timeline->process->clock_kind;
-    int64_t elapsed = (int64_t)(ticks - (clock == CLOCK_KIND_COUNTER ? origin->ticks : clock == CLOCK_KIND_MONOTONIC ? origin->ns : 0));
+    int64_t elapsed = (int64_t)(ticks - (clock == CLOCK_KIND_COUNTER     ? origin->ticks
+                                         : clock == CLOCK_KIND_MONOTONIC ? origin->ns
+                                                                         : 0));
     if (elapsed < 0)
         return 0;
-    return clock == CLOCK_KIND_COUNTER ? (uint64_t)fmin(rint((double)elapsed * timeline->counter_tick_ns), 0x1p63) : (uint64_t)elapsed;
+    return clock == CLOCK_KIND_COUNTER ? (uint64_t)fmin(rint((double)elapsed * timeline->counter_tick_ns), 0x1p63)
+                                       : (uint64_t)elapsed;
 }
 
 static void write_microseconds(struct text *out, const char *before, uint64_t ns) {
@@ -145,9 +148,9 @@ static int write_spooled_events(struct timeline *timeline) {
     int status = events ? 0 : -ENOMEM;
     for (off_t at = 0; status == 0 && at < spool->whole_bytes && !timeline->out->failure;) {
         struct trace_block block;
-        size_t size = 0;
-        if (pread(spool->file, &block, sizeof block, at) != sizeof block ||
-            pread(spool->file, events, size = block.count * sizeof *events, at + (off_t)sizeof block) != (ssize_t)size) {
+        bool has_block = pread(spool->file, &block, sizeof block, at) == sizeof block;
+        size_t size = has_block ? block.count * sizeof *events : 0;
+        if (!has_block || pread(spool->file, events, size, at + (off_t)sizeof block) != (ssize_t)size) {
             status = -EIO;
             break;
         }
@@ -175,7 +178,8 @@ static void write_open_zones(struct timeline *timeline, const struct node *node,
     write_open_zones(timeline, walk_parent(&timeline->walk, node), depth + 1);
     arena_offset offset = arena_offset_of(timeline->spool->arena, node);
     const struct zone *zone = arena_view(timeline->spool->arena, offset, sizeof *zone);
-    struct event_source *source = node->kind == KIND_ZONE || node->kind == KIND_PHASE ? source_of(timeline, offset) : NULL;
+    struct event_source *source =
+        node->kind == KIND_ZONE || node->kind == KIND_PHASE ? source_of(timeline, offset) : NULL;
     if (zone && source) {
         text_add(timeline->out, source->opening);
         write_microseconds(timeline->out, "\"B\",\"ts\":", timeline_ns(timeline, LOAD(zone->start)));
@@ -207,7 +211,8 @@ static int write_timeline(struct text *out, const void *context, struct error *e
         while ((timeline->thread = walk_next_thread(walk, timeline->process, timeline->thread)))
             write_thread(timeline);
     }
-    text_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_events\":%" PRIu64 "}}\n", timeline->dropped);
+    text_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_events\":%" PRIu64 "}}\n",
+                timeline->dropped);
     if (walk->status == -ENOMEM)
         return error_no_memory(error);
     return status < 0 ? error_system(error, -status, "cannot read the timeline's events back") : 0;
@@ -218,13 +223,15 @@ static int note_gaps(const struct timeline *timeline, struct profile *notes) {
     if (timeline->dropped)
         status = profile_note(notes, NOTE_WARNING,
                               "the timeline dropped %" PRIu64 " events that came faster than they could be stored; "
-                              "the table has them all", timeline->dropped);
+                              "the table has them all",
+                              timeline->dropped);
     if (status == 0 && timeline->has_hot_zones)
         status = profile_note(notes, NOTE_REMARK, "hot zones are not on the timeline, since most calls are not timed");
     return status;
 }
 
-int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes, struct error *error) {
+int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes,
+                struct error *error) {
     struct timeline timeline = {.spool = spool, .counter_tick_ns = tick_ns, .dropped = spool->unspooled};
     timeline.walk = (struct walk){.arena = spool->arena, .profile = &timeline.names};
     int status = output_file_write(path, write_timeline, &(struct timeline *){&timeline}, error);

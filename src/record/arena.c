@@ -41,8 +41,8 @@ static bool arena_reach(struct arena *arena, size_t end) {
 /* Under a limit on address space it takes only a share, and leaves the rest to the program. */
 static int arena_map(struct arena *arena, size_t size, int file, int protection) {
     size = within_limit(size, RLIMIT_AS, 8);
-    void *start = mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED),
-                       file, 0);
+    void *start =
+        mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), file, 0);
     if (start == MAP_FAILED)
         return -errno;
     madvise(start, size, MADV_DONTDUMP);

@@ -20,8 +20,8 @@ static struct moments convert_moments(const struct moments *moments, struct conv
 }
 
 /*
- * Adds tallies whose counts add up to exactly `weight`. A hot zone's stand for more calls than were timed, and a running
- * thread's may be a few calls ahead of its count.
+ * Adds tallies whose counts add up to exactly `weight`. A hot zone's stand for more calls than were timed, and a
+ * running thread's may be a few calls ahead of its count.
  */
 static int add_weighted_tallies(struct distribution *into, const struct distribution *from, uint64_t weight,
                                 struct conversion conversion) {
@@ -37,7 +37,8 @@ static int add_weighted_tallies(struct distribution *into, const struct distribu
         uint64_t due = (uint64_t)((seen * weight + total / 2) / total);
         double value = (from->tallies.items[i].value - conversion.shift) * conversion.scale;
         value = fmin(fmax(value, into->min), into->max);
-        status = distribution_add_tally(into, into->flags & ESTIMATED_QUANTILES ? grid_round(value) : value, due - given);
+        status =
+            distribution_add_tally(into, into->flags & ESTIMATED_QUANTILES ? grid_round(value) : value, due - given);
         given = due;
     }
     return status;
@@ -49,7 +50,10 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
     struct conversion conversion = {.scale = scale};
     if (from->moments.count == 0)
         return 0;
-    *into = (struct distribution){.moments = convert_moments(&from->moments, conversion), .min = from->min * scale, .max = from->max * scale, .flags = from->flags};
+    *into = (struct distribution){.moments = convert_moments(&from->moments, conversion),
+                                  .min = from->min * scale,
+                                  .max = from->max * scale,
+                                  .flags = from->flags};
     measures->first = convert_moments(&reading->measures.first, conversion);
     measures->nested = wide_multiply(reading->measures.nested, wide_of(scale));
     measures->items = reading->measures.items;
@@ -96,7 +100,8 @@ static void estimate_moments(struct measures *measures, const struct hot_reading
     double sum = timed.sum.high + basis.sum.high * share, doubt = hot->doubt_ns * (double)calls;
     double possible = fmax(fmin(sum, hot->most_ns), 0), shrink = sum > 0 ? possible / sum : 0;
     double squares = (timed.squares.high + basis.squares.high * share) * shrink * shrink;
-    into->moments = (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};
+    into->moments =
+        (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};
     into->sum_variance = doubt * doubt + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
     if (measures->first.sum.high < 0 || measures->first.sum.high > possible)
         measures->first = (struct moments){0};
@@ -119,6 +124,7 @@ int reading_estimate(struct measures *measures, const struct hot_reading *hot) {
     bool sample_stands_alone = by_chance->moments.count >= FEWEST_CHANCE_SAMPLES || certain->moments.count == 0;
     uint64_t weight = sample_stands_alone ? calls - certain->moments.count : by_chance->moments.count;
     int status = add_weighted_tallies(into, by_chance, weight, without_overhead(hot->by_chance, hot->tick_ns));
-    return status < 0 ? status
-                      : add_weighted_tallies(into, certain, calls - weight, without_overhead(hot->certain, hot->tick_ns));
+    return status < 0
+               ? status
+               : add_weighted_tallies(into, certain, calls - weight, without_overhead(hot->certain, hot->tick_ns));
 }

@@ -70,8 +70,9 @@ static int keep_only_change(struct gathering *gathering, const struct node *node
 
 static const struct zone *as_zone(struct gathering *gathering, const struct node *node) {
     bool is_zone = node && kind_is_zone(node->kind);
-    return is_zone ? arena_view(gathering->walk.arena, arena_offset_of(gathering->walk.arena, node), sizeof(struct zone))
-                   : NULL;
+    return is_zone
+               ? arena_view(gathering->walk.arena, arena_offset_of(gathering->walk.arena, node), sizeof(struct zone))
+               : NULL;
 }
 
 /* A counter holds a skipped call's part until that call ends; a hot zone's tally has the calls that never ended. */
@@ -99,8 +100,8 @@ static struct series *series_at(struct gathering *gathering, const struct path *
     struct profile *profile = gathering->walk.profile;
     if (gathering->walk.status < 0)
         return NULL;
-    struct series *series =
-        profile_series(profile, gathering->labels, path ? path : profile_path(profile, NULL, OUTSIDE_PATH, NULL), metric);
+    struct series *series = profile_series(profile, gathering->labels,
+                                           path ? path : profile_path(profile, NULL, OUTSIDE_PATH, NULL), metric);
     if (!series)
         walk_fail(&gathering->walk, -ENOMEM);
     else if (gathering->thread->role == THREAD_MARKS)
@@ -127,7 +128,8 @@ static void add_zone(struct gathering *gathering, const struct node *node, struc
         measures->open = LOAD(node->abandoned) + is_open(gathering, node);
     clip_nested(measures);
     bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
-    struct series *series = is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
+    struct series *series =
+        is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
     if (series) {
         series->outside_total |= node->kind == KIND_SPAN;
         walk_fail(walk, measures_merge(&series->measures, measures));
@@ -172,7 +174,8 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     if (around) {
         double counted = (double)outer_measures->distribution.moments.count;
         double share = holds_all_calls ? 1 : counted / fmax(1, counted + (double)LOAD(outer->skipped));
-        outer_measures->nested = wide_add(outer_measures->nested, wide_of(measures.distribution.moments.sum.high * share));
+        outer_measures->nested =
+            wide_add(outer_measures->nested, wide_of(measures.distribution.moments.sum.high * share));
     }
     add_zone(gathering, node, &measures);
     distribution_free(&by_chance.measures.distribution);
@@ -194,7 +197,8 @@ static const struct metric *metric_of(struct gathering *gathering, const struct 
 
 /* What other threads counted during a phase is in their own rows too, so it is not summed further up. */
 static void gather_counter(struct gathering *gathering, const struct node *node, int64_t tally) {
-    const struct metric *metric = metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
+    const struct metric *metric =
+        metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
     struct wide amount = wide_of_integer(tally < 0 ? -(uint64_t)tally : (uint64_t)tally);
     amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
     const struct path *own = walk_path(&gathering->walk, node), *path = own;

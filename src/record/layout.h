@@ -29,7 +29,13 @@ static inline void copy_words(void *into, const void *from, size_t size) {
 /* Bytes from the start of the arena; 0 is none. */
 typedef uint32_t arena_offset;
 
-enum { RECORD_ALIGNMENT = 64, NAME_LENGTH_LIMIT = 4096, PROCESS_LABEL_LIMIT = 64, KEPT_THREAD_LIMIT = 256, ZONE_DEPTH_LIMIT = 1000 };
+enum {
+    RECORD_ALIGNMENT = 64,
+    NAME_LENGTH_LIMIT = 4096,
+    PROCESS_LABEL_LIMIT = 64,
+    KEPT_THREAD_LIMIT = 256,
+    ZONE_DEPTH_LIMIT = 1000
+};
 
 struct arena_header {
     char magic[8];
@@ -88,8 +94,8 @@ enum {
     ATTEND_FIRST = 1,   /* the open call is a first pass */
     ATTEND_SKIP = 2,    /* STINT_SKIP leaves it out */
     ATTEND_IGNORED = 4, /* the next end is that of a zone that was not recorded */
-    ATTEND_EMPTY = 8, /* it has no duration parked */
-    ATTEND_KIND = 16,    /* it is not a plain zone */
+    ATTEND_EMPTY = 8,   /* it has no duration parked */
+    ATTEND_KIND = 16,   /* it is not a plain zone */
 };
 
 /* The frame of a hot zone, whose inline code does not keep one. */
@@ -117,7 +123,7 @@ struct counter {
     struct node node;
     struct counter *older; /* in the process */
     const struct name *window_name;
-    int64_t kept;          /* what counted before its zone's calls began to be skipped */
+    int64_t kept; /* what counted before its zone's calls began to be skipped */
 };
 
 /* Its head.tally has what other threads counted outside this zone. */
@@ -162,7 +168,7 @@ struct zone {
     struct tick_sums first[2];
     uint64_t skips_left, skipped;
     uint64_t start_cpu_ns;    /* of a phase */
-    arena_offset sample; /* of a hot zone: its KIND_HOT_SAMPLE child */
+    arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
     uint64_t recent_ticks;    /* of a hot zone: a running mean of its timed calls */
     uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to them */
@@ -195,7 +201,9 @@ static inline size_t node_size(uint32_t kind) {
         return sizeof(struct zone);
     if (kind_is_value(kind))
         return sizeof(struct value);
-    return kind == KIND_COUNTER ? sizeof(struct counter) : kind == KIND_WINDOW ? sizeof(struct window) : sizeof(struct node);
+    return kind == KIND_COUNTER  ? sizeof(struct counter)
+           : kind == KIND_WINDOW ? sizeof(struct window)
+                                 : sizeof(struct node);
 }
 
 struct trace_event {

@@ -1,4 +1,5 @@
-/* The stack of open zones, in all the cases that the fast path leaves: new nodes, limits, and ends that do not match. */
+/* The stack of open zones, in all the cases that the fast path leaves: new nodes, limits, and ends that do not match.
+ */
 #ifndef STINT_RECORD_NESTING_H
 #define STINT_RECORD_NESTING_H
 

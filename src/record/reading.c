@@ -49,7 +49,8 @@ static int read_buckets(struct distribution *into, struct arena *arena, const st
         if (!counts)
             return -EBADMSG;
         for (uint32_t i = 0; status == 0 && i < PAGE_BUCKETS; i++) {
-            uint64_t count = LOAD(counts[i]) + (carries[page] ? (uint64_t)LOAD(carries[page]->fills[i]) * BUCKET_FULL : 0);
+            uint64_t count =
+                LOAD(counts[i]) + (carries[page] ? (uint64_t)LOAD(carries[page]->fills[i]) * BUCKET_FULL : 0);
             status = distribution_add_tally(into, bucket_middle(page * PAGE_BUCKETS + i), count);
             total += count;
         }
@@ -83,7 +84,8 @@ static int read_zone(struct reading *reading, struct arena *arena, const struct 
 static int read_value(struct distribution *into, struct arena *arena, const struct value *value) {
     struct value_totals totals;
     uint64_t count = copy_committed(&totals, &value->count, value->totals, sizeof totals);
-    if (!isfinite(totals.sum.high + totals.sum.low + totals.squares.high + totals.squares.low + totals.min + totals.max))
+    if (!isfinite(totals.sum.high + totals.sum.low + totals.squares.high + totals.squares.low + totals.min +
+                  totals.max))
         return -EBADMSG;
     into->moments = (struct moments){count, totals.sum, totals.squares};
     into->min = totals.min;
@@ -122,7 +124,10 @@ int reading_since(struct reading *change, const struct reading *now, const struc
     if (old->moments.count > all->moments.count || before->measures.first.count > now->measures.first.count)
         return -EBADMSG;
     *change = (struct reading){
-        .measures = {.distribution = {.moments = moments_without(&all->moments, &old->moments), .min = all->min, .max = all->max, .flags = all->flags},
+        .measures = {.distribution = {.moments = moments_without(&all->moments, &old->moments),
+                                      .min = all->min,
+                                      .max = all->max,
+                                      .flags = all->flags},
                      .first = moments_without(&now->measures.first, &before->measures.first),
                      .nested = wide_subtract(now->measures.nested, before->measures.nested),
                      .items = wide_subtract(now->measures.items, before->measures.items)},
@@ -134,7 +139,8 @@ int reading_since(struct reading *change, const struct reading *now, const struc
         struct tally tally = all->tallies.items[i];
         while (j < old->tallies.count && old->tallies.items[j].value < tally.value)
             j++;
-        uint64_t seen = j < old->tallies.count && old->tallies.items[j].value == tally.value ? old->tallies.items[j].count : 0;
+        uint64_t seen =
+            j < old->tallies.count && old->tallies.items[j].value == tally.value ? old->tallies.items[j].count : 0;
         status = distribution_add_tally(added, tally.value, tally.count > seen ? tally.count - seen : 0);
     }
     if (old->moments.count > 0 && added->tallies.count > 0) {

@@ -26,7 +26,9 @@ static int save_profile(const char *pattern, bool is_child, const struct view *v
                         struct error *error) {
     struct text apart = {0}, path = {0};
     file_pattern_set_apart(&apart, pattern, is_child && !strstr(pattern, "%p") ? "-%p" : "");
-    int status = apart.failure ? error_no_memory(error) : output_path_expand(&path, text_string(&apart), program_invocation_short_name, getpid(), error);
+    int status = apart.failure
+                     ? error_no_memory(error)
+                     : output_path_expand(&path, text_string(&apart), program_invocation_short_name, getpid(), error);
     if (status == 0)
         status = present_file(text_string(&path), view_format_of_path(pattern), view, profile, error);
     text_finish(&apart);
@@ -86,7 +88,8 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
         status = table_build(&table, &view, profile, &error);
     struct row *row = status == 0 ? find_zone_row(&table, zone) : NULL;
     if (row) {
-        *stats = (struct stint_stats){.count = row->measures.distribution.moments.count, .items = row_value(row, "items")};
+        *stats =
+            (struct stint_stats){.count = row->measures.distribution.moments.count, .items = row_value(row, "items")};
         const char *names[] = {"sum", "self", "min", "max", "mean", "sd", "median", "p90", "p99", "per_item", "error"};
         double *times[] = {&stats->sum,    &stats->self, &stats->min, &stats->max,      &stats->mean, &stats->sd,
                            &stats->median, &stats->p90,  &stats->p99, &stats->per_item, &stats->error};
@@ -126,8 +129,9 @@ static void show_profile_at_exit(const struct profile *profile) {
         view_free(&view);
         view = (struct view){0};
     }
-    status = recorder->output ? save_profile(recorder->output, getpid() != recorder->output_owner, &view, profile, &error)
-                              : present_profile(stderr, &view, profile, &error);
+    status = recorder->output
+                 ? save_profile(recorder->output, getpid() != recorder->output_owner, &view, profile, &error)
+                 : present_profile(stderr, &view, profile, &error);
     if (status == 0 && recorder->output && view.outputs.count)
         status = present_profile(NULL, &view, profile, &error);
     if (status < 0) {

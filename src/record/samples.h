@@ -77,5 +77,4 @@ static inline double value_bucket_number(uint32_t key, uint32_t bucket) {
     return number;
 }
 
-
 #endif

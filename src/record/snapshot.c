@@ -30,7 +30,8 @@ static const struct label_set *labels_of_process(struct snapshot *snapshot) {
     return profile_labels(walk->profile, snapshot->gathering.request->labels, labels, count);
 }
 
-static void warn_at(struct walk *walk, enum note_kind kind, const char *what, const struct node *node, bool whole_path) {
+static void warn_at(struct walk *walk, enum note_kind kind, const char *what, const struct node *node,
+                    bool whole_path) {
     const struct path *path = walk_path(walk, node);
     if (!path)
         return;
@@ -86,7 +87,9 @@ static void describe_clock(struct snapshot *snapshot) {
     gathering->tick_ns = clock == CLOCK_KIND_COUNTER ? snapshot->counter_tick_ns : 1;
     if (run->clock)
         return;
-    run->clock = clock == CLOCK_KIND_COUNTER ? counter_name : clock == CLOCK_KIND_MONOTONIC ? "CLOCK_MONOTONIC" : "replaced";
+    run->clock = clock == CLOCK_KIND_COUNTER     ? counter_name
+                 : clock == CLOCK_KIND_MONOTONIC ? "CLOCK_MONOTONIC"
+                                                 : "replaced";
     run->zone_cost_ns = zone_cost_ticks(clock) * gathering->tick_ns;
     if (clock == CLOCK_KIND_COUNTER) {
         run->cycle_kind = counter_cycle_kind;
@@ -133,15 +136,18 @@ static int note_losses(const struct snapshot *snapshot, struct profile *profile)
         status = profile_note(profile, NOTE_WARNING, "%" PRIu64 " calls were dropped, past the depth limit of %d zones",
                               snapshot->too_deep, ZONE_DEPTH_LIMIT);
     if (status == 0 && snapshot->clock_steps)
-        status = profile_note(profile, NOTE_WARNING,
-                              "the clock stepped back during %" PRIu64 " calls, which count as 0; STINT_CLOCK=monotonic "
-                              "avoids the CPU's counter", snapshot->clock_steps);
+        status =
+            profile_note(profile, NOTE_WARNING,
+                         "the clock stepped back during %" PRIu64 " calls, which count as 0; STINT_CLOCK=monotonic "
+                         "avoids the CPU's counter",
+                         snapshot->clock_steps);
     return status;
 }
 
 int snapshot_take(const struct snapshot_request *request, struct profile *profile) {
-    struct snapshot snapshot = {.gathering = {.walk = {.arena = request->arena, .profile = profile}, .request = request},
-                                .counter_tick_ns = request->tick_ns};
+    struct snapshot snapshot = {
+        .gathering = {.walk = {.arena = request->arena, .profile = profile}, .request = request},
+        .counter_tick_ns = request->tick_ns};
     struct gathering *gathering = &snapshot.gathering;
     size_t first = profile->series.count;
     /* The list has the newest first, and a table reads best in the order in which things began. */
