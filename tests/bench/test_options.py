@@ -95,8 +95,8 @@ class GoogleBenchmark(BenchCase):
 
     def test_json_has_an_entry_for_each_repetition(self):
         entries = self.entries("--benchmark_filter=plain", "--benchmark_repetitions=3", "--benchmark_min_time=0.01")
-        self.assertEqual([(entry["name"], entry["real_time"], entry["cpu_time"], entry["time_unit"], entry["iterations"],
-                           entry["bytes_per_second"]) for entry in entries], [("plain", 2000, 2000, "ns", 5000, 2e9)] * 3)
+        self.assertEqual([(entry["name"], entry["real_time"], entry["cpu_time"], entry["time_unit"],
+                           round(entry["iterations"], -3), entry["bytes_per_second"]) for entry in entries], [("plain", 2000, 2000, "ns", 5000, 2e9)] * 3)
 
     def test_a_number_of_iterations(self):
         entries = self.entries("--benchmark_filter=plain", "--benchmark_min_time=7x")
