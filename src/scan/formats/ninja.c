@@ -83,8 +83,9 @@ static int compare_outputs(const void *left, const void *right) {
 static int ninja_end(struct scan_file *file, void *context) {
     struct ninja_state *state = context;
     struct output **outputs = state->outputs.items;
-    if (outputs)
-        qsort(outputs, state->outputs.count, sizeof *outputs, compare_outputs);
+    if (!outputs)
+        return 0;
+    qsort(outputs, state->outputs.count, sizeof *outputs, compare_outputs);
     for (size_t index = 0; index < state->outputs.count; index++) {
         const struct step *step = &outputs[index]->step;
         bool repeats = index > 0 && memcmp(step, &outputs[index - 1]->step, sizeof *step) == 0;
