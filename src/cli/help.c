@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/manual.h"
 
 #include <errno.h>
 #include <string.h>
@@ -31,13 +32,11 @@ void help_write(struct text *out, const struct command *command) {
     snprintf(prefix, sizeof prefix, "   or: stint %s ", command->name);
     write_lines(out, first_prefix, prefix, command->usage);
     text_add_char(out, '\n');
-    help_wrap(out, command->description ? command->description : command->summary, 0, 0);
+    help_wrap(out, command->description, 0, 0);
     options_describe(command->options, out);
     options_describe((const struct option_group[]){{"Other options", common_options, 0}, {0}}, out);
-    if (command->examples) {
-        text_add(out, "\nExamples:\n");
-        write_lines(out, "  ", "  ", command->examples);
-    }
+    text_add(out, "\nExamples:\n");
+    write_lines(out, "  ", "  ", command->examples);
 }
 
 int help_print(const struct command *command, struct error *error) {
@@ -46,16 +45,44 @@ int help_print(const struct command *command, struct error *error) {
     return command_finish_output(&out, error);
 }
 
-static int run(void *settings, const char *const *operands, size_t count, struct error *error) {
-    (void)settings;
+struct help_settings {
+    bool man;
+    const char *shell;
+};
+
+static const struct option_spec help_options[] = {
+    {"man", 0, NULL, option_set_flag, offsetof(struct help_settings, man), "print the source of the man page"},
+    {"completions", 0, COMPLETION_SHELLS, option_set_text, offsetof(struct help_settings, shell),
+     "print the completions for a shell"},
+    {0},
+};
+
+static int run_help(void *context, const char *const *operands, size_t count, struct error *error) {
+    const struct help_settings *settings = context;
     const struct command *command = count > 0 ? command_find(operands[0], error) : NULL;
-    return command || count == 0 ? help_print(command, error) : -EINVAL;
+    int shell = settings->shell ? option_choose(settings->shell, COMPLETION_SHELLS, error) : 0;
+    if ((count > 0 && !command) || shell < 0)
+        return -EINVAL;
+    struct text out = {.stream = stdout};
+    if (settings->shell)
+        completions_write(&out, shell);
+    else if (settings->man)
+        manual_write(&out, command);
+    else
+        help_write(&out, command);
+    return command_finish_output(&out, error);
 }
 
 const struct command command_help = {
     .name = "help",
-    .summary = "print a command's help",
-    .usage = "[COMMAND]",
-    .examples = "stint help scan",
-    .run = run,
+    .summary = "print help, a man page or a shell's completions",
+    .usage = "[--man] [COMMAND]\n--completions " COMPLETION_SHELLS,
+    .description = "Prints the help of a command, or the list of commands. An install has the man pages and "
+                   "completions already.",
+    .examples = "stint help scan\n"
+                "stint help --man report | man -l -\n"
+                "source <(stint help --completions bash)",
+    .options = (const struct option_group[]){{"Options", help_options, 0}, {0}},
+    .settings_size = sizeof(struct help_settings),
+    .run = run_help,
 };

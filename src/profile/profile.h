@@ -79,6 +79,7 @@ struct run {
     const char *source; /* "zones", "scan", "bench" or "sweep" */
     const char *program;
     const char *arguments; /* only under --save-args */
+    const char *failure;   /* NULL, or how the program ended badly, such as "was killed by SIGSEGV" */
     const char *host, *cpu;
     unsigned cores;
     const char *date; /* ISO 8601, UTC */

@@ -22,8 +22,8 @@ const struct run *profile_run_of(const struct profile *profile, const struct ser
 
 struct run *profile_import_run(struct profile *profile, const struct run *facts) {
     struct run wanted = *facts;
-    const char **texts[] = {&wanted.id,  &wanted.source, &wanted.program, &wanted.arguments, &wanted.host,
-                            &wanted.cpu, &wanted.date,   &wanted.clock,   &wanted.cycle_kind};
+    const char **texts[] = {&wanted.id,   &wanted.source, &wanted.program, &wanted.arguments, &wanted.failure,
+                            &wanted.host, &wanted.cpu,    &wanted.date,    &wanted.clock,     &wanted.cycle_kind};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!intern_string(profile, texts[index]))
             return NULL;

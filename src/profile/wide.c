@@ -43,6 +43,7 @@ struct wide wide_subtract(struct wide left, struct wide right) {
 
 struct wide wide_multiply(struct wide left, struct wide right) {
     double product = left.high * right.high;
+    __asm__("" : "+g"(product)); /* so that no compiler fuses it into a later addition */
     if (!isfinite(product))
         return wide_of(product);
     double lost = fma(left.high, right.high, -product);
