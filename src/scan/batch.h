@@ -106,6 +106,23 @@ ALWAYS_INLINE const struct unit *batch_unit(struct batch *batch, struct span wor
     return LIKELY(cached->word == bytes && bytes) ? &cached->unit : batch_learn_unit(word, cached);
 }
 
+/* Moves `end` back over a short unit and a space before it. NULL, with `end` unchanged, if there is none. */
+ALWAYS_INLINE const struct unit *batch_take_unit_before(struct batch *batch, const char **end) {
+    const char *word = *end;
+    while (word > *end - 7 && (is_letter(word[-1]) || (word[-1] & 0x80)))
+        word--;
+    const struct unit *unit = word < *end ? batch_unit(batch, span_between(word, *end)) : NULL;
+    if (unit)
+        *end = word - (word[-1] == ' ');
+    return unit;
+}
+
+/* Up to 15 digits and a power of ten are both exact, so this rounds once, as value_parse does. */
+ALWAYS_INLINE double scale_digits(double digits, uint64_t decimals, const struct unit *unit) {
+    ptrdiff_t exponent = unit->power - (ptrdiff_t)decimals;
+    return (exponent < 0 ? digits / powers_of_ten[-exponent] : digits * powers_of_ten[exponent]) * unit->factor;
+}
+
 /* Moves `end` back over digits, of which it reads 16 at most. */
 ALWAYS_INLINE unsigned take_digits_before(const char **end, uint64_t *number) {
     unsigned count = word_digits_before(*end, number);
@@ -125,14 +142,8 @@ ALWAYS_INLINE unsigned take_digits_before(const char **end, uint64_t *number) {
 ALWAYS_INLINE const char *batch_value_before(struct batch *batch, const char *end, const struct notation *notation,
                                              struct value *value) {
     const struct unit *unit = &notation->unit;
-    if (!is_digit(end[-1])) {
-        const char *word = end;
-        while (word > end - 7 && (is_letter(word[-1]) || (word[-1] & 0x80)))
-            word--;
-        if (word == end || !(unit = batch_unit(batch, span_between(word, end))))
-            return NULL;
-        end = word - (word[-1] == ' ');
-    }
+    if (!is_digit(end[-1]) && !(unit = batch_take_unit_before(batch, &end)))
+        return NULL;
     uint64_t last, whole;
     unsigned count = take_digits_before(&end, &last), decimals = 0;
     double digits = (double)(int64_t)last;
@@ -144,9 +155,7 @@ ALWAYS_INLINE const char *batch_value_before(struct batch *batch, const char *en
     }
     if (!LIKELY(count - 1 < 15))
         return NULL;
-    int exponent = unit->power - (int)decimals;
-    digits = exponent < 0 ? digits / powers_of_ten[-exponent] : digits * powers_of_ten[exponent];
-    *value = (struct value){digits * unit->factor, unit->dimension};
+    *value = (struct value){scale_digits(digits, decimals, unit), unit->dimension};
     return end;
 }
 

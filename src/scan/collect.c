@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { EMITTED_LIMIT = 16 << 10, TALLIES_IN_MEMORY = 256 << 10, NAMES_SHOWN = 8, OWN_RUN_LIMIT = 1000 };
+enum { EMITTED_LIMIT = 16 << 10, TALLIES_IN_MEMORY = 384 << 10, NAMES_SHOWN = 8, OWN_RUN_LIMIT = 1000 };
 
 /* How many samples of a name --skip has met in the file. */
 struct skipped_name {
@@ -150,10 +150,21 @@ double collect_scale(const struct scan_file *file, const struct route *route, do
     return (unit.power < 0 ? value / powers_of_ten[-unit.power] : value * powers_of_ten[unit.power]) * unit.factor;
 }
 
-void collect_count(struct worker *worker) {
+void collect_count(struct worker *worker, const struct reading *readings, size_t count) {
+    struct tally_table *table = &worker->tallies;
     if (worker->tally_status == 0)
-        worker->tally_status = tally_table_add(&worker->tallies, worker->emitted.items, worker->emitted.count);
+        worker->tally_status =
+            tally_table_add(table, worker->emitted.items, worker->emitted.count, worker->owner_count);
+    if (worker->tally_status == 0)
+        worker->tally_status = tally_table_add(table, readings, count, worker->owner_count);
     worker->emitted.count = 0;
+}
+
+void collect_begin_file(struct scan_file *file) {
+    struct scanner *scanner = file->scanner;
+    for (struct worker *worker = scanner->workers; worker < scanner->workers + scanner->worker_count; worker++)
+        if (worker->tally_status == 0)
+            worker->tally_status = tally_table_retire(&worker->tallies, scanner->series.count);
 }
 
 /* The first whole process of a series is the file's run, and each later one is another. Returns its series' number. */
@@ -191,8 +202,9 @@ static void count_sample(struct scan_file *file, struct target *target, const st
     file->sample_count++;
     if (!ARRAY_PUSH(&worker->emitted, (struct reading){sample->value + 0.0, owner, 0}))
         scan_no_memory(file);
+    worker->owner_count = file->scanner->series.count;
     if (worker->emitted.count >= EMITTED_LIMIT)
-        collect_count(worker);
+        collect_count(worker, NULL, 0);
 }
 
 static void hold_sample(struct scan_file *file, struct target *target, const struct sample *sample) {
@@ -254,7 +266,7 @@ void collect_end_section(struct scan_file *file) {
 
 void collect_end_file(struct scan_file *file) {
     collect_end_section(file);
-    collect_count(file->worker);
+    collect_count(file->worker, NULL, 0);
     uint64_t skip = file->plan->settings.skip;
     struct text names = {0};
     size_t count = 0;
@@ -297,15 +309,19 @@ static void *spill_tallies(void *argument) {
 int collect_finish(struct scanner *scanner, struct error *error) {
     size_t count = 0;
     for (size_t index = 0; index < scanner->worker_count; index++)
-        count += scanner->workers[index].tallies.count;
+        count += tally_table_count(&scanner->workers[index].tallies);
     bool spills = spill_is_used(scanner->spill) || count > TALLIES_IN_MEMORY;
     if (spills)
         pipeline_each_worker(scanner, scanner->worker_count, spill_tallies);
     int status = 0;
     for (struct worker *worker = scanner->workers; worker < scanner->workers + scanner->worker_count; worker++) {
         status = status < 0 ? status : worker->tally_status;
-        status = status < 0 ? status : tally_table_hand_over(&worker->tallies, scanner->series.items);
+        if (status == 0 && worker > scanner->workers)
+            status = tally_table_merge(&scanner->workers->tallies, &worker->tallies);
     }
+    if (status == 0)
+        status = tally_table_hand_over(&scanner->workers->tallies, scanner->series.items);
+    spills = spill_is_used(scanner->spill);
     if (status == 0 && spills)
         status = profile_attach(scanner->profile, (struct attachment){spill_free, scanner->spill});
     if (status == 0 && spills) {

@@ -11,9 +11,13 @@ enum { KEY_PREFIX_SIZE = 32 };
 
 #define NO_KEY UINT32_MAX
 
+/* Every CPU that we build for has vectors of 16 bytes. */
+typedef uint64_t key_half __attribute__((vector_size(16)));
+typedef uint16_t key_shorts __attribute__((vector_size(16)));
+
 struct key {
-    uint64_t prefix[KEY_PREFIX_SIZE / 8]; /* the first bytes, and then zeros */
-    uint32_t length, tag;
+    key_half prefix[2];    /* the first bytes, and then zeros */
+    uint32_t tag, length;  /* compared as one word */
     const char *long_text; /* all of it, where the prefix is not */
 };
 
@@ -35,24 +39,38 @@ static inline struct span key_text(const struct key *key) {
     return (struct span){key->length > KEY_PREFIX_SIZE ? key->long_text : (const char *)key->prefix, key->length};
 }
 
-extern const uint8_t key_masks[2 * KEY_PREFIX_SIZE];
+extern const uint8_t key_masks[2 * KEY_PREFIX_SIZE] __attribute__((visibility("hidden")));
+
+ALWAYS_INLINE key_half key_half_at(const void *bytes) {
+    key_half half;
+    memcpy(&half, bytes, sizeof half);
+    return half;
+}
 
 /* Reads KEY_PREFIX_SIZE bytes however short the text is, so that its length decides no branch. */
 ALWAYS_INLINE struct key key_of(struct span text, uint32_t tag) {
     const uint8_t *mask = key_masks + KEY_PREFIX_SIZE - (text.length < KEY_PREFIX_SIZE ? text.length : KEY_PREFIX_SIZE);
-    return (struct key){{word_at(text.bytes) & word_at(mask), word_at(text.bytes + 8) & word_at(mask + 8),
-                         word_at(text.bytes + 16) & word_at(mask + 16), word_at(text.bytes + 24) & word_at(mask + 24)},
-                        (uint32_t)text.length,
-                        tag,
-                        text.bytes};
+    return (struct key){
+        {key_half_at(text.bytes) & key_half_at(mask), key_half_at(text.bytes + 16) & key_half_at(mask + 16)},
+        tag,
+        (uint32_t)text.length,
+        text.bytes};
 }
 
 ALWAYS_INLINE uint64_t key_hash(const struct key *key) {
-    uint64_t hash = word_mix(key->prefix[0] ^ 0x9e3779b97f4a7c15, key->prefix[1] ^ 0xd6e8feb86659fd93 ^ key->tag) ^
-                    word_mix(key->prefix[2] ^ 0xbf58476d1ce4e5b9, key->prefix[3] ^ 0x94d049bb133111eb);
+    key_half folded = key->prefix[0] ^ (key_half)((key_shorts)key->prefix[1] * 0x9e37) ^
+                      (key_half) { 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93 };
+    uint64_t hash = word_mix(folded[0], folded[1] + key->tag);
     if (!LIKELY(key->length <= KEY_PREFIX_SIZE))
         hash ^= hash_bytes(key->long_text + KEY_PREFIX_SIZE, key->length - KEY_PREFIX_SIZE);
-    return hash ^ hash >> 32;
+    return hash;
+}
+
+ALWAYS_INLINE bool key_equal(const struct key *key, const struct key *wanted) {
+    key_half difference = (key->prefix[0] ^ wanted->prefix[0]) | (key->prefix[1] ^ wanted->prefix[1]);
+    return LIKELY(!(difference[0] | difference[1] | (word_at(&key->tag) ^ word_at(&wanted->tag)))) &&
+           (LIKELY(wanted->length <= KEY_PREFIX_SIZE) ||
+            memcmp(key->long_text, wanted->long_text, wanted->length) == 0);
 }
 
 /* NO_KEY if it is not there. As for key_of, the bytes after a short text must be readable. */
@@ -60,14 +78,7 @@ ALWAYS_INLINE uint32_t key_find(const struct key_table *table, struct span text,
     struct key wanted = key_of(text, tag);
     for (size_t at = key_hash(&wanted);; at++) {
         uint32_t number = table->slots[at & table->mask];
-        if (!LIKELY(number != NO_KEY))
-            return NO_KEY;
-        const struct key *key = &table->keys.items[number];
-        uint64_t difference = (key->prefix[0] ^ wanted.prefix[0]) | (key->prefix[1] ^ wanted.prefix[1]) |
-                              (key->prefix[2] ^ wanted.prefix[2]) | (key->prefix[3] ^ wanted.prefix[3]) |
-                              (key->length ^ wanted.length) | (key->tag ^ tag);
-        if (LIKELY(!difference) &&
-            (LIKELY(text.length <= KEY_PREFIX_SIZE) || memcmp(key->long_text, text.bytes, text.length) == 0))
+        if (!LIKELY(number != NO_KEY) || key_equal(&table->keys.items[number], &wanted))
             return number;
     }
 }

@@ -173,10 +173,7 @@ static void *work(void *argument) {
             chunk_source_stop(&pipeline->source);
             break;
         }
-        collect_count(worker);
-        if (worker->tally_status == 0)
-            worker->tally_status =
-                tally_table_add(&worker->tallies, worker->batch.readings.items, worker->batch.readings.count);
+        collect_count(worker, worker->batch.readings.items, worker->batch.readings.count);
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* A name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`, `fft = 22393us`. */
 #include "scan/scanner.h"
+#include "scan/vector.h"
 
 enum { WORD_LIMIT = 8, LINES_TO_RECOGNISE = 200 };
 
@@ -20,11 +21,13 @@ static bool is_value(struct span text) {
 }
 
 /* A colon or a comma between digits is part of a number. */
+static bool joins_digits(const char *separator) {
+    return (*separator == ':' || *separator == ',') && is_digit(separator[-1]) && is_digit(separator[1]);
+}
+
 static bool may_start_value(struct span line, size_t at) {
-    char before = line.bytes[at - 1];
-    if (!separators[(uint8_t)before] || is_blank(line.bytes[at]))
-        return false;
-    return (before != ':' && before != ',') || at < 2 || !is_digit(line.bytes[at - 2]) || !is_digit(line.bytes[at]);
+    return at > 1 && separators[(uint8_t)line.bytes[at - 1]] && !is_blank(line.bytes[at]) &&
+           !joins_digits(line.bytes + at - 1);
 }
 
 /* A word such as 1m: more of a duration may follow it. */
@@ -89,46 +92,81 @@ static void parse_slowly(struct batch *batch, struct span line) {
         batch_add_reading(batch, line, ends_in_duration(name) ? NAME_ENDING_IN_DURATION : USUAL_NAME, &name, 1, value);
 }
 
-/* A name that parse_slowly has met, and a simple value. */
-ALWAYS_INLINE bool parse_quickly(struct batch *batch, const struct notation *notation, const char *start,
-                                 const char *end, struct reading *reading) {
-    struct value value;
-    const char *name_end = batch_value_before(batch, end, notation, &value);
-    if (!LIKELY(name_end > start && separators[(uint8_t)name_end[-1]]))
-        return false;
-    if ((name_end[-1] == ':' || name_end[-1] == ',') && is_digit(name_end[-2]))
-        return false;
-    do
-        name_end--;
-    while (separators[(uint8_t)name_end[-1]]); /* the LF before the line stops it */
-    reading->owner = key_find(&batch->keys, span_between(start, name_end), key_tag(USUAL_NAME, value.dimension));
-    reading->value = value.number;
-    return reading->owner != NO_KEY;
+/*
+ * The quick path is for a simple value and a name that parse_slowly has met. It takes some rows through one short step
+ * at a time, since a CPU overlaps short steps far better than it does whole lines.
+ */
+struct rows {
+    struct numbers numbers;
+    const char *starts[NUMBER_ROWS + 1], *number_ends[NUMBER_ROWS];
+    struct unit units[NUMBER_ROWS];
+};
+
+static void find_numbers(struct rows *rows, struct batch *batch, const char *text, const uint32_t *newlines,
+                         size_t count) {
+    const struct unit plain = batch->notation.unit;
+    for (size_t row = 0; row < count; row++) {
+        const char *end = text + newlines[row];
+        rows->starts[row + 1] = end + 1;
+        rows->units[row] = plain;
+        if (!LIKELY(is_digit(end[-1]))) {
+            while (end[-1] == '\r' || is_blank(end[-1]))
+                end--;
+            const struct unit *unit = is_digit(end[-1]) ? NULL : batch_take_unit_before(batch, &end);
+            if (unit)
+                rows->units[row] = *unit;
+        }
+        rows->number_ends[row] = end;
+        numbers_set(&rows->numbers, row, end);
+    }
+    vector_best()->read_numbers(&rows->numbers, count, batch->notation.mark == MARK_COMMA ? ',' : '.');
+}
+
+/* The key of a row's name, if it has a simple value and a name that is known. */
+ALWAYS_INLINE uint32_t find_key(const struct key_table *keys, const struct rows *rows, size_t row, const char *start) {
+    const char *end = rows->number_ends[row] - rows->numbers.lengths[row] - 1;
+    if (!LIKELY(rows->numbers.lengths[row]) ||
+        (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end))))
+        return NO_KEY;
+    while (!LIKELY(!separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
+        end--;
+    return key_find(keys, span_between(start, end), key_tag(USUAL_NAME, rows->units[row].dimension));
+}
+
+/* Stops at the first row that is not quick, and returns its number. */
+static __attribute__((noinline)) size_t add_quick_rows(const struct rows *rows, size_t row, size_t count,
+                                                       struct batch *batch) {
+    const struct key_table keys = batch->keys;
+    const char *chunk = batch->text.bytes;
+    struct reading *out = batch->readings.items + batch->readings.count;
+    for (uint32_t key; row < count && (key = find_key(&keys, rows, row, rows->starts[row])) != NO_KEY; row++)
+        *out++ =
+            (struct reading){scale_digits(rows->numbers.digits[row], rows->numbers.decimals[row], &rows->units[row]),
+                             key, (uint32_t)(rows->starts[row] - chunk)};
+    batch->readings.count = (size_t)(out - batch->readings.items);
+    return row;
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     (void)state;
-    size_t count;
-    const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &count);
-    if (!ARRAY_RESERVE(&batch->readings, count + 1)) {
+    size_t total;
+    const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &total);
+    if (!ARRAY_RESERVE(&batch->readings, total + 1)) {
         batch_no_memory(batch);
         return;
     }
-    const struct notation notation = batch->notation;
-    const char *start = lines.bytes, *text = batch->text.bytes;
-    struct reading *out = batch->readings.items;
-    for (size_t index = 0; index < count; index++) {
-        const char *newline = lines.bytes + newlines[index], *end = newline - (newline[-1] == '\r');
-        if (LIKELY(parse_quickly(batch, &notation, start, end, out))) {
-            out++->offset = (uint32_t)(start - text);
-        } else {
-            batch->readings.count = (size_t)(out - batch->readings.items);
-            parse_slowly(batch, span_between(start, end));
-            out = batch->readings.items + batch->readings.count;
+    struct rows rows;
+    memset(&rows.numbers, 0, sizeof rows.numbers);
+    rows.starts[0] = lines.bytes;
+    for (size_t done = 0; done < total; done += NUMBER_ROWS) {
+        size_t count = total - done < NUMBER_ROWS ? total - done : NUMBER_ROWS;
+        find_numbers(&rows, batch, lines.bytes, newlines + done, count);
+        for (size_t row = 0; (row = add_quick_rows(&rows, row, count, batch)) < count; row++) {
+            const char *end = rows.starts[row + 1] - 1;
+            parse_slowly(batch, span_between(rows.starts[row], end - (end[-1] == '\r')));
         }
-        start = newline + 1;
+        rows.starts[0] = rows.starts[count];
     }
-    batch->readings.count = (size_t)(out - batch->readings.items);
 }
 
 static int begin(struct scan_file *file, void *state, struct span head) {

@@ -142,5 +142,6 @@ void route_batch(struct scan_file *file, struct worker *worker) {
     }
     file->fields_seen |= batch->fields_seen;
     route_in_order(file, worker);
+    worker->owner_count = file->scanner->series.count;
     file->line = NULL;
 }

@@ -39,7 +39,7 @@ static int scanner_open(struct scanner *scanner, struct profile *profile, const 
         return error_no_memory(error);
     while (scanner->worker_count < count)
         scanner->workers[scanner->worker_count++] =
-            (struct worker){.tallies = {.spill = scanner->spill, .byte_limit = TALLY_MEMORY / count}};
+            (struct worker){.tallies = {.set = {.spill = scanner->spill, .byte_limit = TALLY_MEMORY / 2 / count}}};
     return 0;
 }
 
@@ -197,6 +197,7 @@ static void run_reader(struct scan_file *file) {
         scan_no_memory(file);
         return;
     }
+    collect_begin_file(file);
     if (file->status == 0 && reader->begin)
         scan_check(file, reader->begin(file, file->state, head));
     if (file->status == 0 && reader->read)

@@ -29,6 +29,7 @@ struct worker {
     ARRAY(struct route) routes;    /* by key */
     ARRAY(struct reading) emitted; /* by scan_emit, and not yet counted */
     struct tally_table tallies;
+    size_t owner_count; /* of series, as of its last turn */
     int tally_status;
     struct pipeline *pipeline;
 } __attribute__((aligned(128)));
@@ -116,11 +117,12 @@ double collect_scale(const struct scan_file *file, const struct route *route, do
 void collect_sample(struct scan_file *file, struct target *target, const struct sample *sample);
 /* The series' number if its next samples need only be counted, else NO_KEY. */
 uint32_t collect_owner(const struct target *target);
+void collect_begin_file(struct scan_file *file);
 void collect_end_section(struct scan_file *file);
 void collect_end_file(struct scan_file *file);
 void collect_free_file(struct scan_file *file);
-/* Counts what the worker has emitted. */
-void collect_count(struct worker *worker);
+/* Counts readings that have been routed, and what the worker has emitted. */
+void collect_count(struct worker *worker, const struct reading *readings, size_t count);
 /* Moves all tallies into the series. */
 int collect_finish(struct scanner *scanner, struct error *error);
 int collect_tally_failure(int status, struct error *error);

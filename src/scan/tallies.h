@@ -1,11 +1,12 @@
 /*
- * Exact counts of every value of every series, in bounded memory. Logs print few digits, so a table of distinct values
- * is usually tiny. One that reaches its size is emptied into the spill file.
+ * Exact counts of every value of every series, in bounded memory. Logs print few digits, so most values land on their
+ * series' ruler. The others go to a hash table, and from there, if they are very many, to the spill file.
  */
 #ifndef STINT_SCAN_TALLIES_H
 #define STINT_SCAN_TALLIES_H
 
-#include "scan/spill.h"
+#include "scan/ruler.h"
+#include "scan/tally_set.h"
 
 /* A value on its way to be counted. */
 struct reading {
@@ -14,21 +15,26 @@ struct reading {
     uint32_t offset; /* of its line in the chunk */
 };
 
-/* One thread's. All zeros but for the first two is an empty one. */
+/* One thread's. The rulers may take as much memory as the set. */
 struct tally_table {
-    struct spill *spill;
-    size_t byte_limit;
-    struct tally_slot *slots;
-    size_t capacity, count;
-    uint64_t added; /* since it was last empty */
+    struct tally_set set;
+    ARRAY(struct ruler) rulers; /* by owner, from `first_owner` on */
+    size_t first_owner, marks;
 };
 
-/* Each returns 0 or a negative errno. */
-int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count);
+/* Each returns 0 or a negative errno. All owners so far are below `owner_count`. */
+int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count, size_t owner_count);
+/* Says that the owners so far will get no more, so that their rulers can go. */
+int tally_table_retire(struct tally_table *table, size_t owner_count);
+/* Moves all of `from` into `table`. */
+int tally_table_merge(struct tally_table *table, struct tally_table *from);
 int tally_table_spill(struct tally_table *table);
 /* In place of spilling, adds the tallies to the series that their owners number. */
 int tally_table_hand_over(const struct tally_table *table, struct series *const *series);
 
+/* Of distinct values, or a little more. */
+size_t tally_table_count(const struct tally_table *table);
+/* Leaves it empty. */
 void tally_table_free(struct tally_table *table);
 
 #endif

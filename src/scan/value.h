@@ -76,6 +76,6 @@ struct instant {
 bool instant_parse(struct span text, struct notation notation, struct instant *instant);
 
 /* 1 to 1e22: those that a double holds exactly. */
-extern const double powers_of_ten[23];
+extern const double powers_of_ten[23] __attribute__((visibility("hidden")));
 
 #endif

@@ -1,7 +1,5 @@
 #include "scan/vector.h"
 
-#include "scan/words.h"
-
 static inline bool starts_with_literal(struct span text, const struct filter *filter) {
     for (const struct literal *literal = filter->literals; literal < filter->literals + filter->count; literal++)
         if (literal->text.length <= text.length && text.bytes[0] == literal->text.bytes[0] &&
@@ -10,25 +8,55 @@ static inline bool starts_with_literal(struct span text, const struct filter *fi
     return false;
 }
 
+/* Writes four at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
+ALWAYS_INLINE uint32_t *list_bits(uint64_t bits, size_t base, uint32_t *out) {
+    uint32_t *end = out + __builtin_popcountll(bits);
+    do {
+#pragma GCC unroll 4
+        for (int step = 0; step < 4; step++) {
+            *out++ = (uint32_t)base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+            bits &= bits - 1;
+        }
+    } while (bits);
+    return end;
+}
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 
 #define PATH(name) avx512_##name
 #define PATH_NAME "AVX-512"
-#define TARGET __attribute__((target("avx512bw,bmi,popcnt")))
+#define WIDTH 64
+#define TARGET __attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt")))
 
 static bool avx512_supported(void) {
-    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("bmi");
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi");
 }
 
 TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
 }
 
+TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint32_t *out) {
+    const __m512i rising =
+        _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+                         0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+    __m512i places = _mm512_maskz_compress_epi8(bits, rising), bases = _mm512_set1_epi32((int)base);
+    uint32_t *end = out + __builtin_popcountll(bits);
+    do {
+        _mm512_storeu_si512(out, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)), bases));
+        places = _mm512_alignr_epi32(places, places, 4);
+        out += 16;
+    } while (out < end);
+    return end;
+}
+
 #include "scan/vector_loops.h"
 
+#define avx2_list_bits list_bits
 #define PATH(name) avx2_##name
 #define PATH_NAME "AVX2"
+#define WIDTH 32
 #define TARGET __attribute__((target("avx2,bmi,popcnt")))
 
 static bool avx2_supported(void) {
@@ -47,8 +75,10 @@ TARGET static inline uint64_t avx2_equal(const char *block, char byte) {
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 
+#define neon_list_bits list_bits
 #define PATH(name) neon_##name
 #define PATH_NAME "NEON"
+#define WIDTH 16
 #define TARGET
 
 static bool neon_supported(void) {
@@ -69,8 +99,10 @@ static inline uint64_t neon_equal(const char *block, char byte) {
 #include "scan/vector_loops.h"
 #endif
 
+#define portable_list_bits list_bits
 #define PATH(name) portable_##name
 #define PATH_NAME "portable"
+#define WIDTH 16
 #define TARGET
 
 static bool portable_supported(void) {

@@ -3,8 +3,24 @@
 #define STINT_SCAN_VECTOR_H
 
 #include "scan/filter.h"
+#include "scan/words.h"
 
-enum { VECTOR_BLOCK = 64 };
+enum { VECTOR_BLOCK = 64, NUMBER_ROWS = 128 };
+
+/* The numbers with which some texts end, each in a lane of its own. */
+struct numbers {
+    uint64_t near[NUMBER_ROWS], far[NUMBER_ROWS]; /* see numbers_set */
+    double digits[NUMBER_ROWS];                   /* without the decimal mark */
+    /* Of the digits and the mark; 0 unless they are at most 15, with one mark at most, and end in a digit. */
+    uint64_t lengths[NUMBER_ROWS];
+    uint64_t decimals[NUMBER_ROWS];
+} __attribute__((aligned(VECTOR_BLOCK)));
+
+/* Takes the 16 bytes before `end`. The last becomes the lowest, so that a carry runs the way that they are read. */
+static inline void numbers_set(struct numbers *numbers, size_t row, const char *end) {
+    numbers->near[row] = __builtin_bswap64(word_at(end - 8));
+    numbers->far[row] = __builtin_bswap64(word_at(end - 16));
+}
 
 struct survey {
     size_t newlines;
@@ -19,6 +35,8 @@ struct vector_path {
     size_t (*index)(struct span text, char first, char second, char third, uint32_t *offsets);
     /* The first place where one of the filter's literals starts, or NULL. */
     const char *(*find)(struct span text, const struct filter *filter);
+    /* It reads and writes whole vectors, so the lanes after the first `count` must be initialised too. */
+    void (*read_numbers)(struct numbers *numbers, size_t count, char mark);
 };
 
 /* The fastest first, and ended by NULL. The last is portable. */

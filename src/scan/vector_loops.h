@@ -1,6 +1,6 @@
 /*
- * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET,
- * PATH(supported) and PATH(equal), which gives a bit for each of 64 bytes that equals a given one.
+ * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET, WIDTH in bytes,
+ * PATH(supported), PATH(list_bits) and PATH(equal), which gives a bit for each of 64 bytes that equals a given one.
  */
 
 TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey) {
@@ -19,19 +19,6 @@ TARGET static struct survey PATH(survey)(struct span text) {
     memcpy(last, text.bytes + at, text.length - at);
     PATH(survey_block)(last, &survey);
     return survey;
-}
-
-/* Writes four at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
-TARGET static inline uint32_t *PATH(list_bits)(uint64_t bits, size_t base, uint32_t *out) {
-    uint32_t *end = out + __builtin_popcountll(bits);
-    do {
-#pragma GCC unroll 4
-        for (int step = 0; step < 4; step++) {
-            *out++ = (uint32_t)base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
-            bits &= bits - 1;
-        }
-    } while (bits);
-    return end;
 }
 
 TARGET static size_t PATH(index)(struct span text, char first, char second, char third, uint32_t *offsets) {
@@ -68,8 +55,73 @@ TARGET static const char *PATH(find)(struct span text, const struct filter *filt
     return NULL;
 }
 
-static const struct vector_path PATH(path) = {PATH_NAME, PATH(supported), PATH(survey), PATH(index), PATH(find)};
+typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
+typedef uint16_t PATH(of_uint16_t) __attribute__((vector_size(WIDTH)));
+typedef uint32_t PATH(of_uint32_t) __attribute__((vector_size(WIDTH)));
+typedef uint64_t PATH(of_uint64_t) __attribute__((vector_size(WIDTH), may_alias));
+typedef double PATH(of_double) __attribute__((vector_size(WIDTH), may_alias));
+
+#define LANES(type) PATH(of_##type)
+#define WORDS LANES(uint64_t)
+#define BYTES LANES(uint8_t)
+
+/* Sets every byte above one that is set. */
+TARGET static inline WORDS PATH(spread)(WORDS marks) {
+    return marks | -marks;
+}
+
+TARGET static inline WORDS PATH(count_clear_bytes)(WORDS near, WORDS far) {
+    WORDS sums = (~near & EACH_BYTE(1)) + (~far & EACH_BYTE(1));
+    sums += sums >> 32;
+    sums += sums >> 16;
+    return (sums + (sums >> 8)) & 0xff;
+}
+
+/* Leaves in `near` and `far` the digits alone, as numbers from 0 to 9. */
+TARGET static inline void PATH(isolate_digits)(struct numbers *numbers, size_t row, char mark) {
+    BYTES near = *(BYTES *)&numbers->near[row] - '0', far = *(BYTES *)&numbers->far[row] - '0';
+    WORDS digit_near = (WORDS)(near < 10), mark_near = (WORDS)(near == (uint8_t)(mark - '0'));
+    WORDS digit_far = (WORDS)(far < 10), mark_far = (WORDS)(far == (uint8_t)(mark - '0'));
+
+    WORDS outside_near = PATH(spread)(~(digit_near | mark_near));
+    WORDS outside_far = PATH(spread)(~(digit_far | mark_far) | outside_near >> 56);
+    mark_near &= ~outside_near;
+    mark_far &= ~outside_far;
+    WORDS whole_near = PATH(spread)(mark_near), whole_far = PATH(spread)(mark_far | whole_near >> 56);
+    WORDS second_mark = (mark_near & whole_near << 8) | (mark_far & (whole_far << 8 | whole_near >> 56));
+    WORDS sound = (WORDS)((second_mark | ~outside_far >> 56 | (~digit_near & 0xff)) == 0);
+    *(WORDS *)&numbers->lengths[row] = PATH(count_clear_bytes)(outside_near, outside_far) & sound;
+    *(WORDS *)&numbers->decimals[row] = PATH(count_clear_bytes)(whole_near, whole_far) & 15;
+
+    /* The whole part moves by a byte, into the place of the mark. */
+    WORDS low = (WORDS)near & digit_near & ~outside_near, high = (WORDS)far & digit_far & ~outside_far;
+    *(WORDS *)&numbers->near[row] = (low & ~whole_near) | ((low >> 8 | high << 56) & whole_near);
+    *(WORDS *)&numbers->far[row] = (high & ~whole_far) | (high >> 8 & whole_far);
+}
+
+/* Neighbours are joined three times over. The bits of 2^52 then make a double, which AVX2 has no instruction for. */
+TARGET static inline LANES(double) PATH(join_digits)(const uint64_t *digits) {
+    LANES(uint16_t) pairs = (LANES(uint16_t)) * (const WORDS *)digits;
+    LANES(uint32_t) fours = (LANES(uint32_t))((pairs >> 8) * 10 + (pairs & 0xff));
+    fours = (fours >> 16) * 100 + (fours & 0xffff);
+    WORDS eights = ((WORDS)(fours * 10000) >> 32) + ((WORDS)fours & 0xffffffff);
+    return (LANES(double))(eights | 0x4330000000000000) - 0x1p52;
+}
+
+TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, char mark) {
+    for (size_t row = 0; row < count; row += WIDTH / 8)
+        PATH(isolate_digits)(numbers, row, mark);
+    for (size_t row = 0; row < count; row += WIDTH / 8)
+        *(LANES(double) *)&numbers->digits[row] =
+            PATH(join_digits)(&numbers->far[row]) * 1e8 + PATH(join_digits)(&numbers->near[row]);
+}
+
+static const struct vector_path PATH(path) = {PATH_NAME,   PATH(supported), PATH(survey),
+                                              PATH(index), PATH(find),      PATH(read_numbers)};
 
 #undef PATH
 #undef PATH_NAME
 #undef TARGET
+#undef WIDTH
+#undef WORDS
+#undef BYTES
