@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, PANEL_WIDTH = 580, PANEL_COLUMNS = 2 };
+enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, LEGEND_ROOM = 430, PANEL_WIDTH = 580, PANEL_COLUMNS = 2 };
 
 #define COLOUR(name, ground) \
     { "fill " name, "line " name, "middle on-" ground }
@@ -27,7 +27,7 @@ double chart_remark(struct canvas *canvas, double top, const char *text) {
 double chart_legend(struct canvas *canvas, double top, const struct legend_entry *entries, size_t count) {
     double x = CHART_MARGIN, y = top + 12, right = canvas->width - CHART_MARGIN;
     for (const struct legend_entry *entry = entries; entry < entries + count; entry++) {
-        double room = fmin(canvas_measure(canvas, "", entry->text), right - CHART_MARGIN - SWATCH_WIDTH);
+        double room = fmin(canvas_measure(canvas, "", entry->text), LEGEND_ROOM);
         if (x > CHART_MARGIN && x + SWATCH_WIDTH + room > right) {
             x = CHART_MARGIN;
             y += CHART_LINE;

@@ -76,7 +76,7 @@ static double bar_top(const struct histogram *histogram, uint64_t count) {
 static void draw_bars(struct canvas *canvas, const struct histogram *histogram) {
     struct box plot = histogram->values.plot;
     double width = (plot.right - plot.left) / (double)histogram->bin_count, y = plot.bottom;
-    canvas_begin_path(canvas, "fill blue");
+    canvas_begin_path(canvas, "fill sky");
     canvas_step(canvas, 'M', plot.left, y);
     for (size_t i = 0; i <= histogram->bin_count; i++) {
         double top = bar_top(histogram, i < histogram->bin_count ? histogram->bins[i] : 0);
@@ -101,22 +101,41 @@ static double place_value(const struct histogram *histogram, double value) {
 }
 
 /* Each label stands above its line, unless its neighbours or the edges push it aside. */
+static void spread_labels(double *labels, const double *lines, size_t count, double room, double left, double right) {
+    double rightwards[MARK_COUNT], leftwards[MARK_COUNT];
+    for (size_t i = 0, k = count - 1; i < count; i++, k--) {
+        rightwards[i] = i ? fmax(lines[i], rightwards[i - 1] + room) : lines[i];
+        leftwards[k] = i ? fmin(lines[k], leftwards[k + 1] - room) : lines[k];
+    }
+    for (size_t i = 0; i < count; i++)
+        labels[i] = fmin(fmax(round((rightwards[i] + leftwards[i]) / 2), left + room * (double)i),
+                         right - room * (double)(count - 1 - i));
+}
+
 static int draw_percentiles(struct canvas *canvas, const struct histogram *histogram, struct row *row) {
     static const double fractions[MARK_COUNT] = {0.5, 0.9, 0.99};
     static const char *const names[MARK_COUNT] = {"p50 ", "p90 ", "p99 "};
     const struct box *plot = &histogram->counts.plot;
-    double values[MARK_COUNT], lines[MARK_COUNT], labels[MARK_COUNT];
-    double room = 84 + (canvas->numbers.digits > 3 ? 7.5 * (canvas->numbers.digits - 3) : 0);
+    double values[MARK_COUNT], lines[MARK_COUNT], labels[MARK_COUNT], room = 0;
     int status = distribution_quantiles(&row->measures.distribution, fractions, MARK_COUNT, values);
-    size_t count = row->measures.distribution.moments.count > 1 ? MARK_COUNT : 1;
-    for (size_t i = 0; !status && i < count; i++) {
-        lines[i] = place_value(histogram, values[i]);
-        labels[i] = fmax(lines[i], i ? labels[i - 1] + room : plot->left);
-    }
-    for (size_t i = count; !status && i-- > 0;)
-        labels[i] = fmin(labels[i], i + 1 < count ? labels[i + 1] - room : canvas->width - 4 - room / 2);
     if (status)
         return status;
+    size_t count = histogram->most > histogram->least ? MARK_COUNT : 1, starts[MARK_COUNT];
+    struct text *texts = canvas_phrase(canvas);
+    for (size_t i = 0; i < count; i++) {
+        starts[i] = texts->length;
+        text_add(texts, names[i]);
+        if (row_is_estimated(row, &(struct statistic){.kind = STATISTIC_QUANTILE}))
+            text_add_char(texts, '~');
+        chart_write_quantity(texts, canvas, values[i], row->metric->unit);
+        text_add_char(texts, '\0');
+        if (texts->failure)
+            return texts->failure;
+        room = fmax(room, ceil(canvas_measure(canvas, "", texts->bytes + starts[i])) + 6);
+        lines[i] = place_value(histogram, values[i]);
+    }
+    room = fmin(room, floor(canvas->width / MARK_COUNT) - 4);
+    spread_labels(labels, lines, count, room, room / 2 + 4, canvas->width - room / 2 - 4);
     canvas_begin_path(canvas, "mark");
     for (size_t i = 0; i < count; i++) {
         canvas_step(canvas, 'M', lines[i], plot->bottom);
@@ -124,14 +143,8 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
         canvas_step(canvas, 'L', labels[i], plot->top - 14);
     }
     canvas_end_path(canvas, NULL);
-    for (size_t i = 0; i < count; i++) {
-        struct text *label = canvas_phrase(canvas);
-        text_add(label, names[i]);
-        if (row->measures.distribution.flags & (ESTIMATED_QUANTILES | ESTIMATED_SUM))
-            text_add_char(label, '~');
-        chart_write_quantity(label, canvas, values[i], row->metric->unit);
-        canvas_text(canvas, "middle", labels[i], plot->top - 18, text_string(label), room + 10);
-    }
+    for (size_t i = 0; i < count; i++)
+        canvas_text(canvas, "middle", labels[i], plot->top - 18, texts->bytes + starts[i], room);
     return 0;
 }
 
@@ -145,7 +158,7 @@ static void draw_pass(struct canvas *canvas, const struct histogram *histogram, 
     canvas_marker(canvas, colour->fill, first ? 3 : 0, x, y, NULL);
     struct text *label = canvas_phrase(canvas);
     quantity_write_count(label, moments->count);
-    text_add(label, first ? " first: " : " later: ");
+    text_add(label, first ? " first: mean " : " later: mean ");
     chart_write_quantity(label, canvas, mean, histogram->values.unit);
     double room_left = low - 8 - CHART_MARGIN, room_right = canvas->width - CHART_MARGIN - high - 8;
     if (room_right > room_left)

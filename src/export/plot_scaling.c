@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLOT_HEIGHT = 230, PANEL_GAP = 16, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
+enum { PLOT_HEIGHT = 230, PANEL_GAP = 22, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
 
 enum panel { PANEL_TIME, PANEL_SPEEDUP, PANEL_EFFICIENCY, PANEL_COUNT };
 
@@ -150,7 +150,11 @@ static struct axis label_axis(const struct scaling *scaling, struct box plot) {
     /* Values that double would crowd the left of a linear axis. */
     if (ticks[0] > 0 && ticks[count - 1] > 16 * ticks[0] && ticks[count / 2] < ticks[count - 1] / 3)
         axis.options = AXIS_LOGARITHMIC;
-    axis_cover(&axis, ticks[0], ticks[count - 1]);
+    double first = ticks[0], last = ticks[count - 1], margin = axis.ticks ? 0.05 : 0;
+    if (axis.options & AXIS_LOGARITHMIC)
+        axis_cover(&axis, first / pow(last / first, margin), last * pow(last / first, margin));
+    else
+        axis_cover(&axis, first - (last - first) * margin, last + (last - first) * margin);
     return axis;
 }
 
@@ -250,10 +254,10 @@ static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool wit
         struct axis across = label_axis(scaling, plot), up = figure_axis(scaling, panel, &across);
         axis_draw(canvas, &up);
         axis_draw(canvas, &across);
-        if (with_speedup)
-            draw_ideal(canvas, scaling->lines.items[0], panel, &across, &up);
         for (size_t i = scaling->shown; i-- > 0;)
             draw_line(canvas, scaling->lines.items[i], i, panel, &across, &up);
+        if (with_speedup)
+            draw_ideal(canvas, scaling->lines.items[0], panel, &across, &up);
     }
     canvas->height = top + PLOT_HEIGHT + AXIS_HEIGHT + 4;
 }

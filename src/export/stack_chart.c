@@ -49,6 +49,7 @@ static void draw_stack(struct canvas *canvas, const struct stack_chart *chart, c
         struct text *tip = canvas_phrase(canvas);
         text_printf(tip, "%s: ", part->name);
         chart_write_quantity(tip, canvas, stack->parts[i], chart->unit);
+        bar.right -= bar.right - bar.left > 4; /* a gap, for print in grey */
         canvas_box(canvas, part->colour->fill, bar, text_string(tip));
         double room = bar.right - bar.left - 6;
         if (bar.bottom - bar.top >= 14 && chart->part_count > 1 && canvas_measure(canvas, "", part->name) <= room)

@@ -7,9 +7,12 @@ const branches = [];
 for (const [name, parentIndex, start, total, style, figure, position] of data.branches) {
     const parent = branches[parentIndex] ?? forest;
     const branch = {name, parent, start, total, style, figure, position, children: []};
+    branch.root = parent.root ?? branch;
     parent.children.push(branch);
     branches.push(branch);
-    if (parent === forest) forest.total += total;
+    if (parent !== forest) continue;
+    forest.total += total;
+    branch.labels = name === "all" ? "" : name;
 }
 /* Labels that all rows share need no row of their own. */
 const trunk = forest.children.length === 1 ? forest.children[0] : forest;
@@ -20,7 +23,7 @@ const table = new Table(showRow, (branch) => flame?.zoom(branch));
 function showRow({branch, row, number}) {
     const names = [];
     for (let step = branch; step !== trunk; step = step.parent) names.unshift(step.name);
-    const details = [row?.[1], trunk.name === "all" ? "" : trunk.name, branch.position].filter(Boolean);
+    const details = [row?.[1], trunk.labels, branch.position].filter(Boolean);
     const path = (names.length > 4 ? ["…", ...names.slice(-4)] : names).join(" › ");
     byId("chosen").replaceChildren(path, ...details.map((detail) => element("small", {}, detail)));
     byId("drawings-shown").replaceChildren(...(row ? rowDrawings(number, data.drawingWidth) : []));
@@ -38,8 +41,8 @@ function chooseBranch(branch) {
 
 function search() {
     const wanted = byId("search").value.toLowerCase();
-    const found = wanted ? new Set(branches.filter((branch) => branch.name.toLowerCase().includes(wanted))) : null;
-    if (trunk !== forest) found?.delete(trunk);
+    const matches = (branch) => branch !== trunk && branch.name.toLowerCase().includes(wanted);
+    const found = wanted ? new Set(branches.filter((branch) => matches(branch) || matches(branch.root))) : null;
     const count = table.filter(found);
     if (flame) flame.found = found;
     flame?.draw();

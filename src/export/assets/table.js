@@ -22,8 +22,13 @@ function itemsOf(sheet, top, branches) {
         return item;
     };
     const find = (branch) => byBranch.get(branch) ?? add(branch, find(branch.parent));
-    sheet.rows.forEach((row, index) => add(branches[row[0]], find(branches[row[0]].parent), row, sheet.first + index));
-    return {root, byBranch};
+    /* Where no names nest, labels stand beside each name, so that sorting brings any two rows together. */
+    const isFlat = sheet.rows.every((row) => branches[row[0]].parent === branches[row[0]].root);
+    sheet.rows.forEach((row, index) => {
+        const branch = branches[row[0]];
+        add(branch, isFlat ? root : find(branch.parent), row, sheet.first + index);
+    });
+    return {root, byBranch, showsLabels: isFlat && top.children[0]?.root === top.children[0]};
 }
 
 const cellsOf = (item) => (item.row ? item.row[2].split("\t") : []);
@@ -107,7 +112,7 @@ class Table {
         walk(this.root, (item) => {
             item.kept = false;
             if (!found?.has(item.branch)) return;
-            count++;
+            count += item.row ? 1 : 0;
             item.kept = true;
             for (let above = item.parent; above; above = above.parent) Object.assign(above, {kept: true, folded: false});
         });
@@ -173,7 +178,8 @@ class Table {
 
     line(item, place) {
         const name = element("div", {role: "gridcell", title: item.branch.name}, element("span", {class: "fold"}));
-        name.append(item.branch.name, ...(item.row?.[1] ? [element("small", {}, item.row[1])] : []));
+        const details = [this.showsLabels && item.branch.root.labels, item.row?.[1]].filter(Boolean);
+        name.append(item.branch.name, ...details.map((detail) => element("small", {}, detail)));
         name.style.paddingLeft = `${4 + INDENT * Math.min(item.depth - 1, DEEPEST_INDENT)}px`;
         const texts = cellsOf(item);
         const cells = this.columns.map(({header, index, isWords}) => {
