@@ -63,7 +63,7 @@ static const char *default_statistic(const struct table *table, const struct row
     const struct metric *metric = row->metric;
     if (row->measures.distribution.flags & TOTALS_ONLY)
         return "sum";
-    if (row->source == SOURCE_BENCH || !unit_is_time(metric->unit))
+    if (!row->adds_up)
         return "median";
     if (row->source == SOURCE_LOG)
         return table->is_tree || strcmp(metric->name, "compile") == 0 || strcmp(metric->name, "schedule") == 0
@@ -83,6 +83,7 @@ struct arrival {
     struct evidence *evidence;
     enum side side;
     size_t pair;
+    struct table *ratios; /* of the ratio metric alone */
     struct evidence_row *row;
     bool short_of_memory;
 };
@@ -99,20 +100,23 @@ static void observe_samples(void *context, const struct tally *tallies, size_t c
 }
 
 /* Samples taken back to back have the same luck, so their ratios say more than the two sides' medians. */
-static double figure_from_ratios(const struct arrival *arrival, const struct row *row) {
-    const struct evidence_settings *settings = &arrival->evidence->settings;
+static double figure_from_ratios(const struct arrival *arrival) {
     const struct evidence_row *known = arrival->row;
+    struct profile *names = &arrival->ratios->names;
     size_t count = known->sides[SIDE_OLD].count;
-    if (!settings->ratio_metric || arrival->side != SIDE_NEW || !row->metric->main || settings->statistic.name[0] ||
-        !count || known->sides[SIDE_OLD].items[count - 1].run != arrival->pair)
+    if (!arrival->ratios->rows.count || !known->metric->main || !count ||
+        known->sides[SIDE_OLD].items[count - 1].run != arrival->pair)
         return NAN;
-    struct row *ratios = row_sibling(row, settings->ratio_metric);
+    const struct label_set *labels = profile_labels(names, NULL, known->labels->items, known->labels->count);
+    const struct path *path = profile_import_path(names, known->path);
+    struct row *ratios =
+        labels && path ? table_find(arrival->ratios, labels, path, arrival->ratios->rows.items[0]->metric) : NULL;
     return ratios ? known->sides[SIDE_OLD].items[count - 1].figure * row_value(ratios, "median") : NAN;
 }
 
 static void observe_runs(struct arrival *arrival, const struct row *row) {
     struct comparison *comparison = &arrival->evidence->comparison;
-    double paired_figure = figure_from_ratios(arrival, row);
+    double paired_figure = figure_from_ratios(arrival);
     for (size_t i = 0; i < row->runs.count; i++) {
         struct row *run = row->runs.items[i];
         uint64_t samples = run->measures.distribution.moments.count;
@@ -161,10 +165,7 @@ static bool has_failed(const struct series *series) {
     return series->outside_total && status && strcmp(status, "ok") != 0;
 }
 
-static bool remember_failure(struct evidence *evidence, enum side side, const struct series *series,
-                             const struct run *run) {
-    struct profile *failures = &evidence->failures[side];
-    evidence->crashed |= run && run->source && strcmp(run->source, "zones") == 0;
+static bool remember_failure(struct profile *failures, const struct series *series) {
     const struct label_set *labels = profile_labels(failures, NULL, NULL, 0);
     for (size_t i = 0; i < series->labels->count && labels; i++) {
         const struct label *label = &series->labels->items[i];
@@ -175,17 +176,33 @@ static bool remember_failure(struct evidence *evidence, enum side side, const st
 }
 
 /* `sound` borrows all of `profile` but for its array of series, which lacks the failed ones. */
-static bool leave_out_failures(struct profile *sound, const struct profile *profile, struct evidence *evidence,
-                               enum side side) {
+static bool leave_out_failures(struct profile *sound, const struct profile *profile, struct profile *failures) {
     *sound = *profile;
     memset(&sound->series, 0, sizeof sound->series);
     for (size_t i = 0; i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        if (!(has_failed(series) ? remember_failure(evidence, side, series, profile_run_of(profile, series))
-                                 : ARRAY_PUSH(&sound->series, series)))
+        if (!(has_failed(series) ? remember_failure(failures, series) : ARRAY_PUSH(&sound->series, series)))
             return false;
     }
     return true;
+}
+
+static int add_warnings(struct evidence *evidence, enum side side, const struct profile *profile) {
+    struct profile *notes = &evidence->comparison.profile;
+    const char *name = side == SIDE_OLD ? "old" : "new";
+    int status = 0;
+    for (size_t i = 0; i < profile->runs.count && status == 0; i++) {
+        const struct run *run = profile->runs.items[i];
+        if (!run->failure)
+            continue;
+        evidence->crashed = true;
+        status = profile_note(notes, NOTE_WARNING, "the %s side failed: %s %s", name,
+                              run->program ? run->program : "it", run->failure);
+    }
+    for (size_t i = 0; i < profile->notes.count && status == 0; i++)
+        if (profile->notes.items[i].kind == NOTE_WARNING)
+            status = profile_note(notes, NOTE_WARNING, "%s: %s", name, profile->notes.items[i].text);
+    return status;
 }
 
 static int add_profile(struct arrival arrival, const struct profile *profile, struct error *error) {
@@ -195,19 +212,23 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     view.total = false;
     view.top = 0;
     struct profile sound;
-    struct table table = {0};
-    int status = leave_out_failures(&sound, profile, evidence, arrival.side) ? table_build(&table, &view, &sound, error)
-                                                                             : error_no_memory(error);
+    struct table table = {0}, ratios = {0};
+    arrival.ratios = &ratios;
+    int status = leave_out_failures(&sound, profile, &evidence->failures[arrival.side])
+                     ? table_build(&table, &view, &sound, error)
+                     : error_no_memory(error);
+    const char *ratio_metric = evidence->settings.ratio_metric;
+    struct view ratio_view = view;
+    ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
+    if (status == 0 && ratio_metric && arrival.side == SIDE_NEW && !evidence->settings.statistic.name[0])
+        status = table_build(&ratios, &ratio_view, &sound, error);
     for (size_t i = 0; i < table.rows.count && status == 0; i++)
         if (is_compared(&view, table.rows.items[i]))
             status = add_row(&arrival, &table, table.rows.items[i], error);
-    for (size_t i = 0; i < profile->notes.count && status == 0; i++) {
-        const struct note *note = &profile->notes.items[i];
-        if (note->kind == NOTE_WARNING && profile_note(&evidence->comparison.profile, note->kind, "%s: %s",
-                                                       arrival.side == SIDE_OLD ? "old" : "new", note->text) < 0)
-            status = error_no_memory(error);
-    }
+    if (status == 0 && add_warnings(evidence, arrival.side, profile) < 0)
+        status = error_no_memory(error);
     table_free(&table);
+    table_free(&ratios);
     free(sound.series.items);
     return status;
 }

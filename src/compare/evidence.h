@@ -36,7 +36,7 @@ struct evidence {
     ARRAY(struct evidence_row *) rows;
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
-    bool crashed;                        /* a program with zones did, so its other rows are cut short too */
+    bool crashed;                        /* a recorded program did, so its rows are cut short */
 };
 
 /* Adds all runs of one side's saved data. */

@@ -147,7 +147,7 @@ static int watch(struct process *process, double timeout_ns, int pipe, struct te
     double deadline = process_clock_ns() + timeout_ns;
     int state;
     while ((state = reap(process, WNOHANG, result)) == 0) {
-        double left = timeout_ns ? deadline - process_clock_ns() : LOOK_EVERY_NS;
+        double left = timeout_ns > 0 ? deadline - process_clock_ns() : LOOK_EVERY_NS;
         if ((result->timed_out = left <= 0))
             break;
         struct timespec pause = {.tv_nsec = (long)(left < LOOK_EVERY_NS ? left : LOOK_EVERY_NS)};
@@ -161,7 +161,7 @@ static int watch(struct process *process, double timeout_ns, int pipe, struct te
 static int finish(struct process *process, double timeout_ns, int pipe, struct text *output,
                   struct process_result *result, struct error *error) {
     *result = (struct process_result){0};
-    int watched = timeout_ns || output ? watch(process, timeout_ns, pipe, output, result) : 0;
+    int watched = timeout_ns > 0 || output ? watch(process, timeout_ns, pipe, output, result) : 0;
     if (watched < 0 || result->timed_out)
         process_signal(process, SIGKILL);
     int state = watched == 1;

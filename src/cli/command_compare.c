@@ -1,0 +1,228 @@
+#include "base/progress.h"
+#include "cli/command.h"
+#include "cli/show.h"
+#include "compare/conclude.h"
+#include "compare/stopping.h"
+#include "compare/write.h"
+#include "launch/process.h"
+#include "launch/turns.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+static const double PAIRED_THRESHOLD = 0.01, UNPAIRED_THRESHOLD = 0.05, MAX_TIME_NS = 20e9;
+
+struct limit {
+    bool given;
+    double fraction;
+};
+
+struct settings {
+    bool run, fail_unclear, independent;
+    size_t versus; /* 1 + the operands before --vs */
+    struct limit threshold, fail_above;
+    struct statistic statistic;
+    struct runner_settings runner;
+    struct view view;
+};
+
+static int set_limit(void *field, const char *const *values, struct error *error) {
+    struct limit *limit = field;
+    limit->given = true;
+    int status = option_set_fraction(&limit->fraction, values, error);
+    if (status == 0 && !(limit->fraction >= 0))
+        return error_set(error, EINVAL, "give a size of change, such as 2%%");
+    if (status == 0 && limit->fraction >= 1 && !strchr(values[0], '%'))
+        return error_set(error, EINVAL, "write %s%% or %g%%, whichever you mean", values[0], limit->fraction * 100);
+    return status;
+}
+
+static int set_statistic(void *field, const char *const *values, struct error *error) {
+    return statistic_parse(field, values[0], strlen(values[0]), error);
+}
+
+#define AT(field) offsetof(struct settings, field)
+
+static const struct option_spec options[] = {
+    {"run", 0, NULL, option_set_flag, AT(run), "OLD and NEW are commands: run them in pairs"},
+    {"vs", 0, NULL, option_set_position, AT(versus), "stands between the old files and the new ones"},
+    {"threshold", 0, "CHANGE", set_limit, AT(threshold), "smaller changes are 'same' (1% with --run, else 5%)"},
+    {"stat", 0, "STAT", set_statistic, AT(statistic), "the figure to take from each run, such as p99"},
+    {"fail-above", 0, "CHANGE", set_limit, AT(fail_above), "also exit with 1 where the plain change is above this"},
+    {"fail-unclear", 0, NULL, option_set_flag, AT(fail_unclear), "exit with 3 where a row is unclear"},
+    {"independent", 0, NULL, option_set_flag, AT(independent), "each sample in the files came from its own process"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Comparing", options, 0},
+    {"Running, with --run", runner_options, AT(runner)},
+    {"Zones without a rebuild, with --run", tap_options, AT(runner.recording.taps)},
+    {"Reading the files, or what the commands print", scan_options, AT(runner.scan)},
+    {"View", view_options, AT(view)},
+    {0},
+};
+
+static const char *join(struct profile *owner, const char *const *names, size_t count) {
+    struct text text = {0};
+    text_add(&text, names[0]);
+    if (count > 1)
+        text_printf(&text, " and %zu more", count - 1);
+    const char *joined = profile_text(owner, text_string(&text), text.length);
+    return text_finish(&text) < 0 ? NULL : joined;
+}
+
+static int compare_files(const struct settings *settings, const char *const *operands, size_t count,
+                         struct evidence *evidence, struct error *error) {
+    size_t old_count = settings->versus ? settings->versus - 1 : 1;
+    if (old_count == 0 || old_count >= count || (!settings->versus && count != 2))
+        return error_set(error, EINVAL, "give OLD NEW, or OLD... --vs NEW..., or --run 'OLD CMD' 'NEW CMD'");
+    if (runner_settings_given(&settings->runner))
+        return error_set(error, EINVAL, "options for running commands need --run");
+    struct comparison *comparison = &evidence->comparison;
+    struct profile profiles[SIDE_COUNT] = {0};
+    int status = 0;
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++) {
+        const char *const *files = side == SIDE_OLD ? operands : operands + old_count;
+        size_t file_count = side == SIDE_OLD ? old_count : count - old_count;
+        if (!(comparison->names[side] = join(&comparison->profile, files, file_count)))
+            status = error_no_memory(error);
+        else if ((status = scan_paths(&profiles[side], &settings->runner.scan, files, file_count, error)) == 0)
+            status = evidence_add(evidence, side, &profiles[side], error);
+    }
+    if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, STANDARD_FIXED) < 0))
+        status = error_no_memory(error);
+    profile_free(&profiles[SIDE_OLD]);
+    profile_free(&profiles[SIDE_NEW]);
+    return status;
+}
+
+static bool is_wanted(void *evidence, const struct path *path, const struct label_set *labels) {
+    return evidence_wants(evidence, path, labels);
+}
+
+static int take_pairs(struct turns *turns, struct stopping *stopping, struct evidence *evidence, struct error *error) {
+    struct progress progress = {0};
+    if (!turns->runner.settings->show_output)
+        progress_start(&progress);
+    double started_ns = process_clock_ns();
+    int status = 0;
+    for (uint64_t pair = 0; status == 0; pair++) {
+        char title[64];
+        snprintf(title, sizeof title, "pair %llu", (unsigned long long)pair + 1);
+        progress_update(&progress, title, pair, stopping->min_pairs == stopping->max_pairs ? stopping->max_pairs : 0);
+        struct profile profiles[SIDE_COUNT] = {0};
+        if (!process_interrupted())
+            status = turns_play(turns, profiles, is_wanted, evidence, error);
+        bool interrupted = process_interrupted();
+        if (status == 0 && !interrupted)
+            status = evidence_add_pair(evidence, pair, profiles, error);
+        profile_free(&profiles[SIDE_OLD]);
+        profile_free(&profiles[SIDE_NEW]);
+        double elapsed_ns = interrupted ? INFINITY : process_clock_ns() - started_ns;
+        if (status == 0 && (status = stopping_check(stopping, evidence, pair + 1, elapsed_ns)) < 0)
+            error_no_memory(error);
+    }
+    progress_clear(&progress);
+    return status < 0 ? status : 0;
+}
+
+static int compare_runs(const struct settings *settings, const char *const *operands, size_t count,
+                        struct evidence *evidence, struct standard *standard, struct error *error) {
+    if (count != 2 || (settings->versus && settings->versus != 2))
+        return error_set(error, EINVAL, "--run takes two commands, each in quotes: --run 'OLD CMD' 'NEW CMD'");
+    if (settings->independent)
+        return error_set(error, EINVAL, "--independent is for files; under --run each process is one run");
+    struct turns turns;
+    int status = turns_open(&turns, &settings->runner, operands, error);
+    struct stopping stopping = {.min_pairs = turns.runner.min_runs,
+                                .max_pairs = turns.runner.max_runs,
+                                .max_time_ns =
+                                    settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns : MAX_TIME_NS};
+    evidence->settings.ratio_metric = turns.benchmarks ? DUET_RATIO_METRIC : NULL;
+    if (status == 0)
+        status = take_pairs(&turns, &stopping, evidence, error);
+    *standard = stopping.standard;
+    struct comparison *comparison = &evidence->comparison;
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
+        if (!(comparison->names[side] = join(&comparison->profile, &turns.runner.jobs[side].title, 1)))
+            status = error_no_memory(error);
+    return turns_close(&turns, status, error);
+}
+
+struct shown {
+    const struct comparison *comparison;
+    const struct view *view;
+};
+
+static int write_shown(struct text *out, enum view_format format, const struct terminal *terminal, const void *context,
+                       struct error *error) {
+    const struct shown *shown = context;
+    return comparison_write(out, shown->comparison, format, shown->view, terminal, error);
+}
+
+static int finish(const struct settings *settings, struct evidence *evidence, struct standard standard,
+                  struct error *error) {
+    static const int statuses[] = {
+        [OUTCOME_UNCLEAR] = EXIT_UNCLEAR, [OUTCOME_REGRESSION] = EXIT_REGRESSION, [OUTCOME_FAILURE] = EXIT_BAD_INPUT};
+    struct comparison *comparison = &evidence->comparison;
+    struct gate gate = {settings->fail_above.given ? &settings->fail_above.fraction : NULL, settings->fail_unclear};
+    enum outcome outcome;
+    if (conclude(evidence, standard, gate, &outcome) < 0 || runner_note_interrupt(&comparison->profile) < 0)
+        return error_no_memory(error);
+    struct show_extras extras = {.program = "compare",
+                                 .comparison = comparison,
+                                 .write = write_shown,
+                                 .context = &(struct shown){comparison, &settings->view}};
+    int status = show_with(stdout, &settings->view, &comparison->profile, &extras, error);
+    return status < 0 ? status : process_interrupted() ? 128 + process_interrupted() : statuses[outcome];
+}
+
+static int run(void *context, const char *const *operands, size_t count, struct error *error) {
+    const struct settings *settings = context;
+    int status = comparison_check_view(&settings->view, error);
+    if (status < 0 || (status = show_check(&settings->view, error)) < 0)
+        return status;
+    double usual_threshold = settings->run ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
+    struct evidence evidence = {
+        .settings = {.view = &settings->view, .statistic = settings->statistic, .independent = settings->independent},
+        .comparison = {.paired = settings->run,
+                       .threshold = settings->threshold.given ? settings->threshold.fraction : usual_threshold}};
+    struct standard standard = STANDARD_FIXED;
+    status = settings->run ? compare_runs(settings, operands, count, &evidence, &standard, error)
+                           : compare_files(settings, operands, count, &evidence, error);
+    if (status == 0)
+        status = finish(settings, &evidence, standard, error);
+    evidence_free(&evidence);
+    return status;
+}
+
+static void release(void *context) {
+    struct settings *settings = context;
+    runner_settings_free(&settings->runner);
+    view_free(&settings->view);
+}
+
+const struct command command_compare = {
+    .name = "compare",
+    .summary = "say whether a change made things slower",
+    .usage = "[OPTION]... OLD NEW\n"
+             "[OPTION]... OLD... --vs NEW...\n"
+             "[OPTION]... --run 'OLD CMD' 'NEW CMD'",
+    .description =
+        "Gives each row a change, a 95% interval and a verdict: slower or faster where the interval lies beyond the "
+        "threshold, same where it lies within, and otherwise unclear.\n\n"
+        "With --run the two commands take turns until each row has a verdict, or for 20 s. Their zones are rows too, "
+        "and two benchmark programs trade short samples. Otherwise OLD and NEW are profiles, or any files that scan "
+        "recognises; each process is one piece of evidence, so a side needs several runs.\n\n"
+        "The exit status is 1 for a regression, 2 for bad input or a side that fails, and 3 for too few runs.",
+    .examples = "stint compare --run 'old/simulate 100' 'new/simulate 100'\n"
+                "stint compare --run old/benchmarks new/benchmarks --threshold 0.5% -o comment.md\n"
+                "stint compare before/*.json --vs after/*.json\n"
+                "stint compare old-build.log new-build.log --fail-above 10%",
+    .options = groups,
+    .settings_size = sizeof(struct settings),
+    .run = run,
+    .release = release,
+};
