@@ -8,6 +8,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE)
 # Wide sums rely on each operation rounding by itself.
 add_compile_options($<$<COMPILE_LANGUAGE:C>:-ffp-contract=off>)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # Whatever flags the enclosing project has, a zone must be cheap and the statistics exact.
+  add_compile_options(-O2 -fno-fast-math)
+endif()
 if(STINT_DEVELOP)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;-Werror>")

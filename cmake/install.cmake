@@ -1,0 +1,98 @@
+# No installed file names its own place, so an install still works after it is moved.
+option(STINT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+
+# The command finds its taps by this path from its own folder, which holds in the build folder too.
+file(RELATIVE_PATH tap_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/stint)
+set(taps)
+if(STINT_BUILD_COMMAND)
+  target_compile_definitions(stint_launch PRIVATE STINT_TAP_FOLDER="${tap_folder}")
+endif()
+if(STINT_BUILD_COMMAND AND EXISTS ${PROJECT_SOURCE_DIR}/src/taps/CMakeLists.txt)
+  get_directory_property(targets DIRECTORY src/taps BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(MODULE|SHARED)_LIBRARY$")
+      cmake_path(SET folder NORMALIZE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${tap_folder})
+      set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH "$ORIGIN/..")
+      list(APPEND taps ${target})
+    endif()
+  endforeach()
+endif()
+
+if(NOT STINT_INSTALL)
+  return()
+endif()
+
+set_target_properties(stint_static PROPERTIES EXPORT_NAME static)
+set_target_properties(stint_benchlib PROPERTIES EXPORT_NAME bench)
+install(TARGETS stint stint_static stint_benchlib EXPORT stint-targets)
+install(DIRECTORY include/stint TYPE INCLUDE)
+install(DIRECTORY docs/ TYPE DOC)
+install(FILES LICENSE TYPE DOC)
+
+include(CMakePackageConfigHelpers)
+set(generated ${PROJECT_BINARY_DIR}/share)
+write_basic_package_version_file(${generated}/stint-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT stint-targets NAMESPACE stint:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/stint)
+install(FILES cmake/stint-config.cmake ${generated}/stint-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/stint)
+
+file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name stint stint-bench)
+  configure_file(cmake/${name}.pc.in ${generated}/${name}.pc @ONLY)
+  install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+set(two_files ${PROJECT_BINARY_DIR}/two-files/stint.c ${PROJECT_BINARY_DIR}/two-files/stint.h)
+add_custom_command(
+  OUTPUT ${two_files}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR}/two-files -P ${PROJECT_SOURCE_DIR}/cmake/two_files.cmake
+  DEPENDS stint cmake/two_files.cmake
+  VERBATIM)
+add_custom_target(stint_two_files ALL DEPENDS ${two_files})
+install(FILES ${two_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/stint)
+
+if(STINT_BUILD_COMMAND)
+  install(TARGETS stint_command)
+  if(taps)
+    install(TARGETS ${taps} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/stint)
+  endif()
+endif()
+
+# The command itself prints its man pages and completions, so a cross build has none.
+if(STINT_BUILD_COMMAND AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(
+    OUTPUT ${generated}/man1/stint.1
+    COMMAND ${CMAKE_COMMAND} -DSTINT=$<TARGET_FILE:stint_command> -DOUTPUT=${generated} -P
+            ${PROJECT_SOURCE_DIR}/cmake/manual.cmake
+    DEPENDS stint_command cmake/manual.cmake
+    VERBATIM)
+  add_custom_target(stint_manual ALL DEPENDS ${generated}/man1/stint.1)
+  install(DIRECTORY ${generated}/man1 TYPE MAN)
+  install(FILES ${generated}/stint.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME stint)
+  install(FILES ${generated}/stint.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+  # Under /usr, Debian's zsh looks only in vendor-completions.
+  foreach(folder site-functions vendor-completions)
+    install(FILES ${generated}/stint.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder} RENAME _stint)
+  endforeach()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+  set(CPACK_PACKAGE_CONTACT "The stint developers")
+  set(CPACK_PACKAGE_DESCRIPTION "A library and a command that time programs, read logs and compare runs.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_PACKAGE_FILE_NAME stint-${PROJECT_VERSION})
+  # The archive leaves out what .gitignore does.
+  string(REGEX REPLACE "[][+.*?^$()|]" "\\\\\\0" source_pattern ${PROJECT_SOURCE_DIR})
+  string(REGEX REPLACE "[][+.*?^$()|]" "\\\\\\0" binary_pattern ${PROJECT_BINARY_DIR})
+  set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build[^/]*|\\.git|\\.cache)(/|$)" "^${binary_pattern}(/|$)"
+                                "^${source_pattern}/(.*/)?(node_modules|__pycache__|\\.mypy_cache)(/|$)")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()

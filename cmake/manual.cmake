@@ -1,0 +1,15 @@
+# cmake -DSTINT=PROGRAM -DOUTPUT=FOLDER -P manual.cmake writes the man pages and the completions.
+function(write_help file)
+  execute_process(COMMAND ${STINT} help ${ARGN} OUTPUT_FILE ${OUTPUT}/${file} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+file(MAKE_DIRECTORY ${OUTPUT}/man1)
+write_help(man1/stint.1 --man)
+file(STRINGS ${OUTPUT}/man1/stint.1 references REGEX "^\\.BR stint")
+foreach(reference IN LISTS references)
+  string(REGEX REPLACE "^.*-([a-z]+) \\(1\\)$" "\\1" command ${reference})
+  write_help(man1/stint-${command}.1 --man ${command})
+endforeach()
+foreach(shell bash zsh fish)
+  write_help(stint.${shell} --completions ${shell})
+endforeach()
