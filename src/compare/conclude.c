@@ -162,10 +162,8 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
     size_t above = gate.fail_above ? gate_plainly(comparison, *gate.fail_above) : 0;
-    if (gate.fail_above &&
-        profile_note(&comparison->profile, above ? NOTE_WARNING : NOTE_REMARK, "%s plain change of %zu %s above %g%%%s",
-                     above ? "the" : "The", above, above == 1 ? "row is" : "rows is", *gate.fail_above * 100,
-                     above ? "" : ".") < 0)
+    if (above && profile_note(&comparison->profile, NOTE_WARNING, "%zu %s worse by more than %g%%", above,
+                              above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
     struct census census = take_census(comparison);
     bool unclear = census.judged == 0 || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));

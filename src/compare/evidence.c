@@ -49,26 +49,33 @@ static bool has_labels(const struct label_set *labels, const struct label_set *w
 
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels) {
     const struct comparison *judged = &evidence->comparison;
-    for (size_t i = 0; i < judged->rows.count; i++) {
-        const struct comparison_row *row = &judged->rows.items[i];
-        if (row->gates && row->verdict == VERDICT_UNCLEAR && is_same_path(row->path, path) &&
-            has_labels(labels, row->labels))
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        bool open = i >= judged->rows.count || judged->rows.items[i].verdict == VERDICT_UNCLEAR;
+        if (open && row->gates && is_same_path(row->path, path) && has_labels(labels, row->labels))
             return true;
     }
-    return judged->rows.count == 0;
+    return evidence->rows.count == 0;
 }
 
-/* The work of a run is a sum. The samples of a log or a benchmark may be any number, so there it is the typical one. */
-static const char *default_statistic(const struct table *table, const struct row *row) {
+/* Rows that nest or overlap divide up a whole, as in a compiler's report. */
+static bool divides_a_whole(const struct table *table) {
+    bool overlap = false;
+    for (size_t i = 0; i < table->rows.count; i++)
+        overlap |= table->rows.items[i]->outside_total;
+    return overlap || table->is_tree;
+}
+
+/* The work of a run is a sum. But a plain log or a benchmark may have any number of samples. */
+static const char *default_statistic(const struct row *row, bool is_part) {
     const struct metric *metric = row->metric;
     if (row->measures.distribution.flags & TOTALS_ONLY)
         return "sum";
     if (!row->adds_up)
         return "median";
     if (row->source == SOURCE_LOG)
-        return table->is_tree || strcmp(metric->name, "compile") == 0 || strcmp(metric->name, "schedule") == 0
-                   ? "sum"
-                   : "median";
+        return is_part || strcmp(metric->name, "compile") == 0 || strcmp(metric->name, "schedule") == 0 ? "sum"
+                                                                                                        : "median";
     return metric->main ? "wall" : "sum";
 }
 
@@ -85,7 +92,7 @@ struct arrival {
     size_t pair;
     struct table *ratios; /* of the ratio metric alone */
     struct evidence_row *row;
-    bool short_of_memory;
+    bool are_parts, short_of_memory;
 };
 
 static void observe(struct arrival *arrival, struct observation observation) {
@@ -136,18 +143,24 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
     }
 }
 
-static int add_row(struct arrival *arrival, const struct table *table, const struct row *row, struct error *error) {
+static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &arrival->evidence->settings;
     struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, row->metric);
     if (!known)
         return error_no_memory(error);
     if (!known->statistic.name[0]) {
         bool chosen = settings->statistic.name[0];
-        known->statistic = chosen ? settings->statistic : statistic_named(default_statistic(table, row));
+        known->statistic = chosen ? settings->statistic : statistic_named(default_statistic(row, arrival->are_parts));
         known->gates = row->metric->main || settings->view->metrics.count;
         known->adds_up =
             !chosen && !settings->independent && (row->source == SOURCE_LOG || row->source == SOURCE_ZONES);
     }
+    if (row->source == SOURCE_LOG && known->gates && !settings->independent &&
+        row->measures.distribution.moments.count > row->runs.count &&
+        profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
+                     "Where a run has several samples of %s, their %s is compared; --stat chooses.", row->metric->name,
+                     known->statistic.name) < 0)
+        return error_no_memory(error);
     known->outside_total |= row->outside_total;
     const struct distribution *samples = &row->measures.distribution;
     int status = 0;
@@ -187,7 +200,7 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
     return true;
 }
 
-static int add_warnings(struct evidence *evidence, enum side side, const struct profile *profile) {
+static int add_notes(struct evidence *evidence, enum side side, const struct profile *profile) {
     struct profile *notes = &evidence->comparison.profile;
     const char *name = side == SIDE_OLD ? "old" : "new";
     int status = 0;
@@ -200,8 +213,7 @@ static int add_warnings(struct evidence *evidence, enum side side, const struct 
                               run->program ? run->program : "it", run->failure);
     }
     for (size_t i = 0; i < profile->notes.count && status == 0; i++)
-        if (profile->notes.items[i].kind == NOTE_WARNING)
-            status = profile_note(notes, NOTE_WARNING, "%s: %s", name, profile->notes.items[i].text);
+        status = profile_note(notes, profile->notes.items[i].kind, "%s: %s", name, profile->notes.items[i].text);
     return status;
 }
 
@@ -217,6 +229,7 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     int status = leave_out_failures(&sound, profile, &evidence->failures[arrival.side])
                      ? table_build(&table, &view, &sound, error)
                      : error_no_memory(error);
+    arrival.are_parts = divides_a_whole(&table);
     const char *ratio_metric = evidence->settings.ratio_metric;
     struct view ratio_view = view;
     ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
@@ -224,8 +237,8 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
         status = table_build(&ratios, &ratio_view, &sound, error);
     for (size_t i = 0; i < table.rows.count && status == 0; i++)
         if (is_compared(&view, table.rows.items[i]))
-            status = add_row(&arrival, &table, table.rows.items[i], error);
-    if (status == 0 && add_warnings(evidence, arrival.side, profile) < 0)
+            status = add_row(&arrival, table.rows.items[i], error);
+    if (status == 0 && add_notes(evidence, arrival.side, profile) < 0)
         status = error_no_memory(error);
     table_free(&table);
     table_free(&ratios);

@@ -25,7 +25,8 @@ static double combine(double sum, size_t members, enum comparison_row_kind kind)
 struct members {
     ARRAY(const struct evidence_row *) rows;
     double sums[SIDE_COUNT];
-    size_t runs; /* above the number of every run */
+    double margins; /* the rows' half intervals as logarithms, weighted by their figures in a total */
+    size_t runs;    /* above the number of every run */
     bool add_up;
 };
 
@@ -39,8 +40,11 @@ static int find_members(struct members *members, const struct evidence *evidence
         if (!ARRAY_PUSH(&members->rows, row))
             return -ENOMEM;
         members->add_up &= row->adds_up;
-        members->sums[SIDE_OLD] += term(evidence->comparison.rows.items[i].old, kind);
-        members->sums[SIDE_NEW] += term(evidence->comparison.rows.items[i].new, kind);
+        const struct comparison_row *judged = &evidence->comparison.rows.items[i];
+        members->sums[SIDE_OLD] += term(judged->old, kind);
+        members->sums[SIDE_NEW] += term(judged->new, kind);
+        members->margins +=
+            (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
         for (enum side side = SIDE_OLD; side < SIDE_COUNT && !evidence->settings.independent; side++)
             for (size_t k = 0; k < row->sides[side].count; k++)
                 if (row->sides[side].items[k].run >= members->runs)
@@ -87,6 +91,12 @@ static int add_summary(struct comparison *comparison, const struct members *memb
         change.old = combine(members->sums[SIDE_OLD], members->rows.count, kind);
         change.new = combine(members->sums[SIDE_NEW], members->rows.count, kind);
         change.estimate.centre = change.logarithmic ? log(change.new / change.old) : change.new - change.old;
+        if (isnan(change.estimate.error) && change.logarithmic) {
+            /* The rows come from different runs. At worst they all err together. */
+            double margin = members->margins / (kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count);
+            change.estimate.freedom = 1000; /* any number gives the margin back */
+            change.estimate.error = margin / student_critical(standard.interval, change.estimate.freedom);
+        }
         fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, standard) == 0;
         judged.kind = kind;
         if (kind == COMPARISON_GEOMEAN)

@@ -38,6 +38,8 @@ static bool has_moved(const struct comparison_row *row) {
 static int by_size_of_change(const void *left_address, const void *right_address) {
     const struct comparison_row *left = *(const struct comparison_row *const *)left_address;
     const struct comparison_row *right = *(const struct comparison_row *const *)right_address;
+    if (left->gates != right->gates)
+        return left->gates ? -1 : 1;
     if (has_moved(left) != has_moved(right))
         return has_moved(left) ? -1 : 1;
     double a = fmax(fabs(left->change), 0), b = fmax(fabs(right->change), 0);
@@ -159,7 +161,10 @@ static void write_tally(struct text *line, const struct comparison *comparison) 
         text_printf(line, "%zu %s against %zu", old, old == 1 ? "run" : "runs", new);
     if (old > 1 && new > 1)
         text_printf(line, ", threshold %g%%, 95%% intervals", comparison->threshold * 100);
-    text_add_char(line, '.');
+    bool plain = false;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        plain |= comparison->rows.items[i].plain && comparison->rows.items[i].gates;
+    text_add(line, plain ? ", judged by the plain change." : ".");
 }
 
 static void write_heading(struct text *out, const struct comparison *comparison, enum view_format format,
@@ -240,7 +245,8 @@ int comparison_write(struct text *out, const struct comparison *comparison, enum
         add_cells(&sheet, &layout, layout.rows.items[i]);
     if (layout.for_people)
         write_heading(out, comparison, format, terminal);
-    sheet_write(out, &sheet, format, view, terminal);
+    if (layout.rows.count || !layout.for_people)
+        sheet_write(out, &sheet, format, view, terminal);
     sheet_free(&sheet);
     free(layout.rows.items);
     free(layout.keys.items);
