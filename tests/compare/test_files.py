@@ -1,0 +1,173 @@
+"""Comparing saved files."""
+
+import json
+import random
+
+from harness import Case, parse_csv
+
+
+def spec_log(**builds):
+    """A negative time is that of a build that fails."""
+    return "runspec v6674\n" + "".join(
+        f"  Building {name} base gcc default: (build_base_gcc.0000)\n"
+        f"Elapsed compile for '{name}': 00:00:{abs(time):02} ({abs(time)})\n"
+        + (f"*** Error building {name}\n" if time < 0 else "") for name, time in builds.items())
+
+
+class Files(Case):
+    def setUp(self):
+        super().setUp()
+        self.random = random.Random(1)
+
+    def side(self, name, runs=6, noise=0.003, **times):
+        for run in range(runs):
+            self.write(f"{name}/{run}.log", "".join(
+                f"{row} {time * self.random.lognormvariate(0, noise):.3f}ms\n" for row, time in times.items()))
+
+    def verdicts(self, *options, **keywords):
+        return {row["name"]: row["verdict"] for row in self.rows("compare", "old", "new", *options, **keywords)}
+
+    def test_every_verdict(self):
+        self.side("old", up=100, down=100, level=100, edge=100, gone=1)
+        self.side("new", up=120, down=80, level=101, edge=105, fresh=1)
+        done = self.stint("compare", "old", "new", "--format", "csv", status=1)
+        self.assertEqual(done.stdout.splitlines()[0], "name,metric,unit,old,new,change,low,high,verdict")
+        rows = {row["name"]: row for row in parse_csv(done.stdout)}
+        self.assertEqual({name: row["verdict"] for name, row in rows.items()},
+                         dict(up="slower", down="faster", level="same", edge="unclear", gone="removed", fresh="added"))
+        up = {key: float(rows["up"][key]) for key in ("old", "new", "change", "low", "high")}
+        self.assertAlmostEqual(up["old"], 0.1, delta=0.001)
+        self.assertAlmostEqual(up["change"], up["new"] / up["old"] - 1)
+        self.assertTrue(0.18 < up["low"] < up["change"] < up["high"] < 0.22)
+        self.assertEqual([rows["gone"][key] for key in ("new", "change", "low", "high")], [""] * 4)
+        self.assertIn("unpaired", done.stderr)
+
+    def test_exit_statuses(self):
+        self.side("old", up=100, edge=100)
+        self.side("new", up=103, edge=105)
+        for options, status in [([], 0), (["--fail-unclear"], 3), (["--threshold", "1%"], 1), (["--threshold", "0"], 1),
+                                (["--threshold", "0.2", "--fail-unclear"], 0), (["--fail-above", "4%"], 1),
+                                (["--threshold", "4%", "--filter", "up"], 0), (["--threshold", "1%", "--top", "1"], 1)]:
+            with self.subTest(options):
+                self.stint("compare", "old", "new", *options, status=status)
+
+    def test_lists_of_files(self):
+        self.side("old", runs=3, step=100)
+        self.side("new", runs=2, step=150)
+        done = self.stint("compare", "old/0.log", "old/1.log", "old/2.log", "--vs", "new/0.log", "new/1.log", status=1)
+        self.assertIn("3 runs against 2", done.stdout)
+
+    def test_bad_usage(self):
+        self.side("old", step=1)
+        for options, cause in [(["old"], "OLD NEW"), (["old", "old", "old"], "--vs"), (["old", "--vs"], "--vs"),
+                               (["--vs", "old", "old"], "--vs"), (["old", "missing"], "missing"),
+                               (["old", "old", "--threshold", "5"], "5%"), (["old", "old", "-r", "3"], "--run"),
+                               (["old", "old", "--stat", "medain"], "medain"), (["--run", "true"], "two commands"),
+                               (["old", "old", "--format", "pprof"], "pprof"), (["old", "old", "--stats", "p99"], "--stat")]:
+            with self.subTest(options):
+                self.assertIn(cause, self.stint("compare", *options, status=2).stderr)
+
+    def test_samples_of_one_process_are_no_evidence(self):
+        self.write("old", "".join(f"step {100 + i % 3}ms\n" for i in range(999)))
+        self.write("new", "".join(f"step {201 + i % 3}ms\n" for i in range(300)))
+        [row] = self.rows("compare", "old", "new", status=3)
+        self.assertEqual((float(row["change"]), row["low"], row["verdict"]), (1, "", "unclear"))
+        self.assertIn("--fail-above", self.stint("compare", "old", "new", status=3).stderr)
+        self.assertEqual(self.verdicts("--fail-above", "10%", status=1), {"step": "slower"})
+        self.assertEqual(self.verdicts("--fail-above", "100%"), {"step": "same"})
+        self.assertEqual(self.verdicts("--independent", status=1), {"step": "slower"})
+
+    def test_nothing_in_common_is_no_pass(self):
+        self.side("old", a=1)
+        self.side("new", b=1)
+        self.assertEqual(self.verdicts("--fail-above", "1%", status=3), {"a": "removed", "b": "added"})
+
+    def test_figures_of_zero(self):
+        self.side("old", never=0, starts=0, stops=5)
+        self.side("new", never=0, starts=5, stops=0)
+        self.assertEqual(self.verdicts(status=1), dict(never="same", starts="slower", stops="faster"))
+
+    def test_compile_logs(self):
+        self.write("old", spec_log(bzip=10, gcc=30, broken=-5, mended=-1))
+        self.write("new", spec_log(bzip=11, gcc=31, broken=-7, mended=50))
+        options = ["compare", "old", "new", "--as", "spec", "--total"]
+        rows = {row["name"]: row for row in self.rows(*options, "--fail-above", "10%")}
+        self.assertEqual([float(rows["total"][key]) for key in ("old", "new", "change")], [40, 42, 0.05])
+        self.assertAlmostEqual(float(rows["geomean"]["change"]), (1.1 * 31 / 30) ** 0.5 - 1)
+        self.stint(*options, "--fail-above", "9%", status=1)
+        self.write("new", spec_log(bzip=10, gcc=-1, broken=-7))
+        done = self.stint(*options, "--fail-above", "10%", "--format", "csv", status=2)
+        self.assertRegex(done.stderr, "gcc.* newly fails")
+        self.assertEqual([float(row["old"]) for row in parse_csv(done.stdout) if row["name"] == "total"], [10])
+
+    def test_a_geometric_mean_of_rows_from_different_runs(self):
+        for side, factor in [("old", 1), ("new", 2)]:
+            for name in "ab":
+                self.side(f"{side}/{name}", **{name: 100 * factor})
+        a, b, _, mean = self.rows("compare", "old", "new", "--total", status=1)
+        self.assertEqual((mean["name"], mean["verdict"]), ("geomean", "slower"))
+        for end in ("low", "high"):
+            self.assertAlmostEqual((1 + float(mean[end])) ** 2, (1 + float(a[end])) * (1 + float(b[end])))
+
+    def test_each_of_hyperfines_times_is_a_run(self):
+        for side, time in [("old", 1), ("new", 1.2)]:
+            times = [time + step / 1000 for step in range(10)]
+            self.write(side, json.dumps({"results": [{"command": "make", "mean": time, "stddev": 0, "median": time,
+                                                      "times": times, "exit_codes": [0] * 10}]}))
+        self.assertEqual(self.verdicts("--metric", "time", status=1), {"make": "slower"})
+
+    def test_only_the_main_metric_gates(self):
+        for side, size in [("old", "20M"), ("new", "200M")]:
+            self.stint("sweep", "-r", "4", "-n", "dd", "-o", f"{side}.json", f"dd if=/dev/zero bs={size} count=1")
+        options = ["compare", "old.json", "new.json", "--threshold", "100000%"]
+        self.assertIn("same machine", self.stint(*options).stdout)
+        self.stint("compare", "old.json", "new.json", "--metric", "max_rss", status=1)
+        document = json.loads(self.stint(*options, "--format", "json").stdout)
+        self.assertEqual({row["metric"]: row["gates"] for row in document["rows"]},
+                         dict(time=True, user=False, system=False, max_rss=False))
+
+    def test_other_machines(self):
+        self.stint("sweep", "-r", "3", "-o", "old.json", "true")
+        profile = json.loads((self.folder / "old.json").read_text())
+        for run in profile["runs"]:
+            run["host"] = "elsewhere"
+        self.write("new.json", json.dumps(profile))
+        self.assertRegex(self.stint("compare", "old.json", "new.json").stderr, "machines differ.*elsewhere")
+
+    def test_a_cell_that_newly_fails(self):
+        self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "old.json", "exit 0")
+        self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "new.json", "exit {x}", status=2)
+        self.assertIn("it with x=1 newly fails", self.stint("compare", "old.json", "new.json", status=2).stderr)
+
+    def test_a_program_that_crashed(self):
+        self.stint("run", "-o", "old.json", "--", "sh", "-c", "true")
+        self.stint("run", "-o", "new.json", "--", "sh", "-c", "kill -SEGV $$", status=None)
+        self.assertIn("new side failed", self.stint("compare", "old.json", "new.json", "--fail-above", "9%", status=2).stderr)
+
+    def test_a_tail_that_the_median_hides(self):
+        for side, slow in [("old", 1), ("new", 5)]:
+            for run in range(4):
+                self.write(f"{side}/{run}", "".join(
+                    f"step {self.random.gauss(100, 1) * (1 if call % 20 else slow):.2f}ms\n" for call in range(200)))
+        self.assertEqual(self.verdicts(), {"step": "same"})
+        self.assertIn("tail of step", self.stint("compare", "old", "new").stderr)
+        self.assertIn("tail of step", self.stint("compare", "old/0", "new/0", status=3).stderr)
+        self.assertNotIn("tail", self.stint("compare", "old/0", "old/1", "--vs", "old/2", "old/3").stderr)
+        self.assertEqual(self.verdicts("--stat", "p99", status=1), {"step": "slower"})
+
+    def test_a_few_slow_runs(self):
+        self.write("old", "step 100ms\nstep 101ms\n" * 100)
+        self.write("new", "step 100ms\nstep 101ms\n" * 95 + "step 300ms\n" * 10)
+        self.assertIn("10 of 200 new runs", self.stint("compare", "old", "new", "--independent").stderr)
+
+    def test_markdown_keeps_names_as_text(self):
+        for side, time in [("old", 1), ("new", 2)]:
+            for run in range(3):
+                self.write(f"{side}/{run}.csv", f"name,time\n<b>|x,{time}.0{run}ms\nother,1.0{run}ms\n")
+        self.stint("compare", "old", "new", "-o", "comment.md", status=1)
+        text = (self.folder / "comment.md").read_text()
+        self.assertIn("1 slower", text)
+        self.assertIn("geomean", text)
+        self.assertIn("unpaired", text)
+        self.assertNotIn("<b>", text)
+        self.assertEqual({line.replace("\\|", "").count("|") for line in text.splitlines() if line.startswith("|")}, {8})

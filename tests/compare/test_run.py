@@ -1,0 +1,62 @@
+"""Comparing two commands that take turns."""
+
+import json
+import signal
+
+from harness import BUILD, Case
+
+PHASES = BUILD / "tests" / "sweep" / "phases"
+PRINTED = ["--as", "pairs", "--filter", "^(solve|load)$"]
+
+
+class Run(Case):
+    def document(self, *arguments, **keywords):
+        return json.loads(self.stint("compare", "--run", "--format", "json", *arguments, **keywords).stdout)
+
+    def test_pairs_in_balanced_random_order(self):
+        self.stint("compare", "--run", "printf o >> log", "printf n >> log", "-r", "60", "-w", "2", "-s",
+                   "printf S >> log", "-c", "printf C >> log", "--threshold", "1000%")
+        log = (self.folder / "log").read_text()
+        self.assertEqual((log[:5], log[-1], len(log)), ("Sonon", "C", 126))
+        self.assertEqual({log[start:start + 4] for start in range(5, 125, 4)}, {"onno", "noon"})
+
+    def test_a_clear_case_stops_early(self):
+        document = self.document("echo solve 100ms; echo load 5ms", "echo solve 102ms; echo load 5ms", *PRINTED, status=1)
+        self.assertEqual([(row["name"], row["verdict"], row["runs"]) for row in document["rows"][:2]],
+                         [("solve", "slower", [10, 10]), ("load", "same", [10, 10])])
+        self.assertEqual((document["threshold"], document["paired"]), (0.01, True))
+        self.assertAlmostEqual(document["rows"][0]["change"], 0.02)
+
+    def test_a_doubtful_case_goes_on_to_its_limit(self):
+        swinging = "if rm flip; then echo solve 90ms; else touch flip; echo solve 110ms; fi 2> /dev/null"
+        [row] = self.document("echo solve 100ms", swinging, *PRINTED, "-M", "25", "--max-time", "100s")["rows"]
+        self.assertEqual((row["verdict"], row["runs"]), ("unclear", [25, 25]))
+        self.document("echo solve 100ms", swinging, *PRINTED, "--max-time", "1us", "--fail-unclear", status=3)
+
+    def test_one_pair_is_too_few(self):
+        self.assertIn("two pairs", self.stint("compare", "--run", "true", "true", "-r", "1", status=3).stderr)
+
+    def test_the_slower_zone_is_named(self):
+        document = self.document(f"{PHASES} load 9 solve 1 gone 1", f"{PHASES} load 9 fresh 1 solve 90", "--threshold",
+                                 "100%", status=1)
+        verdicts = {row["name"]: row["verdict"] for row in document["rows"] if row["gates"]}
+        self.assertEqual(list(verdicts), ["(command)", "all", "all;load", "all;solve", "all;gone", "all;fresh"])
+        self.assertEqual([verdicts[f"all;{name}"] for name in ("solve", "gone", "fresh")], ["slower", "removed", "added"])
+        self.assertIn(verdicts["all;load"], ("same", "unclear"))
+
+    def test_a_side_that_fails_is_named(self):
+        late = "echo >> count; [ $(wc -l < count) -lt 4 ]"
+        for options, message in [(["true", "kill -ABRT $$"], "new side.*SIGABRT"), (["false", "true"], "old side.*status 1"),
+                                 (["true", "./missing"], "new side.*missing"), (["true", late], "new side"),
+                                 (["true", "sleep 600", "--timeout", "1.5s"], "new side.*timed out"),
+                                 (["true", "true", "-s", "false"], "--setup")]:
+            with self.subTest(options):
+                done = self.stint("compare", "--run", "-c", "touch cleaned", *options, status=2)
+                self.assertRegex(done.stderr, message)
+                self.assertEqual(done.stdout, "")
+                (self.folder / "cleaned").unlink()
+
+    def test_an_interrupt_shows_the_pairs_so_far_and_is_no_pass(self):
+        script = "echo >> count; [ $(wc -l < count) -lt 5 ] || { kill -TERM $PPID; sleep 600; }"
+        document = self.document("true", script, status=128 + signal.SIGTERM)
+        self.assertEqual(document["rows"][0]["runs"], [3, 3])
