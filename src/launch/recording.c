@@ -1,6 +1,7 @@
 #include "launch/recording.h"
 
 #include "base/random.h"
+#include "launch/symbols.h"
 #include "launch/trace.h"
 #include "record/snapshot.h"
 
@@ -18,6 +19,7 @@ struct recording {
     double tick_ns; /* once a timeline has fixed it */
     struct snapshot_history history;
     struct trace_spool *spool;
+    struct taps taps;
     text_list environment;
     struct pool pool;
 };
@@ -36,8 +38,10 @@ static int set_up(struct recording *recording, const struct recording_settings *
     recording->arena_failure = -arena_create_shared(&recording->arena, random_seed(), &recording->file);
     if (recording->arena.header && !announce_arena(recording))
         return error_no_memory(error);
-    if (!ARRAY_PUSH(&recording->environment, NULL))
+    if (taps_open(&recording->taps, &settings->taps, &recording->environment, &recording->pool) < 0 ||
+        !ARRAY_PUSH(&recording->environment, NULL))
         return error_no_memory(error);
+    symbols_enable();
     if (!settings->trace)
         return 0;
     if (!recording->arena.header)
@@ -84,6 +88,8 @@ static int take(struct recording *recording, struct profile *profile, struct sna
                                                         "there is no shared memory (%s), so each process reports "
                                                         "for itself as it exits",
                                                         strerror(recording->arena_failure));
+    if (status == 0 && recording->arena.header && request.open_zones == OPEN_ZONES_NAMED)
+        status = taps_add_notes(&recording->taps, &recording->arena, request.run->program, profile);
     return status < 0 ? error_no_memory(error) : 0;
 }
 
@@ -91,7 +97,8 @@ int recording_collect(struct recording *recording, struct profile *profile, cons
                       struct run *run, struct error *error) {
     const struct arena_header *header = recording->arena.header;
     if (header && !LOAD(header->newest_process) && !LOAD(header->full))
-        return 0;
+        return taps_add_notes(&recording->taps, &recording->arena, run->program, profile) < 0 ? error_no_memory(error)
+                                                                                              : 0;
     struct snapshot_request request = {.labels = labels, .run = run, .open_zones = OPEN_ZONES_NAMED};
     int status = take(recording, profile, request, error);
     return status < 0 || !header ? status : renew_arena(recording, error);
@@ -124,6 +131,7 @@ void recording_close(struct recording *recording) {
     if (recording->file >= 0)
         close(recording->file);
     trace_spool_close(recording->spool);
+    taps_close(&recording->taps);
     arena_close(&recording->arena);
     snapshot_history_free(&recording->history);
     free(recording->environment.items);

@@ -3,6 +3,7 @@
 #include "table/table.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define MARKS_PATH "(marks)"
 
@@ -119,6 +120,62 @@ static bool is_path_of_node(const void *known, const void *node) {
 
 static const struct path *path_within(struct walk *walk, const struct node *node, size_t chain);
 
+static place_namer *chosen_place_namer;
+
+void walk_name_places_with(place_namer *namer) {
+    chosen_place_namer = namer;
+}
+
+static const struct path *add_element(struct walk *walk, const struct path *parent, const struct path *like) {
+    const struct path *path = profile_path(walk->profile, parent, like->name, like->detail);
+    if (!path)
+        walk_fail(walk, -ENOMEM);
+    else if (like->file)
+        walk_fail(walk, profile_set_position(walk->profile, path, like->file, like->line));
+    return path;
+}
+
+static void find_place_name(struct walk *walk, const struct name *record, bool is_function, struct place_name *name) {
+    const struct name *module = walk_record(walk, record->detail, sizeof *module);
+    const char *shown = walk_text(walk, record->detail);
+    if (!module || !shown)
+        return;
+    /* The profile's copy has escapes where the path is not UTF-8. */
+    char path[NAME_LENGTH_LIMIT + 1];
+    snprintf(path, sizeof path, "%.*s", (int)module->length, module->text);
+    struct place place = {path, module->address, record->address, is_function};
+    if (chosen_place_namer)
+        walk_fail(walk, chosen_place_namer(name, &place, walk->profile));
+    const char *slash = strrchr(shown, '/');
+    if (name->text.length == 0)
+        text_printf(&name->text, "%s+%#" PRIx64, slash ? slash + 1 : shown, place.address);
+}
+
+static void add_to_detail(struct text *detail, const char *part) {
+    if (part && *part)
+        text_printf(detail, "%s%s", detail->length ? ", " : "", part);
+}
+
+static const struct path *element_at_place(struct walk *walk, const struct path *parent, const struct path *given,
+                                           const struct name *place) {
+    bool is_function = !*given->name;
+    struct place_name name = {0};
+    find_place_name(walk, place, is_function, &name);
+    struct text detail = {0};
+    add_to_detail(&detail, is_function ? NULL : text_string(&name.text));
+    add_to_detail(&detail, text_string(&name.distinction));
+    add_to_detail(&detail, given->detail);
+    const struct path *path = add_element(walk, parent,
+                                          &(struct path){.name = is_function ? text_string(&name.text) : given->name,
+                                                         .detail = detail.length ? text_string(&detail) : NULL,
+                                                         .file = name.file,
+                                                         .line = name.line});
+    walk_fail(walk, text_finish(&name.text));
+    walk_fail(walk, text_finish(&name.distinction));
+    walk_fail(walk, text_finish(&detail));
+    return path;
+}
+
 static const struct path *new_element(struct walk *walk, const struct node *node, const struct path *parent) {
     const struct name *name = walk_record(walk, node->name, sizeof *name);
     const char *text = walk_text(walk, node->name);
@@ -126,13 +183,11 @@ static const struct path *new_element(struct walk *walk, const struct node *node
         walk_fail(walk, -EBADMSG);
         return NULL;
     }
-    const char *file = walk_text(walk, name->file);
-    const struct path *path = profile_path(walk->profile, parent, text, walk_text(walk, name->detail));
-    if (!path)
-        walk_fail(walk, -ENOMEM);
-    else if (file)
-        walk_fail(walk, profile_set_position(walk->profile, path, file, name->line));
-    return path;
+    struct path given = {
+        .name = text, .detail = walk_text(walk, name->detail), .file = walk_text(walk, name->file), .line = name->line};
+    const struct name *detail = walk_record(walk, name->detail, sizeof *detail);
+    return detail && detail->detail ? element_at_place(walk, parent, &given, detail)
+                                    : add_element(walk, parent, &given);
 }
 
 static const struct path *find_path(struct walk *walk, const struct node *node, size_t chain) {

@@ -4,6 +4,7 @@
 
 #include "profile/profile.h"
 #include "record/arena.h"
+#include "record/places.h"
 
 /* Start with `arena`, and `profile` if paths are wanted. Each function gives NULL at the end, and after a failure. */
 struct walk {
@@ -36,5 +37,18 @@ const char *walk_text(struct walk *walk, arena_offset name);
 void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out);
 /* The path of a zone, or of the zone that a counter or value belongs to. NULL for the root. */
 const struct path *walk_path(struct walk *walk, const struct node *node);
+
+struct place_name {
+    struct text text;        /* left empty, the place is named by its module and address */
+    struct text distinction; /* what tells its function from others of that name */
+    const char *file;        /* NULL if unknown; it has to hold until the next call */
+    uint32_t line;
+};
+
+/* Returns 0 or -ENOMEM. It may add notes to `profile`. */
+typedef int place_namer(struct place_name *name, const struct place *place, struct profile *profile);
+
+/* For all walks from now on. The library has none, since reading symbols takes more than libc. */
+void walk_name_places_with(place_namer *namer);
 
 #endif

@@ -1,0 +1,129 @@
+/* From an address to its function and line. */
+#include "symbols/file.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+/* Only _Z names are demangled, because a C function `f` would come out as "float". */
+static const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
+    free(file->name);
+    file->name = strndup(name, length);
+    char *demangled = file->name && strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(file->name, NULL, NULL, NULL) : NULL;
+    if (demangled) {
+        free(file->name);
+        file->name = demangled;
+    }
+    return file->name;
+}
+
+/* Of the rows for one address libdw gives the last, which at a function's entry is its first statement. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
+    Dwarf_Lines *rows = NULL;
+    size_t low = 0, high = 0;
+    if (dwarf_getsrclines(unit, &rows, &high) != 0)
+        return NULL;
+    Dwarf_Addr start = 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        bool ends_code = false;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
+        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &ends_code);
+        if (start < address || (start == address && ends_code))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *row = dwarf_onesrcline(rows, low);
+    return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
+}
+
+static struct source_place find_function(struct symbol_file *file, uint64_t address) {
+    struct source_place place = {0};
+    const struct extent *function = extent_at(&file->functions, address);
+    if (function) {
+        /* What follows a dot is the compiler's: .constprop.0, ._omp_fn.1, .llvm.123. */
+        place.function = readable_name(file, function->name, 1 + strcspn(function->name + 1, ".@"));
+        place.has_namesake = function->has_namesake;
+    }
+    struct extent *part = extent_at(&file->units, address);
+    Dwarf_Line *row = NULL;
+    if (part && function && address == function->start)
+        row = first_row_at(&part->unit, address - file->dwarf_bias);
+    if (part && !row)
+        row = dwarf_getsrc_die(&part->unit, address - file->dwarf_bias);
+    int line = 0;
+    if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
+        place.line = (uint32_t)line;
+    return place;
+}
+
+static const char *text_of(Dwarf_Die *entry, unsigned attribute) {
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
+}
+
+/* The body of a region or a task is a function that the compiler made, with a name that no language allows. */
+static bool is_in_source(Dwarf_Die *function) {
+    const char *name = text_of(function, DW_AT_name);
+    return name && !strchr(name, '.') && !dwarf_hasattr(function, DW_AT_declaration);
+}
+
+/* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
+static const char *file_of(Dwarf_Die *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    return one && strcmp(basename(one), basename(other)) == 0;
+}
+
+struct holder_search {
+    const struct source_place *place;
+    Dwarf_Die holder;
+    int line;
+};
+
+/* The function that begins last before the line. A lambda ends within another function, so it is passed over. */
+static void find_holder(struct holder_search *search, Dwarf_Die *scope) {
+    Dwarf_Die entry;
+    for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry), line = 0;
+        if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram)
+            find_holder(search, &entry);
+        if (tag != DW_TAG_subprogram || dwarf_decl_line(&entry, &line) != 0 || line <= search->line ||
+            (uint32_t)line > search->place->line || !is_in_source(&entry))
+            continue;
+        const char *name = text_of(&entry, DW_AT_name);
+        if (is_same_file(file_of(&entry), search->place->file) && (strcmp(name, "operator()") != 0 || !search->line)) {
+            search->holder = entry;
+            search->line = line;
+        }
+    }
+}
+
+static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
+    struct source_place place = find_function(file, address);
+    struct holder_search search = {.place = &place};
+    if (place.file)
+        find_holder(&search, &extent_at(&file->units, address)->unit);
+    if (search.line) {
+        const char *linked = text_of(&search.holder, DW_AT_linkage_name);
+        const char *name = linked && strncmp(linked, "_Z", 2) == 0 ? linked : text_of(&search.holder, DW_AT_name);
+        place.function = readable_name(file, name, strlen(name));
+        place.function_line = (uint32_t)search.line;
+    }
+    return place;
+}
+
+__attribute__((visibility("default")))
+const struct symbol_reader symbol_reader = {symbol_file_open, find_function, find_statement, symbol_file_close};
