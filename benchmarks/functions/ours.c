@@ -5,7 +5,7 @@
 
 STINT_BENCH(tiny, b) {
     uint64_t state = 3;
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         state = work_step(work_step(state));
     }
     STINT_KEEP(state);
@@ -14,7 +14,7 @@ STINT_BENCH(tiny, b) {
 STINT_BENCH(compute, b) {
     uint64_t state = 3;
     size_t steps = work_steps();
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         state = work_compute(state, steps);
     }
     STINT_KEEP(state);
@@ -23,7 +23,7 @@ STINT_BENCH(compute, b) {
 STINT_BENCH_ARGS(suite, b, "steps=100..5000+100") {
     uint64_t state = 3;
     size_t steps = (size_t)stint_bench_integer(b, "steps");
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         state = work_compute(state, steps);
     }
     STINT_KEEP(state);
@@ -33,7 +33,7 @@ STINT_BENCH(chase, b) {
     struct work_link *links = work_make_cycle();
     const struct work_link *link = links;
     size_t steps = work_steps();
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         link = work_chase(link, steps);
     }
     STINT_KEEP(link);
@@ -44,7 +44,7 @@ STINT_BENCH(chase, b) {
 STINT_BENCH_SLOPE(slope, b, 16, 4096) {
     uint64_t state = 3;
     size_t steps = 500 + stint_bench_size(b);
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         state = work_compute(state, steps);
     }
     STINT_KEEP(state);

@@ -42,7 +42,7 @@ static void hash(stint_bench *b) {
     size_t size = stint_bench_size(b);
     const void *bytes = message(b);
     unsigned char digest[64];
-    STINT_LOOP (b) {
+    STINT_LOOP(b) {
         gcry_md_hash_buffer(algorithm, digest, bytes, size);
         STINT_KEEP(digest);
     }
@@ -71,7 +71,7 @@ static void cipher(stint_bench *b) {
     size_t size = stint_bench_size(b), key_size = mode->key_count * gcry_cipher_get_algo_keylen(algorithm);
     void *bytes = message(b), *key = stint_bench_buffer(b, key_size, 0);
     if (bytes && key && !(error = gcry_cipher_setkey(handle, key, key_size)))
-        STINT_LOOP (b) {
+        STINT_LOOP(b) {
             error |= encrypt_message(handle, mode, bytes, size);
         }
     if (error)

@@ -60,7 +60,7 @@ unsigned stint_bench_threads(const stint_bench *b);
  */
 void *stint_bench_buffer(stint_bench *b, size_t size, size_t offset);
 
-/* What one iteration handles, for the rates. A slope is per item if it declares items, else per byte. */
+/* What one iteration handles, for the rates. A slope is per item if its items rise with its size, else per byte. */
 void stint_bench_items(stint_bench *b, double items);
 void stint_bench_bytes(stint_bench *b, double bytes);
 
@@ -106,9 +106,15 @@ void stint_bench_resume(stint_bench *b);
 #define STINT_KEEP(...) STINT_KEEP_((__VA_ARGS__))
 
 /* The compiler must forget what it knows of a variable, so work on it is neither folded nor moved out of the loop. */
-#define STINT_HIDE(variable) __asm__ volatile("" : STINT_CHANGED_(variable) : : "memory")
+#define STINT_HIDE(variable)                                              \
+    do {                                                                  \
+        if (sizeof(variable) > 2 * sizeof(void *))                        \
+            __asm__ volatile("" : "+m"(variable) : : "memory");           \
+        else                                                              \
+            __asm__ volatile("" : STINT_CHANGED_(variable) : : "memory"); \
+    } while (0)
 
-/* The constraints with which each compiler takes any type. */
+/* The constraints with which each compiler takes any type. Offered a register, gcc may copy a large object. */
 #ifdef __clang__
 #define STINT_ANYWHERE_ "r,m"
 #define STINT_CHANGED_ "+r,m"
@@ -132,13 +138,13 @@ template <typename Type> __attribute__((always_inline)) inline void stint_keep_(
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `b` is a name being declared
-#define STINT_BENCH_DEFINE_(name, b, arguments, threads, smallest, largest)                        \
-    static void stint_benchmark_##name(stint_bench *b);                                            \
-    __attribute__((constructor)) static void stint_register_##name(void) {                         \
-        const struct stint_bench_definition stint_definition_ = {                                  \
+#define STINT_BENCH_DEFINE_(name, b, arguments, threads, smallest, largest)                                            \
+    static void stint_benchmark_##name(stint_bench *b);                                                                \
+    __attribute__((constructor)) static void stint_register_##name(void) {                                             \
+        const struct stint_bench_definition stint_definition_ = {                                                      \
             #name, stint_benchmark_##name, STINT_NOTHING_, arguments, threads, smallest, largest, __FILE__, __LINE__}; \
-        stint_bench_add(&stint_definition_);                                                       \
-    }                                                                                              \
+        stint_bench_add(&stint_definition_);                                                                           \
+    }                                                                                                                  \
     static void stint_benchmark_##name(stint_bench *b)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -101,7 +101,9 @@ static int catalogue_expand(struct catalogue *catalogue, const struct stint_benc
                              .smallest = definition->smallest,
                              .largest = definition->largest,
                              .function = definition->function,
-                             .context = definition->context, .file = definition->file, .line = definition->line};
+                             .context = definition->context,
+                             .file = definition->file,
+                             .line = definition->line};
     if (status == 0)
         status = catalogue_add_product(catalogue, &like, labels, &axes, 0, error);
     bench_axes_free(&axes);

@@ -18,7 +18,7 @@ enum {
 
 struct benchmark {
     const char *name;
-    const char *full_name; /* NAME/key:value/... */
+    const char *full_name;      /* NAME/key:value/... */
     const struct label *labels; /* in the order of their keys, so that a name does not depend on how it was defined */
     size_t label_count;
     unsigned threads;         /* 0 unless it is threaded */

@@ -87,9 +87,9 @@ static void conductor_leave(struct conductor *conductor, size_t track) {
         if (!take->in_loop)
             continue;
         conductor_cue(conductor, take, (struct cue){.kind = CUE_LEAVE});
-        if (conductor_hear(conductor, take, ANSWER_RETURNED) && track == take->track_count - 1) {
-            take->items = conductor->answer.items;
-            take->bytes = conductor->answer.bytes;
+        if (conductor_hear(conductor, take, ANSWER_RETURNED)) {
+            take->tracks[track].items = conductor->answer.items;
+            take->tracks[track].bytes = conductor->answer.bytes;
         }
     }
 }

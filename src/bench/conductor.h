@@ -9,6 +9,7 @@
 struct take_track {
     size_t size;
     uint64_t iterations;
+    double items, bytes; /* of one iteration, if declared */
     ARRAY(struct bench_sample) samples;
 };
 
@@ -16,17 +17,15 @@ enum take_outcome { TAKE_DONE, TAKE_SKIPPED, TAKE_FAILED, TAKE_LOST };
 
 /* One benchmark in one process. The caller fills the first two members and zeroes the rest. */
 struct take {
-    int channel;
     const struct benchmark *benchmark; /* in that process's catalogue */
+    int channel;
 
     enum take_outcome outcome;
-    int loss;         /* why the process is lost, as from answer_receive */
+    int loss; /* why the process is lost, as from answer_receive */
+    bool in_loop, parallel, cycles_counted;
     char reason[256]; /* why it was skipped or failed */
-    bool in_loop, parallel;
-    double first_ns;     /* the cold first pass */
-    double items, bytes; /* of one iteration, at the largest size */
+    double first_ns;  /* the cold first pass */
     double cycle_ns;
-    bool cycles_counted;
     struct take_track tracks[LINE_POINT_LIMIT];
     size_t track_count; /* 1 unless it is a slope */
 };

@@ -69,7 +69,10 @@ static struct bench_sample crew_pool_samples(const struct crew *crew) {
 
 static void crew_release(struct crew *crew, uint64_t iterations) {
     pthread_mutex_lock(&crew->lock);
-    crew->at_start_line = crew->waiting = 0;
+    /* If the leader has left its loop early, others may still be at the last start line. */
+    if (iterations > 0)
+        crew->at_start_line = 0;
+    crew->waiting = 0;
     crew->iterations = iterations;
     crew->closed = iterations == 0;
     crew->generation++;

@@ -58,13 +58,13 @@ int results_begin_run(struct results_run *results, const char *program) {
     return results->run ? 0 : -ENOMEM;
 }
 
-/* NaN when memory is short. */
-static double results_median_time(const struct take_track *track) {
-    double *times = malloc(track->samples.count * sizeof *times);
-    for (size_t i = 0; times && i < track->samples.count; i++)
-        times[i] = track->samples.items[i].time;
-    double median = times ? figures_median(times, track->samples.count) : NAN;
-    free(times);
+/* Of the samples' times, or of their periods. NaN when memory is short. */
+static double results_median(const struct take_track *track, bool of_periods) {
+    double *values = malloc(track->samples.count * sizeof *values);
+    for (size_t i = 0; values && i < track->samples.count; i++)
+        values[i] = of_periods ? track->samples.items[i].period : track->samples.items[i].time;
+    double median = values ? figures_median(values, track->samples.count) : NAN;
+    free(values);
     return median;
 }
 
@@ -91,32 +91,48 @@ static void results_put_samples(struct results_place *place, const struct take *
     for (const struct bench_sample *sample = samples; sample < end; sample++) {
         if (take->benchmark->threads)
             results_put(place, &results_throughput, NS_PER_SECOND / sample->period);
-        if (take->items > 0)
-            results_put(place, &results_items.rate, take->items * NS_PER_SECOND / sample->period);
-        if (take->bytes > 0) {
-            results_put(place, &results_bytes.rate, take->bytes * NS_PER_SECOND / sample->period);
-            results_put(place, &results_bytes.cycles, sample->time / cycle_ns / take->bytes);
+        if (track->items > 0)
+            results_put(place, &results_items.rate, track->items * NS_PER_SECOND / sample->period);
+        if (track->bytes > 0) {
+            results_put(place, &results_bytes.rate, track->bytes * NS_PER_SECOND / sample->period);
+            results_put(place, &results_bytes.cycles, sample->time / cycle_ns / track->bytes);
         }
     }
 }
 
-static void results_put_slope(struct results_place *place, const struct take *take, double cycle_ns,
-                              struct results_slope *slope) {
-    *slope = (struct results_slope){.count = take->track_count, .per_item = take->items > 0};
-    /* A size may stand for several items or bytes. */
-    double largest = (double)take->benchmark->largest;
-    double amount = slope->per_item ? take->items : take->bytes > 0 ? take->bytes : largest;
+/* Gives each point its declared items or bytes, and says whether those rise with the size, as a slope needs. */
+static bool results_use_declared(struct results_slope *slope, const struct take *take, bool items) {
+    bool rises = true;
     for (size_t i = 0; i < slope->count; i++) {
-        double x = (double)take->tracks[i].size * (amount / largest);
-        slope->points[i] = (struct line_point){x, results_median_time(&take->tracks[i])};
+        slope->points[i].x = items ? take->tracks[i].items : take->tracks[i].bytes;
+        rises = rises && (i == 0 || slope->points[i].x > slope->points[i - 1].x);
+    }
+    return rises;
+}
+
+static void results_fit_slope(struct results_place *place, const struct take *take, bool of_periods,
+                              struct results_slope *slope) {
+    *slope = (struct results_slope){.count = take->track_count};
+    slope->per_item = results_use_declared(slope, take, true);
+    bool is_declared = slope->per_item || results_use_declared(slope, take, false);
+    for (size_t i = 0; i < slope->count; i++) {
+        slope->points[i].x = is_declared ? slope->points[i].x : (double)take->tracks[i].size;
+        slope->points[i].y = results_median(&take->tracks[i], of_periods);
         if (isnan(slope->points[i].y))
             place->status = -ENOMEM;
     }
     slope->fit = line_fit(slope->points, slope->count);
+}
+
+static void results_put_slope(struct results_place *place, const struct take *take, double cycle_ns,
+                              struct results_slope *slope) {
+    struct results_slope of_all_threads;
+    results_fit_slope(place, take, false, slope);
+    results_fit_slope(place, take, true, &of_all_threads);
     const struct results_measure *measure = slope->per_item ? &results_items : &results_bytes;
     results_put(place, &measure->slope, slope->fit.slope);
-    if (slope->fit.slope > 0) {
-        results_put(place, &measure->rate, NS_PER_SECOND / slope->fit.slope);
+    if (slope->fit.slope > 0 && of_all_threads.fit.slope > 0) {
+        results_put(place, &measure->rate, NS_PER_SECOND / of_all_threads.fit.slope);
         results_put(place, &measure->cycles, slope->fit.slope / cycle_ns);
     }
     results_put(place, &results_intercept, slope->fit.intercept);
@@ -135,7 +151,7 @@ static void results_put_slope(struct results_place *place, const struct take *ta
 static int results_warn(const struct results_run *results, const struct take *take) {
     const double empty_loop_cycles = 2.2;
     const struct benchmark *benchmark = take->benchmark;
-    if (results_median_time(&take->tracks[take->track_count - 1]) < empty_loop_cycles * take->cycle_ns)
+    if (results_median(&take->tracks[take->track_count - 1], false) < empty_loop_cycles * take->cycle_ns)
         return profile_note(results->profile, NOTE_WARNING,
                             "%s takes no longer than an empty loop, so it may have been optimised away: pass its "
                             "result to STINT_KEEP and its inputs to STINT_HIDE",

@@ -38,7 +38,7 @@ static int solo_check_memory(struct solo *solo, int status) {
     return status < 0 ? error_no_memory(solo->error) : 0;
 }
 
-/* Ends the performer, by force if it is `lost` for any reason but its own end. True if it exited with 0. */
+/* Ends the performer, by force if it is lost but may still run. True if it exited with 0. */
 static bool solo_dismiss(struct solo *solo, int loss, struct text *how) {
     if (!solo->performer.pid) {
         text_add(how, "ended");
@@ -47,11 +47,10 @@ static bool solo_dismiss(struct solo *solo, int loss, struct text *how) {
     catalogue_free(&solo->offered);
     if (loss < 0 && loss != -EPIPE)
         kill(solo->performer.pid, SIGKILL);
-    bool exited_well = bench_child_finish(&solo->performer, how);
-    if (loss == -ETIMEDOUT) {
-        text_clear(how);
-        text_add(how, "took longer than --timeout");
-    }
+    struct text ending = {0};
+    bool exited_well = bench_child_finish(&solo->performer, &ending);
+    text_add(how, loss == -ETIMEDOUT ? "took longer than --timeout" : text_string(&ending));
+    text_finish(&ending);
     return exited_well;
 }
 
@@ -83,18 +82,28 @@ static int solo_ensure_performer(struct solo *solo) {
     return status < 0 ? status : solo_greet(solo);
 }
 
-static int solo_drop(struct solo *solo, const struct benchmark *benchmark, const struct take *take) {
+/* Also in the run, so that a comparison of saved results cannot take a failed benchmark for a removed one. */
+static int solo_note_failure(struct solo *solo, const char *culprit, struct text *how) {
     struct profile *profile = solo->results.profile;
+    struct text failure = {0};
+    text_printf(&failure, "failed in %s: %s", culprit, text_string(how));
+    const char *kept = profile_text(profile, text_string(&failure), failure.length);
+    solo->results.run->failure = solo->results.run->failure ? solo->results.run->failure : kept;
+    solo->failures++;
+    int status = profile_note(profile, NOTE_WARNING, "%s failed: %s", culprit, text_string(how));
+    return text_finish(&failure) < 0 || !kept ? -ENOMEM : status;
+}
+
+static int solo_drop(struct solo *solo, const struct benchmark *benchmark, const struct take *take) {
     solo->histories[benchmark->index].dropped = true;
     if (take->outcome == TAKE_SKIPPED)
-        return profile_note(profile, NOTE_REMARK, "%s was skipped: %s", benchmark->full_name, take->reason);
-    solo->failures++;
-    if (take->outcome == TAKE_FAILED)
-        return profile_note(profile, NOTE_WARNING, "%s failed: %s", benchmark->full_name, take->reason);
+        return profile_note(solo->results.profile, NOTE_REMARK, "%s was skipped: %s", benchmark->full_name,
+                            take->reason);
     struct text how = {0};
-    solo_dismiss(solo, take->loss, &how);
-    int status =
-        profile_note(profile, NOTE_WARNING, "%s failed: its process %s", benchmark->full_name, text_string(&how));
+    text_add(&how, take->outcome == TAKE_FAILED ? take->reason : "its process ");
+    if (take->outcome == TAKE_LOST)
+        solo_dismiss(solo, take->loss, &how);
+    int status = solo_note_failure(solo, benchmark->full_name, &how);
     text_finish(&how);
     return status;
 }
@@ -102,7 +111,7 @@ static int solo_drop(struct solo *solo, const struct benchmark *benchmark, const
 static int solo_keep(struct solo *solo, const struct benchmark *benchmark, const struct take *take) {
     struct results_slope slope;
     int status = results_add(&solo->results, take, &slope);
-    solo->shows_cycles |= benchmark->largest || take->bytes > 0;
+    solo->shows_cycles |= benchmark->largest || take->tracks->bytes > 0;
     if (status == 0 && benchmark->largest && !ARRAY_PUSH(&solo->histories[benchmark->index].slopes, slope))
         return -ENOMEM;
     return status;
@@ -112,7 +121,7 @@ static int solo_take(struct solo *solo, const struct benchmark *benchmark) {
     int status = solo_ensure_performer(solo);
     if (status < 0)
         return status;
-    struct take take = {solo->performer.channel, .benchmark = catalogue_find(&solo->offered, benchmark->full_name)};
+    struct take take = {catalogue_find(&solo->offered, benchmark->full_name), .channel = solo->performer.channel};
     if (!take.benchmark || take.benchmark->smallest != benchmark->smallest ||
         take.benchmark->largest != benchmark->largest)
         return error_set(solo->error, EINVAL, "%s is not there when this program is started again; use --processes 1",
@@ -145,18 +154,16 @@ static int solo_pass(struct solo *solo, uint64_t pass) {
 /* A sanitizer's verdict, or a failure in what follows stint_bench_main, comes only with the exit status. */
 static int solo_end_run(struct solo *solo) {
     struct text how = {0};
-    int status = 0;
-    if (!solo_dismiss(solo, 0, &how)) {
-        solo->failures++;
-        status =
-            profile_note(solo->results.profile, NOTE_WARNING, "a process %s after its benchmarks", text_string(&how));
-    }
+    text_add(&how, "after its benchmarks, a process ");
+    int status = solo_dismiss(solo, 0, &how) ? 0 : solo_note_failure(solo, "main", &how);
     text_finish(&how);
     return solo_check_memory(solo, status);
 }
 
 static int solo_run(struct solo *solo, uint64_t process) {
-    int status = solo_check_memory(solo, results_begin_run(&solo->results, program_invocation_short_name));
+    if (results_begin_run(&solo->results, program_invocation_short_name) < 0)
+        return error_no_memory(solo->error);
+    int status = 0;
     uint64_t end = (process + 1) * solo->passes / solo->processes;
     for (uint64_t pass = process * solo->passes / solo->processes; pass < end && status == 0; pass++)
         status = solo_pass(solo, pass);

@@ -234,7 +234,7 @@ static int conduct(struct duet *duet, struct take *takes, size_t count, struct e
 
 static int play_alone(struct duet *duet, struct player *player, const struct benchmark *benchmark,
                       struct error *error) {
-    struct take take = {player->channel, .benchmark = benchmark};
+    struct take take = {benchmark, .channel = player->channel};
     int status = conduct(duet, &take, 1, error);
     if (status == 0)
         status = player_keep(player, &take, true, error);
@@ -244,7 +244,7 @@ static int play_alone(struct duet *duet, struct player *player, const struct ben
 
 static int play_together(struct duet *duet, struct player players[SIDES], const struct benchmark *old,
                          const struct benchmark *new, struct error *error) {
-    struct take takes[SIDES] = {{players[OLD].channel, .benchmark = old}, {players[NEW].channel, .benchmark = new}};
+    struct take takes[SIDES] = {{old, .channel = players[OLD].channel}, {new, .channel = players[NEW].channel}};
     int status = conduct(duet, takes, SIDES, error);
     bool old_done = takes[OLD].outcome == TAKE_DONE, new_done = takes[NEW].outcome == TAKE_DONE;
     for (size_t side = 0; side < SIDES && status == 0; side++)

@@ -58,6 +58,7 @@ STINT_BENCH_ARGS(grid, b, "size=100..1000*4 order=sorted,random") {
 
 STINT_BENCH_SLOPE(line, b, 16, 4096) {
     size_t size = stint_bench_size(b), each = setting("EACH", 3);
+    stint_bench_items(b, 1); /* one call: no basis for a slope */
     if (size % 16)
         stint_bench_fail(b, "not whole blocks");
     STINT_LOOP(b) {
@@ -65,11 +66,11 @@ STINT_BENCH_SLOPE(line, b, 16, 4096) {
     }
 }
 
-STINT_BENCH_SLOPE(pairs, b, 100, 2000) {
+STINT_BENCH_SLOPE(pairs, b, 10, 200) {
     size_t size = stint_bench_size(b);
-    stint_bench_items(b, 2 * (double)size);
+    stint_bench_items(b, (double)(size * size));
     STINT_LOOP(b) {
-        spend(14 * size);
+        spend(7 * size * size);
     }
 }
 
@@ -140,7 +141,11 @@ int main(int argc, char **argv) {
     }
     const char *arguments = getenv("ARGUMENTS");
     if (arguments)
-        stint_bench_add(&(struct stint_bench_definition){.name = "custom", .function = added, .context = costs, .arguments = arguments, .threads = getenv("THREADS")});
+        stint_bench_add(&(struct stint_bench_definition){.name = "custom",
+                                                         .function = added,
+                                                         .context = costs,
+                                                         .arguments = arguments,
+                                                         .threads = getenv("THREADS")});
     /* An option of the program's own, which the fresh processes must get too. */
     if (argc > 1 && strcmp(argv[1], "--double") == 0) {
         costs[0] *= 2;

@@ -2,8 +2,8 @@
 #ifndef STINT_TESTS_FAKE_CLOCK_H
 #define STINT_TESTS_FAKE_CLOCK_H
 
-#include <stint/bench.h>
 #include <stdlib.h>
+#include <stint/bench.h>
 
 /* Each thread has its own, as if it had a core of its own. */
 static _Thread_local uint64_t fake_ns;

@@ -1,8 +1,8 @@
 /* Benchmarks on the real clock. */
 #include <pthread.h>
 #include <sched.h>
-#include <stint/bench.h>
 #include <stdio.h>
+#include <stint/bench.h>
 #include <unistd.h>
 
 STINT_BENCH(sleeps, b) {

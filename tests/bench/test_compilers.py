@@ -4,10 +4,10 @@ import re
 import unittest
 
 from harness import BUILD, ROOT, parse_csv
-from support import BenchCase
+from support import SANITIZED, BenchCase
 
 
-@unittest.skipIf("-fsanitize" in (BUILD / "CMakeCache.txt").read_text(), "a sanitized library suits only its own compiler")
+@unittest.skipIf(SANITIZED, "a sanitized library suits only its own compiler")
 class Compilers(BenchCase):
     def check(self, *compiler):
         self.execute(*compiler, "-O3", "-flto", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror",

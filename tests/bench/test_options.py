@@ -6,7 +6,7 @@ import sys
 import time
 
 from harness import BUILD, parse_csv
-from support import EXACT, FAULTY, BenchCase
+from support import EXACT, FAULTY, SANITIZED, BenchCase
 
 
 class Choosing(BenchCase):
@@ -43,8 +43,7 @@ class Choosing(BenchCase):
         self.assertIn("threads is from 1 to 1024, not 0", done.stderr)
 
     def test_too_many_benchmarks_are_refused_in_little_memory(self):
-        sanitized = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
-        limit = None if sanitized else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
         for arguments in ("n=1..9000000000000", "a=1..9999 b=1..9999 c=1..9999"):
             self.assertIn("100000", self.custom(arguments, status=2, preexec_fn=limit).stderr)
 
@@ -146,6 +145,12 @@ class Faults(BenchCase):
                 self.assertEqual(runs, {"before": "6", "crowd": "6", "after": "6"})
                 self.assertIn("subject failed: " + message, errors)
 
+    def test_a_saved_failure_is_never_a_pass(self):
+        self.outcome("", "-o", "old.json", status=0)
+        self.outcome("fail", "-o", "new.json")
+        self.stint("compare", "old.json", "old.json")
+        self.assertIn("failed in subject: wrong answer", self.stint("compare", "old.json", "new.json", status=2).stderr)
+
     def test_a_hang_ends_at_the_timeout(self):
         runs, errors = self.outcome("hang", "--timeout", "2s")
         self.assertEqual(runs, {"before": "6", "crowd": "6", "after": "6"})
@@ -167,4 +172,4 @@ class Faults(BenchCase):
 
     def test_a_process_that_fails_outside_its_benchmarks(self):
         self.assertIn("exited with status 7 before its benchmarks", self.outcome("start")[1])
-        self.assertIn("exited with status 9 after its benchmarks", self.outcome("end")[1])
+        self.assertIn("after its benchmarks, a process exited with status 9", self.outcome("end")[1])

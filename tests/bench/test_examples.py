@@ -1,0 +1,33 @@
+"""The manual's example, the libgcrypt suite, and benchmarks together with zones."""
+
+import re
+import unittest
+
+from harness import BUILD, ROOT, parse_csv
+from support import SANITIZED, BenchCase
+
+SUITE, ZONED = BUILD / "examples" / "gcrypt" / "suite", BUILD / "tests" / "bench" / "zoned"
+
+
+class Examples(BenchCase):
+    @unittest.skipIf(SANITIZED, "a sanitized library needs its own flags")
+    def test_the_manuals_program(self):
+        self.write("bench.c", re.search(r"```c\n(.*?)```", (ROOT / "docs" / "benchmarks.md").read_text(), re.DOTALL)[1])
+        self.execute("cc", "-O2", "-Wall", "-Werror", "-I", ROOT / "include", "bench.c",
+                     BUILD / "lib" / "libstint-bench.a", "-lm", "-o", "bench")
+        rows = self.measure("./bench", ".", "--min-time", "1ms", "--metric", "time,slope")
+        self.assertEqual([(row["name"], row["metric"]) for row in rows], [("parse", "time"), ("copy", "slope")])
+
+    def test_every_benchmark_of_the_libgcrypt_suite_runs(self):
+        names = self.execute(SUITE, "--list").stdout.splitlines()
+        self.assertIn("AES/mode:CTR/offset:1", names)
+        rows = self.measure(SUITE, ".", "--min-time", "1x", "--processes", "1", "--metric", "slope")
+        self.assertEqual(len(rows), len(names))
+
+    def test_zones_print_one_table(self):
+        self.assertEqual(self.bench(ZONED, "--min-time", "9x").stderr.count("adding"), 1)
+
+    def test_stint_run_collects_every_processs_zones(self):
+        self.stint("run", "-o", "zones.csv", "--", ZONED, "--min-time", "9x", "--warmup", "0")
+        rows = parse_csv((self.folder / "zones.csv").read_text())
+        self.assertEqual([row["count"] for row in rows if row["name"] == "adding"], ["60"])
