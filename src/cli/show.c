@@ -6,10 +6,6 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#if !__has_include("export/CMakeLists.txt") /* WEAK */
-#define export_check(...) 0 /* WEAK */
-#define export_write(...) error_set(error, ENOSYS, "this build has no exports") /* WEAK */
-#endif /* WEAK */
 struct showing {
     const struct view *view;
     const struct profile *profile;

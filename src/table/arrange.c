@@ -184,6 +184,14 @@ static int arrange_compare_labels(const void *left_address, const void *right_ad
     return arrange_compare_keys(left_address, right_address);
 }
 
+static int arrange_compare_paths(const void *left_address, const void *right_address) {
+    const struct row_node *left = *(struct row_node *const *)left_address;
+    const struct row_node *right = *(struct row_node *const *)right_address;
+    if (left->path_rank != right->path_rank)
+        return left->path_rank < right->path_rank ? -1 : 1;
+    return arrange_compare_keys(left_address, right_address);
+}
+
 static int arrange_emit(struct table *table, struct row_node *node) {
     if (!ARRAY_PUSH(&table->nodes, node))
         return -ENOMEM;
@@ -259,7 +267,9 @@ int table_arrange(struct table *table) {
         for (struct row_node *node = nodes[i]->chosen ? nodes[i] : NULL; node && !node->shown; node = node->parent)
             node->shown = true;
     }
+    /* A benchmark's labels are its arguments, so its rows belong together. */
+    bool by_path = !table->is_tree && !view->total && arrange_all_from(table, SOURCE_BENCH);
     if (grouped)
-        qsort(nodes, count, sizeof *nodes, arrange_compare_labels);
+        qsort(nodes, count, sizeof *nodes, by_path ? arrange_compare_paths : arrange_compare_labels);
     return arrange_emit_all(table, grouped);
 }

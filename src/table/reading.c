@@ -48,12 +48,18 @@ static const char *reading_common_value(const struct section *section, const cha
     return common ? common : "";
 }
 
+static bool reading_name_leads(const struct section *section) {
+    return section->rows.items[0]->source == SOURCE_BENCH;
+}
+
 /* What all rows share is said once, above them. */
 static int reading_add_columns(struct reading *reading) {
     const struct section *section = reading->section;
     struct sheet *sheet = &reading->sheet;
     if (section->metric && strcmp(section->metric->name, "time") != 0 && !section->is_rest)
         text_add(&reading->line, section->metric->name);
+    if (reading_name_leads(section))
+        sheet_add_column(sheet, (struct sheet_column){.header = "name"});
     for (size_t i = 0; i < reading->table->label_keys.count; i++) {
         const char *key = reading->table->label_keys.items[i], *common = reading_common_value(section, key);
         if (common && common[0])
@@ -63,7 +69,8 @@ static int reading_add_columns(struct reading *reading) {
         if (!common)
             sheet_add_column(sheet, (struct sheet_column){.header = key, .is_label = true});
     }
-    sheet_add_column(sheet, (struct sheet_column){.header = "name"});
+    if (!reading_name_leads(section))
+        sheet_add_column(sheet, (struct sheet_column){.header = "name"});
     sheet_add_column(sheet, (struct sheet_column){.header = "metric", .optional = true});
     for (size_t i = 0; i < section->statistics.count; i++) {
         const struct section_column *column = &section->columns[i];
@@ -76,16 +83,20 @@ static int reading_add_columns(struct reading *reading) {
 }
 
 static void reading_add_name(struct reading *reading, const struct row_node *node, enum cell_tone tone) {
-    bool is_tree = reading->table->is_tree;
+    bool is_tree = reading->table->is_tree, name_leads = reading_name_leads(reading->section);
+    struct cell name = {CELL_PATH, (uint8_t)tone, .depth = is_tree ? (uint16_t)node->path->depth : 0,
+                        .path = node->path};
+    if (name_leads)
+        sheet_add(&reading->sheet, name);
     for (size_t i = 0; i < reading->labels.count; i++) {
         const char *value = label_set_value(node->labels, reading->labels.items[i]);
         bool repeats = is_tree && node->labels == reading->last_labels;
         sheet_add(&reading->sheet, (struct cell){CELL_TEXT, repeats ? TONE_FAINT : TONE_PLAIN, .text = value});
     }
+    if (!name_leads)
+        sheet_add(&reading->sheet, name);
     reading->last_labels = node->labels;
     reading->branch = node;
-    sheet_add(&reading->sheet, (struct cell){CELL_PATH, (uint8_t)tone,
-                                             .depth = is_tree ? (uint16_t)node->path->depth : 0, .path = node->path});
 }
 
 /* A line of its own for each name that leads to a row but has none here. */

@@ -87,6 +87,11 @@ step
         self.assertEqual(self.lines(bench), ["name   median  spread    first  samples  bytes_per_second",
                                              "parse  100 ns   ±5.5%  90.0 ns        9        1.00 GiB/s"])
 
+    def test_a_benchmark_s_arguments_stay_together(self):
+        profile = Profile("bench").add("sort", [1], n=10).add("sort", [1], n=2).add("hash", [1], n=2)
+        self.assertEqual([line.split()[:2] for line in self.lines(profile)],
+                         [["name", "n"], ["sort", "2"], ["sort", "10"], ["hash", "2"]])
+
     def test_more_counters_than_columns_are_all_shown(self):
         profile = Profile().zone("a", [MS])
         for number in range(30):
