@@ -100,13 +100,19 @@ static struct section *sections_find(struct sections *sections, const struct row
     return &sections->items[SECTION_LIMIT];
 }
 
+/* Of a mark that is passed several times, the last reading is the one to show. */
+static bool section_is_running_total(const struct metric *metric) {
+    return strstr(metric->name, "_since_start");
+}
+
 static bool section_is_one_figure(const struct table *table, const struct row *row) {
     static const char *const names[] = {"cpu", "user", "system", "max_rss"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(row->metric->name, names[i]) == 0)
             return true;
     bool counts_in_tree = table->is_tree && row->adds_up && !row->metric->unit[0];
-    return row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP || row_is_counter(row) || counts_in_tree;
+    return row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP || row_is_counter(row) || counts_in_tree ||
+           section_is_running_total(row->metric);
 }
 
 static bool section_takes_side(struct section *section, const struct table *table, const struct row *row) {
@@ -175,8 +181,8 @@ struct cell section_side_cell(struct sheet *sheet, struct table *table, struct r
     static const struct statistic median = {"median", STATISTIC_QUANTILE, 0.5}, mean = {"mean", STATISTIC_MEAN, 0},
                                   sum = {"sum", STATISTIC_SUM, 0}, max = {"max", STATISTIC_MAX, 0};
     const struct statistic *statistic = is_typical && !row->is_total ? row_is_counter(other) ? &mean : &median
-                                        : other->adds_up             ? &sum
-                                                                     : &max;
+                                        : other->adds_up && !section_is_running_total(side) ? &sum
+                                                                                            : &max;
     return row_cell(sheet, table, other, statistic, row_statistic(other, statistic));
 }
 

@@ -92,6 +92,10 @@ step
         self.assertEqual([line.split()[:2] for line in self.lines(profile)],
                          [["name", "n"], ["sort", "2"], ["sort", "10"], ["hash", "2"]])
 
+    def test_a_mark_shows_its_last_time_since_the_start(self):
+        profile = Profile().zone("mark", [MS, MS]).zone("mark", [MS, 5 * MS], metric="time_since_start")
+        self.assertRegex(self.report(profile).stdout, r"^name .* time_since_start\nmark .* 5.00 ms\n$")
+
     def test_more_counters_than_columns_are_all_shown(self):
         profile = Profile().zone("a", [MS])
         for number in range(30):
