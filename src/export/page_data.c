@@ -1,7 +1,7 @@
 #include "export/page_data.h"
 
+#include "export/page_drawings.h"
 #include "export/writers.h"
-#include "table/sections.h"
 #include "table/sheet_cells.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DRAWING_WIDTH = 580, COLUMN_LIMIT = STATISTIC_LIMIT + SECTION_SIDE_LIMIT + 1 };
+enum { COLUMN_LIMIT = STATISTIC_LIMIT + SECTION_SIDE_LIMIT + 1 };
 
 struct page {
     struct text *out;
@@ -174,8 +174,8 @@ static int write_tables(struct page *page) {
     const struct subject *subject = page->subject;
     text_printf(page->out,
                 "<script type=\"application/json\" id=\"data\">{\"rowHeight\":%d,\"thinnest\":%d,\"drawingWidth\":%d,"
-                "\"branches\":[",
-                FLAME_ROW_HEIGHT, FLAME_THINNEST, DRAWING_WIDTH);
+                "\"blockRows\":%d,\"branches\":[",
+                FLAME_ROW_HEIGHT, FLAME_THINNEST, DRAWING_WIDTH, DRAWING_BLOCK_ROWS);
     for (size_t i = 0; i < subject->branches.count; i++)
         write_branch(page, subject->branches.items[i]);
     text_add(page->out, "],\n\"sheets\":[");
@@ -189,52 +189,15 @@ static int write_tables(struct page *page) {
     return status;
 }
 
-/* A drawing is a list of its shapes and then its height. */
-static void write_drawing(struct page *page, bool is_first) {
-    struct canvas *canvas = &page->canvas;
-    text_add(page->out, is_first ? "[" : ",[");
-    text_add_bytes(page->out, canvas->shapes.bytes, canvas->shapes.length);
-    text_add_number(page->out, canvas->height);
-    text_add_char(page->out, ']');
-    text_clear(&canvas->shapes);
-}
-
-/* A line for each row of the sheets. The script parses only the one that it shows. */
-static int write_drawings(struct page *page, struct members *members) {
-    text_add(page->out, "<script type=\"text/plain\" id=\"drawings\">");
-    for (size_t i = 0; i < COUNT_OF(page->sections.items); i++) {
-        for (size_t k = 0; k < page->sections.items[i].rows.count; k++) {
-            struct row *row = page->sections.items[i].rows.items[k];
-            struct row *twin = row->is_total ? NULL : members_find(members, row);
-            int status = row->is_total ? -ENODATA : histogram_draw(&page->canvas, row, NULL);
-            if (status && status != -ENODATA)
-                return status;
-            if (!status)
-                write_drawing(page, true);
-            if (twin) {
-                members_draw(&page->canvas, members, twin, NULL);
-                write_drawing(page, status != 0);
-            }
-            text_add_char(page->out, '\n');
-        }
-    }
-    text_add(page->out, "</script>\n<script type=\"text/plain\" id=\"parts\">");
-    text_add_bytes(page->out, page->canvas.parts.bytes, page->canvas.parts.length);
-    text_add(page->out, "</script>\n");
-    return 0;
-}
-
 int page_write_data(struct text *out, const struct subject *subject, struct error *error) {
     struct page page = {out, subject, (struct table *)&subject->table,
-                        .canvas = subject_canvas(subject, CANVAS_LIST, DRAWING_WIDTH)};
-    struct members members;
-    int status = members_build(&members, subject, error), failure = status ? 0 : write_tables(&page);
-    if (!status && !failure)
-        failure = write_drawings(&page, &members);
-    members_free(&members);
-    sections_free(&page.sections);
+                        .canvas = subject_canvas(subject, CANVAS_LIST, 0)};
+    int failure = write_tables(&page);
     if (canvas_free(&page.canvas) | text_finish(&page.words) | page.sheet.failure)
         failure = -ENOMEM;
+    int status = failure ? error_system(error, -failure, "cannot make the table")
+                         : page_write_drawings(out, subject, &page.sections, error);
+    sections_free(&page.sections);
     sheet_free(&page.sheet);
-    return failure && !status ? error_system(error, -failure, "cannot make the report") : status;
+    return status;
 }

@@ -1,12 +1,11 @@
 /* pprof's profile.proto, gzipped: a sample for each path, with its calls, its self time and its labels as tags. */
 #include "export/frames.h"
+#include "export/gzip.h"
 #include "export/writers.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 /* The field numbers of each message. */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
@@ -120,21 +119,6 @@ static void add_sample(struct encoder *encoder, const struct frames *frames, con
     add_content(&encoder->profile, PROFILE_SAMPLE, message);
 }
 
-static int add_gzipped(struct text *out, const struct text *content) {
-    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
-    z_stream stream = {.next_in = (const Bytef *)content->bytes, .avail_in = (uInt)content->length};
-    int code = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
-    while (code == Z_OK) {
-        char block[1 << 14];
-        stream.next_out = (Bytef *)block;
-        stream.avail_out = sizeof block;
-        code = deflate(&stream, Z_FINISH);
-        text_add_bytes(out, block, sizeof block - stream.avail_out);
-    }
-    deflateEnd(&stream);
-    return code == Z_STREAM_END ? 0 : -ENOMEM;
-}
-
 int pprof_write(struct text *out, const struct subject *subject, struct error *error) {
     struct encoder encoder = {0};
     struct frames frames;
@@ -149,7 +133,7 @@ int pprof_write(struct text *out, const struct subject *subject, struct error *e
             add_sample(&encoder, &frames, branch, scale);
     }
     fits = fits && encoder.profile.length <= INT32_MAX;
-    int failure = encoder.failure | (fits ? add_gzipped(out, &encoder.profile) : 0);
+    int failure = encoder.failure | (fits ? gzip_move(out, &encoder.profile) : 0);
     failure |= text_finish(&encoder.profile) | text_finish(&encoder.message) | text_finish(&encoder.inner) |
                text_finish(&encoder.printable);
     profile_free(&encoder.strings);

@@ -36,8 +36,16 @@ function shapesOf(list) {
     });
 }
 
-function rowDrawings(number, width) {
-    return JSON.parse(`[${lineOf("drawings", number)}]`).map((list) => {
+async function unpack(base64) {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+/* The drawings of the row with this number; see page_drawings.c. */
+async function rowDrawings(number, {blockRows, drawingWidth: width}) {
+    const block = lineOf("drawings", Math.floor(number / blockRows));
+    const line = block ? (await unpack(block)).split("\n")[number % blockRows] : "";
+    return JSON.parse(`[${line}]`).map((list) => {
         const height = list.pop();
         const attributes = {class: "figure", width, height, viewBox: `0 0 ${width} ${height}`, role: "group"};
         return shape("svg", attributes, ...shapesOf(list));

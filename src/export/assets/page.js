@@ -20,16 +20,19 @@ const trunk = forest.children.length === 1 ? forest.children[0] : forest;
 const flame = byId("flame") && new Flame(trunk, data, chooseBranch);
 const table = new Table(showRow, (branch) => flame?.zoom(branch));
 
-function showRow({branch, row, number}) {
+/* The heading and the drawings change together, and only if no other row has been chosen meanwhile. */
+async function showRow(item) {
+    const {branch, row, number} = item;
+    if (flame) flame.chosen = branch;
+    flame?.draw();
+    const drawings = row ? await rowDrawings(number, data) : [];
+    if (table.chosen !== item) return;
     const names = [];
-    for (let step = branch; step !== trunk; step = step.parent) names.unshift(step.name);
-    const details = [row?.[1], trunk.labels, branch.position].filter(Boolean);
+    for (let step = branch; step !== branch.root; step = step.parent) names.unshift(step.name);
     const path = (names.length > 4 ? ["…", ...names.slice(-4)] : names).join(" › ");
+    const details = [branch.root.labels, row?.[1], branch.position].filter(Boolean);
     byId("chosen").replaceChildren(path, ...details.map((detail) => element("small", {}, detail)));
-    byId("drawings-shown").replaceChildren(...(row ? rowDrawings(number, data.drawingWidth) : []));
-    if (!flame) return;
-    flame.chosen = branch;
-    flame.draw();
+    byId("drawings-shown").replaceChildren(...drawings);
 }
 
 function chooseBranch(branch) {
