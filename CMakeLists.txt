@@ -3,7 +3,8 @@ project(stint VERSION 0.1.0 DESCRIPTION "Where the time goes, how it scales, and
         LANGUAGES C)
 
 option(STINT_BUILD_COMMAND "Build the stint command and its taps" ${PROJECT_IS_TOP_LEVEL})
-option(STINT_DEVELOP "Build the tests and examples, and treat warnings as errors" OFF)
+option(STINT_DEVELOP "Build the tests and all examples, with warnings" OFF)
+option(STINT_WERROR "Under STINT_DEVELOP, treat warnings as errors" ON)
 option(STINT_BENCHMARKS "Build the programs behind `make bench`" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,8 @@ if(STINT_DEVELOP)
   include(cmake/testing.cmake)
   stint_add_subdirectories(examples)
   stint_add_subdirectories(tests)
+elseif(STINT_BUILD_COMMAND)
+  add_subdirectory(examples/demo)
 endif()
 if(STINT_BENCHMARKS)
   stint_add_subdirectories(benchmarks)

@@ -14,7 +14,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 if(STINT_DEVELOP)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;-Werror>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;$<$<BOOL:${STINT_WERROR}>:-Werror>>")
 endif()
 find_package(Threads REQUIRED)
 
@@ -32,6 +32,14 @@ function(stint_module name)
   # Sealing an archive needs machine code, also inside a project that builds with LTO.
   target_compile_options(stint_${name} PRIVATE -ffunction-sections -fdata-sections -fno-lto)
   target_link_libraries(stint_${name} PUBLIC ${ARGN})
+endfunction()
+
+# stint_example(NAME LIBRARY...) builds the calling folder's NAME.c as examples/NAME/NAME in the build folder.
+function(stint_example name)
+  add_executable(example_${name} ${name}.c)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY
+                                                   ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(example_${name} PRIVATE ${ARGN})
 endfunction()
 
 function(stint_add_subdirectories parent)

@@ -1,0 +1,1 @@
+stint_example(blocks stint::stint Threads::Threads)

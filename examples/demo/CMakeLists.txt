@@ -1,0 +1,2 @@
+find_package(ZLIB REQUIRED)
+stint_example(demo stint::stint ZLIB::ZLIB Threads::Threads)

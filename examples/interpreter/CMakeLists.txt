@@ -1,0 +1,1 @@
+stint_example(interpreter stint::stint)

@@ -1,0 +1,1 @@
+stint_example(simulation stint::stint m)
