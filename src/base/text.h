@@ -45,6 +45,13 @@ int text_finish(struct text *text);
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
 bool utf8_is_valid(const char *bytes, size_t length);
 
+/* Up to the 27th, the last that fits. */
+static inline uint64_t power_of_five(int exponent) {
+    static const uint64_t low[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t high[] = {1, 390625, 152587890625, 59604644775390625};
+    return low[exponent & 7] * high[exponent >> 3 & 3];
+}
+
 /* strtod in the C locale. */
 double number_parse(const char *string, char **end);
 

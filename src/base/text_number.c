@@ -6,11 +6,16 @@
 
 enum { INTEGER_DIGITS = 20 };
 
-/* Writes backwards from `end`, and returns the first digit. */
+/* Writes backwards from `end`, and returns the first digit. Pairs halve the chain of divisions. */
 static char *digits_before(char *end, uint64_t integer) {
-    do
-        *--end = (char)('0' + integer % 10);
-    while (integer /= 10);
+    for (; integer >= 100; integer /= 100) {
+        unsigned pair = (unsigned)(integer % 100);
+        *--end = (char)('0' + pair % 10);
+        *--end = (char)('0' + pair / 10);
+    }
+    *--end = (char)('0' + integer % 10);
+    if (integer >= 10)
+        *--end = (char)('0' + integer / 10);
     return end;
 }
 
@@ -33,17 +38,21 @@ static struct decimal_number decimal_shortest(double number) {
     uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
     int places = 17 - (int)floor((exponent - 1) * (M_LN2 / M_LN10));
     int shift = 55 - exponent - places;
-    unsigned __int128 quarter = 1; /* of the gap between doubles */
-    for (int place = 0; place < places; place++)
-        quarter *= 5;
+    /* A quarter of the gap between doubles. */
+    unsigned __int128 quarter = (unsigned __int128)power_of_five(places / 2) * power_of_five(places - places / 2);
     unsigned __int128 exact = 4 * quarter * mantissa;
     uint64_t low = (uint64_t)((exact - (mantissa == 1ULL << 52 ? quarter : 2 * quarter)) >> shift) + 1;
     uint64_t high = (uint64_t)((exact + 2 * quarter - 1) >> shift);
     uint64_t dropped = 1;
-    for (; (low + 9) / 10 <= high / 10; places--) {
-        low = (low + 9) / 10;
-        high /= 10;
-        dropped *= 10;
+#pragma GCC unroll 5
+    for (int step = 16; step > 0; step /= 2) {
+        uint64_t power = power_of_five(step) << step;
+        if ((low + power - 1) / power <= high / power) {
+            low = (low + power - 1) / power;
+            high /= power;
+            dropped *= power;
+            places -= step;
+        }
     }
     uint64_t nearest = ((uint64_t)(exact >> shift) + dropped / 2) / dropped;
     return (struct decimal_number){nearest < low ? low : nearest > high ? high : nearest, places};

@@ -126,16 +126,17 @@ bool json_take_number(struct json *json, struct json_text *raw) {
 
 /* 10^n is 5^n * 2^n, and 5^27 fits a word, so one wide product or quotient holds all that the rounding needs. */
 static double scale_in_integers(uint64_t digits, int power) {
-    uint64_t fives = 1;
-    for (int count = power < 0 ? -power : power; count > 0; count--)
-        fives *= 5;
+    uint64_t fives = power_of_five(power < 0 ? -power : power);
     if (power >= 0)
         return (double)((unsigned __int128)digits * fives) * (double)(1U << power);
     int digits_shift = __builtin_clzll(digits), fives_shift = __builtin_clzll(fives);
     unsigned __int128 dividend = (unsigned __int128)(digits << digits_shift) << 62;
     uint64_t divisor = fives << fives_shift, quotient = (uint64_t)(dividend / divisor);
     quotient |= (unsigned __int128)quotient * divisor != dividend;
-    return ldexp((double)(int64_t)quotient, fives_shift - digits_shift - 62 + power);
+    uint64_t scale_bits = (uint64_t)(1023 + fives_shift - digits_shift - 62 + power) << 52;
+    double scale;
+    memcpy(&scale, &scale_bits, sizeof scale);
+    return (double)(int64_t)quotient * scale;
 }
 
 static bool convert_rare(struct json *json, const struct number *number, int power, double *value) {

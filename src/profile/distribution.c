@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRID_DROPPED_BITS = 44, TALLIES_SHORT_RUN = 12, TALLIES_LEAST_BACKLOG = 64, CONDENSE_SLOTS = 1 << 13 };
+enum {
+    GRID_DROPPED_BITS = 44,
+    TALLIES_SHORT_RUN = 12,
+    TALLIES_LEAST_BACKLOG = 64,
+    TALLIES_SEARCH_LIMIT = 1 << 14, /* among more, a search mostly fails and misses the cache */
+    CONDENSE_SLOTS = 1 << 13,
+};
 
 double grid_round(double value) {
     uint64_t bits;
@@ -88,11 +94,26 @@ static int distribution_reserve(struct distribution *distribution, size_t extra)
     return ARRAY_RESERVE(&distribution->tallies, distribution->tallies.count + extra) ? 0 : -ENOMEM;
 }
 
+/* The settled tally of this value, if it is cheap to find. */
+static struct tally *distribution_find(const struct distribution *distribution, double value) {
+    struct tally *tally = distribution->tallies.items;
+    if (distribution->settled == 0 || distribution->settled > TALLIES_SEARCH_LIMIT)
+        return NULL;
+    for (size_t span = distribution->settled; span > 1; span -= span / 2)
+        tally += (size_t)(tally[span / 2].value <= value) * (span / 2);
+    return tally->value == value ? tally : NULL;
+}
+
 int distribution_add_tally(struct distribution *distribution, double value, uint64_t times) {
     if (!isfinite(value))
         return -EDOM;
     if (times == 0)
         return 0;
+    struct tally *known = distribution_find(distribution, value);
+    if (known) {
+        known->count += times;
+        return 0;
+    }
     if (distribution_reserve(distribution, 1) < 0)
         return -ENOMEM;
     struct tally *items = distribution->tallies.items;

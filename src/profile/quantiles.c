@@ -16,6 +16,7 @@ enum {
     SELECT_COLLECT_BUDGET = 1 << 21,
     SELECT_LEAST_SHARE = 64, /* of either budget, for one window */
     SELECT_FEW_RANKS = 32,
+    SELECT_SIEVE_CELLS = 1 << 12,
 };
 
 struct wanted_rank {
@@ -43,6 +44,9 @@ struct select_window {
 
 struct select_pass {
     ARRAY(struct select_window) windows; /* in order, and disjoint */
+    /* Most keys lie in no window, and the sieve says so without a search. No window is wider than one of its cells. */
+    bool sieve[SELECT_SIEVE_CELLS];
+    int sieve_shift;
     int status;
 };
 
@@ -71,7 +75,7 @@ static int select_in_memory(struct distribution *distribution, uint64_t below, c
     return status;
 }
 
-static void select_count(struct select_window *window, uint64_t key, uint64_t samples) {
+static inline void select_count(const struct select_window *window, uint64_t key, uint64_t samples) {
     uint64_t index = key > window->origin_key ? (key - window->origin_key) >> window->shift : 0;
     struct select_bucket *bucket = &window->buckets[index < window->bucket_count ? index : window->bucket_count - 1];
     bucket->samples += samples;
@@ -80,10 +84,20 @@ static void select_count(struct select_window *window, uint64_t key, uint64_t sa
     bucket->high_key = key > bucket->high_key ? key : bucket->high_key;
 }
 
+static void select_visit_whole(void *context, const struct tally *tallies, size_t count) {
+    /* A copy stays in registers. */
+    struct select_window window = ((struct select_pass *)context)->windows.items[0];
+    for (size_t index = 0; index < count; index++)
+        select_count(&window, select_key_of(tallies[index].value), tallies[index].count);
+}
+
 static void select_visit(void *context, const struct tally *tallies, size_t count) {
     struct select_pass *pass = context;
+    int shift = pass->sieve_shift;
     for (size_t index = 0; index < count; index++) {
         uint64_t key = select_key_of(tallies[index].value);
+        if (!pass->sieve[(key >> shift) % SELECT_SIEVE_CELLS])
+            continue;
         struct select_window *window = pass->windows.items;
         for (size_t span = pass->windows.count; span > 1; span -= span / 2)
             window += (size_t)(window[span / 2].content.low_key <= key) * (span / 2);
@@ -137,12 +151,26 @@ static int select_narrow(const struct select_window *window, struct select_pass 
     return 0;
 }
 
+static tally_visitor *select_choose_visitor(struct select_pass *pass) {
+    const struct select_window *first = pass->windows.items, *end = first + pass->windows.count;
+    if (first->buckets && first->content.high_key - first->content.low_key == UINT64_MAX)
+        return select_visit_whole;
+    for (const struct select_window *window = first; window < end; window++)
+        while (pass->sieve_shift < 63 && (window->content.high_key - window->content.low_key) >> pass->sieve_shift)
+            pass->sieve_shift++;
+    for (const struct select_window *window = first; window < end; window++) {
+        pass->sieve[(window->content.low_key >> pass->sieve_shift) % SELECT_SIEVE_CELLS] = true;
+        pass->sieve[(window->content.high_key >> pass->sieve_shift) % SELECT_SIEVE_CELLS] = true;
+    }
+    return select_visit;
+}
+
 /* Replaces the windows of `pass` with those of the next, which are none after a failure. */
 static int select_run_pass(struct select_pass *pass, const struct distribution *distribution) {
     int status = 0;
     for (size_t index = 0; status == 0 && index < pass->windows.count; index++)
         status = select_prepare(&pass->windows.items[index], distribution, pass->windows.count);
-    if (status == 0 && (status = distribution_visit(distribution, select_visit, pass)) == 0)
+    if (status == 0 && (status = distribution_visit(distribution, select_choose_visitor(pass), pass)) == 0)
         status = pass->status;
     struct select_pass next = {0};
     for (size_t index = 0; index < pass->windows.count; index++) {

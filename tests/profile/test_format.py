@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 import jsonschema
-from harness import ROOT, Case
+from harness import ROOT, STINT, Case
 
 FIXTURE = Path(__file__).with_name("version1.json")
 SCHEMA = json.loads((ROOT / "docs" / "profile.schema.json").read_text())
@@ -134,6 +134,12 @@ class Format(Case):
         labelled["series"][0]["labels"] = {str(index): "" for index in range(100000)}
         self.assert_refused(json.dumps(labelled), "limit of 256")
         self.assert_refused('{"format":"stint","other":' + "[" * 1000000, "limit of 4096")
+
+    def test_the_manual_shows_what_happens(self):
+        block = re.search(r"```console\n(.*?)```", (ROOT / "docs" / "profile-format.md").read_text(), re.DOTALL)[1]
+        for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+            done = self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"})
+            self.assertEqual(done.stdout, output)
 
     def test_a_profile_may_be_empty(self):
         self.write("empty.json", '{"format":"stint","version":1,"series":[]}')
