@@ -7,7 +7,7 @@
 
 enum { READING_SIDE_DISPENSE = 5 };
 
-struct reading {
+struct readout {
     struct text *out;
     struct table *table;
     enum view_format format;
@@ -22,12 +22,12 @@ struct reading {
     const struct row_node *branch; /* the last node that got a line, or an ancestor of it */
 };
 
-static void reading_say(struct reading *reading, const char *line, enum cell_tone tone) {
+static void reading_say(struct readout *reading, const char *line, enum cell_tone tone) {
     sheet_write_line(reading->out, line, tone, reading->format, reading->terminal);
 }
 
 /* Writes the sheet, below reading->line if that says anything. */
-static void reading_write_sheet(struct reading *reading) {
+static void reading_write_sheet(struct readout *reading) {
     if (reading->has_written)
         reading_say(reading, "", TONE_PLAIN);
     if (reading->line.length)
@@ -53,7 +53,7 @@ static bool reading_name_leads(const struct section *section) {
 }
 
 /* What all rows share is said once, above them. */
-static int reading_add_columns(struct reading *reading) {
+static int reading_add_columns(struct readout *reading) {
     const struct section *section = reading->section;
     struct sheet *sheet = &reading->sheet;
     if (section->metric && strcmp(section->metric->name, "time") != 0 && !section->is_rest)
@@ -82,7 +82,7 @@ static int reading_add_columns(struct reading *reading) {
     return sheet->failure;
 }
 
-static void reading_add_name(struct reading *reading, const struct row_node *node, enum cell_tone tone) {
+static void reading_add_name(struct readout *reading, const struct row_node *node, enum cell_tone tone) {
     bool is_tree = reading->table->is_tree, name_leads = reading_name_leads(reading->section);
     struct cell name = {CELL_PATH, (uint8_t)tone, .depth = is_tree ? (uint16_t)node->path->depth : 0,
                         .path = node->path};
@@ -100,7 +100,7 @@ static void reading_add_name(struct reading *reading, const struct row_node *nod
 }
 
 /* A line of its own for each name that leads to a row but has none here. */
-static void reading_add_ancestors(struct reading *reading, const struct row_node *node) {
+static void reading_add_ancestors(struct readout *reading, const struct row_node *node) {
     while (node && reading->branch && reading->branch->path->depth > node->path->depth)
         reading->branch = reading->branch->parent;
     if (!node || reading->branch == node)
@@ -111,7 +111,7 @@ static void reading_add_ancestors(struct reading *reading, const struct row_node
         sheet_add(&reading->sheet, (struct cell){CELL_BLANK, .text = NULL});
 }
 
-static struct cell reading_note(struct reading *reading, const struct row *row) {
+static struct cell reading_note(struct readout *reading, const struct row *row) {
     char note[96] = "";
     if (row->measures.open > 1)
         snprintf(note, sizeof note, ", %llu still open", (unsigned long long)row->measures.open);
@@ -123,13 +123,13 @@ static struct cell reading_note(struct reading *reading, const struct row *row) 
     return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&reading->sheet, note + strlen(", "))};
 }
 
-static void reading_add_figure(struct reading *reading, const struct row *row, struct cell cell) {
+static void reading_add_figure(struct readout *reading, const struct row *row, struct cell cell) {
     cell.tone = row->is_total ? TONE_STRONG : TONE_PLAIN;
     reading->has_estimates |= cell.estimated;
     sheet_add(&reading->sheet, cell);
 }
 
-static int reading_add_row(struct reading *reading, struct row *row) {
+static int reading_add_row(struct readout *reading, struct row *row) {
     const struct section *section = reading->section;
     const struct statistic *statistics = section->statistics.items;
     struct sheet *sheet = &reading->sheet;
@@ -154,7 +154,7 @@ static int reading_add_row(struct reading *reading, struct row *row) {
     return status;
 }
 
-static int reading_write_section(struct reading *reading, const struct section *section) {
+static int reading_write_section(struct readout *reading, const struct section *section) {
     reading->section = section;
     reading->labels.count = 0;
     reading->last_labels = NULL;
@@ -169,7 +169,7 @@ static int reading_write_section(struct reading *reading, const struct section *
     return status;
 }
 
-static int reading_write_histogram(struct reading *reading, struct row *row) {
+static int reading_write_histogram(struct readout *reading, struct row *row) {
     int status = histogram_fill_sheet(&reading->sheet, row, reading->terminal);
     if (!status && reading->sheet.columns.count) {
         text_clear(&reading->line);
@@ -182,7 +182,7 @@ static int reading_write_histogram(struct reading *reading, struct row *row) {
     return status;
 }
 
-static void reading_write_legend(struct reading *reading) {
+static void reading_write_legend(struct readout *reading) {
     if (reading->has_errors)
         reading_say(reading, "~ is an estimate. STINT_HOT timed a share of the calls; error is for a 95% interval.",
                     TONE_FAINT);
@@ -199,7 +199,7 @@ int reading_write(struct text *out, struct table *table, enum view_format format
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
         return -ENOMEM;
-    struct reading reading = {.out = out, .table = table, .format = format, .terminal = terminal};
+    struct readout reading = {.out = out, .table = table, .format = format, .terminal = terminal};
     int status = sections_choose(sections, table);
     for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
         if (sections->items[i].rows.count)
