@@ -3,46 +3,19 @@
 STINT_BENCH_TRIALS is the number of trials with a planted change (10). Five times as many have none.
 """
 
-import contextlib
 import json
 import math
-import multiprocessing
 import os
-import random
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
 
 from harness import BUILD, DATA, STINT, main, output, race, show
+from hog import hogs
 
 SPIN = BUILD / "benchmarks" / "commands" / "spin"
 TRIALS = int(os.environ.get("STINT_BENCH_TRIALS", "10"))
 PEER_TRIALS = max(1, TRIALS // 2)
-
-
-def come_and_go(seed: int) -> None:
-    generator = random.Random(seed)
-    while True:
-        end = time.monotonic() + generator.uniform(0.05, 0.5)
-        while time.monotonic() < end:
-            pass
-        time.sleep(generator.uniform(0.05, 0.5))
-
-
-@contextlib.contextmanager
-def hogs() -> Iterator[None]:
-    """One for each core, or the scheduler would simply give the command a free one."""
-    cores = len(os.sched_getaffinity(0))
-    processes = [multiprocessing.Process(target=come_and_go, args=(seed,), daemon=True) for seed in range(cores)]
-    for process in processes:
-        process.start()
-    try:
-        yield
-    finally:
-        for process in processes:
-            process.terminate()
-            process.join()
 
 
 def commands(change: float) -> tuple[str, str]:

@@ -1,25 +1,29 @@
 #include "base/output_file.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/show.h"
+#include "export/export.h"
 #include "launch/process.h"
 #include "launch/sweep.h"
 #include "launch/sweep_summary.h"
 
 #include <errno.h>
+#include <string.h>
+
+enum { EXPORT_JSON, EXPORT_CSV, EXPORT_MARKDOWN, EXPORT_COUNT };
 
 struct settings {
     struct grid grid;
     struct runner_settings runner;
-    const char *json, *csv, *markdown;
+    const char *exports[EXPORT_COUNT];
     struct view view;
 };
 
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_spec export_options[] = {
-    {"export-json", 0, "FILE", option_set_text, AT(json), "write the results as hyperfine's JSON"},
-    {"export-csv", 0, "FILE", option_set_text, AT(csv), "as hyperfine's CSV"},
-    {"export-markdown", 0, "FILE", option_set_text, AT(markdown), "as hyperfine's Markdown table"},
+    {"export-json", 0, "FILE", option_set_text, AT(exports[EXPORT_JSON]), "write the results as hyperfine's JSON"},
+    {"export-csv", 0, "FILE", option_set_text, AT(exports[EXPORT_CSV]), "as hyperfine's CSV"},
+    {"export-markdown", 0, "FILE", option_set_text, AT(exports[EXPORT_MARKDOWN]), "as hyperfine's Markdown table"},
     {0},
 };
 
@@ -33,33 +37,76 @@ static const struct option_group groups[] = {
     {0},
 };
 
+/* As in hyperfine, the name has no escapes. */
+static int check_export(const char *path, struct error *error) {
+    struct text pattern = {0};
+    for (const char *at = path; *at; at++)
+        text_add_bytes(&pattern, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+    struct view_output output = {text_string(&pattern), FORMAT_CSV};
+    int status = present_check_outputs(&(struct view){.outputs = {&output, 1, 1}}, error);
+    text_finish(&pattern);
+    return status;
+}
+
+/* A label that the program sets or prints can serve too, but only where rows differ in nothing else. */
+static int check_speedup(const struct settings *settings, struct error *error) {
+    const struct view *view = &settings->view;
+    const struct grid *grid = &settings->grid;
+    if (!view->speedup || view->merge.count || view->by.count || runner_reads_output(&settings->runner) ||
+        grid->parameters.count == 0)
+        return 0;
+    for (size_t i = 0; i < grid->parameters.count; i++)
+        if (strcmp(grid->parameters.items[i].label, view->speedup) == 0)
+            return 0;
+    return error_set(error, EINVAL, "--speedup %s: give the label of a parameter, such as %s", view->speedup,
+                     grid->parameters.items[0].label);
+}
+
 static int check(struct settings *settings, size_t count, struct error *error) {
     if (count == 0)
         return error_set(error, EINVAL, "give a command to run, in quotes: stint sweep 'CMD ARGUMENT...'");
-    if (settings->json && view_add_output(&settings->view, settings->json, FORMAT_HYPERFINE) < 0)
-        return error_no_memory(error);
-    struct view_output tables[] = {{settings->csv, FORMAT_CSV}, {settings->markdown, FORMAT_MARKDOWN}};
     int status = show_check(&settings->view, error);
-    for (size_t i = 0; i < COUNT_OF(tables) && status == 0; i++)
-        if (tables[i].path)
-            status = present_check_outputs(&(struct view){.outputs = {&tables[i], 1, 1}}, error);
+    for (size_t i = 0; i < EXPORT_COUNT && status == 0; i++)
+        if (settings->exports[i] && strcmp(settings->exports[i], "-") != 0)
+            status = check_export(settings->exports[i], error);
+    if (status == 0)
+        status = check_speedup(settings, error);
     return status < 0 ? status : grid_finish(&settings->grid, count, error);
 }
 
+static int write_json(struct text *out, const void *profile, struct error *error) {
+    return export_write(out, FORMAT_HYPERFINE, profile, &(struct view){0}, NULL, error);
+}
+
+static int write_export(const char *path, output_writer *writer, const void *context, struct error *error) {
+    if (strcmp(path, "-") != 0)
+        return output_file_write(path, writer, context, error);
+    struct text out = {.stream = stdout};
+    struct error later;
+    int status = writer(&out, context, error), finished = command_finish_output(&out, status < 0 ? &later : error);
+    return status < 0 ? status : finished;
+}
+
+/* One file that cannot be written does not cost the others. */
 static int show_all(const struct settings *settings, size_t commands, struct profile *profile, struct error *error) {
+    static output_writer *const writers[] = {write_json, sweep_summary_write_csv, sweep_summary_write_markdown};
     struct sweep_summary summary = {0};
     bool ranks = commands > 1 && settings->grid.parameters.count == 0;
-    int status = ranks || settings->csv || settings->markdown
+    int status = ranks || settings->exports[EXPORT_CSV] || settings->exports[EXPORT_MARKDOWN]
                      ? sweep_summary_make(&summary, profile, &settings->grid, error)
                      : 0;
     if (status == 0 && ((ranks && sweep_summary_note(&summary, profile) < 0) || runner_note_interrupt(profile) < 0))
         status = error_no_memory(error);
     if (status == 0)
         status = show_with(stdout, &settings->view, profile, &(struct show_extras){.program = "sweep"}, error);
-    if (status == 0 && settings->csv)
-        status = output_file_write(settings->csv, sweep_summary_write_csv, &summary, error);
-    if (status == 0 && settings->markdown)
-        status = output_file_write(settings->markdown, sweep_summary_write_markdown, &summary, error);
+    for (size_t i = 0; i < EXPORT_COUNT; i++) {
+        struct error later;
+        const void *source = i == EXPORT_JSON ? (const void *)profile : &summary;
+        int written = settings->exports[i]
+                          ? write_export(settings->exports[i], writers[i], source, status < 0 ? &later : error)
+                          : 0;
+        status = status < 0 ? status : written;
+    }
     sweep_summary_free(&summary);
     return status;
 }

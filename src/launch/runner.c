@@ -15,7 +15,8 @@ struct outcome {
     FILE *printed;      /* NULL unless timings are read from it */
 };
 
-static bool reads_output(const struct scan_settings *scan) {
+bool runner_reads_output(const struct runner_settings *settings) {
+    const struct scan_settings *scan = &settings->scan;
     return scan->format || scan->patterns.count || scan->begin || scan->names.count || scan->values.count;
 }
 
@@ -168,7 +169,7 @@ static int run_into(struct runner *runner, struct job *job, struct profile *succ
     if (status < 0 || job->failed || process_interrupted())
         return status;
     struct outcome outcome = {0};
-    if (reads_output(&runner->settings->scan) && !(outcome.printed = tmpfile()))
+    if (runner_reads_output(runner->settings) && !(outcome.printed = tmpfile()))
         return error_system(error, errno, "cannot make a temporary file");
     struct text output = {.stream = outcome.printed};
     struct error cause;

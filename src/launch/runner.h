@@ -24,6 +24,8 @@ extern const struct option_spec runner_options[];
 
 /* Whether any is set, but for those of `scan`. */
 bool runner_settings_given(const struct runner_settings *settings);
+/* Whether what the commands print is scanned. */
+bool runner_reads_output(const struct runner_settings *settings);
 void runner_settings_free(struct runner_settings *settings);
 
 /* One command in one cell of the grid. */

@@ -134,6 +134,11 @@ class Files(Case):
         self.write("new.json", json.dumps(profile))
         self.assertRegex(self.stint("compare", "old.json", "new.json").stderr, "machines differ.*elsewhere")
 
+    def test_a_run_that_is_given_twice_counts_once(self):
+        self.stint("sweep", "-r", "3", "-o", "a.json", "true")
+        [row] = self.rows("compare", "a.json", "--vs", "a.json", "a.json", "--metric", "time")
+        self.assertEqual(float(row["change"]), 0)
+
     def test_a_cell_that_newly_fails(self):
         self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "old.json", "exit 0")
         self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "new.json", "exit {x}", status=2)

@@ -47,6 +47,7 @@ class Grid(Case):
             ("--param x=1..4 -D 2", "-D"),
             ("--param x=1..999999999999", "at most 100000"),
             ("--param x=1..1000 --param y=1..1000", "at most 100000"),
+            ("--param threads=1,2 --speedup thread", "such as threads"),
             ("-r 0", "at least 1"),
             ("-m 5 -M 2", "above"),
             ("-r 2 -m 3", "--runs"),

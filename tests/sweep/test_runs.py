@@ -144,6 +144,11 @@ class Runs(Case):
         self.assertIn("status 3", done.stderr)
         self.assertEqual(json.loads((self.folder / "out.json").read_text())["results"][0]["exit_codes"], [3, 3])
 
+    def test_exports_ignore_the_view_and_take_names_as_they_are(self):
+        done = self.stint("sweep", "-r", "2", "--metric", "user", "--export-json", "5%p", "--export-csv", "-", "true")
+        self.assertEqual(len(json.loads((self.folder / "5%p").read_text())["results"][0]["times"]), 2)
+        self.assertIn("command,mean,stddev", done.stdout)
+
     def test_an_interrupt_keeps_what_was_measured(self):
         script = "echo >> count; if [ $(wc -l < count) = 4 ]; then trap '' INT TERM; echo $$ > log; exec sleep 600; fi"
         for number in (signal.SIGINT, signal.SIGTERM):
