@@ -112,7 +112,7 @@ struct stint_slot {
 
 struct stint_node {
     struct stint_slot *slots; /* the children, by the low bits of their id */
-    uint32_t mask;
+    uint32_t mask, attention;
     int64_t tally; /* a counter's sum, or a hot zone's calls */
     int64_t due;   /* the next call of a hot zone that is timed */
     uint64_t items;
@@ -139,14 +139,14 @@ enum { STINT_OFF_ = 1 };
 
 extern __attribute__((visibility("default"))) STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1;
 
-STINT_API struct stint_node *stint_enter_v1(struct stint_site *site, uint64_t frame);
-STINT_API struct stint_node *stint_enter_hot_v1(struct stint_site *site, uint64_t frame);
-STINT_API struct stint_node *stint_enter_phase_v1(struct stint_site *site, uint64_t frame);
+STINT_API struct stint_node *stint_enter_v1(struct stint_site *site, const void *frame);
+STINT_API struct stint_node *stint_enter_hot_v1(struct stint_site *site, const void *frame);
+STINT_API struct stint_node *stint_enter_phase_v1(struct stint_site *site, const void *frame);
 STINT_API void stint_leave_v1(struct stint_node *node);
 STINT_API void stint_leave_hot_v1(struct stint_node *node);
-STINT_API void stint_begin_v1(struct stint_site *site, uint64_t frame);
-STINT_API void stint_next_v1(struct stint_site *site, uint64_t frame);
-STINT_API void stint_end_v1(struct stint_site *site, uint64_t frame);
+STINT_API void stint_begin_v1(struct stint_site *site, const void *frame);
+STINT_API void stint_next_v1(struct stint_site *site, const void *frame);
+STINT_API void stint_end_v1(struct stint_site *site, const void *frame);
 STINT_API void stint_count_v1(struct stint_site *site, int64_t n);
 STINT_API void stint_value_v1(struct stint_site *site, double x);
 
@@ -166,11 +166,7 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
 #define STINT_LOAD_(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINT_STORE_(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
-/* Which call of which function this is, so that a zone which longjmp has left can be told from an open one. */
-#define STINT_FRAME_                                                                 \
-    (STINT_REINTERPRET_(uintptr_t, __builtin_frame_address(0)) * UINT64_C(0x10000) + \
-     (STINT_REINTERPRET_(uintptr_t, __builtin_return_address(0)) & 0xffff))
-
+#define STINT_FRAME_ __builtin_frame_address(0)
 #define STINT_SITE_(variable, name) \
     static struct stint_site variable = {STINT_NEW_SITE_, __LINE__, name, __FILE__, STINT_NULL_}
 #define STINT_WITH_SITE_(name, statement) \
@@ -186,7 +182,7 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
         enter(&stint_site_##number, STINT_FRAME_)
 
 STINT_INLINE_ int stint_is_on_(void) {
-    return !(STINT_LOAD_(stint_thread_v1->state) & STINT_OFF_);
+    return __builtin_expect(STINT_LOAD_(stint_thread_v1->state) & STINT_OFF_, 0) == 0;
 }
 
 /* Finds the site's child of `parent` without a search, or gives 0. */
@@ -197,22 +193,22 @@ STINT_INLINE_ int stint_find_child_(struct stint_node *parent, struct stint_site
     return slot.id == id;
 }
 
-STINT_INLINE_ struct stint_scope stint_enter_(struct stint_site *site, uint64_t frame) {
+STINT_INLINE_ struct stint_scope stint_enter_(struct stint_site *site, const void *frame) {
     struct stint_scope scope = {stint_is_on_() ? stint_enter_v1(site, frame) : STINT_NULL_, STINT_NULL_};
     return scope;
 }
 
-STINT_INLINE_ struct stint_scope stint_enter_phase_(struct stint_site *site, uint64_t frame) {
+STINT_INLINE_ struct stint_scope stint_enter_phase_(struct stint_site *site, const void *frame) {
     struct stint_scope scope = {stint_is_on_() ? stint_enter_phase_v1(site, frame) : STINT_NULL_, STINT_NULL_};
     return scope;
 }
 
 STINT_INLINE_ void stint_leave_(struct stint_scope *scope) {
-    if (scope->node)
+    if (__builtin_expect(scope->node != STINT_NULL_, 1))
         stint_leave_v1(scope->node);
 }
 
-STINT_INLINE_ struct stint_scope stint_enter_hot_(struct stint_site *site, uint64_t frame) {
+STINT_INLINE_ struct stint_scope stint_enter_hot_(struct stint_site *site, const void *frame) {
     struct stint_thread *thread = stint_thread_v1;
     struct stint_scope scope = {STINT_NULL_, thread->current};
     uint32_t state = STINT_LOAD_(thread->state);

@@ -19,7 +19,7 @@ void node_count(struct thread *thread, struct node *owner, const struct name *na
 }
 
 void node_add_value(struct thread *thread, struct node *owner, const struct name *name, double number) {
-    if (owner->attention & ATTEND_SKIP)
+    if (owner->head.attention & ATTEND_SKIP)
         return;
     if (!(fabs(number) <= LARGEST_VALUE)) {
         thread_warn(thread, "values of \"%.200s\" that were NaN or beyond 1e140 are left out", name ? name->text : "");

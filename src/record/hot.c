@@ -39,7 +39,7 @@ static bool calls_are_long(const struct thread *thread, const struct zone *zone)
 }
 
 static bool next_call_is_certain(const struct thread *thread, const struct zone *zone) {
-    return zone->count < CERTAIN_CALLS || (zone->node.attention & ATTEND_FIRST) || calls_are_long(thread, zone);
+    return zone->count < CERTAIN_CALLS || (zone->node.head.attention & ATTEND_FIRST) || calls_are_long(thread, zone);
 }
 
 static struct zone *sample_of(struct thread *thread, struct zone *zone) {
@@ -91,9 +91,11 @@ void hot_close(struct thread *thread, const struct node *node) {
         nesting_close(thread, now);
 }
 
-struct stint_node *stint_enter_hot_v1(struct stint_site *site, uint64_t frame) {
+struct stint_node *stint_enter_hot_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_self();
-    return thread ? (struct stint_node *)hot_open(thread, name_of_site(KIND_HOT, site), CALL_FROM(frame, true)) : NULL;
+    return thread ? (struct stint_node *)hot_open(thread, name_of_site(KIND_HOT, site),
+                                                  CALL_FROM(frame_token(frame), true))
+                  : NULL;
 }
 
 void stint_leave_hot_v1(struct stint_node *node) {

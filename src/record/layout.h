@@ -104,9 +104,8 @@ enum {
 struct node {
     struct stint_node head;
     struct node *parent;
-    uint64_t frame; /* STINT_FRAME_ of a block zone's open call; 0 for one that ends by hand */
-    uint64_t inner; /* ticks of all its children's finished calls */
-    uint32_t attention;
+    uint64_t frame;   /* frame_token of a block zone's open call; 0 for one that ends by hand */
+    uint64_t inner;   /* ticks of all its children's finished calls */
     uint32_t ignored; /* zones open inside it that were not recorded */
     struct stint_slot first_slots[2];
     uint32_t child_count, depth, kind;
@@ -158,10 +157,11 @@ struct carry_page {
 
 struct zone {
     struct node node;
-    uint64_t start;
+    /* The fast path keeps to these two cache lines, the node's first, and one each of `pages` and of a page. */
+    _Alignas(RECORD_ALIGNMENT) uint64_t start;
     uint64_t count;
-    struct zone_totals totals[2];
     uint64_t min, max;
+    struct zone_totals totals[2];
     int32_t pages[ZONE_PAGES]; /* bytes from the zone to each page of uint16_t counts; 0 for none */
     arena_offset carries;
     uint64_t first_count;

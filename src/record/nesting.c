@@ -12,25 +12,25 @@
 #include "record/threads.h"
 
 /* Zones that pile up for want of their ends leave room for later ones. */
-enum { PILE_DEPTH_LIMIT = 900, FRAME_ADDRESS_SHIFT = 16 };
+enum { PILE_DEPTH_LIMIT = 900 };
 _Static_assert((int)ZONE_DEPTH_LIMIT < (int)PATH_DEPTH_LIMIT, "every zone has a path");
 
 void node_ignore_ends(struct node *node, uint32_t count) {
     node->ignored += count;
-    node->attention |= ATTEND_IGNORED;
+    node->head.attention |= ATTEND_IGNORED;
 }
 
 bool node_take_ignored_end(struct node *node) {
     if (!node->ignored)
         return false;
     if (--node->ignored == 0)
-        node->attention &= ~(uint32_t)ATTEND_IGNORED;
+        node->head.attention &= ~(uint32_t)ATTEND_IGNORED;
     return true;
 }
 
 static void pop_node(struct thread *thread, struct node *node, uint64_t ticks_inside) {
     node->ignored = 0;
-    node->attention &= ~(uint32_t)ATTEND_IGNORED;
+    node->head.attention &= ~(uint32_t)ATTEND_IGNORED;
     STORE(node->parent->inner, node->parent->inner + ticks_inside);
     set_current_node(thread, node->parent);
 }
@@ -165,7 +165,7 @@ static void skip_call(struct zone *zone) {
     STORE(zone->skipped, zone->skipped + 1);
     STORE(zone->skips_left, zone->skips_left - 1);
     if (!zone->skips_left)
-        node->attention &= ~(uint32_t)ATTEND_SKIP;
+        node->head.attention &= ~(uint32_t)ATTEND_SKIP;
 }
 
 static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t end) {
@@ -176,7 +176,7 @@ static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t en
 }
 
 static void record_call(struct thread *thread, struct zone *zone, uint64_t start, uint64_t ticks) {
-    if (zone->node.attention & ATTEND_SKIP) {
+    if (zone->node.head.attention & ATTEND_SKIP) {
         skip_call(zone);
     } else if (zone->node.kind == KIND_HOT) {
         hot_finish(thread, zone, ticks);

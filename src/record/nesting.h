@@ -5,9 +5,19 @@
 
 #include "record/layout.h"
 
+enum { FRAME_ADDRESS_SHIFT = 16 };
+
+/*
+ * Which call of which function a frame is, so that a zone which longjmp has left can be told from an open one: its
+ * address, and the low bits of the return address that both ABIs keep after the saved frame pointer.
+ */
+static inline uint64_t frame_token(const void *frame) {
+    return (uint64_t)(uintptr_t)frame << FRAME_ADDRESS_SHIFT | (uint16_t)((const uintptr_t *)frame)[1];
+}
+
 /* Where in the program a zone begins. */
 struct call {
-    uint64_t frame; /* STINT_FRAME_, or 0 if unknown */
+    uint64_t frame; /* a frame_token, or 0 if unknown */
     uintptr_t place;
     bool is_block; /* the end of its block ends it */
 };

@@ -57,7 +57,7 @@ static struct node *node_allocate(enum name_kind kind) {
         node->head.slots = node->first_slots;
         node->head.mask = COUNT_OF(node->first_slots) - 1;
         node->kind = kind;
-        node->attention = ATTEND_EMPTY | (kind == KIND_ZONE ? 0 : ATTEND_KIND);
+        node->head.attention = ATTEND_EMPTY | (kind == KIND_ZONE ? 0 : ATTEND_KIND);
         node_arm(node);
     }
     return node;
@@ -129,7 +129,7 @@ void node_arm(struct node *node) {
         return;
     struct zone *zone = (struct zone *)node;
     STORE(zone->skips_left, node->kind == KIND_MARK ? 0 : recorder->skip);
-    node->attention |= ATTEND_FIRST | (zone->skips_left ? ATTEND_SKIP : 0);
+    node->head.attention |= ATTEND_FIRST | (zone->skips_left ? ATTEND_SKIP : 0);
     node->head.due = 0;
     zone_keep_call(zone);
 }

@@ -68,7 +68,8 @@ static void record_process_figures(struct thread *thread, struct zone *zone, uin
     if (figures.peak_bytes > 0)
         node_add_value(thread, &zone->node, name_of(KIND_BYTES_VALUE, "max_rss"), figures.peak_bytes);
     uint32_t cursor = 0;
-    for (struct window *window = NULL; !(zone->node.attention & ATTEND_SKIP) && (window = next_window(zone, &cursor));)
+    for (struct window *window = NULL;
+         !(zone->node.head.attention & ATTEND_SKIP) && (window = next_window(zone, &cursor));)
         STORE(window->node.head.tally, window->node.head.tally + window->foreign);
     log_end(zone, ticks, &figures);
 }
@@ -91,15 +92,15 @@ static struct stint_node *phase_open(struct thread *thread, const struct name *n
     return (struct stint_node *)node;
 }
 
-struct stint_node *stint_enter_phase_v1(struct stint_site *site, uint64_t frame) {
+struct stint_node *stint_enter_phase_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_self();
-    return thread ? phase_open(thread, name_of_site(KIND_PHASE, site), CALL_FROM(frame, true)) : NULL;
+    return thread ? phase_open(thread, name_of_site(KIND_PHASE, site), CALL_FROM(frame_token(frame), true)) : NULL;
 }
 
 void stint_phase_begin(const char *name) {
     struct thread *thread = thread_self();
     if (thread)
-        phase_open(thread, name_of(KIND_PHASE, name), CALL_FROM(STINT_FRAME_, false));
+        phase_open(thread, name_of(KIND_PHASE, name), CALL_FROM(frame_token(STINT_FRAME_), false));
 }
 
 void stint_phase_end(const char *name) {

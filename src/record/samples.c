@@ -49,11 +49,11 @@ void zone_add(struct zone *zone, uint64_t ticks) {
         STORE(zone->totals[1].parked, ticks);
         STORE(zone->count, 1);
     }
-    if (zone->node.attention & ATTEND_FIRST) {
+    if (zone->node.head.attention & ATTEND_FIRST) {
         tick_sums_add(&zone->first[~zone->first_count & 1], &zone->first[zone->first_count & 1], ticks);
         STORE(zone->first_count, zone->first_count + 1);
     }
-    zone->node.attention &= ~(uint32_t)(ATTEND_FIRST | ATTEND_EMPTY);
+    zone->node.head.attention &= ~(uint32_t)(ATTEND_FIRST | ATTEND_EMPTY);
 }
 
 /* A reader may be looking, so memset will not do. */
@@ -63,7 +63,7 @@ static void clear_words(void *start, size_t size) {
 }
 
 void zone_clear(struct zone *zone) {
-    zone->node.attention |= ATTEND_EMPTY;
+    zone->node.head.attention |= ATTEND_EMPTY;
     STORE(zone->count, 0);
     STORE(zone->first_count, 0);
     STORE(zone->skipped, 0);

@@ -44,10 +44,8 @@ static inline void zone_commit(struct zone *zone, uint64_t ticks) {
     uint64_t count = zone->count;
     struct zone_totals *old = &zone->totals[count & 1], *spare = &zone->totals[~count & 1];
     uint64_t previous = old->parked;
-    if (UNLIKELY(previous < zone->min))
-        STORE(zone->min, previous);
-    if (UNLIKELY(previous > zone->max))
-        STORE(zone->max, previous);
+    STORE(zone->min, previous < zone->min ? previous : zone->min);
+    STORE(zone->max, previous > zone->max ? previous : zone->max);
     tick_sums_add(&spare->folded, &old->folded, previous);
     STORE(spare->inner, zone->node.inner);
     STORE(spare->items, zone->node.head.items);

@@ -32,12 +32,12 @@ FAST_PATH struct stint_node *begin_at_site(struct stint_site *site, uint64_t fra
     return child;
 }
 
-struct stint_node *stint_enter_v1(struct stint_site *site, uint64_t frame) {
-    return begin_at_site(site, frame, true);
+struct stint_node *stint_enter_v1(struct stint_site *site, const void *frame) {
+    return begin_at_site(site, frame_token(frame), true);
 }
 
-void stint_begin_v1(struct stint_site *site, uint64_t frame) {
-    begin_at_site(site, frame, false);
+void stint_begin_v1(struct stint_site *site, const void *frame) {
+    begin_at_site(site, frame_token(frame), false);
 }
 
 void stint_begin(const char *name) {
@@ -49,7 +49,7 @@ void stint_begin(const char *name) {
     if (node)
         zone_push(thread, (struct zone *)node, 0);
     else
-        node = nesting_open(thread, interned, CALL_FROM(STINT_FRAME_, false));
+        node = nesting_open(thread, interned, CALL_FROM(frame_token(STINT_FRAME_), false));
     start_clock(thread, node);
 }
 
@@ -93,15 +93,15 @@ SLOW_PATH void end_slowly(const struct stint_site *site, uint64_t frame) {
 }
 
 FAST_PATH bool ends_plainly(const struct thread *thread) {
-    return thread_is_plain(thread) && !UNLIKELY(current_node(thread)->frame | current_node(thread)->attention);
+    return thread_is_plain(thread) && !UNLIKELY(current_node(thread)->frame | current_node(thread)->head.attention);
 }
 
-void stint_end_v1(struct stint_site *site, uint64_t frame) {
+void stint_end_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_unchecked();
     if (ends_plainly(thread))
         close_open_zone(thread, (struct zone *)current_node(thread));
     else
-        end_slowly(site, frame);
+        end_slowly(site, frame_token(frame));
 }
 
 void stint_end(void) {
@@ -109,7 +109,7 @@ void stint_end(void) {
     if (ends_plainly(thread))
         close_open_zone(thread, (struct zone *)current_node(thread));
     else
-        end_slowly(NULL, STINT_FRAME_);
+        end_slowly(NULL, frame_token(STINT_FRAME_));
 }
 
 /* After a block's zone, the sibling ends with that block. With no zone of this call to end, it only begins one. */
@@ -127,14 +127,14 @@ SLOW_PATH void next_slowly(struct stint_site *site, struct call call, uint64_t n
         ((struct zone *)node)->start = now;
 }
 
-void stint_next_v1(struct stint_site *site, uint64_t frame) {
+void stint_next_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_unchecked();
     struct zone *zone = (struct zone *)current_node(thread);
     struct stint_node *sibling = NULL;
     uint64_t now = 0;
     if (UNLIKELY(!ends_plainly(thread) || !stint_find_child_(&zone->node.parent->head, site, &sibling) ||
                  !zone_try_finish(zone, now = counter_read()))) {
-        next_slowly(site, CALL_FROM(frame, false), now);
+        next_slowly(site, CALL_FROM(frame_token(frame), false), now);
         return;
     }
     uint64_t start = zone->start;
@@ -149,7 +149,7 @@ void stint_first(void) {
     struct node *node = thread ? current_node(thread) : NULL;
     if (node && kind_is_zone(node->kind) && !node->ignored &&
         (node->kind != KIND_HOT || ((struct zone *)node)->timed_into == (struct zone *)node))
-        node->attention |= ATTEND_FIRST;
+        node->head.attention |= ATTEND_FIRST;
 }
 
 uint64_t stint_now(void) {

@@ -12,13 +12,17 @@ FAST_PATH bool thread_is_plain(const struct thread *thread) {
 }
 
 FAST_PATH void zone_push(struct thread *thread, struct zone *zone, uint64_t frame) {
+    /* The end reads these one after another; among many zones, each would be a cache miss of its own. */
+    __builtin_prefetch(&zone->count);
+    __builtin_prefetch(&zone->totals[1]);
+    __builtin_prefetch(zone->pages);
     zone->node.frame = frame;
     set_current_node(thread, &zone->node);
 }
 
 /* `zone` is the open node, of any kind. The caller makes another node the open one. */
 FAST_PATH bool zone_try_finish(struct zone *zone, uint64_t now) {
-    if (UNLIKELY(zone->node.attention))
+    if (UNLIKELY(zone->node.head.attention))
         return false;
     uint64_t ticks = now - zone->start;
     uint16_t *bucket = zone_parked_bucket(zone);
