@@ -5,8 +5,10 @@ changed, and the slow ones a fifth. At 100 even the slow ones have enough for th
 """
 
 import csv
+import functools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -52,9 +54,15 @@ def google_answer(name: str) -> Answer:
     return Answer(run_google(name, 0, DATA / "google.json")[0], time.perf_counter() - start)
 
 
+@functools.cache
+def builds() -> list[Path]:
+    """Two files, as two builds would be: one file run twice would share its pages of code."""
+    return [shutil.copy(OURS, DATA / name) for name in ("old", "new")]
+
+
 def our_trial(name: str, extra: int, *options: str) -> Trial:
     """`extra` is in thousandths. Both sides' environments have the same length."""
-    old, new = (f"env EXTRA={amount:03} '{OURS}' --filter {name}" for amount in (0, extra))
+    old, new = (f"env EXTRA={amount:03} '{program}' --filter {name}" for amount, program in zip((0, extra), builds()))
     start = time.perf_counter()
     done = subprocess.run([STINT, "compare", "--run", old, new, "--format", "csv", *options], check=False,
                           capture_output=True, text=True)

@@ -24,6 +24,7 @@ struct conductor {
     size_t count;
     const struct take_plan *plan;
     int cpu;
+    struct core_pin pin;
     double sample_ns;
     size_t next; /* who goes first */
     bool stopped, out_of_memory;
@@ -69,8 +70,10 @@ static void conductor_draw_order(struct conductor *conductor) {
     conductor->next = random_below(conductor->plan->random, conductor->count);
 }
 
-/* The set-ups run at the same time, as they may be long. */
+/* The set-ups run at the same time, so that neither side is left with the warmer cache. */
 static void conductor_enter(struct conductor *conductor, size_t track) {
+    if (conductor->stopped)
+        return;
     conductor_draw_order(conductor);
     for (size_t turn = 0; turn < conductor->count; turn++) {
         struct take *take = conductor_turn(conductor, turn);
@@ -103,8 +106,14 @@ static bool conductor_ask(struct conductor *conductor, struct take *take, size_t
     return !conductor->stopped;
 }
 
+/* The conductor goes there too, so that no turn waits for a sleeping CPU. */
+static void conductor_move(struct conductor *conductor, int cpu) {
+    conductor->cpu = cpu;
+    core_pin(&conductor->pin, cpu);
+}
+
 /* Times the cold pass, and learns from it whether the benchmark can be kept on one CPU. */
-static void conductor_first_pass(struct conductor *conductor, struct core_pin *pin) {
+static void conductor_first_pass(struct conductor *conductor) {
     bool parallel = false;
     for (size_t turn = 0; turn < conductor->count; turn++) {
         struct take *take = conductor_turn(conductor, turn);
@@ -115,9 +124,27 @@ static void conductor_first_pass(struct conductor *conductor, struct core_pin *p
         parallel = parallel || take->parallel;
     }
     conductor->sample_ns = parallel ? CONDUCTOR_PARALLEL_SAMPLE_NS : CONDUCTOR_SAMPLE_NS;
-    /* The scheduler has just woken this process, and prefers an idle CPU. */
-    conductor->cpu = parallel ? BENCH_ANY_CPU : sched_getcpu();
-    core_pin(pin, conductor->cpu);
+    conductor_move(conductor, parallel ? BENCH_ANY_CPU : conductor->answer.cpu);
+}
+
+/*
+ * Brings the performers into their loops, on the CPU that will sample them, and returns how long the set-up took.
+ * Data that another CPU has set up lies in its cache and memory, which can double a side's time for a long while.
+ */
+static double conductor_begin(struct conductor *conductor, size_t track) {
+    const double long_set_up_ns = 1e6;
+    if (conductor->plan->is_serial)
+        conductor_move(conductor, sched_getcpu());
+    uint64_t start = clock_read_ns(CLOCK_MONOTONIC);
+    conductor_enter(conductor, track);
+    double set_up_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - start);
+    conductor_first_pass(conductor);
+    bool one_has_moved = conductor->count > 1 && !conductor->plan->is_serial && conductor->cpu != BENCH_ANY_CPU;
+    if (one_has_moved && set_up_ns > long_set_up_ns) {
+        conductor_leave(conductor, track);
+        conductor_enter(conductor, track);
+    }
+    return set_up_ns;
 }
 
 /* Takes `count` samples from each performer. One alone is left undisturbed for all of them. */
@@ -235,19 +262,15 @@ int takes_conduct(struct take *takes, size_t count, const struct take_plan *plan
     struct conductor conductor = {.takes = takes, .count = count, .plan = plan, .cpu = BENCH_ANY_CPU};
     for (size_t i = 0; i < count; i++)
         take_lay_tracks(&takes[i], plan->iterations);
-    struct core_pin pin = {0};
     size_t largest = takes->track_count - 1;
-    uint64_t start = clock_read_ns(CLOCK_MONOTONIC);
-    conductor_enter(&conductor, largest);
-    double set_up_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - start);
-    conductor_first_pass(&conductor, &pin);
+    double set_up_ns = conductor_begin(&conductor, largest);
     if (largest == 0)
         conductor_sample(&conductor, 0, fmax(plan->time_ns, plan->set_up_share * set_up_ns));
     conductor_leave(&conductor, largest);
     if (largest > 0)
         conductor_visit_sizes(&conductor);
     conductor_time_cycles(&conductor);
-    core_pin(&pin, BENCH_ANY_CPU);
+    conductor_move(&conductor, BENCH_ANY_CPU);
     return conductor.out_of_memory ? -ENOMEM : 0;
 }
 

@@ -73,6 +73,7 @@ static uint64_t performer_direct(void *context, const struct bench_sample *sampl
         performer->helpers = performer_helpers_now();
     }
     answer->kind = sample ? ANSWER_SAMPLES : ANSWER_READY;
+    answer->cpu = sched_getcpu();
     answer->parallel = sample && is_free && performer_has_helpers(performer);
     performer_say(performer, answer);
     answer->count = 0;

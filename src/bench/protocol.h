@@ -42,11 +42,10 @@ struct bench_sample {
 
 struct answer {
     uint32_t kind;
-    uint32_t count; /* of samples */
-    union {
-        uint64_t parallel; /* ANSWER_SAMPLES, if not pinned: other threads or processes may be doing the work */
-        uint64_t counted;  /* ANSWER_CYCLE: by the kernel, not estimated */
-    };
+    uint32_t count;    /* of samples */
+    int32_t cpu;       /* ANSWER_SAMPLES: where they ended */
+    uint16_t parallel; /* ANSWER_SAMPLES, if not pinned: other threads or processes may be doing the work */
+    uint16_t counted;  /* ANSWER_CYCLE: by the kernel, not estimated */
     double cycle_ns;
     double items, bytes; /* ANSWER_RETURNED */
     char reason[256];

@@ -30,6 +30,7 @@ struct listener {
 
 struct duet {
     struct listener probes;
+    struct catalogue serial; /* the benchmarks that have shown no threads or children */
     uint64_t random, rounds;
 };
 
@@ -93,8 +94,10 @@ int duet_open(struct duet **duet, struct error *error) {
 }
 
 void duet_close(struct duet *duet) {
-    if (duet)
-        close_descriptor(&duet->probes.socket);
+    if (!duet)
+        return;
+    close_descriptor(&duet->probes.socket);
+    catalogue_free(&duet->serial);
     free(duet);
 }
 
@@ -228,8 +231,14 @@ static int conduct(struct duet *duet, struct take *takes, size_t count, struct e
     struct take_plan plan = {.time_ns = takes->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
                              .set_up_share = SET_UP_SHARE,
                              .visits = 1,
+                             .is_serial = catalogue_find(&duet->serial, takes->benchmark->full_name) != NULL,
                              .random = &duet->random};
-    return takes_conduct(takes, count, &plan) < 0 ? error_no_memory(error) : 0;
+    if (takes_conduct(takes, count, &plan) < 0)
+        return error_no_memory(error);
+    bool is_serial = true;
+    for (size_t i = 0; i < count; i++)
+        is_serial = is_serial && takes[i].outcome == TAKE_DONE && !takes[i].parallel;
+    return is_serial && !plan.is_serial ? catalogue_add(&duet->serial, takes->benchmark, error) : 0;
 }
 
 static int play_alone(struct duet *duet, struct player *player, const struct benchmark *benchmark,

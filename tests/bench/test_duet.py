@@ -1,9 +1,10 @@
 """Two benchmark programs taking turns under `stint compare --run`."""
 
+import os
 import sys
 
 from harness import parse_csv
-from support import EXACT, FAULTY, BenchCase
+from support import EXACT, FAULTY, REAL, BenchCase
 
 
 class Duet(BenchCase):
@@ -28,6 +29,12 @@ class Duet(BenchCase):
         command = f"'{EXACT}' --filter shared/threads:2"
         row = self.verdicts(command, command, status=0)["shared"]
         self.assertEqual((row["threads"], float(row["new"]), row["verdict"]), ("2", 30000, "same"))
+
+    def test_set_up_is_pinned_too_once_it_has_shown_no_threads(self):
+        command = f"sh -c \"'{REAL}' --filter 'alone|makes_threads' >> log\""
+        self.compare(command, command, "--runs", "3", status=None)
+        lines, cpus = (self.folder / "log").read_text().splitlines(), len(os.sched_getaffinity(0))
+        self.assertEqual(set(lines), {f"alone: {cpus} then 1", "alone: 1 then 1", f"makes_threads: {cpus}"})
 
     def test_added_and_removed(self):
         rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=0)
