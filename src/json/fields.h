@@ -29,6 +29,8 @@ struct field {
     unsigned flags;
 };
 
+#define AT(type, member) offsetof(struct type, member)
+
 /* Skips members that the table lacks, and refuses one that comes twice. */
 bool field_object(struct field_reader *reader, const struct field *fields, void *object);
 

@@ -77,7 +77,7 @@ bool json_next_item(struct json *json);
 bool json_read_string(struct json *json, struct json_text *text);    /* decoded; a copy only if it has escapes */
 bool json_read_number(struct json *json, double *number);            /* correctly rounded; fails where it overflows */
 bool json_read_scaled(struct json *json, int power, double *number); /* times ten to the `power`, rounded once */
-bool json_read_count(struct json *json, uint64_t *count);            /* digits alone, exactly */
+bool json_read_count(struct json *json, uint64_t *count);            /* a whole number, exactly */
 bool json_read_bool(struct json *json, bool *value);
 /* Any value but a container, as it is written: a string without its quotes and undecoded. `escaped` may be NULL. */
 bool json_read_raw(struct json *json, struct json_text *text, bool *escaped);

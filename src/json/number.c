@@ -156,25 +156,28 @@ static bool convert_rare(struct json *json, const struct number *number, int pow
     return true;
 }
 
-bool json_read_scaled(struct json *json, int power, double *value) {
+static inline __attribute__((always_inline)) bool convert(struct json *json, const struct number *number, int power,
+                                                          double *value) {
     static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    int64_t total = number->exponent - number->places + power, distance = total < 0 ? -total : total;
+    if (number->digit_count > EXACT_DIGITS || distance > WORD_POWER)
+        return convert_rare(json, number, power, value);
+    if (LIKELY(number->digits >> 53 == 0 && distance <= EXACT_POWER)) {
+        double exact = (double)(int64_t)number->digits;
+        *value = total < 0 ? exact / tens[distance] : exact * tens[distance];
+    } else if (number->digits != 0) {
+        *value = scale_in_integers(number->digits, (int)total);
+    }
+    *value = *number->start == '-' ? -*value : *value;
+    return true;
+}
+
+bool json_read_scaled(struct json *json, int power, double *value) {
     struct number number;
     *value = 0;
     json_look(json);
-    if (!take_number(json, &number))
-        return false;
-    int64_t total = number.exponent - number.places + power, distance = total < 0 ? -total : total;
-    if (number.digit_count > EXACT_DIGITS || distance > WORD_POWER)
-        return convert_rare(json, &number, power, value);
-    if (LIKELY(number.digits >> 53 == 0 && distance <= EXACT_POWER)) {
-        double exact = (double)(int64_t)number.digits;
-        *value = total < 0 ? exact / tens[distance] : exact * tens[distance];
-    } else if (number.digits != 0) {
-        *value = scale_in_integers(number.digits, (int)total);
-    }
-    *value = *number.start == '-' ? -*value : *value;
-    return true;
+    return take_number(json, &number) && convert(json, &number, power, value);
 }
 
 bool json_read_number(struct json *json, double *value) {
@@ -189,8 +192,14 @@ bool json_read_count(struct json *json, uint64_t *count) {
         return false;
     size_t length = (size_t)(number.end - number.start);
     bool fits = length <= EXACT_DIGITS || (length == 20 && memcmp(number.start, "18446744073709551615", 20) <= 0);
-    if (*number.start == '-' || number.places > 0 || number.digits_end != number.end || !fits)
+    if (LIKELY(*number.start != '-' && number.places == 0 && number.digits_end == number.end && fits)) {
+        *count = number.digits;
+        return true;
+    }
+    /* Languages with one kind of number write 3.0 or 1e+05. */
+    double value = 0;
+    if (!convert(json, &number, 0, &value) || !(value >= 0 && value < 0x1p53 && value == floor(value)))
         return json_fail_at(json, number.start, "expected a whole number of 0 or more");
-    *count = number.digits;
+    *count = (uint64_t)value;
     return true;
 }

@@ -1,3 +1,4 @@
+#include "drip.h"
 #include "unit.h"
 
 #include "base/random.h"
@@ -20,27 +21,12 @@
 #undef JSON_ARRAY
 #undef JSON_STRING
 
-struct drip {
-    const char *bytes;
-    size_t length, step;
-};
-
-static ssize_t give_drops(void *context, char *buffer, size_t size) {
-    struct drip *drip = context;
-    size_t length = drip->length < drip->step ? drip->length : drip->step;
-    length = length < size ? length : size;
-    memcpy(buffer, drip->bytes, length);
-    drip->bytes += length;
-    drip->length -= length;
-    return (ssize_t)length;
-}
-
 /* A step of 0 scans the memory itself. */
 static void open_drip(struct json *json, struct drip *drip) {
     if (drip->step == 0)
         json_open(json, drip->bytes, drip->length);
     else
-        json_open_stream(json, give_drops, drip);
+        json_open_stream(json, drip_give, drip);
 }
 
 static json_t *build(struct json *json) {
@@ -212,13 +198,15 @@ TEST(numbers_are_rounded_as_by_strtod) {
 }
 
 TEST(counts_are_exact_or_refused) {
-    static const char *const cases[] = {"18446744073709551615", "18446744073709551616", "-1", "1.0", "1e3", "NaN"};
+    static const char *const cases[] = {
+        "18446744073709551615", "3.0", "1e+05", "18446744073709551616", "-1", "1.5", "1e16", "NaN"};
+    static const uint64_t counts[COUNT_OF(cases)] = {UINT64_MAX, 3, 100000};
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         struct json json;
         uint64_t count;
         json_open(&json, cases[index], strlen(cases[index]));
-        assert_int_equal(json_read_count(&json, &count), index == 0);
-        assert_int_equal(count, index == 0 ? UINT64_MAX : 0);
+        assert_int_equal(json_read_count(&json, &count), counts[index] != 0);
+        assert_int_equal(count, counts[index]);
     }
 }
 

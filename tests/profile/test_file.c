@@ -1,4 +1,5 @@
 /* The profile and its file, also when memory runs out. */
+#include "drip.h"
 #include "unit.h"
 
 #include "base/random.h"
@@ -23,16 +24,8 @@ FAILING(realloc, (void *old, size_t size), (old, size))
 
 static struct error error;
 
-static ssize_t give_text(void *context, char *buffer, size_t size) {
-    struct json_text *rest = context;
-    size_t length = rest->length < size ? rest->length : size;
-    memcpy(buffer, rest->bytes, length);
-    *rest = (struct json_text){rest->bytes + length, rest->length - length};
-    return (ssize_t)length;
-}
-
 static int read_text(struct profile *profile, const struct text *file) {
-    return profile_read(profile, "file", give_text, &(struct json_text){file->bytes, file->length}, &error);
+    return profile_read(profile, "file", drip_give, &(struct drip){file->bytes, file->length, SIZE_MAX}, &error);
 }
 
 static struct text make_file(const char *id, int samples) {

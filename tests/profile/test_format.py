@@ -5,14 +5,16 @@ import gzip
 import json
 import os
 import re
+import resource
 import threading
 from pathlib import Path
 
 import jsonschema
-from harness import ROOT, STINT, Case
+from harness import BUILD, ROOT, STINT, Case
 
 FIXTURE = Path(__file__).with_name("version1.json")
 SCHEMA = json.loads((ROOT / "docs" / "profile.schema.json").read_text())
+SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def fixture():
@@ -67,12 +69,13 @@ class Format(Case):
         expected = self.rows("report", FIXTURE)
         text = FIXTURE.read_text()
         self.write("pretty", json.dumps({**fixture(), "unknown": [{"a": "]"}]}, indent=2, sort_keys=True))
+        self.write("reversed", json.dumps(dict(reversed(json.loads(text, parse_int=float).items()))))
         self.write("packed.json.gz", gzip.compress(text.encode()))
         self.write("wide.json", text.replace("\n", "\r\n").encode("utf-16"))
         self.write("folder/one.json", "\ufeff" + text)
         os.mkfifo(self.folder / "pipe")
         threading.Thread(target=self.write, args=("pipe", text), daemon=True).start()
-        for name in ("pipe", "pretty", "packed.json.gz", "wide.json", "folder", "-"):
+        for name in ("pipe", "pretty", "reversed", "packed.json.gz", "wide.json", "folder", "-"):
             with self.subTest(name):
                 self.assertEqual(self.rows("report", name, input=text), expected)
 
@@ -88,7 +91,8 @@ class Format(Case):
 
     def assert_refused(self, text, message):
         self.write("bad.json", text)
-        done = self.stint("report", FIXTURE, "bad.json", status=2)
+        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+        done = self.stint("report", FIXTURE, "bad.json", status=2, preexec_fn=limit)
         self.assertRegex(done.stderr, rf"^stint: bad.json:\d+:\d+: .*{re.escape(message)}")
         self.assertEqual(done.stdout, "")
         return done.stderr
@@ -97,6 +101,7 @@ class Format(Case):
         text = FIXTURE.read_text()
         self.assertIn(":1:30:", self.assert_refused(text.replace('"version":1', '"version":2'), "newer stint"))
         self.assert_refused(text[:-200], "ends too soon")
+        self.assert_refused("a title\n" + text, "other text stands before")
         self.assert_refused(text + text, "more follows")
         for old, new, message in [
             ('"count":4,"sum":10000000', '"count":5,"sum":10000000', "do not add up"),
@@ -134,6 +139,7 @@ class Format(Case):
         labelled["series"][0]["labels"] = {str(index): "" for index in range(100000)}
         self.assert_refused(json.dumps(labelled), "limit of 256")
         self.assert_refused('{"format":"stint","other":' + "[" * 1000000, "limit of 4096")
+        self.assert_refused('{"format":"stint","paths":[{"name":"' + "x" * (65 << 20), "limit of 64 MiB")
 
     def test_the_manual_shows_what_happens(self):
         block = re.search(r"```console\n(.*?)```", (ROOT / "docs" / "profile-format.md").read_text(), re.DOTALL)[1]

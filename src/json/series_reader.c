@@ -1,0 +1,232 @@
+#include "json/series_reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { SERIES_LABEL_LIMIT = 256 };
+
+#define READER(base) ((struct series_reader *)(base))
+
+static bool read_labels(struct field_reader *base, void *set) {
+    struct series_reader *reader = READER(base);
+    struct json_text key;
+    reader->labels.count = 0;
+    for (json_enter_object(&base->json); json_next_member(&base->json, &key);) {
+        struct label label = {profile_text(base->profile, key.bytes, key.length), NULL};
+        if (reader->labels.count == SERIES_LABEL_LIMIT)
+            return field_fail(base, "a series has more than the limit of %d labels", SERIES_LABEL_LIMIT);
+        if (field_text(base, &label.value))
+            field_allocated(base, label.key && ARRAY_PUSH(&reader->labels, label));
+    }
+    if (base->json.failure)
+        return false;
+    /* Series mostly come grouped by their labels. */
+    const struct profile *profile = base->profile;
+    const struct label_set *labels =
+        profile->series.count ? profile->series.items[profile->series.count - 1]->labels : NULL;
+    size_t count = reader->labels.count;
+    if (!labels || count == 0 || labels->count != count ||
+        memcmp(labels->items, reader->labels.items, count * sizeof(struct label)) != 0)
+        labels = profile_labels(base->profile, NULL, reader->labels.items, count);
+    *(const struct label_set **)set = labels;
+    return field_allocated(base, labels) && (labels->count == count || field_fail(base, "a label is given twice"));
+}
+
+/* A sum that overflowed is null. */
+static bool read_sum(struct field_reader *reader, void *sum) {
+    *(double *)sum = NAN;
+    return json_peek(&reader->json) == JSON_NULL ? json_skip(&reader->json) : json_read_number(&reader->json, sum);
+}
+
+static bool read_first(struct field_reader *reader, void *moments) {
+    static const struct field fields[] = {
+        {"count", field_count, AT(moments, count), FIELD_REQUIRED},
+        {"sum", read_sum, AT(moments, sum.high), FIELD_REQUIRED},
+        {"sum_low", field_number, AT(moments, sum.low), 0},
+        {"squares", read_sum, AT(moments, squares.high), 0},
+        {"squares_low", field_number, AT(moments, squares.low), 0},
+        {0},
+    };
+    return field_object(reader, fields, moments);
+}
+
+static bool read_estimate(struct field_reader *reader, void *flags) {
+    *(unsigned *)flags |= 1U << field_choice(reader, "quantiles|extremes|sum");
+    return !reader->json.failure;
+}
+
+static bool read_value(struct field_reader *reader, void *unused) {
+    (void)unused;
+    double value;
+    return json_read_number(&reader->json, &value) &&
+           field_allocated(reader, ARRAY_PUSH(&READER(reader)->values, value));
+}
+
+static bool read_value_count(struct field_reader *reader, void *unused) {
+    (void)unused;
+    uint64_t count;
+    return json_read_count(&reader->json, &count) &&
+           field_allocated(reader, ARRAY_PUSH(&READER(reader)->counts, count));
+}
+
+#define MEASURE(member) AT(series_entry, measures.member)
+
+static const struct field series_fields[] = {
+    {"name", field_ignore, 0, 0},
+    {"path", field_count, AT(series_entry, path), FIELD_REQUIRED},
+    {"labels", read_labels, AT(series_entry, labels), FIELD_REQUIRED},
+    {"metric", field_text, AT(series_entry, metric.name), FIELD_REQUIRED},
+    {"unit", field_text, AT(series_entry, metric.unit), FIELD_REQUIRED},
+    {"outside_total", field_flag, AT(series_entry, outside_total), 0},
+    {"count", field_count, MEASURE(distribution.moments.count), FIELD_REQUIRED},
+    {"sum", read_sum, MEASURE(distribution.moments.sum.high), FIELD_REQUIRED},
+    {"sum_low", field_number, MEASURE(distribution.moments.sum.low), 0},
+    {"squares", read_sum, MEASURE(distribution.moments.squares.high), 0},
+    {"squares_low", field_number, MEASURE(distribution.moments.squares.low), 0},
+    {"min", field_number, MEASURE(distribution.min), 0},
+    {"max", field_number, MEASURE(distribution.max), 0},
+    {"sum_variance", field_amount, MEASURE(distribution.sum_variance), 0},
+    {"estimated", field_flag, AT(series_entry, estimated), FIELD_REQUIRED},
+    {"estimates", read_estimate, MEASURE(distribution.flags), FIELD_LIST},
+    {"totals_only", field_flag, AT(series_entry, totals_only), 0},
+    {"values", read_value, 0, FIELD_LIST},
+    {"counts", read_value_count, 0, FIELD_LIST},
+    {"first", read_first, MEASURE(first), 0},
+    {"nested", read_sum, MEASURE(nested.high), 0},
+    {"nested_low", field_number, MEASURE(nested.low), 0},
+    {"items", read_sum, MEASURE(items.high), 0},
+    {"items_low", field_number, MEASURE(items.low), 0},
+    {"open", field_count, MEASURE(open), 0},
+    {0},
+};
+
+static bool fill_tallies(struct series_reader *reader, struct distribution *distribution) {
+    size_t count = reader->values.count;
+    if (reader->counts.count > 0 && reader->counts.count != count)
+        return field_fail(&reader->base, "\"counts\" and \"values\" differ in length");
+    if (!field_allocated(&reader->base, ARRAY_RESERVE(&distribution->tallies, count)))
+        return false;
+    uint64_t samples = 0;
+    bool fits = true;
+    for (size_t index = 0; index < count; index++) {
+        struct tally tally = {reader->values.items[index] + 0.0,
+                              reader->counts.count ? reader->counts.items[index] : 1};
+        if (index > 0 && tally.value <= reader->values.items[index - 1])
+            return field_fail(&reader->base, "\"values\" must rise");
+        fits &= tally.count > 0 && !__builtin_add_overflow(samples, tally.count, &samples);
+        distribution->tallies.items[index] = tally;
+    }
+    distribution->settled = distribution->tallies.count = count;
+    return (fits && samples == (distribution->flags & TOTALS_ONLY ? 0 : distribution->moments.count)) ||
+           field_fail(&reader->base, "the counts of \"values\" do not add up to \"count\"");
+}
+
+/* The tolerance lets a script that writes profiles add in plain doubles. */
+static bool agrees(double given, double computed, double scale) {
+    return !(fabs(given - computed) > 1e-9 * scale);
+}
+
+/* Where the values are the samples themselves, they give every other figure, and so betray damage to either. */
+static const char *find_contradiction(const struct distribution *distribution) {
+    if (distribution->moments.count == 0 || distribution->flags & (ESTIMATED_SUM | TOTALS_ONLY))
+        return NULL;
+    if (!(distribution->min <= distribution->max))
+        return "\"min\" and \"max\" are missing or out of order";
+    if (distribution->flags)
+        return NULL;
+    const struct tally *tallies = distribution->tallies.items, *last = &tallies[distribution->tallies.count - 1];
+    double sum = 0, magnitude = 0, squares = 0;
+    for (const struct tally *tally = tallies; tally <= last; tally++) {
+        double part = tally->value * (double)tally->count;
+        sum += part;
+        magnitude += fabs(part);
+        squares += part * tally->value;
+    }
+    if (!agrees(distribution->min, tallies->value, fabs(tallies->value)) ||
+        !agrees(distribution->max, last->value, fabs(last->value)))
+        return "\"min\" or \"max\" disagrees with \"values\"";
+    if (!agrees(distribution->moments.sum.high, sum, magnitude) ||
+        !agrees(distribution->moments.squares.high, squares, squares + 1e-290))
+        return "\"sum\" or \"squares\" disagrees with \"values\"";
+    return NULL;
+}
+
+static bool is_wide(struct wide number) {
+    return number.low == 0 || fabs(number.low) <= 0x1p-50 * fabs(number.high);
+}
+
+static bool check_measures(struct field_reader *reader, const struct measures *measures) {
+    const struct moments *all = &measures->distribution.moments, *first = &measures->first;
+    const char *contradiction = find_contradiction(&measures->distribution);
+    if (contradiction)
+        return field_fail(reader, "%s", contradiction);
+    if (first->count > all->count)
+        return field_fail(reader, "\"first\" counts more samples than the series has");
+    return (is_wide(all->sum) && is_wide(all->squares) && is_wide(first->sum) && is_wide(first->squares) &&
+            is_wide(measures->nested) && is_wide(measures->items)) ||
+           field_fail(reader, "a member that ends in _low is too large for what it refines");
+}
+
+/* Completes the measures of an entry that has just been read. */
+static bool fill_measures(struct series_reader *reader, struct series_entry *entry) {
+    struct distribution *distribution = &entry->measures.distribution;
+    if (entry->estimated != (distribution->flags != 0))
+        return field_fail(&reader->base, "\"estimated\" disagrees with \"estimates\"");
+    distribution->flags |= entry->totals_only ? TOTALS_ONLY : 0;
+    if (distribution->moments.count == 0 || distribution->flags & (ESTIMATED_SUM | TOTALS_ONLY)) {
+        distribution->min = reader->values.count > 0 ? reader->values.items[0] : 0;
+        distribution->max = reader->values.count > 0 ? reader->values.items[reader->values.count - 1] : 0;
+    }
+    return fill_tallies(reader, distribution) && check_measures(&reader->base, &entry->measures);
+}
+
+/* Moves the entry's measures into the profile. */
+static bool place(struct field_reader *reader, struct series_entry *entry) {
+    struct profile *profile = reader->profile;
+    if (entry->path >= profile->paths.count)
+        return field_fail(reader, "path %" PRIu64 " is not listed in \"paths\"", entry->path);
+    size_t metrics = profile->metrics.count, known = profile->series.count;
+    const struct metric *metric = profile_metric(profile, &entry->metric);
+    struct series *series = profile_series(profile, entry->labels, profile->paths.items[entry->path], metric);
+    if (!series)
+        return field_allocated(reader, false);
+    if (profile->metrics.count > metrics)
+        return field_fail(reader, "the metric %s is not listed in \"metrics\" with this unit", metric->name);
+    if (profile->series.count == known)
+        return field_fail(reader, "a series of %s is listed twice", series->path->name);
+    series->outside_total = entry->outside_total;
+    series->measures = entry->measures;
+    entry->measures = (struct measures){0};
+    return true;
+}
+
+bool series_read(struct field_reader *base, void *unused) {
+    (void)unused;
+    struct series_reader *reader = READER(base);
+    struct series_entry entry = {.measures.distribution = {.min = NAN, .max = NAN}};
+    reader->values.count = reader->counts.count = 0;
+    bool waits = base->profile->paths.count == 0 || base->profile->metrics.count == 0;
+    bool good = field_object(base, series_fields, &entry) && fill_measures(reader, &entry) &&
+                (waits ? field_allocated(base, ARRAY_PUSH(&reader->waiting, entry)) : place(base, &entry));
+    if (!good)
+        distribution_free(&entry.measures.distribution);
+    return good;
+}
+
+bool series_place_waiting(struct series_reader *reader) {
+    bool good = true;
+    for (size_t index = 0; good && index < reader->waiting.count; index++)
+        good = place(&reader->base, &reader->waiting.items[index]);
+    return good;
+}
+
+void series_reader_free(struct series_reader *reader) {
+    for (size_t index = 0; index < reader->waiting.count; index++)
+        distribution_free(&reader->waiting.items[index].measures.distribution);
+    free(reader->waiting.items);
+    free(reader->labels.items);
+    free(reader->values.items);
+    free(reader->counts.items);
+    json_close(&reader->base.json);
+}

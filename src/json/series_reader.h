@@ -1,0 +1,30 @@
+/* The items of a profile file's "series". */
+#ifndef STINT_JSON_SERIES_READER_H
+#define STINT_JSON_SERIES_READER_H
+
+#include "json/fields.h"
+
+struct series_entry {
+    uint64_t path; /* an index */
+    const struct label_set *labels;
+    struct metric metric; /* its name and unit */
+    struct measures measures;
+    bool outside_total, estimated, totals_only;
+};
+
+struct series_reader {
+    struct field_reader base;           /* first, so that a field's function can find the rest */
+    ARRAY(struct series_entry) waiting; /* those that came before "paths" or "metrics" */
+    /* The lists of the series that is being read. */
+    ARRAY(struct label) labels;
+    ARRAY(double) values;
+    ARRAY(uint64_t) counts;
+};
+
+/* A field_function for the `base` of a series_reader. */
+bool series_read(struct field_reader *base, void *unused);
+/* Call it after the whole document. */
+bool series_place_waiting(struct series_reader *reader);
+void series_reader_free(struct series_reader *reader);
+
+#endif
