@@ -11,6 +11,8 @@
 
 enum canvas_encoding { CANVAS_SVG, CANVAS_LIST };
 
+enum { SHAPE_DISC, SHAPE_SQUARE, SHAPE_UP, SHAPE_DIAMOND, SHAPE_DOWN, SHAPE_CROSS, SHAPE_RIGHT, SHAPE_LEFT };
+
 /* In pixels, from the top left corner. */
 struct box {
     double left, top, right, bottom;

@@ -5,7 +5,7 @@
 enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, LEGEND_ROOM = 430, PANEL_WIDTH = 580, PANEL_COLUMNS = 2 };
 
 #define COLOUR(name, ground) \
-    { "fill " name, "line " name, "middle on-" ground }
+    { "fill " name, "line " name, "line thin " name, "middle on-" ground }
 
 const struct colour chart_colours[] = {
     COLOUR("blue", "dark"),  COLOUR("orange", "light"), COLOUR("green", "dark"),   COLOUR("vermilion", "dark"),

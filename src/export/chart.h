@@ -6,9 +6,9 @@
 
 enum { CHART_MARGIN = 14, CHART_COLOUR_COUNT = 8, CHART_LINE = 18 };
 
-/* The styles of one colour: for areas and markers, for lines, and for text on such an area. */
+/* The styles of one colour: for areas and markers, for lines, for thin lines, and for text on such an area. */
 struct colour {
-    const char *fill, *line, *text;
+    const char *fill, *line, *whisker, *text;
 };
 
 /* The first CHART_COLOUR_COUNT are Okabe and Ito's, which colour-blind readers tell apart. Paler ones follow. */

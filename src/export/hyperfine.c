@@ -71,14 +71,29 @@ static int write_samples(struct text *out, const struct row *row) {
     return status;
 }
 
-/* A sweep saves only the codes that are not 0. */
-static void write_exit_codes(struct text *out, const struct row *row) {
-    const struct row *codes = row_sibling(row, "exit_code");
+static bool is_of_run(const void *series, const void *id) {
+    return strcmp(label_set_value(((const struct series *)series)->labels, "run"), id) == 0;
+}
+
+/* A sweep saves a series for each exit code that is not 0. */
+static int index_exit_codes(struct hash_set *codes, const struct profile *profile) {
+    int status = 0;
+    for (size_t i = 0; !status && i < profile->series.count; i++) {
+        struct series *series = profile->series.items[i];
+        const char *id = strcmp(series->metric->name, "exit_code") == 0 ? label_set_value(series->labels, "run") : NULL;
+        status = id ? hash_set_add(codes, hash_bytes(id, strlen(id)), series) : 0;
+    }
+    return status;
+}
+
+static void write_exit_codes(struct text *out, const struct row *row, const struct hash_set *codes) {
     text_add(out, ",\n      \"exit_codes\": [");
-    for (size_t i = 0, next = 0; i < row->runs.count; i++) {
-        bool failed = codes && next < codes->runs.count && codes->runs.items[next]->run == row->runs.items[i]->run;
+    for (size_t i = 0; i < row->runs.count; i++) {
+        const struct run *run = row->runs.items[i]->run;
+        const struct series *code =
+            run ? hash_set_find(codes, hash_bytes(run->id, strlen(run->id)), is_of_run, run->id) : NULL;
         text_add(out, i ? ", " : "");
-        text_add_number(out, failed ? codes->runs.items[next++]->measures.distribution.max : 0);
+        text_add_number(out, code ? code->measures.distribution.max : 0);
     }
     text_add_char(out, ']');
 }
@@ -93,7 +108,7 @@ static void write_parameters(struct text *out, const struct label_set *labels) {
     text_add(out, labels->count ? "}" : "");
 }
 
-static int write_result(struct text *out, struct row *row) {
+static int write_result(struct text *out, struct row *row, const struct hash_set *codes) {
     text_add(out, "\n    {\n      \"command\": ");
     write_command(out, row);
     write_figure(out, "mean", row, "mean");
@@ -105,7 +120,7 @@ static int write_result(struct text *out, struct row *row) {
     write_figure(out, "max", row, "max");
     int status = write_samples(out, row);
     if (row_is_command(row))
-        write_exit_codes(out, row);
+        write_exit_codes(out, row, codes);
     write_parameters(out, row->labels);
     text_add(out, "\n    }");
     return status;
@@ -120,14 +135,16 @@ int hyperfine_write(struct text *out, const struct subject *subject, struct erro
     for (size_t i = 0; i < subject->branches.count; i++)
         has_commands |= subject->branches.items[i]->row && row_is_command(subject->branches.items[i]->row);
     text_add(out, "{\n  \"results\": [");
-    int status = 0;
+    struct hash_set codes = {0};
+    int status = index_exit_codes(&codes, subject->profile);
     for (size_t i = 0, written = 0; !status && i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
         if (!row || row->measures.distribution.moments.count == 0 || (has_commands && !row_is_command(row)))
             continue;
         text_add(out, written++ ? "," : "");
-        status = write_result(out, row);
+        status = write_result(out, row, &codes);
     }
     text_add(out, "\n  ]\n}\n");
+    hash_set_free(&codes);
     return status ? error_system(error, -status, "cannot read the samples") : 0;
 }

@@ -109,7 +109,10 @@ static void write_header(struct text *out, const struct subject *subject) {
 
 static int write_figures(struct text *out, const struct subject *subject, struct error *error) {
     bool several_bars = subject->has_parts ? subject->roots != subject->last_root : subject->branches.count > 2;
-    const char *const plots[] = {"change", "scaling", "slope", several_bars ? "phases" : NULL, "states"};
+    /* A slope's other arguments, such as an alignment, are seldom something that it scales with. */
+    bool scales = subject->view->speedup || !subject->metric || strcmp(subject->metric->name, "slope") != 0;
+    const char *const plots[] = {"change", scales ? "scaling" : NULL, several_bars ? "phases" : NULL, "slope",
+                                 "states"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         int status = plots[i] ? figure_draw(out, plots[i], subject, PAGE_WIDTH, "", error) : 0;
         if (status && status != -ENODATA)

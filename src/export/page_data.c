@@ -111,19 +111,24 @@ static struct cell note_of(struct page *page, const struct row *row) {
     if (row->measures.open)
         text_printf(note, ", %" PRIu64 " still open", row->measures.open);
     text_add(note, row->too_short ? ", too short to trust: use STINT_HOT" : "");
-    text_add(note, row->outside_total && row->adds_up ? ", not in the total" : "");
+    text_add(note, row->outside_total && row->adds_up && !row_is_command(row) ? ", not in the total" : "");
     return (struct cell){CELL_TEXT, .text = note->length ? sheet_keep(&page->sheet, note->bytes + strlen(", ")) : NULL};
+}
+
+static const char *title_of(const struct page *page, const struct section *section) {
+    static const char *const sources[] = {
+        [SOURCE_SWEEP] = "commands", [SOURCE_BENCH] = "benchmarks", [SOURCE_ZONES] = "zones", [SOURCE_LOG] = "logs"};
+    if (!section->metric)
+        return "others";
+    for (const struct section *other = page->sections.items; other < page->sections.items + SECTION_LIMIT; other++)
+        if (other != section && other->metric == section->metric)
+            return sources[section->source];
+    return section->metric->name;
 }
 
 static int write_section(struct page *page, const struct section *section, bool is_first) {
     const struct statistic_list *statistics = &section->statistics;
-    bool of_commands = row_is_command(section->rows.items[0]) && page->subject->has_parts;
-    begin_sheet(page,
-                of_commands       ? "commands"
-                : section->metric ? section->metric->name
-                : is_first        ? "all"
-                                  : "others",
-                is_first);
+    begin_sheet(page, title_of(page, section), is_first);
     for (size_t i = 0; i < statistics->count; i++)
         add_column(page, section->columns[i].header);
     for (size_t i = 0; i < section->side_count; i++)

@@ -8,8 +8,6 @@
 
 enum { ROW_LIMIT = 60, BAND = 22, CHANGE_WIDTH = 70, VERDICT_WIDTH = 66 };
 
-enum { SHAPE_DISC, SHAPE_SQUARE, SHAPE_DIAMOND = 3, SHAPE_RIGHT = 6, SHAPE_LEFT = 7 };
-
 static const struct {
     size_t colour, shape;
 } verdict_marks[] = {

@@ -73,10 +73,9 @@ double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     chart_write_quantity(remark, canvas, subject->total, subject->metric->unit);
     const struct view *view = subject->view;
     text_add(remark, view->filter || view->top || view->where.count ? " in the chosen rows" : " in all");
-    if (subject_count_values(subject, "thread") > 1)
-        text_add(remark, ", summed over threads");
-    else if (subject_count_values(subject, "run") > 1)
-        text_add(remark, ", summed over runs");
+    bool threads = subject_count_values(subject, "thread") > 1, runs = subject_count_values(subject, "run") > 1;
+    if (subject->has_parts && (threads || runs))
+        text_printf(remark, ", summed over %s", !runs ? "threads" : threads ? "threads and runs" : "runs");
     return chart_remark(canvas, top, text_string(remark)) + 4;
 }
 

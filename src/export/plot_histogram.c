@@ -120,7 +120,9 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
     int status = distribution_quantiles(&row->measures.distribution, fractions, MARK_COUNT, values);
     if (status)
         return status;
-    size_t count = histogram->most > histogram->least ? MARK_COUNT : 1, starts[MARK_COUNT];
+    /* A percentile is marked only where the samples are enough for one to lie beyond it. */
+    uint64_t samples = histogram->most > histogram->least ? row->measures.distribution.moments.count : 1;
+    size_t count = samples >= 100 ? 3 : samples >= 10 ? 2 : 1, starts[MARK_COUNT];
     struct text *texts = canvas_phrase(canvas);
     for (size_t i = 0; i < count; i++) {
         starts[i] = texts->length;
@@ -148,23 +150,24 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
     return 0;
 }
 
+/* Only the moments of the first calls are kept, so each side is a marker at its mean. */
 static void draw_pass(struct canvas *canvas, const struct histogram *histogram, const struct moments *moments,
                       bool first, double y) {
-    double mean = moments_mean(moments), sd = moments_sd(moments), x = place_value(histogram, mean);
-    double low = sd > 0 ? place_value(histogram, mean - sd) : x, high = sd > 0 ? place_value(histogram, mean + sd) : x;
-    const struct colour *colour = &chart_colours[first ? COLOUR_VERMILION : COLOUR_BLUE];
-    if (high > low)
-        canvas_line(canvas, colour->line, low, y, high, y);
-    canvas_marker(canvas, colour->fill, first ? 3 : 0, x, y, NULL);
+    double mean = moments_mean(moments), x = place_value(histogram, mean);
+    canvas_marker(canvas, chart_colours[first ? COLOUR_VERMILION : COLOUR_BLUE].fill,
+                  first ? SHAPE_DIAMOND : SHAPE_DISC, x, y, NULL);
     struct text *label = canvas_phrase(canvas);
     quantity_write_count(label, moments->count);
     text_add(label, first ? " first: mean " : " later: mean ");
     chart_write_quantity(label, canvas, mean, histogram->values.unit);
-    double room_left = low - 8 - CHART_MARGIN, room_right = canvas->width - CHART_MARGIN - high - 8;
-    if (room_right > room_left)
-        canvas_text(canvas, "", high + 8, y + 4, text_string(label), room_right);
+    if (moments->count > 1 && canvas->numbers.digits <= 3 && canvas->numbers.unit == VIEW_UNIT_AUTOMATIC) {
+        text_add(label, ", sd ");
+        chart_write_quantity(label, canvas, moments_sd(moments), histogram->values.unit);
+    }
+    if (x < canvas->width / 2)
+        canvas_text(canvas, "", x + 8, y + 4, text_string(label), canvas->width - x - 8);
     else
-        canvas_text(canvas, "end", low - 8, y + 4, text_string(label), room_left);
+        canvas_text(canvas, "end", x - 8, y + 4, text_string(label), x - 8);
 }
 
 int histogram_draw(struct canvas *canvas, struct row *row, const char *heading) {

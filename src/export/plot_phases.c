@@ -117,7 +117,7 @@ static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
     phases->chart.parts[phases->chart.part_count++] = (struct stack_part){phases->chart.figure, chart_colours};
     for (size_t i = 0; i < phases->subject->branches.count; i++) {
         const struct branch *branch = phases->subject->branches.items[i];
-        if (!branch->row || branch->row->outside_total)
+        if (!branch->row || row_has_failed(branch->row))
             continue;
         struct text *name = canvas_phrase(canvas);
         name_write_row(name, branch->labels, branch->path, 2, NULL);
@@ -138,7 +138,7 @@ int plot_phases(struct canvas *canvas, const struct subject *subject, struct err
         .weights = NULL};
     int status = (subject->has_parts ? add_phases : add_plain_bars)(&phases, canvas) ? error_no_memory(error) : 0;
     if (!status && phases.chart.stacks.count == 0)
-        status = error_set(error, ENODATA, "there are no phases to draw: every row is outside the total");
+        status = error_set(error, ENODATA, "there are no phases to draw: every row failed or is outside the total");
     if (!status)
         stack_chart_draw(canvas, &phases.chart);
     stack_chart_free(&phases.chart);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLOT_HEIGHT = 230, PANEL_GAP = 22, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
+enum { PLOT_HEIGHT = 230, PANEL_GAP = 22, LINE_LIMIT = CHART_COLOUR_COUNT, INNER_LINE_LIMIT = 5, MARKER_LIMIT = 64 };
 
 enum panel { PANEL_TIME, PANEL_SPEEDUP, PANEL_EFFICIENCY, PANEL_COUNT };
 
@@ -84,7 +84,7 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
         struct row *row = scaling->table.rows.items[i];
         const char *value = label_set_value(row->labels, scaling->label);
         struct point point = {.least = NAN, .most = NAN, .scale = row->scale};
-        if (row->metric != metric || row->is_total || row->outside_total || !value || !label_number(value, &point.x))
+        if (row->metric != metric || row->is_total || row_has_failed(row) || !value || !label_number(value, &point.x))
             continue;
         point.y[PANEL_TIME] = row_typical(row);
         point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
@@ -101,10 +101,12 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
     return 0;
 }
 
-static int compare_weights(const void *left, const void *right) {
+static int compare_lines(const void *left, const void *right) {
     const struct line *one = *(struct line *const *)left, *other = *(struct line *const *)right;
     if ((one->points.count > 1) != (other->points.count > 1))
         return one->points.count > 1 ? -1 : 1;
+    if (one->row->path->depth != other->row->path->depth)
+        return one->row->path->depth < other->row->path->depth ? -1 : 1;
     if (one->weight != other->weight)
         return one->weight > other->weight ? -1 : 1;
     return one->order < other->order ? -1 : 1;
@@ -115,11 +117,27 @@ static int compare_numbers(const void *left, const void *right) {
     return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
 }
 
-static int choose_lines(struct scaling *scaling) {
-    qsort(scaling->lines.items, scaling->lines.count, sizeof(struct line *), compare_weights);
-    scaling->shown = scaling->lines.count < LINE_LIMIT ? scaling->lines.count : LINE_LIMIT;
+/* Inner zones only fill a sparse picture, and not with a line that would lie on its parent's or on the floor. */
+static bool adds_news(const struct scaling *scaling, const struct line *line) {
+    if (!line->row->path->parent || scaling->shown == 0)
+        return true;
     for (size_t i = 0; i < scaling->shown; i++) {
+        const struct line *shown = scaling->lines.items[i];
+        if (shown->row->path == line->row->path->parent && shown->others == line->others &&
+            line->weight > shown->weight * 0.97)
+            return false;
+    }
+    return scaling->shown < INNER_LINE_LIMIT && line->weight > scaling->lines.items[0]->weight * 0.03;
+}
+
+static int choose_lines(struct scaling *scaling) {
+    qsort(scaling->lines.items, scaling->lines.count, sizeof(struct line *), compare_lines);
+    for (size_t i = 0; i < scaling->lines.count && scaling->shown < LINE_LIMIT; i++) {
         struct line *line = scaling->lines.items[i];
+        if (!adds_news(scaling, line))
+            continue;
+        scaling->lines.items[i] = scaling->lines.items[scaling->shown];
+        scaling->lines.items[scaling->shown++] = line;
         qsort(line->points.items, line->points.count, sizeof(struct point), compare_numbers);
         for (size_t k = 0; k < line->points.count; k++)
             if (!ARRAY_PUSH(&scaling->ticks, line->points.items[k].x))
@@ -189,7 +207,7 @@ static void draw_ideal(struct canvas *canvas, const struct line *line, enum pane
         double y = panel == PANEL_TIME      ? point->y[PANEL_TIME] * point->y[PANEL_EFFICIENCY]
                    : panel == PANEL_SPEEDUP ? point->scale
                                             : 1;
-        if (!(y >= up->low && y <= up->high))
+        if (!(axis_place(up, y) > up->plot.top - 1 && axis_place(up, y) < up->plot.bottom + 1))
             continue;
         canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, y));
         command = 'L';
@@ -207,13 +225,11 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
             canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, point->y[panel]));
         command = isfinite(point->y[panel]) ? 'L' : 'M';
     }
-    for (const struct point *point = points; point < end && panel == PANEL_TIME; point++) {
-        if (!(point->most > point->least))
-            continue;
-        canvas_step(canvas, 'M', axis_place(across, point->x), axis_place(up, point->least));
-        canvas_step(canvas, 'V', 0, axis_place(up, point->most));
-    }
     canvas_end_path(canvas, NULL);
+    for (const struct point *point = points; point < end && panel == PANEL_TIME; point++)
+        if (point->most > point->least)
+            canvas_line(canvas, chart_colours[index].whisker, axis_place(across, point->x),
+                        axis_place(up, point->least), axis_place(across, point->x), axis_place(up, point->most));
     for (const struct point *point = points; point < end && line->points.count <= MARKER_LIMIT; point++) {
         if (!isfinite(point->y[panel]))
             continue;
@@ -229,8 +245,11 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_
     struct text *phrase = canvas_phrase(canvas);
     text_printf(phrase, "Scaling with %s", scaling->label);
     if (scaling->shown < scaling->lines.count)
-        text_printf(phrase, ": the %zu longest of %zu rows", scaling->shown, scaling->lines.count);
+        text_printf(phrase, " (%zu of %zu rows)", scaling->shown, scaling->lines.count);
     double top = chart_heading(canvas, 0, text_string(phrase));
+    const struct point *first = scaling->lines.items[0]->points.items;
+    if (first->most > first->least)
+        top = chart_remark(canvas, top, "Medians of the runs, with whiskers from the shortest to the longest");
     struct legend_entry entries[LINE_LIMIT + 1];
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct row *row = scaling->lines.items[i]->row;

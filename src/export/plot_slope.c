@@ -63,9 +63,11 @@ static double draw_key(struct canvas *canvas, const struct row *row, double slop
     }
     double low = median_of(row, "slope_low"), high = median_of(row, "slope_high");
     if (isfinite(low) && isfinite(high)) {
-        text_add(phrase, " (slope ±");
-        chart_write_quantity(phrase, canvas, (high - low) / 2, row->metric->unit);
-        text_add(phrase, " at 95%)");
+        text_add(phrase, " (95%: ");
+        chart_write_quantity(phrase, canvas, low, row->metric->unit);
+        text_add(phrase, " to ");
+        chart_write_quantity(phrase, canvas, high, row->metric->unit);
+        text_add_char(phrase, ')');
     }
     const struct legend_entry entries[] = {{"median", chart_colours[COLOUR_BLUE].fill, SWATCH_MARKER, 0},
                                            {text_string(phrase), chart_colours[COLOUR_ORANGE].line, SWATCH_LINE, 0}};

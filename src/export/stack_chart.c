@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WIDEST_BAND = 28, TALLEST_PLOT = 720, TOTAL_WIDTH = 64 };
+enum { WIDEST_BAND = 28, TALLEST_PLOT = 720 };
 
 struct stack *stack_chart_add(struct stack_chart *chart, const struct text *name) {
     struct stack stack = {.name = pool_copy_text(&chart->pool, text_string(name), name->length)};
@@ -57,14 +57,22 @@ static void draw_stack(struct canvas *canvas, const struct stack_chart *chart, c
     }
 }
 
+static const char *total_of(struct canvas *canvas, const struct stack_chart *chart, const struct stack *stack) {
+    struct text *total = canvas_phrase(canvas);
+    chart_write_quantity(total, canvas, sum_of(stack), chart->unit);
+    return text_string(total);
+}
+
 void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
     size_t count = chart->stacks.count < STACK_LIMIT ? chart->stacks.count : STACK_LIMIT;
-    double name_width = 0, longest = 0, band = fmin(WIDEST_BAND, TALLEST_PLOT / (double)count);
+    double name_width = 0, total_width = 0, longest = 0, band = fmin(WIDEST_BAND, TALLEST_PLOT / (double)count);
     for (size_t i = 0; i < count; i++) {
         name_width = fmax(name_width, canvas_measure(canvas, "", chart->stacks.items[i].name));
+        total_width = fmax(total_width, canvas_measure(canvas, "", total_of(canvas, chart, &chart->stacks.items[i])));
         longest = fmax(longest, sum_of(&chart->stacks.items[i]));
     }
     name_width = fmin(name_width, canvas->width * 0.35);
+    total_width = fmin(total_width, canvas->width * 0.2);
     double top = chart_heading(canvas, 0, chart->heading);
     if (count < chart->stacks.count) {
         struct text *remark = canvas_phrase(canvas);
@@ -72,7 +80,7 @@ void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
         top = chart_remark(canvas, top, text_string(remark));
     }
     top = (chart->part_count > 1 ? draw_legend(canvas, chart, top) : top) + 6;
-    struct box plot = {CHART_MARGIN + name_width + 8, top, canvas->width - CHART_MARGIN - TOTAL_WIDTH,
+    struct box plot = {CHART_MARGIN + name_width + 8, top, canvas->width - CHART_MARGIN - total_width,
                        top + band * (double)count + 4};
     struct axis axis = {chart->figure, chart->unit, plot, .options = AXIS_GRID | AXIS_TIGHT};
     axis_cover(&axis, 0, longest);
@@ -85,11 +93,9 @@ void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
             continue;
         double baseline = (bar.top + bar.bottom) / 2 + 4;
         canvas_text(canvas, "end", plot.left - 8, baseline, stack->name, name_width);
-        struct text *total = canvas_phrase(canvas);
-        chart_write_quantity(total, canvas, sum_of(stack), chart->unit);
         if (chart_named_every(band) == 1)
-            canvas_text(canvas, "faint", axis_place(&axis, sum_of(stack)) + 6, baseline, text_string(total),
-                        TOTAL_WIDTH + 6);
+            canvas_text(canvas, "faint", axis_place(&axis, sum_of(stack)) + 6, baseline, total_of(canvas, chart, stack),
+                        total_width);
     }
     canvas->height = plot.bottom + AXIS_HEIGHT + 4;
 }

@@ -45,6 +45,11 @@ bool row_is_command(const struct row *row) {
     return row->source == SOURCE_SWEEP && !row->path->parent && row_sibling(row, "user");
 }
 
+bool row_has_failed(const struct row *row) {
+    const char *status = label_set_value(row->labels, "status");
+    return row->outside_total && status && strcmp(status, "ok") != 0;
+}
+
 struct row *row_twin(struct table *table, const struct row *row) {
     const struct label_set *labels = profile_labels(&table->names, NULL, row->labels->items, row->labels->count);
     const struct path *path = profile_import_path(&table->names, row->path);
@@ -53,7 +58,9 @@ struct row *row_twin(struct table *table, const struct row *row) {
 }
 
 static bool has_weight(const struct subject *subject, const struct row *row) {
-    return row && !row->outside_total && !(subject->has_parts && row_is_command(row));
+    if (row && row_is_command(row))
+        return !subject->has_parts && !row_has_failed(row);
+    return row && !row->outside_total;
 }
 
 static int place_rows(struct subject *subject) {

@@ -59,7 +59,7 @@ class Table {
     show(sheet, top, branches) {
         const columns = sheet.columns.map(([header, width], index) => {
             const isWords = !sheet.rows.some((row) => row[FIRST_KEY + index] !== null);
-            return {header, index, isWords, used: width > 0, pixels: Math.max(header.length + 2, width, 8) * 7.5 + 18};
+            return {header, index, isWords, used: width > 0, pixels: Math.max(header.length + 2, width, 7) * 7 + 18};
         });
         Object.assign(this, itemsOf(sheet, top, branches), {columns: columns.filter((column) => column.used)});
         const widths = this.columns.map((column) => column.pixels);
