@@ -23,8 +23,9 @@ struct comparison_row {
     double change, low, high; /* fractions: 0.02 is 2% more. The interval is that of 95%, for this row alone */
     enum verdict verdict;     /* `slower` means worse, also where higher is better */
     size_t runs[SIDE_COUNT];
-    bool plain; /* the verdict rests on the change alone, by --fail-above */
-    bool gates; /* `slower` here makes the exit status 1 */
+    bool outside_total; /* it overlaps other rows, as a command does its zones */
+    bool plain;         /* the verdict rests on the change alone, by --fail-above */
+    bool gates;         /* `slower` here makes the exit status 1 */
 };
 
 struct comparison {
@@ -32,7 +33,7 @@ struct comparison {
     const char *names[SIDE_COUNT];     /* the commands or the files */
     double threshold;                  /* a fraction */
     bool paired;
-    struct profile profile; /* owns the rows' labels, paths and metrics; its notes are the comparison's */
+    struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */
 };
 
 static inline const char *verdict_name(enum verdict verdict) {

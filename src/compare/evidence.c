@@ -48,11 +48,9 @@ static bool has_labels(const struct label_set *labels, const struct label_set *w
 }
 
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels) {
-    const struct comparison *judged = &evidence->comparison;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
-        bool open = i >= judged->rows.count || judged->rows.items[i].verdict == VERDICT_UNCLEAR;
-        if (open && row->gates && is_same_path(row->path, path) && has_labels(labels, row->labels))
+        if (!row->settled && row->gates && is_same_path(row->path, path) && has_labels(labels, row->labels))
             return true;
     }
     return evidence->rows.count == 0;
@@ -121,6 +119,19 @@ static double figure_from_ratios(const struct arrival *arrival) {
     return ratios ? known->sides[SIDE_OLD].items[count - 1].figure * row_value(ratios, "median") : NAN;
 }
 
+struct slow_count {
+    double above;
+    struct slow_samples *counts;
+};
+
+static void count_slow(void *context, const struct tally *tallies, size_t count) {
+    const struct slow_count *slow = context;
+    for (size_t i = 0; i < count; i++) {
+        slow->counts->all += tallies[i].count;
+        slow->counts->slow += tallies[i].value > slow->above ? tallies[i].count : 0;
+    }
+}
+
 static void observe_runs(struct arrival *arrival, const struct row *row) {
     struct comparison *comparison = &arrival->evidence->comparison;
     double paired_figure = figure_from_ratios(arrival);
@@ -139,6 +150,10 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
         }
         if (samples > 1 && arrival->row->statistic.kind == STATISTIC_QUANTILE)
             arrival->row->adds_up = false;
+        if (arrival->evidence->settings.ratio_metric && samples > 1) {
+            struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
+            distribution_visit(&run->measures.distribution, count_slow, &slow);
+        }
         observe(arrival, observation);
     }
 }
@@ -200,12 +215,14 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
     return true;
 }
 
-static int add_notes(struct evidence *evidence, enum side side, const struct profile *profile) {
+static int add_facts(struct evidence *evidence, enum side side, const struct profile *profile) {
     struct profile *notes = &evidence->comparison.profile;
     const char *name = side == SIDE_OLD ? "old" : "new";
     int status = 0;
     for (size_t i = 0; i < profile->runs.count && status == 0; i++) {
         const struct run *run = profile->runs.items[i];
+        if (!profile_import_run(notes, run))
+            return -ENOMEM;
         if (!run->failure)
             continue;
         evidence->crashed = true;
@@ -238,7 +255,7 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     for (size_t i = 0; i < table.rows.count && status == 0; i++)
         if (is_compared(&view, table.rows.items[i]))
             status = add_row(&arrival, table.rows.items[i], error);
-    if (status == 0 && add_notes(evidence, arrival.side, profile) < 0)
+    if (status == 0 && add_facts(evidence, arrival.side, profile) < 0)
         status = error_no_memory(error);
     table_free(&table);
     table_free(&ratios);

@@ -5,6 +5,9 @@
 #include "compare/comparison.h"
 #include "table/view.h"
 
+/* A sample is slow above this many times the typical one. */
+#define SLOW_FACTOR 1.25
+
 struct observation {
     size_t run; /* under pairing, the number of the pair; these rise */
     double figure;
@@ -19,6 +22,11 @@ struct evidence_row {
     struct statistic statistic; /* which gives the figure */
     bool gates, outside_total;
     bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
+    bool settled; /* more runs would add nothing */
+    /* Over all runs, where the sides trade samples. */
+    struct slow_samples {
+        size_t all, slow;
+    } traded[SIDE_COUNT];
     size_t index; /* in evidence.rows */
 };
 
@@ -34,6 +42,7 @@ struct evidence {
     struct evidence_settings settings;
     struct comparison comparison; /* its profile owns the rows' labels, paths and metrics */
     ARRAY(struct evidence_row *) rows;
+    size_t gating; /* how many of the rows gate, as of the last verdicts */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
     bool crashed;                        /* a recorded program did, so its rows are cut short */

@@ -100,6 +100,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .new = change->new,
                                     .change = fraction_of(change->new - change->old, change->old),
                                     .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
+                                    .outside_total = row->outside_total,
                                     .gates = row->gates};
     double margin = estimate_margin(change->estimate, standard.interval);
     if (change->logarithmic) {
@@ -162,6 +163,9 @@ int judge(struct evidence *evidence, struct standard standard) {
     if (status == 0)
         status =
             judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, standard);
+    evidence->gating = 0;
+    for (size_t i = 0; i < count; i++)
+        evidence->gating += evidence->rows.items[i]->gates;
     comparison->rows.count = status == 0 ? count : 0;
     free(changes);
     return status;

@@ -36,6 +36,8 @@ int judge(struct evidence *evidence, struct standard standard);
 
 /* After `judge`: notes on rows whose slowest samples changed although their verdict does not say so. */
 int judge_tails(struct evidence *evidence);
+/* After `judge`: whether the new side of a row has more slow samples, but not yet clearly so. */
+bool tail_is_doubtful(const struct evidence *evidence, size_t index);
 
 /* After `judge`: adds the total of each main metric, where wanted or where it means something, and its geomean. */
 int judge_summaries(struct evidence *evidence, bool total, struct standard standard);

@@ -10,6 +10,21 @@ static const struct standard SEQUENTIAL = {.change = 0.004, .same = 0.02, .inter
 static const double LOOK_SPACING = 1.4;
 /* A regression settles the exit status. The rest gets a while longer, to show where else it lies. */
 enum { LOOKS_AFTER_SLOWER = 3 };
+/* The first pairs seldom hold enough slow samples to prove a changed tail. */
+enum { LOOKS_FOR_TAILS = 5 };
+
+/* Returns whether all rows are. */
+static bool mark_settled(struct evidence *evidence, bool tails_matter) {
+    bool all = true;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        struct evidence_row *row = evidence->rows.items[i];
+        enum verdict verdict = evidence->comparison.rows.items[i].verdict;
+        row->settled = !row->gates || verdict == VERDICT_SLOWER ||
+                       (verdict != VERDICT_UNCLEAR && !(tails_matter && tail_is_doubtful(evidence, i)));
+        all &= row->settled;
+    }
+    return all;
+}
 
 int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_t pairs, double elapsed_ns) {
     bool last = pairs >= stopping->max_pairs || isinf(elapsed_ns) ||
@@ -30,6 +45,6 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
         return status;
     bool slower = comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
     stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
-    return last || comparison_count(&evidence->comparison, VERDICT_UNCLEAR) == 0 ||
+    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS) ||
            stopping->looks_since_slower > LOOKS_AFTER_SLOWER;
 }

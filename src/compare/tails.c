@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Tails are noisy, so only a large move is worth a note. */
-static const double TAIL_THRESHOLD = 0.1, PLAIN_TAIL_THRESHOLD = 0.25, SLOW_RUN_FACTOR = 1.25, SLOW_RUN_RISK = 0.01;
+static const double TAIL_THRESHOLD = 0.1, PLAIN_TAIL_THRESHOLD = 0.25, SLOW_RISK = 0.01, SLOW_DOUBT = 0.2;
 
 static int note(struct comparison *comparison, const struct comparison_row *row, struct text *finding) {
     struct text name = {0};
@@ -31,41 +31,61 @@ static int note_percentile(struct comparison *comparison, const struct compariso
     return note(comparison, row, &finding);
 }
 
-static int note_slow_runs(struct comparison *comparison, const struct comparison_row *judged,
-                          const struct evidence_row *row, size_t tests) {
+/* Counts the slow traded samples, or else the slow runs, and returns the chance of so many on the new side. */
+static double test_slow(const struct evidence *evidence, size_t index, struct slow_samples counts[SIDE_COUNT]) {
+    const struct evidence_row *row = evidence->rows.items[index];
+    const struct comparison_row *judged = &evidence->comparison.rows.items[index];
     const double typical[] = {judged->old, judged->new};
-    size_t slow[SIDE_COUNT] = {0, 0};
-    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
-        for (size_t i = 0; i < judged->runs[side]; i++)
-            slow[side] += row->sides[side].items[i].figure > typical[side] * SLOW_RUN_FACTOR;
-    double chance = hypergeometric_tail(slow[SIDE_NEW], slow[SIDE_OLD] + slow[SIDE_NEW], judged->runs[SIDE_NEW],
-                                        judged->runs[SIDE_OLD] + judged->runs[SIDE_NEW]);
-    if (chance * (double)tests >= SLOW_RUN_RISK || row->metric->better == BETTER_HIGHER)
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
+        counts[side] = row->traded[side];
+        for (size_t i = 0; i < judged->runs[side] && !row->traded[side].all; i++) {
+            counts[side].all++;
+            counts[side].slow += row->sides[side].items[i].figure > typical[side] * SLOW_FACTOR;
+        }
+    }
+    if (row->metric->better == BETTER_HIGHER)
+        return 1;
+    return hypergeometric_tail(counts[SIDE_NEW].slow, counts[SIDE_OLD].slow + counts[SIDE_NEW].slow,
+                               counts[SIDE_NEW].all, counts[SIDE_OLD].all + counts[SIDE_NEW].all);
+}
+
+static double slow_risk(const struct evidence *evidence) {
+    return SLOW_RISK / (double)evidence->gating;
+}
+
+bool tail_is_doubtful(const struct evidence *evidence, size_t index) {
+    struct slow_samples counts[SIDE_COUNT];
+    double chance = test_slow(evidence, index, counts);
+    return chance < SLOW_DOUBT && chance >= slow_risk(evidence);
+}
+
+static int note_slow(struct evidence *evidence, size_t index) {
+    struct slow_samples counts[SIDE_COUNT];
+    if (test_slow(evidence, index, counts) >= slow_risk(evidence))
         return 0;
     struct text finding = {0};
-    text_printf(&finding, "%zu of %zu new runs were over %.0f%% above the typical one, against %zu of %zu old runs",
-                slow[SIDE_NEW], judged->runs[SIDE_NEW], (SLOW_RUN_FACTOR - 1) * 100, slow[SIDE_OLD],
-                judged->runs[SIDE_OLD]);
-    return note(comparison, judged, &finding);
+    text_printf(&finding, "%zu of %zu new %s were over %.0f%% above the typical one, against %zu of %zu old ones",
+                counts[SIDE_NEW].slow, counts[SIDE_NEW].all,
+                evidence->rows.items[index]->traded->all ? "samples" : "runs", (SLOW_FACTOR - 1) * 100,
+                counts[SIDE_OLD].slow, counts[SIDE_OLD].all);
+    return note(&evidence->comparison, &evidence->comparison.rows.items[index], &finding);
 }
 
 int judge_tails(struct evidence *evidence) {
     struct comparison *comparison = &evidence->comparison;
-    size_t count = evidence->rows.count, gating = 0;
+    size_t count = evidence->rows.count;
     struct change *changes = calloc(count + 1, sizeof *changes);
     struct comparison_row *tails = calloc(count + 1, sizeof *tails);
     int status = changes && tails ? 0 : -ENOMEM;
-    for (size_t i = 0; i < count && status == 0; i++) {
+    for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_TAIL);
-        gating += evidence->rows.items[i]->gates;
-    }
     if (status == 0)
         status = judge_rows(tails, evidence->rows.items, changes, count, fmax(TAIL_THRESHOLD, comparison->threshold),
                             STANDARD_FIXED);
     for (size_t i = 0; i < count && status == 0; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         if (row->gates && (status = note_percentile(comparison, row, &tails[i])) == 0)
-            status = note_slow_runs(comparison, row, evidence->rows.items[i], gating);
+            status = note_slow(evidence, i);
     }
     free(changes);
     free(tails);

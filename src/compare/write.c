@@ -144,16 +144,18 @@ static size_t most_runs(const struct comparison *comparison, enum side side) {
     return most;
 }
 
-/* "1 slower, 3 same; threshold 1%, 95% intervals, 28 pairs of runs." */
-static void write_tally(struct text *line, const struct comparison *comparison) {
+void comparison_write_tally(struct text *line, const struct comparison *comparison) {
     static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_UNCLEAR,
                                          VERDICT_SAME,   VERDICT_ADDED,  VERDICT_REMOVED};
+    const char *separator = "";
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         size_t count = comparison_count(comparison, order[i]);
-        if (count)
-            text_printf(line, "%s%zu %s", line->length ? ", " : "", count, verdict_name(order[i]));
+        if (count == 0)
+            continue;
+        text_printf(line, "%s%zu %s", separator, count, verdict_name(order[i]));
+        separator = ", ";
     }
-    text_add(line, line->length ? "; " : "No verdicts; ");
+    text_add(line, *separator ? "; " : "No verdicts; ");
     size_t old = most_runs(comparison, SIDE_OLD), new = most_runs(comparison, SIDE_NEW);
     if (comparison->paired)
         text_printf(line, "%zu %s of runs", old > new ? old : new, old == 1 ? "pair" : "pairs");
@@ -175,7 +177,7 @@ static void write_heading(struct text *out, const struct comparison *comparison,
         sheet_write_line(out, text_string(&line), TONE_PLAIN, format, terminal);
         text_clear(&line);
     }
-    write_tally(&line, comparison);
+    comparison_write_tally(&line, comparison);
     sheet_write_line(out, text_string(&line), TONE_STRONG, format, terminal);
     text_add_char(out, '\n');
     text_finish(&line);

@@ -44,7 +44,7 @@ const char *substitute(const struct substitution *substitution, const char *temp
 
 /* What is open at a place in a shell command, innermost last: ' " ` or (. */
 static char innermost(const struct text *open) {
-    return open->length ? open->bytes[open->length - 1] : '(';
+    return *(open->length ? &open->bytes[open->length - 1] : "(");
 }
 
 /* Follows the quoting over the piece that starts at `at`, and returns its length. */

@@ -240,8 +240,8 @@ static const char *const *plan_copy(const char *const *base, const char *const *
     if (!list)
         return NULL;
     for (size_t i = 0; i < total; i++) {
-        const char *entry = i < base_count ? base[i] : overrides[i - base_count];
-        if (is_set_in(entry, i < base_count ? overrides : overrides + (i - base_count) + 1))
+        const char *entry = i < base_count || !overrides ? base[i] : *overrides++;
+        if (is_set_in(entry, overrides))
             continue;
         size_t size = strlen(entry) + 1;
         char *copy = plan_allocate(size);

@@ -44,6 +44,13 @@ class Run(Case):
         self.assertEqual([verdicts[f"all;{name}"] for name in ("solve", "gone", "fresh")], ["slower", "removed", "added"])
         self.assertIn(verdicts["all;load"], ("same", "unclear"))
 
+    def test_a_benchmarks_slow_calls_are_reported(self):
+        program = BUILD / "tests" / "compare" / "hiccups"
+        done = self.stint("compare", "--run", f"{program}", f"env HICCUPS=1 {program}", "--max-time", "100s")
+        self.assertRegex(done.stdout, r"call .* same")
+        self.assertIn("tail of call", done.stderr)
+        self.assertEqual(self.stint("compare", "--run", f"{program}", f"{program}").stderr, "")
+
     def test_a_side_that_fails_is_named(self):
         late = "echo >> count; [ $(wc -l < count) -lt 4 ]"
         for options, message in [(["true", "kill -ABRT $$"], "new side.*SIGABRT"), (["false", "true"], "old side.*status 1"),
