@@ -79,11 +79,12 @@ static int access_log(void) {
         below(3) ? "Mozilla/5.0 (X11; Linux x86_64)" : "curl/8.5.0", microseconds(name) / 1e5);
 }
 
+enum { LINES_IN_BUILD = 20000 };
+static unsigned long spec_line;
+
 /* A compiler's chatter, with a build's two lines now and then. */
 static int spec(void) {
-    enum { LINES_IN_BUILD = 20000 };
-    static unsigned long line;
-    unsigned long build = line / LINES_IN_BUILD, place = line++ % LINES_IN_BUILD;
+    unsigned long build = spec_line / LINES_IN_BUILD, place = spec_line++ % LINES_IN_BUILD;
     unsigned seconds = 1 + below(59);
     if (place == 0)
         return printf("  Building %lu.bench_r base test-64: (build_base_test-64.0000)\n", 500 + build % 40);
@@ -108,6 +109,8 @@ int main(int argc, char **argv) {
             continue;
         for (double left = strtod(argv[2], NULL) * 1e6; left > 0 && !ferror(stdout);)
             left -= kinds[kind].print_line();
+        while (kinds[kind].print_line == spec && spec_line % LINES_IN_BUILD)
+            spec();
         return fclose(stdout) != 0;
     }
     fputs("usage: scan_generate KIND MEGABYTES\n", stderr);

@@ -10,7 +10,7 @@
 void batch_start(struct batch *batch, struct span text) {
     batch->text = text;
     batch->readings.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
-    batch->unfinished = NULL;
+    batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
     batch->status = 0;
 }
@@ -47,7 +47,10 @@ static bool starts_section(const struct batch *batch, struct span line) {
 }
 
 void batch_bad_line(struct batch *batch, struct span line, const char *why) {
-    if (starts_section(batch, line) || batch->bad_count++)
+    if (line.bytes == batch->last_bad || starts_section(batch, line))
+        return;
+    batch->last_bad = line.bytes;
+    if (batch->bad_count++ && line.bytes > batch->bad_line.bytes)
         return;
     batch->bad_line = line;
     batch->bad_reason = why;
@@ -117,13 +120,13 @@ const struct unit *batch_learn_unit(struct span word, struct cached_unit *cached
     return &cached->unit;
 }
 
-enum value_status batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
-                                    struct value *value) {
+bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
+                       struct value *value) {
     if (batch->probing) {
         if (text.length)
             batch->marks_seen |=
                 1U << value_evident_mark(text) | (memchr(text.bytes, ',', text.length) ? HAS_COMMA : 0);
-        return VALUE_MISSING;
+        return false;
     }
     enum value_status status = value_parse(text, notation, value);
     if (status == VALUE_BAD)
@@ -134,30 +137,17 @@ enum value_status batch_parse_value(struct batch *batch, struct span line, struc
                              "the comma in '%.*s' could be a decimal mark or a thousands mark; "
                              "give --decimal-mark comma or --decimal-mark point",
                              SPAN_SHOWN(text)));
-    return status;
+    return status == VALUE_OK;
 }
 
-uint32_t batch_add_key(struct batch *batch, struct span text, uint32_t tag) {
-    uint32_t key = key_add(&batch->keys, text, tag);
-    if (key == NO_KEY)
+void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                     struct notation notation) {
+    struct value value;
+    if (!batch_parse_value(batch, line, text, notation, &value))
+        return;
+    uint32_t tag = key_tag(layout, value.dimension), number = key_find(&batch->keys, key, tag);
+    if ((number == NO_KEY && (number = key_add(&batch->keys, key, tag)) == NO_KEY) ||
+        !ARRAY_PUSH(&batch->readings,
+                    (struct reading){value.number, number, (uint32_t)(line.bytes - batch->text.bytes)}))
         batch_no_memory(batch);
-    return key;
-}
-
-struct span batch_join(struct batch *batch, const struct span *fields, size_t count) {
-    size_t size = count + BATCH_PADDING;
-    for (size_t field = 0; field < count; field++)
-        size += fields[field].length;
-    if (!ARRAY_RESERVE(&batch->joined, size)) {
-        batch_no_memory(batch);
-        return (struct span){batch->text.bytes, 0};
-    }
-    char *out = batch->joined.items;
-    for (size_t field = 0; field < count; field++) {
-        if (field)
-            *out++ = FIELD_SEPARATOR;
-        if (fields[field].length)
-            out = mempcpy(out, fields[field].bytes, fields[field].length);
-    }
-    return span_between(batch->joined.items, out);
 }

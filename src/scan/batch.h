@@ -52,6 +52,7 @@ struct batch {
 
     uint64_t bad_count;
     struct span bad_line; /* the first */
+    const char *last_bad;
     const char *bad_reason;
     int status;
     const char *failed_at;
@@ -88,12 +89,19 @@ char *batch_scratch(struct batch *batch);
 /* regex_match with the batch's matcher. A line with a CI's timestamp is tried with it and without. */
 bool batch_match(struct batch *batch, const struct regex *regex, struct span line);
 
-/* Each is the rare path of an inline function below. */
+/* value_parse, which counts a bad value and fails at an ambiguous one. True if it gave a value. */
+bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
+                       struct value *value);
+/* Adds a reading, if `text` is a value. rows.h has the quick way. The key lies in the chunk or the scratch space. */
+void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                     struct notation notation);
+
+static inline char batch_decimal_mark(const struct batch *batch) {
+    return batch->notation.mark == MARK_COMMA ? ',' : '.';
+}
+
+/* The rare path of batch_unit. */
 const struct unit *batch_learn_unit(struct span word, struct cached_unit *cached);
-enum value_status batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
-                                    struct value *value);
-uint32_t batch_add_key(struct batch *batch, struct span text, uint32_t tag);
-struct span batch_join(struct batch *batch, const struct span *fields, size_t count);
 
 ALWAYS_INLINE uint32_t key_tag(size_t layout, enum dimension dimension) {
     return (uint32_t)layout << 2 | dimension;
@@ -104,79 +112,6 @@ ALWAYS_INLINE const struct unit *batch_unit(struct batch *batch, struct span wor
     uint64_t bytes = word_at(word.bytes) & (~0ULL >> (word.length < 8 ? 64 - 8 * word.length : 0));
     struct cached_unit *cached = &batch->units[bytes * 0x9e3779b97f4a7c15 >> 60];
     return LIKELY(cached->word == bytes && bytes) ? &cached->unit : batch_learn_unit(word, cached);
-}
-
-/* Moves `end` back over a short unit and a space before it. NULL, with `end` unchanged, if there is none. */
-ALWAYS_INLINE const struct unit *batch_take_unit_before(struct batch *batch, const char **end) {
-    const char *word = *end;
-    while (word > *end - 7 && (is_letter(word[-1]) || (word[-1] & 0x80)))
-        word--;
-    const struct unit *unit = word < *end ? batch_unit(batch, span_between(word, *end)) : NULL;
-    if (unit)
-        *end = word - (word[-1] == ' ');
-    return unit;
-}
-
-/* Up to 15 digits and a power of ten are both exact, so this rounds once, as value_parse does. */
-ALWAYS_INLINE double scale_digits(double digits, uint64_t decimals, const struct unit *unit) {
-    ptrdiff_t exponent = unit->power - (ptrdiff_t)decimals;
-    return (exponent < 0 ? digits / powers_of_ten[-exponent] : digits * powers_of_ten[exponent]) * unit->factor;
-}
-
-/* Moves `end` back over digits, of which it reads 16 at most. */
-ALWAYS_INLINE unsigned take_digits_before(const char **end, uint64_t *number) {
-    unsigned count = word_digits_before(*end, number);
-    if (!LIKELY(count < 8)) {
-        uint64_t high;
-        count += word_digits_before(*end - 8, &high);
-        *number += high * 100000000;
-    }
-    *end -= count;
-    return count;
-}
-
-/*
- * The common case of value_parse, backwards from `end`: up to 15 digits with or without a decimal mark, and perhaps a
- * short unit. Returns where that starts, which the caller must find to be the value's start, or NULL.
- */
-ALWAYS_INLINE const char *batch_value_before(struct batch *batch, const char *end, const struct notation *notation,
-                                             struct value *value) {
-    const struct unit *unit = &notation->unit;
-    if (!is_digit(end[-1]) && !(unit = batch_take_unit_before(batch, &end)))
-        return NULL;
-    uint64_t last, whole;
-    unsigned count = take_digits_before(&end, &last), decimals = 0;
-    double digits = (double)(int64_t)last;
-    if (count && end[-1] == (notation->mark == MARK_COMMA ? ',' : '.')) {
-        end--;
-        decimals = count;
-        count += take_digits_before(&end, &whole);
-        digits += (double)(int64_t)whole * powers_of_ten[decimals];
-    }
-    if (!LIKELY(count - 1 < 15))
-        return NULL;
-    *value = (struct value){scale_digits(digits, decimals, unit), unit->dimension};
-    return end;
-}
-
-/* value_parse for text in the chunk or the scratch space. It counts a bad value, and fails at an ambiguous one. */
-ALWAYS_INLINE enum value_status batch_value(struct batch *batch, struct span line, struct span text,
-                                            const struct notation *notation, struct value *value) {
-    if (LIKELY(text.length && !batch->probing &&
-               batch_value_before(batch, span_end(text), notation, value) == text.bytes))
-        return VALUE_OK;
-    return batch_parse_value(batch, line, text, *notation, value);
-}
-
-/* The fields lie in the chunk or the scratch space. An absent one is as an empty one. */
-ALWAYS_INLINE void batch_add_reading(struct batch *batch, struct span line, size_t layout, const struct span *fields,
-                                     size_t count, struct value value) {
-    struct span text = LIKELY(count == 1 && fields[0].bytes) ? fields[0] : batch_join(batch, fields, count);
-    uint32_t tag = key_tag(layout, value.dimension), key = key_find(&batch->keys, text, tag);
-    if (!LIKELY(key != NO_KEY) && (key = batch_add_key(batch, text, tag)) == NO_KEY)
-        return;
-    if (!ARRAY_PUSH(&batch->readings, (struct reading){value.number, key, (uint32_t)(line.bytes - batch->text.bytes)}))
-        batch_no_memory(batch);
 }
 
 #endif

@@ -10,18 +10,22 @@
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 2 << 10 };
 
 void chunk_source_open(struct chunk_source *source, struct input *input, const char *name) {
-    *source = (struct chunk_source){.lock = PTHREAD_MUTEX_INITIALIZER, .input = input, .name = name};
+    *source =
+        (struct chunk_source){.lock = PTHREAD_MUTEX_INITIALIZER, .made = COUNTER_ZERO, .input = input, .name = name};
     source->seekable = input_extent(input, &source->extent);
 }
 
 void chunk_source_close(struct chunk_source *source) {
     free(source->remainder.items);
+    for (size_t index = 0; index < CHUNKS_AHEAD; index++)
+        free(source->ahead[index].buffer.items);
 }
 
 void chunk_source_stop(struct chunk_source *source) {
     pthread_mutex_lock(&source->lock);
-    source->ended = true;
+    source->stopped = true;
     pthread_mutex_unlock(&source->lock);
+    counter_raise(&source->made, UINT64_MAX);
 }
 
 size_t chunk_source_estimate(const struct chunk_source *source) {
@@ -92,21 +96,22 @@ static void read_part(const struct chunk_source *source, struct chunk *chunk) {
 
 static void read_stream(struct chunk_source *source, struct chunk *chunk) {
     size_t filled = source->remainder.count;
-    char *bytes = reserve(chunk, filled + CHUNK_SIZE), *last = NULL;
+    size_t size = chunk_source_estimate(source) == 1 ? input_head(source->input).length + 1 : CHUNK_SIZE;
+    char *bytes = reserve(chunk, filled + size), *last = NULL;
     if (bytes && filled)
         memcpy(bytes, source->remainder.items, filled);
-    while (bytes && !last && !source->ended) {
-        ssize_t length = input_read(source->input, bytes + filled, CHUNK_SIZE, &chunk->error);
+    while (bytes && !last && !source->exhausted) {
+        ssize_t length = input_read(source->input, bytes + filled, size, &chunk->error);
         if (length < 0) {
             chunk->status = (int)length;
             return;
         }
         filled += (size_t)length;
-        source->ended = length < CHUNK_SIZE;
-        last = source->ended ? NULL : memrchr(bytes + filled - CHUNK_SIZE, '\n', CHUNK_SIZE);
-        source->ended |= !last && filled > LINE_LENGTH_LIMIT;
-        if (!last && !source->ended)
-            bytes = reserve(chunk, filled + CHUNK_SIZE);
+        source->exhausted = (size_t)length < size;
+        last = source->exhausted ? NULL : memrchr(bytes + filled - size, '\n', size);
+        source->exhausted |= !last && filled > LINE_LENGTH_LIMIT;
+        if (!last && !source->exhausted)
+            bytes = reserve(chunk, filled + size);
     }
     if (!bytes)
         return;
@@ -132,22 +137,62 @@ static void check_line_lengths(struct chunk *chunk) {
         }
 }
 
-bool chunk_next(struct chunk_source *source, struct chunk *chunk) {
+static void make_chunk(struct chunk_source *source, struct chunk *chunk, uint64_t number) {
+    chunk->number = number;
     chunk->length = 0;
     chunk->status = 0;
     chunk->too_long = false;
-    pthread_mutex_lock(&source->lock);
-    bool more = !source->ended;
-    chunk->number = source->next_number++;
-    if (more && !source->seekable)
-        read_stream(source, chunk);
-    source->ended |= chunk->status < 0 || source->next_number >= chunk_source_estimate(source);
-    pthread_mutex_unlock(&source->lock);
-    if (more && source->seekable)
+    if (source->seekable)
         read_part(source, chunk);
-    if (!chunk->length && more && (chunk->text = reserve(chunk, 0)))
+    else
+        read_stream(source, chunk);
+    if (!chunk->length && (chunk->text = reserve(chunk, 0)))
         set_text(chunk, chunk->text, chunk->text);
     check_line_lengths(chunk);
+}
+
+/* Called and left with the lock held. It makes chunks until the others have enough, or there are no more. */
+static void feed(struct chunk_source *source) {
+    while (!source->exhausted && !source->stopped && source->made_count - source->next_number < CHUNKS_AHEAD) {
+        struct chunk *chunk = &source->ahead[source->made_count % CHUNKS_AHEAD];
+        pthread_mutex_unlock(&source->lock);
+        make_chunk(source, chunk, source->made_count);
+        source->exhausted |= chunk->status < 0;
+        pthread_mutex_lock(&source->lock);
+        source->made_count++;
+        counter_raise(&source->made, source->exhausted ? UINT64_MAX : source->made_count);
+    }
+}
+
+static bool take_made(struct chunk_source *source, struct chunk *chunk, bool feeder) {
+    pthread_mutex_lock(&source->lock);
+    if (feeder)
+        feed(source);
+    while (source->next_number == source->made_count && source->made.value != UINT64_MAX && !source->stopped) {
+        uint64_t wanted = source->next_number + 1;
+        pthread_mutex_unlock(&source->lock);
+        counter_await(&source->made, wanted);
+        pthread_mutex_lock(&source->lock);
+    }
+    bool more = !source->stopped && source->next_number < source->made_count;
+    if (more) {
+        struct chunk *made = &source->ahead[source->next_number++ % CHUNKS_AHEAD], used = *chunk;
+        *chunk = *made;
+        *made = used;
+    }
+    pthread_mutex_unlock(&source->lock);
+    return more;
+}
+
+bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool feeder) {
+    if (!source->seekable)
+        return take_made(source, chunk, feeder);
+    pthread_mutex_lock(&source->lock);
+    uint64_t number = source->next_number++;
+    bool more = !source->stopped && number < chunk_source_estimate(source);
+    pthread_mutex_unlock(&source->lock);
+    if (more)
+        make_chunk(source, chunk, number);
     return more;
 }
 

@@ -1,11 +1,13 @@
-/* Cuts an input into chunks of whole lines. Threads read a plain file side by side, and anything else in turn. */
+/* Cuts an input into chunks of whole lines. Threads read a plain file side by side, and one of them decodes anything
+ * else ahead for all. */
 #ifndef STINT_SCAN_CHUNK_H
 #define STINT_SCAN_CHUNK_H
 
 #include "base/memory.h"
 #include "scan/input.h"
+#include "scan/threads.h"
 
-#include <pthread.h>
+enum { CHUNKS_AHEAD = 4 };
 
 /* One thread's. All zeros is an empty one; release it with free(chunk.buffer.items). */
 struct chunk {
@@ -24,8 +26,13 @@ struct chunk_source {
     struct input *input;
     const char *name;
     struct input_extent extent;
-    bool seekable, ended;
+    bool seekable;
+    bool exhausted; /* only the feeder knows */
+    bool stopped;
     uint64_t next_number;
+    struct chunk ahead[CHUNKS_AHEAD]; /* by number, round and round */
+    struct counter made;              /* UINT64_MAX once no more will be */
+    uint64_t made_count;
     ARRAY(char) remainder; /* the start of a line, left by the chunk before */
 };
 
@@ -36,8 +43,8 @@ void chunk_source_stop(struct chunk_source *source);
 /* At most so many chunks are left, or SIZE_MAX where that is unknown. */
 size_t chunk_source_estimate(const struct chunk_source *source);
 
-/* False at the end. */
-bool chunk_next(struct chunk_source *source, struct chunk *chunk);
+/* False at the end. Exactly one thread is the `feeder`, so that a decoder's state stays in one core's cache. */
+bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool feeder);
 
 /* Puts `before` in front of the chunk's text. False when memory is short. */
 bool chunk_prepend(struct chunk *chunk, struct span before);

@@ -75,6 +75,18 @@ static size_t drop_escapes(char *bytes, size_t length) {
     return (size_t)(out - bytes);
 }
 
+static size_t mend_spaces(char *bytes, size_t length) {
+    char *out = memmem(bytes, length, "\u00a0", 2);
+    if (!out)
+        return length;
+    for (const char *at = out, *end = bytes + length; at < end; at++) {
+        bool no_break = at[0] == '\xc2' && at + 1 < end && at[1] == '\xa0';
+        *out++ = (char)(no_break ? ' ' : *at);
+        at += no_break;
+    }
+    return (size_t)(out - bytes);
+}
+
 static void mend_returns(char *bytes, size_t length) {
     for (char *at = bytes, *end = bytes + length; (at = memchr(at, '\r', (size_t)(end - at))); at++)
         if (at + 1 < end && at[1] != '\n')
@@ -95,7 +107,7 @@ static size_t drop_stamps(char *bytes, size_t length) {
 }
 
 size_t clean_text(char *bytes, size_t length, bool stamps) {
-    length = drop_escapes(bytes, length);
+    length = mend_spaces(bytes, drop_escapes(bytes, length));
     mend_returns(bytes, length);
     return stamps ? drop_stamps(bytes, length) : length;
 }

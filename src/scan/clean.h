@@ -7,7 +7,8 @@
 /* The length of a CI's timestamp at the start of `line`, with the space after it, or 0. */
 size_t clean_stamp_length(struct span line);
 
-/* Drops colour codes, and timestamps if asked; a CR with no LF becomes one. Works in place, and returns the length. */
+/* Drops colour codes, and timestamps if asked; a CR with no LF becomes an LF, and a no-break space, as in text pasted
+ * from a page, a space. Works in place, and returns the length. */
 size_t clean_text(char *bytes, size_t length, bool stamps);
 
 #endif

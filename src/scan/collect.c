@@ -298,12 +298,11 @@ int collect_tally_failure(int status, struct error *error) {
                         scratch_folder());
 }
 
-static void *spill_tallies(void *argument) {
+static void spill_tallies(void *argument) {
     struct worker *worker = argument;
     if (worker->tally_status == 0)
         worker->tally_status = tally_table_spill(&worker->tallies);
     tally_table_free(&worker->tallies);
-    return NULL;
 }
 
 int collect_finish(struct scanner *scanner, struct error *error) {
@@ -312,7 +311,7 @@ int collect_finish(struct scanner *scanner, struct error *error) {
         count += tally_table_count(&scanner->workers[index].tallies);
     bool spills = spill_is_used(scanner->spill) || count > TALLIES_IN_MEMORY;
     if (spills)
-        pipeline_each_worker(scanner, scanner->worker_count, spill_tallies);
+        threads_run(spill_tallies, scanner->workers, scanner->worker_count, sizeof *scanner->workers);
     int status = 0;
     for (struct worker *worker = scanner->workers; worker < scanner->workers + scanner->worker_count; worker++) {
         status = status < 0 ? status : worker->tally_status;

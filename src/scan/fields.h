@@ -2,6 +2,7 @@
 #ifndef STINT_SCAN_FIELDS_H
 #define STINT_SCAN_FIELDS_H
 
+#include "scan/rows.h"
 #include "scan/scanner.h"
 
 /* A field that the start of the file has. */
@@ -38,18 +39,18 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
 
 /* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each that is in JSON's
  * form. */
-ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct batch *batch, struct span line,
+ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
                                      const struct span *cells, uint64_t numbers) {
+    struct batch *batch = rows->batch;
+    bool named =
+        !fields->name_count || (cells[0].length && (!is_blank(cells[0].bytes[0]) || span_trim(cells[0]).length));
     for (size_t field = fields->key_count; field < fields->count; field++) {
-        struct notation notation = {batch->notation.unit, numbers >> field & 1 ? MARK_POINT : batch->notation.mark};
         struct value value;
-        if (batch_value(batch, line, cells[field], &notation, &value) != VALUE_OK)
-            continue;
-        if (fields->name_count && (!cells[0].length || (is_blank(cells[0].bytes[0]) && !span_trim(cells[0]).length))) {
+        if (LIKELY(cells[field].length && named))
+            rows_add(rows, line, field - fields->key_count, cells, fields->key_count, cells[field],
+                     &batch->notation.unit, numbers >> field & 1);
+        else if (cells[field].length && batch_parse_value(batch, line, cells[field], batch->notation, &value))
             batch_bad_line(batch, line, "has a value but no name");
-            return;
-        }
-        batch_add_reading(batch, line, field - fields->key_count, cells, fields->key_count, value);
     }
 }
 

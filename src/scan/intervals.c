@@ -42,12 +42,13 @@ int intervals_begin(struct intervals *intervals, struct scan_file *file) {
 
 static bool parse_side(const struct intervals *intervals, const struct pattern *pattern, enum side side,
                        struct batch *batch, struct span line) {
-    struct notation notation;
     struct instant at;
     if (!batch_match(batch, pattern->regex, line))
         return false;
-    if (!pattern_notation(pattern, batch, line, &notation))
+    const struct unit *unit = pattern_unit(pattern, batch, line);
+    if (!unit)
         return true;
+    struct notation notation = {*unit, batch->notation.mark};
     if (!instant_parse(regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->value), notation, &at)) {
         batch_bad_line(batch, line, "has neither a number nor an ISO 8601 time in the group `at`");
         return true;

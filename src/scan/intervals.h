@@ -21,8 +21,7 @@ int intervals_apply(struct intervals *intervals, struct scan_file *file, struct 
 int intervals_end(struct intervals *intervals, struct scan_file *file);
 void intervals_free(struct intervals *intervals);
 
-/* The notation for a pattern's value, given its group `unit`. False, with the line counted as bad, if that is no unit.
- */
-bool pattern_notation(const struct pattern *pattern, struct batch *batch, struct span line, struct notation *notation);
+/* The unit that a match names, or else that of plain numbers. NULL, with the line counted as bad, if it is unknown. */
+const struct unit *pattern_unit(const struct pattern *pattern, struct batch *batch, struct span line);
 
 #endif

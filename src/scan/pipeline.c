@@ -7,18 +7,14 @@
 #include "scan/vector.h"
 
 #include <errno.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { STACK_SIZE = 1 << 20, TRIES_BEFORE_SLEEP = 200, PROBE_SIZE = 32 << 10 };
+enum { PROBE_SIZE = 32 << 10 };
 
 struct pipeline {
     struct scan_file *file;
     struct chunk_source source;
-    _Atomic uint64_t turn;
-    pthread_mutex_t lock;
-    pthread_cond_t turn_passed;
+    struct counter turn;
     ARRAY(char) unfinished; /* a record that the chunk before left open */
 };
 
@@ -137,62 +133,24 @@ static void take_turn(struct pipeline *pipeline, struct worker *worker, size_t l
     scan_show_progress(file, chunk->position);
 }
 
-/* A turn is usually microseconds away, which is less than it costs to sleep and wake. */
-static void await_turn(struct pipeline *pipeline, uint64_t number) {
-    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
-        if (pipeline->turn == number)
-            return;
-        sched_yield();
-    }
-    pthread_mutex_lock(&pipeline->lock);
-    while (pipeline->turn != number)
-        pthread_cond_wait(&pipeline->turn_passed, &pipeline->lock);
-    pthread_mutex_unlock(&pipeline->lock);
-}
-
-static void pass_turn(struct pipeline *pipeline) {
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->turn++;
-    pthread_mutex_unlock(&pipeline->lock);
-    pthread_cond_broadcast(&pipeline->turn_passed);
-}
-
-static void *work(void *argument) {
+static void work(void *argument) {
     struct worker *worker = argument;
     struct pipeline *pipeline = worker->pipeline;
     forget_keys(worker);
-    while (chunk_next(&pipeline->source, &worker->chunk)) {
+    while (chunk_next(&pipeline->source, &worker->chunk, worker == pipeline->file->scanner->workers)) {
         bool sound = worker->chunk.status == 0 && worker->tally_status == 0;
         size_t lines = sound ? clean_and_parse(pipeline->file, worker) : 0;
-        await_turn(pipeline, worker->chunk.number);
+        counter_await(&pipeline->turn, worker->chunk.number);
         if (pipeline->file->status == 0)
             take_turn(pipeline, worker, lines);
         bool failed = pipeline->file->status < 0;
-        pass_turn(pipeline);
+        counter_raise(&pipeline->turn, worker->chunk.number + 1);
         if (failed) {
             chunk_source_stop(&pipeline->source);
             break;
         }
         collect_count(worker, worker->batch.readings.items, worker->batch.readings.count);
     }
-    return NULL;
-}
-
-void pipeline_each_worker(struct scanner *scanner, size_t count, void *(*job)(void *worker)) {
-    pthread_t threads[JOB_LIMIT];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    size_t started = 1;
-    while (started < count && pthread_create(&threads[started], &attributes, job, &scanner->workers[started]) == 0)
-        started++;
-    pthread_attr_destroy(&attributes);
-    job(&scanner->workers[0]);
-    for (size_t index = 1; index < count; index++)
-        if (index < started)
-            pthread_join(threads[index], NULL);
-        else
-            job(&scanner->workers[index]);
 }
 
 /* 1,5 near the start of a file shows what 1,234 means in the rest of it. */
@@ -233,14 +191,13 @@ void pipeline_run(struct scan_file *file, struct span head) {
     if (file->status < 0)
         return;
 
-    struct pipeline pipeline = {
-        .file = file, .lock = PTHREAD_MUTEX_INITIALIZER, .turn_passed = PTHREAD_COND_INITIALIZER};
+    struct pipeline pipeline = {.file = file, .turn = COUNTER_ZERO};
     chunk_source_open(&pipeline.source, file->input, file->name);
     size_t count = chunk_source_estimate(&pipeline.source);
     count = count < scanner->worker_count ? count : scanner->worker_count;
     for (size_t index = 0; index < count; index++)
         scanner->workers[index].pipeline = &pipeline;
-    pipeline_each_worker(scanner, count, work);
+    threads_run(work, scanner->workers, count, sizeof *scanner->workers);
     if (file->status == 0 && pipeline.unfinished.count)
         refuse_open_quote(file);
     file->worker = &scanner->workers[0];

@@ -8,8 +8,9 @@ struct csv {
     struct fields fields;
     char delimiter;
     size_t column_count;
-    size_t needed_count; /* a row may leave out the cells after the last wanted one */
-    struct span header;  /* without its line end */
+    size_t needed_count;              /* a row may leave out the cells after the last wanted one */
+    struct span header;               /* without its line end */
+    uint64_t header_end, header_mask; /* its last bytes, as a word */
 };
 
 /* Walks the places of a chunk's delimiters, quotes and line ends. */
@@ -20,7 +21,7 @@ struct walk {
 };
 
 /* Returns the closing quote, with the walk just past it, or NULL if the chunk ends first. */
-static const char *skip_quoted(struct walk *walk, bool *doubled) {
+ALWAYS_INLINE const char *skip_quoted(struct walk *walk, bool *doubled) {
     while (walk->next < walk->end) {
         const char *mark = walk->text + *walk->next++;
         if (mark[0] != '"')
@@ -71,54 +72,66 @@ static bool is_no_data(const struct csv *csv, struct span row) {
     return at == row.length || span_equal(row, csv->header);
 }
 
-/* `columns` has the first cells of the row. The last cell that is not empty is number `filled`. */
-ALWAYS_INLINE void add_row(const struct csv *csv, struct batch *batch, struct span row, const struct span *columns,
-                           size_t count, size_t filled, bool broken) {
-    if (!LIKELY(count >= csv->needed_count && filled <= csv->column_count && !broken)) {
-        if (!is_no_data(csv, row) && row.bytes[0] != '#')
-            batch_bad_line(batch, row,
-                           broken                      ? "has text after a closing quote"
-                           : count < csv->needed_count ? "has fewer cells than the header"
-                                                       : "has more cells than the header");
-        return;
-    }
-    /* Joined files repeat the header, perhaps after a byte-order mark. */
-    if (row.length - csv->header.length <= 3 && is_no_data(csv, row))
-        return;
-    struct span cells[FIELD_LIMIT];
-    for (size_t field = 0; field < csv->fields.count; field++)
-        cells[field] = columns[csv->fields.offers[field]];
-    fields_add_record(&csv->fields, batch, row, cells, 0);
+/* Joined files repeat the header, perhaps after a byte-order mark. */
+ALWAYS_INLINE bool repeats_header(const struct csv *csv, struct span row) {
+    return (word_at(span_end(row) - 8) & csv->header_mask) == csv->header_end && is_no_data(csv, row);
 }
 
-static void parse_rows(const struct csv *csv, struct batch *batch, struct walk walk, struct span *columns) {
-    char *scratch = walk.scratch;
-    const size_t needed = csv->needed_count;
-    for (const char *start = walk.text; walk.next < walk.end;) {
-        const char *row = start, *mark;
-        size_t count = 0, filled = 0;
-        bool broken = false;
-        do {
-            mark = walk.text + *walk.next++;
-            struct span cell = span_between(start, mark - (mark[-1] == '\r'));
-            if (!LIKELY(*mark != '"')) {
-                struct walk quoted = walk;
-                struct span inside;
-                if (!(mark = take_quoted_cell(&quoted, start, mark, &inside, &broken))) {
-                    batch->unfinished = row;
-                    return;
-                }
-                walk = quoted;
-                cell = inside;
-            }
-            columns[count < needed ? count : needed] = cell;
-            count++;
-            filled = cell.length ? count : filled;
-            start = mark + 1;
-        } while (*mark != '\n');
-        add_row(csv, batch, span_between(row, mark - (mark[-1] == '\r')), columns, count, filled, broken);
-        walk.scratch = scratch;
+/* Takes a row of any kind. `columns` has room for one more than are needed. False if the chunk ends inside it. */
+static bool take_any_row(const struct csv *csv, struct rows *rows, struct walk *walk, const char *row,
+                         struct span *columns) {
+    const char *start = row, *mark;
+    size_t count = 0, filled = 0, needed = csv->needed_count;
+    bool broken = false;
+    do {
+        mark = walk->text + *walk->next++;
+        struct span *cell = &columns[count < needed ? count : needed];
+        *cell = span_between(start, mark - (mark[-1] == '\r'));
+        if (*mark == '"' && !(mark = take_quoted_cell(walk, start, mark, cell, &broken)))
+            return false;
+        count++;
+        filled = cell->length ? count : filled;
+        start = mark + 1;
+    } while (*mark != '\n');
+
+    struct span line = span_between(row, mark - (mark[-1] == '\r')), cells[FIELD_LIMIT];
+    if (count < needed || filled > csv->column_count || broken) {
+        if (!is_no_data(csv, line) && row[0] != '#')
+            batch_bad_line(rows->batch, line,
+                           broken           ? "has text after a closing quote"
+                           : count < needed ? "has fewer cells than the header"
+                                            : "has more cells than the header");
+    } else if (!repeats_header(csv, line)) {
+        for (size_t field = 0; field < csv->fields.count; field++)
+            cells[field] = columns[csv->fields.offers[field]];
+        fields_add_record(&csv->fields, rows, line, cells, 0);
     }
+    return true;
+}
+
+/* Takes rows while they have no quotes and as many cells as the header, so that the marks say where each cell is. */
+static const char *take_plain_rows(const struct csv *csv, struct rows *rows, struct walk *walk, const char *row) {
+    const char *text = walk->text, delimiter = csv->delimiter;
+    const uint32_t *marks = walk->next;
+    while (marks < walk->end) {
+        size_t last = 0;
+        while (text[marks[last]] == delimiter)
+            last++;
+        const char *newline = text + marks[last], *end = newline - (newline[-1] == '\r');
+        if (!LIKELY(*newline == '\n' && last + 1 == csv->column_count && !repeats_header(csv, span_between(row, end))))
+            break;
+        struct span cells[FIELD_LIMIT];
+        for (size_t field = 0; field < csv->fields.count; field++) {
+            size_t column = csv->fields.offers[field];
+            cells[field] =
+                span_between(column ? text + marks[column - 1] + 1 : row, column < last ? text + marks[column] : end);
+        }
+        fields_add_record(&csv->fields, rows, span_between(row, end), cells, 0);
+        row = newline + 1;
+        marks += last + 1;
+    }
+    walk->next = marks;
+    return row;
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
@@ -127,10 +140,21 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const uint32_t *marks = batch_index(batch, lines, csv->delimiter, '"', '\n', &count);
     char *scratch = batch_scratch(batch);
     struct span *columns = calloc(csv->needed_count + 1, sizeof *columns);
-    if (marks && scratch && columns)
-        parse_rows(csv, batch, (struct walk){lines.bytes, marks, marks + count, scratch}, columns);
-    else
+    if (!marks || !scratch || !columns) {
         batch_no_memory(batch);
+        free(columns);
+        return;
+    }
+    struct rows rows;
+    rows_start(&rows, batch);
+    struct walk walk = {lines.bytes, marks, marks + count, scratch};
+    for (const char *row = lines.bytes; (row = take_plain_rows(csv, &rows, &walk, row)) < span_end(lines);
+         row = lines.bytes + walk.next[-1] + 1)
+        if (!take_any_row(csv, &rows, &walk, row, columns)) {
+            batch->unfinished = row;
+            break;
+        }
+    rows_flush(&rows);
     free(columns);
 }
 
@@ -145,6 +169,8 @@ static void use_header(struct csv *csv, struct scan_file *file, struct csv_heade
     csv->header = header->text;
     csv->header.length -= span_ends(csv->header, "\n");
     csv->header.length -= span_ends(csv->header, "\r");
+    csv->header_mask = ~0ULL << (csv->header.length < 8 ? 64 - 8 * csv->header.length : 0);
+    csv->header_end = word_at(span_end(csv->header) - 8) & csv->header_mask;
     if (!(csv->header.bytes = pool_copy_text(&file->pool, csv->header.bytes, csv->header.length)))
         scan_no_memory(file);
     file->preamble_lines = header->lines;

@@ -1,10 +1,11 @@
 /* A JSON object on each line. The field a.b is the member b of the member a, or a member with that dotted name. */
 #include "scan/fields.h"
+#include "scan/json_shape.h"
 #include "json/json.h"
 
 #include <stdlib.h>
 
-enum { LINES_SAMPLED = 200, OFFER_DEPTH_LIMIT = 8 };
+enum { LINES_SAMPLED = 200, OFFER_DEPTH_LIMIT = 8, SHAPE_LIMIT = 16 };
 
 /* One line, as it is being read. */
 struct record {
@@ -64,35 +65,84 @@ static struct span trim_record(struct span line) {
     return line;
 }
 
-static void parse_line(struct record *record, struct batch *batch, struct span line) {
+/* Returns whether it was a sound record. */
+static bool parse_line(struct record *record, struct rows *rows, struct span line) {
     const struct fields *fields = record->fields;
+    struct batch *batch = rows->batch;
     struct span text = trim_record(line);
     if (!text.length)
-        return;
+        return false;
     json_open(&record->json, text.bytes, text.length);
     record->json.readable_end = span_end(batch->text) + BATCH_PADDING;
     record->json.allows_non_finite = true;
     record->seen = record->numbers = record->containers = 0;
     memset(record->cells, 0, fields->count * sizeof *record->cells);
     read_object(record, (1ULL << fields->count) - 1, 0);
-    json_expect_end(&record->json);
+    bool whole = json_expect_end(&record->json);
+    json_close(&record->json);
     batch->fields_seen |= record->seen;
-    if (record->json.failure)
+    if (!whole)
         batch_bad_line(batch, line, "is not a whole JSON object");
     else if (record->containers)
         batch_bad_line(batch, line, "has an object or an array in a wanted field (a.b reaches inside an object)");
     else
-        fields_add_record(fields, batch, line, record->cells, record->numbers);
-    json_close(&record->json);
+        fields_add_record(fields, rows, line, record->cells, record->numbers);
+    return whole && !record->containers;
+}
+
+/* Those learnt in one chunk. */
+struct shapes {
+    struct json_shape items[SHAPE_LIMIT];
+    size_t count, tries_left;
+};
+
+/* Returns how many marks the line has, or 0 if it has no known shape. */
+ALWAYS_INLINE size_t parse_known_shape(const struct shapes *shapes, const struct fields *fields, struct rows *rows,
+                                       const struct marked_line *line, size_t marks_left) {
+    struct span cells[FIELD_LIMIT];
+    for (const struct json_shape *shape = shapes->items; shape < shapes->items + shapes->count; shape++)
+        if (shape->mark_count <= marks_left && json_shape_match(shape, line, cells, fields->count)) {
+            const char *end = line->text + line->marks[shape->mark_count - 1];
+            fields_add_record(fields, rows, span_between(line->text + line->start, end - (end[-1] == '\r')), cells,
+                              shape->bare);
+            return shape->mark_count;
+        }
+    return 0;
+}
+
+static size_t parse_new_shape(struct shapes *shapes, struct record *record, struct rows *rows,
+                              struct marked_line line) {
+    size_t last = 0;
+    bool escapes = false;
+    for (; line.text[line.marks[last]] != '\n'; last++)
+        escapes |= line.text[line.marks[last]] == '\\';
+    const char *end = line.text + line.marks[last];
+    if (parse_line(record, rows, span_between(line.text + line.start, end - (end[-1] == '\r'))) && !escapes &&
+        shapes->count < SHAPE_LIMIT && shapes->tries_left) {
+        shapes->tries_left--;
+        shapes->count += json_shape_learn(&shapes->items[shapes->count], line, record->cells, record->fields->count);
+    }
+    return last + 1;
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
-    char *scratch = batch_scratch(batch);
-    struct record record = {.fields = state};
-    for (struct span line; scratch && span_take_line(&lines, &line);) {
-        record.scratch = scratch;
-        parse_line(&record, batch, line);
+    size_t count;
+    struct marked_line line = {lines.bytes, batch_index(batch, lines, '"', '\\', '\n', &count), 0};
+    struct record record = {.fields = state, .scratch = batch_scratch(batch)};
+    struct shapes shapes;
+    shapes.count = 0;
+    shapes.tries_left = 4 * SHAPE_LIMIT;
+    struct rows rows;
+    rows_start(&rows, batch);
+    while (count && record.scratch) {
+        size_t taken = parse_known_shape(&shapes, record.fields, &rows, &line, count);
+        if (!taken)
+            taken = parse_new_shape(&shapes, &record, &rows, line);
+        count -= taken;
+        line.marks += taken;
+        line.start = line.marks[-1] + 1;
     }
+    rows_flush(&rows);
 }
 
 static void offer_members(struct scan_file *file, struct json *json, offer_list *offers, struct span prefix) {

@@ -39,7 +39,8 @@ ALWAYS_INLINE bool take_pair(struct span *rest, struct pair *pair) {
     return true;
 }
 
-static void parse_line(const struct fields *fields, struct batch *batch, struct span line, char *scratch) {
+static void parse_line(const struct fields *fields, struct rows *rows, struct span line, char **scratch) {
+    struct batch *batch = rows->batch;
     struct span cells[FIELD_LIMIT], rest = line;
     memset(cells, 0, fields->count * sizeof *cells);
     for (struct pair pair; take_pair(&rest, &pair);) {
@@ -51,13 +52,13 @@ static void parse_line(const struct fields *fields, struct batch *batch, struct 
             if (!span_equal(pair.key, fields->wanted[field]))
                 continue;
             if (pair.escaped)
-                pair.value = fields_unescape(pair.value, &scratch);
+                pair.value = fields_unescape(pair.value, scratch);
             pair.escaped = false;
             cells[field] = pair.value;
             batch->fields_seen |= 1ULL << field;
         }
     }
-    fields_add_record(fields, batch, line, cells, 0);
+    fields_add_record(fields, rows, line, cells, 0);
 }
 
 struct logfmt {
@@ -68,8 +69,11 @@ struct logfmt {
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     const struct logfmt *logfmt = state;
     char *scratch = batch_scratch(batch);
+    struct rows rows;
+    rows_start(&rows, batch);
     for (struct span line; scratch && filter_take_line(&logfmt->filter, &lines, &line);)
-        parse_line(&logfmt->fields, batch, line, scratch);
+        parse_line(&logfmt->fields, &rows, line, &scratch);
+    rows_flush(&rows);
 }
 
 static int begin(struct scan_file *file, void *state, struct span head) {

@@ -1,6 +1,6 @@
 /* A name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`, `fft = 22393us`. */
+#include "scan/rows.h"
 #include "scan/scanner.h"
-#include "scan/vector.h"
 
 enum { WORD_LIMIT = 8, LINES_TO_RECOGNISE = 200 };
 
@@ -85,24 +85,21 @@ static void parse_slowly(struct batch *batch, struct span line) {
         return;
     size_t start = find_value(text);
     struct span name = trim_name(span_between(line.bytes, text.bytes + start));
-    struct value value;
     if (!start || !name.length)
         batch_bad_line(batch, line, "is not a name and then a value");
-    else if (batch_value(batch, line, span_from(text, start), &batch->notation, &value) == VALUE_OK)
-        batch_add_reading(batch, line, ends_in_duration(name) ? NAME_ENDING_IN_DURATION : USUAL_NAME, &name, 1, value);
+    else
+        batch_add_value(batch, line, ends_in_duration(name) ? NAME_ENDING_IN_DURATION : USUAL_NAME, name,
+                        span_from(text, start), batch->notation);
 }
 
-/*
- * The quick path is for a simple value and a name that parse_slowly has met. It takes some rows through one short step
- * at a time, since a CPU overlaps short steps far better than it does whole lines.
- */
-struct rows {
+/* As in rows.h, but here a name ends wherever its number proves to start. */
+struct pairs {
     struct numbers numbers;
     const char *starts[NUMBER_ROWS + 1], *number_ends[NUMBER_ROWS];
     struct unit units[NUMBER_ROWS];
 };
 
-static void find_numbers(struct rows *rows, struct batch *batch, const char *text, const uint32_t *newlines,
+static void find_numbers(struct pairs *rows, struct batch *batch, const char *text, const uint32_t *newlines,
                          size_t count) {
     const struct unit plain = batch->notation.unit;
     for (size_t row = 0; row < count; row++) {
@@ -112,18 +109,18 @@ static void find_numbers(struct rows *rows, struct batch *batch, const char *tex
         if (!LIKELY(is_digit(end[-1]))) {
             while (end[-1] == '\r' || is_blank(end[-1]))
                 end--;
-            const struct unit *unit = is_digit(end[-1]) ? NULL : batch_take_unit_before(batch, &end);
+            const struct unit *unit = is_digit(end[-1]) ? NULL : take_unit_before(batch, &end);
             if (unit)
                 rows->units[row] = *unit;
         }
         rows->number_ends[row] = end;
         numbers_set(&rows->numbers, row, end);
     }
-    vector_best()->read_numbers(&rows->numbers, count, batch->notation.mark == MARK_COMMA ? ',' : '.');
+    vector_best()->read_numbers(&rows->numbers, count, batch_decimal_mark(batch));
 }
 
 /* The key of a row's name, if it has a simple value and a name that is known. */
-ALWAYS_INLINE uint32_t find_key(const struct key_table *keys, const struct rows *rows, size_t row, const char *start) {
+ALWAYS_INLINE uint32_t find_key(const struct key_table *keys, const struct pairs *rows, size_t row, const char *start) {
     const char *end = rows->number_ends[row] - rows->numbers.lengths[row] - 1;
     if (!LIKELY(rows->numbers.lengths[row]) ||
         (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end))))
@@ -134,15 +131,14 @@ ALWAYS_INLINE uint32_t find_key(const struct key_table *keys, const struct rows 
 }
 
 /* Stops at the first row that is not quick, and returns its number. */
-static __attribute__((noinline)) size_t add_quick_rows(const struct rows *rows, size_t row, size_t count,
+static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows, size_t row, size_t count,
                                                        struct batch *batch) {
     const struct key_table keys = batch->keys;
     const char *chunk = batch->text.bytes;
     struct reading *out = batch->readings.items + batch->readings.count;
     for (uint32_t key; row < count && (key = find_key(&keys, rows, row, rows->starts[row])) != NO_KEY; row++)
-        *out++ =
-            (struct reading){scale_digits(rows->numbers.digits[row], rows->numbers.decimals[row], &rows->units[row]),
-                             key, (uint32_t)(rows->starts[row] - chunk)};
+        *out++ = (struct reading){scale_digits(&rows->numbers, row, &rows->units[row]), key,
+                                  (uint32_t)(rows->starts[row] - chunk)};
     batch->readings.count = (size_t)(out - batch->readings.items);
     return row;
 }
@@ -155,7 +151,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
         batch_no_memory(batch);
         return;
     }
-    struct rows rows;
+    struct pairs rows;
     memset(&rows.numbers, 0, sizeof rows.numbers);
     rows.starts[0] = lines.bytes;
     for (size_t done = 0; done < total; done += NUMBER_ROWS) {

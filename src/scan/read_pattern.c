@@ -1,5 +1,6 @@
 /* The user's own regexes: --pattern, and --begin with --end. */
 #include "scan/intervals.h"
+#include "scan/rows.h"
 
 enum { VALUES_REMEMBERED = 64 };
 
@@ -9,37 +10,33 @@ struct patterns {
     struct intervals intervals;
 };
 
-bool pattern_notation(const struct pattern *pattern, struct batch *batch, struct span line, struct notation *notation) {
-    *notation = batch->notation;
-    if (pattern->unit < 0)
-        return true;
-    struct span word = regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->unit);
+const struct unit *pattern_unit(const struct pattern *pattern, struct batch *batch, struct span line) {
+    struct span word =
+        pattern->unit < 0 ? (struct span){0} : regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->unit);
     if (!word.length || !(word = span_trim(word)).length)
-        return true;
+        return &batch->notation.unit;
     const struct unit *unit = batch_unit(batch, word);
-    if (unit)
-        notation->unit = *unit;
-    else
+    if (!unit)
         batch_bad_line(batch, line, "has an unknown unit");
     return unit;
 }
 
-static void add_match(const struct pattern *pattern, size_t layout, struct batch *batch, struct span line,
+static void add_match(const struct pattern *pattern, size_t layout, struct rows *rows, struct span line,
                       struct span text) {
-    struct notation notation;
-    struct value value;
-    if (!pattern_notation(pattern, batch, line, &notation) ||
-        batch_value(batch, line, text, &notation, &value) != VALUE_OK)
+    struct batch *batch = rows->batch;
+    const struct unit *unit = pattern->unit < 0 ? &batch->notation.unit : pattern_unit(pattern, batch, line);
+    if (!unit)
         return;
     struct span fields[FIELD_LIMIT];
     size_t count = pattern->name_count + pattern->label_count;
     for (size_t field = 0; field < count; field++)
         fields[field] = regex_group_text(pattern->regex, batch->matcher, pattern->fields[field]);
-    batch_add_reading(batch, line, layout, fields, count, value);
+    rows_add(rows, line, layout, fields, count, text, unit, false);
 }
 
 /* Each pattern may take a value from the line, but no value counts twice. Returns whether any matched. */
-static bool parse_line(const struct plan *plan, struct batch *batch, struct span line) {
+static bool parse_line(const struct plan *plan, struct rows *rows, struct span line) {
+    struct batch *batch = rows->batch;
     struct span taken[VALUES_REMEMBERED];
     size_t taken_count = 0;
     bool matched = false;
@@ -56,7 +53,7 @@ static bool parse_line(const struct plan *plan, struct batch *batch, struct span
             continue;
         if (taken_count < VALUES_REMEMBERED)
             taken[taken_count++] = text;
-        add_match(pattern, index, batch, line, text);
+        add_match(pattern, index, rows, line, text);
     }
     return matched;
 }
@@ -64,19 +61,23 @@ static bool parse_line(const struct plan *plan, struct batch *batch, struct span
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     const struct patterns *patterns = state;
     const struct plan *plan = patterns->plan;
+    struct rows rows;
+    rows_start(&rows, batch);
     for (struct span line; batch->status == 0 && filter_take_line(&patterns->filter, &lines, &line);) {
-        bool matched = parse_line(plan, batch, line);
+        bool matched = parse_line(plan, &rows, line);
         if (plan->begin.regex && !batch->probing)
             matched |= intervals_parse(&patterns->intervals, plan, batch, line);
         if (!matched && plan->settings.expect && span_find(line, plan->settings.expect))
             batch_bad_line(batch, line, "does not have the expected form");
     }
+    rows_flush(&rows);
 }
 
 static int begin(struct scan_file *file, void *state, struct span head) {
     struct patterns *patterns = state;
     const struct plan *plan = patterns->plan = file->plan;
-    for (const struct pattern *pattern = plan->patterns; pattern != plan->patterns + plan->pattern_count; pattern++) {
+    for (size_t index = 0; index < plan->pattern_count; index++) {
+        const struct pattern *pattern = &plan->patterns[index];
         regex_add_to_filter(pattern->regex, &patterns->filter);
         scan_add_layout(file, (struct layout){pattern->name_count, pattern->label_count,
                                               pattern->keys + pattern->name_count, pattern->metric, pattern->main});

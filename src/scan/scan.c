@@ -3,7 +3,6 @@
 #include "json/profile_reader.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 
 enum { DEFAULT_JOB_LIMIT = 16, TALLY_MEMORY = 32 << 20, LOOK_AHEAD_SIZE = 8 << 20 };
@@ -19,11 +18,8 @@ struct job {
 };
 
 static size_t count_workers(uint64_t jobs) {
-    cpu_set_t cores;
-    if (jobs)
-        return jobs < JOB_LIMIT ? jobs : JOB_LIMIT;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : DEFAULT_JOB_LIMIT;
-    return count < DEFAULT_JOB_LIMIT ? (size_t)count : DEFAULT_JOB_LIMIT;
+    size_t count = jobs ? jobs : threads_available(), limit = jobs ? THREAD_LIMIT : DEFAULT_JOB_LIMIT;
+    return count < limit ? count : limit;
 }
 
 static int scanner_open(struct scanner *scanner, struct profile *profile, const struct scan_settings *settings,

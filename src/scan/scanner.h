@@ -10,7 +10,7 @@
 #include "scan/catalogue.h"
 #include "scan/chunk.h"
 
-enum { JOB_LIMIT = 256, SERIES_LIMIT = 2000000, NAME_LENGTH_LIMIT = 64 << 10 };
+enum { SERIES_LIMIT = 2000000, NAME_LENGTH_LIMIT = 64 << 10 };
 
 /* What a key stands for, and the series that it led to in the section where it was last seen. */
 struct route {
@@ -101,8 +101,6 @@ struct scan_file {
 
 /* pipeline.c. Reads a file whose reader takes lines. */
 void pipeline_run(struct scan_file *file, struct span head);
-/* Calls `job` with each of the first `count` workers, on threads of their own where the system gives them. */
-void pipeline_each_worker(struct scanner *scanner, size_t count, void *(*job)(void *worker));
 
 /* route.c. Applies the worker's batch in order, and leaves in it the readings to count, with their series. */
 void route_batch(struct scan_file *file, struct worker *worker);

@@ -91,9 +91,9 @@ int tally_table_merge(struct tally_table *table, struct tally_table *from) {
 
 size_t tally_table_count(const struct tally_table *table) {
     size_t count = table->set.count;
-    for (const struct ruler *ruler = table->rulers.items; ruler != table->rulers.items + table->rulers.count; ruler++)
-        for (uint32_t mark = 0; mark < ruler->size; mark++)
-            count += ruler->counts[mark] != 0;
+    for (size_t index = 0; index < table->rulers.count; index++)
+        for (uint32_t mark = 0; mark < table->rulers.items[index].size; mark++)
+            count += table->rulers.items[index].counts[mark] != 0;
     return count;
 }
 

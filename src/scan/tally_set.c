@@ -56,10 +56,12 @@ static int grow(struct tally_set *set, size_t capacity) {
     larger.slots = slots_allocate(capacity);
     if (!larger.slots)
         return -ENOMEM;
-    for (const struct tally_slot *slot = set->slots; slot != set->slots + set->capacity; slot++)
-        if (slot->count)
-            *find_slot(larger.slots, capacity - 1, home_of(slot->bits, slot->owner, capacity - 1), slot->bits,
-                       slot->owner) = *slot;
+    for (size_t at = 0; at < set->capacity; at++) {
+        struct tally_slot slot = set->slots[at];
+        if (slot.count)
+            *find_slot(larger.slots, capacity - 1, home_of(slot.bits, slot.owner, capacity - 1), slot.bits,
+                       slot.owner) = slot;
+    }
     tally_set_free(set);
     *set = larger;
     return 0;

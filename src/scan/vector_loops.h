@@ -6,8 +6,10 @@
 TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey) {
     survey->newlines += (size_t)__builtin_popcountll(PATH(equal)(block, '\n'));
     uint64_t returns = PATH(equal)(block, '\r'), escapes = PATH(equal)(block, '\033');
-    if (returns | escapes)
-        survey->dirty |= escapes || (returns & ~PATH(equal)(block + 1, '\n'));
+    uint64_t latin = PATH(equal)(block, '\xc2');
+    if (returns | escapes | latin)
+        survey->dirty |=
+            escapes || (returns & ~PATH(equal)(block + 1, '\n')) || (latin & PATH(equal)(block + 1, '\xa0'));
 }
 
 TARGET static struct survey PATH(survey)(struct span text) {
