@@ -175,15 +175,19 @@ def split() -> None:
     path, folder = make_input(spec), DATA / "formats-pieces"
 
     def timed(command: harness.Command) -> float:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        return harness.seconds(command, {"LC_ALL": "C"})
+        """After a run that is not counted, since a virtual machine's first touch of a page costs more than the copy."""
+        times = []
+        for _ in range(4):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            times.append(harness.seconds(command, {"LC_ALL": "C"}))
+        return statistics.median(times[1:])
 
-    rounds = [(timed([STINT, "split", path, "--into", folder]),
-               timed(["csplit", "--quiet", "--digits=6", f"--prefix={folder}/", path, "/^  Building /", "{*}"]))
-              for _ in range(3)]
-    ours, theirs = (statistics.median(column) for column in zip(*rounds))
-    harness.show("split a SPEC log", theirs / ours, "x csplit", at_least=8, detail=f"{ours:.2f} s against {theirs:.2f} s")
+    ours = timed([STINT, "split", path, "--into", folder])
+    copy = timed(["cp", "--reflink=never", path, folder])
+    theirs = timed(["csplit", "--quiet", "--digits=6", f"--prefix={folder}/", path, "/^  Building /", "{*}"])
+    harness.show("split a SPEC log", theirs / ours, "x csplit", at_least=8,
+                 detail=f"{ours:.2f} s against {theirs:.2f} s; cp takes {copy:.2f} s")
     shutil.rmtree(folder)
     path.unlink()
 

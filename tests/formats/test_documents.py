@@ -129,6 +129,10 @@ class Trace(FormatCase):
         self.assertIn("input.log:1:", self.refusal(f'{{"traceEvents":[{one},'))
         self.assertIn("input.log:1:", self.refusal(f"[{one},{one[:20]}"))
 
+    def test_dropped_events_are_reported(self):
+        text = json.dumps({"traceEvents": [complete("a", 0, 1)], "otherData": {"dropped_events": 12}})
+        self.scan(text, warns="dropped 12 events")
+
     def test_an_end_with_no_begin_is_reported(self):
         self.assertEqual(self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin"), {"a": (1, 1)})
 

@@ -215,6 +215,19 @@ static void read_thread_id(struct json *json, struct trace_state *state, struct 
     }
 }
 
+/* `stint run --trace` says here how many events it could not keep. */
+static void read_other_data(struct json *json, struct trace_state *state) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);) {
+        double dropped;
+        if (!json_text_is(key, "dropped_events") || json_peek(json) != JSON_NUMBER)
+            json_skip(json);
+        else if (json_read_number(json, &dropped) && dropped > 0)
+            scan_note(state->trace.file, NOTE_WARNING, "its writer dropped %.0f events, so counts and sums are too low",
+                      dropped);
+    }
+}
+
 static void read_events(struct json *json, struct trace_state *state);
 
 static void read_member(struct json *json, struct trace_state *state, struct trace_event *event, struct json_text key) {
@@ -240,6 +253,8 @@ static void read_member(struct json *json, struct trace_state *state, struct tra
         read_identity(json, event, (unsigned char)key.bytes[0]);
     } else if (json_text_is(key, "traceEvents")) {
         read_events(json, state);
+    } else if (json_text_is(key, "otherData") && json_peek(json) == JSON_OBJECT) {
+        read_other_data(json, state);
     } else {
         json_skip(json);
     }
