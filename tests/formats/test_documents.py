@@ -129,6 +129,17 @@ class Trace(FormatCase):
         self.assertIn("input.log:1:", self.refusal(f'{{"traceEvents":[{one},'))
         self.assertIn("input.log:1:", self.refusal(f"[{one},{one[:20]}"))
 
+    def test_events_of_no_length_go_where_their_names_belong(self):
+        def step(start, first, inner):
+            return [complete("a", start, first), complete("inner", start + first, inner), complete("b", start + first, 10),
+                    complete("c", start + first + 10, 0), complete("step", start, first + 10)]
+        events = step(0, 5, 5) + step(100, 0, 5) + step(200, 0, 0) + [complete("main", 0, 1000)]
+        self.assertEqual(self.scan(trace(events), stats="count"), {
+            "main": (1,), "main;step": (3,), "main;step;a": (3,), "main;step;b": (3,), "main;step;b;inner": (3,),
+            "main;step;c": (3,)})
+        first = [complete("a", 5, 0), complete("b", 5, 10), complete("step", 0, 20)]
+        self.assertEqual(set(self.scan(trace(first))), {"step", "step;a", "step;b"})
+
     def test_dropped_events_are_reported(self):
         text = json.dumps({"traceEvents": [complete("a", 0, 1)], "otherData": {"dropped_events": 12}})
         self.scan(text, warns="dropped 12 events")

@@ -22,6 +22,7 @@ struct tree_walk {
     const struct label_set *labels;
     bool outside_total;
     uint64_t overlaps;
+    struct hash_set seen; /* the paths of calls that had a length, and so a parent beyond doubt */
 };
 
 int trace_add_interval(struct trace *trace, struct interval interval) {
@@ -31,8 +32,7 @@ int trace_add_interval(struct trace *trace, struct interval interval) {
     return 0;
 }
 
-static void end_call(struct tree_walk *walk) {
-    const struct call *call = &walk->stack.items[--walk->stack.count];
+static double emit_call(struct tree_walk *walk, const struct call *call) {
     double time = call->open ? 0 : (double)(call->interval.end - call->interval.start);
     scan_emit(walk->trace->file, &(struct sample){.path = call->path,
                                                   .labels = walk->labels,
@@ -40,6 +40,11 @@ static void end_call(struct tree_walk *walk) {
                                                   .nested = call->nested < time ? call->nested : time,
                                                   .outside_total = walk->outside_total,
                                                   .open = call->open});
+    return time;
+}
+
+static void end_call(struct tree_walk *walk) {
+    double time = emit_call(walk, &walk->stack.items[--walk->stack.count]);
     if (walk->stack.count)
         walk->stack.items[walk->stack.count - 1].nested += time;
 }
@@ -73,8 +78,7 @@ static void start_track(struct tree_walk *walk, uint64_t track) {
 /* `child` starts no earlier than `parent`. */
 static bool is_inside(struct tree_walk *walk, const struct interval *parent, const struct interval *child) {
     if (child->start >= parent->end)
-        return child->end == parent->end && parent->start < parent->end &&
-               trace_order_leads(&walk->trace->order, parent, child);
+        return child->end == parent->end && trace_order_leads(&walk->trace->order, parent, child);
     if (child->end <= parent->end || child->end == NEVER_ENDED)
         return true;
     int64_t inside = parent->end - child->start, outside = child->end - parent->end;
@@ -94,13 +98,63 @@ static const struct path *asynchronous_twin(struct scan_file *file, const char *
     return path;
 }
 
-static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name) {
+static bool is_same_path(const void *item, const void *key) {
+    const struct path *path = item, *wanted = key;
+    return path->parent == wanted->parent && path->name == wanted->name;
+}
+
+static uint64_t hash_path(const struct path *parent, const struct trace_name *name) {
+    return hash_combine((uintptr_t)parent, name->index);
+}
+
+static const struct path *find_seen(const struct tree_walk *walk, const struct path *parent,
+                                    const struct trace_name *name) {
+    struct path wanted = {.parent = parent, .name = name->text.bytes};
+    return hash_set_find(&walk->seen, hash_path(parent, name), is_same_path, &wanted);
+}
+
+static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name,
+                                    bool has_length) {
     if (!parent && walk->outside_total && name->roots_a_thread)
         return asynchronous_twin(walk->trace->file, name->text.bytes);
     name->roots_a_thread |= !parent && !walk->outside_total;
-    if (!name->path || name->path->parent != parent)
-        name->path = scan_path(walk->trace->file, parent, name->text);
-    return name->path;
+    const struct path *path = find_seen(walk, parent, name);
+    if (path || !(path = scan_path(walk->trace->file, parent, name->text)) || !has_length)
+        return path;
+    if (hash_set_add(&walk->seen, hash_path(parent, name), (void *)path) < 0)
+        scan_fail(walk->trace->file, ENOMEM, "out of memory");
+    return path;
+}
+
+static const struct path *path_at(const struct tree_walk *walk, size_t depth) {
+    return depth ? walk->stack.items[depth - 1].path : NULL;
+}
+
+/*
+ * How many of the open calls enclose one of no length. Of each that starts at the same instant, it could be the first
+ * child or the elder sibling. It goes where its name has been before. Failing that, a file with parents first tells by
+ * its order; in another, a sibling is likelier, since one clock reading often ends a call and begins the next.
+ */
+static size_t depth_of_instant(const struct tree_walk *walk, const struct interval *instant,
+                               const struct trace_name *name) {
+    const struct trace_order *order = &walk->trace->order;
+    size_t fallback = 0;
+    bool may_pass = !order->parents_first;
+    for (size_t depth = walk->stack.count; depth > 0; depth--) {
+        const struct interval *call = &walk->stack.items[depth - 1].interval;
+        bool certain = call->start < instant->start;
+        if (!certain && !trace_order_leads(order, call, instant))
+            continue;
+        if (find_seen(walk, path_at(walk, depth), name))
+            return depth;
+        if (!fallback && call->start < call->end) {
+            fallback = certain || !may_pass || depth == 1 ? depth : 0;
+            may_pass = false;
+        }
+        if (certain)
+            return fallback;
+    }
+    return find_seen(walk, NULL, name) ? 0 : fallback;
 }
 
 static int begin_call(void *context, const struct interval *interval) {
@@ -109,14 +163,20 @@ static int begin_call(void *context, const struct interval *interval) {
         start_track(walk, interval->track);
     while (walk->stack.count && !is_inside(walk, &walk->stack.items[walk->stack.count - 1].interval, interval))
         end_call(walk);
-    const struct call *parent = walk->stack.count ? &walk->stack.items[walk->stack.count - 1] : NULL;
-    struct call call = {*interval, .open = interval->end == NEVER_ENDED};
-    if (call.open && parent)
-        call.interval.end = parent->interval.end;
-    call.path = find_path(walk, parent ? parent->path : NULL, walk->trace->names.items[interval->name]);
+    struct trace_name *name = walk->trace->names.items[interval->name];
+    bool has_length = interval->start < interval->end;
+    size_t depth = has_length ? walk->stack.count : depth_of_instant(walk, interval, name);
+    struct call call = {*interval, find_path(walk, path_at(walk, depth), name, has_length),
+                        .open = interval->end == NEVER_ENDED};
     if (!call.path)
         return -EINVAL;
-    return ARRAY_PUSH(&walk->stack, call) ? 0 : error_no_memory(scan_error(walk->trace->file));
+    if (call.open && depth)
+        call.interval.end = walk->stack.items[depth - 1].interval.end;
+    if (depth < walk->stack.count)
+        emit_call(walk, &call);
+    else if (!ARRAY_PUSH(&walk->stack, call))
+        return error_no_memory(scan_error(walk->trace->file));
+    return 0;
 }
 
 int trace_emit_tree(struct trace *trace) {
@@ -125,6 +185,7 @@ int trace_emit_tree(struct trace *trace) {
     while (status == 0 && walk.stack.count)
         end_call(&walk);
     free(walk.stack.items);
+    hash_set_free(&walk.seen);
     if (status == 0 && walk.overlaps)
         scan_note(trace->file, NOTE_WARNING,
                   "%" PRIu64

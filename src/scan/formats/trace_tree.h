@@ -11,9 +11,8 @@
 struct trace_name {
     struct span text; /* ended by NUL */
     uint32_t index;
-    uint32_t threads;        /* that bear it */
-    bool roots_a_thread;     /* it is an outermost name on some thread */
-    const struct path *path; /* the latest that ended with it */
+    uint32_t threads;    /* that bear it */
+    bool roots_a_thread; /* it is an outermost name on some thread */
 };
 
 struct trace_thread {
