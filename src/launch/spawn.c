@@ -72,7 +72,8 @@ static bool place_descriptors(const struct process_spec *spec) {
     return true;
 }
 
-static int become_program(void *unused) {
+/* It never returns, so AddressSanitizer would leave its marks on a stack that the nursery uses again. */
+__attribute__((no_sanitize_address)) static int become_program(void *unused) {
     (void)unused;
     const struct process_spec *spec = &plan->spec;
     if (spec->mode == PROCESS_APART) {
@@ -258,6 +259,7 @@ static int plan_fill(const struct process_spec *spec) {
         return ENOMEM;
     memset(plan, 0, offsetof(struct plan, space));
     plan->failure_status = 125;
+    plan->started_ns = process_clock_ns(); /* for a child that is killed before it can say */
     plan->spec = *spec;
     if (spec->cpus)
         plan->cpus = *spec->cpus;

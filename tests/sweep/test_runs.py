@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -74,8 +75,9 @@ class Runs(Case):
         self.assertLess(max(float(row["max"]) for row in rows), peak["true"] + (4 << 20))
 
     def test_cpu_time_includes_the_commands_children(self):
-        rows = self.rows("sweep", "-r", "1", "--stats", "sum", "sh -c 'ulimit -t 1; while :; do :; done'; true")
-        self.assertGreater(sum(float(row["sum"]) for row in rows if row["metric"] in ("user", "system")), 0.9)
+        self.write("spin.py", "import time\nwhile time.process_time() < 0.3: pass\n")
+        rows = self.rows("sweep", "-r", "1", "--stats", "sum", f"'{sys.executable}' spin.py; true")
+        self.assertGreater(sum(float(row["sum"]) for row in rows if row["metric"] in ("user", "system")), 0.29)
 
     def test_streams(self):
         done = self.stint("sweep", "-r", "1", "echo OUT | tr O 0; echo ERR | tr E 3 >&2; ! read line", input="line\n")
