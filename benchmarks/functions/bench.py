@@ -39,7 +39,8 @@ class Trial(NamedTuple):
 
 def our_answer(program: Path, pattern: str, metric: str) -> Answer:
     start = time.perf_counter()
-    table = output([program, "--filter", pattern, "--format", "csv", "--unit", "ns", "--metric", metric])
+    table = subprocess.run([program, "--filter", pattern, "--format", "csv", "--unit", "ns", "--metric", metric],
+                           check=True, capture_output=True, text=True).stdout
     return Answer(float(next(csv.DictReader(table.splitlines()))["median"]), time.perf_counter() - start)
 
 

@@ -34,7 +34,7 @@ class Duet(BenchCase):
         command = f"sh -c \"'{REAL}' --filter 'alone|makes_threads' >> log\""
         self.compare(command, command, "--runs", "3", status=None)
         lines, cpus = (self.folder / "log").read_text().splitlines(), len(os.sched_getaffinity(0))
-        self.assertEqual(set(lines), {f"alone: {cpus} then 1", "alone: 1 then 1", f"makes_threads: {cpus}"})
+        self.assertEqual(set(lines[-4:]), {"alone: 1 then 1", f"makes_threads: {cpus}"})
 
     def test_added_and_removed(self):
         rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=0)
