@@ -3,14 +3,20 @@
 #include <math.h>
 #include <string.h>
 
-enum { TICK_LIMIT = 64, TICK_LENGTH = 4, PIXELS_PER_TICK = 70, UPRIGHT_PIXELS_PER_TICK = 36 };
+enum {
+    TICK_LIMIT = 64,
+    TICK_LENGTH = 4,
+    LABEL_WIDTH = AXIS_WIDTH - 19,
+    PIXELS_PER_TICK = 70,
+    UPRIGHT_PIXELS_PER_TICK = 36
+};
 
-/* A logarithmic axis that spans less has evenly spaced figures, and one that spans more has a unit on each tick. */
+/* A logarithmic axis that spans less has evenly spaced figures, and one that spans more has only powers. */
 #define NARROW_RATIO 4
-#define WIDE_RATIO 500
+#define WIDE_RATIO 1000
 
 static bool is_fraction(const struct axis *axis) {
-    return strcmp(axis->unit, UNIT_PERCENT) == 0 || strcmp(axis->unit, UNIT_CHANGE) == 0;
+    return strcmp(axis->unit, UNIT_FRACTION) == 0 || strcmp(axis->unit, UNIT_CHANGE) == 0;
 }
 
 static double pixels_of(const struct axis *axis) {
@@ -42,7 +48,7 @@ static void round_evenly(struct axis *axis) {
     double low = floor(axis->low / axis->step + 1e-9) * axis->step;
     if (low > 0 || !(axis->options & AXIS_LOGARITHMIC))
         axis->low = low + 0.0; /* not -0 */
-    axis->high = ceil(axis->high / axis->step - 1e-9) * axis->step;
+    axis->high = ceil(axis->high / axis->step - 1e-3) * axis->step;
 }
 
 static double transform(const struct axis *axis, double value) {
@@ -52,7 +58,7 @@ static double transform(const struct axis *axis, double value) {
 void axis_cover(struct axis *axis, double low, double high) {
     if (!(high > low + fabs(low) * 1e-6)) {
         double margin = low == 0 ? 0 : fabs(low) * 0.1;
-        high = low == 0 ? 1 : high + margin;
+        high = low != 0 ? high + margin : axis->options & AXIS_WHOLE || is_fraction(axis) ? 1 : 10;
         low -= margin;
     }
     axis->low = low;
@@ -79,7 +85,7 @@ static size_t list_powers(const struct axis *axis, double *ticks) {
     bool binary = binary_unit(axis, axis->high) > 1;
     double base = binary ? 2 : 10;
     int first = (int)floor(log(axis->low) / log(base)), last = (int)ceil(log(axis->high) / log(base));
-    size_t count = 0, each = !binary && axis->high <= axis->low * 2 * WIDE_RATIO ? COUNT_OF(multiples) : 1;
+    size_t count = 0, each = !binary && axis->high <= axis->low * WIDE_RATIO ? COUNT_OF(multiples) : 1;
     for (int exponent = first; exponent <= last; exponent += 1 + (last - first) / 10)
         for (size_t i = 0; i < each && count < TICK_LIMIT; i++) {
             double value = multiples[i] * pow(base, exponent);
@@ -100,7 +106,16 @@ static size_t list_round_ticks(const struct axis *axis, double *ticks) {
 }
 
 static bool has_unit_on_ticks(const struct axis *axis) {
-    return axis->options & AXIS_LOGARITHMIC && !axis->ticks && axis->high > axis->low * WIDE_RATIO;
+    return !axis->ticks && axis->step == 0;
+}
+
+/* The unit that suits a tick. --unit has its way unless the digits would have no room. */
+static double write_unit(struct text *out, const struct canvas *canvas, const struct axis *axis, double value) {
+    struct quantity_style style = canvas->numbers;
+    double largest = fabs(quantity_convert(axis->high, axis->unit, style.unit));
+    if (has_unit_on_ticks(axis) || (axis->options & AXIS_UPRIGHT && (largest >= 1e6 || largest < 1e-3)))
+        style.unit = VIEW_UNIT_AUTOMATIC;
+    return quantity_write_scale(out, value, axis->unit, style);
 }
 
 /* Draws the title, and returns the size of the unit that it names. */
@@ -111,7 +126,7 @@ static double draw_title(struct canvas *canvas, const struct axis *axis) {
     if (!is_fraction(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
         text_add(title, " (");
         size_t start = title->length;
-        size = quantity_write_scale(title, fmax(fabs(axis->low), fabs(axis->high) * 0.9), axis->unit, canvas->numbers);
+        size = write_unit(title, canvas, axis, fmax(fabs(axis->low), fabs(axis->high) * 0.9));
         if (title->length > start)
             text_add_char(title, ')');
         else if (!title->failure)
@@ -132,7 +147,7 @@ static double draw_title(struct canvas *canvas, const struct axis *axis) {
 static const char *tick_label(struct canvas *canvas, const struct axis *axis, double value, double size) {
     struct text *label = canvas_phrase(canvas);
     if (has_unit_on_ticks(axis)) {
-        size = quantity_write_scale(label, value, axis->unit, canvas->numbers);
+        size = write_unit(label, canvas, axis, value);
         label = canvas_phrase(canvas);
     }
     if (value != 0 && (value < 0 || strcmp(axis->unit, UNIT_CHANGE) == 0))
@@ -141,12 +156,15 @@ static const char *tick_label(struct canvas *canvas, const struct axis *axis, do
     if (decimals > 0 && decimals < 8 && value != 0)
         quantity_write_fixed(label, figure, (unsigned)decimals);
     else
-        text_printf(label, "%.8g", figure);
+        text_printf(label, axis->options & AXIS_UPRIGHT ? "%.6g" : "%.12g", figure);
     if (is_fraction(axis))
         text_add_char(label, '%');
     if (has_unit_on_ticks(axis)) {
+        size_t length = label->length;
         text_add_char(label, ' ');
-        quantity_write_scale(label, value, axis->unit, canvas->numbers);
+        write_unit(label, canvas, axis, value);
+        if (label->length == length + 1)
+            label->bytes[--label->length] = '\0';
     }
     return text_string(label);
 }
@@ -168,18 +186,19 @@ static void draw_rules(struct canvas *canvas, const struct axis *axis, const dou
     canvas_end_path(canvas, NULL);
 }
 
-/* A label that would touch the one before it is left out. */
+/* A label that would touch the one before it, or the edge, is left out: a figure with a gap would mislead. */
 static void draw_labels(struct canvas *canvas, const struct axis *axis, const double *ticks, size_t count) {
     double size = draw_title(canvas, axis), free_from = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         const char *label = tick_label(canvas, axis, ticks[i], size);
-        double at = axis_place(axis, ticks[i]);
-        if (axis->options & AXIS_UPRIGHT && -at - 7 >= free_from) {
-            canvas_text(canvas, "faint end", axis->plot.left - 7, at + 4, label, AXIS_WIDTH - 19);
+        double at = axis_place(axis, ticks[i]), width = canvas_measure(canvas, "", label);
+        if (axis->options & AXIS_UPRIGHT && -at - 7 >= free_from && width <= LABEL_WIDTH) {
+            canvas_text(canvas, "faint end", axis->plot.left - 7, at + 4, label, width);
             free_from = -at + 8;
-        } else if (!(axis->options & AXIS_UPRIGHT) && at - canvas_measure(canvas, "", label) / 2 >= free_from) {
-            double room = 2 * fmin(at, canvas->width - at);
-            free_from = at + canvas_text(canvas, "faint middle", at, axis->plot.bottom + 17, label, room) / 2 + 6;
+        } else if (!(axis->options & AXIS_UPRIGHT) && at - width / 2 >= fmax(free_from, 0) &&
+                   at + width / 2 <= canvas->width) {
+            canvas_text(canvas, "faint middle", at, axis->plot.bottom + 17, label, width);
+            free_from = at + width / 2 + 6;
         }
     }
 }

@@ -4,12 +4,12 @@
 
 #include "export/canvas.h"
 
-/* Units beside the model's: fractions, shown as 50% and as +50%. */
-#define UNIT_PERCENT "%"
-#define UNIT_CHANGE "+%"
+/* Fractions, shown as 50% and as +50%. Neither is a user's unit "%", whose figures are a hundred times these. */
+#define UNIT_FRACTION "fraction of 1"
+#define UNIT_CHANGE "signed fraction of 1"
 
 /* The room that an axis takes outside its plot. */
-enum { AXIS_WIDTH = 62, AXIS_HEIGHT = 42 };
+enum { AXIS_WIDTH = 68, AXIS_HEIGHT = 42 };
 
 enum axis_options {
     AXIS_UPRIGHT = 1,

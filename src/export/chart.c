@@ -1,6 +1,7 @@
 #include "export/chart.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, LEGEND_ROOM = 430, PANEL_WIDTH = 580, PANEL_COLUMNS = 2 };
 
@@ -44,7 +45,10 @@ double chart_legend(struct canvas *canvas, double top, const struct legend_entry
 }
 
 void chart_write_quantity(struct text *out, const struct canvas *canvas, double value, const char *unit) {
-    quantity_write(out, value, unit, canvas->numbers);
+    if (strcmp(unit, UNIT_FRACTION) == 0)
+        text_printf(out, "%.1f%%", value * 100);
+    else
+        quantity_write(out, value, unit, canvas->numbers);
 }
 
 size_t chart_named_every(double band) {

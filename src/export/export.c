@@ -25,7 +25,7 @@ int export_write(struct text *out, enum view_format format, const struct profile
         [FORMAT_FOLDED] = folded_write, [FORMAT_SPEEDSCOPE] = speedscope_write,
         [FORMAT_PPROF] = pprof_write,   [FORMAT_HYPERFINE] = hyperfine_write,
     };
-    if (comparison && format != FORMAT_HTML && format != FORMAT_SVG)
+    if (comparison && format != FORMAT_HTML && format != FORMAT_SVG && format != FORMAT_FOLDED)
         return refuse_comparison(format, error);
     /* Pictures have no wide form, and hyperfine's lists each run. */
     struct view own = *view;

@@ -1,4 +1,5 @@
-/* Folded stacks, as flamegraph.pl reads them: the frames joined with `;`, a space, and the self time. */
+/* Folded stacks, as flamegraph.pl reads them: the frames joined with `;`, a space, and the self time. A
+ * comparison has the old and the new self time, from which it draws a differential graph. */
 #include "export/writers.h"
 
 #include <math.h>
@@ -28,13 +29,27 @@ static void add_frame(struct folding *folding, const struct branch *branch) {
             text_add_char(&folding->stack, name == space ? '_' : *name);
 }
 
+/* The same for the old side as subject.c does for the new. */
+static double old_total(const struct branch *branch, double *self) {
+    double children = 0;
+    for (const struct branch *child = branch->children; child; child = child->sibling)
+        children += child->change ? fmax(child->change->old, 0) : old_total(child, self);
+    *self = branch->change ? fmax(branch->change->old - children, 0) : 0;
+    return children + *self;
+}
+
 static void write_stacks(struct text *out, struct folding *folding, const struct branch *branch, bool named,
                          bool whole) {
     size_t length = folding->stack.length;
     if (named)
         add_frame(folding, branch);
-    if (branch->self > 0) {
+    double old = 0;
+    if (branch->change)
+        old_total(branch, &old);
+    if (branch->self > 0 || old > 0) {
         text_add_bytes(out, folding->stack.bytes, folding->stack.length);
+        if (branch->change)
+            text_printf(out, whole ? " %.0f" : " %.9f", old);
         text_printf(out, whole ? " %.0f\n" : " %.9f\n", branch->self);
     }
     for (const struct branch *child = branch->children; child; child = child->sibling)

@@ -1,4 +1,5 @@
 /* Each change of a comparison with its interval, against the threshold. */
+#include "compare/write.h"
 #include "export/plots.h"
 #include "table/sheet_cells.h"
 
@@ -125,9 +126,12 @@ static double draw_key(struct canvas *canvas, const struct changes *changes) {
     struct text *phrase = canvas_phrase(canvas);
     text_printf(phrase, "From %s to %s", comparison->names[SIDE_OLD], comparison->names[SIDE_NEW]);
     double top = chart_heading(canvas, 0, text_string(phrase));
+    comparison_write_tally(phrase = canvas_phrase(canvas), comparison);
+    top = chart_remark(canvas, top, text_string(phrase));
     if (changes->all > changes->rows.count) {
-        text_printf(phrase = canvas_phrase(canvas), "The %zu of %zu rows that changed most.", changes->rows.count,
-                    changes->all);
+        text_printf(phrase = canvas_phrase(canvas),
+                    "%zu of %zu rows: regressions come before other changes, and large before small.",
+                    changes->rows.count, changes->all);
         top = chart_remark(canvas, top, text_string(phrase));
     }
     text_printf(phrase = canvas_phrase(canvas), "threshold, ±%.6g%%", comparison->threshold * 100);
@@ -148,6 +152,11 @@ static void draw_changes(struct canvas *canvas, const struct changes *changes) {
                        top + BAND * (double)changes->rows.count + 4};
     struct axis axis = {"change", UNIT_CHANGE, plot, .options = AXIS_GRID | AXIS_TIGHT};
     cover_changes(&axis, changes);
+    canvas_begin_path(canvas, "stripe");
+    for (size_t i = 0; i < changes->rows.count; i += 2)
+        canvas_step_box(canvas, (struct box){CHART_MARGIN, top + BAND * (double)i, canvas->width - CHART_MARGIN,
+                                             top + BAND * (double)(i + 1)});
+    canvas_end_path(canvas, NULL);
     canvas_box(canvas, "band",
                (struct box){axis_place(&axis, -threshold), top, axis_place(&axis, threshold), plot.bottom}, NULL);
     axis_draw(canvas, &axis);

@@ -179,7 +179,7 @@ static struct axis label_axis(const struct scaling *scaling, struct box plot) {
 static struct axis figure_axis(const struct scaling *scaling, enum panel panel, const struct axis *across) {
     const struct metric *metric = scaling->lines.items[0]->row->metric;
     const char *const names[] = {metric->name, "speedup", "efficiency"}, *const units[] = {metric->unit, UNIT_NONE,
-                                                                                           UNIT_PERCENT};
+                                                                                           UNIT_FRACTION};
     double least = panel == PANEL_TIME ? INFINITY : 1, most = panel == PANEL_TIME ? 0 : 1;
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct line *line = scaling->lines.items[i];

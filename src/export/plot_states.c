@@ -51,7 +51,11 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
             continue;
         if (!stack || row->labels != labels) {
             struct text *name = canvas_phrase(canvas);
-            name_write_labels(name, labels = row->labels, NULL);
+            labels = row->labels;
+            if (labels->count == 1)
+                text_add(name, labels->items[0].value);
+            else
+                name_write_labels(name, labels, NULL);
             if (!(stack = stack_chart_add(chart, name)))
                 return -ENOMEM;
         }

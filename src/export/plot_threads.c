@@ -8,7 +8,8 @@
 enum { NAME_WIDTH = 110, PLOT_TOP = 52, PLOT_HEIGHT = 162, PANEL_LIMIT = 12 };
 
 int members_build(struct members *members, const struct subject *subject, struct error *error) {
-    *members = (struct members){.label = subject->view->across, .view = *subject->view};
+    const struct view *view = subject->view;
+    *members = (struct members){.label = view->across};
     if (members->label || !subject->profile) {
         members->table = (struct table *)&subject->table;
         return 0;
@@ -21,8 +22,14 @@ int members_build(struct members *members, const struct subject *subject, struct
         if (!kept_apart && subject_count_values(subject, labels[i]) > 1)
             members->label = labels[i];
     }
-    members->view.across = members->label;
-    members->view.speedup = NULL;
+    /* Only what says which series make a row; the rest of the view may not go with --across. */
+    members->view = (struct view){.unit = view->unit,
+                                  .flat = view->flat,
+                                  .by = view->by,
+                                  .merge = view->merge,
+                                  .metrics = view->metrics,
+                                  .where = view->where,
+                                  .across = members->label};
     members->table = &members->own;
     return members->label ? table_build(&members->own, &members->view, subject->profile, error) : 0;
 }

@@ -94,7 +94,7 @@ static int place_changes(struct subject *subject) {
         struct branch *branch = place(subject, change->labels, change->path);
         if (!branch)
             return -ENOMEM;
-        if (change->metric == subject->metric && change->kind == COMPARISON_SERIES)
+        if (change->metric == subject->metric && change->kind == COMPARISON_SERIES && !change->outside_total)
             branch->change = change;
     }
     return 0;

@@ -32,7 +32,8 @@ function shapesOf(list) {
     return list.flatMap((item) => {
         if (typeof item === "number") return shapesOf(JSON.parse(`[${lineOf("parts", item).slice(0, -1)}]`));
         const [style, content, x, y] = item;
-        return x === undefined ? shape("path", {class: style, d: content}) : shape("text", {class: style, x, y}, content);
+        if (x === undefined) return shape("path", {class: style, d: content});
+        return shape("text", {class: style, x, y}, content);
     });
 }
 

@@ -26,7 +26,7 @@ class Flame {
 
     describe(branch) {
         byId("pointed").textContent = branch
-            ? `${branch.name} · ${branch.figure} · ${this.percent(branch.total)} of all`
+            ? [branch.name, branch.figure, `${this.percent(branch.total)} of all`].filter(Boolean).join(" · ")
             : "Click a frame to zoom in and to choose its row.";
     }
 
@@ -69,7 +69,7 @@ class Flame {
         const frame = shape("g", {class: found ? "found" : state}, shape("rect", {class: branch.style, ...place}));
         const label = width > 3 * FRAME_PADDING ? this.fit(branch.name, branch.figure, width - 2 * FRAME_PADDING) : "";
         if (label) frame.append(shape("text", {x: x + FRAME_PADDING, y: place.y + 14}, label));
-        if (branch.children) this.branches.set(frame, branch);
+        this.branches.set(frame, branch);
         if (branch === this.chosen) {
             const inset = {x: x + 1, y: place.y + 1, width: Math.max(width - 2, 1), height: place.height - 2};
             this.outline = shape("rect", {class: "outline", ...inset});
@@ -84,14 +84,15 @@ class Flame {
         let crowd = null;
         for (const child of [...parent.children, null]) {
             if (child && !isWide(child.total)) {
-                crowd ??= {start: child.start, total: 0, count: 0, style: "frame plain", found: false};
+                crowd ??= {parent, start: child.start, total: 0, children: [], style: "frame plain", found: false};
                 crowd.total += child.total;
-                crowd.count++;
+                crowd.children.push(child);
                 crowd.found ||= Boolean(this.found?.has(child));
                 continue;
             }
             if (crowd && isWide(crowd.total)) {
-                this.addFrame({...crowd, name: `${crowd.count.toLocaleString("en")} small rows`}, level);
+                crowd.name = `${crowd.children.length.toLocaleString("en")} small rows`;
+                this.addFrame(crowd, level);
             }
             crowd = null;
             if (!child) break;
@@ -102,7 +103,7 @@ class Flame {
 
     draw() {
         const width = this.box.clientWidth;
-        const picture = shape("svg", {class: "figure", width, role: "img", "aria-label": "Flame graph of the rows below"});
+        const picture = shape("svg", {class: "figure", width, role: "img", "aria-label": "Flame graph of the rows"});
         Object.assign(this, {picture, scale: width / this.zoomed.total, outline: null, levels: 0});
         this.ruler.font = `12px ${getComputedStyle(this.box).fontFamily}`;
         const above = [];

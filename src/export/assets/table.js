@@ -63,7 +63,8 @@ class Table {
         });
         Object.assign(this, itemsOf(sheet, top, branches), {columns: columns.filter((column) => column.used)});
         const widths = this.columns.map((column) => column.pixels);
-        this.grid.style.setProperty("--columns", `minmax(${NAME_WIDTH}px, 1fr) ${widths.map((w) => `${w}px`).join(" ")}`);
+        const tracks = [`minmax(${NAME_WIDTH}px, 1fr)`, ...widths.map((width) => `${width}px`)];
+        this.grid.style.setProperty("--columns", tracks.join(" "));
         this.grid.style.setProperty("--width", `${widths.reduce((sum, width) => sum + width, NAME_WIDTH)}px`);
         byId("head").replaceChildren(...[{header: "name", isWords: true}, ...this.columns].map((c) => this.header(c)));
         this.grid.scrollTop = 0;
@@ -88,7 +89,8 @@ class Table {
         const collator = new Intl.Collator("en", {numeric: true});
         const keyOf = (item) => {
             if (column.index === undefined) return item.branch.name;
-            return (column.isWords ? cellsOf(item)[column.index] || null : item.row?.[FIRST_KEY + column.index]) ?? null;
+            if (column.isWords) return cellsOf(item)[column.index] || null;
+            return item.row?.[FIRST_KEY + column.index] ?? null;
         };
         const compare = (left, right) => {
             if (left.key === null || right.key === null) return (left.key === null) - (right.key === null);
@@ -114,7 +116,10 @@ class Table {
             if (!found?.has(item.branch)) return;
             count += item.row ? 1 : 0;
             item.kept = true;
-            for (let above = item.parent; above; above = above.parent) Object.assign(above, {kept: true, folded: false});
+            for (let above = item.parent; above; above = above.parent) {
+                above.kept = true;
+                above.folded = false;
+            }
         });
         this.list();
         return count;
@@ -203,8 +208,9 @@ class Table {
     }
 
     draw() {
-        this.body.style.paddingTop = "0"; // or a list that has shrunk would keep its old height
-        const first = Math.max(Math.floor(this.grid.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
+        /* A list that has just shrunk is still scrolled past its end. */
+        const top = Math.min(Math.floor(this.grid.scrollTop / ROW_HEIGHT), this.visible.length - ROWS_IN_SIGHT);
+        const first = Math.max(top - SPARE_ROWS, 0);
         const items = this.visible.slice(first, first + ROWS_IN_SIGHT + 2 * SPARE_ROWS);
         this.grid.removeAttribute("aria-activedescendant");
         this.body.style.paddingTop = `${first * ROW_HEIGHT}px`;

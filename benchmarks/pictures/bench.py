@@ -1,0 +1,79 @@
+"""How long reports take to write and to open, how large they are, and the flame graph beside flamegraph.pl."""
+
+import collections
+import json
+import random
+import statistics
+import subprocess
+from pathlib import Path
+
+from harness import DATA, ROOT, STINT, main, output, peak_megabytes, race, show
+
+FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+SHAPES = {"100,000 zones": (100_000, 1), "12,500 zones on 8 threads": (12_500, 8)}
+
+
+def profile(zones: int, threads: int, calls: int = 12) -> Path:
+    """A random tree of zones with long-tailed calls."""
+    file = DATA / f"zones-{zones}-{threads}-{calls}.json"
+    if file.exists():
+        return file
+    draw = random.Random(zones)
+    paths = [{"name": f"function_{index}", **({"parent": draw.randrange(index)} if index else {})}
+             for index in range(zones)]
+    scales = [draw.uniform(5, 14) for _ in paths]
+    series = []
+    for thread in range(threads):
+        for index, scale in enumerate(scales):
+            samples = [int(float(f"{draw.lognormvariate(scale, 0.6):.2e}")) for _ in range(calls)]
+            values, counts = zip(*sorted(collections.Counter(samples).items()))
+            series.append({"path": index, "labels": {"run": "r", "thread": f"worker {thread}"}, "metric": "time",
+                           "unit": "ns", "count": calls, "sum": sum(samples), "squares": sum(x * x for x in samples),
+                           "min": values[0], "max": values[-1], "estimated": False, "values": values, "counts": counts,
+                           "first": {"count": 1, "sum": samples[0], "squares": samples[0] ** 2}})
+    file.write_text(json.dumps({"format": "stint", "version": 1, "paths": paths, "runs": [{"id": "r", "source": "zones"}],
+                                "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
+                                "series": series}, separators=(",", ":")))
+    return file
+
+
+def report(source: Path) -> Path:
+    page = source.with_suffix(".html")
+    output([STINT, "report", source, "-o", page, "--format", "folded"])
+    return page
+
+
+def writing() -> None:
+    for name, shape in SHAPES.items():
+        source = profile(*shape)
+        command = [str(STINT), "report", str(source), "--format"]
+        page, table = race([[*command, "html"], [*command, "table"]], 3)
+        show(f"report of {name}: written", page, "s", at_most=2,
+             detail=f"{page / table:.1f}x the text table, {peak_megabytes([*command, 'html']):.0f} MB of memory")
+
+
+def opening() -> None:
+    tests = ROOT / "tests" / "export"
+    if not (tests / "node_modules").exists():
+        subprocess.run(["npm", "ci"], cwd=tests, check=True, stdout=subprocess.DEVNULL)
+    for name, shape in SHAPES.items():
+        page = report(profile(*shape))
+        trials = [output(["node", Path(__file__).with_name("open.js"), page]).split() for _ in range(3)]
+        usable, sort, search = (statistics.median(map(float, column)) for column in zip(*trials))
+        show(f"report of {name}: usable", usable, "s", at_most=2,
+             detail=f"{page.stat().st_size / 1e6:.0f} MB; a sort takes {sort:.2f} s, a search {search:.2f} s")
+
+
+def size() -> None:
+    show("report of 100 zones on 8 threads", report(profile(100, 8, 2000)).stat().st_size / 1000, "KB", at_most=300)
+
+
+def flame() -> None:
+    source = profile(*SHAPES["100,000 zones"])
+    folded = source.with_suffix(".folded")
+    folded.write_text(output([STINT, "report", source, "--format", "folded"]))
+    ours, peer = race([[STINT, "report", source, "--format", "svg", "--plot", "flame"], ["perl", FLAMEGRAPH, folded]], 3)
+    show("flame graph of 100,000 zones", peer / ours, "x flamegraph.pl", at_least=2, detail=f"{ours:.2f} s")
+
+
+main(writing, opening, size, flame)

@@ -1,0 +1,147 @@
+"""Profiles with planted figures, written as stint saves them."""
+
+import collections
+import json
+import random
+
+MS = 1_000_000
+
+HOSTILE = ["</script><script>window.hacked=1</script>", '"><img src=x onerror="window.hacked=1">', "a;b 12",
+           "line\nbreak", "\x1b[31mred\x1b]0;title\x07", "<!--<script>", "]]>&amp;'", "\uffff\u202eevil", "=1+1",
+           "日本語の名前", "tab\there", "W" * 300]
+
+
+class Profile:
+    def __init__(self, source="zones", program="solver"):
+        self.facts = {"source": source, "program": program, "host": "node7", "cpu": "Test CPU", "cores": 64,
+                      "date": "2026-03-04T05:06:07Z"}
+        self.paths, self.metrics, self.runs, self.series, self.notes = {}, {}, {}, [], []
+
+    def path(self, names):
+        if names not in self.paths:
+            parent = {"parent": self.path(names[:-1])} if len(names) > 1 else {}
+            self.paths[names] = (len(self.paths), {"name": names[-1], **parent})
+        return self.paths[names][0]
+
+    def add(self, path, samples, nested=0, metric="time", unit="ns", run="r", first=0, main=None, auxiliary=False,
+            outside=False, **labels):
+        """`path` is a tuple, or names joined with /. The leading `first` samples are first passes."""
+        names = tuple(path.split("/")) if isinstance(path, str) else path
+        self.metrics[metric] = {"name": metric, "unit": unit, "better": "lower", "auxiliary": auxiliary,
+                                "main": metric == "time" if main is None else main}
+        self.runs[run] = {"id": run, **self.facts}
+        counts = sorted(collections.Counter(samples).items())
+        moments = lambda part: {"count": len(part), "sum": sum(part), "squares": sum(x * x for x in part)}
+        self.series.append({"path": self.path(names), "metric": metric, "unit": unit, **moments(samples),
+                            "labels": {**{key: str(value) for key, value in labels.items()}, "run": run},
+                            "min": min(samples), "max": max(samples), "values": [value for value, _ in counts],
+                            "counts": [count for _, count in counts], "first": moments(samples[:first]),
+                            "nested": nested, "estimated": False, "outside_total": outside})
+        return sum(samples)
+
+    def text(self):
+        return json.dumps({"format": "stint", "version": 1, "metrics": list(self.metrics.values()),
+                           "notes": [{"kind": kind, "text": text} for kind, text in self.notes],
+                           "paths": [path for _, path in self.paths.values()], "runs": list(self.runs.values()),
+                           "series": self.series})
+
+
+def tree():
+    """The main thread has 100 ms: main 10, load 20, solve 40, and fft 10 under load and 20 under solve. A worker has
+    10 more of that fft."""
+    profile = Profile()
+    profile.add("main", [100 * MS], nested=90 * MS, thread="main")
+    profile.add("main/load", [30 * MS], nested=10 * MS, thread="main")
+    profile.add("main/load/fft", [5 * MS] * 2, thread="main")
+    profile.add("main/solve", [60 * MS], nested=20 * MS, thread="main")
+    profile.add("main/solve/fft", [11 * MS] + [MS] * 9, first=1, thread="main")
+    profile.add("main/solve/fft", [MS] * 10, thread="worker")
+    profile.paths[("main", "solve")][1].update(file="solver.c", line=42)
+    profile.notes = [("remark", "a remark"), ("warning", "3 zones were dropped")]
+    return profile
+
+
+def simulation(threads=4, zones=8, calls=300):
+    """Long-tailed zones on several threads."""
+    draw, profile = random.Random(1), Profile()
+    for thread in range(threads):
+        inner = 0
+        for zone in range(zones):
+            samples = [int(draw.lognormvariate(8 + zone % 5 + thread * 0.1, 0.1 + zone % 4 / 4)) for _ in range(calls)]
+            samples[0] *= 6
+            inner += profile.add(f"step/stage {zone}", samples, first=1, thread=f"worker {thread}")
+        profile.add("step", [int(inner * 1.1)], nested=inner, thread=f"worker {thread}")
+    return profile
+
+
+def sweep(counts=(1, 2, 4, 8), key="threads"):
+    """Amdahl's law: 100 ms of serial reading, 800 ms of parallel solving, and 20 ms outside the zones."""
+    profile = Profile("sweep")
+    for count in counts:
+        for attempt, noise in enumerate([0.98, 1, 1.05]):
+            labels = {"run": f"{count}.{attempt}", key: count}
+            total = profile.add("main/read", [round(100 * MS * noise)], **labels)
+            total += profile.add("main/solve", [round(800 * MS * noise / count)], **labels)
+            profile.add("main", [total], nested=total, **labels)
+            for metric, value in ("time", total + 20 * MS), ("user", 900 * MS), ("system", MS):
+                profile.add((f"./solver -j {{{key}}}",), [value], metric=metric, **labels)
+    return profile
+
+
+def slope(names=("crc",)):
+    """40 ns and 2.5 ns a byte."""
+    profile = Profile("bench")
+    for name in names:
+        for metric, value in ("slope", 2.5), ("slope_low", 2.4), ("slope_high", 2.6):
+            profile.add(name, [value], metric=metric, unit="ns/B", main=metric == "slope", auxiliary=metric != "slope")
+        profile.add(name, [40], metric="intercept")
+        for size in range(256, 4097, 256):
+            profile.add(name, [40 + 2.5 * size], metric="point", auxiliary=True, point_size=size)
+    return profile
+
+
+def openmp(threads=4):
+    """Each thread lives 100 ms, of which its loop takes 20 ms and 10 more for each thread before it."""
+    profile = Profile()
+    for thread in range(threads):
+        work = (20 + 10 * (thread % 5)) * MS
+        labels = {"thread": f"omp {thread}"}
+        profile.add("omp serial" if thread == 0 else "omp idle", [30 * MS], **labels)
+        profile.add("omp parallel", [70 * MS], nested=70 * MS, **labels)
+        profile.add("omp parallel/omp loop", [work], nested=work // 2, **labels)
+        profile.add("omp parallel/omp loop/my zone", [work // 2], **labels)
+        profile.add("omp parallel/omp barrier", [70 * MS - work], **labels)
+    return profile
+
+
+def changes(extra=0):
+    """Eight runs a side: solve takes 50% more, load 20% less and save the same; warm is removed and check added."""
+    draw, sides = random.Random(2), {}
+    for side, times in ("old", {"load": 50, "solve": 100, "save": 20, "warm": 5}), \
+                       ("new", {"load": 40, "solve": 150, "save": 20, "check": 5}):
+        profile = sides[f"{side}.json"] = Profile()
+        times.update({f"part {index}": draw.uniform(1, 2) for index in range(extra)})
+        for index in range(8):
+            run, noise = f"{side}{index}", 1 + (index - 3.5) / 400
+            total = sum(profile.add(f"main/{name}", [round(time * MS * noise)], run=run) for name, time in times.items())
+            profile.add("main", [total], nested=total, run=run)
+    return sides
+
+
+def flat(values_by_name, unit="ns"):
+    profile = Profile("scan")
+    for name, values in values_by_name.items():
+        profile.add((name,), values, unit=unit)
+    return profile
+
+
+def hostile():
+    profile = Profile(program=HOSTILE[0])
+    for count in 1, 2:
+        for index, name in enumerate(HOSTILE):
+            for thread in HOSTILE[:2]:
+                labels = {"threads": count, "thread": thread, HOSTILE[1]: HOSTILE[3]}
+                profile.add((name,), [(index + 20) * MS // count], nested=MS, **labels)
+                profile.add((name, name), [MS // 2] * 2, **labels)
+    profile.notes = [("warning", name) for name in HOSTILE]
+    return profile

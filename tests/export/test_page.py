@@ -1,0 +1,62 @@
+"""Writes reports and figures, and has page_checks.js use them in Chromium."""
+
+import json
+import random
+from pathlib import Path
+
+import profiles
+from harness import ROOT, Case
+
+HERE = Path(__file__).resolve().parent
+
+
+def awkward_profiles():
+    draw = random.Random(3)
+    deep = profiles.Profile()
+    for depth in range(1, 1001):
+        deep.add(("recurse",) * depth, [1001 - depth], nested=1000 - depth)
+    return {
+        "one": profiles.flat({"only": [5]}),
+        "zeros": profiles.flat({"a": [0, 0], "b": [0]}),
+        "many": profiles.flat({f"name {index}": [draw.randrange(1, 10**6), 10**6 + index] for index in range(3000)}),
+        "extremes": profiles.flat({"wide": [1e-9, 1, 1e100], "narrow": [1e9, 1e9 + 1], "close": [123456, 123457],
+                                   "signed": [-1e6, 3], "tiny": [1e-200, 2e-200]}, unit=""),
+        "bytes": profiles.flat({"small": [3, 900], "large": [5 << 20, 7 << 30]}, unit="B"),
+        "crowd": profiles.simulation(threads=100, zones=2, calls=3),
+        "deep": deep,
+        "wide": profiles.sweep([1, 2, 4, 8, 16, 32, 64, 128]),
+        "long": profiles.sweep(range(1, 71)),
+        "team": profiles.openmp(96),
+    }
+
+
+class Page(Case):
+    def test_in_chromium(self):
+        cases = {"tree": profiles.tree(), "simulation": profiles.simulation(), "sweep": profiles.sweep(),
+                 "slope": profiles.slope(["crc", "sha"]), "openmp": profiles.openmp(), "hostile": profiles.hostile(),
+                 **awkward_profiles()}
+        for name, profile in cases.items():
+            self.write(f"{name}.json", profile.text())
+            self.stint("report", f"{name}.json", "-o", f"{name}.html", "-o", f"{name}.svg")
+        for name, plot in ("hostile", "flame"), ("hostile", "histogram"), ("simulation", "histogram"), \
+                          ("crowd", "threads"), ("zeros", "flame"), ("zeros", "phases"):
+            self.stint("report", f"{name}.json", "--plot", plot, "-o", f"{name}-{plot}.svg")
+        for plot in "histogram", "threads":
+            self.stint("report", "tree.json", "--filter", "solve;fft", "--plot", plot, "-o", f"fft-{plot}.svg")
+        self.stint("report", "tree.json", "-o", "tree.speedscope.json")
+        self.stint("report", "tree.json", "-o", "tree.folded")
+        self.stint("report", "tree.json", "--filter", "nothing", "-o", "empty.html")
+        for extra in 0, 100:
+            for name, profile in profiles.changes(extra).items():
+                self.write(name, profile.text())
+            self.stint("compare", "old.json", "new.json", "-o", f"changes{extra}.html", status=1)
+        self.write("hostile-names.json", json.dumps(profiles.HOSTILE))
+        self.assertLess((self.folder / "simulation.html").stat().st_size, 100_000)
+        done = self.execute("node", "--test-reporter=tap", HERE / "page_checks.js", status=None)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertRegex(done.stdout, r"# pass [1-9]")
+
+    def test_scripts_are_clean(self):
+        self.folder = ROOT
+        self.execute(HERE / "node_modules/.bin/eslint", "--config", HERE / "eslint.config.js", "src/export/assets",
+                     "tests/export", "benchmarks/pictures")

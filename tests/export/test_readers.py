@@ -1,0 +1,147 @@
+"""Each export, loaded in the program that it is meant for. speedscope is tested with the page, in the browser."""
+
+import json
+import re
+
+import profiles
+from harness import Case
+from profiles import MS
+
+FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+GBENCH_COMPARE = "/usr/share/benchmark/compare.py"
+
+
+class Exports(Case):
+    def export(self, profile, name, *options):
+        self.write("p.json", profile.text())
+        self.stint("report", "p.json", "-o", name, *options)
+        return self.folder / name
+
+
+class Folded(Exports):
+    def frames(self, profile):
+        done = self.execute("perl", FLAMEGRAPH, self.export(profile, "p.folded"))
+        self.assertEqual(done.stderr, "")
+        titles = re.findall(r"<title>(.*) \(([\d,]+) samples", done.stdout)
+        return sorted((name, int(count.replace(",", ""))) for name, count in titles)
+
+    def test_flamegraph_finds_the_totals(self):
+        self.assertEqual(self.frames(profiles.tree()), [("all", 110 * MS), ("fft", 10 * MS), ("fft", 30 * MS),
+                                                        ("load", 30 * MS), ("main", 110 * MS), ("solve", 70 * MS)])
+
+    def test_names_add_no_frame_line_or_count(self):
+        names = {"a;b": [100], "phase 2": [200], "x\ny 7\nz": [300], "\x1b[2J": [400]}
+        self.assertEqual(self.frames(profiles.flat(names)),
+                         [("\\x1b[2J", 400), ("a\\x3bb", 100), ("all", 1000), ("phase_2", 200), ("x\\ny 7\\nz", 300)])
+
+    def test_labels_are_the_outermost_frame(self):
+        lines = self.export(profiles.tree(), "p.folded", "--by", "thread").read_text().splitlines()
+        self.assertIn(f"thread=worker;main;solve;fft {10 * MS}", lines)
+
+    def test_flat_rows_have_their_self_time(self):
+        lines = self.export(profiles.tree(), "p.folded", "--flat", "--top", "2", "--sort", "self").read_text()
+        self.assertEqual(sorted(lines.splitlines()), [f"fft {40 * MS}", f"solve {40 * MS}"])
+
+    def test_small_figures_keep_their_fractions(self):
+        lines = self.export(profiles.flat({"a": [0.25], "b": [0.5]}, unit=""), "p.folded").read_text().splitlines()
+        self.assertEqual([float(line.split()[1]) for line in lines], [0.25, 0.5])
+
+    def test_rows_outside_the_total_and_totals_are_left_out(self):
+        profile = profiles.flat({"a": [5]})
+        profile.add("failed", [7], outside=True)
+        self.assertEqual(self.export(profile, "p.folded", "--total").read_text(), "a 5\n")
+
+    def test_peaks_are_not_added_up(self):
+        profile = profiles.tree()
+        for path in "main", "main/load":
+            profile.add(path, [1 << 20], metric="max_rss", unit="B")
+        self.write("p.json", profile.text())
+        done = self.stint("report", "p.json", "--format", "folded", "--metric", "max_rss", status=2)
+        self.assertIn("max_rss does not add up", done.stderr)
+
+
+class Pprof(Exports):
+    def pprof(self, *arguments):
+        done = self.execute("go", "tool", "pprof", *arguments, "p.pprof", env={"HOME": str(self.folder)})
+        self.assertEqual(done.stderr, "")
+        return done.stdout
+
+    def top(self, *arguments):
+        rows = re.findall(r"^ *(\S+) +\S+% +\S+% +(\S+) +\S+% +(.+)$", self.pprof("-top", *arguments), re.MULTILINE)
+        return {name: (flat, cumulative) for flat, cumulative, name in rows if name != "cum%"}
+
+    def test_times_calls_and_lines(self):
+        self.export(profiles.tree(), "p.pprof")
+        self.assertEqual(self.top(), {"fft": ("40ms", "40ms"), "solve": ("40ms", "70ms"), "load": ("20ms", "30ms"),
+                                      "main": ("10ms", "110ms")})
+        self.assertEqual(self.top("-sample_index=calls")["fft"][0], "22")
+        self.assertIn("solve solver.c:42", self.top("-lines"))
+
+    def test_labels_are_tags(self):
+        self.export(profiles.tree(), "p.pprof", "--by", "thread")
+        self.assertEqual(self.top("-tagfocus=thread=worker")["fft"], ("10ms", "10ms"))
+
+    def test_small_figures_are_not_rounded_away(self):
+        self.export(profiles.flat({"a": [0.25], "b": [0.75]}, unit=""), "p.pprof")
+        self.assertRegex(self.pprof("-top"), r"75\.00% +b\n.*25\.00% +a\n")
+
+    def test_names_send_nothing_to_the_terminal(self):
+        self.export(profiles.hostile(), "p.pprof")
+        printed = self.pprof("-traces")
+        self.assertIn("\\x1b[31mred", printed)
+        self.assertNotIn("\x1b", printed)
+
+
+class Hyperfine(Exports):
+    def test_a_sweep_gives_what_hyperfine_gives(self):
+        options = ["-r", "3", "-i", "-L", "code", "0,3", "exit {code}"]
+        self.execute("hyperfine", "--export-json", "theirs.json", *options)
+        self.stint("sweep", "--export-json", "ours.json", *options)
+        ours, theirs = (json.loads((self.folder / name).read_text())["results"] for name in ("ours.json", "theirs.json"))
+        self.assertEqual(len(ours), 2)
+        for our, their in zip(ours, theirs, strict=True):
+            self.assertLessEqual(set(their) - {"memory_usage_byte"}, set(our))
+            for key in "command", "exit_codes", "parameters":
+                self.assertEqual(our[key], their[key])
+            self.assertEqual([our["min"], our["median"], our["max"]], sorted(our["times"]))
+
+    def test_figures_are_seconds_and_scan_reads_them_back(self):
+        [result] = json.loads(self.export(profiles.sweep([4]), "p.hyperfine.json").read_text())["results"]
+        self.assertEqual([result[key] for key in ("command", "times", "median", "user")],
+                         ["./solver -j 4", [0.314, 0.32, 0.335], 0.32, 0.9])
+        [row] = self.rows("scan", "p.hyperfine.json", "--metric", "time")
+        self.assertEqual((row["threads"], row["count"], float(row["median"])), ("4", "3", 0.32))
+
+    def test_other_units_are_refused(self):
+        self.write("p.json", profiles.flat({"a": [1]}, unit="").text())
+        self.assertIn("only times", self.stint("report", "p.json", "--format", "hyperfine", status=2).stderr)
+
+
+class Gbench(Exports):
+    def test_compare_py_finds_the_change(self):
+        for name, time in ("old", 100), ("new", 125):
+            profile = profiles.Profile("bench")
+            for run in range(3):
+                profile.add("parse", [time], run=f"{name}{run}")
+            self.export(profile, f"{name}.gbench.json")
+        printed = self.execute("/usr/bin/python3", GBENCH_COMPARE, "--no-color", "benchmarks", "old.gbench.json",
+                               "new.gbench.json").stdout
+        self.assertRegex(printed, r"(?m)^parse +\+0\.2500 ")
+
+
+class Comparisons(Exports):
+    def compare(self, *options, status):
+        for name, profile in profiles.changes().items():
+            self.write(name, profile.text())
+        return self.stint("compare", "old.json", "new.json", *options, status=status)
+
+    def test_flamegraph_draws_the_difference(self):
+        self.compare("-o", "p.folded", status=1)
+        lines = {line.split()[0]: [round(int(figure) / MS) for figure in line.split()[1:]]
+                 for line in (self.folder / "p.folded").read_text().splitlines()}
+        self.assertEqual([lines[f"main;{name}"] for name in ("solve", "warm", "check")], [[100, 150], [5, 0], [0, 5]])
+        self.assertRegex(self.execute("perl", FLAMEGRAPH, "p.folded").stdout, r"solve \(.*; \+23\.\d+%\)")
+
+    def test_formats_for_one_profile_are_refused(self):
+        for name in "speedscope", "pprof", "hyperfine":
+            self.assertIn("a comparison", self.compare("--format", name, status=2).stderr)
