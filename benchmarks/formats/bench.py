@@ -24,27 +24,33 @@ def names(generator: random.Random, count: int) -> list[str]:
 def scheduler_lines(generator: random.Random) -> str:
     start, size = generator.randrange(3), generator.randrange(300)
     end = start + int(generator.expovariate(0.05))
-    return (f'EVENT: {{"event_id": "ProcessDag", "name": "f{size}:0", "num_instructions": {size}, "time": {start}}}\n'
-            f"INFO: Lower bound of cost before scheduling: {size * 7} (Time = {start} ms)\n"
-            f'EVENT: {{"event_id": "HeuristicResult", "length": {size}, "cost": {size // 3}, "time": {start}}}\n'
-            f'EVENT: {{"event_id": "ScheduleVerifiedSuccessfully", "time": {end}}}\n')
+    return (
+        f'EVENT: {{"event_id": "ProcessDag", "name": "f{size}:0", "num_instructions": {size}, "time": {start}}}\n'
+        f"INFO: Lower bound of cost before scheduling: {size * 7} (Time = {start} ms)\n"
+        f'EVENT: {{"event_id": "HeuristicResult", "length": {size}, "cost": {size // 3}, "time": {start}}}\n'
+        f'EVENT: {{"event_id": "ScheduleVerifiedSuccessfully", "time": {end}}}\n'
+    )
 
 
 def spec(generator: random.Random) -> Iterator[str]:
     while True:
         name = f"{generator.randrange(400, 430)}.bench"
-        yield (f"  Building {name} base llvm default: (build_base_llvm.0000)\n" +
-               "".join(scheduler_lines(generator) for _ in range(6000)) +
-               f"  Elapsed compile for '{name}': 00:00:09 (9)\n")
+        yield (
+            f"  Building {name} base llvm default: (build_base_llvm.0000)\n"
+            + "".join(scheduler_lines(generator) for _ in range(6000))
+            + f"  Elapsed compile for '{name}': 00:00:09 (9)\n"
+        )
 
 
 def plaidml(generator: random.Random) -> Iterator[str]:
     while True:
-        yield (f"Running 1024 examples with net{generator.randrange(13)}, batch size 1, on backend plaid\n"
-               'INFO:plaidml:Opening device "opencl_amd_gfx906.0"\nCompiling network... Warming up... Running...\n'
-               f"Example finished, elapsed: {generator.uniform(1, 9):.3f}s (compile), "
-               f"{generator.uniform(9, 99):.3f}s (execution)\n\n{'-' * 89}\n"
-               f"Network Name         Inference Latency         Time / FPS\n{'-' * 89}\n")
+        yield (
+            f"Running 1024 examples with net{generator.randrange(13)}, batch size 1, on backend plaid\n"
+            'INFO:plaidml:Opening device "opencl_amd_gfx906.0"\nCompiling network... Warming up... Running...\n'
+            f"Example finished, elapsed: {generator.uniform(1, 9):.3f}s (compile), "
+            f"{generator.uniform(9, 99):.3f}s (execution)\n\n{'-' * 89}\n"
+            f"Network Name         Inference Latency         Time / FPS\n{'-' * 89}\n"
+        )
 
 
 def shoc(generator: random.Random) -> Iterator[str]:
@@ -58,8 +64,10 @@ def libff(generator: random.Random) -> Iterator[str]:
     def block(depth: int) -> str:
         name, indent = f"Call to {generator.choice(blocks)}{depth}", "  " * depth
         children = "".join(block(depth + 1) for _ in range(generator.randrange(4) if depth < 3 else 0))
-        return (f"{indent}(enter) {name:<35}\t[             ]\t(12.3456s x1.00 from start)\n{children}"
-                f"{indent}(leave) {name:<35}\t[{generator.random() / 4**depth:.4f}s x1.00]\t(12.3456s x1.00 from start)\n")
+        return (
+            f"{indent}(enter) {name:<35}\t[             ]\t(12.3456s x1.00 from start)\n{children}"
+            f"{indent}(leave) {name:<35}\t[{generator.random() / 4**depth:.4f}s x1.00]\t(12.3456s x1.00 from start)\n"
+        )
 
     while True:
         yield block(0)
@@ -67,7 +75,9 @@ def libff(generator: random.Random) -> Iterator[str]:
 
 def time(generator: random.Random) -> Iterator[str]:
     while True:
-        yield "\nreal\t0m{:.3f}s\nuser\t0m{:.3f}s\nsys\t0m{:.3f}s\n".format(*(generator.uniform(0, 9) for _ in range(3)))
+        yield "\nreal\t0m{:.3f}s\nuser\t0m{:.3f}s\nsys\t0m{:.3f}s\n".format(
+            *(generator.uniform(0, 9) for _ in range(3))
+        )
 
 
 def ninja(generator: random.Random) -> Iterator[str]:
@@ -75,21 +85,28 @@ def ninja(generator: random.Random) -> Iterator[str]:
     yield "# ninja log v5\n"
     while True:
         start = generator.randrange(100_000)
-        yield (f"{start}\t{start + generator.randrange(9000)}\t1713425052198401990\t{generator.choice(outputs)}\t"
-               f"{generator.getrandbits(64):x}\n")
+        yield (
+            f"{start}\t{start + generator.randrange(9000)}\t1713425052198401990\t{generator.choice(outputs)}\t"
+            f"{generator.getrandbits(64):x}\n"
+        )
 
 
 def gcc(generator: random.Random) -> Iterator[str]:
     rows = ["phase setup", "phase parsing", *names(generator, 60)]
     while True:
         yield f"\n{'Time variable':<35}{'usr':>16}{'sys':>14}{'wall':>14}{'GGC':>14}\n" + "".join(
-            f" {row:<35}:   0.01 (  2%)   0.00 (  0%){generator.random():7.2f} (  4%)  1482k (  3%)\n" for row in rows)
+            f" {row:<35}:   0.01 (  2%)   0.00 (  0%){generator.random():7.2f} (  4%)  1482k (  3%)\n" for row in rows
+        )
 
 
 def strace(generator: random.Random) -> Iterator[str]:
-    calls = ['openat(AT_FDCWD, "/etc/ld.so.cache", O_RDONLY|O_CLOEXEC) = 3', "close(3)                    = 0",
-             'read(3, "\\177ELF\\2\\1\\1\\3\\0\\0\\0\\0"..., 832) = 832', "<... futex resumed>)        = 0",
-             "mmap(NULL, 8192, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS, -1, 0) = 0x7f9100b03000"]
+    calls = [
+        'openat(AT_FDCWD, "/etc/ld.so.cache", O_RDONLY|O_CLOEXEC) = 3',
+        "close(3)                    = 0",
+        'read(3, "\\177ELF\\2\\1\\1\\3\\0\\0\\0\\0"..., 832) = 832',
+        "<... futex resumed>)        = 0",
+        "mmap(NULL, 8192, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS, -1, 0) = 0x7f9100b03000",
+    ]
     while True:
         yield f"[pid 12099] 08:09:33.814936 {generator.choice(calls)} <{generator.expovariate(20000):.6f}>\n"
 
@@ -97,31 +114,52 @@ def strace(generator: random.Random) -> Iterator[str]:
 def gobench(generator: random.Random) -> Iterator[str]:
     benchmarks = names(generator, 200)
     while True:
-        yield (f"{'Benchmark_' + generator.choice(benchmarks) + '-8':<36}\t 3000000\t{generator.uniform(9, 999):12.1f} ns/op"
-               f"\t{generator.randrange(9) * 16:8} B/op\t{generator.randrange(9):8} allocs/op\n")
+        yield (
+            f"{'Benchmark_' + generator.choice(benchmarks) + '-8':<36}\t 3000000\t{generator.uniform(9, 999):12.1f} ns/op"
+            f"\t{generator.randrange(9) * 16:8} B/op\t{generator.randrange(9):8} allocs/op\n"
+        )
 
 
 def bench_slope(generator: random.Random) -> Iterator[str]:
     while True:
         yield f" CIPHER{generator.randrange(20):<8} |  nanosecs/byte   mebibytes/sec   cycles/byte\n" + "".join(
             f"{mode:>11} {way} | {generator.random():9.3f} ns/B      2123 MiB/s      2.50 c/B\n"
-            for mode in ("ECB", "CBC", "CFB", "CTR", "XTS", "GCM") for way in ("enc", "dec"))
+            for mode in ("ECB", "CBC", "CFB", "CTR", "XTS", "GCM")
+            for way in ("enc", "dec")
+        )
 
 
 def gbench(generator: random.Random) -> Iterator[str]:
     benchmarks = names(generator, 200)
     while True:
         name = generator.choice(benchmarks)
-        yield json.dumps({"name": name, "run_name": name, "run_type": "iteration", "repetitions": 9, "threads": 1,
-                          "iterations": 3070566, "real_time": generator.uniform(9, 999),
-                          "cpu_time": generator.uniform(9, 999), "time_unit": "ns"}, indent=6) + ",\n"
+        yield json.dumps(
+            {
+                "name": name,
+                "run_name": name,
+                "run_type": "iteration",
+                "repetitions": 9,
+                "threads": 1,
+                "iterations": 3070566,
+                "real_time": generator.uniform(9, 999),
+                "cpu_time": generator.uniform(9, 999),
+                "time_unit": "ns",
+            },
+            indent=6,
+        ) + ",\n"
 
 
 def hyperfine(generator: random.Random) -> Iterator[str]:
     while True:
-        yield json.dumps({"command": f"tool {generator.randrange(4)}", "stddev": 0.01,
-                          "times": [generator.uniform(0.1, 0.2) for _ in range(500)], "exit_codes": [0] * 500},
-                         indent=4) + ",\n"
+        yield json.dumps(
+            {
+                "command": f"tool {generator.randrange(4)}",
+                "stddev": 0.01,
+                "times": [generator.uniform(0.1, 0.2) for _ in range(500)],
+                "exit_codes": [0] * 500,
+            },
+            indent=4,
+        ) + ",\n"
 
 
 def trace(generator: random.Random) -> Iterator[str]:
@@ -133,8 +171,10 @@ def trace(generator: random.Random) -> Iterator[str]:
         start = clock = clock + generator.uniform(0.1, 9)
         children = "".join(call(depth + 1, tid) for _ in range(generator.randrange(5) if depth < 3 else 0))
         clock += generator.uniform(0.1, 9)
-        return (f'{children}{{"pid":@PID,"tid":{tid},"ph":"X","ts":{start:.3f},"dur":{clock - start:.3f},'
-                f'"name":"{generator.choice(functions[:depth + 1])}"}},')
+        return (
+            f'{children}{{"pid":@PID,"tid":{tid},"ph":"X","ts":{start:.3f},"dur":{clock - start:.3f},'
+            f'"name":"{generator.choice(functions[:depth + 1])}"}},'
+        )
 
     while True:
         yield call(0, generator.randrange(4))
@@ -162,7 +202,7 @@ def reading(name: str, lines: Lines, head: str = "", tail: str = "") -> Callable
         path = make_input(lines, head, tail)
         command: harness.Command = [STINT, "scan", path, "--as", name, "--strict", "--stats", "count,median"]
         megabytes = harness.peak_megabytes(command)
-        seconds, = harness.race([command], 3)
+        (seconds,) = harness.race([command], 3)
         harness.show(f"scan {name}", path.stat().st_size / 1e6 / seconds, "MB/s", at_least=300)
         harness.show(f"scan {name}, peak memory", megabytes, "MB", at_most=64)
         path.unlink()
@@ -186,15 +226,30 @@ def split() -> None:
     ours = timed([STINT, "split", path, "--into", folder])
     copy = timed(["cp", "--reflink=never", path, folder])
     theirs = timed(["csplit", "--quiet", "--digits=6", f"--prefix={folder}/", path, "/^  Building /", "{*}"])
-    harness.show("split a SPEC log", theirs / ours, "x csplit", at_least=8,
-                 detail=f"{ours:.2f} s against {theirs:.2f} s; cp takes {copy:.2f} s")
+    harness.show(
+        "split a SPEC log",
+        theirs / ours,
+        "x csplit",
+        at_least=8,
+        detail=f"{ours:.2f} s against {theirs:.2f} s; cp takes {copy:.2f} s",
+    )
     shutil.rmtree(folder)
     path.unlink()
 
 
 harness.main(
-    split, reading("optsched", spec), reading("plaidml", plaidml), reading("shoc", shoc), reading("libff", libff),
-    reading("time", time), reading("ninja", ninja), reading("gcc", gcc), reading("strace", strace),
-    reading("gobench", gobench), reading("bench-slope", bench_slope), reading("trace", trace, '{"traceEvents":[', "{}]}"),
+    split,
+    reading("optsched", spec),
+    reading("plaidml", plaidml),
+    reading("shoc", shoc),
+    reading("libff", libff),
+    reading("time", time),
+    reading("ninja", ninja),
+    reading("gcc", gcc),
+    reading("strace", strace),
+    reading("gobench", gobench),
+    reading("bench-slope", bench_slope),
+    reading("trace", trace, '{"traceEvents":[', "{}]}"),
     reading("gbench", gbench, '{"benchmarks": [', '{"name": "last", "real_time": 1}]}'),
-    reading("hyperfine", hyperfine, '{"results": [', '{"command": "last", "times": [1]}]}'))
+    reading("hyperfine", hyperfine, '{"results": [', '{"command": "last", "times": [1]}]}'),
+)

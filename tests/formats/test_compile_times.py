@@ -26,27 +26,48 @@ def block(begin, end, name="f:0"):
 
 class Spec(FormatCase):
     def test_builds_by_tune_and_status_and_failures_stay_out_of_the_total(self):
-        log = (start() + build("502.gcc_r", 74) + "  Building CXX object a.o\n  Up to date 505.mcf_r base x\n" +
-               build("502.gcc_r", 90, "peak") + build("557.xz_r", 7, failed=True) + finish(180) + finish(182))
-        self.assertEqual(self.scan(log, metric="compile", labels=("tune", "status")), {
-            ("base", "ok", "502.gcc_r"): (1, 74000),
-            ("peak", "ok", "502.gcc_r"): (1, 90000),
-            ("base", "failed", "557.xz_r"): (1, 7000)})
+        log = (
+            start()
+            + build("502.gcc_r", 74)
+            + "  Building CXX object a.o\n  Up to date 505.mcf_r base x\n"
+            + build("502.gcc_r", 90, "peak")
+            + build("557.xz_r", 7, failed=True)
+            + finish(180)
+            + finish(182)
+        )
+        self.assertEqual(
+            self.scan(log, metric="compile", labels=("tune", "status")),
+            {
+                ("base", "ok", "502.gcc_r"): (1, 74000),
+                ("peak", "ok", "502.gcc_r"): (1, 90000),
+                ("base", "failed", "557.xz_r"): (1, 7000),
+            },
+        )
         self.assertEqual(self.total(metric="compile"), 164000)
 
     def test_only_the_last_elapsed_line_of_each_invocation_counts(self):
         two_suites = start() + build("502.gcc_r", 1) + finish(10) + build("519.lbm_r", 2) + finish(20) + finish(31)
         log = two_suites + start() + finish(3) + finish(4) + build("403.gcc", 5) + finish(6, "runspec")
         self.assertEqual(self.scan(two_suites, metric="elapsed"), {"runcpu": (1, 31000)})
-        self.assertEqual(self.scan(two_suites + start() + finish(3) + finish(4), metric="elapsed"),
-                         {"runcpu": (2, 35000)})
+        self.assertEqual(
+            self.scan(two_suites + start() + finish(3) + finish(4), metric="elapsed"), {"runcpu": (2, 35000)}
+        )
         self.assertEqual(len(self.scan(log, metric="compile")), 3)
 
     def test_elapsed_stands_in_for_a_lone_untimed_build(self):
-        log = (build("401.bzip2", None) + finish(12, "runspec") + build("505.mcf_r", None) + finish(3) + finish(4) +
-               build("557.xz_r", None, failed=True) + finish(9))
-        self.assertEqual(self.scan(log, metric="compile", labels=("status",), warns="401.bzip2 .*whole invocation"), {
-            ("ok", "401.bzip2"): (1, 12000), ("ok", "505.mcf_r"): (1, 4000), ("failed", "557.xz_r"): (1, 9000)})
+        log = (
+            build("401.bzip2", None)
+            + finish(12, "runspec")
+            + build("505.mcf_r", None)
+            + finish(3)
+            + finish(4)
+            + build("557.xz_r", None, failed=True)
+            + finish(9)
+        )
+        self.assertEqual(
+            self.scan(log, metric="compile", labels=("status",), warns="401.bzip2 .*whole invocation"),
+            {("ok", "401.bzip2"): (1, 12000), ("ok", "505.mcf_r"): (1, 4000), ("failed", "557.xz_r"): (1, 9000)},
+        )
 
     def test_several_untimed_builds_are_reported(self):
         log = start() + build("502.gcc_r", None) + build("505.mcf_r", None) + finish(40)
@@ -58,16 +79,28 @@ class Spec(FormatCase):
 
     def test_builds_across_chunks_with_any_number_of_jobs(self):
         noise = "gcc -c -o x.o -O2 x.c\n" * 700
-        log = "".join(build("403.gcc", n).replace("gcc -c", noise + "gcc -c") + noise +
-                      ("*** Error building 403.gcc\n" if n % 3 == 0 else "") for n in range(120))
+        log = "".join(
+            build("403.gcc", n).replace("gcc -c", noise + "gcc -c")
+            + noise
+            + ("*** Error building 403.gcc\n" if n % 3 == 0 else "")
+            for n in range(120)
+        )
         for jobs in "1", "3":
-            self.assertEqual(self.scan(log, "--jobs", jobs, metric="compile", labels=("status",)),
-                             {("ok", "403.gcc"): (80, 4800000), ("failed", "403.gcc"): (40, 2340000)})
+            self.assertEqual(
+                self.scan(log, "--jobs", jobs, metric="compile", labels=("status",)),
+                {("ok", "403.gcc"): (80, 4800000), ("failed", "403.gcc"): (40, 2340000)},
+            )
 
 
 class OptSched(FormatCase):
     def test_blocks_belong_to_the_benchmark_that_is_being_built(self):
-        log = build("403.gcc", None) + block(17, 20) + block(0, 5, 'op"<, \\"time": 9}') + build("429.mcf", 1) + block(1, 1)
+        log = (
+            build("403.gcc", None)
+            + block(17, 20)
+            + block(0, 5, 'op"<, \\"time": 9}')
+            + build("429.mcf", 1)
+            + block(1, 1)
+        )
         self.assertEqual(self.scan(log, "--as", "optsched", metric="schedule"), {"403.gcc": (2, 8), "429.mcf": (1, 0)})
 
     def test_without_spec_the_file_is_the_name(self):
@@ -76,16 +109,19 @@ class OptSched(FormatCase):
     def test_unended_blocks_and_broken_events_are_counted(self):
         torn = 'EVENT: {"event_id": "ProcessDag", "name": "g' + block(50, 90)
         log = block(1, 2) + block(3, None) + torn + block(10, 14) + block(7, None)
-        self.assertEqual(self.scan(log, metric="schedule", warns="input.log:5: 3 lines .*has no end"),
-                         {"input.log": (2, 5)})
+        self.assertEqual(
+            self.scan(log, metric="schedule", warns="input.log:5: 3 lines .*has no end"), {"input.log": (2, 5)}
+        )
         self.assertIn("--strict", self.refusal(log, "--strict"))
 
 
 class PlaidML(FormatCase):
-    LOG = ("Running 1024 examples with resnet50, batch size 1, on backend plaid\n"
-           "\033[36m\033[1mExample finished, elapsed: 2.500s (compile), 40.125s (execution)\n\033[0m\n"
-           " Running 64 examples with vgg16, batch size 16\n"
-           " Example finished, elapsed: 7.25 (compile), 3.5 (execution), 0.05 (execution per example)\n")
+    LOG = (
+        "Running 1024 examples with resnet50, batch size 1, on backend plaid\n"
+        "\033[36m\033[1mExample finished, elapsed: 2.500s (compile), 40.125s (execution)\n\033[0m\n"
+        " Running 64 examples with vgg16, batch size 16\n"
+        " Example finished, elapsed: 7.25 (compile), 3.5 (execution), 0.05 (execution per example)\n"
+    )
 
     def test_both_wordings(self):
         self.assertEqual(self.scan(self.LOG, metric="compile"), {"resnet50": (1, 2500), "vgg16": (1, 7250)})
@@ -102,7 +138,9 @@ class Shoc(FormatCase):
         self.write("Logs/dev0_FFT.err", line(1500000) + block(1, 2) + line(2500000))
         self.write("Logs/dev0_Stencil2D.err", line(7000000))
         self.write("Logs/dev0_FFT.log", "Chose device: name='gfx906' index=0\n")
-        self.assertEqual(self.scan(None, "--as", "shoc", name="Logs/*.err", metric="compile"),
-                         {"FFT": (1, 4), "Stencil2D": (1, 7)})
-        self.assertEqual(self.scan(None, name="Logs", metric="compile", warns="^"),
-                         {"FFT": (1, 4), "Stencil2D": (1, 7)})
+        self.assertEqual(
+            self.scan(None, "--as", "shoc", name="Logs/*.err", metric="compile"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
+        )
+        self.assertEqual(
+            self.scan(None, name="Logs", metric="compile", warns="^"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
+        )

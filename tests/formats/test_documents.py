@@ -2,9 +2,13 @@
 
 import json
 import random
+import resource
 from collections import defaultdict
 
+from harness import BUILD
 from scanning import FormatCase
+
+SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def complete(name, start, duration, tid=1):
@@ -55,7 +59,7 @@ class Trace(FormatCase):
     def test_random_trees_in_the_orders_that_writers_use(self):
         generator = random.Random(1)
         threads = [random_calls(generator, tid, 500) for tid in range(3)]
-        blocks = [call for start in range(0, 600, 50) for calls in threads for call in calls[start:start + 50]]
+        blocks = [call for start in range(0, 600, 50) for calls in threads for call in calls[start : start + 50]]
         by_start = sorted(blocks, key=lambda call: (call[0], call[2], len(call[1])))
         for calls in blocks, by_start:
             text = '{"traceEvents":[' + ",".join(map(as_json, calls)) + "]}"
@@ -81,37 +85,67 @@ class Trace(FormatCase):
         self.assertIn("TMPDIR", failed.stderr)
 
     def test_begins_and_ends_mix_with_complete_events(self):
-        events = [event("B", "outer", 0), complete("x", 1000, 1000), event("B", "inner", 3000), event("i", "mark", 3500),
-                  event("C", "queue", 3600, args={"depth": 3}), {"ph": "E", "ts": 5000, "pid": 1, "tid": 1},
-                  event("E", "outer", 10000)]
-        self.assertEqual(self.scan(trace(events), stats="sum,self"),
-                         {"outer": (10, 7), "outer;x": (1, 1), "outer;inner": (2, 2)})
+        events = [
+            event("B", "outer", 0),
+            complete("x", 1000, 1000),
+            event("B", "inner", 3000),
+            event("i", "mark", 3500),
+            event("C", "queue", 3600, args={"depth": 3}),
+            {"ph": "E", "ts": 5000, "pid": 1, "tid": 1},
+            event("E", "outer", 10000),
+        ]
+        self.assertEqual(
+            self.scan(trace(events), stats="sum,self"), {"outer": (10, 7), "outer;x": (1, 1), "outer;inner": (2, 2)}
+        )
 
     def test_an_unfinished_call_keeps_its_children(self):
-        table = self.scan(trace([complete("step", 10, 2000), complete("step", 3000, 1000), event("B", "main", 0)]), warns="^")
+        table = self.scan(
+            trace([complete("step", 10, 2000), complete("step", 3000, 1000), event("B", "main", 0)]), warns="^"
+        )
         self.assertEqual(table["main;step"], (2, 3))
         self.assertEqual(self.total(), 3)
 
     def test_asynchronous_spans_pair_by_id_and_stay_out_of_the_total(self):
-        events = [complete("work", 0, 1000), event("b", "request", 0, id=1, cat="c"), event("b", "request", 1000, id=2, cat="c"),
-                  event("e", "request", 2000, id=2, cat="c"), event("e", "request", 5000, cat="c", id=1),
-                  event("b", "work", 0, id2={"local": "0x1"}), event("e", "work", 4000, id2={"local": "0x1"})]
-        self.assertEqual(self.scan(trace(events), stats="count,min,max"),
-                         {"work": (1, 1, 1), "request": (2, 1, 5), "work (async)": (1, 4, 4)})
+        events = [
+            complete("work", 0, 1000),
+            event("b", "request", 0, id=1, cat="c"),
+            event("b", "request", 1000, id=2, cat="c"),
+            event("e", "request", 2000, id=2, cat="c"),
+            event("e", "request", 5000, cat="c", id=1),
+            event("b", "work", 0, id2={"local": "0x1"}),
+            event("e", "work", 4000, id2={"local": "0x1"}),
+        ]
+        self.assertEqual(
+            self.scan(trace(events), stats="count,min,max"),
+            {"work": (1, 1, 1), "request": (2, 1, 5), "work (async)": (1, 4, 4)},
+        )
         self.assertEqual(self.total(), 1)
 
     def test_clang_totals_are_dropped_and_its_sources_nest(self):
         def source(start, end):
             return [event("b", "Source", start, id=0, cat="Source"), event("e", "Source", end, id=0, cat="Source")]
+
         total = {**complete("Total Frontend", 0, 9000, tid=2), "args": {"count": 1, "avg ms": 9}}
-        events = [*source(2000, 3000), *source(1000, 5000), complete("Frontend", 5, 9000), total, complete("Total cost", 0, 1000, 3)]
-        self.assertEqual(self.scan(trace(events)),
-                         {"Frontend": (1, 9), "Source": (1, 4), "Source;Source": (1, 1), "Total cost": (1, 1)})
+        events = [
+            *source(2000, 3000),
+            *source(1000, 5000),
+            complete("Frontend", 5, 9000),
+            total,
+            complete("Total cost", 0, 1000, 3),
+        ]
+        self.assertEqual(
+            self.scan(trace(events)),
+            {"Frontend": (1, 9), "Source": (1, 4), "Source;Source": (1, 1), "Total cost": (1, 1)},
+        )
 
     def test_threads_have_their_names(self):
-        names = [{"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}}
-                 for tid, name in [(1, "main"), (2, "pool"), (3, "pool")]]
-        table = self.scan(trace([complete("a", 0, 1000, tid) for tid in range(1, 5)] + names), "--by", "thread", labels=("thread",))
+        names = [
+            {"ph": "M", "name": "thread_name", "pid": 1, "tid": tid, "args": {"name": name}}
+            for tid, name in [(1, "main"), (2, "pool"), (3, "pool")]
+        ]
+        table = self.scan(
+            trace([complete("a", 0, 1000, tid) for tid in range(1, 5)] + names), "--by", "thread", labels=("thread",)
+        )
         self.assertEqual(set(table), {("main", "a"), ("pool 2", "a"), ("pool 3", "a"), ("4", "a")})
 
     def test_times_since_1970_keep_their_nanoseconds(self):
@@ -131,35 +165,60 @@ class Trace(FormatCase):
 
     def test_events_of_no_length_go_where_their_names_belong(self):
         def step(start, first, inner):
-            return [complete("a", start, first), complete("inner", start + first, inner), complete("b", start + first, 10),
-                    complete("c", start + first + 10, 0), complete("step", start, first + 10)]
+            return [
+                complete("a", start, first),
+                complete("inner", start + first, inner),
+                complete("b", start + first, 10),
+                complete("c", start + first + 10, 0),
+                complete("step", start, first + 10),
+            ]
+
         events = step(0, 5, 5) + step(100, 0, 5) + step(200, 0, 0) + [complete("main", 0, 1000)]
-        self.assertEqual(self.scan(trace(events), stats="count"), {
-            "main": (1,), "main;step": (3,), "main;step;a": (3,), "main;step;b": (3,), "main;step;b;inner": (3,),
-            "main;step;c": (3,)})
+        self.assertEqual(
+            self.scan(trace(events), stats="count"),
+            {
+                "main": (1,),
+                "main;step": (3,),
+                "main;step;a": (3,),
+                "main;step;b": (3,),
+                "main;step;b;inner": (3,),
+                "main;step;c": (3,),
+            },
+        )
         first = [complete("a", 5, 0), complete("b", 5, 10), complete("step", 0, 20)]
         self.assertEqual(set(self.scan(trace(first))), {"step", "step;a", "step;b"})
+
+    def test_limits_are_met_in_little_memory(self):
+        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+        for count, message in (2000, "limit of 1024"), (1100000, "lack their begin or end"):
+            self.write("input.log", "[" + '{"ph":"B","name":"a","ts":1},' * count)
+            self.assertIn(message, self.stint("scan", "input.log", status=2, preexec_fn=limit).stderr)
 
     def test_dropped_events_are_reported(self):
         text = json.dumps({"traceEvents": [complete("a", 0, 1)], "otherData": {"dropped_events": 12}})
         self.scan(text, warns="dropped 12 events")
 
     def test_an_end_with_no_begin_is_reported(self):
-        self.assertEqual(self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin"), {"a": (1, 1)})
+        self.assertEqual(
+            self.scan(trace([event("E", "lost", 5), complete("a", 9, 1000)]), warns="no begin"), {"a": (1, 1)}
+        )
 
     def test_an_asynchronous_end_may_precede_its_begin_in_the_file(self):
         events = [event("e", "a", 500, id=7), event("e", "a", 3000, id=7), event("b", "a", 1000, id=7)]
         self.assertEqual(self.scan(trace(events), warns="1 line.*no begin: a"), {"a": (1, 2)})
 
     def test_real_output(self):
-        self.write("a.c", "#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")
+        self.write("a.c", '#include <stdio.h>\nint main(void) { return puts(""); }\n')
         self.execute("clang", "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", "a.c")
-        events = [item for item in json.loads((self.folder / "a.json").read_text())["traceEvents"]
-                  if item["ph"] in "Xb" and not item["name"].startswith("Total ")]
+        events = [
+            item
+            for item in json.loads((self.folder / "a.json").read_text())["traceEvents"]
+            if item["ph"] in "Xb" and not item["name"].startswith("Total ")
+        ]
         table = self.scan(None, name="a.json")
         self.assertEqual(sum(count for count, _ in table.values()), len(events))
         self.assertEqual({name.split(";")[0] for name in table} - {"Source"}, {"ExecuteCompiler"})
-        whole, = (item["dur"] for item in events if item["name"] == "ExecuteCompiler")
+        (whole,) = (item["dur"] for item in events if item["name"] == "ExecuteCompiler")
         self.assertEqual(self.total(name="a.json"), whole / 1000)
 
 
@@ -172,9 +231,14 @@ class GoogleBenchmark(FormatCase):
 
     def test_repetitions_without_aggregates_and_errors(self):
         text = self.document(
-            self.row("a", 1000), self.row("a", 3, time_unit="ms"), self.row("a_mean", 2000),
+            self.row("a", 1000),
+            self.row("a", 3, time_unit="ms"),
+            self.row("a_mean", 2000),
             self.row("running_mean", 5000, run_type="iteration", ratio=float("nan"), rate=float("-inf")),
-            self.row("b_max", 9, run_type="aggregate"), self.row("c", 0, error_occurred=True), self.row("d", 0, skipped=True))
+            self.row("b_max", 9, run_type="aggregate"),
+            self.row("c", 0, error_occurred=True),
+            self.row("d", 0, skipped=True),
+        )
         self.assertEqual(self.scan(text, warns="c failed"), {"a": (2, 4), "running_mean": (1, 5)})
         self.assertEqual(self.scan(text, metric="cpu", warns="c failed"), {"a": (2, 2), "running_mean": (1, 2.5)})
 
@@ -190,25 +254,45 @@ class GoogleBenchmark(FormatCase):
 
 class Hyperfine(FormatCase):
     def test_parameters_and_failed_runs(self):
-        text = json.dumps({"results": [
-            {"command": "x 1", "times": [0.1, 0.2, 0.004], "exit_codes": [0, 0, None], "parameters": {"n": "1"}},
-            {"command": "x 2", "times": [0.5], "parameters": {"n": "2"}}]})
-        self.assertEqual(self.scan(text, labels=("n", "status")),
-                         {("1", "", "x 1"): (2, 300), ("1", "failed", "x 1"): (1, 4), ("2", "", "x 2"): (1, 500)})
+        text = json.dumps(
+            {
+                "results": [
+                    {
+                        "command": "x 1",
+                        "times": [0.1, 0.2, 0.004],
+                        "exit_codes": [0, 0, None],
+                        "parameters": {"n": "1"},
+                    },
+                    {"command": "x 2", "times": [0.5], "parameters": {"n": "2"}},
+                ]
+            }
+        )
+        self.assertEqual(
+            self.scan(text, labels=("n", "status")),
+            {("1", "", "x 1"): (2, 300), ("1", "failed", "x 1"): (1, 4), ("2", "", "x 2"): (1, 500)},
+        )
 
     def test_each_run_is_a_run_of_its_own(self):
         text = json.dumps({"results": [{"command": "x", "times": [9, 0.1, 0.2, 0.6]}]})
         self.assertEqual(self.scan(text, "--skip", "1", stats="count,wall"), {"x": (3, 200)})
 
     def test_version_2(self):
-        run = {"time_wall_clock": {"value": 0.25, "unit": "second"}, "instructions": {"value": 7},
-               "memory_peak_resident": {"value": 4096.0, "unit": "byte"}, "exit_code": 0}
-        text = json.dumps({"schema_version": 2, "results": [{"command": "./x", "name": "fast", "measurements": [run, run]}]})
+        run = {
+            "time_wall_clock": {"value": 0.25, "unit": "second"},
+            "instructions": {"value": 7},
+            "memory_peak_resident": {"value": 4096.0, "unit": "byte"},
+            "exit_code": 0,
+        }
+        text = json.dumps(
+            {"schema_version": 2, "results": [{"command": "./x", "name": "fast", "measurements": [run, run]}]}
+        )
         self.assertEqual(self.scan(text), {"fast": (2, 500)})
         self.assertEqual(self.scan(text, metric="max_rss"), {"fast": (2, 8192)})
 
     def test_real_output(self):
-        self.execute("hyperfine", "-N", "--runs", "3", "-L", "pause", "0.001,0.002", "--export-json", "h.json", "sleep {pause}")
+        self.execute(
+            "hyperfine", "-N", "--runs", "3", "-L", "pause", "0.001,0.002", "--export-json", "h.json", "sleep {pause}"
+        )
         table = self.scan(None, name="h.json", stats="count,mean", labels=("pause",))
         for result in json.loads((self.folder / "h.json").read_text())["results"]:
             count, mean = table[result["parameters"]["pause"], result["command"]]

@@ -13,8 +13,9 @@ class Manual(Case):
         examples = EXAMPLE.findall((ROOT / "docs" / page).read_text())
         self.assertTrue(examples)
         for command, printed in examples:
-            done = self.execute("sh", "-c", command.replace("\n> ", "\n"),
-                                env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"})
+            done = self.execute(
+                "sh", "-c", command.replace("\n> ", "\n"), env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"}
+            )
             self.assertEqual((done.stdout, done.stderr), (printed, ""))
 
     def test_formats(self):

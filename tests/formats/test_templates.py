@@ -12,13 +12,15 @@ class Templates(Case):
         return [tuple(row[key] for key in keys) for row in self.rows("scan", operand, "--stats", "count")]
 
     def count(self, operand):
-        row, = self.rows("scan", operand, "--by", "none", "--stats", "count")
+        (row,) = self.rows("scan", operand, "--by", "none", "--stats", "count")
         return int(row["count"])
 
     def test_optional_parts_defaults_and_natural_order(self):
         self.files("p/a/run-omp-10.log", "p/a/run-omp-2.log", "p/a/run-serial.log", "p/a/notes.txt", "p/a/b/run-x.log")
-        self.assertEqual(self.labels("p/{node}/run-{kind}[-{threads=1}].log", "node", "kind", "threads"),
-                         [("a", "omp", "2"), ("a", "omp", "10"), ("a", "serial", "1")])
+        self.assertEqual(
+            self.labels("p/{node}/run-{kind}[-{threads=1}].log", "node", "kind", "threads"),
+            [("a", "omp", "2"), ("a", "omp", "10"), ("a", "serial", "1")],
+        )
 
     def test_listed_values_choose_and_order(self):
         self.files("aurora/x.log", "sphere/x.log", "other/x.log")
@@ -51,6 +53,12 @@ class Templates(Case):
     def test_mistakes_are_named(self):
         self.files("a.log")
         (self.folder / "empty").mkdir()
-        for operand, message in [("{x}.txt", "no file matches"), ("{x.log", "a placeholder is"), ("{}.log", "a placeholder is"),
-                                 ("[{x}.log", "do not pair up"), ("empty", "holds no files"), ("b.log", "cannot open b.log")]:
+        for operand, message in [
+            ("{x}.txt", "no file matches"),
+            ("{x.log", "a placeholder is"),
+            ("{}.log", "a placeholder is"),
+            ("[{x}.log", "do not pair up"),
+            ("empty", "holds no files"),
+            ("b.log", "cannot open b.log"),
+        ]:
             self.assertIn(message, self.stint("scan", operand, status=2).stderr)

@@ -15,14 +15,22 @@ def leave(name, seconds, ratio=1.0, at=0.0):
 
 class Libff(FormatCase):
     def test_tree_with_cpu_and_counts(self):
-        log = ("====\n(enter) A banner\n====\n" + enter("prove") + enter("fft [0]") + "..... DONE!\n" +
-               leave("fft [0]", 0.25, 4) + "(opcounts) = (Fradd=3, Frmul=5)\n" +
-               "mark\t[0.1s x1.00]\t(0.3s x1.00 from start)\n(opcounts) = (Fradd=1000, Frmul=1000)\n" +
-               leave("prove", 1, 2) + "(opcounts) = (Fradd=10, Frmul=5)\n(leave) A banner\n")
+        log = (
+            "====\n(enter) A banner\n====\n"
+            + enter("prove")
+            + enter("fft [0]")
+            + "..... DONE!\n"
+            + leave("fft [0]", 0.25, 4)
+            + "(opcounts) = (Fradd=3, Frmul=5)\n"
+            + "mark\t[0.1s x1.00]\t(0.3s x1.00 from start)\n(opcounts) = (Fradd=1000, Frmul=1000)\n"
+            + leave("prove", 1, 2)
+            + "(opcounts) = (Fradd=10, Frmul=5)\n(leave) A banner\n"
+        )
         stats = "count,sum,self"
         self.assertEqual(self.scan(log, stats=stats), {"prove": (1, 1000, 750), "prove;fft [0]": (1, 250, 250)})
-        self.assertEqual(self.scan(log, stats=stats, metric="cpu"),
-                         {"prove": (1, 2000, 1000), "prove;fft [0]": (1, 1000, 1000)})
+        self.assertEqual(
+            self.scan(log, stats=stats, metric="cpu"), {"prove": (1, 2000, 1000), "prove;fft [0]": (1, 1000, 1000)}
+        )
         self.assertEqual(self.scan(log, stats=stats, metric="Fradd"), {"prove": (1, 10, 7), "prove;fft [0]": (1, 3, 3)})
         self.assertEqual(self.scan(re.sub(r"[ \t]+", " ", log)), self.scan(log))
 
@@ -33,7 +41,12 @@ class Libff(FormatCase):
 
     def test_an_outer_recursive_call_is_timed_from_start(self):
         epoch = 1622710624
-        log = enter("r", epoch) + enter("r", epoch + 0.5) + leave("r", 0.1, at=epoch + 0.6) + leave("r", 0.2, at=epoch + 0.7)
+        log = (
+            enter("r", epoch)
+            + enter("r", epoch + 0.5)
+            + leave("r", 0.1, at=epoch + 0.6)
+            + leave("r", 0.2, at=epoch + 0.7)
+        )
         self.assertEqual(self.scan(log, warns="outer calls of 'r'"), {"r": (1, 700), "r;r": (1, 100)})
 
     def test_threads_may_leave_out_of_order(self):
@@ -50,7 +63,9 @@ class Libff(FormatCase):
 
 class Time(FormatCase):
     def figures(self, log, name="run"):
-        return [self.scan(log, metric=metric).get(name, (0, None))[1] for metric in ("time", "user", "system", "max_rss")]
+        return [
+            self.scan(log, metric=metric).get(name, (0, None))[1] for metric in ("time", "user", "system", "max_rss")
+        ]
 
     def test_each_dialect(self):
         for log, memory in [
@@ -59,8 +74,11 @@ class Time(FormatCase):
             ("user 42\n\nreal\t1m2,000s\nuser\t0m1,500s\nsys\t0m0,250s\n", None),
             ("#8 63.1 real\t1m2.000s\n#8 63.1 user\t0m1.500s\n#8 63.1 sys\t0m0.250s\n", None),
             ("real 1m2.000s user 0m1.500s sys 0m0.250s\n", None),
-            ("[job] User time (seconds): 1.50\n[job] System time (seconds): 0.25\n"
-             "[job] Elapsed (wall clock) time (h:mm:ss or m:ss): 1:02.00\n", None),
+            (
+                "[job] User time (seconds): 1.50\n[job] System time (seconds): 0.25\n"
+                "[job] Elapsed (wall clock) time (h:mm:ss or m:ss): 1:02.00\n",
+                None,
+            ),
             ("real\t1m 2.00s\nuser\t0m 1.50s\nsys\t0m 0.25s\n", None),
             ("       62.00 real         1.50 user         0.25 sys\n    688128  maximum resident set size\n", 688128),
             ("run  1.50s user 0.25s system 2% cpu 1:02.00 total\n", None),
@@ -70,11 +88,15 @@ class Time(FormatCase):
 
     def test_verbose_names_the_command_and_marks_failures(self):
         def report(clock):
-            return ('\tCommand being timed: "make -j4"\n\tUser time (seconds): 2.00\n'
-                    f"\tElapsed (wall clock) time (h:mm:ss or m:ss): {clock}\n\tExit status: 0\n")
+            return (
+                '\tCommand being timed: "make -j4"\n\tUser time (seconds): 2.00\n'
+                f"\tElapsed (wall clock) time (h:mm:ss or m:ss): {clock}\n\tExit status: 0\n"
+            )
+
         log = report("0:01.50") + "Command terminated by signal 9\n" + report("1:00:01") + report("0:02.00")
-        self.assertEqual(self.scan(log, labels=("status",)),
-                         {("", "make -j4"): (2, 3500), ("failed", "make -j4"): (1, 3601000)})
+        self.assertEqual(
+            self.scan(log, labels=("status",)), {("", "make -j4"): (2, 3500), ("failed", "make -j4"): (1, 3601000)}
+        )
 
     def test_memory_that_cannot_be_bytes_is_questioned(self):
         self.scan("1.00 real 0.50 user 0.10 sys\n  2312  maximum resident set size\n", warns="FreeBSD")
@@ -84,19 +106,28 @@ class Time(FormatCase):
         self.assertEqual(self.scan(log, warns="1 line gave no sample"), {"run": (1, 1000)})
 
     def test_real_output(self):
-        for command in ["/usr/bin/time"], ["/usr/bin/time", "-p"], ["/usr/bin/time", "-v"], ["bash", "-c", 'time "$@"', "-"]:
+        for command in (
+            ["/usr/bin/time"],
+            ["/usr/bin/time", "-p"],
+            ["/usr/bin/time", "-v"],
+            ["bash", "-c", 'time "$@"', "-"],
+        ):
             with self.subTest(command):
-                (count, total), = self.scan(self.execute(*command, "sleep", "0.05").stderr).values()
+                ((count, total),) = self.scan(self.execute(*command, "sleep", "0.05").stderr).values()
                 self.assertEqual(count, 1)
                 self.assertGreaterEqual(total, 40)
 
 
 class Ninja(FormatCase):
     def test_the_last_build_counts_and_a_command_counts_once_in_the_total(self):
-        log = ("# ninja log v5\n0\t900\t1\ta b.o\tf1\n0\t30\t1\tgen.c\tf2\n0\t30\t1\tgen.h\tf2\n0\t30\t1\tc.o\tf3\n"
-               "5\t105\t2\ta b.o\tf1\n7\t9\t2\tcut")
-        self.assertEqual(self.scan(log, warns="input.log:7: 1 line"),
-                         {"a b.o": (1, 100), "gen.c": (1, 30), "gen.h": (1, 30), "c.o": (1, 30)})
+        log = (
+            "# ninja log v5\n0\t900\t1\ta b.o\tf1\n0\t30\t1\tgen.c\tf2\n0\t30\t1\tgen.h\tf2\n0\t30\t1\tc.o\tf3\n"
+            "5\t105\t2\ta b.o\tf1\n7\t9\t2\tcut"
+        )
+        self.assertEqual(
+            self.scan(log, warns="input.log:7: 1 line"),
+            {"a b.o": (1, 100), "gen.c": (1, 30), "gen.h": (1, 30), "c.o": (1, 30)},
+        )
         self.assertEqual(self.total(), 160)
 
     def test_an_excerpt_needs_no_header(self):
@@ -120,41 +151,55 @@ class Gcc(FormatCase):
 
     def test_each_version_with_and_without_a_prefix(self):
         versions = [
-            ("Execution times (seconds)", "   0.07 ( 9%) usr   0.02 ( 5%) sys{:7.2f} (10%) wall    1093 kB (88%) ggc",
-             "   0.50             0.20             1.00               1243 kB"),
-            ("Time variable      usr      sys      wall      GGC", "   0.07 (  9%)   0.02 (  5%){:7.2f} ( 10%)  1407k ( 66%)",
-             "   0.50          0.20          1.00         2134k"),
+            (
+                "Execution times (seconds)",
+                "   0.07 ( 9%) usr   0.02 ( 5%) sys{:7.2f} (10%) wall    1093 kB (88%) ggc",
+                "   0.50             0.20             1.00               1243 kB",
+            ),
+            (
+                "Time variable      usr      sys      wall      GGC",
+                "   0.07 (  9%)   0.02 (  5%){:7.2f} ( 10%)  1407k ( 66%)",
+                "   0.50          0.20          1.00         2134k",
+            ),
             ("Time variable      wall      GGC", "{:7.2f} ( 10%)     0  (  0%)", "   1.00           41M"),
         ]
         for version in versions:
             for prefix in "", "[build] ", "#8 12.34 ", "10:30:01 node: ", "1>":
                 with self.subTest(header=version[0], prefix=prefix):
-                    log = "a.c:3:1: warning: 1.50 is odd\n" + "".join(f"{prefix}{line}\n" for line in self.report(*version))
+                    log = "a.c:3:1: warning: 1.50 is odd\n" + "".join(
+                        f"{prefix}{line}\n" for line in self.report(*version)
+                    )
                     self.assertEqual(self.scan(log), self.EXPECTED)
                     self.assertEqual(self.total(), 1000)
 
     def test_real_output(self):
-        self.write("a.c", "#include <stdio.h>\nint main(void) { return puts(\"\"); }\n")
+        self.write("a.c", '#include <stdio.h>\nint main(void) { return puts(""); }\n')
         report = self.execute("gcc", "-O2", "-ftime-report", "-ftime-report-details", "-c", "a.c").stderr
         table = self.scan(report)
         self.assertEqual(sum(count or 0 for count, _ in table.values()), report.count(":  "))
-        self.assertAlmostEqual(self.total(), sum(row[1] for name, row in table.items() if re.fullmatch("phase [^;]*", name)))
+        self.assertAlmostEqual(
+            self.total(), sum(row[1] for name, row in table.items() if re.fullmatch("phase [^;]*", name))
+        )
 
 
 class Strace(FormatCase):
     def test_prefixes_and_broken_lines(self):
-        log = ('execve("/bin/sh", ["sh"], 0x7ffd /* 2 vars */) = 0 <0.000300>\n'
-               "clone(child_stack=NULL, flags=SIGCHLDstrace: Process 12 attached\n"
-               ", child_tidptr=0x7f70) = 12 <0.000100>\n"
-               "[pid    12] 08:09:33.814936 read(0,  <unfinished ...>\n"
-               '11<sh> 1700000000.5 (+     0.000031) [   1] write(1, "f(x) = 1\\n", 9g(x)\n'
-               ") = 9 <0.000020>\n"
-               '12    <... read resumed>"<0.5>", 5) = 5 <1.500000>\n'
-               "12    close(3</etc/passwd>) = -1 EBADF (Bad file descriptor) <0.000004>\n"
-               "--- SIGCHLD {si_signo=SIGCHLD, si_status=0} ---\n"
-               "exit_group(0)                           = ?\n+++ exited with 0 +++\n")
-        self.assertEqual(self.scan(log), {"execve": (1, 0.3), "clone": (1, 0.1), "write": (1, 0.02), "read": (1, 1500),
-                                          "close": (1, 0.004)})
+        log = (
+            'execve("/bin/sh", ["sh"], 0x7ffd /* 2 vars */) = 0 <0.000300>\n'
+            "clone(child_stack=NULL, flags=SIGCHLDstrace: Process 12 attached\n"
+            ", child_tidptr=0x7f70) = 12 <0.000100>\n"
+            "[pid    12] 08:09:33.814936 read(0,  <unfinished ...>\n"
+            '11<sh> 1700000000.5 (+     0.000031) [   1] write(1, "f(x) = 1\\n", 9g(x)\n'
+            ") = 9 <0.000020>\n"
+            '12    <... read resumed>"<0.5>", 5) = 5 <1.500000>\n'
+            "12    close(3</etc/passwd>) = -1 EBADF (Bad file descriptor) <0.000004>\n"
+            "--- SIGCHLD {si_signo=SIGCHLD, si_status=0} ---\n"
+            "exit_group(0)                           = ?\n+++ exited with 0 +++\n"
+        )
+        self.assertEqual(
+            self.scan(log),
+            {"execve": (1, 0.3), "clone": (1, 0.1), "write": (1, 0.02), "read": (1, 1500), "close": (1, 0.004)},
+        )
 
     def test_a_trace_without_times_names_the_option(self):
         self.assertIn("run strace with -T", self.refusal('execve("/bin/ls", ["ls"], 0x7f) = 0\nclose(3)     = 0\n'))
@@ -172,16 +217,19 @@ class Strace(FormatCase):
 
 
 class GoBench(FormatCase):
-    LOG = ("goos: linux\npkg: example.com/a\nBenchmarking is slow 3 times\nBenchmarkSum\n"
-           "BenchmarkSum/n=10-8   \t 1000\t      2000 ns/op\t 343.87 MB/s\t 64 B/op\t 2 allocs/op\n"
-           "BenchmarkSum/n=10-8   \t 1000\t      4000 ns/op\t 171.50 MB/s\t 64 B/op\t 2 allocs/op\n"
-           "PASS\nok  \texample.com/a\t2.649s\npkg: example.com/b\n"
-           "BenchmarkSum/n=10-8   \tstarting a server\n 500\t 0.5 ns/op\n"
-           "BenchmarkBad-8   \t--- FAIL: BenchmarkBad-8\n")
+    LOG = (
+        "goos: linux\npkg: example.com/a\nBenchmarking is slow 3 times\nBenchmarkSum\n"
+        "BenchmarkSum/n=10-8   \t 1000\t      2000 ns/op\t 343.87 MB/s\t 64 B/op\t 2 allocs/op\n"
+        "BenchmarkSum/n=10-8   \t 1000\t      4000 ns/op\t 171.50 MB/s\t 64 B/op\t 2 allocs/op\n"
+        "PASS\nok  \texample.com/a\t2.649s\npkg: example.com/b\n"
+        "BenchmarkSum/n=10-8   \tstarting a server\n 500\t 0.5 ns/op\n"
+        "BenchmarkBad-8   \t--- FAIL: BenchmarkBad-8\n"
+    )
 
     def test_packages_metrics_and_results_parted_from_their_names(self):
         def scan(metric):
             return self.scan(self.LOG, metric=metric, labels=("pkg",), warns="BenchmarkBad-8 failed")
+
         first = ("example.com/a", "BenchmarkSum/n=10-8")
         self.assertEqual(scan("time"), {first: (2, 0.006), ("example.com/b", "BenchmarkSum/n=10-8"): (1, 0.0000005)})
         self.assertEqual(scan("B/op"), {first: (2, 128)})
@@ -189,7 +237,9 @@ class GoBench(FormatCase):
 
     def test_a_prefix_is_passed_over_and_an_edited_line_is_reported(self):
         log = "#8 1.2 pkg: a\n#8 1.3 BenchmarkA 10 2000 ns/op\nBenchmarkB 1,000 5 ns/op\nBenchmarkC 523 68.6 -86.88%\n"
-        self.assertEqual(self.scan(log, labels=("pkg",), warns="input.log:3: 1 line"), {("a", "BenchmarkA"): (1, 0.002)})
+        self.assertEqual(
+            self.scan(log, labels=("pkg",), warns="input.log:3: 1 line"), {("a", "BenchmarkA"): (1, 0.002)}
+        )
 
 
 class BenchSlope(FormatCase):
@@ -199,14 +249,18 @@ class BenchSlope(FormatCase):
         return {row["name"]: (float(row["sum"]), row["unit"]) for row in rows if row["metric"] == metric}
 
     def test_tables(self):
-        log = ("Cipher:\n AES            |  nanosecs/byte   mebibytes/sec   cycles/byte  auto Mhz\n"
-               "        ECB enc |     0.250 ns/B      3815 MiB/s      1.00 c/B      4000±1\n                =\n"
-               "Hash:\n                |  nanosecs/byte   mebibytes/sec   cycles/byte\n"
-               " SHA256         |      2.50 ns/B     381.5 MiB/s         - c/B\n                =\n"
-               "ECC:\n Ed25519        |  nanosecs/iter   cycles/iter\n           sign |         106928             -\n"
-               "         verify |    <<skipped>>             -\n                =\n")
-        self.assertEqual(self.slopes(log), {"AES ECB enc": (0.25, "ns/B"), "SHA256": (2.5, "ns/B"),
-                                            "Ed25519 sign": (106928, "ns/iter")})
+        log = (
+            "Cipher:\n AES            |  nanosecs/byte   mebibytes/sec   cycles/byte  auto Mhz\n"
+            "        ECB enc |     0.250 ns/B      3815 MiB/s      1.00 c/B      4000±1\n                =\n"
+            "Hash:\n                |  nanosecs/byte   mebibytes/sec   cycles/byte\n"
+            " SHA256         |      2.50 ns/B     381.5 MiB/s         - c/B\n                =\n"
+            "ECC:\n Ed25519        |  nanosecs/iter   cycles/iter\n           sign |         106928             -\n"
+            "         verify |    <<skipped>>             -\n                =\n"
+        )
+        self.assertEqual(
+            self.slopes(log),
+            {"AES ECB enc": (0.25, "ns/B"), "SHA256": (2.5, "ns/B"), "Ed25519 sign": (106928, "ns/iter")},
+        )
         self.assertEqual(self.slopes(log, "cycles"), {"AES ECB enc": (1, "c/B")})
 
     def test_csv(self):

@@ -143,6 +143,7 @@ static void read_result(struct json *json, struct hyperfine_state *state) {
 }
 
 static void read_hyperfine(struct json *json, void *state) {
+    json->allows_non_finite = true; /* as Python writes the deviation of one run */
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
         if (json_text_is(key, "results"))
