@@ -115,7 +115,8 @@ def gobench(generator: random.Random) -> Iterator[str]:
     benchmarks = names(generator, 200)
     while True:
         yield (
-            f"{'Benchmark_' + generator.choice(benchmarks) + '-8':<36}\t 3000000\t{generator.uniform(9, 999):12.1f} ns/op"
+            f"{'Benchmark_' + generator.choice(benchmarks) + '-8':<36}\t 3000000\t"
+            f"{generator.uniform(9, 999):12.1f} ns/op"
             f"\t{generator.randrange(9) * 16:8} B/op\t{generator.randrange(9):8} allocs/op\n"
         )
 
