@@ -25,7 +25,7 @@ def write_profile(path: Path, run: int, paths: int, threads: int, values: int) -
                            "values": times, "counts": counts})
     profile = {"format": "stint", "version": 1,
                "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
-               "paths": [{"name": f"zone_{index}", **({"parent": index // 10 - 1} if index >= 10 else {})}
+               "paths": [{"name": f"zone_{index}", "parent": index // 10 - 1} if index >= 10 else {"name": f"zone_{index}"}
                          for index in range(paths)],
                "runs": [{"id": str(run), "source": "zones", "program": "example"}], "series": series}
     path.write_text(json.dumps(profile, separators=(",", ":")))
@@ -40,7 +40,8 @@ def large_profile() -> None:
     if not path.exists():
         write_profile(path, 0, paths=100_000, threads=1, values=16)
     formats = ["table", "csv", "json"]
-    *times, python = race([*([STINT, "report", path, "--format", name] for name in formats), parse_in_python([path])], 3)
+    reports: list[Command] = [[STINT, "report", path, "--format", name] for name in formats]
+    *times, python = race([*reports, parse_in_python([path])], 3)
     for name, time in zip(formats, times):
         show(f"report: 100,000 series as {name}", time, "s", at_most=1,
              detail=f"{path.stat().st_size / 1e6:.0f} MB; Python's json.load alone takes {python / time:.1f}x as long")

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SERIES_LABEL_LIMIT = 256 };
+/* Each key is a column of every row, so their number multiplies the size of a table. */
+enum { SERIES_LABEL_LIMIT = 256, LABEL_KEY_LIMIT = 1024 };
 
 #define READER(base) ((struct series_reader *)(base))
 
@@ -29,6 +30,8 @@ static bool read_labels(struct field_reader *base, void *set) {
     if (!labels || count == 0 || labels->count != count ||
         memcmp(labels->items, reader->labels.items, count * sizeof(struct label)) != 0)
         labels = profile_labels(base->profile, NULL, reader->labels.items, count);
+    if (profile->label_keys.count > LABEL_KEY_LIMIT)
+        return field_fail(base, "the file has more than the limit of %d label keys", LABEL_KEY_LIMIT);
     *(const struct label_set **)set = labels;
     return field_allocated(base, labels) && (labels->count == count || field_fail(base, "a label is given twice"));
 }

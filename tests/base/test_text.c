@@ -48,8 +48,8 @@ TEST(numbers_read_back_and_no_shorter_ones_do) {
     struct text text = {0};
     for (int round = 0; round < 200000; round++) {
         double mantissa = round % 3 == 0 ? random_fraction(&seed) : round % 3 == 1 ? 1 : 0;
-        double number = mantissa ? ldexp(mantissa, (int)random_below(&seed, 130) - 65)
-                                 : (double)random_below(&seed, 1000000) / pow(10, (double)random_below(&seed, 16));
+        double number = mantissa > 0 ? ldexp(mantissa, (int)random_below(&seed, 130) - 65)
+                                     : (double)random_below(&seed, 1000000) / pow(10, (double)random_below(&seed, 16));
         text_clear(&text);
         text_add_number(&text, number);
         assert_true(strtod(text_string(&text), NULL) == number);

@@ -108,8 +108,8 @@ static int merge_and_write(const struct text *first, const struct text *second, 
 TEST(each_allocation_may_fail) {
     struct text first = make_file("one", 200), second = make_file("two", 100), expected = {0};
     assert_int_equal(merge_and_write(&first, &second, &expected), 0);
-    assert_non_null(strstr(expected.bytes, "\"count\":300,"));
-    assert_non_null(strstr(expected.bytes, "counted once"));
+    assert_non_null(strstr(text_string(&expected), "\"count\":300,"));
+    assert_non_null(strstr(text_string(&expected), "counted once"));
     for (long allowed = 0, left = -1; left < 0; allowed++) {
         struct text out = {0};
         allocations_left = allowed;

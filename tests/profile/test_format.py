@@ -138,6 +138,8 @@ class Format(Case):
         self.assert_refused(json.dumps(deep), "limit of 1024")
         labelled["series"][0]["labels"] = {str(index): "" for index in range(100000)}
         self.assert_refused(json.dumps(labelled), "limit of 256")
+        labelled["series"] = [{**labelled["series"][-1], "labels": {str(index): ""}} for index in range(5000)]
+        self.assert_refused(json.dumps(labelled), "limit of 1024 label keys")
         self.assert_refused('{"format":"stint","other":' + "[" * 1000000, "limit of 4096")
         self.assert_refused('{"format":"stint","paths":[{"name":"' + "x" * (65 << 20), "limit of 64 MiB")
 
