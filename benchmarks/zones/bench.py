@@ -33,7 +33,7 @@ def ratios(command: list[str | Path], **env: str) -> dict[str, tuple[float, floa
 def cost() -> None:
     for linkage in ("shared", "static"):
         program = PROGRAMS / f"cost_{linkage}"
-        measured = ratios([program, "hdr", *(name for name, _, _ in CASES)])
+        measured = ratios([program, "hdr", "hdr_siblings", *(name for name, _, _ in CASES)])
         for name, title, target in CASES:
             ratio, bare = measured[name]
             show(f"{title}, {linkage}", ratio, READS, at_most=target, detail=f"{ratio * bare:.1f} ns")
@@ -43,12 +43,13 @@ def cost() -> None:
     if "hdr" not in measured:
         sys.exit("HdrHistogram_c is not installed: run `make bench`")
     show("peer: HdrHistogram_c and two reads", measured["hdr"][0], READS)
+    show("peer: the same at 1,000 sites in random order", measured["hdr_siblings"][0], READS)
     show("two clock reads", measured["zone"][1], "ns")
 
 
 def trace() -> None:
-    run: list[str | Path] = [STINT, "run", "--top", "1", "--format", "csv"]
-    program: list[str | Path] = ["--", "env", "STINT_VIEW=", PROGRAMS / "cost_shared", "zone"]
+    run: list[str | Path] = ["sh", "-c", '"$@" 2>/dev/null', "sh", STINT, "run"]
+    program: list[str | Path] = ["--", PROGRAMS / "cost_shared", "zone"]
     timeline = DATA / "timeline.json"
     plain = ratios([*run, *program])["zone"][0]
     traced = ratios([*run, "--trace", timeline, *program])["zone"][0]

@@ -17,12 +17,12 @@ enum { BURST = 30000, ROUNDS = 101, SITES = 1000, PARENTS = 100, ORDER_LENGTH = 
 
 #define NOINLINE __attribute__((noinline))
 #define USE(value) __asm__ volatile("" ::"r"(value) : "memory")
-#define CASE(name, calls, ...)                                                                                         \
-    static NOINLINE void name(void) {                                                                                  \
-        for (unsigned i = 0; i < BURST / (calls); i++) {                                                               \
-            __VA_ARGS__;                                                                                               \
-            USE(i);                                                                                                    \
-        }                                                                                                              \
+#define CASE(name, calls, ...)                           \
+    static NOINLINE void name(void) {                    \
+        for (unsigned i = 0; i < BURST / (calls); i++) { \
+            __VA_ARGS__;                                 \
+            USE(i);                                      \
+        }                                                \
     }
 
 static inline void read_twice(void) {
@@ -48,22 +48,25 @@ static void next(void) {
 static char names[PARENTS][24];
 CASE(runtime, 1, stint_begin(names[i & 7]); stint_end())
 
-#define TEN(each, n) each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
-#define HUNDRED(each, n)                                                                                               \
-    TEN(each, n##0) TEN(each, n##1) TEN(each, n##2) TEN(each, n##3) TEN(each, n##4) TEN(each, n##5) TEN(each, n##6)    \
-    TEN(each, n##7) TEN(each, n##8) TEN(each, n##9)
-#define THOUSAND(each)                                                                                                 \
-    HUNDRED(each, 0) HUNDRED(each, 1) HUNDRED(each, 2) HUNDRED(each, 3) HUNDRED(each, 4) HUNDRED(each, 5)              \
-    HUNDRED(each, 6) HUNDRED(each, 7) HUNDRED(each, 8) HUNDRED(each, 9)
+#define TEN(each, n) \
+    each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
+#define HUNDRED(each, n)                                                                                            \
+    TEN(each, n##0)                                                                                                 \
+    TEN(each, n##1) TEN(each, n##2) TEN(each, n##3) TEN(each, n##4) TEN(each, n##5) TEN(each, n##6) TEN(each, n##7) \
+        TEN(each, n##8) TEN(each, n##9)
+#define THOUSAND(each)                                                                                    \
+    HUNDRED(each, 0)                                                                                      \
+    HUNDRED(each, 1) HUNDRED(each, 2) HUNDRED(each, 3) HUNDRED(each, 4) HUNDRED(each, 5) HUNDRED(each, 6) \
+        HUNDRED(each, 7) HUNDRED(each, 8) HUNDRED(each, 9)
 
 /* The number keeps the compiler from folding the bare functions into one. */
-#define DEFINE_SITE(n)                                                                                                 \
-    static NOINLINE void site_##n(void) {                                                                              \
-        STINT_ZONE("site " #n);                                                                                        \
-    }                                                                                                                  \
-    static NOINLINE void bare_site_##n(void) {                                                                         \
-        USE(1##n);                                                                                                     \
-        read_twice();                                                                                                  \
+#define DEFINE_SITE(n)                         \
+    static NOINLINE void site_##n(void) {      \
+        STINT_ZONE("site " #n);                \
+    }                                          \
+    static NOINLINE void bare_site_##n(void) { \
+        USE(1##n);                             \
+        read_twice();                          \
     }
 #define LIST_SITE(n) site_##n,
 #define LIST_BARE_SITE(n) bare_site_##n,
@@ -81,17 +84,32 @@ static NOINLINE void shared_site(void) {
     STINT_ZONE("shared");
 }
 
-#define CALL_UNDER_PARENT(n)                                                                                           \
-    {                                                                                                                  \
-        STINT_ZONE("parent " #n);                                                                                      \
-        shared_site();                                                                                                 \
+#define CALL_UNDER_PARENT(n)      \
+    {                             \
+        STINT_ZONE("parent " #n); \
+        shared_site();            \
     }
 // NOLINTNEXTLINE(readability-function-size)
 CASE(parents, 2 * PARENTS, HUNDRED(CALL_UNDER_PARENT, 0))
 
 #ifdef WITH_HDR_HISTOGRAM
-static struct hdr_histogram *histogram;
-CASE(hdr, 1, uint64_t start = counter_read(); hdr_record_value(histogram, (int64_t)(counter_read() - start)))
+static struct hdr_histogram *histograms[SITES];
+
+static inline void record_in_hdr(size_t site) {
+    uint64_t start = counter_read();
+    hdr_record_value(histograms[site], (int64_t)(counter_read() - start));
+}
+
+#define DEFINE_HDR_SITE(n)                    \
+    static NOINLINE void hdr_site_##n(void) { \
+        record_in_hdr(1##n - SITES);          \
+    }
+#define LIST_HDR_SITE(n) hdr_site_##n,
+THOUSAND(DEFINE_HDR_SITE)
+static void (*const hdr_sites[])(void) = {THOUSAND(LIST_HDR_SITE)};
+
+CASE(hdr, 1, record_in_hdr(0))
+CASE(hdr_siblings, 1, hdr_sites[order[position++ % ORDER_LENGTH]]())
 #endif
 
 struct contest {
@@ -146,16 +164,23 @@ int main(int argc, char **argv) {
     struct contest contests[] = {
 #ifdef WITH_HDR_HISTOGRAM
         {.name = "hdr", .run = hdr},
+        {.name = "hdr_siblings", .run = hdr_siblings, .same_without_zones = bare_siblings},
 #endif
-        {.name = "zone", .run = zone},       {.name = "begin", .run = begin_end},
-        {.name = "nested", .run = nested},   {.name = "siblings", .run = siblings, .same_without_zones = bare_siblings},
-        {.name = "parents", .run = parents}, {.name = "threads", .run = zone},
-        {.name = "next", .run = next},       {.name = "hot", .run = hot},
-        {.name = "count", .run = count},     {.name = "value", .run = value},
+        {.name = "zone", .run = zone},
+        {.name = "begin", .run = begin_end},
+        {.name = "nested", .run = nested},
+        {.name = "siblings", .run = siblings, .same_without_zones = bare_siblings},
+        {.name = "parents", .run = parents},
+        {.name = "threads", .run = zone},
+        {.name = "next", .run = next},
+        {.name = "hot", .run = hot},
+        {.name = "count", .run = count},
+        {.name = "value", .run = value},
         {.name = "runtime", .run = runtime},
     };
 #ifdef WITH_HDR_HISTOGRAM
-    hdr_init(1, INT64_C(1) << 43, 2, &histogram);
+    for (size_t site = 0; site < SITES; site++)
+        hdr_init(1, INT64_C(1) << 43, 2, &histograms[site]);
 #endif
     for (size_t i = 0; i < ORDER_LENGTH; i++)
         order[i] = (uint16_t)(lrand48() % SITES);

@@ -262,6 +262,7 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 
 /* Mentions a value without evaluating it, so that a variable which only stint reads is not "unused". */
 #define STINT_UNUSED_(value) (0 ? (void)(value) : (void)0)
+#define STINT_UNUSED_PAIR_(one, other) (0 ? (void)(one) : 0 ? (void)(other) : (void)0)
 #define STINT_YIELD_(unused, result) \
     __extension__({                  \
         unused;                      \
@@ -286,23 +287,23 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 #define stint_phase_begin(name) STINT_UNUSED_(name)
 #define stint_phase_end(name) STINT_UNUSED_(name)
 #define stint_mark(text) STINT_UNUSED_(text)
-#define stint_count(name, n) (STINT_UNUSED_(name), STINT_UNUSED_(n))
-#define stint_value(name, x) (STINT_UNUSED_(name), STINT_UNUSED_(x))
+#define stint_count(name, n) STINT_UNUSED_PAIR_(name, n)
+#define stint_value(name, x) STINT_UNUSED_PAIR_(name, x)
 #define stint_items(n) STINT_UNUSED_(n)
 #define stint_first() ((void)0)
 #define stint_now() UINT64_C(0)
-#define stint_record(name, start) (STINT_UNUSED_(name), STINT_UNUSED_(start))
+#define stint_record(name, start) STINT_UNUSED_PAIR_(name, start)
 #define stint_context() STINT_YIELD_(void *stint_none_ = NULL, stint_none_)
 #define stint_adopt(context) STINT_UNUSED_(context)
-#define stint_label(key, value) (STINT_UNUSED_(key), STINT_UNUSED_(value))
+#define stint_label(key, value) STINT_UNUSED_PAIR_(key, value)
 #define stint_thread_name(name) STINT_UNUSED_(name)
 #define stint_log(stream) STINT_UNUSED_(stream)
 #define stint_enable(on) STINT_UNUSED_(on)
 #define stint_reset() ((void)0)
 #define stint_set_clock(nanoseconds) STINT_YIELD_(STINT_UNUSED_(nanoseconds), 0)
-#define stint_report(stream, options) STINT_YIELD_((STINT_UNUSED_(stream), STINT_UNUSED_(options)), 0)
+#define stint_report(stream, options) STINT_YIELD_(STINT_UNUSED_PAIR_(stream, options), 0)
 #define stint_save(path) STINT_YIELD_(STINT_UNUSED_(path), 0)
-#define stint_read(zone, stats, size) STINT_YIELD_((STINT_UNUSED_(zone), __builtin_memset(stats, 0, size)), -ENOENT)
+#define stint_read(zone, stats, size) STINT_YIELD_(STINT_UNUSED_(zone); __builtin_memset(stats, 0, size), -ENOENT)
 
 #endif
 #endif

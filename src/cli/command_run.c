@@ -40,7 +40,8 @@ static int add_run(struct session *session, struct profile *profile, struct run 
                    struct error *error) {
     struct run facts = {.source = "zones",
                         .program = session->command[0],
-                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL};
+                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL,
+                        .failure = session->failure.length ? text_string(&session->failure) : NULL};
     *run = profile_add_run(profile, &facts);
     *labels = *run ? profile_labels(profile, NULL, &(struct label){"run", (*run)->id}, 1) : NULL;
     return *labels ? 0 : error_no_memory(error);
@@ -129,10 +130,10 @@ static void show_results(struct session *session, const struct process_result *r
 }
 
 static void watch(struct session *session, struct process *process, struct process_result *result) {
-    double every_ns = session->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : INFINITY;
+    double every_ns = session->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
     for (bool ended = false; !ended;) {
         double pause_ns = recording_drain(session->recording);
-        ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : INFINITY, due_ns - process_clock_ns()), result);
+        ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : HUGE_VAL, due_ns - process_clock_ns()), result);
         if (!ended && process_clock_ns() >= due_ns) {
             save_interval(session, false);
             due_ns += every_ns * (1 + floor((process_clock_ns() - due_ns) / every_ns));

@@ -10,7 +10,7 @@
 
 /* Distances within an arena must fit an int32_t. The step is a multiple of every page size. */
 enum { ARENA_STEP = 1 << 16, ARENA_LARGEST_MB = 2047 };
-static const char arena_magic[8] = "stint\n\0A";
+static const char arena_magic[8] = "stint-A";
 
 static size_t within_limit(size_t size, int resource, rlim_t share) {
     struct rlimit limit;

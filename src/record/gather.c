@@ -9,7 +9,7 @@
 #define OUTSIDE_PATH "(outside zones)"
 
 /* What fencing a call of a few nanoseconds may add to it or hide, as a standard deviation. */
-#define HOT_DOUBT_NS 0.75
+#define HOT_DOUBT_NS 1.5
 
 struct past_reading {
     const struct node *node;
@@ -167,7 +167,7 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
         .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
         .tick_ns = gathering->tick_ns,
         .doubt_ns = gathering->process->clock_kind == CLOCK_KIND_REPLACED ? 0 : HOT_DOUBT_NS,
-        .most_ns = holds_all_calls ? outer_measures->distribution.moments.sum.high : INFINITY,
+        .most_ns = holds_all_calls ? outer_measures->distribution.moments.sum.high : HUGE_VAL,
     };
     if (walk->status == 0)
         walk_fail(walk, reading_estimate(&measures, &hot));

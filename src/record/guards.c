@@ -1,13 +1,14 @@
 #include "record/guards.h"
 
+#include "base/output_file.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const int write_signals[] = {SIGPIPE, SIGXFSZ};
-enum { WRITE_SIGNAL_COUNT = 2, YIELDS_BEFORE_SLEEP = 16 };
+enum { YIELDS_BEFORE_SLEEP = 16 };
 
 /* Sleeping lets a holder of lower priority run. The bare system call is no cancellation point. */
 static void lock_wait(unsigned attempt) {
@@ -38,27 +39,12 @@ void lock_release(struct lock *lock) {
 struct shelter shelter_enter(void) {
     struct shelter shelter = {.saved_errno = errno};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter.cancel_state);
-    sigset_t blocked;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < WRITE_SIGNAL_COUNT; i++)
-        sigaddset(&blocked, write_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &shelter.mask);
-    sigpending(&shelter.pending);
+    output_signals_hold(&shelter.mask);
     return shelter;
 }
 
 void shelter_leave(struct shelter *shelter) {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < WRITE_SIGNAL_COUNT; i++) {
-        if (!sigismember(&pending, write_signals[i]) || sigismember(&shelter->pending, write_signals[i]))
-            continue;
-        sigset_t ours;
-        sigemptyset(&ours);
-        sigaddset(&ours, write_signals[i]);
-        sigtimedwait(&ours, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, &shelter->mask, NULL);
+    output_signals_release(&shelter->mask);
     pthread_setcancelstate(shelter->cancel_state, NULL);
     errno = shelter->saved_errno;
 }

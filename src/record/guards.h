@@ -17,7 +17,7 @@ void lock_release(struct lock *lock);
 
 struct shelter {
     int saved_errno, cancel_state;
-    sigset_t mask, pending;
+    sigset_t mask;
 };
 
 /* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. */

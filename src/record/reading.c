@@ -101,6 +101,10 @@ static int read_value(struct distribution *into, struct arena *arena, const stru
             status = distribution_add_tally(into, value_bucket_number(page->key, i), LOAD(page->counts[i]));
         offset = page->next;
     }
+    /* A running thread's tallies may be a few values ahead of its totals. */
+    for (size_t i = 0; i < into->tallies.count; i++)
+        count -= into->tallies.items[i].count;
+    into->flags |= count ? ESTIMATED_QUANTILES : 0;
     return status == -EDOM ? -EBADMSG : status;
 }
 

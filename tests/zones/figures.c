@@ -1,0 +1,253 @@
+/* Correct programs, whose figures are known. */
+#include "scenario.h"
+
+#include <time.h>
+
+static void step(uint64_t frame) {
+    STINT_FUNCTION();
+    pass(100);
+    STINT_BEGIN("waves");
+    pass(1000 * frame);
+    STINT_COUNT("field_mul", 1);
+    STINT_NEXT("pressure");
+    pass(5000);
+    STINT_ITEMS(50);
+    STINT_COUNT("field_mul", 12);
+    STINT_VALUE("queue", frame);
+    STINT_END();
+}
+
+static void frames(void) {
+    stint_label("ship", "old");
+    stint_label("ship", "aurora");
+    for (uint64_t frame = 1; frame <= 10; frame++)
+        step(frame);
+}
+
+static void first_passes(void) {
+    for (uint64_t call = 0; call < 10; call++) {
+        STINT_ZONE("op");
+        if (call == 5)
+            STINT_FIRST();
+        pass(call == 0 ? 900 : call == 5 ? 700 : 100);
+    }
+}
+
+static void descend(long levels) {
+    STINT_ZONE("descend");
+    pass(10);
+    if (levels > 1)
+        descend(levels - 1);
+}
+
+static void recursion(void) {
+    descend(strtol(argument, NULL, 10));
+    zone_of("later", 7);
+}
+
+static void next_in_block(void) {
+    for (int i = 0; i < 3; i++) {
+        STINT_ZONE("one");
+        pass(10);
+        STINT_NEXT("two");
+        pass(20);
+    }
+    zone_of("later", 7);
+}
+
+static void *worker(void *context) {
+    stint_adopt(context);
+    stint_thread_name("worker");
+    static uint64_t workers;
+    STINT_ZONE("work");
+    STINT_COUNT("ops", 5);
+    pass(1000 * ++workers);
+    return NULL;
+}
+
+static void *stranger(void *unused) {
+    STINT_COUNT("ops", 100);
+    return unused;
+}
+
+static void workers(void) {
+    STINT_ZONE("job");
+    STINT_PHASE("phase");
+    for (int i = 0; i < 3; i++)
+        run_thread(worker, stint_context());
+    run_thread(stranger, NULL);
+    worker(stint_context());
+    stint_thread_name("boss");
+}
+
+static void *pool_thread(void *contexts) {
+    STINT_BEGIN("serve");
+    pass(5);
+    for (int i = 0; i < 4; i++) {
+        stint_adopt(((void **)contexts)[i % 2]);
+        zone_of("task", 100);
+    }
+    stint_adopt(NULL);
+    zone_of("idle", 30);
+    stint_adopt(((void **)contexts)[0]);
+    STINT_END();
+    zone_of("after", 1);
+    return NULL;
+}
+
+static void pool(void) {
+    void *contexts[2];
+    STINT_BEGIN("left");
+    contexts[0] = stint_context();
+    STINT_NEXT("right");
+    contexts[1] = stint_context();
+    STINT_END();
+    run_thread(pool_thread, contexts);
+}
+
+static void spans(void) {
+    STINT_ZONE("serve");
+    uint64_t one = stint_now();
+    pass(100);
+    uint64_t other = stint_now();
+    pass(200);
+    stint_record("request", one);
+    pass(400);
+    stint_record("request", other);
+}
+
+static void burn_cpu(void) {
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 50;)
+        continue;
+}
+
+static void phases(void) {
+    stint_phase_begin("outer");
+    stint_count("ops", 2);
+    stint_phase_begin("inner\033[31m");
+    char *volatile memory = malloc(64 << 20);
+    CHECK(memory);
+    memset(memory, 1, 64 << 20);
+    burn_cpu();
+    free(memory);
+    stint_count("ops", 3);
+    pass(2000000);
+    stint_phase_end("inner\033[31m");
+    zone_of("plain", 1000000);
+    stint_phase_end("outer");
+    STINT_MARK("loaded");
+    stint_count("ops", 4);
+    pass(500000);
+    STINT_MARK("done");
+}
+
+static void enable(void) {
+    STINT_BEGIN("on");
+    stint_enable(0);
+    STINT_BEGIN("off");
+    STINT_COUNT("ops", 100);
+    { STINT_HOT("hot while off"); }
+    stint_enable(1);
+    zone_of("inside", 10);
+    STINT_END();
+    pass(5);
+    stint_enable(0);
+    STINT_END();
+    stint_enable(1);
+    zone_of("later", 7);
+}
+
+static void reset(void) {
+    STINT_ZONE("open");
+    run_thread(worker, NULL);
+    for (int i = 0; i < 70000; i++) {
+        STINT_ZONE("kept");
+        STINT_COUNT("ops", 1);
+        STINT_VALUE("level", 1e6);
+        pass(1);
+    }
+    zone_of("forgotten", 99999);
+    stint_reset();
+    for (uint64_t i = 1; i <= 3; i++) {
+        STINT_ZONE("kept");
+        STINT_COUNT("ops", 1);
+        STINT_VALUE("level", -1);
+        pass(i * 1000);
+    }
+}
+
+/* Prints the true sum. */
+static void hot(void) {
+    STINT_ZONE("outer");
+    uint64_t sum = 0;
+    srand48(1);
+    for (int call = 0; call < 1000000; call++) {
+        STINT_HOT("hot");
+        STINT_ITEMS(2);
+        STINT_COUNT("ops", 1);
+        uint64_t ns = strcmp(argument, "periodic") == 0 ? (call % 128 < 64 ? 50U : 150U)
+                      : strcmp(argument, "tail") == 0   ? (drand48() < 0.001 ? 30000U : 100U)
+                      : strcmp(argument, "long") == 0   ? 5000 + (uint64_t)(lrand48() % 5000)
+                                                        : 13 + (uint64_t)(lrand48() % 174);
+        pass(ns);
+        sum += ns;
+    }
+    pass(sum);
+    printf("%llu\n", (unsigned long long)sum);
+}
+
+static void values(void) {
+    for (int i = -500; i <= 1000; i++)
+        stint_value("level", i * 1.37);
+    stint_value("level", strtod("nan", NULL));
+    stint_value("shared", 3);
+    stint_count("shared", -4);
+}
+
+static void results(void) {
+    frames();
+    struct stint_stats stats;
+    CHECK(stint_read("step;waves", &stats, sizeof stats) == 0 && stats.count == 10 && stats.max == 1e-5);
+    CHECK(stint_read("pressure", &stats, sizeof stats) == 0 && stats.items == 500 && stats.per_item == 1e-7);
+    CHECK(stint_read("absent", &stats, sizeof stats) == -ENOENT);
+    stats.sum = 42;
+    CHECK(stint_read("step", &stats, sizeof stats.count) == 0 && stats.count == 10 && stats.sum == 42);
+    CHECK(stint_report(stdout, "--format csv --stats count --metric time") == 0);
+    CHECK(stint_report(stdout, "--no-such-option") == -EINVAL);
+    CHECK(stint_save("saved-%e.json") == 0);
+    CHECK(stint_save("no/such/folder.json") == -ENOENT);
+    CHECK(stint_set_clock(fake_clock) == -EBUSY);
+}
+
+static void sleeps(void) {
+    uint64_t outside = 0;
+    for (int i = 0; i < 3; i++) {
+        struct timespec start, end;
+        clock_gettime(CLOCK_MONOTONIC, &start);
+        STINT_BEGIN("sleep");
+        usleep(20000);
+        STINT_END();
+        clock_gettime(CLOCK_MONOTONIC, &end);
+        outside += (uint64_t)((end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+    }
+    printf("%llu\n", (unsigned long long)outside);
+}
+
+static void tight(void) {
+    for (int i = 0; i < 300000; i++) {
+        STINT_ZONE("outer");
+        STINT_BEGIN("one");
+        STINT_NEXT("two");
+        STINT_ITEMS(1);
+        STINT_END();
+    }
+}
+
+int main(int argc, char **argv) {
+    static const struct scenario scenarios[] = {
+        SCENARIO(frames),  SCENARIO(first_passes), SCENARIO(recursion), SCENARIO(next_in_block),
+        SCENARIO(workers), SCENARIO(pool),         SCENARIO(spans),     SCENARIO(phases),
+        SCENARIO(enable),  SCENARIO(reset),        SCENARIO(hot),       SCENARIO(values),
+        SCENARIO(results), SCENARIO(sleeps),       SCENARIO(tight),     {0}};
+    return play(scenarios, argc, argv);
+}

@@ -1,0 +1,43 @@
+"""The header, under the compilers and warnings that users have."""
+
+import os
+import unittest
+from pathlib import Path
+
+from harness import BUILD, ROOT, Case, parse_csv
+
+SOURCE = Path(__file__).with_name("every_call.c")
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Wshadow", "-Wcast-qual",
+          "-Wcast-align", "-Wundef", "-Werror", f"-I{ROOT}/include"]
+C, CXX = ["-std=c11", "-x", "c"], ["-std=c++17", "-Wold-style-cast", "-x", "c++"]
+COMPILERS = [["gcc", "-O0", *C], ["clang", "-O3", *C], ["g++", "-O3", "-flto", *CXX], ["clang++", "-O0", *CXX]]
+
+
+@unittest.skipIf("STINT_SANITIZER" in os.environ, "the library needs a sanitizer's runtime")
+class Header(Case):
+    def test_every_call_records(self):
+        for compiler in COMPILERS:
+            with self.subTest(compiler[0]):
+                self.execute(*compiler, *STRICT, SOURCE, "-x", "none", BUILD / "lib/libstint.a", "-lm", "-o", "program")
+                done = self.execute("./program")
+                counts = {row["name"]: row["count"] for row in parse_csv(done.stdout)}
+                self.assertEqual(counts["macros;phase;zone;hot;next"], "1")
+                self.assertEqual(counts.get("throws"), "1" if "++" in compiler[0] else None)
+                self.assertNotIn("warning", done.stderr)
+
+    def test_disabled_it_leaves_nothing(self):
+        for compiler in COMPILERS:
+            with self.subTest(compiler[0]):
+                self.execute(*compiler, *STRICT, "-DSTINT_DISABLE", SOURCE, "-o", "program")
+                self.assertNotIn("stint", self.execute("nm", "program").stdout)
+                done = self.execute("./program")
+                self.assertEqual(done.stdout + done.stderr, "")
+
+    def test_a_fully_static_program(self):
+        done = self.execute("gcc", "-static", *STRICT, SOURCE, BUILD / "lib/libstint.a", "-lm", "-o", "program")
+        self.assertEqual(done.stderr, "")
+        self.assertIn("macros;phase", self.execute("./program").stdout)
+
+    def test_a_macro_refuses_a_name_made_at_run_time(self):
+        self.write("bad.cpp", "#include <stint/stint.h>\nvoid work(const char *name) { STINT_ZONE(name); }\n")
+        self.execute("g++", f"-I{ROOT}/include", "-c", "bad.cpp", status=1)
