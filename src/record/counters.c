@@ -28,7 +28,7 @@ void node_add_value(struct thread *thread, struct node *owner, const struct name
     struct node *value = node_child(thread, owner, name);
     if (!value)
         return;
-    value_add((struct value *)value, number + 0.0); /* -0 becomes 0 */
+    value_add((struct value *)value, number + 0.0, 1); /* -0 becomes 0 */
     if (thread->traces) {
         uint64_t bits = 0;
         memcpy(&bits, &number, sizeof bits);

@@ -96,10 +96,21 @@ enum {
     ATTEND_IGNORED = 4, /* the next end is that of a zone that was not recorded */
     ATTEND_EMPTY = 8,   /* it has no duration parked */
     ATTEND_KIND = 16,   /* it is not a plain zone */
+    ATTEND_TAP = 32,    /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` */
 };
 
 /* The frame of a hot zone, whose inline code does not keep one. */
 #define FRAME_UNKNOWN UINT64_MAX
+
+/*
+ * The frames from here up to FRAME_UNKNOWN are those of a tap's states, which need not nest with the user's zones: a
+ * state ends with any zone around it. The first is that of one which is over, and ends with the zone inside it.
+ */
+#define FRAME_STATE_OVER (UINT64_MAX - 255)
+
+static inline bool frame_is_state(uint64_t frame) {
+    return frame >= FRAME_STATE_OVER && frame != FRAME_UNKNOWN;
+}
 
 struct node {
     struct stint_node head;
@@ -167,6 +178,7 @@ struct zone {
     uint64_t first_count;
     struct tick_sums first[2];
     uint64_t skips_left, skipped;
+    uint64_t shown_start;     /* for the timeline, where a tap has moved `start` past a time of suspension; else 0 */
     uint64_t start_cpu_ns;    /* of a phase */
     arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */

@@ -30,7 +30,9 @@ bool node_take_ignored_end(struct node *node) {
 
 static void pop_node(struct thread *thread, struct node *node, uint64_t ticks_inside) {
     node->ignored = 0;
-    node->head.attention &= ~(uint32_t)ATTEND_IGNORED;
+    node->head.attention &= ~(uint32_t)(ATTEND_IGNORED | ATTEND_TAP);
+    if (kind_is_zone(node->kind))
+        ((struct zone *)node)->shown_start = 0;
     STORE(node->parent->inner, node->parent->inner + ticks_inside);
     set_current_node(thread, node->parent);
 }
@@ -53,9 +55,15 @@ static void abandon_current(struct thread *thread) {
     pop_node(thread, node, ticks_inside);
 }
 
+static void close_zone(struct thread *thread, struct zone *zone, uint64_t now);
+
 void nesting_reach(struct thread *thread, const struct node *node) {
-    while (current_node(thread) != node)
-        abandon_current(thread);
+    while (current_node(thread) != node) {
+        if (frame_is_state(current_node(thread)->frame))
+            close_zone(thread, (struct zone *)current_node(thread), thread_ticks(thread));
+        else
+            abandon_current(thread);
+    }
 }
 
 /* Frames on different stacks, a coroutine's or a signal's, say nothing about each other. */
@@ -76,7 +84,7 @@ static bool frames_share_thread_stack(uint64_t one, uint64_t other) {
 static void abandon_jumped_blocks(struct thread *thread, uint64_t frame) {
     const struct node *outermost = NULL;
     for (const struct node *node = current_node(thread); frame && node; node = node->parent) {
-        if (!node->frame || node->frame == FRAME_UNKNOWN)
+        if (!node->frame || node->frame >= FRAME_STATE_OVER)
             continue;
         if (node->frame == frame || node->frame >> FRAME_ADDRESS_SHIFT > frame >> FRAME_ADDRESS_SHIFT)
             break;
@@ -183,7 +191,7 @@ static void record_call(struct thread *thread, struct zone *zone, uint64_t start
     } else {
         zone_add(zone, ticks);
         if (thread->traces)
-            ring_push(thread, &zone->node, start, start + ticks);
+            ring_push(thread, &zone->node, zone->shown_start ? zone->shown_start : start, start + ticks);
     }
 }
 
@@ -209,6 +217,8 @@ void nesting_close(struct thread *thread, uint64_t now) {
         close_zone(thread, (struct zone *)node, now);
     else if (node->kind == KIND_ADOPTED || (node->kind == KIND_SINK && --node->head.tally == 0))
         abandon_current(thread);
+    while (current_node(thread)->frame == FRAME_STATE_OVER)
+        close_zone(thread, (struct zone *)current_node(thread), now);
 }
 
 /* STINT_NEXT may have put a sibling in the place of the block's own zone. */
@@ -247,7 +257,7 @@ bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct st
     if (current_node(thread)->frame)
         abandon_jumped_blocks(thread, frame);
     struct node *node = current_node(thread);
-    while (!node->ignored && node->kind == KIND_ADOPTED)
+    while (!node->ignored && (node->kind == KIND_ADOPTED || frame_is_state(node->frame)))
         node = node->parent;
     if (node_take_ignored_end(node))
         return false;

@@ -102,7 +102,7 @@ static struct value_page *value_page_for(struct value *value, uint32_t key) {
     return value->latest_page = page;
 }
 
-static void count_value(struct value *value, double number) {
+static void count_value(struct value *value, double number, uint64_t times) {
     uint64_t bits = 0;
     memcpy(&bits, &number, sizeof bits);
     uint32_t rounded = (uint32_t)((bits + (UINT64_C(1) << (VALUE_DROPPED_BITS - 1))) >> VALUE_DROPPED_BITS);
@@ -110,20 +110,21 @@ static void count_value(struct value *value, double number) {
     if (!page || (uint64_t)rounded << VALUE_DROPPED_BITS != bits)
         STORE(value->rounded, 1);
     if (page)
-        STORE(page->counts[rounded % PAGE_BUCKETS], page->counts[rounded % PAGE_BUCKETS] + 1);
+        STORE(page->counts[rounded % PAGE_BUCKETS], page->counts[rounded % PAGE_BUCKETS] + times);
 }
 
-void value_add(struct value *value, double number) {
-    count_value(value, number);
+void value_add(struct value *value, double number, uint64_t times) {
+    count_value(value, number, times);
+    struct wide all = times == 1 ? wide_of(number) : wide_multiply(wide_of(number), wide_of((double)times));
     const struct value_totals *old = &value->totals[value->count & 1];
     struct value_totals totals = {
-        .sum = wide_add(old->sum, wide_of(number)),
-        .squares = wide_add(old->squares, wide_multiply(wide_of(number), wide_of(number))),
+        .sum = wide_add(old->sum, all),
+        .squares = wide_add(old->squares, wide_multiply(all, wide_of(number))),
         .min = value->count && old->min < number ? old->min : number,
         .max = value->count && old->max > number ? old->max : number,
     };
     copy_words(&value->totals[~value->count & 1], &totals, sizeof totals);
-    STORE(value->count, value->count + 1);
+    STORE(value->count, value->count + times);
 }
 
 void value_clear(struct value *value) {

@@ -60,8 +60,8 @@ void zone_clear(struct zone *zone);
 void zone_keep_call(struct zone *zone);
 void zone_undo_call(struct zone *zone);
 
-/* `number` is finite. */
-void value_add(struct value *value, double number);
+/* `number` is finite, and `times` is odd, since the low bit of the count picks the valid totals. */
+void value_add(struct value *value, double number, uint64_t times);
 void value_clear(struct value *value);
 
 /* A double has 52 stored bits, of which a bucket keeps 6. */
