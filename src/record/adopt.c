@@ -10,26 +10,26 @@ void *stint_context(void) {
     return node && node->kind == KIND_SINK ? node->parent : node;
 }
 
-/* The adopted node hangs under this thread's open zone, so the tree stays a tree; only its path is the context's. */
+/* The adopted node hangs under `parent`, so the tree stays a tree; only its path is the original's. */
+struct node *node_adopt(struct thread *thread, struct node *parent, const struct node *original) {
+    if (!original || original->path_hash == parent->path_hash || parent->depth >= ZONE_DEPTH_LIMIT)
+        return parent;
+    const struct name *name =
+        name_intern(&(struct name_key){.kind = KIND_ADOPTED, .text = "", .address = original->path_hash});
+    struct node *node = node_child(thread, parent, name);
+    if (node && !node->original) {
+        node->path_hash = original->path_hash;
+        node->depth = original->depth > node->depth ? original->depth : node->depth;
+        STORE(node->original, original->kind == KIND_ADOPTED ? original->original : recorder_offset(original));
+    }
+    return node ? node : parent;
+}
+
 void stint_adopt(const void *context) {
     struct thread *thread = thread_self();
     if (!thread)
         return;
     if (current_node(thread)->kind == KIND_ADOPTED)
         nesting_reach(thread, current_node(thread)->parent);
-    const struct node *original = context;
-    struct node *parent = current_node(thread);
-    if (!original || original->path_hash == parent->path_hash || parent->depth >= ZONE_DEPTH_LIMIT)
-        return;
-    const struct name *name =
-        name_intern(&(struct name_key){.kind = KIND_ADOPTED, .text = "", .address = original->path_hash});
-    struct node *node = node_child(thread, parent, name);
-    if (!node)
-        return;
-    if (!node->original) {
-        node->path_hash = original->path_hash;
-        node->depth = original->depth > node->depth ? original->depth : node->depth;
-        STORE(node->original, original->kind == KIND_ADOPTED ? original->original : recorder_offset(original));
-    }
-    set_current_node(thread, node);
+    set_current_node(thread, node_adopt(thread, current_node(thread), context));
 }

@@ -16,7 +16,8 @@ void file_pattern_set_apart(struct text *out, const char *pattern, const char *s
     bool has_extension = dot && !strchr(dot, '/') && dot != pattern && dot[-1] != '/';
     size_t stem = has_extension ? (size_t)(dot - pattern) : strlen(pattern);
     text_add_bytes(out, pattern, stem);
-    if (host_rank() >= 0 && !strstr(pattern, "%r") && !strstr(pattern, "%p"))
+    /* Two machines may give out the same process id. */
+    if (host_rank() >= 0 && !strstr(pattern, "%r") && !(strstr(pattern, "%p") && strstr(pattern, "%h")))
         text_add(out, "-%r");
     text_add(out, suffix);
     text_add(out, pattern + stem);

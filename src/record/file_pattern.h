@@ -5,8 +5,8 @@
 #include "base/text.h"
 
 /*
- * Writes `pattern` with `suffix` before its extension, and with the MPI rank too unless %r or %p tells ranks apart
- * already. A device or a pipe keeps its name.
+ * Writes `pattern` with `suffix` before its extension, and with the MPI rank too unless %r, or %h with %p, tells
+ * ranks apart already. A device or a pipe keeps its name.
  */
 void file_pattern_set_apart(struct text *out, const char *pattern, const char *suffix);
 

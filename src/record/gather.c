@@ -227,12 +227,22 @@ static void take_cpu_off_outer_phase(struct gathering *gathering, const struct n
         series->measures.nested = wide_add(series->measures.nested, sum);
 }
 
+static struct metric value_metric(uint32_t kind) {
+    switch (kind) {
+    case KIND_TIME_VALUE:
+        return (struct metric){.unit = UNIT_TIME, .better = BETTER_LOWER};
+    case KIND_RATE_VALUE:
+        return (struct metric){.unit = UNIT_BYTES "/s", .better = BETTER_HIGHER};
+    case KIND_BYTES_VALUE:
+        return (struct metric){.unit = UNIT_BYTES, .better = BETTER_LOWER};
+    default:
+        return (struct metric){.unit = UNIT_NONE, .better = BETTER_NEITHER};
+    }
+}
+
 static void gather_value(struct gathering *gathering, const struct node *node, const struct reading *reading) {
     struct walk *walk = &gathering->walk;
-    struct metric like = {.unit = node->kind == KIND_TIME_VALUE    ? UNIT_TIME
-                                  : node->kind == KIND_BYTES_VALUE ? UNIT_BYTES
-                                                                   : UNIT_NONE,
-                          .better = node->kind == KIND_VALUE ? BETTER_NEITHER : BETTER_LOWER};
+    struct metric like = value_metric(node->kind);
     struct series *series = series_at(gathering, walk_path(walk, node), metric_of(gathering, node, like));
     if (!series)
         return;

@@ -60,6 +60,7 @@ enum name_kind {
     KIND_WINDOW, /* what all threads add to a counter during a phase or between marks */
     KIND_VALUE,
     KIND_TIME_VALUE,
+    KIND_RATE_VALUE, /* bytes per second */
     KIND_BYTES_VALUE,
     KIND_ZONE,
     KIND_PHASE,

@@ -35,6 +35,9 @@ struct node *node_next_child(struct node *parent, uint32_t *cursor);
 /* Finds or makes the child. NULL, counted as a drop, if either argument is NULL or there is no room. */
 struct node *node_child(struct thread *thread, struct node *parent, const struct name *name);
 
+/* A node under `parent` that is shown in the place of `original`, another thread's; else `parent` itself. */
+struct node *node_adopt(struct thread *thread, struct node *parent, const struct node *original);
+
 /* A root or a sink. The caller holds the recorder's lock. */
 struct node *node_create_locked(struct thread *thread, enum name_kind kind);
 
