@@ -12,6 +12,11 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STINT_BUILD", ROOT / "build"))
 STINT = BUILD / "bin" / "stint"
 
+SANITIZED = "STINT_SANITIZER" in os.environ
+
+# For a test that limits address space, preloads a library, or links the build's libraries into a program of its own.
+needs_plain_build = unittest.skipIf(SANITIZED, "a sanitizer's runtime gets in the way")
+
 
 def parse_csv(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))

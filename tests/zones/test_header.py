@@ -1,10 +1,8 @@
 """The header, under the compilers and warnings that users have."""
 
-import os
-import unittest
 from pathlib import Path
 
-from harness import BUILD, ROOT, Case, parse_csv
+from harness import BUILD, ROOT, Case, needs_plain_build, parse_csv
 
 SOURCE = Path(__file__).with_name("every_call.c")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Wshadow", "-Wcast-qual",
@@ -13,7 +11,7 @@ C, CXX = ["-std=c11", "-x", "c"], ["-std=c++17", "-Wold-style-cast", "-x", "c++"
 COMPILERS = [["gcc", "-O0", *C], ["clang", "-O3", *C], ["g++", "-O3", "-flto", *CXX], ["clang++", "-O0", *CXX]]
 
 
-@unittest.skipIf("STINT_SANITIZER" in os.environ, "the library needs a sanitizer's runtime")
+@needs_plain_build
 class Header(Case):
     def test_every_call_records(self):
         for compiler in COMPILERS:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import BUILD, STINT, parse_csv
+from harness import BUILD, STINT, needs_plain_build, parse_csv
 from zones import FIGURES, LIVES, PROGRAMS, REAL_CLOCK, ZoneCase
 
 
@@ -43,7 +43,7 @@ class Run(ZoneCase):
             for prefix in (f'"{STINT}" run', "STINT=live"):
                 self.assertIn("pressure", self.execute("sh", "-c", f'ulimit -f {blocks}; {prefix} "$0" frames', FIGURES).stderr)
 
-    @unittest.skipIf("STINT_SANITIZER" in os.environ, "sanitizers need terabytes of address space")
+    @needs_plain_build
     def test_a_limit_on_address_space(self):
         self.assertIn("pressure", self.execute("sh", "-c", 'ulimit -v 100000; "$0" run "$1" frames', STINT, FIGURES).stderr)
 
@@ -79,7 +79,8 @@ class Variables(ZoneCase):
         self.assertIn("pressure", self.execute(FIGURES, "frames", env={"STINT_ARENA": f"1:{victim}"}).stderr)
         self.assertEqual(victim.read_text(), "keep")
 
-    @unittest.skipUnless(os.geteuid() == 0 and "STINT_SANITIZER" not in os.environ, "only root can give a file away")
+    @needs_plain_build
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
     def test_a_setuid_program_ignores_the_variables(self):
         if os.statvfs(self.folder).f_flag & os.ST_NOSUID:
             self.skipTest("the temporary folder is mounted nosuid")
