@@ -13,6 +13,8 @@ void batch_start(struct batch *batch, struct span text) {
     batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
     batch->status = 0;
+    if (batch->matcher)
+        matcher_expect(batch->matcher, (struct span){0});
 }
 
 void batch_free(struct batch *batch) {

@@ -2,32 +2,50 @@
 
 #include "scan/vector.h"
 
-enum { TUNING_SIZE = 16 << 10 };
+enum { TUNING_SIZE = 16 << 10, WINDOW_HASH_BITS = 13 };
+
+static void enter_window(struct filter *filter, size_t index) {
+    const struct literal *literal = &filter->literals[index];
+    uint8_t bit = (uint8_t)(1 << index % 8);
+    for (size_t place = 0; place < FILTER_WINDOW; place++) {
+        bool any = place >= literal->text.length;
+        uint8_t byte = any ? 0 : (uint8_t)literal->text.bytes[literal->window + place];
+        for (int half = 0; half < 16; half++) {
+            filter->low_halves[place][half] |= any || half == byte % 16 ? bit : 0;
+            filter->high_halves[place][half] |= any || half == byte / 16 ? bit : 0;
+        }
+    }
+}
 
 void filter_add(struct filter *filter, struct span text) {
     if (!text.length || filter->count == FILTER_LITERAL_LIMIT) {
         filter->passes_all = true;
         return;
     }
-    filter->literals[filter->count++] = (struct literal){text, 0, (uint32_t)text.length - 1};
-    if (text.length > filter->longest)
-        filter->longest = text.length;
+    filter->literals[filter->count] =
+        (struct literal){text, text.length > FILTER_WINDOW ? (text.length - FILTER_WINDOW) / 2 : 0};
+    enter_window(filter, filter->count++);
 }
 
-/* Neighbours tend to come together in other words too, so they count as more common than they are. */
-static void pick_rare_bytes(struct literal *literal, const size_t *frequencies) {
-    const uint8_t *bytes = (const uint8_t *)literal->text.bytes;
-    for (uint32_t at = 0; at < literal->text.length; at++)
-        if (frequencies[bytes[at]] < frequencies[bytes[literal->first]])
-            literal->first = at;
-    size_t lowest = SIZE_MAX;
-    for (uint32_t at = 0; at < literal->text.length; at++) {
-        bool neighbour = at + 1 == literal->first || at == literal->first + 1;
-        size_t cost = (frequencies[bytes[at]] + 1) * (neighbour ? 8 : 1);
-        if (at != literal->first && cost < lowest) {
-            lowest = cost;
-            literal->second = at;
-        }
+static size_t hash_window(const char *bytes) {
+    uint32_t window = 0;
+    memcpy(&window, bytes, FILTER_WINDOW);
+    return window * 0x9e3779b1 >> (32 - WINDOW_HASH_BITS);
+}
+
+static void pick_rare_windows(struct filter *filter, struct span sample) {
+    uint16_t frequencies[1 << WINDOW_HASH_BITS] = {0};
+    for (size_t at = 0; at + FILTER_WINDOW <= sample.length; at++)
+        frequencies[hash_window(sample.bytes + at)]++;
+    memset(filter->low_halves, 0, sizeof filter->low_halves);
+    memset(filter->high_halves, 0, sizeof filter->high_halves);
+    for (size_t index = 0; index < filter->count; index++) {
+        struct literal *literal = &filter->literals[index];
+        const char *text = literal->text.bytes;
+        for (size_t at = 0; at + FILTER_WINDOW <= literal->text.length; at++)
+            if (frequencies[hash_window(text + at)] < frequencies[hash_window(text + literal->window)])
+                literal->window = at;
+        enter_window(filter, index);
     }
 }
 
@@ -35,16 +53,12 @@ void filter_tune(struct filter *filter, struct span sample) {
     if (filter->passes_all || sample.length < TUNING_SIZE)
         return;
     sample = span_from(sample, sample.length - TUNING_SIZE); /* a log's opening lines are not like the rest */
-    size_t frequencies[256] = {0};
-    for (size_t at = 0; at < sample.length; at++)
-        frequencies[(uint8_t)sample.bytes[at]]++;
-    for (size_t index = 0; index < filter->count; index++)
-        pick_rare_bytes(&filter->literals[index], frequencies);
-
+    pick_rare_windows(filter, sample);
+    size_t lines = vector_best()->survey(sample).newlines;
     size_t passing = 0;
     for (struct span line; filter_take_line(filter, &sample, &line);)
         passing++;
-    filter->passes_all = passing * 10 > frequencies['\n'] * 9 + 10;
+    filter->passes_all = passing * 10 > lines * 9 + 10;
 }
 
 bool filter_take_line(const struct filter *filter, struct span *rest, struct span *line) {

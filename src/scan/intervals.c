@@ -49,7 +49,7 @@ static bool parse_side(const struct intervals *intervals, const struct pattern *
     if (!unit)
         return true;
     struct notation notation = {*unit, batch->notation.mark};
-    if (!instant_parse(regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->value), notation, &at)) {
+    if (!instant_parse(pattern_text(pattern, batch->matcher, (size_t)pattern->value), notation, &at)) {
         batch_bad_line(batch, line, "has neither a number nor an ISO 8601 time in the group `at`");
         return true;
     }
@@ -59,7 +59,7 @@ static bool parse_side(const struct intervals *intervals, const struct pattern *
         return true;
     *mark = (struct mark){.at = at, .side = side};
     for (size_t field = 0; field < pattern->field_count; field++) {
-        struct span text = regex_group_text(pattern->regex, batch->matcher, pattern->fields[field]);
+        struct span text = pattern_text(pattern, batch->matcher, pattern->fields[field]);
         mark->fields[field] = text.bytes ? span_trim(text) : span_of("");
     }
     for (size_t index = 0; index < intervals->shared_count; index++) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 1024, SLOTS_FOR_EACH_KEY = 4 };
+enum { FIRST_CAPACITY = 1024, CACHED_CAPACITY = 32 << 10 };
 
 const uint8_t key_masks[2 * KEY_PREFIX_SIZE] = {[0 ... KEY_PREFIX_SIZE - 1] = 0xff};
 
@@ -37,13 +37,17 @@ void key_table_free(struct key_table *table) {
     pool_free(&table->pool);
 }
 
+/* Each collision is a mispredicted branch, so a table that fits in the cache anyway is kept very sparse. */
+static bool is_crowded(const struct key_table *table) {
+    return table->keys.count * (table->mask < CACHED_CAPACITY ? 32 : 4) > table->mask;
+}
+
 uint32_t key_add(struct key_table *table, struct span text, uint32_t tag) {
     size_t number = table->keys.count;
     struct key key = key_of(text, tag);
     bool is_long = text.length > KEY_PREFIX_SIZE;
     key.long_text = is_long ? pool_copy_text(&table->pool, text.bytes, text.length) : NULL;
-    if ((is_long && !key.long_text) ||
-        (number * SLOTS_FOR_EACH_KEY > table->mask && !resize(table, 2 * (table->mask + 1))) ||
+    if ((is_long && !key.long_text) || (is_crowded(table) && !resize(table, 2 * (table->mask + 1))) ||
         !ARRAY_PUSH(&table->keys, key))
         return NO_KEY;
     place(table, number);

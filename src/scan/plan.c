@@ -22,7 +22,7 @@ static int make_pattern(struct pattern *pattern, const char *regex, const char *
         return error_set(error, EINVAL, "%s: '%.400s' has no group `%s`; put the number in one, as in (?<%s>\\S+)",
                          option, regex, value_group, value_group);
     size_t count;
-    const struct regex_group *groups = regex_groups(pattern->regex, &count);
+    const struct regex_group *groups = pattern->groups = regex_groups(pattern->regex, &count);
     if (count > FIELD_LIMIT)
         return error_set(error, E2BIG, "%s: more named groups than the limit of %d", option, FIELD_LIMIT);
     for (int rank = 0; rank < 3; rank++)

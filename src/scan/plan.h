@@ -13,9 +13,16 @@ struct pattern {
     size_t fields[FIELD_LIMIT];    /* groups: `name` if there is one, the labels, and then those that start with _ */
     const char *keys[FIELD_LIMIT]; /* their names */
     size_t name_count, label_count;
+    const struct regex_group *groups;
     const char *metric;
     bool main;
 };
+
+/* Of the last match. */
+ALWAYS_INLINE struct span pattern_text(const struct pattern *pattern, const struct matcher *matcher, size_t group) {
+    struct span text = matcher_text(matcher, pattern->groups[group].number);
+    return LIKELY(text.bytes) ? text : regex_group_text(pattern->regex, matcher, group);
+}
 
 struct plan {
     struct scan_settings settings;

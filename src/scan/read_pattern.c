@@ -8,11 +8,12 @@ struct patterns {
     const struct plan *plan;
     struct filter filter;
     struct intervals intervals;
+    bool dense;
 };
 
 const struct unit *pattern_unit(const struct pattern *pattern, struct batch *batch, struct span line) {
     struct span word =
-        pattern->unit < 0 ? (struct span){0} : regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->unit);
+        pattern->unit < 0 ? (struct span){0} : pattern_text(pattern, batch->matcher, (size_t)pattern->unit);
     if (!word.length || !(word = span_trim(word)).length)
         return &batch->notation.unit;
     const struct unit *unit = batch_unit(batch, word);
@@ -21,8 +22,8 @@ const struct unit *pattern_unit(const struct pattern *pattern, struct batch *bat
     return unit;
 }
 
-static void add_match(const struct pattern *pattern, size_t layout, struct rows *rows, struct span line,
-                      struct span text) {
+ALWAYS_INLINE void add_match(const struct pattern *pattern, size_t layout, struct rows *rows, struct span line,
+                             struct span text) {
     struct batch *batch = rows->batch;
     const struct unit *unit = pattern->unit < 0 ? &batch->notation.unit : pattern_unit(pattern, batch, line);
     if (!unit)
@@ -30,7 +31,7 @@ static void add_match(const struct pattern *pattern, size_t layout, struct rows 
     struct span fields[FIELD_LIMIT];
     size_t count = pattern->name_count + pattern->label_count;
     for (size_t field = 0; field < count; field++)
-        fields[field] = regex_group_text(pattern->regex, batch->matcher, pattern->fields[field]);
+        fields[field] = pattern_text(pattern, batch->matcher, pattern->fields[field]);
     rows_add(rows, line, layout, fields, count, text, unit, false);
 }
 
@@ -45,7 +46,7 @@ static bool parse_line(const struct plan *plan, struct rows *rows, struct span l
         if (!batch_match(batch, pattern->regex, line))
             continue;
         matched = true;
-        struct span text = regex_group_text(pattern->regex, batch->matcher, (size_t)pattern->value);
+        struct span text = pattern_text(pattern, batch->matcher, (size_t)pattern->value);
         bool fresh = text.length;
         for (size_t earlier = 0; fresh && earlier < taken_count; earlier++)
             fresh = text.bytes >= span_end(taken[earlier]) || taken[earlier].bytes >= span_end(text);
@@ -58,11 +59,36 @@ static bool parse_line(const struct plan *plan, struct rows *rows, struct span l
     return matched;
 }
 
+/* One pattern that nearly every line matches, as in an access log. */
+static void parse_dense_lines(const struct pattern *pattern, struct rows *rows, struct span lines) {
+    struct batch *batch = rows->batch;
+    struct matcher *matcher = batch->matcher;
+    size_t count;
+    const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &count);
+    matcher_expect(matcher, lines);
+    for (size_t index = 0, start = 0; index < count; start = newlines[index++] + 1) {
+        const char *end = lines.bytes + newlines[index];
+        struct span line = span_between(lines.bytes + start, end - (end[-1] == '\r'));
+        int matched = regex_match(pattern->regex, matcher, line, &batch->error);
+        if (matched < 0) {
+            batch_fail(batch, line, matched);
+            return;
+        }
+        struct span text = pattern_text(pattern, matcher, (size_t)pattern->value);
+        if (text.length)
+            add_match(pattern, 0, rows, line, text);
+    }
+}
+
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     const struct patterns *patterns = state;
     const struct plan *plan = patterns->plan;
     struct rows rows;
     rows_start(&rows, batch);
+    if (patterns->dense && batch->matcher && !batch->stamped) {
+        parse_dense_lines(plan->patterns, &rows, lines);
+        lines.length = 0;
+    }
     for (struct span line; batch->status == 0 && filter_take_line(&patterns->filter, &lines, &line);) {
         bool matched = parse_line(plan, &rows, line);
         if (plan->begin.regex && !batch->probing)
@@ -90,6 +116,8 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     if (plan->settings.expect)
         filter_add(&patterns->filter, span_of(plan->settings.expect));
     filter_tune(&patterns->filter, head);
+    patterns->dense =
+        patterns->filter.passes_all && plan->pattern_count == 1 && !plan->begin.regex && !plan->settings.expect;
     return file->status;
 }
 

@@ -27,25 +27,18 @@ struct regex {
     struct pool pool;
 };
 
-struct matcher {
-    pcre2_match_data *data;
-    pcre2_match_context *context;
-    pcre2_jit_stack *stack;
-    const PCRE2_SIZE *offsets;
-    const char *line;
-    uint32_t count;
-};
-
 static bool is_ascii(struct span text) {
-    uint64_t bits = 0;
-    if (text.length < 8) {
-        for (size_t at = 0; at < text.length; at++)
-            bits |= (uint8_t)text.bytes[at];
-    } else {
-        for (size_t at = 0; at + 8 < text.length; at += 8)
-            bits |= word_at(text.bytes + at);
-        bits |= word_at(span_end(text) - 8);
+    typedef uint64_t __attribute__((vector_size(16))) two_words;
+    two_words many = {0}, next[4];
+    for (; text.length >= sizeof next; text = span_from(text, sizeof next)) {
+        memcpy(next, text.bytes, sizeof next);
+        many |= next[0] | next[1] | next[2] | next[3];
     }
+    uint64_t bits = many[0] | many[1];
+    for (; text.length >= sizeof bits; text = span_from(text, sizeof bits))
+        bits |= word_at(text.bytes);
+    for (size_t at = 0; at < text.length; at++)
+        bits |= (uint8_t)text.bytes[at];
     return !(bits & EACH_BYTE(0x80));
 }
 
@@ -166,9 +159,14 @@ void matcher_free(struct matcher *matcher) {
     free(matcher);
 }
 
+void matcher_expect(struct matcher *matcher, struct span text) {
+    matcher->ascii = is_ascii(text) ? text : (struct span){0};
+}
+
 int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error) {
+    bool known_ascii = (uintptr_t)line.bytes - (uintptr_t)matcher->ascii.bytes < matcher->ascii.length;
     /* In a line that is not UTF-8, \S+ must take the stray bytes too, or a name would be cut short unnoticed. */
-    bool as_bytes = regex->bytes.compiled && (is_ascii(line) || !utf8_is_valid(line.bytes, line.length));
+    bool as_bytes = regex->bytes.compiled && (known_ascii || is_ascii(line) || !utf8_is_valid(line.bytes, line.length));
     const struct code *code = as_bytes ? &regex->bytes : &regex->unicode;
     int result = (code->native ? pcre2_jit_match : pcre2_match)(code->compiled, (PCRE2_SPTR)line.bytes, line.length, 0,
                                                                 0, matcher->data, matcher->context);
@@ -179,13 +177,6 @@ int regex_match(const struct regex *regex, struct matcher *matcher, struct span 
     return error_set(error, E2BIG,
                      "%s: the regex passed the limit on backtracking; avoid a repeat inside a repeat, such as (a+)+",
                      regex->option);
-}
-
-struct span matcher_text(const struct matcher *matcher, uint32_t number) {
-    const PCRE2_SIZE *offsets = matcher->offsets + 2 * number;
-    if (number >= matcher->count || offsets[0] == PCRE2_UNSET)
-        return (struct span){0};
-    return span_between(matcher->line + offsets[0], matcher->line + offsets[1]);
 }
 
 struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index) {

@@ -27,16 +27,32 @@ int regex_find_group(const struct regex *regex, const char *name);
 void regex_add_to_filter(const struct regex *regex, struct filter *filter);
 
 /* What one thread needs to match any regex. */
-struct matcher;
+struct matcher {
+    const size_t *offsets; /* of the last match: where each group starts and ends, or SIZE_MAX */
+    const char *line;
+    uint32_t count;
+    struct span ascii; /* see matcher_expect */
+    struct pcre2_real_match_data_8 *data;
+    struct pcre2_real_match_context_8 *context;
+    struct pcre2_real_jit_stack_8 *stack;
+};
 
 struct matcher *matcher_new(void);
 void matcher_free(struct matcher *matcher);
+
+/* For speed only: says that lines of `text`, which stays as it is until the next call, are to be matched. */
+void matcher_expect(struct matcher *matcher, struct span text);
 
 /* Returns 1 for a match, 0 for none, or a negative errno past the limit on backtracking. */
 int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error);
 /* Of the last match: the text of the group with that index in regex_groups; absent if it took no part. */
 struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index);
 /* Of the last match: the text of group `number`, named or not, where 0 is the whole match. */
-struct span matcher_text(const struct matcher *matcher, uint32_t number);
+static inline struct span matcher_text(const struct matcher *matcher, uint32_t number) {
+    const size_t *offsets = matcher->offsets + 2 * number;
+    if (number >= matcher->count || offsets[0] == SIZE_MAX)
+        return (struct span){0};
+    return span_between(matcher->line + offsets[0], matcher->line + offsets[1]);
+}
 
 #endif

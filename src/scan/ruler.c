@@ -35,7 +35,9 @@ void ruler_refit(struct ruler *ruler, double value, size_t size_limit) {
             continue;
         refitted.size = (uint32_t)(top * refitted.marks_in_one) + LEAST_SIZE;
         refitted.misses = ruler->misses;
-        refitted.counts = calloc(refitted.size, sizeof *refitted.counts);
+        refitted.counts = malloc(refitted.size * sizeof *refitted.counts);
+        if (refitted.counts) /* not calloc, for the reason given in tally_set.c */
+            explicit_bzero(refitted.counts, refitted.size * sizeof *refitted.counts);
         bool copied = refitted.counts && copy_counts(ruler, &refitted);
         free(copied ? ruler->counts : refitted.counts);
         if (copied)

@@ -35,7 +35,7 @@ ALWAYS_INLINE struct tally_slot *find_slot(struct tally_slot *slots, size_t mask
 static struct tally_slot *slots_allocate(size_t capacity) {
     size_t size = capacity * sizeof(struct tally_slot);
     if (size < HUGE_PAGE)
-        return calloc(1, size);
+        return malloc(size);
     void *slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slots == MAP_FAILED)
         return NULL;
@@ -56,6 +56,8 @@ static int grow(struct tally_set *set, size_t capacity) {
     larger.slots = slots_allocate(capacity);
     if (!larger.slots)
         return -ENOMEM;
+    /* A fresh page that is read first is replaced when written, which interrupts every other thread. */
+    explicit_bzero(larger.slots, capacity * sizeof *larger.slots);
     for (size_t at = 0; at < set->capacity; at++) {
         struct tally_slot slot = set->slots[at];
         if (slot.count)

@@ -1,9 +1,10 @@
 #include "scan/vector.h"
 
-static inline bool starts_with_literal(struct span text, const struct filter *filter) {
+static bool is_window_of_literal(struct span text, size_t at, const struct filter *filter) {
     for (const struct literal *literal = filter->literals; literal < filter->literals + filter->count; literal++)
-        if (literal->text.length <= text.length && text.bytes[0] == literal->text.bytes[0] &&
-            memcmp(text.bytes, literal->text.bytes, literal->text.length) == 0)
+        if (text.bytes[at] == literal->text.bytes[literal->window] && at >= literal->window &&
+            at - literal->window + literal->text.length <= text.length &&
+            memcmp(text.bytes + at - literal->window, literal->text.bytes, literal->text.length) == 0)
             return true;
     return false;
 }
@@ -27,14 +28,31 @@ ALWAYS_INLINE uint32_t *list_bits(uint64_t bits, size_t base, uint32_t *out) {
 #define PATH(name) avx512_##name
 #define PATH_NAME "AVX-512"
 #define WIDTH 64
-#define TARGET __attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt")))
+#define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,bmi,popcnt")))
 
 static bool avx512_supported(void) {
-    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi");
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi");
 }
 
 TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
+}
+
+/* The permutation reads six bits of each index, so the table is there four times over. */
+TARGET static inline __m512i avx512_look_up(const uint8_t *table, __m512i indices) {
+    return _mm512_permutexvar_epi8(indices, _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table)));
+}
+
+TARGET static inline uint64_t avx512_candidates(const char *block, const struct filter *filter) {
+    __m512i literals = _mm512_set1_epi8(-1);
+#pragma GCC unroll 4
+    for (int place = 0; place < FILTER_WINDOW; place++) {
+        __m512i bytes = _mm512_loadu_si512(block + place);
+        literals &= avx512_look_up(filter->low_halves[place], bytes) &
+                    avx512_look_up(filter->high_halves[place], _mm512_srli_epi16(bytes, 4));
+    }
+    return _mm512_test_epi8_mask(literals, literals);
 }
 
 TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint32_t *out) {
@@ -70,6 +88,27 @@ TARGET static inline uint64_t avx2_equal(const char *block, char byte) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
 
+TARGET static inline __m256i avx2_look_up(const uint8_t *table, __m256i indices) {
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+                               indices & _mm256_set1_epi8(15));
+}
+
+TARGET static inline uint64_t avx2_candidates(const char *block, const struct filter *filter) {
+    uint64_t none = 0;
+#pragma GCC unroll 4
+    for (int at = 0; at < VECTOR_BLOCK; at += WIDTH) {
+        __m256i literals = _mm256_set1_epi8(-1);
+#pragma GCC unroll 4
+        for (int place = 0; place < FILTER_WINDOW; place++) {
+            __m256i bytes = _mm256_loadu_si256((const void *)(block + at + place));
+            literals &= avx2_look_up(filter->low_halves[place], bytes) &
+                        avx2_look_up(filter->high_halves[place], _mm256_srli_epi16(bytes, 4));
+        }
+        none |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(literals, _mm256_setzero_si256())) << at;
+    }
+    return ~none;
+}
+
 #include "scan/vector_loops.h"
 
 #elif defined(__aarch64__)
@@ -86,14 +125,36 @@ static bool neon_supported(void) {
 }
 
 /* NEON cannot gather a bit from each byte, so each keeps its own bit and neighbours are added up. */
-static inline uint64_t neon_equal(const char *block, char byte) {
-    const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
-    uint8x16_t quarters[4];
+static inline uint64_t neon_gather(uint8x16_t *quarters) {
+#pragma GCC unroll 4
     for (int quarter = 0; quarter < 4; quarter++)
-        quarters[quarter] =
-            vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)block + 16 * quarter), vdupq_n_u8((uint8_t)byte)), bits);
+        quarters[quarter] &= vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
     uint8x16_t sums = vpaddq_u8(vpaddq_u8(quarters[0], quarters[1]), vpaddq_u8(quarters[2], quarters[3]));
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+static inline uint64_t neon_equal(const char *block, char byte) {
+    uint8x16_t quarters[4];
+#pragma GCC unroll 4
+    for (int quarter = 0; quarter < 4; quarter++)
+        quarters[quarter] = vceqq_u8(vld1q_u8((const uint8_t *)block + WIDTH * quarter), vdupq_n_u8((uint8_t)byte));
+    return neon_gather(quarters);
+}
+
+static inline uint64_t neon_candidates(const char *block, const struct filter *filter) {
+    uint8x16_t quarters[4];
+#pragma GCC unroll 4
+    for (int quarter = 0; quarter < 4; quarter++) {
+        uint8x16_t literals = vdupq_n_u8(0xff);
+#pragma GCC unroll 4
+        for (int place = 0; place < FILTER_WINDOW; place++) {
+            uint8x16_t bytes = vld1q_u8((const uint8_t *)block + WIDTH * quarter + place);
+            literals &= vqtbl1q_u8(vld1q_u8(filter->low_halves[place]), bytes & 15) &
+                        vqtbl1q_u8(vld1q_u8(filter->high_halves[place]), bytes >> 4);
+        }
+        quarters[quarter] = vtstq_u8(literals, literals);
+    }
+    return neon_gather(quarters);
 }
 
 #include "scan/vector_loops.h"
@@ -115,6 +176,19 @@ static inline uint64_t portable_equal(const char *block, char byte) {
         uint64_t differences = word_at(block + at) ^ EACH_BYTE((uint8_t)byte);
         uint64_t zeros = ~(((differences & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | differences) & EACH_BYTE(0x80);
         bits |= (zeros * 0x0002040810204081 >> 56) << at; /* the product gathers the eight top bits */
+    }
+    return bits;
+}
+
+static inline uint64_t portable_candidates(const char *block, const struct filter *filter) {
+    uint64_t bits = 0;
+    for (int at = 0; at < VECTOR_BLOCK; at++) {
+        uint8_t literals = 0xff;
+        for (int place = 0; place < FILTER_WINDOW; place++) {
+            uint8_t byte = (uint8_t)block[at + place];
+            literals &= filter->low_halves[place][byte % 16] & filter->high_halves[place][byte / 16];
+        }
+        bits |= (uint64_t)(literals != 0) << at;
     }
     return bits;
 }

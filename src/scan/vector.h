@@ -33,7 +33,7 @@ struct vector_path {
     struct survey (*survey)(struct span text);
     /* Lists where any of three bytes stand, and returns how often. `offsets` needs room for VECTOR_BLOCK more. */
     size_t (*index)(struct span text, char first, char second, char third, uint32_t *offsets);
-    /* The first place where one of the filter's literals starts, or NULL. */
+    /* The first window of one of the filter's literals that is there in whole, or NULL. */
     const char *(*find)(struct span text, const struct filter *filter);
     /* It reads and writes whole vectors, so the lanes after the first `count` must be initialised too. */
     void (*read_numbers)(struct numbers *numbers, size_t count, char mark);

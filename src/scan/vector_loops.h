@@ -1,6 +1,7 @@
 /*
  * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET, WIDTH in bytes,
- * PATH(supported), PATH(list_bits) and PATH(equal), which gives a bit for each of 64 bytes that equals a given one.
+ * PATH(supported), PATH(list_bits), and two functions that give a bit for each of 64 bytes: PATH(equal) for those equal
+ * to a given one, and PATH(candidates) for those where a filter's window may start.
  */
 
 TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey) {
@@ -38,22 +39,22 @@ TARGET static size_t PATH(index)(struct span text, char first, char second, char
 }
 
 TARGET static const char *PATH(find)(struct span text, const struct filter *filter) {
-    size_t at = 0;
-    for (; at + VECTOR_BLOCK + filter->longest <= text.length; at += VECTOR_BLOCK) {
-        const char *block = text.bytes + at;
+    for (size_t at = 0; at < text.length; at += VECTOR_BLOCK) {
         uint64_t candidates = 0;
-        for (const struct literal *literal = filter->literals; literal < filter->literals + filter->count; literal++)
-            candidates |= PATH(equal)(block + literal->first, literal->text.bytes[literal->first]) &
-                          PATH(equal)(block + literal->second, literal->text.bytes[literal->second]);
+        while (at + VECTOR_BLOCK + FILTER_WINDOW <= text.length &&
+               !(candidates = PATH(candidates)(text.bytes + at, filter)))
+            at += VECTOR_BLOCK;
+        if (!candidates) {
+            char last[VECTOR_BLOCK + FILTER_WINDOW] = {0};
+            memcpy(last, text.bytes + at, text.length - at);
+            candidates = PATH(candidates)(last, filter);
+        }
         for (; candidates; candidates &= candidates - 1) {
             size_t candidate = at + (size_t)__builtin_ctzll(candidates);
-            if (starts_with_literal(span_from(text, candidate), filter))
+            if (candidate < text.length && is_window_of_literal(text, candidate, filter))
                 return text.bytes + candidate;
         }
     }
-    for (; at < text.length; at++)
-        if (starts_with_literal(span_from(text, at), filter))
-            return text.bytes + at;
     return NULL;
 }
 
