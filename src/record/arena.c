@@ -12,7 +12,7 @@
 enum { ARENA_STEP = 1 << 16, ARENA_LARGEST_MB = 2047 };
 static const char arena_magic[8] = "stint-A";
 
-static size_t within_limit(size_t size, int resource, rlim_t share) {
+static size_t within_limit(size_t size, __typeof__(RLIMIT_AS) resource, rlim_t share) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur / share < size)
         size = limit.rlim_cur / share;

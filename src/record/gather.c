@@ -199,7 +199,7 @@ static const struct metric *metric_of(struct gathering *gathering, const struct 
 static void gather_counter(struct gathering *gathering, const struct node *node, int64_t tally) {
     const struct metric *metric =
         metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
-    struct wide amount = wide_of_integer(tally < 0 ? -(uint64_t)tally : (uint64_t)tally);
+    struct wide amount = wide_of_integer((unsigned __int128)(tally < 0 ? -(__int128)tally : tally));
     amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
     const struct path *own = walk_path(&gathering->walk, node), *path = own;
     do {

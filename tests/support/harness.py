@@ -47,7 +47,7 @@ class Case(unittest.TestCase):
         done = subprocess.run([str(word) for word in command], cwd=self.folder, env=self.environment(**(env or {})),
                               capture_output=True, encoding="utf-8", errors="surrogateescape", timeout=240, **options)
         if status is not None:
-            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}")
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-2000:]}\n{done.stderr[:2000]}")
         return done
 
     def stint(self, *arguments, **options):

@@ -125,7 +125,8 @@ static void phases(void) {
     stint_phase_begin("outer");
     stint_count("ops", 2);
     stint_phase_begin("inner\033[31m");
-    char *volatile memory = malloc(64 << 20);
+    static char *volatile memory;
+    memory = malloc(64 << 20);
     CHECK(memory);
     memset(memory, 1, 64 << 20);
     burn_cpu();

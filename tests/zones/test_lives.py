@@ -82,7 +82,7 @@ class Threads(ZoneCase):
             self.execute(LIVES, "exits_while_threads_record", env={"STINT_OUTPUT": "profile.json", **env})
             row = self.table()["spin"]
             self.assertGreaterEqual(int(row["count"]), 1000)
-            self.assertEqual(float(row["items"]), int(row["count"]))
+            self.assertAlmostEqual(float(row["items"]), int(row["count"]), delta=3)  # a call across the reset
 
     def test_10000_short_threads_are_pooled(self):
         self.expect(self.record(LIVES, "short_threads")["brief"], count=20000, sum=1100000)
