@@ -152,7 +152,7 @@ static const char *tick_label(struct canvas *canvas, const struct axis *axis, do
     }
     if (value != 0 && (value < 0 || strcmp(axis->unit, UNIT_CHANGE) == 0))
         text_add(label, value < 0 ? "−" : "+");
-    double figure = fabs(value) / size, decimals = axis->step ? ceil(-log10(axis->step / size) - 1e-6) : 0;
+    double figure = fabs(value) / size, decimals = axis->step > 0 ? ceil(-log10(axis->step / size) - 1e-6) : 0;
     if (decimals > 0 && decimals < 8 && value != 0)
         quantity_write_fixed(label, figure, (unsigned)decimals);
     else

@@ -17,7 +17,7 @@ const struct colour chart_colours[] = {
 
 double chart_heading(struct canvas *canvas, double top, const char *text) {
     canvas_text(canvas, "heading", CHART_MARGIN, top + 22, text, canvas->width - 2 * CHART_MARGIN);
-    return top + 28;
+    return top + CHART_HEADING;
 }
 
 double chart_remark(struct canvas *canvas, double top, const char *text) {

@@ -4,7 +4,7 @@
 
 #include "export/axis.h"
 
-enum { CHART_MARGIN = 14, CHART_COLOUR_COUNT = 8, CHART_LINE = 18 };
+enum { CHART_MARGIN = 14, CHART_COLOUR_COUNT = 8, CHART_HEADING = 28, CHART_LINE = 18 };
 
 /* The styles of one colour: for areas and markers, for lines, for thin lines, and for text on such an area. */
 struct colour {

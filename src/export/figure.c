@@ -49,13 +49,21 @@ int figure_draw(struct text *out, const char *name, const struct subject *subjec
     return canvas_free(&canvas) && !status ? error_no_memory(error) : status;
 }
 
+static const char *usual_plot(const struct subject *subject) {
+    if (!subject->has_parts)
+        return subject->branches.count > 2 ? "phases" : "histogram";
+    for (size_t i = 0; !subject->table.is_tree && i < subject->table.rows.count; i++)
+        if (subject->table.rows.items[i]->measures.distribution.moments.count > 1)
+            return "histogram";
+    return "flame";
+}
+
 int figure_write(struct text *out, const struct subject *subject, struct error *error) {
     struct text preamble = {0};
     text_printf(&preamble, "<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
                 figure_style);
     /* Without --plot, the first that suits the subject. */
-    bool nests = subject->table.is_tree && subject->has_parts;
-    const char *const choices[] = {"change", "slope", "scaling", nests ? "flame" : "histogram", "flame"};
+    const char *const choices[] = {"change", "slope", "scaling", usual_plot(subject), "flame"};
     int status = -ENODATA;
     for (size_t i = 0; status == -ENODATA && i < (subject->view->plot ? 1 : COUNT_OF(choices)); i++)
         status = figure_draw(out, subject->view->plot ? subject->view->plot : choices[i], subject, FIGURE_WIDTH,

@@ -26,7 +26,7 @@ static void add_frame(struct folding *folding, const struct branch *branch) {
         if (*name == ';')
             text_add(&folding->stack, "\\x3b");
         else
-            text_add_char(&folding->stack, name == space ? '_' : *name);
+            text_add_bytes(&folding->stack, name == space ? "_" : name, 1);
 }
 
 /* The same for the old side as subject.c does for the new. */

@@ -59,9 +59,10 @@ static void write_runs(struct text *out, const struct profile *profile) {
     unsigned fewest = 0, most = 0;
     for (size_t i = 0; i < profile->runs.count; i++) {
         const struct run *run = profile->runs.items[i];
-        if (run->date && (!dates[0] || strcmp(run->date, dates[0]) < 0))
+        bool dated = run->date && *run->date;
+        if (dated && (!dates[0] || strcmp(run->date, dates[0]) < 0))
             dates[0] = run->date;
-        if (run->date && (!dates[1] || strcmp(run->date, dates[1]) > 0))
+        if (dated && (!dates[1] || strcmp(run->date, dates[1]) > 0))
             dates[1] = run->date;
         fewest = run->cores && (!fewest || run->cores < fewest) ? run->cores : fewest;
         most = run->cores > most ? run->cores : most;

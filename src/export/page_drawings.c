@@ -46,14 +46,14 @@ static void keep_drawing(struct drawings *drawings, bool is_first) {
 }
 
 static int add_row(struct text *out, struct drawings *drawings, struct row *row) {
-    int status = row->is_total ? -ENODATA : histogram_draw(&drawings->canvas, row, NULL);
+    int status = row->is_total ? -ENODATA : histogram_draw(&drawings->canvas, row);
     if (status && status != -ENODATA)
         return status;
     if (!status)
         keep_drawing(drawings, true);
     struct row *twin = row->is_total ? NULL : members_find(&drawings->members, row);
     if (twin) {
-        members_draw(&drawings->canvas, &drawings->members, twin, NULL);
+        members_draw(&drawings->canvas, &drawings->members, twin);
         keep_drawing(drawings, status != 0);
     }
     text_add_char(&drawings->block, '\n');

@@ -66,7 +66,7 @@ static int choose_rows(struct changes *changes) {
 
 static const char *name_of(struct canvas *canvas, const struct changes *changes, const struct comparison_row *row) {
     struct text *name = canvas_phrase(canvas);
-    name_write_row(name, row->labels, row->path, 2, NULL);
+    name_write_row(name, changes->subject, row->labels, row->path, NULL);
     if (changes->has_several_metrics)
         text_printf(name, ": %s", row->metric->name);
     return text_string(name);
@@ -140,7 +140,10 @@ static double draw_key(struct canvas *canvas, const struct changes *changes) {
          chart_colours[COLOUR_SLATE].line, SWATCH_LINE, 0},
         {text_string(phrase), "band", SWATCH_BOX, 0},
     };
-    return chart_legend(canvas, top, entries, COUNT_OF(entries)) + 6;
+    bool has_intervals = false;
+    for (size_t i = 0; i < changes->rows.count; i++)
+        has_intervals |= !isnan(changes->rows.items[i]->low);
+    return chart_legend(canvas, top, entries + !has_intervals, 1 + has_intervals) + 6;
 }
 
 static void draw_changes(struct canvas *canvas, const struct changes *changes) {

@@ -9,29 +9,37 @@ enum { FRAME_PADDING = 4, SHADE_COUNT = 3 };
 
 /* Each shade of a change starts here; the first starts at the threshold. */
 static const double shade_starts[SHADE_COUNT] = {0, 0.1, 0.3};
-static const char *const worse_styles[SHADE_COUNT] = {"frame worse1", "frame worse2", "frame worse3"};
-static const char *const better_styles[SHADE_COUNT] = {"frame better1", "frame better2", "frame better3"};
+#define SHADES(direction, edge) \
+    { "frame " direction "1" edge, "frame " direction "2" edge, "frame " direction "3" edge }
+/* By whether the verdict is unclear, and then by the shade. */
+static const char *const worse_styles[2][SHADE_COUNT] = {SHADES("worse", ""), SHADES("worse", " unclear")};
+static const char *const better_styles[2][SHADE_COUNT] = {SHADES("better", ""), SHADES("better", " unclear")};
 
 int flame_level(const struct subject *subject, const struct branch *branch) {
     return (branch->path ? (int)branch->path->depth : 0) - (subject->roots == subject->last_root);
 }
 
-static const char *change_style(const struct comparison_row *change) {
-    if (!change || change->verdict == VERDICT_SAME)
+/* With one run a side every verdict is unclear, so the colour follows the change, and the outline the verdict. */
+static const char *change_style(const struct comparison_row *row, double threshold) {
+    if (!row || row->verdict == VERDICT_SAME)
         return "frame plain";
-    if (change->verdict != VERDICT_SLOWER && change->verdict != VERDICT_FASTER)
-        return change->verdict == VERDICT_UNCLEAR ? "frame unclear" : "frame added";
+    if (row->verdict == VERDICT_ADDED || row->verdict == VERDICT_REMOVED)
+        return "frame added";
+    bool unclear = row->verdict == VERDICT_UNCLEAR;
+    if (unclear && !(fabs(row->change) > threshold))
+        return "frame plain unclear";
     size_t shade = SHADE_COUNT - 1;
-    while (shade > 0 && fabs(change->change) < shade_starts[shade])
+    while (shade > 0 && fabs(row->change) < shade_starts[shade])
         shade--;
-    return (change->verdict == VERDICT_SLOWER ? worse_styles : better_styles)[shade];
+    bool worse = unclear ? (row->change > 0) != (row->metric->better == BETTER_HIGHER) : row->verdict == VERDICT_SLOWER;
+    return (worse ? worse_styles : better_styles)[unclear][shade];
 }
 
 const char *flame_style(const struct subject *subject, const struct branch *branch) {
     static const char *const tints[] = {"frame tint1", "frame tint2", "frame tint3",
                                         "frame tint4", "frame tint5", "frame tint6"};
     if (subject->comparison)
-        return change_style(branch->change);
+        return change_style(branch->change, subject->comparison->threshold);
     if (!branch->path)
         return "frame plain";
     return tints[hash_bytes(branch->path->name, strlen(branch->path->name)) % COUNT_OF(tints)];
@@ -50,14 +58,14 @@ void flame_write_figure(struct text *out, const struct canvas *canvas, const str
 
 static double draw_change_legend(struct canvas *canvas, double top) {
     const struct legend_entry entries[] = {
-        {"faster by 30% or more", better_styles[2], SWATCH_BOX, 0},
-        {"by 10%", better_styles[1], SWATCH_BOX, 0},
-        {"by less", better_styles[0], SWATCH_BOX, 0},
+        {"faster by 30% or more", better_styles[0][2], SWATCH_BOX, 0},
+        {"by 10%", better_styles[0][1], SWATCH_BOX, 0},
+        {"by less", better_styles[0][0], SWATCH_BOX, 0},
         {"same", "frame plain", SWATCH_BOX, 0},
-        {"slower by 30% or more", worse_styles[2], SWATCH_BOX, 0},
-        {"by 10%", worse_styles[1], SWATCH_BOX, 0},
-        {"by less", worse_styles[0], SWATCH_BOX, 0},
-        {"unclear", "frame unclear", SWATCH_BOX, 0},
+        {"slower by 30% or more", worse_styles[0][2], SWATCH_BOX, 0},
+        {"by 10%", worse_styles[0][1], SWATCH_BOX, 0},
+        {"by less", worse_styles[0][0], SWATCH_BOX, 0},
+        {"dashed: unclear", "frame plain unclear", SWATCH_BOX, 0},
         {"added", "frame added", SWATCH_BOX, 0},
     };
     return chart_legend(canvas, top, entries, COUNT_OF(entries));
@@ -113,7 +121,7 @@ static const struct branch *draw_crowd(struct flame *flame, const struct branch 
     size_t count = 0;
     for (; next && !(next->total * flame->scale >= FLAME_THINNEST); next = next->sibling, count++)
         total += next->total;
-    if (total * flame->scale >= FLAME_THINNEST) {
+    if (count > 0 && total * flame->scale >= FLAME_THINNEST) {
         struct box box = place_frame(flame, first, total);
         struct text *label = canvas_phrase(flame->canvas);
         quantity_write_count(label, count);
@@ -135,8 +143,9 @@ static void draw_siblings(struct flame *flame, const struct branch *branch) {
 }
 
 int plot_flame(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    int status = subject->metric ? subject_check_weights(subject, error)
-                                 : error_set(error, ENODATA, "there are no rows to draw");
+    if (!subject->metric)
+        return error_set(error, ENODATA, "there are no rows to draw");
+    int status = subject_check_weights(subject, error);
     if (status)
         return status;
     double top = flame_draw_key(canvas, subject), right = canvas->width - CHART_MARGIN;

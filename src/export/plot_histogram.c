@@ -170,7 +170,7 @@ static void draw_pass(struct canvas *canvas, const struct histogram *histogram, 
         canvas_text(canvas, "end", x - 8, y + 4, text_string(label), x - 8);
 }
 
-int histogram_draw(struct canvas *canvas, struct row *row, const char *heading) {
+int histogram_draw(struct canvas *canvas, struct row *row) {
     const struct measures *measures = &row->measures;
     struct moments later = moments_without(&measures->distribution.moments, &measures->first);
     bool has_passes = measures->first.count > 0 && later.count > 0;
@@ -179,8 +179,7 @@ int histogram_draw(struct canvas *canvas, struct row *row, const char *heading) 
     int status = count_samples(&histogram, row, plot);
     if (status)
         return status;
-    if (heading)
-        chart_heading(canvas, 0, heading);
+
     axis_draw(canvas, &histogram.counts);
     draw_bars(canvas, &histogram);
     axis_draw(canvas, &histogram.values);
@@ -193,25 +192,28 @@ int histogram_draw(struct canvas *canvas, struct row *row, const char *heading) 
     return draw_percentiles(canvas, &histogram, row);
 }
 
+struct panels {
+    const struct subject *subject;
+    struct row *rows[PANEL_LIMIT];
+};
+
 static int draw_panel(struct canvas *canvas, size_t index, void *context) {
-    struct row *row = ((struct row **)context)[index];
-    struct text heading = {0};
-    name_write_row(&heading, row->labels, row->path, 3, NULL);
-    int status = histogram_draw(canvas, row, text_string(&heading));
-    return text_finish(&heading) ? -ENOMEM : status;
+    const struct panels *panels = context;
+    plot_heading(canvas, panels->subject, panels->rows[index]);
+    return histogram_draw(canvas, panels->rows[index]);
 }
 
 int plot_histograms(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct row *rows[PANEL_LIMIT];
+    struct panels panels = {.subject = subject};
     size_t count = 0;
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
         const struct distribution *samples = row ? &row->measures.distribution : NULL;
         if (samples && samples->tallies.count + samples->stored.count > 0 && count++ < PANEL_LIMIT)
-            rows[count - 1] = row;
+            panels.rows[count - 1] = row;
     }
     if (count == 0)
         return error_set(error, ENODATA, "no row has samples for a histogram");
-    int status = chart_panels(canvas, count, PANEL_LIMIT, draw_panel, rows);
+    int status = chart_panels(canvas, count, PANEL_LIMIT, draw_panel, &panels);
     return status ? error_system(error, -status, "cannot read the samples") : 0;
 }

@@ -68,7 +68,7 @@ static void divide(const struct phases *phases, const struct branch *root, struc
     const struct branch *whole = whole_of(root);
     size_t other = phases->chart.part_count - 1;
     double rest = 0;
-    for (const struct branch *outer = whole; outer; outer = outer->parent)
+    for (const struct branch *outer = whole; outer != root; outer = outer->parent)
         rest = outer->row ? fmax(rest, length_of(outer)) : rest;
     for (const struct branch *child = root->children; child; child = child->sibling)
         rest = child->row && row_is_command(child->row) ? fmax(rest, length_of(child)) : rest;
@@ -120,7 +120,7 @@ static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
         if (!branch->row || row_has_failed(branch->row))
             continue;
         struct text *name = canvas_phrase(canvas);
-        name_write_row(name, branch->labels, branch->path, 2, NULL);
+        name_write_row(name, phases->subject, branch->labels, branch->path, NULL);
         struct stack *stack = stack_chart_add(&phases->chart, name);
         if (!stack)
             return -ENOMEM;

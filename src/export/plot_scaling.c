@@ -26,6 +26,7 @@ struct line {
 };
 
 struct scaling {
+    const struct subject *subject;
     const char *label;
     struct view view;
     struct table table;
@@ -154,11 +155,11 @@ static int choose_lines(struct scaling *scaling) {
 }
 
 /* Against a size, say, a speedup means nothing; it does where it was asked for, or where something gets faster. */
-static bool shows_speedup(const struct scaling *scaling, const struct subject *subject) {
+static bool shows_speedup(const struct scaling *scaling) {
     const struct line *line = scaling->lines.items[0];
     const struct point *last = &line->points.items[line->points.count - 1];
-    return subject->view->speedup || (isfinite(last->y[PANEL_EFFICIENCY]) &&
-                                      (label_counts_threads(scaling->label) || last->y[PANEL_SPEEDUP] > 1));
+    return scaling->subject->view->speedup || (isfinite(last->y[PANEL_EFFICIENCY]) &&
+                                               (label_counts_threads(scaling->label) || last->y[PANEL_SPEEDUP] > 1));
 }
 
 static struct axis label_axis(const struct scaling *scaling, struct box plot) {
@@ -253,7 +254,7 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_
     struct legend_entry entries[LINE_LIMIT + 1];
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct row *row = scaling->lines.items[i]->row;
-        name_write_row(phrase = canvas_phrase(canvas), row->labels, row->path, 2, scaling->label);
+        name_write_row(phrase = canvas_phrase(canvas), scaling->subject, row->labels, row->path, scaling->label);
         const char *name = pool_copy_text(&scaling->pool, text_string(phrase), phrase->length);
         canvas->failure = name ? canvas->failure : -ENOMEM;
         entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
@@ -268,7 +269,7 @@ static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool wit
     size_t count = with_speedup ? PANEL_COUNT : 1;
     double top = draw_key(canvas, scaling, with_speedup), width = (canvas->width - 2 * CHART_MARGIN) / (double)count;
     for (enum panel panel = PANEL_TIME; panel < count; panel++) {
-        double left = CHART_MARGIN + width * panel;
+        double left = CHART_MARGIN + width * (double)panel;
         struct box plot = {left + AXIS_WIDTH, top, left + width - PANEL_GAP, top + PLOT_HEIGHT};
         struct axis across = label_axis(scaling, plot), up = figure_axis(scaling, panel, &across);
         axis_draw(canvas, &up);
@@ -287,18 +288,18 @@ static int find_lines(struct scaling *scaling, const struct subject *subject, st
         return status;
     if (scaling->label && add_points(scaling, profile_metric(&scaling->table.names, subject->metric)))
         return error_no_memory(error);
-    if (scaling->lines.count == 0)
-        return error_set(error, ENODATA,
-                         "scaling needs a label with several numbers, as from stint sweep --param threads=1..8");
-    return choose_lines(scaling) ? error_no_memory(error) : 0;
+    return scaling->lines.count && choose_lines(scaling) ? error_no_memory(error) : 0;
 }
 
 int plot_scaling(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct scaling scaling = {subject->profile ? choose_label(subject) : NULL, *subject->view, .shown = 0};
+    struct scaling scaling = {subject, subject->profile ? choose_label(subject) : NULL, *subject->view, .shown = 0};
     scaling.view.speedup = scaling.label;
     int status = find_lines(&scaling, subject, error);
-    if (!status)
-        draw_panels(canvas, &scaling, shows_speedup(&scaling, subject));
+    if (!status && scaling.lines.count > 0)
+        draw_panels(canvas, &scaling, shows_speedup(&scaling));
+    else if (!status)
+        status = error_set(error, ENODATA,
+                           "scaling needs a label with several numbers, as from stint sweep --param threads=1..8");
     for (size_t i = 0; i < scaling.lines.count; i++)
         free(scaling.lines.items[i]->points.items);
     free(scaling.lines.items);

@@ -15,6 +15,7 @@ struct point {
 };
 
 struct slopes {
+    const struct subject *subject;
     struct table table; /* has the auxiliary metrics too, whatever the view chooses */
     struct row *rows[PANEL_LIMIT];
     ARRAY(struct point) points;
@@ -53,9 +54,7 @@ static int find_points(struct slopes *slopes, const struct row *slope, const cha
 
 static double draw_key(struct canvas *canvas, const struct row *row, double slope, double intercept, const char *unit) {
     struct text *phrase = canvas_phrase(canvas);
-    name_write_row(phrase, row->labels, row->path, 2, NULL);
-    double top = chart_heading(canvas, 0, text_string(phrase));
-    text_add(phrase = canvas_phrase(canvas), "fit: ");
+    text_add(phrase, "fit: ");
     chart_write_quantity(phrase, canvas, slope, row->metric->unit);
     if (isfinite(intercept)) {
         text_add(phrase, intercept < 0 ? " − " : " + ");
@@ -71,7 +70,7 @@ static double draw_key(struct canvas *canvas, const struct row *row, double slop
     }
     const struct legend_entry entries[] = {{"median", chart_colours[COLOUR_BLUE].fill, SWATCH_MARKER, 0},
                                            {text_string(phrase), chart_colours[COLOUR_ORANGE].line, SWATCH_LINE, 0}};
-    return chart_legend(canvas, top, entries, COUNT_OF(entries)) + 10;
+    return chart_legend(canvas, CHART_HEADING, entries, COUNT_OF(entries)) + 10;
 }
 
 static int draw_panel(struct canvas *canvas, size_t index, void *context) {
@@ -88,6 +87,7 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
         last = fmax(last, points[i].size);
         most = fmax(most, points[i].time);
     }
+    plot_heading(canvas, slopes->subject, row);
     double top = draw_key(canvas, row, slope, intercept, unit);
     double start = intercept + slope * first, end = intercept + slope * last;
     struct box plot = {CHART_MARGIN + AXIS_WIDTH, top, canvas->width - 2 * CHART_MARGIN, top + PLOT_HEIGHT};
@@ -113,7 +113,7 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
 }
 
 int plot_slope(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct slopes slopes = {0};
+    struct slopes slopes = {.subject = subject};
     struct view view = {.unit = subject->view->unit, .by = subject->view->by, .merge = subject->view->merge};
     bool applies = subject_count_values(subject, SIZE_LABEL) > 0;
     int status = 0;

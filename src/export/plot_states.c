@@ -55,7 +55,7 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
             if (labels->count == 1)
                 text_add(name, labels->items[0].value);
             else
-                name_write_labels(name, labels, NULL);
+                name_write_labels(name, labels);
             if (!(stack = stack_chart_add(chart, name)))
                 return -ENOMEM;
         }

@@ -82,7 +82,7 @@ static void draw_bars(struct canvas *canvas, const struct axis *axis, const stru
     canvas_end_path(canvas, NULL);
 }
 
-void members_draw(struct canvas *canvas, const struct members *members, struct row *twin, const char *heading) {
+void members_draw(struct canvas *canvas, const struct members *members, struct row *twin) {
     size_t count = twin->members.count, largest = (size_t)(row_slowest(twin) - twin->members.items);
     double least = 0, mean = 0, most = twin->members.items[largest].sum.high;
     for (size_t i = 0; i < count; i++) {
@@ -92,8 +92,7 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
     struct box plot = {CHART_MARGIN + NAME_WIDTH, PLOT_TOP, canvas->width - 2 * CHART_MARGIN, PLOT_TOP + PLOT_HEIGHT};
     struct axis axis = {twin->metric->name, twin->metric->unit, plot, .options = AXIS_GRID};
     axis_cover(&axis, least, fmax(most, 0));
-    if (heading)
-        chart_heading(canvas, 0, heading);
+
     struct text *remark = canvas_phrase(canvas);
     text_add(remark, "Sum by ");
     text_add(remark, members->label);
@@ -104,7 +103,7 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
         quantity_write_rounded(remark, most / mean, 3);
         text_add(remark, " × the mean (dashed)");
     }
-    chart_remark(canvas, 28, text_string(remark));
+    chart_remark(canvas, CHART_HEADING, text_string(remark));
     axis_draw(canvas, &axis);
     draw_bars(canvas, &axis, twin, 0, count, "fill sky");
     draw_bars(canvas, &axis, twin, largest, largest + 1, "fill blue");
@@ -115,6 +114,7 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
 }
 
 struct panels {
+    const struct subject *subject;
     struct members members;
     struct row *twins[PANEL_LIMIT];
 };
@@ -122,14 +122,13 @@ struct panels {
 static int draw_panel(struct canvas *canvas, size_t index, void *context) {
     struct panels *panels = context;
     struct row *twin = panels->twins[index];
-    struct text *heading = canvas_phrase(canvas);
-    name_write_row(heading, twin->labels, twin->path, 3, NULL);
-    members_draw(canvas, &panels->members, twin, text_string(heading));
+    plot_heading(canvas, panels->subject, twin);
+    members_draw(canvas, &panels->members, twin);
     return 0;
 }
 
 int plot_threads(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct panels panels;
+    struct panels panels = {.subject = subject};
     size_t count = 0;
     int status = members_build(&panels.members, subject, error);
     for (size_t i = 0; !status && i < subject->branches.count; i++) {

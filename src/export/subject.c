@@ -125,13 +125,30 @@ static void weigh(struct subject *subject) {
     }
 }
 
+static int find_shared_labels(struct subject *subject) {
+    const struct label_set *last = NULL;
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        const struct branch *branch = subject->branches.items[i];
+        if ((!branch->row && !branch->change) || branch->labels == last)
+            continue;
+        for (size_t k = 0; !last && k < branch->labels->count; k++)
+            if (!ARRAY_PUSH(&subject->shared, branch->labels->items[k]))
+                return -ENOMEM;
+        last = branch->labels;
+        for (size_t k = subject->shared.count; k-- > 0;)
+            if (label_set_value(last, subject->shared.items[k].key) != subject->shared.items[k].value)
+                subject->shared.items[k] = subject->shared.items[--subject->shared.count];
+    }
+    return 0;
+}
+
 int subject_build(struct subject *subject, const struct profile *profile, const struct view *view,
                   const struct comparison *comparison, struct error *error) {
     *subject = (struct subject){.view = view, .profile = comparison ? NULL : profile, .comparison = comparison};
     int status = comparison ? 0 : table_build(&subject->table, view, profile, error);
     if (status)
         return status;
-    if (comparison ? place_changes(subject) : place_rows(subject))
+    if ((comparison ? place_changes(subject) : place_rows(subject)) || find_shared_labels(subject))
         return error_no_memory(error);
     weigh(subject);
     return 0;
@@ -140,6 +157,7 @@ int subject_build(struct subject *subject, const struct profile *profile, const 
 void subject_free(struct subject *subject) {
     table_free(&subject->table);
     free(subject->branches.items);
+    free(subject->shared.items);
     hash_set_free(&subject->index);
     pool_free(&subject->pool);
 }
@@ -150,10 +168,15 @@ const struct profile *subject_facts(const struct subject *subject) {
 
 const char *subject_name(const struct subject *subject) {
     const struct profile *profile = subject->profile;
-    const char *program = profile && profile->runs.count ? profile->runs.items[0]->program : NULL;
+    if (!profile)
+        return "comparison";
+    const char *program = profile->runs.count ? profile->runs.items[0]->program : NULL;
     for (size_t i = 1; program && i < profile->runs.count; i++)
         program = profile->runs.items[i]->program == program ? program : NULL;
-    return program ? program : profile ? "profile" : "comparison";
+    bool has_one_file = subject_count_values(subject, "file") == 1;
+    for (size_t i = 0; !program && has_one_file && i < profile->label_sets.count; i++)
+        program = label_set_value(profile->label_sets.items[i], "file");
+    return program ? program : "profile";
 }
 
 int subject_check_weights(const struct subject *subject, struct error *error) {
@@ -181,43 +204,40 @@ size_t subject_count_values(const struct subject *subject, const char *key) {
     return first != NULL;
 }
 
-static size_t count_labels(const struct label_set *labels, const char *except) {
-    return labels->count - (except && label_set_value(labels, except));
+void name_write_labels(struct text *out, const struct label_set *labels) {
+    for (size_t i = 0; i < labels->count; i++)
+        text_printf(out, "%s%s=%s", i ? ", " : "", labels->items[i].key, labels->items[i].value);
 }
 
-void name_write_labels(struct text *out, const struct label_set *labels, const char *except) {
-    const char *separator = "";
-    for (size_t i = 0; i < labels->count; i++) {
-        if (except && strcmp(labels->items[i].key, except) == 0)
-            continue;
-        text_printf(out, "%s%s=%s", separator, labels->items[i].key, labels->items[i].value);
-        separator = ", ";
-    }
+static bool is_shared(const struct subject *subject, const char *key) {
+    for (size_t i = 0; i < subject->shared.count; i++)
+        if (strcmp(subject->shared.items[i].key, key) == 0)
+            return true;
+    return false;
 }
 
-static void write_elements(struct text *out, const struct path *path, size_t elements) {
-    if (path->parent && elements > 1) {
-        write_elements(out, path->parent, elements - 1);
+void name_write_row(struct text *out, const struct subject *subject, const struct label_set *labels,
+                    const struct path *path, const char *except) {
+    if (path->parent) {
+        path_write_element(out, path->parent);
         text_add(out, " › ");
     }
     path_write_element(out, path);
-}
-
-void name_write_row(struct text *out, const struct label_set *labels, const struct path *path, size_t elements,
-                    const char *except) {
-    write_elements(out, path, elements);
-    if (count_labels(labels, except) == 0)
-        return;
-    text_add(out, " [");
-    name_write_labels(out, labels, except);
-    text_add_char(out, ']');
+    bool any = false;
+    for (const struct label *label = labels->items; label < labels->items + labels->count; label++) {
+        if ((except && strcmp(label->key, except) == 0) || is_shared(subject, label->key))
+            continue;
+        text_printf(out, "%s%s=%s", any ? ", " : " [", label->key, label->value);
+        any = true;
+    }
+    text_add(out, any ? "]" : "");
 }
 
 void name_write_branch(struct text *out, const struct branch *branch) {
     if (branch->path)
         path_write_element(out, branch->path);
     else if (branch->labels->count)
-        name_write_labels(out, branch->labels, NULL);
+        name_write_labels(out, branch->labels);
     else
         text_add(out, "all");
 }

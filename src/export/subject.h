@@ -26,7 +26,8 @@ struct subject {
     ARRAY(struct branch *) branches;
     struct branch *roots, *last_root;
     double total;
-    bool has_parts; /* some rows are parts of a whole, as zones are and commands and benchmarks are not */
+    bool has_parts;             /* some rows are parts of a whole, as zones are and commands and benchmarks are not */
+    ARRAY(struct label) shared; /* the labels that all rows have alike */
     struct hash_set index;
     struct pool pool;
 };
@@ -40,7 +41,7 @@ void subject_free(struct subject *subject);
 struct branch *subject_find(const struct subject *subject, const struct label_set *labels, const struct path *path);
 /* The notes of the view or the comparison, and the runs behind it. */
 const struct profile *subject_facts(const struct subject *subject);
-/* The program that was profiled, where it is known and only one. */
+/* The program or the log, where it is known and only one. */
 const char *subject_name(const struct subject *subject);
 /* Refuses a tree of peaks, say, whose totals mean nothing. */
 int subject_check_weights(const struct subject *subject, struct error *error);
@@ -56,11 +57,12 @@ bool row_has_failed(const struct row *row);
 /* The row of the same names in another table; or NULL. */
 struct row *row_twin(struct table *table, const struct row *row);
 
-/* "threads=4, node=storm", without the key `except`, which may be NULL. */
-void name_write_labels(struct text *out, const struct label_set *labels, const char *except);
-/* The path's last `elements` names joined with ›, and then the labels in brackets. */
-void name_write_row(struct text *out, const struct label_set *labels, const struct path *path, size_t elements,
-                    const char *except);
+/* "threads=4, node=storm". */
+void name_write_labels(struct text *out, const struct label_set *labels);
+/* The path's last names joined with ›, and in brackets the labels that tell it from the subject's other rows, but for
+ * the key `except`, which may be NULL. */
+void name_write_row(struct text *out, const struct subject *subject, const struct label_set *labels,
+                    const struct path *path, const char *except);
 /* Its last name, or a root's labels. */
 void name_write_branch(struct text *out, const struct branch *branch);
 

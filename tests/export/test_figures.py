@@ -150,6 +150,20 @@ class Figures(Case):
         self.assertEqual([styles[name] for name in ("solve", "load", "save", "check")],
                          ["frame worse3", "frame better2", "frame plain", "frame added"])
 
+    def test_one_run_a_side_is_coloured_by_change_and_dashed(self):
+        for name, time in ("old.json", 100), ("new.json", 120):
+            profile = profiles.Profile()
+            profile.add("solve", [time * MS], run=name)
+            self.write(name, profile.text())
+        flame = Figure(self.stint("compare", "old.json", "new.json", "--format", "svg", "--plot", "flame", status=3).stdout)
+        self.assertEqual([path.get("class") for path in flame.paths if len(path)], ["frame worse2 unclear"])
+
+    def test_names_have_only_the_labels_that_differ(self):
+        profile = profiles.Profile("bench")
+        for mode in "fast", "safe":
+            profile.add("copy", [50], mode=mode, package="strings")
+        self.assertLessEqual({"Medians", "copy [mode=fast]", "copy [mode=safe]"}, set(self.draw(profile).texts))
+
     def test_units_follow_the_view(self):
         figure = self.draw(profiles.tree(), "--unit", "s", "--digits", "2")
         self.assertIn("time (s)", figure.texts)
