@@ -31,6 +31,7 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
                 (pairs >= stopping->min_pairs && elapsed_ns >= stopping->max_time_ns);
     if (!last && (pairs < stopping->min_pairs || pairs < stopping->next_look))
         return 0;
+    last = last || stopping->looks_since_slower == LOOKS_AFTER_SLOWER;
     stopping->standard = stopping->min_pairs == stopping->max_pairs ? STANDARD_FIXED : SEQUENTIAL;
     if (!last) {
         /* 1/5, 2/15, 2/21 and so on add up to 1. */
@@ -45,6 +46,5 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
         return status;
     bool slower = comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
     stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
-    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS) ||
-           stopping->looks_since_slower > LOOKS_AFTER_SLOWER;
+    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS);
 }

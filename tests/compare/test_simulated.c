@@ -186,6 +186,16 @@ TEST(a_clear_case_stops_at_the_first_look_and_a_doubtful_one_at_the_budget) {
     }
 }
 
+TEST(a_regression_cuts_short_the_wait_for_a_doubtful_row) {
+    seed = 7;
+    struct trial trial;
+    begin(&trial, 2, true, 0.01);
+    run_to_the_end(&trial, &worlds[0], 0.5, 0.01, 1000);
+    assert_int_equal(trial.pairs, 28); /* after looks at 10, 14 and 20 */
+    assert_int_equal(trial.evidence.comparison.rows.items[1].verdict, VERDICT_UNCLEAR);
+    evidence_free(&trial.evidence);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intervals_of_a_fixed_count_cover_the_truth),
@@ -194,6 +204,7 @@ int main(void) {
         cmocka_unit_test(fifty_rows_share_the_risk_of_one),
         cmocka_unit_test(real_changes_are_found),
         cmocka_unit_test(a_clear_case_stops_at_the_first_look_and_a_doubtful_one_at_the_budget),
+        cmocka_unit_test(a_regression_cuts_short_the_wait_for_a_doubtful_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
