@@ -1,0 +1,70 @@
+#include "functions/directory.h"
+
+#include "common/tap.h"
+#include "functions/settings.h"
+#include "record/recorder.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+enum { FIRST_ENTRIES = 256, ENTRIES_PER_FUNCTION = 4 };
+
+static struct directory_entry first_entries[FIRST_ENTRIES];
+static struct directory first_directory = {.mask = FIRST_ENTRIES - 1, .entries = first_entries};
+
+struct directory *directory = &first_directory;
+const struct name filtered_out;
+
+static void insert(struct directory *into, struct directory_entry added) {
+    struct directory_entry *entry = directory_entry(into, added.function);
+    into->count += !entry->function;
+    STORE(entry->name, added.name);
+    STORE(entry->function, added.function);
+}
+
+/* The program's malloc may be the caller. An outgrown directory stays mapped for threads that are still in it. */
+static bool make_room(void) {
+    if (directory->count * ENTRIES_PER_FUNCTION <= directory->mask)
+        return true;
+    size_t count = (directory->mask + 1) * 2;
+    struct directory *grown = mmap(NULL, sizeof *grown + count * sizeof *grown->entries, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (grown == MAP_FAILED)
+        return false;
+    *grown = (struct directory){.mask = count - 1, .entries = (struct directory_entry *)(grown + 1)};
+    for (size_t i = 0; i <= directory->mask; i++)
+        if (directory->entries[i].name)
+            insert(grown, directory->entries[i]);
+    STORE(directory, grown);
+    return true;
+}
+
+const struct name *directory_add(uintptr_t function) {
+    int saved_errno = errno, cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    tap_report_in(TAP_FUNCTIONS);
+    const struct name *name = tap_name_at(settings_get()->kind, NULL, function, NULL);
+    if (name && !filter_accepts(name))
+        name = &filtered_out;
+    if (name && lock_take(&recorder->lock)) {
+        if (make_room())
+            insert(directory, (struct directory_entry){function, name});
+        lock_release(&recorder->lock);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return name;
+}
+
+/* The next library may be loaded at the same addresses. */
+TAP_EXPORT int dlclose(void *library) {
+    int (*close_library)(void *) = NULL;
+    *(void **)&close_library = dlsym(RTLD_NEXT, "dlclose");
+    int result = close_library(library);
+    if (LOAD(LOAD(directory)->count) && lock_take(&recorder->lock)) {
+        for (size_t i = 0; i <= directory->mask; i++)
+            STORE(directory->entries[i].name, NULL);
+        lock_release(&recorder->lock);
+    }
+    return result;
+}

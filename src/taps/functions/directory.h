@@ -1,0 +1,42 @@
+/* From a function's address to its zone's name. Finding one takes no lock. */
+#ifndef STINT_TAPS_FUNCTIONS_DIRECTORY_H
+#define STINT_TAPS_FUNCTIONS_DIRECTORY_H
+
+#include "record/layout.h"
+
+struct directory_entry {
+    uintptr_t function;      /* 0 in a free entry; set once */
+    const struct name *name; /* NULL where it has to be looked up again */
+};
+
+struct directory {
+    size_t mask, count;
+    struct directory_entry *entries;
+};
+
+#pragma GCC visibility push(hidden)
+extern struct directory *directory;
+/* The name of every function that the filters leave out. */
+extern const struct name filtered_out;
+#pragma GCC visibility pop
+
+/* The function's entry, or the free one where it belongs. */
+static inline struct directory_entry *directory_entry(const struct directory *within, uintptr_t function) {
+    for (size_t at = function * UINT64_C(0x9e3779b97f4a7c15) >> 32;; at++) {
+        struct directory_entry *entry = &within->entries[at & within->mask];
+        uintptr_t known = LOAD(entry->function);
+        if (!UNLIKELY(known != function) || !known)
+            return entry;
+    }
+}
+
+/* NULL if the function is new. */
+static inline const struct name *directory_find(uintptr_t function) {
+    const struct directory_entry *entry = directory_entry(LOAD(directory), function);
+    return LOAD(entry->function) == function ? LOAD(entry->name) : NULL;
+}
+
+/* Names a new function; NULL when the arena is full. The recorder must have started. Keeps errno. */
+const struct name *directory_add(uintptr_t function);
+
+#endif

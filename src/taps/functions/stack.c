@@ -1,0 +1,76 @@
+#include "functions/stack.h"
+
+#include "functions/settings.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+enum { FIRST_STACK_CALLS = 1024 };
+
+static size_t stack_size(const struct call_stack *stack) {
+    return (size_t)(stack->last + 1 - stack->bottom) * sizeof *stack->bottom;
+}
+
+/* The program's malloc may be the caller. */
+bool stack_make_room(struct call_stack *stack) {
+    if (stack->top != stack->last)
+        return true;
+    int saved_errno = errno;
+    size_t size = stack->bottom ? 2 * stack_size(stack) : FIRST_STACK_CALLS * sizeof *stack->bottom;
+    struct open_call *calls = stack->bottom
+                                  ? mremap(stack->bottom, stack_size(stack), size, MREMAP_MAYMOVE)
+                                  : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (calls != MAP_FAILED) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): above every stack, and never followed
+        calls[0] = (struct open_call){.entry.end = (const uintptr_t *)INTPTR_MAX, .room = settings_get()->depth};
+        *stack = (struct call_stack){calls + (stack->bottom ? stack->top - stack->bottom : 0),
+                                     calls + size / sizeof *calls - 1, calls};
+    }
+    errno = saved_errno;
+    return calls != MAP_FAILED;
+}
+
+void stack_free(struct call_stack *stack) {
+    if (stack->bottom)
+        munmap(stack->bottom, stack_size(stack));
+    *stack = (struct call_stack){0};
+}
+
+/* An address that is known to lie in the new function's frame, and as high up in it as can be. */
+__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct sighting *entry) {
+    const uintptr_t *word = entry->end;
+#ifdef __x86_64__
+    /* The call itself pushed this word, so the search cannot leave the frame. */
+    while (*word != entry->returns_to)
+        word++;
+#endif
+    return (uintptr_t)word;
+}
+
+bool stack_is_for_signals(void) {
+    stack_t current;
+    return sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_ONSTACK;
+}
+
+struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry) {
+    struct open_call *call = stack->top;
+    if (call == stack->bottom || call_shares_frame(call, entry))
+        return call;
+    uintptr_t top = frame_top(entry);
+    while ((uintptr_t)call->entry.end <= top && !call_shares_frame(call, entry))
+        call--;
+    return call != stack->top && stack_is_for_signals() ? stack->top : call;
+}
+
+/* Under recursion it is the outermost that is not above the stack pointer, or after alloca the innermost of all. */
+struct open_call *stack_find_ending(const struct call_stack *stack, const struct sighting *exit) {
+    uintptr_t above = (uintptr_t)exit->end + !sighting_is_after_frame(exit);
+    struct open_call *ending = NULL;
+    for (struct open_call *call = stack->top; call != stack->bottom; call--) {
+        if (ending && (uintptr_t)call->entry.end >= above)
+            break;
+        if (call->entry.function == exit->function && call->entry.returns_to == exit->returns_to)
+            ending = call;
+    }
+    return ending;
+}

@@ -1,0 +1,71 @@
+/*
+ * A thread's open calls, timed or not. longjmp skips the exits of the functions that it leaves, and so do exceptions
+ * in clang's code, so each call keeps where it lies on the real stack.
+ */
+#ifndef STINT_TAPS_FUNCTIONS_STACK_H
+#define STINT_TAPS_FUNCTIONS_STACK_H
+
+#include "record/layout.h"
+
+/* What a hook learns of its caller. An inlined function has the `returns_to` of the one that holds it. */
+struct sighting {
+    uintptr_t function, returns_to;
+    uintptr_t place;      /* where the hook returns to */
+    const uintptr_t *end; /* the caller's stack pointer */
+};
+
+struct open_call {
+    struct sighting entry;
+    struct node *node; /* NULL if it is not recorded */
+    uint32_t room;     /* how many more levels may be recorded inside it */
+};
+
+/* All zeros has no memory yet. `bottom` is no call, and lies outside all others. */
+struct call_stack {
+    struct open_call *top, *last, *bottom;
+};
+
+/* Returns false if there is no memory for another call. Keeps errno. */
+bool stack_make_room(struct call_stack *stack);
+void stack_free(struct call_stack *stack);
+
+/* Whether this thread runs on its sigaltstack, whose addresses say nothing about those of its own stack. */
+bool stack_is_for_signals(void);
+
+/* The innermost call that is still running when the function is entered. */
+struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry);
+/* The call that is ending; NULL if its entry was not seen. */
+struct open_call *stack_find_ending(const struct call_stack *stack, const struct sighting *exit);
+
+/* A function's own call of the hook lies this near its start, and that of a copy inlined into the next one cannot. */
+enum { PROLOGUE_BYTES = 72, SMALL_FRAME_BYTES = 1024 };
+
+static inline bool call_shares_frame(const struct open_call *call, const struct sighting *entry) {
+    return call->entry.returns_to == entry->returns_to && call->entry.place != entry->place &&
+           entry->place - entry->function > PROLOGUE_BYTES;
+}
+
+/* Each of these two is quick, and says no where it takes the search above to be sure. */
+static inline __attribute__((no_sanitize_address)) bool call_is_caller(const struct open_call *call,
+                                                                       const struct sighting *entry) {
+    uintptr_t distance = (uintptr_t)call->entry.end - (uintptr_t)entry->end;
+    if (distance == 0)
+        return call_shares_frame(call, entry);
+#ifdef __x86_64__
+    return distance <= SMALL_FRAME_BYTES && call->entry.end[-1] == entry->returns_to;
+#else
+    return (intptr_t)distance > 0;
+#endif
+}
+
+/* A function may give up its frame and then jump to the hook. */
+static inline bool sighting_is_after_frame(const struct sighting *exit) {
+    return exit->place == exit->returns_to;
+}
+
+static inline bool call_is_ending(const struct open_call *call, const struct sighting *exit) {
+    return call->entry.function == exit->function &&
+           (uintptr_t)call[sighting_is_after_frame(exit) ? -1 : 0].entry.end >= (uintptr_t)exit->end;
+}
+
+#endif
