@@ -6,8 +6,10 @@
 
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 /* Most samples this short miss every interrupt, and the machine hardly changes between two of them. */
 #define CONDUCTOR_SAMPLE_NS 100e3
@@ -147,19 +149,38 @@ static double conductor_begin(struct conductor *conductor, size_t track) {
     return set_up_ns;
 }
 
+static void conductor_signal(const struct take *take, int signal) {
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(take->channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 0)
+        kill(peer.pid, signal);
+}
+
+/*
+ * A thread pool spins for a while after its work, as OpenMP's does, and would take cores from the other side. So the
+ * side that waits is stopped, and each turn begins with a sample that only lets the threads spread out again.
+ */
+static void conductor_play_turn(struct conductor *conductor, size_t turn, size_t track, size_t count) {
+    struct take *take = conductor_turn(conductor, turn), *other = conductor_turn(conductor, turn + 1);
+    bool stops_other = other != take && conductor->cpu == BENCH_ANY_CPU && !conductor->stopped;
+    size_t lead_in = stops_other ? 1 : 0;
+    if (stops_other)
+        conductor_signal(other, SIGSTOP);
+    bool answered = conductor_ask(conductor, take, lead_in + count, take->tracks[track].iterations);
+    if (stops_other)
+        conductor_signal(other, SIGCONT);
+    for (size_t i = 0; i < count && answered; i++)
+        if (!ARRAY_PUSH(&take->tracks[track].samples, conductor->answer.samples[lead_in + i]))
+            conductor->stopped = conductor->out_of_memory = true;
+}
+
 /* Takes `count` samples from each performer. One alone is left undisturbed for all of them. */
 static void conductor_batch(struct conductor *conductor, size_t track, size_t count) {
     size_t at_once = conductor->count == 1 ? count : 1;
     for (size_t taken = 0; taken < count; taken += at_once) {
         conductor_draw_order(conductor);
-        for (size_t turn = 0; turn < conductor->count; turn++) {
-            struct take *take = conductor_turn(conductor, turn);
-            if (!conductor_ask(conductor, take, at_once, take->tracks[track].iterations))
-                return;
-            for (size_t i = 0; i < at_once; i++)
-                if (!ARRAY_PUSH(&take->tracks[track].samples, conductor->answer.samples[i]))
-                    conductor->stopped = conductor->out_of_memory = true;
-        }
+        for (size_t turn = 0; turn < conductor->count; turn++)
+            conductor_play_turn(conductor, turn, track, at_once);
     }
 }
 
@@ -264,8 +285,9 @@ int takes_conduct(struct take *takes, size_t count, const struct take_plan *plan
         take_lay_tracks(&takes[i], plan->iterations);
     size_t largest = takes->track_count - 1;
     double set_up_ns = conductor_begin(&conductor, largest);
+    double least_ns = fmax(plan->set_up_share * set_up_ns, plan->least_samples * conductor.sample_ns);
     if (largest == 0)
-        conductor_sample(&conductor, 0, fmax(plan->time_ns, plan->set_up_share * set_up_ns));
+        conductor_sample(&conductor, 0, fmax(plan->time_ns, least_ns));
     conductor_leave(&conductor, largest);
     if (largest > 0)
         conductor_visit_sizes(&conductor);

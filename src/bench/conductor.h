@@ -31,11 +31,12 @@ struct take {
 };
 
 struct take_plan {
-    double time_ns;      /* how long each performer is sampled */
-    double set_up_share; /* or, if that is longer, this share of the time that its set-up took */
-    uint64_t iterations; /* if not 0, one sample of so many is taken instead */
-    unsigned visits;     /* to each size of a slope */
-    bool is_serial;      /* as an earlier take found, so it can be pinned from the start */
+    double time_ns;       /* how long each performer is sampled */
+    double set_up_share;  /* or, if that is longer, this share of the time that its set-up took */
+    double least_samples; /* or the time of so many samples of the usual length */
+    uint64_t iterations;  /* if not 0, one sample of so many is taken instead */
+    unsigned visits;      /* to each size of a slope */
+    bool is_serial;       /* as an earlier take found, so it can be pinned from the start */
     uint64_t *random;
 };
 

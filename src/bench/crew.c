@@ -59,8 +59,8 @@ static struct bench_sample crew_pool_samples(const struct crew *crew) {
         all.time += member->sample.time / count;
         all.cpu += member->sample.cpu / count;
         elapsed += member->sample.elapsed;
-        started = member->watch.started < started ? member->watch.started : started;
-        stopped = member->watch.stopped > stopped ? member->watch.stopped : stopped;
+        started = member->watch.wall.started < started ? member->watch.wall.started : started;
+        stopped = member->watch.wall.stopped > stopped ? member->watch.wall.stopped : stopped;
     }
     all.elapsed = (double)(stopped - started);
     all.period = elapsed > 0 ? all.time * (all.elapsed / elapsed) : 0;

@@ -127,6 +127,7 @@ static int performer_connect(const char *name, struct error *error) {
 static int performer_inherit(const char *number, struct error *error) {
     int channel = (int)strtol(number, NULL, 10);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, program_invocation_short_name); /* or top and perf would call it "exe" */
     return fcntl(channel, F_SETFD, FD_CLOEXEC) == 0 ? channel : error_system(error, errno, BENCH_CHANNEL_VARIABLE);
 }
 

@@ -12,29 +12,45 @@ void stint_bench_set_clock(uint64_t (*now)(void)) {
     stopwatch_user_clock = now;
 }
 
-/* Unlike a bare read of the CPU's counter, the kernel's clock waits for the instructions before it. */
+/* Without it, a body would run alongside a part of each clock read, and subtracting the reads would take too much. */
+static void stopwatch_drain_pipeline(void) {
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" : : : "memory");
+#else
+    __asm__ volatile("isb" : : : "memory");
+#endif
+}
+
 static uint64_t stopwatch_read(clockid_t clock) {
-    return stopwatch_user_clock ? stopwatch_user_clock() : clock_read_ns(clock);
+    stopwatch_drain_pipeline();
+    uint64_t now = stopwatch_user_clock ? stopwatch_user_clock() : clock_read_ns(clock);
+    stopwatch_drain_pipeline();
+    return now;
 }
 
 static void stopwatch_go(struct stopwatch *watch, bool reads_cpu) {
     if (reads_cpu)
-        watch->cpu_resumed = stopwatch_read(watch->cpu_clock);
-    watch->resumed = stopwatch_read(CLOCK_MONOTONIC);
+        watch->cpu.resumed = stopwatch_read(watch->cpu_clock);
+    watch->wall.resumed = stopwatch_read(CLOCK_MONOTONIC);
+}
+
+static void stopwatch_halt_dial(struct stopwatch_dial *dial, clockid_t clock) {
+    dial->stopped = stopwatch_read(clock);
+    dial->timed += dial->stopped - dial->resumed;
 }
 
 static void stopwatch_halt(struct stopwatch *watch, bool reads_cpu) {
-    watch->stopped = stopwatch_read(CLOCK_MONOTONIC);
-    watch->timed += watch->stopped - watch->resumed;
+    stopwatch_halt_dial(&watch->wall, CLOCK_MONOTONIC);
     if (reads_cpu)
-        watch->cpu_timed += stopwatch_read(watch->cpu_clock) - watch->cpu_resumed;
+        stopwatch_halt_dial(&watch->cpu, watch->cpu_clock);
 }
 
 void stopwatch_start(struct stopwatch *watch, uint64_t iterations) {
     watch->iterations = iterations;
-    watch->pauses = watch->timed = watch->cpu_timed = 0;
+    watch->pauses = watch->wall.timed = watch->cpu.timed = 0;
     stopwatch_go(watch, true);
-    watch->started = watch->resumed;
+    watch->wall.started = watch->wall.resumed;
+    watch->cpu.started = watch->cpu.resumed;
 }
 
 void stopwatch_pause(struct stopwatch *watch) {
@@ -49,14 +65,15 @@ void stopwatch_resume(struct stopwatch *watch) {
 struct bench_sample stopwatch_stop(struct stopwatch *watch) {
     stopwatch_halt(watch, true);
     double spans = (double)watch->pauses + 1, iterations = (double)watch->iterations;
-    double elapsed = (double)(watch->stopped - watch->started);
-    double time = fmax(0, (double)watch->timed - spans * stopwatch_read_cost);
-    double cpu = fmax(0, (double)watch->cpu_timed - (watch->pauses_read_cpu ? spans : 1) * stopwatch_cpu_read_cost);
+    double elapsed = (double)(watch->wall.stopped - watch->wall.started);
+    double time = fmax(0, (double)watch->wall.timed - spans * stopwatch_read_cost);
+    double cpu = fmax(0, (double)watch->cpu.timed - (watch->pauses_read_cpu ? spans : 1) * stopwatch_cpu_read_cost);
     if (watch->pauses && !watch->pauses_read_cpu && elapsed > 0)
         cpu *= time / elapsed;
-    /* The CPU clock is a system call, which would swamp a short iteration. One that short is not waiting, either. */
-    const double short_ns = 20e3;
-    watch->pauses_read_cpu = elapsed / iterations > short_ns;
+    /* The CPU clock is a system call, which disturbs the body, so pauses read it only if it strays from the other. */
+    const double least_wait_ns = 10e3, least_share = 0.1;
+    double stray = fabs((double)(watch->cpu.stopped - watch->cpu.started) - elapsed);
+    watch->pauses_read_cpu = stray > least_share * elapsed && stray > least_wait_ns * iterations;
     return (struct bench_sample){time / iterations, cpu / iterations, time / iterations, elapsed};
 }
 

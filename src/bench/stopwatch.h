@@ -6,12 +6,17 @@
 
 #include <time.h>
 
+/* One clock's readings in the current sample. */
+struct stopwatch_dial {
+    uint64_t started, resumed, stopped;
+    uint64_t timed; /* the sum of the spans from resumed to stopped */
+};
+
 struct stopwatch {
     clockid_t cpu_clock;
     bool pauses_read_cpu;
     uint64_t iterations, pauses;
-    uint64_t started, resumed, stopped, timed;
-    uint64_t cpu_resumed, cpu_timed;
+    struct stopwatch_dial wall, cpu;
 };
 
 /* Finds what the clocks cost. Call it once, before any stopwatch starts. */

@@ -21,6 +21,7 @@ enum { OLD, NEW, SIDES };
 #define SAMPLING_NS 2.5e6
 #define SLOPE_SAMPLING_NS 10e6
 #define SET_UP_SHARE 0.1
+#define LEAST_SAMPLES 5
 #define DEFAULT_TIMEOUT_NS 60e9
 
 struct listener {
@@ -230,6 +231,7 @@ static int player_keep(struct player *player, const struct take *take, bool is_w
 static int conduct(struct duet *duet, struct take *takes, size_t count, struct error *error) {
     struct take_plan plan = {.time_ns = takes->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
                              .set_up_share = SET_UP_SHARE,
+                             .least_samples = LEAST_SAMPLES,
                              .visits = 1,
                              .is_serial = catalogue_find(&duet->serial, takes->benchmark->full_name) != NULL,
                              .random = &duet->random};

@@ -1,6 +1,7 @@
 /* Benchmarks on the real clock. */
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stint/bench.h>
 #include <unistd.h>
@@ -43,6 +44,22 @@ STINT_BENCH(makes_threads, b) {
             pthread_join(thread, NULL);
     }
     printf("makes_threads: %d\n", inside);
+}
+
+static volatile sig_atomic_t was_continued;
+
+static void note_continuation(int signal) {
+    was_continued = signal == SIGCONT;
+}
+
+STINT_BENCH_THREADS(takes_turns, b, "1,2") {
+    was_continued = 0;
+    signal(SIGCONT, note_continuation);
+    STINT_LOOP(b) {
+        getppid();
+    }
+    if (stint_bench_thread(b) == 0)
+        printf("%u: %s\n", stint_bench_threads(b), was_continued ? "was stopped" : "was left alone");
 }
 
 STINT_BENCH_MAIN()

@@ -36,6 +36,11 @@ class Duet(BenchCase):
         lines, cpus = (self.folder / "log").read_text().splitlines(), len(os.sched_getaffinity(0))
         self.assertEqual(set(lines[-4:]), {"alone: 1 then 1", f"makes_threads: {cpus}"})
 
+    def test_only_a_side_with_threads_is_stopped_between_its_turns(self):
+        command = f"sh -c \"'{REAL}' --filter takes_turns >> log\""
+        self.compare(command, command, "--runs", "2", status=None)
+        self.assertEqual(set((self.folder / "log").read_text().splitlines()), {"1: was left alone", "2: was stopped"})
+
     def test_added_and_removed(self):
         rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=0)
         self.assertEqual([rows[name]["verdict"] for name in ("plain", "cold", "chatty")], ["same", "removed", "added"])
