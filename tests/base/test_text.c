@@ -54,7 +54,7 @@ TEST(numbers_read_back_and_no_shorter_ones_do) {
         text_add_number(&text, number);
         assert_true(strtod(text_string(&text), NULL) == number);
         int digits = significant_digits(text_string(&text));
-        char shorter[40];
+        char shorter[320];
         snprintf(shorter, sizeof shorter, "%.*g", digits - 1, number);
         assert_true(digits < 2 || number == floor(number) || strtod(shorter, NULL) != number);
     }
