@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define OPENMP_RUNTIME "libomp.so.5"
-
 static int set_function_mode(void *field, const char *const *values, struct error *error) {
     int status = values[0] ? option_choose(values[0], "hot", error) : 0;
     *(enum function_mode *)field = values[0] ? FUNCTIONS_HOT : FUNCTIONS_ALL;
@@ -72,7 +70,7 @@ bool tap_write_path(struct text *path, const char *file) {
 }
 
 /* The loader splits its list at spaces and colons, and expands $LIB and the like, with no way to escape them. */
-static void add_preloaded_tap(struct text *list, enum tap tap, struct tap_use *use) {
+static void add_tap(struct text *list, enum tap tap, struct tap_use *use) {
     char file[32];
     snprintf(file, sizeof file, "%s.so", tap_name(tap));
     struct text path = {0};
@@ -84,13 +82,6 @@ static void add_preloaded_tap(struct text *list, enum tap tap, struct tap_use *u
     else
         use->is_missing = true;
     text_finish(&path);
-}
-
-/* gcc's runtime starts no tool, so LLVM's, which has its entry points too, goes in front of it. */
-static bool wants_openmp_runtime(const char *own_preload) {
-    if (strstr(own_preload, "libomp") || strstr(own_preload, "libiomp"))
-        return false;
-    return dlopen(OPENMP_RUNTIME, RTLD_LAZY) != NULL;
 }
 
 struct entries {
@@ -114,17 +105,32 @@ static const char *own_variable(const char *name) {
     return value ? value : "";
 }
 
+/*
+ * gcc's runtime starts no tool, so LLVM's, which has gcc's entry points too, goes in front of it. The tap passes calls
+ * on to that runtime. Where there is none, the tap is left for a runtime that the program may bring to load.
+ */
+static const char *add_openmp(struct entries *entries, struct text *preload, struct tap_use *use) {
+    const char *own = own_variable("LD_PRELOAD");
+    bool brings_runtime = strstr(own, "libomp.") || strstr(own, "libomp-") || strstr(own, "libiomp5");
+    use->lacks_runtime = !brings_runtime && !dlopen(OPENMP_RUNTIME, RTLD_LAZY);
+    struct text tools = {0};
+    add_tap(use->lacks_runtime ? &tools : preload, TAP_OPENMP, use);
+    add_entry(entries, "OMP_TOOL=enabled");
+    if (tools.length)
+        add_entry(entries, "OMP_TOOL_LIBRARIES=%s%s", text_string(&tools), own_variable("OMP_TOOL_LIBRARIES"));
+    entries->failed |= text_finish(&tools) < 0;
+    return brings_runtime || use->lacks_runtime || use->is_missing ? "" : ":" OPENMP_RUNTIME;
+}
+
 static void add_preload(struct entries *entries, struct taps *taps) {
     struct text list = {0};
-    for (enum tap tap = TAP_OPENMP; tap < TAP_COUNT; tap++)
+    const char *runtime = taps->uses[TAP_OPENMP].is_wanted ? add_openmp(entries, &list, &taps->uses[TAP_OPENMP]) : "";
+    for (enum tap tap = TAP_OPENMP + 1; tap < TAP_COUNT; tap++)
         if (taps->uses[tap].is_wanted)
-            add_preloaded_tap(&list, tap, &taps->uses[tap]);
+            add_tap(&list, tap, &taps->uses[tap]);
     if (list.length) {
-        const char *own = own_variable("LD_PRELOAD");
-        const struct tap_use *openmp = &taps->uses[TAP_OPENMP];
-        bool adds_runtime = openmp->is_wanted && !openmp->is_missing && wants_openmp_runtime(own);
-        add_entry(entries, "LD_PRELOAD=%s%s%s", text_string(&list), own, adds_runtime ? ":" OPENMP_RUNTIME : "");
-        /* A program built with AddressSanitizer would refuse to start. The taps define nothing that it intercepts. */
+        add_entry(entries, "LD_PRELOAD=%s%s%s", text_string(&list), own_variable("LD_PRELOAD"), runtime);
+        /* A program built with AddressSanitizer would refuse to start, though the taps pass on all that they take. */
         add_entry(entries, "ASAN_OPTIONS=verify_asan_link_order=0:%s", own_variable("ASAN_OPTIONS"));
     }
     entries->failed |= text_finish(&list) < 0;
@@ -137,8 +143,6 @@ int taps_open(struct taps *taps, const struct tap_settings *settings, text_list 
     taps->uses[TAP_FUNCTIONS].is_wanted = settings->functions || *settings->functions_include ||
                                           *settings->functions_exclude || settings->functions_depth;
     add_preload(&entries, taps);
-    if (settings->openmp)
-        add_entry(&entries, "OMP_TOOL=enabled");
     if (taps->uses[TAP_FUNCTIONS].is_wanted) {
         add_entry(&entries, "STINT_FUNCTIONS=%s", settings->functions == FUNCTIONS_HOT ? "hot" : "all");
         add_entry(&entries, "STINT_FUNCTIONS_INCLUDE=%s", settings->functions_include);

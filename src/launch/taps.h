@@ -24,7 +24,7 @@ extern const struct option_spec tap_options[];
 /* All zeros is none. */
 struct taps {
     struct tap_use {
-        bool is_wanted, is_missing;
+        bool is_wanted, is_missing, lacks_runtime;
         FILE *module; /* held open where the loader cannot be given its path */
     } uses[TAP_COUNT];
 };

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NO_RUNTIME                   \
+    "LLVM's runtime " OPENMP_RUNTIME \
+    " is not installed, and gcc's has no tool interface; install libomp, or name it in LD_PRELOAD"
+
 static const char *const likely_causes[TAP_COUNT] = {
     [TAP_OPENMP] = "it started no OpenMP runtime; was it built with -fopenmp?",
     [TAP_OPENCL] = "it made no OpenCL call that stint times; does clinfo list a device?",
@@ -56,15 +60,14 @@ static bool is_statically_linked(int program) {
     return true;
 }
 
-static const char *cause_of_silence(enum tap tap, const char *program) {
+static const char *cause_of_silence(const char *cause, const char *program) {
     int file = program ? open_program(program, strlen(program)) : -1;
     /* In a sweep it is a whole command line. */
     if (program && file < 0)
         file = open_program(program, strcspn(program, " "));
     struct stat status;
     if (file < 0)
-        return likely_causes[tap];
-    const char *cause = likely_causes[tap];
+        return cause;
     if (is_statically_linked(file))
         cause = "it is statically linked, so no module can be loaded into it; link it without -static";
     else if (fstat(file, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID))
@@ -80,7 +83,8 @@ static int explain_silence(enum tap tap, const struct tap_use *use, const char *
                             "the build leaves a module out when its headers are missing",
                             tap_name(tap));
     return profile_note(profile, NOTE_WARNING, "--%s saw nothing in %s: %s", tap_name(tap),
-                        program ? program : "the program", cause_of_silence(tap, program));
+                        program ? program : "the program",
+                        cause_of_silence(use->lacks_runtime ? NO_RUNTIME : likely_causes[tap], program));
 }
 
 int taps_add_notes(const struct taps *taps, struct arena *arena, const char *program, struct profile *profile) {

@@ -17,6 +17,9 @@
 
 enum tap { TAP_OPENMP = 1, TAP_OPENCL, TAP_FUNCTIONS, TAP_COUNT };
 
+/* The one that the command preloads. */
+#define OPENMP_RUNTIME "libomp.so.5"
+
 /* Tells a file from the one that a later build puts in its place. */
 static inline uint64_t module_stamp(const struct stat *file) {
     uint64_t changed = hash_combine((uint64_t)file->st_mtim.tv_sec, (uint64_t)file->st_mtim.tv_nsec);

@@ -1,0 +1,124 @@
+/* The calls that clang makes to the runtime, as openmp/runtime/src/kmp.h of LLVM declares them. */
+#include "openmp/interpose.h"
+#include "openmp/tasks.h"
+
+struct ident {
+    int32_t reserved, flags;
+};
+
+enum { IDENT_SECTIONS = 0x400, SCHEDULE_KIND_BITS = 0xff, ORDERED_OFFSET = 32 };
+
+enum schedule_kind {
+    STATIC_CHUNKED = 33,
+    STATIC,
+    DYNAMIC,
+    GUIDED,
+    RUNTIME,
+    AUTO,
+    STATIC_SIMD = 45,
+    GUIDED_SIMD,
+    RUNTIME_SIMD,
+    DISTRIBUTE_CHUNKED = 91,
+    DISTRIBUTE
+};
+
+static const char *schedule_name(const struct ident *source, int32_t schedule) {
+    int kind = schedule & SCHEDULE_KIND_BITS;
+    if (source && source->flags & IDENT_SECTIONS)
+        return "sections";
+    bool is_ordered = kind >= STATIC_CHUNKED + ORDERED_OFFSET && kind <= AUTO + ORDERED_OFFSET;
+    switch (is_ordered ? kind - ORDERED_OFFSET : kind) {
+    case STATIC_CHUNKED:
+    case STATIC:
+    case STATIC_SIMD:
+        return "static";
+    case DYNAMIC:
+        return "dynamic";
+    case GUIDED:
+    case GUIDED_SIMD:
+        return "guided";
+    case RUNTIME:
+    case RUNTIME_SIMD:
+        return runtime_schedule();
+    case AUTO:
+        return "auto";
+    case DISTRIBUTE_CHUNKED:
+    case DISTRIBUTE:
+        return "distribute";
+    default:
+        return NULL;
+    }
+}
+
+const char *runtime_schedule(void) {
+    static const char *const names[] = {"runtime", "runtime: static", "runtime: dynamic", "runtime: guided",
+                                        "runtime: auto"};
+    unsigned kind = 0;
+    int chunk = 0;
+    ((void (*)(unsigned *, int *))NEXT_ADDRESS(omp_get_schedule))(&kind, &chunk);
+    kind &= SCHEDULE_KIND_BITS;
+    return names[kind < COUNT_OF(names) ? kind : 0];
+}
+
+/* Bounds are inclusive, and wide enough for each of the four types that a loop may count in. */
+static uint64_t iterations_between(__int128 first, __int128 last, int64_t step) {
+    __int128 distance = step < 0 ? first - last : last - first;
+    return distance < 0 ? 0 : steps_within((uint64_t)distance, magnitude(step)) + 1;
+}
+
+/* One call gives a thread all its chunks of a static loop: the first, and another after each stride. */
+static uint64_t static_share(int32_t schedule, uint64_t chunk, uint64_t remaining, uint64_t stride) {
+    int kind = schedule & SCHEDULE_KIND_BITS;
+    bool recurs = (kind == STATIC_CHUNKED || kind == DISTRIBUTE_CHUNKED) && stride;
+    uint64_t rest = recurs ? remaining % stride : remaining;
+    return (recurs ? remaining / stride * chunk : 0) + (rest < chunk ? rest : chunk);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define LOOP_CALLS(suffix, type, step_type)                                                                       \
+    TAP_EXPORT void __kmpc_for_static_init_##suffix(struct ident *source, int32_t id, int32_t schedule,           \
+                                                    int32_t *is_last, type *first, type *last, step_type *stride, \
+                                                    step_type step, step_type chunk) {                            \
+        type end = *last;                                                                                         \
+        struct thread *thread =                                                                                   \
+            loop_announce(__builtin_return_address(0), (struct loop_facts){schedule_name(source, schedule), 1});  \
+        NEXT(__kmpc_for_static_init_##suffix)(source, id, schedule, is_last, first, last, stride, step, chunk);   \
+        if (thread)                                                                                               \
+            loop_receive(thread, static_share(schedule, iterations_between(*first, *last, step),                  \
+                                              iterations_between(*first, end, step),                              \
+                                              steps_within(magnitude(*stride), magnitude(step))));                \
+    }                                                                                                             \
+                                                                                                                  \
+    TAP_EXPORT void __kmpc_dispatch_init_##suffix(struct ident *source, int32_t id, int32_t schedule, type first, \
+                                                  type last, step_type step, step_type chunk) {                   \
+        struct thread *thread =                                                                                   \
+            loop_announce(__builtin_return_address(0), (struct loop_facts){schedule_name(source, schedule), 1});  \
+        NEXT(__kmpc_dispatch_init_##suffix)(source, id, schedule, first, last, step, chunk);                      \
+        if (thread)                                                                                               \
+            loop_await_chunk();                                                                                   \
+    }                                                                                                             \
+                                                                                                                  \
+    TAP_EXPORT int __kmpc_dispatch_next_##suffix(struct ident *source, int32_t id, int32_t *is_last, type *first, \
+                                                 type *last, step_type *step) {                                   \
+        struct thread *thread = loop_ask();                                                                       \
+        int has_chunk = NEXT(__kmpc_dispatch_next_##suffix)(source, id, is_last, first, last, step);              \
+        if (thread)                                                                                               \
+            loop_receive(thread, has_chunk ? iterations_between(*first, *last, step ? *step : 1) : 0);            \
+        return has_chunk;                                                                                         \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+LOOP_CALLS(4, int32_t, int32_t)
+LOOP_CALLS(4u, uint32_t, int32_t)
+LOOP_CALLS(8, int64_t, int64_t)
+LOOP_CALLS(8u, uint64_t, int64_t)
+
+/* A region is placed by its body, because the call that forks it is often a jump that leaves no return address. */
+OBSERVE(__kmpc_fork_call, omp_self.next_region = (struct region_facts){.place = a3});
+OBSERVE(__kmpc_fork_teams, omp_self.next_region = (struct region_facts){.place = a3});
+
+TAP_EXPORT void *__kmpc_omp_task_alloc(struct ident *source, int32_t id, int32_t flags, size_t size, size_t shared_size,
+                                       void *body) {
+    tasks_announce(place_of_call(__builtin_return_address(0)));
+    return NEXT(__kmpc_omp_task_alloc)(source, id, flags, size, shared_size, body);
+}

@@ -1,0 +1,135 @@
+#include "openmp/loops.h"
+
+/* OpenMP 5.2's kinds of loop, which older headers lack. */
+enum { WORK_LOOP_STATIC = 10, WORK_LOOP_DYNAMIC, WORK_LOOP_GUIDED, WORK_LOOP_OTHER };
+
+/* So that a long loop shows its chunks while it runs. */
+enum { MOST_CHUNK_REPEATS = 255 };
+
+struct fetch {
+    bool is_under_way, is_announced;
+    const void *return_address;
+    struct loop_facts facts;
+    uint64_t start;
+};
+
+static STINT_THREAD_LOCAL_ struct fetch fetch;
+
+struct thread *loop_announce(const void *return_address, struct loop_facts facts) {
+    struct thread *thread = fetch.is_under_way ? NULL : thread_self();
+    if (thread)
+        fetch = (struct fetch){true, true, return_address, facts, thread_ticks(thread)};
+    return thread;
+}
+
+struct thread *loop_ask(void) {
+    struct thread *thread = fetch.is_under_way || !current_level()->loop ? NULL : thread_self();
+    if (!thread)
+        return NULL;
+    fetch.is_under_way = true;
+    if (!state_is_current(thread, OMP_SCHEDULING))
+        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], thread_ticks(thread));
+    return thread;
+}
+
+void loop_await_chunk(void) {
+    fetch.is_under_way = fetch.is_announced = false;
+}
+
+static void record_chunks(struct thread *thread, struct level *level) {
+    uint64_t repeats = level->chunk_repeats;
+    level->chunk_repeats = 0;
+    if (!repeats || level->loop->head.attention & ATTEND_SKIP)
+        return;
+    struct value *value = (struct value *)node_child(thread, level->loop, omp_names.iterations);
+    if (value && repeats % 2 == 0)
+        value_add(value, (double)level->chunk_size, 1);
+    if (value)
+        value_add(value, (double)level->chunk_size, repeats % 2 ? repeats : repeats - 1);
+}
+
+void loop_receive(struct thread *thread, uint64_t iterations) {
+    loop_await_chunk();
+    struct level *level = current_level();
+    if (!level->loop)
+        return;
+    if (UNLIKELY(iterations != level->chunk_size || level->chunk_repeats == MOST_CHUNK_REPEATS)) {
+        record_chunks(thread, level);
+        level->chunk_size = iterations;
+    }
+    level->chunk_repeats += iterations > 0;
+    STORE(level->loop->head.items, level->loop->head.items + iterations);
+    state_leave(thread, OMP_SCHEDULING, thread_ticks(thread));
+}
+
+void work_end_open(struct thread *thread, struct level *level, uint64_t now) {
+    if (level->loop) {
+        record_chunks(thread, level);
+        if (state_is_current(thread, OMP_SCHEDULING))
+            state_leave(thread, OMP_SCHEDULING, now);
+        state_leave(thread, OMP_LOOP, now);
+    }
+    if (level->in_single)
+        state_leave(thread, OMP_SINGLE, now);
+    level->loop = NULL;
+    level->in_single = false;
+}
+
+static const char *schedule_of(int kind) {
+    return kind == WORK_LOOP_STATIC       ? "static"
+           : kind == WORK_LOOP_DYNAMIC    ? "dynamic"
+           : kind == WORK_LOOP_GUIDED     ? "guided"
+           : kind == ompt_work_sections   ? "sections"
+           : kind == ompt_work_distribute ? "distribute"
+                                          : NULL;
+}
+
+static void begin_loop(struct thread *thread, int kind, const void *return_address) {
+    struct level *level = current_level();
+    const struct team *team = level->team;
+    bool is_announced = fetch.is_announced;
+    uint64_t now = is_announced ? fetch.start : thread_ticks(thread);
+    struct region_facts facts = {place_of_call(fetch.return_address), fetch.facts};
+    if (UNLIKELY(!is_announced)) {
+        bool came_with_region = team && (!return_address || return_address == team->return_address);
+        facts = came_with_region ? team->facts : (struct region_facts){.place = place_of_call(return_address)};
+        facts.loop.schedule = facts.loop.schedule ? facts.loop.schedule : schedule_of(kind);
+    }
+    work_end(thread, level, now);
+    level->loop = state_enter(thread, OMP_LOOP, site_name(OMP_LOOP, facts.place, facts.loop.schedule), now);
+    level->step = facts.loop.step;
+    level->chunk_repeats = 0;
+    if (level->loop && is_announced)
+        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], now);
+    if (level->loop && level->thread_number == 0)
+        state_count(thread, level->region ? level->region : level->loop->parent, COUNT_LOOPS);
+}
+
+static void begin_single(struct thread *thread, bool is_executor, const void *return_address) {
+    struct level *level = current_level();
+    if (!is_executor && !level->in_single && !level->loop)
+        return;
+    uint64_t now = thread_ticks(thread);
+    work_end(thread, level, now);
+    if (is_executor)
+        level->in_single =
+            state_enter(thread, OMP_SINGLE, site_name(OMP_SINGLE, place_of_call(return_address), NULL), now) != NULL;
+}
+
+void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, uint64_t count,
+             const void *return_address) {
+    (void)parallel, (void)task, (void)count;
+    bool is_single = kind == ompt_work_single_executor || kind == ompt_work_single_other;
+    bool is_loop = kind == ompt_work_loop || kind == ompt_work_sections || kind == ompt_work_distribute ||
+                   ((int)kind >= WORK_LOOP_STATIC && (int)kind <= WORK_LOOP_OTHER);
+    struct thread *thread = is_single || is_loop ? thread_self() : NULL;
+    if (!thread)
+        return;
+    struct level *level = current_level();
+    if (endpoint == ompt_scope_begin && is_loop)
+        begin_loop(thread, (int)kind, return_address);
+    else if (endpoint == ompt_scope_begin)
+        begin_single(thread, kind == ompt_work_single_executor, return_address);
+    else if (level->loop || level->in_single)
+        work_end_open(thread, level, thread_ticks(thread));
+}

@@ -1,0 +1,33 @@
+/*
+ * Worksharing: loops, sections and single. The tool interface tells where a loop begins and ends; the calls that fetch
+ * its chunks tell the rest.
+ */
+#ifndef STINT_OPENMP_LOOPS_H
+#define STINT_OPENMP_LOOPS_H
+
+#include "openmp/regions.h"
+
+/*
+ * One of these comes before each call that starts a loop or fetches a chunk. They give NULL where the call is not to be
+ * timed, as when the runtime makes it from within another; otherwise one of the two below follows the call.
+ */
+struct thread *loop_announce(const void *return_address, struct loop_facts facts);
+struct thread *loop_ask(void);
+
+/* `iterations` is 0 when the thread got no chunk. */
+void loop_receive(struct thread *thread, uint64_t iterations);
+/* The call only prepared the loop, and scheduling goes on into the first fetch. */
+void loop_await_chunk(void);
+
+/* Ends a loop that was cancelled, or one of gcc's `single` blocks, which have no end of their own. */
+void work_end_open(struct thread *thread, struct level *level, uint64_t now);
+
+static inline void work_end(struct thread *thread, struct level *level, uint64_t now) {
+    if (UNLIKELY(level->loop || level->in_single))
+        work_end_open(thread, level, now);
+}
+
+void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, uint64_t count,
+             const void *return_address);
+
+#endif

@@ -1,0 +1,10 @@
+# LLVM keeps omp-tools.h among clang's own headers, which must not come before another compiler's.
+file(GLOB folders /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)
+list(SORT folders COMPARE NATURAL ORDER DESCENDING)
+find_path(STINT_OMP_TOOLS omp-tools.h HINTS ${folders})
+if(STINT_OMP_TOOLS)
+  stint_tap(openmp)
+  target_compile_options(stint_tap_openmp PRIVATE "SHELL:-idirafter ${STINT_OMP_TOOLS}")
+else()
+  message(STATUS "omp-tools.h is missing, so `stint run --openmp` is left out")
+endif()

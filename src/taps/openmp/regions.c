@@ -1,0 +1,266 @@
+#include "openmp/regions.h"
+
+#include "openmp/loops.h"
+#include "openmp/tasks.h"
+#include "record/nesting.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CHANGE(field, value) ((field) == (value) ? (void)0 : (void)((field) = (value)))
+
+STINT_THREAD_LOCAL_ struct omp_thread omp_self;
+
+/* The main thread's life began with the process, even if OpenMP came later with dlopen. */
+void regions_begin_serial(struct thread *thread) {
+    if (omp_self.has_serial || current_node(thread) != thread->root)
+        return;
+    uint64_t reset = LOAD(recorder->reset_ticks), born = reset ? reset : recorder->start_ticks;
+    uint64_t start = thread->role == THREAD_MAIN && !thread->root->inner ? born : thread_ticks(thread);
+    omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], start) != NULL;
+}
+
+void on_thread_begin(ompt_thread_t type, ompt_data_t *data) {
+    (void)data;
+    struct thread *thread = thread_self();
+    if (thread && type == ompt_thread_worker)
+        state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], thread_ticks(thread));
+    else if (thread)
+        regions_begin_serial(thread);
+}
+
+/* The last state ends with the thread, as any block does. */
+void on_thread_end(ompt_data_t *data) {
+    (void)data;
+    if (omp_self.level)
+        return;
+    for (struct level *level = omp_self.outermost.inner, *next = NULL; level; level = next) {
+        next = level->inner;
+        free(level->own_team.end_times);
+        free(level);
+    }
+    omp_self.outermost.inner = NULL;
+    tasks_release();
+    sites_release();
+}
+
+/* The child's tree starts empty, and the nodes that the levels know are still the parent's to write. */
+void regions_forget_parent(void) {
+    omp_self.has_serial = false;
+    omp_self.running_tasks = 0;
+    for (struct level *level = &omp_self.outermost; level; level = level->inner) {
+        level->region = level->loop = level->adopted = NULL;
+        level->outer_tasks = 0;
+    }
+}
+
+static struct level *push_level(void) {
+    struct level *outer = current_level();
+    if (UNLIKELY(!outer->inner) && (outer->inner = aligned_alloc(_Alignof(struct level), sizeof *outer)))
+        *outer->inner = (struct level){.outer = omp_self.level};
+    struct level *level = outer->inner;
+    if (UNLIKELY(!level)) {
+        omp_self.has_given_up = true;
+        tap_remark(TAP_OPENMP, "memory ran short, so some OpenMP regions are missing");
+        return NULL;
+    }
+    level->is_worker = level->is_forking = level->is_league = level->is_hidden = false;
+    level->interrupts_serial = level->is_ending = level->in_single = false;
+    level->region = level->loop = NULL;
+    level->outer_tasks = omp_self.running_tasks;
+    return omp_self.level = level;
+}
+
+static void describe_team(struct team *team, const struct level *level, struct region_facts facts, unsigned size) {
+    if (UNLIKELY(size > team->capacity)) {
+        free(team->end_times);
+        team->end_times = calloc(size, sizeof *team->end_times);
+        team->capacity = team->end_times ? size : 0;
+    }
+    CHANGE(team->name, level->region ? node_name(level->region) : NULL);
+    CHANGE(team->context, level->region ? level->region->parent : NULL);
+    CHANGE(team->facts.place, facts.place);
+    CHANGE(team->facts.loop.schedule, facts.loop.schedule);
+    CHANGE(team->facts.loop.step, facts.loop.step);
+    CHANGE(team->is_outermost, !level->outer);
+}
+
+/* With no zone of the user's around it, a region lies beside `omp serial`, whose total is then the serial time. */
+static void enter_region(struct thread *thread, struct level *level, uintptr_t place) {
+    if (!level->outer)
+        regions_begin_serial(thread);
+    uint64_t now = thread_ticks(thread);
+    if (UNLIKELY(thread_is_paused(thread))) {
+        state_count(thread, thread->root, COUNT_PAUSED_REGIONS);
+        return;
+    }
+    const struct name *name = site_name(OMP_PARALLEL, place, level->is_league ? "teams" : NULL);
+    level->interrupts_serial = state_is_current(thread, OMP_SERIAL);
+    if (level->interrupts_serial)
+        state_leave(thread, OMP_SERIAL, now);
+    level->region = state_enter(thread, OMP_PARALLEL, name, now);
+    if (level->region)
+        state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], now);
+}
+
+void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
+                       int flags, const void *return_address) {
+    (void)task, (void)frame;
+    struct region_facts facts = omp_self.next_region;
+    omp_self.next_region = (struct region_facts){0};
+    struct thread *thread = thread_self();
+    struct level *level = omp_self.has_given_up ? NULL : push_level();
+    parallel->ptr = level ? &level->own_team : NULL;
+    if (!level)
+        return;
+    level->team = &level->own_team;
+    level->is_forking = true;
+    level->is_league = flags & ompt_parallel_league;
+    /* libomp wraps the body of `teams` in a region of its own. */
+    level->is_hidden = level->outer && level->outer->is_league && !return_address;
+    facts.place = facts.place ? facts.place : place_of_call(return_address);
+    if (thread && !level->is_hidden)
+        enter_region(thread, level, facts.place);
+    describe_team(&level->own_team, level, facts, requested);
+    CHANGE(level->own_team.return_address, return_address);
+}
+
+static void end_fork(struct thread *thread, struct level *level) {
+    if (!level->region)
+        return;
+    state_leave(thread, OMP_OVERHEAD, thread_ticks(thread));
+    state_count(thread, level->region, level->team_size > 1 ? COUNT_PARALLEL_REGIONS : COUNT_SERIAL_REGIONS);
+    if (level->outer && !level->outer->is_hidden)
+        state_count(thread, level->region, COUNT_NESTED_REGIONS);
+}
+
+static void adopt(struct thread *thread, struct level *level, const struct node *context) {
+    if (level->adopted && level->adopted_context == context && level->adopted->parent == current_node(thread)) {
+        set_current_node(thread, level->adopted);
+    } else if (context->kind != KIND_ROOT) {
+        stint_adopt(context);
+        level->adopted = current_node(thread)->kind == KIND_ADOPTED ? current_node(thread) : NULL;
+        level->adopted_context = context;
+    }
+}
+
+/* The recorder numbers threads as they come, which differs from run to run. */
+static void name_worker(struct thread *thread, const struct level *level) {
+    omp_self.is_named = true;
+    if (thread->name || !level->team->is_outermost)
+        return;
+    char name[24];
+    snprintf(name, sizeof name, "omp-%u", level->thread_number);
+    stint_thread_name(name);
+}
+
+static void join_team(struct thread *thread, struct level *level) {
+    const struct team *team = level->team;
+    if (level->thread_number < team->capacity)
+        CHANGE(team->end_times[level->thread_number], &omp_self.region_end);
+    if (!thread || !team->name)
+        return;
+    uint64_t now = thread_ticks(thread);
+    if (UNLIKELY(!omp_self.is_named))
+        name_worker(thread, level);
+    state_leave(thread, OMP_IDLE, now);
+    adopt(thread, level, team->context);
+    level->region = state_enter(thread, OMP_PARALLEL, team->name, now);
+}
+
+/* A region that ended before the latest stint_reset is forgotten along with the rest. */
+static void leave_team(struct thread *thread, struct level *level, uint64_t end) {
+    uint64_t reset = LOAD(recorder->reset_ticks);
+    if (UNLIKELY((int64_t)(reset - end) > 0)) {
+        while (current_node(thread) != thread->root)
+            state_cancel(thread);
+        end = reset;
+    }
+    if (level->region)
+        state_leave(thread, OMP_PARALLEL, end);
+    if (current_node(thread)->kind == KIND_ADOPTED)
+        nesting_close(thread, end);
+    if (current_node(thread) == thread->root)
+        state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], end);
+}
+
+static uint64_t end_for_worker(const struct thread *thread) {
+    uint64_t end = LOAD(omp_self.region_end);
+    const struct node *open = current_node(thread);
+    uint64_t start = kind_is_zone(open->kind) ? ((const struct zone *)open)->start : 0;
+    bool was_reset = start == LOAD(recorder->reset_ticks);
+    return (int64_t)(end - start) >= 0 || was_reset ? end : thread_ticks(thread);
+}
+
+void regions_pass_last_barrier(struct thread *thread) {
+    struct level *level = omp_self.level;
+    if (!level || level->is_ending || omp_self.has_given_up)
+        return;
+    level->is_ending = true;
+    uint64_t end = level->is_worker ? end_for_worker(thread) : thread_ticks(thread);
+    for (uint32_t i = 1; !level->is_worker && i < level->team_size && i < level->team->capacity; i++)
+        if (level->team->end_times[i])
+            STORE(*level->team->end_times[i], end);
+    tasks_end_inside(thread, NULL, end);
+    work_end(thread, level, end);
+    if (state_is_current(thread, OMP_BARRIER) && (int64_t)(end - ((struct zone *)current_node(thread))->start) >= 0)
+        state_leave(thread, OMP_BARRIER, end);
+    if (level->is_worker)
+        leave_team(thread, level, end);
+    else if (level->region)
+        state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], end);
+}
+
+static void begin_implicit_task(ompt_data_t *parallel, unsigned team_size, unsigned thread_number) {
+    struct level *level = omp_self.level;
+    bool is_primary = level && level->is_forking;
+    if (!is_primary && !(parallel && parallel->ptr && (level = push_level())))
+        return;
+    level->is_forking = false;
+    level->team_size = team_size;
+    level->thread_number = thread_number;
+    struct thread *thread = thread_self();
+    if (!is_primary) {
+        level->is_worker = true;
+        level->team = parallel->ptr;
+        join_team(thread, level);
+    } else if (thread) {
+        end_fork(thread, level);
+    }
+}
+
+void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, unsigned team_size,
+                      unsigned thread_number, int flags) {
+    struct level *level = omp_self.level;
+    if (endpoint == ompt_scope_begin) {
+        task->ptr = NULL;
+        if (!omp_self.has_given_up)
+            begin_implicit_task(parallel, team_size, thread_number);
+        if (omp_self.level && flags & ompt_task_initial)
+            omp_self.level->is_league = true;
+    } else if (level && !omp_self.has_given_up) {
+        struct thread *thread = level->is_ending ? NULL : thread_self();
+        if (thread)
+            regions_pass_last_barrier(thread);
+        if (level->is_worker)
+            omp_self.level = level->outer;
+    }
+}
+
+void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *return_address) {
+    (void)parallel, (void)task, (void)flags, (void)return_address;
+    struct level *level = omp_self.level;
+    if (!level || omp_self.has_given_up)
+        return;
+    omp_self.level = level->outer;
+    struct thread *thread = level->region || level->interrupts_serial ? thread_self() : NULL;
+    if (!thread)
+        return;
+    uint64_t now = thread_ticks(thread);
+    if (level->region) {
+        state_leave(thread, OMP_OVERHEAD, now);
+        state_leave(thread, OMP_PARALLEL, now);
+    }
+    if (level->interrupts_serial)
+        omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], now) != NULL;
+}

@@ -1,0 +1,81 @@
+/* Threads' lives, and the parallel regions that they take part in. */
+#ifndef STINT_OPENMP_REGIONS_H
+#define STINT_OPENMP_REGIONS_H
+
+#include "openmp/sites.h"
+
+#include <omp-tools.h>
+
+/* What the compiler's call to the runtime says of a loop, which the tool interface does not. */
+struct loop_facts {
+    const char *schedule; /* NULL if unknown */
+    uint64_t step;        /* its magnitude */
+};
+
+/* The same of a region. */
+struct region_facts {
+    uintptr_t place;
+    struct loop_facts loop; /* where one call starts both the region and its loop */
+};
+
+/* What the primary thread tells the others. It is written only where it changes, so it stays in their caches. */
+struct team {
+    _Alignas(RECORD_ALIGNMENT) const struct name *name;
+    const struct node *context;
+    struct region_facts facts;
+    const void *return_address;
+    uint64_t **end_times; /* by thread number: where each worker wants to be told when the region ended */
+    uint32_t capacity;
+    bool is_outermost;
+};
+
+/* A thread's part in one region, or outside all. */
+struct level {
+    struct team own_team;
+    const struct team *team;     /* NULL outside regions */
+    struct level *outer, *inner; /* an inner one is kept for the next region */
+    struct node *region;         /* NULL if it is not recorded */
+    uint32_t thread_number, team_size;
+    bool is_worker, is_forking, is_league, is_hidden, interrupts_serial;
+    bool is_ending; /* the closing barrier is over */
+
+    const struct node *adopted_context;
+    struct node *adopted;
+
+    bool in_single;
+    struct node *loop;                        /* NULL outside one */
+    uint64_t step, chunk_size, chunk_repeats; /* equal chunks in a row are recorded together */
+    size_t outer_tasks;                       /* how many of the thread's running tasks belong to outer levels */
+};
+
+struct omp_thread {
+    struct level *level;
+    struct region_facts next_region;
+    size_t running_tasks;
+    bool has_serial, is_named;
+    bool has_given_up; /* there was no memory for a level */
+    struct level outermost;
+    _Alignas(RECORD_ALIGNMENT) uint64_t region_end; /* written by the primary thread */
+};
+
+extern STINT_THREAD_LOCAL_ struct omp_thread omp_self __attribute__((visibility("hidden")));
+
+static inline struct level *current_level(void) {
+    return omp_self.level ? omp_self.level : &omp_self.outermost;
+}
+
+/* Puts a thread that is no worker into `omp serial`, unless it is there already or has a zone open. */
+void regions_begin_serial(struct thread *thread);
+/* The closing barrier is over. A worker hears of that only at the next fork. */
+void regions_pass_last_barrier(struct thread *thread);
+void regions_forget_parent(void);
+
+void on_thread_begin(ompt_thread_t type, ompt_data_t *data);
+void on_thread_end(ompt_data_t *data);
+void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
+                       int flags, const void *return_address);
+void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *return_address);
+void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, unsigned team_size,
+                      unsigned thread_number, int flags);
+
+#endif

@@ -1,0 +1,85 @@
+#include "openmp/sites.h"
+
+#include "openmp/runtime.h"
+#include "record/names.h"
+
+#include <stdlib.h>
+
+enum { FIRST_SITE_SLOTS = 64 };
+
+struct site {
+    uint64_t key; /* the place and the state */
+    const char *remark;
+    const struct name *name; /* NULL in a free slot */
+};
+
+struct site_table {
+    struct site *slots;
+    size_t mask, count;
+    uint64_t generation; /* 0 while it has no slots */
+};
+
+static STINT_THREAD_LOCAL_ struct site_table sites;
+static uint64_t current_generation = 1;
+
+static inline struct site *slot_for(const struct site_table *table, uint64_t key, const char *remark) {
+    for (size_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;; at++) {
+        struct site *site = &table->slots[at & table->mask];
+        if ((site->key == key && site->remark == remark) || !site->name)
+            return site;
+    }
+}
+
+void sites_release(void) {
+    free(sites.slots);
+    sites = (struct site_table){0};
+}
+
+void sites_forget(void) {
+    __atomic_fetch_add(&current_generation, 1, __ATOMIC_RELEASE);
+}
+
+static bool make_room(void) {
+    uint64_t generation = LOAD(current_generation);
+    if (sites.generation != generation)
+        sites_release();
+    if (sites.count < sites.mask / 2)
+        return true;
+    size_t size = sites.slots ? (sites.mask + 1) * 2 : FIRST_SITE_SLOTS;
+    struct site_table larger = {calloc(size, sizeof *larger.slots), size - 1, sites.count, generation};
+    if (!larger.slots)
+        return false;
+    for (size_t i = 0; sites.slots && i <= sites.mask; i++)
+        if (sites.slots[i].name)
+            *slot_for(&larger, sites.slots[i].key, sites.slots[i].remark) = sites.slots[i];
+    free(sites.slots);
+    sites = larger;
+    return true;
+}
+
+static const struct name *make_name(enum state state, uintptr_t place, const char *remark) {
+    const struct name *plain = omp_names.states[state];
+    if (plain && place && !runtime_holds(place))
+        return tap_name_at(KIND_ZONE, plain->text, place, remark);
+    if (!plain || !remark)
+        return plain;
+    return name_intern(
+        &(struct name_key){.kind = KIND_ZONE, .text = plain->text, .detail = name_of(KIND_TEXT, remark)});
+}
+
+__attribute__((noinline)) static const struct name *add_site(struct site site, enum state state, uintptr_t place) {
+    int saved_errno = errno;
+    site.name = make_name(state, place, site.remark);
+    if (site.name && make_room()) {
+        *slot_for(&sites, site.key, site.remark) = site;
+        sites.count++;
+    }
+    errno = saved_errno;
+    return site.name;
+}
+
+const struct name *site_name(enum state state, uintptr_t place, const char *remark) {
+    uint64_t key = (uint64_t)place * OMP_STATE_COUNT + state;
+    const struct name *name = sites.generation == LOAD(current_generation) ? slot_for(&sites, key, remark)->name : NULL;
+    return UNLIKELY(!name) ? add_site((struct site){.key = key, .remark = remark}, state, place) : name;
+}

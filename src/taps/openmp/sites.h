@@ -1,0 +1,20 @@
+/* The name of a state at a place in the program, remembered by each thread. */
+#ifndef STINT_OPENMP_SITES_H
+#define STINT_OPENMP_SITES_H
+
+#include "openmp/states.h"
+
+/* A place is an address within a statement; 0 if unknown. A return address may already lie in the next line. */
+static inline uintptr_t place_of_call(const void *return_address) {
+    return return_address ? (uintptr_t)return_address - 1 : 0;
+}
+
+/* `remark` is NULL or a literal. A place in the runtime counts as unknown. NULL when the arena is full. */
+const struct name *site_name(enum state state, uintptr_t place, const char *remark);
+
+/* For a thread that ends. */
+void sites_release(void);
+/* For all threads, because addresses may be reused. */
+void sites_forget(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* Explicit tasks. */
+#ifndef STINT_OPENMP_TASKS_H
+#define STINT_OPENMP_TASKS_H
+
+#include "openmp/regions.h"
+
+/* Where the next tasks that this thread makes are written. */
+void tasks_announce(uintptr_t place);
+
+void tasks_end_inside_slowly(struct thread *thread, const ompt_data_t *task, uint64_t now);
+
+/* `task` runs again, so any inside it are over; an untied one may have reported its end on another thread. */
+static inline void tasks_end_inside(struct thread *thread, const ompt_data_t *task, uint64_t now) {
+    if (omp_self.running_tasks)
+        tasks_end_inside_slowly(thread, task, now);
+}
+
+void tasks_release(void);
+
+void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags, int has_dependences,
+                    const void *return_address);
+void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next);
+
+#endif

@@ -1,0 +1,90 @@
+/* The module's start: in the loader, and as a tool of the runtime. */
+#include "openmp/interpose.h"
+#include "openmp/runtime.h"
+#include "openmp/tasks.h"
+#include "openmp/waits.h"
+
+#include <stdlib.h>
+
+static bool start(void) {
+    static bool started;
+    if (!thread_self())
+        return false;
+    if (!started) {
+        states_make_names();
+        pthread_atfork(NULL, NULL, regions_forget_parent);
+        tap_report_in(TAP_OPENMP);
+    }
+    return started = true;
+}
+
+static bool is_preloaded(void) {
+    Dl_info own;
+    const char *list = getenv("LD_PRELOAD");
+    return list && dladdr((void *)is_preloaded, &own) && strstr(list, own.dli_fname);
+}
+
+/* The runtime starts only at the first construct, but the serial time before that counts too. glibc passes `arguments`.
+ */
+__attribute__((constructor)) static void arrive(int count, char **arguments) {
+    (void)count;
+    if (!runtime_is_needed())
+        return;
+    runtime_check_swap(arguments);
+    if (start())
+        regions_begin_serial(thread_self());
+}
+
+static int register_callbacks(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *data) {
+    (void)initial_device, (void)data;
+    static const struct {
+        ompt_callbacks_t event;
+        ompt_callback_t callback;
+    } callbacks[] = {
+        {ompt_callback_thread_begin, (ompt_callback_t)on_thread_begin},
+        {ompt_callback_thread_end, (ompt_callback_t)on_thread_end},
+        {ompt_callback_parallel_begin, (ompt_callback_t)on_parallel_begin},
+        {ompt_callback_parallel_end, (ompt_callback_t)on_parallel_end},
+        {ompt_callback_implicit_task, (ompt_callback_t)on_implicit_task},
+        {ompt_callback_work, (ompt_callback_t)on_work},
+        {ompt_callback_sync_region_wait, (ompt_callback_t)on_sync_region_wait},
+        {ompt_callback_mutex_acquire, (ompt_callback_t)on_mutex_acquire},
+        {ompt_callback_mutex_acquired, (ompt_callback_t)on_mutex_acquired},
+        {ompt_callback_mutex_released, (ompt_callback_t)on_mutex_released},
+        {ompt_callback_masked, (ompt_callback_t)on_masked},
+        {ompt_callback_task_create, (ompt_callback_t)on_task_create},
+        {ompt_callback_task_schedule, (ompt_callback_t)on_task_schedule},
+    };
+    ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
+    bool has_all = true;
+    for (size_t i = 0; set && i < COUNT_OF(callbacks); i++)
+        has_all &= set(callbacks[i].event, callbacks[i].callback) == ompt_set_always;
+    if (!set || !has_all)
+        tap_remark(
+            TAP_OPENMP,
+            "This OpenMP runtime does not report every event, so some states are counted with the one around them.");
+    return set != NULL;
+}
+
+static void finalize(ompt_data_t *data) {
+    (void)data;
+}
+
+TAP_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
+    (void)version;
+    static ompt_start_tool_result_t tool = {register_callbacks, finalize, {0}};
+    if (!start())
+        return NULL;
+    runtime_identify((uintptr_t)runtime);
+    if (!is_preloaded())
+        tap_remark(TAP_OPENMP,
+                   "Scheduling and iterations are not measured, since the runtime is not in the loader's path; "
+                   "name it in LD_PRELOAD to have them.");
+    return &tool;
+}
+
+TAP_EXPORT int dlclose(void *library) {
+    int status = NEXT(dlclose)(library);
+    sites_forget();
+    return status;
+}

@@ -1,0 +1,109 @@
+#include "openmp/waits.h"
+
+#include "openmp/loops.h"
+#include "openmp/tasks.h"
+
+/* Before version 19, libomp gives this kind, now deprecated, to a loop's barrier and to a region's alike. */
+enum { BARRIER_IMPLICIT = 2 };
+
+static STINT_THREAD_LOCAL_ struct {
+    uintptr_t place;
+    uint64_t start;
+} request;
+
+static bool closes_region(const struct level *level, ompt_sync_region_t kind, const void *return_address) {
+    if ((int)kind == BARRIER_IMPLICIT)
+        return level->team && (!return_address || return_address == level->team->return_address);
+    return kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams;
+}
+
+static void begin_barrier(struct thread *thread, ompt_sync_region_t kind, const void *return_address) {
+    uint64_t now = thread_ticks(thread);
+    struct level *level = current_level();
+    work_end(thread, level, now);
+    bool is_last = closes_region(level, kind, return_address);
+    if (is_last && !level->region)
+        return;
+    const struct name *name = is_last ? site_name(OMP_BARRIER, 0, "end of region")
+                                      : site_name(OMP_BARRIER, place_of_call(return_address), NULL);
+    struct node *barrier = state_enter(thread, OMP_BARRIER, name, now);
+    if (barrier && level->thread_number == 0)
+        state_count(thread, level->region ? level->region : barrier->parent, COUNT_BARRIERS);
+}
+
+void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                         ompt_data_t *task, const void *return_address) {
+    struct thread *thread = thread_self();
+    if (!thread || kind == ompt_sync_region_reduction)
+        return;
+    bool is_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
+    if (endpoint == ompt_scope_begin && is_for_tasks) {
+        const char *remark = kind == ompt_sync_region_taskgroup ? "taskgroup" : NULL;
+        state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place_of_call(return_address), remark),
+                    thread_ticks(thread));
+    } else if (endpoint == ompt_scope_begin) {
+        begin_barrier(thread, kind, return_address);
+    } else if (!parallel && !is_for_tasks) {
+        regions_pass_last_barrier(thread);
+    } else {
+        uint64_t now = thread_ticks(thread);
+        tasks_end_inside(thread, task, now);
+        state_leave(thread, is_for_tasks ? OMP_TASKWAIT : OMP_BARRIER, now);
+    }
+}
+
+static bool is_test(ompt_mutex_t kind) {
+    return kind == ompt_mutex_test_lock || kind == ompt_mutex_test_nest_lock;
+}
+
+/*
+ * The wait for a lock is recorded only once it is over, because it may never end with an event: a thread may hold a
+ * nested lock already, and older runtimes report a test, which may fail, as a wait.
+ */
+void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t mutex,
+                      const void *return_address) {
+    (void)hint, (void)implementation, (void)mutex;
+    struct thread *thread = is_test(kind) ? NULL : thread_self();
+    if (!thread)
+        return;
+    request.start = thread_ticks(thread);
+    request.place = place_of_call(return_address);
+    if (kind == ompt_mutex_critical)
+        state_enter(thread, OMP_CRITICAL_WAIT, site_name(OMP_CRITICAL_WAIT, request.place, NULL), request.start);
+}
+
+void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
+    (void)mutex, (void)return_address;
+    struct thread *thread = is_test(kind) ? NULL : thread_self();
+    if (!thread)
+        return;
+    uint64_t now = thread_ticks(thread);
+    if (kind == ompt_mutex_critical) {
+        state_leave(thread, OMP_CRITICAL_WAIT, now);
+        struct node *critical = state_enter(thread, OMP_CRITICAL, site_name(OMP_CRITICAL, request.place, NULL), now);
+        struct node *region = current_level()->region;
+        if (critical)
+            state_count(thread, region ? region : critical->parent, COUNT_CRITICALS);
+        return;
+    }
+    const char *remark = kind == ompt_mutex_ordered ? "ordered" : kind == ompt_mutex_atomic ? "atomic" : NULL;
+    if (state_enter(thread, OMP_LOCK_WAIT, site_name(OMP_LOCK_WAIT, request.place, remark), request.start))
+        state_leave(thread, OMP_LOCK_WAIT, now);
+}
+
+void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
+    (void)mutex, (void)return_address;
+    struct thread *thread = kind == ompt_mutex_critical ? thread_self() : NULL;
+    if (thread)
+        state_leave(thread, OMP_CRITICAL, thread_ticks(thread));
+}
+
+void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *return_address) {
+    (void)parallel, (void)task;
+    struct thread *thread = thread_self();
+    if (thread && endpoint == ompt_scope_begin)
+        state_enter(thread, OMP_MASTER, site_name(OMP_MASTER, place_of_call(return_address), NULL),
+                    thread_ticks(thread));
+    else if (thread)
+        state_leave(thread, OMP_MASTER, thread_ticks(thread));
+}
