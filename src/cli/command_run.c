@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "launch/openmp_summary.h"
 #include "launch/recording.h"
 #include "launch/supervise.h"
 #include "record/file_pattern.h"
@@ -122,7 +123,7 @@ static void show_results(struct session *session, const struct process_result *r
     int status = add_run(session, &profile, &run, &labels, &error);
     if (status == 0)
         status = recording_collect(session->recording, &profile, labels, run, &error);
-    if (status == 0 && note_outcome(session, &profile, result) < 0)
+    if (status == 0 && (openmp_summarize(&profile) < 0 || note_outcome(session, &profile, result) < 0))
         status = error_no_memory(&error);
     complain(session, status, &error);
     complain(session, show(session, &profile, stderr, session->intervals ? NULL : "", &error), &error);

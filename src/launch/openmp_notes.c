@@ -11,13 +11,20 @@
 /* A region shares its loop's imbalance, so it is named only where it has clearly more. */
 #define REGION_DISCOUNT 0.8
 
-const struct openmp_counter openmp_counters[OPENMP_COUNTS] = {{"parallel_regions", "parallel region"},
-                                                              {"serial_regions", "serial region"},
-                                                              {"nested_regions", "nested region"},
-                                                              {"loops", "loop"},
-                                                              {"barriers", "barrier"},
-                                                              {"criticals", "critical"},
-                                                              {"tasks", "task"}};
+const struct openmp_counter openmp_counters[OPENMP_COUNTS] = {{"omp_parallel_regions", "parallel region"},
+                                                              {"omp_serial_regions", "serial region"},
+                                                              {"omp_nested_regions", "nested region"},
+                                                              {"omp_loops", "loop"},
+                                                              {"omp_barriers", "barrier"},
+                                                              {"omp_criticals", "critical"},
+                                                              {"omp_tasks", "task"}};
+
+void openmp_hide_counters(struct profile *profile) {
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        for (size_t counter = 0; counter < OPENMP_COUNTS; counter++)
+            profile->metrics.items[i]->auxiliary |=
+                !strcmp(profile->metrics.items[i]->name, openmp_counters[counter].metric);
+}
 
 static void write_time(struct text *out, const char *before, double ns) {
     text_add(out, before);

@@ -36,6 +36,9 @@ struct openmp_summary {
 /* The tap's counters, in the order of `counts`, and what the summary calls one of each. */
 extern const struct openmp_counter { const char *metric, *noun; } openmp_counters[OPENMP_COUNTS];
 
+/* Keeps the counters, which the summary gives, from adding seven columns to every table. */
+void openmp_hide_counters(struct profile *profile);
+
 /* Each returns 0 or -ENOMEM. `title`, which may be NULL, keeps these runs apart from those with another. */
 int openmp_summary_add(struct openmp_summary *summary, const char *title, const struct profile *profile);
 int openmp_summary_note(const struct openmp_summary *summary, struct profile *notes);

@@ -1,6 +1,7 @@
 #include "launch/recording.h"
 
 #include "base/random.h"
+#include "launch/openmp_summary.h"
 #include "launch/symbols.h"
 #include "launch/trace.h"
 #include "record/snapshot.h"
@@ -88,6 +89,7 @@ static int take(struct recording *recording, struct profile *profile, struct sna
                                                         "there is no shared memory (%s), so each process reports "
                                                         "for itself as it exits",
                                                         strerror(recording->arena_failure));
+    openmp_hide_counters(profile);
     if (status == 0 && recording->arena.header && request.open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request.run->program, profile);
     return status < 0 ? error_no_memory(error) : 0;
