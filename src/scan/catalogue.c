@@ -191,6 +191,8 @@ static int recognise_piece(struct catalogue *catalogue, struct span piece, bool 
 
 /* Named fields can stand in a file that looks like no table, such as one column, or prose with key=value in it. */
 static const struct reader *reader_of_fields(const struct scan_settings *settings, struct span text) {
+    if (span_starts(text, "[") || span_starts(text, "{"))
+        return &reader_jsonl;
     char key[256];
     snprintf(key, sizeof key, "%s=", settings->values.count ? settings->values.items[0] : "\n");
     return span_find(text, key) ? &reader_logfmt : &reader_csv;

@@ -11,6 +11,7 @@ struct mark {
     struct instant at;
     uint64_t hash; /* of the shared fields */
     enum side side;
+    bool also_begins; /* so the first such line has nothing to end */
     struct span fields[];
 };
 
@@ -72,8 +73,13 @@ static bool parse_side(const struct intervals *intervals, const struct pattern *
 /* A line that both match, such as a frame's mark, ends one interval and begins the next. */
 bool intervals_parse(const struct intervals *intervals, const struct plan *plan, struct batch *batch,
                      struct span line) {
+    size_t before = batch->events.count;
     bool ends = parse_side(intervals, &plan->end, END, batch, line);
-    return parse_side(intervals, &plan->begin, BEGIN, batch, line) || ends;
+    size_t after_end = batch->events.count;
+    bool begins = parse_side(intervals, &plan->begin, BEGIN, batch, line);
+    if (begins && after_end > before)
+        ((struct mark *)(batch->payloads.items + batch->events.items[before].payload))->also_begins = true;
+    return begins || ends;
 }
 
 static bool grow(struct intervals *intervals) {
@@ -171,7 +177,8 @@ static int close_interval(struct intervals *intervals, struct scan_file *file, s
         link = &(*link)->next;
     struct open_interval *open = link ? *link : NULL;
     if (!open) {
-        scan_bad_line(file, 0, line, "ends what never began");
+        if (!end->also_begins)
+            scan_bad_line(file, 0, line, "ends what never began");
         return 0;
     }
     *link = open->next;

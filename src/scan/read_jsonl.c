@@ -3,6 +3,7 @@
 #include "scan/json_shape.h"
 #include "json/json.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { LINES_SAMPLED = 200, OFFER_DEPTH_LIMIT = 8, SHAPE_LIMIT = 16 };
@@ -164,7 +165,8 @@ static void offer_members(struct scan_file *file, struct json *json, offer_list 
 
 static int begin(struct scan_file *file, void *state, struct span head) {
     offer_list offers = {0};
-    struct span line;
+    struct span line, rest = head, first = head;
+    span_take_line(&rest, &first);
     for (int count = 0; count < LINES_SAMPLED && span_take_line(&head, &line); count++) {
         struct json json;
         line = trim_record(line);
@@ -172,6 +174,8 @@ static int begin(struct scan_file *file, void *state, struct span head) {
         offer_members(file, &json, &offers, span_of(""));
         json_close(&json);
     }
+    if (!offers.count && (span_is(first, "[") || span_is(first, "{") || span_starts(first, "[{")))
+        scan_fail(file, EINVAL, "this is one JSON document; `jq -c '.[]'` turns an array into a record on each line");
     fields_choose(state, file, &offers, false);
     free(offers.items);
     return file->status;

@@ -47,11 +47,15 @@ static bool ends_in_duration(struct span name) {
 /* After a colon or an equals sign, or in days, hours and minutes, the parts of a duration may stand apart. */
 static bool continues_duration(struct span line, size_t at) {
     struct span before = span_trim((struct span){line.bytes, at}), text = span_from(line, at);
-    size_t number = 0;
-    while (number < text.length && !is_letter(text.bytes[number]))
-        number++;
+    struct span first = span_take_word(&text), second = span_take_word(&text);
+    size_t digits = 0;
+    while (digits < first.length && !is_letter(first.bytes[digits]))
+        digits++;
+    struct span unit = digits < first.length ? span_from(first, digits) : second;
+    if (!unit.length || !is_letter(unit.bytes[0]))
+        return false;
     return span_ends(before, ":") || span_ends(before, "=") ||
-           (number < text.length && strchr("dhm", text.bytes[number]) && !span_starts(span_from(text, number), "ms"));
+           (strchr("dhm", unit.bytes[0]) && !span_starts(unit, "ms"));
 }
 
 /* Returns the offset of the value in a trimmed line, or 0. */

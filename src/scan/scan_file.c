@@ -55,7 +55,9 @@ static bool is_fit(struct scan_file *file, struct span text) {
     if (text.length > NAME_LENGTH_LIMIT)
         scan_fail(file, E2BIG, "the name '%.*s...' is longer than the limit of %d KiB", SPAN_SHOWN(text),
                   NAME_LENGTH_LIMIT >> 10);
-    else if (text.length && (!utf8_is_valid(text.bytes, text.length) || memchr(text.bytes, 0, text.length)))
+    else if (text.length && memchr(text.bytes, 0, text.length))
+        scan_fail(file, EILSEQ, "a name holds a NUL byte; mend the file, or if it is UTF-16, give --encoding UTF-16LE");
+    else if (!utf8_is_valid(text.bytes, text.length))
         scan_fail(file, EILSEQ, "the name '%.*s' is not UTF-8; name the file's encoding, as in --encoding windows-1252",
                   SPAN_SHOWN(text));
     return file->status == 0;

@@ -97,9 +97,17 @@ static bool digit_at(struct span text, size_t at) {
     return at < text.length && is_digit(text.bytes[at]);
 }
 
-static bool starts_with_group(struct span text, char mark) {
-    return text.length && text.bytes[0] == mark && digit_at(text, 1) && digit_at(text, 2) && digit_at(text, 3) &&
-           !digit_at(text, 4);
+/* Besides `mark`, a space or an apostrophe may set thousands apart, as in France and Switzerland. */
+static bool skip_group_mark(struct span *rest, char mark) {
+    struct span text = *rest;
+    const char own[] = {mark, 0};
+    if (text.length < 4 ||
+        !(span_skip(&text, own) || span_skip(&text, " ") || span_skip(&text, "'") || span_skip(&text, "\u202f") ||
+          span_skip(&text, "\u2019")) ||
+        !digit_at(text, 0) || !digit_at(text, 1) || !digit_at(text, 2) || digit_at(text, 3))
+        return false;
+    *rest = text;
+    return true;
 }
 
 static void take_exponent(struct span *rest, struct decimal *decimal) {
@@ -119,10 +127,8 @@ static void take_exponent(struct span *rest, struct decimal *decimal) {
 static bool take_decimal(struct span *rest, char point, char group, struct decimal *decimal) {
     *decimal = (struct decimal){0};
     size_t count = take_digits(rest, decimal, false);
-    while (group && count <= 3 && decimal->digits && starts_with_group(*rest, group)) {
-        *rest = span_from(*rest, 1);
+    while (group && count <= 3 && decimal->digits && skip_group_mark(rest, group))
         take_digits(rest, decimal, false);
-    }
     if (rest->length && rest->bytes[0] == point && digit_at(*rest, 1)) {
         *rest = span_from(*rest, 1);
         count += take_digits(rest, decimal, true);

@@ -1,0 +1,94 @@
+#include "base/random.h"
+#include "scan/tallies.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+enum { COUNT = 200000, PIECE = 5000 };
+
+static struct reading readings[COUNT];
+
+static int compare_readings(const void *first, const void *second) {
+    const struct reading *left = first, *right = second;
+    if (left->owner != right->owner)
+        return left->owner < right->owner ? -1 : 1;
+    return (left->value > right->value) - (left->value < right->value);
+}
+
+static void check_series(struct distribution *distribution, const struct reading *sorted, size_t count) {
+    assert_int_equal(distribution->moments.count, count);
+    assert_true(distribution->min == sorted[0].value && distribution->max == sorted[count - 1].value);
+    uint64_t ranks[] = {0, count / 7, count / 2, count - 1};
+    double values[4];
+    assert_int_equal(distribution_select(distribution, ranks, 4, values), 0);
+    for (size_t index = 0; index < 4; index++)
+        assert_near(values[index], sorted[ranks[index]].value, 0);
+}
+
+/* Counts through two small tables, and compares with sorting. */
+static void check(size_t owners, double (*draw)(uint64_t *seed), size_t byte_limit, bool spills) {
+    uint64_t seed = owners;
+    for (size_t index = 0; index < COUNT; index++)
+        readings[index] = (struct reading){draw(&seed), (uint32_t)(index % owners), 0};
+    struct spill *spill = spill_new();
+    struct tally_table tables[2] = {{.set = {spill, .byte_limit = byte_limit}},
+                                    {.set = {spill, .byte_limit = byte_limit}}};
+    for (size_t piece = 0; piece < COUNT / PIECE; piece++)
+        assert_int_equal(tally_table_add(&tables[piece % 2], readings + piece * PIECE, PIECE, owners), 0);
+    struct series *series = calloc(owners, sizeof *series), **pointers = calloc(owners, sizeof *pointers);
+    for (size_t owner = 0; owner < owners; owner++)
+        pointers[owner] = &series[owner];
+    assert_int_equal(tally_table_merge(&tables[0], &tables[1]), 0);
+    assert_int_equal(tally_table_hand_over(&tables[0], pointers), 0);
+    assert_int_equal(spill_is_used(spill), spills);
+    assert_int_equal(spill_hand_over(spill, pointers), 0);
+
+    qsort(readings, COUNT, sizeof *readings, compare_readings);
+    for (size_t owner = 0; owner < owners; owner++) {
+        check_series(&series[owner].measures.distribution, readings + owner * (COUNT / owners), COUNT / owners);
+        distribution_free(&series[owner].measures.distribution);
+    }
+    tally_table_free(&tables[0]);
+    spill_free(spill);
+    free(series);
+    free(pointers);
+}
+
+static double any_fraction(uint64_t *seed) {
+    return random_fraction(seed) - 0.25;
+}
+
+static double mostly_one_value(uint64_t *seed) {
+    return random_below(seed, 20) ? 7 : (double)random_below(seed, 100);
+}
+
+static double mixed_precision(uint64_t *seed) {
+    return (double)random_below(seed, 2000) / (random_below(seed, 10) ? 10 : 1000) -
+           (random_below(seed, 500) ? 0 : 1e6);
+}
+
+TEST(a_count_may_pass_a_rulers_width) {
+    check(1, mostly_one_value, 1 << 20, false);
+}
+
+TEST(rulers_get_finer_and_lose_nothing) {
+    check(4, mixed_precision, 4 << 20, false);
+}
+
+TEST(distinct_values_spill) {
+    check(2, any_fraction, 256 << 10, true);
+}
+
+TEST(many_series_spill_and_are_regrouped) {
+    check(500, any_fraction, 64 << 10, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_count_may_pass_a_rulers_width),
+        cmocka_unit_test(rulers_get_finer_and_lose_nothing),
+        cmocka_unit_test(distinct_values_spill),
+        cmocka_unit_test(many_series_spill_and_are_regrouped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,21 @@
+import platform
+import unittest
+
+from harness import BUILD, ROOT, Case, needs_plain_build
+
+
+class VectorPaths(Case):
+    def test_each_path_of_this_cpu_agrees_with_plain_loops(self):
+        names = self.execute(BUILD / "tests/scan/vector_check").stdout.split()
+        self.assertEqual(names[-1], "portable")
+        with open("/proc/cpuinfo") as facts:
+            self.assertEqual("AVX2" in names, " avx2 " in facts.read())
+
+    @needs_plain_build
+    @unittest.skipIf(platform.machine() == "aarch64", "the other test runs it here")
+    def test_neon_agrees_with_plain_loops(self):
+        sources = ["tests/scan/vector_check.c", "src/scan/vector.c", "src/scan/filter.c", "src/base/random.c",
+                   "src/base/hash.c"]
+        self.execute("aarch64-linux-gnu-gcc", "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wconversion", "-Werror",
+                     "-static", f"-I{ROOT}/src", *(ROOT / source for source in sources), "-o", "check")
+        self.assertEqual(self.execute("qemu-aarch64", "./check").stdout.split(), ["NEON", "portable"])

@@ -1,0 +1,123 @@
+/*
+ * Checks each vector path that this CPU has against plain loops, and prints its name. It needs no test library, so
+ * that it also builds for another CPU.
+ */
+#include "base/random.h"
+#include "scan/vector.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ROUNDS = 3000, LONGEST = 400 };
+
+static uint64_t seed;
+
+static void check(bool holds, const char *what, const struct vector_path *path) {
+    if (!holds) {
+        fprintf(stderr, "%s: %s is wrong\n", path->name, what);
+        exit(1);
+    }
+}
+
+static void fill(char *bytes, size_t length, const char *alphabet) {
+    for (size_t at = 0; at < length; at++)
+        bytes[at] = alphabet[random_below(&seed, strlen(alphabet))];
+}
+
+static void check_survey(const struct vector_path *path, struct span text) {
+    struct survey wanted = {0}, got = path->survey(text);
+    for (size_t at = 0; at < text.length; at++) {
+        struct span rest = span_from(text, at);
+        wanted.newlines += rest.bytes[0] == '\n';
+        wanted.dirty |= span_starts(rest, "\033") || span_starts(rest, "\u00a0") ||
+                        (span_starts(rest, "\r") && !span_starts(rest, "\r\n"));
+    }
+    check(got.newlines == wanted.newlines && got.dirty == wanted.dirty, "survey", path);
+}
+
+static void check_index(const struct vector_path *path, struct span text) {
+    uint32_t offsets[LONGEST + VECTOR_BLOCK];
+    size_t count = path->index(text, 'a', '\n', '\xc2', offsets), wanted = 0;
+    for (size_t at = 0; at < text.length; at++)
+        if (strchr("a\n\xc2", text.bytes[at]))
+            check(wanted < count && offsets[wanted++] == at, "index", path);
+    check(count == wanted, "index", path);
+}
+
+static void check_find(const struct vector_path *path, struct span text, const char *alphabet) {
+    char literals[FILTER_LITERAL_LIMIT][8];
+    struct filter filter = {0};
+    const char *wanted = NULL;
+    for (size_t count = 1 + random_below(&seed, FILTER_LITERAL_LIMIT), shortest = 1 + random_below(&seed, 5);
+         count--;) {
+        struct span literal = {literals[count], shortest + random_below(&seed, 3)};
+        fill(literals[count], literal.length, alphabet);
+        filter_add(&filter, literal);
+        const char *found = memmem(text.bytes, text.length, literal.bytes, literal.length);
+        size_t window = filter.literals[filter.count - 1].window;
+        if (found && (!wanted || found + window < wanted))
+            wanted = found + window;
+    }
+    check(path->find(text, &filter) == wanted, "find", path);
+}
+
+static void check_number(const struct vector_path *path, const struct numbers *numbers, size_t row, const char *text) {
+    size_t length = 0, marks = 0, decimals = 0;
+    double digits = 0, weight = 1;
+    for (; length < 16 && (is_digit(text[15 - length]) || text[15 - length] == '.'); length++) {
+        if (text[15 - length] == '.') {
+            marks++;
+            decimals = length;
+        } else {
+            digits += weight * (text[15 - length] - '0');
+            weight *= 10;
+        }
+    }
+    bool simple = length < 16 && marks <= 1 && is_digit(text[15]);
+    check(numbers->lengths[row] == (simple ? length : 0), "a number's length", path);
+    check(!simple || (numbers->digits[row] == digits && numbers->decimals[row] == decimals), "a number", path);
+}
+
+static void check_numbers(const struct vector_path *path) {
+    static struct numbers numbers;
+    char texts[NUMBER_ROWS][16];
+    size_t count = random_below(&seed, NUMBER_ROWS + 1);
+    for (size_t row = 0; row < count; row++) {
+        fill(texts[row], 16, row % 2 ? "0123456789012345678901234567890123456789. " : "01234567899..,/:\xb5");
+        numbers_set(&numbers, row, texts[row] + 16);
+    }
+    path->read_numbers(&numbers, count, '.');
+    for (size_t row = 0; row < count; row++)
+        check_number(path, &numbers, row, texts[row]);
+}
+
+static void check_round(const struct vector_path *path, int round) {
+    static const char *const alphabets[] = {"ab\n", "a", "abcdqrst\n\xe1\x80", "abcdefghijklmnop\n\xc2"};
+    const char *alphabet = alphabets[round % 4];
+    size_t length = random_below(&seed, LONGEST);
+    char *bytes = malloc(length + !length); /* just large enough, so that a sanitizer sees a read past the end */
+    if (!bytes)
+        exit(2);
+    fill(bytes, length, alphabet);
+    static const char *const planted[] = {"\r\n", "\r\n", "\ra", "\033[", "\u00a0", "\u00b5"};
+    if (length >= 2)
+        memcpy(bytes + random_below(&seed, length - 1), planted[random_below(&seed, 6)], 2);
+    struct span text = {bytes, length};
+    check_survey(path, text);
+    check_index(path, text);
+    check_find(path, text, alphabet);
+    check_numbers(path);
+    free(bytes);
+}
+
+int main(void) {
+    for (const struct vector_path *const *path = vector_paths; *path; path++) {
+        if (!(*path)->supported())
+            continue;
+        seed = 1;
+        for (int round = 0; round < ROUNDS; round++)
+            check_round(*path, round);
+        puts((*path)->name);
+    }
+    return 0;
+}
