@@ -106,29 +106,41 @@ static int add_printed(const struct runner *runner, const struct job *job, FILE 
     return 0;
 }
 
-static int record(struct runner *runner, const struct job *job, const struct outcome *outcome, struct profile *profile,
-                  struct error *error) {
-    runner->facts.program = job->name;
-    struct run *run = profile_add_run(profile, &runner->facts);
-    const struct label_set *cell = profile_labels(profile, NULL, job->labels, runner->parameter_count);
-    if (!run || !cell)
-        return error_no_memory(error);
-    const struct label own[] = {{"run", run->id}, {"status", outcome->status}};
-    const struct label_set *labels = profile_labels(profile, cell, own, outcome->status ? 2 : 1);
-    size_t first = profile->series.count;
-    if (add_figures(profile, labels, profile_path(profile, NULL, job->name, job->detail), outcome) < 0)
-        return error_no_memory(error);
-    size_t first_reported = profile->series.count;
+/* The program's zones and printed timings. */
+static int add_reported(struct runner *runner, const struct job *job, const struct outcome *outcome,
+                        const struct label_set *labels, struct run *run, struct profile *profile, struct error *error) {
     if (runner->labels_commands &&
         !(labels = profile_labels(profile, labels, &job->labels[runner->parameter_count], 1)))
         return error_no_memory(error);
     int status = recording_collect(runner->recording, profile, labels, run, error);
     if (status == 0 && outcome->printed && !outcome->status)
         status = add_printed(runner, job, outcome->printed, labels, profile, error);
+    return status;
+}
+
+static int record(struct runner *runner, const struct job *job, const struct outcome *outcome, struct profile *profile,
+                  struct error *error) {
+    runner->facts.program = job->name;
+    struct run *run = profile_add_run(profile, &runner->facts);
+    const struct label_set *labels = profile_labels(profile, NULL, job->labels, runner->parameter_count);
+    const struct path *path = profile_path(profile, NULL, job->name, job->detail);
+    if (run && labels)
+        labels = profile_labels(profile, labels, (struct label[]){{"run", run->id}, {"status", outcome->status}},
+                                outcome->status ? 2 : 1);
+    if (!run || !labels || !path)
+        return error_no_memory(error);
+    size_t first = profile->series.count;
+    int status = add_reported(runner, job, outcome, labels, run, profile, error);
+    size_t first_own = profile->series.count;
+    /* A zone that is named like the command must not be pooled with it. */
+    for (size_t i = first; i < first_own && !runner->labels_commands; i++)
+        if (profile->series.items[i]->path == path)
+            path = profile_path(profile, NULL, job->name, "command");
+    if (add_figures(profile, labels, path, outcome) < 0)
+        return error_no_memory(error);
     /* What the program reports lies within the command's time, so a total can have only one of them. */
-    size_t end = outcome->status ? profile->series.count : profile->series.count > first_reported ? first_reported : 0;
-    for (size_t i = first; i < end; i++)
-        profile->series.items[i]->outside_total = true;
+    for (size_t i = first; i < profile->series.count; i++)
+        profile->series.items[i]->outside_total |= outcome->status || (i >= first_own && first_own > first);
     return status;
 }
 

@@ -234,23 +234,30 @@ static bool is_set_in(const char *entry, const char *const *environment) {
     return false;
 }
 
-/* The entries of `base` and then of `overrides`, less those whose name a later override has. */
-static const char *const *plan_copy(const char *const *base, const char *const *overrides) {
-    size_t base_count = count_entries(base), total = base_count + count_entries(overrides), kept = 0;
-    const char **list = plan_allocate((total + 1) * sizeof *list);
-    if (!list)
-        return NULL;
-    for (size_t i = 0; i < total; i++) {
-        const char *entry = i < base_count || !overrides ? base[i] : *overrides++;
-        if (is_set_in(entry, overrides))
+/* Copies those of `entries` whose name is not set again in `later`. */
+static bool copy_entries(const char ***next, const char *const *entries, size_t count, const char *const *later) {
+    for (size_t i = 0; i < count; i++) {
+        if (is_set_in(entries[i], later))
             continue;
-        size_t size = strlen(entry) + 1;
+        size_t size = strlen(entries[i]) + 1;
         char *copy = plan_allocate(size);
         if (!copy)
-            return NULL;
-        list[kept++] = memcpy(copy, entry, size);
+            return false;
+        *(*next)++ = memcpy(copy, entries[i], size);
     }
-    list[kept] = NULL;
+    return true;
+}
+
+/* The entries of `base` and then of `overrides`, less those whose name a later override has. */
+static const char *const *plan_copy(const char *const *base, const char *const *overrides) {
+    size_t base_count = count_entries(base);
+    const char **list = plan_allocate((base_count + count_entries(overrides) + 1) * sizeof *list), **next = list;
+    if (!list || !copy_entries(&next, base, base_count, overrides))
+        return NULL;
+    for (; overrides && *overrides; overrides++)
+        if (!copy_entries(&next, overrides, 1, overrides + 1))
+            return NULL;
+    *next = NULL;
     return list;
 }
 

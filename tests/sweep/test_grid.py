@@ -4,7 +4,7 @@ import itertools
 import random
 import shlex
 
-from harness import Case
+from harness import STINT, Case, needs_plain_build
 
 
 class Grid(Case):
@@ -62,6 +62,12 @@ class Grid(Case):
                 self.assertFalse((self.folder / "ran").exists())
         self.assertIn("give a command", self.stint("sweep", status=2).stderr)
         self.assertIn("empty", self.stint("sweep", " ", status=2).stderr)
+
+    @needs_plain_build
+    def test_a_huge_grid_is_refused_in_little_memory(self):
+        done = self.execute("sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", STINT, "sweep", "-P", "x", "1", "9" * 18,
+                            "true", status=2)
+        self.assertIn("at most 100000", done.stderr)
 
     def test_product_in_the_order_given(self):
         rows = self.rows("sweep", "-r", "2", "--metric", "time", "--stats", "count", "--param", "a=z,y", "--param",

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import BUILD, STINT, Case, parse_csv
+from harness import BUILD, STINT, Case, needs_plain_build, parse_csv
 
 PHASES = BUILD / "tests" / "sweep" / "phases"
 
@@ -63,6 +63,7 @@ class Runs(Case):
         rows = self.rows("sweep", "-r", "2", "--stats", "min", "--metric", "time", "-p", "sleep 0.7", "sleep 0.05")
         self.assertTrue(0.05 <= float(rows[0]["min"]) < 0.7)
 
+    @needs_plain_build
     def test_peak_memory_is_the_childs_own(self):
         big = "dd if=/dev/zero of=/dev/null bs=200M count=1"
         rows = self.rows("sweep", "-r", "2", "--stats", "max", "--metric", "max_rss", big, "true")
@@ -100,6 +101,19 @@ class Runs(Case):
         rows = self.rows("sweep", "-r", "2", "--filter", "work$", "--stats", "count", "-n", "a", "-n", "b",
                          f"{PHASES} work 1", f"{PHASES} work 2")
         self.assertEqual([(row["command"], row["count"]) for row in rows], [("a", "2"), ("b", "2")])
+
+    def test_a_zone_named_like_the_command_stays_apart(self):
+        for options in ([f"{PHASES}"], ["--as", "pairs", "echo all 1ms"]):
+            rows = self.rows("sweep", "-r", "2", "--metric", "time", "--stats", "count", "-n", "all", *options)
+            self.assertEqual({row["name"]: row["count"] for row in rows}, {"all": "2", "all (command)": "2"})
+
+    def test_the_last_value_of_a_variable_wins(self):
+        done = self.stint("sweep", "-r", "1", "--env", "A=1", "--env", "AB=2", "--env", "A=3", "--show-output", "env",
+                          env={"A": "0"})
+        self.assertEqual(sorted(line for line in done.stdout.splitlines() if line.startswith(("A=", "AB="))), ["A=3", "AB=2"])
+
+    def test_with_standard_input_closed(self):
+        self.stint("sweep", "-r", "2", "-p", "cat", "--as", "pairs", "cat; echo a 1ms", preexec_fn=lambda: os.close(0))
 
     def test_printed_timings_give_speedup(self):
         done = self.stint("sweep", "-r", "2", "--param", "threads=1,2,4096", "--speedup", "threads", "--format", "csv",
