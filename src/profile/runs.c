@@ -22,8 +22,9 @@ const struct run *profile_run_of(const struct profile *profile, const struct ser
 
 struct run *profile_import_run(struct profile *profile, const struct run *facts) {
     struct run wanted = *facts;
-    const char **texts[] = {&wanted.id,   &wanted.source, &wanted.program, &wanted.arguments, &wanted.failure,
-                            &wanted.host, &wanted.cpu,    &wanted.date,    &wanted.clock,     &wanted.cycle_kind};
+    const char **texts[] = {&wanted.id,      &wanted.source,     &wanted.program, &wanted.arguments,
+                            &wanted.failure, &wanted.host,       &wanted.cpu,     &wanted.date,
+                            &wanted.clock,   &wanted.cycle_kind, &wanted.job};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!intern_string(profile, texts[index]))
             return NULL;
@@ -37,7 +38,7 @@ struct run *profile_import_run(struct profile *profile, const struct run *facts)
 
 struct run *profile_add_run(struct profile *profile, const struct run *facts) {
     struct run run = *facts;
-    char id[32], date[32];
+    char id[32], date[32], job[32];
     struct timespec now;
     struct tm parts;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -49,6 +50,8 @@ struct run *profile_add_run(struct profile *profile, const struct run *facts) {
     }
     if (!run.date && strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &parts)) > 0)
         run.date = date;
+    if (!run.job && host_job() && snprintf(job, sizeof job, "%016" PRIx64, host_job()) > 0)
+        run.job = job;
     struct host host;
     if (!run.host || !run.cpu) {
         host_describe(&host);
