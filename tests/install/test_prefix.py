@@ -80,6 +80,12 @@ class Prefix(UserCase):
                                      env={"LD_LIBRARY_PATH": str(self.libraries)}),
                          {"file": 2, "file;read": 2, "file;count": 2})
 
+    def test_the_command_finds_its_taps(self):
+        self.write("plain.c", "void work(void) {}\nint main(void) { work(); work(); }")
+        self.shell("cc -finstrument-functions plain.c")
+        table = self.execute("stint", "run", "--functions", "--format", "csv", "--", "./a.out").stderr
+        self.assertEqual({row["name"]: row["count"] for row in parse_csv(table)}, {"main": "1", "main;work": "2"})
+
     def test_exported_symbols_are_pinned(self):
         self.assertEqual(self.symbols("--dynamic", self.libraries / "libstint.so"),
                          sorted(["STINT_0"] + [f"{name}@@STINT_0" for name in pinned("stint")]))

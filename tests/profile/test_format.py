@@ -10,11 +10,10 @@ import threading
 from pathlib import Path
 
 import jsonschema
-from harness import BUILD, ROOT, STINT, Case
+from harness import ROOT, SANITIZED, STINT, Case
 
 FIXTURE = Path(__file__).with_name("version1.json")
 SCHEMA = json.loads((ROOT / "docs" / "profile.schema.json").read_text())
-SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def fixture():
