@@ -12,11 +12,22 @@
 enum { ARENA_STEP = 1 << 16, ARENA_LARGEST_MB = 2047 };
 static const char arena_magic[8] = "stint-A";
 
-static size_t within_limit(size_t size, __typeof__(RLIMIT_AS) resource, rlim_t share) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur / share < size)
-        size = limit.rlim_cur / share;
-    return size / ARENA_STEP * ARENA_STEP;
+static size_t within_limit(size_t size, rlim_t limit) {
+    return (limit < size ? limit : size) / ARENA_STEP * ARENA_STEP;
+}
+
+/* Under a limit on address space it takes only a share, and leaves the rest to the program. */
+static size_t within_address_space(size_t size) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return within_limit(size, limit.rlim_cur / 8);
+}
+
+/* A larger file would raise SIGXFSZ. */
+static size_t within_file_size(size_t size) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return within_limit(size, limit.rlim_cur);
 }
 
 static size_t arena_wanted_size(void) {
@@ -38,9 +49,8 @@ static bool arena_reach(struct arena *arena, size_t end) {
     return reached;
 }
 
-/* Under a limit on address space it takes only a share, and leaves the rest to the program. */
 static int arena_map(struct arena *arena, size_t size, int file, int protection) {
-    size = within_limit(size, RLIMIT_AS, 8);
+    size = within_address_space(size);
     void *start =
         mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), file, 0);
     if (start == MAP_FAILED)
@@ -75,7 +85,7 @@ int arena_create_private(struct arena *arena) {
 
 /* A memfd takes no room in /dev/shm and leaves nothing behind. Its size is sealed, so no access can raise SIGBUS. */
 int arena_create_shared(struct arena *arena, uint64_t token, int *file) {
-    size_t size = within_limit(within_limit(arena_wanted_size(), RLIMIT_AS, 8), RLIMIT_FSIZE, 1);
+    size_t size = within_file_size(within_address_space(arena_wanted_size()));
     if (size == 0)
         return -EFBIG;
     *file = memfd_create(ARENA_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);

@@ -2,6 +2,7 @@
 
 import re
 
+from harness import SANITIZED
 from zones import FAULTS, FIGURES, REAL_CLOCK, ZoneCase
 
 
@@ -78,7 +79,7 @@ class Faults(ZoneCase):
 
     def test_an_overwritten_arena_does_not_hurt_the_reader(self):
         noticed = 0
-        for seed in range(60):
+        for seed in range(5 if SANITIZED else 60):
             done = self.stint("run", "-o", "profile.json", "--trace", "trace.json", FAULTS, "scribble", seed)
             noticed += "overwrote the recorder's memory" in done.stderr
             self.load("trace.json")

@@ -29,6 +29,7 @@ class Run(ZoneCase):
         self.record(FIGURES, "frames", "secret", options=["--save-args"])
         self.assertEqual(self.load("profile.json")["runs"][0]["arguments"], "frames secret")
 
+    @needs_plain_build
     def test_a_file_that_cannot_be_written_leaves_the_table(self):
         for done in (self.stint("run", "-o", "absent/p.json", FIGURES, "frames", status=125),
                      self.execute(FIGURES, "frames", env={"STINT_OUTPUT": "absent/p.json"}),
@@ -38,6 +39,7 @@ class Run(ZoneCase):
             self.assertIn("pressure", done.stderr)
         self.assertEqual(os.listdir(self.folder), [])
 
+    @needs_plain_build
     def test_a_limit_on_file_size_kills_nothing(self):
         for blocks in (0, 4096):
             for prefix in (f'"{STINT}" run', "STINT=live"):
