@@ -67,7 +67,7 @@ static void write_runs(struct text *out, const struct profile *profile) {
         fewest = run->cores && (!fewest || run->cores < fewest) ? run->cores : fewest;
         most = run->cores > most ? run->cores : most;
     }
-    write_distinct(out, profile, "program", offsetof(struct run, program));
+
     write_distinct(out, profile, "arguments", offsetof(struct run, arguments));
     write_distinct(out, profile, "source", offsetof(struct run, source));
     if (profile->runs.count > 1)
@@ -91,6 +91,8 @@ static void write_header(struct text *out, const struct subject *subject) {
     if (subject->comparison) {
         write_fact(out, "old", &subject->comparison->names[SIDE_OLD], 1, "");
         write_fact(out, "new", &subject->comparison->names[SIDE_NEW], 1, "");
+    } else {
+        write_distinct(out, subject->profile, "program", offsetof(struct run, program));
     }
     write_runs(out, subject->profile ? subject->profile : facts);
     text_add(out, "</dl>\n</header>\n");

@@ -5,7 +5,7 @@
 const ROW_HEIGHT = 24;
 const ROWS_IN_SIGHT = 15;
 const SPARE_ROWS = 8;
-const NAME_WIDTH = 260;
+const NAME_WIDTH = 200;
 const INDENT = 14;
 const DEEPEST_INDENT = 24;
 const FIRST_KEY = 3; // a row is its branch, its metric, its cells, and then the cells' sort keys
@@ -59,7 +59,7 @@ class Table {
     show(sheet, top, branches) {
         const columns = sheet.columns.map(([header, width], index) => {
             const isWords = !sheet.rows.some((row) => row[FIRST_KEY + index] !== null);
-            return {header, index, isWords, used: width > 0, pixels: Math.max(header.length + 2, width, 7) * 7 + 18};
+            return {header, index, isWords, used: width > 0, pixels: Math.max(header.length + 2, width, 7) * 7 + 16};
         });
         Object.assign(this, itemsOf(sheet, top, branches), {columns: columns.filter((column) => column.used)});
         const widths = this.columns.map((column) => column.pixels);
