@@ -14,6 +14,7 @@ struct source_place {
     const char *file;
     uint32_t line;
     uint32_t function_line; /* of a statement: where its function begins in the same file */
+    uint32_t earlier_twins; /* of a statement: calls before it that have the same line by accident */
     bool has_namesake;      /* the file has another function of this name */
 };
 

@@ -58,6 +58,8 @@ static void write_statement(struct place_name *name, const struct place *place, 
         text_printf(&name->text, "%s:%" PRIu32, basename(source->file), source->line);
     else
         text_printf(&name->text, "%s at %#" PRIx64, source->function, place->address);
+    if (source->earlier_twins)
+        text_printf(&name->text, "#%" PRIu32, source->earlier_twins + 1);
 }
 
 static int name_place(struct place_name *name, const struct place *place, struct profile *profile) {

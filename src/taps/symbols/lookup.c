@@ -111,11 +111,53 @@ static void find_holder(struct holder_search *search, Dwarf_Die *scope) {
     }
 }
 
+/* Where a relative call leads, given its last four bytes and the address after it. 0 if it is plainly none. */
+static uint64_t call_target(const unsigned char *bytes, uint64_t after) {
+    int32_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+#if defined(__aarch64__)
+    bool is_call = after % 4 == 0 && (uint32_t)word >> 26 == 0x25;
+    return is_call ? after - 4 + (uint64_t)(int64_t)((int32_t)((uint32_t)word << 6) >> 4) : 0;
+#else
+    return after + (uint64_t)(int64_t)word;
+#endif
+}
+
+/*
+ * gcc gives its calls to the OpenMP runtime no line, so each has that of the code before it, which two constructs can
+ * share. They are told apart by their order in the function, which does not depend on which of them ran.
+ */
+static uint32_t count_earlier_twins(struct symbol_file *file, Dwarf_Die *unit, uint64_t address, uint32_t line) {
+    const struct extent *function = extent_at(&file->functions, address);
+    const char *producer = text_of(unit, DW_AT_producer);
+    if (!function || !producer || strncmp(producer, "GNU", 3) != 0)
+        return 0;
+    Dwarf_Addr offset = function->start, bias = 0;
+    Elf_Data *code = elf_getdata(dwfl_module_address_section(file->module, &offset, &bias), NULL);
+    size_t size = address + 1 - function->start;
+    if (!code || !code->d_buf || size < 4 || offset + size > code->d_size)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)code->d_buf + offset;
+    uint64_t target = call_target(bytes + size - 4, address + 1);
+    uint32_t twins = 0;
+    for (size_t end = 4; target && end < size; end++) {
+        int other = 0;
+        uint64_t after = function->start + end;
+        if (call_target(bytes + end - 4, after) == target)
+            dwarf_lineno(dwarf_getsrc_die(unit, after - 1 - file->dwarf_bias), &other);
+        twins += (uint32_t)other == line;
+    }
+    return twins;
+}
+
 static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
     struct source_place place = find_function(file, address);
     struct holder_search search = {.place = &place};
-    if (place.file)
-        find_holder(&search, &extent_at(&file->units, address)->unit);
+    if (place.file) {
+        Dwarf_Die *unit = &extent_at(&file->units, address)->unit;
+        find_holder(&search, unit);
+        place.earlier_twins = count_earlier_twins(file, unit, address, place.line);
+    }
     if (search.line) {
         const char *linked = text_of(&search.holder, DW_AT_linkage_name);
         const char *name = linked && strncmp(linked, "_Z", 2) == 0 ? linked : text_of(&search.holder, DW_AT_name);
