@@ -19,8 +19,8 @@ def profile(zones: int, threads: int, calls: int = 12) -> Path:
     if file.exists():
         return file
     draw = random.Random(zones)
-    paths = [{"name": f"function_{index}", **({"parent": draw.randrange(index)} if index else {})}
-             for index in range(zones)]
+    paths: list[dict[str, object]] = [{"name": "main"}]
+    paths += [{"name": f"function_{index}", "parent": draw.randrange(index)} for index in range(1, zones)]
     scales = [draw.uniform(5, 14) for _ in paths]
     series = []
     for thread in range(threads):
@@ -31,9 +31,9 @@ def profile(zones: int, threads: int, calls: int = 12) -> Path:
                            "unit": "ns", "count": calls, "sum": sum(samples), "squares": sum(x * x for x in samples),
                            "min": values[0], "max": values[-1], "estimated": False, "values": values, "counts": counts,
                            "first": {"count": 1, "sum": samples[0], "squares": samples[0] ** 2}})
-    file.write_text(json.dumps({"format": "stint", "version": 1, "paths": paths, "runs": [{"id": "r", "source": "zones"}],
-                                "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
-                                "series": series}, separators=(",", ":")))
+    document = {"format": "stint", "version": 1, "paths": paths, "runs": [{"id": "r", "source": "zones"}],
+                "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}], "series": series}
+    file.write_text(json.dumps(document, separators=(",", ":")))
     return file
 
 
@@ -72,7 +72,7 @@ def flame() -> None:
     source = profile(*SHAPES["100,000 zones"])
     folded = source.with_suffix(".folded")
     folded.write_text(output([STINT, "report", source, "--format", "folded"]))
-    ours, peer = race([[STINT, "report", source, "--format", "svg", "--plot", "flame"], ["perl", FLAMEGRAPH, folded]], 3)
+    ours, peer = race([[STINT, "report", source, "--format", "svg"], ["perl", FLAMEGRAPH, folded]], 3)
     show("flame graph of 100,000 zones", peer / ours, "x flamegraph.pl", at_least=2, detail=f"{ours:.2f} s")
 
 

@@ -1,6 +1,7 @@
 /* The report: one HTML file that needs nothing else, and whose policy lets it reach nothing else. */
 #include "export/lettering.h"
 #include "export/page_data.h"
+#include "export/stack_chart.h"
 #include "export/writers.h"
 
 #include "assets.h"
@@ -111,7 +112,10 @@ static void write_header(struct text *out, const struct subject *subject) {
 }
 
 static int write_figures(struct text *out, const struct subject *subject, struct error *error) {
-    bool several_bars = subject->has_parts ? subject->roots != subject->last_root : subject->branches.count > 2;
+    size_t bars = 0;
+    for (size_t i = 0; i < subject->branches.count; i++)
+        bars += subject->has_parts ? !subject->branches.items[i]->parent : subject->branches.items[i]->row != NULL;
+    bool several_bars = bars > 1 && bars <= STACK_LIMIT;
     /* A slope's other arguments, such as an alignment, are seldom something that it scales with. */
     bool scales = subject->view->speedup || !subject->metric || strcmp(subject->metric->name, "slope") != 0;
     const char *const plots[] = {"change", scales ? "scaling" : NULL, several_bars ? "phases" : NULL, "slope",

@@ -111,7 +111,7 @@ static void draw_frame(struct flame *flame, const struct branch *branch) {
     double room = box.right - box.left - 2 * FRAME_PADDING;
     if (canvas_measure(canvas, "", text_string(label)) > room)
         name_write_branch(label = canvas_phrase(canvas), branch);
-    canvas_text(canvas, "on-frame", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+    canvas_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
 }
 
 /* Neighbours that are too thin to see become one frame, or their time would look like their parent's own. */
@@ -127,8 +127,9 @@ static const struct branch *draw_crowd(struct flame *flame, const struct branch 
         quantity_write_count(label, count);
         text_add(label, " small rows");
         canvas_box(flame->canvas, "frame plain", box, text_string(label));
-        canvas_text(flame->canvas, "on-frame", box.left + FRAME_PADDING, box.top + 14, text_string(label),
-                    box.right - box.left - 2 * FRAME_PADDING);
+        double room = box.right - box.left - 2 * FRAME_PADDING;
+        if (canvas_measure(flame->canvas, "", text_string(label)) <= room)
+            canvas_text(flame->canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
     }
     return next;
 }

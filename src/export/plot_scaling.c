@@ -60,7 +60,11 @@ static const char *choose_label(const struct subject *subject) {
             has_two_numbers(subject, key))
             chosen = key;
     }
-    return chosen;
+    /* The numbers in a log are as often codes or ids, such as an HTTP status. */
+    bool asked = subject->view->plot && strcmp(subject->view->plot, "scaling") == 0;
+    return chosen && (asked || label_counts_threads(chosen) || subject->table.rows.items[0]->source != SOURCE_LOG)
+               ? chosen
+               : NULL;
 }
 
 static bool line_matches(const void *item, const void *key) {

@@ -116,6 +116,15 @@ test("the last of thousands of rows has its own drawing, and few rows are elemen
     assert.match(await page.textContent("#flame .found"), /3,000 small rows/);
 });
 
+test("a crowd of thin frames opens when it is clicked", async () => {
+    await open("skewed.html");
+    assert.equal(await frame("s7").count(), 0);
+    await page.locator("#flame .plain").click();
+    assert.equal(await frame("s7").count(), 1);
+    await page.keyboard.press("Escape");
+    assert.equal(await frame("large").count(), 1);
+});
+
 test("each kind of profile gets its pictures", async () => {
     const wanted = {
         sweep: ["Scaling", "Stacked bars of the phases", "Key to the flame graph"],

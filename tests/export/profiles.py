@@ -123,7 +123,8 @@ def changes(extra=0):
         times.update({f"part {index}": draw.uniform(1, 2) for index in range(extra)})
         for index in range(8):
             run, noise = f"{side}{index}", 1 + (index - 3.5) / 400
-            total = sum(profile.add(f"main/{name}", [round(time * MS * noise)], run=run) for name, time in times.items())
+            total = sum(profile.add(f"main/{name}", [round(time * MS * noise)], run=run)
+                        for name, time in times.items())
             profile.add("main", [total], nested=total, run=run)
     return sides
 

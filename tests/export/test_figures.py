@@ -91,7 +91,8 @@ class Figures(Case):
         ranks = profiles.Profile()
         for rank, time in enumerate([10, 10, 40]):
             ranks.add("step", [time * MS], run=f"r{rank}", rank=rank, thread="main")
-        self.assertIn("Sum by rank; the largest, 2, is 2.00 × the mean (dashed)", self.draw(ranks, "--plot", "threads").texts)
+        self.assertIn("Sum by rank; the largest, 2, is 2.00 × the mean (dashed)",
+                      self.draw(ranks, "--plot", "threads").texts)
 
     def test_scaling_follows_amdahl(self):
         figure = self.draw(profiles.sweep(), "--plot", "scaling", "--filter", "solver")
@@ -109,6 +110,13 @@ class Figures(Case):
         profile.add("sort", [MS], size=4, run="r4", status="failed", outside=True)
         self.assertEqual(self.draw(profile).tips, ["size=1: 1.00 ms", "size=2: 2.00 ms", "size=3: 3.00 ms"])
         self.assertIn("speedup", self.draw(profile, "--speedup", "size").texts)
+
+    def test_a_code_in_a_log_is_no_parameter_unless_asked_for(self):
+        profile = profiles.Profile("scan")
+        for code in 200, 404:
+            profile.add("get", [code * MS], code=code)
+        self.assertNotIn("Scaling with code", self.draw(profile).texts)
+        self.assertIn("Scaling with code", self.draw(profile, "--plot", "scaling").texts)
 
     def test_phases_add_up_to_the_command(self):
         figure = self.draw(profiles.sweep([1, 4]), "--plot", "phases")
@@ -155,7 +163,8 @@ class Figures(Case):
             profile = profiles.Profile()
             profile.add("solve", [time * MS], run=name)
             self.write(name, profile.text())
-        flame = Figure(self.stint("compare", "old.json", "new.json", "--format", "svg", "--plot", "flame", status=3).stdout)
+        done = self.stint("compare", "old.json", "new.json", "--format", "svg", "--plot", "flame", status=3)
+        flame = Figure(done.stdout)
         self.assertEqual([path.get("class") for path in flame.paths if len(path)], ["frame worse2 unclear"])
 
     def test_names_have_only_the_labels_that_differ(self):

@@ -21,6 +21,7 @@ def awkward_profiles():
         "many": profiles.flat({f"name {index}": [draw.randrange(1, 10**6), 10**6 + index] for index in range(3000)}),
         "extremes": profiles.flat({"wide": [1e-9, 1, 1e100], "narrow": [1e9, 1e9 + 1], "close": [123456, 123457],
                                    "signed": [-1e6, 3], "tiny": [1e-200, 2e-200]}, unit=""),
+        "skewed": profiles.flat({"large": [60_000], **{f"s{index}": [100] for index in range(20)}}),
         "bytes": profiles.flat({"small": [3, 900], "large": [5 << 20, 7 << 30]}, unit="B"),
         "crowd": profiles.simulation(threads=100, zones=2, calls=3),
         "deep": deep,

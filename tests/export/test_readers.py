@@ -97,13 +97,18 @@ class Hyperfine(Exports):
         options = ["-r", "3", "-i", "-L", "code", "0,3", "exit {code}"]
         self.execute("hyperfine", "--export-json", "theirs.json", *options)
         self.stint("sweep", "--export-json", "ours.json", *options)
-        ours, theirs = (json.loads((self.folder / name).read_text())["results"] for name in ("ours.json", "theirs.json"))
+        ours, theirs = (json.loads((self.folder / name).read_text())["results"]
+                        for name in ("ours.json", "theirs.json"))
         self.assertEqual(len(ours), 2)
         for our, their in zip(ours, theirs, strict=True):
             self.assertLessEqual(set(their) - {"memory_usage_byte"}, set(our))
             for key in "command", "exit_codes", "parameters":
                 self.assertEqual(our[key], their[key])
             self.assertEqual([our["min"], our["median"], our["max"]], sorted(our["times"]))
+
+    def test_exit_codes_are_in_the_order_of_the_runs(self):
+        self.stint("sweep", "-r", "12", "-i", "--export-json", "p.json", "echo >> runs; exit $(wc -l < runs)")
+        self.assertEqual(json.loads((self.folder / "p.json").read_text())["results"][0]["exit_codes"], [*range(1, 13)])
 
     def test_figures_are_seconds_and_scan_reads_them_back(self):
         [result] = json.loads(self.export(profiles.sweep([4]), "p.hyperfine.json").read_text())["results"]

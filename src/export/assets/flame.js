@@ -68,7 +68,8 @@ class Flame {
         const found = branch.found ?? this.found?.has(branch);
         const frame = shape("g", {class: found ? "found" : state}, shape("rect", {class: branch.style, ...place}));
         const label = width > 3 * FRAME_PADDING ? this.fit(branch.name, branch.figure, width - 2 * FRAME_PADDING) : "";
-        if (label) frame.append(shape("text", {x: x + FRAME_PADDING, y: place.y + 14}, label));
+        const isCutCount = !branch.root && label !== branch.name; // only a crowd has no root
+        if (label && !isCutCount) frame.append(shape("text", {x: x + FRAME_PADDING, y: place.y + 14}, label));
         this.branches.set(frame, branch);
         if (branch === this.chosen) {
             const inset = {x: x + 1, y: place.y + 1, width: Math.max(width - 2, 1), height: place.height - 2};
