@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 FOLDER ?= /usr/include
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSTINT_WERROR=$(WERROR)
 
-.PHONY: all demo test sanitize lint bench install package clean
+.PHONY: all demo test sanitize test-aarch64 lint fuzz bench install package clean
 
 all:
 	scripts/install-packages src
@@ -25,11 +25,19 @@ sanitize:
 	scripts/install-packages src examples tests
 	scripts/sanitize $(BUILD)
 
+test-aarch64:
+	scripts/install-packages src examples tests scripts/aarch64
+	scripts/aarch64/test $(BUILD)
+
+fuzz:
+	scripts/install-packages src examples tests
+	scripts/fuzz
+
 lint:
-	scripts/install-packages src examples tests benchmarks scripts
+	scripts/install-packages src examples tests benchmarks scripts/lint
 	$(CONFIGURE) -DSTINT_DEVELOP=ON -DSTINT_BENCHMARKS=ON
 	cmake --build $(BUILD)
-	scripts/lint $(BUILD)
+	scripts/lint/run $(BUILD)
 
 # `make bench ONLY="zones scan"` runs some of the folders under benchmarks/.
 bench:
