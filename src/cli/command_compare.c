@@ -4,6 +4,7 @@
 #include "compare/conclude.h"
 #include "compare/stopping.h"
 #include "compare/write.h"
+#include "launch/openmp_summary.h"
 #include "launch/process.h"
 #include "launch/turns.h"
 
@@ -102,7 +103,16 @@ static bool is_wanted(void *evidence, const struct path *path, const struct labe
     return evidence_wants(evidence, path, labels);
 }
 
+static int keep_pair(struct evidence *evidence, struct openmp_summary *openmp, uint64_t pair,
+                     const struct profile profiles[SIDE_COUNT], struct error *error) {
+    if (openmp_summary_add(openmp, "old", &profiles[SIDE_OLD]) < 0 ||
+        openmp_summary_add(openmp, "new", &profiles[SIDE_NEW]) < 0)
+        return error_no_memory(error);
+    return evidence_add_pair(evidence, pair, profiles, error);
+}
+
 static int take_pairs(struct turns *turns, struct stopping *stopping, struct evidence *evidence, struct error *error) {
+    struct openmp_summary openmp = {0};
     struct progress progress = {0};
     if (!turns->runner.settings->show_output)
         progress_start(&progress);
@@ -117,7 +127,7 @@ static int take_pairs(struct turns *turns, struct stopping *stopping, struct evi
             status = turns_play(turns, profiles, is_wanted, evidence, error);
         bool interrupted = process_interrupted();
         if (status == 0 && !interrupted)
-            status = evidence_add_pair(evidence, pair, profiles, error);
+            status = keep_pair(evidence, &openmp, pair, profiles, error);
         profile_free(&profiles[SIDE_OLD]);
         profile_free(&profiles[SIDE_NEW]);
         double elapsed_ns = interrupted ? INFINITY : process_clock_ns() - started_ns;
@@ -125,6 +135,9 @@ static int take_pairs(struct turns *turns, struct stopping *stopping, struct evi
             error_no_memory(error);
     }
     progress_clear(&progress);
+    if (status >= 0 && openmp_summary_note(&openmp, &evidence->comparison.profile) < 0)
+        status = error_no_memory(error);
+    openmp_summary_free(&openmp);
     return status < 0 ? status : 0;
 }
 

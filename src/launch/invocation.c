@@ -115,17 +115,22 @@ static bool is_in_path(const char *name) {
     return found;
 }
 
-bool invocation_needs_shell(const struct substitution *substitution, const char *template) {
-    size_t parameter;
-    for (const char *at = template; *at;)
-        if (!take_placeholder(substitution->grid, template, &at, &parameter) && strchr("|&;<>()$`\\*?[#~{\n", *at++))
-            return true;
+const char *invocation_program(const struct substitution *substitution, const char *template) {
     text_list words = {0};
     struct error ignored;
     const char *program = NULL;
     if (words_split(template, substitution->pool, &words, &ignored) == 0 && words.count)
         program = substitute(substitution, words.items[0]);
     free(words.items);
+    return program;
+}
+
+bool invocation_needs_shell(const struct substitution *substitution, const char *template) {
+    size_t parameter;
+    for (const char *at = template; *at;)
+        if (!take_placeholder(substitution->grid, template, &at, &parameter) && strchr("|&;<>()$`\\*?[#~{\n", *at++))
+            return true;
+    const char *program = invocation_program(substitution, template);
     /* An assignment, a keyword or a built-in command is no file. */
     return !program || strchr(program, '=') || !(strchr(program, '/') || is_in_path(program));
 }

@@ -19,6 +19,9 @@ struct substitution {
 /* `template` with the values as they are; NULL when memory is short. */
 const char *substitute(const struct substitution *substitution, const char *template);
 
+/* The first word of `template` with the values in it; NULL if it has none. */
+const char *invocation_program(const struct substitution *substitution, const char *template);
+
 /* False for a program with plain words after it, which runs the same without a shell's start-up time. */
 bool invocation_needs_shell(const struct substitution *substitution, const char *template);
 

@@ -120,7 +120,7 @@ static int add_reported(struct runner *runner, const struct job *job, const stru
 
 static int record(struct runner *runner, const struct job *job, const struct outcome *outcome, struct profile *profile,
                   struct error *error) {
-    runner->facts.program = job->name;
+    runner->facts.program = job->program;
     struct run *run = profile_add_run(profile, &runner->facts);
     const struct label_set *labels = profile_labels(profile, NULL, job->labels, runner->parameter_count);
     const struct path *path = profile_path(profile, NULL, job->name, job->detail);

@@ -31,6 +31,7 @@ void runner_settings_free(struct runner_settings *settings);
 /* One command in one cell of the grid. */
 struct job {
     const char *title;         /* for messages: the command with its values */
+    const char *program;       /* its first word */
     const char *name, *detail; /* of its series */
     struct label *labels;      /* the parameters, then `command` */
     struct invocation command, setup, prepare, cleanup;

@@ -105,7 +105,9 @@ static int name_job(struct runner *runner, const struct recipe *recipe, size_t i
     const char *command = recipe->commands[index % recipe->count];
     const char *name = item_for(&runner->settings->names, recipe, index);
     struct job *job = &runner->jobs[index];
+    const char *program = invocation_program(&substitution, command);
     job->name = name ? name : command;
+    job->program = program ? program : job->name;
     size_t namesakes = 0;
     for (size_t i = index - index % recipe->count; i < index; i++)
         namesakes += strcmp(runner->jobs[i].name, job->name) == 0;

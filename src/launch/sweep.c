@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "base/random.h"
+#include "launch/openmp_summary.h"
 #include "launch/process.h"
 
 #include <errno.h>
@@ -120,6 +121,8 @@ int sweep(struct profile *profile, const struct runner_settings *settings, const
         first += group.count;
     }
     if (status == 0 && runner->uses_shell && profile_note(profile, NOTE_REMARK, "Times include starting a shell.") < 0)
+        status = error_no_memory(error);
+    if (status == 0 && openmp_summarize(profile) < 0)
         status = error_no_memory(error);
     runner_close(runner);
     return status;

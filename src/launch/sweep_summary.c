@@ -13,9 +13,9 @@ int sweep_summary_make(struct sweep_summary *summary, const struct profile *prof
     int status = table_build(&summary->table, &summary->view, profile, error);
     for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
         struct row *row = summary->table.rows.items[i];
-        bool is_command = !row->path->parent && row->run && strcmp(row->path->name, row->run->program) == 0;
-        if (is_command && row->metric->main && row_sibling(row, "user") &&
-            row->labels->count == grid->parameters.count && !ARRAY_PUSH(&summary->rows, row))
+        bool is_command = !row->path->parent && row_sibling(row, "user");
+        if (is_command && row->metric->main && row->labels->count == grid->parameters.count &&
+            !ARRAY_PUSH(&summary->rows, row))
             status = error_no_memory(error);
     }
     return status;
