@@ -130,7 +130,7 @@ static int record(struct runner *runner, const struct job *job, const struct out
     if (!run || !labels || !path)
         return error_no_memory(error);
     size_t first = profile->series.count;
-    int status = add_reported(runner, job, outcome, labels, run, profile, error);
+    int status = outcome->started ? add_reported(runner, job, outcome, labels, run, profile, error) : 0;
     size_t first_own = profile->series.count;
     /* A zone that is named like the command must not be pooled with it. */
     for (size_t i = first; i < first_own && !runner->labels_commands; i++)

@@ -73,6 +73,19 @@ static int check_settings(const struct runner_settings *settings, size_t command
     return scan_settings_check(&settings->scan, error);
 }
 
+/* Either value would silently undo the other. */
+static int check_environment(const text_list *given, const char *const *own, struct error *error) {
+    for (; *own; own++) {
+        size_t length = strcspn(*own, "=");
+        for (size_t i = 0; i < given->count; i++)
+            if (strncmp(given->items[i], *own, length + 1) == 0)
+                return error_set(error, EINVAL,
+                                 "--env %.*s: stint needs this variable to record; set it around stint instead",
+                                 (int)length, *own);
+    }
+    return 0;
+}
+
 /* What the jobs are made from. */
 struct recipe {
     const struct grid *grid;
@@ -166,6 +179,7 @@ int runner_open(struct runner *runner, const struct runner_settings *settings, c
         return error_system(error, errno, "cannot open /dev/null");
     int status = check_settings(settings, count, runner->job_count, error);
     if (status < 0 || (status = recording_open(&runner->recording, &settings->recording, error)) < 0 ||
+        (status = check_environment(&settings->environment, recording_environment(runner->recording), error)) < 0 ||
         (status = process_prepare(error)) < 0)
         return status;
     struct host *host = pool_allocate(&runner->pool, sizeof *host);

@@ -52,6 +52,7 @@ class Grid(Case):
             ("-m 5 -M 2", "above"),
             ("-r 2 -m 3", "--runs"),
             ("--env NAME", "KEY=VALUE"),
+            ("--env OMP_TOOL=disabled --openmp", "needs this variable"),
             ("-n a -n b", "2 names"),
             ("--pattern '('", "("),
             ("-o nowhere/out.json", "nowhere"),
