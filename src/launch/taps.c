@@ -125,14 +125,23 @@ static const char *add_openmp(struct entries *entries, struct text *preload, str
 static void add_preload(struct entries *entries, struct taps *taps) {
     struct text list = {0};
     const char *runtime = taps->uses[TAP_OPENMP].is_wanted ? add_openmp(entries, &list, &taps->uses[TAP_OPENMP]) : "";
-    for (enum tap tap = TAP_OPENMP + 1; tap < TAP_COUNT; tap++)
-        if (taps->uses[tap].is_wanted)
-            add_tap(&list, tap, &taps->uses[tap]);
+    if (taps->uses[TAP_FUNCTIONS].is_wanted)
+        add_tap(&list, TAP_FUNCTIONS, &taps->uses[TAP_FUNCTIONS]);
     if (list.length) {
         add_entry(entries, "LD_PRELOAD=%s%s%s", text_string(&list), own_variable("LD_PRELOAD"), runtime);
         /* A program built with AddressSanitizer would refuse to start, though the taps pass on all that they take. */
         add_entry(entries, "ASAN_OPTIONS=verify_asan_link_order=0:%s", own_variable("ASAN_OPTIONS"));
     }
+    entries->failed |= text_finish(&list) < 0;
+}
+
+/* The first layer lies nearest to the driver, so the user's own layers are not in its times. */
+static void add_opencl_layer(struct entries *entries, struct tap_use *use) {
+    struct text list = {0};
+    add_tap(&list, TAP_OPENCL, use);
+    const char *own = own_variable("OPENCL_LAYERS");
+    if (list.length)
+        add_entry(entries, "OPENCL_LAYERS=%.*s%s", (int)list.length - !*own, text_string(&list), own);
     entries->failed |= text_finish(&list) < 0;
 }
 

@@ -16,7 +16,8 @@
 
 static const char *const likely_causes[TAP_COUNT] = {
     [TAP_OPENMP] = "it started no OpenMP runtime; was it built with -fopenmp?",
-    [TAP_OPENCL] = "it made no OpenCL call that stint times; does clinfo list a device?",
+    [TAP_OPENCL] = "it used no OpenCL device (does clinfo list one?), or its libOpenCL.so.1 loads no layers, as "
+                   "ocl-icd does from 2.3 on",
     [TAP_FUNCTIONS] = "it called no instrumented function; build it with -finstrument-functions",
 };
 

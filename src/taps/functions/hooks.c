@@ -44,6 +44,11 @@ static bool is_open(const struct thread *thread, const struct node *node) {
 static void close_node(struct thread *thread, const struct node *node, uint64_t now) {
     if (!thread || !node || !is_open(thread, node))
         return;
+    if (current_node(thread) != node && kind_is_zone(current_node(thread)->kind) && !current_node(thread)->frame)
+        tap_remark(TAP_FUNCTIONS,
+                   "the zone \"%.200s\" outlives the function that began it; to keep it, leave out the functions that "
+                   "begin and end it with --functions-exclude",
+                   node_name(current_node(thread))->text);
     if (node->kind == KIND_HOT) {
         hot_close(thread, node);
     } else {
@@ -201,7 +206,7 @@ FAST_PATH bool try_close(struct thread *thread, struct zone *zone) {
     if (UNLIKELY(!thread_is_plain(thread) || current_node(thread) != node))
         return false;
     if (node->kind == KIND_HOT) {
-        if (UNLIKELY(zone->timed_into || node->head.attention & (ATTEND_SKIP | ATTEND_IGNORED))) {
+        if (UNLIKELY(zone->timed_into || node->head.attention & (ATTEND_SKIP | ATTEND_IGNORED | ATTEND_TAP))) {
             nesting_close(thread, read_fenced());
             return true;
         }

@@ -1,0 +1,23 @@
+/*
+ * The tap is a layer of the OpenCL loader, which sends it every call, however the program found the function.
+ *
+ * No lock of the tap's is held during a call of the driver, which may hold its own while it runs a callback of the
+ * program's.
+ */
+#ifndef STINT_TAPS_OPENCL_LAYER_H
+#define STINT_TAPS_OPENCL_LAYER_H
+
+#include <CL/cl_icd.h>
+
+/* The next layer, or the driver. */
+extern cl_icd_dispatch next;
+
+/* Each puts its own functions into the table. */
+void compiler_install(cl_icd_dispatch *layer);
+void queues_install(cl_icd_dispatch *layer);
+void commands_install(cl_icd_dispatch *layer);
+
+/* Answers a query as all clGet…Info functions do. */
+cl_int layer_answer(const void *answer, size_t answer_size, size_t size, void *value, size_t *size_out);
+
+#endif
