@@ -1,8 +1,11 @@
 #include "show.h"
 
 #include "export/export.h"
+#include "record/file_pattern.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <utf8proc.h>
 
@@ -22,8 +25,24 @@ static int show_write(struct text *out, enum view_format format, const struct te
     return showing->extras->write(out, format, terminal, showing->extras->context, error);
 }
 
+/* The ranks of a job run one command line, and must not replace each other's files. */
+static bool show_set_files_apart(struct view *view, const char *suffix, struct pool *pool) {
+    const struct view given = *view;
+    memset(&view->outputs, 0, sizeof view->outputs);
+    for (size_t i = 0; i < given.outputs.count; i++) {
+        struct text pattern = {0};
+        file_pattern_set_apart(&pattern, given.outputs.items[i].path, suffix ? suffix : "");
+        const char *copy = pool_copy_text(pool, text_string(&pattern), pattern.length);
+        if (text_finish(&pattern) < 0 || !copy || view_add_output(view, copy, given.outputs.items[i].format) < 0)
+            return false;
+    }
+    return true;
+}
+
 static int show_present(FILE *stream, const struct showing *showing, struct table *table, struct error *error) {
-    struct presentation presentation = {.view = showing->view,
+    struct view view = *showing->view;
+    struct pool pool = {0};
+    struct presentation presentation = {.view = &view,
                                         .profile = showing->profile,
                                         .table = table,
                                         .width = utf8proc_charwidth,
@@ -32,7 +51,11 @@ static int show_present(FILE *stream, const struct showing *showing, struct tabl
                                         .write_other = show_write,
                                         .writes_all = showing->extras->write != NULL,
                                         .context = showing};
-    return present(stream, &presentation, error);
+    int status = show_set_files_apart(&view, showing->extras->suffix, &pool) ? present(stream, &presentation, error)
+                                                                             : error_no_memory(error);
+    free(view.outputs.items);
+    pool_free(&pool);
+    return status;
 }
 
 int show_check(const struct view *view, struct error *error) {

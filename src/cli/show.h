@@ -20,6 +20,7 @@ typedef int show_writer(struct text *out, enum view_format format, const struct 
 struct show_extras {
     const char *program;                 /* for %e; NULL for the first run's */
     long pid;                            /* for %p; 0 for this process */
+    const char *suffix;                  /* NULL, or what goes before each -o file's extension */
     const struct comparison *comparison; /* handed to the exports */
     show_writer *write;
     const void *context;
