@@ -152,6 +152,8 @@ int taps_open(struct taps *taps, const struct tap_settings *settings, text_list 
     taps->uses[TAP_FUNCTIONS].is_wanted = settings->functions || *settings->functions_include ||
                                           *settings->functions_exclude || settings->functions_depth;
     add_preload(&entries, taps);
+    if (settings->opencl)
+        add_opencl_layer(&entries, &taps->uses[TAP_OPENCL]);
     if (taps->uses[TAP_FUNCTIONS].is_wanted) {
         add_entry(&entries, "STINT_FUNCTIONS=%s", settings->functions == FUNCTIONS_HOT ? "hot" : "all");
         add_entry(&entries, "STINT_FUNCTIONS_INCLUDE=%s", settings->functions_include);

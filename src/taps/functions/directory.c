@@ -18,6 +18,7 @@ const struct name filtered_out;
 static void insert(struct directory *into, struct directory_entry added) {
     struct directory_entry *entry = directory_entry(into, added.function);
     into->count += !entry->function;
+    STORE(entry->frame_words, added.frame_words);
     STORE(entry->name, added.name);
     STORE(entry->function, added.function);
 }
@@ -48,7 +49,7 @@ const struct name *directory_add(uintptr_t function) {
         name = &filtered_out;
     if (name && lock_take(&recorder->lock)) {
         if (make_room())
-            insert(directory, (struct directory_entry){function, name});
+            insert(directory, (struct directory_entry){function, name, 0});
         lock_release(&recorder->lock);
     }
     pthread_setcancelstate(cancel_state, NULL);

@@ -7,6 +7,7 @@
 struct directory_entry {
     uintptr_t function;      /* 0 in a free entry; set once */
     const struct name *name; /* NULL where it has to be looked up again */
+    size_t frame_words;      /* for stack_find_caller */
 };
 
 struct directory {
@@ -34,6 +35,11 @@ static inline struct directory_entry *directory_entry(const struct directory *wi
 static inline const struct name *directory_find(uintptr_t function) {
     const struct directory_entry *entry = directory_entry(LOAD(directory), function);
     return LOAD(entry->function) == function ? LOAD(entry->name) : NULL;
+}
+
+static inline size_t *directory_frame_words(uintptr_t function) {
+    struct directory_entry *entry = directory_entry(LOAD(directory), function);
+    return LOAD(entry->function) == function ? &entry->frame_words : NULL;
 }
 
 /* Names a new function; NULL when the arena is full. The recorder must have started. Keeps errno. */

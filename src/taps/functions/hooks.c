@@ -105,9 +105,9 @@ static void push_call(struct thread *thread, const struct sighting *entry) {
         recorder_count_drop();
         return;
     }
-    close_skipped_calls(thread, stack_find_caller(&self.stack, entry));
-    uint32_t room = self.stack.top->room;
     const struct name *name = name_of_function(entry->function);
+    close_skipped_calls(thread, stack_find_caller(&self.stack, entry, directory_frame_words(entry->function)));
+    uint32_t room = self.stack.top->room;
     bool is_wanted = room && name != &filtered_out;
     struct open_call *call = ++self.stack.top;
     *call = (struct open_call){.entry = *entry, .room = room - is_wanted};

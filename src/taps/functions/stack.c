@@ -36,27 +36,40 @@ void stack_free(struct call_stack *stack) {
     *stack = (struct call_stack){0};
 }
 
-/* An address that is known to lie in the new function's frame, and as high up in it as can be. */
-__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct sighting *entry) {
-    const uintptr_t *word = entry->end;
 #ifdef __x86_64__
-    /* The call itself pushed this word, so the search cannot leave the frame. */
-    while (*word != entry->returns_to)
-        word++;
-#endif
-    return (uintptr_t)word;
+/*
+ * Where the call pushed its return address, so the search cannot leave the frame. From the second call on, the frame
+ * may hold stale copies of that address, so the place that the first one found is tried first.
+ */
+__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct sighting *entry, size_t *frame_words) {
+    bool has_own_frame = frame_words && entry->place - entry->function <= PROLOGUE_BYTES;
+    size_t words = has_own_frame ? LOAD(*frame_words) : 0;
+    if (entry->end[words] != entry->returns_to) {
+        for (words = 0; entry->end[words] != entry->returns_to; words++)
+            continue;
+        if (has_own_frame)
+            STORE(*frame_words, words);
+    }
+    return (uintptr_t)&entry->end[words];
 }
+#else
+/* The return address may lie anywhere in the frame, and may be signed, so only the frame's lower end is known. */
+static uintptr_t frame_top(const struct sighting *entry, const size_t *frame_words) {
+    (void)frame_words;
+    return (uintptr_t)entry->end;
+}
+#endif
 
 bool stack_is_for_signals(void) {
     stack_t current;
     return sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_ONSTACK;
 }
 
-struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry) {
+struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry, size_t *frame_words) {
     struct open_call *call = stack->top;
     if (call == stack->bottom || call_shares_frame(call, entry))
         return call;
-    uintptr_t top = frame_top(entry);
+    uintptr_t top = frame_top(entry, frame_words);
     while ((uintptr_t)call->entry.end <= top && !call_shares_frame(call, entry))
         call--;
     return call != stack->top && stack_is_for_signals() ? stack->top : call;

@@ -32,8 +32,11 @@ void stack_free(struct call_stack *stack);
 /* Whether this thread runs on its sigaltstack, whose addresses say nothing about those of its own stack. */
 bool stack_is_for_signals(void);
 
-/* The innermost call that is still running when the function is entered. */
-struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry);
+/*
+ * The innermost call that is still running when the function is entered. `frame_words` is NULL, or keeps the size of
+ * the function's frame from one call to the next; it starts at 0.
+ */
+struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry, size_t *frame_words);
 /* The call that is ending; NULL if its entry was not seen. */
 struct open_call *stack_find_ending(const struct call_stack *stack, const struct sighting *exit);
 
