@@ -185,7 +185,8 @@ int intake_begin(struct intake *intake, struct table *table, const struct profil
         status = profile_note(&table->names, profile->notes.items[i].kind, "%s", profile->notes.items[i].text);
     status = status ? status : intake_label_keys(intake);
     status = status ? status : intake_map_metrics(intake);
-    return status ? status : intake_map_sets(intake);
+    status = status ? status : intake_map_sets(intake);
+    return status ? status : intake_find_launches(intake);
 }
 
 /* What a --column may call the path; NULL if it has no name of that kind. */

@@ -13,6 +13,7 @@ struct intake_set {
     const char *identity[IDENTITY_PARTS]; /* of the thread that measured it */
     const struct run *run;                /* the profile's; may be NULL */
     size_t run_order;
+    uint64_t launch_stamp; /* 0 unless its run is one rank of a job */
     const struct series **series;
     size_t count;
 };
@@ -41,6 +42,7 @@ struct intake {
 
 /* Each returns 0 or -ENOMEM. Free the intake either way. */
 int intake_begin(struct intake *intake, struct table *table, const struct profile *profile);
+int intake_find_launches(struct intake *intake);
 int intake_project(struct intake *intake, enum intake_projection projection);
 /* Whether an outer call that goes to the same row already holds this series' sum. */
 bool intake_is_recursion(const struct intake *intake, const struct series *series);

@@ -189,9 +189,10 @@ static void reading_write_legend(struct readout *reading) {
     else if (reading->has_estimates)
         reading_say(reading, "~ is an estimate.", TONE_FAINT);
     if (reading->has_short_rows)
-        reading_say(reading,
-                    "too short: timing such a call costs over a tenth of the call itself. Use STINT_HOT there.",
-                    TONE_WARNING);
+        reading_say(
+            reading,
+            "too short: timing such a call costs over a tenth of the call itself. Use STINT_HOT or --functions=hot.",
+            TONE_WARNING);
 }
 
 int reading_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal) {

@@ -58,27 +58,56 @@ int measures_scale(struct measures *scaled, const struct measures *measures, dou
 static void row_close_thread(struct row_threads *threads) {
     if (threads->run_threads == 0)
         return;
-    double *wall = &threads->walls.items[threads->walls.count - 1];
-    *wall = threads->run_threads == 1 ? threads->thread_sum : fmax(*wall, threads->thread_sum);
+    threads->run_wall = threads->run_threads == 1 ? threads->thread_sum : fmax(threads->run_wall, threads->thread_sum);
     threads->run_sum += threads->thread_sum;
     threads->thread_sum = 0;
 }
 
-static void row_close_run(struct row_threads *threads) {
+static int row_count_run(struct row_threads *threads, const struct row_launch *run) {
+    threads->means += run->sum / run->threads;
+    threads->most = run->threads > threads->most ? run->threads : threads->most;
+    return ARRAY_PUSH(&threads->walls, run->wall) ? 0 : -ENOMEM;
+}
+
+static int row_close_run(struct row_threads *threads) {
     row_close_thread(threads);
-    if (threads->run_threads > 0)
-        threads->means += threads->run_sum / threads->run_threads;
-    threads->most = threads->run_threads > threads->most ? threads->run_threads : threads->most;
+    struct row_launch run = {threads->run_stamp, threads->run_wall, threads->run_sum, threads->run_threads};
     threads->run_threads = 0;
     threads->run_sum = 0;
+    if (run.threads == 0)
+        return 0;
+    return !threads->is_launch ? row_count_run(threads, &run) : ARRAY_PUSH(&threads->launches, run) ? 0 : -ENOMEM;
+}
+
+static int row_compare_launches(const void *left_address, const void *right_address) {
+    const struct row_launch *left = left_address, *right = right_address;
+    return (left->stamp > right->stamp) - (left->stamp < right->stamp);
+}
+
+static int row_close_launches(struct row_threads *threads) {
+    struct row_launch *parts = threads->launches.items;
+    size_t count = threads->launches.count;
+    if (count > 1)
+        qsort(parts, count, sizeof *parts, row_compare_launches);
+    int status = 0;
+    for (size_t i = 0; !status && i < count; i++) {
+        if (i + 1 == count || parts[i + 1].stamp != parts[i].stamp)
+            status = row_count_run(threads, &parts[i]);
+        else
+            parts[i + 1] =
+                (struct row_launch){parts[i].stamp, fmax(parts[i].wall, parts[i + 1].wall),
+                                    parts[i].sum + parts[i + 1].sum, parts[i].threads + parts[i + 1].threads};
+    }
+    threads->launches.count = 0;
+    return status;
 }
 
 static int row_feed_threads(struct row_threads *threads, const struct row_feed *feed) {
     if (threads->run_stamp != feed->run_stamp) {
-        row_close_run(threads);
-        if (!ARRAY_PUSH(&threads->walls, 0))
+        if (row_close_run(threads) < 0)
             return -ENOMEM;
         threads->run_stamp = feed->run_stamp;
+        threads->is_launch = feed->is_launch;
     }
     if (threads->thread_stamp != feed->thread_stamp) {
         row_close_thread(threads);
@@ -175,7 +204,8 @@ static int row_compare_walls(const void *left, const void *right) {
 }
 
 int row_close(struct row *row) {
-    row_close_run(&row->threads);
+    if (row_close_run(&row->threads) < 0 || row_close_launches(&row->threads) < 0)
+        return -ENOMEM;
     if (row->threads.walls.count > 1)
         qsort(row->threads.walls.items, row->threads.walls.count, sizeof(double), row_compare_walls);
     int status = row->members.count ? row_close_members(row) : 0;
@@ -189,6 +219,7 @@ void row_free(struct row *row) {
         row_free(row->runs.items[i]);
     distribution_free(&row->measures.distribution);
     free(row->threads.walls.items);
+    free(row->threads.launches.items);
     free(row->members.items);
     free(row->runs.items);
 }

@@ -295,7 +295,8 @@ void table_free(struct table *table) {
             state->sums.items,           state->seen_labels.items, state->kept.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index};
+        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index,
+                                   &state->launch_index};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

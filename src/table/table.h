@@ -17,16 +17,25 @@ struct row_member {
     struct wide sum;
 };
 
+/* What some ranks of a job, which arrived one after another, add to a row. */
+struct row_launch {
+    uint64_t stamp;
+    double wall, sum;
+    uint32_t threads;
+};
+
 /* How a row's sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
 struct row_threads {
-    ARRAY(double) walls; /* the busiest thread's sum in each run, sorted at the end */
-    double means;        /* the mean thread's sum in each run, added up */
-    uint32_t most;       /* threads in one run */
-    bool some_pooled;    /* so the busiest may be unknown */
+    ARRAY(double) walls;               /* the busiest thread's sum in each run, sorted at the end */
+    double means;                      /* the mean thread's sum in each run, added up */
+    uint32_t most;                     /* threads in one run */
+    bool some_pooled;                  /* so the busiest may be unknown */
+    ARRAY(struct row_launch) launches; /* not yet in the figures above */
     /* The run and the thread that are being added. */
+    bool is_launch;
     uint32_t run_threads;
     uint64_t run_stamp, thread_stamp;
-    double run_sum, thread_sum;
+    double run_wall, run_sum, thread_sum;
 };
 
 /* The series that a view pools. Read figures with row_statistics, which knows about recursion and estimates. */
@@ -44,8 +53,8 @@ struct row {
     struct measures measures;
     struct wide sum, self;
     double sum_variance, share;
-    double trust; /* by how many ns its calls outlast the least that can be trusted */
-    uint64_t runs_stamp;
+    double trust;       /* by how many ns its calls outlast the least that can be trusted */
+    uint64_t run_stamp; /* of a row that is one run alone */
     struct row_threads threads;
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */

@@ -83,14 +83,18 @@ static int pouring_feed(struct pouring *pouring, struct row *row, const struct s
 
 /* The part of `row` that is this run alone. */
 static struct row *pouring_run_row(struct pouring *pouring, struct row *row) {
-    if (row->runs.count && row->runs_stamp == pouring->feed.run_stamp)
-        return row->runs.items[row->runs.count - 1];
+    for (size_t i = row->runs.count; i-- > 0 && (pouring->feed.is_launch || i + 1 == row->runs.count);)
+        if (row->runs.items[i]->run_stamp == pouring->feed.run_stamp)
+            return row->runs.items[i];
     struct row *part = pool_allocate(&pouring->intake->table->names.pool, sizeof *part);
     if (!part || !ARRAY_PUSH(&row->runs, part))
         return NULL;
-    row->runs_stamp = pouring->feed.run_stamp;
-    *part = (struct row){
-        .labels = row->labels, .path = row->path, .metric = row->metric, .node = row->node, .outside_total = true};
+    *part = (struct row){.labels = row->labels,
+                         .path = row->path,
+                         .metric = row->metric,
+                         .node = row->node,
+                         .outside_total = true,
+                         .run_stamp = pouring->feed.run_stamp};
     return part;
 }
 
@@ -166,12 +170,15 @@ static int table_pour(struct intake *intake, enum intake_projection projection) 
                               .keeps_runs = view->keep_runs || view_uses_format(view, FORMAT_GBENCH)};
     int status = intake_project(intake, projection);
     const struct intake_set *before = NULL;
+    uint64_t run_stamp = 0;
     for (size_t i = 0; !status && i < intake->profile->label_sets.count; i++) {
         const struct intake_set *set = &intake->sets[i];
         if (!set->labels)
             continue;
         if (!before || before->identity[IDENTITY_RUN] != set->identity[IDENTITY_RUN])
-            pouring.feed.run_stamp = ++intake->table->state->stamp;
+            run_stamp = ++intake->table->state->stamp;
+        pouring.feed.is_launch = set->launch_stamp != 0;
+        pouring.feed.run_stamp = set->launch_stamp ? set->launch_stamp : run_stamp;
         if (!before || memcmp(before->identity, set->identity, sizeof set->identity) != 0)
             pouring.feed.thread_stamp = ++intake->table->state->stamp;
         status = pouring_add_set(&pouring, set);

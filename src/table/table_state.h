@@ -33,7 +33,7 @@ struct table_state {
     ARRAY(struct row_node *) nodes;
     ARRAY(struct table_group *) groups; /* in the table's order once it is finished */
     ARRAY(struct table_sum *) sums;
-    struct hash_set row_index, node_index, group_index, sum_index;
+    struct hash_set row_index, node_index, group_index, sum_index, launch_index;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
@@ -58,6 +58,7 @@ struct row_feed {
     const struct measures *measures;
     const struct label_set *member; /* under --across */
     uint64_t run_stamp, thread_stamp;
+    bool is_launch; /* other runs may come between those with this run_stamp */
     bool in_total, is_recursion, has_estimated_child, is_pooled;
 };
 
