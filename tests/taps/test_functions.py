@@ -1,0 +1,158 @@
+"""stint run --functions"""
+
+import json
+import platform
+import unittest
+
+from harness import ROOT, BUILD
+from support import PROGRAMS, TapCase
+
+CALLS = PROGRAMS / "calls"
+MODES = "--functions", "--functions=hot"
+BRANCH = "tree;branch;own zone"
+JUMPS = {"jumps": 1, "jumps;jumper": 5, "jumps;jumper;jumper": 5, "jumps;large_frame": 5, "jumps;leaf": 5,
+         "jumps;returns_after_jump": 5, "jumps;returns_after_jump;jumper": 5, "jumps;returns_after_jump;jumper;jumper": 5}
+ON_X86 = unittest.skipUnless(platform.machine() == "x86_64", "elsewhere a larger frame can hide a jump")
+
+THROWER = """
+#define CALLED __attribute__((noinline))
+volatile int sink;
+namespace shapes {
+template <class T> struct Box {
+    CALLED ~Box() { sink = 1; }
+    CALLED void open(T) { throw 1; }
+};
+}
+CALLED static void first() { shapes::Box<int>().open(1); sink = 2; }
+CALLED static void second() { throw 2; }
+CALLED static void after() { sink = 3; }
+void (*volatile cases[])() = {first, second};
+int main() {
+    for (int i = 0; i < 6 + sink / 9; i++)
+        try { cases[i % 2](); } catch (int) {}
+    after();
+}
+"""
+
+
+class Tree(TapCase):
+    def test_times_and_own_zones(self):
+        rows = self.profile("--functions", CALLS, "tree")
+        self.assertEqual({name: (row["count"], row["sum"], row["self"]) for name, row in rows.items()}, {
+            "tree": ("1", "43", "5"), "tree;branch": ("4", "36", "0"), BRANCH: ("4", "36", "0"),
+            f"{BRANCH};inlined": ("12", "36", "12"), f"{BRANCH};inlined;slow_leaf": ("12", "24", "24"),
+            "tree;slow_leaf": ("1", "2", "2")})
+        self.assertNotIn("warning", self.done.stderr)
+
+    def test_a_function_has_its_position(self):
+        self.profile("--functions", CALLS, "busy")
+        [leaf] = [path for path in json.loads((self.folder / "p.json").read_text())["paths"] if path["name"] == "leaf"]
+        lines = (ROOT / "tests" / "taps" / "calls.c").read_text().splitlines()
+        self.assertEqual((leaf["file"][-7:], lines[leaf["line"] - 1]), ("calls.c", "CALLED void leaf(void) {"))
+
+    def test_hot_counts_every_call_and_times_long_ones(self):
+        rows = self.profile("--functions=hot", CALLS, "busy")
+        self.assertEqual((rows["busy;leaf"]["count"], rows["busy;leaf"]["estimated"]), ("300000", "1"))
+        self.assertLessEqual(float(rows["busy;leaf"]["sum"]), float(rows["busy"]["sum"]) * 1.01)
+        rows = self.profile("--functions=hot", CALLS, "tree")
+        self.assertEqual((rows["tree"]["sum"], rows[f"{BRANCH};inlined"]["self"]), ("43", "12"))
+
+    def test_recursion_is_summed_once(self):
+        outermost = self.profile("--functions", CALLS, "recursion", "50")["recursion;descend"]
+        flat = self.report("--flat")["descend"]
+        self.assertEqual((flat["count"], flat["sum"]), ("50", outermost["sum"]))
+
+    def test_past_the_depth_limit(self):
+        self.done = self.stint("run", "--functions", "--flat", "-o", "p.json", CALLS, "recursion", "20000")
+        self.assertEqual(self.report("--flat")["descend"]["count"], "999")
+        self.assertEqual(list(self.report("--filter", "leaf")), ["recursion;leaf"])
+        self.assertIn("19001 calls were dropped, past the depth limit", self.done.stderr)
+
+    def test_callbacks_and_alloca(self):
+        self.assertEqual(self.counts("--functions", CALLS, "odd_frames"), {
+            "odd_frames": 1, "odd_frames;compare": 3, "odd_frames;grows_its_frame": 3,
+            "odd_frames;grows_its_frame;leaf": 3})
+        self.assertNotIn("longjmp", self.done.stderr)
+
+    def test_threads_and_children(self):
+        for mode in MODES:
+            self.assertEqual(self.counts(mode, CALLS, "threads"), {"threads": 1, "worker": 4, "worker;leaf": 4000})
+            self.assertEqual(self.counts(mode, CALLS, "forks"), {"forks": 1, "forks;leaf": 1, "leaf": 1})
+
+    def test_signals_lose_no_call_of_the_program(self):
+        for mode in MODES:
+            self.assertEqual(self.counts(mode, CALLS, "interrupted")["interrupted;leaf"], int(self.done.stdout))
+            self.assertNotIn("longjmp", self.done.stderr)
+
+    def test_exit_and_kill(self):
+        self.assertEqual(self.counts("--functions", CALLS, "exits", status=7), {"exits": 1})
+        self.assertEqual(self.counts("--functions", CALLS, "crashes", status=None)["crashes;leaf"], 1)
+        self.assertIn('this zone was open: "crashes"', self.done.stderr)
+
+    def test_timeline(self):
+        self.profile("--functions", "--trace", "t.json", CALLS, "threads")
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        self.assertEqual(sum(event["name"] == "leaf" for event in events), 4000)
+
+    def test_a_zone_that_outlives_its_function_gets_the_cure(self):
+        self.profile("--functions", CALLS, "wrapped")
+        self.assertIn("--functions-exclude", self.done.stderr)
+        self.assertEqual(self.counts("--functions-exclude", "_zone$", CALLS, "wrapped"),
+                         {"wrapped": 1, "wrapped;wrapped": 1, "wrapped;wrapped;leaf": 1})
+
+    def test_a_program_that_is_not_instrumented(self):
+        self.assertIn("-finstrument-functions", self.stint("run", "--functions", "sh", "-c", "exit 5", status=5).stderr)
+
+    def test_manual(self):
+        self.check_manual("functions.md")
+
+
+class Filters(TapCase):
+    def test_exclude_gives_the_time_to_the_caller(self):
+        rows = self.profile("--functions-exclude", "^inl", "--functions-exclude", "branch", CALLS, "tree")
+        self.assertEqual({name: row["self"] for name, row in rows.items()}, {
+            "tree": "5", "tree;own zone": "12", "tree;own zone;slow_leaf": "24", "tree;slow_leaf": "2"})
+
+    def test_include(self):
+        self.assertEqual(self.counts("--functions-include", "leaf|tree", "--functions-exclude", "tree", CALLS, "tree"),
+                         {"own zone": 4, "own zone;slow_leaf": 12, "slow_leaf": 1})
+
+    def test_depth_counts_timed_functions(self):
+        self.assertEqual(self.counts("--functions-depth", "2", "--functions-exclude", "branch", CALLS, "tree"),
+                         {"tree": 1, "tree;own zone": 4, "tree;own zone;inlined": 12, "tree;slow_leaf": 1})
+        self.assertEqual(self.counts("--functions-depth", "3", CALLS, "recursion", "5000"), {
+            "recursion": 1, "recursion;descend": 1, "recursion;descend;descend": 1, "recursion;leaf": 1})
+
+
+class Compilers(TapCase):
+    def compile(self, compiler, *arguments):
+        self.execute(compiler, "-g", "-finstrument-functions", *arguments)
+
+    def test_libraries_that_share_an_address(self):
+        for name in "one", "two":
+            self.write(f"{name}.c", f"static void {name}(void) {{}}\nvoid start(void) {{ {name}(); }}\n")
+            self.compile("cc", "-shared", "-fPIC", f"{name}.c", "-o", f"{name}.so")
+        self.assertEqual(self.counts("--functions", CALLS, "plugins", "./one.so", "./two.so", "./one.so"),
+                         {"plugins": 1, "plugins;start": 3, "plugins;start;one": 2, "plugins;start;two": 1})
+
+    @ON_X86
+    def test_longjmp(self):
+        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O2"):
+            self.compile(compiler, level, f"-I{ROOT}/include", ROOT / "tests" / "taps" / "calls.c",
+                         BUILD / "lib" / "libstint.a", "-lm")
+            for mode in MODES:
+                self.assertEqual(self.counts(mode, "./a.out", "jumps"), JUMPS, (compiler, level, mode))
+                self.assertIn("longjmp", self.done.stderr)
+
+    @ON_X86
+    def test_exceptions_and_demangled_names(self):
+        self.write("thrower.cpp", THROWER)
+        for compiler in "g++", "clang++":
+            for level in "-O0", "-O2":
+                self.compile(compiler, level, "thrower.cpp")
+                self.assertEqual(self.counts("--functions", "./a.out"), {
+                    "main": 1, "main;first()": 3, "main;first();shapes::Box<int>::open(int)": 3,
+                    "main;first();shapes::Box<int>::~Box()": 3, "main;second()": 3, "main;after()": 1},
+                                 (compiler, level))
+        self.assertEqual(self.counts("--functions-include", "^shapes::.*open", "./a.out"),
+                         {"shapes::Box<int>::open(int)": 3})
