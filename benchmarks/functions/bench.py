@@ -75,8 +75,8 @@ def google_trial(name: str, extra: int) -> Trial:
     """Nine repetitions a side, judged by its own U test. The script's start-up is not counted."""
     start = time.perf_counter()
     paths = [DATA / "old.json", DATA / "new.json"]
-    old, new = (statistics.median(run_google(name, amount, path, "--benchmark_repetitions=9", "--benchmark_min_time=0.03"))
-                for amount, path in zip((0, extra), paths))
+    options = ("--benchmark_repetitions=9", "--benchmark_min_time=0.03")
+    old, new = (statistics.median(run_google(name, amount, path, *options)) for amount, path in zip((0, extra), paths))
     seconds = time.perf_counter() - start
     report = output([sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", *paths])
     [chance] = (float(line.split()[1]) for line in report.splitlines() if "_pvalue" in line)

@@ -3,7 +3,6 @@
 from harness import BUILD, Case, parse_csv
 
 EXACT, FAULTY, REAL = (BUILD / "tests" / "bench" / name for name in ("exact", "faulty", "real"))
-SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 class BenchCase(Case):

@@ -1,13 +1,12 @@
-"""STINT_KEEP and STINT_HIDE against each compiler's best effort. Load can only make a body slower, so it fails nothing."""
+"""STINT_KEEP and STINT_HIDE against each compiler's best effort. Load can only make a kept body slower."""
 
 import re
-import unittest
 
-from harness import BUILD, ROOT, parse_csv
-from support import SANITIZED, BenchCase
+from harness import BUILD, ROOT, needs_plain_build, parse_csv
+from support import BenchCase
 
 
-@unittest.skipIf(SANITIZED, "a sanitized library suits only its own compiler")
+@needs_plain_build
 class Compilers(BenchCase):
     def check(self, *compiler):
         self.execute(*compiler, "-O3", "-flto", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror",

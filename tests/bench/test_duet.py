@@ -70,7 +70,8 @@ class Duet(BenchCase):
     def test_only_a_new_skip_fails(self):
         runs = f"'{FAULTY}' --filter 'subject|after'"
         skips = "env FAULT=skip " + runs
-        self.assertIn("skips subject, which the old side runs: no such device", self.compare(runs, skips, status=2).stderr)
+        self.assertIn("skips subject, which the old side runs: no such device",
+                      self.compare(runs, skips, status=2).stderr)
         self.assertEqual(self.verdicts(skips, runs, status=0)["subject"]["verdict"], "added")
         self.assertNotIn("subject", self.verdicts(skips, skips, status=0))
 

@@ -1,16 +1,15 @@
 """The manual's example, the libgcrypt suite, and benchmarks together with zones."""
 
 import re
-import unittest
 
-from harness import BUILD, ROOT, parse_csv
-from support import SANITIZED, BenchCase
+from harness import BUILD, ROOT, needs_plain_build, parse_csv
+from support import BenchCase
 
 SUITE, ZONED = BUILD / "examples" / "gcrypt" / "suite", BUILD / "tests" / "bench" / "zoned"
 
 
 class Examples(BenchCase):
-    @unittest.skipIf(SANITIZED, "a sanitized library needs its own flags")
+    @needs_plain_build
     def test_the_manuals_program(self):
         self.write("bench.c", re.search(r"```c\n(.*?)```", (ROOT / "docs" / "benchmarks.md").read_text(), re.DOTALL)[1])
         self.execute("cc", "-O2", "-Wall", "-Werror", "-I", ROOT / "include", "bench.c",

@@ -44,7 +44,8 @@ class Plain(BenchCase):
                           for size in (100, 400, 1000)})
 
     def test_benchmarks_added_at_run_time_see_the_programs_own_options(self):
-        done = self.execute(EXACT, "--double", "--filter", "^added", "--format", "csv", "--metric", "time", "--unit", "ns")
+        done = self.execute(EXACT, "--double", "--filter", "^added", "--format", "csv", "--metric", "time",
+                            "--unit", "ns")
         self.assertEqual([(row["name"], float(row["median"])) for row in parse_csv(done.stdout)],
                          [("added 0", 2200), ("added 1", 2200)])
 

@@ -5,8 +5,8 @@ import resource
 import sys
 import time
 
-from harness import BUILD, parse_csv
-from support import EXACT, FAULTY, SANITIZED, BenchCase
+from harness import BUILD, SANITIZED, parse_csv
+from support import EXACT, FAULTY, BenchCase
 
 
 class Choosing(BenchCase):
@@ -95,7 +95,8 @@ class GoogleBenchmark(BenchCase):
     def test_json_has_an_entry_for_each_repetition(self):
         entries = self.entries("--benchmark_filter=plain", "--benchmark_repetitions=3", "--benchmark_min_time=0.01")
         self.assertEqual([(entry["name"], entry["real_time"], entry["cpu_time"], entry["time_unit"],
-                           round(entry["iterations"], -3), entry["bytes_per_second"]) for entry in entries], [("plain", 2000, 2000, "ns", 5000, 2e9)] * 3)
+                           round(entry["iterations"], -3), entry["bytes_per_second"]) for entry in entries],
+                         [("plain", 2000, 2000, "ns", 5000, 2e9)] * 3)
 
     def test_a_number_of_iterations(self):
         entries = self.entries("--benchmark_filter=plain", "--benchmark_min_time=7x")
@@ -136,7 +137,8 @@ class Faults(BenchCase):
         return {row["name"]: row["first.count"] for row in parse_csv(done.stdout)}, done.stderr
 
     def test_the_culprit_is_named_and_the_others_finish(self):
-        for fault, message in {"crash": "its process was killed by signal 9", "exit": "its process exited with status 0",
+        for fault, message in {"crash": "its process was killed by signal 9",
+                               "exit": "its process exited with status 0",
                                "fail": "wrong answer", "no loop": "it returned without a STINT_LOOP",
                                "break": "it left STINT_LOOP", "two loops": "it has more than one",
                                "argument": "it has no argument size", "buffer": "there is no memory"}.items():
