@@ -125,43 +125,13 @@ static bool fill_tallies(struct series_reader *reader, struct distribution *dist
            field_fail(&reader->base, "the counts of \"values\" do not add up to \"count\"");
 }
 
-/* The tolerance lets a script that writes profiles add in plain doubles. */
-static bool agrees(double given, double computed, double scale) {
-    return !(fabs(given - computed) > 1e-9 * scale);
-}
-
-/* Where the values are the samples themselves, they give every other figure, and so betray damage to either. */
-static const char *find_contradiction(const struct distribution *distribution) {
-    if (distribution->moments.count == 0 || distribution->flags & (ESTIMATED_SUM | TOTALS_ONLY))
-        return NULL;
-    if (!(distribution->min <= distribution->max))
-        return "\"min\" and \"max\" are missing or out of order";
-    if (distribution->flags)
-        return NULL;
-    const struct tally *tallies = distribution->tallies.items, *last = &tallies[distribution->tallies.count - 1];
-    double sum = 0, magnitude = 0, squares = 0;
-    for (const struct tally *tally = tallies; tally <= last; tally++) {
-        double part = tally->value * (double)tally->count;
-        sum += part;
-        magnitude += fabs(part);
-        squares += part * tally->value;
-    }
-    if (!agrees(distribution->min, tallies->value, fabs(tallies->value)) ||
-        !agrees(distribution->max, last->value, fabs(last->value)))
-        return "\"min\" or \"max\" disagrees with \"values\"";
-    if (!agrees(distribution->moments.sum.high, sum, magnitude) ||
-        !agrees(distribution->moments.squares.high, squares, squares + 1e-290))
-        return "\"sum\" or \"squares\" disagrees with \"values\"";
-    return NULL;
-}
-
 static bool is_wide(struct wide number) {
     return number.low == 0 || fabs(number.low) <= 0x1p-50 * fabs(number.high);
 }
 
 static bool check_measures(struct field_reader *reader, const struct measures *measures) {
     const struct moments *all = &measures->distribution.moments, *first = &measures->first;
-    const char *contradiction = find_contradiction(&measures->distribution);
+    const char *contradiction = distribution_contradiction(&measures->distribution);
     if (contradiction)
         return field_fail(reader, "%s", contradiction);
     if (first->count > all->count)

@@ -75,6 +75,12 @@ int distribution_select(struct distribution *distribution, const uint64_t *ranks
 /* R's type 7, for `count` fractions from 0 to 1. */
 int distribution_quantiles(struct distribution *distribution, const double *fractions, size_t count, double *values);
 
+/*
+ * NULL, or what is wrong with a settled one that has no stored tallies. Where the tallies are the samples themselves,
+ * they give every other figure, and so betray damage to either.
+ */
+const char *distribution_contradiction(const struct distribution *distribution);
+
 void distribution_free(struct distribution *distribution);
 
 #endif

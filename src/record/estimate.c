@@ -58,12 +58,20 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
     measures->nested = wide_multiply(reading->measures.nested, wide_of(scale));
     measures->items = reading->measures.items;
     uint64_t count = from->moments.count;
-    if ((count > 2 && from->min < from->max) || (from->flags & ESTIMATED_EXTREMES))
-        return add_weighted_tallies(into, from, count, conversion);
-    /* The extremes are all the samples there are. */
-    into->flags = 0;
-    int status = distribution_add_tally(into, into->min, 1);
-    return status < 0 ? status : distribution_add_tally(into, into->max, count - 1);
+    if (!(into->min <= into->max))
+        return -EBADMSG;
+    int status = 0;
+    if ((count > 2 && from->min < from->max) || (from->flags & ESTIMATED_EXTREMES)) {
+        status = add_weighted_tallies(into, from, count, conversion);
+    } else { /* the extremes are all the samples there are */
+        into->flags = 0;
+        status = distribution_add_tally(into, into->min, 1);
+        status = status < 0 ? status : distribution_add_tally(into, into->max, count - 1);
+    }
+    /* A writer that was caught between two stores has left figures that are close, but not exact. */
+    if (status == 0 && distribution_contradiction(into))
+        into->flags |= ESTIMATED_QUANTILES;
+    return status;
 }
 
 static struct conversion without_overhead(const struct reading *reading, double tick_ns) {
