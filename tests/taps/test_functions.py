@@ -4,7 +4,7 @@ import json
 import platform
 import unittest
 
-from harness import ROOT, BUILD
+from harness import BUILD, ROOT
 from support import PROGRAMS, TapCase
 
 CALLS = PROGRAMS / "calls"
@@ -134,6 +134,11 @@ class Compilers(TapCase):
             self.compile("cc", "-shared", "-fPIC", f"{name}.c", "-o", f"{name}.so")
         self.assertEqual(self.counts("--functions", CALLS, "plugins", "./one.so", "./two.so", "./one.so"),
                          {"plugins": 1, "plugins;start": 3, "plugins;start;one": 2, "plugins;start;two": 1})
+
+    def test_a_program_with_address_sanitizer(self):
+        self.write("a.c", "static int get(int i) { int a[99] = {0}; return a[i]; }\nint main(void) { return get(1); }\n")
+        self.compile("gcc", "-fsanitize=address", "a.c")
+        self.assertEqual(self.counts("--functions-exclude", "none", "./a.out"), {"main": 1, "main;get": 1})
 
     @ON_X86
     def test_longjmp(self):

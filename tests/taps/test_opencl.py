@@ -76,6 +76,11 @@ class OnPocl(TapCase):
         self.assertEqual(self.scene("threads")["opencl transfers;write"], 2000)
         self.assertEqual(self.bytes_moved()["write"], 16000)
 
+    def test_a_group_skips_what_its_members_skip(self):
+        counts = self.counts("--opencl", KERNELS, "steps", env={"STINT_SKIP": "1"})
+        self.assertEqual(counts, {"step": 7, "step;clEnqueueNDRangeKernel": 7, "step;opencl kernels": 6,
+                                  "step;opencl kernels;plus": 4, "step;opencl kernels;twice": 2})
+
     def test_dlopen(self):
         self.profile("--opencl", PROGRAMS / "late_loader")
         self.assertEqual(self.bytes_moved()["write"], 4096)
@@ -119,10 +124,6 @@ class Planted(TapCase):
         build = self.report("--by", "thread")["outer;opencl compile;clBuildProgram"]
         self.assertEqual((build["thread"], build["count"]), ("opencl compiler", "1"))
         self.assertGreaterEqual(float(build["sum"]), 49.9)
-
-    def test_skipped_launches_are_not_in_the_group(self):
-        rows = self.profile("--opencl", KERNELS, "planted", env={"STINT_SKIP": "1"})
-        self.assertEqual([rows[name]["count"] for name in (self.KERNEL, "outer;opencl kernels")], ["10000"] * 2)
 
     def test_a_failed_command_is_said(self):
         self.assertEqual(self.counts("--opencl", KERNELS, "failing")[self.KERNEL], 10000)

@@ -69,7 +69,9 @@ static void compile(const struct settings *settings) {
 }
 
 static bool accepts_locked(const struct symbol_reader *reader, const struct name *place) {
-    const struct name *module = recorder_at(place->detail);
+    const struct name *module = place ? recorder_at(place->detail) : NULL;
+    if (!module)
+        return true;
     struct symbol_file *file = file_of(reader, module);
     const char *function = file ? reader->find_function(file, place->address).function : NULL;
     /* As the table shows a function that has no symbol. */

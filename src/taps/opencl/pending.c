@@ -115,7 +115,7 @@ static bool try_finish(const struct entry *entry) {
 
 /* While a queue counts as listed but is off the list, only this thread takes entries from it. */
 static void poll_locked(struct queue *queue, size_t look_ahead) {
-    for (size_t left = queue->count; left > 0 && look_ahead > 0; left--) {
+    for (size_t left = queue->count; queue->first && left > 0 && look_ahead > 0; left--) {
         struct entry *entry = queue->first;
         pthread_mutex_unlock(&pending.lock);
         bool is_finished = try_finish(entry);

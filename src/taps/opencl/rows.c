@@ -32,11 +32,21 @@ void host_call_open(struct host_call *call, const char *group, const char *name)
         call->node = open_zone(call, name);
 }
 
+/* Under STINT_SKIP a group leaves out just the calls that its members do, so that it stays their total. */
+static void skip_with_member(struct node *group, const struct node *member) {
+    if (!recorder->skip || !group || !member || !kind_is_zone(group->kind))
+        return;
+    uint32_t skip = member->head.attention & ATTEND_SKIP;
+    group->head.attention = (group->head.attention & ~(uint32_t)ATTEND_SKIP) | skip;
+    STORE(((struct zone *)group)->skips_left, skip != 0);
+}
+
 void host_call_close(struct host_call *call) {
     if (!call->thread)
         return;
     uint64_t now = thread_ticks(call->thread);
     thread_catch_up(call->thread);
+    skip_with_member(call->group, call->node);
     if (call->node && nesting_reach_block(call->thread, call->node))
         nesting_close(call->thread, now);
     if (call->group && nesting_reach_block(call->thread, call->group))
@@ -114,16 +124,11 @@ static void add_locked(struct thread *thread, const struct node *context, const 
     struct node *node = group ? node_child(thread, group, work->name) : NULL;
     if (!node)
         return;
-    /* The group leaves out just the calls that its members do, so that it stays their total. */
-    bool is_skipped = node->head.attention & ATTEND_SKIP;
-    group->head.attention &= ~(uint32_t)ATTEND_SKIP;
-    STORE(((struct zone *)group)->skips_left, 0);
+    skip_with_member(group, node);
     add_transfer(thread, node, work, duration_ns);
     span_add(thread, (struct zone *)node, start, end);
-    if (!is_skipped) {
-        STORE(group->inner, group->inner + (end - start));
-        span_add(thread, (struct zone *)group, start, end);
-    }
+    STORE(group->inner, group->inner + (end - start));
+    span_add(thread, (struct zone *)group, start, end);
 }
 
 void track_add(struct track *track, const struct node *context, const struct work *work, uint64_t start, uint64_t end) {
