@@ -106,7 +106,8 @@ static void estimate_moments(struct measures *measures, const struct hot_reading
     }
     double untimed = (double)(calls - timed.count), share = basis.count ? untimed / (double)basis.count : 0;
     double sum = timed.sum.high + basis.sum.high * share, doubt = hot->doubt_ns * (double)calls;
-    double possible = fmax(fmin(sum, hot->most_ns), 0), shrink = sum > 0 ? possible / sum : 0;
+    double most = fmax(hot->elapsed_ns, timed.sum.high);
+    double possible = fmax(fmin(sum, most), 0), shrink = sum > 0 ? possible / sum : 0;
     double squares = (timed.squares.high + basis.squares.high * share) * shrink * shrink;
     into->moments =
         (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};

@@ -4,6 +4,7 @@
 #include "record/reading.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OUTSIDE_PATH "(outside zones)"
@@ -122,21 +123,31 @@ static void clip_nested(struct measures *measures) {
         measures->nested = wide_of(0);
 }
 
-static void add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
+static void warn_of_span_and_zone(struct walk *walk, const struct path *path) {
+    walk_fail(walk, profile_note(walk->profile, NOTE_WARNING,
+                                 "\"%.200s\" is both a span and a zone, so its row mixes them and is in no total; "
+                                 "rename one",
+                                 path->name));
+}
+
+/* Frees the distribution. NULL where there is nothing to add. */
+static struct series *add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
     struct walk *walk = &gathering->walk;
     if (gathering->request->open_zones != OPEN_ZONES_IGNORED)
         measures->open = LOAD(node->abandoned) + is_open(gathering, node);
-    clip_nested(measures);
     bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
     struct series *series =
         is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
     if (series) {
-        series->outside_total |= node->kind == KIND_SPAN;
-        walk_fail(walk, measures_merge(&series->measures, measures));
         if (!zone_series(gathering, series->labels, series->path))
             walk_fail(walk, hash_set_add(&gathering->zone_series, pointer_hash(series->labels, series->path), series));
+        else if (node->kind != KIND_MARK && series->outside_total != (node->kind == KIND_SPAN))
+            warn_of_span_and_zone(walk, series->path);
+        series->outside_total |= node->kind == KIND_SPAN;
+        walk_fail(walk, measures_merge(&series->measures, measures));
     }
     distribution_free(&measures->distribution);
+    return series;
 }
 
 /* The nearest zone that this thread was really in, which under stint_adopt is not the one that the path shows. */
@@ -151,33 +162,51 @@ static const struct node *chance_sample_of(struct gathering *gathering, const st
     return zone ? walk_node(&gathering->walk, LOAD(zone->sample)) : NULL;
 }
 
-/* An estimate is not in its parent's `inner`, so it is taken off the parent's self time here. */
+/* Whether every call that was recorded inside the zone lies in one that was recorded of it. */
+static bool holds_all_calls(const struct gathering *gathering, const struct zone *zone) {
+    return !is_open(gathering, &zone->node) && !LOAD(zone->node.abandoned) && !LOAD(zone->skipped) &&
+           !gathering->request->history;
+}
+
+/* An estimate is not in its parent's `inner`; claims_balance takes it off the parent's self time. */
+static void add_claim(struct gathering *gathering, const struct node *node, struct hot_claim claim) {
+    struct walk *walk = &gathering->walk;
+    const struct zone *outer = as_zone(gathering, enclosing_zone(walk, node)), *own = as_zone(gathering, node);
+    struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
+    if (around) {
+        double counted = (double)around->measures.distribution.moments.count;
+        claim.outer = &around->measures;
+        claim.share = counted / fmax(1, counted + (double)LOAD(outer->skipped));
+        claim.is_bounded = claim.outer != claim.own && holds_all_calls(gathering, outer);
+    }
+    claim.holds_its_children = own && holds_all_calls(gathering, own);
+    if (!ARRAY_PUSH(&gathering->claims, claim))
+        walk_fail(walk, -ENOMEM);
+}
+
 static void gather_hot(struct gathering *gathering, const struct node *node, const struct reading *certain) {
     struct walk *walk = &gathering->walk;
     const struct node *sample = chance_sample_of(gathering, node);
     struct reading by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct reading){0};
-    const struct zone *outer = as_zone(gathering, enclosing_zone(walk, node));
-    struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
-    struct measures measures = {0}, *outer_measures = around ? &around->measures : NULL;
-    bool holds_all_calls = around && outer->node.kind != KIND_HOT && !is_open(gathering, &outer->node) &&
-                           !LOAD(outer->node.abandoned) && !LOAD(outer->skipped) && !gathering->request->history;
+    bool is_real = gathering->process->clock_kind != CLOCK_KIND_REPLACED;
     struct hot_reading hot = {
         .certain = certain,
         .by_chance = &by_chance,
         .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
         .tick_ns = gathering->tick_ns,
-        .doubt_ns = gathering->process->clock_kind == CLOCK_KIND_REPLACED ? 0 : HOT_DOUBT_NS,
-        .most_ns = holds_all_calls ? outer_measures->distribution.moments.sum.high : HUGE_VAL,
+        .doubt_ns = is_real ? HOT_DOUBT_NS : 0,
+        .elapsed_ns = is_real ? (double)(clock_read_ns(CLOCK_MONOTONIC) - gathering->since_ns) : HUGE_VAL,
     };
+    struct measures measures = {0};
     if (walk->status == 0)
         walk_fail(walk, reading_estimate(&measures, &hot));
-    if (around) {
-        double counted = (double)outer_measures->distribution.moments.count;
-        double share = holds_all_calls ? 1 : counted / fmax(1, counted + (double)LOAD(outer->skipped));
-        outer_measures->nested =
-            wide_add(outer_measures->nested, wide_of(measures.distribution.moments.sum.high * share));
+    struct hot_claim claim = {.sum = measures.distribution.moments.sum.high,
+                              .variance = measures.distribution.sum_variance};
+    struct series *series = add_zone(gathering, node, &measures);
+    if (series) {
+        claim.own = &series->measures;
+        add_claim(gathering, node, claim);
     }
-    add_zone(gathering, node, &measures);
     distribution_free(&by_chance.measures.distribution);
 }
 
@@ -264,6 +293,7 @@ static void gather_node(struct gathering *gathering, const struct node *node) {
     } else if (kind_is_zone(kind)) {
         struct measures measures = {0};
         walk_fail(&gathering->walk, reading_convert(&measures, &reading, gathering->tick_ns));
+        clip_nested(&measures);
         add_zone(gathering, node, &measures);
     } else if (kind_is_value(kind) && reading.measures.distribution.moments.count) {
         gather_value(gathering, node, &reading);
@@ -280,6 +310,8 @@ void gather_thread(struct gathering *gathering) {
         walk_fail(walk, hash_set_add(&gathering->open_nodes, pointer_hash(node, NULL), (void *)node));
     while ((node = walk_next_node(walk, gathering->thread, node)))
         gather_node(gathering, node);
+    walk_fail(walk, claims_balance(gathering->claims.items, gathering->claims.count));
+    gathering->claims.count = 0;
     hash_set_free(&gathering->open_nodes);
 }
 
@@ -296,4 +328,5 @@ void gather_finish(struct gathering *gathering, size_t first) {
         }
     }
     hash_set_free(&gathering->zone_series);
+    free(gathering->claims.items);
 }

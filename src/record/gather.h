@@ -2,6 +2,7 @@
 #ifndef STINT_RECORD_GATHER_H
 #define STINT_RECORD_GATHER_H
 
+#include "record/balance.h"
 #include "record/snapshot.h"
 #include "record/walk.h"
 
@@ -12,7 +13,9 @@ struct gathering {
     const struct thread *thread;
     const struct label_set *labels;
     double tick_ns;
-    struct hash_set open_nodes; /* of this thread */
+    uint64_t since_ns;              /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
+    struct hash_set open_nodes;     /* of this thread */
+    ARRAY(struct hot_claim) claims; /* of this thread */
     struct hash_set zone_series;
 };
 

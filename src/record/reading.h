@@ -24,8 +24,8 @@ struct hot_reading {
     const struct reading *certain, *by_chance;
     uint64_t calls;
     double tick_ns;
-    double doubt_ns; /* a standard deviation, for what the clock does to each call */
-    double most_ns;  /* what the sum cannot exceed */
+    double doubt_ns;   /* a standard deviation, for what the clock does to each call */
+    double elapsed_ns; /* in which the untimed calls ran */
 };
 
 int reading_estimate(struct measures *measures, const struct hot_reading *hot);

@@ -150,6 +150,10 @@ int snapshot_take(const struct snapshot_request *request, struct profile *profil
         .counter_tick_ns = request->tick_ns};
     struct gathering *gathering = &snapshot.gathering;
     size_t first = profile->series.count;
+    struct snapshot_history *history = request->history;
+    gathering->since_ns = history && history->taken_ns ? history->taken_ns : request->arena->header->origin.ns;
+    if (history)
+        history->taken_ns = clock_read_ns(CLOCK_MONOTONIC);
     /* The list has the newest first, and a table reads best in the order in which things began. */
     ARRAY(const struct process_record *) processes = {0};
     for (const struct process_record *process = NULL; (process = walk_next_process(&gathering->walk, process));)

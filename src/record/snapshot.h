@@ -9,6 +9,7 @@
 struct snapshot_history {
     struct hash_set readings;
     struct pool pool;
+    uint64_t taken_ns;
 };
 
 void snapshot_history_free(struct snapshot_history *history);
