@@ -57,22 +57,26 @@ static void spool_events(struct trace_spool *spool, struct trace_block block, co
         spool->unspooled += block.count;
 }
 
-/* Takes a part at a time, so that the thread has room again sooner. */
+/* Takes a part at a time, so that the thread has room again sooner. Gives how full it was, of TRACE_RING_EVENTS. */
 static uint64_t drain_ring(struct trace_spool *spool, struct trace_block block, struct followed_thread *followed) {
     struct trace_ring *ring =
         (struct trace_ring *)arena_view(spool->arena, followed->thread->ring_offset, sizeof *ring);
-    uint64_t taken = ring ? LOAD(ring->taken) : 0, waiting = ring ? LOAD(ring->written) - taken : 0;
-    if (waiting > TRACE_RING_EVENTS)
+    if (!ring)
+        return 0;
+    uint64_t size = LOAD(ring->mask) + 1, part = size / 8;
+    uint64_t taken = LOAD(ring->taken), waiting = LOAD(ring->written) - taken;
+    if (part == 0 || size > TRACE_RING_EVENTS || size % part != 0 || waiting > size ||
+        !arena_view(spool->arena, followed->thread->ring_offset, sizeof *ring + size * sizeof *ring->events))
         return 0;
     for (uint64_t end = taken + waiting; taken != end; taken += block.count) {
-        uint64_t room = TRACE_RING_EVENTS / 8 - taken % (TRACE_RING_EVENTS / 8);
+        uint64_t room = part - taken % part;
         block.count = (uint32_t)(end - taken < room ? end - taken : room);
-        const struct trace_event *events = &ring->events[taken % TRACE_RING_EVENTS];
+        const struct trace_event *events = &ring->events[taken % size];
         spool_events(spool, block, events);
         followed->latest_ticks = events[block.count - 1].start;
         STORE(ring->taken, taken + block.count);
     }
-    return waiting;
+    return waiting * (TRACE_RING_EVENTS / size);
 }
 
 static void sample_counters(struct trace_spool *spool, struct walk *walk, struct trace_block block,

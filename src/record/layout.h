@@ -137,10 +137,14 @@ struct counter {
     int64_t kept; /* what counted before its zone's calls began to be skipped */
 };
 
-/* Its head.tally has what other threads counted outside this zone. */
+/*
+ * What a zone's counter has beyond the sum up the tree: head.tally has what other threads counted during a phase, and
+ * `discarded` what the zones below counted in calls that STINT_SKIP left out.
+ */
 struct window {
     struct node node;
     int64_t all, foreign; /* while the phase is open, less than nothing: minus the totals at its start */
+    int64_t below;        /* what the zones below had counted at the end of this one's latest skipped call */
 };
 
 /*
@@ -224,13 +228,14 @@ struct trace_event {
     arena_offset node;
 };
 
-enum { TRACE_RING_EVENTS = 1 << 17 };
+enum { TRACE_RING_EVENTS = 1 << 17 }; /* in the largest */
 
 /* The thread writes events, and `stint run` takes them out. */
 struct trace_ring {
     uint64_t written, limit; /* `limit` is how far it may write without a new look at `taken` */
+    uint64_t mask;           /* one less than its events */
     _Alignas(RECORD_ALIGNMENT) uint64_t taken;
-    _Alignas(RECORD_ALIGNMENT) struct trace_event events[TRACE_RING_EVENTS];
+    _Alignas(RECORD_ALIGNMENT) struct trace_event events[];
 };
 
 enum {

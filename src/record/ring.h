@@ -8,13 +8,27 @@ static inline bool ring_is_wanted(void) {
     return recorder->arena.header->tracing;
 }
 
-/* Rings take at most half of the arena, so that a timeline never costs the profile its zones. */
+/*
+ * Rings take at most half of the arena, so that a timeline never costs the profile its zones. They get smaller as that
+ * half fills, so that a run of thousands of short processes still has one for each.
+ */
+static inline size_t ring_events_affordable(void) {
+    size_t used = LOAD(recorder->arena.header->used), eighth = recorder->arena.size / 8;
+    for (size_t events = TRACE_RING_EVENTS, eighths = 2; eighths <= 4; events /= 16, eighths++)
+        if (used + events * sizeof(struct trace_event) < eighths * eighth)
+            return events;
+    return 0;
+}
+
 static inline void ring_create(struct thread *thread) {
     if (!ring_is_wanted())
         return;
     thread->traces = true;
-    if (LOAD(recorder->arena.header->used) + sizeof *thread->ring < recorder->arena.size / 2)
-        thread->ring = arena_allocate(&recorder->arena, sizeof *thread->ring);
+    size_t events = ring_events_affordable();
+    if (events)
+        thread->ring = arena_allocate(&recorder->arena, sizeof *thread->ring + events * sizeof(struct trace_event));
+    if (thread->ring)
+        thread->ring->mask = events - 1;
     thread->ring_offset = recorder_offset(thread->ring);
 }
 
@@ -22,12 +36,12 @@ static inline void ring_create(struct thread *thread) {
 static inline void ring_push(struct thread *thread, const struct node *node, uint64_t start, uint64_t end) {
     struct trace_ring *ring = thread->ring;
     if (UNLIKELY(ring && ring->written == ring->limit))
-        ring->limit = LOAD(ring->taken) + TRACE_RING_EVENTS;
+        ring->limit = LOAD(ring->taken) + ring->mask + 1;
     if (UNLIKELY(!ring || ring->written == ring->limit)) {
         STORE(thread->untraced, thread->untraced + 1);
         return;
     }
-    ring->events[ring->written % TRACE_RING_EVENTS] = (struct trace_event){start, end, recorder_offset(node)};
+    ring->events[ring->written & ring->mask] = (struct trace_event){start, end, recorder_offset(node)};
     STORE(ring->written, ring->written + 1);
 }
 
