@@ -49,8 +49,7 @@ static bool variable_is(const char *name, const char *wanted) {
 }
 
 /* A copy, because the program may change its environment. */
-static const char *kept_variable(const char *name) {
-    const char *value = variable(name);
+static const char *kept_text(const char *value) {
     const struct name *copy = value ? name_add_locked(&(struct name_key){.text = value}) : NULL;
     return copy ? copy->text : NULL;
 }
@@ -112,10 +111,13 @@ static void read_variables(void) {
     if (variable_is("STINT_LOG", "all"))
         recorder->thread_state |= STATE_LOG_ALL;
 
-    recorder->view = kept_variable("STINT_VIEW");
-    recorder->output = kept_variable("STINT_OUTPUT");
+    recorder->view = kept_text(variable("STINT_VIEW"));
+    recorder->output = kept_text(variable("STINT_OUTPUT"));
     if (recorder->output)
         claim_output();
+    char folder[NAME_LENGTH_LIMIT];
+    if (recorder->output && recorder->output[0] != '/')
+        recorder->folder = kept_text(getcwd(folder, sizeof folder));
 
     char rank[24];
     snprintf(rank, sizeof rank, "%ld", host_rank());

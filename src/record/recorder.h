@@ -24,6 +24,7 @@ struct recorder {
     uint64_t skip;
     FILE *log;
     const char *output, *view; /* NULL where the variable is not set */
+    const char *folder;        /* where it started, if `output` is relative to that */
     pid_t output_owner;        /* any other process adds a suffix to the file's name */
 
     struct name_table *names;

@@ -119,6 +119,19 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
     return status;
 }
 
+/* The user named the file from where the program started, wherever it has gone since. */
+static int save_output(const struct view *view, const struct profile *profile, struct error *error) {
+    struct text pattern = {0};
+    for (const char *at = recorder->folder; at && *at; at++)
+        text_add_bytes(&pattern, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+    text_printf(&pattern, "%s%s", recorder->folder ? "/" : "", recorder->output);
+    int status = pattern.failure
+                     ? error_no_memory(error)
+                     : save_profile(text_string(&pattern), getpid() != recorder->output_owner, view, profile, error);
+    text_finish(&pattern);
+    return status;
+}
+
 /* Whatever fails, the figures still reach the user: in the default view, on standard error. */
 static void show_profile_at_exit(const struct profile *profile) {
     struct view view = {0};
@@ -129,9 +142,7 @@ static void show_profile_at_exit(const struct profile *profile) {
         view_free(&view);
         view = (struct view){0};
     }
-    status = recorder->output
-                 ? save_profile(recorder->output, getpid() != recorder->output_owner, &view, profile, &error)
-                 : present_profile(stderr, &view, profile, &error);
+    status = recorder->output ? save_output(&view, profile, &error) : present_profile(stderr, &view, profile, &error);
     if (status == 0 && recorder->output && view.outputs.count)
         status = present_profile(NULL, &view, profile, &error);
     if (status < 0) {
