@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "profile/profile.h"
+#include "record/counters.h"
 #include "record/hot.h"
 #include "record/log.h"
 #include "record/names.h"
@@ -160,13 +161,10 @@ struct node *nesting_open(struct thread *thread, const struct name *name, struct
     return node;
 }
 
-static void skip_call(struct zone *zone) {
+static void skip_call(struct thread *thread, struct zone *zone) {
     struct node *node = &zone->node;
     zone_undo_call(zone);
-    uint32_t cursor = 0;
-    for (struct node *child = NULL; (child = node_next_child(node, &cursor));)
-        if (child->kind == KIND_COUNTER)
-            STORE(child->discarded, child->head.tally - ((struct counter *)child)->kept);
+    counters_skip_call(thread, node);
     if (node->kind == KIND_HOT)
         STORE(node->discarded, node->discarded + 1);
     zone->timed_into = NULL;
@@ -185,7 +183,7 @@ static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t en
 
 static void record_call(struct thread *thread, struct zone *zone, uint64_t start, uint64_t ticks) {
     if (zone->node.head.attention & ATTEND_SKIP) {
-        skip_call(zone);
+        skip_call(thread, zone);
     } else if (zone->node.kind == KIND_HOT) {
         hot_finish(thread, zone, ticks);
     } else {

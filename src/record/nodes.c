@@ -143,6 +143,8 @@ void node_clear(struct node *node) {
     STORE(node->head.items, 0);
     if (node->kind == KIND_COUNTER)
         STORE(((struct counter *)node)->kept, 0);
+    if (node->kind == KIND_WINDOW)
+        ((struct window *)node)->below = 0;
     if (kind_is_zone(node->kind))
         zone_clear((struct zone *)node);
     if (kind_is_value(node->kind))

@@ -26,24 +26,24 @@ static double peak_memory_bytes(void) {
     return line ? (double)strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
 }
 
-static struct window *next_window(struct zone *zone, uint32_t *cursor) {
+static struct window *next_window(struct node *zone, uint32_t *cursor) {
     struct node *child = NULL;
-    while ((child = node_next_child(&zone->node, cursor)) && child->kind != KIND_WINDOW)
+    while ((child = node_next_child(zone, cursor)) && child->kind != KIND_WINDOW)
         continue;
     return (struct window *)child;
 }
 
 /* Such a counter reaches the phase's row by being summed up the tree. */
-static bool is_shown_under(const struct node *node, const struct zone *phase) {
-    while (node && node->name != phase->node.name)
+static bool is_shown_under(const struct node *node, const struct node *phase) {
+    while (node && node->name != phase->name)
         node = node_shown_parent(node);
     return node != NULL;
 }
 
-static void add_counters_to_windows(struct thread *thread, struct zone *zone, int64_t sign) {
+static void add_counters_to_windows(struct thread *thread, struct node *zone, int64_t sign) {
     for (const struct counter *counter = LOAD(recorder->newest_counter); counter; counter = counter->older) {
         int64_t tally = sign * LOAD(counter->node.head.tally);
-        struct window *window = tally ? (struct window *)node_child(thread, &zone->node, counter->window_name) : NULL;
+        struct window *window = tally ? (struct window *)node_child(thread, zone, counter->window_name) : NULL;
         if (window) {
             window->all += tally;
             window->foreign += is_shown_under(&counter->node, zone) ? 0 : tally;
@@ -51,15 +51,15 @@ static void add_counters_to_windows(struct thread *thread, struct zone *zone, in
     }
 }
 
-static void empty_windows(struct zone *zone) {
+static void empty_windows(struct node *zone) {
     uint32_t cursor = 0;
     for (struct window *window = NULL; (window = next_window(zone, &cursor));)
         window->all = window->foreign = 0;
 }
 
 void phase_open_windows(struct thread *thread, struct zone *phase) {
-    empty_windows(phase);
-    add_counters_to_windows(thread, phase, -1);
+    empty_windows(&phase->node);
+    add_counters_to_windows(thread, &phase->node, -1);
 }
 
 static void record_process_figures(struct thread *thread, struct zone *zone, uint64_t ticks, uint64_t cpu_ns) {
@@ -69,14 +69,14 @@ static void record_process_figures(struct thread *thread, struct zone *zone, uin
         node_add_value(thread, &zone->node, name_of(KIND_BYTES_VALUE, "max_rss"), figures.peak_bytes);
     uint32_t cursor = 0;
     for (struct window *window = NULL;
-         !(zone->node.head.attention & ATTEND_SKIP) && (window = next_window(zone, &cursor));)
+         !(zone->node.head.attention & ATTEND_SKIP) && (window = next_window(&zone->node, &cursor));)
         STORE(window->node.head.tally, window->node.head.tally + window->foreign);
     log_end(zone, ticks, &figures);
 }
 
 void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks) {
     uint64_t cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - phase->start_cpu_ns;
-    add_counters_to_windows(thread, phase, 1);
+    add_counters_to_windows(thread, &phase->node, 1);
     record_process_figures(thread, phase, ticks, cpu_ns);
 }
 
@@ -125,10 +125,10 @@ void stint_phase_end(const char *name) {
 
 /* The windows under the marks' root remember where the counters stood at the previous mark. */
 static void close_mark_windows(struct thread *marks, struct zone *mark) {
-    empty_windows(mark);
-    add_counters_to_windows(marks, mark, 1);
+    empty_windows(&mark->node);
+    add_counters_to_windows(marks, &mark->node, 1);
     uint32_t cursor = 0;
-    for (struct window *window = NULL; (window = next_window(mark, &cursor));) {
+    for (struct window *window = NULL; (window = next_window(&mark->node, &cursor));) {
         struct window *previous = (struct window *)node_child(marks, marks->root, node_name(&window->node));
         window->all = window->foreign = previous ? window->all - previous->all : 0;
         if (previous)
@@ -153,12 +153,29 @@ static void record_mark(struct thread *marks, const char *text) {
     recorder->mark_cpu_ns = cpu_ns;
 }
 
+/* NULL if there is no room. */
+static struct thread *marks_record_locked(void) {
+    if (!recorder->marks)
+        recorder->marks = thread_create_detached(THREAD_MARKS);
+    return recorder->marks;
+}
+
 void stint_mark(const char *text) {
     if (!thread_recording() || !lock_take(&recorder->marks_lock))
         return;
-    if (!recorder->marks)
-        recorder->marks = thread_create_detached(THREAD_MARKS);
-    if (recorder->marks)
+    if (marks_record_locked())
         record_mark(recorder->marks, text);
+    lock_release(&recorder->marks_lock);
+}
+
+void marks_restart(void) {
+    if (!lock_take(&recorder->marks_lock))
+        return;
+    recorder->mark_ticks = LOAD(recorder->reset_ticks);
+    recorder->mark_cpu_ns = LOAD(recorder->reset_cpu_ns);
+    if (LOAD(recorder->newest_counter) && marks_record_locked()) {
+        empty_windows(recorder->marks->root);
+        add_counters_to_windows(recorder->marks, recorder->marks->root, 1);
+    }
     lock_release(&recorder->marks_lock);
 }

@@ -10,4 +10,7 @@
 void phase_open_windows(struct thread *thread, struct zone *phase);
 void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks);
 
+/* Makes the next mark count from the latest stint_reset. */
+void marks_restart(void);
+
 #endif

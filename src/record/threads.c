@@ -1,9 +1,11 @@
 #include "record/threads.h"
 
 #include "base/random.h"
+#include "record/counters.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
+#include "record/phases.h"
 #include "record/ring.h"
 
 #include <sys/syscall.h>
@@ -24,6 +26,14 @@ static STINT_THREAD_LOCAL_ struct thread_slot own_slot;
 
 void thread_turn_off(void) {
     stint_thread_v1 = &off_thread.head;
+}
+
+/*
+ * glibc calls free after a thread's last destructor. A zone there sets the key again, and the next thread on that stack
+ * inherits it, with the variables cleared. That thread simply goes on with the record.
+ */
+static struct thread_slot *living_slots(const struct thread *thread) {
+    return thread && thread->slots && thread->slots->variable ? thread->slots : NULL;
 }
 
 static void thread_let_go(struct thread_slot *slots) {
@@ -94,11 +104,12 @@ static struct thread *thread_attach(void) {
     if (!recorder_start())
         return NULL;
     struct thread *thread = pthread_getspecific(recorder->thread_key);
+    bool is_reused = false;
     if (!thread && lock_take(&recorder->lock)) {
         int saved_errno = errno;
         bool is_main = syscall(SYS_gettid) == getpid();
-        thread = recorder->free_threads && !is_main ? thread_reuse_locked()
-                                                    : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
+        is_reused = recorder->free_threads && !is_main;
+        thread = is_reused ? thread_reuse_locked() : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
         pthread_setspecific(recorder->thread_key, thread);
         errno = saved_errno;
         lock_release(&recorder->lock);
@@ -107,9 +118,11 @@ static struct thread *thread_attach(void) {
         recorder_count_drop();
         return NULL;
     }
-    own_slot = (struct thread_slot){.variable = &stint_thread_v1, .next = thread->slots};
+    own_slot = (struct thread_slot){.variable = &stint_thread_v1, .next = living_slots(thread)};
     thread->slots = &own_slot;
     stint_thread_v1 = &thread->head;
+    if (is_reused && recorder->skip)
+        counters_begin_skipping(thread);
     return thread;
 }
 
@@ -143,7 +156,7 @@ void thread_retire(void *record) {
         return;
     thread_catch_up(thread);
     nesting_close_all(thread);
-    thread_let_go(thread->slots);
+    thread_let_go(living_slots(thread));
     thread->slots = NULL;
     STORE(thread->finished, 1);
     if (!lock_take(&recorder->lock))
@@ -170,8 +183,7 @@ void thread_end_at_exit(void) {
 static struct thread_slot *slots_at_fork;
 
 void threads_prepare_fork(void) {
-    const struct thread *thread = pthread_getspecific(recorder->thread_key);
-    slots_at_fork = thread ? thread->slots : NULL;
+    slots_at_fork = living_slots(pthread_getspecific(recorder->thread_key));
 }
 
 void threads_forget_parent(void) {
@@ -210,6 +222,7 @@ void stint_reset(void) {
     threads_change_state(STATE_RESET_DUE, 0);
     if (thread_unchecked() != &unstarted_thread)
         thread_catch_up(thread_unchecked());
+    marks_restart();
 }
 
 void stint_thread_name(const char *name) {

@@ -1,6 +1,7 @@
 /* Correct programs, whose figures are known. */
 #include "scenario.h"
 
+#include <stdbool.h>
 #include <time.h>
 
 static void step(uint64_t frame) {
@@ -197,6 +198,79 @@ static void hot(void) {
     printf("%llu\n", (unsigned long long)sum);
 }
 
+/* One timed call of `child` is as long as if it had been preempted. `rare` runs when `parent` is seldom timed. */
+static void hot_family(void) {
+    STINT_ZONE("outer");
+    bool preempts = strcmp(argument, "preempted") == 0;
+    for (int call = 0; call < 1000000; call++) {
+        STINT_HOT("parent");
+        pass(10);
+        {
+            unsigned long before = clock_reads;
+            STINT_HOT("child");
+            pass(20);
+            if (preempts && call > 500000 && clock_reads != before) {
+                pass(4000000);
+                preempts = false;
+            }
+        }
+        {
+            STINT_HOT("sibling");
+            pass(30);
+        }
+        if (strcmp(argument, "rare") == 0 && call == 500000)
+            zone_of("rare", 500000000);
+    }
+}
+
+/* The first timed call after the certain ones sleeps, and stands for 128 others. */
+static void hot_alone(void) {
+    for (int call = 0; call < 1000000; call++) {
+        STINT_HOT("alone");
+        static bool has_slept;
+        if (call > 1000 && !has_slept && stint_thread_v1->current->due <= stint_thread_v1->current->tally)
+            has_slept = usleep(100000) == 0;
+    }
+}
+
+static void *count_in_frames(void *unused) {
+    for (int frame = 0; frame < 10; frame++) {
+        STINT_ZONE("frame");
+        for (int i = 0; i < 100; i++) {
+            STINT_ZONE("body");
+            static const char *const names[] = {"ops", "a", "b", "c", "d", "e", "f", "g", "h", "i"};
+            for (size_t name = 0; name < sizeof names / sizeof *names; name++)
+                stint_count(names[name], 1);
+        }
+    }
+    return unused;
+}
+
+static void counted_frames(void) {
+    for (long threads = strtol(argument, NULL, 10); threads > 0; threads--)
+        run_thread(count_in_frames, NULL);
+}
+
+static void mark_after_reset(void) {
+    stint_count("ops", 100);
+    pass(5000);
+    stint_reset();
+    stint_count("ops", 3);
+    pass(1000);
+    STINT_MARK("done");
+}
+
+static void span_and_zone(void) {
+    uint64_t start = stint_now();
+    zone_of("request", 10);
+    stint_record("request", start);
+}
+
+static void moves(void) {
+    zone_of("moved", 1);
+    CHECK(chdir(argument) == 0);
+}
+
 static void values(void) {
     for (int i = -500; i <= 1000; i++)
         stint_value("level", i * 1.37);
@@ -245,10 +319,27 @@ static void tight(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        SCENARIO(frames),  SCENARIO(first_passes), SCENARIO(recursion), SCENARIO(next_in_block),
-        SCENARIO(workers), SCENARIO(pool),         SCENARIO(spans),     SCENARIO(phases),
-        SCENARIO(enable),  SCENARIO(reset),        SCENARIO(hot),       SCENARIO(values),
-        SCENARIO(results), SCENARIO(sleeps),       SCENARIO(tight),     {0}};
+    static const struct scenario scenarios[] = {SCENARIO(frames),
+                                                SCENARIO(first_passes),
+                                                SCENARIO(recursion),
+                                                SCENARIO(next_in_block),
+                                                SCENARIO(workers),
+                                                SCENARIO(pool),
+                                                SCENARIO(spans),
+                                                SCENARIO(phases),
+                                                SCENARIO(enable),
+                                                SCENARIO(reset),
+                                                SCENARIO(hot),
+                                                SCENARIO(values),
+                                                SCENARIO(results),
+                                                SCENARIO(sleeps),
+                                                SCENARIO(tight),
+                                                SCENARIO(hot_family),
+                                                SCENARIO(hot_alone),
+                                                SCENARIO(counted_frames),
+                                                SCENARIO(mark_after_reset),
+                                                SCENARIO(span_and_zone),
+                                                SCENARIO(moves),
+                                                {0}};
     return play(scenarios, argc, argv);
 }

@@ -19,9 +19,11 @@ static _Noreturn void check_failed(const char *condition, int line) {
 
 /* Each thread has its own time, so that threads' figures are exact too. */
 static _Thread_local uint64_t fake_ns = 1;
+static _Thread_local unsigned long clock_reads;
 static const char *argument;
 
 static uint64_t fake_clock(void) {
+    clock_reads++;
     return fake_ns;
 }
 

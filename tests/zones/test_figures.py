@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import time
 
 from harness import parse_csv
 from zones import FIGURES, REAL_CLOCK, ZoneCase
@@ -130,6 +131,41 @@ class Figures(ZoneCase):
                 self.assertAlmostEqual(float(row["sum"]), truth, delta=min(truth * tolerance, float(row["error"]) + 1))
                 self.assertLessEqual(float(row["error"] or 0), truth * tolerance)
                 self.assertAlmostEqual(float(rows["outer"]["self"]), 2 * truth - float(row["sum"]), delta=1)
+
+    def test_a_preempted_sample_does_not_outgrow_the_zones_around_it(self):
+        rows = self.record(FIGURES, "hot_family", "preempted", options=["--total"])
+        self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()), 64e6, delta=1e3)
+        self.assertAlmostEqual(float(rows["outer;parent;sibling"]["sum"]), 30e6, delta=1e3)
+        child = rows["outer;parent;child"]
+        self.assertLess(abs(float(child["sum"]) - 24e6), float(child["error"]))
+        self.assertLess(float(child["sum"]), 35e6)
+        self.assertLess(float(child["error"]), 130e6)
+
+    def test_a_hot_zone_lasts_at_least_as_long_as_its_children(self):
+        rows = self.record(FIGURES, "hot_family", "rare")
+        self.assertAlmostEqual(float(rows["outer;parent"]["sum"]), 555e6, delta=5.1e6)
+        self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()), 560e6, delta=1e3)
+
+    def test_a_hot_zone_does_not_outlast_the_program(self):
+        start = time.monotonic_ns()
+        row = self.record(FIGURES, "hot_alone", env=REAL_CLOCK)["alone"]
+        self.assertTrue(1e8 <= float(row["sum"]) <= time.monotonic_ns() - start, row)
+
+    def test_skip_takes_what_children_counted_out_of_the_skipped_calls(self):
+        for threads in (1, 260):
+            rows = self.record(FIGURES, "counted_frames", str(threads), env={"STINT_SKIP": "4"})
+            for name in ["ops", *"abcdefghi"]:
+                self.expect(rows[f"frame@{name}"], count=6 * threads, mean=100, self=0)
+                self.expect(rows[f"frame;body@{name}"], count=996 * threads, mean=1)
+
+    def test_a_mark_counts_from_the_reset(self):
+        rows = self.record(FIGURES, "mark_after_reset")
+        self.expect(rows["(marks);done"], sum=1000)
+        self.expect(rows["(marks);done@ops"], sum=3)
+
+    def test_a_span_named_like_a_zone_gets_a_warning(self):
+        self.record(FIGURES, "span_and_zone")
+        self.assertIn('"request" is both a span and a zone', self.done.stderr)
 
     def test_hot_counts_are_exact_with_the_real_clock_and_skip(self):
         rows = self.record(FIGURES, "hot", "uniform", env={**REAL_CLOCK, "STINT_SKIP": "1000"})

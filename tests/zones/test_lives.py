@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+from harness import needs_plain_build
 from zones import LIVES, PROGRAMS, REAL_CLOCK, ZoneCase
 
 
@@ -93,6 +94,13 @@ class Threads(ZoneCase):
         counts = self.counts(self.record(LIVES, "thread_exits"))
         self.assertEqual(sum(counts.values()), 2)
         self.assertEqual(counts["left"], 1)
+
+    @needs_plain_build
+    def test_zones_in_an_allocator(self):
+        for env in ({}, {"STINT_LOG": "all"}):
+            counts = self.counts(self.record(PROGRAMS / "allocator", "threads", env={**REAL_CLOCK, **env}))
+            self.assertEqual(counts["work"], 600)
+            self.assertGreaterEqual(counts["free"], 900)
 
     def test_constructors_and_destructors(self):
         self.execute(LIVES, "nothing", env={"STINT_OUTPUT": "profile.json", "EARLY_AND_LATE": "1", **REAL_CLOCK})

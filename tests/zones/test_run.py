@@ -65,6 +65,11 @@ class Variables(ZoneCase):
             self.assertEqual(self.execute(FIGURES, "frames", env={"STINT_OUTPUT": name}).stderr, "")
             self.assertIn(mark, (self.folder / name.replace("%e-%%", "figures-%")).read_text())
 
+    def test_the_output_is_relative_to_where_the_program_started(self):
+        (self.folder / "100%" / "inner").mkdir(parents=True)
+        self.execute("sh", "-c", 'cd 100% && exec "$0" moves inner', FIGURES, env={"STINT_OUTPUT": "out.csv"})
+        self.assertIn("moved", (self.folder / "100%" / "out.csv").read_text())
+
     def test_view(self):
         done = self.execute(FIGURES, "frames", env={"STINT_VIEW": "--flat --format csv --filter '^wav' --metric time"})
         self.assertEqual([row["name"] for row in parse_csv(done.stderr)], ["waves"])
@@ -124,6 +129,10 @@ class Timeline(ZoneCase):
         self.assertEqual(sum(event["name"] == "finished" for event in events), 100)
         self.assertEqual([event["name"] for event in events if event["ph"] == "B"], ["outer", "fatal"])
         self.assertCountEqual(os.listdir(self.folder), ["profile.json", "trace.json"])
+
+    def test_later_processes_get_smaller_rings(self):
+        events = self.events("sh", "-c", 'for i in $(seq 30); do "$0" frames; done', FIGURES, env={"STINT_ARENA_MB": "32"})
+        self.assertEqual(sum(event["ph"] == "X" for event in events), 900)
 
     def test_dropped_events_are_counted(self):
         script = 'kill -STOP $PPID; "$0" tight; kill -CONT $PPID'
