@@ -76,7 +76,7 @@ static size_t drop_escapes(char *bytes, size_t length) {
 }
 
 static size_t mend_spaces(char *bytes, size_t length) {
-    char *out = memmem(bytes, length, "\u00a0", 2);
+    char *out = memchr(bytes, '\xc2', length);
     if (!out)
         return length;
     for (const char *at = out, *end = bytes + length; at < end; at++) {

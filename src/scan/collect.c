@@ -6,7 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { EMITTED_LIMIT = 16 << 10, TALLIES_IN_MEMORY = 384 << 10, NAMES_SHOWN = 8, OWN_RUN_LIMIT = 1000 };
+enum {
+    EMITTED_LIMIT = 16 << 10,
+    TALLIES_IN_MEMORY = 384 << 10,
+    TALLIES_FOR_EACH_SERIES = 16,
+    NAMES_SHOWN = 8,
+    OWN_RUN_LIMIT = 1000
+};
 
 /* How many samples of a name --skip has met in the file. */
 struct skipped_name {
@@ -309,7 +315,8 @@ int collect_finish(struct scanner *scanner, struct error *error) {
     size_t count = 0;
     for (size_t index = 0; index < scanner->worker_count; index++)
         count += tally_table_count(&scanner->workers[index].tallies);
-    bool spills = spill_is_used(scanner->spill) || count > TALLIES_IN_MEMORY;
+    bool spills =
+        spill_is_used(scanner->spill) || count > TALLIES_IN_MEMORY + TALLIES_FOR_EACH_SERIES * scanner->series.count;
     if (spills)
         threads_run(spill_tallies, scanner->workers, scanner->worker_count, sizeof *scanner->workers);
     int status = 0;

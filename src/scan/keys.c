@@ -42,6 +42,14 @@ static bool is_crowded(const struct key_table *table) {
     return table->keys.count * (table->mask < CACHED_CAPACITY ? 32 : 4) > table->mask;
 }
 
+void key_prefetch(const struct key_table *table, const uint32_t *const *slots, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        const struct key *key = &table->keys.items[*slots[index] == NO_KEY ? 0 : *slots[index]];
+        __builtin_prefetch(key);
+        __builtin_prefetch(&key->tag);
+    }
+}
+
 uint32_t key_add(struct key_table *table, struct span text, uint32_t tag) {
     size_t number = table->keys.count;
     struct key key = key_of(text, tag);

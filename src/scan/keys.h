@@ -73,6 +73,22 @@ ALWAYS_INLINE bool key_equal(const struct key *key, const struct key *wanted) {
             memcmp(key->long_text, wanted->long_text, wanted->length) == 0);
 }
 
+/* A table that is too large for the cache is quicker if the slots of many texts are fetched first, and then their keys.
+ */
+static inline bool key_table_is_large(const struct key_table *table) {
+    return table->keys.count > 4096;
+}
+
+/* Returns the text's slot, for key_prefetch. */
+ALWAYS_INLINE const uint32_t *key_prefetch_slot(const struct key_table *table, struct span text, uint32_t tag) {
+    struct key wanted = key_of(text, tag);
+    const uint32_t *slot = &table->slots[key_hash(&wanted) & table->mask];
+    __builtin_prefetch(slot);
+    return slot;
+}
+
+void key_prefetch(const struct key_table *table, const uint32_t *const *slots, size_t count);
+
 /* NO_KEY if it is not there. As for key_of, the bytes after a short text must be readable. */
 ALWAYS_INLINE uint32_t key_find(const struct key_table *table, struct span text, uint32_t tag) {
     struct key wanted = key_of(text, tag);

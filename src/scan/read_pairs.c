@@ -123,15 +123,25 @@ static void find_numbers(struct pairs *rows, struct batch *batch, const char *te
     vector_best()->read_numbers(&rows->numbers, count, batch_decimal_mark(batch));
 }
 
-/* The key of a row's name, if it has a simple value and a name that is known. */
-ALWAYS_INLINE uint32_t find_key(const struct key_table *keys, const struct pairs *rows, size_t row, const char *start) {
+/* Absent unless the row has a simple value. */
+ALWAYS_INLINE struct span find_name(const struct pairs *rows, size_t row) {
     const char *end = rows->number_ends[row] - rows->numbers.lengths[row] - 1;
     if (!LIKELY(rows->numbers.lengths[row]) ||
         (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end))))
-        return NO_KEY;
+        return (struct span){0};
     while (!LIKELY(!separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
         end--;
-    return key_find(keys, span_between(start, end), key_tag(USUAL_NAME, rows->units[row].dimension));
+    return span_between(rows->starts[row], end);
+}
+
+static void prefetch_keys(const struct key_table *keys, const struct pairs *rows, size_t count) {
+    const uint32_t *slots[NUMBER_ROWS];
+    for (size_t row = 0; row < count; row++) {
+        struct span name = find_name(rows, row);
+        slots[row] =
+            name.bytes ? key_prefetch_slot(keys, name, key_tag(USUAL_NAME, rows->units[row].dimension)) : keys->slots;
+    }
+    key_prefetch(keys, slots, count);
 }
 
 /* Stops at the first row that is not quick, and returns its number. */
@@ -140,9 +150,14 @@ static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows,
     const struct key_table keys = batch->keys;
     const char *chunk = batch->text.bytes;
     struct reading *out = batch->readings.items + batch->readings.count;
-    for (uint32_t key; row < count && (key = find_key(&keys, rows, row, rows->starts[row])) != NO_KEY; row++)
-        *out++ = (struct reading){scale_digits(&rows->numbers, row, &rows->units[row]), key,
-                                  (uint32_t)(rows->starts[row] - chunk)};
+    for (; row < count; row++) {
+        struct span name = find_name(rows, row);
+        uint32_t key = name.bytes ? key_find(&keys, name, key_tag(USUAL_NAME, rows->units[row].dimension)) : NO_KEY;
+        if (!LIKELY(key != NO_KEY))
+            break;
+        *out++ =
+            (struct reading){scale_digits(&rows->numbers, row, &rows->units[row]), key, (uint32_t)(name.bytes - chunk)};
+    }
     batch->readings.count = (size_t)(out - batch->readings.items);
     return row;
 }
@@ -161,6 +176,8 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     for (size_t done = 0; done < total; done += NUMBER_ROWS) {
         size_t count = total - done < NUMBER_ROWS ? total - done : NUMBER_ROWS;
         find_numbers(&rows, batch, lines.bytes, newlines + done, count);
+        if (key_table_is_large(&batch->keys))
+            prefetch_keys(&batch->keys, &rows, count);
         for (size_t row = 0; (row = add_quick_rows(&rows, row, count, batch)) < count; row++) {
             const char *end = rows.starts[row + 1] - 1;
             parse_slowly(batch, span_between(rows.starts[row], end - (end[-1] == '\r')));

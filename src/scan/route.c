@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+enum { LOOK_AHEAD = 24 };
+
 /* Logs that were joined end to end may have a byte-order mark at the start of each. */
 static struct span trim_field(struct span field) {
     span_skip(&field, "\xef\xbb\xbf");
@@ -57,7 +59,10 @@ static void route_readings(struct scan_file *file, struct worker *worker, struct
     const uint64_t section = file->section_number;
     const struct reading *next = readings->next, *end = readings->end;
     struct reading *out = readings->out;
+    bool large = key_table_is_large(&worker->batch.keys);
     for (; next != end && next->offset < before_offset; next++) {
+        if (large && end - next > LOOK_AHEAD)
+            __builtin_prefetch(&routes[next[LOOK_AHEAD].owner]);
         const struct route *route = &routes[next->owner];
         if (LIKELY(route->section == section && route->owner != NO_KEY)) {
             *out++ = (struct reading){next->value, route->owner, 0};

@@ -33,8 +33,19 @@ static void add_slow_row(struct batch *batch, const struct row *row) {
         batch_add_value(batch, row->line, row->layout, row->key, row->value, notation);
 }
 
+static void prefetch_keys(const struct rows *rows) {
+    const uint32_t *slots[NUMBER_ROWS];
+    for (size_t index = 0; index < rows->count; index++) {
+        const struct row *row = &rows->items[index];
+        slots[index] = key_prefetch_slot(&rows->batch->keys, row->key, key_tag(row->layout, row->unit.dimension));
+    }
+    key_prefetch(&rows->batch->keys, slots, rows->count);
+}
+
 void rows_flush(struct rows *rows) {
     struct batch *batch = rows->batch;
+    if (rows->count && key_table_is_large(&batch->keys))
+        prefetch_keys(rows);
     vector_best()->read_numbers(&rows->numbers, rows->count, batch_decimal_mark(batch));
     if (ARRAY_RESERVE(&batch->readings, batch->readings.count + NUMBER_ROWS))
         for (size_t index = 0; (index = add_quick_rows(rows, index)) < rows->count; index++)

@@ -61,7 +61,8 @@ static inline bool span_ends(struct span span, const char *suffix) {
 
 /* NULL if it is not there. */
 static inline const char *span_find(struct span span, const char *string) {
-    return memmem(span.bytes, span.length, string, strlen(string));
+    const char *first = *string ? memchr(span.bytes, *string, span.length) : span.bytes; /* far quicker to say no */
+    return first ? memmem(first, (size_t)(span_end(span) - first), string, strlen(string)) : NULL;
 }
 
 /* Drops `prefix` if the span starts with it. */

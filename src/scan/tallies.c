@@ -3,7 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { STRIDE = 1024, MISSES_BEFORE_REFIT = 256, MARKS_FOR_EACH_MISS = 64 };
+enum {
+    STRIDE = 1024,
+    MISSES_BEFORE_REFIT = 256,
+    MARKS_FOR_EACH_MISS = 64,
+    BYTES_FOR_EACH_SERIES = 192,
+    CACHED_RULERS = 4096
+};
 
 /* A ruler may grow in step with the values that it has missed. */
 static void refit(struct tally_table *table, struct ruler *ruler, double value) {
@@ -18,6 +24,8 @@ static int add_stride(struct tally_table *table, const struct reading *readings,
     struct weighed_value others[STRIDE], *other = others;
     struct ruler *rulers = table->rulers.items;
     size_t first_owner = table->first_owner;
+    for (size_t index = 0; table->rulers.count > CACHED_RULERS && index < count; index++)
+        __builtin_prefetch(&rulers[readings[index].owner - first_owner]);
     for (const struct reading *reading = readings; reading < readings + count; reading++) {
         struct ruler *ruler = &rulers[reading->owner - first_owner];
         uint16_t *counted = ruler_count(ruler, reading->value);
@@ -37,6 +45,8 @@ int tally_table_add(struct tally_table *table, const struct reading *readings, s
         return -ENOMEM;
     while (table->first_owner + table->rulers.count < owner_count)
         table->rulers.items[table->rulers.count++] = (struct ruler){0};
+    if (table->set.byte_limit < owner_count * BYTES_FOR_EACH_SERIES) /* or each spill would hold just a few of each */
+        table->set.byte_limit = owner_count * BYTES_FOR_EACH_SERIES;
     int status = 0;
     for (size_t done = 0; done < count && status == 0; done += STRIDE)
         status = add_stride(table, readings + done, count - done < STRIDE ? count - done : STRIDE);
