@@ -1,10 +1,13 @@
-"""What --functions adds to a call, beside uftrace, and what --opencl adds to a launch, beside profiling by hand."""
+"""What --functions adds to a call, beside uftrace, and what --opencl adds to a launch, beside profiling by hand;
+and the merging of a large job's profiles.
+"""
 
+import json
 import shutil
 import statistics
 from collections.abc import Sequence
 
-from harness import BUILD, DATA, STINT, Command, main, output, show
+from harness import BUILD, DATA, STINT, Command, main, output, peak_megabytes, race, show
 
 PROGRAMS = BUILD / "benchmarks" / "taps"
 SHAPES = {"one": "one function", "nested": "3 nested", "many": "1,000 functions"}
@@ -44,5 +47,25 @@ def opencl() -> None:
              detail=f"a launch takes {plain[index] / 1e3:.2f} µs, and {by_hand[index] / 1e3:.2f} µs profiled by hand")
 
 
+def ranks() -> None:
+    folder = DATA / "ranks"
+    folder.mkdir(exist_ok=True)
+    template = json.dumps({
+        "format": "stint", "version": 1, "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
+        "paths": [{"name": f"zone_{index}"} for index in range(100)],
+        "runs": [{"id": "RANK", "source": "zones", "job": "1"}],
+        "series": [{"path": index, "labels": {"run": "RANK", "rank": "RANK", "thread": "main"}, "metric": "time",
+                    "unit": "ns", "count": 1, "sum": "TIME", "squares": "SQUARE", "min": "TIME", "max": "TIME",
+                    "values": ["TIME"], "estimated": False} for index in range(100)]})
+    files = [folder / f"{rank}.json" for rank in range(10_000)]
+    for rank, file in enumerate(files):
+        time = 10**6 + rank * 7919 % 10_007
+        file.write_text(template.replace("RANK", str(rank)).replace('"TIME"', str(time)).replace('"SQUARE"', str(time**2)))
+    command: Command = [STINT, "report", *files, "--across", "rank"]
+    show("report --across rank: 10,000 ranks of 100 series", race([command], 3)[0], "s", at_most=10,
+         detail=f"{peak_megabytes(command):.0f} MB at the peak")
+    shutil.rmtree(folder)
+
+
 if __name__ == "__main__":
-    main(functions, opencl)
+    main(functions, opencl, ranks)

@@ -109,7 +109,8 @@ CALLED void grows_its_frame(size_t size) {
 
 static void odd_frames(void) {
     for (size_t i = 1; i <= 3; i++) {
-        qsort((int[]){2, 1}, 2, sizeof(int), compare);
+        static void *(*volatile search)(const void *, const void *, size_t, size_t, __typeof__(compare) *) = bsearch;
+        sink = !search(&(int){1}, &(int){2}, 1, sizeof(int), compare);
         grows_its_frame(i * 2000);
     }
 }
