@@ -151,6 +151,7 @@ static int compare_runs(const struct settings *settings, const char *const *oper
     int status = turns_open(&turns, &settings->runner, operands, error);
     struct stopping stopping = {.min_pairs = turns.runner.min_runs,
                                 .max_pairs = turns.runner.max_runs,
+                                .every_row_matters = settings->fail_unclear,
                                 .max_time_ns =
                                     settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns : MAX_TIME_NS};
     evidence->settings.ratio_metric = turns.benchmarks ? DUET_RATIO_METRIC : NULL;

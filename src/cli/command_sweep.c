@@ -142,8 +142,9 @@ const struct command command_sweep = {
         "Runs each command with each combination of the parameters' values, in shuffled rounds: at least 10, and for "
         "about a second a cell. Each run gives time, user, system and max_rss, the program's zones if it has any, and "
         "with --as or --pattern the timings that it prints.\n\n"
-        "{NAME} stands for a parameter's value in the commands, in --env and in the hooks, always as text within one "
-        "word. A cell that fails or hangs is marked, the others finish, and the exit status is 2. Ctrl-C keeps what "
+        "{NAME} stands for a parameter's value in the commands, in --env and in the hooks, as text within one "
+        "word; with -L it may also be several plain words, or the whole command. A cell that fails or hangs is marked, "
+        "the others finish, and the exit status is 2. Ctrl-C keeps what "
         "was measured.",
     .examples = "stint sweep 'gzip -k -f big' 'zstd -f big'\n"
                 "stint sweep --param threads=1..8 --env OMP_NUM_THREADS={threads} --speedup threads ./simulate\n"

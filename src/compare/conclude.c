@@ -111,15 +111,19 @@ static int order_rows(const void *left_address, const void *right_address) {
 struct census {
     size_t gating, compared, judged;
     size_t unproved; /* unclear although the interval lies beyond the threshold */
+    size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
+    size_t harmless; /* slower, but of a metric that does not gate */
 };
 
 static struct census take_census(const struct comparison *comparison) {
     struct census census = {0};
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
+        census.harmless += !row->gates && row->kind == COMPARISON_SERIES && row->verdict == VERDICT_SLOWER;
         if (!row->gates)
             continue;
         census.gating++;
+        census.suspect += comparison_row_is_suspect(row, comparison->threshold);
         if (!isnan(row->change))
             census.compared++;
         if (!isnan(row->low) || row->plain)
@@ -148,6 +152,13 @@ static int explain(struct comparison *comparison, struct census census) {
                               "An interval is for its row alone. `unclear` beside one that lies beyond the threshold "
                               "means that it could be chance among so many rows%s.",
                               comparison->paired ? " and looks" : "");
+    if (status == 0 && census.suspect)
+        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s slower; %s would tell.", census.suspect,
+                              census.suspect == 1 ? "row looks" : "rows look",
+                              comparison->paired ? "more pairs (--max-time, or -r)" : "more runs");
+    if (status == 0 && census.harmless && !comparison_count(comparison, VERDICT_SLOWER))
+        status = profile_note(notes, NOTE_REMARK,
+                              "The metrics that got worse do not count for the exit status; --metric makes them.");
     return status;
 }
 

@@ -193,6 +193,11 @@ static bool has_failed(const struct series *series) {
     return series->outside_total && status && strcmp(status, "ok") != 0;
 }
 
+/* Under --ignore-failure the times count, but a command that began to fail may well have become faster by it. */
+static bool is_ignored_failure(const struct series *series) {
+    return series->metric->auxiliary && strcmp(series->metric->name, "exit_code") == 0;
+}
+
 static bool remember_failure(struct profile *failures, const struct series *series) {
     const struct label_set *labels = profile_labels(failures, NULL, NULL, 0);
     for (size_t i = 0; i < series->labels->count && labels; i++) {
@@ -209,7 +214,8 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
     memset(&sound->series, 0, sizeof sound->series);
     for (size_t i = 0; i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        if (!(has_failed(series) ? remember_failure(failures, series) : ARRAY_PUSH(&sound->series, series)))
+        bool failed = has_failed(series) || is_ignored_failure(series);
+        if (!(failed ? remember_failure(failures, series) : ARRAY_PUSH(&sound->series, series)))
             return false;
     }
     return true;

@@ -171,6 +171,12 @@ int judge(struct evidence *evidence, struct standard standard) {
     return status;
 }
 
+bool comparison_row_is_suspect(const struct comparison_row *row, double threshold) {
+    bool worse = row->metric->better == BETTER_HIGHER ? row->change < -threshold && row->high < 0
+                                                      : row->change > threshold && row->low > 0;
+    return row->verdict == VERDICT_UNCLEAR && worse;
+}
+
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)

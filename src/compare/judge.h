@@ -42,6 +42,9 @@ bool tail_is_doubtful(const struct evidence *evidence, size_t index);
 /* After `judge`: adds the total of each main metric, where wanted or where it means something, and its geomean. */
 int judge_summaries(struct evidence *evidence, bool total, struct standard standard);
 
+/* Whether it is unclear, but worse by more than the threshold and with an interval that leaves out 0. */
+bool comparison_row_is_suspect(const struct comparison_row *row, double threshold);
+
 /* How many rows that gate have this verdict. */
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 

@@ -13,14 +13,39 @@ enum { LOOKS_AFTER_SLOWER = 3 };
 /* The first pairs seldom hold enough slow samples to prove a changed tail. */
 enum { LOOKS_FOR_TAILS = 5 };
 
+/* A tiny zone may never get a verdict. It has this share of the time, if its doubt is this share of the threshold. */
+static const double SLIGHT_TIME = 0.1, SLIGHT_DOUBT = 0.2;
+
+/* The largest row of the metric: the command, unless a filter hides it. */
+static double find_whole(const struct comparison *comparison, const struct metric *metric) {
+    double whole = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        if (comparison->rows.items[i].metric == metric)
+            whole = fmax(whole, comparison->rows.items[i].old);
+    return whole;
+}
+
+static bool is_slight(const struct comparison_row *row, double whole, double threshold) {
+    double doubt = row->old * fmax(row->high, -row->low);
+    return doubt < whole * threshold * SLIGHT_DOUBT && !comparison_row_is_suspect(row, threshold);
+}
+
 /* Returns whether all rows are. */
-static bool mark_settled(struct evidence *evidence, bool tails_matter) {
+static bool mark_settled(struct evidence *evidence, bool tails_matter, bool slight_rows_matter) {
+    const struct comparison *comparison = &evidence->comparison;
+    const struct metric *metric = NULL;
+    double whole = 0;
     bool all = true;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         struct evidence_row *row = evidence->rows.items[i];
-        enum verdict verdict = evidence->comparison.rows.items[i].verdict;
+        enum verdict verdict = comparison->rows.items[i].verdict;
         row->settled = !row->gates || verdict == VERDICT_SLOWER ||
                        (verdict != VERDICT_UNCLEAR && !(tails_matter && tail_is_doubtful(evidence, i)));
+        if (!row->settled && row->adds_up && !slight_rows_matter && verdict == VERDICT_UNCLEAR) {
+            whole = row->metric == metric ? whole : find_whole(comparison, row->metric);
+            metric = row->metric;
+            row->settled = is_slight(&comparison->rows.items[i], whole, comparison->threshold);
+        }
         all &= row->settled;
     }
     return all;
@@ -46,5 +71,6 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
         return status;
     bool slower = comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
     stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
-    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS);
+    bool slight_rows_matter = stopping->every_row_matters || elapsed_ns < stopping->max_time_ns * SLIGHT_TIME;
+    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS, slight_rows_matter);
 }

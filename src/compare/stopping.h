@@ -7,7 +7,8 @@
 /* All zeros but for the limits is the start. */
 struct stopping {
     uint64_t min_pairs, max_pairs;
-    double max_time_ns; /* which does not cut `min_pairs` short */
+    double max_time_ns;     /* which does not cut `min_pairs` short */
+    bool every_row_matters; /* also wait for zones that are too small to move the whole */
     uint64_t next_look;
     unsigned looks, looks_since_slower;
     struct standard standard; /* of the last look */

@@ -159,7 +159,10 @@ static int set_parameter(void *grid, const char *const *values, struct error *er
 
 static int set_list(void *grid, const char *const *values, struct error *error) {
     struct parameter *parameter = add_parameter(grid, values[0], strlen(values[0]), error);
-    return parameter ? add_list(grid, parameter, values[1], error) : -EINVAL;
+    if (!parameter)
+        return -EINVAL;
+    parameter->pasted = true;
+    return add_list(grid, parameter, values[1], error);
 }
 
 static int set_scan(void *grid, const char *const *values, struct error *error) {
@@ -173,7 +176,7 @@ static int set_scan(void *grid, const char *const *values, struct error *error) 
 
 const struct option_spec grid_options[] = {
     {"param", 0, "NAME=VALUES", set_parameter, 0, "the values of {NAME}: a,b,c or 1..8 or 0..100:25 or 1..64:x2"},
-    {"parameter-list", 'L', "NAME VALUES", set_list, 0, "the same for a list"},
+    {"parameter-list", 'L', "NAME VALUES", set_list, 0, "the same for a list, whose values may be several words"},
     {"parameter-scan", 'P', "NAME MIN MAX", set_scan, 0, "the same for a range"},
     {"parameter-step-size", 'D', "STEP", option_set_text, offsetof(struct grid, step), "the step of -P (1)"},
     {0},

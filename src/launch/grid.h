@@ -10,6 +10,7 @@ struct parameter {
     const char *name;
     const char *label; /* the name, or "param.NAME" where that is one of stint's own labels */
     text_list values;
+    bool pasted;              /* it came from -L, so plain words are pasted in as hyperfine does */
     const char *first, *last; /* of a -P range, until grid_finish */
 };
 

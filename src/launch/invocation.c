@@ -65,9 +65,29 @@ static size_t follow_quoting(struct text *open, const char *at) {
     return 1;
 }
 
+#define PLAIN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/@%"
+
 static bool is_plain_word(const char *value) {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/@%";
-    return *value && !value[strspn(value, plain)];
+    return *value && !value[strspn(value, PLAIN_CHARACTERS)];
+}
+
+const char *paste_words(const struct substitution *substitution, const char *template) {
+    struct text out = {0};
+    size_t parameter;
+    for (const char *at = template; *at;) {
+        const char *start = at;
+        if (!take_placeholder(substitution->grid, template, &at, &parameter)) {
+            text_add_char(&out, *at++);
+            continue;
+        }
+        const char *value = grid_value(substitution->grid, substitution->cell, parameter);
+        bool is_command = start == template && !*at, is_plain = !value[strspn(value, PLAIN_CHARACTERS "= ")];
+        if (substitution->grid->parameters.items[parameter].pasted && (is_command || is_plain))
+            text_add(&out, value);
+        else
+            text_add_bytes(&out, start, (size_t)(at - start));
+    }
+    return keep(substitution->pool, &out);
 }
 
 /* Other values than plain words travel in the environment, so that the shell never parses them. */

@@ -19,6 +19,12 @@ struct substitution {
 /* `template` with the values as they are; NULL when memory is short. */
 const char *substitute(const struct substitution *substitution, const char *template);
 
+/*
+ * `template` with those values of -L in it that are plain words or all of it; the other placeholders stay. The
+ * functions below take the result. NULL when memory is short.
+ */
+const char *paste_words(const struct substitution *substitution, const char *template);
+
 /* The first word of `template` with the values in it; NULL if it has none. */
 const char *invocation_program(const struct substitution *substitution, const char *template);
 

@@ -44,6 +44,10 @@ static void execute(struct runner *runner, const struct invocation *invocation, 
         outcome->status = result->timed_out ? "timeout" : "failed";
 }
 
+static bool is_not_found(const struct process_result *result) {
+    return WIFEXITED(result->status) && WEXITSTATUS(result->status) == 127;
+}
+
 static int fail(struct runner *runner, struct job *job, const char *option, const struct outcome *outcome,
                 const struct error *cause, struct profile *profile) {
     struct text message = {0};
@@ -58,7 +62,10 @@ static int fail(struct runner *runner, struct job *job, const char *option, cons
     else
         text_printf(&message, "failed: %s", cause->message);
     if (outcome->result.timed_out)
-        text_printf(&message, " after %.3g s", outcome->result.wall_ns / NS_PER_SECOND);
+        text_printf(&message, " after %.4g s%s", outcome->result.wall_ns / NS_PER_SECOND,
+                    runner->settings->timeout_ns > 0 ? "" : "; --timeout sets another limit");
+    else if (outcome->started && (option || runner->uses_shell) && is_not_found(&outcome->result))
+        text_add(&message, ", as a shell does when it cannot find a program");
     else if (outcome->started && !runner->settings->show_output)
         text_add(&message, "; --show-output shows what it printed");
     job->failed = true;

@@ -102,7 +102,8 @@ static void choose_shell(struct runner *runner, struct recipe *recipe) {
     runner->uses_shell = named && !none;
     for (size_t i = 0; i < runner->job_count && !none && !runner->uses_shell; i++) {
         struct substitution substitution = {recipe->grid, i / recipe->count, &runner->pool};
-        runner->uses_shell = invocation_needs_shell(&substitution, recipe->commands[i % recipe->count]);
+        const char *command = paste_words(&substitution, recipe->commands[i % recipe->count]);
+        runner->uses_shell = !command || invocation_needs_shell(&substitution, command);
     }
     recipe->shell = runner->uses_shell ? recipe->hook_shell : NULL;
 }
@@ -113,12 +114,12 @@ static const char *item_for(const text_list *list, const struct recipe *recipe, 
     return index < list->count ? list->items[index] : NULL;
 }
 
-static int name_job(struct runner *runner, const struct recipe *recipe, size_t index) {
+static int name_job(struct runner *runner, const struct recipe *recipe, size_t index, const char *pasted) {
     const struct substitution substitution = {recipe->grid, index / recipe->count, &runner->pool};
     const char *command = recipe->commands[index % recipe->count];
     const char *name = item_for(&runner->settings->names, recipe, index);
     struct job *job = &runner->jobs[index];
-    const char *program = invocation_program(&substitution, command);
+    const char *program = invocation_program(&substitution, pasted);
     job->name = name ? name : command;
     job->program = program ? program : job->name;
     size_t namesakes = 0;
@@ -144,8 +145,10 @@ static int name_job(struct runner *runner, const struct recipe *recipe, size_t i
 static int make_job(struct runner *runner, const struct recipe *recipe, size_t index, struct error *error) {
     const struct runner_settings *settings = runner->settings;
     const struct substitution substitution = {recipe->grid, index / recipe->count, &runner->pool};
-    const char *command = recipe->commands[index % recipe->count];
+    const char *command = paste_words(&substitution, recipe->commands[index % recipe->count]);
     struct job *job = &runner->jobs[index];
+    if (!command)
+        return error_no_memory(error);
     if (!command[strspn(command, " \t\n")])
         return error_set(error, EINVAL, "a command is empty");
     int status = invocation_make(&job->command, &substitution, command, recipe->shell, &settings->environment, error);
@@ -153,12 +156,16 @@ static int make_job(struct runner *runner, const struct recipe *recipe, size_t i
                                item_for(&settings->prepare, recipe, settings->prepare.count == 1 ? 0 : index),
                                settings->cleanup};
     struct invocation *hooks[] = {&job->setup, &job->prepare, &job->cleanup};
-    for (size_t i = 0; i < COUNT_OF(hooks) && status == 0; i++)
-        if (templates[i])
-            status = invocation_make(hooks[i], &substitution, templates[i], recipe->hook_shell, &settings->environment,
-                                     error);
+    for (size_t i = 0; i < COUNT_OF(hooks) && status == 0; i++) {
+        if (!templates[i])
+            continue;
+        const char *hook = paste_words(&substitution, templates[i]);
+        status = hook
+                     ? invocation_make(hooks[i], &substitution, hook, recipe->hook_shell, &settings->environment, error)
+                     : error_no_memory(error);
+    }
     if (status == 0 &&
-        (name_job(runner, recipe, index) < 0 ||
+        (name_job(runner, recipe, index, command) < 0 ||
          invocation_add_environment(&job->command, recording_environment(runner->recording), &runner->pool) < 0))
         return error_no_memory(error);
     return status;

@@ -103,6 +103,29 @@ static int order_labels(struct profile *profile, const struct grid *grid) {
     return 0;
 }
 
+static bool jobs_run_alike(const struct job *left, const struct job *right) {
+    return invocation_equals(&left->command, &right->command) && invocation_equals(&left->setup, &right->setup) &&
+           invocation_equals(&left->prepare, &right->prepare);
+}
+
+/* A forgotten or mistyped {NAME} would pass for a program that does not scale. */
+static int note_idle_parameters(struct profile *profile, const struct runner *runner, const struct grid *grid) {
+    size_t stride = runner->job_count; /* from a job to the one with the parameter's next value */
+    for (size_t i = 0; i < grid->parameters.count; i++) {
+        const struct parameter *parameter = &grid->parameters.items[i];
+        size_t values = parameter->values.count;
+        stride /= values;
+        bool idle = values > 1;
+        for (size_t job = 0; job < runner->job_count && idle; job++)
+            idle = job / stride % values == 0 || jobs_run_alike(&runner->jobs[job], &runner->jobs[job - stride]);
+        if (idle && profile_note(profile, NOTE_WARNING,
+                                 "every value of %s runs the same command; put {%s} in it, or in --env KEY={%s}",
+                                 parameter->name, parameter->name, parameter->name) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
 int sweep(struct profile *profile, const struct runner_settings *settings, const struct grid *grid,
           const char *const *commands, size_t count, size_t *failures, struct error *error) {
     struct sweeper sweeper = {.profile = profile, .random = random_seed()};
@@ -110,7 +133,8 @@ int sweep(struct profile *profile, const struct runner_settings *settings, const
     int status = runner_open(runner, settings, grid, commands, count, error);
     runner->labels_commands = count > 1;
     sweeper.order = pool_allocate(&runner->pool, runner->job_count * sizeof *sweeper.order);
-    if (status == 0 && (!sweeper.order || order_labels(profile, grid) < 0))
+    if (status == 0 &&
+        (!sweeper.order || order_labels(profile, grid) < 0 || note_idle_parameters(profile, runner, grid) < 0))
         status = error_no_memory(error);
     if (!settings->show_output)
         progress_start(&sweeper.progress);

@@ -8,6 +8,8 @@
 
 /* Without --timeout, a side hangs once it has taken this much longer than the longest run before it. */
 static const double PATIENCE_FACTOR = 20, PATIENCE_NS = 30e9;
+/* Nothing is known before the first run. Ten pairs of this length would take all of a working day. */
+static const double FIRST_PATIENCE_NS = 1800e9;
 
 static int check_side(struct turns *turns, size_t side, int status, struct error *error) {
     if (status < 0 || !turns->runner.jobs[side].failed)
@@ -28,10 +30,11 @@ static int run_hook(struct turns *turns, size_t side, const struct invocation *h
 static int run_side(struct turns *turns, size_t side, struct profile *profile, struct error *error) {
     struct runner *runner = &turns->runner;
     double started_ns = process_clock_ns();
-    int status = runner_run(runner, &runner->jobs[side], profile, error);
     if (runner->settings->timeout_ns == 0)
         runner->timeout_ns =
-            fmax(runner->timeout_ns, (process_clock_ns() - started_ns) * PATIENCE_FACTOR + PATIENCE_NS);
+            turns->longest_ns > 0 ? turns->longest_ns * PATIENCE_FACTOR + PATIENCE_NS : FIRST_PATIENCE_NS;
+    int status = runner_run(runner, &runner->jobs[side], profile, error);
+    turns->longest_ns = fmax(turns->longest_ns, process_clock_ns() - started_ns);
     return check_side(turns, side, status, error);
 }
 

@@ -14,7 +14,8 @@ struct turns {
     bool benchmarks; /* both are benchmark programs, which trade samples */
     bool set_up;
     uint64_t pairs, random;
-    size_t first; /* the side that began the last pair */
+    double longest_ns; /* of the runs so far */
+    size_t first;      /* the side that began the last pair */
 };
 
 /* Sets up and warms up. Call turns_close whether or not this succeeds. A side that fails is an error, here and below.

@@ -144,6 +144,40 @@ class Files(Case):
         self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "new.json", "exit {x}", status=2)
         self.assertIn("it with x=1 newly fails", self.stint("compare", "old.json", "new.json", status=2).stderr)
 
+    def test_an_ignored_exit_status_that_is_new_is_no_pass(self):
+        self.stint("sweep", "-r", "2", "-n", "it", "-o", "old.json", "true")
+        self.stint("sweep", "-r", "2", "-n", "it", "-o", "new.json", "-i", "false")
+        self.assertIn("it newly fails", self.stint("compare", "old.json", "new.json", status=2).stderr)
+        [row, *_] = self.rows("compare", "new.json", "new.json")
+        self.assertEqual((row["name"], float(row["change"])), ("it", 0))
+
+    def test_other_tools_benchmarks_that_newly_fail(self):
+        def gbench(**second):
+            rows = [{"name": name, "real_time": 5, "time_unit": "ns"} for name in "AB"]
+            return json.dumps({"benchmarks": [rows[0], {**rows[1], **second}]})
+
+        go = "pkg: a/b\nBenchmarkA-8 \t100\t5 ns/op\n"
+        sound = go + "BenchmarkB-8 \t100\t5 ns/op\nPASS\nok  \ta/b\t1.0s\n"
+        for old, new, culprit in [(gbench(), gbench(error_occurred=True), "B"),
+                                  (sound, go + "--- FAIL: BenchmarkB\n", "BenchmarkB with pkg=a/b"),
+                                  (sound, go + "BenchmarkB-8 \tpanic: no\nexit status 2\nFAIL\ta/b\t0.5s\nFAIL\n", "a/b"),
+                                  (sound, sound + "#8 1.2 FAIL\ta/c [build failed]\n", "a/c")]:
+            with self.subTest(new):
+                self.write("old", old)
+                self.write("new", new)
+                self.stint("scan", "new", "-o", "new.json")
+                for arguments in (["new"], ["new", "--fail-above", "9%"], ["new.json", "--filter", "A"]):
+                    self.assertIn(f"{culprit} newly fails", self.stint("compare", "old", *arguments, status=2).stderr)
+                self.assertIn("both sides", self.stint("compare", "new", "new", "--fail-above", "9%").stderr)
+                self.assertIn("old side only", self.stint("compare", "new", "old", "--fail-above", "9%").stderr)
+
+    def test_a_slower_metric_that_does_not_gate_is_explained(self):
+        self.write("old", "BenchmarkA 100 5 ns/op 8 B/op\n")
+        self.write("new", "BenchmarkA 100 5 ns/op 80 B/op\n")
+        gate = ["compare", "old", "new", "--fail-above", "9%"]
+        self.assertIn("do not count for the exit status", self.stint(*gate).stdout)
+        self.assertNotIn("do not count", self.stint(*gate, "--metric", "B/op", status=1).stdout)
+
     def test_a_program_that_crashed(self):
         self.stint("run", "-o", "old.json", "--", "sh", "-c", "true")
         self.stint("run", "-o", "new.json", "--", "sh", "-c", "kill -SEGV $$", status=None)

@@ -33,6 +33,10 @@ class Run(Case):
         self.assertEqual((row["verdict"], row["runs"]), ("unclear", [25, 25]))
         self.document("echo solve 100ms", swinging, *PRINTED, "--max-time", "1us", "--fail-unclear", status=3)
 
+    def test_an_ignored_failure_must_be_on_both_sides(self):
+        self.stint("compare", "--run", "-i", "-r", "3", "--threshold", "100000%", "false", "exit 3")
+        self.assertIn("newly fails", self.stint("compare", "--run", "-i", "-r", "3", "true", "false", status=2).stderr)
+
     def test_one_pair_is_too_few(self):
         self.assertIn("two pairs", self.stint("compare", "--run", "true", "true", "-r", "1", status=3).stderr)
 

@@ -196,6 +196,35 @@ TEST(a_regression_cuts_short_the_wait_for_a_doubtful_row) {
     evidence_free(&trial.evidence);
 }
 
+/* A steady command of 1e6, and in it a zone of this size that swings by a fifth around its change. */
+static uint64_t count_pairs_with_zone(double size, double change, bool every_row_matters, enum verdict expected) {
+    struct trial trial;
+    begin(&trial, 2, true, 0.01);
+    struct evidence_row **rows = trial.evidence.rows.items;
+    rows[1]->adds_up = true;
+    struct stopping stopping = {
+        .min_pairs = 10, .max_pairs = UINT64_MAX, .max_time_ns = 500, .every_row_matters = every_row_matters};
+    do {
+        double swing = trial.pairs % 2 ? 1.2 : 1 / 1.2;
+        const double figures[][SIDE_COUNT] = {{1e6, 1e6}, {size, size * swing * (1 + change)}};
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+                assert_true(
+                    ARRAY_PUSH(&rows[i]->sides[side], (struct observation){trial.pairs, figures[i][side], NAN}));
+        trial.pairs++;
+    } while (stopping_check(&stopping, &trial.evidence, trial.pairs, (double)trial.pairs) == 0);
+    assert_int_equal(trial.evidence.comparison.rows.items[1].verdict, expected);
+    evidence_free(&trial.evidence);
+    return trial.pairs;
+}
+
+TEST(a_tiny_noisy_zone_gets_a_tenth_of_the_time_unless_it_looks_slower) {
+    assert_int_equal(count_pairs_with_zone(1e3, 0, false, VERDICT_UNCLEAR), 56); /* the first look after 50 */
+    assert_int_equal(count_pairs_with_zone(1e3, 0, true, VERDICT_UNCLEAR), 500);
+    assert_int_equal(count_pairs_with_zone(5e5, 0, false, VERDICT_UNCLEAR), 500);
+    assert_true(count_pairs_with_zone(1e3, 0.1, false, VERDICT_SLOWER) > 56);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intervals_of_a_fixed_count_cover_the_truth),
@@ -205,6 +234,7 @@ int main(void) {
         cmocka_unit_test(real_changes_are_found),
         cmocka_unit_test(a_clear_case_stops_at_the_first_look_and_a_doubtful_one_at_the_budget),
         cmocka_unit_test(a_regression_cuts_short_the_wait_for_a_doubtful_row),
+        cmocka_unit_test(a_tiny_noisy_zone_gets_a_tenth_of_the_time_unless_it_looks_slower),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import shlex
 
 from harness import STINT, Case, needs_plain_build
@@ -90,11 +91,32 @@ class Grid(Case):
                         './show "L{x}R";', """./show "$(printf %s L{x}'R')";""", './show "`printf %s L{x}`R"',
                         r": \' \"; ./show L{x}R", './show "L${V}R"']:
             with self.subTest(command):
-                self.stint("sweep", "-r", "1", "-L", "x", listed, "--env", "V={x}", command)
+                self.stint("sweep", "-r", "1", "--param", f"x={listed}", "--env", "V={x}", command)
                 self.assertEqual((self.folder / "seen").read_text().splitlines(), [f"1:L{value}R" for value in values])
                 (self.folder / "seen").unlink()
-        self.stint("sweep", "-r", "1", "-L", "x", listed, "-s", ": {x}", "-p", ": {x}", "-c", ": {x}", "true")
+        self.stint("sweep", "-r", "1", "-L", "x", listed, "-s", ": {x}", "-p", ": {x}", "-c", ": {x}", "true {x}")
         self.assertFalse((self.folder / "bad").exists())
+
+    def test_a_list_pastes_plain_words_and_whole_commands_as_hyperfine_does(self):
+        self.write("show", '#!/bin/sh\necho "$#:$*" >> seen\n').chmod(0o755)
+        flags = ",-a --b=1,c; d"
+        for options, seen in [([flags, "./show {x}"], ["0:", "2:-a --b=1", "1:c; d"]),
+                              ([flags, "./show {x} | cat"], ["0:", "2:-a --b=1", "1:c; d"]),
+                              ([flags, "-N", "./show '{x}'"], ["1:", "1:-a --b=1", "1:c; d"]),
+                              ([flags, "-p", "./show {x}", "true"], ["0:", "2:-a --b=1", "1:c; d"]),
+                              (["./show a,A=1 ./show", "{x} z"], ["2:a z", "1:z"]),
+                              (["./show a b,./show 'c d' | cat", "{x}"], ["2:a b", "1:c d"])]:
+            with self.subTest(options):
+                self.stint("sweep", "-r", "1", "-L", "x", *options)
+                self.assertEqual((self.folder / "seen").read_text().splitlines(), seen)
+                (self.folder / "seen").unlink()
+
+    def test_a_parameter_that_reaches_no_command_is_named(self):
+        grid = ["sweep", "-r", "1", "--param", "a=1,2", "--param", "b=1..3", "--param", "c=1"]
+        for options, idle in [(["true {a}"], ["b"]), (["true {b}", "true"], ["a"]), (["true {A}"], ["a", "b"]),
+                              (["--env", "B={b}", "true", "true {a}"], []), (["-s", ": {a}", "-p", ": {b}", "true"], [])]:
+            with self.subTest(options):
+                self.assertEqual(re.findall(r"every value of (\w+)", self.stint(*grid, *options).stderr), idle)
 
     def test_the_shell_keeps_its_own_braces(self):
         self.stint("sweep", "-r", "1", "--param", "x=4", "x=9; echo ${x} $(({x} * 2)) {y} > seen")

@@ -47,6 +47,15 @@ static inline const struct metric *main_metric(struct scan_file *file, const cha
     return scan_metric(file, &(struct metric){.name = name, .unit = unit, .better = BETTER_LOWER, .main = true});
 }
 
+/* A failure with no time. Tables leave it out, but a comparison must not take it for a row that was removed. */
+static inline int emit_failure(struct scan_file *file, const struct label_set *labels, struct span name) {
+    scan_note(file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(name));
+    const struct metric failures = {.name = "failures", .unit = UNIT_NONE, .auxiliary = true};
+    return scan_emit(file, &(struct sample){scan_path(file, NULL, name), scan_metric(file, &failures),
+                                            scan_labels(file, labels, "status", span_of("failed")), .value = 1,
+                                            .outside_total = true});
+}
+
 /* A line that may turn out bad only after later ones have been read. */
 struct kept_line {
     uint64_t number;

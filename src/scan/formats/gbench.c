@@ -64,7 +64,7 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
     if (row->has_run_type ? row->is_aggregate : has_aggregate_suffix(name)) {
         state->has_aggregates = true;
     } else if (row->failed) {
-        scan_note(state->file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(name));
+        return emit_failure(state->file, NULL, name.length ? name : span_of("a benchmark"));
     } else if (!row->skipped && (!isfinite(row->real_time) || !name.length)) {
         scan_bad_line(state->file, 0, name, "is a benchmark with no name or no real_time");
     } else if (!row->skipped) {

@@ -5,7 +5,7 @@
 
 enum { GO_FIGURE_LIMIT = 16 };
 
-enum go_kind { GO_OTHER, GO_PACKAGE, GO_NAME, GO_RESULT, GO_FAILURE };
+enum go_kind { GO_OTHER, GO_PACKAGE, GO_NAME, GO_RESULT, GO_FAILURE, GO_PACKAGE_FAILURE };
 
 struct go_event {
     enum go_kind kind;
@@ -42,6 +42,11 @@ static enum go_kind parse_go_line(struct span line, struct go_event *event) {
         event->name = span_trim(rest);
         return GO_PACKAGE;
     }
+    /* After a panic, a failed test or a failed build, only this tells that benchmarks are missing. */
+    if (span_is(word, "FAIL") && rest.length > 1 && rest.bytes[0] == '\t') {
+        event->name = span_take_word(&rest);
+        return event->name.length ? GO_PACKAGE_FAILURE : GO_OTHER;
+    }
     const char *failure = memchr(line.bytes, ':', line.length) ? span_find(line, "--- FAIL: Benchmark") : NULL;
     if (failure) {
         rest = span_between(failure + strlen("--- FAIL: "), span_end(line));
@@ -68,6 +73,8 @@ static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
     if (kind != GO_OTHER)
         return kind;
     const char *start = span_find(line, " pkg: ");
+    if (!start)
+        start = span_find(line, " FAIL\t");
     if (!start)
         start = span_find(line, " Benchmark");
     kind = start ? parse_go_line(span_between(start, span_end(line)), event) : GO_OTHER;
@@ -119,8 +126,8 @@ static int go_apply(struct scan_file *file, void *context, struct span line, con
     int status = 0;
     if (event->kind == GO_PACKAGE)
         state->package = scan_labels(file, NULL, "pkg", event->name);
-    else if (event->kind == GO_FAILURE)
-        scan_note(file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(event->name));
+    else if (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE)
+        status = emit_failure(file, event->kind == GO_FAILURE ? state->package : NULL, event->name);
     else if (event->name.bytes)
         state->announced = scan_path(file, NULL, event->name);
     if (event->kind == GO_RESULT && state->announced)
@@ -146,7 +153,7 @@ const struct reader reader_gobench = {
     .summary = "go test -bench: time per operation and the other figures of each benchmark, by package",
     .section = "^pkg: (?<name>\\S+)",
     .recognise = go_recognise,
-    .literals = (const char *const[]){"Benchmark", "pkg:", "ns/op", NULL},
+    .literals = (const char *const[]){"Benchmark", "pkg:", "ns/op", "FAIL", NULL},
     .state_size = sizeof(struct go_state),
     .event_size = sizeof(struct go_event),
     .parse = go_parse,
