@@ -1,5 +1,6 @@
 /* Prints the nanoseconds that one OpenMP construct takes, as the median of many batches. */
 #include <omp.h>
+#include <semaphore.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,16 +69,18 @@ static void static_loop(int count) {
 
 /* Only a team of two or more gets chunks one by one, so the second thread stays away until they are gone. */
 static void chunk(int count) {
-    int finished = 0;
+    sem_t finished;
+    sem_init(&finished, 0, 0);
 #pragma omp parallel num_threads(2)
     {
-        while (omp_get_thread_num() == 1 && !__atomic_load_n(&finished, __ATOMIC_ACQUIRE))
-            continue;
+        if (omp_get_thread_num() == 1)
+            sem_wait(&finished);
 #pragma omp for schedule(monotonic : dynamic) nowait
         for (int i = 0; i < count; i++)
             sink = 1;
-        __atomic_store_n(&finished, 1, __ATOMIC_RELEASE);
+        sem_post(&finished);
     }
+    sem_destroy(&finished);
 }
 
 static void region(int count) {

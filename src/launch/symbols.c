@@ -24,8 +24,14 @@ static size_t modules_opened;
 static const struct symbol_reader *load_reader(void) {
     static const struct symbol_reader *reader;
     struct text path = {0};
-    if (!reader && tap_write_path(&path, SYMBOL_READER_MODULE)) {
+    int file =
+        !reader && tap_write_path(&path, SYMBOL_READER_MODULE) ? open(text_string(&path), O_RDONLY | O_CLOEXEC) : -1;
+    if (file >= 0) {
+        /* dlopen would expand a $ in the path. */
+        text_clear(&path);
+        text_printf(&path, "/proc/self/fd/%d", file);
         void *library = dlopen(text_string(&path), RTLD_LAZY);
+        close(file);
         reader = library ? dlsym(library, SYMBOL_READER_SYMBOL) : NULL;
     }
     text_finish(&path);

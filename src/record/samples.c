@@ -113,16 +113,30 @@ static void count_value(struct value *value, double number, uint64_t times) {
         STORE(page->counts[rounded % PAGE_BUCKETS], page->counts[rounded % PAGE_BUCKETS] + times);
 }
 
+static bool is_small_integer(struct wide number) {
+    return number.low == 0 && fabs(number.high) < 0x1p52 && number.high == (double)(int64_t)number.high;
+}
+
+/* Most values are counts or sizes, whose sums a plain double holds exactly, at a third of the cost. */
+static void add_to_sums(struct value_totals *totals, double number, uint64_t times) {
+    struct wide all = {number * (double)times, 0}, squares = {all.high * number, 0};
+    if (is_small_integer((struct wide){number, 0}) && squares.high < 0x1p52 && is_small_integer(totals->sum) &&
+        is_small_integer(totals->squares)) {
+        totals->sum.high += all.high;
+        totals->squares.high += squares.high;
+        return;
+    }
+    all = times == 1 ? all : wide_multiply(wide_of(number), wide_of((double)times));
+    totals->sum = wide_add(totals->sum, all);
+    totals->squares = wide_add(totals->squares, wide_multiply(all, wide_of(number)));
+}
+
 void value_add(struct value *value, double number, uint64_t times) {
     count_value(value, number, times);
-    struct wide all = times == 1 ? wide_of(number) : wide_multiply(wide_of(number), wide_of((double)times));
-    const struct value_totals *old = &value->totals[value->count & 1];
-    struct value_totals totals = {
-        .sum = wide_add(old->sum, all),
-        .squares = wide_add(old->squares, wide_multiply(all, wide_of(number))),
-        .min = value->count && old->min < number ? old->min : number,
-        .max = value->count && old->max > number ? old->max : number,
-    };
+    struct value_totals totals = value->totals[value->count & 1];
+    add_to_sums(&totals, number, times);
+    totals.min = value->count && totals.min < number ? totals.min : number;
+    totals.max = value->count && totals.max > number ? totals.max : number;
     copy_words(&value->totals[~value->count & 1], &totals, sizeof totals);
     STORE(value->count, value->count + times);
 }

@@ -6,8 +6,8 @@
 typedef unsigned long long ull;
 
 static void announce_region(uintptr_t body, const char *schedule, uintptr_t step) {
+    regions_announce((struct region_facts){body, {schedule, magnitude((int64_t)step)}});
     runtime_note_gnu_code();
-    omp_self.next_region = (struct region_facts){body, {schedule, magnitude((int64_t)step)}};
 }
 
 OBSERVE(GOMP_parallel, announce_region(a1, NULL, 0));

@@ -22,7 +22,7 @@ enum schedule_kind {
     DISTRIBUTE
 };
 
-static const char *schedule_name(const struct ident *source, int32_t schedule) {
+static inline const char *schedule_name(const struct ident *source, int32_t schedule) {
     int kind = schedule & SCHEDULE_KIND_BITS;
     if (source && source->flags & IDENT_SECTIONS)
         return "sections";
@@ -114,8 +114,8 @@ LOOP_CALLS(8, int64_t, int64_t)
 LOOP_CALLS(8u, uint64_t, int64_t)
 
 /* A region is placed by its body, because the call that forks it is often a jump that leaves no return address. */
-OBSERVE(__kmpc_fork_call, omp_self.next_region = (struct region_facts){.place = a3});
-OBSERVE(__kmpc_fork_teams, omp_self.next_region = (struct region_facts){.place = a3});
+OBSERVE(__kmpc_fork_call, regions_announce((struct region_facts){.place = a3}));
+OBSERVE(__kmpc_fork_teams, regions_announce((struct region_facts){.place = a3}));
 
 TAP_EXPORT void *__kmpc_omp_task_alloc(struct ident *source, int32_t id, int32_t flags, size_t size, size_t shared_size,
                                        void *body) {

@@ -41,7 +41,7 @@ static void record_chunks(struct thread *thread, struct level *level) {
     level->chunk_repeats = 0;
     if (!repeats || level->loop->head.attention & ATTEND_SKIP)
         return;
-    struct value *value = (struct value *)node_child(thread, level->loop, omp_names.iterations);
+    struct value *value = (struct value *)state_child(thread, level->loop, omp_names.iterations);
     if (value && repeats % 2 == 0)
         value_add(value, (double)level->chunk_size, 1);
     if (value)
@@ -53,10 +53,10 @@ void loop_receive(struct thread *thread, uint64_t iterations) {
     struct level *level = current_level();
     if (!level->loop)
         return;
-    if (UNLIKELY(iterations != level->chunk_size || level->chunk_repeats == MOST_CHUNK_REPEATS)) {
+    if (UNLIKELY(level->chunk_repeats &&
+                 (iterations != level->chunk_size || level->chunk_repeats == MOST_CHUNK_REPEATS)))
         record_chunks(thread, level);
-        level->chunk_size = iterations;
-    }
+    level->chunk_size = iterations;
     level->chunk_repeats += iterations > 0;
     STORE(level->loop->head.items, level->loop->head.items + iterations);
     state_leave(thread, OMP_SCHEDULING, thread_ticks(thread));

@@ -85,11 +85,17 @@ static void describe_team(struct team *team, const struct level *level, struct r
     CHANGE(team->is_outermost, !level->outer);
 }
 
+void regions_announce(struct region_facts facts) {
+    struct thread *thread = omp_self.has_serial || omp_self.level ? thread_self() : NULL;
+    omp_self.next_region = facts;
+    omp_self.next_region_start = thread ? thread_ticks(thread) : 0;
+}
+
 /* With no zone of the user's around it, a region lies beside `omp serial`, whose total is then the serial time. */
 static void enter_region(struct thread *thread, struct level *level, uintptr_t place) {
     if (!level->outer)
         regions_begin_serial(thread);
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = omp_self.next_region_start ? omp_self.next_region_start : thread_ticks(thread);
     if (UNLIKELY(thread_is_paused(thread))) {
         state_count(thread, thread->root, COUNT_PAUSED_REGIONS);
         return;
@@ -121,6 +127,7 @@ void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t
     facts.place = facts.place ? facts.place : place_of_call(return_address);
     if (thread && !level->is_hidden)
         enter_region(thread, level, facts.place);
+    omp_self.next_region_start = 0;
     describe_team(&level->own_team, level, facts, requested);
     CHANGE(level->own_team.return_address, return_address);
 }

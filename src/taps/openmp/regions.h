@@ -51,6 +51,7 @@ struct level {
 struct omp_thread {
     struct level *level;
     struct region_facts next_region;
+    uint64_t next_region_start; /* 0 if unknown */
     size_t running_tasks;
     bool has_serial, is_named;
     bool has_given_up; /* there was no memory for a level */
@@ -66,6 +67,8 @@ static inline struct level *current_level(void) {
 
 /* Puts a thread that is no worker into `omp serial`, unless it is there already or has a zone open. */
 void regions_begin_serial(struct thread *thread);
+/* The program is about to ask for a region. Forking begins here, and with the first one so does much of the runtime. */
+void regions_announce(struct region_facts facts);
 /* The closing barrier is over. A worker hears of that only at the next fork. */
 void regions_pass_last_barrier(struct thread *thread);
 void regions_forget_parent(void);

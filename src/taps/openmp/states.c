@@ -1,6 +1,5 @@
 #include "openmp/states.h"
 
-#include "record/counters.h"
 #include "record/names.h"
 #include "record/nesting.h"
 
@@ -69,13 +68,4 @@ void state_cancel(struct thread *thread) {
     if (kind_is_zone(node->kind))
         zone_undo_call((struct zone *)node);
     set_current_node(thread, node->parent);
-}
-
-void state_count(struct thread *thread, struct node *owner, enum count count) {
-    const struct name *name = omp_names.counts[count];
-    struct node *counter = owner && name ? node_find_child(owner, name) : NULL;
-    if (counter)
-        STORE(counter->head.tally, counter->head.tally + 1);
-    else if (owner)
-        node_count(thread, owner, name, 1);
 }

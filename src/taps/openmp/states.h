@@ -82,7 +82,16 @@ FAST_PATH void state_leave(struct thread *thread, enum state state, uint64_t now
 /* Takes back the open node's call, as if it had never begun. */
 void state_cancel(struct thread *thread);
 
-/* Charged to `owner`, unless that is NULL. */
-void state_count(struct thread *thread, struct node *owner, enum count count);
+/* As node_child, without a call where the child exists. */
+FAST_PATH struct node *state_child(struct thread *thread, struct node *owner, const struct name *name) {
+    struct node *child = name ? node_find_child(owner, name) : NULL;
+    return UNLIKELY(!child) ? node_child(thread, owner, name) : child;
+}
+
+FAST_PATH void state_count(struct thread *thread, struct node *owner, enum count count) {
+    struct node *counter = state_child(thread, owner, omp_names.counts[count]);
+    if (counter)
+        STORE(counter->head.tally, counter->head.tally + 1);
+}
 
 #endif

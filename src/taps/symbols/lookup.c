@@ -150,13 +150,34 @@ static uint32_t count_earlier_twins(struct symbol_file *file, Dwarf_Die *unit, u
     return twins;
 }
 
+struct entry_search {
+    Dwarf_Addr address;
+    struct source_place *place;
+};
+
+/* An optimised body's first instruction may come from any line, even one in another file. */
+static int take_declared_line(Dwarf_Die *function, void *context) {
+    const struct entry_search *search = context;
+    Dwarf_Addr entry = 0;
+    int line = 0;
+    if (dwarf_entrypc(function, &entry) != 0 || entry != search->address)
+        return DWARF_CB_OK;
+    if (dwarf_decl_line(function, &line) == 0 && line > 0 && file_of(function)) {
+        search->place->file = file_of(function);
+        search->place->line = (uint32_t)line;
+    }
+    return DWARF_CB_ABORT;
+}
+
 static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
     struct source_place place = find_function(file, address);
     struct holder_search search = {.place = &place};
-    if (place.file) {
-        Dwarf_Die *unit = &extent_at(&file->units, address)->unit;
-        find_holder(&search, unit);
-        place.earlier_twins = count_earlier_twins(file, unit, address, place.line);
+    struct extent *part = extent_at(&file->units, address), *function = extent_at(&file->functions, address);
+    if (part && function && function->start == address)
+        dwarf_getfuncs(&part->unit, take_declared_line, &(struct entry_search){address - file->dwarf_bias, &place}, 0);
+    if (part && place.file) {
+        find_holder(&search, &part->unit);
+        place.earlier_twins = count_earlier_twins(file, &part->unit, address, place.line);
     }
     if (search.line) {
         const char *linked = text_of(&search.holder, DW_AT_linkage_name);

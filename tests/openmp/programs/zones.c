@@ -1,0 +1,69 @@
+/* The user's own zones in, around and across OpenMP's constructs. */
+#include <stint/stint.h>
+
+#include <string.h>
+#include <unistd.h>
+
+static void step(void) {
+    STINT_ZONE("step");
+#pragma omp parallel num_threads(3)
+    {
+        STINT_ZONE("inside");
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < 12; i++) {
+            STINT_ZONE("cell");
+            usleep(1000);
+        }
+    }
+}
+
+static void crossing(void) {
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < 2; round++) {
+#pragma omp master
+        STINT_BEGIN("timed by master");
+#pragma omp barrier
+        usleep(10000);
+#pragma omp master
+        STINT_END();
+        STINT_BEGIN("until inside");
+#pragma omp critical
+        STINT_END();
+        {
+            STINT_ZONE("around single");
+#pragma omp single nowait
+            usleep(1000);
+        }
+#pragma omp barrier
+    }
+}
+
+static void divide(int depth) {
+    STINT_FUNCTION();
+    if (depth == 0)
+        return;
+#pragma omp task
+    divide(depth - 1);
+#pragma omp task
+    divide(depth - 1);
+#pragma omp taskwait
+}
+
+int main(int argc, char **argv) {
+    const char *scene = argc > 1 ? argv[1] : "";
+    if (strcmp(scene, "crossing") == 0) {
+        crossing();
+    } else if (strcmp(scene, "divide") == 0) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+        divide(10);
+    } else {
+        stint_enable(strcmp(scene, "pause") != 0);
+        step();
+        stint_enable(1);
+        if (strcmp(scene, "reset") == 0)
+            stint_reset();
+        step();
+    }
+    return 0;
+}

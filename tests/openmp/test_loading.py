@@ -1,0 +1,150 @@
+"""What all taps share: finding and loading them, naming code, and saying why one saw nothing."""
+
+import os
+import re
+import shutil
+
+from harness import BUILD, ROOT, STINT
+from support import CLANG, GCC, PROGRAMS, OpenMPCase, build, last, line_of, state
+
+OPEN_AND_CLOSE = """
+#include <dlfcn.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        void *library = dlopen(argv[i], RTLD_NOW);
+        usleep(50000);
+        ((void (*)(void))dlsym(library, "enter"))();
+        dlclose(library);
+    }
+}
+"""
+PLUGIN = "volatile int sink;\nstatic void NAME(void) {\n#pragma omp parallel num_threads(2)\nsink++;\n}\nvoid enter(void) { NAME(); }\n"
+
+
+def regions(rows):
+    return [last(row) for row in rows if state(row) == "omp parallel"]
+
+
+class Loading(OpenMPCase):
+    def copy_of_stint(self, prefix):
+        command = self.folder / prefix / "bin" / "stint"
+        command.parent.mkdir(parents=True)
+        shutil.copy(STINT, command)
+        return command
+
+    def test_a_moved_prefix_with_a_space_and_a_colon(self):
+        command = self.copy_of_stint("my tools:$LIB")
+        modules = next(BUILD.glob("lib*/**/stint/openmp.so")).parent
+        shutil.copytree(modules, command.parents[1] / modules.relative_to(BUILD))
+        done = self.execute(command, "run", "--openmp", "--", "sh", "-c", f"{build(CLANG)} twins; true")
+        self.assertIn("omp loop (twins+", done.stderr)
+        self.assertNotIn("ld.so", done.stderr)
+
+    def test_a_missing_module(self):
+        done = self.execute(self.copy_of_stint("bare"), "run", "--openmp", "--", "sh", "-c", "exit 7", status=7)
+        self.assertIn("--openmp did nothing: its module is not in", done.stderr)
+
+    def test_a_missing_runtime(self):
+        self.write("libomp.so.5", "not a library")
+        done = self.stint("run", "--openmp", "--", build(GCC), "recursion", env={"LD_LIBRARY_PATH": "."})
+        self.assertEqual(done.stdout, "2584\n")
+        self.assertIn("libomp.so.5 is not installed", done.stderr)
+
+    def test_a_runtime_that_only_the_program_finds(self):
+        self.write("libomp.so.5", "not a library")
+        rows = self.record("env", "-u", "LD_LIBRARY_PATH", build(CLANG), "twins", env={"LD_LIBRARY_PATH": "."})
+        self.assertEqual(sum(state(row) == "omp loop" for row in rows), 2)
+        self.assertIn("Scheduling and iterations are not measured", self.done.stderr)
+
+    def test_a_static_program(self):
+        self.execute(GCC, "-static", "-o", "fixed", self.write("fixed.c", "int main(void) { return 3; }"))
+        self.assertIn("statically linked", self.stint("run", "--openmp", "./fixed", status=3).stderr)
+        done = self.stint("sweep", "--openmp", "--runs", "1", "./fixed an argument", status=None)
+        self.assertIn("statically linked", done.stdout + done.stderr)
+
+    def test_a_program_without_openmp(self):
+        done = self.stint("run", "--openmp", "--", "sh", "-c", "echo out; exit 4", status=4)
+        self.assertEqual(done.stdout, "out\n")
+        self.assertIn("--openmp saw nothing in sh: it started no OpenMP runtime", done.stderr)
+
+    def test_the_users_own_preload_is_kept(self):
+        self.execute(GCC, "-shared", "-fPIC", "-o", "own.so", self.write("own.c", "int omp_get_num_procs(void) { return 77; }"))
+        rows = self.record(build(CLANG), "processors", "twins", env={"LD_PRELOAD": "./own.so"})
+        self.assertEqual((self.done.stdout, regions(rows)), ("77\n", ["omp parallel (twins+2)"]))
+
+    def test_a_program_built_with_a_sanitizer(self):
+        self.assertTrue(regions(self.record(build(GCC, "planted.c", "-fsanitize=address"), "twins", env={"ASAN_OPTIONS": "detect_leaks=0"})))
+
+    def test_bad_options(self):
+        for option, words in (("--functions=warm", "hot"), ("--functions-include=(", "Unmatched"),
+                              ("--functions-depth=0", "at least 1")):
+            self.assertIn(words, self.stint("run", option, "true", status=125).stderr)
+
+
+class Naming(OpenMPCase):
+    def test_positions(self):
+        self.record(build(CLANG), "schedules")
+        loops = [path for path in self.positions() if path["name"] == "omp loop"]
+        self.assertEqual({os.path.basename(path["file"]) for path in loops}, {"planted.c"})
+        self.assertLessEqual({line_of("static"), line_of("dynamic")}, {path["line"] for path in loops})
+
+    def test_names_hold_when_lines_shift(self):
+        shifted = self.write("planted.c", "\n" * 17 + (PROGRAMS / "planted.c").read_text())
+        names = [sorted(row["name"] for row in self.record(program, "twins"))
+                 for program in (build(GCC), build(GCC, shifted))]
+        self.assertEqual(*names)
+
+    def test_libraries_that_came_and_went_at_one_address(self):
+        self.execute(GCC, "-o", "host", self.write("host.c", OPEN_AND_CLOSE))
+        for name in ("first", "other"):
+            self.execute(GCC, "-g", "-fopenmp", "-shared", "-fPIC", f"-DNAME={name}", "-o", f"{name}.so", self.write("plugin.c", PLUGIN))
+        rows = self.record("./host", "./first.so", "./other.so")
+        self.assertEqual(regions(rows), ["omp parallel (first+1)", "omp parallel (other+1)"])
+        self.assertGreaterEqual(float(next(row["sum"] for row in rows if row["name"] == "omp serial")), 0.1)
+
+    def test_a_cpp_method(self):
+        source = self.write("grid.cpp", "namespace sea {\nstruct grid { void step(int); int cells; };\nvoid grid::step(int) {\n"
+                            "auto one = [] { return 1; };\n#pragma omp parallel\ncells = one();\n}\n}\nint main() { sea::grid().step(1); }\n")
+        for compiler in ("g++", "clang++-19"):
+            self.assertEqual(regions(self.record(build(compiler, source))), ["omp parallel (sea::grid::step(int)+2)"])
+
+    def test_debug_information_in_its_own_file_then_none_then_no_symbols(self):
+        shutil.copy(build(GCC), self.folder)
+        self.execute("objcopy", "--only-keep-debug", "app", "app.debug")
+        self.execute("objcopy", "--strip-debug", "--add-gnu-debuglink=app.debug", "app")
+        self.assertEqual(regions(self.record("./app", "twins")), ["omp parallel (twins+2)"])
+        (self.folder / "app.debug").unlink()
+        self.assertRegex(*regions(self.record("./app", "twins")), r"^omp parallel \(twins at 0x\w+\)$")
+        self.execute("strip", "app")
+        self.assertRegex(*regions(self.record("./app", "twins")), r"^omp parallel \(app\+0x\w+\)$")
+        self.assertIn("lacks symbols", self.done.stderr)
+
+    def test_a_file_that_was_replaced_gives_no_false_names(self):
+        shutil.copy(build(GCC), self.folder)
+        rows = self.record("sh", "-c", f"./app twins && cp {build(CLANG)} app")
+        self.assertRegex(*regions(rows), r"^omp parallel \(app\+0x\w+\)$")
+        self.assertIn("is gone or has changed", self.done.stderr)
+
+
+class Commands(OpenMPCase):
+    def test_sweep_has_a_summary_for_each_cell(self):
+        done = self.stint("sweep", "--openmp", "--runs", "3", "--param", "scene=twins,regions", f"{build(CLANG)} {{scene}}")
+        self.assertEqual(sorted(re.findall(r"OpenMP, (scene=\w+: \d+) parallel", done.stdout)), ["scene=regions: 9", "scene=twins: 3"])
+
+    def test_compare_has_a_summary_for_each_side(self):
+        done = self.stint("compare", "--openmp", "--runs", "4", "--run", f"{build(CLANG)} twins", f"{build(CLANG)} twins twins", status=None)
+        self.assertEqual(re.findall(r"OpenMP, (\w+: \d+) parallel", done.stdout), ["old: 3", "new: 6"])
+
+    def test_the_manual(self):
+        page = (ROOT / "docs" / "openmp.md").read_text()
+        examples = re.findall(r"^\$ (.*<<'END'\n(?:.*\n)*?END|.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+        self.assertGreater(len(examples), 3)
+        for command, printed in examples:
+            done = self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"})
+            if "--format csv" in command:
+                self.assertEqual(done.stdout, printed)
+
+    def test_the_example(self):
+        self.record(build(CLANG, ROOT / "examples" / "openmp" / "mandelbrot.c"), "120", env={"OMP_NUM_THREADS": "2"})
+        self.assertEqual([float(row["sum"]) for row in self.report("--metric", "iterations")], [120, 120])

@@ -1,0 +1,48 @@
+"""OpenMP's states together with the user's zones."""
+
+import re
+
+from support import CLANG, GCC, SHARED_LIBRARY, STATIC_LIBRARY, OpenMPCase, build, state, total
+
+
+def bare(row):
+    return re.sub(r" \([^)]*\)", "", row["name"])
+
+
+class ClangAndSharedLibrary(OpenMPCase):
+    built = (CLANG, "zones.c", *SHARED_LIBRARY)
+
+    def play(self, scene, **keywords):
+        return self.record(build(*self.built), scene, **keywords)
+
+    def test_zones_lie_under_the_one_that_opened_the_region(self):
+        counts = {bare(row): row["count"] for row in self.play("steps", options=("--trace", "t.json"))}
+        self.assertEqual(counts["omp serial;step"], "2")
+        self.assertEqual(counts["omp serial;step;omp parallel;inside"], "6")
+        self.assertEqual(counts["omp serial;step;omp parallel;inside;omp loop;cell"], "24")
+        self.assert_lives_are_whole()
+
+    def test_zones_may_cross_constructs(self):
+        rows = self.play("crossing")
+        self.assertEqual([total(rows, name, "count") for name in ("timed by master", "until inside", "around single")], [2, 4, 4])
+        self.assertGreaterEqual(total(rows, "timed by master", "sum"), 0.02)
+        self.assertFalse([row for row in rows if bare(row).count("omp master") > 2 or bare(row).count("omp critical;")])
+
+    def test_zones_in_recursive_tasks(self):
+        rows = self.play("divide", options=("--trace", "t.json"))
+        self.assertEqual(total(rows, "divide", "count"), 2047)
+        self.assertLess(len(rows), 30)
+        self.assert_lives_are_whole()
+
+    def test_reset_forgets_the_region_before_it_on_workers_too(self):
+        rows = self.play("reset")
+        self.assertEqual({row["count"] for row in rows if state(row) in ("omp parallel", "omp loop", "omp barrier")}, {"3"})
+        self.assertEqual(total(rows, "cell", "count"), 12)
+
+    def test_a_pause_is_not_taken_for_serial_time(self):
+        self.assertEqual(total(self.play("pause"), "omp parallel", "count"), 3)
+        self.assertIn("the serial share is unknown", self.done.stderr)
+
+
+class GccAndStaticLibrary(ClangAndSharedLibrary):
+    built = (GCC, "zones.c", *STATIC_LIBRARY)
