@@ -51,23 +51,9 @@ static int add_run(struct session *session, struct profile *profile, struct run 
 /* `suffix` goes into the name of each file; with NULL no file is written. */
 static int show(struct session *session, const struct profile *profile, FILE *stream, const char *suffix,
                 struct error *error) {
-    const struct view *given = &session->settings->view;
-    struct view view = *given;
-    memset(&view.outputs, 0, sizeof view.outputs);
-    struct pool pool = {0};
-    int status = 0;
-    for (size_t i = 0; suffix && status == 0 && i < given->outputs.count; i++) {
-        struct text pattern = {0};
-        file_pattern_set_apart(&pattern, given->outputs.items[i].path, suffix);
-        const char *copy = pool_copy_text(&pool, text_string(&pattern), pattern.length);
-        if (text_finish(&pattern) < 0 || !copy || view_add_output(&view, copy, given->outputs.items[i].format) < 0)
-            status = error_no_memory(error);
-    }
-    if (status == 0)
-        status = show_with(stream, &view, profile, &(struct show_extras){.pid = session->pid}, error);
-    free(view.outputs.items);
-    pool_free(&pool);
-    return status;
+    struct view view = session->settings->view;
+    view.outputs.count = suffix ? view.outputs.count : 0;
+    return show_with(stream, &view, profile, &(struct show_extras){.pid = session->pid, .suffix = suffix}, error);
 }
 
 static void save_interval(struct session *session, bool is_last) {
