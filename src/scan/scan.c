@@ -1,3 +1,4 @@
+#include "base/host.h"
 #include "scan/scanner.h"
 #include "scan/template.h"
 #include "json/profile_reader.h"
@@ -152,6 +153,15 @@ static bool names_unit(const struct regex *regex) {
     return regex && regex_find_group(regex, "unit") >= 0;
 }
 
+/* Under mpirun or srun, each rank scans its own machine's logs. A label from the path or the log goes first. */
+static const struct label_set *with_rank(struct profile *profile, const struct label_set *labels) {
+    if (host_rank() < 0 || label_set_value(labels, "rank"))
+        return labels;
+    char rank[24];
+    snprintf(rank, sizeof rank, "%ld", host_rank());
+    return profile_labels(profile, labels, &(struct label){"rank", rank}, 1);
+}
+
 static void make_file_scope(struct scan_file *file, const struct job *job, const struct label_set *labels) {
     struct profile *profile = file->scanner->profile;
     if (labels && job->is_run) {
@@ -159,6 +169,7 @@ static void make_file_scope(struct scan_file *file, const struct job *job, const
         file->run = profile_add_run(profile, &(struct run){.source = "scan", .host = "", .cpu = "", .date = ""});
         const struct label own[] = {{"file", file->name}, {"run", file->run ? file->run->id : NULL}};
         labels = file->run ? profile_labels(profile, labels, own, COUNT_OF(own)) : NULL;
+        labels = labels ? with_rank(profile, labels) : NULL;
     }
     if (!labels)
         scan_no_memory(file);
