@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define MARKS_PATH "(marks)"
-
 /* A path's levels, and as many adoptions between them. */
 enum { LONGEST_NODE_CHAIN = 2 * PATH_DEPTH_LIMIT, MOST_PROCESSES = 1 << 22 };
 

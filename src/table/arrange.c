@@ -154,11 +154,13 @@ static int arrange_rank_nodes(struct table *table, bool by_name) {
 /* A node is judged by its main metric. Where it has none but others do, its figure would be in another unit. */
 static int arrange_find_keys(struct table *table, const struct statistic *statistic) {
     bool has_main = table->state->rows.count && table->state->rows.items[0]->metric->main;
+    /* Marks cover the same time as the zones do, and would crowd them out. */
+    bool ranks_marks = table->view->filter || (table->view->sort.name[0] && !table->view->top);
     for (size_t i = 0; i < table->state->nodes.count; i++) {
         struct row_node *node = table->state->nodes.items[i];
         double key = NAN;
-        int status =
-            node->rows && node->rows->metric->main == has_main ? row_statistics(node->rows, statistic, 1, &key) : 0;
+        bool competes = node->rows && node->rows->metric->main == has_main && (ranks_marks || !node->rows->is_mark);
+        int status = competes ? row_statistics(node->rows, statistic, 1, &key) : 0;
         if (status)
             return status;
         node->key = isnan(key) ? -INFINITY : key;

@@ -17,7 +17,8 @@ struct readout {
     /* Of the section that is being written. */
     const struct section *section;
     struct sheet sheet;
-    text_list labels; /* those whose values differ */
+    size_t statistic_count, side_count; /* of the section's, in this sheet: all or none */
+    text_list labels;                   /* those whose values differ */
     const struct label_set *last_labels;
     const struct row_node *branch; /* the last node that got a line, or an ancestor of it */
 };
@@ -58,6 +59,8 @@ static int reading_add_columns(struct readout *reading) {
     struct sheet *sheet = &reading->sheet;
     if (section->metric && strcmp(section->metric->name, "time") != 0 && !section->is_rest)
         text_add(&reading->line, section->metric->name);
+    if (section->of_marks && !reading->table->is_tree)
+        text_printf(&reading->line, "%s" MARKS_PATH, reading->line.length ? "  " : "");
     if (reading_name_leads(section))
         sheet_add_column(sheet, (struct sheet_column){.header = "name"});
     for (size_t i = 0; i < reading->table->label_keys.count; i++) {
@@ -72,11 +75,11 @@ static int reading_add_columns(struct readout *reading) {
     if (!reading_name_leads(section))
         sheet_add_column(sheet, (struct sheet_column){.header = "name"});
     sheet_add_column(sheet, (struct sheet_column){.header = "metric", .optional = true});
-    for (size_t i = 0; i < section->statistics.count; i++) {
+    for (size_t i = 0; i < reading->statistic_count; i++) {
         const struct section_column *column = &section->columns[i];
         sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->dispense});
     }
-    for (size_t i = 0; i < section->side_count; i++)
+    for (size_t i = 0; i < reading->side_count; i++)
         sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, false, true, READING_SIDE_DISPENSE});
     sheet_add_column(sheet, (struct sheet_column){.header = "note", .optional = true});
     return sheet->failure;
@@ -134,12 +137,12 @@ static int reading_add_row(struct readout *reading, struct row *row) {
     const struct statistic *statistics = section->statistics.items;
     struct sheet *sheet = &reading->sheet;
     double values[STATISTIC_LIMIT];
-    int status = row_statistics(row, statistics, section->statistics.count, values);
+    int status = row_statistics(row, statistics, reading->statistic_count, values);
     reading_add_ancestors(reading, row->node->parent);
     reading_add_name(reading, row->node, row->is_total ? TONE_STRONG : TONE_PLAIN);
     bool names_metric = section->is_rest && (!section->metric || strcmp(section->metric->name, "time") != 0);
     sheet_add(sheet, (struct cell){CELL_TEXT, .text = names_metric ? row->metric->name : NULL});
-    for (size_t i = 0; i < section->statistics.count; i++) {
+    for (size_t i = 0; i < reading->statistic_count; i++) {
         struct cell cell = {0};
         if (!section_hides(section, row, &statistics[i]))
             cell = row_cell(sheet, reading->table, row, &statistics[i], values[i]);
@@ -147,23 +150,52 @@ static int reading_add_row(struct readout *reading, struct row *row) {
         reading->has_errors |= statistics[i].kind == STATISTIC_ERROR && cell.kind != CELL_EMPTY;
         reading_add_figure(reading, row, cell);
     }
-    for (size_t i = 0; i < section->side_count; i++)
+    for (size_t i = 0; i < reading->side_count; i++)
         reading_add_figure(reading, row, section_side_cell(sheet, reading->table, row, section->sides[i]));
     bool has_note = row->measures.open || row->too_short || (row->outside_total && row->adds_up);
+    has_note = has_note && reading->statistic_count && !section->of_marks;
     sheet_add(sheet, has_note ? reading_note(reading, row) : (struct cell){CELL_BLANK, .text = NULL});
     return status;
 }
 
-static int reading_write_section(struct readout *reading, const struct section *section) {
-    reading->section = section;
+static bool reading_has_sides(struct readout *reading, struct row *row) {
+    for (size_t i = 0; i < reading->side_count; i++) {
+        struct cell cell = section_side_cell(&reading->sheet, reading->table, row, reading->section->sides[i]);
+        if (!cell_is_empty(&cell))
+            return true;
+    }
+    return false;
+}
+
+static int reading_fill_sheet(struct readout *reading, size_t statistic_count, size_t side_count) {
+    const struct section *section = reading->section;
+    sheet_free(&reading->sheet);
+    reading->statistic_count = statistic_count;
+    reading->side_count = side_count;
     reading->labels.count = 0;
     reading->last_labels = NULL;
     reading->branch = NULL;
     text_clear(&reading->line);
     int status = reading_add_columns(reading);
     for (size_t i = 0; !status && i < section->rows.count; i++)
-        status = reading_add_row(reading, section->rows.items[i]);
-    if (!status)
+        if (statistic_count || reading_has_sides(reading, section->rows.items[i]))
+            status = reading_add_row(reading, section->rows.items[i]);
+    return status;
+}
+
+/* The user asked for zones' counters and CPU time, so where they do not fit they get a sheet of their own. */
+static int reading_write_section(struct readout *reading, const struct section *section) {
+    reading->section = section;
+    int status = reading_fill_sheet(reading, section->statistics.count, section->side_count);
+    if (!status && section->side_count && section->source == SOURCE_ZONES && reading->format == FORMAT_TABLE &&
+        !sheet_has_room(&reading->sheet, READING_SIDE_DISPENSE, reading->table->view, reading->terminal)) {
+        status = reading_fill_sheet(reading, section->statistics.count, 0);
+        if (!status) {
+            reading_write_sheet(reading);
+            status = reading_fill_sheet(reading, 0, section->side_count);
+        }
+    }
+    if (!status && reading->sheet.cells.count)
         reading_write_sheet(reading);
     sheet_free(&reading->sheet);
     return status;

@@ -11,7 +11,7 @@ struct section_default {
 
 static const struct section_default section_zones[] = {{"count", "calls", 0},
                                                        {"sum", "total", 0},
-                                                       {"error", NULL, 0},
+                                                       {"error", NULL, 3},
                                                        {"self", NULL, 1},
                                                        {"share", NULL, 2},
                                                        {"median", NULL, 3},
@@ -20,6 +20,8 @@ static const struct section_default section_zones[] = {{"count", "calls", 0},
                                                        {"threads", NULL, 6},
                                                        {"imbalance", NULL, 6},
                                                        {0}};
+static const struct section_default section_marks[] = {
+    {"count", NULL, 0}, {"sum", "total", 0}, {"median", NULL, 3}, {0}};
 static const struct section_default section_logs[] = {
     {"count", NULL, 0},  {"sum", "total", 0}, {"self", NULL, 1}, {"share", NULL, 2},          {"mean", NULL, 8},
     {"median", NULL, 3}, {"p99", NULL, 6},    {"max", NULL, 7},  {"per_item", "per item", 4}, {0}};
@@ -76,9 +78,10 @@ static void section_choose_columns(struct section *section, const struct table *
             section->columns[i] = (struct section_column){section->statistics.items[i].name, 0, true};
         return;
     }
-    section_add_defaults(section, view->across ? section_across
-                                  : is_rest    ? section_others
-                                               : section_defaults[section->source]);
+    section_add_defaults(section, view->across        ? section_across
+                                  : is_rest           ? section_others
+                                  : section->of_marks ? section_marks
+                                                      : section_defaults[section->source]);
     if (view->speedup && !is_rest)
         section_add_defaults(section, section_speedups);
     /* What the rows are sorted by is never a secret. */
@@ -93,8 +96,9 @@ static struct section *sections_find(struct sections *sections, const struct row
         if (!section->metric) {
             section->metric = row->metric;
             section->source = row->source;
+            section->of_marks = row->is_mark;
         }
-        if (section->metric == row->metric && section->source == row->source)
+        if (section->metric == row->metric && section->source == row->source && section->of_marks == row->is_mark)
             return section;
     }
     return &sections->items[SECTION_LIMIT];
@@ -204,6 +208,8 @@ bool section_hides(const struct section *section, const struct row *row, const s
     case STATISTIC_IMBALANCE:
         return row->threads.most < 2 && !row->members.count;
     case STATISTIC_QUANTILE:
+        if (section->of_marks)
+            return !section->repeats;
         if (statistic->fraction == 0.5 && (!row->adds_up || !is_log))
             return false;
         return is_log && !section->repeats;

@@ -22,7 +22,7 @@ struct section {
     const struct metric *sides[SECTION_SIDE_LIMIT];
     size_t side_count;
     bool is_default; /* --stats did not choose the columns */
-    bool is_rest;
+    bool is_rest, of_marks;
     bool repeats; /* some row has several samples */
     bool nests;   /* some row has time in children */
 };

@@ -68,6 +68,9 @@ void sheet_free(struct sheet *sheet);
 /* `format` is table, Markdown, CSV or TSV. The view gives the unit, digits, delimiter and text for empty cells. */
 void sheet_write(struct text *out, const struct sheet *sheet, enum view_format format, const struct view *view,
                  const struct terminal *terminal);
+/* Whether the terminal has room for the text of all columns up to that `dispense`. */
+bool sheet_has_room(const struct sheet *sheet, unsigned dispense, const struct view *view,
+                    const struct terminal *terminal);
 /* A line of prose above or below a sheet, made safe for the format; nothing in CSV and TSV. */
 void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
                       const struct terminal *terminal);

@@ -229,6 +229,29 @@ static const char *aligned_write_line(struct text *out, const struct aligned *al
     return bytes;
 }
 
+static void aligned_free(struct aligned *aligned, struct text *out, struct text *scratch) {
+    sheet_drop_scratch(out, scratch);
+    sheet_drop_scratch(out, &aligned->contents);
+    sheet_drop_scratch(out, &aligned->dropped);
+    free(aligned->columns.items);
+    free(aligned->cells.items);
+    free(aligned->guides);
+}
+
+/* If memory is short, the writing says so. */
+bool sheet_has_room(const struct sheet *sheet, unsigned dispense, const struct view *view,
+                    const struct terminal *terminal) {
+    struct aligned aligned = {.sheet = sheet, .terminal = terminal};
+    struct text scratch = {0}, unused = {0};
+    bool is_measured = terminal->columns && !sheet->failure && aligned_gather(&aligned, view, &scratch);
+    for (size_t i = 0; i < aligned.columns.count; i++)
+        if (aligned.columns.items[i].dispense > dispense)
+            aligned.columns.items[i].index = SIZE_MAX;
+    bool fits = !is_measured || aligned_fits(&aligned, ALIGN_COMFORTABLE);
+    aligned_free(&aligned, &unused, &scratch);
+    return fits;
+}
+
 void sheet_write_text(struct text *out, const struct sheet *sheet, const struct view *view,
                       const struct terminal *terminal) {
     struct aligned aligned = {.sheet = sheet, .terminal = terminal};
@@ -244,10 +267,5 @@ void sheet_write_text(struct text *out, const struct sheet *sheet, const struct 
     } else {
         out->failure = -ENOMEM;
     }
-    sheet_drop_scratch(out, &scratch);
-    sheet_drop_scratch(out, &aligned.contents);
-    sheet_drop_scratch(out, &aligned.dropped);
-    free(aligned.columns.items);
-    free(aligned.cells.items);
-    free(aligned.guides);
+    aligned_free(&aligned, out, &scratch);
 }

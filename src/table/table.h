@@ -7,6 +7,8 @@
 
 /* The value of the label `thread` on a series that holds many finished threads. */
 #define POOLED_THREADS "pooled"
+/* The outermost name of marks. */
+#define MARKS_PATH "(marks)"
 
 /* What made a row, which chooses its default columns. */
 enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };
@@ -48,6 +50,7 @@ struct row {
     bool is_total;      /* added by --total */
     bool adds_up;       /* a time or a counter, and so in totals; not a peak, a slope or any other value */
     bool outside_total; /* all of its series are */
+    bool is_mark;       /* a checkpoint, which overlaps the zones */
     bool too_short;     /* too near the cost of a zone to trust */
     bool has_sum, sum_estimated, self_estimated;
     struct measures measures;

@@ -69,6 +69,9 @@ static int pouring_feed(struct pouring *pouring, struct row *row, const struct s
         if (!(row->run = pouring->run))
             return -ENOMEM;
     }
+    const struct path *parent = series->path->parent;
+    bool is_mark = series->outside_total && parent && strcmp(parent->name, MARKS_PATH) == 0;
+    row->is_mark = is_mark && (row->is_mark || !row->has_sum);
     if (!row->has_sum)
         row->source = pouring->source;
     row->adds_up |= pouring_adds_up(pouring, series);

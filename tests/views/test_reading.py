@@ -96,6 +96,18 @@ step
         profile = Profile().zone("mark", [MS, MS]).zone("mark", [MS, 5 * MS], metric="time_since_start")
         self.assertRegex(self.report(profile).stdout, r"^name .* time_since_start\nmark .* 5.00 ms\n$")
 
+    def test_marks_have_their_own_sheet_and_do_not_crowd_out_zones(self):
+        profile = Profile().zone("a", [2 * MS]).zone("b", [MS]).zone("(marks)/done", [3 * MS], fields={"outside_total": True})
+        self.assertEqual(self.lines(profile)[3:], ["", "name     count    total", "(marks)", "└─ done      1  3.00 ms"])
+        self.assertEqual(self.lines(profile, "--flat")[3:], ["", "(marks)", "name  count    total", "done      1  3.00 ms"])
+        self.assertEqual(self.figures(profile, "sum", "--top", "2"), ["a,time,ms,2", "b,time,ms,1"])
+
+    def test_counters_that_do_not_fit_move_to_a_second_sheet(self):
+        sheets = self.on_terminal(simulation(), 60, NO_COLOR="1").split("\r\n\r\n")
+        self.assertNotIn("mul", sheets[0])
+        self.assertEqual(sheets[1].split(), "name mul step 1,300 ├─ waves 1,000 └─ work 100".split())
+        self.assertNotIn("\r\n\r\n", self.on_terminal(simulation(), 120, NO_COLOR="1"))
+
     def test_more_counters_than_columns_are_all_shown(self):
         profile = Profile().zone("a", [MS])
         for number in range(30):
