@@ -97,7 +97,7 @@ static int translate_placeholder(struct walk *walk, const char **at, struct text
 
 static int translate(struct walk *walk, const char *template, struct text *regex) {
     int status = 0, depth = 0;
-    for (const char *at = template; *at && status == 0 && depth >= 0; at++) {
+    for (const char *at = template; status == 0 && *at && depth >= 0; at++) {
         if (*at == '{') {
             status = translate_placeholder(walk, &at, regex);
         } else if (*at == '[' || *at == ']') {
@@ -116,15 +116,17 @@ static int translate(struct walk *walk, const char *template, struct text *regex
 
 static int compile(struct walk *walk, const char *template) {
     struct text regex = {0};
-    int status = translate(walk, template, &regex), code;
+    int status = translate(walk, template, &regex), code = 0;
     PCRE2_SIZE offset;
     if (status == 0 && !regex.failure)
         walk->regex = pcre2_compile((PCRE2_SPTR)regex.bytes, regex.length, PCRE2_ANCHORED, &code, &offset, NULL);
-    text_finish(&regex);
+    int failure = text_finish(&regex);
     if (status < 0)
         return status;
     walk->match = pcre2_match_data_create(PLACEHOLDER_LIMIT + 1, NULL);
-    return walk->regex && walk->match ? 0 : bad_template(walk, "it is too long or too deeply nested");
+    if (failure || !walk->match || code == PCRE2_ERROR_HEAP_FAILED)
+        return error_no_memory(walk->error);
+    return walk->regex ? 0 : bad_template(walk, "it is too long or too deeply nested");
 }
 
 static int take_labels(struct walk *walk, const char *matched) {
