@@ -54,6 +54,8 @@ static void write_serial(struct text *out, const struct openmp_case *sums) {
     double work = sums->serial + sums->region_work;
     if (sums->lacks_serial) {
         text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
+    } else if (sums->has_many_starters) {
+        text_add(out, "the serial share is unknown, since several threads of one process start regions");
     } else if (sums->life == 0) {
         text_add(out, "no parallel region ran, so all the time is serial");
     } else if (sums->serial > 0) {

@@ -49,7 +49,10 @@ struct team_sums {
 
 struct process_sums {
     struct entry key;
-    const struct label_set *lead;
+    const struct label_set *labels;
+    double life, in_regions;
+    unsigned starters; /* of regions */
+    bool is_cut_short;
 };
 
 struct tally_sheet {
@@ -246,7 +249,7 @@ static void add_teams(struct tally_sheet *sheet) {
     }
 }
 
-/* Of a process's threads that are no workers, the one that spent longest in regions says what was serial. */
+/* A process lives as long as its oldest thread, and is serial while the thread that starts its regions is in none. */
 static void add_threads(struct tally_sheet *sheet) {
     for (size_t i = 0; i < sheet->profile->label_sets.count; i++) {
         const struct label_set *labels = sheet->profile->label_sets.items[i];
@@ -260,20 +263,24 @@ static void add_threads(struct tally_sheet *sheet) {
         sums->region_work += thread->work;
         struct process_sums *process =
             entry_in(sheet, &sheet->processes, &sheet->pool, (struct entry){process_of(labels), NULL}, sizeof *process);
-        if (process && !thread->is_worker &&
-            (!process->lead || thread->in_regions > sheet->threads[process->lead->index].in_regions))
-            process->lead = labels;
+        if (!process || thread->is_worker)
+            continue;
+        process->labels = labels;
+        process->life = fmax(process->life, thread->life);
+        process->in_regions += thread->in_regions;
+        process->starters += thread->in_regions > 0;
+        process->is_cut_short |= thread->is_cut_short || !thread->has_serial;
     }
     for (size_t i = 0; i < sheet->processes.capacity; i++) {
         const struct process_sums *process = sheet->processes.slots[i].item;
-        struct openmp_case *sums = process && process->lead ? case_of(sheet, process->lead) : NULL;
+        struct openmp_case *sums = process && process->labels ? case_of(sheet, process->labels) : NULL;
         if (!sums)
             continue;
-        const struct thread_sums *lead = &sheet->threads[process->lead->index];
         /* A process with no region may only be waiting for the one that has them. */
-        sums->life += lead->in_regions > 0 ? lead->life : 0;
-        sums->serial += lead->in_regions > 0 ? fmax(0, lead->life - lead->in_regions) : 0;
-        sums->lacks_serial |= lead->is_cut_short || !lead->has_serial;
+        sums->life += process->starters ? process->life : 0;
+        sums->serial += process->starters ? fmax(0, process->life - process->in_regions) : 0;
+        sums->lacks_serial |= process->is_cut_short;
+        sums->has_many_starters |= process->starters > 1;
     }
 }
 

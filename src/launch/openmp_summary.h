@@ -20,10 +20,11 @@ struct openmp_case {
     ARRAY(struct openmp_construct *) constructs;
     const char *latest_run;
     double runs;
-    double life, serial; /* of the thread that starts the regions */
+    double life, serial; /* of the processes */
     double region_work;  /* of all threads */
     double counts[OPENMP_COUNTS];
-    bool lacks_serial; /* some of that thread's life was not recorded */
+    bool has_many_starters; /* of regions, in one process */
+    bool lacks_serial;      /* some of their life was not recorded */
 };
 
 /* All zeros is an empty one. */

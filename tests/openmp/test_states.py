@@ -105,6 +105,22 @@ class Clang(OpenMPCase):
         self.assertRegex(self.done.stderr, r"this zone was open: .*omp critical \(crash")
         self.assertIn("the serial share is unknown", self.done.stderr)
 
+    def test_regions_that_another_thread_starts(self):
+        rows = self.play("late_thread")
+        work = sum(float(row["self"]) for row in rows if state(row) in ("omp parallel", "omp loop"))
+        self.assertLess(float(re.search(r"at most ([\d.]+)x", self.done.stderr)[1]), 1.01 + work / 0.1)
+        self.play("twins", "late_thread")
+        self.assertIn("several threads of one process start regions", self.done.stderr)
+
+    def test_regions_after_a_shutdown_are_not_taken_for_serial_time(self):
+        self.play("shut_down")
+        self.assertIn("the serial share is unknown", self.done.stderr)
+
+    def test_a_cancelled_loop_ends(self):
+        rows = self.play("cancelled", env={"OMP_CANCELLATION": "true"})
+        self.assertEqual(total(rows, "omp loop", "count"), 2)
+        self.assertGreaterEqual(total(rows, "omp parallel"), 0.06)
+
     def test_no_region(self):
         self.assertEqual([row["name"] for row in self.play("nothing")], ["omp serial"])
         self.assertIn("no parallel region ran", self.done.stderr)

@@ -44,5 +44,14 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertIn("the serial share is unknown", self.done.stderr)
 
 
+class Functions(OpenMPCase):
+    def test_functions_and_states_nest(self):
+        rows = self.record(build(GCC, "planted.c", "-finstrument-functions"), "recursion", options=("--functions",))
+        self.assertEqual(total(rows, "fibonacci", "count"), 8361)
+        inside = [bare(row) for row in rows if state(row) == "fibonacci"]
+        self.assertEqual([name for name in inside if not name.startswith("omp serial;main;recursion;omp parallel;")], [])
+        self.assertLess(len(rows), 60)
+
+
 class GccAndStaticLibrary(ClangAndSharedLibrary):
     built = (GCC, "zones.c", *STATIC_LIBRARY)

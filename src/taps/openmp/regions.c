@@ -10,6 +10,7 @@
 #define CHANGE(field, value) ((field) == (value) ? (void)0 : (void)((field) = (value)))
 
 STINT_THREAD_LOCAL_ struct omp_thread omp_self;
+static bool is_runtime_lost;
 
 /* The main thread's life began with the process, even if OpenMP came later with dlopen. */
 void regions_begin_serial(struct thread *thread) {
@@ -85,7 +86,16 @@ static void describe_team(struct team *team, const struct level *level, struct r
     CHANGE(team->is_outermost, !level->outer);
 }
 
+void regions_lose_runtime(void) {
+    STORE(is_runtime_lost, true);
+}
+
 void regions_announce(struct region_facts facts) {
+    if (UNLIKELY(LOAD(is_runtime_lost)) && thread_self()) {
+        state_count(thread_self(), thread_self()->root, COUNT_PAUSED_REGIONS);
+        tap_remark(TAP_OPENMP,
+                   "Regions that ran after the runtime was shut down are missing, and show as `omp serial`.");
+    }
     struct thread *thread = omp_self.has_serial || omp_self.level ? thread_self() : NULL;
     omp_self.next_region = facts;
     omp_self.next_region_start = thread ? thread_ticks(thread) : 0;

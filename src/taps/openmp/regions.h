@@ -72,6 +72,8 @@ void regions_announce(struct region_facts facts);
 /* The closing barrier is over. A worker hears of that only at the next fork. */
 void regions_pass_last_barrier(struct thread *thread);
 void regions_forget_parent(void);
+/* The runtime reports nothing more. After a hard omp_pause_resource, it starts again without its tool. */
+void regions_lose_runtime(void);
 
 void on_thread_begin(ompt_thread_t type, ompt_data_t *data);
 void on_thread_end(ompt_data_t *data);

@@ -68,6 +68,7 @@ static int register_callbacks(ompt_function_lookup_t look_up, int initial_device
 
 static void finalize(ompt_data_t *data) {
     (void)data;
+    regions_lose_runtime();
 }
 
 TAP_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {

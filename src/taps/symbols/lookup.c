@@ -40,12 +40,19 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
     return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
 }
 
+/* What follows a dot is the compiler's, as in .constprop.0 or .llvm.123. Only an OpenMP body's suffix is worth showing.
+ */
+static size_t stem_length(const char *symbol) {
+    return 1 + strcspn(symbol + 1, ".@");
+}
+
 static struct source_place find_function(struct symbol_file *file, uint64_t address) {
     struct source_place place = {0};
     const struct extent *function = extent_at(&file->functions, address);
     if (function) {
-        /* What follows a dot is the compiler's: .constprop.0, ._omp_fn.1, .llvm.123. */
-        place.function = readable_name(file, function->name, 1 + strcspn(function->name + 1, ".@"));
+        size_t length = strstr(function->name + stem_length(function->name), "omp_") ? strcspn(function->name, "@")
+                                                                                     : stem_length(function->name);
+        place.function = readable_name(file, function->name, length);
         place.has_namesake = function->has_namesake;
     }
     struct extent *part = extent_at(&file->units, address);
@@ -184,6 +191,8 @@ static struct source_place find_statement(struct symbol_file *file, uint64_t add
         const char *name = linked && strncmp(linked, "_Z", 2) == 0 ? linked : text_of(&search.holder, DW_AT_name);
         place.function = readable_name(file, name, strlen(name));
         place.function_line = (uint32_t)search.line;
+    } else if (function) {
+        place.function = readable_name(file, function->name, stem_length(function->name));
     }
     return place;
 }

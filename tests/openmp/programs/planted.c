@@ -1,5 +1,6 @@
 /* Each scene has answers planted in it. A mark such as @static names a line for the tests. */
 #include <omp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,6 +189,35 @@ static void crash(void) {
     raise(SIGKILL);
 }
 
+static void *twins_on_thread(void *unused) {
+    twins();
+    return unused;
+}
+
+static void late_thread(void) {
+    sleep_ms(100);
+    pthread_t thread;
+    pthread_create(&thread, NULL, twins_on_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
+static void shut_down(void) {
+    twins();
+    omp_pause_resource_all(omp_pause_hard);
+    twins();
+}
+
+static void cancelled(void) {
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < hundred; i++) {
+#pragma omp cancel for
+        }
+        sleep_ms(30);
+    }
+}
+
 static void processors(void) {
     printf("%d\n", omp_get_num_procs());
 }
@@ -201,8 +231,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(imbalance), SCENE(schedules), SCENE(twins), SCENE(exclusion),  SCENE(recursion), SCENE(tasks),
-                  SCENE(regions),   SCENE(forks),     SCENE(crash), SCENE(processors), SCENE(nothing)};
+    } scenes[] = {SCENE(imbalance), SCENE(schedules),   SCENE(twins),     SCENE(exclusion), SCENE(recursion),
+                  SCENE(tasks),     SCENE(regions),     SCENE(forks),     SCENE(crash),     SCENE(processors),
+                  SCENE(nothing),   SCENE(late_thread), SCENE(shut_down), SCENE(cancelled)};
     for (int argument = 1; argument < argc; argument++)
         for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
             if (strcmp(argv[argument], scenes[i].name) == 0)
