@@ -113,9 +113,15 @@ static void write_span_end(struct timeline *timeline, char phase, uint64_t ns) {
     text_add_char(timeline->out, '}');
 }
 
+/* A counter's track is a running total, so it goes on. */
+static bool was_reset(const struct timeline *timeline, uint32_t kind, const struct trace_event *event) {
+    uint64_t reset = LOAD(timeline->process->reset_ticks);
+    return reset && kind != KIND_COUNTER && (kind_is_zone(kind) ? event->end <= reset : event->start < reset);
+}
+
 static void write_event(struct timeline *timeline, const struct trace_event *event) {
     struct event_source *source = source_of(timeline, event->node);
-    if (!source)
+    if (!source || was_reset(timeline, source->kind, event))
         return;
     struct text *out = timeline->out;
     uint64_t start = timeline_ns(timeline, event->start);

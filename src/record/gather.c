@@ -283,12 +283,23 @@ static void gather_value(struct gathering *gathering, const struct node *node, c
     distribution_free(&measures.distribution);
 }
 
+/* A worker's items belong to the zone that it adopted, as its counters do. */
+static void gather_adopted(struct gathering *gathering, const struct node *node, struct wide items) {
+    struct walk *walk = &gathering->walk;
+    const struct path *path = items.high != 0 ? walk_path(walk, node) : NULL;
+    struct series *series = path ? series_at(gathering, path, profile_time_metric(walk->profile)) : NULL;
+    if (series)
+        series->measures.items = wide_add(series->measures.items, items);
+}
+
 static void gather_node(struct gathering *gathering, const struct node *node) {
     uint32_t kind = LOAD(node->kind);
-    if (kind < KIND_COUNTER || kind == KIND_HOT_SAMPLE)
+    if ((kind < KIND_COUNTER && kind != KIND_ADOPTED) || kind == KIND_HOT_SAMPLE)
         return;
     struct reading reading = read_node(gathering, node, kind);
-    if (kind == KIND_HOT) {
+    if (kind == KIND_ADOPTED) {
+        gather_adopted(gathering, node, reading.measures.items);
+    } else if (kind == KIND_HOT) {
         gather_hot(gathering, node, &reading);
     } else if (kind_is_zone(kind)) {
         struct measures measures = {0};

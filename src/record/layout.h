@@ -272,7 +272,8 @@ struct process_labels {
 };
 
 struct process_record {
-    uint64_t base; /* where it mapped the arena, to read its `current` pointers by */
+    uint64_t base;        /* where it mapped the arena, to read its `current` pointers by */
+    uint64_t reset_ticks; /* of the latest stint_reset; 0 for none */
     arena_offset older, first_thread, program;
     uint32_t pid, clock_kind;
     uint32_t exited;

@@ -70,6 +70,10 @@ void nesting_reach(struct thread *thread, const struct node *node) {
 /* Frames on different stacks, a coroutine's or a signal's, say nothing about each other. */
 static bool frames_share_thread_stack(uint64_t one, uint64_t other) {
     SHELTERED;
+    /* pthread_getattr_np allocates, which a signal handler must not. */
+    stack_t alternate = {0};
+    if (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK))
+        return false;
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) != 0)
         return false;

@@ -116,6 +116,8 @@ int reading_take(struct reading *reading, struct arena *arena, arena_offset node
     const struct node *common = record;
     uint64_t discarded = (uint64_t)LOAD(common->discarded);
     reading->tally = (int64_t)((uint64_t)LOAD(common->head.tally) - discarded);
+    if (kind == KIND_ADOPTED)
+        reading->measures.items = wide_of_integer(LOAD(common->head.items));
     int status = kind_is_zone(kind)    ? read_zone(reading, arena, record, kind == KIND_HOT)
                  : kind_is_value(kind) ? read_value(&reading->measures.distribution, arena, record)
                                        : 0;

@@ -219,6 +219,8 @@ void stint_reset(void) {
         return;
     STORE(recorder->reset_cpu_ns, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     STORE(recorder->reset_ticks, recorder_ticks());
+    if (LOAD(recorder->process))
+        STORE(recorder->process->reset_ticks, LOAD(recorder->reset_ticks));
     threads_change_state(STATE_RESET_DUE, 0);
     if (thread_unchecked() != &unstarted_thread)
         thread_catch_up(thread_unchecked());

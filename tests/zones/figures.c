@@ -251,6 +251,19 @@ static void counted_frames(void) {
         run_thread(count_in_frames, NULL);
 }
 
+static void *handle_items(void *context) {
+    stint_adopt(context);
+    STINT_ITEMS(5);
+    return NULL;
+}
+
+static void workers_items(void) {
+    STINT_ZONE("job");
+    pass(100);
+    run_thread(handle_items, stint_context());
+    run_thread(handle_items, stint_context());
+}
+
 static void mark_after_reset(void) {
     stint_count("ops", 100);
     pass(5000);
@@ -340,6 +353,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(mark_after_reset),
                                                 SCENARIO(span_and_zone),
                                                 SCENARIO(moves),
+                                                SCENARIO(workers_items),
                                                 {0}};
     return play(scenarios, argc, argv);
 }

@@ -158,6 +158,9 @@ class Figures(ZoneCase):
                 self.expect(rows[f"frame@{name}"], count=6 * threads, mean=100, self=0)
                 self.expect(rows[f"frame;body@{name}"], count=996 * threads, mean=1)
 
+    def test_a_workers_items_belong_to_the_zone_that_it_adopted(self):
+        self.expect(self.record(FIGURES, "workers_items")["job"], count=1, sum=100, items=10, per_item=10, wall=100)
+
     def test_a_mark_counts_from_the_reset(self):
         rows = self.record(FIGURES, "mark_after_reset")
         self.expect(rows["(marks);done"], sum=1000)

@@ -102,6 +102,10 @@ class Threads(ZoneCase):
             self.assertEqual(counts["work"], 600)
             self.assertGreaterEqual(counts["free"], 900)
 
+    @needs_plain_build
+    def test_a_zone_in_a_signal_handler_does_not_allocate(self):
+        self.assertEqual(self.counts(self.record(PROGRAMS / "allocator", "alternate_stack"))["interrupted;handler"], 1)
+
     def test_constructors_and_destructors(self):
         self.execute(LIVES, "nothing", env={"STINT_OUTPUT": "profile.json", "EARLY_AND_LATE": "1", **REAL_CLOCK})
         self.assertEqual(self.counts(self.table()), {"constructor": 1, "atexit": 1, "destructor": 1})

@@ -130,6 +130,10 @@ class Timeline(ZoneCase):
         self.assertEqual([event["name"] for event in events if event["ph"] == "B"], ["outer", "fatal"])
         self.assertCountEqual(os.listdir(self.folder), ["profile.json", "trace.json"])
 
+    def test_a_reset_also_clears_the_timeline(self):
+        slices = [event["name"] for event in self.events(FIGURES, "reset") if event["ph"] == "X"]
+        self.assertEqual(slices, ["kept", "kept", "kept", "open"])
+
     def test_later_processes_get_smaller_rings(self):
         events = self.events("sh", "-c", 'for i in $(seq 30); do "$0" frames; done', FIGURES, env={"STINT_ARENA_MB": "32"})
         self.assertEqual(sum(event["ph"] == "X" for event in events), 900)
