@@ -137,16 +137,18 @@ static struct census take_census(const struct comparison *comparison) {
 static int explain(struct comparison *comparison, struct census census) {
     struct profile *notes = &comparison->profile;
     if (census.gating == 0)
-        return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric names the metrics that count");
+        return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric and --filter choose the rows");
     if (census.compared == 0)
         return profile_note(notes, NOTE_WARNING, "the two sides have no row with the same name and labels");
     int status = 0;
     if (census.judged < census.compared)
-        status = profile_note(
-            notes, NOTE_WARNING, "%s",
-            comparison->paired ? "a verdict needs at least two pairs of runs"
-                               : "one run on a side is too few for a verdict, since the samples of one process are "
-                                 "not independent; give more runs, or gate on the plain change with --fail-above 10%");
+        status =
+            profile_note(notes, NOTE_WARNING, "%s",
+                         comparison->paired
+                             ? "a verdict needs at least two pairs of runs"
+                             : "one run on a side is too few for a verdict, since the samples of one process are "
+                               "not independent; give more runs, say --independent if each sample had its own process, "
+                               "or gate on the plain change with --fail-above 10%");
     if (status == 0 && census.unproved)
         status = profile_note(notes, NOTE_REMARK,
                               "An interval is for its row alone. `unclear` beside one that lies beyond the threshold "
@@ -157,8 +159,48 @@ static int explain(struct comparison *comparison, struct census census) {
                               census.suspect == 1 ? "row looks" : "rows look",
                               comparison->paired ? "more pairs (--max-time, or -r)" : "more runs");
     if (status == 0 && census.harmless && !comparison_count(comparison, VERDICT_SLOWER))
-        status = profile_note(notes, NOTE_REMARK,
-                              "The metrics that got worse do not count for the exit status; --metric makes them.");
+        status = profile_note(
+            notes, NOTE_REMARK,
+            "The metrics that got worse do not count for the exit status; name them with --metric if they should.");
+    return status;
+}
+
+static bool is_slower(const struct comparison_row *row) {
+    return row->kind == COMPARISON_SERIES && row->gates && row->verdict == VERDICT_SLOWER && row->metric->main &&
+           unit_is_time(row->metric->unit);
+}
+
+/* The rows are sorted, so those inside a row follow it. */
+static bool has_slower_part(const struct comparison *comparison, size_t index) {
+    const struct comparison_row *rows = comparison->rows.items, *row = &rows[index];
+    for (size_t i = index + 1; i < comparison->rows.count && rows[i].labels == row->labels &&
+                               (rows[i].path == row->path || rows[i].path->depth > row->path->depth);
+         i++)
+        if (is_slower(&rows[i]))
+            return true;
+    return false;
+}
+
+/* A slower zone makes those around it slower, and one line among a hundred is easily missed. */
+static int name_culprit(struct evidence *evidence) {
+    struct comparison *comparison = &evidence->comparison;
+    bool are_parts = false;
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        are_parts |= evidence->rows.items[i]->adds_up && evidence->rows.items[i]->path->parent;
+    const struct comparison_row *worst = NULL;
+    for (size_t i = 0; i < comparison->rows.count && are_parts; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (is_slower(row) && !row->outside_total && !has_slower_part(comparison, i) &&
+            (!worst || row->new - row->old > worst->new - worst->old))
+            worst = row;
+    }
+    if (!worst)
+        return 0;
+    struct text name = {0};
+    describe_row(&name, worst->labels, worst->path);
+    int status = profile_note(&comparison->profile, NOTE_REMARK, "Of the innermost slower rows, %s lost most time.",
+                              text_string(&name));
+    text_finish(&name);
     return status;
 }
 
@@ -182,5 +224,5 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
                : above || comparison_count(comparison, VERDICT_SLOWER) ? OUTCOME_REGRESSION
                : unclear                                               ? OUTCOME_UNCLEAR
                                                                        : OUTCOME_PASS;
-    return explain(comparison, census);
+    return name_culprit(evidence) < 0 ? -ENOMEM : explain(comparison, census);
 }

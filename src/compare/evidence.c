@@ -189,8 +189,7 @@ static int add_row(struct arrival *arrival, const struct row *row, struct error 
 }
 
 static bool has_failed(const struct series *series) {
-    const char *status = label_set_value(series->labels, "status");
-    return series->outside_total && status && strcmp(status, "ok") != 0;
+    return series->outside_total && label_set_says_failed(series->labels);
 }
 
 /* Under --ignore-failure the times count, but a command that began to fail may well have become faster by it. */

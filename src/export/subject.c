@@ -46,8 +46,7 @@ bool row_is_command(const struct row *row) {
 }
 
 bool row_has_failed(const struct row *row) {
-    const char *status = label_set_value(row->labels, "status");
-    return row->outside_total && status && strcmp(status, "ok") != 0;
+    return row->outside_total && label_set_says_failed(row->labels);
 }
 
 struct row *row_twin(struct table *table, const struct row *row) {

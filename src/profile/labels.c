@@ -108,6 +108,11 @@ const char *label_set_value(const struct label_set *labels, const char *key) {
     return NULL;
 }
 
+bool label_set_says_failed(const struct label_set *labels) {
+    const char *status = label_set_value(labels, "status");
+    return status && strcmp(status, "ok") != 0;
+}
+
 bool label_is_automatic(const char *key) {
     static const char *const automatic[] = {"thread", "pid", "rank", "run", "file"};
     for (size_t index = 0; index < COUNT_OF(automatic); index++)

@@ -163,6 +163,8 @@ int profile_absorb(struct profile *into, struct profile *from, const struct labe
 
 /* NULL if the set lacks the key. */
 const char *label_set_value(const struct label_set *labels, const char *key);
+/* Whether `status` is other than ok. Only on a series outside the total is that stint's own label. */
+bool label_set_says_failed(const struct label_set *labels);
 /* True for thread, pid, rank, run and file, which views pool by default. */
 bool label_is_automatic(const char *key);
 

@@ -109,6 +109,17 @@ static void gbench_write_row(struct text *out, const struct row *row, const char
     }
 }
 
+/* Without it, a reader would take what failed for a benchmark that was removed. */
+static void gbench_write_error(struct text *out, const char *name, const char *message, size_t *entries) {
+    text_add(out, (*entries)++ ? ",\n    {" : "\n    {");
+    gbench_write_text(out, "name", name);
+    gbench_write_text(out, "run_name", name);
+    gbench_write_text(out, "run_type", "iteration");
+    gbench_write_text(out, "error_message", message);
+    text_add(out, "\"error_occurred\": true, \"iterations\": 0, \"real_time\": 0, \"cpu_time\": 0, "
+                  "\"time_unit\": \"ns\"}");
+}
+
 int gbench_write(struct text *out, struct table *table) {
     const struct view *view = table->view;
     gbench_write_context(out, table->names.runs.count ? table->names.runs.items[0] : &(struct run){0});
@@ -119,7 +130,18 @@ int gbench_write(struct text *out, struct table *table) {
         if (!(row->metric->main || view->metrics.count) || !unit_is_time(row->metric->unit))
             continue;
         gbench_write_name(&name, row);
-        gbench_write_row(out, row, text_string(&name), view->unit ? view->unit : VIEW_UNIT_NS, &entries);
+        if (row->outside_total && label_set_says_failed(row->labels))
+            gbench_write_error(out, text_string(&name), label_set_value(row->labels, "status"), &entries);
+        else
+            gbench_write_row(out, row, text_string(&name), view->unit ? view->unit : VIEW_UNIT_NS, &entries);
+    }
+    for (size_t i = 0; i < table->names.runs.count; i++) {
+        const char *failure = table->names.runs.items[i]->failure;
+        if (!failure)
+            continue;
+        text_clear(&name);
+        text_printf(&name, "a run that %s", failure);
+        gbench_write_error(out, text_string(&name), failure, &entries);
     }
     text_add(out, "\n  ]\n}\n");
     return text_finish(&name);

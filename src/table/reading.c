@@ -118,9 +118,12 @@ static struct cell reading_note(struct readout *reading, const struct row *row) 
     char note[96] = "";
     if (row->measures.open > 1)
         snprintf(note, sizeof note, ", %llu still open", (unsigned long long)row->measures.open);
+    /* A sweep's commands have no shares, so without a total there is nothing to be left out of. */
+    bool matters = row->source != SOURCE_SWEEP || reading->table->view->total;
     size_t length = strlen(note);
     snprintf(note + length, sizeof note - length, "%s%s%s", row->measures.open == 1 ? ", still open" : "",
-             row->too_short ? ", too short" : "", row->outside_total && row->adds_up ? ", not in total" : "");
+             row->too_short ? ", too short" : "",
+             row->outside_total && row->adds_up && matters ? ", not in total" : "");
     reading->has_short_rows |= row->too_short;
     enum cell_tone tone = row->measures.open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
     return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&reading->sheet, note + strlen(", "))};

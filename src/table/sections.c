@@ -50,6 +50,8 @@ static const struct section_default *const section_defaults[] = {
 static bool section_has_use_for(const struct section *section, enum statistic_kind kind) {
     for (size_t i = 0; i < section->rows.count; i++) {
         const struct row *row = section->rows.items[i];
+        if (kind == STATISTIC_THREADS && label_set_value(row->labels, "threads"))
+            return false; /* the user's label of that name says it, and keeps its header */
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
         if (kind == STATISTIC_ERROR      ? row->sum_estimated
             : kind == STATISTIC_PER_ITEM ? row->measures.items.high != 0

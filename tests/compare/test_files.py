@@ -3,7 +3,9 @@
 import json
 import random
 
-from harness import Case, parse_csv
+from harness import BUILD, Case, parse_csv
+
+PHASES = BUILD / "tests" / "sweep" / "phases"
 
 
 def spec_log(**builds):
@@ -170,6 +172,14 @@ class Files(Case):
                     self.assertIn(f"{culprit} newly fails", self.stint("compare", "old", *arguments, status=2).stderr)
                 self.assertIn("both sides", self.stint("compare", "new", "new", "--fail-above", "9%").stderr)
                 self.assertIn("old side only", self.stint("compare", "new", "old", "--fail-above", "9%").stderr)
+
+    def test_a_failure_survives_google_benchmarks_format(self):
+        self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "old.gbench", ": {x}")
+        self.stint("sweep", "-r", "2", "-n", "it", "-L", "x", "0,1", "-o", "cell.gbench", "exit {x}", status=2)
+        self.stint("run", "-o", "crash.gbench", "--", "sh", "-c", f"{PHASES} load 1; kill -SEGV $$", status=None)
+        for new, culprit in [("cell.gbench", "it/x:1"), ("crash.gbench", "SIGSEGV")]:
+            done = self.stint("compare", "old.gbench", new, "--fail-above", "100000%", status=2)
+            self.assertRegex(done.stderr, f"{culprit}.* newly fails")
 
     def test_a_slower_metric_that_does_not_gate_is_explained(self):
         self.write("old", "BenchmarkA 100 5 ns/op 8 B/op\n")

@@ -46,6 +46,7 @@ class Run(Case):
         verdicts = {row["name"]: row["verdict"] for row in document["rows"] if row["gates"]}
         self.assertEqual(list(verdicts), ["(command)", "all", "all;load", "all;solve", "all;gone", "all;fresh"])
         self.assertEqual([verdicts[f"all;{name}"] for name in ("solve", "gone", "fresh")], ["slower", "removed", "added"])
+        self.assertIn("Of the innermost slower rows, all;solve lost most time.", document["notes"])
         self.assertIn(verdicts["all;load"], ("same", "unclear"))
 
     def test_a_benchmarks_slow_calls_are_reported(self):

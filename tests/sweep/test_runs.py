@@ -97,6 +97,11 @@ class Runs(Case):
                          [(ms, name, "3") for ms in ("1", "30") for name in ("program", "all", "all;work")])
         self.assertGreater(float(rows[-1]["min"]), 0.029)
 
+    def test_a_command_is_marked_as_outside_the_total_only_beside_one(self):
+        for options in ([], ["--total"]):
+            table = self.stint("sweep", "-r", "1", *options, f"{PHASES} work 1").stdout
+            self.assertEqual("not in total" in table, bool(options))
+
     def test_zones_of_two_commands_stay_apart(self):
         rows = self.rows("sweep", "-r", "2", "--filter", "work$", "--stats", "count", "-n", "a", "-n", "b",
                          f"{PHASES} work 1", f"{PHASES} work 2")

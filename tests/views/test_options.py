@@ -18,6 +18,11 @@ class Options(ViewCase):
     def names(self, profile, *options):
         return [line.split(",time,")[0] for line in self.figures(profile, "count", "--metric", "time", *options)]
 
+    def test_a_label_named_threads_keeps_its_header_in_a_table(self):
+        profile = Profile().zone("work", [MS], threads=1).zone("work", [MS], threads=2).zone("work", [MS], thread=2, threads=2)
+        header = self.lines(profile)[0].split()
+        self.assertEqual((header[0], header.count("threads"), "imbalance" in header), ("threads", 1, True))
+
     def test_labels_follow_the_given_order_or_else_the_natural_one(self):
         self.assertEqual(self.names(study(), "--filter", "step"), ["sphere,2,step", "sphere,10,step", "aurora,2,step"])
         profile = Profile("scan")
