@@ -116,8 +116,10 @@ int judge_summaries(struct evidence *evidence, bool total, struct standard stand
             struct members members;
             status = find_members(&members, evidence, metric, kind);
             bool wanted = members.rows.count > 1;
+            /* Paired runs have the command's own time, which zones on several threads would add up beyond. */
+            bool natural = wanted && members.add_up && !comparison->paired;
             if (kind == COMPARISON_TOTAL) /* flat names lie inside one another */
-                wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : wanted && members.add_up);
+                wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : natural);
             if (status == 0 && wanted)
                 status = add_summary(comparison, &members, metric, kind, standard);
             free(members.rows.items);

@@ -27,6 +27,12 @@ class Run(Case):
         self.assertEqual((document["threshold"], document["paired"]), (0.01, True))
         self.assertAlmostEqual(document["rows"][0]["change"], 0.02)
 
+    def test_a_total_only_on_request(self):
+        both = ["echo solve 100ms; echo load 5ms"] * 2
+        for options, totals in [([], []), (["--total"], [105e6])]:
+            rows = self.document(*both, *PRINTED, "-r", "2", *options)["rows"]
+            self.assertEqual([row["old"] for row in rows if row["kind"] == "total"], totals)
+
     def test_a_doubtful_case_goes_on_to_its_limit(self):
         swinging = "if rm flip; then echo solve 90ms; else touch flip; echo solve 110ms; fi 2> /dev/null"
         [row] = self.document("echo solve 100ms", swinging, *PRINTED, "-M", "25", "--max-time", "100s")["rows"]
