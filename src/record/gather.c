@@ -69,16 +69,10 @@ static int keep_only_change(struct gathering *gathering, const struct node *node
     return status;
 }
 
-static const struct zone *as_zone(struct gathering *gathering, const struct node *node) {
-    bool is_zone = node && kind_is_zone(node->kind);
-    return is_zone
-               ? arena_view(gathering->walk.arena, arena_offset_of(gathering->walk.arena, node), sizeof(struct zone))
-               : NULL;
-}
-
 /* A counter holds a skipped call's part until that call ends; a hot zone's tally has the calls that never ended. */
 static int64_t settled_tally(struct gathering *gathering, const struct node *node, uint32_t kind, int64_t tally) {
-    const struct zone *owner = kind == KIND_COUNTER ? as_zone(gathering, walk_parent(&gathering->walk, node)) : NULL;
+    const struct zone *owner =
+        kind == KIND_COUNTER ? walk_zone(&gathering->walk, walk_parent(&gathering->walk, node)) : NULL;
     if (owner && LOAD(owner->skips_left))
         return LOAD(((const struct counter *)node)->kept);
     if (kind == KIND_HOT)
@@ -158,7 +152,7 @@ static const struct node *enclosing_zone(struct walk *walk, const struct node *n
 }
 
 static const struct node *chance_sample_of(struct gathering *gathering, const struct node *hot) {
-    const struct zone *zone = as_zone(gathering, hot);
+    const struct zone *zone = walk_zone(&gathering->walk, hot);
     return zone ? walk_node(&gathering->walk, LOAD(zone->sample)) : NULL;
 }
 
@@ -171,7 +165,7 @@ static bool holds_all_calls(const struct gathering *gathering, const struct zone
 /* An estimate is not in its parent's `inner`; claims_balance takes it off the parent's self time. */
 static void add_claim(struct gathering *gathering, const struct node *node, struct hot_claim claim) {
     struct walk *walk = &gathering->walk;
-    const struct zone *outer = as_zone(gathering, enclosing_zone(walk, node)), *own = as_zone(gathering, node);
+    const struct zone *outer = walk_zone(walk, enclosing_zone(walk, node)), *own = walk_zone(walk, node);
     struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
     if (around) {
         double counted = (double)around->measures.distribution.moments.count;

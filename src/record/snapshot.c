@@ -10,6 +10,7 @@ struct snapshot {
     struct gathering gathering;
     const struct label_set *process_labels;
     uint64_t too_deep, clock_steps;
+    bool has_skipped;
     double counter_tick_ns;
 };
 
@@ -51,6 +52,8 @@ static void note_faults(struct snapshot *snapshot) {
         const char *warning = node->kind == KIND_WARNING ? walk_text(walk, node->name) : NULL;
         if (warning)
             walk_fail(walk, profile_note(walk->profile, NOTE_WARNING, "%s", warning));
+        const struct zone *zone = walk_zone(walk, node);
+        snapshot->has_skipped |= zone && LOAD(zone->skipped);
         if (LOAD(node->abandoned))
             warn_at(walk, NOTE_WARNING, "missing end: calls are left out of", node, false);
     }
@@ -166,6 +169,8 @@ int snapshot_take(const struct snapshot_request *request, struct profile *profil
     }
     free(processes.items);
     gather_finish(gathering, first);
+    if (snapshot.has_skipped && profile->series.count == first && !history)
+        walk_fail(&gathering->walk, profile_note(profile, NOTE_WARNING, "STINT_SKIP left out every call"));
     walk_free(&gathering->walk);
     return gathering->walk.status < 0 ? gathering->walk.status : note_losses(&snapshot, profile);
 }

@@ -67,6 +67,11 @@ const struct node *walk_node(struct walk *walk, arena_offset offset) {
     return walk_record(walk, offset, sizeof(struct node));
 }
 
+const struct zone *walk_zone(struct walk *walk, const struct node *node) {
+    bool is_zone = node && kind_is_zone(node->kind);
+    return is_zone ? arena_view(walk->arena, arena_offset_of(walk->arena, node), sizeof(struct zone)) : NULL;
+}
+
 const struct node *walk_parent(struct walk *walk, const struct node *node) {
     return walk_back(walk, node, node->parent_offset);
 }

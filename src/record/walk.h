@@ -27,6 +27,8 @@ const struct thread *walk_next_thread(struct walk *walk, const struct process_re
 const struct node *walk_next_node(struct walk *walk, const struct thread *thread, const struct node *node);
 
 const struct node *walk_node(struct walk *walk, arena_offset offset);
+/* NULL if `node` is NULL, or no zone. */
+const struct zone *walk_zone(struct walk *walk, const struct node *node);
 const struct node *walk_parent(struct walk *walk, const struct node *node);
 /* The thread's innermost open node. */
 const struct node *walk_current(struct walk *walk, const struct process_record *process, const struct thread *thread);

@@ -35,6 +35,10 @@ class Figures(ZoneCase):
         self.expect(rows["step@field_mul"], sum=78)
         self.expect(rows["step;pressure@queue"], count=6, min=5)
 
+    def test_skipping_every_call_is_said(self):
+        self.assertEqual(self.record(FIGURES, "frames", env={"STINT_SKIP": "10"}), {})
+        self.assertEqual(self.warnings(), ["stint: warning: STINT_SKIP left out every call"])
+
     def test_first_passes(self):
         self.record(FIGURES, "first_passes")
         row = self.table(stats="first.count,first.mean,later.count,later.mean,later.sd")["op"]
