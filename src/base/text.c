@@ -115,6 +115,9 @@ void text_clear(struct text *text) {
 }
 
 int text_finish(struct text *text) {
+    /* Whoever writes a message has nobody left to tell that it failed. */
+    if (text->stream == stderr && text->failure == -ENOMEM)
+        fputs("stint: out of memory\n", stderr);
     if (text->stream && !text->failure)
         text_drain(text);
     if (text->stream && !text->failure && fflush(text->stream) != 0)

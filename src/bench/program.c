@@ -32,7 +32,7 @@ int stint_bench_add(const struct stint_bench_definition *definition) {
 
 static int bench_choose(struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
     regex_t filter;
-    int code = regcomp(&filter, settings->filter ? settings->filter : "^", REG_EXTENDED | REG_NOSUB);
+    int code = settings->filter ? regcomp(&filter, settings->filter, REG_EXTENDED | REG_NOSUB) : 0;
     if (code != 0) {
         char cause[128];
         regerror(code, &filter, cause, sizeof cause);
@@ -41,10 +41,11 @@ static int bench_choose(struct catalogue *chosen, const struct bench_settings *s
     int status = 0;
     for (size_t i = 0; i < bench_defined.benchmarks.count && status == 0; i++) {
         const struct benchmark *benchmark = bench_defined.benchmarks.items[i];
-        if ((regexec(&filter, benchmark->full_name, 0, NULL, 0) == 0) != settings->filter_excludes)
+        if ((!settings->filter || regexec(&filter, benchmark->full_name, 0, NULL, 0) == 0) != settings->filter_excludes)
             status = catalogue_add(chosen, benchmark, error);
     }
-    regfree(&filter);
+    if (settings->filter)
+        regfree(&filter);
     catalogue_sort(chosen);
     return status;
 }

@@ -67,10 +67,13 @@ static int solo_greet(struct solo *solo) {
         return 0;
     struct text how = {0};
     solo_dismiss(solo, status, &how);
-    status = error_set(solo->error, -status,
-                       "this program, started again, %s before its benchmarks; if it cannot be run twice, or runs "
-                       "under an emulator, use --processes 1",
-                       text_string(&how));
+    status =
+        status == -ENOMEM
+            ? error_no_memory(solo->error)
+            : error_set(solo->error, -status,
+                        "this program, started again, %s before its benchmarks; if it cannot be run twice, or runs "
+                        "under an emulator, use --processes 1",
+                        text_string(&how));
     text_finish(&how);
     return status;
 }

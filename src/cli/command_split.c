@@ -1,3 +1,4 @@
+#include "base/output_file.h"
 #include "cli/command.h"
 #include "scan/split.h"
 
@@ -27,7 +28,10 @@ static int run_split(void *context, const char *const *operands, size_t count, s
     if (!settings->folder)
         return error_set(error, EINVAL, "name the folder for the pieces with --into DIR");
     struct text written = {0}, out = {.stream = stdout};
+    sigset_t signals;
+    output_signals_hold(&signals);
     int status = split_log(operands[0], &settings->scan, settings->folder, &written, error);
+    output_signals_release(&signals);
     for (size_t at = 0; at < written.length; at += strlen(written.bytes + at) + 1) {
         text_add_printable(&out, written.bytes + at);
         text_add_char(&out, '\n');

@@ -86,8 +86,7 @@ void command_complain(const struct error *error) {
     text_add(&message, "stint: ");
     text_add_printable(&message, error->message);
     text_add_char(&message, '\n');
-    if (text_finish(&message) == -ENOMEM)
-        fputs("stint: out of memory\n", stderr);
+    text_finish(&message);
 }
 
 int command_finish_output(struct text *out, struct error *error) {

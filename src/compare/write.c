@@ -180,7 +180,7 @@ static void write_heading(struct text *out, const struct comparison *comparison,
     comparison_write_tally(&line, comparison);
     sheet_write_line(out, text_string(&line), TONE_STRONG, format, terminal);
     text_add_char(out, '\n');
-    text_finish(&line);
+    sheet_drop_scratch(out, &line);
 }
 
 static void write_json_number(struct text *out, const char *key, double number) {

@@ -95,7 +95,7 @@ struct recipe {
 };
 
 /* All commands get a shell if one needs it, so that they all pay for it. */
-static void choose_shell(struct runner *runner, struct recipe *recipe) {
+static int choose_shell(struct runner *runner, struct recipe *recipe, struct error *error) {
     const char *named = runner->settings->shell;
     bool none = runner->settings->no_shell || (named && strcmp(named, "none") == 0);
     recipe->hook_shell = named && !none && strcmp(named, "default") != 0 ? named : "/bin/sh";
@@ -103,9 +103,13 @@ static void choose_shell(struct runner *runner, struct recipe *recipe) {
     for (size_t i = 0; i < runner->job_count && !none && !runner->uses_shell; i++) {
         struct substitution substitution = {recipe->grid, i / recipe->count, &runner->pool};
         const char *command = paste_words(&substitution, recipe->commands[i % recipe->count]);
-        runner->uses_shell = !command || invocation_needs_shell(&substitution, command);
+        errno = 0;
+        runner->uses_shell = command && invocation_needs_shell(&substitution, command);
+        if (!command || errno == ENOMEM)
+            return error_no_memory(error);
     }
     recipe->shell = runner->uses_shell ? recipe->hook_shell : NULL;
+    return 0;
 }
 
 /* From a list with an item for each command or, as hyperfine has it, for each job. */
@@ -196,7 +200,8 @@ int runner_open(struct runner *runner, const struct runner_settings *settings, c
     host_describe(host);
     runner->facts = (struct run){.source = "sweep", .host = host->name, .cpu = host->cpu, .cores = host->cores};
     struct recipe recipe = {.grid = grid, .commands = commands, .count = count};
-    choose_shell(runner, &recipe);
+    if (status == 0)
+        status = choose_shell(runner, &recipe, error);
     for (size_t i = 0; i < runner->job_count && status == 0; i++)
         status = make_job(runner, &recipe, i, error);
     process_catch_interrupts();

@@ -19,6 +19,7 @@ struct trace_spool {
     int file;
     off_t whole_bytes; /* what a full disk cut off lies beyond this */
     uint64_t unspooled;
+    bool lacked_memory; /* so the latest drain left something behind */
     uint64_t counters_due_ns;
     struct hash_set followed; /* threads */
     struct pool pool;

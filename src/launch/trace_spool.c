@@ -83,8 +83,10 @@ static void sample_counters(struct trace_spool *spool, struct walk *walk, struct
                             struct followed_thread *followed) {
     const struct thread *thread = followed->thread;
     for (const struct node *node = NULL; (node = walk_next_node(walk, thread, followed->newest_node));) {
-        if (node->kind == KIND_COUNTER && !ARRAY_PUSH(&followed->counters, (struct followed_counter){node, 0}))
+        if (node->kind == KIND_COUNTER && !ARRAY_PUSH(&followed->counters, (struct followed_counter){node, 0})) {
+            spool->lacked_memory = true;
             break;
+        }
         followed->newest_node = node;
     }
     uint64_t now = thread->clock_kind == CLOCK_KIND_COUNTER     ? counter_read()
@@ -123,12 +125,14 @@ double trace_spool_drain(struct trace_spool *spool) {
     bool counters_due = now >= spool->counters_due_ns;
     if (counters_due)
         spool->counters_due_ns = now + COUNTER_PERIOD_NS;
+    spool->lacked_memory = false;
     struct walk walk = {.arena = spool->arena};
     for (const struct process_record *process = NULL; (process = walk_next_process(&walk, process));) {
         for (const struct thread *thread = NULL; (thread = walk_next_thread(&walk, process, thread));) {
             struct trace_block block = {arena_offset_of(spool->arena, process), arena_offset_of(spool->arena, thread),
                                         0};
             struct followed_thread *followed = follow(spool, thread);
+            spool->lacked_memory |= !followed;
             uint64_t taken = followed ? drain_ring(spool, block, followed) : 0;
             most = taken > most ? taken : most;
             if (followed && counters_due)

@@ -219,7 +219,7 @@ static int write_timeline(struct text *out, const void *context, struct error *e
     }
     text_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_events\":%" PRIu64 "}}\n",
                 timeline->dropped);
-    if (walk->status == -ENOMEM)
+    if (walk->status == -ENOMEM || timeline->spool->lacked_memory)
         return error_no_memory(error);
     return status < 0 ? error_system(error, -status, "cannot read the timeline's events back") : 0;
 }

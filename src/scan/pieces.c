@@ -41,14 +41,41 @@ static int write_failure(const struct pieces *pieces, struct error *error) {
     return error_system(error, errno, "cannot write %s", pieces->paths->bytes + pieces->last_path);
 }
 
-static int close_piece(struct pieces *pieces, struct error *error) {
-    int result = pieces->descriptor < 0 ? 0 : close(pieces->descriptor);
+/* The path is not ours, so it leaves the list of those to remove. */
+static int naming_failure(struct pieces *pieces, struct error *error) {
+    int status = errno == EEXIST ? error_set(error, EEXIST, "%s exists already; give --into a new folder",
+                                             pieces->paths->bytes + pieces->last_path)
+                                 : write_failure(pieces, error);
+    pieces->paths->length = pieces->last_path;
+    return status;
+}
+
+static int close_piece(struct pieces *pieces, bool is_whole, struct error *error) {
+    if (pieces->descriptor < 0)
+        return 0;
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", pieces->descriptor);
+    const char *path = pieces->paths->bytes + pieces->last_path;
+    int status = pieces->unnamed && (!is_whole || linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+                     ? naming_failure(pieces, error)
+                     : 0;
+    if (close(pieces->descriptor) != 0 && status == 0)
+        status = write_failure(pieces, error);
     pieces->descriptor = -1;
-    return result < 0 ? write_failure(pieces, error) : 0;
+    return status;
+}
+
+/* A piece has no name until it is whole, so a kill leaves no part of one. NFS, for one, cannot do that. */
+static int create_piece(struct pieces *pieces, const char *path) {
+    bool can_link = pieces->unnamed || access("/proc/self/fd", X_OK) == 0;
+    int descriptor = can_link ? open(pieces->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    pieces->unnamed = descriptor >= 0;
+    /* Like linkat, O_EXCL refuses a symbolic link too. */
+    return pieces->unnamed ? descriptor : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
 static int open_piece(struct pieces *pieces, struct span name, struct error *error) {
-    int status = pieces->descriptor < 0 ? make_folders(pieces->folder, error) : close_piece(pieces, error);
+    int status = pieces->descriptor < 0 ? make_folders(pieces->folder, error) : close_piece(pieces, true, error);
     if (status < 0)
         return status;
     struct text *paths = pieces->paths;
@@ -57,16 +84,12 @@ static int open_piece(struct pieces *pieces, struct span name, struct error *err
                 pieces->sections, name.length ? "-" : "");
     add_safe_name(paths, name);
     text_add_bytes(paths, ".log", sizeof ".log");
-    const char *path = paths->bytes + pieces->last_path;
-    /* O_EXCL refuses a symbolic link too. */
-    if (paths->failure)
-        status = error_no_memory(error);
-    else if ((pieces->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0)
-        status = errno == EEXIST ? error_set(error, EEXIST, "%s exists already; give --into a new folder", path)
-                                 : write_failure(pieces, error);
-    if (status < 0)
+    if (paths->failure) {
         paths->length = pieces->last_path;
-    return status;
+        return error_no_memory(error);
+    }
+    pieces->descriptor = create_piece(pieces, paths->bytes + pieces->last_path);
+    return pieces->descriptor < 0 ? naming_failure(pieces, error) : 0;
 }
 
 int pieces_start_section(struct pieces *pieces, struct span name, struct error *error) {
@@ -88,7 +111,7 @@ int pieces_write(struct pieces *pieces, struct span bytes, struct error *error) 
 
 int pieces_finish(struct pieces *pieces, int status, struct error *error) {
     struct error later;
-    int closed = close_piece(pieces, status < 0 ? &later : error);
+    int closed = close_piece(pieces, status == 0, status < 0 ? &later : error);
     if (status == 0 && closed == 0)
         return 0;
     for (size_t at = 0; at < pieces->paths->length; at += strlen(pieces->paths->bytes + at) + 1)

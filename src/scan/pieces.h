@@ -11,6 +11,7 @@ struct pieces {
     size_t last_path;   /* an offset in `paths` */
     unsigned sections;
     int descriptor; /* -1 before the first piece */
+    bool unnamed;   /* the open piece has yet to get its path */
 };
 
 /* Bytes written before the first section make the preamble. */

@@ -231,6 +231,8 @@ static int visit_template_entry(struct walk *walk, struct text *path, size_t sta
         int status = take_labels(walk, path->bytes + start);
         return status < 0 ? status : add_file_or_folder(walk, path, folder);
     }
+    if (result == PCRE2_ERROR_NOMEMORY)
+        return error_no_memory(walk->error);
     if (result != PCRE2_ERROR_NOMATCH)
         return bad_template(walk, "it can match a name in too many ways; put text between its placeholders");
     if (!folder)

@@ -75,4 +75,7 @@ bool sheet_has_room(const struct sheet *sheet, unsigned dispense, const struct v
 void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
                       const struct terminal *terminal);
 
+/* Frees scratch text, and passes a failure of it on to `out`. */
+void sheet_drop_scratch(struct text *out, struct text *scratch);
+
 #endif

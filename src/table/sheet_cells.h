@@ -17,7 +17,4 @@ void sheet_write_text(struct text *out, const struct sheet *sheet, const struct 
                       const struct terminal *terminal);
 void sheet_write_text_line(struct text *out, const char *line, enum cell_tone tone, const struct terminal *terminal);
 
-/* Frees scratch text, and passes a failure of it on to `out`. */
-void sheet_drop_scratch(struct text *out, struct text *scratch);
-
 #endif
