@@ -1,22 +1,12 @@
-"""The manual's example, the libgcrypt suite, and benchmarks together with zones."""
+"""The libgcrypt suite, and benchmarks together with zones."""
 
-import re
-
-from harness import BUILD, ROOT, needs_plain_build, parse_csv
+from harness import BUILD, parse_csv
 from support import BenchCase
 
 SUITE, ZONED = BUILD / "examples" / "gcrypt" / "suite", BUILD / "tests" / "bench" / "zoned"
 
 
 class Examples(BenchCase):
-    @needs_plain_build
-    def test_the_manuals_program(self):
-        self.write("bench.c", re.search(r"```c\n(.*?)```", (ROOT / "docs" / "benchmarks.md").read_text(), re.DOTALL)[1])
-        self.execute("cc", "-O2", "-Wall", "-Werror", "-I", ROOT / "include", "bench.c",
-                     BUILD / "lib" / "libstint-bench.a", "-lm", "-o", "bench")
-        rows = self.measure("./bench", ".", "--min-time", "1ms", "--metric", "time,slope")
-        self.assertEqual([(row["name"], row["metric"]) for row in rows], [("parse", "time"), ("copy", "slope")])
-
     def test_every_benchmark_of_the_libgcrypt_suite_runs(self):
         names = self.execute(SUITE, "--list").stdout.splitlines()
         self.assertIn("AES/mode:CTR/offset:1", names)

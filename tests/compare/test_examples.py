@@ -1,7 +1,6 @@
-"""The CI job, and the examples in the manual."""
+"""The CI job."""
 
 import os
-import re
 
 from harness import ROOT, STINT, Case
 
@@ -26,9 +25,3 @@ class Examples(Case):
         self.shell(gate)
         self.commit(100, build="false")
         self.shell(gate, status=2)
-
-    def test_the_manual(self):
-        for page in ("sweep.md", "compare.md"):
-            [block] = re.findall(r"```console\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-            for command, printed in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
-                self.assertEqual(self.shell(command).stdout, printed)

@@ -1,29 +1,13 @@
 """An install that has been moved, used from outside the checkout."""
 
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 
-from harness import BUILD, ROOT, parse_csv
+from harness import BUILD, ROOT, InstalledCase, parse_csv
 from user import BENCHMARK, PROGRAM, UserCase, pinned
 
 
-class Prefix(UserCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        first, cls.prefix = Path(folder.name) / "first", Path(folder.name) / "moved"
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", first], check=True, stdout=subprocess.DEVNULL)
-        first.rename(cls.prefix)
-        cls.libraries = next(cls.prefix.rglob("libstint.so")).parent
-
-    def environment(self, **extra):
-        environment = super().environment(**extra)
-        return {**environment, "PATH": f"{self.prefix}/bin:{environment['PATH']}", "CMAKE_PREFIX_PATH": str(self.prefix),
-                "PKG_CONFIG_PATH": f"{self.libraries}/pkgconfig"}
-
+class Prefix(UserCase, InstalledCase):
     def test_pkg_config(self):
         self.write("program.c", PROGRAM)
         self.write("bench.c", BENCHMARK)

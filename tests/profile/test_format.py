@@ -142,12 +142,6 @@ class Format(Case):
         self.assert_refused('{"format":"stint","other":' + "[" * 1000000, "limit of 4096")
         self.assert_refused('{"format":"stint","paths":[{"name":"' + "x" * (65 << 20), "limit of 64 MiB")
 
-    def test_the_manual_shows_what_happens(self):
-        block = re.search(r"```console\n(.*?)```", (ROOT / "docs" / "profile-format.md").read_text(), re.DOTALL)[1]
-        for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
-            done = self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"})
-            self.assertEqual(done.stdout, output)
-
     def test_a_profile_may_be_empty(self):
         self.write("empty.json", '{"format":"stint","version":1,"series":[]}')
         self.assertEqual(self.rows("report", "empty.json"), [])

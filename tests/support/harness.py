@@ -56,3 +56,21 @@ class Case(unittest.TestCase):
     def rows(self, command, *arguments, **options):
         """The CSV rows that a stint command prints."""
         return parse_csv(self.stint(command, "--format", "csv", *arguments, **options).stdout)
+
+
+class InstalledCase(Case):
+    """Its programs find an install of the build at `self.prefix`, which has been moved since it was made."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        first, cls.prefix = Path(folder.name) / "first", Path(folder.name) / "moved"
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", first], check=True, stdout=subprocess.DEVNULL)
+        first.rename(cls.prefix)
+        cls.libraries = next(cls.prefix.rglob("libstint.so")).parent
+
+    def environment(self, **extra):
+        environment = super().environment(**extra)
+        return {**environment, "PATH": f"{self.prefix}/bin:{environment['PATH']}", "CMAKE_PREFIX_PATH": str(self.prefix),
+                "PKG_CONFIG_PATH": f"{self.libraries}/pkgconfig"}

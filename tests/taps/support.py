@@ -1,9 +1,6 @@
 """What the tests of the taps share."""
 
-import os
-import re
-
-from harness import BUILD, ROOT, STINT, Case, parse_csv
+from harness import BUILD, Case, parse_csv
 
 PROGRAMS = BUILD / "tests" / "taps"
 
@@ -20,14 +17,3 @@ class TapCase(Case):
 
     def counts(self, *arguments, **options):
         return {name: int(row["count"]) for name, row in self.profile(*arguments, **options).items()}
-
-    def check_manual(self, page, **env):
-        """Runs each console block. A command that shows its output has to print just that."""
-        blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
-        example = r"^\$ (.*<<'END'\n(?:.*\n)*?END|.*)\n((?:(?!\$ ).*\n)*)"
-        examples = re.findall(example, "".join(blocks), re.MULTILINE)
-        self.assertTrue(any(printed for _, printed in examples))
-        for command, printed in examples:
-            done = self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}", **env})
-            if printed:
-                self.assertEqual(done.stdout, printed, command)

@@ -103,9 +103,6 @@ class Tree(TapCase):
     def test_a_program_that_is_not_instrumented(self):
         self.assertIn("-finstrument-functions", self.stint("run", "--functions", "sh", "-c", "exit 5", status=5).stderr)
 
-    def test_manual(self):
-        self.check_manual("functions.md")
-
 
 class Filters(TapCase):
     def test_exclude_gives_the_time_to_the_caller(self):

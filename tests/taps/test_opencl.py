@@ -99,9 +99,6 @@ class OnPocl(TapCase):
         self.assertGreater(counts["clEnqueueNDRangeKernel"], 1000)
         self.assertEqual(counts["opencl kernels"], counts["clEnqueueNDRangeKernel"])
 
-    def test_manual(self):
-        self.check_manual("opencl.md")
-
 
 class Planted(TapCase):
     KERNEL = "outer;opencl kernels;planted"

@@ -1,0 +1,20 @@
+# A dry run still proves that the target exists.
+make() { command make --dry-run -C "$SOURCE" "$@"; }
+# A sweep or a comparison would otherwise take many seconds, and noise may pass for a regression.
+stint() {
+    case $1 in
+    sweep | compare) command stint "$1" -r 3 "${@:2}" || [ $? = 1 ] ;;
+    *) command stint "$@" ;;
+    esac
+}
+
+cat >given.h <<'END'
+#include <stddef.h>
+static size_t read_all(const char *path) { return sizeof path; }
+static void compress_all(void) {}
+END
+cat given.h c-1.c - >app.c <<<'int main(void) { pack_file("file"); }'
+mkdir old new
+for program in server old/app new/app; do ln -s "$PWD/app" $program; done
+echo 'link 1.5s' >build.log
+echo '{"route": "/cart", "ms": 12}' >access.jsonl

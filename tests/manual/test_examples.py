@@ -1,0 +1,67 @@
+"""Every page's examples, run against an install. CONTRIBUTING.md says how to write one."""
+
+import re
+
+from harness import ROOT, SANITIZED, InstalledCase
+from pages import FENCE, PAGES, column, prose, spans
+
+GIVEN = ROOT / "tests" / "manual" / "given"
+COMMAND = re.compile(r"^\$ (.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+COMPILE = 'cc -c -Wall -Wextra -Werror -include given.h $(pkg-config --cflags stint) {} -o /dev/null\n'
+ANYTHING = "...\n"
+# `bash -e` alone would let the first part of `a && b` fail.
+END_STEP = "(exit $?); printf '\\0'\n"
+
+
+def pattern(shown):
+    """`...` is any text within a line; as a line by itself, it is any lines or none."""
+    return "".join(r"(?:.*\n)*" if line == ANYTHING else ".*".join(map(re.escape, line.split("...")))
+                   for line in shown.splitlines(True))
+
+
+class Examples(InstalledCase):
+    def steps(self, page):
+        """Saves the page's source code, and gives its commands with what they must print."""
+        for language, code in FENCE.findall(page.read_text()):
+            if language == "console":
+                self.assertTrue(code.startswith("$ "), code)
+                yield from ((re.sub(r"\n> ?", "\n", command), shown) for command, shown in COMMAND.findall(code))
+            elif language == "sh":
+                yield code, ANYTHING
+            elif language:
+                name = self.write(f"{language}-{len(list(self.folder.glob(f'{language}-*'))) + 1}.{language}", code).name
+                if language == "c":
+                    yield COMPILE.format(name), ""
+        for command in spans("".join(column(prose(page), "command"))):
+            if command.startswith(("stint ", "cc ")):
+                yield f"{command}\n", ANYTHING
+
+    def check(self, page):
+        self.write("given.h", "")
+        steps = list(self.steps(page))
+        if (given := GIVEN / f"{page.stem}.sh").exists():
+            steps.insert(0, (given.read_text(), ANYTHING))
+        script = "".join(command + END_STEP for command, _ in steps)
+        if SANITIZED and re.search(r"(?m)^ *(cc|clang\S*|mpirun) ", script):
+            self.skipTest("a sanitizer's runtime gets in the way")
+        done = self.execute("bash", "-ec", f"exec 2>&1 </dev/null\n{script}", status=None,
+                            env={"HOME": str(self.folder), "PREFIX": str(self.prefix), "SOURCE": str(ROOT)})
+        *outputs, rest = done.stdout.split("\0")
+        for (command, shown), printed in zip(steps, outputs):
+            if shown != ANYTHING and not re.fullmatch(pattern(shown), printed):
+                self.assertEqual(shown, printed, command)
+        if len(outputs) < len(steps):
+            self.fail(f"exit status {done.returncode} from\n{steps[len(outputs)][0]}{rest[-2000:]}")
+
+    def test_nothing_is_given_to_a_page_that_is_gone(self):
+        self.assertLessEqual({path.stem for path in GIVEN.iterdir()}, {page.stem for page in PAGES})
+
+    def test_a_wrong_example_fails(self):
+        for example in ("console\n$ echo 1\n2", "console\n$ echo 1", "console\n$ echo a 1 >&2\nb ...",
+                        "console\n$ false\n...", "sh\nfalse\ntrue", "sh\nfalse && true"):
+            with self.subTest(example), self.assertRaises(AssertionError):
+                self.check(self.write("page.md", f"```{example}\n```\n"))
+
+
+for each in PAGES:
+    setattr(Examples, f"test_{each.stem}", lambda self, page=each: self.check(page))
