@@ -31,6 +31,10 @@ uint64_t hash_bytes(const void *bytes, size_t length) {
     return hash;
 }
 
+bool hash_is_key(const void *item, const void *key) {
+    return item == key;
+}
+
 void *hash_set_find(const struct hash_set *set, uint64_t hash, hash_matches *matches, const void *key) {
     if (set->count == 0)
         return NULL;

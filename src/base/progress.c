@@ -1,10 +1,10 @@
 #include "base/progress.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { PROGRESS_BAR_WIDTH = 24 };
@@ -12,9 +12,7 @@ enum { PROGRESS_BAR_WIDTH = 24 };
 static const double progress_delay = 0.5, progress_interval = 0.1;
 
 static double progress_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)clock_read_ns(CLOCK_MONOTONIC) / 1e9;
 }
 
 void progress_start(struct progress *progress) {

@@ -1,9 +1,9 @@
 #include "base/random.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 
 #include <sys/random.h>
-#include <time.h>
 #include <unistd.h>
 
 uint64_t random_seed(void) {
@@ -11,9 +11,7 @@ uint64_t random_seed(void) {
     if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed)
         return seed;
     /* Early in boot, or under a filter of system calls. */
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return hash_combine(hash_bytes(&now, sizeof now), (uint64_t)getpid());
+    return hash_combine(clock_read_ns(CLOCK_REALTIME), (uint64_t)getpid());
 }
 
 uint64_t random_next(uint64_t *state) {

@@ -34,6 +34,8 @@ void text_add_number(struct text *text, double number);
 void text_add_printable(struct text *text, const char *string);
 /* A quoted JSON string that is also safe inside an HTML script element. */
 void text_add_json(struct text *text, const char *string);
+/* As text_add_number, but null for what JSON has no number for. */
+void text_add_json_number(struct text *text, double number);
 
 /* Never NULL, and valid until the next change. */
 const char *text_string(const struct text *text);

@@ -105,6 +105,13 @@ void text_add_number(struct text *text, double number) {
         text_add_rare_number(text, number);
 }
 
+void text_add_json_number(struct text *text, double number) {
+    if (isfinite(number))
+        text_add_number(text, number);
+    else
+        text_add(text, "null");
+}
+
 static bool natural_is_digit(char character) {
     return character >= '0' && character <= '9';
 }

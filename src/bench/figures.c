@@ -1,23 +1,13 @@
 #include "figures.h"
 
+#include "base/doubles.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-static int figures_order(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double figures_median(double *values, size_t count) {
-    if (count == 0)
-        return NAN;
-    qsort(values, count, sizeof *values, figures_order);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 /* The number of values below the median is binomial. */
 bool figures_median_interval(double *values, size_t count, double *low, double *high) {
-    figures_median(values, count);
+    doubles_sort(values, count);
     double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
     size_t outside = 0;
     while (tail <= 0.025) {
@@ -51,10 +41,10 @@ struct line_fit line_fit(const struct line_point *points, size_t count) {
     for (size_t i = 0; i < count; i++)
         for (size_t j = i + 1; j < count; j++)
             slopes[pairs++] = (points[j].y - points[i].y) / (points[j].x - points[i].x);
-    struct line_fit fit = {.slope = figures_median(slopes, pairs)};
+    struct line_fit fit = {.slope = doubles_median(slopes, pairs)};
     for (size_t i = 0; i < count; i++)
         intercepts[i] = points[i].y - fit.slope * points[i].x;
-    fit.intercept = figures_median(intercepts, count);
+    fit.intercept = doubles_median(intercepts, count);
 
     /* Sen's interval, from the spread of Kendall's statistic. */
     double n = (double)count, width = 1.96 * sqrt(n * (n - 1) * (2 * n + 5) / 18);

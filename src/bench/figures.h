@@ -1,4 +1,4 @@
-/* Medians, and straight lines that a few wild points do not move. */
+/* The interval of a median, and straight lines that a few wild points do not move. */
 #ifndef STINT_BENCH_FIGURES_H
 #define STINT_BENCH_FIGURES_H
 
@@ -7,8 +7,6 @@
 
 enum { LINE_POINT_LIMIT = 32 };
 
-/* Sorts the values. NaN if there are none. */
-double figures_median(double *values, size_t count);
 /*
  * Sorts the values, and gives the two between which the true median lies in at least 95% of trials, whatever their
  * distribution. False for fewer than six.

@@ -1,5 +1,6 @@
 #include "results.h"
 
+#include "base/doubles.h"
 #include "table/quantity.h"
 
 #include <errno.h>
@@ -39,7 +40,7 @@ static struct results_place results_place_of(struct profile *profile, const stru
     struct results_place place = {profile, profile_labels(profile, NULL, benchmark->labels, benchmark->label_count),
                                   profile_path(profile, NULL, benchmark->name, NULL), 0};
     if (run && place.labels)
-        place.labels = profile_labels(profile, place.labels, &(struct label){"run", run->id}, 1);
+        place.labels = profile_run_labels(profile, place.labels, run);
     return place;
 }
 
@@ -63,7 +64,7 @@ static double results_median(const struct take_track *track, bool of_periods) {
     double *values = malloc(track->samples.count * sizeof *values);
     for (size_t i = 0; values && i < track->samples.count; i++)
         values[i] = of_periods ? track->samples.items[i].period : track->samples.items[i].time;
-    double median = values ? figures_median(values, track->samples.count) : NAN;
+    double median = values ? doubles_median(values, track->samples.count) : NAN;
     free(values);
     return median;
 }
@@ -243,7 +244,7 @@ int results_judge_slope(struct profile *profile, const struct benchmark *benchma
     for (size_t point = 0; point < runs->count; point++) {
         for (size_t i = 0; i < count; i++)
             scratch[i] = runs[i].points[point].y;
-        points[point] = (struct line_point){runs->points[point].x, figures_median(scratch, count)};
+        points[point] = (struct line_point){runs->points[point].x, doubles_median(scratch, count)};
     }
     free(scratch);
     return place.status < 0 ? place.status

@@ -1,5 +1,6 @@
 #include "stopwatch.h"
 
+#include "base/doubles.h"
 #include "figures.h"
 #include "record/clock.h"
 
@@ -93,6 +94,6 @@ void stopwatch_calibrate(void) {
         }
         reads[batch] = stopwatch_stop(&watch).time;
     }
-    stopwatch_read_cost = figures_median(reads, BATCHES);
-    stopwatch_cpu_read_cost = figures_median(cpu_reads, BATCHES);
+    stopwatch_read_cost = doubles_median(reads, BATCHES);
+    stopwatch_cpu_read_cost = doubles_median(cpu_reads, BATCHES);
 }

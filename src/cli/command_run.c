@@ -44,7 +44,7 @@ static int add_run(struct session *session, struct profile *profile, struct run 
                         .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL,
                         .failure = session->failure.length ? text_string(&session->failure) : NULL};
     *run = profile_add_run(profile, &facts);
-    *labels = *run ? profile_labels(profile, NULL, &(struct label){"run", (*run)->id}, 1) : NULL;
+    *labels = profile_run_labels(profile, NULL, *run);
     return *labels ? 0 : error_no_memory(error);
 }
 

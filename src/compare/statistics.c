@@ -1,5 +1,7 @@
 #include "compare/statistics.h"
 
+#include "base/doubles.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -51,13 +53,8 @@ double hypergeometric_tail(size_t hits, size_t marked, size_t drawn, size_t all)
     return fmin(sum, 1);
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static int by_value_pointed_at(const void *left, const void *right) {
-    return by_value(*(double *const *)left, *(double *const *)right);
+    return doubles_compare(*(double *const *)left, *(double *const *)right);
 }
 
 int holm_adjust(double *chances, size_t count) {
@@ -83,7 +80,7 @@ static size_t trimmed_from_each_end(size_t count) {
 double trimmed_mean(double *values, size_t count) {
     if (count == 0)
         return NAN;
-    qsort(values, count, sizeof *values, by_value);
+    doubles_sort(values, count);
     size_t cut = trimmed_from_each_end(count);
     /* Summed around one of them, so that equal values give exactly that value. */
     double middle = values[count / 2], sum = 0;

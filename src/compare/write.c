@@ -185,10 +185,7 @@ static void write_heading(struct text *out, const struct comparison *comparison,
 
 static void write_json_number(struct text *out, const char *key, double number) {
     text_printf(out, ", \"%s\": ", key);
-    if (isfinite(number))
-        text_add_number(out, number);
-    else
-        text_add(out, "null");
+    text_add_json_number(out, number);
 }
 
 static void write_json_text(struct text *out, const char *before, const char *text) {

@@ -34,10 +34,7 @@ static void write_printable(struct page *page, const char *string) {
 
 static void write_number(struct text *out, double number) {
     text_add_char(out, ',');
-    if (isfinite(number))
-        text_add_number(out, number);
-    else
-        text_add(out, "null");
+    text_add_json_number(out, number);
 }
 
 static void write_branch(struct page *page, const struct branch *branch) {

@@ -15,7 +15,8 @@ static const double shade_starts[SHADE_COUNT] = {0, 0.1, 0.3};
 static const char *const worse_styles[2][SHADE_COUNT] = {SHADES("worse", ""), SHADES("worse", " unclear")};
 static const char *const better_styles[2][SHADE_COUNT] = {SHADES("better", ""), SHADES("better", " unclear")};
 
-int flame_level(const struct subject *subject, const struct branch *branch) {
+/* 0 for the top row; negative for a lone root, which is not drawn. */
+static int flame_level(const struct subject *subject, const struct branch *branch) {
     return (branch->path ? (int)branch->path->depth : 0) - (subject->roots == subject->last_root);
 }
 

@@ -1,6 +1,8 @@
 /* Time, speedup and efficiency against a numeric label. */
 #include "export/plots.h"
 
+#include "base/doubles.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -76,7 +78,7 @@ static struct line *line_of(struct scaling *scaling, struct row *row) {
     struct line wanted = {row,
                           profile_labels(&scaling->table.names, row->labels, &(struct label){scaling->label, ""}, 1),
                           .order = scaling->lines.count};
-    uint64_t hash = hash_combine(hash_combine(0, (uintptr_t)row->path), (uintptr_t)wanted.others);
+    uint64_t hash = hash_combine(hash_pointer(row->path), (uintptr_t)wanted.others);
     struct line *line = hash_set_find(&scaling->index, hash, line_matches, &wanted);
     if (line || !wanted.others || !(line = pool_allocate(&scaling->pool, sizeof *line)))
         return line;
@@ -117,11 +119,6 @@ static int compare_lines(const void *left, const void *right) {
     return one->order < other->order ? -1 : 1;
 }
 
-/* For points too, whose first member is their x. */
-static int compare_numbers(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
-}
-
 /* Inner zones only fill a sparse picture, and not with a line that would lie on its parent's or on the floor. */
 static bool adds_news(const struct scaling *scaling, const struct line *line) {
     if (!line->row->path->parent || scaling->shown == 0)
@@ -143,13 +140,13 @@ static int choose_lines(struct scaling *scaling) {
             continue;
         scaling->lines.items[i] = scaling->lines.items[scaling->shown];
         scaling->lines.items[scaling->shown++] = line;
-        qsort(line->points.items, line->points.count, sizeof(struct point), compare_numbers);
+        qsort(line->points.items, line->points.count, sizeof(struct point), doubles_compare);
         for (size_t k = 0; k < line->points.count; k++)
             if (!ARRAY_PUSH(&scaling->ticks, line->points.items[k].x))
                 return -ENOMEM;
     }
     double *ticks = scaling->ticks.items;
-    qsort(ticks, scaling->ticks.count, sizeof *ticks, compare_numbers);
+    doubles_sort(ticks, scaling->ticks.count);
     size_t distinct = 1;
     for (size_t i = 1; i < scaling->ticks.count; i++)
         if (ticks[i] != ticks[distinct - 1])

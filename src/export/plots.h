@@ -20,8 +20,6 @@ static inline void plot_heading(struct canvas *canvas, const struct subject *sub
 /* A flame graph's measures, which the page's script needs to zoom. */
 enum { FLAME_ROW_HEIGHT = 20, FLAME_THINNEST = 2 };
 
-/* 0 for the top row; negative for a lone root, which is not drawn. */
-int flame_level(const struct subject *subject, const struct branch *branch);
 const char *flame_style(const struct subject *subject, const struct branch *branch);
 /* What follows a frame's name: its total, or its change. */
 void flame_write_figure(struct text *out, const struct canvas *canvas, const struct subject *subject,

@@ -11,7 +11,7 @@ static bool branch_matches(const void *item, const void *key) {
 }
 
 static uint64_t hash_of(const struct label_set *labels, const struct path *path) {
-    return hash_combine(hash_combine(0, (uintptr_t)labels), (uintptr_t)path);
+    return hash_combine(hash_pointer(labels), (uintptr_t)path);
 }
 
 struct branch *subject_find(const struct subject *subject, const struct label_set *labels, const struct path *path) {

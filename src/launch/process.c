@@ -1,5 +1,6 @@
 #include "launch/process.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "launch/spawn.h"
 
@@ -23,9 +24,7 @@ static volatile sig_atomic_t interruption;
 static volatile sig_atomic_t running[16]; /* what kill(2) takes to reach each child; 0 in a free slot */
 
 double process_clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+    return (double)clock_read_ns(CLOCK_MONOTONIC);
 }
 
 static pid_t signal_target(const struct process *process) {

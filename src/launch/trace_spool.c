@@ -109,7 +109,7 @@ static bool follows_thread(const void *followed, const void *thread) {
 }
 
 static struct followed_thread *follow(struct trace_spool *spool, const struct thread *thread) {
-    uint64_t hash = hash_combine(0, (uintptr_t)thread);
+    uint64_t hash = hash_pointer(thread);
     struct followed_thread *followed = hash_set_find(&spool->followed, hash, follows_thread, thread);
     if (followed)
         return followed;

@@ -148,6 +148,9 @@ int profile_attach(struct profile *profile, struct attachment attachment);
 
 /* Adds a run like `facts`. Where they are NULL, the id is made unique and the host, CPU and date are today's. */
 struct run *profile_add_run(struct profile *profile, const struct run *facts);
+/* `base`, which may be NULL, and the label `run`. NULL if `run` is, or when memory is short. */
+const struct label_set *profile_run_labels(struct profile *profile, const struct label_set *base,
+                                           const struct run *run);
 /* Adds a run exactly like `facts`, which has an id, unless the profile has that id already. */
 struct run *profile_import_run(struct profile *profile, const struct run *facts);
 /* NULL if there is none. */

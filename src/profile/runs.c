@@ -61,3 +61,8 @@ struct run *profile_add_run(struct profile *profile, const struct run *facts) {
     }
     return profile_import_run(profile, &run);
 }
+
+const struct label_set *profile_run_labels(struct profile *profile, const struct label_set *base,
+                                           const struct run *run) {
+    return run ? profile_labels(profile, base, &(struct label){"run", run->id}, 1) : NULL;
+}

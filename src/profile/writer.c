@@ -35,10 +35,7 @@ static void put_flag(struct text *out, const char *key, bool value) {
 /* JSON has no word for a sum that overflowed. */
 static void put_any_number(struct text *out, const char *key, double value) {
     put_key(out, key);
-    if (isfinite(value))
-        text_add_number(out, value);
-    else
-        text_add(out, "null");
+    text_add_json_number(out, value);
 }
 
 static void put_number(struct text *out, const char *key, double value) {

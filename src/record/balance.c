@@ -14,14 +14,14 @@ static bool is_claimed_zone(const void *claimed, const void *zone) {
 }
 
 static struct claimed_zone *claims_on(const struct hash_set *zones, const struct measures *zone) {
-    return hash_set_find(zones, hash_combine(0, (uintptr_t)zone), is_claimed_zone, zone);
+    return hash_set_find(zones, hash_pointer(zone), is_claimed_zone, zone);
 }
 
 static int claim_lodge(struct hash_set *zones, struct pool *pool, const struct hot_claim *claim) {
     struct claimed_zone *claimed = claims_on(zones, claim->outer);
     if (!claimed) {
         claimed = pool_allocate(pool, sizeof *claimed);
-        if (!claimed || hash_set_add(zones, hash_combine(0, (uintptr_t)claim->outer), claimed) < 0)
+        if (!claimed || hash_set_add(zones, hash_pointer(claim->outer), claimed) < 0)
             return -ENOMEM;
     }
     *claimed = (struct claimed_zone){claim->outer, claimed->sum + claim->sum, claimed->variance + claim->variance};

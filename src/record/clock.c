@@ -7,12 +7,6 @@
 /* A point is good to about 10 ns, so this long a base gives the tick within 0.05%. */
 enum { SHORTEST_BASE_NS = 50000, LONGEST_UNNOTICED_SLEEP_NS = 1000000 };
 
-uint64_t clock_read_ns(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 #if defined(__x86_64__)
 const char counter_name[] = "tsc";
 const char counter_cycle_kind[] = "reference cycles of the time-stamp counter, not core cycles";

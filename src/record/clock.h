@@ -1,12 +1,10 @@
-/* The CPU's counter, the monotonic clock, and the length of the one's tick by the other. */
+/* The CPU's counter, and the length of its tick by the monotonic clock. */
 #ifndef STINT_RECORD_CLOCK_H
 #define STINT_RECORD_CLOCK_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <time.h>
+#include "base/clock.h"
 
-uint64_t clock_read_ns(clockid_t clock);
+#include <stdbool.h>
 
 /* Not ordered with the instructions around it, which is what makes it cheap. */
 static inline uint64_t counter_read(void) {

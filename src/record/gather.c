@@ -22,10 +22,6 @@ static uint64_t pointer_hash(const void *one, const void *other) {
     return hash_combine((uintptr_t)one, (uintptr_t)other);
 }
 
-static bool is_same_node(const void *item, const void *node) {
-    return item == node;
-}
-
 static bool is_reading_of_node(const void *past, const void *node) {
     return ((const struct past_reading *)past)->node == node;
 }
@@ -46,7 +42,7 @@ void snapshot_history_free(struct snapshot_history *history) {
 }
 
 static bool is_open(const struct gathering *gathering, const struct node *node) {
-    return hash_set_find(&gathering->open_nodes, pointer_hash(node, NULL), is_same_node, node);
+    return hash_set_find(&gathering->open_nodes, pointer_hash(node, NULL), hash_is_key, node);
 }
 
 /* Swaps `reading` for what is new in it. */

@@ -12,7 +12,7 @@
 
 static int take_profile(struct profile *profile, enum open_zones open_zones, struct error *error) {
     struct run *run = profile_add_run(profile, &(struct run){.source = "zones", .program = program_invocation_name});
-    const struct label_set *labels = run ? profile_labels(profile, NULL, &(struct label){"run", run->id}, 1) : NULL;
+    const struct label_set *labels = profile_run_labels(profile, NULL, run);
     if (!labels)
         return error_no_memory(error);
     const struct process_record *process = recorder_start() ? LOAD(recorder->process) : NULL;

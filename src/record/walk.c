@@ -96,10 +96,6 @@ const char *walk_text(struct walk *walk, arena_offset offset) {
     return text;
 }
 
-static bool is_same_text(const void *item, const void *key) {
-    return item == key;
-}
-
 void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
     const char *name = walk_text(walk, LOAD(thread->name));
     uint32_t role = LOAD(thread->role);
@@ -109,11 +105,11 @@ void walk_write_thread_name(struct walk *walk, const struct thread *thread, stru
         text_add(out, "main");
     } else if (!name) {
         text_add_integer(out, thread->number);
-    } else if (hash_set_find(&walk->thread_names, hash_combine(0, (uintptr_t)name), is_same_text, name)) {
+    } else if (hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name)) {
         text_printf(out, "%s#%" PRIu32, name, thread->number);
     } else {
         text_add(out, name);
-        walk_fail(walk, hash_set_add(&walk->thread_names, hash_combine(0, (uintptr_t)name), (void *)name));
+        walk_fail(walk, hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name));
     }
 }
 
@@ -211,7 +207,7 @@ static const struct path *path_within(struct walk *walk, const struct node *node
         walk_fail(walk, -EBADMSG);
     if (!node || walk->status < 0)
         return NULL;
-    uint64_t hash = hash_combine(0, (uintptr_t)node);
+    uint64_t hash = hash_pointer(node);
     struct known_path *known = hash_set_find(&walk->paths, hash, is_path_of_node, node);
     if (known)
         return known->path;

@@ -101,8 +101,6 @@ ssize_t scan_read(struct scan_file *file, char *buffer, size_t size);
 const char *scan_file_name(const struct scan_file *file);
 /* The number of the line that `apply` has, from 1; elsewhere 0. */
 uint64_t scan_line_number(struct scan_file *file);
-/* From --input-unit and --decimal-mark. */
-struct notation scan_notation(const struct scan_file *file);
 /* For calls that fill an error themselves; return their result from the callback. */
 struct error *scan_error(struct scan_file *file);
 

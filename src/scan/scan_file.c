@@ -138,10 +138,6 @@ const char *scan_file_name(const struct scan_file *file) {
     return file->name;
 }
 
-struct notation scan_notation(const struct scan_file *file) {
-    return file->plan->notation;
-}
-
 struct error *scan_error(struct scan_file *file) {
     return file->error;
 }

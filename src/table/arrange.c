@@ -53,14 +53,13 @@ static int arrange_fill_values(const struct table *table, const struct label_key
     struct hash_set ordered = {0};
     int status = 0;
     for (size_t i = 0; !status && i < key->order.count; i++)
-        status = hash_set_add(&ordered, hash_combine(0, (uintptr_t)key->order.items[i]), &key->order.items[i]);
+        status = hash_set_add(&ordered, hash_pointer(key->order.items[i]), &key->order.items[i]);
     for (size_t i = 0; !status && i < table->state->groups.count; i++) {
         struct arrange_value *value = &values[i * stride];
         value->text = label_set_value(table->state->groups.items[i]->labels, key->key);
         if (!value->text)
             continue;
-        const char **entry =
-            hash_set_find(&ordered, hash_combine(0, (uintptr_t)value->text), arrange_is_text, value->text);
+        const char **entry = hash_set_find(&ordered, hash_pointer(value->text), arrange_is_text, value->text);
         double number;
         bool is_number = label_number(value->text, &number);
         value->number = is_number ? number : 0;

@@ -1,6 +1,8 @@
 /* The statistics of a row. */
 #include "table/table.h"
 
+#include "base/doubles.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -55,9 +57,7 @@ static double figure_of_passes(const struct row *row, enum statistic_kind kind) 
 }
 
 static double figure_wall(const struct row *row) {
-    const double *walls = row->threads.walls.items;
-    size_t count = row->threads.walls.count;
-    return count ? (walls[(count - 1) / 2] + walls[count / 2]) / 2 : NAN;
+    return doubles_median_of_sorted(row->threads.walls.items, row->threads.walls.count);
 }
 
 static double figure_imbalance(const struct row *row) {

@@ -153,16 +153,6 @@ static int layout_add_row(struct sheet *sheet, const struct table *table, struct
     return status ? status : sheet->failure;
 }
 
-int table_fill_sheet(struct sheet *sheet, struct table *table) {
-    struct statistic_list list;
-    table_statistics(table, &list);
-    layout_add_columns(sheet, table, &list);
-    int status = sheet->failure;
-    for (size_t i = 0; !status && i < table->rows.count; i++)
-        status = layout_add_row(sheet, table, table->rows.items[i], &list);
-    return status;
-}
-
 static int layout_write_long(struct text *out, struct table *table, enum view_format format,
                              const struct terminal *terminal) {
     struct statistic_list list;

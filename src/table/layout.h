@@ -11,8 +11,6 @@ int table_write(struct text *out, struct table *table, enum view_format format, 
 
 /* The functions below return 0 or a negative errno. */
 
-/* The columns of CSV, with a line for each of table->rows: the labels, name, metric, unit, and the statistics. */
-int table_fill_sheet(struct sheet *sheet, struct table *table);
 /* The table of --column. */
 int wide_fill_sheet(struct sheet *sheet, struct table *table);
 /* Adds no columns for a row without samples. */

@@ -1,6 +1,8 @@
 /* Pooling series into one row. */
 #include "table/table_state.h"
 
+#include "base/doubles.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -199,15 +201,10 @@ static int row_close_members(struct row *row) {
     return status;
 }
 
-static int row_compare_walls(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
-}
-
 int row_close(struct row *row) {
     if (row_close_run(&row->threads) < 0 || row_close_launches(&row->threads) < 0)
         return -ENOMEM;
-    if (row->threads.walls.count > 1)
-        qsort(row->threads.walls.items, row->threads.walls.count, sizeof(double), row_compare_walls);
+    doubles_sort(row->threads.walls.items, row->threads.walls.count);
     int status = row->members.count ? row_close_members(row) : 0;
     for (size_t i = 0; !status && i < row->runs.count; i++)
         status = row_close(row->runs.items[i]);

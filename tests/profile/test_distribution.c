@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/doubles.h"
 #include "base/random.h"
 #include "profile/distribution.h"
 
@@ -27,10 +28,6 @@ static double draw(uint64_t *seed, int shape) {
     default:
         return 0.1;
     }
-}
-
-static int compare_doubles(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
 }
 
 struct shelf {
@@ -79,7 +76,7 @@ TEST(ranks_agree_with_sorted_samples) {
             ranks[index] = random_below(&seed, count);
         assert_int_equal(distribution_select(&distribution, ranks, wanted, values), 0);
         assert_in_range(shelf.passes, 0, 8);
-        qsort(samples, count, sizeof *samples, compare_doubles);
+        doubles_sort(samples, count);
         for (size_t index = 0; index < wanted; index++)
             assert_near(values[index], samples[ranks[index]], 0);
         assert_true(distribution.min == samples[0] && distribution.max == samples[count - 1]);
@@ -186,7 +183,7 @@ TEST(past_the_limit_quantiles_stay_within_the_grid) {
         condensed.moments = exact.moments;
         condensed.min = exact.min;
         condensed.max = exact.max;
-        qsort(samples, count, sizeof *samples, compare_doubles);
+        doubles_sort(samples, count);
         for (uint64_t rank = 0; rank < count; rank++) {
             double value;
             assert_int_equal(distribution_select(&condensed, &rank, 1, &value), 0);

@@ -42,7 +42,7 @@ static bool has_handle(const void *queue, const void *handle) {
 }
 
 static struct queue *find_locked(cl_command_queue handle) {
-    return hash_set_find(&pending.queues, hash_combine(0, (uintptr_t)handle), has_handle, handle);
+    return hash_set_find(&pending.queues, hash_pointer(handle), has_handle, handle);
 }
 
 static struct queue *find_or_add_locked(cl_command_queue handle) {
@@ -50,7 +50,7 @@ static struct queue *find_or_add_locked(cl_command_queue handle) {
     if (queue || !(queue = calloc(1, sizeof *queue)))
         return queue;
     queue->handle = handle;
-    if (hash_set_add(&pending.queues, hash_combine(0, (uintptr_t)handle), queue) == 0)
+    if (hash_set_add(&pending.queues, hash_pointer(handle), queue) == 0)
         return queue;
     free(queue);
     return NULL;
