@@ -1,11 +1,10 @@
 """A benchmark program's command line, its definitions, and what it does when a benchmark goes wrong."""
 
 import json
-import resource
 import sys
 import time
 
-from harness import BUILD, SANITIZED, parse_csv
+from harness import BUILD, limit_memory, parse_csv
 from support import EXACT, FAULTY, BenchCase
 
 
@@ -43,9 +42,8 @@ class Choosing(BenchCase):
         self.assertIn("threads is from 1 to 1024, not 0", done.stderr)
 
     def test_too_many_benchmarks_are_refused_in_little_memory(self):
-        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
         for arguments in ("n=1..9000000000000", "a=1..9999 b=1..9999 c=1..9999"):
-            self.assertIn("100000", self.custom(arguments, status=2, preexec_fn=limit).stderr)
+            self.assertIn("100000", self.custom(arguments, status=2, preexec_fn=limit_memory).stderr)
 
     def test_bad_usage(self):
         for arguments, message in {"--filter nothing": "leaves no benchmark", "--filter (": "not a regular expression",

@@ -1,49 +1,23 @@
-"""Profiles with planted figures, written as stint saves them."""
+"""A profile for each kind of picture."""
 
-import collections
-import json
 import random
 
-MS = 1_000_000
+import planted
+from planted import MS
 
 HOSTILE = ["</script><script>window.hacked=1</script>", '"><img src=x onerror="window.hacked=1">', "a;b 12",
            "line\nbreak", "\x1b[31mred\x1b]0;title\x07", "<!--<script>", "]]>&amp;'", "\uffff\u202eevil", "=1+1",
            "日本語の名前", "tab\there", "W" * 300]
 
 
-class Profile:
+class Profile(planted.Profile):
     def __init__(self, source="zones", program="solver"):
-        self.facts = {"source": source, "program": program, "host": "node7", "cpu": "Test CPU", "cores": 64,
-                      "date": "2026-03-04T05:06:07Z"}
-        self.paths, self.metrics, self.runs, self.series, self.notes = {}, {}, {}, [], []
+        super().__init__(source, program=program, host="node7", cpu="Test CPU", cores=64, date="2026-03-04T05:06:07Z")
 
-    def path(self, names):
-        if names not in self.paths:
-            parent = {"parent": self.path(names[:-1])} if len(names) > 1 else {}
-            self.paths[names] = (len(self.paths), {"name": names[-1], **parent})
-        return self.paths[names][0]
-
-    def add(self, path, samples, nested=0, metric="time", unit="ns", run="r", first=0, main=None, auxiliary=False,
-            outside=False, **labels):
-        """`path` is a tuple, or names joined with /. The leading `first` samples are first passes."""
-        names = tuple(path.split("/")) if isinstance(path, str) else path
-        self.metrics[metric] = {"name": metric, "unit": unit, "better": "lower", "auxiliary": auxiliary,
-                                "main": metric == "time" if main is None else main}
-        self.runs[run] = {"id": run, **self.facts}
-        counts = sorted(collections.Counter(samples).items())
-        moments = lambda part: {"count": len(part), "sum": sum(part), "squares": sum(x * x for x in part)}
-        self.series.append({"path": self.path(names), "metric": metric, "unit": unit, **moments(samples),
-                            "labels": {**{key: str(value) for key, value in labels.items()}, "run": run},
-                            "min": min(samples), "max": max(samples), "values": [value for value, _ in counts],
-                            "counts": [count for _, count in counts], "first": moments(samples[:first]),
-                            "nested": nested, "estimated": False, "outside_total": outside})
+    def add(self, path, samples, nested=0, run="r", first=0, outside=False, **more):
+        """Gives the samples' sum, for their parent. The leading `first` of them are first passes."""
+        super().add(path, samples, first=samples[:first], fields={"nested": nested, "outside_total": outside}, **more, run=run)
         return sum(samples)
-
-    def text(self):
-        return json.dumps({"format": "stint", "version": 1, "metrics": list(self.metrics.values()),
-                           "notes": [{"kind": kind, "text": text} for kind, text in self.notes],
-                           "paths": [path for _, path in self.paths.values()], "runs": list(self.runs.values()),
-                           "series": self.series})
 
 
 def tree():

@@ -2,10 +2,9 @@
 
 import json
 import random
-import resource
 from collections import defaultdict
 
-from harness import BUILD
+from harness import BUILD, limit_memory
 from scanning import FormatCase
 
 SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
@@ -189,10 +188,9 @@ class Trace(FormatCase):
         self.assertEqual(set(self.scan(trace(first))), {"step", "step;a", "step;b"})
 
     def test_limits_are_met_in_little_memory(self):
-        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
         for count, message in (2000, "limit of 1024"), (1100000, "lack their begin or end"):
             self.write("input.log", "[" + '{"ph":"B","name":"a","ts":1},' * count)
-            self.assertIn(message, self.stint("scan", "input.log", status=2, preexec_fn=limit).stderr)
+            self.assertIn(message, self.stint("scan", "input.log", status=2, preexec_fn=limit_memory).stderr)
 
     def test_dropped_events_are_reported(self):
         text = json.dumps({"traceEvents": [complete("a", 0, 1)], "otherData": {"dropped_events": 12}})

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness import BUILD, ROOT, InstalledCase, parse_csv
+from harness import ROOT, InstalledCase, parse_csv
 from user import BENCHMARK, PROGRAM, UserCase, pinned
 
 

@@ -5,12 +5,11 @@ import gzip
 import json
 import os
 import re
-import resource
 import threading
 from pathlib import Path
 
 import jsonschema
-from harness import ROOT, SANITIZED, STINT, Case
+from harness import ROOT, Case, limit_memory
 
 FIXTURE = Path(__file__).with_name("version1.json")
 SCHEMA = json.loads((ROOT / "docs" / "profile.schema.json").read_text())
@@ -90,8 +89,7 @@ class Format(Case):
 
     def assert_refused(self, text, message):
         self.write("bad.json", text)
-        limit = None if SANITIZED else lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
-        done = self.stint("report", FIXTURE, "bad.json", status=2, preexec_fn=limit)
+        done = self.stint("report", FIXTURE, "bad.json", status=2, preexec_fn=limit_memory)
         self.assertRegex(done.stderr, rf"^stint: bad.json:\d+:\d+: .*{re.escape(message)}")
         self.assertEqual(done.stdout, "")
         return done.stderr

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -16,6 +17,12 @@ SANITIZED = "STINT_SANITIZER" in os.environ
 
 # For a test that limits address space, preloads a library, or links the build's libraries into a program of its own.
 needs_plain_build = unittest.skipIf(SANITIZED, "a sanitizer's runtime gets in the way")
+
+
+def limit_memory():
+    """For `preexec_fn`: 200 MiB of address space, unless a sanitizer needs its terabytes."""
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
 
 def parse_csv(text):
