@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ROOT, SANITIZED, InstalledCase
+from harness import LOCAL_MPI, ROOT, SANITIZED, InstalledCase
 from pages import FENCE, PAGES, column, prose, spans
 
 GIVEN = ROOT / "tests" / "manual" / "given"
@@ -45,7 +45,8 @@ class Examples(InstalledCase):
         if SANITIZED and re.search(r"(?m)^ *(cc|clang\S*|mpirun) ", script):
             self.skipTest("a sanitizer's runtime gets in the way")
         done = self.execute("bash", "-ec", f"exec 2>&1 </dev/null\n{script}", status=None,
-                            env={"HOME": str(self.folder), "PREFIX": str(self.prefix), "SOURCE": str(ROOT)})
+                            env={**LOCAL_MPI, "OCL_ICD_VENDORS": "pocl.icd", "HOME": str(self.folder),
+                                 "TMPDIR": str(self.folder), "PREFIX": str(self.prefix), "SOURCE": str(ROOT)})
         *outputs, rest = done.stdout.split("\0")
         for (command, shown), printed in zip(steps, outputs):
             if shown != ANYTHING and not re.fullmatch(pattern(shown), printed):

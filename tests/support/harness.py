@@ -15,6 +15,11 @@ STINT = BUILD / "bin" / "stint"
 
 SANITIZED = "STINT_SANITIZER" in os.environ
 
+# Lets Open MPI run any number of ranks as any user, and keeps them on this machine.
+LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1",
+             "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_plm": "isolated",
+             "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+
 # For a test that limits address space, preloads a library, or links the build's libraries into a program of its own.
 needs_plain_build = unittest.skipIf(SANITIZED, "a sanitizer's runtime gets in the way")
 

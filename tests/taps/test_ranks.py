@@ -2,12 +2,9 @@
 
 import json
 
-from harness import STINT
+from harness import LOCAL_MPI, STINT
 from support import PROGRAMS, TapCase
 
-LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1",
-             "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_plm": "isolated",
-             "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 MPIRUN = "mpirun", "-n", "4"
 RANKS = PROGRAMS / "ranks"
 
@@ -52,9 +49,6 @@ class OpenMpi(RankCase):
     def test_one_run_around_the_launcher(self):
         self.stint("run", "-o", "p.json", "--", *MPIRUN, RANKS)
         self.check(["p.json"])
-
-    def test_manual(self):
-        self.check_manual("many-machines.md")
 
 
 class Launchers(RankCase):
