@@ -69,6 +69,15 @@ class Spec(FormatCase):
             {("ok", "401.bzip2"): (1, 12000), ("ok", "505.mcf_r"): (1, 4000), ("failed", "557.xz_r"): (1, 9000)},
         )
 
+    def test_the_first_release_of_cpu2006_names_the_workload_before_the_tune(self):
+        log = 'runspec started at Mon Apr 14 22:14:38 2014 on "host"\n'
+        log += build("401.bzip2", 4, "ref base") + build("401.bzip2", 6, "test peak") + finish(30, "runspec")
+        self.assertEqual(
+            self.scan(log, metric="compile", labels=("tune",)),
+            {("base", "401.bzip2"): (1, 4000), ("peak", "401.bzip2"): (1, 6000)},
+        )
+        self.assertEqual(self.stint("split", "input.log", "--into", "pieces").stdout.count("401.bzip2"), 2)
+
     def test_several_untimed_builds_are_reported(self):
         log = start() + build("502.gcc_r", None) + build("505.mcf_r", None) + finish(40)
         self.assertEqual(self.scan(log, metric="compile", warns=r"input.log:2: 2 lines .*Building 502.gcc_r"), {})

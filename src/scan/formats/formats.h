@@ -7,7 +7,7 @@
 extern const struct reader reader_spec, reader_optsched, reader_libff, reader_time, reader_ninja, reader_gcc,
     reader_strace, reader_trace, reader_gbench, reader_hyperfine, reader_gobench, reader_bench_slope;
 
-#define SPEC_SECTION "^  Building (?<name>\\S+) (?:base|peak)\\b"
+#define SPEC_SECTION "^  Building (?<name>\\S+) (?:(?:test|train|ref) )?(?:base|peak)\\b"
 
 /* True for the line with which SPEC starts a build. */
 bool spec_parse_building(struct span line, struct span *name, struct span *tune);

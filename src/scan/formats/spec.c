@@ -34,12 +34,18 @@ static bool is_tune(struct span word) {
     return span_is(word, "base") || span_is(word, "peak");
 }
 
+static bool is_workload(struct span word) {
+    return span_is(word, "test") || span_is(word, "train") || span_is(word, "ref");
+}
+
 bool spec_parse_building(struct span line, struct span *name, struct span *tune) {
     bool indented = span_starts(line, "  Building ");
     if (!span_is(span_take_word(&line), "Building"))
         return false;
     *name = span_take_word(&line);
     *tune = span_take_word(&line);
+    if (is_workload(*tune)) /* as CPU2006 1.0 prints it */
+        *tune = span_take_word(&line);
     return is_tune(*tune) && (indented || is_benchmark_name(*name));
 }
 
@@ -64,6 +70,8 @@ static bool parse_finish(struct span line, struct spec_event *event) {
 }
 
 static bool is_start(struct span line) {
+    if (span_starts(line, "runspec started at ")) /* CPU2006 1.0 gives no version */
+        return true;
     return (span_skip(&line, "runspec v") || span_skip(&line, "runcpu v")) && line.length && is_digit(line.bytes[0]);
 }
 
@@ -184,7 +192,7 @@ const struct reader reader_spec = {
     .summary = "SPEC CPU2006 and CPU2017 logs: compile time by benchmark, tune and status",
     .section = SPEC_SECTION,
     .recognise = spec_recognise,
-    .literals = (const char *const[]){"uilding ", "lapsed", "runspec v", "runcpu v", NULL},
+    .literals = (const char *const[]){"uilding ", "lapsed", "runspec ", "runcpu v", NULL},
     .state_size = sizeof(struct spec_state),
     .event_size = sizeof(struct spec_event),
     .parse = spec_parse,
