@@ -71,6 +71,9 @@ class Time(FormatCase):
         for log, memory in [
             ("done.1.50user 0.25system 1:02.00elapsed 2%CPU (0avgtext+0avgdata 2000maxresident)k\n0inputs\n", 2048000),
             ("real 62.00\nuser 1.50\nsys 0.25\n", None),
+            ("real 62.00\nuser 1.50\nsys 0.25\nthe ratio is real 3.50\n", None),
+            ("donereal 62.00\nuser 1.50\nsys 0.25\n", None),
+            ("real\t1m2.000s  # cold cache\nuser\t0m1.500s\nsys\t0m0.250s\n", None),
             ("user 42\n\nreal\t1m2,000s\nuser\t0m1,500s\nsys\t0m0,250s\n", None),
             ("#8 63.1 real\t1m2.000s\n#8 63.1 user\t0m1.500s\n#8 63.1 sys\t0m0.250s\n", None),
             ("real 1m2.000s user 0m1.500s sys 0m0.250s\n", None),
@@ -100,6 +103,16 @@ class Time(FormatCase):
 
     def test_memory_that_cannot_be_bytes_is_questioned(self):
         self.scan("1.00 real 0.50 user 0.10 sys\n  2312  maximum resident set size\n", warns="FreeBSD")
+
+    def test_a_run_that_lost_its_wall_time_is_reported(self):
+        run = "real 1.00\nuser 0.50\nsys 0.10\n"
+        self.assertEqual(self.scan(run + run[10:], warns="no wall time was found for 1 of its 2"), {"run": (1, 1000)})
+
+    def test_pairs_are_not_lost_to_time(self):
+        pairs = "real 2.5\nuser 1.5\nsolve 3.5\n"
+        self.assertEqual(self.scan(pairs, "--input-unit", "ms"), {"real": (1, 2.5), "user": (1, 1.5), "solve": (1, 3.5)})
+        timed = "step 12\n" * 20 + "\nreal\t0m1.000s\nuser\t0m0.500s\nsys\t0m0.100s\n"
+        self.assertEqual(self.scan(timed, warns="give --as pairs"), {"run": (1, 1000)})
 
     def test_a_cut_value_is_no_sample(self):
         log = "real\t0m1.000s\nuser\t0m0.500s\nsys\t0m0.100s\nreal\t0m12.3"

@@ -1,6 +1,8 @@
 /* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh and zsh. */
+#include "scan/catalogue.h"
 #include "scan/formats/formats.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum time_figure { TIME_REAL, TIME_USER, TIME_SYSTEM, TIME_RSS, TIME_FIGURES };
@@ -8,6 +10,7 @@ enum time_figure { TIME_REAL, TIME_USER, TIME_SYSTEM, TIME_RSS, TIME_FIGURES };
 enum time_kind {
     TIME_PLAIN,   /* figures of a command that is not named */
     TIME_VERBOSE, /* figures of the command that was named last */
+    TIME_GLUED,   /* a wall time after other text; it is one only if a user time comes next */
     TIME_COMMAND,
     TIME_FAILURE,
 };
@@ -23,6 +26,9 @@ struct time_event {
 struct time_state {
     const struct path *unnamed, *command;
     const struct metric *metrics[TIME_FIGURES];
+    uint64_t counts[TIME_FIGURES];
+    bool has_glued;
+    double glued;
     const struct label_set *labels, *next_labels; /* a failure is printed before the figures that it is about */
 };
 
@@ -136,6 +142,16 @@ static bool parse_posix(struct span rest, struct time_event *event) {
     return event->bad || event->present;
 }
 
+/* -p starts no new line, so its first figure follows any output that has no end: `donereal 1.00`. */
+static bool parse_glued(struct span line, struct time_event *event) {
+    const char *blank = memrchr(line.bytes, ' ', line.length);
+    if (!blank || !span_ends(span_between(line.bytes, blank), "real") ||
+        !parse_posix(span_between(blank - strlen("real"), span_end(line)), event))
+        return false;
+    event->kind = TIME_GLUED;
+    return !event->bad;
+}
+
 static bool parse_verbose(struct span line, struct time_event *event) {
     const char *command = span_find(line, "Command ");
     if (command) {
@@ -184,7 +200,10 @@ static bool parse_time_line(struct span line, struct time_event *event) {
         return parse_bsd(line, event);
     if (span_ends(line, " maximum resident set size"))
         return set_memory(event, last_word(line, " maximum resident set size"), (struct unit){DIMENSION_BYTES, 0, 1});
-    return span_ends(line, "s") ? parse_shell_anywhere(line, event) : parse_gnu(line, event);
+    struct span rest = line;
+    if (span_ends(line, "s") || take_keyword(&rest) != TIME_FIGURES)
+        return parse_shell_anywhere(line, event);
+    return parse_glued(line, event) || parse_gnu(line, event);
 }
 
 static bool time_parse(struct batch *batch, const void *state, struct span line, void *result) {
@@ -197,10 +216,7 @@ static bool time_parse(struct batch *batch, const void *state, struct span line,
     return !event->bad;
 }
 
-static int time_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
-    (void)line;
-    struct time_state *state = context;
-    const struct time_event *event = parsed;
+static int apply_event(struct scan_file *file, struct time_state *state, const struct time_event *event) {
     if (event->kind == TIME_FAILURE) {
         state->next_labels = scan_labels(file, NULL, "status", span_of("failed"));
         return 0;
@@ -218,18 +234,50 @@ static int time_apply(struct scan_file *file, void *context, struct span line, c
     if (!named && !state->unnamed)
         state->unnamed = scan_path(file, NULL, span_of("run"));
     for (int figure = 0; figure < TIME_FIGURES; figure++)
-        if (event->present & 1U << figure)
+        if (event->present & 1U << figure) {
+            state->counts[figure]++;
             scan_emit(file, &(struct sample){.path = named ? state->command : state->unnamed,
                                              .metric = state->metrics[figure],
                                              .labels = state->labels,
                                              .value = event->figures[figure],
                                              .own_run = true});
+        }
     return 0;
 }
 
-static int time_begin(struct scan_file *file, void *context, struct span head) {
-    (void)head;
+static int time_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
+    (void)line;
     struct time_state *state = context;
+    const struct time_event *event = parsed;
+    if (state->has_glued && event->kind == TIME_PLAIN && event->present == 1 << TIME_USER)
+        apply_event(file, state, &(struct time_event){.present = 1 << TIME_REAL, .figures = {state->glued}});
+    state->has_glued = event->kind == TIME_GLUED;
+    state->glued = event->figures[TIME_REAL];
+    return state->has_glued ? 0 : apply_event(file, state, event);
+}
+
+static int time_end(struct scan_file *file, void *context) {
+    const uint64_t *counts = ((struct time_state *)context)->counts;
+    if (counts[TIME_USER] > counts[TIME_REAL])
+        scan_note(file, NOTE_WARNING, "no wall time was found for %" PRIu64 " of its %" PRIu64 " runs",
+                  counts[TIME_USER] - counts[TIME_REAL], counts[TIME_USER]);
+    return 0;
+}
+
+/* A program's own timings must not vanish unremarked because `time` ran it. */
+static bool has_own_pairs(struct span head) {
+    enum { LINES_TO_TRY = 8 };
+    struct span rest = head, line;
+    for (int count = 0; count < LINES_TO_TRY; count++)
+        if (!span_take_line(&rest, &line) || parse_time_line(line, &(struct time_event){0}))
+            return false;
+    return reader_pairs.recognise(span_between(head.bytes, rest.bytes)) != CONFIDENCE_NONE;
+}
+
+static int time_begin(struct scan_file *file, void *context, struct span head) {
+    struct time_state *state = context;
+    if (has_own_pairs(head))
+        scan_note(file, NOTE_REMARK, "only the lines of `time` are read; for the names and values, give --as pairs");
     state->metrics[TIME_REAL] = main_metric(file, "time", UNIT_TIME);
     state->metrics[TIME_USER] = cost_metric(file, "user", UNIT_TIME);
     state->metrics[TIME_SYSTEM] = cost_metric(file, "system", UNIT_TIME);
@@ -250,9 +298,20 @@ static bool has_wall_time(struct span line) {
     return has_figure(line, TIME_REAL);
 }
 
-/* `user 1.5` alone could be a pair, so it takes the wall time too. Any log may end with these lines: only likely. */
+static bool has_system_time(struct span line) {
+    return has_figure(line, TIME_SYSTEM);
+}
+
+/* Not `user 1.5`, which could be a pair. */
+static bool has_telling_user_time(struct span line) {
+    line = span_trim(line);
+    return has_user_time(line) && (!span_starts(line, "user") || span_ends(line, "s"));
+}
+
+/* Any log may end with these lines, so it is only likely. */
 static enum confidence time_recognise(struct span head) {
     bool fits = any_line(head, "ser", has_user_time) &&
+                (any_line(head, "ser", has_telling_user_time) || any_line(head, "sys", has_system_time)) &&
                 (any_line(head, "real", has_wall_time) || any_line(head, "lapsed", has_wall_time) ||
                  any_line(head, " total", has_wall_time));
     return fits ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
@@ -267,4 +326,5 @@ const struct reader reader_time = {
     .begin = time_begin,
     .parse = time_parse,
     .apply = time_apply,
+    .end = time_end,
 };
