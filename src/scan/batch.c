@@ -7,14 +7,14 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-void batch_start(struct batch *batch, struct span text) {
+void batch_start(struct batch *batch, struct span text, bool ascii) {
     batch->text = text;
     batch->readings.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
     batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
     batch->status = 0;
     if (batch->matcher)
-        matcher_expect(batch->matcher, (struct span){0});
+        batch->matcher->only_ascii = ascii;
 }
 
 void batch_free(struct batch *batch) {

@@ -69,8 +69,8 @@ struct batch {
     } units[UNIT_CACHE_SIZE];
 };
 
-/* Empties it for `text`. */
-void batch_start(struct batch *batch, struct span text);
+/* Empties it for `text`, which may be known to be `ascii`. */
+void batch_start(struct batch *batch, struct span text, bool ascii);
 void batch_free(struct batch *batch);
 
 /* Stops the scan, with the message in the batch's error, when the chunk's turn comes. */

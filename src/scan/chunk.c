@@ -146,9 +146,10 @@ static void make_chunk(struct chunk_source *source, struct chunk *chunk, uint64_
         read_part(source, chunk);
     else
         read_stream(source, chunk);
-    if (!chunk->length && (chunk->text = reserve(chunk, 0)))
+    if (chunk->length)
+        check_line_lengths(chunk);
+    else if ((chunk->text = reserve(chunk, 0)))
         set_text(chunk, chunk->text, chunk->text);
-    check_line_lengths(chunk);
 }
 
 /* Called and left with the lock held. It makes chunks until the others have enough, or there are no more. */

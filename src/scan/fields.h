@@ -42,14 +42,16 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
 ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
                                      const struct span *cells, uint64_t numbers) {
     struct batch *batch = rows->batch;
-    bool named =
-        !fields->name_count || (cells[0].length && (!is_blank(cells[0].bytes[0]) || span_trim(cells[0]).length));
     for (size_t field = fields->key_count; field < fields->count; field++) {
+        struct span cell = cells[field], first = cells[0];
+        if (!cell.length)
+            continue;
         struct value value;
-        if (LIKELY(cells[field].length && named))
-            rows_add(rows, line, field - fields->key_count, cells, fields->key_count, cells[field],
-                     &batch->notation.unit, numbers >> field & 1);
-        else if (cells[field].length && batch_parse_value(batch, line, cells[field], batch->notation, &value))
+        if (LIKELY(!fields->name_count || (first.length && (!is_blank(first.bytes[0]) || span_trim(first).length))))
+            rows_add(rows, line, field - fields->key_count,
+                     LIKELY(fields->key_count == 1 && first.bytes) ? first : rows_join(rows, cells, fields->key_count),
+                     cell, &batch->notation.unit, numbers >> field & 1);
+        else if (batch_parse_value(batch, line, cell, batch->notation, &value))
             batch_bad_line(batch, line, "has a value but no name");
     }
 }

@@ -9,13 +9,16 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { PROBE_SIZE = 32 << 10 };
+enum { PROBE_SIZE = 32 << 10, WAIVER_LIMIT = 64 };
 
 struct pipeline {
     struct scan_file *file;
     struct chunk_source source;
     struct counter turn;
-    ARRAY(char) unfinished; /* a record that the chunk before left open */
+    pthread_mutex_t lock; /* of the next two */
+    uint64_t next_turn;
+    size_t waived[WAIVER_LIMIT]; /* by a chunk's number, round and round: its lines if it needs no turn, else 0 */
+    ARRAY(char) unfinished;      /* a record that the chunk before left open */
 };
 
 static void find_sections(const struct scan_file *file, struct batch *batch, struct span rest) {
@@ -42,9 +45,11 @@ static void parse_each_line(const struct scan_file *file, struct batch *batch, s
     }
 }
 
-static void parse(const struct scan_file *file, struct batch *batch, struct span text, uint64_t preamble_lines) {
+static void parse(const struct scan_file *file, struct worker *worker, uint64_t preamble_lines, bool ascii) {
+    struct batch *batch = &worker->batch;
+    struct span text = {worker->chunk.text, worker->chunk.length};
     const struct reader *reader = file->reader;
-    batch_start(batch, text);
+    batch_start(batch, text, ascii);
     batch->notation = file->notation;
     batch->stamped = file->stamped && reader->keeps_stamps;
     if (file->plan->section && !batch->probing)
@@ -72,7 +77,7 @@ static size_t clean_and_parse(const struct scan_file *file, struct worker *worke
         chunk->length = clean_text(chunk->text, chunk->length, stamps);
         survey = vector_best()->survey((struct span){chunk->text, chunk->length});
     }
-    parse(file, &worker->batch, (struct span){chunk->text, chunk->length}, chunk->number ? 0 : file->preamble_lines);
+    parse(file, worker, chunk->number ? 0 : file->preamble_lines, survey.ascii);
     return survey.newlines;
 }
 
@@ -85,7 +90,7 @@ static size_t parse_again(struct pipeline *pipeline, struct worker *worker, size
         scan_no_memory(pipeline->file);
         return 0;
     }
-    parse(pipeline->file, &worker->batch, (struct span){worker->chunk.text, worker->chunk.length}, 0);
+    parse(pipeline->file, worker, 0, false);
     return lines + vector_best()->survey(start).newlines;
 }
 
@@ -133,6 +138,30 @@ static void take_turn(struct pipeline *pipeline, struct worker *worker, size_t l
     scan_show_progress(file, chunk->position);
 }
 
+/* In a sparse log most chunks give nothing, and then a worker need not wait for a slower one. */
+static bool waive_turn(struct pipeline *pipeline, const struct worker *worker, size_t lines) {
+    const struct batch *batch = &worker->batch;
+    if (!lines || pipeline->file->reader->has_long_records || worker->chunk.too_long || batch->readings.count ||
+        batch->events.count || batch->sections.count || batch->bad_count || batch->fields_seen || batch->status < 0)
+        return false;
+    pthread_mutex_lock(&pipeline->lock);
+    uint64_t number = worker->chunk.number;
+    bool waived = number > pipeline->next_turn && number < pipeline->next_turn + WAIVER_LIMIT;
+    if (waived)
+        pipeline->waived[number % WAIVER_LIMIT] = lines;
+    pthread_mutex_unlock(&pipeline->lock);
+    return waived;
+}
+
+static void pass_turn(struct pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+    for (size_t *lines; *(lines = &pipeline->waived[++pipeline->next_turn % WAIVER_LIMIT]); *lines = 0)
+        pipeline->file->lines_before += *lines;
+    uint64_t next = pipeline->next_turn;
+    pthread_mutex_unlock(&pipeline->lock);
+    counter_raise(&pipeline->turn, next);
+}
+
 static void work(void *argument) {
     struct worker *worker = argument;
     struct pipeline *pipeline = worker->pipeline;
@@ -140,11 +169,13 @@ static void work(void *argument) {
     while (chunk_next(&pipeline->source, &worker->chunk, worker == pipeline->file->scanner->workers)) {
         bool sound = worker->chunk.status == 0 && worker->tally_status == 0;
         size_t lines = sound ? clean_and_parse(pipeline->file, worker) : 0;
+        if (waive_turn(pipeline, worker, lines))
+            continue;
         counter_await(&pipeline->turn, worker->chunk.number);
         if (pipeline->file->status == 0)
             take_turn(pipeline, worker, lines);
         bool failed = pipeline->file->status < 0;
-        counter_raise(&pipeline->turn, worker->chunk.number + 1);
+        pass_turn(pipeline);
         if (failed) {
             chunk_source_stop(&pipeline->source);
             break;
@@ -165,7 +196,7 @@ static void probe_decimal_mark(struct scan_file *file, struct span head) {
         return;
     }
     worker->batch.probing = true;
-    parse(file, &worker->batch, (struct span){worker->chunk.text, worker->chunk.length}, file->preamble_lines);
+    parse(file, worker, file->preamble_lines, false);
     worker->batch.probing = false;
     bool point = worker->batch.marks_seen & 1U << MARK_POINT, comma = worker->batch.marks_seen & 1U << MARK_COMMA;
     bool grouped = worker->batch.marks_seen & HAS_COMMA;
@@ -191,7 +222,7 @@ void pipeline_run(struct scan_file *file, struct span head) {
     if (file->status < 0)
         return;
 
-    struct pipeline pipeline = {.file = file, .turn = COUNTER_ZERO};
+    struct pipeline pipeline = {.file = file, .turn = COUNTER_ZERO, .lock = PTHREAD_MUTEX_INITIALIZER};
     chunk_source_open(&pipeline.source, file->input, file->name);
     size_t count = chunk_source_estimate(&pipeline.source);
     count = count < scanner->worker_count ? count : scanner->worker_count;

@@ -169,7 +169,7 @@ static void use_header(struct csv *csv, struct scan_file *file, struct csv_heade
     csv->header = header->text;
     csv->header.length -= span_ends(csv->header, "\n");
     csv->header.length -= span_ends(csv->header, "\r");
-    csv->header_mask = ~0ULL << (csv->header.length < 8 ? 64 - 8 * csv->header.length : 0);
+    csv->header_mask = csv->header.length < 8 ? ~(~0ULL >> 8 * csv->header.length) : ~0ULL;
     csv->header_end = word_at(span_end(csv->header) - 8) & csv->header_mask;
     if (!(csv->header.bytes = pool_copy_text(&file->pool, csv->header.bytes, csv->header.length)))
         scan_no_memory(file);
@@ -210,5 +210,6 @@ const struct reader reader_csv = {
     .state_size = sizeof(struct csv),
     .begin = begin,
     .parse_lines = parse_lines,
+    .has_long_records = true,
     .skips_section_lines = true,
 };

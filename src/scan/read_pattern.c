@@ -22,17 +22,23 @@ const struct unit *pattern_unit(const struct pattern *pattern, struct batch *bat
     return unit;
 }
 
+static struct span join_fields(const struct pattern *pattern, struct rows *rows) {
+    struct span fields[FIELD_LIMIT];
+    size_t count = pattern->name_count + pattern->label_count;
+    for (size_t field = 0; field < count; field++)
+        fields[field] = pattern_text(pattern, rows->batch->matcher, pattern->fields[field]);
+    return rows_join(rows, fields, count);
+}
+
 ALWAYS_INLINE void add_match(const struct pattern *pattern, size_t layout, struct rows *rows, struct span line,
                              struct span text) {
     struct batch *batch = rows->batch;
     const struct unit *unit = pattern->unit < 0 ? &batch->notation.unit : pattern_unit(pattern, batch, line);
     if (!unit)
         return;
-    struct span fields[FIELD_LIMIT];
-    size_t count = pattern->name_count + pattern->label_count;
-    for (size_t field = 0; field < count; field++)
-        fields[field] = pattern_text(pattern, batch->matcher, pattern->fields[field]);
-    rows_add(rows, line, layout, fields, count, text, unit, false);
+    bool single = pattern->name_count + pattern->label_count == 1;
+    struct span key = single ? pattern_text(pattern, batch->matcher, pattern->fields[0]) : (struct span){0};
+    rows_add(rows, line, layout, LIKELY(key.bytes) ? key : join_fields(pattern, rows), text, unit, false);
 }
 
 /* Each pattern may take a value from the line, but no value counts twice. Returns whether any matched. */
@@ -65,7 +71,6 @@ static void parse_dense_lines(const struct pattern *pattern, struct rows *rows, 
     struct matcher *matcher = batch->matcher;
     size_t count;
     const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &count);
-    matcher_expect(matcher, lines);
     for (size_t index = 0, start = 0; index < count; start = newlines[index++] + 1) {
         const char *end = lines.bytes + newlines[index];
         struct span line = span_between(lines.bytes + start, end - (end[-1] == '\r'));

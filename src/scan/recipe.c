@@ -51,7 +51,8 @@ static int apply_line(struct recipe *recipe, struct span line, struct error *err
         return error_set(error, EINVAL, "--%s %s", option->name, line.length ? "takes no value" : "needs a value");
     line = unquote(line);
     const char *value = pool_copy_text(&recipe->pool, line.bytes, line.length);
-    return value ? option->set((char *)recipe + option->offset, &value, error) : error_no_memory(error);
+    return value ? option->set((char *)recipe + option->offset, (const char *[]){value, NULL}, error)
+                 : error_no_memory(error);
 }
 
 int recipe_parse(struct recipe *recipe, const char *name, struct span text, struct error *error) {

@@ -28,13 +28,7 @@ struct regex {
 };
 
 static bool is_ascii(struct span text) {
-    typedef uint64_t __attribute__((vector_size(16))) two_words;
-    two_words many = {0}, next[4];
-    for (; text.length >= sizeof next; text = span_from(text, sizeof next)) {
-        memcpy(next, text.bytes, sizeof next);
-        many |= next[0] | next[1] | next[2] | next[3];
-    }
-    uint64_t bits = many[0] | many[1];
+    uint64_t bits = 0;
     for (; text.length >= sizeof bits; text = span_from(text, sizeof bits))
         bits |= word_at(text.bytes);
     for (size_t at = 0; at < text.length; at++)
@@ -159,14 +153,10 @@ void matcher_free(struct matcher *matcher) {
     free(matcher);
 }
 
-void matcher_expect(struct matcher *matcher, struct span text) {
-    matcher->ascii = is_ascii(text) ? text : (struct span){0};
-}
-
 int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error) {
-    bool known_ascii = (uintptr_t)line.bytes - (uintptr_t)matcher->ascii.bytes < matcher->ascii.length;
     /* In a line that is not UTF-8, \S+ must take the stray bytes too, or a name would be cut short unnoticed. */
-    bool as_bytes = regex->bytes.compiled && (known_ascii || is_ascii(line) || !utf8_is_valid(line.bytes, line.length));
+    bool as_bytes =
+        regex->bytes.compiled && (matcher->only_ascii || is_ascii(line) || !utf8_is_valid(line.bytes, line.length));
     const struct code *code = as_bytes ? &regex->bytes : &regex->unicode;
     int result = (code->native ? pcre2_jit_match : pcre2_match)(code->compiled, (PCRE2_SPTR)line.bytes, line.length, 0,
                                                                 0, matcher->data, matcher->context);

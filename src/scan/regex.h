@@ -31,7 +31,7 @@ struct matcher {
     const size_t *offsets; /* of the last match: where each group starts and ends, or SIZE_MAX */
     const char *line;
     uint32_t count;
-    struct span ascii; /* see matcher_expect */
+    bool only_ascii; /* set by a caller who knows that of its lines, for speed */
     struct pcre2_real_match_data_8 *data;
     struct pcre2_real_match_context_8 *context;
     struct pcre2_real_jit_stack_8 *stack;
@@ -39,9 +39,6 @@ struct matcher {
 
 struct matcher *matcher_new(void);
 void matcher_free(struct matcher *matcher);
-
-/* For speed only: says that lines of `text`, which stays as it is until the next call, are to be matched. */
-void matcher_expect(struct matcher *matcher, struct span text);
 
 /* Returns 1 for a match, 0 for none, or a negative errno past the limit on backtracking. */
 int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error);

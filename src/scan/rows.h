@@ -28,7 +28,7 @@ struct rows {
 void rows_start(struct rows *rows, struct batch *batch);
 /* Turns the queued rows into readings. */
 void rows_flush(struct rows *rows);
-/* The key of several fields, which lasts until the next flush. */
+/* The key of several fields, which lasts until the next flush. An absent one is as an empty one. */
 struct span rows_join(struct rows *rows, const struct span *fields, size_t count);
 
 /* Up to 15 digits and a power of ten are both exact, so this rounds once, as value_parse does. */
@@ -49,10 +49,9 @@ ALWAYS_INLINE const struct unit *take_unit_before(struct batch *batch, const cha
     return unit;
 }
 
-/* `fields` are the layout's; an absent one is as an empty one. `value` is not empty. */
-ALWAYS_INLINE void rows_add(struct rows *rows, struct span line, size_t layout, const struct span *fields, size_t count,
-                            struct span value, const struct unit *unit, bool json_number) {
-    struct span key = LIKELY(count == 1 && fields[0].bytes) ? fields[0] : rows_join(rows, fields, count);
+/* `key` is the layout's only field, or comes from rows_join. `value` is not empty. */
+ALWAYS_INLINE void rows_add(struct rows *rows, struct span line, size_t layout, struct span key, struct span value,
+                            const struct unit *unit, bool json_number) {
     const char *end = span_end(value);
     const struct unit *own = LIKELY(is_digit(end[-1])) ? NULL : take_unit_before(rows->batch, &end);
     numbers_set(&rows->numbers, rows->count, end);

@@ -3,6 +3,7 @@
 #include "scan/template.h"
 #include "json/profile_reader.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -223,7 +224,7 @@ static void run_reader(struct scan_file *file) {
 static void read_log(struct scan_file *file, const struct job *job) {
     struct span head = input_head(file->input);
     size_t blanks = 0;
-    while (blanks < head.length && memchr(" \t\r\n", head.bytes[blanks], 4))
+    while (blanks < head.length && isspace((unsigned char)head.bytes[blanks]))
         blanks++;
     if (blanks == head.length && head.length < HEAD_SIZE) {
         scan_report_silence(file, "it is empty");

@@ -64,8 +64,9 @@ static int grow(struct tally_set *set, size_t capacity) {
             *find_slot(larger.slots, capacity - 1, home_of(slot.bits, slot.owner, capacity - 1), slot.bits,
                        slot.owner) = slot;
     }
-    tally_set_free(set);
+    struct tally_set smaller = *set;
     *set = larger;
+    tally_set_free(&smaller);
     return 0;
 }
 

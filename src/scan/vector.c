@@ -59,7 +59,8 @@ TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint
     const __m512i rising =
         _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    __m512i places = _mm512_maskz_compress_epi8(bits, rising), bases = _mm512_set1_epi32((int)base);
+    /* The form that zeroes the rest would wait, on AMD's cores, for the block before. */
+    __m512i places = _mm512_mask_compress_epi8(rising, bits, rising), bases = _mm512_set1_epi32((int)base);
     uint32_t *end = out + __builtin_popcountll(bits);
     do {
         _mm512_storeu_si512(out, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)), bases));

@@ -24,6 +24,7 @@ static inline void numbers_set(struct numbers *numbers, size_t row, const char *
 
 struct survey {
     size_t newlines;
+    bool ascii;
     bool dirty; /* it holds an escape, a no-break space, or a CR with no LF after it */
 };
 

@@ -4,7 +4,22 @@
  * to a given one, and PATH(candidates) for those where a filter's window may start.
  */
 
-TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey) {
+typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
+typedef uint16_t PATH(of_uint16_t) __attribute__((vector_size(WIDTH)));
+typedef uint32_t PATH(of_uint32_t) __attribute__((vector_size(WIDTH)));
+typedef uint64_t PATH(of_uint64_t) __attribute__((vector_size(WIDTH), may_alias));
+typedef double PATH(of_double) __attribute__((vector_size(WIDTH), may_alias));
+
+#define LANES(type) PATH(of_##type)
+#define WORDS LANES(uint64_t)
+#define BYTES LANES(uint8_t)
+
+TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey, WORDS *bits) {
+    for (int at = 0; at < VECTOR_BLOCK; at += WIDTH) {
+        WORDS words;
+        memcpy(&words, block + at, WIDTH);
+        *bits |= words;
+    }
     survey->newlines += (size_t)__builtin_popcountll(PATH(equal)(block, '\n'));
     uint64_t returns = PATH(equal)(block, '\r'), escapes = PATH(equal)(block, '\033');
     uint64_t latin = PATH(equal)(block, '\xc2');
@@ -14,13 +29,16 @@ TARGET static inline void PATH(survey_block)(const char *block, struct survey *s
 }
 
 TARGET static struct survey PATH(survey)(struct span text) {
-    struct survey survey = {0};
+    struct survey survey = {.ascii = true};
+    WORDS bits = {0};
     size_t at = 0;
     for (; at + VECTOR_BLOCK < text.length; at += VECTOR_BLOCK)
-        PATH(survey_block)(text.bytes + at, &survey);
+        PATH(survey_block)(text.bytes + at, &survey, &bits);
     char last[VECTOR_BLOCK + 1] = {0};
     memcpy(last, text.bytes + at, text.length - at);
-    PATH(survey_block)(last, &survey);
+    PATH(survey_block)(last, &survey, &bits);
+    for (int lane = 0; lane < WIDTH / 8; lane++)
+        survey.ascii &= !(bits[lane] & EACH_BYTE(0x80));
     return survey;
 }
 
@@ -58,16 +76,6 @@ TARGET static const char *PATH(find)(struct span text, const struct filter *filt
     return NULL;
 }
 
-typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
-typedef uint16_t PATH(of_uint16_t) __attribute__((vector_size(WIDTH)));
-typedef uint32_t PATH(of_uint32_t) __attribute__((vector_size(WIDTH)));
-typedef uint64_t PATH(of_uint64_t) __attribute__((vector_size(WIDTH), may_alias));
-typedef double PATH(of_double) __attribute__((vector_size(WIDTH), may_alias));
-
-#define LANES(type) PATH(of_##type)
-#define WORDS LANES(uint64_t)
-#define BYTES LANES(uint8_t)
-
 /* Sets every byte above one that is set. */
 TARGET static inline WORDS PATH(spread)(WORDS marks) {
     return marks | -marks;
@@ -81,16 +89,17 @@ TARGET static inline WORDS PATH(count_clear_bytes)(WORDS near, WORDS far) {
 }
 
 /* Leaves in `near` and `far` the digits alone, as numbers from 0 to 9. */
-TARGET static inline void PATH(isolate_digits)(struct numbers *numbers, size_t row, char mark) {
+TARGET ALWAYS_INLINE void PATH(isolate_digits)(struct numbers *numbers, size_t row, char mark, bool is_short) {
     BYTES near = *(BYTES *)&numbers->near[row] - '0', far = *(BYTES *)&numbers->far[row] - '0';
     WORDS digit_near = (WORDS)(near < 10), mark_near = (WORDS)(near == (uint8_t)(mark - '0'));
     WORDS digit_far = (WORDS)(far < 10), mark_far = (WORDS)(far == (uint8_t)(mark - '0'));
 
     WORDS outside_near = PATH(spread)(~(digit_near | mark_near));
-    WORDS outside_far = PATH(spread)(~(digit_far | mark_far) | outside_near >> 56);
+    WORDS outside_far = is_short ? ~(WORDS){0} : PATH(spread)(~(digit_far | mark_far) | outside_near >> 56);
     mark_near &= ~outside_near;
     mark_far &= ~outside_far;
-    WORDS whole_near = PATH(spread)(mark_near), whole_far = PATH(spread)(mark_far | whole_near >> 56);
+    WORDS whole_near = PATH(spread)(mark_near),
+          whole_far = is_short ? (WORDS)(whole_near != 0) : PATH(spread)(mark_far | whole_near >> 56);
     WORDS second_mark = (mark_near & whole_near << 8) | (mark_far & (whole_far << 8 | whole_near >> 56));
     WORDS sound = (WORDS)((second_mark | ~outside_far >> 56 | (~digit_near & 0xff)) == 0);
     *(WORDS *)&numbers->lengths[row] = PATH(count_clear_bytes)(outside_near, outside_far) & sound;
@@ -111,9 +120,29 @@ TARGET static inline LANES(double) PATH(join_digits)(const uint64_t *digits) {
     return (LANES(double))(eights | 0x4330000000000000) - 0x1p52;
 }
 
+/* Whether every number ends within `near`. Most logs have only such, and then half of the work falls away. */
+TARGET static inline bool PATH(all_short)(const struct numbers *numbers, size_t count, char mark) {
+    WORDS lengthy = {0};
+    for (size_t row = 0; row < count; row += WIDTH / 8) {
+        BYTES near = *(const BYTES *)&numbers->near[row] - '0';
+        lengthy |= (WORDS)(~(WORDS)((near < 10) | (near == (uint8_t)(mark - '0'))) == 0);
+    }
+    uint64_t any = 0;
+    for (int lane = 0; lane < WIDTH / 8; lane++)
+        any |= lengthy[lane];
+    return !any;
+}
+
 TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, char mark) {
+    if (PATH(all_short)(numbers, count, mark)) {
+        for (size_t row = 0; row < count; row += WIDTH / 8)
+            PATH(isolate_digits)(numbers, row, mark, true);
+        for (size_t row = 0; row < count; row += WIDTH / 8)
+            *(LANES(double) *)&numbers->digits[row] = PATH(join_digits)(&numbers->near[row]);
+        return;
+    }
     for (size_t row = 0; row < count; row += WIDTH / 8)
-        PATH(isolate_digits)(numbers, row, mark);
+        PATH(isolate_digits)(numbers, row, mark, false);
     for (size_t row = 0; row < count; row += WIDTH / 8)
         *(LANES(double) *)&numbers->digits[row] =
             PATH(join_digits)(&numbers->far[row]) * 1e8 + PATH(join_digits)(&numbers->near[row]);

@@ -97,6 +97,11 @@ class Order(ScanCase):
                     self.groups[name].append(value)
             self.check("".join(lines), "--pattern", r"\] (?<name>[\w ]+) took (?<value>\d+)$")
 
+    def test_a_bad_line_has_its_number_after_chunks_that_gave_nothing(self):
+        self.groups["a"] = [1]
+        self.check("a took 1\n" + "some other line\n" * 500000 + "a took ages\n", "--pattern",
+                   r"(?<name>a) took (?<value>.*)", warning=":500002: 1 line")
+
     def test_values_that_all_differ(self):
         self.groups["a"] = [self.random.random() for _ in range(450001)]
         self.write("log", "".join(f"a {value!r}\n" for value in self.groups["a"]))

@@ -183,6 +183,10 @@ class Recipes(ScanCase):
         self.expect("a took 1\na took 2\na took ages\n", {"a": [2e3]}, "--as", "mine", "--input-unit", "us",
                     warning="log:3: 1 line.*expected form")
 
+    def test_a_recipe_may_name_a_format_and_its_fields(self):
+        self.write("mine", "as csv\nname the phase\nvalue b\n")
+        self.expect("the phase,a,b\nx,1,2\n", {"x": [2]}, "--as", "mine")
+
     def test_mistakes(self):
         self.write("mine", "skip 1\npatern x\n")
         self.refuse("a 1\n", r"mine:2: 'patern' is not a scan option", "--as", "mine")

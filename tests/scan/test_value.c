@@ -76,10 +76,10 @@ TEST(numbers_round_as_strtod_rounds_them) {
 }
 
 static double nanoseconds_between(const char *start, const char *end) {
-    struct instant first, second;
+    struct instant first = {0}, second = {0};
     struct notation notation = {SECONDS, MARK_UNKNOWN};
     assert_true(instant_parse(span_of(start), notation, &first) && instant_parse(span_of(end), notation, &second));
-    return (double)((second.billionths - first.billionths) / 1000000000);
+    return (double)((long double)(second.billionths - first.billionths) / 1e9L);
 }
 
 TEST(instants_keep_their_nanoseconds) {

@@ -25,14 +25,15 @@ static void fill(char *bytes, size_t length, const char *alphabet) {
 }
 
 static void check_survey(const struct vector_path *path, struct span text) {
-    struct survey wanted = {0}, got = path->survey(text);
+    struct survey wanted = {.ascii = true}, got = path->survey(text);
     for (size_t at = 0; at < text.length; at++) {
         struct span rest = span_from(text, at);
+        wanted.ascii &= !(rest.bytes[0] & 0x80);
         wanted.newlines += rest.bytes[0] == '\n';
         wanted.dirty |= span_starts(rest, "\033") || span_starts(rest, "\u00a0") ||
                         (span_starts(rest, "\r") && !span_starts(rest, "\r\n"));
     }
-    check(got.newlines == wanted.newlines && got.dirty == wanted.dirty, "survey", path);
+    check(got.newlines == wanted.newlines && got.dirty == wanted.dirty && got.ascii == wanted.ascii, "survey", path);
 }
 
 static void check_index(const struct vector_path *path, struct span text) {
@@ -79,11 +80,13 @@ static void check_number(const struct vector_path *path, const struct numbers *n
 }
 
 static void check_numbers(const struct vector_path *path) {
-    static struct numbers numbers;
+    struct numbers numbers = {0};
     char texts[NUMBER_ROWS][16];
     size_t count = random_below(&seed, NUMBER_ROWS + 1);
     for (size_t row = 0; row < count; row++) {
         fill(texts[row], 16, row % 2 ? "0123456789012345678901234567890123456789. " : "01234567899..,/:\xb5");
+        if (count % 2)
+            texts[row][8 + random_below(&seed, 2)] = ' ';
         numbers_set(&numbers, row, texts[row] + 16);
     }
     path->read_numbers(&numbers, count, '.');
