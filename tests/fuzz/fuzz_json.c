@@ -30,13 +30,13 @@ static uint64_t digest(struct json *json) {
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_json(struct span input) {
     struct json whole, stream, skipped;
-    struct drip drip = {data, size, 1 + size % 67};
-    json_open(&whole, (const char *)data, size);
-    json_open(&skipped, (const char *)data, size);
+    struct drip drip = {input.bytes, input.length, 1 + input.length % 67};
+    json_open(&whole, input.bytes, input.length);
+    json_open(&skipped, input.bytes, input.length);
     json_open_stream(&stream, drip_give, &drip);
-    whole.allows_non_finite = stream.allows_non_finite = skipped.allows_non_finite = size % 2;
+    whole.allows_non_finite = stream.allows_non_finite = skipped.allows_non_finite = input.length % 2;
     REQUIRE(digest(&whole) == digest(&stream));
     REQUIRE(whole.failure == stream.failure && whole.problem == stream.problem);
     struct json_position place = json_position(&whole), other = json_position(&stream);
@@ -45,5 +45,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     json_close(&whole);
     json_close(&stream);
     json_close(&skipped);
-    return 0;
 }

@@ -3,14 +3,13 @@
 
 #include "table/view.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    char *options = strndup((const char *)data, size);
+void fuzz_options(struct span input) {
+    char *options = string_of(input);
     struct view view = {0};
     struct error error = {""};
     REQUIRE(view_parse(&view, options, &error) == 0 || error.message[0]);
     view_free(&view);
     free(options);
-    return 0;
 }
