@@ -174,7 +174,7 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
         STINT_SITE_(stint_site_, name);   \
         statement;                        \
     } while (0)
-#define STINT_AT_(name, call) STINT_WITH_SITE_(name, if (stint_is_on_())(call))
+#define STINT_AT_(name, call) STINT_WITH_SITE_(name, stint_is_on_() ? (call) : (void)0)
 #define STINT_SCOPE_(name, enter, leave, number) STINT_NUMBERED_SCOPE_(name, enter, leave, number)
 #define STINT_NUMBERED_SCOPE_(name, enter, leave, number)                             \
     STINT_SITE_(stint_site_##number, name);                                           \

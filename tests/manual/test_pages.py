@@ -7,7 +7,8 @@ from pages import PAGES, column, prose, spans
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # Those that the pages mention of other programs.
-FOREIGN = set("--build --cflags --csv --install --libs --prefix --pty --static --test-dir --variable".split())
+FOREIGN = set("""--build --cflags --csv --input --install --libs --prefix --pty --static --style --test-dir --time-unit
+                 --variable""".split())
 
 
 def anchors(page):
