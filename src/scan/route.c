@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-enum { LOOK_AHEAD = 24 };
-
 /* Logs that were joined end to end may have a byte-order mark at the start of each. */
 static struct span trim_field(struct span field) {
     span_skip(&field, "\xef\xbb\xbf");
@@ -53,26 +51,30 @@ struct routing {
     struct reading *out;
 };
 
-static void route_readings(struct scan_file *file, struct worker *worker, struct routing *readings,
-                           size_t before_offset) {
-    const struct route *routes = worker->routes.items;
-    const uint64_t section = file->section_number;
+/* Stops at a reading that needs more than a new owner. It makes no call, so that all it needs stays in registers. */
+static __attribute__((noinline)) void route_quickly(struct routing *readings, const struct route *routes,
+                                                    uint64_t section, size_t before_offset) {
     const struct reading *next = readings->next, *end = readings->end;
     struct reading *out = readings->out;
-    bool large = key_table_is_large(&worker->batch.keys);
     for (; next != end && next->offset < before_offset; next++) {
-        if (large && end - next > LOOK_AHEAD)
-            __builtin_prefetch(&routes[next[LOOK_AHEAD].owner]);
         const struct route *route = &routes[next->owner];
-        if (LIKELY(route->section == section && route->owner != NO_KEY)) {
-            *out++ = (struct reading){next->value, route->owner, 0};
-            continue;
-        }
-        route_slowly(file, worker, *next);
-        if (file->status < 0)
+        if (!LIKELY(route->section == section && route->owner != NO_KEY))
             break;
+        out->value = next->value;
+        out++->owner = route->owner;
     }
-    *readings = (struct routing){next, end, out};
+    readings->next = next;
+    readings->out = out;
+}
+
+static void route_readings(struct scan_file *file, struct worker *worker, struct routing *readings,
+                           size_t before_offset) {
+    while (file->status == 0) {
+        route_quickly(readings, worker->routes.items, file->section_number, before_offset);
+        if (readings->next == readings->end || readings->next->offset >= before_offset)
+            return;
+        route_slowly(file, worker, *readings->next++);
+    }
 }
 
 struct scope scope_from_groups(struct scan_file *file, struct scope scope, const struct regex *regex,
