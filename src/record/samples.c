@@ -131,7 +131,7 @@ static void add_to_sums(struct value_totals *totals, double number, uint64_t tim
     totals->squares = wide_add(totals->squares, wide_multiply(all, wide_of(number)));
 }
 
-void value_add(struct value *value, double number, uint64_t times) {
+__attribute__((flatten)) void value_add(struct value *value, double number, uint64_t times) {
     count_value(value, number, times);
     struct value_totals totals = value->totals[value->count & 1];
     add_to_sums(&totals, number, times);

@@ -16,6 +16,7 @@
     })
 #define NEXT(name) ((__typeof__(&(name)))NEXT_ADDRESS(name))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines a function
 /*
  * OBSERVE(name, statement) runs the statement, which sees the call's first arguments as a1 to a6, and then jumps to the
  * runtime with the stack as it was. C cannot pass on a variable list of arguments, nor those that a later gcc adds.
@@ -29,6 +30,7 @@
     }                                                                                                            \
     __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name ", %function\n" #name               \
             ":\n" CALL_AND_JUMP("observe_" #name) ".size " #name ", . - " #name "\n.popsection\n")
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 #if defined(__x86_64__)

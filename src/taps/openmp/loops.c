@@ -48,7 +48,7 @@ static void record_chunks(struct thread *thread, struct level *level) {
         value_add(value, (double)level->chunk_size, repeats % 2 ? repeats : repeats - 1);
 }
 
-void loop_receive(struct thread *thread, uint64_t iterations) {
+__attribute__((flatten)) void loop_receive(struct thread *thread, uint64_t iterations) {
     loop_await_chunk();
     struct level *level = current_level();
     if (!level->loop)
@@ -116,8 +116,8 @@ static void begin_single(struct thread *thread, bool is_executor, const void *re
             state_enter(thread, OMP_SINGLE, site_name(OMP_SINGLE, place_of_call(return_address), NULL), now) != NULL;
 }
 
-void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, uint64_t count,
-             const void *return_address) {
+__attribute__((flatten)) void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                                      ompt_data_t *task, uint64_t count, const void *return_address) {
     (void)parallel, (void)task, (void)count;
     bool is_single = kind == ompt_work_single_executor || kind == ompt_work_single_other;
     bool is_loop = kind == ompt_work_loop || kind == ompt_work_sections || kind == ompt_work_distribute ||

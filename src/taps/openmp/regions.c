@@ -256,7 +256,9 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
         if (omp_self.level && flags & ompt_task_initial)
             omp_self.level->is_league = true;
     } else if (level && !omp_self.has_given_up) {
-        struct thread *thread = level->is_ending ? NULL : thread_self();
+        /* A team of one has nothing to join, so its region's end is the next change. */
+        bool is_alone = level->team_size == 1 && !level->loop && !level->in_single && !omp_self.running_tasks;
+        struct thread *thread = level->is_ending || is_alone ? NULL : thread_self();
         if (thread)
             regions_pass_last_barrier(thread);
         if (level->is_worker)
@@ -274,10 +276,10 @@ void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const 
     if (!thread)
         return;
     uint64_t now = thread_ticks(thread);
-    if (level->region) {
+    if (level->region && state_is_current(thread, OMP_OVERHEAD))
         state_leave(thread, OMP_OVERHEAD, now);
+    if (level->region)
         state_leave(thread, OMP_PARALLEL, now);
-    }
     if (level->interrupts_serial)
         omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], now) != NULL;
 }

@@ -49,14 +49,14 @@ struct level {
 };
 
 struct omp_thread {
+    struct level outermost;
+    uint64_t region_end; /* written by the primary thread */
     struct level *level;
     struct region_facts next_region;
     uint64_t next_region_start; /* 0 if unknown */
     size_t running_tasks;
     bool has_serial, is_named;
     bool has_given_up; /* there was no memory for a level */
-    struct level outermost;
-    _Alignas(RECORD_ALIGNMENT) uint64_t region_end; /* written by the primary thread */
 };
 
 extern STINT_THREAD_LOCAL_ struct omp_thread omp_self __attribute__((visibility("hidden")));

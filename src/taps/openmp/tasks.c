@@ -139,6 +139,8 @@ static void end_task(struct thread *thread, uint64_t now) {
 }
 
 void tasks_end_inside_slowly(struct thread *thread, const ompt_data_t *task, uint64_t now) {
+    if (!tasks.running.items)
+        return;
     size_t kept = omp_self.running_tasks, outer = current_level()->outer_tasks;
     while (kept > outer && tasks.running.items[kept - 1].task != task)
         kept--;
