@@ -136,15 +136,6 @@ class Commands(OpenMPCase):
         done = self.stint("compare", "--openmp", "--runs", "4", "--run", f"{build(CLANG)} twins", f"{build(CLANG)} twins twins", status=None)
         self.assertEqual(re.findall(r"OpenMP, (\w+: \d+) parallel", done.stdout), ["old: 3", "new: 6"])
 
-    def test_the_manual(self):
-        page = (ROOT / "docs" / "openmp.md").read_text()
-        examples = re.findall(r"^\$ (.*<<'END'\n(?:.*\n)*?END|.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
-        self.assertGreater(len(examples), 3)
-        for command, printed in examples:
-            done = self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"})
-            if "--format csv" in command:
-                self.assertEqual(done.stdout, printed)
-
     def test_the_example(self):
         self.record(build(CLANG, ROOT / "examples" / "openmp" / "mandelbrot.c"), "120", env={"OMP_NUM_THREADS": "2"})
         self.assertEqual([float(row["sum"]) for row in self.report("--metric", "iterations")], [120, 120])

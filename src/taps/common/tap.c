@@ -1,5 +1,6 @@
 #include "common/tap.h"
 
+#include "base/text.h"
 #include "record/names.h"
 #include "record/nodes.h"
 #include "record/threads.h"
@@ -82,11 +83,12 @@ void tap_report_in(enum tap tap) {
 
 void tap_remark(enum tap tap, const char *format, ...) {
     int saved_errno = errno;
-    char text[512];
+    struct text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    text_vprintf(&text, format, arguments);
     va_end(arguments);
+    leave_sign(tap, text_string(&text));
+    text_finish(&text);
     errno = saved_errno;
-    leave_sign(tap, text);
 }

@@ -112,7 +112,7 @@ static void resume(struct thread *thread, const struct running_task *ended, uint
 }
 
 static void begin_task(struct thread *thread, const ompt_data_t *task, const ompt_data_t *prior, uint64_t now) {
-    if (!ARRAY_RESERVE(&tasks.running, omp_self.running_tasks + 1)) {
+    if (!ARRAY_RESERVE(&tasks.running, omp_self.running_tasks + 1) || !tasks.running.items) {
         recorder_count_drop();
         return;
     }
