@@ -114,7 +114,8 @@ static int find_header(struct csv_header *header, struct span rest, const struct
         if (!best)
             continue;
         header->delimiter = chosen;
-        rate(header, row, settings);
+        if (rate(header, row, settings) < 0)
+            return -ENOMEM;
         header->lines = 0;
         for (struct span above = span_between(start, span_end(header->text)); span_take_line(&above, &line);)
             header->lines++;

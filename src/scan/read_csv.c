@@ -200,7 +200,7 @@ static enum confidence recognise(struct span head) {
     struct csv_header header = {0};
     int found = csv_header_find(&header, head, NULL);
     free(header.columns.items);
-    return found > 0 ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
+    return found ? CONFIDENCE_GENERAL : CONFIDENCE_NONE; /* short of memory, `begin` tries again or fails */
 }
 
 const struct reader reader_csv = {
