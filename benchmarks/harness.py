@@ -42,6 +42,17 @@ def race(commands: Sequence[Command], rounds: int, env: Mapping[str, str] | None
     return [statistics.median(column) for column in zip(*times)]
 
 
+def printed_medians(commands: Sequence[Command], rounds: int) -> list[list[float]]:
+    """For each command, the median of each figure that it prints. They take turns."""
+    runs = [[[float(word) for word in output(command).split()] for command in commands] for _ in range(rounds)]
+    return [[statistics.median(figure) for figure in zip(*own)] for own in zip(*runs)]
+
+
+def under_stint(option: str, command: Command) -> Command:
+    """`stint run`, without the table that would get between the figures."""
+    return ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", STINT, "run", option, "--", *command]
+
+
 def peak_megabytes(command: Command) -> float:
     """Through GNU time, because a child inherits the peak of the process that spawns it."""
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], check=True, stdout=subprocess.DEVNULL,

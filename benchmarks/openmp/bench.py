@@ -1,11 +1,9 @@
 """What `stint run --openmp` adds to each event, and to a program of short regions."""
 
 import functools
-import statistics
-from collections.abc import Sequence
 from pathlib import Path
 
-from harness import DATA, STINT, Command, main, output, show
+from harness import DATA, Command, main, output, printed_medians, show, under_stint
 
 HERE = Path(__file__).parent
 
@@ -24,32 +22,23 @@ def constructs(*arguments: str) -> list[str | Path]:
     return [build("constructs.c", "-fopenmp"), *arguments]
 
 
-def with_stint(command: Command) -> Command:
-    return ["sh", "-c", 'exec "$@" 2>/dev/null', "sh", STINT, "run", "--openmp", "--", *command]
-
-
 def with_empty_tool(command: Command) -> Command:
     return ["env", f"OMP_TOOL_LIBRARIES={build('empty_tool.c', '-shared', '-fPIC')}", *command]
-
-
-def nanoseconds(commands: Sequence[Command], rounds: int) -> list[float]:
-    """The median of what each command prints. They take turns."""
-    figures = [[float(output(command)) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*figures)]
 
 
 def events() -> None:
     for name, count in EVENTS.items():
         command = constructs(name)
-        clock, empty, ours = nanoseconds([constructs("clock"), with_empty_tool(command), with_stint(command)], 5)
+        [clock], [empty], [ours] = printed_medians([constructs("clock"), with_empty_tool(command),
+                                                    under_stint("--openmp", command)], 5)
         show(f"OpenMP event beyond an empty tool: {name}", (ours - empty) / count / clock, "x a clock read", at_most=1.5,
              detail=f"{count} events: {ours:.0f} ns against {empty:.0f} ns; a clock read takes {clock:.1f} ns")
 
 
 def regions() -> None:
-    steps = round(100_000 * 100_000 / nanoseconds([constructs("spin", "100000")], 3)[0])
+    steps = round(100_000 * 100_000 / printed_medians([constructs("spin", "100000")], 3)[0][0])
     command = constructs("work", str(steps))
-    plain, ours = nanoseconds([command, with_stint(command)], 15)
+    [plain], [ours] = printed_medians([command, under_stint("--openmp", command)], 15)
     show("OpenMP program of 100 µs regions, slowed by", 100 * (ours / plain - 1), "%", at_most=2,
          detail=f"{ours / 1000:.1f} µs a region against {plain / 1000:.1f} µs with no tool")
 

@@ -1,13 +1,13 @@
 """How long reports take to write and to open, how large they are, and the flame graph beside flamegraph.pl."""
 
 import collections
-import json
 import random
 import statistics
 import subprocess
 from pathlib import Path
 
 from harness import DATA, ROOT, STINT, main, output, peak_megabytes, race, show
+from profiles import save_profile, time_series
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 SHAPES = {"100,000 zones": (100_000, 1), "12,500 zones on 8 threads": (12_500, 8)}
@@ -26,14 +26,9 @@ def profile(zones: int, threads: int, calls: int = 12) -> Path:
     for thread in range(threads):
         for index, scale in enumerate(scales):
             samples = [int(float(f"{draw.lognormvariate(scale, 0.6):.2e}")) for _ in range(calls)]
-            values, counts = zip(*sorted(collections.Counter(samples).items()))
-            series.append({"path": index, "labels": {"run": "r", "thread": f"worker {thread}"}, "metric": "time",
-                           "unit": "ns", "count": calls, "sum": sum(samples), "squares": sum(x * x for x in samples),
-                           "min": values[0], "max": values[-1], "estimated": False, "values": values, "counts": counts,
-                           "first": {"count": 1, "sum": samples[0], "squares": samples[0] ** 2}})
-    document = {"format": "stint", "version": 1, "paths": paths, "runs": [{"id": "r", "source": "zones"}],
-                "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}], "series": series}
-    file.write_text(json.dumps(document, separators=(",", ":")))
+            series.append(time_series(index, {"run": "r", "thread": f"worker {thread}"}, collections.Counter(samples),
+                                      first={"count": 1, "sum": samples[0], "squares": samples[0] ** 2}))
+    save_profile(file, "r", paths, series)
     return file
 
 

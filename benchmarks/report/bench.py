@@ -1,11 +1,11 @@
 """`stint report` on one large profile and on many small ones, beside Python's parser on the same files."""
 
-import json
 import random
 import sys
 from pathlib import Path
 
 from harness import DATA, STINT, Command, main, peak_megabytes, race, show
+from profiles import save_profile, time_series
 
 
 def write_profile(path: Path, run: int, paths: int, threads: int, values: int) -> None:
@@ -15,20 +15,11 @@ def write_profile(path: Path, run: int, paths: int, threads: int, values: int) -
     for thread in range(threads):
         for index in range(paths):
             ticks = {round(generator.lognormvariate(5, 0.3)) << index % 12 for _ in range(values)}
-            times = [tick / 2.7 for tick in sorted(ticks)]
-            counts = [generator.randint(1, 500) for _ in times]
-            series.append({"name": f"zone_{index}", "path": index, "labels": {"run": str(run), "thread": str(thread)},
-                           "metric": "time", "unit": "ns", "count": sum(counts),
-                           "sum": sum(time * count for time, count in zip(times, counts)),
-                           "squares": sum(time * time * count for time, count in zip(times, counts)),
-                           "min": times[0], "max": times[-1], "estimated": True, "estimates": ["quantiles"],
-                           "values": times, "counts": counts})
-    profile = {"format": "stint", "version": 1,
-               "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
-               "paths": [{"name": f"zone_{index}", "parent": index // 10 - 1} if index >= 10 else {"name": f"zone_{index}"}
-                         for index in range(paths)],
-               "runs": [{"id": str(run), "source": "zones", "program": "example"}], "series": series}
-    path.write_text(json.dumps(profile, separators=(",", ":")))
+            tallies = {tick / 2.7: generator.randint(1, 500) for tick in sorted(ticks)}
+            series.append(time_series(index, {"run": str(run), "thread": str(thread)}, tallies, name=f"zone_{index}",
+                                      estimated=True, estimates=["quantiles"]))
+    save_profile(path, str(run), [{"name": f"zone_{index}", **({"parent": index // 10 - 1} if index >= 10 else {})}
+                                  for index in range(paths)], series)
 
 
 def parse_in_python(files: list[Path]) -> Command:

@@ -4,33 +4,20 @@ and the merging of a large job's profiles.
 
 import json
 import shutil
-import statistics
-from collections.abc import Sequence
 
-from harness import BUILD, DATA, STINT, Command, main, output, peak_megabytes, race, show
+from harness import BUILD, DATA, STINT, Command, main, peak_megabytes, printed_medians, race, show, under_stint
 
 PROGRAMS = BUILD / "benchmarks" / "taps"
 SHAPES = {"one": "one function", "nested": "3 nested", "many": "1,000 functions"}
-
-
-def under_stint(option: str, command: Command) -> Command:
-    """The table would get between the figures."""
-    return ["sh", "-c", '"$@" 2>/dev/null', "sh", STINT, "run", option, "--", *command]
-
-
-def medians(commands: Sequence[Command], rounds: int) -> list[list[float]]:
-    """For each command, the median of each figure that it prints. They take turns."""
-    runs = [[[float(word) for word in output(command).split()] for command in commands] for _ in range(rounds)]
-    return [[statistics.median(figure) for figure in zip(*own)] for own in zip(*runs)]
 
 
 def functions() -> None:
     folder = DATA / "uftrace"
     for shape, title in SHAPES.items():
         calls: Command = [PROGRAMS / "calls", shape, "40"]
-        [bare], [ours], [hot], [peer] = medians([calls, under_stint("--functions", calls),
-                                                 under_stint("--functions=hot", calls),
-                                                 ["uftrace", "record", "-d", folder, *calls]], 5)
+        [bare], [ours], [hot], [peer] = printed_medians([calls, under_stint("--functions", calls),
+                                                         under_stint("--functions=hot", calls),
+                                                         ["uftrace", "record", "-d", folder, *calls]], 5)
         for option, cost, target in ("--functions", ours, 1 / 3), ("--functions=hot", hot, None):
             show(f"{option}, {title}", (cost - bare) / (peer - bare), "x uftrace", at_most=target and round(target, 3),
                  detail=f"adds {cost - bare:.1f} ns to a call of {bare:.1f} ns; uftrace adds {peer - bare:.1f} ns")
@@ -40,8 +27,8 @@ def functions() -> None:
 
 def opencl() -> None:
     enqueue = PROGRAMS / "enqueue"
-    plain, by_hand, ours = medians([[enqueue, "plain"], [enqueue, "profiled"],
-                                    under_stint("--opencl", [enqueue, "plain"])], 5)
+    plain, by_hand, ours = printed_medians([[enqueue, "plain"], [enqueue, "profiled"],
+                                            under_stint("--opencl", [enqueue, "plain"])], 5)
     for index, title in enumerate(("in the enqueue call", "in all, with reading the event")):
         show(f"--opencl beyond profiling, {title}", (ours[index] - by_hand[index]) / 1e3, "µs", at_most=2,
              detail=f"a launch takes {plain[index] / 1e3:.2f} µs, and {by_hand[index] / 1e3:.2f} µs profiled by hand")

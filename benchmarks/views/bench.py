@@ -1,10 +1,10 @@
 """What a view costs beyond reading the profile, on shapes that would show anything quadratic."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness import DATA, STINT, main, race, show
+from profiles import save_profile, time_series
 
 Shape = tuple[list[dict[str, object]], Iterable[tuple[int, dict[str, str]]]]
 
@@ -18,12 +18,8 @@ def write_profile(name: str, shape: Shape) -> Path:
     series = []
     for number, (path, labels) in enumerate(places):
         values = [1000 + number % 977, 2000 + number % 5003, 90000 + number]
-        series.append({"path": path, "labels": {"run": "1", **labels}, "metric": "time", "unit": "ns", "count": 3,
-                       "sum": sum(values), "squares": sum(value * value for value in values), "min": values[0],
-                       "max": values[2], "values": values, "estimated": False})
-    file.write_text(json.dumps({
-        "format": "stint", "version": 1, "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
-        "paths": paths, "runs": [{"id": "1", "source": "zones"}], "series": series}))
+        series.append(time_series(path, {"run": "1", **labels}, dict.fromkeys(values, 1)))
+    save_profile(file, "1", paths, series)
     return file
 
 
