@@ -3,7 +3,6 @@
 #include "base/doubles.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The number of values below the median is binomial. */
 bool figures_median_interval(double *values, size_t count, double *low, double *high) {

@@ -7,8 +7,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static double bench_csv_figure(const struct row *row, const struct row *part, const char *metric) {
     const struct row *sibling = row_sibling(row, metric);

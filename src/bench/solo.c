@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Six is the fewest whose smallest and largest result are a 95% interval. */
 enum { SOLO_PROCESSES = 6, SOLO_VISITS = 3 };

@@ -1,7 +1,6 @@
 #include "stopwatch.h"
 
 #include "base/doubles.h"
-#include "figures.h"
 #include "record/clock.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 
 #include "export/page_drawings.h"
 #include "export/writers.h"
-#include "table/sheet_cells.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { BIN_LIMIT = 60, PLOT_HEIGHT = 150, ZERO_WIDTH = 30, PANEL_LIMIT = 12, MARK_COUNT = 3, PASS_HEIGHT = 16 };
 

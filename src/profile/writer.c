@@ -2,7 +2,6 @@
 #include "profile/profile.h"
 
 #include <errno.h>
-#include <math.h>
 
 static void put_key(struct text *out, const char *key) {
     text_add(out, ",\"");
