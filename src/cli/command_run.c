@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 #include "cli/commands.h"
+#include "cli/run.h"
 #include "cli/show.h"
 #include "launch/openmp_summary.h"
 #include "launch/recording.h"
@@ -10,13 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-struct run_settings {
-    struct view view;
-    struct recording_settings recording;
-    double every_ns;
-    bool save_arguments;
-};
 
 struct session {
     const struct run_settings *settings;
@@ -111,13 +105,14 @@ static void show_results(struct session *session, const struct process_result *r
     if (status == 0 && (openmp_summarize(&profile) < 0 || note_outcome(session, &profile, result) < 0))
         status = error_no_memory(&error);
     complain(session, status, &error);
-    complain(session, show(session, &profile, stderr, session->intervals ? NULL : "", &error), &error);
+    complain(session, show(session, &profile, stderr, status < 0 || session->intervals ? NULL : "", &error), &error);
     profile_free(&profile);
 }
 
 static void watch(struct session *session, struct process *process, struct process_result *result) {
     double every_ns = session->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
-    for (bool ended = false; !ended;) {
+    const struct onlooker *onlooker = session->settings->onlooker;
+    for (bool ended = onlooker && onlooker->watch(onlooker->context, process, result); !ended;) {
         double pause_ns = recording_drain(session->recording);
         ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : HUGE_VAL, due_ns - process_clock_ns()), result);
         if (!ended && process_clock_ns() >= due_ns) {
@@ -146,11 +141,13 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
         text_printf(&session.arguments, "%s%s", i > 1 ? " " : "", operands[i]);
 
     supervise_begin();
-    struct process process = {0};
+    struct process process = {.failure_status = EXIT_RUN_FAILED};
     struct process_result result = {0};
     struct process_spec spec = {
         .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(session.recording)};
-    status = process_start(&process, &spec, error);
+    status = settings->onlooker ? settings->onlooker->prepare(settings->onlooker->context, &spec, error) : 0;
+    if (status == 0)
+        status = process_start(&process, &spec, error);
     complain(&session, status, error);
     if (status == 0) {
         session.pid = process.pid;

@@ -9,20 +9,10 @@
 extern const struct command command_run, command_sweep, command_scan, command_split, command_report, command_compare,
     command_top;
 
-#pragma weak command_run     /* WEAK */
-#pragma weak command_sweep   /* WEAK */
-#pragma weak command_scan    /* WEAK */
-#pragma weak command_split   /* WEAK */
-#pragma weak command_report  /* WEAK */
-#pragma weak command_compare /* WEAK */
-#pragma weak command_top     /* WEAK */
-
 static const struct command *const commands[] = {&command_run,    &command_sweep,   &command_scan, &command_split,
                                                  &command_report, &command_compare, &command_top,  &command_help};
 
 const struct command *command_at(size_t index) {
-    for (size_t place = 0; place < COUNT_OF(commands) && place <= index; place++) /* WEAK */
-        index += !commands[place];                                                /* WEAK */
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 

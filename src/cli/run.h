@@ -1,0 +1,26 @@
+/* What `stint top -- PROGRAM` shares with `stint run`. */
+#ifndef STINT_CLI_RUN_H
+#define STINT_CLI_RUN_H
+
+#include "launch/process.h"
+#include "launch/recording.h"
+#include "table/view.h"
+
+/* Something that looks on while the program runs. Both are called with signals held back by supervise_begin. */
+struct onlooker {
+    /* Before the program starts; it may give it other streams. */
+    int (*prepare)(void *context, struct process_spec *spec, struct error *error);
+    /* Returns whether the program has ended. */
+    bool (*watch)(void *context, struct process *process, struct process_result *result);
+    void *context;
+};
+
+struct run_settings {
+    struct view view;
+    struct recording_settings recording;
+    double every_ns;
+    bool save_arguments;
+    const struct onlooker *onlooker; /* may be NULL */
+};
+
+#endif

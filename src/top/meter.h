@@ -1,0 +1,38 @@
+/* What each zone of a running program did in the last interval, pooled over its threads. */
+#ifndef STINT_TOP_METER_H
+#define STINT_TOP_METER_H
+
+#include "table/table.h"
+#include "top/open_calls.h"
+
+/* One path. It stays, at its path's index, through intervals in which it does nothing. */
+struct gauge {
+    struct row *time;   /* of the calls that ended in the interval; NULL if none did */
+    struct row *rows;   /* that and its counters and values */
+    uint64_t calls;     /* since the program began */
+    double ns, self_ns; /* spent within the interval, by open calls too */
+    double open_ns, open_self_ns;
+    double oldest_open_ns; /* negative while no call is open */
+    bool is_zone, outside_total, estimated;
+};
+
+/* Start with `target`. */
+struct meter {
+    struct target *target;
+    struct profile names;
+    ARRAY(struct gauge) gauges; /* one for each of names.paths */
+    struct profile profile;     /* of the interval */
+    struct table table;
+    struct open_calls open;
+    double interval_ns; /* 0 until it has been read twice */
+    double whole_ns;    /* the base of shares: all self time */
+    double read_at_ns;
+    struct snapshot_history history;
+    struct view view;
+};
+
+/* Ends one interval and begins the next. */
+int meter_read(struct meter *meter, struct error *error);
+void meter_free(struct meter *meter);
+
+#endif

@@ -1,0 +1,191 @@
+#include "top/outline.h"
+
+#include <math.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const headers[] = {"name", "share", "self%", "busy", "calls/s", "calls"};
+
+size_t outline_column_count(const struct outline *outline) {
+    return COLUMN_STATISTICS + outline->statistics.count;
+}
+
+const char *outline_header(const struct outline *outline, size_t column) {
+    return column < COLUMN_STATISTICS ? headers[column] : outline->statistics.items[column - COLUMN_STATISTICS].name;
+}
+
+static size_t sort_column(struct outline *outline, const struct statistic *sort) {
+    if (!sort->name[0])
+        return COLUMN_SHARE;
+    if (strcmp(sort->name, "name") == 0)
+        return COLUMN_NAME;
+    if (sort->kind <= STATISTIC_SHARE)
+        return sort->kind == STATISTIC_COUNT ? COLUMN_RATE : sort->kind == STATISTIC_SELF ? COLUMN_SELF : COLUMN_SHARE;
+    statistic_list_add(&outline->statistics, sort->name);
+    size_t column = outline_column_count(outline) - 1;
+    while (column > COLUMN_STATISTICS && strcmp(outline_header(outline, column), sort->name) != 0)
+        column--;
+    return column;
+}
+
+int outline_open(struct outline *outline, struct meter *meter, const struct view *view, struct error *error) {
+    *outline = (struct outline){.meter = meter, .view = view};
+    /* These have columns of their own, or need what one interval of pooled threads lacks. */
+    for (size_t i = 0; i < view->statistics.count; i++)
+        if (view->statistics.items[i].kind != STATISTIC_SHARE && view->statistics.items[i].kind != STATISTIC_SLOWEST)
+            statistic_list_add(&outline->statistics, view->statistics.items[i].name);
+    if (!view->statistics.count)
+        statistic_list_add(&outline->statistics, "mean,median,p90,p99,max");
+    outline->sort = sort_column(outline, &view->sort);
+    text_add(&outline->filter, view->filter ? view->filter : "");
+    /* A table knows what is wrong with a view's filter. */
+    struct table table;
+    int status = table_begin(&table, view, error);
+    table_free(&table);
+    return status == 0 && outline->filter.failure ? error_no_memory(error) : status;
+}
+
+void outline_free(struct outline *outline) {
+    text_finish(&outline->filter);
+    free(outline->branches.items);
+    free(outline->lines.items);
+}
+
+struct cell outline_cell(const struct outline *outline, const struct path *path, size_t column) {
+    const struct meter *meter = outline->meter;
+    const struct gauge *gauge = &meter->gauges.items[path->index];
+    struct row *row = gauge->time;
+    bool estimated = row && row->sum_estimated;
+    double whole_ns = gauge->outside_total || meter->whole_ns == 0 ? NAN : meter->whole_ns;
+    double interval_ns = meter->interval_ns > 0 ? meter->interval_ns : NAN;
+    if (!gauge->is_zone || (column != COLUMN_CALLS && isnan(interval_ns)))
+        return (struct cell){.kind = CELL_BLANK};
+    switch (column) {
+    case COLUMN_SHARE:
+        return (struct cell){CELL_PERCENT, .estimated = estimated, .number = gauge->ns / whole_ns};
+    case COLUMN_SELF:
+        return (struct cell){CELL_PERCENT, .estimated = gauge->estimated, .number = gauge->self_ns / whole_ns};
+    case COLUMN_BUSY:
+        return (struct cell){CELL_RATIO, .estimated = estimated, .number = gauge->ns / interval_ns};
+    case COLUMN_RATE:
+        return (struct cell){CELL_QUANTITY, .unit = "/s",
+                             .number = row ? row_value(row, "count") * NS_PER_SECOND / interval_ns : 0};
+    case COLUMN_CALLS:
+        return (struct cell){CELL_COUNT, .count = gauge->calls};
+    default: {
+        const struct statistic *statistic = &outline->statistics.items[column - COLUMN_STATISTICS];
+        return row && statistic->kind != STATISTIC_SLOWEST
+                   ? row_cell(NULL, &meter->table, row, statistic, row_statistic(row, statistic))
+                   : (struct cell){0};
+    }
+    }
+}
+
+static const struct path *path_at(const struct outline *outline, size_t index) {
+    return outline->meter->names.paths.items[index];
+}
+
+static int apply_filter(struct outline *outline) {
+    regex_t regex;
+    bool has_filter = outline->filter.length > 0;
+    outline->filter_is_bad = has_filter && regcomp(&regex, text_string(&outline->filter), REG_EXTENDED | REG_NOSUB);
+    has_filter = has_filter && !outline->filter_is_bad;
+    struct text whole = {0};
+    for (size_t i = 0; i < outline->branches.count; i++) {
+        text_clear(&whole);
+        if (has_filter)
+            path_write(&whole, path_at(outline, i));
+        struct branch *branch = &outline->branches.items[i];
+        branch->wanted = branch->matches = !has_filter || regexec(&regex, text_string(&whole), 0, NULL, 0) == 0 ||
+                                           regexec(&regex, path_at(outline, i)->name, 0, NULL, 0) == 0;
+    }
+    if (has_filter)
+        regfree(&regex);
+    return text_finish(&whole);
+}
+
+/* Children come after their parents, so going backwards carries a match and the highest key up to the root. */
+static void weigh_branches(struct outline *outline) {
+    for (size_t i = outline->branches.count; i-- > 0;) {
+        const struct path *path = path_at(outline, i);
+        struct branch *branch = &outline->branches.items[i];
+        struct cell cell = outline->sort == COLUMN_NAME ? (struct cell){0} : outline_cell(outline, path, outline->sort);
+        if (!cell_is_empty(&cell))
+            branch->key = fmax(branch->key, cell.kind == CELL_COUNT ? (double)cell.count : cell.number);
+        if (path->parent) {
+            struct branch *parent = &outline->branches.items[path->parent->index];
+            parent->wanted |= branch->wanted;
+            parent->key = fmax(parent->key, branch->key);
+        }
+    }
+}
+
+static int compare_lines(const void *left_address, const void *right_address, void *context) {
+    const struct outline *outline = context;
+    const struct path *left = *(const struct path *const *)left_address;
+    const struct path *right = *(const struct path *const *)right_address;
+    double left_key = outline->branches.items[left->index].key, right_key = outline->branches.items[right->index].key;
+    int order = outline->sort == COLUMN_NAME ? natural_compare(left->name, right->name)
+                                             : (left_key < right_key) - (left_key > right_key);
+    if (order == 0)
+        return (left->index > right->index) - (left->index < right->index);
+    return (order > 0) != outline->reversed ? 1 : -1;
+}
+
+static void add_lines(struct outline *outline, size_t first) {
+    for (size_t at = first; at; at = outline->branches.items[at - 1].next) {
+        outline->lines.items[outline->lines.count++] = path_at(outline, at - 1);
+        if (!outline->branches.items[at - 1].folded)
+            add_lines(outline, outline->branches.items[at - 1].first_child);
+    }
+}
+
+int outline_arrange(struct outline *outline) {
+    size_t count = outline->meter->gauges.count;
+    outline->lines.count = 0;
+    if (!ARRAY_RESERVE(&outline->branches, count + 1) || !ARRAY_RESERVE(&outline->lines, count + 1))
+        return -ENOMEM;
+    struct branch *branches = outline->branches.items;
+    for (size_t i = 0; i < count; i++) {
+        branches[i] = (struct branch){.folded = i < outline->branches.count && branches[i].folded, .key = -INFINITY};
+        outline->lines.items[i] = path_at(outline, i);
+    }
+    outline->branches.count = count;
+    int status = apply_filter(outline);
+    weigh_branches(outline);
+    qsort_r(outline->lines.items, count, sizeof *outline->lines.items, compare_lines, outline);
+    size_t first_root = 0;
+    for (size_t i = count; i-- > 0;) {
+        const struct path *path = outline->lines.items[i];
+        size_t *first = path->parent ? &branches[path->parent->index].first_child : &first_root;
+        if (branches[path->index].wanted) {
+            branches[path->index].next = *first;
+            *first = path->index + 1;
+        }
+    }
+    add_lines(outline, first_root);
+    return status;
+}
+
+void outline_write(struct text *out, const struct outline *outline, enum view_format format,
+                   const struct terminal *terminal) {
+    bool for_programs = format == FORMAT_CSV || format == FORMAT_TSV;
+    size_t columns = outline_column_count(outline), top = outline->view->top;
+    struct sheet sheet = {0};
+    for (size_t column = 0; column < columns; column++) {
+        sheet_add_column(&sheet, (struct sheet_column){outline_header(outline, column), .dispense = (unsigned)column});
+        if (column == COLUMN_NAME && for_programs)
+            sheet_add_column(&sheet, (struct sheet_column){.header = "unit"});
+    }
+    for (size_t line = 0; line < outline->lines.count && (!top || line < top); line++) {
+        const struct path *path = outline->lines.items[line];
+        sheet_add(&sheet, (struct cell){CELL_PATH, .depth = (uint16_t)path->depth, .path = path});
+        if (for_programs)
+            sheet_add(&sheet, (struct cell){CELL_UNIT, .unit = UNIT_TIME});
+        for (size_t column = COLUMN_NAME + 1; column < columns; column++)
+            sheet_add(&sheet, outline_cell(outline, path, column));
+    }
+    sheet_write(out, &sheet, format, outline->view, terminal);
+    sheet_free(&sheet);
+}

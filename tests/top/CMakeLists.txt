@@ -1,0 +1,2 @@
+stint_test_program(served.c stint::static)
+stint_tests()
