@@ -3,6 +3,7 @@
 #include "scan/clean.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -129,9 +130,12 @@ bool catalogue_sees_stamps(struct span head) {
     return false;
 }
 
-/* Returns 1 if the recipe recognises a line of `text`, 0 if not, or a negative errno. */
-static int try_recipe(struct catalogue *catalogue, struct recipe_format *recipe, struct span text,
+/* Returns 1 if the recipe recognises the file's name or a line of `text`, 0 if not, or a negative errno. */
+static int try_recipe(struct catalogue *catalogue, struct recipe_format *recipe, const char *path, struct span text,
                       struct error *error) {
+    const char *slash = strrchr(path, '/');
+    if (recipe->recipe.recognise_name && fnmatch(recipe->recipe.recognise_name, slash ? slash + 1 : path, 0) == 0)
+        return 1;
     if (!recipe->recipe.recognise)
         return 0;
     int status =
@@ -168,8 +172,8 @@ static void try_readers(struct contest *contest, const struct reader *const *rea
     }
 }
 
-static int recognise_piece(struct catalogue *catalogue, struct span piece, bool first, struct format *format,
-                           struct error *error) {
+static int recognise_piece(struct catalogue *catalogue, const char *path, struct span piece, bool first,
+                           struct format *format, struct error *error) {
     int status = catalogue_clean(catalogue, &piece, false, error);
     if (status == 0 && catalogue_sees_stamps(piece))
         status = catalogue_clean(catalogue, &piece, true, error);
@@ -180,7 +184,7 @@ static int recognise_piece(struct catalogue *catalogue, struct span piece, bool 
     for (size_t index = 0; index < catalogue->recipes.count; index++) {
         struct recipe_format *recipe = &catalogue->recipes.items[index];
         if (!contest.fields_only && contest.best < CONFIDENCE_CERTAIN &&
-            (status = try_recipe(catalogue, recipe, piece, error)) != 0)
+            (status = try_recipe(catalogue, recipe, path, piece, error)) != 0)
             return status < 0 ? status : use_recipe(catalogue, recipe, format, error);
     }
     if (contest.best < CONFIDENCE_LIKELY)
@@ -198,8 +202,8 @@ static const struct reader *reader_of_fields(const struct scan_settings *setting
     return span_find(text, key) ? &reader_logfmt : &reader_csv;
 }
 
-int catalogue_recognise(struct catalogue *catalogue, struct span text, bool last_try, struct format *format,
-                        struct error *error) {
+int catalogue_recognise(struct catalogue *catalogue, const char *path, struct span text, bool last_try,
+                        struct format *format, struct error *error) {
     *format = catalogue->chosen;
     int status = 0;
     for (size_t start = 0; !format->reader && status == 0 && start < text.length; start += HEAD_SIZE - PIECE_OVERLAP) {
@@ -207,7 +211,7 @@ int catalogue_recognise(struct catalogue *catalogue, struct span text, bool last
         piece.length = piece.length < HEAD_SIZE ? piece.length : HEAD_SIZE;
         if (start)
             span_take_line(&piece, &cut);
-        status = recognise_piece(catalogue, piece, start == 0, format, error);
+        status = recognise_piece(catalogue, path, piece, start == 0, format, error);
         if (start + HEAD_SIZE >= text.length)
             break;
     }
@@ -246,7 +250,7 @@ int scan_find_section(const struct scan_settings *settings, const char *file_nam
     int status = catalogue_open(&catalogue, settings, error);
     struct format format = catalogue.chosen;
     if (status == 0 && !catalogue.plan.settings.section)
-        status = catalogue_recognise(&catalogue, head, true, &format, error);
+        status = catalogue_recognise(&catalogue, file_name, head, true, &format, error);
     if (status == 0) {
         const char *found = format.plan->settings.section;
         if (!found && format.reader)

@@ -41,8 +41,8 @@ int catalogue_clean(struct catalogue *catalogue, struct span *text, bool stamps,
 
 /* The format that the settings name, or else the one that `text`, from the start of a file, is in. Unless it is the
  * `last_try`, the caller will come again with more of the file. */
-int catalogue_recognise(struct catalogue *catalogue, struct span text, bool last_try, struct format *format,
-                        struct error *error);
+int catalogue_recognise(struct catalogue *catalogue, const char *path, struct span text, bool last_try,
+                        struct format *format, struct error *error);
 
 /* Whether a CI put timestamps before the lines of `head`, which has no colour codes. */
 bool catalogue_sees_stamps(struct span head);

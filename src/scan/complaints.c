@@ -55,6 +55,13 @@ void scan_report_unrecognised(struct scan_file *file, bool optional) {
     }
 }
 
+void scan_report_left_out(struct scan_file *file) {
+    struct error complaint;
+    error_set(&complaint, ENODATA, "left out %s", file->error->message);
+    file->status = 0;
+    complain(file, &complaint, true);
+}
+
 /* A field that no record has is a mistake in a scan of one file. Among many, one may well lack it. */
 static bool report_absent_field(struct scan_file *file) {
     for (size_t field = 0; field < FIELD_LIMIT; field++) {

@@ -41,6 +41,7 @@ static void sample_rows(struct csv_header *header, struct span rest) {
             if (count < header->columns.count && !comment) {
                 header->columns.items[count].numeric |= seen.numeric;
                 header->columns.items[count].textual |= seen.textual;
+                header->columns.items[count].unit |= seen.unit;
             }
         }
         bool fits = numeric && count >= header->columns.count && filled <= header->columns.count;
@@ -78,6 +79,21 @@ static bool has_all(const struct csv_header *header, const text_list *names) {
     return true;
 }
 
+/* A comment, or a line above an empty one, is a title if a row of nothing but text, and no narrower, comes next. */
+static bool is_title(const struct csv_header *header, struct span rest) {
+    bool stands_apart = span_starts(header->text, "#");
+    while (span_skip(&rest, "\n") || span_skip(&rest, "\r\n"))
+        stands_apart = true;
+    size_t count = 0;
+    for (bool last = false; stands_apart && !last; count++) {
+        struct offer seen = {0};
+        offer_note_cell(&seen, take_cell(&rest, header->delimiter, &last));
+        if (!seen.textual)
+            return false;
+    }
+    return count >= header->columns.count;
+}
+
 /* Above 0 for a header; the higher, the likelier it is that the delimiter is right. */
 static ssize_t rate(struct csv_header *header, struct span rest, const struct scan_settings *settings) {
     bool has_number;
@@ -86,7 +102,7 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
         return texts;
     if (settings ? !has_all(header, &settings->names) || !has_all(header, &settings->values) ||
                        !has_all(header, &settings->labels)
-                 : texts < 2 || has_number)
+                 : texts < 2 || has_number || is_title(header, rest))
         return 0;
     sample_rows(header, rest);
     if (!settings && header->fitting_rows * 2 <= header->rows)

@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <strings.h>
 
-enum { OFFERS_SHOWN = 40, KEY_OFFER_LIMIT = 512 };
+enum { OFFERS_SHOWN = 40, KEY_OFFER_LIMIT = 512, UNIT_LENGTH_LIMIT = 12 };
 
 /* Not `time`, which is as likely to be when as how long. */
 static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
 static const char *const usual_names[] = {"name", NULL};
+static const char *const usual_units[] = {"unit", "units", "time_unit", NULL};
 
 size_t offers_find(const offer_list *offers, struct span name) {
     size_t found = SIZE_MAX;
@@ -28,6 +29,7 @@ void offer_note_cell(struct offer *offer, struct span cell) {
     enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
     offer->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
     offer->textual |= status == VALUE_BAD;
+    offer->unit |= status == VALUE_BAD && cell.length <= UNIT_LENGTH_LIMIT && unit_parse(cell, &(struct unit){0});
 }
 
 bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell) {
@@ -100,13 +102,23 @@ static bool is_given(const struct scan_settings *settings, const offer_list *off
     return false;
 }
 
+/* SIZE_MAX where no free field holds the rows' units. */
+static size_t find_unit_field(const struct scan_file *file, const offer_list *offers) {
+    for (const char *const *name = usual_units; *name; name++) {
+        size_t offer = offers_find(offers, span_of(*name));
+        if (offer != SIZE_MAX && offers->items[offer].unit && !is_given(&file->plan->settings, offers, offer))
+            return offer;
+    }
+    return SIZE_MAX;
+}
+
 /* The only free field with a usual name, or else the only free one of the right kind. */
 static size_t pick_field(const struct scan_file *file, const offer_list *offers, const char *const *usual,
                          bool numeric) {
-    size_t by_name = SIZE_MAX, by_kind = SIZE_MAX, named = 0, count = 0;
+    size_t by_name = SIZE_MAX, by_kind = SIZE_MAX, named = 0, count = 0, unit = find_unit_field(file, offers);
     for (size_t index = 0; index < offers->count; index++) {
         const struct offer *offer = &offers->items[index];
-        if (is_given(&file->plan->settings, offers, index) || (numeric && !offer->numeric))
+        if (is_given(&file->plan->settings, offers, index) || index == unit || (numeric && !offer->numeric))
             continue;
         if (numeric || !offer->numeric) {
             by_kind = index;
@@ -143,13 +155,20 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     add_given(fields, file, offers, &settings->labels, "--label", complete);
     for (size_t label = 0; label < settings->labels.count; label++)
         fields->label_keys[label] = settings->labels.items[label];
+    /* Which fields the unit is meant for is unknown, but as a label it keeps numbers in different units apart. */
+    size_t unit = find_unit_field(file, offers);
+    if (unit != SIZE_MAX && fields->count + settings->values.count < FIELD_LIMIT - 1) {
+        add_field(fields, file, offers, unit, NULL);
+        fields->label_keys[settings->labels.count] = fields->wanted[fields->count - 1].bytes;
+    }
     fields->key_count = fields->count;
 
     add_given(fields, file, offers, &settings->values, "--value", complete);
     size_t value = settings->values.count ? SIZE_MAX : pick_field(file, offers, usual_values, true);
     if (value != SIZE_MAX)
         add_field(fields, file, offers, value, NULL);
-    if (file->status == 0 && fields->count == fields->key_count)
+    file->needs_fields = file->status == 0 && fields->count == fields->key_count;
+    if (file->needs_fields)
         scan_check(file,
                    describe_offers(file, offers, "say which fields to read with --name and --value", file->error));
     if (file->status == 0)

@@ -10,6 +10,7 @@ struct offer {
     struct span name;
     bool numeric; /* it held a value */
     bool textual; /* it held something else */
+    bool unit;    /* it held a unit, such as ms */
 };
 
 typedef ARRAY(struct offer) offer_list;

@@ -83,6 +83,11 @@ static size_t find_value(struct span line) {
     return named && at < line.length && is_value(span_from(line, at)) ? at : 0;
 }
 
+/* As in `step,1,5`: where a bare comma ends the name, the next may as well end a cell. */
+static bool has_more_cells(struct span line, size_t value) {
+    return line.bytes[value - 1] == ',' && memchr(line.bytes + value, ',', line.length - value);
+}
+
 static void parse_slowly(struct batch *batch, struct span line) {
     struct span text = span_trim(line);
     if (!text.length || text.bytes[0] == '#')
@@ -91,6 +96,8 @@ static void parse_slowly(struct batch *batch, struct span line) {
     struct span name = trim_name(span_between(line.bytes, text.bytes + start));
     if (!start || !name.length)
         batch_bad_line(batch, line, "is not a name and then a value");
+    else if (has_more_cells(text, start))
+        batch_bad_line(batch, line, "has more cells than a name and a value; as CSV, it needs a header that fits");
     else
         batch_add_value(batch, line, ends_in_duration(name) ? NAME_ENDING_IN_DURATION : USUAL_NAME, name,
                         span_from(text, start), batch->notation);
@@ -101,6 +108,7 @@ struct pairs {
     struct numbers numbers;
     const char *starts[NUMBER_ROWS + 1], *number_ends[NUMBER_ROWS];
     struct unit units[NUMBER_ROWS];
+    char decimal_mark;
 };
 
 static void find_numbers(struct pairs *rows, struct batch *batch, const char *text, const uint32_t *newlines,
@@ -127,7 +135,7 @@ static void find_numbers(struct pairs *rows, struct batch *batch, const char *te
 ALWAYS_INLINE struct span find_name(const struct pairs *rows, size_t row) {
     const char *end = rows->number_ends[row] - rows->numbers.lengths[row] - 1;
     if (!LIKELY(rows->numbers.lengths[row]) ||
-        (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end))))
+        (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end) || *end == rows->decimal_mark)))
         return (struct span){0};
     while (!LIKELY(!separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
         end--;
@@ -173,6 +181,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     struct pairs rows;
     memset(&rows.numbers, 0, sizeof rows.numbers);
     rows.starts[0] = lines.bytes;
+    rows.decimal_mark = batch_decimal_mark(batch);
     for (size_t done = 0; done < total; done += NUMBER_ROWS) {
         size_t count = total - done < NUMBER_ROWS ? total - done : NUMBER_ROWS;
         find_numbers(&rows, batch, lines.bytes, newlines + done, count);

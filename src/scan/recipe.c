@@ -7,6 +7,7 @@
 static const struct option_spec recipe_options[] = {
     {"summary", 0, "TEXT", option_set_text, offsetof(struct recipe, summary), NULL},
     {"recognise", 0, "REGEX", option_set_text, offsetof(struct recipe, recognise), NULL},
+    {"recognise-name", 0, "PATTERN", option_set_text, offsetof(struct recipe, recognise_name), NULL},
     {0},
 };
 

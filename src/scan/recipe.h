@@ -8,7 +8,8 @@
 struct recipe {
     struct scan_settings settings;
     const char *summary;
-    const char *recognise; /* a regex for a line near the start of a file; only built-in recipes are tried */
+    const char *recognise;      /* a regex for a line near the start of a file; only built-in recipes are tried */
+    const char *recognise_name; /* a shell pattern for the name of a file, where that line may come late */
     struct pool pool;
 };
 

@@ -126,10 +126,10 @@ static void find_format(struct scan_file *file) {
     struct span text = input_head(file->input);
     struct format format;
     bool more = text.length == HEAD_SIZE && !memchr(text.bytes, 0, text.length);
-    scan_check(file, catalogue_recognise(catalogue, text, !more, &format, file->error));
+    scan_check(file, catalogue_recognise(catalogue, file->name, text, !more, &format, file->error));
     if (file->status == 0 && !format.reader && more &&
         scan_check(file, input_look_ahead(file->input, LOOK_AHEAD_SIZE, &text, file->error)) == 0)
-        scan_check(file, catalogue_recognise(catalogue, text, true, &format, file->error));
+        scan_check(file, catalogue_recognise(catalogue, file->name, text, true, &format, file->error));
     file->reader = format.reader;
     file->plan = format.plan;
     file->format_name = format.recipe || !format.reader ? format.recipe : format.reader->name;
@@ -240,7 +240,10 @@ static void read_log(struct scan_file *file, const struct job *job) {
         return;
     make_file_scope(file, job, labels);
     run_reader(file);
-    scan_report_file(file);
+    if (file->needs_fields && job->optional)
+        scan_report_left_out(file);
+    else
+        scan_report_file(file);
 }
 
 static int scan_job(struct scanner *scanner, struct job *job, struct error *error) {

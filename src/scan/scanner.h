@@ -80,6 +80,7 @@ struct scan_file {
     bool stamped;
     uint64_t preamble_lines; /* which the reader does not get */
     ARRAY(struct layout) layouts;
+    bool needs_fields;                 /* it failed since no option names its fields, and none is evident */
     const char *absences[FIELD_LIMIT]; /* for each field that the head lacks, what to say if no record has it */
 
     /* Only for the worker whose turn it is. */
@@ -132,6 +133,8 @@ int scan_no_memory(struct scan_file *file);
 void scan_show_progress(struct scan_file *file, uint64_t position);
 
 /* complaints.c */
+/* Turns the file's failure into a complaint, so that a table among a folder's logs does not stop the scan. */
+void scan_report_left_out(struct scan_file *file);
 void scan_report_file(struct scan_file *file);
 void scan_report_silence(struct scan_file *file, const char *why);
 void scan_report_unrecognised(struct scan_file *file, bool optional);

@@ -153,3 +153,7 @@ class Shoc(FormatCase):
         self.assertEqual(
             self.scan(None, name="Logs", metric="compile", warns="^"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
         )
+
+    def test_it_wins_however_much_the_scheduler_wrote_first(self):
+        self.write("Logs/dev0_FFT.err", block(1, 2) * 3000 + "Finished compiling; total ns = 2000000\n")
+        self.assertEqual(self.scan(None, name="Logs/dev0_FFT.err", metric="compile"), {"FFT": (1, 2)})

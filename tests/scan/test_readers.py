@@ -1,6 +1,6 @@
 """Each general format, as people write it."""
 
-from scanning import ScanCase
+from scanning import ScanCase, summary
 
 CSV = "--name", "name", "--value", "time"
 
@@ -36,6 +36,11 @@ class Pairs(ScanCase):
         self.expect("a 1,250\na 1,000,000\n", {"a": [1250, 1e6]})
         self.refuse("a 7\na 1,250\n", r"log:2: the comma in '1,250'.*--decimal-mark")
         self.expect("a 7\na 1,250\n", {"a": [7, 1.25]}, "--decimal-mark", "comma")
+
+    def test_three_cells_are_no_name_and_decimal(self):
+        for digits in (1, 7, 12):
+            log = f"step;2,5\nstep,{'1' * digits},5\nstep,3\n" * 300
+            self.expect(log, {"step": [2.5, 3] * 300}, "--as", "pairs", warning="log:2: 300 lines .*more cells")
 
     def test_other_lines_are_counted(self):
         lines = "a 1\nall done\na 2\na 3x\na 3\n"
@@ -74,6 +79,29 @@ class Csv(ScanCase):
         self.expect("phase,ms\na,1\na,2\n", {"a": [1, 2]})
         self.expect("id,name,host,duration\n1,a,x,5\n", {"a": [5]})
         self.refuse("phase,user,system\na,1,2\n", r"--name and --value; the file has: phase, user, system")
+
+    def test_a_title_as_wide_as_the_header(self):
+        for title in ("Results, first try\n\n", "# Results, first try\n"):
+            self.expect(title + "name,value\na,1\na,2\n", {"a": [1, 2]})
+        self.expect("# name,value\n\na,1\na,2\n", {"a": [1, 2]})
+
+    def test_a_field_of_units_keeps_them_apart(self):
+        rows = [("a", 1, "ms"), ("a", 2, "s"), ("a", 4, "ms")]
+        for header, row in [
+            ("name,value,time_unit\n", "{},{},{}\n"),
+            ("", "name={} value={} time_unit={}\n"),
+            ("", '{{"name": "{}", "value": {}, "time_unit": "{}"}}\n'),
+        ]:
+            log = header + "".join(row.format(*cells) for cells in rows)
+            self.expect(log, {("a", "ms"): [1, 4], ("a", "s"): [2]}, keys=("time_unit",))
+        self.expect("name,value,unit\na,1,cron\na,2,sshd\n", {"a": [1, 2]})
+
+    def test_a_table_with_no_evident_fields_is_left_out_of_a_folder(self):
+        self.write("logs/table.csv", "test,median,mean\nfft,1,2\n")
+        self.assertIn("--value", self.stint("scan", "logs", status=2).stderr)
+        self.write("logs/run.log", "step 3\n")
+        self.assertEqual(self.table("logs", warning="left out logs/table.csv"), summary({"step": [3]}))
+        self.stint("scan", "logs", "--strict", status=2)
 
     def test_one_column(self):
         self.expect("latency\n1\n2\n", {"latency": [1, 2]}, "--value", "latency")
