@@ -190,10 +190,10 @@ static int run_into(struct runner *runner, struct job *job, struct profile *succ
     struct outcome outcome = {0};
     if (runner_reads_output(runner->settings) && !(outcome.printed = tmpfile()))
         return error_system(error, errno, "cannot make a temporary file");
-    struct text output = {.stream = outcome.printed};
+    struct text output = {.stream = outcome.printed ? outcome.printed : runner->watch};
     struct error cause;
-    execute(runner, &job->command, NULL, &outcome, outcome.printed ? &output : NULL, &cause);
-    if (outcome.printed && (text_finish(&output) < 0 || fflush(outcome.printed) != 0))
+    execute(runner, &job->command, NULL, &outcome, output.stream ? &output : NULL, &cause);
+    if (output.stream && (text_finish(&output) < 0 || fflush(output.stream) != 0))
         status = error_system(error, errno, "cannot keep the output of '%s'", job->title);
     if (outcome.printed && runner->settings->show_output)
         echo(outcome.printed);

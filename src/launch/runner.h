@@ -49,6 +49,7 @@ struct runner {
     struct error failure; /* what the last job to fail did */
     struct recording *recording;
     struct run facts;
+    FILE *watch; /* NULL, or where the commands print unless timings are read from that */
     int nothing; /* /dev/null */
     struct pool pool;
 };

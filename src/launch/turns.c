@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "launch/process.h"
+#include "launch/self_timed.h"
 
 #include <errno.h>
 #include <math.h>
@@ -49,10 +50,20 @@ static int warm_up(struct turns *turns, size_t side, struct error *error) {
 static int probe(struct turns *turns, size_t side, bool *is_benchmark, struct error *error) {
     struct invocation *command = &turns->runner.jobs[side].command, plain = *command;
     const char *const variable[] = {duet_probe_variable(turns->duet), NULL};
+    struct self_timed watch = {.echo = turns->runner.settings->show_output};
+    if (!(turns->runner.watch = self_timed_open(&watch)))
+        return error_no_memory(error);
     int status = invocation_add_environment(command, variable, &turns->runner.pool) < 0 ? error_no_memory(error)
                                                                                         : warm_up(turns, side, error);
+    fclose(turns->runner.watch);
+    turns->runner.watch = NULL;
     *command = plain;
     *is_benchmark = duet_probe_answered(turns->duet);
+    if (status == 0 && watch.cure && !*is_benchmark && !process_interrupted())
+        return error_set(error, EINVAL,
+                         "'%s' prints benchmark results, and such a program runs equally long however slow its code: "
+                         "%s. To time the command itself, end it with > /dev/null",
+                         turns->runner.jobs[side].title, watch.cure);
     return status;
 }
 

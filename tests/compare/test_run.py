@@ -62,6 +62,25 @@ class Run(Case):
         self.assertIn("tail of call", done.stderr)
         self.assertEqual(self.stint("compare", "--run", f"{program}", f"{program}").stderr, "")
 
+    def test_a_benchmark_program_is_never_judged_by_its_run_time(self):
+        hidden = f"env -u STINT_BENCH_CHANNEL {BUILD / 'tests' / 'compare' / 'hiccups'} --processes 1 --warmup 0"
+        self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
+        self.write("google", "Benchmark           Time             CPU   Iterations\n")
+        for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format gbench", "stint --as gbench"),
+                              ("cat go", "--as gobench"), ("cat google", "--benchmark_format=json")]:
+            with self.subTest(command):
+                self.assertIn(cure, self.stint("compare", "--run", command, command, status=2).stderr)
+        for command, options, names in [(f"{hidden} --format gbench", ["--as", "gbench"], {"(command)", "call"}),
+                                        ("cat go", ["--as", "gobench"], {"(command)", "BenchmarkA-8"}),
+                                        ("cat go > /dev/null", [], {"(command)"})]:
+            with self.subTest(command):
+                rows = self.document(command, command, "-r", "1", *options, status=3)["rows"]
+                self.assertEqual({row["name"] for row in rows if row["gates"]}, names)
+
+    def test_shown_output_includes_that_of_the_first_run(self):
+        done = self.stint("compare", "--run", "-r", "1", "--show-output", "echo one", "echo two", status=3)
+        self.assertEqual(sorted(done.stdout.splitlines()[:4]), ["one", "one", "two", "two"])
+
     def test_a_side_that_fails_is_named(self):
         late = "echo >> count; [ $(wc -l < count) -lt 4 ]"
         for options, message in [(["true", "kill -ABRT $$"], "new side.*SIGABRT"), (["false", "true"], "old side.*status 1"),
