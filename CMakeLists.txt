@@ -24,7 +24,7 @@ foreach(module IN LISTS modules)
     add_subdirectory(src/${module})
   endif()
 endforeach()
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 
 if(STINT_DEVELOP)
   enable_testing()

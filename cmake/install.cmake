@@ -6,8 +6,6 @@ file(RELATIVE_PATH tap_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set(taps)
 if(STINT_BUILD_COMMAND)
   target_compile_definitions(stint_launch PRIVATE STINT_TAP_FOLDER="${tap_folder}")
-endif()
-if(STINT_BUILD_COMMAND AND EXISTS ${PROJECT_SOURCE_DIR}/src/taps/CMakeLists.txt)
   get_directory_property(targets DIRECTORY src/taps BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
@@ -54,9 +52,7 @@ install(FILES ${two_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/stint)
 
 if(STINT_BUILD_COMMAND)
   install(TARGETS stint_command)
-  if(taps)
-    install(TARGETS ${taps} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/stint)
-  endif()
+  install(TARGETS ${taps} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/stint)
 endif()
 
 # The command itself prints its man pages and completions, so a cross build has none.

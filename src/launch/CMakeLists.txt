@@ -1,7 +1,1 @@
-stint_module(launch)
-foreach(module base profile record table scan bench)
-  if(TARGET stint_${module})
-    target_link_libraries(stint_launch PUBLIC stint_${module})
-  endif()
-endforeach()
-include(symbols.cmake OPTIONAL)
+stint_module(launch stint_base stint_profile stint_record stint_table stint_scan stint_bench)

@@ -1,9 +1,8 @@
 #include "launch/trace.h"
 
 #include "record/walk.h"
+#include "scan/scratch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,18 +26,13 @@ struct followed_thread {
 };
 
 int trace_spool_open(struct trace_spool **spool, struct arena *arena, const char *path, struct error *error) {
-    char name[PATH_MAX];
+    char folder[PATH_MAX];
     const char *slash = strrchr(path, '/');
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
     bool is_device = strncmp(path, "/dev/", 5) == 0;
-    snprintf(name, sizeof name, "%.*s.stint-XXXXXX",
-             is_device ? (int)strlen(P_tmpdir "/")
-             : slash   ? (int)(slash + 1 - path)
-                       : 0,
-             is_device ? P_tmpdir "/" : path);
-    int file = mkostemp(name, O_CLOEXEC);
+    int file = scratch_open(is_device ? P_tmpdir : folder);
     if (file < 0)
-        return error_system(error, errno, "cannot write %s", path);
-    unlink(name);
+        return error_system(error, -file, "cannot write %s", path);
     *spool = malloc(sizeof **spool);
     if (!*spool) {
         close(file);

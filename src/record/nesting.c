@@ -5,7 +5,6 @@
 #include "record/counters.h"
 #include "record/hot.h"
 #include "record/log.h"
-#include "record/names.h"
 #include "record/nodes.h"
 #include "record/phases.h"
 #include "record/ring.h"
@@ -16,7 +15,8 @@
 enum { PILE_DEPTH_LIMIT = 900 };
 _Static_assert((int)ZONE_DEPTH_LIMIT < (int)PATH_DEPTH_LIMIT, "every zone has a path");
 
-void node_ignore_ends(struct node *node, uint32_t count) {
+/* The next ends at this level belong to zones that were not recorded. */
+static void node_ignore_ends(struct node *node, uint32_t count) {
     node->ignored += count;
     node->head.attention |= ATTEND_IGNORED;
 }

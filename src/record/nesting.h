@@ -51,8 +51,7 @@ void nesting_close_all(struct thread *thread);
 /* Makes an open zone start at the latest stint_reset. */
 void zone_restart(struct thread *thread, struct zone *zone);
 
-/* The next end at this level belongs to a zone that was not recorded. */
-void node_ignore_ends(struct node *node, uint32_t count);
+/* Whether the next end at this level belongs to a zone that was not recorded; it is then used up. */
 bool node_take_ignored_end(struct node *node);
 
 #endif

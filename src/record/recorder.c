@@ -8,7 +8,6 @@
 #include "record/results.h"
 #include "record/threads.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,5 @@
 #include "record/threads.h"
 
-#include "base/random.h"
 #include "record/counters.h"
 #include "record/names.h"
 #include "record/nesting.h"

@@ -11,9 +11,9 @@ const char *scratch_folder(void) {
     return folder && *folder ? folder : "/tmp";
 }
 
-int scratch_open(void) {
+int scratch_open(const char *folder) {
     char *path;
-    if (asprintf(&path, "%s/stint-XXXXXX", scratch_folder()) < 0)
+    if (asprintf(&path, "%s/.stint-XXXXXX", folder) < 0)
         return -ENOMEM;
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0)

@@ -9,7 +9,7 @@
 const char *scratch_folder(void);
 
 /* Returns a descriptor or a negative errno. */
-int scratch_open(void);
+int scratch_open(const char *folder);
 
 /* Each moves all the bytes and returns 0, or returns a negative errno. Any number of threads may call them. */
 int scratch_write(int descriptor, const void *bytes, size_t size, uint64_t offset);

@@ -80,7 +80,7 @@ static int visit_chain(const struct stored_tallies *stored, tally_visitor *visit
 }
 
 static int reserve_run(struct spill *spill, size_t owners, uint64_t size) {
-    if (spill->descriptor < 0 && (spill->descriptor = scratch_open()) < 0)
+    if (spill->descriptor < 0 && (spill->descriptor = scratch_open(scratch_folder())) < 0)
         return spill->descriptor;
     if (!ARRAY_RESERVE(&spill->chains, owners) ||
         !ARRAY_PUSH(&spill->runs, (struct range){spill->size, spill->size + size}))

@@ -119,7 +119,7 @@ static void on_alarm(int number) {
 
 /* Prints how many handlers ran, each of which must be counted or reported as dropped. */
 static void signals(void) {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);
     char name[32];
     for (int i = 0; i < 200000; i++) {

@@ -98,7 +98,7 @@ static int spill_held(struct trace_order *order, struct error *error) {
     if (prepare_sorting(order, error) < 0 || (!order->spiller && !(order->spiller = calloc(1, sizeof *order->spiller))))
         return error_no_memory(error);
     struct spiller *spiller = order->spiller;
-    int status = order->runs ? await_spiller(spiller) : (spiller->descriptor = scratch_open());
+    int status = order->runs ? await_spiller(spiller) : (spiller->descriptor = scratch_open(scratch_folder()));
     if (status < 0)
         return spill_failure(-status, error);
     __typeof__(order->held) spare = spiller->order.held;

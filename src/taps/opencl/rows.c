@@ -1,6 +1,5 @@
 #include "opencl/rows.h"
 
-#include "common/tap.h"
 #include "profile/units.h"
 #include "record/counters.h"
 #include "record/names.h"

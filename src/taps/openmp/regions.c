@@ -5,7 +5,6 @@
 #include "record/nesting.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define CHANGE(field, value) ((field) == (value) ? (void)0 : (void)((field) = (value)))
 
