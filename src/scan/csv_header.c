@@ -34,7 +34,8 @@ static void sample_rows(struct csv_header *header, struct span rest) {
         bool numeric = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
             struct span cell = take_cell(&rest, header->delimiter, &last);
-            struct offer seen = {0};
+            struct offer seen = {.name =
+                                     count < header->columns.count ? header->columns.items[count].name : span_of("")};
             offer_note_cell(&seen, cell);
             numeric |= seen.numeric;
             filled = cell.length ? count + 1 : filled;

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <strings.h>
 
-enum { OFFERS_SHOWN = 40, KEY_OFFER_LIMIT = 512, UNIT_LENGTH_LIMIT = 12 };
+enum { OFFERS_SHOWN = 40, KEY_OFFER_LIMIT = 512 };
 
 /* Not `time`, which is as likely to be when as how long. */
 static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
@@ -24,12 +24,19 @@ size_t offers_find(const offer_list *offers, struct span name) {
     return found;
 }
 
+static bool is_unit_name(struct span name) {
+    for (const char *const *usual = usual_units; *usual; usual++)
+        if (name.length == strlen(*usual) && !strncasecmp(name.bytes, *usual, name.length))
+            return true;
+    return false;
+}
+
 void offer_note_cell(struct offer *offer, struct span cell) {
     struct value value;
     enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
     offer->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
     offer->textual |= status == VALUE_BAD;
-    offer->unit |= status == VALUE_BAD && cell.length <= UNIT_LENGTH_LIMIT && unit_parse(cell, &(struct unit){0});
+    offer->unit |= is_unit_name(offer->name) && unit_parse(cell, &(struct unit){0});
 }
 
 bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell) {
@@ -104,11 +111,9 @@ static bool is_given(const struct scan_settings *settings, const offer_list *off
 
 /* SIZE_MAX where no free field holds the rows' units. */
 static size_t find_unit_field(const struct scan_file *file, const offer_list *offers) {
-    for (const char *const *name = usual_units; *name; name++) {
-        size_t offer = offers_find(offers, span_of(*name));
-        if (offer != SIZE_MAX && offers->items[offer].unit && !is_given(&file->plan->settings, offers, offer))
+    for (size_t offer = 0; offer < offers->count; offer++)
+        if (offers->items[offer].unit && !is_given(&file->plan->settings, offers, offer))
             return offer;
-    }
     return SIZE_MAX;
 }
 

@@ -10,7 +10,7 @@ struct offer {
     struct span name;
     bool numeric; /* it held a value */
     bool textual; /* it held something else */
-    bool unit;    /* it held a unit, such as ms */
+    bool unit;    /* its name says that it holds units, and it held one */
 };
 
 typedef ARRAY(struct offer) offer_list;
