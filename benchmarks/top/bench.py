@@ -29,7 +29,7 @@ def measure(zones: int, threads: int, refreshes: int) -> None:
         pid, terminal = pty.fork()
         if pid == 0:
             termios.tcsetwinsize(0, (50, 200))
-            os.execve(STINT, [STINT, "top", str(crowd.pid)], {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"})
+            os.execve(STINT, ["stint", "top", str(crowd.pid)], {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"})
         try:
             # The first two drawings come at once, whatever they cost, so that the screen is never empty.
             marks = [next_refresh(terminal, pid) for _ in range(refreshes + 2)][1:]

@@ -79,6 +79,10 @@ static bool set_gauges(struct meter *meter) {
         gauge->self_ns = fmin(fmax(gauge->self_ns + gauge->open_self_ns, 0), gauge->ns);
         meter->whole_ns += gauge->outside_total ? 0 : gauge->self_ns;
     }
+    /* Zones are read one after another, so an outer one may be a moment ahead of those within it. */
+    for (size_t i = 0; i < meter->gauges.count; i++)
+        if (!meter->gauges.items[i].outside_total)
+            meter->gauges.items[i].ns = fmin(meter->gauges.items[i].ns, meter->whole_ns);
     return true;
 }
 

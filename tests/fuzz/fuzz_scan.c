@@ -16,15 +16,15 @@ static void scan_log(struct span log, struct scan_settings settings) {
 
 /* The length picks the settings, so that any log is a seed as it is. */
 void fuzz_scan(struct span input, const char *format) {
-    static const struct scan_settings varieties[] = {{0},
-                                                     {0},
-                                                     {.take = TAKE_SUM},
-                                                     {.take = TAKE_LAST, .decimal_mark = "comma"},
-                                                     {.skip = 1, .input_unit = "us"},
-                                                     {0},
-                                                     {.strict = true}};
-    struct scan_settings settings = varieties[input.length % COUNT_OF(varieties)];
-    settings.format = format;
+    size_t variety = input.length % 7;
+    struct scan_settings settings = {.format = format,
+                                     .take = variety == 1   ? TAKE_SUM
+                                             : variety == 2 ? TAKE_LAST
+                                                            : TAKE_UNSET,
+                                     .decimal_mark = variety == 2 ? "comma" : NULL,
+                                     .skip = variety == 3,
+                                     .input_unit = variety == 3 ? "us" : NULL,
+                                     .strict = variety == 4};
     scan_log(input, settings);
 }
 

@@ -1,4 +1,4 @@
-read -ra flags < <(pkg-config --cflags --libs stint-bench)
+read -ra flags < <(pkg-config --cflags --libs stint)
 cat >server.c <<'END'
 #include <stint/stint.h>
 #include <unistd.h>
