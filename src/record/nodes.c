@@ -108,7 +108,7 @@ struct node *node_child(struct thread *thread, struct node *parent, const struct
     struct node *child = parent && name ? node_find_child(parent, name) : NULL;
     if (child)
         return child;
-    if (parent == thread->sink && parent->depth) {
+    if (parent && parent == thread->sink && parent->depth) {
         STORE(thread->too_deep, thread->too_deep + 1);
         return NULL;
     }
