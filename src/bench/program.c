@@ -1,11 +1,11 @@
 /* A benchmark program's `main`. */
+#include "base/name_filter.h"
 #include "output.h"
 #include "performer.h"
 #include "protocol.h"
 #include "solo.h"
 
 #include <errno.h>
-#include <regex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -32,13 +32,9 @@ int stint_bench_add(const struct stint_bench_definition *definition) {
 
 static int bench_choose(struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
     regex_t filter;
-    int code = settings->filter ? regcomp(&filter, settings->filter, REG_EXTENDED | REG_NOSUB) : 0;
-    if (code != 0) {
-        char cause[128];
-        regerror(code, &filter, cause, sizeof cause);
-        return error_set(error, EINVAL, "the filter %s is not a regular expression: %s", settings->filter, cause);
-    }
-    int status = 0;
+    int status = settings->filter ? name_filter_compile(&filter, settings->filter, error) : 0;
+    if (status < 0)
+        return error_set(error, -status, "--filter: %s", error->message);
     for (size_t i = 0; i < bench_defined.benchmarks.count && status == 0; i++) {
         const struct benchmark *benchmark = bench_defined.benchmarks.items[i];
         if ((!settings->filter || regexec(&filter, benchmark->full_name, 0, NULL, 0) == 0) != settings->filter_excludes)

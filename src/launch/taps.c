@@ -1,10 +1,11 @@
 /* The taps' options, and the environment that loads them. */
 #include "launch/taps.h"
 
+#include "base/name_filter.h"
+
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,12 +18,9 @@ static int set_function_mode(void *field, const char *const *values, struct erro
 
 static int add_filter(void *field, const char *const *values, struct error *error) {
     regex_t regex;
-    int fault = regcomp(&regex, values[0], REG_EXTENDED | REG_NOSUB);
-    if (fault) {
-        char cause[128];
-        regerror(fault, &regex, cause, sizeof cause);
-        return error_set(error, EINVAL, "%s", cause);
-    }
+    int status = name_filter_compile(&regex, values[0], error);
+    if (status < 0)
+        return status;
     regfree(&regex);
     char *filter = field;
     size_t length = strlen(filter), room = TAP_FILTER_SIZE - length;

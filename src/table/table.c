@@ -1,15 +1,13 @@
 /* A table's life, and the indexes of its parts. */
 #include "table/table_state.h"
 
+#include "base/name_filter.h"
 #include "profile/intern.h"
 #include "table/terminal.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FILTER_LENGTH_LIMIT = 10000, FILTER_REPEAT_LIMIT = 1000 };
 
 bool view_names(const text_list *names, const char *name) {
     for (size_t i = 0; i < names->count; i++)
@@ -52,34 +50,12 @@ static int view_check_consistency(const struct view *view, struct error *error) 
     return status;
 }
 
-/* regcomp copies whatever is repeated, so repeats of groups multiply. This errs on the large side. */
-static bool table_filter_is_too_large(const char *filter) {
-    double of_groups = 1, of_characters = 1;
-    for (const char *brace = filter; (brace = strchr(brace, '{')); brace++) {
-        size_t least = strspn(brace + 1, "0123456789");
-        const char *most = brace[least + 1] == ',' ? brace + least + 2 : brace + 1;
-        double times = fmax(1, (double)strtoul(*most == '}' ? brace + 1 : most, NULL, 10));
-        if (brace > filter && strchr(")}*+?", brace[-1]))
-            of_groups *= times;
-        else
-            of_characters = fmax(of_characters, times);
-    }
-    return strlen(filter) > FILTER_LENGTH_LIMIT || of_groups * of_characters > FILTER_REPEAT_LIMIT;
-}
-
 static int table_compile_filter(struct table_state *state, const char *filter, struct error *error) {
-    if (table_filter_is_too_large(filter))
-        return error_set(error, E2BIG, "--filter: a regex may have %d bytes, and repeat a part %d times; use * or +",
-                         FILTER_LENGTH_LIMIT, FILTER_REPEAT_LIMIT);
     locale_t before = locale_use_utf8();
-    int code = regcomp(&state->filter, filter, REG_EXTENDED | REG_NOSUB);
+    int status = name_filter_compile(&state->filter, filter, error);
     uselocale(before);
-    state->has_filter = code == 0;
-    if (state->has_filter)
-        return 0;
-    char reason[128];
-    regerror(code, &state->filter, reason, sizeof reason);
-    return error_set(error, EINVAL, "--filter '%s' is not a POSIX extended regex: %s", filter, reason);
+    state->has_filter = status == 0;
+    return status ? error_set(error, -status, "--filter: %s", error->message) : 0;
 }
 
 int table_begin(struct table *table, const struct view *view, struct error *error) {

@@ -46,7 +46,7 @@ class Choosing(BenchCase):
             self.assertIn("100000", self.custom(arguments, status=2, preexec_fn=limit_memory).stderr)
 
     def test_bad_usage(self):
-        for arguments, message in {"--filter nothing": "leaves no benchmark", "--filter (": "not a regular expression",
+        for arguments, message in {"--filter nothing": "leaves no benchmark", "--filter (": "not a POSIX extended regex",
                                    "plain": "use --filter", "--processes 0": "from 1 to", "--min-time 0x": "iterations",
                                    "--min-time soon": "--min-time", "--cpu-mhz 3.2": "in MHz",
                                    "--processes 1 --timeout 1s": "does not go with", "--format html": "stint report",
