@@ -4,12 +4,25 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Formats into a copy, since callers add to a message by passing it as an argument. */
+/*
+ * Formats into a copy, since callers add to a message by passing it as an argument. One that is too long loses its
+ * middle, since the cause often follows the user's text.
+ */
 static struct error error_format(const char *format, va_list arguments) {
     struct error copy;
-    vsnprintf(copy.message, sizeof copy.message, format, arguments);
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(copy.message, sizeof copy.message, format, arguments);
+    char *whole;
+    if (length >= (int)sizeof copy.message && vasprintf(&whole, format, again) >= 0) {
+        size_t half = sizeof copy.message / 2;
+        snprintf(copy.message + half, half, "...%s", whole + length - (half - sizeof "..."));
+        free(whole);
+    }
+    va_end(again);
     return copy;
 }
 
