@@ -19,6 +19,10 @@ static struct parameter *add_parameter(struct grid *grid, const char *name, size
         error_set(error, EINVAL, "'%.*s' is no name for a parameter: use letters, digits and _", (int)length, name);
         return NULL;
     }
+    if (grid->parameters.count == GRID_PARAMETER_LIMIT) {
+        error_set(error, E2BIG, "a sweep can have at most %d parameters", GRID_PARAMETER_LIMIT);
+        return NULL;
+    }
     char *label = pool_allocate(&grid->pool, sizeof prefix + length);
     if (!label) {
         error_no_memory(error);

@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 
-enum { GRID_CELL_LIMIT = 100000 };
+enum { GRID_CELL_LIMIT = 100000, GRID_PARAMETER_LIMIT = 100 };
 
 struct parameter {
     const char *name;

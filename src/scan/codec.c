@@ -8,6 +8,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 static void advance(struct codec_step *step, size_t taken, size_t made) {
     step->in = span_from(step->in, taken);
@@ -44,6 +45,7 @@ static void gzip_step(void *state, struct codec_step *step) {
     int result = inflate(stream, Z_NO_FLUSH);
     advance(step, step->in.length - stream->avail_in, (size_t)((char *)stream->next_out - step->out));
     step->whole = result == Z_STREAM_END;
+    step->lacks_memory = result == Z_MEM_ERROR;
     if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
         step->failure = stream->msg ? stream->msg : zError(result);
 }
@@ -71,6 +73,7 @@ static void zstd_step(void *state, struct codec_step *step) {
     size_t result = ZSTD_decompressStream(state, &out, &in);
     advance(step, in.pos, out.pos);
     step->whole = result == 0;
+    step->lacks_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
     if (ZSTD_isError(result))
         step->failure = ZSTD_getErrorName(result);
 }
@@ -103,8 +106,9 @@ static void xz_step(void *state, struct codec_step *step) {
         result = lzma_code(stream, LZMA_RUN);
     advance(step, step->in.length - stream->avail_in, step->room - stream->avail_out);
     step->whole = result == LZMA_STREAM_END;
+    step->lacks_memory = result == LZMA_MEM_ERROR;
     if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
-        step->failure = result == LZMA_MEM_ERROR ? "out of memory" : "corrupt data";
+        step->failure = "corrupt data";
 }
 
 static void xz_close(void *state) {

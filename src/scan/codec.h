@@ -9,6 +9,7 @@ struct codec_step {
     char *out;
     size_t room;
     bool whole;          /* set by the codec: the input may end here */
+    bool lacks_memory;   /* set by the codec, for what the input asks of it */
     const char *failure; /* set by the codec: what is wrong with the input */
 };
 

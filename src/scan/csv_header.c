@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { TITLE_LINE_LIMIT = 100, ROWS_SAMPLED = 20 };
+enum { ROWS_SAMPLED = 20 };
 
 static const char delimiters[] = "\t;,|";
 
@@ -113,7 +113,7 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
 
 static int find_header(struct csv_header *header, struct span rest, const struct scan_settings *settings) {
     const char *start = rest.bytes;
-    for (int tried = 0; tried < TITLE_LINE_LIMIT && rest.length; tried++) {
+    for (int tried = 0; tried < CSV_TITLE_LINE_LIMIT && rest.length; tried++) {
         struct span row = rest, line;
         span_take_line(&rest, &line);
         ssize_t best = 0;

@@ -4,6 +4,8 @@
 
 #include "scan/fields.h"
 
+enum { CSV_TITLE_LINE_LIMIT = 100 };
+
 struct csv_header {
     char delimiter;
     struct span text;

@@ -94,6 +94,9 @@ static ssize_t stage_make(struct input *input, struct stage *stage, char *buffer
         stage->codec->step(stage->state, &step);
         source->taken += in.length - step.in.length;
         stage->whole = step.whole;
+        if (step.lacks_memory)
+            return error_at(error, ENOMEM, input->name, 0, "out of memory for the window that this %s data needs",
+                            stage->codec->name);
         if (step.failure)
             return refuse(input, stage, step.failure, error);
         if (step.room < size)

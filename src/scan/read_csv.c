@@ -186,8 +186,9 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     if (found < 0)
         scan_no_memory(file);
     else if (!found)
-        scan_fail(file, EINVAL, "found no header with %s; the first line is: %.*s",
-                  plan_has_fields(file->plan) ? "the columns asked for" : "rows of values below it", SPAN_SHOWN(first));
+        scan_fail(file, EINVAL, "found no header with %s in the first %d lines and %d KiB; the first line is: %.*s",
+                  plan_has_fields(file->plan) ? "the columns asked for" : "rows of values below it",
+                  CSV_TITLE_LINE_LIMIT, HEAD_SIZE >> 10, SPAN_SHOWN(first));
     else if (head.length > HEAD_SIZE / 2 && !span_ends(header.text, "\n"))
         scan_fail(file, E2BIG, "the header does not end within the limit of %d KiB", HEAD_SIZE >> 10);
     else

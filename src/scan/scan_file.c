@@ -104,6 +104,10 @@ const struct path *scan_path(struct scan_file *file, const struct path *parent, 
 
 const struct label_set *scan_labels(struct scan_file *file, const struct label_set *base, const char *key,
                                     struct span value) {
+    if (base && base->count >= LABEL_LIMIT) {
+        scan_fail(file, E2BIG, "a series has more than the limit of %d labels", LABEL_LIMIT);
+        return NULL;
+    }
     struct label label = {key, scan_text(file, value)};
     return key && label.value ? checked(file, profile_labels(file->scanner->profile, base, &label, 1)) : NULL;
 }

@@ -10,7 +10,7 @@
 #include "scan/catalogue.h"
 #include "scan/chunk.h"
 
-enum { SERIES_LIMIT = 1000000, NAME_LENGTH_LIMIT = 64 << 10 };
+enum { SERIES_LIMIT = 1000000, LABEL_LIMIT = 150, NAME_LENGTH_LIMIT = 64 << 10 };
 
 /* What a key stands for, and the series that it led to in the section where it was last seen. */
 struct route {

@@ -1,0 +1,139 @@
+"""Past a limit, the refusal is quick and clear and needs little memory. Inputs are endless wherever they can be.
+
+The limits of profile files are in tests/profile, those of benchmark programs in tests/bench, and those of the recorder,
+which warns instead of refusing, in tests/zones.
+"""
+
+import json
+import lzma
+import struct
+import zlib
+
+from harness import STINT, Case, needs_plain_build
+
+
+@needs_plain_build
+class Limited(Case):
+    def capped(self, script, status, megabytes=400):
+        """The cap is on CPU time, which a loaded machine does not use up."""
+        return self.execute("bash", "-c", f"ulimit -v {megabytes << 10} -t 20; {script}", status=status,
+                            env={"PATH": f"{STINT.parent}:{self.environment()['PATH']}"})
+
+    def refused(self, script, message, status=2, **options):
+        self.assertIn(message, self.capped(script, status, **options).stderr)
+
+
+class Logs(Limited):
+    def scan(self, source, options, message, **limits):
+        self.refused(f"({source}) | stint scan --jobs 1 {options}", message, **limits)
+
+    def test_a_csv_row(self):
+        self.scan("""echo name,value; yes a,1 | head -n 100; echo '"'; yes""", "--as csv", "input:102: a quote in this row is never closed")
+
+    def test_a_csv_header(self):
+        self.scan("yes column | tr '\\n' , | head -c 1000000; echo", "--as csv", "64 KiB")
+        self.scan("yes title | head -n 200; echo name,value; echo a,1", "--as csv --name name --value value", "100 lines")
+
+    def test_a_name_and_a_label(self):
+        line = """printf '{"value":1,"short":"a","long":"%070000d"}\\n' 0"""
+        self.scan(line, "--name long", "limit of 64 KiB")
+        self.scan(line, "--name short --label long", "limit of 64 KiB")
+
+    def test_begins_without_an_end(self):
+        self.scan("seq -f '1 start %.0f' inf", "--begin '(?<at>.) start (?<_id>.+)' --end '(?<at>.) done (?<_id>.+)'",
+                  "1000000")
+
+    def test_nested_names(self):
+        self.scan("yes '(enter) step   [             ]\t(0.0000s x1.00 from start)'", "--as libff", "limit of 1024")
+
+    def test_fields_and_groups(self):
+        self.scan("yes a=1", "--as logfmt $(seq -f '--label f%g' 31)", "limit of 30")
+        self.scan("yes 1", "--pattern \"$(printf '(?<g%d>.)' $(seq 32))(?<value>.)\"", "limit of 32")
+
+    def test_a_regex_that_backtracks(self):
+        self.scan(f"yes '{'a' * 60}! 1'", r"--pattern '^(a+)+ (?<value>\d)'", "limit on backtracking")
+
+    def test_a_regex_that_needs_much_stack(self):
+        self.scan("printf '%08000000d 1\\n' 0", r"--pattern '^(0|1)* (?<value>\d)'", "limit on backtracking")
+
+    def test_a_value(self):
+        self.scan("echo a 1; echo a 1e101", "--as pairs --strict", "1e101")
+
+    def test_a_recipe(self):
+        self.scan("yes", "--as /dev/zero", "too long for a recipe")
+
+    def test_names_in_a_trace(self):
+        self.scan("""echo [; seq -f '{"ph":"X","name":"%.0f","ts":1,"dur":1},' inf""", "--as trace",
+                  "2097152 different names")
+
+    def test_labels_on_a_series(self):
+        self.scan("""echo '{"results":[{"command":"a","parameters":{'; seq -f '"p%.0f":"1",' inf""", "--as hyperfine",
+                  "limit of 150 labels")
+
+    def test_a_compressed_file_that_asks_for_a_huge_window(self):
+        xz = bytearray(lzma.compress(b"a 1\n"))
+        xz[16] = 40
+        xz[20:24] = struct.pack("<I", zlib.crc32(xz[12:20]))
+        for name, content in {"log.xz": bytes(xz), "log.zst": b"\x28\xb5\x2f\xfd\x00\xa8\x21\x00\x00a 1\n"}.items():
+            self.write(name, content)
+            self.refused(f"stint scan {name}", "out of memory for the window")
+
+    def test_a_line_to_split(self):
+        self.refused("stint split /dev/zero --section a --into pieces", "longer than 16 MiB")
+
+
+class Views(Limited):
+    def setUp(self):
+        super().setUp()
+        self.write("a.log", "a" * 200 + " 1ms\n")
+
+    def test_a_regex_that_would_grow_without_bound(self):
+        for regex in ("a" * 10001, "a{1001}", "a{1000,}", "(a{40}){40}", "(" + "a" * 100 + "){200}", "a" + "+" * 40,
+                      "a" + "*" * 9000, "(" * 30 + "a" + ")+" * 30, "(" * 101 + ")" * 101, "([)]" * 30 + ")+" * 30):
+            with self.subTest(regex[:50]):
+                self.refused(f"stint scan a.log --filter '{regex}'", "a regex may have")
+        self.refused(f"stint run --functions-include 'a{'+' * 40}' -- true", "a regex may have", status=125)
+
+    def test_back_references(self):
+        self.refused(r"stint scan a.log --filter '(a*)*(a*)*(a*)*\1\2\3b'", "no back-references")
+
+    def test_regexes_within_the_limits(self):
+        for regex in ("a|" + "b" * 9998, "a|b{1000}", "a|" + r"\+" * 40, "a|[]" + "+" * 40 + "]", r"a|[[:digit:]\1]",
+                      "(" * 100 + "a" + ")" * 100, "a?" * 2000):
+            with self.subTest(regex[:50]):
+                self.assertIn("1.00 ms", self.capped(f"stint scan a.log --filter '{regex}'", 0).stdout)
+
+    def test_columns(self):
+        self.refused("stint scan a.log --stats $(seq -s, -f p0.%g 121)", "120")
+        self.refused("stint scan a.log $(seq -f '--column c%g=a:sum' 121)", "120")
+
+    def test_the_cause_outlasts_a_long_argument(self):
+        self.refused(f"stint scan a.log --filter '{'a' * 5000}('", "is not a POSIX extended regex")
+
+
+class Commands(Limited):
+    def test_cells_of_a_sweep(self):
+        self.refused("stint sweep $(seq -f '--param p%g=1,2' 70) true", "at most 100000 cells")
+
+    def test_parameters_of_a_sweep(self):
+        self.refused("stint sweep $(seq -f '--param p%g=1' 101) true", "at most 100 parameters")
+        self.capped("stint sweep -r 1 $(seq -f '--param p%g=1' 100) true -o saved.json && stint report saved.json", 0)
+
+    def write_many_samples(self):
+        count = 10 ** 12
+        self.write("many.json", json.dumps({
+            "format": "stint", "version": 1, "paths": [{"name": "a"}],
+            "metrics": [{"name": "time", "unit": "ns", "better": "lower", "main": True}],
+            "series": [{"path": 0, "labels": {}, "metric": "time", "unit": "ns", "count": count, "sum": count,
+                        "squares": count, "min": 1, "max": 1, "values": [1], "counts": [count], "estimated": False}]}))
+
+    def test_samples_that_count_as_runs(self):
+        self.write_many_samples()
+        self.refused("cp many.json more.json; stint compare --independent many.json more.json", "at most 10000000")
+
+    def test_no_format_lists_samples_without_bound(self):
+        self.write_many_samples()
+        for name in "table csv json gbench html svg folded speedscope pprof hyperfine".split():
+            with self.subTest(name):
+                self.capped(f"stint report many.json --format {name} > out", 0)
+                self.assertLess((self.folder / "out").stat().st_size, 1 << 20)
