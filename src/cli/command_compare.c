@@ -1,5 +1,6 @@
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/load.h"
 #include "cli/show.h"
 #include "compare/conclude.h"
 #include "compare/stopping.h"
@@ -74,6 +75,21 @@ static const char *join(struct profile *owner, const char *const *names, size_t 
     return text_finish(&text) < 0 ? NULL : joined;
 }
 
+struct reading {
+    struct evidence_side runs;
+    struct profile *origins; /* only the runs' facts */
+};
+
+static int take_profile(void *context, struct profile *profile, struct error *error) {
+    struct reading *reading = context;
+    for (size_t i = 0; i < profile->runs.count; i++)
+        if (!profile_import_run(reading->origins, profile->runs.items[i])) {
+            profile_free(profile);
+            return error_no_memory(error);
+        }
+    return evidence_side_take(&reading->runs, profile, error);
+}
+
 static int compare_files(const struct settings *settings, const char *const *operands, size_t count,
                          struct evidence *evidence, struct error *error) {
     size_t old_count = settings->versus ? settings->versus - 1 : 1;
@@ -87,10 +103,13 @@ static int compare_files(const struct settings *settings, const char *const *ope
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++) {
         const char *const *files = side == SIDE_OLD ? operands : operands + old_count;
         size_t file_count = side == SIDE_OLD ? old_count : count - old_count;
-        if (!(comparison->names[side] = join(&comparison->profile, files, file_count)))
+        struct reading reading = {.origins = &profiles[side]};
+        status = evidence_side_begin(&reading.runs, evidence, side, error);
+        if (status == 0 && !(comparison->names[side] = join(&comparison->profile, files, file_count)))
             status = error_no_memory(error);
-        else if ((status = scan_paths(&profiles[side], &settings->runner.scan, files, file_count, error)) == 0)
-            status = evidence_add(evidence, side, &profiles[side], error);
+        if (status == 0)
+            status = load_each(&settings->runner.scan, files, file_count, take_profile, &reading, error);
+        status = evidence_side_end(&reading.runs, status, error);
     }
     if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, STANDARD_FIXED) < 0))
         status = error_no_memory(error);

@@ -14,7 +14,7 @@ static int run_report(void *view, const char *const *operands, size_t count, str
     struct show show;
     int status = show_begin(&show, view, error);
     if (status == 0)
-        status = load_each(operands, count, take, &show, error);
+        status = load_each(NULL, operands, count, take, &show, error);
     if (status == 0)
         status = show_finish(&show, stdout, error);
     show_free(&show);

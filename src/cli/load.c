@@ -1,7 +1,5 @@
 #include "cli/load.h"
 
-#include "scan/scan.h"
-
 struct loading {
     load_taker *take;
     void *context;
@@ -19,22 +17,14 @@ static int take_saved(void *context, const char *name, struct profile *saved, st
     return error_no_memory(error);
 }
 
-int load_each(const char *const *operands, size_t count, load_taker *take, void *context, struct error *error) {
+int load_each(const struct scan_settings *settings, const char *const *operands, size_t count, load_taker *take,
+              void *context, struct error *error) {
     struct loading loading = {.take = take, .context = context};
     struct profile logs = {0};
-    int status = scan_paths_with(&logs, NULL, operands, count, take_saved, &loading, error);
+    int status = scan_paths_with(&logs, settings, operands, count, take_saved, &loading, error);
     if (status == 0)
         status = take(context, &logs, error);
     profile_free(&logs);
     profile_free(&loading.seen);
     return status;
-}
-
-static int absorb(void *whole, struct profile *part, struct error *error) {
-    int status = profile_absorb(whole, part, NULL, 0);
-    return status < 0 ? error_system(error, -status, "cannot merge the profiles") : 0;
-}
-
-int load_profile(struct profile *profile, const char *const *operands, size_t count, struct error *error) {
-    return load_each(operands, count, absorb, profile, error);
 }

@@ -1,7 +1,5 @@
 #include "compare/evidence.h"
 
-#include "table/table.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -239,27 +237,39 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
     return status;
 }
 
-static int add_profile(struct arrival arrival, const struct profile *profile, struct error *error) {
-    struct evidence *evidence = arrival.evidence;
+static int add_rows(struct arrival arrival, const struct table *table, struct error *error) {
+    arrival.are_parts = divides_a_whole(table);
+    int status = 0;
+    for (size_t i = 0; i < table->rows.count && status == 0; i++)
+        if (is_compared(table->view, table->rows.items[i]))
+            status = add_row(&arrival, table->rows.items[i], error);
+    return status;
+}
+
+static struct view view_of_runs(const struct evidence *evidence) {
     struct view view = *evidence->settings.view;
     view.keep_runs = true;
     view.total = false;
     view.top = 0;
+    return view;
+}
+
+static int add_profile(struct arrival arrival, const struct profile *profile, struct error *error) {
+    struct evidence *evidence = arrival.evidence;
+    struct view view = view_of_runs(evidence);
     struct profile sound;
     struct table table = {0}, ratios = {0};
     arrival.ratios = &ratios;
     int status = leave_out_failures(&sound, profile, &evidence->failures[arrival.side])
                      ? table_build(&table, &view, &sound, error)
                      : error_no_memory(error);
-    arrival.are_parts = divides_a_whole(&table);
     const char *ratio_metric = evidence->settings.ratio_metric;
     struct view ratio_view = view;
     ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
     if (status == 0 && ratio_metric && arrival.side == SIDE_NEW && !evidence->settings.statistic.name[0])
         status = table_build(&ratios, &ratio_view, &sound, error);
-    for (size_t i = 0; i < table.rows.count && status == 0; i++)
-        if (is_compared(&view, table.rows.items[i]))
-            status = add_row(&arrival, table.rows.items[i], error);
+    if (status == 0)
+        status = add_rows(arrival, &table, error);
     if (status == 0 && add_facts(evidence, arrival.side, profile) < 0)
         status = error_no_memory(error);
     table_free(&table);
@@ -268,8 +278,27 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     return status;
 }
 
-int evidence_add(struct evidence *evidence, enum side side, const struct profile *profile, struct error *error) {
-    return add_profile((struct arrival){.evidence = evidence, .side = side}, profile, error);
+int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, enum side side, struct error *error) {
+    *runs = (struct evidence_side){.evidence = evidence, .side = side, .view = view_of_runs(evidence)};
+    return table_begin(&runs->table, &runs->view, error);
+}
+
+int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
+    struct profile sound;
+    bool has_room = leave_out_failures(&sound, profile, &runs->evidence->failures[runs->side]) &&
+                    add_facts(runs->evidence, runs->side, profile) == 0;
+    int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
+    free(sound.series.items);
+    return table_release(&runs->table, profile, status, error);
+}
+
+int evidence_side_end(struct evidence_side *runs, int status, struct error *error) {
+    struct table no_ratios = {0};
+    struct arrival arrival = {.evidence = runs->evidence, .side = runs->side, .ratios = &no_ratios};
+    if (status == 0 && (status = table_finish(&runs->table, error)) == 0)
+        status = add_rows(arrival, &runs->table, error);
+    table_free(&runs->table);
+    return status;
 }
 
 int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],

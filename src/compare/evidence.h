@@ -3,7 +3,7 @@
 #define STINT_COMPARE_EVIDENCE_H
 
 #include "compare/comparison.h"
-#include "table/view.h"
+#include "table/table.h"
 
 /* A sample is slow above this many times the typical one. */
 #define SLOW_FACTOR 1.25
@@ -48,8 +48,19 @@ struct evidence {
     bool crashed;                        /* a recorded program did, so its rows are cut short */
 };
 
-/* Adds all runs of one side's saved data. */
-int evidence_add(struct evidence *evidence, enum side side, const struct profile *profile, struct error *error);
+/* The runs of one side, which may come in several profiles. It must not move between its beginning and its end. */
+struct evidence_side {
+    struct evidence *evidence;
+    enum side side;
+    struct view view;
+    struct table table;
+};
+
+int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, enum side side, struct error *error);
+/* Frees the profile as soon as that is safe, also on failure. */
+int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error);
+/* Adds the runs to the evidence if `status` is 0, and frees them in any case. */
+int evidence_side_end(struct evidence_side *runs, int status, struct error *error);
 /* Adds one run of each side. */
 int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],
                       struct error *error);

@@ -109,9 +109,14 @@ static int add_summary(struct comparison *comparison, const struct members *memb
 
 int judge_summaries(struct evidence *evidence, bool total, struct standard standard) {
     struct comparison *comparison = &evidence->comparison;
-    int status = 0;
+    /* Finding members takes a pass over the rows, which is in vain for the many metrics that do not gate. */
+    bool *gates = calloc(comparison->profile.metrics.count + 1, sizeof *gates);
+    int status = gates ? 0 : -ENOMEM;
+    for (size_t i = 0; gates && i < evidence->rows.count; i++)
+        gates[evidence->rows.items[i]->metric->index] |= evidence->rows.items[i]->gates;
     for (size_t i = 0; i < comparison->profile.metrics.count && status == 0; i++)
-        for (enum comparison_row_kind kind = COMPARISON_TOTAL; kind <= COMPARISON_GEOMEAN && status == 0; kind++) {
+        for (enum comparison_row_kind kind = COMPARISON_TOTAL; status == 0 && gates[i] && kind <= COMPARISON_GEOMEAN;
+             kind++) {
             const struct metric *metric = comparison->profile.metrics.items[i];
             struct members members;
             status = find_members(&members, evidence, metric, kind);
@@ -124,5 +129,6 @@ int judge_summaries(struct evidence *evidence, bool total, struct standard stand
                 status = add_summary(comparison, &members, metric, kind, standard);
             free(members.rows.items);
         }
+    free(gates);
     return status;
 }

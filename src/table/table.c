@@ -177,7 +177,10 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
 }
 
 int table_take(struct table *table, struct profile *profile, struct error *error) {
-    int status = table_add(table, profile, error);
+    return table_release(table, profile, table_add(table, profile, error), error);
+}
+
+int table_release(struct table *table, struct profile *profile, int status, struct error *error) {
     if (!status && profile->attachments.count > 0) {
         if (ARRAY_PUSH(&table->state->kept, *profile))
             *profile = (struct profile){0};

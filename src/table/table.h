@@ -96,6 +96,8 @@ int table_begin(struct table *table, const struct view *view, struct error *erro
 int table_add(struct table *table, const struct profile *profile, struct error *error);
 /* Adds the profile and frees it as soon as that is safe, also on failure. */
 int table_take(struct table *table, struct profile *profile, struct error *error);
+/* The second half of table_take. `status` is that of table_add, and is passed on. */
+int table_release(struct table *table, struct profile *profile, int status, struct error *error);
 int table_finish(struct table *table, struct error *error);
 /* table_begin, table_add and table_finish. */
 int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error);
