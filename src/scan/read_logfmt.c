@@ -99,7 +99,7 @@ static enum confidence recognise(struct span head) {
         bool may_be_record = memchr(line.bytes, '=', line.length), ends_in_pair = false;
         lines += line.length > 0;
         for (struct pair pair; may_be_record && take_pair(&line, &pair); words++)
-            pairs += ends_in_pair = pair.key.length && pair.value.bytes;
+            pairs += ends_in_pair = pair.key.length && pair.value.bytes && pair.key.bytes[0] != '-'; /* not -DX=1 */
         records += pairs >= 2 && pairs * 2 >= words && (ends_in_pair || pairs > 3);
     }
     return records && records * 2 >= lines ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;

@@ -146,6 +146,10 @@ class JsonLines(ScanCase):
 
 
 class Logfmt(ScanCase):
+    def test_a_commands_options_are_no_fields(self):
+        self.write("log", "cc -DA=1 -DB=2 -std=c11 -march=native -c a.c\n" * 3000 + "BenchmarkA-8 10 5 ns/op\n")
+        self.assertEqual(self.table("log"), summary({"BenchmarkA-8": [5]}))
+
     def test_quotes_and_escapes(self):
         self.expect('level=info msg="say \\"took=9s\\"" took=1ms\nlevel=info msg=b\nmsg=b code=7 took=2s\nmsg=b took="3\n',
                     {('say "took=9s"', ""): [1e6], ("b", "7"): [2e9]}, "--name", "msg", "--value", "took", "--label",
