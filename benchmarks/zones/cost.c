@@ -48,18 +48,17 @@ static void next(void) {
 static char names[PARENTS][24];
 CASE(runtime, 1, stint_begin(names[i & 7]); stint_end())
 
+// clang-format off
 #define TEN(each, n) \
-    each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
-#define HUNDRED(each, n)                                                                                            \
-    TEN(each, n##0)                                                                                                 \
-    TEN(each, n##1)                                                                                                 \
-    TEN(each, n##2) TEN(each, n##3) TEN(each, n##4) TEN(each, n##5) TEN(each, n##6) TEN(each, n##7) TEN(each, n##8) \
-        TEN(each, n##9)
-#define THOUSAND(each)                                                                                    \
-    HUNDRED(each, 0)                                                                                      \
-    HUNDRED(each, 1)                                                                                      \
-    HUNDRED(each, 2) HUNDRED(each, 3) HUNDRED(each, 4) HUNDRED(each, 5) HUNDRED(each, 6) HUNDRED(each, 7) \
-        HUNDRED(each, 8) HUNDRED(each, 9)
+    each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) \
+    each(n##5) each(n##6) each(n##7) each(n##8) each(n##9)
+#define HUNDRED(each, n) \
+    TEN(each, n##0) TEN(each, n##1) TEN(each, n##2) TEN(each, n##3) TEN(each, n##4) \
+    TEN(each, n##5) TEN(each, n##6) TEN(each, n##7) TEN(each, n##8) TEN(each, n##9)
+#define THOUSAND(each) \
+    HUNDRED(each, 0) HUNDRED(each, 1) HUNDRED(each, 2) HUNDRED(each, 3) HUNDRED(each, 4) \
+    HUNDRED(each, 5) HUNDRED(each, 6) HUNDRED(each, 7) HUNDRED(each, 8) HUNDRED(each, 9)
+// clang-format on
 
 /* The number keeps the compiler from folding the bare functions into one. */
 #define DEFINE_SITE(n)                         \

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 int comparison_check_view(const struct view *view, struct error *error) {
     if (view->statistics.count)

@@ -6,7 +6,6 @@
 #include "launch/trace.h"
 #include "record/snapshot.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "launch/process.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "scan/csv_header.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum { ROWS_SAMPLED = 20 };
 

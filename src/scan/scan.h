@@ -43,7 +43,6 @@ int scan_settings_check(const struct scan_settings *settings, struct error *erro
 int scan_paths(struct profile *profile, const struct scan_settings *settings, const char *const *operands, size_t count,
                struct error *error);
 
-
 /* Takes a saved profile, and frees it also on failure. */
 typedef int scan_taker(void *context, const char *name, struct profile *saved, struct error *error);
 

@@ -45,7 +45,7 @@ class Pages(Case):
         self.assertIn("scan", commands)
         helps = [overview, self.execute(BUILD / "tests" / "bench" / "exact", "--help").stdout,
                  *(self.stint(command, "--help").stdout for command in {*commands, "help"})]
-        offered = set(OPTION.findall("".join(helps)))
+        offered = set(OPTION.findall(re.sub(r"\./\w+ .*", "", "".join(helps))))  # less those of the examples' programs
         described = set(OPTION.findall("".join(page.read_text() for page in PAGES))) - FOREIGN
         self.assertEqual((sorted(offered - described), sorted(described - offered)), ([], []))
 
