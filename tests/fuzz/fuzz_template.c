@@ -8,19 +8,19 @@
 
 void fuzz_template(struct span input) {
     char *template = string_of(input);
-    struct text operand = {0};
-    text_printf(&operand, "%s/%s", TEMPLATE_FOLDER, template);
+    char *operand = NULL;
+    REQUIRE(asprintf(&operand, "%s/%s", TEMPLATE_FOLDER, template) > 0);
     struct file_list list = {0};
     struct profile profile = {0};
     struct error error = {""};
     bool leaves_folder = strstr(template, "..");
-    if (!leaves_folder && file_list_add(&list, text_string(&operand), &error) == 0) {
+    if (!leaves_folder && file_list_add(&list, operand, &error) == 0) {
         REQUIRE(list.files.count > 0 && file_list_order_labels(&list, &profile) == 0);
         for (size_t i = 0; i < list.files.count; i++)
             REQUIRE(access(list.files.items[i].path, F_OK) == 0);
     }
     profile_free(&profile);
     file_list_free(&list);
-    text_finish(&operand);
+    free(operand);
     free(template);
 }
