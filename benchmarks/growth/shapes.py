@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from profiles import time_series
+
 
 @dataclass
 class Series:
@@ -81,11 +83,9 @@ def distinct(size: int) -> tuple[Paths, Iterable[Series]]:
 def series_members(all_series: Iterable[Series], name: str) -> Iterator[dict[str, object]]:
     for number, series in enumerate(all_series):
         first = 1000 + number * 7919 % 9973 + sum(name.encode()) % 17
-        values = [first + 9973 * index for index in range(series.samples)]
-        yield {"path": series.path, "labels": {**series.labels, "run": name + series.labels.get("run", "")},
-               "metric": series.metric, "unit": "ns", "count": len(values), "sum": sum(values),
-               "squares": sum(value * value for value in values), "min": values[0], "max": values[-1],
-               "values": values, "estimated": False}
+        labels = {"thread": "1", **series.labels, "run": name + series.labels.get("run", "")}
+        yield time_series(series.path, labels, {first + 9973 * index: 1 for index in range(series.samples)},
+                          metric=series.metric)
 
 
 def write_profile(file: Path, shape: Shape, size: int) -> Path:
