@@ -31,7 +31,7 @@ test-aarch64:
 
 fuzz:
 	scripts/install-packages src examples tests
-	scripts/fuzz
+	scripts/fuzz $(BUILD)
 
 lint:
 	scripts/install-packages src examples tests benchmarks scripts/lint
