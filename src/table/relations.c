@@ -26,7 +26,7 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
                                    .shown = true};
     if (!*node || !(*node)->labels || !(*node)->path)
         return -ENOMEM;
-    struct row *total = &sum->total;
+    struct row *total = sum->total;
     total->node = *node;
     total->labels = (*node)->labels, total->path = (*node)->path, total->metric = sum->metric;
     total->is_total = total->adds_up = true;
@@ -46,14 +46,14 @@ static int relations_add_to_grand_total(struct table *table, const struct table_
     if (!grand)
         return -ENOMEM;
     grand->whole = wide_add(grand->whole, sum->whole);
-    grand->parts += sum->total.has_sum;
-    if (sum->total.has_sum) {
-        grand->total.has_sum = true;
-        grand->total.source = sum->total.source;
-        grand->total.sum = wide_add(grand->total.sum, sum->total.sum);
-        grand->total.sum_estimated |= sum->total.sum_estimated;
-        grand->total.measures.distribution.moments.count += sum->total.measures.distribution.moments.count;
-        grand->total.measures.distribution.flags |= sum->total.measures.distribution.flags;
+    grand->parts += sum->total->has_sum;
+    if (sum->total->has_sum) {
+        grand->total->has_sum = true;
+        grand->total->source = sum->total->source;
+        grand->total->sum = wide_add(grand->total->sum, sum->total->sum);
+        grand->total->sum_estimated |= sum->total->sum_estimated;
+        grand->total->measures.distribution.moments.count += sum->total->measures.distribution.moments.count;
+        grand->total->measures.distribution.flags |= sum->total->measures.distribution.flags;
     }
     return 0;
 }
@@ -75,7 +75,7 @@ int table_add_totals(struct table *table) {
         struct table_sum *sum = state->sums.items[i];
         if (sum->labels)
             status = relations_add_to_grand_total(table, sum);
-        if (!status && (sum->labels ? sum->total.has_sum : sum->parts > 1))
+        if (!status && (sum->labels ? sum->total->has_sum : sum->parts > 1))
             status = relations_add_total(
                 table, sum, sum->labels ? &table_group(table, sum->labels)->totals : &state->grand_totals, &totals);
     }

@@ -172,6 +172,8 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
     if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
         return sum;
     sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
+    if (table->view->total && !(sum->total = pool_allocate(&table->names.pool, sizeof *sum->total)))
+        return NULL;
     bool added = ARRAY_PUSH(&table->state->sums, sum) && hash_set_add(&table->state->sum_index, hash, sum) == 0;
     return added ? sum : NULL;
 }

@@ -49,7 +49,7 @@ static int pouring_count_sums(struct pouring *pouring, const struct series *seri
     struct wide self = measures_self(measures);
     pouring->sum->whole = wide_add(pouring->sum->whole, self);
     if (pouring->intake->table->view->total && pouring->intake->paths[series->path->index].covered) {
-        struct row *total = &pouring->sum->total;
+        struct row *total = pouring->sum->total;
         total->has_sum = true;
         total->source = pouring->source;
         total->sum = wide_add(total->sum, self);

@@ -22,7 +22,7 @@ struct table_sum {
     bool of_commands;  /* which contain the zones that share their labels */
     struct wide whole; /* the base of shares */
     size_t parts;      /* of a sum over all groups */
-    struct row total;  /* of the chosen rows and all below them */
+    struct row *total; /* under --total, of the chosen rows and all below them */
 };
 
 struct table_state {
