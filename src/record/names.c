@@ -132,7 +132,11 @@ void label_set_locked(const char *key, const char *value) {
         }
         return;
     }
-    recorder_complain("stint_label has no room for another key", "that label is left out");
+    static bool complained;
+    if (!complained)
+        recorder_complain("stint_label has no room for another key, of which a process may have 64",
+                          "further ones are left out");
+    complained = true;
 }
 
 void stint_label(const char *key, const char *value) {

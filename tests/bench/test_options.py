@@ -40,6 +40,8 @@ class Choosing(BenchCase):
                 self.assertRegex(self.custom(arguments, status=2).stderr, "benchmark custom: .*" + message)
         done = self.execute(EXACT, env={"ARGUMENTS": "", "THREADS": "0..2"}, status=2)
         self.assertIn("threads is from 1 to 1024, not 0", done.stderr)
+        done = self.execute(EXACT, env={"ARGUMENTS": "", "THREADS": "1025"}, status=2, preexec_fn=limit_memory)
+        self.assertIn("threads is from 1 to 1024, not 1025", done.stderr)
 
     def test_too_many_benchmarks_are_refused_in_little_memory(self):
         for arguments in ("n=1..9000000000000", "a=1..9999 b=1..9999 c=1..9999"):

@@ -1,1 +1,2 @@
 stint_tests()
+stint_test_program(labels.c stint::stint)

@@ -1,7 +1,7 @@
 """Past a limit, the refusal is quick and clear and needs little memory. Inputs are endless wherever they can be.
 
-The limits of profile files are in tests/profile, those of benchmark programs in tests/bench, and those of the recorder,
-which warns instead of refusing, in tests/zones.
+The limits of profile files are in tests/profile, those of benchmark programs in tests/bench, and most of those of the
+recorder, which warns instead of refusing, in tests/zones.
 """
 
 import json
@@ -9,7 +9,7 @@ import lzma
 import struct
 import zlib
 
-from harness import STINT, Case, needs_plain_build
+from harness import BUILD, STINT, Case, needs_plain_build, parse_csv
 
 
 @needs_plain_build
@@ -118,6 +118,12 @@ class Commands(Limited):
     def test_parameters_of_a_sweep(self):
         self.refused("stint sweep $(seq -f '--param p%g=1' 101) true", "at most 100 parameters")
         self.capped("stint sweep -r 1 $(seq -f '--param p%g=1' 100) true -o saved.json && stint report saved.json", 0)
+
+    def test_labels_of_a_process(self):
+        errors = self.capped(f"stint run -o zones.csv -- '{BUILD}/tests/limits/labels'", 0).stderr
+        self.assertEqual(errors.count("a process may have 64"), 1)
+        row, = parse_csv((self.folder / "zones.csv").read_text())
+        self.assertEqual((row["name"], sum(key.startswith("key") for key in row)), ("work", 64))
 
     def write_many_samples(self):
         count = 10 ** 12
