@@ -50,6 +50,8 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
     struct conversion conversion = {.scale = scale};
     if (from->moments.count == 0)
         return 0;
+    if (from->min > from->max)
+        return -EBADMSG;
     *into = (struct distribution){.moments = convert_moments(&from->moments, conversion),
                                   .min = from->min * scale,
                                   .max = from->max * scale,
@@ -58,8 +60,6 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
     measures->nested = wide_multiply(reading->measures.nested, wide_of(scale));
     measures->items = reading->measures.items;
     uint64_t count = from->moments.count;
-    if (!(into->min <= into->max))
-        return -EBADMSG;
     int status = 0;
     if ((count > 2 && from->min < from->max) || (from->flags & ESTIMATED_EXTREMES)) {
         status = add_weighted_tallies(into, from, count, conversion);

@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { WORDS_IN_LINE = RECORD_ALIGNMENT / sizeof(uint32_t), BUSY_PART_OF_RING = 512 };
+enum { WORDS_IN_LINE = RECORD_ALIGNMENT / sizeof(uint32_t), BUSY_PART_OF_RING = 512, MOST_LINES = 2000 };
 
 struct change {
     uint16_t line; /* in scene.lines */
@@ -30,10 +30,12 @@ static struct {
 static bool is_idle_part_of_ring(arena_offset at) {
     const struct process_record *process = arena_at(&scene.arena, scene.arena.header->newest_process);
     const struct thread *thread = arena_at(&scene.arena, process->first_thread);
-    for (; thread; thread = arena_at(&scene.arena, thread->next))
-        if (thread->ring_offset && at > thread->ring_offset + BUSY_PART_OF_RING &&
-            at < thread->ring_offset + sizeof(struct trace_ring))
+    for (; thread; thread = arena_at(&scene.arena, thread->next)) {
+        const struct trace_ring *ring = arena_at(&scene.arena, thread->ring_offset);
+        if (ring && at > thread->ring_offset + BUSY_PART_OF_RING &&
+            at < arena_offset_of(&scene.arena, &ring->events[ring->mask]))
             return true;
+    }
     return false;
 }
 
@@ -51,6 +53,8 @@ static void record_scene(void) {
     for (arena_offset at = 0; at < scene.arena.header->used; at += RECORD_ALIGNMENT)
         if (!is_idle_part_of_ring(at))
             REQUIRE(ARRAY_PUSH(&scene.lines, at));
+    /* Among many idle lines, changes would seldom hit a record. */
+    REQUIRE(scene.lines.count < MOST_LINES);
 }
 
 static arena_offset line_offset(uint32_t line) {
