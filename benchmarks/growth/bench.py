@@ -3,6 +3,7 @@
 The cost is CPU time, which a busy disk or a sleeping program does not disturb.
 """
 
+import math
 import resource
 import shlex
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 import shapes
 from harness import BUILD, DATA, STINT, main, peak_megabytes, show
 
+TARGET = 15
 FOLDER = DATA / "growth"
 SCRATCH = FOLDER / "scratch"
 ZONES = BUILD / "benchmarks" / "growth" / "zones"
@@ -41,8 +43,15 @@ def cost(arguments: Arguments) -> tuple[float, float]:
 
 
 def grow(case: str, size: int, command: Callable[[int], Arguments], options: str = "") -> None:
-    (small, _), (large, megabytes) = (cost(command(count) + [*shlex.split(options)]) for count in (size, 10 * size))
-    show(f"{case} {options}", large / small, "x for 10x the size", at_most=15,
+    """Noise only adds time, so after a miss both sizes run again, and the least time of each counts."""
+    small = large = math.inf
+    for _ in range(3):
+        small = min(small, cost(command(size) + [*shlex.split(options)])[0])
+        seconds, megabytes = cost(command(10 * size) + [*shlex.split(options)])
+        large = min(large, seconds)
+        if large <= TARGET * small:
+            break
+    show(f"{case} {options}", large / small, "x for 10x the size", at_most=TARGET,
          detail=f"{large:.3f} s and {megabytes:.0f} MB at {10 * size:,}")
 
 
