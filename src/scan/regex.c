@@ -37,6 +37,9 @@ static bool is_ascii(struct span text) {
 }
 
 static struct code compile(const char *pattern, uint32_t options, int *failure, PCRE2_SIZE *offset) {
+    /* A line holds no LF, so .* may leap to its end without looking. A verb such as (*ANY) names other line ends. */
+    if (!span_starts(span_of(pattern), "(*"))
+        options |= PCRE2_DOTALL;
     pcre2_code *compiled =
         pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options | PCRE2_DUPNAMES, failure, offset, NULL);
     return (struct code){compiled, compiled && pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE) == 0};

@@ -171,6 +171,10 @@ class Patterns(ScanCase):
         self.expect("a took 1\n2 for b\n", {"a": [1], "b": [2]},
                     "--pattern", r"(?<name>\w+) took (?<value>\d+)|(?<value>\d+) for (?<name>\w+)")
 
+    def test_a_dot_stops_only_at_what_the_regex_calls_a_line_end(self):
+        self.expect("a 1 \f 2\nb 3\n", {"a": [2], "b": [3]}, "--pattern", r"^(?<name>\w).* (?<value>\d)")
+        self.expect("a 1 \f 2\nb 3\n", {"a": [1], "b": [3]}, "--pattern", r"(*ANY)^(?<name>\w).* (?<value>\d)")
+
     def test_bad_regexes(self):
         self.refuse("a 1\n", r"--pattern: bad regex '\(a': missing closing parenthesis", "--pattern", "(a")
         self.refuse("a 1\n", r"no group `value`", "--pattern", "a")
