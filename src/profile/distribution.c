@@ -97,7 +97,8 @@ static int distribution_reserve(struct distribution *distribution, size_t extra)
 /* The settled tally of this value, if it is cheap to find. */
 static struct tally *distribution_find(const struct distribution *distribution, double value) {
     struct tally *tally = distribution->tallies.items;
-    if (distribution->settled == 0 || distribution->settled > TALLIES_SEARCH_LIMIT)
+    if (distribution->settled == 0 || distribution->settled > TALLIES_SEARCH_LIMIT ||
+        value > tally[distribution->settled - 1].value)
         return NULL;
     for (size_t span = distribution->settled; span > 1; span -= span / 2)
         tally += (size_t)(tally[span / 2].value <= value) * (span / 2);
