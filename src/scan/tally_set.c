@@ -147,8 +147,11 @@ static int write_run(struct tally_set *set, const uint32_t *order, const uint32_
         while (at < ends[owner]) {
             struct tally tallies[SPILL_BLOCK_LIMIT];
             size_t count = 0;
-            for (; at < ends[owner] && count < SPILL_BLOCK_LIMIT; at++)
+            for (; at < ends[owner] && count < SPILL_BLOCK_LIMIT; at++) {
+                if (at + LOOK_AHEAD < set->count)
+                    __builtin_prefetch(&set->slots[order[at + LOOK_AHEAD]]);
                 tallies[count++] = slot_tally(&set->slots[order[at]]);
+            }
             spill_add_block(&run, (uint32_t)owner, tallies, count);
         }
     return spill_end_run(&run);
