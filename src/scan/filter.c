@@ -10,6 +10,8 @@ static void enter_window(struct filter *filter, size_t index) {
     for (size_t place = 0; place < FILTER_WINDOW; place++) {
         bool any = place >= literal->text.length;
         uint8_t byte = any ? 0 : (uint8_t)literal->text.bytes[literal->window + place];
+        for (int bits = 0; bits < 128; bits++)
+            filter->seven_bits[place][bits] |= any || bits == byte % 128 ? bit : 0;
         for (int half = 0; half < 16; half++) {
             filter->low_halves[place][half] |= any || half == byte % 16 ? bit : 0;
             filter->high_halves[place][half] |= any || half == byte / 16 ? bit : 0;
@@ -37,6 +39,7 @@ static void pick_rare_windows(struct filter *filter, struct span sample) {
     uint16_t frequencies[1 << WINDOW_HASH_BITS] = {0};
     for (size_t at = 0; at + FILTER_WINDOW <= sample.length; at++)
         frequencies[hash_window(sample.bytes + at)]++;
+    memset(filter->seven_bits, 0, sizeof filter->seven_bits);
     memset(filter->low_halves, 0, sizeof filter->low_halves);
     memset(filter->high_halves, 0, sizeof filter->high_halves);
     for (size_t index = 0; index < filter->count; index++) {

@@ -20,6 +20,7 @@ struct filter {
     size_t count;
     /* For each place in the window and each half of a byte: a bit for the literals that have it. Two share a bit. */
     uint8_t low_halves[FILTER_WINDOW][16], high_halves[FILTER_WINDOW][16];
+    uint8_t seven_bits[FILTER_WINDOW][128]; /* the same by the low seven bits, for a CPU that looks up so many */
     bool passes_all;
 };
 

@@ -39,18 +39,20 @@ TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
 }
 
-/* The permutation reads six bits of each index, so the table is there four times over. */
-TARGET static inline __m512i avx512_look_up(const uint8_t *table, __m512i indices) {
-    return _mm512_permutexvar_epi8(indices, _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table)));
+/* One comparison for three: the permutation finds each suspect by its low six bits. */
+TARGET static inline bool avx512_may_be_dirty(const char *block) {
+    static const uint8_t suspects[64] = {['\r'] = '\r', ['\033'] = '\033', [0xc2 % 64] = 0xc2};
+    __m512i bytes = _mm512_loadu_si512(block);
+    return _mm512_cmpeq_epi8_mask(_mm512_permutexvar_epi8(bytes, _mm512_loadu_si512(suspects)), bytes);
 }
 
 TARGET static inline uint64_t avx512_candidates(const char *block, const struct filter *filter) {
     __m512i literals = _mm512_set1_epi8(-1);
 #pragma GCC unroll 4
     for (int place = 0; place < FILTER_WINDOW; place++) {
-        __m512i bytes = _mm512_loadu_si512(block + place);
-        literals &= avx512_look_up(filter->low_halves[place], bytes) &
-                    avx512_look_up(filter->high_halves[place], _mm512_srli_epi16(bytes, 4));
+        const uint8_t *table = filter->seven_bits[place];
+        literals &= _mm512_permutex2var_epi8(_mm512_loadu_si512(table), _mm512_loadu_si512(block + place),
+                                             _mm512_loadu_si512(table + 64));
     }
     return _mm512_test_epi8_mask(literals, literals);
 }
@@ -73,6 +75,7 @@ TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint
 #include "scan/vector_loops.h"
 
 #define avx2_list_bits list_bits
+#define avx2_may_be_dirty(block) true
 #define PATH(name) avx2_##name
 #define PATH_NAME "AVX2"
 #define WIDTH 32
@@ -116,6 +119,7 @@ TARGET static inline uint64_t avx2_candidates(const char *block, const struct fi
 #include <arm_neon.h>
 
 #define neon_list_bits list_bits
+#define neon_may_be_dirty(block) true
 #define PATH(name) neon_##name
 #define PATH_NAME "NEON"
 #define WIDTH 16
@@ -162,6 +166,7 @@ static inline uint64_t neon_candidates(const char *block, const struct filter *f
 #endif
 
 #define portable_list_bits list_bits
+#define portable_may_be_dirty(block) true
 #define PATH(name) portable_##name
 #define PATH_NAME "portable"
 #define WIDTH 16

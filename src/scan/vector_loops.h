@@ -1,7 +1,7 @@
 /*
  * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET, WIDTH in bytes,
- * PATH(supported), PATH(list_bits), and two functions that give a bit for each of 64 bytes: PATH(equal) for those equal
- * to a given one, and PATH(candidates) for those where a filter's window may start.
+ * PATH(supported), PATH(list_bits), PATH(may_be_dirty), and two functions that give a bit for each of 64 bytes:
+ * PATH(equal) for those equal to a given one, and PATH(candidates) for those where a filter's window may start.
  */
 
 typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
@@ -21,6 +21,8 @@ TARGET static inline void PATH(survey_block)(const char *block, struct survey *s
         *bits |= words;
     }
     survey->newlines += (size_t)__builtin_popcountll(PATH(equal)(block, '\n'));
+    if (!PATH(may_be_dirty)(block))
+        return;
     uint64_t returns = PATH(equal)(block, '\r'), escapes = PATH(equal)(block, '\033');
     uint64_t latin = PATH(equal)(block, '\xc2');
     if (returns | escapes | latin)
