@@ -1,3 +1,8 @@
+# These tests need this machine's own MPI, OpenCL driver and compilers.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 stint_tests()
 
 stint_test_program(ranks.c stint::stint)
