@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct session {
+struct execution {
     const struct run_settings *settings;
     const char *const *command;
     struct recording *recording;
@@ -23,107 +23,109 @@ struct session {
 };
 
 /* A failure here must not cost the user the rest of the results, nor end a program that is still running. */
-static void complain(struct session *session, int status, const struct error *error) {
+static void complain(struct execution *execution, int status, const struct error *error) {
     if (status < 0) {
         command_complain(error);
-        session->lost_output = true;
+        execution->lost_output = true;
     }
 }
 
-static int add_run(struct session *session, struct profile *profile, struct run **run, const struct label_set **labels,
-                   struct error *error) {
+static int add_run(struct execution *execution, struct profile *profile, struct run **run,
+                   const struct label_set **labels, struct error *error) {
     struct run facts = {.source = "zones",
-                        .program = session->command[0],
-                        .arguments = session->settings->save_arguments ? text_string(&session->arguments) : NULL,
-                        .failure = session->failure.length ? text_string(&session->failure) : NULL};
+                        .program = execution->command[0],
+                        .arguments = execution->settings->save_arguments ? text_string(&execution->arguments) : NULL,
+                        .failure = execution->failure.length ? text_string(&execution->failure) : NULL};
     *run = profile_add_run(profile, &facts);
     *labels = profile_run_labels(profile, NULL, *run);
     return *labels ? 0 : error_no_memory(error);
 }
 
 /* `suffix` goes into the name of each file; with NULL no file is written. */
-static int show(struct session *session, const struct profile *profile, FILE *stream, const char *suffix,
+static int show(struct execution *execution, const struct profile *profile, FILE *stream, const char *suffix,
                 struct error *error) {
-    struct view view = session->settings->view;
+    struct view view = execution->settings->view;
     view.outputs.count = suffix ? view.outputs.count : 0;
-    return show_with(stream, &view, profile, &(struct show_extras){.pid = session->pid, .suffix = suffix}, error);
+    return show_with(stream, &view, profile, &(struct show_extras){.pid = execution->pid, .suffix = suffix}, error);
 }
 
-static void save_interval(struct session *session, bool is_last) {
+static void save_interval(struct execution *execution, bool is_last) {
     struct profile profile = {0};
     struct run *run = NULL;
     const struct label_set *labels = NULL;
     struct error error;
     char suffix[24];
-    snprintf(suffix, sizeof suffix, "-%06" PRIu64, ++session->intervals);
-    int status = add_run(session, &profile, &run, &labels, &error);
+    snprintf(suffix, sizeof suffix, "-%06" PRIu64, ++execution->intervals);
+    int status = add_run(execution, &profile, &run, &labels, &error);
     if (status == 0)
-        status = recording_collect_interval(session->recording, &profile, labels, run, is_last, &error);
-    bool has_files = session->settings->view.outputs.count > 0;
+        status = recording_collect_interval(execution->recording, &profile, labels, run, is_last, &error);
+    bool has_files = execution->settings->view.outputs.count > 0;
     if (status == 0 && has_files)
-        status = show(session, &profile, NULL, suffix, &error);
-    complain(session, status, &error);
+        status = show(execution, &profile, NULL, suffix, &error);
+    complain(execution, status, &error);
     if (status < 0 || !has_files)
-        complain(session, show(session, &profile, stderr, NULL, &error), &error);
+        complain(execution, show(execution, &profile, stderr, NULL, &error), &error);
     profile_free(&profile);
 }
 
-static int write_trace(struct session *session, struct profile *profile, struct error *error) {
+static int write_trace(struct execution *execution, struct profile *profile, struct error *error) {
     struct text pattern = {0}, path = {0};
-    file_pattern_set_apart(&pattern, session->settings->recording.trace, "");
-    int status = output_path_expand(&path, text_string(&pattern), session->command[0], session->pid, error);
+    file_pattern_set_apart(&pattern, execution->settings->recording.trace, "");
+    int status = output_path_expand(&path, text_string(&pattern), execution->command[0], execution->pid, error);
     if (status == 0)
         status = pattern.failure ? error_no_memory(error)
-                                 : recording_write_trace(session->recording, text_string(&path), profile, error);
+                                 : recording_write_trace(execution->recording, text_string(&path), profile, error);
     text_finish(&pattern);
     text_finish(&path);
     return status;
 }
 
-static int note_outcome(const struct session *session, struct profile *profile, const struct process_result *result) {
+static int note_outcome(const struct execution *execution, struct profile *profile,
+                        const struct process_result *result) {
     int status = 0;
     if (!profile->series.count && !profile->notes.count)
         status = profile_note(profile, NOTE_WARNING,
                               "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
                               "--opencl",
-                              session->command[0]);
+                              execution->command[0]);
     if (status == 0 && WIFSIGNALED(result->status))
-        status = profile_note(profile, NOTE_WARNING, "%s %s", session->command[0], text_string(&session->failure));
+        status = profile_note(profile, NOTE_WARNING, "%s %s", execution->command[0], text_string(&execution->failure));
     return status;
 }
 
-static void show_results(struct session *session, const struct process_result *result) {
+static void show_results(struct execution *execution, const struct process_result *result) {
     struct profile profile = {0};
     struct run *run = NULL;
     const struct label_set *labels = NULL;
     struct error error;
-    if (session->settings->recording.trace)
-        complain(session, write_trace(session, &profile, &error), &error);
-    int status = add_run(session, &profile, &run, &labels, &error);
+    if (execution->settings->recording.trace)
+        complain(execution, write_trace(execution, &profile, &error), &error);
+    int status = add_run(execution, &profile, &run, &labels, &error);
     if (status == 0)
-        status = recording_collect(session->recording, &profile, labels, run, &error);
-    if (status == 0 && (openmp_summarize(&profile) < 0 || note_outcome(session, &profile, result) < 0))
+        status = recording_collect(execution->recording, &profile, labels, run, &error);
+    if (status == 0 && (openmp_summarize(&profile) < 0 || note_outcome(execution, &profile, result) < 0))
         status = error_no_memory(&error);
-    complain(session, status, &error);
-    complain(session, show(session, &profile, stderr, status < 0 || session->intervals ? NULL : "", &error), &error);
+    complain(execution, status, &error);
+    complain(execution, show(execution, &profile, stderr, status < 0 || execution->intervals ? NULL : "", &error),
+             &error);
     profile_free(&profile);
 }
 
-static void watch(struct session *session, struct process *process, struct process_result *result) {
-    double every_ns = session->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
-    const struct onlooker *onlooker = session->settings->onlooker;
+static void watch(struct execution *execution, struct process *process, struct process_result *result) {
+    double every_ns = execution->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
+    const struct onlooker *onlooker = execution->settings->onlooker;
     for (bool ended = onlooker && onlooker->watch(onlooker->context, process, result); !ended;) {
-        double pause_ns = recording_drain(session->recording);
+        double pause_ns = recording_drain(execution->recording);
         ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : HUGE_VAL, due_ns - process_clock_ns()), result);
         if (!ended && process_clock_ns() >= due_ns) {
-            save_interval(session, false);
+            save_interval(execution, false);
             due_ns += every_ns * (1 + floor((process_clock_ns() - due_ns) / every_ns));
         }
     }
     if (!process_succeeded(result))
-        process_describe_end(&session->failure, result);
+        process_describe_end(&execution->failure, result);
     if (every_ns > 0)
-        save_interval(session, true);
+        save_interval(execution, true);
 }
 
 static int run_once(void *given, const char *const *operands, size_t count, struct error *error) {
@@ -133,33 +135,33 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     /* A file that cannot be made is no reason to stop: the program itself may make its folder. */
     struct view printed = settings->view;
     printed.outputs.count = 0;
-    struct session session = {.settings = settings, .command = operands};
+    struct execution execution = {.settings = settings, .command = operands};
     int status = show_check(&printed, error);
-    if (status < 0 || (status = recording_open(&session.recording, &settings->recording, error)) < 0)
+    if (status < 0 || (status = recording_open(&execution.recording, &settings->recording, error)) < 0)
         return status;
     for (size_t i = 1; i < count; i++)
-        text_printf(&session.arguments, "%s%s", i > 1 ? " " : "", operands[i]);
+        text_printf(&execution.arguments, "%s%s", i > 1 ? " " : "", operands[i]);
 
     supervise_begin();
     struct process process = {.failure_status = EXIT_RUN_FAILED};
     struct process_result result = {0};
     struct process_spec spec = {
-        .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(session.recording)};
+        .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(execution.recording)};
     status = settings->onlooker ? settings->onlooker->prepare(settings->onlooker->context, &spec, error) : 0;
     if (status == 0)
         status = process_start(&process, &spec, error);
-    complain(&session, status, error);
+    complain(&execution, status, error);
     if (status == 0) {
-        session.pid = process.pid;
-        watch(&session, &process, &result);
-        show_results(&session, &result);
+        execution.pid = process.pid;
+        watch(&execution, &process, &result);
+        show_results(&execution, &result);
     }
-    recording_close(session.recording);
-    text_finish(&session.arguments);
-    text_finish(&session.failure);
+    recording_close(execution.recording);
+    text_finish(&execution.arguments);
+    text_finish(&execution.failure);
     if (status < 0)
         return process.failure_status;
-    return session.lost_output && process_succeeded(&result) ? EXIT_RUN_FAILED : supervise_pass_on(&result);
+    return execution.lost_output && process_succeeded(&result) ? EXIT_RUN_FAILED : supervise_pass_on(&result);
 }
 
 static void release(void *settings) {

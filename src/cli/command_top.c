@@ -22,7 +22,7 @@ struct settings {
     bool once;
 };
 
-struct session {
+struct showing {
     const struct settings *settings;
     struct top top;
     FILE *terminal; /* NULL if there is none */
@@ -60,29 +60,29 @@ static int show_whole(struct target *target, FILE *stream, const struct view *vi
     return status;
 }
 
-static int open_display(struct session *session, struct error *error) {
-    session->top.display.terminal = terminal_of(session->terminal, utf8proc_charwidth);
+static int open_display(struct showing *showing, struct error *error) {
+    showing->top.display.terminal = terminal_of(showing->terminal, utf8proc_charwidth);
     /* ncurses goes by the locale that could really be loaded. */
-    session->top.display.terminal.utf8 = MB_CUR_MAX > 1;
-    return display_open(&session->top.display, session->terminal, error);
+    showing->top.display.terminal.utf8 = MB_CUR_MAX > 1;
+    return display_open(&showing->top.display, showing->terminal, error);
 }
 
-static int watch_process(struct session *session, pid_t pid, struct error *error) {
-    const struct view *view = &session->settings->run.view;
-    struct top *top = &session->top;
+static int watch_process(struct showing *showing, pid_t pid, struct error *error) {
+    const struct view *view = &showing->settings->run.view;
+    struct top *top = &showing->top;
     int status = show_check(view, error);
     if (status < 0 || (status = target_attach(&top->target, pid, error)) < 0)
         return status;
-    if (session->settings->once) {
+    if (showing->settings->once) {
         status = top_open(top, view, error);
         while (status == 0 && process_clock_ns() < top->due_ns)
             usleep((useconds_t)fmin(fmax(top->due_ns - process_clock_ns(), 0) / 1000, 999999));
         return status < 0 ? status : show_interval(top, stdout, view, error);
     }
-    if (!session->terminal)
+    if (!showing->terminal)
         return error_set(error, ENOTTY, "there is no terminal for a live view; use --once");
     supervise_begin();
-    if ((status = top_open(top, view, error)) < 0 || (status = open_display(session, error)) < 0)
+    if ((status = top_open(top, view, error)) < 0 || (status = open_display(showing, error)) < 0)
         return status;
     bool has_ended = false;
     int signal = top_watch(top, &has_ended, error);
@@ -94,54 +94,54 @@ static int watch_process(struct session *session, pid_t pid, struct error *error
 }
 
 static int prepare_child(void *context, struct process_spec *spec, struct error *error) {
-    struct session *session = context;
-    session->has_relay = session->terminal != NULL;
-    return session->has_relay ? relay_open(&session->relay, fileno(session->terminal), spec, error) : 0;
+    struct showing *showing = context;
+    showing->has_relay = showing->terminal != NULL;
+    return showing->has_relay ? relay_open(&showing->relay, fileno(showing->terminal), spec, error) : 0;
 }
 
-static int print_first_interval(struct session *session, struct process *process, struct process_result *result,
+static int print_first_interval(struct showing *showing, struct process *process, struct process_result *result,
                                 struct error *error) {
-    while (process_clock_ns() < session->top.due_ns &&
-           !supervise_wait(process, session->top.due_ns - process_clock_ns(), result))
+    while (process_clock_ns() < showing->top.due_ns &&
+           !supervise_wait(process, showing->top.due_ns - process_clock_ns(), result))
         continue;
-    struct view printed = session->settings->run.view;
+    struct view printed = showing->settings->run.view;
     printed.outputs.count = 0;
-    return show_interval(&session->top, stderr, &printed, error);
+    return show_interval(&showing->top, stderr, &printed, error);
 }
 
 /* Whatever fails here, the program runs on and gets its table. */
 static bool watch_child(void *context, struct process *process, struct process_result *result) {
-    struct session *session = context;
-    struct top *top = &session->top;
+    struct showing *showing = context;
+    struct top *top = &showing->top;
     struct error error;
     int status = target_attach(&top->target, getpid(), &error);
     top->target.pid = process->pid;
-    snprintf(top->target.program, sizeof top->target.program, "%s", session->program);
+    snprintf(top->target.program, sizeof top->target.program, "%s", showing->program);
     if (status == 0)
-        status = top_open(top, &session->settings->run.view, &error);
-    if (status == 0 && session->settings->once)
-        status = print_first_interval(session, process, result, &error);
+        status = top_open(top, &showing->settings->run.view, &error);
+    if (status == 0 && showing->settings->once)
+        status = print_first_interval(showing, process, result, &error);
     else if (status == 0)
-        status = session->has_relay ? open_display(session, &error)
+        status = showing->has_relay ? open_display(showing, &error)
                                     : error_set(&error, ENOTTY, "there is no terminal, so there is no live view");
     if (status < 0)
         command_complain(&error);
-    if (session->has_relay) {
-        if (top_supervise(top, process, &session->relay, result, &error) < 0)
+    if (showing->has_relay) {
+        if (top_supervise(top, process, &showing->relay, result, &error) < 0)
             command_complain(&error);
-        relay_close(&session->relay);
-        session->has_relay = false;
+        relay_close(&showing->relay);
+        showing->has_relay = false;
     }
     return !process->pid;
 }
 
-static int watch_program(struct session *session, const char *const *operands, size_t count, struct error *error) {
-    struct run_settings settings = session->settings->run;
-    settings.onlooker = &(struct onlooker){prepare_child, watch_child, session};
-    session->program = operands[0];
+static int watch_program(struct showing *showing, const char *const *operands, size_t count, struct error *error) {
+    struct run_settings settings = showing->settings->run;
+    settings.onlooker = &(struct onlooker){prepare_child, watch_child, showing};
+    showing->program = operands[0];
     int status = command_run.run(&settings, operands, count, error);
-    if (session->has_relay)
-        relay_close(&session->relay);
+    if (showing->has_relay)
+        relay_close(&showing->relay);
     if (status < 0)
         command_complain(error);
     return status < 0 ? EXIT_RUN_FAILED : status;
@@ -178,13 +178,13 @@ static int run(void *given, const char *const *operands, size_t count, struct er
             error, EINVAL,
             "--once shows one tree of all threads; for other views, pipe `--format json` to `stint report -`");
 
-    struct session session = {.settings = settings, .terminal = settings->once ? NULL : fopen("/dev/tty", "r+e")};
-    session.top.interval_ns = settings->once && settings->interval_ns == 0 ? NS_PER_SECOND : settings->interval_ns;
+    struct showing showing = {.settings = settings, .terminal = settings->once ? NULL : fopen("/dev/tty", "r+e")};
+    showing.top.interval_ns = settings->once && settings->interval_ns == 0 ? NS_PER_SECOND : settings->interval_ns;
     status =
-        names_process ? watch_process(&session, (pid_t)pid, error) : watch_program(&session, operands, count, error);
-    top_close(&session.top);
-    if (session.terminal)
-        fclose(session.terminal);
+        names_process ? watch_process(&showing, (pid_t)pid, error) : watch_program(&showing, operands, count, error);
+    top_close(&showing.top);
+    if (showing.terminal)
+        fclose(showing.terminal);
     return status;
 }
 

@@ -9,7 +9,8 @@ class VectorPaths(Case):
         names = self.execute(BUILD / "tests/scan/vector_check").stdout.split()
         self.assertEqual(names[-1], "portable")
         with open("/proc/cpuinfo") as facts:
-            self.assertEqual("AVX2" in names, " avx2 " in facts.read())
+            # Under an emulator, the facts are those of the machine outside.
+            self.assertEqual("AVX2" in names, " avx2 " in facts.read() and "NEON" not in names)
 
     @needs_plain_build
     @unittest.skipIf(platform.machine() == "aarch64", "the other test runs it here")

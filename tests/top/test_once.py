@@ -8,7 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import STINT, parse_csv
+from harness import STINT, needs_plain_build, parse_csv
 from live import SERVED, LiveCase
 
 NOBODY = 65534
@@ -99,6 +99,7 @@ class Once(LiveCase):
         self.assertRegex(done.stderr, r"no live view\nname,.*\nread,time,s,3,")
         self.stint("top", "--", "./absent", status=127, start_new_session=True)
 
+    @needs_plain_build
     @unittest.skipUnless(os.geteuid() == 0, "only root can start another user's process")
     def test_root_is_refused_too(self):
         shutil.copy(SERVED, self.folder)
