@@ -3,8 +3,9 @@
 #include "launch/symbols.h"
 #include "record/walk.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -53,17 +54,19 @@ static int open_own(struct arena *arena, const char *path) {
 
 /* Under STINT=live, and in `stint run` itself. */
 static int open_held_arena(struct target *target) {
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "/proc/%d/fd/*", target->pid);
-    glob_t found;
-    int result = glob(pattern, GLOB_NOSORT | GLOB_ERR, NULL, &found);
-    int status = result == GLOB_NOSPACE || result == GLOB_ABORTED ? -errno : -ENODATA;
-    for (size_t i = 0; status == -ENODATA && i < found.gl_pathc; i++) {
+    char path[64 + NAME_MAX];
+    snprintf(path, sizeof path, "/proc/%d/fd", target->pid);
+    DIR *descriptors = opendir(path);
+    if (!descriptors)
+        return -errno;
+    int status = -ENODATA;
+    for (const struct dirent *entry; status == -ENODATA && (entry = readdir(descriptors));) {
         char link[sizeof ARENA_LINK + 1] = "";
-        if (readlink(found.gl_pathv[i], link, sizeof link - 1) > 0 && strcmp(link, ARENA_LINK) == 0)
-            status = open_own(&target->arena, found.gl_pathv[i]);
+        snprintf(path, sizeof path, "/proc/%d/fd/%s", target->pid, entry->d_name);
+        if (readlink(path, link, sizeof link - 1) > 0 && strcmp(link, ARENA_LINK) == 0)
+            status = open_own(&target->arena, path);
     }
-    globfree(&found);
+    closedir(descriptors);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "top/outline.h"
 
+#include "base/name_filter.h"
 #include <math.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,8 +88,9 @@ static const struct path *path_at(const struct outline *outline, size_t index) {
 
 static int apply_filter(struct outline *outline) {
     regex_t regex;
+    struct error ignored;
     bool has_filter = outline->filter.length > 0;
-    outline->filter_is_bad = has_filter && regcomp(&regex, text_string(&outline->filter), REG_EXTENDED | REG_NOSUB);
+    outline->filter_is_bad = has_filter && name_filter_compile(&regex, text_string(&outline->filter), &ignored) < 0;
     has_filter = has_filter && !outline->filter_is_bad;
     struct text whole = {0};
     for (size_t i = 0; i < outline->branches.count; i++) {
