@@ -1,6 +1,7 @@
 #include "top/outline.h"
 
 #include "base/name_filter.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
