@@ -126,6 +126,6 @@ int target_snapshot(struct target *target, struct snapshot_history *history, str
                                        .history = history,
                                        .open_zones = history ? OPEN_ZONES_IGNORED : OPEN_ZONES_COUNTED};
     request.run = profile_add_run(profile, &(struct run){.source = "zones", .program = target->program});
-    request.labels = request.run ? profile_labels(profile, NULL, &(struct label){"run", request.run->id}, 1) : NULL;
+    request.labels = profile_run_labels(profile, NULL, request.run);
     return request.labels && snapshot_take(&request, profile) == 0 ? 0 : error_no_memory(error);
 }
