@@ -71,6 +71,10 @@ class Split(Case):
         ):
             self.assertEqual(self.split("test 7\n", "--section", section, into=f"out{index}"), [f"000001-{name}.log"])
 
+    def test_a_section_may_be_named_after_its_timestamp(self):
+        log = "2026-03-14 09:26:53 started\n2026-03-14 09:27:00 ok\n2026-03-15 07:00:00 started\n"
+        self.assertEqual(self.split(log, "--section", r"^(\d\S+) \S+ started"), ["000001-2026-03-14.log", "000002-2026-03-15.log"])
+
     def test_an_existing_file_or_link_is_kept_and_nothing_is_left(self):
         self.write("input.log", SPEC)
         kept = self.write("out/000002-429.mcf.log", "mine")
