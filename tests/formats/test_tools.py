@@ -1,5 +1,6 @@
 """The line formats of other tools, from fixtures and from the tools themselves."""
 
+import json
 import re
 
 from scanning import FormatCase
@@ -85,6 +86,15 @@ class Time(FormatCase):
             ("real\t1m 2.00s\nuser\t0m 1.50s\nsys\t0m 0.25s\n", None),
             ("       62.00 real         1.50 user         0.25 sys\n    688128  maximum resident set size\n", 688128),
             ("run  1.50s user 0.25s system 2% cpu 1:02.00 total\n", None),
+            ("    1m02.00s real     0m01.50s user     0m00.25s system\n", None),
+            ("1.500u 0.250s 1:02.00 2.8%\t0+0k 96+0io 1pf+0w\n", None),
+            ("the menu is 100% done1.500u 0.250s 1:02.00 2.8% 0+0k 96+0io 1pf+0w\n", None),
+            (
+                "Executed in 5 secs\nsys time 3 secs\n\n________\nExecuted in   62,00 secs    fish           external\n"
+                "   usr time    1,50 secs    0,00 micros    1,50 secs\n"
+                "   sys time  250,00 millis  223,00 micros  249,78 millis\n",
+                None,
+            ),
         ]:
             with self.subTest(log):
                 self.assertEqual(self.figures(log), [62000, 1500, 250, memory])
@@ -247,6 +257,15 @@ class GoBench(FormatCase):
         self.assertEqual(scan("time"), {first: (2, 0.006), ("example.com/b", "BenchmarkSum/n=10-8"): (1, 0.0000005)})
         self.assertEqual(scan("B/op"), {first: (2, 128)})
         self.assertEqual(scan("MB/s"), {first: (2, 515.37)})
+
+    def test_the_events_of_json_give_what_their_output_does(self):
+        log = self.LOG.replace("n=10", "n<10")
+        parts = re.split(r"(?<=\n)|(?<=-8   \t)", log)
+        events = "".join(json.dumps({"Action": "output", "Package": "p", "Output": part}).replace("<", r"\u003c") + "\n"
+                         for part in parts) + '{"Action":"fail","Package":"p","Test":"BenchmarkBad","Elapsed":0.025}\n'
+        for metric in "time", "B/op":
+            options = {"metric": metric, "labels": ("pkg",), "warns": r"\A[^\n]*BenchmarkBad-8 failed[^\n]*\n\Z"}
+            self.assertEqual(self.scan(events, **options), self.scan(log, **options))
 
     def test_a_prefix_is_passed_over_and_an_edited_line_is_reported(self):
         log = "#8 1.2 pkg: a\n#8 1.3 BenchmarkA 10 2000 ns/op\nBenchmarkB 1,000 5 ns/op\nBenchmarkC 523 68.6 -86.88%\n"

@@ -39,7 +39,8 @@ static void read_row_member(struct json *json, struct gbench_state *state, struc
     } else if (json_text_is(key, "cpu_time")) {
         row->cpu_time = read_gbench_number(json);
     } else if (json_text_is(key, "time_unit")) {
-        if (!unit_parse(document_read_text(json), &row->unit) || row->unit.dimension != DIMENSION_TIME)
+        if (!unit_parse(document_read_text(json), &row->unit) || row->unit.dimension != DIMENSION_TIME ||
+            row->unit.power < 0)
             json_fail(json, EINVAL, "time_unit is not ns, us, ms or s");
     } else if (json_text_is(key, "error_occurred")) {
         row->failed = span_is(document_read_text(json), "true");
@@ -68,9 +69,7 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
     } else if (!row->skipped && (!isfinite(row->real_time) || !name.length)) {
         scan_bad_line(state->file, 0, name, "is a benchmark with no name or no real_time");
     } else if (!row->skipped) {
-        double scale = row->unit.factor;
-        for (int power = 0; power < row->unit.power; power++)
-            scale *= 10;
+        double scale = row->unit.factor * powers_of_ten[row->unit.power];
         const struct path *path = scan_path(state->file, NULL, name);
         int status = scan_emit(state->file, &(struct sample){.path = path, .value = row->real_time * scale});
         state->has_samples = true;

@@ -1,9 +1,11 @@
-/* go test -bench: BenchmarkX-8  1000  174 ns/op  12 B/op */
+/* go test -bench: BenchmarkX-8  1000  174 ns/op  12 B/op. Under -json, each such line is the `Output` of an event. */
+#include "scan/batch.h"
 #include "scan/formats/formats.h"
+#include "json/json.h"
 
 #include <errno.h>
 
-enum { GO_FIGURE_LIMIT = 16 };
+enum { GO_FIGURE_LIMIT = 16, GO_EVENT_TO_RECOGNISE = 4096 };
 
 enum go_kind { GO_OTHER, GO_PACKAGE, GO_NAME, GO_RESULT, GO_FAILURE, GO_PACKAGE_FAILURE };
 
@@ -81,11 +83,27 @@ static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
     return kind == GO_NAME ? GO_OTHER : kind;
 }
 
+/* Decodes an event's output into `room`, which is as long as the line. Any other line is its own output. */
+static struct span event_output(struct span line, char *room) {
+    struct json json;
+    struct json_text key, output = {0};
+    json_open(&json, line.bytes, line.length);
+    for (json_enter_object(&json); json_next_member(&json, &key);)
+        json_text_is(key, "Output") ? json_read_raw(&json, &output, NULL) : json_skip(&json);
+    bool whole = json_expect_end(&json) && output.bytes;
+    json_close(&json);
+    if (whole)
+        span_take_line(&(struct span){room, json_decode(output, room)}, &line);
+    return line;
+}
+
 static bool go_parse(struct batch *batch, const void *state, struct span line, void *result) {
     (void)state;
     struct go_event *event = result;
-    event->kind = parse_prefixed(line, event);
-    if (event->kind != GO_RESULT && span_find(line, " ns/op"))
+    char *scratch = span_starts(line, "{") ? batch_scratch(batch) : NULL;
+    struct span output = scratch ? event_output(line, scratch + (line.bytes - batch->text.bytes)) : line;
+    event->kind = parse_prefixed(output, event);
+    if (event->kind != GO_RESULT && span_find(output, " ns/op"))
         batch_bad_line(batch, line, "is not a name, a count and figures with units");
     return event->kind != GO_OTHER;
 }
@@ -140,6 +158,9 @@ static int go_apply(struct scan_file *file, void *context, struct span line, con
 }
 
 static bool is_go_result(struct span line) {
+    char room[GO_EVENT_TO_RECOGNISE];
+    if (span_starts(line, "{") && line.length <= sizeof room)
+        line = event_output(line, room);
     struct go_event event = {0};
     return parse_prefixed(line, &event) == GO_RESULT && memchr(event.figures.bytes, '/', event.figures.length);
 }
@@ -151,7 +172,7 @@ static enum confidence go_recognise(struct span head) {
 const struct reader reader_gobench = {
     .name = "gobench",
     .summary = "go test -bench: time per operation and the other figures of each benchmark, by package",
-    .section = "^pkg: (?<name>\\S+)",
+    .section = "(?:^|\"Output\":\")pkg: (?<name>[^\\s\\\\]+)",
     .recognise = go_recognise,
     .literals = (const char *const[]){"Benchmark", "pkg:", "ns/op", "FAIL", NULL},
     .state_size = sizeof(struct go_state),

@@ -1,4 +1,4 @@
-/* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh and zsh. */
+/* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh, mksh, zsh, csh and fish. */
 #include "scan/catalogue.h"
 #include "scan/formats/formats.h"
 
@@ -180,12 +180,50 @@ static bool parse_verbose(struct span line, struct time_event *event) {
     return true;
 }
 
-static struct span last_word(struct span line, const char *suffix) {
-    line.length -= strlen(suffix);
-    struct span last = line;
-    for (struct span word; (word = span_take_word(&line)).length;)
+/* Takes all up to and including `after`, and gives the word before it. */
+static struct span take_word_before(struct span *rest, const char *after) {
+    const char *end = span_find(*rest, after);
+    struct span before = span_between(rest->bytes, end ? end : rest->bytes), last = before;
+    for (struct span word; (word = span_take_word(&before)).length;)
         last = word;
+    *rest = span_between(end ? end + strlen(after) : rest->bytes, span_end(*rest));
     return last;
+}
+
+/* 0m01.00s real 0m00.00s user 0m00.00s system */
+static bool parse_mksh(struct span rest, struct time_event *event) {
+    return set_duration(event, TIME_REAL, take_word_before(&rest, " real")) &&
+           set_duration(event, TIME_USER, take_word_before(&rest, " user")) &&
+           set_duration(event, TIME_SYSTEM, take_word_before(&rest, " system"));
+}
+
+/* 0.179u 0.017s 0:00.31 58.0% 0+0k 9912+0io 25pf+0w */
+static bool parse_csh(struct span line, struct time_event *event) {
+    const char *share = memrchr(line.bytes, '%', line.length);
+    if (!share)
+        return false;
+    struct span rest = span_between(line.bytes, share), user;
+    while (!(user = take_figure(&rest, "u ")).length && span_find(rest, "u ")) {
+    }
+    return set_duration(event, TIME_USER, user) && set_duration(event, TIME_SYSTEM, take_figure(&rest, "s ")) &&
+           set_duration(event, TIME_REAL, span_take_word(&rest));
+}
+
+/* `Executed in 1.10 secs fish external`, and `usr time 1.09 millis` and `sys time`, each with those two columns. */
+static bool parse_fish(struct span line, struct time_event *event) {
+    static const char *const titles[] = {"Executed in ", "usr time ", "sys time "};
+    for (enum time_figure figure = TIME_REAL; figure < TIME_RSS; figure++) {
+        const char *title = span_find(line, titles[figure]);
+        if (!title)
+            continue;
+        struct span rest = span_between(title + strlen(titles[figure]), span_end(line)), number = span_take_word(&rest);
+        struct span total = span_between(number.bytes, span_end(span_take_word(&rest)));
+        size_t words = 0;
+        while (span_take_word(&rest).length)
+            words++;
+        return (figure == TIME_REAL ? span_ends(line, " external") : words == 4) && set_duration(event, figure, total);
+    }
+    return false;
 }
 
 static bool parse_time_line(struct span line, struct time_event *event) {
@@ -198,8 +236,14 @@ static bool parse_time_line(struct span line, struct time_event *event) {
         return parse_zsh(line, event);
     if (span_ends(line, " sys"))
         return parse_bsd(line, event);
+    if (span_ends(line, " system"))
+        return parse_mksh(line, event);
+    if (span_ends(line, "w") && span_find(line, "pf+"))
+        return parse_csh(line, event);
     if (span_ends(line, " maximum resident set size"))
-        return set_memory(event, last_word(line, " maximum resident set size"), (struct unit){DIMENSION_BYTES, 0, 1});
+        return set_memory(event, take_word_before(&line, " maximum resident"), (struct unit){DIMENSION_BYTES, 0, 1});
+    if ((span_ends(line, "s") || span_ends(line, " external")) && parse_fish(line, event))
+        return true;
     struct span rest = line;
     if (span_ends(line, "s") || take_keyword(&rest) != TIME_FIGURES)
         return parse_shell_anywhere(line, event);
@@ -314,12 +358,13 @@ static enum confidence time_recognise(struct span head) {
                 (any_line(head, "ser", has_telling_user_time) || any_line(head, "sys", has_system_time)) &&
                 (any_line(head, "real", has_wall_time) || any_line(head, "lapsed", has_wall_time) ||
                  any_line(head, " total", has_wall_time));
+    fits = fits || any_line(head, "pf+", has_wall_time) || any_line(head, "Executed in ", has_wall_time);
     return fits ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
 }
 
 const struct reader reader_time = {
     .name = "time",
-    .summary = "the output of `time` (GNU, POSIX, BSD, bash, zsh): wall, user and system time, and peak memory",
+    .summary = "the output of `time` (GNU, POSIX, BSD, the shells): wall, user and system time, and peak memory",
     .recognise = time_recognise,
     .state_size = sizeof(struct time_state),
     .event_size = sizeof(struct time_event),
