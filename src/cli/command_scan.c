@@ -62,7 +62,7 @@ const struct command command_scan = {
         "The format is recognised from the content. Counts, sums and quantiles are exact.\n\n"
         "A template such as 'logs/{node}/run[-{threads=1}].log' takes labels from paths. "
         "A recipe, which --as names, is a text file with a scan option on each line.\n\n"
-        "Lines that should have given a sample and did not are counted in a warning; --strict makes that an error.",
+        "Lines that should have given a sample and did not are counted in a warning; --strict stops at the first.",
     .examples = "stint scan timings.log --input-unit us\n"
                 "stint scan access.jsonl.gz --name route --value duration --input-unit s --stats count,median,p99\n"
                 "stint scan app.log --pattern '(?<name>\\S+) took (?<value>\\S+)'\n"

@@ -131,10 +131,13 @@ static inline bool take_string(struct json *json, struct json_text *raw, bool *e
     return true;
 }
 
-static uint32_t read_code_unit(const char *digits) {
+/* Above 0xffff unless a whole \u escape starts at `at`. */
+static uint32_t read_code_unit(const char *at, const char *end) {
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+        return UINT32_MAX;
     uint32_t unit = 0;
-    for (int index = 0; index < 4; index++)
-        unit = unit << 4 | (uint32_t)hex_value(digits[index]);
+    for (int index = 2; index < 6; index++)
+        unit = unit << 4 | (uint32_t)hex_value(at[index]);
     return unit;
 }
 
@@ -149,15 +152,15 @@ static char *put_utf8(char *out, uint32_t code) {
 size_t json_decode(struct json_text raw, char *out) {
     char *start = out;
     for (const char *at = raw.bytes, *end = at + raw.length; at < end;) {
-        if (*at != '\\') {
-            *out++ = *at++;
-        } else if (at[1] != 'u') {
+        uint32_t code;
+        if (*at == '\\' && end - at > 1 && unescape(at[1])) {
             *out++ = unescape(at[1]);
             at += 2;
+        } else if (*at != '\\' || (code = read_code_unit(at, end)) > 0xffff) {
+            *out++ = *at++;
         } else {
-            uint32_t code = read_code_unit(at + 2);
             at += 6;
-            uint32_t next = end - at >= 6 && at[0] == '\\' && at[1] == 'u' ? read_code_unit(at + 2) : 0;
+            uint32_t next = read_code_unit(at, end);
             if (code >> 10 == 0xd800 >> 10 && next >> 10 == 0xdc00 >> 10) {
                 code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
                 at += 6;

@@ -82,7 +82,7 @@ bool json_read_bool(struct json *json, bool *value);
 /* Any value but a container, as it is written: a string without its quotes and undecoded. `escaped` may be NULL. */
 bool json_read_raw(struct json *json, struct json_text *text, bool *escaped);
 
-/* Decodes a raw string into `out`, which has room for raw.length bytes, and returns the length. */
+/* Decodes into `out`, which has room for raw.length bytes, and returns the length. A bad escape stays as it is. */
 size_t json_decode(struct json_text raw, char *out);
 
 /* Passes over a value. In a string or container it checks only that strings end and brackets match. */

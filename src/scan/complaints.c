@@ -14,6 +14,13 @@ void scan_bad_line(struct scan_file *file, uint64_t number, struct span text, co
     snprintf(file->first_bad, sizeof file->first_bad, "%s: %.*s", why, SPAN_SHOWN(text));
 }
 
+int scan_stop_if_strict(struct scan_file *file) {
+    if (file->status == 0 && file->bad_count && file->plan->settings.strict)
+        scan_check(file, error_at(file->error, EINVAL, file->name, file->first_bad_number,
+                                  "--strict: a line gave no sample; it %s", file->first_bad));
+    return file->status;
+}
+
 /* A warning, or under --strict a failure. If no file has a sample, the first complaint becomes the failure. */
 static void complain(struct scan_file *file, const struct error *complaint, bool matters) {
     struct scanner *scanner = file->scanner;
@@ -81,7 +88,7 @@ static bool report_absent_field(struct scan_file *file) {
 }
 
 void scan_report_file(struct scan_file *file) {
-    if (file->status < 0)
+    if (scan_stop_if_strict(file) < 0)
         return;
     file->scanner->has_samples |= file->sample_count > 0;
     bool explained = report_absent_field(file), one = file->bad_count == 1;

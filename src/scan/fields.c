@@ -12,23 +12,35 @@ static const char *const usual_values[] = {"value", "duration", "elapsed", "late
 static const char *const usual_names[] = {"name", NULL};
 static const char *const usual_units[] = {"unit", "units", "time_unit", NULL};
 
+static bool is_called(struct span name, struct span wanted) {
+    return name.length == wanted.length && !strncasecmp(name.bytes, wanted.bytes, name.length);
+}
+
 size_t offers_find(const offer_list *offers, struct span name) {
     size_t found = SIZE_MAX;
     for (size_t index = 0; index < offers->count; index++) {
         struct span offered = offers->items[index].name;
         if (span_equal(offered, name))
             return index;
-        if (found == SIZE_MAX && offered.length == name.length && !strncasecmp(offered.bytes, name.bytes, name.length))
+        if (found == SIZE_MAX && is_called(offered, name))
             found = index;
     }
     return found;
 }
 
-static bool is_unit_name(struct span name) {
-    for (const char *const *usual = usual_units; *usual; usual++)
-        if (name.length == strlen(*usual) && !strncasecmp(name.bytes, *usual, name.length))
-            return true;
-    return false;
+static bool is_among(struct span name, const char *const *usual) {
+    while (*usual && !is_called(name, span_of(*usual)))
+        usual++;
+    return *usual;
+}
+
+/* Such as ms, ms/op or ops/s. */
+static bool holds_unit(struct span cell) {
+    const char *slash = memchr(cell.bytes, '/', cell.length);
+    struct unit unit;
+    return slash ? unit_parse(span_between(cell.bytes, slash), &unit) ||
+                       unit_parse(span_between(slash + 1, span_end(cell)), &unit)
+                 : unit_parse(cell, &unit);
 }
 
 void offer_note_cell(struct offer *offer, struct span cell) {
@@ -36,7 +48,7 @@ void offer_note_cell(struct offer *offer, struct span cell) {
     enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
     offer->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
     offer->textual |= status == VALUE_BAD;
-    offer->unit |= is_unit_name(offer->name) && unit_parse(cell, &(struct unit){0});
+    offer->unit |= is_among(offer->name, usual_units) && holds_unit(cell);
 }
 
 bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell) {
@@ -138,6 +150,20 @@ static size_t pick_field(const struct scan_file *file, const offer_list *offers,
     return named == 1 ? by_name : count == 1 ? by_kind : SIZE_MAX;
 }
 
+/* A table's unit is not meant for all of its numbers: not for the `iterations` beside a `real_time`. */
+static bool values_take_unit(const struct fields *fields, const offer_list *offers) {
+    size_t numeric = 0;
+    for (size_t offer = 0; offer < offers->count; offer++)
+        numeric += offers->items[offer].numeric;
+    for (size_t field = fields->key_count; numeric > 1 && field < fields->count; field++) {
+        struct span name = fields->wanted[field], time = span_of("time");
+        if (!is_among(name, usual_values) &&
+            !(name.length >= time.length && is_called(span_from(name, name.length - time.length), time)))
+            return false;
+    }
+    return true;
+}
+
 static void add_layouts(const struct fields *fields, struct scan_file *file) {
     const text_list *given = &file->plan->settings.values;
     for (size_t value = 0; value < fields->count - fields->key_count; value++) {
@@ -160,9 +186,10 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     add_given(fields, file, offers, &settings->labels, "--label", complete);
     for (size_t label = 0; label < settings->labels.count; label++)
         fields->label_keys[label] = settings->labels.items[label];
-    /* Which fields the unit is meant for is unknown, but as a label it keeps numbers in different units apart. */
+    /* Where the unit does not scale the values, it keeps those in different units apart as a label. */
     size_t unit = find_unit_field(file, offers);
-    if (unit != SIZE_MAX && fields->count + settings->values.count < FIELD_LIMIT - 1) {
+    bool has_unit = unit != SIZE_MAX && fields->count + settings->values.count < FIELD_LIMIT - 1;
+    if (has_unit) {
         add_field(fields, file, offers, unit, NULL);
         fields->label_keys[settings->labels.count] = fields->wanted[fields->count - 1].bytes;
     }
@@ -172,6 +199,7 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     size_t value = settings->values.count ? SIZE_MAX : pick_field(file, offers, usual_values, true);
     if (value != SIZE_MAX)
         add_field(fields, file, offers, value, NULL);
+    fields->scales = has_unit && values_take_unit(fields, offers);
     file->needs_fields = file->status == 0 && fields->count == fields->key_count;
     if (file->needs_fields)
         scan_check(file,
@@ -179,4 +207,13 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     if (file->status == 0)
         add_layouts(fields, file);
     return file->status;
+}
+
+void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
+                              const struct span *cells, uint64_t numbers) {
+    struct span word = span_trim(cells[fields->key_count - 1]);
+    const struct unit *named = word.length ? batch_unit(rows->batch, word) : NULL;
+    bool is_time = named && named->dimension == DIMENSION_TIME;
+    struct unit unit = is_time ? *named : word.length ? PLAIN_NUMBER : rows->batch->notation.unit;
+    fields_add_values(fields, rows, line, cells, numbers, fields->key_count - is_time, &unit);
 }

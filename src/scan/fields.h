@@ -21,6 +21,7 @@ struct fields {
     struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
     size_t offers[FIELD_LIMIT];      /* where each is among the offers, or SIZE_MAX */
     const char *label_keys[FIELD_LIMIT];
+    bool scales; /* the last label holds the values' unit, and where that is a time's it is no label */
 };
 
 /* An index into `offers`, or SIZE_MAX. Letter case counts only where it tells two apart. */
@@ -38,10 +39,10 @@ struct span fields_unescape(struct span raw, char **scratch);
  */
 int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete);
 
-/* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each that is in JSON's
- * form. */
-ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
-                                     const struct span *cells, uint64_t numbers) {
+/* For fields_add_record. The first `key_count` cells make the key. */
+ALWAYS_INLINE void fields_add_values(const struct fields *fields, struct rows *rows, struct span line,
+                                     const struct span *cells, uint64_t numbers, size_t key_count,
+                                     const struct unit *unit) {
     struct batch *batch = rows->batch;
     for (size_t field = fields->key_count; field < fields->count; field++) {
         struct span cell = cells[field], first = cells[0];
@@ -50,11 +51,23 @@ ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *r
         struct value value;
         if (LIKELY(!fields->name_count || (first.length && (!is_blank(first.bytes[0]) || span_trim(first).length))))
             rows_add(rows, line, field - fields->key_count,
-                     LIKELY(fields->key_count == 1 && first.bytes) ? first : rows_join(rows, cells, fields->key_count),
-                     cell, &batch->notation.unit, numbers >> field & 1);
+                     LIKELY(key_count == 1 && first.bytes) ? first : rows_join(rows, cells, key_count), cell, unit,
+                     numbers >> field & 1);
         else if (batch_parse_value(batch, line, cell, batch->notation, &value))
             batch_bad_line(batch, line, "has a value but no name");
     }
+}
+
+void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
+                              const struct span *cells, uint64_t numbers);
+
+/* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each in JSON's form. */
+ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
+                                     const struct span *cells, uint64_t numbers) {
+    if (LIKELY(!fields->scales))
+        fields_add_values(fields, rows, line, cells, numbers, fields->key_count, &rows->batch->notation.unit);
+    else
+        fields_add_scaled_record(fields, rows, line, cells, numbers);
 }
 
 #endif

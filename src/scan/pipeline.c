@@ -129,7 +129,7 @@ static void take_turn(struct pipeline *pipeline, struct worker *worker, size_t l
     uint64_t lines_before = file->lines_before;
     route_batch(file, worker);
     file->lines_before = lines_before + lines - keep_unfinished(pipeline, &worker->batch);
-    if (file->status == 0 && pipeline->unfinished.count > LINE_LENGTH_LIMIT)
+    if (scan_stop_if_strict(file) == 0 && pipeline->unfinished.count > LINE_LENGTH_LIMIT)
         refuse_open_quote(file);
     if (file->status == 0 && chunk->too_long)
         scan_check(file, error_at(file->error, E2BIG, file->name, file->lines_before + 1,

@@ -131,7 +131,7 @@ void scan_show_progress(struct scan_file *file, uint64_t position) {
 }
 
 ssize_t scan_read(struct scan_file *file, char *buffer, size_t size) {
-    if (file->status < 0)
+    if (scan_stop_if_strict(file) < 0)
         return file->status;
     ssize_t length = input_read(file->input, buffer, size, file->error);
     scan_show_progress(file, input_position(file->input));

@@ -133,6 +133,8 @@ int scan_no_memory(struct scan_file *file);
 void scan_show_progress(struct scan_file *file, uint64_t position);
 
 /* complaints.c */
+/* Called between chunks, since a chunk's bad lines are not found in their order. Returns the file's status. */
+int scan_stop_if_strict(struct scan_file *file);
 /* Turns the file's failure into a complaint, so that a table among a folder's logs does not stop the scan. */
 void scan_report_left_out(struct scan_file *file);
 void scan_report_file(struct scan_file *file);

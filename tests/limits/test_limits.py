@@ -59,6 +59,11 @@ class Logs(Limited):
     def test_a_value(self):
         self.scan("echo a 1; echo a 1e101", "--as pairs --strict", "1e101")
 
+    def test_strict_stops_at_the_first_bad_line(self):
+        for jobs in 1, 3:
+            self.scan("echo a 1; echo oops; yes a 1", f"--as pairs --strict --jobs {jobs}", "input:2: --strict")
+        self.scan("""echo '[{"ph":"E","ts":1},'; yes '{"ph":"i"},'""", "--as trace --strict", "an end with no begin")
+
     def test_a_recipe(self):
         self.scan("yes", "--as /dev/zero", "too long for a recipe")
 

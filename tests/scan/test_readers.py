@@ -45,7 +45,7 @@ class Pairs(ScanCase):
     def test_other_lines_are_counted(self):
         lines = "a 1\nall done\na 2\na 3x\na 3\n"
         self.expect(lines, {"a": [1, 2, 3]}, warning=r"log:2: 2 lines gave no sample; the first .*: all done")
-        self.refuse(lines, r"--strict: log:2: 2 lines", "--strict")
+        self.refuse(lines, r"log:2: --strict: a line gave no sample; it is not a name.*: all done", "--strict")
 
     def test_clashing_units(self):
         self.refuse("a 1ms\na 2\n", r"log:2: 'a' has clashing units.*--input-unit")
@@ -85,16 +85,26 @@ class Csv(ScanCase):
             self.expect(title + "name,value\na,1\na,2\n", {"a": [1, 2]})
         self.expect("# name,value\n\na,1\na,2\n", {"a": [1, 2]})
 
-    def test_a_field_of_units_keeps_them_apart(self):
-        rows = [("a", 1, "ms"), ("a", 2, "s"), ("a", 4, "ms")]
+    def test_a_field_of_units_scales_times_and_keeps_others_apart(self):
+        rows = [("a", 1, "ms"), ("a", 2, "s"), ("a", 3, "MB"), ("a", 5, "ops/s"), ("a", 4, "ms"), ("a", 6, "")] * 2
+        others = {("a", "MB"): [3, 3], ("a", "ops/s"): [5, 5]}
         for header, row in [
-            ("name,value,time_unit\n", "{},{},{}\n"),
+            ("name,id,value,time_unit\n", "{},7,{}, {}\n"),
             ("", "name={} value={} time_unit={}\n"),
             ("", '{{"name": "{}", "value": {}, "time_unit": "{}"}}\n'),
         ]:
             log = header + "".join(row.format(*cells) for cells in rows)
-            self.expect(log, {("a", "ms"): [1, 4], ("a", "s"): [2]}, keys=("time_unit",))
+            self.expect(log, {("a", ""): [1e6, 2e9, 4e6, 6e3] * 2, **others}, "--input-unit", "us", keys=("time_unit",))
+            self.expect(log, {("a", "ms"): [1, 4] * 2, ("a", "s"): [2, 2], ("a", ""): [6, 6], **others},
+                        "--label", "time_unit", keys=("time_unit",))
         self.expect("name,value,unit\na,1,cron\na,2,sshd\n", {"a": [1, 2]})
+        self.expect("score,unit\n1,ms\n2,s\n", {"score": [1e6, 2e9]}, "--value", "score")
+        self.expect("name,score,Unit\na,1,ms/op\na,2,ops/s\n", {("a", "ms/op"): [1], ("a", "ops/s"): [2]}, keys=("Unit",))
+
+    def test_a_field_of_units_is_not_meant_for_every_number(self):
+        log = "name,iterations,real_time,time_unit\na,1000,2.5,us\n"
+        self.expect(log, {"a": [2500]}, "--value", "real_time")
+        self.expect(log, {("a", "us"): [1000]}, "--value", "iterations", keys=("time_unit",))
 
     def test_a_table_with_no_evident_fields_is_left_out_of_a_folder(self):
         self.write("logs/table.csv", "test,median,mean\nfft,1,2\n")
@@ -154,6 +164,11 @@ class Logfmt(ScanCase):
         self.expect('level=info msg="say \\"took=9s\\"" took=1ms\nlevel=info msg=b\nmsg=b code=7 took=2s\nmsg=b took="3\n',
                     {('say "took=9s"', ""): [1e6], ("b", "7"): [2e9]}, "--name", "msg", "--value", "took", "--label",
                     "code", keys=("code",), warning=r"log:4: 1 line.*never closed")
+
+    def test_a_backslash_that_starts_no_escape_stays(self):
+        names = [r"C:\Users\me", r"\x1b[0m", r"\u", r"a\u12", r"\u12zz\d"]
+        self.expect("".join(f'name="{name}" value=1\n' for name in names),
+                    {name.replace("\\", "\\\\"): [1] for name in names})
 
 
 class Patterns(ScanCase):
