@@ -3,6 +3,16 @@
 #define STINT_BASE_DOUBLES_H
 
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* An integer in the same order as the doubles. */
+static inline uint64_t doubles_key(double value) {
+    uint64_t bits;
+    value += 0.0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits ^ (-(bits >> 63) | 1ULL << 63);
+}
 
 /* For qsort, of doubles or of structs that begin with one. */
 int doubles_compare(const void *left, const void *right);

@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +57,7 @@ static void hash_place(struct hash_slot *slots, size_t capacity, struct hash_slo
 int hash_set_add(struct hash_set *set, uint64_t hash, void *item) {
     if (set->count >= set->capacity / 8 * 5) {
         size_t capacity = set->capacity ? 2 * set->capacity : 16;
-        struct hash_slot *slots = calloc(capacity, sizeof *slots);
+        struct hash_slot *slots = memory_allocate_large(capacity, sizeof *slots);
         if (!slots)
             return -ENOMEM;
         for (size_t index = 0; index < set->capacity; index++)

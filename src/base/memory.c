@@ -3,8 +3,17 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { POOL_FIRST_BLOCK = 2048, POOL_LARGEST_BLOCK = 1 << 20 };
+enum { HUGE_PAGE = 2 << 20, POOL_FIRST_BLOCK = 2048, POOL_LARGEST_BLOCK = 16 << 20 };
+
+void *memory_allocate_large(size_t count, size_t size) {
+    char *bytes = calloc(count, size);
+    size_t unaligned = -(uintptr_t)bytes % HUGE_PAGE;
+    if (bytes && count * size >= 2 * HUGE_PAGE)
+        madvise(bytes + unaligned, (count * size - unaligned) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return bytes;
+}
 
 struct pool_block {
     struct pool_block *previous;
@@ -19,7 +28,7 @@ static bool pool_grow(struct pool *pool, size_t wanted) {
         size = POOL_LARGEST_BLOCK;
     if (size < wanted)
         size = wanted;
-    struct pool_block *block = size < SIZE_MAX / 2 ? calloc(1, sizeof *block + size) : NULL;
+    struct pool_block *block = size < SIZE_MAX / 2 ? memory_allocate_large(1, sizeof *block + size) : NULL;
     if (!block)
         return false;
     block->previous = pool->blocks;

@@ -7,6 +7,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* calloc, for what may be large and will be filled. Huge pages save it most of its page faults and TLB misses. */
+void *memory_allocate_large(size_t count, size_t size);
+
 /* Many small allocations that are freed together. All zeros is an empty pool. */
 struct pool {
     struct pool_block *blocks;

@@ -59,5 +59,7 @@ double number_parse(const char *string, char **end);
 
 /* strcmp with numbers in order of their value: 2 before 10. */
 int natural_compare(const char *left, const char *right);
+/* The start of a text as a number. Where two texts' keys differ, they are in that order; a sort then reads no text. */
+unsigned __int128 natural_key(const char *string);
 
 #endif

@@ -1,6 +1,8 @@
 /* Numbers to text, ten times as fast as printf, and the order of text that holds numbers. */
 #include "base/text.h"
 
+#include "base/doubles.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -172,4 +174,27 @@ int natural_compare(const char *left, const char *right) {
         return left_value < right_value ? -1 : 1;
     int order = natural_compare_pieces(left, right);
     return order != 0 ? order : strcmp(left, right);
+}
+
+unsigned __int128 natural_key(const char *string) {
+    double value = natural_value(string);
+    if (!isnan(value))
+        return doubles_key(value);
+    unsigned __int128 key = 1;
+    int room = sizeof key - 1;
+    for (size_t digits = 0; *string && room > 0; room--) {
+        unsigned char byte = (unsigned char)*string;
+        if (digits == 0 && natural_is_digit(*string)) {
+            /* A run of digits starts with their number, which also stands where any digit would. */
+            string += strspn(string, "0");
+            digits = natural_digit_count(string);
+            byte = (unsigned char)('0' + (digits < 9 ? digits : 9));
+            string = digits < 9 ? string : "";
+        } else {
+            digits -= digits > 0;
+            string++;
+        }
+        key = key << 8 | byte;
+    }
+    return key << 8 * room;
 }

@@ -10,9 +10,9 @@
 
 static double bench_csv_figure(const struct row *row, const struct row *part, const char *metric) {
     const struct row *sibling = row_sibling(row, metric);
-    for (size_t i = 0; sibling && i < sibling->runs.count; i++)
-        if (sibling->runs.items[i]->run == part->run)
-            return row_value(sibling->runs.items[i], "median");
+    for (size_t i = 0; sibling && i < sibling->parts->runs.count; i++)
+        if (sibling->parts->runs.items[i]->run == part->run)
+            return row_value(sibling->parts->runs.items[i], "median");
     return NAN;
 }
 
@@ -26,8 +26,8 @@ static void bench_csv_add_runs(struct sheet *sheet, const struct row *row) {
     const char *kept_name = sheet_keep(sheet, text_string(&name));
     if (text_finish(&name) < 0)
         sheet->failure = -ENOMEM;
-    for (size_t i = 0; i < row->runs.count; i++) {
-        struct row *part = row->runs.items[i];
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
+        struct row *part = row->parts->runs.items[i];
         double real = row_value(part, "median"), cpu = bench_csv_figure(row, part, "cpu");
         sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = kept_name});
         sheet_add(sheet, (struct cell){.kind = CELL_COUNT,

@@ -65,7 +65,7 @@ static bool divides_a_whole(const struct table *table) {
 /* The work of a run is a sum. But a plain log or a benchmark may have any number of samples. */
 static const char *default_statistic(const struct row *row, bool is_part) {
     const struct metric *metric = row->metric;
-    if (row->measures.distribution.flags & TOTALS_ONLY)
+    if (row->measures->distribution.flags & TOTALS_ONLY)
         return "sum";
     if (!row->adds_up)
         return "median";
@@ -76,7 +76,7 @@ static const char *default_statistic(const struct row *row, bool is_part) {
 }
 
 static bool is_compared(const struct view *view, const struct row *row) {
-    if (row->measures.distribution.moments.count == 0)
+    if (row->measures->distribution.moments.count == 0)
         return false;
     /* A benchmark's other metrics are its time over again. */
     return view->metrics.count || row->metric->main || (row->metric->better && row->source != SOURCE_BENCH);
@@ -133,9 +133,9 @@ static void count_slow(void *context, const struct tally *tallies, size_t count)
 static void observe_runs(struct arrival *arrival, const struct row *row) {
     struct comparison *comparison = &arrival->evidence->comparison;
     double paired_figure = figure_from_ratios(arrival);
-    for (size_t i = 0; i < row->runs.count; i++) {
-        struct row *run = row->runs.items[i];
-        uint64_t samples = run->measures.distribution.moments.count;
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
+        struct row *run = row->parts->runs.items[i];
+        uint64_t samples = run->measures->distribution.moments.count;
         struct observation observation = {
             arrival->pair, isnan(paired_figure) ? row_statistic(run, &arrival->row->statistic) : paired_figure,
             samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN};
@@ -150,7 +150,7 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
             arrival->row->adds_up = false;
         if (arrival->evidence->settings.ratio_metric && samples > 1) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
-            distribution_visit(&run->measures.distribution, count_slow, &slow);
+            distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
         observe(arrival, observation);
     }
@@ -169,13 +169,13 @@ static int add_row(struct arrival *arrival, const struct row *row, struct error 
             !chosen && !settings->independent && (row->source == SOURCE_LOG || row->source == SOURCE_ZONES);
     }
     if (row->source == SOURCE_LOG && known->gates && !settings->independent &&
-        row->measures.distribution.moments.count > row->runs.count &&
+        row->measures->distribution.moments.count > row->parts->runs.count &&
         profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
                      "Where a run has several samples of %s, their %s is compared; --stat chooses.", row->metric->name,
                      known->statistic.name) < 0)
         return error_no_memory(error);
     known->outside_total |= row->outside_total;
-    const struct distribution *samples = &row->measures.distribution;
+    const struct distribution *samples = &row->measures->distribution;
     int status = 0;
     if (!settings->independent)
         observe_runs(arrival, row);

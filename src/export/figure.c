@@ -53,7 +53,7 @@ static const char *usual_plot(const struct subject *subject) {
     if (!subject->has_parts)
         return subject->branches.count > 2 ? "phases" : "histogram";
     for (size_t i = 0; !subject->table.is_tree && i < subject->table.rows.count; i++)
-        if (subject->table.rows.items[i]->measures.distribution.moments.count > 1)
+        if (subject->table.rows.items[i]->measures->distribution.moments.count > 1)
             return "histogram";
     return "flame";
 }

@@ -1,6 +1,6 @@
 /* What hyperfine's --export-json writes: a result for each command and set of parameters, in seconds. */
 #include "export/writers.h"
-#include "table/sheet_cells.h"
+#include "table/sheet.h"
 
 #include <errno.h>
 #include <math.h>
@@ -59,14 +59,14 @@ static void write_times(void *context, const struct tally *tallies, size_t count
 }
 
 static int write_samples(struct text *out, const struct row *row) {
-    const struct distribution *all = &row->measures.distribution;
+    const struct distribution *all = &row->measures->distribution;
     if (all->flags || all->moments.count > TIMES_LIMIT)
         return 0;
     struct listing listing = {out, 0};
     text_add(out, ",\n      \"times\": [");
-    int status = row->runs.count && row_is_command(row) ? 0 : distribution_visit(all, write_times, &listing);
-    for (size_t i = 0; !status && row_is_command(row) && i < row->runs.count; i++)
-        status = distribution_visit(&row->runs.items[i]->measures.distribution, write_times, &listing);
+    int status = row->parts->runs.count && row_is_command(row) ? 0 : distribution_visit(all, write_times, &listing);
+    for (size_t i = 0; !status && row_is_command(row) && i < row->parts->runs.count; i++)
+        status = distribution_visit(&row->parts->runs.items[i]->measures->distribution, write_times, &listing);
     text_add_char(out, ']');
     return status;
 }
@@ -88,8 +88,8 @@ static int index_exit_codes(struct hash_set *codes, const struct profile *profil
 
 static void write_exit_codes(struct text *out, const struct row *row, const struct hash_set *codes) {
     text_add(out, ",\n      \"exit_codes\": [");
-    for (size_t i = 0; i < row->runs.count; i++) {
-        const struct run *run = row->runs.items[i]->run;
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
+        const struct run *run = row->parts->runs.items[i]->run;
         const struct series *code =
             run ? hash_set_find(codes, hash_bytes(run->id, strlen(run->id)), is_of_run, run->id) : NULL;
         text_add(out, i ? ", " : "");
@@ -139,7 +139,7 @@ int hyperfine_write(struct text *out, const struct subject *subject, struct erro
     int status = index_exit_codes(&codes, subject->profile);
     for (size_t i = 0, written = 0; !status && i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
-        if (!row || row->measures.distribution.moments.count == 0 || (has_commands && !row_is_command(row)))
+        if (!row || row->measures->distribution.moments.count == 0 || (has_commands && !row_is_command(row)))
             continue;
         text_add(out, written++ ? "," : "");
         status = write_result(out, row, &codes);

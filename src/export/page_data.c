@@ -104,8 +104,8 @@ static void end_sheet(struct page *page) {
 
 static struct cell note_of(struct page *page, const struct row *row) {
     struct text *note = canvas_phrase(&page->canvas);
-    if (row->measures.open)
-        text_printf(note, ", %" PRIu64 " still open", row->measures.open);
+    if (row->measures->open)
+        text_printf(note, ", %" PRIu64 " still open", row->measures->open);
     text_add(note, row->too_short ? ", too short to trust: use STINT_HOT" : "");
     text_add(note, row->outside_total && row->adds_up && !row_is_command(row) ? ", not in the total" : "");
     return (struct cell){CELL_TEXT, .text = note->length ? sheet_keep(&page->sheet, note->bytes + strlen(", ")) : NULL};

@@ -52,7 +52,7 @@ void flame_write_figure(struct text *out, const struct canvas *canvas, const str
         change_write(out, subject, branch->change->change);
         return;
     }
-    if (branch->row && (branch->row->measures.distribution.flags & ESTIMATED_SUM))
+    if (branch->row && (branch->row->measures->distribution.flags & ESTIMATED_SUM))
         text_add_char(out, '~');
     chart_write_quantity(out, canvas, branch->total, subject->metric->unit);
 }

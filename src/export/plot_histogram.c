@@ -42,7 +42,7 @@ static void fill_bins(void *context, const struct tally *tallies, size_t count) 
 }
 
 static int count_samples(struct histogram *histogram, const struct row *row, struct box plot) {
-    const struct distribution *distribution = &row->measures.distribution;
+    const struct distribution *distribution = &row->measures->distribution;
     *histogram = (struct histogram){INFINITY, INFINITY, -INFINITY, .bin_count = BIN_LIMIT};
     int status = distribution_visit(distribution, find_range, histogram);
     if (status || histogram->least > histogram->most)
@@ -116,11 +116,11 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
     static const char *const names[MARK_COUNT] = {"p50 ", "p90 ", "p99 "};
     const struct box *plot = &histogram->counts.plot;
     double values[MARK_COUNT], lines[MARK_COUNT], labels[MARK_COUNT], room = 0;
-    int status = distribution_quantiles(&row->measures.distribution, fractions, MARK_COUNT, values);
+    int status = distribution_quantiles(&row->measures->distribution, fractions, MARK_COUNT, values);
     if (status)
         return status;
     /* A percentile is marked only where the samples are enough for one to lie beyond it. */
-    uint64_t samples = histogram->most > histogram->least ? row->measures.distribution.moments.count : 1;
+    uint64_t samples = histogram->most > histogram->least ? row->measures->distribution.moments.count : 1;
     size_t count = samples >= 100 ? 3 : samples >= 10 ? 2 : 1, starts[MARK_COUNT];
     struct text *texts = canvas_phrase(canvas);
     for (size_t i = 0; i < count; i++) {
@@ -170,7 +170,7 @@ static void draw_pass(struct canvas *canvas, const struct histogram *histogram, 
 }
 
 int histogram_draw(struct canvas *canvas, struct row *row) {
-    const struct measures *measures = &row->measures;
+    const struct measures *measures = row->measures;
     struct moments later = moments_without(&measures->distribution.moments, &measures->first);
     bool has_passes = measures->first.count > 0 && later.count > 0;
     struct box plot = {CHART_MARGIN + AXIS_WIDTH, 64, canvas->width - 2 * CHART_MARGIN, 64 + PLOT_HEIGHT};
@@ -207,7 +207,7 @@ int plot_histograms(struct canvas *canvas, const struct subject *subject, struct
     size_t count = 0;
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
-        const struct distribution *samples = row ? &row->measures.distribution : NULL;
+        const struct distribution *samples = row ? &row->measures->distribution : NULL;
         if (samples && samples->tallies.count + samples->stored.count > 0 && count++ < PANEL_LIMIT)
             panels.rows[count - 1] = row;
     }

@@ -96,10 +96,10 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
         point.y[PANEL_TIME] = row_typical(row);
         point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
         point.y[PANEL_EFFICIENCY] = row_value(row, "efficiency");
-        for (size_t run = 0; row->adds_up && run < row->threads.walls.count; run++) {
-            point.least = fmin(point.least, row->threads.walls.items[run]);
-            point.most = fmax(point.most, row->threads.walls.items[run]);
-        }
+        const double *walls;
+        size_t runs = row->adds_up ? row_walls(row, &walls) : 0;
+        if (runs > 0)
+            point.least = walls[0], point.most = walls[runs - 1];
         struct line *line = line_of(scaling, row);
         if (!line || !ARRAY_PUSH(&line->points, point))
             return -ENOMEM;

@@ -40,25 +40,25 @@ void members_free(struct members *members) {
 
 struct row *members_find(struct members *members, const struct row *row) {
     struct row *twin = members->label ? row_twin(members->table, row) : NULL;
-    return twin && twin->members.count > 1 ? twin : NULL;
+    return twin && twin->parts->members.count > 1 ? twin : NULL;
 }
 
 /* Its process tells a thread from its namesakes. */
 static void write_member(struct text *out, const struct members *members, const struct row *twin, size_t index) {
-    const struct label_set *labels = twin->members.items[index].labels;
+    const struct label_set *labels = twin->parts->members.items[index].labels;
     const char *name = label_set_value(labels, members->label), *pid = label_set_value(labels, "pid");
     text_add(out, name ? name : "none");
     if (pid && pid != name &&
-        label_set_value(twin->members.items[0].labels, "pid") !=
-            label_set_value(twin->members.items[twin->members.count - 1].labels, "pid"))
+        label_set_value(twin->parts->members.items[0].labels, "pid") !=
+            label_set_value(twin->parts->members.items[twin->parts->members.count - 1].labels, "pid"))
         text_printf(out, " (%s)", pid);
 }
 
 static void draw_names(struct canvas *canvas, const struct members *members, const struct row *twin, struct box plot) {
-    size_t count = twin->members.count;
+    size_t count = twin->parts->members.count;
     uint64_t key = count;
     for (size_t i = 0; i < count; i++)
-        key = hash_combine(key, (uintptr_t)twin->members.items[i].labels);
+        key = hash_combine(key, (uintptr_t)twin->parts->members.items[i].labels);
     if (!canvas_begin_part(canvas, &key, sizeof key))
         return;
     for (size_t i = 0; i < count; i += chart_named_every((plot.bottom - plot.top) / (double)count)) {
@@ -74,20 +74,20 @@ static void draw_bars(struct canvas *canvas, const struct axis *axis, const stru
                       const char *style) {
     canvas_begin_path(canvas, style);
     for (size_t i = from; i < to; i++) {
-        struct box bar = chart_bar(axis->plot, i, twin->members.count);
+        struct box bar = chart_bar(axis->plot, i, twin->parts->members.count);
         bar.left = round(axis_place(axis, 0));
-        bar.right = round(axis_place(axis, twin->members.items[i].sum.high));
+        bar.right = round(axis_place(axis, twin->parts->members.items[i].sum.high));
         canvas_step_box(canvas, bar);
     }
     canvas_end_path(canvas, NULL);
 }
 
 void members_draw(struct canvas *canvas, const struct members *members, struct row *twin) {
-    size_t count = twin->members.count, largest = (size_t)(row_slowest(twin) - twin->members.items);
-    double least = 0, mean = 0, most = twin->members.items[largest].sum.high;
+    size_t count = twin->parts->members.count, largest = (size_t)(row_slowest(twin) - twin->parts->members.items);
+    double least = 0, mean = 0, most = twin->parts->members.items[largest].sum.high;
     for (size_t i = 0; i < count; i++) {
-        least = fmin(least, twin->members.items[i].sum.high);
-        mean += twin->members.items[i].sum.high / (double)count;
+        least = fmin(least, twin->parts->members.items[i].sum.high);
+        mean += twin->parts->members.items[i].sum.high / (double)count;
     }
     struct box plot = {CHART_MARGIN + NAME_WIDTH, PLOT_TOP, canvas->width - 2 * CHART_MARGIN, PLOT_TOP + PLOT_HEIGHT};
     struct axis axis = {twin->metric->name, twin->metric->unit, plot, .options = AXIS_GRID};

@@ -108,7 +108,7 @@ static void add_sample(struct encoder *encoder, const struct frames *frames, con
     for (const struct branch *frame = branch; frame->path; frame = frame->parent)
         add_varint(inner, frames->of_branch[frame->index] + 1);
     add_content(message, SAMPLE_LOCATION, inner);
-    add_varint(inner, branch->row->measures.distribution.moments.count);
+    add_varint(inner, branch->row->measures->distribution.moments.count);
     add_varint(inner, (uint64_t)round(branch->self * scale));
     add_content(message, SAMPLE_VALUE, inner);
     for (size_t i = 0; i < branch->labels->count; i++) {

@@ -14,8 +14,4 @@ static inline uint64_t intern_hash(const void *first, const void *second, const 
     return hash_combine(hash_combine((uintptr_t)first, (uintptr_t)second), (uintptr_t)third);
 }
 
-static inline bool intern_same(const void *item, const void *key) {
-    return item == key;
-}
-
 #endif

@@ -79,8 +79,36 @@ static bool path_matches(const void *item, const void *key) {
     return path->parent == wanted->parent && path->name == wanted->name && path->detail == wanted->detail;
 }
 
+static const char *find_text(const struct profile *profile, const char *string) {
+    struct text_key key = {string, strlen(string)};
+    return hash_set_find(&profile->text_index, hash_bytes(string, key.length), text_key_matches, &key);
+}
+
+static const struct path *find_lent_path(const struct profile *lender, const struct path *like) {
+    struct path wanted = {like->parent, find_text(lender, like->name),
+                          .detail = like->detail ? find_text(lender, like->detail) : NULL};
+    if (!wanted.name || (like->detail && !wanted.detail))
+        return NULL;
+    return hash_set_find(&lender->path_index, intern_hash(wanted.parent, wanted.name, wanted.detail), path_matches,
+                         &wanted);
+}
+
+int profile_borrow_paths(struct profile *profile, const struct profile *lender) {
+    if (!ARRAY_RESERVE(&profile->paths, lender->paths.count))
+        return -ENOMEM;
+    for (size_t index = 0; index < lender->paths.count; index++)
+        profile->paths.items[profile->paths.count++] = lender->paths.items[index];
+    profile->lender = lender;
+    return 0;
+}
+
 const struct path *profile_path(struct profile *profile, const struct path *parent, const char *name,
                                 const char *detail) {
+    const struct path *lent = name && profile->lender
+                                  ? find_lent_path(profile->lender, &(struct path){parent, name, .detail = detail})
+                                  : NULL;
+    if (lent)
+        return lent;
     if (!name || !intern_string(profile, &name) || !intern_string(profile, &detail))
         return NULL;
     struct path wanted = {parent, name, detail, .depth = parent ? parent->depth + 1 : 1, .index = profile->paths.count};
@@ -130,17 +158,33 @@ static bool series_matches(const void *item, const void *key) {
     return series->labels == wanted->labels && series->path == wanted->path && series->metric == wanted->metric;
 }
 
+struct series *profile_find_series(const struct profile *profile, const struct label_set *labels,
+                                   const struct path *path, const struct metric *metric) {
+    struct series *first = path->first_series, wanted;
+    if (!first || (first->labels == labels && first->metric == metric))
+        return first;
+    wanted.labels = labels, wanted.path = path, wanted.metric = metric;
+    return hash_set_find(&profile->series_index, intern_hash(labels, path, metric), series_matches, &wanted);
+}
+
+static int index_series(struct profile *profile, struct series *series) {
+    struct path *path = profile->paths.items[series->path->index];
+    if (path->first_series)
+        return hash_set_add(&profile->series_index, intern_hash(series->labels, path, series->metric), series);
+    path->first_series = series;
+    return 0;
+}
+
 struct series *profile_series(struct profile *profile, const struct label_set *labels, const struct path *path,
                               const struct metric *metric) {
     if (!labels || !path || !metric)
         return NULL;
-    struct series wanted = {.labels = labels, .path = path, .metric = metric};
-    uint64_t hash = intern_hash(labels, path, metric);
-    struct series *series = hash_set_find(&profile->series_index, hash, series_matches, &wanted);
-    if (!series && ARRAY_RESERVE(&profile->series, profile->series.count + 1) &&
-        (series = intern_add(profile, &profile->series_index, hash, &wanted, sizeof wanted)))
-        profile->series.items[profile->series.count++] = series;
-    return series;
+    struct series *series = profile_find_series(profile, labels, path, metric);
+    if (series || !ARRAY_RESERVE(&profile->series, profile->series.count + 1) ||
+        !(series = pool_allocate(&profile->pool, sizeof *series)))
+        return series;
+    series->labels = labels, series->path = path, series->metric = metric;
+    return index_series(profile, series) == 0 ? profile->series.items[profile->series.count++] = series : NULL;
 }
 
 int profile_leave_out_runs(struct profile *profile, const struct profile *known, const char *name) {
@@ -154,16 +198,15 @@ int profile_leave_out_runs(struct profile *profile, const struct profile *known,
     hash_set_free(&profile->series_index);
     for (size_t index = 0; index < count; index++) {
         struct series *series = profile->series.items[index];
+        profile->paths.items[series->path->index]->first_series = NULL;
         if (profile_run_of(known, series))
             distribution_free(&series->measures.distribution);
         else
             profile->series.items[profile->series.count++] = series;
     }
-    for (size_t index = 0; index < profile->series.count; index++) {
-        struct series *series = profile->series.items[index];
-        if (hash_set_add(&profile->series_index, intern_hash(series->labels, series->path, series->metric), series) < 0)
+    for (size_t index = 0; index < profile->series.count; index++)
+        if (index_series(profile, profile->series.items[index]) < 0)
             return -ENOMEM;
-    }
     return profile_note(profile, NOTE_WARNING, "%s repeats a run that was read before; it is counted once", name);
 }
 
@@ -177,7 +220,7 @@ int profile_note(struct profile *profile, enum note_kind kind, const char *forma
     if (text_finish(&words) < 0 || !text || !ARRAY_RESERVE(&profile->notes, profile->notes.count + 1))
         return -ENOMEM;
     uint64_t hash = intern_hash(text, NULL, NULL);
-    if (hash_set_find(&profile->note_index, hash, intern_same, text))
+    if (hash_set_find(&profile->note_index, hash, hash_is_key, text))
         return 0;
     if (hash_set_add(&profile->note_index, hash, (void *)text) < 0)
         return -ENOMEM;

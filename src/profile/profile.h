@@ -23,8 +23,9 @@ struct path {
     const char *detail; /* NULL, or what tells it from others of its name, such as a loop's schedule */
     const char *file;   /* NULL if unknown */
     uint32_t line;
-    uint32_t depth; /* 1 for an outermost name */
-    size_t index;   /* in profile.paths; a parent's is lower */
+    uint32_t depth;              /* 1 for an outermost name */
+    size_t index;                /* in profile.paths; a parent's is lower */
+    struct series *first_series; /* most paths have one, and finding it here spares a large index */
 };
 
 struct label {
@@ -116,6 +117,7 @@ struct profile {
     struct pool pool;
     struct hash_set text_index, path_index, label_set_index, metric_index, series_index, run_index, note_index;
     struct hash_set label_key_index, label_order_index;
+    const struct profile *lender; /* of its first paths; see profile_borrow_paths */
 };
 
 void profile_free(struct profile *profile);
@@ -135,6 +137,16 @@ const struct metric *profile_time_metric(struct profile *profile);
 /* NULL also when an argument is, so that a chain of calls needs one check. */
 struct series *profile_series(struct profile *profile, const struct label_set *labels, const struct path *path,
                               const struct metric *metric);
+
+/* NULL if there is none. */
+struct series *profile_find_series(const struct profile *profile, const struct label_set *labels,
+                                   const struct path *path, const struct metric *metric);
+
+/*
+ * Gives a profile with no paths those of `lender`, without copying them. It may then hold no series, and their names
+ * are not among its texts. The lender must outlive it, in place, and gain no paths. Returns 0 or -ENOMEM.
+ */
+int profile_borrow_paths(struct profile *profile, const struct profile *lender);
 
 /* The same thing in `profile`, given one from another profile. */
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign);

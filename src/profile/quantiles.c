@@ -5,6 +5,8 @@
  */
 #include "profile/distribution.h"
 
+#include "base/doubles.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -50,13 +52,6 @@ struct select_pass {
     int status;
 };
 
-static uint64_t select_key_of(double value) {
-    uint64_t bits;
-    value += 0.0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits ^ (-(bits >> 63) | 1ULL << 63);
-}
-
 static double select_value_of(uint64_t key) {
     uint64_t bits = key >> 63 ? key ^ 1ULL << 63 : ~key;
     double value;
@@ -88,14 +83,14 @@ static void select_visit_whole(void *context, const struct tally *tallies, size_
     /* A copy stays in registers. */
     struct select_window window = ((struct select_pass *)context)->windows.items[0];
     for (size_t index = 0; index < count; index++)
-        select_count(&window, select_key_of(tallies[index].value), tallies[index].count);
+        select_count(&window, doubles_key(tallies[index].value), tallies[index].count);
 }
 
 static void select_visit(void *context, const struct tally *tallies, size_t count) {
     struct select_pass *pass = context;
     int shift = pass->sieve_shift;
     for (size_t index = 0; index < count; index++) {
-        uint64_t key = select_key_of(tallies[index].value);
+        uint64_t key = doubles_key(tallies[index].value);
         if (!pass->sieve[(key >> shift) % SELECT_SIEVE_CELLS])
             continue;
         struct select_window *window = pass->windows.items;
@@ -123,8 +118,8 @@ static int select_prepare(struct select_window *window, const struct distributio
     uint64_t low = window->content.low_key, high = window->content.high_key;
     if (high - low == UINT64_MAX && distribution->min < distribution->max) {
         /* Only a hint for the first pass: what lies outside goes to the first or the last bucket. */
-        low = select_key_of(distribution->min);
-        high = select_key_of(distribution->max);
+        low = doubles_key(distribution->min);
+        high = doubles_key(distribution->max);
     }
     window->origin_key = low;
     window->bucket_count = select_share(window->content.tallies / 8, SELECT_BUCKET_BUDGET, windows);

@@ -89,7 +89,7 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
     struct row *row = status == 0 ? find_zone_row(&table, zone) : NULL;
     if (row) {
         *stats =
-            (struct stint_stats){.count = row->measures.distribution.moments.count, .items = row_value(row, "items")};
+            (struct stint_stats){.count = row->measures->distribution.moments.count, .items = row_value(row, "items")};
         const char *names[] = {"sum", "self", "min", "max", "mean", "sd", "median", "p90", "p99", "per_item", "error"};
         double *times[] = {&stats->sum,    &stats->self, &stats->min, &stats->max,      &stats->mean, &stats->sd,
                            &stats->median, &stats->p90,  &stats->p99, &stats->per_item, &stats->error};

@@ -121,55 +121,70 @@ void table_link_rows(struct row **rows, size_t count) {
     }
 }
 
+struct arrange_name {
+    unsigned __int128 key;
+    const struct path *path;
+};
+
 static int arrange_compare_names(const void *left_address, const void *right_address) {
-    const struct path *left = *(struct path *const *)left_address, *right = *(struct path *const *)right_address;
+    const struct arrange_name *first = left_address, *second = right_address;
+    if (first->key != second->key)
+        return first->key < second->key ? -1 : 1;
+    const struct path *left = first->path, *right = second->path;
     int order = natural_compare(left->name, right->name);
     order = order ? order : natural_compare(left->detail ? left->detail : "", right->detail ? right->detail : "");
     return order ? order : (left->index > right->index) - (left->index < right->index);
 }
 
-static int arrange_rank_nodes(struct table *table, bool by_name) {
+/* A node with all that orders it, so that sorting does not wait for memory. */
+struct arrange_place {
+    struct row_node *node;
+    double key; /* the largest comes first */
+    uint32_t labels_rank, path_rank;
+};
+
+static int arrange_rank_nodes(struct table *table, struct arrange_place *places, bool by_name) {
     size_t count = by_name ? table->names.paths.count : 0;
-    struct path **paths = calloc(count + 1, sizeof *paths);
+    struct arrange_name *names = memory_allocate_large(count + 1, sizeof *names);
     uint32_t *ranks = calloc(count + 1, sizeof *ranks);
-    int status = paths && ranks ? 0 : -ENOMEM;
-    if (!status && count) {
-        memcpy(paths, table->names.paths.items, count * sizeof *paths);
-        qsort(paths, count, sizeof *paths, arrange_compare_names);
+    int status = names && ranks ? 0 : -ENOMEM;
+    if (!status) {
         for (size_t i = 0; i < count; i++)
-            ranks[paths[i]->index] = (uint32_t)i;
+            names[i] =
+                (struct arrange_name){natural_key(table->names.paths.items[i]->name), table->names.paths.items[i]};
+        qsort(names, count, sizeof *names, arrange_compare_names);
+        for (size_t i = 0; i < count; i++)
+            ranks[names[i].path->index] = (uint32_t)i;
     }
     for (size_t i = 0; !status && i < table->state->nodes.count; i++) {
         struct row_node *node = table->state->nodes.items[i];
-        node->labels_rank = table_group(table, node->labels)->rank;
-        node->path_rank = by_name ? ranks[node->path->index] : (uint32_t)node->path->index;
-        node->chosen = node->rows;
+        places[i] = (struct arrange_place){node, 0, table_group(table, node->labels)->rank,
+                                           by_name ? ranks[node->path->index] : (uint32_t)node->path->index};
     }
-    free(paths);
+    free(names);
     free(ranks);
     return status;
 }
 
 /* A node is judged by its main metric. Where it has none but others do, its figure would be in another unit. */
-static int arrange_find_keys(struct table *table, const struct statistic *statistic) {
+static int arrange_find_keys(struct table *table, struct arrange_place *places, const struct statistic *statistic) {
     bool has_main = table->state->rows.count && table->state->rows.items[0]->metric->main;
     /* Marks cover the same time as the zones do, and would crowd them out. */
     bool ranks_marks = table->view->filter || (table->view->sort.name[0] && !table->view->top);
     for (size_t i = 0; i < table->state->nodes.count; i++) {
-        struct row_node *node = table->state->nodes.items[i];
+        struct row_node *node = places[i].node;
         double key = NAN;
         bool competes = node->rows && node->rows->metric->main == has_main && (ranks_marks || !node->rows->is_mark);
         int status = competes ? row_statistics(node->rows, statistic, 1, &key) : 0;
         if (status)
             return status;
-        node->key = isnan(key) ? -INFINITY : key;
+        places[i].key = isnan(key) ? -INFINITY : key;
     }
     return 0;
 }
 
 static int arrange_compare_keys(const void *left_address, const void *right_address) {
-    const struct row_node *left = *(struct row_node *const *)left_address;
-    const struct row_node *right = *(struct row_node *const *)right_address;
+    const struct arrange_place *left = left_address, *right = right_address;
     if (left->key != right->key)
         return left->key > right->key ? -1 : 1;
     if (left->labels_rank != right->labels_rank)
@@ -178,24 +193,28 @@ static int arrange_compare_keys(const void *left_address, const void *right_addr
 }
 
 static int arrange_compare_labels(const void *left_address, const void *right_address) {
-    const struct row_node *left = *(struct row_node *const *)left_address;
-    const struct row_node *right = *(struct row_node *const *)right_address;
+    const struct arrange_place *left = left_address, *right = right_address;
     if (left->labels_rank != right->labels_rank)
         return left->labels_rank < right->labels_rank ? -1 : 1;
     return arrange_compare_keys(left_address, right_address);
 }
 
 static int arrange_compare_paths(const void *left_address, const void *right_address) {
-    const struct row_node *left = *(struct row_node *const *)left_address;
-    const struct row_node *right = *(struct row_node *const *)right_address;
+    const struct arrange_place *left = left_address, *right = right_address;
     if (left->path_rank != right->path_rank)
         return left->path_rank < right->path_rank ? -1 : 1;
     return arrange_compare_keys(left_address, right_address);
 }
 
+static void arrange_sort(struct arrange_place *places, size_t count, int (*compare)(const void *, const void *)) {
+    size_t ordered = 1;
+    while (ordered < count && compare(&places[ordered - 1], &places[ordered]) <= 0)
+        ordered++;
+    if (ordered < count)
+        qsort(places, count, sizeof *places, compare);
+}
+
 static int arrange_emit(struct table *table, struct row_node *node) {
-    if (!ARRAY_PUSH(&table->nodes, node))
-        return -ENOMEM;
     for (struct row *row = node->chosen ? node->rows : NULL; row; row = row->next)
         if ((!row->metric->auxiliary || view_names(&table->view->metrics, row->metric->name)) &&
             !ARRAY_PUSH(&table->rows, row))
@@ -215,20 +234,20 @@ static int arrange_emit_totals(struct table *table, size_t *next, size_t end) {
     return status;
 }
 
-static int arrange_emit_all(struct table *table, bool grouped) {
-    struct row_node **nodes = table->state->nodes.items;
-    for (size_t i = table->state->nodes.count; i-- > 0;) {
-        if (nodes[i]->parent) {
-            nodes[i]->sibling = nodes[i]->parent->children;
-            nodes[i]->parent->children = nodes[i];
+static int arrange_emit_all(struct table *table, const struct arrange_place *places, bool grouped) {
+    for (size_t i = table->state->nodes.count; table->is_tree && i-- > 0;) {
+        struct row_node *node = places[i].node;
+        if (node->parent) {
+            node->sibling = node->parent->children;
+            node->parent->children = node;
         }
     }
     int status = 0;
     size_t next_total = 0;
     for (size_t i = 0; !status && i < table->state->nodes.count; i++) {
-        if (nodes[i]->shown && !nodes[i]->parent) {
-            status = grouped ? arrange_emit_totals(table, &next_total, nodes[i]->labels_rank) : 0;
-            status = status ? status : arrange_emit(table, nodes[i]);
+        if (places[i].node->shown && !places[i].node->parent) {
+            status = grouped ? arrange_emit_totals(table, &next_total, places[i].labels_rank) : 0;
+            status = status ? status : arrange_emit(table, places[i].node);
         }
     }
     status = status ? status : arrange_emit_totals(table, &next_total, table->state->groups.count);
@@ -242,35 +261,43 @@ static bool arrange_all_from(const struct table *table, enum row_source source) 
     return true;
 }
 
-int table_arrange(struct table *table) {
+static int arrange_places(struct table *table, struct arrange_place *places, size_t count) {
     const struct view *view = table->view;
-    struct row_node **nodes = table->state->nodes.items;
-    size_t count = table->state->nodes.count;
-    if (count == 0)
-        return 0;
     table_link_rows(table->state->rows.items, table->state->rows.count);
     /* The order in which a log first mentions its names means little, unless they nest. */
     bool sorts_names = strcmp(view->sort.name, "name") == 0;
-    int status = arrange_rank_nodes(table, sorts_names || (!table->is_tree && arrange_all_from(table, SOURCE_LOG)));
+    int status =
+        arrange_rank_nodes(table, places, sorts_names || (!table->is_tree && arrange_all_from(table, SOURCE_LOG)));
     bool ranks = !sorts_names && (view->sort.name[0] || view->top);
     struct statistic key = view->sort.name[0] ? view->sort : statistic_named(ranks ? "sum" : "self");
     if (!status && (ranks || (!sorts_names && view->flat && arrange_all_from(table, SOURCE_ZONES))))
-        status = arrange_find_keys(table, &key);
+        status = arrange_find_keys(table, places, &key);
     if (status)
         return status;
     bool grouped = table->is_tree || !ranks;
     if (view->top || !grouped)
-        qsort(nodes, count, sizeof *nodes, arrange_compare_keys);
+        arrange_sort(places, count, arrange_compare_keys);
     uint64_t room = view->top && !view->columns.count ? view->top : UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        nodes[i]->chosen = nodes[i]->chosen && room > 0;
-        room -= nodes[i]->chosen;
-        for (struct row_node *node = nodes[i]->chosen ? nodes[i] : NULL; node && !node->shown; node = node->parent)
+        struct row_node *node = places[i].node;
+        node->chosen = node->rows && room > 0;
+        room -= node->chosen;
+        for (node = node->chosen ? node : NULL; node && !node->shown; node = node->parent)
             node->shown = true;
     }
     /* A benchmark's labels are its arguments, so its rows belong together. */
     bool by_path = !table->is_tree && !view->total && arrange_all_from(table, SOURCE_BENCH);
     if (grouped)
-        qsort(nodes, count, sizeof *nodes, by_path ? arrange_compare_paths : arrange_compare_labels);
-    return arrange_emit_all(table, grouped);
+        arrange_sort(places, count, by_path ? arrange_compare_paths : arrange_compare_labels);
+    return arrange_emit_all(table, places, grouped);
+}
+
+int table_arrange(struct table *table) {
+    size_t count = table->state->nodes.count;
+    if (count == 0)
+        return 0;
+    struct arrange_place *places = memory_allocate_large(count, sizeof *places);
+    int status = places ? arrange_places(table, places, count) : -ENOMEM;
+    free(places);
+    return status;
 }

@@ -9,7 +9,7 @@
 #define NORMAL_95 1.959963984540054
 
 bool row_is_counter(const struct row *row) {
-    return row->measures.distribution.flags & TOTALS_ONLY;
+    return row->measures->distribution.flags & TOTALS_ONLY;
 }
 
 struct row *row_sibling(const struct row *row, const char *metric) {
@@ -21,14 +21,14 @@ struct row *row_sibling(const struct row *row, const char *metric) {
 
 const struct row_member *row_slowest(const struct row *row) {
     const struct row_member *slowest = NULL;
-    for (size_t i = 0; i < row->members.count; i++)
-        if (!slowest || row->members.items[i].sum.high > slowest->sum.high)
-            slowest = &row->members.items[i];
+    for (size_t i = 0; i < row->parts->members.count; i++)
+        if (!slowest || row->parts->members.items[i].sum.high > slowest->sum.high)
+            slowest = &row->parts->members.items[i];
     return slowest;
 }
 
 static bool figure_has_samples(const struct row *row) {
-    return row->measures.distribution.moments.count > 0 && !row_is_counter(row) && !row->is_total;
+    return row->measures->distribution.moments.count > 0 && !row_is_counter(row) && !row->is_total;
 }
 
 static double figure_ratio(double dividend, double divisor) {
@@ -48,26 +48,30 @@ static double figure_of_moments(const struct row *row, const struct moments *mom
 
 static double figure_of_passes(const struct row *row, enum statistic_kind kind) {
     static const enum statistic_kind kinds[] = {STATISTIC_COUNT, STATISTIC_MEAN, STATISTIC_SD, STATISTIC_CV};
-    if (row_is_counter(row) || row->members.count)
+    if (row_is_counter(row) || row->parts->members.count)
         return NAN;
     if (kind < STATISTIC_LATER_COUNT)
-        return figure_of_moments(row, &row->measures.first, kinds[kind - STATISTIC_FIRST_COUNT]);
-    struct moments later = moments_without(&row->measures.distribution.moments, &row->measures.first);
+        return figure_of_moments(row, &row->measures->first, kinds[kind - STATISTIC_FIRST_COUNT]);
+    struct moments later = moments_without(&row->measures->distribution.moments, &row->measures->first);
     return figure_of_moments(row, &later, kinds[kind - STATISTIC_LATER_COUNT]);
 }
 
 static double figure_wall(const struct row *row) {
-    return doubles_median_of_sorted(row->threads.walls.items, row->threads.walls.count);
+    const double *walls;
+    size_t count = row_walls(row, &walls);
+    return doubles_median_of_sorted(walls, count);
 }
 
 static double figure_imbalance(const struct row *row) {
-    const struct distribution *distribution = &row->measures.distribution;
-    if (row->members.count)
+    const struct distribution *distribution = &row->measures->distribution;
+    if (row->parts->members.count)
         return figure_ratio(distribution->max, moments_mean(&distribution->moments));
+    const double *walls;
     double busiest = 0;
-    for (size_t i = 0; i < row->threads.walls.count; i++)
-        busiest += row->threads.walls.items[i];
-    return row->threads.some_pooled ? NAN : figure_ratio(busiest, row->threads.means);
+    for (size_t i = 0, count = row_walls(row, &walls); i < count; i++)
+        busiest += walls[i];
+    const struct row_threads *threads = &row->parts->threads;
+    return threads->some_pooled ? NAN : figure_ratio(busiest, threads->most > 1 ? threads->means : busiest);
 }
 
 /* A benchmark's sum only says how long it was left to run, and rates and peaks do not add up either. */
@@ -89,14 +93,14 @@ static double figure_speedup(struct row *row, enum statistic_kind kind) {
 }
 
 static bool figure_quantiles_are_estimated(const struct row *row) {
-    const struct distribution *distribution = &row->measures.distribution;
+    const struct distribution *distribution = &row->measures->distribution;
     bool all_alike =
         !(distribution->flags & (ESTIMATED_EXTREMES | ESTIMATED_SUM)) && distribution->min == distribution->max;
     return distribution->flags & (ESTIMATED_QUANTILES | ESTIMATED_SUM) && !all_alike;
 }
 
 static double figure_of_total(const struct row *row, enum statistic_kind kind) {
-    uint64_t count = row->measures.distribution.moments.count;
+    uint64_t count = row->measures->distribution.moments.count;
     return kind == STATISTIC_SUM || kind == STATISTIC_SELF ? row->sum.high
            : kind == STATISTIC_SHARE                       ? row->share
            : kind == STATISTIC_ESTIMATED                   ? (double)row->sum_estimated
@@ -105,9 +109,9 @@ static double figure_of_total(const struct row *row, enum statistic_kind kind) {
 }
 
 static double figure_plain(struct row *row, enum statistic_kind kind) {
-    const struct distribution *distribution = &row->measures.distribution;
+    const struct distribution *distribution = &row->measures->distribution;
     bool has_extremes = figure_has_samples(row) && !(distribution->flags & ESTIMATED_SUM);
-    double sum = row->has_sum ? row->sum.high : NAN, items = row->measures.items.high;
+    double sum = row->has_sum ? row->sum.high : NAN, items = row->measures->items.high;
     switch (kind) {
     case STATISTIC_COUNT:
     case STATISTIC_MEAN:
@@ -133,7 +137,9 @@ static double figure_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_PER_ITEM:
         return figure_ratio(sum, items);
     case STATISTIC_THREADS:
-        return row->threads.most && !row->threads.some_pooled ? (double)row->threads.most : NAN;
+        return row->has_sum && row->parts->threads.most && !row->parts->threads.some_pooled
+                   ? (double)row->parts->threads.most
+                   : NAN;
     case STATISTIC_IMBALANCE:
         return figure_imbalance(row);
     case STATISTIC_SPEEDUP:
@@ -141,9 +147,9 @@ static double figure_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_SERIAL_FRACTION:
         return figure_speedup(row, kind);
     case STATISTIC_OPEN:
-        return (double)row->measures.open;
+        return (double)row->measures->open;
     case STATISTIC_ERROR:
-        return row->sum_estimated ? NORMAL_95 * sqrt(row->sum_variance) : NAN;
+        return row->sum_estimated ? NORMAL_95 * sqrt(row->parts->sum_variance) : NAN;
     case STATISTIC_ESTIMATED:
         return row->sum_estimated || (figure_has_samples(row) && figure_quantiles_are_estimated(row));
     default:
@@ -153,7 +159,7 @@ static double figure_plain(struct row *row, enum statistic_kind kind) {
 
 /* Taking reciprocals only turns the order of positive samples round, so the middle ones stay in the middle. */
 static int figure_rate(struct row *row, double *rate) {
-    struct distribution *distribution = &row->measures.distribution;
+    struct distribution *distribution = &row->measures->distribution;
     bool in_cycles = strncmp(row->metric->unit, UNIT_CYCLES, strlen(UNIT_CYCLES)) == 0 && row->run;
     double unit_ns = unit_is_time(row->metric->unit) ? 1 : in_cycles ? row->run->cycle_ns : 0;
     if (!figure_has_samples(row) || distribution->min < 0 || unit_ns == 0)
@@ -178,13 +184,13 @@ static int figure_quantiles(struct row *row, const struct statistic *statistics,
     }
     if (wanted == 0 || !figure_has_samples(row))
         return 0;
-    int status = distribution_quantiles(&row->measures.distribution, fractions, wanted, found);
+    int status = distribution_quantiles(&row->measures->distribution, fractions, wanted, found);
     const double *next = found;
     for (size_t i = 0; !status && i < count; i++) {
         if (statistics[i].kind == STATISTIC_QUANTILE) {
             values[i] = *next++;
         } else if (statistics[i].kind == STATISTIC_SPREAD) {
-            if (row->measures.distribution.moments.count > 1)
+            if (row->measures->distribution.moments.count > 1)
                 values[i] = figure_ratio((next[2] - next[0]) / 2, fabs(next[1]));
             next += 3;
         }
@@ -200,6 +206,22 @@ int row_statistics(struct row *row, const struct statistic *statistics, size_t c
             status = figure_rate(row, &values[i]);
     }
     return status ? status : figure_quantiles(row, statistics, count, values);
+}
+
+/* Each stage follows the pointers that the one before has fetched. */
+void rows_prefetch(struct row *const *rows, size_t index, size_t count) {
+    enum { STAGE = 3, LINE = 64 };
+    if (count - index <= 3 * STAGE)
+        return;
+    const struct row *far = rows[index + 3 * STAGE], *middle = rows[index + 2 * STAGE], *near = rows[index + STAGE];
+    for (size_t offset = 0; offset < sizeof *far; offset += LINE)
+        __builtin_prefetch((const char *)far + offset);
+    for (size_t offset = 0; offset < sizeof *middle->measures; offset += LINE)
+        __builtin_prefetch((const char *)middle->measures + offset);
+    __builtin_prefetch(middle->node);
+    __builtin_prefetch(middle->path);
+    __builtin_prefetch(near->path->name);
+    __builtin_prefetch(near->measures->distribution.tallies.items);
 }
 
 double row_statistic(struct row *row, const struct statistic *statistic) {
@@ -232,10 +254,10 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
     case STATISTIC_SPEEDUP:
     case STATISTIC_EFFICIENCY:
     case STATISTIC_SERIAL_FRACTION:
-        return row->sum_estimated || row->threads.some_pooled;
+        return row->sum_estimated || row->parts->threads.some_pooled;
     case STATISTIC_MIN:
     case STATISTIC_MAX:
-        return row->sum_estimated || row->measures.distribution.flags & ESTIMATED_EXTREMES;
+        return row->sum_estimated || row->measures->distribution.flags & ESTIMATED_EXTREMES;
     case STATISTIC_SPREAD:
     case STATISTIC_RATE:
     case STATISTIC_QUANTILE:

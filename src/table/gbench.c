@@ -33,8 +33,8 @@ static void gbench_write_context(struct text *out, const struct run *run) {
 
 /* The part of `row` from the same run. Metrics mostly have the same runs, so that is the same place. */
 static struct row *gbench_same_run(struct row *row, const struct row *part, size_t place) {
-    for (size_t i = 0; row && i < row->runs.count; i++) {
-        struct row *other = row->runs.items[(place + i) % row->runs.count];
+    for (size_t i = 0; row && i < row->parts->runs.count; i++) {
+        struct row *other = row->parts->runs.items[(place + i) % row->parts->runs.count];
         if (other->run == part->run)
             return other;
     }
@@ -92,11 +92,11 @@ static void gbench_write_name(struct text *name, const struct row *row) {
 static void gbench_write_row(struct text *out, const struct row *row, const char *name, enum view_unit unit,
                              size_t *entries) {
     size_t repetitions = 0, index = 0;
-    for (size_t i = 0; i < row->runs.count; i++)
-        repetitions += row->runs.items[i]->measures.distribution.moments.count > 0;
+    for (size_t i = 0; i < row->parts->runs.count; i++)
+        repetitions += row->parts->runs.items[i]->measures->distribution.moments.count > 0;
     const char *threads = label_set_value(row->labels, "threads");
-    for (size_t i = 0; i < row->runs.count; i++) {
-        if (row->runs.items[i]->measures.distribution.moments.count == 0)
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
+        if (row->parts->runs.items[i]->measures->distribution.moments.count == 0)
             continue;
         text_add(out, (*entries)++ ? ",\n    {" : "\n    {");
         gbench_write_text(out, "name", name);
@@ -105,7 +105,7 @@ static void gbench_write_row(struct text *out, const struct row *row, const char
         gbench_write_number(out, "repetitions", (double)repetitions);
         gbench_write_number(out, "repetition_index", (double)index++);
         gbench_write_number(out, "threads", threads ? fmax(1, (double)strtol(threads, NULL, 10)) : 1);
-        gbench_write_times(out, row, row->runs.items[i], i, unit);
+        gbench_write_times(out, row, row->parts->runs.items[i], i, unit);
     }
 }
 

@@ -1,7 +1,5 @@
 #include "table/intake.h"
 
-#include "profile/intern.h"
-
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -51,6 +49,10 @@ static int intake_join_group(struct intake *intake, const struct intake_set *set
     const char *file = label_set_value(set->foreign, "file");
     if (!group || (file && !group->file && !(group->file = intake_text(intake, file))))
         return -ENOMEM;
+    if (set->count > group->most_series) {
+        intake->least_rows += set->count - group->most_series;
+        group->most_series = set->count;
+    }
     group->more_files |= file && strcmp(file, group->file) != 0;
     return 0;
 }
@@ -110,14 +112,14 @@ static int intake_map_sets(struct intake *intake) {
     struct intake_set *sets = intake->sets;
     for (size_t i = 0; i < profile->series.count; i++)
         sets[profile->series.items[i]->labels->index].count++;
-    const struct series **next = intake->series;
+    struct series **next = intake->series;
     for (size_t i = 0; i < profile->label_sets.count; i++) {
         size_t count = sets[i].count;
         sets[i] = (struct intake_set){.foreign = profile->label_sets.items[i], .series = next};
         next += count;
     }
     for (size_t i = 0; i < profile->series.count; i++) {
-        const struct series *series = profile->series.items[i];
+        struct series *series = profile->series.items[i];
         struct intake_set *set = &sets[series->labels->index];
         set->series[set->count++] = series;
         if (series->measures.distribution.flags & ESTIMATED_SUM && series->path->parent)
@@ -215,8 +217,10 @@ static int intake_map_path(struct intake *intake, const struct path *foreign, en
                 return -ENOMEM;
         return 0;
     }
-    to->path = profile_path(&table->names, parent && projection == PROJECT_TREE ? parent->path : NULL, foreign->name,
-                            foreign->detail);
+    to->path = projection == PROJECT_TREE && intake->borrows
+                   ? foreign
+                   : profile_path(&table->names, parent && projection == PROJECT_TREE ? parent->path : NULL,
+                                  foreign->name, foreign->detail);
     if (!to->path || (foreign->file && profile_set_position(&table->names, to->path, foreign->file, foreign->line)))
         return -ENOMEM;
     to->chosen = table_filter_accepts(table, to->path, &intake->scratch);
@@ -229,7 +233,6 @@ struct intake_walk {
     struct intake_path *paths;
     const struct path **first_child, **sibling; /* by the index of the profile's path */
     const struct path **innermost;              /* by the index of the table's */
-    bool found;
 };
 
 static void intake_walk_down(struct intake_walk *walk, const struct path *path) {
@@ -237,21 +240,11 @@ static void intake_walk_down(struct intake_walk *walk, const struct path *path) 
     if (to->path) {
         to->outer_namesake = walk->innermost[to->path->index];
         walk->innermost[to->path->index] = path;
-        walk->found |= to->outer_namesake != NULL;
     }
     for (const struct path *child = walk->first_child[path->index]; child; child = walk->sibling[child->index])
         intake_walk_down(walk, child);
     if (to->path)
         walk->innermost[to->path->index] = to->outer_namesake;
-}
-
-static uint64_t intake_series_hash(const struct series *series) {
-    return intern_hash(series->labels, series->path, series->metric);
-}
-
-static bool intake_series_matches(const void *item, const void *key) {
-    const struct series *series = item, *wanted = key;
-    return series->labels == wanted->labels && series->path == wanted->path && series->metric == wanted->metric;
 }
 
 static int intake_find_recursion(struct intake *intake) {
@@ -260,7 +253,7 @@ static int intake_find_recursion(struct intake *intake) {
     const struct path **links = calloc(2 * count + intake->table->names.paths.count + 1, sizeof *links);
     if (!links)
         return -ENOMEM;
-    struct intake_walk walk = {intake->paths, links, links + count, links + 2 * count, false};
+    struct intake_walk walk = {intake->paths, links, links + count, links + 2 * count};
     for (size_t i = count; i-- > 0;) {
         const struct path *path = profile->paths.items[i];
         if (path->parent) {
@@ -270,20 +263,14 @@ static int intake_find_recursion(struct intake *intake) {
             intake_walk_down(&walk, path);
         }
     }
-    int status = 0;
-    hash_set_free(&intake->outer_series);
-    intake->outer_series = (struct hash_set){0};
-    for (size_t i = 0; walk.found && !status && i < profile->series.count; i++) {
-        struct series *series = profile->series.items[i];
-        if (walk.first_child[series->path->index] && measures_have_sum(&series->measures))
-            status = hash_set_add(&intake->outer_series, intake_series_hash(series), series);
-    }
     free(links);
-    return status;
+    return 0;
 }
 
 int intake_project(struct intake *intake, enum intake_projection projection) {
-    int status = 0;
+    int status = projection == PROJECT_TREE && intake->borrows
+                     ? profile_borrow_paths(&intake->table->names, intake->profile)
+                     : 0;
     for (size_t i = 0; !status && i < intake->profile->paths.count; i++)
         status = intake_map_path(intake, intake->profile->paths.items[i], projection);
     return status || projection == PROJECT_TREE ? status : intake_find_recursion(intake);
@@ -291,11 +278,11 @@ int intake_project(struct intake *intake, enum intake_projection projection) {
 
 /* The outer call may have no sum on this thread: it is still open, or only a worker's copy of it is here. */
 bool intake_is_recursion(const struct intake *intake, const struct series *series) {
-    struct series outer;
-    outer.labels = series->labels, outer.path = series->path, outer.metric = series->metric;
-    while ((outer.path = intake->paths[outer.path->index].outer_namesake))
-        if (hash_set_find(&intake->outer_series, intake_series_hash(&outer), intake_series_matches, &outer))
+    for (const struct path *path = series->path; (path = intake->paths[path->index].outer_namesake);) {
+        const struct series *outer = profile_find_series(intake->profile, series->labels, path, series->metric);
+        if (outer && measures_have_sum(&outer->measures))
             return true;
+    }
     return false;
 }
 
@@ -304,6 +291,5 @@ int intake_free(struct intake *intake) {
     free(intake->paths);
     free(intake->metrics);
     free(intake->series);
-    hash_set_free(&intake->outer_series);
     return text_finish(&intake->scratch);
 }

@@ -14,7 +14,7 @@ struct intake_set {
     const struct run *run;                /* the profile's; may be NULL */
     size_t run_order;
     uint64_t launch_stamp; /* 0 unless its run is one rank of a job */
-    const struct series **series;
+    struct series **series;
     size_t count;
 };
 
@@ -35,8 +35,9 @@ struct intake {
     struct intake_set *sets;       /* run by run, and in a run thread by thread */
     struct intake_path *paths;     /* by index */
     const struct metric **metrics; /* by index; NULL if the view leaves it out */
-    const struct series **series;  /* what the sets point into */
-    struct hash_set outer_series;  /* those with a sum, where paths recur */
+    struct series **series;        /* what the sets point into */
+    size_t least_rows;             /* that the series would make if the view pooled only labels */
+    bool borrows;
     struct text scratch;
 };
 

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { LAYOUT_BATCH = 1024 }; /* rows of CSV in memory at a time */
-
 void labels_write(struct text *out, const struct label_set *labels) {
     for (size_t i = 0; i < labels->count; i++)
         text_printf(out, "%s%s=%s", i ? " " : "", labels->items[i].key, labels->items[i].value);
@@ -29,9 +27,9 @@ static void layout_default_statistics(const struct table *table, struct statisti
     statistic_list_add(list, "count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated");
     bool has_items = false, has_error = false, has_open = false;
     for (size_t i = 0; i < table->rows.count; i++) {
-        has_items |= table->rows.items[i]->measures.items.high != 0;
+        has_items |= table->rows.items[i]->measures->items.high != 0;
         has_error |= table->rows.items[i]->sum_estimated;
-        has_open |= table->rows.items[i]->measures.open > 0;
+        has_open |= table->rows.items[i]->measures->open > 0;
     }
     statistic_list_add(list, has_items ? "items,per_item" : "");
     statistic_list_add(list, has_error ? "error" : "");
@@ -58,8 +56,8 @@ static const char *layout_name_slowest(struct sheet *sheet, const struct row *ro
     static const char *const owners[] = {"rank", "pid"};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
         const char *owner = strcmp(owners[i], label) != 0 ? label_set_value(slowest->labels, owners[i]) : NULL;
-        for (size_t other = 0; owner && other < row->members.count; other++) {
-            if (label_set_value(row->members.items[other].labels, owners[i]) == owner)
+        for (size_t other = 0; owner && other < row->parts->members.count; other++) {
+            if (label_set_value(row->parts->members.items[other].labels, owners[i]) == owner)
                 continue;
             struct text name = {0};
             text_printf(&name, "%s of %s %s", label_set_value(slowest->labels, label), owners[i], owner);
@@ -73,11 +71,11 @@ static const char *layout_name_slowest(struct sheet *sheet, const struct row *ro
 
 /* A double cannot hold every 64-bit count. */
 static uint64_t layout_exact_count(const struct row *row, enum statistic_kind kind, double value) {
-    uint64_t all = row->measures.distribution.moments.count, first = row->measures.first.count;
+    uint64_t all = row->measures->distribution.moments.count, first = row->measures->first.count;
     return kind == STATISTIC_COUNT         ? all
            : kind == STATISTIC_FIRST_COUNT ? first
            : kind == STATISTIC_LATER_COUNT ? all - first
-           : kind == STATISTIC_OPEN        ? row->measures.open
+           : kind == STATISTIC_OPEN        ? row->measures->open
                                            : (uint64_t)value;
 }
 
@@ -162,8 +160,10 @@ static int layout_write_long(struct text *out, struct table *table, enum view_fo
     int status = 0;
     size_t next = 0;
     do {
-        for (size_t end = next + LAYOUT_BATCH; !status && next < end && next < table->rows.count; next++)
+        for (; !status && sheet.cells.count < SHEET_BATCH && next < table->rows.count; next++) {
+            rows_prefetch(table->rows.items, next, table->rows.count);
             status = layout_add_row(&sheet, table, table->rows.items[next], &list);
+        }
         if (!status)
             sheet_write(out, &sheet, format, table->view, terminal);
         sheet.cells.count = 0;

@@ -158,7 +158,8 @@ int present(FILE *stream, const struct presentation *presentation, struct error 
         int failure = present_to_stream(&presenting, stream, status ? &later : error);
         status = status ? status : failure;
     }
-    present_tell(&presenting, stream && !present_is_for_people(view->format));
+    if (!presentation->lacks_stderr)
+        present_tell(&presenting, stream && !present_is_for_people(view->format));
     table_free(&presenting.own_table);
     return status;
 }

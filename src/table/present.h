@@ -27,6 +27,7 @@ struct presentation {
     int (*write_other)(struct text *out, enum view_format format, const struct terminal *terminal, const void *context,
                        struct error *error);
     bool writes_all;
+    bool lacks_stderr; /* descriptor 2 is a file of the program's own, so no warning goes there */
     const void *context;
 };
 

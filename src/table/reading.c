@@ -1,6 +1,8 @@
 /* A table for people, as text or Markdown. */
 #include "table/sections.h"
 
+#include "table/draft.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +18,8 @@ struct readout {
     bool has_written, has_estimates, has_errors, has_short_rows;
     /* Of the section that is being written. */
     const struct section *section;
-    struct sheet sheet;
+    struct sheet sheet;                 /* the latest rows */
+    struct draft draft;                 /* those before them */
     size_t statistic_count, side_count; /* of the section's, in this sheet: all or none */
     text_list labels;                   /* those whose values differ */
     const struct label_set *last_labels;
@@ -27,13 +30,24 @@ static void reading_say(struct readout *reading, const char *line, enum cell_ton
     sheet_write_line(reading->out, line, tone, reading->format, reading->terminal);
 }
 
-/* Writes the sheet, below reading->line if that says anything. */
+static void reading_move_to_draft(struct readout *reading) {
+    draft_add(&reading->draft, &reading->sheet);
+    reading->sheet.cells.count = 0;
+}
+
+static void reading_clear_sheet(struct readout *reading) {
+    reading->out->failure = reading->out->failure ? reading->out->failure : reading->draft.cells.failure;
+    sheet_free(&reading->sheet);
+    draft_clear(&reading->draft);
+}
+
+/* Writes the draft, below reading->line if that says anything. */
 static void reading_write_sheet(struct readout *reading) {
     if (reading->has_written)
         reading_say(reading, "", TONE_PLAIN);
     if (reading->line.length)
         reading_say(reading, text_string(&reading->line), TONE_PLAIN);
-    sheet_write(reading->out, &reading->sheet, reading->format, reading->table->view, reading->terminal);
+    draft_write(reading->out, &reading->draft);
     reading->has_written = true;
 }
 
@@ -116,16 +130,16 @@ static void reading_add_ancestors(struct readout *reading, const struct row_node
 
 static struct cell reading_note(struct readout *reading, const struct row *row) {
     char note[96] = "";
-    if (row->measures.open > 1)
-        snprintf(note, sizeof note, ", %llu still open", (unsigned long long)row->measures.open);
+    if (row->measures->open > 1)
+        snprintf(note, sizeof note, ", %llu still open", (unsigned long long)row->measures->open);
     /* A sweep's commands have no shares, so without a total there is nothing to be left out of. */
     bool matters = row->source != SOURCE_SWEEP || reading->table->view->total;
     size_t length = strlen(note);
-    snprintf(note + length, sizeof note - length, "%s%s%s", row->measures.open == 1 ? ", still open" : "",
+    snprintf(note + length, sizeof note - length, "%s%s%s", row->measures->open == 1 ? ", still open" : "",
              row->too_short ? ", too short" : "",
              row->outside_total && row->adds_up && matters ? ", not in total" : "");
     reading->has_short_rows |= row->too_short;
-    enum cell_tone tone = row->measures.open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
+    enum cell_tone tone = row->measures->open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
     return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&reading->sheet, note + strlen(", "))};
 }
 
@@ -155,7 +169,7 @@ static int reading_add_row(struct readout *reading, struct row *row) {
     }
     for (size_t i = 0; i < reading->side_count; i++)
         reading_add_figure(reading, row, section_side_cell(sheet, reading->table, row, section->sides[i]));
-    bool has_note = row->measures.open || row->too_short || (row->outside_total && row->adds_up);
+    bool has_note = row->measures->open || row->too_short || (row->outside_total && row->adds_up);
     has_note = has_note && reading->statistic_count && !section->of_marks;
     sheet_add(sheet, has_note ? reading_note(reading, row) : (struct cell){CELL_BLANK, .text = NULL});
     return status;
@@ -172,7 +186,7 @@ static bool reading_has_sides(struct readout *reading, struct row *row) {
 
 static int reading_fill_sheet(struct readout *reading, size_t statistic_count, size_t side_count) {
     const struct section *section = reading->section;
-    sheet_free(&reading->sheet);
+    reading_clear_sheet(reading);
     reading->statistic_count = statistic_count;
     reading->side_count = side_count;
     reading->labels.count = 0;
@@ -180,9 +194,14 @@ static int reading_fill_sheet(struct readout *reading, size_t statistic_count, s
     reading->branch = NULL;
     text_clear(&reading->line);
     int status = reading_add_columns(reading);
-    for (size_t i = 0; !status && i < section->rows.count; i++)
+    for (size_t i = 0; !status && i < section->rows.count; i++) {
+        rows_prefetch(section->rows.items, i, section->rows.count);
         if (statistic_count || reading_has_sides(reading, section->rows.items[i]))
             status = reading_add_row(reading, section->rows.items[i]);
+        if (reading->sheet.cells.count >= SHEET_BATCH)
+            reading_move_to_draft(reading);
+    }
+    reading_move_to_draft(reading);
     return status;
 }
 
@@ -191,16 +210,16 @@ static int reading_write_section(struct readout *reading, const struct section *
     reading->section = section;
     int status = reading_fill_sheet(reading, section->statistics.count, section->side_count);
     if (!status && section->side_count && section->source == SOURCE_ZONES && reading->format == FORMAT_TABLE &&
-        !sheet_has_room(&reading->sheet, READING_SIDE_DISPENSE, reading->table->view, reading->terminal)) {
+        !draft_has_room(&reading->draft, READING_SIDE_DISPENSE)) {
         status = reading_fill_sheet(reading, section->statistics.count, 0);
         if (!status) {
             reading_write_sheet(reading);
             status = reading_fill_sheet(reading, 0, section->side_count);
         }
     }
-    if (!status && reading->sheet.cells.count)
+    if (!status && reading->draft.depths.count)
         reading_write_sheet(reading);
-    sheet_free(&reading->sheet);
+    reading_clear_sheet(reading);
     return status;
 }
 
@@ -211,9 +230,10 @@ static int reading_write_histogram(struct readout *reading, struct row *row) {
         path_write(&reading->line, row->path);
         text_printf(&reading->line, ": %s%s", row->metric->name, row->labels->count ? ", " : "");
         labels_write(&reading->line, row->labels);
+        reading_move_to_draft(reading);
         reading_write_sheet(reading);
     }
-    sheet_free(&reading->sheet);
+    reading_clear_sheet(reading);
     return status;
 }
 
@@ -235,7 +255,8 @@ int reading_write(struct text *out, struct table *table, enum view_format format
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
         return -ENOMEM;
-    struct readout reading = {.out = out, .table = table, .format = format, .terminal = terminal};
+    struct readout reading = {
+        .out = out, .table = table, .format = format, .terminal = terminal, .draft = {format, table->view, terminal}};
     int status = sections_choose(sections, table);
     for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
         if (sections->items[i].rows.count)

@@ -10,8 +10,8 @@
 static void relations_set_share(struct row *row, double whole) {
     bool has_share = row->adds_up && row->has_sum && !row->outside_total && row->source != SOURCE_SWEEP && whole != 0;
     row->share = has_share ? row->share / whole : NAN;
-    for (size_t i = 0; i < row->runs.count; i++)
-        row->runs.items[i]->share = NAN;
+    for (size_t i = 0; i < row->parts->runs.count; i++)
+        row->parts->runs.items[i]->share = NAN;
 }
 
 typedef ARRAY(struct row *) relations_rows;
@@ -28,15 +28,16 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
         return -ENOMEM;
     struct row *total = sum->total;
     total->node = *node;
-    total->labels = (*node)->labels, total->path = (*node)->path, total->metric = sum->metric;
+    total->labels = (*node)->labels, total->path = (*node)->path;
     total->is_total = total->adds_up = true;
+    total->outside_total = false;
     total->self = total->sum;
     total->self_estimated = total->sum_estimated;
     total->share = total->sum.high;
     relations_set_share(total, sum->whole.high);
     /* Calls at different depths, or of a counter's zones, do not add up to anything. */
     if (table->is_tree || table->view->across || row_is_counter(total))
-        total->measures.distribution.moments.count = 0;
+        total->measures->distribution.moments.count = 0;
     return ARRAY_PUSH(totals, total) ? 0 : -ENOMEM;
 }
 
@@ -52,8 +53,8 @@ static int relations_add_to_grand_total(struct table *table, const struct table_
         grand->total->source = sum->total->source;
         grand->total->sum = wide_add(grand->total->sum, sum->total->sum);
         grand->total->sum_estimated |= sum->total->sum_estimated;
-        grand->total->measures.distribution.moments.count += sum->total->measures.distribution.moments.count;
-        grand->total->measures.distribution.flags |= sum->total->measures.distribution.flags;
+        grand->total->measures->distribution.moments.count += sum->total->measures->distribution.moments.count;
+        grand->total->measures->distribution.flags |= sum->total->measures->distribution.flags;
     }
     return 0;
 }

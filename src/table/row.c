@@ -104,7 +104,7 @@ static int row_close_launches(struct row_threads *threads) {
     return status;
 }
 
-static int row_feed_threads(struct row_threads *threads, const struct row_feed *feed) {
+static int row_feed_threads(struct row_threads *threads, const struct row_feed *feed, double sum) {
     if (threads->run_stamp != feed->run_stamp) {
         if (row_close_run(threads) < 0)
             return -ENOMEM;
@@ -116,11 +116,48 @@ static int row_feed_threads(struct row_threads *threads, const struct row_feed *
         threads->thread_stamp = feed->thread_stamp;
         threads->run_threads++;
     }
-    /* Of pooled threads, all that is known is that one was busy for their longest call. */
-    const struct distribution *distribution = &feed->measures->distribution;
-    threads->thread_sum += feed->is_pooled ? distribution->max : distribution->moments.sum.high;
+    threads->thread_sum += sum;
     threads->some_pooled |= feed->is_pooled;
     return 0;
+}
+
+/* Never written. */
+static struct row_parts row_undivided = {.threads.most = 1};
+
+struct row *row_make(struct pool *pool, const struct label_set *labels, const struct path *path,
+                     const struct metric *metric) {
+    struct row *row = pool_allocate(pool, sizeof *row);
+    if (row)
+        *row = (struct row){labels, path, metric, .outside_total = true, .parts = &row_undivided};
+    return row;
+}
+
+int row_own_measures(struct row *row, struct pool *pool) {
+    if (row->owns_measures)
+        return 0;
+    const struct measures *lent = row->measures;
+    if (!(row->measures = pool_allocate(pool, sizeof *row->measures)))
+        return -ENOMEM;
+    row->owns_measures = true;
+    return lent ? measures_merge(row->measures, lent) : 0;
+}
+
+int row_own_parts(struct row *row, struct pool *pool) {
+    if (row->parts != &row_undivided)
+        return 0;
+    struct row_parts *parts = pool_allocate(pool, sizeof *parts);
+    if (!parts)
+        return -ENOMEM;
+    row->parts = parts;
+    struct row_feed first = {
+        .run_stamp = row->run_stamp, .thread_stamp = row->thread_stamp, .is_launch = row->is_launch};
+    return row->has_sum ? row_feed_threads(&parts->threads, &first, row->sum.high) : 0;
+}
+
+size_t row_walls(const struct row *row, const double **walls) {
+    bool is_undivided = row->parts == &row_undivided;
+    *walls = is_undivided ? &row->sum.high : row->parts->threads.walls.items;
+    return is_undivided ? row->has_sum : row->parts->threads.walls.count;
 }
 
 static bool row_is_peak(const struct row *row) {
@@ -135,28 +172,41 @@ static int row_feed_member(struct row *row, const struct row_feed *feed) {
     const struct distribution *distribution = &feed->measures->distribution;
     struct row_member member = {feed->member,
                                 row_is_peak(row) ? wide_of(distribution->max) : distribution->moments.sum};
-    size_t count = row->members.count;
-    if (count == 0 || row->members.items[count - 1].labels != member.labels)
-        return ARRAY_PUSH(&row->members, member) ? 0 : -ENOMEM;
-    row_grow_member(row, &row->members.items[count - 1], member.sum);
+    size_t count = row->parts->members.count;
+    if (count == 0 || row->parts->members.items[count - 1].labels != member.labels)
+        return ARRAY_PUSH(&row->parts->members, member) ? 0 : -ENOMEM;
+    row_grow_member(row, &row->parts->members.items[count - 1], member.sum);
     return 0;
 }
 
-int row_feed(struct row *row, const struct row_feed *feed, bool across) {
-    const struct measures *measures = feed->measures;
-    if (across) {
-        row->measures.items = wide_add(row->measures.items, measures->items);
-        row->measures.open += measures->open;
-    } else {
-        int status = measures_merge(&row->measures, measures);
-        if (status)
-            return status;
+static int row_feed_measures(struct row *row, const struct row_feed *feed, bool across, struct pool *pool) {
+    if (!row->measures && feed->is_lent && !across) {
+        row->measures = feed->measures;
+        return 0;
     }
+    int status = row_own_measures(row, pool);
+    if (status || !across)
+        return status ? status : measures_merge(row->measures, feed->measures);
+    row->measures->items = wide_add(row->measures->items, feed->measures->items);
+    row->measures->open += feed->measures->open;
+    return 0;
+}
+
+int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool) {
+    const struct measures *measures = feed->measures;
+    int status = row_feed_measures(row, feed, across, pool);
+    if (status)
+        return status;
     row->outside_total &= !feed->in_total;
     if (!measures_have_sum(measures))
         return 0;
     bool estimated = measures->distribution.flags & ESTIMATED_SUM;
+    bool divides = row->has_sum || estimated || feed->is_recursion || feed->member || feed->is_pooled;
+    if (divides && row_own_parts(row, pool) < 0)
+        return -ENOMEM;
     struct wide self = measures_self(measures);
+    if (!row->has_sum)
+        row->run_stamp = feed->run_stamp, row->thread_stamp = feed->thread_stamp, row->is_launch = feed->is_launch;
     row->has_sum = true;
     row->self = wide_add(row->self, self);
     row->share += feed->in_total ? self.high : 0;
@@ -165,8 +215,12 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across) {
         return 0;
     row->sum = wide_add(row->sum, measures->distribution.moments.sum);
     row->sum_estimated |= estimated;
-    row->sum_variance += estimated ? measures->distribution.sum_variance : 0;
-    int status = row_feed_threads(&row->threads, feed);
+    if (row->parts == &row_undivided)
+        return 0;
+    row->parts->sum_variance += estimated ? measures->distribution.sum_variance : 0;
+    /* Of pooled threads, all that is known is that one was busy for their longest call. */
+    status = row_feed_threads(&row->parts->threads, feed,
+                              feed->is_pooled ? measures->distribution.max : measures->distribution.moments.sum.high);
     return !status && feed->member ? row_feed_member(row, feed) : status;
 }
 
@@ -183,40 +237,43 @@ static int row_compare_members(const void *left_address, const void *right_addre
 
 /* Each member's sum becomes one sample. */
 static int row_close_members(struct row *row) {
-    struct row_member *members = row->members.items;
-    qsort(members, row->members.count, sizeof *members, row_compare_members);
+    struct row_member *members = row->parts->members.items;
+    qsort(members, row->parts->members.count, sizeof *members, row_compare_members);
     size_t count = 1;
-    for (size_t i = 1; i < row->members.count; i++) {
+    for (size_t i = 1; i < row->parts->members.count; i++) {
         if (members[i].labels == members[count - 1].labels)
             row_grow_member(row, &members[count - 1], members[i].sum);
         else
             members[count++] = members[i];
     }
-    row->members.count = count;
+    row->parts->members.count = count;
     int status = 0;
     for (size_t i = 0; !status && i < count; i++)
-        status = distribution_add(&row->measures.distribution, members[i].sum.high, 1);
+        status = distribution_add(&row->measures->distribution, members[i].sum.high, 1);
     if (row_is_peak(row))
-        row->sum = row->self = row->measures.distribution.moments.sum;
+        row->sum = row->self = row->measures->distribution.moments.sum;
     return status;
 }
 
 int row_close(struct row *row) {
-    if (row_close_run(&row->threads) < 0 || row_close_launches(&row->threads) < 0)
+    if (row->parts == &row_undivided)
+        return 0;
+    if (row_close_run(&row->parts->threads) < 0 || row_close_launches(&row->parts->threads) < 0)
         return -ENOMEM;
-    doubles_sort(row->threads.walls.items, row->threads.walls.count);
-    int status = row->members.count ? row_close_members(row) : 0;
-    for (size_t i = 0; !status && i < row->runs.count; i++)
-        status = row_close(row->runs.items[i]);
+    doubles_sort(row->parts->threads.walls.items, row->parts->threads.walls.count);
+    int status = row->parts->members.count ? row_close_members(row) : 0;
+    for (size_t i = 0; !status && i < row->parts->runs.count; i++)
+        status = row_close(row->parts->runs.items[i]);
     return status;
 }
 
 void row_free(struct row *row) {
-    for (size_t i = 0; i < row->runs.count; i++)
-        row_free(row->runs.items[i]);
-    distribution_free(&row->measures.distribution);
-    free(row->threads.walls.items);
-    free(row->threads.launches.items);
-    free(row->members.items);
-    free(row->runs.items);
+    for (size_t i = 0; i < row->parts->runs.count; i++)
+        row_free(row->parts->runs.items[i]);
+    if (row->owns_measures)
+        distribution_free(&row->measures->distribution);
+    free(row->parts->threads.walls.items);
+    free(row->parts->threads.launches.items);
+    free(row->parts->members.items);
+    free(row->parts->runs.items);
 }

@@ -54,8 +54,8 @@ static bool section_has_use_for(const struct section *section, enum statistic_ki
             return false; /* the user's label of that name says it, and keeps its header */
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
         if (kind == STATISTIC_ERROR      ? row->sum_estimated
-            : kind == STATISTIC_PER_ITEM ? row->measures.items.high != 0
-                                         : !is_spread || row->threads.most > 1 || row->members.count)
+            : kind == STATISTIC_PER_ITEM ? row->measures->items.high != 0
+                                         : !is_spread || row->parts->threads.most > 1 || row->parts->members.count)
             return true;
     }
     return false;
@@ -160,7 +160,7 @@ int sections_choose(struct sections *sections, struct table *table) {
         section->is_rest = i == SECTION_LIMIT;
         for (size_t j = 0; j < section->rows.count; j++) {
             const struct row *row = section->rows.items[j];
-            section->repeats |= !row->is_total && row->measures.distribution.moments.count > 1;
+            section->repeats |= !row->is_total && row->measures->distribution.moments.count > 1;
             section->nests |= row->self.high != row->sum.high;
             section->metric = j == 0 || section->metric == row->metric ? row->metric : NULL;
         }
@@ -201,14 +201,14 @@ bool section_hides(const struct section *section, const struct row *row, const s
     case STATISTIC_COUNT:
         return !row->has_sum && row->source == SOURCE_ZONES;
     case STATISTIC_SUM:
-        return !row->adds_up || (is_typical && !row->is_total && !section->is_rest && !row->members.count);
+        return !row->adds_up || (is_typical && !row->is_total && !section->is_rest && !row->parts->members.count);
     case STATISTIC_SELF:
         return is_log && !section->nests;
     case STATISTIC_WALL:
         return is_typical;
     case STATISTIC_THREADS:
     case STATISTIC_IMBALANCE:
-        return row->threads.most < 2 && !row->members.count;
+        return row->parts->threads.most < 2 && !row->parts->members.count;
     case STATISTIC_QUANTILE:
         if (section->of_marks)
             return !section->repeats;
@@ -217,7 +217,7 @@ bool section_hides(const struct section *section, const struct row *row, const s
         return is_log && !section->repeats;
     case STATISTIC_MEAN:
     case STATISTIC_MAX:
-        return is_log && !section->repeats && !row->members.count;
+        return is_log && !section->repeats && !row->parts->members.count;
     default:
         return false;
     }

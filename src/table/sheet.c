@@ -1,4 +1,7 @@
-#include "table/sheet_cells.h"
+#include "table/sheet.h"
+
+#include "table/draft.h"
+#include "table/quantity.h"
 
 #include <errno.h>
 #include <math.h>
@@ -41,26 +44,6 @@ bool cell_is_number(const struct cell *cell) {
 bool cell_is_empty(const struct cell *cell) {
     return cell->kind <= CELL_BLANK || (cell->kind == CELL_TEXT && !cell->text) ||
            (cell->kind >= CELL_QUANTITY && !isfinite(cell->number));
-}
-
-size_t sheet_row_count(const struct sheet *sheet) {
-    return sheet->cells.count / sheet->columns.count;
-}
-
-static const struct cell *sheet_first_value(const struct sheet *sheet, size_t column) {
-    for (size_t i = column; i < sheet->cells.count; i += sheet->columns.count)
-        if (!cell_is_empty(&sheet->cells.items[i]))
-            return &sheet->cells.items[i];
-    return NULL;
-}
-
-bool sheet_column_is_shown(const struct sheet *sheet, size_t column) {
-    return !sheet->columns.items[column].optional || sheet_first_value(sheet, column);
-}
-
-bool sheet_column_is_numeric(const struct sheet *sheet, size_t column) {
-    const struct cell *cell = sheet_first_value(sheet, column);
-    return cell && cell_is_number(cell);
 }
 
 const char *sheet_header(const struct sheet *sheet, size_t column, struct text *header) {
@@ -203,7 +186,7 @@ static void sheet_write_delimited(struct delimited *writer, const struct sheet *
         delimited_write_text(writer, sheet_header(sheet, column, &writer->words));
         text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
     }
-    for (size_t row = 0; row < sheet_row_count(sheet); row++) {
+    for (size_t row = 0; row < sheet->cells.count / columns; row++) {
         for (size_t column = 0; column < columns; column++) {
             delimited_write_cell(writer, &sheet->cells.items[row * columns + column]);
             text_add_char(writer->out, (char)(column + 1 < columns ? writer->delimiter : '\n'));
@@ -213,74 +196,16 @@ static void sheet_write_delimited(struct delimited *writer, const struct sheet *
     sheet_drop_scratch(writer->out, &writer->safe);
 }
 
-/* Markdown. */
-
-static bool markdown_is_word(char character) {
-    return (character >= '0' && character <= '9') || ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
-}
-
-/* GitHub also makes links of addresses, mentions of @names and references of #numbers; an empty comment parts them. */
-static void markdown_write(struct text *out, const char *text) {
-    for (const char *at = text; *at; at++) {
-        bool inside_word = at > text && markdown_is_word(at[-1]) && markdown_is_word(at[1]);
-        if (strchr("\\`*[]<>|~&$#!", *at) || (*at == '_' && !inside_word))
-            text_add_char(out, '\\');
-        text_add_char(out, *at);
-        bool starts_link = (*at == ':' && at[1] == '/') || (*at == 'w' && strncmp(at + 1, "w.", 2) == 0);
-        if (starts_link || ((*at == '@' || *at == '#') && markdown_is_word(at[1])))
-            text_add(out, "<!-- -->");
-    }
-}
-
-static void markdown_write_cell(struct text *out, const struct cell *cell, const char *content) {
-    const char *emphasis = content[0] && (cell->tone == TONE_BAD || cell->tone == TONE_STRONG) ? "**" : "";
-    size_t depth = cell->depth < SHEET_DEEPEST_INDENT ? cell->depth : SHEET_DEEPEST_INDENT;
-    text_add(out, "| ");
-    text_repeat(out, "&emsp;", depth ? depth - 1 : 0);
-    text_add(out, emphasis);
-    markdown_write(out, content);
-    text_add(out, emphasis);
-    text_add_char(out, ' ');
-}
-
-static void sheet_write_markdown(struct text *out, const struct sheet *sheet, const struct view *view) {
-    struct text content = {0}, scratch = {0}, rule = {0};
-    ARRAY(size_t) shown = {0};
-    for (size_t column = 0; column < sheet->columns.count; column++) {
-        if (!sheet_column_is_shown(sheet, column))
-            continue;
-        if (!ARRAY_PUSH(&shown, column))
-            rule.failure = -ENOMEM;
-        text_clear(&content);
-        text_add_printable(&content, sheet_header(sheet, column, &scratch));
-        markdown_write_cell(out, &(struct cell){0}, text_string(&content));
-        text_add(&rule, sheet_column_is_numeric(sheet, column) ? "|--:" : "|:--");
-    }
-    text_printf(out, "|\n%s|\n", text_string(&rule));
-    for (size_t row = 0; row < sheet_row_count(sheet); row++) {
-        for (size_t i = 0; i < shown.count; i++) {
-            const struct cell *cell = &sheet->cells.items[row * sheet->columns.count + shown.items[i]];
-            text_clear(&content);
-            cell_write(&content, cell, view, true, &scratch);
-            markdown_write_cell(out, cell, text_string(&content));
-        }
-        text_add(out, "|\n");
-    }
-    free(shown.items);
-    sheet_drop_scratch(out, &content);
-    sheet_drop_scratch(out, &scratch);
-    sheet_drop_scratch(out, &rule);
-}
-
 void sheet_write(struct text *out, const struct sheet *sheet, enum view_format format, const struct view *view,
                  const struct terminal *terminal) {
     out->failure = out->failure ? out->failure : sheet->failure;
     if (out->failure || sheet->columns.count == 0)
         return;
-    if (format == FORMAT_TABLE) {
-        sheet_write_text(out, sheet, view, terminal);
-    } else if (format == FORMAT_MARKDOWN) {
-        sheet_write_markdown(out, sheet, view);
+    if (format == FORMAT_TABLE || format == FORMAT_MARKDOWN) {
+        struct draft draft = {format, view, .terminal = terminal};
+        draft_add(&draft, sheet);
+        draft_write(out, &draft);
+        draft_clear(&draft);
     } else {
         struct delimited writer = {.out = out, .view = view, .delimiter = '\t'};
         if (format == FORMAT_CSV)
@@ -294,13 +219,9 @@ void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, e
                       const struct terminal *terminal) {
     struct text printable = {0};
     text_add_printable(&printable, line);
-    if (format == FORMAT_TABLE) {
-        sheet_write_text_line(out, text_string(&printable), tone, terminal);
-    } else if (format == FORMAT_MARKDOWN) {
-        /* A paragraph of its own, or a table above would take it for a row. */
-        text_add_char(out, '\n');
-        markdown_write(out, text_string(&printable));
-        text_add(out, line[0] ? "\n\n" : "");
-    }
+    if (format == FORMAT_TABLE)
+        aligned_write_prose(out, text_string(&printable), tone, terminal);
+    else if (format == FORMAT_MARKDOWN)
+        markdown_write_prose(out, text_string(&printable));
     sheet_drop_scratch(out, &printable);
 }

@@ -20,6 +20,11 @@ enum cell_kind {
     CELL_RATIO,    /* `number`: x1.97 */
 };
 
+enum {
+    SHEET_DEEPEST_INDENT = 24, /* deeper names say their depth instead */
+    SHEET_BATCH = 1 << 13,     /* cells that a long table keeps at a time */
+};
+
 enum cell_tone { TONE_PLAIN, TONE_FAINT, TONE_STRONG, TONE_GOOD, TONE_BAD, TONE_WARNING };
 
 struct cell {
@@ -64,13 +69,12 @@ void sheet_add(struct sheet *sheet, struct cell cell);
 /* A copy that lives as long as the sheet; never NULL. */
 const char *sheet_keep(struct sheet *sheet, const char *text);
 void sheet_free(struct sheet *sheet);
+/* Replaces `header` with the column's. */
+const char *sheet_header(const struct sheet *sheet, size_t column, struct text *header);
 
 /* `format` is table, Markdown, CSV or TSV. The view gives the unit, digits, delimiter and text for empty cells. */
 void sheet_write(struct text *out, const struct sheet *sheet, enum view_format format, const struct view *view,
                  const struct terminal *terminal);
-/* Whether the terminal has room for the text of all columns up to that `dispense`. */
-bool sheet_has_room(const struct sheet *sheet, unsigned dispense, const struct view *view,
-                    const struct terminal *terminal);
 /* A line of prose above or below a sheet, made safe for the format; nothing in CSV and TSV. */
 void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
                       const struct terminal *terminal);

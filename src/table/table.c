@@ -90,9 +90,8 @@ bool table_filter_accepts(struct table *table, const struct path *path, struct t
 /* Labels, paths and metrics are interned, so their addresses are keys. */
 
 static bool table_row_matches(const void *item, const void *key) {
-    const struct row *row = item;
-    const struct series *wanted = key;
-    return row->labels == wanted->labels && row->path == wanted->path && row->metric == wanted->metric;
+    const struct row *row = item, *wanted = key;
+    return row->node == wanted->node && row->metric == wanted->metric;
 }
 
 static bool table_node_matches(const void *item, const void *key) {
@@ -109,16 +108,41 @@ static bool table_sum_matches(const void *item, const void *key) {
     return sum->labels == wanted->labels && sum->metric == wanted->metric && sum->of_commands == wanted->of_commands;
 }
 
+static struct row *table_find_in_node(const struct table *table, const struct row_node *node,
+                                      const struct metric *metric) {
+    if (!node->first_row || node->first_row->metric == metric)
+        return node->first_row;
+    struct row key;
+    key.node = (struct row_node *)node, key.metric = metric;
+    return hash_set_find(&table->state->row_index, intern_hash(node, metric, NULL), table_row_matches, &key);
+}
+
 struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
                        const struct metric *metric) {
-    struct series key;
-    key.labels = labels, key.path = path, key.metric = metric;
-    return hash_set_find(&table->state->row_index, intern_hash(labels, path, metric), table_row_matches, &key);
+    const struct row_node *node = table_find_node(table, labels, path);
+    return node ? table_find_in_node(table, node, metric) : NULL;
 }
 
 struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path) {
+    const struct table_state *state = table->state;
+    struct row_node *first =
+        path && path->index < state->first_nodes.count ? state->first_nodes.items[path->index] : NULL;
+    if (!first || (first->labels == labels && first->path == path))
+        return first;
     struct row_node key = {.labels = labels, .path = path};
     return hash_set_find(&table->state->node_index, intern_hash(labels, path, NULL), table_node_matches, &key);
+}
+
+/* Most paths have one node and most nodes one row. Keeping those out of the indexes saves a cache miss for each. */
+static bool table_index_node(struct table_state *state, struct row_node *node) {
+    while (state->first_nodes.count <= node->path->index)
+        if (!ARRAY_PUSH(&state->first_nodes, NULL))
+            return false;
+    struct row_node **first = &state->first_nodes.items[node->path->index];
+    if (*first)
+        return hash_set_add(&state->node_index, intern_hash(node->labels, node->path, NULL), node) == 0;
+    *first = node;
+    return true;
 }
 
 static struct row_node *table_node(struct table *table, const struct label_set *labels, const struct path *path) {
@@ -132,25 +156,21 @@ static struct row_node *table_node(struct table *table, const struct label_set *
         return NULL;
     *node = (struct row_node){.labels = labels, .path = path, .parent = parent};
     table->is_tree |= parent != NULL;
-    bool added = ARRAY_PUSH(&table->state->nodes, node) &&
-                 hash_set_add(&table->state->node_index, intern_hash(labels, path, NULL), node) == 0;
-    return added ? node : NULL;
+    return ARRAY_PUSH(&table->state->nodes, node) && table_index_node(table->state, node) ? node : NULL;
 }
 
 struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,
                       const struct metric *metric) {
-    struct row *row = table_find(table, labels, path, metric);
-    if (row)
+    struct row_node *node = table_node(table, labels, path);
+    struct row *row = node ? table_find_in_node(table, node, metric) : NULL;
+    if (row || !node || !(row = row_make(&table->names.pool, labels, path, metric)))
         return row;
-    row = pool_allocate(&table->names.pool, sizeof *row);
-    if (!row)
+    row->node = node;
+    if (!node->first_row)
+        node->first_row = row;
+    else if (hash_set_add(&table->state->row_index, intern_hash(node, metric, NULL), row) < 0)
         return NULL;
-    row->labels = labels, row->path = path, row->metric = metric;
-    row->outside_total = true;
-    row->node = table_node(table, labels, path);
-    bool added = row->node && ARRAY_PUSH(&table->state->rows, row) &&
-                 hash_set_add(&table->state->row_index, intern_hash(labels, path, metric), row) == 0;
-    return added ? row : NULL;
+    return ARRAY_PUSH(&table->state->rows, row) ? row : NULL;
 }
 
 struct table_group *table_group(struct table *table, const struct label_set *labels) {
@@ -172,14 +192,26 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
     if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
         return sum;
     sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
-    if (table->view->total && !(sum->total = pool_allocate(&table->names.pool, sizeof *sum->total)))
+    if (table->view->total && (!(sum->total = row_make(&table->names.pool, labels, NULL, metric)) ||
+                               row_own_measures(sum->total, &table->names.pool) < 0))
         return NULL;
     bool added = ARRAY_PUSH(&table->state->sums, sum) && hash_set_add(&table->state->sum_index, hash, sum) == 0;
     return added ? sum : NULL;
 }
 
+int table_add(struct table *table, const struct profile *profile, struct error *error) {
+    return table_add_on_loan(table, profile, LOAN_NONE, &(bool){false}, error);
+}
+
 int table_take(struct table *table, struct profile *profile, struct error *error) {
-    return table_release(table, profile, table_add(table, profile, error), error);
+    if (table->names.paths.count > 0 || table->state->first.series.count > 0)
+        return table_release(table, profile, table_add(table, profile, error), error);
+    struct profile *first = &table->state->first;
+    bool borrowed = false;
+    *first = *profile;
+    *profile = (struct profile){0};
+    int status = table_add_on_loan(table, first, LOAN_IF_WORTH_KEEPING, &borrowed, error);
+    return borrowed ? status : table_release(table, first, status, error);
 }
 
 int table_release(struct table *table, struct profile *profile, int status, struct error *error) {
@@ -206,7 +238,7 @@ int table_finish(struct table *table, struct error *error) {
 
 int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error) {
     int status = table_begin(table, view, error);
-    status = status ? status : table_add(table, profile, error);
+    status = status ? status : table_add_on_loan(table, profile, LOAN_FREE, &(bool){false}, error);
     return status ? status : table_finish(table, error);
 }
 
@@ -269,11 +301,12 @@ void table_free(struct table *table) {
             row_free(state->rows.items[i]);
         for (size_t i = 0; i < state->kept.count; i++)
             profile_free(&state->kept.items[i]);
+        profile_free(&state->first);
         if (state->has_filter)
             regfree(&state->filter);
-        void *arrays[] = {
-            state->filter_answers.items, state->rows.items,        state->nodes.items, state->groups.items,
-            state->sums.items,           state->seen_labels.items, state->kept.items};
+        void *arrays[] = {state->filter_answers.items, state->rows.items,       state->nodes.items,
+                          state->groups.items,         state->sums.items,       state->seen_labels.items,
+                          state->kept.items,           state->first_nodes.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
         struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index,
@@ -283,7 +316,6 @@ void table_free(struct table *table) {
         free(state);
     }
     free(table->rows.items);
-    free(table->nodes.items);
     free(table->label_keys.items);
     profile_free(&table->names);
     *table = (struct table){0};

@@ -40,6 +40,14 @@ struct row_threads {
     double run_wall, run_sum, thread_sum;
 };
 
+/* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */
+struct row_parts {
+    struct row_threads threads;
+    double sum_variance;
+    ARRAY(struct row_member) members; /* under --across, in the order of their labels */
+    ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
+};
+
 /* The series that a view pools. Read figures with row_statistics, which knows about recursion and estimates. */
 struct row {
     const struct label_set *labels; /* those that the view keeps apart */
@@ -53,16 +61,16 @@ struct row {
     bool is_mark;       /* a checkpoint, which overlaps the zones */
     bool too_short;     /* too near the cost of a zone to trust */
     bool has_sum, sum_estimated, self_estimated;
-    struct measures measures;
+    bool is_launch; /* that of run_stamp */
+    bool owns_measures;
+    struct measures *measures; /* a series' own, while the row has only that one and the profile lasts */
     struct wide sum, self;
-    double sum_variance, share;
-    double trust;       /* by how many ns its calls outlast the least that can be trusted */
-    uint64_t run_stamp; /* of a row that is one run alone */
-    struct row_threads threads;
-    ARRAY(struct row_member) members; /* under --across, in the order of their labels */
-    ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
-    struct row *baseline;             /* under --speedup; NULL if there is none */
-    double scale;                     /* under --speedup, the label's value over the baseline's; NaN if not numbers */
+    double share;
+    double trust;                     /* by how many ns its calls outlast the least that can be trusted */
+    uint64_t run_stamp, thread_stamp; /* of the first series that had a sum */
+    struct row_parts *parts;
+    struct row *baseline; /* under --speedup; NULL if there is none */
+    double scale;         /* under --speedup, the label's value over the baseline's; NaN if not numbers */
     struct row_node *node;
     struct row *next; /* of the same node */
 };
@@ -71,21 +79,19 @@ struct row {
 struct row_node {
     const struct label_set *labels;
     const struct path *path;
-    struct row *rows; /* main metrics first; NULL where the node only leads to others */
+    struct row *rows;      /* main metrics first; NULL where the node only leads to others */
+    struct row *first_row; /* to be made; the others are in an index */
     struct row_node *parent, *children, *sibling;
-    double key; /* what it is sorted by */
-    uint32_t labels_rank, path_rank;
     bool chosen, shown;
 };
 
 struct table {
     const struct view *view;
-    /* After table_finish: by labels, then depth first, then main metrics first. `nodes` includes all ancestors. */
+    /* After table_finish: by labels, then depth first, then main metrics first. */
     ARRAY(struct row *) rows;
-    ARRAY(struct row_node *) nodes;
     text_list label_keys; /* those that the view keeps apart */
     bool is_tree;         /* some path has a parent */
-    /* Owns the rows' labels, paths, metrics and runs. Its notes are the profiles' and the view's. It has no series. */
+    /* Holds the rows' labels, paths, metrics and runs. Its notes are the profiles' and the view's. It has no series. */
     struct profile names;
     struct table_state *state;
 };
@@ -99,7 +105,7 @@ int table_take(struct table *table, struct profile *profile, struct error *error
 /* The second half of table_take. `status` is that of table_add, and is passed on. */
 int table_release(struct table *table, struct profile *profile, int status, struct error *error);
 int table_finish(struct table *table, struct error *error);
-/* table_begin, table_add and table_finish. */
+/* The whole table of one profile, which it borrows from: that must outlive it, and gain no paths or samples. */
 int table_build(struct table *table, const struct view *view, const struct profile *profile, struct error *error);
 /* Refuses options that name a label, value or metric which no profile had. The rows are sound either way. */
 int table_check_names(const struct table *table, struct error *error);
@@ -113,10 +119,14 @@ struct row *row_sibling(const struct row *row, const char *metric);
 
 /* In the metric's own unit, so times are in ns; NaN where there is no data. Returns 0 or a negative errno. */
 int row_statistics(struct row *row, const struct statistic *statistics, size_t count, double *values);
+/* For a loop that is at `index`. Sorted rows lie all over memory, and most of their time would go in waiting for it. */
+void rows_prefetch(struct row *const *rows, size_t index, size_t count);
 /* One statistic; NaN also on failure. */
 double row_statistic(struct row *row, const struct statistic *statistic);
 /* The same by a name that is known to be right, as in row_value(row, "median"). */
 double row_value(struct row *row, const char *name);
+/* The busiest thread's sum in each run, rising. Returns their number. */
+size_t row_walls(const struct row *row, const double **walls);
 /* What a speedup compares: `wall`, or the median where the row does not add up. */
 double row_typical(struct row *row);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);

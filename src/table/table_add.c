@@ -54,8 +54,8 @@ static int pouring_count_sums(struct pouring *pouring, const struct series *seri
         total->source = pouring->source;
         total->sum = wide_add(total->sum, self);
         total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
-        total->measures.distribution.moments.count += measures->distribution.moments.count;
-        total->measures.distribution.flags |= measures->distribution.flags & TOTALS_ONLY;
+        total->measures->distribution.moments.count += measures->distribution.moments.count;
+        total->measures->distribution.flags |= measures->distribution.flags & TOTALS_ONLY;
     }
     return 0;
 }
@@ -81,23 +81,23 @@ static int pouring_feed(struct pouring *pouring, struct row *row, const struct s
         row->trust += distribution->moments.sum.high - least;
         row->too_short = row->trust < 0 && pouring->source == SOURCE_ZONES;
     }
-    return row_feed(row, &pouring->feed, pouring->intake->table->view->across);
+    return row_feed(row, &pouring->feed, pouring->intake->table->view->across, &pouring->intake->table->names.pool);
 }
 
 /* The part of `row` that is this run alone. */
 static struct row *pouring_run_row(struct pouring *pouring, struct row *row) {
-    for (size_t i = row->runs.count; i-- > 0 && (pouring->feed.is_launch || i + 1 == row->runs.count);)
-        if (row->runs.items[i]->run_stamp == pouring->feed.run_stamp)
-            return row->runs.items[i];
-    struct row *part = pool_allocate(&pouring->intake->table->names.pool, sizeof *part);
-    if (!part || !ARRAY_PUSH(&row->runs, part))
+    struct pool *pool = &pouring->intake->table->names.pool;
+    if (row_own_parts(row, pool) < 0)
         return NULL;
-    *part = (struct row){.labels = row->labels,
-                         .path = row->path,
-                         .metric = row->metric,
-                         .node = row->node,
-                         .outside_total = true,
-                         .run_stamp = pouring->feed.run_stamp};
+    struct row_parts *parts = row->parts;
+    for (size_t i = parts->runs.count; i-- > 0 && (pouring->feed.is_launch || i + 1 == parts->runs.count);)
+        if (parts->runs.items[i]->run_stamp == pouring->feed.run_stamp)
+            return parts->runs.items[i];
+    struct row *part = row_make(pool, row->labels, row->path, row->metric);
+    if (!part || !ARRAY_PUSH(&parts->runs, part))
+        return NULL;
+    part->node = row->node;
+    part->run_stamp = pouring->feed.run_stamp;
     return part;
 }
 
@@ -126,6 +126,7 @@ static int pouring_add_in_cycles(struct pouring *pouring, const struct series *s
     struct measures scaled;
     int status = measures_scale(&scaled, &series->measures, 1 / run->cycle_ns);
     pouring->feed.measures = &scaled;
+    pouring->feed.is_lent = false;
     status = status ? status : pouring_add_measures(pouring, series, metric);
     pouring->feed.measures = NULL;
     distribution_free(&scaled.distribution);
@@ -155,9 +156,10 @@ static int pouring_add_set(struct pouring *pouring, const struct intake_set *set
     pouring->feed.member = is_no_member ? NULL : set->member;
     int status = pouring_add_notes(pouring);
     for (size_t i = 0; !status && i < set->count; i++) {
-        const struct series *series = set->series[i];
+        struct series *series = set->series[i];
         const struct metric *metric = pouring->intake->metrics[series->metric->index];
         pouring->feed.measures = &series->measures;
+        pouring->feed.is_lent = pouring->intake->borrows;
         if (metric && view->unit == VIEW_UNIT_CYCLES && unit_is_time(series->metric->unit))
             status = pouring_add_in_cycles(pouring, series, metric);
         else if (metric)
@@ -202,11 +204,15 @@ static int table_pour_columns(struct intake *intake) {
     return status || !has_path ? status : table_pour(intake, PROJECT_COLUMN_PATH);
 }
 
-int table_add(struct table *table, const struct profile *profile, struct error *error) {
+int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
+                      struct error *error) {
     bool matches_text = table->view->filter || table->view->where.count;
     locale_t before = matches_text ? locale_use_utf8() : (locale_t)0;
     struct intake intake;
     int status = intake_begin(&intake, table, profile);
+    /* A profile whose threads or runs are pooled is much larger than its rows. */
+    *borrowed = intake.borrows =
+        loan == LOAN_FREE || (loan == LOAN_IF_WORTH_KEEPING && 2 * intake.least_rows > profile->series.count);
     if (!status && table->view->columns.count)
         status = table_pour_columns(&intake);
     else if (!status)

@@ -11,7 +11,8 @@ struct table_group {
     const struct label_set *labels;
     const char *file; /* the first that fed it, for warnings */
     bool more_files;
-    uint32_t rank; /* its place in the table */
+    size_t most_series; /* that one label set has fed it */
+    uint32_t rank;      /* its place in the table */
     struct row_node *totals;
 };
 
@@ -31,7 +32,8 @@ struct table_state {
     ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
     ARRAY(struct row *) rows;
     ARRAY(struct row_node *) nodes;
-    ARRAY(struct table_group *) groups; /* in the table's order once it is finished */
+    ARRAY(struct row_node *) first_nodes; /* by path index; NULL for none yet. The others are in node_index */
+    ARRAY(struct table_group *) groups;   /* in the table's order once it is finished */
     ARRAY(struct table_sum *) sums;
     struct hash_set row_index, node_index, group_index, sum_index, launch_index;
     text_list seen_labels;
@@ -39,6 +41,7 @@ struct table_state {
     struct row_node *grand_totals; /* over all groups */
     uint64_t stamp;
     ARRAY(struct profile) kept;
+    struct profile first; /* the first that was taken, if the table borrows from it */
 };
 
 /* Each finds or makes one, and gives NULL when memory is short. */
@@ -53,20 +56,34 @@ struct row_node *table_find_node(const struct table *table, const struct label_s
 bool table_filter_accepts(struct table *table, const struct path *path, struct text *scratch);
 bool view_names(const text_list *names, const char *name);
 
+/* Whether the table may point into a profile instead of copying its paths and measures. */
+enum table_loan { LOAN_NONE, LOAN_IF_WORTH_KEEPING, LOAN_FREE };
+
+/* Sets `*borrowed` if it does. */
+int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
+                      struct error *error);
+
 /* Where a series goes, and what it counts for there. */
 struct row_feed {
-    const struct measures *measures;
+    struct measures *measures;
     const struct label_set *member; /* under --across */
     uint64_t run_stamp, thread_stamp;
     bool is_launch; /* other runs may come between those with this run_stamp */
+    bool is_lent;   /* the measures last as long as the table */
     bool in_total, is_recursion, has_estimated_child, is_pooled;
 };
 
 bool measures_have_sum(const struct measures *measures);
 struct wide measures_self(const struct measures *measures);
+/* NULL when memory is short. It has no measures until it is fed, or owns them. */
+struct row *row_make(struct pool *pool, const struct label_set *labels, const struct path *path,
+                     const struct metric *metric);
 /* Each returns 0 or a negative errno. */
 int measures_scale(struct measures *scaled, const struct measures *measures, double factor);
-int row_feed(struct row *row, const struct row_feed *feed, bool across);
+/* These two give the row measures, and parts, that it may change. */
+int row_own_measures(struct row *row, struct pool *pool);
+int row_own_parts(struct row *row, struct pool *pool);
+int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool);
 int row_close(struct row *row);
 void row_free(struct row *row);
 

@@ -89,7 +89,7 @@ static struct cell wide_total(struct table *table, const struct view_column *col
             continue;
         if (kind == STATISTIC_COUNT) {
             total.kind = CELL_COUNT;
-            total.count += row->measures.distribution.moments.count;
+            total.count += row->measures->distribution.moments.count;
         } else if (is_sum && row->adds_up && (!total.unit || total.unit == row->metric->unit)) {
             total.kind = CELL_QUANTITY;
             total.unit = row->metric->unit;

@@ -35,7 +35,7 @@ static bool add_row(struct meter *meter, struct row *row) {
     if (!row->metric->main)
         return true;
     gauge->time = row;
-    gauge->calls += row->measures.distribution.moments.count;
+    gauge->calls += row->measures->distribution.moments.count;
     gauge->ns += row->sum.high;
     gauge->self_ns += row->self.high;
     gauge->is_zone = true;
@@ -57,7 +57,7 @@ static bool add_open_call(struct meter *meter, const struct open_call *call) {
     gauge->is_zone = true;
     gauge->oldest_open_ns = fmax(gauge->oldest_open_ns, call->ns);
     bool is_in_snapshot =
-        open_call_has_ended(call) && gauge->time && gauge->time->measures.distribution.max * BUCKET_MARGIN >= call->ns;
+        open_call_has_ended(call) && gauge->time && gauge->time->measures->distribution.max * BUCKET_MARGIN >= call->ns;
     if (!is_in_snapshot) {
         gauge->open_ns += call->ns;
         gauge->open_self_ns += call->self_ns;

@@ -103,6 +103,28 @@ TEST(natural_order_goes_by_value) {
         }
 }
 
+TEST(natural_keys_agree_with_natural_order) {
+    static const char *const pieces[] = {"0", "00", "7", "19", "1234567", "a", "name ", ".", "-", "e", "/", ":", "é"};
+    uint64_t seed = 1;
+    int decided = 0, trials = 200000;
+    for (int trial = 0; trial < trials; trial++) {
+        struct text texts[2] = {{0}, {0}};
+        for (uint64_t shared = random_below(&seed, 4), piece = 0; piece < shared + 3; piece++) {
+            const char *next = pieces[random_below(&seed, sizeof pieces / sizeof *pieces)];
+            for (int side = 0; side < 2; side++)
+                text_add(&texts[side], piece < shared || random_below(&seed, 2) ? next : "");
+        }
+        const char *left = text_string(&texts[0]), *right = text_string(&texts[1]);
+        if (natural_key(left) != natural_key(right)) {
+            assert_int_equal(natural_key(left) < natural_key(right), natural_compare(left, right) < 0);
+            decided++;
+        }
+        text_finish(&texts[0]);
+        text_finish(&texts[1]);
+    }
+    assert_true(decided > trials / 2);
+}
+
 TEST(text_drains_into_its_stream_in_little_memory) {
     char *bytes;
     size_t length;
@@ -134,6 +156,7 @@ int main(void) {
         cmocka_unit_test(text_is_made_safe_for_where_it_goes),
         cmocka_unit_test(only_proper_utf8_is_valid),
         cmocka_unit_test(natural_order_goes_by_value),
+        cmocka_unit_test(natural_keys_agree_with_natural_order),
         cmocka_unit_test(text_drains_into_its_stream_in_little_memory),
         cmocka_unit_test(a_full_disk_is_remembered),
     };

@@ -54,13 +54,13 @@ TEST(runs_are_kept_apart_in_order_of_arrival) {
     add_sample(&profile, "a", "y", 30);
     add_sample(&profile, "a", "z", 20);
     assert_int_equal(table_build(&table, &(struct view){.keep_runs = true}, &profile, &error), 0);
-    profile_free(&profile);
     struct row *row = table.rows.items[0];
-    assert_int_equal(row->runs.count, 2);
-    assert_string_equal(row->runs.items[0]->run->id, "z");
-    assert_near(row_value(row->runs.items[0], "median"), 15, 0);
+    assert_int_equal(row->parts->runs.count, 2);
+    assert_string_equal(row->parts->runs.items[0]->run->id, "z");
+    assert_near(row_value(row->parts->runs.items[0], "median"), 15, 0);
     assert_near(row_value(row, "median"), 20, 0);
     table_free(&table);
+    profile_free(&profile);
 }
 
 int main(void) {

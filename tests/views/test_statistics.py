@@ -135,3 +135,14 @@ class Statistics(ViewCase):
     def test_a_worker_s_copy_of_its_parent_is_no_sample(self):
         self.assertEqual(self.figures(simulation(), "count,min,slowest", "--across", "thread", "--metric", "time"),
                          ["step,time,ms,1,100,1", "step;waves,time,ms,1,30,1", "step;work,time,ms,2,25,3"])
+
+    def test_the_order_of_files_changes_no_figure(self):
+        """A table borrows from the first file, and copies from the others."""
+        self.write("a.json", Profile().zone("1/in", [MS], n=1, run="a").zone((("1", "x"),), [2 * MS], n=1, run="a").text())
+        self.write("b.json", Profile().zone("1/in", [3 * MS], n=1, run="b").zone("1/in", [5 * MS], n=2, run="b")
+                   .zone((("1", "y"),), [7 * MS], n=1, run="b").zone((("1", "x"),), [4 * MS], n=1, run="b").text())
+        for files in ["a.json", "b.json"], ["b.json", "a.json"]:
+            done = self.stint("report", *files, "--stats", "count,sum,wall,max", "--unit", "ms", "--format", "csv")
+            self.assertEqual(sorted(done.stdout.splitlines()[1:]),
+                             ["1,1 (x),time,ms,2,6,3,4", "1,1 (y),time,ms,1,7,7,7", "1,1;in,time,ms,2,4,2,3",
+                              "2,1;in,time,ms,1,5,5,5"])
