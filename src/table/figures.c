@@ -22,7 +22,7 @@ struct row *row_sibling(const struct row *row, const char *metric) {
 const struct row_member *row_slowest(const struct row *row) {
     const struct row_member *slowest = NULL;
     for (size_t i = 0; i < row->parts->members.count; i++)
-        if (!slowest || row->parts->members.items[i].sum.high > slowest->sum.high)
+        if (!slowest || wide_subtract(row->parts->members.items[i].sum, slowest->sum).high > 0)
             slowest = &row->parts->members.items[i];
     return slowest;
 }
@@ -232,6 +232,18 @@ double row_statistic(struct row *row, const struct statistic *statistic) {
 double row_value(struct row *row, const char *name) {
     struct statistic statistic = statistic_named(name);
     return row_statistic(row, &statistic);
+}
+
+double row_remainder(const struct row *row, enum statistic_kind kind, double value) {
+    if (kind == STATISTIC_SUM || kind == STATISTIC_SELF || kind == STATISTIC_ITEMS)
+        return kind == STATISTIC_SUM ? row->sum.low : kind == STATISTIC_SELF ? row->self.low : row->measures->items.low;
+    double low = NAN;
+    for (size_t i = 0; (kind == STATISTIC_MIN || kind == STATISTIC_MAX) && i < row->parts->members.count; i++) {
+        struct wide sum = row->parts->members.items[i].sum;
+        if (sum.high == value)
+            low = kind == STATISTIC_MIN ? fmin(low, sum.low) : fmax(low, sum.low);
+    }
+    return isnan(low) ? 0 : low;
 }
 
 bool row_is_estimated(const struct row *row, const struct statistic *statistic) {

@@ -86,7 +86,7 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
     if (!isfinite(value))
         return (struct cell){0};
     struct cell cell = {CELL_QUANTITY, .estimated = row_is_estimated(row, statistic), .number = value,
-                        .unit = row->metric->unit};
+                        .unit = row->metric->unit, .low = row_remainder(row, statistic->kind, value)};
     switch (statistic->kind) {
     case STATISTIC_COUNT:
     case STATISTIC_FIRST_COUNT:
@@ -122,8 +122,9 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
     /* People count operations to the last one. */
     bool is_tally = cell.kind == CELL_QUANTITY && !cell.unit[0] && !cell.estimated && !table->view->digits &&
                     (statistic->kind == STATISTIC_ITEMS || (row->adds_up && !row->metric->main));
-    if (is_tally && value >= 0 && value < 0x1p53 && value == floor(value))
-        return (struct cell){CELL_COUNT, .count = (uint64_t)value};
+    if (is_tally && value >= 0 && value < 0x1p64 && value == floor(value) &&
+        (value < 0x1p53 || cell.low == floor(cell.low)))
+        return (struct cell){CELL_COUNT, .count = (uint64_t)value + (uint64_t)(int64_t)cell.low};
     return cell;
 }
 

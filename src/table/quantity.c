@@ -153,6 +153,27 @@ double quantity_convert(double value, const char *unit, enum view_unit wanted) {
     return unit_is_time(unit) ? value / quantity_time_units[wanted].ns : value;
 }
 
+bool quantity_write_exact(struct text *out, struct wide value, const char *unit, enum view_unit wanted) {
+    /* Beyond 2^76 lie a log's 1e23 and its like, whose further digits were never meant. */
+    double size = fabs(value.high), limit = value.low != 0 ? 0x1p106 : 0x1p76;
+    if (!(size >= 1e15 && size < limit) || value.high != floor(value.high) || value.low != floor(value.low))
+        return false;
+    __int128 whole = (__int128)value.high + (__int128)value.low;
+    unsigned __int128 units = (unsigned __int128)(whole < 0 ? -whole : whole);
+    unsigned decimals = unit_is_time(unit) ? (unsigned)lround(log10(quantity_time_units[wanted].ns)) : 0;
+    for (; decimals > 0 && units % 10 == 0; decimals--)
+        units /= 10;
+    text_add(out, whole < 0 ? "-" : "");
+    char digits[40], *start = digits + sizeof digits;
+    for (unsigned place = 0; units > 0; place++, units /= 10) {
+        if (place > 0 && place == decimals)
+            *--start = '.';
+        *--start = (char)('0' + units % 10);
+    }
+    text_add_bytes(out, start, (size_t)(digits + sizeof digits - start));
+    return true;
+}
+
 void quantity_write_unit(struct text *out, const char *unit, enum view_unit wanted) {
     if (unit_is_time(unit)) {
         text_add(out, quantity_time_units[wanted].name);

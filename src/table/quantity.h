@@ -2,6 +2,7 @@
 #ifndef STINT_TABLE_QUANTITY_H
 #define STINT_TABLE_QUANTITY_H
 
+#include "profile/wide.h"
 #include "table/view.h"
 
 /* All zeros is three digits, SI prefixes and ASCII. */
@@ -23,6 +24,8 @@ void quantity_write_count(struct text *out, uint64_t count);
 
 /* For programs: a time in the wanted unit, by default seconds; any other quantity as it is. */
 double quantity_convert(double value, const char *unit, enum view_unit wanted);
+/* The same with every digit, for a whole number too large for that to keep them. False, and nothing, for any other. */
+bool quantity_write_exact(struct text *out, struct wide value, const char *unit, enum view_unit wanted);
 /* The unit of that result, such as "s" or "ms/B". */
 void quantity_write_unit(struct text *out, const char *unit, enum view_unit wanted);
 

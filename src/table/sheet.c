@@ -160,6 +160,10 @@ static void delimited_write_number(struct text *out, const struct cell *cell, co
         text_add_integer(out, cell->count);
         return;
     }
+    bool rounds = view->digits && cell->kind == CELL_QUANTITY && unit_is_time(cell->unit);
+    if (cell->kind == CELL_QUANTITY && !cell->estimated && !rounds &&
+        quantity_write_exact(out, (struct wide){cell->number, cell->low}, cell->unit, view->unit))
+        return;
     double number = cell->kind == CELL_QUANTITY ? quantity_convert(cell->number, cell->unit, view->unit) : cell->number;
     if (view->digits)
         quantity_write_rounded(out, number, view->digits);

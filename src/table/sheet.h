@@ -40,6 +40,7 @@ struct cell {
         double number;
     };
     const char *unit;
+    double low; /* with `number`, the 106 bits of a sum */
 };
 
 bool cell_is_empty(const struct cell *cell);

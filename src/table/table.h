@@ -125,6 +125,8 @@ void rows_prefetch(struct row *const *rows, size_t index, size_t count);
 double row_statistic(struct row *row, const struct statistic *statistic);
 /* The same by a name that is known to be right, as in row_value(row, "median"). */
 double row_value(struct row *row, const char *name);
+/* What the double `value` of a sum, self time, number of items or member's sum leaves out; else 0. */
+double row_remainder(const struct row *row, enum statistic_kind kind, double value);
 /* The busiest thread's sum in each run, rising. Returns their number. */
 size_t row_walls(const struct row *row, const double **walls);
 /* What a speedup compares: `wall`, or the median where the row does not add up. */

@@ -93,7 +93,9 @@ static struct cell wide_total(struct table *table, const struct view_column *col
         } else if (is_sum && row->adds_up && (!total.unit || total.unit == row->metric->unit)) {
             total.kind = CELL_QUANTITY;
             total.unit = row->metric->unit;
-            total.number += row_statistic(row, &column->statistic);
+            struct wide sum =
+                wide_add((struct wide){total.number, total.low}, kind == STATISTIC_SUM ? row->sum : row->self);
+            total.number = sum.high, total.low = sum.low;
             total.estimated |= row_is_estimated(row, &column->statistic);
         } else {
             return (struct cell){0};

@@ -27,6 +27,29 @@ class Formats(ViewCase):
         self.assertEqual(header, "label.count,name,metric,unit,count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated")
         self.assertTrue(row.startswith("x,a\\;b;c\\\\,time,s,2,1.234567892,1.234567892,1,0.617283946,"), row)
 
+    def test_sums_above_2_to_the_53_have_every_digit(self):
+        def profile(totals, **more):
+            made = Profile()
+            for thread, total in enumerate(totals):
+                made.zone("f", [], thread=thread, n=thread, **more, fields={
+                    "count": 1, "sum": float(total), "sum_low": total - int(float(total)), "totals_only": True,
+                    "items": float(abs(total)), "items_low": abs(total) - int(float(abs(total))),
+                    "values": None, "counts": None})
+            return made
+
+        for totals in [2**53 + 1], [2**53, 1], [-2**63 + 1, -2], [2**63 - 2, 2**63 - 1], [2**63 - 1] * 5, [2**63] * 2:
+            with self.subTest(totals):
+                counter, whole = profile(totals, metric="mul", unit=""), sum(totals)
+                self.assertEqual(self.csv(counter, "--by", "none", "--stats", "sum,self,items", "--total")[1:],
+                                 [f"f,mul,,{whole},{whole},{abs(whole)}", f"total,mul,,{whole},{whole},"])
+                self.assertEqual(self.csv(counter, "--across", "n", "--stats", "min,max,slowest")[1],
+                                 f"f,mul,,{min(totals)},{max(totals)},{totals.index(max(totals))}")
+                self.assertTrue(self.csv(counter, "--column", "a=f:sum", "--total")[-1].endswith(f",{whole}"))
+        self.assertIn("9,007,199,254,740,993", self.report(profile([2**53, 1], metric="mul", unit=""), "--by", "none").stdout)
+        times = Profile("scan").add("f", [2**53], file=1).add("f", [9], file=2)
+        for unit, figure in ("s", "9007199.254741001"), ("us", "9007199254741.001"), ("ns", "9007199254741001"):
+            self.assertEqual(self.csv(times, "--stats", "sum", "--unit", unit)[1], f"f,time,{unit},{figure}")
+
     def test_csv_keeps_text_and_disarms_formulas(self):
         rows = csv.DictReader(io.StringIO(self.report(awkward(), "--format", "csv").stdout, newline=""))
         self.assertEqual([row["name"] for row in rows],
