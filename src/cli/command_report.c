@@ -4,25 +4,39 @@
 
 #include <errno.h>
 
+struct settings {
+    struct scan_settings scan;
+    struct view view;
+};
+
+static const struct option_group options[] = {
+    {"View options", view_options, offsetof(struct settings, view)},
+    {"Scan options, for logs", scan_options, offsetof(struct settings, scan)},
+    {0},
+};
+
 static int take(void *show, struct profile *profile, struct error *error) {
     return show_take(show, profile, error);
 }
 
-static int run_report(void *view, const char *const *operands, size_t count, struct error *error) {
+static int run_report(void *untyped, const char *const *operands, size_t count, struct error *error) {
+    const struct settings *settings = untyped;
     if (count == 0)
         return error_set(error, EINVAL, "name a profile or a log to report, or - for standard input");
     struct show show;
-    int status = show_begin(&show, view, error);
+    int status = show_begin(&show, &settings->view, error);
     if (status == 0)
-        status = load_each(NULL, operands, count, take, &show, error);
+        status = load_each(&settings->scan, operands, count, take, &show, error);
     if (status == 0)
         status = show_finish(&show, stdout, error);
     show_free(&show);
     return status;
 }
 
-static void release(void *view) {
-    view_free(view);
+static void release(void *untyped) {
+    struct settings *settings = untyped;
+    scan_settings_free(&settings->scan);
+    view_free(&settings->view);
 }
 
 const struct command command_report = {
@@ -37,8 +51,8 @@ const struct command command_report = {
                 "stint report rank-*.json --across rank\n"
                 "stint report nightly/ --by run --format csv\n"
                 "stint report a.json b.json -o merged.json -o report.html",
-    .options = (const struct option_group[]){{"View options", view_options, 0}, {0}},
-    .settings_size = sizeof(struct view),
+    .options = options,
+    .settings_size = sizeof(struct settings),
     .run = run_report,
     .release = release,
 };

@@ -134,3 +134,8 @@ class Options(ViewCase):
         lines = self.lines(profile)
         self.assertIn("[1024] f", lines[1024])
         self.assertLess(max(map(len, lines)), 160)
+
+    def test_report_takes_scan_options_for_logs_beside_profiles(self):
+        self.write("a.log", "step 1500\n")
+        self.assertEqual(self.figures(Profile("scan").add("step", [2 * MS]), "count,sum", "a.log", "--input-unit", "us"),
+                         ["step,time,ms,2,3.5"])
