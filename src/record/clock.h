@@ -28,6 +28,14 @@ static inline void counter_fence(void) {
 #endif
 }
 
+/* Waits for all before it and holds back all after it: a few nanoseconds of work would slip past a bare read. */
+static inline uint64_t counter_read_fenced(void) {
+    counter_fence();
+    uint64_t ticks = counter_read();
+    counter_fence();
+    return ticks;
+}
+
 /* Whether the counter runs at one rate, and in step on all cores. */
 bool counter_is_trusted(void);
 

@@ -9,6 +9,7 @@
 #include "record/nodes.h"
 #include "record/samples.h"
 #include "record/threads.h"
+#include "record/zones.h"
 
 #include <math.h>
 
@@ -18,16 +19,6 @@ enum {
     LONG_CALL_NS = 1000, /* from here on, timing every call costs under 5% */
     RECENT_CALLS = 8,
 };
-
-/* Waits for all before it and holds back all after it: a few nanoseconds of work would slip past a bare read. */
-static inline uint64_t fenced_ticks(const struct thread *thread) {
-    if (thread->clock_kind != CLOCK_KIND_COUNTER)
-        return recorder_ticks();
-    counter_fence();
-    uint64_t ticks = counter_read();
-    counter_fence();
-    return ticks;
-}
 
 static bool calls_are_long(const struct thread *thread, const struct zone *zone) {
     static uint64_t long_ticks;
@@ -48,7 +39,21 @@ static struct zone *sample_of(struct thread *thread, struct zone *zone) {
     return recorder_at(zone->sample);
 }
 
-struct node *hot_open(struct thread *thread, const struct name *name, struct call call) {
+/*
+ * Each nanosecond between the two reads counts for all the calls that are not timed. So the first read is the last
+ * thing before the program goes on, with no register left to restore, and the same two calls with nothing between them
+ * measure what remains.
+ */
+__attribute__((noinline)) static struct node *start_timing(struct zone *zone) {
+    zone->start = counter_read_fenced();
+    return &zone->node;
+}
+
+__attribute__((noinline)) static uint64_t stop_timing(void) {
+    return counter_read_fenced();
+}
+
+FAST_PATH struct node *hot_begin(struct thread *thread, const struct name *name, struct call call) {
     struct node *node = nesting_open(thread, name, call);
     if (!node || node == thread->sink)
         return node;
@@ -57,11 +62,19 @@ struct node *hot_open(struct thread *thread, const struct name *name, struct cal
     if (node->head.tally < node->head.due)
         return node;
     zone->timed_into = node->head.due ? sample_of(thread, zone) : zone;
-    /* The gap between two reads in a row is what the clock adds to this call. */
-    uint64_t before = fenced_ticks(thread);
-    zone->start = thread->clock_kind == CLOCK_KIND_REPLACED ? before : fenced_ticks(thread);
+    if (thread->clock_kind == CLOCK_KIND_COUNTER) {
+        start_timing(zone);
+        zone->overhead_sample = stop_timing() - zone->start;
+        return start_timing(zone);
+    }
+    uint64_t before = recorder_ticks();
+    zone->start = thread->clock_kind == CLOCK_KIND_REPLACED ? before : recorder_ticks();
     zone->overhead_sample = zone->start - before;
     return node;
+}
+
+struct node *hot_open(struct thread *thread, const struct name *name, struct call call) {
+    return hot_begin(thread, name, call);
 }
 
 /* Geometric gaps give every call the same chance, whatever period the program has. */
@@ -83,22 +96,28 @@ void hot_finish(struct thread *thread, struct zone *zone, uint64_t ticks) {
     zone->node.head.due = next_call_is_certain(thread, zone) ? 0 : zone->node.head.tally + random_gap(thread);
 }
 
-void hot_close(struct thread *thread, const struct node *node) {
+/* `counter` was read before anything else, whichever clock is in use. */
+static void hot_end(struct thread *thread, const struct node *node, uint64_t counter) {
     bool timed = node->kind == KIND_HOT && ((const struct zone *)node)->timed_into;
-    uint64_t now = timed ? fenced_ticks(thread) : 0;
+    uint64_t now = timed && thread->clock_kind != CLOCK_KIND_COUNTER ? recorder_ticks() : counter;
     thread_catch_up(thread);
     if (nesting_reach_block(thread, node))
         nesting_close(thread, now);
 }
 
+void hot_close(struct thread *thread, const struct node *node) {
+    hot_end(thread, node, ((const struct zone *)node)->timed_into ? counter_read_fenced() : 0);
+}
+
 struct stint_node *stint_enter_hot_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_self();
-    return thread ? (struct stint_node *)hot_open(thread, name_of_site(KIND_HOT, site),
-                                                  CALL_FROM(frame_token(frame), true))
+    return thread ? (struct stint_node *)hot_begin(thread, name_of_site(KIND_HOT, site),
+                                                   CALL_FROM(frame_token(frame), true))
                   : NULL;
 }
 
 void stint_leave_hot_v1(struct stint_node *node) {
+    uint64_t counter = counter_read_fenced();
     if (thread_unchecked()->root)
-        hot_close(thread_unchecked(), (struct node *)node);
+        hot_end(thread_unchecked(), (struct node *)node, counter);
 }

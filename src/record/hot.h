@@ -6,7 +6,7 @@
 
 /* As nesting_open, and starts the clock if this call is to be timed. */
 struct node *hot_open(struct thread *thread, const struct name *name, struct call call);
-/* Ends the call that hot_open returned. */
+/* Ends a call of a node of KIND_HOT. */
 void hot_close(struct thread *thread, const struct node *node);
 
 /* Records the open call, if it was timed, and draws the next one to time. */
