@@ -2,12 +2,16 @@
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
+#include "record/skipping.h"
 #include "record/threads.h"
 
 void *stint_context(void) {
     struct thread *thread = thread_self();
     struct node *node = thread ? current_node(thread) : NULL;
-    return node && node->kind == KIND_SINK ? node->parent : node;
+    node = node && node->kind == KIND_SINK ? node->parent : node;
+    for (struct node *outer = node; outer && !outer->is_given; outer = outer->parent)
+        outer->is_given = true;
+    return node;
 }
 
 /* The adopted node hangs under `parent`, so the tree stays a tree; only its path is the original's. */
@@ -32,4 +36,5 @@ void stint_adopt(const void *context) {
     if (current_node(thread)->kind == KIND_ADOPTED)
         nesting_reach(thread, current_node(thread)->parent);
     set_current_node(thread, node_adopt(thread, current_node(thread), context));
+    skip_begin_adoption(thread, current_node(thread));
 }

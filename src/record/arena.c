@@ -83,12 +83,21 @@ int arena_create_private(struct arena *arena) {
     return arena_create(arena, arena_wanted_size(), -1, 0);
 }
 
+/* Where a standard stream is closed, what the program prints must not end up in the arena. */
+static int beyond_standard_streams(int file) {
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
 /* A memfd takes no room in /dev/shm and leaves nothing behind. Its size is sealed, so no access can raise SIGBUS. */
 int arena_create_shared(struct arena *arena, uint64_t token, int *file) {
     size_t size = within_file_size(within_address_space(arena_wanted_size()));
     if (size == 0)
         return -EFBIG;
-    *file = memfd_create(ARENA_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    *file = beyond_standard_streams(memfd_create(ARENA_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (*file < 0)
         return -errno;
     bool ready = fchmod(*file, S_IRUSR | S_IWUSR) == 0 && ftruncate(*file, (off_t)size) == 0 &&

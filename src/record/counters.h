@@ -9,9 +9,4 @@ void node_count(struct thread *thread, struct node *owner, const struct name *na
 /* `name` is of a value's kind, and may be NULL. */
 void node_add_value(struct thread *thread, struct node *owner, const struct name *name, double number);
 
-/* Takes what was counted in the call that has just ended, also by the zones below, out of the zone's counters. */
-void counters_skip_call(struct thread *thread, struct node *zone);
-/* For a thread that goes on with another's record, whose counts stay. */
-void counters_begin_skipping(struct thread *thread);
-
 #endif

@@ -18,7 +18,7 @@ struct past_reading {
     struct reading reading;
 };
 
-static uint64_t pointer_hash(const void *one, const void *other) {
+static uint64_t hash_pair(const void *one, const void *other) {
     return hash_combine((uintptr_t)one, (uintptr_t)other);
 }
 
@@ -42,16 +42,20 @@ void snapshot_history_free(struct snapshot_history *history) {
 }
 
 static bool is_open(const struct gathering *gathering, const struct node *node) {
-    return hash_set_find(&gathering->open_nodes, pointer_hash(node, NULL), hash_is_key, node);
+    return hash_set_find(&gathering->open_nodes, hash_pointer(node), hash_is_key, node);
+}
+
+static bool is_skipped(const struct gathering *gathering, const struct path *path) {
+    return hash_set_find(&gathering->skipped_paths, hash_pointer(path), hash_is_key, path);
 }
 
 /* Swaps `reading` for what is new in it. */
 static int keep_only_change(struct gathering *gathering, const struct node *node, struct reading *reading) {
     struct snapshot_history *history = gathering->request->history;
-    struct past_reading *past = hash_set_find(&history->readings, pointer_hash(node, NULL), is_reading_of_node, node);
+    struct past_reading *past = hash_set_find(&history->readings, hash_pointer(node), is_reading_of_node, node);
     if (!past) {
         past = pool_allocate(&history->pool, sizeof *past);
-        if (!past || hash_set_add(&history->readings, pointer_hash(node, NULL), past) < 0)
+        if (!past || hash_set_add(&history->readings, hash_pointer(node), past) < 0)
             return -ENOMEM;
     }
     uint32_t resets = LOAD(gathering->thread->resets);
@@ -102,7 +106,7 @@ static struct series *series_at(struct gathering *gathering, const struct path *
 
 static struct series *zone_series(const struct gathering *gathering, const struct label_set *labels,
                                   const struct path *path) {
-    return hash_set_find(&gathering->zone_series, pointer_hash(labels, path), is_at_same_place,
+    return hash_set_find(&gathering->zone_series, hash_pair(labels, path), is_at_same_place,
                          &(struct series){.labels = labels, .path = path});
 }
 
@@ -130,7 +134,7 @@ static struct series *add_zone(struct gathering *gathering, const struct node *n
         is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
     if (series) {
         if (!zone_series(gathering, series->labels, series->path))
-            walk_fail(walk, hash_set_add(&gathering->zone_series, pointer_hash(series->labels, series->path), series));
+            walk_fail(walk, hash_set_add(&gathering->zone_series, hash_pair(series->labels, series->path), series));
         else if (node->kind != KIND_MARK && series->outside_total != (node->kind == KIND_SPAN))
             warn_of_span_and_zone(walk, series->path);
         series->outside_total |= node->kind == KIND_SPAN;
@@ -222,6 +226,8 @@ static void gather_counter(struct gathering *gathering, const struct node *node,
     amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
     const struct path *own = walk_path(&gathering->walk, node), *path = own;
     do {
+        if (is_skipped(gathering, path) || (tally == 0 && !zone_series(gathering, gathering->labels, path)))
+            continue;
         struct series *series = series_at(gathering, path, metric);
         if (!series)
             return;
@@ -277,7 +283,8 @@ static void gather_value(struct gathering *gathering, const struct node *node, c
 static void gather_adopted(struct gathering *gathering, const struct node *node, struct wide items) {
     struct walk *walk = &gathering->walk;
     const struct path *path = items.high != 0 ? walk_path(walk, node) : NULL;
-    struct series *series = path ? series_at(gathering, path, profile_time_metric(walk->profile)) : NULL;
+    struct series *series =
+        path && !is_skipped(gathering, path) ? series_at(gathering, path, profile_time_metric(walk->profile)) : NULL;
     if (series)
         series->measures.items = wide_add(series->measures.items, items);
 }
@@ -298,36 +305,98 @@ static void gather_node(struct gathering *gathering, const struct node *node) {
         add_zone(gathering, node, &measures);
     } else if (kind_is_value(kind) && reading.measures.distribution.moments.count) {
         gather_value(gathering, node, &reading);
-    } else if (reading.tally) {
+    } else if (reading.tally || kind == KIND_COUNTER) {
         gather_counter(gathering, node, reading.tally);
     }
     distribution_free(&reading.measures.distribution);
+}
+
+/* A skipped adoption takes its counts back when it ends, which that of an idle worker may never do. */
+static void find_skipped_paths(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
+        const struct adoption *adoption =
+            node->kind == KIND_ADOPTED ? arena_view(walk->arena, arena_offset_of(walk->arena, node), sizeof *adoption)
+                                       : NULL;
+        const struct path *path = adoption && LOAD(adoption->is_skipped) ? walk_path(walk, node) : NULL;
+        if (path && !is_skipped(gathering, path))
+            walk_fail(walk, hash_set_add(&gathering->skipped_paths, hash_pointer(path), (void *)path));
+    }
 }
 
 void gather_thread(struct gathering *gathering) {
     struct walk *walk = &gathering->walk;
     const struct node *node = walk_current(walk, gathering->process, gathering->thread);
     for (; node; node = walk_parent(walk, node))
-        walk_fail(walk, hash_set_add(&gathering->open_nodes, pointer_hash(node, NULL), (void *)node));
+        walk_fail(walk, hash_set_add(&gathering->open_nodes, hash_pointer(node), (void *)node));
+    if (!gathering->request->history)
+        find_skipped_paths(gathering);
     while ((node = walk_next_node(walk, gathering->thread, node)))
         gather_node(gathering, node);
     walk_fail(walk, claims_balance(gathering->claims.items, gathering->claims.count));
     gathering->claims.count = 0;
     hash_set_free(&gathering->open_nodes);
+    hash_set_free(&gathering->skipped_paths);
 }
 
-/* A counter's count is its zone's calls, so that its mean is for each call. */
-void gather_finish(struct gathering *gathering, size_t first) {
-    struct profile *profile = gathering->walk.profile;
-    for (size_t i = first; i < profile->series.count; i++) {
-        struct series *series = profile->series.items[i];
-        if (series->measures.distribution.flags & TOTALS_ONLY) {
-            const struct series *zone = zone_series(gathering, series->labels, series->path);
-            series->measures.distribution.moments.count = zone ? zone->measures.distribution.moments.count : 0;
-        } else if (series->measures.nested.high != 0) {
-            clip_nested(&series->measures);
+/* The series of one zone on all threads. */
+struct zone_link {
+    const struct series *series;
+    const struct zone_link *next;
+};
+
+/* By the index of the path; NULL when memory is short. */
+static const struct zone_link **link_zones(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    const struct zone_link **zones =
+        pool_allocate(&walk->pool, walk->profile->paths.count * sizeof(struct zone_link *));
+    for (size_t i = 0; zones && i < gathering->zone_series.capacity; i++) {
+        const struct series *series = gathering->zone_series.slots[i].item;
+        struct zone_link *link = series ? pool_allocate(&walk->pool, sizeof *link) : NULL;
+        if (series && !link)
+            return NULL;
+        if (link) {
+            *link = (struct zone_link){series, zones[series->path->index]};
+            zones[series->path->index] = link;
         }
     }
+    return zones;
+}
+
+static bool is_same_counter(const void *item, const void *key) {
+    const struct series *one = item, *other = key;
+    return one->path == other->path && one->metric == other->metric;
+}
+
+/* A counter's count is its zone's calls, also those on threads that counted nothing, so its mean is for each call. */
+static int count_calls(struct profile *profile, const struct series *counter, const struct zone_link *zone) {
+    for (; zone; zone = zone->next) {
+        struct series *series = profile_series(profile, zone->series->labels, counter->path, counter->metric);
+        if (!series)
+            return -ENOMEM;
+        series->measures.distribution.flags = TOTALS_ONLY;
+        series->measures.distribution.moments.count = zone->series->measures.distribution.moments.count;
+    }
+    return 0;
+}
+
+void gather_finish(struct gathering *gathering, size_t first) {
+    struct walk *walk = &gathering->walk;
+    struct hash_set counters = {0};
+    const struct zone_link **zones = NULL;
+    for (size_t i = first; walk->status == 0 && i < walk->profile->series.count; i++) {
+        struct series *series = walk->profile->series.items[i];
+        uint64_t hash = hash_pair(series->path, series->metric);
+        if (!(series->measures.distribution.flags & TOTALS_ONLY)) {
+            if (series->measures.nested.high != 0)
+                clip_nested(&series->measures);
+        } else if (!hash_set_find(&counters, hash, is_same_counter, series)) {
+            zones = zones ? zones : link_zones(gathering);
+            walk_fail(walk, zones ? count_calls(walk->profile, series, zones[series->path->index]) : -ENOMEM);
+            walk_fail(walk, hash_set_add(&counters, hash, series));
+        }
+    }
+    hash_set_free(&counters);
     hash_set_free(&gathering->zone_series);
     free(gathering->claims.items);
 }

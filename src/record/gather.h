@@ -15,6 +15,7 @@ struct gathering {
     double tick_ns;
     uint64_t since_ns;              /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
     struct hash_set open_nodes;     /* of this thread */
+    struct hash_set skipped_paths;  /* of this thread: where it has counted only during skipped calls */
     ARRAY(struct hot_claim) claims; /* of this thread */
     struct hash_set zone_series;
 };

@@ -48,3 +48,14 @@ void shelter_leave(struct shelter *shelter) {
     pthread_setcancelstate(shelter->cancel_state, NULL);
     errno = shelter->saved_errno;
 }
+
+sigset_t signals_block(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void signals_restore(const sigset_t *mask) {
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}

@@ -26,4 +26,10 @@ struct shelter {
 struct shelter shelter_enter(void);
 void shelter_leave(struct shelter *shelter);
 
+/* Until the block ends, no signal handler runs on this thread. */
+#define UNINTERRUPTED sigset_t signal_mask __attribute__((cleanup(signals_restore), unused)) = signals_block()
+
+sigset_t signals_block(void);
+void signals_restore(const sigset_t *mask);
+
 #endif

@@ -11,7 +11,7 @@
 #include <stint/stint.h>
 
 /* Changes with anything in this file or in `struct recorder`. */
-#define ARENA_LAYOUT 1
+#define ARENA_LAYOUT 2
 
 /* Plain moves on x86-64. They order a record's fields before the word that publishes it. */
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
@@ -124,10 +124,17 @@ struct node {
     arena_offset name, parent_offset, next; /* `next` lists a thread's nodes, oldest first */
     arena_offset original;                  /* of an adopted node */
     arena_offset repeats;                   /* an ancestor that the very same call began; it may lack its end */
+    bool is_given;                          /* it, or a zone inside it, has been given out as a context */
     uint64_t origin;                        /* which call made it, as a hash of its frame and place */
     uint64_t path_hash;
     uint64_t abandoned; /* calls that never ended */
     int64_t discarded;  /* the part of head.tally that a reset or STINT_SKIP left out */
+};
+
+struct adoption {
+    struct node node;
+    uint64_t kept_items; /* from before it began */
+    uint32_t is_skipped; /* the zone that it stands for was being skipped then */
 };
 
 struct counter {
@@ -218,9 +225,10 @@ static inline size_t node_size(uint32_t kind) {
         return sizeof(struct zone);
     if (kind_is_value(kind))
         return sizeof(struct value);
-    return kind == KIND_COUNTER  ? sizeof(struct counter)
-           : kind == KIND_WINDOW ? sizeof(struct window)
-                                 : sizeof(struct node);
+    return kind == KIND_COUNTER   ? sizeof(struct counter)
+           : kind == KIND_ADOPTED ? sizeof(struct adoption)
+           : kind == KIND_WINDOW  ? sizeof(struct window)
+                                  : sizeof(struct node);
 }
 
 struct trace_event {
@@ -243,6 +251,8 @@ enum {
     STATE_UNSTARTED = 4,
     STATE_RESET_DUE = 8, /* it has yet to clear its nodes, so they count as empty */
     STATE_LOG_ALL = 16,
+    STATE_ADOPTION_DUE = 32, /* STINT_SKIP is through with a zone that it may have adopted */
+    STATES_DUE = STATE_RESET_DUE | STATE_ADOPTION_DUE,
 };
 
 enum clock_kind { CLOCK_KIND_COUNTER, CLOCK_KIND_MONOTONIC, CLOCK_KIND_REPLACED };

@@ -1,6 +1,7 @@
 #include "record/log.h"
 
 #include "profile/units.h"
+#include "record/line.h"
 #include "record/nodes.h"
 #include "record/recorder.h"
 #include "table/quantity.h"
@@ -9,7 +10,7 @@
 
 enum { DEEPEST_INDENT = 40 };
 
-/* Writing a line may call an allocator that has zones of its own. */
+/* Writing to a stream in memory may call an allocator that has zones of its own. */
 static STINT_THREAD_LOCAL_ volatile bool is_logging;
 
 static size_t logged_depth(const struct node *node) {
@@ -20,24 +21,25 @@ static size_t logged_depth(const struct node *node) {
     return depth;
 }
 
-static void log_add_figures(struct text *line, struct zone *zone, double ns, const struct process_figures *figures) {
-    text_add(line, "  ");
-    quantity_write(line, ns, UNIT_TIME, (struct quantity_style){0});
+static void log_add_figures(struct line *line, struct zone *zone, double ns, const struct process_figures *figures) {
+    struct text *text = &line->text;
+    text_add(text, "  ");
+    quantity_write(text, ns, UNIT_TIME, (struct quantity_style){0});
     if (!figures)
         return;
     if (ns > 0)
-        text_printf(line, "  x%.2f", figures->cpu_ns / ns);
+        text_printf(text, "  x%.2f", figures->cpu_ns / ns);
     if (figures->peak_bytes > 0) {
-        text_add(line, "  peak ");
-        quantity_write(line, figures->peak_bytes, UNIT_BYTES, (struct quantity_style){0});
+        text_add(text, "  peak ");
+        quantity_write(text, figures->peak_bytes, UNIT_BYTES, (struct quantity_style){0});
     }
     uint32_t cursor = 0;
-    for (struct node *child = NULL; (child = node_next_child(&zone->node, &cursor));) {
-        if (child->kind != KIND_WINDOW || !((struct window *)child)->all)
+    for (const struct window *window = NULL; (window = node_next_window(&zone->node, &cursor));) {
+        if (!window->all)
             continue;
-        text_add(line, "  ");
-        text_add_printable(line, node_name(child)->text);
-        text_printf(line, "=%" PRId64, ((struct window *)child)->all);
+        text_add(text, "  ");
+        line_add_printable(line, node_name(&window->node)->text);
+        text_printf(text, "=%" PRId64, window->all);
     }
 }
 
@@ -49,16 +51,16 @@ static void log_line(const struct node *node, struct zone *ended, uint64_t ticks
     is_logging = true;
     SHELTERED;
     double tick_ns = recorder_tick_ns();
-    struct text line = {.stream = stream};
-    text_printf(&line, "[%11.6f s] ", (double)(recorder_ticks() - recorder->start_ticks) * tick_ns / NS_PER_SECOND);
-    text_repeat(&line, "  ", logged_depth(node));
-    text_add(&line, node->kind == KIND_MARK ? "mark  " : ended ? "end   " : "begin ");
-    text_add_printable(&line, node_name(node)->text);
+    struct line line;
+    line_begin(&line, stream);
+    text_printf(&line.text, "[%11.6f s] ",
+                (double)(recorder_ticks() - recorder->start_ticks) * tick_ns / NS_PER_SECOND);
+    text_repeat(&line.text, "  ", logged_depth(node));
+    text_add(&line.text, node->kind == KIND_MARK ? "mark  " : ended ? "end   " : "begin ");
+    line_add_printable(&line, node_name(node)->text);
     if (ended)
         log_add_figures(&line, ended, (double)ticks * tick_ns, figures);
-    text_add_char(&line, '\n');
-    text_finish(&line);
-    fflush(stream);
+    line_end(&line);
     is_logging = false;
 }
 
@@ -71,6 +73,10 @@ void log_end(struct zone *zone, uint64_t ticks, const struct process_figures *fi
 }
 
 void stint_log(FILE *stream) {
-    if (recorder_start())
-        STORE(recorder->log, stream);
+    if (!recorder_start())
+        return;
+    SHELTERED;
+    if (stream == stderr)
+        standard_error_note();
+    STORE(recorder->log, stream);
 }

@@ -1,6 +1,7 @@
 #include "record/names.h"
 
 #include "base/hash.h"
+#include "record/line.h"
 #include "record/recorder.h"
 
 #include <string.h>
@@ -134,8 +135,8 @@ void label_set_locked(const char *key, const char *value) {
     }
     static bool complained;
     if (!complained)
-        recorder_complain("stint_label has no room for another key, of which a process may have 64",
-                          "further ones are left out");
+        line_complain("stint_label has no room for another key, of which a process may have 64",
+                      "further ones are left out");
     complained = true;
 }
 

@@ -2,13 +2,14 @@
 
 #include "base/hash.h"
 #include "profile/profile.h"
-#include "record/counters.h"
 #include "record/hot.h"
 #include "record/log.h"
 #include "record/nodes.h"
 #include "record/phases.h"
 #include "record/ring.h"
 #include "record/samples.h"
+#include "record/skipping.h"
+#include "record/stack.h"
 #include "record/threads.h"
 
 /* Zones that pile up for want of their ends leave room for later ones. */
@@ -50,6 +51,7 @@ static void abandon_current(struct thread *thread) {
     } else {
         ticks_inside = node->inner;
         STORE(node->inner, 0);
+        skip_end_adoption(thread, node);
     }
     if (kind_is_zone(node->kind))
         STORE(node->abandoned, node->abandoned + 1);
@@ -69,20 +71,9 @@ void nesting_reach(struct thread *thread, const struct node *node) {
 
 /* Frames on different stacks, a coroutine's or a signal's, say nothing about each other. */
 static bool frames_share_thread_stack(uint64_t one, uint64_t other) {
-    SHELTERED;
-    /* pthread_getattr_np allocates, which a signal handler must not. */
-    stack_t alternate = {0};
-    if (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK))
-        return false;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return false;
-    void *lowest = NULL;
-    size_t size = 0;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-    return (one >> FRAME_ADDRESS_SHIFT) - (uintptr_t)lowest < size &&
-           (other >> FRAME_ADDRESS_SHIFT) - (uintptr_t)lowest < size;
+    struct stack_bounds stack = stack_of_thread();
+    return (one >> FRAME_ADDRESS_SHIFT) - stack.lowest < stack.size &&
+           (other >> FRAME_ADDRESS_SHIFT) - stack.lowest < stack.size;
 }
 
 /* An open block belongs to this very call, or to one further up the stack. Any other was left by longjmp. */
@@ -163,19 +154,6 @@ struct node *nesting_open(struct thread *thread, const struct name *name, struct
         log_begin(node);
     set_current_node(thread, node);
     return node;
-}
-
-static void skip_call(struct thread *thread, struct zone *zone) {
-    struct node *node = &zone->node;
-    zone_undo_call(zone);
-    counters_skip_call(thread, node);
-    if (node->kind == KIND_HOT)
-        STORE(node->discarded, node->discarded + 1);
-    zone->timed_into = NULL;
-    STORE(zone->skipped, zone->skipped + 1);
-    STORE(zone->skips_left, zone->skips_left - 1);
-    if (!zone->skips_left)
-        node->head.attention &= ~(uint32_t)ATTEND_SKIP;
 }
 
 static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t end) {

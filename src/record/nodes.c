@@ -27,6 +27,13 @@ struct node *node_next_child(struct node *parent, uint32_t *cursor) {
     return NULL;
 }
 
+struct window *node_next_window(struct node *parent, uint32_t *cursor) {
+    struct node *child = NULL;
+    while ((child = node_next_child(parent, cursor)) && child->kind != KIND_WINDOW)
+        continue;
+    return (struct window *)child;
+}
+
 static bool grow_slots(struct node *parent) {
     uint32_t mask = parent->head.mask < 7 ? 7 : parent->head.mask * 2 + 1;
     struct stint_slot *slots = arena_allocate(&recorder->arena, ((size_t)mask + 1) * sizeof *slots);
@@ -143,6 +150,8 @@ void node_clear(struct node *node) {
     STORE(node->head.items, 0);
     if (node->kind == KIND_COUNTER)
         STORE(((struct counter *)node)->kept, 0);
+    if (node->kind == KIND_ADOPTED)
+        ((struct adoption *)node)->kept_items = 0;
     if (node->kind == KIND_WINDOW)
         ((struct window *)node)->below = 0;
     if (kind_is_zone(node->kind))

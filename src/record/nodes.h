@@ -31,6 +31,7 @@ static inline struct node *node_find_child(struct node *parent, const struct nam
 
 /* Visits the children in no particular order; `*cursor` starts at 0. NULL after the last. */
 struct node *node_next_child(struct node *parent, uint32_t *cursor);
+struct window *node_next_window(struct node *parent, uint32_t *cursor);
 
 /* Finds or makes the child. NULL, counted as a drop, if either argument is NULL or there is no room. */
 struct node *node_child(struct thread *thread, struct node *parent, const struct name *name);

@@ -26,13 +26,6 @@ static double peak_memory_bytes(void) {
     return line ? (double)strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
 }
 
-static struct window *next_window(struct node *zone, uint32_t *cursor) {
-    struct node *child = NULL;
-    while ((child = node_next_child(zone, cursor)) && child->kind != KIND_WINDOW)
-        continue;
-    return (struct window *)child;
-}
-
 /* Such a counter reaches the phase's row by being summed up the tree. */
 static bool is_shown_under(const struct node *node, const struct node *phase) {
     while (node && node->name != phase->name)
@@ -53,7 +46,7 @@ static void add_counters_to_windows(struct thread *thread, struct node *zone, in
 
 static void empty_windows(struct node *zone) {
     uint32_t cursor = 0;
-    for (struct window *window = NULL; (window = next_window(zone, &cursor));)
+    for (struct window *window = NULL; (window = node_next_window(zone, &cursor));)
         window->all = window->foreign = 0;
 }
 
@@ -69,7 +62,7 @@ static void record_process_figures(struct thread *thread, struct zone *zone, uin
         node_add_value(thread, &zone->node, name_of(KIND_BYTES_VALUE, "max_rss"), figures.peak_bytes);
     uint32_t cursor = 0;
     for (struct window *window = NULL;
-         !(zone->node.head.attention & ATTEND_SKIP) && (window = next_window(&zone->node, &cursor));)
+         !(zone->node.head.attention & ATTEND_SKIP) && (window = node_next_window(&zone->node, &cursor));)
         STORE(window->node.head.tally, window->node.head.tally + window->foreign);
     log_end(zone, ticks, &figures);
 }
@@ -128,7 +121,7 @@ static void close_mark_windows(struct thread *marks, struct zone *mark) {
     empty_windows(&mark->node);
     add_counters_to_windows(marks, &mark->node, 1);
     uint32_t cursor = 0;
-    for (struct window *window = NULL; (window = next_window(&mark->node, &cursor));) {
+    for (struct window *window = NULL; (window = node_next_window(&mark->node, &cursor));) {
         struct window *previous = (struct window *)node_child(marks, marks->root, node_name(&window->node));
         window->all = window->foreign = previous ? window->all - previous->all : 0;
         if (previous)

@@ -2,8 +2,8 @@
 #include "record/recorder.h"
 
 #include "base/host.h"
-#include "base/text.h"
 #include "record/copies.h"
+#include "record/line.h"
 #include "record/names.h"
 #include "record/results.h"
 #include "record/threads.h"
@@ -16,15 +16,6 @@
 #define OWNER_VARIABLE "STINT_OUTPUT_OWNER" /* PID:STINT_OUTPUT, by which a child knows that the name is taken */
 
 struct recorder *recorder;
-
-void recorder_complain(const char *cause, const char *consequence) {
-    SHELTERED;
-    struct text line = {.stream = stderr};
-    text_add(&line, "stint: ");
-    text_add_printable(&line, cause);
-    text_printf(&line, "; %s\n", consequence);
-    text_finish(&line);
-}
 
 uint64_t recorder_ticks(void) {
     if (recorder->clock_kind == CLOCK_KIND_COUNTER)
@@ -70,14 +61,14 @@ static bool open_arena(void) {
     if (recorder->has_reader)
         return true;
     if (variable_is("STINT", "live")) {
-        int result = arena_create_shared(&recorder->arena, 0, &recorder->live_file);
+        int left_open = -1, result = arena_create_shared(&recorder->arena, 0, &left_open);
         if (result == 0)
             return true;
-        recorder_complain(strerror(-result), "there is no shared memory, so `stint top` cannot attach");
+        line_complain(strerror(-result), "there is no shared memory, so `stint top` cannot attach");
     }
     int result = arena_create_private(&recorder->arena);
     if (result < 0)
-        recorder_complain(strerror(-result), "nothing is recorded");
+        line_complain(strerror(-result), "nothing is recorded");
     return result == 0;
 }
 
@@ -103,7 +94,7 @@ static void read_variables(void) {
     if (skip && skip[strspn(skip, "0123456789")] == '\0')
         recorder->skip = strtoull(skip, NULL, 10);
     else if (skip)
-        recorder_complain("STINT_SKIP is not a whole number", "no call is left out");
+        line_complain("STINT_SKIP is not a whole number", "no call is left out");
 
     if (variable("STINT_LOG") && !variable_is("STINT_LOG", "0"))
         recorder->log = stderr;
@@ -148,11 +139,13 @@ static void after_fork(void) {
 static void after_fork_in_child(void) {
     after_fork();
     recorder->marks_lock = (struct lock){0};
+    recorder->reset_ticks = 0;
     start_clocks();
     threads_forget_parent();
 }
 
 static bool set_up(void) {
+    standard_error_note();
     if (variable_is("STINT", "off") || variable_is("STINT", "0") || !open_arena())
         return false;
     recorder->origin = clock_point_now();
@@ -161,7 +154,7 @@ static bool set_up(void) {
     if (pthread_key_create(&recorder->thread_key, thread_retire) == 0 &&
         pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0)
         return true;
-    recorder_complain("the process has no room for one more thread key or fork handler", "nothing is recorded");
+    line_complain("the process has no room for one more thread key or fork handler", "nothing is recorded");
     return false;
 }
 

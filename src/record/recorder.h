@@ -14,7 +14,6 @@ struct recorder {
     struct arena arena;
     bool has_reader; /* `stint run` made the arena, and reports */
     bool forked;     /* so the main thread may end zones that its parent began */
-    int live_file;
 
     uint32_t clock_kind;
     uint64_t (*replaced_clock)(void);
@@ -22,6 +21,7 @@ struct recorder {
     uint64_t start_ticks, start_cpu_ns;
 
     uint64_t skip;
+    uint64_t standard_error; /* which file that was at the start */
     FILE *log;
     const char *output, *view; /* NULL where the variable is not set */
     const char *folder;        /* where it started, if `output` is relative to that */
@@ -52,9 +52,6 @@ bool recorder_start(void);
 
 uint64_t recorder_ticks(void);
 double recorder_tick_ns(void);
-
-/* Prints a line on standard error. */
-void recorder_complain(const char *cause, const char *consequence);
 
 static inline void *recorder_at(arena_offset offset) {
     return arena_at(&recorder->arena, offset);

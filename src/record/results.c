@@ -2,8 +2,10 @@
 
 #include "base/output_file.h"
 #include "record/file_pattern.h"
+#include "record/line.h"
 #include "record/recorder.h"
 #include "record/snapshot.h"
+#include "record/stack.h"
 #include "table/present.h"
 
 #include <string.h>
@@ -36,32 +38,60 @@ static int save_profile(const char *pattern, bool is_child, const struct view *v
     return status;
 }
 
-int stint_report(FILE *stream, const char *options) {
+/* `stream` may be NULL. */
+static int show_profile(FILE *stream, const struct view *view, const struct profile *profile, struct error *error) {
+    struct presentation presentation = {
+        .view = view, .profile = profile, .lacks_stderr = stream != stderr && !standard_error_is_kept()};
+    return present(stream, &presentation, error);
+}
+
+/* The arguments of a call for results. */
+struct results_call {
+    FILE *stream;
+    const char *text;
+    struct stint_stats *stats;
+};
+
+static int make_results(int (*work)(void *call), struct results_call call) {
     SHELTERED;
+    recorder_start();
+    return stack_call_with_room(work, &call);
+}
+
+static int make_report(void *context) {
+    const struct results_call *call = context;
     struct profile profile = {0};
     struct view view = {0};
     struct error error;
-    int status = view_parse(&view, options, &error);
+    int status = view_parse(&view, call->text, &error);
     if (status == 0)
         status = take_profile(&profile, OPEN_ZONES_COUNTED, &error);
     if (status == 0 && recorder_start())
-        status = present_profile(stream ? stream : stderr, &view, &profile, &error);
+        status = show_profile(call->stream, &view, &profile, &error);
     if (status < 0)
-        recorder_complain(error.message, "stint_report failed");
+        line_complain(error.message, "stint_report failed");
     view_free(&view);
     profile_free(&profile);
     return status;
 }
 
-int stint_save(const char *path) {
-    SHELTERED;
+int stint_report(FILE *stream, const char *options) {
+    return make_results(make_report, (struct results_call){stream ? stream : stderr, .text = options});
+}
+
+static int make_file(void *context) {
+    const char *path = ((const struct results_call *)context)->text;
     struct profile profile = {0};
     struct error error;
-    int status = path ? take_profile(&profile, OPEN_ZONES_COUNTED, &error) : -EINVAL;
+    int status = take_profile(&profile, OPEN_ZONES_COUNTED, &error);
     if (status == 0 && recorder_start())
         status = save_profile(path, false, &(struct view){0}, &profile, &error);
     profile_free(&profile);
     return status;
+}
+
+int stint_save(const char *path) {
+    return path ? make_results(make_file, (struct results_call){.text = path}) : -EINVAL;
 }
 
 static struct row *find_zone_row(const struct table *table, const char *zone) {
@@ -101,21 +131,26 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
     return status == 0 && !row ? -ENOENT : status;
 }
 
-int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
-    if (!zone || !stats)
-        return -EINVAL;
-    SHELTERED;
+static int make_stats(void *context) {
+    const struct results_call *call = context;
     struct profile profile = {0};
-    struct stint_stats found = {0};
     struct error error;
     int status = take_profile(&profile, OPEN_ZONES_COUNTED, &error);
     if (status == 0)
-        status = strchr(zone, ';') ? read_stats(&found, &profile, "--by none", zone) : -ENOENT;
+        status = strchr(call->text, ';') ? read_stats(call->stats, &profile, "--by none", call->text) : -ENOENT;
     if (status == -ENOENT)
-        status = read_stats(&found, &profile, "--by none --flat", zone);
+        status = read_stats(call->stats, &profile, "--by none --flat", call->text);
+    profile_free(&profile);
+    return status;
+}
+
+int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
+    if (!zone || !stats)
+        return -EINVAL;
+    struct stint_stats found = {0};
+    int status = make_results(make_stats, (struct results_call){.text = zone, .stats = &found});
     memset(stats, 0, size);
     memcpy(stats, &found, size < sizeof found ? size : sizeof found);
-    profile_free(&profile);
     return status;
 }
 
@@ -134,34 +169,40 @@ static int save_output(const struct view *view, const struct profile *profile, s
 
 /* Whatever fails, the figures still reach the user: in the default view, on standard error. */
 static void show_profile_at_exit(const struct profile *profile) {
+    FILE *stream = standard_error_is_kept() ? stderr : NULL;
     struct view view = {0};
     struct error error;
     int status = view_parse(&view, recorder->view, &error);
     if (status < 0) {
-        recorder_complain(error.message, "STINT_VIEW is ignored");
+        line_complain(error.message, "STINT_VIEW is ignored");
         view_free(&view);
         view = (struct view){0};
     }
-    status = recorder->output ? save_output(&view, profile, &error) : present_profile(stderr, &view, profile, &error);
+    status = recorder->output ? save_output(&view, profile, &error) : show_profile(stream, &view, profile, &error);
     if (status == 0 && recorder->output && view.outputs.count)
-        status = present_profile(NULL, &view, profile, &error);
+        status = show_profile(NULL, &view, profile, &error);
     if (status < 0) {
-        recorder_complain(error.message, "the table follows");
-        present_profile(stderr, &(struct view){0}, profile, &error);
+        line_complain(error.message, "the table follows");
+        show_profile(stream, &(struct view){0}, profile, &error);
     }
     view_free(&view);
 }
 
-void results_show_at_exit(void) {
-    bool reader_reports = recorder->has_reader && !LOAD(recorder->arena.header->closed);
-    if (recorder->output ? strcasecmp(recorder->output, "none") == 0 : reader_reports)
-        return;
-    SHELTERED;
+static int make_last_report(void *unused) {
+    (void)unused;
     struct profile profile = {0};
     struct error error;
-    if (take_profile(&profile, OPEN_ZONES_NAMED, &error) < 0)
-        recorder_complain(error.message, "there is no table");
+    int status = take_profile(&profile, OPEN_ZONES_NAMED, &error);
+    if (status < 0)
+        line_complain(error.message, "there is no table");
     else if (profile.series.count || profile.notes.count)
         show_profile_at_exit(&profile);
     profile_free(&profile);
+    return status;
+}
+
+void results_show_at_exit(void) {
+    bool reader_reports = recorder->has_reader && !LOAD(recorder->arena.header->closed);
+    if (recorder->output ? strcasecmp(recorder->output, "none") != 0 : !reader_reports)
+        make_results(make_last_report, (struct results_call){0});
 }

@@ -35,9 +35,9 @@ static inline void ring_create(struct thread *thread) {
 /* Never waits: an event that finds the ring full is counted instead. */
 static inline void ring_push(struct thread *thread, const struct node *node, uint64_t start, uint64_t end) {
     struct trace_ring *ring = thread->ring;
-    if (UNLIKELY(ring && ring->written == ring->limit))
+    if (UNLIKELY(ring && ring->written >= ring->limit))
         ring->limit = LOAD(ring->taken) + ring->mask + 1;
-    if (UNLIKELY(!ring || ring->written == ring->limit)) {
+    if (UNLIKELY(!ring || ring->written >= ring->limit)) {
         STORE(thread->untraced, thread->untraced + 1);
         return;
     }

@@ -1,11 +1,11 @@
 #include "record/threads.h"
 
-#include "record/counters.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
 #include "record/phases.h"
 #include "record/ring.h"
+#include "record/skipping.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -102,6 +102,11 @@ static struct thread *thread_reuse_locked(void) {
 static struct thread *thread_attach(void) {
     if (!recorder_start())
         return NULL;
+    /* A zone in a signal handler may have attached it since the caller looked, and twice would tie the slots in a loop.
+     */
+    UNINTERRUPTED;
+    if (thread_unchecked() != &unstarted_thread)
+        return thread_unchecked();
     struct thread *thread = pthread_getspecific(recorder->thread_key);
     bool is_reused = false;
     if (!thread && lock_take(&recorder->lock)) {
@@ -121,13 +126,11 @@ static struct thread *thread_attach(void) {
     thread->slots = &own_slot;
     stint_thread_v1 = &thread->head;
     if (is_reused && recorder->skip)
-        counters_begin_skipping(thread);
+        skip_anew(thread);
     return thread;
 }
 
-void thread_catch_up(struct thread *thread) {
-    if (!(LOAD(thread->head.state) & STATE_RESET_DUE))
-        return;
+static void thread_reset(struct thread *thread) {
     for (struct node *node = thread->root; node; node = recorder_at(node->next))
         node_clear(node);
     for (struct node *open = current_node(thread); open; open = open->parent)
@@ -136,6 +139,23 @@ void thread_catch_up(struct thread *thread) {
     STORE(thread->too_deep, 0);
     STORE(thread->resets, thread->resets + 1);
     __atomic_fetch_and(&thread->head.state, ~(uint32_t)STATE_RESET_DUE, __ATOMIC_RELEASE);
+}
+
+/* The flag goes first, so that it stays for a zone that gets through meanwhile. */
+static void thread_renew_adoptions(struct thread *thread) {
+    __atomic_fetch_and(&thread->head.state, ~(uint32_t)STATE_ADOPTION_DUE, __ATOMIC_ACQ_REL);
+    for (struct node *open = current_node(thread); open; open = open->parent) {
+        skip_end_adoption(thread, open);
+        skip_begin_adoption(thread, open);
+    }
+}
+
+void thread_catch_up(struct thread *thread) {
+    uint32_t state = LOAD(thread->head.state);
+    if (state & STATE_RESET_DUE)
+        thread_reset(thread);
+    if (state & STATE_ADOPTION_DUE)
+        thread_renew_adoptions(thread);
 }
 
 struct thread *thread_prepare(void) {
@@ -195,10 +215,10 @@ void threads_forget_parent(void) {
     recorder->thread_count = recorder->finished_count = 0;
 }
 
-static void threads_change_state(uint32_t set, uint32_t clear) {
+void threads_change_state(uint32_t set, uint32_t clear) {
     if (!lock_take(&recorder->lock))
         return;
-    recorder->thread_state = (recorder->thread_state | (set & ~(uint32_t)STATE_RESET_DUE)) & ~clear;
+    recorder->thread_state = (recorder->thread_state | (set & ~(uint32_t)STATES_DUE)) & ~clear;
     struct thread *thread = recorder->process ? recorder_at(recorder->process->first_thread) : NULL;
     for (; thread; thread = recorder_at(thread->next)) {
         __atomic_fetch_or(&thread->head.state, set, __ATOMIC_RELEASE);

@@ -32,7 +32,9 @@ static inline uint64_t thread_ticks(const struct thread *thread) {
 
 /* A record that belongs to no thread; whoever writes it must keep others out. NULL if there is no room. */
 struct thread *thread_create_detached(enum thread_role role);
-/* Carries out a stint_reset that is due. */
+/* Sets and clears bits of every thread's state. */
+void threads_change_state(uint32_t set, uint32_t clear);
+/* Carries out what its state says is due. */
 void thread_catch_up(struct thread *thread);
 
 /* For the recorder's own start, fork and exit. */

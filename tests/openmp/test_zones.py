@@ -39,6 +39,12 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertEqual({row["count"] for row in rows if state(row) in ("omp parallel", "omp loop", "omp barrier")}, {"3"})
         self.assertEqual(total(rows, "cell", "count"), 12)
 
+    def test_a_childs_life_does_not_begin_at_its_parents_reset(self):
+        self.play("fork")
+        serial = [float(row["sum"]) for row in self.report("--metric", "time", "--by", "pid") if row["name"] == "omp serial"]
+        self.assertEqual(len(serial), 2)
+        self.assertLess(min(serial), float(self.done.stdout))
+
     def test_a_pause_is_not_taken_for_serial_time(self):
         self.assertEqual(total(self.play("pause"), "omp parallel", "count"), 3)
         self.assertIn("the serial share is unknown", self.done.stderr)

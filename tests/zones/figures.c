@@ -143,6 +143,19 @@ static void phases(void) {
     STINT_MARK("done");
 }
 
+/* The name is the argument. */
+static void long_log_lines(void) {
+    char name[16];
+    stint_log(stdout);
+    printf("before\n");
+    stint_phase_begin(argument);
+    for (int i = 0; i < 500; i++) {
+        snprintf(name, sizeof name, "counter%d", i);
+        stint_count(name, 1);
+    }
+    stint_phase_end(argument);
+}
+
 static void enable(void) {
     STINT_BEGIN("on");
     stint_enable(0);
@@ -264,6 +277,74 @@ static void workers_items(void) {
     run_thread(handle_items, stint_context());
 }
 
+static void share_of_work(void) {
+    STINT_ITEMS(5);
+    STINT_COUNT("direct", 2);
+    STINT_VALUE("level", 1);
+    for (int i = 0; i < 10; i++) {
+        STINT_ZONE("task");
+        STINT_COUNT("ops", 1);
+    }
+}
+
+static struct {
+    pthread_barrier_t turn;
+    void *context;
+} hire;
+
+static void *work_once(void *context) {
+    stint_adopt(context);
+    share_of_work();
+    return NULL;
+}
+
+/* It adopts for each piece of work or only for the first, and is still waiting for more at exit. */
+static _Noreturn void *work_on_call(void *unused) {
+    (void)unused;
+    for (bool is_first = true;; is_first = false) {
+        pthread_barrier_wait(&hire.turn);
+        if (is_first || strcmp(argument, "once") != 0)
+            stint_adopt(hire.context);
+        share_of_work();
+        pthread_barrier_wait(&hire.turn);
+    }
+}
+
+/* 10 frames of 3 solves, whose work a new thread does, or a hired one; if that is to stay "idle", only the first. */
+static void delegates(void) {
+    CHECK(pthread_barrier_init(&hire.turn, NULL, 2) == 0);
+    pthread_detach(start_thread(work_on_call, NULL));
+    for (int frame = 0; frame < 10; frame++) {
+        STINT_ZONE("frame");
+        for (int i = 0; i < 3; i++) {
+            STINT_ZONE("solve");
+            hire.context = stint_context();
+            pass(100);
+            if (strcmp(argument, "new") == 0 || (strcmp(argument, "idle") == 0 && frame + i > 0)) {
+                run_thread(work_once, hire.context);
+            } else {
+                pthread_barrier_wait(&hire.turn);
+                pthread_barrier_wait(&hire.turn);
+            }
+        }
+    }
+}
+
+static void *serve_requests(void *fails) {
+    for (int i = 0; i < 100; i++) {
+        STINT_ZONE("request");
+        STINT_COUNT("retries", 0);
+        if (fails)
+            STINT_COUNT("errors", 1);
+    }
+    return NULL;
+}
+
+static void one_thread_counts(void) {
+    for (int i = 0; i < 4; i++)
+        run_thread(serve_requests, i == 2 ? &i : NULL);
+}
+
 static void mark_after_reset(void) {
     stint_count("ops", 100);
     pass(5000);
@@ -354,6 +435,9 @@ int main(int argc, char **argv) {
                                                 SCENARIO(span_and_zone),
                                                 SCENARIO(moves),
                                                 SCENARIO(workers_items),
+                                                SCENARIO(delegates),
+                                                SCENARIO(one_thread_counts),
+                                                SCENARIO(long_log_lines),
                                                 {0}};
     return play(scenarios, argc, argv);
 }

@@ -1,7 +1,10 @@
 /* How programs, children and threads begin and end. */
 #include "scenario.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -132,6 +135,64 @@ static void serves(void) {
         }
 }
 
+/* Its data file gets descriptor 2, and for a "daemon" descriptor 1 too. */
+static void reuses_standard_error(void) {
+    close(STDERR_FILENO);
+    CHECK(open("data", O_WRONLY | O_CREAT | O_TRUNC, 0600) == STDERR_FILENO && write(STDERR_FILENO, "data", 4) == 4);
+    if (strcmp(argument, "daemon") == 0)
+        CHECK(dup2(STDERR_FILENO, STDOUT_FILENO) == STDOUT_FILENO);
+    if (strcmp(argument, "log") == 0)
+        stint_log(stderr);
+    { STINT_PHASE("phase"); }
+    STINT_END();
+    stint_report(stdout, NULL);
+    stint_report(stdout, "--no-such-option");
+}
+
+/* Whatever it prints, on streams that may be closed, its zones stay. */
+static void babbles(void) {
+    zone_of("before", 1);
+    for (int i = 0; i < 1000; i++)
+        fputs("babble\n", stderr);
+}
+
+static void descend(int levels) {
+    stint_begin("level");
+    if (levels > 1)
+        descend(levels - 1);
+    stint_end();
+}
+
+static void report_and_exit(int unused) {
+    (void)unused;
+    struct stint_stats stats;
+    CHECK(stint_read("level", &stats, sizeof stats) == 0 && stint_save("saved.json") == 0);
+    CHECK(stint_report(stdout, "--filter '(le|vel)+' --histogram") == 0);
+    exit(3);
+}
+
+static void *exit_here(void *alternate) {
+    CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = report_and_exit, .sa_flags = SA_ONSTACK}, NULL) == 0);
+    if (alternate && sigaltstack(alternate, NULL) == 0)
+        raise(SIGUSR1);
+    report_and_exit(0);
+    return NULL;
+}
+
+/* From the smallest thread there can be, or from a handler whose stack has nothing mapped below it. */
+static void exits_on_small_stack(void) {
+    descend(1000);
+    size_t size = (size_t)PTHREAD_STACK_MIN + (argument ? (size_t)SIGSTKSZ : 0), guard = 1 << 20;
+    char *memory = mmap(NULL, guard + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED && mprotect(memory, guard, PROT_NONE) == 0);
+    if (argument)
+        exit_here(&(stack_t){.ss_sp = memory + guard, .ss_size = size});
+    pthread_attr_t small;
+    pthread_t thread;
+    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstack(&small, memory + guard, size) == 0);
+    CHECK(pthread_create(&thread, &small, exit_here, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 static void at_exit(void) {
     zone_of("atexit", 1);
 }
@@ -160,6 +221,9 @@ int main(int argc, char **argv) {
                                                 SCENARIO(short_threads),
                                                 SCENARIO(thread_exits),
                                                 SCENARIO(serves),
+                                                SCENARIO(reuses_standard_error),
+                                                SCENARIO(babbles),
+                                                SCENARIO(exits_on_small_stack),
                                                 SCENARIO(nothing),
                                                 {0}};
     return play(scenarios, argc, argv);

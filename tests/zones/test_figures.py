@@ -110,6 +110,12 @@ class Figures(ZoneCase):
             "[   0.003500 s] mark  done  500 us +  ops=4"])
         self.assertIn("[   0.003000 s]   end   plain  1.00 ms", lines("all"))
 
+    def test_a_long_log_line_is_whole(self):
+        name = "\033日本語" * 300
+        before, begin, end = self.execute(FIGURES, "long_log_lines", name).stdout.splitlines()
+        self.assertEqual((before, begin), ("before", "[   0.000000 s] begin " + name.replace("\033", "\\x1b")))
+        self.assertCountEqual(re.findall(r"  counter(\d+)=1", end), map(str, range(500)))
+
     def test_enable_keeps_begins_and_ends_paired(self):
         for env in (REAL_CLOCK, {}):
             rows = self.record(FIGURES, "enable", env=env)
@@ -164,6 +170,23 @@ class Figures(ZoneCase):
 
     def test_a_workers_items_belong_to_the_zone_that_it_adopted(self):
         self.expect(self.record(FIGURES, "workers_items")["job"], count=1, sum=100, items=10, per_item=10, wall=100)
+
+    def test_skip_takes_what_workers_counted_out_of_the_skipped_calls(self):
+        for workers, tasks in (("each", 10), ("once", 10), ("new", 6), ("idle", 6)):  # a new thread skips 4 of its own
+            with self.subTest(workers):
+                rows = self.record(FIGURES, "delegates", workers, env={"STINT_SKIP": "4"})
+                self.expect(rows["frame;solve"], count=26, items=130, per_item=20)
+                self.expect(rows["frame;solve@level"], count=26)
+                self.expect(rows["frame;solve@direct"], count=26, mean=2, self=52)
+                self.expect(rows["frame;solve@ops"], count=26, mean=tasks, self=0)
+                self.expect(rows["frame@direct"], count=6, mean=6, self=0)
+                self.expect(rows["frame@ops"], count=6, mean=3 * tasks, self=0)
+
+    def test_a_counters_mean_is_over_the_calls_of_all_threads(self):
+        rows = self.record(FIGURES, "one_thread_counts")
+        self.expect(rows["request@errors"], count=400, sum=100, mean=0.25)
+        self.expect(rows["request@retries"], count=400, sum=0)
+        self.expect(self.record(FIGURES, "delegates", "new")["frame;solve@ops"], count=30, mean=10)
 
     def test_a_mark_counts_from_the_reset(self):
         rows = self.record(FIGURES, "mark_after_reset")

@@ -41,6 +41,35 @@ class Deaths(ZoneCase):
         self.expect(self.record(LIVES, "dies", "exit", status=3)["outer;fatal"], count=1)
         self.assertEqual(self.warnings(), [])
 
+    @needs_plain_build
+    def test_results_and_exit_on_a_small_stack(self):
+        for arguments in ([], ["in a handler"]):
+            for output in ("", "out.json"):
+                done = self.execute(LIVES, "exits_on_small_stack", *arguments, env={"STINT_OUTPUT": output}, status=3)
+                self.assertIn("level", (self.folder / output).read_text() if output else done.stderr)
+
+
+class Descriptors(ZoneCase):
+    def data(self, how, **env):
+        self.done = self.execute(LIVES, "reuses_standard_error", how, env=env)
+        return (self.folder / "data").read_text()
+
+    def test_a_file_that_takes_the_place_of_standard_error_is_left_alone(self):
+        for env in ({}, {"STINT_LOG": "all"}, {"STINT_OUTPUT": "absent/p.json"}, {"STINT_VIEW": "--nonsense"},
+                    {"STINT_VIEW": "-o view.json"}, {"STINT_VIEW": "-o view.json", "STINT_OUTPUT": "out.json"}):
+            self.assertEqual(self.data("accident", **env), "data")
+            self.assertIn("phase", self.done.stdout)
+        self.expect(self.table(files=["view.json", "out.json"])["phase"], count=1)
+
+    def test_a_redirection_that_is_meant_gets_the_table(self):
+        self.assertIn("extra end", self.data("daemon"))
+        self.assertIn("begin phase", self.data("log"))
+        self.assertIn("extra end", self.data("accident", STINT_OUTPUT="/dev/stderr"))
+
+    def test_the_arena_does_not_take_the_place_of_a_closed_stream(self):
+        self.execute("sh", "-c", '"$0" babbles 2>&-', LIVES, env={"STINT": "live", "STINT_OUTPUT": "profile.json"})
+        self.assertEqual(self.counts(self.table()), {"before": 1})
+
 
 class Children(ZoneCase):
     def test_fork_counts_nothing_twice(self):
@@ -104,7 +133,13 @@ class Threads(ZoneCase):
 
     @needs_plain_build
     def test_a_zone_in_a_signal_handler_does_not_allocate(self):
-        self.assertEqual(self.counts(self.record(PROGRAMS / "allocator", "alternate_stack"))["interrupted;handler"], 1)
+        rows = self.record(PROGRAMS / "allocator", "alternate_stack", env={"STINT_LOG": "all"})
+        self.assertEqual(self.counts(rows)["interrupted;handler"], 1)
+
+    @needs_plain_build
+    def test_a_signal_as_a_thread_first_records(self):
+        counts = self.counts(self.record(PROGRAMS / "allocator", "interrupted_start"))
+        self.assertEqual((counts["handler"], counts["work"]), (1, 1))
 
     def test_constructors_and_destructors(self):
         self.execute(LIVES, "nothing", env={"STINT_OUTPUT": "profile.json", "EARLY_AND_LATE": "1", **REAL_CLOCK})

@@ -6,6 +6,7 @@
 #include "record/nesting.h"
 #include "record/nodes.h"
 #include "record/samples.h"
+#include "record/skipping.h"
 #include "record/threads.h"
 
 #include <stdlib.h>
@@ -119,12 +120,15 @@ static void add_locked(struct thread *thread, const struct node *context, const 
     uint64_t reset = LOAD(recorder->reset_ticks);
     if (reset && (int64_t)(reset - end) > 0)
         return;
-    struct node *group = node_child(thread, node_adopt(thread, thread->root, context), name_of(KIND_SPAN, work->group));
+    struct node *adopted = node_adopt(thread, thread->root, context);
+    struct node *group = node_child(thread, adopted, name_of(KIND_SPAN, work->group));
     struct node *node = group ? node_child(thread, group, work->name) : NULL;
     if (!node)
         return;
     skip_with_member(group, node);
+    skip_begin_adoption(thread, adopted);
     add_transfer(thread, node, work, duration_ns);
+    skip_end_adoption(thread, adopted);
     span_add(thread, (struct zone *)node, start, end);
     STORE(group->inner, group->inner + (end - start));
     span_add(thread, (struct zone *)group, start, end);

@@ -151,7 +151,8 @@ static void end_fork(struct thread *thread, struct level *level) {
 }
 
 static void adopt(struct thread *thread, struct level *level, const struct node *context) {
-    if (level->adopted && level->adopted_context == context && level->adopted->parent == current_node(thread)) {
+    if (level->adopted && !recorder->skip && level->adopted_context == context &&
+        level->adopted->parent == current_node(thread)) {
         set_current_node(thread, level->adopted);
     } else if (context->kind != KIND_ROOT) {
         stint_adopt(context);

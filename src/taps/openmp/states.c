@@ -2,6 +2,7 @@
 
 #include "record/names.h"
 #include "record/nesting.h"
+#include "record/skipping.h"
 
 struct omp_names omp_names;
 
@@ -67,5 +68,6 @@ void state_cancel(struct thread *thread) {
     struct node *node = current_node(thread);
     if (kind_is_zone(node->kind))
         zone_undo_call((struct zone *)node);
+    skip_end_adoption(thread, node);
     set_current_node(thread, node->parent);
 }

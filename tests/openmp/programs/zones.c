@@ -2,6 +2,8 @@
 #include <stint/stint.h>
 
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static void step(void) {
@@ -49,10 +51,32 @@ static void divide(int depth) {
 #pragma omp taskwait
 }
 
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Prints the longest that the child can have lived. */
+static void fork_after_reset(void) {
+    stint_reset();
+    usleep(100000);
+    double start = seconds();
+    if (fork() == 0) {
+#pragma omp parallel num_threads(2)
+        usleep(1000);
+        return;
+    }
+    wait(NULL);
+    printf("%f\n", seconds() - start);
+}
+
 int main(int argc, char **argv) {
     const char *scene = argc > 1 ? argv[1] : "";
     if (strcmp(scene, "crossing") == 0) {
         crossing();
+    } else if (strcmp(scene, "fork") == 0) {
+        fork_after_reset();
     } else if (strcmp(scene, "divide") == 0) {
 #pragma omp parallel num_threads(2)
 #pragma omp single

@@ -1,0 +1,89 @@
+#include "record/line.h"
+
+#include "base/hash.h"
+#include "record/recorder.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An escape makes four bytes of one. */
+enum { LINE_PIECE = 64, LINE_SPARE = 4 * LINE_PIECE + 512 };
+
+/* 0 if the descriptor is closed. */
+static uint64_t file_identity(int descriptor) {
+    struct stat file;
+    return fstat(descriptor, &file) == 0 ? hash_combine(hash_combine(1, file.st_dev), file.st_ino) : 0;
+}
+
+void standard_error_note(void) {
+    STORE(recorder->standard_error, file_identity(STDERR_FILENO));
+}
+
+/* Nothing tells a redirection from an accident, unless it took standard output along. */
+bool standard_error_is_kept(void) {
+    uint64_t file = file_identity(STDERR_FILENO);
+    return file && (file == LOAD(recorder->standard_error) || file == file_identity(STDOUT_FILENO));
+}
+
+static void write_whole(int descriptor, const char *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, bytes + done, length - done);
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return;
+        done += written > 0 ? (size_t)written : 0;
+    }
+}
+
+/* Past the stream if it can, because a stream allocates its buffer, and whoever holds its lock may be in malloc. */
+static void line_flush(struct line *line) {
+    size_t length = line->text.length;
+    text_clear(&line->text);
+    if (line->stream == stderr && !standard_error_is_kept())
+        return;
+    int descriptor = fileno(line->stream);
+    if (descriptor < 0) {
+        fwrite(line->bytes, 1, length, line->stream);
+        fflush(line->stream);
+        return;
+    }
+    if (ftrylockfile(line->stream) == 0) {
+        fflush(line->stream);
+        funlockfile(line->stream);
+    }
+    write_whole(descriptor, line->bytes, length);
+}
+
+void line_begin(struct line *line, FILE *stream) {
+    line->text = (struct text){.bytes = line->bytes, .capacity = sizeof line->bytes};
+    line->stream = stream;
+}
+
+void line_add_printable(struct line *line, const char *string) {
+    do {
+        char piece[LINE_PIECE + 4] = "";
+        size_t length = strnlen(string, LINE_PIECE);
+        while (length < sizeof piece - 1 && (string[length] & 0xc0) == 0x80) /* the rest of a character */
+            length++;
+        text_add_printable(&line->text, memcpy(piece, string, length));
+        string += length;
+        if (line->text.length + LINE_SPARE > sizeof line->bytes)
+            line_flush(line);
+    } while (*string);
+}
+
+void line_end(struct line *line) {
+    text_add_char(&line->text, '\n');
+    line_flush(line);
+}
+
+void line_complain(const char *cause, const char *consequence) {
+    SHELTERED;
+    struct line line;
+    line_begin(&line, stderr);
+    text_add(&line.text, "stint: ");
+    line_add_printable(&line, cause);
+    text_add(&line.text, "; ");
+    line_add_printable(&line, consequence);
+    line_end(&line);
+}
