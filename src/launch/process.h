@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <sys/types.h>
 
-enum { PROCESS_DESCRIPTOR_LIMIT = 8 };
+enum { PROCESS_DESCRIPTOR_LIMIT = 3 };
 
 /* In every mode the child has the signal mask and dispositions that stint was started with, whatever they are now. */
 enum process_mode {
@@ -22,7 +22,7 @@ enum process_mode {
 };
 
 struct process_descriptor {
-    int ours, theirs; /* the child gets our descriptor under the number `theirs` */
+    int ours, theirs; /* the child gets our descriptor as its standard stream `theirs` */
 };
 
 struct process_spec {

@@ -56,16 +56,27 @@ static void restore_dispositions(void) {
         signal(number, sigismember(&first_ignored, number) == 1 ? SIG_IGN : SIG_DFL);
 }
 
+static int above_streams(int descriptor) {
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static bool silence_streams(void) {
+    int nothing = open("/dev/null", O_RDWR);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (dup2(nothing, stream) < 0)
+            return false;
+    return nothing <= STDERR_FILENO || close(nothing) == 0;
+}
+
 /* By way of high numbers, since one's target may be another's source. */
 static bool place_descriptors(const struct process_spec *spec) {
-    int moved[PROCESS_DESCRIPTOR_LIMIT], above = STDERR_FILENO + 1;
+    int moved[PROCESS_DESCRIPTOR_LIMIT];
     size_t count = spec->descriptor_count;
     for (size_t i = 0; i < count; i++)
-        if (spec->descriptors[i].theirs >= above)
-            above = spec->descriptors[i].theirs + 1;
-    for (size_t i = 0; i < count; i++)
-        if ((moved[i] = fcntl(spec->descriptors[i].ours, F_DUPFD_CLOEXEC, above)) < 0)
+        if ((moved[i] = above_streams(spec->descriptors[i].ours)) < 0)
             return false;
+    if (spec->mode == PROCESS_APART && !silence_streams())
+        return false;
     for (size_t i = 0; i < count; i++)
         if (dup2(moved[i], spec->descriptors[i].theirs) < 0)
             return false;
@@ -79,8 +90,6 @@ __attribute__((no_sanitize_address)) static int become_program(void *unused) {
     if (spec->mode == PROCESS_APART) {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-    } else {
-        restore_dispositions();
     }
     if (place_descriptors(spec) && (!spec->cpus || sched_setaffinity(0, sizeof *spec->cpus, spec->cpus) == 0)) {
         sigprocmask(SIG_SETMASK, &first_mask, NULL);
@@ -93,14 +102,36 @@ __attribute__((no_sanitize_address)) static int become_program(void *unused) {
     return plan->failure_status;
 }
 
-/* Returns when the child has executed its program or given up. */
-static void clone_child(int flags) {
-    _Alignas(16) char stack[CHILD_STACK];
-    pid_t pid = clone(become_program, stack + sizeof stack, flags | CLONE_VFORK | SIGCHLD, NULL);
+static void note_child(pid_t pid) {
     if (pid < 0)
         plan->failure = errno;
     else
         plan->pid = pid;
+}
+
+/* This and the next return when the child has executed its program or given up. */
+static void clone_sibling(void) {
+    _Alignas(16) char stack[CHILD_STACK];
+    note_child(clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, NULL));
+}
+
+static void fork_child(void) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0) {
+        plan->failure = errno;
+        return;
+    }
+    pid_t pid = fork();
+    if (pid == 0) {
+        above_streams(ends[1]); /* it must stay open until the exec */
+        restore_dispositions();
+        _exit(become_program(NULL));
+    }
+    note_child(pid);
+    close(ends[1]);
+    for (char byte; read(ends[0], &byte, 1) > 0;) {
+    }
+    close(ends[0]);
 }
 
 /* A pipe that stayed open here would never reach its end. */
@@ -130,7 +161,7 @@ static bool nursery_serve(int socket) {
     size_t count = plan->spec.descriptor_count;
     for (size_t i = 0; i < count; i++)
         memcpy(&descriptors[i].ours, CMSG_DATA(&control.header) + i * sizeof(int), sizeof(int));
-    clone_child(CLONE_VM | CLONE_PARENT);
+    clone_sibling();
     for (size_t i = 0; i < count; i++)
         close(descriptors[i].ours);
     return write(socket, &byte, 1) == 1;
@@ -140,12 +171,6 @@ static void nursery_main(int socket) {
     setpgid(0, 0);
     restore_dispositions();
     close_private_descriptors(socket);
-    int nothing = open("/dev/null", O_RDWR);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (dup2(nothing, stream) < 0)
-            _exit(1);
-    if (nothing > STDERR_FILENO)
-        close(nothing);
     while (nursery_serve(socket)) {
     }
     _exit(0);
@@ -171,7 +196,7 @@ static int nursery_open(void) {
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        nursery_main(fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+        nursery_main(above_streams(ends[1]));
     }
     int failure = pid < 0 ? errno : 0;
     close(ends[1]);
@@ -277,20 +302,25 @@ static int plan_fill(const struct process_spec *spec) {
     return plan->spec.arguments && plan->spec.environment ? 0 : E2BIG;
 }
 
+/* Returns 0 or an errno. */
+static int start_by(void (*way)(void), struct process *process, const struct process_spec *spec) {
+    int failure = plan_fill(spec);
+    if (failure)
+        return failure;
+    way();
+    *process = (struct process){plan->pid, spec->mode, plan->started_ns, plan->failure ? plan->failure_status : 0};
+    return plan->failure;
+}
+
 int spawn(struct process *process, const struct process_spec *spec, struct error *error) {
     *process = (struct process){.mode = spec->mode, .failure_status = 125};
     /* The kernel keeps no status and no figures for a parent that ignores SIGCHLD. */
     struct sigaction action;
     if (sigismember(&first_ignored, SIGCHLD) && sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
         signal(SIGCHLD, SIG_DFL);
-    int failure = plan_fill(spec);
-    if (!failure) {
-        if (spec->mode == PROCESS_APART)
-            ask_nursery();
-        else
-            clone_child(0);
-        failure = plan->failure;
-        *process = (struct process){plan->pid, spec->mode, plan->started_ns, failure ? plan->failure_status : 0};
-    }
+    int failure = spec->mode == PROCESS_APART ? start_by(ask_nursery, process, spec) : 0;
+    /* qemu-user refuses CLONE_PARENT. Under it, a peak holds the emulator's memory in any case. */
+    if (spec->mode == PROCESS_ATTACHED || (failure == EINVAL && !process->pid))
+        failure = start_by(fork_child, process, spec);
     return failure ? error_system(error, failure, "cannot run %s", spec->arguments[0]) : 0;
 }

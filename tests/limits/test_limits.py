@@ -9,10 +9,10 @@ import lzma
 import struct
 import zlib
 
-from harness import BUILD, STINT, Case, needs_plain_build, parse_csv
+from harness import BUILD, STINT, Case, needs_own_memory, parse_csv
 
 
-@needs_plain_build
+@needs_own_memory
 class Limited(Case):
     def capped(self, script, status, megabytes=400):
         """The cap is on CPU time, which a loaded machine does not use up."""

@@ -9,7 +9,7 @@ import subprocess
 import threading
 import time
 
-from harness import STINT, needs_plain_build
+from harness import STINT, needs_own_memory
 from scanning import ScanCase, summary
 
 SAMPLES = {"étape un": [1.5, 4], "b": [2]}
@@ -149,7 +149,7 @@ class Files(ScanCase):
 
 
 class Limits(ScanCase):
-    @needs_plain_build
+    @needs_own_memory
     def test_an_endless_line_is_refused_in_bounded_memory(self):
         done = self.execute("sh", "-c", f"ulimit -v 400000; (echo a 1; tr '\\0' x </dev/zero) | {STINT} scan --as pairs",
                             status=2)
@@ -167,12 +167,12 @@ class Limits(ScanCase):
     def test_a_name_too_long(self):
         self.refuse("a" * 70000 + " 1\n", "longer than the limit of 64 KiB", "--as", "pairs")
 
-    @needs_plain_build
+    @needs_own_memory
     def test_too_many_series(self):
         done = self.execute("sh", "-c", f"ulimit -v 2000000; seq -f 'n%.0f 1' 9000000 | {STINT} scan --jobs 2", status=2)
         self.assertIn("more than 1000000 series", done.stderr)
 
-    @needs_plain_build
+    @needs_own_memory
     def test_memory_is_bounded_when_every_value_differs(self):
         done = self.execute("sh", "-c", f"seq 7 7 56000000 | sed 's/^/a 1000/' | /usr/bin/time -f %M {STINT} scan "
                                         "--format csv --stats count,median")

@@ -14,19 +14,26 @@ BUILD = Path(os.environ.get("STINT_BUILD", ROOT / "build"))
 STINT = BUILD / "bin" / "stint"
 
 SANITIZED = "STINT_SANITIZER" in os.environ
+EMULATED = "STINT_EMULATED" in os.environ
 
 # Lets Open MPI run any number of ranks as any user, and keeps them on this machine.
 LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1",
              "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_plm": "isolated",
              "OMPI_MCA_rmaps_base_oversubscribe": "1"}
 
-# For a test that limits address space, preloads a library, or links the build's libraries into a program of its own.
+# For a test that preloads a library, or links the build's libraries into a program of its own.
 needs_plain_build = unittest.skipIf(SANITIZED, "a sanitizer's runtime gets in the way")
+# For a test that limits or measures a process's memory.
+needs_own_memory = unittest.skipIf(SANITIZED or EMULATED, "a sanitizer or an emulator has memory in the process")
+
+
+def not_emulated(reason):
+    return unittest.skipIf(EMULATED, reason)
 
 
 def limit_memory():
-    """For `preexec_fn`: 200 MiB of address space, unless a sanitizer needs its terabytes."""
-    if not SANITIZED:
+    """For `preexec_fn`: 200 MiB of address space, unless a sanitizer or an emulator needs more."""
+    if not (SANITIZED or EMULATED):
         resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
 

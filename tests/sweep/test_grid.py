@@ -5,7 +5,7 @@ import random
 import re
 import shlex
 
-from harness import STINT, Case, needs_plain_build
+from harness import STINT, Case, needs_own_memory
 
 
 class Grid(Case):
@@ -65,7 +65,7 @@ class Grid(Case):
         self.assertIn("give a command", self.stint("sweep", status=2).stderr)
         self.assertIn("empty", self.stint("sweep", " ", status=2).stderr)
 
-    @needs_plain_build
+    @needs_own_memory
     def test_a_huge_grid_is_refused_in_little_memory(self):
         done = self.execute("sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", STINT, "sweep", "-P", "x", "1", "9" * 18,
                             "true", status=2)

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import BUILD, STINT, Case, needs_plain_build, parse_csv
+from harness import BUILD, STINT, Case, needs_own_memory, parse_csv
 
 PHASES = BUILD / "tests" / "sweep" / "phases"
 
@@ -63,7 +63,7 @@ class Runs(Case):
         rows = self.rows("sweep", "-r", "2", "--stats", "min", "--metric", "time", "-p", "sleep 0.7", "sleep 0.05")
         self.assertTrue(0.05 <= float(rows[0]["min"]) < 0.7)
 
-    @needs_plain_build
+    @needs_own_memory
     def test_peak_memory_is_the_childs_own(self):
         big = "dd if=/dev/zero of=/dev/null bs=200M count=1"
         rows = self.rows("sweep", "-r", "2", "--stats", "max", "--metric", "max_rss", big, "true")

@@ -1,10 +1,8 @@
 """stint run --functions"""
 
 import json
-import platform
-import unittest
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, not_emulated
 from support import PROGRAMS, TapCase
 
 CALLS = PROGRAMS / "calls"
@@ -12,7 +10,6 @@ MODES = "--functions", "--functions=hot"
 BRANCH = "tree;branch;own zone"
 JUMPS = {"jumps": 1, "jumps;jumper": 5, "jumps;jumper;jumper": 5, "jumps;large_frame": 5, "jumps;leaf": 5,
          "jumps;returns_after_jump": 5, "jumps;returns_after_jump;jumper": 5, "jumps;returns_after_jump;jumper;jumper": 5}
-ON_X86 = unittest.skipUnless(platform.machine() == "x86_64", "elsewhere a larger frame can hide a jump")
 
 THROWER = """
 #define CALLED __attribute__((noinline))
@@ -132,12 +129,12 @@ class Compilers(TapCase):
         self.assertEqual(self.counts("--functions", CALLS, "plugins", "./one.so", "./two.so", "./one.so"),
                          {"plugins": 1, "plugins;start": 3, "plugins;start;one": 2, "plugins;start;two": 1})
 
+    @not_emulated("qemu-user cannot run AddressSanitizer's runtime")
     def test_a_program_with_address_sanitizer(self):
         self.write("a.c", "static int get(int i) { int a[99] = {0}; return a[i]; }\nint main(void) { return get(1); }\n")
         self.compile("gcc", "-fsanitize=address", "a.c")
         self.assertEqual(self.counts("--functions-exclude", "none", "./a.out"), {"main": 1, "main;get": 1})
 
-    @ON_X86
     def test_longjmp(self):
         for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O2"):
             self.compile(compiler, level, f"-I{ROOT}/include", ROOT / "tests" / "taps" / "calls.c",
@@ -146,7 +143,6 @@ class Compilers(TapCase):
                 self.assertEqual(self.counts(mode, "./a.out", "jumps"), JUMPS, (compiler, level, mode))
                 self.assertIn("longjmp", self.done.stderr)
 
-    @ON_X86
     def test_exceptions_and_demangled_names(self):
         self.write("thrower.cpp", THROWER)
         for compiler in "g++", "clang++":

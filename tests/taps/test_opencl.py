@@ -4,6 +4,7 @@ import json
 import tempfile
 import unittest
 
+from harness import not_emulated
 from support import PROGRAMS, TapCase
 
 KERNELS = PROGRAMS / "kernels"
@@ -11,6 +12,7 @@ CACHE = tempfile.TemporaryDirectory()
 unittest.addModuleCleanup(CACHE.cleanup)
 
 
+@not_emulated("PoCL is this machine's own")
 class OnPocl(TapCase):
     def environment(self, **extra):
         return super().environment(**{"OCL_ICD_VENDORS": "pocl.icd", "POCL_CACHE_DIR": CACHE.name, **extra})

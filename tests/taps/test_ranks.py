@@ -2,7 +2,7 @@
 
 import json
 
-from harness import LOCAL_MPI, STINT
+from harness import LOCAL_MPI, STINT, not_emulated
 from support import PROGRAMS, TapCase
 
 MPIRUN = "mpirun", "-n", "4"
@@ -22,6 +22,7 @@ class RankCase(TapCase):
         return [row[statistic] for statistic in statistics.split(",")]
 
 
+@not_emulated("Open MPI is this machine's own")
 class OpenMpi(RankCase):
     def environment(self, **extra):
         return super().environment(**LOCAL_MPI, TMPDIR=str(self.folder), **extra)

@@ -8,7 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import STINT, needs_plain_build, parse_csv
+from harness import STINT, needs_plain_build, not_emulated, parse_csv
 from live import SERVED, LiveCase
 
 NOBODY = 65534
@@ -101,6 +101,7 @@ class Once(LiveCase):
 
     @needs_plain_build
     @unittest.skipUnless(os.geteuid() == 0, "only root can start another user's process")
+    @not_emulated("the emulator's namespace has one user")
     def test_root_is_refused_too(self):
         shutil.copy(SERVED, self.folder)
         for path in self.folder, *self.folder.iterdir():

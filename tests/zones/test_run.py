@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import BUILD, STINT, needs_plain_build, parse_csv
+from harness import BUILD, STINT, needs_own_memory, needs_plain_build, parse_csv
 from zones import FIGURES, LIVES, PROGRAMS, REAL_CLOCK, ZoneCase
 
 
@@ -45,7 +45,7 @@ class Run(ZoneCase):
             for prefix in (f'"{STINT}" run', "STINT=live"):
                 self.assertIn("pressure", self.execute("sh", "-c", f'ulimit -f {blocks}; {prefix} "$0" frames', FIGURES).stderr)
 
-    @needs_plain_build
+    @needs_own_memory
     def test_a_limit_on_address_space(self):
         self.assertIn("pressure", self.execute("sh", "-c", 'ulimit -v 100000; "$0" run "$1" frames', STINT, FIGURES).stderr)
 

@@ -11,7 +11,7 @@
 
 #define SIGHTING(function, returns_to)                                                                         \
     ((struct sighting){(uintptr_t)(function), (uintptr_t)(returns_to), (uintptr_t)__builtin_return_address(0), \
-                       __builtin_dwarf_cfa()})
+                       __builtin_dwarf_cfa(), CALLERS_FRAME()})
 
 static STINT_THREAD_LOCAL_ struct {
     struct call_stack stack;
@@ -116,8 +116,9 @@ static void push_call(struct thread *thread, const struct sighting *entry) {
 }
 
 /* The fields come one by one, so that the fast path keeps them in registers. */
-SLOW_PATH void enter_slowly(uintptr_t function, uintptr_t returns_to, uintptr_t place, const uintptr_t *end) {
-    struct sighting entry = {function, returns_to, place, end};
+SLOW_PATH void enter_slowly(uintptr_t function, uintptr_t returns_to, uintptr_t place, const uintptr_t *end,
+                            const uintptr_t *frame) {
+    struct sighting entry = {function, returns_to, place, end, frame};
     if (interrupts_hook(&entry)) {
         if (!self.is_naming && thread_unchecked()->root)
             recorder_count_drop();
@@ -174,11 +175,11 @@ TAP_EXPORT void __cyg_profile_func_enter(void *function, void *returns_to) {
         if (!UNLIKELY(!is_done))
             return;
     }
-    enter_slowly(entry.function, entry.returns_to, entry.place, entry.end);
+    enter_slowly(entry.function, entry.returns_to, entry.place, entry.end, entry.frame);
 }
 
 SLOW_PATH void exit_slowly(uintptr_t function, uintptr_t returns_to, uintptr_t place, const uintptr_t *end) {
-    struct sighting exit = {function, returns_to, place, end};
+    struct sighting exit = {function, returns_to, place, end, NULL};
     if (interrupts_hook(&exit) || self.stack.top == self.stack.bottom)
         return;
     set_busy(end);

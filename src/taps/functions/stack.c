@@ -22,7 +22,8 @@ bool stack_make_room(struct call_stack *stack) {
                                   : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (calls != MAP_FAILED) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): above every stack, and never followed
-        calls[0] = (struct open_call){.entry.end = (const uintptr_t *)INTPTR_MAX, .room = settings_get()->depth};
+        const uintptr_t *outside = (const uintptr_t *)INTPTR_MAX;
+        calls[0] = (struct open_call){.entry = {.end = outside, .frame = outside}, .room = settings_get()->depth};
         *stack = (struct call_stack){calls + (stack->bottom ? stack->top - stack->bottom : 0),
                                      calls + size / sizeof *calls - 1, calls};
     }
@@ -41,7 +42,9 @@ void stack_free(struct call_stack *stack) {
  * Where the call pushed its return address, so the search cannot leave the frame. From the second call on, the frame
  * may hold stale copies of that address, so the place that the first one found is tried first.
  */
-__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct sighting *entry, size_t *frame_words) {
+__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct call_stack *stack,
+                                                                const struct sighting *entry, size_t *frame_words) {
+    (void)stack;
     bool has_own_frame = frame_words && entry->place - entry->function <= PROLOGUE_BYTES;
     size_t words = has_own_frame ? LOAD(*frame_words) : 0;
     if (entry->end[words] != entry->returns_to) {
@@ -53,10 +56,15 @@ __attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct sig
     return (uintptr_t)&entry->end[words];
 }
 #else
-/* The return address may lie anywhere in the frame, and may be signed, so only the frame's lower end is known. */
-static uintptr_t frame_top(const struct sighting *entry, const size_t *frame_words) {
+/* The return address may lie anywhere in the frame, but the chain of frame pointers may name the caller. */
+static uintptr_t frame_top(const struct call_stack *stack, const struct sighting *entry, const size_t *frame_words) {
     (void)frame_words;
-    return (uintptr_t)entry->end;
+    uintptr_t outer = sighting_outer_frame(entry);
+    const struct open_call *call = stack->top;
+    while (call != stack->bottom && (uintptr_t)call->entry.frame < outer)
+        call--;
+    bool is_named = outer && (uintptr_t)call->entry.frame == outer && call->entry.end > entry->end;
+    return is_named ? (uintptr_t)call->entry.end - 1 : (uintptr_t)entry->end;
 }
 #endif
 
@@ -69,7 +77,7 @@ struct open_call *stack_find_caller(const struct call_stack *stack, const struct
     struct open_call *call = stack->top;
     if (call == stack->bottom || call_shares_frame(call, entry))
         return call;
-    uintptr_t top = frame_top(entry, frame_words);
+    uintptr_t top = frame_top(stack, entry, frame_words);
     while ((uintptr_t)call->entry.end <= top && !call_shares_frame(call, entry))
         call--;
     return call != stack->top && stack_is_for_signals() ? stack->top : call;

@@ -10,9 +10,16 @@
 /* What a hook learns of its caller. An inlined function has the `returns_to` of the one that holds it. */
 struct sighting {
     uintptr_t function, returns_to;
-    uintptr_t place;      /* where the hook returns to */
-    const uintptr_t *end; /* the caller's stack pointer */
+    uintptr_t place;        /* where the hook returns to */
+    const uintptr_t *end;   /* the caller's stack pointer */
+    const uintptr_t *frame; /* on AArch64, its frame pointer; anything, if it keeps none */
 };
+
+#ifdef __aarch64__
+#define CALLERS_FRAME() (*(const uintptr_t **)__builtin_frame_address(0))
+#else
+#define CALLERS_FRAME() NULL
+#endif
 
 struct open_call {
     struct sighting entry;
@@ -48,6 +55,18 @@ static inline bool call_shares_frame(const struct open_call *call, const struct 
            entry->place - entry->function > PROLOGUE_BYTES;
 }
 
+#ifdef __aarch64__
+/*
+ * A frame pointer leads to the caller's own and to the return address, whose top bits may be a signature. Gives the
+ * former, or 0 where the function keeps no such record.
+ */
+static inline __attribute__((no_sanitize_address)) uintptr_t sighting_outer_frame(const struct sighting *entry) {
+    enum { LARGEST_FRAME_BYTES = 1 << 16, SIGNATURE_BITS = 25 };
+    bool is_on_stack = (uintptr_t)entry->frame - (uintptr_t)entry->end < LARGEST_FRAME_BYTES;
+    return is_on_stack && (entry->frame[1] ^ entry->returns_to) << SIGNATURE_BITS == 0 ? entry->frame[0] : 0;
+}
+#endif
+
 /* Each of these two is quick, and says no where it takes the search above to be sure. */
 static inline __attribute__((no_sanitize_address)) bool call_is_caller(const struct open_call *call,
                                                                        const struct sighting *entry) {
@@ -57,7 +76,7 @@ static inline __attribute__((no_sanitize_address)) bool call_is_caller(const str
 #ifdef __x86_64__
     return distance <= SMALL_FRAME_BYTES && call->entry.end[-1] == entry->returns_to;
 #else
-    return (intptr_t)distance > 0;
+    return (intptr_t)distance > 0 && sighting_outer_frame(entry) <= (uintptr_t)call->entry.frame;
 #endif
 }
 
