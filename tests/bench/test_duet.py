@@ -3,7 +3,7 @@
 import os
 import sys
 
-from harness import parse_csv
+from harness import needs_one_thread, parse_csv
 from support import EXACT, FAULTY, REAL, BenchCase
 
 
@@ -30,12 +30,14 @@ class Duet(BenchCase):
         row = self.verdicts(command, command, status=0)["shared"]
         self.assertEqual((row["threads"], float(row["new"]), row["verdict"]), ("2", 30000, "same"))
 
+    @needs_one_thread
     def test_set_up_is_pinned_too_once_it_has_shown_no_threads(self):
         command = f"sh -c \"'{REAL}' --filter 'alone|makes_threads' >> log\""
         self.compare(command, command, "--runs", "3", status=None)
         lines, cpus = (self.folder / "log").read_text().splitlines(), len(os.sched_getaffinity(0))
         self.assertEqual(set(lines[-4:]), {"alone: 1 then 1", f"makes_threads: {cpus}"})
 
+    @needs_one_thread
     def test_only_a_side_with_threads_is_stopped_between_its_turns(self):
         command = f"sh -c \"'{REAL}' --filter takes_turns >> log\""
         self.compare(command, command, "--runs", "2", status=None)

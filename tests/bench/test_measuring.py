@@ -3,7 +3,7 @@
 import os
 import re
 
-from harness import parse_csv
+from harness import needs_one_thread, parse_csv
 from support import EXACT, REAL, BenchCase
 
 
@@ -14,6 +14,7 @@ class Plain(BenchCase):
         for metric, expected in zip(medians, (2000, 2000, 5e6, 2e9, 1.5)):
             self.assert_close(medians[metric], expected)
 
+    @needs_one_thread
     def test_first_pass_is_apart_and_does_not_set_the_iterations(self):
         [row] = self.measure(EXACT, "^cold", "--metric", "time", "--stats",
                              "median,first.count,first.mean,later.mean,later.count")
@@ -21,6 +22,7 @@ class Plain(BenchCase):
                          [300, 6, 50000300, 300])
         self.assertAlmostEqual(int(row["later.count"]), 1000, delta=20)
 
+    @needs_one_thread
     def test_interruptions_move_neither_the_median_nor_the_iterations(self):
         self.assertEqual(self.medians(EXACT, "^interrupted")["time"], 1000)
         rows = self.measure(EXACT, "^interrupted", "--metric", "iterations,time", "--stats", "sum,count")
@@ -72,10 +74,12 @@ class Processes(BenchCase):
         processes = set(re.findall(r"process (\d+)", done.stdout + done.stderr))
         return len(processes), [round(int(row["later.count"]), -1) for row in rows]
 
+    @needs_one_thread
     def test_each_process_is_a_run_and_they_share_the_time(self):
         self.assertEqual(self.processes_and_samples("--min-time", "6ms"), (6, [10] * 6))
         self.assertEqual(self.processes_and_samples("--min-time", "6ms", "--processes", "2"), (2, [30] * 2))
 
+    @needs_one_thread
     def test_each_repetition_has_all_the_time(self):
         self.assertEqual(self.processes_and_samples("--min-time", "6ms", "--repetitions", "3"), (3, [60] * 3))
         self.assertEqual(self.processes_and_samples("--min-time", "6ms", "--repetitions", "3", "--processes", "1"),
@@ -137,6 +141,7 @@ class RealClock(BenchCase):
     def test_untimed_sleep_is_left_out(self):
         self.assertLess(self.medians(REAL, "^sleeps_untimed$")["time"], 1e6)
 
+    @needs_one_thread
     def test_only_code_without_threads_is_pinned(self):
         cpus = len(os.sched_getaffinity(0))
         lines = self.bench(REAL, "--filter", "alone|makes_threads", "--min-time", "1ms").stderr.splitlines()

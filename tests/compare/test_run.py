@@ -3,7 +3,7 @@
 import json
 import signal
 
-from harness import BUILD, Case
+from harness import BUILD, Case, needs_one_thread
 
 PHASES = BUILD / "tests" / "sweep" / "phases"
 PRINTED = ["--as", "pairs", "--filter", "^(solve|load)$"]
@@ -55,6 +55,7 @@ class Run(Case):
         self.assertIn("Of the innermost slower rows, all;solve lost most time.", document["notes"])
         self.assertIn(verdicts["all;load"], ("same", "unclear"))
 
+    @needs_one_thread
     def test_a_benchmarks_slow_calls_are_reported(self):
         program = BUILD / "tests" / "compare" / "hiccups"
         done = self.stint("compare", "--run", f"{program}", f"env HICCUPS=1 {program}", "--max-time", "100s")

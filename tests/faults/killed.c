@@ -1,4 +1,7 @@
-/* killed TIMES: that many children record until SIGKILL. Prints each one's id, and the zones that it knew finished. */
+/*
+ * killed TIMES NS: that many children record until SIGKILL, which comes within NS. Prints each one's id, and the zones
+ * that it knew finished.
+ */
 #include <stint/stint.h>
 
 #include <signal.h>
@@ -33,12 +36,12 @@ static _Noreturn void record_until_killed(struct finished *finished, long ns) {
 
 int main(int argc, char **argv) {
     struct finished *finished = mmap(NULL, sizeof *finished, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (argc != 2 || finished == MAP_FAILED)
+    if (argc != 3 || finished == MAP_FAILED)
         return 2;
     unsigned seed = 1;
     for (int times = atoi(argv[1]); times > 0; times--) {
         *finished = (struct finished){0};
-        long ns = 1 + rand_r(&seed) % 600000;
+        long ns = 1 + rand_r(&seed) % atol(argv[2]);
         pid_t child = fork();
         if (child == 0)
             record_until_killed(finished, ns);

@@ -2,14 +2,15 @@
 
 import json
 
-from harness import BUILD, Case
+from harness import BUILD, EMULATED, Case
 
 KILLS = 1000
+WITHIN_NS = 20_000_000 if EMULATED else 600_000
 
 
 class Kills(Case):
     def test_a_thousand_kills(self):
-        done = self.stint("run", "-o", "all.json", "--", BUILD / "tests/faults/killed", KILLS)
+        done = self.stint("run", "-o", "all.json", "--", BUILD / "tests/faults/killed", KILLS, WITHIN_NS)
         self.assertNotIn("overwrote", done.stderr)
         self.stint("report", "all.json")
         series = {(one["labels"]["pid"], one["name"], one["metric"]): one

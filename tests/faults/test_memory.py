@@ -1,10 +1,11 @@
 """Each allocation fails in turn. The result is then the right one, or a message; a file is the old one, or whole."""
 
-from harness import needs_plain_build
+from harness import needs_plain_build, not_emulated
 from jobs import VERDICTS, JobCase, steady
 
 
 @needs_plain_build
+@not_emulated("thousands of starts take an emulator too long")
 class Memory(JobCase):
     def check_faults(self, job, orders):
         clean, whole, allocations, _ = self.rehearse(job)

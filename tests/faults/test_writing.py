@@ -3,7 +3,7 @@
 import os
 import signal
 
-from harness import needs_plain_build
+from harness import EMULATED, needs_plain_build, not_emulated
 from jobs import JobCase
 
 NOBODY = 65534
@@ -22,7 +22,8 @@ class Writing(JobCase):
             self.check_refusal(job, self.perform(job, prefix=["prlimit", "--fsize=5"]), "too large")
             self.assertEqual(self.files(), old)
 
-        self.each_job(check)
+        # qemu makes /proc/self/cmdline as a file, which the limit cuts short.
+        self.each_job(check, leave_out=["benchmarks"] if EMULATED else [])
 
     def test_a_full_disk(self):
         def check(job):
@@ -54,6 +55,7 @@ class Writing(JobCase):
 
         self.each_job(check)
 
+    @not_emulated("the emulator's namespace has one user")
     def test_a_read_only_folder(self):
         def check(job):
             old = self.put_old_file(job)

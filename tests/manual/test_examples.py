@@ -2,7 +2,7 @@
 
 import re
 
-from harness import LOCAL_MPI, ROOT, SANITIZED, InstalledCase
+from harness import EMULATED, LOCAL_MPI, ROOT, SANITIZED, InstalledCase
 from pages import FENCE, PAGES, column, prose, spans
 
 GIVEN = ROOT / "tests" / "manual" / "given"
@@ -42,8 +42,8 @@ class Examples(InstalledCase):
         if (given := GIVEN / f"{page.stem}.sh").exists():
             steps.insert(0, (given.read_text(), ANYTHING))
         script = "".join(command + END_STEP for command, _ in steps)
-        if SANITIZED and re.search(r"(?m)^ *(cc|clang\S*|mpirun) ", script):
-            self.skipTest("a sanitizer's runtime gets in the way")
+        if (SANITIZED or EMULATED) and re.search(r"(?m)^ *(cc|clang\S*|mpirun|.*clpeak)\b", script):
+            self.skipTest("it needs a plain build for this machine")
         done = self.execute("bash", "-ec", f"exec 2>&1 </dev/null\n{script}", status=None,
                             env={**LOCAL_MPI, "OCL_ICD_VENDORS": "pocl.icd", "HOME": str(self.folder),
                                  "TMPDIR": str(self.folder), "PREFIX": str(self.prefix), "SOURCE": str(ROOT)})

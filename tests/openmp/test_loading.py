@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 
-from harness import BUILD, ROOT, STINT
+from harness import BUILD, ROOT, STINT, not_emulated
 from support import CLANG, GCC, PROGRAMS, OpenMPCase, build, last, line_of, state
 
 OPEN_AND_CLOSE = """
@@ -51,6 +51,7 @@ class Loading(OpenMPCase):
         self.assertEqual(done.stdout, "2584\n")
         self.assertIn("libomp.so.5 is not installed", done.stderr)
 
+    @not_emulated("a cross-built program has no run path to its runtime")
     def test_a_runtime_that_only_the_program_finds(self):
         self.write("libomp.so.5", "not a library")
         rows = self.record("env", "-u", "LD_LIBRARY_PATH", build(CLANG), "twins", env={"LD_LIBRARY_PATH": "."})
@@ -73,6 +74,7 @@ class Loading(OpenMPCase):
         rows = self.record(build(CLANG), "processors", "twins", env={"LD_PRELOAD": "./own.so"})
         self.assertEqual((self.done.stdout, regions(rows)), ("77\n", ["omp parallel (twins+2)"]))
 
+    @not_emulated("qemu-user cannot run AddressSanitizer's runtime")
     def test_a_program_built_with_a_sanitizer(self):
         self.assertTrue(regions(self.record(build(GCC, "planted.c", "-fsanitize=address"), "twins", env={"ASAN_OPTIONS": "detect_leaks=0"})))
 

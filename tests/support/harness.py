@@ -25,6 +25,8 @@ LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1
 needs_plain_build = unittest.skipIf(SANITIZED, "a sanitizer's runtime gets in the way")
 # For a test that limits or measures a process's memory.
 needs_own_memory = unittest.skipIf(SANITIZED or EMULATED, "a sanitizer or an emulator has memory in the process")
+needs_other_users = unittest.skipIf(os.geteuid() != 0 or EMULATED, "only the machine's root can be another user")
+needs_one_thread = unittest.skipIf(EMULATED, "qemu's own thread makes every benchmark a threaded one")
 
 
 def not_emulated(reason):

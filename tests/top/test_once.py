@@ -5,10 +5,9 @@ import os
 import shutil
 import signal
 import time
-import unittest
 from pathlib import Path
 
-from harness import STINT, needs_plain_build, not_emulated, parse_csv
+from harness import STINT, needs_other_users, needs_plain_build, parse_csv
 from live import SERVED, LiveCase
 
 NOBODY = 65534
@@ -100,8 +99,7 @@ class Once(LiveCase):
         self.stint("top", "--", "./absent", status=127, start_new_session=True)
 
     @needs_plain_build
-    @unittest.skipUnless(os.geteuid() == 0, "only root can start another user's process")
-    @not_emulated("the emulator's namespace has one user")
+    @needs_other_users
     def test_root_is_refused_too(self):
         shutil.copy(SERVED, self.folder)
         for path in self.folder, *self.folder.iterdir():
