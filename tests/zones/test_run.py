@@ -3,9 +3,8 @@
 import os
 import shutil
 import subprocess
-import unittest
 
-from harness import BUILD, STINT, needs_own_memory, needs_plain_build, parse_csv
+from harness import BUILD, STINT, needs_other_users, needs_own_memory, needs_plain_build, parse_csv
 from zones import FIGURES, LIVES, PROGRAMS, REAL_CLOCK, ZoneCase
 
 
@@ -87,7 +86,7 @@ class Variables(ZoneCase):
         self.assertEqual(victim.read_text(), "keep")
 
     @needs_plain_build
-    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
+    @needs_other_users
     def test_a_setuid_program_ignores_the_variables(self):
         if os.statvfs(self.folder).f_flag & os.ST_NOSUID:
             self.skipTest("the temporary folder is mounted nosuid")
