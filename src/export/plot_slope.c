@@ -114,7 +114,10 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
 
 int plot_slope(struct canvas *canvas, const struct subject *subject, struct error *error) {
     struct slopes slopes = {.subject = subject};
-    struct view view = {.unit = subject->view->unit, .by = subject->view->by, .merge = subject->view->merge};
+    struct view view = {.unit = subject->view->unit,
+                        .by = subject->view->by,
+                        .merge = subject->view->merge,
+                        .where = subject->view->where};
     bool applies = subject_count_values(subject, SIZE_LABEL) > 0;
     int status = 0;
     for (size_t i = 0; applies && !status && i < subject->profile->metrics.count; i++)

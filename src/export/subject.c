@@ -145,6 +145,7 @@ int subject_build(struct subject *subject, const struct profile *profile, const 
                   const struct comparison *comparison, struct error *error) {
     *subject = (struct subject){.view = view, .profile = comparison ? NULL : profile, .comparison = comparison};
     int status = comparison ? 0 : table_build(&subject->table, view, profile, error);
+    status = status || comparison ? status : table_check_names(&subject->table, error);
     if (status)
         return status;
     if ((comparison ? place_changes(subject) : place_rows(subject)) || find_shared_labels(subject))

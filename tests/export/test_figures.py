@@ -141,6 +141,21 @@ class Figures(Case):
         self.assertEqual(figure.numbers("line orange")[-1], min(points) + max(points))
         self.assertEqual(max(points)[0], figure.tick("4.0"))
 
+    def test_a_slope_is_drawn_from_the_chosen_runs_alone(self):
+        profile = profiles.slope()
+        profile.add("crc", [9.5], metric="slope", unit="ns/B", main=True, run="other")
+        profile.add("crc", [9000], metric="point", auxiliary=True, point_size=256, run="other")
+        figure, alone = self.draw(profile, "--where", "run=r"), self.draw(profiles.slope())
+        self.assertEqual((figure.texts, figure.numbers("fill blue")), (alone.texts, alone.numbers("fill blue")))
+
+    def test_every_export_refuses_a_mistyped_label_or_metric(self):
+        self.write("p.json", profiles.tree().text())
+        for name in "html", "svg", "folded", "speedscope", "pprof", "hyperfine":
+            for option, value in ("--where", "tread=main"), ("--by", "tread"), ("--metric", "tread"):
+                done = self.stint("report", "p.json", "--format", name, option, value, status=2)
+                self.assertRegex(done.stderr, f"{option}: there is no (label|metric) 'tread'")
+                self.assertEqual(done.stdout, "")
+
     def test_changes_have_their_intervals_and_the_threshold(self):
         for name, profile in profiles.changes().items():
             self.write(name, profile.text())
