@@ -21,7 +21,7 @@ static void write_command(struct text *out, const struct row *row) {
         path_write(&command, row->path);
     for (const char *at = row_is_command(row) ? row->path->name : ""; *at;) {
         const struct label *label = row->labels->items, *end = label + row->labels->count;
-        size_t length = strcspn(at + 1, "}");
+        size_t length = strcspn(at + 1, "{}");
         while (label < end && !(at[0] == '{' && at[1 + length] == '}' && strlen(parameter_name(label)) == length &&
                                 memcmp(parameter_name(label), at + 1, length) == 0))
             label++;
@@ -33,10 +33,7 @@ static void write_command(struct text *out, const struct row *row) {
 }
 
 static void write_seconds(struct text *out, double ns) {
-    if (isfinite(ns))
-        text_add_number(out, ns / NS_PER_SECOND);
-    else
-        text_add(out, "null");
+    text_add_json_number(out, ns / NS_PER_SECOND);
 }
 
 static void write_figure(struct text *out, const char *key, struct row *row, const char *statistic) {

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The field numbers of each message. */
@@ -19,7 +20,9 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_LINE };
 
 struct encoder {
     struct text profile, message, inner, printable;
-    struct profile strings; /* its paths number them */
+    uint64_t string_count;
+    struct profile strings;  /* its paths are those that may recur */
+    ARRAY(uint64_t) numbers; /* of each of these */
     int failure;
 };
 
@@ -42,17 +45,21 @@ static void add_content(struct text *out, unsigned field, struct text *content) 
     text_clear(content);
 }
 
-/* pprof prints its strings to a terminal as they are. */
-static uint64_t string_number(struct encoder *encoder, const char *string) {
-    size_t known = encoder->strings.paths.count;
-    text_clear(&encoder->printable);
+/* Returns its number. pprof prints its strings to a terminal as they are. */
+static uint64_t add_string(struct encoder *encoder, const char *string) {
     text_add_printable(&encoder->printable, string);
-    const struct path *entry = profile_path(&encoder->strings, NULL, text_string(&encoder->printable), NULL);
-    if (!entry)
+    add_content(&encoder->profile, PROFILE_STRING, &encoder->printable);
+    return encoder->string_count++;
+}
+
+/* The same, but only once for each string. */
+static uint64_t string_number(struct encoder *encoder, const char *string) {
+    const struct path *entry = profile_path(&encoder->strings, NULL, string, NULL);
+    if (entry && entry->index == encoder->numbers.count && !ARRAY_PUSH(&encoder->numbers, add_string(encoder, string)))
+        entry = NULL;
+    if (!entry || encoder->failure)
         encoder->failure = -ENOMEM;
-    else if (entry->index == known)
-        add_content(&encoder->profile, PROFILE_STRING, &encoder->printable);
-    return entry ? entry->index : 0;
+    return encoder->failure ? 0 : encoder->numbers.items[entry->index];
 }
 
 static void add_type(struct encoder *encoder, const char *name, const char *unit) {
@@ -89,7 +96,7 @@ static void add_frames(struct encoder *encoder, const struct subject *subject, c
     for (size_t i = 0; i < frames->names.paths.count; i++) {
         const struct path *frame = frames->names.paths.items[i];
         add_integer(message, FUNCTION_ID, i + 1);
-        add_integer(message, FUNCTION_NAME, string_number(encoder, frame->name));
+        add_integer(message, FUNCTION_NAME, add_string(encoder, frame->name));
         add_integer(message, FUNCTION_FILE, string_number(encoder, frame->file ? frame->file : ""));
         add_integer(message, FUNCTION_LINE, frame->line);
         add_content(&encoder->profile, PROFILE_FUNCTION, message);
@@ -137,6 +144,7 @@ int pprof_write(struct text *out, const struct subject *subject, struct error *e
     failure |= text_finish(&encoder.profile) | text_finish(&encoder.message) | text_finish(&encoder.inner) |
                text_finish(&encoder.printable);
     profile_free(&encoder.strings);
+    free(encoder.numbers.items);
     frames_free(&frames);
     if (!fits)
         return error_set(error, ERANGE, "pprof holds neither a total of 2^63 nor a profile of 2 GiB; use speedscope");

@@ -21,6 +21,8 @@ static const struct path *merge_element(struct profile *profile, const struct pa
 }
 
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign) {
+    if (foreign->index < profile->paths.count && profile->paths.items[foreign->index] == foreign)
+        return foreign;
     const struct path *parent = foreign->parent ? profile_import_path(profile, foreign->parent) : NULL;
     return parent || !foreign->parent ? merge_element(profile, parent, foreign) : NULL;
 }
