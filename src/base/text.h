@@ -56,6 +56,8 @@ static inline uint64_t power_of_five(int exponent) {
 
 /* strtod in the C locale. */
 double number_parse(const char *string, char **end);
+/* NaN unless all of `string` is a decimal number, such as -1, 0.25 or 1e3. */
+double number_parse_whole(const char *string);
 
 /* strcmp with numbers in order of their value: 2 before 10. */
 int natural_compare(const char *left, const char *right);

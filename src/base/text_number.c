@@ -147,8 +147,7 @@ static int natural_compare_pieces(const char *left, const char *right) {
     return (unsigned char)*left - (unsigned char)*right;
 }
 
-/* NaN unless all of `string` is a decimal number. */
-static double natural_value(const char *string) {
+double number_parse_whole(const char *string) {
     size_t digits = natural_digit_count(string);
     if (digits > 0 && digits < 16 && string[digits] == '\0') {
         double value = 0;
@@ -167,7 +166,7 @@ static double natural_value(const char *string) {
 int natural_compare(const char *left, const char *right) {
     if (left == right)
         return 0;
-    double left_value = natural_value(left), right_value = natural_value(right);
+    double left_value = number_parse_whole(left), right_value = number_parse_whole(right);
     if (!isnan(left_value) != !isnan(right_value))
         return isnan(left_value) ? 1 : -1;
     if (left_value < right_value || left_value > right_value)
@@ -177,7 +176,7 @@ int natural_compare(const char *left, const char *right) {
 }
 
 unsigned __int128 natural_key(const char *string) {
-    double value = natural_value(string);
+    double value = number_parse_whole(string);
     if (!isnan(value))
         return doubles_key(value);
     unsigned __int128 key = 1;

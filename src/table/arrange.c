@@ -7,18 +7,15 @@
 #include <string.h>
 
 bool label_number(const char *text, double *number) {
-    char *end;
-    if (text[strspn(text, "+-.0123456789eE")] != '\0')
-        return false;
-    *number = number_parse(text, &end);
-    return end != text && *end == '\0' && isfinite(*number);
+    *number = number_parse_whole(text);
+    return isfinite(*number);
 }
 
 /* One label of one group, ready to be compared. */
 struct arrange_value {
     const char *text; /* NULL where the group lacks the label */
-    size_t place;     /* in the user's order; after those come numbers, then other texts */
-    double number;
+    size_t place;     /* in the user's order; the other values come after those */
+    unsigned __int128 key;
 };
 
 struct arrange_group {
@@ -35,10 +32,9 @@ static int arrange_compare_groups(const void *left_address, const void *right_ad
             continue;
         if (a->place != b->place)
             return a->place < b->place ? -1 : 1;
-        if (a->number != b->number)
-            return a->number < b->number ? -1 : 1;
-        int order = natural_compare(a->text, b->text);
-        return order ? order : strcmp(a->text, b->text);
+        if (a->key != b->key)
+            return a->key < b->key ? -1 : 1;
+        return natural_compare(a->text, b->text);
     }
     return 0;
 }
@@ -60,10 +56,8 @@ static int arrange_fill_values(const struct table *table, const struct label_key
         if (!value->text)
             continue;
         const char **entry = hash_set_find(&ordered, hash_pointer(value->text), arrange_is_text, value->text);
-        double number;
-        bool is_number = label_number(value->text, &number);
-        value->number = is_number ? number : 0;
-        value->place = entry ? 1 + (size_t)(entry - key->order.items) : SIZE_MAX - is_number;
+        value->key = natural_key(value->text);
+        value->place = entry ? 1 + (size_t)(entry - key->order.items) : SIZE_MAX;
     }
     hash_set_free(&ordered);
     return status;

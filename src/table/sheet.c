@@ -121,15 +121,9 @@ struct delimited {
     struct text words, safe;
 };
 
-static bool delimited_is_number(const char *text) {
-    char *end;
-    number_parse(text, &end);
-    return end != text && *end == '\0' && strspn(text, "+-0123456789.eE") == strlen(text);
-}
-
 static bool delimited_looks_like_formula(const char *text) {
     const char *start = text + strspn(text, " \t\r\n");
-    return text[0] == '\t' || text[0] == '\r' || (*start && strchr("=+-@", *start) && !delimited_is_number(start));
+    return text[0] == '\t' || text[0] == '\r' || (*start && strchr("=+-@", *start) && isnan(number_parse_whole(start)));
 }
 
 static void delimited_write_field(struct delimited *writer, const char *text) {
