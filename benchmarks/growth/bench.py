@@ -81,6 +81,13 @@ def plots() -> None:
     report(PLOTS)
 
 
+def states_and_slopes() -> None:
+    """These plots refuse the other shapes."""
+    for plot, shape, size in [("states", shapes.omp_threads, 6000), ("states", shapes.omp_depth, 100),
+                              ("slope", shapes.slopes, 6000), ("slope", shapes.slope_points, 6000)]:
+        grow(f"report, {shape.__name__}:", size, partial(report_on, shape), f"--format svg --plot {plot}")
+
+
 def sides(shape: shapes.Shape, size: int) -> Arguments:
     return ["compare", "--threshold", "1000%", *(profile(shape, size, name) for name in "abc"), "--vs",
             *(profile(shape, size, name) for name in "def")]
@@ -167,4 +174,4 @@ def split() -> None:
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    main(views, exports, plots, compare, run, sweep, scan, split)
+    main(views, exports, plots, states_and_slopes, compare, run, sweep, scan, split)

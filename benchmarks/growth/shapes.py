@@ -80,6 +80,33 @@ def distinct(size: int) -> tuple[Paths, Iterable[Series]]:
                          for index in range(size))
 
 
+def omp_threads(size: int) -> tuple[Paths, Iterable[Series]]:
+    """Each thread has a loop and a barrier in one region."""
+    paths: Paths = [{"name": "omp parallel"}, {"name": "omp loop", "parent": 0}, {"name": "omp barrier", "parent": 0}]
+    return paths, (Series(path, {"thread": str(thread)}) for thread in range(size // 3) for path in range(3))
+
+
+def omp_depth(size: int) -> tuple[Paths, Iterable[Series]]:
+    """The size is the depth of a user's zones below an OpenMP state, on each of 32 threads."""
+    paths: Paths = [{"name": "omp loop"}]
+    paths += [{"name": "zone", "parent": index} for index in range(size - 1)]
+    return paths, (Series(path, {"thread": str(thread)}) for thread in range(32) for path in range(size))
+
+
+def slopes_of(benchmarks: int, points: int) -> tuple[Paths, Iterable[Series]]:
+    figures: list[tuple[str, dict[str, str]]] = [("slope", {}), ("intercept", {})]
+    figures += [("point", {"point_size": str(n + 1)}) for n in range(points)]
+    return siblings(benchmarks), (Series(path, labels, metric) for path in range(benchmarks) for metric, labels in figures)
+
+
+def slopes(size: int) -> tuple[Paths, Iterable[Series]]:
+    return slopes_of(size // 18, 16)
+
+
+def slope_points(size: int) -> tuple[Paths, Iterable[Series]]:
+    return slopes_of(24, size // 24)
+
+
 def series_members(all_series: Iterable[Series], name: str) -> Iterator[dict[str, object]]:
     for number, series in enumerate(all_series):
         first = 1000 + number * 7919 % 9973 + sum(name.encode()) % 17
@@ -95,7 +122,7 @@ def write_profile(file: Path, shape: Shape, size: int) -> Path:
         series = list(generated)
         file.write_text(json.dumps({
             "format": "stint", "version": 1, "paths": paths,
-            "metrics": [{"name": name, "unit": "ns", "better": "lower", "main": name == "time"}
+            "metrics": [{"name": name, "unit": "ns", "better": "lower", "main": name in ("time", "slope")}
                         for name in dict.fromkeys(one.metric for one in series)],
             "runs": [{"id": file.stem + run, "source": "zones"}
                      for run in dict.fromkeys(one.labels.get("run", "") for one in series)],
