@@ -255,8 +255,11 @@ int reading_write(struct text *out, struct table *table, enum view_format format
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
         return -ENOMEM;
-    struct readout reading = {
-        .out = out, .table = table, .format = format, .terminal = terminal, .draft = {format, table->view, terminal}};
+    struct readout reading = {.out = out,
+                              .table = table,
+                              .format = format,
+                              .terminal = terminal,
+                              .draft = {format, table->view, .terminal = terminal}};
     int status = sections_choose(sections, table);
     for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
         if (sections->items[i].rows.count)
