@@ -2,11 +2,12 @@
 #include "json/scanner.h"
 
 #include "base/text.h"
+#include "json/decimal.h"
 
 #include <errno.h>
 #include <math.h>
 
-enum { EXACT_DIGITS = 19, EXACT_POWER = 22, WORD_POWER = 27, EXPONENT_LIMIT = 1000000000 };
+enum { EXACT_DIGITS = 19, EXPONENT_LIMIT = 1000000000 };
 
 struct number {
     const char *start, *digits_end, *end;
@@ -124,21 +125,6 @@ bool json_take_number(struct json *json, struct json_text *raw) {
     return true;
 }
 
-/* 10^n is 5^n * 2^n, and 5^27 fits a word, so one wide product or quotient holds all that the rounding needs. */
-static double scale_in_integers(uint64_t digits, int power) {
-    uint64_t fives = power_of_five(power < 0 ? -power : power);
-    if (power >= 0)
-        return (double)((unsigned __int128)digits * fives) * (double)(1U << power);
-    int digits_shift = __builtin_clzll(digits), fives_shift = __builtin_clzll(fives);
-    unsigned __int128 dividend = (unsigned __int128)(digits << digits_shift) << 62;
-    uint64_t divisor = fives << fives_shift, quotient = (uint64_t)(dividend / divisor);
-    quotient |= (unsigned __int128)quotient * divisor != dividend;
-    uint64_t scale_bits = (uint64_t)(1023 + fives_shift - digits_shift - 62 + power) << 52;
-    double scale;
-    memcpy(&scale, &scale_bits, sizeof scale);
-    return (double)(int64_t)quotient * scale;
-}
-
 static bool convert_rare(struct json *json, const struct number *number, int power, double *value) {
     if (number->digits_end == number->start) {
         *value = (number->end[-1] | 0x20) == 'n' ? NAN : *number->start == '-' ? -INFINITY : INFINITY;
@@ -158,18 +144,11 @@ static bool convert_rare(struct json *json, const struct number *number, int pow
 
 static inline __attribute__((always_inline)) bool convert(struct json *json, const struct number *number, int power,
                                                           double *value) {
-    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     int64_t total = number->exponent - number->places + power, distance = total < 0 ? -total : total;
-    if (number->digit_count > EXACT_DIGITS || distance > WORD_POWER)
+    if (number->digit_count > EXACT_DIGITS || distance > DECIMAL_POWER_LIMIT)
         return convert_rare(json, number, power, value);
-    if (LIKELY(number->digits >> 53 == 0 && distance <= EXACT_POWER)) {
-        double exact = (double)(int64_t)number->digits;
-        *value = total < 0 ? exact / tens[distance] : exact * tens[distance];
-    } else if (number->digits != 0) {
-        *value = scale_in_integers(number->digits, (int)total);
-    }
-    *value = *number->start == '-' ? -*value : *value;
+    double size = decimal_round(number->digits, (int)total);
+    *value = *number->start == '-' ? -size : size;
     return true;
 }
 

@@ -33,9 +33,7 @@ struct span rows_join(struct rows *rows, const struct span *fields, size_t count
 
 /* Up to 15 digits and a power of ten are both exact, so this rounds once, as value_parse does. */
 ALWAYS_INLINE double scale_digits(const struct numbers *numbers, size_t row, const struct unit *unit) {
-    ptrdiff_t exponent = unit->power - (ptrdiff_t)numbers->decimals[row];
-    double digits = numbers->digits[row];
-    return (exponent < 0 ? digits / powers_of_ten[-exponent] : digits * powers_of_ten[exponent]) * unit->factor;
+    return decimal_scale(numbers->digits[row], unit->power - (int64_t)numbers->decimals[row]) * unit->factor;
 }
 
 /* Moves `end` back over a short unit and a space before it. NULL, with `end` unchanged, if there is none. */

@@ -6,9 +6,6 @@
 #include <math.h>
 #include <strings.h>
 
-const double powers_of_ten[23] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
 static const struct {
     struct unit unit;
     const char *words[9];
@@ -60,25 +57,11 @@ struct decimal {
 /* The nearest double, so that 1.1 ms and 1100 us are one value. */
 static double decimal_value(struct decimal decimal, struct unit unit) {
     int exponent = decimal.exponent + unit.power;
-    double number;
-    if (decimal.digits < 1ULL << 53 && exponent >= -22 && exponent <= 22) {
-        number = (double)decimal.digits;
-        number = exponent < 0 ? number / powers_of_ten[-exponent] : number * powers_of_ten[exponent];
-    } else if (exponent >= -19 && exponent < 0) {
-        /* The quotient has over 60 bits, and the lowest says whether anything was left, so it rounds once. */
-        int shift = 64 + __builtin_clzll(decimal.digits);
-        unsigned __int128 dividend = (unsigned __int128)decimal.digits << shift;
-        uint64_t divisor = (uint64_t)powers_of_ten[-exponent];
-        unsigned __int128 quotient = dividend / divisor;
-        number = ldexp((double)(quotient | (quotient * divisor != dividend)), -shift);
-    } else if (exponent >= 0 && exponent <= 19) {
-        number = (double)((unsigned __int128)decimal.digits * (uint64_t)powers_of_ten[exponent]);
-    } else {
-        char text[48];
-        snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.digits, exponent);
-        number = number_parse(text, NULL);
-    }
-    return number * unit.factor;
+    if (exponent >= -DECIMAL_POWER_LIMIT && exponent <= DECIMAL_POWER_LIMIT)
+        return decimal_round(decimal.digits, exponent) * unit.factor;
+    char text[48];
+    snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.digits, exponent);
+    return number_parse(text, NULL) * unit.factor;
 }
 
 static size_t take_digits(struct span *rest, struct decimal *decimal, bool fraction) {

@@ -3,6 +3,7 @@
 #define STINT_SCAN_VALUE_H
 
 #include "scan/span.h"
+#include "json/decimal.h"
 
 #include <stdint.h>
 
@@ -74,8 +75,5 @@ struct instant {
 
 /* Reads a number with or without a unit, a time of day, or an ISO 8601 date and time. */
 bool instant_parse(struct span text, struct notation notation, struct instant *instant);
-
-/* 1 to 1e22: those that a double holds exactly. */
-extern const double powers_of_ten[23] __attribute__((visibility("hidden")));
 
 #endif
