@@ -4,10 +4,7 @@ import json
 import random
 from collections import defaultdict
 
-from harness import BUILD, limit_memory
 from scanning import FormatCase
-
-SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def complete(name, start, duration, tid=1):
@@ -186,11 +183,6 @@ class Trace(FormatCase):
         )
         first = [complete("a", 5, 0), complete("b", 5, 10), complete("step", 0, 20)]
         self.assertEqual(set(self.scan(trace(first))), {"step", "step;a", "step;b"})
-
-    def test_limits_are_met_in_little_memory(self):
-        for count, message in (2000, "limit of 1024"), (1100000, "lack their begin or end"):
-            self.write("input.log", "[" + '{"ph":"B","name":"a","ts":1},' * count)
-            self.assertIn(message, self.stint("scan", "input.log", status=2, preexec_fn=limit_memory).stderr)
 
     def test_dropped_events_are_reported(self):
         text = json.dumps({"traceEvents": [complete("a", 0, 1)], "otherData": {"dropped_events": 12}})

@@ -27,6 +27,12 @@ class Logs(Limited):
     def scan(self, source, options, message, **limits):
         self.refused(f"({source}) | stint scan --jobs 1 {options}", message, **limits)
 
+    def test_a_line(self):
+        self.scan("echo a 1; tr '\\0' x </dev/zero", "--as pairs", "input:2: the line is longer than the limit of 16 MiB")
+
+    def test_series(self):
+        self.scan("seq -f 'n%.0f 1' inf", "", "more than 1000000 series", megabytes=1200)
+
     def test_a_csv_row(self):
         self.scan("""echo name,value; yes a,1 | head -n 100; echo '"'; yes""", "--as csv", "input:102: a quote in this row is never closed")
 
@@ -49,9 +55,17 @@ class Logs(Limited):
     def test_fields_and_groups(self):
         self.scan("yes a=1", "--as logfmt $(seq -f '--label f%g' 31)", "limit of 30")
         self.scan("yes 1", "--pattern \"$(printf '(?<g%d>.)' $(seq 32))(?<value>.)\"", "limit of 32")
+        self.scan("yes 1", f"--pattern '{'(.)' * 255}(?<value>.)'", "over 255 groups")
+
+    def test_labels_in_a_template(self):
+        self.refused("stint scan $(seq -s- -f '{p%g}' 33)", "more than 32 labels")
+
+    def test_json(self):
+        self.scan("""echo '[{"args":'; yes [""", "--as trace", "limit of 4096")
+        self.scan("""printf '[{"name":"'; tr '\\0' x </dev/zero""", "--as trace", "limit of 64 MiB")
 
     def test_a_regex_that_backtracks(self):
-        self.scan(f"yes '{'a' * 60}! 1'", r"--pattern '^(a+)+ (?<value>\d)'", "limit on backtracking")
+        self.scan(f"yes '{'a' * 60}! 1'", r"--pattern '^(a+)+ (?<value>\d)'", "input:1: --pattern: the regex passed the limit on backtracking")
 
     def test_a_regex_that_needs_much_stack(self):
         self.scan("printf '%08000000d 1\\n' 0", r"--pattern '^(0|1)* (?<value>\d)'", "limit on backtracking")
@@ -71,6 +85,11 @@ class Logs(Limited):
         self.scan("""echo [; seq -f '{"ph":"X","name":"%.0f","ts":1,"dur":1},' inf""", "--as trace",
                   "2097152 different names")
 
+    def test_begins_in_a_trace(self):
+        begins = """echo [; yes '{"ph":"B","name":"a","ts":1},'"""
+        self.scan(f"{begins} | head -n 2000", "", "limit of 1024", megabytes=200)
+        self.scan(begins, "", "more than 1048576 events lack their begin or end", megabytes=200)
+
     def test_labels_on_a_series(self):
         self.scan("""echo '{"results":[{"command":"a","parameters":{'; seq -f '"p%.0f":"1",' inf""", "--as hyperfine",
                   "limit of 150 labels")
@@ -85,6 +104,12 @@ class Logs(Limited):
 
     def test_a_line_to_split(self):
         self.refused("stint split /dev/zero --section a --into pieces", "longer than 16 MiB")
+
+    def test_sections_to_split(self):
+        done = self.capped(f"'{BUILD}/tests/limits/sections'", 2)
+        self.assertEqual(done.stdout.split(), ["pieces/999998-part.log", "pieces/999999-part.log"])
+        self.assertIn("more than 999999 sections", done.stderr)
+        self.assertEqual(list((self.folder / "pieces").iterdir()), [])
 
 
 class Views(Limited):

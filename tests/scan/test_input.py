@@ -149,28 +149,10 @@ class Files(ScanCase):
 
 
 class Limits(ScanCase):
-    @needs_own_memory
-    def test_an_endless_line_is_refused_in_bounded_memory(self):
-        done = self.execute("sh", "-c", f"ulimit -v 400000; (echo a 1; tr '\\0' x </dev/zero) | {STINT} scan --as pairs",
-                            status=2)
-        self.assertIn("standard input:2: the line is longer than the limit of 16 MiB", done.stderr)
-
     def test_a_line_may_be_long_up_to_the_limit(self):
         options = "--pattern", r"(?<name>a)=(?<value>\d)"
         self.expect("a=1\n" + "x" * (3 << 20) + " a=2\na=3\n", {"a": [1, 2, 3]}, *options)
         self.refuse("a=1\n" + "x" * (17 << 20) + "\n", "log:2: the line is longer", *options)
-
-    def test_backtracking(self):
-        self.refuse("a" * 60 + "! 1\n", "log:1: --pattern: the regex passed the limit on backtracking",
-                    "--pattern", r"^(a+)+ (?<value>\d)")
-
-    def test_a_name_too_long(self):
-        self.refuse("a" * 70000 + " 1\n", "longer than the limit of 64 KiB", "--as", "pairs")
-
-    @needs_own_memory
-    def test_too_many_series(self):
-        done = self.execute("sh", "-c", f"ulimit -v 2000000; seq -f 'n%.0f 1' 9000000 | {STINT} scan --jobs 2", status=2)
-        self.assertIn("more than 1000000 series", done.stderr)
 
     @needs_own_memory
     def test_memory_is_bounded_when_every_value_differs(self):
