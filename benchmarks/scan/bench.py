@@ -86,7 +86,7 @@ def distinct_values() -> None:
 
 
 def many_names() -> None:
-    pairs("pairs, 100,000 names", "names", "INTEGER")
+    pairs("pairs, 100,000 names", "names", "INTEGER", 2)
 
 
 def csv_rows() -> None:

@@ -1,11 +1,12 @@
 /*
  * Samples by rank. Tallies that are many or outside memory are never sorted. Each pass over them counts the samples in
  * the buckets of a window, and the next looks only at the buckets that hold a wanted rank, until these are small
- * enough to collect.
+ * enough to collect. A few stored ones are read once, and parted round pivots.
  */
 #include "profile/distribution.h"
 
 #include "base/doubles.h"
+#include "base/random.h"
 
 #include <errno.h>
 #include <math.h>
@@ -14,6 +15,7 @@
 
 enum {
     SELECT_SORT_LIMIT = 1 << 14,    /* unsorted tallies for which sorting beats narrowing */
+    SELECT_PART_LIMIT = 1 << 13,    /* stored samples for which parting does */
     SELECT_BUCKET_BUDGET = 1 << 16, /* for all windows of a pass together */
     SELECT_COLLECT_BUDGET = 1 << 21,
     SELECT_LEAST_SHARE = 64, /* of either budget, for one window */
@@ -195,6 +197,48 @@ static int select_by_narrowing(const struct distribution *distribution, const st
     return status;
 }
 
+/* Uses up `tallies`, and has as much room in `spare`. No branch depends on a value, since each would be a coin toss. */
+static void select_around_pivot(struct tally *tallies, size_t count, struct tally *spare, uint64_t below,
+                                const struct wanted_rank *wanted, const struct wanted_rank *end) {
+    for (uint64_t seed = count; wanted < end && count > 0;) {
+        double pivot = tallies[random_below(&seed, count)].value;
+        size_t lower = 0, higher = 0;
+        uint64_t under = below, up_to = below;
+        for (size_t index = 0; index < count; index++) {
+            struct tally tally = tallies[index];
+            uint64_t is_lower = tally.value<pivot, is_higher = tally.value> pivot;
+            spare[lower] = tally;
+            tallies[higher] = tally;
+            lower += is_lower;
+            higher += is_higher;
+            under += tally.count & -is_lower;
+            up_to += tally.count & (is_higher - 1);
+        }
+        const struct wanted_rank *first = wanted;
+        while (wanted < end && wanted->rank < under)
+            wanted++;
+        select_around_pivot(spare, lower, tallies + higher, below, first, wanted);
+        for (; wanted < end && wanted->rank < up_to; wanted++)
+            *wanted->value = pivot;
+        below = up_to;
+        count = higher;
+    }
+}
+
+static void select_gather(void *context, const struct tally *tallies, size_t count) {
+    struct tally **end = context;
+    *end = mempcpy(*end, tallies, count * sizeof *tallies);
+}
+
+static int select_by_parting(const struct distribution *distribution, const struct wanted_rank *wanted, size_t count) {
+    struct tally *tallies = malloc(2 * distribution->moments.count * sizeof *tallies), *end = tallies;
+    int status = tallies ? distribution_visit(distribution, select_gather, &end) : -ENOMEM;
+    if (status == 0)
+        select_around_pivot(tallies, (size_t)(end - tallies), end, 0, wanted, wanted + count);
+    free(tallies);
+    return status;
+}
+
 static int select_compare_ranks(const void *left, const void *right) {
     const struct wanted_rank *first = left, *second = right;
     return (first->rank > second->rank) - (first->rank < second->rank);
@@ -224,10 +268,13 @@ int distribution_select(struct distribution *distribution, const uint64_t *ranks
     }
     if (!ordered)
         qsort(wanted, count, sizeof *wanted, select_compare_ranks);
-    bool narrow =
-        distribution->stored.count > 0 || distribution->tallies.count - distribution->settled > SELECT_SORT_LIMIT;
-    int status =
-        narrow ? select_by_narrowing(distribution, wanted, count) : select_in_memory(distribution, 0, wanted, count);
+    int status;
+    if (distribution->stored.count == 0 && distribution->tallies.count - distribution->settled <= SELECT_SORT_LIMIT)
+        status = select_in_memory(distribution, 0, wanted, count);
+    else if (distribution->moments.count <= SELECT_PART_LIMIT)
+        status = select_by_parting(distribution, wanted, count);
+    else
+        status = select_by_narrowing(distribution, wanted, count);
     for (size_t index = 0; index < count; index++)
         values[index] = select_within_extremes(distribution, ranks[index], values[index]);
     if (wanted != few)

@@ -153,7 +153,7 @@ struct target *collect_general_target(struct scan_file *file, const struct route
 
 double collect_scale(const struct scan_file *file, const struct route *route, double value) {
     struct unit unit = route->dimension == DIMENSION_NONE ? file->scope.unit : PLAIN_NUMBER;
-    return (unit.power < 0 ? value / powers_of_ten[-unit.power] : value * powers_of_ten[unit.power]) * unit.factor;
+    return decimal_scale(value, unit.power) * unit.factor;
 }
 
 void collect_count(struct worker *worker, const struct reading *readings, size_t count) {
@@ -331,7 +331,7 @@ int collect_finish(struct scanner *scanner, struct error *error) {
     if (status == 0 && spills)
         status = profile_attach(scanner->profile, (struct attachment){spill_free, scanner->spill});
     if (status == 0 && spills) {
-        status = spill_hand_over(scanner->spill, scanner->series.items);
+        status = spill_hand_over(scanner->spill, scanner->series.items, scanner->worker_count);
         scanner->spill = NULL;
     }
     return status < 0 ? collect_tally_failure(status, error) : 0;

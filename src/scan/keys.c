@@ -43,11 +43,13 @@ static bool is_crowded(const struct key_table *table) {
 }
 
 void key_prefetch(const struct key_table *table, const uint32_t *const *slots, size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        const struct key *key = &table->keys.items[*slots[index] == NO_KEY ? 0 : *slots[index]];
-        __builtin_prefetch(key);
-        __builtin_prefetch(&key->tag);
-    }
+    for (size_t index = 0; index < count; index++)
+        for (size_t step = 0; step < 2; step++) { /* a collision that misses the cache costs more than ten lookups */
+            uint32_t number = table->slots[((size_t)(slots[index] - table->slots) + step) & table->mask];
+            const struct key *key = &table->keys.items[number & -(uint32_t)(number != NO_KEY)];
+            __builtin_prefetch(key);
+            __builtin_prefetch(&key->tag);
+        }
 }
 
 uint32_t key_add(struct key_table *table, struct span text, uint32_t tag) {

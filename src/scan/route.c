@@ -2,6 +2,13 @@
 
 #include <errno.h>
 
+/*
+ * Where a key's samples need only be counted, its shortcut has the section's number above the series'. It is kept apart
+ * from the route, so that those of many keys fit in the cache.
+ */
+enum { OWNER_BITS = 20 };
+_Static_assert(SERIES_LIMIT <= 1 << OWNER_BITS, "a shortcut holds any series' number");
+
 /* Logs that were joined end to end may have a byte-order mark at the start of each. */
 static struct span trim_field(struct span field) {
     span_skip(&field, "\xef\xbb\xbf");
@@ -42,7 +49,9 @@ static void route_slowly(struct scan_file *file, struct worker *worker, struct r
         return;
     collect_sample(file, route->target, &(struct sample){.value = collect_scale(file, route, reading.value)});
     route->section = file->section_number;
-    route->owner = file->scope.unit.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
+    uint32_t owner = file->scope.unit.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
+    if (owner != NO_KEY)
+        worker->shortcuts.items[reading.owner] = file->section_number << OWNER_BITS | owner;
 }
 
 /* Where the routing of a batch's readings has got to. Those to be counted move up to `out`. */
@@ -52,16 +61,16 @@ struct routing {
 };
 
 /* Stops at a reading that needs more than a new owner. It makes no call, so that all it needs stays in registers. */
-static __attribute__((noinline)) void route_quickly(struct routing *readings, const struct route *routes,
+static __attribute__((noinline)) void route_quickly(struct routing *readings, const uint64_t *shortcuts,
                                                     uint64_t section, size_t before_offset) {
     const struct reading *next = readings->next, *end = readings->end;
     struct reading *out = readings->out;
     for (; next != end && next->offset < before_offset; next++) {
-        const struct route *route = &routes[next->owner];
-        if (!LIKELY(route->section == section && route->owner != NO_KEY))
+        uint64_t owner = shortcuts[next->owner] ^ section << OWNER_BITS;
+        if (!LIKELY(owner < 1 << OWNER_BITS))
             break;
         out->value = next->value;
-        out++->owner = route->owner;
+        out++->owner = (uint32_t)owner;
     }
     readings->next = next;
     readings->out = out;
@@ -70,7 +79,7 @@ static __attribute__((noinline)) void route_quickly(struct routing *readings, co
 static void route_readings(struct scan_file *file, struct worker *worker, struct routing *readings,
                            size_t before_offset) {
     while (file->status == 0) {
-        route_quickly(readings, worker->routes.items, file->section_number, before_offset);
+        route_quickly(readings, worker->shortcuts.items, file->section_number, before_offset);
         if (readings->next == readings->end || readings->next->offset >= before_offset)
             return;
         route_slowly(file, worker, *readings->next++);
@@ -132,12 +141,14 @@ void route_batch(struct scan_file *file, struct worker *worker) {
     size_t key_count = batch->keys.keys.count;
     file->worker = worker;
     file->counted_to = batch->text.bytes;
-    if (!ARRAY_RESERVE(&worker->routes, key_count)) {
+    if (!ARRAY_RESERVE(&worker->routes, key_count) || !ARRAY_RESERVE(&worker->shortcuts, key_count)) {
         scan_no_memory(file);
         return;
     }
-    while (worker->routes.count < key_count)
+    while (worker->routes.count < key_count) {
+        worker->shortcuts.items[worker->routes.count] = 0;
         worker->routes.items[worker->routes.count++] = (struct route){0};
+    }
 
     if (batch->status < 0) {
         file->line = batch->failed_at;

@@ -15,7 +15,6 @@ enum { SERIES_LIMIT = 1000000, LABEL_LIMIT = 150, NAME_LENGTH_LIMIT = 64 << 10 }
 /* What a key stands for, and the series that it led to in the section where it was last seen. */
 struct route {
     uint64_t section; /* scan_file.section_number */
-    uint32_t owner;   /* NO_KEY where each sample needs more than counting */
     enum dimension dimension;
     struct target *target;
     const struct path *path;
@@ -27,6 +26,7 @@ struct worker {
     struct chunk chunk;
     struct batch batch;
     ARRAY(struct route) routes;    /* by key */
+    ARRAY(uint64_t) shortcuts;     /* by key; see route.c */
     ARRAY(struct reading) emitted; /* by scan_emit, and not yet counted */
     struct tally_table tallies;
     size_t owner_count; /* of series, as of its last turn */

@@ -1,35 +1,26 @@
 /*
- * Tallies in a temporary file with no name. The file is a row of runs, each sorted by series. A series' blocks are
- * chained through the file, so memory holds only the place of its last.
+ * Values in a temporary file with no name. A series' blocks are chained through the file, so memory holds only the
+ * place of its last. Where a write has just a few values of each series, neighbouring series share a chain, and are
+ * parted at the end: otherwise every few values would cost a system call to read.
  */
 #ifndef STINT_SCAN_SPILL_H
 #define STINT_SCAN_SPILL_H
 
 #include "profile/profile.h"
-
-enum { SPILL_BLOCK_LIMIT = 4096 };
+#include "scan/block.h"
 
 struct spill;
 
-/* The file is made at the first run. NULL when memory is short. */
+/* The file is made at the first write. NULL when memory is short. */
 struct spill *spill_new(void);
 void spill_free(void *spill);
 
 bool spill_is_used(const struct spill *spill);
 
-/* Threads may each write a run at once. A failure is remembered until the run's end. */
-struct spill_run {
-    struct spill *spill;
-    uint64_t offset; /* of the buffer's start */
-    ARRAY(char) buffer;
-    int status;
-};
-
-void spill_begin_run(struct spill *spill, struct spill_run *run, size_t owners, size_t blocks, size_t tallies);
-void spill_add_block(struct spill_run *run, uint32_t owner, const struct tally *tallies, size_t count);
-int spill_end_run(struct spill_run *run);
+/* Threads may write at once. `room` is scratch space for `count` numbers. Returns 0 or a negative errno. */
+int spill_write(struct spill *spill, const struct weighed_value *values, size_t count, uint32_t *room);
 
 /* Adds what was spilled to the series that its owners number. They read the file for as long as they live. */
-int spill_hand_over(struct spill *spill, struct series *const *series);
+int spill_hand_over(struct spill *spill, struct series *const *series, size_t thread_count);
 
 #endif

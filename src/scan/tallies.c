@@ -38,6 +38,13 @@ static int add_stride(struct tally_table *table, const struct reading *readings,
     return tally_set_add(&table->set, others, (size_t)(other - others));
 }
 
+static int list_stride(struct tally_table *table, const struct reading *readings, size_t count) {
+    struct weighed_value values[STRIDE];
+    for (size_t index = 0; index < count; index++)
+        values[index] = (struct weighed_value){readings[index].value, readings[index].owner, 1};
+    return tally_set_add(&table->set, values, count);
+}
+
 int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count, size_t owner_count) {
     if (!count)
         return 0;
@@ -48,8 +55,11 @@ int tally_table_add(struct tally_table *table, const struct reading *readings, s
     if (table->set.byte_limit < owner_count * BYTES_FOR_EACH_SERIES) /* or each spill would hold just a few of each */
         table->set.byte_limit = owner_count * BYTES_FOR_EACH_SERIES;
     int status = 0;
-    for (size_t done = 0; done < count && status == 0; done += STRIDE)
-        status = add_stride(table, readings + done, count - done < STRIDE ? count - done : STRIDE);
+    for (size_t done = 0; done < count && status == 0; done += STRIDE) {
+        size_t stride = count - done < STRIDE ? count - done : STRIDE;
+        table->set.offered += stride;
+        status = (table->set.lists_left ? list_stride : add_stride)(table, readings + done, stride);
+    }
     return status;
 }
 

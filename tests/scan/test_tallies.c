@@ -18,6 +18,11 @@ static int compare_readings(const void *first, const void *second) {
 static void check_series(struct distribution *distribution, const struct reading *sorted, size_t count) {
     assert_int_equal(distribution->moments.count, count);
     assert_true(distribution->min == sorted[0].value && distribution->max == sorted[count - 1].value);
+    struct moments moments = {0};
+    for (size_t index = 0; index < count; index++)
+        moments_add(&moments, sorted[index].value, 1);
+    assert_near(distribution->moments.sum.high, moments.sum.high, 0);
+    assert_near(distribution->moments.squares.high, moments.squares.high, 0);
     uint64_t ranks[] = {0, count / 7, count / 2, count - 1};
     double values[4];
     assert_int_equal(distribution_select(distribution, ranks, 4, values), 0);
@@ -33,15 +38,17 @@ static void check(size_t owners, double (*draw)(uint64_t *seed), size_t byte_lim
     struct spill *spill = spill_new();
     struct tally_table tables[2] = {{.set = {spill, .byte_limit = byte_limit}},
                                     {.set = {spill, .byte_limit = byte_limit}}};
-    for (size_t piece = 0; piece < COUNT / PIECE; piece++)
+    for (size_t piece = 0; piece < COUNT / PIECE; piece++) {
+        tables[piece % 2].set.byte_limit <<= piece == 15; /* as when more series come */
         assert_int_equal(tally_table_add(&tables[piece % 2], readings + piece * PIECE, PIECE, owners), 0);
+    }
     struct series *series = calloc(owners, sizeof *series), **pointers = calloc(owners, sizeof *pointers);
     for (size_t owner = 0; owner < owners; owner++)
         pointers[owner] = &series[owner];
     assert_int_equal(tally_table_merge(&tables[0], &tables[1]), 0);
     assert_int_equal(tally_table_hand_over(&tables[0], pointers), 0);
     assert_int_equal(spill_is_used(spill), spills);
-    assert_int_equal(spill_hand_over(spill, pointers), 0);
+    assert_int_equal(spill_hand_over(spill, pointers, 2), 0);
 
     qsort(readings, COUNT, sizeof *readings, compare_readings);
     for (size_t owner = 0; owner < owners; owner++) {
@@ -67,6 +74,15 @@ static double mixed_precision(uint64_t *seed) {
            (random_below(seed, 500) ? 0 : 1e6);
 }
 
+static double whole_of_any_width(uint64_t *seed) {
+    return random_below(seed, 4) ? (double)random_below(seed, 1ULL << random_below(seed, 41)) : 0;
+}
+
+static double seldom_not_whole(uint64_t *seed) {
+    static const double others[] = {-3, 0.5, 0x1p40, 1e30};
+    return random_below(seed, 999) ? (double)random_below(seed, 1 << 24) : others[random_below(seed, COUNT_OF(others))];
+}
+
 TEST(a_count_may_pass_a_rulers_width) {
     check(1, mostly_one_value, 1 << 20, false);
 }
@@ -79,16 +95,23 @@ TEST(distinct_values_spill) {
     check(2, any_fraction, 256 << 10, true);
 }
 
-TEST(many_series_spill_and_are_regrouped) {
+TEST(many_series_share_chains_and_are_parted) {
     check(500, any_fraction, 64 << 10, true);
+    check(250, any_fraction, 64 << 10, true); /* one chain, with more values than are parted at once */
+}
+
+TEST(packed_values_come_back_exactly) {
+    for (size_t owners = 2; owners <= 2000; owners *= 10) {
+        check(owners, whole_of_any_width, 64 << 10, true);
+        check(owners, seldom_not_whole, 64 << 10, true);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_count_may_pass_a_rulers_width),
-        cmocka_unit_test(rulers_get_finer_and_lose_nothing),
-        cmocka_unit_test(distinct_values_spill),
-        cmocka_unit_test(many_series_spill_and_are_regrouped),
+        cmocka_unit_test(a_count_may_pass_a_rulers_width), cmocka_unit_test(rulers_get_finer_and_lose_nothing),
+        cmocka_unit_test(distinct_values_spill),           cmocka_unit_test(many_series_share_chains_and_are_parted),
+        cmocka_unit_test(packed_values_come_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
