@@ -25,6 +25,7 @@ struct comparison_row {
     size_t runs[SIDE_COUNT];
     bool outside_total; /* it overlaps other rows, as a command does its zones */
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
+    bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool gates;         /* `slower` here makes the exit status 1 */
 };
 

@@ -112,6 +112,7 @@ struct census {
     size_t gating, compared, judged;
     size_t unproved; /* unclear although the interval lies beyond the threshold */
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
+    size_t rounded;  /* unclear for want of digits */
     size_t harmless; /* slower, but of a metric that does not gate */
 };
 
@@ -123,7 +124,8 @@ static struct census take_census(const struct comparison *comparison) {
         if (!row->gates)
             continue;
         census.gating++;
-        census.suspect += comparison_row_is_suspect(row, comparison->threshold);
+        census.suspect += !row->rounded && comparison_row_is_suspect(row, comparison->threshold);
+        census.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
             census.compared++;
         if (!isnan(row->low) || row->plain)
@@ -158,6 +160,9 @@ static int explain(struct comparison *comparison, struct census census) {
         status = profile_note(notes, NOTE_REMARK, "%zu unclear %s slower; %s would tell.", census.suspect,
                               census.suspect == 1 ? "row looks" : "rows look",
                               comparison->paired ? "more pairs (--max-time, or -r)" : "more runs");
+    if (status == 0 && census.rounded)
+        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s printed with too few digits to tell.", census.rounded,
+                              census.rounded == 1 ? "row was" : "rows were");
     if (status == 0 && census.harmless && !comparison_count(comparison, VERDICT_SLOWER))
         status = profile_note(
             notes, NOTE_REMARK,

@@ -96,10 +96,20 @@ static void observe(struct arrival *arrival, struct observation observation) {
         arrival->short_of_memory = true;
 }
 
+/* Lowers the row's last place to the first power of ten that divides the sample. */
+static void refine_last_place(struct evidence_row *row, double sample) {
+    const double tolerance = 1e-12;
+    while (row->last_place > 0 && fabs(remainder(sample, row->last_place)) > fabs(sample) * tolerance)
+        row->last_place /= 10;
+}
+
 static void observe_samples(void *context, const struct tally *tallies, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    struct arrival *arrival = context;
+    for (size_t i = 0; i < count; i++) {
+        refine_last_place(arrival->row, tallies[i].value);
         for (uint64_t copy = 0; copy < tallies[i].count; copy++)
-            observe(context, (struct observation){SIZE_MAX, tallies[i].value, NAN});
+            observe(arrival, (struct observation){SIZE_MAX, tallies[i].value, NAN});
+    }
 }
 
 /* Samples taken back to back have the same luck, so their ratios say more than the two sides' medians. */
@@ -152,8 +162,17 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
+        refine_last_place(arrival->row, row_value(run, "min"));
+        refine_last_place(arrival->row, row_value(run, "max"));
         observe(arrival, observation);
     }
+}
+
+/* stint's own zones and benchmarks are never rounded, and a log's other metrics are mostly counts. */
+static double coarsest_last_place(const struct row *row) {
+    if (row->source == SOURCE_ZONES || row->source == SOURCE_BENCH || row->measures->distribution.flags & TOTALS_ONLY)
+        return 0;
+    return strcmp(row->metric->unit, UNIT_TIME) == 0 ? NS_PER_SECOND : row->metric->main ? 1 : 0;
 }
 
 static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
@@ -164,6 +183,7 @@ static int add_row(struct arrival *arrival, const struct row *row, struct error 
     if (!known->statistic.name[0]) {
         bool chosen = settings->statistic.name[0];
         known->statistic = chosen ? settings->statistic : statistic_named(default_statistic(row, arrival->are_parts));
+        known->last_place = coarsest_last_place(row);
         known->gates = row->metric->main || settings->view->metrics.count;
         known->adds_up =
             !chosen && !settings->independent && (row->source == SOURCE_LOG || row->source == SOURCE_ZONES);

@@ -20,6 +20,7 @@ struct evidence_row {
     const struct metric *metric;
     ARRAY(struct observation) sides[SIDE_COUNT];
     struct statistic statistic; /* which gives the figure */
+    double last_place;          /* to which its samples were rounded when they were printed; 0 if they were not */
     bool gates, outside_total;
     bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
     bool settled; /* more runs would add nothing */

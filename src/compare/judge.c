@@ -55,6 +55,21 @@ static double unscale(double origin, double centre, bool logarithmic) {
     return logarithmic ? origin * exp(centre) : origin + centre;
 }
 
+/*
+ * Runs that differ by less than a log's last place all print alike, so rounding neither shows in their spread nor
+ * averages out. Each side may then be off by up to half a place, with a variance of a twelfth.
+ */
+static void allow_for_rounding(struct change *change, double last_place, size_t runs) {
+    if (change->old == 0 && change->new == 0)
+        return;
+    double both_sides = change->logarithmic ? hypot(1 / change->old, 1 / change->new) : M_SQRT2;
+    double rounding = last_place * both_sides / sqrt(12), error = change->estimate.error;
+    if (!(error * sqrt((double)runs) < last_place * both_sides / 2))
+        return;
+    change->estimate.error = hypot(error, rounding);
+    change->rounded = rounding > error;
+}
+
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
     double *old = calloc(row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count + 1, sizeof *old);
     if (!old)
@@ -75,8 +90,9 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     double old_centre = trimmed_mean(old, old_count);
     double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
     *change = (struct change){estimate, unscale(old_origin, old_centre, logarithmic),
-                              unscale(new_origin, new_centre, logarithmic), logarithmic};
+                              unscale(new_origin, new_centre, logarithmic), .logarithmic = logarithmic};
     change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
+    allow_for_rounding(change, row->last_place, old_count < new_count ? old_count : new_count);
     free(old);
     return 0;
 }
@@ -101,6 +117,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .change = fraction_of(change->new - change->old, change->old),
                                     .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
                                     .outside_total = row->outside_total,
+                                    .rounded = change->rounded,
                                     .gates = row->gates};
     double margin = estimate_margin(change->estimate, standard.interval);
     if (change->logarithmic) {

@@ -20,6 +20,7 @@ struct change {
     struct estimate estimate;
     double old, new;
     bool logarithmic;
+    bool rounded; /* most of the error is that of rounding */
 };
 
 enum observed { OBSERVED_FIGURE, OBSERVED_TAIL };

@@ -91,8 +91,8 @@ static int add_summary(struct comparison *comparison, const struct members *memb
         change.old = combine(members->sums[SIDE_OLD], members->rows.count, kind);
         change.new = combine(members->sums[SIDE_NEW], members->rows.count, kind);
         change.estimate.centre = change.logarithmic ? log(change.new / change.old) : change.new - change.old;
-        if (isnan(change.estimate.error) && change.logarithmic) {
-            /* The rows come from different runs. At worst they all err together. */
+        if (!(change.estimate.error > 0) && change.logarithmic) {
+            /* The rows come from different runs, or rounding hides their spread. At worst they all err together. */
             double margin = members->margins / (kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count);
             change.estimate.freedom = 1000; /* any number gives the margin back */
             change.estimate.error = margin / student_critical(standard.interval, change.estimate.freedom);

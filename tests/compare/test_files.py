@@ -89,6 +89,22 @@ class Files(Case):
         self.side("new", never=0, starts=5, stops=0)
         self.assertEqual(self.verdicts(status=1), dict(never="same", starts="slower", stops="faster"))
 
+    def test_rounding_is_no_evidence(self):
+        steps = [self.random.lognormvariate(3, 1) for _ in range(300)]
+        for runs in 2, 3, 5, 10:
+            for side in "old", "new":
+                for run in range(runs):
+                    self.write(f"{side}/{run}.log", "".join(
+                        f"step{index} {round(time * self.random.lognormvariate(0, 0.03))} ms\n"
+                        for index, time in enumerate(steps)))
+            self.assertLessEqual(set(self.verdicts().values()), {"same", "unclear"}, runs)
+
+    def test_figures_with_few_digits(self):
+        self.side("old", noise=0, edge=10, level=10, doubled=11, fine=1001)
+        self.side("new", noise=0, edge=11, level=10, doubled=22, fine=1001)
+        self.assertEqual(self.verdicts(status=1), dict(edge="unclear", level="unclear", doubled="slower", fine="same"))
+        self.assertIn("2 unclear rows were printed with too few digits", self.stint("compare", "old", "new", status=1).stdout)
+
     def test_compile_logs(self):
         self.write("old", spec_log(bzip=10, gcc=30, broken=-5, mended=-1))
         self.write("new", spec_log(bzip=11, gcc=31, broken=-7, mended=50))

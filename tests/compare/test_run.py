@@ -21,11 +21,17 @@ class Run(Case):
         self.assertEqual({log[start:start + 4] for start in range(5, 125, 4)}, {"onno", "noon"})
 
     def test_a_clear_case_stops_early(self):
-        document = self.document("echo solve 100ms; echo load 5ms", "echo solve 102ms; echo load 5ms", *PRINTED, status=1)
+        document = self.document("echo solve 100.5ms; echo load 5.001ms", "echo solve 102.51ms; echo load 5.001ms",
+                                 *PRINTED, status=1)
         self.assertEqual([(row["name"], row["verdict"], row["runs"]) for row in document["rows"][:2]],
                          [("solve", "slower", [10, 10]), ("load", "same", [10, 10])])
         self.assertEqual((document["threshold"], document["paired"]), (0.01, True))
         self.assertAlmostEqual(document["rows"][0]["change"], 0.02)
+
+    def test_timings_printed_with_few_digits_are_not_the_same(self):
+        document = self.document("echo solve 0.3s", "echo solve 0.3s", *PRINTED, "-r", "10")
+        self.assertEqual([row["verdict"] for row in document["rows"]], ["unclear"])
+        self.assertIn("too few digits", " ".join(document["notes"]))
 
     def test_a_total_only_on_request(self):
         both = ["echo solve 100ms; echo load 5ms"] * 2
@@ -68,6 +74,8 @@ class Run(Case):
         self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
         self.write("google", "Benchmark           Time             CPU   Iterations\n")
         for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format gbench", "stint --as gbench"),
+                              (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
+                              (f"{hidden} --benchmark_format=csv", "--benchmark_format=json"),
                               ("cat go", "--as gobench"), ("cat google", "--benchmark_format=json")]:
             with self.subTest(command):
                 self.assertIn(cure, self.stint("compare", "--run", command, command, status=2).stderr)
