@@ -4,12 +4,15 @@
 
 #include <string.h>
 
+#define OWN_CURE "let it inherit STINT_BENCH_CHANNEL, or give it --format gbench and stint --as gbench"
+
 /* Both marks stand in one line, or in one short entry. */
 static const struct {
     const char *marks[2], *cure;
 } signs[] = {
-    {{"  spread  ", "  samples"},
-     "let it inherit STINT_BENCH_CHANNEL, or give it --format gbench and stint --as gbench"},
+    {{"  spread  ", "  samples"}, OWN_CURE},
+    {{"\"source\":\"bench\"", "\"program\":"}, OWN_CURE},
+    {{"name,iterations,real_time,", "cpu_time,"}, "give it --benchmark_format=json and stint --as gbench"},
     {{"CPU   Iterations", "Benchmark "}, "give it --benchmark_format=json and stint --as gbench"},
     {{"\"real_time\":", "\"cpu_time\":"}, "give stint --as gbench"},
     {{" ns/op", "Benchmark"}, "give stint --as gobench"},
