@@ -47,13 +47,10 @@ static int bench_set_truth(void *field, const char *const *values, struct error 
 }
 
 static int bench_set_foreign_format(void *field, const char *const *values, struct error *error) {
-    static const char *const names[] = {[FOREIGN_CONSOLE] = "console", [FOREIGN_JSON] = "json", [FOREIGN_CSV] = "csv"};
-    for (enum bench_foreign_format format = FOREIGN_CONSOLE; format <= FOREIGN_CSV; format++)
-        if (strcmp(values[0], names[format]) == 0) {
-            *(enum bench_foreign_format *)field = format;
-            return 0;
-        }
-    return error_set(error, EINVAL, "choose console, json or csv, not %s", values[0]);
+    int choice = option_choose(values[0], BENCH_FOREIGN_FORMATS, error);
+    if (choice >= 0)
+        *(enum bench_foreign_format *)field = (enum bench_foreign_format)(FOREIGN_CONSOLE + choice);
+    return choice < 0 ? choice : 0;
 }
 
 #define BENCH_FIELD(name) offsetof(struct bench_settings, name)
@@ -80,10 +77,10 @@ static const struct option_spec bench_foreign_options[] = {
     {"benchmark_list_tests", 0, "[=true]", bench_set_truth, BENCH_FIELD(list), "--list"},
     {"benchmark_repetitions", 0, "N", bench_set_runs, BENCH_FIELD(repetitions), "--repetitions"},
     {"benchmark_min_time", 0, "TIME", bench_set_length, BENCH_FIELD(length), "--min-time"},
-    {"benchmark_format", 0, "console|json|csv", bench_set_foreign_format, BENCH_FIELD(foreign_format),
+    {"benchmark_format", 0, BENCH_FOREIGN_FORMATS, bench_set_foreign_format, BENCH_FIELD(foreign_format),
      "what is printed; json and csv are Google Benchmark's"},
     {"benchmark_out", 0, "FILE", option_set_text, BENCH_FIELD(foreign_out), "also write this file"},
-    {"benchmark_out_format", 0, "console|json|csv", bench_set_foreign_format, BENCH_FIELD(foreign_out_format),
+    {"benchmark_out_format", 0, BENCH_FOREIGN_FORMATS, bench_set_foreign_format, BENCH_FIELD(foreign_out_format),
      "that file's format (json)"},
     {0},
 };

@@ -14,6 +14,7 @@ struct bench_length {
 
 /* Google Benchmark's names for what it prints. */
 enum bench_foreign_format { FOREIGN_UNSET, FOREIGN_CONSOLE, FOREIGN_JSON, FOREIGN_CSV };
+#define BENCH_FOREIGN_FORMATS "console|json|csv"
 
 struct bench_settings {
     bool help, list;

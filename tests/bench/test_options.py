@@ -53,7 +53,7 @@ class Choosing(BenchCase):
                                    "--min-time soon": "--min-time", "--cpu-mhz 3.2": "in MHz",
                                    "--processes 1 --timeout 1s": "does not go with", "--format html": "stint report",
                                    "-o missing/x.json": "cannot write", "--benchmark_out=missing/%": "cannot write",
-                                   "--benchmark_format=xml": "console, json or csv"}.items():
+                                   "--benchmark_format=xml": "console|json|csv"}.items():
             with self.subTest(arguments):
                 done = self.execute(EXACT, *arguments.split(), status=2)
                 self.assertIn(message, done.stderr)
