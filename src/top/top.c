@@ -13,7 +13,7 @@
 
 #define SAVED_PROFILE "%e-%p-%t.json"
 
-static const double FIRST_INTERVAL_NS = 0.25e9, MOST_OF_A_CORE = 0.015;
+static const double FIRST_INTERVAL_NS = 0.25e9, MOST_OF_A_CORE = 0.012;
 
 int top_open(struct top *top, const struct view *view, struct error *error) {
     top->meter.target = &top->target;
