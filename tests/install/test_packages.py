@@ -1,6 +1,8 @@
 """The .deb, the source archive, and that source as a part of another CMake project."""
 
-from harness import BUILD
+import re
+
+from harness import BUILD, ROOT
 from user import PROGRAM, UserCase
 
 
@@ -23,13 +25,12 @@ class Packages(UserCase):
         self.assertNotRegex(self.execute("tar", "tf", archive).stdout, r"/\.git/|CMakeCache|node_modules|\.pyc")
         self.shell(f"""mkdir source; cd source; tar xf {archive} --strip-components=1; git init -q -b main; git add .
                        git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm all""")
+        fetch = re.search(r"(?s)include\(FetchContent\).*?(?=```)", (ROOT / "docs/install.md").read_text())[0]
         self.write("user/program.c", PROGRAM)
         self.write("user/CMakeLists.txt", f"""
             cmake_minimum_required(VERSION 3.21)
             project(user C)
-            include(FetchContent)
-            FetchContent_Declare(stint GIT_REPOSITORY file://{self.folder}/source GIT_TAG main)
-            FetchContent_MakeAvailable(stint)
+            {fetch.replace("/path/to/stint", f"{self.folder}/source")}
             add_executable(shared program.c)
             target_link_libraries(shared PRIVATE stint::stint)
             add_executable(static program.c)

@@ -42,7 +42,7 @@ class Examples(InstalledCase):
         if (given := GIVEN / f"{page.stem}.sh").exists():
             steps.insert(0, (given.read_text(), ANYTHING))
         script = "".join(command + END_STEP for command, _ in steps)
-        if (SANITIZED or EMULATED) and re.search(r"(?m)^ *(cc|clang\S*|mpirun|.*clpeak)\b", script):
+        if (SANITIZED or EMULATED) and re.search(r"(?m)^ *(cc|clang\S*|mpirun) ", script):
             self.skipTest("it needs a plain build for this machine")
         done = self.execute("bash", "-ec", f"exec 2>&1 </dev/null\n{script}", status=None,
                             env={**LOCAL_MPI, "OCL_ICD_VENDORS": "pocl.icd", "HOME": str(self.folder),
