@@ -10,7 +10,7 @@ class Examples(Case):
         return self.execute("sh", "-c", command, env={"PATH": f"{STINT.parent}:{os.environ['PATH']}"}, **keywords)
 
     def commit(self, milliseconds, build="cp source program"):
-        self.write("source", f"#!/bin/sh\necho solve {milliseconds}.001ms\n").chmod(0o755)
+        self.write("source", f"#!/bin/sh\necho solve {milliseconds + 0.001:.3f}ms\n").chmod(0o755)
         self.write("build", build)
         self.shell("git add source build && git -c user.name=test -c user.email=test commit -qm change")
 
