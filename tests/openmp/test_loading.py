@@ -19,6 +19,35 @@ int main(int argc, char **argv) {
     }
 }
 """
+FORK_WHILE_LISTING = """
+#define _GNU_SOURCE
+#include <link.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static pthread_barrier_t turn;
+static void in_child(void) {}
+static int hold(struct dl_phdr_info *object, size_t size, void *unused) {
+    pthread_barrier_wait(&turn);
+    pthread_barrier_wait(&turn);
+    return 1;
+}
+static void *list(void *unused) { dl_iterate_phdr(hold, NULL); return NULL; }
+int main(void) {
+    pthread_t thread;
+    int status = 0;
+    pthread_barrier_init(&turn, NULL, 2);
+    pthread_create(&thread, NULL, list, NULL);
+    pthread_barrier_wait(&turn);
+    if (fork() == 0) {
+        alarm(30);
+        in_child();
+        _exit(0);
+    }
+    pthread_barrier_wait(&turn);
+    return pthread_join(thread, NULL) || wait(&status) < 0 || status;
+}
+"""
 PLUGIN = "volatile int sink;\nstatic void NAME(void) {\n#pragma omp parallel num_threads(2)\nsink++;\n}\nvoid enter(void) { NAME(); }\n"
 
 
@@ -104,6 +133,10 @@ class Naming(OpenMPCase):
         rows = self.record("./host", "./first.so", "./other.so")
         self.assertEqual(regions(rows), ["omp parallel (first+1)", "omp parallel (other+1)"])
         self.assertGreaterEqual(float(next(row["sum"] for row in rows if row["name"] == "omp serial")), 0.1)
+
+    def test_a_child_names_code_though_a_thread_held_the_loaders_lock_at_the_fork(self):
+        self.execute(GCC, "-finstrument-functions", "-pthread", "-o", "host", self.write("host.c", FORK_WHILE_LISTING))
+        self.assertIn("in_child", self.stint("run", "--functions", "./host").stderr)
 
     def test_a_cpp_method(self):
         source = self.write("grid.cpp", "namespace sea {\nstruct grid { void step(int); int cells; };\nvoid grid::step(int) {\n"

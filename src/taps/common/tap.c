@@ -5,6 +5,7 @@
 #include "record/nodes.h"
 #include "record/threads.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
 #include <stdarg.h>
@@ -16,19 +17,36 @@ struct owner_search {
     const char *file;
 };
 
-static int find_owner(struct dl_phdr_info *object, size_t size, void *context) {
+#ifdef DLFO_EH_SEGMENT_TYPE
+/* It takes no lock. In a forked child, dl_iterate_phdr waits for ever if another thread was in it at the fork. */
+static bool find_owner(struct owner_search *search) {
+    struct dl_find_object found;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
+    if (_dl_find_object((void *)search->address, &found) != 0)
+        return false;
+    search->bias = found.dlfo_link_map->l_addr;
+    search->file = found.dlfo_link_map->l_name;
+    return true;
+}
+#else /* before glibc 2.35 */
+static int search_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     struct owner_search *search = context;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
             search->bias = object->dlpi_addr;
-            search->file = *object->dlpi_name ? object->dlpi_name : "/proc/self/exe";
+            search->file = object->dlpi_name;
             return 1;
         }
     }
     return 0;
 }
+
+static bool find_owner(struct owner_search *search) {
+    return dl_iterate_phdr(search_object, search);
+}
+#endif
 
 /* A library that was opened by a relative path is lost after chdir, so then the kernel is asked. */
 static bool find_mapped_file(uintptr_t address, char path[static PATH_MAX]) {
@@ -49,22 +67,22 @@ static bool find_mapped_file(uintptr_t address, char path[static PATH_MAX]) {
 static const struct name *module_of(const struct owner_search *owner) {
     static STINT_THREAD_LOCAL_ const struct name *latest;
     static STINT_THREAD_LOCAL_ uint64_t latest_key;
-    uint64_t key = hash_combine(hash_bytes(owner->file, strlen(owner->file)), owner->bias);
+    const char *given = *owner->file ? owner->file : "/proc/self/exe";
+    uint64_t key = hash_combine(hash_bytes(given, strlen(given)), owner->bias);
     if (latest && key == latest_key)
         return latest;
     char path[PATH_MAX];
-    bool is_known = *owner->file == '/' ? realpath(owner->file, path) != NULL : find_mapped_file(owner->address, path);
+    bool is_known = *given == '/' ? realpath(given, path) != NULL : find_mapped_file(owner->address, path);
     struct stat file = {0};
-    stat(is_known ? path : owner->file, &file);
+    stat(is_known ? path : given, &file);
     latest_key = key;
-    return latest =
-               name_intern(&(struct name_key){.text = is_known ? path : owner->file, .address = module_stamp(&file)});
+    return latest = name_intern(&(struct name_key){.text = is_known ? path : given, .address = module_stamp(&file)});
 }
 
 const struct name *tap_name_at(enum name_kind kind, const char *text, uintptr_t address, const char *remark) {
     int saved_errno = errno;
     struct owner_search owner = {.address = address};
-    const struct name *module = dl_iterate_phdr(find_owner, &owner) ? module_of(&owner) : name_of(KIND_TEXT, "memory");
+    const struct name *module = find_owner(&owner) ? module_of(&owner) : name_of(KIND_TEXT, "memory");
     struct name_key place = {.text = remark ? remark : "", .detail = module, .address = address - owner.bias};
     const struct name *detail = module ? name_intern(&place) : NULL;
     errno = saved_errno;
