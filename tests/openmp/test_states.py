@@ -151,6 +151,7 @@ class Fortran(OpenMPCase):
         self.assertEqual(self.count("criticals"), 3)
 
     def test_a_program_that_libomp_would_change_is_left_alone(self):
-        rows = self.record(build("gfortran", "planted.f90", "-fdefault-integer-8"), env={"OMP_NUM_THREADS": "5"})
-        self.assertEqual((self.done.stdout, rows), ("3\n", []))
-        self.assertIn("it calls omp_set_num_threads_8_", self.done.stderr)
+        for linking in ("-pie", "-no-pie", "-fno-plt"):
+            rows = self.record(build("gfortran", "planted.f90", "-fdefault-integer-8", linking), env={"OMP_NUM_THREADS": "5"})
+            self.assertEqual((self.done.stdout, rows), ("3\n", []))
+            self.assertIn("it calls omp_set_num_threads_8_", self.done.stderr)

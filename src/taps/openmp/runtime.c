@@ -34,13 +34,19 @@ static struct link_map *object_at(uintptr_t address) {
     return dladdr1((void *)address, &info, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
-/* The loader adds the object's base to some of these tables' addresses, and leaves others as they are. */
-static const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag) {
+/* 0 if the object has no such entry. */
+static uintptr_t dynamic_value(const struct link_map *object, ElfW(Sxword) tag) {
     for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag)
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-            return (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
-    return NULL;
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader adds the object's base to some of these tables' addresses, and leaves others as they are. */
+static const void *dynamic_table(const struct link_map *object, ElfW(Sxword) tag) {
+    uintptr_t address = dynamic_value(object, tag);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    return (const void *)(address && address < object->l_addr ? address + object->l_addr : address);
 }
 
 static bool needs_runtime(const struct link_map *object) {
@@ -85,22 +91,30 @@ static bool is_harmless(const char *function) {
            starts_with(function, "GOMP_warning");
 }
 
-/* A function that would still come from gcc's runtime, which knows nothing of LLVM's teams and settings. */
-static const char *function_left_to_gnu(void) {
-    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
-        const char *strings = dynamic_table(object, DT_STRTAB);
-        const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
-        const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
-        const uint32_t *gnu_hash = dynamic_table(object, DT_GNU_HASH), *hash = dynamic_table(object, DT_HASH);
-        /* Undefined symbols come before those that are hashed. */
-        size_t count = !versions || !needs_runtime(object) ? 0 : hash ? hash[1] : gnu_hash ? gnu_hash[1] : 0;
-        for (size_t i = 1; i < count; i++) {
-            const char *name = strings + symbols[i].st_name, *version = gnu_version(object, strings, versions[i]);
-            if (version && !is_harmless(name) && !is_offered(name, version))
-                return name;
-        }
+/* By its relocations, because nothing says how many symbols an object has that exports none. */
+static const char *relocation_left_to_gnu(const struct link_map *object, ElfW(Sxword) table, ElfW(Sxword) size) {
+    const char *strings = dynamic_table(object, DT_STRTAB);
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
+    const ElfW(Rela) *relocations = dynamic_table(object, table);
+    size_t count = versions && relocations ? dynamic_value(object, size) / sizeof *relocations : 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
+        const char *version = symbol ? gnu_version(object, strings, versions[symbol]) : NULL;
+        const char *name = strings + symbols[symbol].st_name;
+        if (version && !is_harmless(name) && !is_offered(name, version))
+            return name;
     }
     return NULL;
+}
+
+/* A function that would still come from gcc's runtime, which knows nothing of LLVM's teams and settings. */
+static const char *function_left_to_gnu(void) {
+    const char *name = NULL;
+    for (const struct link_map *object = _r_debug.r_map; object && !name; object = object->l_next)
+        if (needs_runtime(object) && !(name = relocation_left_to_gnu(object, DT_JMPREL, DT_PLTRELSZ)))
+            name = relocation_left_to_gnu(object, DT_RELA, DT_RELASZ);
+    return name;
 }
 
 /* Says whether the list had the entry. */
