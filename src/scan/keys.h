@@ -24,7 +24,8 @@ struct key {
 struct key_table {
     uint32_t *slots; /* NO_KEY where free */
     size_t mask;
-    ARRAY(struct key) keys;
+    struct key *keys;
+    size_t count, limit;
     struct pool pool;
 };
 
@@ -76,7 +77,7 @@ ALWAYS_INLINE bool key_equal(const struct key *key, const struct key *wanted) {
 /* A table that is too large for the cache is quicker if the slots of many texts are fetched first, and then their keys.
  */
 static inline bool key_table_is_large(const struct key_table *table) {
-    return table->keys.count > 4096;
+    return table->count > 4096;
 }
 
 /* Returns the text's slot, for key_prefetch. */
@@ -94,7 +95,7 @@ ALWAYS_INLINE uint32_t key_find(const struct key_table *table, struct span text,
     struct key wanted = key_of(text, tag);
     for (size_t at = key_hash(&wanted);; at++) {
         uint32_t number = table->slots[at & table->mask];
-        if (!LIKELY(number != NO_KEY) || key_equal(&table->keys.items[number], &wanted))
+        if (!LIKELY(number != NO_KEY) || key_equal(&table->keys[number], &wanted))
             return number;
     }
 }

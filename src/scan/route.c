@@ -42,7 +42,7 @@ static void route_slowly(struct scan_file *file, struct worker *worker, struct r
     struct route *route = &worker->routes.items[reading.owner];
     file->line = worker->batch.text.bytes + reading.offset;
     if (!route->layout)
-        decode_key(file, &worker->batch.keys.keys.items[reading.owner], route);
+        decode_key(file, &worker->batch.keys.keys[reading.owner], route);
     if (route->section != file->section_number)
         route->target = collect_general_target(file, route);
     if (file->status < 0)
@@ -138,7 +138,7 @@ static void route_in_order(struct scan_file *file, struct worker *worker) {
 
 void route_batch(struct scan_file *file, struct worker *worker) {
     struct batch *batch = &worker->batch;
-    size_t key_count = batch->keys.keys.count;
+    size_t key_count = batch->keys.count;
     file->worker = worker;
     file->counted_to = batch->text.bytes;
     if (!ARRAY_RESERVE(&worker->routes, key_count) || !ARRAY_RESERVE(&worker->shortcuts, key_count)) {
