@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness import DATA, STINT, main, race, show
+from harness import DATA, STINT, main, peak_megabytes, race, show
 from profiles import save_profile, time_series
 
 Shape = tuple[list[dict[str, object]], Iterable[tuple[int, dict[str, str]]]]
@@ -44,7 +44,9 @@ def hundred_thousand() -> None:
 
 
 def million() -> None:
-    views_against_reading("1,000,000 series", write_profile("1m", bushy(1_000_000)), ["--format table"], 1)
+    file = write_profile("1m", bushy(1_000_000))
+    views_against_reading("1,000,000 series", file, ["--format table"], 1)
+    show("1,000,000 series: peak memory", peak_megabytes([STINT, "report", file]), "MB", at_most=900)
 
 
 def deep_and_threaded() -> None:
