@@ -74,3 +74,17 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
     *capacity = count;
     return true;
 }
+
+bool array_clear_to(void *items, size_t *count, size_t wanted, size_t item_size) {
+    memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
+    return true;
+}
+
+void array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *)) {
+    size_t ordered = 1;
+    for (const char *item = items; ordered < count && compare(item, item + item_size) <= 0; item += item_size)
+        ordered++;
+    if (ordered < count)
+        qsort(items, count, item_size, compare);
+}

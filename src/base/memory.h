@@ -29,12 +29,20 @@ void pool_free(struct pool *pool);
         size_t count, capacity;  \
     }
 
-/* Both give false, and leave the array as it was, when memory is short. */
+/* Each gives false, and leaves the array as it was, when memory is short. */
 #define ARRAY_RESERVE(array, wanted) \
     ((wanted) <= (array)->capacity || array_grow(&(array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))
 #define ARRAY_PUSH(array, ...) \
     (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
+/* Adds items of all zeros until there are at least so many. */
+#define ARRAY_EXTEND(array, wanted)                                                                                 \
+    ((wanted) <= (array)->count || (ARRAY_RESERVE(array, wanted) && array_clear_to((array)->items, &(array)->count, \
+                                                                                   (wanted), sizeof *(array)->items)))
+
+/* qsort, but in one pass where the items are in order already, as they often are. */
+void array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
+bool array_clear_to(void *items, size_t *count, size_t wanted, size_t item_size);
 
 #endif

@@ -84,7 +84,7 @@ int table_order_groups(struct table *table) {
     if (!status) {
         for (size_t i = 0; i < count; i++)
             groups[i] = (struct arrange_group){table->state->groups.items[i], values + i * stride, stride};
-        qsort(groups, count, sizeof *groups, arrange_compare_groups);
+        array_sort(groups, count, sizeof *groups, arrange_compare_groups);
         for (size_t i = 0; i < count; i++) {
             table->state->groups.items[i] = groups[i].group;
             groups[i].group->rank = (uint32_t)i;
@@ -104,11 +104,7 @@ static int arrange_compare_metrics(const void *left_address, const void *right_a
 }
 
 void table_link_rows(struct row **rows, size_t count) {
-    bool in_order = true;
-    for (size_t i = 1; in_order && i < count; i++)
-        in_order = rows[i]->metric == rows[0]->metric;
-    if (!in_order)
-        qsort(rows, count, sizeof *rows, arrange_compare_metrics);
+    array_sort(rows, count, sizeof *rows, arrange_compare_metrics);
     for (size_t i = count; i-- > 0;) {
         rows[i]->next = rows[i]->node->rows;
         rows[i]->node->rows = rows[i];
@@ -146,7 +142,7 @@ static int arrange_rank_nodes(struct table *table, struct arrange_place *places,
         for (size_t i = 0; i < count; i++)
             names[i] =
                 (struct arrange_name){natural_key(table->names.paths.items[i]->name), table->names.paths.items[i]};
-        qsort(names, count, sizeof *names, arrange_compare_names);
+        array_sort(names, count, sizeof *names, arrange_compare_names);
         for (size_t i = 0; i < count; i++)
             ranks[names[i].path->index] = (uint32_t)i;
     }
@@ -198,14 +194,6 @@ static int arrange_compare_paths(const void *left_address, const void *right_add
     if (left->path_rank != right->path_rank)
         return left->path_rank < right->path_rank ? -1 : 1;
     return arrange_compare_keys(left_address, right_address);
-}
-
-static void arrange_sort(struct arrange_place *places, size_t count, int (*compare)(const void *, const void *)) {
-    size_t ordered = 1;
-    while (ordered < count && compare(&places[ordered - 1], &places[ordered]) <= 0)
-        ordered++;
-    if (ordered < count)
-        qsort(places, count, sizeof *places, compare);
 }
 
 static int arrange_emit(struct table *table, struct row_node *node) {
@@ -270,7 +258,7 @@ static int arrange_places(struct table *table, struct arrange_place *places, siz
         return status;
     bool grouped = table->is_tree || !ranks;
     if (view->top || !grouped)
-        arrange_sort(places, count, arrange_compare_keys);
+        array_sort(places, count, sizeof *places, arrange_compare_keys);
     uint64_t room = view->top && !view->columns.count ? view->top : UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         struct row_node *node = places[i].node;
@@ -282,7 +270,7 @@ static int arrange_places(struct table *table, struct arrange_place *places, siz
     /* A benchmark's labels are its arguments, so its rows belong together. */
     bool by_path = !table->is_tree && !view->total && arrange_all_from(table, SOURCE_BENCH);
     if (grouped)
-        arrange_sort(places, count, by_path ? arrange_compare_paths : arrange_compare_labels);
+        array_sort(places, count, sizeof *places, by_path ? arrange_compare_paths : arrange_compare_labels);
     return arrange_emit_all(table, places, grouped);
 }
 

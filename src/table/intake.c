@@ -96,7 +96,7 @@ static int intake_compare_sets(const void *left_address, const void *right_addre
 }
 
 static void intake_order_sets(struct intake_set *sets, size_t count) {
-    qsort(sets, count, sizeof *sets, intake_compare_sets);
+    array_sort(sets, count, sizeof *sets, intake_compare_sets);
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t earliest = SIZE_MAX;
         for (; end < count && sets[end].identity[IDENTITY_RUN] == sets[start].identity[IDENTITY_RUN]; end++)
@@ -104,7 +104,7 @@ static void intake_order_sets(struct intake_set *sets, size_t count) {
         for (size_t i = start; i < end; i++)
             sets[i].run_order = earliest;
     }
-    qsort(sets, count, sizeof *sets, intake_compare_sets);
+    array_sort(sets, count, sizeof *sets, intake_compare_sets);
 }
 
 static int intake_map_sets(struct intake *intake) {

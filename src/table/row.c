@@ -89,8 +89,7 @@ static int row_compare_launches(const void *left_address, const void *right_addr
 static int row_close_launches(struct row_threads *threads) {
     struct row_launch *parts = threads->launches.items;
     size_t count = threads->launches.count;
-    if (count > 1)
-        qsort(parts, count, sizeof *parts, row_compare_launches);
+    array_sort(parts, count, sizeof *parts, row_compare_launches);
     int status = 0;
     for (size_t i = 0; !status && i < count; i++) {
         if (i + 1 == count || parts[i + 1].stamp != parts[i].stamp)
@@ -238,7 +237,7 @@ static int row_compare_members(const void *left_address, const void *right_addre
 /* Each member's sum becomes one sample. */
 static int row_close_members(struct row *row) {
     struct row_member *members = row->parts->members.items;
-    qsort(members, row->parts->members.count, sizeof *members, row_compare_members);
+    array_sort(members, row->parts->members.count, sizeof *members, row_compare_members);
     size_t count = 1;
     for (size_t i = 1; i < row->parts->members.count; i++) {
         if (members[i].labels == members[count - 1].labels)

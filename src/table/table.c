@@ -70,11 +70,9 @@ bool table_filter_accepts(struct table *table, const struct path *path, struct t
     struct table_state *state = table->state;
     if (!state->has_filter)
         return true;
-    while (state->filter_answers.count <= path->index) {
-        if (!ARRAY_PUSH(&state->filter_answers, 0)) {
-            scratch->failure = -ENOMEM;
-            return false;
-        }
+    if (!ARRAY_EXTEND(&state->filter_answers, path->index + 1)) {
+        scratch->failure = -ENOMEM;
+        return false;
     }
     uint8_t *answer = &state->filter_answers.items[path->index];
     if (*answer == 0) {
@@ -97,10 +95,6 @@ static bool table_row_matches(const void *item, const void *key) {
 static bool table_node_matches(const void *item, const void *key) {
     const struct row_node *node = item, *wanted = key;
     return node->labels == wanted->labels && node->path == wanted->path;
-}
-
-static bool table_group_matches(const void *item, const void *labels) {
-    return ((const struct table_group *)item)->labels == labels;
 }
 
 static bool table_sum_matches(const void *item, const void *key) {
@@ -135,9 +129,8 @@ struct row_node *table_find_node(const struct table *table, const struct label_s
 
 /* Most paths have one node and most nodes one row. Keeping those out of the indexes saves a cache miss for each. */
 static bool table_index_node(struct table_state *state, struct row_node *node) {
-    while (state->first_nodes.count <= node->path->index)
-        if (!ARRAY_PUSH(&state->first_nodes, NULL))
-            return false;
+    if (!ARRAY_EXTEND(&state->first_nodes, node->path->index + 1))
+        return false;
     struct row_node **first = &state->first_nodes.items[node->path->index];
     if (*first)
         return hash_set_add(&state->node_index, intern_hash(node->labels, node->path, NULL), node) == 0;
@@ -174,28 +167,36 @@ struct row *table_row(struct table *table, const struct label_set *labels, const
 }
 
 struct table_group *table_group(struct table *table, const struct label_set *labels) {
-    uint64_t hash = intern_hash(labels, NULL, NULL);
-    struct table_group *group = hash_set_find(&table->state->group_index, hash, table_group_matches, labels);
-    if (group || !labels || !(group = pool_allocate(&table->names.pool, sizeof *group)))
+    struct table_state *state = table->state;
+    if (!labels || !ARRAY_EXTEND(&state->groups_by_labels, labels->index + 1))
+        return NULL;
+    struct table_group *group = state->groups_by_labels.items[labels->index];
+    if (group || !(group = pool_allocate(&table->names.pool, sizeof *group)))
         return group;
     group->labels = labels;
-    bool added = ARRAY_PUSH(&table->state->groups, group) && hash_set_add(&table->state->group_index, hash, group) == 0;
-    return added ? group : NULL;
+    return ARRAY_PUSH(&state->groups, group) ? state->groups_by_labels.items[labels->index] = group : NULL;
 }
 
 struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
                             bool of_commands) {
     struct table_sum key;
     key.labels = labels, key.metric = metric, key.of_commands = of_commands;
+    struct table_group *group = table_group(table, labels);
+    if (group && group->first_sum && table_sum_matches(group->first_sum, &key))
+        return group->first_sum;
     uint64_t hash = intern_hash(labels, metric, NULL);
-    struct table_sum *sum = hash_set_find(&table->state->sum_index, hash, table_sum_matches, &key);
+    bool is_first = group && !group->first_sum;
+    struct table_sum *sum = is_first ? NULL : hash_set_find(&table->state->sum_index, hash, table_sum_matches, &key);
     if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
         return sum;
     sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
     if (table->view->total && (!(sum->total = row_make(&table->names.pool, labels, NULL, metric)) ||
                                row_own_measures(sum->total, &table->names.pool) < 0))
         return NULL;
-    bool added = ARRAY_PUSH(&table->state->sums, sum) && hash_set_add(&table->state->sum_index, hash, sum) == 0;
+    if (is_first)
+        group->first_sum = sum;
+    bool added =
+        ARRAY_PUSH(&table->state->sums, sum) && (is_first || hash_set_add(&table->state->sum_index, hash, sum) == 0);
     return added ? sum : NULL;
 }
 
@@ -304,13 +305,12 @@ void table_free(struct table *table) {
         profile_free(&state->first);
         if (state->has_filter)
             regfree(&state->filter);
-        void *arrays[] = {state->filter_answers.items, state->rows.items,       state->nodes.items,
-                          state->groups.items,         state->sums.items,       state->seen_labels.items,
-                          state->kept.items,           state->first_nodes.items};
+        void *arrays[] = {state->filter_answers.items, state->rows.items,        state->nodes.items,
+                          state->groups.items,         state->sums.items,        state->seen_labels.items,
+                          state->kept.items,           state->first_nodes.items, state->groups_by_labels.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->group_index, &state->sum_index,
-                                   &state->launch_index};
+        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->sum_index, &state->launch_index};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

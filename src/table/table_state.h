@@ -14,6 +14,7 @@ struct table_group {
     size_t most_series; /* that one label set has fed it */
     uint32_t rank;      /* its place in the table */
     struct row_node *totals;
+    struct table_sum *first_sum; /* the others are in sum_index */
 };
 
 /* What the rows of one group and metric add up to. */
@@ -32,10 +33,11 @@ struct table_state {
     ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
     ARRAY(struct row *) rows;
     ARRAY(struct row_node *) nodes;
-    ARRAY(struct row_node *) first_nodes; /* by path index; NULL for none yet. The others are in node_index */
-    ARRAY(struct table_group *) groups;   /* in the table's order once it is finished */
+    ARRAY(struct row_node *) first_nodes;         /* by path index; NULL for none yet. The others are in node_index */
+    ARRAY(struct table_group *) groups;           /* in the table's order once it is finished */
+    ARRAY(struct table_group *) groups_by_labels; /* by index; NULL where the labels are no group's */
     ARRAY(struct table_sum *) sums;
-    struct hash_set row_index, node_index, group_index, sum_index, launch_index;
+    struct hash_set row_index, node_index, sum_index, launch_index;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
