@@ -1,4 +1,4 @@
-/* A sheet as people will read it, before it is aligned or made Markdown. It takes a fifth of the cells' memory. */
+/* A sheet as people will read it, before it is aligned or made Markdown. It is much smaller than the cells. */
 #ifndef STINT_TABLE_DRAFT_H
 #define STINT_TABLE_DRAFT_H
 
