@@ -209,7 +209,7 @@ static void add_time(struct tally_sheet *sheet, const struct series *series) {
 static void add_count(struct tally_sheet *sheet, const struct series *series) {
     if (series->path->parent || !sheet->threads[series->labels->index].has_states)
         return;
-    sheet->threads[series->labels->index].is_cut_short |= strcmp(series->metric->name, "omp_paused_regions") == 0;
+    sheet->threads[series->labels->index].is_cut_short |= strcmp(series->metric->name, "omp_missed_regions") == 0;
     for (size_t i = 0; i < OPENMP_COUNTS; i++) {
         bool matches = strcmp(series->metric->name, openmp_counters[i].metric) == 0;
         struct openmp_case *sums = matches ? case_of(sheet, series->labels) : NULL;

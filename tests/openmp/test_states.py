@@ -116,6 +116,10 @@ class Clang(OpenMPCase):
         self.play("shut_down")
         self.assertIn("the serial share is unknown", self.done.stderr)
 
+    def test_skipped_regions_give_no_false_summary(self):
+        self.play("twins", "regions", env={"STINT_SKIP": "1"})
+        self.assertIn("the serial share is unknown", self.done.stderr)
+
     def test_a_cancelled_loop_ends(self):
         rows = self.play("cancelled", env={"OMP_CANCELLATION": "true"})
         self.assertEqual(total(rows, "omp loop", "count"), 2)

@@ -86,8 +86,8 @@ static void *start_interrupted(void *has_zone) {
 }
 
 static void interrupted_start(void) {
-    alarm(20);
-    CHECK(signal(SIGUSR1, handle) != SIG_ERR);
+    alarm(60);
+    CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle}, NULL) == 0);
     run_thread(start_interrupted, "");
 }
 

@@ -91,7 +91,7 @@ void regions_lose_runtime(void) {
 
 void regions_announce(struct region_facts facts) {
     if (UNLIKELY(LOAD(is_runtime_lost)) && thread_self()) {
-        state_count(thread_self(), thread_self()->root, COUNT_PAUSED_REGIONS);
+        state_count(thread_self(), thread_self()->root, COUNT_MISSED_REGIONS);
         tap_remark(TAP_OPENMP,
                    "Regions that ran after the runtime was shut down are missing, and show as `omp serial`.");
     }
@@ -106,7 +106,7 @@ static void enter_region(struct thread *thread, struct level *level, uintptr_t p
         regions_begin_serial(thread);
     uint64_t now = omp_self.next_region_start ? omp_self.next_region_start : thread_ticks(thread);
     if (UNLIKELY(thread_is_paused(thread))) {
-        state_count(thread, thread->root, COUNT_PAUSED_REGIONS);
+        state_count(thread, thread->root, COUNT_MISSED_REGIONS);
         return;
     }
     const struct name *name = site_name(OMP_PARALLEL, place, level->is_league ? "teams" : NULL);
@@ -114,8 +114,11 @@ static void enter_region(struct thread *thread, struct level *level, uintptr_t p
     if (level->interrupts_serial)
         state_leave(thread, OMP_SERIAL, now);
     level->region = state_enter(thread, OMP_PARALLEL, name, now);
-    if (level->region)
-        state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], now);
+    if (!level->region)
+        return;
+    if (UNLIKELY(level->region->head.attention & ATTEND_SKIP))
+        state_count(thread, thread->root, COUNT_MISSED_REGIONS);
+    state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], now);
 }
 
 void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,

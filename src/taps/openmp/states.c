@@ -12,7 +12,7 @@ void states_make_names(void) {
         "omp barrier", "omp critical", "omp critical wait", "omp lock wait", "omp single",
         "omp master",  "omp task",     "omp taskwait",      "omp idle"};
     static const char *const counts[COUNT_KINDS] = {
-        "omp_serial_regions", "omp_parallel_regions", "omp_nested_regions", "omp_paused_regions",
+        "omp_serial_regions", "omp_parallel_regions", "omp_nested_regions", "omp_missed_regions",
         "omp_loops",          "omp_barriers",         "omp_criticals",      "omp_tasks"};
     for (size_t i = 0; i < COUNT_OF(states); i++)
         omp_names.states[i] = name_of(KIND_ZONE, states[i]);
