@@ -12,6 +12,8 @@ static const struct {
 } signs[] = {
     {{"  spread  ", "  samples"}, OWN_CURE},
     {{"\"source\":\"bench\"", "\"program\":"}, OWN_CURE},
+    {{"name,metric,unit,", ",cpu,"}, OWN_CURE},
+    {{"name,metric,unit,", ",slope,"}, OWN_CURE},
     {{"name,iterations,real_time,", "cpu_time,"}, "give it --benchmark_format=json and stint --as gbench"},
     {{"CPU   Iterations", "Benchmark "}, "give it --benchmark_format=json and stint --as gbench"},
     {{"\"real_time\":", "\"cpu_time\":"}, "give stint --as gbench"},

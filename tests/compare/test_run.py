@@ -75,6 +75,7 @@ class Run(Case):
         self.write("google", "Benchmark           Time             CPU   Iterations\n")
         for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format gbench", "stint --as gbench"),
                               (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
+                              (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"),
                               (f"{hidden} --benchmark_format=csv", "--benchmark_format=json"),
                               ("cat go", "--as gobench"), ("cat google", "--benchmark_format=json")]:
             with self.subTest(command):
