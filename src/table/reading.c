@@ -138,6 +138,8 @@ static struct cell reading_note(struct readout *reading, const struct row *row) 
     snprintf(note + length, sizeof note - length, "%s%s%s", row->measures->open == 1 ? ", still open" : "",
              row->too_short ? ", too short" : "",
              row->outside_total && row->adds_up && matters ? ", not in total" : "");
+    if (!note[0])
+        return (struct cell){CELL_BLANK, .text = NULL};
     reading->has_short_rows |= row->too_short;
     enum cell_tone tone = row->measures->open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
     return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&reading->sheet, note + strlen(", "))};

@@ -139,3 +139,8 @@ class Options(ViewCase):
         self.write("a.log", "step 1500\n")
         self.assertEqual(self.figures(Profile("scan").add("step", [2 * MS]), "count,sum", "a.log", "--input-unit", "us"),
                          ["step,time,ms,2,3.5"])
+
+    def test_a_sweep_s_command_brings_no_empty_column_of_notes(self):
+        profile = Profile("sweep").add("make", [MS], fields={"outside_total": True})
+        self.assertEqual(self.lines(profile, "--stats", "count")[0].split(), ["name", "count"])
+        self.assertIn("not in total", self.lines(profile, "--stats", "count", "--total")[1])
