@@ -83,15 +83,10 @@ int bench_output_check(const struct bench_settings *settings, struct error *erro
     int status = present_check(&view, error);
     if (status < 0 || !settings->foreign_out)
         return status;
-    struct text pattern = {0};
-    for (const char *at = settings->foreign_out; *at; at++)
-        text_repeat(&pattern, (char[]){*at, '\0'}, *at == '%' ? 2 : 1);
-    bool is_json = settings->foreign_out_format == FOREIGN_UNSET || settings->foreign_out_format == FOREIGN_JSON;
-    view.outputs.items = &(struct view_output){text_string(&pattern), is_json ? FORMAT_GBENCH : FORMAT_TABLE};
-    view.outputs.count = 1;
+    if (settings->foreign_out_format == FOREIGN_UNSET || settings->foreign_out_format == FOREIGN_JSON)
+        view.format = FORMAT_GBENCH;
     status = present_check(&view, error);
-    text_finish(&pattern);
-    return status;
+    return status < 0 ? status : present_check_file(settings->foreign_out, error);
 }
 
 static int bench_output_write_foreign(const struct bench_settings *settings, const struct profile *profile,

@@ -37,17 +37,6 @@ static const struct option_group groups[] = {
     {0},
 };
 
-/* As in hyperfine, the name has no escapes. */
-static int check_export(const char *path, struct error *error) {
-    struct text pattern = {0};
-    for (const char *at = path; *at; at++)
-        text_add_bytes(&pattern, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
-    struct view_output output = {text_string(&pattern), FORMAT_CSV};
-    int status = present_check_outputs(&(struct view){.outputs = {&output, 1, 1}}, error);
-    text_finish(&pattern);
-    return status;
-}
-
 /* A label that the program sets or prints can serve too, but only where rows differ in nothing else. */
 static int check_speedup(const struct settings *settings, struct error *error) {
     const struct view *view = &settings->view;
@@ -68,7 +57,7 @@ static int check(struct settings *settings, size_t count, struct error *error) {
     int status = show_check(&settings->view, error);
     for (size_t i = 0; i < EXPORT_COUNT && status == 0; i++)
         if (settings->exports[i] && strcmp(settings->exports[i], "-") != 0)
-            status = check_export(settings->exports[i], error);
+            status = present_check_file(settings->exports[i], error);
     if (status == 0)
         status = check_speedup(settings, error);
     return status < 0 ? status : grid_finish(&settings->grid, count, error);

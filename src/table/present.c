@@ -193,6 +193,20 @@ static int present_probe(char *path, bool folder_is_known) {
     return !folder_is_known || access(dirname(path), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
+/* Frees `path`. `name` is for the message. */
+static int present_check_path(struct text *path, const char *name, bool folder_is_known, struct error *error) {
+    int code = path->length && !path->failure ? present_probe(path->bytes, folder_is_known) : 0;
+    return text_finish(path) < 0 ? error_no_memory(error)
+           : code                ? error_system(error, code, "cannot write %s", name)
+                                 : 0;
+}
+
+int present_check_file(const char *path, struct error *error) {
+    struct text copy = {0};
+    text_add(&copy, path);
+    return present_check_path(&copy, path, true, error);
+}
+
 int present_check_outputs(const struct view *view, struct error *error) {
     struct table table;
     int status = table_begin(&table, view, error);
@@ -201,11 +215,7 @@ int present_check_outputs(const struct view *view, struct error *error) {
         const char *pattern = view->outputs.items[i].path, *escape = strchr(pattern, '%');
         struct text path = {0};
         status = output_path_expand(&path, pattern, "stint", getpid(), error);
-        int code = !status && path.length && text_string(&path)[0]
-                       ? present_probe(path.bytes, !escape || !strchr(escape, '/'))
-                       : 0;
-        if (code)
-            status = error_system(error, code, "cannot write %s", pattern);
+        status = status ? status : present_check_path(&path, pattern, !escape || !strchr(escape, '/'), error);
         text_finish(&path);
     }
     return status;

@@ -14,6 +14,8 @@ int present_file(const char *path, enum view_format format, const struct view *v
                  struct error *error);
 /* Refuses, before long work, what present_profile would: a format of the command's, a file that cannot be made. */
 int present_check(const struct view *view, struct error *error);
+/* The same for one file, named exactly `path`. */
+int present_check_file(const char *path, struct error *error);
 
 /* What the command adds to the above. */
 struct presentation {

@@ -132,7 +132,7 @@ struct row *row_make(struct pool *pool, const struct label_set *labels, const st
 }
 
 int row_own_measures(struct row *row, struct pool *pool) {
-    if (row->owns_measures)
+    if (row->measures && row->owns_measures)
         return 0;
     const struct measures *lent = row->measures;
     if (!(row->measures = pool_allocate(pool, sizeof *row->measures)))
