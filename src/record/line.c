@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "record/recorder.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,10 +21,21 @@ void standard_error_note(void) {
     STORE(recorder->standard_error, file_identity(STDERR_FILENO));
 }
 
-/* Nothing tells a redirection from an accident, unless it took standard output along. */
+/* glibc's freopen leaves the stream buffered. */
+static bool stream_was_reopened(void) {
+#ifdef __GLIBC__
+    enum { UNBUFFERED = 2 };
+    return fileno(stderr) == STDERR_FILENO && !(stderr->_flags & UNBUFFERED);
+#else
+    return false;
+#endif
+}
+
+/* The kernel does not say whether another file came by dup2 or by accident, so it must look like a log. */
 bool standard_error_is_kept(void) {
     uint64_t file = file_identity(STDERR_FILENO);
-    return file && (file == LOAD(recorder->standard_error) || file == file_identity(STDOUT_FILENO));
+    return file && (file == LOAD(recorder->standard_error) || file == file_identity(STDOUT_FILENO) ||
+                    fcntl(STDERR_FILENO, F_GETFL) & O_APPEND || stream_was_reopened());
 }
 
 static void write_whole(int descriptor, const char *bytes, size_t length) {

@@ -141,6 +141,10 @@ static void reuses_standard_error(void) {
     CHECK(open("data", O_WRONLY | O_CREAT | O_TRUNC, 0600) == STDERR_FILENO && write(STDERR_FILENO, "data", 4) == 4);
     if (strcmp(argument, "daemon") == 0)
         CHECK(dup2(STDERR_FILENO, STDOUT_FILENO) == STDOUT_FILENO);
+    if (strcmp(argument, "append") == 0)
+        CHECK(fcntl(STDERR_FILENO, F_SETFL, O_APPEND) == 0);
+    if (strcmp(argument, "freopen") == 0)
+        CHECK(freopen("data", "w", stderr));
     if (strcmp(argument, "log") == 0)
         stint_log(stderr);
     { STINT_PHASE("phase"); }

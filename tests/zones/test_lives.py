@@ -62,7 +62,8 @@ class Descriptors(ZoneCase):
         self.expect(self.table(files=["view.json", "out.json"])["phase"], count=1)
 
     def test_a_redirection_that_is_meant_gets_the_table(self):
-        self.assertIn("extra end", self.data("daemon"))
+        for way in "daemon", "append", "freopen":
+            self.assertIn("extra end", self.data(way), way)
         self.assertIn("begin phase", self.data("log"))
         self.assertIn("extra end", self.data("accident", STINT_OUTPUT="/dev/stderr"))
 
