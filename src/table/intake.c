@@ -67,7 +67,10 @@ static bool intake_has_wanted_series(const struct intake *intake, const struct i
 static int intake_map_set(struct intake *intake, struct intake_set *set, struct label *kept) {
     const struct view *view = intake->table->view;
     struct profile *names = &intake->table->names;
-    if (!intake_has_wanted_series(intake, set) || !intake_meets_conditions(view, set->foreign))
+    set->is_wanted = intake_has_wanted_series(intake, set);
+    /* A thread's zones may still add their calls to a counter. */
+    bool has_calls = !view->across && set->count && label_set_value(set->foreign, "thread");
+    if (!(set->is_wanted || has_calls) || !intake_meets_conditions(view, set->foreign))
         return 0;
     if (view->across && !label_set_value(set->foreign, view->across))
         return profile_note(names, NOTE_REMARK, "Series without the label %s are left out.", view->across);
@@ -79,9 +82,9 @@ static int intake_map_set(struct intake *intake, struct intake_set *set, struct 
         if (intake_keeps_label(view, set->foreign->items[i].key))
             kept[count++] = set->foreign->items[i];
     set->labels = profile_labels(names, NULL, kept, count);
-    if (view->across && !(set->member = intake_member(intake, set, view->across)))
+    if (!set->labels || (view->across && !(set->member = intake_member(intake, set, view->across))))
         return -ENOMEM;
-    return intake_join_group(intake, set);
+    return set->is_wanted ? intake_join_group(intake, set) : 0;
 }
 
 /* Texts are interned, so equal ones meet; their order among each other does not matter. */

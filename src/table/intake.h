@@ -9,6 +9,7 @@ enum { IDENTITY_RUN, IDENTITY_RANK, IDENTITY_PID, IDENTITY_THREAD, IDENTITY_PART
 struct intake_set {
     const struct label_set *foreign;
     const struct label_set *labels; /* NULL if the view leaves it out */
+    bool is_wanted;                 /* it has a metric that the view shows */
     const struct label_set *member;
     const char *identity[IDENTITY_PARTS]; /* of the thread that measured it */
     const struct run *run;                /* the profile's; may be NULL */

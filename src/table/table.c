@@ -228,8 +228,11 @@ int table_release(struct table *table, struct profile *profile, int status, stru
 
 int table_finish(struct table *table, struct error *error) {
     int status = 0;
-    for (size_t i = 0; !status && i < table->state->rows.count; i++)
-        status = row_close(table->state->rows.items[i]);
+    for (size_t i = 0; !status && i < table->state->rows.count; i++) {
+        struct row *row = table->state->rows.items[i];
+        status = row_close(row);
+        status = status || !row_is_counter(row) ? status : table_complete_counter(table, row);
+    }
     status = status ? status : table_order_groups(table);
     status = status ? status : table_add_totals(table);
     status = status ? status : table_find_baselines(table);
@@ -310,7 +313,8 @@ void table_free(struct table *table) {
                           state->kept.items,           state->first_nodes.items, state->groups_by_labels.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->sum_index, &state->launch_index};
+        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->sum_index, &state->launch_index,
+                                   &state->stray_calls};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

@@ -82,6 +82,7 @@ struct row_node {
     struct row *rows;      /* main metrics first; NULL where the node only leads to others */
     struct row *first_row; /* to be made; the others are in an index */
     struct row_node *parent, *children, *sibling;
+    uint64_t calls; /* of its zone */
     bool chosen, shown;
 };
 

@@ -133,6 +133,14 @@ static int pouring_add_in_cycles(struct pouring *pouring, const struct series *s
     return status;
 }
 
+static int pouring_count_calls(struct pouring *pouring, const struct series *series) {
+    struct table *table = pouring->intake->table;
+    const struct intake_path *to = &pouring->intake->paths[series->path->index];
+    if (pouring->source != SOURCE_ZONES || !series->metric->main || !to->path || !to->chosen || table->view->across)
+        return 0;
+    return table_count_calls(table, pouring->set->labels, to->path, series->measures.distribution.moments.count);
+}
+
 static int pouring_add_notes(struct pouring *pouring) {
     struct table *table = pouring->intake->table;
     const struct run *run = pouring->set->run;
@@ -154,7 +162,7 @@ static int pouring_add_set(struct pouring *pouring, const struct intake_set *set
     pouring->feed.is_pooled = thread && strcmp(thread, POOLED_THREADS) == 0;
     bool is_no_member = pouring->feed.is_pooled && view->across && strcmp(view->across, "thread") == 0;
     pouring->feed.member = is_no_member ? NULL : set->member;
-    int status = pouring_add_notes(pouring);
+    int status = set->is_wanted ? pouring_add_notes(pouring) : 0;
     for (size_t i = 0; !status && i < set->count; i++) {
         struct series *series = set->series[i];
         const struct metric *metric = pouring->intake->metrics[series->metric->index];
@@ -164,6 +172,7 @@ static int pouring_add_set(struct pouring *pouring, const struct intake_set *set
             status = pouring_add_in_cycles(pouring, series, metric);
         else if (metric)
             status = pouring_add_measures(pouring, series, metric);
+        status = status ? status : pouring_count_calls(pouring, series);
     }
     return status;
 }

@@ -37,7 +37,7 @@ struct table_state {
     ARRAY(struct table_group *) groups;           /* in the table's order once it is finished */
     ARRAY(struct table_group *) groups_by_labels; /* by index; NULL where the labels are no group's */
     ARRAY(struct table_sum *) sums;
-    struct hash_set row_index, node_index, sum_index, launch_index;
+    struct hash_set row_index, node_index, sum_index, launch_index, stray_calls;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
@@ -45,6 +45,10 @@ struct table_state {
     ARRAY(struct profile) kept;
     struct profile first; /* the first that was taken, if the table borrows from it */
 };
+
+/* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted. */
+int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t count);
+int table_complete_counter(struct table *table, struct row *row);
 
 /* Each finds or makes one, and gives NULL when memory is short. */
 struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,

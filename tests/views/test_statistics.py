@@ -74,6 +74,13 @@ class Statistics(ViewCase):
                          ["step,mul,,2,1300,200,650,,", "step;waves,mul,,2,1000,1000,500,,",
                           "step;work,mul,,2,100,100,50,,", "total,mul,,,1300,1300,,,"])
 
+    def test_a_counters_mean_covers_runs_and_paths_that_counted_nothing(self):
+        profile = Profile().zone("a/get", [MS] * 2, run=1).zone("a/get", [MS] * 3, run=2).zone("b/get", [MS] * 5, run=1)
+        profile.counter("a/get", "retries", 10, calls=2, run=1)
+        for options in [], ["--metric", "retries"]:
+            self.assertIn("a;get,retries,,5,10,2", self.figures(profile, "count,sum,mean", *options))
+            self.assertIn("get,retries,,10,10,1", self.figures(profile, "count,sum,mean", "--flat", *options))
+
     def test_flat_takes_only_outermost_calls_into_the_sum(self):
         profile = Profile().zone("f", [10 * MS], nested=8 * MS).zone("f/g", [8 * MS], nested=6 * MS)
         profile.zone("f/g/f", [2 * MS, 4 * MS]).counter("f", "n", 9, nested=7).counter("f/g/f", "n", 7, calls=2)
