@@ -126,8 +126,10 @@ bool batch_parse_value(struct batch *batch, struct span line, struct span text, 
                        struct value *value) {
     if (batch->probing) {
         if (text.length)
-            batch->marks_seen |=
-                1U << value_evident_mark(text) | (memchr(text.bytes, ',', text.length) ? HAS_COMMA : 0);
+            batch->marks_seen |= 1U << value_evident_mark(text) | (memchr(text.bytes, ',', text.length)   ? HAS_COMMA
+                                                                   : memchr(text.bytes, '.', text.length) ? HAS_POINT
+                                                                   : is_digit(text.bytes[0])              ? HAS_NO_MARK
+                                                                                                          : 0);
         return false;
     }
     enum value_status status = value_parse(text, notation, value);

@@ -15,6 +15,8 @@ enum {
     FIELD_LIMIT = 32,   /* names, labels and values of one line */
     UNIT_CACHE_SIZE = 16,
     HAS_COMMA = 1 << 8,
+    HAS_POINT = 1 << 9,
+    HAS_NO_MARK = 1 << 10,
 };
 
 #define FIELD_SEPARATOR '\xff' /* which no UTF-8 holds */
@@ -48,7 +50,7 @@ struct batch {
     ARRAY(char) payloads;
     const char *unfinished; /* the start of a record that the next chunk ends */
     uint64_t fields_seen;   /* a bit for each wanted field that a record had */
-    unsigned marks_seen;    /* a bit for each value_evident_mark, and HAS_COMMA */
+    unsigned marks_seen;    /* a bit for each value_evident_mark, and the three above */
 
     uint64_t bad_count;
     struct span bad_line; /* the first */

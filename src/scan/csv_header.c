@@ -28,6 +28,7 @@ static struct span take_cell(struct span *rest, char delimiter, bool *last) {
 
 static void sample_rows(struct csv_header *header, struct span rest) {
     header->rows = header->fitting_rows = 0;
+    header->leads_rows = true;
     while (rest.length && header->rows < ROWS_SAMPLED) {
         size_t count = 0, filled = 0;
         bool numeric = false, comment = span_starts(rest, "#");
@@ -45,6 +46,7 @@ static void sample_rows(struct csv_header *header, struct span rest) {
             }
         }
         bool fits = numeric && count >= header->columns.count && filled <= header->columns.count;
+        header->leads_rows &= filled <= header->columns.count && (header->rows || !filled || (numeric && count > 1));
         header->rows += filled && (fits || !comment);
         header->fitting_rows += fits;
     }
@@ -105,7 +107,7 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
                  : texts < 2 || has_number || is_title(header, rest))
         return 0;
     sample_rows(header, rest);
-    if (!settings && header->fitting_rows * 2 <= header->rows)
+    if (!settings && header->fitting_rows * 2 <= header->rows && !(header->leads_rows && header->fitting_rows))
         return 0;
     return (ssize_t)(header->fitting_rows * 1000 + header->columns.count);
 }

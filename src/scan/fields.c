@@ -212,7 +212,8 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
 void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
                               const struct span *cells, uint64_t numbers) {
     struct span word = span_trim(cells[fields->key_count - 1]);
-    const struct unit *named = word.length ? batch_unit(rows->batch, word) : NULL;
+    /* In a column of units, m is as likely to be metres. */
+    const struct unit *named = word.length && !span_is(word, "m") ? batch_unit(rows->batch, word) : NULL;
     bool is_time = named && named->dimension == DIMENSION_TIME;
     struct unit unit = is_time ? *named : word.length ? PLAIN_NUMBER : rows->batch->notation.unit;
     fields_add_values(fields, rows, line, cells, numbers, fields->key_count - is_time, &unit);

@@ -204,6 +204,10 @@ static void probe_decimal_mark(struct scan_file *file, struct span head) {
         file->notation.mark = point ? MARK_POINT : MARK_COMMA;
     else if (!point && grouped)
         file->notation.mark = file->likely_mark;
+    else if (!point && file->likely_mark == MARK_COMMA && !(~worker->batch.marks_seen & (HAS_POINT | HAS_NO_MARK)))
+        scan_fail(file, EINVAL,
+                  "in values such as 987 and 12.000 beside semicolons, the point could be a decimal mark or a "
+                  "thousands mark; give --decimal-mark point or --decimal-mark comma");
 }
 
 void pipeline_run(struct scan_file *file, struct span head) {
@@ -217,7 +221,8 @@ void pipeline_run(struct scan_file *file, struct span head) {
         regex_add_to_filter(file->plan->section, &file->section_filter);
         filter_tune(&file->section_filter, head);
     }
-    if (reader->parse_lines && file->notation.mark == MARK_UNKNOWN && memchr(head.bytes, ',', head.length))
+    if (reader->parse_lines && file->notation.mark == MARK_UNKNOWN &&
+        (file->likely_mark == MARK_COMMA || memchr(head.bytes, ',', head.length)))
         probe_decimal_mark(file, head);
     if (file->status < 0)
         return;

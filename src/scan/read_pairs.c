@@ -96,6 +96,8 @@ static void parse_slowly(struct batch *batch, struct span line) {
     struct span name = trim_name(span_between(line.bytes, text.bytes + start));
     if (!start || !name.length)
         batch_bad_line(batch, line, "is not a name and then a value");
+    else if (span_ends(name, "\u00b1") || span_ends(name, "+/-") || span_ends(name, "+-"))
+        batch_bad_line(batch, line, "ends with a spread, not a value; --pattern can pick the value");
     else if (has_more_cells(text, start))
         batch_bad_line(batch, line, "has more cells than a name and a value; as CSV, it needs a header that fits");
     else

@@ -151,7 +151,7 @@ class Shoc(FormatCase):
             self.scan(None, "--as", "shoc", name="Logs/*.err", metric="compile"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
         )
         self.assertEqual(
-            self.scan(None, name="Logs", metric="compile", warns="^"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
+            self.scan(None, name="Logs", metric="compile", warns="^$|left out"), {"FFT": (1, 4), "Stencil2D": (1, 7)}
         )
 
     def test_it_wins_however_much_the_scheduler_wrote_first(self):

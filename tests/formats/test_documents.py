@@ -232,6 +232,11 @@ class GoogleBenchmark(FormatCase):
         self.assertEqual(self.scan(text, warns="c failed"), {"a": (2, 4), "running_mean": (1, 5)})
         self.assertEqual(self.scan(text, metric="cpu", warns="c failed"), {"a": (2, 2), "running_mean": (1, 2.5)})
 
+    def test_a_benchmark_with_only_aggregates_is_named(self):
+        text = self.document(self.row("a", 1000), self.row("a_mean", 1000, run_type="aggregate"),
+                             self.row("b_mean", 1, run_type="aggregate"))
+        self.assertEqual(self.scan(text, warns="only aggregates.*b_mean|b_mean.*only aggregates"), {"a": (1, 1)})
+
     def test_aggregates_alone_name_the_cure(self):
         self.assertIn("aggregates_only", self.refusal(self.document(self.row("a_mean", 1, run_type="aggregate"))))
 

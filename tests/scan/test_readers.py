@@ -80,6 +80,24 @@ class Csv(ScanCase):
         self.expect("id,name,host,duration\n1,a,x,5\n", {"a": [5]})
         self.refuse("phase,user,system\na,1,2\n", r"--name and --value; the file has: phase, user, system")
 
+    def test_a_row_of_text_among_the_data_is_no_header(self):
+        self.expect("name,time,note\na,5\nb,6\nc,7\nd,timeout,killed\ne,8,retry\n", dict(a=[5], b=[6], c=[7], e=[8]),
+                    warning="timeout")
+        self.expect("name,time\na,5\na,6\nb,NaN\nb,timeout\nb,error\nb,8\n", dict(a=[5, 6], b=[8]), warning="3 lines")
+        self.expect("Instrument,A\nRuns,5\nname,value,node\na,1,x\na,2,y\n", dict(a=[1, 2]))
+
+    def test_points_that_may_group_thousands(self):
+        self.refuse("name;time\na;1.234\na;12.000\na;987\n", "--decimal-mark")
+        self.expect("name;time\na;1.234\na;12.000\na;987\n", dict(a=[1234, 12000, 987]), "--decimal-mark", "comma")
+        self.expect("name;time\na;1.250\na;12.000\n", dict(a=[1.25, 12]))
+        self.expect("name;time\na;1.250\na;2.5\na;987\n", dict(a=[1.25, 2.5, 987]))
+
+    def test_a_spread_is_not_the_value(self):
+        self.expect("a 1 ms\nb: 12 ms ± 3 ms\nc 12 +/- 3\n", dict(a=[1e6]), warning="2 lines .*spread")
+
+    def test_metres_are_no_minutes(self):
+        self.expect("name,value,unit\na,5,m\nb,5,min\n", {("a", "m"): [5], ("b", ""): [300e9]}, keys=("label.unit",))
+
     def test_a_title_as_wide_as_the_header(self):
         for title in ("Results, first try\n\n", "# Results, first try\n"):
             self.expect(title + "name,value\na,1\na,2\n", {"a": [1, 2]})
