@@ -206,7 +206,8 @@ static void select_around_pivot(struct tally *tallies, size_t count, struct tall
         uint64_t under = below, up_to = below;
         for (size_t index = 0; index < count; index++) {
             struct tally tally = tallies[index];
-            uint64_t is_lower = tally.value<pivot, is_higher = tally.value> pivot;
+            uint64_t is_lower = tally.value < pivot;
+            uint64_t is_higher = tally.value > pivot;
             spare[lower] = tally;
             tallies[higher] = tally;
             lower += is_lower;

@@ -3,6 +3,7 @@
 #include "profile/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { QUANTITY_DIGITS = 3, QUANTITY_MOST_DECIMALS = 17 };
@@ -154,9 +155,13 @@ double quantity_convert(double value, const char *unit, enum view_unit wanted) {
 }
 
 bool quantity_write_exact(struct text *out, struct wide value, const char *unit, enum view_unit wanted) {
-    /* Beyond 2^76 lie a log's 1e23 and its like, whose further digits were never meant. */
-    double size = fabs(value.high), limit = value.low != 0 ? 0x1p106 : 0x1p76;
-    if (!(size >= 1e15 && size < limit) || value.high != floor(value.high) || value.low != floor(value.low))
+    double size = fabs(value.high);
+    if (!(size >= 1e15 && size < 0x1p106) || value.high != floor(value.high) || value.low != floor(value.low))
+        return false;
+    char brief[32];
+    snprintf(brief, sizeof brief, "%.14e", value.high);
+    if (value.low == 0 && size >= 0x1p53 &&
+        strtod(brief, NULL) == value.high) /* a log's 6.02e21 means no more digits */
         return false;
     __int128 whole = (__int128)value.high + (__int128)value.low;
     unsigned __int128 units = (unsigned __int128)(whole < 0 ? -whole : whole);

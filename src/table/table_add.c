@@ -138,7 +138,13 @@ static int pouring_count_calls(struct pouring *pouring, const struct series *ser
     const struct intake_path *to = &pouring->intake->paths[series->path->index];
     if (pouring->source != SOURCE_ZONES || !series->metric->main || !to->path || !to->chosen || table->view->across)
         return 0;
-    return table_count_calls(table, pouring->set->labels, to->path, series->measures.distribution.moments.count);
+    uint64_t count = series->measures.distribution.moments.count;
+    int status = table_count_calls(table, pouring->set->labels, to->path, 0, count);
+    /* Within one run, only --flat pools paths that counted with those that did not. */
+    bool per_run = pouring->keeps_runs && table->view->flat;
+    return status || !per_run
+               ? status
+               : table_count_calls(table, pouring->set->labels, to->path, pouring->feed.run_stamp, count);
 }
 
 static int pouring_add_notes(struct pouring *pouring) {

@@ -46,8 +46,10 @@ struct table_state {
     struct profile first; /* the first that was taken, if the table borrows from it */
 };
 
-/* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted. */
-int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t count);
+/* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted, for all runs
+ * under the stamp 0 and for each under its own. */
+int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run_stamp,
+                      uint64_t count);
 int table_complete_counter(struct table *table, struct row *row);
 
 /* Each finds or makes one, and gives NULL when memory is short. */

@@ -50,6 +50,10 @@ class Formats(ViewCase):
         for unit, figure in ("s", "9007199.254741001"), ("us", "9007199254741.001"), ("ns", "9007199254741001"):
             self.assertEqual(self.csv(times, "--stats", "sum", "--unit", unit)[1], f"f,time,{unit},{figure}")
 
+    def test_a_large_sample_gains_no_digits(self):
+        figures = self.csv(Profile("scan").add("f", [6.02214e21], metric="value", unit=""), "--stats", "sum,max")[1]
+        self.assertRegex(figures, r"^f,value,,(6\.02214e\+21|6022140{16}),\1$")
+
     def test_csv_keeps_text_and_disarms_formulas(self):
         rows = csv.DictReader(io.StringIO(self.report(awkward(), "--format", "csv").stdout, newline=""))
         self.assertEqual([row["name"] for row in rows],
