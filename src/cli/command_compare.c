@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double PAIRED_THRESHOLD = 0.01, UNPAIRED_THRESHOLD = 0.05, MAX_TIME_NS = 20e9;
@@ -25,6 +26,7 @@ struct settings {
     size_t versus; /* 1 + the operands before --vs */
     struct limit threshold, fail_above;
     struct statistic statistic;
+    text_list higher_is_better;
     struct runner_settings runner;
     struct view view;
 };
@@ -41,7 +43,10 @@ static int set_limit(void *field, const char *const *values, struct error *error
 }
 
 static int set_statistic(void *field, const char *const *values, struct error *error) {
-    return statistic_parse(field, values[0], strlen(values[0]), error);
+    int status = statistic_parse(field, values[0], strlen(values[0]), error);
+    if (status == 0 && ((struct statistic *)field)->kind == STATISTIC_SLOWEST)
+        return error_set(error, EINVAL, "slowest is no number");
+    return status;
 }
 
 #define AT(field) offsetof(struct settings, field)
@@ -51,6 +56,8 @@ static const struct option_spec options[] = {
     {"vs", 0, NULL, option_set_position, AT(versus), "stands between the old files and the new ones"},
     {"threshold", 0, "CHANGE", set_limit, AT(threshold), "smaller changes are 'same' (1% with --run, else 5%)"},
     {"stat", 0, "STAT", set_statistic, AT(statistic), "the figure to take from each run, such as p99"},
+    {"higher-is-better", 0, "NAME", option_add_text, AT(higher_is_better),
+     "a row or metric that is a score; may be repeated"},
     {"fail-above", 0, "CHANGE", set_limit, AT(fail_above), "also exit with 1 where the plain change is above this"},
     {"fail-unclear", 0, NULL, option_set_flag, AT(fail_unclear), "exit with 3 where a row is unclear"},
     {"independent", 0, NULL, option_set_flag, AT(independent), "each sample in the files came from its own process"},
@@ -219,7 +226,10 @@ static int run(void *context, const char *const *operands, size_t count, struct 
         return status;
     double usual_threshold = settings->run ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
     struct evidence evidence = {
-        .settings = {.view = &settings->view, .statistic = settings->statistic, .independent = settings->independent},
+        .settings = {.view = &settings->view,
+                     .statistic = settings->statistic,
+                     .higher_is_better = settings->higher_is_better,
+                     .independent = settings->independent},
         .comparison = {.paired = settings->run,
                        .threshold = settings->threshold.given ? settings->threshold.fraction : usual_threshold}};
     struct standard standard = STANDARD_FIXED;
@@ -233,6 +243,7 @@ static int run(void *context, const char *const *operands, size_t count, struct 
 
 static void release(void *context) {
     struct settings *settings = context;
+    free(settings->higher_is_better.items);
     runner_settings_free(&settings->runner);
     view_free(&settings->view);
 }

@@ -154,8 +154,9 @@ static int explain(struct comparison *comparison, struct census census) {
     if (status == 0 && census.unproved)
         status = profile_note(notes, NOTE_REMARK,
                               "An interval is for its row alone. `unclear` beside one that lies beyond the threshold "
-                              "means that it could be chance among so many rows%s.",
-                              comparison->paired ? " and looks" : "");
+                              "means that it could be chance %s.",
+                              comparison->paired ? "among so many rows and looks"
+                                                 : "among so many rows, or in runs that overlap");
     if (status == 0 && census.suspect)
         status = profile_note(notes, NOTE_REMARK, "%zu unclear %s slower; %s would tell.", census.suspect,
                               census.suspect == 1 ? "row looks" : "rows look",

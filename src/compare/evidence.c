@@ -1,5 +1,7 @@
 #include "compare/evidence.h"
 
+#include "compare/figure.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -54,27 +56,6 @@ bool evidence_wants(const struct evidence *evidence, const struct path *path, co
     return evidence->rows.count == 0;
 }
 
-/* Rows that nest or overlap divide up a whole, as in a compiler's report. */
-static bool divides_a_whole(const struct table *table) {
-    bool overlap = false;
-    for (size_t i = 0; i < table->rows.count; i++)
-        overlap |= table->rows.items[i]->outside_total;
-    return overlap || table->is_tree;
-}
-
-/* The work of a run is a sum. But a plain log or a benchmark may have any number of samples. */
-static const char *default_statistic(const struct row *row, bool is_part) {
-    const struct metric *metric = row->metric;
-    if (row->measures->distribution.flags & TOTALS_ONLY)
-        return "sum";
-    if (!row->adds_up)
-        return "median";
-    if (row->source == SOURCE_LOG)
-        return is_part || strcmp(metric->name, "compile") == 0 || strcmp(metric->name, "schedule") == 0 ? "sum"
-                                                                                                        : "median";
-    return metric->main ? "wall" : "sum";
-}
-
 static bool is_compared(const struct view *view, const struct row *row) {
     if (row->measures->distribution.moments.count == 0)
         return false;
@@ -88,7 +69,7 @@ struct arrival {
     size_t pair;
     struct table *ratios; /* of the ratio metric alone */
     struct evidence_row *row;
-    bool are_parts, short_of_memory;
+    bool short_of_memory;
 };
 
 static void observe(struct arrival *arrival, struct observation observation) {
@@ -96,17 +77,10 @@ static void observe(struct arrival *arrival, struct observation observation) {
         arrival->short_of_memory = true;
 }
 
-/* Lowers the row's last place to the first power of ten that divides the sample. */
-static void refine_last_place(struct evidence_row *row, double sample) {
-    const double tolerance = 1e-12;
-    while (row->last_place > 0 && fabs(remainder(sample, row->last_place)) > fabs(sample) * tolerance)
-        row->last_place /= 10;
-}
-
 static void observe_samples(void *context, const struct tally *tallies, size_t count) {
     struct arrival *arrival = context;
     for (size_t i = 0; i < count; i++) {
-        refine_last_place(arrival->row, tallies[i].value);
+        arrival->short_of_memory |= !rounding_add_run(&arrival->row->rounding, tallies[i].value, tallies[i].value, 1);
         for (uint64_t copy = 0; copy < tallies[i].count; copy++)
             observe(arrival, (struct observation){SIZE_MAX, tallies[i].value, NAN});
     }
@@ -162,32 +136,33 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
-        refine_last_place(arrival->row, row_value(run, "min"));
-        refine_last_place(arrival->row, row_value(run, "max"));
+        arrival->short_of_memory |= !rounding_add_run(&arrival->row->rounding, run->measures->distribution.min,
+                                                      run->measures->distribution.max, samples);
         observe(arrival, observation);
     }
 }
 
-/* stint's own zones and benchmarks are never rounded, and a log's other metrics are mostly counts. */
-static double coarsest_last_place(const struct row *row) {
-    if (row->source == SOURCE_ZONES || row->source == SOURCE_BENCH || row->measures->distribution.flags & TOTALS_ONLY)
-        return 0;
-    return strcmp(row->metric->unit, UNIT_TIME) == 0 ? NS_PER_SECOND : row->metric->main ? 1 : 0;
+static void begin_row(const struct evidence *evidence, struct evidence_row *known, const struct row *row) {
+    const struct evidence_settings *settings = &evidence->settings;
+    known->statistic = figure_statistic(settings, row, evidence->has_parts);
+    known->gates = row->metric->main || settings->view->metrics.count;
+    bool is_log = row->source == SOURCE_LOG, is_zone = row->source == SOURCE_ZONES;
+    known->adds_up = !settings->statistic.name[0] && !settings->independent && (is_log || is_zone) &&
+                     known->metric->better != BETTER_HIGHER;
+    for (const struct path *outer = known->path; is_log && outer; outer = outer->parent)
+        known->whole = outer;
+    known->absence_is_zero = known->adds_up && known->statistic.kind != STATISTIC_QUANTILE;
+    rounding_begin(&known->rounding, row, settings->independent ? STATISTIC_QUANTILE : known->statistic.kind);
 }
 
-static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
+static int add_row(struct arrival *arrival, const struct table *table, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &arrival->evidence->settings;
-    struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, row->metric);
+    struct metric metric = figure_metric(settings, table, row);
+    struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, &metric);
     if (!known)
         return error_no_memory(error);
-    if (!known->statistic.name[0]) {
-        bool chosen = settings->statistic.name[0];
-        known->statistic = chosen ? settings->statistic : statistic_named(default_statistic(row, arrival->are_parts));
-        known->last_place = coarsest_last_place(row);
-        known->gates = row->metric->main || settings->view->metrics.count;
-        known->adds_up =
-            !chosen && !settings->independent && (row->source == SOURCE_LOG || row->source == SOURCE_ZONES);
-    }
+    if (!known->statistic.name[0])
+        begin_row(arrival->evidence, known, row);
     if (row->source == SOURCE_LOG && known->gates && !settings->independent &&
         row->measures->distribution.moments.count > row->parts->runs.count &&
         profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
@@ -226,7 +201,9 @@ static bool remember_failure(struct profile *failures, const struct series *seri
 }
 
 /* `sound` borrows all of `profile` but for its array of series, which lacks the failed ones. */
-static bool leave_out_failures(struct profile *sound, const struct profile *profile, struct profile *failures) {
+static bool leave_out_failures(struct profile *sound, const struct profile *profile, struct evidence *evidence,
+                               enum side side) {
+    struct profile *failures = &evidence->failures[side];
     *sound = *profile;
     memset(&sound->series, 0, sizeof sound->series);
     for (size_t i = 0; i < profile->series.count; i++) {
@@ -235,6 +212,7 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
         if (!(failed ? remember_failure(failures, series) : ARRAY_PUSH(&sound->series, series)))
             return false;
     }
+    evidence->has_parts |= profile_divides_a_whole(sound);
     return true;
 }
 
@@ -244,8 +222,13 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
     int status = 0;
     for (size_t i = 0; i < profile->runs.count && status == 0; i++) {
         const struct run *run = profile->runs.items[i];
-        if (!profile_import_run(notes, run))
+        const struct run *kept = profile_import_run(notes, run);
+        if (!kept)
             return -ENOMEM;
+        if (kept->program && !evidence->programs[side])
+            evidence->programs[side] = kept->program;
+        evidence->mixes_programs |=
+            kept->program && strcmp(basename(kept->program), basename(evidence->programs[side])) != 0;
         if (!run->failure)
             continue;
         evidence->crashed = true;
@@ -258,11 +241,10 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
 }
 
 static int add_rows(struct arrival arrival, const struct table *table, struct error *error) {
-    arrival.are_parts = divides_a_whole(table);
     int status = 0;
     for (size_t i = 0; i < table->rows.count && status == 0; i++)
         if (is_compared(table->view, table->rows.items[i]))
-            status = add_row(&arrival, table->rows.items[i], error);
+            status = add_row(&arrival, table, table->rows.items[i], error);
     return status;
 }
 
@@ -280,9 +262,8 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     struct profile sound;
     struct table table = {0}, ratios = {0};
     arrival.ratios = &ratios;
-    int status = leave_out_failures(&sound, profile, &evidence->failures[arrival.side])
-                     ? table_build(&table, &view, &sound, error)
-                     : error_no_memory(error);
+    int status = leave_out_failures(&sound, profile, evidence, arrival.side) ? table_build(&table, &view, &sound, error)
+                                                                             : error_no_memory(error);
     const char *ratio_metric = evidence->settings.ratio_metric;
     struct view ratio_view = view;
     ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
@@ -305,7 +286,7 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
     struct profile sound;
-    bool has_room = leave_out_failures(&sound, profile, &runs->evidence->failures[runs->side]) &&
+    bool has_room = leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
                     add_facts(runs->evidence, runs->side, profile) == 0;
     int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
     free(sound.series.items);
@@ -336,6 +317,8 @@ void evidence_free(struct evidence *evidence) {
             free(evidence->rows.items[i]->sides[side].items);
         profile_free(&evidence->failures[side]);
     }
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        free(evidence->rows.items[i]->rounding.samples.items);
     free(evidence->rows.items);
     hash_set_free(&evidence->index);
     free(evidence->comparison.rows.items);

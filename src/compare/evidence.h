@@ -14,13 +14,24 @@ struct observation {
     double tail; /* the 99th percentile of the run's samples; NaN where they are few */
 };
 
+/* How the steps in which a log prints its samples move a row's figure. */
+struct rounding {
+    enum { ROUNDING_NONE, ROUNDING_SAMPLE, ROUNDING_MEAN, ROUNDING_SUM } effect;
+    ARRAY(double) samples; /* each run's least and most */
+    double widest_run;
+    uint64_t count; /* of a run's samples */
+    double step;    /* of the figure, as of the last verdicts */
+};
+
 struct evidence_row {
     const struct label_set *labels;
     const struct path *path;
     const struct metric *metric;
     ARRAY(struct observation) sides[SIDE_COUNT];
     struct statistic statistic; /* which gives the figure */
-    double last_place;          /* to which its samples were rounded when they were printed; 0 if they were not */
+    struct rounding rounding;
+    const struct path *whole; /* in a log, the outermost name around it; else NULL */
+    bool absence_is_zero;
     bool gates, outside_total;
     bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
     bool settled; /* more runs would add nothing */
@@ -34,6 +45,7 @@ struct evidence_row {
 struct evidence_settings {
     const struct view *view;    /* chooses and pools the rows */
     struct statistic statistic; /* with an empty name, each kind of row has its own */
+    text_list higher_is_better; /* names of rows and metrics */
     bool independent;           /* each sample counts as a run */
     const char *ratio_metric;   /* NULL, or the new side's metric of new/old for samples taken back to back */
 };
@@ -46,6 +58,9 @@ struct evidence {
     size_t gating; /* how many of the rows gate, as of the last verdicts */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
+    const char *programs[SIDE_COUNT];    /* of the first run that names one */
+    bool mixes_programs;                 /* a side has the runs of several */
+    bool has_parts;                      /* see profile_divides_a_whole */
     bool crashed;                        /* a recorded program did, so its rows are cut short */
 };
 
@@ -72,6 +87,10 @@ struct evidence_row *evidence_row(struct evidence *evidence, const struct label_
 
 /* Whether a row of this path and these labels, which may be any profile's, could use more runs. */
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels);
+
+void rounding_begin(struct rounding *rounding, const struct row *row, enum statistic_kind kind);
+/* False when memory is short. */
+bool rounding_add_run(struct rounding *rounding, double least, double most, uint64_t count);
 
 void evidence_free(struct evidence *evidence);
 

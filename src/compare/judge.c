@@ -55,21 +55,6 @@ static double unscale(double origin, double centre, bool logarithmic) {
     return logarithmic ? origin * exp(centre) : origin + centre;
 }
 
-/*
- * Runs that differ by less than a log's last place all print alike, so rounding neither shows in their spread nor
- * averages out. Each side may then be off by up to half a place, with a variance of a twelfth.
- */
-static void allow_for_rounding(struct change *change, double last_place, size_t runs) {
-    if (change->old == 0 && change->new == 0)
-        return;
-    double both_sides = change->logarithmic ? hypot(1 / change->old, 1 / change->new) : M_SQRT2;
-    double rounding = last_place * both_sides / sqrt(12), error = change->estimate.error;
-    if (!(error * sqrt((double)runs) < last_place * both_sides / 2))
-        return;
-    change->estimate.error = hypot(error, rounding);
-    change->rounded = rounding > error;
-}
-
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
     double *old = calloc(row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count + 1, sizeof *old);
     if (!old)
@@ -83,16 +68,18 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
         gather_all(&figures, row, what);
     size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
     bool logarithmic = all_positive(&figures);
+    double overlap = paired ? 0 : trimmed_overlap(old, old_count, new, new_count);
     double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
     for (size_t i = 0; paired && i < new_count; i++)
         new[i] -= old[i];
     struct estimate estimate = paired ? estimate_one(new, new_count) : estimate_two(old, old_count, new, new_count);
     double old_centre = trimmed_mean(old, old_count);
     double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
-    *change = (struct change){estimate, unscale(old_origin, old_centre, logarithmic),
-                              unscale(new_origin, new_centre, logarithmic), .logarithmic = logarithmic};
+    *change =
+        (struct change){estimate, unscale(old_origin, old_centre, logarithmic),
+                        unscale(new_origin, new_centre, logarithmic), .overlap = overlap, .logarithmic = logarithmic};
     change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
-    allow_for_rounding(change, row->last_place, old_count < new_count ? old_count : new_count);
+    rounding_widen(change, row->rounding.step, old_count < new_count ? old_count : new_count);
     free(old);
     return 0;
 }
@@ -142,8 +129,9 @@ static bool is_within(const struct change *change, double threshold, double risk
 /* The chance of so clear a move to `verdict` if the row had moved by just the threshold. */
 static double test_move(const struct change *change, enum better better, enum verdict verdict, double threshold) {
     bool rises = (verdict == VERDICT_SLOWER) != (better == BETTER_HIGHER);
-    return rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
-                 : estimate_test_below(change->estimate, bound_at(change, -threshold));
+    double chance = rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
+                          : estimate_test_below(change->estimate, bound_at(change, -threshold));
+    return chance < change->overlap ? change->overlap : chance;
 }
 
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
@@ -174,7 +162,8 @@ int judge(struct evidence *evidence, struct standard standard) {
     struct comparison *comparison = &evidence->comparison;
     size_t count = evidence->rows.count;
     struct change *changes = calloc(count + 1, sizeof *changes);
-    int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? 0 : -ENOMEM;
+    int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? absences_fill(evidence) : -ENOMEM;
+    status = status ? status : rounding_settle(evidence);
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
     if (status == 0)

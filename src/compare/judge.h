@@ -19,6 +19,7 @@ struct standard {
 struct change {
     struct estimate estimate;
     double old, new;
+    double overlap; /* of unpaired runs, as from trimmed_overlap */
     bool logarithmic;
     bool rounded; /* most of the error is that of rounding */
 };
@@ -27,6 +28,12 @@ enum observed { OBSERVED_FIGURE, OBSERVED_TAIL };
 
 /* Returns 0 or -ENOMEM, as do all below. */
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what);
+
+/* Gives a row a figure of 0 for each run that had the rows around it but not it. */
+int absences_fill(struct evidence *evidence);
+/* Finds each row's rounding step, which the second then adds to the error of a change with little spread. */
+int rounding_settle(struct evidence *evidence);
+void rounding_widen(struct change *change, double step, size_t runs);
 
 /* Fills `judged[i]` for each of the rows. Those that gate share their risk, and so do the others. */
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,

@@ -114,6 +114,24 @@ struct estimate estimate_two(double *old, size_t old_count, double *new, size_t 
     return (struct estimate){after.centre - before.centre, sqrt(a + b), freedom};
 }
 
+double trimmed_overlap(double *old, size_t old_count, double *new, size_t new_count) {
+    if (!trimmed_from_each_end(old_count) && !trimmed_from_each_end(new_count))
+        return 0;
+    doubles_sort(old, old_count);
+    doubles_sort(new, new_count);
+    double rises = 0, pairs = (double)old_count * (double)new_count;
+    for (size_t i = 0, below = 0, up_to = 0; i < new_count; i++) {
+        while (below < old_count && old[below] < new[i])
+            below++;
+        while (up_to < old_count && old[up_to] <= new[i])
+            up_to++;
+        rises += (double)(below + up_to) / 2;
+    }
+    if (rises == 0 || rises == pairs)
+        return 0;
+    return erfc(fabs(rises - pairs / 2) / sqrt(pairs * (double)(old_count + new_count + 1) / 6)) / 2;
+}
+
 double estimate_margin(struct estimate estimate, double tail) {
     return estimate.error * student_critical(tail, estimate.freedom);
 }

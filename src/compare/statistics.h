@@ -27,6 +27,12 @@ struct estimate estimate_one(double *values, size_t count);
 /* The trimmed mean of `new` less that of `old`, with Yuen's error. */
 struct estimate estimate_two(double *old, size_t old_count, double *new, size_t new_count);
 
+/*
+ * Trimming may remove the very runs which show that both sides can take both of two levels. Where it cuts and the
+ * sides overlap, this is the one-sided p-value of Mann and Whitney's test; else 0. It sorts the values.
+ */
+double trimmed_overlap(double *old, size_t old_count, double *new, size_t new_count);
+
 /* Half the width of the interval that leaves the chance `tail` beyond each end. */
 double estimate_margin(struct estimate estimate, double tail);
 /* One-sided p-values, small when the truth is above or below `bound`. */

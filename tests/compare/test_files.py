@@ -4,6 +4,7 @@ import json
 import random
 
 from harness import BUILD, Case, parse_csv
+from planted import MS, Profile
 
 PHASES = BUILD / "tests" / "sweep" / "phases"
 
@@ -99,11 +100,87 @@ class Files(Case):
                         for index, time in enumerate(steps)))
             self.assertLessEqual(set(self.verdicts().values()), {"same", "unclear"}, runs)
 
+    def test_many_rows_on_one_edge(self):
+        for side in "old", "new":
+            for run in range(2):
+                self.write(f"{side}/{run}.log", "".join(f"r{row} {self.random.choice([16, 20])}ms\n" for row in range(100)))
+        self.assertEqual(set(self.verdicts().values()), {"unclear"})
+
+    def test_any_step_is_found(self):
+        for step, unit in (4, "ms"), (15.625, "ms"), (1, "min"), (1, "MiB"), (0.010000000000019327, "s"):
+            for side, runs in ("old", (0, 0, 0)), ("new", (1, 1, 1)):
+                for run, rise in enumerate(runs):
+                    self.write(f"{side}/{run}.log", "".join(f"r{row} {(row + rise) * step} {unit}\n" for row in range(2, 12)))
+            self.assertEqual(set(self.verdicts().values()), {"unclear"}, (step, unit))
+
     def test_figures_with_few_digits(self):
-        self.side("old", noise=0, edge=10, level=10, doubled=11, fine=1001)
-        self.side("new", noise=0, edge=11, level=10, doubled=22, fine=1001)
-        self.assertEqual(self.verdicts(status=1), dict(edge="unclear", level="unclear", doubled="slower", fine="same"))
+        self.side("old", noise=0, edge=10, level=10, doubled=100, fine=1001, other=37)
+        self.side("new", noise=0, edge=11, level=10, doubled=200, fine=1001, other=37)
+        self.assertEqual(self.verdicts(status=1),
+                         dict(edge="unclear", level="unclear", doubled="slower", fine="same", other="same"))
         self.assertIn("2 unclear rows were printed with too few digits", self.stint("compare", "old", "new", status=1).stdout)
+
+    def test_round_figures_that_moved_are_slower(self):
+        for old, new in (100, 110), (100, 200), (1000, 2000), (3, 4):
+            self.side("old", noise=0, step=old)
+            self.side("new", noise=0, step=new)
+            self.assertEqual(self.verdicts(status=1), {"step": "slower"})
+
+    def samples(self, side, make):
+        for run in range(6):
+            self.write(f"{side}/{run}.log", "".join(f"step {make()}ms\n" for _ in range(400)))
+
+    def test_rounding_averages_out_among_spread_samples(self):
+        self.samples("old", lambda: round(self.random.uniform(1, 5)))
+        self.samples("new", lambda: round(self.random.uniform(1, 6.2)))
+        for statistic in "mean", "sum":
+            self.assertEqual(self.verdicts("--stat", statistic, status=1), {"step": "slower"})
+
+    def test_a_statistic_has_its_own_unit_and_direction(self):
+        self.samples("old", lambda: 16)
+        self.samples("new", lambda: 32)
+        for statistic, status, expected in ("rate", 1, ("/s", 62.5, "slower")), ("count", 0, ("", 400, "same")):
+            [row] = self.rows("compare", "old", "new", "--stat", statistic, status=status)
+            self.assertEqual((row["unit"], float(row["old"]), row["verdict"]), expected)
+
+    def test_two_levels_that_both_sides_take(self):
+        for side, times in ("old", (10, 10, 10, 10, 13)), ("new", (13, 13, 13, 13, 10)):
+            for run, time in enumerate(times):
+                self.write(f"{side}/{run}.log", f"step {time * self.random.lognormvariate(0, 0.003)}ms\n")
+        self.assertEqual(self.verdicts(), {"step": "unclear"})
+
+    def test_rates_and_scores_are_worse_when_they_fall(self):
+        for side, level in ("old", 1000), ("new", 500):
+            for run in range(4):
+                self.write(f"{side}/{run}.csv", f"name,value,unit\nget,{level + run},ops/s\nfps,{level + run},\n"
+                                                f"elo,{level + run},\n")
+        self.assertEqual(self.verdicts(status=1), dict(get="slower", fps="slower", elo="faster"))
+        self.assertEqual(self.verdicts("--higher-is-better", "elo", status=1)["elo"], "slower")
+
+    def test_nested_names_of_a_flat_log_are_no_parts(self):
+        for side, requests in ("old", 10), ("new", 20):
+            for run in range(4):
+                self.write(f"{side}/{run}.csv", "service,call,value\n" + f"db,get,{5.001 + run / 1000}ms\n" * requests)
+        self.assertEqual(self.verdicts("--name", "service", "--name", "call"), {"db;get": "same"})
+
+    def test_a_run_without_a_zone_spent_nothing_in_it(self):
+        for side, retries in ("old", 6), ("new", 20):
+            for run in range(20):
+                profile = Profile(program="app").zone("work", [10 * MS + run], run=f"{side}{run}")
+                if run < retries:
+                    profile.zone("retry", [50 * MS + run], run=f"{side}{run}")
+                self.write(f"{side}{run}.json", profile.text())
+        files = [sorted(path.name for path in self.folder.glob(f"{side}*")) for side in ("old", "new")]
+        rows = {row["name"]: row for row in self.rows("compare", *files[0], "--vs", *files[1], status=1)}
+        self.assertEqual((rows["work"]["verdict"], rows["retry"]["verdict"]), ("same", "slower"))
+        self.assertAlmostEqual(float(rows["retry"]["old"]), 0.05 / 6)
+
+    def test_a_counters_mean_is_that_of_the_report(self):
+        for side, total in ("old", 20), ("new", 30):
+            profile = Profile().zone("a/work", [MS] * 2, run=side).zone("b/work", [MS] * 2, run=side)
+            self.write(side, profile.counter("a/work", "ops", total, calls=2, run=side).text())
+        [row] = self.rows("compare", "old", "new", "--flat", "--metric", "ops", "--stat", "mean", status=3)
+        self.assertEqual((float(row["old"]), float(row["new"])), (5, 7.5))
 
     def test_compile_logs(self):
         self.write("old", spec_log(bzip=10, gcc=30, broken=-5, mended=-1))
