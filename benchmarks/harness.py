@@ -75,7 +75,9 @@ def show(case: str, value: float, unit: str, *, at_most: float | None = None, at
 def main(*cases: Callable[[], None]) -> None:
     """Runs the chosen cases, and exits with 1 if a target was missed."""
     DATA.mkdir(parents=True, exist_ok=True)
-    for case in cases:
-        if len(sys.argv) == 1 or any(word in case.__name__ for word in sys.argv[1:]):
-            case()
+    chosen = [case for case in cases if len(sys.argv) == 1 or any(word in case.__name__ for word in sys.argv[1:])]
+    if not chosen:
+        sys.exit(f"no such case; there are {', '.join(case.__name__ for case in cases)}")
+    for case in chosen:
+        case()
     sys.exit(1 if missed else 0)

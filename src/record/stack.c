@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Paths are walked by recursion, and may be 1,000 zones deep. */
 enum { AMPLE_STACK = 1 << 20 };
@@ -52,6 +53,7 @@ int stack_call_with_room(int (*work)(void *context), void *context) {
                       : mmap(NULL, AMPLE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (other == MAP_FAILED)
         return work(context);
+    mprotect(other, (size_t)sysconf(_SC_PAGESIZE), PROT_NONE);
     /* A handler would find a stack that it does not know, or start again at the top of one that is in use. */
     UNINTERRUPTED;
     int result = stint_call_on_stack(context, work, other + AMPLE_STACK);

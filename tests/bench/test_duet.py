@@ -80,4 +80,4 @@ class Duet(BenchCase):
     def test_nothing_to_compare_is_no_pass(self):
         for pattern in ("nothing", "absent"):
             command = f"'{EXACT}' --filter {pattern}"
-            self.assertNotEqual(self.compare(command, command, status=None).returncode, 0)
+            self.assertIn(self.compare(command, command, status=None).returncode, (2, 3))
