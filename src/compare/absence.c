@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static int order_of(size_t left, size_t right) {
     return (left > right) - (left < right);
@@ -23,18 +24,17 @@ static int by_run(const void *left, const void *right) {
 }
 
 struct roll {
-    ARRAY(size_t) runs;  /* in which any of the rows occurs */
-    ARRAY(size_t) marks; /* by run */
+    ARRAY(size_t) runs; /* in which any of the rows occurs */
+    size_t *marks;      /* by run */
     size_t mark;
 };
 
 static bool roll_mark(struct roll *roll, const struct evidence_row *row, enum side side, bool enrols) {
     for (size_t i = 0; i < row->sides[side].count; i++) {
         size_t run = row->sides[side].items[i].run;
-        if (!ARRAY_EXTEND(&roll->marks, run + 1) ||
-            (enrols && roll->marks.items[run] != roll->mark && !ARRAY_PUSH(&roll->runs, run)))
+        if (enrols && roll->marks[run] != roll->mark && !ARRAY_PUSH(&roll->runs, run))
             return false;
-        roll->marks.items[run] = roll->mark;
+        roll->marks[run] = roll->mark;
     }
     return true;
 }
@@ -43,7 +43,7 @@ static bool fill_row(struct roll *roll, struct evidence_row *row, enum side side
     roll->mark++;
     bool fine = roll_mark(roll, row, side, false);
     for (size_t i = 0; fine && i < roll->runs.count; i++)
-        if (roll->marks.items[roll->runs.items[i]] != roll->mark)
+        if (roll->marks[roll->runs.items[i]] != roll->mark)
             fine = ARRAY_PUSH(&row->sides[side], (struct observation){roll->runs.items[i], 0, NAN});
     qsort(row->sides[side].items, row->sides[side].count, sizeof(struct observation), by_run);
     return fine;
@@ -61,15 +61,24 @@ static bool fill_whole(struct roll *roll, struct evidence_row **rows, size_t cou
     return fine;
 }
 
+static size_t highest_run(const struct evidence *evidence) {
+    size_t highest = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+            for (size_t k = 0; k < evidence->rows.items[i]->sides[side].count; k++)
+                highest = MAX(highest, evidence->rows.items[i]->sides[side].items[k].run);
+    return highest;
+}
+
 int absences_fill(struct evidence *evidence) {
     if (evidence->settings.independent || evidence->mixes_programs)
         return 0;
     ARRAY(struct evidence_row *) rows = {0};
-    bool fine = true;
+    struct roll roll = {.marks = calloc(highest_run(evidence) + 1, sizeof *roll.marks)};
+    bool fine = roll.marks;
     for (size_t i = 0; fine && i < evidence->rows.count; i++)
         fine = ARRAY_PUSH(&rows, evidence->rows.items[i]);
     array_sort(rows.items, rows.count, sizeof *rows.items, by_whole);
-    struct roll roll = {0};
     for (size_t first = 0, end = 0; fine && first < rows.count; first = end) {
         while (end < rows.count && by_whole(&rows.items[first], &rows.items[end]) == 0)
             end++;
@@ -77,7 +86,7 @@ int absences_fill(struct evidence *evidence) {
                fill_whole(&roll, rows.items + first, end - first, SIDE_NEW);
     }
     free(roll.runs.items);
-    free(roll.marks.items);
+    free(roll.marks);
     free(rows.items);
     return fine ? 0 : -ENOMEM;
 }

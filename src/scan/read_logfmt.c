@@ -48,7 +48,9 @@ static void parse_line(const struct fields *fields, struct rows *rows, struct sp
             batch_bad_line(batch, line, "has a quote that is never closed");
             return;
         }
-        for (size_t field = 0; pair.value.bytes && field < fields->count; field++) {
+        if (!pair.value.bytes)
+            continue;
+        for (size_t field = 0; field < fields->count; field++) {
             if (!span_equal(pair.key, fields->wanted[field]))
                 continue;
             if (pair.escaped)
