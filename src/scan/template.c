@@ -42,17 +42,27 @@ static void add_literal(struct text *regex, const char *bytes, size_t length) {
         text_printf(regex, "\\x%02x", (unsigned char)bytes[index]);
 }
 
+/* Equal alternatives would multiply the ways in which a name can fail to match. */
+static bool is_listed(const struct file_list *list, const struct placeholder *placeholder, const char *value) {
+    for (size_t index = 0; index < placeholder->listed_count; index++)
+        if (strcmp(list->listed_values.items[placeholder->first_listed + index].value, value) == 0)
+            return true;
+    return false;
+}
+
 /* Reads `:a,b,c`, and moves past it. */
 static int translate_values(struct walk *walk, struct placeholder *placeholder, const char **at, struct text *regex) {
     struct file_list *list = walk->list;
     do {
         size_t length = strcspn(++*at, ",=}");
         struct label listed = {placeholder->key, pool_copy_text(&list->pool, *at, length)};
+        *at += length;
+        if (listed.value && is_listed(list, placeholder, listed.value))
+            continue;
         if (!listed.value || !ARRAY_PUSH(&list->listed_values, listed))
             return error_no_memory(walk->error);
         text_add(regex, placeholder->listed_count++ ? "|" : "");
-        add_literal(regex, *at, length);
-        *at += length;
+        add_literal(regex, listed.value, length);
     } while (**at == ',');
     return 0;
 }

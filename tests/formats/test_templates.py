@@ -26,6 +26,11 @@ class Templates(Case):
         self.files("aurora/x.log", "sphere/x.log", "other/x.log")
         self.assertEqual(self.labels("{ship:sphere,aurora}/x.log", "ship"), [("sphere",), ("aurora",)])
 
+    def test_values_that_are_listed_twice_cost_nothing(self):
+        self.files("a.log", "b.log")
+        empty = "".join(f"{{p{index}:,,,,,,,}}" for index in range(20))
+        self.assertEqual(self.labels(empty + "{n:b,b}.log", "n"), self.labels("{n:b}.log", "n"))
+
     def test_a_placeholder_matches_as_little_as_it_can(self):
         self.files("a-b-c.log")
         self.assertEqual(self.labels("{one}-{two}.log", "one", "two"), [("a", "b-c")])
