@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "record/guards.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -130,26 +131,6 @@ static int output_write(const struct output_job *job) {
     char target[PATH_MAX];
     int status = output_resolve(job->path, target);
     return status < 0 ? output_fail(job, -status) : output_replace(job, target, exists ? &old : NULL);
-}
-
-void output_signals_hold(sigset_t *previous) {
-    sigset_t held;
-    sigemptyset(&held);
-    sigaddset(&held, SIGPIPE);
-    sigaddset(&held, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &held, previous);
-}
-
-void output_signals_release(const sigset_t *previous) {
-    static const int numbers[] = {SIGPIPE, SIGXFSZ};
-    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
-        sigset_t raised;
-        sigemptyset(&raised);
-        sigaddset(&raised, numbers[index]);
-        if (!sigismember(previous, numbers[index]))
-            sigtimedwait(&raised, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, previous, NULL);
 }
 
 int output_file_write(const char *path, output_writer *writer, const void *context, struct error *error) {

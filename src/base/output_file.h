@@ -5,17 +5,11 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#include <signal.h>
-
 /* Adds the content to `out`, and returns 0 or fills `error`. */
 typedef int output_writer(struct text *out, const void *context, struct error *error);
 
 /* Replaces `path` atomically, so a failure keeps the old file. A device or a pipe is written in place. */
 int output_file_write(const char *path, output_writer *writer, const void *context, struct error *error);
-
-/* Between these, a closed pipe or `ulimit -f` fails this thread's writes instead of ending the process. */
-void output_signals_hold(sigset_t *previous);
-void output_signals_release(const sigset_t *previous);
 
 /* Adds `pattern` to `path` with %p, %e, %t, %h, %r and %% replaced; `program` and `pid` stand for %e and %p. */
 int output_path_expand(struct text *path, const char *pattern, const char *program, long pid, struct error *error);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -126,4 +127,16 @@ int text_finish(struct text *text) {
     free(text->bytes);
     *text = (struct text){0};
     return failure;
+}
+
+static locale_t utf8_locale;
+
+static void utf8_locale_load(void) {
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+locale_t locale_use_utf8(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, utf8_locale_load);
+    return uselocale(utf8_locale);
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -42,6 +43,9 @@ const char *text_string(const struct text *text);
 void text_clear(struct text *text);
 /* Drains into the stream if there is one, frees the text, and returns 0 or the first failure. */
 int text_finish(struct text *text);
+
+/* Makes this thread's widths, regexes and globs read UTF-8. Give the result to uselocale afterwards. */
+locale_t locale_use_utf8(void);
 
 /* The length of the character at `bytes`, or 0 where that is not UTF-8. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);

@@ -1,4 +1,4 @@
-#include "arguments.h"
+#include "bench/arguments.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-#include "catalogue.h"
+#include "bench/catalogue.h"
 
-#include "arguments.h"
+#include "bench/arguments.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "child.h"
+#include "bench/child.h"
 
 #include "base/memory.h"
-#include "protocol.h"
+#include "bench/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>

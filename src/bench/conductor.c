@@ -1,7 +1,7 @@
-#include "conductor.h"
+#include "bench/conductor.h"
 
 #include "base/random.h"
-#include "core.h"
+#include "bench/core.h"
 #include "record/clock.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef STINT_BENCH_CONDUCTOR_H
 #define STINT_BENCH_CONDUCTOR_H
 
-#include "figures.h"
-#include "protocol.h"
+#include "bench/figures.h"
+#include "bench/protocol.h"
 
 /* The samples at one size. Where two performers take turns, those of equal index were taken back to back. */
 struct take_track {

@@ -1,4 +1,4 @@
-#include "core.h"
+#include "bench/core.h"
 
 #include "record/clock.h"
 

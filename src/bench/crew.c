@@ -1,8 +1,8 @@
-#include "crew.h"
+#include "bench/crew.h"
 
-#include "arguments.h"
 #include "base/random.h"
-#include "stopwatch.h"
+#include "bench/arguments.h"
+#include "bench/stopwatch.h"
 
 #include <math.h>
 #include <pthread.h>

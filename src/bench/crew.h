@@ -2,7 +2,7 @@
 #ifndef STINT_BENCH_CREW_H
 #define STINT_BENCH_CREW_H
 
-#include "protocol.h"
+#include "bench/protocol.h"
 
 /*
  * Called on the calling thread while the others wait: first with NULL, when all are at their loops, and then with each

@@ -1,7 +1,7 @@
-#include "output.h"
+#include "bench/output.h"
 
 #include "base/output_file.h"
-#include "catalogue.h"
+#include "bench/catalogue.h"
 #include "table/present.h"
 #include "table/sheet.h"
 

@@ -2,8 +2,8 @@
 #ifndef STINT_BENCH_OUTPUT_H
 #define STINT_BENCH_OUTPUT_H
 
+#include "bench/settings.h"
 #include "profile/profile.h"
-#include "settings.h"
 
 /* Refuses, before any measuring, what could not be written afterwards. */
 int bench_output_check(const struct bench_settings *settings, struct error *error);

@@ -1,9 +1,9 @@
-#include "performer.h"
+#include "bench/performer.h"
 
-#include "core.h"
-#include "crew.h"
+#include "bench/core.h"
+#include "bench/crew.h"
+#include "bench/stopwatch.h"
 #include "record/clock.h"
-#include "stopwatch.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_BENCH_PERFORMER_H
 #define STINT_BENCH_PERFORMER_H
 
-#include "catalogue.h"
+#include "bench/catalogue.h"
 
 /* Serves until the conductor hangs up, and closes the channel. */
 int performer_serve(int channel, const struct catalogue *catalogue, struct error *error);

@@ -1,9 +1,9 @@
 /* A benchmark program's `main`. */
 #include "base/name_filter.h"
-#include "output.h"
-#include "performer.h"
-#include "protocol.h"
-#include "solo.h"
+#include "bench/output.h"
+#include "bench/performer.h"
+#include "bench/protocol.h"
+#include "bench/solo.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "protocol.h"
+#include "bench/protocol.h"
 
 #include <errno.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #ifndef STINT_BENCH_PROTOCOL_H
 #define STINT_BENCH_PROTOCOL_H
 
-#include "catalogue.h"
+#include "bench/catalogue.h"
 
 /* Makes a benchmark program a performer: "fd:NUMBER", "duet:SOCKET", or "probe:SOCKET" to connect and leave. */
 #define BENCH_CHANNEL_VARIABLE "STINT_BENCH_CHANNEL"

@@ -2,7 +2,7 @@
 #ifndef STINT_BENCH_RESULTS_H
 #define STINT_BENCH_RESULTS_H
 
-#include "conductor.h"
+#include "bench/conductor.h"
 
 struct results_run {
     struct profile *profile;

@@ -1,9 +1,9 @@
-#include "solo.h"
+#include "bench/solo.h"
 
 #include "base/progress.h"
 #include "base/random.h"
-#include "child.h"
-#include "results.h"
+#include "bench/child.h"
+#include "bench/results.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #ifndef STINT_BENCH_SOLO_H
 #define STINT_BENCH_SOLO_H
 
-#include "catalogue.h"
-#include "settings.h"
+#include "bench/catalogue.h"
+#include "bench/settings.h"
 
 /*
  * `channel` leads to the one performer to use, or is -1 to start them. A benchmark that fails, crashes or hangs gets a

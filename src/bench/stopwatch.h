@@ -2,7 +2,7 @@
 #ifndef STINT_BENCH_STOPWATCH_H
 #define STINT_BENCH_STOPWATCH_H
 
-#include "protocol.h"
+#include "bench/protocol.h"
 
 #include <time.h>
 

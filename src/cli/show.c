@@ -1,4 +1,4 @@
-#include "show.h"
+#include "cli/show.h"
 
 #include "export/export.h"
 #include "record/file_pattern.h"

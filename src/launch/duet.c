@@ -1,9 +1,9 @@
-#include "duet.h"
+#include "launch/duet.h"
 
 #include "base/options.h"
 #include "base/random.h"
 #include "bench/results.h"
-#include "process.h"
+#include "launch/process.h"
 
 #include <errno.h>
 #include <poll.h>

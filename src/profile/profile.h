@@ -16,6 +16,11 @@
 
 enum { PATH_DEPTH_LIMIT = 1024, PROFILE_FORMAT_VERSION = 1, PROFILE_EXACT_VALUE_LIMIT = 10000 };
 
+/* The value of the label `thread` on a series that holds many finished threads. */
+#define POOLED_THREADS "pooled"
+/* The outermost name of marks. */
+#define MARKS_PATH "(marks)"
+
 /* The last element of a path. Its parent, name and detail identify it; the position only informs. */
 struct path {
     const struct path *parent; /* NULL for an outermost name */

@@ -1,7 +1,5 @@
 #include "record/guards.h"
 
-#include "base/output_file.h"
-
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -34,6 +32,26 @@ bool lock_take(struct lock *lock) {
 
 void lock_release(struct lock *lock) {
     __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
+}
+
+void output_signals_hold(sigset_t *previous) {
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held, previous);
+}
+
+void output_signals_release(const sigset_t *previous) {
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+    for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
+        sigset_t raised;
+        sigemptyset(&raised);
+        sigaddset(&raised, numbers[index]);
+        if (!sigismember(previous, numbers[index]))
+            sigtimedwait(&raised, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, previous, NULL);
 }
 
 struct shelter shelter_enter(void) {

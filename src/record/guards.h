@@ -15,6 +15,10 @@ struct lock {
 bool lock_take(struct lock *lock);
 void lock_release(struct lock *lock);
 
+/* Between these, a closed pipe or `ulimit -f` fails this thread's writes instead of ending the process. */
+void output_signals_hold(sigset_t *previous);
+void output_signals_release(const sigset_t *previous);
+
 struct shelter {
     int saved_errno, cancel_state;
     sigset_t mask;

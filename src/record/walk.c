@@ -1,7 +1,5 @@
 #include "record/walk.h"
 
-#include "table/table.h"
-
 #include <inttypes.h>
 #include <string.h>
 

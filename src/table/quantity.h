@@ -2,8 +2,9 @@
 #ifndef STINT_TABLE_QUANTITY_H
 #define STINT_TABLE_QUANTITY_H
 
+#include "base/text.h"
+#include "profile/units.h"
 #include "profile/wide.h"
-#include "table/view.h"
 
 /* All zeros is three digits, SI prefixes and ASCII. */
 struct quantity_style {

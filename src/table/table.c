@@ -3,7 +3,6 @@
 
 #include "base/name_filter.h"
 #include "profile/intern.h"
-#include "table/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,11 +5,6 @@
 #include "profile/profile.h"
 #include "table/view.h"
 
-/* The value of the label `thread` on a series that holds many finished threads. */
-#define POOLED_THREADS "pooled"
-/* The outermost name of marks. */
-#define MARKS_PATH "(marks)"
-
 /* What made a row, which chooses its default columns. */
 enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };
 

@@ -1,6 +1,5 @@
 /* Pouring a profile's series into a table's rows. */
 #include "table/intake.h"
-#include "table/terminal.h"
 
 #include <errno.h>
 #include <string.h>

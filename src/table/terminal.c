@@ -2,24 +2,11 @@
 
 #include "base/text.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
-
-static locale_t terminal_locale;
-
-static void terminal_load_locale(void) {
-    terminal_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
-locale_t locale_use_utf8(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, terminal_load_locale);
-    return uselocale(terminal_locale);
-}
 
 static int terminal_libc_width(int32_t code_point) {
     locale_t before = locale_use_utf8();

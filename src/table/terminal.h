@@ -2,7 +2,6 @@
 #ifndef STINT_TABLE_TERMINAL_H
 #define STINT_TABLE_TERMINAL_H
 
-#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,9 +17,6 @@ struct terminal {
 
 /* `stream` is NULL for a file. `width` is NULL for libc's widths, which then do not depend on the program's locale. */
 struct terminal terminal_of(FILE *stream, character_width *width);
-
-/* Makes this thread's widths, regexes and globs read UTF-8. Give the result to uselocale afterwards. */
-locale_t locale_use_utf8(void);
 
 /* The columns that UTF-8 text takes. */
 size_t terminal_measure(const struct terminal *terminal, const char *bytes, size_t length);

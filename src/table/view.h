@@ -3,6 +3,7 @@
 #define STINT_TABLE_VIEW_H
 
 #include "base/options.h"
+#include "profile/units.h"
 #include "table/statistic.h"
 
 enum view_format {
@@ -20,11 +21,6 @@ enum view_format {
     FORMAT_PPROF,
     FORMAT_HYPERFINE,
 };
-
-enum view_unit { VIEW_UNIT_AUTOMATIC, VIEW_UNIT_NS, VIEW_UNIT_US, VIEW_UNIT_MS, VIEW_UNIT_S, VIEW_UNIT_CYCLES };
-
-/* What the unit of a time starts with under --unit cycles. */
-#define UNIT_CYCLES "cycles"
 
 enum { VIEW_COLUMN_LIMIT = STATISTIC_LIMIT - 8 }; /* leaves room for those that a view adds itself */
 
