@@ -34,6 +34,15 @@ function(stint_module name)
   target_link_libraries(stint_${name} PUBLIC ${ARGN})
 endfunction()
 
+# stint_loaded_module(NAME FOLDER) makes the target stint_so_NAME, the file stint/NAME.so, from the C files of FOLDER.
+function(stint_loaded_module name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_library(stint_so_${name} MODULE ${sources})
+  set_target_properties(stint_so_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+  target_link_options(stint_so_${name} PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
+  set_property(GLOBAL APPEND PROPERTY stint_loaded_modules stint_so_${name})
+endfunction()
+
 # stint_example(NAME LIBRARY...) builds the calling folder's NAME.c as examples/NAME/NAME in the build folder.
 function(stint_example name)
   add_executable(example_${name} ${name}.c)
@@ -50,14 +59,15 @@ function(stint_add_subdirectories parent)
   endforeach()
 endfunction()
 
-# stint_sealed_archive(TARGET OUTPUT_NAME ENTRY_MODULE MODULE...) makes a static library for users' programs. It is one
+# stint_sealed_archive(TARGET OUTPUT_NAME ENTRY_MODULES MODULE...) makes a static library for users' programs. It is one
 # object whose hidden symbols are local, so that names such as text_add cannot clash with the program's own.
 function(stint_sealed_archive target output_name entry)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${output_name}.o)
   list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
+  list(TRANSFORM entry REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE entries)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${object} -Wl,--whole-archive $<TARGET_FILE:${entry}>
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${object} -Wl,--whole-archive ${entries}
             -Wl,--no-whole-archive -Wl,--start-group ${archives} -Wl,--end-group
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
     DEPENDS ${entry} ${ARGN}

@@ -56,8 +56,9 @@ file(WRITE ${OUTPUT}/stint.c "${banner}" [[
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wunused-function"
 ]] "#define STINT_VERSION \"${version}\"\n")
-foreach(module base profile table record)
+foreach(module os base profile query render arena record snapshot runtime)
   file(GLOB sources RELATIVE ${root}/src ${root}/src/${module}/*.c)
+  list(REMOVE_ITEM sources os/scratch.c)
   foreach(source IN LISTS sources)
     append_source(${source})
   endforeach()

@@ -2,7 +2,7 @@
  * Usage: cost CASE... Prints for each case: its cost in multiples of two clock reads, and those reads' ns.
  * A case and the bare reads take turns in short bursts, and the median of the ratios counts.
  */
-#include "record/clock.h"
+#include "os/counter.h"
 
 #include <stint/stint.h>
 

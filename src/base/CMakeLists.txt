@@ -1,3 +1,1 @@
-stint_module(base m)
-# Where the counter is not trusted, each zone calls clock.c twice.
-set_source_files_properties(clock.c PROPERTIES COMPILE_OPTIONS -fno-plt)
+stint_module(base stint_os m)

@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "record/guards.h"
+#include "os/guards.h"
 
 #include <errno.h>
 #include <fcntl.h>

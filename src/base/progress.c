@@ -1,7 +1,7 @@
 #include "base/progress.h"
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

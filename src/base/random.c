@@ -1,7 +1,7 @@
 #include "base/random.h"
 
-#include "base/clock.h"
 #include "base/hash.h"
+#include "os/clock.h"
 
 #include <sys/random.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "bench/core.h"
-#include "record/clock.h"
+#include "os/counter.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "bench/core.h"
 
-#include "record/clock.h"
+#include "os/counter.h"
 
 #include <math.h>
 #include <sys/syscall.h>

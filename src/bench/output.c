@@ -2,8 +2,8 @@
 
 #include "base/output_file.h"
 #include "bench/catalogue.h"
-#include "table/present.h"
-#include "table/sheet.h"
+#include "render/present.h"
+#include "render/sheet.h"
 
 #include <errno.h>
 #include <math.h>

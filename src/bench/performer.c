@@ -3,7 +3,7 @@
 #include "bench/core.h"
 #include "bench/crew.h"
 #include "bench/stopwatch.h"
-#include "record/clock.h"
+#include "os/counter.h"
 
 #include <errno.h>
 #include <fcntl.h>

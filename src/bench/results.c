@@ -1,7 +1,7 @@
 #include "bench/results.h"
 
 #include "base/doubles.h"
-#include "table/quantity.h"
+#include "profile/quantity.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_BENCH_SETTINGS_H
 #define STINT_BENCH_SETTINGS_H
 
-#include "table/view.h"
+#include "query/view.h"
 
 enum { BENCH_RUN_LIMIT = 10000 };
 

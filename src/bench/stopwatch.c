@@ -1,7 +1,7 @@
 #include "bench/stopwatch.h"
 
 #include "base/doubles.h"
-#include "record/clock.h"
+#include "os/counter.h"
 
 #include <math.h>
 

@@ -5,9 +5,9 @@
 #include "compare/conclude.h"
 #include "compare/stopping.h"
 #include "compare/write.h"
-#include "launch/openmp_summary.h"
-#include "launch/process.h"
-#include "launch/turns.h"
+#include "experiment/turns.h"
+#include "process/process.h"
+#include "render/openmp_summary.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,11 +1,11 @@
+#include "base/file_pattern.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
-#include "launch/openmp_summary.h"
-#include "launch/recording.h"
-#include "launch/supervise.h"
-#include "record/file_pattern.h"
+#include "process/supervise.h"
+#include "recording/recording.h"
+#include "render/openmp_summary.h"
 
 #include <errno.h>
 #include <inttypes.h>

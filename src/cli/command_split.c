@@ -1,6 +1,6 @@
 #include "base/output_file.h"
 #include "cli/command.h"
-#include "record/guards.h"
+#include "os/guards.h"
 #include "scan/split.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "experiment/sweep.h"
+#include "experiment/sweep_summary.h"
 #include "export/export.h"
-#include "launch/process.h"
-#include "launch/sweep.h"
-#include "launch/sweep_summary.h"
+#include "process/process.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
-#include "launch/supervise.h"
+#include "process/supervise.h"
 #include "top/top.h"
 
 #include <errno.h>

@@ -2,9 +2,9 @@
 #ifndef STINT_CLI_RUN_H
 #define STINT_CLI_RUN_H
 
-#include "launch/process.h"
-#include "launch/recording.h"
-#include "table/view.h"
+#include "process/process.h"
+#include "query/view.h"
+#include "recording/recording.h"
 
 /* Something that looks on while the program runs. Both are called with signals held back by supervise_begin. */
 struct onlooker {

@@ -1,7 +1,7 @@
 #include "cli/show.h"
 
+#include "base/file_pattern.h"
 #include "export/export.h"
-#include "record/file_pattern.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_CLI_SHOW_H
 #define STINT_CLI_SHOW_H
 
-#include "table/present.h"
+#include "render/present.h"
 
 struct comparison;
 

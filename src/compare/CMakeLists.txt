@@ -1,1 +1,1 @@
-stint_module(compare stint_table)
+stint_module(compare stint_render)

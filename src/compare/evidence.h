@@ -3,7 +3,7 @@
 #define STINT_COMPARE_EVIDENCE_H
 
 #include "compare/comparison.h"
-#include "table/table.h"
+#include "query/table.h"
 
 /* A sample is slow above this many times the typical one. */
 #define SLOW_FACTOR 1.25

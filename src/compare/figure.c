@@ -1,6 +1,6 @@
 #include "compare/figure.h"
 
-#include "table/layout.h"
+#include "render/layout.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 #include "compare/write.h"
 
 #include "compare/judge.h"
-#include "table/sheet.h"
+#include "render/sheet.h"
 
 #include <errno.h>
 #include <math.h>

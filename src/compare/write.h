@@ -3,8 +3,8 @@
 #define STINT_COMPARE_WRITE_H
 
 #include "compare/comparison.h"
-#include "table/terminal.h"
-#include "table/view.h"
+#include "query/view.h"
+#include "render/terminal.h"
 
 /* Refuses the view options and formats that have no meaning for a comparison. */
 int comparison_check_view(const struct view *view, struct error *error);

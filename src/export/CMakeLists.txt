@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 
-stint_module(export stint_compare stint_table)
+stint_module(export stint_compare stint_render)
 target_link_libraries(stint_export PRIVATE ZLIB::ZLIB PkgConfig::UTF8PROC)
 
 file(GLOB assets CONFIGURE_DEPENDS assets/*)

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "table/quantity.h"
+#include "profile/quantity.h"
 
 enum canvas_encoding { CANVAS_SVG, CANVAS_LIST };
 

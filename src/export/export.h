@@ -3,7 +3,7 @@
 #define STINT_EXPORT_EXPORT_H
 
 #include "compare/comparison.h"
-#include "table/view.h"
+#include "query/view.h"
 
 /* Refuses, before long work, a --plot that does not exist or that no output would show. */
 int export_check(const struct view *view, struct error *error);

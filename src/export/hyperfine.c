@@ -1,6 +1,6 @@
 /* What hyperfine's --export-json writes: a result for each command and set of parameters, in seconds. */
 #include "export/writers.h"
-#include "table/sheet.h"
+#include "render/sheet.h"
 
 #include <errno.h>
 #include <math.h>

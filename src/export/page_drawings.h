@@ -3,7 +3,7 @@
 #define STINT_EXPORT_PAGE_DRAWINGS_H
 
 #include "export/subject.h"
-#include "table/sections.h"
+#include "render/sections.h"
 
 enum { DRAWING_WIDTH = 580, DRAWING_BLOCK_ROWS = 256 };
 

@@ -1,7 +1,7 @@
 /* Each change of a comparison with its interval, against the threshold. */
 #include "compare/write.h"
 #include "export/plots.h"
-#include "table/sheet.h"
+#include "render/sheet.h"
 
 #include <errno.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #define STINT_EXPORT_SUBJECT_H
 
 #include "compare/comparison.h"
-#include "table/table.h"
+#include "query/table.h"
 
 /* A path under one set of labels. The labels themselves are a root, which has no path. */
 struct branch {

@@ -1,19 +1,2 @@
-stint_module(record stint_table stint_profile stint_base Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(stint_record PUBLIC ${PROJECT_SOURCE_DIR}/include)
+stint_module(record stint_arena ${CMAKE_DL_LIBS})
 target_compile_options(stint_record PRIVATE -fno-semantic-interposition -fno-plt)
-
-stint_sealed_archive(stint_static stint stint_record stint_table stint_profile stint_base)
-target_link_libraries(stint_static INTERFACE ${CMAKE_DL_LIBS})
-
-# It is never unloaded, since threads' destructors and fork's handlers point into it.
-add_library(stint SHARED $<TARGET_OBJECTS:stint_record>)
-set_target_properties(stint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
-                                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/stint.map)
-target_link_libraries(stint PRIVATE stint_table stint_profile stint_base Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(stint PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stint.map LINKER:-z,nodelete
-                    LINKER:--gc-sections)
-target_include_directories(stint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-
-add_library(stint::stint ALIAS stint)
-add_library(stint::static ALIAS stint_static)

@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_COUNTERS_H
 #define STINT_RECORD_COUNTERS_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 /* `name` is of KIND_COUNTER, and may be NULL. */
 void node_count(struct thread *thread, struct node *owner, const struct name *name, int64_t amount);

@@ -1,10 +1,10 @@
 #include "record/log.h"
 
+#include "profile/quantity.h"
 #include "profile/units.h"
 #include "record/line.h"
 #include "record/nodes.h"
 #include "record/recorder.h"
-#include "table/quantity.h"
 
 #include <inttypes.h>
 

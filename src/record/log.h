@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_LOG_H
 #define STINT_RECORD_LOG_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 struct process_figures {
     double cpu_ns, peak_bytes;

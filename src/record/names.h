@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_NAMES_H
 #define STINT_RECORD_NAMES_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 struct name_key {
     enum name_kind kind;

@@ -1,6 +1,7 @@
 #include "record/nesting.h"
 
 #include "base/hash.h"
+#include "os/stack.h"
 #include "profile/profile.h"
 #include "record/hot.h"
 #include "record/log.h"
@@ -9,7 +10,6 @@
 #include "record/ring.h"
 #include "record/samples.h"
 #include "record/skipping.h"
-#include "record/stack.h"
 #include "record/threads.h"
 
 /* Zones that pile up for want of their ends leave room for later ones. */

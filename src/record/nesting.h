@@ -3,7 +3,7 @@
 #ifndef STINT_RECORD_NESTING_H
 #define STINT_RECORD_NESTING_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 enum { FRAME_ADDRESS_SHIFT = 16 };
 

@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_NODES_H
 #define STINT_RECORD_NODES_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 static inline struct node *current_node(const struct thread *thread) {
     return (struct node *)thread->head.current;

@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_PHASES_H
 #define STINT_RECORD_PHASES_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 #define CPU_METRIC "cpu"
 

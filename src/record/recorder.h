@@ -2,8 +2,8 @@
 #ifndef STINT_RECORD_RECORDER_H
 #define STINT_RECORD_RECORDER_H
 
-#include "record/arena.h"
-#include "record/guards.h"
+#include "arena/arena.h"
+#include "os/guards.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_SAMPLES_H
 #define STINT_RECORD_SAMPLES_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #ifndef STINT_RECORD_SKIPPING_H
 #define STINT_RECORD_SKIPPING_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 /* Leaves out the call that has just ended. */
 void skip_call(struct thread *thread, struct zone *zone);

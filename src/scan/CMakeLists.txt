@@ -2,7 +2,7 @@ pkg_check_modules(SCAN_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 zlib
 stint_module(scan stint_json stint_profile)
 target_link_libraries(stint_scan PRIVATE PkgConfig::SCAN_LIBRARIES Threads::Threads m)
 
-file(GLOB formats CONFIGURE_DEPENDS formats/*.c)
+file(GLOB parts CONFIGURE_DEPENDS */*.c)
 
 # Each recipes/NAME.recipe becomes an entry of builtin_recipes.
 file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/recipes/*.recipe)
@@ -17,4 +17,4 @@ endforeach()
 file(CONFIGURE OUTPUT builtin_recipes.c @ONLY CONTENT
      "#include \"scan/recipe.h\"\n\nconst struct builtin_recipe builtin_recipes[] = {\n@entries@    {NULL, NULL},\n};\n")
 
-target_sources(stint_scan PRIVATE ${formats} ${CMAKE_CURRENT_BINARY_DIR}/builtin_recipes.c)
+target_sources(stint_scan PRIVATE ${parts} ${CMAKE_CURRENT_BINARY_DIR}/builtin_recipes.c)

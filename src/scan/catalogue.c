@@ -1,6 +1,6 @@
 #include "scan/catalogue.h"
 
-#include "scan/clean.h"
+#include "scan/input/clean.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_SCAN_PLAN_H
 #define STINT_SCAN_PLAN_H
 
-#include "scan/batch.h"
+#include "scan/engine/batch.h"
 #include "scan/scan.h"
 
 /* A regex that gives samples, and what its groups are for. */

@@ -13,7 +13,7 @@
 #define STINT_SCAN_READER_H
 
 #include "profile/profile.h"
-#include "scan/input.h"
+#include "scan/input/input.h"
 #include "scan/value.h"
 
 struct scan_file; /* one file's scan; for every callback but `parse` */

@@ -1,6 +1,6 @@
 #include "scan/recipe.h"
 
-#include "scan/input.h"
+#include "scan/input/input.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "base/host.h"
-#include "scan/scanner.h"
-#include "scan/template.h"
+#include "scan/engine/scanner.h"
+#include "scan/input/template.h"
 #include "json/profile_reader.h"
 
 #include <ctype.h>

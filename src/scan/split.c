@@ -2,10 +2,10 @@
 #include "scan/split.h"
 
 #include "base/progress.h"
-#include "scan/clean.h"
-#include "scan/input.h"
+#include "scan/engine/regex.h"
+#include "scan/input/clean.h"
+#include "scan/input/input.h"
 #include "scan/pieces.h"
-#include "scan/regex.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -1,4 +1,4 @@
-stint_module(top stint_launch)
+stint_module(top stint_recording stint_process stint_render)
 pkg_check_modules(NCURSES REQUIRED ncursesw)
 # Archives where the system has them: two more shared libraries would slow the start of every command.
 foreach(library IN LISTS NCURSES_LIBRARIES)

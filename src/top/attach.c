@@ -1,7 +1,7 @@
 #include "top/attach.h"
 
-#include "launch/symbols.h"
-#include "record/walk.h"
+#include "snapshot/walk.h"
+#include "symbols/symbols.h"
 
 #include <dirent.h>
 #include <errno.h>

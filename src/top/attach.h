@@ -2,7 +2,7 @@
 #ifndef STINT_TOP_ATTACH_H
 #define STINT_TOP_ATTACH_H
 
-#include "record/snapshot.h"
+#include "snapshot/snapshot.h"
 
 #include <sys/types.h>
 

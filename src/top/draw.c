@@ -1,7 +1,7 @@
 /* What the live view looks like. Columns have fixed widths, so that nothing jumps as the figures change. */
 #include "top/display.h"
 
-#include "table/quantity.h"
+#include "profile/quantity.h"
 
 #include <curses.h>
 #include <math.h>

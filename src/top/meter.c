@@ -1,6 +1,6 @@
 #include "top/meter.h"
 
-#include "launch/process.h"
+#include "process/process.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_TOP_METER_H
 #define STINT_TOP_METER_H
 
-#include "table/table.h"
+#include "query/table.h"
 #include "top/open_calls.h"
 
 /* One path. It stays, at its path's index, through intervals in which it does nothing. */

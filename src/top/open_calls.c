@@ -1,6 +1,6 @@
 #include "top/open_calls.h"
 
-#include "record/walk.h"
+#include "snapshot/walk.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_TOP_OUTLINE_H
 #define STINT_TOP_OUTLINE_H
 
-#include "table/layout.h"
+#include "render/layout.h"
 #include "top/meter.h"
 
 /* The statistics follow these. */

@@ -5,7 +5,7 @@
 #ifndef STINT_TOP_RELAY_H
 #define STINT_TOP_RELAY_H
 
-#include "launch/process.h"
+#include "process/process.h"
 
 enum { RELAY_TAIL_SIZE = 16384 };
 

@@ -1,12 +1,13 @@
 #include "top/top.h"
 
 #include "base/output_file.h"
-#include "launch/supervise.h"
-#include "table/present.h"
+#include "process/supervise.h"
+#include "render/present.h"
 
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>

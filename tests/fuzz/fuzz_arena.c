@@ -4,9 +4,9 @@
  */
 #include "fuzz.h"
 
-#include "launch/process.h"
-#include "launch/trace.h"
-#include "record/snapshot.h"
+#include "process/process.h"
+#include "recording/trace.h"
+#include "snapshot/snapshot.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* STINT_VIEW: splitting into words, the option parser and each view option's setter. */
 #include "fuzz.h"
 
-#include "table/view.h"
+#include "query/view.h"
 
 #include <stdlib.h>
 

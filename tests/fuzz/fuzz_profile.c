@@ -2,7 +2,7 @@
 #include "drip.h"
 #include "fuzz.h"
 
-#include "table/present.h"
+#include "render/present.h"
 #include "json/profile_reader.h"
 
 void require_usable(const struct profile *profile, size_t variety) {

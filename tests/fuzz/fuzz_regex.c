@@ -1,7 +1,7 @@
 /* The literals that are taken from a regex must let through every line that it matches. */
 #include "fuzz.h"
 
-#include "scan/regex.h"
+#include "scan/engine/regex.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Templates of paths, matched against the few files of one folder. */
 #include "fuzz.h"
 
-#include "scan/template.h"
+#include "scan/input/template.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "base/text.h"
-#include "scan/regex.h"
+#include "scan/engine/regex.h"
 #include "unit.h"
 
 static void add_random(struct text *text, uint64_t *seed, const char *const *parts, size_t count, size_t longest) {

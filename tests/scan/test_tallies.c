@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "scan/tallies.h"
+#include "scan/store/tallies.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * that it also builds for another CPU.
  */
 #include "base/random.h"
-#include "scan/vector.h"
+#include "scan/engine/vector.h"
 
 #include <stdio.h>
 #include <stdlib.h>

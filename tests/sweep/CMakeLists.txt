@@ -1,2 +1,2 @@
-stint_tests(stint_launch)
+stint_tests(stint_experiment)
 stint_test_program(phases.c stint::stint)

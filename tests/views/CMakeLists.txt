@@ -1,2 +1,2 @@
-stint_tests(stint_table)
+stint_tests(stint_render)
 target_link_options(views.memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

@@ -1,7 +1,7 @@
 /* Views as a user's program has them: without the command, and in whatever locale it runs. */
 #include "unit.h"
 
-#include "table/present.h"
+#include "render/present.h"
 
 #include <errno.h>
 #include <stdlib.h>

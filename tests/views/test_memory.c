@@ -1,7 +1,7 @@
 /* Fails each allocation in turn. A view must then report it, and never show a wrong table or leak. */
 #include "unit.h"
 
-#include "table/present.h"
+#include "render/present.h"
 
 #include <errno.h>
 #include <stdlib.h>

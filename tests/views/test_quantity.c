@@ -1,8 +1,9 @@
 #include "unit.h"
 
+#include "base/memory.h"
 #include "base/random.h"
+#include "profile/quantity.h"
 #include "profile/units.h"
-#include "table/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "scan/formats/document.h"
 
-#include "scan/clean.h"
+#include "scan/input/clean.h"
 
 #include <errno.h>
 #include <stdlib.h>

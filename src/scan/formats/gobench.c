@@ -1,5 +1,5 @@
 /* go test -bench: BenchmarkX-8  1000  174 ns/op  12 B/op. Under -json, each such line is the `Output` of an event. */
-#include "scan/batch.h"
+#include "scan/engine/batch.h"
 #include "scan/formats/formats.h"
 #include "json/json.h"
 

@@ -1,6 +1,6 @@
 #include "scan/formats/trace_order.h"
 
-#include "scan/scratch.h"
+#include "os/scratch.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -2,8 +2,8 @@
 #ifndef STINT_TAPS_TAP_H
 #define STINT_TAPS_TAP_H
 
-#include "record/layout.h"
-#include "record/places.h"
+#include "arena/layout.h"
+#include "arena/places.h"
 
 #define TAP_EXPORT __attribute__((visibility("default")))
 

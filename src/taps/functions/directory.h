@@ -2,7 +2,7 @@
 #ifndef STINT_TAPS_FUNCTIONS_DIRECTORY_H
 #define STINT_TAPS_FUNCTIONS_DIRECTORY_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 struct directory_entry {
     uintptr_t function;      /* 0 in a free entry; set once */

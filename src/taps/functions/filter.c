@@ -1,8 +1,8 @@
 /* Filters need names while the program runs, so with them the symbols are read inside it. */
 #include "common/tap.h"
 #include "functions/settings.h"
-#include "launch/symbol_reader.h"
 #include "record/recorder.h"
+#include "symbols/symbol_reader.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef STINT_TAPS_FUNCTIONS_SETTINGS_H
 #define STINT_TAPS_FUNCTIONS_SETTINGS_H
 
-#include "launch/taps.h"
-#include "record/layout.h"
+#include "arena/layout.h"
+#include "taps/taps.h"
 
 struct settings {
     enum name_kind kind;

@@ -5,7 +5,7 @@
 #ifndef STINT_TAPS_FUNCTIONS_STACK_H
 #define STINT_TAPS_FUNCTIONS_STACK_H
 
-#include "record/layout.h"
+#include "arena/layout.h"
 
 /* What a hook learns of its caller. An inlined function has the `returns_to` of the one that holds it. */
 struct sighting {

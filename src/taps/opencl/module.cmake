@@ -1,6 +1,6 @@
 find_path(OPENCL_LAYER_HEADERS CL/cl_layer.h)
 if(OPENCL_LAYER_HEADERS)
   stint_tap(opencl)
-  target_include_directories(stint_tap_opencl SYSTEM PRIVATE ${OPENCL_LAYER_HEADERS})
-  target_compile_definitions(stint_tap_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
+  target_include_directories(stint_so_opencl SYSTEM PRIVATE ${OPENCL_LAYER_HEADERS})
+  target_compile_definitions(stint_so_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
 endif()

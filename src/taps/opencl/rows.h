@@ -2,8 +2,8 @@
 #ifndef STINT_TAPS_OPENCL_ROWS_H
 #define STINT_TAPS_OPENCL_ROWS_H
 
+#include "arena/layout.h"
 #include "opencl/layer.h"
-#include "record/layout.h"
 
 /* A call that keeps the calling thread busy. */
 struct host_call {

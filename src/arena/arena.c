@@ -1,0 +1,154 @@
+#include "arena/arena.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Distances within an arena must fit an int32_t. The step is a multiple of every page size. */
+enum { ARENA_STEP = 1 << 16, ARENA_LARGEST_MB = 2047 };
+static const char arena_magic[8] = "stint-A";
+
+static size_t within_limit(size_t size, rlim_t limit) {
+    return (limit < size ? limit : size) / ARENA_STEP * ARENA_STEP;
+}
+
+/* Under a limit on address space it takes only a share, and leaves the rest to the program. */
+static size_t within_address_space(size_t size) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return within_limit(size, limit.rlim_cur / 8);
+}
+
+/* A larger file would raise SIGXFSZ. */
+static size_t within_file_size(size_t size) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return within_limit(size, limit.rlim_cur);
+}
+
+static size_t arena_wanted_size(void) {
+    const char *setting = secure_getenv("STINT_ARENA_MB");
+    long megabytes = setting ? strtol(setting, NULL, 10) : 0;
+    return (size_t)(megabytes > 0 && megabytes < ARENA_LARGEST_MB ? megabytes : ARENA_LARGEST_MB) << 20;
+}
+
+/* Races between threads are harmless: each opens all that lies below its own end. */
+static bool arena_reach(struct arena *arena, size_t end) {
+    if (end <= LOAD(arena->accessible))
+        return true;
+    size_t accessible = (end + ARENA_STEP - 1) / ARENA_STEP * ARENA_STEP;
+    int saved_errno = errno;
+    bool reached = end <= arena->size && mprotect(arena->header, accessible, arena->protection) == 0;
+    errno = saved_errno;
+    if (reached)
+        STORE(arena->accessible, accessible);
+    return reached;
+}
+
+static int arena_map(struct arena *arena, size_t size, int file, int protection) {
+    size = within_address_space(size);
+    void *start =
+        mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), file, 0);
+    if (start == MAP_FAILED)
+        return -errno;
+    madvise(start, size, MADV_DONTDUMP);
+    *arena = (struct arena){.header = start, .size = size, .protection = protection};
+    if (arena_reach(arena, sizeof *arena->header))
+        return 0;
+    arena_close(arena);
+    return -ENOMEM;
+}
+
+static size_t record_size(size_t size) {
+    return (size + RECORD_ALIGNMENT - 1) / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
+}
+
+static int arena_create(struct arena *arena, size_t size, int file, uint64_t token) {
+    int result = arena_map(arena, size, file, PROT_READ | PROT_WRITE);
+    if (result < 0)
+        return result;
+    *arena->header = (struct arena_header){.layout = ARENA_LAYOUT,
+                                           .token = token,
+                                           .used = record_size(sizeof *arena->header),
+                                           .origin = clock_point_now()};
+    memcpy(arena->header->magic, arena_magic, sizeof arena_magic);
+    return 0;
+}
+
+int arena_create_private(struct arena *arena) {
+    return arena_create(arena, arena_wanted_size(), -1, 0);
+}
+
+/* Where a standard stream is closed, what the program prints must not end up in the arena. */
+static int beyond_standard_streams(int file) {
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
+/* A memfd takes no room in /dev/shm and leaves nothing behind. Its size is sealed, so no access can raise SIGBUS. */
+int arena_create_shared(struct arena *arena, uint64_t token, int *file) {
+    size_t size = within_file_size(within_address_space(arena_wanted_size()));
+    if (size == 0)
+        return -EFBIG;
+    *file = beyond_standard_streams(memfd_create(ARENA_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    if (*file < 0)
+        return -errno;
+    bool ready = fchmod(*file, S_IRUSR | S_IWUSR) == 0 && ftruncate(*file, (off_t)size) == 0 &&
+                 fcntl(*file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) == 0;
+    int result = ready ? arena_create(arena, size, *file, token) : -errno;
+    if (result < 0) {
+        close(*file);
+        *file = -1;
+    }
+    return result;
+}
+
+int arena_open(struct arena *arena, const char *path, bool writable) {
+    int file = open(path, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (file < 0)
+        return -errno;
+    struct stat status;
+    int seals = fcntl(file, F_GET_SEALS), result = -EPROTO;
+    if (seals >= 0 && (seals & F_SEAL_SHRINK) && fstat(file, &status) == 0 && status.st_size <= INT32_MAX)
+        result = arena_map(arena, (size_t)status.st_size, file, writable ? PROT_READ | PROT_WRITE : PROT_READ);
+    close(file);
+    if (result < 0)
+        return result;
+    if (memcmp(arena->header->magic, arena_magic, sizeof arena_magic) == 0 && arena->header->layout == ARENA_LAYOUT)
+        return 0;
+    arena_close(arena);
+    return -EPROTO;
+}
+
+void arena_close(struct arena *arena) {
+    if (arena->header)
+        munmap(arena->header, arena->size);
+    *arena = (struct arena){0};
+}
+
+void *arena_allocate(struct arena *arena, size_t size) {
+    uint64_t start = LOAD(arena->header->used), end = 0;
+    do {
+        end = start + record_size(size);
+        if (end < start || !arena_reach(arena, end)) {
+            STORE(arena->header->full, 1);
+            return NULL;
+        }
+    } while (!__atomic_compare_exchange_n(&arena->header->used, &start, end, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
+    return (char *)arena->header + start;
+}
+
+const void *arena_view(struct arena *arena, uint64_t offset, size_t size) {
+    uint64_t used = LOAD(arena->header->used);
+    if (offset == 0 || offset % RECORD_ALIGNMENT != 0 || offset > used || size > used - offset)
+        return NULL;
+    bool reached = arena_reach(arena, offset + size);
+    return reached ? (const char *)arena->header + offset : NULL;
+}

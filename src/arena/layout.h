@@ -1,0 +1,293 @@
+/*
+ * The records in an arena. Each thread's nodes are written by that thread alone, and read by anyone at any moment,
+ * also after the writer was killed. A reader follows only offsets; the pointers are the writer's own.
+ */
+#ifndef STINT_ARENA_LAYOUT_H
+#define STINT_ARENA_LAYOUT_H
+
+#include "os/counter.h"
+#include "profile/distribution.h"
+
+#include <stint/stint.h>
+
+/* Changes with anything in this file or in `struct recorder`. */
+#define ARENA_LAYOUT 2
+
+/* Plain moves on x86-64. They order a record's fields before the word that publishes it. */
+#define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#define STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+typedef uint64_t __attribute__((may_alias)) shared_word;
+
+/* memcpy for figures that another thread may be reading or writing. */
+static inline void copy_words(void *into, const void *from, size_t size) {
+    for (size_t i = 0; i < size / sizeof(shared_word); i++)
+        STORE(((shared_word *)into)[i], LOAD(((const shared_word *)from)[i]));
+}
+
+/* Bytes from the start of the arena; 0 is none. */
+typedef uint32_t arena_offset;
+
+enum {
+    RECORD_ALIGNMENT = 64,
+    NAME_LENGTH_LIMIT = 4096,
+    PROCESS_LABEL_LIMIT = 64,
+    KEPT_THREAD_LIMIT = 256,
+    ZONE_DEPTH_LIMIT = 1000
+};
+
+struct arena_header {
+    char magic[8];
+    uint32_t layout;
+    uint32_t closed;  /* its reader has gone, so processes that still run report for themselves */
+    uint32_t tracing; /* threads keep a ring of events */
+    uint32_t full;
+    arena_offset newest_process;
+    uint64_t token; /* tells it from whatever else a reused process id may have open */
+    uint64_t used;
+    uint64_t dropped; /* calls that found the arena full */
+    struct clock_point origin;
+};
+
+enum name_kind {
+    KIND_TEXT, /* not a node: a label, a file or a thread's name */
+    KIND_ROOT,
+    KIND_SINK,    /* stands for all open zones that were dropped */
+    KIND_ADOPTED, /* stands for another thread's zone */
+    KIND_WARNING, /* its text is for the user */
+    KIND_COUNTER,
+    KIND_WINDOW, /* what all threads add to a counter during a phase or between marks */
+    KIND_VALUE,
+    KIND_TIME_VALUE,
+    KIND_RATE_VALUE, /* bytes per second */
+    KIND_BYTES_VALUE,
+    KIND_ZONE,
+    KIND_PHASE,
+    KIND_HOT,
+    KIND_HOT_SAMPLE, /* the calls of its parent that were timed by chance */
+    KIND_SPAN,
+    KIND_MARK,
+};
+
+static inline bool kind_is_value(uint32_t kind) {
+    return kind >= KIND_VALUE && kind <= KIND_BYTES_VALUE;
+}
+
+static inline bool kind_is_zone(uint32_t kind) {
+    return kind >= KIND_ZONE && kind <= KIND_MARK;
+}
+
+/* Never changes once published. Its kind, text, detail and address identify it. */
+struct name {
+    uint64_t hash;
+    uint64_t address;
+    uint32_t id; /* 1, 2, 3… so that siblings fall into different slots */
+    uint32_t kind;
+    arena_offset detail, file; /* other names */
+    uint32_t line;
+    uint32_t length;
+    char text[];
+};
+
+/* Why a zone's end cannot take the fast path. */
+enum {
+    ATTEND_FIRST = 1,   /* the open call is a first pass */
+    ATTEND_SKIP = 2,    /* STINT_SKIP leaves it out */
+    ATTEND_IGNORED = 4, /* the next end is that of a zone that was not recorded */
+    ATTEND_EMPTY = 8,   /* it has no duration parked */
+    ATTEND_KIND = 16,   /* it is not a plain zone */
+    ATTEND_TAP = 32,    /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` */
+};
+
+/* The frame of a hot zone, whose inline code does not keep one. */
+#define FRAME_UNKNOWN UINT64_MAX
+
+/*
+ * The frames from here up to FRAME_UNKNOWN are those of a tap's states, which need not nest with the user's zones: a
+ * state ends with any zone around it. The first is that of one which is over, and ends with the zone inside it.
+ */
+#define FRAME_STATE_OVER (UINT64_MAX - 255)
+
+static inline bool frame_is_state(uint64_t frame) {
+    return frame >= FRAME_STATE_OVER && frame != FRAME_UNKNOWN;
+}
+
+struct node {
+    struct stint_node head;
+    struct node *parent;
+    uint64_t frame;   /* frame_token of a block zone's open call; 0 for one that ends by hand */
+    uint64_t inner;   /* ticks of all its children's finished calls */
+    uint32_t ignored; /* zones open inside it that were not recorded */
+    struct stint_slot first_slots[2];
+    uint32_t child_count, depth, kind;
+    arena_offset name, parent_offset, next; /* `next` lists a thread's nodes, oldest first */
+    arena_offset original;                  /* of an adopted node */
+    arena_offset repeats;                   /* an ancestor that the very same call began; it may lack its end */
+    bool is_given;                          /* it, or a zone inside it, has been given out as a context */
+    uint64_t origin;                        /* which call made it, as a hash of its frame and place */
+    uint64_t path_hash;
+    uint64_t abandoned; /* calls that never ended */
+    int64_t discarded;  /* the part of head.tally that a reset or STINT_SKIP left out */
+};
+
+struct adoption {
+    struct node node;
+    uint64_t kept_items; /* from before it began */
+    uint32_t is_skipped; /* the zone that it stands for was being skipped then */
+};
+
+struct counter {
+    struct node node;
+    struct counter *older; /* in the process */
+    const struct name *window_name;
+    int64_t kept; /* what counted before its zone's calls began to be skipped */
+};
+
+/*
+ * What a zone's counter has beyond the sum up the tree: head.tally has what other threads counted during a phase, and
+ * `discarded` what the zones below counted in calls that STINT_SKIP left out.
+ */
+struct window {
+    struct node node;
+    int64_t all, foreign; /* while the phase is open, less than nothing: minus the totals at its start */
+    int64_t below;        /* what the zones below had counted at the end of this one's latest skipped call */
+};
+
+/*
+ * Figures that change together have two copies. A writer fills the spare one and then raises the count, whose low bit
+ * picks the valid copy. So a kill at any instruction leaves a whole set.
+ */
+struct tick_sums {
+    uint64_t sum, squares_low, squares_high;
+};
+
+struct zone_totals {
+    struct tick_sums folded;
+    uint64_t parked; /* the latest duration, which is in no other figure yet */
+    uint64_t inner, items;
+};
+
+/* Durations below 128 ticks have a bucket each; above, each doubling has a page of 64. */
+enum { PAGE_BUCKETS = 64, ZONE_PAGES = 59, BUCKET_FULL = UINT16_MAX };
+
+/* How many times each bucket of a page has filled up. */
+struct carry_page {
+    arena_offset next;
+    uint32_t page;
+    uint32_t fills[PAGE_BUCKETS];
+};
+
+struct zone {
+    struct node node;
+    /* The fast path keeps to these two cache lines, the node's first, and one each of `pages` and of a page. */
+    _Alignas(RECORD_ALIGNMENT) uint64_t start;
+    uint64_t count;
+    uint64_t min, max;
+    struct zone_totals totals[2];
+    int32_t pages[ZONE_PAGES]; /* bytes from the zone to each page of uint16_t counts; 0 for none */
+    arena_offset carries;
+    uint64_t first_count;
+    struct tick_sums first[2];
+    uint64_t skips_left, skipped;
+    uint64_t shown_start;     /* for the timeline, where a tap has moved `start` past a time of suspension; else 0 */
+    uint64_t start_cpu_ns;    /* of a phase */
+    arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
+    struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
+    uint64_t recent_ticks;    /* of a hot zone: a running mean of its timed calls */
+    uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to them */
+    uint64_t overhead_sample; /* of a hot zone: the same for the open call */
+};
+
+/* The values of one sign and power of two, rounded to 7 significant bits. */
+struct value_page {
+    arena_offset next;
+    uint32_t key; /* the top 12 bits of the double */
+    uint64_t counts[PAGE_BUCKETS];
+};
+
+struct value_totals {
+    struct wide sum, squares;
+    double min, max;
+};
+
+struct value {
+    struct node node;
+    uint64_t count;
+    struct value_totals totals[2];
+    struct value_page *latest_page;
+    arena_offset pages;
+    uint32_t rounded; /* some value did not lie on a bucket */
+};
+
+static inline size_t node_size(uint32_t kind) {
+    if (kind_is_zone(kind))
+        return sizeof(struct zone);
+    if (kind_is_value(kind))
+        return sizeof(struct value);
+    return kind == KIND_COUNTER   ? sizeof(struct counter)
+           : kind == KIND_ADOPTED ? sizeof(struct adoption)
+           : kind == KIND_WINDOW  ? sizeof(struct window)
+                                  : sizeof(struct node);
+}
+
+struct trace_event {
+    uint64_t start, end; /* for a counter or a value, `end` holds the number */
+    arena_offset node;
+};
+
+enum { TRACE_RING_EVENTS = 1 << 17 }; /* in the largest */
+
+/* The thread writes events, and `stint run` takes them out. */
+struct trace_ring {
+    uint64_t written, limit; /* `limit` is how far it may write without a new look at `taken` */
+    uint64_t mask;           /* one less than its events */
+    _Alignas(RECORD_ALIGNMENT) uint64_t taken;
+    _Alignas(RECORD_ALIGNMENT) struct trace_event events[];
+};
+
+enum {
+    STATE_PAUSED = 2,
+    STATE_UNSTARTED = 4,
+    STATE_RESET_DUE = 8, /* it has yet to clear its nodes, so they count as empty */
+    STATE_LOG_ALL = 16,
+    STATE_ADOPTION_DUE = 32, /* STINT_SKIP is through with a zone that it may have adopted */
+    STATES_DUE = STATE_RESET_DUE | STATE_ADOPTION_DUE,
+};
+
+enum clock_kind { CLOCK_KIND_COUNTER, CLOCK_KIND_MONOTONIC, CLOCK_KIND_REPLACED };
+
+enum thread_role { THREAD_OTHER, THREAD_MAIN, THREAD_POOLED, THREAD_MARKS };
+
+struct thread {
+    struct stint_thread head;
+    uint32_t clock_kind;
+    uint32_t traces;
+    struct trace_ring *ring;
+    struct node *root, *sink, *newest_node;
+    struct thread_slot *slots; /* each library copy's pointer to this record */
+    struct thread *next_free;
+    uint64_t random;
+    uint32_t exit_rounds;
+    arena_offset root_offset, ring_offset, name, next;
+    uint32_t number, role, finished;
+    uint32_t resets;
+    uint64_t too_deep, clock_steps, untraced;
+};
+
+struct process_labels {
+    struct {
+        arena_offset key, value;
+    } items[PROCESS_LABEL_LIMIT];
+};
+
+struct process_record {
+    uint64_t base;        /* where it mapped the arena, to read its `current` pointers by */
+    uint64_t reset_ticks; /* of the latest stint_reset; 0 for none */
+    arena_offset older, first_thread, program;
+    uint32_t pid, clock_kind;
+    uint32_t exited;
+    struct process_labels labels;
+};
+
+#endif

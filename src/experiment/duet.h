@@ -1,0 +1,46 @@
+/* Two benchmark programs that take turns at short samples, on one CPU and with one iteration count. */
+#ifndef STINT_EXPERIMENT_DUET_H
+#define STINT_EXPERIMENT_DUET_H
+
+#include "profile/profile.h"
+
+/* An auxiliary metric beside the new side's `time`: each sample is new/old for two samples taken back to back. */
+#define DUET_RATIO_METRIC "paired_ratio"
+
+struct duet;
+
+int duet_open(struct duet **duet, struct error *error);
+void duet_close(struct duet *duet);
+
+/*
+ * A NAME=VALUE entry for the environment of one ordinary run of a command. A benchmark program that sees it, behind
+ * any wrapper that keeps the environment, answers and exits with 0 at once. Any other program runs as it always does.
+ */
+const char *duet_probe_variable(const struct duet *duet);
+/* Whether a benchmark program has answered since the last call. */
+bool duet_probe_answered(struct duet *duet);
+
+struct duet_side {
+    const char *name;               /* for messages: the command as the user gave it */
+    const char *const *arguments;   /* as in process_spec */
+    const char *const *environment; /* as in process_spec */
+    struct profile *profile;
+};
+
+struct duet_round {
+    struct duet_side sides[2]; /* old, new */
+    double timeout_ns;         /* how long a side may take over one set-up or one sample; 0 for a minute */
+    /* NULL for all. `labels` are the benchmark's arguments; they and `path` belong to the old side's profile. */
+    bool (*wanted)(void *context, const struct path *path, const struct label_set *labels);
+    void *context;
+};
+
+/*
+ * Starts a fresh process of each side and adds one run to each profile, so that runs of equal index are a pair. Which
+ * side starts first varies by itself. A benchmark that only one side has is only in that profile, and one that is
+ * skipped leaves a note. Fails, naming the side and the benchmark, if a side crashes, hangs or fails, or if the new
+ * one skips what the old one measured.
+ */
+int duet_play(struct duet *duet, const struct duet_round *round, struct error *error);
+
+#endif

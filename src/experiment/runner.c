@@ -1,0 +1,223 @@
+#include "experiment/runner.h"
+
+#include "process/process.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How one process went. */
+struct outcome {
+    bool started;
+    struct process_result result;
+    const char *status; /* NULL, or the label of a failure */
+    FILE *printed;      /* NULL unless timings are read from it */
+};
+
+bool runner_reads_output(const struct runner_settings *settings) {
+    const struct scan_settings *scan = &settings->scan;
+    return scan->format || scan->patterns.count || scan->begin || scan->names.count || scan->values.count;
+}
+
+static void give(struct process_spec *spec, int ours, int theirs) {
+    spec->descriptors[spec->descriptor_count++] = (struct process_descriptor){ours, theirs};
+}
+
+/* `option` names a hook, and is NULL for the command itself. */
+static void execute(struct runner *runner, const struct invocation *invocation, const char *option,
+                    struct outcome *outcome, struct text *output, struct error *cause) {
+    /* A hook stays in the foreground where it can, since sudo may have to ask for a password. */
+    double timeout_ns = option ? runner->settings->timeout_ns : runner->timeout_ns;
+    struct process_spec spec = {.mode = option && timeout_ns == 0 ? PROCESS_ATTACHED : PROCESS_APART,
+                                .arguments = invocation->arguments,
+                                .environment = invocation->environment};
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && !output; stream++)
+        if (stream != STDIN_FILENO && runner->settings->show_output)
+            give(&spec, stream, stream);
+        else if (spec.mode == PROCESS_ATTACHED)
+            give(&spec, runner->nothing, stream);
+    const struct process_result *result = &outcome->result;
+    outcome->started = process_run(&spec, timeout_ns, output, &outcome->result, cause) == 0;
+    bool excused = !option && runner->settings->ignore_failure && !result->timed_out && WIFEXITED(result->status);
+    if (!outcome->started || !(process_succeeded(result) || excused))
+        outcome->status = result->timed_out ? "timeout" : "failed";
+}
+
+static bool is_not_found(const struct process_result *result) {
+    return WIFEXITED(result->status) && WEXITSTATUS(result->status) == 127;
+}
+
+static int fail(struct runner *runner, struct job *job, const char *option, const struct outcome *outcome,
+                const struct error *cause, struct profile *profile) {
+    struct text message = {0};
+    if (option)
+        text_printf(&message, "%s of ", option);
+    text_printf(&message, "'%s'", job->title);
+    for (size_t i = 0; i < runner->parameter_count; i++)
+        text_printf(&message, "%s%s=%s", i ? ", " : " with ", job->labels[i].key, job->labels[i].value);
+    text_add_char(&message, ' ');
+    if (outcome->started)
+        process_describe_end(&message, &outcome->result);
+    else
+        text_printf(&message, "failed: %s", cause->message);
+    if (outcome->result.timed_out)
+        text_printf(&message, " after %.4g s%s", outcome->result.wall_ns / NS_PER_SECOND,
+                    runner->settings->timeout_ns > 0 ? "" : "; --timeout sets another limit");
+    else if (outcome->started && (option || runner->uses_shell) && is_not_found(&outcome->result))
+        text_add(&message, ", as a shell does when it cannot find a program");
+    else if (outcome->started && !runner->settings->show_output)
+        text_add(&message, "; --show-output shows what it printed");
+    job->failed = true;
+    error_set(&runner->failure, ECHILD, "%s", text_string(&message));
+    text_finish(&message);
+    return profile_note(profile, NOTE_WARNING, "%s", runner->failure.message);
+}
+
+static int add_figures(struct profile *profile, const struct label_set *labels, const struct path *path,
+                       const struct outcome *outcome) {
+    const struct process_result *result = &outcome->result;
+    int code = WIFEXITED(result->status) ? WEXITSTATUS(result->status) : 128 + WTERMSIG(result->status);
+    const struct {
+        struct metric metric;
+        double value;
+    } figures[] = {
+        {{"time", UNIT_TIME, BETTER_LOWER, .main = true}, result->wall_ns},
+        {{"user", UNIT_TIME, BETTER_LOWER, .main = false}, result->user_ns},
+        {{"system", UNIT_TIME, BETTER_LOWER, .main = false}, result->system_ns},
+        {{"max_rss", UNIT_BYTES, BETTER_LOWER, .main = false}, result->max_rss_bytes},
+        {{"exit_code", UNIT_NONE, BETTER_NEITHER, .auxiliary = true}, code},
+    };
+    for (size_t i = 0; i < COUNT_OF(figures) - (code == 0); i++) {
+        struct series *series = profile_series(profile, labels, path, profile_metric(profile, &figures[i].metric));
+        if (!series || (outcome->started && distribution_add(&series->measures.distribution, figures[i].value, 1) < 0))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int add_printed(const struct runner *runner, const struct job *job, FILE *printed,
+                       const struct label_set *labels, struct profile *profile, struct error *error) {
+    int descriptor = fileno(printed);
+    lseek(descriptor, 0, SEEK_SET);
+    struct scan_stream stream = {.name = job->title,
+                                 .descriptor = &descriptor,
+                                 .labels = labels->items,
+                                 .label_count = labels->count,
+                                 .default_name = "printed"};
+    /* The other cells, and this run's own figures, are still good. */
+    struct error cause;
+    int status = scan_stream(profile, &runner->settings->scan, &stream, &cause);
+    if (status < 0 && profile_note(profile, NOTE_WARNING, "no timings from the output: %s", cause.message) < 0)
+        return error_no_memory(error);
+    return 0;
+}
+
+/* The program's zones and printed timings. */
+static int add_reported(struct runner *runner, const struct job *job, const struct outcome *outcome,
+                        const struct label_set *labels, struct run *run, struct profile *profile, struct error *error) {
+    if (runner->labels_commands &&
+        !(labels = profile_labels(profile, labels, &job->labels[runner->parameter_count], 1)))
+        return error_no_memory(error);
+    int status = recording_collect(runner->recording, profile, labels, run, error);
+    if (status == 0 && outcome->printed && !outcome->status)
+        status = add_printed(runner, job, outcome->printed, labels, profile, error);
+    return status;
+}
+
+static int record(struct runner *runner, const struct job *job, const struct outcome *outcome, struct profile *profile,
+                  struct error *error) {
+    runner->facts.program = job->program;
+    struct run *run = profile_add_run(profile, &runner->facts);
+    const struct label_set *labels = profile_labels(profile, NULL, job->labels, runner->parameter_count);
+    const struct path *path = profile_path(profile, NULL, job->name, job->detail);
+    if (run && labels)
+        labels = profile_labels(profile, labels, (struct label[]){{"run", run->id}, {"status", outcome->status}},
+                                outcome->status ? 2 : 1);
+    if (!run || !labels || !path)
+        return error_no_memory(error);
+    size_t first = profile->series.count;
+    int status = outcome->started ? add_reported(runner, job, outcome, labels, run, profile, error) : 0;
+    size_t first_own = profile->series.count;
+    /* A zone that is named like the command must not be pooled with it. */
+    for (size_t i = first; i < first_own && !runner->labels_commands; i++)
+        if (profile->series.items[i]->path == path)
+            path = profile_path(profile, NULL, job->name, "command");
+    if (add_figures(profile, labels, path, outcome) < 0)
+        return error_no_memory(error);
+    /* What the program reports lies within the command's time, so a total can have only one of them. */
+    for (size_t i = first; i < profile->series.count; i++)
+        profile->series.items[i]->outside_total |= outcome->status || (i >= first_own && first_own > first);
+    return status;
+}
+
+int runner_hook(struct runner *runner, struct job *jobs, size_t count, const struct invocation *hook,
+                const char *option, struct profile *profile, struct error *error) {
+    if (!hook->arguments)
+        return 0;
+    struct outcome outcome = {0};
+    struct error cause;
+    execute(runner, hook, option, &outcome, NULL, &cause);
+    int status = 0;
+    for (size_t i = 0; i < count && status == 0 && outcome.status && !process_interrupted(); i++)
+        if (fail(runner, &jobs[i], option, &outcome, &cause, profile) < 0)
+            status = error_no_memory(error);
+        else
+            status = record(runner, &jobs[i], &(struct outcome){.status = outcome.status}, profile, error);
+    return status;
+}
+
+static void echo(FILE *printed) {
+    char bytes[BUFSIZ];
+    rewind(printed);
+    for (size_t length; (length = fread(bytes, 1, sizeof bytes, printed));)
+        fwrite(bytes, 1, length, stdout);
+    fflush(stdout);
+}
+
+static int note_ignored_failure(const struct job *job, const struct outcome *outcome, struct profile *profile) {
+    if (process_succeeded(&outcome->result))
+        return 0;
+    return profile_note(profile, NOTE_WARNING, "'%s' exited with status %d, which is ignored", job->title,
+                        WEXITSTATUS(outcome->result.status));
+}
+
+static int run_into(struct runner *runner, struct job *job, struct profile *successes, struct profile *failures,
+                    struct error *error) {
+    int status = runner_hook(runner, job, 1, &job->prepare, "--prepare", failures, error);
+    if (status < 0 || job->failed || process_interrupted())
+        return status;
+    struct outcome outcome = {0};
+    if (runner_reads_output(runner->settings) && !(outcome.printed = tmpfile()))
+        return error_system(error, errno, "cannot make a temporary file");
+    struct text output = {.stream = outcome.printed ? outcome.printed : runner->watch};
+    struct error cause;
+    execute(runner, &job->command, NULL, &outcome, output.stream ? &output : NULL, &cause);
+    if (output.stream && (text_finish(&output) < 0 || fflush(output.stream) != 0))
+        status = error_system(error, errno, "cannot keep the output of '%s'", job->title);
+    if (outcome.printed && runner->settings->show_output)
+        echo(outcome.printed);
+    if (status == 0 && !process_interrupted()) {
+        int noted = outcome.status ? fail(runner, job, NULL, &outcome, &cause, failures)
+                                   : note_ignored_failure(job, &outcome, successes);
+        status = noted < 0 ? error_no_memory(error)
+                           : record(runner, job, &outcome, outcome.status ? failures : successes, error);
+    }
+    if (outcome.printed)
+        fclose(outcome.printed);
+    return status;
+}
+
+int runner_run(struct runner *runner, struct job *job, struct profile *profile, struct error *error) {
+    return run_into(runner, job, profile, profile, error);
+}
+
+int runner_warm_up(struct runner *runner, struct job *job, struct profile *profile, struct error *error) {
+    struct profile discarded = {0};
+    int status = run_into(runner, job, &discarded, profile, error);
+    profile_free(&discarded);
+    return status;
+}
+
+int runner_note_interrupt(struct profile *profile) {
+    return process_interrupted() ? profile_note(profile, NOTE_WARNING, "interrupted: these are the runs so far") : 0;
+}

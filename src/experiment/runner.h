@@ -1,0 +1,76 @@
+/* Runs commands one at a time and records each run: what `sweep` and `compare --run` share. */
+#ifndef STINT_EXPERIMENT_RUNNER_H
+#define STINT_EXPERIMENT_RUNNER_H
+
+#include "experiment/invocation.h"
+#include "recording/recording.h"
+#include "scan/scan.h"
+
+enum { RUNNER_MIN_RUNS = 10 };
+
+/* All zeros is the default. */
+struct runner_settings {
+    uint64_t warmup, runs, min_runs, max_runs;
+    double max_time_ns, timeout_ns;
+    const char *setup, *cleanup, *shell;
+    text_list prepare, names, environment;
+    bool no_shell, ignore_failure, show_output;
+    struct recording_settings recording;
+    struct scan_settings scan;
+};
+
+/* Their offsets are within struct runner_settings. */
+extern const struct option_spec runner_options[];
+
+/* Whether any is set, but for those of `scan`. */
+bool runner_settings_given(const struct runner_settings *settings);
+/* Whether what the commands print is scanned. */
+bool runner_reads_output(const struct runner_settings *settings);
+void runner_settings_free(struct runner_settings *settings);
+
+/* One command in one cell of the grid. */
+struct job {
+    const char *title;         /* for messages: the command with its values */
+    const char *program;       /* its first word */
+    const char *name, *detail; /* of its series */
+    struct label *labels;      /* the parameters, then `command` */
+    struct invocation command, setup, prepare, cleanup;
+    bool failed; /* it is run no more */
+};
+
+struct runner {
+    const struct runner_settings *settings;
+    struct job *jobs; /* cell by cell, and in each the commands in order */
+    size_t job_count, parameter_count;
+    bool labels_commands; /* what programs report gets the label `command` */
+    bool uses_shell;
+    uint64_t min_runs, max_runs;
+    double timeout_ns;
+    struct error failure; /* what the last job to fail did */
+    struct recording *recording;
+    struct run facts;
+    FILE *watch; /* NULL, or where the commands print unless timings are read from that */
+    int nothing; /* /dev/null */
+    struct pool pool;
+};
+
+/* Call runner_close whether or not this succeeds. From here on, interrupts are caught. */
+int runner_open(struct runner *runner, const struct runner_settings *settings, const struct grid *grid,
+                const char *const *commands, size_t count, struct error *error);
+void runner_close(struct runner *runner);
+
+/*
+ * These return an error only for stint's own faults. A job that fails gets `failed`, a warning and marked series in
+ * `profile`. An interrupted run leaves nothing.
+ */
+int runner_run(struct runner *runner, struct job *job, struct profile *profile, struct error *error);
+/* Records only a failure. */
+int runner_warm_up(struct runner *runner, struct job *job, struct profile *profile, struct error *error);
+/* Runs one of the first job's hooks on behalf of all `count`. `option` names it in messages. */
+int runner_hook(struct runner *runner, struct job *jobs, size_t count, const struct invocation *hook,
+                const char *option, struct profile *profile, struct error *error);
+
+/* Warns if there was an interrupt. Returns 0 or -ENOMEM. */
+int runner_note_interrupt(struct profile *profile);
+
+#endif

@@ -1,0 +1,138 @@
+#include "experiment/sweep_summary.h"
+
+#include "render/sheet.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
+                       struct error *error) {
+    *summary = (struct sweep_summary){.grid = grid};
+    int status = table_build(&summary->table, &summary->view, profile, error);
+    for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
+        struct row *row = summary->table.rows.items[i];
+        bool is_command = !row->path->parent && row_sibling(row, "user");
+        if (is_command && row->metric->main && row->labels->count == grid->parameters.count &&
+            !ARRAY_PUSH(&summary->rows, row))
+            status = error_no_memory(error);
+    }
+    return status;
+}
+
+void sweep_summary_free(struct sweep_summary *summary) {
+    table_free(&summary->table);
+    free(summary->rows.items);
+}
+
+static const char *value_of(const struct sweep_summary *summary, const struct row *row, size_t parameter) {
+    return label_set_value(row->labels, summary->grid->parameters.items[parameter].label);
+}
+
+static struct cell command_cell(struct sheet *sheet, const struct sweep_summary *summary, const struct row *row) {
+    struct text command = {0};
+    size_t parameter;
+    for (const char *at = row->path->name; *at; at++)
+        if (grid_find_placeholder(summary->grid, at, &parameter)) {
+            text_add(&command, value_of(summary, row, parameter));
+            at = strchr(at, '}');
+        } else {
+            text_add_char(&command, *at);
+        }
+    struct cell cell = {CELL_TEXT, .text = sheet_keep(sheet, text_string(&command))};
+    text_finish(&command);
+    return cell;
+}
+
+static struct row *find_fastest(const struct sweep_summary *summary, const char *statistic) {
+    struct row *fastest = NULL;
+    for (size_t i = 0; i < summary->rows.count; i++)
+        if (!fastest || row_value(summary->rows.items[i], statistic) < row_value(fastest, statistic))
+            fastest = summary->rows.items[i];
+    return fastest;
+}
+
+int sweep_summary_note(const struct sweep_summary *summary, struct profile *profile) {
+    struct row *fastest = find_fastest(summary, "median");
+    int status = 0;
+    for (size_t i = 0; i < summary->rows.count && status == 0; i++) {
+        struct row *row = summary->rows.items[i];
+        if (row != fastest)
+            status = profile_note(profile, NOTE_REMARK, "'%s' took %.2f times as long as '%s'.", row->path->name,
+                                  row_value(row, "median") / row_value(fastest, "median"), fastest->path->name);
+    }
+    return status;
+}
+
+static int write_sheet(struct text *out, struct sheet *sheet, enum view_format format) {
+    struct terminal terminal = terminal_of(NULL, NULL);
+    sheet_write(out, sheet, format, &(struct view){0}, &terminal);
+    sheet_free(sheet);
+    return 0;
+}
+
+int sweep_summary_write_csv(struct text *out, const void *context, struct error *error) {
+    static const struct {
+        const char *header, *metric, *statistic;
+    } columns[] = {{"mean", "time", "mean"}, {"stddev", "time", "sd"},     {"median", "time", "median"},
+                   {"user", "user", "mean"}, {"system", "system", "mean"}, {"min", "time", "min"},
+                   {"max", "time", "max"}};
+    (void)error;
+    const struct sweep_summary *summary = context;
+    struct sheet sheet = {0};
+    sheet_add_column(&sheet, (struct sheet_column){.header = "command"});
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        sheet_add_column(&sheet, (struct sheet_column){.header = columns[i].header});
+    for (size_t i = 0; i < summary->grid->parameters.count; i++) {
+        struct text header = {0};
+        text_printf(&header, "parameter_%s", summary->grid->parameters.items[i].name);
+        sheet_add_column(&sheet, (struct sheet_column){.header = sheet_keep(&sheet, text_string(&header))});
+        text_finish(&header);
+    }
+    for (size_t r = 0; r < summary->rows.count; r++) {
+        const struct row *row = summary->rows.items[r];
+        sheet_add(&sheet, command_cell(&sheet, summary, row));
+        for (size_t i = 0; i < COUNT_OF(columns); i++) {
+            struct row *source = row_sibling(row, columns[i].metric);
+            double value = source ? row_value(source, columns[i].statistic) : NAN;
+            sheet_add(&sheet, (struct cell){CELL_QUANTITY, .number = value, .unit = UNIT_TIME});
+        }
+        for (size_t i = 0; i < summary->grid->parameters.count; i++)
+            sheet_add(&sheet, (struct cell){CELL_TEXT, .text = value_of(summary, row, i)});
+    }
+    return write_sheet(out, &sheet, FORMAT_CSV);
+}
+
+static void add_figure(struct sheet *sheet, int places, double value, double spread) {
+    struct text figure = {0};
+    text_printf(&figure, "%.*f", places, value);
+    if (!isnan(spread))
+        text_printf(&figure, " ± %.*f", places, spread);
+    sheet_add(sheet, (struct cell){CELL_TEXT, .text = sheet_keep(sheet, text_string(&figure))});
+    text_finish(&figure);
+}
+
+int sweep_summary_write_markdown(struct text *out, const void *context, struct error *error) {
+    static const char *const headers[][5] = {{"Command", "Mean [ms]", "Min [ms]", "Max [ms]", "Relative"},
+                                             {"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}};
+    (void)error;
+    const struct sweep_summary *summary = context;
+    struct row *fastest = find_fastest(summary, "mean");
+    bool in_seconds = fastest && row_value(fastest, "mean") >= NS_PER_SECOND;
+    double unit = in_seconds ? NS_PER_SECOND : 1e6;
+    int places = in_seconds ? 3 : 1;
+    struct sheet sheet = {0};
+    for (size_t i = 0; i < COUNT_OF(headers[0]); i++)
+        sheet_add_column(&sheet, (struct sheet_column){.header = headers[in_seconds][i]});
+    for (size_t i = 0; i < summary->rows.count; i++) {
+        struct row *row = summary->rows.items[i];
+        double mean = row_value(row, "mean"), ratio = mean / row_value(fastest, "mean");
+        sheet_add(&sheet, command_cell(&sheet, summary, row));
+        add_figure(&sheet, places, mean / unit, row_value(row, "sd") / unit);
+        add_figure(&sheet, places, row_value(row, "min") / unit, NAN);
+        add_figure(&sheet, places, row_value(row, "max") / unit, NAN);
+        add_figure(&sheet, 2, ratio,
+                   row == fastest ? NAN : ratio * hypot(row_value(row, "cv"), row_value(fastest, "cv")));
+    }
+    return write_sheet(out, &sheet, FORMAT_MARKDOWN);
+}

@@ -1,0 +1,27 @@
+/* A line for each command in each cell that has a good run, as hyperfine's tables have it. */
+#ifndef STINT_EXPERIMENT_SWEEP_SUMMARY_H
+#define STINT_EXPERIMENT_SWEEP_SUMMARY_H
+
+#include "experiment/grid.h"
+#include "query/table.h"
+
+struct sweep_summary {
+    const struct grid *grid;
+    struct view view;
+    struct table table;
+    ARRAY(struct row *) rows; /* of `time` */
+};
+
+/* Call sweep_summary_free whether or not this succeeds. */
+int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
+                       struct error *error);
+void sweep_summary_free(struct sweep_summary *summary);
+
+/* Notes how the commands rank. Returns 0 or -ENOMEM. */
+int sweep_summary_note(const struct sweep_summary *summary, struct profile *profile);
+
+/* Each is an output_writer of a struct sweep_summary. */
+int sweep_summary_write_csv(struct text *out, const void *summary, struct error *error);
+int sweep_summary_write_markdown(struct text *out, const void *summary, struct error *error);
+
+#endif

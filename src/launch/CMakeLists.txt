@@ -1,1 +1,0 @@
-stint_module(launch stint_base stint_profile stint_record stint_table stint_scan stint_bench)

@@ -1,0 +1,79 @@
+#include "os/guards.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { YIELDS_BEFORE_SLEEP = 16 };
+
+/* Sleeping lets a holder of lower priority run. The bare system call is no cancellation point. */
+static void lock_wait(unsigned attempt) {
+    int saved_errno = errno;
+    if (attempt < YIELDS_BEFORE_SLEEP)
+        sched_yield();
+    else
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000}, NULL);
+    errno = saved_errno;
+}
+
+bool lock_take(struct lock *lock) {
+    uintptr_t self = (uintptr_t)pthread_self();
+    for (unsigned attempt = 0;; attempt++) {
+        uintptr_t holder = 0;
+        if (__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+            return true;
+        if (holder == self)
+            return false;
+        lock_wait(attempt);
+    }
+}
+
+void lock_release(struct lock *lock) {
+    __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
+}
+
+void output_signals_hold(sigset_t *previous) {
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held, previous);
+}
+
+void output_signals_release(const sigset_t *previous) {
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+    for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
+        sigset_t raised;
+        sigemptyset(&raised);
+        sigaddset(&raised, numbers[index]);
+        if (!sigismember(previous, numbers[index]))
+            sigtimedwait(&raised, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, previous, NULL);
+}
+
+struct shelter shelter_enter(void) {
+    struct shelter shelter = {.saved_errno = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter.cancel_state);
+    output_signals_hold(&shelter.mask);
+    return shelter;
+}
+
+void shelter_leave(struct shelter *shelter) {
+    output_signals_release(&shelter->mask);
+    pthread_setcancelstate(shelter->cancel_state, NULL);
+    errno = shelter->saved_errno;
+}
+
+sigset_t signals_block(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void signals_restore(const sigset_t *mask) {
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}

@@ -1,0 +1,39 @@
+/* What keeps the recorder from harming the program that it runs in. */
+#ifndef STINT_OS_GUARDS_H
+#define STINT_OS_GUARDS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zeros is free. It knows its holder, so a zone in a signal handler or in malloc is refused, not deadlocked. */
+struct lock {
+    uintptr_t holder;
+};
+
+/* False if this thread holds it already. */
+bool lock_take(struct lock *lock);
+void lock_release(struct lock *lock);
+
+/* Between these, a closed pipe or `ulimit -f` fails this thread's writes instead of ending the process. */
+void output_signals_hold(sigset_t *previous);
+void output_signals_release(const sigset_t *previous);
+
+struct shelter {
+    int saved_errno, cancel_state;
+    sigset_t mask;
+};
+
+/* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. */
+#define SHELTERED struct shelter shelter __attribute__((cleanup(shelter_leave), unused)) = shelter_enter()
+
+struct shelter shelter_enter(void);
+void shelter_leave(struct shelter *shelter);
+
+/* Until the block ends, no signal handler runs on this thread. */
+#define UNINTERRUPTED sigset_t signal_mask __attribute__((cleanup(signals_restore), unused)) = signals_block()
+
+sigset_t signals_block(void);
+void signals_restore(const sigset_t *mask);
+
+#endif

@@ -1,0 +1,1 @@
+stint_module(process stint_profile)

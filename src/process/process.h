@@ -1,0 +1,85 @@
+/* Child processes: starting them, ending them, and what they cost. For the main thread only. */
+#ifndef STINT_PROCESS_PROCESS_H
+#define STINT_PROCESS_PROCESS_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <sched.h>
+#include <sys/types.h>
+
+enum { PROCESS_DESCRIPTOR_LIMIT = 3 };
+
+/* In every mode the child has the signal mask and dispositions that stint was started with, whatever they are now. */
+enum process_mode {
+    /*
+     * Leads its own process group, dies with stint, and has /dev/null for the streams that `descriptors` leaves out. It
+     * comes from a small process made at the first start, so it inherits no descriptor that stint opened after that.
+     */
+    PROCESS_APART,
+    /* Keeps stint's streams, inheritable descriptors and process group. Its peak memory is at least stint's heap. */
+    PROCESS_ATTACHED,
+};
+
+struct process_descriptor {
+    int ours, theirs; /* the child gets our descriptor as its standard stream `theirs` */
+};
+
+struct process_spec {
+    enum process_mode mode;
+    const char *const *arguments;   /* ends with NULL; the first is looked up in the child's PATH */
+    const char *const *environment; /* NULL, or NAME=VALUE entries over stint's own, ending with NULL; the last wins */
+    struct process_descriptor descriptors[PROCESS_DESCRIPTOR_LIMIT];
+    size_t descriptor_count;
+    const cpu_set_t *cpus; /* NULL for those that stint may use now */
+};
+
+struct process {
+    pid_t pid; /* 0 once it has been waited for */
+    enum process_mode mode;
+    double started_ns;  /* on process_clock_ns, just before exec */
+    int failure_status; /* after a failed start: 127 if not found, 126 if it cannot be run, 125 for stint's own fault */
+};
+
+struct process_result {
+    int status; /* as from wait4 */
+    bool timed_out;
+    bool wanted_terminal; /* it was apart and stopped for the terminal, so it was ended */
+    double wall_ns, user_ns, system_ns, max_rss_bytes;
+};
+
+/* CLOCK_MONOTONIC. */
+double process_clock_ns(void);
+
+/* Makes that small process now, for a caller that will have grown by its first start. */
+int process_prepare(struct error *error);
+
+/* Returns once the program has been executed, or with a negative errno and nothing to wait for. */
+int process_start(struct process *process, const struct process_spec *spec, struct error *error);
+
+/* Waits for the end. With a `timeout_ns` other than 0, counted from this call, it is then ended by SIGKILL. */
+int process_wait(struct process *process, double timeout_ns, struct process_result *result, struct error *error);
+
+/* Whether it has ended; if so it has been waited for and `result` is filled. */
+bool process_poll(struct process *process, struct process_result *result);
+
+/* Signals its whole group if it is apart. Does nothing once it has been waited for. */
+void process_signal(const struct process *process, int signal);
+
+/* Starts it and waits. Unless `output` is NULL, what it prints on both streams is added there. */
+int process_run(const struct process_spec *spec, double timeout_ns, struct text *output, struct process_result *result,
+                struct error *error);
+
+bool process_succeeded(const struct process_result *result);
+/* "exited with status 3", "was killed by SIGSEGV", "timed out". */
+void process_describe_end(struct text *out, const struct process_result *result);
+
+/*
+ * From now on SIGINT, SIGTERM and SIGHUP do not end stint. They go to the running children, which get SIGKILL a little
+ * later, so whatever waits for a child returns.
+ */
+void process_catch_interrupts(void);
+/* The signal that was caught, or 0. */
+int process_interrupted(void);
+
+#endif

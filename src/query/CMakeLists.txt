@@ -1,0 +1,1 @@
+stint_module(query stint_profile)

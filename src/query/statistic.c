@@ -1,0 +1,90 @@
+#include "query/statistic.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char *const statistic_names[STATISTIC_QUANTILE] = {
+    [STATISTIC_COUNT] = "count",
+    [STATISTIC_SUM] = "sum",
+    [STATISTIC_SELF] = "self",
+    [STATISTIC_SHARE] = "share",
+    [STATISTIC_WALL] = "wall",
+    [STATISTIC_MEAN] = "mean",
+    [STATISTIC_SD] = "sd",
+    [STATISTIC_CV] = "cv",
+    [STATISTIC_MIN] = "min",
+    [STATISTIC_MAX] = "max",
+    [STATISTIC_SPREAD] = "spread",
+    [STATISTIC_RATE] = "rate",
+    [STATISTIC_FIRST_COUNT] = "first.count",
+    [STATISTIC_FIRST_MEAN] = "first.mean",
+    [STATISTIC_FIRST_SD] = "first.sd",
+    [STATISTIC_FIRST_CV] = "first.cv",
+    [STATISTIC_LATER_COUNT] = "later.count",
+    [STATISTIC_LATER_MEAN] = "later.mean",
+    [STATISTIC_LATER_SD] = "later.sd",
+    [STATISTIC_LATER_CV] = "later.cv",
+    [STATISTIC_ITEMS] = "items",
+    [STATISTIC_ITEMS_MEAN] = "items_mean",
+    [STATISTIC_PER_ITEM] = "per_item",
+    [STATISTIC_THREADS] = "threads",
+    [STATISTIC_IMBALANCE] = "imbalance",
+    [STATISTIC_SLOWEST] = "slowest",
+    [STATISTIC_SPEEDUP] = "speedup",
+    [STATISTIC_EFFICIENCY] = "efficiency",
+    [STATISTIC_SERIAL_FRACTION] = "serial_fraction",
+    [STATISTIC_OPEN] = "open",
+    [STATISTIC_ERROR] = "error",
+    [STATISTIC_ESTIMATED] = "estimated",
+};
+
+static bool statistic_parse_quantile(struct statistic *statistic) {
+    const char *name = statistic->name;
+    statistic->kind = STATISTIC_QUANTILE;
+    if (strcmp(name, "median") == 0) {
+        statistic->fraction = 0.5;
+        return true;
+    }
+    if (name[0] != 'p' || name[1] == '\0' || name[1 + strspn(name + 1, "0123456789.")] != '\0')
+        return false;
+    /* Read as one decimal, p99.9 is exactly the 0.999 that a user would give R. */
+    char decimal[sizeof statistic->name + 4], *end;
+    snprintf(decimal, sizeof decimal, "%se-2", name + 1);
+    statistic->fraction = number_parse(decimal, &end);
+    return *end == '\0' && statistic->fraction <= 1;
+}
+
+static bool statistic_find(struct statistic *statistic, const char *name, size_t length) {
+    *statistic = (struct statistic){0};
+    if (length >= sizeof statistic->name)
+        return false;
+    memcpy(statistic->name, name, length);
+    for (size_t kind = 0; kind < COUNT_OF(statistic_names); kind++) {
+        if (strcmp(statistic->name, statistic_names[kind]) == 0) {
+            statistic->kind = (enum statistic_kind)kind;
+            return true;
+        }
+    }
+    return statistic_parse_quantile(statistic);
+}
+
+int statistic_parse(struct statistic *statistic, const char *name, size_t length, struct error *error) {
+    if (statistic_find(statistic, name, length))
+        return 0;
+    struct text known = {0};
+    for (size_t kind = 0; kind < COUNT_OF(statistic_names); kind++)
+        text_printf(&known, "%s, ", statistic_names[kind]);
+    int status = error_set(error, EINVAL, "unknown statistic '%.*s'; use %smedian, or p0 to p100",
+                           length < 100 ? (int)length : 100, name, text_string(&known));
+    text_finish(&known);
+    return status;
+}
+
+struct statistic statistic_named(const char *name) {
+    struct statistic statistic;
+    statistic_find(&statistic, name, strlen(name));
+    return statistic;
+}

@@ -1,0 +1,57 @@
+/* The figures that a view can show of a row, by the names that users type. */
+#ifndef STINT_QUERY_STATISTIC_H
+#define STINT_QUERY_STATISTIC_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum statistic_kind {
+    STATISTIC_COUNT,
+    STATISTIC_SUM,
+    STATISTIC_SELF,
+    STATISTIC_SHARE,
+    STATISTIC_WALL,
+    STATISTIC_MEAN,
+    STATISTIC_SD,
+    STATISTIC_CV,
+    STATISTIC_MIN,
+    STATISTIC_MAX,
+    STATISTIC_SPREAD,
+    STATISTIC_RATE,
+    STATISTIC_FIRST_COUNT,
+    STATISTIC_FIRST_MEAN,
+    STATISTIC_FIRST_SD,
+    STATISTIC_FIRST_CV,
+    STATISTIC_LATER_COUNT,
+    STATISTIC_LATER_MEAN,
+    STATISTIC_LATER_SD,
+    STATISTIC_LATER_CV,
+    STATISTIC_ITEMS,
+    STATISTIC_ITEMS_MEAN,
+    STATISTIC_PER_ITEM,
+    STATISTIC_THREADS,
+    STATISTIC_IMBALANCE,
+    STATISTIC_SLOWEST, /* a text, so its number is NaN */
+    STATISTIC_SPEEDUP,
+    STATISTIC_EFFICIENCY,
+    STATISTIC_SERIAL_FRACTION,
+    STATISTIC_OPEN,
+    STATISTIC_ERROR,
+    STATISTIC_ESTIMATED,
+    STATISTIC_QUANTILE,
+};
+
+enum { STATISTIC_LIMIT = 128 }; /* in one call of row_statistics */
+
+struct statistic {
+    char name[24];
+    enum statistic_kind kind;
+    double fraction; /* of a quantile */
+};
+
+int statistic_parse(struct statistic *statistic, const char *name, size_t length, struct error *error);
+/* For a name that is known to be right. */
+struct statistic statistic_named(const char *name);
+
+#endif

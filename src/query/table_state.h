@@ -1,0 +1,107 @@
+/* What the files that build a table share. */
+#ifndef STINT_QUERY_TABLE_STATE_H
+#define STINT_QUERY_TABLE_STATE_H
+
+#include "query/table.h"
+
+#include <regex.h>
+
+/* One set of the labels that the view keeps apart. */
+struct table_group {
+    const struct label_set *labels;
+    const char *file; /* the first that fed it, for warnings */
+    bool more_files;
+    size_t most_series; /* that one label set has fed it */
+    uint32_t rank;      /* its place in the table */
+    struct row_node *totals;
+    struct table_sum *first_sum; /* the others are in sum_index */
+};
+
+/* What the rows of one group and metric add up to. */
+struct table_sum {
+    const struct label_set *labels;
+    const struct metric *metric;
+    bool of_commands;  /* which contain the zones that share their labels */
+    struct wide whole; /* the base of shares */
+    size_t parts;      /* of a sum over all groups */
+    struct row *total; /* under --total, of the chosen rows and all below them */
+};
+
+struct table_state {
+    regex_t filter;
+    bool has_filter;
+    ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
+    ARRAY(struct row *) rows;
+    ARRAY(struct row_node *) nodes;
+    ARRAY(struct row_node *) first_nodes;         /* by path index; NULL for none yet. The others are in node_index */
+    ARRAY(struct table_group *) groups;           /* in the table's order once it is finished */
+    ARRAY(struct table_group *) groups_by_labels; /* by index; NULL where the labels are no group's */
+    ARRAY(struct table_sum *) sums;
+    struct hash_set row_index, node_index, sum_index, launch_index, stray_calls;
+    text_list seen_labels;
+    const char *speedup_base;      /* NULL if no row has it */
+    struct row_node *grand_totals; /* over all groups */
+    uint64_t stamp;
+    ARRAY(struct profile) kept;
+    struct profile first; /* the first that was taken, if the table borrows from it */
+};
+
+/* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted, for all runs
+ * under the stamp 0 and for each under its own. */
+int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run_stamp,
+                      uint64_t count);
+int table_complete_counter(struct table *table, struct row *row);
+
+/* Each finds or makes one, and gives NULL when memory is short. */
+struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,
+                      const struct metric *metric);
+struct table_group *table_group(struct table *table, const struct label_set *labels);
+struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
+                            bool of_commands);
+/* NULL if there is none. */
+struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path);
+
+bool table_filter_accepts(struct table *table, const struct path *path, struct text *scratch);
+bool view_names(const text_list *names, const char *name);
+
+/* Whether the table may point into a profile instead of copying its paths and measures. */
+enum table_loan { LOAN_NONE, LOAN_IF_WORTH_KEEPING, LOAN_FREE };
+
+/* Sets `*borrowed` if it does. */
+int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
+                      struct error *error);
+
+/* Where a series goes, and what it counts for there. */
+struct row_feed {
+    struct measures *measures;
+    const struct label_set *member; /* under --across */
+    uint64_t run_stamp, thread_stamp;
+    bool is_launch; /* other runs may come between those with this run_stamp */
+    bool is_lent;   /* the measures last as long as the table */
+    bool in_total, is_recursion, has_estimated_child, is_pooled;
+};
+
+bool measures_have_sum(const struct measures *measures);
+struct wide measures_self(const struct measures *measures);
+/* NULL when memory is short. It has no measures until it is fed, or owns them. */
+struct row *row_make(struct pool *pool, const struct label_set *labels, const struct path *path,
+                     const struct metric *metric);
+/* Each returns 0 or a negative errno. */
+int measures_scale(struct measures *scaled, const struct measures *measures, double factor);
+/* These two give the row measures, and parts, that it may change. */
+int row_own_measures(struct row *row, struct pool *pool);
+int row_own_parts(struct row *row, struct pool *pool);
+int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool);
+int row_close(struct row *row);
+void row_free(struct row *row);
+
+/* The steps of table_finish. Each returns 0 or -ENOMEM. */
+int table_order_groups(struct table *table);
+int table_add_totals(struct table *table);
+int table_find_baselines(struct table *table);
+int table_arrange(struct table *table);
+
+/* Sorts the rows by metric, and lists them under their nodes. */
+void table_link_rows(struct row **rows, size_t count);
+
+#endif

@@ -1,0 +1,254 @@
+#include "query/view.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *name;
+    const char *endings[3];
+} view_formats[] = {
+    [FORMAT_TABLE] = {"table", {".txt"}},
+    [FORMAT_CSV] = {"csv", {".csv"}},
+    [FORMAT_TSV] = {"tsv", {".tsv"}},
+    [FORMAT_MARKDOWN] = {"markdown", {".md", ".markdown"}},
+    [FORMAT_JSON] = {"json", {".json"}},
+    [FORMAT_GBENCH] = {"gbench", {".gbench.json", ".gbench"}},
+    [FORMAT_HTML] = {"html", {".html", ".htm"}},
+    [FORMAT_SVG] = {"svg", {".svg"}},
+    [FORMAT_FOLDED] = {"folded", {".folded"}},
+    [FORMAT_SPEEDSCOPE] = {"speedscope", {".speedscope.json", ".speedscope"}},
+    [FORMAT_PPROF] = {"pprof", {".pprof", ".pb.gz"}},
+    [FORMAT_HYPERFINE] = {"hyperfine", {".hyperfine.json", ".hyperfine"}},
+};
+
+#define VIEW_FORMAT_CHOICES "table|csv|tsv|markdown|json|gbench|html|svg|folded|speedscope|pprof|hyperfine"
+#define VIEW_UNIT_CHOICES "ns|us|ms|s|cycles"
+
+const char *view_format_name(enum view_format format) {
+    return view_formats[format].name;
+}
+
+/* Longer endings come later in the table, so that x.gbench.json is not taken for a profile. */
+enum view_format view_format_of_path(const char *path) {
+    size_t length = strlen(path);
+    for (size_t format = COUNT_OF(view_formats); format-- > 0;)
+        for (const char *const *ending = view_formats[format].endings; *ending; ending++)
+            if (length >= strlen(*ending) && strcasecmp(path + length - strlen(*ending), *ending) == 0)
+                return (enum view_format)format;
+    return FORMAT_TABLE;
+}
+
+bool view_format_needs_command(enum view_format format) {
+    return format >= FORMAT_HTML;
+}
+
+bool view_uses_format(const struct view *view, enum view_format format) {
+    for (size_t i = 0; i < view->outputs.count; i++)
+        if (view->outputs.items[i].format == format)
+            return true;
+    return view->format == format;
+}
+
+int view_add_output(struct view *view, const char *path, enum view_format format) {
+    return ARRAY_PUSH(&view->outputs, (struct view_output){path, format}) ? 0 : -ENOMEM;
+}
+
+/* The setters whose offset is 0 get the whole view. */
+
+static int view_set_format(void *field, const char *const *values, struct error *error) {
+    for (size_t format = 0; format < COUNT_OF(view_formats); format++) {
+        if (strcmp(values[0], view_formats[format].name) == 0) {
+            ((struct view *)field)->format = (enum view_format)format;
+            return 0;
+        }
+    }
+    return error_set(error, EINVAL, "unknown format '%s'; use " VIEW_FORMAT_CHOICES, values[0]);
+}
+
+static int view_set_output(void *field, const char *const *values, struct error *error) {
+    if (values[0][0] == '\0')
+        return error_set(error, EINVAL, "the file's name is empty");
+    return view_add_output(field, values[0], view_format_of_path(values[0])) ? error_no_memory(error) : 0;
+}
+
+static int view_set_unit(void *field, const char *const *values, struct error *error) {
+    static const char *const names[] = {"ns", "us", "ms", "s", "cycles"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(values[0], names[i]) == 0) {
+            ((struct view *)field)->unit = (enum view_unit)(VIEW_UNIT_NS + i);
+            return 0;
+        }
+    }
+    return error_set(error, EINVAL, "unknown unit '%s'; use " VIEW_UNIT_CHOICES, values[0]);
+}
+
+/* Moves `*list` past its next name, which ends at a comma. Spaces around the name do not count. */
+static const char *view_next_name(const char **list, size_t *length) {
+    const char *name = *list + strspn(*list, " ");
+    *length = strcspn(name, ",");
+    *list = name[*length] ? name + *length + 1 : NULL;
+    while (*length > 0 && name[*length - 1] == ' ')
+        --*length;
+    return name;
+}
+
+static int view_set_statistics(void *field, const char *const *values, struct error *error) {
+    struct view *view = field;
+    for (const char *list = values[0]; list;) {
+        size_t length;
+        const char *name = view_next_name(&list, &length);
+        struct statistic statistic;
+        int status = statistic_parse(&statistic, name, length, error);
+        if (status)
+            return status;
+        if (view->statistics.count == VIEW_COLUMN_LIMIT)
+            return error_set(error, EINVAL, "a table has at most %d statistics", VIEW_COLUMN_LIMIT);
+        if (!ARRAY_PUSH(&view->statistics, statistic))
+            return error_no_memory(error);
+    }
+    return 0;
+}
+
+static int view_add_names(struct view *view, text_list *names, const char *list, struct error *error) {
+    while (list) {
+        size_t length;
+        const char *name = view_next_name(&list, &length);
+        if (length == 0)
+            return error_set(error, EINVAL, "a name is empty");
+        const char *copy = pool_copy_text(&view->pool, name, length);
+        if (!copy || !ARRAY_PUSH(names, copy))
+            return error_no_memory(error);
+    }
+    return 0;
+}
+
+static int view_set_by(void *field, const char *const *values, struct error *error) {
+    return view_add_names(field, &((struct view *)field)->by, values[0], error);
+}
+
+static int view_set_merge(void *field, const char *const *values, struct error *error) {
+    return view_add_names(field, &((struct view *)field)->merge, values[0], error);
+}
+
+static int view_set_metrics(void *field, const char *const *values, struct error *error) {
+    return view_add_names(field, &((struct view *)field)->metrics, values[0], error);
+}
+
+static int view_set_where(void *field, const char *const *values, struct error *error) {
+    struct view *view = field;
+    const char *equals = strchr(values[0], '=');
+    if (!equals || equals == values[0])
+        return error_set(error, EINVAL, "'%s' is not LABEL=GLOB, such as node=storm*", values[0]);
+    struct view_condition condition = {pool_copy_text(&view->pool, values[0], (size_t)(equals - values[0])),
+                                       equals + 1};
+    return condition.label && ARRAY_PUSH(&view->where, condition) ? 0 : error_no_memory(error);
+}
+
+static int view_set_sort(void *field, const char *const *values, struct error *error) {
+    if (strcmp(values[0], "name") != 0)
+        return statistic_parse(field, values[0], strlen(values[0]), error);
+    *(struct statistic *)field = (struct statistic){.name = "name"};
+    return 0;
+}
+
+static int view_set_top(void *field, const char *const *values, struct error *error) {
+    int status = option_set_count(field, values, error);
+    return status == 0 && *(uint64_t *)field == 0 ? error_set(error, EINVAL, "must be at least 1") : status;
+}
+
+static int view_set_column(void *field, const char *const *values, struct error *error) {
+    struct view *view = field;
+    char *header = pool_copy_text(&view->pool, values[0], strlen(values[0]));
+    if (!header)
+        return error_no_memory(error);
+    char *equals = strchr(header, '='), *colon = strrchr(header, ':');
+    if (!equals || equals == header || !colon || colon <= equals + 1)
+        return error_set(error, EINVAL, "'%s' is not HEADER=NAME:STAT[@METRIC], such as fps=step:rate", values[0]);
+    if (view->columns.count == VIEW_COLUMN_LIMIT)
+        return error_set(error, EINVAL, "a table has at most %d columns", VIEW_COLUMN_LIMIT);
+    *equals = *colon = '\0';
+    const char *at = strchr(colon + 1, '@');
+    struct view_column column = {.header = header, .name = equals + 1, .metric = at ? at + 1 : NULL};
+    int status = statistic_parse(&column.statistic, colon + 1, strcspn(colon + 1, "@"), error);
+    return status ? status : ARRAY_PUSH(&view->columns, column) ? 0 : error_no_memory(error);
+}
+
+static int view_set_speedup(void *field, const char *const *values, struct error *error) {
+    struct view *view = field;
+    size_t length = strcspn(values[0], "=");
+    if (length == 0)
+        return error_set(error, EINVAL, "'%s' is not LABEL[=VALUE], such as threads=1", values[0]);
+    view->speedup = pool_copy_text(&view->pool, values[0], length);
+    view->speedup_base = values[0][length] ? values[0] + length + 1 : NULL;
+    return view->speedup ? 0 : error_no_memory(error);
+}
+
+static int view_set_delimiter(void *field, const char *const *values, struct error *error) {
+    const char *value = strcmp(values[0], "\\t") == 0 ? "\t" : values[0];
+    if (strlen(value) != 1 || strchr("\"\r\n", value[0]) || (unsigned char)value[0] > 0x7e)
+        return error_set(error, EINVAL, "'%s' is not one ASCII character other than a quote, or \\t", values[0]);
+    *(char *)field = value[0];
+    return 0;
+}
+
+static int view_set_digits(void *field, const char *const *values, struct error *error) {
+    uint64_t digits;
+    int status = option_set_count(&digits, values, error);
+    if (status)
+        return status;
+    if (digits < 1 || digits > 17)
+        return error_set(error, EINVAL, "must be from 1 to 17");
+    *(unsigned *)field = (unsigned)digits;
+    return 0;
+}
+
+#define VIEW_FIELD(name) offsetof(struct view, name)
+
+const struct option_spec view_options[] = {
+    {"format", 0, VIEW_FORMAT_CHOICES, view_set_format, 0, "what is printed"},
+    {"output", 'o', "FILE", view_set_output, 0,
+     "also write FILE, in the format of its extension (.json is the profile); %p, %e, %t, %h and %r are replaced"},
+    {"stats", 0, "STAT,...", view_set_statistics, 0, "the columns, such as count,sum,self,mean,median,p99"},
+    {"unit", 0, VIEW_UNIT_CHOICES, view_set_unit, 0, "the unit of times; else SI prefixes, and seconds in CSV"},
+    {"flat", 0, NULL, option_set_flag, VIEW_FIELD(flat), "a row for each last name instead of each path"},
+    {"by", 0, "LABEL,...", view_set_by, 0, "also keep these labels apart; none pools all others"},
+    {"merge", 0, "LABEL,...", view_set_merge, 0, "pool these labels"},
+    {"across", 0, "LABEL", option_set_text, VIEW_FIELD(across),
+     "take each thread's, rank's or run's sum as one sample, to show imbalance"},
+    {"filter", 0, "REGEX", option_set_text, VIEW_FIELD(filter), "only rows whose path or last name matches"},
+    {"metric", 0, "NAME", view_set_metrics, 0, "only this metric; may be repeated"},
+    {"where", 0, "LABEL=GLOB", view_set_where, 0, "only series whose label matches; may be repeated"},
+    {"sort", 0, "STAT", view_set_sort, VIEW_FIELD(sort), "largest first, or by name"},
+    {"top", 0, "N", view_set_top, VIEW_FIELD(top), "only the N largest, by --sort or else by sum"},
+    {"total", 0, NULL, option_set_flag, VIEW_FIELD(total), "add totals"},
+    {"column", 0, "HEADER=NAME:STAT[@METRIC]", view_set_column, 0,
+     "a column of a wide table, which has a row for each set of labels; may be repeated"},
+    {"speedup", 0, "LABEL[=VALUE]", view_set_speedup, 0,
+     "add speedup and efficiency against that value, or the label's smallest"},
+    {"histogram", 0, NULL, option_set_flag, VIEW_FIELD(histogram), "draw each row's histogram below the table"},
+    {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change", option_set_text, VIEW_FIELD(plot),
+     "which picture an SVG file shows"},
+    {"delimiter", 0, "C", view_set_delimiter, VIEW_FIELD(delimiter), "what separates the cells of CSV"},
+    {"missing", 0, "TEXT", option_set_text, VIEW_FIELD(missing), "what stands in an empty cell"},
+    {"digits", 0, "N", view_set_digits, VIEW_FIELD(digits), "significant digits; else 3 in tables and all in CSV"},
+    {0},
+};
+
+int view_parse(struct view *view, const char *options, struct error *error) {
+    static const struct option_group groups[] = {{"View", view_options, 0}, {0}};
+    return options ? options_parse_text(groups, view, options, &view->pool, error) : 0;
+}
+
+void view_free(struct view *view) {
+    free(view->outputs.items);
+    free(view->statistics.items);
+    free(view->by.items);
+    free(view->merge.items);
+    free(view->metrics.items);
+    free(view->where.items);
+    free(view->columns.items);
+    pool_free(&view->pool);
+    *view = (struct view){0};
+}

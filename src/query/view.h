@@ -1,0 +1,81 @@
+/* The view options, which are the same in the library, in benchmark programs and on every command. */
+#ifndef STINT_QUERY_VIEW_H
+#define STINT_QUERY_VIEW_H
+
+#include "base/options.h"
+#include "profile/units.h"
+#include "query/statistic.h"
+
+enum view_format {
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_MARKDOWN,
+    FORMAT_JSON,
+    FORMAT_GBENCH,
+    /* Only the command writes these. */
+    FORMAT_HTML,
+    FORMAT_SVG,
+    FORMAT_FOLDED,
+    FORMAT_SPEEDSCOPE,
+    FORMAT_PPROF,
+    FORMAT_HYPERFINE,
+};
+
+enum { VIEW_COLUMN_LIMIT = STATISTIC_LIMIT - 8 }; /* leaves room for those that a view adds itself */
+
+struct view_output {
+    const char *path; /* with its % escapes */
+    enum view_format format;
+};
+
+struct view_condition {
+    const char *label, *glob;
+};
+
+struct view_column {
+    const char *header, *name;
+    const char *metric; /* NULL for the name's main one */
+    struct statistic statistic;
+};
+
+/* All zeros is the default. It points into the options' own text. A copy may be changed, and is then not freed. */
+struct view {
+    enum view_format format;
+    ARRAY(struct view_output) outputs;
+    ARRAY(struct statistic) statistics;
+    enum view_unit unit;
+    bool flat, total, histogram;
+    text_list by, merge, metrics; /* one name in each item */
+    ARRAY(struct view_condition) where;
+    const char *across;
+    const char *filter;
+    struct statistic sort; /* its name is empty for the default order, and "name" for the order of names */
+    uint64_t top;
+    ARRAY(struct view_column) columns;
+    const char *speedup, *speedup_base; /* LABEL and VALUE */
+    char delimiter;
+    const char *missing;
+    unsigned digits;
+    const char *plot;
+    bool keep_runs; /* not an option: fills row.runs */
+    struct pool pool;
+};
+
+/* For a struct option_group whose offset is that of a struct view. */
+extern const struct option_spec view_options[];
+
+/* Applies options from one string, such as STINT_VIEW. It may be NULL. */
+int view_parse(struct view *view, const char *options, struct error *error);
+/* Adds a file as -o does, but in the given format. Returns 0 or -ENOMEM. */
+int view_add_output(struct view *view, const char *path, enum view_format format);
+/* Whether the view prints, or writes a file, in this format. */
+bool view_uses_format(const struct view *view, enum view_format format);
+void view_free(struct view *view);
+
+const char *view_format_name(enum view_format format);
+/* From the extension; FORMAT_TABLE where that is unknown. */
+enum view_format view_format_of_path(const char *path);
+bool view_format_needs_command(enum view_format format);
+
+#endif

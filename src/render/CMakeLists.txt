@@ -1,0 +1,1 @@
+stint_module(render stint_query)

@@ -1,0 +1,193 @@
+/* The cells of statistics, and the long form that programs read. */
+#include "render/layout.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+void labels_write(struct text *out, const struct label_set *labels) {
+    for (size_t i = 0; i < labels->count; i++)
+        text_printf(out, "%s%s=%s", i ? " " : "", labels->items[i].key, labels->items[i].value);
+}
+
+void statistic_list_add(struct statistic_list *list, const char *names) {
+    for (size_t length; *names; names += length + (names[length] == ',')) {
+        length = strcspn(names, ",");
+        struct statistic *added = &list->items[list->count];
+        struct error unused;
+        statistic_parse(added, names, length, &unused);
+        size_t i = 0;
+        while (strcmp(list->items[i].name, added->name) != 0)
+            i++;
+        list->count += i == list->count;
+    }
+}
+
+static void layout_default_statistics(const struct table *table, struct statistic_list *list) {
+    statistic_list_add(list, "count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated");
+    bool has_items = false, has_error = false, has_open = false;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        has_items |= table->rows.items[i]->measures->items.high != 0;
+        has_error |= table->rows.items[i]->sum_estimated;
+        has_open |= table->rows.items[i]->measures->open > 0;
+    }
+    statistic_list_add(list, has_items ? "items,per_item" : "");
+    statistic_list_add(list, has_error ? "error" : "");
+    statistic_list_add(list, has_open ? "open" : "");
+    statistic_list_add(list, table->view->across ? "imbalance,slowest" : "");
+    statistic_list_add(list, table->view->speedup ? "wall,speedup,efficiency,serial_fraction" : "");
+}
+
+void table_statistics(const struct table *table, struct statistic_list *list) {
+    const struct view *view = table->view;
+    list->count = view->statistics.count;
+    if (list->count)
+        memcpy(list->items, view->statistics.items, list->count * sizeof *list->items);
+    else
+        layout_default_statistics(table, list);
+    statistic_list_add(list, view->speedup ? "speedup,efficiency" : "");
+}
+
+/* Says which process only where the row's members come from several. */
+static const char *layout_name_slowest(struct sheet *sheet, const struct row *row, const char *label) {
+    const struct row_member *slowest = row_slowest(row);
+    if (!slowest)
+        return NULL;
+    static const char *const owners[] = {"rank", "pid"};
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        const char *owner = strcmp(owners[i], label) != 0 ? label_set_value(slowest->labels, owners[i]) : NULL;
+        for (size_t other = 0; owner && other < row->parts->members.count; other++) {
+            if (label_set_value(row->parts->members.items[other].labels, owners[i]) == owner)
+                continue;
+            struct text name = {0};
+            text_printf(&name, "%s of %s %s", label_set_value(slowest->labels, label), owners[i], owner);
+            const char *kept = sheet_keep(sheet, text_string(&name));
+            sheet->failure = text_finish(&name) ? -ENOMEM : sheet->failure;
+            return kept;
+        }
+    }
+    return label_set_value(slowest->labels, label);
+}
+
+/* A double cannot hold every 64-bit count. */
+static uint64_t layout_exact_count(const struct row *row, enum statistic_kind kind, double value) {
+    uint64_t all = row->measures->distribution.moments.count, first = row->measures->first.count;
+    return kind == STATISTIC_COUNT         ? all
+           : kind == STATISTIC_FIRST_COUNT ? first
+           : kind == STATISTIC_LATER_COUNT ? all - first
+           : kind == STATISTIC_OPEN        ? row->measures->open
+                                           : (uint64_t)value;
+}
+
+struct cell row_cell(struct sheet *sheet, const struct table *table, const struct row *row,
+                     const struct statistic *statistic, double value) {
+    if (statistic->kind == STATISTIC_SLOWEST)
+        return (struct cell){CELL_TEXT, .text = layout_name_slowest(sheet, row, table->view->across)};
+    if (!isfinite(value))
+        return (struct cell){0};
+    struct cell cell = {CELL_QUANTITY, .estimated = row_is_estimated(row, statistic), .number = value,
+                        .unit = row->metric->unit, .low = row_remainder(row, statistic->kind, value)};
+    switch (statistic->kind) {
+    case STATISTIC_COUNT:
+    case STATISTIC_FIRST_COUNT:
+    case STATISTIC_LATER_COUNT:
+    case STATISTIC_THREADS:
+    case STATISTIC_OPEN:
+    case STATISTIC_ESTIMATED:
+        return (struct cell){CELL_COUNT, .count = layout_exact_count(row, statistic->kind, value)};
+    case STATISTIC_SHARE:
+    case STATISTIC_CV:
+    case STATISTIC_FIRST_CV:
+    case STATISTIC_LATER_CV:
+    case STATISTIC_SPREAD:
+    case STATISTIC_EFFICIENCY:
+    case STATISTIC_SERIAL_FRACTION:
+        cell.kind = CELL_PERCENT;
+        break;
+    case STATISTIC_IMBALANCE:
+    case STATISTIC_SPEEDUP:
+        cell.kind = CELL_RATIO;
+        break;
+    case STATISTIC_RATE:
+        cell.unit = "/s";
+        break;
+    case STATISTIC_ITEMS:
+    case STATISTIC_ITEMS_MEAN:
+        cell.unit = UNIT_NONE;
+        break;
+    default:
+        break;
+    }
+    cell.spread = statistic->kind == STATISTIC_SPREAD || statistic->kind == STATISTIC_ERROR;
+    /* People count operations to the last one. */
+    bool is_tally = cell.kind == CELL_QUANTITY && !cell.unit[0] && !cell.estimated && !table->view->digits &&
+                    (statistic->kind == STATISTIC_ITEMS || (row->adds_up && !row->metric->main));
+    if (is_tally && value >= 0 && value < 0x1p64 && value == floor(value) &&
+        (value < 0x1p53 || cell.low == floor(cell.low)))
+        return (struct cell){CELL_COUNT, .count = (uint64_t)value + (uint64_t)(int64_t)cell.low};
+    return cell;
+}
+
+static void layout_add_columns(struct sheet *sheet, const struct table *table, const struct statistic_list *list) {
+    static const char *const headers[] = {"name", "metric", "unit"};
+    for (size_t i = 0; i < table->label_keys.count; i++)
+        sheet_add_column(sheet, (struct sheet_column){.header = table->label_keys.items[i], .is_label = true});
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        sheet_add_column(sheet, (struct sheet_column){.header = headers[i]});
+    for (size_t i = 0; i < list->count; i++)
+        sheet_add_column(sheet, (struct sheet_column){.header = sheet_keep(sheet, list->items[i].name)});
+}
+
+static int layout_add_row(struct sheet *sheet, const struct table *table, struct row *row,
+                          const struct statistic_list *list) {
+    double values[STATISTIC_LIMIT];
+    int status = row_statistics(row, list->items, list->count, values);
+    for (size_t i = 0; i < table->label_keys.count; i++)
+        sheet_add(sheet, (struct cell){CELL_TEXT, .text = label_set_value(row->labels, table->label_keys.items[i])});
+    sheet_add(sheet, (struct cell){CELL_PATH, .path = row->path});
+    sheet_add(sheet, (struct cell){CELL_TEXT, .text = row->metric->name});
+    sheet_add(sheet, (struct cell){CELL_UNIT, .unit = row->metric->unit});
+    for (size_t i = 0; i < list->count; i++)
+        sheet_add(sheet, row_cell(sheet, table, row, &list->items[i], values[i]));
+    return status ? status : sheet->failure;
+}
+
+static int layout_write_long(struct text *out, struct table *table, enum view_format format,
+                             const struct terminal *terminal) {
+    struct statistic_list list;
+    struct sheet sheet = {0};
+    table_statistics(table, &list);
+    layout_add_columns(&sheet, table, &list);
+    int status = 0;
+    size_t next = 0;
+    do {
+        for (; !status && sheet.cells.count < SHEET_BATCH && next < table->rows.count; next++) {
+            rows_prefetch(table->rows.items, next, table->rows.count);
+            status = layout_add_row(&sheet, table, table->rows.items[next], &list);
+        }
+        if (!status)
+            sheet_write(out, &sheet, format, table->view, terminal);
+        sheet.cells.count = 0;
+        sheet.continued = true;
+    } while (!status && !out->failure && next < table->rows.count);
+    sheet_free(&sheet);
+    return status;
+}
+
+int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
+                struct error *error) {
+    bool for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+    int status;
+    if (format == FORMAT_GBENCH) {
+        status = gbench_write(out, table);
+    } else if (table->view->columns.count) {
+        struct sheet sheet = {0};
+        status = wide_fill_sheet(&sheet, table);
+        if (!status)
+            sheet_write(out, &sheet, format, table->view, terminal);
+        sheet_free(&sheet);
+    } else {
+        status = (for_people ? reading_write : layout_write_long)(out, table, format, terminal);
+    }
+    return status ? error_system(error, -status, "cannot make the table") : 0;
+}

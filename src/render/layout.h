@@ -1,0 +1,37 @@
+/* From a finished table to sheets: which columns are shown, and how. */
+#ifndef STINT_RENDER_LAYOUT_H
+#define STINT_RENDER_LAYOUT_H
+
+#include "query/table.h"
+#include "render/sheet.h"
+
+/* As text, Markdown, CSV, TSV or gbench, without the notes. It may add warnings to them. */
+int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
+                struct error *error);
+
+/* The functions below return 0 or a negative errno. */
+
+/* The table of --column. */
+int wide_fill_sheet(struct sheet *sheet, struct table *table);
+/* Adds no columns for a row without samples. */
+int histogram_fill_sheet(struct sheet *sheet, struct row *row, const struct terminal *terminal);
+
+int reading_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
+int gbench_write(struct text *out, struct table *table);
+
+struct statistic_list {
+    struct statistic items[STATISTIC_LIMIT];
+    size_t count;
+};
+
+/* Adds those of the comma-separated names that are not there yet. */
+void statistic_list_add(struct statistic_list *list, const char *names);
+/* Those that --stats names, or CSV's default ones; and what --speedup adds. */
+void table_statistics(const struct table *table, struct statistic_list *list);
+/* A statistic's `value` with its type and unit. */
+struct cell row_cell(struct sheet *sheet, const struct table *table, const struct row *row,
+                     const struct statistic *statistic, double value);
+/* "threads=4 node=storm". */
+void labels_write(struct text *out, const struct label_set *labels);
+
+#endif

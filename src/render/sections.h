@@ -1,0 +1,43 @@
+/* The default table for people: a sheet for each kind of source, with the columns that suit it. */
+#ifndef STINT_RENDER_SECTIONS_H
+#define STINT_RENDER_SECTIONS_H
+
+#include "render/layout.h"
+
+enum { SECTION_LIMIT = 10, SECTION_SIDE_LIMIT = 16 };
+
+struct section_column {
+    const char *header;
+    unsigned dispense;
+    bool always; /* shown also when it is empty */
+};
+
+struct section {
+    enum row_source source;
+    const struct metric *metric; /* NULL where the rows have several */
+    ARRAY(struct row *) rows;
+    struct statistic_list statistics;
+    struct section_column columns[STATISTIC_LIMIT];
+    /* Other metrics of the same names, each shown as one more column. */
+    const struct metric *sides[SECTION_SIDE_LIMIT];
+    size_t side_count;
+    bool is_default; /* --stats did not choose the columns */
+    bool is_rest, of_marks;
+    bool repeats; /* some row has several samples */
+    bool nests;   /* some row has time in children */
+};
+
+struct sections {
+    struct section items[SECTION_LIMIT + 1]; /* the last is for all rows that fit nowhere else */
+};
+
+/* Returns 0 or -ENOMEM. `sections` starts as zeros; free it either way. */
+int sections_choose(struct sections *sections, struct table *table);
+void sections_free(struct sections *sections);
+
+/* The cell of another metric at the row's name. */
+struct cell section_side_cell(struct sheet *sheet, struct table *table, struct row *row, const struct metric *side);
+/* Leaves out what a default table need not say, such as that one thread was not imbalanced. */
+bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic);
+
+#endif

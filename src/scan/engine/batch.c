@@ -1,0 +1,157 @@
+#include "scan/engine/batch.h"
+
+#include "scan/engine/vector.h"
+#include "scan/input/clean.h"
+
+#include <errno.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+void batch_start(struct batch *batch, struct span text, bool ascii) {
+    batch->text = text;
+    batch->readings.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
+    batch->unfinished = batch->last_bad = NULL;
+    batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
+    batch->status = 0;
+    if (batch->matcher)
+        batch->matcher->only_ascii = ascii;
+}
+
+void batch_free(struct batch *batch) {
+    free(batch->readings.items);
+    free(batch->events.items);
+    free(batch->sections.items);
+    free(batch->payloads.items);
+    free(batch->offsets.items);
+    free(batch->scratch.items);
+    free(batch->joined.items);
+    key_table_free(&batch->keys);
+    matcher_free(batch->matcher);
+}
+
+void batch_fail(struct batch *batch, struct span line, int status) {
+    batch->status = status;
+    batch->failed_at = line.bytes;
+}
+
+void batch_no_memory(struct batch *batch) {
+    batch_fail(batch, batch->text, error_no_memory(&batch->error));
+}
+
+static int compare_lines(const void *start, const void *event) {
+    const char *line = ((const struct event *)event)->line.bytes;
+    return ((const char *)start > line) - ((const char *)start < line);
+}
+
+static bool starts_section(const struct batch *batch, struct span line) {
+    return batch->sections.count &&
+           bsearch(line.bytes, batch->sections.items, batch->sections.count, sizeof(struct event), compare_lines);
+}
+
+void batch_bad_line(struct batch *batch, struct span line, const char *why) {
+    if (line.bytes == batch->last_bad || starts_section(batch, line))
+        return;
+    batch->last_bad = line.bytes;
+    if (batch->bad_count++ && line.bytes > batch->bad_line.bytes)
+        return;
+    batch->bad_line = line;
+    batch->bad_reason = why;
+}
+
+void *batch_add_event(struct batch *batch, event_list *list, struct span line, size_t size) {
+    size_t start = batch->payloads.count, end = start + ((size + alignof(max_align_t) - 1) & -alignof(max_align_t));
+    if (!ARRAY_RESERVE(&batch->payloads, end + 1) || !ARRAY_PUSH(list, (struct event){line, start})) {
+        batch_no_memory(batch);
+        return NULL;
+    }
+    batch->payloads.count = end;
+    return memset(batch->payloads.items + start, 0, size);
+}
+
+const uint32_t *batch_index(struct batch *batch, struct span lines, char first, char second, char third,
+                            size_t *count) {
+    *count = 0;
+    if (!ARRAY_RESERVE(&batch->offsets, lines.length + VECTOR_BLOCK)) {
+        batch_no_memory(batch);
+        return NULL;
+    }
+    *count = vector_best()->index(lines, first, second, third, batch->offsets.items);
+    return batch->offsets.items;
+}
+
+char *batch_scratch(struct batch *batch) {
+    if (!ARRAY_RESERVE(&batch->scratch, batch->text.length + 2 * BATCH_PADDING)) {
+        batch_no_memory(batch);
+        return NULL;
+    }
+    memset(batch->scratch.items, 0, BATCH_PADDING);
+    return batch->scratch.items + BATCH_PADDING;
+}
+
+static bool match_once(struct batch *batch, const struct regex *regex, struct span line) {
+    if (!batch->matcher && !(batch->matcher = matcher_new()))
+        batch_no_memory(batch);
+    if (batch->status < 0)
+        return false;
+    int result = regex_match(regex, batch->matcher, line, &batch->error);
+    if (result < 0)
+        batch_fail(batch, line, result);
+    return result > 0;
+}
+
+/* A regex is written for the lines as its author saw them, so those come first; but a timestamp is no one's name. */
+bool batch_match(struct batch *batch, const struct regex *regex, struct span line) {
+    bool matched = match_once(batch, regex, line);
+    size_t stamp = batch->stamped ? clean_stamp_length(line) : 0;
+    if (!stamp)
+        return matched;
+    int group = matched ? regex_find_group(regex, "name") : -1;
+    struct span name = group < 0 ? (struct span){0} : regex_group_text(regex, batch->matcher, (size_t)group);
+    bool stamp_in_name = name.bytes && name.bytes < line.bytes + stamp - 1;
+    if (matched && !stamp_in_name)
+        return true;
+    return match_once(batch, regex, span_from(line, stamp)) || (matched && match_once(batch, regex, line));
+}
+
+const struct unit *batch_learn_unit(struct span word, struct cached_unit *cached) {
+    if (!unit_parse(word, &cached->unit))
+        return NULL;
+    cached->word = 0;
+    if (word.length < 8)
+        memcpy(&cached->word, word.bytes, word.length);
+    return &cached->unit;
+}
+
+bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
+                       struct value *value) {
+    if (batch->probing) {
+        if (text.length)
+            batch->marks_seen |= 1U << value_evident_mark(text) | (memchr(text.bytes, ',', text.length)   ? HAS_COMMA
+                                                                   : memchr(text.bytes, '.', text.length) ? HAS_POINT
+                                                                   : is_digit(text.bytes[0])              ? HAS_NO_MARK
+                                                                                                          : 0);
+        return false;
+    }
+    enum value_status status = value_parse(text, notation, value);
+    if (status == VALUE_BAD)
+        batch_bad_line(batch, line, "has a value that is not a number or a duration");
+    if (status == VALUE_AMBIGUOUS && batch->status == 0 && !starts_section(batch, line))
+        batch_fail(batch, line,
+                   error_set(&batch->error, EINVAL,
+                             "the comma in '%.*s' could be a decimal mark or a thousands mark; "
+                             "give --decimal-mark comma or --decimal-mark point",
+                             SPAN_SHOWN(text)));
+    return status == VALUE_OK;
+}
+
+void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                     struct notation notation) {
+    struct value value;
+    if (!batch_parse_value(batch, line, text, notation, &value))
+        return;
+    uint32_t tag = key_tag(layout, value.dimension), number = key_find(&batch->keys, key, tag);
+    if ((number == NO_KEY && (number = key_add(&batch->keys, key, tag)) == NO_KEY) ||
+        !ARRAY_PUSH(&batch->readings,
+                    (struct reading){value.number, number, (uint32_t)(line.bytes - batch->text.bytes)}))
+        batch_no_memory(batch);
+}

@@ -1,0 +1,119 @@
+/*
+ * What parsing one chunk gives. Nothing in it is final until the chunk's turn comes, so it needs no lock and can be
+ * thrown away. The general readers add readings: a value, and a key that joins the texts of its names and labels.
+ */
+#ifndef STINT_SCAN_ENGINE_BATCH_H
+#define STINT_SCAN_ENGINE_BATCH_H
+
+#include "scan/engine/regex.h"
+#include "scan/reader.h"
+#include "scan/store/keys.h"
+#include "scan/store/tallies.h"
+
+enum {
+    BATCH_PADDING = 64, /* readable bytes on both sides of a chunk, and after the scratch space */
+    FIELD_LIMIT = 32,   /* names, labels and values of one line */
+    UNIT_CACHE_SIZE = 16,
+    HAS_COMMA = 1 << 8,
+    HAS_POINT = 1 << 9,
+    HAS_NO_MARK = 1 << 10,
+};
+
+#define FIELD_SEPARATOR '\xff' /* which no UTF-8 holds */
+
+/* What the fields of a key are: nested names, and then labels. */
+struct layout {
+    size_t name_count, label_count;
+    const char *const *label_keys;
+    const char *metric; /* NULL for the default */
+    bool main;
+};
+
+/* In a reader's `begin`. The layouts are numbered from 0; returns 0 or a negative errno. */
+int scan_add_layout(struct scan_file *file, struct layout layout);
+
+struct event {
+    struct span line;
+    size_t payload; /* offset in the batch's payloads */
+};
+
+typedef ARRAY(struct event) event_list;
+
+struct batch {
+    struct span text; /* whole lines, each ended by LF */
+    struct notation notation;
+    bool stamped; /* the lines still have a CI's timestamps */
+    bool probing; /* only the evidence of a decimal mark is wanted */
+
+    ARRAY(struct reading) readings;
+    event_list events, sections;
+    ARRAY(char) payloads;
+    const char *unfinished; /* the start of a record that the next chunk ends */
+    uint64_t fields_seen;   /* a bit for each wanted field that a record had */
+    unsigned marks_seen;    /* a bit for each value_evident_mark, and the three above */
+
+    uint64_t bad_count;
+    struct span bad_line; /* the first */
+    const char *last_bad;
+    const char *bad_reason;
+    int status;
+    const char *failed_at;
+    struct error error;
+
+    /* Kept from chunk to chunk. */
+    struct key_table keys;
+    struct matcher *matcher;
+    ARRAY(uint32_t) offsets;
+    ARRAY(char) scratch, joined;
+    struct cached_unit {
+        uint64_t word;
+        struct unit unit;
+    } units[UNIT_CACHE_SIZE];
+};
+
+/* Empties it for `text`, which may be known to be `ascii`. */
+void batch_start(struct batch *batch, struct span text, bool ascii);
+void batch_free(struct batch *batch);
+
+/* Stops the scan, with the message in the batch's error, when the chunk's turn comes. */
+void batch_fail(struct batch *batch, struct span line, int status);
+void batch_no_memory(struct batch *batch);
+
+/* Returns the event's zeroed payload, which moves at the next call, or NULL. */
+void *batch_add_event(struct batch *batch, event_list *list, struct span line, size_t size);
+
+/* Where any of three bytes stand in `lines`; NULL when memory is short. */
+const uint32_t *batch_index(struct batch *batch, struct span lines, char first, char second, char third, size_t *count);
+
+/* Room for decoded text, as long as the chunk, in which a key's field may lie. NULL when memory is short. */
+char *batch_scratch(struct batch *batch);
+
+/* regex_match with the batch's matcher. A line with a CI's timestamp is tried with it and without. */
+bool batch_match(struct batch *batch, const struct regex *regex, struct span line);
+
+/* value_parse, which counts a bad value and fails at an ambiguous one. True if it gave a value. */
+bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
+                       struct value *value);
+/* Adds a reading, if `text` is a value. rows.h has the quick way. The key lies in the chunk or the scratch space. */
+void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                     struct notation notation);
+
+static inline char batch_decimal_mark(const struct batch *batch) {
+    return batch->notation.mark == MARK_COMMA ? ',' : '.';
+}
+
+/* The rare path of batch_unit. */
+const struct unit *batch_learn_unit(struct span word, struct cached_unit *cached);
+
+ALWAYS_INLINE uint32_t key_tag(size_t layout, enum dimension dimension) {
+    return (uint32_t)layout << 2 | dimension;
+}
+
+/* unit_parse for a word in the chunk that is not empty; NULL if it is no unit. */
+ALWAYS_INLINE const struct unit *batch_unit(struct batch *batch, struct span word) {
+    uint64_t bytes = word_at(word.bytes) & (~0ULL >> (word.length < 8 ? 64 - 8 * word.length : 0));
+    struct cached_unit *cached = &batch->units[bytes * 0x9e3779b97f4a7c15 >> 60];
+    return LIKELY(cached->word == bytes && bytes) ? &cached->unit : batch_learn_unit(word, cached);
+}
+
+#endif

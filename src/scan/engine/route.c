@@ -1,0 +1,165 @@
+#include "scan/engine/scanner.h"
+
+#include <errno.h>
+
+/*
+ * Where a key's samples need only be counted, its shortcut has the section's number above the series'. It is kept apart
+ * from the route, so that those of many keys fit in the cache.
+ */
+enum { OWNER_BITS = 20 };
+_Static_assert(SERIES_LIMIT <= 1 << OWNER_BITS, "a shortcut holds any series' number");
+
+/* Logs that were joined end to end may have a byte-order mark at the start of each. */
+static struct span trim_field(struct span field) {
+    span_skip(&field, "\xef\xbb\xbf");
+    return span_trim(field);
+}
+
+/* The last field keeps any further separator, and so is refused as not being UTF-8. */
+static struct span take_field(struct span *rest, bool last) {
+    const char *separator = last ? NULL : memchr(rest->bytes, FIELD_SEPARATOR, rest->length);
+    struct span field = separator ? span_between(rest->bytes, separator) : *rest;
+    *rest = span_from(*rest, field.length + (separator != NULL));
+    return trim_field(field);
+}
+
+static void decode_key(struct scan_file *file, const struct key *key, struct route *route) {
+    const struct layout *layout = &file->layouts.items[key->tag >> 2];
+    *route = (struct route){.layout = layout, .dimension = key->tag & 3};
+    struct span rest = key_text(key);
+    size_t count = layout->name_count + layout->label_count;
+    for (size_t index = 0; index < count; index++) {
+        struct span field = take_field(&rest, index + 1 == count);
+        if (field.length && index < layout->name_count)
+            route->path = scan_path(file, route->path, field);
+        else if (field.length)
+            route->labels = scan_labels(file, route->labels, layout->label_keys[index - layout->name_count], field);
+    }
+}
+
+/* For a key's first reading in a section, and for those that --skip, --take or a section's unit bear on. */
+static void route_slowly(struct scan_file *file, struct worker *worker, struct reading reading) {
+    struct route *route = &worker->routes.items[reading.owner];
+    file->line = worker->batch.text.bytes + reading.offset;
+    if (!route->layout)
+        decode_key(file, &worker->batch.keys.keys[reading.owner], route);
+    if (route->section != file->section_number)
+        route->target = collect_general_target(file, route);
+    if (file->status < 0)
+        return;
+    collect_sample(file, route->target, &(struct sample){.value = collect_scale(file, route, reading.value)});
+    route->section = file->section_number;
+    uint32_t owner = file->scope.unit.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
+    if (owner != NO_KEY)
+        worker->shortcuts.items[reading.owner] = file->section_number << OWNER_BITS | owner;
+}
+
+/* Where the routing of a batch's readings has got to. Those to be counted move up to `out`. */
+struct routing {
+    const struct reading *next, *end;
+    struct reading *out;
+};
+
+/* Stops at a reading that needs more than a new owner. It makes no call, so that all it needs stays in registers. */
+static __attribute__((noinline)) void route_quickly(struct routing *readings, const uint64_t *shortcuts,
+                                                    uint64_t section, size_t before_offset) {
+    const struct reading *next = readings->next, *end = readings->end;
+    struct reading *out = readings->out;
+    for (; next != end && next->offset < before_offset; next++) {
+        uint64_t owner = shortcuts[next->owner] ^ section << OWNER_BITS;
+        if (!LIKELY(owner < 1 << OWNER_BITS))
+            break;
+        out->value = next->value;
+        out++->owner = (uint32_t)owner;
+    }
+    readings->next = next;
+    readings->out = out;
+}
+
+static void route_readings(struct scan_file *file, struct worker *worker, struct routing *readings,
+                           size_t before_offset) {
+    while (file->status == 0) {
+        route_quickly(readings, worker->shortcuts.items, file->section_number, before_offset);
+        if (readings->next == readings->end || readings->next->offset >= before_offset)
+            return;
+        route_slowly(file, worker, *readings->next++);
+    }
+}
+
+struct scope scope_from_groups(struct scan_file *file, struct scope scope, const struct regex *regex,
+                               const struct span *texts) {
+    size_t count;
+    const struct regex_group *groups = regex_groups(regex, &count);
+    for (size_t index = 0; index < count; index++) {
+        const char *key = groups[index].name;
+        struct span text = texts[index].bytes ? trim_field(texts[index]) : texts[index];
+        if (!text.length || key[0] == '_')
+            continue;
+        if (strcmp(key, "name") == 0)
+            scope.path = scan_path(file, scope.path, text);
+        else if (strcmp(key, "unit") != 0)
+            scope.labels = scan_labels(file, scope.labels, key, text);
+        else if (!unit_parse(text, &scope.unit))
+            scan_fail(file, EINVAL, "'%.*s' is not a unit; narrow the group `unit`", SPAN_SHOWN(text));
+    }
+    return scope;
+}
+
+static void route_in_order(struct scan_file *file, struct worker *worker) {
+    struct batch *batch = &worker->batch;
+    const struct reader *reader = file->reader;
+    struct reading none, *first = batch->readings.count ? batch->readings.items : &none;
+    struct routing readings = {first, first + batch->readings.count, first};
+    for (size_t event = 0, section = 0; file->status == 0;) {
+        const struct event *next = event < batch->events.count ? &batch->events.items[event] : NULL;
+        bool is_section =
+            section < batch->sections.count && (!next || batch->sections.items[section].line.bytes <= next->line.bytes);
+        next = is_section ? &batch->sections.items[section] : next;
+        size_t offset = next ? (size_t)(next->line.bytes - batch->text.bytes) : SIZE_MAX;
+        route_readings(file, worker, &readings, offset);
+        if (!next || file->status < 0)
+            break;
+        file->line = next->line.bytes;
+        const void *payload = batch->payloads.items + next->payload;
+        if (is_section) {
+            collect_end_section(file);
+            file->scope = scope_from_groups(file, file->file_scope, file->plan->section, payload);
+            while (reader->skips_section_lines && readings.next != readings.end && readings.next->offset == offset)
+                readings.next++;
+            section++;
+        } else {
+            scan_check(file, reader->apply(file, file->state, next->line, payload));
+            event++;
+        }
+    }
+    batch->readings.count = (size_t)(readings.out - first);
+    file->sample_count += batch->readings.count;
+}
+
+void route_batch(struct scan_file *file, struct worker *worker) {
+    struct batch *batch = &worker->batch;
+    size_t key_count = batch->keys.count;
+    file->worker = worker;
+    file->counted_to = batch->text.bytes;
+    if (!ARRAY_RESERVE(&worker->routes, key_count) || !ARRAY_RESERVE(&worker->shortcuts, key_count)) {
+        scan_no_memory(file);
+        return;
+    }
+    while (worker->routes.count < key_count) {
+        worker->shortcuts.items[worker->routes.count] = 0;
+        worker->routes.items[worker->routes.count++] = (struct route){0};
+    }
+
+    if (batch->status < 0) {
+        file->line = batch->failed_at;
+        scan_fail(file, -batch->status, "%s", batch->error.message);
+    } else if (batch->bad_count) {
+        file->line = batch->bad_line.bytes;
+        scan_bad_line(file, 0, batch->bad_line, batch->bad_reason);
+        file->bad_count += batch->bad_count - 1;
+    }
+    file->fields_seen |= batch->fields_seen;
+    route_in_order(file, worker);
+    worker->owner_count = file->scanner->series.count;
+    file->line = NULL;
+}

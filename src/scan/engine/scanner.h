@@ -1,0 +1,146 @@
+/*
+ * The state of a scan, shared by its parts: scan.c takes the files in turn, pipeline.c runs one file's chunks on all
+ * cores, route.c gives each chunk its turn in the file's order, and collect.c turns samples into series.
+ */
+#ifndef STINT_SCAN_ENGINE_SCANNER_H
+#define STINT_SCAN_ENGINE_SCANNER_H
+
+#include "base/progress.h"
+#include "scan/catalogue.h"
+#include "scan/engine/batch.h"
+#include "scan/input/chunk.h"
+
+enum { SERIES_LIMIT = 1000000, LABEL_LIMIT = 150, NAME_LENGTH_LIMIT = 64 << 10 };
+
+/* What a key stands for, and the series that it led to in the section where it was last seen. */
+struct route {
+    uint64_t section; /* scan_file.section_number */
+    enum dimension dimension;
+    struct target *target;
+    const struct path *path;
+    const struct label_set *labels;
+    const struct layout *layout; /* NULL until the key has been decoded */
+};
+
+struct worker {
+    struct chunk chunk;
+    struct batch batch;
+    ARRAY(struct route) routes;    /* by key */
+    ARRAY(uint64_t) shortcuts;     /* by key; see route.c */
+    ARRAY(struct reading) emitted; /* by scan_emit, and not yet counted */
+    struct tally_table tallies;
+    size_t owner_count; /* of series, as of its last turn */
+    int tally_status;
+    struct pipeline *pipeline;
+} __attribute__((aligned(128)));
+
+struct scanner {
+    struct profile *profile;
+    struct catalogue catalogue;
+    struct worker *workers;
+    size_t worker_count;
+    struct spill *spill;
+    ARRAY(struct series *) series; /* by owner */
+    struct progress progress;
+    size_t file_index, file_count;
+    scan_taker *take;
+    void *take_context;
+    struct hash_set paths, logs; /* of struct path, and of struct known_log */
+    struct pool pool;
+    size_t complaint_count;
+    uint64_t unlisted_bad_lines;
+    bool has_samples;     /* or a saved profile */
+    struct error silence; /* why the first file with no samples had none */
+};
+
+/* What a file or a section gives to the samples in it. */
+struct scope {
+    const struct label_set *labels;
+    const struct path *path; /* NULL, or the parent of their names, or the name of those with none */
+    struct unit unit;        /* of plain numbers, where sections name it */
+};
+
+struct scan_file {
+    struct scanner *scanner;
+    const char *format_name;
+    const struct reader *reader;
+    const struct plan *plan;
+    const char *name;
+    const char *default_name;
+    const struct run *run; /* NULL for a stream */
+    struct input *input;
+    struct error *error;
+    int status;
+
+    /* Fixed once the reader has begun. */
+    void *state;
+    struct filter filter, section_filter;
+    struct notation notation;
+    enum decimal_mark likely_mark; /* where the values give no evidence */
+    bool stamped;
+    uint64_t preamble_lines; /* which the reader does not get */
+    ARRAY(struct layout) layouts;
+    bool needs_fields;                 /* it failed since no option names its fields, and none is evident */
+    const char *absences[FIELD_LIMIT]; /* for each field that the head lacks, what to say if no record has it */
+
+    /* Only for the worker whose turn it is. */
+    struct worker *worker;
+    struct scope file_scope, scope;
+    uint64_t section_number;
+    const char *line; /* the one at hand, or NULL */
+    const char *counted_to;
+    uint64_t lines_before; /* before `counted_to` */
+    struct hash_set targets, names;
+    ARRAY(struct skipped_name *) name_list;
+    ARRAY(struct target *) held;
+    struct pool pool;
+    const struct metric *time_metric;
+    uint64_t sample_count, fields_seen;
+    uint64_t bad_count, first_bad_number;
+    char first_bad[400];
+};
+
+/* pipeline.c. Reads a file whose reader takes lines. */
+void pipeline_run(struct scan_file *file, struct span head);
+
+/* route.c. Applies the worker's batch in order, and leaves in it the readings to count, with their series. */
+void route_batch(struct scan_file *file, struct worker *worker);
+/* The scope that the texts of a regex's groups make of `base`. */
+struct scope scope_from_groups(struct scan_file *file, struct scope base, const struct regex *regex,
+                               const struct span *texts);
+
+/* collect.c. The series that a key leads to in the present section; NULL after a failure. */
+struct target *collect_general_target(struct scan_file *file, const struct route *route);
+/* A key's value, in the section's unit if it has none of its own. */
+double collect_scale(const struct scan_file *file, const struct route *route, double value);
+void collect_sample(struct scan_file *file, struct target *target, const struct sample *sample);
+/* The series' number if its next samples need only be counted, else NO_KEY. */
+uint32_t collect_owner(const struct target *target);
+void collect_begin_file(struct scan_file *file);
+void collect_end_section(struct scan_file *file);
+void collect_end_file(struct scan_file *file);
+void collect_free_file(struct scan_file *file);
+/* Counts readings that have been routed, and what the worker has emitted. */
+void collect_count(struct worker *worker, const struct reading *readings, size_t count);
+/* Moves all tallies into the series. */
+int collect_finish(struct scanner *scanner, struct error *error);
+int collect_tally_failure(int status, struct error *error);
+
+/* scan_file.c */
+/* Records a status whose message is already in the file's error. */
+int scan_check(struct scan_file *file, int status);
+int scan_no_memory(struct scan_file *file);
+void scan_show_progress(struct scan_file *file, uint64_t position);
+
+/* complaints.c */
+/* Called between chunks, since a chunk's bad lines are not found in their order. Returns the file's status. */
+int scan_stop_if_strict(struct scan_file *file);
+/* Turns the file's failure into a complaint, so that a table among a folder's logs does not stop the scan. */
+void scan_report_left_out(struct scan_file *file);
+void scan_report_file(struct scan_file *file);
+void scan_report_silence(struct scan_file *file, const char *why);
+void scan_report_unrecognised(struct scan_file *file, bool optional);
+/* Sums up the warnings that were too many to list. */
+int scan_report_unlisted(struct scanner *scanner, struct error *error);
+
+#endif

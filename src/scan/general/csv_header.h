@@ -1,0 +1,24 @@
+/* Finds a table's header and delimiter, below any title. */
+#ifndef STINT_SCAN_GENERAL_CSV_HEADER_H
+#define STINT_SCAN_GENERAL_CSV_HEADER_H
+
+#include "scan/general/fields.h"
+
+enum { CSV_TITLE_LINE_LIMIT = 100 };
+
+struct csv_header {
+    char delimiter;
+    struct span text;
+    uint64_t lines; /* from the start of the file to the header's end */
+    offer_list columns;
+    size_t rows, fitting_rows; /* of those sampled below it; the fitting ones have as many cells and a value */
+    bool leads_rows; /* the first of those has a value and none is wider, so the rest are short or failed rows */
+};
+
+/*
+ * The first row that has all the fields that `settings` name, or else the first with only text that is followed by
+ * rows like it. `settings` may be NULL. Returns 1 if there is one, 0 if not, or -ENOMEM. Free `columns.items`.
+ */
+int csv_header_find(struct csv_header *header, struct span head, const struct scan_settings *settings);
+
+#endif

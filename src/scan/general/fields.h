@@ -1,0 +1,73 @@
+/* What the readers of records share: which fields are wanted, and how a record's cells become readings. */
+#ifndef STINT_SCAN_GENERAL_FIELDS_H
+#define STINT_SCAN_GENERAL_FIELDS_H
+
+#include "scan/engine/rows.h"
+#include "scan/engine/scanner.h"
+
+/* A field that the start of the file has. */
+struct offer {
+    struct span name;
+    bool numeric; /* it held a value */
+    bool textual; /* it held something else */
+    bool unit;    /* its name says that it holds units, and it held one */
+};
+
+typedef ARRAY(struct offer) offer_list;
+
+/* The names, the labels and then the values. */
+struct fields {
+    size_t name_count, key_count, count;
+    struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
+    size_t offers[FIELD_LIMIT];      /* where each is among the offers, or SIZE_MAX */
+    const char *label_keys[FIELD_LIMIT];
+    bool scales; /* the last label holds the values' unit, and where that is a time's it is no label */
+};
+
+/* An index into `offers`, or SIZE_MAX. Letter case counts only where it tells two apart. */
+size_t offers_find(const offer_list *offers, struct span name);
+void offer_note_cell(struct offer *offer, struct span cell);
+/* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
+bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell);
+
+/* Decodes JSON's escapes into the batch's scratch space, and moves `scratch` past the result. */
+struct span fields_unescape(struct span raw, char **scratch);
+
+/*
+ * Takes the fields from the settings, or else picks the evident ones, and adds a layout for each value. Where the
+ * offers are `complete`, as a header is, an unknown field fails at once; otherwise at the end, if no record had it.
+ */
+int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete);
+
+/* For fields_add_record. The first `key_count` cells make the key. */
+ALWAYS_INLINE void fields_add_values(const struct fields *fields, struct rows *rows, struct span line,
+                                     const struct span *cells, uint64_t numbers, size_t key_count,
+                                     const struct unit *unit) {
+    struct batch *batch = rows->batch;
+    for (size_t field = fields->key_count; field < fields->count; field++) {
+        struct span cell = cells[field], first = cells[0];
+        if (!cell.length)
+            continue;
+        struct value value;
+        if (LIKELY(!fields->name_count || (first.length && (!is_blank(first.bytes[0]) || span_trim(first).length))))
+            rows_add(rows, line, field - fields->key_count,
+                     LIKELY(key_count == 1 && first.bytes) ? first : rows_join(rows, cells, key_count), cell, unit,
+                     numbers >> field & 1);
+        else if (batch_parse_value(batch, line, cell, batch->notation, &value))
+            batch_bad_line(batch, line, "has a value but no name");
+    }
+}
+
+void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
+                              const struct span *cells, uint64_t numbers);
+
+/* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each in JSON's form. */
+ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
+                                     const struct span *cells, uint64_t numbers) {
+    if (LIKELY(!fields->scales))
+        fields_add_values(fields, rows, line, cells, numbers, fields->key_count, &rows->batch->notation.unit);
+    else
+        fields_add_scaled_record(fields, rows, line, cells, numbers);
+}
+
+#endif

@@ -1,0 +1,1 @@
+stint_module(snapshot stint_record)

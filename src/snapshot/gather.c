@@ -1,0 +1,402 @@
+#include "snapshot/gather.h"
+
+#include "record/phases.h"
+#include "snapshot/node_sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OUTSIDE_PATH "(outside zones)"
+
+/* What fencing a call of a few nanoseconds may add to it or hide, as a standard deviation. */
+#define HOT_DOUBT_NS 1.5
+
+struct past_reading {
+    const struct node *node;
+    uint32_t resets;
+    struct reading reading;
+};
+
+static uint64_t hash_pair(const void *one, const void *other) {
+    return hash_combine((uintptr_t)one, (uintptr_t)other);
+}
+
+static bool is_reading_of_node(const void *past, const void *node) {
+    return ((const struct past_reading *)past)->node == node;
+}
+
+static bool is_at_same_place(const void *item, const void *key) {
+    const struct series *one = item, *other = key;
+    return one->labels == other->labels && one->path == other->path;
+}
+
+void snapshot_history_free(struct snapshot_history *history) {
+    for (size_t i = 0; i < history->readings.capacity; i++) {
+        struct past_reading *past = history->readings.slots[i].item;
+        if (past)
+            distribution_free(&past->reading.measures.distribution);
+    }
+    hash_set_free(&history->readings);
+    pool_free(&history->pool);
+}
+
+static bool is_open(const struct gathering *gathering, const struct node *node) {
+    return hash_set_find(&gathering->open_nodes, hash_pointer(node), hash_is_key, node);
+}
+
+static bool is_skipped(const struct gathering *gathering, const struct path *path) {
+    return hash_set_find(&gathering->skipped_paths, hash_pointer(path), hash_is_key, path);
+}
+
+/* Swaps `reading` for what is new in it. */
+static int keep_only_change(struct gathering *gathering, const struct node *node, struct reading *reading) {
+    struct snapshot_history *history = gathering->request->history;
+    struct past_reading *past = hash_set_find(&history->readings, hash_pointer(node), is_reading_of_node, node);
+    if (!past) {
+        past = pool_allocate(&history->pool, sizeof *past);
+        if (!past || hash_set_add(&history->readings, hash_pointer(node), past) < 0)
+            return -ENOMEM;
+    }
+    uint32_t resets = LOAD(gathering->thread->resets);
+    bool was_reset = past->resets != resets ||
+                     past->reading.measures.distribution.moments.count > reading->measures.distribution.moments.count;
+    struct reading change = {0};
+    int status = reading_since(&change, reading, was_reset ? &(struct reading){0} : &past->reading);
+    distribution_free(&past->reading.measures.distribution);
+    *past = (struct past_reading){node, resets, *reading};
+    *reading = change;
+    return status;
+}
+
+/* A counter holds a skipped call's part until that call ends; a hot zone's tally has the calls that never ended. */
+static int64_t settled_tally(struct gathering *gathering, const struct node *node, uint32_t kind, int64_t tally) {
+    const struct zone *owner =
+        kind == KIND_COUNTER ? walk_zone(&gathering->walk, walk_parent(&gathering->walk, node)) : NULL;
+    if (owner && LOAD(owner->skips_left))
+        return LOAD(((const struct counter *)node)->kept);
+    if (kind == KIND_HOT)
+        return (int64_t)((uint64_t)tally - LOAD(node->abandoned) - is_open(gathering, node));
+    return tally;
+}
+
+static struct reading read_node(struct gathering *gathering, const struct node *node, uint32_t kind) {
+    struct reading reading;
+    struct walk *walk = &gathering->walk;
+    walk_fail(walk, reading_take(&reading, walk->arena, arena_offset_of(walk->arena, node), kind));
+    if (walk->status == 0)
+        reading.tally = settled_tally(gathering, node, kind, reading.tally);
+    if (walk->status == 0 && gathering->request->history)
+        walk_fail(walk, keep_only_change(gathering, node, &reading));
+    return reading;
+}
+
+static struct series *series_at(struct gathering *gathering, const struct path *path, const struct metric *metric) {
+    struct profile *profile = gathering->walk.profile;
+    if (gathering->walk.status < 0)
+        return NULL;
+    struct series *series = profile_series(profile, gathering->labels,
+                                           path ? path : profile_path(profile, NULL, OUTSIDE_PATH, NULL), metric);
+    if (!series)
+        walk_fail(&gathering->walk, -ENOMEM);
+    else if (gathering->thread->role == THREAD_MARKS)
+        series->outside_total = true;
+    return series;
+}
+
+static struct series *zone_series(const struct gathering *gathering, const struct label_set *labels,
+                                  const struct path *path) {
+    return hash_set_find(&gathering->zone_series, hash_pair(labels, path), is_at_same_place,
+                         &(struct series){.labels = labels, .path = path});
+}
+
+static void clip_nested(struct measures *measures) {
+    if (measures->nested.high > measures->distribution.moments.sum.high)
+        measures->nested = measures->distribution.moments.sum;
+    if (measures->nested.high < 0)
+        measures->nested = wide_of(0);
+}
+
+static void warn_of_span_and_zone(struct walk *walk, const struct path *path) {
+    walk_fail(walk, profile_note(walk->profile, NOTE_WARNING,
+                                 "\"%.200s\" is both a span and a zone, so its row mixes them and is in no total; "
+                                 "rename one",
+                                 path->name));
+}
+
+/* Frees the distribution. NULL where there is nothing to add. */
+static struct series *add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
+    struct walk *walk = &gathering->walk;
+    if (gathering->request->open_zones != OPEN_ZONES_IGNORED)
+        measures->open = LOAD(node->abandoned) + is_open(gathering, node);
+    bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
+    struct series *series =
+        is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
+    if (series) {
+        if (!zone_series(gathering, series->labels, series->path))
+            walk_fail(walk, hash_set_add(&gathering->zone_series, hash_pair(series->labels, series->path), series));
+        else if (node->kind != KIND_MARK && series->outside_total != (node->kind == KIND_SPAN))
+            warn_of_span_and_zone(walk, series->path);
+        series->outside_total |= node->kind == KIND_SPAN;
+        walk_fail(walk, measures_merge(&series->measures, measures));
+    }
+    distribution_free(&measures->distribution);
+    return series;
+}
+
+/* The nearest zone that this thread was really in, which under stint_adopt is not the one that the path shows. */
+static const struct node *enclosing_zone(struct walk *walk, const struct node *node) {
+    while ((node = walk_parent(walk, node)) && !kind_is_zone(node->kind))
+        continue;
+    return node;
+}
+
+static const struct node *chance_sample_of(struct gathering *gathering, const struct node *hot) {
+    const struct zone *zone = walk_zone(&gathering->walk, hot);
+    return zone ? walk_node(&gathering->walk, LOAD(zone->sample)) : NULL;
+}
+
+/* Whether every call that was recorded inside the zone lies in one that was recorded of it. */
+static bool holds_all_calls(const struct gathering *gathering, const struct zone *zone) {
+    return !is_open(gathering, &zone->node) && !LOAD(zone->node.abandoned) && !LOAD(zone->skipped) &&
+           !gathering->request->history;
+}
+
+/* An estimate is not in its parent's `inner`; claims_balance takes it off the parent's self time. */
+static void add_claim(struct gathering *gathering, const struct node *node, struct hot_claim claim) {
+    struct walk *walk = &gathering->walk;
+    const struct zone *outer = walk_zone(walk, enclosing_zone(walk, node)), *own = walk_zone(walk, node);
+    struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
+    if (around) {
+        double counted = (double)around->measures.distribution.moments.count;
+        claim.outer = &around->measures;
+        claim.share = counted / fmax(1, counted + (double)LOAD(outer->skipped));
+        claim.is_bounded = claim.outer != claim.own && holds_all_calls(gathering, outer);
+    }
+    claim.holds_its_children = own && holds_all_calls(gathering, own);
+    if (!ARRAY_PUSH(&gathering->claims, claim))
+        walk_fail(walk, -ENOMEM);
+}
+
+static void gather_hot(struct gathering *gathering, const struct node *node, const struct reading *certain) {
+    struct walk *walk = &gathering->walk;
+    const struct node *sample = chance_sample_of(gathering, node);
+    struct reading by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct reading){0};
+    bool is_real = gathering->process->clock_kind != CLOCK_KIND_REPLACED;
+    struct hot_reading hot = {
+        .certain = certain,
+        .by_chance = &by_chance,
+        .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
+        .tick_ns = gathering->tick_ns,
+        .doubt_ns = is_real ? HOT_DOUBT_NS : 0,
+        .elapsed_ns = is_real ? (double)(clock_read_ns(CLOCK_MONOTONIC) - gathering->since_ns) : HUGE_VAL,
+    };
+    struct measures measures = {0};
+    if (walk->status == 0)
+        walk_fail(walk, reading_estimate(&measures, &hot));
+    struct hot_claim claim = {.sum = measures.distribution.moments.sum.high,
+                              .variance = measures.distribution.sum_variance};
+    struct series *series = add_zone(gathering, node, &measures);
+    if (series) {
+        claim.own = &series->measures;
+        add_claim(gathering, node, claim);
+    }
+    distribution_free(&by_chance.measures.distribution);
+}
+
+/* A counter and a value may have one name, but cannot be one series. */
+static const struct metric *metric_of(struct gathering *gathering, const struct node *node, struct metric like) {
+    like.name = walk_text(&gathering->walk, node->name);
+    if (!like.name) {
+        walk_fail(&gathering->walk, -EBADMSG);
+        return NULL;
+    }
+    const struct metric *metric = profile_metric(gathering->walk.profile, &like);
+    if (!metric || metric->better == like.better)
+        return metric;
+    like.unit = like.better == BETTER_NEITHER ? "value" : "count";
+    return profile_metric(gathering->walk.profile, &like);
+}
+
+/* What other threads counted during a phase is in their own rows too, so it is not summed further up. */
+static void gather_counter(struct gathering *gathering, const struct node *node, int64_t tally) {
+    const struct metric *metric =
+        metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
+    struct wide amount = wide_of_integer((unsigned __int128)(tally < 0 ? -(__int128)tally : tally));
+    amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
+    const struct path *own = walk_path(&gathering->walk, node), *path = own;
+    do {
+        if (is_skipped(gathering, path) || (tally == 0 && !zone_series(gathering, gathering->labels, path)))
+            continue;
+        struct series *series = series_at(gathering, path, metric);
+        if (!series)
+            return;
+        struct measures *measures = &series->measures;
+        measures->distribution.flags = TOTALS_ONLY;
+        measures->distribution.moments.sum = wide_add(measures->distribution.moments.sum, amount);
+        if (path != own || node->kind == KIND_WINDOW)
+            measures->nested = wide_add(measures->nested, amount);
+    } while (node->kind == KIND_COUNTER && path && (path = path->parent));
+}
+
+static void take_cpu_off_outer_phase(struct gathering *gathering, const struct node *node, const struct metric *cpu,
+                                     struct wide sum) {
+    struct walk *walk = &gathering->walk;
+    const struct node *outer = walk_parent(walk, node);
+    while (outer && (outer = walk_parent(walk, outer)) && outer->kind != KIND_PHASE)
+        continue;
+    const struct series *timed = outer ? zone_series(gathering, gathering->labels, walk_path(walk, outer)) : NULL;
+    struct series *series =
+        timed && timed->measures.distribution.moments.count ? series_at(gathering, timed->path, cpu) : NULL;
+    if (series)
+        series->measures.nested = wide_add(series->measures.nested, sum);
+}
+
+static struct metric value_metric(uint32_t kind) {
+    switch (kind) {
+    case KIND_TIME_VALUE:
+        return (struct metric){.unit = UNIT_TIME, .better = BETTER_LOWER};
+    case KIND_RATE_VALUE:
+        return (struct metric){.unit = UNIT_BYTES "/s", .better = BETTER_HIGHER};
+    case KIND_BYTES_VALUE:
+        return (struct metric){.unit = UNIT_BYTES, .better = BETTER_LOWER};
+    default:
+        return (struct metric){.unit = UNIT_NONE, .better = BETTER_NEITHER};
+    }
+}
+
+static void gather_value(struct gathering *gathering, const struct node *node, const struct reading *reading) {
+    struct walk *walk = &gathering->walk;
+    struct metric like = value_metric(node->kind);
+    struct series *series = series_at(gathering, walk_path(walk, node), metric_of(gathering, node, like));
+    if (!series)
+        return;
+    struct measures measures = {0};
+    walk_fail(walk, reading_convert(&measures, reading, 1));
+    walk_fail(walk, measures_merge(&series->measures, &measures));
+    if (node->kind == KIND_TIME_VALUE && strcmp(series->metric->name, CPU_METRIC) == 0)
+        take_cpu_off_outer_phase(gathering, node, series->metric, measures.distribution.moments.sum);
+    distribution_free(&measures.distribution);
+}
+
+/* A worker's items belong to the zone that it adopted, as its counters do. */
+static void gather_adopted(struct gathering *gathering, const struct node *node, struct wide items) {
+    struct walk *walk = &gathering->walk;
+    const struct path *path = items.high != 0 ? walk_path(walk, node) : NULL;
+    struct series *series =
+        path && !is_skipped(gathering, path) ? series_at(gathering, path, profile_time_metric(walk->profile)) : NULL;
+    if (series)
+        series->measures.items = wide_add(series->measures.items, items);
+}
+
+static void gather_node(struct gathering *gathering, const struct node *node) {
+    uint32_t kind = LOAD(node->kind);
+    if ((kind < KIND_COUNTER && kind != KIND_ADOPTED) || kind == KIND_HOT_SAMPLE)
+        return;
+    struct reading reading = read_node(gathering, node, kind);
+    if (kind == KIND_ADOPTED) {
+        gather_adopted(gathering, node, reading.measures.items);
+    } else if (kind == KIND_HOT) {
+        gather_hot(gathering, node, &reading);
+    } else if (kind_is_zone(kind)) {
+        struct measures measures = {0};
+        walk_fail(&gathering->walk, reading_convert(&measures, &reading, gathering->tick_ns));
+        clip_nested(&measures);
+        add_zone(gathering, node, &measures);
+    } else if (kind_is_value(kind) && reading.measures.distribution.moments.count) {
+        gather_value(gathering, node, &reading);
+    } else if (reading.tally || kind == KIND_COUNTER) {
+        gather_counter(gathering, node, reading.tally);
+    }
+    distribution_free(&reading.measures.distribution);
+}
+
+/* A skipped adoption takes its counts back when it ends, which that of an idle worker may never do. */
+static void find_skipped_paths(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
+        const struct adoption *adoption =
+            node->kind == KIND_ADOPTED ? arena_view(walk->arena, arena_offset_of(walk->arena, node), sizeof *adoption)
+                                       : NULL;
+        const struct path *path = adoption && LOAD(adoption->is_skipped) ? walk_path(walk, node) : NULL;
+        if (path && !is_skipped(gathering, path))
+            walk_fail(walk, hash_set_add(&gathering->skipped_paths, hash_pointer(path), (void *)path));
+    }
+}
+
+void gather_thread(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    const struct node *node = walk_current(walk, gathering->process, gathering->thread);
+    for (; node; node = walk_parent(walk, node))
+        walk_fail(walk, hash_set_add(&gathering->open_nodes, hash_pointer(node), (void *)node));
+    if (!gathering->request->history)
+        find_skipped_paths(gathering);
+    while ((node = walk_next_node(walk, gathering->thread, node)))
+        gather_node(gathering, node);
+    walk_fail(walk, claims_balance(gathering->claims.items, gathering->claims.count));
+    gathering->claims.count = 0;
+    hash_set_free(&gathering->open_nodes);
+    hash_set_free(&gathering->skipped_paths);
+}
+
+/* The series of one zone on all threads. */
+struct zone_link {
+    const struct series *series;
+    const struct zone_link *next;
+};
+
+/* By the index of the path; NULL when memory is short. */
+static const struct zone_link **link_zones(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    const struct zone_link **zones =
+        pool_allocate(&walk->pool, walk->profile->paths.count * sizeof(struct zone_link *));
+    for (size_t i = 0; zones && i < gathering->zone_series.capacity; i++) {
+        const struct series *series = gathering->zone_series.slots[i].item;
+        struct zone_link *link = series ? pool_allocate(&walk->pool, sizeof *link) : NULL;
+        if (series && !link)
+            return NULL;
+        if (link) {
+            *link = (struct zone_link){series, zones[series->path->index]};
+            zones[series->path->index] = link;
+        }
+    }
+    return zones;
+}
+
+static bool is_same_counter(const void *item, const void *key) {
+    const struct series *one = item, *other = key;
+    return one->path == other->path && one->metric == other->metric;
+}
+
+/* A counter's count is its zone's calls, also those on threads that counted nothing, so its mean is for each call. */
+static int count_calls(struct profile *profile, const struct series *counter, const struct zone_link *zone) {
+    for (; zone; zone = zone->next) {
+        struct series *series = profile_series(profile, zone->series->labels, counter->path, counter->metric);
+        if (!series)
+            return -ENOMEM;
+        series->measures.distribution.flags = TOTALS_ONLY;
+        series->measures.distribution.moments.count = zone->series->measures.distribution.moments.count;
+    }
+    return 0;
+}
+
+void gather_finish(struct gathering *gathering, size_t first) {
+    struct walk *walk = &gathering->walk;
+    struct hash_set counters = {0};
+    const struct zone_link **zones = NULL;
+    for (size_t i = first; walk->status == 0 && i < walk->profile->series.count; i++) {
+        struct series *series = walk->profile->series.items[i];
+        uint64_t hash = hash_pair(series->path, series->metric);
+        if (!(series->measures.distribution.flags & TOTALS_ONLY)) {
+            if (series->measures.nested.high != 0)
+                clip_nested(&series->measures);
+        } else if (!hash_set_find(&counters, hash, is_same_counter, series)) {
+            zones = zones ? zones : link_zones(gathering);
+            walk_fail(walk, zones ? count_calls(walk->profile, series, zones[series->path->index]) : -ENOMEM);
+            walk_fail(walk, hash_set_add(&counters, hash, series));
+        }
+    }
+    hash_set_free(&counters);
+    hash_set_free(&gathering->zone_series);
+    free(gathering->claims.items);
+}

@@ -1,0 +1,28 @@
+/* One thread's nodes as series: the part of a snapshot that knows each kind of node. */
+#ifndef STINT_SNAPSHOT_GATHER_H
+#define STINT_SNAPSHOT_GATHER_H
+
+#include "snapshot/balance.h"
+#include "snapshot/snapshot.h"
+#include "snapshot/walk.h"
+
+struct gathering {
+    struct walk walk;
+    const struct snapshot_request *request;
+    const struct process_record *process;
+    const struct thread *thread;
+    const struct label_set *labels;
+    double tick_ns;
+    uint64_t since_ns;              /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
+    struct hash_set open_nodes;     /* of this thread */
+    struct hash_set skipped_paths;  /* of this thread: where it has counted only during skipped calls */
+    ARRAY(struct hot_claim) claims; /* of this thread */
+    struct hash_set zone_series;
+};
+
+/* Failures go to walk.status. */
+void gather_thread(struct gathering *gathering);
+/* Settles the series from index `first` on, once all threads have added to them. */
+void gather_finish(struct gathering *gathering, size_t first);
+
+#endif

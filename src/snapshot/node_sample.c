@@ -1,0 +1,158 @@
+#include "snapshot/node_sample.h"
+
+#include "record/samples.h"
+
+#include <math.h>
+
+enum { COPY_ATTEMPTS = 100000, VALUE_KEYS = 4096 };
+
+/* Copies the valid one of two copies, and gives its count. A dead writer cannot move it; a live one seldom does. */
+static uint64_t copy_committed(void *into, const uint64_t *count, const void *copies, size_t size) {
+    uint64_t seen = 0;
+    for (int attempt = 0; attempt < COPY_ATTEMPTS; attempt++) {
+        seen = LOAD(*count);
+        copy_words(into, (const char *)copies + (seen & 1) * size, size);
+        if (LOAD(*count) == seen)
+            break;
+    }
+    return seen;
+}
+
+static struct moments tick_moments(uint64_t count, const struct tick_sums *sums) {
+    return (struct moments){count, wide_of_integer(sums->sum),
+                            wide_of_integer((unsigned __int128)sums->squares_high << 64 | sums->squares_low)};
+}
+
+static int read_carries(const struct carry_page *carries[ZONE_PAGES], struct arena *arena, const struct zone *zone) {
+    for (arena_offset offset = LOAD(zone->carries); offset;) {
+        const struct carry_page *carry = arena_view(arena, offset, sizeof *carry);
+        uint32_t page = carry ? LOAD(carry->page) : ZONE_PAGES;
+        if (page >= ZONE_PAGES || carries[page])
+            return -EBADMSG;
+        carries[page] = carry;
+        offset = carry->next;
+    }
+    return 0;
+}
+
+/* The parked duration is in its bucket already if the writer stopped in the middle of folding it. */
+static int read_buckets(struct distribution *into, struct arena *arena, const struct zone *zone, uint64_t parked) {
+    const struct carry_page *carries[ZONE_PAGES] = {0};
+    int status = read_carries(carries, arena, zone);
+    uint64_t total = 0;
+    for (uint32_t page = 0; status == 0 && page < ZONE_PAGES; page++) {
+        int32_t distance = LOAD(zone->pages[page]);
+        if (!distance)
+            continue;
+        const uint16_t *counts = arena_view(arena, (uint64_t)((int64_t)arena_offset_of(arena, zone) + distance),
+                                            PAGE_BUCKETS * sizeof *counts);
+        if (!counts)
+            return -EBADMSG;
+        for (uint32_t i = 0; status == 0 && i < PAGE_BUCKETS; i++) {
+            uint64_t count =
+                LOAD(counts[i]) + (carries[page] ? (uint64_t)LOAD(carries[page]->fills[i]) * BUCKET_FULL : 0);
+            status = distribution_add_tally(into, bucket_middle(page * PAGE_BUCKETS + i), count);
+            total += count;
+        }
+    }
+    if (status == 0 && total < into->moments.count)
+        status = distribution_add_tally(into, bucket_middle(bucket_of(parked)), 1);
+    return status;
+}
+
+static int read_zone(struct reading *reading, struct arena *arena, const struct zone *zone, bool is_hot) {
+    struct measures *measures = &reading->measures;
+    struct zone_totals totals;
+    struct tick_sums first;
+    uint64_t first_count = copy_committed(&first, &zone->first_count, zone->first, sizeof first);
+    uint64_t count = copy_committed(&totals, &zone->count, zone->totals, sizeof totals);
+    measures->nested = wide_of_integer(is_hot ? LOAD(zone->node.inner) : totals.inner);
+    measures->items = wide_of_integer(is_hot ? LOAD(zone->node.head.items) : totals.items);
+    if (count == 0)
+        return 0;
+    tick_sums_add(&totals.folded, &totals.folded, totals.parked);
+    measures->distribution.moments = tick_moments(count, &totals.folded);
+    measures->distribution.min = fmin((double)LOAD(zone->min), (double)totals.parked);
+    measures->distribution.max = fmax((double)LOAD(zone->max), (double)totals.parked);
+    measures->distribution.flags = ESTIMATED_QUANTILES;
+    if (first_count <= count)
+        measures->first = tick_moments(first_count, &first);
+    reading->overhead = (double)LOAD(zone->overhead_ticks);
+    return read_buckets(&measures->distribution, arena, zone, totals.parked);
+}
+
+static int read_value(struct distribution *into, struct arena *arena, const struct value *value) {
+    struct value_totals totals;
+    uint64_t count = copy_committed(&totals, &value->count, value->totals, sizeof totals);
+    if (!isfinite(totals.sum.high + totals.sum.low + totals.squares.high + totals.squares.low + totals.min +
+                  totals.max))
+        return -EBADMSG;
+    into->moments = (struct moments){count, totals.sum, totals.squares};
+    into->min = totals.min;
+    into->max = totals.max;
+    into->flags = LOAD(value->rounded) ? ESTIMATED_QUANTILES : 0;
+    int status = 0;
+    arena_offset offset = LOAD(value->pages);
+    for (size_t pages = 0; status == 0 && offset; pages++) {
+        const struct value_page *page = arena_view(arena, offset, sizeof *page);
+        if (!page || pages == VALUE_KEYS)
+            return -EBADMSG;
+        for (uint32_t i = 0; status == 0 && i < PAGE_BUCKETS; i++)
+            status = distribution_add_tally(into, value_bucket_number(page->key, i), LOAD(page->counts[i]));
+        offset = page->next;
+    }
+    /* A running thread's tallies may be a few values ahead of its totals. */
+    for (size_t i = 0; i < into->tallies.count; i++)
+        count -= into->tallies.items[i].count;
+    into->flags |= count ? ESTIMATED_QUANTILES : 0;
+    return status == -EDOM ? -EBADMSG : status;
+}
+
+int reading_take(struct reading *reading, struct arena *arena, arena_offset node, uint32_t kind) {
+    *reading = (struct reading){0};
+    const void *record = arena_view(arena, node, node_size(kind));
+    if (!record)
+        return -EBADMSG;
+    const struct node *common = record;
+    uint64_t discarded = (uint64_t)LOAD(common->discarded);
+    reading->tally = (int64_t)((uint64_t)LOAD(common->head.tally) - discarded);
+    if (kind == KIND_ADOPTED)
+        reading->measures.items = wide_of_integer(LOAD(common->head.items));
+    int status = kind_is_zone(kind)    ? read_zone(reading, arena, record, kind == KIND_HOT)
+                 : kind_is_value(kind) ? read_value(&reading->measures.distribution, arena, record)
+                                       : 0;
+    return status < 0 ? status : distribution_settle(&reading->measures.distribution);
+}
+
+int reading_since(struct reading *change, const struct reading *now, const struct reading *before) {
+    const struct distribution *all = &now->measures.distribution, *old = &before->measures.distribution;
+    struct distribution *added = &change->measures.distribution;
+    if (old->moments.count > all->moments.count || before->measures.first.count > now->measures.first.count)
+        return -EBADMSG;
+    *change = (struct reading){
+        .measures = {.distribution = {.moments = moments_without(&all->moments, &old->moments),
+                                      .min = all->min,
+                                      .max = all->max,
+                                      .flags = all->flags},
+                     .first = moments_without(&now->measures.first, &before->measures.first),
+                     .nested = wide_subtract(now->measures.nested, before->measures.nested),
+                     .items = wide_subtract(now->measures.items, before->measures.items)},
+        .tally = (int64_t)((uint64_t)now->tally - (uint64_t)before->tally),
+        .overhead = now->overhead - before->overhead,
+    };
+    int status = 0;
+    for (size_t i = 0, j = 0; status == 0 && i < all->tallies.count; i++) {
+        struct tally tally = all->tallies.items[i];
+        while (j < old->tallies.count && old->tallies.items[j].value < tally.value)
+            j++;
+        uint64_t seen =
+            j < old->tallies.count && old->tallies.items[j].value == tally.value ? old->tallies.items[j].count : 0;
+        status = distribution_add_tally(added, tally.value, tally.count > seen ? tally.count - seen : 0);
+    }
+    if (old->moments.count > 0 && added->tallies.count > 0) {
+        added->min = fmin(fmax(added->tallies.items[0].value, all->min), all->max);
+        added->max = fmin(fmax(added->tallies.items[added->tallies.count - 1].value, all->min), all->max);
+        added->flags |= all->flags & ESTIMATED_QUANTILES ? ESTIMATED_EXTREMES : 0;
+    }
+    return status;
+}

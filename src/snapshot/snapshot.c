@@ -1,0 +1,176 @@
+/* The processes and threads of a snapshot: their labels, their clock, and what went wrong in them. */
+#include "snapshot/snapshot.h"
+
+#include "snapshot/gather.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct snapshot {
+    struct gathering gathering;
+    const struct label_set *process_labels;
+    uint64_t too_deep, clock_steps;
+    bool has_skipped;
+    double counter_tick_ns;
+};
+
+static const struct label_set *labels_of_process(struct snapshot *snapshot) {
+    struct walk *walk = &snapshot->gathering.walk;
+    const struct process_record *process = snapshot->gathering.process;
+    struct label labels[PROCESS_LABEL_LIMIT + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < PROCESS_LABEL_LIMIT; i++) {
+        struct label label = {walk_text(walk, LOAD(process->labels.items[i].key)),
+                              walk_text(walk, LOAD(process->labels.items[i].value))};
+        if (label.key && label.value && !label_set_value(snapshot->gathering.request->labels, label.key))
+            labels[count++] = label;
+    }
+    char pid[16];
+    snprintf(pid, sizeof pid, "%" PRIu32, process->pid);
+    labels[count++] = (struct label){"pid", pid};
+    return profile_labels(walk->profile, snapshot->gathering.request->labels, labels, count);
+}
+
+static void warn_at(struct walk *walk, enum note_kind kind, const char *what, const struct node *node,
+                    bool whole_path) {
+    const struct path *path = walk_path(walk, node);
+    if (!path)
+        return;
+    struct text place = {0};
+    (whole_path ? path_write : path_write_element)(&place, path);
+    text_add_char(&place, '"');
+    if (path->file)
+        text_printf(&place, " at %s:%" PRIu32, path->file, path->line);
+    walk_fail(walk, profile_note(walk->profile, kind, "%s \"%s", what, text_string(&place)));
+    walk_fail(walk, text_finish(&place));
+}
+
+static void note_faults(struct snapshot *snapshot) {
+    struct gathering *gathering = &snapshot->gathering;
+    struct walk *walk = &gathering->walk;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
+        const char *warning = node->kind == KIND_WARNING ? walk_text(walk, node->name) : NULL;
+        if (warning)
+            walk_fail(walk, profile_note(walk->profile, NOTE_WARNING, "%s", warning));
+        const struct zone *zone = walk_zone(walk, node);
+        snapshot->has_skipped |= zone && LOAD(zone->skipped);
+        if (LOAD(node->abandoned))
+            warn_at(walk, NOTE_WARNING, "missing end: calls are left out of", node, false);
+    }
+    snapshot->too_deep += LOAD(gathering->thread->too_deep);
+    snapshot->clock_steps += LOAD(gathering->thread->clock_steps);
+    const struct node *open = walk_current(walk, gathering->process, gathering->thread);
+    if (!open || gathering->request->open_zones != OPEN_ZONES_NAMED)
+        return;
+    if (LOAD(gathering->process->exited))
+        warn_at(walk, NOTE_REMARK, "at exit, a thread was still in", open, true);
+    else
+        warn_at(walk, NOTE_WARNING, "when the program stopped, this zone was open:", open, true);
+}
+
+static void snapshot_thread(struct snapshot *snapshot) {
+    struct gathering *gathering = &snapshot->gathering;
+    struct text name = {0};
+    walk_write_thread_name(&gathering->walk, gathering->thread, &name);
+    struct label label = {"thread", text_string(&name)};
+    gathering->labels = profile_labels(gathering->walk.profile, snapshot->process_labels, &label, 1);
+    walk_fail(&gathering->walk, text_finish(&name));
+    if (LOAD(gathering->thread->head.state) & STATE_RESET_DUE)
+        return;
+    gather_thread(gathering);
+    note_faults(snapshot);
+}
+
+static void describe_clock(struct snapshot *snapshot) {
+    struct gathering *gathering = &snapshot->gathering;
+    struct run *run = gathering->request->run;
+    uint32_t clock = gathering->process->clock_kind;
+    if (clock == CLOCK_KIND_COUNTER && snapshot->counter_tick_ns == 0)
+        snapshot->counter_tick_ns = counter_tick_ns(gathering->walk.arena->header->origin);
+    gathering->tick_ns = clock == CLOCK_KIND_COUNTER ? snapshot->counter_tick_ns : 1;
+    if (run->clock)
+        return;
+    run->clock = clock == CLOCK_KIND_COUNTER     ? counter_name
+                 : clock == CLOCK_KIND_MONOTONIC ? "CLOCK_MONOTONIC"
+                                                 : "replaced";
+    run->zone_cost_ns = zone_cost_ticks(clock) * gathering->tick_ns;
+    if (clock == CLOCK_KIND_COUNTER) {
+        run->cycle_kind = counter_cycle_kind;
+        run->cycle_ns = gathering->tick_ns;
+    }
+}
+
+/* Damage to one process's records, or one thread's, does not hide the others. */
+static bool forgive_damage(struct walk *walk) {
+    if (walk->status != -EBADMSG)
+        return false;
+    walk->status = profile_note(walk->profile, NOTE_WARNING,
+                                "the program overwrote the recorder's memory, so figures are missing and may be wrong");
+    return true;
+}
+
+static void snapshot_process(struct snapshot *snapshot) {
+    struct gathering *gathering = &snapshot->gathering;
+    describe_clock(snapshot);
+    snapshot->process_labels = labels_of_process(snapshot);
+    if (!snapshot->process_labels)
+        walk_fail(&gathering->walk, -ENOMEM);
+    gathering->thread = NULL;
+    while ((gathering->thread = walk_next_thread(&gathering->walk, gathering->process, gathering->thread))) {
+        snapshot_thread(snapshot);
+        forgive_damage(&gathering->walk);
+    }
+    forgive_damage(&gathering->walk);
+}
+
+static int note_losses(const struct snapshot *snapshot, struct profile *profile) {
+    const struct arena *arena = snapshot->gathering.walk.arena;
+    uint64_t dropped = LOAD(arena->header->dropped);
+    int status = 0;
+    if (LOAD(arena->header->full))
+        status = profile_note(profile, NOTE_WARNING,
+                              "the recorder's arena of %zu KiB is full: %" PRIu64 " calls were dropped, and quantiles "
+                              "may lack samples; use fewer names, or raise STINT_ARENA_MB or the ulimit",
+                              arena->size >> 10, dropped);
+    else if (dropped)
+        status = profile_note(profile, NOTE_WARNING,
+                              "%" PRIu64 " calls were dropped because they interrupted the recorder itself", dropped);
+    if (status == 0 && snapshot->too_deep)
+        status = profile_note(profile, NOTE_WARNING, "%" PRIu64 " calls were dropped, past the depth limit of %d zones",
+                              snapshot->too_deep, ZONE_DEPTH_LIMIT);
+    if (status == 0 && snapshot->clock_steps)
+        status =
+            profile_note(profile, NOTE_WARNING,
+                         "the clock stepped back during %" PRIu64 " calls, which count as 0; STINT_CLOCK=monotonic "
+                         "avoids the CPU's counter",
+                         snapshot->clock_steps);
+    return status;
+}
+
+int snapshot_take(const struct snapshot_request *request, struct profile *profile) {
+    struct snapshot snapshot = {
+        .gathering = {.walk = {.arena = request->arena, .profile = profile}, .request = request},
+        .counter_tick_ns = request->tick_ns};
+    struct gathering *gathering = &snapshot.gathering;
+    size_t first = profile->series.count;
+    struct snapshot_history *history = request->history;
+    gathering->since_ns = history && history->taken_ns ? history->taken_ns : request->arena->header->origin.ns;
+    if (history)
+        history->taken_ns = clock_read_ns(CLOCK_MONOTONIC);
+    /* The list has the newest first, and a table reads best in the order in which things began. */
+    ARRAY(const struct process_record *) processes = {0};
+    for (const struct process_record *process = NULL; (process = walk_next_process(&gathering->walk, process));)
+        if ((!request->process || process == request->process) && !ARRAY_PUSH(&processes, process))
+            walk_fail(&gathering->walk, -ENOMEM);
+    forgive_damage(&gathering->walk);
+    for (size_t i = processes.count; i-- > 0;) {
+        gathering->process = processes.items[i];
+        snapshot_process(&snapshot);
+    }
+    free(processes.items);
+    gather_finish(gathering, first);
+    if (snapshot.has_skipped && profile->series.count == first && !history)
+        walk_fail(&gathering->walk, profile_note(profile, NOTE_WARNING, "STINT_SKIP left out every call"));
+    walk_free(&gathering->walk);
+    return gathering->walk.status < 0 ? gathering->walk.status : note_losses(&snapshot, profile);
+}

@@ -1,0 +1,39 @@
+/* An arena's zones as series of a profile. */
+#ifndef STINT_SNAPSHOT_SNAPSHOT_H
+#define STINT_SNAPSHOT_SNAPSHOT_H
+
+#include "arena/arena.h"
+#include "profile/profile.h"
+
+/* What the previous snapshot saw. All zeros is the start. */
+struct snapshot_history {
+    struct hash_set readings;
+    struct pool pool;
+    uint64_t taken_ns;
+};
+
+void snapshot_history_free(struct snapshot_history *history);
+
+enum open_zones {
+    OPEN_ZONES_IGNORED, /* they will be in a later interval */
+    OPEN_ZONES_COUNTED,
+    OPEN_ZONES_NAMED, /* the processes have ended, so a warning says where */
+};
+
+struct snapshot_request {
+    struct arena *arena;
+    const struct process_record *process; /* NULL for all */
+    const struct label_set *labels;       /* for every series */
+    struct run *run;                      /* gets the clock's facts */
+    struct snapshot_history *history;     /* NULL, or it gives only what is new since the previous snapshot */
+    enum open_zones open_zones;
+    double tick_ns; /* of the CPU's counter; 0 to have it measured */
+};
+
+/* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */
+int snapshot_take(const struct snapshot_request *request, struct profile *profile);
+
+/* What one zone adds to a program on this machine, in ticks of that clock. */
+double zone_cost_ticks(enum clock_kind clock);
+
+#endif

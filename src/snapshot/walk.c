@@ -1,0 +1,222 @@
+#include "snapshot/walk.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A path's levels, and as many adoptions between them. */
+enum { LONGEST_NODE_CHAIN = 2 * PATH_DEPTH_LIMIT, MOST_PROCESSES = 1 << 22 };
+
+struct known_path {
+    const struct node *node;
+    const struct path *path;
+};
+
+void walk_free(struct walk *walk) {
+    hash_set_free(&walk->paths);
+    hash_set_free(&walk->thread_names);
+    pool_free(&walk->pool);
+}
+
+void walk_fail(struct walk *walk, int status) {
+    if (walk->status == 0 && status < 0)
+        walk->status = status;
+}
+
+static const void *walk_record(struct walk *walk, uint64_t offset, size_t size) {
+    const void *record = offset && walk->status == 0 ? arena_view(walk->arena, offset, size) : NULL;
+    if (offset && !record)
+        walk_fail(walk, -EBADMSG);
+    return record;
+}
+
+/* Lists run towards later records and parents lie in earlier ones, so no walk goes round in a circle. */
+static const void *walk_onward(struct walk *walk, const void *from, arena_offset offset, size_t size) {
+    if (offset && offset <= arena_offset_of(walk->arena, from))
+        walk_fail(walk, -EBADMSG);
+    return walk_record(walk, offset, size);
+}
+
+static const struct node *walk_back(struct walk *walk, const struct node *from, arena_offset offset) {
+    if (offset >= arena_offset_of(walk->arena, from))
+        walk_fail(walk, -EBADMSG);
+    return walk_node(walk, offset);
+}
+
+/* Processes race to join their list, so only a count of the steps bounds it. */
+const struct process_record *walk_next_process(struct walk *walk, const struct process_record *process) {
+    walk->processes = process ? walk->processes + 1 : 0;
+    if (walk->processes > MOST_PROCESSES || walk->processes > LOAD(walk->arena->header->used) / sizeof *process)
+        walk_fail(walk, -EBADMSG);
+    return walk_record(walk, process ? process->older : LOAD(walk->arena->header->newest_process), sizeof *process);
+}
+
+const struct thread *walk_next_thread(struct walk *walk, const struct process_record *process,
+                                      const struct thread *thread) {
+    if (!thread)
+        hash_set_free(&walk->thread_names);
+    return walk_onward(walk, thread, thread ? LOAD(thread->next) : LOAD(process->first_thread), sizeof *thread);
+}
+
+const struct node *walk_next_node(struct walk *walk, const struct thread *thread, const struct node *node) {
+    return walk_onward(walk, node, node ? LOAD(node->next) : thread->root_offset, sizeof *node);
+}
+
+const struct node *walk_node(struct walk *walk, arena_offset offset) {
+    return walk_record(walk, offset, sizeof(struct node));
+}
+
+const struct zone *walk_zone(struct walk *walk, const struct node *node) {
+    bool is_zone = node && kind_is_zone(node->kind);
+    return is_zone ? arena_view(walk->arena, arena_offset_of(walk->arena, node), sizeof(struct zone)) : NULL;
+}
+
+const struct node *walk_parent(struct walk *walk, const struct node *node) {
+    return walk_back(walk, node, node->parent_offset);
+}
+
+const struct node *walk_current(struct walk *walk, const struct process_record *process, const struct thread *thread) {
+    const struct node *node = walk_record(walk, (uintptr_t)LOAD(thread->head.current) - process->base, sizeof *node);
+    if (node && node->kind == KIND_SINK)
+        node = walk_record(walk, (uintptr_t)LOAD(node->parent) - process->base, sizeof *node);
+    return node;
+}
+
+const char *walk_text(struct walk *walk, arena_offset offset) {
+    const struct name *name = walk_record(walk, offset, sizeof *name);
+    uint32_t length = name ? LOAD(name->length) : 0;
+    if (length > NAME_LENGTH_LIMIT)
+        walk_fail(walk, -EBADMSG);
+    if (!name || !walk_record(walk, offset, sizeof *name + length))
+        return NULL;
+    const char *text = profile_text(walk->profile, name->text, length);
+    if (!text)
+        walk_fail(walk, -ENOMEM);
+    return text;
+}
+
+void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
+    const char *name = walk_text(walk, LOAD(thread->name));
+    uint32_t role = LOAD(thread->role);
+    if (role == THREAD_POOLED || role == THREAD_MARKS) {
+        text_add(out, role == THREAD_POOLED ? POOLED_THREADS : "all");
+    } else if (!name && role == THREAD_MAIN) {
+        text_add(out, "main");
+    } else if (!name) {
+        text_add_integer(out, thread->number);
+    } else if (hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name)) {
+        text_printf(out, "%s#%" PRIu32, name, thread->number);
+    } else {
+        text_add(out, name);
+        walk_fail(walk, hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name));
+    }
+}
+
+static bool is_path_of_node(const void *known, const void *node) {
+    return ((const struct known_path *)known)->node == node;
+}
+
+static const struct path *path_within(struct walk *walk, const struct node *node, size_t chain);
+
+static place_namer *chosen_place_namer;
+
+void walk_name_places_with(place_namer *namer) {
+    chosen_place_namer = namer;
+}
+
+static const struct path *add_element(struct walk *walk, const struct path *parent, const struct path *like) {
+    const struct path *path = profile_path(walk->profile, parent, like->name, like->detail);
+    if (!path)
+        walk_fail(walk, -ENOMEM);
+    else if (like->file)
+        walk_fail(walk, profile_set_position(walk->profile, path, like->file, like->line));
+    return path;
+}
+
+static void find_place_name(struct walk *walk, const struct name *record, bool is_function, struct place_name *name) {
+    const struct name *module = walk_record(walk, record->detail, sizeof *module);
+    const char *shown = walk_text(walk, record->detail);
+    if (!module || !shown)
+        return;
+    /* The profile's copy has escapes where the path is not UTF-8. */
+    char path[NAME_LENGTH_LIMIT + 1];
+    snprintf(path, sizeof path, "%.*s", (int)module->length, module->text);
+    struct place place = {path, module->address, record->address, is_function};
+    if (chosen_place_namer)
+        walk_fail(walk, chosen_place_namer(name, &place, walk->profile));
+    const char *slash = strrchr(shown, '/');
+    if (name->text.length == 0)
+        text_printf(&name->text, "%s+%#" PRIx64, slash ? slash + 1 : shown, place.address);
+}
+
+static void add_to_detail(struct text *detail, const char *part) {
+    if (part && *part)
+        text_printf(detail, "%s%s", detail->length ? ", " : "", part);
+}
+
+static const struct path *element_at_place(struct walk *walk, const struct path *parent, const struct path *given,
+                                           const struct name *place) {
+    bool is_function = !*given->name;
+    struct place_name name = {0};
+    find_place_name(walk, place, is_function, &name);
+    struct text detail = {0};
+    add_to_detail(&detail, is_function ? NULL : text_string(&name.text));
+    add_to_detail(&detail, text_string(&name.distinction));
+    add_to_detail(&detail, given->detail);
+    const struct path *path = add_element(walk, parent,
+                                          &(struct path){.name = is_function ? text_string(&name.text) : given->name,
+                                                         .detail = detail.length ? text_string(&detail) : NULL,
+                                                         .file = name.file,
+                                                         .line = name.line});
+    walk_fail(walk, text_finish(&name.text));
+    walk_fail(walk, text_finish(&name.distinction));
+    walk_fail(walk, text_finish(&detail));
+    return path;
+}
+
+static const struct path *new_element(struct walk *walk, const struct node *node, const struct path *parent) {
+    const struct name *name = walk_record(walk, node->name, sizeof *name);
+    const char *text = walk_text(walk, node->name);
+    if (!text || (parent && parent->depth >= PATH_DEPTH_LIMIT)) {
+        walk_fail(walk, -EBADMSG);
+        return NULL;
+    }
+    struct path given = {
+        .name = text, .detail = walk_text(walk, name->detail), .file = walk_text(walk, name->file), .line = name->line};
+    const struct name *detail = walk_record(walk, name->detail, sizeof *detail);
+    return detail && detail->detail ? element_at_place(walk, parent, &given, detail)
+                                    : add_element(walk, parent, &given);
+}
+
+static const struct path *find_path(struct walk *walk, const struct node *node, size_t chain) {
+    if (node->kind == KIND_ADOPTED)
+        return path_within(walk, walk_back(walk, node, LOAD(node->original)), chain);
+    if (node->kind == KIND_MARK)
+        return new_element(walk, node, profile_path(walk->profile, NULL, MARKS_PATH, NULL));
+    /* A zone that began again because it lacked its end is the same zone, not a deeper one. */
+    const struct node *repeated = walk_back(walk, node, LOAD(node->repeats));
+    if (repeated && LOAD(repeated->abandoned))
+        return path_within(walk, repeated, chain);
+    const struct path *parent = path_within(walk, walk_parent(walk, node), chain);
+    return kind_is_zone(node->kind) && node->kind != KIND_HOT_SAMPLE ? new_element(walk, node, parent) : parent;
+}
+
+static const struct path *path_within(struct walk *walk, const struct node *node, size_t chain) {
+    if (chain > LONGEST_NODE_CHAIN)
+        walk_fail(walk, -EBADMSG);
+    if (!node || walk->status < 0)
+        return NULL;
+    uint64_t hash = hash_pointer(node);
+    struct known_path *known = hash_set_find(&walk->paths, hash, is_path_of_node, node);
+    if (known)
+        return known->path;
+    const struct path *path = find_path(walk, node, chain + 1);
+    known = pool_allocate(&walk->pool, sizeof *known);
+    if (known)
+        *known = (struct known_path){node, path};
+    walk_fail(walk, known ? hash_set_add(&walk->paths, hash, known) : -ENOMEM);
+    return path;
+}
+
+const struct path *walk_path(struct walk *walk, const struct node *node) {
+    return path_within(walk, node, 0);
+}

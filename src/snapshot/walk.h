@@ -1,0 +1,56 @@
+/* Going through an arena's records without trusting any of them. */
+#ifndef STINT_SNAPSHOT_WALK_H
+#define STINT_SNAPSHOT_WALK_H
+
+#include "arena/arena.h"
+#include "arena/places.h"
+#include "profile/profile.h"
+
+/* Start with `arena`, and `profile` if paths are wanted. Each function gives NULL at the end, and after a failure. */
+struct walk {
+    struct arena *arena;
+    struct profile *profile;
+    int status; /* the first failure: -ENOMEM, or -EBADMSG where a record makes no sense */
+    size_t processes;
+    struct hash_set paths, thread_names;
+    struct pool pool;
+};
+
+void walk_free(struct walk *walk);
+/* Keeps a negative `status` unless there is an earlier one. */
+void walk_fail(struct walk *walk, int status);
+
+/* Each takes NULL to give the first. */
+const struct process_record *walk_next_process(struct walk *walk, const struct process_record *process);
+const struct thread *walk_next_thread(struct walk *walk, const struct process_record *process,
+                                      const struct thread *thread);
+const struct node *walk_next_node(struct walk *walk, const struct thread *thread, const struct node *node);
+
+const struct node *walk_node(struct walk *walk, arena_offset offset);
+/* NULL if `node` is NULL, or no zone. */
+const struct zone *walk_zone(struct walk *walk, const struct node *node);
+const struct node *walk_parent(struct walk *walk, const struct node *node);
+/* The thread's innermost open node. */
+const struct node *walk_current(struct walk *walk, const struct process_record *process, const struct thread *thread);
+
+/* A name's text, as the profile's own copy. NULL for offset 0. */
+const char *walk_text(struct walk *walk, arena_offset name);
+/* Call it once for each thread of a process. Two threads of one name stay two, or `wall` would add them up. */
+void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out);
+/* The path of a zone, or of the zone that a counter or value belongs to. NULL for the root. */
+const struct path *walk_path(struct walk *walk, const struct node *node);
+
+struct place_name {
+    struct text text;        /* left empty, the place is named by its module and address */
+    struct text distinction; /* what tells its function from others of that name */
+    const char *file;        /* NULL if unknown; it has to hold until the next call */
+    uint32_t line;
+};
+
+/* Returns 0 or -ENOMEM. It may add notes to `profile`. */
+typedef int place_namer(struct place_name *name, const struct place *place, struct profile *profile);
+
+/* For all walks from now on. The library has none, since reading symbols takes more than libc. */
+void walk_name_places_with(place_namer *namer);
+
+#endif

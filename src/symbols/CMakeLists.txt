@@ -1,0 +1,7 @@
+stint_module(symbols stint_snapshot stint_taps)
+
+# The command loads the reader when there are addresses to name, so that its own start pays for neither library.
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+stint_loaded_module(symbols reader)
+target_include_directories(stint_so_symbols PRIVATE ${PROJECT_BINARY_DIR}/headers/symbols)
+target_link_libraries(stint_so_symbols PRIVATE stint_base PkgConfig::LIBDW -l:libstdc++.so.6)

@@ -1,0 +1,127 @@
+#include "symbols/reader/file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_of_same_build(Dwfl_Module *module, int descriptor) {
+    const unsigned char *ours = NULL;
+    const void *theirs = NULL;
+    GElf_Addr address = 0;
+    int length = dwfl_module_build_id(module, &ours, &address);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    bool same = length > 0 && dwelf_elf_gnu_build_id(elf, &theirs) == length && !memcmp(ours, theirs, (size_t)length);
+    elf_end(elf);
+    return same;
+}
+
+/* By build id, or by the link to a file nearby. libdw's standard search would go on to ask a debuginfod server. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *path,
+                           const char *link, GElf_Word checksum, char **found) {
+    int descriptor = dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    const char *slash = path ? strrchr(path, '/') : NULL, *const folders[] = {"/", "/.debug/"};
+    for (size_t i = 0; descriptor < 0 && link && slash && i < COUNT_OF(folders); i++) {
+        char nearby[PATH_MAX];
+        snprintf(nearby, sizeof nearby, "%.*s%s%s", (int)(slash - path), path, folders[i], link);
+        descriptor = open(nearby, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (descriptor >= 0 && !is_of_same_build(module, descriptor)) {
+            close(descriptor);
+            descriptor = -1;
+        }
+    }
+    return descriptor;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(((const struct extent *)left)->name, ((const struct extent *)right)->name);
+}
+
+static int compare_starts(const void *left, const void *right) {
+    const struct extent *one = left, *other = right;
+    if (one->start != other->start)
+        return one->start < other->start ? -1 : 1;
+    return one->rank != other->rank || !one->name ? one->rank - other->rank : -compare_names(left, right);
+}
+
+static void sort_extents(extent_list *list, int (*compare)(const void *, const void *)) {
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare);
+}
+
+static bool index_functions(struct symbol_file *file) {
+    extent_list *list = &file->functions;
+    int count = dwfl_module_getsymtab(file->module);
+    for (int i = 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start = 0;
+        const char *name = dwfl_module_getsym_info(file->module, i, &symbol, &start, NULL, NULL, NULL);
+        if (!name || !*name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !start)
+            continue;
+        /* A program's stub for a library's function has no size, yet may stand for its address. */
+        struct extent function = {.start = start,
+                                  .size = symbol.st_size ? symbol.st_size : 1,
+                                  .name = name,
+                                  .rank = GELF_ST_BIND(symbol.st_info) != STB_LOCAL};
+        if (!ARRAY_PUSH(list, function))
+            return false;
+    }
+    sort_extents(list, compare_names);
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i - 1].start != list->items[i].start && !compare_names(&list->items[i - 1], &list->items[i]))
+            list->items[i - 1].has_namesake = list->items[i].has_namesake = true;
+    sort_extents(list, compare_starts);
+    return true;
+}
+
+static bool index_units(struct symbol_file *file) {
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(file->module, unit, &file->dwarf_bias));) {
+        Dwarf_Addr base = 0, start = 0, end = 0;
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+            struct extent part = {.start = start + file->dwarf_bias, .size = end - start, .unit = *unit};
+            if (start && end > start && !ARRAY_PUSH(&file->units, part))
+                return false;
+        }
+    }
+    sort_extents(&file->units, compare_starts);
+    return true;
+}
+
+struct symbol_file *symbol_file_open(const char *path, int descriptor) {
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    struct symbol_file *file = calloc(1, sizeof *file);
+    if (file && (file->session = dwfl_begin(&callbacks)))
+        file->module = dwfl_report_elf(file->session, path, path, descriptor, 0, true);
+    if (!file || !file->module)
+        close(descriptor);
+    else if (dwfl_report_end(file->session, NULL, NULL) == 0 && index_functions(file) && index_units(file))
+        return file;
+    symbol_file_close(file);
+    return NULL;
+}
+
+void symbol_file_close(struct symbol_file *file) {
+    if (!file)
+        return;
+    dwfl_end(file->session);
+    free(file->functions.items);
+    free(file->units.items);
+    free(file->name);
+    free(file);
+}
+
+struct extent *extent_at(const extent_list *list, uint64_t address) {
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (list->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct extent *last = low ? &list->items[low - 1] : NULL;
+    return last && address - last->start < last->size ? last : NULL;
+}

@@ -1,0 +1,201 @@
+/* From an address to its function and line. */
+#include "symbols/reader/file.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+/* Only _Z names are demangled, because a C function `f` would come out as "float". */
+static const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
+    free(file->name);
+    file->name = strndup(name, length);
+    char *demangled = file->name && strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(file->name, NULL, NULL, NULL) : NULL;
+    if (demangled) {
+        free(file->name);
+        file->name = demangled;
+    }
+    return file->name;
+}
+
+/* Of the rows for one address libdw gives the last, which at a function's entry is its first statement. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
+    Dwarf_Lines *rows = NULL;
+    size_t low = 0, high = 0;
+    if (dwarf_getsrclines(unit, &rows, &high) != 0)
+        return NULL;
+    Dwarf_Addr start = 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        bool ends_code = false;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
+        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &ends_code);
+        if (start < address || (start == address && ends_code))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *row = dwarf_onesrcline(rows, low);
+    return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
+}
+
+/* What follows a dot is the compiler's, as in .constprop.0 or .llvm.123. Only an OpenMP body's suffix is worth showing.
+ */
+static size_t stem_length(const char *symbol) {
+    return 1 + strcspn(symbol + 1, ".@");
+}
+
+static struct source_place find_function(struct symbol_file *file, uint64_t address) {
+    struct source_place place = {0};
+    const struct extent *function = extent_at(&file->functions, address);
+    if (function) {
+        size_t length = strstr(function->name + stem_length(function->name), "omp_") ? strcspn(function->name, "@")
+                                                                                     : stem_length(function->name);
+        place.function = readable_name(file, function->name, length);
+        place.has_namesake = function->has_namesake;
+    }
+    struct extent *part = extent_at(&file->units, address);
+    Dwarf_Line *row = NULL;
+    if (part && function && address == function->start)
+        row = first_row_at(&part->unit, address - file->dwarf_bias);
+    if (part && !row)
+        row = dwarf_getsrc_die(&part->unit, address - file->dwarf_bias);
+    int line = 0;
+    if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
+        place.line = (uint32_t)line;
+    return place;
+}
+
+static const char *text_of(Dwarf_Die *entry, unsigned attribute) {
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
+}
+
+/* The body of a region or a task is a function that the compiler made, with a name that no language allows. */
+static bool is_in_source(Dwarf_Die *function) {
+    const char *name = text_of(function, DW_AT_name);
+    return name && !strchr(name, '.') && !dwarf_hasattr(function, DW_AT_declaration);
+}
+
+/* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
+static const char *file_of(Dwarf_Die *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    return one && strcmp(basename(one), basename(other)) == 0;
+}
+
+struct holder_search {
+    const struct source_place *place;
+    Dwarf_Die holder;
+    int line;
+};
+
+/* The function that begins last before the line. A lambda ends within another function, so it is passed over. */
+static void find_holder(struct holder_search *search, Dwarf_Die *scope) {
+    Dwarf_Die entry;
+    for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry), line = 0;
+        if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram)
+            find_holder(search, &entry);
+        if (tag != DW_TAG_subprogram || dwarf_decl_line(&entry, &line) != 0 || line <= search->line ||
+            (uint32_t)line > search->place->line || !is_in_source(&entry))
+            continue;
+        const char *name = text_of(&entry, DW_AT_name);
+        if (is_same_file(file_of(&entry), search->place->file) && (strcmp(name, "operator()") != 0 || !search->line)) {
+            search->holder = entry;
+            search->line = line;
+        }
+    }
+}
+
+/* Where a relative call leads, given its last four bytes and the address after it. 0 if it is plainly none. */
+static uint64_t call_target(const unsigned char *bytes, uint64_t after) {
+    int32_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+#if defined(__aarch64__)
+    bool is_call = after % 4 == 0 && (uint32_t)word >> 26 == 0x25;
+    return is_call ? after - 4 + (uint64_t)(int64_t)((int32_t)((uint32_t)word << 6) >> 4) : 0;
+#else
+    return after + (uint64_t)(int64_t)word;
+#endif
+}
+
+/*
+ * gcc gives its calls to the OpenMP runtime no line, so each has that of the code before it, which two constructs can
+ * share. They are told apart by their order in the function, which does not depend on which of them ran.
+ */
+static uint32_t count_earlier_twins(struct symbol_file *file, Dwarf_Die *unit, uint64_t address, uint32_t line) {
+    const struct extent *function = extent_at(&file->functions, address);
+    const char *producer = text_of(unit, DW_AT_producer);
+    if (!function || !producer || strncmp(producer, "GNU", 3) != 0)
+        return 0;
+    Dwarf_Addr offset = function->start, bias = 0;
+    Elf_Data *code = elf_getdata(dwfl_module_address_section(file->module, &offset, &bias), NULL);
+    size_t size = address + 1 - function->start;
+    if (!code || !code->d_buf || size < 4 || offset + size > code->d_size)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)code->d_buf + offset;
+    uint64_t target = call_target(bytes + size - 4, address + 1);
+    uint32_t twins = 0;
+    for (size_t end = 4; target && end < size; end++) {
+        int other = 0;
+        uint64_t after = function->start + end;
+        if (call_target(bytes + end - 4, after) == target)
+            dwarf_lineno(dwarf_getsrc_die(unit, after - 1 - file->dwarf_bias), &other);
+        twins += (uint32_t)other == line;
+    }
+    return twins;
+}
+
+struct entry_search {
+    Dwarf_Addr address;
+    struct source_place *place;
+};
+
+/* An optimised body's first instruction may come from any line, even one in another file. */
+static int take_declared_line(Dwarf_Die *function, void *context) {
+    const struct entry_search *search = context;
+    Dwarf_Addr entry = 0;
+    int line = 0;
+    if (dwarf_entrypc(function, &entry) != 0 || entry != search->address)
+        return DWARF_CB_OK;
+    if (dwarf_decl_line(function, &line) == 0 && line > 0 && file_of(function)) {
+        search->place->file = file_of(function);
+        search->place->line = (uint32_t)line;
+    }
+    return DWARF_CB_ABORT;
+}
+
+static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
+    struct source_place place = find_function(file, address);
+    struct holder_search search = {.place = &place};
+    struct extent *part = extent_at(&file->units, address), *function = extent_at(&file->functions, address);
+    if (part && function && function->start == address)
+        dwarf_getfuncs(&part->unit, take_declared_line, &(struct entry_search){address - file->dwarf_bias, &place}, 0);
+    if (part && place.file) {
+        find_holder(&search, &part->unit);
+        place.earlier_twins = count_earlier_twins(file, &part->unit, address, place.line);
+    }
+    if (search.line) {
+        const char *linked = text_of(&search.holder, DW_AT_linkage_name);
+        const char *name = linked && strncmp(linked, "_Z", 2) == 0 ? linked : text_of(&search.holder, DW_AT_name);
+        place.function = readable_name(file, name, strlen(name));
+        place.function_line = (uint32_t)search.line;
+    } else if (function) {
+        place.function = readable_name(file, function->name, stem_length(function->name));
+    }
+    return place;
+}
+
+__attribute__((visibility("default")))
+const struct symbol_reader symbol_reader = {symbol_file_open, find_function, find_statement, symbol_file_close};

@@ -1,1 +1,0 @@
-stint_module(table stint_profile Threads::Threads m)
