@@ -6,7 +6,7 @@ import subprocess
 
 from harness import ROOT, STINT, Case
 
-FIXTURE = ROOT / "tests" / "profile" / "version1.json"
+FIXTURE = ROOT / "tests/profile/version1/handwritten/profile.json"
 
 
 class Frame(Case):

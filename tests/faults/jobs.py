@@ -76,7 +76,7 @@ class JobCase(Case):
             self.write(f"logs/{n}.csv.gz", gzip.compress(f"name,time (ms)\nstep,{4 / n}\n".encode()))
         self.write("trace.json", '[{"name":"a","ph":"X","ts":1,"dur":9,"pid":1,"tid":1},'
                                  '{"name":"b","ph":"B","ts":2,"pid":1,"tid":1},{"ph":"E","ts":4,"pid":1,"tid":1}]')
-        shutil.copy(ROOT / "tests/profile/version1.json", self.folder / "profile.json")
+        shutil.copy(ROOT / "tests/profile/version1/handwritten/profile.json", self.folder / "profile.json")
         # Copies, since another user may not reach the build folder.
         for program in STINT, PROGRAMS / "zoned", PROGRAMS / "benchmarked":
             shutil.copy(program, self.folder)

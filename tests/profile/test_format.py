@@ -11,7 +11,7 @@ from pathlib import Path
 import jsonschema
 from harness import ROOT, Case, limit_memory
 
-FIXTURE = Path(__file__).with_name("version1.json")
+FIXTURE = Path(__file__).parent / "version1/handwritten/profile.json"
 SCHEMA = json.loads((ROOT / "docs" / "profile.schema.json").read_text())
 
 
