@@ -4,8 +4,9 @@ WERROR ?= OFF
 PREFIX ?= /usr/local
 FOLDER ?= /usr/include
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSTINT_WERROR=$(WERROR)
+CTEST = ctest --test-dir $(BUILD) --parallel "$$(nproc)" --output-on-failure --no-tests=error
 
-.PHONY: all demo test sanitize test-aarch64 lint fuzz bench install package clean
+.PHONY: all demo test test-all sanitize test-aarch64 lint fuzz bench install package clean
 
 all:
 	scripts/install-packages src
@@ -15,14 +16,20 @@ all:
 demo: all
 	$(BUILD)/bin/stint run -- $(BUILD)/examples/demo/demo "$(FOLDER)"
 
+# The tests that need only compilers and small libraries.
 test:
-	scripts/install-packages src examples tests
+	scripts/install-packages --light src examples tests
 	$(CONFIGURE) -DSTINT_DEVELOP=ON
 	cmake --build $(BUILD)
-	ctest --test-dir $(BUILD) --parallel "$$(nproc)" --output-on-failure --no-tests=error
+	$(CTEST) --label-exclude heavy
+
+# Those, and then the ones in tests/*/heavy, which need large packages.
+test-all: test
+	scripts/install-packages tests
+	$(CTEST) --label-regex heavy
 
 sanitize:
-	scripts/install-packages src examples tests
+	scripts/install-packages src examples tests scripts/packages.txt
 	scripts/sanitize $(BUILD)
 
 test-aarch64:
@@ -30,7 +37,7 @@ test-aarch64:
 	scripts/aarch64/test $(BUILD)
 
 fuzz:
-	scripts/install-packages src examples tests
+	scripts/install-packages --light src examples tests scripts/packages.txt
 	scripts/fuzz $(BUILD)
 
 lint:

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import BUILD, ROOT, needs_plain_build, parse_csv
+from harness import BUILD, CLANG, CLANGXX, ROOT, needs_plain_build, parse_csv
 from support import BenchCase
 
 
@@ -28,7 +28,7 @@ class Compilers(BenchCase):
         self.check("g++", "-std=c++11", "-x", "c++")
 
     def test_clang(self):
-        self.check("clang", "-std=c11", "-fuse-ld=lld")
+        self.check(CLANG, "-std=c11", "-fuse-ld=lld")
 
     def test_clang_as_cpp(self):
-        self.check("clang++", "-std=c++17", "-fuse-ld=lld", "-x", "c++")
+        self.check(CLANGXX, "-std=c++17", "-fuse-ld=lld", "-x", "c++")

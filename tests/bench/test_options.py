@@ -1,7 +1,6 @@
 """A benchmark program's command line, its definitions, and what it does when a benchmark goes wrong."""
 
 import json
-import sys
 import time
 
 from harness import BUILD, limit_memory, parse_csv
@@ -119,15 +118,6 @@ class GoogleBenchmark(BenchCase):
         self.assertEqual({row["name"]: (row["iterations"], float(row["real_time"])) for row in rows},
                          {"plain": ("10", 2000), "grid/order:random/size:400": ("10", 1200)})
         self.assertEqual((self.folder / "100%.csv").read_text(), done.stdout)
-
-    def test_its_own_compare_script_reads_the_files(self):
-        for name, cost in (("old.json", "2000"), ("new.json", "2500")):
-            done = self.bench(EXACT, "--benchmark_filter=plain", "--benchmark_out=" + name, env={"COST": cost})
-            self.assertIn("median", done.stdout)
-        done = self.execute(sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", "old.json",
-                            "new.json")
-        self.assertRegex(done.stdout, r"plain +\+0\.2500 +\+0\.2500 +2000 +2500")
-        self.assertIn("U Test, Repetitions: 6 vs 6", done.stdout)
 
 
 class Faults(BenchCase):

@@ -201,12 +201,6 @@ class Figures(Case):
             self.assertNotRegex("".join(figure.texts + figure.tips), "[\x00-\x1f\u202e]")
         self.assertIn(profiles.HOSTILE[0] + " · 40.0 ms", self.draw(profiles.hostile(), "--plot", "flame").tips)
 
-    def test_a_converter_for_papers_reads_it(self):
-        self.write("p.json", profiles.sweep().text())
-        self.stint("report", "p.json", "-o", "p.svg")
-        self.assertEqual(self.execute("rsvg-convert", "--format", "pdf", "--output", "p.pdf", "p.svg").stderr, "")
-        self.assertGreater((self.folder / "p.pdf").stat().st_size, 3000)
-
     def test_refusals_name_the_cure_and_write_nothing(self):
         self.write("p.json", profiles.flat({"a": [1]}).text())
         for plot, cure in [("pie", "use flame"), ("scaling", "stint sweep"), ("slope", "STINT_BENCH_SLOPE"),

@@ -1,21 +1,13 @@
-"""Each export, loaded in the program that it is meant for. speedscope is tested with the page, in the browser."""
+"""Exports, loaded in the programs that they are meant for. Those that need a large program are in heavy/."""
 
 import json
 import re
 
 import profiles
-from harness import Case
+from exporting import Exports
 from profiles import MS
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
-GBENCH_COMPARE = "/usr/share/benchmark/compare.py"
-
-
-class Exports(Case):
-    def export(self, profile, name, *options):
-        self.write("p.json", profile.text())
-        self.stint("report", "p.json", "-o", name, *options)
-        return self.folder / name
 
 
 class Folded(Exports):
@@ -60,38 +52,6 @@ class Folded(Exports):
         self.assertIn("max_rss does not add up", done.stderr)
 
 
-class Pprof(Exports):
-    def pprof(self, *arguments):
-        done = self.execute("go", "tool", "pprof", *arguments, "p.pprof", env={"HOME": str(self.folder)})
-        self.assertEqual(done.stderr, "")
-        return done.stdout
-
-    def top(self, *arguments):
-        rows = re.findall(r"^ *(\S+) +\S+% +\S+% +(\S+) +\S+% +(.+)$", self.pprof("-top", *arguments), re.MULTILINE)
-        return {name: (flat, cumulative) for flat, cumulative, name in rows if name != "cum%"}
-
-    def test_times_calls_and_lines(self):
-        self.export(profiles.tree(), "p.pprof")
-        self.assertEqual(self.top(), {"fft": ("40ms", "40ms"), "solve": ("40ms", "70ms"), "load": ("20ms", "30ms"),
-                                      "main": ("10ms", "110ms")})
-        self.assertEqual(self.top("-sample_index=calls")["fft"][0], "22")
-        self.assertIn("solve solver.c:42", self.top("-lines"))
-
-    def test_labels_are_tags(self):
-        self.export(profiles.tree(), "p.pprof", "--by", "thread")
-        self.assertEqual(self.top("-tagfocus=thread=worker")["fft"], ("10ms", "10ms"))
-
-    def test_small_figures_are_not_rounded_away(self):
-        self.export(profiles.flat({"a": [0.25], "b": [0.75]}, unit=""), "p.pprof")
-        self.assertRegex(self.pprof("-top"), r"75\.00% +b\n.*25\.00% +a\n")
-
-    def test_names_send_nothing_to_the_terminal(self):
-        self.export(profiles.hostile(), "p.pprof")
-        printed = self.pprof("-traces")
-        self.assertIn("\\x1b[31mred", printed)
-        self.assertNotIn("\x1b", printed)
-
-
 class Hyperfine(Exports):
     def test_a_sweep_gives_what_hyperfine_gives(self):
         options = ["-r", "3", "-i", "-L", "code", "0,3", "exit {code}"]
@@ -120,18 +80,6 @@ class Hyperfine(Exports):
     def test_other_units_are_refused(self):
         self.write("p.json", profiles.flat({"a": [1]}, unit="").text())
         self.assertIn("only times", self.stint("report", "p.json", "--format", "hyperfine", status=2).stderr)
-
-
-class Gbench(Exports):
-    def test_compare_py_finds_the_change(self):
-        for name, time in ("old", 100), ("new", 125):
-            profile = profiles.Profile("bench")
-            for run in range(3):
-                profile.add("parse", [time], run=f"{name}{run}")
-            self.export(profile, f"{name}.gbench.json")
-        printed = self.execute("/usr/bin/python3", GBENCH_COMPARE, "--no-color", "benchmarks", "old.gbench.json",
-                               "new.gbench.json").stdout
-        self.assertRegex(printed, r"(?m)^parse +\+0\.2500 ")
 
 
 class Comparisons(Exports):

@@ -4,6 +4,7 @@ import json
 import random
 from collections import defaultdict
 
+from harness import CLANG
 from scanning import FormatCase
 
 
@@ -199,7 +200,7 @@ class Trace(FormatCase):
 
     def test_real_output(self):
         self.write("a.c", '#include <stdio.h>\nint main(void) { return puts(""); }\n')
-        self.execute("clang", "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", "a.c")
+        self.execute(CLANG, "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", "a.c")
         events = [
             item
             for item in json.loads((self.folder / "a.json").read_text())["traceEvents"]

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import BUILD
+from harness import BUILD, CLANG
 from user import PROGRAM, UserCase, pinned
 
 
@@ -13,7 +13,7 @@ class TwoFiles(UserCase):
         self.write("program.c", PROGRAM.replace("<stint/stint.h>", '"stint.h"'))
 
     def test_they_build_cleanly_and_export_only_the_interface(self):
-        for compiler in ("gcc", "clang"):
+        for compiler in ("gcc", CLANG):
             with self.subTest(compiler):
                 self.shell(f"""{compiler} -std=c11 -Wall -Wextra -Wpedantic -Werror -fPIC -c stint.c
                                {compiler} program.c stint.o -lm

@@ -13,6 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STINT_BUILD", ROOT / "build"))
 STINT = BUILD / "bin" / "stint"
 
+# The release of LLVM whose OpenMP the build needs anyway, so that the tests install no second one.
+CLANG, CLANGXX = "clang-19", "clang++-19"
+
 SANITIZED = "STINT_SANITIZER" in os.environ
 EMULATED = "STINT_EMULATED" in os.environ
 

@@ -1,11 +1,5 @@
 stint_tests()
 
-if(NOT CMAKE_CROSSCOMPILING)
-  stint_test_program(ranks.c stint::stint)
-  find_package(MPI REQUIRED COMPONENTS C)
-  target_link_libraries(taps_ranks PRIVATE MPI::MPI_C)
-endif()
-
 stint_test_program(calls.c stint::static ${CMAKE_DL_LIBS})
 target_compile_options(taps_calls PRIVATE -finstrument-functions)
 

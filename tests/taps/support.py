@@ -17,3 +17,16 @@ class TapCase(Case):
 
     def counts(self, *arguments, **options):
         return {name: int(row["count"]) for name, row in self.profile(*arguments, **options).items()}
+
+
+class RankCase(TapCase):
+    def environment(self, **extra):
+        given = super().environment().items()
+        return {**{key: value for key, value in given if not key.startswith(("SLURM_", "PMI", "OMPI_"))}, **extra}
+
+    def files(self, pattern):
+        return sorted(path.name for path in self.folder.glob(pattern))
+
+    def figures(self, files, statistics, *options):
+        [row] = self.rows("report", *files, "--metric", "time", "--unit", "ms", "--stats", statistics, *options)
+        return [row[statistic] for statistic in statistics.split(",")]

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, ROOT, not_emulated
+from harness import BUILD, CLANG, CLANGXX, ROOT, not_emulated
 from support import PROGRAMS, TapCase
 
 CALLS = PROGRAMS / "calls"
@@ -136,7 +136,7 @@ class Compilers(TapCase):
         self.assertEqual(self.counts("--functions-exclude", "none", "./a.out"), {"main": 1, "main;get": 1})
 
     def test_longjmp(self):
-        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O2"):
+        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), (CLANG, "-O2"):
             self.compile(compiler, level, f"-I{ROOT}/include", ROOT / "tests" / "taps" / "calls.c",
                          BUILD / "lib" / "libstint.a", "-lm")
             for mode in MODES:
@@ -145,7 +145,7 @@ class Compilers(TapCase):
 
     def test_exceptions_and_demangled_names(self):
         self.write("thrower.cpp", THROWER)
-        for compiler in "g++", "clang++":
+        for compiler in "g++", CLANGXX:
             for level in "-O0", "-O2":
                 self.compile(compiler, level, "thrower.cpp")
                 self.assertEqual(self.counts("--functions", "./a.out"), {

@@ -2,54 +2,7 @@
 
 import json
 
-from harness import LOCAL_MPI, STINT, not_emulated
-from support import PROGRAMS, TapCase
-
-MPIRUN = "mpirun", "-n", "4"
-RANKS = PROGRAMS / "ranks"
-
-
-class RankCase(TapCase):
-    def environment(self, **extra):
-        given = super().environment().items()
-        return {**{key: value for key, value in given if not key.startswith(("SLURM_", "PMI", "OMPI_"))}, **extra}
-
-    def files(self, pattern):
-        return sorted(path.name for path in self.folder.glob(pattern))
-
-    def figures(self, files, statistics, *options):
-        [row] = self.rows("report", *files, "--metric", "time", "--unit", "ms", "--stats", statistics, *options)
-        return [row[statistic] for statistic in statistics.split(",")]
-
-
-@not_emulated("Open MPI is this machine's own")
-class OpenMpi(RankCase):
-    def environment(self, **extra):
-        return super().environment(**LOCAL_MPI, TMPDIR=str(self.folder), **extra)
-
-    def check(self, files):
-        self.assertEqual(self.figures(files, "count,imbalance,slowest", "--across", "rank"), ["4", "2.8", "2"])
-        self.assertEqual(self.figures(files, "sum,wall,threads,imbalance"), ["100", "70", "4", "2.8"])
-        rows = self.rows("report", *files, "--metric", "own_rank", "--by", "rank")
-        self.assertEqual([(row["rank"], row["mean"]) for row in rows], [(rank, rank) for rank in "0123"])
-
-    def test_a_run_for_each_rank(self):
-        self.execute(*MPIRUN, STINT, "run", "-o", "p-%r.json", "--", RANKS)
-        self.assertEqual(self.files("p-*"), [f"p-{rank}.json" for rank in range(4)])
-        self.check(self.files("p-*"))
-        jobs = {json.loads((self.folder / name).read_text())["runs"][0]["job"] for name in self.files("p-*")}
-        self.assertEqual(len(jobs), 1)
-        self.stint("report", *self.files("p-*"), "-o", "all.json")
-        self.check(["all.json"])
-
-    def test_the_variable_alone(self):
-        self.execute(*MPIRUN, RANKS, env={"STINT_OUTPUT": "p.json"})
-        self.assertEqual(self.files("p*.json"), [f"p-{rank}.json" for rank in range(4)])
-        self.check(self.files("p-*"))
-
-    def test_one_run_around_the_launcher(self):
-        self.stint("run", "-o", "p.json", "--", *MPIRUN, RANKS)
-        self.check(["p.json"])
+from support import PROGRAMS, RankCase
 
 
 class Launchers(RankCase):

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from harness import BUILD, ROOT, Case, needs_plain_build, parse_csv
+from harness import BUILD, CLANG, CLANGXX, ROOT, Case, needs_plain_build, parse_csv
 
 SOURCE = Path(__file__).with_name("every_call.c")
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Wshadow", "-Wcast-qual",
           "-Wcast-align", "-Wundef", "-Werror", f"-I{ROOT}/include"]
 C, CXX = ["-std=c11", "-x", "c"], ["-std=c++17", "-Wold-style-cast", "-x", "c++"]
-COMPILERS = [["gcc", "-O0", *C], ["clang", "-O3", *C], ["g++", "-O3", "-flto", *CXX], ["clang++", "-O0", *CXX]]
+COMPILERS = [["gcc", "-O0", *C], [CLANG, "-O3", *C], ["g++", "-O3", "-flto", *CXX], [CLANGXX, "-O0", *CXX]]
 
 
 @needs_plain_build

@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const {after, afterEach, before, test} = require("node:test");
 const {pathToFileURL} = require("node:url");
-const {launch} = require("./browser.js");
+const {launch} = require("../browser.js");
 
 let browser;
 let page;

@@ -59,5 +59,5 @@ class Page(Case):
 
     def test_scripts_are_clean(self):
         self.folder = ROOT
-        self.execute(HERE / "node_modules/.bin/eslint", "--config", HERE / "eslint.config.js", "src/export/assets",
-                     "tests/export", "benchmarks/pictures")
+        self.execute(HERE.parent / "node_modules/.bin/eslint", "--config", HERE.parent / "eslint.config.js",
+                     "src/export/assets", "tests/export", "benchmarks/pictures")
