@@ -78,6 +78,6 @@ class Duet(BenchCase):
         self.assertNotIn("subject", self.verdicts(skips, skips, status=0))
 
     def test_nothing_to_compare_is_no_pass(self):
-        for pattern in ("nothing", "absent"):
+        for pattern, status, message in ("nothing", 2, "neither side has a benchmark"), ("absent", 3, "no row to judge"):
             command = f"'{EXACT}' --filter {pattern}"
-            self.assertIn(self.compare(command, command, status=None).returncode, (2, 3))
+            self.assertIn(message, self.compare(command, command, status=status).stderr)

@@ -23,5 +23,5 @@ class Examples(Case):
         self.assertRegex((self.folder / "performance.md").read_text(), r"solve.*\+10.*slower")
         self.commit(110.5)
         self.shell(gate)
-        self.commit(100, build="false")
-        self.shell(gate, status=2)
+        self.commit(100, build="echo does not build >&2; false")
+        self.assertEqual(self.shell(gate, status=2).stderr, "does not build\n")

@@ -82,7 +82,7 @@ class Split(Case):
         self.assertEqual((list(kept.parent.iterdir()), kept.read_text()), ([kept], "mine"))
         kept.unlink()
         kept.symlink_to("../target")
-        self.stint("split", "input.log", "--into", "out", status=2)
+        self.assertIn("exists already", self.stint("split", "input.log", "--into", "out", status=2).stderr)
         self.assertFalse((self.folder / "target").exists())
 
     def test_sections_across_reads_from_a_pipe(self):

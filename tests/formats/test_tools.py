@@ -233,6 +233,7 @@ class Strace(FormatCase):
             if "PTRACE" in done.stderr.partition("\n")[0].upper():
                 self.skipTest("this container forbids ptrace")
             times = [float(time) * 1000 for time in re.findall(r" <(\d+\.\d+)>$", done.stderr, re.MULTILINE)]
+            self.assertTrue(times, done.stderr)
             table = self.scan(done.stderr)
             self.assertEqual(sum(count for count, _ in table.values()), len(times))
             self.assertAlmostEqual(sum(total for _, total in table.values()), sum(times))

@@ -83,7 +83,8 @@ class Prefix(UserCase, InstalledCase):
 
     def test_man_pages_have_every_option(self):
         pages = self.prefix / "share/man/man1"
-        complaints = self.execute("mandoc", "-Tlint", "-Wwarning", *pages.iterdir(), status=None).stdout
+        done = self.execute("mandoc", "-Tlint", "-Wwarning", *pages.iterdir(), status=None)
+        complaints = done.stdout + done.stderr
         self.assertEqual([line for line in complaints.splitlines() if "missing date" not in line], [])
         for name in re.findall(r"^  (\w+)  +\w", self.stint("--help").stdout, re.MULTILINE):
             page = re.sub(".\b", "", self.execute("mandoc", "-Tutf8", "-Owidth=500", pages / f"stint-{name}.1").stdout)

@@ -9,9 +9,11 @@ class Examples(ExampleCase):
         self.assertLessEqual({path.stem for path in GIVEN.iterdir()}, {page.stem for page in PAGES})
 
     def test_a_wrong_example_fails(self):
-        for example in ("console\n$ echo 1\n2", "console\n$ echo 1", "console\n$ echo a 1 >&2\nb ...",
-                        "console\n$ false\n...", "sh\nfalse\ntrue", "sh\nfalse && true"):
-            with self.subTest(example), self.assertRaises(AssertionError):
+        differs, fails = "!=", "^exit status 1 from"
+        for example, message in [("console\n$ echo 1\n2", differs), ("console\n$ echo 1", differs),
+                                 ("console\n$ echo a 1 >&2\nb ...", differs), ("console\n$ false\n...", fails),
+                                 ("sh\nfalse\ntrue", fails), ("sh\nfalse && true", fails)]:
+            with self.subTest(example), self.assertRaisesRegex(AssertionError, message):
                 self.check(self.write("page.md", f"```{example}\n```\n"))
 
 

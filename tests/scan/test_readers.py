@@ -129,7 +129,7 @@ class Csv(ScanCase):
         self.assertIn("--value", self.stint("scan", "logs", status=2).stderr)
         self.write("logs/run.log", "step 3\n")
         self.assertEqual(self.table("logs", warning="left out logs/table.csv"), summary({"step": [3]}))
-        self.stint("scan", "logs", "--strict", status=2)
+        self.assertRegex(self.stint("scan", "logs", "--strict", status=2).stderr, "table.csv.*--value")
 
     def test_one_column(self):
         self.expect("latency\n1\n2\n", {"latency": [1, 2]}, "--value", "latency")

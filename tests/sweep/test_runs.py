@@ -186,8 +186,9 @@ class Runs(Case):
                     (self.folder / name).unlink()
 
     def test_under_a_parent_that_ignores_sigchld(self):
-        self.stint("sweep", "-r", "2", "false", status=2,
-                   preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+        done = self.stint("sweep", "-r", "2", "false", status=2,
+                          preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+        self.assertIn("'false' exited with status 1", done.stderr)
         self.stint("sweep", "-r", "2", "true", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
 
     def test_on_a_terminal(self):

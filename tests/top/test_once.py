@@ -96,7 +96,7 @@ class Once(LiveCase):
         done = self.stint("top", "--format", "csv", "--", SERVED, "script", "/dev/null", status=7, start_new_session=True)
         self.assertEqual(done.stdout, "hello\n")
         self.assertRegex(done.stderr, r"no live view\nname,.*\nread,time,s,3,")
-        self.stint("top", "--", "./absent", status=127, start_new_session=True)
+        self.assertIn("cannot run ./absent", self.stint("top", "--", "./absent", status=127, start_new_session=True).stderr)
 
     @needs_plain_build
     @needs_other_users

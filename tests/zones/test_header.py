@@ -37,5 +37,12 @@ class Header(Case):
         self.assertIn("macros;phase", self.execute("./program").stdout)
 
     def test_a_macro_refuses_a_name_made_at_run_time(self):
-        self.write("bad.cpp", "#include <stint/stint.h>\nvoid work(const char *name) { STINT_ZONE(name); }\n")
-        self.execute("g++", f"-I{ROOT}/include", "-c", "bad.cpp", status=1)
+        for macro in ("ZONE(NAME)", "HOT(NAME)", "PHASE(NAME)", "BEGIN(NAME)", "NEXT(NAME)", "COUNT(NAME, 1)",
+                      "VALUE(NAME, 1)"):
+            self.write("work.c", f"#include <stint/stint.h>\nvoid work(const char *text) {{ STINT_{macro}; }}\n")
+            for compiler in ["gcc", *C], ["g++", *CXX]:
+                with self.subTest(macro, compiler=compiler[0]):
+                    command = [*compiler, f"-I{ROOT}/include", "-fsyntax-only", "work.c"]
+                    self.execute(*command, '-DNAME="literal"')
+                    errors = self.execute(*command, "-DNAME=text", status=1, env={"LC_ALL": "C"}).stderr
+                    self.assertRegex(errors.partition("error: ")[2], r"^expected '}' before 'text'")

@@ -18,9 +18,11 @@ class Run(ZoneCase):
 
     def test_own_failures(self):
         self.assertIn("absent", self.stint("run", "./absent", status=127).stderr)
-        self.stint("run", self.write("text", "text"), status=126)
-        self.stint("run", status=125)
-        self.assertEqual(self.stint("run", "--stats", "nonsense", "echo", "ran", status=125).stdout, "")
+        self.assertIn("Permission denied", self.stint("run", self.write("text", "text"), status=126).stderr)
+        self.assertIn("name a program", self.stint("run", status=125).stderr)
+        done = self.stint("run", "--stats", "nonsense", "echo", "ran", status=125)
+        self.assertIn("nonsense", done.stderr)
+        self.assertEqual(done.stdout, "")
 
     def test_arguments_are_saved_only_on_request(self):
         self.record(FIGURES, "frames", "secret", env={"TOKEN": "secret"})
