@@ -1,5 +1,15 @@
-/* scan_generate KIND MEGABYTES: a seeded log on standard output. Times are log-normal, with a median for each name. */
-#include "base/memory.h"
+/*
+ * scan_generate MEGABYTES HEADER NAME RECORD: a seeded log on standard output. NAME and RECORD are templates:
+ *
+ *     <a|b|c>       one of the choices
+ *     <5% a|b>      a in 5% of cases, else b or nothing
+ *     <2..9* text>  the text, 2 to 9 times
+ *     <00..59>      a number, at least as wide as the first
+ *     <hex 8>       so many hexadecimal digits
+ *     <name>        the record's name, which is drawn from NAME
+ *     <time 3 0.4>  a log-normal time with 3 decimals, whose median is 0.4 to 7.4, depending on the name
+ */
+#include "base/hash.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -7,112 +17,155 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NODE_LIMIT = 4096, CHOICE_LIMIT = 64, NAME_LIMIT = 4096, RECORD_LIMIT = 16 << 20 };
+
+struct node {
+    enum { TEXT, CHOICE, CHANCE, REPEAT, NUMBER, HEX, NAME, TIME } kind;
+    const char *text;
+    int length; /* of the text, or in digits */
+    double low, high;
+    const struct node *choices[CHOICE_LIMIT], *next;
+    size_t choice_count;
+};
+
 static uint64_t seed = 1;
+static char name[NAME_LIMIT], record[RECORD_LIMIT];
+static size_t name_length;
 
-static const char *const phases[] = {"step",          "generate_waves", "compute_wave_pressure",
-                                     "wetted_panels", "collide",        "velocity_potential",
-                                     "integrate",     "render"};
-static const char *const resources[] = {"users", "orders",   "items", "carts",  "search",
-                                        "login", "invoices", "feeds", "assets", "notifications"};
+static const struct node *parse(const char **at);
 
-static unsigned below(unsigned limit) {
-    return (unsigned)random_below(&seed, limit);
+static void require(bool holds) {
+    if (!holds) {
+        fputs("usage: scan_generate MEGABYTES HEADER NAME RECORD, where generate.c describes the templates\n", stderr);
+        exit(2);
+    }
 }
 
-static double microseconds(unsigned name) {
+static bool skip(const char **at, const char *word) {
+    bool found = strncmp(*at, word, strlen(word)) == 0;
+    *at += found ? strlen(word) : 0;
+    return found;
+}
+
+static double take_number(const char **at) {
+    char *end;
+    double number = strtod(*at, &end);
+    *at = end;
+    return number;
+}
+
+static void parse_placeholder(const char **at, struct node *node) {
+    const char *after = *at + strspn(*at, "0123456789");
+    if (skip(at, "name>")) {
+        node->kind = NAME;
+        return;
+    }
+    if (skip(at, "hex ")) {
+        *node = (struct node){HEX, .length = (int)take_number(at)};
+    } else if (skip(at, "time ")) {
+        *node = (struct node){TIME, .length = (int)take_number(at)};
+        node->low = take_number(at);
+    } else if (after > *at && after[0] == '.' && after[1] == '.') {
+        *node = (struct node){NUMBER, .length = (int)(after - *at), .low = (double)strtol(*at, NULL, 10)};
+        *at = after + 2;
+        node->high = take_number(at);
+        if (skip(at, "* ")) {
+            node->kind = REPEAT;
+            node->choices[0] = parse(at);
+        }
+    } else {
+        node->kind = after > *at && *after == '%' ? CHANCE : CHOICE;
+        if (node->kind == CHANCE) {
+            node->low = take_number(at) / 100;
+            require(skip(at, "% "));
+        }
+        do
+            node->choices[node->choice_count++] = parse(at);
+        while (node->choice_count < CHOICE_LIMIT && skip(at, "|"));
+    }
+    require(skip(at, ">"));
+}
+
+static const struct node *parse(const char **at) {
+    static struct node nodes[NODE_LIMIT];
+    static size_t count;
+    if (strchr("|>", **at))
+        return NULL;
+    require(count < NODE_LIMIT);
+    struct node *node = &nodes[count++];
+    if (skip(at, "<")) {
+        parse_placeholder(at, node);
+    } else {
+        *node = (struct node){TEXT, *at, .length = (int)strcspn(*at, "<|>")};
+        *at += node->length;
+    }
+    node->next = parse(at);
+    return node;
+}
+
+static char *put_digits(char *out, uint64_t number, int width) {
+    if (number >= 10 || width > 1)
+        out = put_digits(out, number / 10, width - 1);
+    *out = (char)('0' + number % 10);
+    return out + 1;
+}
+
+static char *put_time(char *out, const struct node *node) {
     double normal = sqrt(-2 * log(1 - random_fraction(&seed))) * cos(2 * M_PI * random_fraction(&seed));
-    return 400 * (1 + name % 8 * 2.5) * exp(0.4 * normal);
+    double median = node->low * (1 + (double)(hash_bytes(name, name_length) % 8) * 2.5);
+    uint64_t scale = (uint64_t)exp10(node->length), digits = (uint64_t)(median * exp(0.4 * normal) * (double)scale);
+    out = put_digits(out, digits / scale, 1);
+    return node->length ? put_digits(stpcpy(out, "."), digits % scale, node->length) : out;
 }
 
-/* Each prints a line, and returns its length. */
-static int integers(void) {
-    unsigned name = below(COUNT_OF(phases));
-    return printf("%s %.0f\n", phases[name], microseconds(name));
+static uint64_t draw(const struct node *node) {
+    return (uint64_t)node->low + random_below(&seed, (uint64_t)(node->high - node->low) + 1);
 }
 
-static int decimals(void) {
-    unsigned name = below(COUNT_OF(phases));
-    return printf("%s %.3f\n", phases[name], microseconds(name) / 1000);
+static char *expand(char *out, const struct node *node) {
+    for (; node; node = node->next)
+        switch (node->kind) {
+        case TEXT:
+            out = mempcpy(out, node->text, (size_t)node->length);
+            break;
+        case CHOICE:
+            out = expand(out, node->choices[random_below(&seed, node->choice_count)]);
+            break;
+        case CHANCE:
+            out = expand(out, node->choices[random_fraction(&seed) >= node->low]);
+            break;
+        case REPEAT:
+            for (uint64_t times = draw(node); times; times--)
+                out = expand(out, node->choices[0]);
+            break;
+        case NUMBER:
+            out = put_digits(out, draw(node), node->length);
+            break;
+        case HEX:
+            for (int digit = 0; digit < node->length; digit++)
+                *out++ = "0123456789abcdef"[random_below(&seed, 16)];
+            break;
+        case NAME:
+            out = mempcpy(out, name, name_length);
+            break;
+        case TIME:
+            out = put_time(out, node);
+            break;
+        }
+    return out;
 }
-
-static int distinct(void) {
-    unsigned name = below(COUNT_OF(phases));
-    return printf("%s %.6f\n", phases[name], microseconds(name));
-}
-
-static int names(void) {
-    unsigned name = below(100000);
-    return printf("function_%u %.0f\n", name, microseconds(name));
-}
-
-static int csv(void) {
-    static unsigned long row;
-    unsigned name = below(COUNT_OF(phases));
-    int length = row ? 0 : printf("frame,node,name,status,value\n");
-    return length + printf("%lu,node%02u,%s,%s,%.3f\n", row++ / 8, below(32), phases[name], below(50) ? "ok" : "late",
-                           microseconds(name) / 1000);
-}
-
-static int jsonl(void) {
-    unsigned name = below(200);
-    return printf("{\"ts\":\"2026-03-14T%02u:%02u:%02u.%03uZ\",\"level\":\"info\",\"method\":\"%s\","
-                  "\"name\":\"/api/v%u/%s\",\"status\":%u,\"bytes\":%u,\"value\":%.2f%s}\n",
-                  below(24), below(60), below(60), below(1000), below(4) ? "GET" : "POST", name / 10,
-                  resources[name % 10], below(30) ? 200 : 404, below(50000), microseconds(name) / 1000,
-                  below(20) ? "" : ",\"error\":\"upstream said \\\"no\\\"\"");
-}
-
-static int logfmt(void) {
-    unsigned name = below(200);
-    return printf(
-        "ts=2026-03-14T%02u:%02u:%02uZ level=info msg=\"request done\" name=/api/v%u/%s status=%u value=%.2fms\n",
-        below(24), below(60), below(60), name / 10, resources[name % 10], below(30) ? 200 : 404,
-        microseconds(name) / 1000);
-}
-
-static int access_log(void) {
-    unsigned name = below(200);
-    return printf(
-        "10.%u.%u.%u - - [14/Mar/2026:%02u:%02u:%02u +0000] \"%s /api/v%u/%s HTTP/1.1\" %u %u \"-\" \"%s\" %.3f\n",
-        below(256), below(256), below(256), below(24), below(60), below(60), below(4) ? "GET" : "POST", name / 10,
-        resources[name % 10], below(30) ? 200 : 404, below(50000),
-        below(3) ? "Mozilla/5.0 (X11; Linux x86_64)" : "curl/8.5.0", microseconds(name) / 1e5);
-}
-
-enum { LINES_IN_BUILD = 20000 };
-static unsigned long spec_line;
-
-/* A compiler's chatter, with a build's two lines now and then. */
-static int spec(void) {
-    unsigned long build = spec_line / LINES_IN_BUILD, place = spec_line++ % LINES_IN_BUILD;
-    unsigned seconds = 1 + below(59);
-    if (place == 0)
-        return printf("  Building %lu.bench_r base test-64: (build_base_test-64.0000)\n", 500 + build % 40);
-    if (place == LINES_IN_BUILD - 1)
-        return printf("  Elapsed compile for '%lu.bench_r': 00:00:%02u (%u)\n", 500 + build % 40, seconds, seconds);
-    if (below(20) == 0)
-        return printf("clang -c -o %s.o -DSPEC -DNDEBUG -Iinclude -O3 -march=native source%u.c\n", phases[below(8)],
-                      below(99));
-    return printf("INFO: Processing DAG %s:%u with %u insts and max latency %u. (Time = %u ms)\n", phases[below(8)],
-                  below(300), below(90), below(20), below(5000));
-}
-
-static const struct {
-    const char *name;
-    int (*print_line)(void);
-} kinds[] = {{"integers", integers}, {"decimals", decimals}, {"distinct", distinct}, {"names", names}, {"csv", csv},
-             {"jsonl", jsonl},       {"logfmt", logfmt},     {"access", access_log}, {"spec", spec}};
 
 int main(int argc, char **argv) {
-    for (size_t kind = 0; argc == 3 && kind < COUNT_OF(kinds); kind++) {
-        if (strcmp(argv[1], kinds[kind].name) != 0)
-            continue;
-        for (double left = strtod(argv[2], NULL) * 1e6; left > 0 && !ferror(stdout);)
-            left -= kinds[kind].print_line();
-        while (kinds[kind].print_line == spec && spec_line % LINES_IN_BUILD)
-            spec();
-        return fclose(stdout) != 0;
+    require(argc == 5);
+    const char *name_text = argv[3], *record_text = argv[4];
+    const struct node *name_template = parse(&name_text), *record_template = parse(&record_text);
+    require(!*name_text && !*record_text);
+    if (*argv[2])
+        puts(argv[2]);
+    for (double left = strtod(argv[1], NULL) * 1e6; left > 0 && !ferror(stdout);) {
+        name_length = (size_t)(expand(name, name_template) - name);
+        char *end = stpcpy(expand(record, record_template), "\n");
+        left -= (double)fwrite_unlocked(record, 1, (size_t)(end - record), stdout);
     }
-    fputs("usage: scan_generate KIND MEGABYTES\n", stderr);
-    return 2;
+    return fclose(stdout) != 0;
 }
