@@ -2,6 +2,7 @@
 #ifndef STINT_SCAN_WORDS_H
 #define STINT_SCAN_WORDS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -15,6 +16,19 @@ ALWAYS_INLINE uint64_t word_at(const void *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
     return word;
+}
+
+/* For texts too short to be worth a call of memcmp. The last piece that it compares overlaps the one before. */
+ALWAYS_INLINE bool bytes_equal(const char *left, const char *right, size_t length) {
+    if (length < 4)
+        return !length ||
+               (left[0] == right[0] && left[length / 2] == right[length / 2] && left[length - 1] == right[length - 1]);
+    if (length < 8)
+        return memcmp(left, right, 4) == 0 && memcmp(left + length - 4, right + length - 4, 4) == 0;
+    uint64_t differences = word_at(left + length - 8) ^ word_at(right + length - 8);
+    for (size_t at = 0; at + 8 < length; at += 8)
+        differences |= word_at(left + at) ^ word_at(right + at);
+    return !differences;
 }
 
 /* Every bit of the result depends on every bit of both. */

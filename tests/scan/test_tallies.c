@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-enum { COUNT = 200000, PIECE = 5000 };
+enum { FEW = 200000, MANY = 1500000, PIECE = 5000 };
 
-static struct reading readings[COUNT];
+static struct reading readings[MANY];
 
 static int compare_readings(const void *first, const void *second) {
     const struct reading *left = first, *right = second;
@@ -31,14 +31,14 @@ static void check_series(struct distribution *distribution, const struct reading
 }
 
 /* Counts through two small tables, and compares with sorting. */
-static void check(size_t owners, double (*draw)(uint64_t *seed), size_t byte_limit, bool spills) {
+static void check(size_t count, size_t owners, double (*draw)(uint64_t *seed), size_t byte_limit, bool spills) {
     uint64_t seed = owners;
-    for (size_t index = 0; index < COUNT; index++)
+    for (size_t index = 0; index < count; index++)
         readings[index] = (struct reading){draw(&seed), (uint32_t)(index % owners), 0};
     struct spill *spill = spill_new();
     struct tally_table tables[2] = {{.set = {spill, .byte_limit = byte_limit}},
                                     {.set = {spill, .byte_limit = byte_limit}}};
-    for (size_t piece = 0; piece < COUNT / PIECE; piece++) {
+    for (size_t piece = 0; piece < count / PIECE; piece++) {
         tables[piece % 2].set.byte_limit <<= piece == 15; /* as when more series come */
         assert_int_equal(tally_table_add(&tables[piece % 2], readings + piece * PIECE, PIECE, owners), 0);
     }
@@ -50,9 +50,9 @@ static void check(size_t owners, double (*draw)(uint64_t *seed), size_t byte_lim
     assert_int_equal(spill_is_used(spill), spills);
     assert_int_equal(spill_hand_over(spill, pointers, 2), 0);
 
-    qsort(readings, COUNT, sizeof *readings, compare_readings);
+    qsort(readings, count, sizeof *readings, compare_readings);
     for (size_t owner = 0; owner < owners; owner++) {
-        check_series(&series[owner].measures.distribution, readings + owner * (COUNT / owners), COUNT / owners);
+        check_series(&series[owner].measures.distribution, readings + owner * (count / owners), count / owners);
         distribution_free(&series[owner].measures.distribution);
     }
     tally_table_free(&tables[0]);
@@ -63,6 +63,10 @@ static void check(size_t owners, double (*draw)(uint64_t *seed), size_t byte_lim
 
 static double any_fraction(uint64_t *seed) {
     return random_fraction(seed) - 0.25;
+}
+
+static double recurring_fraction(uint64_t *seed) {
+    return (double)random_below(seed, random_below(seed, 4) ? 30 : 3000) * M_PI;
 }
 
 static double mostly_one_value(uint64_t *seed) {
@@ -83,34 +87,47 @@ static double seldom_not_whole(uint64_t *seed) {
     return random_below(seed, 999) ? (double)random_below(seed, 1 << 24) : others[random_below(seed, COUNT_OF(others))];
 }
 
-TEST(a_count_may_pass_a_rulers_width) {
-    check(1, mostly_one_value, 1 << 20, false);
+TEST(a_dense_count_may_pass_its_width) {
+    check(FEW, 1, mostly_one_value, 1 << 20, false);
 }
 
-TEST(rulers_get_finer_and_lose_nothing) {
-    check(4, mixed_precision, 4 << 20, false);
+TEST(dense_counts_get_finer_and_lose_nothing) {
+    check(FEW, 4, mixed_precision, 4 << 20, false);
 }
 
 TEST(distinct_values_spill) {
-    check(2, any_fraction, 256 << 10, true);
+    check(FEW, 2, any_fraction, 256 << 10, true);
 }
 
-TEST(many_series_share_chains_and_are_parted) {
-    check(500, any_fraction, 64 << 10, true);
-    check(250, any_fraction, 64 << 10, true); /* one chain, with more values than are parted at once */
+TEST(the_spill_goes_on_from_memory_to_its_file) {
+    check(MANY, 2, any_fraction, 4 << 20, true);
+}
+
+TEST(recurring_values_are_hashed) {
+    check(FEW, 2, recurring_fraction, 1 << 20, false);
+    check(FEW, 10, recurring_fraction, 64 << 10, true); /* more than the table holds */
+}
+
+TEST(many_series_share_chains_and_are_separated) {
+    check(FEW, 500, any_fraction, 64 << 10, true);
+    check(FEW, 250, any_fraction, 64 << 10, true); /* one chain, with more values than are separated at once */
 }
 
 TEST(packed_values_come_back_exactly) {
     for (size_t owners = 2; owners <= 2000; owners *= 10) {
-        check(owners, whole_of_any_width, 64 << 10, true);
-        check(owners, seldom_not_whole, 64 << 10, true);
+        check(FEW, owners, whole_of_any_width, 64 << 10, true);
+        check(FEW, owners, seldom_not_whole, 64 << 10, true);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_count_may_pass_a_rulers_width), cmocka_unit_test(rulers_get_finer_and_lose_nothing),
-        cmocka_unit_test(distinct_values_spill),           cmocka_unit_test(many_series_share_chains_and_are_parted),
+        cmocka_unit_test(a_dense_count_may_pass_its_width),
+        cmocka_unit_test(dense_counts_get_finer_and_lose_nothing),
+        cmocka_unit_test(distinct_values_spill),
+        cmocka_unit_test(many_series_share_chains_and_are_separated),
+        cmocka_unit_test(the_spill_goes_on_from_memory_to_its_file),
+        cmocka_unit_test(recurring_values_are_hashed),
         cmocka_unit_test(packed_values_come_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

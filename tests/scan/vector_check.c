@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 3000, LONGEST = 400 };
+enum { ROUNDS = 1500, LONGEST = 1200, WORDS = LONGEST / VECTOR_BLOCK + 1 };
 
 static uint64_t seed;
 
@@ -38,11 +38,69 @@ static void check_survey(const struct vector_path *path, struct span text) {
 
 static void check_index(const struct vector_path *path, struct span text) {
     uint32_t offsets[LONGEST + VECTOR_BLOCK];
-    size_t count = path->index(text, 'a', '\n', '\xc2', offsets), wanted = 0;
+    size_t count = path->index(text, 'a', offsets), wanted = 0;
     for (size_t at = 0; at < text.length; at++)
-        if (strchr("a\n\xc2", text.bytes[at]))
+        if (text.bytes[at] == 'a')
             check(wanted < count && offsets[wanted++] == at, "index", path);
     check(count == wanted, "index", path);
+}
+
+static bool bit_at(const uint64_t *bitmap, size_t at) {
+    return bitmap[at / 64] >> at % 64 & 1;
+}
+
+static void check_list(const struct vector_path *path) {
+    uint64_t bitmap[WORDS] = {0};
+    for (size_t count = random_below(&seed, 1ULL << random_below(&seed, 13)); count; count--)
+        bitmap[random_below(&seed, WORDS)] |= 1ULL << random_below(&seed, 64);
+    uint32_t offsets[(WORDS + 1) * VECTOR_BLOCK];
+    size_t count = path->list(bitmap, WORDS, offsets), wanted = 0;
+    for (size_t at = 0; at < 8 * sizeof bitmap; at++)
+        if (bit_at(bitmap, at))
+            check(wanted < count && offsets[wanted++] == at, "list", path);
+    check(count == wanted, "list", path);
+}
+
+static void check_csv(const struct vector_path *path, struct span text) {
+    uint64_t separators[WORDS], ends[WORDS];
+    bool doubled = false, said_doubled = path->index_csv(text, ',', (struct csv_index){separators, ends});
+    enum { LEADING, PLAIN, QUOTED, CLOSED } state = LEADING;
+    for (size_t at = 0; at < text.length; at++) {
+        struct span rest = span_trim(span_from(text, at));
+        char byte = text.bytes[at];
+        bool separator = state != QUOTED && (byte == ',' || byte == '\n');
+        bool broken = state == CLOSED && byte != '"' && rest.length && !strchr(",\n", rest.bytes[0]);
+        check(bit_at(separators, at) == separator, "a separator", path);
+        check(bit_at(ends, at) == (broken || (separator && byte == '\n')), "the end of a row", path);
+        doubled |= state == CLOSED && byte == '"';
+        if (state == QUOTED)
+            state = byte == '"' ? CLOSED : QUOTED;
+        else if (separator || (state == LEADING && byte == ' '))
+            state = LEADING;
+        else
+            state = byte == '"' && state != PLAIN ? QUOTED : PLAIN;
+    }
+    check(doubled == said_doubled, "a doubled quote", path);
+}
+
+/* test_damaged.py checks the grammar on the fastest path, so here the paths need only agree on that. */
+static void check_json(const struct vector_path *path, struct span text) {
+    struct key_endings endings = {0};
+    key_endings_add(&endings, span_of("a"));
+    key_endings_add(&endings, span_of("a1.1"));
+    uint64_t own[3][WORDS], best[3][WORDS];
+    path->index_json(text, &endings, (struct json_index){own[0], own[1], own[2]});
+    vector_best()->index_json(text, &endings, (struct json_index){best[0], best[1], best[2]});
+    bool in_string = false, escaped = false;
+    for (size_t at = 0; at < text.length; at++) {
+        char byte = text.bytes[at];
+        bool quote = byte == '"' && !escaped, punctuation = byte == '\n' || (!in_string && strchr("{}[]:, ", byte));
+        check(bit_at(own[2], at) == (quote || punctuation || byte == '\\'), "a stop", path);
+        check(!punctuation || strchr(":, ", byte) || bit_at(own[0], at), "a bracket's event", path);
+        check(bit_at(own[0], at) == bit_at(best[0], at) && bit_at(own[1], at) == bit_at(best[1], at), "an event", path);
+        in_string = (in_string ^ quote) && byte != '\n';
+        escaped = byte == '\\' && !escaped;
+    }
 }
 
 static void check_find(const struct vector_path *path, struct span text, const char *alphabet) {
@@ -110,6 +168,11 @@ static void check_round(const struct vector_path *path, int round) {
     check_index(path, text);
     check_find(path, text, alphabet);
     check_numbers(path);
+    check_list(path);
+    fill(bytes, length, round % 2 ? "\"\",\n a" : "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa    ,,,,\n\"");
+    check_csv(path, text);
+    fill(bytes, length, round % 2 ? "\"\"\\\\\\a\n" : "\"\"\"\"\"\\{{{}[]::::,,  aa0011.-\xa2\xfb\n");
+    check_json(path, text);
     free(bytes);
 }
 

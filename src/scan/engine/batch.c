@@ -23,6 +23,7 @@ void batch_free(struct batch *batch) {
     free(batch->sections.items);
     free(batch->payloads.items);
     free(batch->offsets.items);
+    free(batch->bitmaps.items);
     free(batch->scratch.items);
     free(batch->joined.items);
     key_table_free(&batch->keys);
@@ -68,15 +69,34 @@ void *batch_add_event(struct batch *batch, event_list *list, struct span line, s
     return memset(batch->payloads.items + start, 0, size);
 }
 
-const uint32_t *batch_index(struct batch *batch, struct span lines, char first, char second, char third,
-                            size_t *count) {
+const uint32_t *batch_find_newlines(struct batch *batch, struct span lines, size_t *count) {
     *count = 0;
     if (!ARRAY_RESERVE(&batch->offsets, lines.length + VECTOR_BLOCK)) {
         batch_no_memory(batch);
         return NULL;
     }
-    *count = vector_best()->index(lines, first, second, third, batch->offsets.items);
+    *count = vector_best()->index(lines, '\n', batch->offsets.items);
     return batch->offsets.items;
+}
+
+uint64_t *batch_bitmaps(struct batch *batch, struct span lines, size_t count) {
+    size_t words = count * bitmap_words(lines);
+    if (!ARRAY_RESERVE(&batch->bitmaps, words + 1) ||
+        !ARRAY_RESERVE(&batch->offsets, 2 * (lines.length + VECTOR_BLOCK))) {
+        batch_no_memory(batch);
+        return NULL;
+    }
+    batch->offsets.count = 0;
+    batch->bitmaps.items[words] = 0;
+    return batch->bitmaps.items;
+}
+
+const uint32_t *batch_list(struct batch *batch, struct span lines, const uint64_t *bitmap, size_t *count) {
+    uint32_t *offsets = batch->offsets.items + batch->offsets.count + 1;
+    offsets[-1] = UINT32_MAX;
+    *count = vector_best()->list(bitmap, bitmap_words(lines), offsets);
+    batch->offsets.count += *count + 1;
+    return offsets;
 }
 
 char *batch_scratch(struct batch *batch) {
@@ -105,8 +125,7 @@ bool batch_match(struct batch *batch, const struct regex *regex, struct span lin
     size_t stamp = batch->stamped ? clean_stamp_length(line) : 0;
     if (!stamp)
         return matched;
-    int group = matched ? regex_find_group(regex, "name") : -1;
-    struct span name = group < 0 ? (struct span){0} : regex_group_text(regex, batch->matcher, (size_t)group);
+    struct span name = matched ? regex_name_text(regex, batch->matcher) : (struct span){0};
     bool stamp_in_name = name.bytes && name.bytes < line.bytes + stamp - 1;
     if (matched && !stamp_in_name)
         return true;

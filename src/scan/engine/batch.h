@@ -64,6 +64,7 @@ struct batch {
     struct key_table keys;
     struct matcher *matcher;
     ARRAY(uint32_t) offsets;
+    ARRAY(uint64_t) bitmaps;
     ARRAY(char) scratch, joined;
     struct cached_unit {
         uint64_t word;
@@ -82,8 +83,20 @@ void batch_no_memory(struct batch *batch);
 /* Returns the event's zeroed payload, which moves at the next call, or NULL. */
 void *batch_add_event(struct batch *batch, event_list *list, struct span line, size_t size);
 
-/* Where any of three bytes stand in `lines`; NULL when memory is short. */
-const uint32_t *batch_index(struct batch *batch, struct span lines, char first, char second, char third, size_t *count);
+/* Where the LFs stand in `lines`; NULL when memory is short. */
+const uint32_t *batch_find_newlines(struct batch *batch, struct span lines, size_t *count);
+
+/* Room for `count` bitmaps of `lines`, each of bitmap_words words, and a spare word. NULL when memory is short. */
+uint64_t *batch_bitmaps(struct batch *batch, struct span lines, size_t count);
+/*
+ * Where the bits of one of those are set, after an offset of -1. Lists last until the next call for bitmaps, and hold
+ * two offsets for each byte in all.
+ */
+const uint32_t *batch_list(struct batch *batch, struct span lines, const uint64_t *bitmap, size_t *count);
+
+static inline size_t bitmap_words(struct span lines) {
+    return lines.length / 64 + 1;
+}
 
 /* Room for decoded text, as long as the chunk, in which a key's field may lie. NULL when memory is short. */
 char *batch_scratch(struct batch *batch);

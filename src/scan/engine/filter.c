@@ -29,10 +29,11 @@ void filter_add(struct filter *filter, struct span text) {
     enter_window(filter, filter->count++);
 }
 
+/* Of the low half of each byte, which is all that some CPUs look at first. */
 static size_t hash_window(const char *bytes) {
     uint32_t window = 0;
     memcpy(&window, bytes, FILTER_WINDOW);
-    return window * 0x9e3779b1 >> (32 - WINDOW_HASH_BITS);
+    return (window & 0x0f0f0f0f) * 0x9e3779b1 >> (32 - WINDOW_HASH_BITS);
 }
 
 static void pick_rare_windows(struct filter *filter, struct span sample) {

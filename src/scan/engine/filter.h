@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { FILTER_LITERAL_LIMIT = 16, FILTER_WINDOW = 3 };
+enum { FILTER_LITERAL_LIMIT = 16, FILTER_WINDOW = 4 };
 
 /* A literal, and where in it stand the few bytes that the vector code looks for. */
 struct literal {

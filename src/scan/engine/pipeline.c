@@ -14,7 +14,7 @@ enum { PROBE_SIZE = 32 << 10, WAIVER_LIMIT = 64 };
 struct pipeline {
     struct scan_file *file;
     struct chunk_source source;
-    struct counter turn;
+    struct event_count turn;
     pthread_mutex_t lock; /* of the next two */
     uint64_t next_turn;
     size_t waived[WAIVER_LIMIT]; /* by a chunk's number, round and round: its lines if it needs no turn, else 0 */
@@ -159,7 +159,7 @@ static void pass_turn(struct pipeline *pipeline) {
         pipeline->file->lines_before += *lines;
     uint64_t next = pipeline->next_turn;
     pthread_mutex_unlock(&pipeline->lock);
-    counter_raise(&pipeline->turn, next);
+    event_count_raise(&pipeline->turn, next);
 }
 
 static void work(void *argument) {
@@ -171,7 +171,7 @@ static void work(void *argument) {
         size_t lines = sound ? clean_and_parse(pipeline->file, worker) : 0;
         if (waive_turn(pipeline, worker, lines))
             continue;
-        counter_await(&pipeline->turn, worker->chunk.number);
+        event_count_await(&pipeline->turn, worker->chunk.number);
         if (pipeline->file->status == 0)
             take_turn(pipeline, worker, lines);
         bool failed = pipeline->file->status < 0;
@@ -227,7 +227,7 @@ void pipeline_run(struct scan_file *file, struct span head) {
     if (file->status < 0)
         return;
 
-    struct pipeline pipeline = {.file = file, .turn = COUNTER_ZERO, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct pipeline pipeline = {.file = file, .turn = EVENT_COUNT_ZERO, .lock = PTHREAD_MUTEX_INITIALIZER};
     chunk_source_open(&pipeline.source, file->input, file->name);
     size_t count = chunk_source_estimate(&pipeline.source);
     count = count < scanner->worker_count ? count : scanner->worker_count;

@@ -23,6 +23,7 @@ struct regex {
     struct code bytes; /* much faster, and the same on ASCII; absent unless the pattern is ASCII too */
     ARRAY(struct regex_group) groups;
     ARRAY(struct regex_group) twins; /* later groups with the name of an earlier one */
+    int name_group;                  /* or -1 */
     struct filter literals;
     struct pool pool;
 };
@@ -83,6 +84,7 @@ static int prepare(struct regex *regex, const char *pattern, struct error *error
     char *literals = pool_allocate(&regex->pool, strlen(pattern) + 1);
     if (!literals || !list_groups(regex, group_count))
         return error_no_memory(error);
+    regex->name_group = regex_find_group(regex, "name");
     regex_find_literals(pattern, literals, &regex->literals);
     return 0;
 }
@@ -170,6 +172,10 @@ int regex_match(const struct regex *regex, struct matcher *matcher, struct span 
     return error_set(error, E2BIG,
                      "%s: the regex passed the limit on backtracking; avoid a repeat inside a repeat, such as (a+)+",
                      regex->option);
+}
+
+struct span regex_name_text(const struct regex *regex, const struct matcher *matcher) {
+    return regex->name_group < 0 ? (struct span){0} : regex_group_text(regex, matcher, (size_t)regex->name_group);
 }
 
 struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index) {

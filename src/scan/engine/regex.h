@@ -44,6 +44,8 @@ void matcher_free(struct matcher *matcher);
 int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error);
 /* Of the last match: the text of the group with that index in regex_groups; absent if it took no part. */
 struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index);
+/* The same for the group called `name`, if there is one. */
+struct span regex_name_text(const struct regex *regex, const struct matcher *matcher);
 /* Of the last match: the text of group `number`, named or not, where 0 is the whole match. */
 static inline struct span matcher_text(const struct matcher *matcher, uint32_t number) {
     const size_t *offsets = matcher->offsets + 2 * number;

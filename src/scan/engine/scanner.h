@@ -6,6 +6,7 @@
 #define STINT_SCAN_ENGINE_SCANNER_H
 
 #include "base/progress.h"
+#include "os/parallel.h"
 #include "scan/catalogue.h"
 #include "scan/engine/batch.h"
 #include "scan/input/chunk.h"

@@ -1,5 +1,7 @@
 #include "scan/engine/vector.h"
 
+#include "base/memory.h"
+
 static bool is_window_of_literal(struct span text, size_t at, const struct filter *filter) {
     for (const struct literal *literal = filter->literals; literal < filter->literals + filter->count; literal++)
         if (text.bytes[at] == literal->text.bytes[literal->window] && at >= literal->window &&
@@ -9,12 +11,48 @@ static bool is_window_of_literal(struct span text, size_t at, const struct filte
     return false;
 }
 
-/* Writes four at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
-ALWAYS_INLINE uint32_t *list_bits(uint64_t bits, size_t base, uint32_t *out) {
+void key_endings_add(struct key_endings *endings, struct span key) {
+    struct key_ending *ending = &endings->items[endings->count++];
+    *ending = (struct key_ending){0};
+    for (size_t place = KEY_ENDING_LENGTH; place-- && key.length--;) {
+        ending->counts[place] = UINT64_MAX;
+        for (int bit = 0; bit < 4; bit++)
+            ending->bits[place][bit] = key.bytes[key.length] >> bit & 1 ? UINT64_MAX : 0;
+    }
+}
+
+/* Whether only blanks stand between `at` and the start of its cell. */
+static bool starts_cell(struct span text, size_t at, char delimiter) {
+    while (at && text.bytes[at - 1] != delimiter && is_blank(text.bytes[at - 1]))
+        at--;
+    return !at || text.bytes[at - 1] == delimiter || text.bytes[at - 1] == '\n';
+}
+
+/* The same for the end. A CR is always part of a line end. */
+ALWAYS_INLINE bool ends_cell(struct span text, size_t at, char delimiter) {
+    while (at < text.length && text.bytes[at] != delimiter && is_blank(text.bytes[at]))
+        at++;
+    return at == text.length || text.bytes[at] == delimiter || text.bytes[at] == '\n' || text.bytes[at] == '\r';
+}
+
+/* Fills `last` with what follows the whole blocks, and then zeros. Returns the number of whole blocks. */
+static size_t copy_last_block(struct span text, char *last) {
+    size_t whole = text.length / VECTOR_BLOCK;
+    memcpy(memset(last, 0, VECTOR_BLOCK), text.bytes + whole * VECTOR_BLOCK, text.length % VECTOR_BLOCK);
+    return whole;
+}
+
+/* Sets each bit that has an odd number of set bits at or below it, in a word or in each lane of a vector. */
+#define PREFIX_XOR(bits)                                                                         \
+    ((bits) ^= (bits) << 1, (bits) ^= (bits) << 2, (bits) ^= (bits) << 4, (bits) ^= (bits) << 8, \
+     (bits) ^= (bits) << 16, (bits) ^= (bits) << 32)
+
+/* Writes `steps` at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
+ALWAYS_INLINE uint32_t *list_bits_in_steps(uint64_t bits, size_t base, uint32_t *out, int steps) {
     uint32_t *end = out + __builtin_popcountll(bits);
     do {
 #pragma GCC unroll 4
-        for (int step = 0; step < 4; step++) {
+        for (int step = 0; step < steps; step++) {
             *out++ = (uint32_t)base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
             bits &= bits - 1;
         }
@@ -37,13 +75,6 @@ static bool avx512_supported(void) {
 
 TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
-}
-
-/* One comparison for three: the permutation finds each suspect by its low six bits. */
-TARGET static inline bool avx512_may_be_dirty(const char *block) {
-    static const uint8_t suspects[64] = {['\r'] = '\r', ['\033'] = '\033', [0xc2 % 64] = 0xc2};
-    __m512i bytes = _mm512_loadu_si512(block);
-    return _mm512_cmpeq_epi8_mask(_mm512_permutexvar_epi8(bytes, _mm512_loadu_si512(suspects)), bytes);
 }
 
 TARGET static inline uint64_t avx512_candidates(const char *block, const struct filter *filter) {
@@ -74,8 +105,6 @@ TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint
 
 #include "scan/engine/vector_loops.h"
 
-#define avx2_list_bits list_bits
-#define avx2_may_be_dirty(block) true
 #define PATH(name) avx2_##name
 #define PATH_NAME "AVX2"
 #define WIDTH 32
@@ -92,12 +121,80 @@ TARGET static inline uint64_t avx2_equal(const char *block, char byte) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
 
+/* As in vector_json.h, by shuffles. These work within halves of a vector, so each half takes two of the blocks. */
+#define HAS_OWN_DEAL
+TARGET ALWAYS_INLINE void avx2_deal(const char *const *blocks, void *dealt) {
+    const __m256i pairs =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
+    __m256i words[2][4], *out = dealt;
+#pragma GCC unroll 2
+    for (int side = 0; side < 2; side++) {
+        __m256i quarters[4];
+#pragma GCC unroll 4
+        for (int at = 0; at < 4; at++)
+            quarters[at] = _mm256_shuffle_epi8(
+                _mm256_loadu2_m128i((const void *)(blocks[side + 2] + 16 * at), (const void *)(blocks[side] + 16 * at)),
+                pairs);
+        __m256i low_front = _mm256_unpacklo_epi16(quarters[0], quarters[1]);
+        __m256i low_back = _mm256_unpacklo_epi16(quarters[2], quarters[3]);
+        __m256i high_front = _mm256_unpackhi_epi16(quarters[0], quarters[1]);
+        __m256i high_back = _mm256_unpackhi_epi16(quarters[2], quarters[3]);
+        words[side][0] = _mm256_unpacklo_epi32(low_front, low_back);
+        words[side][1] = _mm256_unpackhi_epi32(low_front, low_back);
+        words[side][2] = _mm256_unpacklo_epi32(high_front, high_back);
+        words[side][3] = _mm256_unpackhi_epi32(high_front, high_back);
+    }
+#pragma GCC unroll 4
+    for (int at = 0; at < 4; at++) {
+        out[2 * at] = _mm256_unpacklo_epi64(words[0][at], words[1][at]);
+        out[2 * at + 1] = _mm256_unpackhi_epi64(words[0][at], words[1][at]);
+    }
+}
+
+/* For each byte, the places of its set bits, in a byte each. */
+#define PLACE(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
+#define PLACES(byte)                                                                                       \
+    (PLACE(byte, 1) | PLACE(byte, 2) | PLACE(byte, 3) | PLACE(byte, 4) | PLACE(byte, 5) | PLACE(byte, 6) | \
+     PLACE(byte, 7))
+#define PLACES_4(byte) PLACES(byte), PLACES((byte) + 1), PLACES((byte) + 2), PLACES((byte) + 3)
+#define PLACES_16(byte) PLACES_4(byte), PLACES_4((byte) + 4), PLACES_4((byte) + 8), PLACES_4((byte) + 12)
+#define PLACES_64(byte) PLACES_16(byte), PLACES_16((byte) + 16), PLACES_16((byte) + 32), PLACES_16((byte) + 48)
+
+TARGET static inline uint32_t *avx2_list_bits(uint64_t bits, size_t base, uint32_t *out) {
+    static const uint64_t places[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+    __m256i bases = _mm256_set1_epi32((int)base);
+#pragma GCC unroll 8
+    for (int at = 0; at < VECTOR_BLOCK; at += 8, bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8))) {
+        uint64_t byte = bits >> at & 0xff;
+        __m256i offsets = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&places[byte]));
+        _mm256_storeu_si256((void *)out, _mm256_add_epi32(offsets, bases));
+        out += __builtin_popcountll(byte);
+    }
+    return out;
+}
+
+TARGET static inline __m256i avx2_table(const uint8_t *table) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
+}
+
+/* The low halves alone rule out most blocks. A shuffle gives 0 for a byte above 127, which here rules out nothing. */
+TARGET static inline bool avx2_may_have_candidates(const char *block, const struct filter *filter) {
+    __m256i ruled_out[2] = {0};
+#pragma GCC unroll 8
+    for (int step = 0; step < 2 * FILTER_WINDOW; step++)
+        ruled_out[step % 2] |=
+            _mm256_shuffle_epi8(~avx2_table(filter->low_halves[step / 2]),
+                                _mm256_loadu_si256((const void *)(block + step % 2 * WIDTH + step / 2)));
+    return !_mm256_testc_si256(ruled_out[0] & ruled_out[1], _mm256_set1_epi8(-1));
+}
+
 TARGET static inline __m256i avx2_look_up(const uint8_t *table, __m256i indices) {
-    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
-                               indices & _mm256_set1_epi8(15));
+    return _mm256_shuffle_epi8(avx2_table(table), indices & _mm256_set1_epi8(15));
 }
 
 TARGET static inline uint64_t avx2_candidates(const char *block, const struct filter *filter) {
+    if (LIKELY(!avx2_may_have_candidates(block, filter)))
+        return 0;
     uint64_t none = 0;
 #pragma GCC unroll 4
     for (int at = 0; at < VECTOR_BLOCK; at += WIDTH) {
@@ -118,8 +215,7 @@ TARGET static inline uint64_t avx2_candidates(const char *block, const struct fi
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 
-#define neon_list_bits list_bits
-#define neon_may_be_dirty(block) true
+#define neon_list_bits(bits, base, out) list_bits_in_steps(bits, base, out, 4)
 #define PATH(name) neon_##name
 #define PATH_NAME "NEON"
 #define WIDTH 16
@@ -165,8 +261,7 @@ static inline uint64_t neon_candidates(const char *block, const struct filter *f
 #include "scan/engine/vector_loops.h"
 #endif
 
-#define portable_list_bits list_bits
-#define portable_may_be_dirty(block) true
+#define portable_list_bits(bits, base, out) list_bits_in_steps(bits, base, out, 4)
 #define PATH(name) portable_##name
 #define PATH_NAME "portable"
 #define WIDTH 16

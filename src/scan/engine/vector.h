@@ -28,12 +28,49 @@ struct survey {
     bool dirty; /* it holds an escape, a no-break space, or a CR with no LF after it */
 };
 
+enum { KEY_ENDING_LENGTH = 3, KEY_ENDING_LIMIT = 32 };
+
+/* The last bytes of the keys that are wanted from JSON objects. */
+struct key_endings {
+    size_t count;
+    struct key_ending {
+        uint64_t bits[KEY_ENDING_LENGTH][4]; /* the low four bits of each byte, each as a word of zeros or ones */
+        uint64_t counts[KEY_ENDING_LENGTH];  /* zeros for a place before the start of a short key */
+    } items[KEY_ENDING_LIMIT];
+};
+
+void key_endings_add(struct key_endings *endings, struct span key);
+
+/* Bitmaps of JSON Lines, with a bit for each byte. Each takes a word for every whole block, and one more. */
+struct json_index {
+    /*
+     * Brackets outside strings, control characters, errors, the closing quotes of keys that may have a wanted ending,
+     * and a byte of each unquoted value that is not of the form -12.5.
+     */
+    uint64_t *events;
+    /* Where the text would not fit an object whose keys have no escapes. In an array they mean nothing. */
+    uint64_t *errors;
+    /* Backslashes, the quotes round strings, and the spaces and punctuation outside them. */
+    uint64_t *stops;
+};
+
+/* Bitmaps of CSV, as large as those above. A quote is only text unless it starts a cell, perhaps after blanks. */
+struct csv_index {
+    uint64_t *separators; /* the delimiters and LFs outside quotes */
+    uint64_t *ends;       /* those LFs, and the byte after a closing quote if its cell has more text */
+};
+
 struct vector_path {
     const char *name;
     bool (*supported)(void);
     struct survey (*survey)(struct span text);
-    /* Lists where any of three bytes stand, and returns how often. `offsets` needs room for VECTOR_BLOCK more. */
-    size_t (*index)(struct span text, char first, char second, char third, uint32_t *offsets);
+    /* Lists where `byte` stands, and returns how often. `offsets` needs room for VECTOR_BLOCK more. */
+    size_t (*index)(struct span text, char byte, uint32_t *offsets);
+    /* The same for the bits that are set in `count` words. */
+    size_t (*list)(const uint64_t *bitmap, size_t count, uint32_t *offsets);
+    void (*index_json)(struct span text, const struct key_endings *endings, struct json_index index);
+    /* Returns whether any quote is doubled. */
+    bool (*index_csv)(struct span text, char delimiter, struct csv_index index);
     /* The first window of one of the filter's literals that is there in whole, or NULL. */
     const char *(*find)(struct span text, const struct filter *filter);
     /* It reads and writes whole vectors, so the lanes after the first `count` must be initialised too. */

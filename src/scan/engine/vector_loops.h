@@ -1,10 +1,11 @@
 /*
  * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET, WIDTH in bytes,
- * PATH(supported), PATH(list_bits), PATH(may_be_dirty), and two functions that give a bit for each of 64 bytes:
+ * PATH(supported), PATH(list_bits) for words with many bits, and two functions that give a bit for each of 64 bytes:
  * PATH(equal) for those equal to a given one, and PATH(candidates) for those where a filter's window may start.
  */
 
 typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
+typedef int8_t PATH(of_int8_t) __attribute__((vector_size(WIDTH)));
 typedef uint16_t PATH(of_uint16_t) __attribute__((vector_size(WIDTH)));
 typedef uint32_t PATH(of_uint32_t) __attribute__((vector_size(WIDTH)));
 typedef uint64_t PATH(of_uint64_t) __attribute__((vector_size(WIDTH), may_alias));
@@ -14,49 +15,100 @@ typedef double PATH(of_double) __attribute__((vector_size(WIDTH), may_alias));
 #define WORDS LANES(uint64_t)
 #define BYTES LANES(uint8_t)
 
-TARGET static inline void PATH(survey_block)(const char *block, struct survey *survey, WORDS *bits) {
-    for (int at = 0; at < VECTOR_BLOCK; at += WIDTH) {
-        WORDS words;
-        memcpy(&words, block + at, WIDTH);
-        *bits |= words;
+TARGET static inline bool PATH(any)(WORDS words) {
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WIDTH / 8; lane++)
+        any |= words[lane];
+    return any;
+}
+
+TARGET ALWAYS_INLINE BYTES PATH(load)(const char *bytes) {
+    BYTES vector;
+    memcpy(&vector, bytes, WIDTH);
+    return vector;
+}
+
+/* It reads a byte more than `length`. */
+TARGET static void PATH(survey_closely)(const char *bytes, size_t length, struct survey *survey) {
+    BYTES all = {0}, dirt = {0};
+    for (size_t at = 0; at < length; at += WIDTH) {
+        BYTES these = PATH(load)(bytes + at), next = PATH(load)(bytes + at + 1);
+        all |= these;
+        dirt |= (BYTES)((these == '\033') | ((these == '\r') & (next != '\n')) | ((these == 0xc2) & (next == 0xa0)));
     }
-    survey->newlines += (size_t)__builtin_popcountll(PATH(equal)(block, '\n'));
-    if (!PATH(may_be_dirty)(block))
-        return;
-    uint64_t returns = PATH(equal)(block, '\r'), escapes = PATH(equal)(block, '\033');
-    uint64_t latin = PATH(equal)(block, '\xc2');
-    if (returns | escapes | latin)
-        survey->dirty |=
-            escapes || (returns & ~PATH(equal)(block + 1, '\n')) || (latin & PATH(equal)(block + 1, '\xa0'));
+    survey->ascii &= !PATH(any)((WORDS)all & EACH_BYTE(0x80));
+    survey->dirty |= PATH(any)((WORDS)dirt);
+}
+
+/* Takes whole vectors, and so few that a byte can count them. */
+TARGET ALWAYS_INLINE void PATH(survey_part)(const char *bytes, size_t length, struct survey *survey) {
+    BYTES newlines = {0}, unprintable = {0};
+#pragma GCC unroll 4
+    for (size_t at = 0; at < length; at += WIDTH) {
+        LANES(int8_t) these = (LANES(int8_t))PATH(load)(bytes + at), ends = these == '\n';
+        newlines -= (BYTES)ends;
+        unprintable |= (BYTES)((these < ' ') ^ ends);
+    }
+    WORDS sums = ((WORDS)newlines & 0x00ff00ff00ff00ff) + ((WORDS)newlines >> 8 & 0x00ff00ff00ff00ff);
+    for (int lane = 0; lane < WIDTH / 8; lane++)
+        survey->newlines += sums[lane] * 0x0001000100010001 >> 48;
+    if (PATH(any)((WORDS)unprintable))
+        PATH(survey_closely)(bytes, length, survey);
 }
 
 TARGET static struct survey PATH(survey)(struct span text) {
+    enum { PART = 128 * WIDTH };
     struct survey survey = {.ascii = true};
-    WORDS bits = {0};
-    size_t at = 0;
-    for (; at + VECTOR_BLOCK < text.length; at += VECTOR_BLOCK)
-        PATH(survey_block)(text.bytes + at, &survey, &bits);
-    char last[VECTOR_BLOCK + 1] = {0};
-    memcpy(last, text.bytes + at, text.length - at);
-    PATH(survey_block)(last, &survey, &bits);
-    for (int lane = 0; lane < WIDTH / 8; lane++)
-        survey.ascii &= !(bits[lane] & EACH_BYTE(0x80));
+    size_t whole = text.length ? (text.length - 1) / WIDTH * WIDTH : 0;
+    for (size_t at = 0; at < whole; at += PART)
+        PATH(survey_part)(text.bytes + at, whole - at < PART ? whole - at : PART, &survey);
+    char last[WIDTH + 1] = {0};
+    memcpy(last, text.bytes + whole, text.length - whole);
+    PATH(survey_part)(last, WIDTH, &survey);
     return survey;
 }
 
-TARGET static size_t PATH(index)(struct span text, char first, char second, char third, uint32_t *offsets) {
+/* Takes the way of listing that suits the number of bits. `first` is the number of the first block. */
+TARGET static uint32_t *PATH(list_part)(const uint64_t *bitmap, size_t count, size_t first, uint32_t *out) {
+    size_t set = 0;
+#pragma GCC unroll 4
+    for (size_t block = 0; block < count; block++)
+        set += (size_t)__builtin_popcountll(bitmap[block]);
+    if (set <= count)
+        for (size_t block = 0; block < count; block++)
+            out = list_bits_in_steps(bitmap[block], (first + block) * VECTOR_BLOCK, out, 2);
+    else if (2 * set <= 5 * count && WIDTH < VECTOR_BLOCK)
+        for (size_t block = 0; block < count; block++)
+            out = list_bits_in_steps(bitmap[block], (first + block) * VECTOR_BLOCK, out, 4);
+    else
+        for (size_t block = 0; block < count; block++)
+            out = PATH(list_bits)(bitmap[block], (first + block) * VECTOR_BLOCK, out);
+    return out;
+}
+
+TARGET static size_t PATH(list)(const uint64_t *bitmap, size_t count, uint32_t *offsets) {
+    return (size_t)(PATH(list_part)(bitmap, count, 0, offsets) - offsets);
+}
+
+TARGET static size_t PATH(index)(struct span text, char byte, uint32_t *offsets) {
+    uint64_t bitmap[512];
     uint32_t *out = offsets;
-    size_t at = 0;
-    for (; at + VECTOR_BLOCK <= text.length; at += VECTOR_BLOCK) {
-        const char *block = text.bytes + at;
-        uint64_t bits = PATH(equal)(block, first) | PATH(equal)(block, second) | PATH(equal)(block, third);
-        out = PATH(list_bits)(bits, at, out);
+    size_t whole = text.length / VECTOR_BLOCK;
+    for (size_t first = 0, count; first < whole; first += count) {
+        count = whole - first < COUNT_OF(bitmap) ? whole - first : COUNT_OF(bitmap);
+        for (size_t block = 0; block < count; block++)
+            bitmap[block] = PATH(equal)(text.bytes + (first + block) * VECTOR_BLOCK, byte);
+        out = PATH(list_part)(bitmap, count, first, out);
     }
-    for (; at < text.length; at++)
-        if (text.bytes[at] == first || text.bytes[at] == second || text.bytes[at] == third)
+    for (size_t at = whole * VECTOR_BLOCK; at < text.length; at++)
+        if (text.bytes[at] == byte)
             *out++ = (uint32_t)at;
     return (size_t)(out - offsets);
 }
+
+#include "scan/engine/vector_csv.h"
+#include "scan/engine/vector_json.h"
 
 TARGET static const char *PATH(find)(struct span text, const struct filter *filter) {
     for (size_t at = 0; at < text.length; at += VECTOR_BLOCK) {
@@ -129,10 +181,7 @@ TARGET static inline bool PATH(all_short)(const struct numbers *numbers, size_t 
         BYTES near = *(const BYTES *)&numbers->near[row] - '0';
         lengthy |= (WORDS)(~(WORDS)((near < 10) | (near == (uint8_t)(mark - '0'))) == 0);
     }
-    uint64_t any = 0;
-    for (int lane = 0; lane < WIDTH / 8; lane++)
-        any |= lengthy[lane];
-    return !any;
+    return !PATH(any)(lengthy);
 }
 
 TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, char mark) {
@@ -150,8 +199,9 @@ TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, cha
             PATH(join_digits)(&numbers->far[row]) * 1e8 + PATH(join_digits)(&numbers->near[row]);
 }
 
-static const struct vector_path PATH(path) = {PATH_NAME,   PATH(supported), PATH(survey),
-                                              PATH(index), PATH(find),      PATH(read_numbers)};
+static const struct vector_path PATH(path) = {PATH_NAME,       PATH(supported), PATH(survey),
+                                              PATH(index),     PATH(list),      PATH(index_json),
+                                              PATH(index_csv), PATH(find),      PATH(read_numbers)};
 
 #undef PATH
 #undef PATH_NAME

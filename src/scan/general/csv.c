@@ -13,55 +13,42 @@ struct csv {
     uint64_t header_end, header_mask; /* its last bytes, as a word */
 };
 
-/* Walks the places of a chunk's delimiters, quotes and line ends. */
-struct walk {
+/* A chunk, as it is being read. */
+struct table {
+    const struct csv *csv;
     const char *text;
-    const uint32_t *next, *end;
+    bool has_doubled_quotes;
     char *scratch;
 };
 
-/* Returns the closing quote, with the walk just past it, or NULL if the chunk ends first. */
-ALWAYS_INLINE const char *skip_quoted(struct walk *walk, bool *doubled) {
-    while (walk->next < walk->end) {
-        const char *mark = walk->text + *walk->next++;
-        if (mark[0] != '"')
-            continue;
-        if (mark[1] != '"')
-            return mark;
-        *doubled = true;
-        walk->next++;
-    }
-    return NULL;
-}
-
-static struct span undouble_quotes(struct walk *walk, struct span cell) {
-    char *start = walk->scratch;
+/* The result takes the cell's own place in the scratch space, so a cell may be wanted twice. */
+static struct span undouble_quotes(const struct table *table, struct span cell) {
+    char *start = table->scratch + (cell.bytes - table->text), *out = start;
+    start[-1] = '\n'; /* so that no value is read backwards into older text */
     for (size_t at = 0; at < cell.length; at += 1U + (cell.bytes[at] == '"'))
-        *walk->scratch++ = cell.bytes[at];
-    struct span plain = span_between(start, walk->scratch);
-    *walk->scratch++ = '\n'; /* so that no value is read backwards into the cell before */
-    return plain;
+        *out++ = cell.bytes[at];
+    return span_between(start, out);
 }
 
-/*
- * Takes the rest of a cell whose first mark is a quote, which is only text unless it leads. Returns the mark that ends
- * the cell, or NULL if the chunk ends first. `broken` is set where text follows the closing quote.
- */
-static const char *take_quoted_cell(struct walk *walk, const char *start, const char *quote, struct span *cell,
-                                    bool *broken) {
-    bool leads = !span_trim(span_between(start, quote)).length, doubled = false;
-    const char *closing = leads ? skip_quoted(walk, &doubled) : quote, *mark;
-    if (!closing)
-        return NULL;
-    do
-        mark = walk->text + *walk->next++;
-    while (*mark == '"');
-    const char *end = mark - (mark[-1] == '\r');
-    *cell = leads ? span_between(quote + 1, closing) : span_between(start, end);
-    *broken |= leads && span_trim(span_between(closing + 1, end)).length;
-    if (doubled)
-        *cell = undouble_quotes(walk, *cell);
-    return mark;
+/* Drops any quotes, and the blanks round them. The cell has no text after a closing quote. */
+ALWAYS_INLINE struct span unquote(struct span cell) {
+    struct span text = LIKELY(cell.bytes[0] == '"' && span_end(cell)[-1] == '"') ? cell : span_trim(cell);
+    return text.length && text.bytes[0] == '"' ? (struct span){text.bytes + 1, text.length - 2} : cell;
+}
+
+/* `marks` are the separators after the cells of its row. */
+ALWAYS_INLINE struct span cell_at(const struct table *table, const uint32_t *marks, size_t column) {
+    const char *end = table->text + marks[column];
+    return span_between(table->text + (uint32_t)((marks + column)[-1] + 1), end - (end[-1] == '\r'));
+}
+
+ALWAYS_INLINE struct span take_cell(const struct table *table, const uint32_t *marks, size_t column) {
+    struct span cell = cell_at(table, marks, column);
+    if ((uint8_t)cell.bytes[0] > '"') /* neither a quote nor a blank */
+        return cell;
+    struct span text = unquote(cell);
+    bool doubled = table->has_doubled_quotes && text.bytes != cell.bytes && memchr(text.bytes, '"', text.length);
+    return doubled ? undouble_quotes(table, text) : text;
 }
 
 static bool is_no_data(const struct csv *csv, struct span row) {
@@ -77,85 +64,64 @@ ALWAYS_INLINE bool repeats_header(const struct csv *csv, struct span row) {
     return (word_at(span_end(row) - 8) & csv->header_mask) == csv->header_end && is_no_data(csv, row);
 }
 
-/* Takes a row of any kind. `columns` has room for one more than are needed. False if the chunk ends inside it. */
-static bool take_any_row(const struct csv *csv, struct rows *rows, struct walk *walk, const char *row,
-                         struct span *columns) {
-    const char *start = row, *mark;
-    size_t count = 0, filled = 0, needed = csv->needed_count;
-    bool broken = false;
-    do {
-        mark = walk->text + *walk->next++;
-        struct span *cell = &columns[count < needed ? count : needed];
-        *cell = span_between(start, mark - (mark[-1] == '\r'));
-        if (*mark == '"' && !(mark = take_quoted_cell(walk, start, mark, cell, &broken)))
-            return false;
-        count++;
-        filled = cell->length ? count : filled;
-        start = mark + 1;
-    } while (*mark != '\n');
-
-    struct span line = span_between(row, mark - (mark[-1] == '\r')), cells[FIELD_LIMIT];
-    if (count < needed || filled > csv->column_count || broken) {
-        if (!is_no_data(csv, line) && row[0] != '#')
-            batch_bad_line(rows->batch, line,
-                           broken           ? "has text after a closing quote"
-                           : count < needed ? "has fewer cells than the header"
-                                            : "has more cells than the header");
-    } else if (!repeats_header(csv, line)) {
-        for (size_t field = 0; field < csv->fields.count; field++)
-            cells[field] = columns[csv->fields.offers[field]];
-        fields_add_record(&csv->fields, rows, line, cells, 0);
-    }
-    return true;
+/* What is wrong with a row of `count` cells, or NULL. */
+static const char *check_cell_count(const struct table *table, const uint32_t *marks, size_t count) {
+    for (size_t column = table->csv->column_count; column < count; column++)
+        if (unquote(cell_at(table, marks, column)).length)
+            return "has more cells than the header";
+    return count < table->csv->needed_count ? "has fewer cells than the header" : NULL;
 }
 
-/* Takes rows while they have no quotes and as many cells as the header, so that the marks say where each cell is. */
-static const char *take_plain_rows(const struct csv *csv, struct rows *rows, struct walk *walk, const char *row) {
-    const char *text = walk->text, delimiter = csv->delimiter;
-    const uint32_t *marks = walk->next;
-    while (marks < walk->end) {
-        size_t last = 0;
-        while (text[marks[last]] == delimiter)
-            last++;
-        const char *newline = text + marks[last], *end = newline - (newline[-1] == '\r');
-        if (!LIKELY(*newline == '\n' && last + 1 == csv->column_count && !repeats_header(csv, span_between(row, end))))
-            break;
-        struct span cells[FIELD_LIMIT];
-        for (size_t field = 0; field < csv->fields.count; field++) {
-            size_t column = csv->fields.offers[field];
-            cells[field] =
-                span_between(column ? text + marks[column - 1] + 1 : row, column < last ? text + marks[column] : end);
-        }
-        fields_add_record(&csv->fields, rows, span_between(row, end), cells, 0);
-        row = newline + 1;
-        marks += last + 1;
+ALWAYS_INLINE void add_row(const struct table *table, struct rows *rows, const uint32_t *marks, struct span line) {
+    const struct fields *fields = &table->csv->fields;
+    if (LIKELY(fields->is_pair)) {
+        struct span name = take_cell(table, marks, fields->offers[0]);
+        fields_add_pair(rows, line, name, take_cell(table, marks, fields->offers[1]), false);
+        return;
     }
-    walk->next = marks;
-    return row;
+    struct span cells[FIELD_LIMIT];
+    for (size_t field = 0; field < fields->count; field++)
+        cells[field] = take_cell(table, marks, fields->offers[field]);
+    fields_add_record(fields, rows, line, cells, 0);
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     const struct csv *csv = state;
-    size_t count;
-    const uint32_t *marks = batch_index(batch, lines, csv->delimiter, '"', '\n', &count);
-    char *scratch = batch_scratch(batch);
-    struct span *columns = calloc(csv->needed_count + 1, sizeof *columns);
-    if (!marks || !scratch || !columns) {
-        batch_no_memory(batch);
-        free(columns);
+    uint64_t *bitmaps = batch_bitmaps(batch, lines, 2);
+    struct table table = {csv, lines.bytes, .scratch = batch_scratch(batch)};
+    if (!bitmaps || !table.scratch)
         return;
-    }
+    struct csv_index index = {bitmaps, bitmaps + bitmap_words(lines)};
+    table.has_doubled_quotes = vector_best()->index_csv(lines, csv->delimiter, index);
+    size_t mark_count, end_count;
+    const uint32_t *marks = batch_list(batch, lines, index.separators, &mark_count), *marks_end = marks + mark_count;
+    const uint32_t *ends = batch_list(batch, lines, index.ends, &end_count);
+    while (end_count && lines.bytes[ends[end_count - 1]] != '\n')
+        end_count--;
     struct rows rows;
     rows_start(&rows, batch);
-    struct walk walk = {lines.bytes, marks, marks + count, scratch};
-    for (const char *row = lines.bytes; (row = take_plain_rows(csv, &rows, &walk, row)) < span_end(lines);
-         row = lines.bytes + walk.next[-1] + 1)
-        if (!take_any_row(csv, &rows, &walk, row, columns)) {
-            batch->unfinished = row;
-            break;
+    const char *start = lines.bytes;
+    for (const uint32_t *end = ends; end < ends + end_count; end++) {
+        size_t count = csv->column_count;
+        const char *problem = NULL;
+        if (!LIKELY((size_t)(marks_end - marks) >= count && marks[count - 1] == *end)) {
+            for (; lines.bytes[*end] != '\n'; end++)
+                problem = "has text after a closing quote";
+            for (count = 1; marks[count - 1] != *end;)
+                count++;
+            problem = problem ? problem : check_cell_count(&table, marks, count);
         }
+        const char *newline = lines.bytes + *end;
+        struct span line = span_between(start, newline - (newline[-1] == '\r'));
+        if (LIKELY(!problem && !repeats_header(csv, line)))
+            add_row(&table, &rows, marks, line);
+        else if (!is_no_data(csv, line) && start[0] != '#')
+            batch_bad_line(batch, line, problem);
+        marks += count;
+        start = newline + 1;
+    }
     rows_flush(&rows);
-    free(columns);
+    batch->unfinished = start < span_end(lines) ? start : NULL;
 }
 
 static void use_header(struct csv *csv, struct scan_file *file, struct csv_header *header) {

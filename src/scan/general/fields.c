@@ -200,6 +200,7 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     if (value != SIZE_MAX)
         add_field(fields, file, offers, value, NULL);
     fields->scales = has_unit && values_take_unit(fields, offers);
+    fields->is_pair = fields->name_count == 1 && fields->key_count == 1 && fields->count == 2;
     file->needs_fields = file->status == 0 && fields->count == fields->key_count;
     if (file->needs_fields)
         scan_check(file,
@@ -207,6 +208,11 @@ int fields_choose(struct fields *fields, struct scan_file *file, const offer_lis
     if (file->status == 0)
         add_layouts(fields, file);
     return file->status;
+}
+
+void fields_report_nameless(struct batch *batch, struct span line, struct span value) {
+    if (batch_parse_value(batch, line, value, batch->notation, &(struct value){0}))
+        batch_bad_line(batch, line, "has a value but no name");
 }
 
 void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,

@@ -21,7 +21,8 @@ struct fields {
     struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
     size_t offers[FIELD_LIMIT];      /* where each is among the offers, or SIZE_MAX */
     const char *label_keys[FIELD_LIMIT];
-    bool scales; /* the last label holds the values' unit, and where that is a time's it is no label */
+    bool scales;  /* the last label holds the values' unit, and where that is a time's it is no label */
+    bool is_pair; /* they are one name and one value, as they most often are */
 };
 
 /* An index into `offers`, or SIZE_MAX. Letter case counts only where it tells two apart. */
@@ -39,23 +40,36 @@ struct span fields_unescape(struct span raw, char **scratch);
  */
 int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete);
 
+ALWAYS_INLINE bool is_name(struct span cell) {
+    return cell.length && (!is_blank(cell.bytes[0]) || span_trim(cell).length);
+}
+
+void fields_report_nameless(struct batch *batch, struct span line, struct span value);
+
 /* For fields_add_record. The first `key_count` cells make the key. */
 ALWAYS_INLINE void fields_add_values(const struct fields *fields, struct rows *rows, struct span line,
                                      const struct span *cells, uint64_t numbers, size_t key_count,
                                      const struct unit *unit) {
-    struct batch *batch = rows->batch;
     for (size_t field = fields->key_count; field < fields->count; field++) {
         struct span cell = cells[field], first = cells[0];
         if (!cell.length)
             continue;
-        struct value value;
-        if (LIKELY(!fields->name_count || (first.length && (!is_blank(first.bytes[0]) || span_trim(first).length))))
+        if (LIKELY(!fields->name_count || is_name(first)))
             rows_add(rows, line, field - fields->key_count,
                      LIKELY(key_count == 1 && first.bytes) ? first : rows_join(rows, cells, key_count), cell, unit,
                      numbers >> field & 1);
-        else if (batch_parse_value(batch, line, cell, batch->notation, &value))
-            batch_bad_line(batch, line, "has a value but no name");
+        else
+            fields_report_nameless(rows->batch, line, cell);
     }
+}
+
+/* fields_add_record where the fields are a pair. The cells then stay in registers. */
+ALWAYS_INLINE void fields_add_pair(struct rows *rows, struct span line, struct span name, struct span value,
+                                   bool json_number) {
+    if (LIKELY(value.length && is_name(name)))
+        rows_add(rows, line, 0, name, value, &rows->batch->notation.unit, json_number);
+    else if (value.length)
+        fields_report_nameless(rows->batch, line, value);
 }
 
 void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
@@ -64,7 +78,9 @@ void fields_add_scaled_record(const struct fields *fields, struct rows *rows, st
 /* `cells` has one for each field, absent where the record lacks it. `numbers` has a bit for each in JSON's form. */
 ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *rows, struct span line,
                                      const struct span *cells, uint64_t numbers) {
-    if (LIKELY(!fields->scales))
+    if (LIKELY(fields->is_pair))
+        fields_add_pair(rows, line, cells[0], cells[1], numbers >> 1 & 1);
+    else if (!fields->scales)
         fields_add_values(fields, rows, line, cells, numbers, fields->key_count, &rows->batch->notation.unit);
     else
         fields_add_scaled_record(fields, rows, line, cells, numbers);

@@ -175,7 +175,7 @@ static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows,
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     (void)state;
     size_t total;
-    const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &total);
+    const uint32_t *newlines = batch_find_newlines(batch, lines, &total);
     if (!ARRAY_RESERVE(&batch->readings, total + 1)) {
         batch_no_memory(batch);
         return;

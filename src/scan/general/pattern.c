@@ -70,7 +70,7 @@ static void parse_dense_lines(const struct pattern *pattern, struct rows *rows, 
     struct batch *batch = rows->batch;
     struct matcher *matcher = batch->matcher;
     size_t count;
-    const uint32_t *newlines = batch_index(batch, lines, '\n', '\n', '\n', &count);
+    const uint32_t *newlines = batch_find_newlines(batch, lines, &count);
     for (size_t index = 0, start = 0; index < count; start = newlines[index++] + 1) {
         const char *end = lines.bytes + newlines[index];
         struct span line = span_between(lines.bytes + start, end - (end[-1] == '\r'));

@@ -10,8 +10,8 @@
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 2 << 10 };
 
 void chunk_source_open(struct chunk_source *source, struct input *input, const char *name) {
-    *source =
-        (struct chunk_source){.lock = PTHREAD_MUTEX_INITIALIZER, .made = COUNTER_ZERO, .input = input, .name = name};
+    *source = (struct chunk_source){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .made = EVENT_COUNT_ZERO, .input = input, .name = name};
     source->seekable = input_extent(input, &source->extent);
 }
 
@@ -25,7 +25,7 @@ void chunk_source_stop(struct chunk_source *source) {
     pthread_mutex_lock(&source->lock);
     source->stopped = true;
     pthread_mutex_unlock(&source->lock);
-    counter_raise(&source->made, UINT64_MAX);
+    event_count_raise(&source->made, UINT64_MAX);
 }
 
 size_t chunk_source_estimate(const struct chunk_source *source) {
@@ -161,7 +161,7 @@ static void feed(struct chunk_source *source) {
         source->exhausted |= chunk->status < 0;
         pthread_mutex_lock(&source->lock);
         source->made_count++;
-        counter_raise(&source->made, source->exhausted ? UINT64_MAX : source->made_count);
+        event_count_raise(&source->made, source->exhausted ? UINT64_MAX : source->made_count);
     }
 }
 
@@ -172,7 +172,7 @@ static bool take_made(struct chunk_source *source, struct chunk *chunk, bool fee
     while (source->next_number == source->made_count && source->made.value != UINT64_MAX && !source->stopped) {
         uint64_t wanted = source->next_number + 1;
         pthread_mutex_unlock(&source->lock);
-        counter_await(&source->made, wanted);
+        event_count_await(&source->made, wanted);
         pthread_mutex_lock(&source->lock);
     }
     bool more = !source->stopped && source->next_number < source->made_count;

@@ -4,7 +4,7 @@
 #define STINT_SCAN_INPUT_CHUNK_H
 
 #include "base/memory.h"
-#include "scan/engine/threads.h"
+#include "scan/engine/event_count.h"
 #include "scan/input/input.h"
 
 enum { CHUNKS_AHEAD = 4 };
@@ -31,7 +31,7 @@ struct chunk_source {
     bool stopped;
     uint64_t next_number;
     struct chunk ahead[CHUNKS_AHEAD]; /* by number, round and round */
-    struct counter made;              /* UINT64_MAX once no more will be */
+    struct event_count made;          /* UINT64_MAX once no more will be */
     uint64_t made_count;
     ARRAY(char) remainder; /* the start of a line, left by the chunk before */
 };

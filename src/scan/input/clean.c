@@ -1,10 +1,13 @@
 #include "scan/input/clean.h"
 
+#include "scan/words.h"
+
 /* In a shape, 9 stands for any digit. */
-static bool skip_shape(struct span *text, const char *shape) {
+ALWAYS_INLINE bool skip_shape(struct span *text, const char *shape) {
     size_t length = strlen(shape);
     if (text->length < length)
         return false;
+#pragma GCC unroll 16
     for (size_t at = 0; at < length; at++)
         if (shape[at] == '9' ? !is_digit(text->bytes[at]) : text->bytes[at] != shape[at])
             return false;
@@ -12,7 +15,7 @@ static bool skip_shape(struct span *text, const char *shape) {
     return true;
 }
 
-static bool skip_clock(struct span *text) {
+ALWAYS_INLINE bool skip_clock(struct span *text) {
     if (!skip_shape(text, "99:99:99"))
         return false;
     if (skip_shape(text, ".9") || skip_shape(text, ",9"))
@@ -21,10 +24,9 @@ static bool skip_clock(struct span *text) {
     return true;
 }
 
-static void skip_zone(struct span *text) {
-    static const char *const zones[] = {"Z", "+99:99", "-99:99", "+9999", "-9999", NULL};
-    for (const char *const *zone = zones; *zone && !skip_shape(text, *zone);)
-        zone++;
+static bool skip_zone(struct span *text) {
+    return skip_shape(text, "Z") || skip_shape(text, "+99:99") || skip_shape(text, "-99:99") ||
+           skip_shape(text, "+9999") || skip_shape(text, "-9999");
 }
 
 /* GitHub and Azure write ISO 8601; GitLab adds a stream's number; Jenkins, TeamCity and Buildkite use brackets. */

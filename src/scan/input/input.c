@@ -1,6 +1,7 @@
 #include "scan/input/input.h"
 
 #include "base/memory.h"
+#include "os/pipe.h"
 #include "scan/input/codec.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SIGNATURE_SIZE = 6, CHARACTER_SIZE = 16, REFILL_SIZE = 128 << 10, PIPE_SIZE = 1 << 20 };
+enum { SIGNATURE_SIZE = 6, CHARACTER_SIZE = 16, REFILL_SIZE = 128 << 10 };
 
 #define BYTES(literal) \
     { literal, sizeof(literal) - 1 }
@@ -151,8 +152,8 @@ static int open_source(struct input *input, const struct input_source *source, s
     struct stat facts;
     if (input->descriptor < 0 || fstat(input->descriptor, &facts) < 0)
         return error_system(error, errno, "cannot open %s", input->name);
-    if (S_ISFIFO(facts.st_mode)) /* only for speed, so a refusal does no harm */
-        fcntl(input->descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+    if (S_ISFIFO(facts.st_mode))
+        pipe_enlarge(input->descriptor);
     off_t start = input->owns_descriptor ? 0 : lseek(input->descriptor, 0, SEEK_CUR);
     input->regular = S_ISREG(facts.st_mode) && start >= 0 && facts.st_size > start;
     if (input->regular) {

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* 18 minutes in nanoseconds. The squares of a whole block then add up within 128 bits. */
-#define WHOLE_LIMIT 0x1p40
+#define WHOLE_LIMIT 0x1p56 /* beyond which a double takes no more bytes */
 
 static uint8_t size_for(uint64_t bits) {
     return bits ? (uint8_t)((71 - __builtin_clzll(bits)) / 8) : 0;
@@ -45,29 +44,48 @@ size_t block_pack(struct block *block, const struct weighed_value *values, size_
     return (size_t)(out - (char *)block);
 }
 
-static struct moments whole_moments(const struct weighed_value *values, size_t count) {
+/*
+ * Sums in integers, whose unit is 2^-62 of the largest value's power of two. That is exact for every whole number, and
+ * for every other value within a factor of 1,000 of the largest. The rest go the slow way.
+ */
+static struct moments sum_moments(const struct weighed_value *values, size_t count, double max) {
+    double unit = ldexp(1, max > 0x1p-400 ? ilogb(max) - 62 : 0), units_in_one = 1 / unit;
+    struct moments others = {0};
     uint64_t samples = 0;
-    unsigned __int128 sum = 0, squares = 0;
+    unsigned __int128 sum = 0, squares_high = 0, squares_low = 0;
     for (const struct weighed_value *item = values; item < values + count; item++) {
-        uint64_t integer = (uint64_t)(int64_t)item->value;
-        unsigned __int128 product = (unsigned __int128)integer * item->count;
+        int64_t integer = item->value > 0 ? (int64_t)(item->value * units_in_one) : 0;
+        if (!LIKELY((double)integer * unit == item->value)) {
+            moments_add(&others, item->value, item->count);
+            continue;
+        }
+        unsigned __int128 square = (unsigned __int128)(uint64_t)integer * (uint64_t)integer;
         samples += item->count;
-        sum += product;
-        squares += product * integer;
+        sum += (unsigned __int128)(uint64_t)integer * item->count;
+        squares_high += (square >> 64) * item->count;
+        squares_low += (unsigned __int128)(uint64_t)square * item->count;
     }
-    return (struct moments){samples, wide_of_integer(sum), wide_of_integer(squares)};
+    struct wide squares = wide_add(wide_multiply(wide_of_integer(squares_high), wide_of(0x1p64 * unit * unit)),
+                                   wide_multiply(wide_of_integer(squares_low), wide_of(unit * unit)));
+    moments_merge(&others, &(struct moments){samples, wide_multiply(wide_of_integer(sum), wide_of(unit)), squares});
+    return others;
 }
 
-struct block_summary block_summarise(const struct block *block, const struct weighed_value *values) {
-    struct moments moments = block->whole ? whole_moments(values, block->count) : (struct moments){0};
-    for (size_t index = 0; !block->whole && index < block->count; index++)
-        moments_add(&moments, values[index].value, values[index].count);
+struct block_summary block_summarise(const struct weighed_value *values, size_t count) {
     double min = INFINITY, max = -INFINITY;
-    for (const struct weighed_value *item = values; item < values + block->count; item++) {
+    for (const struct weighed_value *item = values; item < values + count; item++) {
         min = item->value < min ? item->value : min;
         max = item->value > max ? item->value : max;
     }
-    return (struct block_summary){moments, min, max};
+    return (struct block_summary){sum_moments(values, count, max), min, max};
+}
+
+void block_summary_add(const struct block_summary *summary, struct moments *moments, double *min, double *max) {
+    if (!summary->moments.count)
+        return;
+    *min = moments->count ? fmin(*min, summary->min) : summary->min;
+    *max = moments->count ? fmax(*max, summary->max) : summary->max;
+    moments_merge(moments, &summary->moments);
 }
 
 ALWAYS_INLINE uint64_t take(const char **in, size_t size) {

@@ -30,8 +30,10 @@ struct block_summary {
 
 /* Returns how many of the block's leading bytes matter. */
 size_t block_pack(struct block *block, const struct weighed_value *values, size_t count, uint32_t first_owner);
-/* Of the values that the block was packed from. */
-struct block_summary block_summarise(const struct block *block, const struct weighed_value *values);
+/* Of up to BLOCK_LIMIT values. */
+struct block_summary block_summarise(const struct weighed_value *values, size_t count);
+/* Adds a summary to another, or to a distribution. */
+void block_summary_add(const struct block_summary *summary, struct moments *moments, double *min, double *max);
 
 void block_unpack(const struct block *block, uint32_t first_owner, struct weighed_value *values);
 void block_unpack_tallies(const struct block *block, struct tally *tallies);

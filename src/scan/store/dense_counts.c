@@ -7,41 +7,41 @@
 
 enum { COARSEST_POWER = 12, FINEST_POWER = -9, LEAST_SIZE = 64 };
 
-static struct ruler ruler_of_power(int power) {
+static struct dense_counts dense_of_power(int power) {
     double times = power > 0 ? powers_of_ten[power] : 1, per = power < 0 ? powers_of_ten[-power] : 1;
-    return (struct ruler){.marks_in_one = per / times, .times = times, .per = per};
+    return (struct dense_counts){.steps_in_one = per / times, .times = times, .per = per};
 }
 
-static bool copy_counts(const struct ruler *from, struct ruler *to) {
-    for (uint32_t mark = 0; mark < from->size; mark++) {
-        if (!from->counts[mark])
+static bool copy_counts(const struct dense_counts *from, struct dense_counts *to) {
+    for (uint32_t index = 0; index < from->size; index++) {
+        if (!from->counts[index])
             continue;
-        uint16_t *count = ruler_count(to, ruler_value(from, mark));
+        uint16_t *count = dense_find(to, dense_value(from, index));
         if (!count)
             return false;
-        *count = from->counts[mark];
+        *count = from->counts[index];
     }
     return true;
 }
 
-void ruler_refit(struct ruler *ruler, double value, size_t size_limit) {
-    double top = fmax(value * 1.5, ruler->size ? ruler_value(ruler, ruler->size) : 0);
+void dense_refit(struct dense_counts *dense, double value, size_t size_limit) {
+    double top = fmax(value * 1.5, dense->size ? dense_value(dense, dense->size) : 0);
     for (int power = COARSEST_POWER; power >= FINEST_POWER && value > 0; power--) {
-        struct ruler refitted = ruler_of_power(power);
-        if (top * refitted.marks_in_one + LEAST_SIZE > (double)size_limit)
+        struct dense_counts refitted = dense_of_power(power);
+        if (top * refitted.steps_in_one + LEAST_SIZE > (double)size_limit)
             return;
-        if (refitted.marks_in_one < ruler->marks_in_one ||
-            ruler_value(&refitted, ruler_mark(&refitted, value)) != value)
+        if (refitted.steps_in_one < dense->steps_in_one ||
+            dense_value(&refitted, dense_index(&refitted, value)) != value)
             continue;
-        refitted.size = (uint32_t)(top * refitted.marks_in_one) + LEAST_SIZE;
-        refitted.misses = ruler->misses;
+        refitted.size = (uint32_t)(top * refitted.steps_in_one) + LEAST_SIZE;
+        refitted.misses = dense->misses;
         refitted.counts = malloc(refitted.size * sizeof *refitted.counts);
         if (refitted.counts) /* not calloc, for the reason given in tally_set.c */
             explicit_bzero(refitted.counts, refitted.size * sizeof *refitted.counts);
-        bool copied = refitted.counts && copy_counts(ruler, &refitted);
-        free(copied ? ruler->counts : refitted.counts);
+        bool copied = refitted.counts && copy_counts(dense, &refitted);
+        free(copied ? dense->counts : refitted.counts);
         if (copied)
-            *ruler = refitted;
+            *dense = refitted;
         return;
     }
 }

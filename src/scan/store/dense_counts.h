@@ -7,34 +7,31 @@
 
 #include "scan/words.h"
 
-#include <stdbool.h>
-
-/* All zeros is one with no marks. The step is `times` over `per`, of which one is 1. */
-struct ruler {
+/* All zeros is one with no room. The step from one value to the next is `times` over `per`, of which one is 1. */
+struct dense_counts {
     uint16_t *counts;
-    double marks_in_one, times, per;
+    double steps_in_one, times, per;
     uint32_t size;
-    uint32_t misses; /* values that were not on it */
+    uint32_t misses; /* values that it had no count for */
 };
 
-ALWAYS_INLINE double ruler_value(const struct ruler *ruler, uint32_t mark) {
-    return (double)mark * ruler->times / ruler->per;
+ALWAYS_INLINE double dense_value(const struct dense_counts *dense, uint32_t index) {
+    return (double)index * dense->times / dense->per;
 }
 
-/* Rounds by way of a sum whose last bit is worth 1. Any value gives some mark, so check it with ruler_value. */
-ALWAYS_INLINE uint32_t ruler_mark(const struct ruler *ruler, double value) {
-    double shifted = value * ruler->marks_in_one + 0x1p52;
+/* Rounds by way of a sum whose last bit is worth 1. Any value gives some index, so check it with dense_value. */
+ALWAYS_INLINE uint32_t dense_index(const struct dense_counts *dense, double value) {
+    double shifted = value * dense->steps_in_one + 0x1p52;
     return (uint32_t)word_at(&shifted);
 }
 
-/* NULL if the value is not on the ruler. */
-ALWAYS_INLINE uint16_t *ruler_count(const struct ruler *ruler, double value) {
-    uint32_t mark = ruler_mark(ruler, value);
-    return LIKELY(mark < ruler->size && ruler_value(ruler, mark) == value) ? &ruler->counts[mark] : NULL;
+/* NULL if it has no count for the value. */
+ALWAYS_INLINE uint16_t *dense_find(const struct dense_counts *dense, double value) {
+    uint32_t index = dense_index(dense, value);
+    return LIKELY(index < dense->size && dense_value(dense, index) == value) ? &dense->counts[index] : NULL;
 }
 
-/* Makes the ruler finer or longer so as to hold `value`, if that takes no more than `size_limit` marks and no count is
- * lost. */
-void ruler_refit(struct ruler *ruler, double value, size_t size_limit);
+/* Makes the steps finer or more so as to hold `value`, if that takes at most `size_limit` and no count is lost. */
+void dense_refit(struct dense_counts *dense, double value, size_t size_limit);
 
 #endif

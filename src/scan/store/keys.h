@@ -2,7 +2,6 @@
 #ifndef STINT_SCAN_STORE_KEYS_H
 #define STINT_SCAN_STORE_KEYS_H
 
-#include "base/hash.h"
 #include "base/memory.h"
 #include "scan/span.h"
 #include "scan/words.h"
@@ -58,20 +57,36 @@ ALWAYS_INLINE struct key key_of(struct span text, uint32_t tag) {
         text.bytes};
 }
 
+/* After its prefix, a long text is taken in pieces of the same size, of which the last overlaps the one before. */
+ALWAYS_INLINE size_t key_next_piece(size_t at, size_t length) {
+    return at + 2 * KEY_PREFIX_SIZE < length ? at + KEY_PREFIX_SIZE : length - KEY_PREFIX_SIZE;
+}
+
+ALWAYS_INLINE uint64_t key_hash_piece(key_half first, key_half second, uint64_t seed) {
+    key_half folded =
+        first ^ (key_half)((key_shorts)second * 0x9e37) ^ (key_half) { 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93 };
+    return word_mix(folded[0], folded[1] + seed);
+}
+
 ALWAYS_INLINE uint64_t key_hash(const struct key *key) {
-    key_half folded = key->prefix[0] ^ (key_half)((key_shorts)key->prefix[1] * 0x9e37) ^
-                      (key_half) { 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93 };
-    uint64_t hash = word_mix(folded[0], folded[1] + key->tag);
-    if (!LIKELY(key->length <= KEY_PREFIX_SIZE))
-        hash ^= hash_bytes(key->long_text + KEY_PREFIX_SIZE, key->length - KEY_PREFIX_SIZE);
+    uint64_t hash = key_hash_piece(key->prefix[0], key->prefix[1], key->tag);
+    for (size_t at = 0; at + KEY_PREFIX_SIZE < key->length;) {
+        at = key_next_piece(at, key->length);
+        hash = key_hash_piece(key_half_at(key->long_text + at), key_half_at(key->long_text + at + 16), hash);
+    }
     return hash;
 }
 
 ALWAYS_INLINE bool key_equal(const struct key *key, const struct key *wanted) {
+    if (!LIKELY(word_at(&key->tag) == word_at(&wanted->tag)))
+        return false;
     key_half difference = (key->prefix[0] ^ wanted->prefix[0]) | (key->prefix[1] ^ wanted->prefix[1]);
-    return LIKELY(!(difference[0] | difference[1] | (word_at(&key->tag) ^ word_at(&wanted->tag)))) &&
-           (LIKELY(wanted->length <= KEY_PREFIX_SIZE) ||
-            memcmp(key->long_text, wanted->long_text, wanted->length) == 0);
+    for (size_t at = 0; at + KEY_PREFIX_SIZE < wanted->length;) {
+        at = key_next_piece(at, wanted->length);
+        difference |= (key_half_at(key->long_text + at) ^ key_half_at(wanted->long_text + at)) |
+                      (key_half_at(key->long_text + at + 16) ^ key_half_at(wanted->long_text + at + 16));
+    }
+    return LIKELY(!(difference[0] | difference[1]));
 }
 
 /* A table that is too large for the cache is quicker if the slots of many texts are fetched first, and then their keys.

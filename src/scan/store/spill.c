@@ -1,23 +1,26 @@
 #include "scan/store/spill.h"
 
+#include "os/pages.h"
+#include "os/parallel.h"
 #include "os/scratch.h"
-#include "scan/engine/threads.h"
 
 #include <errno.h>
-#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
+    MEMORY_SIZE = 10 << 20,
     WRITE_SIZE = 256 << 10,
     GROUP_BITS = 8,    /* the owners in a shared chain differ in so many */
-    SMALL_BLOCK = 256, /* values that are worth a system call */
-    PARTING_LIMIT = 128 << 10,
+    SMALL_BLOCK = 128, /* values that are worth a system call */
+    SEPARATING_LIMIT = 128 << 10,
     SIZE_BITS = 17,
     LOOK_AHEAD = 32,
 };
 
-/* A link has a block's offset above its size, or is 0 at the end of a chain. */
+/* A link has a block's offset above its size, or is 0 at the end of a chain. The file's offsets follow the memory's. */
 struct chain {
     struct stored_tallies stored;
     const struct spill *spill;
@@ -30,9 +33,10 @@ typedef ARRAY(struct chain) chain_list;
 struct spill {
     pthread_mutex_t lock;
     int descriptor;
-    uint64_t size;
+    char *memory;
+    uint64_t memory_used, file_size;
     chain_list owners, groups;
-    _Atomic size_t next_group; /* to be parted */
+    _Atomic size_t next_group; /* to be separated */
 };
 
 /* One thread's. It fills a piece of the file at a time. A failure is remembered. */
@@ -56,17 +60,22 @@ void spill_free(void *resource) {
         return;
     if (spill->descriptor >= 0)
         close(spill->descriptor);
+    pages_free(spill->memory, MEMORY_SIZE);
     free(spill->owners.items);
     free(spill->groups.items);
     free(spill);
 }
 
 bool spill_is_used(const struct spill *spill) {
-    return spill->descriptor >= 0;
+    return spill->memory;
 }
 
 static int read_block(const struct spill *spill, uint64_t link, struct block *block) {
-    return scratch_read(spill->descriptor, block, link % (1 << SIZE_BITS), link >> SIZE_BITS);
+    uint64_t size = link % (1 << SIZE_BITS), offset = link >> SIZE_BITS;
+    if (offset >= MEMORY_SIZE)
+        return scratch_read(spill->descriptor, block, size, offset - MEMORY_SIZE);
+    memcpy(block, spill->memory + offset, size);
+    return 0;
 }
 
 static int visit_chain(const struct stored_tallies *stored, tally_visitor *visitor, void *context) {
@@ -96,28 +105,37 @@ static int writer_finish(struct writer *writer) {
     return writer->status;
 }
 
-/* Called with the lock held. Makes the writer's next block the chain's last. */
-static int link_block(struct writer *writer, chain_list *chains, size_t index, struct block *block, size_t size) {
+/* Called with the lock held. Says where a block goes, both now and for good. */
+static int place_block(struct writer *writer, size_t size, char **place, uint64_t *offset) {
     struct spill *spill = writer->spill;
+    if (!spill->memory && !(spill->memory = pages_allocate(MEMORY_SIZE)))
+        return -ENOMEM;
+    if (spill->memory_used + size <= MEMORY_SIZE) {
+        *place = spill->memory + (*offset = spill->memory_used);
+        spill->memory_used += size;
+        return 0;
+    }
     if (spill->descriptor < 0 && (spill->descriptor = scratch_open(scratch_folder())) < 0)
         return spill->descriptor;
-    if (!ARRAY_RESERVE(chains, index + 1) || !ARRAY_RESERVE(&writer->piece, WRITE_SIZE))
+    if (!ARRAY_RESERVE(&writer->piece, WRITE_SIZE))
         return -ENOMEM;
-    while (chains->count <= index)
-        chains->items[chains->count++] = (struct chain){.stored = {visit_chain}, .spill = spill};
     if (!writer->piece.count) {
-        writer->offset = spill->size;
-        spill->size += WRITE_SIZE;
+        writer->offset = spill->file_size;
+        spill->file_size += WRITE_SIZE;
     }
-    block->link = chains->items[index].last;
-    chains->items[index].last = (writer->offset + writer->piece.count) << SIZE_BITS | size;
+    *place = writer->piece.items + writer->piece.count;
+    *offset = MEMORY_SIZE + writer->offset + writer->piece.count;
+    writer->piece.count += size;
     return 0;
 }
 
-static void add_summary(struct moments *moments, double *min, double *max, const struct block_summary *more) {
-    *min = moments->count ? fmin(*min, more->min) : more->min;
-    *max = moments->count ? fmax(*max, more->max) : more->max;
-    moments_merge(moments, &more->moments);
+/* Called with the lock held. NULL when memory is short. */
+static struct chain *find_chain(struct spill *spill, chain_list *chains, size_t index) {
+    if (!ARRAY_RESERVE(chains, index + 1))
+        return NULL;
+    while (chains->count <= index)
+        chains->items[chains->count++] = (struct chain){.stored = {visit_chain}, .spill = spill};
+    return &chains->items[index];
 }
 
 /* The values' owners are equal but for their lowest `bits`. */
@@ -126,22 +144,24 @@ static void write_block(struct writer *writer, const struct weighed_value *value
     struct block block;
     uint32_t index = values->owner >> bits;
     size_t size = block_pack(&block, values, count, index << bits);
-    struct block_summary summary = bits ? (struct block_summary){0} : block_summarise(&block, values);
+    struct block_summary summary = bits ? (struct block_summary){0} : block_summarise(values, count);
     if (writer->piece.count + size > WRITE_SIZE)
         drain(writer);
     if (writer->status < 0)
         return;
     pthread_mutex_lock(&spill->lock);
-    writer->status = link_block(writer, bits ? &spill->groups : &spill->owners, index, &block, size);
-    if (writer->status == 0 && !bits) {
-        struct block_summary *all = &spill->owners.items[index].summary;
-        add_summary(&all->moments, &all->min, &all->max, &summary);
+    struct chain *chain = find_chain(spill, bits ? &spill->groups : &spill->owners, index);
+    char *place = NULL;
+    uint64_t offset = 0;
+    writer->status = chain ? place_block(writer, size, &place, &offset) : -ENOMEM;
+    if (place) {
+        block.link = chain->last;
+        chain->last = offset << SIZE_BITS | size;
+        block_summary_add(&summary, &chain->summary.moments, &chain->summary.min, &chain->summary.max);
     }
     pthread_mutex_unlock(&spill->lock);
-    if (writer->status == 0) {
-        memcpy(writer->piece.items + writer->piece.count, &block, size);
-        writer->piece.count += size;
-    }
+    if (place)
+        memcpy(place, &block, size);
 }
 
 struct owner_range {
@@ -182,7 +202,7 @@ static void write_values(struct writer *writer, const struct weighed_value *valu
     free(ends);
 }
 
-int spill_write(struct spill *spill, const struct weighed_value *values, size_t count, uint32_t *room) {
+int spill_write(struct spill *spill, const struct weighed_value *values, size_t count) {
     if (!count)
         return 0;
     struct owner_range range = {UINT32_MAX, 0};
@@ -190,13 +210,17 @@ int spill_write(struct spill *spill, const struct weighed_value *values, size_t 
         range.first = values[at].owner < range.first ? values[at].owner : range.first;
         range.last = values[at].owner > range.last ? values[at].owner : range.last;
     }
+    uint32_t *order = malloc(count * sizeof *order);
+    if (!order)
+        return -ENOMEM;
     struct writer writer = {.spill = spill};
-    write_values(&writer, values, count, room, range, count / SMALL_BLOCK > range.last - range.first ? 0 : GROUP_BITS);
+    write_values(&writer, values, count, order, range, count / SMALL_BLOCK > range.last - range.first ? 0 : GROUP_BITS);
+    free(order);
     return writer_finish(&writer);
 }
 
 /* Writes a shared chain's values again, into the chains of their own series. */
-static void part_group(struct writer *writer, uint32_t group, struct weighed_value *values, uint32_t *order) {
+static void separate_group(struct writer *writer, uint32_t group, struct weighed_value *values, uint32_t *order) {
     struct owner_range range = {group << GROUP_BITS, ((group + 1) << GROUP_BITS) - 1};
     struct block block;
     size_t count = 0;
@@ -205,21 +229,21 @@ static void part_group(struct writer *writer, uint32_t group, struct weighed_val
             return;
         block_unpack(&block, range.first, values + count);
         count += block.count;
-        if (!block.link || count + BLOCK_LIMIT > PARTING_LIMIT) {
+        if (!block.link || count + BLOCK_LIMIT > SEPARATING_LIMIT) {
             write_values(writer, values, count, order, range, 0);
             count = 0;
         }
     }
 }
 
-static void part_groups(void *argument) {
+static void separate_groups(void *argument) {
     struct writer *writer = argument;
     struct spill *spill = writer->spill;
-    struct weighed_value *values = malloc(PARTING_LIMIT * (sizeof *values + sizeof(uint32_t)));
+    struct weighed_value *values = malloc(SEPARATING_LIMIT * (sizeof *values + sizeof(uint32_t)));
     if (!values)
         writer->status = -ENOMEM;
     for (size_t group; values && (group = spill->next_group++) < spill->groups.count;)
-        part_group(writer, (uint32_t)group, values, (uint32_t *)(values + PARTING_LIMIT));
+        separate_group(writer, (uint32_t)group, values, (uint32_t *)(values + SEPARATING_LIMIT));
     free(values);
     writer_finish(writer);
 }
@@ -230,7 +254,7 @@ int spill_hand_over(struct spill *spill, struct series *const *series, size_t th
     for (size_t index = 0; index < count; index++)
         writers[index] = (struct writer){.spill = spill};
     if (count)
-        threads_run(part_groups, writers, count, sizeof *writers);
+        threads_run(separate_groups, writers, count, sizeof *writers);
     int status = 0;
     for (size_t index = 0; index < count && status == 0; index++)
         status = writers[index].status;
@@ -239,7 +263,7 @@ int spill_hand_over(struct spill *spill, struct series *const *series, size_t th
         if (!chain->last)
             continue;
         struct distribution *distribution = &series[owner]->measures.distribution;
-        add_summary(&distribution->moments, &distribution->min, &distribution->max, &chain->summary);
+        block_summary_add(&chain->summary, &distribution->moments, &distribution->min, &distribution->max);
         status = distribution_add_stored(distribution, &chain->stored);
     }
     return status;

@@ -1,121 +1,57 @@
 #include "scan/store/tally_set.h"
 
-#include "scan/words.h"
+#include "os/pages.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
-enum { FIRST_CAPACITY = 256, HUGE_PAGE = 2 << 20, LOOK_AHEAD = 16, STRIDE = 1024, LISTS_BEFORE_RETRY = 64 };
+enum {
+    FIRST_CAPACITY = 4096,
+    LIST_LENGTH = 64 << 10, /* so that a list is still in the cache when it is spilled */
+    LEAST_EVIDENCE = 4096,  /* values, before the sketch is believed */
+    SAMPLING_BITS = 6,
+    LOOK_AHEAD = 16,
+    STRIDE = 1024,
+};
 
-ALWAYS_INLINE size_t home_of(uint64_t bits, uint32_t owner, size_t mask) {
-    return (word_mix(bits ^ owner, 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93 >> 32) & mask;
+ALWAYS_INLINE uint64_t hash_value(const struct weighed_value *value) {
+    return word_mix(word_at(&value->value) ^ value->owner, 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
 }
 
-ALWAYS_INLINE struct weighed_value *find_slot(struct weighed_value *slots, size_t mask, size_t at, uint64_t bits,
-                                              uint32_t owner) {
-    while (!LIKELY(word_at(&slots[at].value) == bits && slots[at].owner == owner) && slots[at].count)
-        at = (at + 1) & mask;
-    return &slots[at];
-}
-
-/* Straight from the system, so that a freed table leaves the process, and in huge pages, since use is at random. */
-static struct weighed_value *slots_allocate(size_t capacity) {
-    size_t size = capacity * sizeof(struct weighed_value);
-    if (size < HUGE_PAGE)
-        return malloc(size);
-    void *slots = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (slots == MAP_FAILED)
-        return NULL;
-    madvise(slots, size, MADV_HUGEPAGE);
-    return slots;
-}
-
-void tally_set_free(const struct tally_set *set) {
-    if (set->capacity * sizeof *set->slots < HUGE_PAGE)
-        free(set->slots);
-    else
-        munmap(set->slots, set->capacity * sizeof *set->slots);
-}
-
-static int grow(struct tally_set *set, size_t capacity) {
-    struct tally_set larger = *set;
-    larger.capacity = capacity;
-    larger.slots = slots_allocate(capacity);
-    if (!larger.slots)
-        return -ENOMEM;
-    /* A fresh page that is read first is replaced when written, which interrupts every other thread. */
-    explicit_bzero(larger.slots, capacity * sizeof *larger.slots);
-    for (size_t at = 0; at < set->capacity; at++) {
-        struct weighed_value slot = set->slots[at];
-        if (slot.count)
-            *find_slot(larger.slots, capacity - 1, home_of(word_at(&slot.value), slot.owner, capacity - 1),
-                       word_at(&slot.value), slot.owner) = slot;
+/* Returns whether the values so far have each come twice, on average. */
+static bool sketch_add(struct distinct_sketch *sketch, const struct weighed_value *values, size_t count) {
+    enum { SIZE = 8 * sizeof sketch->bits };
+    if (sketch->bits_set > SIZE / 4) /* too many bits would stand for two values */
+        *sketch = (struct distinct_sketch){0};
+    for (size_t index = 0; index < count; index++) {
+        uint64_t hash = hash_value(&values[index]), bit = (hash >> 32) % SIZE;
+        if (LIKELY(hash >> (64 - SAMPLING_BITS)))
+            continue;
+        sketch->bits_set += !(sketch->bits[bit / 64] >> bit % 64 & 1);
+        sketch->bits[bit / 64] |= 1ULL << bit % 64;
     }
-    struct tally_set smaller = *set;
-    *set = larger;
-    tally_set_free(&smaller);
-    return 0;
+    sketch->values += count;
+    return sketch->values >= LEAST_EVIDENCE && 2 * (sketch->bits_set << SAMPLING_BITS) < sketch->values;
 }
 
-/* A set stays sparse while it may grow, since each collision is a mispredicted branch. */
-static int make_room(struct tally_set *set, size_t count, uint64_t weight) {
-    size_t wanted = set->count + count, capacity = set->capacity ? set->capacity : FIRST_CAPACITY;
-    while (wanted * 2 > capacity && (capacity * 2 * sizeof *set->slots <= set->byte_limit || count * 4 > capacity))
-        capacity *= 2;
-    bool grows = capacity > set->capacity;
-    int status = grows && set->lists_left ? tally_set_spill(set) : 0; /* a list may hold a value twice */
-    if (status == 0 && grows)
-        return grow(set, capacity) < 0 ? -ENOMEM : make_room(set, count, weight);
-    size_t eighths = set->lists_left ? 1 : 5; /* a short list is still in the cache when it is written */
-    if (status == 0 && (wanted * 8 > capacity * eighths || set->added + weight > UINT32_MAX))
-        status = tally_set_spill(set);
-    return status;
-}
-
-static void add_stride(struct tally_set *set, const struct weighed_value *values, size_t count) {
+/* Adds to the slots, which have room. */
+static void count_values(struct tally_set *set, const struct weighed_value *values, size_t count) {
     struct weighed_value *slots = set->slots;
     size_t mask = set->capacity - 1, fresh = 0;
     uint32_t homes[STRIDE + LOOK_AHEAD];
     for (size_t index = 0; index < count; index++)
-        homes[index] = (uint32_t)home_of(word_at(&values[index].value), values[index].owner, mask);
+        homes[index] = (uint32_t)(hash_value(&values[index]) >> 32 & mask);
     memset(homes + count, 0, LOOK_AHEAD * sizeof *homes);
-    for (size_t index = 0; index < count; index++) {
-        __builtin_prefetch(&slots[homes[index + LOOK_AHEAD]], 1);
-        uint64_t bits = word_at(&values[index].value);
-        struct weighed_value *slot = find_slot(slots, mask, homes[index], bits, values[index].owner);
-        fresh += !slot->count;
-        *slot = (struct weighed_value){values[index].value, values[index].owner, slot->count + values[index].count};
+    for (const struct weighed_value *value = values; value < values + count; value++) {
+        __builtin_prefetch(&slots[homes[value - values + LOOK_AHEAD]], 1);
+        size_t at = homes[value - values];
+        while (!LIKELY(word_at(&slots[at].value) == word_at(&value->value) && slots[at].owner == value->owner) &&
+               slots[at].count)
+            at = (at + 1) & mask;
+        fresh += !slots[at].count;
+        slots[at] = (struct weighed_value){value->value, value->owner, slots[at].count + value->count};
     }
-    set->count += fresh;
-}
-
-int tally_set_add(struct tally_set *set, const struct weighed_value *values, size_t count) {
-    for (size_t done = 0; done < count; done += STRIDE) {
-        size_t stride = count - done < STRIDE ? count - done : STRIDE;
-        uint64_t weight = 0;
-        for (size_t index = done; index < done + stride; index++)
-            weight += values[index].count;
-        int status = make_room(set, stride, weight);
-        set->added += weight;
-        if (status < 0)
-            return status;
-        if (set->lists_left) {
-            memcpy(set->slots + set->count, values + done, stride * sizeof *values);
-            set->count += stride;
-        } else {
-            add_stride(set, values + done, stride);
-        }
-    }
-    return 0;
-}
-
-int tally_set_merge(struct tally_set *set, const struct tally_set *from) {
-    int status = 0;
-    for (size_t at = 0; at < from->capacity && status == 0; at++)
-        if (from->slots[at].count)
-            status = tally_set_add(set, &from->slots[at], 1);
-    return status;
+    set->used += fresh;
 }
 
 static void move_slots_to_front(struct tally_set *set) {
@@ -126,26 +62,101 @@ static void move_slots_to_front(struct tally_set *set) {
     }
 }
 
-int tally_set_spill(struct tally_set *set) {
-    if (!set->count)
+static int resize(struct tally_set *set, size_t capacity) {
+    struct weighed_value *slots = pages_allocate(capacity * sizeof *slots), *old = set->slots;
+    if (!slots)
+        return -ENOMEM;
+    /* A fresh page that is read first is replaced when written, which interrupts every other thread. */
+    explicit_bzero(slots, capacity * sizeof *slots);
+    move_slots_to_front(set);
+    size_t old_size = set->capacity * sizeof *old, count = set->used;
+    set->slots = slots;
+    set->capacity = capacity;
+    set->used = 0;
+    for (size_t done = 0; done < count; done += STRIDE)
+        count_values(set, old + done, count - done < STRIDE ? count - done : STRIDE);
+    pages_free(old, old_size);
+    return 0;
+}
+
+/* The table stays sparse while it may grow, since each collision is a mispredicted branch. */
+static int make_room(struct tally_set *set, size_t count, uint64_t weight) {
+    if ((set->used + count) * 2 > set->capacity && 2 * set->capacity * sizeof *set->slots <= set->byte_limit &&
+        resize(set, 2 * set->capacity) < 0)
+        return -ENOMEM;
+    if ((set->used + count) * 8 <= set->capacity * 5 && set->added + weight <= UINT32_MAX)
         return 0;
-    if (!set->lists_left)
-        move_slots_to_front(set);
-    /* A table is never so full that its free slots lack the room. */
-    int status = spill_write(set->spill, set->slots, set->count, (uint32_t *)(set->slots + set->count));
-    size_t used = set->lists_left ? set->count + set->count / 4 + 1 : set->capacity;
-    memset(set->slots, 0, used * sizeof *set->slots);
-    set->lists_left = set->lists_left ? set->lists_left - 1 : set->count * 2 > set->offered ? LISTS_BEFORE_RETRY : 0;
-    set->count = set->added = set->offered = 0;
+    size_t capacity = set->capacity;
+    bool has_paid = set->used * 2 <= set->added;
+    int status = tally_set_spill(set);
+    return status == 0 && has_paid ? resize(set, capacity) : status;
+}
+
+static int start_hashing(struct tally_set *set) {
+    struct weighed_value *listed = set->list.items;
+    size_t count = set->list.count;
+    set->list = (typeof(set->list)){0};
+    int status = resize(set, FIRST_CAPACITY);
+    if (status == 0)
+        status = tally_set_add(set, listed, count);
+    free(listed);
     return status;
 }
 
-int tally_set_hand_over(const struct tally_set *set, struct series *const *series) {
+static int list_values(struct tally_set *set, const struct weighed_value *values, size_t count) {
+    if (!ARRAY_RESERVE(&set->list, set->list.count + count))
+        return -ENOMEM;
+    memcpy(set->list.items + set->list.count, values, count * sizeof *values);
+    set->list.count += count;
+    if (sketch_add(&set->sketch, values, count))
+        return start_hashing(set);
+    size_t most = set->byte_limit / sizeof *values, length = most / 16 > LIST_LENGTH ? most / 16 : LIST_LENGTH;
+    if (set->list.count + STRIDE <= (length < most ? length : most))
+        return 0;
+    int status = spill_write(set->spill, set->list.items, set->list.count);
+    set->list.count = 0;
+    return status;
+}
+
+int tally_set_add(struct tally_set *set, const struct weighed_value *values, size_t count) {
     int status = 0;
-    for (size_t at = 0; at < set->capacity && status == 0; at++) {
-        struct weighed_value slot = set->slots[at];
-        if (slot.count)
-            status = distribution_add(&series[slot.owner]->measures.distribution, slot.value, slot.count);
+    for (size_t done = 0; done < count && status == 0; done += STRIDE) {
+        size_t stride = count - done < STRIDE ? count - done : STRIDE;
+        uint64_t weight = 0;
+        for (size_t index = done; set->slots && index < done + stride; index++)
+            weight += values[index].count;
+        if (set->slots && (status = make_room(set, stride, weight)) < 0)
+            break;
+        if (set->slots) {
+            count_values(set, values + done, stride);
+            set->added += weight;
+        } else {
+            status = list_values(set, values + done, stride);
+        }
     }
     return status;
+}
+
+size_t tally_set_count(const struct tally_set *set) {
+    return set->used + set->list.count;
+}
+
+struct weighed_value *tally_set_finish(struct tally_set *set, size_t *count) {
+    move_slots_to_front(set);
+    *count = tally_set_count(set);
+    return set->slots ? set->slots : set->list.items;
+}
+
+int tally_set_spill(struct tally_set *set) {
+    size_t count;
+    const struct weighed_value *values = tally_set_finish(set, &count);
+    int status = spill_write(set->spill, values, count);
+    tally_set_free(set);
+    return status;
+}
+
+void tally_set_free(struct tally_set *set) {
+    pages_free(set->slots, set->capacity * sizeof *set->slots);
+    free(set->list.items);
+    *set = (struct tally_set){.spill = set->spill, .byte_limit = set->byte_limit};
 }

@@ -1,30 +1,39 @@
 /*
- * A hash table with a count for each value of each series. When it reaches its size, it is emptied into the spill file.
- * If few values had recurred by then, it is a plain list for a while.
+ * The values that have no dense count. They start in a plain list, which goes to the spill whenever it is full. Once
+ * most of them prove to recur, they are counted in a hash table instead, until that fills up with few repeats.
  */
 #ifndef STINT_SCAN_STORE_TALLY_SET_H
 #define STINT_SCAN_STORE_TALLY_SET_H
 
 #include "scan/store/spill.h"
 
+/* Estimates how many different values there have been, from a sample that is chosen by their hashes. */
+struct distinct_sketch {
+    uint64_t values, bits_set;
+    uint64_t bits[1024];
+};
+
 /* All zeros but for the first two is an empty one. */
 struct tally_set {
     struct spill *spill;
     size_t byte_limit;
-    struct weighed_value *slots; /* a free one has a count of 0 */
-    size_t capacity, count;
-    uint64_t added;   /* since it was last empty, so that no count overflows */
-    uint64_t offered; /* samples since then, also those that the caller counted elsewhere; the caller adds to it */
-    unsigned lists_left;
+    ARRAY(struct weighed_value) list;
+    struct distinct_sketch sketch; /* of what was listed, also before the last spill */
+    struct weighed_value *slots;   /* NULL while it lists; a free one has a count of 0 */
+    size_t capacity, used;
+    uint64_t added; /* to the slots since they were last empty, so that no count overflows */
 };
 
-/* Each returns 0 or a negative errno. The counts of one call add up to less than 2^32. */
+/* Each returns 0 or a negative errno. Any 1,024 counts in a row add up to less than 2^32. */
 int tally_set_add(struct tally_set *set, const struct weighed_value *values, size_t count);
-int tally_set_merge(struct tally_set *set, const struct tally_set *from);
+/* Leaves it empty. */
 int tally_set_spill(struct tally_set *set);
-/* In place of spilling, adds the tallies to the series that their owners number. */
-int tally_set_hand_over(const struct tally_set *set, struct series *const *series);
 
-void tally_set_free(const struct tally_set *set);
+/* What it holds, in no order and perhaps with repeats. The set is then fit only to be freed. */
+struct weighed_value *tally_set_finish(struct tally_set *set, size_t *count);
+size_t tally_set_count(const struct tally_set *set);
+
+/* Leaves it empty. */
+void tally_set_free(struct tally_set *set);
 
 #endif

@@ -1,10 +1,11 @@
-#include "scan/engine/threads.h"
+#include "os/parallel.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 1 << 20, TRIES_BEFORE_SLEEP = 1000 };
+enum { STACK_SIZE = 1 << 20 };
 
 struct thread {
     pthread_t handle;
@@ -27,7 +28,7 @@ static void *start(void *argument) {
     return NULL;
 }
 
-/* Linux may start a thread on its creator's core, and leave it there for longer than a scan takes. */
+/* Linux may start a thread on its creator's core, and leave it there for longer than a short job takes. */
 static bool start_elsewhere(pthread_attr_t *attributes, cpu_set_t *allowed) {
     int own = sched_getcpu();
     if (own < 0 || sched_getaffinity(0, sizeof *allowed, allowed) || CPU_COUNT(allowed) < 2)
@@ -59,25 +60,4 @@ void threads_run(void (*job)(void *item), void *items, size_t count, size_t size
             pthread_join(threads[index].handle, NULL);
         else
             job((char *)items + index * size);
-}
-
-void counter_raise(struct counter *counter, uint64_t value) {
-    pthread_mutex_lock(&counter->lock);
-    if (value > counter->value)
-        counter->value = value;
-    pthread_mutex_unlock(&counter->lock);
-    pthread_cond_broadcast(&counter->risen);
-}
-
-/* The wait is usually shorter than it takes to sleep and wake. */
-void counter_await(struct counter *counter, uint64_t at_least) {
-    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
-        if (counter->value >= at_least)
-            return;
-        sched_yield();
-    }
-    pthread_mutex_lock(&counter->lock);
-    while (counter->value < at_least)
-        pthread_cond_wait(&counter->risen, &counter->lock);
-    pthread_mutex_unlock(&counter->lock);
 }

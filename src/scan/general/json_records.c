@@ -1,0 +1,278 @@
+/*
+ * A line is read by walking the few events that the vector code has found in it. Where the walk meets an error, or an
+ * oddity such as a tab or an escape in a key, the JSON scanner reads the line again and has the last word.
+ */
+#include "scan/general/json_records.h"
+
+#include "json/json.h"
+
+_Static_assert((int)FIELD_LIMIT <= (int)KEY_ENDING_LIMIT, "each field has an ending");
+
+/* One line's wanted cells. */
+struct record {
+    const struct fields *fields;
+    uint64_t seen, numbers, containers; /* a bit for each field */
+    char *scratch;
+    struct span cells[FIELD_LIMIT];
+};
+
+/* The fields whose first `prefix` bytes lead to an object. */
+struct candidates {
+    uint64_t fields;
+    size_t prefix;
+};
+
+struct span json_record_trim(struct span line) {
+    span_skip(&line, "\xef\xbb\xbf");
+    line = span_trim(line);
+    if (span_starts(line, "[{") || span_is(line, "["))
+        line = span_from(line, 1);
+    line.length -= span_ends(line, "},") || span_ends(line, "}]") || span_is(line, "]");
+    return line;
+}
+
+/* The candidates that go on with `key` and then with `next`, which is NUL at their end or a dot. */
+ALWAYS_INLINE uint64_t match_key(const struct fields *fields, struct candidates candidates, struct span key,
+                                 char next) {
+    uint64_t matches = 0;
+    for (uint64_t left = candidates.fields; left; left &= left - 1) {
+        struct span wanted = span_from(fields->wanted[__builtin_ctzll(left)], candidates.prefix);
+        if ((next ? wanted.length > key.length && wanted.bytes[key.length] == next : wanted.length == key.length) &&
+            bytes_equal(wanted.bytes, key.bytes, key.length))
+            matches |= left & -left;
+    }
+    return matches;
+}
+
+ALWAYS_INLINE struct candidates look_inside(const struct fields *fields, struct candidates outer, struct span key) {
+    return (struct candidates){match_key(fields, outer, key, '.'), outer.prefix + key.length + 1};
+}
+
+ALWAYS_INLINE void set_cell(struct record *record, uint64_t takers, struct span cell, bool number) {
+    record->seen |= takers;
+    record->numbers |= number ? takers : 0;
+    for (; takers; takers &= takers - 1)
+        record->cells[__builtin_ctzll(takers)] = cell;
+}
+
+static void scan_cell(struct record *record, struct json *json, uint64_t takers) {
+    enum json_type type = json_peek(json);
+    struct json_text text = {0};
+    bool escaped = false, container = type == JSON_OBJECT || type == JSON_ARRAY;
+    if (container)
+        json_skip(json);
+    else
+        json_read_raw(json, &text, &escaped);
+    struct span cell = {text.bytes, type == JSON_NULL ? 0 : text.length};
+    record->containers |= container ? takers : 0;
+    set_cell(record, takers, escaped ? fields_unescape(cell, &record->scratch) : cell, type == JSON_NUMBER);
+}
+
+static void scan_object(struct record *record, struct json *json, struct candidates candidates) {
+    struct json_text text;
+    for (json_enter_object(json); json_next_member(json, &text);) {
+        struct span key = {text.bytes, text.length};
+        uint64_t takers = match_key(record->fields, candidates, key, 0);
+        struct candidates inner = look_inside(record->fields, candidates, key);
+        if (takers)
+            scan_cell(record, json, takers);
+        else if (inner.fields && json_peek(json) == JSON_OBJECT)
+            scan_object(record, json, inner);
+        else
+            json_skip(json);
+    }
+}
+
+/* `text` lies in a chunk. */
+static void open_scanner(struct json *json, struct span text) {
+    json_open(json, text.bytes, text.length);
+    json->readable_end = span_end(text) + BATCH_PADDING;
+    json->allows_non_finite = true;
+}
+
+/* Returns whether the line is a sound record. */
+static bool scan_line(struct record *record, struct batch *batch, struct span line) {
+    struct span text = json_record_trim(line);
+    if (!text.length)
+        return false;
+    struct json json;
+    open_scanner(&json, text);
+    scan_object(record, &json, (struct candidates){(1ULL << record->fields->count) - 1, 0});
+    bool whole = json_expect_end(&json);
+    json_close(&json);
+    if (!whole)
+        batch_bad_line(batch, line, "is not a whole JSON object");
+    else if (record->containers)
+        batch_bad_line(batch, line, "has an object or an array in a wanted field (a.b reaches inside an object)");
+    return whole && !record->containers;
+}
+
+/* Each step of a walk takes the event at which it starts, and returns the last that it used, or NULL to give up. */
+struct walk {
+    struct span text;
+    struct json_index index;
+    struct record *record;
+    uint64_t dotted; /* a bit for each field with a dot */
+};
+
+/* The first stop after `at`. */
+ALWAYS_INLINE size_t next_stop(const struct walk *walk, size_t at) {
+    uint64_t bits;
+    for (at++; !LIKELY(bits = word_at((const char *)walk->index.stops + at / 8) >> at % 8);)
+        at += 56;
+    return at + (size_t)__builtin_ctzll(bits);
+}
+
+/* The text between the stop before `end`, and `end`. */
+ALWAYS_INLINE struct span token_before(const struct walk *walk, size_t end) {
+    uint64_t bits;
+    size_t at = end;
+    while (!LIKELY(bits = word_at((const char *)walk->index.stops + at / 8 - 7) << 1 << (7 - at % 8)))
+        at -= 56;
+    return span_between(walk->text.bytes + at - __builtin_clzll(bits), walk->text.bytes + end);
+}
+
+/* Whether the unquoted value around `at` is a word or a number. */
+static bool is_scalar(const struct walk *walk, size_t at) {
+    size_t end = next_stop(walk, at);
+    struct span token = token_before(walk, end);
+    if (walk->text.bytes[at] == '\\' || walk->text.bytes[end] == '\\')
+        return false;
+    if (span_is(token, "true") || span_is(token, "false") || span_is(token, "null"))
+        return true;
+    struct json json;
+    open_scanner(&json, token);
+    return json_skip(&json) && json_at_end(&json);
+}
+
+static bool take_unusual_cell(const struct walk *walk, size_t start, uint64_t takers) {
+    struct json json;
+    open_scanner(&json, span_from(walk->text, start));
+    if (strchr("{[", walk->text.bytes[start]) || (uint8_t)walk->text.bytes[start] < ' ')
+        return false;
+    scan_cell(walk->record, &json, takers);
+    return !json.failure;
+}
+
+/* Takes the value of the key that ends at `at`. If that is not sound, a later event of the line says so. */
+ALWAYS_INLINE bool take_cell(const struct walk *walk, size_t at, uint64_t takers) {
+    const char *text = walk->text.bytes;
+    for (at++; text[at] == ' ';)
+        at++;
+    if (text[at] != ':')
+        return false;
+    for (at++; text[at] == ' ';)
+        at++;
+    size_t end = next_stop(walk, at);
+    if (text[at] == '"' && LIKELY(text[end] == '"'))
+        set_cell(walk->record, takers, span_between(text + at + 1, text + end), false);
+    else if (LIKELY(is_digit(text[at])))
+        set_cell(walk->record, takers, span_between(text + at, text + end), true);
+    else
+        return take_unusual_cell(walk, at, takers);
+    return true;
+}
+
+/* A square bracket and a brace differ in one bit, so the open ones make a stack of bits, under a leading 1. */
+ALWAYS_INLINE const uint32_t *skip_container(const struct walk *walk, const uint32_t *event) {
+    for (uint64_t open = 1;; event++) {
+        uint8_t byte = (uint8_t)walk->text.bytes[*event];
+        if ((byte | 0x20) == '{') {
+            if (open >> 63)
+                return NULL;
+            open = open << 1 | (byte >> 5 & 1);
+        } else if ((byte | 0x20) == '}') {
+            if ((open ^ byte >> 5) & 1)
+                return NULL;
+            if ((open >>= 1) == 1)
+                return event;
+        } else if (byte < ' ') {
+            return NULL;
+        }
+    }
+}
+
+/* Of the member whose value starts at `at`. */
+ALWAYS_INLINE struct span key_before(const struct walk *walk, size_t at) {
+    for (at -= 2; walk->text.bytes[at] != '"';)
+        at--;
+    return token_before(walk, at);
+}
+
+static const uint32_t *walk_object(const struct walk *walk, const uint32_t *event, struct candidates candidates) {
+    const struct fields *fields = walk->record->fields;
+    const char *text = walk->text.bytes;
+    do {
+        size_t at = *++event;
+        if (!LIKELY(!(walk->index.errors[at / 64] >> at % 64 & 1)))
+            return text[at] == '}' && text[at - 1] == '{' ? event : NULL;
+        if (text[at] == '"') {
+            uint64_t takers = match_key(fields, candidates, token_before(walk, at), 0);
+            if (takers && !take_cell(walk, at, takers))
+                return NULL;
+        } else if (text[at] == '}') {
+            return event;
+        } else if ((text[at] | 0x20) == '{') {
+            struct candidates inner = {candidates.fields & walk->dotted, candidates.prefix};
+            if (inner.fields && text[at] == '{' && (inner = look_inside(fields, inner, key_before(walk, at))).fields)
+                event = walk_object(walk, event, inner);
+            else
+                event = skip_container(walk, event);
+        } else if (text[at] == ']' || (uint8_t)text[at] < ' ' || !is_scalar(walk, at)) {
+            return NULL;
+        }
+    } while (event);
+    return NULL;
+}
+
+ALWAYS_INLINE void clear_cells(struct record *record) {
+    record->seen = record->numbers = record->containers = 0;
+}
+
+void json_records_parse(struct batch *batch, const void *state, struct span lines) {
+    const struct json_records *records = state;
+    const struct fields *fields = &records->fields;
+    uint64_t *bitmaps = batch_bitmaps(batch, lines, 3);
+    struct record record = {.fields = fields, .scratch = batch_scratch(batch)};
+    if (!bitmaps || !record.scratch)
+        return;
+    size_t words = bitmap_words(lines), count;
+    struct walk walk = {lines, {bitmaps, bitmaps + words, bitmaps + 2 * words}, &record, records->dotted};
+    vector_best()->index_json(lines, &records->endings, walk.index);
+    const uint32_t *event = batch_list(batch, lines, walk.index.events, &count);
+    struct candidates all = {(1ULL << fields->count) - 1, 0};
+    struct rows rows;
+    rows_start(&rows, batch);
+    for (const char *start = lines.bytes; start < span_end(lines); start = lines.bytes + *event++ + 1) {
+        char *scratch = record.scratch;
+        const char *opening = lines.bytes + *event;
+        clear_cells(&record);
+        const uint32_t *closing = *opening == '{' ? walk_object(&walk, event, all) : NULL;
+        for (event = closing ? closing + 1 : event; lines.bytes[*event] != '\n';)
+            event++;
+        const char *newline = lines.bytes + *event;
+        struct span line = span_between(start, newline - (newline[-1] == '\r'));
+        size_t length = closing ? (size_t)(lines.bytes + *closing + 1 - opening) : 0;
+        bool sound = closing && (LIKELY(length == line.length) || length == json_record_trim(line).length);
+        if (!LIKELY(sound)) {
+            record.scratch = scratch;
+            clear_cells(&record);
+            sound = scan_line(&record, batch, line);
+        }
+        batch->fields_seen |= record.seen;
+        for (uint64_t absent = all.fields & ~record.seen; absent; absent &= absent - 1)
+            record.cells[__builtin_ctzll(absent)] = (struct span){0};
+        if (sound)
+            fields_add_record(fields, &rows, line, record.cells, record.numbers);
+    }
+    rows_flush(&rows);
+}
+
+void json_records_prepare(struct json_records *records) {
+    for (size_t field = 0; field < records->fields.count; field++) {
+        struct span name = records->fields.wanted[field];
+        const char *dot = memrchr(name.bytes, '.', name.length);
+        records->dotted |= (uint64_t)(dot != NULL) << field;
+        key_endings_add(&records->endings, dot ? span_between(dot + 1, span_end(name)) : name);
+    }
+}
