@@ -55,10 +55,11 @@ file(WRITE ${OUTPUT}/stint.c "${banner}" [[
 #endif
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
 ]] "#define STINT_VERSION \"${version}\"\n")
 foreach(module os base profile query render arena record snapshot runtime)
   file(GLOB sources RELATIVE ${root}/src ${root}/src/${module}/*.c)
-  list(REMOVE_ITEM sources os/scratch.c)
+  list(REMOVE_ITEM sources os/scratch.c profile/version1.c)
   foreach(source IN LISTS sources)
     append_source(${source})
   endforeach()

@@ -11,7 +11,7 @@
 #include <stint/stint.h>
 
 /* Changes with anything in this file or in `struct recorder`. */
-#define ARENA_LAYOUT 2
+#define ARENA_LAYOUT 3
 
 /* Plain moves on x86-64. They order a record's fields before the word that publishes it. */
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
@@ -273,6 +273,7 @@ struct thread {
     uint32_t number, role, finished;
     uint32_t resets;
     uint64_t too_deep, clock_steps, untraced;
+    uint64_t start_ticks, end_ticks; /* of its life; the end is known once it has `finished` */
 };
 
 struct process_labels {
@@ -284,6 +285,8 @@ struct process_labels {
 struct process_record {
     uint64_t base;        /* where it mapped the arena, to read its `current` pointers by */
     uint64_t reset_ticks; /* of the latest stint_reset; 0 for none */
+    uint64_t exit_ticks;  /* known once it has `exited` */
+    int64_t rank;         /* as the launcher gave it; -1 for none */
     arena_offset older, first_thread, program;
     uint32_t pid, clock_kind;
     uint32_t exited;

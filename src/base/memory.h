@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -38,6 +39,11 @@ void pool_free(struct pool *pool);
 #define ARRAY_EXTEND(array, wanted)                                                                                 \
     ((wanted) <= (array)->count || (ARRAY_RESERVE(array, wanted) && array_clear_to((array)->items, &(array)->count, \
                                                                                    (wanted), sizeof *(array)->items)))
+
+/* What a comparison function returns for two numbers. */
+static inline int order_of(uint64_t left, uint64_t right) {
+    return (left > right) - (left < right);
+}
 
 /* qsort, but in one pass where the items are in order already, as they often are. */
 void array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));

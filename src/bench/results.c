@@ -15,25 +15,32 @@ struct results_place {
     int status;
 };
 
-static const struct metric results_time = {"time", UNIT_TIME, BETTER_LOWER, .main = true},
-                           results_cpu = {"cpu", UNIT_TIME, .better = BETTER_LOWER},
-                           results_throughput = {"throughput", "1/s", .better = BETTER_HIGHER},
-                           results_iterations = {"iterations", UNIT_NONE, .auxiliary = true},
-                           results_intercept = {"intercept", UNIT_TIME, .better = BETTER_LOWER},
-                           results_fit = {"fit", UNIT_NONE, .better = BETTER_NEITHER},
-                           results_point = {"point", UNIT_TIME, BETTER_LOWER, .auxiliary = true};
+/* All but the main metric follow from the same samples. */
+#define OF_BATCH .each = SAMPLE_BATCH, .derived = true
+static const struct metric results_cpu = {"cpu", UNIT_TIME, BETTER_LOWER, OF_BATCH, .role = ROLE_CPU},
+                           results_throughput = {"throughput", "1/s", BETTER_HIGHER, OF_BATCH},
+                           results_iterations = {"iterations", UNIT_NONE, OF_BATCH, .role = ROLE_ITERATIONS,
+                                                 .auxiliary = true},
+                           results_intercept = {"intercept", UNIT_TIME, BETTER_LOWER, OF_BATCH, .role = ROLE_INTERCEPT},
+                           results_fit = {"fit", UNIT_NONE, OF_BATCH},
+                           results_point = {"point",  UNIT_TIME,          BETTER_LOWER,
+                                            OF_BATCH, .role = ROLE_POINT, .auxiliary = true},
+                           results_ratio = {"paired_ratio", UNIT_NONE, OF_BATCH, .role = ROLE_PAIRED_RATIO,
+                                            .auxiliary = true};
 
 /* What is counted: bytes or items. */
 struct results_measure {
     struct metric slope, rate, cycles;
 };
 
-static const struct results_measure results_bytes = {{"slope", "ns/B", BETTER_LOWER, .main = true},
-                                                     {"bytes_per_second", "B/s", .better = BETTER_HIGHER},
-                                                     {"cycles_per_byte", "cycles/B", .better = BETTER_LOWER}},
-                                    results_items = {{"slope", "ns/item", BETTER_LOWER, .main = true},
-                                                     {"items_per_second", "items/s", .better = BETTER_HIGHER},
-                                                     {"cycles_per_item", "cycles/item", .better = BETTER_LOWER}};
+static const struct results_measure results_bytes = {{"slope", "ns/B", BETTER_LOWER, .each = SAMPLE_BATCH,
+                                                      .role = ROLE_SLOPE, .main = true},
+                                                     {"bytes_per_second", "B/s", BETTER_HIGHER, OF_BATCH},
+                                                     {"cycles_per_byte", "cycles/B", BETTER_LOWER, OF_BATCH}},
+                                    results_items = {{"slope", "ns/item", BETTER_LOWER, .each = SAMPLE_BATCH,
+                                                      .role = ROLE_SLOPE, .main = true},
+                                                     {"items_per_second", "items/s", BETTER_HIGHER, OF_BATCH},
+                                                     {"cycles_per_item", "cycles/item", BETTER_LOWER, OF_BATCH}};
 
 static struct results_place results_place_of(struct profile *profile, const struct benchmark *benchmark,
                                              const struct run *run) {
@@ -87,7 +94,7 @@ static void results_put_samples(struct results_place *place, const struct take *
     const struct take_track *track = take->tracks;
     const struct bench_sample *samples = track->samples.items, *end = samples + track->samples.count;
     for (const struct bench_sample *sample = samples; sample < end; sample++)
-        results_put(place, &results_time, sample->time);
+        results_put(place, &metric_batch_time, sample->time);
     results_put_cpu(place, take);
     for (const struct bench_sample *sample = samples; sample < end; sample++) {
         if (take->benchmark->threads)
@@ -174,7 +181,8 @@ int results_add(const struct results_run *results, const struct take *take, stru
     if (take->benchmark->largest) {
         results_put_slope(&place, take, run->cycle_ns, slope);
     } else {
-        struct series *time = results->keeps_first_pass ? results_put(&place, &results_time, take->first_ns) : NULL;
+        struct series *time =
+            results->keeps_first_pass ? results_put(&place, &metric_batch_time, take->first_ns) : NULL;
         if (time)
             moments_add(&time->measures.first, take->first_ns, 1);
         results_put_samples(&place, take, run->cycle_ns);
@@ -183,16 +191,17 @@ int results_add(const struct results_run *results, const struct take *take, stru
     for (const struct take_track *track = take->tracks; track < take->tracks + take->track_count; track++)
         iterations += (double)track->iterations * (double)track->samples.count;
     results_put(&place, &results_iterations, iterations);
+    profile_name_thread_counts(results->profile);
     return place.status < 0 ? place.status : results_warn(results, take);
 }
 
-int results_add_ratios(const struct results_run *results, const char *metric, const struct take *old,
-                       const struct take *new) {
-    const struct metric ratio = {metric, UNIT_NONE, .auxiliary = true};
+int results_add_ratios(const struct results_run *results, const struct take *old, const struct take *new) {
+
     struct results_place place = results_place_of(results->profile, new->benchmark, results->run);
     for (size_t i = 0; i < new->tracks->samples.count; i++)
         if (new->tracks->samples.items[i].time > 0)
-            results_put(&place, &ratio, new->tracks->samples.items[i].time / old->tracks->samples.items[i].time);
+            results_put(&place, &results_ratio,
+                        new->tracks->samples.items[i].time / old->tracks->samples.items[i].time);
     return place.status;
 }
 
@@ -228,8 +237,8 @@ static void results_put_interval(struct results_place *place, const struct resul
         high = fmax(high, runs[i].fit.high);
     }
     figures_median_interval(scratch, count, &low, &high);
-    results_put(place, &(struct metric){"slope_low", unit, .better = BETTER_NEITHER}, low);
-    results_put(place, &(struct metric){"slope_high", unit, .better = BETTER_NEITHER}, high);
+    results_put(place, &(struct metric){"slope_low", unit, OF_BATCH, .role = ROLE_SLOPE_LOW}, low);
+    results_put(place, &(struct metric){"slope_high", unit, OF_BATCH, .role = ROLE_SLOPE_HIGH}, high);
 }
 
 int results_judge_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,

@@ -24,8 +24,7 @@ int results_begin_run(struct results_run *results, const char *program);
 /* Adds a take whose outcome is TAKE_DONE. If it is of a slope, fills `slope`. */
 int results_add(const struct results_run *results, const struct take *take, struct results_slope *slope);
 /* Adds new/old for each pair of samples, as an auxiliary metric of the new side. */
-int results_add_ratios(const struct results_run *results, const char *metric, const struct take *old,
-                       const struct take *new);
+int results_add_ratios(const struct results_run *results, const struct take *old, const struct take *new);
 /* Adds what needs all the runs of a slope: its interval, and a warning if it is not straight. */
 int results_judge_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
                         size_t count);

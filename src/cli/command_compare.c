@@ -7,7 +7,6 @@
 #include "compare/write.h"
 #include "experiment/turns.h"
 #include "process/process.h"
-#include "render/openmp_summary.h"
 
 #include <errno.h>
 #include <math.h>
@@ -129,16 +128,8 @@ static bool is_wanted(void *evidence, const struct path *path, const struct labe
     return evidence_wants(evidence, path, labels);
 }
 
-static int keep_pair(struct evidence *evidence, struct openmp_summary *openmp, uint64_t pair,
-                     const struct profile profiles[SIDE_COUNT], struct error *error) {
-    if (openmp_summary_add(openmp, "old", &profiles[SIDE_OLD]) < 0 ||
-        openmp_summary_add(openmp, "new", &profiles[SIDE_NEW]) < 0)
-        return error_no_memory(error);
-    return evidence_add_pair(evidence, pair, profiles, error);
-}
-
 static int take_pairs(struct turns *turns, struct stopping *stopping, struct evidence *evidence, struct error *error) {
-    struct openmp_summary openmp = {0};
+
     struct progress progress = {0};
     if (!turns->runner.settings->show_output)
         progress_start(&progress);
@@ -153,7 +144,7 @@ static int take_pairs(struct turns *turns, struct stopping *stopping, struct evi
             status = turns_play(turns, profiles, is_wanted, evidence, error);
         bool interrupted = process_interrupted();
         if (status == 0 && !interrupted)
-            status = keep_pair(evidence, &openmp, pair, profiles, error);
+            status = evidence_add_pair(evidence, pair, profiles, error);
         profile_free(&profiles[SIDE_OLD]);
         profile_free(&profiles[SIDE_NEW]);
         double elapsed_ns = interrupted ? INFINITY : process_clock_ns() - started_ns;
@@ -161,9 +152,7 @@ static int take_pairs(struct turns *turns, struct stopping *stopping, struct evi
             error_no_memory(error);
     }
     progress_clear(&progress);
-    if (status >= 0 && openmp_summary_note(&openmp, &evidence->comparison.profile) < 0)
-        status = error_no_memory(error);
-    openmp_summary_free(&openmp);
+
     return status < 0 ? status : 0;
 }
 
@@ -180,7 +169,7 @@ static int compare_runs(const struct settings *settings, const char *const *oper
                                 .every_row_matters = settings->fail_unclear,
                                 .max_time_ns =
                                     settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns : MAX_TIME_NS};
-    evidence->settings.ratio_metric = turns.benchmarks ? DUET_RATIO_METRIC : NULL;
+    evidence->settings.trades_samples = turns.benchmarks;
     if (status == 0)
         status = take_pairs(&turns, &stopping, evidence, error);
     *standard = stopping.standard;

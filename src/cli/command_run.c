@@ -5,7 +5,6 @@
 #include "cli/show.h"
 #include "process/supervise.h"
 #include "recording/recording.h"
-#include "render/openmp_summary.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,6 +18,7 @@ struct execution {
     long pid;
     struct text arguments, failure;
     uint64_t intervals;
+    char first_run[64]; /* the id of the first interval, which stands for the whole run */
     bool lost_output;
 };
 
@@ -36,7 +36,12 @@ static int add_run(struct execution *execution, struct profile *profile, struct 
                         .program = execution->command[0],
                         .arguments = execution->settings->save_arguments ? text_string(&execution->arguments) : NULL,
                         .failure = execution->failure.length ? text_string(&execution->failure) : NULL};
+    facts.whole = execution->first_run[0] ? execution->first_run : NULL;
     *run = profile_add_run(profile, &facts);
+    if (*run && execution->intervals == 1 && !facts.whole) {
+        (*run)->whole = (*run)->id;
+        snprintf(execution->first_run, sizeof execution->first_run, "%s", (*run)->id);
+    }
     *labels = profile_run_labels(profile, NULL, *run);
     return *labels ? 0 : error_no_memory(error);
 }
@@ -103,7 +108,7 @@ static void show_results(struct execution *execution, const struct process_resul
     int status = add_run(execution, &profile, &run, &labels, &error);
     if (status == 0)
         status = recording_collect(execution->recording, &profile, labels, run, &error);
-    if (status == 0 && (openmp_summarize(&profile) < 0 || note_outcome(execution, &profile, result) < 0))
+    if (status == 0 && note_outcome(execution, &profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
     complain(execution, show(execution, &profile, stderr, status < 0 || execution->intervals ? NULL : "", &error),

@@ -77,14 +77,13 @@ static int write_export(const char *path, output_writer *writer, const void *con
 }
 
 /* One file that cannot be written does not cost the others. */
-static int show_all(const struct settings *settings, size_t commands, struct profile *profile, struct error *error) {
+static int show_all(const struct settings *settings, struct profile *profile, struct error *error) {
     static output_writer *const writers[] = {write_json, sweep_summary_write_csv, sweep_summary_write_markdown};
     struct sweep_summary summary = {0};
-    bool ranks = commands > 1 && settings->grid.parameters.count == 0;
-    int status = ranks || settings->exports[EXPORT_CSV] || settings->exports[EXPORT_MARKDOWN]
+    int status = settings->exports[EXPORT_CSV] || settings->exports[EXPORT_MARKDOWN]
                      ? sweep_summary_make(&summary, profile, &settings->grid, error)
                      : 0;
-    if (status == 0 && ((ranks && sweep_summary_note(&summary, profile) < 0) || runner_note_interrupt(profile) < 0))
+    if (status == 0 && runner_note_interrupt(profile) < 0)
         status = error_no_memory(error);
     if (status == 0)
         status = show_with(stdout, &settings->view, profile, &(struct show_extras){.program = "sweep"}, error);
@@ -109,7 +108,7 @@ static int run(void *context, const char *const *commands, size_t count, struct 
         status = sweep(&profile, &settings->runner, &settings->grid, commands, count, &failures, error);
     /* What was measured is kept whatever ended the sweep. With nothing, older files stay as they are. */
     struct error later;
-    int shown = profile.series.count ? show_all(settings, count, &profile, status < 0 ? &later : error) : 0;
+    int shown = profile.series.count ? show_all(settings, &profile, status < 0 ? &later : error) : 0;
     profile_free(&profile);
     if (status < 0 || shown < 0)
         return status < 0 ? status : shown;

@@ -4,10 +4,9 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
-static int order_of(size_t left, size_t right) {
-    return (left > right) - (left < right);
+static bool absence_is_zero(const struct evidence_row *row) {
+    return row->adds_up && row->statistic.kind != STATISTIC_QUANTILE;
 }
 
 /* Rows of one whole are expected in the same runs. */
@@ -23,70 +22,64 @@ static int by_run(const void *left, const void *right) {
     return order_of(((const struct observation *)left)->run, ((const struct observation *)right)->run);
 }
 
-struct roll {
+struct run_set {
     ARRAY(size_t) runs; /* in which any of the rows occurs */
     size_t *marks;      /* by run */
     size_t mark;
 };
 
-static bool roll_mark(struct roll *roll, const struct evidence_row *row, enum side side, bool enrols) {
+static bool run_set_mark(struct run_set *set, const struct evidence_row *row, enum side side, bool adds) {
     for (size_t i = 0; i < row->sides[side].count; i++) {
         size_t run = row->sides[side].items[i].run;
-        if (enrols && roll->marks[run] != roll->mark && !ARRAY_PUSH(&roll->runs, run))
+        if (adds && set->marks[run] != set->mark && !ARRAY_PUSH(&set->runs, run))
             return false;
-        roll->marks[run] = roll->mark;
+        set->marks[run] = set->mark;
     }
     return true;
 }
 
-static bool fill_row(struct roll *roll, struct evidence_row *row, enum side side) {
-    roll->mark++;
-    bool fine = roll_mark(roll, row, side, false);
-    for (size_t i = 0; fine && i < roll->runs.count; i++)
-        if (roll->marks[roll->runs.items[i]] != roll->mark)
-            fine = ARRAY_PUSH(&row->sides[side], (struct observation){roll->runs.items[i], 0, NAN});
+static bool fill_row(struct run_set *set, struct evidence_row *row, enum side side) {
+    set->mark++;
+    bool fine = run_set_mark(set, row, side, false);
+    for (size_t i = 0; fine && i < set->runs.count; i++)
+        if (set->marks[set->runs.items[i]] != set->mark)
+            fine = ARRAY_PUSH(&row->sides[side], (struct observation){set->runs.items[i], 0, NAN});
     qsort(row->sides[side].items, row->sides[side].count, sizeof(struct observation), by_run);
     return fine;
 }
 
-static bool fill_whole(struct roll *roll, struct evidence_row **rows, size_t count, enum side side) {
-    roll->runs.count = 0;
-    roll->mark++;
+static bool fill_whole(struct run_set *set, struct evidence_row **rows, size_t count, enum side side) {
+    set->runs.count = 0;
+    set->mark++;
     bool fine = true;
     for (size_t i = 0; fine && i < count; i++)
-        fine = roll_mark(roll, rows[i], side, true);
+        fine = run_set_mark(set, rows[i], side, true);
     for (size_t i = 0; fine && i < count; i++)
-        if (rows[i]->absence_is_zero && rows[i]->sides[side].count && rows[i]->sides[side].count < roll->runs.count)
-            fine = fill_row(roll, rows[i], side);
+        if (absence_is_zero(rows[i]) && rows[i]->sides[side].count && rows[i]->sides[side].count < set->runs.count)
+            fine = fill_row(set, rows[i], side);
     return fine;
 }
 
-static size_t highest_run(const struct evidence *evidence) {
-    size_t highest = 0;
-    for (size_t i = 0; i < evidence->rows.count; i++)
-        for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
-            for (size_t k = 0; k < evidence->rows.items[i]->sides[side].count; k++)
-                highest = MAX(highest, evidence->rows.items[i]->sides[side].items[k].run);
-    return highest;
-}
-
 int absences_fill(struct evidence *evidence) {
-    if (evidence->settings.independent || evidence->mixes_programs)
+    bool can_fill = false;
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        can_fill |= absence_is_zero(evidence->rows.items[i]);
+    if (!can_fill || evidence->mixes_programs)
         return 0;
     ARRAY(struct evidence_row *) rows = {0};
-    struct roll roll = {.marks = calloc(highest_run(evidence) + 1, sizeof *roll.marks)};
-    bool fine = roll.marks;
+    struct run_set set = {.marks = calloc(evidence_run_bound(evidence) + 1, sizeof *set.marks)};
+    bool fine = set.marks;
     for (size_t i = 0; fine && i < evidence->rows.count; i++)
         fine = ARRAY_PUSH(&rows, evidence->rows.items[i]);
     array_sort(rows.items, rows.count, sizeof *rows.items, by_whole);
     for (size_t first = 0, end = 0; fine && first < rows.count; first = end) {
         while (end < rows.count && by_whole(&rows.items[first], &rows.items[end]) == 0)
             end++;
-        fine = fill_whole(&roll, rows.items + first, end - first, SIDE_OLD) &&
-               fill_whole(&roll, rows.items + first, end - first, SIDE_NEW);
+        fine = fill_whole(&set, rows.items + first, end - first, SIDE_OLD) &&
+               fill_whole(&set, rows.items + first, end - first, SIDE_NEW);
     }
-    free(roll.runs.items);
-    free(roll.marks);
+    free(set.runs.items);
+    free(set.marks);
     free(rows.items);
     return fine ? 0 : -ENOMEM;
 }

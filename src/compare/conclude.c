@@ -7,7 +7,7 @@
 
 /* A log does not say where it was written. */
 static bool describe_machine(struct text *out, const struct run *run) {
-    if (!run->host || (run->source && strcmp(run->source, "scan") == 0))
+    if (!run->host || !*run->host)
         return false;
     text_clear(out);
     text_printf(out, "%s (%s, %u cores)", run->host, run->cpu && *run->cpu ? run->cpu : "unknown CPU", run->cores);
@@ -47,7 +47,7 @@ static int note_failures(struct evidence *evidence, enum side side, size_t own_c
         const struct series *failed = evidence->failures[side].series.items[i];
         const struct series *twin =
             profile_series(other, profile_labels(other, NULL, failed->labels->items, failed->labels->count),
-                           profile_import_path(other, failed->path), profile_time_metric(other));
+                           profile_import_path(other, failed->path), profile_metric(other, &metric_call_time));
         if (!twin)
             return -ENOMEM;
         bool alone = other->series.count > other_count && twin == other->series.items[other->series.count - 1];
@@ -79,10 +79,6 @@ static size_t gate_plainly(struct comparison *comparison, double limit) {
             row->verdict = worse > limit ? VERDICT_SLOWER : worse < -limit ? VERDICT_FASTER : VERDICT_SAME;
     }
     return above;
-}
-
-static int order_of(size_t left, size_t right) {
-    return (left > right) - (left < right);
 }
 
 /* Depth first, and siblings as they first came. */
@@ -212,11 +208,14 @@ static int name_culprit(struct evidence *evidence) {
 
 int conclude(struct evidence *evidence, struct standard standard, struct gate gate, enum outcome *outcome) {
     struct comparison *comparison = &evidence->comparison;
+    const struct view *view = evidence->settings.view;
     size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
     size_t newly_failed = 0, mended = 0, series = comparison->rows.count;
-    if (note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
+    if (summary_finish(&evidence->summaries[SIDE_OLD], view, "old", &comparison->profile) < 0 ||
+        summary_finish(&evidence->summaries[SIDE_NEW], view, "new", &comparison->profile) < 0 ||
+        note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
-        judge_tails(evidence) < 0 || judge_summaries(evidence, evidence->settings.view->total, standard) < 0)
+        judge_tails(evidence) < 0 || judge_summaries(evidence, view->total, standard) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);

@@ -1,7 +1,5 @@
 #include "compare/evidence.h"
 
-#include "compare/figure.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -56,11 +54,21 @@ bool evidence_wants(const struct evidence *evidence, const struct path *path, co
     return evidence->rows.count == 0;
 }
 
+size_t evidence_run_bound(const struct evidence *evidence) {
+    size_t bound = 0;
+    for (size_t i = 0; i < evidence->rows.count && !evidence->settings.independent; i++)
+        for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+            for (size_t k = 0; k < evidence->rows.items[i]->sides[side].count; k++)
+                if (evidence->rows.items[i]->sides[side].items[k].run >= bound)
+                    bound = evidence->rows.items[i]->sides[side].items[k].run + 1;
+    return bound;
+}
+
 static bool is_compared(const struct view *view, const struct row *row) {
     if (row->measures->distribution.moments.count == 0)
         return false;
-    /* A benchmark's other metrics are its time over again. */
-    return view->metrics.count || row->metric->main || (row->metric->better && row->source != SOURCE_BENCH);
+
+    return view->metrics.count || row->metric->main || (row->metric->better && !row->metric->derived);
 }
 
 struct arrival {
@@ -125,14 +133,17 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
             samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN};
         if (!comparison->paired) {
             /* Interning gives each run a small number. */
-            const struct label_set *id =
-                profile_labels(&comparison->profile, NULL, &(struct label){"run", run->run ? run->run->id : ""}, 1);
+            const struct label_set *id = profile_labels(&comparison->profile, NULL,
+                                                        &(struct label){"run", !run->run         ? ""
+                                                                               : run->run->whole ? run->run->whole
+                                                                                                 : run->run->id},
+                                                        1);
             arrival->short_of_memory |= !id;
             observation.run = id ? id->index : 0;
         }
         if (samples > 1 && arrival->row->statistic.kind == STATISTIC_QUANTILE)
             arrival->row->adds_up = false;
-        if (arrival->evidence->settings.ratio_metric && samples > 1) {
+        if (arrival->evidence->settings.trades_samples && samples > 1) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
@@ -144,32 +155,48 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
 
 static void begin_row(const struct evidence *evidence, struct evidence_row *known, const struct row *row) {
     const struct evidence_settings *settings = &evidence->settings;
-    known->statistic = figure_statistic(settings, row, evidence->has_parts);
+    known->statistic = settings->statistic.name[0] ? settings->statistic : metric_figure(row->metric);
     known->gates = row->metric->main || settings->view->metrics.count;
-    bool is_log = row->source == SOURCE_LOG, is_zone = row->source == SOURCE_ZONES;
-    known->adds_up = !settings->statistic.name[0] && !settings->independent && (is_log || is_zone) &&
-                     known->metric->better != BETTER_HIGHER;
-    for (const struct path *outer = known->path; is_log && outer; outer = outer->parent)
+    known->adds_up = !settings->statistic.name[0] && !settings->independent && row_adds_up(row) &&
+                     !metric_has_alternatives(row->metric) && known->metric->better != BETTER_HIGHER;
+    for (const struct path *outer = known->path; row->metric->each == SAMPLE_VALUE && outer; outer = outer->parent)
         known->whole = outer;
-    known->absence_is_zero = known->adds_up && known->statistic.kind != STATISTIC_QUANTILE;
     rounding_begin(&known->rounding, row, settings->independent ? STATISTIC_QUANTILE : known->statistic.kind);
 }
 
-static int add_row(struct arrival *arrival, const struct table *table, const struct row *row, struct error *error) {
+/* Only what a verdict shows, so that a command, its zones and another tool's log of it can share a total or a row. */
+static struct metric compared_metric(const struct evidence_settings *settings, const struct row *row) {
+    struct metric metric = {row->metric->name, row->metric->unit, row->metric->better, .main = row->metric->main};
+    bool is_named = view_names(&settings->higher_is_better, metric.name);
+    if (is_named || (metric.main && view_names(&settings->higher_is_better, row->path->name)))
+        metric.better = BETTER_HIGHER;
+    if (!is_named && metric.better == BETTER_HIGHER && row->metric->role == ROLE_TIME)
+        metric.name = "score";
+    enum statistic_kind kind = settings->statistic.kind;
+    const char *unit = statistic_unit(kind, metric.unit);
+    if (!settings->statistic.name[0] ||
+        (statistic_type(kind) == TYPE_QUANTITY && kind != STATISTIC_RATE && strcmp(unit, metric.unit) == 0))
+        return metric;
+    metric.unit = unit;
+    metric.better = kind == STATISTIC_RATE && metric.better != BETTER_HIGHER ? BETTER_HIGHER : BETTER_LOWER;
+    return metric;
+}
+
+static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &arrival->evidence->settings;
-    struct metric metric = figure_metric(settings, table, row);
+    struct metric metric = compared_metric(settings, row);
     struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, &metric);
     if (!known)
         return error_no_memory(error);
     if (!known->statistic.name[0])
         begin_row(arrival->evidence, known, row);
-    if (row->source == SOURCE_LOG && known->gates && !settings->independent &&
+    if (row->metric->each == SAMPLE_VALUE && known->gates && !settings->independent &&
         row->measures->distribution.moments.count > row->parts->runs.count &&
         profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
                      "Where a run has several samples of %s, their %s is compared; --stat chooses.", row->metric->name,
                      known->statistic.name) < 0)
         return error_no_memory(error);
-    known->outside_total |= row->outside_total;
+    known->outside_total |= !row->in_total;
     const struct distribution *samples = &row->measures->distribution;
     int status = 0;
     if (!settings->independent)
@@ -181,23 +208,17 @@ static int add_row(struct arrival *arrival, const struct table *table, const str
     return arrival->short_of_memory ? error_no_memory(error) : 0;
 }
 
-static bool has_failed(const struct series *series) {
-    return series->outside_total && label_set_says_failed(series->labels);
-}
-
-/* Under --ignore-failure the times count, but a command that began to fail may well have become faster by it. */
-static bool is_ignored_failure(const struct series *series) {
-    return series->metric->auxiliary && strcmp(series->metric->name, "exit_code") == 0;
-}
-
-static bool remember_failure(struct profile *failures, const struct series *series) {
+/* Without the label that says how it failed, since that may differ between the sides. */
+static bool remember_failure(struct profile *failures, const struct profile *profile, const struct series *series) {
+    const struct run *run = profile_run_of(profile, series->labels);
     const struct label_set *labels = profile_labels(failures, NULL, NULL, 0);
     for (size_t i = 0; i < series->labels->count && labels; i++) {
         const struct label *label = &series->labels->items[i];
-        if (!label_is_automatic(label->key) && strcmp(label->key, "status") != 0)
+        if (run_owns_label(run, label->key) || (!label_is_automatic(label->key) && strcmp(label->key, "status") != 0))
             labels = profile_labels(failures, labels, label, 1);
     }
-    return profile_series(failures, labels, profile_import_path(failures, series->path), profile_time_metric(failures));
+    return profile_series(failures, labels, profile_import_path(failures, series->path),
+                          profile_metric(failures, &metric_call_time));
 }
 
 /* `sound` borrows all of `profile` but for its array of series, which lacks the failed ones. */
@@ -208,18 +229,17 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
     memset(&sound->series, 0, sizeof sound->series);
     for (size_t i = 0; i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        bool failed = has_failed(series) || is_ignored_failure(series);
-        if (!(failed ? remember_failure(failures, series) : ARRAY_PUSH(&sound->series, series)))
+        if (!(series->failed ? remember_failure(failures, profile, series) : ARRAY_PUSH(&sound->series, series)))
             return false;
     }
-    evidence->has_parts |= profile_divides_a_whole(sound);
+
     return true;
 }
 
 static int add_facts(struct evidence *evidence, enum side side, const struct profile *profile) {
     struct profile *notes = &evidence->comparison.profile;
     const char *name = side == SIDE_OLD ? "old" : "new";
-    int status = 0;
+    int status = summary_add(&evidence->summaries[side], evidence->settings.view, profile);
     for (size_t i = 0; i < profile->runs.count && status == 0; i++) {
         const struct run *run = profile->runs.items[i];
         const struct run *kept = profile_import_run(notes, run);
@@ -244,7 +264,7 @@ static int add_rows(struct arrival arrival, const struct table *table, struct er
     int status = 0;
     for (size_t i = 0; i < table->rows.count && status == 0; i++)
         if (is_compared(table->view, table->rows.items[i]))
-            status = add_row(&arrival, table, table->rows.items[i], error);
+            status = add_row(&arrival, table->rows.items[i], error);
     return status;
 }
 
@@ -264,7 +284,10 @@ static int add_profile(struct arrival arrival, const struct profile *profile, st
     arrival.ratios = &ratios;
     int status = leave_out_failures(&sound, profile, evidence, arrival.side) ? table_build(&table, &view, &sound, error)
                                                                              : error_no_memory(error);
-    const char *ratio_metric = evidence->settings.ratio_metric;
+    const char *ratio_metric = NULL;
+    for (size_t i = 0; evidence->settings.trades_samples && i < profile->metrics.count; i++)
+        if (profile->metrics.items[i]->role == ROLE_PAIRED_RATIO)
+            ratio_metric = profile->metrics.items[i]->name;
     struct view ratio_view = view;
     ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
     if (status == 0 && ratio_metric && arrival.side == SIDE_NEW && !evidence->settings.statistic.name[0])
@@ -316,6 +339,7 @@ void evidence_free(struct evidence *evidence) {
         for (size_t i = 0; i < evidence->rows.count; i++)
             free(evidence->rows.items[i]->sides[side].items);
         profile_free(&evidence->failures[side]);
+        summary_free(&evidence->summaries[side]);
     }
     for (size_t i = 0; i < evidence->rows.count; i++)
         free(evidence->rows.items[i]->rounding.samples.items);

@@ -3,6 +3,7 @@
 #define STINT_COMPARE_EVIDENCE_H
 
 #include "compare/comparison.h"
+#include "query/summary.h"
 #include "query/table.h"
 
 /* A sample is slow above this many times the typical one. */
@@ -30,8 +31,8 @@ struct evidence_row {
     ARRAY(struct observation) sides[SIDE_COUNT];
     struct statistic statistic; /* which gives the figure */
     struct rounding rounding;
-    const struct path *whole; /* in a log, the outermost name around it; else NULL */
-    bool absence_is_zero;
+    const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
+
     bool gates, outside_total;
     bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
     bool settled; /* more runs would add nothing */
@@ -47,7 +48,7 @@ struct evidence_settings {
     struct statistic statistic; /* with an empty name, each kind of row has its own */
     text_list higher_is_better; /* names of rows and metrics */
     bool independent;           /* each sample counts as a run */
-    const char *ratio_metric;   /* NULL, or the new side's metric of new/old for samples taken back to back */
+    bool trades_samples;        /* the new side has new/old for samples that were taken back to back */
 };
 
 /* All zeros but for `settings` is empty. */
@@ -58,10 +59,11 @@ struct evidence {
     size_t gating; /* how many of the rows gate, as of the last verdicts */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
-    const char *programs[SIDE_COUNT];    /* of the first run that names one */
-    bool mixes_programs;                 /* a side has the runs of several */
-    bool has_parts;                      /* see profile_divides_a_whole */
-    bool crashed;                        /* a recorded program did, so its rows are cut short */
+    struct summary summaries[SIDE_COUNT];
+    const char *programs[SIDE_COUNT]; /* of the first run that names one */
+    bool mixes_programs;              /* a side has the runs of several */
+
+    bool crashed; /* a recorded program did, so its rows are cut short */
 };
 
 /* The runs of one side, which may come in several profiles. It must not move between its beginning and its end. */
@@ -87,6 +89,9 @@ struct evidence_row *evidence_row(struct evidence *evidence, const struct label_
 
 /* Whether a row of this path and these labels, which may be any profile's, could use more runs. */
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels);
+
+/* A number above that of every run; 0 where each sample is a run. */
+size_t evidence_run_bound(const struct evidence *evidence);
 
 void rounding_begin(struct rounding *rounding, const struct row *row, enum statistic_kind kind);
 /* False when memory is short. */

@@ -19,10 +19,8 @@ static bool is_time(const struct metric *metric) {
 }
 
 void rounding_begin(struct rounding *rounding, const struct row *row, enum statistic_kind kind) {
-    /* stint's own zones and benchmarks are never rounded, and a log's other metrics are mostly counts. */
-    bool is_printed = row->source != SOURCE_ZONES && row->source != SOURCE_BENCH && !row_is_counter(row) &&
-                      (row->metric->main || is_time(row->metric) || strcmp(row->metric->unit, UNIT_BYTES) == 0);
-    rounding->effect = !is_printed                                                                    ? ROUNDING_NONE
+
+    rounding->effect = !row->metric->rounded                                                          ? ROUNDING_NONE
                        : kind == STATISTIC_QUANTILE || kind == STATISTIC_MIN || kind == STATISTIC_MAX ? ROUNDING_SAMPLE
                        : kind == STATISTIC_SUM || kind == STATISTIC_SELF || kind == STATISTIC_WALL    ? ROUNDING_SUM
                        : kind == STATISTIC_MEAN                                                       ? ROUNDING_MEAN

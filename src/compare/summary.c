@@ -32,7 +32,7 @@ struct members {
 
 static int find_members(struct members *members, const struct evidence *evidence, const struct metric *metric,
                         enum comparison_row_kind kind) {
-    *members = (struct members){.add_up = true};
+    *members = (struct members){.runs = evidence_run_bound(evidence), .add_up = true};
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
         if (!is_member(evidence, i, metric, kind))
@@ -45,10 +45,6 @@ static int find_members(struct members *members, const struct evidence *evidence
         members->sums[SIDE_NEW] += term(judged->new, kind);
         members->margins +=
             (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
-        for (enum side side = SIDE_OLD; side < SIDE_COUNT && !evidence->settings.independent; side++)
-            for (size_t k = 0; k < row->sides[side].count; k++)
-                if (row->sides[side].items[k].run >= members->runs)
-                    members->runs = row->sides[side].items[k].run + 1;
     }
     return 0;
 }

@@ -261,7 +261,7 @@ static int play_together(struct duet *duet, struct player players[SIDES], const 
     for (size_t side = 0; side < SIDES && status == 0; side++)
         status = player_keep(&players[side], &takes[side], old_done && new_done, error);
     if (status == 0 && old_done && new_done && !old->largest &&
-        results_add_ratios(&players[NEW].results, DUET_RATIO_METRIC, &takes[OLD], &takes[NEW]) < 0)
+        results_add_ratios(&players[NEW].results, &takes[OLD], &takes[NEW]) < 0)
         status = error_no_memory(error);
     if (status == 0 && old_done && !new_done)
         status = error_set(error, ECHILD, "the new side, %s, skips %s, which the old side runs: %s",

@@ -4,9 +4,6 @@
 
 #include "profile/profile.h"
 
-/* An auxiliary metric beside the new side's `time`: each sample is new/old for two samples taken back to back. */
-#define DUET_RATIO_METRIC "paired_ratio"
-
 struct duet;
 
 int duet_open(struct duet **duet, struct error *error);

@@ -77,20 +77,15 @@ static int add_figures(struct profile *profile, const struct label_set *labels, 
                        const struct outcome *outcome) {
     const struct process_result *result = &outcome->result;
     int code = WIFEXITED(result->status) ? WEXITSTATUS(result->status) : 128 + WTERMSIG(result->status);
-    const struct {
-        struct metric metric;
-        double value;
-    } figures[] = {
-        {{"time", UNIT_TIME, BETTER_LOWER, .main = true}, result->wall_ns},
-        {{"user", UNIT_TIME, BETTER_LOWER, .main = false}, result->user_ns},
-        {{"system", UNIT_TIME, BETTER_LOWER, .main = false}, result->system_ns},
-        {{"max_rss", UNIT_BYTES, BETTER_LOWER, .main = false}, result->max_rss_bytes},
-        {{"exit_code", UNIT_NONE, BETTER_NEITHER, .auxiliary = true}, code},
-    };
-    for (size_t i = 0; i < COUNT_OF(figures) - (code == 0); i++) {
-        struct series *series = profile_series(profile, labels, path, profile_metric(profile, &figures[i].metric));
-        if (!series || (outcome->started && distribution_add(&series->measures.distribution, figures[i].value, 1) < 0))
+    const double values[] = {result->wall_ns, result->user_ns, result->system_ns, result->max_rss_bytes, code};
+    const struct metric *metrics[] = {&metric_run_time, &metric_run_user, &metric_run_system, &metric_run_peak,
+                                      &metric_run_exit_code};
+    for (size_t i = 0; i < COUNT_OF(metrics) - (code == 0); i++) {
+        struct series *series = profile_series(profile, labels, path, profile_metric(profile, metrics[i]));
+        if (!series || (outcome->started && distribution_add(&series->measures.distribution, values[i], 1) < 0))
             return -ENOMEM;
+        /* Under --ignore-failure the times count, but a comparison must still see that the command began to fail. */
+        series->failed = metrics[i]->role == ROLE_EXIT_CODE;
     }
     return 0;
 }
@@ -118,9 +113,14 @@ static int add_reported(struct runner *runner, const struct job *job, const stru
     if (runner->labels_commands &&
         !(labels = profile_labels(profile, labels, &job->labels[runner->parameter_count], 1)))
         return error_no_memory(error);
+    size_t first_zone = profile->series.count;
     int status = recording_collect(runner->recording, profile, labels, run, error);
+    size_t first_printed = profile->series.count;
     if (status == 0 && outcome->printed && !outcome->status)
         status = add_printed(runner, job, outcome->printed, labels, profile, error);
+    /* Nothing says where the printed timings lie among the zones. */
+    for (size_t i = first_printed; first_printed > first_zone && i < profile->series.count; i++)
+        profile->series.items[i]->overlaps = true;
     return status;
 }
 
@@ -133,7 +133,7 @@ static int record(struct runner *runner, const struct job *job, const struct out
     if (run && labels)
         labels = profile_labels(profile, labels, (struct label[]){{"run", run->id}, {"status", outcome->status}},
                                 outcome->status ? 2 : 1);
-    if (!run || !labels || !path)
+    if (!run || !labels || !path || profile_label_run(profile, run, job->labels, runner->parameter_count) < 0)
         return error_no_memory(error);
     size_t first = profile->series.count;
     int status = outcome->started ? add_reported(runner, job, outcome, labels, run, profile, error) : 0;
@@ -145,8 +145,10 @@ static int record(struct runner *runner, const struct job *job, const struct out
     if (add_figures(profile, labels, path, outcome) < 0)
         return error_no_memory(error);
     /* What the program reports lies within the command's time, so a total can have only one of them. */
-    for (size_t i = first; i < profile->series.count; i++)
-        profile->series.items[i]->outside_total |= outcome->status || (i >= first_own && first_own > first);
+    for (size_t i = first; i < profile->series.count; i++) {
+        profile->series.items[i]->failed |= outcome->status != NULL;
+        profile->series.items[i]->overlaps |= i >= first_own && first_own > first;
+    }
     return status;
 }
 

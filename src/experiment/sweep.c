@@ -3,7 +3,6 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "process/process.h"
-#include "render/openmp_summary.h"
 
 #include <errno.h>
 #include <math.h>
@@ -100,6 +99,7 @@ static int order_labels(struct profile *profile, const struct grid *grid) {
             if (profile_order_label(profile, parameter->label, parameter->values.items[value]) < 0)
                 return -ENOMEM;
     }
+    profile_name_thread_counts(profile);
     return 0;
 }
 
@@ -146,8 +146,7 @@ int sweep(struct profile *profile, const struct runner_settings *settings, const
     }
     if (status == 0 && runner->uses_shell && profile_note(profile, NOTE_REMARK, "Times include starting a shell.") < 0)
         status = error_no_memory(error);
-    if (status == 0 && openmp_summarize(profile) < 0)
-        status = error_no_memory(error);
+
     runner_close(runner);
     return status;
 }

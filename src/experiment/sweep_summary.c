@@ -12,9 +12,8 @@ int sweep_summary_make(struct sweep_summary *summary, const struct profile *prof
     int status = table_build(&summary->table, &summary->view, profile, error);
     for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
         struct row *row = summary->table.rows.items[i];
-        bool is_command = !row->path->parent && row_sibling(row, "user");
-        if (is_command && row->metric->main && row->labels->count == grid->parameters.count &&
-            !ARRAY_PUSH(&summary->rows, row))
+        if (row->metric->each == SAMPLE_RUN && row->metric->main && !row->failed &&
+            row->labels->count == grid->parameters.count && !ARRAY_PUSH(&summary->rows, row))
             status = error_no_memory(error);
     }
     return status;
@@ -44,24 +43,12 @@ static struct cell command_cell(struct sheet *sheet, const struct sweep_summary 
     return cell;
 }
 
-static struct row *find_fastest(const struct sweep_summary *summary, const char *statistic) {
+static struct row *find_fastest(const struct sweep_summary *summary) {
     struct row *fastest = NULL;
     for (size_t i = 0; i < summary->rows.count; i++)
-        if (!fastest || row_value(summary->rows.items[i], statistic) < row_value(fastest, statistic))
+        if (!fastest || row_value(summary->rows.items[i], "mean") < row_value(fastest, "mean"))
             fastest = summary->rows.items[i];
     return fastest;
-}
-
-int sweep_summary_note(const struct sweep_summary *summary, struct profile *profile) {
-    struct row *fastest = find_fastest(summary, "median");
-    int status = 0;
-    for (size_t i = 0; i < summary->rows.count && status == 0; i++) {
-        struct row *row = summary->rows.items[i];
-        if (row != fastest)
-            status = profile_note(profile, NOTE_REMARK, "'%s' took %.2f times as long as '%s'.", row->path->name,
-                                  row_value(row, "median") / row_value(fastest, "median"), fastest->path->name);
-    }
-    return status;
 }
 
 static int write_sheet(struct text *out, struct sheet *sheet, enum view_format format) {
@@ -117,7 +104,7 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
                                              {"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}};
     (void)error;
     const struct sweep_summary *summary = context;
-    struct row *fastest = find_fastest(summary, "mean");
+    struct row *fastest = find_fastest(summary);
     bool in_seconds = fastest && row_value(fastest, "mean") >= NS_PER_SECOND;
     double unit = in_seconds ? NS_PER_SECOND : 1e6;
     int places = in_seconds ? 3 : 1;

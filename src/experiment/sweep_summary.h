@@ -17,9 +17,6 @@ int sweep_summary_make(struct sweep_summary *summary, const struct profile *prof
                        struct error *error);
 void sweep_summary_free(struct sweep_summary *summary);
 
-/* Notes how the commands rank. Returns 0 or -ENOMEM. */
-int sweep_summary_note(const struct sweep_summary *summary, struct profile *profile);
-
 /* Each is an output_writer of a struct sweep_summary. */
 int sweep_summary_write_csv(struct text *out, const void *summary, struct error *error);
 int sweep_summary_write_markdown(struct text *out, const void *summary, struct error *error);

@@ -31,7 +31,7 @@ endfunction()
 
 file(WRITE assets.h "")
 file(WRITE assets.c "#include \"assets.h\"\n")
-embed(figure_style figure.css)
+embed(plot_style plot.css)
 embed(page_style page.css)
 embed(page_body page.html)
 embed(page_script drawing.js flame.js table.js page.js)

@@ -15,13 +15,13 @@ int export_check(const struct view *view, struct error *error) {
         return 0;
     if (!view_uses_format(view, FORMAT_SVG))
         return error_set(error, EINVAL, "--plot needs -o FILE.svg or --format svg");
-    return figure_check(view->plot, error);
+    return plot_check(view->plot, error);
 }
 
 int export_write(struct text *out, enum view_format format, const struct profile *profile, const struct view *view,
                  const struct comparison *comparison, struct error *error) {
     static subject_writer *const writers[] = {
-        [FORMAT_HTML] = page_write,     [FORMAT_SVG] = figure_write,
+        [FORMAT_HTML] = page_write,     [FORMAT_SVG] = svg_write,
         [FORMAT_FOLDED] = folded_write, [FORMAT_SPEEDSCOPE] = speedscope_write,
         [FORMAT_PPROF] = pprof_write,   [FORMAT_HYPERFINE] = hyperfine_write,
     };
@@ -31,6 +31,7 @@ int export_write(struct text *out, enum view_format format, const struct profile
     struct view own = *view;
     own.columns.count = 0;
     own.keep_runs = format == FORMAT_HYPERFINE;
+    own.keep_figures = true;
     struct subject subject;
     int status = subject_build(&subject, profile, &own, comparison, error);
     if (!status && (format == FORMAT_FOLDED || format == FORMAT_SPEEDSCOPE || format == FORMAT_PPROF))

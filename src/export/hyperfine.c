@@ -36,7 +36,7 @@ static void write_seconds(struct text *out, double ns) {
     text_add_json_number(out, ns / NS_PER_SECOND);
 }
 
-static void write_figure(struct text *out, const char *key, struct row *row, const char *statistic) {
+static void write_statistic(struct text *out, const char *key, struct row *row, const char *statistic) {
     text_printf(out, ",\n      \"%s\": ", key);
     write_seconds(out, row ? row_value(row, statistic) : NAN);
 }
@@ -77,7 +77,7 @@ static int index_exit_codes(struct hash_set *codes, const struct profile *profil
     int status = 0;
     for (size_t i = 0; !status && i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        const char *id = strcmp(series->metric->name, "exit_code") == 0 ? label_set_value(series->labels, "run") : NULL;
+        const char *id = series->metric->role == ROLE_EXIT_CODE ? label_set_value(series->labels, "run") : NULL;
         status = id ? hash_set_add(codes, hash_bytes(id, strlen(id)), series) : 0;
     }
     return status;
@@ -108,13 +108,13 @@ static void write_parameters(struct text *out, const struct label_set *labels) {
 static int write_result(struct text *out, struct row *row, const struct hash_set *codes) {
     text_add(out, "\n    {\n      \"command\": ");
     write_command(out, row);
-    write_figure(out, "mean", row, "mean");
-    write_figure(out, "stddev", row, "sd");
-    write_figure(out, "median", row, "median");
-    write_figure(out, "user", row_sibling(row, "user"), "mean");
-    write_figure(out, "system", row_sibling(row, "system"), "mean");
-    write_figure(out, "min", row, "min");
-    write_figure(out, "max", row, "max");
+    write_statistic(out, "mean", row, "mean");
+    write_statistic(out, "stddev", row, "sd");
+    write_statistic(out, "median", row, "median");
+    write_statistic(out, "user", row_sibling_with_role(row, ROLE_USER_CPU), "mean");
+    write_statistic(out, "system", row_sibling_with_role(row, ROLE_SYSTEM_CPU), "mean");
+    write_statistic(out, "min", row, "min");
+    write_statistic(out, "max", row, "max");
     int status = write_samples(out, row);
     if (row_is_command(row))
         write_exit_codes(out, row, codes);

@@ -15,12 +15,12 @@ enum { PAGE_WIDTH = 1164, FACT_LIMIT = 8 };
 static void write_head(struct text *out, const struct subject *subject) {
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                  "script-src '" PAGE_SCRIPT_HASH "'; style-src '" FIGURE_STYLE_HASH "' '" PAGE_STYLE_HASH "'; "
+                  "script-src '" PAGE_SCRIPT_HASH "'; style-src '" PLOT_STYLE_HASH "' '" PAGE_STYLE_HASH "'; "
                   "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<meta name=\"generator\" content=\"stint " STINT_VERSION "\">\n<title>");
     lettering_write_markup(out, subject_name(subject));
-    text_printf(out, " · stint</title>\n<style>%s</style>\n<style>%s</style>\n</head>\n", figure_style, page_style);
+    text_printf(out, " · stint</title>\n<style>%s</style>\n<style>%s</style>\n</head>\n", plot_style, page_style);
 }
 
 static const char *fact_of(const struct run *run, size_t offset) {
@@ -111,17 +111,17 @@ static void write_header(struct text *out, const struct subject *subject) {
     text_add(out, "</ul>\n");
 }
 
-static int write_figures(struct text *out, const struct subject *subject, struct error *error) {
+static int write_plots(struct text *out, const struct subject *subject, struct error *error) {
     size_t bars = 0;
     for (size_t i = 0; i < subject->branches.count; i++)
         bars += subject->has_parts ? !subject->branches.items[i]->parent : subject->branches.items[i]->row != NULL;
     bool several_bars = bars > 1 && bars <= STACK_LIMIT;
     /* A slope's other arguments, such as an alignment, are seldom something that it scales with. */
-    bool scales = subject->view->speedup || !subject->metric || strcmp(subject->metric->name, "slope") != 0;
+    bool scales = subject->view->speedup || !subject->metric || subject->metric->role != ROLE_SLOPE;
     const char *const plots[] = {"change", scales ? "scaling" : NULL, several_bars ? "phases" : NULL, "slope",
                                  "states"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
-        int status = plots[i] ? figure_draw(out, plots[i], subject, PAGE_WIDTH, "", error) : 0;
+        int status = plots[i] ? plot_draw(out, plots[i], subject, PAGE_WIDTH, "", error) : 0;
         if (status && status != -ENODATA)
             return status;
     }
@@ -145,7 +145,7 @@ int page_write(struct text *out, const struct subject *subject, struct error *er
     text_add(out, "<body>\n");
     write_header(out, subject);
     text_add(out, "<main>\n");
-    int status = write_figures(out, subject, error);
+    int status = write_plots(out, subject, error);
     status = status ? status : write_flame(out, subject, error);
     text_add(out, page_body);
     text_add(out, "</main>\n");

@@ -4,7 +4,6 @@
 #include "export/writers.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,7 +46,7 @@ static void write_branch(struct page *page, const struct branch *branch) {
     text_add(out, ",\"");
     text_add(out, flame_style(page->subject, branch));
     text_add(out, "\",");
-    flame_write_figure(phrase = canvas_phrase(&page->canvas), &page->canvas, page->subject, branch);
+    flame_write_number(phrase = canvas_phrase(&page->canvas), &page->canvas, page->subject, branch);
     text_add_json(out, text_string(phrase));
     if (branch->path && branch->path->file) {
         text_printf(phrase = canvas_phrase(&page->canvas), "%s:%u", branch->path->file, branch->path->line);
@@ -104,21 +103,19 @@ static void end_sheet(struct page *page) {
 
 static struct cell note_of(struct page *page, const struct row *row) {
     struct text *note = canvas_phrase(&page->canvas);
-    if (row->measures->open)
-        text_printf(note, ", %" PRIu64 " still open", row->measures->open);
-    text_add(note, row->too_short ? ", too short to trust: use STINT_HOT" : "");
-    text_add(note, row->outside_total && row->adds_up && !row_is_command(row) ? ", not in the total" : "");
+    section_write_note(note, page->table, row);
     return (struct cell){CELL_TEXT, .text = note->length ? sheet_keep(&page->sheet, note->bytes + strlen(", ")) : NULL};
 }
 
 static const char *title_of(const struct page *page, const struct section *section) {
-    static const char *const sources[] = {
-        [SOURCE_SWEEP] = "commands", [SOURCE_BENCH] = "benchmarks", [SOURCE_ZONES] = "zones", [SOURCE_LOG] = "logs"};
+    static const char *const kinds[] = {
+        [SAMPLE_VALUE] = "values", [SAMPLE_CALL] = "zones",       [SAMPLE_INTERVAL] = "marks",
+        [SAMPLE_RUN] = "commands", [SAMPLE_BATCH] = "benchmarks", [SAMPLE_WEIGHT] = "samples"};
     if (!section->metric)
         return "others";
     for (const struct section *other = page->sections.items; other < page->sections.items + SECTION_LIMIT; other++)
-        if (other != section && other->metric == section->metric)
-            return sources[section->source];
+        if (other != section && other->metric && metrics_are_comparable(other->metric, section->metric))
+            return kinds[section->metric->each];
     return section->metric->name;
 }
 

@@ -46,7 +46,7 @@ const char *flame_style(const struct subject *subject, const struct branch *bran
     return tints[hash_bytes(branch->path->name, strlen(branch->path->name)) % COUNT_OF(tints)];
 }
 
-void flame_write_figure(struct text *out, const struct canvas *canvas, const struct subject *subject,
+void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
                         const struct branch *branch) {
     if (branch->change && isfinite(branch->change->change)) {
         change_write(out, subject, branch->change->change);
@@ -107,7 +107,7 @@ static void draw_frame(struct flame *flame, const struct branch *branch) {
     struct text *label = canvas_phrase(canvas);
     name_write_branch(label, branch);
     text_add(label, " · ");
-    flame_write_figure(label, canvas, flame->subject, branch);
+    flame_write_number(label, canvas, flame->subject, branch);
     canvas_box(canvas, flame_style(flame->subject, branch), box, text_string(label));
     double room = box.right - box.left - 2 * FRAME_PADDING;
     if (canvas_measure(canvas, "", text_string(label)) > room)

@@ -45,7 +45,7 @@ static int count_samples(struct histogram *histogram, const struct row *row, str
     const struct distribution *distribution = &row->measures->distribution;
     *histogram = (struct histogram){INFINITY, INFINITY, -INFINITY, .bin_count = BIN_LIMIT};
     int status = distribution_visit(distribution, find_range, histogram);
-    if (status || histogram->least > histogram->most)
+    if (status || histogram->least > histogram->most || row->metric->each == SAMPLE_WEIGHT)
         return status ? status : -ENODATA;
     if (distribution->moments.count < 200)
         histogram->bin_count /= 2;
@@ -60,7 +60,7 @@ static int count_samples(struct histogram *histogram, const struct row *row, str
     uint64_t tallest = histogram->zeros;
     for (size_t i = 0; i < histogram->bin_count; i++)
         tallest = histogram->bins[i] > tallest ? histogram->bins[i] : tallest;
-    histogram->counts = (struct axis){row->source == SOURCE_ZONES ? "calls" : "samples", UNIT_NONE, plot,
+    histogram->counts = (struct axis){row->metric->each == SAMPLE_CALL ? "calls" : "samples", UNIT_NONE, plot,
                                       .options = AXIS_UPRIGHT | AXIS_WHOLE | AXIS_GRID};
     axis_cover(&histogram->counts, 0, (double)tallest);
     return status;
@@ -208,7 +208,8 @@ int plot_histograms(struct canvas *canvas, const struct subject *subject, struct
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
         const struct distribution *samples = row ? &row->measures->distribution : NULL;
-        if (samples && samples->tallies.count + samples->stored.count > 0 && count++ < PANEL_LIMIT)
+        if (samples && row->metric->each != SAMPLE_WEIGHT && samples->tallies.count + samples->stored.count > 0 &&
+            count++ < PANEL_LIMIT)
             panels.rows[count - 1] = row;
     }
     if (count == 0)

@@ -14,13 +14,16 @@ struct phases {
 };
 
 static bool is_phase(const struct branch *branch) {
-    return branch->total > 0 || (branch->row && !branch->row->outside_total && !row_is_command(branch->row));
+    return branch->total > 0 || (branch->row && branch->row->in_total && !row_is_command(branch->row));
 }
 
-static double length_of(const struct branch *branch) {
-    double length = branch->row ? row_typical(branch->row) : 0;
+static double length_of(const struct subject *subject, const struct branch *branch) {
+    double length = branch->row ? row_figures(branch->row).median : 0;
+    /* Flat names lie inside one another, so each stands for its own part alone. */
+    if (branch->row && subject->view->flat && row_adds_up(branch->row) && branch->row->sum.high > 0)
+        length *= branch->row->self.high / branch->row->sum.high;
     for (const struct branch *child = branch->children; child && !branch->row; child = child->sibling)
-        length += is_phase(child) ? length_of(child) : 0;
+        length += is_phase(child) ? length_of(subject, child) : 0;
     return fmax(length, 0);
 }
 
@@ -63,24 +66,53 @@ static int choose_parts(struct phases *phases, struct canvas *canvas) {
     return failed ? -ENOMEM : 0;
 }
 
-/* What the phases leave of the zone or the command around them counts as `other`. */
-static void divide(const struct phases *phases, const struct branch *root, struct stack *stack) {
-    const struct branch *whole = whole_of(root);
-    size_t other = phases->chart.part_count - 1;
-    double rest = 0;
+/* The zone or the command around the phases; 0 if there is none. */
+static double length_around(const struct subject *subject, const struct branch *root, const struct branch *whole) {
+    double length = 0;
     for (const struct branch *outer = whole; outer != root; outer = outer->parent)
-        rest = outer->row ? fmax(rest, length_of(outer)) : rest;
+        length = outer->row ? fmax(length, length_of(subject, outer)) : length;
     for (const struct branch *child = root->children; child; child = child->sibling)
-        rest = child->row && row_is_command(child->row) ? fmax(rest, length_of(child)) : rest;
-    for (const struct branch *child = whole->children; child; child = child->sibling) {
+        length = child->row && row_is_command(child->row) ? fmax(length, length_of(subject, child)) : length;
+    return length;
+}
+
+/* How long the phases can be, one after another. */
+static double room_for_phases(const struct subject *subject, const struct branch *whole, double around) {
+    const double medians_allowance = 1.1; /* medians need not add up */
+    for (const struct branch *child = whole->children; around == 0 && child; child = child->sibling)
+        if (child->row && is_phase(child) && child->row->metric->figure == FIGURE_WALL)
+            around = table_wall((struct table *)&subject->table, child->labels, child->row->metric);
+    return around > 0 ? around * medians_allowance : INFINITY;
+}
+
+/*
+ * What the phases leave of the zone or the command around them counts as `other`. Phases that do not fit into it ran at
+ * the same time as others, and go on in a bar below.
+ */
+static int divide(struct phases *phases, const struct branch *root, struct text *name) {
+    const struct branch *whole = whole_of(root);
+    size_t other = phases->chart.part_count - 1, first = phases->chart.stacks.count;
+    double around = length_around(phases->subject, root, whole), room = room_for_phases(phases->subject, whole, around);
+    double used = 0, used_of_first = 0;
+    struct stack *stack = stack_chart_add(&phases->chart, name);
+    text_add(name, ", meanwhile");
+    for (const struct branch *child = whole->children; stack && child; child = child->sibling) {
         size_t part = 0;
         while (part < other && phases->chosen[part] != child->path)
             part++;
-        double length = is_phase(child) ? length_of(child) : 0;
+        double length = is_phase(child) ? length_of(phases->subject, child) : 0;
+        if (used > 0 && length > 0 && used + length > room) {
+            if (!(stack = stack_chart_add(&phases->chart, name)))
+                break;
+            used = 0;
+        }
         stack->parts[part] += length;
-        rest -= length;
+        used += length;
+        used_of_first = phases->chart.stacks.count == first + 1 ? used : used_of_first;
     }
-    stack->parts[other] += fmax(rest, 0);
+    if (stack)
+        phases->chart.stacks.items[first].parts[other] += fmax(around - used_of_first, 0);
+    return stack ? 0 : -ENOMEM;
 }
 
 static bool has_phases(const struct branch *root) {
@@ -97,34 +129,31 @@ static int add_phases(struct phases *phases, struct canvas *canvas) {
         return -ENOMEM;
     for (const struct branch *root = subject->roots; root; root = root->sibling)
         for (const struct branch *child = whole_of(root)->children; child; child = child->sibling)
-            phases->weights[child->path->index] += is_phase(child) ? length_of(child) : 0;
+            phases->weights[child->path->index] += is_phase(child) ? length_of(phases->subject, child) : 0;
     int status = choose_parts(phases, canvas);
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
         if (!has_phases(root))
             continue;
         struct text *name = canvas_phrase(canvas);
         name_write_branch(name, root);
-        struct stack *stack = stack_chart_add(&phases->chart, name);
-        if (!stack)
-            return -ENOMEM;
-        divide(phases, root, stack);
+        status = divide(phases, root, name);
     }
     return status;
 }
 
 /* Commands and benchmarks are no parts of a whole, so each has a bar of its own. */
 static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
-    phases->chart.parts[phases->chart.part_count++] = (struct stack_part){phases->chart.figure, chart_colours};
+    phases->chart.parts[phases->chart.part_count++] = (struct stack_part){phases->chart.quantity, chart_colours};
     for (size_t i = 0; i < phases->subject->branches.count; i++) {
         const struct branch *branch = phases->subject->branches.items[i];
-        if (!branch->row || row_has_failed(branch->row))
+        if (!branch->row || branch->row->failed)
             continue;
         struct text *name = canvas_phrase(canvas);
         name_write_row(name, phases->subject, branch->labels, branch->path, NULL);
         struct stack *stack = stack_chart_add(&phases->chart, name);
         if (!stack)
             return -ENOMEM;
-        stack->parts[0] = length_of(branch);
+        stack->parts[0] = length_of(phases->subject, branch);
     }
     return 0;
 }

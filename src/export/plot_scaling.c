@@ -52,21 +52,31 @@ static bool has_two_numbers(const struct subject *subject, const char *key) {
     return false;
 }
 
+static bool counts_threads(const struct subject *subject, const char *key) {
+    return profile_label_counts_threads(&subject->table.names, key);
+}
+
+/* Loose values come with any numbers as labels, such as an HTTP status. Those of calls and runs were chosen. */
+static bool has_parameters(const struct subject *subject) {
+    for (size_t i = 0; i < subject->table.rows.count; i++)
+        if (subject->table.rows.items[i]->metric->each != SAMPLE_VALUE)
+            return true;
+    return false;
+}
+
 static const char *choose_label(const struct subject *subject) {
     if (subject->view->speedup)
         return has_two_numbers(subject, subject->view->speedup) ? subject->view->speedup : NULL;
     const char *chosen = NULL;
     for (size_t i = 0; i < subject->table.label_keys.count; i++) {
         const char *key = subject->table.label_keys.items[i];
-        if ((!chosen || (label_counts_threads(key) && !label_counts_threads(chosen))) && !label_is_automatic(key) &&
-            has_two_numbers(subject, key))
+        if ((!chosen || (counts_threads(subject, key) && !counts_threads(subject, chosen))) &&
+            !label_is_automatic(key) && has_two_numbers(subject, key))
             chosen = key;
     }
-    /* The numbers in a log are as often codes or ids, such as an HTTP status. */
+
     bool asked = subject->view->plot && strcmp(subject->view->plot, "scaling") == 0;
-    return chosen && (asked || label_counts_threads(chosen) || subject->table.rows.items[0]->source != SOURCE_LOG)
-               ? chosen
-               : NULL;
+    return chosen && (asked || counts_threads(subject, chosen) || has_parameters(subject)) ? chosen : NULL;
 }
 
 static bool line_matches(const void *item, const void *key) {
@@ -90,16 +100,16 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
     for (size_t i = 0; i < scaling->table.rows.count; i++) {
         struct row *row = scaling->table.rows.items[i];
         const char *value = label_set_value(row->labels, scaling->label);
-        struct point point = {.least = NAN, .most = NAN, .scale = row->scale};
-        if (row->metric != metric || row->is_total || row_has_failed(row) || !value || !label_number(value, &point.x))
+        struct point point = {.scale = row->scale};
+        if (!metrics_are_comparable(row->metric, metric) || row->is_total || row->failed || !value ||
+            !label_number(value, &point.x))
             continue;
-        point.y[PANEL_TIME] = row_typical(row);
+        struct figure_range figures = row_figures(row);
+        point.y[PANEL_TIME] = figures.median;
+        point.least = figures.least, point.most = figures.most;
         point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
         point.y[PANEL_EFFICIENCY] = row_value(row, "efficiency");
-        const double *walls;
-        size_t runs = row->adds_up ? row_walls(row, &walls) : 0;
-        if (runs > 0)
-            point.least = walls[0], point.most = walls[runs - 1];
+
         struct line *line = line_of(scaling, row);
         if (!line || !ARRAY_PUSH(&line->points, point))
             return -ENOMEM;
@@ -159,8 +169,9 @@ static int choose_lines(struct scaling *scaling) {
 static bool shows_speedup(const struct scaling *scaling) {
     const struct line *line = scaling->lines.items[0];
     const struct point *last = &line->points.items[line->points.count - 1];
-    return scaling->subject->view->speedup || (isfinite(last->y[PANEL_EFFICIENCY]) &&
-                                               (label_counts_threads(scaling->label) || last->y[PANEL_SPEEDUP] > 1));
+    return scaling->subject->view->speedup ||
+           (isfinite(last->y[PANEL_EFFICIENCY]) &&
+            (counts_threads(scaling->subject, scaling->label) || last->y[PANEL_SPEEDUP] > 1));
 }
 
 static struct axis label_axis(const struct scaling *scaling, struct box plot) {
@@ -178,7 +189,7 @@ static struct axis label_axis(const struct scaling *scaling, struct box plot) {
     return axis;
 }
 
-static struct axis figure_axis(const struct scaling *scaling, enum panel panel, const struct axis *across) {
+static struct axis value_axis(const struct scaling *scaling, enum panel panel, const struct axis *across) {
     const struct metric *metric = scaling->lines.items[0]->row->metric;
     const char *const names[] = {metric->name, "speedup", "efficiency"}, *const units[] = {metric->unit, UNIT_NONE,
                                                                                            UNIT_FRACTION};
@@ -272,7 +283,7 @@ static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool wit
     for (enum panel panel = PANEL_TIME; panel < count; panel++) {
         double left = CHART_MARGIN + width * (double)panel;
         struct box plot = {left + AXIS_WIDTH, top, left + width - PANEL_GAP, top + PLOT_HEIGHT};
-        struct axis across = label_axis(scaling, plot), up = figure_axis(scaling, panel, &across);
+        struct axis across = label_axis(scaling, plot), up = value_axis(scaling, panel, &across);
         axis_draw(canvas, &up);
         axis_draw(canvas, &across);
         for (size_t i = scaling->shown; i-- > 0;)
@@ -287,7 +298,8 @@ static int find_lines(struct scaling *scaling, const struct subject *subject, st
     int status = scaling->label ? table_build(&scaling->table, &scaling->view, subject->profile, error) : 0;
     if (status)
         return status;
-    if (scaling->label && add_points(scaling, profile_metric(&scaling->table.names, subject->metric)))
+    const struct metric *metric = scaling->label ? profile_metric(&scaling->table.names, subject->metric) : NULL;
+    if (scaling->label && (!metric || add_points(scaling, metric)))
         return error_no_memory(error);
     return scaling->lines.count && choose_lines(scaling) ? error_no_memory(error) : 0;
 }

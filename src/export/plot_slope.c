@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIZE_LABEL "point_size"
-
 enum { PANEL_LIMIT = 24, PLOT_HEIGHT = 190 };
 
 struct point {
@@ -21,26 +19,32 @@ struct slopes {
     ARRAY(struct point) points;
 };
 
-static double median_of(const struct row *row, const char *metric) {
-    struct row *sibling = row_sibling(row, metric);
+static double median_of(const struct row *row, enum metric_role role) {
+    struct row *sibling = row_sibling_with_role(row, role);
     return sibling ? row_value(sibling, "median") : NAN;
 }
 
-static bool is_point_of(const struct row *point, const struct row *slope) {
+/* The value of the one label that a point has beyond its slope's. NULL for any other row. */
+static const char *size_of_point(const struct row *point, const struct row *slope) {
     if (point->path != slope->path || point->labels->count != slope->labels->count + 1 ||
-        strcmp(point->metric->name, "point") != 0)
-        return false;
-    for (size_t i = 0; i < slope->labels->count; i++)
-        if (label_set_value(point->labels, slope->labels->items[i].key) != slope->labels->items[i].value)
-            return false;
-    return true;
+        point->metric->role != ROLE_POINT)
+        return NULL;
+    const char *size = NULL;
+    for (const struct label *label = point->labels->items; label < point->labels->items + point->labels->count;
+         label++) {
+        const char *own = label_set_value(slope->labels, label->key);
+        if (own ? own != label->value : size != NULL)
+            return NULL;
+        size = own ? size : label->value;
+    }
+    return size;
 }
 
 static int find_points(struct slopes *slopes, const struct row *slope, const char **unit) {
     slopes->points.count = 0;
     for (size_t i = 0; i < slopes->table.rows.count; i++) {
         struct row *row = slopes->table.rows.items[i];
-        const char *size = is_point_of(row, slope) ? label_set_value(row->labels, SIZE_LABEL) : NULL;
+        const char *size = size_of_point(row, slope);
         struct point point;
         if (!size || !label_number(size, &point.size))
             continue;
@@ -60,7 +64,7 @@ static double draw_key(struct canvas *canvas, const struct row *row, double slop
         text_add(phrase, intercept < 0 ? " − " : " + ");
         chart_write_quantity(phrase, canvas, fabs(intercept), unit);
     }
-    double low = median_of(row, "slope_low"), high = median_of(row, "slope_high");
+    double low = median_of(row, ROLE_SLOPE_LOW), high = median_of(row, ROLE_SLOPE_HIGH);
     if (isfinite(low) && isfinite(high)) {
         text_add(phrase, " (95%: ");
         chart_write_quantity(phrase, canvas, low, row->metric->unit);
@@ -80,7 +84,7 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
     if (find_points(slopes, row, &unit))
         return -ENOMEM;
     const struct point *points = slopes->points.items;
-    double slope = row_value(row, "median"), intercept = median_of(row, "intercept");
+    double slope = row_value(row, "median"), intercept = median_of(row, ROLE_INTERCEPT);
     double first = INFINITY, last = 0, most = 0;
     for (size_t i = 0; i < slopes->points.count; i++) {
         first = fmin(first, points[i].size);
@@ -118,7 +122,9 @@ int plot_slope(struct canvas *canvas, const struct subject *subject, struct erro
                         .by = subject->view->by,
                         .merge = subject->view->merge,
                         .where = subject->view->where};
-    bool applies = subject_count_values(subject, SIZE_LABEL) > 0;
+    bool applies = false;
+    for (size_t i = 0; subject->profile && i < subject->profile->metrics.count; i++)
+        applies |= subject->profile->metrics.items[i]->role == ROLE_POINT;
     int status = 0;
     for (size_t i = 0; applies && !status && i < subject->profile->metrics.count; i++)
         status = ARRAY_PUSH(&view.metrics, subject->profile->metrics.items[i]->name) ? 0 : error_no_memory(error);
@@ -126,7 +132,7 @@ int plot_slope(struct canvas *canvas, const struct subject *subject, struct erro
     size_t count = 0;
     for (size_t i = 0; applies && !status && i < subject->table.rows.count; i++) {
         const struct row *row = subject->table.rows.items[i];
-        struct row *twin = strcmp(row->metric->name, "slope") == 0 ? row_twin(&slopes.table, row) : NULL;
+        struct row *twin = row->metric->role == ROLE_SLOPE ? row_twin(&slopes.table, row) : NULL;
         if (twin && count++ < PANEL_LIMIT)
             slopes.rows[count - 1] = twin;
     }

@@ -1,4 +1,4 @@
-/* Each OpenMP thread's life, by state. */
+/* Each thread's life, by the states that its paths declare. */
 #include "export/plots.h"
 #include "export/stack_chart.h"
 
@@ -6,81 +6,111 @@
 #include <math.h>
 #include <string.h>
 
-#define STATE_PREFIX "omp "
+/* Work is in cool colours, and waiting in warm ones. Each list ends with the colour of all further states. */
+static const size_t work_colours[] = {COLOUR_INDIGO, COLOUR_SKY,    COLOUR_BLUE, COLOUR_GREEN,
+                                      COLOUR_MINT,   COLOUR_PURPLE, COLOUR_ICE},
+                    overhead_colours[] = {COLOUR_YELLOW, COLOUR_SLATE},
+                    waiting_colours[] = {COLOUR_ORANGE, COLOUR_VERMILION, COLOUR_SAND, COLOUR_WINE},
+                    idle_colours[] = {COLOUR_GREY};
 
-/* Work comes first and in cool colours; then what the runtime costs; then waiting, in warm ones. */
-static const struct {
-    const char *name;
-    size_t colour;
-} states[] = {
-    {"serial", COLOUR_INDIGO},   {"parallel", COLOUR_SKY},
-    {"loop", COLOUR_BLUE},       {"task", COLOUR_GREEN},
-    {"single", COLOUR_MINT},     {"master", COLOUR_ICE},
-    {"critical", COLOUR_PURPLE}, {"scheduling", COLOUR_YELLOW},
-    {"overhead", COLOUR_SLATE},  {"critical wait", COLOUR_VERMILION},
-    {"lock wait", COLOUR_WINE},  {"taskwait", COLOUR_SAND},
-    {"barrier", COLOUR_ORANGE},  {"idle", COLOUR_GREY},
-};
+/* In the order of the bars' parts. */
+enum group { GROUP_WORK, GROUP_OVERHEAD, GROUP_WAITING, GROUP_IDLE, GROUP_COUNT };
 
-/* The nearest state at or above `path`; -1 if there is none. */
-static int state_of(const struct path *path) {
-    for (; path; path = path->parent) {
-        if (strncmp(path->name, STATE_PREFIX, strlen(STATE_PREFIX)) != 0)
-            continue;
-        for (size_t i = 0; i < COUNT_OF(states); i++)
-            if (strcmp(path->name + strlen(STATE_PREFIX), states[i].name) == 0)
-                return (int)i;
-    }
-    return -1;
+static const struct palette {
+    const size_t *colours;
+    size_t count;
+    const char *rest; /* the name of the last colour, where it stands for several states */
+} palettes[GROUP_COUNT] = {{work_colours, COUNT_OF(work_colours), "other work"},
+                           {overhead_colours, COUNT_OF(overhead_colours), "other overhead"},
+                           {waiting_colours, COUNT_OF(waiting_colours), "other waiting"},
+                           {idle_colours, COUNT_OF(idle_colours), "idle"}};
+
+/* The nearest path at or above this one that declares a state; NULL if there is none. */
+static const struct path *state_path_of(const struct path *path) {
+    while (path && !path->state)
+        path = path->parent;
+    return path;
 }
 
-static bool has_states(const struct profile *profile) {
+static enum group group_of(const struct path_state *state) {
+    return state->construct == CONSTRUCT_IDLE     ? GROUP_IDLE
+           : state->category == CATEGORY_WORK     ? GROUP_WORK
+           : state->category == CATEGORY_OVERHEAD ? GROUP_OVERHEAD
+                                                  : GROUP_WAITING;
+}
+
+/* Each group has a fixed stretch of the chart's parts, which its states take as they come. */
+static size_t part_of(struct stack_chart *chart, const char *name, enum group group) {
+    size_t part = 0;
+    for (enum group earlier = GROUP_WORK; earlier < group; earlier++)
+        part += palettes[earlier].count;
+    size_t last = part + palettes[group].count - 1;
+    while (part < last && chart->parts[part].name[0] && strcmp(chart->parts[part].name, name) != 0)
+        part++;
+    bool is_shared = chart->parts[part].name[0] && strcmp(chart->parts[part].name, name) != 0;
+    chart->parts[part].name = is_shared ? palettes[group].rest : name;
+    return part;
+}
+
+/* NULL if no path declares a state. */
+static const struct path_state *first_state(const struct profile *profile) {
     for (size_t i = 0; profile && i < profile->paths.count; i++)
-        if (strncmp(profile->paths.items[i]->name, STATE_PREFIX, strlen(STATE_PREFIX)) == 0)
-            return true;
-    return false;
+        if (profile->paths.items[i]->state)
+            return profile->paths.items[i]->state;
+    return NULL;
 }
 
-static int add_threads(struct canvas *canvas, struct stack_chart *chart, const struct table *table) {
+static int add_threads(struct canvas *canvas, struct stack_chart *chart, const struct table *table, bool has_runtime) {
     const struct label_set *labels = NULL;
     struct stack *stack = NULL;
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct row *row = table->rows.items[i];
-        int state = row->metric->main && !row->outside_total ? state_of(row->path) : -1;
-        if (state < 0)
+        const struct path *state = state_path_of(row->path);
+        /* A runtime puts all of its threads' time in states. Elsewhere, what has no category is work. */
+        if (!row->metric->main || !row->in_total || !row_adds_up(row) || row_is_command(row) || (!state && has_runtime))
             continue;
         if (!stack || row->labels != labels) {
             struct text *name = canvas_phrase(canvas);
             labels = row->labels;
             if (labels->count == 1)
                 text_add(name, labels->items[0].value);
-            else
+            else if (labels->count)
                 name_write_labels(name, labels);
+            else
+                text_add(name, "all");
             if (!(stack = stack_chart_add(chart, name)))
                 return -ENOMEM;
         }
         chart->unit = row->metric->unit;
-        stack->parts[state] += fmax(row->self.high, 0);
+        stack
+            ->parts[state ? part_of(chart, state->name, group_of(state->state)) : part_of(chart, "work", GROUP_WORK)] +=
+            fmax(row->self.high, 0);
     }
     return 0;
 }
 
 int plot_states(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct stack_chart chart = {"OpenMP threads by state", "time", .part_count = COUNT_OF(states)};
-    for (size_t i = 0; i < COUNT_OF(states); i++)
-        chart.parts[i] = (struct stack_part){states[i].name, &chart_colours[states[i].colour]};
+    const struct path_state *state = first_state(subject->profile);
+    char heading[128];
+    snprintf(heading, sizeof heading, "%.100s%s by state", state && state->runtime ? state->runtime : "",
+             state && state->runtime ? " threads" : "Time");
+    struct stack_chart chart = {heading, "time", .part_count = 0};
+    for (const struct palette *palette = palettes; palette < palettes + GROUP_COUNT; palette++)
+        for (size_t i = 0; i < palette->count; i++)
+            chart.parts[chart.part_count++] = (struct stack_part){"", &chart_colours[palette->colours[i]]};
     /* A life is all of a thread's rows, whichever of them the view chooses. */
     const char *by[] = {"thread", "rank"};
     struct view view = {.unit = subject->view->unit, .where = subject->view->where, .merge = subject->view->merge};
     view.by.items = by;
     view.by.count = subject_count_values(subject, "rank") > 1 ? 2 : 1;
     struct table table = {0};
-    bool applies = has_states(subject->profile) && subject_count_values(subject, "thread") > 0;
-    int status = applies ? table_build(&table, &view, subject->profile, error) : 0;
-    if (!status && add_threads(canvas, &chart, &table))
+    int status = state ? table_build(&table, &view, subject->profile, error) : 0;
+    if (!status && state && add_threads(canvas, &chart, &table, state->runtime))
         status = error_no_memory(error);
     if (!status && chart.stacks.count == 0)
-        status = error_set(error, ENODATA, "there are no OpenMP states to draw; record them with stint run --openmp");
+        status = error_set(
+            error, ENODATA,
+            "there are no states to draw; record them with stint run --openmp, or give a log's names a --category");
     if (!status)
         stack_chart_draw(canvas, &chart);
     stack_chart_free(&chart);

@@ -2,6 +2,7 @@
 #include "export/plots.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ void members_free(struct members *members) {
 
 struct row *members_find(struct members *members, const struct row *row) {
     struct row *twin = members->label ? row_twin(members->table, row) : NULL;
-    return twin && twin->parts->members.count > 1 ? twin : NULL;
+    return twin && twin->parts->members.count + twin->parts->idle > 1 ? twin : NULL;
 }
 
 /* Its process tells a thread from its namesakes. */
@@ -87,7 +88,7 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
     double least = 0, mean = 0, most = twin->parts->members.items[largest].sum.high;
     for (size_t i = 0; i < count; i++) {
         least = fmin(least, twin->parts->members.items[i].sum.high);
-        mean += twin->parts->members.items[i].sum.high / (double)count;
+        mean += twin->parts->members.items[i].sum.high / (double)(count + twin->parts->idle);
     }
     struct box plot = {CHART_MARGIN + NAME_WIDTH, PLOT_TOP, canvas->width - 2 * CHART_MARGIN, PLOT_TOP + PLOT_HEIGHT};
     struct axis axis = {twin->metric->name, twin->metric->unit, plot, .options = AXIS_GRID};
@@ -103,6 +104,8 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
         quantity_write_rounded(remark, most / mean, 3);
         text_add(remark, " × the mean (dashed)");
     }
+    if (twin->parts->idle)
+        text_printf(remark, "; %" PRIu64 " did nothing here", twin->parts->idle);
     chart_remark(canvas, CHART_HEADING, text_string(remark));
     axis_draw(canvas, &axis);
     draw_bars(canvas, &axis, twin, 0, count, "fill sky");

@@ -22,7 +22,7 @@ enum { FLAME_ROW_HEIGHT = 20, FLAME_THINNEST = 2 };
 
 const char *flame_style(const struct subject *subject, const struct branch *branch);
 /* What follows a frame's name: its total, or its change. */
-void flame_write_figure(struct text *out, const struct canvas *canvas, const struct subject *subject,
+void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
                         const struct branch *branch);
 /* The heading and the legend; returns where they end. */
 double flame_draw_key(struct canvas *canvas, const struct subject *subject);

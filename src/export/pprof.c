@@ -11,7 +11,7 @@
 /* The field numbers of each message. */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
 enum { TYPE_NAME = 1, TYPE_UNIT };
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
+enum { SAMPLE_LOCATION = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
 enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
@@ -117,7 +117,7 @@ static void add_sample(struct encoder *encoder, const struct frames *frames, con
     add_content(message, SAMPLE_LOCATION, inner);
     add_varint(inner, branch->row->measures->distribution.moments.count);
     add_varint(inner, (uint64_t)round(branch->self * scale));
-    add_content(message, SAMPLE_VALUE, inner);
+    add_content(message, SAMPLE_VALUES, inner);
     for (size_t i = 0; i < branch->labels->count; i++) {
         add_integer(inner, LABEL_KEY, string_number(encoder, branch->labels->items[i].key));
         add_integer(inner, LABEL_TEXT, string_number(encoder, branch->labels->items[i].value));
@@ -136,7 +136,7 @@ int pprof_write(struct text *out, const struct subject *subject, struct error *e
     bool fits = subject->total * scale < 0x1p63;
     for (size_t i = 0; fits && !encoder.failure && i < subject->branches.count; i++) {
         const struct branch *branch = subject->branches.items[i];
-        if (branch->row && (branch->total > 0 || !branch->row->outside_total))
+        if (branch->row && (branch->total > 0 || branch->row->in_total))
             add_sample(&encoder, &frames, branch, scale);
     }
     fits = fits && encoder.profile.length <= INT32_MAX;

@@ -82,7 +82,7 @@ void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
     top = (chart->part_count > 1 ? draw_legend(canvas, chart, top) : top) + 6;
     struct box plot = {CHART_MARGIN + name_width + 8, top, canvas->width - CHART_MARGIN - total_width,
                        top + band * (double)count + 4};
-    struct axis axis = {chart->figure, chart->unit, plot, .options = AXIS_GRID | AXIS_TIGHT};
+    struct axis axis = {chart->quantity, chart->unit, plot, .options = AXIS_GRID | AXIS_TIGHT};
     axis_cover(&axis, 0, longest);
     axis_draw(canvas, &axis);
     for (size_t i = 0; i < count; i++) {

@@ -13,7 +13,7 @@ struct stack {
 
 /* All zeros, with the first three members set, is an empty one. */
 struct stack_chart {
-    const char *heading, *figure, *unit;
+    const char *heading, *quantity, *unit;
     struct stack_part {
         const char *name;
         const struct colour *colour;

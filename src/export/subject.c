@@ -42,11 +42,7 @@ static void consider_metric(struct subject *subject, const struct metric *metric
 }
 
 bool row_is_command(const struct row *row) {
-    return row->source == SOURCE_SWEEP && !row->path->parent && row_sibling(row, "user");
-}
-
-bool row_has_failed(const struct row *row) {
-    return row->outside_total && label_set_says_failed(row->labels);
+    return row->metric->each == SAMPLE_RUN;
 }
 
 struct row *row_twin(struct table *table, const struct row *row) {
@@ -58,8 +54,8 @@ struct row *row_twin(struct table *table, const struct row *row) {
 
 static bool has_weight(const struct subject *subject, const struct row *row) {
     if (row && row_is_command(row))
-        return !subject->has_parts && !row_has_failed(row);
-    return row && !row->outside_total;
+        return !subject->has_parts && !row->failed;
+    return row && row->in_total;
 }
 
 static int place_rows(struct subject *subject) {
@@ -71,15 +67,15 @@ static int place_rows(struct subject *subject) {
         struct branch *branch = place(subject, row->labels, row->path);
         if (!branch)
             return -ENOMEM;
-        if (row->metric != subject->metric || row->is_total)
+        if (!metrics_are_comparable(row->metric, subject->metric) || row->is_total)
             continue;
-        branch->row = row;
-        subject->has_parts |= row->adds_up && !row_is_command(row);
+        branch->row = branch->row && branch->row->in_total ? branch->row : row;
+        subject->has_parts |= row_adds_up(row) && !row_is_command(row);
     }
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct branch *branch = subject->branches.items[i];
         if (has_weight(subject, branch->row))
-            branch->self = fmax(branch->row->adds_up ? branch->row->self.high : row_typical(branch->row), 0);
+            branch->self = fmax(row_adds_up(branch->row) ? branch->row->self.high : row_figures(branch->row).median, 0);
     }
     return 0;
 }
@@ -106,7 +102,7 @@ static void weigh(struct subject *subject) {
         struct branch *branch = subject->branches.items[i];
         if (branch->change)
             branch->self = fmax(branch->change->new - branch->total, 0);
-        else if (hides && has_weight(subject, branch->row) && branch->row->adds_up)
+        else if (hides && has_weight(subject, branch->row) && row_adds_up(branch->row))
             branch->self = fmax(branch->row->sum.high - branch->total, branch->self);
         branch->total += branch->self;
         if (branch->parent)

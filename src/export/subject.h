@@ -52,8 +52,7 @@ size_t subject_count_values(const struct subject *subject, const char *key);
 
 /* A row of a sweep that times a whole command. It overlaps the zones of that command. */
 bool row_is_command(const struct row *row);
-/* Its time is that of a run or a build that did not finish its job. */
-bool row_has_failed(const struct row *row);
+
 /* The row of the same names in another table; or NULL. */
 struct row *row_twin(struct table *table, const struct row *row);
 

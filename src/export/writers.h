@@ -6,13 +6,13 @@
 
 typedef int subject_writer(struct text *out, const struct subject *subject, struct error *error);
 
-subject_writer page_write, figure_write, folded_write, speedscope_write, pprof_write, hyperfine_write;
+subject_writer page_write, svg_write, folded_write, speedscope_write, pprof_write, hyperfine_write;
 
 /* Fills `error` unless --plot knows the name. */
-int figure_check(const char *plot, struct error *error);
+int plot_check(const char *plot, struct error *error);
 /* Adds one picture as an svg element, `width` wide at most, or nothing if it fails. */
-int figure_draw(struct text *out, const char *plot, const struct subject *subject, double width, const char *preamble,
-                struct error *error);
+int plot_draw(struct text *out, const char *plot, const struct subject *subject, double width, const char *preamble,
+              struct error *error);
 
 struct canvas subject_canvas(const struct subject *subject, enum canvas_encoding encoding, double width);
 

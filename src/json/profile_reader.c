@@ -13,14 +13,14 @@ static bool read_format(struct field_reader *reader, void *unused) {
            (json_text_is(format, "stint") || field_fail(reader, "this is not a profile of stint's"));
 }
 
-static bool read_version(struct field_reader *reader, void *unused) {
-    (void)unused;
-    uint64_t version;
+static bool read_version(struct field_reader *reader, void *is_version1) {
+    uint64_t version = 0;
     if (json_read_count(&reader->json, &version) && version > PROFILE_FORMAT_VERSION)
         return field_fail(reader,
                           "this profile has format version %" PRIu64 ", from a newer stint; stint " STINT_VERSION
                           " reads up to version %d, so upgrade it",
                           version, PROFILE_FORMAT_VERSION);
+    *(bool *)is_version1 = version == 1;
     return version > 0 || field_fail(reader, "there is no format version 0");
 }
 
@@ -31,27 +31,32 @@ static bool read_ordered_value(struct field_reader *reader, void *values) {
 
 static bool read_label_key(struct field_reader *reader, void *unused) {
     (void)unused;
-    struct entry {
-        const char *key;
-        text_list order;
-    } entry = {0};
     static const struct field fields[] = {
-        {"key", field_text, AT(entry, key), FIELD_REQUIRED},
-        {"order", read_ordered_value, AT(entry, order), FIELD_LIST},
+        {"key", field_text, AT(label_key, key), FIELD_REQUIRED},
+        {"counts_threads", field_flag, AT(label_key, counts_threads), 0},
+        {"order", read_ordered_value, AT(label_key, order), FIELD_LIST},
         {0},
     };
-    bool good = field_object(reader, fields, &entry) &&
-                field_allocated(reader, profile_order_label(reader->profile, entry.key, NULL) == 0);
-    for (size_t index = 0; good && index < entry.order.count; index++)
-        good = field_allocated(reader, profile_order_label(reader->profile, entry.key, entry.order.items[index]) == 0);
-    free(entry.order.items);
+    struct label_key key = {0};
+    bool good = field_object(reader, fields, &key) &&
+                field_allocated(reader, profile_import_label_key(reader->profile, &key) == 0);
+    free(key.order.items);
     return good;
 }
 
-static bool read_better(struct field_reader *reader, void *better) {
-    *(enum better *)better = (enum better)field_choice(reader, "neither|lower|higher");
-    return !reader->json.failure;
-}
+#define CHOICE_READER(type, words)                                      \
+    static bool read_##type(struct field_reader *reader, void *place) { \
+        *(enum type *)place = (enum type)field_choice(reader, words);   \
+        return !reader->json.failure;                                   \
+    }
+CHOICE_READER(better, BETTER_WORDS)
+CHOICE_READER(combination, COMBINE_WORDS)
+CHOICE_READER(sample_kind, SAMPLE_WORDS)
+CHOICE_READER(figure, FIGURE_WORDS)
+CHOICE_READER(metric_role, ROLE_WORDS)
+CHOICE_READER(category, CATEGORY_WORDS)
+CHOICE_READER(construct, CONSTRUCT_WORDS)
+CHOICE_READER(note_kind, "remark|warning")
 
 static bool read_metric(struct field_reader *reader, void *unused) {
     (void)unused;
@@ -59,17 +64,19 @@ static bool read_metric(struct field_reader *reader, void *unused) {
         {"name", field_text, AT(metric, name), FIELD_REQUIRED},
         {"unit", field_text, AT(metric, unit), FIELD_REQUIRED},
         {"better", read_better, AT(metric, better), FIELD_REQUIRED},
+        {"combine", read_combination, AT(metric, combine), 0},
+        {"each", read_sample_kind, AT(metric, each), 0},
+        {"figure", read_figure, AT(metric, figure), 0},
+        {"role", read_metric_role, AT(metric, role), 0},
+        {"noun", field_text, AT(metric, noun), 0},
         {"main", field_flag, AT(metric, main), 0},
         {"auxiliary", field_flag, AT(metric, auxiliary), 0},
+        {"rounded", field_flag, AT(metric, rounded), 0},
+        {"derived", field_flag, AT(metric, derived), 0},
         {0},
     };
     struct metric metric = {0};
     return field_object(reader, fields, &metric) && field_allocated(reader, profile_metric(reader->profile, &metric));
-}
-
-static bool read_note_kind(struct field_reader *reader, void *kind) {
-    *(enum note_kind *)kind = (enum note_kind)field_choice(reader, "remark|warning");
-    return !reader->json.failure;
 }
 
 static bool read_note(struct field_reader *reader, void *unused) {
@@ -94,28 +101,71 @@ static bool read_parent(struct field_reader *reader, void *path) {
     return true;
 }
 
+struct path_entry {
+    struct path path;
+    struct path_state state;
+};
+
+static bool read_state(struct field_reader *reader, void *place) {
+    struct path_entry *entry = place;
+    entry->path.state = &entry->state;
+    return read_category(reader, &entry->state.category);
+}
+
 static bool read_path(struct field_reader *reader, void *unused) {
     (void)unused;
     static const struct field fields[] = {
-        {"name", field_text, AT(path, name), FIELD_REQUIRED}, {"parent", read_parent, AT(path, parent), 0},
-        {"detail", field_text, AT(path, detail), 0},          {"file", field_text, AT(path, file), 0},
-        {"line", field_small_count, AT(path, line), 0},       {0},
+        {"name", field_text, AT(path_entry, path.name), FIELD_REQUIRED},
+        {"parent", read_parent, AT(path_entry, path.parent), 0},
+        {"detail", field_text, AT(path_entry, path.detail), 0},
+        {"file", field_text, AT(path_entry, path.file), 0},
+        {"line", field_small_count, AT(path_entry, path.line), 0},
+        {"category", read_state, 0, 0},
+        {"construct", read_construct, AT(path_entry, state.construct), 0},
+        {"runtime", field_text, AT(path_entry, state.runtime), 0},
+        {0},
     };
-    struct path entry = {0};
+    struct path_entry entry = {0};
+    const struct path *given = &entry.path;
     if (!field_object(reader, fields, &entry))
         return false;
-    if (entry.parent && entry.parent->depth >= PATH_DEPTH_LIMIT)
+    if (given->parent && given->parent->depth >= PATH_DEPTH_LIMIT)
         return field_fail(reader, "a path is deeper than the limit of %d names", PATH_DEPTH_LIMIT);
     size_t index = reader->profile->paths.count;
-    const struct path *path = profile_path(reader->profile, entry.parent, entry.name, entry.detail);
-    return field_allocated(reader, profile_set_position(reader->profile, path, entry.file, entry.line) == 0) &&
+    const struct path *path = profile_path(reader->profile, given->parent, given->name, given->detail);
+    return field_allocated(reader, profile_describe_like(reader->profile, path, given) == 0) &&
            (path->index == index || field_fail(reader, "this path is listed twice"));
+}
+
+static bool read_run_labels(struct field_reader *reader, void *place) {
+    struct run *run = place;
+    const struct label_set *labels;
+    if (!labels_read(reader, &labels))
+        return false;
+    run->labels = labels->items;
+    run->label_count = labels->count;
+    return true;
+}
+
+static bool read_participant(struct field_reader *reader, void *unused) {
+    (void)unused;
+    static const struct field fields[] = {
+        {"labels", labels_read, AT(participant, labels), FIELD_REQUIRED},
+        {"start", field_count, AT(participant, start_ns), 0},
+        {"end", field_count, AT(participant, end_ns), 0},
+        {0},
+    };
+    struct participant entry = {0};
+    return field_object(reader, fields, &entry) &&
+           (entry.start_ns <= entry.end_ns || field_fail(reader, "this participant ends before it starts")) &&
+           field_allocated(reader, profile_add_participant(reader->profile, entry) == 0);
 }
 
 static bool read_run(struct field_reader *reader, void *unused) {
     (void)unused;
     static const struct field fields[] = {
         {"id", field_text, AT(run, id), FIELD_REQUIRED},
+        {"whole", field_text, AT(run, whole), 0},
         {"source", field_text, AT(run, source), 0},
         {"program", field_text, AT(run, program), 0},
         {"arguments", field_text, AT(run, arguments), 0},
@@ -129,6 +179,7 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"cycle_kind", field_text, AT(run, cycle_kind), 0},
         {"cycle_ns", field_amount, AT(run, cycle_ns), 0},
         {"zone_cost_ns", field_amount, AT(run, zone_cost_ns), 0},
+        {"labels", read_run_labels, 0, 0},
         {0},
     };
     struct run run = {0};
@@ -160,12 +211,13 @@ bool profile_recognise(const char *head, size_t length) {
 int profile_read(struct profile *profile, const char *name, json_source *source, void *context, struct error *error) {
     static const struct field fields[] = {
         {"format", read_format, 0, FIELD_REQUIRED},
-        {"version", read_version, 0, FIELD_REQUIRED},
+        {"version", read_version, AT(series_reader, is_version1), FIELD_REQUIRED},
         {"labels", read_label_key, 0, FIELD_LIST},
         {"metrics", read_metric, 0, FIELD_LIST},
         {"notes", read_note, 0, FIELD_LIST},
         {"paths", read_path, 0, FIELD_LIST},
         {"runs", read_run, 0, FIELD_LIST},
+        {"participants", read_participant, 0, FIELD_LIST},
         {"series", series_read, 0, FIELD_LIST | FIELD_REQUIRED},
         {0},
     };
@@ -178,6 +230,8 @@ int profile_read(struct profile *profile, const char *name, json_source *source,
     if (field_object(&reader.base, fields, &reader) && series_place_waiting(&reader))
         json_expect_end(json);
     int status = json_report(json, name, error);
+    if (status == 0 && reader.is_version1)
+        status = version1_translate(&read);
     if (status == 0 && (status = profile_leave_out_runs(&read, profile, name)) == 0)
         status = profile_absorb(profile, &read, NULL, 0);
     if (status < 0 && !json->failure)

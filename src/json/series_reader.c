@@ -7,9 +7,10 @@
 /* Each key is a column of every row, so their number multiplies the size of a table. */
 enum { SERIES_LABEL_LIMIT = 256, LABEL_KEY_LIMIT = 1024 };
 
+#define ANY_METRIC UINT64_MAX
 #define READER(base) ((struct series_reader *)(base))
 
-static bool read_labels(struct field_reader *base, void *set) {
+bool labels_read(struct field_reader *base, void *set) {
     struct series_reader *reader = READER(base);
     struct json_text key;
     reader->labels.count = 0;
@@ -78,10 +79,14 @@ static bool read_value_count(struct field_reader *reader, void *unused) {
 static const struct field series_fields[] = {
     {"name", field_ignore, 0, 0},
     {"path", field_count, AT(series_entry, path), FIELD_REQUIRED},
-    {"labels", read_labels, AT(series_entry, labels), FIELD_REQUIRED},
-    {"metric", field_text, AT(series_entry, metric.name), FIELD_REQUIRED},
-    {"unit", field_text, AT(series_entry, metric.unit), FIELD_REQUIRED},
+    {"labels", labels_read, AT(series_entry, labels), FIELD_REQUIRED},
+    {"metric", field_text, AT(series_entry, metric), FIELD_REQUIRED},
+    {"unit", field_text, AT(series_entry, unit), FIELD_REQUIRED},
+    {"metric_index", field_count, AT(series_entry, metric_index), 0},
     {"outside_total", field_flag, AT(series_entry, outside_total), 0},
+    {"failed", field_flag, AT(series_entry, failed), 0},
+    {"pooled", field_flag, AT(series_entry, pooled), 0},
+    {"chain", field_number, AT(series_entry, chain), 0},
     {"count", field_count, MEASURE(distribution.moments.count), FIELD_REQUIRED},
     {"sum", read_sum, MEASURE(distribution.moments.sum.high), FIELD_REQUIRED},
     {"sum_low", field_number, MEASURE(distribution.moments.sum.low), 0},
@@ -159,16 +164,22 @@ static bool place(struct field_reader *reader, struct series_entry *entry) {
     struct profile *profile = reader->profile;
     if (entry->path >= profile->paths.count)
         return field_fail(reader, "path %" PRIu64 " is not listed in \"paths\"", entry->path);
-    size_t metrics = profile->metrics.count, known = profile->series.count;
-    const struct metric *metric = profile_metric(profile, &entry->metric);
+    const struct metric *metric =
+        entry->metric_index == ANY_METRIC              ? profile_find_metric(profile, entry->metric, entry->unit)
+        : entry->metric_index < profile->metrics.count ? profile->metrics.items[entry->metric_index]
+                                                       : NULL;
+    if (!metric || metric->name != entry->metric || metric->unit != entry->unit)
+        return field_fail(reader, "the metric %s is not listed in \"metrics\" with this unit", entry->metric);
+    size_t known = profile->series.count;
     struct series *series = profile_series(profile, entry->labels, profile->paths.items[entry->path], metric);
     if (!series)
         return field_allocated(reader, false);
-    if (profile->metrics.count > metrics)
-        return field_fail(reader, "the metric %s is not listed in \"metrics\" with this unit", metric->name);
     if (profile->series.count == known)
         return field_fail(reader, "a series of %s is listed twice", series->path->name);
-    series->outside_total = entry->outside_total;
+    series->failed = entry->failed;
+    series->overlaps = entry->outside_total && !entry->failed;
+    series->pooled = entry->pooled;
+    series->chain = entry->chain;
     series->measures = entry->measures;
     entry->measures = (struct measures){0};
     return true;
@@ -177,7 +188,7 @@ static bool place(struct field_reader *reader, struct series_entry *entry) {
 bool series_read(struct field_reader *base, void *unused) {
     (void)unused;
     struct series_reader *reader = READER(base);
-    struct series_entry entry = {.measures.distribution = {.min = NAN, .max = NAN}};
+    struct series_entry entry = {.metric_index = ANY_METRIC, .measures.distribution = {.min = NAN, .max = NAN}};
     reader->values.count = reader->counts.count = 0;
     bool waits = base->profile->paths.count == 0 || base->profile->metrics.count == 0;
     bool good = field_object(base, series_fields, &entry) && fill_measures(reader, &entry) &&

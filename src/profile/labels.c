@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LABELS_FEW = 16 };
 
@@ -101,6 +102,25 @@ int profile_order_label(struct profile *profile, const char *key, const char *ne
     return 0;
 }
 
+int profile_import_label_key(struct profile *profile, const struct label_key *foreign) {
+    const char *key = foreign->key;
+    const struct label_key_place *place = intern_string(profile, &key) ? label_key_place(profile, key) : NULL;
+    if (!place)
+        return -ENOMEM;
+    profile->label_keys.items[place->index].counts_threads |= foreign->counts_threads;
+    int status = 0;
+    for (size_t value = 0; status == 0 && value < foreign->order.count; value++)
+        status = profile_order_label(profile, key, foreign->order.items[value]);
+    return status;
+}
+
+void profile_name_thread_counts(struct profile *profile) {
+    for (size_t index = 0; index < profile->label_keys.count; index++) {
+        struct label_key *key = &profile->label_keys.items[index];
+        key->counts_threads |= !label_is_automatic(key->key) && name_says_threads(key->key);
+    }
+}
+
 const char *label_set_value(const struct label_set *labels, const char *key) {
     for (size_t index = 0; index < labels->count; index++)
         if (labels->items[index].key == key || strcmp(labels->items[index].key, key) == 0)
@@ -108,9 +128,15 @@ const char *label_set_value(const struct label_set *labels, const char *key) {
     return NULL;
 }
 
-bool label_set_says_failed(const struct label_set *labels) {
-    const char *status = label_set_value(labels, "status");
-    return status && strcmp(status, "ok") != 0;
+bool label_says_rate(const struct label *label) {
+    return strncasecmp(label->key, "unit", 4) == 0 && name_says_rate(label->value);
+}
+
+bool profile_label_counts_threads(const struct profile *profile, const char *key) {
+    for (size_t index = 0; index < profile->label_keys.count; index++)
+        if (strcmp(profile->label_keys.items[index].key, key) == 0)
+            return profile->label_keys.items[index].counts_threads;
+    return false;
 }
 
 bool label_is_automatic(const char *key) {
@@ -119,4 +145,8 @@ bool label_is_automatic(const char *key) {
         if (strcmp(key, automatic[index]) == 0)
             return true;
     return false;
+}
+
+const char *label_set_automatic(const struct label_set *labels, const struct run *run, const char *key) {
+    return run_owns_label(run, key) ? NULL : label_set_value(labels, key);
 }

@@ -14,10 +14,15 @@ int measures_merge(struct measures *into, const struct measures *from) {
     return 0;
 }
 
+int profile_describe_like(struct profile *profile, const struct path *path, const struct path *foreign) {
+    int status = profile_set_position(profile, path, foreign->file, foreign->line);
+    return status < 0 ? status : profile_set_state(profile, path, foreign->state);
+}
+
 static const struct path *merge_element(struct profile *profile, const struct path *parent,
                                         const struct path *foreign) {
     const struct path *path = profile_path(profile, parent, foreign->name, foreign->detail);
-    return profile_set_position(profile, path, foreign->file, foreign->line) == 0 ? path : NULL;
+    return profile_describe_like(profile, path, foreign) == 0 ? path : NULL;
 }
 
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign) {
@@ -27,15 +32,11 @@ const struct path *profile_import_path(struct profile *profile, const struct pat
     return parent || !foreign->parent ? merge_element(profile, parent, foreign) : NULL;
 }
 
-/* All but the series. */
+/* All but the series and the participants. */
 static int merge_facts(struct profile *into, struct profile *from) {
     int status = 0;
-    for (size_t index = 0; status == 0 && index < from->label_keys.count; index++) {
-        const struct label_key *key = &from->label_keys.items[index];
-        status = profile_order_label(into, key->key, NULL);
-        for (size_t value = 0; status == 0 && value < key->order.count; value++)
-            status = profile_order_label(into, key->key, key->order.items[value]);
-    }
+    for (size_t index = 0; status == 0 && index < from->label_keys.count; index++)
+        status = profile_import_label_key(into, &from->label_keys.items[index]);
     for (size_t index = 0; status == 0 && index < from->runs.count; index++)
         status = profile_import_run(into, from->runs.items[index]) ? 0 : -ENOMEM;
     for (size_t index = 0; status == 0 && index < from->notes.count; index++)
@@ -78,7 +79,10 @@ static int merge_series(struct profile *into, struct series *from, const struct 
                                            map->metrics[from->metric->index]);
     if (!series)
         return -ENOMEM;
-    series->outside_total |= from->outside_total;
+    series->failed |= from->failed;
+    series->overlaps |= from->overlaps;
+    series->pooled |= from->pooled;
+    series->chain += from->chain;
     if (into->series.count == known)
         return measures_merge(&series->measures, &from->measures);
     series->measures = from->measures;
@@ -99,6 +103,11 @@ int profile_absorb(struct profile *into, struct profile *from, const struct labe
         status = merge_map_fill(&map, into, from, labels, count);
     for (size_t index = 0; status == 0 && index < from->series.count; index++)
         status = merge_series(into, from->series.items[index], &map);
+    for (size_t index = 0; status == 0 && index < from->participants.count; index++) {
+        struct participant participant = from->participants.items[index];
+        participant.labels = map.label_sets[participant.labels->index];
+        status = profile_add_participant(into, participant);
+    }
     free(map.paths);
     free(map.label_sets);
     free(map.metrics);

@@ -14,9 +14,9 @@ void profile_free(struct profile *profile) {
         free(profile->label_keys.items[index].order.items);
     for (size_t index = profile->attachments.count; index-- > 0;)
         profile->attachments.items[index].release(profile->attachments.items[index].resource);
-    void *arrays[] = {profile->series.items,     profile->paths.items,      profile->label_sets.items,
-                      profile->label_keys.items, profile->metrics.items,    profile->runs.items,
-                      profile->notes.items,      profile->attachments.items};
+    void *arrays[] = {profile->series.items,     profile->paths.items,       profile->label_sets.items,
+                      profile->label_keys.items, profile->metrics.items,     profile->runs.items,
+                      profile->notes.items,      profile->attachments.items, profile->participants.items};
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
     struct hash_set *sets[] = {&profile->text_index,   &profile->path_index,      &profile->label_set_index,
@@ -130,16 +130,40 @@ int profile_set_position(struct profile *profile, const struct path *path, const
     return 0;
 }
 
+int profile_set_state(struct profile *profile, const struct path *path, const struct path_state *state) {
+    if (path && (path->state || !state))
+        return 0;
+    struct path_state *copy = path ? pool_allocate(&profile->pool, sizeof *copy) : NULL;
+    if (!copy)
+        return -ENOMEM;
+    *copy = *state;
+    if (!intern_string(profile, &copy->runtime))
+        return -ENOMEM;
+    profile->paths.items[path->index]->state = copy;
+    return 0;
+}
+
+bool metrics_are_equal(const struct metric *one, const struct metric *other) {
+    return metrics_are_comparable(one, other) && one->better == other->better && one->combine == other->combine &&
+           one->each == other->each && one->figure == other->figure && one->role == other->role &&
+           one->noun == other->noun && one->main == other->main && one->auxiliary == other->auxiliary &&
+           one->rounded == other->rounded && one->derived == other->derived;
+}
+
 static bool metric_matches(const void *item, const void *key) {
-    const struct metric *metric = item, *wanted = key;
-    return metric->name == wanted->name && metric->unit == wanted->unit;
+    return metrics_are_equal(item, key);
+}
+
+static bool metric_is_named(const void *item, const void *key) {
+    return metrics_are_comparable(item, key);
 }
 
 const struct metric *profile_metric(struct profile *profile, const struct metric *like) {
     struct metric wanted = *like;
     wanted.unit = like->unit ? like->unit : UNIT_NONE;
     wanted.index = profile->metrics.count;
-    if (!wanted.name || !intern_string(profile, &wanted.name) || !intern_string(profile, &wanted.unit))
+    if (!wanted.name || !intern_string(profile, &wanted.name) || !intern_string(profile, &wanted.unit) ||
+        !intern_string(profile, &wanted.noun))
         return NULL;
     uint64_t hash = intern_hash(wanted.name, wanted.unit, NULL);
     struct metric *metric = hash_set_find(&profile->metric_index, hash, metric_matches, &wanted);
@@ -149,8 +173,9 @@ const struct metric *profile_metric(struct profile *profile, const struct metric
     return metric;
 }
 
-const struct metric *profile_time_metric(struct profile *profile) {
-    return profile_metric(profile, &(struct metric){"time", UNIT_TIME, BETTER_LOWER, .main = true});
+const struct metric *profile_find_metric(const struct profile *profile, const char *name, const char *unit) {
+    const struct metric wanted = {.name = find_text(profile, name), .unit = find_text(profile, unit)};
+    return hash_set_find(&profile->metric_index, intern_hash(wanted.name, wanted.unit, NULL), metric_is_named, &wanted);
 }
 
 static bool series_matches(const void *item, const void *key) {
@@ -187,6 +212,16 @@ struct series *profile_series(struct profile *profile, const struct label_set *l
     return index_series(profile, series) == 0 ? profile->series.items[profile->series.count++] = series : NULL;
 }
 
+int profile_index_series(struct profile *profile) {
+    hash_set_free(&profile->series_index);
+    for (size_t index = 0; index < profile->paths.count; index++)
+        profile->paths.items[index]->first_series = NULL;
+    for (size_t index = 0; index < profile->series.count; index++)
+        if (index_series(profile, profile->series.items[index]) < 0)
+            return -ENOMEM;
+    return 0;
+}
+
 int profile_leave_out_runs(struct profile *profile, const struct profile *known, const char *name) {
     bool repeats = false;
     for (size_t index = 0; index < profile->runs.count; index++)
@@ -195,18 +230,20 @@ int profile_leave_out_runs(struct profile *profile, const struct profile *known,
         return 0;
     size_t count = profile->series.count;
     profile->series.count = 0;
-    hash_set_free(&profile->series_index);
     for (size_t index = 0; index < count; index++) {
         struct series *series = profile->series.items[index];
-        profile->paths.items[series->path->index]->first_series = NULL;
-        if (profile_run_of(known, series))
+        if (profile_run_of(known, series->labels))
             distribution_free(&series->measures.distribution);
         else
             profile->series.items[profile->series.count++] = series;
     }
-    for (size_t index = 0; index < profile->series.count; index++)
-        if (index_series(profile, profile->series.items[index]) < 0)
-            return -ENOMEM;
+    count = profile->participants.count;
+    profile->participants.count = 0;
+    for (size_t index = 0; index < count; index++)
+        if (!profile_run_of(known, profile->participants.items[index].labels))
+            profile->participants.items[profile->participants.count++] = profile->participants.items[index];
+    if (profile_index_series(profile) < 0)
+        return -ENOMEM;
     return profile_note(profile, NOTE_WARNING, "%s repeats a run that was read before; it is counted once", name);
 }
 

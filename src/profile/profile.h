@@ -12,21 +12,17 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "profile/distribution.h"
-#include "profile/units.h"
+#include "profile/metric.h"
 
-enum { PATH_DEPTH_LIMIT = 1024, PROFILE_FORMAT_VERSION = 1, PROFILE_EXACT_VALUE_LIMIT = 10000 };
+enum { PATH_DEPTH_LIMIT = 1024, PROFILE_FORMAT_VERSION = 2, PROFILE_EXACT_VALUE_LIMIT = 10000 };
 
-/* The value of the label `thread` on a series that holds many finished threads. */
-#define POOLED_THREADS "pooled"
-/* The outermost name of marks. */
-#define MARKS_PATH "(marks)"
-
-/* The last element of a path. Its parent, name and detail identify it; the position only informs. */
+/* The last element of a path. Its parent, name and detail identify it; the rest only informs. */
 struct path {
     const struct path *parent; /* NULL for an outermost name */
     const char *name;
-    const char *detail; /* NULL, or what tells it from others of its name, such as a loop's schedule */
-    const char *file;   /* NULL if unknown */
+    const char *detail;             /* NULL, or what tells it from others of its name, such as a loop's schedule */
+    const struct path_state *state; /* NULL where it declares none */
+    const char *file;               /* NULL if unknown */
     uint32_t line;
     uint32_t depth;              /* 1 for an outermost name */
     size_t index;                /* in profile.paths; a parent's is lower */
@@ -46,18 +42,7 @@ struct label_set {
 struct label_key {
     const char *key;
     ARRAY(const char *) order; /* values whose order the user gave; the others follow in natural order */
-};
-
-enum better { BETTER_NEITHER, BETTER_LOWER, BETTER_HIGHER };
-
-/* Its name and unit identify it. */
-struct metric {
-    const char *name;
-    const char *unit;
-    enum better better;
-    bool main;      /* what its source is about, such as `time` or `compile`: it leads tables and gates verdicts */
-    bool auxiliary; /* data for pictures, which a table shows only when --metric names it */
-    size_t index;   /* in profile.metrics */
+    bool counts_threads;       /* or processes, so that times are expected to fall as it rises */
 };
 
 /* All that is measured of a series. Pooling two series merges their measures. */
@@ -76,13 +61,27 @@ struct series {
     const struct path *path;
     const struct metric *metric;
     struct measures measures;
-    bool outside_total; /* a failed build, or a row that overlaps others: in no total and no share */
+    bool failed;   /* it is of a run or a build that did not do its job */
+    bool overlaps; /* other series hold the same time, as zones hold that of the command around them */
+    bool pooled;   /* it holds many finished threads, which cannot be told apart */
+    double chain; /* if pooled: the largest part of the sum that is known to lie on threads that followed one another */
+};
+
+static inline bool series_is_in_total(const struct series *series) {
+    return !series->failed && !series->overlaps;
+}
+
+/* A thread, a process or a rank that took part in a run, whether or not it has any series. */
+struct participant {
+    const struct label_set *labels; /* those that its series have */
+    uint64_t start_ns, end_ns;      /* on a clock that its whole run shares; both 0 if unknown */
 };
 
 /* Where the series whose label `run` is `id` came from. Unknown facts are NULL or 0. */
 struct run {
     const char *id;
-    const char *source; /* "zones", "scan", "bench" or "sweep" */
+    const char *whole;  /* NULL, or the id of the run that this is a part of, as an interval or a child process is */
+    const char *source; /* for the reader, such as "zones" or "scan"; nothing depends on it */
     const char *program;
     const char *arguments; /* only under --save-args */
     const char *failure;   /* NULL, or how the program ended badly, such as "was killed by SIGSEGV" */
@@ -93,7 +92,9 @@ struct run {
     const char *clock;
     const char *cycle_kind; /* which cycles `cycle_ns` is about, in words for the reader */
     double cycle_ns;
-    double zone_cost_ns; /* what one zone adds to the program */
+    double zone_cost_ns;        /* what one zone adds to the program */
+    const struct label *labels; /* the user's own, which mean nothing to stint even if one is named `rank` */
+    size_t label_count;
 };
 
 enum note_kind { NOTE_REMARK, NOTE_WARNING };
@@ -117,6 +118,7 @@ struct profile {
     ARRAY(struct label_key) label_keys;
     ARRAY(struct metric *) metrics;
     ARRAY(struct run *) runs;
+    ARRAY(struct participant) participants;
     ARRAY(struct note) notes;
     ARRAY(struct attachment) attachments;
     struct pool pool;
@@ -137,13 +139,13 @@ const struct path *profile_path(struct profile *profile, const struct path *pare
 const struct label_set *profile_labels(struct profile *profile, const struct label_set *base,
                                        const struct label *labels, size_t count);
 const struct metric *profile_metric(struct profile *profile, const struct metric *like);
-/* The main metric `time`. */
-const struct metric *profile_time_metric(struct profile *profile);
+
 /* NULL also when an argument is, so that a chain of calls needs one check. */
 struct series *profile_series(struct profile *profile, const struct label_set *labels, const struct path *path,
                               const struct metric *metric);
 
-/* NULL if there is none. */
+/* Each gives NULL if there is none. The first gives any one of the metrics with this name and unit. */
+const struct metric *profile_find_metric(const struct profile *profile, const char *name, const char *unit);
 struct series *profile_find_series(const struct profile *profile, const struct label_set *labels,
                                    const struct path *path, const struct metric *metric);
 
@@ -156,10 +158,19 @@ int profile_borrow_paths(struct profile *profile, const struct profile *lender);
 /* The same thing in `profile`, given one from another profile. */
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign);
 
-/* Each returns 0 or -ENOMEM. A path keeps its first position, and equal notes are kept once. */
+/* Each returns 0 or -ENOMEM. A path keeps its first position and state, and equal notes are kept once. */
 int profile_set_position(struct profile *profile, const struct path *path, const char *file, uint32_t line);
+int profile_set_state(struct profile *profile, const struct path *path, const struct path_state *state);
+/* Both of the above, from a path of any profile. */
+int profile_describe_like(struct profile *profile, const struct path *path, const struct path *foreign);
 /* With a NULL value, it only gives the key its place among the keys. */
 int profile_order_label(struct profile *profile, const char *key, const char *next_value);
+/* Gives the key its place, its order of values and its meaning from another profile's. */
+int profile_import_label_key(struct profile *profile, const struct label_key *foreign);
+/* For a source whose labels have only their names to say whether they count threads. Call it once they are all in. */
+void profile_name_thread_counts(struct profile *profile);
+/* One that is added twice lives from its earliest start to its latest end. */
+int profile_add_participant(struct profile *profile, struct participant participant);
 int profile_note(struct profile *profile, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3);
 int profile_attach(struct profile *profile, struct attachment attachment);
 
@@ -172,10 +183,17 @@ const struct label_set *profile_run_labels(struct profile *profile, const struct
 struct run *profile_import_run(struct profile *profile, const struct run *facts);
 /* NULL if there is none. */
 const struct run *profile_find_run(const struct profile *profile, const char *id);
-/* NULL if the series names no known run. */
-const struct run *profile_run_of(const struct profile *profile, const struct series *series);
+/* NULL if the labels name no known run. */
+const struct run *profile_run_of(const struct profile *profile, const struct label_set *labels);
 
-/* Drops the series of the runs that `known` has too, with a warning about the file `name`. Returns 0 or -ENOMEM. */
+/* Declares the labels to be the user's own. A key keeps its first value. Returns 0 or -ENOMEM. */
+int profile_label_run(struct profile *profile, struct run *run, const struct label *labels, size_t count);
+
+/* `run` may be NULL. */
+bool run_owns_label(const struct run *run, const char *key);
+
+/* Drops the series and the participants of the runs that `known` has too, with a warning about the file `name`. Returns
+ * 0 or -ENOMEM. */
 int profile_leave_out_runs(struct profile *profile, const struct profile *known, const char *name);
 
 /* Moves all of `from` into `into`, with `labels` added to each series, and frees `from`. */
@@ -183,15 +201,22 @@ int profile_absorb(struct profile *into, struct profile *from, const struct labe
 
 /* NULL if the set lacks the key. */
 const char *label_set_value(const struct label_set *labels, const char *key);
-/* Whether `status` is other than ok. Only on a series outside the total is that stint's own label. */
-bool label_set_says_failed(const struct label_set *labels);
-/* True for thread, pid, rank, run and file, which views pool by default. */
+/* For a source that has only names to go by: whether it is a unit, such as unit=ops/s, and that of a rate. */
+bool label_says_rate(const struct label *label);
+bool profile_label_counts_threads(const struct profile *profile, const char *key);
+/* True for stint's own thread, pid, rank, run and file, which views pool by default. */
 bool label_is_automatic(const char *key);
+/* The value of one of those, or NULL if the set lacks it or the run says that it is the user's. `run` may be NULL. */
+const char *label_set_automatic(const struct label_set *labels, const struct run *run, const char *key);
 
 /* "name" or "name (detail)". */
 void path_write_element(struct text *out, const struct path *path);
 /* The elements joined with `;`, and a backslash before `;` or a backslash inside one. */
 void path_write(struct text *out, const struct path *path);
+
+/* Declares what a profile that was just read from a file of version 1 leaves unsaid. Returns 0 or -ENOMEM. */
+int version1_translate(struct profile *profile);
+int version1_declare_openmp(struct profile *profile);
 
 /* The profile file. */
 int profile_write(struct text *out, const struct profile *profile, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/random.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -15,16 +16,46 @@ const struct run *profile_find_run(const struct profile *profile, const char *id
     return hash_set_find(&profile->run_index, hash_bytes(id, strlen(id)), run_matches, id);
 }
 
-const struct run *profile_run_of(const struct profile *profile, const struct series *series) {
-    const char *id = label_set_value(series->labels, "run");
+const struct run *profile_run_of(const struct profile *profile, const struct label_set *labels) {
+    const char *id = label_set_value(labels, "run");
     return id ? profile_find_run(profile, id) : NULL;
+}
+
+bool run_owns_label(const struct run *run, const char *key) {
+    for (size_t index = 0; run && index < run->label_count; index++)
+        if (strcmp(run->labels[index].key, key) == 0)
+            return true;
+    return false;
+}
+
+int profile_label_run(struct profile *profile, struct run *run, const struct label *labels, size_t count) {
+    struct label *all = NULL;
+    for (size_t index = 0; index < count; index++) {
+        struct label label = labels[index];
+        if (run_owns_label(run, label.key))
+            continue;
+        if (!all && (all = pool_allocate(&profile->pool, (run->label_count + count) * sizeof *all))) {
+            for (size_t known = 0; known < run->label_count; known++)
+                all[known] = run->labels[known];
+            run->labels = all;
+        }
+        if (!all || !intern_string(profile, &label.key) || !intern_string(profile, &label.value))
+            return -ENOMEM;
+        all[run->label_count++] = label;
+    }
+    return 0;
+}
+
+int profile_add_participant(struct profile *profile, struct participant participant) {
+    return participant.labels && ARRAY_PUSH(&profile->participants, participant) ? 0 : -ENOMEM;
 }
 
 struct run *profile_import_run(struct profile *profile, const struct run *facts) {
     struct run wanted = *facts;
+    wanted.label_count = 0;
     const char **texts[] = {&wanted.id,      &wanted.source,     &wanted.program, &wanted.arguments,
                             &wanted.failure, &wanted.host,       &wanted.cpu,     &wanted.date,
-                            &wanted.clock,   &wanted.cycle_kind, &wanted.job};
+                            &wanted.clock,   &wanted.cycle_kind, &wanted.job,     &wanted.whole};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!intern_string(profile, texts[index]))
             return NULL;
@@ -33,7 +64,7 @@ struct run *profile_import_run(struct profile *profile, const struct run *facts)
     if (!run && ARRAY_RESERVE(&profile->runs, profile->runs.count + 1) &&
         (run = intern_add(profile, &profile->run_index, hash, &wanted, sizeof wanted)))
         profile->runs.items[profile->runs.count++] = run;
-    return run;
+    return run && profile_label_run(profile, run, facts->labels, facts->label_count) == 0 ? run : NULL;
 }
 
 struct run *profile_add_run(struct profile *profile, const struct run *facts) {

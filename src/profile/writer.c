@@ -1,7 +1,8 @@
 /* The profile file, as docs/profile-format.md describes it. Each item of a list has a line, for grep and diff. */
-#include "profile/profile.h"
+#include "profile/intern.h"
 
 #include <errno.h>
+#include <string.h>
 
 static void put_key(struct text *out, const char *key) {
     text_add(out, ",\"");
@@ -55,6 +56,25 @@ static void put_moments(struct text *out, const struct moments *moments) {
     put_wide(out, "squares", "squares_low", moments->squares);
 }
 
+/* `words` are "a|b|c". */
+static void put_word(struct text *out, const char *key, const char *words, unsigned index) {
+    for (; index > 0; index--)
+        words = strchr(words, '|') + 1;
+    text_printf(out, ",\"%s\":\"%.*s\"", key, (int)strcspn(words, "|"), words);
+}
+
+static void put_labels(struct text *out, const struct label *labels, size_t count) {
+    text_add(out, "\"labels\":{");
+    for (size_t index = 0; index < count; index++) {
+        if (index > 0)
+            text_add_char(out, ',');
+        text_add_json(out, labels[index].key);
+        text_add_char(out, ':');
+        text_add_json(out, labels[index].value);
+    }
+    text_add_char(out, '}');
+}
+
 /* Starts an item of a list, up to its first member. */
 static void put_item(struct text *out, size_t index, const char *key, const char *value) {
     text_add(out, index > 0 ? ",\n{\"" : "\n{\"");
@@ -67,6 +87,7 @@ static void put_label_keys(struct text *out, const struct profile *profile) {
     for (size_t index = 0; index < profile->label_keys.count; index++) {
         const struct label_key *key = &profile->label_keys.items[index];
         put_item(out, index, "key", key->key);
+        put_flag(out, "counts_threads", key->counts_threads);
         for (size_t value = 0; value < key->order.count; value++) {
             text_add(out, value > 0 ? "," : ",\"order\":[");
             text_add_json(out, key->order.items[value]);
@@ -76,14 +97,22 @@ static void put_label_keys(struct text *out, const struct profile *profile) {
 }
 
 static void put_metrics(struct text *out, const struct profile *profile) {
-    static const char *const directions[] = {"neither", "lower", "higher"};
+
     for (size_t index = 0; index < profile->metrics.count; index++) {
         const struct metric *metric = profile->metrics.items[index];
         put_item(out, index, "name", metric->name);
         put_text(out, "unit", metric->unit);
-        put_text(out, "better", directions[metric->better]);
+        put_word(out, "better", BETTER_WORDS, metric->better);
+        put_word(out, "combine", COMBINE_WORDS, metric->combine);
+        put_word(out, "each", SAMPLE_WORDS, metric->each);
+        put_word(out, "figure", FIGURE_WORDS, metric->figure);
+        if (metric->role)
+            put_word(out, "role", ROLE_WORDS, metric->role);
+        put_text(out, "noun", metric->noun);
         put_flag(out, "main", metric->main);
         put_flag(out, "auxiliary", metric->auxiliary);
+        put_flag(out, "rounded", metric->rounded);
+        put_flag(out, "derived", metric->derived);
         text_add_char(out, '}');
     }
 }
@@ -107,6 +136,12 @@ static void put_paths(struct text *out, const struct profile *profile) {
         put_text(out, "detail", path->detail);
         put_text(out, "file", path->file);
         put_count(out, "line", path->line);
+        if (path->state) {
+            put_word(out, "category", CATEGORY_WORDS, path->state->category);
+            if (path->state->construct)
+                put_word(out, "construct", CONSTRUCT_WORDS, path->state->construct);
+            put_text(out, "runtime", path->state->runtime);
+        }
         text_add_char(out, '}');
     }
 }
@@ -115,6 +150,7 @@ static void put_runs(struct text *out, const struct profile *profile) {
     for (size_t index = 0; index < profile->runs.count; index++) {
         const struct run *run = profile->runs.items[index];
         put_item(out, index, "id", run->id);
+        put_text(out, "whole", run->whole);
         put_text(out, "source", run->source);
         put_text(out, "program", run->program);
         put_text(out, "arguments", run->arguments);
@@ -128,6 +164,21 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_text(out, "cycle_kind", run->cycle_kind);
         put_number(out, "cycle_ns", run->cycle_ns);
         put_number(out, "zone_cost_ns", run->zone_cost_ns);
+        if (run->label_count) {
+            text_add_char(out, ',');
+            put_labels(out, run->labels, run->label_count);
+        }
+        text_add_char(out, '}');
+    }
+}
+
+static void put_participants(struct text *out, const struct profile *profile) {
+    for (size_t index = 0; index < profile->participants.count; index++) {
+        const struct participant *participant = &profile->participants.items[index];
+        text_add(out, index > 0 ? ",\n{" : "\n{");
+        put_labels(out, participant->labels->items, participant->labels->count);
+        put_count(out, "start", participant->start_ns);
+        put_count(out, "end", participant->end_ns);
         text_add_char(out, '}');
     }
 }
@@ -183,21 +234,24 @@ static int put_distribution(struct text *out, const struct distribution *distrib
     return status;
 }
 
-static int put_series(struct text *out, const struct series *series) {
+static bool is_namesake(const void *item, const void *metric) {
+    return item != metric && metrics_are_comparable(item, metric);
+}
+
+static int put_series(struct text *out, const struct profile *profile, const struct series *series) {
+    const struct metric *metric = series->metric;
     text_add(out, ",\"path\":");
     text_add_integer(out, series->path->index);
-    text_add(out, ",\"labels\":{");
-    for (size_t index = 0; index < series->labels->count; index++) {
-        if (index > 0)
-            text_add_char(out, ',');
-        text_add_json(out, series->labels->items[index].key);
-        text_add_char(out, ':');
-        text_add_json(out, series->labels->items[index].value);
-    }
-    text_add_char(out, '}');
-    put_text(out, "metric", series->metric->name);
-    put_text(out, "unit", series->metric->unit);
-    put_flag(out, "outside_total", series->outside_total);
+    text_add_char(out, ',');
+    put_labels(out, series->labels->items, series->labels->count);
+    put_text(out, "metric", metric->name);
+    put_text(out, "unit", metric->unit);
+    if (hash_set_find(&profile->metric_index, intern_hash(metric->name, metric->unit, NULL), is_namesake, metric))
+        text_printf(out, ",\"metric_index\":%zu", metric->index);
+    put_flag(out, "outside_total", !series_is_in_total(series));
+    put_flag(out, "failed", series->failed);
+    put_flag(out, "pooled", series->pooled);
+    put_number(out, "chain", series->chain);
     text_add_char(out, ',');
     const struct measures *measures = &series->measures;
     int status = put_distribution(out, &measures->distribution);
@@ -217,11 +271,8 @@ int profile_write(struct text *out, const struct profile *profile, struct error 
     static const struct {
         const char *key;
         void (*put)(struct text *out, const struct profile *profile);
-    } lists[] = {{"labels", put_label_keys},
-                 {"metrics", put_metrics},
-                 {"notes", put_notes},
-                 {"paths", put_paths},
-                 {"runs", put_runs}};
+    } lists[] = {{"labels", put_label_keys}, {"metrics", put_metrics}, {"notes", put_notes},
+                 {"paths", put_paths},       {"runs", put_runs},       {"participants", put_participants}};
     text_printf(out, "{\"format\":\"stint\",\"version\":%d,\"generator\":\"stint " STINT_VERSION "\"",
                 PROFILE_FORMAT_VERSION);
     for (size_t index = 0; index < COUNT_OF(lists); index++) {
@@ -236,7 +287,7 @@ int profile_write(struct text *out, const struct profile *profile, struct error 
         text_clear(&name);
         path_write(&name, profile->series.items[index]->path);
         put_item(out, index, "name", text_string(&name));
-        status = put_series(out, profile->series.items[index]);
+        status = put_series(out, profile, profile->series.items[index]);
     }
     text_add(out, "]}\n");
     if (text_finish(&name) < 0 || status == -ENOMEM)

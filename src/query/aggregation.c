@@ -1,4 +1,4 @@
-/* Pouring a profile's series into a table's rows. */
+/* Adds a profile's series to a table's rows. */
 #include "query/mapping.h"
 
 #include <errno.h>
@@ -7,50 +7,39 @@
 /* Part of a zone's own cost lies inside its time, so below this many costs the error passes a few percent. */
 enum { TRUSTED_ZONE_COSTS = 10 };
 
-struct pouring {
-    struct intake *intake;
-    const struct intake_set *set;
+struct aggregation {
+    struct mapping *mapping;
+    const struct mapped_set *set;
     const struct run *run; /* the table's copy, made when a row needs it */
-    enum row_source source;
+
     struct row_feed feed;
-    bool counts_sums, keeps_runs;
+    enum projection projection;
+    bool keeps_runs, keeps_figures;
     struct table_sum *sum; /* the last one used */
 };
 
-static enum row_source pouring_source(const struct intake_set *set) {
-    const char *source = set->run && set->run->source ? set->run->source : "";
-    if (strcmp(source, "bench") == 0)
-        return SOURCE_BENCH;
-    if (strcmp(source, "sweep") == 0)
-        return set->identity[IDENTITY_THREAD] ? SOURCE_ZONES : SOURCE_SWEEP;
-    return strcmp(source, "zones") == 0 ? SOURCE_ZONES : SOURCE_LOG;
-}
-
-static bool pouring_adds_up(const struct pouring *pouring, const struct series *series) {
-    const struct metric *metric = series->metric;
-    if (pouring->source == SOURCE_BENCH)
-        return false;
-    /* A log's plain costs, such as operation counts, come as samples. */
-    bool is_cost = pouring->source == SOURCE_LOG && metric->better == BETTER_LOWER && !metric->unit[0];
-    return is_cost || series->measures.distribution.flags & TOTALS_ONLY || strcmp(metric->unit, UNIT_TIME) == 0 ||
-           (metric->main && !strchr(metric->unit, '/'));
-}
-
 /* Self times hold each moment once, whatever the nesting, the recursion and the threads. */
-static int pouring_count_sums(struct pouring *pouring, const struct series *series, const struct metric *metric) {
-    const struct measures *measures = pouring->feed.measures;
-    if (series->outside_total || !pouring_adds_up(pouring, series) || !measures_have_sum(measures))
+static int aggregation_count_sums(struct aggregation *aggregation, const struct series *series,
+                                  const struct metric *metric) {
+    const struct measures *measures = aggregation->feed.measures;
+    if (!series_is_in_total(series) || metric->combine != COMBINE_SUM || !measures_have_sum(measures))
         return 0;
-    if (!pouring->sum || pouring->sum->metric != metric)
-        pouring->sum = table_sum(pouring->intake->table, pouring->set->labels, metric, pouring->source == SOURCE_SWEEP);
-    if (!pouring->sum)
+    if (!aggregation->sum || aggregation->sum->metric != metric)
+        aggregation->sum = table_sum(aggregation->mapping->table, aggregation->set->labels, metric);
+    if (!aggregation->sum)
         return -ENOMEM;
     struct wide self = measures_self(measures);
-    pouring->sum->whole = wide_add(pouring->sum->whole, self);
-    if (pouring->intake->table->view->total && pouring->intake->paths[series->path->index].covered) {
-        struct row *total = pouring->sum->total;
+    aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
+    double sequential =
+        series->pooled && self.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
+    if (aggregation->sum->threads &&
+        thread_sums_add(aggregation->sum->threads,
+                        (struct thread_sum){aggregation->set->thread, self.high, self.high * sequential}) < 0)
+        return -ENOMEM;
+    if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
+        struct row *total = aggregation->sum->total;
         total->has_sum = true;
-        total->source = pouring->source;
+
         total->sum = wide_add(total->sum, self);
         total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
         total->measures->distribution.moments.count += measures->distribution.moments.count;
@@ -59,180 +48,203 @@ static int pouring_count_sums(struct pouring *pouring, const struct series *seri
     return 0;
 }
 
-static int pouring_feed(struct pouring *pouring, struct row *row, const struct series *series) {
-    const struct intake_set *set = pouring->set;
+static int aggregation_feed(struct aggregation *aggregation, struct row *row, const struct series *series) {
+    const struct mapped_set *set = aggregation->set;
     if (!row->run && set->identity[IDENTITY_RUN]) {
-        if (!pouring->run)
-            pouring->run = profile_import_run(&pouring->intake->table->names,
-                                              set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
-        if (!(row->run = pouring->run))
+        if (!aggregation->run)
+            aggregation->run =
+                profile_import_run(&aggregation->mapping->table->names,
+                                   set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
+        if (!(row->run = aggregation->run))
             return -ENOMEM;
     }
-    const struct path *parent = series->path->parent;
-    bool is_mark = series->outside_total && parent && strcmp(parent->name, MARKS_PATH) == 0;
-    row->is_mark = is_mark && (row->is_mark || !row->has_sum);
-    if (!row->has_sum)
-        row->source = pouring->source;
-    row->adds_up |= pouring_adds_up(pouring, series);
+
     const struct distribution *distribution = &series->measures.distribution;
-    if (set->run && set->run->zone_cost_ns > 0 && series->metric->main && !(distribution->flags & ESTIMATED_SUM)) {
+    if (set->run && set->run->zone_cost_ns > 0 && series->metric->main && series->metric->each == SAMPLE_CALL &&
+        !(distribution->flags & ESTIMATED_SUM)) {
         double least = TRUSTED_ZONE_COSTS * set->run->zone_cost_ns * (double)distribution->moments.count;
         row->trust += distribution->moments.sum.high - least;
-        row->too_short = row->trust < 0 && pouring->source == SOURCE_ZONES;
+        row->too_short = row->trust < 0;
     }
-    return row_feed(row, &pouring->feed, pouring->intake->table->view->across, &pouring->intake->table->names.pool);
+    return row_feed(row, &aggregation->feed, aggregation->mapping->table->view->across,
+                    &aggregation->mapping->table->names.pool);
 }
 
 /* The part of `row` that is this run alone. */
-static struct row *pouring_run_row(struct pouring *pouring, struct row *row) {
-    struct pool *pool = &pouring->intake->table->names.pool;
+static struct row *aggregation_run_row(struct aggregation *aggregation, struct row *row) {
+    struct pool *pool = &aggregation->mapping->table->names.pool;
     if (row_own_parts(row, pool) < 0)
         return NULL;
     struct row_parts *parts = row->parts;
-    for (size_t i = parts->runs.count; i-- > 0 && (pouring->feed.is_launch || i + 1 == parts->runs.count);)
-        if (parts->runs.items[i]->run_stamp == pouring->feed.run_stamp)
+    for (size_t i = parts->runs.count; i-- > 0 && (aggregation->set->thread->is_joined || i + 1 == parts->runs.count);)
+        if (parts->runs.items[i]->thread->run == aggregation->set->thread->run)
             return parts->runs.items[i];
     struct row *part = row_make(pool, row->labels, row->path, row->metric);
     if (!part || !ARRAY_PUSH(&parts->runs, part))
         return NULL;
     part->node = row->node;
-    part->run_stamp = pouring->feed.run_stamp;
+    part->thread = aggregation->set->thread;
     return part;
 }
 
-static int pouring_add_measures(struct pouring *pouring, const struct series *series, const struct metric *metric) {
-    const struct intake_path *to = &pouring->intake->paths[series->path->index];
-    int status = pouring->counts_sums ? pouring_count_sums(pouring, series, metric) : 0;
+static int aggregation_add_measures(struct aggregation *aggregation, const struct series *series,
+                                    const struct metric *metric) {
+    const struct mapped_path *to = &aggregation->mapping->paths[series->path->index];
+    int status =
+        aggregation->projection <= PROJECT_COLUMN_NAME ? aggregation_count_sums(aggregation, series, metric) : 0;
     if (status || !to->path || !to->chosen)
         return status;
-    struct row *row = table_row(pouring->intake->table, pouring->set->labels, to->path, metric);
+    struct row *row = table_row(aggregation->mapping->table, aggregation->set->labels, to->path, metric);
     if (!row)
         return -ENOMEM;
-    pouring->feed.in_total = !series->outside_total;
-    pouring->feed.is_recursion = to->outer_namesake && intake_is_recursion(pouring->intake, series);
-    pouring->feed.has_estimated_child = to->has_estimated_child && series->metric->main;
-    status = pouring_feed(pouring, row, series);
-    if (status || !pouring->keeps_runs)
+    aggregation->feed.in_total = series_is_in_total(series);
+    aggregation->feed.failed = series->failed;
+    aggregation->feed.is_recursion = to->outer_namesake && mapping_is_recursion(aggregation->mapping, series);
+    aggregation->feed.has_estimated_child = to->has_estimated_child && series->metric->main;
+    status = aggregation_feed(aggregation, row, series);
+    /* A run's sum and wall are known in any case, and so is a figure that is its only sample. */
+    bool needs_samples = metric->figure != FIGURE_SUM && metric->figure != FIGURE_WALL && metric->each != SAMPLE_RUN;
+    if (status || !(aggregation->keeps_runs || (aggregation->keeps_figures && needs_samples)))
         return status;
-    struct row *part = pouring_run_row(pouring, row);
-    return part ? pouring_feed(pouring, part, series) : -ENOMEM;
+    struct row *part = aggregation_run_row(aggregation, row);
+    return part ? aggregation_feed(aggregation, part, series) : -ENOMEM;
 }
 
-static int pouring_add_in_cycles(struct pouring *pouring, const struct series *series, const struct metric *metric) {
-    const struct run *run = pouring->set->run;
+static int aggregation_add_in_cycles(struct aggregation *aggregation, const struct series *series,
+                                     const struct metric *metric) {
+    const struct run *run = aggregation->set->run;
     if (!run || !(run->cycle_ns > 0))
         return -EDOM;
     struct measures scaled;
     int status = measures_scale(&scaled, &series->measures, 1 / run->cycle_ns);
-    pouring->feed.measures = &scaled;
-    pouring->feed.is_lent = false;
-    status = status ? status : pouring_add_measures(pouring, series, metric);
-    pouring->feed.measures = NULL;
+    aggregation->feed.measures = &scaled;
+    aggregation->feed.chain /= run->cycle_ns;
+    aggregation->feed.is_lent = false;
+    status = status ? status : aggregation_add_measures(aggregation, series, metric);
+    aggregation->feed.measures = NULL;
     distribution_free(&scaled.distribution);
     return status;
 }
 
-static int pouring_count_calls(struct pouring *pouring, const struct series *series) {
-    struct table *table = pouring->intake->table;
-    const struct intake_path *to = &pouring->intake->paths[series->path->index];
-    if (pouring->source != SOURCE_ZONES || !series->metric->main || !to->path || !to->chosen || table->view->across)
+static int aggregation_count_calls(struct aggregation *aggregation, const struct series *series) {
+    struct table *table = aggregation->mapping->table;
+    const struct mapped_path *to = &aggregation->mapping->paths[series->path->index];
+    if (series->metric->each != SAMPLE_CALL || !series->metric->main || !to->path || !to->chosen || table->view->across)
         return 0;
     uint64_t count = series->measures.distribution.moments.count;
-    int status = table_count_calls(table, pouring->set->labels, to->path, 0, count);
-    /* Within one run, only --flat pools paths that counted with those that did not. */
-    bool per_run = pouring->keeps_runs && table->view->flat;
-    return status || !per_run
-               ? status
-               : table_count_calls(table, pouring->set->labels, to->path, pouring->feed.run_stamp, count);
+    int status = table_count_calls(table, aggregation->set->labels, to->path, 0, count);
+    const struct table_thread *thread = aggregation->set->thread;
+    bool per_run = aggregation->keeps_runs && (aggregation->mapping->has_counters || thread->is_joined);
+    return status || !per_run ? status
+                              : table_count_calls(table, aggregation->set->labels, to->path, thread->run, count);
 }
 
-static int pouring_add_notes(struct pouring *pouring) {
-    struct table *table = pouring->intake->table;
-    const struct run *run = pouring->set->run;
-    if (table->view->unit == VIEW_UNIT_CYCLES && run && run->cycle_ns > 0 &&
-        profile_note(&table->names, NOTE_REMARK, "Cycles: %s.", run->cycle_kind ? run->cycle_kind : "of unknown kind"))
-        return -ENOMEM;
-    if (pouring->set->member && !pouring->feed.member)
-        return profile_note(&table->names, NOTE_REMARK, "Threads that were pooled as they ended are in the sums only.");
-    return 0;
-}
-
-static int pouring_add_set(struct pouring *pouring, const struct intake_set *set) {
-    const struct view *view = pouring->intake->table->view;
-    const char *thread = set->identity[IDENTITY_THREAD];
-    pouring->set = set;
-    pouring->run = NULL;
-    pouring->sum = NULL;
-    pouring->source = pouring_source(set);
-    pouring->feed.is_pooled = thread && strcmp(thread, POOLED_THREADS) == 0;
-    bool is_no_member = pouring->feed.is_pooled && view->across && strcmp(view->across, "thread") == 0;
-    pouring->feed.member = is_no_member ? NULL : set->member;
-    int status = set->is_wanted ? pouring_add_notes(pouring) : 0;
-    for (size_t i = 0; !status && i < set->count; i++) {
-        struct series *series = set->series[i];
-        const struct metric *metric = pouring->intake->metrics[series->metric->index];
-        pouring->feed.measures = &series->measures;
-        pouring->feed.is_lent = pouring->intake->borrows;
-        if (metric && view->unit == VIEW_UNIT_CYCLES && unit_is_time(series->metric->unit))
-            status = pouring_add_in_cycles(pouring, series, metric);
-        else if (metric)
-            status = pouring_add_measures(pouring, series, metric);
-        status = status ? status : pouring_count_calls(pouring, series);
+/* A thread could have had a part in the rows under each path that it recorded in. */
+static int aggregation_note_thread(struct aggregation *aggregation, const struct series *series) {
+    struct mapping *mapping = aggregation->mapping;
+    const struct mapped_set *set = aggregation->set;
+    if (series->pooled || series->metric->each == SAMPLE_INTERVAL || !measures_have_sum(&series->measures))
+        return 0;
+    int status = 0;
+    const struct mapped_path *own = &mapping->paths[series->path->index];
+    bool is_tree = aggregation->projection == PROJECT_TREE;
+    if (is_tree && own->has_children && series->metric->main)
+        status = members_note_presence(mapping->table, set->labels, own->path, set->thread->run, set->member,
+                                       PRESENT_ITSELF);
+    for (const struct path *path = series->path->parent; !status && is_tree && path; path = path->parent) {
+        struct mapped_path *outer = &mapping->paths[path->index];
+        if (outer->latest_below == set)
+            return 0;
+        outer->latest_below = set;
+        status = members_note_presence(mapping->table, set->labels, outer->path, set->thread->run, set->member,
+                                       PRESENT_BELOW);
     }
+    return status
+               ? status
+               : members_note_presence(mapping->table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+}
+
+static int aggregation_add_series(struct aggregation *aggregation, struct series *series, bool across_threads) {
+    struct table *table = aggregation->mapping->table;
+    const struct metric *metric = aggregation->mapping->metrics[series->metric->index];
+    struct row_feed *feed = &aggregation->feed;
+    *feed = (struct row_feed){.measures = &series->measures,
+                              .member = across_threads && series->pooled ? NULL : aggregation->set->member,
+                              .thread = aggregation->set->thread,
+                              .chain = series->chain,
+                              .is_lent = aggregation->mapping->borrows,
+                              .is_pooled = series->pooled};
+    int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
+    if (!status && metric && across_threads && series->pooled)
+        status =
+            profile_note(&table->names, NOTE_REMARK, "Threads that were pooled as they ended are in the sums only.");
+    if (!status && metric && table->view->unit == VIEW_UNIT_CYCLES && unit_is_time(series->metric->unit))
+        status = aggregation_add_in_cycles(aggregation, series, metric);
+    else if (!status && metric)
+        status = aggregation_add_measures(aggregation, series, metric);
+    return status ? status : aggregation_count_calls(aggregation, series);
+}
+
+static int aggregation_add_set(struct aggregation *aggregation, const struct mapped_set *set) {
+    struct table *table = aggregation->mapping->table;
+    const char *across = table->view->across;
+    const struct run *run = set->run;
+    aggregation->set = set;
+    aggregation->run = NULL;
+    aggregation->sum = NULL;
+    int status = 0;
+    if (set->is_wanted && table->view->unit == VIEW_UNIT_CYCLES && run && run->cycle_ns > 0)
+        status = profile_note(&table->names, NOTE_REMARK, "Cycles: %s.",
+                              run->cycle_kind ? run->cycle_kind : "of unknown kind");
+    bool across_threads = across && strcmp(across, "thread") == 0;
+    if (!status && across && !across_threads && label_names_participants(across))
+        status = members_note_presence(table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+    for (size_t i = 0; !status && i < set->count; i++)
+        status = aggregation_add_series(aggregation, set->series[i], across_threads);
     return status;
 }
 
-static int table_pour(struct intake *intake, enum intake_projection projection) {
-    const struct view *view = intake->table->view;
-    struct pouring pouring = {.intake = intake,
-                              .counts_sums = projection <= PROJECT_COLUMN_NAME,
-                              .keeps_runs = view->keep_runs || view_uses_format(view, FORMAT_GBENCH)};
-    int status = intake_project(intake, projection);
-    const struct intake_set *before = NULL;
-    uint64_t run_stamp = 0;
-    for (size_t i = 0; !status && i < intake->profile->label_sets.count; i++) {
-        const struct intake_set *set = &intake->sets[i];
-        if (!set->labels)
-            continue;
-        if (!before || before->identity[IDENTITY_RUN] != set->identity[IDENTITY_RUN])
-            run_stamp = ++intake->table->state->stamp;
-        pouring.feed.is_launch = set->launch_stamp != 0;
-        pouring.feed.run_stamp = set->launch_stamp ? set->launch_stamp : run_stamp;
-        if (!before || memcmp(before->identity, set->identity, sizeof set->identity) != 0)
-            pouring.feed.thread_stamp = ++intake->table->state->stamp;
-        status = pouring_add_set(&pouring, set);
-        before = set;
-    }
+static int table_aggregate(struct mapping *mapping, enum projection projection, enum table_loan loan) {
+    const struct view *view = mapping->table->view;
+    struct aggregation aggregation = {.mapping = mapping,
+                                      .projection = projection,
+                                      .keeps_runs = view->keep_runs || view_uses_format(view, FORMAT_GBENCH),
+                                      .keeps_figures =
+                                          view_needs_figures(view) && (loan != LOAN_FREE || mapping->run_count > 1)};
+    int status = mapping_project(mapping, projection);
+    for (size_t i = 0; !status && i < mapping->profile->label_sets.count; i++)
+        status = mapping->sets[i].labels ? aggregation_add_set(&aggregation, &mapping->sets[i]) : 0;
     return status;
 }
 
 /* A column's name may be a last name, one with its detail, or a whole path, and a series may answer to several. */
-static int table_pour_columns(struct intake *intake) {
+static int table_aggregate_columns(struct mapping *mapping, enum table_loan loan) {
     bool has_detail = false, has_path = false;
-    for (size_t i = 0; i < intake->table->view->columns.count; i++) {
-        has_detail |= strchr(intake->table->view->columns.items[i].name, '(') != NULL;
-        has_path |= strchr(intake->table->view->columns.items[i].name, ';') != NULL;
+    for (size_t i = 0; i < mapping->table->view->columns.count; i++) {
+        has_detail |= strchr(mapping->table->view->columns.items[i].name, '(') != NULL;
+        has_path |= strchr(mapping->table->view->columns.items[i].name, ';') != NULL;
     }
-    int status = table_pour(intake, PROJECT_COLUMN_NAME);
-    status = status || !has_detail ? status : table_pour(intake, PROJECT_COLUMN_DETAIL);
-    return status || !has_path ? status : table_pour(intake, PROJECT_COLUMN_PATH);
+    int status = table_aggregate(mapping, PROJECT_COLUMN_NAME, loan);
+    status = status || !has_detail ? status : table_aggregate(mapping, PROJECT_COLUMN_DETAIL, loan);
+    return status || !has_path ? status : table_aggregate(mapping, PROJECT_COLUMN_PATH, loan);
 }
 
 int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
                       struct error *error) {
     bool matches_text = table->view->filter || table->view->where.count;
     locale_t before = matches_text ? locale_use_utf8() : (locale_t)0;
-    struct intake intake;
-    int status = intake_begin(&intake, table, profile);
+    struct mapping mapping;
+    int status = mapping_begin(&mapping, table, profile);
     /* A profile whose threads or runs are pooled is much larger than its rows. */
-    *borrowed = intake.borrows =
-        loan == LOAN_FREE || (loan == LOAN_IF_WORTH_KEEPING && 2 * intake.least_rows > profile->series.count);
+    *borrowed = mapping.borrows =
+        loan == LOAN_FREE || (loan == LOAN_IF_WORTH_KEEPING && 2 * mapping.least_rows > profile->series.count);
     if (!status && table->view->columns.count)
-        status = table_pour_columns(&intake);
+        status = table_aggregate_columns(&mapping, loan);
     else if (!status)
-        status = table_pour(&intake, table->view->flat ? PROJECT_FLAT : PROJECT_TREE);
+        status = table_aggregate(&mapping, table->view->flat ? PROJECT_FLAT : PROJECT_TREE, loan);
+    status = status ? status : summary_add(&table->state->summary, table->view, profile);
     uselocale(before);
-    int failure = intake_free(&intake);
+    int failure = mapping_free(&mapping);
     status = status ? status : failure;
     if (status == -EDOM)
         return error_set(error, EINVAL,

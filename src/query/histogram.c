@@ -31,7 +31,8 @@ static void histogram_count(void *context, const struct tally *tallies, size_t c
 int row_histogram(struct row *row, size_t bins, struct row_histogram *histogram) {
     const struct distribution *distribution = &row->measures->distribution;
     *histogram = (struct row_histogram){0};
-    if (distribution->moments.count == 0 || row_is_counter(row) || row->is_total || bins == 0)
+    if (distribution->moments.count == 0 || row_is_counter(row) || row->is_total ||
+        row->metric->each == SAMPLE_WEIGHT || bins == 0)
         return 0;
     double range[] = {distribution->min, distribution->max};
     if (distribution->flags & ESTIMATED_SUM) {

@@ -6,48 +6,62 @@
 
 enum { IDENTITY_RUN, IDENTITY_RANK, IDENTITY_PID, IDENTITY_THREAD, IDENTITY_PARTS };
 
-struct intake_set {
+struct mapped_set {
     const struct label_set *foreign;
     const struct label_set *labels; /* NULL if the view leaves it out */
     bool is_wanted;                 /* it has a metric that the view shows */
     const struct label_set *member;
-    const char *identity[IDENTITY_PARTS]; /* of the thread that measured it */
-    const struct run *run;                /* the profile's; may be NULL */
+    const char
+        *identity[IDENTITY_PARTS]; /* of the thread that measured it; the run is the whole that it is a part of */
+    const struct run *run;         /* the profile's; may be NULL */
     size_t run_order;
-    uint64_t launch_stamp; /* 0 unless its run is one rank of a job */
+    uint64_t start_ns, end_ns; /* of the participants that have these labels; both 0 if unknown */
+    bool is_participant;
+    struct table_thread *thread;
     struct series **series;
     size_t count;
 };
 
-struct intake_path {
+struct mapped_path {
     const struct path *path;           /* NULL if the view leaves it out */
     const struct path *outer_namesake; /* the nearest ancestor that goes to the same row */
     bool chosen;                       /* by --filter */
     bool covered;                      /* it or an ancestor is chosen */
-    bool has_estimated_child;
+    bool has_estimated_child, has_children;
+    const struct mapped_set *latest_below; /* the last set that was found to have rows below it */
 };
 
 /* How paths become rows. */
-enum intake_projection { PROJECT_TREE, PROJECT_FLAT, PROJECT_COLUMN_NAME, PROJECT_COLUMN_DETAIL, PROJECT_COLUMN_PATH };
+enum projection { PROJECT_TREE, PROJECT_FLAT, PROJECT_COLUMN_NAME, PROJECT_COLUMN_DETAIL, PROJECT_COLUMN_PATH };
 
-struct intake {
+struct mapping {
     struct table *table;
     const struct profile *profile;
-    struct intake_set *sets;       /* run by run, and in a run thread by thread */
-    struct intake_path *paths;     /* by index */
+    struct mapped_set *sets;       /* run by run, and in a run thread by thread */
+    struct mapped_path *paths;     /* by index */
     const struct metric **metrics; /* by index; NULL if the view leaves it out */
     struct series **series;        /* what the sets point into */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
-    bool borrows;
+    size_t run_count;
+    bool borrows, has_counters;
     struct text scratch;
 };
 
-/* Each returns 0 or -ENOMEM. Free the intake either way. */
-int intake_begin(struct intake *intake, struct table *table, const struct profile *profile);
-int intake_find_launches(struct intake *intake);
-int intake_project(struct intake *intake, enum intake_projection projection);
+/* Makes a life, which may be unknown as yet, cover another. */
+static inline void life_widen(uint64_t *start, uint64_t *end, uint64_t other_start, uint64_t other_end) {
+    if (other_end == 0)
+        return;
+    *start = *end == 0 || other_start < *start ? other_start : *start;
+    *end = other_end > *end ? other_end : *end;
+}
+
+/* Each returns 0 or -ENOMEM. Free the mapping either way. */
+int mapping_begin(struct mapping *mapping, struct table *table, const struct profile *profile);
+/* Gives each set its thread, and with that its run. */
+int mapping_find_threads(struct mapping *mapping);
+int mapping_project(struct mapping *mapping, enum projection projection);
 /* Whether an outer call that goes to the same row already holds this series' sum. */
-bool intake_is_recursion(const struct intake *intake, const struct series *series);
-int intake_free(struct intake *intake);
+bool mapping_is_recursion(const struct mapping *mapping, const struct series *series);
+int mapping_free(struct mapping *mapping);
 
 #endif

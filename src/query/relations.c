@@ -1,4 +1,4 @@
-/* What a row takes from other rows: shares, totals and speedups. */
+/* What a row takes from other rows: shares, totals, speedups and the ranking of commands. */
 #include "query/table_state.h"
 
 #include <errno.h>
@@ -8,7 +8,8 @@
 
 /* Until now a row's share holds its self time. Commands and benchmarks are alternatives, not parts of a whole. */
 static void relations_set_share(struct row *row, double whole) {
-    bool has_share = row->adds_up && row->has_sum && !row->outside_total && row->source != SOURCE_SWEEP && whole != 0;
+    bool has_share =
+        row_adds_up(row) && row->has_sum && row->in_total && !metric_has_alternatives(row->metric) && whole != 0;
     row->share = has_share ? row->share / whole : NAN;
     for (size_t i = 0; i < row->parts->runs.count; i++)
         row->parts->runs.items[i]->share = NAN;
@@ -29,11 +30,10 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
     struct row *total = sum->total;
     total->node = *node;
     total->labels = (*node)->labels, total->path = (*node)->path;
-    total->is_total = total->adds_up = true;
-    total->outside_total = false;
+    total->is_total = total->in_total = true;
+    total->failed = false;
     total->self = total->sum;
     total->self_estimated = total->sum_estimated;
-    total->share = total->sum.high;
     relations_set_share(total, sum->whole.high);
     /* Calls at different depths, or of a counter's zones, do not add up to anything. */
     if (table->is_tree || table->view->across || row_is_counter(total))
@@ -43,14 +43,14 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
 
 /* The sum with no labels holds that of all groups. */
 static int relations_add_to_grand_total(struct table *table, const struct table_sum *sum) {
-    struct table_sum *grand = table_sum(table, NULL, sum->metric, sum->of_commands);
+    struct table_sum *grand = table_sum(table, NULL, sum->metric);
     if (!grand)
         return -ENOMEM;
     grand->whole = wide_add(grand->whole, sum->whole);
     grand->parts += sum->total->has_sum;
     if (sum->total->has_sum) {
         grand->total->has_sum = true;
-        grand->total->source = sum->total->source;
+        grand->total->share += sum->total->share;
         grand->total->sum = wide_add(grand->total->sum, sum->total->sum);
         grand->total->sum_estimated |= sum->total->sum_estimated;
         grand->total->measures->distribution.moments.count += sum->total->measures->distribution.moments.count;
@@ -63,10 +63,25 @@ int table_add_totals(struct table *table) {
     struct table_state *state = table->state;
     for (size_t i = 0; i < state->rows.count; i++) {
         struct row *row = state->rows.items[i];
-        struct table_sum *sum = table_sum(table, row->labels, row->metric, false);
+        struct table_sum *sum = table_sum(table, row->labels, row->metric);
         if (!sum)
             return -ENOMEM;
+        if (table->view->across && row->in_total && row_adds_up(row)) {
+            sum->all_runs = wide_add(sum->all_runs, wide_of(row->share));
+            sum->one_run = wide_add(sum->one_run, row->self);
+        }
         relations_set_share(row, sum->whole.high);
+    }
+    for (size_t i = 0; i < state->sums.count; i++) {
+        struct table_sum *sum = state->sums.items[i];
+        if (sum->threads && thread_sums_close(sum->threads) < 0)
+            return -ENOMEM;
+        if (sum->total)
+            sum->total->share = sum->total->sum.high;
+        /* Like the rows above it, it is for one run. */
+        if (sum->total && table->view->across && sum->all_runs.high != 0 &&
+            fabs(sum->one_run.high / sum->all_runs.high - 1) > 1e-12)
+            sum->total->sum = wide_of(sum->total->sum.high * sum->one_run.high / sum->all_runs.high);
     }
     if (!table->view->total)
         return 0;
@@ -103,14 +118,6 @@ static const char *relations_speedup_base(const struct table *table) {
     return base;
 }
 
-bool label_counts_threads(const char *label) {
-    static const char *const words[] = {"thread", "worker", "job", "core", "cpu", "proc", "rank"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasestr(label, words[i]))
-            return true;
-    return strlen(label) == 1 && strchr("jtp", label[0]);
-}
-
 static int relations_find_baseline(struct table *table, struct row *row, const struct label *base) {
     const char *value = label_set_value(row->labels, base->key);
     if (!value)
@@ -126,7 +133,7 @@ static int relations_find_baseline(struct table *table, struct row *row, const s
         return profile_note(&table->names, NOTE_REMARK, "Rows with no counterpart at %s=%s have no speedup.", base->key,
                             base->value);
     unsigned cores = row->run ? row->run->cores : 0;
-    if (!are_numbers || cores == 0 || number <= cores || !label_counts_threads(base->key))
+    if (!are_numbers || cores == 0 || number <= cores || !profile_label_counts_threads(&table->names, base->key))
         return 0;
     return profile_note(&table->names, NOTE_REMARK,
                         "More threads than cores: the machine had %u, so %s above %u do not show how the work scales.",
@@ -140,5 +147,32 @@ int table_find_baselines(struct table *table) {
     int status = 0;
     for (size_t i = 0; base.value && !status && i < table->state->rows.count; i++)
         status = relations_find_baseline(table, table->state->rows.items[i], &base);
+    return status;
+}
+
+static bool relations_is_alternative(const struct row *row) {
+    return row->metric->each == SAMPLE_RUN && row->metric->main && !row->is_total && !row->failed &&
+           row->labels->count == 0;
+}
+
+int table_rank_alternatives(struct table *table) {
+    enum { MOST_RANKED = 32 }; /* more are a list of jobs, and no contest */
+    struct row *rows[MOST_RANKED], *fastest = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        struct row *row = table->rows.items[i];
+        if (!relations_is_alternative(row) || row->metric->role != ROLE_TIME)
+            continue;
+        if (count == MOST_RANKED)
+            return 0;
+        rows[count++] = row;
+        fastest = !fastest || row_figures(row).median < row_figures(fastest).median ? row : fastest;
+    }
+    int status = 0;
+    for (size_t i = 0; !status && i < count && row_figures(fastest).median > 0; i++)
+        if (rows[i] != fastest)
+            status =
+                profile_note(&table->names, NOTE_REMARK, "'%s' took %.2f times as long as '%s'.", rows[i]->path->name,
+                             row_figures(rows[i]).median / row_figures(fastest).median, fastest->path->name);
     return status;
 }

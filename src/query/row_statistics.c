@@ -1,9 +1,10 @@
 /* The statistics of a row. */
-#include "query/table.h"
+#include "query/table_state.h"
 
 #include "base/doubles.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NORMAL_95 1.959963984540054
@@ -19,6 +20,13 @@ struct row *row_sibling(const struct row *row, const char *metric) {
     return other;
 }
 
+struct row *row_sibling_with_role(const struct row *row, enum metric_role role) {
+    struct row *other = row->node->rows;
+    while (other && other->metric->role != role)
+        other = other->next;
+    return other;
+}
+
 const struct row_member *row_slowest(const struct row *row) {
     const struct row_member *slowest = NULL;
     for (size_t i = 0; i < row->parts->members.count; i++)
@@ -27,97 +35,134 @@ const struct row_member *row_slowest(const struct row *row) {
     return slowest;
 }
 
-static bool figure_has_samples(const struct row *row) {
-    return row->measures->distribution.moments.count > 0 && !row_is_counter(row) && !row->is_total;
+/* Under --across the samples are the members' sums, which weights have too. */
+static bool value_is_weight(const struct row *row) {
+    return row->metric->each == SAMPLE_WEIGHT && !row->parts->members.count;
 }
 
-static double figure_ratio(double dividend, double divisor) {
+static bool value_has_samples(const struct row *row) {
+    return !value_is_weight(row) && row->measures->distribution.moments.count > 0 && !row_is_counter(row) &&
+           !row->is_total;
+}
+
+static double value_ratio(double dividend, double divisor) {
     return divisor != 0 ? dividend / divisor : NAN;
 }
 
 /* `kind` is the count, mean, sd or cv. */
-static double figure_of_moments(const struct row *row, const struct moments *moments, enum statistic_kind kind) {
+static double value_of_moments(const struct row *row, const struct moments *moments, enum statistic_kind kind) {
+    if (value_is_weight(row))
+        return NAN;
     if (kind == STATISTIC_COUNT)
         return (double)moments->count;
     if (kind == STATISTIC_MEAN)
         return moments->count ? moments_mean(moments) : NAN;
     if (row_is_counter(row) || moments->count < 2)
         return NAN;
-    return kind == STATISTIC_SD ? moments_sd(moments) : figure_ratio(moments_sd(moments), moments_mean(moments));
+    return kind == STATISTIC_SD ? moments_sd(moments) : value_ratio(moments_sd(moments), moments_mean(moments));
 }
 
-static double figure_of_passes(const struct row *row, enum statistic_kind kind) {
+static double value_of_passes(const struct row *row, enum statistic_kind kind) {
     static const enum statistic_kind kinds[] = {STATISTIC_COUNT, STATISTIC_MEAN, STATISTIC_SD, STATISTIC_CV};
     if (row_is_counter(row) || row->parts->members.count)
         return NAN;
     if (kind < STATISTIC_LATER_COUNT)
-        return figure_of_moments(row, &row->measures->first, kinds[kind - STATISTIC_FIRST_COUNT]);
+        return value_of_moments(row, &row->measures->first, kinds[kind - STATISTIC_FIRST_COUNT]);
     struct moments later = moments_without(&row->measures->distribution.moments, &row->measures->first);
-    return figure_of_moments(row, &later, kinds[kind - STATISTIC_LATER_COUNT]);
+    return value_of_moments(row, &later, kinds[kind - STATISTIC_LATER_COUNT]);
 }
 
-static double figure_wall(const struct row *row) {
-    const double *walls;
-    size_t count = row_walls(row, &walls);
-    return doubles_median_of_sorted(walls, count);
+static struct figure_range range_of_sorted(const double *values, size_t count) {
+    return count ? (struct figure_range){values[0], doubles_median_of_sorted(values, count), values[count - 1]}
+                 : (struct figure_range){NAN, NAN, NAN};
 }
 
-static double figure_imbalance(const struct row *row) {
+/* `figure` is the sum or the wall. */
+static struct figure_range range_of_sums(const struct row *row, enum figure figure) {
+    const struct thread_sums *threads = &row->parts->threads;
+    if (row_is_undivided(row))
+        return range_of_sorted(&row->sum.high, row->has_sum);
+    return range_of_sorted(figure == FIGURE_WALL ? threads->walls.items : threads->sums.items, threads->walls.count);
+}
+
+struct statistic metric_figure(const struct metric *metric) {
+    static const struct statistic statistics[] = {[FIGURE_MEDIAN] = {"median", STATISTIC_QUANTILE, 0.5},
+                                                  [FIGURE_MEAN] = {"mean", STATISTIC_MEAN, 0},
+                                                  [FIGURE_SUM] = {"sum", STATISTIC_SUM, 0},
+                                                  [FIGURE_WALL] = {"wall", STATISTIC_WALL, 0},
+                                                  [FIGURE_MAX] = {"max", STATISTIC_MAX, 0}};
+    return statistics[metric->figure];
+}
+
+struct figure_range row_figures(struct row *row) {
+    if (row->metric->figure == FIGURE_SUM || row->metric->figure == FIGURE_WALL)
+        return range_of_sums(row, row->metric->figure);
+    if (row->metric->each == SAMPLE_RUN)
+        return (struct figure_range){row_value(row, "min"), row_value(row, "median"), row_value(row, "max")};
+    const struct statistic statistic = metric_figure(row->metric);
+    if (row->parts->runs.count < 2) {
+        double figure = row_statistic(row, &statistic);
+        return range_of_sorted(&figure, 1);
+    }
+    double *figures = malloc(row->parts->runs.count * sizeof *figures);
+    size_t count = 0;
+    for (size_t i = 0; figures && i < row->parts->runs.count; i++)
+        if (!isnan(figures[count] = row_statistic(row->parts->runs.items[i], &statistic)))
+            count++;
+    doubles_sort(figures, count);
+    struct figure_range range = range_of_sorted(figures, count);
+    free(figures);
+    return range;
+}
+
+static double value_imbalance(const struct row *row) {
     const struct distribution *distribution = &row->measures->distribution;
     if (row->parts->members.count)
-        return figure_ratio(distribution->max, moments_mean(&distribution->moments));
-    const double *walls;
-    double busiest = 0;
-    for (size_t i = 0, count = row_walls(row, &walls); i < count; i++)
-        busiest += walls[i];
-    const struct row_threads *threads = &row->parts->threads;
-    return threads->some_pooled ? NAN : figure_ratio(busiest, threads->most > 1 ? threads->means : busiest);
+        return value_ratio(distribution->max, moments_mean(&distribution->moments));
+    const struct thread_sums *threads = &row->parts->threads;
+    double busiest = row_is_undivided(row) ? row->sum.high : threads->busiest;
+    return threads->some_pooled ? NAN : value_ratio(busiest, threads->most > 1 ? threads->means : busiest);
 }
 
-/* A benchmark's sum only says how long it was left to run, and rates and peaks do not add up either. */
-double row_typical(struct row *row) {
-    return row->adds_up ? figure_wall(row) : row_value(row, "median");
-}
-
-static double figure_speedup(struct row *row, enum statistic_kind kind) {
+static double value_speedup(struct row *row, enum statistic_kind kind) {
     if (!row->baseline || !row->metric->main)
         return NAN;
-    double own = row_typical(row), base = row_typical(row->baseline);
-    double speedup = row->metric->better == BETTER_HIGHER ? figure_ratio(own, base) : figure_ratio(base, own);
+    double own = row_figures(row).median, base = row_figures(row->baseline).median;
+    double speedup = row->metric->better == BETTER_HIGHER ? value_ratio(own, base) : value_ratio(base, own);
     if (kind == STATISTIC_SPEEDUP)
         return speedup;
     if (kind == STATISTIC_EFFICIENCY)
-        return figure_ratio(speedup, row->scale);
+        return value_ratio(speedup, row->scale);
     /* Karp and Flatt's: the serial fraction for which Amdahl's law gives this speedup. */
-    return row->scale > 1 ? (figure_ratio(1, speedup) - 1 / row->scale) / (1 - 1 / row->scale) : NAN;
+    return row->scale > 1 ? (value_ratio(1, speedup) - 1 / row->scale) / (1 - 1 / row->scale) : NAN;
 }
 
-static bool figure_quantiles_are_estimated(const struct row *row) {
+static bool value_quantiles_are_estimated(const struct row *row) {
     const struct distribution *distribution = &row->measures->distribution;
     bool all_alike =
         !(distribution->flags & (ESTIMATED_EXTREMES | ESTIMATED_SUM)) && distribution->min == distribution->max;
     return distribution->flags & (ESTIMATED_QUANTILES | ESTIMATED_SUM) && !all_alike;
 }
 
-static double figure_of_total(const struct row *row, enum statistic_kind kind) {
+static double value_of_total(const struct row *row, enum statistic_kind kind) {
     uint64_t count = row->measures->distribution.moments.count;
-    return kind == STATISTIC_SUM || kind == STATISTIC_SELF ? row->sum.high
-           : kind == STATISTIC_SHARE                       ? row->share
-           : kind == STATISTIC_ESTIMATED                   ? (double)row->sum_estimated
-           : kind == STATISTIC_COUNT && count              ? (double)count
-                                                           : NAN;
+    return kind == STATISTIC_SUM || kind == STATISTIC_SELF             ? row->sum.high
+           : kind == STATISTIC_SHARE                                   ? row->share
+           : kind == STATISTIC_ESTIMATED                               ? (double)row->sum_estimated
+           : kind == STATISTIC_COUNT && count && !value_is_weight(row) ? (double)count
+                                                                       : NAN;
 }
 
-static double figure_plain(struct row *row, enum statistic_kind kind) {
+static double value_plain(struct row *row, enum statistic_kind kind) {
     const struct distribution *distribution = &row->measures->distribution;
-    bool has_extremes = figure_has_samples(row) && !(distribution->flags & ESTIMATED_SUM);
+    bool has_extremes = value_has_samples(row) && !(distribution->flags & ESTIMATED_SUM);
     double sum = row->has_sum ? row->sum.high : NAN, items = row->measures->items.high;
     switch (kind) {
     case STATISTIC_COUNT:
     case STATISTIC_MEAN:
     case STATISTIC_SD:
     case STATISTIC_CV:
-        return figure_of_moments(row, &distribution->moments, kind);
+        return value_of_moments(row, &distribution->moments, kind);
     case STATISTIC_SUM:
         return sum;
     case STATISTIC_SELF:
@@ -125,7 +170,9 @@ static double figure_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_SHARE:
         return row->share;
     case STATISTIC_WALL:
-        return figure_wall(row);
+        return range_of_sums(row, FIGURE_WALL).median;
+    case STATISTIC_FIGURE:
+        return row_figures(row).median;
     case STATISTIC_MIN:
         return has_extremes ? distribution->min : NAN;
     case STATISTIC_MAX:
@@ -133,47 +180,47 @@ static double figure_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_ITEMS:
         return items != 0 ? items : NAN;
     case STATISTIC_ITEMS_MEAN:
-        return items != 0 ? figure_ratio(items, (double)distribution->moments.count) : NAN;
+        return items != 0 ? value_ratio(items, (double)distribution->moments.count) : NAN;
     case STATISTIC_PER_ITEM:
-        return figure_ratio(sum, items);
+        return value_ratio(sum, items);
     case STATISTIC_THREADS:
         return row->has_sum && row->parts->threads.most && !row->parts->threads.some_pooled
                    ? (double)row->parts->threads.most
                    : NAN;
     case STATISTIC_IMBALANCE:
-        return figure_imbalance(row);
+        return value_imbalance(row);
     case STATISTIC_SPEEDUP:
     case STATISTIC_EFFICIENCY:
     case STATISTIC_SERIAL_FRACTION:
-        return figure_speedup(row, kind);
+        return value_speedup(row, kind);
     case STATISTIC_OPEN:
         return (double)row->measures->open;
     case STATISTIC_ERROR:
         return row->sum_estimated ? NORMAL_95 * sqrt(row->parts->sum_variance) : NAN;
     case STATISTIC_ESTIMATED:
-        return row->sum_estimated || (figure_has_samples(row) && figure_quantiles_are_estimated(row));
+        return row->sum_estimated || (value_has_samples(row) && value_quantiles_are_estimated(row));
     default:
-        return kind >= STATISTIC_FIRST_COUNT && kind <= STATISTIC_LATER_CV ? figure_of_passes(row, kind) : NAN;
+        return kind >= STATISTIC_FIRST_COUNT && kind <= STATISTIC_LATER_CV ? value_of_passes(row, kind) : NAN;
     }
 }
 
 /* Taking reciprocals only turns the order of positive samples round, so the middle ones stay in the middle. */
-static int figure_rate(struct row *row, double *rate) {
+static int value_rate(struct row *row, double *rate) {
     struct distribution *distribution = &row->measures->distribution;
     bool in_cycles = strncmp(row->metric->unit, UNIT_CYCLES, strlen(UNIT_CYCLES)) == 0 && row->run;
     double unit_ns = unit_is_time(row->metric->unit) ? 1 : in_cycles ? row->run->cycle_ns : 0;
-    if (!figure_has_samples(row) || distribution->min < 0 || unit_ns == 0)
+    if (!value_has_samples(row) || distribution->min < 0 || unit_ns == 0)
         return 0;
     uint64_t ranks[] = {(distribution->moments.count - 1) / 2, distribution->moments.count / 2};
     double middle[2], second = NS_PER_SECOND / unit_ns;
     int status = distribution_select(distribution, ranks, 2, middle);
     if (!status)
-        *rate = (figure_ratio(second, middle[0]) + figure_ratio(second, middle[1])) / 2;
+        *rate = (value_ratio(second, middle[0]) + value_ratio(second, middle[1])) / 2;
     return status;
 }
 
 /* All quantiles are found together, since each search may read a file again. */
-static int figure_quantiles(struct row *row, const struct statistic *statistics, size_t count, double *values) {
+static int value_quantiles(struct row *row, const struct statistic *statistics, size_t count, double *values) {
     double fractions[3 * STATISTIC_LIMIT], found[3 * STATISTIC_LIMIT];
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++) {
@@ -182,7 +229,7 @@ static int figure_quantiles(struct row *row, const struct statistic *statistics,
         for (int quartile = 1; statistics[i].kind == STATISTIC_SPREAD && quartile <= 3; quartile++)
             fractions[wanted++] = quartile / 4.0;
     }
-    if (wanted == 0 || !figure_has_samples(row))
+    if (wanted == 0 || !value_has_samples(row))
         return 0;
     int status = distribution_quantiles(&row->measures->distribution, fractions, wanted, found);
     const double *next = found;
@@ -191,7 +238,7 @@ static int figure_quantiles(struct row *row, const struct statistic *statistics,
             values[i] = *next++;
         } else if (statistics[i].kind == STATISTIC_SPREAD) {
             if (row->measures->distribution.moments.count > 1)
-                values[i] = figure_ratio((next[2] - next[0]) / 2, fabs(next[1]));
+                values[i] = value_ratio((next[2] - next[0]) / 2, fabs(next[1]));
             next += 3;
         }
     }
@@ -201,11 +248,11 @@ static int figure_quantiles(struct row *row, const struct statistic *statistics,
 int row_statistics(struct row *row, const struct statistic *statistics, size_t count, double *values) {
     int status = 0;
     for (size_t i = 0; i < count; i++) {
-        values[i] = row->is_total ? figure_of_total(row, statistics[i].kind) : figure_plain(row, statistics[i].kind);
+        values[i] = row->is_total ? value_of_total(row, statistics[i].kind) : value_plain(row, statistics[i].kind);
         if (statistics[i].kind == STATISTIC_RATE && !status)
-            status = figure_rate(row, &values[i]);
+            status = value_rate(row, &values[i]);
     }
-    return status ? status : figure_quantiles(row, statistics, count, values);
+    return status ? status : value_quantiles(row, statistics, count, values);
 }
 
 /* Each stage follows the pointers that the one before has fetched. */
@@ -263,17 +310,22 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
     case STATISTIC_SHARE:
         return row->self_estimated;
     case STATISTIC_WALL:
+        return row->sum_estimated || row->parts->threads.some_pooled;
+    case STATISTIC_FIGURE:
     case STATISTIC_SPEEDUP:
     case STATISTIC_EFFICIENCY:
-    case STATISTIC_SERIAL_FRACTION:
-        return row->sum_estimated || row->parts->threads.some_pooled;
+    case STATISTIC_SERIAL_FRACTION: {
+        const struct statistic figure = metric_figure(row->metric);
+        return row_is_estimated(row, &figure) ||
+               (statistic->kind != STATISTIC_FIGURE && row->baseline && row_is_estimated(row->baseline, &figure));
+    }
     case STATISTIC_MIN:
     case STATISTIC_MAX:
         return row->sum_estimated || row->measures->distribution.flags & ESTIMATED_EXTREMES;
     case STATISTIC_SPREAD:
     case STATISTIC_RATE:
     case STATISTIC_QUANTILE:
-        return row->sum_estimated || figure_quantiles_are_estimated(row);
+        return row->sum_estimated || value_quantiles_are_estimated(row);
     default:
         return row->sum_estimated;
     }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "profile/units.h"
 
 #include <errno.h>
 #include <string.h>
@@ -12,6 +13,7 @@ static const char *const statistic_names[STATISTIC_QUANTILE] = {
     [STATISTIC_SELF] = "self",
     [STATISTIC_SHARE] = "share",
     [STATISTIC_WALL] = "wall",
+    [STATISTIC_FIGURE] = "figure",
     [STATISTIC_MEAN] = "mean",
     [STATISTIC_SD] = "sd",
     [STATISTIC_CV] = "cv",
@@ -87,4 +89,36 @@ struct statistic statistic_named(const char *name) {
     struct statistic statistic;
     statistic_find(&statistic, name, strlen(name));
     return statistic;
+}
+
+enum statistic_type statistic_type(enum statistic_kind kind) {
+    switch (kind) {
+    case STATISTIC_COUNT:
+    case STATISTIC_FIRST_COUNT:
+    case STATISTIC_LATER_COUNT:
+    case STATISTIC_THREADS:
+    case STATISTIC_OPEN:
+    case STATISTIC_ESTIMATED:
+        return TYPE_COUNT;
+    case STATISTIC_SHARE:
+    case STATISTIC_CV:
+    case STATISTIC_FIRST_CV:
+    case STATISTIC_LATER_CV:
+    case STATISTIC_SPREAD:
+    case STATISTIC_EFFICIENCY:
+    case STATISTIC_SERIAL_FRACTION:
+        return TYPE_FRACTION;
+    case STATISTIC_IMBALANCE:
+    case STATISTIC_SPEEDUP:
+        return TYPE_RATIO;
+    case STATISTIC_SLOWEST:
+        return TYPE_TEXT;
+    default:
+        return TYPE_QUANTITY;
+    }
+}
+
+const char *statistic_unit(enum statistic_kind kind, const char *unit) {
+    bool is_plain = statistic_type(kind) != TYPE_QUANTITY || kind == STATISTIC_ITEMS || kind == STATISTIC_ITEMS_MEAN;
+    return is_plain ? UNIT_NONE : kind == STATISTIC_RATE ? "/s" : unit;
 }

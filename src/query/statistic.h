@@ -1,4 +1,4 @@
-/* The figures that a view can show of a row, by the names that users type. */
+/* The numbers that a view can show of a row, by the names that users type. */
 #ifndef STINT_QUERY_STATISTIC_H
 #define STINT_QUERY_STATISTIC_H
 
@@ -12,6 +12,7 @@ enum statistic_kind {
     STATISTIC_SELF,
     STATISTIC_SHARE,
     STATISTIC_WALL,
+    STATISTIC_FIGURE,
     STATISTIC_MEAN,
     STATISTIC_SD,
     STATISTIC_CV,
@@ -53,5 +54,11 @@ struct statistic {
 int statistic_parse(struct statistic *statistic, const char *name, size_t length, struct error *error);
 /* For a name that is known to be right. */
 struct statistic statistic_named(const char *name);
+
+/* What kind of number a statistic is. */
+enum statistic_type { TYPE_QUANTITY, TYPE_COUNT, TYPE_FRACTION, TYPE_RATIO, TYPE_TEXT };
+enum statistic_type statistic_type(enum statistic_kind kind);
+/* Its unit, for a metric in `unit`. */
+const char *statistic_unit(enum statistic_kind kind, const char *unit);
 
 #endif

@@ -1,19 +1,14 @@
 /* A table's life, and the indexes of its parts. */
 #include "query/table_state.h"
 
+#include "base/doubles.h"
 #include "base/name_filter.h"
 #include "profile/intern.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool view_names(const text_list *names, const char *name) {
-    for (size_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return true;
-    return false;
-}
 
 static bool view_needs_speedup(const struct statistic *statistic) {
     return statistic->kind >= STATISTIC_SPEEDUP && statistic->kind <= STATISTIC_SERIAL_FRACTION;
@@ -98,7 +93,7 @@ static bool table_node_matches(const void *item, const void *key) {
 
 static bool table_sum_matches(const void *item, const void *key) {
     const struct table_sum *sum = item, *wanted = key;
-    return sum->labels == wanted->labels && sum->metric == wanted->metric && sum->of_commands == wanted->of_commands;
+    return sum->labels == wanted->labels && sum->metric == wanted->metric;
 }
 
 static struct row *table_find_in_node(const struct table *table, const struct row_node *node,
@@ -176,10 +171,9 @@ struct table_group *table_group(struct table *table, const struct label_set *lab
     return ARRAY_PUSH(&state->groups, group) ? state->groups_by_labels.items[labels->index] = group : NULL;
 }
 
-struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
-                            bool of_commands) {
+struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric) {
     struct table_sum key;
-    key.labels = labels, key.metric = metric, key.of_commands = of_commands;
+    key.labels = labels, key.metric = metric;
     struct table_group *group = table_group(table, labels);
     if (group && group->first_sum && table_sum_matches(group->first_sum, &key))
         return group->first_sum;
@@ -188,15 +182,22 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
     struct table_sum *sum = is_first ? NULL : hash_set_find(&table->state->sum_index, hash, table_sum_matches, &key);
     if (sum || !(sum = pool_allocate(&table->names.pool, sizeof *sum)))
         return sum;
-    sum->labels = labels, sum->metric = metric, sum->of_commands = of_commands;
+    sum->labels = labels, sum->metric = metric;
     if (table->view->total && (!(sum->total = row_make(&table->names.pool, labels, NULL, metric)) ||
                                row_own_measures(sum->total, &table->names.pool) < 0))
+        return NULL;
+    if (table->view->keep_figures && !(sum->threads = pool_allocate(&table->names.pool, sizeof *sum->threads)))
         return NULL;
     if (is_first)
         group->first_sum = sum;
     bool added =
         ARRAY_PUSH(&table->state->sums, sum) && (is_first || hash_set_add(&table->state->sum_index, hash, sum) == 0);
     return added ? sum : NULL;
+}
+
+double table_wall(struct table *table, const struct label_set *labels, const struct metric *metric) {
+    const struct table_sum *sum = table_sum(table, labels, metric);
+    return sum && sum->threads ? doubles_median_of_sorted(sum->threads->walls.items, sum->threads->walls.count) : NAN;
 }
 
 int table_add(struct table *table, const struct profile *profile, struct error *error) {
@@ -229,13 +230,15 @@ int table_finish(struct table *table, struct error *error) {
     int status = 0;
     for (size_t i = 0; !status && i < table->state->rows.count; i++) {
         struct row *row = table->state->rows.items[i];
-        status = row_close(row);
+        status = row_close(table, row);
         status = status || !row_is_counter(row) ? status : table_complete_counter(table, row);
     }
     status = status ? status : table_order_groups(table);
     status = status ? status : table_add_totals(table);
     status = status ? status : table_find_baselines(table);
-    status = status ? status : table_arrange(table);
+    status = status ? status : table_order_rows(table);
+    status = status ? status : table_rank_alternatives(table);
+    status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
     return status ? error_system(error, -status, "cannot make the table") : 0;
 }
 
@@ -269,7 +272,10 @@ static int table_check_metrics(const struct table *table, struct error *error) {
     text_list known = {0};
     int status = 0;
     for (size_t i = 0; !status && i < table->names.metrics.count; i++)
-        status = ARRAY_PUSH(&known, table->names.metrics.items[i]->name) ? 0 : error_no_memory(error);
+        status = view_names(&known, table->names.metrics.items[i]->name) ||
+                         ARRAY_PUSH(&known, table->names.metrics.items[i]->name)
+                     ? 0
+                     : error_no_memory(error);
     for (size_t i = 0; !status && i < view->metrics.count; i++)
         if (!view_names(&known, view->metrics.items[i]))
             status = table_refuse_name("--metric", "metric", view->metrics.items[i], &known, error);
@@ -304,6 +310,10 @@ void table_free(struct table *table) {
             row_free(state->rows.items[i]);
         for (size_t i = 0; i < state->kept.count; i++)
             profile_free(&state->kept.items[i]);
+        for (size_t i = 0; i < state->sums.count; i++)
+            if (state->sums.items[i]->threads)
+                thread_sums_free(state->sums.items[i]->threads);
+        summary_free(&state->summary);
         profile_free(&state->first);
         if (state->has_filter)
             regfree(&state->filter);
@@ -312,8 +322,8 @@ void table_free(struct table *table) {
                           state->kept.items,           state->first_nodes.items, state->groups_by_labels.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index, &state->sum_index, &state->launch_index,
-                                   &state->stray_calls};
+        struct hash_set *sets[] = {&state->row_index,      &state->node_index, &state->sum_index,  &state->jobs,
+                                   &state->joined_threads, &state->teams,      &state->stray_calls};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

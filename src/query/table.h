@@ -5,41 +5,41 @@
 #include "profile/profile.h"
 #include "query/view.h"
 
-/* What made a row, which chooses its default columns. */
-enum row_source { SOURCE_SWEEP, SOURCE_BENCH, SOURCE_ZONES, SOURCE_LOG };
+/* A thread, or a process or a log that has none, as one table knows it. */
+struct table_thread {
+    uint64_t run;              /* a number for the run; the ranks of a job and the intervals of a run share one */
+    const char *clock;         /* lives can be compared where this is the same */
+    uint64_t start_ns, end_ns; /* all of time, if they are unknown */
+    bool is_joined;            /* its run may go on in a later profile */
+};
 
 /* One thread's, rank's or run's part of a row, under --across. */
 struct row_member {
     const struct label_set *labels; /* the label itself; for a thread or pid also what tells it from its namesakes */
-    struct wide sum;
+    struct wide sum;                /* of a peak its largest sample, and of a level its mean */
+    uint64_t run, count;
 };
 
-/* What some ranks of a job, which arrived one after another, add to a row. */
-struct row_launch {
-    uint64_t stamp;
-    double wall, sum;
-    uint32_t threads;
+struct thread_sum {
+    const struct table_thread *thread;
+    double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
 };
 
-/* How a row's sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
-struct row_threads {
-    ARRAY(double) walls;               /* the busiest thread's sum in each run, sorted at the end */
-    double means;                      /* the mean thread's sum in each run, added up */
-    uint32_t most;                     /* threads in one run */
-    bool some_pooled;                  /* so the busiest may be unknown */
-    ARRAY(struct row_launch) launches; /* not yet in the figures above */
-    /* The run and the thread that are being added. */
-    bool is_launch;
-    uint32_t run_threads;
-    uint64_t run_stamp, thread_stamp;
-    double run_wall, run_sum, thread_sum;
+/* How a sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
+struct thread_sums {
+    ARRAY(struct thread_sum) open; /* of the runs that may yet go on */
+    ARRAY(double) walls, sums;     /* one for each of the other runs, sorted at the end */
+    double busiest, means;         /* the busiest and the mean thread's sum in each run, added up */
+    uint32_t most;                 /* threads in one run */
+    bool some_pooled;
 };
 
 /* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */
 struct row_parts {
-    struct row_threads threads;
+    struct thread_sums threads;
     double sum_variance;
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
+    uint64_t idle;                    /* under --across, those who took part in the run but did nothing in this row */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
 };
 
@@ -49,20 +49,18 @@ struct row {
     const struct path *path;        /* under --flat, one name */
     const struct metric *metric;    /* under --unit cycles, a time's unit and figures are in cycles */
     const struct run *run;          /* the first that fed it; NULL if unknown */
-    enum row_source source;
-    bool is_total;      /* added by --total */
-    bool adds_up;       /* a time or a counter, and so in totals; not a peak, a slope or any other value */
-    bool outside_total; /* all of its series are */
-    bool is_mark;       /* a checkpoint, which overlaps the zones */
-    bool too_short;     /* too near the cost of a zone to trust */
+    bool is_total;                  /* added by --total */
+    bool in_total;                  /* some of its series are */
+    bool failed;                    /* all of its series did */
+    bool too_short;                 /* too near the cost of a zone to trust */
     bool has_sum, sum_estimated, self_estimated;
-    bool is_launch; /* that of run_stamp */
+
     bool owns_measures;
     struct measures *measures; /* a series' own, while the row has only that one and the profile lasts */
     struct wide sum, self;
     double share;
-    double trust;                     /* by how many ns its calls outlast the least that can be trusted */
-    uint64_t run_stamp, thread_stamp; /* of the first series that had a sum */
+    double trust;                      /* by how many ns its calls outlast the least that can be trusted */
+    const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
     struct row_parts *parts;
     struct row *baseline; /* under --speedup; NULL if there is none */
     double scale;         /* under --speedup, the label's value over the baseline's; NaN if not numbers */
@@ -110,8 +108,13 @@ void table_free(struct table *table);
 /* The row, shown or cut by --top, with these parts of `table->names`; or NULL. */
 struct row *table_find(const struct table *table, const struct label_set *labels, const struct path *path,
                        const struct metric *metric);
-/* The row of the same labels and path that has the named metric; or NULL. */
+/* Each gives the row of the same labels and path that has such a metric; or NULL. */
 struct row *row_sibling(const struct row *row, const char *metric);
+struct row *row_sibling_with_role(const struct row *row, enum metric_role role);
+
+static inline bool row_adds_up(const struct row *row) {
+    return row->metric->combine == COMBINE_SUM;
+}
 
 /* In the metric's own unit, so times are in ns; NaN where there is no data. Returns 0 or a negative errno. */
 int row_statistics(struct row *row, const struct statistic *statistics, size_t count, double *values);
@@ -123,10 +126,17 @@ double row_statistic(struct row *row, const struct statistic *statistic);
 double row_value(struct row *row, const char *name);
 /* What the double `value` of a sum, self time, number of items or member's sum leaves out; else 0. */
 double row_remainder(const struct row *row, enum statistic_kind kind, double value);
-/* The busiest thread's sum in each run, rising. Returns their number. */
-size_t row_walls(const struct row *row, const double **walls);
-/* What a speedup compares: `wall`, or the median where the row does not add up. */
-double row_typical(struct row *row);
+/* The statistic that the metric declares to stand for a run. */
+struct statistic metric_figure(const struct metric *metric);
+
+/* Of the runs' figures. Unless the view asks for figures or has `keep_figures`, it may take all runs for one. */
+struct figure_range {
+    double least, median, most;
+};
+struct figure_range row_figures(struct row *row);
+
+/* Under view.keep_figures, the `wall` of all rows with these labels and this metric together; else NaN. */
+double table_wall(struct table *table, const struct label_set *labels, const struct metric *metric);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);
 bool row_is_counter(const struct row *row);
 /* Under --across, the member with the largest sum; else NULL. */
@@ -134,8 +144,6 @@ const struct row_member *row_slowest(const struct row *row);
 
 /* True if all of `text` is a finite number. */
 bool label_number(const char *text, double *number);
-/* Whether a label's name says that it is a number of threads or processes. */
-bool label_counts_threads(const char *label);
 
 enum { HISTOGRAM_BIN_LIMIT = 128 };
 

@@ -2,6 +2,7 @@
 #ifndef STINT_QUERY_TABLE_STATE_H
 #define STINT_QUERY_TABLE_STATE_H
 
+#include "query/summary.h"
 #include "query/table.h"
 
 #include <regex.h>
@@ -21,10 +22,12 @@ struct table_group {
 struct table_sum {
     const struct label_set *labels;
     const struct metric *metric;
-    bool of_commands;  /* which contain the zones that share their labels */
-    struct wide whole; /* the base of shares */
-    size_t parts;      /* of a sum over all groups */
-    struct row *total; /* under --total, of the chosen rows and all below them */
+
+    struct wide whole;             /* the base of shares */
+    size_t parts;                  /* of a sum over all groups */
+    struct thread_sums *threads;   /* of `whole`, under view.keep_figures; else NULL */
+    struct wide all_runs, one_run; /* under --across, the rows' self times before and after they were cut to one run */
+    struct row *total;             /* under --total, of the chosen rows and all below them */
 };
 
 struct table_state {
@@ -37,18 +40,21 @@ struct table_state {
     ARRAY(struct table_group *) groups;           /* in the table's order once it is finished */
     ARRAY(struct table_group *) groups_by_labels; /* by index; NULL where the labels are no group's */
     ARRAY(struct table_sum *) sums;
-    struct hash_set row_index, node_index, sum_index, launch_index, stray_calls;
+    struct hash_set row_index, node_index, sum_index, stray_calls;
+    struct hash_set jobs, joined_threads; /* see jobs.c */
+    struct hash_set teams;                /* see members.c */
+    struct summary summary;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
-    uint64_t stamp;
+    uint64_t run_count;
     ARRAY(struct profile) kept;
     struct profile first; /* the first that was taken, if the table borrows from it */
 };
 
 /* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted, for all runs
- * under the stamp 0 and for each under its own. */
-int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run_stamp,
+ * under the number 0 and for each under its own. */
+int table_count_calls(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run,
                       uint64_t count);
 int table_complete_counter(struct table *table, struct row *row);
 
@@ -56,13 +62,11 @@ int table_complete_counter(struct table *table, struct row *row);
 struct row *table_row(struct table *table, const struct label_set *labels, const struct path *path,
                       const struct metric *metric);
 struct table_group *table_group(struct table *table, const struct label_set *labels);
-struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric,
-                            bool of_commands);
+struct table_sum *table_sum(struct table *table, const struct label_set *labels, const struct metric *metric);
 /* NULL if there is none. */
 struct row_node *table_find_node(const struct table *table, const struct label_set *labels, const struct path *path);
 
 bool table_filter_accepts(struct table *table, const struct path *path, struct text *scratch);
-bool view_names(const text_list *names, const char *name);
 
 /* Whether the table may point into a profile instead of copying its paths and measures. */
 enum table_loan { LOAN_NONE, LOAN_IF_WORTH_KEEPING, LOAN_FREE };
@@ -75,10 +79,10 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
 struct row_feed {
     struct measures *measures;
     const struct label_set *member; /* under --across */
-    uint64_t run_stamp, thread_stamp;
-    bool is_launch; /* other runs may come between those with this run_stamp */
-    bool is_lent;   /* the measures last as long as the table */
-    bool in_total, is_recursion, has_estimated_child, is_pooled;
+    const struct table_thread *thread;
+    double chain; /* under `is_pooled` */
+    bool is_lent; /* the measures last as long as the table */
+    bool in_total, failed, is_recursion, has_estimated_child, is_pooled;
 };
 
 bool measures_have_sum(const struct measures *measures);
@@ -92,14 +96,33 @@ int measures_scale(struct measures *scaled, const struct measures *measures, dou
 int row_own_measures(struct row *row, struct pool *pool);
 int row_own_parts(struct row *row, struct pool *pool);
 int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool);
-int row_close(struct row *row);
+int row_close(struct table *table, struct row *row);
 void row_free(struct row *row);
+/* Whether it is one thread's part of one run, and so has no sums of threads of its own. */
+bool row_is_undivided(const struct row *row);
+
+/* Each returns 0 or -ENOMEM. */
+int thread_sums_add(struct thread_sums *sums, struct thread_sum part);
+int thread_sums_close(struct thread_sums *sums);
+void thread_sums_free(struct thread_sums *sums);
+
+/* How a member took part in a path, or with a NULL path in the whole run. */
+enum presence { PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
+
+/* For --across. Each returns 0 or -ENOMEM. */
+int members_note_presence(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run,
+                          const struct label_set *member, enum presence presence);
+int members_add(struct row *row, const struct row_feed *feed);
+int members_close(struct table *table, struct row *row);
+/* Whether the label names those who take part in a run: threads, processes or ranks. */
+bool label_names_participants(const char *label);
 
 /* The steps of table_finish. Each returns 0 or -ENOMEM. */
 int table_order_groups(struct table *table);
 int table_add_totals(struct table *table);
 int table_find_baselines(struct table *table);
-int table_arrange(struct table *table);
+int table_order_rows(struct table *table);
+int table_rank_alternatives(struct table *table);
 
 /* Sorts the rows by metric, and lists them under their nodes. */
 void table_link_rows(struct row **rows, size_t count);

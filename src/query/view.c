@@ -1,6 +1,7 @@
 #include "query/view.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -49,6 +50,44 @@ bool view_uses_format(const struct view *view, enum view_format format) {
         if (view->outputs.items[i].format == format)
             return true;
     return view->format == format;
+}
+
+bool view_names(const text_list *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return true;
+    return false;
+}
+
+bool view_keeps_label(const struct view *view, const struct run *run, const char *key) {
+    if (view_names(&view->merge, key) || (view->across && strcmp(view->across, key) == 0))
+        return false;
+    if (view_names(&view->by, key) || (view->speedup && strcmp(view->speedup, key) == 0))
+        return true;
+    return (!label_is_automatic(key) || run_owns_label(run, key)) && !view_names(&view->by, "none");
+}
+
+/* Conditions on one label are alternatives; those on different labels must all hold. */
+bool view_accepts_labels(const struct view *view, const struct label_set *labels) {
+    for (size_t i = 0; i < view->where.count; i++) {
+        const char *label = view->where.items[i].label, *value = label_set_value(labels, label);
+        bool met = false;
+        for (size_t j = 0; j < view->where.count && !met; j++)
+            met = strcmp(view->where.items[j].label, label) == 0 &&
+                  fnmatch(view->where.items[j].glob, value ? value : "", 0) == 0;
+        if (!met)
+            return false;
+    }
+    return true;
+}
+
+bool view_needs_figures(const struct view *view) {
+    bool needs = view->keep_figures || view->speedup || view->sort.kind == STATISTIC_FIGURE;
+    for (size_t i = 0; i < view->statistics.count; i++)
+        needs |= view->statistics.items[i].kind == STATISTIC_FIGURE;
+    for (size_t i = 0; i < view->columns.count; i++)
+        needs |= view->columns.items[i].statistic.kind == STATISTIC_FIGURE;
+    return needs;
 }
 
 int view_add_output(struct view *view, const char *path, enum view_format format) {
@@ -221,7 +260,8 @@ const struct option_spec view_options[] = {
     {"metric", 0, "NAME", view_set_metrics, 0, "only this metric; may be repeated"},
     {"where", 0, "LABEL=GLOB", view_set_where, 0, "only series whose label matches; may be repeated"},
     {"sort", 0, "STAT", view_set_sort, VIEW_FIELD(sort), "largest first, or by name"},
-    {"top", 0, "N", view_set_top, VIEW_FIELD(top), "only the N largest, by --sort or else by sum"},
+    {"top", 0, "N", view_set_top, VIEW_FIELD(top),
+     "only the N largest names, by --sort or else by sum (by self under --flat)"},
     {"total", 0, NULL, option_set_flag, VIEW_FIELD(total), "add totals"},
     {"column", 0, "HEADER=NAME:STAT[@METRIC]", view_set_column, 0,
      "a column of a wide table, which has a row for each set of labels; may be repeated"},

@@ -3,7 +3,7 @@
 #define STINT_QUERY_VIEW_H
 
 #include "base/options.h"
-#include "profile/units.h"
+#include "profile/profile.h"
 #include "query/statistic.h"
 
 enum view_format {
@@ -58,7 +58,8 @@ struct view {
     const char *missing;
     unsigned digits;
     const char *plot;
-    bool keep_runs; /* not an option: fills row.runs */
+    bool keep_runs;    /* not an option: fills row.runs */
+    bool keep_figures; /* not an option: for row_figures and table_wall */
     struct pool pool;
 };
 
@@ -71,6 +72,12 @@ int view_parse(struct view *view, const char *options, struct error *error);
 int view_add_output(struct view *view, const char *path, enum view_format format);
 /* Whether the view prints, or writes a file, in this format. */
 bool view_uses_format(const struct view *view, enum view_format format);
+bool view_names(const text_list *names, const char *name);
+/* Whether its rows keep the label apart. `run` is that of the label's series, and may be NULL. */
+bool view_keeps_label(const struct view *view, const struct run *run, const char *key);
+/* Whether the labels meet --where. */
+bool view_accepts_labels(const struct view *view, const struct label_set *labels);
+bool view_needs_figures(const struct view *view);
 void view_free(struct view *view);
 
 const char *view_format_name(enum view_format format);

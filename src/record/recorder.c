@@ -108,10 +108,7 @@ static void read_variables(void) {
     if (recorder->output && recorder->output[0] != '/')
         recorder->folder = kept_text(getcwd(folder, sizeof folder));
 
-    char rank[24];
-    snprintf(rank, sizeof rank, "%ld", host_rank());
-    if (rank[0] != '-')
-        label_set_locked("rank", rank);
+    recorder->rank = host_rank();
 }
 
 static void start_clocks(void) {

@@ -21,6 +21,7 @@ struct recorder {
     uint64_t start_ticks, start_cpu_ns;
 
     uint64_t skip;
+    long rank;
     uint64_t standard_error; /* which file that was at the start */
     FILE *log;
     const char *output, *view; /* NULL where the variable is not set */

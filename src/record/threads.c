@@ -47,6 +47,7 @@ static bool process_create_locked(void) {
     *process = (struct process_record){
         .base = (uintptr_t)recorder->arena.header,
         .program = recorder_offset(name_add_locked(&(struct name_key){.text = program_invocation_short_name})),
+        .rank = recorder->rank,
         .pid = (uint32_t)getpid(),
         .clock_kind = recorder->clock_kind,
         .labels = recorder->labels,
@@ -115,8 +116,10 @@ static struct thread *thread_attach(void) {
         is_reused = recorder->free_threads && !is_main;
         thread = is_reused ? thread_reuse_locked() : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
         pthread_setspecific(recorder->thread_key, thread);
-        errno = saved_errno;
         lock_release(&recorder->lock);
+        if (thread && !is_reused)
+            STORE(thread->start_ticks, is_main ? recorder->start_ticks : recorder_ticks());
+        errno = saved_errno;
     }
     if (!thread) {
         recorder_count_drop();
@@ -177,6 +180,7 @@ void thread_retire(void *record) {
     nesting_close_all(thread);
     thread_let_go(living_slots(thread));
     thread->slots = NULL;
+    STORE(thread->end_ticks, thread_ticks(thread));
     STORE(thread->finished, 1);
     if (!lock_take(&recorder->lock))
         return;

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "recording/trace.h"
-#include "render/openmp_summary.h"
 #include "snapshot/snapshot.h"
 #include "symbols/symbols.h"
 
@@ -88,7 +87,7 @@ static int take(struct recording *recording, struct profile *profile, struct sna
                                                         "there is no shared memory (%s), so each process reports "
                                                         "for itself as it exits",
                                                         strerror(recording->arena_failure));
-    openmp_hide_counters(profile);
+    status = status < 0 ? status : version1_declare_openmp(profile);
     if (status == 0 && recording->arena.header && request.open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request.run->program, profile);
     return status < 0 ? error_no_memory(error) : 0;

@@ -1,4 +1,4 @@
-/* A draft as aligned text, fitted to the terminal. */
+/* Formatted rows as aligned text, fitted to the terminal. */
 #include "render/formatted.h"
 
 #include <errno.h>
@@ -43,10 +43,10 @@ void aligned_write_prose(struct text *out, const char *line, enum cell_tone tone
 }
 
 /* For each row, a bit for each level of the tree that goes on below it. */
-static uint32_t *aligned_find_guides(const struct draft *draft) {
-    uint32_t *guides = calloc(draft->depths.count + 1, sizeof *guides), below = 0;
-    for (size_t row = draft->depths.count; guides && row-- > 0;) {
-        unsigned depth = draft->depths.items[row];
+static uint32_t *aligned_find_guides(const struct formatted *formatted) {
+    uint32_t *guides = calloc(formatted->depths.count + 1, sizeof *guides), below = 0;
+    for (size_t row = formatted->depths.count; guides && row-- > 0;) {
+        unsigned depth = formatted->depths.items[row];
         guides[row] = below;
         below = depth > 0 ? (below & ((1U << depth) - 1)) | 1U << depth : below;
     }
@@ -54,7 +54,7 @@ static uint32_t *aligned_find_guides(const struct draft *draft) {
 }
 
 /* Moves the cell's text to `scratch`, behind its branch of the tree. */
-static void aligned_indent(struct draft_cell *cell, uint32_t guides, bool utf8, struct text *scratch) {
+static void aligned_indent(struct formatted_cell *cell, uint32_t guides, bool utf8, struct text *scratch) {
     static const char shapes[2][4][8] = {{"   ", "|  ", "`- ", "|- "}, {"   ", "│  ", "└─ ", "├─ "}};
     char indent[SHEET_DEEPEST_INDENT * sizeof shapes[0][0]], *end = indent;
     for (unsigned level = 2; level <= cell->depth; level++)
@@ -67,29 +67,29 @@ static void aligned_indent(struct draft_cell *cell, uint32_t guides, bool utf8, 
 }
 
 /* The least that a column may take when text may be cut to `floor`. */
-static size_t aligned_least(const struct draft_column *column, size_t floor) {
+static size_t aligned_least(const struct formatted_column *column, size_t floor) {
     floor = floor > ALIGN_NARROWEST ? floor : ALIGN_NARROWEST;
     floor = floor > column->header_width ? floor : column->header_width;
     return column->numeric || column->width < floor ? column->width : floor;
 }
 
-static bool aligned_fits(const struct draft *draft, size_t floor, unsigned dispense) {
+static bool aligned_fits(const struct formatted *formatted, size_t floor, unsigned drop_order) {
     size_t total = 0;
-    for (size_t i = 0; i < draft->columns.count; i++)
-        if (draft_shows(&draft->columns.items[i]) && draft->columns.items[i].given.dispense <= dispense)
-            total += aligned_least(&draft->columns.items[i], floor) + ALIGN_GAP;
-    return total <= draft->terminal->columns + ALIGN_GAP;
+    for (size_t i = 0; i < formatted->columns.count; i++)
+        if (formatted_shows(&formatted->columns.items[i]) && formatted->columns.items[i].given.drop_order <= drop_order)
+            total += aligned_least(&formatted->columns.items[i], floor) + ALIGN_GAP;
+    return total <= formatted->terminal->columns + ALIGN_GAP;
 }
 
-bool draft_has_room(const struct draft *draft, unsigned dispense) {
-    return !draft->terminal->columns || aligned_fits(draft, ALIGN_COMFORTABLE, dispense);
+bool formatted_has_room(const struct formatted *formatted, unsigned drop_order) {
+    return !formatted->terminal->columns || aligned_fits(formatted, ALIGN_COMFORTABLE, drop_order);
 }
 
-static bool aligned_drop_column(struct draft *draft, struct text *dropped) {
-    struct draft_column *worst = NULL;
-    for (size_t i = 0; i < draft->columns.count; i++) {
-        struct draft_column *column = &draft->columns.items[i];
-        if (draft_shows(column) && column->given.dispense >= (worst ? worst->given.dispense : 1))
+static bool aligned_drop_column(struct formatted *formatted, struct text *dropped) {
+    struct formatted_column *worst = NULL;
+    for (size_t i = 0; i < formatted->columns.count; i++) {
+        struct formatted_column *column = &formatted->columns.items[i];
+        if (formatted_shows(column) && column->given.drop_order >= (worst ? worst->given.drop_order : 1))
             worst = column;
     }
     if (!worst)
@@ -101,18 +101,18 @@ static bool aligned_drop_column(struct draft *draft, struct text *dropped) {
 }
 
 /* Numbers are never cut, so a very narrow terminal wraps. */
-static void aligned_fit(struct draft *draft, struct text *dropped) {
-    while (!aligned_fits(draft, ALIGN_COMFORTABLE, UINT_MAX) && aligned_drop_column(draft, dropped))
+static void aligned_fit(struct formatted *formatted, struct text *dropped) {
+    while (!aligned_fits(formatted, ALIGN_COMFORTABLE, UINT_MAX) && aligned_drop_column(formatted, dropped))
         continue;
-    size_t floor = draft->terminal->columns < UINT16_MAX ? draft->terminal->columns : UINT16_MAX;
-    while (floor > ALIGN_NARROWEST && !aligned_fits(draft, floor, UINT_MAX))
+    size_t floor = formatted->terminal->columns < UINT16_MAX ? formatted->terminal->columns : UINT16_MAX;
+    while (floor > ALIGN_NARROWEST && !aligned_fits(formatted, floor, UINT_MAX))
         floor--;
-    for (size_t i = 0; i < draft->columns.count; i++)
-        draft->columns.items[i].width = aligned_least(&draft->columns.items[i], floor);
+    for (size_t i = 0; i < formatted->columns.count; i++)
+        formatted->columns.items[i].width = aligned_least(&formatted->columns.items[i], floor);
 }
 
 /* Cuts out the middle, since names that differ at all mostly do so at their ends. Returns the width. */
-static size_t aligned_write_cut(struct text *out, struct draft_cell cell, size_t whole, size_t width,
+static size_t aligned_write_cut(struct text *out, struct formatted_cell cell, size_t whole, size_t width,
                                 const struct terminal *terminal) {
     const char *bytes = cell.text;
     size_t room = width - (terminal->utf8 ? 1 : 2);
@@ -140,12 +140,12 @@ struct aligned {
     struct text scratch;
 };
 
-static void aligned_write_cell(struct aligned *aligned, const struct draft_column *column, struct draft_cell cell,
-                               uint32_t guides) {
+static void aligned_write_cell(struct aligned *aligned, const struct formatted_column *column,
+                               struct formatted_cell cell, uint32_t guides) {
     const struct terminal *terminal = aligned->terminal;
     size_t width = terminal_measure(terminal, cell.text, cell.length);
     if (cell.depth > 1) {
-        width += DRAFT_INDENT * (cell.depth - 1);
+        width += FORMATTED_INDENT * (cell.depth - 1);
         aligned_indent(&cell, guides, terminal->utf8, &aligned->scratch);
     }
     if (cell.length == 0) {
@@ -161,28 +161,29 @@ static void aligned_write_cell(struct aligned *aligned, const struct draft_colum
     aligned->owed = (column->numeric ? 0 : spare) + ALIGN_GAP;
 }
 
-void aligned_write(struct text *out, struct draft *draft) {
-    struct aligned aligned = {out, .terminal = draft->terminal};
+void aligned_write(struct text *out, struct formatted *formatted) {
+    struct aligned aligned = {out, .terminal = formatted->terminal};
     struct text dropped = {0};
-    uint32_t *guides = aligned_find_guides(draft);
+    uint32_t *guides = aligned_find_guides(formatted);
     if (!guides)
         out->failure = -ENOMEM;
-    if (draft->terminal->columns)
-        aligned_fit(draft, &dropped);
-    const char *at = draft->cells.bytes;
-    for (size_t line = 0; guides && !out->failure && line <= draft->depths.count; line++) {
-        for (size_t i = 0; i < draft->columns.count; i++) {
-            const struct draft_column *column = &draft->columns.items[i];
-            struct draft_cell cell = line ? draft_next_cell(&at)
-                                          : (struct draft_cell){column->header, strlen(column->header), TONE_STRONG, 0};
-            if (draft_shows(column))
+    if (formatted->terminal->columns)
+        aligned_fit(formatted, &dropped);
+    const char *at = formatted->cells.bytes;
+    for (size_t line = 0; guides && !out->failure && line <= formatted->depths.count; line++) {
+        for (size_t i = 0; i < formatted->columns.count; i++) {
+            const struct formatted_column *column = &formatted->columns.items[i];
+            struct formatted_cell cell =
+                line ? formatted_next_cell(&at)
+                     : (struct formatted_cell){column->header, strlen(column->header), TONE_STRONG, 0};
+            if (formatted_shows(column))
                 aligned_write_cell(&aligned, column, cell, line ? guides[line - 1] : 0);
         }
         text_add_char(out, '\n');
         aligned.owed = 0;
     }
     if (dropped.length)
-        aligned_write_prose(out, text_string(&dropped), TONE_FAINT, draft->terminal);
+        aligned_write_prose(out, text_string(&dropped), TONE_FAINT, formatted->terminal);
     free(guides);
     sheet_drop_scratch(out, &aligned.scratch);
     sheet_drop_scratch(out, &dropped);

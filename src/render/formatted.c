@@ -4,81 +4,83 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRAFT_TONE_BITS = 3 };
+enum { FORMATTED_TONE_BITS = 3 };
 
-static void draft_widen(const struct draft *draft, struct draft_column *column, size_t width) {
-    if (width > column->width && (width <= DRAFT_WIDEST || draft->terminal->columns))
+static void formatted_widen(const struct formatted *formatted, struct formatted_column *column, size_t width) {
+    if (width > column->width && (width <= FORMATTED_WIDEST || formatted->terminal->columns))
         column->width = width;
 }
 
-static bool draft_add_columns(struct draft *draft, const struct sheet *sheet, struct text *scratch) {
+static bool formatted_add_columns(struct formatted *formatted, const struct sheet *sheet, struct text *scratch) {
     struct text header = {0};
-    bool whole = ARRAY_RESERVE(&draft->columns, sheet->columns.count);
+    bool whole = ARRAY_RESERVE(&formatted->columns, sheet->columns.count);
     for (size_t i = 0; whole && i < sheet->columns.count; i++) {
         text_clear(&header);
         text_add_printable(&header, sheet_header(sheet, i, scratch));
-        struct draft_column column = {sheet->columns.items[i],
-                                      .header = pool_copy_text(&draft->pool, header.bytes, header.length)};
-        draft_widen(draft, &column, terminal_measure(draft->terminal, header.bytes, header.length));
+        struct formatted_column column = {sheet->columns.items[i],
+                                          .header = pool_copy_text(&formatted->pool, header.bytes, header.length)};
+        formatted_widen(formatted, &column, terminal_measure(formatted->terminal, header.bytes, header.length));
         column.header_width = column.width;
-        draft->columns.items[draft->columns.count++] = column;
+        formatted->columns.items[formatted->columns.count++] = column;
         whole = column.header;
     }
     return text_finish(&header) == 0 && whole;
 }
 
 /* Returns its depth. */
-static unsigned draft_add_cell(struct draft *draft, struct draft_column *column, const struct cell *cell,
-                               struct text *scratch) {
+static unsigned formatted_add_cell(struct formatted *formatted, struct formatted_column *column,
+                                   const struct cell *cell, struct text *scratch) {
     unsigned depth = cell->depth < SHEET_DEEPEST_INDENT ? cell->depth : SHEET_DEEPEST_INDENT;
     if (!column->has_values && !cell_is_empty(cell)) {
         column->has_values = true;
         column->numeric = cell_is_number(cell);
     }
-    struct text *cells = &draft->cells;
-    text_add_char(cells, (char)(depth << DRAFT_TONE_BITS | cell->tone));
-    size_t start = cells->length, indent = depth > 1 ? DRAFT_INDENT * (depth - 1) : 0;
-    cell_write(cells, cell, draft->view, draft->terminal->utf8 || draft->format == FORMAT_MARKDOWN, scratch);
+    struct text *cells = &formatted->cells;
+    text_add_char(cells, (char)(depth << FORMATTED_TONE_BITS | cell->tone));
+    size_t start = cells->length, indent = depth > 1 ? FORMATTED_INDENT * (depth - 1) : 0;
+    cell_write(cells, cell, formatted->view, formatted->terminal->utf8 || formatted->format == FORMAT_MARKDOWN,
+               scratch);
     /* No character is wider than its bytes are many. */
     if (indent + cells->length - start > column->width)
-        draft_widen(draft, column,
-                    indent + terminal_measure(draft->terminal, cells->bytes + start, cells->length - start));
+        formatted_widen(formatted, column,
+                        indent + terminal_measure(formatted->terminal, cells->bytes + start, cells->length - start));
     text_add_char(cells, '\0');
     return depth;
 }
 
-void draft_add(struct draft *draft, const struct sheet *sheet) {
+void formatted_add(struct formatted *formatted, const struct sheet *sheet) {
     struct text scratch = {0};
-    bool whole = !sheet->failure && (draft->columns.count > 0 || draft_add_columns(draft, sheet, &scratch));
-    for (size_t next = 0; whole && !draft->cells.failure && next < sheet->cells.count;) {
+    bool whole = !sheet->failure && (formatted->columns.count > 0 || formatted_add_columns(formatted, sheet, &scratch));
+    for (size_t next = 0; whole && !formatted->cells.failure && next < sheet->cells.count;) {
         unsigned depth = 0;
-        for (size_t i = 0; i < draft->columns.count; i++)
-            depth |= draft_add_cell(draft, &draft->columns.items[i], &sheet->cells.items[next++], &scratch);
-        whole = ARRAY_PUSH(&draft->depths, (uint8_t)depth);
+        for (size_t i = 0; i < formatted->columns.count; i++)
+            depth |= formatted_add_cell(formatted, &formatted->columns.items[i], &sheet->cells.items[next++], &scratch);
+        whole = ARRAY_PUSH(&formatted->depths, (uint8_t)depth);
     }
     if (text_finish(&scratch) < 0 || !whole)
-        draft->cells.failure = -ENOMEM;
+        formatted->cells.failure = -ENOMEM;
 }
 
-struct draft_cell draft_next_cell(const char **at) {
+struct formatted_cell formatted_next_cell(const char **at) {
     unsigned marks = (unsigned char)**at;
-    struct draft_cell cell = {*at + 1, strlen(*at + 1), marks % (1 << DRAFT_TONE_BITS), marks >> DRAFT_TONE_BITS};
+    struct formatted_cell cell = {*at + 1, strlen(*at + 1), marks % (1 << FORMATTED_TONE_BITS),
+                                  marks >> FORMATTED_TONE_BITS};
     *at = cell.text + cell.length + 1;
     return cell;
 }
 
-void draft_write(struct text *out, struct draft *draft) {
-    out->failure = out->failure ? out->failure : draft->cells.failure;
-    if (!out->failure && draft->format == FORMAT_MARKDOWN)
-        markdown_write(out, draft);
+void formatted_write(struct text *out, struct formatted *formatted) {
+    out->failure = out->failure ? out->failure : formatted->cells.failure;
+    if (!out->failure && formatted->format == FORMAT_MARKDOWN)
+        markdown_write(out, formatted);
     else if (!out->failure)
-        aligned_write(out, draft);
+        aligned_write(out, formatted);
 }
 
-void draft_clear(struct draft *draft) {
-    free(draft->columns.items);
-    free(draft->depths.items);
-    text_finish(&draft->cells);
-    pool_free(&draft->pool);
-    *draft = (struct draft){draft->format, draft->view, .terminal = draft->terminal};
+void formatted_clear(struct formatted *formatted) {
+    free(formatted->columns.items);
+    free(formatted->depths.items);
+    text_finish(&formatted->cells);
+    pool_free(&formatted->pool);
+    *formatted = (struct formatted){formatted->format, formatted->view, .terminal = formatted->terminal};
 }

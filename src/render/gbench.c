@@ -35,7 +35,7 @@ static void gbench_write_context(struct text *out, const struct run *run) {
 static struct row *gbench_same_run(struct row *row, const struct row *part, size_t place) {
     for (size_t i = 0; row && i < row->parts->runs.count; i++) {
         struct row *other = row->parts->runs.items[(place + i) % row->parts->runs.count];
-        if (other->run == part->run)
+        if (other->thread->run == part->thread->run)
             return other;
     }
     return NULL;
@@ -43,11 +43,12 @@ static struct row *gbench_same_run(struct row *row, const struct row *part, size
 
 /* The time of one iteration: a benchmark's median sample, else the mean call, as Google Benchmark has it. */
 static double gbench_figure(struct row *part) {
-    return part ? row_value(part, part->source == SOURCE_BENCH && !row_is_counter(part) ? "median" : "mean") : NAN;
+    return part ? row_value(part, part->metric->each == SAMPLE_BATCH ? "median" : "mean") : NAN;
 }
 
-static double gbench_sibling_figure(const struct row *row, const char *metric, const struct row *part, size_t place) {
-    return gbench_figure(gbench_same_run(row_sibling(row, metric), part, place));
+static double gbench_sibling_figure(const struct row *row, enum metric_role role, const struct row *part,
+                                    size_t place) {
+    return gbench_figure(gbench_same_run(row_sibling_with_role(row, role), part, place));
 }
 
 static bool gbench_is_reserved(const char *name) {
@@ -62,10 +63,11 @@ static bool gbench_is_reserved(const char *name) {
 
 static void gbench_write_times(struct text *out, const struct row *row, struct row *part, size_t place,
                                enum view_unit unit) {
-    double real = gbench_figure(part), cpu = gbench_sibling_figure(row, "cpu", part, place);
+    double real = gbench_figure(part), cpu = gbench_sibling_figure(row, ROLE_CPU, part, place);
     if (isnan(cpu))
-        cpu = gbench_sibling_figure(row, "user", part, place) + gbench_sibling_figure(row, "system", part, place);
-    double iterations = row->source == SOURCE_BENCH ? gbench_sibling_figure(row, "iterations", part, place) : NAN;
+        cpu = gbench_sibling_figure(row, ROLE_USER_CPU, part, place) +
+              gbench_sibling_figure(row, ROLE_SYSTEM_CPU, part, place);
+    double iterations = gbench_sibling_figure(row, ROLE_ITERATIONS, part, place);
     gbench_write_number(out, "iterations", isnan(iterations) ? row_value(part, "count") : round(iterations));
     gbench_write_number(out, "real_time", quantity_convert(real, UNIT_TIME, unit));
     gbench_write_number(out, "cpu_time", quantity_convert(isnan(cpu) ? real : cpu, UNIT_TIME, unit));
@@ -89,12 +91,15 @@ static void gbench_write_name(struct text *name, const struct row *row) {
         text_printf(name, "/metric:%s", row->metric->name);
 }
 
-static void gbench_write_row(struct text *out, const struct row *row, const char *name, enum view_unit unit,
-                             size_t *entries) {
+static void gbench_write_row(struct text *out, const struct table *table, const struct row *row, const char *name,
+                             enum view_unit unit, size_t *entries) {
     size_t repetitions = 0, index = 0;
     for (size_t i = 0; i < row->parts->runs.count; i++)
         repetitions += row->parts->runs.items[i]->measures->distribution.moments.count > 0;
-    const char *threads = label_set_value(row->labels, "threads");
+    const char *threads = NULL;
+    for (size_t i = 0; !threads && i < row->labels->count; i++)
+        if (profile_label_counts_threads(&table->names, row->labels->items[i].key))
+            threads = row->labels->items[i].value;
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         if (row->parts->runs.items[i]->measures->distribution.moments.count == 0)
             continue;
@@ -130,10 +135,11 @@ int gbench_write(struct text *out, struct table *table) {
         if (!(row->metric->main || view->metrics.count) || !unit_is_time(row->metric->unit))
             continue;
         gbench_write_name(&name, row);
-        if (row->outside_total && label_set_says_failed(row->labels))
-            gbench_write_error(out, text_string(&name), label_set_value(row->labels, "status"), &entries);
+        const char *failure = label_set_value(row->labels, "status");
+        if (row->failed)
+            gbench_write_error(out, text_string(&name), failure ? failure : "failed", &entries);
         else
-            gbench_write_row(out, row, text_string(&name), view->unit ? view->unit : VIEW_UNIT_NS, &entries);
+            gbench_write_row(out, table, row, text_string(&name), view->unit ? view->unit : VIEW_UNIT_NS, &entries);
     }
     for (size_t i = 0; i < table->names.runs.count; i++) {
         const char *failure = table->names.runs.items[i]->failure;

@@ -35,7 +35,7 @@ static void layout_default_statistics(const struct table *table, struct statisti
     statistic_list_add(list, has_error ? "error" : "");
     statistic_list_add(list, has_open ? "open" : "");
     statistic_list_add(list, table->view->across ? "imbalance,slowest" : "");
-    statistic_list_add(list, table->view->speedup ? "wall,speedup,efficiency,serial_fraction" : "");
+    statistic_list_add(list, table->view->speedup ? "wall,figure,speedup,efficiency,serial_fraction" : "");
 }
 
 void table_statistics(const struct table *table, struct statistic_list *list) {
@@ -86,42 +86,16 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
     if (!isfinite(value))
         return (struct cell){0};
     struct cell cell = {CELL_QUANTITY, .estimated = row_is_estimated(row, statistic), .number = value,
-                        .unit = row->metric->unit, .low = row_remainder(row, statistic->kind, value)};
-    switch (statistic->kind) {
-    case STATISTIC_COUNT:
-    case STATISTIC_FIRST_COUNT:
-    case STATISTIC_LATER_COUNT:
-    case STATISTIC_THREADS:
-    case STATISTIC_OPEN:
-    case STATISTIC_ESTIMATED:
+                        .unit = statistic_unit(statistic->kind, row->metric->unit),
+                        .low = row_remainder(row, statistic->kind, value)};
+    enum statistic_type type = statistic_type(statistic->kind);
+    if (type == TYPE_COUNT)
         return (struct cell){CELL_COUNT, .count = layout_exact_count(row, statistic->kind, value)};
-    case STATISTIC_SHARE:
-    case STATISTIC_CV:
-    case STATISTIC_FIRST_CV:
-    case STATISTIC_LATER_CV:
-    case STATISTIC_SPREAD:
-    case STATISTIC_EFFICIENCY:
-    case STATISTIC_SERIAL_FRACTION:
-        cell.kind = CELL_PERCENT;
-        break;
-    case STATISTIC_IMBALANCE:
-    case STATISTIC_SPEEDUP:
-        cell.kind = CELL_RATIO;
-        break;
-    case STATISTIC_RATE:
-        cell.unit = "/s";
-        break;
-    case STATISTIC_ITEMS:
-    case STATISTIC_ITEMS_MEAN:
-        cell.unit = UNIT_NONE;
-        break;
-    default:
-        break;
-    }
+    cell.kind = type == TYPE_FRACTION ? CELL_PERCENT : type == TYPE_RATIO ? CELL_RATIO : CELL_QUANTITY;
     cell.spread = statistic->kind == STATISTIC_SPREAD || statistic->kind == STATISTIC_ERROR;
     /* People count operations to the last one. */
     bool is_tally = cell.kind == CELL_QUANTITY && !cell.unit[0] && !cell.estimated && !table->view->digits &&
-                    (statistic->kind == STATISTIC_ITEMS || (row->adds_up && !row->metric->main));
+                    (statistic->kind == STATISTIC_ITEMS || (row_adds_up(row) && !row->metric->main));
     if (is_tally && value >= 0 && value < 0x1p64 && value == floor(value) &&
         (value < 0x1p53 || cell.low == floor(cell.low)))
         return (struct cell){CELL_COUNT, .count = (uint64_t)value + (uint64_t)(int64_t)cell.low};
@@ -187,7 +161,7 @@ int table_write(struct text *out, struct table *table, enum view_format format, 
             sheet_write(out, &sheet, format, table->view, terminal);
         sheet_free(&sheet);
     } else {
-        status = (for_people ? reading_write : layout_write_long)(out, table, format, terminal);
+        status = (for_people ? readable_write : layout_write_long)(out, table, format, terminal);
     }
     return status ? error_system(error, -status, "cannot make the table") : 0;
 }

@@ -16,7 +16,7 @@ int wide_fill_sheet(struct sheet *sheet, struct table *table);
 /* Adds no columns for a row without samples. */
 int histogram_fill_sheet(struct sheet *sheet, struct row *row, const struct terminal *terminal);
 
-int reading_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
+int readable_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
 int gbench_write(struct text *out, struct table *table);
 
 struct statistic_list {

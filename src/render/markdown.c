@@ -1,4 +1,4 @@
-/* A draft as a table of GitHub's Markdown. */
+/* Formatted rows as a table of GitHub's Markdown. */
 #include "render/formatted.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@ static void markdown_escape(struct text *out, const char *text) {
     }
 }
 
-static void markdown_write_cell(struct text *out, struct draft_cell cell) {
+static void markdown_write_cell(struct text *out, struct formatted_cell cell) {
     const char *emphasis = cell.text[0] && (cell.tone == TONE_BAD || cell.tone == TONE_STRONG) ? "**" : "";
     text_add(out, "| ");
     text_repeat(out, "&emsp;", cell.depth ? cell.depth - 1 : 0);
@@ -30,20 +30,20 @@ static void markdown_write_cell(struct text *out, struct draft_cell cell) {
     text_add_char(out, ' ');
 }
 
-void markdown_write(struct text *out, const struct draft *draft) {
-    const struct draft_column *first = draft->columns.items, *end = first + draft->columns.count;
-    for (const struct draft_column *column = first; column < end; column++)
-        if (draft_shows(column))
-            markdown_write_cell(out, (struct draft_cell){.text = column->header});
+void markdown_write(struct text *out, const struct formatted *formatted) {
+    const struct formatted_column *first = formatted->columns.items, *end = first + formatted->columns.count;
+    for (const struct formatted_column *column = first; column < end; column++)
+        if (formatted_shows(column))
+            markdown_write_cell(out, (struct formatted_cell){.text = column->header});
     text_add(out, "|\n");
-    for (const struct draft_column *column = first; column < end; column++)
-        text_add(out, !draft_shows(column) ? "" : column->numeric ? "|--:" : "|:--");
+    for (const struct formatted_column *column = first; column < end; column++)
+        text_add(out, !formatted_shows(column) ? "" : column->numeric ? "|--:" : "|:--");
     text_add(out, "|\n");
-    const char *at = draft->cells.bytes;
-    for (size_t row = 0; row < draft->depths.count; row++) {
-        for (const struct draft_column *column = first; column < end; column++) {
-            struct draft_cell cell = draft_next_cell(&at);
-            if (draft_shows(column))
+    const char *at = formatted->cells.bytes;
+    for (size_t row = 0; row < formatted->depths.count; row++) {
+        for (const struct formatted_column *column = first; column < end; column++) {
+            struct formatted_cell cell = formatted_next_cell(&at);
+            if (formatted_shows(column))
                 markdown_write_cell(out, cell);
         }
         text_add(out, "|\n");

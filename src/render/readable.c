@@ -7,52 +7,52 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { READING_SIDE_DISPENSE = 5 };
+enum { READABLE_SIDE_DROP_ORDER = 5 };
 
-struct readout {
+struct readable {
     struct text *out;
     struct table *table;
     enum view_format format;
     const struct terminal *terminal;
-    struct text line;
+    struct text line, note;
     bool has_written, has_estimates, has_errors, has_short_rows;
     /* Of the section that is being written. */
     const struct section *section;
     struct sheet sheet;                 /* the latest rows */
-    struct draft draft;                 /* those before them */
+    struct formatted formatted;         /* those before them */
     size_t statistic_count, side_count; /* of the section's, in this sheet: all or none */
     text_list labels;                   /* those whose values differ */
     const struct label_set *last_labels;
     const struct row_node *branch; /* the last node that got a line, or an ancestor of it */
 };
 
-static void reading_say(struct readout *reading, const char *line, enum cell_tone tone) {
-    sheet_write_line(reading->out, line, tone, reading->format, reading->terminal);
+static void readable_say(struct readable *readable, const char *line, enum cell_tone tone) {
+    sheet_write_line(readable->out, line, tone, readable->format, readable->terminal);
 }
 
-static void reading_move_to_draft(struct readout *reading) {
-    draft_add(&reading->draft, &reading->sheet);
-    reading->sheet.cells.count = 0;
+static void readable_move_to_formatted(struct readable *readable) {
+    formatted_add(&readable->formatted, &readable->sheet);
+    readable->sheet.cells.count = 0;
 }
 
-static void reading_clear_sheet(struct readout *reading) {
-    reading->out->failure = reading->out->failure ? reading->out->failure : reading->draft.cells.failure;
-    sheet_free(&reading->sheet);
-    draft_clear(&reading->draft);
+static void readable_clear_sheet(struct readable *readable) {
+    readable->out->failure = readable->out->failure ? readable->out->failure : readable->formatted.cells.failure;
+    sheet_free(&readable->sheet);
+    formatted_clear(&readable->formatted);
 }
 
-/* Writes the draft, below reading->line if that says anything. */
-static void reading_write_sheet(struct readout *reading) {
-    if (reading->has_written)
-        reading_say(reading, "", TONE_PLAIN);
-    if (reading->line.length)
-        reading_say(reading, text_string(&reading->line), TONE_PLAIN);
-    draft_write(reading->out, &reading->draft);
-    reading->has_written = true;
+/* Writes the formatted rows, below readable->line if that says anything. */
+static void readable_write_sheet(struct readable *readable) {
+    if (readable->has_written)
+        readable_say(readable, "", TONE_PLAIN);
+    if (readable->line.length)
+        readable_say(readable, text_string(&readable->line), TONE_PLAIN);
+    formatted_write(readable->out, &readable->formatted);
+    readable->has_written = true;
 }
 
 /* NULL if the rows differ in it; "" if none has it. */
-static const char *reading_common_value(const struct section *section, const char *key) {
+static const char *readable_common_value(const struct section *section, const char *key) {
     const char *common = label_set_value(section->rows.items[0]->labels, key);
     for (size_t i = 1; i < section->rows.count; i++) {
         const struct row *row = section->rows.items[i];
@@ -63,217 +63,211 @@ static const char *reading_common_value(const struct section *section, const cha
     return common ? common : "";
 }
 
-static bool reading_name_leads(const struct section *section) {
-    return section->rows.items[0]->source == SOURCE_BENCH;
+static bool readable_name_leads(const struct section *section) {
+    return section->rows.items[0]->metric->each == SAMPLE_BATCH;
 }
 
 /* What all rows share is said once, above them. */
-static int reading_add_columns(struct readout *reading) {
-    const struct section *section = reading->section;
-    struct sheet *sheet = &reading->sheet;
-    if (section->metric && strcmp(section->metric->name, "time") != 0 && !section->is_rest)
-        text_add(&reading->line, section->metric->name);
-    if (section->of_marks && !reading->table->is_tree)
-        text_printf(&reading->line, "%s" MARKS_PATH, reading->line.length ? "  " : "");
-    if (reading_name_leads(section))
+static int readable_add_columns(struct readable *readable) {
+    const struct section *section = readable->section;
+    struct sheet *sheet = &readable->sheet;
+    if (section->metric && section->metric->role != ROLE_TIME && !section->is_rest)
+        text_add(&readable->line, section->metric->name);
+    if (section_is_of(section, SAMPLE_INTERVAL) && !readable->table->is_tree)
+        text_printf(&readable->line, "%s(marks)", readable->line.length ? "  " : "");
+    if (readable_name_leads(section))
         sheet_add_column(sheet, (struct sheet_column){.header = "name"});
-    for (size_t i = 0; i < reading->table->label_keys.count; i++) {
-        const char *key = reading->table->label_keys.items[i], *common = reading_common_value(section, key);
+    for (size_t i = 0; i < readable->table->label_keys.count; i++) {
+        const char *key = readable->table->label_keys.items[i], *common = readable_common_value(section, key);
         if (common && common[0])
-            text_printf(&reading->line, "%s%s=%s", reading->line.length ? "  " : "", key, common);
-        if (!common && !ARRAY_PUSH(&reading->labels, key))
+            text_printf(&readable->line, "%s%s=%s", readable->line.length ? "  " : "", key, common);
+        if (!common && !ARRAY_PUSH(&readable->labels, key))
             return -ENOMEM;
         if (!common)
             sheet_add_column(sheet, (struct sheet_column){.header = key, .is_label = true});
     }
-    if (!reading_name_leads(section))
+    if (!readable_name_leads(section))
         sheet_add_column(sheet, (struct sheet_column){.header = "name"});
     sheet_add_column(sheet, (struct sheet_column){.header = "metric", .optional = true});
-    for (size_t i = 0; i < reading->statistic_count; i++) {
+    for (size_t i = 0; i < readable->statistic_count; i++) {
         const struct section_column *column = &section->columns[i];
-        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->dispense});
+        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->drop_order});
     }
-    for (size_t i = 0; i < reading->side_count; i++)
-        sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, false, true, READING_SIDE_DISPENSE});
+    for (size_t i = 0; i < readable->side_count; i++)
+        sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, false, true, READABLE_SIDE_DROP_ORDER});
     sheet_add_column(sheet, (struct sheet_column){.header = "note", .optional = true});
     return sheet->failure;
 }
 
-static void reading_add_name(struct readout *reading, const struct row_node *node, enum cell_tone tone) {
-    bool is_tree = reading->table->is_tree, name_leads = reading_name_leads(reading->section);
+static void readable_add_name(struct readable *readable, const struct row_node *node, enum cell_tone tone) {
+    bool is_tree = readable->table->is_tree, name_leads = readable_name_leads(readable->section);
     struct cell name = {CELL_PATH, (uint8_t)tone, .depth = is_tree ? (uint16_t)node->path->depth : 0,
                         .path = node->path};
     if (name_leads)
-        sheet_add(&reading->sheet, name);
-    for (size_t i = 0; i < reading->labels.count; i++) {
-        const char *value = label_set_value(node->labels, reading->labels.items[i]);
-        bool repeats = is_tree && node->labels == reading->last_labels;
-        sheet_add(&reading->sheet, (struct cell){CELL_TEXT, repeats ? TONE_FAINT : TONE_PLAIN, .text = value});
+        sheet_add(&readable->sheet, name);
+    for (size_t i = 0; i < readable->labels.count; i++) {
+        const char *value = label_set_value(node->labels, readable->labels.items[i]);
+        bool repeats = is_tree && node->labels == readable->last_labels;
+        sheet_add(&readable->sheet, (struct cell){CELL_TEXT, repeats ? TONE_FAINT : TONE_PLAIN, .text = value});
     }
     if (!name_leads)
-        sheet_add(&reading->sheet, name);
-    reading->last_labels = node->labels;
-    reading->branch = node;
+        sheet_add(&readable->sheet, name);
+    readable->last_labels = node->labels;
+    readable->branch = node;
 }
 
 /* A line of its own for each name that leads to a row but has none here. */
-static void reading_add_ancestors(struct readout *reading, const struct row_node *node) {
-    while (node && reading->branch && reading->branch->path->depth > node->path->depth)
-        reading->branch = reading->branch->parent;
-    if (!node || reading->branch == node)
+static void readable_add_ancestors(struct readable *readable, const struct row_node *node) {
+    while (node && readable->branch && readable->branch->path->depth > node->path->depth)
+        readable->branch = readable->branch->parent;
+    if (!node || readable->branch == node)
         return;
-    reading_add_ancestors(reading, node->parent);
-    reading_add_name(reading, node, TONE_FAINT);
-    for (size_t i = reading->labels.count + 1; i < reading->sheet.columns.count; i++)
-        sheet_add(&reading->sheet, (struct cell){CELL_BLANK, .text = NULL});
+    readable_add_ancestors(readable, node->parent);
+    readable_add_name(readable, node, TONE_FAINT);
+    for (size_t i = readable->labels.count + 1; i < readable->sheet.columns.count; i++)
+        sheet_add(&readable->sheet, (struct cell){CELL_BLANK, .text = NULL});
 }
 
-static struct cell reading_note(struct readout *reading, const struct row *row) {
-    char note[96] = "";
-    if (row->measures->open > 1)
-        snprintf(note, sizeof note, ", %llu still open", (unsigned long long)row->measures->open);
-    /* A sweep's commands have no shares, so without a total there is nothing to be left out of. */
-    bool matters = row->source != SOURCE_SWEEP || reading->table->view->total;
-    size_t length = strlen(note);
-    snprintf(note + length, sizeof note - length, "%s%s%s", row->measures->open == 1 ? ", still open" : "",
-             row->too_short ? ", too short" : "",
-             row->outside_total && row->adds_up && matters ? ", not in total" : "");
-    if (!note[0])
+static struct cell readable_note(struct readable *readable, const struct row *row) {
+    struct text *note = &readable->note;
+    text_clear(note);
+    if (readable->statistic_count)
+        section_write_note(note, readable->table, row);
+    if (note->length == 0)
         return (struct cell){CELL_BLANK, .text = NULL};
-    reading->has_short_rows |= row->too_short;
+    readable->has_short_rows |= row->too_short;
     enum cell_tone tone = row->measures->open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
-    return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&reading->sheet, note + strlen(", "))};
+    return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&readable->sheet, note->bytes + strlen(", "))};
 }
 
-static void reading_add_figure(struct readout *reading, const struct row *row, struct cell cell) {
+static void readable_add_number(struct readable *readable, const struct row *row, struct cell cell) {
     cell.tone = row->is_total ? TONE_STRONG : TONE_PLAIN;
-    reading->has_estimates |= cell.estimated;
-    sheet_add(&reading->sheet, cell);
+    readable->has_estimates |= cell.estimated;
+    sheet_add(&readable->sheet, cell);
 }
 
-static int reading_add_row(struct readout *reading, struct row *row) {
-    const struct section *section = reading->section;
+static int readable_add_row(struct readable *readable, struct row *row) {
+    const struct section *section = readable->section;
     const struct statistic *statistics = section->statistics.items;
-    struct sheet *sheet = &reading->sheet;
+    struct sheet *sheet = &readable->sheet;
     double values[STATISTIC_LIMIT];
-    int status = row_statistics(row, statistics, reading->statistic_count, values);
-    reading_add_ancestors(reading, row->node->parent);
-    reading_add_name(reading, row->node, row->is_total ? TONE_STRONG : TONE_PLAIN);
-    bool names_metric = section->is_rest && (!section->metric || strcmp(section->metric->name, "time") != 0);
+    int status = row_statistics(row, statistics, readable->statistic_count, values);
+    readable_add_ancestors(readable, row->node->parent);
+    readable_add_name(readable, row->node, row->is_total ? TONE_STRONG : TONE_PLAIN);
+    bool names_metric = section->is_rest && (!section->metric || section->metric->role != ROLE_TIME);
     sheet_add(sheet, (struct cell){CELL_TEXT, .text = names_metric ? row->metric->name : NULL});
-    for (size_t i = 0; i < reading->statistic_count; i++) {
+    for (size_t i = 0; i < readable->statistic_count; i++) {
         struct cell cell = {0};
         if (!section_hides(section, row, &statistics[i]))
-            cell = row_cell(sheet, reading->table, row, &statistics[i], values[i]);
+            cell = row_cell(sheet, readable->table, row, &statistics[i], values[i]);
         cell.spread |= section->is_default && statistics[i].kind == STATISTIC_SD;
-        reading->has_errors |= statistics[i].kind == STATISTIC_ERROR && cell.kind != CELL_EMPTY;
-        reading_add_figure(reading, row, cell);
+        readable->has_errors |= statistics[i].kind == STATISTIC_ERROR && cell.kind != CELL_EMPTY;
+        readable_add_number(readable, row, cell);
     }
-    for (size_t i = 0; i < reading->side_count; i++)
-        reading_add_figure(reading, row, section_side_cell(sheet, reading->table, row, section->sides[i]));
-    bool has_note = row->measures->open || row->too_short || (row->outside_total && row->adds_up);
-    has_note = has_note && reading->statistic_count && !section->of_marks;
-    sheet_add(sheet, has_note ? reading_note(reading, row) : (struct cell){CELL_BLANK, .text = NULL});
+    for (size_t i = 0; i < readable->side_count; i++)
+        readable_add_number(readable, row, section_side_cell(sheet, readable->table, row, section->sides[i]));
+    sheet_add(sheet, readable_note(readable, row));
     return status;
 }
 
-static bool reading_has_sides(struct readout *reading, struct row *row) {
-    for (size_t i = 0; i < reading->side_count; i++) {
-        struct cell cell = section_side_cell(&reading->sheet, reading->table, row, reading->section->sides[i]);
+static bool readable_has_sides(struct readable *readable, struct row *row) {
+    for (size_t i = 0; i < readable->side_count; i++) {
+        struct cell cell = section_side_cell(&readable->sheet, readable->table, row, readable->section->sides[i]);
         if (!cell_is_empty(&cell))
             return true;
     }
     return false;
 }
 
-static int reading_fill_sheet(struct readout *reading, size_t statistic_count, size_t side_count) {
-    const struct section *section = reading->section;
-    reading_clear_sheet(reading);
-    reading->statistic_count = statistic_count;
-    reading->side_count = side_count;
-    reading->labels.count = 0;
-    reading->last_labels = NULL;
-    reading->branch = NULL;
-    text_clear(&reading->line);
-    int status = reading_add_columns(reading);
+static int readable_fill_sheet(struct readable *readable, size_t statistic_count, size_t side_count) {
+    const struct section *section = readable->section;
+    readable_clear_sheet(readable);
+    readable->statistic_count = statistic_count;
+    readable->side_count = side_count;
+    readable->labels.count = 0;
+    readable->last_labels = NULL;
+    readable->branch = NULL;
+    text_clear(&readable->line);
+    int status = readable_add_columns(readable);
     for (size_t i = 0; !status && i < section->rows.count; i++) {
         rows_prefetch(section->rows.items, i, section->rows.count);
-        if (statistic_count || reading_has_sides(reading, section->rows.items[i]))
-            status = reading_add_row(reading, section->rows.items[i]);
-        if (reading->sheet.cells.count >= SHEET_BATCH)
-            reading_move_to_draft(reading);
+        if (statistic_count || readable_has_sides(readable, section->rows.items[i]))
+            status = readable_add_row(readable, section->rows.items[i]);
+        if (readable->sheet.cells.count >= SHEET_BATCH)
+            readable_move_to_formatted(readable);
     }
-    reading_move_to_draft(reading);
+    readable_move_to_formatted(readable);
     return status;
 }
 
 /* The user asked for zones' counters and CPU time, so where they do not fit they get a sheet of their own. */
-static int reading_write_section(struct readout *reading, const struct section *section) {
-    reading->section = section;
-    int status = reading_fill_sheet(reading, section->statistics.count, section->side_count);
-    if (!status && section->side_count && section->source == SOURCE_ZONES && reading->format == FORMAT_TABLE &&
-        !draft_has_room(&reading->draft, READING_SIDE_DISPENSE)) {
-        status = reading_fill_sheet(reading, section->statistics.count, 0);
+static int readable_write_section(struct readable *readable, const struct section *section) {
+    readable->section = section;
+    int status = readable_fill_sheet(readable, section->statistics.count, section->side_count);
+    if (!status && section->side_count &&
+        (section_is_of(section, SAMPLE_CALL) || section_is_of(section, SAMPLE_INTERVAL)) &&
+        readable->format == FORMAT_TABLE && !formatted_has_room(&readable->formatted, READABLE_SIDE_DROP_ORDER)) {
+        status = readable_fill_sheet(readable, section->statistics.count, 0);
         if (!status) {
-            reading_write_sheet(reading);
-            status = reading_fill_sheet(reading, 0, section->side_count);
+            readable_write_sheet(readable);
+            status = readable_fill_sheet(readable, 0, section->side_count);
         }
     }
-    if (!status && reading->draft.depths.count)
-        reading_write_sheet(reading);
-    reading_clear_sheet(reading);
+    if (!status && readable->formatted.depths.count)
+        readable_write_sheet(readable);
+    readable_clear_sheet(readable);
     return status;
 }
 
-static int reading_write_histogram(struct readout *reading, struct row *row) {
-    int status = histogram_fill_sheet(&reading->sheet, row, reading->terminal);
-    if (!status && reading->sheet.columns.count) {
-        text_clear(&reading->line);
-        path_write(&reading->line, row->path);
-        text_printf(&reading->line, ": %s%s", row->metric->name, row->labels->count ? ", " : "");
-        labels_write(&reading->line, row->labels);
-        reading_move_to_draft(reading);
-        reading_write_sheet(reading);
+static int readable_write_histogram(struct readable *readable, struct row *row) {
+    int status = histogram_fill_sheet(&readable->sheet, row, readable->terminal);
+    if (!status && readable->sheet.columns.count) {
+        text_clear(&readable->line);
+        path_write(&readable->line, row->path);
+        text_printf(&readable->line, ": %s%s", row->metric->name, row->labels->count ? ", " : "");
+        labels_write(&readable->line, row->labels);
+        readable_move_to_formatted(readable);
+        readable_write_sheet(readable);
     }
-    reading_clear_sheet(reading);
+    readable_clear_sheet(readable);
     return status;
 }
 
-static void reading_write_legend(struct readout *reading) {
-    if (reading->has_errors)
-        reading_say(reading, "~ is an estimate. STINT_HOT timed a share of the calls; error is for a 95% interval.",
-                    TONE_FAINT);
-    else if (reading->has_estimates)
-        reading_say(reading, "~ is an estimate.", TONE_FAINT);
-    if (reading->has_short_rows)
-        reading_say(
-            reading,
+static void readable_write_legend(struct readable *readable) {
+    if (readable->has_errors)
+        readable_say(readable, "~ is an estimate. STINT_HOT timed a share of the calls; error is for a 95% interval.",
+                     TONE_FAINT);
+    else if (readable->has_estimates)
+        readable_say(readable, "~ is an estimate.", TONE_FAINT);
+    if (readable->has_short_rows)
+        readable_say(
+            readable,
             "too short: timing such a call costs over a tenth of the call itself. Use STINT_HOT or --functions=hot.",
             TONE_WARNING);
 }
 
-int reading_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal) {
+int readable_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal) {
     /* Too large for the stack of a user's small thread. */
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
         return -ENOMEM;
-    struct readout reading = {.out = out,
-                              .table = table,
-                              .format = format,
-                              .terminal = terminal,
-                              .draft = {format, table->view, .terminal = terminal}};
+    struct readable readable = {.out = out,
+                                .table = table,
+                                .format = format,
+                                .terminal = terminal,
+                                .formatted = {format, table->view, .terminal = terminal}};
     int status = sections_choose(sections, table);
     for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)
         if (sections->items[i].rows.count)
-            status = reading_write_section(&reading, &sections->items[i]);
+            status = readable_write_section(&readable, &sections->items[i]);
     if (table->rows.count == 0)
-        reading_say(&reading, table->names.metrics.count ? "No rows match." : "Nothing was measured.", TONE_PLAIN);
-    reading_write_legend(&reading);
+        readable_say(&readable, table->names.metrics.count ? "No rows match." : "Nothing was measured.", TONE_PLAIN);
+    readable_write_legend(&readable);
     for (size_t i = 0; table->view->histogram && i <= SECTION_LIMIT; i++)
         for (size_t j = 0; !status && j < sections->items[i].rows.count; j++)
-            status = reading_write_histogram(&reading, sections->items[i].rows.items[j]);
-    free(reading.labels.items);
+            status = readable_write_histogram(&readable, sections->items[i].rows.items[j]);
+    free(readable.labels.items);
     sections_free(sections);
     free(sections);
-    return text_finish(&reading.line) ? -ENOMEM : status;
+    return text_finish(&readable.line) | text_finish(&readable.note) ? -ENOMEM : status;
 }

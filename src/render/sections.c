@@ -1,15 +1,16 @@
 #include "render/sections.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct section_default {
     const char *statistic, *header; /* no header means the statistic's name */
-    unsigned dispense;
+    unsigned drop_order;
 };
 
-static const struct section_default section_zones[] = {{"count", "calls", 0},
+static const struct section_default section_calls[] = {{"count", "calls", 0},
                                                        {"sum", "total", 0},
                                                        {"error", NULL, 3},
                                                        {"self", NULL, 1},
@@ -20,16 +21,23 @@ static const struct section_default section_zones[] = {{"count", "calls", 0},
                                                        {"threads", NULL, 6},
                                                        {"imbalance", NULL, 6},
                                                        {0}};
-static const struct section_default section_marks[] = {
+static const struct section_default section_intervals[] = {
     {"count", NULL, 0}, {"sum", "total", 0}, {"median", NULL, 3}, {0}};
-static const struct section_default section_logs[] = {
+static const struct section_default section_values[] = {
     {"count", NULL, 0},  {"sum", "total", 0}, {"self", NULL, 1}, {"share", NULL, 2},          {"mean", NULL, 8},
     {"median", NULL, 3}, {"p99", NULL, 6},    {"max", NULL, 7},  {"per_item", "per item", 4}, {0}};
-static const struct section_default section_sweeps[] = {
+static const struct section_default section_runs[] = {
     {"count", "runs", 3}, {"sum", "total", 0}, {"median", NULL, 0}, {"mean", NULL, 2},
     {"sd", NULL, 2},      {"min", NULL, 7},    {"max", NULL, 7},    {0}};
-static const struct section_default section_benchmarks[] = {
+static const struct section_default section_batches[] = {
     {"median", NULL, 0}, {"spread", NULL, 0}, {"first.mean", "first", 6}, {"count", "samples", 7}, {0}};
+static const struct section_default section_weights[] = {{"sum", "total", 0},
+                                                         {"error", NULL, 3},
+                                                         {"self", NULL, 1},
+                                                         {"share", NULL, 2},
+                                                         {"threads", NULL, 6},
+                                                         {"imbalance", NULL, 6},
+                                                         {0}};
 static const struct section_default section_across[] = {
     {"count", NULL, 0}, {"sum", "total", 3},    {"min", NULL, 2},     {"mean", NULL, 0},
     {"max", NULL, 0},   {"imbalance", NULL, 0}, {"slowest", NULL, 0}, {0}};
@@ -37,21 +45,20 @@ static const struct section_default section_others[] = {
     {"count", NULL, 0},  {"sum", "total", 0}, {"mean", NULL, 0}, {"min", NULL, 3},
     {"median", NULL, 1}, {"p99", NULL, 4},    {"max", NULL, 2},  {0}};
 static const struct section_default section_speedups[] = {
-    {"wall", NULL, 0}, {"speedup", NULL, 0}, {"efficiency", NULL, 0}, {"serial_fraction", "serial", 1}, {0}};
+    {"speedup", NULL, 0}, {"efficiency", NULL, 0}, {"serial_fraction", "serial", 1}, {0}};
 
 static const struct section_default *const section_defaults[] = {
-    [SOURCE_SWEEP] = section_sweeps,
-    [SOURCE_BENCH] = section_benchmarks,
-    [SOURCE_ZONES] = section_zones,
-    [SOURCE_LOG] = section_logs,
+    [SAMPLE_VALUE] = section_values, [SAMPLE_CALL] = section_calls,    [SAMPLE_INTERVAL] = section_intervals,
+    [SAMPLE_RUN] = section_runs,     [SAMPLE_BATCH] = section_batches, [SAMPLE_WEIGHT] = section_weights,
 };
 
 /* Most tables have no use for some columns, and a million empty cells are worth saving. */
-static bool section_has_use_for(const struct section *section, enum statistic_kind kind) {
+static bool section_has_use_for(const struct section *section, const struct statistic *statistic) {
+    enum statistic_kind kind = statistic->kind;
     for (size_t i = 0; i < section->rows.count; i++) {
         const struct row *row = section->rows.items[i];
-        if (kind == STATISTIC_THREADS && label_set_value(row->labels, "threads"))
-            return false; /* the user's label of that name says it, and keeps its header */
+        if (kind == STATISTIC_THREADS && label_set_value(row->labels, statistic->name))
+            return false; /* a label's column has that header */
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
         if (kind == STATISTIC_ERROR      ? row->sum_estimated
             : kind == STATISTIC_PER_ITEM ? row->measures->items.high != 0
@@ -63,13 +70,21 @@ static bool section_has_use_for(const struct section *section, enum statistic_ki
 
 static void section_add_defaults(struct section *section, const struct section_default *defaults) {
     for (; defaults->statistic; defaults++) {
-        if (!section_has_use_for(section, statistic_named(defaults->statistic).kind))
+        struct statistic statistic = statistic_named(defaults->statistic);
+        if (!section_has_use_for(section, &statistic))
             continue;
         size_t index = section->statistics.count;
         statistic_list_add(&section->statistics, defaults->statistic);
         section->columns[index] = (struct section_column){defaults->header ? defaults->header : defaults->statistic,
-                                                          defaults->dispense, false};
+                                                          defaults->drop_order, false};
     }
+}
+
+static bool section_pools_runs(const struct section *section) {
+    for (size_t i = 0; i < section->rows.count; i++)
+        if (section->rows.items[i]->parts->threads.sums.count > 1)
+            return section->metric->each != SAMPLE_RUN;
+    return false;
 }
 
 static void section_choose_columns(struct section *section, const struct table *table, bool is_rest) {
@@ -80,12 +95,17 @@ static void section_choose_columns(struct section *section, const struct table *
             section->columns[i] = (struct section_column){section->statistics.items[i].name, 0, true};
         return;
     }
-    section_add_defaults(section, view->across        ? section_across
-                                  : is_rest           ? section_others
-                                  : section->of_marks ? section_marks
-                                                      : section_defaults[section->source]);
-    if (view->speedup && !is_rest)
+    section_add_defaults(section, view->across ? section_across
+                                  : is_rest    ? section_others
+                                               : section_defaults[section->metric->each]);
+    if (view->speedup && !is_rest) {
+        /* What the speedups are of is shown, unless a column has it already. */
+        if (section->metric->figure == FIGURE_WALL || section_pools_runs(section))
+            section_add_defaults(section,
+                                 (const struct section_default[]){
+                                     {section->metric->figure == FIGURE_WALL ? "wall" : "figure", NULL, 0}, {0}});
         section_add_defaults(section, section_speedups);
+    }
     /* What the rows are sorted by is never a secret. */
     if (view->sort.name[0] && strcmp(view->sort.name, "name") != 0 && !is_rest) {
         section->columns[section->statistics.count] = (struct section_column){view->sort.name, 0, false};
@@ -95,38 +115,23 @@ static void section_choose_columns(struct section *section, const struct table *
 
 static struct section *sections_find(struct sections *sections, const struct row *row) {
     for (struct section *section = sections->items; section < sections->items + SECTION_LIMIT; section++) {
-        if (!section->metric) {
-            section->metric = row->metric;
-            section->source = row->source;
-            section->of_marks = row->is_mark;
-        }
-        if (section->metric == row->metric && section->source == row->source && section->of_marks == row->is_mark)
+        section->metric = section->metric ? section->metric : row->metric;
+        if (section->metric == row->metric)
             return section;
     }
     return &sections->items[SECTION_LIMIT];
 }
 
-/* Of a mark that is passed several times, the last reading is the one to show. */
-static bool section_is_running_total(const struct metric *metric) {
-    return strstr(metric->name, "_since_start");
+/* Of any other, the spread of its samples is what matters. */
+static bool section_is_one_figure(const struct metric *metric) {
+    return metric->figure != FIGURE_MEDIAN || metric_has_alternatives(metric);
 }
 
-static bool section_is_one_figure(const struct table *table, const struct row *row) {
-    static const char *const names[] = {"cpu", "user", "system", "max_rss"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(row->metric->name, names[i]) == 0)
-            return true;
-    bool counts_in_tree = table->is_tree && row->adds_up && !row->metric->unit[0];
-    return row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP || row_is_counter(row) || counts_in_tree ||
-           section_is_running_total(row->metric);
-}
-
-static bool section_takes_side(struct section *section, const struct table *table, const struct row *row) {
+static bool section_takes_side(struct section *section, const struct row *row) {
     for (size_t i = 0; i < section->side_count; i++)
         if (section->sides[i] == row->metric)
             return true;
-    if (section->side_count == SECTION_SIDE_LIMIT ||
-        !(section_is_one_figure(table, row) || section->source == SOURCE_BENCH))
+    if (section->side_count == SECTION_SIDE_LIMIT || !section_is_one_figure(row->metric))
         return false;
     section->sides[section->side_count++] = row->metric;
     return true;
@@ -141,13 +146,13 @@ static int sections_place(struct sections *sections, const struct table *table, 
     struct section *rest = &sections->items[SECTION_LIMIT];
     if (table->view->statistics.count)
         return section_add_row(rest, row);
-    if (row->metric->main || (table->view->metrics.count && row->adds_up))
+    if (row->metric->main || (table->view->metrics.count && row_adds_up(row)))
         return section_add_row(sections_find(sections, row), row);
     const struct row *lead = row->node->rows;
     if (table->view->metrics.count || table->view->across || !lead->metric->main)
         return section_add_row(rest, row);
     struct section *section = sections_find(sections, lead);
-    return section != rest && section_takes_side(section, table, row) ? 0 : section_add_row(rest, row);
+    return section != rest && section_takes_side(section, row) ? 0 : section_add_row(rest, row);
 }
 
 int sections_choose(struct sections *sections, struct table *table) {
@@ -179,45 +184,52 @@ struct cell section_side_cell(struct sheet *sheet, struct table *table, struct r
     struct row *other = row->is_total ? row_sibling(row, side->name) : table_find(table, row->labels, row->path, side);
     if (!other || !other->has_sum)
         return (struct cell){0};
-    bool is_typical = row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP;
-    if (!is_typical && strcmp(side->name, "cpu") == 0 && side->unit == row->metric->unit) {
+    if (side->role == ROLE_CPU && !metric_has_alternatives(side) && side->unit == row->metric->unit) {
         /* A total's time may be that of many threads, and of zones that have no CPU time. */
         return row->is_total ? (struct cell){0} : (struct cell){CELL_RATIO, .number = other->sum.high / row->sum.high};
     }
-    static const struct statistic median = {"median", STATISTIC_QUANTILE, 0.5}, mean = {"mean", STATISTIC_MEAN, 0},
-                                  sum = {"sum", STATISTIC_SUM, 0}, max = {"max", STATISTIC_MAX, 0};
-    const struct statistic *statistic = is_typical && !row->is_total ? row_is_counter(other) ? &mean : &median
-                                        : other->adds_up && !section_is_running_total(side) ? &sum
-                                                                                            : &max;
-    return row_cell(sheet, table, other, statistic, row_statistic(other, statistic));
+    /* Like the total beside it, a sum is over all runs and threads. */
+    bool is_sum = row->is_total || side->figure == FIGURE_WALL;
+    const struct statistic statistic = is_sum ? statistic_named("sum") : metric_figure(side);
+    return row_cell(sheet, table, other, &statistic, row_statistic(other, &statistic));
+}
+
+void section_write_note(struct text *out, const struct table *table, const struct row *row) {
+    if (row->metric->each == SAMPLE_INTERVAL)
+        return;
+    if (row->measures->open > 1)
+        text_printf(out, ", %" PRIu64 " still open", row->measures->open);
+    text_add(out, row->measures->open == 1 ? ", still open" : "");
+    text_add(out, row->too_short ? ", too short" : "");
+    /* Commands have no shares, so without a total there is nothing to be left out of. */
+    bool matters = !metric_has_alternatives(row->metric) || table->view->total;
+    text_add(out, !row->in_total && row_adds_up(row) && matters ? ", not in total" : "");
 }
 
 bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic) {
     if (!section->is_default)
         return false;
-    bool is_log = section->source == SOURCE_LOG && !section->is_rest;
-    bool is_typical = row->source == SOURCE_BENCH || row->source == SOURCE_SWEEP;
+    bool is_value = section_is_of(section, SAMPLE_VALUE), is_typical = metric_has_alternatives(row->metric);
     switch (statistic->kind) {
     case STATISTIC_COUNT:
-        return !row->has_sum && row->source == SOURCE_ZONES;
+        return !row->has_sum && row->metric->each == SAMPLE_CALL;
     case STATISTIC_SUM:
-        return !row->adds_up || (is_typical && !row->is_total && !section->is_rest && !row->parts->members.count);
+        return !row_adds_up(row) || (is_typical && !row->is_total && !section->is_rest && !row->parts->members.count);
     case STATISTIC_SELF:
-        return is_log && !section->nests;
-    case STATISTIC_WALL:
-        return is_typical;
+        return is_value && !section->nests;
+
     case STATISTIC_THREADS:
     case STATISTIC_IMBALANCE:
         return row->parts->threads.most < 2 && !row->parts->members.count;
     case STATISTIC_QUANTILE:
-        if (section->of_marks)
+        if (section_is_of(section, SAMPLE_INTERVAL))
             return !section->repeats;
-        if (statistic->fraction == 0.5 && (!row->adds_up || !is_log))
+        if (statistic->fraction == 0.5 && (!row_adds_up(row) || !is_value))
             return false;
-        return is_log && !section->repeats;
+        return is_value && !section->repeats;
     case STATISTIC_MEAN:
     case STATISTIC_MAX:
-        return is_log && !section->repeats && !row->parts->members.count;
+        return is_value && !section->repeats && !row->parts->members.count;
     default:
         return false;
     }

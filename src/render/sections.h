@@ -1,4 +1,4 @@
-/* The default table for people: a sheet for each kind of source, with the columns that suit it. */
+/* The default table for people: a sheet for each metric, with the columns that suit its kind of sample. */
 #ifndef STINT_RENDER_SECTIONS_H
 #define STINT_RENDER_SECTIONS_H
 
@@ -8,12 +8,12 @@ enum { SECTION_LIMIT = 10, SECTION_SIDE_LIMIT = 16 };
 
 struct section_column {
     const char *header;
-    unsigned dispense;
+    unsigned drop_order;
     bool always; /* shown also when it is empty */
 };
 
 struct section {
-    enum row_source source;
+
     const struct metric *metric; /* NULL where the rows have several */
     ARRAY(struct row *) rows;
     struct statistic_list statistics;
@@ -22,7 +22,7 @@ struct section {
     const struct metric *sides[SECTION_SIDE_LIMIT];
     size_t side_count;
     bool is_default; /* --stats did not choose the columns */
-    bool is_rest, of_marks;
+    bool is_rest;
     bool repeats; /* some row has several samples */
     bool nests;   /* some row has time in children */
 };
@@ -37,6 +37,13 @@ void sections_free(struct sections *sections);
 
 /* The cell of another metric at the row's name. */
 struct cell section_side_cell(struct sheet *sheet, struct table *table, struct row *row, const struct metric *side);
+static inline bool section_is_of(const struct section *section, enum sample_kind each) {
+    return !section->is_rest && section->metric->each == each;
+}
+
+/* What people are told beside a row, with ", " before each part. */
+void section_write_note(struct text *out, const struct table *table, const struct row *row);
+
 /* Leaves out what a default table need not say, such as that one thread was not imbalanced. */
 bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic);
 

@@ -200,10 +200,10 @@ void sheet_write(struct text *out, const struct sheet *sheet, enum view_format f
     if (out->failure || sheet->columns.count == 0)
         return;
     if (format == FORMAT_TABLE || format == FORMAT_MARKDOWN) {
-        struct draft draft = {format, view, .terminal = terminal};
-        draft_add(&draft, sheet);
-        draft_write(out, &draft);
-        draft_clear(&draft);
+        struct formatted formatted = {format, view, .terminal = terminal};
+        formatted_add(&formatted, sheet);
+        formatted_write(out, &formatted);
+        formatted_clear(&formatted);
     } else {
         struct delimited writer = {.out = out, .view = view, .delimiter = '\t'};
         if (format == FORMAT_CSV)

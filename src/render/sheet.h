@@ -50,9 +50,9 @@ void cell_write(struct text *out, const struct cell *cell, const struct view *vi
 
 struct sheet_column {
     const char *header;
-    bool is_label;     /* gets the prefix `label.` where another column has its name */
-    bool optional;     /* people do not see it when all its cells are empty */
-    unsigned dispense; /* on a narrow terminal the highest goes first; 0 stays */
+    bool is_label;       /* gets the prefix `label.` where another column has its name */
+    bool optional;       /* people do not see it when all its cells are empty */
+    unsigned drop_order; /* on a narrow terminal the highest goes first; 0 stays */
 };
 
 /* All zeros is empty. It borrows texts and paths. A failure is remembered, and the writer passes it to its text. */

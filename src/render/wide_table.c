@@ -85,12 +85,12 @@ static struct cell wide_total(struct table *table, const struct view_column *col
     struct cell total = {CELL_EMPTY, TONE_STRONG, .number = 0};
     for (size_t i = 0; i < table->state->groups.count; i++) {
         struct row *row = wide_find_row(table, table->state->groups.items[i], column);
-        if (!row || row->outside_total || !row->has_sum)
+        if (!row || !row->in_total || !row->has_sum)
             continue;
         if (kind == STATISTIC_COUNT) {
             total.kind = CELL_COUNT;
             total.count += row->measures->distribution.moments.count;
-        } else if (is_sum && row->adds_up && (!total.unit || total.unit == row->metric->unit)) {
+        } else if (is_sum && row_adds_up(row) && (!total.unit || total.unit == row->metric->unit)) {
             total.kind = CELL_QUANTITY;
             total.unit = row->metric->unit;
             struct wide sum =

@@ -13,6 +13,7 @@ __attribute__((destructor(101))) static void copy_leaves(void) {
     if (__atomic_sub_fetch(&recorder->copies, 1, __ATOMIC_ACQ_REL) != 0 || recorder->off || !LOAD(recorder->process))
         return;
     thread_end_at_exit();
+    STORE(recorder->process->exit_ticks, recorder_ticks());
     STORE(recorder->process->exited, 1);
     results_show_at_exit();
 }

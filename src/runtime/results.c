@@ -20,7 +20,8 @@ static int take_profile(struct profile *profile, enum open_zones open_zones, str
     const struct process_record *process = recorder_start() ? LOAD(recorder->process) : NULL;
     if (!process)
         return 0;
-    struct snapshot_request request = {&recorder->arena, process, labels, run, NULL, open_zones, recorder_tick_ns()};
+    struct snapshot_request request = {&recorder->arena,   process,         labels, run, NULL, open_zones,
+                                       recorder_tick_ns(), recorder_ticks()};
     return snapshot_take(&request, profile) < 0 ? error_no_memory(error) : 0;
 }
 

@@ -90,6 +90,10 @@ int plan_make(struct plan *plan, const struct scan_settings *settings, struct er
     if (status == 0)
         status = compile_optional(&plan->file_pattern, settings->file_pattern, "--file-pattern", error);
     if (status == 0)
+        status = declarations_add(&plan->declarations, &settings->inherited, error);
+    if (status == 0)
+        status = declarations_add(&plan->declarations, &settings->declarations, error);
+    if (status == 0)
         status = make_patterns(plan, error);
     if (status == 0 && settings->begin)
         status = make_pattern(&plan->begin, settings->begin, "--begin", "at", error);
@@ -102,6 +106,7 @@ void plan_free(struct plan *plan) {
     for (size_t index = 0; index < plan->pattern_count; index++)
         regex_free(plan->patterns[index].regex);
     free(plan->patterns);
+    declarations_free(&plan->declarations);
     regex_free(plan->begin.regex);
     regex_free(plan->end.regex);
     regex_free(plan->section);

@@ -32,6 +32,7 @@ struct plan {
     size_t pattern_count;
     struct pattern begin, end; /* with no regex unless given */
     const char *metric;        /* the first --metric-name */
+    struct declarations declarations;
 };
 
 /* The plan points into what the settings point to. Free it whether or not this succeeds. */

@@ -42,6 +42,8 @@ struct reader {
     /* Ended by NULL. Lines with none of them may be passed over unseen. NULL gives every line, empty ones too. */
     const char *const *literals;
 
+    const struct metric *metric; /* of samples that name none; NULL for metric_logged_time */
+
     size_t state_size; /* the state starts as zeros for each file */
     size_t event_size;
 
@@ -72,16 +74,20 @@ extern const struct reader *const tool_readers[];
 /* From `parse`: counts a line that should have given a sample. `why` is a constant, such as "has no time". */
 void batch_bad_line(struct batch *batch, struct span line, const char *why);
 
+/* The time of something that a log may hold any number of times, and that of a part of a run, which counts by its sum.
+ */
+extern const struct metric metric_logged_time, metric_part_time;
+
 struct sample {
     const struct path *path;
-    const struct metric *metric;    /* NULL for `time` */
+    const struct metric *metric;    /* NULL for the reader's own */
     const struct label_set *labels; /* from scan_labels; NULL for those of the file and the section alone */
     double value;                   /* in the metric's unit */
     double nested;                  /* the part of the value that lay in children */
     double items;
-    bool outside_total; /* holds for the whole series */
-    bool own_run;       /* it is a whole process, so it gets a run of its own, up to 1000 for a series */
-    bool open;          /* a call that began and never ended: it has no value */
+    bool failed, overlaps; /* each holds for the whole series */
+    bool own_run;          /* it is a whole process, so it gets a run of its own, up to 1000 for a series */
+    bool open;             /* a call that began and never ended: it has no value */
 };
 
 /* Applies --skip and --take, and counts the sample. */
@@ -93,6 +99,7 @@ const char *scan_text(struct scan_file *file, struct span text);
 /* The labels of `base`, which may be NULL, and one more. */
 const struct label_set *scan_labels(struct scan_file *file, const struct label_set *base, const char *key,
                                     struct span value);
+/* With what the user declares of it. */
 const struct metric *scan_metric(struct scan_file *file, const struct metric *like);
 
 /* As input_read, and moves the progress bar. */

@@ -51,8 +51,13 @@ static int refuse_silence(const struct scanner *scanner, struct error *error) {
 
 static int scanner_close(struct scanner *scanner, int status, struct error *error) {
     progress_clear(&scanner->progress);
+    profile_name_thread_counts(scanner->profile);
     if (status == 0 && !scanner->has_samples)
         status = refuse_silence(scanner, error);
+    /* A recipe's own declarations need not all apply to every log. */
+    if (status == 0)
+        status = declarations_check_use(&scanner->catalogue.plan.declarations,
+                                        scanner->catalogue.plan.settings.inherited.count, scanner->profile, error);
     if (status == 0)
         status = scan_report_unlisted(scanner, error);
     if (status == 0)
@@ -168,8 +173,13 @@ static void make_file_scope(struct scan_file *file, const struct job *job, const
     struct profile *profile = file->scanner->profile;
     if (labels && job->is_run) {
         /* The log says nothing of the machine or the day that it came from. */
-        file->run = profile_add_run(profile, &(struct run){.source = "scan", .host = "", .cpu = "", .date = ""});
+        struct run *run = profile_add_run(profile, &(struct run){.source = "scan", .host = "", .cpu = "", .date = ""});
+        file->run = run;
         const struct label own[] = {{"file", file->name}, {"run", file->run ? file->run->id : NULL}};
+        for (size_t index = 0; file->run && index < job->label_count; index++)
+            if (!label_is_automatic(job->labels[index].key) &&
+                profile_label_run(profile, run, &job->labels[index], 1) < 0)
+                scan_no_memory(file);
         labels = file->run ? profile_labels(profile, labels, own, COUNT_OF(own)) : NULL;
         labels = labels ? with_rank(profile, labels) : NULL;
     }

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "profile/profile.h"
+#include "scan/declarations.h"
 #include "scan/span.h"
 
 enum take { TAKE_UNSET, TAKE_ALL, TAKE_FIRST, TAKE_LAST, TAKE_SUM };
@@ -25,6 +26,8 @@ struct scan_settings {
     uint64_t skip, jobs;
     const char *input_unit, *decimal_mark, *encoding;
     bool strict;
+    declaration_list declarations;
+    declaration_list inherited; /* a recipe's, which the others override */
 };
 
 /* Their offsets are within struct scan_settings. */

@@ -51,6 +51,18 @@ const struct option_spec scan_options[] = {
     {"skip", 0, "N", option_set_count, FIELD(skip), "drop the first N samples of each name in each file"},
     {"input-unit", 0, "UNIT", option_set_text, FIELD(input_unit),
      "of numbers that carry none: ns, us, ms, s, B, KiB..."},
+    {"better", 0, "[METRIC=]WAY", declare_better, FIELD(declarations), "which way is better: lower, higher or neither"},
+    {"combine", 0, "[METRIC=]HOW", declare_combine, FIELD(declarations), "sum for what adds up, peak, or level"},
+    {"each", 0, "[METRIC=]KIND", declare_each, FIELD(declarations),
+     "what one sample is: value, call, interval, run, batch or weight"},
+    {"figure", 0, "[METRIC=]STAT", declare_figure, FIELD(declarations),
+     "what stands for a run: median, mean, sum, wall or max"},
+    {"category", 0, "REGEX=KIND", declare_category, FIELD(declarations),
+     "these names are work, waiting, communication or overhead"},
+    {"overlaps", 0, "REGEX", declare_overlaps, FIELD(declarations),
+     "these names hold time that others hold too, so no total has them"},
+    {"failed", 0, "LABEL=GLOB", declare_failed, FIELD(declarations),
+     "samples with such a label are of something that failed"},
     {"decimal-mark", 0, MARK_CHOICES, set_mark, FIELD(decimal_mark), "settles what 1,234 means"},
     {"encoding", 0, "NAME", option_set_text, FIELD(encoding), "of text that is not UTF-8 and has no byte-order mark"},
     {"jobs", 0, "N", option_set_count, FIELD(jobs), "threads to use; by default one for each core, up to 16"},
@@ -63,4 +75,5 @@ void scan_settings_free(struct scan_settings *settings) {
     free(settings->values.items);
     free(settings->labels.items);
     free(settings->patterns.items);
+    free(settings->declarations.items);
 }

@@ -91,6 +91,27 @@ static struct reading read_node(struct gathering *gathering, const struct node *
     return reading;
 }
 
+static void note_pooled_part(struct gathering *gathering, struct series *series) {
+    series->pooled = true;
+    if (hash_set_find(&gathering->pooled_series, hash_pointer(series), hash_is_key, series))
+        return;
+    struct pooled_part part = {series, series->measures.distribution.moments.sum.high};
+    walk_fail(&gathering->walk, ARRAY_PUSH(&gathering->pooled_parts, part)
+                                    ? hash_set_add(&gathering->pooled_series, hash_pointer(series), series)
+                                    : -ENOMEM);
+}
+
+/* The threads that shared one record followed one another. */
+static void find_pooled_chains(struct gathering *gathering) {
+    for (size_t i = 0; i < gathering->pooled_parts.count; i++) {
+        const struct pooled_part *part = &gathering->pooled_parts.items[i];
+        part->series->chain =
+            fmax(part->series->chain, part->series->measures.distribution.moments.sum.high - part->before);
+    }
+    gathering->pooled_parts.count = 0;
+    hash_set_free(&gathering->pooled_series);
+}
+
 static struct series *series_at(struct gathering *gathering, const struct path *path, const struct metric *metric) {
     struct profile *profile = gathering->walk.profile;
     if (gathering->walk.status < 0)
@@ -99,9 +120,17 @@ static struct series *series_at(struct gathering *gathering, const struct path *
                                            path ? path : profile_path(profile, NULL, OUTSIDE_PATH, NULL), metric);
     if (!series)
         walk_fail(&gathering->walk, -ENOMEM);
-    else if (gathering->thread->role == THREAD_MARKS)
-        series->outside_total = true;
+    else if (gathering->role == THREAD_MARKS)
+        series->overlaps = true;
+    else if (gathering->role == THREAD_POOLED)
+        note_pooled_part(gathering, series);
     return series;
+}
+
+/* What marks record is about the stretch since the previous one, and no call. */
+static const struct metric *declare(struct gathering *gathering, struct metric like) {
+    like.each = gathering->role == THREAD_MARKS ? SAMPLE_INTERVAL : like.each;
+    return profile_metric(gathering->walk.profile, &like);
 }
 
 static struct series *zone_series(const struct gathering *gathering, const struct label_set *labels,
@@ -131,13 +160,13 @@ static struct series *add_zone(struct gathering *gathering, const struct node *n
         measures->open = LOAD(node->abandoned) + is_open(gathering, node);
     bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
     struct series *series =
-        is_empty ? NULL : series_at(gathering, walk_path(walk, node), profile_time_metric(walk->profile));
+        is_empty ? NULL : series_at(gathering, walk_path(walk, node), declare(gathering, metric_call_time));
     if (series) {
         if (!zone_series(gathering, series->labels, series->path))
             walk_fail(walk, hash_set_add(&gathering->zone_series, hash_pair(series->labels, series->path), series));
-        else if (node->kind != KIND_MARK && series->outside_total != (node->kind == KIND_SPAN))
+        else if (node->kind != KIND_MARK && series->overlaps != (node->kind == KIND_SPAN))
             warn_of_span_and_zone(walk, series->path);
-        series->outside_total |= node->kind == KIND_SPAN;
+        series->overlaps |= node->kind == KIND_SPAN;
         walk_fail(walk, measures_merge(&series->measures, measures));
     }
     distribution_free(&measures->distribution);
@@ -204,24 +233,26 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     distribution_free(&by_chance.measures.distribution);
 }
 
-/* A counter and a value may have one name, but cannot be one series. */
+/* A counter and a value may have one name, and then their units tell the rows apart. */
 static const struct metric *metric_of(struct gathering *gathering, const struct node *node, struct metric like) {
     like.name = walk_text(&gathering->walk, node->name);
     if (!like.name) {
         walk_fail(&gathering->walk, -EBADMSG);
         return NULL;
     }
-    const struct metric *metric = profile_metric(gathering->walk.profile, &like);
-    if (!metric || metric->better == like.better)
-        return metric;
-    like.unit = like.better == BETTER_NEITHER ? "value" : "count";
-    return profile_metric(gathering->walk.profile, &like);
+    if (!like.unit[0] && name_says_rate(like.name))
+        like.better = BETTER_HIGHER;
+    const struct metric *namesake = profile_find_metric(gathering->walk.profile, like.name, like.unit);
+    if (namesake && namesake->combine != like.combine)
+        like.unit = like.combine == COMBINE_LEVEL ? "value" : "count";
+    return declare(gathering, like);
 }
 
 /* What other threads counted during a phase is in their own rows too, so it is not summed further up. */
 static void gather_counter(struct gathering *gathering, const struct node *node, int64_t tally) {
     const struct metric *metric =
-        metric_of(gathering, node, (struct metric){.unit = UNIT_NONE, .better = BETTER_LOWER});
+        metric_of(gathering, node,
+                  (struct metric){NULL, UNIT_NONE, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, .figure = FIGURE_SUM});
     struct wide amount = wide_of_integer((unsigned __int128)(tally < 0 ? -(__int128)tally : tally));
     amount = tally < 0 ? wide_subtract(wide_of(0), amount) : amount;
     const struct path *own = walk_path(&gathering->walk, node), *path = own;
@@ -252,14 +283,17 @@ static void take_cpu_off_outer_phase(struct gathering *gathering, const struct n
         series->measures.nested = wide_add(series->measures.nested, sum);
 }
 
-static struct metric value_metric(uint32_t kind) {
-    switch (kind) {
+static struct metric value_metric(struct gathering *gathering, const struct node *node) {
+    const char *name = node->kind == KIND_TIME_VALUE ? walk_text(&gathering->walk, node->name) : NULL;
+    if (name && strcmp(name, CPU_METRIC) == 0)
+        return (struct metric){NULL, UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU};
+    switch (node->kind) {
     case KIND_TIME_VALUE:
-        return (struct metric){.unit = UNIT_TIME, .better = BETTER_LOWER};
+        return (struct metric){NULL, UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX};
     case KIND_RATE_VALUE:
         return (struct metric){.unit = UNIT_BYTES "/s", .better = BETTER_HIGHER};
     case KIND_BYTES_VALUE:
-        return (struct metric){.unit = UNIT_BYTES, .better = BETTER_LOWER};
+        return (struct metric){NULL, UNIT_BYTES, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX};
     default:
         return (struct metric){.unit = UNIT_NONE, .better = BETTER_NEITHER};
     }
@@ -267,14 +301,14 @@ static struct metric value_metric(uint32_t kind) {
 
 static void gather_value(struct gathering *gathering, const struct node *node, const struct reading *reading) {
     struct walk *walk = &gathering->walk;
-    struct metric like = value_metric(node->kind);
+    struct metric like = value_metric(gathering, node);
     struct series *series = series_at(gathering, walk_path(walk, node), metric_of(gathering, node, like));
     if (!series)
         return;
     struct measures measures = {0};
     walk_fail(walk, reading_convert(&measures, reading, 1));
     walk_fail(walk, measures_merge(&series->measures, &measures));
-    if (node->kind == KIND_TIME_VALUE && strcmp(series->metric->name, CPU_METRIC) == 0)
+    if (series->metric->role == ROLE_CPU)
         take_cpu_off_outer_phase(gathering, node, series->metric, measures.distribution.moments.sum);
     distribution_free(&measures.distribution);
 }
@@ -284,7 +318,7 @@ static void gather_adopted(struct gathering *gathering, const struct node *node,
     struct walk *walk = &gathering->walk;
     const struct path *path = items.high != 0 ? walk_path(walk, node) : NULL;
     struct series *series =
-        path && !is_skipped(gathering, path) ? series_at(gathering, path, profile_time_metric(walk->profile)) : NULL;
+        path && !is_skipped(gathering, path) ? series_at(gathering, path, declare(gathering, metric_call_time)) : NULL;
     if (series)
         series->measures.items = wide_add(series->measures.items, items);
 }
@@ -335,68 +369,24 @@ void gather_thread(struct gathering *gathering) {
         gather_node(gathering, node);
     walk_fail(walk, claims_balance(gathering->claims.items, gathering->claims.count));
     gathering->claims.count = 0;
+    find_pooled_chains(gathering);
     hash_set_free(&gathering->open_nodes);
     hash_set_free(&gathering->skipped_paths);
 }
 
-/* The series of one zone on all threads. */
-struct zone_link {
-    const struct series *series;
-    const struct zone_link *next;
-};
-
-/* By the index of the path; NULL when memory is short. */
-static const struct zone_link **link_zones(struct gathering *gathering) {
-    struct walk *walk = &gathering->walk;
-    const struct zone_link **zones =
-        pool_allocate(&walk->pool, walk->profile->paths.count * sizeof(struct zone_link *));
-    for (size_t i = 0; zones && i < gathering->zone_series.capacity; i++) {
-        const struct series *series = gathering->zone_series.slots[i].item;
-        struct zone_link *link = series ? pool_allocate(&walk->pool, sizeof *link) : NULL;
-        if (series && !link)
-            return NULL;
-        if (link) {
-            *link = (struct zone_link){series, zones[series->path->index]};
-            zones[series->path->index] = link;
-        }
-    }
-    return zones;
-}
-
-static bool is_same_counter(const void *item, const void *key) {
-    const struct series *one = item, *other = key;
-    return one->path == other->path && one->metric == other->metric;
-}
-
-/* A counter's count is its zone's calls, also those on threads that counted nothing, so its mean is for each call. */
-static int count_calls(struct profile *profile, const struct series *counter, const struct zone_link *zone) {
-    for (; zone; zone = zone->next) {
-        struct series *series = profile_series(profile, zone->series->labels, counter->path, counter->metric);
-        if (!series)
-            return -ENOMEM;
-        series->measures.distribution.flags = TOTALS_ONLY;
-        series->measures.distribution.moments.count = zone->series->measures.distribution.moments.count;
-    }
-    return 0;
-}
-
 void gather_finish(struct gathering *gathering, size_t first) {
-    struct walk *walk = &gathering->walk;
-    struct hash_set counters = {0};
-    const struct zone_link **zones = NULL;
-    for (size_t i = first; walk->status == 0 && i < walk->profile->series.count; i++) {
-        struct series *series = walk->profile->series.items[i];
-        uint64_t hash = hash_pair(series->path, series->metric);
-        if (!(series->measures.distribution.flags & TOTALS_ONLY)) {
-            if (series->measures.nested.high != 0)
-                clip_nested(&series->measures);
-        } else if (!hash_set_find(&counters, hash, is_same_counter, series)) {
-            zones = zones ? zones : link_zones(gathering);
-            walk_fail(walk, zones ? count_calls(walk->profile, series, zones[series->path->index]) : -ENOMEM);
-            walk_fail(walk, hash_set_add(&counters, hash, series));
-        }
+    const struct profile *profile = gathering->walk.profile;
+    for (size_t i = first; i < profile->series.count; i++) {
+        struct measures *measures = &profile->series.items[i]->measures;
+        const struct series *counter = measures->distribution.flags & TOTALS_ONLY ? profile->series.items[i] : NULL;
+        const struct series *zone = counter ? zone_series(gathering, counter->labels, counter->path) : NULL;
+        /* A counter's count is its zone's calls. A view adds those of the threads and runs that counted nothing. */
+        if (zone)
+            measures->distribution.moments.count = zone->measures.distribution.moments.count;
+        else if (!counter && measures->nested.high != 0)
+            clip_nested(measures);
     }
-    hash_set_free(&counters);
     hash_set_free(&gathering->zone_series);
     free(gathering->claims.items);
+    free(gathering->pooled_parts.items);
 }

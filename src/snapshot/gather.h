@@ -6,17 +6,26 @@
 #include "snapshot/snapshot.h"
 #include "snapshot/walk.h"
 
+/* A series of pooled threads, and its sum before the record that is being gathered. */
+struct pooled_part {
+    struct series *series;
+    double before;
+};
+
 struct gathering {
     struct walk walk;
     const struct snapshot_request *request;
     const struct process_record *process;
     const struct thread *thread;
+    uint32_t role; /* of the thread, as it was when it got its labels */
     const struct label_set *labels;
     double tick_ns;
-    uint64_t since_ns;              /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
-    struct hash_set open_nodes;     /* of this thread */
-    struct hash_set skipped_paths;  /* of this thread: where it has counted only during skipped calls */
-    ARRAY(struct hot_claim) claims; /* of this thread */
+    uint64_t since_ns;                      /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
+    struct hash_set open_nodes;             /* of this thread */
+    struct hash_set skipped_paths;          /* of this thread: where it has counted only during skipped calls */
+    ARRAY(struct hot_claim) claims;         /* of this thread */
+    ARRAY(struct pooled_part) pooled_parts; /* of this thread */
+    struct hash_set pooled_series;          /* the same, by series */
     struct hash_set zone_series;
 };
 

@@ -4,7 +4,9 @@
 #include "snapshot/gather.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct snapshot {
     struct gathering gathering;
@@ -14,21 +16,37 @@ struct snapshot {
     double counter_tick_ns;
 };
 
+/* A user's label whose key is needed for one of stint's own gets a prefix. */
+static const char *key_of_own_label(const char *key, bool has_rank) {
+    static const char *const prefixed[] = {"label.thread", "label.pid", "label.run", "label.rank"};
+    for (size_t i = 0; i < COUNT_OF(prefixed) - !has_rank; i++)
+        if (strcmp(key, prefixed[i] + strlen("label.")) == 0)
+            return prefixed[i];
+    return key;
+}
+
 static const struct label_set *labels_of_process(struct snapshot *snapshot) {
     struct walk *walk = &snapshot->gathering.walk;
+    const struct snapshot_request *request = snapshot->gathering.request;
     const struct process_record *process = snapshot->gathering.process;
-    struct label labels[PROCESS_LABEL_LIMIT + 1];
-    size_t count = 0;
+    char rank[24], pid[16];
+    bool has_rank = process->rank >= 0;
+    snprintf(rank, sizeof rank, "%" PRId64, process->rank);
+    snprintf(pid, sizeof pid, "%" PRIu32, process->pid);
+    struct label labels[PROCESS_LABEL_LIMIT + 2] = {{"rank", rank}}, *own = labels + has_rank, *next = own;
     for (size_t i = 0; i < PROCESS_LABEL_LIMIT; i++) {
         struct label label = {walk_text(walk, LOAD(process->labels.items[i].key)),
                               walk_text(walk, LOAD(process->labels.items[i].value))};
-        if (label.key && label.value && !label_set_value(snapshot->gathering.request->labels, label.key))
-            labels[count++] = label;
+        if (!label.key || !label.value ||
+            (has_rank && strcmp(label.key, "rank") == 0 && strcmp(label.value, rank) == 0))
+            continue;
+        label.key = key_of_own_label(label.key, has_rank);
+        if (!label_set_value(request->labels, label.key))
+            *next++ = label;
     }
-    char pid[16];
-    snprintf(pid, sizeof pid, "%" PRIu32, process->pid);
-    labels[count++] = (struct label){"pid", pid};
-    return profile_labels(walk->profile, snapshot->gathering.request->labels, labels, count);
+    walk_fail(walk, profile_label_run(walk->profile, request->run, own, (size_t)(next - own)));
+    *next++ = (struct label){"pid", pid};
+    return profile_labels(walk->profile, request->labels, labels, (size_t)(next - labels));
 }
 
 static void warn_at(struct walk *walk, enum note_kind kind, const char *what, const struct node *node,
@@ -68,13 +86,50 @@ static void note_faults(struct snapshot *snapshot) {
         warn_at(walk, NOTE_WARNING, "when the program stopped, this zone was open:", open, true);
 }
 
+/* A process that was killed, or left by _exit, does not say when. Its threads lived at least until their last call. */
+static uint64_t end_of_life(struct gathering *gathering) {
+    const struct thread *thread = gathering->thread;
+    if (LOAD(thread->finished))
+        return LOAD(thread->end_ticks);
+    if (LOAD(gathering->process->exited))
+        return LOAD(gathering->process->exit_ticks);
+    uint64_t end = LOAD(thread->start_ticks);
+    for (const struct node *node = NULL; (node = walk_next_node(&gathering->walk, thread, node));) {
+        const struct zone *zone = walk_zone(&gathering->walk, node);
+        uint64_t start = zone ? LOAD(zone->start) : 0;
+        uint64_t last = start ? start + LOAD(zone->totals[LOAD(zone->count) & 1].parked) : 0;
+        end = last > end ? last : end;
+    }
+    return end > gathering->request->now_ticks ? end : gathering->request->now_ticks;
+}
+
+/* Never 0, which stands for an unknown time. */
+static uint64_t monotonic_ns(const struct gathering *gathering, uint64_t ticks) {
+    const struct clock_point *origin = &gathering->walk.arena->header->origin;
+    if (gathering->process->clock_kind == CLOCK_KIND_COUNTER)
+        ticks =
+            origin->ns + (uint64_t)fmin(fmax((double)(int64_t)(ticks - origin->ticks) * gathering->tick_ns, 0), 0x1p62);
+    return ticks ? ticks : 1;
+}
+
+static void add_participant(struct gathering *gathering) {
+    uint64_t start = monotonic_ns(gathering, LOAD(gathering->thread->start_ticks));
+    uint64_t end = monotonic_ns(gathering, end_of_life(gathering));
+    walk_fail(&gathering->walk,
+              profile_add_participant(gathering->walk.profile,
+                                      (struct participant){gathering->labels, start, end > start ? end : start}));
+}
+
 static void snapshot_thread(struct snapshot *snapshot) {
     struct gathering *gathering = &snapshot->gathering;
     struct text name = {0};
+    gathering->role = LOAD(gathering->thread->role);
     walk_write_thread_name(&gathering->walk, gathering->thread, &name);
     struct label label = {"thread", text_string(&name)};
     gathering->labels = profile_labels(gathering->walk.profile, snapshot->process_labels, &label, 1);
     walk_fail(&gathering->walk, text_finish(&name));
+    if (gathering->role != THREAD_MARKS)
+        add_participant(gathering);
     if (LOAD(gathering->thread->head.state) & STATE_RESET_DUE)
         return;
     gather_thread(gathering);
@@ -115,6 +170,9 @@ static void snapshot_process(struct snapshot *snapshot) {
     snapshot->process_labels = labels_of_process(snapshot);
     if (!snapshot->process_labels)
         walk_fail(&gathering->walk, -ENOMEM);
+    if (!LOAD(gathering->process->first_thread))
+        walk_fail(&gathering->walk, profile_add_participant(gathering->walk.profile,
+                                                            (struct participant){.labels = snapshot->process_labels}));
     gathering->thread = NULL;
     while ((gathering->thread = walk_next_thread(&gathering->walk, gathering->process, gathering->thread))) {
         snapshot_thread(snapshot);
@@ -169,6 +227,7 @@ int snapshot_take(const struct snapshot_request *request, struct profile *profil
     }
     free(processes.items);
     gather_finish(gathering, first);
+    profile_name_thread_counts(profile);
     if (snapshot.has_skipped && profile->series.count == first && !history)
         walk_fail(&gathering->walk, profile_note(profile, NOTE_WARNING, "STINT_SKIP left out every call"));
     walk_free(&gathering->walk);

@@ -27,7 +27,8 @@ struct snapshot_request {
     struct run *run;                      /* gets the clock's facts */
     struct snapshot_history *history;     /* NULL, or it gives only what is new since the previous snapshot */
     enum open_zones open_zones;
-    double tick_ns; /* of the CPU's counter; 0 to have it measured */
+    double tick_ns;     /* of the CPU's counter; 0 to have it measured */
+    uint64_t now_ticks; /* on the clock of `process`, if its threads are known to be alive; else 0 */
 };
 
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */

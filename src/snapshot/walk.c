@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define MARKS_PATH "(marks)"
+
 /* A path's levels, and as many adoptions between them. */
 enum { LONGEST_NODE_CHAIN = 2 * PATH_DEPTH_LIMIT, MOST_PROCESSES = 1 << 22 };
 
@@ -52,8 +54,10 @@ const struct process_record *walk_next_process(struct walk *walk, const struct p
 
 const struct thread *walk_next_thread(struct walk *walk, const struct process_record *process,
                                       const struct thread *thread) {
-    if (!thread)
+    if (!thread) {
         hash_set_free(&walk->thread_names);
+        walk->has_pooled = false;
+    }
     return walk_onward(walk, thread, thread ? LOAD(thread->next) : LOAD(process->first_thread), sizeof *thread);
 }
 
@@ -95,20 +99,24 @@ const char *walk_text(struct walk *walk, arena_offset offset) {
 }
 
 void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
-    const char *name = walk_text(walk, LOAD(thread->name));
     uint32_t role = LOAD(thread->role);
-    if (role == THREAD_POOLED || role == THREAD_MARKS) {
-        text_add(out, role == THREAD_POOLED ? POOLED_THREADS : "all");
-    } else if (!name && role == THREAD_MAIN) {
-        text_add(out, "main");
-    } else if (!name) {
+    const char *given = walk_text(walk, LOAD(thread->name));
+    bool is_group = role == THREAD_POOLED || role == THREAD_MARKS;
+    if (is_group)
+        text_add(out, role == THREAD_POOLED ? "pooled" : "all");
+    else if (given || role == THREAD_MAIN)
+        text_add(out, given ? given : "main");
+    else
         text_add_integer(out, thread->number);
-    } else if (hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name)) {
-        text_printf(out, "%s#%" PRIu32, name, thread->number);
-    } else {
-        text_add(out, name);
-        walk_fail(walk, hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name));
-    }
+    const char *name = profile_text(walk->profile, text_string(out), out->length);
+    /* Pooled records share their name on purpose, and a thread that comes later may not take it either. */
+    bool is_taken = hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name);
+    if (role == THREAD_POOLED && !walk->has_pooled)
+        walk->has_pooled = true, walk->pooled_name_is_taken = is_taken;
+    if (role == THREAD_POOLED ? walk->pooled_name_is_taken : is_taken)
+        text_printf(out, "#%" PRIu32, is_group ? 0 : thread->number);
+    if (!is_taken)
+        walk_fail(walk, name ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
 }
 
 static bool is_path_of_node(const void *known, const void *node) {

@@ -12,6 +12,7 @@ struct walk {
     struct profile *profile;
     int status; /* the first failure: -ENOMEM, or -EBADMSG where a record makes no sense */
     size_t processes;
+    bool has_pooled, pooled_name_is_taken; /* of the process that is being walked */
     struct hash_set paths, thread_names;
     struct pool pool;
 };

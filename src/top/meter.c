@@ -39,7 +39,7 @@ static bool add_row(struct meter *meter, struct row *row) {
     gauge->ns += row->sum.high;
     gauge->self_ns += row->self.high;
     gauge->is_zone = true;
-    gauge->outside_total = row->outside_total;
+    gauge->outside_total = !row->in_total;
     gauge->estimated = row->self_estimated;
     /* The snapshot takes a hot zone's estimate off its parent only if that has ended a call. Parents come first. */
     struct gauge *parent = gauge_at(meter, path->parent);

@@ -176,7 +176,8 @@ void outline_write(struct text *out, const struct outline *outline, enum view_fo
     size_t columns = outline_column_count(outline), top = outline->view->top;
     struct sheet sheet = {0};
     for (size_t column = 0; column < columns; column++) {
-        sheet_add_column(&sheet, (struct sheet_column){outline_header(outline, column), .dispense = (unsigned)column});
+        sheet_add_column(&sheet,
+                         (struct sheet_column){outline_header(outline, column), .drop_order = (unsigned)column});
         if (column == COLUMN_NAME && for_programs)
             sheet_add_column(&sheet, (struct sheet_column){.header = "unit"});
     }

@@ -24,9 +24,9 @@ class Run(Case):
         document = self.document("echo solve 100.5ms; echo load 5.001ms", "echo solve 102.51ms; echo load 5.001ms",
                                  *PRINTED, status=1)
         self.assertEqual([(row["name"], row["verdict"], row["runs"]) for row in document["rows"][:2]],
-                         [("solve", "slower", [10, 10]), ("load", "same", [10, 10])])
+                         [("load", "same", [10, 10]), ("solve", "slower", [10, 10])])
         self.assertEqual((document["threshold"], document["paired"]), (0.01, True))
-        self.assertAlmostEqual(document["rows"][0]["change"], 0.02)
+        self.assertAlmostEqual(document["rows"][1]["change"], 0.02)
 
     def test_timings_printed_with_few_digits_are_not_the_same(self):
         document = self.document("echo solve 0.3s", "echo solve 0.3s", *PRINTED, "-r", "10")

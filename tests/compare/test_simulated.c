@@ -49,7 +49,7 @@ static void begin(struct trial *trial, size_t rows, bool paired, double threshol
         char name[24];
         snprintf(name, sizeof name, "%zu", i);
         assert_non_null(evidence_row(&trial->evidence, profile_labels(names, NULL, NULL, 0),
-                                     profile_path(names, NULL, name, NULL), profile_time_metric(names)));
+                                     profile_path(names, NULL, name, NULL), profile_metric(names, &metric_call_time)));
     }
 }
 

@@ -84,7 +84,9 @@ class Figures(Case):
         self.assertLessEqual({"1 first: mean 11.0 ms", "19 later: mean 1.00 ms, sd 0 ns"}, set(texts))
 
     def test_a_bar_for_each_thread_or_rank(self):
-        figure = self.draw(profiles.tree(), "--plot", "threads")
+        self.assertIn("Sum by thread; the largest, main, is 2.00 × the mean (dashed); 1 did nothing here",
+                      self.draw(profiles.tree(), "--plot", "threads", "--filter", "load$").texts)
+        figure = self.draw(profiles.tree(), "--plot", "threads", "--filter", "solve;fft")
         bars = figure.numbers("fill sky")[0]
         self.assertEqual([bars[2], bars[7]], [round(figure.tick("20")), round(figure.tick("10"))])
         self.assertIn("Sum by thread; the largest, main, is 1.33 × the mean (dashed)", figure.texts)
@@ -130,8 +132,8 @@ class Figures(Case):
 
     def test_a_users_zone_belongs_to_the_state_above_it(self):
         figure = self.draw(profiles.openmp(2), "--plot", "states", "--top", "1")
-        self.assertEqual(figure.tips, ["serial: 30.0 ms", "loop: 20.0 ms", "barrier: 50.0 ms",
-                                       "loop: 30.0 ms", "barrier: 40.0 ms", "idle: 30.0 ms"])
+        self.assertEqual(figure.tips, ["omp serial: 30.0 ms", "omp loop: 20.0 ms", "omp barrier: 50.0 ms",
+                                       "omp loop: 30.0 ms", "omp barrier: 40.0 ms", "omp idle: 30.0 ms"])
 
     def test_the_fit_runs_through_the_points(self):
         figure = self.draw(profiles.slope())

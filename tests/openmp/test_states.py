@@ -89,7 +89,7 @@ class Clang(OpenMPCase):
 
     def test_kinds_of_region(self):
         rows = self.play("regions")
-        self.assertIn("OpenMP: 9 parallel regions, 3 serial regions, 2 nested regions", self.done.stderr)
+        self.assertRegex(self.done.stderr, "OpenMP: .*9 parallel regions, .*3 serial regions, .*2 nested regions")
         nested = [row for row in rows if re.fullmatch(r"(omp parallel \(regions\+\d+\);?){2}", row["name"])]
         self.assertEqual([row["count"] for row in nested], ["4"])
         self.assertGreaterEqual(float(nested[0]["self"]), 0.04)

@@ -40,7 +40,7 @@ static struct text make_file(const char *id, int samples) {
         assert_int_equal(profile_set_position(&profile, path, "a.c", flags), 0);
         const struct label labels[] = {{"run", id}, {"size", flags % 3 ? "small" : ""}};
         struct series *series =
-            profile_series(&profile, profile_labels(&profile, NULL, labels, 2), path, profile_time_metric(&profile));
+            profile_series(&profile, profile_labels(&profile, NULL, labels, 2), path, profile_metric(&profile, &metric_call_time));
         struct measures *measures = &series->measures;
         for (int sample = 0; sample < (flags == 0 ? samples : 20); sample++)
             assert_int_equal(distribution_add(&measures->distribution, random_fraction(&seed) * 1e3, 1 + flags % 2), 0);
@@ -49,7 +49,7 @@ static struct text make_file(const char *id, int samples) {
         measures->distribution.sum_variance = flags & ESTIMATED_SUM ? 2.5 : 0;
         measures->nested = measures->items = measures->first.sum;
         measures->open = flags;
-        series->outside_total = flags % 2;
+        series->overlaps = flags % 2;
     }
     struct text file = {0};
     assert_int_equal(profile_write(&file, &profile, &error), 0);

@@ -31,10 +31,19 @@ class Format(Case):
     def saved(self, *files, **options):
         return json.loads(self.stint("report", "--format", "json", *files, **options).stdout)
 
+    def assert_holds(self, saved, original):
+        """Each item keeps all that it had, and may have gained declarations."""
+        if isinstance(original, list):
+            is_metrics = "better" in original[0]  # one that had two meanings is listed again at the end
+            saved = saved[:len(original)] if is_metrics else saved
+            self.assertEqual(len(saved), len(original))
+            saved = [{key: item.get(key) for key in before} for item, before in zip(saved, original)]
+        self.assertEqual(saved, original)
+
     def test_version_1_opens_whole(self):
         again, original = self.saved(FIXTURE), fixture()
         for member in original.keys() - {"version", "generator"}:
-            self.assertEqual(again[member], original[member])
+            self.assert_holds(again[member], original[member])
 
     def test_version_1_keeps_its_meaning(self):
         rows = self.rows("report", FIXTURE, "--metric", "time", "--unit", "ms", "--stats",
@@ -85,7 +94,7 @@ class Format(Case):
         self.assertIn("copy.json repeats a run", done.stderr)
         self.assertIn("step,time,s,8\n", done.stdout)
         self.assertIn("failed,time,s,1\n", done.stdout)
-        self.assertEqual(self.saved(FIXTURE, "copy.json")["series"], fixture()["series"])
+        self.assert_holds(self.saved(FIXTURE, "copy.json")["series"], fixture()["series"])
 
     def assert_refused(self, text, message):
         self.write("bad.json", text)
@@ -96,7 +105,7 @@ class Format(Case):
 
     def test_damage_is_named_and_placed(self):
         text = FIXTURE.read_text()
-        self.assertIn(":1:30:", self.assert_refused(text.replace('"version":1', '"version":2'), "newer stint"))
+        self.assertIn(":1:30:", self.assert_refused(text.replace('"version":1', '"version":3'), "newer stint"))
         self.assert_refused(text[:-200], "ends too soon")
         self.assert_refused("a title\n" + text, "other text stands before")
         self.assert_refused(text + text, "more follows")

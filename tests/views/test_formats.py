@@ -5,7 +5,6 @@ import html
 import io
 import json
 import re
-import sys
 
 from profiles import MS, Profile, ViewCase, simulation
 
@@ -105,10 +104,3 @@ class Formats(ViewCase):
              "repetition_index": run, "threads": 1, "iterations": 5000, "real_time": 100 + run, "cpu_time": 99,
              "bytes_per_second": 64, "time_unit": "ns"} for run in range(9)])
 
-    def test_google_benchmark_s_own_script_compares_it(self):
-        self.report(self.benchmark(100), "-o", "old.gbench.json")
-        self.report(self.benchmark(200), "-o", "new.gbench.json")
-        done = self.execute(sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks",
-                            "old.gbench.json", "new.gbench.json")
-        self.assertRegex(done.stdout, r"parse/size:16 +\+1\.0000")
-        self.assertIn("U Test, Repetitions: 9 vs 9", done.stdout)

@@ -57,7 +57,7 @@ class Options(ViewCase):
         self.assertEqual(self.names(simulation(), "--sort", "self", "--top", "1"), ["step;work"])
         self.assertEqual(self.names(simulation(), "--flat"), ["work", "step", "waves"])
         self.assertEqual(self.names(simulation(), "--flat", "--sort", "name"), ["step", "waves", "work"])
-        self.assertEqual(self.names(study(), "--top", "2"), ["aurora,2,step", "sphere,2,step"])
+        self.assertEqual(self.names(study(), "--top", "1"), ["aurora,2,step", "sphere,2,step", "sphere,10,step"])
 
     def test_totals_leave_out_what_is_outside(self):
         profile = Profile("scan").add("gcc", [30 * MS], tune="base").add("mcf", [10 * MS], tune="base")
@@ -118,7 +118,7 @@ class Options(ViewCase):
         self.report(simulation(), "-o", "plain.json")
         self.report(simulation(), "-o", "viewed.json", "--flat", "--by", "none", "--top", "1", "--unit", "cycles",
                     "--filter", "work", "--metric", "time", "--total")
-        self.report(simulation(), "-o", "mistaken.json", "--metric", "tim", status=2)
+        self.assertIn("no metric 'tim'", self.report(simulation(), "-o", "mistaken.json", "--metric", "tim", status=2).stderr)
         self.assertEqual(len({(self.folder / f"{name}.json").read_text() for name in ("plain", "viewed", "mistaken")}), 1)
 
     def test_a_regex_that_would_exhaust_memory_is_refused(self):

@@ -87,7 +87,8 @@ static struct series *make_series(struct scan_file *file, const struct sample *l
     const struct label_set *labels = file->scope.labels;
     if (like->labels)
         labels = profile_labels(profile, labels, like->labels->items, like->labels->count);
-    return profile_series(profile, labels, path, like->metric);
+    struct series *series = profile_series(profile, labels, path, like->metric);
+    return series && declarations_apply_to_series(&file->plan->declarations, profile, series) == 0 ? series : NULL;
 }
 
 static struct target *make_target(struct scan_file *file, const struct sample *like, struct target_key key,
@@ -135,18 +136,34 @@ static struct target *find_target(struct scan_file *file, const struct sample *l
     return NULL;
 }
 
+static bool has_rate_unit(const struct label_set *labels) {
+    for (size_t index = 0; labels && index < labels->count; index++)
+        if (label_says_rate(&labels->items[index]))
+            return true;
+    return false;
+}
+
+/* Of a plain number, which has only the names around it to say what it is. */
+static bool describes_a_rate(const struct scan_file *file, const struct route *route) {
+    const struct path *path = route->path ? route->path : file->scope.path;
+    return name_says_rate(route->layout->metric) ||
+           (route->layout->main && (name_says_rate(path ? path->name : file->default_name) ||
+                                    has_rate_unit(route->labels) || has_rate_unit(file->scope.labels)));
+}
+
 struct target *collect_general_target(struct scan_file *file, const struct route *route) {
     static const char *const units[] = {UNIT_NONE, UNIT_TIME, UNIT_BYTES};
     const struct layout *layout = route->layout;
     enum dimension dimension = route->dimension == DIMENSION_NONE ? file->scope.unit.dimension : route->dimension;
-    const struct metric like = {
-        .name = layout->metric                 ? layout->metric
-                : dimension == DIMENSION_BYTES ? "size"
-                                               : "time",
-        .unit = units[dimension],
-        .better = layout->main || dimension != DIMENSION_NONE ? BETTER_LOWER : BETTER_NEITHER,
-        .main = layout->main,
-    };
+    struct metric like = {layout->metric, units[dimension], .main = layout->main};
+    bool is_rate = dimension == DIMENSION_NONE && describes_a_rate(file, route);
+    bool is_cost = !is_rate && (layout->main || dimension != DIMENSION_NONE);
+    if (!like.name)
+        like.name = is_rate ? "score" : dimension == DIMENSION_BYTES ? "size" : "time";
+    like.better = is_rate ? BETTER_HIGHER : is_cost ? BETTER_LOWER : BETTER_NEITHER;
+    like.combine = is_cost && (layout->main || dimension == DIMENSION_TIME) ? COMBINE_SUM : COMBINE_LEVEL;
+    like.role = !layout->metric && is_cost && dimension != DIMENSION_BYTES ? ROLE_TIME : ROLE_NONE;
+    like.rounded = layout->main || dimension != DIMENSION_NONE;
     struct sample sample = {.path = route->path, .labels = route->labels, .metric = scan_metric(file, &like)};
     return find_target(file, &sample, layout->metric);
 }
@@ -189,7 +206,8 @@ static uint32_t find_own_run(struct scan_file *file, struct target *target) {
         scan_no_memory(file);
         return target->owner;
     }
-    series->outside_total = like->outside_total;
+    series->failed = like->failed;
+    series->overlaps = like->overlaps;
     return (uint32_t)scanner->series.count - 1;
 }
 
@@ -243,8 +261,9 @@ uint32_t collect_owner(const struct target *target) {
 
 int scan_emit(struct scan_file *file, const struct sample *sample) {
     struct sample like = *sample;
-    if (!like.metric && !file->time_metric && !(file->time_metric = profile_time_metric(file->scanner->profile)))
-        return scan_no_memory(file);
+    if (!like.metric && !file->time_metric &&
+        !(file->time_metric = scan_metric(file, file->reader->metric ? file->reader->metric : &metric_logged_time)))
+        return file->status;
     like.metric = like.metric ? like.metric : file->time_metric;
     if (!(fabs(sample->value) <= VALUE_LIMIT)) {
         scan_bad_line(file, 0, span_of(like.path ? like.path->name : ""), "has a value out of range");
@@ -253,7 +272,8 @@ int scan_emit(struct scan_file *file, const struct sample *sample) {
     struct target *target = find_target(file, &like, like.metric);
     if (!target)
         return file->status;
-    target->series->outside_total |= sample->outside_total;
+    target->series->failed |= sample->failed;
+    target->series->overlaps |= sample->overlaps;
     target->own_run = sample->own_run;
     collect_sample(file, target, sample);
     return file->status;

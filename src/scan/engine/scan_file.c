@@ -112,8 +112,17 @@ const struct label_set *scan_labels(struct scan_file *file, const struct label_s
     return key && label.value ? checked(file, profile_labels(file->scanner->profile, base, &label, 1)) : NULL;
 }
 
+const struct metric metric_logged_time = {"time",       UNIT_TIME,      BETTER_LOWER, COMBINE_SUM, .role = ROLE_TIME,
+                                          .main = true, .rounded = true};
+const struct metric metric_part_time = {
+    "time",       UNIT_TIME,      BETTER_LOWER, COMBINE_SUM, .figure = FIGURE_SUM, .role = ROLE_TIME,
+    .main = true, .rounded = true};
+
 const struct metric *scan_metric(struct scan_file *file, const struct metric *like) {
-    return file->status < 0 ? NULL : checked(file, profile_metric(file->scanner->profile, like));
+    if (file->status < 0)
+        return NULL;
+    struct metric declared = declarations_apply_to_metric(&file->plan->declarations, *like);
+    return checked(file, profile_metric(file->scanner->profile, &declared));
 }
 
 int scan_add_layout(struct scan_file *file, struct layout layout) {

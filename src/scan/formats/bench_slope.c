@@ -100,8 +100,9 @@ static int emit_slope(struct scan_file *file, struct slope_state *state, struct 
     if (state->name.failure)
         return error_no_memory(scan_error(file));
     if (!state->slope[base]) {
-        state->slope[base] = main_metric(file, "slope", base == PER_BYTE ? "ns/B" : "ns/iter");
-        state->cycles[base] = cost_metric(file, "cycles", base == PER_BYTE ? "c/B" : "c/iter");
+        state->slope[base] = main_metric(file, printed_batch_time(), "slope", base == PER_BYTE ? "ns/B" : "ns/iter");
+        state->cycles[base] =
+            side_metric(file, printed_batch_time(), "cycles", base == PER_BYTE ? "c/B" : "c/iter", ROLE_NONE);
     }
     const struct path *path = scan_path(file, NULL, (struct span){state->name.bytes, state->name.length});
     scan_emit(file, &(struct sample){.path = path, .metric = state->slope[base], .value = event->time});

@@ -39,12 +39,29 @@ static inline bool parse_seconds(struct span text, double *nanoseconds) {
     return true;
 }
 
-static inline const struct metric *cost_metric(struct scan_file *file, const char *name, const char *unit) {
-    return scan_metric(file, &(struct metric){.name = name, .unit = unit, .better = BETTER_LOWER});
+/* A metric with the meaning of `like`, and another name and unit. */
+static inline const struct metric *main_metric(struct scan_file *file, struct metric like, const char *name,
+                                               const char *unit) {
+    like.name = name, like.unit = unit, like.role = ROLE_NONE;
+    return scan_metric(file, &like);
 }
 
-static inline const struct metric *main_metric(struct scan_file *file, const char *name, const char *unit) {
-    return scan_metric(file, &(struct metric){.name = name, .unit = unit, .better = BETTER_LOWER, .main = true});
+/* The same for one that is not the main one. Plain numbers among those are counts, which are exact. */
+static inline const struct metric *side_metric(struct scan_file *file, struct metric like, const char *name,
+                                               const char *unit, enum metric_role role) {
+    like.name = name, like.unit = unit, like.role = role, like.main = false, like.rounded = unit[0];
+    return scan_metric(file, &like);
+}
+
+static inline struct metric printed_batch_time(void) {
+    struct metric metric = metric_batch_time;
+    metric.rounded = true;
+    return metric;
+}
+
+static inline const struct metric *batch_time_metric(struct scan_file *file) {
+    struct metric metric = printed_batch_time();
+    return scan_metric(file, &metric);
 }
 
 /* A failure with no time. Tables leave it out, but a comparison must not take it for a row that was removed. */
@@ -53,7 +70,7 @@ static inline int emit_failure(struct scan_file *file, const struct label_set *l
     const struct metric failures = {.name = "failures", .unit = UNIT_NONE, .auxiliary = true};
     return scan_emit(file, &(struct sample){scan_path(file, NULL, name), scan_metric(file, &failures),
                                             scan_labels(file, labels, "status", span_of("failed")), .value = 1,
-                                            .outside_total = true});
+                                            .failed = true});
 }
 
 /* A line that may turn out bad only after later ones have been read. */

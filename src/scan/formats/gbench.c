@@ -7,7 +7,7 @@
 
 struct gbench_state {
     struct scan_file *file;
-    const struct metric *cpu;
+    const struct metric *time, *cpu;
     struct text name, last_repeated; /* the latter is the name that its mean would have */
     bool has_samples, has_aggregates;
 };
@@ -64,7 +64,8 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
     struct span name = span_of_text(&state->name);
     if (row->has_run_type ? row->is_aggregate : has_aggregate_suffix(name)) {
         state->has_aggregates = true;
-        if (span_ends(name, "_mean") && !span_equal(name, span_of_text(&state->last_repeated)))
+        if (span_ends(name, "_mean") &&
+            !span_equal((struct span){name.bytes, name.length - strlen("_mean")}, span_of_text(&state->last_repeated)))
             scan_bad_line(state->file, 0, name, "is of a benchmark with only aggregates, which is left out");
     } else if (row->failed) {
         return emit_failure(state->file, NULL, name.length ? name : span_of("a benchmark"));
@@ -73,10 +74,10 @@ static int emit_row(struct gbench_state *state, const struct gbench_row *row) {
     } else if (!row->skipped) {
         double scale = row->unit.factor * powers_of_ten[row->unit.power];
         const struct path *path = scan_path(state->file, NULL, name);
-        int status = scan_emit(state->file, &(struct sample){.path = path, .value = row->real_time * scale});
+        int status = scan_emit(state->file, &(struct sample){path, state->time, .value = row->real_time * scale});
         state->has_samples = true;
         text_clear(&state->last_repeated);
-        text_printf(&state->last_repeated, "%s_mean", text_string(&state->name));
+        text_add_bytes(&state->last_repeated, name.bytes, name.length);
         if (!isfinite(row->cpu_time))
             return status;
         return scan_emit(state->file, &(struct sample){path, state->cpu, .value = row->cpu_time * scale});
@@ -108,7 +109,9 @@ static void read_gbench(struct json *json, void *state) {
 
 static int gbench_read(struct scan_file *file, void *context) {
     (void)context;
-    struct gbench_state state = {.file = file, .cpu = cost_metric(file, "cpu", UNIT_TIME)};
+    struct gbench_state state = {.file = file,
+                                 .time = batch_time_metric(file),
+                                 .cpu = side_metric(file, printed_batch_time(), "cpu", UNIT_TIME, ROLE_CPU)};
     int status = documents_read(file, read_gbench, &state);
     text_finish(&state.name);
     text_finish(&state.last_repeated);

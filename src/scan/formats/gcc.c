@@ -107,8 +107,7 @@ static int gcc_apply(struct scan_file *file, void *context, struct span line, co
     const struct path *path = scan_path(file, is_detail ? state->last_row : NULL, name);
     if (!is_detail)
         state->last_row = path;
-    return scan_emit(file,
-                     &(struct sample){.path = path, .value = event->wall, .outside_total = !is_phase && overlaps});
+    return scan_emit(file, &(struct sample){.path = path, .value = event->wall, .overlaps = !is_phase && overlaps});
 }
 
 static bool is_report_line(struct span line) {
@@ -124,6 +123,7 @@ static enum confidence gcc_recognise(struct span head) {
 const struct reader reader_gcc = {
     .name = "gcc",
     .summary = "gcc -ftime-report: the wall time of each phase and pass",
+    .metric = &metric_part_time,
     .recognise = gcc_recognise,
     .literals = (const char *const[]){"%)", "TOTAL", "Time variable", "Execution times", NULL},
     .state_size = sizeof(struct gcc_state),

@@ -111,10 +111,13 @@ static bool go_parse(struct batch *batch, const void *state, struct span line, v
 static const struct metric *go_metric(struct scan_file *file, const char *printed) {
     struct span unit = span_of(printed);
     if (span_is(unit, "ns/op"))
-        return main_metric(file, "time", UNIT_TIME);
+        return batch_time_metric(file);
     enum better better = span_ends(unit, "/op") ? BETTER_LOWER : span_ends(unit, "/s") ? BETTER_HIGHER : BETTER_NEITHER;
     const char *model_unit = span_is(unit, "B/op") ? UNIT_BYTES : UNIT_NONE;
-    return scan_metric(file, &(struct metric){.name = printed, .unit = model_unit, .better = better});
+    return scan_metric(
+        file,
+        &(struct metric){
+            .name = printed, .unit = model_unit, .better = better, .each = SAMPLE_BATCH, .rounded = model_unit[0]});
 }
 
 static int emit_go_result(struct scan_file *file, struct go_state *state, struct span line, struct span figures) {

@@ -6,13 +6,15 @@
 #include <stdlib.h>
 
 static const struct hyperfine_figure {
-    const char *key, *metric, *unit, *written_unit;
+    const char *key;
+    const struct metric *metric;
+    const char *written_unit;
     int power;
 } figures[] = {
-    {"time_wall_clock", "time", UNIT_TIME, "second", 9},
-    {"time_user", "user", UNIT_TIME, "second", 9},
-    {"time_system", "system", UNIT_TIME, "second", 9},
-    {"memory_peak_resident", "max_rss", UNIT_BYTES, "byte", 0},
+    {"time_wall_clock", &metric_run_time, "second", 9},
+    {"time_user", &metric_run_user, "second", 9},
+    {"time_system", &metric_run_system, "second", 9},
+    {"memory_peak_resident", &metric_run_peak, "byte", 0},
 };
 
 /* The parameters may follow the runs, so one command's runs are held until its end. */
@@ -118,11 +120,11 @@ static int emit_result(struct hyperfine_state *state) {
             bool failed = run < state->failures.count && state->failures.items[run];
             if (failed && !failed_labels)
                 failed_labels = scan_labels(file, state->labels, "status", span_of("failed"));
-            if (figure && !metric)
-                metric = cost_metric(file, figures[figure].metric, figures[figure].unit);
-            status = scan_emit(file, &(struct sample){path, metric, failed ? failed_labels : state->labels,
-                                                      state->values[figure].items[run], .outside_total = failed,
-                                                      .own_run = true});
+            if (!metric)
+                metric = scan_metric(file, figures[figure].metric);
+            status =
+                scan_emit(file, &(struct sample){path, metric, failed ? failed_labels : state->labels,
+                                                 state->values[figure].items[run], .failed = failed, .own_run = true});
         }
     }
     return status;

@@ -172,7 +172,7 @@ static size_t find_counter(struct scan_file *file, struct libff_state *state, st
     while (figure < FIGURE_LIMIT && state->metrics[figure] && !span_is(name, state->metrics[figure]->name))
         figure++;
     if (figure < FIGURE_LIMIT && !state->metrics[figure])
-        state->metrics[figure] = cost_metric(file, scan_text(file, name), UNIT_NONE);
+        state->metrics[figure] = side_metric(file, metric_part_time, scan_text(file, name), UNIT_NONE, ROLE_NONE);
     return figure;
 }
 
@@ -210,8 +210,8 @@ static int libff_apply(struct scan_file *file, void *context, struct span line, 
 static int libff_begin(struct scan_file *file, void *context, struct span head) {
     (void)head;
     struct libff_state *state = context;
-    state->metrics[FIGURE_TIME] = main_metric(file, "time", UNIT_TIME);
-    state->metrics[FIGURE_CPU] = cost_metric(file, "cpu", UNIT_TIME);
+    state->metrics[FIGURE_TIME] = scan_metric(file, &metric_part_time);
+    state->metrics[FIGURE_CPU] = side_metric(file, metric_part_time, "cpu", UNIT_TIME, ROLE_CPU);
     return 0;
 }
 
@@ -240,6 +240,7 @@ static enum confidence libff_recognise(struct span head) {
 const struct reader reader_libff = {
     .name = "libff",
     .summary = "libff and libsnark: the tree of (enter) and (leave) blocks, with CPU time and operation counts",
+    .metric = &metric_part_time,
     .recognise = libff_recognise,
     .literals = (const char *const[]){"(enter) ", "(leave) ", "(opcounts) ", "Reset time counters", NULL},
     .state_size = sizeof(struct libff_state),

@@ -91,7 +91,7 @@ static int ninja_end(struct scan_file *file, void *context) {
         bool repeats = index > 0 && memcmp(step, &outputs[index - 1]->step, sizeof *step) == 0;
         scan_emit(file, &(struct sample){.path = outputs[index]->path,
                                          .value = (double)(step->end - step->start) * 1e6,
-                                         .outside_total = repeats});
+                                         .overlaps = repeats});
     }
     return 0;
 }
@@ -125,6 +125,7 @@ static enum confidence ninja_recognise(struct span head) {
 const struct reader reader_ninja = {
     .name = "ninja",
     .summary = ".ninja_log: the time of each output's latest build",
+    .metric = &metric_part_time,
     .recognise = ninja_recognise,
     .state_size = sizeof(struct ninja_state),
     .event_size = sizeof(struct ninja_event),

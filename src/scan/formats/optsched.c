@@ -100,7 +100,7 @@ static int optsched_apply(struct scan_file *file, void *context, struct span lin
 
 static int optsched_begin(struct scan_file *file, void *state, struct span head) {
     (void)head;
-    ((struct optsched_state *)state)->metric = main_metric(file, "schedule", UNIT_TIME);
+    ((struct optsched_state *)state)->metric = main_metric(file, metric_part_time, "schedule", UNIT_TIME);
     return 0;
 }
 

@@ -103,10 +103,10 @@ static void finish_build(struct scan_file *file, struct build *build) {
     if (build->path && build->timed) {
         struct span status = span_of(build->failed ? "failed" : "ok");
         scan_emit(file, &(struct sample){.path = build->path,
-                                         .metric = main_metric(file, "compile", UNIT_TIME),
+                                         .metric = main_metric(file, metric_part_time, "compile", UNIT_TIME),
                                          .labels = scan_labels(file, build->tune, "status", status),
                                          .value = build->time,
-                                         .outside_total = build->failed});
+                                         .failed = build->failed});
     } else if (build->path) {
         report_kept_line(file, &build->line, "starts a build with no 'Elapsed compile' line, as result/*.log has");
     }
@@ -124,9 +124,10 @@ static int finish_invocation(struct scan_file *file, void *context) {
     }
     finish_build(file, &state->build);
     if (state->finished_tool)
-        scan_emit(file, &(struct sample){.path = state->finished_tool,
-                                         .metric = cost_metric(file, "elapsed", UNIT_TIME),
-                                         .value = state->elapsed});
+        scan_emit(file,
+                  &(struct sample){.path = state->finished_tool,
+                                   .metric = side_metric(file, metric_logged_time, "elapsed", UNIT_TIME, ROLE_NONE),
+                                   .value = state->elapsed});
     *state = (struct spec_state){0};
     return 0;
 }

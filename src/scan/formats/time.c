@@ -284,6 +284,7 @@ static int apply_event(struct scan_file *file, struct time_state *state, const s
                                              .metric = state->metrics[figure],
                                              .labels = state->labels,
                                              .value = event->figures[figure],
+                                             .failed = state->labels,
                                              .own_run = true});
         }
     return 0;
@@ -322,10 +323,10 @@ static int time_begin(struct scan_file *file, void *context, struct span head) {
     struct time_state *state = context;
     if (has_own_pairs(head))
         scan_note(file, NOTE_REMARK, "only the lines of `time` are read; for the names and values, give --as pairs");
-    state->metrics[TIME_REAL] = main_metric(file, "time", UNIT_TIME);
-    state->metrics[TIME_USER] = cost_metric(file, "user", UNIT_TIME);
-    state->metrics[TIME_SYSTEM] = cost_metric(file, "system", UNIT_TIME);
-    state->metrics[TIME_RSS] = cost_metric(file, "max_rss", UNIT_BYTES);
+    state->metrics[TIME_REAL] = scan_metric(file, &metric_run_time);
+    state->metrics[TIME_USER] = scan_metric(file, &metric_run_user);
+    state->metrics[TIME_SYSTEM] = scan_metric(file, &metric_run_system);
+    state->metrics[TIME_RSS] = scan_metric(file, &metric_run_peak);
     return 0;
 }
 

@@ -330,6 +330,7 @@ static enum confidence trace_recognise(struct span head) {
 const struct reader reader_trace = {
     .name = "trace",
     .summary = "Chrome trace JSON, such as that of clang -ftime-trace: the tree of its events",
+    .metric = &metric_part_time,
     .recognise = trace_recognise,
     .state_size = sizeof(struct trace_state),
     .read = trace_read,

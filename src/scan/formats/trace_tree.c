@@ -20,7 +20,7 @@ struct tree_walk {
     bool has_track, has_threads;
     uint64_t track;
     const struct label_set *labels;
-    bool outside_total;
+    bool is_async; /* so its time overlaps that of the threads */
     uint64_t overlaps;
     struct hash_set seen; /* the paths of calls that had a length, and so a parent beyond doubt */
 };
@@ -38,7 +38,7 @@ static double emit_call(struct tree_walk *walk, const struct call *call) {
                                                   .labels = walk->labels,
                                                   .value = time,
                                                   .nested = call->nested < time ? call->nested : time,
-                                                  .outside_total = walk->outside_total,
+                                                  .overlaps = walk->is_async,
                                                   .open = call->open});
     return time;
 }
@@ -70,7 +70,7 @@ static void start_track(struct tree_walk *walk, uint64_t track) {
     bool is_thread = !(track & ASYNCHRONOUS_TRACK);
     walk->labels = is_thread ? thread_labels(walk->trace->file, walk->trace->threads.items[track]) : NULL;
     walk->has_threads |= is_thread;
-    walk->outside_total = !is_thread && walk->has_threads;
+    walk->is_async = !is_thread && walk->has_threads;
     walk->has_track = true;
     walk->track = track;
 }
@@ -115,9 +115,9 @@ static const struct path *find_seen(const struct tree_walk *walk, const struct p
 
 static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name,
                                     bool has_length) {
-    if (!parent && walk->outside_total && name->roots_a_thread)
+    if (!parent && walk->is_async && name->roots_a_thread)
         return asynchronous_twin(walk->trace->file, name->text.bytes);
-    name->roots_a_thread |= !parent && !walk->outside_total;
+    name->roots_a_thread |= !parent && !walk->is_async;
     const struct path *path = find_seen(walk, parent, name);
     if (path || !(path = scan_path(walk->trace->file, parent, name->text)) || !has_length)
         return path;

@@ -129,7 +129,7 @@ test("each kind of profile gets its pictures", async () => {
     const wanted = {
         sweep: ["Scaling", "Stacked bars of the phases", "Key to the flame graph"],
         slope: ["Stacked bars of the phases", "Points and fitted lines"],
-        openmp: ["OpenMP threads by state", "Key to the flame graph"],
+        openmp: ["Threads by state", "Key to the flame graph"],
         changes0: ["Changes with their intervals", "Key to the flame graph"],
     };
     for (const [name, labels] of Object.entries(wanted)) {

@@ -1,5 +1,5 @@
 /* The summary's sentences. Times and counts are means for one run. */
-#include "render/openmp_summary.h"
+#include "query/summary.h"
 
 #include "profile/quantity.h"
 
@@ -10,21 +10,6 @@
 
 /* A region shares its loop's imbalance, so it is named only where it has clearly more. */
 #define REGION_DISCOUNT 0.8
-
-const struct openmp_counter openmp_counters[OPENMP_COUNTS] = {{"omp_parallel_regions", "parallel region"},
-                                                              {"omp_serial_regions", "serial region"},
-                                                              {"omp_nested_regions", "nested region"},
-                                                              {"omp_loops", "loop"},
-                                                              {"omp_barriers", "barrier"},
-                                                              {"omp_criticals", "critical"},
-                                                              {"omp_tasks", "task"}};
-
-void openmp_hide_counters(struct profile *profile) {
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        for (size_t counter = 0; counter < OPENMP_COUNTS; counter++)
-            profile->metrics.items[i]->auxiliary |=
-                !strcmp(profile->metrics.items[i]->name, openmp_counters[counter].metric);
-}
 
 static void write_time(struct text *out, const char *before, double ns) {
     text_add(out, before);
@@ -37,21 +22,30 @@ static void write_construct(struct text *out, const struct path *element) {
         text_printf(out, " at %s:%" PRIu32, basename(element->file), element->line);
 }
 
+static int by_count(const void *left_address, const void *right_address) {
+    const struct summary_count *left = left_address, *right = right_address;
+    return left->count != right->count ? (left->count < right->count) - (left->count > right->count)
+                                       : strcmp(left->noun, right->noun);
+}
+
 /* A count of 0 is left out, since a compiler may have hidden the constructs. */
-static void write_counts(struct text *out, const struct openmp_case *sums) {
-    for (size_t i = 0; i < OPENMP_COUNTS; i++) {
-        uint64_t count = (uint64_t)ceil(sums->counts[i] / sums->runs);
+static void write_counts(struct text *out, const struct summary_case *sums) {
+    array_sort(sums->counts.items, sums->counts.count, sizeof *sums->counts.items, by_count);
+    for (size_t i = 0; i < sums->counts.count; i++) {
+        uint64_t count = (uint64_t)ceil(sums->counts.items[i].count / sums->runs);
         if (count == 0)
             continue;
         text_add(out, out->length ? ", " : "");
         quantity_write_count(out, count);
-        text_printf(out, " %s%s", openmp_counters[i].noun, count == 1 ? "" : "s");
+        text_printf(out, " %s%s", sums->counts.items[i].noun, count == 1 ? "" : "s");
     }
 }
 
 /* Amdahl's law wants the serial share of the work, which is what one thread would see. */
-static void write_serial(struct text *out, const struct openmp_case *sums) {
+static void write_serial(struct text *out, const struct summary_case *sums) {
     double work = sums->serial + sums->region_work;
+    if (!sums->runtime)
+        return;
     if (sums->lacks_serial) {
         text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->has_many_starters) {
@@ -66,26 +60,36 @@ static void write_serial(struct text *out, const struct openmp_case *sums) {
     }
 }
 
-static double imbalance(const struct openmp_construct *construct) {
-    return (construct->busiest - construct->mean) *
-           (strcmp(construct->element->name, "omp loop") ? REGION_DISCOUNT : 1);
+static void write_categories(struct text *out, const struct summary_case *sums) {
+    static const char *const names[] = {"work", "waiting", "communication", "overhead"};
+    double whole = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        whole += sums->by_category[i];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (whole > 0 && sums->by_category[i] > 0)
+            text_printf(out, "%s%.1f%% %s", out->length ? ", " : "", 100 * sums->by_category[i] / whole, names[i]);
 }
 
-static double contention(const struct openmp_construct *construct) {
+static double imbalance(const struct summary_construct *construct) {
+    return (construct->busiest - construct->mean) *
+           (construct->element->state->construct == CONSTRUCT_REGION ? REGION_DISCOUNT : 1);
+}
+
+static double contention(const struct summary_construct *construct) {
     return construct->waited;
 }
 
-static const struct openmp_construct *worst(const struct openmp_case *sums,
-                                            double cost(const struct openmp_construct *)) {
-    const struct openmp_construct *found = NULL;
+static const struct summary_construct *worst(const struct summary_case *sums,
+                                             double cost(const struct summary_construct *)) {
+    const struct summary_construct *found = NULL;
     for (size_t i = 0; i < sums->constructs.count; i++)
         if (cost(sums->constructs.items[i]) > (found ? cost(found) : 0))
             found = sums->constructs.items[i];
     return found;
 }
 
-static void write_imbalance(struct text *out, const struct openmp_case *sums) {
-    const struct openmp_construct *construct = worst(sums, imbalance);
+static void write_imbalance(struct text *out, const struct summary_case *sums) {
+    const struct summary_construct *construct = worst(sums, imbalance);
     if (!construct)
         return;
     text_add(out, "the worst imbalance is in ");
@@ -97,8 +101,8 @@ static void write_imbalance(struct text *out, const struct openmp_case *sums) {
     text_printf(out, ", %.0f%% above the mean", 100 * (construct->busiest / construct->mean - 1));
 }
 
-static void write_contention(struct text *out, const struct openmp_case *sums) {
-    const struct openmp_construct *construct = worst(sums, contention);
+static void write_contention(struct text *out, const struct summary_case *sums) {
+    const struct summary_construct *construct = worst(sums, contention);
     if (!construct)
         return;
     text_add(out, "the most contended critical section is ");
@@ -107,29 +111,21 @@ static void write_contention(struct text *out, const struct openmp_case *sums) {
     write_time(out, " in all, and hold it for ", construct->held / sums->runs);
 }
 
-int openmp_summary_note(const struct openmp_summary *summary, struct profile *notes) {
-    void (*const sentences[])(struct text *, const struct openmp_case *) = {write_counts, write_serial, write_imbalance,
-                                                                            write_contention};
+int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes) {
+    void (*const sentences[])(struct text *, const struct summary_case *) = {
+        write_categories, write_counts, write_serial, write_imbalance, write_contention};
     int status = 0;
     for (size_t i = 0; i < summary->cases.count; i++) {
-        const struct openmp_case *sums = summary->cases.items[i];
+        const struct summary_case *sums = summary->cases.items[i];
         for (size_t sentence = 0; status == 0 && sentence < COUNT_OF(sentences); sentence++) {
             struct text words = {0};
             sentences[sentence](&words, sums);
             if (words.length)
-                status = profile_note(notes, NOTE_REMARK, "OpenMP%s%s: %s.", *sums->title ? ", " : "", sums->title,
-                                      text_string(&words));
+                status = profile_note(notes, NOTE_REMARK, "%s%s%s%s%s: %s.",
+                                      sums->runtime ? sums->runtime : "Time by category", *title ? ", " : "", title,
+                                      *sums->title ? ", " : "", sums->title, text_string(&words));
             status = text_finish(&words) < 0 ? -ENOMEM : status;
         }
     }
-    return status;
-}
-
-int openmp_summarize(struct profile *profile) {
-    struct openmp_summary summary = {0};
-    int status = openmp_summary_add(&summary, NULL, profile);
-    if (status == 0)
-        status = openmp_summary_note(&summary, profile);
-    openmp_summary_free(&summary);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { FIGURE_WIDTH = 960 };
+enum { SVG_WIDTH = 960 };
 
 static const struct plot {
     const char *name, *description;
@@ -17,7 +17,7 @@ static const struct plot {
     {"threads", "Sums by thread or rank", plot_threads},
     {"scaling", "Scaling", plot_scaling},
     {"phases", "Stacked bars of the phases", plot_phases},
-    {"states", "OpenMP threads by state", plot_states},
+    {"states", "Threads by state", plot_states},
     {"slope", "Points and fitted lines", plot_slope},
     {"change", "Changes with their intervals", plot_change},
 };
@@ -31,7 +31,7 @@ static const struct plot *find_plot(const char *name, struct error *error) {
     return NULL;
 }
 
-int figure_check(const char *plot, struct error *error) {
+int plot_check(const char *plot, struct error *error) {
     return find_plot(plot, error) ? 0 : -EINVAL;
 }
 
@@ -39,8 +39,8 @@ struct canvas subject_canvas(const struct subject *subject, enum canvas_encoding
     return (struct canvas){encoding, {subject->view->unit, subject->view->digits, true}, .width = width};
 }
 
-int figure_draw(struct text *out, const char *name, const struct subject *subject, double width, const char *preamble,
-                struct error *error) {
+int plot_draw(struct text *out, const char *name, const struct subject *subject, double width, const char *preamble,
+              struct error *error) {
     const struct plot *plot = find_plot(name, error);
     struct canvas canvas = subject_canvas(subject, CANVAS_SVG, width);
     int status = plot ? plot->draw(&canvas, subject, error) : -EINVAL;
@@ -58,15 +58,15 @@ static const char *usual_plot(const struct subject *subject) {
     return "flame";
 }
 
-int figure_write(struct text *out, const struct subject *subject, struct error *error) {
+int svg_write(struct text *out, const struct subject *subject, struct error *error) {
     struct text preamble = {0};
     text_printf(&preamble, "<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
-                figure_style);
+                plot_style);
     /* Without --plot, the first that suits the subject. */
     const char *const choices[] = {"change", "slope", "scaling", usual_plot(subject), "flame"};
     int status = -ENODATA;
     for (size_t i = 0; status == -ENODATA && i < (subject->view->plot ? 1 : COUNT_OF(choices)); i++)
-        status = figure_draw(out, subject->view->plot ? subject->view->plot : choices[i], subject, FIGURE_WIDTH,
-                             text_string(&preamble), error);
+        status = plot_draw(out, subject->view->plot ? subject->view->plot : choices[i], subject, SVG_WIDTH,
+                           text_string(&preamble), error);
     return scratch_free(&preamble, status, error);
 }

@@ -1,0 +1,377 @@
+/* The summary's figures: from series to threads, to processes, to cases. */
+#include "query/summary.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct path_facts {
+    enum category category;       /* of the nearest state at or above it */
+    const struct path *construct; /* the nearest region or loop at or above it */
+    bool in_region;
+};
+
+struct thread_times {
+    const struct run *part_of; /* its run, if that is only a part of one */
+    struct summary_case *sums; /* once it was needed */
+    double life, in_regions, work;
+    bool is_shown, has_states, has_serial, is_worker, is_cut_short;
+};
+
+/* Whatever is looked up by two words starts with them. */
+struct entry {
+    uint64_t owner;
+    const void *subject;
+};
+
+struct share {
+    struct entry key;
+    const struct label_set *labels;
+    double work, calls;
+};
+
+struct team_sums {
+    struct entry key;
+    const struct label_set *busiest_labels;
+    double threads, calls, work_per_call, most_per_call;
+};
+
+struct process_sums {
+    struct entry key;
+    const struct label_set *labels;
+    double life, in_regions;
+    unsigned starters; /* of regions */
+    bool is_cut_short;
+};
+
+struct summing {
+    struct summary *summary;
+    const struct view *view;
+    const char *runtime;
+    const struct profile *profile;
+    struct path_facts *paths;
+    struct thread_times *threads; /* by label set */
+    struct hash_set shares, teams, processes;
+    struct pool pool;
+    bool failed;
+};
+
+static enum construct construct_kind(const struct path *path) {
+    return path->state ? path->state->construct : CONSTRUCT_NONE;
+}
+
+static struct path_facts facts_of(const struct summing *summing, const struct path *path) {
+    return path ? summing->paths[path->index] : (struct path_facts){0};
+}
+
+static void classify_paths(struct summing *summing) {
+    for (size_t i = 0; i < summing->profile->paths.count; i++) {
+        const struct path *path = summing->profile->paths.items[i];
+        struct path_facts outer = facts_of(summing, path->parent);
+        enum construct own = construct_kind(path);
+        summing->paths[i] =
+            (struct path_facts){.category = path->state ? path->state->category : outer.category,
+                                .construct = own == CONSTRUCT_REGION || own == CONSTRUCT_LOOP ? path : outer.construct,
+                                .in_region = own == CONSTRUCT_REGION || outer.in_region};
+        if (path->state && !summing->runtime)
+            summing->runtime = path->state->runtime;
+    }
+}
+
+static bool has_key(const void *item, const void *key) {
+    const struct entry *one = item, *other = key;
+    return one->owner == other->owner && one->subject == other->subject;
+}
+
+/* Finds it, or makes one of `size` bytes. */
+static void *entry_in(struct summing *summing, struct hash_set *set, struct pool *pool, struct entry key, size_t size) {
+    uint64_t hash = hash_combine(key.owner, (uintptr_t)key.subject);
+    struct entry *entry = hash_set_find(set, hash, has_key, &key);
+    if (!entry && (entry = pool_allocate(pool, size))) {
+        *entry = key;
+        entry = hash_set_add(set, hash, entry) == 0 ? entry : NULL;
+    }
+    summing->failed |= !entry;
+    return entry;
+}
+
+static uint64_t process_of(const struct label_set *labels) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < labels->count; i++)
+        if (strcmp(labels->items[i].key, "thread") != 0)
+            hash = hash_combine(hash_combine(hash, (uintptr_t)labels->items[i].key), (uintptr_t)labels->items[i].value);
+    return hash;
+}
+
+static const char *summary_text(struct summing *summing, const char *text) {
+    const char *kept = text ? profile_text(&summing->summary->names, text, strlen(text)) : NULL;
+    summing->failed |= text && !kept;
+    return kept;
+}
+
+static struct summary_case *case_of(struct summing *summing, const struct label_set *labels) {
+    struct text words = {0};
+    const struct run *run = profile_run_of(summing->profile, labels);
+    for (const struct label *label = labels->items; label < labels->items + labels->count; label++) {
+        bool is_kept = view_keeps_label(summing->view, run, label->key);
+        /* A runtime's states are about a whole process, and each rank has a runtime of its own. */
+        if (summing->runtime && strcmp(label->key, "thread") == 0)
+            is_kept = false;
+        if (is_kept || (summing->runtime && strcmp(label->key, "rank") == 0))
+            text_printf(&words, "%s%s=%s", words.length ? ", " : "", label->key, label->value);
+    }
+    const char *runtime = summary_text(summing, summing->runtime);
+    const char *title = summary_text(summing, text_string(&words));
+    summing->failed |= text_finish(&words) < 0;
+    struct summary *summary = summing->summary;
+    struct {
+        struct entry key;
+        struct summary_case sums;
+    } *entry = entry_in(summing, &summary->index, &summary->names.pool, (struct entry){(uintptr_t)runtime, title},
+                        sizeof *entry);
+    if (entry && !entry->sums.title) {
+        entry->sums.title = title;
+        entry->sums.runtime = runtime;
+        summing->failed |= !ARRAY_PUSH(&summary->cases, &entry->sums);
+    }
+    return summing->failed ? NULL : &entry->sums;
+}
+
+static struct summary_construct *construct_of(struct summing *summing, const struct label_set *labels,
+                                              const struct path *path) {
+    struct profile *names = &summing->summary->names;
+    struct summary_case *sums = case_of(summing, labels);
+    const struct path *element = profile_path(names, NULL, path->name, path->detail);
+    /* Waiting for a lock and holding it have two names, and the lock goes by the second. */
+    const struct path *key =
+        construct_kind(path) == CONSTRUCT_LOCK ? profile_path(names, NULL, "", path->detail) : element;
+    summing->failed |= !key || profile_describe_like(names, element, path) < 0;
+    if (summing->failed)
+        return NULL;
+    struct {
+        struct entry key;
+        struct summary_construct sums;
+    } *entry =
+        entry_in(summing, &summing->summary->index, &names->pool, (struct entry){(uintptr_t)sums, key}, sizeof *entry);
+    if (entry && !entry->sums.element) {
+        entry->sums.element = element;
+        summing->failed |= !ARRAY_PUSH(&sums->constructs, &entry->sums);
+    }
+    if (entry && path->state->category == CATEGORY_WORK)
+        entry->sums.element = element;
+    return summing->failed ? NULL : &entry->sums;
+}
+
+static void add_shares(struct summing *summing, const struct series *series, double work) {
+    const struct path *path = facts_of(summing, series->path).construct;
+    for (; path; path = facts_of(summing, path->parent).construct) {
+        struct share *share = entry_in(summing, &summing->shares, &summing->pool,
+                                       (struct entry){series->labels->index, path}, sizeof *share);
+        if (!share)
+            return;
+        share->labels = series->labels;
+        share->work += work;
+        share->calls += path == series->path ? (double)series->measures.distribution.moments.count : 0;
+    }
+}
+
+static void add_time(struct summing *summing, const struct series *series) {
+    struct path_facts facts = facts_of(summing, series->path);
+    enum construct own = construct_kind(series->path);
+    double sum = series->measures.distribution.moments.sum.high, self = sum - series->measures.nested.high;
+    struct thread_times *thread = &summing->threads[series->labels->index];
+    if (!summing->runtime) {
+        thread->sums = thread->sums ? thread->sums : case_of(summing, series->labels);
+        if (thread->sums)
+            thread->sums->by_category[facts.category] += self;
+        return;
+    }
+    double work = facts.category == CATEGORY_WORK ? self : 0;
+    thread->life += self;
+    thread->in_regions += facts.in_region ? self : 0;
+    thread->work += facts.in_region ? work : 0;
+    thread->has_states |= series->path->state != NULL;
+    thread->has_serial |= own == CONSTRUCT_SERIAL;
+    thread->is_worker |= own == CONSTRUCT_IDLE;
+    thread->is_cut_short |= series->path->state && series->measures.open;
+    add_shares(summing, series, work);
+    struct summary_construct *lock = own == CONSTRUCT_LOCK ? construct_of(summing, series->labels, series->path) : NULL;
+    if (lock)
+        *(facts.category == CATEGORY_WORK ? &lock->held : &lock->waited) += sum;
+}
+
+/* A counter is summed up the tree, so only the outermost rows are taken. */
+static void add_count(struct summing *summing, const struct series *series) {
+    if (series->path->parent || !summing->threads[series->labels->index].has_states)
+        return;
+    summing->threads[series->labels->index].is_cut_short |= series->metric->role == ROLE_MISSED;
+    const char *noun = summary_text(summing, series->metric->noun);
+    struct summary_case *sums = noun ? case_of(summing, series->labels) : NULL;
+    if (!sums)
+        return;
+    size_t at = 0;
+    while (at < sums->counts.count && sums->counts.items[at].noun != noun)
+        at++;
+    if (at < sums->counts.count || ARRAY_PUSH(&sums->counts, (struct summary_count){noun, 0}))
+        sums->counts.items[at].count += series->measures.distribution.moments.sum.high;
+    else
+        summing->failed = true;
+}
+
+/* Work is compared for each call, since a thread need not be in every team that a region has had. */
+static void add_teams(struct summing *summing) {
+    for (size_t i = 0; i < summing->shares.capacity; i++) {
+        const struct share *share = summing->shares.slots[i].item;
+        if (!share || share->calls == 0)
+            continue;
+        struct entry key = {process_of(share->labels), share->key.subject};
+        struct team_sums *team = entry_in(summing, &summing->teams, &summing->pool, key, sizeof *team);
+        if (!team)
+            return;
+        team->threads++;
+        team->calls += share->calls;
+        team->work_per_call += share->work / share->calls;
+        if (share->work / share->calls >= team->most_per_call) {
+            team->most_per_call = share->work / share->calls;
+            team->busiest_labels = share->labels;
+        }
+    }
+    for (size_t i = 0; i < summing->teams.capacity; i++) {
+        const struct team_sums *team = summing->teams.slots[i].item;
+        const struct path *path = team && team->threads > 1 ? team->key.subject : NULL;
+        struct summary_construct *construct = path ? construct_of(summing, team->busiest_labels, path) : NULL;
+        if (!construct)
+            continue;
+        const char *thread = summary_text(summing, label_set_value(team->busiest_labels, "thread"));
+        construct->busiest_thread = construct->busiest == 0 || construct->busiest_thread == thread ? thread : NULL;
+        construct->busiest += team->most_per_call * team->calls / team->threads;
+        construct->mean += team->work_per_call / team->threads * team->calls / team->threads;
+    }
+}
+
+/* A process lives as long as its oldest thread, and is serial while the thread that starts its regions is in none. */
+static void add_threads(struct summing *summing) {
+    for (size_t i = 0; i < summing->profile->label_sets.count; i++) {
+        const struct label_set *labels = summing->profile->label_sets.items[i];
+        const struct thread_times *thread = &summing->threads[i];
+        struct summary_case *sums = thread->has_states ? case_of(summing, labels) : NULL;
+        if (!sums)
+            continue;
+        const char *run = summary_text(summing, label_set_value(labels, "run"));
+        sums->runs += sums->runs == 0 || run != sums->latest_run;
+        sums->latest_run = run;
+        sums->region_work += thread->work;
+        struct process_sums *process = entry_in(summing, &summing->processes, &summing->pool,
+                                                (struct entry){process_of(labels), NULL}, sizeof *process);
+        if (!process || thread->is_worker)
+            continue;
+        process->labels = labels;
+        process->life = fmax(process->life, thread->life);
+        process->in_regions += thread->in_regions;
+        process->starters += thread->in_regions > 0;
+        process->is_cut_short |= thread->is_cut_short || !thread->has_serial;
+    }
+    for (size_t i = 0; i < summing->processes.capacity; i++) {
+        const struct process_sums *process = summing->processes.slots[i].item;
+        struct summary_case *sums = process && process->labels ? case_of(summing, process->labels) : NULL;
+        if (!sums)
+            continue;
+        /* A process with no region may only be waiting for the one that has them. */
+        sums->life += process->starters ? process->life : 0;
+        sums->serial += process->starters ? fmax(0, process->life - process->in_regions) : 0;
+        sums->lacks_serial |= process->is_cut_short;
+        sums->has_many_starters |= process->starters > 1;
+    }
+}
+
+static bool is_time_in_total(const struct series *series) {
+    const struct metric *metric = series->metric;
+    return series_is_in_total(series) && metric->main && metric->combine == COMBINE_SUM &&
+           !metric_has_alternatives(metric) && strcmp(metric->unit, UNIT_TIME) == 0;
+}
+
+/* Adds the sums of a series to those of the whole run. */
+static bool keep_part(struct profile *parts, const struct series *series, const struct run *run) {
+    const struct label_set *labels = profile_labels(parts, series->labels, &(struct label){"run", run->whole}, 1);
+    struct series *kept =
+        profile_series(parts, labels, profile_import_path(parts, series->path), profile_metric(parts, series->metric));
+    if (!kept ||
+        !profile_import_run(parts, &(struct run){run->whole, .labels = run->labels, .label_count = run->label_count}))
+        return false;
+    moments_merge(&kept->measures.distribution.moments, &series->measures.distribution.moments);
+    kept->measures.distribution.flags |= series->measures.distribution.flags & TOTALS_ONLY;
+    kept->measures.nested = wide_add(kept->measures.nested, series->measures.nested);
+    kept->measures.open += series->measures.open;
+    return true;
+}
+
+static void choose_threads(struct summing *summing) {
+    const struct profile *profile = summing->profile;
+    bool has_parts = false;
+    for (size_t i = 0; i < profile->label_sets.count; i++) {
+        const struct run *run = profile_run_of(profile, profile->label_sets.items[i]);
+        bool is_accepted =
+            profile == &summing->summary->parts || view_accepts_labels(summing->view, profile->label_sets.items[i]);
+        summing->threads[i].part_of = is_accepted && run && run->whole ? run : NULL;
+        summing->threads[i].is_shown = is_accepted && !summing->threads[i].part_of;
+        has_parts |= summing->threads[i].part_of != NULL;
+    }
+    for (size_t i = 0; has_parts && i < profile->series.count; i++) {
+        const struct series *series = profile->series.items[i];
+        const struct run *run = summing->threads[series->labels->index].part_of;
+        if (run && series_is_in_total(series))
+            summing->failed |= !keep_part(&summing->summary->parts, series, run);
+    }
+}
+
+static void fill(struct summing *summing) {
+    const struct profile *profile = summing->profile;
+    choose_threads(summing);
+    classify_paths(summing);
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = profile->series.items[i];
+        if (summing->threads[series->labels->index].is_shown && is_time_in_total(series))
+            add_time(summing, series);
+    }
+    for (size_t i = 0; i < profile->series.count; i++)
+        if (profile->series.items[i]->measures.distribution.flags & TOTALS_ONLY)
+            add_count(summing, profile->series.items[i]);
+    add_threads(summing);
+    add_teams(summing);
+}
+
+int summary_add(struct summary *summary, const struct view *view, const struct profile *profile) {
+    bool has_states = false;
+    for (size_t i = 0; i < profile->paths.count && !has_states; i++)
+        has_states = profile->paths.items[i]->state;
+    if (!has_states || !profile->series.count)
+        return 0;
+    struct summing summing = {.summary = summary, .view = view, .profile = profile};
+    summing.paths = pool_allocate(&summing.pool, profile->paths.count * sizeof *summing.paths);
+    summing.threads = pool_allocate(&summing.pool, profile->label_sets.count * sizeof *summing.threads);
+    summing.failed = !summing.paths || !summing.threads;
+    if (!summing.failed)
+        fill(&summing);
+    hash_set_free(&summing.shares);
+    hash_set_free(&summing.teams);
+    hash_set_free(&summing.processes);
+    pool_free(&summing.pool);
+    return summing.failed ? -ENOMEM : 0;
+}
+
+int summary_finish(struct summary *summary, const struct view *view, const char *title, struct profile *notes) {
+    int status = summary_add(summary, view, &summary->parts);
+    return status ? status : summary_write_notes(summary, title, notes);
+}
+
+void summary_free(struct summary *summary) {
+    for (size_t i = 0; i < summary->cases.count; i++) {
+        free(summary->cases.items[i]->constructs.items);
+        free(summary->cases.items[i]->counts.items);
+    }
+    profile_free(&summary->parts);
+    free(summary->cases.items);
+    hash_set_free(&summary->index);
+    profile_free(&summary->names);
+}

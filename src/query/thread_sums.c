@@ -1,0 +1,112 @@
+/* How a sum is spread over threads and runs: each run's wall time, and its busiest thread. */
+#include "query/table_state.h"
+
+#include "base/doubles.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* The sums of one thread come together, and those of one clock in the order in which their lives end. */
+static int thread_sums_compare(const void *left_address, const void *right_address) {
+    const struct table_thread *left = ((const struct thread_sum *)left_address)->thread;
+    const struct table_thread *right = ((const struct thread_sum *)right_address)->thread;
+    if (left->run != right->run)
+        return order_of(left->run, right->run);
+    if (left->clock != right->clock)
+        return order_of((uintptr_t)left->clock, (uintptr_t)right->clock);
+    return left->end_ns != right->end_ns ? order_of(left->end_ns, right->end_ns)
+                                         : order_of((uintptr_t)left, (uintptr_t)right);
+}
+
+/*
+ * The largest sum along a chain of threads whose lives do not overlap, by weighted interval scheduling. Each part's
+ * `chain` becomes the largest among the threads up to it.
+ */
+static double longest_chain(struct thread_sum *parts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t ended = 0;
+        for (size_t high = i; ended < high;) {
+            size_t middle = (ended + high) / 2;
+            if (parts[middle].thread->end_ns <= parts[i].thread->start_ns)
+                ended = middle + 1;
+            else
+                high = middle;
+        }
+        parts[i].chain += ended ? fmax(parts[ended - 1].chain, 0) : 0;
+        parts[i].chain = i ? fmax(parts[i].chain, parts[i - 1].chain) : parts[i].chain;
+    }
+    return parts[count - 1].chain;
+}
+
+/* The parts are sorted, and all of one run. Ranks that have clocks of their own ran side by side. */
+static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *parts, size_t count) {
+    size_t threads = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (parts[i].thread != parts[threads - 1].thread)
+            parts[threads++] = parts[i];
+        else
+            parts[threads - 1].sum += parts[i].sum, parts[threads - 1].chain += parts[i].chain;
+    }
+    double sum = 0, busiest = -INFINITY, wall = -INFINITY;
+    for (size_t i = 0, first = 0; i < threads; i++) {
+        sum += parts[i].sum;
+        busiest = fmax(busiest, parts[i].sum);
+        if (i + 1 == threads || parts[i + 1].thread->clock != parts[i].thread->clock) {
+            wall = fmax(wall, longest_chain(parts + first, i + 1 - first));
+            first = i + 1;
+        }
+    }
+    sums->busiest += busiest;
+    sums->means += sum / (double)threads;
+    sums->most = threads > sums->most ? (uint32_t)threads : sums->most;
+    return ARRAY_PUSH(&sums->walls, wall) && ARRAY_PUSH(&sums->sums, sum) ? 0 : -ENOMEM;
+}
+
+/* Closes the runs of the open parts from `start` on. */
+static int thread_sums_close_from(struct thread_sums *sums, size_t start) {
+    size_t count = sums->open.count - start;
+    if (count == 0)
+        return 0;
+    struct thread_sum *parts = sums->open.items + start;
+    array_sort(parts, count, sizeof *parts, thread_sums_compare);
+    sums->open.count = start;
+    int status = 0;
+    for (size_t first = 0, end = 0; !status && first < count; first = end) {
+        while (end < count && parts[end].thread->run == parts[first].thread->run)
+            end++;
+        status = thread_sums_count_run(sums, parts + first, end - first);
+    }
+    return status;
+}
+
+int thread_sums_add(struct thread_sums *sums, struct thread_sum part) {
+    struct thread_sum *last = sums->open.count ? &sums->open.items[sums->open.count - 1] : NULL;
+    if (last && last->thread == part.thread) {
+        last->sum += part.sum, last->chain += part.chain;
+        return 0;
+    }
+    if (last && !last->thread->is_joined && last->thread->run != part.thread->run) {
+        size_t start = sums->open.count;
+        while (start > 0 && sums->open.items[start - 1].thread->run == last->thread->run)
+            start--;
+        if (thread_sums_close_from(sums, start) < 0)
+            return -ENOMEM;
+    }
+    return ARRAY_PUSH(&sums->open, part) ? 0 : -ENOMEM;
+}
+
+int thread_sums_close(struct thread_sums *sums) {
+    int status = thread_sums_close_from(sums, 0);
+    free(sums->open.items);
+    sums->open.items = NULL, sums->open.capacity = 0;
+    doubles_sort(sums->walls.items, sums->walls.count);
+    doubles_sort(sums->sums.items, sums->sums.count);
+    return status;
+}
+
+void thread_sums_free(struct thread_sums *sums) {
+    free(sums->open.items);
+    free(sums->walls.items);
+    free(sums->sums.items);
+}

@@ -1,0 +1,167 @@
+#include "scan/declarations.h"
+
+#include "base/name_filter.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const fact_options[] = {"better", "combine", "each", "figure", "category", "overlaps", "failed"};
+
+static int add(void *list, struct declaration declaration, struct error *error) {
+    return ARRAY_PUSH((declaration_list *)list, declaration) ? 0 : error_no_memory(error);
+}
+
+/* [SUBJECT=]WORD */
+static int add_choice(void *list, enum declared_fact fact, const char *text, const char *words, struct error *error) {
+    const char *equals = strrchr(text, '=');
+    int choice = option_choose(equals ? equals + 1 : text, words, error);
+    return choice < 0 ? choice
+                      : add(list,
+                            (struct declaration){fact, equals ? text : NULL, equals ? (size_t)(equals - text) : 0,
+                                                 .choice = choice},
+                            error);
+}
+
+int declare_better(void *field, const char *const *values, struct error *error) {
+    return add_choice(field, FACT_BETTER, values[0], BETTER_WORDS, error);
+}
+
+int declare_combine(void *field, const char *const *values, struct error *error) {
+    return add_choice(field, FACT_COMBINE, values[0], COMBINE_WORDS, error);
+}
+
+int declare_each(void *field, const char *const *values, struct error *error) {
+    return add_choice(field, FACT_EACH, values[0], SAMPLE_WORDS, error);
+}
+
+int declare_figure(void *field, const char *const *values, struct error *error) {
+    return add_choice(field, FACT_FIGURE, values[0], FIGURE_WORDS, error);
+}
+
+int declare_category(void *field, const char *const *values, struct error *error) {
+    if (!strchr(values[0], '='))
+        return error_set(error, EINVAL, "'%s' is not like REGEX=waiting", values[0]);
+    return add_choice(field, FACT_CATEGORY, values[0], CATEGORY_WORDS, error);
+}
+
+int declare_overlaps(void *field, const char *const *values, struct error *error) {
+    return add(field, (struct declaration){FACT_OVERLAPS, values[0], .length = strlen(values[0])}, error);
+}
+
+int declare_failed(void *field, const char *const *values, struct error *error) {
+    const char *equals = strchr(values[0], '=');
+    if (!equals || equals == values[0])
+        return error_set(error, EINVAL, "'%s' is not LABEL=GLOB, such as status=5*", values[0]);
+    return add(field, (struct declaration){FACT_FAILED, values[0], (size_t)(equals - values[0]), .glob = equals + 1},
+               error);
+}
+
+int declarations_add(struct declarations *declarations, const declaration_list *list, struct error *error) {
+    for (size_t index = 0; index < list->count; index++) {
+        struct declaration given = list->items[index];
+        bool has_regex = given.fact == FACT_CATEGORY || given.fact == FACT_OVERLAPS;
+        regex_t *names = has_regex ? pool_allocate(&declarations->pool, sizeof *names) : NULL;
+        if ((has_regex && !names) || !ARRAY_RESERVE(&declarations->items, declarations->items.count + 1) ||
+            (given.subject && !(given.subject = pool_copy_text(&declarations->pool, given.subject, given.length))))
+            return error_no_memory(error);
+        int status = names ? name_filter_compile(names, given.subject, error) : 0;
+        if (status < 0)
+            return error_set(error, -status, "--%s: %s", fact_options[given.fact], error->message);
+        declarations->items.items[declarations->items.count++] = (struct prepared_declaration){given, names};
+    }
+    return 0;
+}
+
+void declarations_free(struct declarations *declarations) {
+    for (size_t index = 0; index < declarations->items.count; index++)
+        if (declarations->items.items[index].names)
+            regfree(declarations->items.items[index].names);
+    free(declarations->items.items);
+    pool_free(&declarations->pool);
+}
+
+static bool is_about_metric(const struct declaration *given, const struct metric *metric) {
+    return given->fact <= FACT_FIGURE &&
+           (given->subject ? metric->name && strcmp(given->subject, metric->name) == 0 : metric->main);
+}
+
+/* What is not declared follows from what is: a rate is a level, a peak counts by its largest, and calls by their sum.
+ */
+struct metric declarations_apply_to_metric(const struct declarations *declarations, struct metric metric) {
+    int said[FACT_FIGURE + 1] = {-1, -1, -1, -1};
+    for (size_t index = 0; index < declarations->items.count; index++) {
+        const struct declaration *given = &declarations->items.items[index].given;
+        if (is_about_metric(given, &metric))
+            said[given->fact] = given->choice;
+    }
+    int each = said[FACT_EACH];
+    bool is_amount = each == SAMPLE_CALL || each == SAMPLE_WEIGHT || each == SAMPLE_INTERVAL;
+    if (said[FACT_COMBINE] < 0)
+        said[FACT_COMBINE] = is_amount                                                    ? COMBINE_SUM
+                             : said[FACT_BETTER] == BETTER_HIGHER || each == SAMPLE_BATCH ? COMBINE_LEVEL
+                                                                                          : -1;
+    if (said[FACT_FIGURE] < 0)
+        said[FACT_FIGURE] = each == SAMPLE_RUN || said[FACT_COMBINE] == COMBINE_LEVEL ? FIGURE_MEDIAN
+                            : said[FACT_COMBINE] == COMBINE_PEAK                      ? FIGURE_MAX
+                            : is_amount                                               ? FIGURE_SUM
+                                                                                      : -1;
+    metric.better = said[FACT_BETTER] < 0 ? metric.better : (enum better)said[FACT_BETTER];
+    metric.combine = said[FACT_COMBINE] < 0 ? metric.combine : (enum combination)said[FACT_COMBINE];
+    metric.each = each < 0 ? metric.each : (enum sample_kind)each;
+    metric.figure = said[FACT_FIGURE] < 0 ? metric.figure : (enum figure)said[FACT_FIGURE];
+    return metric;
+}
+
+static bool is_about_series(const struct prepared_declaration *declaration, const struct series *series) {
+    const struct declaration *given = &declaration->given;
+    if (given->fact != FACT_FAILED)
+        return declaration->names && regexec(declaration->names, series->path->name, 0, NULL, 0) == 0;
+    const char *value = label_set_value(series->labels, given->subject);
+    return value && fnmatch(given->glob, value, 0) == 0;
+}
+
+int declarations_apply_to_series(const struct declarations *declarations, struct profile *profile,
+                                 struct series *series) {
+    struct path_state state = {0}, *declared = NULL;
+    for (size_t index = 0; index < declarations->items.count; index++) {
+        const struct prepared_declaration *declaration = &declarations->items.items[index];
+        if (!is_about_series(declaration, series))
+            continue;
+        series->failed |= declaration->given.fact == FACT_FAILED;
+        series->overlaps |= declaration->given.fact == FACT_OVERLAPS;
+        if (declaration->given.fact == FACT_CATEGORY)
+            state.category = (enum category)declaration->given.choice, declared = &state;
+    }
+    return profile_set_state(profile, series->path, declared);
+}
+
+/* No row need have failed, but a label that says so must exist. */
+static bool is_used(const struct prepared_declaration *declaration, const struct profile *profile) {
+    const struct declaration *given = &declaration->given;
+    for (size_t index = 0; index < profile->series.count; index++) {
+        const struct series *series = profile->series.items[index];
+        if (is_about_metric(given, series->metric) || is_about_series(declaration, series) ||
+            (given->fact == FACT_FAILED && label_set_value(series->labels, given->subject)))
+            return true;
+    }
+    return false;
+}
+
+int declarations_check_use(const struct declarations *declarations, size_t first, const struct profile *profile,
+                           struct error *error) {
+    for (size_t index = first; index < declarations->items.count; index++) {
+        const struct prepared_declaration *declaration = &declarations->items.items[index];
+        const struct declaration *given = &declaration->given;
+        if (!is_used(declaration, profile))
+            return error_set(error, EINVAL, "--%s: no log has a %s%s%s. A saved profile keeps what it declares",
+                             fact_options[given->fact],
+                             declaration->names           ? "name that matches"
+                             : given->fact == FACT_FAILED ? "label"
+                             : given->subject             ? "metric"
+                                                          : "main metric",
+                             given->subject ? " " : "", given->subject ? given->subject : "");
+    }
+    return 0;
+}
