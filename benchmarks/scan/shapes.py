@@ -63,7 +63,7 @@ CSV = [
           header='"time","client","method","name","status","bytes","agent","id","region","user","value","cache"'),
     Shape("40 columns of counters", PHASES, "<0..9999>,<name><30..30* ,<0..99999>>,<time 2 4><7..7* ,0.<000..999>>",
           header=",".join(["rank", "name", *(f"c{n}" for n in range(30)), "value", *(f"r{n}" for n in range(7))])),
-    Shape("a database's log, with line breaks in cells", "<SELECT|INSERT|UPDATE|COMMIT|BIND>",
+    Shape("line breaks in cells", "<SELECT|INSERT|UPDATE|COMMIT|BIND>",
           f'2026-03-14 {CLOCK}.<000..999> UTC,"app","shop",<1000..32000>,"{ADDRESS}:<1024..65535>",<hex 8>.<hex 4>,'
           '"<name>",LOG,00000,<time 3 0.4>,"select ""id"", ""total""<20% \n > from orders where id = <1..99999>",,,',
           header="time,user,database,pid,client,session,name,severity,state,value,query,detail,hint,context",

@@ -51,7 +51,7 @@ static size_t copy_last_block(struct span text, char *last) {
 ALWAYS_INLINE uint32_t *list_bits_in_steps(uint64_t bits, size_t base, uint32_t *out, int steps) {
     uint32_t *end = out + __builtin_popcountll(bits);
     do {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int step = 0; step < steps; step++) {
             *out++ = (uint32_t)base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
             bits &= bits - 1;

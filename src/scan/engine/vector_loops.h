@@ -69,22 +69,34 @@ TARGET static struct survey PATH(survey)(struct span text) {
     return survey;
 }
 
-/* Takes the way of listing that suits the number of bits. `first` is the number of the first block. */
-TARGET static uint32_t *PATH(list_part)(const uint64_t *bitmap, size_t count, size_t first, uint32_t *out) {
-    size_t set = 0;
-#pragma GCC unroll 4
-    for (size_t block = 0; block < count; block++)
-        set += (size_t)__builtin_popcountll(bitmap[block]);
-    if (set <= count)
-        for (size_t block = 0; block < count; block++)
-            out = list_bits_in_steps(bitmap[block], (first + block) * VECTOR_BLOCK, out, 2);
-    else if (2 * set <= 5 * count && WIDTH < VECTOR_BLOCK)
-        for (size_t block = 0; block < count; block++)
-            out = list_bits_in_steps(bitmap[block], (first + block) * VECTOR_BLOCK, out, 4);
-    else
-        for (size_t block = 0; block < count; block++)
-            out = PATH(list_bits)(bitmap[block], (first + block) * VECTOR_BLOCK, out);
+/* How many bits all but a few of the words have at most, by a sample. */
+TARGET static int PATH(usual_bit_count)(const uint64_t *bitmap, size_t count) {
+    uint8_t words_with[VECTOR_BLOCK + 1] = {0};
+    size_t sampled = count < 64 ? count : 64;
+    for (size_t block = 0; block < sampled; block++)
+        words_with[__builtin_popcountll(bitmap[block])]++;
+    int bits = 0;
+    for (size_t covered = words_with[0]; covered < sampled - sampled / 16;)
+        covered += words_with[++bits];
+    return bits;
+}
+
+/* `steps` is 0 for the path's own way. */
+TARGET ALWAYS_INLINE uint32_t *PATH(list_words)(const uint64_t *bitmap, size_t count, size_t base, uint32_t *out,
+                                                int steps) {
+    for (size_t block = 0; block < count; block++, base += VECTOR_BLOCK)
+        out = steps ? list_bits_in_steps(bitmap[block], base, out, steps) : PATH(list_bits)(bitmap[block], base, out);
     return out;
+}
+
+/* Takes the way of listing that suits the number of bits. `base` is the offset of the first word's block. */
+TARGET static uint32_t *PATH(list_part)(const uint64_t *bitmap, size_t count, size_t base, uint32_t *out) {
+    int usual = WIDTH < VECTOR_BLOCK ? PATH(usual_bit_count)(bitmap, count) : VECTOR_BLOCK;
+    return usual <= 1   ? PATH(list_words)(bitmap, count, base, out, 1)
+           : usual <= 2 ? PATH(list_words)(bitmap, count, base, out, 2)
+           : usual <= 4 ? PATH(list_words)(bitmap, count, base, out, 4)
+           : usual <= 6 ? PATH(list_words)(bitmap, count, base, out, 6)
+                        : PATH(list_words)(bitmap, count, base, out, 0);
 }
 
 TARGET static size_t PATH(list)(const uint64_t *bitmap, size_t count, uint32_t *offsets) {
@@ -92,14 +104,14 @@ TARGET static size_t PATH(list)(const uint64_t *bitmap, size_t count, uint32_t *
 }
 
 TARGET static size_t PATH(index)(struct span text, char byte, uint32_t *offsets) {
-    uint64_t bitmap[512];
+    uint64_t bitmap[1024];
     uint32_t *out = offsets;
     size_t whole = text.length / VECTOR_BLOCK;
     for (size_t first = 0, count; first < whole; first += count) {
         count = whole - first < COUNT_OF(bitmap) ? whole - first : COUNT_OF(bitmap);
         for (size_t block = 0; block < count; block++)
             bitmap[block] = PATH(equal)(text.bytes + (first + block) * VECTOR_BLOCK, byte);
-        out = PATH(list_part)(bitmap, count, first, out);
+        out = PATH(list_part)(bitmap, count, first * VECTOR_BLOCK, out);
     }
     for (size_t at = whole * VECTOR_BLOCK; at < text.length; at++)
         if (text.bytes[at] == byte)

@@ -199,6 +199,18 @@ ALWAYS_INLINE struct span key_before(const struct walk *walk, size_t at) {
     return token_before(walk, at);
 }
 
+/* As match_key, for a key with no escapes that ends at `end`. It need not find where the key starts. */
+ALWAYS_INLINE uint64_t match_key_before(const struct walk *walk, struct candidates candidates, size_t end) {
+    uint64_t matches = 0;
+    for (uint64_t left = candidates.fields; left; left &= left - 1) {
+        struct span wanted = span_from(walk->record->fields->wanted[__builtin_ctzll(left)], candidates.prefix);
+        if (wanted.length < end && walk->text.bytes[end - wanted.length - 1] == '"' &&
+            bytes_equal(wanted.bytes, walk->text.bytes + end - wanted.length, wanted.length))
+            matches |= left & -left;
+    }
+    return matches;
+}
+
 static const uint32_t *walk_object(const struct walk *walk, const uint32_t *event, struct candidates candidates) {
     const struct fields *fields = walk->record->fields;
     const char *text = walk->text.bytes;
@@ -207,7 +219,7 @@ static const uint32_t *walk_object(const struct walk *walk, const uint32_t *even
         if (!LIKELY(!(walk->index.errors[at / 64] >> at % 64 & 1)))
             return text[at] == '}' && text[at - 1] == '{' ? event : NULL;
         if (text[at] == '"') {
-            uint64_t takers = match_key(fields, candidates, token_before(walk, at), 0);
+            uint64_t takers = match_key_before(walk, candidates, at);
             if (takers && !take_cell(walk, at, takers))
                 return NULL;
         } else if (text[at] == '}') {
@@ -240,14 +252,14 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
     struct walk walk = {lines, {bitmaps, bitmaps + words, bitmaps + 2 * words}, &record, records->dotted};
     vector_best()->index_json(lines, &records->endings, walk.index);
     const uint32_t *event = batch_list(batch, lines, walk.index.events, &count);
-    struct candidates all = {(1ULL << fields->count) - 1, 0};
     struct rows rows;
     rows_start(&rows, batch);
     for (const char *start = lines.bytes; start < span_end(lines); start = lines.bytes + *event++ + 1) {
         char *scratch = record.scratch;
         const char *opening = lines.bytes + *event;
         clear_cells(&record);
-        const uint32_t *closing = *opening == '{' ? walk_object(&walk, event, all) : NULL;
+        const uint32_t *closing =
+            *opening == '{' ? walk_object(&walk, event, (struct candidates){records->quoteless, 0}) : NULL;
         for (event = closing ? closing + 1 : event; lines.bytes[*event] != '\n';)
             event++;
         const char *newline = lines.bytes + *event;
@@ -260,7 +272,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
             sound = scan_line(&record, batch, line);
         }
         batch->fields_seen |= record.seen;
-        for (uint64_t absent = all.fields & ~record.seen; absent; absent &= absent - 1)
+        for (uint64_t absent = ((1ULL << fields->count) - 1) & ~record.seen; absent; absent &= absent - 1)
             record.cells[__builtin_ctzll(absent)] = (struct span){0};
         if (sound)
             fields_add_record(fields, &rows, line, record.cells, record.numbers);
@@ -273,6 +285,7 @@ void json_records_prepare(struct json_records *records) {
         struct span name = records->fields.wanted[field];
         const char *dot = memrchr(name.bytes, '.', name.length);
         records->dotted |= (uint64_t)(dot != NULL) << field;
+        records->quoteless |= (uint64_t)!memchr(name.bytes, '"', name.length) << field;
         key_endings_add(&records->endings, dot ? span_between(dot + 1, span_end(name)) : name);
     }
 }

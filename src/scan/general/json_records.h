@@ -14,7 +14,8 @@ struct span json_record_trim(struct span line);
 struct json_records {
     struct fields fields;
     struct key_endings endings;
-    uint64_t dotted; /* a bit for each field with a dot */
+    uint64_t dotted;    /* a bit for each field with a dot */
+    uint64_t quoteless; /* and for each with no quote, which would need an escape */
 };
 
 /* Call it once the fields are chosen. */

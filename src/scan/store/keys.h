@@ -72,7 +72,7 @@ ALWAYS_INLINE uint64_t key_hash(const struct key *key) {
     uint64_t hash = key_hash_piece(key->prefix[0], key->prefix[1], key->tag);
     for (size_t at = 0; at + KEY_PREFIX_SIZE < key->length;) {
         at = key_next_piece(at, key->length);
-        hash = key_hash_piece(key_half_at(key->long_text + at), key_half_at(key->long_text + at + 16), hash);
+        hash += key_hash_piece(key_half_at(key->long_text + at), key_half_at(key->long_text + at + 16), at << 40);
     }
     return hash;
 }

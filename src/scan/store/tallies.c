@@ -6,16 +6,19 @@
 enum {
     STRIDE = 1024,
     MISSES_BEFORE_REFIT = 256,
-    COUNTS_FOR_EACH_MISS = 16,
+    CACHED_COUNTS = 64 << 10,
+    STRIDES_PER_TRY = 8,
+    SORTED_LIMIT = 16 << 10, /* a distribution sorts its own tallies, but only selects among spilled ones */
+    SORTED_FOR_EACH_SERIES = 64,
     BYTES_FOR_EACH_SERIES = 192,
     CACHED_SERIES = 4096
 };
 
-/* Dense counts may grow in step with the values that they have missed. */
+/* Dense counts may grow in step with the values that they have missed, and faster while they fit the cache. */
 static void refit(struct tally_table *table, struct dense_counts *dense, double value) {
     table->dense_size -= dense->size;
     size_t room = table->set.byte_limit / sizeof *dense->counts - table->dense_size;
-    size_t earned = (size_t)dense->misses * COUNTS_FOR_EACH_MISS;
+    size_t misses = dense->misses, earned = 2 * misses + (32 * misses < CACHED_COUNTS ? 32 * misses : CACHED_COUNTS);
     dense_refit(dense, value, earned < room ? earned : room);
     table->dense_size += dense->size;
 }
@@ -35,7 +38,19 @@ static int add_stride(struct tally_table *table, const struct reading *readings,
         if (!counted && ++dense->misses % MISSES_BEFORE_REFIT == 0)
             refit(table, dense, reading->value);
     }
-    return tally_set_add(&table->set, others, (size_t)(other - others));
+    size_t missed = (size_t)(other - others);
+    if (table->dense.count > CACHED_SERIES && missed == STRIDE)
+        table->strides_to_skip = STRIDES_PER_TRY - 1;
+    return tally_set_add(&table->set, others, missed);
+}
+
+/* Among very many series, looking for a dense count misses the cache. That is seldom tried while none is found. */
+static int skip_dense(struct tally_table *table, const struct reading *readings, size_t count) {
+    struct weighed_value values[STRIDE];
+    for (size_t index = 0; index < count; index++)
+        values[index] = (struct weighed_value){readings[index].value, readings[index].owner, 1};
+    table->strides_to_skip--;
+    return tally_set_add(&table->set, values, count);
 }
 
 int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count, size_t owner_count) {
@@ -49,7 +64,8 @@ int tally_table_add(struct tally_table *table, const struct reading *readings, s
         table->set.byte_limit = owner_count * BYTES_FOR_EACH_SERIES;
     int status = 0;
     for (size_t done = 0; done < count && status == 0; done += STRIDE)
-        status = add_stride(table, readings + done, count - done < STRIDE ? count - done : STRIDE);
+        status = (table->strides_to_skip ? skip_dense : add_stride)(table, readings + done,
+                                                                    count - done < STRIDE ? count - done : STRIDE);
     return status;
 }
 
@@ -152,6 +168,10 @@ int tally_table_hand_over(struct tally_table *table, struct series *const *serie
         if (!add_to_dense(table, values[index]))
             values[left++] = values[index];
     int status = 0;
+    if (left > SORTED_LIMIT + SORTED_FOR_EACH_SERIES * (table->first_owner + table->dense.count)) {
+        status = spill_write(table->set.spill, values, left);
+        left = 0;
+    }
     for (size_t index = 0; index < table->dense.count && status == 0; index++)
         status =
             hand_over_dense(&table->dense.items[index], &series[table->first_owner + index]->measures.distribution);

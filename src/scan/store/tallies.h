@@ -20,6 +20,7 @@ struct tally_table {
     struct tally_set set;
     ARRAY(struct dense_counts) dense; /* by owner, from `first_owner` on */
     size_t first_owner, dense_size;
+    unsigned strides_to_skip;
 };
 
 /* Each returns 0 or a negative errno. All owners so far are below `owner_count`. */
@@ -29,7 +30,7 @@ int tally_table_retire(struct tally_table *table, size_t owner_count);
 /* Moves all of `from` into `table`. */
 int tally_table_merge(struct tally_table *table, struct tally_table *from);
 int tally_table_spill(struct tally_table *table);
-/* In place of spilling, moves the tallies to the series that their owners number. */
+/* Moves the tallies to the series that their owners number, or to the spill where that is quicker. */
 int tally_table_hand_over(struct tally_table *table, struct series *const *series);
 
 /* Of the tallies that it holds, among which a value may recur. */

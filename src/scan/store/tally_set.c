@@ -110,7 +110,7 @@ static int list_values(struct tally_set *set, const struct weighed_value *values
     set->list.count += count;
     if (sketch_add(&set->sketch, values, count))
         return start_hashing(set);
-    size_t most = set->byte_limit / sizeof *values, length = most / 16 > LIST_LENGTH ? most / 16 : LIST_LENGTH;
+    size_t most = set->byte_limit / sizeof *values, length = most / 8 > LIST_LENGTH ? most / 8 : LIST_LENGTH;
     if (set->list.count + STRIDE <= (length < most ? length : most))
         return 0;
     int status = spill_write(set->spill, set->list.items, set->list.count);
