@@ -65,7 +65,7 @@ struct reader {
     void (*parse_lines)(struct batch *batch, const void *state, struct span lines);
     bool keeps_stamps;        /* gets lines with a CI's timestamp left on */
     bool has_long_records;    /* which may span lines, and so chunks */
-    bool skips_section_lines; /* a line that starts a section gives no reading */
+    bool skips_section_lines; /* a line that starts a section gives no sample */
 };
 
 /* The readers of other tools' formats, ended by NULL. */

@@ -67,7 +67,7 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
         free(worker->chunk.buffer.items);
         batch_free(&worker->batch);
         free(worker->routes.items);
-        free(worker->shortcuts.items);
+        free(worker->cached_routes.items);
         free(worker->emitted.items);
         tally_table_free(&worker->tallies);
     }

@@ -6,16 +6,16 @@
 
 enum { FEW = 200000, MANY = 1500000, PIECE = 5000 };
 
-static struct reading readings[MANY];
+static struct parsed_sample samples[MANY];
 
-static int compare_readings(const void *first, const void *second) {
-    const struct reading *left = first, *right = second;
+static int compare_samples(const void *first, const void *second) {
+    const struct parsed_sample *left = first, *right = second;
     if (left->owner != right->owner)
         return left->owner < right->owner ? -1 : 1;
     return (left->value > right->value) - (left->value < right->value);
 }
 
-static void check_series(struct distribution *distribution, const struct reading *sorted, size_t count) {
+static void check_series(struct distribution *distribution, const struct parsed_sample *sorted, size_t count) {
     assert_int_equal(distribution->moments.count, count);
     assert_true(distribution->min == sorted[0].value && distribution->max == sorted[count - 1].value);
     struct moments moments = {0};
@@ -34,13 +34,13 @@ static void check_series(struct distribution *distribution, const struct reading
 static void check(size_t count, size_t owners, double (*draw)(uint64_t *seed), size_t byte_limit, bool spills) {
     uint64_t seed = owners;
     for (size_t index = 0; index < count; index++)
-        readings[index] = (struct reading){draw(&seed), (uint32_t)(index % owners), 0};
+        samples[index] = (struct parsed_sample){draw(&seed), (uint32_t)(index % owners), 0};
     struct spill *spill = spill_new();
     struct tally_table tables[2] = {{.set = {spill, .byte_limit = byte_limit}},
                                     {.set = {spill, .byte_limit = byte_limit}}};
     for (size_t piece = 0; piece < count / PIECE; piece++) {
         tables[piece % 2].set.byte_limit <<= piece == 15; /* as when more series come */
-        assert_int_equal(tally_table_add(&tables[piece % 2], readings + piece * PIECE, PIECE, owners), 0);
+        assert_int_equal(tally_table_add(&tables[piece % 2], samples + piece * PIECE, PIECE, owners), 0);
     }
     struct series *series = calloc(owners, sizeof *series), **pointers = calloc(owners, sizeof *pointers);
     for (size_t owner = 0; owner < owners; owner++)
@@ -50,9 +50,9 @@ static void check(size_t count, size_t owners, double (*draw)(uint64_t *seed), s
     assert_int_equal(spill_is_used(spill), spills);
     assert_int_equal(spill_hand_over(spill, pointers, 2), 0);
 
-    qsort(readings, count, sizeof *readings, compare_readings);
+    qsort(samples, count, sizeof *samples, compare_samples);
     for (size_t owner = 0; owner < owners; owner++) {
-        check_series(&series[owner].measures.distribution, readings + owner * (count / owners), count / owners);
+        check_series(&series[owner].measures.distribution, samples + owner * (count / owners), count / owners);
         distribution_free(&series[owner].measures.distribution);
     }
     tally_table_free(&tables[0]);

@@ -9,7 +9,7 @@
 
 void batch_start(struct batch *batch, struct span text, bool ascii) {
     batch->text = text;
-    batch->readings.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
+    batch->samples.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
     batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
     batch->status = 0;
@@ -18,7 +18,7 @@ void batch_start(struct batch *batch, struct span text, bool ascii) {
 }
 
 void batch_free(struct batch *batch) {
-    free(batch->readings.items);
+    free(batch->samples.items);
     free(batch->events.items);
     free(batch->sections.items);
     free(batch->payloads.items);
@@ -170,7 +170,7 @@ void batch_add_value(struct batch *batch, struct span line, size_t layout, struc
         return;
     uint32_t tag = key_tag(layout, value.dimension), number = key_find(&batch->keys, key, tag);
     if ((number == NO_KEY && (number = key_add(&batch->keys, key, tag)) == NO_KEY) ||
-        !ARRAY_PUSH(&batch->readings,
-                    (struct reading){value.number, number, (uint32_t)(line.bytes - batch->text.bytes)}))
+        !ARRAY_PUSH(&batch->samples,
+                    (struct parsed_sample){value.number, number, (uint32_t)(line.bytes - batch->text.bytes)}))
         batch_no_memory(batch);
 }

@@ -1,6 +1,6 @@
 /*
  * What parsing one chunk gives. Nothing in it is final until the chunk's turn comes, so it needs no lock and can be
- * thrown away. The general readers add readings: a value, and a key that joins the texts of its names and labels.
+ * thrown away. The general readers add samples: a value, and a key that joins the texts of its names and labels.
  */
 #ifndef STINT_SCAN_ENGINE_BATCH_H
 #define STINT_SCAN_ENGINE_BATCH_H
@@ -45,7 +45,7 @@ struct batch {
     bool stamped; /* the lines still have a CI's timestamps */
     bool probing; /* only the evidence of a decimal mark is wanted */
 
-    ARRAY(struct reading) readings;
+    ARRAY(struct parsed_sample) samples;
     event_list events, sections;
     ARRAY(char) payloads;
     const char *unfinished; /* the start of a record that the next chunk ends */
@@ -107,7 +107,7 @@ bool batch_match(struct batch *batch, const struct regex *regex, struct span lin
 /* value_parse, which counts a bad value and fails at an ambiguous one. True if it gave a value. */
 bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
                        struct value *value);
-/* Adds a reading, if `text` is a value. rows.h has the quick way. The key lies in the chunk or the scratch space. */
+/* Adds a sample, if `text` is a value. rows.h has the quick way. The key lies in the chunk or the scratch space. */
 void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
                      struct notation notation);
 

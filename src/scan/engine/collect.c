@@ -173,13 +173,13 @@ double collect_scale(const struct scan_file *file, const struct route *route, do
     return decimal_scale(value, unit.power) * unit.factor;
 }
 
-void collect_count(struct worker *worker, const struct reading *readings, size_t count) {
+void collect_count(struct worker *worker, const struct parsed_sample *samples, size_t count) {
     struct tally_table *table = &worker->tallies;
     if (worker->tally_status == 0)
         worker->tally_status =
             tally_table_add(table, worker->emitted.items, worker->emitted.count, worker->owner_count);
     if (worker->tally_status == 0)
-        worker->tally_status = tally_table_add(table, readings, count, worker->owner_count);
+        worker->tally_status = tally_table_add(table, samples, count, worker->owner_count);
     worker->emitted.count = 0;
 }
 
@@ -224,7 +224,7 @@ static void count_sample(struct scan_file *file, struct target *target, const st
     if (sample->items > 0)
         measures->items = wide_add(measures->items, wide_of(sample->items));
     file->sample_count++;
-    if (!ARRAY_PUSH(&worker->emitted, (struct reading){sample->value + 0.0, owner, 0}))
+    if (!ARRAY_PUSH(&worker->emitted, (struct parsed_sample){sample->value + 0.0, owner, 0}))
         scan_no_memory(file);
     worker->owner_count = file->scanner->series.count;
     if (worker->emitted.count >= EMITTED_LIMIT)

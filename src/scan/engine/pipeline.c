@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { PROBE_SIZE = 32 << 10, WAIVER_LIMIT = 64 };
+enum { PROBE_SIZE = 32 << 10, SKIPPED_LIMIT = 64 };
 
 struct pipeline {
     struct scan_file *file;
@@ -17,8 +17,8 @@ struct pipeline {
     struct event_count turn;
     pthread_mutex_t lock; /* of the next two */
     uint64_t next_turn;
-    size_t waived[WAIVER_LIMIT]; /* by a chunk's number, round and round: its lines if it needs no turn, else 0 */
-    ARRAY(char) unfinished;      /* a record that the chunk before left open */
+    size_t skipped[SKIPPED_LIMIT]; /* by a chunk's number, round and round: its lines if it needs no turn, else 0 */
+    ARRAY(char) unfinished;        /* a record that the chunk before left open */
 };
 
 static void find_sections(const struct scan_file *file, struct batch *batch, struct span rest) {
@@ -139,23 +139,23 @@ static void take_turn(struct pipeline *pipeline, struct worker *worker, size_t l
 }
 
 /* In a sparse log most chunks give nothing, and then a worker need not wait for a slower one. */
-static bool waive_turn(struct pipeline *pipeline, const struct worker *worker, size_t lines) {
+static bool skip_turn(struct pipeline *pipeline, const struct worker *worker, size_t lines) {
     const struct batch *batch = &worker->batch;
-    if (!lines || pipeline->file->reader->has_long_records || worker->chunk.too_long || batch->readings.count ||
+    if (!lines || pipeline->file->reader->has_long_records || worker->chunk.too_long || batch->samples.count ||
         batch->events.count || batch->sections.count || batch->bad_count || batch->fields_seen || batch->status < 0)
         return false;
     pthread_mutex_lock(&pipeline->lock);
     uint64_t number = worker->chunk.number;
-    bool waived = number > pipeline->next_turn && number < pipeline->next_turn + WAIVER_LIMIT;
-    if (waived)
-        pipeline->waived[number % WAIVER_LIMIT] = lines;
+    bool skipped = number > pipeline->next_turn && number < pipeline->next_turn + SKIPPED_LIMIT;
+    if (skipped)
+        pipeline->skipped[number % SKIPPED_LIMIT] = lines;
     pthread_mutex_unlock(&pipeline->lock);
-    return waived;
+    return skipped;
 }
 
 static void pass_turn(struct pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
-    for (size_t *lines; *(lines = &pipeline->waived[++pipeline->next_turn % WAIVER_LIMIT]); *lines = 0)
+    for (size_t *lines; *(lines = &pipeline->skipped[++pipeline->next_turn % SKIPPED_LIMIT]); *lines = 0)
         pipeline->file->lines_before += *lines;
     uint64_t next = pipeline->next_turn;
     pthread_mutex_unlock(&pipeline->lock);
@@ -169,7 +169,7 @@ static void work(void *argument) {
     while (chunk_next(&pipeline->source, &worker->chunk, worker == pipeline->file->scanner->workers)) {
         bool sound = worker->chunk.status == 0 && worker->tally_status == 0;
         size_t lines = sound ? clean_and_parse(pipeline->file, worker) : 0;
-        if (waive_turn(pipeline, worker, lines))
+        if (skip_turn(pipeline, worker, lines))
             continue;
         event_count_await(&pipeline->turn, worker->chunk.number);
         if (pipeline->file->status == 0)
@@ -180,7 +180,7 @@ static void work(void *argument) {
             chunk_source_stop(&pipeline->source);
             break;
         }
-        collect_count(worker, worker->batch.readings.items, worker->batch.readings.count);
+        collect_count(worker, worker->batch.samples.items, worker->batch.samples.count);
     }
 }
 

@@ -3,11 +3,11 @@
 #include <errno.h>
 
 /*
- * Where a key's samples need only be counted, its shortcut has the section's number above the series'. It is kept apart
- * from the route, so that those of many keys fit in the cache.
+ * Where a key's samples need only be counted, its cached route has the section's number above the series'. It is kept
+ * apart from the full route, so that those of many keys fit in the cache.
  */
 enum { OWNER_BITS = 20 };
-_Static_assert(SERIES_LIMIT <= 1 << OWNER_BITS, "a shortcut holds any series' number");
+_Static_assert(SERIES_LIMIT <= 1 << OWNER_BITS, "a cached route holds any series' number");
 
 /* Logs that were joined end to end may have a byte-order mark at the start of each. */
 static struct span trim_field(struct span field) {
@@ -37,52 +37,52 @@ static void decode_key(struct scan_file *file, const struct key *key, struct rou
     }
 }
 
-/* For a key's first reading in a section, and for those that --skip, --take or a section's unit bear on. */
-static void route_slowly(struct scan_file *file, struct worker *worker, struct reading reading) {
-    struct route *route = &worker->routes.items[reading.owner];
-    file->line = worker->batch.text.bytes + reading.offset;
+/* For a key's first sample in a section, and for those that --skip, --take or a section's unit bear on. */
+static void route_slowly(struct scan_file *file, struct worker *worker, struct parsed_sample sample) {
+    struct route *route = &worker->routes.items[sample.owner];
+    file->line = worker->batch.text.bytes + sample.offset;
     if (!route->layout)
-        decode_key(file, &worker->batch.keys.keys[reading.owner], route);
+        decode_key(file, &worker->batch.keys.keys[sample.owner], route);
     if (route->section != file->section_number)
         route->target = collect_general_target(file, route);
     if (file->status < 0)
         return;
-    collect_sample(file, route->target, &(struct sample){.value = collect_scale(file, route, reading.value)});
+    collect_sample(file, route->target, &(struct sample){.value = collect_scale(file, route, sample.value)});
     route->section = file->section_number;
     uint32_t owner = file->scope.unit.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
     if (owner != NO_KEY)
-        worker->shortcuts.items[reading.owner] = file->section_number << OWNER_BITS | owner;
+        worker->cached_routes.items[sample.owner] = file->section_number << OWNER_BITS | owner;
 }
 
-/* Where the routing of a batch's readings has got to. Those to be counted move up to `out`. */
+/* Where the routing of a batch's samples has got to. Those to be counted move up to `out`. */
 struct routing {
-    const struct reading *next, *end;
-    struct reading *out;
+    const struct parsed_sample *next, *end;
+    struct parsed_sample *out;
 };
 
-/* Stops at a reading that needs more than a new owner. It makes no call, so that all it needs stays in registers. */
-static __attribute__((noinline)) void route_quickly(struct routing *readings, const uint64_t *shortcuts,
+/* Stops at a sample that needs more than a new owner. It makes no call, so that all it needs stays in registers. */
+static __attribute__((noinline)) void route_quickly(struct routing *samples, const uint64_t *cached_routes,
                                                     uint64_t section, size_t before_offset) {
-    const struct reading *next = readings->next, *end = readings->end;
-    struct reading *out = readings->out;
+    const struct parsed_sample *next = samples->next, *end = samples->end;
+    struct parsed_sample *out = samples->out;
     for (; next != end && next->offset < before_offset; next++) {
-        uint64_t owner = shortcuts[next->owner] ^ section << OWNER_BITS;
+        uint64_t owner = cached_routes[next->owner] ^ section << OWNER_BITS;
         if (!LIKELY(owner < 1 << OWNER_BITS))
             break;
         out->value = next->value;
         out++->owner = (uint32_t)owner;
     }
-    readings->next = next;
-    readings->out = out;
+    samples->next = next;
+    samples->out = out;
 }
 
-static void route_readings(struct scan_file *file, struct worker *worker, struct routing *readings,
-                           size_t before_offset) {
+static void route_samples(struct scan_file *file, struct worker *worker, struct routing *samples,
+                          size_t before_offset) {
     while (file->status == 0) {
-        route_quickly(readings, worker->shortcuts.items, file->section_number, before_offset);
-        if (readings->next == readings->end || readings->next->offset >= before_offset)
+        route_quickly(samples, worker->cached_routes.items, file->section_number, before_offset);
+        if (samples->next == samples->end || samples->next->offset >= before_offset)
             return;
-        route_slowly(file, worker, *readings->next++);
+        route_slowly(file, worker, *samples->next++);
     }
 }
 
@@ -108,15 +108,15 @@ struct scope scope_from_groups(struct scan_file *file, struct scope scope, const
 static void route_in_order(struct scan_file *file, struct worker *worker) {
     struct batch *batch = &worker->batch;
     const struct reader *reader = file->reader;
-    struct reading none, *first = batch->readings.count ? batch->readings.items : &none;
-    struct routing readings = {first, first + batch->readings.count, first};
+    struct parsed_sample none, *first = batch->samples.count ? batch->samples.items : &none;
+    struct routing samples = {first, first + batch->samples.count, first};
     for (size_t event = 0, section = 0; file->status == 0;) {
         const struct event *next = event < batch->events.count ? &batch->events.items[event] : NULL;
         bool is_section =
             section < batch->sections.count && (!next || batch->sections.items[section].line.bytes <= next->line.bytes);
         next = is_section ? &batch->sections.items[section] : next;
         size_t offset = next ? (size_t)(next->line.bytes - batch->text.bytes) : SIZE_MAX;
-        route_readings(file, worker, &readings, offset);
+        route_samples(file, worker, &samples, offset);
         if (!next || file->status < 0)
             break;
         file->line = next->line.bytes;
@@ -124,16 +124,16 @@ static void route_in_order(struct scan_file *file, struct worker *worker) {
         if (is_section) {
             collect_end_section(file);
             file->scope = scope_from_groups(file, file->file_scope, file->plan->section, payload);
-            while (reader->skips_section_lines && readings.next != readings.end && readings.next->offset == offset)
-                readings.next++;
+            while (reader->skips_section_lines && samples.next != samples.end && samples.next->offset == offset)
+                samples.next++;
             section++;
         } else {
             scan_check(file, reader->apply(file, file->state, next->line, payload));
             event++;
         }
     }
-    batch->readings.count = (size_t)(readings.out - first);
-    file->sample_count += batch->readings.count;
+    batch->samples.count = (size_t)(samples.out - first);
+    file->sample_count += batch->samples.count;
 }
 
 void route_batch(struct scan_file *file, struct worker *worker) {
@@ -141,12 +141,12 @@ void route_batch(struct scan_file *file, struct worker *worker) {
     size_t key_count = batch->keys.count;
     file->worker = worker;
     file->counted_to = batch->text.bytes;
-    if (!ARRAY_RESERVE(&worker->routes, key_count) || !ARRAY_RESERVE(&worker->shortcuts, key_count)) {
+    if (!ARRAY_RESERVE(&worker->routes, key_count) || !ARRAY_RESERVE(&worker->cached_routes, key_count)) {
         scan_no_memory(file);
         return;
     }
     while (worker->routes.count < key_count) {
-        worker->shortcuts.items[worker->routes.count] = 0;
+        worker->cached_routes.items[worker->routes.count] = 0;
         worker->routes.items[worker->routes.count++] = (struct route){0};
     }
 

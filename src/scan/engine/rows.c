@@ -12,16 +12,16 @@ static size_t add_quick_rows(const struct rows *rows, size_t index) {
     struct batch *batch = rows->batch;
     const struct key_table keys = batch->keys;
     const char *chunk = batch->text.bytes;
-    struct reading *out = batch->readings.items + batch->readings.count;
+    struct parsed_sample *out = batch->samples.items + batch->samples.count;
     for (size_t count = rows->count; index < count; index++) {
         const struct row *row = &rows->items[index];
         uint32_t key = key_find(&keys, row->key, key_tag(row->layout, row->unit.dimension));
         if (!LIKELY(key != NO_KEY && rows->numbers.lengths[index] == row->number_length && row->number_length))
             break;
-        *out++ =
-            (struct reading){scale_digits(&rows->numbers, index, &row->unit), key, (uint32_t)(row->line.bytes - chunk)};
+        *out++ = (struct parsed_sample){scale_digits(&rows->numbers, index, &row->unit), key,
+                                        (uint32_t)(row->line.bytes - chunk)};
     }
-    batch->readings.count = (size_t)(out - batch->readings.items);
+    batch->samples.count = (size_t)(out - batch->samples.items);
     return index;
 }
 
@@ -47,7 +47,7 @@ void rows_flush(struct rows *rows) {
     if (rows->count && key_table_is_large(&batch->keys))
         prefetch_keys(rows);
     vector_best()->read_numbers(&rows->numbers, rows->count, batch_decimal_mark(batch));
-    if (ARRAY_RESERVE(&batch->readings, batch->readings.count + NUMBER_ROWS))
+    if (ARRAY_RESERVE(&batch->samples, batch->samples.count + NUMBER_ROWS))
         for (size_t index = 0; (index = add_quick_rows(rows, index)) < rows->count; index++)
             add_slow_row(batch, &rows->items[index]);
     else

@@ -1,5 +1,5 @@
 /*
- * How the general readers add readings. They queue a line's texts as a row, and the rows go through one short step at a
+ * How the general readers add samples. They queue a line's texts as a row, and the rows go through one short step at a
  * time: their numbers are read in vector lanes, and then their keys are found. A CPU overlaps short steps far better
  * than it does whole lines. What is not a simple value with a known key takes value_parse's way, in its place.
  */
@@ -26,7 +26,7 @@ struct rows {
 };
 
 void rows_start(struct rows *rows, struct batch *batch);
-/* Turns the queued rows into readings. */
+/* Turns the queued rows into samples. */
 void rows_flush(struct rows *rows);
 /* The key of several fields, which lasts until the next flush. An absent one is as an empty one. */
 struct span rows_join(struct rows *rows, const struct span *fields, size_t count);

@@ -26,9 +26,9 @@ struct route {
 struct worker {
     struct chunk chunk;
     struct batch batch;
-    ARRAY(struct route) routes;    /* by key */
-    ARRAY(uint64_t) shortcuts;     /* by key; see route.c */
-    ARRAY(struct reading) emitted; /* by scan_emit, and not yet counted */
+    ARRAY(struct route) routes;          /* by key */
+    ARRAY(uint64_t) cached_routes;       /* by key; see route.c */
+    ARRAY(struct parsed_sample) emitted; /* by scan_emit, and not yet counted */
     struct tally_table tallies;
     size_t owner_count; /* of series, as of its last turn */
     int tally_status;
@@ -104,7 +104,7 @@ struct scan_file {
 /* pipeline.c. Reads a file whose reader takes lines. */
 void pipeline_run(struct scan_file *file, struct span head);
 
-/* route.c. Applies the worker's batch in order, and leaves in it the readings to count, with their series. */
+/* route.c. Applies the worker's batch in order, and leaves in it the samples to count, with their series. */
 void route_batch(struct scan_file *file, struct worker *worker);
 /* The scope that the texts of a regex's groups make of `base`. */
 struct scope scope_from_groups(struct scan_file *file, struct scope base, const struct regex *regex,
@@ -121,8 +121,8 @@ void collect_begin_file(struct scan_file *file);
 void collect_end_section(struct scan_file *file);
 void collect_end_file(struct scan_file *file);
 void collect_free_file(struct scan_file *file);
-/* Counts readings that have been routed, and what the worker has emitted. */
-void collect_count(struct worker *worker, const struct reading *readings, size_t count);
+/* Counts samples that have been routed, and what the worker has emitted. */
+void collect_count(struct worker *worker, const struct parsed_sample *samples, size_t count);
 /* Moves all tallies into the series. */
 int collect_finish(struct scanner *scanner, struct error *error);
 int collect_tally_failure(int status, struct error *error);

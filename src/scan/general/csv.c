@@ -75,13 +75,13 @@ static const char *check_cell_count(const struct table *table, const uint32_t *m
 ALWAYS_INLINE void add_row(const struct table *table, struct rows *rows, const uint32_t *marks, struct span line) {
     const struct fields *fields = &table->csv->fields;
     if (LIKELY(fields->is_pair)) {
-        struct span name = take_cell(table, marks, fields->offers[0]);
-        fields_add_pair(rows, line, name, take_cell(table, marks, fields->offers[1]), false);
+        struct span name = take_cell(table, marks, fields->candidates[0]);
+        fields_add_pair(rows, line, name, take_cell(table, marks, fields->candidates[1]), false);
         return;
     }
     struct span cells[FIELD_LIMIT];
     for (size_t field = 0; field < fields->count; field++)
-        cells[field] = take_cell(table, marks, fields->offers[field]);
+        cells[field] = take_cell(table, marks, fields->candidates[field]);
     fields_add_record(fields, rows, line, cells, 0);
 }
 
@@ -130,8 +130,8 @@ static void use_header(struct csv *csv, struct scan_file *file, struct csv_heade
     csv->delimiter = header->delimiter;
     csv->column_count = header->columns.count;
     for (size_t field = 0; field < csv->fields.count; field++)
-        if (csv->fields.offers[field] >= csv->needed_count)
-            csv->needed_count = csv->fields.offers[field] + 1;
+        if (csv->fields.candidates[field] >= csv->needed_count)
+            csv->needed_count = csv->fields.candidates[field] + 1;
     csv->header = header->text;
     csv->header.length -= span_ends(csv->header, "\n");
     csv->header.length -= span_ends(csv->header, "\r");

@@ -34,9 +34,9 @@ static void sample_rows(struct csv_header *header, struct span rest) {
         bool numeric = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
             struct span cell = take_cell(&rest, header->delimiter, &last);
-            struct offer seen = {.name =
-                                     count < header->columns.count ? header->columns.items[count].name : span_of("")};
-            offer_note_cell(&seen, cell);
+            struct candidate seen = {.name = count < header->columns.count ? header->columns.items[count].name
+                                                                           : span_of("")};
+            candidate_note_cell(&seen, cell);
             numeric |= seen.numeric;
             filled = cell.length ? count + 1 : filled;
             if (count < header->columns.count && !comment) {
@@ -59,10 +59,10 @@ static ssize_t read_header(struct csv_header *header, struct span *rest, bool *h
     header->columns.count = 0;
     *has_number = false;
     for (bool last = false; !last;) {
-        struct offer column = {.name = take_cell(rest, header->delimiter, &last)}, seen = {0};
+        struct candidate column = {.name = take_cell(rest, header->delimiter, &last)}, seen = {0};
         if (!header->columns.count && span_skip(&column.name, "#"))
             column.name = span_trim(column.name);
-        offer_note_cell(&seen, column.name);
+        candidate_note_cell(&seen, column.name);
         *has_number |= seen.numeric;
         texts += seen.textual;
         if (!ARRAY_PUSH(&header->columns, column))
@@ -76,7 +76,7 @@ static ssize_t read_header(struct csv_header *header, struct span *rest, bool *h
 
 static bool has_all(const struct csv_header *header, const text_list *names) {
     for (size_t index = 0; index < names->count; index++)
-        if (offers_find(&header->columns, span_trim(span_of(names->items[index]))) == SIZE_MAX)
+        if (candidates_find(&header->columns, span_trim(span_of(names->items[index]))) == SIZE_MAX)
             return false;
     return true;
 }
@@ -88,8 +88,8 @@ static bool is_title(const struct csv_header *header, struct span rest) {
         stands_apart = true;
     size_t count = 0;
     for (bool last = false; stands_apart && !last; count++) {
-        struct offer seen = {0};
-        offer_note_cell(&seen, take_cell(&rest, header->delimiter, &last));
+        struct candidate seen = {0};
+        candidate_note_cell(&seen, take_cell(&rest, header->delimiter, &last));
         if (!seen.textual)
             return false;
     }

@@ -10,7 +10,7 @@ struct csv_header {
     char delimiter;
     struct span text;
     uint64_t lines; /* from the start of the file to the header's end */
-    offer_list columns;
+    candidate_list columns;
     size_t rows, fitting_rows; /* of those sampled below it; the fitting ones have as many cells and a value */
     bool leads_rows; /* the first of those has a value and none is wider, so the rest are short or failed rows */
 };

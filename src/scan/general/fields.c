@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <strings.h>
 
-enum { OFFERS_SHOWN = 40, KEY_OFFER_LIMIT = 512 };
+enum { CANDIDATES_SHOWN = 40, KEY_CANDIDATE_LIMIT = 512 };
 
 /* Not `time`, which is as likely to be when as how long. */
 static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
@@ -16,13 +16,13 @@ static bool is_called(struct span name, struct span wanted) {
     return name.length == wanted.length && !strncasecmp(name.bytes, wanted.bytes, name.length);
 }
 
-size_t offers_find(const offer_list *offers, struct span name) {
+size_t candidates_find(const candidate_list *candidates, struct span name) {
     size_t found = SIZE_MAX;
-    for (size_t index = 0; index < offers->count; index++) {
-        struct span offered = offers->items[index].name;
-        if (span_equal(offered, name))
+    for (size_t index = 0; index < candidates->count; index++) {
+        struct span known = candidates->items[index].name;
+        if (span_equal(known, name))
             return index;
-        if (found == SIZE_MAX && is_called(offered, name))
+        if (found == SIZE_MAX && is_called(known, name))
             found = index;
     }
     return found;
@@ -43,25 +43,25 @@ static bool holds_unit(struct span cell) {
                  : unit_parse(cell, &unit);
 }
 
-void offer_note_cell(struct offer *offer, struct span cell) {
+void candidate_note_cell(struct candidate *candidate, struct span cell) {
     struct value value;
     enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
-    offer->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
-    offer->textual |= status == VALUE_BAD;
-    offer->unit |= is_among(offer->name, usual_units) && holds_unit(cell);
+    candidate->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
+    candidate->textual |= status == VALUE_BAD;
+    candidate->unit |= is_among(candidate->name, usual_units) && holds_unit(cell);
 }
 
-bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell) {
-    size_t index = offers_find(offers, name);
-    if (index == SIZE_MAX || !span_equal(offers->items[index].name, name)) {
-        if (offers->count == KEY_OFFER_LIMIT)
+bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell) {
+    size_t index = candidates_find(candidates, name);
+    if (index == SIZE_MAX || !span_equal(candidates->items[index].name, name)) {
+        if (candidates->count == KEY_CANDIDATE_LIMIT)
             return true;
-        index = offers->count;
+        index = candidates->count;
         name.bytes = pool_copy_text(pool, name.bytes, name.length);
-        if (!name.bytes || !ARRAY_PUSH(offers, (struct offer){.name = name}))
+        if (!name.bytes || !ARRAY_PUSH(candidates, (struct candidate){.name = name}))
             return false;
     }
-    offer_note_cell(&offers->items[index], cell);
+    candidate_note_cell(&candidates->items[index], cell);
     return true;
 }
 
@@ -73,76 +73,77 @@ struct span fields_unescape(struct span raw, char **scratch) {
 }
 
 /* Fills `error` with `problem` and the fields that the file has. */
-static int describe_offers(const struct scan_file *file, const offer_list *offers, const char *problem,
-                           struct error *error) {
+static int describe_candidates(const struct scan_file *file, const candidate_list *candidates, const char *problem,
+                               struct error *error) {
     struct text list = {0};
-    for (size_t index = 0; index < offers->count && index < OFFERS_SHOWN; index++)
-        text_printf(&list, "%s%.*s", index ? ", " : "", SPAN_SHOWN(offers->items[index].name));
-    int status = error_at(error, EINVAL, file->name, 0, "%s; the file has: %s%s", problem,
-                          offers->count ? text_string(&list) : "none", offers->count > OFFERS_SHOWN ? ", ..." : "");
+    for (size_t index = 0; index < candidates->count && index < CANDIDATES_SHOWN; index++)
+        text_printf(&list, "%s%.*s", index ? ", " : "", SPAN_SHOWN(candidates->items[index].name));
+    int status =
+        error_at(error, EINVAL, file->name, 0, "%s; the file has: %s%s", problem,
+                 candidates->count ? text_string(&list) : "none", candidates->count > CANDIDATES_SHOWN ? ", ..." : "");
     text_finish(&list);
     return status;
 }
 
-static void add_field(struct fields *fields, struct scan_file *file, const offer_list *offers, size_t offer,
+static void add_field(struct fields *fields, struct scan_file *file, const candidate_list *candidates, size_t candidate,
                       const char *spelling) {
-    const char *text = scan_text(file, offer == SIZE_MAX ? span_of(spelling) : offers->items[offer].name);
-    fields->offers[fields->count] = offer;
+    const char *text = scan_text(file, candidate == SIZE_MAX ? span_of(spelling) : candidates->items[candidate].name);
+    fields->candidates[fields->count] = candidate;
     fields->wanted[fields->count++] = span_of(text ? text : "");
 }
 
-static void add_given(struct fields *fields, struct scan_file *file, const offer_list *offers, const text_list *given,
-                      const char *option, bool complete) {
+static void add_given(struct fields *fields, struct scan_file *file, const candidate_list *candidates,
+                      const text_list *given, const char *option, bool complete) {
     for (size_t index = 0; index < given->count && file->status == 0; index++) {
         const char *name = given->items[index];
-        size_t offer = offers_find(offers, span_trim(span_of(name)));
+        size_t candidate = candidates_find(candidates, span_trim(span_of(name)));
         char problem[300];
         snprintf(problem, sizeof problem, "%s: no %s '%.200s'", option, complete ? "column is called" : "record has",
                  name);
-        if (offer == SIZE_MAX && complete)
-            scan_check(file, describe_offers(file, offers, problem, file->error));
+        if (candidate == SIZE_MAX && complete)
+            scan_check(file, describe_candidates(file, candidates, problem, file->error));
         struct error absence;
-        if (offer == SIZE_MAX && !complete) {
-            describe_offers(file, offers, problem, &absence);
+        if (candidate == SIZE_MAX && !complete) {
+            describe_candidates(file, candidates, problem, &absence);
             if (!(file->absences[fields->count] =
                       pool_copy_text(&file->pool, absence.message, strlen(absence.message))))
                 scan_no_memory(file);
         }
-        add_field(fields, file, offers, offer, name);
+        add_field(fields, file, candidates, candidate, name);
     }
 }
 
-static bool is_given(const struct scan_settings *settings, const offer_list *offers, size_t offer) {
+static bool is_given(const struct scan_settings *settings, const candidate_list *candidates, size_t candidate) {
     const text_list *lists[] = {&settings->names, &settings->labels, &settings->values};
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         for (size_t index = 0; index < lists[list]->count; index++)
-            if (offers_find(offers, span_of(lists[list]->items[index])) == offer)
+            if (candidates_find(candidates, span_of(lists[list]->items[index])) == candidate)
                 return true;
     return false;
 }
 
 /* SIZE_MAX where no free field holds the rows' units. */
-static size_t find_unit_field(const struct scan_file *file, const offer_list *offers) {
-    for (size_t offer = 0; offer < offers->count; offer++)
-        if (offers->items[offer].unit && !is_given(&file->plan->settings, offers, offer))
-            return offer;
+static size_t find_unit_field(const struct scan_file *file, const candidate_list *candidates) {
+    for (size_t candidate = 0; candidate < candidates->count; candidate++)
+        if (candidates->items[candidate].unit && !is_given(&file->plan->settings, candidates, candidate))
+            return candidate;
     return SIZE_MAX;
 }
 
 /* The only free field with a usual name, or else the only free one of the right kind. */
-static size_t pick_field(const struct scan_file *file, const offer_list *offers, const char *const *usual,
+static size_t pick_field(const struct scan_file *file, const candidate_list *candidates, const char *const *usual,
                          bool numeric) {
-    size_t by_name = SIZE_MAX, by_kind = SIZE_MAX, named = 0, count = 0, unit = find_unit_field(file, offers);
-    for (size_t index = 0; index < offers->count; index++) {
-        const struct offer *offer = &offers->items[index];
-        if (is_given(&file->plan->settings, offers, index) || index == unit || (numeric && !offer->numeric))
+    size_t by_name = SIZE_MAX, by_kind = SIZE_MAX, named = 0, count = 0, unit = find_unit_field(file, candidates);
+    for (size_t index = 0; index < candidates->count; index++) {
+        const struct candidate *candidate = &candidates->items[index];
+        if (is_given(&file->plan->settings, candidates, index) || index == unit || (numeric && !candidate->numeric))
             continue;
-        if (numeric || !offer->numeric) {
+        if (numeric || !candidate->numeric) {
             by_kind = index;
             count++;
         }
         for (const char *const *name = usual; *name; name++)
-            if (offers_find(offers, span_of(*name)) == index) {
+            if (candidates_find(candidates, span_of(*name)) == index) {
                 by_name = index;
                 named++;
             }
@@ -151,10 +152,10 @@ static size_t pick_field(const struct scan_file *file, const offer_list *offers,
 }
 
 /* A table's unit is not meant for all of its numbers: not for the `iterations` beside a `real_time`. */
-static bool values_take_unit(const struct fields *fields, const offer_list *offers) {
+static bool values_take_unit(const struct fields *fields, const candidate_list *candidates) {
     size_t numeric = 0;
-    for (size_t offer = 0; offer < offers->count; offer++)
-        numeric += offers->items[offer].numeric;
+    for (size_t candidate = 0; candidate < candidates->count; candidate++)
+        numeric += candidates->items[candidate].numeric;
     for (size_t field = fields->key_count; numeric > 1 && field < fields->count; field++) {
         struct span name = fields->wanted[field], time = span_of("time");
         if (!is_among(name, usual_values) &&
@@ -175,36 +176,36 @@ static void add_layouts(const struct fields *fields, struct scan_file *file) {
         file->default_name = given->count ? given->items[0] : fields->wanted[fields->key_count].bytes;
 }
 
-int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete) {
+int fields_choose(struct fields *fields, struct scan_file *file, const candidate_list *candidates, bool complete) {
     const struct scan_settings *settings = &file->plan->settings;
-    add_given(fields, file, offers, &settings->names, "--name", complete);
-    size_t name = settings->names.count ? SIZE_MAX : pick_field(file, offers, usual_names, false);
+    add_given(fields, file, candidates, &settings->names, "--name", complete);
+    size_t name = settings->names.count ? SIZE_MAX : pick_field(file, candidates, usual_names, false);
     if (name != SIZE_MAX)
-        add_field(fields, file, offers, name, NULL);
+        add_field(fields, file, candidates, name, NULL);
     fields->name_count = fields->count;
 
-    add_given(fields, file, offers, &settings->labels, "--label", complete);
+    add_given(fields, file, candidates, &settings->labels, "--label", complete);
     for (size_t label = 0; label < settings->labels.count; label++)
         fields->label_keys[label] = settings->labels.items[label];
     /* Where the unit does not scale the values, it keeps those in different units apart as a label. */
-    size_t unit = find_unit_field(file, offers);
+    size_t unit = find_unit_field(file, candidates);
     bool has_unit = unit != SIZE_MAX && fields->count + settings->values.count < FIELD_LIMIT - 1;
     if (has_unit) {
-        add_field(fields, file, offers, unit, NULL);
+        add_field(fields, file, candidates, unit, NULL);
         fields->label_keys[settings->labels.count] = fields->wanted[fields->count - 1].bytes;
     }
     fields->key_count = fields->count;
 
-    add_given(fields, file, offers, &settings->values, "--value", complete);
-    size_t value = settings->values.count ? SIZE_MAX : pick_field(file, offers, usual_values, true);
+    add_given(fields, file, candidates, &settings->values, "--value", complete);
+    size_t value = settings->values.count ? SIZE_MAX : pick_field(file, candidates, usual_values, true);
     if (value != SIZE_MAX)
-        add_field(fields, file, offers, value, NULL);
-    fields->scales = has_unit && values_take_unit(fields, offers);
+        add_field(fields, file, candidates, value, NULL);
+    fields->scales = has_unit && values_take_unit(fields, candidates);
     fields->is_pair = fields->name_count == 1 && fields->key_count == 1 && fields->count == 2;
     file->needs_fields = file->status == 0 && fields->count == fields->key_count;
     if (file->needs_fields)
-        scan_check(file,
-                   describe_offers(file, offers, "say which fields to read with --name and --value", file->error));
+        scan_check(file, describe_candidates(file, candidates, "say which fields to read with --name and --value",
+                                             file->error));
     if (file->status == 0)
         add_layouts(fields, file);
     return file->status;

@@ -1,4 +1,4 @@
-/* What the readers of records share: which fields are wanted, and how a record's cells become readings. */
+/* What the readers of records share: which fields are wanted, and how a record's cells become samples. */
 #ifndef STINT_SCAN_GENERAL_FIELDS_H
 #define STINT_SCAN_GENERAL_FIELDS_H
 
@@ -6,39 +6,39 @@
 #include "scan/engine/scanner.h"
 
 /* A field that the start of the file has. */
-struct offer {
+struct candidate {
     struct span name;
     bool numeric; /* it held a value */
     bool textual; /* it held something else */
     bool unit;    /* its name says that it holds units, and it held one */
 };
 
-typedef ARRAY(struct offer) offer_list;
+typedef ARRAY(struct candidate) candidate_list;
 
 /* The names, the labels and then the values. */
 struct fields {
     size_t name_count, key_count, count;
     struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
-    size_t offers[FIELD_LIMIT];      /* where each is among the offers, or SIZE_MAX */
+    size_t candidates[FIELD_LIMIT];  /* where each is among the candidates, or SIZE_MAX */
     const char *label_keys[FIELD_LIMIT];
     bool scales;  /* the last label holds the values' unit, and where that is a time's it is no label */
     bool is_pair; /* they are one name and one value, as they most often are */
 };
 
-/* An index into `offers`, or SIZE_MAX. Letter case counts only where it tells two apart. */
-size_t offers_find(const offer_list *offers, struct span name);
-void offer_note_cell(struct offer *offer, struct span cell);
+/* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. */
+size_t candidates_find(const candidate_list *candidates, struct span name);
+void candidate_note_cell(struct candidate *candidate, struct span cell);
 /* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
-bool offers_add(offer_list *offers, struct pool *pool, struct span name, struct span cell);
+bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell);
 
 /* Decodes JSON's escapes into the batch's scratch space, and moves `scratch` past the result. */
 struct span fields_unescape(struct span raw, char **scratch);
 
 /*
  * Takes the fields from the settings, or else picks the evident ones, and adds a layout for each value. Where the
- * offers are `complete`, as a header is, an unknown field fails at once; otherwise at the end, if no record had it.
+ * candidates are `complete`, as a header is, an unknown field fails at once; otherwise at the end, if no record had it.
  */
-int fields_choose(struct fields *fields, struct scan_file *file, const offer_list *offers, bool complete);
+int fields_choose(struct fields *fields, struct scan_file *file, const candidate_list *candidates, bool complete);
 
 ALWAYS_INLINE bool is_name(struct span cell) {
     return cell.length && (!is_blank(cell.bytes[0]) || span_trim(cell).length);

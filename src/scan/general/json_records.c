@@ -17,7 +17,7 @@ struct record {
 };
 
 /* The fields whose first `prefix` bytes lead to an object. */
-struct candidates {
+struct field_set {
     uint64_t fields;
     size_t prefix;
 };
@@ -32,8 +32,7 @@ struct span json_record_trim(struct span line) {
 }
 
 /* The candidates that go on with `key` and then with `next`, which is NUL at their end or a dot. */
-ALWAYS_INLINE uint64_t match_key(const struct fields *fields, struct candidates candidates, struct span key,
-                                 char next) {
+ALWAYS_INLINE uint64_t match_key(const struct fields *fields, struct field_set candidates, struct span key, char next) {
     uint64_t matches = 0;
     for (uint64_t left = candidates.fields; left; left &= left - 1) {
         struct span wanted = span_from(fields->wanted[__builtin_ctzll(left)], candidates.prefix);
@@ -44,8 +43,8 @@ ALWAYS_INLINE uint64_t match_key(const struct fields *fields, struct candidates 
     return matches;
 }
 
-ALWAYS_INLINE struct candidates look_inside(const struct fields *fields, struct candidates outer, struct span key) {
-    return (struct candidates){match_key(fields, outer, key, '.'), outer.prefix + key.length + 1};
+ALWAYS_INLINE struct field_set look_inside(const struct fields *fields, struct field_set outer, struct span key) {
+    return (struct field_set){match_key(fields, outer, key, '.'), outer.prefix + key.length + 1};
 }
 
 ALWAYS_INLINE void set_cell(struct record *record, uint64_t takers, struct span cell, bool number) {
@@ -68,12 +67,12 @@ static void scan_cell(struct record *record, struct json *json, uint64_t takers)
     set_cell(record, takers, escaped ? fields_unescape(cell, &record->scratch) : cell, type == JSON_NUMBER);
 }
 
-static void scan_object(struct record *record, struct json *json, struct candidates candidates) {
+static void scan_object(struct record *record, struct json *json, struct field_set candidates) {
     struct json_text text;
     for (json_enter_object(json); json_next_member(json, &text);) {
         struct span key = {text.bytes, text.length};
         uint64_t takers = match_key(record->fields, candidates, key, 0);
-        struct candidates inner = look_inside(record->fields, candidates, key);
+        struct field_set inner = look_inside(record->fields, candidates, key);
         if (takers)
             scan_cell(record, json, takers);
         else if (inner.fields && json_peek(json) == JSON_OBJECT)
@@ -97,7 +96,7 @@ static bool scan_line(struct record *record, struct batch *batch, struct span li
         return false;
     struct json json;
     open_scanner(&json, text);
-    scan_object(record, &json, (struct candidates){(1ULL << record->fields->count) - 1, 0});
+    scan_object(record, &json, (struct field_set){(1ULL << record->fields->count) - 1, 0});
     bool whole = json_expect_end(&json);
     json_close(&json);
     if (!whole)
@@ -200,7 +199,7 @@ ALWAYS_INLINE struct span key_before(const struct walk *walk, size_t at) {
 }
 
 /* As match_key, for a key with no escapes that ends at `end`. It need not find where the key starts. */
-ALWAYS_INLINE uint64_t match_key_before(const struct walk *walk, struct candidates candidates, size_t end) {
+ALWAYS_INLINE uint64_t match_key_before(const struct walk *walk, struct field_set candidates, size_t end) {
     uint64_t matches = 0;
     for (uint64_t left = candidates.fields; left; left &= left - 1) {
         struct span wanted = span_from(walk->record->fields->wanted[__builtin_ctzll(left)], candidates.prefix);
@@ -211,7 +210,7 @@ ALWAYS_INLINE uint64_t match_key_before(const struct walk *walk, struct candidat
     return matches;
 }
 
-static const uint32_t *walk_object(const struct walk *walk, const uint32_t *event, struct candidates candidates) {
+static const uint32_t *walk_object(const struct walk *walk, const uint32_t *event, struct field_set candidates) {
     const struct fields *fields = walk->record->fields;
     const char *text = walk->text.bytes;
     do {
@@ -225,7 +224,7 @@ static const uint32_t *walk_object(const struct walk *walk, const uint32_t *even
         } else if (text[at] == '}') {
             return event;
         } else if ((text[at] | 0x20) == '{') {
-            struct candidates inner = {candidates.fields & walk->dotted, candidates.prefix};
+            struct field_set inner = {candidates.fields & walk->dotted, candidates.prefix};
             if (inner.fields && text[at] == '{' && (inner = look_inside(fields, inner, key_before(walk, at))).fields)
                 event = walk_object(walk, event, inner);
             else
@@ -259,7 +258,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
         const char *opening = lines.bytes + *event;
         clear_cells(&record);
         const uint32_t *closing =
-            *opening == '{' ? walk_object(&walk, event, (struct candidates){records->quoteless, 0}) : NULL;
+            *opening == '{' ? walk_object(&walk, event, (struct field_set){records->quoteless, 0}) : NULL;
         for (event = closing ? closing + 1 : event; lines.bytes[*event] != '\n';)
             event++;
         const char *newline = lines.bytes + *event;

@@ -5,42 +5,43 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { LINES_SAMPLED = 200, OFFER_DEPTH_LIMIT = 8 };
+enum { LINES_SAMPLED = 200, CANDIDATE_DEPTH_LIMIT = 8 };
 
-static void offer_members(struct scan_file *file, struct json *json, offer_list *offers, struct span prefix) {
+static void collect_candidates(struct scan_file *file, struct json *json, candidate_list *candidates,
+                               struct span prefix) {
     struct json_text key, cell;
     for (json_enter_object(json); json_next_member(json, &key);) {
         char dotted[256];
         snprintf(dotted, sizeof dotted, "%.*s%s%.*s", SPAN_SHOWN(prefix), prefix.length ? "." : "", SPAN_SHOWN(key));
         enum json_type type = json_peek(json);
-        if (type == JSON_OBJECT && json->depth < OFFER_DEPTH_LIMIT) {
-            offer_members(file, json, offers, span_of(dotted));
+        if (type == JSON_OBJECT && json->depth < CANDIDATE_DEPTH_LIMIT) {
+            collect_candidates(file, json, candidates, span_of(dotted));
         } else if (type == JSON_OBJECT || type == JSON_ARRAY) {
             json_skip(json);
         } else if (json_read_raw(json, &cell, NULL) &&
-                   !offers_add(offers, &file->pool, span_of(dotted), (struct span){cell.bytes, cell.length})) {
+                   !candidates_add(candidates, &file->pool, span_of(dotted), (struct span){cell.bytes, cell.length})) {
             scan_no_memory(file);
         }
     }
 }
 
 static int begin(struct scan_file *file, void *state, struct span head) {
-    offer_list offers = {0};
+    candidate_list candidates = {0};
     struct span line, rest = head, first = head;
     span_take_line(&rest, &first);
     for (int count = 0; count < LINES_SAMPLED && span_take_line(&head, &line); count++) {
         struct json json;
         line = json_record_trim(line);
         json_open(&json, line.bytes, line.length);
-        offer_members(file, &json, &offers, span_of(""));
+        collect_candidates(file, &json, &candidates, span_of(""));
         json_close(&json);
     }
-    if (!offers.count && (span_is(first, "[") || span_is(first, "{") || span_starts(first, "[{")))
+    if (!candidates.count && (span_is(first, "[") || span_is(first, "{") || span_starts(first, "[{")))
         scan_fail(file, EINVAL, "this is one JSON document; `jq -c '.[]'` turns an array into a record on each line");
     struct json_records *records = state;
-    fields_choose(&records->fields, file, &offers, false);
+    fields_choose(&records->fields, file, &candidates, false);
     json_records_prepare(records);
-    free(offers.items);
+    free(candidates.items);
     return file->status;
 }
 

@@ -80,14 +80,14 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
 
 static int begin(struct scan_file *file, void *state, struct span head) {
     struct logfmt *logfmt = state;
-    offer_list offers = {0};
+    candidate_list candidates = {0};
     struct span rest = head, line;
     for (int count = 0; count < LINES_SAMPLED && span_take_line(&rest, &line); count++)
         for (struct pair pair; take_pair(&line, &pair);)
-            if (pair.key.length && pair.value.bytes && !offers_add(&offers, &file->pool, pair.key, pair.value))
+            if (pair.key.length && pair.value.bytes && !candidates_add(&candidates, &file->pool, pair.key, pair.value))
                 scan_no_memory(file);
-    fields_choose(&logfmt->fields, file, &offers, false);
-    free(offers.items);
+    fields_choose(&logfmt->fields, file, &candidates, false);
+    free(candidates.items);
     for (size_t field = logfmt->fields.key_count; field < logfmt->fields.count; field++)
         filter_add(&logfmt->filter, logfmt->fields.wanted[field]);
     filter_tune(&logfmt->filter, head);

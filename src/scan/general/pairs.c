@@ -159,16 +159,16 @@ static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows,
                                                        struct batch *batch) {
     const struct key_table keys = batch->keys;
     const char *chunk = batch->text.bytes;
-    struct reading *out = batch->readings.items + batch->readings.count;
+    struct parsed_sample *out = batch->samples.items + batch->samples.count;
     for (; row < count; row++) {
         struct span name = find_name(rows, row);
         uint32_t key = name.bytes ? key_find(&keys, name, key_tag(USUAL_NAME, rows->units[row].dimension)) : NO_KEY;
         if (!LIKELY(key != NO_KEY))
             break;
-        *out++ =
-            (struct reading){scale_digits(&rows->numbers, row, &rows->units[row]), key, (uint32_t)(name.bytes - chunk)};
+        *out++ = (struct parsed_sample){scale_digits(&rows->numbers, row, &rows->units[row]), key,
+                                        (uint32_t)(name.bytes - chunk)};
     }
-    batch->readings.count = (size_t)(out - batch->readings.items);
+    batch->samples.count = (size_t)(out - batch->samples.items);
     return row;
 }
 
@@ -176,7 +176,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     (void)state;
     size_t total;
     const uint32_t *newlines = batch_find_newlines(batch, lines, &total);
-    if (!ARRAY_RESERVE(&batch->readings, total + 1)) {
+    if (!ARRAY_RESERVE(&batch->samples, total + 1)) {
         batch_no_memory(batch);
         return;
     }

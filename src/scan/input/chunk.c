@@ -153,7 +153,7 @@ static void make_chunk(struct chunk_source *source, struct chunk *chunk, uint64_
 }
 
 /* Called and left with the lock held. It makes chunks until the others have enough, or there are no more. */
-static void feed(struct chunk_source *source) {
+static void produce(struct chunk_source *source) {
     while (!source->exhausted && !source->stopped && source->made_count - source->next_number < CHUNKS_AHEAD) {
         struct chunk *chunk = &source->ahead[source->made_count % CHUNKS_AHEAD];
         pthread_mutex_unlock(&source->lock);
@@ -165,10 +165,10 @@ static void feed(struct chunk_source *source) {
     }
 }
 
-static bool take_made(struct chunk_source *source, struct chunk *chunk, bool feeder) {
+static bool take_made(struct chunk_source *source, struct chunk *chunk, bool producer) {
     pthread_mutex_lock(&source->lock);
-    if (feeder)
-        feed(source);
+    if (producer)
+        produce(source);
     while (source->next_number == source->made_count && source->made.value != UINT64_MAX && !source->stopped) {
         uint64_t wanted = source->next_number + 1;
         pthread_mutex_unlock(&source->lock);
@@ -185,9 +185,9 @@ static bool take_made(struct chunk_source *source, struct chunk *chunk, bool fee
     return more;
 }
 
-bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool feeder) {
+bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool producer) {
     if (!source->seekable)
-        return take_made(source, chunk, feeder);
+        return take_made(source, chunk, producer);
     pthread_mutex_lock(&source->lock);
     uint64_t number = source->next_number++;
     bool more = !source->stopped && number < chunk_source_estimate(source);

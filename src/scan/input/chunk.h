@@ -27,7 +27,7 @@ struct chunk_source {
     const char *name;
     struct input_extent extent;
     bool seekable;
-    bool exhausted; /* only the feeder knows */
+    bool exhausted; /* only the producer knows */
     bool stopped;
     uint64_t next_number;
     struct chunk ahead[CHUNKS_AHEAD]; /* by number, round and round */
@@ -43,8 +43,8 @@ void chunk_source_stop(struct chunk_source *source);
 /* At most so many chunks are left, or SIZE_MAX where that is unknown. */
 size_t chunk_source_estimate(const struct chunk_source *source);
 
-/* False at the end. Exactly one thread is the `feeder`, so that a decoder's state stays in one core's cache. */
-bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool feeder);
+/* False at the end. Exactly one thread is the `producer`, so that a decoder's state stays in one core's cache. */
+bool chunk_next(struct chunk_source *source, struct chunk *chunk, bool producer);
 
 /* Puts `before` in front of the chunk's text. False when memory is short. */
 bool chunk_prepend(struct chunk *chunk, struct span before);

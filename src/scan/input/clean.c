@@ -77,7 +77,7 @@ static size_t drop_escapes(char *bytes, size_t length) {
     return (size_t)(out - bytes);
 }
 
-static size_t mend_spaces(char *bytes, size_t length) {
+static size_t replace_spaces(char *bytes, size_t length) {
     char *out = memchr(bytes, '\xc2', length);
     if (!out)
         return length;
@@ -89,7 +89,7 @@ static size_t mend_spaces(char *bytes, size_t length) {
     return (size_t)(out - bytes);
 }
 
-static void mend_returns(char *bytes, size_t length) {
+static void replace_returns(char *bytes, size_t length) {
     for (char *at = bytes, *end = bytes + length; (at = memchr(at, '\r', (size_t)(end - at))); at++)
         if (at + 1 < end && at[1] != '\n')
             *at = '\n';
@@ -109,7 +109,7 @@ static size_t drop_stamps(char *bytes, size_t length) {
 }
 
 size_t clean_text(char *bytes, size_t length, bool stamps) {
-    length = mend_spaces(bytes, drop_escapes(bytes, length));
-    mend_returns(bytes, length);
+    length = replace_spaces(bytes, drop_escapes(bytes, length));
+    replace_returns(bytes, length);
     return stamps ? drop_stamps(bytes, length) : length;
 }

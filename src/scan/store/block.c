@@ -8,10 +8,10 @@ static uint8_t size_for(uint64_t bits) {
     return bits ? (uint8_t)((71 - __builtin_clzll(bits)) / 8) : 0;
 }
 
-static void choose_sizes(struct block *block, const struct weighed_value *values, size_t count, uint32_t first_owner) {
+static void choose_sizes(struct block *block, const struct weighted_value *values, size_t count, uint32_t first_owner) {
     uint64_t wholes = 0, counts = 0, owners = 0;
     bool whole = true;
-    for (const struct weighed_value *item = values; item < values + count; item++) {
+    for (const struct weighted_value *item = values; item < values + count; item++) {
         int64_t integer = item->value >= 0 && item->value < WHOLE_LIMIT ? (int64_t)item->value : 0;
         whole &= (double)integer == item->value;
         wholes |= (uint64_t)integer;
@@ -31,12 +31,12 @@ ALWAYS_INLINE char *put(char *out, uint64_t word, size_t size) {
     return out + size;
 }
 
-size_t block_pack(struct block *block, const struct weighed_value *values, size_t count, uint32_t first_owner) {
+size_t block_pack(struct block *block, const struct weighted_value *values, size_t count, uint32_t first_owner) {
     choose_sizes(block, values, count, first_owner);
     size_t value_size = block->value_size, count_size = block->count_size, owner_size = block->owner_size;
     bool whole = block->whole;
     char *out = block->bytes;
-    for (const struct weighed_value *item = values; item < values + count; item++) {
+    for (const struct weighted_value *item = values; item < values + count; item++) {
         out = put(out, whole ? (uint64_t)(int64_t)item->value : word_at(&item->value), value_size);
         out = put(out, item->count - 1, count_size);
         out = put(out, item->owner - first_owner, owner_size);
@@ -48,12 +48,12 @@ size_t block_pack(struct block *block, const struct weighed_value *values, size_
  * Sums in integers, whose unit is 2^-62 of the largest value's power of two. That is exact for every whole number, and
  * for every other value within a factor of 1,000 of the largest. The rest go the slow way.
  */
-static struct moments sum_moments(const struct weighed_value *values, size_t count, double max) {
+static struct moments sum_moments(const struct weighted_value *values, size_t count, double max) {
     double unit = ldexp(1, max > 0x1p-400 ? ilogb(max) - 62 : 0), units_in_one = 1 / unit;
     struct moments others = {0};
     uint64_t samples = 0;
     unsigned __int128 sum = 0, squares_high = 0, squares_low = 0;
-    for (const struct weighed_value *item = values; item < values + count; item++) {
+    for (const struct weighted_value *item = values; item < values + count; item++) {
         int64_t integer = item->value > 0 ? (int64_t)(item->value * units_in_one) : 0;
         if (!LIKELY((double)integer * unit == item->value)) {
             moments_add(&others, item->value, item->count);
@@ -71,9 +71,9 @@ static struct moments sum_moments(const struct weighed_value *values, size_t cou
     return others;
 }
 
-struct block_summary block_summarise(const struct weighed_value *values, size_t count) {
+struct block_summary block_summarise(const struct weighted_value *values, size_t count) {
     double min = INFINITY, max = -INFINITY;
-    for (const struct weighed_value *item = values; item < values + count; item++) {
+    for (const struct weighted_value *item = values; item < values + count; item++) {
         min = item->value < min ? item->value : min;
         max = item->value > max ? item->value : max;
     }
@@ -94,8 +94,8 @@ ALWAYS_INLINE uint64_t take(const char **in, size_t size) {
     return word & mask;
 }
 
-ALWAYS_INLINE struct weighed_value take_value(const struct block *restrict block, const char **in) {
-    struct weighed_value item;
+ALWAYS_INLINE struct weighted_value take_value(const struct block *restrict block, const char **in) {
+    struct weighted_value item;
     memcpy(&item.value, *in, sizeof item.value);
     uint64_t bits = take(in, block->value_size);
     item.value = block->whole ? (double)(int64_t)bits : item.value;
@@ -104,7 +104,7 @@ ALWAYS_INLINE struct weighed_value take_value(const struct block *restrict block
     return item;
 }
 
-void block_unpack(const struct block *restrict block, uint32_t first_owner, struct weighed_value *restrict values) {
+void block_unpack(const struct block *restrict block, uint32_t first_owner, struct weighted_value *restrict values) {
     const char *in = block->bytes;
     for (size_t index = 0; index < block->count; index++) {
         values[index] = take_value(block, &in);
@@ -115,7 +115,7 @@ void block_unpack(const struct block *restrict block, uint32_t first_owner, stru
 void block_unpack_tallies(const struct block *restrict block, struct tally *restrict tallies) {
     const char *in = block->bytes;
     for (size_t index = 0; index < block->count; index++) {
-        struct weighed_value item = take_value(block, &in);
+        struct weighted_value item = take_value(block, &in);
         tallies[index] = (struct tally){item.value, item.count};
     }
 }

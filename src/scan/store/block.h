@@ -7,7 +7,7 @@
 
 enum { BLOCK_LIMIT = 4096 };
 
-struct weighed_value {
+struct weighted_value {
     double value;
     uint32_t owner; /* the number of its series */
     uint32_t count;
@@ -19,7 +19,7 @@ struct block {
     uint32_t count;
     uint8_t value_size, count_size, owner_size;
     bool whole; /* the numbers are integers, in place of a double's bits */
-    char bytes[BLOCK_LIMIT * sizeof(struct weighed_value) + sizeof(uint64_t)];
+    char bytes[BLOCK_LIMIT * sizeof(struct weighted_value) + sizeof(uint64_t)];
 };
 
 /* What a distribution keeps beside its tallies. */
@@ -29,13 +29,13 @@ struct block_summary {
 };
 
 /* Returns how many of the block's leading bytes matter. */
-size_t block_pack(struct block *block, const struct weighed_value *values, size_t count, uint32_t first_owner);
+size_t block_pack(struct block *block, const struct weighted_value *values, size_t count, uint32_t first_owner);
 /* Of up to BLOCK_LIMIT values. */
-struct block_summary block_summarise(const struct weighed_value *values, size_t count);
+struct block_summary block_summarise(const struct weighted_value *values, size_t count);
 /* Adds a summary to another, or to a distribution. */
 void block_summary_add(const struct block_summary *summary, struct moments *moments, double *min, double *max);
 
-void block_unpack(const struct block *block, uint32_t first_owner, struct weighed_value *values);
+void block_unpack(const struct block *block, uint32_t first_owner, struct weighted_value *values);
 void block_unpack_tallies(const struct block *block, struct tally *tallies);
 
 #endif

@@ -139,7 +139,7 @@ static struct chain *find_chain(struct spill *spill, chain_list *chains, size_t 
 }
 
 /* The values' owners are equal but for their lowest `bits`. */
-static void write_block(struct writer *writer, const struct weighed_value *values, size_t count, int bits) {
+static void write_block(struct writer *writer, const struct weighted_value *values, size_t count, int bits) {
     struct spill *spill = writer->spill;
     struct block block;
     uint32_t index = values->owner >> bits;
@@ -169,7 +169,7 @@ struct owner_range {
 };
 
 /* Lists the values in `order`, by their owners less the lowest `bits`. Returns where each such part ends, or NULL. */
-static uint32_t *order_values(const struct weighed_value *values, size_t count, uint32_t *order, uint32_t first,
+static uint32_t *order_values(const struct weighted_value *values, size_t count, uint32_t *order, uint32_t first,
                               size_t parts, int bits) {
     uint32_t *places = calloc(parts + 1, sizeof *places);
     if (!places)
@@ -183,13 +183,13 @@ static uint32_t *order_values(const struct weighed_value *values, size_t count, 
     return places;
 }
 
-static void write_values(struct writer *writer, const struct weighed_value *values, size_t count, uint32_t *order,
+static void write_values(struct writer *writer, const struct weighted_value *values, size_t count, uint32_t *order,
                          struct owner_range range, int bits) {
     size_t parts = (range.last >> bits) - (range.first >> bits) + 1;
     uint32_t *ends = order_values(values, count, order, range.first >> bits, parts, bits);
     if (!ends)
         writer->status = -ENOMEM;
-    struct weighed_value gathered[BLOCK_LIMIT];
+    struct weighted_value gathered[BLOCK_LIMIT];
     for (size_t part = 0, at = 0; ends && part < parts; part++)
         while (at < ends[part]) {
             size_t size = ends[part] - at < BLOCK_LIMIT ? ends[part] - at : BLOCK_LIMIT;
@@ -202,7 +202,7 @@ static void write_values(struct writer *writer, const struct weighed_value *valu
     free(ends);
 }
 
-int spill_write(struct spill *spill, const struct weighed_value *values, size_t count) {
+int spill_write(struct spill *spill, const struct weighted_value *values, size_t count) {
     if (!count)
         return 0;
     struct owner_range range = {UINT32_MAX, 0};
@@ -220,7 +220,7 @@ int spill_write(struct spill *spill, const struct weighed_value *values, size_t 
 }
 
 /* Writes a shared chain's values again, into the chains of their own series. */
-static void separate_group(struct writer *writer, uint32_t group, struct weighed_value *values, uint32_t *order) {
+static void separate_group(struct writer *writer, uint32_t group, struct weighted_value *values, uint32_t *order) {
     struct owner_range range = {group << GROUP_BITS, ((group + 1) << GROUP_BITS) - 1};
     struct block block;
     size_t count = 0;
@@ -239,7 +239,7 @@ static void separate_group(struct writer *writer, uint32_t group, struct weighed
 static void separate_groups(void *argument) {
     struct writer *writer = argument;
     struct spill *spill = writer->spill;
-    struct weighed_value *values = malloc(SEPARATING_LIMIT * (sizeof *values + sizeof(uint32_t)));
+    struct weighted_value *values = malloc(SEPARATING_LIMIT * (sizeof *values + sizeof(uint32_t)));
     if (!values)
         writer->status = -ENOMEM;
     for (size_t group; values && (group = spill->next_group++) < spill->groups.count;)

@@ -18,7 +18,7 @@ void spill_free(void *spill);
 bool spill_is_used(const struct spill *spill);
 
 /* Threads may write at once. Returns 0 or a negative errno. */
-int spill_write(struct spill *spill, const struct weighed_value *values, size_t count);
+int spill_write(struct spill *spill, const struct weighted_value *values, size_t count);
 
 /* Adds what was spilled to the series that its owners number. They read the file for as long as they live. */
 int spill_hand_over(struct spill *spill, struct series *const *series, size_t thread_count);

@@ -23,20 +23,20 @@ static void refit(struct tally_table *table, struct dense_counts *dense, double 
     table->dense_size += dense->size;
 }
 
-static int add_stride(struct tally_table *table, const struct reading *readings, size_t count) {
-    struct weighed_value others[STRIDE], *other = others;
+static int add_stride(struct tally_table *table, const struct parsed_sample *samples, size_t count) {
+    struct weighted_value others[STRIDE], *other = others;
     struct dense_counts *all = table->dense.items;
     size_t first_owner = table->first_owner;
     for (size_t index = 0; table->dense.count > CACHED_SERIES && index < count; index++)
-        __builtin_prefetch(&all[readings[index].owner - first_owner]);
-    for (const struct reading *reading = readings; reading < readings + count; reading++) {
-        struct dense_counts *dense = &all[reading->owner - first_owner];
-        uint16_t *counted = dense_find(dense, reading->value);
+        __builtin_prefetch(&all[samples[index].owner - first_owner]);
+    for (const struct parsed_sample *sample = samples; sample < samples + count; sample++) {
+        struct dense_counts *dense = &all[sample->owner - first_owner];
+        uint16_t *counted = dense_find(dense, sample->value);
         if (LIKELY(counted && ++*counted))
             continue;
-        *other++ = (struct weighed_value){reading->value, reading->owner, counted ? UINT16_MAX + 1 : 1};
+        *other++ = (struct weighted_value){sample->value, sample->owner, counted ? UINT16_MAX + 1 : 1};
         if (!counted && ++dense->misses % MISSES_BEFORE_REFIT == 0)
-            refit(table, dense, reading->value);
+            refit(table, dense, sample->value);
     }
     size_t missed = (size_t)(other - others);
     if (table->dense.count > CACHED_SERIES && missed == STRIDE)
@@ -45,15 +45,15 @@ static int add_stride(struct tally_table *table, const struct reading *readings,
 }
 
 /* Among very many series, looking for a dense count misses the cache. That is seldom tried while none is found. */
-static int skip_dense(struct tally_table *table, const struct reading *readings, size_t count) {
-    struct weighed_value values[STRIDE];
+static int skip_dense(struct tally_table *table, const struct parsed_sample *samples, size_t count) {
+    struct weighted_value values[STRIDE];
     for (size_t index = 0; index < count; index++)
-        values[index] = (struct weighed_value){readings[index].value, readings[index].owner, 1};
+        values[index] = (struct weighted_value){samples[index].value, samples[index].owner, 1};
     table->strides_to_skip--;
     return tally_set_add(&table->set, values, count);
 }
 
-int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count, size_t owner_count) {
+int tally_table_add(struct tally_table *table, const struct parsed_sample *samples, size_t count, size_t owner_count) {
     if (!count)
         return 0;
     if (!ARRAY_RESERVE(&table->dense, owner_count - table->first_owner))
@@ -64,13 +64,14 @@ int tally_table_add(struct tally_table *table, const struct reading *readings, s
         table->set.byte_limit = owner_count * BYTES_FOR_EACH_SERIES;
     int status = 0;
     for (size_t done = 0; done < count && status == 0; done += STRIDE)
-        status = (table->strides_to_skip ? skip_dense : add_stride)(table, readings + done,
+        status = (table->strides_to_skip ? skip_dense : add_stride)(table, samples + done,
                                                                     count - done < STRIDE ? count - done : STRIDE);
     return status;
 }
 
 /* Lists up to STRIDE values with their counts, from `*next` on, and returns how many. */
-static size_t list_dense(const struct dense_counts *dense, size_t owner, uint32_t *next, struct weighed_value *values) {
+static size_t list_dense(const struct dense_counts *dense, size_t owner, uint32_t *next,
+                         struct weighted_value *values) {
     size_t count = 0;
     uint32_t index = *next, indices[STRIDE];
     for (; index < dense->size && count < STRIDE; index++) {
@@ -80,12 +81,12 @@ static size_t list_dense(const struct dense_counts *dense, size_t owner, uint32_
     *next = index;
     for (size_t at = 0; at < count; at++)
         values[at] =
-            (struct weighed_value){dense_value(dense, indices[at]), (uint32_t)owner, dense->counts[indices[at]]};
+            (struct weighted_value){dense_value(dense, indices[at]), (uint32_t)owner, dense->counts[indices[at]]};
     return count;
 }
 
 /* Whether the table's dense counts took it. */
-static bool add_to_dense(struct tally_table *table, struct weighed_value value) {
+static bool add_to_dense(struct tally_table *table, struct weighted_value value) {
     size_t index = value.owner - table->first_owner;
     uint16_t *counted = index < table->dense.count ? dense_find(&table->dense.items[index], value.value) : NULL;
     if (!counted || value.count > UINT16_MAX - (uint32_t)*counted)
@@ -100,7 +101,7 @@ static int move_dense(struct tally_table *table, struct tally_table *from) {
     for (size_t index = 0; index < from->dense.count; index++) {
         const struct dense_counts *dense = &from->dense.items[index];
         for (uint32_t next = 0; next < dense->size && status == 0;) {
-            struct weighed_value values[STRIDE];
+            struct weighted_value values[STRIDE];
             size_t count = list_dense(dense, from->first_owner + index, &next, values), left = 0;
             for (size_t at = 0; at < count; at++)
                 if (table == from || !add_to_dense(table, values[at]))
@@ -122,7 +123,7 @@ int tally_table_retire(struct tally_table *table, size_t owner_count) {
 int tally_table_merge(struct tally_table *table, struct tally_table *from) {
     int status = move_dense(table, from);
     size_t count;
-    const struct weighed_value *values = tally_set_finish(&from->set, &count);
+    const struct weighted_value *values = tally_set_finish(&from->set, &count);
     for (size_t index = 0; index < count && status == 0; index++)
         if (!add_to_dense(table, values[index]))
             status = tally_set_add(&table->set, &values[index], 1);
@@ -149,7 +150,7 @@ int tally_table_spill(struct tally_table *table) {
 static int hand_over_dense(const struct dense_counts *dense, struct distribution *distribution) {
     int status = 0;
     for (uint32_t next = 0; next < dense->size && status == 0;) {
-        struct weighed_value values[STRIDE];
+        struct weighted_value values[STRIDE];
         size_t count = list_dense(dense, 0, &next, values);
         struct block_summary summary = block_summarise(values, count);
         block_summary_add(&summary, &distribution->moments, &distribution->min, &distribution->max);
@@ -162,7 +163,7 @@ static int hand_over_dense(const struct dense_counts *dense, struct distribution
 /* The dense counts take all that they can and go first, since a distribution need not sort what comes in order. */
 int tally_table_hand_over(struct tally_table *table, struct series *const *series) {
     size_t count;
-    struct weighed_value *values = tally_set_finish(&table->set, &count);
+    struct weighted_value *values = tally_set_finish(&table->set, &count);
     size_t left = 0;
     for (size_t index = 0; index < count; index++)
         if (!add_to_dense(table, values[index]))
@@ -175,7 +176,7 @@ int tally_table_hand_over(struct tally_table *table, struct series *const *serie
     for (size_t index = 0; index < table->dense.count && status == 0; index++)
         status =
             hand_over_dense(&table->dense.items[index], &series[table->first_owner + index]->measures.distribution);
-    for (const struct weighed_value *value = values; value < values + left && status == 0; value++)
+    for (const struct weighted_value *value = values; value < values + left && status == 0; value++)
         status = distribution_add(&series[value->owner]->measures.distribution, value->value, value->count);
     tally_table_free(table);
     return status;

@@ -9,7 +9,7 @@
 #include "scan/store/tally_set.h"
 
 /* A value on its way to be counted. */
-struct reading {
+struct parsed_sample {
     double value;
     uint32_t owner;  /* the number of its key, and after routing that of its series */
     uint32_t offset; /* of its line in the chunk */
@@ -24,7 +24,7 @@ struct tally_table {
 };
 
 /* Each returns 0 or a negative errno. All owners so far are below `owner_count`. */
-int tally_table_add(struct tally_table *table, const struct reading *readings, size_t count, size_t owner_count);
+int tally_table_add(struct tally_table *table, const struct parsed_sample *samples, size_t count, size_t owner_count);
 /* Says that the owners so far will get no more, so that their dense counts can go. */
 int tally_table_retire(struct tally_table *table, size_t owner_count);
 /* Moves all of `from` into `table`. */

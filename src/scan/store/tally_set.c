@@ -14,12 +14,12 @@ enum {
     STRIDE = 1024,
 };
 
-ALWAYS_INLINE uint64_t hash_value(const struct weighed_value *value) {
+ALWAYS_INLINE uint64_t hash_value(const struct weighted_value *value) {
     return word_mix(word_at(&value->value) ^ value->owner, 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
 }
 
 /* Returns whether the values so far have each come twice, on average. */
-static bool sketch_add(struct distinct_sketch *sketch, const struct weighed_value *values, size_t count) {
+static bool sketch_add(struct distinct_sketch *sketch, const struct weighted_value *values, size_t count) {
     enum { SIZE = 8 * sizeof sketch->bits };
     if (sketch->bits_set > SIZE / 4) /* too many bits would stand for two values */
         *sketch = (struct distinct_sketch){0};
@@ -35,27 +35,27 @@ static bool sketch_add(struct distinct_sketch *sketch, const struct weighed_valu
 }
 
 /* Adds to the slots, which have room. */
-static void count_values(struct tally_set *set, const struct weighed_value *values, size_t count) {
-    struct weighed_value *slots = set->slots;
+static void count_values(struct tally_set *set, const struct weighted_value *values, size_t count) {
+    struct weighted_value *slots = set->slots;
     size_t mask = set->capacity - 1, fresh = 0;
     uint32_t homes[STRIDE + LOOK_AHEAD];
     for (size_t index = 0; index < count; index++)
         homes[index] = (uint32_t)(hash_value(&values[index]) >> 32 & mask);
     memset(homes + count, 0, LOOK_AHEAD * sizeof *homes);
-    for (const struct weighed_value *value = values; value < values + count; value++) {
+    for (const struct weighted_value *value = values; value < values + count; value++) {
         __builtin_prefetch(&slots[homes[value - values + LOOK_AHEAD]], 1);
         size_t at = homes[value - values];
         while (!LIKELY(word_at(&slots[at].value) == word_at(&value->value) && slots[at].owner == value->owner) &&
                slots[at].count)
             at = (at + 1) & mask;
         fresh += !slots[at].count;
-        slots[at] = (struct weighed_value){value->value, value->owner, slots[at].count + value->count};
+        slots[at] = (struct weighted_value){value->value, value->owner, slots[at].count + value->count};
     }
     set->used += fresh;
 }
 
 static void move_slots_to_front(struct tally_set *set) {
-    struct weighed_value *out = set->slots;
+    struct weighted_value *out = set->slots;
     for (size_t at = 0; at < set->capacity; at++) {
         *out = set->slots[at];
         out += out->count != 0;
@@ -63,7 +63,7 @@ static void move_slots_to_front(struct tally_set *set) {
 }
 
 static int resize(struct tally_set *set, size_t capacity) {
-    struct weighed_value *slots = pages_allocate(capacity * sizeof *slots), *old = set->slots;
+    struct weighted_value *slots = pages_allocate(capacity * sizeof *slots), *old = set->slots;
     if (!slots)
         return -ENOMEM;
     /* A fresh page that is read first is replaced when written, which interrupts every other thread. */
@@ -93,7 +93,7 @@ static int make_room(struct tally_set *set, size_t count, uint64_t weight) {
 }
 
 static int start_hashing(struct tally_set *set) {
-    struct weighed_value *listed = set->list.items;
+    struct weighted_value *listed = set->list.items;
     size_t count = set->list.count;
     set->list = (typeof(set->list)){0};
     int status = resize(set, FIRST_CAPACITY);
@@ -103,7 +103,7 @@ static int start_hashing(struct tally_set *set) {
     return status;
 }
 
-static int list_values(struct tally_set *set, const struct weighed_value *values, size_t count) {
+static int list_values(struct tally_set *set, const struct weighted_value *values, size_t count) {
     if (!ARRAY_RESERVE(&set->list, set->list.count + count))
         return -ENOMEM;
     memcpy(set->list.items + set->list.count, values, count * sizeof *values);
@@ -118,7 +118,7 @@ static int list_values(struct tally_set *set, const struct weighed_value *values
     return status;
 }
 
-int tally_set_add(struct tally_set *set, const struct weighed_value *values, size_t count) {
+int tally_set_add(struct tally_set *set, const struct weighted_value *values, size_t count) {
     int status = 0;
     for (size_t done = 0; done < count && status == 0; done += STRIDE) {
         size_t stride = count - done < STRIDE ? count - done : STRIDE;
@@ -141,7 +141,7 @@ size_t tally_set_count(const struct tally_set *set) {
     return set->used + set->list.count;
 }
 
-struct weighed_value *tally_set_finish(struct tally_set *set, size_t *count) {
+struct weighted_value *tally_set_finish(struct tally_set *set, size_t *count) {
     move_slots_to_front(set);
     *count = tally_set_count(set);
     return set->slots ? set->slots : set->list.items;
@@ -149,7 +149,7 @@ struct weighed_value *tally_set_finish(struct tally_set *set, size_t *count) {
 
 int tally_set_spill(struct tally_set *set) {
     size_t count;
-    const struct weighed_value *values = tally_set_finish(set, &count);
+    const struct weighted_value *values = tally_set_finish(set, &count);
     int status = spill_write(set->spill, values, count);
     tally_set_free(set);
     return status;

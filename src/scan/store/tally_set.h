@@ -17,20 +17,20 @@ struct distinct_sketch {
 struct tally_set {
     struct spill *spill;
     size_t byte_limit;
-    ARRAY(struct weighed_value) list;
+    ARRAY(struct weighted_value) list;
     struct distinct_sketch sketch; /* of what was listed, also before the last spill */
-    struct weighed_value *slots;   /* NULL while it lists; a free one has a count of 0 */
+    struct weighted_value *slots;  /* NULL while it lists; a free one has a count of 0 */
     size_t capacity, used;
     uint64_t added; /* to the slots since they were last empty, so that no count overflows */
 };
 
 /* Each returns 0 or a negative errno. Any 1,024 counts in a row add up to less than 2^32. */
-int tally_set_add(struct tally_set *set, const struct weighed_value *values, size_t count);
+int tally_set_add(struct tally_set *set, const struct weighted_value *values, size_t count);
 /* Leaves it empty. */
 int tally_set_spill(struct tally_set *set);
 
 /* What it holds, in no order and perhaps with repeats. The set is then fit only to be freed. */
-struct weighed_value *tally_set_finish(struct tally_set *set, size_t *count);
+struct weighted_value *tally_set_finish(struct tally_set *set, size_t *count);
 size_t tally_set_count(const struct tally_set *set);
 
 /* Leaves it empty. */
