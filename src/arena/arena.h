@@ -2,7 +2,7 @@
 #ifndef STINT_ARENA_ARENA_H
 #define STINT_ARENA_ARENA_H
 
-#include "arena/layout.h"
+#include "arena/header.h"
 
 #define ARENA_VARIABLE "STINT_ARENA" /* TOKEN:PATH */
 #define ARENA_FILE_NAME "stint-arena"

@@ -10,9 +10,6 @@
 
 #include <stint/stint.h>
 
-/* Changes with anything in this file or in `struct recorder`. */
-#define ARENA_LAYOUT 3
-
 /* Plain moves on x86-64. They order a record's fields before the word that publishes it. */
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 #define STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
@@ -35,19 +32,6 @@ enum {
     PROCESS_LABEL_LIMIT = 64,
     KEPT_THREAD_LIMIT = 256,
     ZONE_DEPTH_LIMIT = 1000
-};
-
-struct arena_header {
-    char magic[8];
-    uint32_t layout;
-    uint32_t closed;  /* its reader has gone, so processes that still run report for themselves */
-    uint32_t tracing; /* threads keep a ring of events */
-    uint32_t full;
-    arena_offset newest_process;
-    uint64_t token; /* tells it from whatever else a reused process id may have open */
-    uint64_t used;
-    uint64_t dropped; /* calls that found the arena full */
-    struct clock_point origin;
 };
 
 enum name_kind {

@@ -1,0 +1,23 @@
+/* The first record of an arena. */
+#ifndef STINT_ARENA_HEADER_H
+#define STINT_ARENA_HEADER_H
+
+#include "arena/layout.h"
+
+/* Changes with anything in this file, in layout.h or in `struct recorder`. */
+#define ARENA_LAYOUT 3
+
+struct arena_header {
+    char magic[8];
+    uint32_t layout;
+    uint32_t closed;  /* its reader has gone, so processes that still run report for themselves */
+    uint32_t tracing; /* threads keep a ring of events */
+    uint32_t full;
+    arena_offset newest_process;
+    uint64_t token; /* tells it from whatever else a reused process id may have open */
+    uint64_t used;
+    uint64_t dropped; /* calls that found the arena full */
+    struct clock_point origin;
+};
+
+#endif
