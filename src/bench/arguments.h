@@ -3,7 +3,7 @@
 #define STINT_BENCH_ARGUMENTS_H
 
 #include "base/options.h"
-#include "bench/catalogue.h"
+#include "bench/registry.h"
 
 struct bench_axis {
     const char *key;

@@ -1,4 +1,4 @@
-/* Performers that are the running program, started again. */
+/* Workers that are the running program, started again. */
 #ifndef STINT_BENCH_CHILD_H
 #define STINT_BENCH_CHILD_H
 

@@ -1,7 +1,7 @@
 #include "bench/output.h"
 
 #include "base/output_file.h"
-#include "bench/catalogue.h"
+#include "bench/registry.h"
 #include "render/present.h"
 #include "render/sheet.h"
 
@@ -73,36 +73,36 @@ int bench_output_finish(struct text *out, struct error *error) {
 
 static struct view bench_output_view(const struct bench_settings *settings) {
     struct view view = settings->view;
-    if (settings->foreign_format != FOREIGN_UNSET)
-        view.format = settings->foreign_format == FOREIGN_JSON ? FORMAT_GBENCH : FORMAT_TABLE;
+    if (settings->google_format != GOOGLE_UNSET)
+        view.format = settings->google_format == GOOGLE_JSON ? FORMAT_GBENCH : FORMAT_TABLE;
     return view;
 }
 
 int bench_output_check(const struct bench_settings *settings, struct error *error) {
     struct view view = bench_output_view(settings);
     int status = present_check(&view, error);
-    if (status < 0 || !settings->foreign_out)
+    if (status < 0 || !settings->google_out)
         return status;
-    if (settings->foreign_out_format == FOREIGN_UNSET || settings->foreign_out_format == FOREIGN_JSON)
+    if (settings->google_out_format == GOOGLE_UNSET || settings->google_out_format == GOOGLE_JSON)
         view.format = FORMAT_GBENCH;
     status = present_check(&view, error);
-    return status < 0 ? status : present_check_file(settings->foreign_out, error);
+    return status < 0 ? status : present_check_file(settings->google_out, error);
 }
 
-static int bench_output_write_foreign(const struct bench_settings *settings, const struct profile *profile,
-                                      struct error *error) {
-    if (!settings->foreign_out)
+static int bench_output_write_google(const struct bench_settings *settings, const struct profile *profile,
+                                     struct error *error) {
+    if (!settings->google_out)
         return 0;
-    if (settings->foreign_out_format == FOREIGN_CSV)
-        return output_file_write(settings->foreign_out, bench_csv_write, profile, error);
-    enum view_format format = settings->foreign_out_format == FOREIGN_CONSOLE ? FORMAT_TABLE : FORMAT_GBENCH;
-    return present_file(settings->foreign_out, format, &settings->view, profile, error);
+    if (settings->google_out_format == GOOGLE_CSV)
+        return output_file_write(settings->google_out, bench_csv_write, profile, error);
+    enum view_format format = settings->google_out_format == GOOGLE_CONSOLE ? FORMAT_TABLE : FORMAT_GBENCH;
+    return present_file(settings->google_out, format, &settings->view, profile, error);
 }
 
 static int bench_output_print(const struct bench_settings *settings, const struct profile *profile,
                               struct error *error) {
     struct view view = bench_output_view(settings);
-    if (settings->foreign_format != FOREIGN_CSV)
+    if (settings->google_format != GOOGLE_CSV)
         return present_profile(stdout, &view, profile, error);
     struct text out = {.stream = stdout};
     int status = bench_csv_write(&out, profile, error);
@@ -116,7 +116,7 @@ static int bench_output_print(const struct bench_settings *settings, const struc
 
 int bench_output_write(const struct bench_settings *settings, const struct profile *profile, struct error *error) {
     struct error later;
-    int saved = bench_output_write_foreign(settings, profile, error);
+    int saved = bench_output_write_google(settings, profile, error);
     int printed = bench_output_print(settings, profile, saved < 0 ? &later : error);
     return saved < 0 ? saved : printed;
 }

@@ -1,9 +1,9 @@
 /* A benchmark program's `main`. */
 #include "base/name_filter.h"
 #include "bench/output.h"
-#include "bench/performer.h"
 #include "bench/protocol.h"
-#include "bench/solo.h"
+#include "bench/single_run.h"
+#include "bench/worker.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,14 +15,14 @@
 
 enum { BENCH_EXIT_FAILURE = 2 };
 
-static struct catalogue bench_defined;
+static struct registry bench_defined;
 /* Nobody hears what a constructor is told, so the first bad definition is kept for `main`. */
 static int bench_definition_status;
 static struct error bench_definition_error;
 
 int stint_bench_add(const struct stint_bench_definition *definition) {
     struct error error;
-    int status = catalogue_define(&bench_defined, definition, &error);
+    int status = registry_define(&bench_defined, definition, &error);
     if (status < 0 && bench_definition_status == 0) {
         bench_definition_status = status;
         bench_definition_error = error;
@@ -30,7 +30,7 @@ int stint_bench_add(const struct stint_bench_definition *definition) {
     return status;
 }
 
-static int bench_choose(struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
+static int bench_choose(struct registry *chosen, const struct bench_settings *settings, struct error *error) {
     regex_t filter;
     int status = settings->filter ? name_filter_compile(&filter, settings->filter, error) : 0;
     if (status < 0)
@@ -38,15 +38,15 @@ static int bench_choose(struct catalogue *chosen, const struct bench_settings *s
     for (size_t i = 0; i < bench_defined.benchmarks.count && status == 0; i++) {
         const struct benchmark *benchmark = bench_defined.benchmarks.items[i];
         if ((!settings->filter || regexec(&filter, benchmark->full_name, 0, NULL, 0) == 0) != settings->filter_excludes)
-            status = catalogue_add(chosen, benchmark, error);
+            status = registry_add(chosen, benchmark, error);
     }
     if (settings->filter)
         regfree(&filter);
-    catalogue_sort(chosen);
+    registry_sort(chosen);
     return status;
 }
 
-static int bench_list(const struct catalogue *chosen, struct error *error) {
+static int bench_list(const struct registry *chosen, struct error *error) {
     struct text out = {.stream = stdout};
     for (size_t i = 0; i < chosen->benchmarks.count; i++) {
         text_add_printable(&out, chosen->benchmarks.items[i]->full_name);
@@ -68,24 +68,24 @@ static int bench_exit_status(int status, const struct error *error) {
     return BENCH_EXIT_FAILURE;
 }
 
-static int bench_measure(const struct catalogue *chosen, const struct bench_settings *settings, int channel,
+static int bench_measure(const struct registry *chosen, const struct bench_settings *settings, int channel,
                          struct error *error) {
     struct profile profile = {0};
-    int failures = solo_measure(&profile, chosen, settings, channel, error);
+    int failures = single_run_measure(&profile, chosen, settings, channel, error);
     int status = failures < 0 ? failures : bench_output_write(settings, &profile, error);
     profile_free(&profile);
     return status < 0 ? status : failures ? BENCH_EXIT_FAILURE : 0;
 }
 
-/* The conductor is a child, not a thread: a second thread would take malloc and others off their fastest paths. */
-static int bench_measure_in_place(const struct catalogue *chosen, const struct bench_settings *settings,
+/* The controller is a child, not a thread: a second thread would take malloc and others off their fastest paths. */
+static int bench_measure_in_place(const struct registry *chosen, const struct bench_settings *settings,
                                   struct error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_system(error, errno, "cannot make a channel");
     fflush(NULL);
-    pid_t conductor = fork();
-    if (conductor == 0) {
+    pid_t controller = fork();
+    if (controller == 0) {
         close(ends[0]);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         signal(SIGINT, SIG_IGN); /* it is meant for the debugger */
@@ -93,24 +93,24 @@ static int bench_measure_in_place(const struct catalogue *chosen, const struct b
         fflush(NULL);
         _exit(status);
     }
-    int status = conductor < 0 ? error_system(error, errno, "cannot fork") : 0, ending = 0;
+    int status = controller < 0 ? error_system(error, errno, "cannot fork") : 0, ending = 0;
     close(ends[1]);
     if (status < 0) {
         close(ends[0]);
         return status;
     }
-    status = performer_serve(ends[0], chosen, error);
-    while (waitpid(conductor, &ending, 0) < 0 && errno == EINTR)
+    status = worker_serve(ends[0], chosen, error);
+    while (waitpid(controller, &ending, 0) < 0 && errno == EINTR)
         continue;
     return status < 0 ? status : ending == 0 ? 0 : BENCH_EXIT_FAILURE;
 }
 
-static int bench_act(const struct catalogue *chosen, const struct bench_settings *settings, struct error *error) {
+static int bench_act(const struct registry *chosen, const struct bench_settings *settings, struct error *error) {
     if (settings->list)
         return bench_list(chosen, error);
     const char *address = getenv(BENCH_CHANNEL_VARIABLE);
     if (address)
-        return performer_join(address, chosen, error);
+        return worker_join(address, chosen, error);
     if (bench_defined.benchmarks.count == 0)
         return error_set(error, ENOENT, "this program has no benchmarks");
     if (chosen->benchmarks.count == 0)
@@ -126,7 +126,7 @@ static int bench_act(const struct catalogue *chosen, const struct bench_settings
                                     : bench_measure(chosen, settings, -1, error);
 }
 
-static int bench_obey(const struct bench_settings *settings, struct error *error) {
+static int bench_dispatch(const struct bench_settings *settings, struct error *error) {
     if (settings->help) {
         struct text out = {.stream = stdout};
         bench_settings_describe(&out, program_invocation_short_name);
@@ -136,11 +136,11 @@ static int bench_obey(const struct bench_settings *settings, struct error *error
         *error = bench_definition_error;
         return bench_definition_status;
     }
-    struct catalogue chosen = {0};
+    struct registry chosen = {0};
     int status = bench_choose(&chosen, settings, error);
     if (status == 0)
         status = bench_act(&chosen, settings, error);
-    catalogue_free(&chosen);
+    registry_free(&chosen);
     return status;
 }
 
@@ -149,7 +149,7 @@ int stint_bench_main(int argc, char **argv) {
     struct bench_settings settings;
     int status = bench_settings_parse(&settings, argc, argv, &error);
     if (status == 0)
-        status = bench_obey(&settings, &error);
+        status = bench_dispatch(&settings, &error);
     view_free(&settings.view);
     return bench_exit_status(status, &error);
 }

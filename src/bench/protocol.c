@@ -8,11 +8,11 @@
 /* Raise it with any change to a message, since the two sides of a comparison may be built from different releases. */
 enum { BENCH_PROTOCOL_VERSION = 1 };
 
-struct catalogue_head {
+struct registry_head {
     uint64_t version, count;
 };
 
-struct catalogue_entry {
+struct registry_entry {
     uint64_t threads, smallest, largest;
     char texts[BENCH_NAME_LIMIT + 1]; /* the name, then keys and values, each with its NUL */
 };
@@ -41,15 +41,16 @@ void channel_set_timeout(int channel, double timeout_ns) {
     setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
 }
 
-int cue_send(int channel, const struct cue *cue) {
-    return packet_send(channel, cue, sizeof *cue);
+int request_send(int channel, const struct request *request) {
+    return packet_send(channel, request, sizeof *request);
 }
 
-int cue_receive(int channel, struct cue *cue) {
-    int length = packet_receive(channel, cue, sizeof *cue, sizeof *cue);
+int request_receive(int channel, struct request *request) {
+    int length = packet_receive(channel, request, sizeof *request, sizeof *request);
     if (length < 0)
         return length;
-    bool is_sound = cue->kind != CUE_SAMPLE || (cue->iterations && cue->count && cue->count <= BENCH_BATCH_LIMIT);
+    bool is_sound = request->kind != REQUEST_SAMPLE ||
+                    (request->iterations && request->count && request->count <= BENCH_BATCH_LIMIT);
     return is_sound ? 0 : -EPROTO;
 }
 
@@ -70,8 +71,8 @@ int answer_receive(int channel, struct answer *answer) {
 }
 
 /* The texts take one byte more than the full name. */
-static int catalogue_send_entry(int channel, const struct benchmark *benchmark) {
-    struct catalogue_entry entry = {benchmark->threads, benchmark->smallest, benchmark->largest, ""};
+static int registry_send_entry(int channel, const struct benchmark *benchmark) {
+    struct registry_entry entry = {benchmark->threads, benchmark->smallest, benchmark->largest, ""};
     char *end = stpcpy(entry.texts, benchmark->name) + 1;
     for (size_t i = 0; i < benchmark->label_count; i++) {
         end = stpcpy(end, benchmark->labels[i].key) + 1;
@@ -80,17 +81,17 @@ static int catalogue_send_entry(int channel, const struct benchmark *benchmark) 
     return packet_send(channel, &entry, (size_t)(end - (char *)&entry));
 }
 
-int catalogue_send(int channel, const struct catalogue *catalogue) {
-    struct catalogue_head head = {BENCH_PROTOCOL_VERSION, catalogue->benchmarks.count};
+int registry_send(int channel, const struct registry *registry) {
+    struct registry_head head = {BENCH_PROTOCOL_VERSION, registry->benchmarks.count};
     int status = packet_send(channel, &head, sizeof head);
     for (size_t i = 0; i < head.count && status == 0; i++)
-        status = catalogue_send_entry(channel, catalogue->benchmarks.items[i]);
+        status = registry_send_entry(channel, registry->benchmarks.items[i]);
     return status;
 }
 
-static int catalogue_receive_entry(int channel, struct catalogue *catalogue) {
-    struct catalogue_entry entry;
-    int length = packet_receive(channel, &entry, offsetof(struct catalogue_entry, texts) + 1, sizeof entry);
+static int registry_receive_entry(int channel, struct registry *registry) {
+    struct registry_entry entry;
+    int length = packet_receive(channel, &entry, offsetof(struct registry_entry, texts) + 1, sizeof entry);
     if (length < 0)
         return length;
     const char *end = (const char *)&entry + length;
@@ -110,16 +111,16 @@ static int catalogue_receive_entry(int channel, struct catalogue *catalogue) {
         key = strchr(value, '\0') + 1;
     }
     struct error cause;
-    return catalogue_add(catalogue, &like, &cause);
+    return registry_add(registry, &like, &cause);
 }
 
-int catalogue_receive(int channel, struct catalogue *catalogue) {
-    struct catalogue_head head;
+int registry_receive(int channel, struct registry *registry) {
+    struct registry_head head;
     int length = packet_receive(channel, &head, sizeof head, sizeof head);
     if (length < 0)
         return length;
     int status = head.version == BENCH_PROTOCOL_VERSION ? 0 : -EPROTO;
     for (size_t i = 0; i < head.count && status == 0; i++)
-        status = catalogue_receive_entry(channel, catalogue);
+        status = registry_receive_entry(channel, registry);
     return status;
 }

@@ -1,8 +1,8 @@
-/* From what a conductor measured to the series and notes of a profile. */
+/* From what a controller measured to the series and notes of a profile. */
 #ifndef STINT_BENCH_RESULTS_H
 #define STINT_BENCH_RESULTS_H
 
-#include "bench/conductor.h"
+#include "bench/controller.h"
 
 struct results_run {
     struct profile *profile;
@@ -21,12 +21,12 @@ struct results_slope {
 
 /* Each returns 0 or -ENOMEM. */
 int results_begin_run(struct results_run *results, const char *program);
-/* Adds a take whose outcome is TAKE_DONE. If it is of a slope, fills `slope`. */
-int results_add(const struct results_run *results, const struct take *take, struct results_slope *slope);
+/* Adds a take whose outcome is MEASUREMENT_DONE. If it is of a slope, fills `slope`. */
+int results_add(const struct results_run *results, const struct measurement *measurement, struct results_slope *slope);
 /* Adds new/old for each pair of samples, as an auxiliary metric of the new side. */
-int results_add_ratios(const struct results_run *results, const struct take *old, const struct take *new);
+int results_add_ratios(const struct results_run *results, const struct measurement *old, const struct measurement *new);
 /* Adds what needs all the runs of a slope: its interval, and a warning if it is not straight. */
-int results_judge_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
-                        size_t count);
+int results_finish_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
+                         size_t count);
 
 #endif

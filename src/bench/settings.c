@@ -38,18 +38,18 @@ static int bench_set_frequency(void *field, const char *const *values, struct er
 /* Google Benchmark takes any value for true but these. */
 static int bench_set_truth(void *field, const char *const *values, struct error *error) {
     (void)error;
-    static const char *const denials[] = {"0", "f", "n", "false", "no", "off"};
+    static const char *const false_words[] = {"0", "f", "n", "false", "no", "off"};
     bool truth = true;
-    for (size_t i = 0; values[0] && i < COUNT_OF(denials); i++)
-        truth = truth && strcasecmp(values[0], denials[i]) != 0;
+    for (size_t i = 0; values[0] && i < COUNT_OF(false_words); i++)
+        truth = truth && strcasecmp(values[0], false_words[i]) != 0;
     *(bool *)field = truth;
     return 0;
 }
 
-static int bench_set_foreign_format(void *field, const char *const *values, struct error *error) {
-    int choice = option_choose(values[0], BENCH_FOREIGN_FORMATS, error);
+static int bench_set_google_format(void *field, const char *const *values, struct error *error) {
+    int choice = option_choose(values[0], BENCH_GOOGLE_FORMATS, error);
     if (choice >= 0)
-        *(enum bench_foreign_format *)field = (enum bench_foreign_format)(FOREIGN_CONSOLE + choice);
+        *(enum bench_google_format *)field = (enum bench_google_format)(GOOGLE_CONSOLE + choice);
     return choice < 0 ? choice : 0;
 }
 
@@ -72,15 +72,15 @@ static const struct option_spec bench_own_options[] = {
     {0},
 };
 
-static const struct option_spec bench_foreign_options[] = {
-    {"benchmark_filter", 0, "REGEX", option_set_text, BENCH_FIELD(foreign_filter), "--filter; a leading - excludes"},
+static const struct option_spec bench_google_options[] = {
+    {"benchmark_filter", 0, "REGEX", option_set_text, BENCH_FIELD(google_filter), "--filter; a leading - excludes"},
     {"benchmark_list_tests", 0, "[=true]", bench_set_truth, BENCH_FIELD(list), "--list"},
     {"benchmark_repetitions", 0, "N", bench_set_runs, BENCH_FIELD(repetitions), "--repetitions"},
     {"benchmark_min_time", 0, "TIME", bench_set_length, BENCH_FIELD(length), "--min-time"},
-    {"benchmark_format", 0, BENCH_FOREIGN_FORMATS, bench_set_foreign_format, BENCH_FIELD(foreign_format),
+    {"benchmark_format", 0, BENCH_GOOGLE_FORMATS, bench_set_google_format, BENCH_FIELD(google_format),
      "what is printed; json and csv are Google Benchmark's"},
-    {"benchmark_out", 0, "FILE", option_set_text, BENCH_FIELD(foreign_out), "also write this file"},
-    {"benchmark_out_format", 0, BENCH_FOREIGN_FORMATS, bench_set_foreign_format, BENCH_FIELD(foreign_out_format),
+    {"benchmark_out", 0, "FILE", option_set_text, BENCH_FIELD(google_out), "also write this file"},
+    {"benchmark_out_format", 0, BENCH_GOOGLE_FORMATS, bench_set_google_format, BENCH_FIELD(google_out_format),
      "that file's format (json)"},
     {0},
 };
@@ -88,18 +88,18 @@ static const struct option_spec bench_foreign_options[] = {
 static const struct option_group bench_option_groups[] = {
     {"Measuring", bench_own_options, 0},
     {"View options", view_options, BENCH_FIELD(view)},
-    {"As in Google Benchmark", bench_foreign_options, 0},
+    {"As in Google Benchmark", bench_google_options, 0},
     {0},
 };
 
 /* The filter chooses what is measured, by its full name, so the view has nothing left to filter. */
-static void bench_settle_filter(struct bench_settings *settings) {
+static void bench_move_filter(struct bench_settings *settings) {
     settings->filter = settings->view.filter;
     settings->view.filter = NULL;
-    const char *foreign = settings->foreign_filter;
-    if (foreign && *foreign && strcmp(foreign, "all") != 0) {
-        settings->filter_excludes = *foreign == '-';
-        settings->filter = foreign + settings->filter_excludes;
+    const char *google = settings->google_filter;
+    if (google && *google && strcmp(google, "all") != 0) {
+        settings->filter_excludes = *google == '-';
+        settings->filter = google + settings->filter_excludes;
     }
 }
 
@@ -112,7 +112,7 @@ int bench_settings_parse(struct bench_settings *settings, int argc, char **argv,
     free(operands.items);
     if (status == 0 && settings->processes == 1 && settings->timeout_ns > 0)
         status = error_set(error, EINVAL, "--timeout needs a process to end, so it does not go with --processes 1");
-    bench_settle_filter(settings);
+    bench_move_filter(settings);
     return status;
 }
 

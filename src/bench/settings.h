@@ -13,8 +13,8 @@ struct bench_length {
 };
 
 /* Google Benchmark's names for what it prints. */
-enum bench_foreign_format { FOREIGN_UNSET, FOREIGN_CONSOLE, FOREIGN_JSON, FOREIGN_CSV };
-#define BENCH_FOREIGN_FORMATS "console|json|csv"
+enum bench_google_format { GOOGLE_UNSET, GOOGLE_CONSOLE, GOOGLE_JSON, GOOGLE_CSV };
+#define BENCH_GOOGLE_FORMATS "console|json|csv"
 
 struct bench_settings {
     bool help, list;
@@ -24,8 +24,8 @@ struct bench_settings {
     uint64_t repetitions, processes; /* 0 where not given */
     double warmup_ns;                /* negative for "until steady" */
     double timeout_ns, cpu_mhz;
-    const char *foreign_filter, *foreign_out;
-    enum bench_foreign_format foreign_format, foreign_out_format;
+    const char *google_filter, *google_out;
+    enum bench_google_format google_format, google_out_format;
     struct view view;
 };
 

@@ -34,15 +34,15 @@ static void stopwatch_go(struct stopwatch *watch, bool reads_cpu) {
     watch->wall.resumed = stopwatch_read(CLOCK_MONOTONIC);
 }
 
-static void stopwatch_halt_dial(struct stopwatch_dial *dial, clockid_t clock) {
-    dial->stopped = stopwatch_read(clock);
-    dial->timed += dial->stopped - dial->resumed;
+static void stopwatch_halt_clock(struct stopwatch_clock *times, clockid_t clock) {
+    times->stopped = stopwatch_read(clock);
+    times->timed += times->stopped - times->resumed;
 }
 
 static void stopwatch_halt(struct stopwatch *watch, bool reads_cpu) {
-    stopwatch_halt_dial(&watch->wall, CLOCK_MONOTONIC);
+    stopwatch_halt_clock(&watch->wall, CLOCK_MONOTONIC);
     if (reads_cpu)
-        stopwatch_halt_dial(&watch->cpu, watch->cpu_clock);
+        stopwatch_halt_clock(&watch->cpu, watch->cpu_clock);
 }
 
 void stopwatch_start(struct stopwatch *watch, uint64_t iterations) {

@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* One clock's readings in the current sample. */
-struct stopwatch_dial {
+struct stopwatch_clock {
     uint64_t started, resumed, stopped;
     uint64_t timed; /* the sum of the spans from resumed to stopped */
 };
@@ -16,7 +16,7 @@ struct stopwatch {
     clockid_t cpu_clock;
     bool pauses_read_cpu;
     uint64_t iterations, pauses;
-    struct stopwatch_dial wall, cpu;
+    struct stopwatch_clock wall, cpu;
 };
 
 /* Finds what the clocks cost. Call it once, before any stopwatch starts. */

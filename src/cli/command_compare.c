@@ -5,7 +5,7 @@
 #include "compare/conclude.h"
 #include "compare/stopping.h"
 #include "compare/write.h"
-#include "experiment/turns.h"
+#include "experiment/command_pair.h"
 #include "process/process.h"
 
 #include <errno.h>
@@ -81,19 +81,19 @@ static const char *join(struct profile *owner, const char *const *names, size_t 
     return text_finish(&text) < 0 ? NULL : joined;
 }
 
-struct reading {
+struct loaded_side {
     struct evidence_side runs;
     struct profile *origins; /* only the runs' facts */
 };
 
-static int take_profile(void *context, struct profile *profile, struct error *error) {
-    struct reading *reading = context;
+static int add_profile(void *context, struct profile *profile, struct error *error) {
+    struct loaded_side *loaded = context;
     for (size_t i = 0; i < profile->runs.count; i++)
-        if (!profile_import_run(reading->origins, profile->runs.items[i])) {
+        if (!profile_import_run(loaded->origins, profile->runs.items[i])) {
             profile_free(profile);
             return error_no_memory(error);
         }
-    return evidence_side_take(&reading->runs, profile, error);
+    return evidence_side_take(&loaded->runs, profile, error);
 }
 
 static int compare_files(const struct settings *settings, const char *const *operands, size_t count,
@@ -109,13 +109,13 @@ static int compare_files(const struct settings *settings, const char *const *ope
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++) {
         const char *const *files = side == SIDE_OLD ? operands : operands + old_count;
         size_t file_count = side == SIDE_OLD ? old_count : count - old_count;
-        struct reading reading = {.origins = &profiles[side]};
-        status = evidence_side_begin(&reading.runs, evidence, side, error);
+        struct loaded_side loaded = {.origins = &profiles[side]};
+        status = evidence_side_begin(&loaded.runs, evidence, side, error);
         if (status == 0 && !(comparison->names[side] = join(&comparison->profile, files, file_count)))
             status = error_no_memory(error);
         if (status == 0)
-            status = load_each(&settings->runner.scan, files, file_count, take_profile, &reading, error);
-        status = evidence_side_end(&reading.runs, status, error);
+            status = load_each(&settings->runner.scan, files, file_count, add_profile, &loaded, error);
+        status = evidence_side_end(&loaded.runs, status, error);
     }
     if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, STANDARD_FIXED) < 0))
         status = error_no_memory(error);
@@ -128,27 +128,28 @@ static bool is_wanted(void *evidence, const struct path *path, const struct labe
     return evidence_wants(evidence, path, labels);
 }
 
-static int take_pairs(struct turns *turns, struct stopping *stopping, struct evidence *evidence, struct error *error) {
+static int run_pairs(struct command_pair *pair, struct stopping *stopping, struct evidence *evidence,
+                     struct error *error) {
 
     struct progress progress = {0};
-    if (!turns->runner.settings->show_output)
+    if (!pair->runner.settings->show_output)
         progress_start(&progress);
     double started_ns = process_clock_ns();
     int status = 0;
-    for (uint64_t pair = 0; status == 0; pair++) {
+    for (uint64_t index = 0; status == 0; index++) {
         char title[64];
-        snprintf(title, sizeof title, "pair %llu", (unsigned long long)pair + 1);
-        progress_update(&progress, title, pair, stopping->min_pairs == stopping->max_pairs ? stopping->max_pairs : 0);
+        snprintf(title, sizeof title, "pair %llu", (unsigned long long)index + 1);
+        progress_update(&progress, title, index, stopping->min_pairs == stopping->max_pairs ? stopping->max_pairs : 0);
         struct profile profiles[SIDE_COUNT] = {0};
         if (!process_interrupted())
-            status = turns_play(turns, profiles, is_wanted, evidence, error);
+            status = command_pair_run(pair, profiles, is_wanted, evidence, error);
         bool interrupted = process_interrupted();
         if (status == 0 && !interrupted)
-            status = evidence_add_pair(evidence, pair, profiles, error);
+            status = evidence_add_pair(evidence, index, profiles, error);
         profile_free(&profiles[SIDE_OLD]);
         profile_free(&profiles[SIDE_NEW]);
         double elapsed_ns = interrupted ? INFINITY : process_clock_ns() - started_ns;
-        if (status == 0 && (status = stopping_check(stopping, evidence, pair + 1, elapsed_ns)) < 0)
+        if (status == 0 && (status = stopping_check(stopping, evidence, index + 1, elapsed_ns)) < 0)
             error_no_memory(error);
     }
     progress_clear(&progress);
@@ -162,22 +163,22 @@ static int compare_runs(const struct settings *settings, const char *const *oper
         return error_set(error, EINVAL, "--run takes two commands, each in quotes: --run 'OLD CMD' 'NEW CMD'");
     if (settings->independent)
         return error_set(error, EINVAL, "--independent is for files; under --run each process is one run");
-    struct turns turns;
-    int status = turns_open(&turns, &settings->runner, operands, error);
-    struct stopping stopping = {.min_pairs = turns.runner.min_runs,
-                                .max_pairs = turns.runner.max_runs,
+    struct command_pair pair;
+    int status = command_pair_open(&pair, &settings->runner, operands, error);
+    struct stopping stopping = {.min_pairs = pair.runner.min_runs,
+                                .max_pairs = pair.runner.max_runs,
                                 .every_row_matters = settings->fail_unclear,
                                 .max_time_ns =
                                     settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns : MAX_TIME_NS};
-    evidence->settings.trades_samples = turns.benchmarks;
+    evidence->settings.trades_samples = pair.benchmarks;
     if (status == 0)
-        status = take_pairs(&turns, &stopping, evidence, error);
+        status = run_pairs(&pair, &stopping, evidence, error);
     *standard = stopping.standard;
     struct comparison *comparison = &evidence->comparison;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
-        if (!(comparison->names[side] = join(&comparison->profile, &turns.runner.jobs[side].title, 1)))
+        if (!(comparison->names[side] = join(&comparison->profile, &pair.runner.jobs[side].title, 1)))
             status = error_no_memory(error);
-    return turns_close(&turns, status, error);
+    return command_pair_close(&pair, status, error);
 }
 
 struct shown {

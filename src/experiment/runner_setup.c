@@ -87,7 +87,7 @@ static int check_environment(const text_list *given, const char *const *own, str
 }
 
 /* What the jobs are made from. */
-struct recipe {
+struct job_inputs {
     const struct grid *grid;
     const char *const *commands;
     size_t count;
@@ -95,69 +95,69 @@ struct recipe {
 };
 
 /* All commands get a shell if one needs it, so that they all pay for it. */
-static int choose_shell(struct runner *runner, struct recipe *recipe, struct error *error) {
+static int choose_shell(struct runner *runner, struct job_inputs *inputs, struct error *error) {
     const char *named = runner->settings->shell;
     bool none = runner->settings->no_shell || (named && strcmp(named, "none") == 0);
-    recipe->hook_shell = named && !none && strcmp(named, "default") != 0 ? named : "/bin/sh";
+    inputs->hook_shell = named && !none && strcmp(named, "default") != 0 ? named : "/bin/sh";
     runner->uses_shell = named && !none;
     for (size_t i = 0; i < runner->job_count && !none && !runner->uses_shell; i++) {
-        struct substitution substitution = {recipe->grid, i / recipe->count, &runner->pool};
-        const char *command = paste_words(&substitution, recipe->commands[i % recipe->count]);
+        struct substitution substitution = {inputs->grid, i / inputs->count, &runner->pool};
+        const char *command = paste_words(&substitution, inputs->commands[i % inputs->count]);
         errno = 0;
         runner->uses_shell = command && invocation_needs_shell(&substitution, command);
         if (!command || errno == ENOMEM)
             return error_no_memory(error);
     }
-    recipe->shell = runner->uses_shell ? recipe->hook_shell : NULL;
+    inputs->shell = runner->uses_shell ? inputs->hook_shell : NULL;
     return 0;
 }
 
 /* From a list with an item for each command or, as hyperfine has it, for each job. */
-static const char *item_for(const text_list *list, const struct recipe *recipe, size_t job) {
-    size_t index = list->count > recipe->count ? job : job % recipe->count;
+static const char *item_for(const text_list *list, const struct job_inputs *inputs, size_t job) {
+    size_t index = list->count > inputs->count ? job : job % inputs->count;
     return index < list->count ? list->items[index] : NULL;
 }
 
-static int name_job(struct runner *runner, const struct recipe *recipe, size_t index, const char *pasted) {
-    const struct substitution substitution = {recipe->grid, index / recipe->count, &runner->pool};
-    const char *command = recipe->commands[index % recipe->count];
-    const char *name = item_for(&runner->settings->names, recipe, index);
+static int name_job(struct runner *runner, const struct job_inputs *inputs, size_t index, const char *pasted) {
+    const struct substitution substitution = {inputs->grid, index / inputs->count, &runner->pool};
+    const char *command = inputs->commands[index % inputs->count];
+    const char *name = item_for(&runner->settings->names, inputs, index);
     struct job *job = &runner->jobs[index];
     const char *program = invocation_program(&substitution, pasted);
     job->name = name ? name : command;
     job->program = program ? program : job->name;
-    size_t namesakes = 0;
-    for (size_t i = index - index % recipe->count; i < index; i++)
-        namesakes += strcmp(runner->jobs[i].name, job->name) == 0;
+    size_t duplicates = 0;
+    for (size_t i = index - index % inputs->count; i < index; i++)
+        duplicates += strcmp(runner->jobs[i].name, job->name) == 0;
     char number[24];
-    snprintf(number, sizeof number, "%zu", namesakes + 1);
-    job->detail = namesakes ? pool_copy_text(&runner->pool, number, strlen(number)) : NULL;
+    snprintf(number, sizeof number, "%zu", duplicates + 1);
+    job->detail = duplicates ? pool_copy_text(&runner->pool, number, strlen(number)) : NULL;
     job->title = substitute(&substitution, job->name);
     job->labels = pool_allocate(&runner->pool, (runner->parameter_count + 1) * sizeof *job->labels);
     struct text label = {0};
     path_write_element(&label, &(struct path){.name = job->name, .detail = job->detail});
     const char *value = pool_copy_text(&runner->pool, text_string(&label), label.length);
-    if (text_finish(&label) < 0 || !value || !job->title || !job->labels || (namesakes && !job->detail))
+    if (text_finish(&label) < 0 || !value || !job->title || !job->labels || (duplicates && !job->detail))
         return -ENOMEM;
     for (size_t i = 0; i < runner->parameter_count; i++)
         job->labels[i] =
-            (struct label){recipe->grid->parameters.items[i].label, grid_value(recipe->grid, substitution.cell, i)};
+            (struct label){inputs->grid->parameters.items[i].label, grid_value(inputs->grid, substitution.cell, i)};
     job->labels[runner->parameter_count] = (struct label){"command", value};
     return 0;
 }
 
-static int make_job(struct runner *runner, const struct recipe *recipe, size_t index, struct error *error) {
+static int make_job(struct runner *runner, const struct job_inputs *inputs, size_t index, struct error *error) {
     const struct runner_settings *settings = runner->settings;
-    const struct substitution substitution = {recipe->grid, index / recipe->count, &runner->pool};
-    const char *command = paste_words(&substitution, recipe->commands[index % recipe->count]);
+    const struct substitution substitution = {inputs->grid, index / inputs->count, &runner->pool};
+    const char *command = paste_words(&substitution, inputs->commands[index % inputs->count]);
     struct job *job = &runner->jobs[index];
     if (!command)
         return error_no_memory(error);
     if (!command[strspn(command, " \t\n")])
         return error_set(error, EINVAL, "a command is empty");
-    int status = invocation_make(&job->command, &substitution, command, recipe->shell, &settings->environment, error);
+    int status = invocation_make(&job->command, &substitution, command, inputs->shell, &settings->environment, error);
     const char *templates[] = {settings->setup,
-                               item_for(&settings->prepare, recipe, settings->prepare.count == 1 ? 0 : index),
+                               item_for(&settings->prepare, inputs, settings->prepare.count == 1 ? 0 : index),
                                settings->cleanup};
     struct invocation *hooks[] = {&job->setup, &job->prepare, &job->cleanup};
     for (size_t i = 0; i < COUNT_OF(hooks) && status == 0; i++) {
@@ -165,11 +165,11 @@ static int make_job(struct runner *runner, const struct recipe *recipe, size_t i
             continue;
         const char *hook = paste_words(&substitution, templates[i]);
         status = hook
-                     ? invocation_make(hooks[i], &substitution, hook, recipe->hook_shell, &settings->environment, error)
+                     ? invocation_make(hooks[i], &substitution, hook, inputs->hook_shell, &settings->environment, error)
                      : error_no_memory(error);
     }
     if (status == 0 &&
-        (name_job(runner, recipe, index, command) < 0 ||
+        (name_job(runner, inputs, index, command) < 0 ||
          invocation_add_environment(&job->command, recording_environment(runner->recording), &runner->pool) < 0))
         return error_no_memory(error);
     return status;
@@ -199,11 +199,11 @@ int runner_open(struct runner *runner, const struct runner_settings *settings, c
         return error_no_memory(error);
     host_describe(host);
     runner->facts = (struct run){.source = "sweep", .host = host->name, .cpu = host->cpu, .cores = host->cores};
-    struct recipe recipe = {.grid = grid, .commands = commands, .count = count};
+    struct job_inputs inputs = {.grid = grid, .commands = commands, .count = count};
     if (status == 0)
-        status = choose_shell(runner, &recipe, error);
+        status = choose_shell(runner, &inputs, error);
     for (size_t i = 0; i < runner->job_count && status == 0; i++)
-        status = make_job(runner, &recipe, i, error);
+        status = make_job(runner, &inputs, i, error);
     process_catch_interrupts();
     return status;
 }

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 struct self_timed {
-    bool echo;        /* passes the output on to stint's own */
-    const char *cure; /* NULL unless one was seen: how to compare its timings instead */
+    bool echo;          /* passes the output on to stint's own */
+    const char *advice; /* NULL unless one was seen: how to compare its timings instead */
 };
 
 /* A stream for a command's output, which keeps none of it. `watch` is complete after fclose. NULL without memory. */

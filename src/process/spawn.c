@@ -1,6 +1,6 @@
 /*
- * Linux counts the memory that a process had before exec into its peak. So measured children come from the nursery, a
- * copy of stint made while it was still small, which clones them as children of stint itself.
+ * Linux counts the memory that a process had before exec into its peak. So measured children come from the fork server,
+ * a copy of stint made while it was still small, which clones them as children of stint itself.
  */
 #include "process/spawn.h"
 
@@ -19,7 +19,7 @@
 /* More than the 6 MB that the kernel lets arguments and environment have. Only the pages in use take memory. */
 enum { PLAN_SPACE = 7 << 20, CHILD_STACK = 64 << 10 };
 
-/* Shared by stint, the nursery and the child, at one address. */
+/* Shared by stint, the fork server and the child, at one address. */
 struct plan {
     struct process_spec spec; /* points into `space`, and holds the whole environment */
     cpu_set_t cpus;
@@ -39,7 +39,7 @@ static struct plan *plan;
 static struct {
     pid_t pid;
     int socket;
-} nursery;
+} fork_server;
 static sigset_t first_mask, first_ignored;
 
 __attribute__((constructor)) static void remember_signals(void) {
@@ -83,8 +83,8 @@ static bool place_descriptors(const struct process_spec *spec) {
     return true;
 }
 
-/* It never returns, so AddressSanitizer would leave its marks on a stack that the nursery uses again. */
-__attribute__((no_sanitize_address)) static int become_program(void *unused) {
+/* It never returns, so AddressSanitizer would leave its marks on a stack that the fork server uses again. */
+__attribute__((no_sanitize_address)) static int execute_program(void *unused) {
     (void)unused;
     const struct process_spec *spec = &plan->spec;
     if (spec->mode == PROCESS_APART) {
@@ -112,7 +112,7 @@ static void note_child(pid_t pid) {
 /* This and the next return when the child has executed its program or given up. */
 static void clone_sibling(void) {
     _Alignas(16) char stack[CHILD_STACK];
-    note_child(clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, NULL));
+    note_child(clone(execute_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, NULL));
 }
 
 static void fork_child(void) {
@@ -125,7 +125,7 @@ static void fork_child(void) {
     if (pid == 0) {
         above_streams(ends[1]); /* it must stay open until the exec */
         restore_dispositions();
-        _exit(become_program(NULL));
+        _exit(execute_program(NULL));
     }
     note_child(pid);
     close(ends[1]);
@@ -148,7 +148,7 @@ static void close_private_descriptors(int kept) {
     closedir(folder);
 }
 
-static bool nursery_serve(int socket) {
+static bool fork_server_serve(int socket) {
     char byte;
     union descriptor_message control;
     struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
@@ -167,18 +167,18 @@ static bool nursery_serve(int socket) {
     return write(socket, &byte, 1) == 1;
 }
 
-static void nursery_main(int socket) {
+static void fork_server_main(int socket) {
     setpgid(0, 0);
     restore_dispositions();
     close_private_descriptors(socket);
-    while (nursery_serve(socket)) {
+    while (fork_server_serve(socket)) {
     }
     _exit(0);
 }
 
-static void nursery_close(void) {
-    close(nursery.socket);
-    waitpid(nursery.pid, NULL, 0);
+static void fork_server_close(void) {
+    close(fork_server.socket);
+    waitpid(fork_server.pid, NULL, 0);
 }
 
 static bool plan_map(void) {
@@ -187,8 +187,8 @@ static bool plan_map(void) {
     return plan;
 }
 
-static int nursery_open(void) {
-    if (nursery.pid)
+static int fork_server_open(void) {
+    if (fork_server.pid)
         return 0;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -196,7 +196,7 @@ static int nursery_open(void) {
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        nursery_main(above_streams(ends[1]));
+        fork_server_main(above_streams(ends[1]));
     }
     int failure = pid < 0 ? errno : 0;
     close(ends[1]);
@@ -204,19 +204,19 @@ static int nursery_open(void) {
         close(ends[0]);
         return failure;
     }
-    nursery.pid = pid;
-    nursery.socket = ends[0];
-    atexit(nursery_close);
+    fork_server.pid = pid;
+    fork_server.socket = ends[0];
+    atexit(fork_server_close);
     return 0;
 }
 
 int process_prepare(struct error *error) {
-    int failure = plan_map() ? nursery_open() : ENOMEM;
+    int failure = plan_map() ? fork_server_open() : ENOMEM;
     return failure ? error_system(error, failure, "cannot start a process") : 0;
 }
 
-static void ask_nursery(void) {
-    if ((plan->failure = nursery_open()))
+static void ask_fork_server(void) {
+    if ((plan->failure = fork_server_open()))
         return;
     char byte = 0;
     size_t count = plan->spec.descriptor_count;
@@ -230,9 +230,9 @@ static void ask_nursery(void) {
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = count ? CMSG_SPACE(count * sizeof(int)) : 0};
-    if (sendmsg(nursery.socket, &message, MSG_NOSIGNAL) != 1)
+    if (sendmsg(fork_server.socket, &message, MSG_NOSIGNAL) != 1)
         plan->failure = errno;
-    else if (read(nursery.socket, &byte, 1) != 1)
+    else if (read(fork_server.socket, &byte, 1) != 1)
         plan->failure = EPIPE;
 }
 
@@ -318,7 +318,7 @@ int spawn(struct process *process, const struct process_spec *spec, struct error
     struct sigaction action;
     if (sigismember(&first_ignored, SIGCHLD) && sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
         signal(SIGCHLD, SIG_DFL);
-    int failure = spec->mode == PROCESS_APART ? start_by(ask_nursery, process, spec) : 0;
+    int failure = spec->mode == PROCESS_APART ? start_by(ask_fork_server, process, spec) : 0;
     /* qemu-user refuses CLONE_PARENT. Under it, a peak holds the emulator's memory in any case. */
     if (spec->mode == PROCESS_ATTACHED || (failure == EINVAL && !process->pid))
         failure = start_by(fork_child, process, spec);

@@ -1,4 +1,4 @@
-/* What a benchmark program and its conductor send each other. */
+/* What a benchmark program and its controller send each other. */
 #include "fuzz.h"
 
 #include "bench/protocol.h"
@@ -25,22 +25,22 @@ void fuzz_protocol(struct span input) {
     send_packets(ends[0], input);
     close(ends[0]);
 
-    struct catalogue catalogue = {0};
-    catalogue_receive(ends[1], &catalogue);
-    for (size_t i = 0; i < catalogue.benchmarks.count; i++) {
-        const struct benchmark *benchmark = catalogue.benchmarks.items[i];
-        REQUIRE(catalogue_find(&catalogue, benchmark->full_name) == benchmark);
+    struct registry registry = {0};
+    registry_receive(ends[1], &registry);
+    for (size_t i = 0; i < registry.benchmarks.count; i++) {
+        const struct benchmark *benchmark = registry.benchmarks.items[i];
+        REQUIRE(registry_find(&registry, benchmark->full_name) == benchmark);
     }
     struct profile profile = {0};
-    REQUIRE(catalogue_order_labels(&catalogue, &profile) == 0);
+    REQUIRE(registry_order_labels(&registry, &profile) == 0);
     profile_free(&profile);
-    catalogue_free(&catalogue);
+    registry_free(&registry);
 
     struct answer answer;
     if (answer_receive(ends[1], &answer) == 0)
         REQUIRE(answer.count <= BENCH_BATCH_LIMIT && strlen(answer.reason) < sizeof answer.reason);
-    struct cue cue;
-    if (cue_receive(ends[1], &cue) == 0 && cue.kind == CUE_SAMPLE)
-        REQUIRE(cue.count <= BENCH_BATCH_LIMIT);
+    struct request request;
+    if (request_receive(ends[1], &request) == 0 && request.kind == REQUEST_SAMPLE)
+        REQUIRE(request.count <= BENCH_BATCH_LIMIT);
     close(ends[1]);
 }

@@ -7,7 +7,7 @@ from harness import needs_one_thread, parse_csv
 from support import EXACT, FAULTY, REAL, BenchCase
 
 
-class Duet(BenchCase):
+class PairedRun(BenchCase):
     def compare(self, old, new, *arguments, status):
         return self.stint("compare", "--format", "csv", "--unit", "ns", *arguments, "--run", old, new, status=status)
 

@@ -1,6 +1,6 @@
 /* The benchmarks of a program: one for each definition and each combination of its arguments. */
-#ifndef STINT_BENCH_CATALOGUE_H
-#define STINT_BENCH_CATALOGUE_H
+#ifndef STINT_BENCH_REGISTRY_H
+#define STINT_BENCH_REGISTRY_H
 
 #include "profile/profile.h"
 
@@ -27,26 +27,26 @@ struct benchmark {
     void *context;
     const char *file; /* empty if unknown */
     unsigned line;
-    size_t index; /* in its catalogue */
+    size_t index; /* in its registry */
 };
 
 void benchmark_write_name(struct text *out, const char *name, const struct label *labels, size_t count);
 
 /* All zeros is an empty one. */
-struct catalogue {
+struct registry {
     ARRAY(struct benchmark *) benchmarks;
     struct hash_set by_name;
     struct pool pool;
 };
 
 /* Copies `like`, whose full name and index are ignored. */
-int catalogue_add(struct catalogue *catalogue, const struct benchmark *like, struct error *error);
-int catalogue_define(struct catalogue *catalogue, const struct stint_bench_definition *definition, struct error *error);
-const struct benchmark *catalogue_find(const struct catalogue *catalogue, const char *full_name);
+int registry_add(struct registry *registry, const struct benchmark *like, struct error *error);
+int registry_define(struct registry *registry, const struct stint_bench_definition *definition, struct error *error);
+const struct benchmark *registry_find(const struct registry *registry, const char *full_name);
 /* Puts them in the order of the source, which is not that of constructors under link-time optimisation. */
-void catalogue_sort(struct catalogue *catalogue);
+void registry_sort(struct registry *registry);
 /* Gives the profile's label keys the order that they have in full names, so that a view spells those the same. */
-int catalogue_order_labels(const struct catalogue *catalogue, struct profile *profile);
-void catalogue_free(struct catalogue *catalogue);
+int registry_order_labels(const struct registry *registry, struct profile *profile);
+void registry_free(struct registry *registry);
 
 #endif

@@ -1,6 +1,6 @@
 /* The interval of a median, and straight lines that a few wild points do not move. */
-#ifndef STINT_BENCH_FIGURES_H
-#define STINT_BENCH_FIGURES_H
+#ifndef STINT_BENCH_STATISTICS_H
+#define STINT_BENCH_STATISTICS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,7 +11,7 @@ enum { LINE_POINT_LIMIT = 32 };
  * Sorts the values, and gives the two between which the true median lies in at least 95% of trials, whatever their
  * distribution. False for fewer than six.
  */
-bool figures_median_interval(double *values, size_t count, double *low, double *high);
+bool median_interval(double *values, size_t count, double *low, double *high);
 
 struct line_point {
     double x, y;
@@ -21,7 +21,7 @@ struct line_fit {
     double slope, intercept;
     double low, high; /* the slope's 95% interval */
     double quality;   /* R squared */
-    double residue;   /* the points' summed distance from the line */
+    double residual;  /* the points' summed distance from the line */
 };
 
 /* Theil and Sen's line, through 2 to LINE_POINT_LIMIT points of rising x. */

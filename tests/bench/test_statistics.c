@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "bench/figures.h"
+#include "bench/statistics.h"
 #include "unit.h"
 
 static double noise(uint64_t *random) {
@@ -46,11 +46,11 @@ TEST(a_medians_interval_has_the_binomial_ranks) {
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         for (size_t j = 0; j < counts[i]; j++)
             values[j] = (double)(counts[i] - j);
-        assert_true(figures_median_interval(values, counts[i], &low, &high));
+        assert_true(median_interval(values, counts[i], &low, &high));
         assert_near(low, (double)ranks[i], 0);
         assert_near(high, (double)(counts[i] + 1 - ranks[i]), 0);
     }
-    assert_false(figures_median_interval(values, 5, &low, &high));
+    assert_false(median_interval(values, 5, &low, &high));
 }
 
 TEST(a_bend_is_found_and_noise_is_not_one) {

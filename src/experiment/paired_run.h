@@ -1,32 +1,32 @@
 /* Two benchmark programs that take turns at short samples, on one CPU and with one iteration count. */
-#ifndef STINT_EXPERIMENT_DUET_H
-#define STINT_EXPERIMENT_DUET_H
+#ifndef STINT_EXPERIMENT_PAIRED_RUN_H
+#define STINT_EXPERIMENT_PAIRED_RUN_H
 
 #include "profile/profile.h"
 
-struct duet;
+struct paired_run;
 
-int duet_open(struct duet **duet, struct error *error);
-void duet_close(struct duet *duet);
+int paired_run_open(struct paired_run **paired, struct error *error);
+void paired_run_close(struct paired_run *paired);
 
 /*
  * A NAME=VALUE entry for the environment of one ordinary run of a command. A benchmark program that sees it, behind
  * any wrapper that keeps the environment, answers and exits with 0 at once. Any other program runs as it always does.
  */
-const char *duet_probe_variable(const struct duet *duet);
+const char *paired_run_probe_variable(const struct paired_run *paired);
 /* Whether a benchmark program has answered since the last call. */
-bool duet_probe_answered(struct duet *duet);
+bool paired_run_probe_answered(struct paired_run *paired);
 
-struct duet_side {
+struct paired_side {
     const char *name;               /* for messages: the command as the user gave it */
     const char *const *arguments;   /* as in process_spec */
     const char *const *environment; /* as in process_spec */
     struct profile *profile;
 };
 
-struct duet_round {
-    struct duet_side sides[2]; /* old, new */
-    double timeout_ns;         /* how long a side may take over one set-up or one sample; 0 for a minute */
+struct paired_round {
+    struct paired_side sides[2]; /* old, new */
+    double timeout_ns;           /* how long a side may take over one set-up or one sample; 0 for a minute */
     /* NULL for all. `labels` are the benchmark's arguments; they and `path` belong to the old side's profile. */
     bool (*wanted)(void *context, const struct path *path, const struct label_set *labels);
     void *context;
@@ -38,6 +38,6 @@ struct duet_round {
  * skipped leaves a note. Fails, naming the side and the benchmark, if a side crashes, hangs or fails, or if the new
  * one skips what the old one measured.
  */
-int duet_play(struct duet *duet, const struct duet_round *round, struct error *error);
+int paired_run_round(struct paired_run *paired, const struct paired_round *round, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* One call of a benchmark's function, on one thread or on several in step. */
-#ifndef STINT_BENCH_CREW_H
-#define STINT_BENCH_CREW_H
+#ifndef STINT_BENCH_THREAD_GROUP_H
+#define STINT_BENCH_THREAD_GROUP_H
 
 #include "bench/protocol.h"
 
@@ -8,10 +8,10 @@
  * Called on the calling thread while the others wait: first with NULL, when all are at their loops, and then with each
  * sample. Returns the iterations of the next one, or 0 to end the loops.
  */
-typedef uint64_t crew_director(void *context, const struct bench_sample *sample);
+typedef uint64_t sample_handler(void *context, const struct bench_sample *sample);
 
 /* Fills `ending` with ANSWER_RETURNED, ANSWER_SKIPPED or ANSWER_FAILED. */
-void crew_run(const struct benchmark *benchmark, size_t size, crew_director *director, void *context,
-              struct answer *ending);
+void thread_group_run(const struct benchmark *benchmark, size_t size, sample_handler *handler, void *context,
+                      struct answer *ending);
 
 #endif

@@ -1,11 +1,11 @@
-#include "bench/figures.h"
+#include "bench/statistics.h"
 
 #include "base/doubles.h"
 
 #include <math.h>
 
 /* The number of values below the median is binomial. */
-bool figures_median_interval(double *values, size_t count, double *low, double *high) {
+bool median_interval(double *values, size_t count, double *low, double *high) {
     doubles_sort(values, count);
     double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
     size_t outside = 0;
@@ -21,13 +21,13 @@ bool figures_median_interval(double *values, size_t count, double *low, double *
     return true;
 }
 
-static void line_judge(struct line_fit *fit, const struct line_point *points, size_t count) {
+static void line_score(struct line_fit *fit, const struct line_point *points, size_t count) {
     double mean = 0, missed = 0, total = 0;
     for (size_t i = 0; i < count; i++)
         mean += points[i].y / (double)count;
     for (size_t i = 0; i < count; i++) {
         double miss = points[i].y - fit->intercept - fit->slope * points[i].x;
-        fit->residue += fabs(miss);
+        fit->residual += fabs(miss);
         missed += miss * miss;
         total += (points[i].y - mean) * (points[i].y - mean);
     }
@@ -50,7 +50,7 @@ struct line_fit line_fit(const struct line_point *points, size_t count) {
     size_t outside = (size_t)fmax(0, round(((double)pairs - width) / 2) - 1);
     fit.low = slopes[outside];
     fit.high = slopes[pairs - 1 - outside];
-    line_judge(&fit, points, count);
+    line_score(&fit, points, count);
     return fit;
 }
 
@@ -62,13 +62,13 @@ static bool line_slopes_differ(const struct line_fit *left, const struct line_fi
 
 bool line_find_bend(const struct line_point *points, size_t count, struct line_bend *bend) {
     enum { LEAST_POINTS = 4 };
-    double best = line_fit(points, count).residue / 2;
+    double best = line_fit(points, count).residual / 2;
     bool found = false;
     for (size_t split = LEAST_POINTS; split + LEAST_POINTS <= count; split++) {
         struct line_fit left = line_fit(points, split), right = line_fit(points + split, count - split);
-        if (left.residue + right.residue >= best)
+        if (left.residual + right.residual >= best)
             continue;
-        best = left.residue + right.residue;
+        best = left.residual + right.residual;
         found = line_slopes_differ(&left, &right);
         *bend = (struct line_bend){points[split].x, left.slope, right.slope};
     }

@@ -1,0 +1,356 @@
+#include "experiment/paired_run.h"
+
+#include "base/options.h"
+#include "base/random.h"
+#include "bench/results.h"
+#include "process/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum { OLD, NEW, SIDES };
+
+/* Processes differ more than samples do, so a round is brief, and the time goes into more rounds. */
+#define SAMPLING_NS 2.5e6
+#define SLOPE_SAMPLING_NS 10e6
+#define SET_UP_SHARE 0.1
+#define LEAST_SAMPLES 5
+#define DEFAULT_TIMEOUT_NS 60e9
+
+struct listener {
+    int socket;
+    char variable[64];
+};
+
+struct paired_run {
+    struct listener probes;
+    struct registry serial; /* the benchmarks that have shown no threads or children */
+    uint64_t random, rounds;
+};
+
+/* One side, for one round. */
+struct side {
+    const struct paired_side *spec;
+    const char *title;
+    double timeout_ns;
+    struct listener listener;
+    int output; /* what it prints, for a message about its failure */
+    struct process process;
+    struct process_result end; /* once the process has been waited for */
+    int channel;               /* to its current benchmark program, or -1 */
+    struct registry registry;
+    struct results_run results;
+};
+
+/* Binding to no name has the kernel choose one, in the abstract namespace. */
+static int listener_open(struct listener *listener, const char *role, struct error *error) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    socklen_t size = sizeof address;
+    listener->socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener->socket < 0 || bind(listener->socket, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
+        listen(listener->socket, SOMAXCONN) < 0 ||
+        getsockname(listener->socket, (struct sockaddr *)&address, &size) < 0)
+        return error_system(error, errno, "cannot make a channel for benchmark programs");
+    snprintf(listener->variable, sizeof listener->variable, BENCH_CHANNEL_VARIABLE "=%s:%.16s", role,
+             address.sun_path + 1);
+    return 0;
+}
+
+/* A waiting connection from a process of this user, or -1. */
+static int listener_accept(const struct listener *listener) {
+    for (int channel; (channel = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC)) >= 0; close(channel)) {
+        struct ucred peer;
+        socklen_t size = sizeof peer;
+        if (getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid())
+            return channel;
+    }
+    return -1;
+}
+
+static void close_descriptor(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+int paired_run_open(struct paired_run **paired, struct error *error) {
+    *paired = calloc(1, sizeof **paired);
+    if (!*paired)
+        return error_no_memory(error);
+    (*paired)->random = random_seed();
+    (*paired)->rounds = random_below(&(*paired)->random, SIDES);
+    int status = listener_open(&(*paired)->probes, "probe", error);
+    if (status < 0) {
+        paired_run_close(*paired);
+        *paired = NULL;
+    }
+    return status;
+}
+
+void paired_run_close(struct paired_run *paired) {
+    if (!paired)
+        return;
+    close_descriptor(&paired->probes.socket);
+    registry_free(&paired->serial);
+    free(paired);
+}
+
+const char *paired_run_probe_variable(const struct paired_run *paired) {
+    return paired->probes.variable;
+}
+
+bool paired_run_probe_answered(struct paired_run *paired) {
+    bool answered = false;
+    for (int channel; (channel = listener_accept(&paired->probes)) >= 0; close(channel))
+        answered = true;
+    return answered;
+}
+
+static int side_start(struct side *side, struct error *error) {
+    int status = listener_open(&side->listener, "duet", error);
+    if (status < 0)
+        return status;
+    side->output = memfd_create("output", MFD_CLOEXEC);
+    if (side->output < 0)
+        return error_system(error, errno, "cannot keep a benchmark program's output");
+    text_list environment = {0};
+    bool whole = true;
+    for (const char *const *entry = side->spec->environment; entry && *entry; entry++)
+        whole = whole && ARRAY_PUSH(&environment, *entry);
+    whole = whole && ARRAY_PUSH(&environment, side->listener.variable) && ARRAY_PUSH(&environment, NULL);
+    struct process_spec spec = {.mode = PROCESS_APART,
+                                .arguments = side->spec->arguments,
+                                .environment = environment.items,
+                                .descriptors = {{side->output, STDERR_FILENO}},
+                                .descriptor_count = 1};
+    status = whole ? process_start(&side->process, &spec, error) : error_no_memory(error);
+    free(environment.items);
+    return status;
+}
+
+static void side_disconnect(struct side *side) {
+    close_descriptor(&side->channel);
+    registry_free(&side->registry);
+}
+
+static void side_free(struct side *side) {
+    struct error ignored;
+    process_signal(&side->process, SIGKILL);
+    if (side->process.pid)
+        process_wait(&side->process, 0, &side->end, &ignored);
+    side_disconnect(side);
+    close_descriptor(&side->listener.socket);
+    close_descriptor(&side->output);
+}
+
+/* The last line that it printed often says why it failed. */
+static void side_quote_output(const struct side *side, struct text *out) {
+    char tail[300];
+    off_t size = lseek(side->output, 0, SEEK_END), room = sizeof tail - 1;
+    ssize_t length = pread(side->output, tail, (size_t)room, size > room ? size - room : 0);
+    while (length > 0 && tail[length - 1] == '\n')
+        length--;
+    if (length <= 0)
+        return;
+    tail[length] = '\0';
+    const char *line = strrchr(tail, '\n');
+    text_printf(out, "; it printed: %s", line ? line + 1 : tail);
+}
+
+/* Says how the side ended or fell silent; `loss` is as from answer_receive. `benchmark` may be NULL. */
+static int side_fail(struct side *side, int loss, const struct benchmark *benchmark, struct error *error) {
+    const double grace_ns = 1e9;
+    if (loss == -ENOMEM)
+        return error_no_memory(error);
+    if (loss == -EPIPE && side->process.pid && process_wait(&side->process, grace_ns, &side->end, error) < 0)
+        return -ECHILD;
+    struct text how = {0};
+    if (loss == -ETIMEDOUT)
+        text_printf(&how, "gave no answer for %g s (--timeout)", side->timeout_ns / NS_PER_SECOND);
+    else if (loss == -EPROTO)
+        text_add(&how, "was built with a release of stint that this one cannot conduct");
+    else if (side->end.timed_out || (process_succeeded(&side->end) && benchmark))
+        text_add(&how, "broke off");
+    else
+        process_describe_end(&how, &side->end);
+    if (benchmark)
+        text_printf(&how, " in %s", benchmark->full_name);
+    side_quote_output(side, &how);
+    int status = error_set(error, ECHILD, "the %s side, %s, %s", side->title, side->spec->name, text_string(&how));
+    text_finish(&how);
+    return status;
+}
+
+/* Waits for the side's next benchmark program, since a script may run several, or for its end. */
+static int side_accept(struct side *side, struct error *error) {
+    double start = process_clock_ns();
+    while (side->process.pid && (side->channel = listener_accept(&side->listener)) < 0) {
+        if (process_poll(&side->process, &side->end))
+            return process_succeeded(&side->end) ? 0 : side_fail(side, -EPIPE, NULL, error);
+        double waited = process_clock_ns() - start;
+        if (waited > side->timeout_ns)
+            return side_fail(side, -ETIMEDOUT, NULL, error);
+        /* Its end is noticed within an eighth of the wait so far. */
+        struct timespec pause = {.tv_nsec = waited < 1e8 ? 50000 + (long)waited / 8 : 10000000};
+        ppoll(&(struct pollfd){.fd = side->listener.socket, .events = POLLIN}, 1, &pause, NULL);
+    }
+    if (side->channel < 0)
+        return 0;
+    channel_set_timeout(side->channel, side->timeout_ns);
+    int status = registry_receive(side->channel, &side->registry);
+    if (status == 0)
+        status = registry_order_labels(&side->registry, side->results.profile);
+    return status < 0 ? side_fail(side, status, NULL, error) : 0;
+}
+
+/* Adds a take to its side's profile, or says why that cannot be. */
+static int side_keep(struct side *side, const struct measurement *measurement, bool is_whole, struct error *error) {
+    const char *name = measurement->benchmark->full_name;
+    struct results_slope slope;
+    int status = 0;
+    if (measurement->outcome == MEASUREMENT_LOST)
+        return side_fail(side, measurement->loss, measurement->benchmark, error);
+    if (measurement->outcome == MEASUREMENT_FAILED)
+        return error_set(error, ECHILD, "the %s side, %s, failed in %s: %s", side->title, side->spec->name, name,
+                         measurement->reason);
+    if (measurement->outcome == MEASUREMENT_SKIPPED)
+        status = profile_note(side->results.profile, NOTE_REMARK, "the %s side skipped %s: %s", side->title, name,
+                              measurement->reason);
+    else if (is_whole)
+        status = results_add(&side->results, measurement, &slope);
+    return status < 0 ? error_no_memory(error) : 0;
+}
+
+static int measure(struct paired_run *paired, struct measurement *measurements, size_t count, struct error *error) {
+    struct measurement_plan plan = {.time_ns = measurements->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
+                                    .set_up_share = SET_UP_SHARE,
+                                    .least_samples = LEAST_SAMPLES,
+                                    .visits = 1,
+                                    .is_serial =
+                                        registry_find(&paired->serial, measurements->benchmark->full_name) != NULL,
+                                    .random = &paired->random};
+    if (controller_measure(measurements, count, &plan) < 0)
+        return error_no_memory(error);
+    bool is_serial = true;
+    for (size_t i = 0; i < count; i++)
+        is_serial = is_serial && measurements[i].outcome == MEASUREMENT_DONE && !measurements[i].parallel;
+    return is_serial && !plan.is_serial ? registry_add(&paired->serial, measurements->benchmark, error) : 0;
+}
+
+static int measure_one_side(struct paired_run *paired, struct side *side, const struct benchmark *benchmark,
+                            struct error *error) {
+    struct measurement measurement = {benchmark, .channel = side->channel};
+    int status = measure(paired, &measurement, 1, error);
+    if (status == 0)
+        status = side_keep(side, &measurement, true, error);
+    measurement_free(&measurement);
+    return status;
+}
+
+static int measure_both_sides(struct paired_run *paired, struct side sides[SIDES], const struct benchmark *old,
+                              const struct benchmark *new, struct error *error) {
+    struct measurement measurements[SIDES] = {{old, .channel = sides[OLD].channel},
+                                              {new, .channel = sides[NEW].channel}};
+    int status = measure(paired, measurements, SIDES, error);
+    bool old_done = measurements[OLD].outcome == MEASUREMENT_DONE,
+         new_done = measurements[NEW].outcome == MEASUREMENT_DONE;
+    for (size_t i = 0; i < SIDES && status == 0; i++)
+        status = side_keep(&sides[i], &measurements[i], old_done && new_done, error);
+    if (status == 0 && old_done && new_done && !old->largest &&
+        results_add_ratios(&sides[NEW].results, &measurements[OLD], &measurements[NEW]) < 0)
+        status = error_no_memory(error);
+    if (status == 0 && old_done && !new_done)
+        status = error_set(error, ECHILD, "the new side, %s, skips %s, which the old side runs: %s",
+                           sides[NEW].spec->name, new->full_name, measurements[NEW].reason);
+    if (status == 0 && new_done && !old_done)
+        status = measure_one_side(paired, &sides[NEW], new, error);
+    measurement_free(&measurements[OLD]);
+    measurement_free(&measurements[NEW]);
+    return status;
+}
+
+/* Either benchmark may be NULL. */
+static int measure_benchmark(struct paired_run *paired, const struct paired_round *round, struct side sides[SIDES],
+                             const struct benchmark *old, const struct benchmark *new, struct error *error) {
+    const struct benchmark *either = old ? old : new;
+    if (round->wanted) {
+        struct profile *profile = round->sides[OLD].profile;
+        const struct path *path = profile_path(profile, NULL, either->name, NULL);
+        const struct label_set *labels = profile_labels(profile, NULL, either->labels, either->label_count);
+        if (!path || !labels)
+            return error_no_memory(error);
+        if (!round->wanted(round->context, path, labels))
+            return 0;
+    }
+    if (old && new && old->smallest == new->smallest && old->largest == new->largest)
+        return measure_both_sides(paired, sides, old, new, error);
+    if (old && new &&profile_note(round->sides[NEW].profile, NOTE_WARNING,
+                                  "the two sides measure %s at different sizes", new->full_name) < 0)
+        return error_no_memory(error);
+    int status = old ? measure_one_side(paired, &sides[OLD], old, error) : 0;
+    return status == 0 && new ? measure_one_side(paired, &sides[NEW], new, error) : status;
+}
+
+static int measure_registries(struct paired_run *paired, const struct paired_round *round, struct side sides[SIDES],
+                              struct error *error) {
+    const struct registry *old = &sides[OLD].registry, *new = &sides[NEW].registry;
+    int status = 0;
+    for (size_t i = 0; i < old->benchmarks.count && status == 0; i++) {
+        const struct benchmark *benchmark = old->benchmarks.items[i];
+        status = measure_benchmark(paired, round, sides, benchmark, registry_find(new, benchmark->full_name), error);
+    }
+    for (size_t i = 0; i < new->benchmarks.count &&status == 0; i++)
+        if (!registry_find(old, new->benchmarks.items[i]->full_name))
+            status = measure_benchmark(paired, round, sides, NULL, new->benchmarks.items[i], error);
+    return status;
+}
+
+static int measure_programs(struct paired_run *paired, const struct paired_round *round, struct side sides[SIDES],
+                            struct error *error) {
+    for (size_t listed = 0;;) {
+        int status = side_accept(&sides[OLD], error);
+        if (status == 0)
+            status = side_accept(&sides[NEW], error);
+        if (status < 0)
+            return status;
+        if (sides[OLD].channel < 0 && sides[NEW].channel < 0)
+            return listed ? 0 : error_set(error, ENOENT, "neither side has a benchmark; check their filters");
+        listed += sides[OLD].registry.benchmarks.count + sides[NEW].registry.benchmarks.count;
+        status = measure_registries(paired, round, sides, error);
+        if (status < 0)
+            return status;
+        side_disconnect(&sides[OLD]);
+        side_disconnect(&sides[NEW]);
+    }
+}
+
+int paired_run_round(struct paired_run *paired, const struct paired_round *round, struct error *error) {
+    struct side sides[SIDES];
+    int status = 0;
+    for (size_t i = 0; i < SIDES; i++) {
+        sides[i] = (struct side){.spec = &round->sides[i],
+                                 .title = i == OLD ? "old" : "new",
+                                 .timeout_ns = round->timeout_ns > 0 ? round->timeout_ns : DEFAULT_TIMEOUT_NS,
+                                 .listener.socket = -1,
+                                 .output = -1,
+                                 .channel = -1,
+                                 .results.profile = round->sides[i].profile};
+        if (results_begin_run(&sides[i].results, basename(round->sides[i].arguments[0])) < 0)
+            status = error_no_memory(error);
+    }
+    paired->rounds++;
+    for (size_t position = 0; position < SIDES && status == 0; position++)
+        status = side_start(&sides[(paired->rounds + position) % SIDES], error);
+    if (status == 0)
+        status = measure_programs(paired, round, sides, error);
+    side_free(&sides[OLD]);
+    side_free(&sides[NEW]);
+    return status;
+}
