@@ -105,8 +105,7 @@ static void read_variables(void) {
     if (recorder->output)
         claim_output();
     char folder[NAME_LENGTH_LIMIT];
-    if (recorder->output && recorder->output[0] != '/')
-        recorder->folder = kept_text(getcwd(folder, sizeof folder));
+    recorder->folder = kept_text(getcwd(folder, sizeof folder));
 
     recorder->rank = host_rank();
 }

@@ -10,7 +10,8 @@
 struct recorder {
     struct lock lock; /* for whatever makes a record; never taken on the hot path */
     uint32_t started, off;
-    uint32_t copies; /* of the library, that have yet to reach their destructor */
+    uint32_t copies;              /* of the library, that have yet to reach their destructor */
+    void (*report_at_exit)(void); /* that of a copy with tables, if there is one; the last copy to exit calls it */
     struct arena arena;
     bool has_reader; /* `stint run` made the arena, and reports */
     bool forked;     /* so the main thread may end zones that its parent began */
@@ -25,7 +26,7 @@ struct recorder {
     uint64_t standard_error; /* which file that was at the start */
     FILE *log;
     const char *output, *view; /* NULL where the variable is not set */
-    const char *folder;        /* where it started, if `output` is relative to that */
+    const char *folder;        /* where it started; NULL if unknown */
     pid_t output_owner;        /* any other process adds a suffix to the file's name */
 
     struct name_table *names;

@@ -1,5 +1,16 @@
 stint_module(runtime stint_snapshot stint_render)
 
+# The same without tables, for taps: it has start, exit, the snapshot and the profile's writer.
+get_target_property(sources stint_runtime SOURCES)
+list(FILTER sources EXCLUDE REGEX "/tables\\.c$")
+add_library(stint_runtime_minimal STATIC ${sources} minimal/profile_file.c)
+set_target_properties(stint_runtime_minimal PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+  get_target_property(value stint_runtime ${property})
+  set_target_properties(stint_runtime_minimal PROPERTIES ${property} "${value}")
+endforeach()
+target_link_libraries(stint_runtime_minimal PUBLIC stint_snapshot)
+
 stint_sealed_archive(stint_static stint "stint_runtime;stint_record" stint_snapshot stint_render stint_query stint_arena
                      stint_profile stint_base stint_os)
 target_link_libraries(stint_static INTERFACE ${CMAKE_DL_LIBS})

@@ -2,6 +2,23 @@
 #ifndef STINT_RUNTIME_RESULTS_H
 #define STINT_RUNTIME_RESULTS_H
 
-void results_show_at_exit(void);
+#include "snapshot/snapshot.h"
+
+void results_report_at_exit(void);
+
+/* Calls `work` with enough stack, and so that its I/O cannot harm the program. */
+int results_make(int (*work)(void *context), void *context);
+/* Adds a run, and all that the process has recorded. */
+int results_take(struct profile *profile, enum open_zones open_zones, struct error *error);
+/* The file that this process writes for a name with % escapes, or with NULL for STINT_OUTPUT. */
+int results_write_path(struct text *path, const char *name, struct error *error);
+
+/* The full library defines the rest in tables.c, and a build that only records in minimal/profile_file.c. */
+
+extern const bool results_have_tables;
+/* For stint_save. */
+int results_save(const char *name, const struct profile *profile, struct error *error);
+/* At exit, where STINT_OUTPUT is set or no `stint run` reports. */
+void results_show(const struct profile *profile);
 
 #endif
