@@ -166,3 +166,8 @@ void taps_close(struct taps *taps) {
         if (taps->uses[tap].module)
             fclose(taps->uses[tap].module);
 }
+
+bool taps_are_wanted(const struct tap_settings *settings) {
+    return settings->openmp || settings->opencl || settings->functions || *settings->functions_include ||
+           *settings->functions_exclude || settings->functions_depth;
+}

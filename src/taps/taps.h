@@ -21,6 +21,9 @@ struct tap_settings {
 /* For a struct option_group whose offset is that of a struct tap_settings. */
 extern const struct option_spec tap_options[];
 
+/* Whether any of those options was given. */
+bool taps_are_wanted(const struct tap_settings *settings);
+
 /* All zeros is none. */
 struct taps {
     struct tap_use {
