@@ -1,0 +1,2 @@
+stint_tests()
+stint_test_program(scenes.c stint::static Threads::Threads)

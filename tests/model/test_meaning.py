@@ -1,0 +1,261 @@
+"""Views obey what a source declares, and a user's own words mean nothing to them."""
+
+import itertools
+import json
+import random
+import re
+
+from harness import BUILD, Case
+from planted import MS, Profile
+
+SCENES = BUILD / "tests/model/scenes"
+
+
+class Model(Case):
+    def record(self, name, *words, **variables):
+        self.execute(SCENES, *words, env={"STINT_OUTPUT": name, **variables})
+        return name
+
+    def table(self, statistics, *arguments, command="report"):
+        """Each row's labels and name, and its statistics in ms."""
+        count = len(statistics.split(","))
+        rows = [list(row.values()) for row in self.rows(command, *arguments, "--stats", statistics, "--unit", "ms")]
+        return {" ".join(row[:-count - 2]): ",".join(row[-count:]) for row in rows}
+
+    def bars(self, *arguments, command="report"):
+        return re.findall(r"<title>([^<]*: [^<]*)</title>",
+                          self.stint(command, *arguments, "--format", "svg", "--plot", "phases").stdout)
+
+
+class Words(Model):
+    def test_a_label_named_status_hides_no_regression(self):
+        for status in "warm", "failed":
+            with self.subTest(status):
+                old, new = ([self.record(f"{side}{run}.json", "script", f"status={status}", "setup:5", f"~request:{time + run}")
+                             for run in range(6)] for side, time in (("old", 2000), ("new", 8000)))
+                rows = self.rows("compare", *old, "--vs", *new, status=1)
+                self.assertEqual({row["name"]: row["verdict"] for row in rows}, {"setup": "same", "request": "slower"})
+
+    def test_a_thread_named_pooled_is_one_thread(self):
+        self.assertEqual(self.table("wall,threads", self.record("p.json", "jobs", 2, 2, 50, "pooled")), {"job": "50,2"})
+        self.record("many.json", "jobs", 300, 1, 10, "pooled")
+        series = json.loads((self.folder / "many.json").read_text())["series"]
+        self.assertEqual([each["count"] for each in series if each.get("pooled")], [44])
+
+    def test_labels_named_like_stint_s_own_keep_rows_apart(self):
+        for key, column in ("file", "file"), ("rank", "rank"), ("run", "label.run"), ("thread", "label.thread"):
+            with self.subTest(key):
+                files = [self.record(f"{value}.json", "script", f"{key}={value}", f"work:{value}") for value in (32, 64)]
+                self.assertEqual([(row[column], row["wall"]) for row in self.rows("report", *files, "--stats", "wall")],
+                                 [("32", "0.032"), ("64", "0.064")])
+
+    def test_a_label_that_repeats_the_launcher_s_rank_is_that_rank(self):
+        for rank in 0, 1:
+            self.record("p-%r.json", "script", f"rank={rank}", "work:5", PMI_RANK=str(rank))
+        self.assertEqual(self.table("count,wall", *self.folder.glob("p-*"), "--across", "rank"), {"work": "2,5"})
+
+    def test_zones_named_like_openmp_s_states_get_no_summary(self):
+        done = self.stint("run", "--", SCENES, "script", "omp serial:5", "omp parallel:5")
+        self.assertIn("omp parallel", done.stderr)
+        self.assertNotIn("OpenMP", done.stderr)
+
+    def test_a_log_s_metric_named_like_a_tool_s_has_no_meaning_of_its_own(self):
+        for side, count in ("old", 2), ("new", 4):
+            self.write(f"{side}.log", "a 10ms\n" * count)
+        for name in "compile", "max_rss", "other":
+            row, = self.rows("compare", "old.log", "new.log", "--metric-name", name, "--fail-above", "10%")
+            self.assertEqual(row["change"], "0")
+
+
+class Wall(Model):
+    def test_a_thread_for_each_job(self):
+        for at_once, wall in (1, 200), (4, 50), (20, 10):
+            self.assertEqual(self.table("wall,imbalance,estimated", self.record("p.json", "jobs", 20, at_once, 10)),
+                             {"job": f"{wall},1,0"})
+
+    def test_the_speedup_of_such_jobs(self):
+        rows = self.rows("sweep", "-r", "2", "--param", "threads=1,4", "--speedup", "threads", "--filter", "^job$",
+                         f"{SCENES} jobs 20 {{threads}} 10")
+        self.assertEqual([row["speedup"] for row in rows], ["1", "4"])
+
+    def test_pooled_threads_make_it_an_estimate(self):
+        for at_once in 1, 4:
+            self.record("p.json", "jobs", 1000, at_once, 10)
+            self.assertAlmostEqual(float(self.table("wall", "p.json")["job"]), 10000 / at_once, delta=20)
+            self.assertRegex(self.stint("report", "p.json", "--stats", "wall").stdout, r"job +~")
+
+    def test_it_is_the_best_of_all_chains(self):
+        for seed in range(20):
+            generator = random.Random(seed)
+            lives = [(generator.randrange(40), generator.randrange(1, 20)) for _ in range(8)]
+            chains = (chain for size in range(1, 9) for chain in itertools.combinations(sorted(lives), size)
+                      if all(start + length <= later for (start, length), (later, _) in zip(chain, chain[1:])))
+            self.record("p.json", "threads", *(word for life in lives for word in ("job", *life)))
+            self.assertEqual(self.table("wall", "p.json"), {"job": str(max(sum(length for _, length in chain) for chain in chains))})
+
+    def test_the_intervals_of_a_run_are_one_run(self):
+        # The clock of each process starts anew, so their lives overlap.
+        self.stint("run", "--every", "100ms", "-o", "p.json", "--", "sh", "-c",
+                   f"{SCENES} script work:10; sleep 0.5; {SCENES} script work:30")
+        files = sorted(self.folder.glob("p-*.json"))
+        self.assertGreater(len(files), 2)
+        for order in files, files[::-1]:
+            self.assertEqual(self.table("sum,wall,threads", *order), {"work": "40,30,2"})
+        document = json.loads(self.stint("compare", *files, "--vs", *files, "--format", "json", status=3).stdout)
+        self.assertEqual(document["rows"][0]["runs"], [1, 1])
+
+
+class Across(Model):
+    def jobs(self, *jobs):
+        """Each job is a script for each rank."""
+        for step, ranks in enumerate(jobs):
+            for rank, words in enumerate(ranks):
+                self.record(f"p-{step}-%r.json", "script", *words.split(), SLURM_JOB_ID="5", SLURM_STEP_ID=str(step),
+                            SLURM_STEP_NUM_TASKS=str(len(ranks)), SLURM_PROCID=str(rank))
+        return sorted(self.folder.glob("p-*.json"))
+
+    def test_idle_ranks_count_and_repetitions_do_not(self):
+        files = self.jobs(*[("solve:50 write:40", "solve:50")] * 4)
+        self.assertEqual(self.table("count,sum,min,max,imbalance,slowest", *files, "--across", "rank", "--total"),
+                         {"solve": "2,100,50,50,1,0", "write": "2,40,0,40,2,0", "total": ",140,,,,"})
+
+    def test_the_slow_rank_may_change_from_run_to_run(self):
+        files = self.jobs(("a:30", "a:10", "a:11"), ("a:12", "a:34", "a:13"), ("a:14", "a:15", "a:32"))
+        self.assertEqual(self.table("min,max,wall,slowest", *files, "--across", "rank"), {"a": "12,32,32,2"})
+
+    def test_where_leaves_ranks_out(self):
+        files = self.jobs(("a:10", "b:1", "b:1"))
+        self.assertEqual(self.table("count", *files, "--across", "rank", "--where", "rank=[01]")["a"], "2")
+
+    def test_threads_count_where_they_recorded_under_the_same_parent(self):
+        profile = Profile().zone("other", [MS], thread="main")
+        for thread in 1, 2, 3:
+            profile.zone("worker", [9 * MS], thread=thread)
+        profile.zone("worker/write", [6 * MS], thread=1)
+        self.assertEqual(self.table("count,imbalance", self.write("p.json", profile.text()), "--across", "thread"),
+                         {"other": "4,4", "worker": "4,1.3333333333333333", "worker;write": "3,3"})
+
+    def test_a_thread_that_only_hands_out_work_is_not_idle_in_it(self):
+        profile = Profile().zone("solve", [9 * MS], thread="main")
+        for thread in 1, 2:
+            profile.zone("solve/work", [8 * MS], thread=thread)
+        self.assertEqual(self.table("count,imbalance", self.write("p.json", profile.text()), "--across", "thread"),
+                         {"solve": "1,1", "solve;work": "2,1"})
+
+    def test_another_label_s_members_have_their_median_over_the_runs(self):
+        for day, time in enumerate((1, 5, 3)):
+            self.write(f"{day}/a.log", f"step {time}ms\nstep 10ms\n")
+        self.write("0/b.log", "step 4ms\n")
+        self.assertEqual(self.table("count,min,max", "{run}/{node}.log", "--across", "node", command="scan"),
+                         {"step": "2,4,13"})
+
+
+class Figures(Model):
+    def test_a_speedup_of_logs_is_that_of_their_medians(self):
+        self.write("t-1.log", "step 10ms\n" * 100)
+        self.write("t-2.log", "step 5ms\n" * 300)
+        speedup = ("t-{threads}.log", "--speedup", "threads")
+        self.assertEqual([row["speedup"] for row in self.rows("scan", *speedup)], ["1", "2"])
+        self.assertAlmostEqual(float(self.rows("scan", *speedup, "--figure", "sum")[1]["speedup"]), 2 / 3)
+
+    def test_each_run_has_one_say_however_many_samples_it_has(self):
+        for run, (time, count) in enumerate(((1, 1), (2, 1), (9, 50))):
+            self.write(f"{run}.log", f"step {time}ms\n" * count)
+        self.assertEqual(self.table("median,figure", "0.log", "1.log", "2.log"), {"step": "9,2"})
+
+    def test_top_chooses_names(self):
+        for size in 1, 10, 100:
+            self.write(f"s-{size}.log", f"a {size * 3}ms\nb {size * 2}ms\nc 4ms\n")
+        self.assertEqual(set(self.table("sum", "s-{size}.log", "--top", "2", command="scan")),
+                         {f"{size} {name}" for size in (1, 10, 100) for name in "ab"})
+
+    def test_the_flat_top_is_by_self(self):
+        self.record("p.json", "script", "+outer", "leaf:20", "-")
+        self.assertEqual(self.table("self", "p.json", "--flat", "--top", "1"), {"leaf": "20"})
+
+    def test_printed_timings_are_not_stacked_on_zones(self):
+        bars = self.bars("-r", "1", "--pattern", r"(?<name>elapsed) (?<value>\S+)",
+                         f"{SCENES} script a:100000 b:1 && echo elapsed 200s", command="sweep")
+        self.assertEqual([bar.split(":")[0] for bar in bars], ["a", "b"])
+
+    def test_phases_that_ran_side_by_side_are_not_stacked(self):
+        for start, is_stacked in (0, False), (50, True):
+            self.record("p.json", "threads", "a", 0, 50, "b", start, 40)
+            picture = self.stint("report", "p.json", "--format", "svg", "--plot", "phases").stdout
+            self.assertEqual((">90.0 ms<" in picture, "meanwhile" in picture), (is_stacked, not is_stacked))
+
+    def test_flat_phases_are_self_times(self):
+        self.record("p.json", "script", "+outer", "leaf:20", "inner:5", "-", "+inner", "leaf:1", "-")
+        self.assertEqual(sorted(self.bars("p.json", "--flat")), ["inner: 5.00 ms", "leaf: 21.0 ms"])
+
+    def test_commands_are_ranked_when_they_are_shown(self):
+        self.write("h.json", json.dumps({"results": [{"command": name, "mean": time, "times": [time] * 3}
+                                                     for name, time in (("a", 1), ("b", 2), ("c", 6))]}))
+        self.stint("scan", "h.json", "-o", "p.json")
+        self.assertNotIn("as long as", (self.folder / "p.json").read_text())
+        self.assertIn("'c' took 6.00 times as long as 'a'", self.stint("report", "p.json").stdout)
+        self.assertIn("'c' took 3.00 times as long as 'b'", self.stint("report", "p.json", "--filter", "[bc]").stdout)
+
+
+class Summary(Model):
+    def openmp(self, name, serial, whole=None, **labels):
+        profile = Profile(**({"whole": whole} if whole else {}))
+        if serial:
+            profile.zone("omp serial", [serial * MS], thread="main", run=name, **labels)
+        for thread in "main", 1:
+            profile.zone("omp parallel", [100 * MS], thread=thread, run=name, **labels)
+        profile.zone("omp idle", [MS], thread=1, run=name, **labels)
+        profile.notes.append(("remark", "OpenMP: 99.9% of the time is serial."))
+        return self.write(f"{name}.json", profile.text())
+
+    def shares(self, *arguments):
+        return re.findall(r"([\d.]+)% of the time is serial", self.stint("report", *arguments).stdout)
+
+    def test_it_describes_the_rows_that_are_shown(self):
+        files = self.openmp("a", 100, size=1), self.openmp("b", 500, size=2)
+        self.assertEqual(self.shares(*files), ["50.0", "83.3"])
+        self.assertEqual(self.shares(*files, "--merge", "size"), ["75.0"])
+        self.assertEqual(self.shares(*files, "--where", "size=2"), ["83.3"])
+
+    def test_it_joins_the_intervals_of_a_run(self):
+        self.assertEqual(self.shares(self.openmp("a", 200, whole="a"), self.openmp("b", 0, whole="a")), ["50.0"])
+
+
+class Declarations(Model):
+    def setUp(self):
+        super().setUp()
+        self.write("a.log", "x 10\nx 30\nx 80\ny 40\n")
+
+    def declared(self, *options):
+        """The table after saving, to show that the profile keeps what was declared."""
+        self.stint("scan", "a.log", *options, "-o", "p.json")
+        return self.table("count,share,figure", "p.json")["x"]
+
+    def test_each_option(self):
+        for options, expected in (((), "3,0.75,30"), (("--figure", "mean"), "3,0.75,40"), (("--combine", "peak"), "3,,80"),
+                                  (("--combine", "level"), "3,,30"), (("--better", "higher"), "3,,30"),
+                                  (("--each", "call"), "3,0.75,120"), (("--each", "weight"), ",0.75,120"),
+                                  (("--each", "time=batch"), "3,,30"), (("--overlaps", "^y"), "3,1,30")):
+            with self.subTest(options):
+                self.assertEqual(self.declared(*options), expected)
+
+    def test_a_recipe_declares_and_an_option_overrides_it(self):
+        self.write("my.recipe", "pattern (?<name>\\w+) (?<value>\\d+)\nfigure sum\noverlaps ^y\noverlaps ^never\n")
+        self.assertEqual(self.declared("--as", "my.recipe"), "3,1,120")
+        self.assertEqual(self.declared("--as", "my.recipe", "--figure", "max"), "3,1,80")
+
+    def test_direction_and_failure_decide_verdicts(self):
+        self.write("b.log", "x 5\nx 15\nx 40\ny 40\n")
+        self.stint("compare", "a.log", "b.log", "--fail-above", "10%")
+        self.stint("compare", "a.log", "b.log", "--fail-above", "10%", "--better", "higher", status=1)
+        for side, result in ("old", "good"), ("new", "bad"):
+            self.write(f"{side}.csv", f"name,result,time\na,good,1ms\nb,{result},1ms\n")
+        gate = "compare", "old.csv", "new.csv", "--fail-above", "10%", "--name", "name", "--value", "time", "--label", "result"
+        self.stint(*gate)
+        self.assertIn("newly fails", self.stint(*gate, "--failed", "result=b*", status=2).stderr)
+
+    def test_what_applies_to_nothing_is_refused(self):
+        for option, value, words in (("--figure", "size=sum", "metric size"), ("--overlaps", "z", "matches z"),
+                                     ("--failed", "code=5*", "label code"), ("--each", "thing", "not one of"),
+                                     ("--category", "waiting", "REGEX="), ("--overlaps", "(", "--overlaps")):
+            self.assertIn(words, self.stint("scan", "a.log", option, value, status=2).stderr)
