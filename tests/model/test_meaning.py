@@ -175,7 +175,7 @@ class Figures(Model):
 
     def test_printed_timings_are_not_stacked_on_zones(self):
         bars = self.bars("-r", "1", "--pattern", r"(?<name>elapsed) (?<value>\S+)",
-                         f"{SCENES} script a:100000 b:1 && echo elapsed 200s", command="sweep")
+                         f"{SCENES} script a:100000 b:90000 && echo elapsed 200s", command="sweep")
         self.assertEqual([bar.split(":")[0] for bar in bars], ["a", "b"])
 
     def test_phases_that_ran_side_by_side_are_not_stacked(self):
