@@ -225,6 +225,8 @@ static int run(void *context, const char *const *operands, size_t count, struct 
     struct standard standard = STANDARD_FIXED;
     status = settings->run ? compare_runs(settings, operands, count, &evidence, &standard, error)
                            : compare_files(settings, operands, count, &evidence, error);
+    if (status == 0 && !process_interrupted())
+        status = evidence_check_options(&evidence, error);
     if (status == 0)
         status = finish(settings, &evidence, standard, error);
     evidence_free(&evidence);

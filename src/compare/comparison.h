@@ -10,7 +10,8 @@ enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
 enum comparison_row_kind {
     COMPARISON_SERIES,
-    COMPARISON_TOTAL,   /* the sum of the rows that succeeded on both sides */
+    COMPARISON_TOTAL,   /* of whole runs where the rows are their parts; else the sum of the rows that succeeded on both
+                           sides */
     COMPARISON_GEOMEAN, /* of the changes of those rows; it has no `old` and `new` */
 };
 
@@ -34,8 +35,14 @@ struct comparison {
     const char *names[SIDE_COUNT];     /* the commands or the files */
     double threshold;                  /* a fraction */
     bool paired;
+    const char *headline;   /* one sentence: what got slower, by how much, and where */
     struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */
 };
+
+/* Its change, with the sign that makes worse positive. */
+static inline double comparison_row_worsening(const struct comparison_row *row) {
+    return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
+}
 
 static inline const char *verdict_name(enum verdict verdict) {
     static const char *const names[] = {"unclear", "same", "slower", "faster", "added", "removed"};

@@ -1,4 +1,6 @@
 #include "compare/conclude.h"
+#include "compare/headline.h"
+#include "profile/quantity.h"
 
 #include <errno.h>
 #include <math.h>
@@ -63,16 +65,12 @@ static int note_failures(struct evidence *evidence, enum side side, size_t own_c
     return status;
 }
 
-static double worsening(const struct comparison_row *row) {
-    return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
-}
-
 /* Returns how many rows are above the limit. A row that has an interval keeps its verdict. */
 static size_t gate_plainly(struct comparison *comparison, double limit) {
     size_t above = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct comparison_row *row = &comparison->rows.items[i];
-        double worse = worsening(row);
+        double worse = comparison_row_worsening(row);
         above += row->gates && worse > limit;
         row->plain = !isnan(worse) && isnan(row->low);
         if (row->plain)
@@ -105,7 +103,7 @@ static int order_rows(const void *left_address, const void *right_address) {
 }
 
 struct census {
-    size_t gating, compared, judged;
+    size_t gating, compared, judged, slower;
     size_t unproved; /* unclear although the interval lies beyond the threshold */
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
     size_t rounded;  /* unclear for want of digits */
@@ -120,6 +118,7 @@ static struct census take_census(const struct comparison *comparison) {
         if (!row->gates)
             continue;
         census.gating++;
+        census.slower += row->verdict == VERDICT_SLOWER;
         census.suspect += !row->rounded && comparison_row_is_suspect(row, comparison->threshold);
         census.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
@@ -160,49 +159,85 @@ static int explain(struct comparison *comparison, struct census census) {
     if (status == 0 && census.rounded)
         status = profile_note(notes, NOTE_REMARK, "%zu unclear %s printed with too few digits to tell.", census.rounded,
                               census.rounded == 1 ? "row was" : "rows were");
-    if (status == 0 && census.harmless && !comparison_count(comparison, VERDICT_SLOWER))
+    if (status == 0 && census.harmless && !census.slower)
         status = profile_note(
             notes, NOTE_REMARK,
             "The metrics that got worse do not count for the exit status; name them with --metric if they should.");
     return status;
 }
 
-static bool is_slower(const struct comparison_row *row) {
-    return row->kind == COMPARISON_SERIES && row->gates && row->verdict == VERDICT_SLOWER && row->metric->main &&
-           unit_is_time(row->metric->unit);
-}
-
-/* The rows are sorted, so those inside a row follow it. */
-static bool has_slower_part(const struct comparison *comparison, size_t index) {
-    const struct comparison_row *rows = comparison->rows.items, *row = &rows[index];
-    for (size_t i = index + 1; i < comparison->rows.count && rows[i].labels == row->labels &&
-                               (rows[i].path == row->path || rows[i].path->depth > row->path->depth);
-         i++)
-        if (is_slower(&rows[i]))
-            return true;
-    return false;
-}
-
-/* A slower zone makes those around it slower, and one line among a hundred is easily missed. */
-static int name_culprit(struct evidence *evidence) {
+/* Counts the unclear rows that would be a grave regression if they were true. Few runs cannot prove even those. */
+static int note_grave_doubts(struct evidence *evidence, size_t *count) {
+    const double grave_factor = 2, least_share = 0.01;
     struct comparison *comparison = &evidence->comparison;
-    bool are_parts = false;
-    for (size_t i = 0; i < evidence->rows.count; i++)
-        are_parts |= evidence->rows.items[i]->adds_up && evidence->rows.items[i]->path->parent;
-    const struct comparison_row *worst = NULL;
-    for (size_t i = 0; i < comparison->rows.count && are_parts; i++) {
+    double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
+    if (!wholes)
+        return -ENOMEM;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (is_slower(row) && !row->outside_total && !has_slower_part(comparison, i) &&
-            (!worst || row->new - row->old > worst->new - worst->old))
-            worst = row;
+        wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
+    }
+    struct text name = {0};
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        bool is_higher = row->metric->better == BETTER_HIGHER;
+        bool is_grave = is_higher ? row->old >= grave_factor * row->new : row->new >= grave_factor * row->old;
+        bool matters = !evidence->rows.items[i]->adds_up || row->new > least_share *wholes[row->metric->index];
+        if (row->gates && row->verdict == VERDICT_UNCLEAR && !isnan(row->low) &&
+            row->old != row->new &&is_grave &&matters && ++*count == 1)
+            describe_row(&name, row->labels, row->path);
+    }
+    int status = *count ? profile_note(&comparison->profile, NOTE_WARNING,
+                                       "%s%s at least twice as bad, but the runs are too few to be sure",
+                                       text_string(&name), *count > 1 ? " and other rows look" : " looks")
+                        : 0;
+    free(wholes);
+    return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
+/* A median does not see that there are many more calls. */
+static int note_more_samples(struct evidence *evidence) {
+    const struct evidence_row *worst = NULL;
+    double worst_factor = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        double factor = row->most_samples[SIDE_OLD]
+                            ? (double)row->least_samples[SIDE_NEW] / (double)row->most_samples[SIDE_OLD]
+                            : 0;
+        if (!row->gates || factor < 2)
+            continue;
+        count++;
+        worst = factor > worst_factor ? row : worst;
+        worst_factor = fmax(factor, worst_factor);
     }
     if (!worst)
         return 0;
-    struct text name = {0};
-    describe_row(&name, worst->labels, worst->path);
-    int status = profile_note(&comparison->profile, NOTE_REMARK, "Of the innermost slower rows, %s lost most time.",
-                              text_string(&name));
-    text_finish(&name);
+    struct text words = {0};
+    describe_row(&words, worst->labels, worst->path);
+    text_add(&words, " occurs at least ");
+    quantity_write_count(&words, worst->least_samples[SIDE_NEW]);
+    text_add(&words, " times in each new run, and at most ");
+    quantity_write_count(&words, worst->most_samples[SIDE_OLD]);
+    text_add(&words, " in an old one");
+    if (count > 1)
+        text_printf(&words, "; %zu more %s at least twice as often", count - 1,
+                    count == 2 ? "row occurs" : "rows occur");
+    int status = profile_note(&evidence->comparison.profile, NOTE_WARNING, "%s", text_string(&words));
+    return text_finish(&words) < 0 ? -ENOMEM : status;
+}
+
+static int note_assumed_directions(struct comparison *comparison) {
+    int status = 0;
+    const struct metric *noted = NULL;
+    for (size_t i = 0; status == 0 && i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->gates && row->metric->better == BETTER_NEITHER && row->metric != noted)
+            status = profile_note(
+                &comparison->profile, NOTE_REMARK,
+                "Nothing says which way is better for %s, so lower was assumed; --higher-is-better %s says otherwise.",
+                (noted = row->metric)->name, row->metric->name);
+    }
     return status;
 }
 
@@ -210,12 +245,14 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
     struct comparison *comparison = &evidence->comparison;
     const struct view *view = evidence->settings.view;
     size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
-    size_t newly_failed = 0, mended = 0, series = comparison->rows.count;
+    size_t newly_failed = 0, mended = 0, grave = 0, series = comparison->rows.count;
     if (summary_finish(&evidence->summaries[SIDE_OLD], view, "old", &comparison->profile) < 0 ||
         summary_finish(&evidence->summaries[SIDE_NEW], view, "new", &comparison->profile) < 0 ||
         note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
-        judge_tails(evidence) < 0 || judge_summaries(evidence, view->total, standard) < 0)
+        note_grave_doubts(evidence, &grave) < 0 || note_more_samples(evidence) < 0 ||
+        note_assumed_directions(comparison) < 0 || judge_tails(evidence) < 0 ||
+        judge_summaries(evidence, view->total, standard) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
@@ -224,10 +261,11 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
                               above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
     struct census census = take_census(comparison);
-    bool unclear = census.judged == 0 || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
-    *outcome = newly_failed || evidence->crashed                       ? OUTCOME_FAILURE
-               : above || comparison_count(comparison, VERDICT_SLOWER) ? OUTCOME_REGRESSION
-               : unclear                                               ? OUTCOME_UNCLEAR
-                                                                       : OUTCOME_PASS;
-    return name_culprit(evidence) < 0 ? -ENOMEM : explain(comparison, census);
+    bool unclear = census.judged == 0 || grave || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
+    *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE
+               : above || census.slower          ? OUTCOME_REGRESSION
+               : unclear                         ? OUTCOME_UNCLEAR
+                                                 : OUTCOME_PASS;
+    return headline_make(evidence, *outcome, above ? *gate.fail_above : NAN) < 0 ? -ENOMEM
+                                                                                 : explain(comparison, census);
 }

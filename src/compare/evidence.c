@@ -12,22 +12,28 @@ static bool is_same_row(const void *item, const void *key) {
     return a->labels == b->labels && a->path == b->path && a->metric == b->metric;
 }
 
-struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
-                                  const struct metric *metric) {
+/* A total has no path. */
+static struct evidence_row *find_row(struct evidence *evidence, evidence_rows *rows, const struct label_set *labels,
+                                     const struct path *path, const struct metric *metric) {
     struct profile *names = &evidence->comparison.profile;
     struct evidence_row key = {.labels = profile_labels(names, NULL, labels->items, labels->count),
-                               .path = profile_import_path(names, path),
+                               .path = path ? profile_import_path(names, path) : NULL,
                                .metric = profile_metric(names, metric),
-                               .index = evidence->rows.count};
-    if (!key.labels || !key.path || !key.metric)
+                               .index = rows->count};
+    if (!key.labels || (path && !key.path) || !key.metric)
         return NULL;
-    uint64_t hash = hash_combine(hash_combine(hash_combine(0, key.labels->index), key.path->index), key.metric->index);
+    uint64_t hash = hash_combine(hash_combine(hash_pointer(key.path), key.labels->index), key.metric->index);
     struct evidence_row *row = hash_set_find(&evidence->index, hash, is_same_row, &key);
     if (row || !(row = pool_allocate(&names->pool, sizeof *row)))
         return row;
     *row = key;
     row->gates = metric->main;
-    return ARRAY_PUSH(&evidence->rows, row) && hash_set_add(&evidence->index, hash, row) == 0 ? row : NULL;
+    return ARRAY_PUSH(rows, row) && hash_set_add(&evidence->index, hash, row) == 0 ? row : NULL;
+}
+
+struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
+                                  const struct metric *metric) {
+    return find_row(evidence, &evidence->rows, labels, path, metric);
 }
 
 static bool is_same_path(const struct path *a, const struct path *b) {
@@ -65,6 +71,10 @@ size_t evidence_run_bound(const struct evidence *evidence) {
 }
 
 static bool is_compared(const struct view *view, const struct row *row) {
+    if (row->is_total)
+        return row->parts->runs.count && (row->metric->main || view->metrics.count) &&
+               !metric_has_alternatives(row->metric) &&
+               (row->metric->figure == FIGURE_WALL || row->metric->figure == FIGURE_SUM);
     if (row->measures->distribution.moments.count == 0)
         return false;
 
@@ -124,7 +134,7 @@ static void count_slow(void *context, const struct tally *tallies, size_t count)
 
 static void observe_runs(struct arrival *arrival, const struct row *row) {
     struct comparison *comparison = &arrival->evidence->comparison;
-    double paired_figure = figure_from_ratios(arrival);
+    double paired_figure = row->is_total ? NAN : figure_from_ratios(arrival);
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         uint64_t samples = run->measures->distribution.moments.count;
@@ -147,6 +157,13 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
+        if (!row->is_total && row->metric->main &&
+            (row->metric->each == SAMPLE_VALUE || row->metric->each == SAMPLE_CALL)) {
+            uint64_t *least = &arrival->row->least_samples[arrival->side],
+                     *most = &arrival->row->most_samples[arrival->side];
+            *least = *least && *least < samples ? *least : samples;
+            *most = *most > samples ? *most : samples;
+        }
         arrival->short_of_memory |= !rounding_add_run(&arrival->row->rounding, run->measures->distribution.min,
                                                       run->measures->distribution.max, samples);
         observe(arrival, observation);
@@ -161,7 +178,8 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
                      !metric_has_alternatives(row->metric) && known->metric->better != BETTER_HIGHER;
     for (const struct path *outer = known->path; row->metric->each == SAMPLE_VALUE && outer; outer = outer->parent)
         known->whole = outer;
-    rounding_begin(&known->rounding, row, settings->independent ? STATISTIC_QUANTILE : known->statistic.kind);
+    if (!row->is_total)
+        rounding_begin(&known->rounding, row, settings->independent ? STATISTIC_QUANTILE : known->statistic.kind);
 }
 
 /* Only what a verdict shows, so that a command, its zones and another tool's log of it can share a total or a row. */
@@ -182,15 +200,47 @@ static struct metric compared_metric(const struct evidence_settings *settings, c
     return metric;
 }
 
+static bool note_match(struct evidence *evidence, const char *name) {
+    bool is_new = (view_names(&evidence->settings.higher_is_better, name) ||
+                   view_names(&evidence->settings.view->metrics, name)) &&
+                  !view_names(&evidence->matched, name);
+    return !is_new || ((name = profile_text(&evidence->comparison.profile, name, strlen(name))) &&
+                       ARRAY_PUSH(&evidence->matched, name));
+}
+
+int evidence_check_options(const struct evidence *evidence, struct error *error) {
+    const text_list *names = &evidence->settings.higher_is_better;
+    const struct view *view = evidence->settings.view;
+    for (size_t i = 0; i < names->count; i++)
+        if (!view_names(&evidence->matched, names->items[i]))
+            return error_set(error, EINVAL, "--higher-is-better: no row or metric that is compared is named '%s'",
+                             names->items[i]);
+    for (size_t i = 0; i < view->metrics.count; i++) {
+        if (!view_names(&evidence->matched, view->metrics.items[i]))
+            return error_set(error, EINVAL, "--metric: no row on either side has the metric '%s'",
+                             view->metrics.items[i]);
+    }
+    if (evidence->rows.count == 0 && (view->filter || view->where.count))
+        return error_set(error, EINVAL, "%s leaves no row on either side", view->filter ? "--filter" : "--where");
+    return 0;
+}
+
 static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &arrival->evidence->settings;
     struct metric metric = compared_metric(settings, row);
-    struct evidence_row *known = arrival->row = evidence_row(arrival->evidence, row->labels, row->path, &metric);
-    if (!known)
+    struct evidence *evidence = arrival->evidence;
+    struct evidence_row *known = arrival->row = row->is_total
+                                                    ? find_row(evidence, &evidence->totals, row->labels, NULL, &metric)
+                                                    : evidence_row(evidence, row->labels, row->path, &metric);
+    if (!known || !note_match(arrival->evidence, row->metric->name) ||
+        (!row->is_total && !note_match(arrival->evidence, row->path->name)))
         return error_no_memory(error);
+
+    known->are_parts |=
+        row->metric->each == SAMPLE_CALL || row->metric->each == SAMPLE_WEIGHT || row->self.high != row->sum.high;
     if (!known->statistic.name[0])
         begin_row(arrival->evidence, known, row);
-    if (row->metric->each == SAMPLE_VALUE && known->gates && !settings->independent &&
+    if (row->metric->each == SAMPLE_VALUE && !row->is_total && known->gates && !settings->independent &&
         row->measures->distribution.moments.count > row->parts->runs.count &&
         profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
                      "Where a run has several samples of %s, their %s is compared; --stat chooses.", row->metric->name,
@@ -271,7 +321,9 @@ static int add_rows(struct arrival arrival, const struct table *table, struct er
 static struct view view_of_runs(const struct evidence *evidence) {
     struct view view = *evidence->settings.view;
     view.keep_runs = true;
-    view.total = false;
+    /* Under pairing the command's own row is the total, unless a filter leaves that out. */
+    view.total = !evidence->settings.statistic.name[0] && !evidence->settings.independent && !view.flat &&
+                 (!evidence->comparison.paired || view.filter);
     view.top = 0;
     return view;
 }
@@ -338,12 +390,16 @@ void evidence_free(struct evidence *evidence) {
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < evidence->rows.count; i++)
             free(evidence->rows.items[i]->sides[side].items);
+        for (size_t i = 0; i < evidence->totals.count; i++)
+            free(evidence->totals.items[i]->sides[side].items);
         profile_free(&evidence->failures[side]);
         summary_free(&evidence->summaries[side]);
     }
     for (size_t i = 0; i < evidence->rows.count; i++)
         free(evidence->rows.items[i]->rounding.samples.items);
     free(evidence->rows.items);
+    free(evidence->matched.items);
+    free(evidence->totals.items);
     hash_set_free(&evidence->index);
     free(evidence->comparison.rows.items);
     profile_free(&evidence->comparison.profile);

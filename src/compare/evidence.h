@@ -34,14 +34,20 @@ struct evidence_row {
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total;
-    bool adds_up; /* the figure is all the time of a run, so a total of such rows means something */
-    bool settled; /* more runs would add nothing */
+
+    bool are_parts; /* it and the rows beside it make up a run, as zones do and a suite's tests do not */
+    uint64_t least_samples[SIDE_COUNT],
+        most_samples[SIDE_COUNT]; /* in a run, where their number says how much work it did */
+    bool adds_up;                 /* the figure is all the time of a run, so a total of such rows means something */
+    bool settled;                 /* more runs would add nothing */
     /* Over all runs, where the sides trade samples. */
     struct slow_samples {
         size_t all, slow;
     } traded[SIDE_COUNT];
     size_t index; /* in evidence.rows */
 };
+
+typedef ARRAY(struct evidence_row *) evidence_rows;
 
 struct evidence_settings {
     const struct view *view;    /* chooses and pools the rows */
@@ -55,15 +61,17 @@ struct evidence_settings {
 struct evidence {
     struct evidence_settings settings;
     struct comparison comparison; /* its profile owns the rows' labels, paths and metrics */
-    ARRAY(struct evidence_row *) rows;
-    size_t gating; /* how many of the rows gate, as of the last verdicts */
+    evidence_rows rows;
+    evidence_rows totals; /* of all rows with one set of labels and one metric, also those that only one side has */
+    size_t gating;        /* how many of the rows gate, as of the last verdicts */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
     struct summary summaries[SIDE_COUNT];
     const char *programs[SIDE_COUNT]; /* of the first run that names one */
     bool mixes_programs;              /* a side has the runs of several */
 
-    bool crashed; /* a recorded program did, so its rows are cut short */
+    text_list matched; /* the names in options that some row or metric has */
+    bool crashed;      /* a recorded program did, so its rows are cut short */
 };
 
 /* The runs of one side, which may come in several profiles. It must not move between its beginning and its end. */
@@ -86,6 +94,9 @@ int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profi
 /* Finds or makes the row; the parts may be any profile's. NULL when memory is short. */
 struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
                                   const struct metric *metric);
+
+/* Refuses an option that chose nothing on either side. */
+int evidence_check_options(const struct evidence *evidence, struct error *error);
 
 /* Whether a row of this path and these labels, which may be any profile's, could use more runs. */
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels);

@@ -35,12 +35,12 @@ static void gather_pairs(struct figures *figures, const struct evidence_row *row
     figures->counts[SIDE_OLD] = figures->counts[SIDE_NEW] = pairs;
 }
 
-static bool all_positive(const struct figures *figures) {
+static double least_of(const struct figures *figures) {
+    double least = INFINITY;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < figures->counts[side]; i++)
-            if (figures->values[side][i] <= 0)
-                return false;
-    return true;
+            least = fmin(least, figures->values[side][i]);
+    return least;
 }
 
 /* Puts the values on the change's scale, around the first one, which it returns. So a lone value comes back exact. */
@@ -67,7 +67,8 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     if (!paired)
         gather_all(&figures, row, what);
     size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
-    bool logarithmic = all_positive(&figures);
+    double least = least_of(&figures);
+    bool logarithmic = least > 0;
     double overlap = paired ? 0 : trimmed_overlap(old, old_count, new, new_count);
     double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
     for (size_t i = 0; paired && i < new_count; i++)
@@ -75,9 +76,12 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     struct estimate estimate = paired ? estimate_one(new, new_count) : estimate_two(old, old_count, new, new_count);
     double old_centre = trimmed_mean(old, old_count);
     double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
-    *change =
-        (struct change){estimate, unscale(old_origin, old_centre, logarithmic),
-                        unscale(new_origin, new_centre, logarithmic), .overlap = overlap, .logarithmic = logarithmic};
+    *change = (struct change){estimate,
+                              unscale(old_origin, old_centre, logarithmic),
+                              unscale(new_origin, new_centre, logarithmic),
+                              .overlap = overlap,
+                              .logarithmic = logarithmic,
+                              .is_never_negative = least >= 0};
     change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
     rounding_widen(change, row->rounding.step, old_count < new_count ? old_count : new_count);
     free(old);
@@ -111,7 +115,9 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
         judged.low = judged.change + (1 + judged.change) * expm1(-margin);
         judged.high = judged.change + (1 + judged.change) * expm1(margin);
     } else {
+        /* What was never below 0 cannot lose more than all of it. */
         judged.low = fraction_of(change->estimate.centre - margin, change->old);
+        judged.low = change->is_never_negative && judged.low < -1 ? -1 : judged.low;
         judged.high = fraction_of(change->estimate.centre + margin, change->old);
     }
     if (isnan(change->old) != isnan(change->new))
@@ -186,6 +192,7 @@ bool comparison_row_is_suspect(const struct comparison_row *row, double threshol
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
-        count += comparison->rows.items[i].gates && comparison->rows.items[i].verdict == verdict;
+        count += comparison->rows.items[i].gates && comparison->rows.items[i].kind == COMPARISON_SERIES &&
+                 comparison->rows.items[i].verdict == verdict;
     return count;
 }

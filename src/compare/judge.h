@@ -20,7 +20,7 @@ struct change {
     struct estimate estimate;
     double old, new;
     double overlap; /* of unpaired runs, as from trimmed_overlap */
-    bool logarithmic;
+    bool logarithmic, is_never_negative;
     bool rounded; /* most of the error is that of rounding */
 };
 
@@ -53,7 +53,7 @@ int judge_summaries(struct evidence *evidence, bool total, struct standard stand
 /* Whether it is unclear, but worse by more than the threshold and with an interval that leaves out 0. */
 bool comparison_row_is_suspect(const struct comparison_row *row, double threshold);
 
-/* How many rows that gate have this verdict. */
+/* How many rows that gate have this verdict. A total is not among them. */
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);
 
 #endif

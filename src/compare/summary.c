@@ -28,6 +28,8 @@ struct members {
     double margins; /* the rows' half intervals as logarithms, weighted by their figures in a total */
     size_t runs;    /* above the number of every run */
     bool add_up;
+    bool are_runs; /* the rows are totals of whole runs */
+    bool gate;
 };
 
 static int find_members(struct members *members, const struct evidence *evidence, const struct metric *metric,
@@ -46,6 +48,40 @@ static int find_members(struct members *members, const struct evidence *evidence
         members->margins +=
             (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
     }
+    return 0;
+}
+
+/*
+ * Where the rows are parts of a run, the total is that of whole runs, so that a new or renamed row counts. Sets of
+ * labels that only one side has are other programs or other sizes, and stay out.
+ */
+static int use_whole_runs(struct members *members, const struct evidence *evidence, const struct metric *metric) {
+    size_t parts = 0;
+    bool are_parts = false;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        bool counts = row->metric == metric && row->gates && row->adds_up && !row->outside_total;
+        are_parts |= counts && row->are_parts;
+        parts += counts && (!row->path->parent || evidence->settings.view->filter);
+    }
+    if (!are_parts || evidence->failures[SIDE_OLD].series.count || evidence->failures[SIDE_NEW].series.count)
+        return 0;
+    for (size_t i = 0; i < evidence->totals.count; i++) {
+        const struct evidence_row *total = evidence->totals.items[i];
+        struct change change;
+        if (total->metric != metric || !total->sides[SIDE_OLD].count || !total->sides[SIDE_NEW].count)
+            continue;
+        if (!members->are_runs)
+            members->rows.count = 0, members->sums[SIDE_OLD] = members->sums[SIDE_NEW] = 0;
+        members->are_runs = members->add_up = true;
+        if (change_estimate(&change, total, evidence->comparison.paired, OBSERVED_FIGURE) < 0 ||
+            !ARRAY_PUSH(&members->rows, total))
+            return -ENOMEM;
+        members->sums[SIDE_OLD] += change.old;
+        members->sums[SIDE_NEW] += change.new;
+    }
+    /* The total of one row would only say the same again. */
+    members->gate = members->are_runs && parts > 1;
     return 0;
 }
 
@@ -76,7 +112,8 @@ static int add_summary(struct comparison *comparison, const struct members *memb
     const char *name = kind == COMPARISON_TOTAL ? "total" : "geomean";
     struct evidence_row whole = {.labels = profile_labels(&comparison->profile, NULL, NULL, 0),
                                  .path = profile_path(&comparison->profile, NULL, name, NULL),
-                                 .metric = metric};
+                                 .metric = metric,
+                                 .gates = members->gate};
     struct change change;
     struct comparison_row judged;
     bool fine = whole.labels && whole.path && observe_whole(&whole, SIDE_OLD, members, kind) == 0 &&
@@ -116,9 +153,11 @@ int judge_summaries(struct evidence *evidence, bool total, struct standard stand
             const struct metric *metric = comparison->profile.metrics.items[i];
             struct members members;
             status = find_members(&members, evidence, metric, kind);
-            bool wanted = members.rows.count > 1;
+            if (status == 0 && kind == COMPARISON_TOTAL)
+                status = use_whole_runs(&members, evidence, metric);
+            bool wanted = members.are_runs ? members.gate : members.rows.count > 1;
             /* Paired runs have the command's own time, which zones on several threads would add up beyond. */
-            bool natural = wanted && members.add_up && !comparison->paired;
+            bool natural = wanted && members.add_up && (!comparison->paired || members.gate);
             if (kind == COMPARISON_TOTAL) /* flat names lie inside one another */
                 wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : natural);
             if (status == 0 && wanted)

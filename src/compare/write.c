@@ -64,10 +64,13 @@ static bool choose_rows(struct layout *layout, const struct comparison *comparis
             qsort(layout->rows.items, layout->rows.count, sizeof *layout->rows.items, by_size_of_change);
         layout->rows.count = view->top < layout->rows.count ? view->top : layout->rows.count;
     }
-    for (size_t i = 0; i < comparison->rows.count && (layout->for_people || view->total); i++)
-        if (comparison->rows.items[i].kind != COMPARISON_SERIES &&
-            !ARRAY_PUSH(&layout->rows, &comparison->rows.items[i]))
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        bool is_shown = layout->for_people || view->total ||
+                        (row->gates && row->verdict == VERDICT_SLOWER && !comparison_count(comparison, VERDICT_SLOWER));
+        if (row->kind != COMPARISON_SERIES && is_shown && !ARRAY_PUSH(&layout->rows, row))
             return false;
+    }
     return true;
 }
 
@@ -171,13 +174,14 @@ void comparison_write_tally(struct text *line, const struct comparison *comparis
 static void write_heading(struct text *out, const struct comparison *comparison, enum view_format format,
                           const struct terminal *terminal) {
     struct text line = {0};
+    sheet_write_line(out, comparison->headline, TONE_STRONG, format, terminal);
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         text_printf(&line, "%s: %s", side == SIDE_OLD ? "old" : "new", comparison->names[side]);
         sheet_write_line(out, text_string(&line), TONE_PLAIN, format, terminal);
         text_clear(&line);
     }
     comparison_write_tally(&line, comparison);
-    sheet_write_line(out, text_string(&line), TONE_STRONG, format, terminal);
+    sheet_write_line(out, text_string(&line), TONE_PLAIN, format, terminal);
     text_add_char(out, '\n');
     sheet_drop_scratch(out, &line);
 }
@@ -217,6 +221,7 @@ static void write_json_row(struct text *out, const struct comparison_row *row) {
 static void write_json(struct text *out, const struct comparison *comparison) {
     write_json_text(out, "{\"stint_comparison\": 1, \"old\": ", comparison->names[SIDE_OLD]);
     write_json_text(out, ", \"new\": ", comparison->names[SIDE_NEW]);
+    write_json_text(out, ", \"headline\": ", comparison->headline);
     write_json_number(out, "threshold", comparison->threshold);
     text_printf(out, ", \"paired\": %s,\n\"rows\": [", comparison->paired ? "true" : "false");
     for (size_t i = 0; i < comparison->rows.count; i++) {

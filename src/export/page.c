@@ -97,6 +97,11 @@ static void write_header(struct text *out, const struct subject *subject) {
     }
     write_runs(out, subject->profile ? subject->profile : facts);
     text_add(out, "</dl>\n</header>\n");
+    if (subject->comparison) {
+        text_add(out, "<p id=\"headline\"><b>");
+        lettering_write_markup(out, subject->comparison->headline);
+        text_add(out, "</b></p>\n");
+    }
     if (facts->notes.count == 0)
         return;
     text_add(out, "<ul id=\"notes\" aria-label=\"Warnings and remarks\" tabindex=\"0\">\n");

@@ -18,56 +18,15 @@ struct aggregation {
     struct table_sum *sum; /* the last one used */
 };
 
-/* Self times hold each moment once, whatever the nesting, the recursion and the threads. */
-static int aggregation_count_sums(struct aggregation *aggregation, const struct series *series,
-                                  const struct metric *metric) {
-    const struct measures *measures = aggregation->feed.measures;
-    if (!series_is_in_total(series) || metric->combine != COMBINE_SUM || !measures_have_sum(measures))
-        return 0;
-    if (!aggregation->sum || aggregation->sum->metric != metric)
-        aggregation->sum = table_sum(aggregation->mapping->table, aggregation->set->labels, metric);
-    if (!aggregation->sum)
-        return -ENOMEM;
-    struct wide self = measures_self(measures);
-    aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
-    double sequential =
-        series->pooled && self.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
-    if (aggregation->sum->threads &&
-        thread_sums_add(aggregation->sum->threads,
-                        (struct thread_sum){aggregation->set->thread, self.high, self.high * sequential}) < 0)
-        return -ENOMEM;
-    if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
-        struct row *total = aggregation->sum->total;
-        total->has_sum = true;
-
-        total->sum = wide_add(total->sum, self);
-        total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
-        total->measures->distribution.moments.count += measures->distribution.moments.count;
-        total->measures->distribution.flags |= measures->distribution.flags & TOTALS_ONLY;
-    }
-    return 0;
-}
-
-static int aggregation_feed(struct aggregation *aggregation, struct row *row, const struct series *series) {
+/* Gives the row this run, unless it has one. */
+static int aggregation_find_run(struct aggregation *aggregation, struct row *row) {
     const struct mapped_set *set = aggregation->set;
-    if (!row->run && set->identity[IDENTITY_RUN]) {
-        if (!aggregation->run)
-            aggregation->run =
-                profile_import_run(&aggregation->mapping->table->names,
-                                   set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
-        if (!(row->run = aggregation->run))
-            return -ENOMEM;
-    }
-
-    const struct distribution *distribution = &series->measures.distribution;
-    if (set->run && set->run->zone_cost_ns > 0 && series->metric->main && series->metric->each == SAMPLE_CALL &&
-        !(distribution->flags & ESTIMATED_SUM)) {
-        double least = TRUSTED_ZONE_COSTS * set->run->zone_cost_ns * (double)distribution->moments.count;
-        row->trust += distribution->moments.sum.high - least;
-        row->too_short = row->trust < 0;
-    }
-    return row_feed(row, &aggregation->feed, aggregation->mapping->table->view->across,
-                    &aggregation->mapping->table->names.pool);
+    if (row->run || !set->identity[IDENTITY_RUN])
+        return 0;
+    if (!aggregation->run)
+        aggregation->run = profile_import_run(&aggregation->mapping->table->names,
+                                              set->run ? set->run : &(struct run){.id = set->identity[IDENTITY_RUN]});
+    return (row->run = aggregation->run) ? 0 : -ENOMEM;
 }
 
 /* The part of `row` that is this run alone. */
@@ -85,6 +44,69 @@ static struct row *aggregation_run_row(struct aggregation *aggregation, struct r
     part->node = row->node;
     part->thread = aggregation->set->thread;
     return part;
+}
+
+/* Only its sum and its wall, which is all that a total has. */
+static int aggregation_add_to_total_of_run(struct aggregation *aggregation, struct row *total, struct thread_sum part) {
+    struct pool *pool = &aggregation->mapping->table->names.pool;
+    struct row *run = aggregation_run_row(aggregation, total);
+    if (!run || row_own_measures(run, pool) < 0 || row_own_parts(run, pool) < 0 ||
+        aggregation_find_run(aggregation, run) < 0)
+        return -ENOMEM;
+    run->has_sum = true;
+    run->sum = wide_add(run->sum, wide_of(part.sum));
+    return thread_sums_add(&run->parts->threads, part);
+}
+
+/* Self times hold each moment once, whatever the nesting, the recursion and the threads. */
+static int aggregation_count_sums(struct aggregation *aggregation, const struct series *series,
+                                  const struct metric *metric) {
+    const struct measures *measures = aggregation->feed.measures;
+    if (!series_is_in_total(series) || metric->combine != COMBINE_SUM || !measures_have_sum(measures))
+        return 0;
+    if (!aggregation->sum || aggregation->sum->metric != metric)
+        aggregation->sum = table_sum(aggregation->mapping->table, aggregation->set->labels, metric);
+    if (!aggregation->sum)
+        return -ENOMEM;
+    struct wide self = measures_self(measures);
+    aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
+    double sequential =
+        series->pooled && self.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
+    const struct thread_sum part = {aggregation->set->thread, self.high, self.high * sequential};
+    if (aggregation->sum->threads && thread_sums_add(aggregation->sum->threads, part) < 0)
+        return -ENOMEM;
+    if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
+        struct row *total = aggregation->sum->total;
+        /* Its threads are only in its runs. */
+        if (aggregation->mapping->table->view->keep_runs &&
+            row_own_parts(total, &aggregation->mapping->table->names.pool) < 0)
+            return -ENOMEM;
+        total->has_sum = true;
+
+        total->sum = wide_add(total->sum, self);
+        total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
+        total->measures->distribution.moments.count += measures->distribution.moments.count;
+        total->measures->distribution.flags |= measures->distribution.flags & TOTALS_ONLY;
+        if (aggregation->mapping->table->view->keep_runs)
+            return aggregation_add_to_total_of_run(aggregation, total, part);
+    }
+    return 0;
+}
+
+static int aggregation_feed(struct aggregation *aggregation, struct row *row, const struct series *series) {
+    const struct mapped_set *set = aggregation->set;
+    if (aggregation_find_run(aggregation, row) < 0)
+        return -ENOMEM;
+
+    const struct distribution *distribution = &series->measures.distribution;
+    if (set->run && set->run->zone_cost_ns > 0 && series->metric->main && series->metric->each == SAMPLE_CALL &&
+        !(distribution->flags & ESTIMATED_SUM)) {
+        double least = TRUSTED_ZONE_COSTS * set->run->zone_cost_ns * (double)distribution->moments.count;
+        row->trust += distribution->moments.sum.high - least;
+        row->too_short = row->trust < 0;
+    }
+    return row_feed(row, &aggregation->feed, aggregation->mapping->table->view->across,
+                    &aggregation->mapping->table->names.pool);
 }
 
 static int aggregation_add_measures(struct aggregation *aggregation, const struct series *series,

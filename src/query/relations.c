@@ -74,7 +74,7 @@ int table_add_totals(struct table *table) {
     }
     for (size_t i = 0; i < state->sums.count; i++) {
         struct table_sum *sum = state->sums.items[i];
-        if (sum->threads && thread_sums_close(sum->threads) < 0)
+        if ((sum->threads && thread_sums_close(sum->threads) < 0) || (sum->total && row_close(table, sum->total) < 0))
             return -ENOMEM;
         if (sum->total)
             sum->total->share = sum->total->sum.high;

@@ -310,9 +310,12 @@ void table_free(struct table *table) {
             row_free(state->rows.items[i]);
         for (size_t i = 0; i < state->kept.count; i++)
             profile_free(&state->kept.items[i]);
-        for (size_t i = 0; i < state->sums.count; i++)
+        for (size_t i = 0; i < state->sums.count; i++) {
             if (state->sums.items[i]->threads)
                 thread_sums_free(state->sums.items[i]->threads);
+            if (state->sums.items[i]->total)
+                row_free(state->sums.items[i]->total);
+        }
         summary_free(&state->summary);
         profile_free(&state->first);
         if (state->has_filter)

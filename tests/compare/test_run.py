@@ -58,7 +58,7 @@ class Run(Case):
         verdicts = {row["name"]: row["verdict"] for row in document["rows"] if row["gates"]}
         self.assertEqual(list(verdicts), ["(command)", "all", "all;load", "all;solve", "all;gone", "all;fresh"])
         self.assertEqual([verdicts[f"all;{name}"] for name in ("solve", "gone", "fresh")], ["slower", "removed", "added"])
-        self.assertIn("Of the innermost slower rows, all;solve lost most time.", document["notes"])
+        self.assertRegex(document["headline"], r"^all;solve got \d+% slower, from ")
         self.assertIn(verdicts["all;load"], ("same", "unclear"))
 
     @needs_one_thread

@@ -1,0 +1,113 @@
+#include "compare/headline.h"
+
+#include "profile/quantity.h"
+
+#include <errno.h>
+#include <math.h>
+
+struct search {
+    const struct comparison *comparison;
+    enum verdict verdict;
+    double limit;
+    bool are_parts; /* so what counts is the time that a row lost, and not its change */
+};
+
+static bool is_wanted(const struct search *search, const struct comparison_row *row) {
+    bool is_above = search->verdict == VERDICT_SLOWER && comparison_row_worsening(row) > search->limit;
+    return row->gates && (row->verdict == search->verdict || is_above);
+}
+
+/* The rows are sorted, so those inside a row follow it. */
+static bool has_wanted_part(const struct search *search, size_t index) {
+    const struct comparison_row *rows = search->comparison->rows.items, *row = &rows[index];
+    for (size_t i = index + 1; i < search->comparison->rows.count && rows[i].labels == row->labels &&
+                               (rows[i].path == row->path || rows[i].path->depth > row->path->depth);
+         i++)
+        if (rows[i].path != row->path && is_wanted(search, &rows[i]))
+            return true;
+    return false;
+}
+
+static double size_of(const struct search *search, const struct comparison_row *row) {
+    return search->are_parts ? fabs(fmax(row->new, 0) - fmax(row->old, 0)) : fabs(row->change);
+}
+
+/* A slower zone makes those around it slower, so the innermost ones are the news. NULL if there is none. */
+static const struct comparison_row *find_largest(const struct search *search) {
+    const struct comparison_row *largest = NULL;
+    for (size_t i = 0; i < search->comparison->rows.count; i++) {
+        const struct comparison_row *row = &search->comparison->rows.items[i];
+        if (row->kind != COMPARISON_SERIES || !is_wanted(search, row) || has_wanted_part(search, i))
+            continue;
+        bool is_inner = !row->outside_total, was_inner = largest && !largest->outside_total;
+        if (!largest || (is_inner != was_inner ? is_inner : size_of(search, row) > size_of(search, largest)))
+            largest = row;
+    }
+    return largest;
+}
+
+static void write_figure(struct text *out, const char *before, double figure, const struct comparison_row *row) {
+    text_add(out, before);
+    quantity_write(out, figure, row->metric->unit, (struct quantity_style){0});
+}
+
+static void write_change(struct text *out, const struct comparison_row *row, enum verdict verdict) {
+    if (!row->metric->main)
+        text_printf(out, "The %s of ", row->metric->name);
+    if (row->kind == COMPARISON_SERIES)
+        describe_row(out, row->labels, row->path);
+    else
+        text_add(out, "The total");
+    bool is_time = unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER;
+    text_add(out, " got ");
+    if (isfinite(row->change)) {
+        quantity_write_rounded(out, 100 * fabs(row->change), 2);
+        text_add(out, "% ");
+    }
+    text_add(out, verdict == VERDICT_SLOWER ? is_time ? "slower" : "worse" : is_time ? "faster" : "better");
+    write_figure(out, ", from ", row->old, row);
+    write_figure(out, " to ", row->new, row);
+}
+
+static void write_regression(struct text *out, struct search search) {
+    const struct comparison_row *row = find_largest(&search);
+    if (row) {
+        write_change(out, row, VERDICT_SLOWER);
+        return;
+    }
+    for (row = search.comparison->rows.items; !is_wanted(&search, row);)
+        row++;
+    write_change(out, row, VERDICT_SLOWER);
+    search.verdict = VERDICT_ADDED;
+    if ((row = find_largest(&search))) {
+        text_add(out, "; ");
+        describe_row(out, row->labels, row->path);
+        write_figure(out, " is new and takes ", row->new, row);
+    }
+}
+
+int headline_make(struct evidence *evidence, enum outcome outcome, double limit) {
+    struct comparison *comparison = &evidence->comparison;
+    struct search search = {comparison, VERDICT_SLOWER, limit, false};
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        search.are_parts |= evidence->rows.items[i]->are_parts;
+    struct text words = {0};
+    if (outcome == OUTCOME_REGRESSION) {
+        write_regression(&words, search);
+    } else if (outcome == OUTCOME_PASS) {
+        size_t unclear = comparison_count(comparison, VERDICT_UNCLEAR);
+        text_add(&words, unclear ? "Nothing was shown to be slower" : "Nothing got slower");
+        search.verdict = VERDICT_FASTER;
+        const struct comparison_row *row = find_largest(&search);
+        if (row) {
+            text_add(&words, ". ");
+            write_change(&words, row, VERDICT_FASTER);
+        }
+    } else {
+        text_add(&words, outcome == OUTCOME_FAILURE ? "Something failed that did not fail before, or a program crashed"
+                                                    : "These runs cannot tell whether anything got slower");
+    }
+    text_add_char(&words, '.');
+    comparison->headline = profile_text(&comparison->profile, words.bytes, words.length);
+    return text_finish(&words) < 0 || !comparison->headline ? -ENOMEM : 0;
+}

@@ -1,0 +1,88 @@
+"""Regressions that no single row's verdict shows."""
+
+import json
+import random
+
+from harness import BUILD, Case
+
+SCENES = BUILD / "tests/model/scenes"
+
+
+class Gate(Case):
+    def zones(self, old, new, scene="script"):
+        """Five runs of each scene, whose times are in seconds and vary by a few milliseconds."""
+        for side, words in ("old", old), ("new", new):
+            for run in range(5):
+                (self.folder / side).mkdir(exist_ok=True)
+                self.execute(SCENES, scene, *words.replace("s", f"00{run}").split(), env={"STINT_OUTPUT": f"{side}/{run}.json"})
+
+    def logs(self, runs, old, new, noise=0.003):
+        generator = random.Random(1)
+        for side, rows in ("old", old), ("new", new):
+            for run in range(runs):
+                self.write(f"{side}/{run}.log",
+                           "".join(f"{name} {time * generator.lognormvariate(0, noise):.4f}ms\n" for name, time in rows))
+
+    def compare(self, *options, status):
+        document = json.loads(self.stint("compare", "old", "new", "--format", "json", *options, status=status).stdout)
+        document["by_name"] = {row["name"]: row for row in document["rows"]}
+        return document
+
+    def test_a_new_zone_counts_in_the_total(self):
+        self.zones("load:10s", "load:10s check:100s")
+        document = self.compare(status=1)
+        self.assertEqual([document["by_name"][name]["verdict"] for name in ("load", "check", "total")], ["same", "added", "slower"])
+        self.assertEqual(document["headline"], "The total got 1000% slower, from 10.0 s to 110 s; check is new and takes 100 s.")
+        self.assertEqual(self.rows("compare", "old", "new", status=1)[-1]["name"], "total")
+        self.compare("--filter", "load", status=0)
+
+    def test_a_renamed_zone_is_judged_by_the_total(self):
+        for time, status in (10, 0), (30, 1):
+            self.zones("old:10s", f"new:{time}s")
+            self.compare(status=status)
+
+    def test_work_that_moves_to_more_threads_is_no_regression(self):
+        self.zones("a 0 100s", "a 0 60s b 0 60s c 0 60s", scene="threads")
+        self.assertEqual(self.compare(status=0)["by_name"]["total"]["verdict"], "faster")
+
+    def test_an_added_test_or_set_of_labels_does_not_gate(self):
+        self.logs(5, [("a", 10), ("b", 10)], [("a", 10), ("b", 10), ("c", 500)])
+        self.compare("--figure", "sum", status=0)
+        for log in self.folder.glob("*/*.log"):
+            log.unlink()
+        self.zones("n=1 a:10s b:10s", "n=1 a:10s b:10s")
+        self.execute(SCENES, "script", "n=2", "a:90000", env={"STINT_OUTPUT": "new/more.json"})
+        self.compare(status=0)
+
+    def test_a_doubling_that_few_runs_cannot_prove_is_no_pass(self):
+        others = [(f"step{i}", 100) for i in range(19)]
+        self.logs(2, [("big", 100), *others], [("big", 300), *others], noise=0.1)
+        self.assertIn("big looks at least twice as bad", " ".join(self.compare(status=3)["notes"]))
+        self.logs(2, [("tiny", 1), *others], [("tiny", 3), *others], noise=0.1)
+        self.compare(status=0)
+
+    def test_an_interval_never_goes_below_all_of_it(self):
+        for run, (old, new) in enumerate(((5, 0), (90, 40))):
+            self.write(f"old/{run}.log", f"a {old}ms\n")
+            self.write(f"new/{run}.log", f"a {new}ms\n")
+        self.assertEqual(self.compare(status=0)["by_name"]["a"]["low"], -1)
+
+    def test_many_more_calls_are_named(self):
+        self.logs(3, [("query", 12)] * 10, [("query", 12)] * 1000)
+        self.assertIn("query occurs at least 1,000 times in each new run, and at most 10 in an old one", self.compare(status=0)["notes"])
+
+    def test_an_assumed_direction_is_said(self):
+        self.logs(3, [("a", 10)], [("a", 10)])
+        self.assertIn("lower was assumed", " ".join(self.compare("--better", "neither", status=0)["notes"]))
+        self.assertNotIn("assumed", " ".join(self.compare(status=0)["notes"]))
+
+    def test_an_option_that_matches_nothing_is_an_error(self):
+        self.logs(3, [("a", 10)], [("a", 10)])
+        for option, value in ("--higher-is-better", "b"), ("--metric", "b"), ("--filter", "b"), ("--where", "file=b"):
+            self.assertIn(option, self.stint("compare", "old", "new", option, value, status=2).stderr)
+
+    def test_the_first_line_is_a_sentence(self):
+        for time, status, sentence in ((10, 0, "Nothing got slower."), (15, 1, "a got 50% slower, from 10.0 ms to 15.0 ms."),
+                                       (5, 0, "Nothing got slower. a got 50% faster, from 10.0 ms to 5.00 ms.")):
+            self.logs(5, [("a", 10), ("b", 10)], [("a", time), ("b", 10)], noise=0.0001)
+            self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.splitlines()[0], sentence)
