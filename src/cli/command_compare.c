@@ -117,7 +117,7 @@ static int compare_files(const struct settings *settings, const char *const *ope
             status = load_each(&settings->runner.scan, files, file_count, add_profile, &loaded, error);
         status = evidence_side_end(&loaded.runs, status, error);
     }
-    if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, STANDARD_FIXED) < 0))
+    if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, RISKS_FIXED) < 0))
         status = error_no_memory(error);
     profile_free(&profiles[SIDE_OLD]);
     profile_free(&profiles[SIDE_NEW]);
@@ -158,7 +158,7 @@ static int run_pairs(struct command_pair *pair, struct stopping *stopping, struc
 }
 
 static int compare_runs(const struct settings *settings, const char *const *operands, size_t count,
-                        struct evidence *evidence, struct standard *standard, struct error *error) {
+                        struct evidence *evidence, struct risks *risks, struct error *error) {
     if (count != 2 || (settings->versus && settings->versus != 2))
         return error_set(error, EINVAL, "--run takes two commands, each in quotes: --run 'OLD CMD' 'NEW CMD'");
     if (settings->independent)
@@ -173,7 +173,7 @@ static int compare_runs(const struct settings *settings, const char *const *oper
     evidence->settings.trades_samples = pair.benchmarks;
     if (status == 0)
         status = run_pairs(&pair, &stopping, evidence, error);
-    *standard = stopping.standard;
+    *risks = stopping.risks;
     struct comparison *comparison = &evidence->comparison;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
         if (!(comparison->names[side] = join(&comparison->profile, &pair.runner.jobs[side].title, 1)))
@@ -192,14 +192,13 @@ static int write_shown(struct text *out, enum view_format format, const struct t
     return comparison_write(out, shown->comparison, format, shown->view, terminal, error);
 }
 
-static int finish(const struct settings *settings, struct evidence *evidence, struct standard standard,
-                  struct error *error) {
+static int finish(const struct settings *settings, struct evidence *evidence, struct risks risks, struct error *error) {
     static const int statuses[] = {
         [OUTCOME_UNCLEAR] = EXIT_UNCLEAR, [OUTCOME_REGRESSION] = EXIT_REGRESSION, [OUTCOME_FAILURE] = EXIT_BAD_INPUT};
     struct comparison *comparison = &evidence->comparison;
     struct gate gate = {settings->fail_above.given ? &settings->fail_above.fraction : NULL, settings->fail_unclear};
     enum outcome outcome;
-    if (conclude(evidence, standard, gate, &outcome) < 0 || runner_note_interrupt(&comparison->profile) < 0)
+    if (conclude(evidence, risks, gate, &outcome) < 0 || runner_note_interrupt(&comparison->profile) < 0)
         return error_no_memory(error);
     struct show_extras extras = {.program = "compare",
                                  .comparison = comparison,
@@ -222,13 +221,13 @@ static int run(void *context, const char *const *operands, size_t count, struct 
                      .independent = settings->independent},
         .comparison = {.paired = settings->run,
                        .threshold = settings->threshold.given ? settings->threshold.fraction : usual_threshold}};
-    struct standard standard = STANDARD_FIXED;
+    struct risks risks = RISKS_FIXED;
     status = settings->run ? compare_runs(settings, operands, count, &evidence, &standard, error)
                            : compare_files(settings, operands, count, &evidence, error);
     if (status == 0 && !process_interrupted())
         status = evidence_check_options(&evidence, error);
     if (status == 0)
-        status = finish(settings, &evidence, standard, error);
+        status = finish(settings, &evidence, risks, error);
     evidence_free(&evidence);
     return status;
 }

@@ -102,7 +102,7 @@ static int order_rows(const void *left_address, const void *right_address) {
     return order_of(left->metric->index, right->metric->index);
 }
 
-struct census {
+struct verdict_counts {
     size_t gating, compared, judged, slower;
     size_t unproved; /* unclear although the interval lies beyond the threshold */
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
@@ -110,35 +110,35 @@ struct census {
     size_t harmless; /* slower, but of a metric that does not gate */
 };
 
-static struct census take_census(const struct comparison *comparison) {
-    struct census census = {0};
+static struct verdict_counts count_verdicts(const struct comparison *comparison) {
+    struct verdict_counts counts = {0};
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        census.harmless += !row->gates && row->kind == COMPARISON_SERIES && row->verdict == VERDICT_SLOWER;
+        counts.harmless += !row->gates && row->kind == COMPARISON_SERIES && row->verdict == VERDICT_SLOWER;
         if (!row->gates)
             continue;
-        census.gating++;
-        census.slower += row->verdict == VERDICT_SLOWER;
-        census.suspect += !row->rounded && comparison_row_is_suspect(row, comparison->threshold);
-        census.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
+        counts.gating++;
+        counts.slower += row->verdict == VERDICT_SLOWER;
+        counts.suspect += !row->rounded && comparison_row_is_suspect(row, comparison->threshold);
+        counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
-            census.compared++;
+            counts.compared++;
         if (!isnan(row->low) || row->plain)
-            census.judged++;
-        census.unproved +=
+            counts.judged++;
+        counts.unproved +=
             row->verdict == VERDICT_UNCLEAR && (row->low > comparison->threshold || row->high < -comparison->threshold);
     }
-    return census;
+    return counts;
 }
 
-static int explain(struct comparison *comparison, struct census census) {
+static int explain(struct comparison *comparison, struct verdict_counts counts) {
     struct profile *notes = &comparison->profile;
-    if (census.gating == 0)
+    if (counts.gating == 0)
         return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric and --filter choose the rows");
-    if (census.compared == 0)
+    if (counts.compared == 0)
         return profile_note(notes, NOTE_WARNING, "the two sides have no row with the same name and labels");
     int status = 0;
-    if (census.judged < census.compared)
+    if (counts.judged < counts.compared)
         status =
             profile_note(notes, NOTE_WARNING, "%s",
                          comparison->paired
@@ -146,20 +146,20 @@ static int explain(struct comparison *comparison, struct census census) {
                              : "one run on a side is too few for a verdict, since the samples of one process are "
                                "not independent; give more runs, say --independent if each sample had its own process, "
                                "or gate on the plain change with --fail-above 10%");
-    if (status == 0 && census.unproved)
+    if (status == 0 && counts.unproved)
         status = profile_note(notes, NOTE_REMARK,
                               "An interval is for its row alone. `unclear` beside one that lies beyond the threshold "
                               "means that it could be chance %s.",
                               comparison->paired ? "among so many rows and looks"
                                                  : "among so many rows, or in runs that overlap");
-    if (status == 0 && census.suspect)
-        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s slower; %s would tell.", census.suspect,
-                              census.suspect == 1 ? "row looks" : "rows look",
+    if (status == 0 && counts.suspect)
+        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s slower; %s would tell.", counts.suspect,
+                              counts.suspect == 1 ? "row looks" : "rows look",
                               comparison->paired ? "more pairs (--max-time, or -r)" : "more runs");
-    if (status == 0 && census.rounded)
-        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s printed with too few digits to tell.", census.rounded,
-                              census.rounded == 1 ? "row was" : "rows were");
-    if (status == 0 && census.harmless && !census.slower)
+    if (status == 0 && counts.rounded)
+        status = profile_note(notes, NOTE_REMARK, "%zu unclear %s printed with too few digits to tell.", counts.rounded,
+                              counts.rounded == 1 ? "row was" : "rows were");
+    if (status == 0 && counts.harmless && !counts.slower)
         status = profile_note(
             notes, NOTE_REMARK,
             "The metrics that got worse do not count for the exit status; name them with --metric if they should.");
@@ -241,7 +241,7 @@ static int note_assumed_directions(struct comparison *comparison) {
     return status;
 }
 
-int conclude(struct evidence *evidence, struct standard standard, struct gate gate, enum outcome *outcome) {
+int conclude(struct evidence *evidence, struct risks risks, struct gate gate, enum outcome *outcome) {
     struct comparison *comparison = &evidence->comparison;
     const struct view *view = evidence->settings.view;
     size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
@@ -252,7 +252,7 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
         note_grave_doubts(evidence, &grave) < 0 || note_more_samples(evidence) < 0 ||
         note_assumed_directions(comparison) < 0 || judge_tails(evidence) < 0 ||
-        judge_summaries(evidence, view->total, standard) < 0)
+        judge_summaries(evidence, view->total, risks) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
@@ -260,12 +260,12 @@ int conclude(struct evidence *evidence, struct standard standard, struct gate ga
     if (above && profile_note(&comparison->profile, NOTE_WARNING, "%zu %s worse by more than %g%%", above,
                               above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
-    struct census census = take_census(comparison);
-    bool unclear = census.judged == 0 || grave || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
+    struct verdict_counts counts = count_verdicts(comparison);
+    bool unclear = counts.judged == 0 || grave || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE
-               : above || census.slower          ? OUTCOME_REGRESSION
+               : above || counts.slower          ? OUTCOME_REGRESSION
                : unclear                         ? OUTCOME_UNCLEAR
                                                  : OUTCOME_PASS;
     return headline_make(evidence, *outcome, above ? *gate.fail_above : NAN) < 0 ? -ENOMEM
-                                                                                 : explain(comparison, census);
+                                                                                 : explain(comparison, counts);
 }

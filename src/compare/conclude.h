@@ -15,7 +15,7 @@ struct gate {
 /* Each returns 0 or -ENOMEM. This one notes that saved data are unpaired, and whether their machines differ. */
 int conclude_origins(struct comparison *comparison, const struct profile profiles[SIDE_COUNT]);
 
-/* Call once, after `judge` by the same standard. */
-int conclude(struct evidence *evidence, struct standard standard, struct gate gate, enum outcome *outcome);
+/* Call once, after `judge` with the same risks. */
+int conclude(struct evidence *evidence, struct risks risks, struct gate gate, enum outcome *outcome);
 
 #endif

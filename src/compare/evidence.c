@@ -81,7 +81,7 @@ static bool is_compared(const struct view *view, const struct row *row) {
     return view->metrics.count || row->metric->main || (row->metric->better && !row->metric->derived);
 }
 
-struct arrival {
+struct collector {
     struct evidence *evidence;
     enum side side;
     size_t pair;
@@ -90,32 +90,33 @@ struct arrival {
     bool short_of_memory;
 };
 
-static void observe(struct arrival *arrival, struct observation observation) {
-    if (isfinite(observation.figure) && !ARRAY_PUSH(&arrival->row->sides[arrival->side], observation))
-        arrival->short_of_memory = true;
+static void observe(struct collector *collector, struct observation observation) {
+    if (isfinite(observation.figure) && !ARRAY_PUSH(&collector->row->sides[collector->side], observation))
+        collector->short_of_memory = true;
 }
 
 static void observe_samples(void *context, const struct tally *tallies, size_t count) {
-    struct arrival *arrival = context;
+    struct collector *collector = context;
     for (size_t i = 0; i < count; i++) {
-        arrival->short_of_memory |= !rounding_add_run(&arrival->row->rounding, tallies[i].value, tallies[i].value, 1);
+        collector->short_of_memory |=
+            !rounding_add_run(&collector->row->rounding, tallies[i].value, tallies[i].value, 1);
         for (uint64_t copy = 0; copy < tallies[i].count; copy++)
-            observe(arrival, (struct observation){SIZE_MAX, tallies[i].value, NAN});
+            observe(collector, (struct observation){SIZE_MAX, tallies[i].value, NAN});
     }
 }
 
 /* Samples taken back to back have the same luck, so their ratios say more than the two sides' medians. */
-static double figure_from_ratios(const struct arrival *arrival) {
-    const struct evidence_row *known = arrival->row;
-    struct profile *names = &arrival->ratios->names;
+static double figure_from_ratios(const struct collector *collector) {
+    const struct evidence_row *known = collector->row;
+    struct profile *names = &collector->ratios->names;
     size_t count = known->sides[SIDE_OLD].count;
-    if (!arrival->ratios->rows.count || !known->metric->main || !count ||
-        known->sides[SIDE_OLD].items[count - 1].run != arrival->pair)
+    if (!collector->ratios->rows.count || !known->metric->main || !count ||
+        known->sides[SIDE_OLD].items[count - 1].run != collector->pair)
         return NAN;
     const struct label_set *labels = profile_labels(names, NULL, known->labels->items, known->labels->count);
     const struct path *path = profile_import_path(names, known->path);
     struct row *ratios =
-        labels && path ? table_find(arrival->ratios, labels, path, arrival->ratios->rows.items[0]->metric) : NULL;
+        labels && path ? table_find(collector->ratios, labels, path, collector->ratios->rows.items[0]->metric) : NULL;
     return ratios ? known->sides[SIDE_OLD].items[count - 1].figure * row_value(ratios, "median") : NAN;
 }
 
@@ -132,14 +133,14 @@ static void count_slow(void *context, const struct tally *tallies, size_t count)
     }
 }
 
-static void observe_runs(struct arrival *arrival, const struct row *row) {
-    struct comparison *comparison = &arrival->evidence->comparison;
-    double paired_figure = row->is_total ? NAN : figure_from_ratios(arrival);
+static void observe_runs(struct collector *collector, const struct row *row) {
+    struct comparison *comparison = &collector->evidence->comparison;
+    double paired_figure = row->is_total ? NAN : figure_from_ratios(collector);
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         uint64_t samples = run->measures->distribution.moments.count;
         struct observation observation = {
-            arrival->pair, isnan(paired_figure) ? row_statistic(run, &arrival->row->statistic) : paired_figure,
+            collector->pair, isnan(paired_figure) ? row_statistic(run, &collector->row->statistic) : paired_figure,
             samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN};
         if (!comparison->paired) {
             /* Interning gives each run a small number. */
@@ -148,25 +149,25 @@ static void observe_runs(struct arrival *arrival, const struct row *row) {
                                                                                : run->run->whole ? run->run->whole
                                                                                                  : run->run->id},
                                                         1);
-            arrival->short_of_memory |= !id;
+            collector->short_of_memory |= !id;
             observation.run = id ? id->index : 0;
         }
-        if (samples > 1 && arrival->row->statistic.kind == STATISTIC_QUANTILE)
-            arrival->row->adds_up = false;
-        if (arrival->evidence->settings.trades_samples && samples > 1) {
-            struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &arrival->row->traded[arrival->side]};
+        if (samples > 1 && collector->row->statistic.kind == STATISTIC_QUANTILE)
+            collector->row->adds_up = false;
+        if (collector->evidence->settings.trades_samples && samples > 1) {
+            struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &collector->row->traded[collector->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
         }
         if (!row->is_total && row->metric->main &&
             (row->metric->each == SAMPLE_VALUE || row->metric->each == SAMPLE_CALL)) {
-            uint64_t *least = &arrival->row->least_samples[arrival->side],
-                     *most = &arrival->row->most_samples[arrival->side];
+            uint64_t *least = &collector->row->least_samples[collector->side],
+                     *most = &collector->row->most_samples[collector->side];
             *least = *least && *least < samples ? *least : samples;
             *most = *most > samples ? *most : samples;
         }
-        arrival->short_of_memory |= !rounding_add_run(&arrival->row->rounding, run->measures->distribution.min,
-                                                      run->measures->distribution.max, samples);
-        observe(arrival, observation);
+        collector->short_of_memory |= !rounding_add_run(&collector->row->rounding, run->measures->distribution.min,
+                                                        run->measures->distribution.max, samples);
+        observe(collector, observation);
     }
 }
 
@@ -225,24 +226,24 @@ int evidence_check_options(const struct evidence *evidence, struct error *error)
     return 0;
 }
 
-static int add_row(struct arrival *arrival, const struct row *row, struct error *error) {
-    const struct evidence_settings *settings = &arrival->evidence->settings;
+static int add_row(struct collector *collector, const struct row *row, struct error *error) {
+    const struct evidence_settings *settings = &collector->evidence->settings;
     struct metric metric = compared_metric(settings, row);
-    struct evidence *evidence = arrival->evidence;
-    struct evidence_row *known = arrival->row = row->is_total
-                                                    ? find_row(evidence, &evidence->totals, row->labels, NULL, &metric)
-                                                    : evidence_row(evidence, row->labels, row->path, &metric);
-    if (!known || !note_match(arrival->evidence, row->metric->name) ||
-        (!row->is_total && !note_match(arrival->evidence, row->path->name)))
+    struct evidence *evidence = collector->evidence;
+    struct evidence_row *known = collector->row =
+        row->is_total ? find_row(evidence, &evidence->totals, row->labels, NULL, &metric)
+                      : evidence_row(evidence, row->labels, row->path, &metric);
+    if (!known || !note_match(collector->evidence, row->metric->name) ||
+        (!row->is_total && !note_match(collector->evidence, row->path->name)))
         return error_no_memory(error);
 
     known->are_parts |=
         row->metric->each == SAMPLE_CALL || row->metric->each == SAMPLE_WEIGHT || row->self.high != row->sum.high;
     if (!known->statistic.name[0])
-        begin_row(arrival->evidence, known, row);
+        begin_row(collector->evidence, known, row);
     if (row->metric->each == SAMPLE_VALUE && !row->is_total && known->gates && !settings->independent &&
         row->measures->distribution.moments.count > row->parts->runs.count &&
-        profile_note(&arrival->evidence->comparison.profile, NOTE_REMARK,
+        profile_note(&collector->evidence->comparison.profile, NOTE_REMARK,
                      "Where a run has several samples of %s, their %s is compared; --stat chooses.", row->metric->name,
                      known->statistic.name) < 0)
         return error_no_memory(error);
@@ -250,12 +251,12 @@ static int add_row(struct arrival *arrival, const struct row *row, struct error 
     const struct distribution *samples = &row->measures->distribution;
     int status = 0;
     if (!settings->independent)
-        observe_runs(arrival, row);
+        observe_runs(collector, row);
     else if (samples->moments.count > INDEPENDENT_SAMPLE_LIMIT)
         return error_set(error, E2BIG, "--independent takes at most %d samples of a row", INDEPENDENT_SAMPLE_LIMIT);
-    else if ((status = distribution_visit(samples, observe_samples, arrival)) < 0)
+    else if ((status = distribution_visit(samples, observe_samples, collector)) < 0)
         return error_system(error, -status, "cannot read the samples again");
-    return arrival->short_of_memory ? error_no_memory(error) : 0;
+    return collector->short_of_memory ? error_no_memory(error) : 0;
 }
 
 /* Without the label that says how it failed, since that may differ between the sides. */
@@ -310,11 +311,11 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
     return status;
 }
 
-static int add_rows(struct arrival arrival, const struct table *table, struct error *error) {
+static int add_rows(struct collector collector, const struct table *table, struct error *error) {
     int status = 0;
     for (size_t i = 0; i < table->rows.count && status == 0; i++)
         if (is_compared(table->view, table->rows.items[i]))
-            status = add_row(&arrival, table->rows.items[i], error);
+            status = add_row(&collector, table->rows.items[i], error);
     return status;
 }
 
@@ -328,25 +329,26 @@ static struct view view_of_runs(const struct evidence *evidence) {
     return view;
 }
 
-static int add_profile(struct arrival arrival, const struct profile *profile, struct error *error) {
-    struct evidence *evidence = arrival.evidence;
+static int add_profile(struct collector collector, const struct profile *profile, struct error *error) {
+    struct evidence *evidence = collector.evidence;
     struct view view = view_of_runs(evidence);
     struct profile sound;
     struct table table = {0}, ratios = {0};
-    arrival.ratios = &ratios;
-    int status = leave_out_failures(&sound, profile, evidence, arrival.side) ? table_build(&table, &view, &sound, error)
-                                                                             : error_no_memory(error);
+    collector.ratios = &ratios;
+    int status = leave_out_failures(&sound, profile, evidence, collector.side)
+                     ? table_build(&table, &view, &sound, error)
+                     : error_no_memory(error);
     const char *ratio_metric = NULL;
     for (size_t i = 0; evidence->settings.trades_samples && i < profile->metrics.count; i++)
         if (profile->metrics.items[i]->role == ROLE_PAIRED_RATIO)
             ratio_metric = profile->metrics.items[i]->name;
     struct view ratio_view = view;
     ratio_view.metrics = (text_list){&ratio_metric, 1, 1};
-    if (status == 0 && ratio_metric && arrival.side == SIDE_NEW && !evidence->settings.statistic.name[0])
+    if (status == 0 && ratio_metric && collector.side == SIDE_NEW && !evidence->settings.statistic.name[0])
         status = table_build(&ratios, &ratio_view, &sound, error);
     if (status == 0)
-        status = add_rows(arrival, &table, error);
-    if (status == 0 && add_facts(evidence, arrival.side, profile) < 0)
+        status = add_rows(collector, &table, error);
+    if (status == 0 && add_facts(evidence, collector.side, profile) < 0)
         status = error_no_memory(error);
     table_free(&table);
     table_free(&ratios);
@@ -370,9 +372,9 @@ int evidence_side_take(struct evidence_side *runs, struct profile *profile, stru
 
 int evidence_side_end(struct evidence_side *runs, int status, struct error *error) {
     struct table no_ratios = {0};
-    struct arrival arrival = {.evidence = runs->evidence, .side = runs->side, .ratios = &no_ratios};
+    struct collector collector = {.evidence = runs->evidence, .side = runs->side, .ratios = &no_ratios};
     if (status == 0 && (status = table_finish(&runs->table, error)) == 0)
-        status = add_rows(arrival, &runs->table, error);
+        status = add_rows(collector, &runs->table, error);
     table_free(&runs->table);
     return status;
 }
@@ -382,7 +384,7 @@ int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profi
     int status = 0;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
         status =
-            add_profile((struct arrival){.evidence = evidence, .side = side, .pair = pair}, &profiles[side], error);
+            add_profile((struct collector){.evidence = evidence, .side = side, .pair = pair}, &profiles[side], error);
     return status;
 }
 

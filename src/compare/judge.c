@@ -98,8 +98,7 @@ static double fraction_of(double difference, double old) {
     return difference == 0 ? 0 : difference / fabs(old);
 }
 
-static struct comparison_row describe(const struct evidence_row *row, const struct change *change,
-                                      struct standard standard) {
+static struct comparison_row describe(const struct evidence_row *row, const struct change *change, struct risks risks) {
     struct comparison_row judged = {.labels = row->labels,
                                     .path = row->path,
                                     .metric = row->metric,
@@ -110,7 +109,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .outside_total = row->outside_total,
                                     .rounded = change->rounded,
                                     .gates = row->gates};
-    double margin = estimate_margin(change->estimate, standard.interval);
+    double margin = estimate_margin(change->estimate, risks.interval);
     if (change->logarithmic) {
         judged.low = judged.change + (1 + judged.change) * expm1(-margin);
         judged.high = judged.change + (1 + judged.change) * expm1(margin);
@@ -141,12 +140,12 @@ static double test_move(const struct change *change, enum better better, enum ve
 }
 
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
-               size_t count, double threshold, struct standard standard) {
+               size_t count, double threshold, struct risks risks) {
     double *chances = calloc(count + 1, sizeof *chances);
     int status = chances ? 0 : -ENOMEM;
     for (size_t i = 0; i < count; i++) {
-        judged[i] = describe(rows[i], &changes[i], standard);
-        if (is_within(&changes[i], threshold, standard.same))
+        judged[i] = describe(rows[i], &changes[i], risks);
+        if (is_within(&changes[i], threshold, risks.same))
             judged[i].verdict = VERDICT_SAME;
     }
     for (int family = 0; family < 4 && status == 0; family++) {
@@ -157,14 +156,14 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
                 rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric->better, verdict, threshold) : NAN;
         status = holm_adjust(chances, count);
         for (size_t i = 0; i < count; i++)
-            if (chances[i] < standard.change)
+            if (chances[i] < risks.change)
                 judged[i].verdict = verdict;
     }
     free(chances);
     return status;
 }
 
-int judge(struct evidence *evidence, struct standard standard) {
+int judge(struct evidence *evidence, struct risks risks) {
     struct comparison *comparison = &evidence->comparison;
     size_t count = evidence->rows.count;
     struct change *changes = calloc(count + 1, sizeof *changes);
@@ -173,8 +172,7 @@ int judge(struct evidence *evidence, struct standard standard) {
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
     if (status == 0)
-        status =
-            judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, standard);
+        status = judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, risks);
     evidence->gating = 0;
     for (size_t i = 0; i < count; i++)
         evidence->gating += evidence->rows.items[i]->gates;

@@ -6,14 +6,14 @@
 #include "compare/statistics.h"
 
 /* How much proof a verdict takes. Each is a one-sided chance of being wrong. */
-struct standard {
+struct risks {
     double change;   /* for `slower`, and for `faster`, shared among all rows */
     double same;     /* for `same`, in each row */
     double interval; /* beyond each end of an interval */
 };
 
 /* For a number of runs that was fixed beforehand. */
-#define STANDARD_FIXED ((struct standard){0.025, 0.025, 0.025})
+#define RISKS_FIXED ((struct risks){0.025, 0.025, 0.025})
 
 /* An estimate of a logarithm of new/old or, where not all figures are above 0, of new - old. */
 struct change {
@@ -37,10 +37,10 @@ void rounding_widen(struct change *change, double step, size_t runs);
 
 /* Fills `judged[i]` for each of the rows. Those that gate share their risk, and so do the others. */
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
-               size_t count, double threshold, struct standard standard);
+               size_t count, double threshold, struct risks risks);
 
 /* Replaces the rows of evidence->comparison, which then match evidence->rows one for one. */
-int judge(struct evidence *evidence, struct standard standard);
+int judge(struct evidence *evidence, struct risks risks);
 
 /* After `judge`: notes on rows whose slowest samples changed although their verdict does not say so. */
 int judge_tails(struct evidence *evidence);
@@ -48,7 +48,7 @@ int judge_tails(struct evidence *evidence);
 bool tail_is_doubtful(const struct evidence *evidence, size_t index);
 
 /* After `judge`: adds the total of each main metric, where wanted or where it means something, and its geomean. */
-int judge_summaries(struct evidence *evidence, bool total, struct standard standard);
+int judge_summaries(struct evidence *evidence, bool total, struct risks risks);
 
 /* Whether it is unclear, but worse by more than the threshold and with an interval that leaves out 0. */
 bool comparison_row_is_suspect(const struct comparison_row *row, double threshold);

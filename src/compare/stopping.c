@@ -3,10 +3,10 @@
 #include <math.h>
 
 /*
- * The last look has this standard, and the early ones share another like it, which keeps false alarms under 1%.
+ * The last look has this risks, and the early ones share another like it, which keeps false alarms under 1%.
  * Stopping favours runs whose spread is small by luck, so an interval needs 96% on paper to cover 95%.
  */
-static const struct standard SEQUENTIAL = {.change = 0.004, .same = 0.02, .interval = 0.02};
+static const struct risks SEQUENTIAL = {.change = 0.004, .same = 0.02, .interval = 0.02};
 static const double LOOK_SPACING = 1.4;
 /* A regression settles the exit status. The rest gets a while longer, to show where else it lies. */
 enum { LOOKS_AFTER_SLOWER = 3 };
@@ -57,16 +57,16 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
     if (!last && (pairs < stopping->min_pairs || pairs < stopping->next_look))
         return 0;
     last = last || stopping->looks_since_slower == LOOKS_AFTER_SLOWER;
-    stopping->standard = stopping->min_pairs == stopping->max_pairs ? STANDARD_FIXED : SEQUENTIAL;
+    stopping->risks = stopping->min_pairs == stopping->max_pairs ? RISKS_FIXED : SEQUENTIAL;
     if (!last) {
         /* 1/5, 2/15, 2/21 and so on add up to 1. */
         double share = 4.0 / ((stopping->looks + 4) * (stopping->looks + 5));
-        stopping->standard.change *= share;
-        stopping->standard.same *= share;
+        stopping->risks.change *= share;
+        stopping->risks.same *= share;
         stopping->looks++;
         stopping->next_look = (uint64_t)ceil((double)pairs * LOOK_SPACING);
     }
-    int status = judge(evidence, stopping->standard);
+    int status = judge(evidence, stopping->risks);
     if (status < 0)
         return status;
     bool slower = comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;

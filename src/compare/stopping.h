@@ -11,7 +11,7 @@ struct stopping {
     bool every_row_matters; /* also wait for zones that are too small to move the whole */
     uint64_t next_look;
     unsigned looks, looks_since_slower;
-    struct standard standard; /* of the last look */
+    struct risks risks; /* of the last look */
 };
 
 /*

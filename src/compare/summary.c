@@ -108,7 +108,7 @@ static int observe_whole(struct evidence_row *whole, enum side side, const struc
 }
 
 static int add_summary(struct comparison *comparison, const struct members *members, const struct metric *metric,
-                       enum comparison_row_kind kind, struct standard standard) {
+                       enum comparison_row_kind kind, struct risks risks) {
     const char *name = kind == COMPARISON_TOTAL ? "total" : "geomean";
     struct evidence_row whole = {.labels = profile_labels(&comparison->profile, NULL, NULL, 0),
                                  .path = profile_path(&comparison->profile, NULL, name, NULL),
@@ -128,9 +128,9 @@ static int add_summary(struct comparison *comparison, const struct members *memb
             /* The rows come from different runs, or rounding hides their spread. At worst they all err together. */
             double margin = members->margins / (kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count);
             change.estimate.freedom = 1000; /* any number gives the margin back */
-            change.estimate.error = margin / student_critical(standard.interval, change.estimate.freedom);
+            change.estimate.error = margin / student_critical(risks.interval, change.estimate.freedom);
         }
-        fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, standard) == 0;
+        fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, risks) == 0;
         judged.kind = kind;
         if (kind == COMPARISON_GEOMEAN)
             judged.old = judged.new = NAN;
@@ -140,7 +140,7 @@ static int add_summary(struct comparison *comparison, const struct members *memb
     return fine && ARRAY_PUSH(&comparison->rows, judged) ? 0 : -ENOMEM;
 }
 
-int judge_summaries(struct evidence *evidence, bool total, struct standard standard) {
+int judge_summaries(struct evidence *evidence, bool total, struct risks risks) {
     struct comparison *comparison = &evidence->comparison;
     /* Finding members takes a pass over the rows, which is in vain for the many metrics that do not gate. */
     bool *gates = calloc(comparison->profile.metrics.count + 1, sizeof *gates);
@@ -161,7 +161,7 @@ int judge_summaries(struct evidence *evidence, bool total, struct standard stand
             if (kind == COMPARISON_TOTAL) /* flat names lie inside one another */
                 wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : natural);
             if (status == 0 && wanted)
-                status = add_summary(comparison, &members, metric, kind, standard);
+                status = add_summary(comparison, &members, metric, kind, risks);
             free(members.rows.items);
         }
     free(gates);

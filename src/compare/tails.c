@@ -81,7 +81,7 @@ int judge_tails(struct evidence *evidence) {
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_TAIL);
     if (status == 0)
         status = judge_rows(tails, evidence->rows.items, changes, count, fmax(TAIL_THRESHOLD, comparison->threshold),
-                            STANDARD_FIXED);
+                            RISKS_FIXED);
     for (size_t i = 0; i < count && status == 0; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         if (row->gates && (status = note_percentile(comparison, row, &tails[i])) == 0)

@@ -11,7 +11,7 @@ enum {
     UPRIGHT_PIXELS_PER_TICK = 36
 };
 
-/* A logarithmic axis that spans less has evenly spaced figures, and one that spans more has only powers. */
+/* A logarithmic axis that spans less has evenly spaced numbers, and one that spans more has only powers. */
 #define NARROW_RATIO 4
 #define WIDE_RATIO 1000
 
@@ -24,7 +24,7 @@ static double pixels_of(const struct axis *axis) {
 }
 
 /* The nearest of 1, 2 and 5 times a power of ten, in one direction. */
-static double round_figure(double value, bool upwards) {
+static double round_number(double value, bool upwards) {
     double power = exp10(floor(log10(value))), digit = value / power;
     if (upwards)
         return power * (digit <= 1.0001 ? 1 : digit <= 2.0001 ? 2 : digit <= 5.0001 ? 5 : 10);
@@ -40,7 +40,7 @@ static double binary_unit(const struct axis *axis, double value) {
 static void round_evenly(struct axis *axis) {
     double ticks = fabs(pixels_of(axis)) / (axis->options & AXIS_UPRIGHT ? UPRIGHT_PIXELS_PER_TICK : PIXELS_PER_TICK);
     double unit = binary_unit(axis, fmax(fabs(axis->low), fabs(axis->high)));
-    axis->step = unit * round_figure((axis->high - axis->low) / unit / fmax(ticks, 2) * 0.8, true);
+    axis->step = unit * round_number((axis->high - axis->low) / unit / fmax(ticks, 2) * 0.8, true);
     if (axis->options & AXIS_WHOLE)
         axis->step = fmax(axis->step, 1);
     if (axis->options & AXIS_TIGHT)
@@ -68,8 +68,8 @@ void axis_cover(struct axis *axis, double low, double high) {
         round_evenly(axis);
     } else if (!axis->ticks) {
         bool binary = binary_unit(axis, high) > 1;
-        axis->low = binary ? exp2(floor(log2(low))) : round_figure(low, false);
-        axis->high = binary ? exp2(ceil(log2(high))) : round_figure(high, true);
+        axis->low = binary ? exp2(floor(log2(low))) : round_number(low, false);
+        axis->high = binary ? exp2(ceil(log2(high))) : round_number(high, true);
     }
     axis->origin = transform(axis, axis->low);
     axis->factor = pixels_of(axis) / (transform(axis, axis->high) - axis->origin);
@@ -152,11 +152,11 @@ static const char *tick_label(struct canvas *canvas, const struct axis *axis, do
     }
     if (value != 0 && (value < 0 || strcmp(axis->unit, UNIT_CHANGE) == 0))
         text_add(label, value < 0 ? "−" : "+");
-    double figure = fabs(value) / size, decimals = axis->step > 0 ? ceil(-log10(axis->step / size) - 1e-6) : 0;
+    double number = fabs(value) / size, decimals = axis->step > 0 ? ceil(-log10(axis->step / size) - 1e-6) : 0;
     if (decimals > 0 && decimals < 8 && value != 0)
-        quantity_write_fixed(label, figure, (unsigned)decimals);
+        quantity_write_fixed(label, number, (unsigned)decimals);
     else
-        text_printf(label, axis->options & AXIS_UPRIGHT ? "%.6g" : "%.12g", figure);
+        text_printf(label, axis->options & AXIS_UPRIGHT ? "%.6g" : "%.12g", number);
     if (is_fraction(axis))
         text_add_char(label, '%');
     if (has_unit_on_ticks(axis)) {
@@ -186,7 +186,7 @@ static void draw_rules(struct canvas *canvas, const struct axis *axis, const dou
     canvas_end_path(canvas, NULL);
 }
 
-/* A label that would touch the one before it, or the edge, is left out: a figure with a gap would mislead. */
+/* A label that would touch the one before it, or the edge, is left out: a number with a gap would mislead. */
 static void draw_labels(struct canvas *canvas, const struct axis *axis, const double *ticks, size_t count) {
     double size = draw_title(canvas, axis), free_from = -INFINITY;
     for (size_t i = 0; i < count; i++) {

@@ -1,10 +1,10 @@
-/* Scales from a figure to pixels, with round ticks and a title that names the unit. */
+/* Scales from a number to pixels, with round ticks and a title that names the unit. */
 #ifndef STINT_EXPORT_AXIS_H
 #define STINT_EXPORT_AXIS_H
 
 #include "export/canvas.h"
 
-/* Fractions, shown as 50% and as +50%. Neither is a user's unit "%", whose figures are a hundred times these. */
+/* Fractions, shown as 50% and as +50%. Neither is a user's unit "%", whose numbers are a hundred times these. */
 #define UNIT_FRACTION "fraction of 1"
 #define UNIT_CHANGE "signed fraction of 1"
 
@@ -13,10 +13,10 @@ enum { AXIS_WIDTH = 68, AXIS_HEIGHT = 42 };
 
 enum axis_options {
     AXIS_UPRIGHT = 1,
-    AXIS_LOGARITHMIC = 2, /* for positive figures */
+    AXIS_LOGARITHMIC = 2, /* for positive numbers */
     AXIS_WHOLE = 4,       /* no ticks between whole numbers */
     AXIS_GRID = 8,
-    AXIS_TIGHT = 16, /* ends on the figures themselves */
+    AXIS_TIGHT = 16, /* ends on the numbers themselves */
 };
 
 /* Set the first four members, then call axis_cover. It has no padding, so its bytes can be the key of a part. */
@@ -31,7 +31,7 @@ struct axis {
     double origin, factor; /* of the scale */
 };
 
-/* Spans at least `low` to `high`; unless the ticks are given, it ends on round figures. */
+/* Spans at least `low` to `high`; unless the ticks are given, it ends on round numbers. */
 void axis_cover(struct axis *axis, double low, double high);
 double axis_place(const struct axis *axis, double value);
 void axis_draw(struct canvas *canvas, const struct axis *axis);

@@ -69,7 +69,7 @@ struct text *canvas_phrase(struct canvas *canvas) {
     return &canvas->phrase;
 }
 
-/* The pixels in an em, as figure.css sets them; bold counts as larger. */
+/* The pixels in an em, as plot.css sets them; bold counts as larger. */
 static double font_size(const char *style) {
     return style[0] == 'h' ? 15.5 : 12;
 }

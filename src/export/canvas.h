@@ -1,6 +1,6 @@
 /*
  * What every picture is drawn on. It knows two shapes, paths and text, and writes them as SVG or as the compact lists
- * that the page's script turns into the same SVG. A style is a list of the classes of figure.css.
+ * that the page's script turns into the same SVG. A style is a list of the classes of plot.css.
  */
 #ifndef STINT_EXPORT_CANVAS_H
 #define STINT_EXPORT_CANVAS_H

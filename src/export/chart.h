@@ -43,7 +43,7 @@ double chart_heading(struct canvas *canvas, double top, const char *text);
 double chart_remark(struct canvas *canvas, double top, const char *text);
 double chart_legend(struct canvas *canvas, double top, const struct legend_entry *entries, size_t count);
 
-/* Adds a figure as the view writes numbers. */
+/* Adds a number as the view writes numbers. */
 void chart_write_quantity(struct text *out, const struct canvas *canvas, double value, const char *unit);
 
 /* Where bands are too thin for text, only every so many has its name. */

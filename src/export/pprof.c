@@ -68,7 +68,7 @@ static void add_type(struct encoder *encoder, const char *name, const char *unit
     add_content(&encoder->profile, PROFILE_SAMPLE_TYPE, &encoder->message);
 }
 
-/* Values are integers, so small figures are counted in millionths. Returns what to multiply them by. */
+/* Values are integers, so small numbers are counted in millionths. Returns what to multiply them by. */
 static double add_types(struct encoder *encoder, const struct subject *subject) {
     const char *name = subject->metric ? subject->metric->name : "time";
     const char *unit = subject->metric ? subject->metric->unit : UNIT_TIME;

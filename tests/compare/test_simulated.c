@@ -95,7 +95,7 @@ static void check_fixed_coverage(const struct world *world, bool paired, uint64_
     begin(&trial, TRIALS, paired, 0.01);
     while (trial.pairs < runs)
         add_pair(&trial, world, 0.03, 0.03);
-    assert_int_equal(judge(&trial.evidence, STANDARD_FIXED), 0);
+    assert_int_equal(judge(&trial.evidence, RISKS_FIXED), 0);
     assert_share(paired ? "paired coverage" : "unpaired coverage", world->name, count_covered(&trial, 0.03), TRIALS,
                  0.93, 0.97);
     evidence_free(&trial.evidence);
@@ -157,7 +157,7 @@ TEST(fifty_rows_share_the_risk_of_one) {
         begin(&trial, 50, true, 0);
         while (trial.pairs < 9)
             add_pair(&trial, &worlds[0], 0, 0);
-        assert_int_equal(judge(&trial.evidence, STANDARD_FIXED), 0);
+        assert_int_equal(judge(&trial.evidence, RISKS_FIXED), 0);
         alarms += comparison_count(&trial.evidence.comparison, VERDICT_SLOWER) > 0;
         uncorrected += count_covered(&trial, 0) < 50;
         evidence_free(&trial.evidence);
