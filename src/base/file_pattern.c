@@ -1,6 +1,6 @@
 #include "base/file_pattern.h"
 
-#include "base/host.h"
+#include "base/rank.h"
 
 #include <string.h>
 #include <sys/stat.h>

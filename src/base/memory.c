@@ -1,17 +1,17 @@
 #include "base/memory.h"
 
+#include "os/huge_pages.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, POOL_FIRST_BLOCK = 2048, POOL_LARGEST_BLOCK = 16 << 20 };
+enum { POOL_FIRST_BLOCK = 2048, POOL_LARGEST_BLOCK = 16 << 20 };
 
 void *memory_allocate_large(size_t count, size_t size) {
     char *bytes = calloc(count, size);
-    size_t unaligned = -(uintptr_t)bytes % HUGE_PAGE;
-    if (bytes && count * size >= 2 * HUGE_PAGE)
-        madvise(bytes + unaligned, (count * size - unaligned) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    if (bytes)
+        huge_pages_request(bytes, count * size);
     return bytes;
 }
 

@@ -1,15 +1,14 @@
 #include "base/output_file.h"
 
-#include "base/host.h"
-#include "base/memory.h"
 #include "base/random.h"
+#include "base/rank.h"
+#include "os/descriptors.h"
 #include "os/guards.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -46,20 +45,6 @@ static int output_fill(const struct output_job *job, int descriptor) {
     return failure < 0 ? output_fail(job, -failure) : status;
 }
 
-/* The descriptor that a name such as /dev/stdout stands for, or -1. Its holder would not see a replacement. */
-static int output_named_descriptor(const char *path) {
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0)
-        return strcmp(path, "/dev/stdout") == 0 ? STDOUT_FILENO : STDERR_FILENO;
-    for (size_t index = 0; index < COUNT_OF(folders); index++)
-        if (strncmp(path, folders[index], strlen(folders[index])) == 0) {
-            char *end;
-            long descriptor = strtol(path + strlen(folders[index]), &end, 10);
-            return *end || end[-1] == '/' || descriptor > INT_MAX ? -1 : (int)descriptor;
-        }
-    return -1;
-}
-
 static int output_in_place(const struct output_job *job) {
     int descriptor = open(job->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
@@ -93,14 +78,13 @@ static int output_resolve(const char *path, char target[PATH_MAX]) {
     return -ELOOP;
 }
 
-/* The new file has no name until it is whole, so a kill leaves nothing behind. NFS, for one, cannot do that. */
+/* Where the file system allows, the new file has no name until it is whole, so a kill leaves nothing behind. */
 static int output_replace(const struct output_job *job, const char *target, const struct stat *old) {
-    char temporary[PATH_MAX + 32], unnamed[32];
+    char temporary[PATH_MAX + 32];
     int folder_length = output_folder_length(target);
     snprintf(temporary, sizeof temporary, "%.*s.", folder_length, target);
     mode_t mode = old ? old->st_mode & 0777 : 0666;
-    int descriptor = access("/proc/self/fd", X_OK) == 0 ? open(temporary, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
-    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", descriptor);
+    int descriptor = unnamed_file_open(temporary, mode);
     snprintf(temporary, sizeof temporary, "%.*s.stint-%016" PRIx64, folder_length, target, random_seed());
     bool named = descriptor < 0;
     if (named && (descriptor = open(temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)) < 0)
@@ -108,7 +92,7 @@ static int output_replace(const struct output_job *job, const char *target, cons
     if (old)
         fchmod(descriptor, mode);
     int status = output_fill(job, descriptor);
-    if (status == 0 && !named && linkat(AT_FDCWD, unnamed, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+    if (status == 0 && !named && unnamed_file_link(descriptor, temporary) != 0)
         status = output_fail(job, errno);
     if (status == 0 && rename(temporary, target) != 0)
         status = output_fail(job, errno);
@@ -119,7 +103,8 @@ static int output_replace(const struct output_job *job, const char *target, cons
 }
 
 static int output_write(const struct output_job *job) {
-    int descriptor = output_named_descriptor(job->path);
+    /* Whoever holds such a descriptor would not see a file that replaced it. */
+    int descriptor = descriptor_of_path(job->path);
     if (descriptor >= 0)
         return output_fill(job, descriptor);
     struct stat old;

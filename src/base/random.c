@@ -2,15 +2,14 @@
 
 #include "base/hash.h"
 #include "os/clock.h"
+#include "os/entropy.h"
 
-#include <sys/random.h>
 #include <unistd.h>
 
 uint64_t random_seed(void) {
     uint64_t seed = 0;
-    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed)
+    if (entropy_read(&seed))
         return seed;
-    /* Early in boot, or under a filter of system calls. */
     return hash_combine(clock_read_ns(CLOCK_REALTIME), (uint64_t)getpid());
 }
 

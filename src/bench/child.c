@@ -2,13 +2,13 @@
 
 #include "base/memory.h"
 #include "bench/protocol.h"
+#include "os/control/self.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ struct bench_child_command {
 
 /* From the kernel, because `main` may have taken options of its own out of what it passed on. */
 static int bench_child_read_arguments(struct bench_child_command *command) {
-    FILE *file = fopen("/proc/self/cmdline", "re");
+    FILE *file = self_open_arguments();
     if (!file)
         return errno;
     char block[4096];
@@ -52,14 +52,14 @@ static int bench_child_spawn(pid_t *pid, const struct bench_child_command *comma
         return code;
     code = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (code == 0)
-        code = posix_spawn(pid, "/proc/self/exe", &actions, NULL, command->arguments.items, command->environment.items);
+        code = posix_spawn(pid, self_executable, &actions, NULL, command->arguments.items, command->environment.items);
     posix_spawn_file_actions_destroy(&actions);
     return code;
 }
 
 int bench_child_start(struct bench_child *child, bool quiet_zones, struct error *error) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (channel_pair(ends) < 0)
         return error_system(error, errno, "cannot make a channel to a fresh process");
     fcntl(ends[1], F_SETFD, 0);
     struct bench_child_command command = {0};

@@ -1,15 +1,14 @@
 #include "bench/controller.h"
 
 #include "base/random.h"
-#include "bench/core.h"
-#include "os/counter.h"
+#include "os/clock.h"
+#include "os/control/affinity.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 
 /* Most samples this short miss every interrupt, and the machine hardly changes between two of them. */
 #define CONTROLLER_SAMPLE_NS 100e3
@@ -26,7 +25,7 @@ struct controller {
     size_t count;
     const struct measurement_plan *plan;
     int cpu;
-    struct core_pin pin;
+    struct affinity_pin pin;
     double sample_ns;
     size_t next; /* who goes first */
     bool stopped, out_of_memory;
@@ -116,7 +115,7 @@ static bool controller_request_samples(struct controller *controller, struct mea
 /* The controller goes there too, so that no turn waits for a sleeping CPU. */
 static void controller_move(struct controller *controller, int cpu) {
     controller->cpu = cpu;
-    core_pin(&controller->pin, cpu);
+    affinity_pin(&controller->pin, cpu);
 }
 
 /* Times the cold pass, and learns from it whether the benchmark can be kept on one CPU. */
@@ -141,7 +140,7 @@ static void controller_first_pass(struct controller *controller) {
 static double controller_begin(struct controller *controller, size_t set) {
     const double long_set_up_ns = 1e6;
     if (controller->plan->is_serial)
-        controller_move(controller, sched_getcpu());
+        controller_move(controller, affinity_current_cpu());
     uint64_t start = clock_read_ns(CLOCK_MONOTONIC);
     controller_enter(controller, set);
     double set_up_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - start);
@@ -155,10 +154,9 @@ static double controller_begin(struct controller *controller, size_t set) {
 }
 
 static void controller_signal(const struct measurement *measurement, int signal) {
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(measurement->channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid > 0)
-        kill(peer.pid, signal);
+    pid_t worker = channel_peer(measurement->channel);
+    if (worker > 0)
+        kill(worker, signal);
 }
 
 /*

@@ -4,12 +4,11 @@
 #include "bench/protocol.h"
 #include "bench/single_run.h"
 #include "bench/worker.h"
+#include "os/control/self.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,13 +80,13 @@ static int bench_measure(const struct registry *chosen, const struct bench_setti
 static int bench_measure_in_place(const struct registry *chosen, const struct bench_settings *settings,
                                   struct error *error) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (channel_pair(ends) < 0)
         return error_system(error, errno, "cannot make a channel");
     fflush(NULL);
     pid_t controller = fork();
     if (controller == 0) {
         close(ends[0]);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        self_die_with_parent();
         signal(SIGINT, SIG_IGN); /* it is meant for the debugger */
         int status = bench_exit_status(bench_measure(chosen, settings, ends[1], error), error);
         fflush(NULL);

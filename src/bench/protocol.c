@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/time.h>
 
 /* Raise it with any change to a message, since the two sides of a comparison may be built from different releases. */
 enum { BENCH_PROTOCOL_VERSION = 1 };
@@ -17,36 +15,12 @@ struct registry_entry {
     char texts[BENCH_NAME_LIMIT + 1]; /* the name, then keys and values, each with its NUL */
 };
 
-static int packet_send(int channel, const void *bytes, size_t length) {
-    while (send(channel, bytes, length, MSG_NOSIGNAL) < 0)
-        if (errno != EINTR)
-            return -EPIPE;
-    return 0;
-}
-
-/* Returns the packet's length, which is at least `least`. */
-static int packet_receive(int channel, void *bytes, size_t least, size_t most) {
-    ssize_t length;
-    do
-        length = recv(channel, bytes, most, MSG_TRUNC);
-    while (length < 0 && errno == EINTR);
-    if (length <= 0)
-        return length < 0 && errno == EAGAIN ? -ETIMEDOUT : -EPIPE;
-    return (size_t)length < least || (size_t)length > most ? -EPROTO : (int)length;
-}
-
-void channel_set_timeout(int channel, double timeout_ns) {
-    uint64_t microseconds = timeout_ns > 0 && timeout_ns < 1e18 ? (uint64_t)(timeout_ns / 1000) + 1 : 0;
-    struct timeval timeout = {(time_t)(microseconds / 1000000), (suseconds_t)(microseconds % 1000000)};
-    setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
-}
-
 int request_send(int channel, const struct request *request) {
-    return packet_send(channel, request, sizeof *request);
+    return channel_send(channel, request, sizeof *request);
 }
 
 int request_receive(int channel, struct request *request) {
-    int length = packet_receive(channel, request, sizeof *request, sizeof *request);
+    int length = channel_receive(channel, request, sizeof *request, sizeof *request);
     if (length < 0)
         return length;
     bool is_sound = request->kind != REQUEST_SAMPLE ||
@@ -59,11 +33,11 @@ static size_t answer_length(const struct answer *answer) {
 }
 
 int answer_send(int channel, const struct answer *answer) {
-    return packet_send(channel, answer, answer_length(answer));
+    return channel_send(channel, answer, answer_length(answer));
 }
 
 int answer_receive(int channel, struct answer *answer) {
-    int length = packet_receive(channel, answer, offsetof(struct answer, samples), sizeof *answer);
+    int length = channel_receive(channel, answer, offsetof(struct answer, samples), sizeof *answer);
     if (length < 0)
         return length;
     answer->reason[sizeof answer->reason - 1] = '\0';
@@ -78,12 +52,12 @@ static int registry_send_entry(int channel, const struct benchmark *benchmark) {
         end = stpcpy(end, benchmark->labels[i].key) + 1;
         end = stpcpy(end, benchmark->labels[i].value) + 1;
     }
-    return packet_send(channel, &entry, (size_t)(end - (char *)&entry));
+    return channel_send(channel, &entry, (size_t)(end - (char *)&entry));
 }
 
 int registry_send(int channel, const struct registry *registry) {
     struct registry_head head = {BENCH_PROTOCOL_VERSION, registry->benchmarks.count};
-    int status = packet_send(channel, &head, sizeof head);
+    int status = channel_send(channel, &head, sizeof head);
     for (size_t i = 0; i < head.count && status == 0; i++)
         status = registry_send_entry(channel, registry->benchmarks.items[i]);
     return status;
@@ -91,7 +65,7 @@ int registry_send(int channel, const struct registry *registry) {
 
 static int registry_receive_entry(int channel, struct registry *registry) {
     struct registry_entry entry;
-    int length = packet_receive(channel, &entry, offsetof(struct registry_entry, texts) + 1, sizeof entry);
+    int length = channel_receive(channel, &entry, offsetof(struct registry_entry, texts) + 1, sizeof entry);
     if (length < 0)
         return length;
     const char *end = (const char *)&entry + length;
@@ -116,7 +90,7 @@ static int registry_receive_entry(int channel, struct registry *registry) {
 
 int registry_receive(int channel, struct registry *registry) {
     struct registry_head head;
-    int length = packet_receive(channel, &head, sizeof head, sizeof head);
+    int length = channel_receive(channel, &head, sizeof head, sizeof head);
     if (length < 0)
         return length;
     int status = head.version == BENCH_PROTOCOL_VERSION ? 0 : -EPROTO;

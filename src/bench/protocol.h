@@ -8,6 +8,7 @@
 #define STINT_BENCH_PROTOCOL_H
 
 #include "bench/registry.h"
+#include "os/control/channel.h"
 
 /* Makes a benchmark program a worker: "fd:NUMBER", "duet:SOCKET", or "probe:SOCKET" to connect and leave. */
 #define BENCH_CHANNEL_VARIABLE "STINT_BENCH_CHANNEL"
@@ -59,8 +60,5 @@ int answer_send(int channel, const struct answer *answer);
 int answer_receive(int channel, struct answer *answer);
 int registry_send(int channel, const struct registry *registry);
 int registry_receive(int channel, struct registry *registry);
-
-/* Makes receiving give up after so long; 0 for never. */
-void channel_set_timeout(int channel, double timeout_ns);
 
 #endif

@@ -3,18 +3,15 @@
 #include "bench/core.h"
 #include "bench/stopwatch.h"
 #include "bench/thread_group.h"
-#include "os/counter.h"
+#include "os/clock.h"
+#include "os/control/affinity.h"
+#include "os/control/self.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 /* What threads other than this one, and child processes, have done so far. */
@@ -28,7 +25,7 @@ struct worker {
     int status; /* once it is negative, nothing more is said */
     struct request request;
     struct answer answer;
-    struct core_pin pin;
+    struct affinity_pin pin;
     struct other_work other_work; /* when the loop began */
 };
 
@@ -41,18 +38,17 @@ static struct other_work other_work_now(void) {
 
 /* Threads and children inherit their parent's CPUs, so pinning code that uses them would make it serial. */
 static bool worker_is_parallel(const struct worker *worker) {
-    enum { LINKS_WITH_ONE_THREAD = 3, LEAST_THREAD_NS = 2000 };
+    enum { LEAST_THREAD_NS = 2000 };
     struct other_work now = other_work_now();
-    struct stat threads;
-    return (stat("/proc/self/task", &threads) == 0 && threads.st_nlink > LINKS_WITH_ONE_THREAD) ||
-           now.cpu_ns - worker->other_work.cpu_ns > LEAST_THREAD_NS || now.faults != worker->other_work.faults;
+    return self_has_threads() || now.cpu_ns - worker->other_work.cpu_ns > LEAST_THREAD_NS ||
+           now.faults != worker->other_work.faults;
 }
 
 static bool worker_receive(struct worker *worker) {
     if (worker->status == 0)
         worker->status = request_receive(worker->channel, &worker->request);
     if (worker->status == 0)
-        core_pin(&worker->pin, worker->request.cpu);
+        affinity_pin(&worker->pin, worker->request.cpu);
     return worker->status == 0;
 }
 
@@ -73,7 +69,7 @@ static uint64_t worker_handle_sample(void *context, const struct bench_sample *s
         worker->other_work = other_work_now();
     }
     answer->kind = sample ? ANSWER_SAMPLES : ANSWER_READY;
-    answer->cpu = sched_getcpu();
+    answer->cpu = affinity_current_cpu();
     answer->parallel = sample && is_unpinned && worker_is_parallel(worker);
     worker_send(worker, answer);
     answer->count = 0;
@@ -105,30 +101,21 @@ int worker_serve(int channel, const struct registry *registry, struct error *err
     struct worker worker = {.channel = channel, .status = registry_send(channel, registry)};
     while (worker_receive(&worker))
         worker_handle_request(&worker, registry);
-    core_pin(&worker.pin, BENCH_ANY_CPU);
+    affinity_pin(&worker.pin, BENCH_ANY_CPU);
     close(channel);
     return worker.status == -EPROTO ? error_set(error, EPROTO, "this program was built for another stint") : 0;
 }
 
-/* A name in Linux's abstract namespace leaves no file behind, and reaches past wrappers that close descriptors. */
 static int worker_connect(const char *name, struct error *error) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = strnlen(name, sizeof address.sun_path - 1);
-    memcpy(address.sun_path + 1, name, length);
-    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
-    int channel = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (channel >= 0 && connect(channel, (struct sockaddr *)&address, size) == 0)
-        return channel;
-    int code = errno;
-    if (channel >= 0)
-        close(channel);
-    return error_system(error, code, "cannot reach the stint that set " BENCH_CHANNEL_VARIABLE);
+    int channel = channel_connect(name);
+    return channel >= 0 ? channel
+                        : error_system(error, errno, "cannot reach the stint that set " BENCH_CHANNEL_VARIABLE);
 }
 
 static int worker_inherit(const char *number, struct error *error) {
     int channel = (int)strtol(number, NULL, 10);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    prctl(PR_SET_NAME, program_invocation_short_name); /* or top and perf would call it "exe" */
+    self_die_with_parent();
+    self_restore_name();
     return fcntl(channel, F_SETFD, FD_CLOEXEC) == 0 ? channel : error_system(error, errno, BENCH_CHANNEL_VARIABLE);
 }
 

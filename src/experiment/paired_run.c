@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "bench/results.h"
+#include "os/descriptors.h"
 #include "process/process.h"
 
 #include <errno.h>
@@ -10,9 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum { OLD, NEW, SIDES };
@@ -49,29 +47,13 @@ struct side {
     struct results_run results;
 };
 
-/* Binding to no name has the kernel choose one, in the abstract namespace. */
 static int listener_open(struct listener *listener, const char *role, struct error *error) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    socklen_t size = sizeof address;
-    listener->socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener->socket < 0 || bind(listener->socket, (struct sockaddr *)&address, sizeof(sa_family_t)) < 0 ||
-        listen(listener->socket, SOMAXCONN) < 0 ||
-        getsockname(listener->socket, (struct sockaddr *)&address, &size) < 0)
+    char name[CHANNEL_NAME_SIZE];
+    listener->socket = channel_listen(name);
+    if (listener->socket < 0)
         return error_system(error, errno, "cannot make a channel for benchmark programs");
-    snprintf(listener->variable, sizeof listener->variable, BENCH_CHANNEL_VARIABLE "=%s:%.16s", role,
-             address.sun_path + 1);
+    snprintf(listener->variable, sizeof listener->variable, BENCH_CHANNEL_VARIABLE "=%s:%s", role, name);
     return 0;
-}
-
-/* A waiting connection from a process of this user, or -1. */
-static int listener_accept(const struct listener *listener) {
-    for (int channel; (channel = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC)) >= 0; close(channel)) {
-        struct ucred peer;
-        socklen_t size = sizeof peer;
-        if (getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid())
-            return channel;
-    }
-    return -1;
 }
 
 static void close_descriptor(int *descriptor) {
@@ -108,7 +90,7 @@ const char *paired_run_probe_variable(const struct paired_run *paired) {
 
 bool paired_run_probe_answered(struct paired_run *paired) {
     bool answered = false;
-    for (int channel; (channel = listener_accept(&paired->probes)) >= 0; close(channel))
+    for (int channel; (channel = channel_accept(paired->probes.socket)) >= 0; close(channel))
         answered = true;
     return answered;
 }
@@ -117,7 +99,7 @@ static int side_start(struct side *side, struct error *error) {
     int status = listener_open(&side->listener, "duet", error);
     if (status < 0)
         return status;
-    side->output = memfd_create("output", MFD_CLOEXEC);
+    side->output = memory_file_open("output");
     if (side->output < 0)
         return error_system(error, errno, "cannot keep a benchmark program's output");
     text_list environment = {0};
@@ -191,7 +173,7 @@ static int side_fail(struct side *side, int loss, const struct benchmark *benchm
 /* Waits for the side's next benchmark program, since a script may run several, or for its end. */
 static int side_accept(struct side *side, struct error *error) {
     double start = process_clock_ns();
-    while (side->process.pid && (side->channel = listener_accept(&side->listener)) < 0) {
+    while (side->process.pid && (side->channel = channel_accept(side->listener.socket)) < 0) {
         if (process_poll(&side->process, &side->end))
             return process_succeeded(&side->end) ? 0 : side_fail(side, -EPIPE, NULL, error);
         double waited = process_clock_ns() - start;

@@ -1,7 +1,7 @@
 /* From options to jobs. */
 #include "experiment/runner.h"
 
-#include "base/host.h"
+#include "os/host.h"
 #include "process/process.h"
 
 #include <errno.h>

@@ -1,3 +1,7 @@
 stint_module(os Threads::Threads)
 # Where the counter is not trusted, each zone calls clock.c twice.
 set_source_files_properties(clock.c PROPERTIES COMPILE_OPTIONS -fno-plt)
+
+# Only benchmark programs and the command need these, so the two-file copy of the library leaves them out.
+file(GLOB control CONFIGURE_DEPENDS control/*.c)
+target_sources(stint_os PRIVATE ${control})

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
+#include "os/control/child.h"
 #include "process/spawn.h"
 
 #include <errno.h>
@@ -11,7 +12,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -112,7 +112,7 @@ static int reap(struct process *process, int flags, struct process_result *resul
     result->wall_ns = now - process->started_ns;
     result->user_ns = nanoseconds(usage.ru_utime);
     result->system_ns = nanoseconds(usage.ru_stime);
-    result->max_rss_bytes = (double)usage.ru_maxrss * 1024;
+    result->max_rss_bytes = child_peak_bytes(&usage);
     if (interruption && process->mode == PROCESS_APART)
         process_signal(process, SIGKILL); /* a shell's background jobs ignore SIGINT */
     replace_running(signal_target(process), 0);
@@ -140,7 +140,7 @@ static bool drain(int pipe, struct text *output) {
 /* Like `reap`, and 0 once the time is up. */
 static int watch(struct process *process, double timeout_ns, int pipe, struct text *output,
                  struct process_result *result) {
-    struct pollfd watched[] = {{(int)syscall(SYS_pidfd_open, process->pid, 0), POLLIN, 0}, {pipe, POLLIN, 0}};
+    struct pollfd watched[] = {{child_open_exit_descriptor(process->pid), POLLIN, 0}, {pipe, POLLIN, 0}};
     if (watched[0].fd < 0)
         return -errno;
     double deadline = process_clock_ns() + timeout_ns;

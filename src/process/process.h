@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#include <sched.h>
 #include <sys/types.h>
 
 enum { PROCESS_DESCRIPTOR_LIMIT = 3 };
@@ -31,7 +30,6 @@ struct process_spec {
     const char *const *environment; /* NULL, or NAME=VALUE entries over stint's own, ending with NULL; the last wins */
     struct process_descriptor descriptors[PROCESS_DESCRIPTOR_LIMIT];
     size_t descriptor_count;
-    const cpu_set_t *cpus; /* NULL for those that stint may use now */
 };
 
 struct process {

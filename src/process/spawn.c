@@ -4,35 +4,34 @@
  */
 #include "process/spawn.h"
 
-#include <dirent.h>
+#include "os/control/affinity.h"
+#include "os/control/channel.h"
+#include "os/control/child.h"
+#include "os/control/self.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* More than the 6 MB that the kernel lets arguments and environment have. Only the pages in use take memory. */
-enum { PLAN_SPACE = 7 << 20, CHILD_STACK = 64 << 10 };
+enum { PLAN_SPACE = 7 << 20 };
+_Static_assert((int)PROCESS_DESCRIPTOR_LIMIT <= CHANNEL_DESCRIPTOR_LIMIT, "one packet carries them all");
 
 /* Shared by stint, the fork server and the child, at one address. */
 struct plan {
     struct process_spec spec; /* points into `space`, and holds the whole environment */
-    cpu_set_t cpus;
+    struct affinity affinity; /* stint's own, which may have changed since the fork server started */
+    bool has_affinity;
     pid_t pid;
     int failure, failure_status;
     double started_ns;
     size_t used;
     void *space[PLAN_SPACE / sizeof(void *)];
-};
-
-union descriptor_message {
-    struct cmsghdr header;
-    char bytes[CMSG_SPACE(sizeof(int[PROCESS_DESCRIPTOR_LIMIT]))];
 };
 
 static struct plan *plan;
@@ -89,9 +88,9 @@ __attribute__((no_sanitize_address)) static int execute_program(void *unused) {
     const struct process_spec *spec = &plan->spec;
     if (spec->mode == PROCESS_APART) {
         setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        self_die_with_parent();
     }
-    if (place_descriptors(spec) && (!spec->cpus || sched_setaffinity(0, sizeof *spec->cpus, spec->cpus) == 0)) {
+    if (place_descriptors(spec) && (!plan->has_affinity || affinity_set(&plan->affinity))) {
         sigprocmask(SIG_SETMASK, &first_mask, NULL);
         environ = (char **)spec->environment;
         plan->started_ns = process_clock_ns();
@@ -109,12 +108,7 @@ static void note_child(pid_t pid) {
         plan->pid = pid;
 }
 
-/* This and the next return when the child has executed its program or given up. */
-static void clone_sibling(void) {
-    _Alignas(16) char stack[CHILD_STACK];
-    note_child(clone(execute_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, NULL));
-}
-
+/* Returns when the child has executed its program or given up. */
 static void fork_child(void) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0) {
@@ -134,43 +128,23 @@ static void fork_child(void) {
     close(ends[0]);
 }
 
-/* A pipe that stayed open here would never reach its end. */
-static void close_private_descriptors(int kept) {
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int descriptor = atoi(entry->d_name);
-        if (descriptor > STDERR_FILENO && descriptor != kept && descriptor != dirfd(folder) &&
-            fcntl(descriptor, F_GETFD) == FD_CLOEXEC)
-            close(descriptor);
-    }
-    closedir(folder);
-}
-
 static bool fork_server_serve(int socket) {
-    char byte;
-    union descriptor_message control;
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    if (recvmsg(socket, &message, MSG_CMSG_CLOEXEC) != 1 || (message.msg_flags & MSG_CTRUNC))
+    int received[CHANNEL_DESCRIPTOR_LIMIT];
+    int count = channel_receive_descriptors(socket, received);
+    if (count < 0)
         return false;
-    struct process_descriptor *descriptors = plan->spec.descriptors;
-    size_t count = plan->spec.descriptor_count;
-    for (size_t i = 0; i < count; i++)
-        memcpy(&descriptors[i].ours, CMSG_DATA(&control.header) + i * sizeof(int), sizeof(int));
-    clone_sibling();
-    for (size_t i = 0; i < count; i++)
-        close(descriptors[i].ours);
-    return write(socket, &byte, 1) == 1;
+    for (int i = 0; i < count; i++)
+        plan->spec.descriptors[i].ours = received[i];
+    note_child(child_start_sibling(execute_program));
+    for (int i = 0; i < count; i++)
+        close(received[i]);
+    return channel_send(socket, "", 1) == 0;
 }
 
 static void fork_server_main(int socket) {
     setpgid(0, 0);
     restore_dispositions();
-    close_private_descriptors(socket);
+    self_close_private_descriptors(socket); /* or the reader of a pipe would never see its end */
     while (fork_server_serve(socket)) {
     }
     _exit(0);
@@ -191,7 +165,7 @@ static int fork_server_open(void) {
     if (fork_server.pid)
         return 0;
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (channel_pair(ends) < 0)
         return errno;
     pid_t pid = fork();
     if (pid == 0) {
@@ -218,19 +192,11 @@ int process_prepare(struct error *error) {
 static void ask_fork_server(void) {
     if ((plan->failure = fork_server_open()))
         return;
-    char byte = 0;
-    size_t count = plan->spec.descriptor_count;
-    union descriptor_message control = {.bytes = {0}};
-    control.header.cmsg_len = CMSG_LEN(count * sizeof(int));
-    control.header.cmsg_level = SOL_SOCKET;
-    control.header.cmsg_type = SCM_RIGHTS;
-    for (size_t i = 0; i < count; i++)
-        memcpy(CMSG_DATA(&control.header) + i * sizeof(int), &plan->spec.descriptors[i].ours, sizeof(int));
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = count ? CMSG_SPACE(count * sizeof(int)) : 0};
-    if (sendmsg(fork_server.socket, &message, MSG_NOSIGNAL) != 1)
+    char byte;
+    int descriptors[PROCESS_DESCRIPTOR_LIMIT] = {0};
+    for (size_t i = 0; i < plan->spec.descriptor_count; i++)
+        descriptors[i] = plan->spec.descriptors[i].ours;
+    if (!channel_send_descriptors(fork_server.socket, descriptors, plan->spec.descriptor_count))
         plan->failure = errno;
     else if (read(fork_server.socket, &byte, 1) != 1)
         plan->failure = EPIPE;
@@ -293,10 +259,7 @@ static int plan_fill(const struct process_spec *spec) {
     plan->failure_status = 125;
     plan->started_ns = process_clock_ns(); /* for a child that is killed before it can say */
     plan->spec = *spec;
-    if (spec->cpus)
-        plan->cpus = *spec->cpus;
-    if (spec->cpus || sched_getaffinity(0, sizeof plan->cpus, &plan->cpus) == 0)
-        plan->spec.cpus = &plan->cpus;
+    plan->has_affinity = affinity_get(&plan->affinity);
     plan->spec.arguments = plan_copy(spec->arguments, NULL);
     plan->spec.environment = plan_copy((const char *const *)environ, spec->environment);
     return plan->spec.arguments && plan->spec.environment ? 0 : E2BIG;

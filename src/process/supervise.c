@@ -1,11 +1,12 @@
 #include "process/supervise.h"
 
 #include "base/memory.h"
+#include "os/control/child.h"
+#include "os/control/self.h"
 #include "profile/units.h"
 
 #include <math.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ void supervise_begin(void) {
 
 /* A terminal signals the whole group, so the program has that one already; but its hang-up reaches only the leader. */
 static bool is_for_program(const siginfo_t *signal, const struct process *process) {
-    if (signal->si_code == SI_KERNEL)
+    if (signal_is_from_kernel(signal))
         return signal->si_signo == SIGHUP && getsid(0) == getpid();
     return signal->si_signo != SIGCHLD && signal->si_pid != process->pid && signal->si_pid != getpid();
 }
@@ -49,7 +50,7 @@ int supervise_pass_on(const struct process_result *result) {
         return WEXITSTATUS(result->status);
     int number = WTERMSIG(result->status);
     /* The core that matters is the program's. */
-    prctl(PR_SET_DUMPABLE, 0);
+    self_disable_core_dump();
     signal(number, SIG_DFL);
     sigset_t only;
     sigemptyset(&only);

@@ -1,7 +1,8 @@
 #include "profile/intern.h"
 
-#include "base/host.h"
 #include "base/random.h"
+#include "base/rank.h"
+#include "os/host.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The recorder's life: its start, its variables, fork and exit. */
 #include "record/recorder.h"
 
-#include "base/host.h"
+#include "base/rank.h"
 #include "record/copies.h"
 #include "record/line.h"
 #include "record/names.h"

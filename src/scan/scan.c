@@ -1,4 +1,4 @@
-#include "base/host.h"
+#include "base/rank.h"
 #include "scan/engine/scanner.h"
 #include "scan/input/template.h"
 #include "json/profile_reader.h"

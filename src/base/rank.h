@@ -1,0 +1,12 @@
+/* The parallel job that this process is part of, from the variables that its launcher sets. */
+#ifndef STINT_BASE_RANK_H
+#define STINT_BASE_RANK_H
+
+#include <stdint.h>
+
+/* The rank under Open MPI, MPICH or Slurm, or -1. */
+long host_rank(void);
+/* The same for all ranks of one job, and different for most other jobs; 0 if unknown. */
+uint64_t host_job(void);
+
+#endif

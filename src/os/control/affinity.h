@@ -1,0 +1,29 @@
+/* The CPUs that the calling thread may run on. */
+#ifndef STINT_OS_CONTROL_AFFINITY_H
+#define STINT_OS_CONTROL_AFFINITY_H
+
+#include <sched.h>
+#include <stdbool.h>
+
+struct affinity {
+    cpu_set_t cpus;
+};
+
+/* Each sets errno on failure. */
+bool affinity_get(struct affinity *affinity);
+bool affinity_set(const struct affinity *affinity);
+
+/* The CPU that it runs on now, or -1. */
+int affinity_current_cpu(void);
+
+/* All zeros is a thread that is not pinned. */
+struct affinity_pin {
+    bool held;
+    int cpu;
+    struct affinity before;
+};
+
+/* Keeps the thread on `cpu` if it may run there. A negative `cpu` restores the affinity that it had before. */
+void affinity_pin(struct affinity_pin *pin, int cpu);
+
+#endif

@@ -1,0 +1,24 @@
+#include "os/control/child.h"
+
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { CHILD_STACK_SIZE = 64 << 10 };
+
+pid_t child_start_sibling(int (*start)(void *unused)) {
+    _Alignas(16) char stack[CHILD_STACK_SIZE];
+    return clone(start, stack + sizeof stack, CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD, NULL);
+}
+
+int child_open_exit_descriptor(pid_t pid) {
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+double child_peak_bytes(const struct rusage *usage) {
+    return (double)usage->ru_maxrss * 1024;
+}
+
+bool signal_is_from_kernel(const siginfo_t *signal) {
+    return signal->si_code == SI_KERNEL;
+}
