@@ -1,5 +1,7 @@
 #include "scan/pieces.h"
 
+#include "os/unnamed_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -53,10 +55,8 @@ static int naming_failure(struct pieces *pieces, struct error *error) {
 static int close_piece(struct pieces *pieces, bool is_whole, struct error *error) {
     if (pieces->descriptor < 0)
         return 0;
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", pieces->descriptor);
     const char *path = pieces->paths->bytes + pieces->last_path;
-    int status = pieces->unnamed && (!is_whole || linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+    int status = pieces->unnamed && (!is_whole || unnamed_file_link(pieces->descriptor, path) < 0)
                      ? naming_failure(pieces, error)
                      : 0;
     if (close(pieces->descriptor) != 0 && status == 0)
@@ -67,10 +67,9 @@ static int close_piece(struct pieces *pieces, bool is_whole, struct error *error
 
 /* A piece has no name until it is whole, so a kill leaves no part of one. NFS, for one, cannot do that. */
 static int create_piece(struct pieces *pieces, const char *path) {
-    bool can_link = pieces->unnamed || access("/proc/self/fd", X_OK) == 0;
-    int descriptor = can_link ? open(pieces->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int descriptor = unnamed_file_open(pieces->folder, 0666);
     pieces->unnamed = descriptor >= 0;
-    /* Like linkat, O_EXCL refuses a symbolic link too. */
+    /* Like a link, O_EXCL refuses a symbolic link too. */
     return pieces->unnamed ? descriptor : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
