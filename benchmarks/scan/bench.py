@@ -145,7 +145,8 @@ def measure(title: str, form: str, chosen: list[Shape], at_least: float | None,
             memory_limit: float = MEMORY_LIMIT) -> None:
     for shape in chosen:
         against_peers(f"{title}, {shape.title}{' (held out)' * shape.held_out}",
-                      scan(log(shape), *scan_options(form, shape)), peers(form, shape, log(shape)), at_least, memory_limit)
+                      scan(log(shape), *scan_options(form, shape)), peers(form, shape, log(shape)),
+                      at_least, memory_limit)
 
 
 def pairs() -> None:
@@ -221,4 +222,5 @@ def small_files() -> None:
     show("scan: one file of 1 KB", taken * 1000, "ms", at_most=3)
 
 
-main(pairs, csv_rows, json_lines, regex, logfmt, spec, compressed, memory, distinct_values, many_names, small_files, pipe)
+main(pairs, csv_rows, json_lines, regex, logfmt, spec, compressed, memory, distinct_values, many_names, small_files,
+     pipe)

@@ -21,8 +21,8 @@ enum { NODE_LIMIT = 4096, CHOICE_LIMIT = 64, NAME_LIMIT = 4096, RECORD_LIMIT = 1
 
 struct node {
     enum { TEXT, CHOICE, CHANCE, REPEAT, NUMBER, HEX, NAME, TIME } kind;
-    const char *text;
     int length; /* of the text, or in digits */
+    const char *text;
     double low, high;
     const struct node *choices[CHOICE_LIMIT], *next;
     size_t choice_count;
@@ -96,7 +96,7 @@ static const struct node *parse(const char **at) {
     if (skip(at, "<")) {
         parse_placeholder(at, node);
     } else {
-        *node = (struct node){TEXT, *at, .length = (int)strcspn(*at, "<|>")};
+        *node = (struct node){TEXT, .text = *at, .length = (int)strcspn(*at, "<|>")};
         *at += node->length;
     }
     node->next = parse(at);

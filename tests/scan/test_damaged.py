@@ -145,7 +145,8 @@ class DamagedRecords(ScanCase):
     def test_csv(self):
         rng = random.Random(2)
         for delimiter in ",\t":
-            notes = ["", "a", '""', '"a,\tb"', '"a\nb"', '"say ""hi"""', '5" nail', ' "a" ', "w" * 70, '"' + "w," * 40 + '"']
+            notes = ["", "a", '""', '"a,\tb"', '"a\nb"', '"say ""hi"""', '5" nail', ' "a" ', "w" * 70,
+                     '"' + "w," * 40 + '"']
             text, groups, bad = delimiter.join(["a", "name", "b", "v", "c"]) + "\n", defaultdict(list), []
             number = 2
             while len(text) < 600000:

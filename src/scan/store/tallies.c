@@ -6,7 +6,7 @@
 enum {
     STRIDE = 1024,
     MISSES_BEFORE_REFIT = 256,
-    CACHED_COUNTS = 64 << 10,
+    CACHED_COUNTS = 1 << 20, /* of all series together */
     STRIDES_PER_TRY = 8,
     SORTED_LIMIT = 16 << 10, /* a distribution sorts its own tallies, but only selects among spilled ones */
     SORTED_FOR_EACH_SERIES = 64,
@@ -18,7 +18,8 @@ enum {
 static void refit(struct tally_table *table, struct dense_counts *dense, double value) {
     table->dense_size -= dense->size;
     size_t room = table->set.byte_limit / sizeof *dense->counts - table->dense_size;
-    size_t misses = dense->misses, earned = 2 * misses + (32 * misses < CACHED_COUNTS ? 32 * misses : CACHED_COUNTS);
+    size_t misses = dense->misses, cached = CACHED_COUNTS / table->dense.count;
+    size_t earned = 2 * misses + (32 * misses < cached ? 32 * misses : cached);
     dense_refit(dense, value, earned < room ? earned : room);
     table->dense_size += dense->size;
 }

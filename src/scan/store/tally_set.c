@@ -95,7 +95,7 @@ static int make_room(struct tally_set *set, size_t count, uint64_t weight) {
 static int start_hashing(struct tally_set *set) {
     struct weighted_value *listed = set->list.items;
     size_t count = set->list.count;
-    set->list = (typeof(set->list)){0};
+    memset(&set->list, 0, sizeof set->list);
     int status = resize(set, FIRST_CAPACITY);
     if (status == 0)
         status = tally_set_add(set, listed, count);
@@ -158,5 +158,8 @@ int tally_set_spill(struct tally_set *set) {
 void tally_set_free(struct tally_set *set) {
     pages_free(set->slots, set->capacity * sizeof *set->slots);
     free(set->list.items);
-    *set = (struct tally_set){.spill = set->spill, .byte_limit = set->byte_limit};
+    memset(&set->list, 0, sizeof set->list);
+    memset(&set->sketch, 0, sizeof set->sketch);
+    set->slots = NULL;
+    set->capacity = set->used = set->added = 0;
 }
