@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
-#include <unistd.h>
 
 enum { STACK_SIZE = 1 << 20 };
 
@@ -13,12 +12,6 @@ struct thread {
     void *item;
     const cpu_set_t *allowed; /* NULL if unknown */
 };
-
-size_t threads_available(void) {
-    cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-    return count > 0 ? (size_t)count : 1;
-}
 
 static void *start(void *argument) {
     const struct thread *thread = argument;

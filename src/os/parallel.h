@@ -6,9 +6,6 @@
 
 enum { THREAD_LIMIT = 256 };
 
-/* The cores that this process may use. */
-size_t threads_available(void);
-
 /*
  * Calls `job` with each of `count` items of `size` bytes, the first on this thread and the others on their own. Where
  * the system refuses a thread, its item runs here, after the first.

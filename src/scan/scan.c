@@ -1,4 +1,5 @@
 #include "base/rank.h"
+#include "os/host.h"
 #include "scan/engine/scanner.h"
 #include "scan/input/template.h"
 #include "json/profile_reader.h"
@@ -20,7 +21,7 @@ struct job {
 };
 
 static size_t count_workers(uint64_t jobs) {
-    size_t count = jobs ? jobs : threads_available(), limit = jobs ? THREAD_LIMIT : DEFAULT_JOB_LIMIT;
+    size_t count = jobs ? jobs : host_cores(), limit = jobs ? THREAD_LIMIT : DEFAULT_JOB_LIMIT;
     return count < limit ? count : limit;
 }
 

@@ -107,4 +107,5 @@ class Order(ScanCase):
         self.write("log", "".join(f"a {value!r}\n" for value in self.groups["a"]))
         for jobs in 1, 16:
             self.assertEqual(self.table("log", "--jobs", jobs), summary(self.groups))
+        self.write("log", "".join(f"a {number}e-7\n" for number in range(1, 1500000)))  # more than memory takes
         self.assertIn("set TMPDIR", self.stint("scan", "log", env={"TMPDIR": "/no/such/folder"}, status=2).stderr)
