@@ -222,7 +222,7 @@ static int run(void *context, const char *const *operands, size_t count, struct 
         .comparison = {.paired = settings->run,
                        .threshold = settings->threshold.given ? settings->threshold.fraction : usual_threshold}};
     struct risks risks = RISKS_FIXED;
-    status = settings->run ? compare_runs(settings, operands, count, &evidence, &standard, error)
+    status = settings->run ? compare_runs(settings, operands, count, &evidence, &risks, error)
                            : compare_files(settings, operands, count, &evidence, error);
     if (status == 0 && !process_interrupted())
         status = evidence_check_options(&evidence, error);
