@@ -1,69 +1,30 @@
 #include "bench/arguments.h"
 
+#include "bench/range.h"
+
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct bench_range {
-    int64_t first, last, step;
-    bool multiplies;
-};
-
-/* The end of the integer that `text` starts with, or NULL. */
-static const char *bench_integer_take(const char *text, int64_t *value) {
+bool bench_integer_parse(const char *text, int64_t *value) {
     char *end;
     errno = 0;
     *value = strtoll(text, &end, 10);
-    return end == text || errno ? NULL : end;
+    return end != text && !*end && !errno;
 }
 
-bool bench_integer_parse(const char *text, int64_t *value) {
-    const char *end = bench_integer_take(text, value);
-    return end && !*end;
-}
-
-static bool bench_range_parse(const char *text, struct bench_range *range) {
-    *range = (struct bench_range){.step = 1};
-    const char *rest = bench_integer_take(text, &range->first);
-    rest = rest && strncmp(rest, "..", 2) == 0 ? bench_integer_take(rest + 2, &range->last) : NULL;
-    if (!rest || range->last < range->first)
-        return false;
-    range->multiplies = *rest == '*';
-    if (*rest && !((*rest == '*' || *rest == '+') && bench_integer_parse(rest + 1, &range->step)))
-        return false;
-    return range->multiplies ? range->first > 0 && range->step > 1 : range->step > 0;
-}
-
-static int bench_axis_add(struct bench_axes *axes, struct bench_axis *axis, const char *value, struct error *error) {
-    if (axis->values.count == BENCH_LIMIT)
+/* `item` is a range or one value, and lives in the pool. */
+static int bench_axis_add(struct bench_axis *axis, const char *item, struct pool *pool, struct error *error) {
+    if (!range_is_intended(item))
+        return ARRAY_PUSH(&axis->values, item) ? 0 : error_no_memory(error);
+    struct range range;
+    int status = range_parse(&range, item, error);
+    if (status < 0)
+        return error_set(error, -status, "%s: %s", axis->key, error->message);
+    status = range_expand(&range, &axis->values, BENCH_LIMIT, pool);
+    if (status == -E2BIG)
         return error_set(error, E2BIG, "%s has more than %d values", axis->key, BENCH_LIMIT);
-    const char *copy = pool_copy_text(&axes->pool, value, strlen(value));
-    return copy && ARRAY_PUSH(&axis->values, copy) ? 0 : error_no_memory(error);
-}
-
-static int bench_axis_add_range(struct bench_axes *axes, struct bench_axis *axis, const char *text,
-                                struct error *error) {
-    struct bench_range range;
-    if (!bench_range_parse(text, &range))
-        return error_set(error, EINVAL, "\"%s\" is not a rising range such as 1..8, 0..100+25 or 8..4096*8", text);
-    for (int64_t value = range.first;;) {
-        char digits[24];
-        snprintf(digits, sizeof digits, "%" PRId64, value);
-        int status = bench_axis_add(axes, axis, digits, error);
-        if (status < 0 || value == range.last)
-            return status;
-        bool overflows = range.multiplies ? __builtin_mul_overflow(value, range.step, &value)
-                                          : __builtin_add_overflow(value, range.step, &value);
-        if (overflows || value > range.last)
-            value = range.last;
-    }
-}
-
-/* A path such as ../data also has two dots, but no number before them. */
-static bool bench_value_is_range(const char *value) {
-    size_t digits = strspn(value, "-0123456789");
-    return digits > 0 && strncmp(value + digits, "..", 2) == 0;
+    return status < 0 ? error_no_memory(error) : 0;
 }
 
 static int bench_axes_check_key(const struct bench_axes *axes, const char *key, struct error *error) {
@@ -91,8 +52,7 @@ static int bench_axes_add(struct bench_axes *axes, const char *key, const char *
         value += strspn(value, " ");
         if (!*value)
             return error_set(error, EINVAL, "%s has an empty value; write a list as %s=a,b,c", key, key);
-        status = bench_value_is_range(value) ? bench_axis_add_range(axes, axis, value, error)
-                                             : bench_axis_add(axes, axis, value, error);
+        status = bench_axis_add(axis, value, &axes->pool, error);
     }
     return status;
 }

@@ -1,9 +1,9 @@
 #include "experiment/grid.h"
 
+#include "bench/range.h"
 #include "profile/profile.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,80 +68,13 @@ static int add_list(struct grid *grid, struct parameter *parameter, const char *
     return status;
 }
 
-/* A decimal number as a whole number of its last place, so that steps add up exactly. */
-struct decimal {
-    __int128 digits;
-    int places;
-};
-
-/* Returns where it ends, or NULL. */
-static const char *parse_decimal(const char *text, struct decimal *number) {
-    bool negative = *text == '-', fraction = false;
-    int count = 0;
-    *number = (struct decimal){0};
-    for (text += negative; count <= 18; text++) {
-        if (*text >= '0' && *text <= '9') {
-            number->digits = number->digits * 10 + (negative ? '0' - *text : *text - '0');
-            number->places += fraction;
-            count++;
-        } else if (*text == '.' && !fraction && text[1] >= '0' && text[1] <= '9') {
-            fraction = true;
-        } else {
-            return count ? text : NULL;
-        }
-    }
-    return NULL;
-}
-
-static __int128 in_places(struct decimal number, int places) {
-    for (; number.places < places; number.places++)
-        number.digits *= 10;
-    return number.digits;
-}
-
-static void write_decimal(struct text *out, struct decimal number) {
-    for (; number.places > 0 && number.digits % 10 == 0; number.places--)
-        number.digits /= 10;
-    __int128 one = in_places((struct decimal){1, 0}, number.places), size = number.digits;
-    if (size < 0) {
-        text_add_char(out, '-');
-        size = -size;
-    }
-    text_printf(out, "%lld", (long long)(size / one));
-    if (number.places)
-        text_printf(out, ".%0*lld", number.places, (long long)(size % one));
-}
-
-static bool parse_whole_decimal(const char *text, struct decimal *number) {
-    const char *end = parse_decimal(text, number);
-    return end && !*end;
-}
-
-/* `step_text` is NULL for 1, a number to add, or xN for a factor. */
-static int add_range(struct grid *grid, struct parameter *parameter, struct decimal first, struct decimal last,
-                     const char *step_text, struct error *error) {
-    struct decimal step = {1, 0};
-    bool multiplies = step_text && *step_text == 'x';
-    if (step_text && (!parse_whole_decimal(step_text + multiplies, &step) || step.digits <= 0))
-        return error_set(error, EINVAL, "'%s' is no step: give a number above 0, or a factor such as x2", step_text);
-    if (multiplies && (step.places || step.digits < 2 || first.digits <= 0))
-        return error_set(error, EINVAL, "a factor must be a whole number from 2, and its range must start above 0");
-    if (!step_text && (first.places || last.places))
-        return error_set(error, EINVAL, "the range of %s has fractions, so it needs a step", parameter->name);
-    int places = (int)fmax(step.places, fmax(first.places, last.places)), status = 0;
-    __int128 at = in_places(first, places), end = in_places(last, places);
-    if (at > end)
-        return error_set(error, EINVAL, "the range of %s is empty: put the lower end first", parameter->name);
-    struct text value = {0};
-    while (status == 0 && at <= end) {
-        write_decimal(&value, (struct decimal){at, places});
-        status = add_value(grid, parameter, &value, error);
-        if (multiplies && at > end / step.digits)
-            break;
-        at = multiplies ? at * step.digits : at + in_places(step, places);
-    }
-    text_finish(&value);
-    return status;
+/* `parsed` is what reading `range` returned. */
+static int add_range(struct grid *grid, struct parameter *parameter, int parsed, const struct range *range,
+                     struct error *error) {
+    if (parsed < 0)
+        return error_set(error, -parsed, "%s: %s", parameter->name, error->message);
+    int status = range_expand(range, &parameter->values, GRID_CELL_LIMIT, &grid->pool);
+    return status == -E2BIG ? too_many_cells(error) : status < 0 ? error_no_memory(error) : 0;
 }
 
 static int set_parameter(void *grid, const char *const *values, struct error *error) {
@@ -151,14 +84,11 @@ static int set_parameter(void *grid, const char *const *values, struct error *er
     struct parameter *parameter = add_parameter(grid, values[0], (size_t)(equals - values[0]), error);
     if (!parameter)
         return -EINVAL;
-    struct decimal first, last;
-    const char *end = parse_decimal(equals + 1, &first);
-    if (!end || strncmp(end, "..", 2) != 0)
+    if (!range_is_intended(equals + 1))
         return add_list(grid, parameter, equals + 1, error);
-    end = parse_decimal(end + 2, &last);
-    if (!end || (*end && *end != ':'))
-        return error_set(error, EINVAL, "'%s' is not a range like 1..8, 0..100:25 or 1..64:x2", equals + 1);
-    return add_range(grid, parameter, first, last, *end ? end + 1 : NULL, error);
+    struct range range;
+    int parsed = range_parse(&range, equals + 1, error);
+    return add_range(grid, parameter, parsed, &range, error);
 }
 
 static int set_list(void *grid, const char *const *values, struct error *error) {
@@ -207,11 +137,9 @@ static int check_distinct(const struct parameter *parameter, struct error *error
 }
 
 static int expand_scan(struct grid *grid, struct parameter *parameter, struct error *error) {
-    struct decimal first, last;
-    if (!parse_whole_decimal(parameter->first, &first) || !parse_whole_decimal(parameter->last, &last))
-        return error_set(error, EINVAL, "-P %s needs two numbers, not '%s' and '%s'", parameter->name, parameter->first,
-                         parameter->last);
-    return add_range(grid, parameter, first, last, grid->step, error);
+    struct range range;
+    int parsed = range_from_parts(&range, parameter->first, parameter->last, grid->step, error);
+    return add_range(grid, parameter, parsed, &range, error);
 }
 
 int grid_finish(struct grid *grid, size_t commands, struct error *error) {

@@ -23,14 +23,15 @@ class Choosing(BenchCase):
     def test_lists_and_ranges(self):
         for text, values in {"1..3": "1 2 3", "0..10+4": "0 4 8 10", "8..64*2": "8 16 32 64", "-1..1,x": "-1 0 1 x",
                              "5..5": "5", "../a,1.5": "../a 1.5",
+                             "0..10:4": "0 4 8", "8..100:x4": "8 32", "0..0.3:0.1,7": "0 0.1 0.2 0.3 7",
                              "1..9223372036854775807*4294967296": "1 4294967296 9223372036854775807"}.items():
             self.assertEqual(self.custom("n=" + text).stdout.split(), ["custom/n:" + value for value in values.split()])
         self.assertEqual(self.custom("text='two words'").stdout, "custom/text:two words\n")
 
     def test_bad_definitions_are_named(self):
         for arguments, message in {"n": "not an argument", "n=": "empty value", "n=1, 2": "empty value",
-                                   "n=3..1": "not a rising range", "n=0..8*2": "not a rising range",
-                                   "n=1..8+0": "not a rising range", "n=1..x": "not a rising range",
+                                   "n=3..1": "n: the range is empty", "n=0..8*2": "must start above 0",
+                                   "n=1..8+0": "no step", "n=1..x": "not a range", "n=0.5..2": "needs a step",
                                    "n=1,1": "two benchmarks are named custom/n:1", "n=1 n=2": "two arguments",
                                    "file=a,b": "stint sets the label file", "n='1": "quote",
                                    "n=" + "x" * 3000: "at most 2000 bytes",
