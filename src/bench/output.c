@@ -8,8 +8,8 @@
 #include <errno.h>
 #include <math.h>
 
-static double bench_csv_figure(const struct row *row, const struct row *part, const char *metric) {
-    const struct row *sibling = row_sibling(row, metric);
+/* The median of `sibling`, which may be NULL, in the run that `part` belongs to. */
+static double bench_csv_figure(const struct row *sibling, const struct row *part) {
     for (size_t i = 0; sibling && i < sibling->parts->runs.count; i++)
         if (sibling->parts->runs.items[i]->run == part->run)
             return row_value(sibling->parts->runs.items[i], "median");
@@ -26,17 +26,20 @@ static void bench_csv_add_runs(struct sheet *sheet, const struct row *row) {
     const char *kept_name = sheet_keep(sheet, text_string(&name));
     if (text_finish(&name) < 0)
         sheet->failure = -ENOMEM;
+    const struct row *cpu_time = row_sibling_with_role(row, ROLE_CPU);
+    const struct row *iterations = row_sibling_with_role(row, ROLE_ITERATIONS);
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *part = row->parts->runs.items[i];
-        double real = row_value(part, "median"), cpu = bench_csv_figure(row, part, "cpu");
+        double real = row_value(part, "median"), cpu = bench_csv_figure(cpu_time, part);
         sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = kept_name});
-        sheet_add(sheet, (struct cell){.kind = CELL_COUNT,
-                                       .count = (uint64_t)fmax(0, bench_csv_figure(row, part, "iterations"))});
+        sheet_add(sheet,
+                  (struct cell){.kind = CELL_COUNT, .count = (uint64_t)fmax(0, bench_csv_figure(iterations, part))});
         bench_csv_add_number(sheet, real);
         bench_csv_add_number(sheet, isnan(cpu) ? real : cpu);
         sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = UNIT_TIME});
-        bench_csv_add_number(sheet, bench_csv_figure(row, part, "bytes_per_second"));
-        bench_csv_add_number(sheet, bench_csv_figure(row, part, "items_per_second"));
+        /* These two are counters in Google Benchmark, and a counter is a metric of the same name. */
+        bench_csv_add_number(sheet, bench_csv_figure(row_sibling(row, "bytes_per_second"), part));
+        bench_csv_add_number(sheet, bench_csv_figure(row_sibling(row, "items_per_second"), part));
         for (int unused = 0; unused < 3; unused++)
             sheet_add(sheet, (struct cell){.kind = CELL_EMPTY});
     }

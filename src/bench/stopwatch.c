@@ -12,19 +12,11 @@ void stint_bench_set_clock(uint64_t (*now)(void)) {
     stopwatch_user_clock = now;
 }
 
-/* Without it, a body would run alongside a part of each clock read, and subtracting the reads would take too much. */
-static void stopwatch_drain_pipeline(void) {
-#if defined(__x86_64__)
-    __asm__ volatile("lfence" : : : "memory");
-#else
-    __asm__ volatile("isb" : : : "memory");
-#endif
-}
-
+/* Without the fences, a body would overlap the clock reads, and subtracting their cost would remove too much. */
 static uint64_t stopwatch_read(clockid_t clock) {
-    stopwatch_drain_pipeline();
+    counter_fence();
     uint64_t now = stopwatch_user_clock ? stopwatch_user_clock() : clock_read_ns(clock);
-    stopwatch_drain_pipeline();
+    counter_fence();
     return now;
 }
 

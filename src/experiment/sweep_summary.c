@@ -60,10 +60,13 @@ static int write_sheet(struct text *out, struct sheet *sheet, enum view_format f
 
 int sweep_summary_write_csv(struct text *out, const void *context, struct error *error) {
     static const struct {
-        const char *header, *metric, *statistic;
-    } columns[] = {{"mean", "time", "mean"}, {"stddev", "time", "sd"},     {"median", "time", "median"},
-                   {"user", "user", "mean"}, {"system", "system", "mean"}, {"min", "time", "min"},
-                   {"max", "time", "max"}};
+        const char *header;
+        enum metric_role role;
+        const char *statistic;
+    } columns[] = {
+        {"mean", ROLE_TIME, "mean"},     {"stddev", ROLE_TIME, "sd"},         {"median", ROLE_TIME, "median"},
+        {"user", ROLE_USER_CPU, "mean"}, {"system", ROLE_SYSTEM_CPU, "mean"}, {"min", ROLE_TIME, "min"},
+        {"max", ROLE_TIME, "max"}};
     (void)error;
     const struct sweep_summary *summary = context;
     struct sheet sheet = {0};
@@ -80,7 +83,7 @@ int sweep_summary_write_csv(struct text *out, const void *context, struct error 
         const struct row *row = summary->rows.items[r];
         sheet_add(&sheet, command_cell(&sheet, summary, row));
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
-            struct row *source = row_sibling(row, columns[i].metric);
+            struct row *source = row_sibling_with_role(row, columns[i].role);
             double value = source ? row_value(source, columns[i].statistic) : NAN;
             sheet_add(&sheet, (struct cell){CELL_QUANTITY, .number = value, .unit = UNIT_TIME});
         }
