@@ -27,7 +27,7 @@ struct controller {
     int cpu;
     struct affinity_pin pin;
     double sample_ns;
-    size_t next; /* who goes first */
+    size_t next; /* the index of the worker that goes first */
     bool stopped, out_of_memory;
     struct answer answer; /* the latest */
 };
@@ -112,7 +112,7 @@ static bool controller_request_samples(struct controller *controller, struct mea
     return !controller->stopped;
 }
 
-/* The controller goes there too, so that no turn waits for a sleeping CPU. */
+/* The controller moves to that CPU too, so that no request has to wake a sleeping one. */
 static void controller_move(struct controller *controller, int cpu) {
     controller->cpu = cpu;
     affinity_pin(&controller->pin, cpu);
@@ -134,7 +134,7 @@ static void controller_first_pass(struct controller *controller) {
 }
 
 /*
- * Brings the workers into their loops, on the CPU that will sample them, and returns how long the set-up took.
+ * Starts the workers' loops, on the CPU that will sample them, and returns how long the set-up took.
  * Data that another CPU has set up lies in its cache and memory, which can double a side's time for a long while.
  */
 static double controller_begin(struct controller *controller, size_t set) {
@@ -161,7 +161,7 @@ static void controller_signal(const struct measurement *measurement, int signal)
 
 /*
  * A thread pool spins for a while after its work, as OpenMP's does, and would take cores from the other side. So the
- * side that waits is stopped, and each turn begins with a sample that only lets the threads spread out again.
+ * side that waits is stopped, and each request begins with a sample that only lets the threads spread out again.
  */
 static void controller_sample_one(struct controller *controller, size_t position, size_t set, size_t count) {
     struct measurement *measurement = controller_in_order(controller, position),
@@ -179,7 +179,7 @@ static void controller_sample_one(struct controller *controller, size_t position
             controller->stopped = controller->out_of_memory = true;
 }
 
-/* Takes `count` samples from each worker. One alone is left undisturbed for all of them. */
+/* Takes `count` samples from each worker. A single worker takes them all in one request, so nothing disturbs it. */
 static void controller_batch(struct controller *controller, size_t set, size_t count) {
     size_t at_once = controller->count == 1 ? count : 1;
     for (size_t taken = 0; taken < count; taken += at_once) {

@@ -1,11 +1,11 @@
-/* Measures one benchmark in one worker, or in two that take turns. */
+/* Measures one benchmark in one worker, or in two that alternate. */
 #ifndef STINT_BENCH_CONTROLLER_H
 #define STINT_BENCH_CONTROLLER_H
 
 #include "bench/protocol.h"
 #include "bench/statistics.h"
 
-/* The samples at one size. Where two workers take turns, those of equal index were taken back to back. */
+/* The samples at one size. With two workers, the samples of equal index were taken back to back. */
 struct sample_set {
     size_t size;
     uint64_t iterations;
@@ -21,7 +21,7 @@ struct measurement {
     int channel;
 
     enum measurement_outcome outcome;
-    int loss; /* why the process is lost, as from answer_receive */
+    int loss; /* with MEASUREMENT_LOST: the error from answer_receive */
     bool in_loop, parallel, cycles_counted;
     char reason[256]; /* why it was skipped or failed */
     double first_ns;  /* the cold first pass */
@@ -36,18 +36,18 @@ struct measurement_plan {
     double least_samples; /* or the time of so many samples of the usual length */
     uint64_t iterations;  /* if not 0, one sample of so many is taken instead */
     unsigned visits;      /* to each size of a slope */
-    bool is_serial;       /* as an earlier take found, so it can be pinned from the start */
+    bool is_serial;       /* an earlier measurement found no threads, so it is pinned from the start */
     uint64_t *random;
 };
 
 /*
- * `count` is 1 or 2; two benchmarks must have the same sizes. The figures hold only if every outcome is
+ * `count` is 1 or 2; two benchmarks must have the same sizes. The samples are valid only if every outcome is
  * MEASUREMENT_DONE. Returns 0 or -ENOMEM.
  */
 int controller_measure(struct measurement *measurements, size_t count, const struct measurement_plan *plan);
 void measurement_free(struct measurement *measurement);
 
-/* Has a worker warm its core, as REQUEST_WARM says. Returns as answer_receive does. */
+/* Sends REQUEST_WARM and waits for the answer. Returns as answer_receive does. */
 int controller_warm(int channel, double ns);
 
 #endif

@@ -15,7 +15,7 @@
 enum { BENCH_EXIT_FAILURE = 2 };
 
 static struct registry bench_defined;
-/* Nobody hears what a constructor is told, so the first bad definition is kept for `main`. */
+/* A constructor cannot report an error, so the first bad definition is kept for `main`. */
 static int bench_definition_status;
 static struct error bench_definition_error;
 

@@ -1,8 +1,8 @@
 /*
- * What a controller, which decides what to measure, and a worker, the process that runs the benchmarks, say to each
- * other over a local socket. The controller is the benchmark program's first process, or `stint compare --run`.
+ * The messages between a controller, which decides what to measure, and a worker, which runs the benchmarks. The
+ * controller is the benchmark program's first process, or `stint compare --run`.
  *
- * The worker begins with its registry. Then each request gets one answer, until the controller hangs up.
+ * The worker first sends its registry. Then it answers each request once, until the controller disconnects.
  */
 #ifndef STINT_BENCH_PROTOCOL_H
 #define STINT_BENCH_PROTOCOL_H
@@ -10,7 +10,10 @@
 #include "bench/registry.h"
 #include "os/control/channel.h"
 
-/* Makes a benchmark program a worker: "fd:NUMBER", "duet:SOCKET", or "probe:SOCKET" to connect and leave. */
+/*
+ * Makes a benchmark program a worker. The value is "fd:NUMBER" for an inherited channel, "duet:NAME" for a paired run,
+ * or "probe:NAME" to connect and exit. Released programs read these words, so they cannot change.
+ */
 #define BENCH_CHANNEL_VARIABLE "STINT_BENCH_CHANNEL"
 
 enum { BENCH_BATCH_LIMIT = 64, BENCH_ANY_CPU = -1 };
@@ -53,7 +56,7 @@ struct answer {
     struct bench_sample samples[BENCH_BATCH_LIMIT];
 };
 
-/* Each returns 0, -EPIPE if the other end has gone, -ETIMEDOUT, or -EPROTO if it speaks another version. */
+/* Each returns 0, -EPIPE if the other end has gone, -ETIMEDOUT, or -EPROTO if it has another version. */
 int request_send(int channel, const struct request *request);
 int request_receive(int channel, struct request *request);
 int answer_send(int channel, const struct answer *answer);

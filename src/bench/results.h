@@ -1,4 +1,4 @@
-/* From what a controller measured to the series and notes of a profile. */
+/* Turns measurements into the series and notes of a profile. */
 #ifndef STINT_BENCH_RESULTS_H
 #define STINT_BENCH_RESULTS_H
 
@@ -21,7 +21,7 @@ struct results_slope {
 
 /* Each returns 0 or -ENOMEM. */
 int results_begin_run(struct results_run *results, const char *program);
-/* Adds a take whose outcome is MEASUREMENT_DONE. If it is of a slope, fills `slope`. */
+/* Adds a measurement whose outcome is MEASUREMENT_DONE. If it is of a slope, fills `slope`. */
 int results_add(const struct results_run *results, const struct measurement *measurement, struct results_slope *slope);
 /* Adds new/old for each pair of samples, as an auxiliary metric of the new side. */
 int results_add_ratios(const struct results_run *results, const struct measurement *old, const struct measurement *new);

@@ -84,7 +84,7 @@ static int single_run_ensure_worker(struct single_run *single) {
     return status < 0 ? status : single_run_handshake(single);
 }
 
-/* Also in the run, so that a comparison of saved results cannot take a failed benchmark for a removed one. */
+/* The run records it too, so that a comparison can tell a failed benchmark from a removed one. */
 static int single_run_note_failure(struct single_run *single, const char *name, struct text *how) {
     struct profile *profile = single->results.profile;
     struct text failure = {0};

@@ -1,4 +1,4 @@
-/* Measures a program's benchmarks on their own: each in turn, in one fresh process after another. */
+/* Measures a program's benchmarks without a second side. Each of several fresh processes runs all of them. */
 #ifndef STINT_BENCH_SINGLE_RUN_H
 #define STINT_BENCH_SINGLE_RUN_H
 

@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-/* One clock's readings in the current sample. */
+/* One clock's values in the current sample. */
 struct stopwatch_clock {
     uint64_t started, resumed, stopped;
     uint64_t timed; /* the sum of the spans from resumed to stopped */

@@ -28,7 +28,7 @@ struct thread_group {
     size_t size;
     sample_handler *handler;
     void *context;
-    stint_bench *threads; /* the first one leads */
+    stint_bench *threads; /* the first is the leader, which calls the handler */
     unsigned count;
     atomic_uint at_barrier;
 
@@ -40,7 +40,7 @@ struct thread_group {
     struct answer *ending;
 };
 
-/* The first reason stands, except that a failure overrules a skip. */
+/* The first reason is kept, except that a failure overrules a skip. */
 static void thread_group_end(struct thread_group *group, enum answer_kind kind, const char *reason,
                              const char *detail) {
     pthread_mutex_lock(&group->lock);
@@ -70,7 +70,7 @@ static struct bench_sample thread_group_pool_samples(const struct thread_group *
 
 static void thread_group_release(struct thread_group *group, uint64_t iterations) {
     pthread_mutex_lock(&group->lock);
-    /* If the leader has left its loop early, others may still be at the last start line. */
+    /* If the leader has left its loop early, others may still be at the previous barrier. */
     if (iterations > 0)
         group->at_barrier = 0;
     group->waiting = 0;
@@ -117,7 +117,7 @@ uint64_t stint_bench_next_sample(stint_bench *b) {
     b->stage = iterations ? THREAD_GROUP_IN_LOOP : THREAD_GROUP_AFTER_LOOP;
     if (iterations == 0)
         return 0;
-    /* Sleeping threads wake far apart. */
+    /* Threads wake at very different times, so they meet at a spinning barrier before the clock starts. */
     for (group->at_barrier++; group->at_barrier < group->count;)
         sched_yield();
     stopwatch_start(&b->watch, iterations);

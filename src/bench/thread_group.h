@@ -1,4 +1,4 @@
-/* One call of a benchmark's function, on one thread or on several in step. */
+/* One call of a benchmark's function, on one thread or on several that start each sample together. */
 #ifndef STINT_BENCH_THREAD_GROUP_H
 #define STINT_BENCH_THREAD_GROUP_H
 

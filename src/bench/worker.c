@@ -22,7 +22,7 @@ struct other_work {
 
 struct worker {
     int channel;
-    int status; /* once it is negative, nothing more is said */
+    int status; /* once it is negative, nothing more is sent or received */
     struct request request;
     struct answer answer;
     struct affinity_pin pin;

@@ -45,7 +45,7 @@ static int warm_up(struct command_pair *pair, size_t side, struct error *error) 
     return status;
 }
 
-/* The first warm-up run, which a benchmark program cuts short to say what it is. */
+/* The first warm-up run. A benchmark program answers the probe instead, and exits at once. */
 static int probe(struct command_pair *pair, size_t side, bool *is_benchmark, struct error *error) {
     struct invocation *command = &pair->runner.jobs[side].command, plain = *command;
     const char *const variable[] = {paired_run_probe_variable(pair->paired), NULL};

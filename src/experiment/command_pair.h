@@ -1,4 +1,4 @@
-/* An old and a new command that take turns. */
+/* Runs an old and a new command alternately. */
 #ifndef STINT_EXPERIMENT_COMMAND_PAIR_H
 #define STINT_EXPERIMENT_COMMAND_PAIR_H
 
@@ -11,22 +11,23 @@
 struct command_pair {
     struct runner runner;
     struct paired_run *paired;
-    bool benchmarks; /* both are benchmark programs, which trade samples */
+    bool benchmarks; /* both are benchmark programs, so their samples alternate */
     bool set_up;
     uint64_t pairs, random;
     double longest_ns; /* of the runs so far */
     size_t first;      /* the side that began the last pair */
 };
 
-/* Sets up and warms up. Call command_pair_close whether or not this succeeds. A side that fails is an error, here and
- * below.
+/*
+ * Runs the set-up and the warm-up. Call command_pair_close whether or not this succeeds. A side that fails is an error,
+ * here and below.
  */
 int command_pair_open(struct command_pair *pair, const struct runner_settings *settings, const char *const commands[2],
                       struct error *error);
 
 /*
- * Adds one run of each side to its profile, unless it is interrupted. `wanted` and its `context` are as in a duet's
- * round.
+ * Adds one run of each side to its profile, unless it is interrupted. `wanted` and its `context` are as in struct
+ * paired_round.
  */
 int command_pair_run(struct command_pair *pair, struct profile profiles[2],
                      bool (*wanted)(void *context, const struct path *path, const struct label_set *labels),

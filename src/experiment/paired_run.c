@@ -146,7 +146,7 @@ static void side_quote_output(const struct side *side, struct text *out) {
     text_printf(out, "; it printed: %s", line ? line + 1 : tail);
 }
 
-/* Says how the side ended or fell silent; `loss` is as from answer_receive. `benchmark` may be NULL. */
+/* Reports how the side ended, or that it timed out. `loss` is as from answer_receive. `benchmark` may be NULL. */
 static int side_fail(struct side *side, int loss, const struct benchmark *benchmark, struct error *error) {
     const double grace_ns = 1e9;
     if (loss == -ENOMEM)
@@ -157,7 +157,7 @@ static int side_fail(struct side *side, int loss, const struct benchmark *benchm
     if (loss == -ETIMEDOUT)
         text_printf(&how, "gave no answer for %g s (--timeout)", side->timeout_ns / NS_PER_SECOND);
     else if (loss == -EPROTO)
-        text_add(&how, "was built with a release of stint that this one cannot conduct");
+        text_add(&how, "was built with a release of stint that this one cannot control");
     else if (side->end.timed_out || (process_succeeded(&side->end) && benchmark))
         text_add(&how, "broke off");
     else
@@ -192,7 +192,7 @@ static int side_accept(struct side *side, struct error *error) {
     return status < 0 ? side_fail(side, status, NULL, error) : 0;
 }
 
-/* Adds a take to its side's profile, or says why that cannot be. */
+/* Adds a measurement to its side's profile, or reports why it failed. */
 static int side_keep(struct side *side, const struct measurement *measurement, bool is_whole, struct error *error) {
     const char *name = measurement->benchmark->full_name;
     struct results_slope slope;

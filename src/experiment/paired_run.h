@@ -1,4 +1,4 @@
-/* Two benchmark programs that take turns at short samples, on one CPU and with one iteration count. */
+/* Two benchmark programs whose short samples alternate, on one CPU and with one iteration count. */
 #ifndef STINT_EXPERIMENT_PAIRED_RUN_H
 #define STINT_EXPERIMENT_PAIRED_RUN_H
 

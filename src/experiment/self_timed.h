@@ -1,4 +1,4 @@
-/* Tells a benchmark program from what it prints. It runs for as long as it chooses, so its run time says nothing. */
+/* Recognises a benchmark program by its output. It chooses how long it runs, so its run time means nothing. */
 #ifndef STINT_EXPERIMENT_SELF_TIMED_H
 #define STINT_EXPERIMENT_SELF_TIMED_H
 

@@ -18,7 +18,7 @@ struct sweeper {
     uint64_t random;
 };
 
-/* Neighbouring jobs with one set-up. Only they take turns, since another set-up may undo theirs. */
+/* Neighbouring jobs with one set-up. Only their runs are interleaved, since another set-up may undo theirs. */
 struct group {
     struct job *jobs;
     size_t count;
@@ -49,7 +49,7 @@ static size_t count_failures(const struct job *jobs, size_t count) {
     return failures;
 }
 
-/* Each job once. The first round keeps the user's order, which so becomes that of the rows. */
+/* Each job once. The first round keeps the user's order, so the rows have that order too. */
 static int run_round(struct sweeper *sweeper, const struct group *group, uint64_t round, bool measured,
                      struct error *error) {
     struct runner *runner = &sweeper->runner;

@@ -13,7 +13,7 @@ enum { PROCESS_DESCRIPTOR_LIMIT = 3 };
 enum process_mode {
     /*
      * Leads its own process group, dies with stint, and has /dev/null for the streams that `descriptors` leaves out. It
-     * comes from a small process made at the first start, so it inherits no descriptor that stint opened after that.
+     * comes from a fork server made at the first start, so it inherits no descriptor that stint opened after that.
      */
     PROCESS_APART,
     /* Keeps stint's streams, inheritable descriptors and process group. Its peak memory is at least stint's heap. */
@@ -49,7 +49,7 @@ struct process_result {
 /* CLOCK_MONOTONIC. */
 double process_clock_ns(void);
 
-/* Makes that small process now, for a caller that will have grown by its first start. */
+/* Starts the fork server now, for a caller that will have grown by its first start. */
 int process_prepare(struct error *error);
 
 /* Returns once the program has been executed, or with a negative errno and nothing to wait for. */

@@ -82,7 +82,7 @@ static bool place_descriptors(const struct process_spec *spec) {
     return true;
 }
 
-/* It never returns, so AddressSanitizer would leave its marks on a stack that the fork server uses again. */
+/* It never returns, so AddressSanitizer would leave poisoned bytes on a stack that the fork server uses again. */
 __attribute__((no_sanitize_address)) static int execute_program(void *unused) {
     (void)unused;
     const struct process_spec *spec = &plan->spec;
@@ -257,7 +257,7 @@ static int plan_fill(const struct process_spec *spec) {
         return ENOMEM;
     memset(plan, 0, offsetof(struct plan, space));
     plan->failure_status = 125;
-    plan->started_ns = process_clock_ns(); /* for a child that is killed before it can say */
+    plan->started_ns = process_clock_ns(); /* for a child that is killed before it sets this */
     plan->spec = *spec;
     plan->has_affinity = affinity_get(&plan->affinity);
     plan->spec.arguments = plan_copy(spec->arguments, NULL);
@@ -282,7 +282,7 @@ int spawn(struct process *process, const struct process_spec *spec, struct error
     if (sigismember(&first_ignored, SIGCHLD) && sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
         signal(SIGCHLD, SIG_DFL);
     int failure = spec->mode == PROCESS_APART ? start_by(ask_fork_server, process, spec) : 0;
-    /* qemu-user refuses CLONE_PARENT. Under it, a peak holds the emulator's memory in any case. */
+    /* qemu-user cannot start a sibling. Under it, a peak includes the emulator's memory in any case. */
     if (spec->mode == PROCESS_ATTACHED || (failure == EINVAL && !process->pid))
         failure = start_by(fork_child, process, spec);
     return failure ? error_system(error, failure, "cannot run %s", spec->arguments[0]) : 0;

@@ -1,4 +1,4 @@
-/* The making of a child process, for process.c. */
+/* Creates a child process. Only process.c uses this. */
 #ifndef STINT_PROCESS_SPAWN_H
 #define STINT_PROCESS_SPAWN_H
 

@@ -1,4 +1,4 @@
-/* Standing between a program and whoever started it, so that neither notices. */
+/* Forwards signals to a program and its exit status to the caller, as if stint were not between them. */
 #ifndef STINT_PROCESS_SUPERVISE_H
 #define STINT_PROCESS_SUPERVISE_H
 
