@@ -4,6 +4,7 @@
 #include "base/rank.h"
 #include "os/descriptors.h"
 #include "os/guards.h"
+#include "os/unnamed_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,6 @@
 #include "os/descriptors.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,17 +21,6 @@ int descriptor_of_path(const char *path) {
         return STDERR_FILENO;
     int descriptor = descriptor_in_folder(path, "/dev/fd/");
     return descriptor >= 0 ? descriptor : descriptor_in_folder(path, "/proc/self/fd/");
-}
-
-/* Without /proc, the file could not be given a name later. */
-int unnamed_file_open(const char *folder, mode_t mode) {
-    return access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
-}
-
-int unnamed_file_link(int descriptor, const char *path) {
-    char source[32];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", descriptor);
-    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
 }
 
 int memory_file_open(const char *title) {
