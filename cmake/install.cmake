@@ -35,14 +35,20 @@ foreach(name stint stint-bench)
   install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-set(two_files ${PROJECT_BINARY_DIR}/two-files/stint.c ${PROJECT_BINARY_DIR}/two-files/stint.h)
-add_custom_command(
-  OUTPUT ${two_files}
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR}/two-files -P ${PROJECT_SOURCE_DIR}/cmake/two_files.cmake
-  DEPENDS stint cmake/two_files.cmake
-  VERBATIM)
-add_custom_target(stint_two_files ALL DEPENDS ${two_files})
-install(FILES ${two_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/stint)
+# stint_two_files(TARGET SUBFOLDER RECORD_ONLY) makes and installs one form of the two-file copy.
+function(stint_two_files target subfolder record_only)
+  set(folder ${PROJECT_BINARY_DIR}/two-files${subfolder})
+  add_custom_command(
+    OUTPUT ${folder}/stint.c ${folder}/stint.h
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${folder} -DRECORD_ONLY=${record_only} -P
+            ${PROJECT_SOURCE_DIR}/cmake/two_files.cmake
+    DEPENDS stint stint_runtime_minimal cmake/two_files.cmake
+    VERBATIM)
+  add_custom_target(${target} ALL DEPENDS ${folder}/stint.c ${folder}/stint.h)
+  install(FILES ${folder}/stint.c ${folder}/stint.h DESTINATION ${CMAKE_INSTALL_DATADIR}/stint${subfolder})
+endfunction()
+stint_two_files(stint_two_files "" OFF)
+stint_two_files(stint_two_files_record_only /record-only ON)
 
 if(STINT_BUILD_COMMAND)
   install(TARGETS stint_command)

@@ -7,9 +7,11 @@ from user import PROGRAM, UserCase, pinned
 
 
 class TwoFiles(UserCase):
+    SOURCE = BUILD / "two-files"
+
     def setUp(self):
         super().setUp()
-        shutil.copytree(BUILD / "two-files", self.folder, dirs_exist_ok=True)
+        shutil.copytree(self.SOURCE, self.folder, dirs_exist_ok=True)
         self.write("program.c", PROGRAM.replace("<stint/stint.h>", '"stint.h"'))
 
     def test_they_build_cleanly_and_export_only_the_interface(self):
@@ -32,3 +34,53 @@ class TwoFiles(UserCase):
 
     def test_fast_math_is_refused(self):
         self.assertIn("-fno-fast-math", self.shell("cc -Ofast -E stint.c -o /dev/null", status=1).stderr)
+
+
+ASKS = r"""
+#include "stint.h"
+
+int main(void) {
+    { STINT_ZONE("work"); }
+    struct stint_stats stats = {.count = 1};
+    return stint_report(stdout, NULL) != -ENOTSUP || stint_read("work", &stats, sizeof stats) != -ENOTSUP ||
+           stats.count != 0 || stint_save("asked.csv") != -ENOTSUP || stint_save("asked.json") != 0;
+}
+"""
+
+
+class RecordOnly(TwoFiles):
+    SOURCE = BUILD / "two-files" / "record-only"
+
+    def calls(self, *files):
+        return {row["name"]: row["count"] for row in self.rows("report", *files, "--metric", "time")}
+
+    def test_its_size(self):
+        code = (self.SOURCE / "stint.c").read_text()
+        self.assertNotRegex(code, "---- (query|render)/")
+        self.assertLess(code.count("\n"), 0.6 * (TwoFiles.SOURCE / "stint.c").read_text().count("\n"))
+
+    def test_the_command_reports_or_else_it_saves_a_new_file(self):
+        self.shell("cc program.c stint.c -lm")
+        self.assertRegex(self.stint("run", "./a.out").stderr, r"inner +7 ")
+        self.assertEqual(self.execute("./a.out", env={"STINT_OUTPUT": "none"}).stderr, "")
+        self.assertEqual(list(self.folder.glob("*.json")), [])
+        for env in ({}, {}, {"STINT_OUTPUT": "table.csv"}, {"STINT_OUTPUT": "absent/p.json"}):
+            (line,) = self.execute("./a.out", env=env).stderr.splitlines()
+            self.assertEqual(self.calls(line.split()[-1]), {"outer": "7", "outer;inner": "7"})
+        self.assertEqual(len(list(self.folder.glob("stint-a.out-*.json"))), 4)
+        self.assertFalse((self.folder / "table.csv").exists())
+
+    def test_the_calls_for_results(self):
+        self.write("asks.c", ASKS)
+        done = self.shell("cc asks.c stint.c -lm && ./a.out", env={"STINT_OUTPUT": "none"})
+        self.assertEqual(done.stdout, "")
+        self.assertIn("only records; stint_report failed", done.stderr)
+        self.assertEqual(self.calls("asked.json"), {"work": "1"})
+
+    def test_a_full_copy_in_the_process_makes_the_table(self):
+        self.shell(f"""cc -shared -fPIC -o minimal.so stint.c -lm
+                       cc -o minimal program.c stint.c -lm
+                       cc -o full program.c {BUILD}/lib/libstint.a -lm""")
+        for program, library in (("./minimal", BUILD / "lib" / "libstint.so"), ("./full", "./minimal.so")):
+            self.assertRegex(self.execute(program, env={"LD_PRELOAD": str(library)}).stderr, r"inner +7 ")
+        self.assertEqual(list(self.folder.glob("*.json")), [])
