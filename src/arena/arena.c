@@ -1,5 +1,7 @@
 #include "arena/arena.h"
 
+#include "os/shared_file.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,11 +53,9 @@ static bool arena_reach(struct arena *arena, size_t end) {
 
 static int arena_map(struct arena *arena, size_t size, int file, int protection) {
     size = within_address_space(size);
-    void *start =
-        mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), file, 0);
-    if (start == MAP_FAILED)
+    void *start = shared_file_reserve(file, size);
+    if (!start)
         return -errno;
-    madvise(start, size, MADV_DONTDUMP);
     *arena = (struct arena){.header = start, .size = size, .protection = protection};
     if (arena_reach(arena, sizeof *arena->header))
         return 0;
@@ -83,26 +83,13 @@ int arena_create_private(struct arena *arena) {
     return arena_create(arena, arena_wanted_size(), -1, 0);
 }
 
-/* Where a standard stream is closed, what the program prints must not end up in the arena. */
-static int beyond_standard_streams(int file) {
-    if (file < 0 || file > STDERR_FILENO)
-        return file;
-    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(file);
-    return moved;
-}
-
-/* A memfd takes no room in /dev/shm and leaves nothing behind. Its size is sealed, so no access can raise SIGBUS. */
 int arena_create_shared(struct arena *arena, uint64_t token, int *file) {
     size_t size = within_file_size(within_address_space(arena_wanted_size()));
-    if (size == 0)
-        return -EFBIG;
-    *file = beyond_standard_streams(memfd_create(ARENA_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING));
-    if (*file < 0)
-        return -errno;
-    bool ready = fchmod(*file, S_IRUSR | S_IWUSR) == 0 && ftruncate(*file, (off_t)size) == 0 &&
-                 fcntl(*file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) == 0;
-    int result = ready ? arena_create(arena, size, *file, token) : -errno;
+    int result = size ? shared_file_create(ARENA_FILE_NAME, size) : -EFBIG;
+    if (result < 0)
+        return result;
+    *file = result;
+    result = arena_create(arena, size, *file, token);
     if (result < 0) {
         close(*file);
         *file = -1;
@@ -111,12 +98,11 @@ int arena_create_shared(struct arena *arena, uint64_t token, int *file) {
 }
 
 int arena_open(struct arena *arena, const char *path, bool writable) {
-    int file = open(path, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    int file = shared_file_open(path, writable ? O_RDWR : O_RDONLY), result = -EPROTO;
     if (file < 0)
-        return -errno;
+        return file;
     struct stat status;
-    int seals = fcntl(file, F_GET_SEALS), result = -EPROTO;
-    if (seals >= 0 && (seals & F_SEAL_SHRINK) && fstat(file, &status) == 0 && status.st_size <= INT32_MAX)
+    if (fstat(file, &status) == 0 && status.st_size <= INT32_MAX)
         result = arena_map(arena, (size_t)status.st_size, file, writable ? PROT_READ | PROT_WRITE : PROT_READ);
     close(file);
     if (result < 0)
@@ -125,6 +111,12 @@ int arena_open(struct arena *arena, const char *path, bool writable) {
         return 0;
     arena_close(arena);
     return -EPROTO;
+}
+
+const char *arena_parse_variable(const char *value, uint64_t *token) {
+    char *rest = NULL;
+    *token = value ? strtoull(value, &rest, 16) : 0;
+    return rest && *rest == ':' ? rest + 1 : NULL;
 }
 
 void arena_close(struct arena *arena) {

@@ -4,7 +4,7 @@
 
 #include "arena/header.h"
 
-#define ARENA_VARIABLE "STINT_ARENA" /* TOKEN:PATH */
+#define ARENA_VARIABLE "STINT_RUN_ARENA" /* TOKEN:PATH */
 #define ARENA_FILE_NAME "stint-arena"
 
 struct arena {
@@ -21,6 +21,9 @@ int arena_create_shared(struct arena *arena, uint64_t token, int *file);
 /* Maps another process's arena; -EPROTO if it is none, or has another layout. */
 int arena_open(struct arena *arena, const char *path, bool writable);
 void arena_close(struct arena *arena);
+
+/* The path in TOKEN:PATH. NULL if `value` is, or has another form. */
+const char *arena_parse_variable(const char *value, uint64_t *token);
 
 /* Zeroed and aligned to a cache line; NULL when the arena is full. Keeps errno. */
 void *arena_allocate(struct arena *arena, size_t size);

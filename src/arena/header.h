@@ -5,7 +5,9 @@
 #include "arena/layout.h"
 
 /* Changes with anything in this file, in layout.h or in `struct recorder`. */
+#ifndef ARENA_LAYOUT /* tests build copies of another */
 #define ARENA_LAYOUT 3
+#endif
 
 struct arena_header {
     char magic[8];

@@ -16,9 +16,9 @@ struct execution {
     const char *const *command;
     struct recording *recording;
     long pid;
-    struct text arguments, failure;
     uint64_t intervals;
-    char first_run[64]; /* the id of the first interval, which stands for the whole run */
+    struct profile profile; /* of the whole run */
+    struct run *run;
     bool lost_output;
 };
 
@@ -30,20 +30,22 @@ static void complain(struct execution *execution, int status, const struct error
     }
 }
 
-static int add_run(struct execution *execution, struct profile *profile, struct run **run,
-                   const struct label_set **labels, struct error *error) {
+static int add_run(struct execution *execution, size_t count, struct error *error) {
+    struct text arguments = {0};
+    for (size_t i = 1; i < count; i++)
+        text_printf(&arguments, "%s%s", i > 1 ? " " : "", execution->command[i]);
     struct run facts = {.source = "zones",
                         .program = execution->command[0],
-                        .arguments = execution->settings->save_arguments ? text_string(&execution->arguments) : NULL,
-                        .failure = execution->failure.length ? text_string(&execution->failure) : NULL};
-    facts.whole = execution->first_run[0] ? execution->first_run : NULL;
-    *run = profile_add_run(profile, &facts);
-    if (*run && execution->intervals == 1 && !facts.whole) {
-        (*run)->whole = (*run)->id;
-        snprintf(execution->first_run, sizeof execution->first_run, "%s", (*run)->id);
-    }
-    *labels = profile_run_labels(profile, NULL, *run);
-    return *labels ? 0 : error_no_memory(error);
+                        .arguments = execution->settings->save_arguments ? text_string(&arguments) : NULL};
+    execution->run = profile_add_run(&execution->profile, &facts);
+    return text_finish(&arguments) < 0 || !execution->run ? error_no_memory(error) : 0;
+}
+
+static void set_failure(struct execution *execution, const struct process_result *result) {
+    struct text failure = {0};
+    process_describe_end(&failure, result);
+    execution->run->failure = profile_text(&execution->profile, text_string(&failure), failure.length);
+    text_finish(&failure);
 }
 
 /* `suffix` goes into the name of each file; with NULL no file is written. */
@@ -56,14 +58,10 @@ static int show(struct execution *execution, const struct profile *profile, FILE
 
 static void save_interval(struct execution *execution, bool is_last) {
     struct profile profile = {0};
-    struct run *run = NULL;
-    const struct label_set *labels = NULL;
     struct error error;
     char suffix[24];
     snprintf(suffix, sizeof suffix, "-%06" PRIu64, ++execution->intervals);
-    int status = add_run(execution, &profile, &run, &labels, &error);
-    if (status == 0)
-        status = recording_collect_interval(execution->recording, &profile, labels, run, is_last, &error);
+    int status = recording_collect_interval(execution->recording, &profile, execution->run, is_last, &error);
     bool has_files = execution->settings->view.outputs.count > 0;
     if (status == 0 && has_files)
         status = show(execution, &profile, NULL, suffix, &error);
@@ -94,32 +92,33 @@ static int note_outcome(const struct execution *execution, struct profile *profi
                               "--opencl",
                               execution->command[0]);
     if (status == 0 && WIFSIGNALED(result->status))
-        status = profile_note(profile, NOTE_WARNING, "%s %s", execution->command[0], text_string(&execution->failure));
+        status = profile_note(profile, NOTE_WARNING, "%s %s", execution->command[0],
+                              execution->run->failure ? execution->run->failure : "was killed");
     return status;
 }
 
 static void show_results(struct execution *execution, const struct process_result *result) {
-    struct profile profile = {0};
-    struct run *run = NULL;
-    const struct label_set *labels = NULL;
+    struct profile *profile = &execution->profile;
     struct error error;
     if (execution->settings->recording.trace)
-        complain(execution, write_trace(execution, &profile, &error), &error);
-    int status = add_run(execution, &profile, &run, &labels, &error);
-    if (status == 0)
-        status = recording_collect(execution->recording, &profile, labels, run, &error);
-    if (status == 0 && note_outcome(execution, &profile, result) < 0)
+        complain(execution, write_trace(execution, profile, &error), &error);
+    int status = recording_collect_run(execution->recording, profile, execution->run, &error);
+    /* The profile's warnings say which. */
+    if (status == -RECORDING_LACKS_ZONES) {
+        execution->lost_output = true;
+        status = 0;
+    }
+    if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
-    complain(execution, show(execution, &profile, stderr, status < 0 || execution->intervals ? NULL : "", &error),
+    complain(execution, show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error),
              &error);
-    profile_free(&profile);
 }
 
 static void watch(struct execution *execution, struct process *process, struct process_result *result) {
     double every_ns = execution->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
-    const struct onlooker *onlooker = execution->settings->onlooker;
-    for (bool ended = onlooker && onlooker->watch(onlooker->context, process, result); !ended;) {
+    const struct observer *observer = execution->settings->observer;
+    for (bool ended = observer && observer->watch(observer->context, execution->recording, process, result); !ended;) {
         double pause_ns = recording_drain(execution->recording);
         ended = supervise_wait(process, fmin(pause_ns > 0 ? pause_ns : HUGE_VAL, due_ns - process_clock_ns()), result);
         if (!ended && process_clock_ns() >= due_ns) {
@@ -128,7 +127,7 @@ static void watch(struct execution *execution, struct process *process, struct p
         }
     }
     if (!process_succeeded(result))
-        process_describe_end(&execution->failure, result);
+        set_failure(execution, result);
     if (every_ns > 0)
         save_interval(execution, true);
 }
@@ -144,15 +143,15 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     int status = show_check(&printed, error);
     if (status < 0 || (status = recording_open(&execution.recording, &settings->recording, error)) < 0)
         return status;
-    for (size_t i = 1; i < count; i++)
-        text_printf(&execution.arguments, "%s%s", i > 1 ? " " : "", operands[i]);
 
     supervise_begin();
     struct process process = {.failure_status = EXIT_RUN_FAILED};
     struct process_result result = {0};
     struct process_spec spec = {
         .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(execution.recording)};
-    status = settings->onlooker ? settings->onlooker->prepare(settings->onlooker->context, &spec, error) : 0;
+    status = add_run(&execution, count, error);
+    if (status == 0 && settings->observer)
+        status = settings->observer->prepare(settings->observer->context, &spec, error);
     if (status == 0)
         status = process_start(&process, &spec, error);
     complain(&execution, status, error);
@@ -162,8 +161,7 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
         show_results(&execution, &result);
     }
     recording_close(execution.recording);
-    text_finish(&execution.arguments);
-    text_finish(&execution.failure);
+    profile_free(&execution.profile);
     if (status < 0)
         return process.failure_status;
     return execution.lost_output && process_succeeded(&result) ? EXIT_RUN_FAILED : supervise_pass_on(&result);

@@ -29,6 +29,7 @@ struct showing {
     struct relay relay;
     bool has_relay;
     const char *program;
+    struct recording *attached; /* of a process that is not our child */
 };
 
 static int write_interval(struct text *out, enum view_format format, const struct terminal *terminal,
@@ -53,7 +54,7 @@ static int show_interval(struct top *top, FILE *stream, const struct view *view,
 
 static int show_whole(struct target *target, FILE *stream, const struct view *view, struct error *error) {
     struct profile profile = {0};
-    int status = target_snapshot(target, NULL, &profile, error);
+    int status = recording_snapshot(target->recording, target->program, NULL, &profile, error);
     if (status == 0)
         status = show_with(stream, view, &profile, &(struct show_extras){.pid = target->pid}, error);
     profile_free(&profile);
@@ -71,8 +72,9 @@ static int watch_process(struct showing *showing, pid_t pid, struct error *error
     const struct view *view = &showing->settings->run.view;
     struct top *top = &showing->top;
     int status = show_check(view, error);
-    if (status < 0 || (status = target_attach(&top->target, pid, error)) < 0)
+    if (status < 0 || (status = recording_attach(&showing->attached, pid, error)) < 0)
         return status;
+    top->target = (struct target){showing->attached, pid, recording_program(showing->attached)};
     if (showing->settings->once) {
         status = top_open(top, view, error);
         while (status == 0 && process_clock_ns() < top->due_ns)
@@ -110,15 +112,13 @@ static int print_first_interval(struct showing *showing, struct process *process
 }
 
 /* Whatever fails here, the program runs on and gets its table. */
-static bool watch_child(void *context, struct process *process, struct process_result *result) {
+static bool watch_child(void *context, struct recording *recording, struct process *process,
+                        struct process_result *result) {
     struct showing *showing = context;
     struct top *top = &showing->top;
     struct error error;
-    int status = target_attach(&top->target, getpid(), &error);
-    top->target.pid = process->pid;
-    snprintf(top->target.program, sizeof top->target.program, "%s", showing->program);
-    if (status == 0)
-        status = top_open(top, &showing->settings->run.view, &error);
+    top->target = (struct target){recording, process->pid, showing->program};
+    int status = top_open(top, &showing->settings->run.view, &error);
     if (status == 0 && showing->settings->once)
         status = print_first_interval(showing, process, result, &error);
     else if (status == 0)
@@ -137,7 +137,7 @@ static bool watch_child(void *context, struct process *process, struct process_r
 
 static int watch_program(struct showing *showing, const char *const *operands, size_t count, struct error *error) {
     struct run_settings settings = showing->settings->run;
-    settings.onlooker = &(struct onlooker){prepare_child, watch_child, showing};
+    settings.observer = &(struct observer){prepare_child, watch_child, showing};
     showing->program = operands[0];
     int status = command_run.run(&settings, operands, count, error);
     if (showing->has_relay)
@@ -154,7 +154,6 @@ static bool shapes_rows(const struct view *view) {
 
 static int run(void *given, const char *const *operands, size_t count, struct error *error) {
     const struct settings *settings = given;
-    const struct tap_settings *taps = &settings->run.recording.taps;
     uint64_t pid = 0;
     bool names_process = count > 0 && operands[0][0] && !operands[0][strspn(operands[0], "0123456789")];
     if (count == 0)
@@ -169,8 +168,8 @@ static int run(void *given, const char *const *operands, size_t count, struct er
     free(extra.items);
     if (status < 0 || extra.count)
         return status < 0 ? status : error_set(error, EINVAL, "name only one process");
-    if (names_process && (taps->openmp || taps->opencl || taps->functions))
-        return error_set(error, EINVAL, "--openmp, --opencl and --functions need `stint top -- PROGRAM`");
+    if (names_process && taps_are_wanted(&settings->run.recording.taps))
+        return error_set(error, EINVAL, "zones without a rebuild need `stint top -- PROGRAM`");
     if (settings->interval_ns > 0 && settings->interval_ns < SHORTEST_INTERVAL_NS)
         return error_set(error, EINVAL, "--interval: the shortest is 10ms");
     if (settings->once && names_process && shapes_rows(&settings->run.view))
@@ -183,6 +182,7 @@ static int run(void *given, const char *const *operands, size_t count, struct er
     status =
         names_process ? watch_process(&showing, (pid_t)pid, error) : watch_program(&showing, operands, count, error);
     top_close(&showing.top);
+    recording_close(showing.attached);
     if (showing.terminal)
         fclose(showing.terminal);
     return status;

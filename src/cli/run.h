@@ -6,12 +6,12 @@
 #include "query/view.h"
 #include "recording/recording.h"
 
-/* Something that looks on while the program runs. Both are called with signals held back by supervise_begin. */
-struct onlooker {
+/* Something that watches the program while it runs. Both are called with signals blocked by supervise_begin. */
+struct observer {
     /* Before the program starts; it may give it other streams. */
     int (*prepare)(void *context, struct process_spec *spec, struct error *error);
     /* Returns whether the program has ended. */
-    bool (*watch)(void *context, struct process *process, struct process_result *result);
+    bool (*watch)(void *context, struct recording *recording, struct process *process, struct process_result *result);
     void *context;
 };
 
@@ -20,7 +20,7 @@ struct run_settings {
     struct recording_settings recording;
     double every_ns;
     bool save_arguments;
-    const struct onlooker *onlooker; /* may be NULL */
+    const struct observer *observer; /* may be NULL */
 };
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef STINT_RECORD_COPIES_H
 #define STINT_RECORD_COPIES_H
 
-/* The recorder of the copy that was loaded first. That copy and this one then stay loaded for good. */
+/* The recorder of the first copy that has this layout. That copy and this one then stay loaded for good. */
 struct recorder *copies_find_recorder(void);
 
 #endif

@@ -1,24 +1,17 @@
 #include "record/line.h"
 
-#include "base/hash.h"
+#include "os/file_io.h"
 #include "record/recorder.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* An escape makes four bytes of one. */
 enum { LINE_PIECE = 64, LINE_SPARE = 4 * LINE_PIECE + 512 };
 
-/* 0 if the descriptor is closed. */
-static uint64_t file_identity(int descriptor) {
-    struct stat file;
-    return fstat(descriptor, &file) == 0 ? hash_combine(hash_combine(1, file.st_dev), file.st_ino) : 0;
-}
-
 void standard_error_note(void) {
-    STORE(recorder->standard_error, file_identity(STDERR_FILENO));
+    STORE(recorder->standard_error, descriptor_identity(STDERR_FILENO));
 }
 
 /* glibc's freopen leaves the stream buffered. */
@@ -33,18 +26,9 @@ static bool stream_was_reopened(void) {
 
 /* The kernel does not say whether another file came by dup2 or by accident, so it must look like a log. */
 bool standard_error_is_kept(void) {
-    uint64_t file = file_identity(STDERR_FILENO);
-    return file && (file == LOAD(recorder->standard_error) || file == file_identity(STDOUT_FILENO) ||
+    uint64_t file = descriptor_identity(STDERR_FILENO);
+    return file && (file == LOAD(recorder->standard_error) || file == descriptor_identity(STDOUT_FILENO) ||
                     fcntl(STDERR_FILENO, F_GETFL) & O_APPEND || stream_was_reopened());
-}
-
-static void write_whole(int descriptor, const char *bytes, size_t length) {
-    for (size_t done = 0; done < length;) {
-        ssize_t written = write(descriptor, bytes + done, length - done);
-        if (written == 0 || (written < 0 && errno != EINTR))
-            return;
-        done += written > 0 ? (size_t)written : 0;
-    }
 }
 
 /* Past the stream if it can, because a stream allocates its buffer, and whoever holds its lock may be in malloc. */
@@ -63,7 +47,7 @@ static void line_flush(struct line *line) {
         fflush(line->stream);
         funlockfile(line->stream);
     }
-    write_whole(descriptor, line->bytes, length);
+    descriptor_write_all(descriptor, line->bytes, length);
 }
 
 void line_begin(struct line *line, FILE *stream) {

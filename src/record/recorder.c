@@ -2,6 +2,8 @@
 #include "record/recorder.h"
 
 #include "base/rank.h"
+#include "arena/handover_format.h"
+#include "base/random.h"
 #include "record/copies.h"
 #include "record/line.h"
 #include "record/names.h"
@@ -13,6 +15,7 @@
 #include <unistd.h>
 
 #define OWNER_VARIABLE "STINT_OUTPUT_OWNER" /* PID:STINT_OUTPUT, by which a child knows that the name is taken */
+#define WHOLE_VARIABLE "STINT_OUTPUT_RUN"   /* the id of the owner's run */
 
 struct recorder *recorder;
 
@@ -44,10 +47,9 @@ static const char *kept_text(const char *value) {
 }
 
 static bool join_reader(void) {
-    const char *setting = variable(ARENA_VARIABLE);
-    char *path = NULL;
-    uint64_t token = setting ? strtoull(setting, &path, 16) : 0;
-    if (!setting || *path != ':' || arena_open(&recorder->arena, path + 1, true) < 0)
+    uint64_t token;
+    const char *path = arena_parse_variable(variable(ARENA_VARIABLE), &token);
+    if (!path || arena_open(&recorder->arena, path, true) < 0)
         return false;
     if (recorder->arena.header->token == token)
         return true;
@@ -71,6 +73,15 @@ static bool open_arena(void) {
     return result == 0;
 }
 
+/* The command hears of the process at once, in case that later drops the privileges which the path needs. */
+static void offer_handover(void) {
+    uint64_t token;
+    const char *path = kept_text(arena_parse_variable(variable(HANDOVER_VARIABLE), &token));
+    if (path)
+        handover_open(&recorder->handover, token, path);
+    handover_start(&recorder->handover);
+}
+
 static void claim_output(void) {
     recorder->output_owner = getpid();
     const char *claim = variable(OWNER_VARIABLE);
@@ -78,11 +89,17 @@ static void claim_output(void) {
     long owner = claim ? strtol(claim, &claimed, 10) : 0;
     if (claim && *claimed == ':' && strcmp(claimed + 1, recorder->output) == 0) {
         recorder->output_owner = (pid_t)owner;
+        recorder->whole = kept_text(variable(WHOLE_VARIABLE));
         return;
     }
     char ours[NAME_LENGTH_LIMIT + 32];
     snprintf(ours, sizeof ours, "%ld:%s", (long)getpid(), recorder->output);
     setenv(OWNER_VARIABLE, ours, 1);
+    /* The time leads, as in the id of any run. */
+    snprintf(ours, sizeof ours, "%" PRIu64 "-%08" PRIx32, clock_read_ns(CLOCK_REALTIME) / 1000,
+             (uint32_t)random_seed());
+    recorder->whole = kept_text(ours);
+    setenv(WHOLE_VARIABLE, ours, 1);
 }
 
 static void read_variables(void) {
@@ -146,11 +163,17 @@ static bool set_up(void) {
     recorder->origin = clock_point_now();
     read_variables();
     start_clocks();
-    if (pthread_key_create(&recorder->thread_key, thread_retire) == 0 &&
-        pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0)
-        return true;
-    line_complain("the process has no room for one more thread key or fork handler", "nothing is recorded");
-    return false;
+    if (pthread_key_create(&recorder->thread_key, thread_retire) != 0 ||
+        pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0) {
+        line_complain("the process has no room for one more thread key or fork handler", "nothing is recorded");
+        return false;
+    }
+    if (!recorder->has_reader)
+        offer_handover();
+    /* A rank takes part in its job even if it never records. */
+    if (recorder->rank >= 0)
+        threads_add_process_locked();
+    return true;
 }
 
 static void find_recorder(void) {
@@ -194,10 +217,12 @@ int stint_set_clock(uint64_t (*nanoseconds)(void)) {
         return -EINVAL;
     if (!recorder_start())
         return 0;
-    if (LOAD(recorder->process))
+    if (LOAD(recorder->newest_thread))
         return -EBUSY;
     recorder->replaced_clock = nanoseconds;
     recorder->clock_kind = CLOCK_KIND_REPLACED;
+    if (recorder->process)
+        STORE(recorder->process->clock_kind, CLOCK_KIND_REPLACED);
     start_clocks();
     return 0;
 }

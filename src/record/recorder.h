@@ -4,6 +4,7 @@
 
 #include "arena/arena.h"
 #include "os/guards.h"
+#include "record/handover.h"
 
 #include <pthread.h>
 
@@ -13,8 +14,10 @@ struct recorder {
     uint32_t copies;              /* of the library, that have yet to reach their destructor */
     void (*report_at_exit)(void); /* that of a copy with tables, if there is one; the last copy to exit calls it */
     struct arena arena;
-    bool has_reader; /* `stint run` made the arena, and reports */
-    bool forked;     /* so the main thread may end zones that its parent began */
+    bool has_reader;          /* `stint run` made the arena, and reports */
+    struct handover handover; /* to a `stint run` whose arena it cannot join */
+    bool has_other_layout;    /* the process also holds a copy that cannot share this recorder */
+    bool forked;              /* so the main thread may end zones that its parent began */
 
     uint32_t clock_kind;
     uint64_t (*replaced_clock)(void);
@@ -28,12 +31,13 @@ struct recorder {
     const char *output, *view; /* NULL where the variable is not set */
     const char *folder;        /* where it started; NULL if unknown */
     pid_t output_owner;        /* any other process adds a suffix to the file's name */
+    const char *whole;         /* the run that the files of the owner and of its children are parts of */
 
     struct name_table *names;
     uint32_t name_count;
     struct process_labels labels;
 
-    struct process_record *process; /* NULL until a thread records */
+    struct process_record *process; /* NULL until a thread records, unless the process is a rank */
     pthread_key_t thread_key;
     uint32_t thread_state; /* the bits that all threads have */
     uint32_t thread_count, finished_count;

@@ -1,5 +1,6 @@
 #include "record/threads.h"
 
+#include "os/main_thread.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
@@ -7,7 +8,6 @@
 #include "record/ring.h"
 #include "record/skipping.h"
 
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct thread unstarted_thread = {.head.state = STATE_UNSTARTED};
@@ -40,7 +40,8 @@ static void thread_let_go(struct thread_slot *slots) {
         *slots->variable = &unstarted_thread.head;
 }
 
-static bool process_create_locked(void) {
+bool threads_add_process_locked(void) {
+    handover_start(&recorder->handover);
     struct process_record *process = arena_allocate(&recorder->arena, sizeof *process);
     if (!process)
         return false;
@@ -62,7 +63,7 @@ static bool process_create_locked(void) {
 }
 
 static struct thread *thread_create_locked(enum thread_role role) {
-    if (!recorder->process && !process_create_locked())
+    if (!recorder->process && !threads_add_process_locked())
         return NULL;
     struct thread *thread = arena_allocate(&recorder->arena, sizeof *thread);
     if (!thread || !(thread->root = node_create_locked(thread, KIND_ROOT)) ||
@@ -112,7 +113,7 @@ static struct thread *thread_attach(void) {
     bool is_reused = false;
     if (!thread && lock_take(&recorder->lock)) {
         int saved_errno = errno;
-        bool is_main = syscall(SYS_gettid) == getpid();
+        bool is_main = is_main_thread();
         is_reused = recorder->free_threads && !is_main;
         thread = is_reused ? thread_reuse_locked() : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
         pthread_setspecific(recorder->thread_key, thread);
@@ -214,6 +215,7 @@ void threads_forget_parent(void) {
     pthread_setspecific(recorder->thread_key, NULL);
     recorder->forked = true;
     recorder->process = NULL;
+    recorder->handover.id = 0;
     recorder->newest_thread = recorder->free_threads = recorder->marks = NULL;
     recorder->newest_counter = NULL;
     recorder->thread_count = recorder->finished_count = 0;

@@ -38,6 +38,7 @@ void threads_change_state(uint32_t set, uint32_t clear);
 void thread_catch_up(struct thread *thread);
 
 /* For the recorder's own start, fork and exit. */
+bool threads_add_process_locked(void);
 void thread_turn_off(void);
 void thread_retire(void *record);
 void thread_end_at_exit(void);

@@ -1,46 +1,80 @@
 #include "recording/recording.h"
 
+#include "arena/handover_format.h"
+#include "base/rank.h"
 #include "base/random.h"
-#include "recording/trace.h"
-#include "snapshot/snapshot.h"
+#include "os/shared_file.h"
+#include "recording/state.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct recording {
-    struct arena arena; /* without one, programs report for themselves */
-    int file;
-    int arena_failure;
-    double tick_ns; /* once a timeline has fixed it */
-    struct snapshot_history history;
-    struct trace_spool *spool;
-    struct taps taps;
-    text_list environment;
-    struct pool pool;
-};
+struct recording *recording_create(void) {
+    struct recording *recording = calloc(1, sizeof *recording);
+    for (size_t i = 0; recording && i < FILE_COUNT; i++)
+        recording->files[i] = -1;
+    symbols_enable();
+    return recording;
+}
+
+/* The new file takes the old one's descriptor, and so its path. */
+static int replace_file(struct recording *recording, enum recording_file which, int file) {
+    int *kept = &recording->files[which];
+    if (file < 0)
+        return file;
+    if (*kept < 0) {
+        *kept = file;
+    } else {
+        dup3(file, *kept, O_CLOEXEC);
+        close(file);
+    }
+    return 0;
+}
+
+/* A process that outlives its run keeps the old files, and so cannot add to the next run's figures. */
+static int make_files(struct recording *recording) {
+    struct arena fresh = {0};
+    int file = -1, status = arena_create_shared(&fresh, recording->token, &file);
+    if (status < 0)
+        return status;
+    replace_file(recording, FILE_ARENA, file);
+    if (recording->arena.header) {
+        fresh.header->origin = recording->arena.header->origin;
+        STORE(recording->arena.header->closed, 1);
+    }
+    arena_close(&recording->arena);
+    recording->arena = fresh;
+    status = replace_file(recording, FILE_HANDOVER, handovers_create(recording->token));
+    return status < 0 ? status : replace_file(recording, FILE_FIRST_RELEASE, first_release_create(&fresh));
+}
 
 /* By path and not by descriptor, so that programs keep their own descriptors and may close all that they find. */
-static bool announce_arena(struct recording *recording) {
-    char entry[96];
-    int length = snprintf(entry, sizeof entry, ARENA_VARIABLE "=%" PRIx64 ":/proc/%ld/fd/%d",
-                          recording->arena.header->token, (long)getpid(), recording->file);
-    const char *copy = pool_copy_text(&recording->pool, entry, (size_t)length);
-    return copy && ARRAY_PUSH(&recording->environment, copy);
+static bool announce_files(struct recording *recording) {
+    static const char *const variables[FILE_COUNT] = {ARENA_VARIABLE, HANDOVER_VARIABLE, FIRST_RELEASE_VARIABLE};
+    for (size_t i = 0; i < FILE_COUNT && recording->files[i] >= 0; i++) {
+        char path[SHARED_FILE_PATH_SIZE], entry[128];
+        shared_file_path(path, recording->files[i]);
+        int length = snprintf(entry, sizeof entry, "%s=%" PRIx64 ":%s", variables[i], recording->token, path);
+        const char *copy = pool_copy_text(&recording->pool, entry, (size_t)length);
+        if (!copy || !ARRAY_PUSH(&recording->environment, copy))
+            return false;
+    }
+    return true;
 }
 
 static int set_up(struct recording *recording, const struct recording_settings *settings, struct error *error) {
-    recording->file = -1;
-    recording->arena_failure = -arena_create_shared(&recording->arena, random_seed(), &recording->file);
-    if (recording->arena.header && !announce_arena(recording))
+    recording->token = random_seed();
+    recording->arena_failure = -make_files(recording);
+    if (recording->arena.header && recording->arena_failure)
+        return error_system(error, recording->arena_failure, "cannot make shared memory");
+    if (!announce_files(recording))
         return error_no_memory(error);
     if (taps_open(&recording->taps, &settings->taps, &recording->environment, &recording->pool) < 0 ||
         !ARRAY_PUSH(&recording->environment, NULL))
         return error_no_memory(error);
-    symbols_enable();
     if (!settings->trace)
         return 0;
     if (!recording->arena.header)
@@ -50,7 +84,7 @@ static int set_up(struct recording *recording, const struct recording_settings *
 }
 
 int recording_open(struct recording **recording, const struct recording_settings *settings, struct error *error) {
-    *recording = calloc(1, sizeof **recording);
+    *recording = recording_create();
     int status = *recording ? set_up(*recording, settings, error) : error_no_memory(error);
     if (status < 0) {
         recording_close(*recording);
@@ -63,54 +97,99 @@ const char *const *recording_environment(const struct recording *recording) {
     return recording->environment.items;
 }
 
-/* A process that outlives its run keeps the old arena, and so cannot add to the next run's figures. */
-static int renew_arena(struct recording *recording, struct error *error) {
-    struct arena fresh = {0};
-    int file = -1, status = arena_create_shared(&fresh, recording->arena.header->token, &file);
-    if (status < 0)
-        return error_system(error, -status, "cannot make shared memory");
-    fresh.header->origin = recording->arena.header->origin;
-    dup3(file, recording->file, O_CLOEXEC);
-    close(file);
-    STORE(recording->arena.header->closed, 1);
-    arena_close(&recording->arena);
-    recording->arena = fresh;
-    return 0;
+/* Whether any process has written into one of the files. */
+static bool is_used(const struct recording *recording) {
+    const struct arena_header *header = recording->arena.header;
+    return LOAD(header->newest_process) || LOAD(header->full) ||
+           handovers_have_begun(recording->files[FILE_HANDOVER]) ||
+           first_release_has_recorded(recording->files[FILE_FIRST_RELEASE]);
 }
 
+/* Each of these two returns 0, -ENOMEM or -RECORDING_LACKS_ZONES, and fills `error` only for the last. */
+static int take_other_versions(struct recording *recording, struct profile *profile,
+                               const struct snapshot_request *request, struct error *error) {
+    int status = handovers_collect(recording->files[FILE_HANDOVER], request, profile, error);
+    if (status == -ENOMEM)
+        return status;
+    int old = first_release_explain(recording->files[FILE_FIRST_RELEASE], profile, error);
+    return old < 0 ? old : status;
+}
+
+static int take_all(struct recording *recording, struct profile *profile, const struct snapshot_request *request,
+                    struct error *error) {
+    if (!recording->arena.header)
+        return profile_note(profile, NOTE_WARNING,
+                            "there is no shared memory (%s), so each process reports for itself as it exits",
+                            strerror(recording->arena_failure));
+    bool is_empty = !is_used(recording);
+    int status = is_empty && !request->history ? 0 : snapshot_take(request, profile);
+    status = status < 0 || is_empty ? status : version1_declare_openmp(profile);
+    if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
+        status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
+    return status < 0 || is_empty ? status : take_other_versions(recording, profile, request, error);
+}
+
+/* `request` needs a run, and may have labels, a history and what to do about open zones. */
 static int take(struct recording *recording, struct profile *profile, struct snapshot_request request,
                 struct error *error) {
     request.arena = &recording->arena;
+    request.process = recording->process;
     request.tick_ns = recording->tick_ns;
-    int status = recording->arena.header ? snapshot_take(&request, profile)
-                                         : profile_note(profile, NOTE_WARNING,
-                                                        "there is no shared memory (%s), so each process reports "
-                                                        "for itself as it exits",
-                                                        strerror(recording->arena_failure));
-    status = status < 0 ? status : version1_declare_openmp(profile);
-    if (status == 0 && recording->arena.header && request.open_zones == OPEN_ZONES_NAMED)
-        status = taps_add_notes(&recording->taps, &recording->arena, request.run->program, profile);
-    return status < 0 ? error_no_memory(error) : 0;
+    if (!request.labels && !(request.labels = profile_run_labels(profile, NULL, request.run)))
+        return error_no_memory(error);
+    int status = take_all(recording, profile, &request, error);
+    return status < 0 && status != -RECORDING_LACKS_ZONES ? error_no_memory(error) : status;
+}
+
+/* A part of a run has the warning about missing zones, but only the whole fails for them. */
+static int take_part(struct recording *recording, struct profile *profile, struct snapshot_request request,
+                     struct error *error) {
+    int status = take(recording, profile, request, error);
+    return status == -RECORDING_LACKS_ZONES ? 0 : status;
+}
+
+/* Under `mpirun stint run`, a program without the library leaves no record of its rank. */
+static int add_idle_rank(struct profile *profile, const struct run *run) {
+    if (profile->participants.count || host_rank() < 0)
+        return 0;
+    char rank[24];
+    snprintf(rank, sizeof rank, "%ld", host_rank());
+    struct label labels[] = {{"run", run->id}, {"rank", rank}};
+    return profile_add_participant(profile, (struct participant){.labels = profile_labels(profile, NULL, labels, 2)});
 }
 
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,
                       struct run *run, struct error *error) {
-    const struct arena_header *header = recording->arena.header;
-    if (header && !LOAD(header->newest_process) && !LOAD(header->full))
-        return taps_add_notes(&recording->taps, &recording->arena, run->program, profile) < 0 ? error_no_memory(error)
-                                                                                              : 0;
     struct snapshot_request request = {.labels = labels, .run = run, .open_zones = OPEN_ZONES_NAMED};
     int status = take(recording, profile, request, error);
-    return status < 0 || !header ? status : renew_arena(recording, error);
+    int renewal = recording->arena.header && is_used(recording) ? make_files(recording) : 0;
+    return renewal < 0 ? error_system(error, -renewal, "cannot make shared memory") : status;
 }
 
-int recording_collect_interval(struct recording *recording, struct profile *profile, const struct label_set *labels,
-                               struct run *run, bool is_last, struct error *error) {
-    struct snapshot_request request = {.labels = labels,
-                                       .run = run,
+int recording_collect_run(struct recording *recording, struct profile *profile, struct run *run, struct error *error) {
+    int status = take(recording, profile, (struct snapshot_request){.run = run, .open_zones = OPEN_ZONES_NAMED}, error);
+    return add_idle_rank(profile, run) < 0 ? error_no_memory(error) : status;
+}
+
+int recording_collect_interval(struct recording *recording, struct profile *profile, const struct run *whole,
+                               bool is_last, struct error *error) {
+    struct run facts = *whole;
+    facts.whole = whole->id;
+    facts.id = facts.date = NULL;
+    struct snapshot_request request = {.run = profile_add_run(profile, &facts),
                                        .history = &recording->history,
                                        .open_zones = is_last ? OPEN_ZONES_NAMED : OPEN_ZONES_IGNORED};
-    return take(recording, profile, request, error);
+    int status = take_part(recording, profile, request, error);
+    return status == 0 && add_idle_rank(profile, request.run) < 0 ? error_no_memory(error) : status;
+}
+
+int recording_snapshot(struct recording *recording, const char *program, struct snapshot_history *history,
+                       struct profile *profile, struct error *error) {
+    struct snapshot_request request = {
+        .run = profile_add_run(profile, &(struct run){.source = "zones", .program = program}),
+        .history = history,
+        .open_zones = history ? OPEN_ZONES_IGNORED : OPEN_ZONES_COUNTED};
+    return take_part(recording, profile, request, error);
 }
 
 double recording_drain(struct recording *recording) {
@@ -126,14 +205,16 @@ int recording_write_trace(struct recording *recording, const char *path, struct 
 void recording_close(struct recording *recording) {
     if (!recording)
         return;
-    if (recording->arena.header)
+    if (recording->files[FILE_ARENA] >= 0)
         STORE(recording->arena.header->closed, 1);
-    if (recording->file >= 0)
-        close(recording->file);
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        if (recording->files[i] >= 0)
+            close(recording->files[i]);
     trace_spool_close(recording->spool);
     taps_close(&recording->taps);
     arena_close(&recording->arena);
     snapshot_history_free(&recording->history);
+    free(recording->program);
     free(recording->environment.items);
     pool_free(&recording->pool);
     free(recording);

@@ -1,4 +1,4 @@
-stint_module(runtime stint_snapshot stint_render)
+stint_module(runtime stint_record stint_snapshot stint_render)
 
 # The same without tables, for taps: it has start, exit, the snapshot and the profile's writer.
 get_target_property(sources stint_runtime SOURCES)
@@ -9,7 +9,7 @@ foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
   get_target_property(value stint_runtime ${property})
   set_target_properties(stint_runtime_minimal PROPERTIES ${property} "${value}")
 endforeach()
-target_link_libraries(stint_runtime_minimal PUBLIC stint_snapshot)
+target_link_libraries(stint_runtime_minimal PUBLIC stint_record stint_snapshot)
 
 stint_sealed_archive(stint_static stint "stint_runtime;stint_record" stint_snapshot stint_render stint_query stint_arena
                      stint_profile stint_base stint_os)

@@ -12,10 +12,12 @@ __attribute__((constructor(101))) static void copy_start(void) {
 
 /* Later than atexit handlers and the program's own destructors, whose zones therefore count. */
 __attribute__((destructor(101))) static void copy_exit(void) {
-    if (__atomic_sub_fetch(&recorder->copies, 1, __ATOMIC_ACQ_REL) != 0 || recorder->off || !LOAD(recorder->process))
+    if (__atomic_sub_fetch(&recorder->copies, 1, __ATOMIC_ACQ_REL) != 0 || recorder->off)
         return;
-    thread_end_at_exit();
-    STORE(recorder->process->exit_ticks, recorder_ticks());
-    STORE(recorder->process->exited, 1);
+    if (LOAD(recorder->process)) {
+        thread_end_at_exit();
+        STORE(recorder->process->exit_ticks, recorder_ticks());
+        STORE(recorder->process->exited, 1);
+    }
     LOAD(recorder->report_at_exit)();
 }

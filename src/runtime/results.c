@@ -41,8 +41,13 @@ int results_write_path(struct text *path, const char *name, struct error *error)
     struct text output = {0}, pattern = {0};
     if (!name)
         write_output_pattern(&output);
-    bool adds_pid = !name && getpid() != recorder->output_owner && !strstr(recorder->output, "%p");
-    file_pattern_set_apart(&pattern, name ? name : text_string(&output), adds_pid ? "-%p" : "");
+    char suffix[32] = "";
+    if (!name && getpid() != recorder->output_owner && !strstr(recorder->output, "%p"))
+        snprintf(suffix, sizeof suffix, "-%%p");
+    /* The other copy writes a file too. */
+    if (!name && LOAD(recorder->has_other_layout))
+        snprintf(suffix + strlen(suffix), sizeof suffix - strlen(suffix), "-layout%d", ARENA_LAYOUT);
+    file_pattern_set_apart(&pattern, name ? name : text_string(&output), suffix);
     int status = output.failure || pattern.failure
                      ? error_no_memory(error)
                      : output_path_expand(path, text_string(&pattern), program_invocation_short_name, getpid(), error);
@@ -65,21 +70,42 @@ int stint_save(const char *path) {
     return path ? results_make(make_file, (void *)path) : -EINVAL;
 }
 
+static bool hand_over(const struct profile *profile) {
+    struct text saved = {0};
+    struct error error;
+    bool is_given = (!LOAD(recorder->process) || profile_write(&saved, profile, &error) == 0) && !saved.failure &&
+                    handover_end(&recorder->handover, &saved);
+    text_finish(&saved);
+    return is_given;
+}
+
+static bool shows_results(bool command_reports) {
+    return recorder->output ? strcasecmp(recorder->output, "none") != 0 : !command_reports;
+}
+
 static int make_last_report(void *unused) {
     (void)unused;
     struct profile profile = {0};
     struct error error;
     int status = results_take(&profile, OPEN_ZONES_NAMED, &error);
-    if (status < 0)
-        line_complain(error.message, "there is no table");
-    else if (profile.series.count || profile.notes.count)
-        results_show(&profile);
+    if (status < 0) {
+        line_complain(error.message, "there are no results");
+    } else {
+        profile.runs.items[0]->whole = recorder->whole;
+        bool is_given = recorder->handover.id && hand_over(&profile);
+        /* An idle rank has no table to print, but a file of its own makes it count among the others. */
+        bool is_wanted =
+            profile.series.count || profile.notes.count ||
+            (profile.participants.count && recorder->rank >= 0 && (recorder->output || !results_have_tables));
+        if (is_wanted && shows_results(is_given))
+            results_show(&profile);
+    }
     profile_free(&profile);
     return status;
 }
 
 void results_report_at_exit(void) {
-    bool reader_reports = recorder->has_reader && !LOAD(recorder->arena.header->closed);
-    if (recorder->output ? strcasecmp(recorder->output, "none") != 0 : !reader_reports)
+    bool is_read = recorder->has_reader && !LOAD(recorder->arena.header->closed);
+    if (recorder->handover.id || (LOAD(recorder->process) && shows_results(is_read)))
         results_make(make_last_report, NULL);
 }

@@ -95,10 +95,11 @@ int meter_read(struct meter *meter, struct error *error) {
     meter->interval_ns = meter->read_at_ns > 0 ? now - meter->read_at_ns : 0;
     meter->read_at_ns = now;
     int status = meter->view.by.count ? 0 : view_parse(&meter->view, "--by none", error);
-    if (status == 0 && open_calls_find(&meter->open, meter->target, &meter->names) < 0)
+    if (status == 0 && open_calls_find(&meter->open, meter->target->recording, &meter->names) < 0)
         status = error_no_memory(error);
     if (status == 0)
-        status = target_snapshot(meter->target, &meter->history, &meter->profile, error);
+        status = recording_snapshot(meter->target->recording, meter->target->program, &meter->history, &meter->profile,
+                                    error);
     if (status == 0)
         status = table_build(&meter->table, &meter->view, &meter->profile, error);
     return status < 0 || set_gauges(meter) ? status : error_no_memory(error);

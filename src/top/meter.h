@@ -3,7 +3,14 @@
 #define STINT_TOP_METER_H
 
 #include "query/table.h"
-#include "top/open_calls.h"
+#include "recording/open_calls.h"
+
+/* The program that is watched. It owns nothing. */
+struct target {
+    struct recording *recording;
+    pid_t pid;
+    const char *program;
+};
 
 /* One path. It stays, at its path's index, through intervals in which it does nothing. */
 struct gauge {

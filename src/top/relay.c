@@ -1,5 +1,7 @@
 #include "top/relay.h"
 
+#include "os/file_io.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -37,13 +39,6 @@ int relay_open(struct relay *relay, int terminal, struct process_spec *spec, str
     return 0;
 }
 
-/* Returns how much was left unwritten. */
-static size_t write_all(int descriptor, const char *bytes, size_t length) {
-    for (ssize_t written; length && (written = write(descriptor, bytes, length)) > 0; bytes += written)
-        length -= (size_t)written;
-    return length;
-}
-
 bool relay_take_output(struct relay *relay) {
     if (relay->tail_length > RELAY_TAIL_SIZE - RELAY_PIECE) {
         memmove(relay->tail, relay->tail + relay->tail_length - RELAY_TAIL_SIZE / 2, RELAY_TAIL_SIZE / 2);
@@ -54,7 +49,7 @@ bool relay_take_output(struct relay *relay) {
     if (length <= 0)
         return false;
     relay->tail_length += (size_t)length;
-    relay->unheld = write_all(relay->held ? fileno(relay->held) : relay->terminal, piece, (size_t)length);
+    relay->unheld = descriptor_write_all(relay->held ? fileno(relay->held) : relay->terminal, piece, (size_t)length);
     return true;
 }
 
@@ -64,8 +59,8 @@ void relay_release(struct relay *relay) {
     char piece[RELAY_PIECE];
     ssize_t length;
     for (off_t at = 0; (length = pread(fileno(relay->held), piece, sizeof piece, at)) > 0; at += length)
-        write_all(relay->terminal, piece, (size_t)length);
-    write_all(relay->terminal, relay->tail + relay->tail_length - relay->unheld, relay->unheld);
+        descriptor_write_all(relay->terminal, piece, (size_t)length);
+    descriptor_write_all(relay->terminal, relay->tail + relay->tail_length - relay->unheld, relay->unheld);
     fclose(relay->held);
     relay->held = NULL;
 }
@@ -80,7 +75,7 @@ void relay_give_input(struct relay *relay) {
     /* Only the end-of-file key ends a read before the end of a line. */
     if (length == 0 || typed[length - 1] != '\n')
         typed[length++] = (char)modes.c_cc[VEOF];
-    write_all(relay->ours, typed, (size_t)length);
+    descriptor_write_all(relay->ours, typed, (size_t)length);
 }
 
 void relay_close(struct relay *relay) {

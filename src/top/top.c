@@ -1,6 +1,8 @@
 #include "top/top.h"
 
 #include "base/output_file.h"
+#include "os/control/child.h"
+#include "os/control/signal_queue.h"
 #include "process/supervise.h"
 #include "render/present.h"
 
@@ -8,8 +10,6 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SAVED_PROFILE "%e-%p-%t.json"
@@ -30,7 +30,6 @@ void top_close(struct top *top) {
     display_close(&top->display);
     outline_free(&top->outline);
     meter_free(&top->meter);
-    target_close(&top->target);
 }
 
 int top_refresh(struct top *top, struct error *error) {
@@ -50,7 +49,7 @@ static void save(struct top *top) {
     struct error error;
     int status = output_path_expand(&path, SAVED_PROFILE, top->target.program, top->target.pid, &error);
     if (status == 0)
-        status = target_snapshot(&top->target, NULL, &profile, &error);
+        status = recording_snapshot(top->target.recording, top->target.program, NULL, &profile, &error);
     if (status == 0)
         status = present_file(text_string(&path), FORMAT_JSON, &(struct view){0}, &profile, &error);
     text_printf(&top->display.message, "%s %s", status < 0 ? "not saved:" : "saved",
@@ -61,12 +60,9 @@ static void save(struct top *top) {
 
 enum { WAIT_KEYS, WAIT_SIGNAL, WAIT_PROGRAM, WAIT_COUNT };
 
-/* Readable while one of the signals that are held back is waiting. */
 static int open_signals(struct error *error) {
-    sigset_t held;
-    sigprocmask(SIG_BLOCK, NULL, &held);
-    int signals = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
-    return signals < 0 ? error_system(error, errno, "cannot wait for signals") : signals;
+    int queue = signal_queue_open();
+    return queue < 0 ? error_system(error, -queue, "cannot wait for signals") : queue;
 }
 
 /* Waits for one of the descriptors, meanwhile keeping the display up, which a key or a failure closes. */
@@ -98,16 +94,15 @@ int top_watch(struct top *top, bool *has_ended, struct error *error) {
     struct display *display = &top->display;
     struct pollfd waits[] = {{.fd = display->curses ? fileno(display->stream) : -1},
                              {.fd = open_signals(error)},
-                             {.fd = (int)syscall(SYS_pidfd_open, top->target.pid, 0)}};
+                             {.fd = child_open_exit_descriptor(top->target.pid)}};
     *has_ended = waits[WAIT_PROGRAM].fd < 0 && errno == ESRCH;
     int status = waits[WAIT_SIGNAL].fd < 0 ? waits[WAIT_SIGNAL].fd : 0;
     display_draw(display);
     while (status == 0 && display->curses && !*has_ended) {
         status = step(top, waits, error);
-        struct signalfd_siginfo signal;
-        if (waits[WAIT_SIGNAL].revents && read(waits[WAIT_SIGNAL].fd, &signal, sizeof signal) > 0 &&
-            signal.ssi_signo != SIGWINCH && signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGXFSZ)
-            status = (int)signal.ssi_signo;
+        int signal = waits[WAIT_SIGNAL].revents ? signal_queue_take(waits[WAIT_SIGNAL].fd) : 0;
+        if (signal && signal != SIGWINCH && signal != SIGCHLD && signal != SIGXFSZ)
+            status = signal;
         *has_ended = waits[WAIT_PROGRAM].revents;
     }
     display_close(display);

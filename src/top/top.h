@@ -4,7 +4,7 @@
 
 #include "top/display.h"
 
-/* Start with `interval_ns`, and attach `target`. It must stay at its address. */
+/* Start with `interval_ns`, and fill `target`. It must stay at its address. */
 struct top {
     double interval_ns; /* 0 for a second, or as much longer as keeps the cost small */
     struct target target;
@@ -14,7 +14,7 @@ struct top {
     double due_ns;
 };
 
-/* Begins the first interval. Call top_close, which also closes the target, whether or not this succeeds. */
+/* Begins the first interval. Call top_close whether or not this succeeds. */
 int top_open(struct top *top, const struct view *view, struct error *error);
 void top_close(struct top *top);
 

@@ -84,7 +84,7 @@ class Variables(ZoneCase):
 
     def test_a_stale_arena_is_not_joined(self):
         victim = self.write("victim", "keep")
-        self.assertIn("pressure", self.execute(FIGURES, "frames", env={"STINT_ARENA": f"1:{victim}"}).stderr)
+        self.assertIn("pressure", self.execute(FIGURES, "frames", env={"STINT_RUN_ARENA": f"1:{victim}"}).stderr)
         self.assertEqual(victim.read_text(), "keep")
 
     @needs_plain_build

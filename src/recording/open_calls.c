@@ -1,5 +1,6 @@
-#include "top/open_calls.h"
+#include "recording/open_calls.h"
 
+#include "recording/state.h"
 #include "snapshot/walk.h"
 
 #include <math.h>
@@ -48,13 +49,15 @@ static void search_thread(struct search *search, const struct process_record *pr
     }
 }
 
-int open_calls_find(struct open_calls *found, struct target *target, struct profile *names) {
+int open_calls_find(struct open_calls *found, struct recording *recording, struct profile *names) {
     found->calls.count = found->processes = found->threads = 0;
+    if (!recording->arena.header)
+        return 0;
     struct search search = {.found = found,
-                            .walk = {.arena = &target->arena, .profile = names},
-                            .counter_tick_ns = counter_tick_ns(target->arena.header->origin)};
+                            .walk = {.arena = &recording->arena, .profile = names},
+                            .counter_tick_ns = counter_tick_ns(recording->arena.header->origin)};
     for (const struct process_record *process = NULL; (process = walk_next_process(&search.walk, process));) {
-        if ((target->process && process != target->process) || !still_runs(&search, process))
+        if ((recording->process && process != recording->process) || !still_runs(&search, process))
             continue;
         found->processes++;
         for (const struct thread *thread = NULL; (thread = walk_next_thread(&search.walk, process, thread));) {

@@ -1,8 +1,8 @@
 /* The calls that are going on now. A profile has only finished ones, so it would miss a program's longest zones. */
-#ifndef STINT_TOP_OPEN_CALLS_H
-#define STINT_TOP_OPEN_CALLS_H
+#ifndef STINT_RECORDING_OPEN_CALLS_H
+#define STINT_RECORDING_OPEN_CALLS_H
 
-#include "top/attach.h"
+#include "recording/recording.h"
 
 struct open_call {
     const struct path *path;
@@ -17,7 +17,7 @@ struct open_calls {
 };
 
 /* Replaces `found`, with paths that belong to `names`. Returns 0 or -ENOMEM. */
-int open_calls_find(struct open_calls *found, struct target *target, struct profile *names);
+int open_calls_find(struct open_calls *found, struct recording *recording, struct profile *names);
 bool open_call_has_ended(const struct open_call *call);
 
 #endif

@@ -1,0 +1,14 @@
+/* Plain file descriptors. Nothing here allocates, so a signal handler may call it. */
+#ifndef STINT_OS_FILE_IO_H
+#define STINT_OS_FILE_IO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Writes until all is out or a write fails. Returns how many bytes are left. */
+size_t descriptor_write_all(int descriptor, const char *bytes, size_t length);
+
+/* The same for all descriptors of one file; 0 if the descriptor is closed. */
+uint64_t descriptor_identity(int descriptor);
+
+#endif

@@ -1,0 +1,31 @@
+/* What the files of this folder share. */
+#ifndef STINT_RECORDING_STATE_H
+#define STINT_RECORDING_STATE_H
+
+#include "recording/first_release.h"
+#include "recording/handovers.h"
+#include "recording/recording.h"
+#include "recording/trace.h"
+
+/* Where a program's zones go: that depends on the version of its copy of the library. */
+enum recording_file { FILE_ARENA, FILE_HANDOVER, FILE_FIRST_RELEASE, FILE_COUNT };
+
+struct recording {
+    struct arena arena;    /* without one, programs report for themselves */
+    int files[FILE_COUNT]; /* negative for none; an attached arena has none */
+    int arena_failure;
+    uint64_t token;
+    const struct process_record *process; /* the one that is attached to; NULL for all */
+    char *program;                        /* its name */
+    double tick_ns;                       /* once a timeline has fixed it */
+    struct snapshot_history history;
+    struct trace_spool *spool;
+    struct taps taps;
+    text_list environment;
+    struct pool pool;
+};
+
+/* One with no files. NULL when memory is short. */
+struct recording *recording_create(void);
+
+#endif
