@@ -1,10 +1,7 @@
 # No installed file names its own place, so an install still works after it is moved.
 option(STINT_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 
-# The command finds its taps by this path from its own folder, which holds in the build folder too.
-file(RELATIVE_PATH tap_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/stint)
 if(STINT_BUILD_COMMAND)
-  target_compile_definitions(stint_taps PRIVATE STINT_TAP_FOLDER="${tap_folder}")
   get_property(taps GLOBAL PROPERTY stint_loaded_modules)
   cmake_path(SET folder NORMALIZE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${tap_folder})
   set_target_properties(${taps} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH "$ORIGIN/..")

@@ -16,27 +16,86 @@ if(STINT_DEVELOP)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;$<$<BOOL:${STINT_WERROR}>:-Werror>>")
 endif()
+# The recorder asserts its invariants, except in a build that is there to be timed.
+if(STINT_DEVELOP AND NOT STINT_BENCHMARKS)
+  add_compile_definitions(STINT_CHECKS)
+endif()
 find_package(Threads REQUIRED)
 
-# stint_module(NAME DEPENDENCY...) makes the target stint_NAME from the C files of the calling folder.
-# Its headers are "NAME/file.h", and only for targets that depend on it, so a wrong-way include does not compile.
-function(stint_module name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
-  set(headers ${PROJECT_BINARY_DIR}/headers/${name})
-  file(MAKE_DIRECTORY ${headers})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+# stint_archive(NAME FOLDER DEPENDENCY...) makes the static library stint_NAME from the C files of FOLDER.
+function(stint_archive name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(stint_${name} STATIC ${sources})
   set_target_properties(stint_${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
-  target_include_directories(stint_${name} PUBLIC ${headers})
   target_compile_definitions(stint_${name} PRIVATE STINT_VERSION="${PROJECT_VERSION}")
   # Sealing an archive needs machine code, also inside a project that builds with LTO.
   target_compile_options(stint_${name} PRIVATE -ffunction-sections -fdata-sections -fno-lto)
   target_link_libraries(stint_${name} PUBLIC ${ARGN})
 endfunction()
 
-# stint_loaded_module(NAME FOLDER) makes the target stint_so_NAME, the file stint/NAME.so, from the C files of FOLDER.
+# stint_module(NAME DEPENDENCY...) makes the target stint_NAME from the C files of the calling folder.
+# Its headers are "NAME/file.h", and only for targets that depend on it, so a wrong-way include does not compile.
+function(stint_module name)
+  set(headers ${PROJECT_BINARY_DIR}/headers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+  stint_archive(${name} ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  target_include_directories(stint_${name} PUBLIC ${headers})
+  set_property(GLOBAL APPEND PROPERTY stint_modules ${name})
+endfunction()
+
+# Adds the modules that `name` depends on, directly or not, to the list `below`.
+function(stint_find_modules_below name)
+  get_property(modules GLOBAL PROPERTY stint_modules)
+  get_target_property(libraries stint_${name} LINK_LIBRARIES)
+  foreach(module IN LISTS modules)
+    if(stint_${module} IN_LIST libraries AND NOT module IN_LIST below)
+      list(APPEND below ${module})
+      stint_find_modules_below(${module})
+    endif()
+  endforeach()
+  set(below ${below} PARENT_SCOPE)
+endfunction()
+
+# Once all modules are known, this has check_includes.cmake run before any of them is compiled.
+function(stint_check_includes)
+  set(check ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  set(output ${PROJECT_BINARY_DIR}/headers)
+  file(GLOB layers RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.[ch])
+  add_custom_command(
+    OUTPUT ${output}/checked
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}/src -DRULES=${output}/rules.cmake -P ${check}
+    COMMAND ${CMAKE_COMMAND} -E touch ${output}/checked
+    DEPENDS ${files} ${check} ${output}/rules.cmake
+    COMMENT "Checking includes"
+    VERBATIM)
+  add_custom_target(stint_includes DEPENDS ${output}/checked)
+  set(rules "set(layers ${layers})\n")
+  get_property(modules GLOBAL PROPERTY stint_modules)
+  foreach(module IN LISTS modules)
+    set(below "")
+    stint_find_modules_below(${module})
+    if(module IN_LIST below)
+      message(FATAL_ERROR "src/${module} depends on itself, by way of another module")
+    endif()
+    string(APPEND rules "set(below_${module} \"${below}\")\n")
+    add_dependencies(stint_${module} stint_includes)
+  endforeach()
+  file(GENERATE OUTPUT ${output}/rules.cmake CONTENT "${rules}")
+endfunction()
+if(PROJECT_IS_TOP_LEVEL)
+  cmake_language(DEFER CALL stint_check_includes)
+endif()
+
+# The command finds the modules that it loads by this path from its own folder, which holds in the build folder too.
+file(RELATIVE_PATH tap_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/stint)
+
+# stint_loaded_module(NAME FOLDER) makes the target stint_so_NAME, the file stint/NAME.so, from the C files of FOLDER
+# other than tap.c.
 function(stint_loaded_module name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/tap\\.c$")
   add_library(stint_so_${name} MODULE ${sources})
   set_target_properties(stint_so_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
   target_link_options(stint_so_${name} PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)

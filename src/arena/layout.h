@@ -40,12 +40,11 @@ enum name_kind {
     KIND_SINK,    /* stands for all open zones that were dropped */
     KIND_ADOPTED, /* stands for another thread's zone */
     KIND_WARNING, /* its text is for the user */
+    KIND_REMARK,  /* the same, where nothing is wrong */
+    KIND_TAP,     /* its text names a tap that has had something to record */
     KIND_COUNTER,
     KIND_WINDOW, /* what all threads add to a counter during a phase or between marks */
     KIND_VALUE,
-    KIND_TIME_VALUE,
-    KIND_RATE_VALUE, /* bytes per second */
-    KIND_BYTES_VALUE,
     KIND_ZONE,
     KIND_PHASE,
     KIND_HOT,
@@ -54,19 +53,20 @@ enum name_kind {
     KIND_MARK,
 };
 
-static inline bool kind_is_value(uint32_t kind) {
-    return kind >= KIND_VALUE && kind <= KIND_BYTES_VALUE;
-}
-
 static inline bool kind_is_zone(uint32_t kind) {
     return kind >= KIND_ZONE && kind <= KIND_MARK;
+}
+
+/* Those that hold only a text, and so outlast a reset. */
+static inline bool kind_is_message(uint32_t kind) {
+    return kind >= KIND_WARNING && kind <= KIND_TAP;
 }
 
 /* Never changes once published. Its kind, text, detail and address identify it. */
 struct name {
     uint64_t hash;
-    uint64_t address;
-    uint32_t id; /* 1, 2, 3… so that siblings fall into different slots */
+    uint64_t address; /* see places.h; for a zone, a counter or a value, see meaning.h */
+    uint32_t id;      /* 1, 2, 3… so that siblings fall into different slots */
     uint32_t kind;
     arena_offset detail, file; /* other names */
     uint32_t line;
@@ -207,7 +207,7 @@ struct value {
 static inline size_t node_size(uint32_t kind) {
     if (kind_is_zone(kind))
         return sizeof(struct zone);
-    if (kind_is_value(kind))
+    if (kind == KIND_VALUE)
         return sizeof(struct value);
     return kind == KIND_COUNTER   ? sizeof(struct counter)
            : kind == KIND_ADOPTED ? sizeof(struct adoption)

@@ -1,12 +1,7 @@
 /*
- * What taps leave in an arena besides zones, in the ordinary records.
- *
  * A zone is named after code by having a place as its detail. A place is a name of KIND_TEXT whose `address` is one
  * in a module's file, whose `text` is a remark such as a loop's schedule, and whose own detail is the module: a name
  * with the file's path, and the file's stamp as its `address`. A zone with no text of its own is the function there.
- *
- * A sign is a node of KIND_TEXT under a thread's root. Its name's `address` is a tap, which has seen something, or has
- * something to say about why not: the text is a remark for the user, or empty.
  */
 #ifndef STINT_ARENA_PLACES_H
 #define STINT_ARENA_PLACES_H
@@ -14,11 +9,6 @@
 #include "base/hash.h"
 
 #include <sys/stat.h>
-
-enum tap { TAP_OPENMP = 1, TAP_OPENCL, TAP_FUNCTIONS, TAP_COUNT };
-
-/* The one that the command preloads. */
-#define OPENMP_RUNTIME "libomp.so.5"
 
 /* Tells a file from the one that a later build puts in its place. */
 static inline uint64_t module_stamp(const struct stat *file) {

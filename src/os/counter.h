@@ -29,7 +29,7 @@ static inline void counter_fence(void) {
 }
 
 /* Waits for all before it and holds back all after it: a few nanoseconds of work would slip past a bare read. */
-static inline uint64_t counter_read_fenced(void) {
+static inline __attribute__((always_inline)) uint64_t counter_read_fenced(void) {
     counter_fence();
     uint64_t ticks = counter_read();
     counter_fence();

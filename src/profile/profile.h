@@ -216,7 +216,6 @@ void path_write(struct text *out, const struct path *path);
 
 /* Declares what a profile that was just read from a file of version 1 leaves unsaid. Returns 0 or -ENOMEM. */
 int version1_translate(struct profile *profile);
-int version1_declare_openmp(struct profile *profile);
 
 /* The profile file. */
 int profile_write(struct text *out, const struct profile *profile, struct error *error);

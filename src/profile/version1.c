@@ -54,7 +54,7 @@ static const struct {
     {"point", ROLE_POINT},
 };
 
-int version1_declare_openmp(struct profile *profile) {
+static int declare_openmp(struct profile *profile) {
     int status = 0;
     for (size_t i = 0; status == 0 && i < profile->paths.count; i++) {
         const struct path *path = profile->paths.items[i];
@@ -189,7 +189,7 @@ int version1_translate(struct profile *profile) {
     size_t count = profile->metrics.count;
     struct translation *metrics = pool_allocate(&profile->pool, (count + 1) * sizeof *metrics);
     const struct metric **declared = pool_allocate(&profile->pool, (profile->series.count + 1) * sizeof *declared);
-    if (!metrics || !declared || version1_declare_openmp(profile) < 0)
+    if (!metrics || !declared || declare_openmp(profile) < 0)
         return -ENOMEM;
     for (size_t i = 0; i < count; i++)
         metrics[i].saved = *profile->metrics.items[i];

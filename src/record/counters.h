@@ -6,7 +6,7 @@
 
 /* `name` is of KIND_COUNTER, and may be NULL. */
 void node_count(struct thread *thread, struct node *owner, const struct name *name, int64_t amount);
-/* `name` is of a value's kind, and may be NULL. */
+/* `name` is of KIND_VALUE, and may be NULL. */
 void node_add_value(struct thread *thread, struct node *owner, const struct name *name, double number);
 
 #endif

@@ -9,7 +9,6 @@
 #include "record/nodes.h"
 #include "record/samples.h"
 #include "record/threads.h"
-#include "record/zones.h"
 
 #include <math.h>
 

@@ -1,5 +1,6 @@
 #include "record/names.h"
 
+#include "arena/meaning.h"
 #include "base/hash.h"
 #include "record/line.h"
 #include "record/recorder.h"
@@ -117,6 +118,36 @@ const struct name *name_of_site(enum name_kind kind, struct stint_site *site) {
         STORE(site->id, name->id);
     }
     return name;
+}
+
+static bool name_declare(struct name_key *key, union meaning meaning, const char *text, const char *noun) {
+    struct name_key record = {.text = text ? text : "", .address = meaning.bits};
+    if (noun && !(record.detail = name_of(KIND_TEXT, noun)))
+        return false;
+    key->address = recorder_offset(name_intern(&record));
+    return key->address != 0;
+}
+
+bool name_declare_state(struct name_key *key, const struct path_state *state) {
+    union meaning meaning = {0};
+    meaning.category = (uint8_t)state->category;
+    meaning.construct = (uint8_t)state->construct;
+    return name_declare(key, meaning, state->runtime, NULL);
+}
+
+const struct name *name_of_metric(enum name_kind kind, const struct metric *metric) {
+    union meaning meaning = {0};
+    meaning.better = (uint8_t)metric->better;
+    meaning.combine = (uint8_t)metric->combine;
+    meaning.each = (uint8_t)metric->each;
+    meaning.figure = (uint8_t)metric->figure;
+    meaning.role = (uint8_t)metric->role;
+    meaning.main = metric->main;
+    meaning.auxiliary = metric->auxiliary;
+    meaning.rounded = metric->rounded;
+    meaning.derived = metric->derived;
+    struct name_key key = {.kind = kind, .text = metric->name};
+    return name_declare(&key, meaning, metric->unit, metric->noun) ? name_intern(&key) : NULL;
 }
 
 void label_set_locked(const char *key, const char *value) {

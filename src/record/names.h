@@ -3,6 +3,7 @@
 #define STINT_RECORD_NAMES_H
 
 #include "arena/layout.h"
+#include "profile/metric.h"
 
 struct name_key {
     enum name_kind kind;
@@ -17,6 +18,10 @@ struct name_key {
 const struct name *name_intern(const struct name_key *key);
 const struct name *name_of(enum name_kind kind, const char *text);
 const struct name *name_of_site(enum name_kind kind, struct stint_site *site);
+/* A counter's or a value's name, which means all that `metric` declares. */
+const struct name *name_of_metric(enum name_kind kind, const struct metric *metric);
+/* Makes `key`, which is a zone's, declare the state. False in the cases above. */
+bool name_declare_state(struct name_key *key, const struct path_state *state);
 
 /* For a caller that holds the recorder's lock. */
 const struct name *name_add_locked(const struct name_key *key);

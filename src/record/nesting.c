@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "os/stack.h"
 #include "profile/profile.h"
+#include "record/checks.h"
 #include "record/hot.h"
 #include "record/log.h"
 #include "record/nodes.h"
@@ -250,6 +251,7 @@ bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct st
 }
 
 void nesting_close_all(struct thread *thread) {
+    CHECK_INVARIANTS(tree_fault(&recorder->arena, thread));
     while (current_node(thread) != thread->root) {
         if (current_node(thread)->frame)
             nesting_close(thread, thread_ticks(thread));

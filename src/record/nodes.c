@@ -1,11 +1,10 @@
 #include "record/nodes.h"
 
 #include "base/hash.h"
+#include "record/checks.h"
 #include "record/names.h"
 #include "record/recorder.h"
 #include "record/samples.h"
-
-#include <stdarg.h>
 
 /* A table grows until each child lies in the slot that inline code tries, but not past so many slots a child. */
 enum { MOST_SLOTS_PER_CHILD = 16 };
@@ -84,7 +83,8 @@ struct node *node_create_locked(struct thread *thread, enum name_kind kind) {
 }
 
 static void enlist_counter(struct counter *counter, const struct name *name) {
-    counter->window_name = name_add_locked(&(struct name_key){.kind = KIND_WINDOW, .text = name->text});
+    counter->window_name =
+        name_add_locked(&(struct name_key){.kind = KIND_WINDOW, .text = name->text, .address = name->address});
     counter->older = recorder->newest_counter;
     STORE(recorder->newest_counter, counter);
 }
@@ -108,6 +108,7 @@ static struct node *add_child_locked(struct thread *thread, struct node *parent,
     slot->distance = (int32_t)((char *)node - (char *)parent);
     STORE(slot->id, name->id);
     parent->child_count++;
+    CHECK_INVARIANTS(node_fault(&recorder->arena, node));
     return node;
 }
 
@@ -142,7 +143,7 @@ void node_arm(struct node *node) {
 }
 
 void node_clear(struct node *node) {
-    if (node->kind == KIND_WARNING)
+    if (kind_is_message(node->kind))
         return;
     STORE(node->discarded, node->head.tally);
     STORE(node->abandoned, 0);
@@ -156,19 +157,23 @@ void node_clear(struct node *node) {
         ((struct window *)node)->below = 0;
     if (kind_is_zone(node->kind))
         zone_clear((struct zone *)node);
-    if (kind_is_value(node->kind))
+    if (node->kind == KIND_VALUE)
         value_clear((struct value *)node);
 }
 
-void thread_warn(struct thread *thread, const char *format, ...) {
+void thread_leave_message(struct thread *thread, enum name_kind kind, const char *format, va_list arguments) {
     int saved_errno = errno;
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
+    char text[1024];
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     errno = saved_errno;
-    const struct name *name = name_of(KIND_WARNING, text);
+    const struct name *name = name_of(kind, text);
     if (name)
         node_child(thread, thread->root, name);
+}
+
+void thread_warn(struct thread *thread, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    thread_leave_message(thread, KIND_WARNING, format, arguments);
+    va_end(arguments);
 }

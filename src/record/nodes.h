@@ -2,15 +2,9 @@
 #ifndef STINT_RECORD_NODES_H
 #define STINT_RECORD_NODES_H
 
-#include "arena/layout.h"
+#include "arena/calls.h"
 
-static inline struct node *current_node(const struct thread *thread) {
-    return (struct node *)thread->head.current;
-}
-
-static inline void set_current_node(struct thread *thread, struct node *node) {
-    STORE(thread->head.current, &node->head);
-}
+#include <stdarg.h>
 
 static inline struct node *node_in_slot(struct node *parent, const struct stint_slot *slot) {
     return (struct node *)((char *)parent + slot->distance);
@@ -53,5 +47,7 @@ void node_clear(struct node *node);
 
 /* Leaves a warning for the table. Equal ones are shown once. */
 void thread_warn(struct thread *thread, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The same for any kind of message. */
+void thread_leave_message(struct thread *thread, enum name_kind kind, const char *format, va_list arguments);
 
 #endif

@@ -1,5 +1,6 @@
 #include "record/phases.h"
 
+#include "os/resident.h"
 #include "record/counters.h"
 #include "record/log.h"
 #include "record/names.h"
@@ -7,23 +8,22 @@
 #include "record/nodes.h"
 #include "record/threads.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+enum process_metric { PHASE_CPU, PHASE_PEAK_MEMORY, MARK_TIME_SINCE_START, MARK_CPU_SINCE_START };
 
-/* getrusage would give the peak of whatever program spawned this one, if that was higher. 0 if unknown. */
-static double peak_memory_bytes(void) {
-    SHELTERED;
-    char status[4096];
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, status, sizeof status - 1);
-    close(file);
-    status[length > 0 ? length : 0] = '\0';
-    const char *line = strstr(status, "\nVmHWM:");
-    return line ? (double)strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
+static const struct metric process_metrics[] = {
+    [PHASE_CPU] = {"cpu", UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU},
+    [PHASE_PEAK_MEMORY] = {"max_rss", UNIT_BYTES, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX},
+    [MARK_TIME_SINCE_START] = {"time_since_start", UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL,
+                               .figure = FIGURE_MAX},
+    [MARK_CPU_SINCE_START] = {"cpu_since_start", UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL,
+                              .figure = FIGURE_MAX},
+};
+
+static void add_process_value(struct thread *thread, struct zone *zone, enum process_metric metric, double number) {
+    static const struct name *names[COUNT_OF(process_metrics)];
+    if (!LOAD(names[metric]))
+        STORE(names[metric], name_of_metric(KIND_VALUE, &process_metrics[metric]));
+    node_add_value(thread, &zone->node, LOAD(names[metric]), number);
 }
 
 /* Such a counter reaches the phase's row by being summed up the tree. */
@@ -56,10 +56,10 @@ void phase_open_windows(struct thread *thread, struct zone *phase) {
 }
 
 static void record_process_figures(struct thread *thread, struct zone *zone, uint64_t ticks, uint64_t cpu_ns) {
-    struct process_figures figures = {(double)cpu_ns, peak_memory_bytes()};
-    node_add_value(thread, &zone->node, name_of(KIND_TIME_VALUE, CPU_METRIC), figures.cpu_ns);
+    struct process_figures figures = {(double)cpu_ns, (double)resident_peak_bytes()};
+    add_process_value(thread, zone, PHASE_CPU, figures.cpu_ns);
     if (figures.peak_bytes > 0)
-        node_add_value(thread, &zone->node, name_of(KIND_BYTES_VALUE, "max_rss"), figures.peak_bytes);
+        add_process_value(thread, zone, PHASE_PEAK_MEMORY, figures.peak_bytes);
     uint32_t cursor = 0;
     for (struct window *window = NULL;
          !(zone->node.head.attention & ATTEND_SKIP) && (window = node_next_window(&zone->node, &cursor));)
@@ -136,10 +136,9 @@ static void record_mark(struct thread *marks, const char *text) {
     if (mark) {
         close_mark_windows(marks, mark);
         record_process_figures(marks, mark, now - recorder->mark_ticks, cpu_ns - recorder->mark_cpu_ns);
-        node_add_value(marks, &mark->node, name_of(KIND_TIME_VALUE, "time_since_start"),
-                       (double)(now - recorder->start_ticks) * recorder_tick_ns());
-        node_add_value(marks, &mark->node, name_of(KIND_TIME_VALUE, "cpu_since_start"),
-                       (double)(cpu_ns - recorder->start_cpu_ns));
+        add_process_value(marks, mark, MARK_TIME_SINCE_START,
+                          (double)(now - recorder->start_ticks) * recorder_tick_ns());
+        add_process_value(marks, mark, MARK_CPU_SINCE_START, (double)(cpu_ns - recorder->start_cpu_ns));
         span_add(marks, mark, recorder->mark_ticks, now);
     }
     recorder->mark_ticks = now;

@@ -4,8 +4,6 @@
 
 #include "arena/layout.h"
 
-#define CPU_METRIC "cpu"
-
 /* Notes where all threads' counters stand. */
 void phase_open_windows(struct thread *thread, struct zone *phase);
 void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks);

@@ -1,12 +1,9 @@
 /* What the zone macros call. */
-#include "record/zones.h"
-
 #include "record/names.h"
 #include "record/nesting.h"
+#include "record/nodes.h"
 #include "record/ring.h"
 #include "record/threads.h"
-
-#define SLOW_PATH static __attribute__((noinline))
 
 static struct stint_node *start_clock(const struct thread *thread, struct node *node) {
     if (node && node != thread->sink)

@@ -1,8 +1,8 @@
 #include "recording/recording.h"
 
 #include "arena/handover_format.h"
-#include "base/rank.h"
 #include "base/random.h"
+#include "base/rank.h"
 #include "os/shared_file.h"
 #include "recording/state.h"
 #include "symbols/symbols.h"
@@ -123,7 +123,6 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                             strerror(recording->arena_failure));
     bool is_empty = !is_used(recording);
     int status = is_empty && !request->history ? 0 : snapshot_take(request, profile);
-    status = status < 0 || is_empty ? status : version1_declare_openmp(profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
     return status < 0 || is_empty ? status : take_other_versions(recording, profile, request, error);

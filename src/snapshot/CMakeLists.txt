@@ -1,1 +1,1 @@
-stint_module(snapshot stint_record)
+stint_module(snapshot stint_arena)

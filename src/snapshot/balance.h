@@ -8,7 +8,7 @@
 #include "profile/profile.h"
 
 /* A hot zone's estimate, which is in `own` already. */
-struct hot_claim {
+struct hot_estimate {
     struct measures *own;
     struct measures *outer;  /* NULL if no zone around it has a series */
     double share;            /* of its calls that lie in the finished calls of `outer` */
@@ -17,7 +17,7 @@ struct hot_claim {
     double sum, variance;
 };
 
-/* Takes outer zones' claims first, and adds each to the `nested` of its outer zone. Returns 0 or -ENOMEM. */
-int claims_balance(struct hot_claim *claims, size_t count);
+/* Takes outer zones' estimates first, and adds each to the `nested` of its outer zone. Returns 0 or -ENOMEM. */
+int estimates_balance(struct hot_estimate *estimates, size_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* Times the fast path itself, on records that are in no arena. */
-#include "record/zones.h"
+#include "arena/calls.h"
 #include "snapshot/snapshot.h"
 
 enum { COST_ROUNDS = 5, COST_CALLS = 200 };

@@ -1,5 +1,5 @@
-/* From readings in ticks to the model's measures. */
-#include "snapshot/node_sample.h"
+/* From a node's figures in ticks to the model's measures. */
+#include "snapshot/node_figures.h"
 
 #include <math.h>
 
@@ -44,8 +44,8 @@ static int add_weighted_tallies(struct distribution *into, const struct distribu
     return status;
 }
 
-int reading_convert(struct measures *measures, const struct reading *reading, double scale) {
-    const struct distribution *from = &reading->measures.distribution;
+int node_figures_convert(struct measures *measures, const struct node_figures *figures, double scale) {
+    const struct distribution *from = &figures->measures.distribution;
     struct distribution *into = &measures->distribution;
     struct conversion conversion = {.scale = scale};
     if (from->moments.count == 0)
@@ -56,9 +56,9 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
                                   .min = from->min * scale,
                                   .max = from->max * scale,
                                   .flags = from->flags};
-    measures->first = convert_moments(&reading->measures.first, conversion);
-    measures->nested = wide_multiply(reading->measures.nested, wide_of(scale));
-    measures->items = reading->measures.items;
+    measures->first = convert_moments(&figures->measures.first, conversion);
+    measures->nested = wide_multiply(figures->measures.nested, wide_of(scale));
+    measures->items = figures->measures.items;
     uint64_t count = from->moments.count;
     int status = 0;
     if ((count > 2 && from->min < from->max) || (from->flags & ESTIMATED_EXTREMES)) {
@@ -74,9 +74,9 @@ int reading_convert(struct measures *measures, const struct reading *reading, do
     return status;
 }
 
-static struct conversion without_overhead(const struct reading *reading, double tick_ns) {
-    uint64_t count = reading->measures.distribution.moments.count;
-    return (struct conversion){count ? reading->overhead / (double)count : 0, tick_ns};
+static struct conversion without_overhead(const struct node_figures *figures, double tick_ns) {
+    uint64_t count = figures->measures.distribution.moments.count;
+    return (struct conversion){count ? figures->overhead / (double)count : 0, tick_ns};
 }
 
 /*
@@ -89,7 +89,7 @@ static double untimed_variance(const struct moments *basis, double longest, doub
     return untimed * (untimed + samples) * sd * sd / samples + unseen * unseen;
 }
 
-static void estimate_moments(struct measures *measures, const struct hot_reading *hot, uint64_t calls) {
+static void estimate_moments(struct measures *measures, const struct hot_figures *hot, uint64_t calls) {
     struct distribution *into = &measures->distribution;
     const struct measures *certain = &hot->certain->measures, *by_chance = &hot->by_chance->measures;
     struct conversion conversion = without_overhead(hot->certain, hot->tick_ns);
@@ -105,18 +105,18 @@ static void estimate_moments(struct measures *measures, const struct hot_reading
         longest = fmax(longest, moments_mean(&basis));
     }
     double untimed = (double)(calls - timed.count), share = basis.count ? untimed / (double)basis.count : 0;
-    double sum = timed.sum.high + basis.sum.high * share, doubt = hot->doubt_ns * (double)calls;
+    double sum = timed.sum.high + basis.sum.high * share, clock_error = hot->clock_error_ns * (double)calls;
     double most = fmax(hot->elapsed_ns, timed.sum.high);
     double possible = fmax(fmin(sum, most), 0), shrink = sum > 0 ? possible / sum : 0;
     double squares = (timed.squares.high + basis.squares.high * share) * shrink * shrink;
     into->moments =
         (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};
-    into->sum_variance = doubt * doubt + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
+    into->sum_variance = clock_error * clock_error + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
     if (measures->first.sum.high < 0 || measures->first.sum.high > possible)
         measures->first = (struct moments){0};
 }
 
-int reading_estimate(struct measures *measures, const struct hot_reading *hot) {
+int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot) {
     const struct distribution *certain = &hot->certain->measures.distribution;
     const struct distribution *by_chance = &hot->by_chance->measures.distribution;
     uint64_t timed = certain->moments.count + by_chance->moments.count, calls = hot->calls > timed ? hot->calls : timed;

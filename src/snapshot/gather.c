@@ -1,29 +1,27 @@
 #include "snapshot/gather.h"
 
-#include "record/phases.h"
-#include "snapshot/node_sample.h"
+#include "snapshot/node_figures.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define OUTSIDE_PATH "(outside zones)"
 
 /* What fencing a call of a few nanoseconds may add to it or hide, as a standard deviation. */
-#define HOT_DOUBT_NS 1.5
+#define HOT_CLOCK_ERROR_NS 1.5
 
-struct past_reading {
+struct past_figures {
     const struct node *node;
     uint32_t resets;
-    struct reading reading;
+    struct node_figures figures;
 };
 
 static uint64_t hash_pair(const void *one, const void *other) {
     return hash_combine((uintptr_t)one, (uintptr_t)other);
 }
 
-static bool is_reading_of_node(const void *past, const void *node) {
-    return ((const struct past_reading *)past)->node == node;
+static bool is_past_of_node(const void *past, const void *node) {
+    return ((const struct past_figures *)past)->node == node;
 }
 
 static bool is_at_same_place(const void *item, const void *key) {
@@ -32,12 +30,12 @@ static bool is_at_same_place(const void *item, const void *key) {
 }
 
 void snapshot_history_free(struct snapshot_history *history) {
-    for (size_t i = 0; i < history->readings.capacity; i++) {
-        struct past_reading *past = history->readings.slots[i].item;
+    for (size_t i = 0; i < history->nodes.capacity; i++) {
+        struct past_figures *past = history->nodes.slots[i].item;
         if (past)
-            distribution_free(&past->reading.measures.distribution);
+            distribution_free(&past->figures.measures.distribution);
     }
-    hash_set_free(&history->readings);
+    hash_set_free(&history->nodes);
     pool_free(&history->pool);
 }
 
@@ -49,23 +47,23 @@ static bool is_skipped(const struct gathering *gathering, const struct path *pat
     return hash_set_find(&gathering->skipped_paths, hash_pointer(path), hash_is_key, path);
 }
 
-/* Swaps `reading` for what is new in it. */
-static int keep_only_change(struct gathering *gathering, const struct node *node, struct reading *reading) {
+/* Swaps `figures` for what is new in it. */
+static int keep_only_change(struct gathering *gathering, const struct node *node, struct node_figures *figures) {
     struct snapshot_history *history = gathering->request->history;
-    struct past_reading *past = hash_set_find(&history->readings, hash_pointer(node), is_reading_of_node, node);
+    struct past_figures *past = hash_set_find(&history->nodes, hash_pointer(node), is_past_of_node, node);
     if (!past) {
         past = pool_allocate(&history->pool, sizeof *past);
-        if (!past || hash_set_add(&history->readings, hash_pointer(node), past) < 0)
+        if (!past || hash_set_add(&history->nodes, hash_pointer(node), past) < 0)
             return -ENOMEM;
     }
     uint32_t resets = LOAD(gathering->thread->resets);
     bool was_reset = past->resets != resets ||
-                     past->reading.measures.distribution.moments.count > reading->measures.distribution.moments.count;
-    struct reading change = {0};
-    int status = reading_since(&change, reading, was_reset ? &(struct reading){0} : &past->reading);
-    distribution_free(&past->reading.measures.distribution);
-    *past = (struct past_reading){node, resets, *reading};
-    *reading = change;
+                     past->figures.measures.distribution.moments.count > figures->measures.distribution.moments.count;
+    struct node_figures change = {0};
+    int status = node_figures_since(&change, figures, was_reset ? &(struct node_figures){0} : &past->figures);
+    distribution_free(&past->figures.measures.distribution);
+    *past = (struct past_figures){node, resets, *figures};
+    *figures = change;
     return status;
 }
 
@@ -80,15 +78,15 @@ static int64_t settled_tally(struct gathering *gathering, const struct node *nod
     return tally;
 }
 
-static struct reading read_node(struct gathering *gathering, const struct node *node, uint32_t kind) {
-    struct reading reading;
+static struct node_figures read_node(struct gathering *gathering, const struct node *node, uint32_t kind) {
+    struct node_figures figures;
     struct walk *walk = &gathering->walk;
-    walk_fail(walk, reading_take(&reading, walk->arena, arena_offset_of(walk->arena, node), kind));
+    walk_fail(walk, node_figures_copy(&figures, walk->arena, arena_offset_of(walk->arena, node), kind));
     if (walk->status == 0)
-        reading.tally = settled_tally(gathering, node, kind, reading.tally);
+        figures.tally = settled_tally(gathering, node, kind, figures.tally);
     if (walk->status == 0 && gathering->request->history)
-        walk_fail(walk, keep_only_change(gathering, node, &reading));
-    return reading;
+        walk_fail(walk, keep_only_change(gathering, node, &figures));
+    return figures;
 }
 
 static void note_pooled_part(struct gathering *gathering, struct series *series) {
@@ -191,56 +189,61 @@ static bool holds_all_calls(const struct gathering *gathering, const struct zone
            !gathering->request->history;
 }
 
-/* An estimate is not in its parent's `inner`; claims_balance takes it off the parent's self time. */
-static void add_claim(struct gathering *gathering, const struct node *node, struct hot_claim claim) {
+/* An estimate is not in its parent's `inner`; estimates_balance takes it off the parent's self time. */
+static void add_estimate(struct gathering *gathering, const struct node *node, struct hot_estimate estimate) {
     struct walk *walk = &gathering->walk;
     const struct zone *outer = walk_zone(walk, enclosing_zone(walk, node)), *own = walk_zone(walk, node);
     struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
     if (around) {
         double counted = (double)around->measures.distribution.moments.count;
-        claim.outer = &around->measures;
-        claim.share = counted / fmax(1, counted + (double)LOAD(outer->skipped));
-        claim.is_bounded = claim.outer != claim.own && holds_all_calls(gathering, outer);
+        estimate.outer = &around->measures;
+        estimate.share = counted / fmax(1, counted + (double)LOAD(outer->skipped));
+        estimate.is_bounded = estimate.outer != estimate.own && holds_all_calls(gathering, outer);
     }
-    claim.holds_its_children = own && holds_all_calls(gathering, own);
-    if (!ARRAY_PUSH(&gathering->claims, claim))
+    estimate.holds_its_children = own && holds_all_calls(gathering, own);
+    if (!ARRAY_PUSH(&gathering->estimates, estimate))
         walk_fail(walk, -ENOMEM);
 }
 
-static void gather_hot(struct gathering *gathering, const struct node *node, const struct reading *certain) {
+static void gather_hot(struct gathering *gathering, const struct node *node, const struct node_figures *certain) {
     struct walk *walk = &gathering->walk;
     const struct node *sample = chance_sample_of(gathering, node);
-    struct reading by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct reading){0};
+    struct node_figures by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct node_figures){0};
     bool is_real = gathering->process->clock_kind != CLOCK_KIND_REPLACED;
-    struct hot_reading hot = {
+    struct hot_figures hot = {
         .certain = certain,
         .by_chance = &by_chance,
         .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
         .tick_ns = gathering->tick_ns,
-        .doubt_ns = is_real ? HOT_DOUBT_NS : 0,
+        .clock_error_ns = is_real ? HOT_CLOCK_ERROR_NS : 0,
         .elapsed_ns = is_real ? (double)(clock_read_ns(CLOCK_MONOTONIC) - gathering->since_ns) : HUGE_VAL,
     };
     struct measures measures = {0};
     if (walk->status == 0)
-        walk_fail(walk, reading_estimate(&measures, &hot));
-    struct hot_claim claim = {.sum = measures.distribution.moments.sum.high,
-                              .variance = measures.distribution.sum_variance};
+        walk_fail(walk, hot_figures_estimate(&measures, &hot));
+    struct hot_estimate estimate = {.sum = measures.distribution.moments.sum.high,
+                                    .variance = measures.distribution.sum_variance};
     struct series *series = add_zone(gathering, node, &measures);
     if (series) {
-        claim.own = &series->measures;
-        add_claim(gathering, node, claim);
+        estimate.own = &series->measures;
+        add_estimate(gathering, node, estimate);
     }
     distribution_free(&by_chance.measures.distribution);
 }
 
-/* A counter and a value may have one name, and then their units tell the rows apart. */
+/*
+ * `like` is for the user's numbers, which declare nothing. A counter and a value of the user's may have one name, and
+ * then their units tell the rows apart.
+ */
 static const struct metric *metric_of(struct gathering *gathering, const struct node *node, struct metric like) {
     like.name = walk_text(&gathering->walk, node->name);
     if (!like.name) {
         walk_fail(&gathering->walk, -EBADMSG);
         return NULL;
     }
-    if (!like.unit[0] && name_says_rate(like.name))
+    if (walk_declared_metric(&gathering->walk, node, &like))
+        return declare(gathering, like);
+    if (name_says_rate(like.name))
         like.better = BETTER_HIGHER;
     const struct metric *namesake = profile_find_metric(gathering->walk.profile, like.name, like.unit);
     if (namesake && namesake->combine != like.combine)
@@ -283,30 +286,14 @@ static void take_cpu_off_outer_phase(struct gathering *gathering, const struct n
         series->measures.nested = wide_add(series->measures.nested, sum);
 }
 
-static struct metric value_metric(struct gathering *gathering, const struct node *node) {
-    const char *name = node->kind == KIND_TIME_VALUE ? walk_text(&gathering->walk, node->name) : NULL;
-    if (name && strcmp(name, CPU_METRIC) == 0)
-        return (struct metric){NULL, UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU};
-    switch (node->kind) {
-    case KIND_TIME_VALUE:
-        return (struct metric){NULL, UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX};
-    case KIND_RATE_VALUE:
-        return (struct metric){.unit = UNIT_BYTES "/s", .better = BETTER_HIGHER};
-    case KIND_BYTES_VALUE:
-        return (struct metric){NULL, UNIT_BYTES, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX};
-    default:
-        return (struct metric){.unit = UNIT_NONE, .better = BETTER_NEITHER};
-    }
-}
-
-static void gather_value(struct gathering *gathering, const struct node *node, const struct reading *reading) {
+static void gather_value(struct gathering *gathering, const struct node *node, const struct node_figures *figures) {
     struct walk *walk = &gathering->walk;
-    struct metric like = value_metric(gathering, node);
+    struct metric like = {.unit = UNIT_NONE, .better = BETTER_NEITHER};
     struct series *series = series_at(gathering, walk_path(walk, node), metric_of(gathering, node, like));
     if (!series)
         return;
     struct measures measures = {0};
-    walk_fail(walk, reading_convert(&measures, reading, 1));
+    walk_fail(walk, node_figures_convert(&measures, figures, 1));
     walk_fail(walk, measures_merge(&series->measures, &measures));
     if (series->metric->role == ROLE_CPU)
         take_cpu_off_outer_phase(gathering, node, series->metric, measures.distribution.moments.sum);
@@ -327,22 +314,22 @@ static void gather_node(struct gathering *gathering, const struct node *node) {
     uint32_t kind = LOAD(node->kind);
     if ((kind < KIND_COUNTER && kind != KIND_ADOPTED) || kind == KIND_HOT_SAMPLE)
         return;
-    struct reading reading = read_node(gathering, node, kind);
+    struct node_figures figures = read_node(gathering, node, kind);
     if (kind == KIND_ADOPTED) {
-        gather_adopted(gathering, node, reading.measures.items);
+        gather_adopted(gathering, node, figures.measures.items);
     } else if (kind == KIND_HOT) {
-        gather_hot(gathering, node, &reading);
+        gather_hot(gathering, node, &figures);
     } else if (kind_is_zone(kind)) {
         struct measures measures = {0};
-        walk_fail(&gathering->walk, reading_convert(&measures, &reading, gathering->tick_ns));
+        walk_fail(&gathering->walk, node_figures_convert(&measures, &figures, gathering->tick_ns));
         clip_nested(&measures);
         add_zone(gathering, node, &measures);
-    } else if (kind_is_value(kind) && reading.measures.distribution.moments.count) {
-        gather_value(gathering, node, &reading);
-    } else if (reading.tally || kind == KIND_COUNTER) {
-        gather_counter(gathering, node, reading.tally);
+    } else if (kind == KIND_VALUE && figures.measures.distribution.moments.count) {
+        gather_value(gathering, node, &figures);
+    } else if (figures.tally || kind == KIND_COUNTER) {
+        gather_counter(gathering, node, figures.tally);
     }
-    distribution_free(&reading.measures.distribution);
+    distribution_free(&figures.measures.distribution);
 }
 
 /* A skipped adoption takes its counts back when it ends, which that of an idle worker may never do. */
@@ -367,8 +354,8 @@ void gather_thread(struct gathering *gathering) {
         find_skipped_paths(gathering);
     while ((node = walk_next_node(walk, gathering->thread, node)))
         gather_node(gathering, node);
-    walk_fail(walk, claims_balance(gathering->claims.items, gathering->claims.count));
-    gathering->claims.count = 0;
+    walk_fail(walk, estimates_balance(gathering->estimates.items, gathering->estimates.count));
+    gathering->estimates.count = 0;
     find_pooled_chains(gathering);
     hash_set_free(&gathering->open_nodes);
     hash_set_free(&gathering->skipped_paths);
@@ -387,6 +374,6 @@ void gather_finish(struct gathering *gathering, size_t first) {
             clip_nested(measures);
     }
     hash_set_free(&gathering->zone_series);
-    free(gathering->claims.items);
+    free(gathering->estimates.items);
     free(gathering->pooled_parts.items);
 }

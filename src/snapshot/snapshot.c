@@ -63,13 +63,21 @@ static void warn_at(struct walk *walk, enum note_kind kind, const char *what, co
     walk_fail(walk, text_finish(&place));
 }
 
+static void note_messages(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    bool has_ended = gathering->request->open_zones == OPEN_ZONES_NAMED;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
+        bool is_warning = node->kind == KIND_WARNING;
+        const char *text = is_warning || (has_ended && node->kind == KIND_REMARK) ? walk_text(walk, node->name) : NULL;
+        if (text)
+            walk_fail(walk, profile_note(walk->profile, is_warning ? NOTE_WARNING : NOTE_REMARK, "%s", text));
+    }
+}
+
 static void note_faults(struct snapshot *snapshot) {
     struct gathering *gathering = &snapshot->gathering;
     struct walk *walk = &gathering->walk;
     for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
-        const char *warning = node->kind == KIND_WARNING ? walk_text(walk, node->name) : NULL;
-        if (warning)
-            walk_fail(walk, profile_note(walk->profile, NOTE_WARNING, "%s", warning));
         const struct zone *zone = walk_zone(walk, node);
         snapshot->has_skipped |= zone && LOAD(zone->skipped);
         if (LOAD(node->abandoned))
@@ -130,6 +138,7 @@ static void snapshot_thread(struct snapshot *snapshot) {
     walk_fail(&gathering->walk, text_finish(&name));
     if (gathering->role != THREAD_MARKS)
         add_participant(gathering);
+    note_messages(gathering);
     if (LOAD(gathering->thread->head.state) & STATE_RESET_DUE)
         return;
     gather_thread(gathering);
@@ -156,7 +165,7 @@ static void describe_clock(struct snapshot *snapshot) {
 }
 
 /* Damage to one process's records, or one thread's, does not hide the others. */
-static bool forgive_damage(struct walk *walk) {
+static bool warn_of_damage(struct walk *walk) {
     if (walk->status != -EBADMSG)
         return false;
     walk->status = profile_note(walk->profile, NOTE_WARNING,
@@ -176,9 +185,9 @@ static void snapshot_process(struct snapshot *snapshot) {
     gathering->thread = NULL;
     while ((gathering->thread = walk_next_thread(&gathering->walk, gathering->process, gathering->thread))) {
         snapshot_thread(snapshot);
-        forgive_damage(&gathering->walk);
+        warn_of_damage(&gathering->walk);
     }
-    forgive_damage(&gathering->walk);
+    warn_of_damage(&gathering->walk);
 }
 
 static int note_losses(const struct snapshot *snapshot, struct profile *profile) {
@@ -220,7 +229,7 @@ int snapshot_take(const struct snapshot_request *request, struct profile *profil
     for (const struct process_record *process = NULL; (process = walk_next_process(&gathering->walk, process));)
         if ((!request->process || process == request->process) && !ARRAY_PUSH(&processes, process))
             walk_fail(&gathering->walk, -ENOMEM);
-    forgive_damage(&gathering->walk);
+    warn_of_damage(&gathering->walk);
     for (size_t i = processes.count; i-- > 0;) {
         gathering->process = processes.items[i];
         snapshot_process(&snapshot);

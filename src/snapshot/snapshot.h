@@ -7,7 +7,7 @@
 
 /* What the previous snapshot saw. All zeros is the start. */
 struct snapshot_history {
-    struct hash_set readings;
+    struct hash_set nodes;
     struct pool pool;
     uint64_t taken_ns;
 };

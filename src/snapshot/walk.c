@@ -1,5 +1,7 @@
 #include "snapshot/walk.h"
 
+#include "arena/meaning.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -119,6 +121,55 @@ void walk_write_thread_name(struct walk *walk, const struct thread *thread, stru
         walk_fail(walk, name ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
 }
 
+/* `words` is one of the lists in profile/metric.h. */
+static int checked_choice(struct walk *walk, uint8_t choice, const char *words) {
+    for (uint8_t i = 0; words && i < choice; i++)
+        words = strchr(words + 1, '|');
+    walk_fail(walk, words ? 0 : -EBADMSG);
+    return words ? choice : 0;
+}
+
+/* The offset of the record in arena/meaning.h, or 0. */
+static arena_offset meaning_of(struct walk *walk, const struct node *node, union meaning *meaning, const char **noun) {
+    const struct name *name = walk_record(walk, node->name, sizeof *name);
+    const struct name *record = name ? walk_record(walk, name->address, sizeof *record) : NULL;
+    if (record) {
+        meaning->bits = record->address;
+        *noun = walk_text(walk, record->detail);
+    }
+    return arena_offset_of(walk->arena, record);
+}
+
+bool walk_declared_metric(struct walk *walk, const struct node *node, struct metric *metric) {
+    union meaning meaning = {0};
+    const char *noun = NULL, *unit = walk_text(walk, meaning_of(walk, node, &meaning, &noun));
+    if (!unit)
+        return false;
+    *metric = (struct metric){.name = metric->name,
+                              .unit = unit,
+                              .better = checked_choice(walk, meaning.better, BETTER_WORDS),
+                              .combine = checked_choice(walk, meaning.combine, COMBINE_WORDS),
+                              .each = checked_choice(walk, meaning.each, SAMPLE_WORDS),
+                              .figure = checked_choice(walk, meaning.figure, FIGURE_WORDS),
+                              .role = checked_choice(walk, meaning.role, ROLE_WORDS),
+                              .noun = noun,
+                              .main = meaning.main,
+                              .auxiliary = meaning.auxiliary,
+                              .rounded = meaning.rounded,
+                              .derived = meaning.derived};
+    return true;
+}
+
+static void pass_on_state(struct walk *walk, const struct node *node, const struct path *path) {
+    union meaning meaning = {0};
+    const char *noun = NULL, *runtime = walk_text(walk, meaning_of(walk, node, &meaning, &noun));
+    if (!runtime)
+        return;
+    struct path_state state = {checked_choice(walk, meaning.category, CATEGORY_WORDS),
+                               checked_choice(walk, meaning.construct, CONSTRUCT_WORDS), *runtime ? runtime : NULL};
+    walk_fail(walk, profile_set_state(walk->profile, path, &state));
+}
+
 static bool is_path_of_node(const void *known, const void *node) {
     return ((const struct known_path *)known)->node == node;
 }
@@ -191,8 +242,11 @@ static const struct path *new_element(struct walk *walk, const struct node *node
     struct path given = {
         .name = text, .detail = walk_text(walk, name->detail), .file = walk_text(walk, name->file), .line = name->line};
     const struct name *detail = walk_record(walk, name->detail, sizeof *detail);
-    return detail && detail->detail ? element_at_place(walk, parent, &given, detail)
-                                    : add_element(walk, parent, &given);
+    const struct path *path =
+        detail && detail->detail ? element_at_place(walk, parent, &given, detail) : add_element(walk, parent, &given);
+    if (path)
+        pass_on_state(walk, node, path);
+    return path;
 }
 
 static const struct path *find_path(struct walk *walk, const struct node *node, size_t chain) {

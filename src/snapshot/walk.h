@@ -41,6 +41,9 @@ void walk_write_thread_name(struct walk *walk, const struct thread *thread, stru
 /* The path of a zone, or of the zone that a counter or value belongs to. NULL for the root. */
 const struct path *walk_path(struct walk *walk, const struct node *node);
 
+/* Puts what the node's name declares, if anything, into `metric`, and says whether it did. */
+bool walk_declared_metric(struct walk *walk, const struct node *node, struct metric *metric);
+
 struct place_name {
     struct text text;        /* left empty, the place is named by its module and address */
     struct text distinction; /* what tells its function from others of that name */

@@ -1,4 +1,5 @@
-stint_module(symbols stint_snapshot stint_taps)
+stint_module(symbols stint_snapshot)
+target_compile_definitions(stint_symbols PRIVATE STINT_TAP_FOLDER="${tap_folder}")
 
 # The command loads the reader when there are addresses to name, so that its own start pays for neither library.
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)

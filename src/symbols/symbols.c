@@ -1,60 +1,10 @@
 #include "symbols/symbols.h"
 
 #include "snapshot/walk.h"
-#include "symbols/symbol_reader.h"
-#include "taps/taps.h"
+#include "symbols/loader.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
-
-struct module {
-    uint64_t stamp;
-    struct symbol_file *file; /* NULL if it could not be read */
-};
-
-/* Files stay open for later runs and later refreshes. Beyond this many, the oldest gives way. */
-enum { KEPT_MODULES = 128 };
-
-static struct module modules[KEPT_MODULES];
-static size_t modules_opened;
-
-static const struct symbol_reader *load_reader(void) {
-    static const struct symbol_reader *reader;
-    struct text path = {0};
-    int file =
-        !reader && tap_write_path(&path, SYMBOL_READER_MODULE) ? open(text_string(&path), O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        /* dlopen would expand a $ in the path. */
-        text_clear(&path);
-        text_printf(&path, "/proc/self/fd/%d", file);
-        void *library = dlopen(text_string(&path), RTLD_LAZY);
-        close(file);
-        reader = library ? dlsym(library, SYMBOL_READER_SYMBOL) : NULL;
-    }
-    text_finish(&path);
-    return reader;
-}
-
-static struct symbol_file *open_unchanged(const struct symbol_reader *reader, const struct place *place) {
-    struct stat status;
-    if (stat(place->module, &status) != 0 || !S_ISREG(status.st_mode) || module_stamp(&status) != place->stamp)
-        return NULL;
-    int descriptor = open(place->module, O_RDONLY | O_CLOEXEC);
-    return descriptor < 0 ? NULL : reader->open(place->module, descriptor);
-}
-
-static struct symbol_file *file_of(const struct symbol_reader *reader, const struct place *place) {
-    for (size_t i = 0; i < modules_opened && i < KEPT_MODULES; i++)
-        if (modules[i].stamp == place->stamp)
-            return modules[i].file;
-    struct module *module = &modules[modules_opened++ % KEPT_MODULES];
-    reader->close(module->file);
-    *module = (struct module){place->stamp, open_unchanged(reader, place)};
-    return module->file;
-}
 
 /* A line is counted from its function's first, so that a statement keeps its name when the code above it changes. */
 static void write_statement(struct place_name *name, const struct place *place, const struct source_place *source) {
@@ -69,12 +19,12 @@ static void write_statement(struct place_name *name, const struct place *place, 
 }
 
 static int name_place(struct place_name *name, const struct place *place, struct profile *profile) {
-    const struct symbol_reader *reader = load_reader();
+    const struct symbol_reader *reader = symbol_reader_load(STINT_TAP_FOLDER);
     if (!reader)
         return profile_note(profile, NOTE_WARNING,
                             "stint's module %s or libdw cannot be loaded, so code is named by its address",
                             SYMBOL_READER_MODULE);
-    struct symbol_file *file = file_of(reader, place);
+    struct symbol_file *file = symbol_file_of(reader, place);
     if (!file)
         return profile_note(profile, NOTE_REMARK, "%s is gone or has changed, so its code is named by address",
                             place->module);

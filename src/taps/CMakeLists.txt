@@ -1,13 +1,41 @@
 stint_module(taps stint_snapshot)
+file(GLOB halves CONFIGURE_DEPENDS */tap.c)
+target_sources(stint_taps PRIVATE ${halves})
+target_compile_definitions(stint_taps PRIVATE STINT_TAP_FOLDER="${tap_folder}")
 
-# stint_tap(NAME LIBRARY...) gives such a file its own hidden copy of the recorder. It exports what is TAP_EXPORT.
+# Each module has its own copy of stint_runtime_minimal and of all below it. Most of that runs once, at the start or at
+# exit, so it is compiled again, for size.
+set(root ${PROJECT_SOURCE_DIR}/src)
+get_target_property(runtime stint_runtime_minimal SOURCES)
+list(TRANSFORM runtime PREPEND ${root}/runtime/ REGEX "^[^/]")
+add_library(stint_tap_runtime OBJECT ${runtime})
+stint_archive(probe ${root}/record/probe m Threads::Threads ${CMAKE_DL_LIBS})
+foreach(module os base profile arena snapshot record)
+  get_target_property(sources stint_${module} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/os/control/")
+  target_sources(stint_probe PRIVATE ${sources})
+endforeach()
+foreach(target stint_tap_runtime stint_probe)
+  target_include_directories(${target} PUBLIC $<TARGET_PROPERTY:stint_runtime_minimal,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE STINT_PROBE_INSIDE STINT_VERSION="${PROJECT_VERSION}")
+  target_compile_options(${target} PRIVATE -Os -fno-asynchronous-unwind-tables -fno-unwind-tables -ffunction-sections
+                                           -fdata-sections -fno-semantic-interposition -fno-plt -fno-lto)
+  add_dependencies(${target} stint_os)
+endforeach()
+# These run at each event, except cost.c, which times one.
+set(fast os/clock.c record/hot.c record/nesting.c record/samples.c record/probe/states.c record/probe/zones.c
+         snapshot/cost.c)
+list(TRANSFORM fast PREPEND ${root}/)
+set_source_files_properties(${fast} PROPERTIES COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
+
+# stint_tap(NAME LIBRARY...) makes NAME.so from the other C files of the tap's folder, with its own hidden copy of the
+# recorder. It exports what is TAP_EXPORT.
 function(stint_tap name)
   stint_loaded_module(${name} ${name})
-  target_include_directories(stint_so_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_sources(stint_so_${name} PRIVATE common/tap.c)
+  target_include_directories(stint_so_${name} PRIVATE ${PROJECT_BINARY_DIR}/headers/taps)
   target_compile_options(stint_so_${name} PRIVATE -fno-semantic-interposition -fno-plt)
-  target_link_libraries(stint_so_${name} PRIVATE -Wl,--whole-archive stint_runtime stint_record -Wl,--no-whole-archive ${ARGN})
-  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete)
+  target_link_libraries(stint_so_${name} PRIVATE stint_tap_runtime stint_probe ${ARGN})
+  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,noseparate-code)
 endfunction()
 
 # Each folder's module.cmake calls it, unless what it needs is missing.

@@ -1,46 +1,39 @@
-/* Modules that are loaded into an unchanged program, and record zones for it. */
+/* Taps are modules that are loaded into an unchanged program, and record zones for it. tap.h says how to add one. */
 #ifndef STINT_TAPS_TAPS_H
 #define STINT_TAPS_TAPS_H
 
 #include "arena/arena.h"
-#include "arena/places.h"
 #include "base/options.h"
 #include "profile/profile.h"
 
-enum { TAP_FILTER_SIZE = 8192 };
+/* For all taps together. */
+enum { TAP_LIMIT = 16, TAP_OPTION_LIMIT = 64, TAP_SETTINGS_SIZE = 32768 };
 
-enum function_mode { FUNCTIONS_OFF, FUNCTIONS_ALL, FUNCTIONS_HOT };
-
+/* Each tap's settings, one after another. All zeros is no tap. */
 struct tap_settings {
-    bool openmp, opencl;
-    enum function_mode functions;
-    char functions_include[TAP_FILTER_SIZE], functions_exclude[TAP_FILTER_SIZE]; /* all that were given, joined by | */
-    uint64_t functions_depth;
+    _Alignas(max_align_t) char bytes[TAP_SETTINGS_SIZE];
 };
 
-/* For a struct option_group whose offset is that of a struct tap_settings. */
-extern const struct option_spec tap_options[];
+/* For a struct option_group whose offset is that of a struct tap_settings. It is filled before main. */
+extern struct option_spec tap_options[TAP_OPTION_LIMIT + 1];
 
 /* Whether any of those options was given. */
 bool taps_are_wanted(const struct tap_settings *settings);
 
 /* All zeros is none. */
 struct taps {
+    size_t count;
     struct tap_use {
-        bool is_wanted, is_missing, lacks_runtime;
-        FILE *module; /* held open where the loader cannot be given its path */
-    } uses[TAP_COUNT];
+        const char *name;
+        const char *silence; /* NULL if its module is missing */
+        FILE *module;        /* held open where the loader cannot be given its path */
+    } uses[TAP_LIMIT];
 };
 
 /* Adds the entries that load the taps, which live in `pool`. Returns 0 or -ENOMEM. */
 int taps_open(struct taps *taps, const struct tap_settings *settings, text_list *environment, struct pool *pool);
-/* Adds what the taps have to say, and why any saw nothing. `program` may be NULL. Returns 0 or -ENOMEM. */
+/* Warns of each tap that saw nothing, and says why. `program` may be NULL. Returns 0 or -ENOMEM. */
 int taps_add_notes(const struct taps *taps, struct arena *arena, const char *program, struct profile *profile);
 void taps_close(struct taps *taps);
-
-/* The path of a file in the folder of modules, which is found from the command's own. False if there is none. */
-bool tap_write_path(struct text *path, const char *file);
-/* "openmp", which is both the option and the module. */
-const char *tap_name(enum tap tap);
 
 #endif

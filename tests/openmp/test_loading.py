@@ -165,11 +165,11 @@ class Naming(OpenMPCase):
 class Commands(OpenMPCase):
     def test_sweep_has_a_summary_for_each_cell(self):
         done = self.stint("sweep", "--openmp", "--runs", "3", "--param", "scene=twins,regions", f"{build(CLANG)} {{scene}}")
-        self.assertEqual(sorted(re.findall(r"OpenMP, (scene=\w+: \d+) parallel", done.stdout)), ["scene=regions: 9", "scene=twins: 3"])
+        self.assertEqual(sorted(re.findall(r"OpenMP, scene=(\w+):.* (\d+) parallel regions", done.stdout)), [("regions", "9"), ("twins", "3")])
 
     def test_compare_has_a_summary_for_each_side(self):
         done = self.stint("compare", "--openmp", "--runs", "4", "--run", f"{build(CLANG)} twins", f"{build(CLANG)} twins twins", status=None)
-        self.assertEqual(re.findall(r"OpenMP, (\w+: \d+) parallel", done.stdout), ["old: 3", "new: 6"])
+        self.assertEqual(re.findall(r"OpenMP, (\w+):.* (\d+) parallel regions", done.stdout), [("old", "3"), ("new", "6")])
 
     def test_the_example(self):
         self.record(build(CLANG, ROOT / "examples" / "openmp" / "mandelbrot.c"), "120", env={"OMP_NUM_THREADS": "2"})

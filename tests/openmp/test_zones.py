@@ -49,6 +49,17 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertEqual(total(self.play("pause"), "omp parallel", "count"), 3)
         self.assertIn("the serial share is unknown", self.done.stderr)
 
+    def test_the_users_names_mean_nothing(self):
+        self.play("namesakes")
+        self.assertRegex(self.done.stderr, r"OpenMP.*(\n.*)*\b1 loop\b")
+        own, *others = [path.get("category") for path in self.positions() if path["name"] == "omp barrier"]
+        self.assertEqual((own, set(others)), (None, {"waiting"}))
+
+        done = self.stint("run", "-o", "p.json", build(*self.built), "namesakes")
+        self.assertIn("omp_loops", done.stderr)
+        self.assertNotIn("OpenMP", done.stderr)
+        self.assertEqual([path for path in self.positions() if "category" in path], [])
+
 
 class Functions(OpenMPCase):
     def test_functions_and_states_nest(self):

@@ -1,4 +1,4 @@
-stint_tests()
+stint_tests(stint_record)
 
 stint_test_program(calls.c stint::static ${CMAKE_DL_LIBS})
 target_compile_options(taps_calls PRIVATE -finstrument-functions)

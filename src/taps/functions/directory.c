@@ -1,10 +1,9 @@
-#include "functions/directory.h"
+#include "taps/functions/directory.h"
 
-#include "common/tap.h"
-#include "functions/settings.h"
-#include "record/recorder.h"
+#include "os/loader/interpose.h"
+#include "taps/functions/settings.h"
 
-#include <dlfcn.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 enum { FIRST_ENTRIES = 256, ENTRIES_PER_FUNCTION = 4 };
@@ -13,7 +12,7 @@ static struct directory_entry first_entries[FIRST_ENTRIES];
 static struct directory first_directory = {.mask = FIRST_ENTRIES - 1, .entries = first_entries};
 
 struct directory *directory = &first_directory;
-const struct name filtered_out;
+const char filtered_out_marker;
 
 static void insert(struct directory *into, struct directory_entry added) {
     struct directory_entry *entry = directory_entry(into, added.function);
@@ -40,17 +39,18 @@ static bool make_room(void) {
     return true;
 }
 
-const struct name *directory_add(uintptr_t function) {
+const struct probe_name *directory_add(uintptr_t function) {
     int saved_errno = errno, cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    tap_report_in(TAP_FUNCTIONS);
-    const struct name *name = tap_name_at(settings_get()->kind, NULL, function, NULL);
+    probe_announce("functions");
+    const struct probe_name *name =
+        probe_zone_name(&(struct probe_zone_spec){.kind = settings_get()->kind, .address = function});
     if (name && !filter_accepts(name))
-        name = &filtered_out;
-    if (name && lock_take(&recorder->lock)) {
+        name = FILTERED_OUT;
+    if (name && probe_lock()) {
         if (make_room())
             insert(directory, (struct directory_entry){function, name, 0});
-        lock_release(&recorder->lock);
+        probe_unlock();
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
@@ -59,13 +59,11 @@ const struct name *directory_add(uintptr_t function) {
 
 /* The next library may be loaded at the same addresses. */
 TAP_EXPORT int dlclose(void *library) {
-    int (*close_library)(void *) = NULL;
-    *(void **)&close_library = dlsym(RTLD_NEXT, "dlclose");
-    int result = close_library(library);
-    if (LOAD(LOAD(directory)->count) && lock_take(&recorder->lock)) {
+    int result = NEXT(dlclose)(library);
+    if (LOAD(LOAD(directory)->count) && probe_lock()) {
         for (size_t i = 0; i <= directory->mask; i++)
             STORE(directory->entries[i].name, NULL);
-        lock_release(&recorder->lock);
+        probe_unlock();
     }
     return result;
 }

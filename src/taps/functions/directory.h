@@ -2,12 +2,12 @@
 #ifndef STINT_TAPS_FUNCTIONS_DIRECTORY_H
 #define STINT_TAPS_FUNCTIONS_DIRECTORY_H
 
-#include "arena/layout.h"
+#include "record/probe.h"
 
 struct directory_entry {
-    uintptr_t function;      /* 0 in a free entry; set once */
-    const struct name *name; /* NULL where it has to be looked up again */
-    size_t frame_words;      /* for stack_find_caller */
+    uintptr_t function;            /* 0 in a free entry; set once */
+    const struct probe_name *name; /* NULL where it has to be looked up again */
+    size_t frame_words;            /* for stack_find_caller */
 };
 
 struct directory {
@@ -17,9 +17,11 @@ struct directory {
 
 #pragma GCC visibility push(hidden)
 extern struct directory *directory;
-/* The name of every function that the filters leave out. */
-extern const struct name filtered_out;
+extern const char filtered_out_marker;
 #pragma GCC visibility pop
+
+/* The name of every function that the filters leave out. */
+#define FILTERED_OUT ((const struct probe_name *)&filtered_out_marker)
 
 /* The function's entry, or the free one where it belongs. */
 static inline struct directory_entry *directory_entry(const struct directory *within, uintptr_t function) {
@@ -32,7 +34,7 @@ static inline struct directory_entry *directory_entry(const struct directory *wi
 }
 
 /* NULL if the function is new. */
-static inline const struct name *directory_find(uintptr_t function) {
+static inline const struct probe_name *directory_find(uintptr_t function) {
     const struct directory_entry *entry = directory_entry(LOAD(directory), function);
     return LOAD(entry->function) == function ? LOAD(entry->name) : NULL;
 }
@@ -43,6 +45,6 @@ static inline size_t *directory_frame_words(uintptr_t function) {
 }
 
 /* Names a new function; NULL when the arena is full. The recorder must have started. Keeps errno. */
-const struct name *directory_add(uintptr_t function);
+const struct probe_name *directory_add(uintptr_t function);
 
 #endif

@@ -1,4 +1,4 @@
-#include "functions/settings.h"
+#include "taps/functions/settings.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,11 +12,11 @@ static const char *variable(const char *name) {
 }
 
 static void read_settings(void) {
-    settings.kind = strcmp(variable("STINT_FUNCTIONS"), "hot") == 0 ? KIND_HOT : KIND_ZONE;
-    unsigned long depth = strtoul(variable("STINT_FUNCTIONS_DEPTH"), NULL, 10);
+    settings.kind = strcmp(variable(MODE_VARIABLE), "hot") == 0 ? PROBE_HOT_ZONE : PROBE_ZONE;
+    unsigned long depth = strtoul(variable(DEPTH_VARIABLE), NULL, 10);
     settings.depth = depth && depth < UINT32_MAX ? (uint32_t)depth : UINT32_MAX;
-    snprintf(settings.include, sizeof settings.include, "%s", variable("STINT_FUNCTIONS_INCLUDE"));
-    snprintf(settings.exclude, sizeof settings.exclude, "%s", variable("STINT_FUNCTIONS_EXCLUDE"));
+    snprintf(settings.include, sizeof settings.include, "%s", variable(INCLUDE_VARIABLE));
+    snprintf(settings.exclude, sizeof settings.exclude, "%s", variable(EXCLUDE_VARIABLE));
 }
 
 const struct settings *settings_get(void) {

@@ -2,18 +2,18 @@
 #ifndef STINT_TAPS_FUNCTIONS_SETTINGS_H
 #define STINT_TAPS_FUNCTIONS_SETTINGS_H
 
-#include "arena/layout.h"
-#include "taps/taps.h"
+#include "record/probe.h"
+#include "taps/functions/variables.h"
 
 struct settings {
-    enum name_kind kind;
+    enum probe_kind kind;
     uint32_t depth;
-    char include[TAP_FILTER_SIZE], exclude[TAP_FILTER_SIZE]; /* regular expressions, or empty */
+    char include[FILTER_SIZE], exclude[FILTER_SIZE]; /* regular expressions, or empty */
 };
 
 const struct settings *settings_get(void);
 
-/* Whether the filters let the function be timed. `name` is from tap_name_at. */
-bool filter_accepts(const struct name *name);
+/* Whether the filters let the function be timed. */
+bool filter_accepts(const struct probe_name *name);
 
 #endif

@@ -1,8 +1,8 @@
-#include "functions/stack.h"
+#include "taps/functions/stack.h"
 
-#include "functions/settings.h"
+#include "os/signal_stack.h"
+#include "taps/functions/settings.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 
 enum { FIRST_STACK_CALLS = 1024 };
@@ -17,15 +17,16 @@ bool stack_make_room(struct call_stack *stack) {
         return true;
     int saved_errno = errno;
     size_t size = stack->bottom ? 2 * stack_size(stack) : FIRST_STACK_CALLS * sizeof *stack->bottom;
-    struct open_call *calls = stack->bottom
-                                  ? mremap(stack->bottom, stack_size(stack), size, MREMAP_MAYMOVE)
-                                  : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct open_call *calls = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (calls != MAP_FAILED) {
+        size_t depth = stack->bottom ? (size_t)(stack->top - stack->bottom) : 0;
+        if (stack->bottom)
+            memcpy(calls, stack->bottom, stack_size(stack));
+        stack_free(stack);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): above every stack, and never followed
         const uintptr_t *outside = (const uintptr_t *)INTPTR_MAX;
         calls[0] = (struct open_call){.entry = {.end = outside, .frame = outside}, .room = settings_get()->depth};
-        *stack = (struct call_stack){calls + (stack->bottom ? stack->top - stack->bottom : 0),
-                                     calls + size / sizeof *calls - 1, calls};
+        *stack = (struct call_stack){calls + depth, calls + size / sizeof *calls - 1, calls};
     }
     errno = saved_errno;
     return calls != MAP_FAILED;
@@ -43,7 +44,7 @@ void stack_free(struct call_stack *stack) {
  * may hold stale copies of that address, so the place that the first one found is tried first.
  */
 __attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct call_stack *stack,
-                                                                const struct sighting *entry, size_t *frame_words) {
+                                                                const struct hook_event *entry, size_t *frame_words) {
     (void)stack;
     bool has_own_frame = frame_words && entry->place - entry->function <= PROLOGUE_BYTES;
     size_t words = has_own_frame ? LOAD(*frame_words) : 0;
@@ -57,9 +58,9 @@ __attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct cal
 }
 #else
 /* The return address may lie anywhere in the frame, but the chain of frame pointers may name the caller. */
-static uintptr_t frame_top(const struct call_stack *stack, const struct sighting *entry, const size_t *frame_words) {
+static uintptr_t frame_top(const struct call_stack *stack, const struct hook_event *entry, const size_t *frame_words) {
     (void)frame_words;
-    uintptr_t outer = sighting_outer_frame(entry);
+    uintptr_t outer = event_outer_frame(entry);
     const struct open_call *call = stack->top;
     while (call != stack->bottom && (uintptr_t)call->entry.frame < outer)
         call--;
@@ -68,24 +69,20 @@ static uintptr_t frame_top(const struct call_stack *stack, const struct sighting
 }
 #endif
 
-bool stack_is_for_signals(void) {
-    stack_t current;
-    return sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_ONSTACK;
-}
-
-struct open_call *stack_find_caller(const struct call_stack *stack, const struct sighting *entry, size_t *frame_words) {
+struct open_call *stack_find_caller(const struct call_stack *stack, const struct hook_event *entry,
+                                    size_t *frame_words) {
     struct open_call *call = stack->top;
     if (call == stack->bottom || call_shares_frame(call, entry))
         return call;
     uintptr_t top = frame_top(stack, entry, frame_words);
     while ((uintptr_t)call->entry.end <= top && !call_shares_frame(call, entry))
         call--;
-    return call != stack->top && stack_is_for_signals() ? stack->top : call;
+    return call != stack->top && signal_stack_is_in_use() ? stack->top : call;
 }
 
 /* Under recursion it is the outermost that is not above the stack pointer, or after alloca the innermost of all. */
-struct open_call *stack_find_ending(const struct call_stack *stack, const struct sighting *exit) {
-    uintptr_t above = (uintptr_t)exit->end + !sighting_is_after_frame(exit);
+struct open_call *stack_find_ending(const struct call_stack *stack, const struct hook_event *exit) {
+    uintptr_t above = (uintptr_t)exit->end + !event_is_after_frame(exit);
     struct open_call *ending = NULL;
     for (struct open_call *call = stack->top; call != stack->bottom; call--) {
         if (ending && (uintptr_t)call->entry.end >= above)

@@ -1,12 +1,7 @@
 /* The calls that enqueue kernels and transfers, and those that wait for them. */
-#include "opencl/pending.h"
-#include "record/names.h"
+#include "taps/opencl/pending.h"
 
 #include <stdlib.h>
-
-#define WAIT_GROUP "opencl wait"
-#define KERNEL_GROUP "opencl kernels"
-#define TRANSFER_GROUP "opencl transfers"
 
 struct enqueuing {
     struct host_call call;
@@ -16,9 +11,9 @@ struct enqueuing {
 };
 
 /* Returns where the driver is to put the event. */
-static cl_event *enqueuing_begin(struct enqueuing *enqueuing, const char *name, cl_command_queue queue, bool blocks,
-                                 cl_event *event) {
-    *enqueuing = (struct enqueuing){host_call_begin(blocks ? WAIT_GROUP : NULL, name), queue, .blocks = blocks};
+static cl_event *enqueuing_begin(struct enqueuing *enqueuing, const struct probe_name *name, cl_command_queue queue,
+                                 bool blocks, cl_event *event) {
+    *enqueuing = (struct enqueuing){host_call_begin(blocks ? GROUP_WAIT : GROUP_NONE, name), queue, .blocks = blocks};
     return enqueuing->event = event || !enqueuing->call.thread ? event : &enqueuing->own_event;
 }
 
@@ -41,7 +36,7 @@ static void follow(const struct enqueuing *enqueuing, struct work work) {
 }
 
 static struct work kernel_named(const char *name) {
-    return (struct work){KERNEL_GROUP, .name = name_of(KIND_SPAN, name)};
+    return (struct work){GROUP_KERNELS, .name = span_name(name)};
 }
 
 /* Asked each time, because a released kernel's handle is soon another's. */
@@ -59,12 +54,12 @@ static struct work launch_of(cl_kernel kernel) {
 }
 
 static struct work transfer(const char *name, uint64_t bytes) {
-    return (struct work){TRANSFER_GROUP, name_of(KIND_SPAN, name), bytes, .has_rate = true};
+    return (struct work){GROUP_TRANSFERS, span_name(name), bytes, .has_rate = true};
 }
 
 /* A mapping need not move its bytes, so it has no rate. */
 static struct work mapping(const char *name, uint64_t bytes) {
-    return (struct work){TRANSFER_GROUP, name_of(KIND_SPAN, name), bytes, .has_rate = false};
+    return (struct work){GROUP_TRANSFERS, span_name(name), bytes, .has_rate = false};
 }
 
 static uint64_t volume(const size_t *region) {
@@ -165,7 +160,7 @@ static uint64_t image_bytes(cl_mem image, const size_t *region) {
     static cl_int CL_API_CALL timed_##function(cl_command_queue queue, UNPACK parameters, cl_uint wait_count, \
                                                const cl_event *waits, cl_event *event) {                      \
         struct enqueuing enqueuing;                                                                           \
-        event = enqueuing_begin(&enqueuing, #function, queue, blocks, event);                                 \
+        event = enqueuing_begin(&enqueuing, KEPT_NAME(PROBE_ZONE, #function), queue, blocks, event);          \
         cl_int status = next.function(queue, UNPACK arguments, wait_count, waits, event);                     \
         if (enqueuing_end(&enqueuing, status))                                                                \
             follow(&enqueuing, work);                                                                         \
@@ -178,7 +173,7 @@ static uint64_t image_bytes(cl_mem image, const size_t *region) {
         struct enqueuing enqueuing;                                                                          \
         cl_int own_status = CL_SUCCESS;                                                                      \
         status = status ? status : &own_status;                                                              \
-        event = enqueuing_begin(&enqueuing, #function, queue, blocks, event);                                \
+        event = enqueuing_begin(&enqueuing, KEPT_NAME(PROBE_ZONE, #function), queue, blocks, event);         \
         void *memory = next.function(queue, UNPACK arguments, wait_count, waits, event, status);             \
         if (enqueuing_end(&enqueuing, *status))                                                              \
             follow(&enqueuing, work);                                                                        \
@@ -195,12 +190,12 @@ static cl_int waited(struct host_call *call, cl_int status) {
 }
 
 static cl_int CL_API_CALL finish(cl_command_queue queue) {
-    struct host_call call = host_call_begin(WAIT_GROUP, "clFinish");
+    struct host_call call = host_call_begin(GROUP_WAIT, KEPT_NAME(PROBE_ZONE, "clFinish"));
     return waited(&call, next.clFinish(queue));
 }
 
 static cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event *events) {
-    struct host_call call = host_call_begin(WAIT_GROUP, "clWaitForEvents");
+    struct host_call call = host_call_begin(GROUP_WAIT, KEPT_NAME(PROBE_ZONE, "clWaitForEvents"));
     return waited(&call, next.clWaitForEvents(count, events));
 }
 

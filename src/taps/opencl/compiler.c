@@ -1,12 +1,8 @@
 /* clBuildProgram, clCompileProgram and clLinkProgram. Given a callback, each may return before its work is done. */
-#include "common/tap.h"
-#include "opencl/rows.h"
-#include "record/names.h"
-#include "record/threads.h"
+#include "taps/opencl/rows.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-
-#define COMPILE_GROUP "opencl compile"
 
 typedef void CL_CALLBACK build_callback(cl_program program, void *data);
 
@@ -20,6 +16,10 @@ struct build {
     uint32_t owners; /* the call and the callback */
 };
 
+static const struct probe_name *zone_name(const char *text) {
+    return probe_zone_name(&(struct probe_zone_spec){.text = text});
+}
+
 static void release(struct build *build, uint32_t owners) {
     if (__atomic_sub_fetch(&build->owners, owners, __ATOMIC_ACQ_REL) == 0)
         free(build);
@@ -30,11 +30,11 @@ static void record(struct build *build, bool was_on_caller) {
     if (__atomic_exchange_n(&build->is_recorded, true, __ATOMIC_ACQ_REL))
         return;
     if (was_on_caller) {
-        host_call_open(&build->call, COMPILE_GROUP, build->name);
+        host_call_open(&build->call, GROUP_COMPILE, zone_name(build->name));
         host_call_close(&build->call);
     } else {
-        uint64_t end = recorder_ticks();
-        struct work work = {COMPILE_GROUP, .name = name_of(KIND_SPAN, build->name)};
+        uint64_t end = stint_now();
+        struct work work = {GROUP_COMPILE, .name = span_name(build->name)};
         track_add(track_of(NULL), build->call.context, &work, build->call.start, end);
     }
 }
@@ -55,11 +55,11 @@ struct compilation {
 
 /* Puts the tap's callback in the place of the program's. */
 static struct compilation compilation_begin(const char *name, build_callback **notify, void **data) {
-    tap_report_in(TAP_OPENCL);
+    probe_announce("opencl");
     struct host_call call = host_call_now();
     struct build *build = *notify && call.thread ? malloc(sizeof *build) : NULL;
     if (!build) {
-        host_call_open(&call, COMPILE_GROUP, name);
+        host_call_open(&call, GROUP_COMPILE, zone_name(name));
         return (struct compilation){call, NULL};
     }
     *build = (struct build){name, call, *notify, *data, pthread_self(), .owners = 2};

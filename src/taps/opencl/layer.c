@@ -1,6 +1,6 @@
-#include "opencl/layer.h"
+#include "taps/opencl/layer.h"
 
-#include "common/tap.h"
+#include "record/probe.h"
 
 #include <string.h>
 

@@ -1,9 +1,8 @@
-#include "opencl/pending.h"
+#include "taps/opencl/pending.h"
 
 #include "base/hash.h"
-#include "common/tap.h"
-#include "record/recorder.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,7 +22,7 @@ struct queue {
     cl_command_queue handle;
     struct track *track;
     bool is_in_order, is_listed;
-    struct disguise disguise;
+    struct requested_properties requested;
     struct entry *first, *last;
     size_t count;
     struct queue *next_listed;
@@ -56,12 +55,12 @@ static struct queue *find_or_add_locked(cl_command_queue handle) {
     return NULL;
 }
 
-const struct disguise *queue_disguise(cl_command_queue handle) {
+const struct requested_properties *queue_requested_properties(cl_command_queue handle) {
     pthread_mutex_lock(&pending.lock);
     const struct queue *queue = find_locked(handle);
-    const struct disguise *disguise = queue && queue->disguise.is_worn ? &queue->disguise : NULL;
+    const struct requested_properties *requested = queue && queue->requested.are_changed ? &queue->requested : NULL;
     pthread_mutex_unlock(&pending.lock);
-    return disguise;
+    return requested;
 }
 
 static void list_locked(struct queue *queue) {
@@ -97,7 +96,7 @@ static void record(const struct entry *entry) {
         track_add_profiled(entry->track, command->context, &command->work, command->queued,
                            start > queued ? start - queued : 0, end - start);
     else
-        tap_remark(TAP_OPENCL, "the OpenCL driver gave no times for some commands, which are left out");
+        probe_remark("the OpenCL driver gave no times for some commands, which are left out");
 }
 
 static bool try_finish(const struct entry *entry) {
@@ -108,7 +107,7 @@ static bool try_finish(const struct entry *entry) {
     if (state == CL_COMPLETE)
         record(entry);
     else
-        tap_remark(TAP_OPENCL, "some OpenCL commands ended with an error, and are left out");
+        probe_remark("some OpenCL commands ended with an error, and are left out");
     next.clReleaseEvent(entry->command.event);
     return true;
 }
@@ -158,7 +157,7 @@ static void collect_at_exit(void) {
         return;
     collect(SIZE_MAX);
     if (LOAD(pending.listed))
-        tap_remark(TAP_OPENCL, "some OpenCL commands had not finished when the program exited, and are left out");
+        probe_remark("some OpenCL commands had not finished when the program exited, and are left out");
 }
 
 /* The driver has started by now, so its own handlers run later. */
@@ -167,10 +166,10 @@ static void prepare_exit(void) {
     atexit(collect_at_exit);
 }
 
-void queue_register(cl_command_queue handle, const struct disguise *disguise) {
+void queue_register(cl_command_queue handle, const struct requested_properties *requested) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_exit);
-    tap_report_in(TAP_OPENCL);
+    probe_announce("opencl");
     cl_device_id device = NULL;
     cl_command_queue_properties properties = 0;
     next.clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
@@ -181,7 +180,7 @@ void queue_register(cl_command_queue handle, const struct disguise *disguise) {
     if (queue) {
         queue->track = track;
         queue->is_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-        queue->disguise = *disguise;
+        queue->requested = *requested;
     }
     pthread_mutex_unlock(&pending.lock);
 }
@@ -208,12 +207,12 @@ void pending_add(cl_command_queue handle, const struct command *command) {
         entry->command = *command;
         /* An extension's function makes queues without passing through the loader. */
         if (!(added = try_add(handle, entry))) {
-            queue_register(handle, &(struct disguise){0});
+            queue_register(handle, &(struct requested_properties){0});
             added = try_add(handle, entry);
         }
     }
     if (!added) {
-        recorder_count_drop();
+        probe_count_drop();
         next.clReleaseEvent(command->event);
         free(entry);
     } else if (added % POLL_INTERVAL == 0) {

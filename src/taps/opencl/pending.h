@@ -5,12 +5,12 @@
 #ifndef STINT_TAPS_OPENCL_PENDING_H
 #define STINT_TAPS_OPENCL_PENDING_H
 
-#include "opencl/rows.h"
+#include "taps/opencl/rows.h"
 
 struct command {
     cl_event event; /* a reference of the tap's own */
     struct work work;
-    const struct node *context;
+    const struct probe_zone *context;
     uint64_t queued;
 };
 
@@ -18,16 +18,16 @@ struct command {
 struct queue;
 
 /* What the program asked for, where the tap has added profiling to it. */
-struct disguise {
-    bool is_worn;
+struct requested_properties {
+    bool are_changed;
     size_t count; /* of `properties`, with the 0 at their end; 0 if it gave no list */
     cl_queue_properties properties[32];
 };
 
 /* For a new queue, whose handle may be that of a freed one. */
-void queue_register(cl_command_queue handle, const struct disguise *disguise);
+void queue_register(cl_command_queue handle, const struct requested_properties *requested);
 /* NULL if the queue is as the program asked. */
-const struct disguise *queue_disguise(cl_command_queue handle);
+const struct requested_properties *queue_requested_properties(cl_command_queue handle);
 
 /* Takes over the event. */
 void pending_add(cl_command_queue handle, const struct command *command);

@@ -1,7 +1,7 @@
 /* The calls that gcc and gfortran make to the runtime, as libgomp/libgomp_g.h of GCC declares them. */
-#include "openmp/interpose.h"
-#include "openmp/runtime.h"
-#include "openmp/tasks.h"
+#include "taps/openmp/interpose.h"
+#include "taps/openmp/runtime.h"
+#include "taps/openmp/tasks.h"
 
 typedef unsigned long long ull;
 
@@ -35,7 +35,7 @@ static uint64_t iterations_between(__int128 start, __int128 end) {
 /* Each call ends with `first` and `end`, or has them before its last two; `first` is NULL if it hands out no chunk. */
 #define FETCH(name, parameters, arguments, before)                                          \
     TAP_EXPORT bool name parameters {                                                       \
-        struct thread *thread = before;                                                     \
+        struct probe_thread *thread = before;                                               \
         bool has_chunk = NEXT(name) arguments;                                              \
         if (thread)                                                                         \
             loop_receive(thread, has_chunk &&first ? iterations_between(*first, *end) : 0); \
@@ -116,23 +116,23 @@ REGION_CALL(nonmonotonic_runtime, runtime_schedule());
 REGION_CALL(maybe_nonmonotonic_runtime, runtime_schedule());
 
 /* Each gives the number of a section, or 0. */
-static unsigned receive_section(struct thread *thread, unsigned section) {
+static unsigned receive_section(struct probe_thread *thread, unsigned section) {
     if (thread)
         loop_receive(thread, section > 0);
     return section;
 }
 
 TAP_EXPORT unsigned GOMP_sections_start(unsigned count) {
-    struct thread *thread = ANNOUNCE("sections", 1);
+    struct probe_thread *thread = ANNOUNCE("sections", 1);
     return receive_section(thread, NEXT(GOMP_sections_start)(count));
 }
 
 TAP_EXPORT unsigned GOMP_sections2_start(unsigned count, void *reductions, void *memory) {
-    struct thread *thread = ANNOUNCE("sections", 1);
+    struct probe_thread *thread = ANNOUNCE("sections", 1);
     return receive_section(thread, NEXT(GOMP_sections2_start)(count, reductions, memory));
 }
 
 TAP_EXPORT unsigned GOMP_sections_next(void) {
-    struct thread *thread = loop_ask();
+    struct probe_thread *thread = loop_ask();
     return receive_section(thread, NEXT(GOMP_sections_next)());
 }

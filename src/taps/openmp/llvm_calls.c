@@ -1,6 +1,6 @@
 /* The calls that clang makes to the runtime, as openmp/runtime/src/kmp.h of LLVM declares them. */
-#include "openmp/interpose.h"
-#include "openmp/tasks.h"
+#include "taps/openmp/interpose.h"
+#include "taps/openmp/tasks.h"
 
 struct ident {
     int32_t reserved, flags;
@@ -80,7 +80,7 @@ static uint64_t static_share(int32_t schedule, uint64_t chunk, uint64_t remainin
                                                     int32_t *is_last, type *first, type *last, step_type *stride, \
                                                     step_type step, step_type chunk) {                            \
         type end = *last;                                                                                         \
-        struct thread *thread =                                                                                   \
+        struct probe_thread *thread =                                                                             \
             loop_announce(__builtin_return_address(0), (struct loop_facts){schedule_name(source, schedule), 1});  \
         NEXT(__kmpc_for_static_init_##suffix)(source, id, schedule, is_last, first, last, stride, step, chunk);   \
         if (thread)                                                                                               \
@@ -91,7 +91,7 @@ static uint64_t static_share(int32_t schedule, uint64_t chunk, uint64_t remainin
                                                                                                                   \
     TAP_EXPORT void __kmpc_dispatch_init_##suffix(struct ident *source, int32_t id, int32_t schedule, type first, \
                                                   type last, step_type step, step_type chunk) {                   \
-        struct thread *thread =                                                                                   \
+        struct probe_thread *thread =                                                                             \
             loop_announce(__builtin_return_address(0), (struct loop_facts){schedule_name(source, schedule), 1});  \
         NEXT(__kmpc_dispatch_init_##suffix)(source, id, schedule, first, last, step, chunk);                      \
         if (thread)                                                                                               \
@@ -100,7 +100,7 @@ static uint64_t static_share(int32_t schedule, uint64_t chunk, uint64_t remainin
                                                                                                                   \
     TAP_EXPORT int __kmpc_dispatch_next_##suffix(struct ident *source, int32_t id, int32_t *is_last, type *first, \
                                                  type *last, step_type *step) {                                   \
-        struct thread *thread = loop_ask();                                                                       \
+        struct probe_thread *thread = loop_ask();                                                                 \
         int has_chunk = NEXT(__kmpc_dispatch_next_##suffix)(source, id, is_last, first, last, step);              \
         if (thread)                                                                                               \
             loop_receive(thread, has_chunk ? iterations_between(*first, *last, step ? *step : 1) : 0);            \

@@ -1,4 +1,4 @@
-#include "openmp/loops.h"
+#include "taps/openmp/loops.h"
 
 /* OpenMP 5.2's kinds of loop, which older headers lack. */
 enum { WORK_LOOP_STATIC = 10, WORK_LOOP_DYNAMIC, WORK_LOOP_GUIDED, WORK_LOOP_OTHER };
@@ -15,20 +15,20 @@ struct fetch {
 
 static STINT_THREAD_LOCAL_ struct fetch fetch;
 
-struct thread *loop_announce(const void *return_address, struct loop_facts facts) {
-    struct thread *thread = fetch.is_under_way ? NULL : thread_self();
+struct probe_thread *loop_announce(const void *return_address, struct loop_facts facts) {
+    struct probe_thread *thread = fetch.is_under_way ? NULL : probe_thread();
     if (thread)
-        fetch = (struct fetch){true, true, return_address, facts, thread_ticks(thread)};
+        fetch = (struct fetch){true, true, return_address, facts, probe_now(thread)};
     return thread;
 }
 
-struct thread *loop_ask(void) {
-    struct thread *thread = fetch.is_under_way || !current_level()->loop ? NULL : thread_self();
+struct probe_thread *loop_ask(void) {
+    struct probe_thread *thread = fetch.is_under_way || !current_level()->loop ? NULL : probe_thread();
     if (!thread)
         return NULL;
     fetch.is_under_way = true;
     if (!state_is_current(thread, OMP_SCHEDULING))
-        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], thread_ticks(thread));
+        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], probe_now(thread));
     return thread;
 }
 
@@ -36,19 +36,12 @@ void loop_await_chunk(void) {
     fetch.is_under_way = fetch.is_announced = false;
 }
 
-static void record_chunks(struct thread *thread, struct level *level) {
-    uint64_t repeats = level->chunk_repeats;
+static void record_chunks(struct probe_thread *thread, struct level *level) {
+    probe_value(thread, level->loop, omp_names.iterations, (double)level->chunk_size, level->chunk_repeats);
     level->chunk_repeats = 0;
-    if (!repeats || level->loop->head.attention & ATTEND_SKIP)
-        return;
-    struct value *value = (struct value *)state_child(thread, level->loop, omp_names.iterations);
-    if (value && repeats % 2 == 0)
-        value_add(value, (double)level->chunk_size, 1);
-    if (value)
-        value_add(value, (double)level->chunk_size, repeats % 2 ? repeats : repeats - 1);
 }
 
-__attribute__((flatten)) void loop_receive(struct thread *thread, uint64_t iterations) {
+__attribute__((flatten)) void loop_receive(struct probe_thread *thread, uint64_t iterations) {
     loop_await_chunk();
     struct level *level = current_level();
     if (!level->loop)
@@ -58,11 +51,11 @@ __attribute__((flatten)) void loop_receive(struct thread *thread, uint64_t itera
         record_chunks(thread, level);
     level->chunk_size = iterations;
     level->chunk_repeats += iterations > 0;
-    STORE(level->loop->head.items, level->loop->head.items + iterations);
-    state_leave(thread, OMP_SCHEDULING, thread_ticks(thread));
+    probe_items(level->loop, iterations);
+    state_leave(thread, OMP_SCHEDULING, probe_now(thread));
 }
 
-void work_end_open(struct thread *thread, struct level *level, uint64_t now) {
+void work_end_open(struct probe_thread *thread, struct level *level, uint64_t now) {
     if (level->loop) {
         record_chunks(thread, level);
         if (state_is_current(thread, OMP_SCHEDULING))
@@ -84,11 +77,11 @@ static const char *schedule_of(int kind) {
                                           : NULL;
 }
 
-static void begin_loop(struct thread *thread, int kind, const void *return_address) {
+static void begin_loop(struct probe_thread *thread, int kind, const void *return_address) {
     struct level *level = current_level();
     const struct team *team = level->team;
     bool is_announced = fetch.is_announced;
-    uint64_t now = is_announced ? fetch.start : thread_ticks(thread);
+    uint64_t now = is_announced ? fetch.start : probe_now(thread);
     struct region_facts facts = {place_of_call(fetch.return_address), fetch.facts};
     if (UNLIKELY(!is_announced)) {
         bool came_with_region = team && (!return_address || return_address == team->return_address);
@@ -102,14 +95,14 @@ static void begin_loop(struct thread *thread, int kind, const void *return_addre
     if (level->loop && is_announced)
         state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], now);
     if (level->loop && level->thread_number == 0)
-        state_count(thread, level->region ? level->region : level->loop->parent, COUNT_LOOPS);
+        state_count(thread, level->region ? level->region : probe_parent(level->loop), COUNT_LOOPS);
 }
 
-static void begin_single(struct thread *thread, bool is_executor, const void *return_address) {
+static void begin_single(struct probe_thread *thread, bool is_executor, const void *return_address) {
     struct level *level = current_level();
     if (!is_executor && !level->in_single && !level->loop)
         return;
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = probe_now(thread);
     work_end(thread, level, now);
     if (is_executor)
         level->in_single =
@@ -122,7 +115,7 @@ __attribute__((flatten)) void on_work(ompt_work_t kind, ompt_scope_endpoint_t en
     bool is_single = kind == ompt_work_single_executor || kind == ompt_work_single_other;
     bool is_loop = kind == ompt_work_loop || kind == ompt_work_sections || kind == ompt_work_distribute ||
                    ((int)kind >= WORK_LOOP_STATIC && (int)kind <= WORK_LOOP_OTHER);
-    struct thread *thread = is_single || is_loop ? thread_self() : NULL;
+    struct probe_thread *thread = is_single || is_loop ? probe_thread() : NULL;
     if (!thread)
         return;
     struct level *level = current_level();
@@ -131,5 +124,5 @@ __attribute__((flatten)) void on_work(ompt_work_t kind, ompt_scope_endpoint_t en
     else if (endpoint == ompt_scope_begin)
         begin_single(thread, kind == ompt_work_single_executor, return_address);
     else if (level->loop || level->in_single)
-        work_end_open(thread, level, thread_ticks(thread));
+        work_end_open(thread, level, probe_now(thread));
 }

@@ -5,24 +5,24 @@
 #ifndef STINT_OPENMP_LOOPS_H
 #define STINT_OPENMP_LOOPS_H
 
-#include "openmp/regions.h"
+#include "taps/openmp/regions.h"
 
 /*
  * One of these comes before each call that starts a loop or fetches a chunk. They give NULL where the call is not to be
  * timed, as when the runtime makes it from within another; otherwise one of the two below follows the call.
  */
-struct thread *loop_announce(const void *return_address, struct loop_facts facts);
-struct thread *loop_ask(void);
+struct probe_thread *loop_announce(const void *return_address, struct loop_facts facts);
+struct probe_thread *loop_ask(void);
 
 /* `iterations` is 0 when the thread got no chunk. */
-void loop_receive(struct thread *thread, uint64_t iterations);
+void loop_receive(struct probe_thread *thread, uint64_t iterations);
 /* The call only prepared the loop, and scheduling goes on into the first fetch. */
 void loop_await_chunk(void);
 
 /* Ends a loop that was cancelled, or one of gcc's `single` blocks, which have no end of their own. */
-void work_end_open(struct thread *thread, struct level *level, uint64_t now);
+void work_end_open(struct probe_thread *thread, struct level *level, uint64_t now);
 
-static inline void work_end(struct thread *thread, struct level *level, uint64_t now) {
+static inline void work_end(struct probe_thread *thread, struct level *level, uint64_t now) {
     if (UNLIKELY(level->loop || level->in_single))
         work_end_open(thread, level, now);
 }

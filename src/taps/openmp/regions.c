@@ -1,8 +1,7 @@
-#include "openmp/regions.h"
+#include "taps/openmp/regions.h"
 
-#include "openmp/loops.h"
-#include "openmp/tasks.h"
-#include "record/nesting.h"
+#include "taps/openmp/loops.h"
+#include "taps/openmp/tasks.h"
 
 #include <stdlib.h>
 
@@ -12,19 +11,18 @@ STINT_THREAD_LOCAL_ struct omp_thread omp_self;
 static bool is_runtime_lost;
 
 /* The main thread's life began with the process, even if OpenMP came later with dlopen. */
-void regions_begin_serial(struct thread *thread) {
-    if (omp_self.has_serial || current_node(thread) != thread->root)
+void regions_begin_serial(struct probe_thread *thread) {
+    if (omp_self.has_serial || probe_current(thread) != probe_root(thread))
         return;
-    uint64_t reset = LOAD(recorder->reset_ticks), born = reset ? reset : recorder->start_ticks;
-    uint64_t start = thread->role == THREAD_MAIN && !thread->root->inner ? born : thread_ticks(thread);
+    uint64_t start = probe_unrecorded_since(thread);
     omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], start) != NULL;
 }
 
 void on_thread_begin(ompt_thread_t type, ompt_data_t *data) {
     (void)data;
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (thread && type == ompt_thread_worker)
-        state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], thread_ticks(thread));
+        state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], probe_now(thread));
     else if (thread)
         regions_begin_serial(thread);
 }
@@ -49,7 +47,7 @@ void regions_forget_parent(void) {
     omp_self.has_serial = false;
     omp_self.running_tasks = 0;
     for (struct level *level = &omp_self.outermost; level; level = level->inner) {
-        level->region = level->loop = level->adopted = NULL;
+        level->region = level->loop = level->adoption.adopted = NULL;
         level->outer_tasks = 0;
     }
 }
@@ -61,7 +59,7 @@ static struct level *push_level(void) {
     struct level *level = outer->inner;
     if (UNLIKELY(!level)) {
         omp_self.has_given_up = true;
-        tap_remark(TAP_OPENMP, "memory ran short, so some OpenMP regions are missing");
+        probe_remark("memory ran short, so some OpenMP regions are missing");
         return NULL;
     }
     level->is_worker = level->is_forking = level->is_league = level->is_hidden = false;
@@ -77,8 +75,8 @@ static void describe_team(struct team *team, const struct level *level, struct r
         team->end_times = calloc(size, sizeof *team->end_times);
         team->capacity = team->end_times ? size : 0;
     }
-    CHANGE(team->name, level->region ? node_name(level->region) : NULL);
-    CHANGE(team->context, level->region ? level->region->parent : NULL);
+    CHANGE(team->name, level->region ? probe_name_of(level->region) : NULL);
+    CHANGE(team->context, level->region ? probe_parent(level->region) : NULL);
     CHANGE(team->facts.place, facts.place);
     CHANGE(team->facts.loop.schedule, facts.loop.schedule);
     CHANGE(team->facts.loop.step, facts.loop.step);
@@ -90,34 +88,33 @@ void regions_lose_runtime(void) {
 }
 
 void regions_announce(struct region_facts facts) {
-    if (UNLIKELY(LOAD(is_runtime_lost)) && thread_self()) {
-        state_count(thread_self(), thread_self()->root, COUNT_MISSED_REGIONS);
-        tap_remark(TAP_OPENMP,
-                   "Regions that ran after the runtime was shut down are missing, and show as `omp serial`.");
+    if (UNLIKELY(LOAD(is_runtime_lost)) && probe_thread()) {
+        state_count(probe_thread(), probe_root(probe_thread()), COUNT_MISSED_REGIONS);
+        probe_remark("Regions that ran after the runtime was shut down are missing, and show as `omp serial`.");
     }
-    struct thread *thread = omp_self.has_serial || omp_self.level ? thread_self() : NULL;
+    struct probe_thread *thread = omp_self.has_serial || omp_self.level ? probe_thread() : NULL;
     omp_self.next_region = facts;
-    omp_self.next_region_start = thread ? thread_ticks(thread) : 0;
+    omp_self.next_region_start = thread ? probe_now(thread) : 0;
 }
 
 /* With no zone of the user's around it, a region lies beside `omp serial`, whose total is then the serial time. */
-static void enter_region(struct thread *thread, struct level *level, uintptr_t place) {
+static void enter_region(struct probe_thread *thread, struct level *level, uintptr_t place) {
     if (!level->outer)
         regions_begin_serial(thread);
-    uint64_t now = omp_self.next_region_start ? omp_self.next_region_start : thread_ticks(thread);
-    if (UNLIKELY(thread_is_paused(thread))) {
-        state_count(thread, thread->root, COUNT_MISSED_REGIONS);
+    uint64_t now = omp_self.next_region_start ? omp_self.next_region_start : probe_now(thread);
+    if (UNLIKELY(probe_is_paused(thread))) {
+        state_count(thread, probe_root(thread), COUNT_MISSED_REGIONS);
         return;
     }
-    const struct name *name = site_name(OMP_PARALLEL, place, level->is_league ? "teams" : NULL);
+    const struct probe_name *name = site_name(OMP_PARALLEL, place, level->is_league ? "teams" : NULL);
     level->interrupts_serial = state_is_current(thread, OMP_SERIAL);
     if (level->interrupts_serial)
         state_leave(thread, OMP_SERIAL, now);
     level->region = state_enter(thread, OMP_PARALLEL, name, now);
     if (!level->region)
         return;
-    if (UNLIKELY(level->region->head.attention & ATTEND_SKIP))
-        state_count(thread, thread->root, COUNT_MISSED_REGIONS);
+    if (UNLIKELY(probe_is_skipped(level->region)))
+        state_count(thread, probe_root(thread), COUNT_MISSED_REGIONS);
     state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], now);
 }
 
@@ -126,7 +123,7 @@ void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t
     (void)task, (void)frame;
     struct region_facts facts = omp_self.next_region;
     omp_self.next_region = (struct region_facts){0};
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     struct level *level = omp_self.has_given_up ? NULL : push_level();
     parallel->ptr = level ? &level->own_team : NULL;
     if (!level)
@@ -144,86 +141,72 @@ void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t
     CHANGE(level->own_team.return_address, return_address);
 }
 
-static void end_fork(struct thread *thread, struct level *level) {
+static void end_fork(struct probe_thread *thread, struct level *level) {
     if (!level->region)
         return;
-    state_leave(thread, OMP_OVERHEAD, thread_ticks(thread));
+    state_leave(thread, OMP_OVERHEAD, probe_now(thread));
     state_count(thread, level->region, level->team_size > 1 ? COUNT_PARALLEL_REGIONS : COUNT_SERIAL_REGIONS);
     if (level->outer && !level->outer->is_hidden)
         state_count(thread, level->region, COUNT_NESTED_REGIONS);
 }
 
-static void adopt(struct thread *thread, struct level *level, const struct node *context) {
-    if (level->adopted && !recorder->skip && level->adopted_context == context &&
-        level->adopted->parent == current_node(thread)) {
-        set_current_node(thread, level->adopted);
-    } else if (context->kind != KIND_ROOT) {
-        stint_adopt(context);
-        level->adopted = current_node(thread)->kind == KIND_ADOPTED ? current_node(thread) : NULL;
-        level->adopted_context = context;
-    }
-}
-
 /* The recorder numbers threads as they come, which differs from run to run. */
-static void name_worker(struct thread *thread, const struct level *level) {
+static void name_worker(struct probe_thread *thread, const struct level *level) {
     omp_self.is_named = true;
-    if (thread->name || !level->team->is_outermost)
+    if (!level->team->is_outermost)
         return;
     char name[24];
     snprintf(name, sizeof name, "omp-%u", level->thread_number);
-    stint_thread_name(name);
+    probe_name_thread(thread, name);
 }
 
-static void join_team(struct thread *thread, struct level *level) {
+static void join_team(struct probe_thread *thread, struct level *level) {
     const struct team *team = level->team;
     if (level->thread_number < team->capacity)
         CHANGE(team->end_times[level->thread_number], &omp_self.region_end);
     if (!thread || !team->name)
         return;
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = probe_now(thread);
     if (UNLIKELY(!omp_self.is_named))
         name_worker(thread, level);
     state_leave(thread, OMP_IDLE, now);
-    adopt(thread, level, team->context);
+    probe_adopt(thread, team->context, &level->adoption);
     level->region = state_enter(thread, OMP_PARALLEL, team->name, now);
 }
 
 /* A region that ended before the latest stint_reset is forgotten along with the rest. */
-static void leave_team(struct thread *thread, struct level *level, uint64_t end) {
-    uint64_t reset = LOAD(recorder->reset_ticks);
+static void leave_team(struct probe_thread *thread, struct level *level, uint64_t end) {
+    uint64_t reset = probe_reset_time();
     if (UNLIKELY((int64_t)(reset - end) > 0)) {
-        while (current_node(thread) != thread->root)
-            state_cancel(thread);
+        probe_cancel_all(thread);
         end = reset;
     }
     if (level->region)
         state_leave(thread, OMP_PARALLEL, end);
-    if (current_node(thread)->kind == KIND_ADOPTED)
-        nesting_close(thread, end);
-    if (current_node(thread) == thread->root)
+    probe_end_adoption(thread, end);
+    if (probe_current(thread) == probe_root(thread))
         state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], end);
 }
 
-static uint64_t end_for_worker(const struct thread *thread) {
+static uint64_t end_for_worker(const struct probe_thread *thread) {
     uint64_t end = LOAD(omp_self.region_end);
-    const struct node *open = current_node(thread);
-    uint64_t start = kind_is_zone(open->kind) ? ((const struct zone *)open)->start : 0;
-    bool was_reset = start == LOAD(recorder->reset_ticks);
-    return (int64_t)(end - start) >= 0 || was_reset ? end : thread_ticks(thread);
+    uint64_t start = probe_start_of(probe_current(thread));
+    bool was_reset = start == probe_reset_time();
+    return (int64_t)(end - start) >= 0 || was_reset ? end : probe_now(thread);
 }
 
-void regions_pass_last_barrier(struct thread *thread) {
+void regions_pass_last_barrier(struct probe_thread *thread) {
     struct level *level = omp_self.level;
     if (!level || level->is_ending || omp_self.has_given_up)
         return;
     level->is_ending = true;
-    uint64_t end = level->is_worker ? end_for_worker(thread) : thread_ticks(thread);
+    uint64_t end = level->is_worker ? end_for_worker(thread) : probe_now(thread);
     for (uint32_t i = 1; !level->is_worker && i < level->team_size && i < level->team->capacity; i++)
         if (level->team->end_times[i])
             STORE(*level->team->end_times[i], end);
     tasks_end_inside(thread, NULL, end);
     work_end(thread, level, end);
-    if (state_is_current(thread, OMP_BARRIER) && (int64_t)(end - ((struct zone *)current_node(thread))->start) >= 0)
+    if (state_is_current(thread, OMP_BARRIER) && (int64_t)(end - probe_start_of(probe_current(thread))) >= 0)
         state_leave(thread, OMP_BARRIER, end);
     if (level->is_worker)
         leave_team(thread, level, end);
@@ -239,7 +222,7 @@ static void begin_implicit_task(ompt_data_t *parallel, unsigned team_size, unsig
     level->is_forking = false;
     level->team_size = team_size;
     level->thread_number = thread_number;
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (!is_primary) {
         level->is_worker = true;
         level->team = parallel->ptr;
@@ -261,7 +244,7 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
     } else if (level && !omp_self.has_given_up) {
         /* A team of one has nothing to join, so its region's end is the next change. */
         bool is_alone = level->team_size == 1 && !level->loop && !level->in_single && !omp_self.running_tasks;
-        struct thread *thread = level->is_ending || is_alone ? NULL : thread_self();
+        struct probe_thread *thread = level->is_ending || is_alone ? NULL : probe_thread();
         if (thread)
             regions_pass_last_barrier(thread);
         if (level->is_worker)
@@ -275,10 +258,10 @@ void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const 
     if (!level || omp_self.has_given_up)
         return;
     omp_self.level = level->outer;
-    struct thread *thread = level->region || level->interrupts_serial ? thread_self() : NULL;
+    struct probe_thread *thread = level->region || level->interrupts_serial ? probe_thread() : NULL;
     if (!thread)
         return;
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = probe_now(thread);
     if (level->region && state_is_current(thread, OMP_OVERHEAD))
         state_leave(thread, OMP_OVERHEAD, now);
     if (level->region)

@@ -2,7 +2,7 @@
 #ifndef STINT_OPENMP_REGIONS_H
 #define STINT_OPENMP_REGIONS_H
 
-#include "openmp/sites.h"
+#include "taps/openmp/sites.h"
 
 #include <omp-tools.h>
 
@@ -18,10 +18,12 @@ struct region_facts {
     struct loop_facts loop; /* where one call starts both the region and its loop */
 };
 
+enum { CACHE_LINE_BYTES = 64 };
+
 /* What the primary thread tells the others. It is written only where it changes, so it stays in their caches. */
 struct team {
-    _Alignas(RECORD_ALIGNMENT) const struct name *name;
-    const struct node *context;
+    _Alignas(CACHE_LINE_BYTES) const struct probe_name *name;
+    const struct probe_zone *context;
     struct region_facts facts;
     const void *return_address;
     uint64_t **end_times; /* by thread number: where each worker wants to be told when the region ended */
@@ -34,16 +36,15 @@ struct level {
     struct team own_team;
     const struct team *team;     /* NULL outside regions */
     struct level *outer, *inner; /* an inner one is kept for the next region */
-    struct node *region;         /* NULL if it is not recorded */
+    struct probe_zone *region;   /* NULL if it is not recorded */
     uint32_t thread_number, team_size;
     bool is_worker, is_forking, is_league, is_hidden, interrupts_serial;
     bool is_ending; /* the closing barrier is over */
 
-    const struct node *adopted_context;
-    struct node *adopted;
+    struct probe_adoption adoption;
 
     bool in_single;
-    struct node *loop;                        /* NULL outside one */
+    struct probe_zone *loop;                  /* NULL outside one */
     uint64_t step, chunk_size, chunk_repeats; /* equal chunks in a row are recorded together */
     size_t outer_tasks;                       /* how many of the thread's running tasks belong to outer levels */
 };
@@ -66,11 +67,11 @@ static inline struct level *current_level(void) {
 }
 
 /* Puts a thread that is no worker into `omp serial`, unless it is there already or has a zone open. */
-void regions_begin_serial(struct thread *thread);
+void regions_begin_serial(struct probe_thread *thread);
 /* The program is about to ask for a region. Forking begins here, and with the first one so does much of the runtime. */
 void regions_announce(struct region_facts facts);
 /* The closing barrier is over. A worker hears of that only at the next fork. */
-void regions_pass_last_barrier(struct thread *thread);
+void regions_pass_last_barrier(struct probe_thread *thread);
 void regions_forget_parent(void);
 /* The runtime reports nothing more. After a hard omp_pause_resource, it starts again without its tool. */
 void regions_lose_runtime(void);

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The one that the command preloads. */
+#define OPENMP_RUNTIME "libomp.so.5"
+
 /* Whether the program or one of its libraries was linked with a runtime; a preloaded one does not count. */
 bool runtime_is_needed(void);
 

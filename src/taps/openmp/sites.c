@@ -1,7 +1,6 @@
-#include "openmp/sites.h"
+#include "taps/openmp/sites.h"
 
-#include "openmp/runtime.h"
-#include "record/names.h"
+#include "taps/openmp/runtime.h"
 
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@ enum { FIRST_SITE_SLOTS = 64 };
 struct site {
     uint64_t key; /* the place and the state */
     const char *remark;
-    const struct name *name; /* NULL in a free slot */
+    const struct probe_name *name; /* NULL in a free slot */
 };
 
 struct site_table {
@@ -57,19 +56,10 @@ static bool make_room(void) {
     return true;
 }
 
-static const struct name *make_name(enum state state, uintptr_t place, const char *remark) {
-    const struct name *plain = omp_names.states[state];
-    if (plain && place && !runtime_holds(place))
-        return tap_name_at(KIND_ZONE, plain->text, place, remark);
-    if (!plain || !remark)
-        return plain;
-    return name_intern(
-        &(struct name_key){.kind = KIND_ZONE, .text = plain->text, .detail = name_of(KIND_TEXT, remark)});
-}
-
-__attribute__((noinline)) static const struct name *add_site(struct site site, enum state state, uintptr_t place) {
+__attribute__((noinline)) static const struct probe_name *add_site(struct site site, enum state state,
+                                                                   uintptr_t place) {
     int saved_errno = errno;
-    site.name = make_name(state, place, site.remark);
+    site.name = state_make_name(state, place && !runtime_holds(place) ? place : 0, site.remark);
     if (site.name && make_room()) {
         *slot_for(&sites, site.key, site.remark) = site;
         sites.count++;
@@ -78,8 +68,9 @@ __attribute__((noinline)) static const struct name *add_site(struct site site, e
     return site.name;
 }
 
-const struct name *site_name(enum state state, uintptr_t place, const char *remark) {
+const struct probe_name *site_name(enum state state, uintptr_t place, const char *remark) {
     uint64_t key = (uint64_t)place * OMP_STATE_COUNT + state;
-    const struct name *name = sites.generation == LOAD(current_generation) ? slot_for(&sites, key, remark)->name : NULL;
+    const struct probe_name *name =
+        sites.generation == LOAD(current_generation) ? slot_for(&sites, key, remark)->name : NULL;
     return UNLIKELY(!name) ? add_site((struct site){.key = key, .remark = remark}, state, place) : name;
 }

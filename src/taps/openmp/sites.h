@@ -2,7 +2,7 @@
 #ifndef STINT_OPENMP_SITES_H
 #define STINT_OPENMP_SITES_H
 
-#include "openmp/states.h"
+#include "taps/openmp/states.h"
 
 /* A place is an address within a statement; 0 if unknown. A return address may already lie in the next line. */
 static inline uintptr_t place_of_call(const void *return_address) {
@@ -10,7 +10,7 @@ static inline uintptr_t place_of_call(const void *return_address) {
 }
 
 /* `remark` is NULL or a literal. A place in the runtime counts as unknown. NULL when the arena is full. */
-const struct name *site_name(enum state state, uintptr_t place, const char *remark);
+const struct probe_name *site_name(enum state state, uintptr_t place, const char *remark);
 
 /* For a thread that ends. */
 void sites_release(void);

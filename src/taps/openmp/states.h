@@ -1,97 +1,76 @@
 /*
- * The states of an OpenMP thread, as zones. The recorder's tree is the only stack of them: a node's frame says which
- * state it is. Every change takes its time as an argument, so that one clock read can end a state and begin the next.
+ * The states of an OpenMP thread, and what it counts. Every change takes its time as an argument, so that one clock
+ * read can end a state and begin the next.
  */
 #ifndef STINT_OPENMP_STATES_H
 #define STINT_OPENMP_STATES_H
 
-#include "common/tap.h"
-#include "record/threads.h"
-#include "record/zones.h"
+#include "record/probe.h"
 
-enum state {
-    OMP_SERIAL,
-    OMP_PARALLEL,
-    OMP_OVERHEAD,
-    OMP_LOOP,
-    OMP_SCHEDULING,
-    OMP_BARRIER,
-    OMP_CRITICAL,
-    OMP_CRITICAL_WAIT,
-    OMP_LOCK_WAIT,
-    OMP_SINGLE,
-    OMP_MASTER,
-    OMP_TASK,
-    OMP_TASKWAIT,
-    OMP_IDLE,
-    OMP_STATE_COUNT
-};
+/* Each state: its constant, its zone's name, its category and its construct. */
+#define OMP_STATES(X)                                        \
+    X(OMP_SERIAL, "omp serial", WORK, SERIAL)                \
+    X(OMP_PARALLEL, "omp parallel", WORK, REGION)            \
+    X(OMP_OVERHEAD, "omp overhead", OVERHEAD, NONE)          \
+    X(OMP_LOOP, "omp loop", WORK, LOOP)                      \
+    X(OMP_SCHEDULING, "omp scheduling", OVERHEAD, NONE)      \
+    X(OMP_BARRIER, "omp barrier", WAITING, NONE)             \
+    X(OMP_CRITICAL, "omp critical", WORK, LOCK)              \
+    X(OMP_CRITICAL_WAIT, "omp critical wait", WAITING, LOCK) \
+    X(OMP_LOCK_WAIT, "omp lock wait", WAITING, NONE)         \
+    X(OMP_SINGLE, "omp single", WORK, NONE)                  \
+    X(OMP_MASTER, "omp master", WORK, NONE)                  \
+    X(OMP_TASK, "omp task", WORK, NONE)                      \
+    X(OMP_TASKWAIT, "omp taskwait", WAITING, NONE)           \
+    X(OMP_IDLE, "omp idle", WAITING, IDLE)
 
-enum count {
-    COUNT_SERIAL_REGIONS,
-    COUNT_PARALLEL_REGIONS,
-    COUNT_NESTED_REGIONS,
-    COUNT_MISSED_REGIONS,
-    COUNT_LOOPS,
-    COUNT_BARRIERS,
-    COUNT_CRITICALS,
-    COUNT_TASKS,
-    COUNT_KINDS
-};
+/* Each counter: its constant, its name, and what else its metric declares. The summary shows those with a noun. */
+#define OMP_COUNTERS(X)                                                          \
+    X(COUNT_SERIAL_REGIONS, "omp_serial_regions", .noun = "serial region")       \
+    X(COUNT_PARALLEL_REGIONS, "omp_parallel_regions", .noun = "parallel region") \
+    X(COUNT_NESTED_REGIONS, "omp_nested_regions", .noun = "nested region")       \
+    X(COUNT_MISSED_REGIONS, "omp_missed_regions", .role = ROLE_MISSED)           \
+    X(COUNT_LOOPS, "omp_loops", .noun = "loop")                                  \
+    X(COUNT_BARRIERS, "omp_barriers", .noun = "barrier")                         \
+    X(COUNT_CRITICALS, "omp_criticals", .noun = "critical")                      \
+    X(COUNT_TASKS, "omp_tasks", .noun = "task")
+
+#define OMP_CONSTANT(constant, ...) constant,
+enum state { OMP_STATES(OMP_CONSTANT) OMP_STATE_COUNT };
+enum count { OMP_COUNTERS(OMP_CONSTANT) COUNT_KINDS };
 
 struct omp_names {
-    const struct name *states[OMP_STATE_COUNT], *counts[COUNT_KINDS], *iterations;
+    const struct probe_name *states[OMP_STATE_COUNT], *counts[COUNT_KINDS], *iterations;
 };
 
 extern struct omp_names omp_names __attribute__((visibility("hidden")));
 
 void states_make_names(void);
+/* `place` may be 0, and `remark` NULL. */
+const struct probe_name *state_make_name(enum state state, uintptr_t place, const char *remark);
 
-static inline uint64_t state_frame(enum state state) {
-    return FRAME_STATE_OVER + 1 + state;
+/* No zone of the user's outlasts its region or its task. */
+FAST_PATH unsigned state_number(enum state state) {
+    return state + (state == OMP_PARALLEL || state == OMP_TASK ? PROBE_STRICT : 0U);
 }
 
-static inline bool state_is_current(const struct thread *thread, enum state state) {
-    return current_node(thread)->frame == state_frame(state);
+FAST_PATH bool state_is_current(const struct probe_thread *thread, enum state state) {
+    return probe_is_in_state(thread, state_number(state));
 }
-
-struct node *state_open_slowly(struct thread *thread, const struct name *name);
-void state_leave_slowly(struct thread *thread, enum state state, uint64_t now);
 
 /* NULL if it is not recorded. */
-FAST_PATH struct node *state_enter(struct thread *thread, enum state state, const struct name *name, uint64_t now) {
-    struct node *node = name && !STINT_LOAD_(thread->head.state) ? node_find_child(current_node(thread), name) : NULL;
-    if (UNLIKELY(!node) && !(node = state_open_slowly(thread, name)))
-        return NULL;
-    node->frame = state_frame(state);
-    ((struct zone *)node)->start = now;
-    set_current_node(thread, node);
-    return node;
+FAST_PATH struct probe_zone *state_enter(struct probe_thread *thread, enum state state, const struct probe_name *name,
+                                         uint64_t now) {
+    return probe_enter_state(thread, state_number(state), name, now);
 }
 
 /* Ends the innermost such state of the current region or task, if there is one, and all states inside it. */
-FAST_PATH void state_leave(struct thread *thread, enum state state, uint64_t now) {
-    struct zone *zone = (struct zone *)current_node(thread);
-    if (UNLIKELY(zone->node.frame != state_frame(state) || thread->traces || STINT_LOAD_(thread->head.state) ||
-                 !zone_try_finish(zone, now)))
-        state_leave_slowly(thread, state, now);
-    else
-        set_current_node(thread, zone->node.parent);
+FAST_PATH void state_leave(struct probe_thread *thread, enum state state, uint64_t now) {
+    probe_leave_state(thread, state_number(state), now);
 }
 
-/* Takes back the open node's call, as if it had never begun. */
-void state_cancel(struct thread *thread);
-
-/* As node_child, without a call where the child exists. */
-FAST_PATH struct node *state_child(struct thread *thread, struct node *owner, const struct name *name) {
-    struct node *child = name ? node_find_child(owner, name) : NULL;
-    return UNLIKELY(!child) ? node_child(thread, owner, name) : child;
-}
-
-FAST_PATH void state_count(struct thread *thread, struct node *owner, enum count count) {
-    struct node *counter = state_child(thread, owner, omp_names.counts[count]);
-    if (counter)
-        STORE(counter->head.tally, counter->head.tally + 1);
+FAST_PATH void state_count(struct probe_thread *thread, struct probe_zone *owner, enum count count) {
+    probe_count(thread, owner, omp_names.counts[count], 1);
 }
 
 #endif

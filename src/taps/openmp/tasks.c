@@ -2,32 +2,24 @@
  * A task that starts inside another is recorded beside it, while the other's open zones are suspended. Nested, the
  * paths would show only the whims of the scheduler, and a recursive program would make millions of them.
  */
-#include "openmp/tasks.h"
+#include "taps/openmp/tasks.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-/* What a second call of the same node would overwrite. */
-struct suspended_zone {
-    struct zone *zone, *timed_into;
-    uint64_t frame, start, shown_start;
-    uint32_t attention;
-};
-
 struct running_task {
     const ompt_data_t *task, *prior;
-    struct node *node;        /* NULL if it is not recorded */
-    struct node *interrupted; /* the open node of the task that it suspended, or NULL */
-    const struct name *prior_next_name;
-    size_t first_suspended;
-    uint64_t suspended_at;
+    struct probe_zone *zone; /* NULL if it is not recorded */
+    const struct probe_name *prior_next_name;
+    struct probe_suspension interrupted; /* the zones of the task that it started in */
 };
 
 static STINT_THREAD_LOCAL_ struct {
     ARRAY(struct running_task) running; /* the count is omp_self.running_tasks */
-    ARRAY(struct suspended_zone) suspended;
-    const struct name *next_name; /* the runtime itself makes the parts of a taskloop, also from within those parts */
+    probe_suspended_zones suspended;
+    const struct probe_name
+        *next_name; /* the runtime itself makes the parts of a taskloop, also from within those parts */
 } tasks;
 
 static bool tasks_are_announced;
@@ -36,7 +28,7 @@ static bool tasks_are_announced;
 static char nameless;
 
 void tasks_announce(uintptr_t place) {
-    if (!thread_self())
+    if (!probe_thread())
         return;
     if (UNLIKELY(!LOAD(tasks_are_announced)))
         STORE(tasks_are_announced, true);
@@ -54,19 +46,19 @@ void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t 
                     const void *return_address) {
     (void)parent, (void)frame, (void)has_dependences;
     task->ptr = NULL;
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (!thread)
         return;
     uintptr_t place = place_of_call(return_address);
     if (flags & ompt_task_taskwait) {
-        state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place, NULL), thread_ticks(thread));
+        state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place, NULL), probe_now(thread));
         return;
     }
-    const struct name *name = LOAD(tasks_are_announced) ? tasks.next_name : site_name(OMP_TASK, place, NULL);
+    const struct probe_name *name = LOAD(tasks_are_announced) ? tasks.next_name : site_name(OMP_TASK, place, NULL);
     task->ptr = name ? (void *)name : &nameless;
-    struct node *region = current_level()->region;
-    if (!thread_is_paused(thread))
-        state_count(thread, region ? region : current_node(thread), COUNT_TASKS);
+    struct probe_zone *region = current_level()->region;
+    if (!probe_is_paused(thread))
+        state_count(thread, region ? region : probe_current(thread), COUNT_TASKS);
 }
 
 /* NULL if the thread runs no explicit task in its current region. */
@@ -75,70 +67,30 @@ static struct running_task *innermost_task(void) {
     return count > current_level()->outer_tasks ? &tasks.running.items[count - 1] : NULL;
 }
 
-static struct node *suspend(struct thread *thread, const struct node *task) {
-    size_t count = tasks.suspended.count;
-    struct node *open = current_node(thread);
-    for (struct node *node = open; node != task->parent; node = node->parent) {
-        struct zone *zone = (struct zone *)node;
-        if (!node ||
-            (kind_is_zone(node->kind) &&
-             !ARRAY_PUSH(&tasks.suspended, (struct suspended_zone){zone, zone->timed_into, node->frame, zone->start,
-                                                                   zone->shown_start, node->head.attention}))) {
-            tasks.suspended.count = count;
-            return NULL;
-        }
-    }
-    for (size_t i = count; UNLIKELY(thread->traces) && i < tasks.suspended.count; i++)
-        tasks.suspended.items[i].zone->shown_start = 0;
-    set_current_node(thread, task->parent);
-    return open;
-}
-
-static void resume(struct thread *thread, const struct running_task *ended, uint64_t now) {
-    for (size_t i = ended->first_suspended; i < tasks.suspended.count; i++) {
-        const struct suspended_zone *saved = &tasks.suspended.items[i];
-        struct zone *zone = saved->zone;
-        zone->timed_into = saved->timed_into;
-        zone->node.frame = saved->frame;
-        zone->node.head.attention |= saved->attention & ATTEND_TAP;
-        zone->start = saved->start + (now - ended->suspended_at);
-        if (UNLIKELY(thread->traces)) {
-            zone->shown_start = saved->shown_start ? saved->shown_start : saved->start;
-            zone->node.head.attention |= ATTEND_TAP;
-        }
-    }
-    tasks.suspended.count = ended->first_suspended;
-    set_current_node(thread, ended->interrupted);
-}
-
-static void begin_task(struct thread *thread, const ompt_data_t *task, const ompt_data_t *prior, uint64_t now) {
+static void begin_task(struct probe_thread *thread, const ompt_data_t *task, const ompt_data_t *prior, uint64_t now) {
     if (!ARRAY_RESERVE(&tasks.running, omp_self.running_tasks + 1) || !tasks.running.items) {
-        recorder_count_drop();
+        probe_count_drop();
         return;
     }
     const struct running_task *outer = innermost_task();
-    const struct name *name = task->ptr == &nameless ? NULL : task->ptr;
+    const struct probe_name *name = task->ptr == &nameless ? NULL : task->ptr;
     struct running_task *running = &tasks.running.items[omp_self.running_tasks++];
-    *running = (struct running_task){.task = task,
-                                     .prior = prior,
-                                     .prior_next_name = tasks.next_name,
-                                     .first_suspended = tasks.suspended.count,
-                                     .suspended_at = now};
-    running->interrupted = outer && outer->node ? suspend(thread, outer->node) : NULL;
-    running->node = state_enter(thread, OMP_TASK, name, now);
+    *running = (struct running_task){.task = task, .prior = prior, .prior_next_name = tasks.next_name};
+    if (outer && outer->zone)
+        running->interrupted = probe_suspend(thread, &tasks.suspended, outer->zone, now);
+    running->zone = state_enter(thread, OMP_TASK, name, now);
     tasks.next_name = name;
 }
 
-static void end_task(struct thread *thread, uint64_t now) {
+static void end_task(struct probe_thread *thread, uint64_t now) {
     const struct running_task *ended = &tasks.running.items[--omp_self.running_tasks];
-    if (ended->node)
+    if (ended->zone)
         state_leave(thread, OMP_TASK, now);
-    if (ended->interrupted)
-        resume(thread, ended, now);
+    probe_resume(thread, &tasks.suspended, &ended->interrupted, now);
     tasks.next_name = ended->prior_next_name;
 }
 
-void tasks_end_inside_slowly(struct thread *thread, const ompt_data_t *task, uint64_t now) {
+void tasks_end_inside_slowly(struct probe_thread *thread, const ompt_data_t *task, uint64_t now) {
     if (!tasks.running.items)
         return;
     size_t kept = omp_self.running_tasks, outer = current_level()->outer_tasks;
@@ -150,10 +102,10 @@ void tasks_end_inside_slowly(struct thread *thread, const ompt_data_t *task, uin
 }
 
 void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (!thread || status == ompt_task_early_fulfill || status == ompt_task_late_fulfill)
         return;
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = probe_now(thread);
     const struct running_task *running = innermost_task();
     bool prior_runs = running && running->task == prior;
     /* An untied task that pauses switches back to the one that started it. */

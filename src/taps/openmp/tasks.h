@@ -2,15 +2,15 @@
 #ifndef STINT_OPENMP_TASKS_H
 #define STINT_OPENMP_TASKS_H
 
-#include "openmp/regions.h"
+#include "taps/openmp/regions.h"
 
 /* Where the next tasks that this thread makes are written. */
 void tasks_announce(uintptr_t place);
 
-void tasks_end_inside_slowly(struct thread *thread, const ompt_data_t *task, uint64_t now);
+void tasks_end_inside_slowly(struct probe_thread *thread, const ompt_data_t *task, uint64_t now);
 
 /* `task` runs again, so any inside it are over; an untied one may have reported its end on another thread. */
-static inline void tasks_end_inside(struct thread *thread, const ompt_data_t *task, uint64_t now) {
+static inline void tasks_end_inside(struct probe_thread *thread, const ompt_data_t *task, uint64_t now) {
     if (omp_self.running_tasks)
         tasks_end_inside_slowly(thread, task, now);
 }

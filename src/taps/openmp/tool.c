@@ -1,38 +1,39 @@
 /* The module's start: in the loader, and as a tool of the runtime. */
-#include "openmp/interpose.h"
-#include "openmp/runtime.h"
-#include "openmp/tasks.h"
-#include "openmp/waits.h"
+#include "os/loader/modules.h"
+#include "taps/openmp/interpose.h"
+#include "taps/openmp/runtime.h"
+#include "taps/openmp/tasks.h"
+#include "taps/openmp/waits.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 static bool start(void) {
     static bool started;
-    if (!thread_self())
+    if (!probe_thread())
         return false;
     if (!started) {
         states_make_names();
         pthread_atfork(NULL, NULL, regions_forget_parent);
-        tap_report_in(TAP_OPENMP);
+        probe_announce("openmp");
     }
     return started = true;
 }
 
 static bool is_preloaded(void) {
-    Dl_info own;
     const char *list = getenv("LD_PRELOAD");
-    return list && dladdr((void *)is_preloaded, &own) && strstr(list, own.dli_fname);
+    return list && strstr(list, module_self().name);
 }
 
 /* The runtime starts only at the first construct, but the serial time before that counts too. glibc passes `arguments`.
  */
-__attribute__((constructor)) static void arrive(int count, char **arguments) {
+__attribute__((constructor)) static void begin_early(int count, char **arguments) {
     (void)count;
     if (!runtime_is_needed())
         return;
     runtime_check_swap(arguments);
     if (start())
-        regions_begin_serial(thread_self());
+        regions_begin_serial(probe_thread());
 }
 
 static int register_callbacks(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *data) {
@@ -60,8 +61,7 @@ static int register_callbacks(ompt_function_lookup_t look_up, int initial_device
     for (size_t i = 0; set && i < COUNT_OF(callbacks); i++)
         has_all &= set(callbacks[i].event, callbacks[i].callback) == ompt_set_always;
     if (!set || !has_all)
-        tap_remark(
-            TAP_OPENMP,
+        probe_remark(
             "This OpenMP runtime does not report every event, so some states are counted with the one around them.");
     return set != NULL;
 }
@@ -78,9 +78,8 @@ TAP_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const cha
         return NULL;
     runtime_identify((uintptr_t)runtime);
     if (!is_preloaded())
-        tap_remark(TAP_OPENMP,
-                   "Scheduling and iterations are not measured, since the runtime is not in the loader's path; "
-                   "name it in LD_PRELOAD to have them.");
+        probe_remark("Scheduling and iterations are not measured, since the runtime is not in the loader's path; "
+                     "name it in LD_PRELOAD to have them.");
     return &tool;
 }
 

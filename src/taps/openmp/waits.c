@@ -1,7 +1,7 @@
-#include "openmp/waits.h"
+#include "taps/openmp/waits.h"
 
-#include "openmp/loops.h"
-#include "openmp/tasks.h"
+#include "taps/openmp/loops.h"
+#include "taps/openmp/tasks.h"
 
 /* Before version 19, libomp gives this kind, now deprecated, to a loop's barrier and to a region's alike. */
 enum { BARRIER_IMPLICIT = 2 };
@@ -17,36 +17,36 @@ static bool closes_region(const struct level *level, ompt_sync_region_t kind, co
     return kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams;
 }
 
-static void begin_barrier(struct thread *thread, ompt_sync_region_t kind, const void *return_address) {
-    uint64_t now = thread_ticks(thread);
+static void begin_barrier(struct probe_thread *thread, ompt_sync_region_t kind, const void *return_address) {
+    uint64_t now = probe_now(thread);
     struct level *level = current_level();
     work_end(thread, level, now);
     bool is_last = closes_region(level, kind, return_address);
     if (is_last && !level->region)
         return;
-    const struct name *name = is_last ? site_name(OMP_BARRIER, 0, "end of region")
-                                      : site_name(OMP_BARRIER, place_of_call(return_address), NULL);
-    struct node *barrier = state_enter(thread, OMP_BARRIER, name, now);
+    const struct probe_name *name = is_last ? site_name(OMP_BARRIER, 0, "end of region")
+                                            : site_name(OMP_BARRIER, place_of_call(return_address), NULL);
+    struct probe_zone *barrier = state_enter(thread, OMP_BARRIER, name, now);
     if (barrier && level->thread_number == 0)
-        state_count(thread, level->region ? level->region : barrier->parent, COUNT_BARRIERS);
+        state_count(thread, level->region ? level->region : probe_parent(barrier), COUNT_BARRIERS);
 }
 
 void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                          ompt_data_t *task, const void *return_address) {
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (!thread || kind == ompt_sync_region_reduction)
         return;
     bool is_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
     if (endpoint == ompt_scope_begin && is_for_tasks) {
         const char *remark = kind == ompt_sync_region_taskgroup ? "taskgroup" : NULL;
         state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place_of_call(return_address), remark),
-                    thread_ticks(thread));
+                    probe_now(thread));
     } else if (endpoint == ompt_scope_begin) {
         begin_barrier(thread, kind, return_address);
     } else if (!parallel && !is_for_tasks) {
         regions_pass_last_barrier(thread);
     } else {
-        uint64_t now = thread_ticks(thread);
+        uint64_t now = probe_now(thread);
         tasks_end_inside(thread, task, now);
         state_leave(thread, is_for_tasks ? OMP_TASKWAIT : OMP_BARRIER, now);
     }
@@ -63,10 +63,10 @@ static bool is_test(ompt_mutex_t kind) {
 void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t mutex,
                       const void *return_address) {
     (void)hint, (void)implementation, (void)mutex;
-    struct thread *thread = is_test(kind) ? NULL : thread_self();
+    struct probe_thread *thread = is_test(kind) ? NULL : probe_thread();
     if (!thread)
         return;
-    request.start = thread_ticks(thread);
+    request.start = probe_now(thread);
     request.place = place_of_call(return_address);
     if (kind == ompt_mutex_critical)
         state_enter(thread, OMP_CRITICAL_WAIT, site_name(OMP_CRITICAL_WAIT, request.place, NULL), request.start);
@@ -74,16 +74,17 @@ void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
 
 void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
     (void)mutex, (void)return_address;
-    struct thread *thread = is_test(kind) ? NULL : thread_self();
+    struct probe_thread *thread = is_test(kind) ? NULL : probe_thread();
     if (!thread)
         return;
-    uint64_t now = thread_ticks(thread);
+    uint64_t now = probe_now(thread);
     if (kind == ompt_mutex_critical) {
         state_leave(thread, OMP_CRITICAL_WAIT, now);
-        struct node *critical = state_enter(thread, OMP_CRITICAL, site_name(OMP_CRITICAL, request.place, NULL), now);
-        struct node *region = current_level()->region;
+        struct probe_zone *critical =
+            state_enter(thread, OMP_CRITICAL, site_name(OMP_CRITICAL, request.place, NULL), now);
+        struct probe_zone *region = current_level()->region;
         if (critical)
-            state_count(thread, region ? region : critical->parent, COUNT_CRITICALS);
+            state_count(thread, region ? region : probe_parent(critical), COUNT_CRITICALS);
         return;
     }
     const char *remark = kind == ompt_mutex_ordered ? "ordered" : kind == ompt_mutex_atomic ? "atomic" : NULL;
@@ -93,17 +94,16 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *retu
 
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
     (void)mutex, (void)return_address;
-    struct thread *thread = kind == ompt_mutex_critical ? thread_self() : NULL;
+    struct probe_thread *thread = kind == ompt_mutex_critical ? probe_thread() : NULL;
     if (thread)
-        state_leave(thread, OMP_CRITICAL, thread_ticks(thread));
+        state_leave(thread, OMP_CRITICAL, probe_now(thread));
 }
 
 void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *return_address) {
     (void)parallel, (void)task;
-    struct thread *thread = thread_self();
+    struct probe_thread *thread = probe_thread();
     if (thread && endpoint == ompt_scope_begin)
-        state_enter(thread, OMP_MASTER, site_name(OMP_MASTER, place_of_call(return_address), NULL),
-                    thread_ticks(thread));
+        state_enter(thread, OMP_MASTER, site_name(OMP_MASTER, place_of_call(return_address), NULL), probe_now(thread));
     else if (thread)
-        state_leave(thread, OMP_MASTER, thread_ticks(thread));
+        state_leave(thread, OMP_MASTER, probe_now(thread));
 }

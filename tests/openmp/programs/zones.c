@@ -71,10 +71,19 @@ static void fork_after_reset(void) {
     printf("%f\n", seconds() - start);
 }
 
+/* The tap has these names too. */
+static void namesakes(void) {
+    STINT_ZONE("omp barrier");
+    STINT_COUNT("omp_loops", 1000);
+    step();
+}
+
 int main(int argc, char **argv) {
     const char *scene = argc > 1 ? argv[1] : "";
     if (strcmp(scene, "crossing") == 0) {
         crossing();
+    } else if (strcmp(scene, "namesakes") == 0) {
+        namesakes();
     } else if (strcmp(scene, "fork") == 0) {
         fork_after_reset();
     } else if (strcmp(scene, "divide") == 0) {

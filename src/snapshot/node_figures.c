@@ -1,6 +1,6 @@
-#include "snapshot/node_sample.h"
+#include "snapshot/node_figures.h"
 
-#include "record/samples.h"
+#include "arena/calls.h"
 
 #include <math.h>
 
@@ -60,8 +60,8 @@ static int read_buckets(struct distribution *into, struct arena *arena, const st
     return status;
 }
 
-static int read_zone(struct reading *reading, struct arena *arena, const struct zone *zone, bool is_hot) {
-    struct measures *measures = &reading->measures;
+static int read_zone(struct node_figures *figures, struct arena *arena, const struct zone *zone, bool is_hot) {
+    struct measures *measures = &figures->measures;
     struct zone_totals totals;
     struct tick_sums first;
     uint64_t first_count = copy_committed(&first, &zone->first_count, zone->first, sizeof first);
@@ -77,7 +77,7 @@ static int read_zone(struct reading *reading, struct arena *arena, const struct 
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
-    reading->overhead = (double)LOAD(zone->overhead_ticks);
+    figures->overhead = (double)LOAD(zone->overhead_ticks);
     return read_buckets(&measures->distribution, arena, zone, totals.parked);
 }
 
@@ -108,28 +108,28 @@ static int read_value(struct distribution *into, struct arena *arena, const stru
     return status == -EDOM ? -EBADMSG : status;
 }
 
-int reading_take(struct reading *reading, struct arena *arena, arena_offset node, uint32_t kind) {
-    *reading = (struct reading){0};
+int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_offset node, uint32_t kind) {
+    *figures = (struct node_figures){0};
     const void *record = arena_view(arena, node, node_size(kind));
     if (!record)
         return -EBADMSG;
     const struct node *common = record;
     uint64_t discarded = (uint64_t)LOAD(common->discarded);
-    reading->tally = (int64_t)((uint64_t)LOAD(common->head.tally) - discarded);
+    figures->tally = (int64_t)((uint64_t)LOAD(common->head.tally) - discarded);
     if (kind == KIND_ADOPTED)
-        reading->measures.items = wide_of_integer(LOAD(common->head.items));
-    int status = kind_is_zone(kind)    ? read_zone(reading, arena, record, kind == KIND_HOT)
-                 : kind_is_value(kind) ? read_value(&reading->measures.distribution, arena, record)
-                                       : 0;
-    return status < 0 ? status : distribution_settle(&reading->measures.distribution);
+        figures->measures.items = wide_of_integer(LOAD(common->head.items));
+    int status = kind_is_zone(kind)   ? read_zone(figures, arena, record, kind == KIND_HOT)
+                 : kind == KIND_VALUE ? read_value(&figures->measures.distribution, arena, record)
+                                      : 0;
+    return status < 0 ? status : distribution_settle(&figures->measures.distribution);
 }
 
-int reading_since(struct reading *change, const struct reading *now, const struct reading *before) {
+int node_figures_since(struct node_figures *change, const struct node_figures *now, const struct node_figures *before) {
     const struct distribution *all = &now->measures.distribution, *old = &before->measures.distribution;
     struct distribution *added = &change->measures.distribution;
     if (old->moments.count > all->moments.count || before->measures.first.count > now->measures.first.count)
         return -EBADMSG;
-    *change = (struct reading){
+    *change = (struct node_figures){
         .measures = {.distribution = {.moments = moments_without(&all->moments, &old->moments),
                                       .min = all->min,
                                       .max = all->max,

@@ -1,0 +1,33 @@
+/* One node's figures, copied out of an arena that may be changing, or damaged. */
+#ifndef STINT_SNAPSHOT_NODE_FIGURES_H
+#define STINT_SNAPSHOT_NODE_FIGURES_H
+
+#include "arena/arena.h"
+#include "profile/profile.h"
+
+/* Durations are in ticks, and tallies at the middles of the recorder's buckets, so that two copies subtract. */
+struct node_figures {
+    struct measures measures;
+    int64_t tally;
+    double overhead; /* the ticks that the clock itself added to a hot zone's timed calls */
+};
+
+/* Each returns 0, -ENOMEM, or -EBADMSG where the arena makes no sense. The caller frees the distribution. */
+int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_offset node, uint32_t kind);
+/* What has been added since `before`. */
+int node_figures_since(struct node_figures *change, const struct node_figures *now, const struct node_figures *before);
+
+/* Fills empty `measures`, multiplying by `scale`. */
+int node_figures_convert(struct measures *measures, const struct node_figures *figures, double scale);
+
+struct hot_figures {
+    const struct node_figures *certain, *by_chance;
+    uint64_t calls;
+    double tick_ns;
+    double clock_error_ns; /* a standard deviation, for what the clock does to each call */
+    double elapsed_ns;     /* in which the untimed calls ran */
+};
+
+int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot);
+
+#endif

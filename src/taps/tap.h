@@ -1,0 +1,32 @@
+/*
+ * The half of a tap that is in the command. src/taps/NAME/tap.c defines `const struct tap tap_NAME`, and list.h names
+ * it. The folder's other C files are the module NAME.so, which records through record/probe.h inside the program.
+ */
+#ifndef STINT_TAPS_TAP_H
+#define STINT_TAPS_TAP_H
+
+#include "base/options.h"
+
+/* The environment of the programs that are about to start. */
+struct tap_launch;
+
+struct tap {
+    const char *name;                  /* of its folder, its module and its first option */
+    const struct option_spec *options; /* their offsets are within its settings */
+    size_t settings_size;              /* they start as zeros, and the tap is wanted once an option has changed them */
+    /* Has the module loaded, and passes the settings on to it. It is not called if the module is missing. */
+    void (*prepare)(struct tap_launch *launch, const void *settings);
+    const char *silence; /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
+};
+
+/* The module goes before the user's own LD_PRELOAD, and a library that it needs goes after. */
+void tap_preload_module(struct tap_launch *launch);
+void tap_preload_library(struct tap_launch *launch, const char *library);
+/* Puts the module first in a variable that lists a runtime's plug-ins, with colons between them. */
+void tap_put_module_in_list(struct tap_launch *launch, const char *variable);
+/* Takes NAME=VALUE. */
+void tap_set_variable(struct tap_launch *launch, const char *format, ...) PRINTF_LIKE(2);
+/* Gives a more likely cause than `silence`, as a constant. */
+void tap_expect_silence(struct tap_launch *launch, const char *cause);
+
+#endif
