@@ -22,7 +22,7 @@ struct settings {
     bool once;
 };
 
-struct showing {
+struct watcher {
     const struct settings *settings;
     struct top top;
     FILE *terminal; /* NULL if there is none */
@@ -36,7 +36,7 @@ static int write_interval(struct text *out, enum view_format format, const struc
                           const void *context, struct error *error) {
     const struct top *top = context;
     if (format == FORMAT_JSON)
-        return profile_write(out, &top->meter.profile, error);
+        return profile_write(out, &top->interval.profile, error);
     if (format == FORMAT_GBENCH)
         return error_set(error, EINVAL, "--once has no gbench format; use csv or json");
     outline_write(out, &top->outline, format, terminal);
@@ -46,10 +46,10 @@ static int write_interval(struct text *out, enum view_format format, const struc
 static int show_interval(struct top *top, FILE *stream, const struct view *view, struct error *error) {
     struct show_extras extras = {.pid = top->target.pid, .write = write_interval, .context = top};
     int status = top_refresh(top, error);
-    if (status == 0 && top->meter.gauges.count == 0 &&
-        profile_note(&top->meter.profile, NOTE_WARNING, "%s has recorded no zones yet", top->target.program) < 0)
+    if (status == 0 && top->interval.zones.count == 0 &&
+        profile_note(&top->interval.profile, NOTE_WARNING, "%s has recorded no zones yet", top->target.program) < 0)
         status = error_no_memory(error);
-    return status < 0 ? status : show_with(stream, view, &top->meter.profile, &extras, error);
+    return status < 0 ? status : show_with(stream, view, &top->interval.profile, &extras, error);
 }
 
 static int show_whole(struct target *target, FILE *stream, const struct view *view, struct error *error) {
@@ -61,30 +61,30 @@ static int show_whole(struct target *target, FILE *stream, const struct view *vi
     return status;
 }
 
-static int open_display(struct showing *showing, struct error *error) {
-    showing->top.display.terminal = terminal_of(showing->terminal, utf8proc_charwidth);
+static int open_display(struct watcher *watcher, struct error *error) {
+    watcher->top.display.terminal = terminal_of(watcher->terminal, utf8proc_charwidth);
     /* ncurses goes by the locale that could really be loaded. */
-    showing->top.display.terminal.utf8 = MB_CUR_MAX > 1;
-    return display_open(&showing->top.display, showing->terminal, error);
+    watcher->top.display.terminal.utf8 = MB_CUR_MAX > 1;
+    return display_open(&watcher->top.display, watcher->terminal, error);
 }
 
-static int watch_process(struct showing *showing, pid_t pid, struct error *error) {
-    const struct view *view = &showing->settings->run.view;
-    struct top *top = &showing->top;
+static int watch_process(struct watcher *watcher, pid_t pid, struct error *error) {
+    const struct view *view = &watcher->settings->run.view;
+    struct top *top = &watcher->top;
     int status = show_check(view, error);
-    if (status < 0 || (status = recording_attach(&showing->attached, pid, error)) < 0)
+    if (status < 0 || (status = recording_attach(&watcher->attached, pid, error)) < 0)
         return status;
-    top->target = (struct target){showing->attached, pid, recording_program(showing->attached)};
-    if (showing->settings->once) {
+    top->target = (struct target){watcher->attached, pid, recording_program(watcher->attached)};
+    if (watcher->settings->once) {
         status = top_open(top, view, error);
         while (status == 0 && process_clock_ns() < top->due_ns)
             usleep((useconds_t)fmin(fmax(top->due_ns - process_clock_ns(), 0) / 1000, 999999));
         return status < 0 ? status : show_interval(top, stdout, view, error);
     }
-    if (!showing->terminal)
+    if (!watcher->terminal)
         return error_set(error, ENOTTY, "there is no terminal for a live view; use --once");
     supervise_begin();
-    if ((status = top_open(top, view, error)) < 0 || (status = open_display(showing, error)) < 0)
+    if ((status = top_open(top, view, error)) < 0 || (status = open_display(watcher, error)) < 0)
         return status;
     bool has_ended = false;
     int signal = top_watch(top, &has_ended, error);
@@ -96,52 +96,52 @@ static int watch_process(struct showing *showing, pid_t pid, struct error *error
 }
 
 static int prepare_child(void *context, struct process_spec *spec, struct error *error) {
-    struct showing *showing = context;
-    showing->has_relay = showing->terminal != NULL;
-    return showing->has_relay ? relay_open(&showing->relay, fileno(showing->terminal), spec, error) : 0;
+    struct watcher *watcher = context;
+    watcher->has_relay = watcher->terminal != NULL;
+    return watcher->has_relay ? relay_open(&watcher->relay, fileno(watcher->terminal), spec, error) : 0;
 }
 
-static int print_first_interval(struct showing *showing, struct process *process, struct process_result *result,
+static int print_first_interval(struct watcher *watcher, struct process *process, struct process_result *result,
                                 struct error *error) {
-    while (process_clock_ns() < showing->top.due_ns &&
-           !supervise_wait(process, showing->top.due_ns - process_clock_ns(), result))
+    while (process_clock_ns() < watcher->top.due_ns &&
+           !supervise_wait(process, watcher->top.due_ns - process_clock_ns(), result))
         continue;
-    struct view printed = showing->settings->run.view;
+    struct view printed = watcher->settings->run.view;
     printed.outputs.count = 0;
-    return show_interval(&showing->top, stderr, &printed, error);
+    return show_interval(&watcher->top, stderr, &printed, error);
 }
 
 /* Whatever fails here, the program runs on and gets its table. */
 static bool watch_child(void *context, struct recording *recording, struct process *process,
                         struct process_result *result) {
-    struct showing *showing = context;
-    struct top *top = &showing->top;
+    struct watcher *watcher = context;
+    struct top *top = &watcher->top;
     struct error error;
-    top->target = (struct target){recording, process->pid, showing->program};
-    int status = top_open(top, &showing->settings->run.view, &error);
-    if (status == 0 && showing->settings->once)
-        status = print_first_interval(showing, process, result, &error);
+    top->target = (struct target){recording, process->pid, watcher->program};
+    int status = top_open(top, &watcher->settings->run.view, &error);
+    if (status == 0 && watcher->settings->once)
+        status = print_first_interval(watcher, process, result, &error);
     else if (status == 0)
-        status = showing->has_relay ? open_display(showing, &error)
+        status = watcher->has_relay ? open_display(watcher, &error)
                                     : error_set(&error, ENOTTY, "there is no terminal, so there is no live view");
     if (status < 0)
         command_complain(&error);
-    if (showing->has_relay) {
-        if (top_supervise(top, process, &showing->relay, result, &error) < 0)
+    if (watcher->has_relay) {
+        if (top_supervise(top, process, &watcher->relay, result, &error) < 0)
             command_complain(&error);
-        relay_close(&showing->relay);
-        showing->has_relay = false;
+        relay_close(&watcher->relay);
+        watcher->has_relay = false;
     }
     return !process->pid;
 }
 
-static int watch_program(struct showing *showing, const char *const *operands, size_t count, struct error *error) {
-    struct run_settings settings = showing->settings->run;
-    settings.observer = &(struct observer){prepare_child, watch_child, showing};
-    showing->program = operands[0];
+static int watch_program(struct watcher *watcher, const char *const *operands, size_t count, struct error *error) {
+    struct run_settings settings = watcher->settings->run;
+    settings.observer = &(struct observer){prepare_child, watch_child, watcher};
+    watcher->program = operands[0];
     int status = command_run.run(&settings, operands, count, error);
-    if (showing->has_relay)
-        relay_close(&showing->relay);
+    if (watcher->has_relay)
+        relay_close(&watcher->relay);
     if (status < 0)
         command_complain(error);
     return status < 0 ? EXIT_RUN_FAILED : status;
@@ -177,14 +177,14 @@ static int run(void *given, const char *const *operands, size_t count, struct er
             error, EINVAL,
             "--once shows one tree of all threads; for other views, pipe `--format json` to `stint report -`");
 
-    struct showing showing = {.settings = settings, .terminal = settings->once ? NULL : fopen("/dev/tty", "r+e")};
-    showing.top.interval_ns = settings->once && settings->interval_ns == 0 ? NS_PER_SECOND : settings->interval_ns;
+    struct watcher watcher = {.settings = settings, .terminal = settings->once ? NULL : fopen("/dev/tty", "r+e")};
+    watcher.top.interval_ns = settings->once && settings->interval_ns == 0 ? NS_PER_SECOND : settings->interval_ns;
     status =
-        names_process ? watch_process(&showing, (pid_t)pid, error) : watch_program(&showing, operands, count, error);
-    top_close(&showing.top);
-    recording_close(showing.attached);
-    if (showing.terminal)
-        fclose(showing.terminal);
+        names_process ? watch_process(&watcher, (pid_t)pid, error) : watch_program(&watcher, operands, count, error);
+    top_close(&watcher.top);
+    recording_close(watcher.attached);
+    if (watcher.terminal)
+        fclose(watcher.terminal);
     return status;
 }
 

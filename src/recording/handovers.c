@@ -121,6 +121,16 @@ static bool is_in_arena(struct arena *arena, long pid) {
     return process != NULL;
 }
 
+/* Nothing says how the zones of two copies nest, so a total can have only those of one. */
+static int set_beside(struct profile *given, const struct sender *sender, struct profile *profile) {
+    for (size_t i = 0; i < given->series.count; i++)
+        given->series.items[i]->overlaps = true;
+    return profile_note(profile, NOTE_WARNING,
+                        "%s holds two versions of stint, so the other one's zones lie beside the rest and count in no "
+                        "total; a rebuild with this version mends that",
+                        sender->program);
+}
+
 static int take_results(const struct sender *sender, const struct snapshot_request *request, struct profile *profile,
                         struct error *error) {
     if (!sender->saved.bytes)
@@ -140,11 +150,7 @@ static int take_results(const struct sender *sender, const struct snapshot_reque
     for (size_t i = 0; status == 0 && i < given.runs.count; i++)
         status = take_facts(profile, request, given.runs.items[i]);
     if (status == 0 && given.series.count && is_in_arena(request->arena, sender->pid))
-        status =
-            profile_note(profile, NOTE_WARNING,
-                         "%s holds two versions of stint, whose zones lie side by side and may count the same time "
-                         "twice; a rebuild with this version mends that",
-                         sender->program);
+        status = set_beside(&given, sender, profile);
     if (status == 0 && given.series.count && (request->history || request->arena->header->tracing))
         status = profile_note(
             profile, NOTE_WARNING, "%s has another version of stint, so %s; a rebuild with this version mends that",

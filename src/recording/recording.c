@@ -20,35 +20,50 @@ struct recording *recording_create(void) {
     return recording;
 }
 
-/* The new file takes the old one's descriptor, and so its path. */
-static int replace_file(struct recording *recording, enum recording_file which, int file) {
-    int *kept = &recording->files[which];
-    if (file < 0)
-        return file;
-    if (*kept < 0) {
-        *kept = file;
-    } else {
-        dup3(file, *kept, O_CLOEXEC);
-        close(file);
-    }
-    return 0;
-}
-
-/* A process that outlives its run keeps the old files, and so cannot add to the next run's figures. */
-static int make_files(struct recording *recording) {
+static int make_arena(struct recording *recording) {
     struct arena fresh = {0};
     int file = -1, status = arena_create_shared(&fresh, recording->token, &file);
     if (status < 0)
         return status;
-    replace_file(recording, FILE_ARENA, file);
     if (recording->arena.header) {
         fresh.header->origin = recording->arena.header->origin;
         STORE(recording->arena.header->closed, 1);
     }
     arena_close(&recording->arena);
     recording->arena = fresh;
-    status = replace_file(recording, FILE_HANDOVER, handovers_create(recording->token));
-    return status < 0 ? status : replace_file(recording, FILE_FIRST_RELEASE, first_release_create(&fresh));
+    return file;
+}
+
+static bool is_used(const struct recording *recording, enum recording_file which) {
+    if (which == FILE_ARENA)
+        return LOAD(recording->arena.header->newest_process) || LOAD(recording->arena.header->full);
+    return which == FILE_HANDOVER ? handovers_have_begun(recording->files[which])
+                                  : first_release_has_recorded(recording->files[which]);
+}
+
+/*
+ * Makes those that are missing or used. A process that outlives its run keeps the old ones, and so cannot add to the
+ * next run's figures.
+ */
+static int make_files(struct recording *recording) {
+    for (enum recording_file which = FILE_ARENA; which < FILE_COUNT; which++) {
+        int *kept = &recording->files[which];
+        if (*kept >= 0 && !is_used(recording, which))
+            continue;
+        int file = which == FILE_ARENA      ? make_arena(recording)
+                   : which == FILE_HANDOVER ? handovers_create(recording->token)
+                                            : first_release_create(&recording->arena);
+        if (file < 0)
+            return file;
+        if (*kept < 0) {
+            *kept = file;
+            continue;
+        }
+        /* With the old descriptor it gets the old path. */
+        dup3(file, *kept, O_CLOEXEC);
+        close(file);
+    }
+    return 0;
 }
 
 /* By path and not by descriptor, so that programs keep their own descriptors and may close all that they find. */
@@ -97,14 +112,6 @@ const char *const *recording_environment(const struct recording *recording) {
     return recording->environment.items;
 }
 
-/* Whether any process has written into one of the files. */
-static bool is_used(const struct recording *recording) {
-    const struct arena_header *header = recording->arena.header;
-    return LOAD(header->newest_process) || LOAD(header->full) ||
-           handovers_have_begun(recording->files[FILE_HANDOVER]) ||
-           first_release_has_recorded(recording->files[FILE_FIRST_RELEASE]);
-}
-
 /* Each of these two returns 0, -ENOMEM or -RECORDING_LACKS_ZONES, and fills `error` only for the last. */
 static int take_other_versions(struct recording *recording, struct profile *profile,
                                const struct snapshot_request *request, struct error *error) {
@@ -121,11 +128,11 @@ static int take_all(struct recording *recording, struct profile *profile, const 
         return profile_note(profile, NOTE_WARNING,
                             "there is no shared memory (%s), so each process reports for itself as it exits",
                             strerror(recording->arena_failure));
-    bool is_empty = !is_used(recording);
+    bool is_empty = !is_used(recording, FILE_ARENA);
     int status = is_empty && !request->history ? 0 : snapshot_take(request, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
-    return status < 0 || is_empty ? status : take_other_versions(recording, profile, request, error);
+    return status < 0 ? status : take_other_versions(recording, profile, request, error);
 }
 
 /* `request` needs a run, and may have labels, a history and what to do about open zones. */
@@ -161,7 +168,7 @@ int recording_collect(struct recording *recording, struct profile *profile, cons
                       struct run *run, struct error *error) {
     struct snapshot_request request = {.labels = labels, .run = run, .open_zones = OPEN_ZONES_NAMED};
     int status = take(recording, profile, request, error);
-    int renewal = recording->arena.header && is_used(recording) ? make_files(recording) : 0;
+    int renewal = recording->arena.header ? make_files(recording) : 0;
     return renewal < 0 ? error_system(error, -renewal, "cannot make shared memory") : status;
 }
 

@@ -8,7 +8,7 @@
 
 enum { ESCAPE = 27, DELETE = 127, ESCAPE_WAIT_MS = 25 };
 
-/* Those that end a process and that supervise_begin does not hold back. */
+/* Those that end a process and that supervise_begin does not block. */
 static const int sudden_ends[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS, SIGTRAP, SIGVTALRM, SIGPROF, SIGIO, SIGPWR};
 
 static void end_suddenly(int number) {
@@ -91,15 +91,15 @@ static bool move_by_key(struct display *display, int key) {
 
 static void fold_by_key(struct display *display, int key) {
     struct outline *outline = display->outline;
-    for (size_t i = 0; (key == '-' || key == '+') && i < outline->branches.count; i++)
-        outline->branches.items[i].folded = key == '-';
+    for (size_t i = 0; (key == '-' || key == '+') && i < outline->nodes.count; i++)
+        outline->nodes.items[i].folded = key == '-';
     bool closes = key == KEY_LEFT || key == 'h', opens = key == KEY_RIGHT || key == 'l';
     if (!outline->lines.count || !(closes || opens || key == ' ' || key == '\n'))
         return;
     move_choice(display, 0);
-    struct branch *branch = &outline->branches.items[display->chosen->index];
-    if (branch->first_child && !(closes && branch->folded))
-        branch->folded = closes || (!opens && !branch->folded);
+    struct outline_node *node = &outline->nodes.items[display->chosen->index];
+    if (node->first_child && !(closes && node->folded))
+        node->folded = closes || (!opens && !node->folded);
     else if (closes && display->chosen->parent)
         display->chosen = display->chosen->parent;
 }

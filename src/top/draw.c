@@ -12,23 +12,23 @@
 enum { LEAST_NAME_WIDTH = 24, BAR_WIDTH = 10, DEEPEST_INDENT = 12, OUTPUT_LINES = 4, HEAD_LINES = 2, FOOT_LINES = 2 };
 enum { BAR_RANK = 3, LAST_RANK = 4 };
 
-struct painter {
+struct frame {
     struct display *display;
-    const struct meter *meter;
+    const struct interval *interval;
     struct text text, scratch;
     int name_width, bar_width;
     int widths[COLUMN_STATISTICS + STATISTIC_LIMIT];
 };
 
-static const char *symbol(const struct painter *painter, const char *utf8, const char *plain) {
-    return painter->display->terminal.utf8 ? utf8 : plain;
+static const char *symbol(const struct frame *frame, const char *utf8, const char *plain) {
+    return frame->display->terminal.utf8 ? utf8 : plain;
 }
 
-/* Draws `painter->text`, cut to `width` and padded to it; a negative width aligns to the right. Then empties it. */
-static void paint(struct painter *painter, int line, int column, int width, attr_t style) {
-    const struct terminal *terminal = &painter->display->terminal;
-    const char *bytes = text_string(&painter->text), *dots = symbol(painter, "…", ">");
-    size_t room = (size_t)(width < 0 ? -width : width), length = painter->text.length;
+/* Draws `frame->text`, cut to `width` and padded to it; a negative width aligns to the right. Then empties it. */
+static void draw_text(struct frame *frame, int line, int column, int width, attr_t style) {
+    const struct terminal *terminal = &frame->display->terminal;
+    const char *bytes = text_string(&frame->text), *dots = symbol(frame, "…", ">");
+    size_t room = (size_t)(width < 0 ? -width : width), length = frame->text.length;
     bool is_cut = terminal_measure(terminal, bytes, length) > room;
     length = is_cut ? terminal_fit(terminal, bytes, length, room ? room - 1 : 0) : length;
     size_t spare = room - terminal_measure(terminal, bytes, length);
@@ -39,11 +39,11 @@ static void paint(struct painter *painter, int line, int column, int width, attr
         addnstr(bytes, (int)length);
         addstr(is_cut ? dots : "");
     }
-    text_clear(&painter->text);
+    text_clear(&frame->text);
 }
 
-static void add_quantity(struct painter *painter, double value, const char *unit) {
-    quantity_write(&painter->text, value, unit, (struct quantity_style){.utf8 = painter->display->terminal.utf8});
+static void add_quantity(struct frame *frame, double value, const char *unit) {
+    quantity_write(&frame->text, value, unit, (struct quantity_style){.utf8 = frame->display->terminal.utf8});
 }
 
 static int column_width(const struct outline *outline, size_t column) {
@@ -67,68 +67,68 @@ static int column_rank(const struct outline *outline, size_t column) {
     return column == COLUMN_SELF || column == COLUMN_BUSY ? 2 : column == COLUMN_CALLS ? LAST_RANK : 3;
 }
 
-static void lay_out(struct painter *painter) {
-    const struct outline *outline = painter->display->outline;
+static void lay_out(struct frame *frame) {
+    const struct outline *outline = frame->display->outline;
     int room = COLS - MAX(COLS / 4, MIN(COLS / 2, LEAST_NAME_WIDTH)), given = 0;
     for (int rank = 0; rank <= LAST_RANK; rank++) {
         if (rank == BAR_RANK && given + BAR_WIDTH + 1 <= room)
-            given += painter->bar_width = BAR_WIDTH + 1;
+            given += frame->bar_width = BAR_WIDTH + 1;
         for (size_t column = COLUMN_NAME + 1; column < outline_column_count(outline); column++)
             if (column_rank(outline, column) == rank && given + column_width(outline, column) <= room)
-                given += painter->widths[column] = column_width(outline, column);
+                given += frame->widths[column] = column_width(outline, column);
     }
-    painter->name_width = COLS - given;
+    frame->name_width = COLS - given;
 }
 
-static void add_name(struct painter *painter, const struct path *path) {
-    const struct branch *branch = &painter->display->outline->branches.items[path->index];
-    size_t most = (size_t)painter->name_width / 4 < DEEPEST_INDENT ? (size_t)painter->name_width / 4 : DEEPEST_INDENT;
-    text_repeat(&painter->text, "  ", path->depth - 1 < most ? path->depth - 1 : most);
+static void add_name(struct frame *frame, const struct path *path) {
+    const struct outline_node *node = &frame->display->outline->nodes.items[path->index];
+    size_t most = (size_t)frame->name_width / 4 < DEEPEST_INDENT ? (size_t)frame->name_width / 4 : DEEPEST_INDENT;
+    text_repeat(&frame->text, "  ", path->depth - 1 < most ? path->depth - 1 : most);
     if (path->depth - 1 > most)
-        text_printf(&painter->text, "[%u]", path->depth);
-    text_add(&painter->text, !branch->first_child ? "  "
-                             : branch->folded     ? symbol(painter, "▸ ", "+ ")
-                                                  : symbol(painter, "▾ ", "- "));
-    text_clear(&painter->scratch);
-    path_write_element(&painter->scratch, path);
-    text_add_printable(&painter->text, text_string(&painter->scratch));
+        text_printf(&frame->text, "[%u]", path->depth);
+    text_add(&frame->text, !node->first_child ? "  "
+                           : node->folded     ? symbol(frame, "▸ ", "+ ")
+                                              : symbol(frame, "▾ ", "- "));
+    text_clear(&frame->scratch);
+    path_write_element(&frame->scratch, path);
+    text_add_printable(&frame->text, text_string(&frame->scratch));
 }
 
 /* Its own time is solid, and its children's is light. */
-static void add_bar(struct painter *painter, const struct gauge *gauge) {
-    double whole_ns = painter->meter->interval_ns > 0 && !gauge->outside_total ? painter->meter->whole_ns : 0;
-    size_t all = whole_ns > 0 ? (size_t)lround(fmin(gauge->ns / whole_ns, 1) * BAR_WIDTH) : 0;
-    size_t own = whole_ns > 0 ? (size_t)lround(fmin(gauge->self_ns / whole_ns, 1) * BAR_WIDTH) : 0;
-    text_repeat(&painter->text, symbol(painter, "█", "#"), own);
-    text_repeat(&painter->text, symbol(painter, "░", "."), all - own);
+static void add_bar(struct frame *frame, const struct zone_times *times) {
+    double whole_ns = frame->interval->length_ns > 0 && !times->outside_total ? frame->interval->whole_ns : 0;
+    size_t all = whole_ns > 0 ? (size_t)lround(fmin(times->ns / whole_ns, 1) * BAR_WIDTH) : 0;
+    size_t own = whole_ns > 0 ? (size_t)lround(fmin(times->self_ns / whole_ns, 1) * BAR_WIDTH) : 0;
+    text_repeat(&frame->text, symbol(frame, "█", "#"), own);
+    text_repeat(&frame->text, symbol(frame, "░", "."), all - own);
 }
 
 /* `path` is NULL for the headers. */
-static void draw_line(struct painter *painter, int line, const struct path *path, attr_t style) {
-    const struct outline *outline = painter->display->outline;
+static void draw_line(struct frame *frame, int line, const struct path *path, attr_t style) {
+    const struct outline *outline = frame->display->outline;
     int at = 0;
     for (size_t column = 0; column < outline_column_count(outline); column++) {
-        int width = column == COLUMN_NAME ? painter->name_width : painter->widths[column];
+        int width = column == COLUMN_NAME ? frame->name_width : frame->widths[column];
         bool sorts = !path && column == outline->sort;
         if (sorts)
-            text_add(&painter->text, outline->reversed != (column == COLUMN_NAME) ? symbol(painter, "↑", "^")
-                                                                                  : symbol(painter, "↓", "v"));
+            text_add(&frame->text,
+                     outline->reversed != (column == COLUMN_NAME) ? symbol(frame, "↑", "^") : symbol(frame, "↓", "v"));
         if (!path) {
-            text_add(&painter->text, outline_header(outline, column));
+            text_add(&frame->text, outline_header(outline, column));
         } else if (column == COLUMN_NAME) {
-            add_name(painter, path);
+            add_name(frame, path);
         } else if (width) {
             struct cell cell = outline_cell(outline, path, column);
-            cell_write(&painter->text, &cell, outline->view, painter->display->terminal.utf8, &painter->scratch);
+            cell_write(&frame->text, &cell, outline->view, frame->display->terminal.utf8, &frame->scratch);
         }
-        paint(painter, line, at, column == COLUMN_NAME ? width : -width, style | (sorts ? A_UNDERLINE : 0));
+        draw_text(frame, line, at, column == COLUMN_NAME ? width : -width, style | (sorts ? A_UNDERLINE : 0));
         at += width;
-        if (column == COLUMN_NAME && painter->bar_width) {
-            text_add_char(&painter->text, ' ');
+        if (column == COLUMN_NAME && frame->bar_width) {
+            text_add_char(&frame->text, ' ');
             if (path)
-                add_bar(painter, &painter->meter->gauges.items[path->index]);
-            paint(painter, line, at, painter->bar_width, style & A_REVERSE ? style : style | COLOR_PAIR(COLOR_CYAN));
-            at += painter->bar_width;
+                add_bar(frame, &frame->interval->zones.items[path->index]);
+            draw_text(frame, line, at, frame->bar_width, style & A_REVERSE ? style : style | COLOR_PAIR(COLOR_CYAN));
+            at += frame->bar_width;
         }
     }
 }
@@ -149,69 +149,68 @@ static void find_choice(struct display *display) {
         display->first_line = line + 1 - page;
 }
 
-static void draw_tree(struct painter *painter) {
-    struct display *display = painter->display;
+static void draw_tree(struct frame *frame) {
+    struct display *display = frame->display;
     const struct outline *outline = display->outline;
-    draw_line(painter, HEAD_LINES - 1, NULL, A_BOLD);
+    draw_line(frame, HEAD_LINES - 1, NULL, A_BOLD);
     for (size_t i = display->first_line; i < outline->lines.count && i < display->first_line + display->page_lines;
          i++) {
         const struct path *path = outline->lines.items[i];
-        bool is_faint =
-            !outline->branches.items[path->index].matches || painter->meter->gauges.items[path->index].ns == 0;
-        draw_line(painter, HEAD_LINES + (int)(i - display->first_line), path,
+        bool is_faint = !outline->nodes.items[path->index].matches || frame->interval->zones.items[path->index].ns == 0;
+        draw_line(frame, HEAD_LINES + (int)(i - display->first_line), path,
                   i == display->chosen_line ? A_REVERSE
                   : is_faint                ? A_DIM
                                             : A_NORMAL);
     }
     if (outline->lines.count == 0) {
-        text_add(&painter->text, painter->meter->gauges.count ? "  no zone matches the filter" : "  no zones yet");
-        paint(painter, HEAD_LINES, 0, COLS, A_DIM);
+        text_add(&frame->text, frame->interval->zones.count ? "  no zone matches the filter" : "  no zones yet");
+        draw_text(frame, HEAD_LINES, 0, COLS, A_DIM);
     }
 }
 
-static void add_count(struct painter *painter, size_t count, const char *one, const char *many) {
-    text_add(&painter->text, "   ");
-    quantity_write_count(&painter->text, count);
-    text_printf(&painter->text, " %s", count == 1 ? one : many);
+static void add_count(struct frame *frame, size_t count, const char *one, const char *many) {
+    text_add(&frame->text, "   ");
+    quantity_write_count(&frame->text, count);
+    text_printf(&frame->text, " %s", count == 1 ? one : many);
 }
 
-static void draw_title(struct painter *painter) {
-    const struct meter *meter = painter->meter;
-    text_add(&painter->text, painter->display->paused ? "PAUSED   " : "");
-    text_add_printable(&painter->text, basename(meter->target->program));
-    text_printf(&painter->text, "   pid %d", meter->target->pid);
-    if (meter->open.processes > 1)
-        add_count(painter, meter->open.processes, "process", "processes");
-    add_count(painter, meter->open.threads, "thread", "threads");
-    add_count(painter, meter->gauges.count, "zone", "zones");
-    if (meter->interval_ns > 0) {
-        text_add(&painter->text, "   last ");
-        add_quantity(painter, meter->interval_ns, UNIT_TIME);
+static void draw_title(struct frame *frame) {
+    const struct interval *interval = frame->interval;
+    text_add(&frame->text, frame->display->paused ? "PAUSED   " : "");
+    text_add_printable(&frame->text, basename(interval->target->program));
+    text_printf(&frame->text, "   pid %d", interval->target->pid);
+    if (interval->open.processes > 1)
+        add_count(frame, interval->open.processes, "process", "processes");
+    add_count(frame, interval->open.threads, "thread", "threads");
+    add_count(frame, interval->zones.count, "zone", "zones");
+    if (interval->length_ns > 0) {
+        text_add(&frame->text, "   last ");
+        add_quantity(frame, interval->length_ns, UNIT_TIME);
     }
-    paint(painter, 0, 0, COLS, A_BOLD | COLOR_PAIR(painter->display->paused ? COLOR_YELLOW : COLOR_CYAN));
+    draw_text(frame, 0, 0, COLS, A_BOLD | COLOR_PAIR(frame->display->paused ? COLOR_YELLOW : COLOR_CYAN));
 }
 
-static void add_details(struct painter *painter, const struct path *path) {
-    const struct gauge *gauge = &painter->meter->gauges.items[path->index];
-    struct text *text = &painter->text;
+static void add_details(struct frame *frame, const struct path *path) {
+    const struct zone_times *times = &frame->interval->zones.items[path->index];
+    struct text *text = &frame->text;
     text_add_printable(text, path->name);
     if (path->file) {
         text_add(text, " at ");
         text_add_printable(text, basename(path->file));
         text_printf(text, ":%u", path->line);
     }
-    if (gauge->oldest_open_ns > 0 && !gauge->time) {
+    if (times->oldest_open_ns > 0 && !times->time) {
         text_add(text, "   open for ");
-        add_quantity(painter, gauge->oldest_open_ns, UNIT_TIME);
+        add_quantity(frame, times->oldest_open_ns, UNIT_TIME);
     }
-    for (struct row *row = gauge->rows; row && painter->meter->interval_ns > 0; row = row->next) {
+    for (struct row *row = times->rows; row && frame->interval->length_ns > 0; row = row->next) {
         if (row->metric->main || row->metric->auxiliary)
             continue;
         text_add(text, "   ");
         text_add_printable(text, row->metric->name);
         text_add(text, row_is_counter(row) ? " " : " mean ");
-        add_quantity(painter,
-                     row_is_counter(row) ? row->sum.high * NS_PER_SECOND / painter->meter->interval_ns
+        add_quantity(frame,
+                     row_is_counter(row) ? row->sum.high * NS_PER_SECOND / frame->interval->length_ns
                                          : row_value(row, "mean"),
                      row_is_counter(row) ? "/s" : row->metric->unit);
     }
@@ -224,35 +223,34 @@ static const char *first_warning(const struct profile *profile) {
     return NULL;
 }
 
-static void draw_foot(struct painter *painter, const char *warning) {
-    const struct display *display = painter->display;
+static void draw_foot(struct frame *frame, const char *warning) {
+    const struct display *display = frame->display;
     const struct outline *outline = display->outline;
     if (warning) {
-        text_add(&painter->text, "warning: ");
-        text_add_printable(&painter->text, warning);
-        paint(painter, LINES - FOOT_LINES - 1, 0, COLS, COLOR_PAIR(COLOR_YELLOW));
+        text_add(&frame->text, "warning: ");
+        text_add_printable(&frame->text, warning);
+        draw_text(frame, LINES - FOOT_LINES - 1, 0, COLS, COLOR_PAIR(COLOR_YELLOW));
     }
     if (display->message.length)
-        text_add_printable(&painter->text, text_string(&display->message));
+        text_add_printable(&frame->text, text_string(&display->message));
     else if (outline->lines.count)
-        add_details(painter, outline->lines.items[display->chosen_line]);
-    paint(painter, LINES - FOOT_LINES, 0, COLS, display->message.length ? A_BOLD : A_NORMAL);
+        add_details(frame, outline->lines.items[display->chosen_line]);
+    draw_text(frame, LINES - FOOT_LINES, 0, COLS, display->message.length ? A_BOLD : A_NORMAL);
     if (display->typing || outline->filter.length) {
-        text_add(&painter->text, "filter: ");
-        text_add_printable(&painter->text, text_string(&outline->filter));
-        text_printf(&painter->text, "%s%s   %sEsc clears", display->typing ? "_" : "",
+        text_add(&frame->text, "filter: ");
+        text_add_printable(&frame->text, text_string(&outline->filter));
+        text_printf(&frame->text, "%s%s   %sEsc clears", display->typing ? "_" : "",
                     outline->filter_is_bad ? "   (not a whole regex)" : "", display->typing ? "Enter keeps   " : "");
     } else {
-        text_printf(&painter->text, "q %s  p pause  s save  / filter  < > sort  r reverse  %s - + fold%s",
-                    display->relay ? "close" : "quit", symbol(painter, "← →", "h l"),
-                    display->relay ? "  o output" : "");
+        text_printf(&frame->text, "q %s  p pause  s save  / filter  < > sort  r reverse  %s - + fold%s",
+                    display->relay ? "close" : "quit", symbol(frame, "← →", "h l"), display->relay ? "  o output" : "");
     }
-    paint(painter, LINES - 1, 0, COLS, A_REVERSE);
+    draw_text(frame, LINES - 1, 0, COLS, A_REVERSE);
 }
 
 /* As a terminal would leave the line, but for its colours: after the last return, and without control sequences. */
-static void add_output_line(struct painter *painter, const char *start, const char *end) {
-    struct text *plain = &painter->scratch;
+static void add_output_line(struct frame *frame, const char *start, const char *end) {
+    struct text *plain = &frame->scratch;
     text_clear(plain);
     for (const char *at = start; at < end; at++) {
         if (*at == '\033' && at + 1 < end && at[1] == '[') {
@@ -264,43 +262,43 @@ static void add_output_line(struct painter *painter, const char *start, const ch
             text_add_char(plain, (char)(*at == '\t' || !*at ? ' ' : *at));
         }
     }
-    text_add_printable(&painter->text, text_string(plain));
+    text_add_printable(&frame->text, text_string(plain));
 }
 
-static void draw_output(struct painter *painter, int first, int count) {
-    const char *tail = painter->display->relay->tail, *end = tail + painter->display->relay->tail_length;
-    text_add(&painter->text, symbol(painter, "── output ", "-- output "));
-    text_repeat(&painter->text, symbol(painter, "─", "-"), COLS > 10 ? (size_t)COLS - 10 : 0);
-    paint(painter, first, 0, COLS, A_DIM);
+static void draw_output(struct frame *frame, int first, int count) {
+    const char *tail = frame->display->relay->tail, *end = tail + frame->display->relay->tail_length;
+    text_add(&frame->text, symbol(frame, "── output ", "-- output "));
+    text_repeat(&frame->text, symbol(frame, "─", "-"), COLS > 10 ? (size_t)COLS - 10 : 0);
+    draw_text(frame, first, 0, COLS, A_DIM);
     end -= end[-1] == '\n';
     for (int line = first + count - 1; line > first && end; line--) {
         const char *before = memrchr(tail, '\n', (size_t)(end - tail));
-        add_output_line(painter, before ? before + 1 : tail, end);
-        paint(painter, line, 0, COLS, A_NORMAL);
+        add_output_line(frame, before ? before + 1 : tail, end);
+        draw_text(frame, line, 0, COLS, A_NORMAL);
         end = before;
     }
 }
 
 void display_draw(struct display *display) {
-    /* SIGWINCH is held back, so ncurses does not learn of a new size by itself. */
+    /* SIGWINCH is blocked, so ncurses does not learn of a new size by itself. */
     struct winsize size;
     if (ioctl(fileno(display->stream), TIOCGWINSZ, &size) == 0 && is_term_resized(size.ws_row, size.ws_col))
         resizeterm(size.ws_row, size.ws_col);
-    struct painter painter = {.display = display, .meter = display->outline->meter};
-    const char *warning = first_warning(&painter.meter->profile);
+    struct frame frame = {.display = display, .interval = display->outline->interval};
+    const char *warning = first_warning(&frame.interval->profile);
     int room = LINES - HEAD_LINES - FOOT_LINES - (warning != NULL), output_lines = 0;
     if (display->relay && display->relay->tail_length && room > 2 * OUTPUT_LINES)
         output_lines = display->output_is_large ? room - OUTPUT_LINES : OUTPUT_LINES;
     display->page_lines = room > 0 ? (size_t)(room - output_lines) : 0;
-    lay_out(&painter);
+    lay_out(&frame);
     find_choice(display);
     erase();
-    draw_title(&painter);
-    draw_tree(&painter);
+    draw_title(&frame);
+    draw_tree(&frame);
     if (output_lines)
-        draw_output(&painter, HEAD_LINES + room - output_lines, output_lines);
-    draw_foot(&painter, warning);
+        draw_output(&frame, HEAD_LINES + room - output_lines, output_lines);
+    draw_foot(&frame, warning);
     refresh();
-    text_finish(&painter.text);
-    text_finish(&painter.scratch);
+    text_finish(&frame.text);
+    text_finish(&frame.scratch);
 }

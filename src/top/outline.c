@@ -30,8 +30,8 @@ static size_t sort_column(struct outline *outline, const struct statistic *sort)
     return column;
 }
 
-int outline_open(struct outline *outline, struct meter *meter, const struct view *view, struct error *error) {
-    *outline = (struct outline){.meter = meter, .view = view};
+int outline_open(struct outline *outline, struct interval *interval, const struct view *view, struct error *error) {
+    *outline = (struct outline){.interval = interval, .view = view};
     /* These have columns of their own, or need what one interval of pooled threads lacks. */
     for (size_t i = 0; i < view->statistics.count; i++)
         if (view->statistics.items[i].kind != STATISTIC_SHARE && view->statistics.items[i].kind != STATISTIC_SLOWEST)
@@ -49,42 +49,42 @@ int outline_open(struct outline *outline, struct meter *meter, const struct view
 
 void outline_free(struct outline *outline) {
     text_finish(&outline->filter);
-    free(outline->branches.items);
+    free(outline->nodes.items);
     free(outline->lines.items);
 }
 
 struct cell outline_cell(const struct outline *outline, const struct path *path, size_t column) {
-    const struct meter *meter = outline->meter;
-    const struct gauge *gauge = &meter->gauges.items[path->index];
-    struct row *row = gauge->time;
+    const struct interval *interval = outline->interval;
+    const struct zone_times *times = &interval->zones.items[path->index];
+    struct row *row = times->time;
     bool estimated = row && row->sum_estimated;
-    double whole_ns = gauge->outside_total || meter->whole_ns == 0 ? NAN : meter->whole_ns;
-    double interval_ns = meter->interval_ns > 0 ? meter->interval_ns : NAN;
-    if (!gauge->is_zone || (column != COLUMN_CALLS && isnan(interval_ns)))
+    double whole_ns = times->outside_total || interval->whole_ns == 0 ? NAN : interval->whole_ns;
+    double interval_ns = interval->length_ns > 0 ? interval->length_ns : NAN;
+    if (!times->is_zone || (column != COLUMN_CALLS && isnan(interval_ns)))
         return (struct cell){.kind = CELL_BLANK};
     switch (column) {
     case COLUMN_SHARE:
-        return (struct cell){CELL_PERCENT, .estimated = estimated, .number = gauge->ns / whole_ns};
+        return (struct cell){CELL_PERCENT, .estimated = estimated, .number = times->ns / whole_ns};
     case COLUMN_SELF:
-        return (struct cell){CELL_PERCENT, .estimated = gauge->estimated, .number = gauge->self_ns / whole_ns};
+        return (struct cell){CELL_PERCENT, .estimated = times->estimated, .number = times->self_ns / whole_ns};
     case COLUMN_BUSY:
-        return (struct cell){CELL_RATIO, .estimated = estimated, .number = gauge->ns / interval_ns};
+        return (struct cell){CELL_RATIO, .estimated = estimated, .number = times->ns / interval_ns};
     case COLUMN_RATE:
         return (struct cell){CELL_QUANTITY, .unit = "/s",
                              .number = row ? row_value(row, "count") * NS_PER_SECOND / interval_ns : 0};
     case COLUMN_CALLS:
-        return (struct cell){CELL_COUNT, .count = gauge->calls};
+        return (struct cell){CELL_COUNT, .count = times->calls};
     default: {
         const struct statistic *statistic = &outline->statistics.items[column - COLUMN_STATISTICS];
         return row && statistic->kind != STATISTIC_SLOWEST
-                   ? row_cell(NULL, &meter->table, row, statistic, row_statistic(row, statistic))
+                   ? row_cell(NULL, &interval->table, row, statistic, row_statistic(row, statistic))
                    : (struct cell){0};
     }
     }
 }
 
 static const struct path *path_at(const struct outline *outline, size_t index) {
-    return outline->meter->names.paths.items[index];
+    return outline->interval->names.paths.items[index];
 }
 
 static int apply_filter(struct outline *outline) {
@@ -94,13 +94,13 @@ static int apply_filter(struct outline *outline) {
     outline->filter_is_bad = has_filter && name_filter_compile(&regex, text_string(&outline->filter), &ignored) < 0;
     has_filter = has_filter && !outline->filter_is_bad;
     struct text whole = {0};
-    for (size_t i = 0; i < outline->branches.count; i++) {
+    for (size_t i = 0; i < outline->nodes.count; i++) {
         text_clear(&whole);
         if (has_filter)
             path_write(&whole, path_at(outline, i));
-        struct branch *branch = &outline->branches.items[i];
-        branch->wanted = branch->matches = !has_filter || regexec(&regex, text_string(&whole), 0, NULL, 0) == 0 ||
-                                           regexec(&regex, path_at(outline, i)->name, 0, NULL, 0) == 0;
+        struct outline_node *node = &outline->nodes.items[i];
+        node->wanted = node->matches = !has_filter || regexec(&regex, text_string(&whole), 0, NULL, 0) == 0 ||
+                                       regexec(&regex, path_at(outline, i)->name, 0, NULL, 0) == 0;
     }
     if (has_filter)
         regfree(&regex);
@@ -109,16 +109,16 @@ static int apply_filter(struct outline *outline) {
 
 /* Children come after their parents, so going backwards carries a match and the highest key up to the root. */
 static void weigh_branches(struct outline *outline) {
-    for (size_t i = outline->branches.count; i-- > 0;) {
+    for (size_t i = outline->nodes.count; i-- > 0;) {
         const struct path *path = path_at(outline, i);
-        struct branch *branch = &outline->branches.items[i];
+        struct outline_node *node = &outline->nodes.items[i];
         struct cell cell = outline->sort == COLUMN_NAME ? (struct cell){0} : outline_cell(outline, path, outline->sort);
         if (!cell_is_empty(&cell))
-            branch->key = fmax(branch->key, cell.kind == CELL_COUNT ? (double)cell.count : cell.number);
+            node->key = fmax(node->key, cell.kind == CELL_COUNT ? (double)cell.count : cell.number);
         if (path->parent) {
-            struct branch *parent = &outline->branches.items[path->parent->index];
-            parent->wanted |= branch->wanted;
-            parent->key = fmax(parent->key, branch->key);
+            struct outline_node *parent = &outline->nodes.items[path->parent->index];
+            parent->wanted |= node->wanted;
+            parent->key = fmax(parent->key, node->key);
         }
     }
 }
@@ -127,7 +127,7 @@ static int compare_lines(const void *left_address, const void *right_address, vo
     const struct outline *outline = context;
     const struct path *left = *(const struct path *const *)left_address;
     const struct path *right = *(const struct path *const *)right_address;
-    double left_key = outline->branches.items[left->index].key, right_key = outline->branches.items[right->index].key;
+    double left_key = outline->nodes.items[left->index].key, right_key = outline->nodes.items[right->index].key;
     int order = outline->sort == COLUMN_NAME ? natural_compare(left->name, right->name)
                                              : (left_key < right_key) - (left_key > right_key);
     if (order == 0)
@@ -136,33 +136,33 @@ static int compare_lines(const void *left_address, const void *right_address, vo
 }
 
 static void add_lines(struct outline *outline, size_t first) {
-    for (size_t at = first; at; at = outline->branches.items[at - 1].next) {
+    for (size_t at = first; at; at = outline->nodes.items[at - 1].next) {
         outline->lines.items[outline->lines.count++] = path_at(outline, at - 1);
-        if (!outline->branches.items[at - 1].folded)
-            add_lines(outline, outline->branches.items[at - 1].first_child);
+        if (!outline->nodes.items[at - 1].folded)
+            add_lines(outline, outline->nodes.items[at - 1].first_child);
     }
 }
 
 int outline_arrange(struct outline *outline) {
-    size_t count = outline->meter->gauges.count;
+    size_t count = outline->interval->zones.count;
     outline->lines.count = 0;
-    if (!ARRAY_RESERVE(&outline->branches, count + 1) || !ARRAY_RESERVE(&outline->lines, count + 1))
+    if (!ARRAY_RESERVE(&outline->nodes, count + 1) || !ARRAY_RESERVE(&outline->lines, count + 1))
         return -ENOMEM;
-    struct branch *branches = outline->branches.items;
+    struct outline_node *nodes = outline->nodes.items;
     for (size_t i = 0; i < count; i++) {
-        branches[i] = (struct branch){.folded = i < outline->branches.count && branches[i].folded, .key = -INFINITY};
+        nodes[i] = (struct outline_node){.folded = i < outline->nodes.count && nodes[i].folded, .key = -INFINITY};
         outline->lines.items[i] = path_at(outline, i);
     }
-    outline->branches.count = count;
+    outline->nodes.count = count;
     int status = apply_filter(outline);
     weigh_branches(outline);
     qsort_r(outline->lines.items, count, sizeof *outline->lines.items, compare_lines, outline);
     size_t first_root = 0;
     for (size_t i = count; i-- > 0;) {
         const struct path *path = outline->lines.items[i];
-        size_t *first = path->parent ? &branches[path->parent->index].first_child : &first_root;
-        if (branches[path->index].wanted) {
-            branches[path->index].next = *first;
+        size_t *first = path->parent ? &nodes[path->parent->index].first_child : &first_root;
+        if (nodes[path->index].wanted) {
+            nodes[path->index].next = *first;
             *first = path->index + 1;
         }
     }

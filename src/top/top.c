@@ -17,29 +17,29 @@
 static const double FIRST_INTERVAL_NS = 0.25e9, MOST_OF_A_CORE = 0.012;
 
 int top_open(struct top *top, const struct view *view, struct error *error) {
-    top->meter.target = &top->target;
+    top->interval.target = &top->target;
     top->display.outline = &top->outline;
-    int status = outline_open(&top->outline, &top->meter, view, error);
+    int status = outline_open(&top->outline, &top->interval, view, error);
     if (status == 0)
         status = top_refresh(top, error);
-    top->due_ns = top->meter.read_at_ns + (top->interval_ns > 0 ? top->interval_ns : FIRST_INTERVAL_NS);
+    top->due_ns = top->interval.read_at_ns + (top->interval_ns > 0 ? top->interval_ns : FIRST_INTERVAL_NS);
     return status;
 }
 
 void top_close(struct top *top) {
     display_close(&top->display);
     outline_free(&top->outline);
-    meter_free(&top->meter);
+    interval_free(&top->interval);
 }
 
 int top_refresh(struct top *top, struct error *error) {
     uint64_t started = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    int status = meter_read(&top->meter, error);
+    int status = interval_read(&top->interval, error);
     if (status == 0 && outline_arrange(&top->outline) < 0)
         status = error_no_memory(error);
     double affordable_ns = (double)(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - started) / MOST_OF_A_CORE;
     top->due_ns =
-        top->meter.read_at_ns + (top->interval_ns > 0 ? top->interval_ns : fmax(NS_PER_SECOND, affordable_ns));
+        top->interval.read_at_ns + (top->interval_ns > 0 ? top->interval_ns : fmax(NS_PER_SECOND, affordable_ns));
     return status;
 }
 

@@ -8,7 +8,7 @@
 struct top {
     double interval_ns; /* 0 for a second, or as much longer as keeps the cost small */
     struct target target;
-    struct meter meter;
+    struct interval interval;
     struct outline outline;
     struct display display;
     double due_ns;

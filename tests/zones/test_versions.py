@@ -95,6 +95,12 @@ class OtherLayout(ZoneCase):
             self.assertIn(MENDED, self.stint(*command, status=2).stderr)
         self.stint("sweep", "--runs", "2", lossy, env={"STINT": "off"})
 
+    def test_a_crash_in_a_sweep_fails_only_its_cell(self):
+        done = self.stint("sweep", "--runs", "2", "-o", "profile.json", f"{self.lives} dies abort", f"{self.lives} child",
+                          status=1)
+        self.assertIn(MENDED, done.stderr)
+        self.assertEqual(self.counts(self.table())["child"], 2)
+
     def test_intervals_have_them_in_the_last(self):
         process, _ = self.start("--every", "20ms", "-o", "part.json", self.lives, "serves")
         process.stdin.write("xx")
@@ -120,6 +126,8 @@ class OtherLayout(ZoneCase):
         command = (PROGRAMS / "copies", "plugins", self.plugin)
         self.assertEqual(self.counts(self.record(*command)), {"host": 3, "plugin": 3})
         self.assertIn("holds two versions", self.done.stderr)
+        outside = {each["name"] for each in self.load("profile.json")["series"] if each.get("outside_total")}
+        self.assertEqual(outside, {"plugin"})
         (self.folder / "profile.json").unlink()
         self.execute(*command, env={"STINT_OUTPUT": "own.json"})
         self.assertEqual(self.counts(self.table(files=os.listdir(self.folder))), {"host": 3, "plugin": 3})

@@ -1,6 +1,6 @@
 /* What each zone of a running program did in the last interval, pooled over its threads. */
-#ifndef STINT_TOP_METER_H
-#define STINT_TOP_METER_H
+#ifndef STINT_TOP_INTERVAL_H
+#define STINT_TOP_INTERVAL_H
 
 #include "query/table.h"
 #include "recording/open_calls.h"
@@ -13,7 +13,7 @@ struct target {
 };
 
 /* One path. It stays, at its path's index, through intervals in which it does nothing. */
-struct gauge {
+struct zone_times {
     struct row *time;   /* of the calls that ended in the interval; NULL if none did */
     struct row *rows;   /* that and its counters and values */
     uint64_t calls;     /* since the program began */
@@ -24,22 +24,22 @@ struct gauge {
 };
 
 /* Start with `target`. */
-struct meter {
+struct interval {
     struct target *target;
     struct profile names;
-    ARRAY(struct gauge) gauges; /* one for each of names.paths */
-    struct profile profile;     /* of the interval */
+    ARRAY(struct zone_times) zones; /* one for each of names.paths */
+    struct profile profile;         /* of the interval */
     struct table table;
     struct open_calls open;
-    double interval_ns; /* 0 until it has been read twice */
-    double whole_ns;    /* the base of shares: all self time */
+    double length_ns; /* 0 until it has been read twice */
+    double whole_ns;  /* the base of shares: all self time */
     double read_at_ns;
     struct snapshot_history history;
     struct view view;
 };
 
 /* Ends one interval and begins the next. */
-int meter_read(struct meter *meter, struct error *error);
-void meter_free(struct meter *meter);
+int interval_read(struct interval *interval, struct error *error);
+void interval_free(struct interval *interval);
 
 #endif

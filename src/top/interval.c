@@ -1,0 +1,116 @@
+#include "top/interval.h"
+
+#include "process/process.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* An interval's longest call is known only from its bucket. */
+static const double BUCKET_MARGIN = 1.02;
+
+/* NULL when memory is short. */
+static struct zone_times *times_at(struct interval *interval, const struct path *path) {
+    while (path && interval->zones.count < interval->names.paths.count)
+        if (!ARRAY_PUSH(&interval->zones, (struct zone_times){.oldest_open_ns = -1}))
+            return NULL;
+    return path ? &interval->zones.items[path->index] : NULL;
+}
+
+/* A call that was open has had its time counted so far, and will bring all of that again. */
+static void begin_interval(struct zone_times *times) {
+    *times = (struct zone_times){.calls = times->calls,
+                                 .ns = -times->open_ns,
+                                 .self_ns = -times->open_self_ns,
+                                 .oldest_open_ns = -1,
+                                 .is_zone = times->is_zone,
+                                 .outside_total = times->outside_total};
+}
+
+static bool add_row(struct interval *interval, struct row *row) {
+    const struct path *path = profile_import_path(&interval->names, row->path);
+    struct zone_times *times = times_at(interval, path);
+    if (!times)
+        return false;
+    times->rows = row->node->rows;
+    if (!row->metric->main)
+        return true;
+    times->time = row;
+    times->calls += row->measures->distribution.moments.count;
+    times->ns += row->sum.high;
+    times->self_ns += row->self.high;
+    times->is_zone = true;
+    times->outside_total = !row->in_total;
+    times->estimated = row->self_estimated;
+    /* The snapshot takes a hot zone's estimate off its parent only if that has ended a call. Parents come first. */
+    struct zone_times *parent = times_at(interval, path->parent);
+    if (row->sum_estimated && parent && !parent->time) {
+        parent->self_ns -= row->sum.high;
+        parent->estimated = true;
+    }
+    return true;
+}
+
+static bool add_open_call(struct interval *interval, const struct open_call *call) {
+    struct zone_times *times = times_at(interval, call->path);
+    if (!times)
+        return false;
+    times->is_zone = true;
+    times->oldest_open_ns = fmax(times->oldest_open_ns, call->ns);
+    bool is_in_snapshot =
+        open_call_has_ended(call) && times->time && times->time->measures->distribution.max * BUCKET_MARGIN >= call->ns;
+    if (!is_in_snapshot) {
+        times->open_ns += call->ns;
+        times->open_self_ns += call->self_ns;
+    }
+    return true;
+}
+
+static bool set_times(struct interval *interval) {
+    for (size_t i = 0; i < interval->table.rows.count; i++)
+        if (!add_row(interval, interval->table.rows.items[i]))
+            return false;
+    for (size_t i = 0; i < interval->open.calls.count; i++)
+        if (!add_open_call(interval, &interval->open.calls.items[i]))
+            return false;
+    interval->whole_ns = 0;
+    for (size_t i = 0; i < interval->zones.count; i++) {
+        struct zone_times *times = &interval->zones.items[i];
+        times->ns = fmax(times->ns + times->open_ns, 0);
+        times->self_ns = fmin(fmax(times->self_ns + times->open_self_ns, 0), times->ns);
+        interval->whole_ns += times->outside_total ? 0 : times->self_ns;
+    }
+    /* Zones are read one after another, so an outer one may be a moment ahead of those within it. */
+    for (size_t i = 0; i < interval->zones.count; i++)
+        if (!interval->zones.items[i].outside_total)
+            interval->zones.items[i].ns = fmin(interval->zones.items[i].ns, interval->whole_ns);
+    return true;
+}
+
+int interval_read(struct interval *interval, struct error *error) {
+    for (size_t i = 0; i < interval->zones.count; i++)
+        begin_interval(&interval->zones.items[i]);
+    table_free(&interval->table);
+    profile_free(&interval->profile);
+    double now = process_clock_ns();
+    interval->length_ns = interval->read_at_ns > 0 ? now - interval->read_at_ns : 0;
+    interval->read_at_ns = now;
+    int status = interval->view.by.count ? 0 : view_parse(&interval->view, "--by none", error);
+    if (status == 0 && open_calls_find(&interval->open, interval->target->recording, &interval->names) < 0)
+        status = error_no_memory(error);
+    if (status == 0)
+        status = recording_snapshot(interval->target->recording, interval->target->program, &interval->history,
+                                    &interval->profile, error);
+    if (status == 0)
+        status = table_build(&interval->table, &interval->view, &interval->profile, error);
+    return status < 0 || set_times(interval) ? status : error_no_memory(error);
+}
+
+void interval_free(struct interval *interval) {
+    table_free(&interval->table);
+    profile_free(&interval->profile);
+    profile_free(&interval->names);
+    snapshot_history_free(&interval->history);
+    view_free(&interval->view);
+    free(interval->zones.items);
+    free(interval->open.calls.items);
+}
