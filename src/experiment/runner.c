@@ -115,6 +115,9 @@ static int add_reported(struct runner *runner, const struct job *job, const stru
         return error_no_memory(error);
     size_t first_zone = profile->series.count;
     int status = recording_collect(runner->recording, profile, labels, run, error);
+    /* A run that has failed anyway must not stop the other cells. The profile has the warning. */
+    if (status == -RECORDING_LACKS_ZONES && outcome->status)
+        status = 0;
     size_t first_printed = profile->series.count;
     if (status == 0 && outcome->printed && !outcome->status)
         status = add_printed(runner, job, outcome->printed, labels, profile, error);
