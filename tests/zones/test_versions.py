@@ -97,7 +97,7 @@ class OtherLayout(ZoneCase):
 
     def test_a_crash_in_a_sweep_fails_only_its_cell(self):
         done = self.stint("sweep", "--runs", "2", "-o", "profile.json", f"{self.lives} dies abort", f"{self.lives} child",
-                          status=1)
+                          status=2)
         self.assertIn(MENDED, done.stderr)
         self.assertEqual(self.counts(self.table())["child"], 2)
 
