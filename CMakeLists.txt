@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(stint VERSION 0.1.0 DESCRIPTION "Where the time goes, how it scales, and whether a change made it slower"
+project(stint VERSION 0.2.0 DESCRIPTION "Where the time goes, how it scales, and whether a change made it slower"
         LANGUAGES C)
 
 option(STINT_BUILD_COMMAND "Build the stint command and its taps" ${PROJECT_IS_TOP_LEVEL})
