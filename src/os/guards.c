@@ -54,17 +54,17 @@ void output_signals_release(const sigset_t *previous) {
     pthread_sigmask(SIG_SETMASK, previous, NULL);
 }
 
-struct shelter shelter_enter(void) {
-    struct shelter shelter = {.saved_errno = errno};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter.cancel_state);
-    output_signals_hold(&shelter.mask);
-    return shelter;
+struct io_guard io_guard_begin(void) {
+    struct io_guard guard = {.saved_errno = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
+    output_signals_hold(&guard.mask);
+    return guard;
 }
 
-void shelter_leave(struct shelter *shelter) {
-    output_signals_release(&shelter->mask);
-    pthread_setcancelstate(shelter->cancel_state, NULL);
-    errno = shelter->saved_errno;
+void io_guard_end(struct io_guard *guard) {
+    output_signals_release(&guard->mask);
+    pthread_setcancelstate(guard->cancel_state, NULL);
+    errno = guard->saved_errno;
 }
 
 sigset_t signals_block(void) {

@@ -19,16 +19,16 @@ void lock_release(struct lock *lock);
 void output_signals_hold(sigset_t *previous);
 void output_signals_release(const sigset_t *previous);
 
-struct shelter {
+struct io_guard {
     int saved_errno, cancel_state;
     sigset_t mask;
 };
 
 /* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. */
-#define SHELTERED struct shelter shelter __attribute__((cleanup(shelter_leave), unused)) = shelter_enter()
+#define GUARDED_IO struct io_guard io_guard __attribute__((cleanup(io_guard_end), unused)) = io_guard_begin()
 
-struct shelter shelter_enter(void);
-void shelter_leave(struct shelter *shelter);
+struct io_guard io_guard_begin(void);
+void io_guard_end(struct io_guard *guard);
 
 /* Until the block ends, no signal handler runs on this thread. */
 #define UNINTERRUPTED sigset_t signal_mask __attribute__((cleanup(signals_restore), unused)) = signals_block()

@@ -9,7 +9,7 @@
 
 /* getrusage would give the peak of whatever program spawned this one, if that was higher. */
 uint64_t resident_peak_bytes(void) {
-    SHELTERED;
+    GUARDED_IO;
     char status[4096];
     int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
     if (file < 0)

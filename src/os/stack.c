@@ -10,7 +10,7 @@
 enum { AMPLE_STACK = 1 << 20 };
 
 struct stack_bounds stack_of_thread(void) {
-    SHELTERED;
+    GUARDED_IO;
     /* pthread_getattr_np allocates, which a signal handler must not. */
     stack_t alternate = {0};
     pthread_attr_t attributes;

@@ -14,7 +14,7 @@
 
 /* The file is opened each time, because the program may close any descriptor. */
 static bool handover_send(const struct handover *handover, const char *line, const char *body, size_t length) {
-    SHELTERED;
+    GUARDED_IO;
     int file = shared_file_open(handover->path, O_WRONLY | O_APPEND);
     if (file < 0)
         return false;
@@ -39,7 +39,7 @@ void handover_open(struct handover *handover, uint64_t token, const char *path) 
 void handover_start(struct handover *handover) {
     if (!handover->path || handover->id)
         return;
-    SHELTERED;
+    GUARDED_IO;
     uint64_t id = random_seed() | 1;
     size_t length = strcspn(program_invocation_short_name, "\n" HANDOVER_SEPARATOR);
     char line[256];

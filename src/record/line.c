@@ -74,7 +74,7 @@ void line_end(struct line *line) {
 }
 
 void line_complain(const char *cause, const char *consequence) {
-    SHELTERED;
+    GUARDED_IO;
     struct line line;
     line_begin(&line, stderr);
     text_add(&line.text, "stint: ");

@@ -49,7 +49,7 @@ static void log_line(const struct node *node, struct zone *ended, uint64_t ticks
     if (!stream || is_logging)
         return;
     is_logging = true;
-    SHELTERED;
+    GUARDED_IO;
     double tick_ns = recorder_tick_ns();
     struct line line;
     line_begin(&line, stream);
@@ -75,7 +75,7 @@ void log_end(struct zone *zone, uint64_t ticks, const struct process_figures *fi
 void stint_log(FILE *stream) {
     if (!recorder_start())
         return;
-    SHELTERED;
+    GUARDED_IO;
     if (stream == stderr)
         standard_error_note();
     STORE(recorder->log, stream);

@@ -1,9 +1,9 @@
 /* The recorder's life: its start, its variables, fork and exit. */
 #include "record/recorder.h"
 
-#include "base/rank.h"
 #include "arena/handover_format.h"
 #include "base/random.h"
+#include "base/rank.h"
 #include "record/copies.h"
 #include "record/line.h"
 #include "record/names.h"
@@ -187,7 +187,7 @@ static bool start_this_copy(void) {
     if (entered)
         return false;
     entered = true;
-    SHELTERED;
+    GUARDED_IO;
     pthread_once(&found, find_recorder);
     bool locked = lock_take(&recorder->lock);
     if (locked) {

@@ -24,7 +24,7 @@ int results_take(struct profile *profile, enum open_zones open_zones, struct err
 }
 
 int results_make(int (*work)(void *context), void *context) {
-    SHELTERED;
+    GUARDED_IO;
     recorder_start();
     return stack_call_with_room(work, context);
 }
