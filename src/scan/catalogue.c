@@ -1,5 +1,7 @@
 #include "scan/catalogue.h"
 
+#include "scan/general/aligned_header.h"
+#include "scan/general/pair_line.h"
 #include "scan/input/clean.h"
 
 #include <errno.h>
@@ -8,9 +10,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { STAMP_LINES = 64, PIECE_OVERLAP = 4 << 10 };
+enum { PIECE_OVERLAP = 4 << 10 };
 
-static const struct reader *const general_readers[] = {&reader_jsonl, &reader_logfmt, &reader_csv, &reader_pairs, NULL};
+static const struct reader *const general_readers[] = {&reader_jsonl,   &reader_logfmt, &reader_csv,
+                                                       &reader_aligned, &reader_pairs,  NULL};
 
 static const struct reader *find_reader(const struct reader *const *readers, const char *name) {
     while (*readers && strcasecmp((*readers)->name, name) != 0)
@@ -19,7 +22,7 @@ static const struct reader *find_reader(const struct reader *const *readers, con
 }
 
 static bool takes_fields(const struct reader *reader) {
-    return reader == &reader_csv || reader == &reader_jsonl || reader == &reader_logfmt;
+    return reader == &reader_csv || reader == &reader_aligned || reader == &reader_jsonl || reader == &reader_logfmt;
 }
 
 static const struct reader *reader_named(const char *name) {
@@ -79,7 +82,8 @@ static int choose(struct catalogue *catalogue, struct error *error) {
     if (plan_has_regexes(plan))
         return error_set(error, EINVAL, "--as %s and a regex are two ways to read a file; give one", name);
     if (plan_has_fields(plan) && !takes_fields(catalogue->chosen.reader))
-        return error_set(error, EINVAL, "--name, --value and --label are for csv, jsonl and logfmt, not for %s", name);
+        return error_set(error, EINVAL,
+                         "--name, --value and --label are for formats with fields, such as csv, not for %s", name);
     return 0;
 }
 
@@ -111,23 +115,26 @@ void catalogue_close(struct catalogue *catalogue) {
     free(catalogue->cleaned.items);
 }
 
-int catalogue_clean(struct catalogue *catalogue, struct span *text, bool stamps, struct error *error) {
+int catalogue_nest_containers(const struct catalogue *catalogue, struct profile *profile) {
+    int status = declarations_nest_containers(&catalogue->plan.declarations, profile);
+    for (size_t index = 0; index < catalogue->recipes.count && status == 0; index++)
+        status = declarations_nest_containers(&catalogue->recipes.items[index].plan.declarations, profile);
+    return status;
+}
+
+int catalogue_clean(struct catalogue *catalogue, struct span *text, bool keeps_prefixes, unsigned *prefixes,
+                    struct error *error) {
     if (!ARRAY_RESERVE(&catalogue->cleaned, text->length + 2 * BATCH_PADDING))
         return error_no_memory(error);
     char *bytes = catalogue->cleaned.items + BATCH_PADDING;
     memmove(bytes, text->bytes, text->length);
-    *text = (struct span){bytes, clean_text(bytes, text->length, stamps)};
+    *text = (struct span){bytes, clean_text(bytes, text->length, 0)};
+    *prefixes = clean_find_prefixes(*text);
+    if (*prefixes && !keeps_prefixes)
+        text->length = clean_text(bytes, text->length, *prefixes);
     memset(catalogue->cleaned.items, '\n', BATCH_PADDING);
     memset(bytes + text->length, 0, BATCH_PADDING);
     return 0;
-}
-
-bool catalogue_sees_stamps(struct span head) {
-    struct span line;
-    for (int count = 0; count < STAMP_LINES && span_take_line(&head, &line); count++)
-        if (clean_stamp_length(line))
-            return true;
-    return false;
 }
 
 /* Returns 1 if the recipe recognises the file's name or a line of `text`, 0 if not, or a negative errno. */
@@ -152,44 +159,45 @@ static int try_recipe(struct catalogue *catalogue, struct recipe_format *recipe,
     return status;
 }
 
-struct contest {
+struct best_match {
     struct span text;
     bool first_piece, fields_only;
-    enum confidence best;
-    const struct reader *winner;
+    enum confidence confidence;
+    const struct reader *reader;
 };
 
-static void try_readers(struct contest *contest, const struct reader *const *readers) {
+static void try_readers(struct best_match *match, const struct reader *const *readers) {
     for (const struct reader *reader; (reader = *readers); readers++) {
-        if (!reader->recognise || (contest->fields_only && !takes_fields(reader)) ||
-            (!contest->first_piece && (reader->read || reader == &reader_csv)))
+        if (!reader->recognise || (match->fields_only && !takes_fields(reader)) ||
+            (!match->first_piece && (reader->read || reader == &reader_csv || reader == &reader_aligned)))
             continue;
-        enum confidence confidence = reader->recognise(contest->text);
-        if (confidence > contest->best) {
-            contest->best = confidence;
-            contest->winner = reader;
+        enum confidence confidence = reader->recognise(match->text);
+        if (confidence > match->confidence) {
+            match->confidence = confidence;
+            match->reader = reader;
         }
     }
 }
 
 static int recognise_piece(struct catalogue *catalogue, const char *path, struct span piece, bool first,
                            struct format *format, struct error *error) {
-    int status = catalogue_clean(catalogue, &piece, false, error);
-    if (status == 0 && catalogue_sees_stamps(piece))
-        status = catalogue_clean(catalogue, &piece, true, error);
+    unsigned prefixes;
+    int status = catalogue_clean(catalogue, &piece, false, &prefixes, error);
     if (status < 0)
         return status;
-    struct contest contest = {piece, first, plan_has_fields(&catalogue->plan), CONFIDENCE_NONE, NULL};
-    try_readers(&contest, tool_readers);
+    struct best_match match = {piece, first, plan_has_fields(&catalogue->plan), CONFIDENCE_NONE, NULL};
+    try_readers(&match, tool_readers);
     for (size_t index = 0; index < catalogue->recipes.count; index++) {
         struct recipe_format *recipe = &catalogue->recipes.items[index];
-        if (!contest.fields_only && contest.best < CONFIDENCE_CERTAIN &&
+        if (!match.fields_only && match.confidence < CONFIDENCE_CERTAIN &&
             (status = try_recipe(catalogue, recipe, path, piece, error)) != 0)
             return status < 0 ? status : use_recipe(catalogue, recipe, format, error);
     }
-    if (contest.best < CONFIDENCE_LIKELY)
-        try_readers(&contest, general_readers);
-    format->reader = contest.winner;
+    if (match.confidence < CONFIDENCE_LIKELY)
+        try_readers(&match, general_readers);
+    /* In megabytes of prose, some piece will have many lines that end in a number. */
+    bool is_chance = !first && match.reader == &reader_pairs && pair_lines_share(piece) < NEARLY_ALL_PAIRS;
+    format->reader = is_chance ? NULL : match.reader;
     return 0;
 }
 
@@ -199,7 +207,22 @@ static const struct reader *reader_of_fields(const struct scan_settings *setting
         return &reader_jsonl;
     char key[256];
     snprintf(key, sizeof key, "%s=", settings->values.count ? settings->values.items[0] : "\n");
-    return span_find(text, key) ? &reader_logfmt : &reader_csv;
+    if (span_find(text, key))
+        return &reader_logfmt;
+    text.length = text.length < HEAD_SIZE ? text.length : HEAD_SIZE;
+    struct aligned_header header;
+    return aligned_header_find(&header, text, settings) ? &reader_aligned : &reader_csv;
+}
+
+/* Weak evidence counts only once no reader has known any piece of the text. */
+static int recognise_weakly(struct catalogue *catalogue, struct span text, struct format *format, struct error *error) {
+    unsigned prefixes;
+    int status = catalogue_clean(catalogue, &text, false, &prefixes, error);
+    if (status == 0 && plan_has_fields(&catalogue->plan))
+        format->reader = reader_of_fields(&catalogue->plan.settings, text);
+    else if (status == 0 && pair_lines_are_timed(text))
+        format->reader = &reader_timed_pairs;
+    return status;
 }
 
 int catalogue_recognise(struct catalogue *catalogue, const char *path, struct span text, bool last_try,
@@ -215,9 +238,7 @@ int catalogue_recognise(struct catalogue *catalogue, const char *path, struct sp
         if (start + HEAD_SIZE >= text.length)
             break;
     }
-    if (!format->reader && last_try && plan_has_fields(&catalogue->plan))
-        format->reader = reader_of_fields(&catalogue->plan.settings, text);
-    return status;
+    return status == 0 && !format->reader && last_try ? recognise_weakly(catalogue, text, format, error) : status;
 }
 
 int scan_settings_check(const struct scan_settings *settings, struct error *error) {

@@ -5,7 +5,9 @@
 #include "scan/plan.h"
 #include "scan/recipe.h"
 
-extern const struct reader reader_pairs, reader_csv, reader_jsonl, reader_logfmt, reader_pattern;
+extern const struct reader reader_pairs, reader_csv, reader_aligned, reader_jsonl, reader_logfmt, reader_pattern;
+/* For lines such as `name: 12.5 ms` among other output. */
+extern const struct reader reader_timed_pairs;
 
 /* A recipe, ready for use. */
 struct recipe_format {
@@ -36,15 +38,17 @@ struct catalogue {
 int catalogue_open(struct catalogue *catalogue, const struct scan_settings *settings, struct error *error);
 void catalogue_close(struct catalogue *catalogue);
 
-/* A copy of `text` as clean_text leaves it, with padding as in a chunk. Valid until the next call. */
-int catalogue_clean(struct catalogue *catalogue, struct span *text, bool stamps, struct error *error);
+/* declarations_nest_containers for the user's options and for each recipe that was used. */
+int catalogue_nest_containers(const struct catalogue *catalogue, struct profile *profile);
+
+/* Makes `text` a copy as clean_text leaves it, with padding as in a chunk, and finds its prefixes. The copy is valid
+ * until the next call. */
+int catalogue_clean(struct catalogue *catalogue, struct span *text, bool keeps_prefixes, unsigned *prefixes,
+                    struct error *error);
 
 /* The format that the settings name, or else the one that `text`, from the start of a file, is in. Unless it is the
  * `last_try`, the caller will come again with more of the file. */
 int catalogue_recognise(struct catalogue *catalogue, const char *path, struct span text, bool last_try,
                         struct format *format, struct error *error);
-
-/* Whether a CI put timestamps before the lines of `head`, which has no colour codes. */
-bool catalogue_sees_stamps(struct span head);
 
 #endif

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const fact_options[] = {"better", "combine", "each", "figure", "category", "overlaps", "failed"};
+static const char *const fact_options[] = {"better",   "combine",  "each",   "figure",
+                                           "category", "overlaps", "failed", "contains"};
 
 static int add(void *list, struct declaration declaration, struct error *error) {
     return ARRAY_PUSH((declaration_list *)list, declaration) ? 0 : error_no_memory(error);
@@ -58,15 +59,26 @@ int declare_failed(void *field, const char *const *values, struct error *error) 
                error);
 }
 
+int declare_contains(void *field, const char *const *values, struct error *error) {
+    const char *equals = strchr(values[0], '=');
+    size_t length = equals ? (size_t)(equals - values[0]) : strlen(values[0]);
+    if (!length)
+        return error_set(error, EINVAL, "'%s' is not NAME or NAME=REGEX, such as 'step=^(forces|waves)$'", values[0]);
+    return add(field, (struct declaration){FACT_CONTAINS, values[0], length, .glob = equals ? equals + 1 : NULL},
+               error);
+}
+
 int declarations_add(struct declarations *declarations, const declaration_list *list, struct error *error) {
     for (size_t index = 0; index < list->count; index++) {
         struct declaration given = list->items[index];
-        bool has_regex = given.fact == FACT_CATEGORY || given.fact == FACT_OVERLAPS;
+        bool has_regex =
+            given.fact == FACT_CATEGORY || given.fact == FACT_OVERLAPS || (given.fact == FACT_CONTAINS && given.glob);
         regex_t *names = has_regex ? pool_allocate(&declarations->pool, sizeof *names) : NULL;
         if ((has_regex && !names) || !ARRAY_RESERVE(&declarations->items, declarations->items.count + 1) ||
             (given.subject && !(given.subject = pool_copy_text(&declarations->pool, given.subject, given.length))))
             return error_no_memory(error);
-        int status = names ? name_filter_compile(names, given.subject, error) : 0;
+        int status =
+            names ? name_filter_compile(names, given.fact == FACT_CONTAINS ? given.glob : given.subject, error) : 0;
         if (status < 0)
             return error_set(error, -status, "--%s: %s", fact_options[given.fact], error->message);
         declarations->items.items[declarations->items.count++] = (struct prepared_declaration){given, names};
@@ -116,6 +128,8 @@ struct metric declarations_apply_to_metric(const struct declarations *declaratio
 
 static bool is_about_series(const struct prepared_declaration *declaration, const struct series *series) {
     const struct declaration *given = &declaration->given;
+    if (given->fact == FACT_CONTAINS)
+        return strcmp(given->subject, series->path->name) == 0;
     if (given->fact != FACT_FAILED)
         return declaration->names && regexec(declaration->names, series->path->name, 0, NULL, 0) == 0;
     const char *value = label_set_value(series->labels, given->subject);
@@ -137,6 +151,88 @@ int declarations_apply_to_series(const struct declarations *declarations, struct
     return profile_set_state(profile, series->path, declared);
 }
 
+static bool is_listed(const char *name, const char *const *names, size_t count) {
+    while (count && strcmp(names[count - 1], name) != 0)
+        count--;
+    return count;
+}
+
+/* A regex goes before a name that contains all others. No name lies in itself, or in one of the `inner` ones. */
+static const char *find_container(const struct declarations *declarations, const char *name, const char *const *inner,
+                                  size_t inner_count) {
+    const char *of_all = NULL;
+    for (size_t index = declarations->items.count; index--;) {
+        const struct prepared_declaration *declaration = &declarations->items.items[index];
+        const char *container = declaration->given.subject;
+        if (declaration->given.fact != FACT_CONTAINS || is_listed(container, inner, inner_count))
+            continue;
+        if (!declaration->names && !of_all)
+            of_all = container;
+        else if (declaration->names && regexec(declaration->names, name, 0, NULL, 0) == 0)
+            return container;
+    }
+    return of_all;
+}
+
+size_t declarations_find_containers(const struct declarations *declarations, const char *name,
+                                    const char **containers) {
+    const char *chain[CONTAINER_DEPTH_LIMIT + 1] = {name};
+    size_t count = 0;
+    for (; count < CONTAINER_DEPTH_LIMIT; count++)
+        if (!(containers[count] = chain[count + 1] = find_container(declarations, chain[count], chain, count + 1)))
+            break;
+    return count;
+}
+
+static bool is_container(const struct declarations *declarations, const struct path *path) {
+    for (size_t index = 0; path && index < declarations->items.count; index++) {
+        const struct declaration *given = &declarations->items.items[index].given;
+        if (given->fact == FACT_CONTAINS && strcmp(given->subject, path->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Printed times are rounded, so the parts may come to a little more than the whole. */
+static int limit_nested(struct profile *profile, struct series *series) {
+    struct wide sum = series->measures.distribution.moments.sum;
+    double nested = series->measures.nested.high;
+    if (nested <= sum.high)
+        return 0;
+    series->measures.nested = sum.high > 0 ? sum : wide_of(0);
+    if (nested <= 1.05 * sum.high)
+        return 0;
+    return profile_note(profile, NOTE_WARNING,
+                        "--contains: the names in '%.200s' add up to more than it does, so "
+                        "some of them overlap or lie outside it",
+                        series->path->name);
+}
+
+int declarations_nest_containers(const struct declarations *declarations, struct profile *profile) {
+    struct series **first = profile->series.items,
+                  **end = first + (declarations->items.count ? profile->series.count : 0);
+    for (struct series **series = first; series < end; series++)
+        if (is_container(declarations, (*series)->path))
+            (*series)->measures.nested = wide_of(0);
+    for (struct series **series = first; series < end; series++) {
+        const struct series *child = *series;
+        if (child->metric->combine != COMBINE_SUM || child->overlaps ||
+            !is_container(declarations, child->path->parent))
+            continue;
+        struct series *parent = NULL;
+        for (const struct path *path = child->path->parent; !parent && is_container(declarations, path);
+             path = path->parent)
+            parent = profile_find_series(profile, child->labels, path, child->metric);
+        if (parent)
+            parent->measures.nested = wide_add(parent->measures.nested, child->measures.distribution.moments.sum);
+    }
+    int status = 0;
+    for (struct series **series = first; series < end && status == 0; series++)
+        if (is_container(declarations, (*series)->path))
+            status = limit_nested(profile, *series);
+    return status;
+}
+
 /* No row need have failed, but a label that says so must exist. */
 static bool is_used(const struct prepared_declaration *declaration, const struct profile *profile) {
     const struct declaration *given = &declaration->given;
@@ -149,6 +245,16 @@ static bool is_used(const struct prepared_declaration *declaration, const struct
     return false;
 }
 
+static const char *describe_subject(const struct declaration *given) {
+    static const char *const kinds[] = {[FACT_CATEGORY] = "name that matches",
+                                        [FACT_OVERLAPS] = "name that matches",
+                                        [FACT_FAILED] = "label",
+                                        [FACT_CONTAINS] = "name"};
+    if (given->fact > FACT_FIGURE)
+        return kinds[given->fact];
+    return given->subject ? "metric" : "main metric";
+}
+
 int declarations_check_use(const struct declarations *declarations, size_t first, const struct profile *profile,
                            struct error *error) {
     for (size_t index = first; index < declarations->items.count; index++) {
@@ -156,12 +262,8 @@ int declarations_check_use(const struct declarations *declarations, size_t first
         const struct declaration *given = &declaration->given;
         if (!is_used(declaration, profile))
             return error_set(error, EINVAL, "--%s: no log has a %s%s%s. A saved profile keeps what it declares",
-                             fact_options[given->fact],
-                             declaration->names           ? "name that matches"
-                             : given->fact == FACT_FAILED ? "label"
-                             : given->subject             ? "metric"
-                                                          : "main metric",
-                             given->subject ? " " : "", given->subject ? given->subject : "");
+                             fact_options[given->fact], describe_subject(given), given->subject ? " " : "",
+                             given->subject ? given->subject : "");
     }
     return 0;
 }

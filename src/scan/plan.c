@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static int compile_optional(struct regex **regex, const char *pattern, const char *option, struct error *error) {
     return pattern ? regex_compile(regex, pattern, option, error) : 0;
@@ -52,6 +53,7 @@ static int make_patterns(struct plan *plan, struct error *error) {
         const char *first = plan->patterns[0].metric;
         pattern->metric = metric;
         pattern->main = pattern == plan->patterns || metric == first || (metric && first && strcmp(metric, first) == 0);
+        pattern->plain_unit = metric ? plan_unit_of(plan, span_of(metric)) : NULL;
         int status = make_pattern(pattern, list->items[index].regex, "--pattern", "value", error);
         if (status < 0)
             return status;
@@ -69,7 +71,7 @@ static int check_combination(const struct plan *plan, struct error *error) {
     if (plan_has_regexes(plan) && plan_has_fields(plan))
         return error_set(
             error, EINVAL,
-            "--name, --value and --label are for CSV, JSON Lines and logfmt; in a regex, use named groups");
+            "--name, --value and --label are for tables, JSON Lines and logfmt; in a regex, use named groups");
     if (settings->expect && !plan_has_regexes(plan))
         return error_set(error, EINVAL, "--expect goes with --pattern, or with --begin and --end");
     if (settings->names.count + settings->values.count + settings->labels.count > FIELD_LIMIT - 2)
@@ -77,16 +79,58 @@ static int check_combination(const struct plan *plan, struct error *error) {
     return 0;
 }
 
+static int read_unit(const char *word, struct unit *unit, struct error *error) {
+    if (unit_parse(span_of(word), unit))
+        return 0;
+    return error_set(error, EINVAL,
+                     "--input-unit: '%s' is unknown; use ps, ns, us, ms, s, min, h, B, kB, KiB, MB, MiB, GB or GiB",
+                     word);
+}
+
+static int read_units(struct plan *plan, struct error *error) {
+    const struct input_units *given = &plan->settings.input_units;
+    int status = given->general ? read_unit(given->general, &plan->notation.unit, error) : 0;
+    if (given->of_fields.count && !(plan->field_units = calloc(given->of_fields.count, sizeof *plan->field_units)))
+        return error_no_memory(error);
+    for (size_t index = 0; index < given->of_fields.count && status == 0; index++) {
+        const char *text = given->of_fields.items[index], *equals = strrchr(text, '=');
+        plan->field_units[index].field = span_trim(span_between(text, equals));
+        status = read_unit(equals + 1, &plan->field_units[index].unit, error);
+    }
+    return status;
+}
+
+const struct unit *plan_unit_of(const struct plan *plan, struct span field) {
+    for (size_t index = plan->settings.input_units.of_fields.count; index--;) {
+        struct field_unit *given = &plan->field_units[index];
+        if (given->field.length == field.length && !strncasecmp(given->field.bytes, field.bytes, field.length)) {
+            given->used = true;
+            return &given->unit;
+        }
+    }
+    return NULL;
+}
+
+int plan_check_use(const struct plan *plan, const struct profile *profile, struct error *error) {
+    for (size_t index = 0; index < plan->settings.input_units.of_fields.count; index++) {
+        const struct field_unit *given = &plan->field_units[index];
+        if (!given->used)
+            return error_set(error, EINVAL,
+                             "--input-unit %s: this unit went to no value; name a field that --value "
+                             "reads, or a --metric-name, and name it once",
+                             plan->settings.input_units.of_fields.items[index]);
+    }
+    /* A recipe's own declarations need not all apply to every log. */
+    return declarations_check_use(&plan->declarations, plan->settings.inherited.count, profile, error);
+}
+
 int plan_make(struct plan *plan, const struct scan_settings *settings, struct error *error) {
     *plan = (struct plan){.settings = *settings, .notation = {PLAIN_NUMBER, MARK_UNKNOWN}};
-    if (settings->input_unit && !unit_parse(span_of(settings->input_unit), &plan->notation.unit))
-        return error_set(error, EINVAL,
-                         "--input-unit: '%s' is unknown; use ps, ns, us, ms, s, min, h, B, kB, KiB, "
-                         "MB, MiB, GB or GiB",
-                         settings->input_unit);
     if (settings->decimal_mark)
         plan->notation.mark = strcmp(settings->decimal_mark, "comma") == 0 ? MARK_COMMA : MARK_POINT;
-    int status = compile_optional(&plan->section, settings->section, "--section", error);
+    int status = read_units(plan, error);
+    if (status == 0)
+        status = compile_optional(&plan->section, settings->section, "--section", error);
     if (status == 0)
         status = compile_optional(&plan->file_pattern, settings->file_pattern, "--file-pattern", error);
     if (status == 0)
@@ -106,6 +150,7 @@ void plan_free(struct plan *plan) {
     for (size_t index = 0; index < plan->pattern_count; index++)
         regex_free(plan->patterns[index].regex);
     free(plan->patterns);
+    free(plan->field_units);
     declarations_free(&plan->declarations);
     regex_free(plan->begin.regex);
     regex_free(plan->end.regex);

@@ -42,11 +42,11 @@ static int scanner_open(struct scanner *scanner, struct profile *profile, const 
     return 0;
 }
 
-static int refuse_silence(const struct scanner *scanner, struct error *error) {
+static int refuse_no_samples(const struct scanner *scanner, struct error *error) {
     if (scanner->file_count > 1)
         return error_set(error, ENODATA, "none of the %zu files has a sample; %s", scanner->file_count,
-                         scanner->silence.message);
-    *error = scanner->silence;
+                         scanner->no_samples.message);
+    *error = scanner->no_samples;
     return -ENODATA;
 }
 
@@ -54,15 +54,17 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
     progress_clear(&scanner->progress);
     profile_name_thread_counts(scanner->profile);
     if (status == 0 && !scanner->has_samples)
-        status = refuse_silence(scanner, error);
-    /* A recipe's own declarations need not all apply to every log. */
+        status = refuse_no_samples(scanner, error);
     if (status == 0)
-        status = declarations_check_use(&scanner->catalogue.plan.declarations,
-                                        scanner->catalogue.plan.settings.inherited.count, scanner->profile, error);
+        status = plan_check_use(&scanner->catalogue.plan, scanner->profile, error);
     if (status == 0)
         status = scan_report_unlisted(scanner, error);
     if (status == 0)
         status = collect_finish(scanner, error);
+    if (status == 0 && catalogue_nest_containers(&scanner->catalogue, scanner->profile) < 0)
+        status = error_no_memory(error);
+    if (status == 0)
+        status = scan_report_total(scanner, error);
     for (size_t index = 0; index < scanner->worker_count; index++) {
         struct worker *worker = &scanner->workers[index];
         free(worker->chunk.buffer.items);
@@ -176,9 +178,10 @@ static void make_file_scope(struct scan_file *file, const struct job *job, const
         /* The log says nothing of the machine or the day that it came from. */
         struct run *run = profile_add_run(profile, &(struct run){.source = "scan", .host = "", .cpu = "", .date = ""});
         file->run = run;
-        const struct label own[] = {{"file", file->name}, {"run", file->run ? file->run->id : NULL}};
+        const char *named = label_set_value(labels, "file");
+        const struct label own[] = {{"file", named ? named : file->name}, {"run", file->run ? file->run->id : NULL}};
         for (size_t index = 0; file->run && index < job->label_count; index++)
-            if (!label_is_automatic(job->labels[index].key) &&
+            if ((!label_is_automatic(job->labels[index].key) || strcmp(job->labels[index].key, "file") == 0) &&
                 profile_label_run(profile, run, &job->labels[index], 1) < 0)
                 scan_no_memory(file);
         labels = file->run ? profile_labels(profile, labels, own, COUNT_OF(own)) : NULL;
@@ -200,13 +203,11 @@ static void make_file_scope(struct scan_file *file, const struct job *job, const
 
 /* As the reader's lines will be. */
 static struct span clean_head(struct scan_file *file) {
-    struct catalogue *catalogue = &file->scanner->catalogue;
     struct span head = input_head(file->input);
-    if (file->reader->read || scan_check(file, catalogue_clean(catalogue, &head, false, file->error)) < 0)
-        return head;
-    file->stamped = catalogue_sees_stamps(head);
-    if (file->stamped && !file->reader->keeps_stamps)
-        scan_check(file, catalogue_clean(catalogue, &head, true, file->error));
+    const struct reader *reader = file->reader;
+    if (!reader || !reader->read)
+        scan_check(file, catalogue_clean(&file->scanner->catalogue, &head, reader && reader->keeps_stamps,
+                                         &file->prefixes, file->error));
     return head;
 }
 
@@ -239,7 +240,7 @@ static void read_log(struct scan_file *file, const struct job *job) {
     while (blanks < head.length && isspace((unsigned char)head.bytes[blanks]))
         blanks++;
     if (blanks == head.length && head.length < HEAD_SIZE) {
-        scan_report_silence(file, "it is empty");
+        scan_report_no_samples(file, "it is empty");
         return;
     }
     const struct label_set *labels = profile_labels(file->scanner->profile, NULL, job->labels, job->label_count);
@@ -247,7 +248,7 @@ static void read_log(struct scan_file *file, const struct job *job) {
         return;
     find_format(file);
     if (file->status == 0 && !file->reader)
-        scan_report_unrecognised(file, job->optional);
+        scan_report_unrecognised(file, clean_head(file), job->optional);
     if (file->status < 0 || !file->reader)
         return;
     make_file_scope(file, job, labels);

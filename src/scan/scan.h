@@ -16,6 +16,12 @@ struct pattern_setting {
 
 typedef ARRAY(struct pattern_setting) pattern_list;
 
+/* The --input-unit options. */
+struct input_units {
+    const char *general;
+    text_list of_fields; /* each is FIELD=UNIT */
+};
+
 /* All zeros recognises the format and counts every sample. */
 struct scan_settings {
     const char *format;
@@ -24,7 +30,8 @@ struct scan_settings {
     const char *begin, *end, *section, *file_pattern, *expect;
     enum take take;
     uint64_t skip, jobs;
-    const char *input_unit, *decimal_mark, *encoding;
+    struct input_units input_units;
+    const char *decimal_mark, *encoding;
     bool strict;
     declaration_list declarations;
     declaration_list inherited; /* a recipe's, which the others override */

@@ -29,6 +29,12 @@ static int set_mark(void *field, const char *const *values, struct error *error)
     return choice < 0 ? choice : option_set_text(field, values, error);
 }
 
+static int add_input_unit(void *field, const char *const *values, struct error *error) {
+    struct input_units *units = field;
+    return strchr(values[0], '=') ? option_add_text(&units->of_fields, values, error)
+                                  : option_set_text(&units->general, values, error);
+}
+
 #define FIELD(name) offsetof(struct scan_settings, name)
 
 const struct option_spec scan_options[] = {
@@ -49,8 +55,8 @@ const struct option_spec scan_options[] = {
     {"file-pattern", 0, "REGEX", option_set_text, FIELD(file_pattern), "its groups in a file's path apply to the file"},
     {"take", 0, TAKE_CHOICES, set_take, FIELD(take), "which samples of a name count in each section or file"},
     {"skip", 0, "N", option_set_count, FIELD(skip), "drop the first N samples of each name in each file"},
-    {"input-unit", 0, "UNIT", option_set_text, FIELD(input_unit),
-     "of numbers that carry none: ns, us, ms, s, B, KiB..."},
+    {"input-unit", 0, "UNIT", add_input_unit, FIELD(input_units),
+     "of numbers that carry none: ns, us, ms, s, B, KiB...; or FIELD=UNIT"},
     {"better", 0, "WAY", declare_better, FIELD(declarations),
      "which way is better: lower, higher or neither; or METRIC=WAY"},
     {"combine", 0, "HOW", declare_combine, FIELD(declarations), "sum for what adds up, peak, or level; or METRIC=HOW"},
@@ -62,6 +68,8 @@ const struct option_spec scan_options[] = {
      "these names are work, waiting, communication or overhead"},
     {"overlaps", 0, "REGEX", declare_overlaps, FIELD(declarations),
      "these names hold time that others hold too, so no total has them"},
+    {"contains", 0, "NAME", declare_contains, FIELD(declarations),
+     "this name holds the time of all others; or NAME=REGEX, of those that match"},
     {"failed", 0, "LABEL=GLOB", declare_failed, FIELD(declarations),
      "samples with such a label are of something that failed"},
     {"decimal-mark", 0, MARK_CHOICES, set_mark, FIELD(decimal_mark), "settles what 1,234 means"},
@@ -76,5 +84,6 @@ void scan_settings_free(struct scan_settings *settings) {
     free(settings->values.items);
     free(settings->labels.items);
     free(settings->patterns.items);
+    free(settings->input_units.of_fields.items);
     free(settings->declarations.items);
 }

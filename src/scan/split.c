@@ -72,7 +72,7 @@ static struct span make_plain(struct splitter *splitter, struct span raw) {
     else
         memcpy(bytes, raw.bytes, length);
     size_t mark = span_starts((struct span){bytes, length}, "\ufeff") ? strlen("\ufeff") : 0;
-    return (struct span){bytes + mark, clean_text(bytes + mark, length - mark, false)};
+    return (struct span){bytes + mark, clean_text(bytes + mark, length - mark, 0)};
 }
 
 /* The group `name`, or else all named groups, or else the first group, or else all that matched. */
@@ -101,9 +101,9 @@ static int starts_section(struct splitter *splitter, struct span raw) {
     if (!rest.bytes)
         return error_no_memory(splitter->error);
     span_take_line(&rest, &line);
-    size_t stamp = clean_stamp_length(line);
-    int matched = regex_match(splitter->regex, splitter->matcher, span_from(line, stamp), splitter->error);
-    return matched || !stamp ? matched : regex_match(splitter->regex, splitter->matcher, line, splitter->error);
+    size_t prefix = clean_prefix_length(line, PREFIX_TIMESTAMP | PREFIX_CONTAINER);
+    int matched = regex_match(splitter->regex, splitter->matcher, span_from(line, prefix), splitter->error);
+    return matched || !prefix ? matched : regex_match(splitter->regex, splitter->matcher, line, splitter->error);
 }
 
 static bool is_character(const struct splitter *splitter, const char *at, const char *character) {

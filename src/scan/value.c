@@ -174,15 +174,26 @@ static bool add_smaller_parts(struct span rest, struct unit last, double *number
     return true;
 }
 
+/* Seconds say that 09:26 is minutes and seconds; minutes and hours that it is hours and minutes. */
+static bool settles_clock(struct unit unit) {
+    return unit.dimension == DIMENSION_TIME && unit.power == SECONDS.power;
+}
+
 static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mark mark, struct value *value) {
     bool negative = take_minus(&rest);
+    const char *start = rest.bytes;
+    value->may_be_hours = false;
+    rest.length -= rest.length > 2 && span_ends(rest, ".") && is_letter(span_end(rest)[-2]); /* a sentence ends */
     struct decimal first;
     if (!take_decimal(&rest, mark == MARK_COMMA ? ',' : '.', mark == MARK_COMMA ? '.' : ',', &first))
         return false;
     if (span_starts(rest, ":")) {
-        unit = SECONDS;
         if (!parse_clock(rest, first, &value->number))
             return false;
+        bool is_short = rest.length == strlen(":26");
+        value->number *= is_short && unit.dimension == DIMENSION_TIME && unit.factor > 1 ? 60 : 1;
+        value->may_be_hours = is_short && rest.bytes - start == 2 && first.digits < 24 && !settles_clock(unit);
+        unit = SECONDS;
     } else {
         if (span_is(rest, ".") && !first.exponent) /* as Fortran prints a whole number */
             rest.length = 0;
@@ -337,6 +348,8 @@ bool instant_parse(struct span text, struct notation notation, struct instant *i
         return decimal_billionths(decimal, unit, &instant->billionths);
     }
 
+    if (span_starts(rest, ":") && rest.length == strlen(":26") && !settles_clock(notation.unit))
+        return false;
     struct value value;
     if (value_parse(text, notation, &value) != VALUE_OK || fabs(value.number) > 1e27)
         return false;

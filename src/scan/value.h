@@ -44,6 +44,7 @@ struct notation {
 struct value {
     double number; /* in nanoseconds or bytes, or plain */
     enum dimension dimension;
+    bool may_be_hours; /* it is like 09:26, and was taken for minutes and seconds with no unit to say so */
 };
 
 enum value_status {
@@ -73,7 +74,8 @@ struct instant {
     enum dimension dimension;
 };
 
-/* Reads a number with or without a unit, a time of day, or an ISO 8601 date and time. */
+/* Reads a number with or without a unit, a time of day, or an ISO 8601 date and time. 09:26 needs a unit of s or min.
+ */
 bool instant_parse(struct span text, struct notation notation, struct instant *instant);
 
 #endif

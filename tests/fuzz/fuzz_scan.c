@@ -23,7 +23,7 @@ void fuzz_scan(struct span input, const char *format) {
                                                             : TAKE_UNSET,
                                      .decimal_mark = variety == 2 ? "comma" : NULL,
                                      .skip = variety == 3,
-                                     .input_unit = variety == 3 ? "us" : NULL,
+                                     .input_units.general = variety == 3 ? "us" : NULL,
                                      .strict = variety == 4};
     scan_log(input, settings);
 }

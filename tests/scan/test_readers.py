@@ -76,7 +76,7 @@ class Csv(ScanCase):
         self.expect("name,time\na,1\na,2,5\nb\n,4\n", {"a": [1]}, *CSV, warning=r"log:3: 3 lines.*more cells")
 
     def test_evident_columns_need_no_options(self):
-        self.expect("phase,ms\na,1\na,2\n", {"a": [1, 2]})
+        self.expect("phase,cost\na,1\na,2\n", {"a": [1, 2]})
         self.expect("id,name,host,duration\n1,a,x,5\n", {"a": [5]})
         self.refuse("phase,user,system\na,1,2\n", r"--name and --value; the file has: phase, user, system")
 

@@ -12,6 +12,7 @@ void batch_start(struct batch *batch, struct span text, bool ascii) {
     batch->samples.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
     batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
+    batch->short_clock = (struct span){0};
     batch->status = 0;
     if (batch->matcher)
         batch->matcher->only_ascii = ascii;
@@ -80,9 +81,12 @@ const uint32_t *batch_find_newlines(struct batch *batch, struct span lines, size
 }
 
 uint64_t *batch_bitmaps(struct batch *batch, struct span lines, size_t count) {
-    size_t words = count * bitmap_words(lines);
-    if (!ARRAY_RESERVE(&batch->bitmaps, words + 1) ||
-        !ARRAY_RESERVE(&batch->offsets, 2 * (lines.length + VECTOR_BLOCK))) {
+    size_t words = count * bitmap_words(lines), offsets = 2 * (lines.length + VECTOR_BLOCK);
+    if (batch->offsets.capacity < offsets) { /* a long record makes it so large that it should not double */
+        free(batch->offsets.items);
+        memset(&batch->offsets, 0, sizeof batch->offsets);
+    }
+    if (!ARRAY_RESERVE(&batch->bitmaps, words + 1) || !ARRAY_RESERVE(&batch->offsets, offsets)) {
         batch_no_memory(batch);
         return NULL;
     }
@@ -122,7 +126,7 @@ static bool match_once(struct batch *batch, const struct regex *regex, struct sp
 /* A regex is written for the lines as its author saw them, so those come first; but a timestamp is no one's name. */
 bool batch_match(struct batch *batch, const struct regex *regex, struct span line) {
     bool matched = match_once(batch, regex, line);
-    size_t stamp = batch->stamped ? clean_stamp_length(line) : 0;
+    size_t stamp = batch->prefixes ? clean_prefix_length(line, batch->prefixes) : 0;
     if (!stamp)
         return matched;
     struct span name = matched ? regex_name_text(regex, batch->matcher) : (struct span){0};
@@ -141,17 +145,25 @@ const struct unit *batch_learn_unit(struct span word, struct cached_unit *cached
     return &cached->unit;
 }
 
+/* For batch.marks_seen. */
+static unsigned find_marks(struct span text) {
+    unsigned evident = 1U << value_evident_mark(text);
+    if (memchr(text.bytes, ',', text.length))
+        return evident | HAS_COMMA;
+    if (memchr(text.bytes, '.', text.length))
+        return evident | HAS_POINT;
+    return is_digit(text.bytes[0]) ? evident | HAS_NO_MARK : evident;
+}
+
 bool batch_parse_value(struct batch *batch, struct span line, struct span text, struct notation notation,
                        struct value *value) {
     if (batch->probing) {
-        if (text.length)
-            batch->marks_seen |= 1U << value_evident_mark(text) | (memchr(text.bytes, ',', text.length)   ? HAS_COMMA
-                                                                   : memchr(text.bytes, '.', text.length) ? HAS_POINT
-                                                                   : is_digit(text.bytes[0])              ? HAS_NO_MARK
-                                                                                                          : 0);
+        batch->marks_seen |= text.length ? find_marks(text) : 0;
         return false;
     }
     enum value_status status = value_parse(text, notation, value);
+    if (status == VALUE_OK && value->may_be_hours && !batch->short_clock.bytes)
+        batch->short_clock = line;
     if (status == VALUE_BAD)
         batch_bad_line(batch, line, "has a value that is not a number or a duration");
     if (status == VALUE_AMBIGUOUS && batch->status == 0 && !starts_section(batch, line))

@@ -6,6 +6,7 @@
 #define STINT_SCAN_ENGINE_BATCH_H
 
 #include "scan/engine/regex.h"
+#include "scan/meaning.h"
 #include "scan/reader.h"
 #include "scan/store/keys.h"
 #include "scan/store/tallies.h"
@@ -27,6 +28,10 @@ struct layout {
     const char *const *label_keys;
     const char *metric; /* NULL for the default */
     bool main;
+    bool has_times;    /* its main values carry units of time, so those with no unit are something else */
+    const char *field; /* NULL, or the metric where there is none and the values are no times */
+    const char *unit;  /* NULL, or that of plain numbers, such as MB/s */
+    enum field_kind kind;
 };
 
 /* In a reader's `begin`. The layouts are numbered from 0; returns 0 or a negative errno. */
@@ -42,8 +47,8 @@ typedef ARRAY(struct event) event_list;
 struct batch {
     struct span text; /* whole lines, each ended by LF */
     struct notation notation;
-    bool stamped; /* the lines still have a CI's timestamps */
-    bool probing; /* only the evidence of a decimal mark is wanted */
+    unsigned prefixes; /* that the lines still have; see clean.h */
+    bool probing;      /* only the evidence of a decimal mark is wanted */
 
     ARRAY(struct parsed_sample) samples;
     event_list events, sections;
@@ -51,6 +56,8 @@ struct batch {
     const char *unfinished; /* the start of a record that the next chunk ends */
     uint64_t fields_seen;   /* a bit for each wanted field that a record had */
     unsigned marks_seen;    /* a bit for each value_evident_mark, and the three above */
+
+    struct span short_clock; /* the first line with a value such as 09:26 */
 
     uint64_t bad_count;
     struct span bad_line; /* the first */
@@ -101,7 +108,8 @@ static inline size_t bitmap_words(struct span lines) {
 /* Room for decoded text, as long as the chunk, in which a key's field may lie. NULL when memory is short. */
 char *batch_scratch(struct batch *batch);
 
-/* regex_match with the batch's matcher. A line with a CI's timestamp is tried with it and without. */
+/* regex_match with the batch's matcher. A line with a prefix, such as a CI's timestamp, is tried with it and without.
+ */
 bool batch_match(struct batch *batch, const struct regex *regex, struct span line);
 
 /* value_parse, which counts a bad value and fails at an ambiguous one. True if it gave a value. */

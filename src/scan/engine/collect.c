@@ -72,6 +72,18 @@ static const struct path *path_under(struct scan_file *file, const struct path *
     return scan_path(file, path_under(file, parent, path->parent), span_of(path->name));
 }
 
+/* The path that --contains puts above the outermost name of `path`, below the section's. */
+static const struct path *add_containers(struct scan_file *file, const struct path *path) {
+    while (path && path->parent)
+        path = path->parent;
+    const char *names[CONTAINER_DEPTH_LIMIT];
+    size_t count = path ? declarations_find_containers(&file->plan->declarations, path->name, names) : 0;
+    const struct path *parent = file->scope.path;
+    while (count)
+        parent = scan_path(file, parent, span_of(names[--count]));
+    return parent;
+}
+
 static struct series *make_series(struct scan_file *file, const struct sample *like) {
     struct profile *profile = file->scanner->profile;
     if (file->scanner->series.count >= SERIES_LIMIT) {
@@ -81,7 +93,7 @@ static struct series *make_series(struct scan_file *file, const struct sample *l
                   SERIES_LIMIT);
         return NULL;
     }
-    const struct path *path = path_under(file, file->scope.path, like->path);
+    const struct path *path = path_under(file, add_containers(file, like->path), like->path);
     if (!path)
         path = scan_path(file, NULL, span_of(file->default_name ? file->default_name : "value"));
     const struct label_set *labels = file->scope.labels;
@@ -136,40 +148,14 @@ static struct target *find_target(struct scan_file *file, const struct sample *l
     return NULL;
 }
 
-static bool has_rate_unit(const struct label_set *labels) {
-    for (size_t index = 0; labels && index < labels->count; index++)
-        if (label_says_rate(&labels->items[index]))
-            return true;
-    return false;
-}
-
-/* Of a plain number, which has only the names around it to say what it is. */
-static bool describes_a_rate(const struct scan_file *file, const struct route *route) {
-    const struct path *path = route->path ? route->path : file->scope.path;
-    return name_says_rate(route->layout->metric) ||
-           (route->layout->main && (name_says_rate(path ? path->name : file->default_name) ||
-                                    has_rate_unit(route->labels) || has_rate_unit(file->scope.labels)));
-}
-
 struct target *collect_general_target(struct scan_file *file, const struct route *route) {
-    static const char *const units[] = {UNIT_NONE, UNIT_TIME, UNIT_BYTES};
-    const struct layout *layout = route->layout;
-    enum dimension dimension = route->dimension == DIMENSION_NONE ? file->scope.unit.dimension : route->dimension;
-    struct metric like = {layout->metric, units[dimension], .main = layout->main};
-    bool is_rate = dimension == DIMENSION_NONE && describes_a_rate(file, route);
-    bool is_cost = !is_rate && (layout->main || dimension != DIMENSION_NONE);
-    if (!like.name)
-        like.name = is_rate ? "score" : dimension == DIMENSION_BYTES ? "size" : "time";
-    like.better = is_rate ? BETTER_HIGHER : is_cost ? BETTER_LOWER : BETTER_NEITHER;
-    like.combine = is_cost && (layout->main || dimension == DIMENSION_TIME) ? COMBINE_SUM : COMBINE_LEVEL;
-    like.role = !layout->metric && is_cost && dimension != DIMENSION_BYTES ? ROLE_TIME : ROLE_NONE;
-    like.rounded = layout->main || dimension != DIMENSION_NONE;
+    struct metric like = general_metric(file, route);
     struct sample sample = {.path = route->path, .labels = route->labels, .metric = scan_metric(file, &like)};
-    return find_target(file, &sample, layout->metric);
+    return find_target(file, &sample, route->layout->metric);
 }
 
 double collect_scale(const struct scan_file *file, const struct route *route, double value) {
-    struct unit unit = route->dimension == DIMENSION_NONE ? file->scope.unit : PLAIN_NUMBER;
+    struct unit unit = general_section_unit(file, route);
     return decimal_scale(value, unit.power) * unit.factor;
 }
 

@@ -51,7 +51,7 @@ static void parse(const struct scan_file *file, struct worker *worker, uint64_t 
     const struct reader *reader = file->reader;
     batch_start(batch, text, ascii);
     batch->notation = file->notation;
-    batch->stamped = file->stamped && reader->keeps_stamps;
+    batch->prefixes = reader->keeps_stamps ? file->prefixes : 0;
     if (file->plan->section && !batch->probing)
         find_sections(file, batch, text);
     for (struct span line; preamble_lines && span_take_line(&text, &line);)
@@ -72,9 +72,9 @@ static void forget_keys(struct worker *worker) {
 static size_t clean_and_parse(const struct scan_file *file, struct worker *worker) {
     struct chunk *chunk = &worker->chunk;
     struct survey survey = vector_best()->survey((struct span){chunk->text, chunk->length});
-    bool stamps = file->stamped && !file->reader->keeps_stamps;
-    if (survey.dirty || stamps) {
-        chunk->length = clean_text(chunk->text, chunk->length, stamps);
+    unsigned prefixes = file->reader->keeps_stamps ? 0 : file->prefixes;
+    if (survey.dirty || prefixes) {
+        chunk->length = clean_text(chunk->text, chunk->length, prefixes);
         survey = vector_best()->survey((struct span){chunk->text, chunk->length});
     }
     parse(file, worker, chunk->number ? 0 : file->preamble_lines, survey.ascii);

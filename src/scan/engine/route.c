@@ -76,8 +76,21 @@ static __attribute__((noinline)) void route_quickly(struct routing *samples, con
     samples->out = out;
 }
 
+static void reject_samples(struct scan_file *file, const struct worker *worker, struct routing *samples,
+                           size_t before_offset) {
+    for (; samples->next != samples->end && samples->next->offset < before_offset; samples->next++) {
+        struct span rest = span_from(worker->batch.text, samples->next->offset), line;
+        bool is_last = samples->next + 1 == samples->end || samples->next[1].offset != samples->next->offset;
+        file->line = rest.bytes;
+        if (is_last && span_take_line(&rest, &line))
+            scan_bad_line(file, 0, line, "is not under the table's header");
+    }
+}
+
 static void route_samples(struct scan_file *file, struct worker *worker, struct routing *samples,
                           size_t before_offset) {
+    if (file->ignores_samples)
+        reject_samples(file, worker, samples, before_offset);
     while (file->status == 0) {
         route_quickly(samples, worker->cached_routes.items, file->section_number, before_offset);
         if (samples->next == samples->end || samples->next->offset >= before_offset)
@@ -158,6 +171,8 @@ void route_batch(struct scan_file *file, struct worker *worker) {
         scan_bad_line(file, 0, batch->bad_line, batch->bad_reason);
         file->bad_count += batch->bad_count - 1;
     }
+    if (batch->short_clock.bytes)
+        scan_report_short_clock(file, batch->short_clock);
     file->fields_seen |= batch->fields_seen;
     route_in_order(file, worker);
     worker->owner_count = file->scanner->series.count;

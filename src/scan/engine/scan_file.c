@@ -102,6 +102,15 @@ const struct path *scan_path(struct scan_file *file, const struct path *parent, 
     return path && hash_set_add(known, hash, (void *)path) < 0 ? checked(file, NULL) : path;
 }
 
+/* A group called `thread`, `pid` or `rank` says who did the work, but stint has no use for another `file`. */
+static bool is_users_own(const struct scan_file *file, const char *key) {
+    const text_list *asked = &file->plan->settings.labels;
+    bool is_asked = false;
+    for (size_t index = 0; index < asked->count; index++)
+        is_asked |= asked->items[index] == key;
+    return is_asked ? label_is_automatic(key) && strcmp(key, "run") != 0 : strcmp(key, "file") == 0;
+}
+
 const struct label_set *scan_labels(struct scan_file *file, const struct label_set *base, const char *key,
                                     struct span value) {
     if (base && base->count >= LABEL_LIMIT) {
@@ -109,6 +118,9 @@ const struct label_set *scan_labels(struct scan_file *file, const struct label_s
         return NULL;
     }
     struct label label = {key, scan_text(file, value)};
+    if (key && label.value && file->run && is_users_own(file, key) &&
+        profile_label_run(file->scanner->profile, file->run, &label, 1) < 0)
+        scan_no_memory(file);
     return key && label.value ? checked(file, profile_labels(file->scanner->profile, base, &label, 1)) : NULL;
 }
 
@@ -126,8 +138,11 @@ const struct metric *scan_metric(struct scan_file *file, const struct metric *li
 }
 
 int scan_add_layout(struct scan_file *file, struct layout layout) {
-    if (layout.metric) /* interned, since series are told apart by its address */
-        layout.metric = scan_text(file, span_of(layout.metric));
+    if (layout.metric && !layout.field)
+        layout.kind = meaning_of(span_of(layout.metric), (struct span){0}).kind;
+    const char **texts[] = {&layout.metric, &layout.field, &layout.unit};
+    for (size_t index = 0; index < COUNT_OF(texts); index++) /* series are told apart by the metric's address */
+        *texts[index] = *texts[index] ? scan_text(file, span_of(*texts[index])) : NULL;
     return ARRAY_PUSH(&file->layouts, layout) ? file->status : scan_no_memory(file);
 }
 

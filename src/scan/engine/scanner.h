@@ -48,10 +48,10 @@ struct scanner {
     void *take_context;
     struct hash_set paths, logs; /* of struct path, and of struct known_log */
     struct pool pool;
-    size_t complaint_count;
+    size_t warning_count;
     uint64_t unlisted_bad_lines;
-    bool has_samples;     /* or a saved profile */
-    struct error silence; /* why the first file with no samples had none */
+    bool has_samples;        /* or a saved profile */
+    struct error no_samples; /* why the first file with no samples had none */
 };
 
 /* What a file or a section gives to the samples in it. */
@@ -68,7 +68,7 @@ struct scan_file {
     const struct plan *plan;
     const char *name;
     const char *default_name;
-    const struct run *run; /* NULL for a stream */
+    struct run *run; /* NULL for a stream */
     struct input *input;
     struct error *error;
     int status;
@@ -78,8 +78,8 @@ struct scan_file {
     struct filter filter, section_filter;
     struct notation notation;
     enum decimal_mark likely_mark; /* where the values give no evidence */
-    bool stamped;
-    uint64_t preamble_lines; /* which the reader does not get */
+    unsigned prefixes;             /* that its lines have; see clean.h */
+    uint64_t preamble_lines;       /* which the reader does not get */
     ARRAY(struct layout) layouts;
     bool needs_fields;                 /* it failed since no option names its fields, and none is evident */
     const char *absences[FIELD_LIMIT]; /* for each field that the head lacks, what to say if no record has it */
@@ -88,7 +88,9 @@ struct scan_file {
     struct worker *worker;
     struct scope file_scope, scope;
     uint64_t section_number;
-    const char *line; /* the one at hand, or NULL */
+    bool ignores_samples; /* the rows at hand are under another header than `parse_lines` assumes */
+    bool has_short_clock; /* a value such as 09:26 has been reported */
+    const char *line;     /* the one at hand, or NULL */
     const char *counted_to;
     uint64_t lines_before; /* before `counted_to` */
     struct hash_set targets, names;
@@ -109,6 +111,11 @@ void route_batch(struct scan_file *file, struct worker *worker);
 /* The scope that the texts of a regex's groups make of `base`. */
 struct scope scope_from_groups(struct scan_file *file, struct scope base, const struct regex *regex,
                                const struct span *texts);
+
+/* general_metric.c. What the values of a key mean, in the present section. */
+struct metric general_metric(const struct scan_file *file, const struct route *route);
+/* The unit that the section gives to them. */
+struct unit general_section_unit(const struct scan_file *file, const struct route *route);
 
 /* collect.c. The series that a key leads to in the present section; NULL after a failure. */
 struct target *collect_general_target(struct scan_file *file, const struct route *route);
@@ -133,14 +140,18 @@ int scan_check(struct scan_file *file, int status);
 int scan_no_memory(struct scan_file *file);
 void scan_show_progress(struct scan_file *file, uint64_t position);
 
-/* complaints.c */
+/* diagnostics.c */
 /* Called between chunks, since a chunk's bad lines are not found in their order. Returns the file's status. */
 int scan_stop_if_strict(struct scan_file *file);
-/* Turns the file's failure into a complaint, so that a table among a folder's logs does not stop the scan. */
+/* Turns the file's failure into a warning, so that a table among a folder's logs does not stop the scan. */
 void scan_report_left_out(struct scan_file *file);
+void scan_report_short_clock(struct scan_file *file, struct span line);
 void scan_report_file(struct scan_file *file);
-void scan_report_silence(struct scan_file *file, const char *why);
-void scan_report_unrecognised(struct scan_file *file, bool optional);
+void scan_report_no_samples(struct scan_file *file, const char *why);
+/* `head` is cleaned. */
+void scan_report_unrecognised(struct scan_file *file, struct span head, bool optional);
+/* Once the sums are known, points out a row `Total` that seems to hold the others. */
+int scan_report_total(struct scanner *scanner, struct error *error);
 /* Sums up the warnings that were too many to list. */
 int scan_report_unlisted(struct scanner *scanner, struct error *error);
 

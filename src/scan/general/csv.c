@@ -166,8 +166,9 @@ static int begin(struct scan_file *file, void *state, struct span head) {
 static enum confidence recognise(struct span head) {
     struct csv_header header = {0};
     int found = csv_header_find(&header, head, NULL);
+    bool fits = found < 0 || (found && csv_header_is_convincing(&header, head)); /* short of memory, `begin` fails */
     free(header.columns.items);
-    return found ? CONFIDENCE_GENERAL : CONFIDENCE_NONE; /* short of memory, `begin` tries again or fails */
+    return fits ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
 }
 
 const struct reader reader_csv = {

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-enum { ROWS_SAMPLED = 20 };
+enum { ROWS_SAMPLED = 20, HEADING_WORD_LIMIT = 8, TITLE_LINES_FOR_EACH_ROW = 5 };
 
 static const char delimiters[] = "\t;,|";
 
@@ -29,27 +29,47 @@ static struct span take_cell(struct span *rest, char delimiter, bool *last) {
 static void sample_rows(struct csv_header *header, struct span rest) {
     header->rows = header->fitting_rows = 0;
     header->leads_rows = true;
-    while (rest.length && header->rows < ROWS_SAMPLED) {
+    for (size_t undivided = 0; rest.length && header->rows < ROWS_SAMPLED;) {
         size_t count = 0, filled = 0;
         bool numeric = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
             struct span cell = take_cell(&rest, header->delimiter, &last);
-            struct candidate seen = {.name = count < header->columns.count ? header->columns.items[count].name
-                                                                           : span_of("")};
+            struct candidate seen = {0};
             candidate_note_cell(&seen, cell);
             numeric |= seen.numeric;
             filled = cell.length ? count + 1 : filled;
-            if (count < header->columns.count && !comment) {
-                header->columns.items[count].numeric |= seen.numeric;
-                header->columns.items[count].textual |= seen.textual;
-                header->columns.items[count].unit |= seen.unit;
-            }
+            if (count < header->columns.count && !comment)
+                candidate_note_cell(&header->columns.items[count], cell);
         }
         bool fits = numeric && count >= header->columns.count && filled <= header->columns.count;
+        undivided += count == 1 && filled && !comment;
         header->leads_rows &= filled <= header->columns.count && (header->rows || !filled || (numeric && count > 1));
         header->rows += filled && (fits || !comment);
         header->fitting_rows += fits;
+        header->leads_rows &= undivided <= header->fitting_rows;
     }
+}
+
+/* Takes a row such as `,%,ms,,ms` off `rest`, as nvprof and many instruments write one below the header. */
+static void take_unit_row(struct csv_header *header, struct span *rest) {
+    struct span row = *rest;
+    size_t count = 0, units = 0, others = 0;
+    for (bool last = false; !last; count++) {
+        struct span cell = take_cell(&row, header->delimiter, &last);
+        struct candidate seen = {0};
+        candidate_note_cell(&seen, cell);
+        bool is_unit = meaning_of(span_of(""), cell).kind != FIELD_UNKNOWN;
+        units += is_unit;
+        others += seen.textual && !is_unit;
+        if (seen.numeric)
+            return;
+    }
+    if (count != header->columns.count || others >= units)
+        return;
+    bool last;
+    for (size_t column = 0; column < count; column++)
+        header->columns.items[column].stated_unit = take_cell(rest, header->delimiter, &last);
+    header->end = rest->bytes;
 }
 
 /* Reads the row at the start of `rest` as a header. Returns how many of its cells are text, or -ENOMEM. */
@@ -71,29 +91,25 @@ static ssize_t read_header(struct csv_header *header, struct span *rest, bool *h
     while (header->columns.count && !header->columns.items[header->columns.count - 1].name.length)
         header->columns.count--;
     header->text = span_between(start, rest->bytes);
+    header->end = rest->bytes;
     return texts;
 }
 
-static bool has_all(const struct csv_header *header, const text_list *names) {
-    for (size_t index = 0; index < names->count; index++)
-        if (candidates_find(&header->columns, span_trim(span_of(names->items[index]))) == SIZE_MAX)
-            return false;
-    return true;
-}
-
-/* A comment, or a line above an empty one, is a title if a row of nothing but text, and no narrower, comes next. */
+/* A line is a title if a row of nothing but text, and no narrower, comes next; and if it is a comment, or stands above
+ * an empty line, or that row has a heading with a unit. */
 static bool is_title(const struct csv_header *header, struct span rest) {
-    bool stands_apart = span_starts(header->text, "#");
+    bool gives_way = span_starts(header->text, "#");
     while (span_skip(&rest, "\n") || span_skip(&rest, "\r\n"))
-        stands_apart = true;
+        gives_way = true;
     size_t count = 0;
-    for (bool last = false; stands_apart && !last; count++) {
-        struct candidate seen = {0};
-        candidate_note_cell(&seen, take_cell(&rest, header->delimiter, &last));
+    for (bool last = false; !last; count++) {
+        struct candidate seen = {.name = take_cell(&rest, header->delimiter, &last)};
+        candidate_note_cell(&seen, seen.name);
         if (!seen.textual)
             return false;
+        gives_way |= count && candidate_meaning(&seen).stem[0];
     }
-    return count >= header->columns.count;
+    return gives_way && count >= header->columns.count;
 }
 
 /* Above 0 for a header; the higher, the likelier it is that the delimiter is right. */
@@ -102,10 +118,9 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
     ssize_t texts = read_header(header, &rest, &has_number);
     if (texts < 0)
         return texts;
-    if (settings ? !has_all(header, &settings->names) || !has_all(header, &settings->values) ||
-                       !has_all(header, &settings->labels)
-                 : texts < 2 || has_number || is_title(header, rest))
+    if (settings ? !candidates_have_all(&header->columns, settings) : texts < 2 || has_number || is_title(header, rest))
         return 0;
+    take_unit_row(header, &rest);
     sample_rows(header, rest);
     if (!settings && header->fitting_rows * 2 <= header->rows && !(header->leads_rows && header->fitting_rows))
         return 0;
@@ -135,7 +150,7 @@ static int find_header(struct csv_header *header, struct span rest, const struct
         if (rate(header, row, settings) < 0)
             return -ENOMEM;
         header->lines = 0;
-        for (struct span above = span_between(start, span_end(header->text)); span_take_line(&above, &line);)
+        for (struct span above = span_between(start, header->end); span_take_line(&above, &line);)
             header->lines++;
         return 1;
     }
@@ -146,4 +161,26 @@ int csv_header_find(struct csv_header *header, struct span head, const struct sc
     bool named = settings && (settings->names.count || settings->values.count || settings->labels.count);
     int found = named ? find_header(header, head, settings) : 0;
     return found ? found : find_header(header, head, NULL);
+}
+
+/* Code and prose have commas too, but their pieces are long, or end a statement, or open a bracket for a later one. */
+static bool is_heading(struct span cell) {
+    size_t opened = 0, closed = 0;
+    for (size_t at = 0; at < cell.length; at++) {
+        opened += strchr("([{", cell.bytes[at]) != NULL;
+        closed += strchr(")]}", cell.bytes[at]) != NULL;
+    }
+    return count_words(cell) <= HEADING_WORD_LIMIT && opened == closed && !span_ends(cell, ";") &&
+           !span_find(cell, " = ") && !span_find(cell, ": ");
+}
+
+bool csv_header_is_convincing(const struct csv_header *header, struct span head) {
+    size_t headings = 0, titles = 0;
+    for (size_t column = 0; column < header->columns.count; column++)
+        headings += is_heading(header->columns.items[column].name);
+    for (struct span above = span_between(head.bytes, header->text.bytes), line; span_take_line(&above, &line);)
+        titles += span_trim(line).length && line.bytes[0] != '#';
+    bool is_wide = header->columns.count > 3 && header->fitting_rows > 1;
+    return headings * 4 > header->columns.count * 3 &&
+           (is_wide || titles <= header->fitting_rows * TITLE_LINES_FOR_EACH_ROW);
 }

@@ -9,7 +9,8 @@ enum { CSV_TITLE_LINE_LIMIT = 100 };
 struct csv_header {
     char delimiter;
     struct span text;
-    uint64_t lines; /* from the start of the file to the header's end */
+    const char *end; /* of the header, or of a row of units below it */
+    uint64_t lines;  /* from the start of the file to there */
     candidate_list columns;
     size_t rows, fitting_rows; /* of those sampled below it; the fitting ones have as many cells and a value */
     bool leads_rows; /* the first of those has a value and none is wider, so the rest are short or failed rows */
@@ -20,5 +21,8 @@ struct csv_header {
  * rows like it. `settings` may be NULL. Returns 1 if there is one, 0 if not, or -ENOMEM. Free `columns.items`.
  */
 int csv_header_find(struct csv_header *header, struct span head, const struct scan_settings *settings);
+
+/* Whether it is evidence enough of CSV, where the user has not said that the file is. */
+bool csv_header_is_convincing(const struct csv_header *header, struct span head);
 
 #endif

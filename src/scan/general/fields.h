@@ -4,16 +4,7 @@
 
 #include "scan/engine/rows.h"
 #include "scan/engine/scanner.h"
-
-/* A field that the start of the file has. */
-struct candidate {
-    struct span name;
-    bool numeric; /* it held a value */
-    bool textual; /* it held something else */
-    bool unit;    /* its name says that it holds units, and it held one */
-};
-
-typedef ARRAY(struct candidate) candidate_list;
+#include "scan/general/candidates.h"
 
 /* The names, the labels and then the values. */
 struct fields {
@@ -21,15 +12,10 @@ struct fields {
     struct span wanted[FIELD_LIMIT]; /* as the file spells them; they end with NUL */
     size_t candidates[FIELD_LIMIT];  /* where each is among the candidates, or SIZE_MAX */
     const char *label_keys[FIELD_LIMIT];
+    struct unit units[FIELD_LIMIT]; /* of each value's plain numbers; the first value's is also the file's notation */
     bool scales;  /* the last label holds the values' unit, and where that is a time's it is no label */
     bool is_pair; /* they are one name and one value, as they most often are */
 };
-
-/* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. */
-size_t candidates_find(const candidate_list *candidates, struct span name);
-void candidate_note_cell(struct candidate *candidate, struct span cell);
-/* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
-bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell);
 
 /* Decodes JSON's escapes into the batch's scratch space, and moves `scratch` past the result. */
 struct span fields_unescape(struct span raw, char **scratch);
@@ -46,7 +32,7 @@ ALWAYS_INLINE bool is_name(struct span cell) {
 
 void fields_report_nameless(struct batch *batch, struct span line, struct span value);
 
-/* For fields_add_record. The first `key_count` cells make the key. */
+/* For fields_add_record. The first `key_count` cells make the key. `unit` is the record's own, or NULL. */
 ALWAYS_INLINE void fields_add_values(const struct fields *fields, struct rows *rows, struct span line,
                                      const struct span *cells, uint64_t numbers, size_t key_count,
                                      const struct unit *unit) {
@@ -56,8 +42,8 @@ ALWAYS_INLINE void fields_add_values(const struct fields *fields, struct rows *r
             continue;
         if (LIKELY(!fields->name_count || is_name(first)))
             rows_add(rows, line, field - fields->key_count,
-                     LIKELY(key_count == 1 && first.bytes) ? first : rows_join(rows, cells, key_count), cell, unit,
-                     numbers >> field & 1);
+                     LIKELY(key_count == 1 && first.bytes) ? first : rows_join(rows, cells, key_count), cell,
+                     unit ? unit : &fields->units[field], numbers >> field & 1);
         else
             fields_report_nameless(rows->batch, line, cell);
     }
@@ -81,7 +67,7 @@ ALWAYS_INLINE void fields_add_record(const struct fields *fields, struct rows *r
     if (LIKELY(fields->is_pair))
         fields_add_pair(rows, line, cells[0], cells[1], numbers >> 1 & 1);
     else if (!fields->scales)
-        fields_add_values(fields, rows, line, cells, numbers, fields->key_count, &rows->batch->notation.unit);
+        fields_add_values(fields, rows, line, cells, numbers, fields->key_count, NULL);
     else
         fields_add_scaled_record(fields, rows, line, cells, numbers);
 }

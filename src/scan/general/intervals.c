@@ -51,7 +51,9 @@ static bool parse_side(const struct intervals *intervals, const struct pattern *
         return true;
     struct notation notation = {*unit, batch->notation.mark};
     if (!instant_parse(pattern_text(pattern, batch->matcher, (size_t)pattern->value), notation, &at)) {
-        batch_bad_line(batch, line, "has neither a number nor an ISO 8601 time in the group `at`");
+        batch_bad_line(batch, line,
+                       "has neither a number nor an ISO 8601 time in the group `at` (09:26 needs --input-unit min for "
+                       "hours and minutes, or s for minutes and seconds)");
         return true;
     }
     struct mark *mark =

@@ -1,108 +1,37 @@
 /* A name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`, `fft = 22393us`. */
 #include "scan/engine/rows.h"
 #include "scan/engine/scanner.h"
+#include "scan/general/pair_line.h"
 
-enum { WORD_LIMIT = 8, LINES_TO_RECOGNISE = 200 };
+/* Names such as `sleep 1m` have a layout of their own, so that the quick path never takes `sleep 1m 30s` for one. */
+enum { USUAL_NAME, NAME_ENDING_IN_NUMBER };
 
-/* A name such as `sleep 1m` has a layout of its own, so that the quick path never takes `sleep 1m 30s` for it. */
-enum { USUAL_NAME, NAME_ENDING_IN_DURATION };
+/* How much is taken on trust. The quick path knows only the keys that parse_slowly has accepted. */
+struct pairs_state {
+    bool takes_rows;  /* the user has said that the lines are pairs, whatever their names end in */
+    bool needs_units; /* they stand among other output, where a plain number may be anything */
+};
 
-static const bool separators[256] = {[' '] = 1, ['\t'] = 1, [':'] = 1, ['='] = 1, [','] = 1, [';'] = 1, ['|'] = 1};
-
-static struct span trim_name(struct span name) {
-    while (name.length && separators[(uint8_t)span_end(name)[-1]])
-        name.length--;
-    return name;
-}
-
-static bool is_value(struct span text) {
+static const char *find_problem(const struct pairs_state *state, const struct pair_line *pair) {
+    if (pair->problem)
+        return pair->problem;
+    if (pair->is_row && !state->takes_rows)
+        return "has several numbers; --pattern can pick one, and --as pairs takes the last";
     struct value value;
-    return value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_BAD;
+    bool is_plain = state->needs_units &&
+                    value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_POINT}, &value) == VALUE_OK &&
+                    (value.dimension == DIMENSION_NONE || is_digit(span_end(pair->value)[-1]));
+    return is_plain ? "has no unit, among other output; --as pairs takes such lines too" : NULL;
 }
 
-/* A colon or a comma between digits is part of a number. */
-static bool joins_digits(const char *separator) {
-    return (*separator == ':' || *separator == ',') && is_digit(separator[-1]) && is_digit(separator[1]);
-}
-
-static bool may_start_value(struct span line, size_t at) {
-    return at > 1 && separators[(uint8_t)line.bytes[at - 1]] && !is_blank(line.bytes[at]) &&
-           !joins_digits(line.bytes + at - 1);
-}
-
-/* A word such as 1m: more of a duration may follow it. */
-static bool ends_in_duration(struct span name) {
-    size_t start = name.length;
-    for (int words = 0; words < 2; words++) {
-        start -= start > 0;
-        while (start && !separators[(uint8_t)name.bytes[start - 1]])
-            start--;
-        if (name.length && is_letter(span_end(name)[-1]) && is_digit(name.bytes[start]) &&
-            is_value(span_from(name, start)))
-            return true;
-    }
-    return false;
-}
-
-/* After a colon or an equals sign, or in days, hours and minutes, the parts of a duration may stand apart. */
-static bool continues_duration(struct span line, size_t at) {
-    struct span before = span_trim((struct span){line.bytes, at}), text = span_from(line, at);
-    struct span first = span_take_word(&text), second = span_take_word(&text);
-    size_t digits = 0;
-    while (digits < first.length && !is_letter(first.bytes[digits]))
-        digits++;
-    struct span unit = digits < first.length ? span_from(first, digits) : second;
-    if (!unit.length || !is_letter(unit.bytes[0]))
-        return false;
-    return span_ends(before, ":") || span_ends(before, "=") ||
-           (strchr("dhm", unit.bytes[0]) && !span_starts(unit, "ms"));
-}
-
-/* Returns the offset of the value in a trimmed line, or 0. */
-static size_t find_value(struct span line) {
-    size_t found = 0;
-    int words = 0;
-    for (size_t at = line.length - 1; at > 0 && words < WORD_LIMIT; at--) {
-        if (!may_start_value(line, at))
-            continue;
-        words++;
-        if (is_value(span_from(line, at)) && trim_name((struct span){line.bytes, at}).length &&
-            (!found || continues_duration(line, at)))
-            found = at;
-    }
-    if (found)
-        return found;
-    /* As in `stage2:15` and `stage2,15`, where the last word is no number as a whole. */
-    size_t at = line.length;
-    while (at && !separators[(uint8_t)line.bytes[at - 1]])
-        at--;
-    size_t word = at ? at - 1 : 0;
-    while (word && is_digit(line.bytes[word - 1]))
-        word--;
-    bool named = word && !separators[(uint8_t)line.bytes[word - 1]] && line.bytes[word - 1] != '.';
-    return named && at < line.length && is_value(span_from(line, at)) ? at : 0;
-}
-
-/* As in `step,1,5`: where a bare comma ends the name, the next may as well end a cell. */
-static bool has_more_cells(struct span line, size_t value) {
-    return line.bytes[value - 1] == ',' && memchr(line.bytes + value, ',', line.length - value);
-}
-
-static void parse_slowly(struct batch *batch, struct span line) {
-    struct span text = span_trim(line);
-    if (!text.length || text.bytes[0] == '#')
-        return;
-    size_t start = find_value(text);
-    struct span name = trim_name(span_between(line.bytes, text.bytes + start));
-    if (!start || !name.length)
-        batch_bad_line(batch, line, "is not a name and then a value");
-    else if (span_ends(name, "\u00b1") || span_ends(name, "+/-") || span_ends(name, "+-"))
-        batch_bad_line(batch, line, "ends with a spread, not a value; --pattern can pick the value");
-    else if (has_more_cells(text, start))
-        batch_bad_line(batch, line, "has more cells than a name and a value; as CSV, it needs a header that fits");
-    else
-        batch_add_value(batch, line, ends_in_duration(name) ? NAME_ENDING_IN_DURATION : USUAL_NAME, name,
-                        span_from(text, start), batch->notation);
+static void parse_slowly(const struct pairs_state *state, struct batch *batch, struct span line) {
+    struct pair_line pair = pair_line_split(line);
+    const char *problem = find_problem(state, &pair);
+    if (problem)
+        batch_bad_line(batch, line, problem);
+    else if (pair.name.bytes)
+        batch_add_value(batch, line, pair.needs_whole_line ? NAME_ENDING_IN_NUMBER : USUAL_NAME, pair.name, pair.value,
+                        batch->notation);
 }
 
 /* As in rows.h, but here a name ends wherever its number proves to start. */
@@ -137,9 +66,9 @@ static void find_numbers(struct pairs *rows, struct batch *batch, const char *te
 ALWAYS_INLINE struct span find_name(const struct pairs *rows, size_t row) {
     const char *end = rows->number_ends[row] - rows->numbers.lengths[row] - 1;
     if (!LIKELY(rows->numbers.lengths[row]) ||
-        (!LIKELY(*end == ' ') && (!separators[(uint8_t)*end] || joins_digits(end) || *end == rows->decimal_mark)))
+        (!LIKELY(*end == ' ') && (!pair_separators[(uint8_t)*end] || joins_digits(end) || *end == rows->decimal_mark)))
         return (struct span){0};
-    while (!LIKELY(!separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
+    while (!LIKELY(!pair_separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
         end--;
     return span_between(rows->starts[row], end);
 }
@@ -173,7 +102,6 @@ static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows,
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
-    (void)state;
     size_t total;
     const uint32_t *newlines = batch_find_newlines(batch, lines, &total);
     if (!ARRAY_RESERVE(&batch->samples, total + 1)) {
@@ -191,42 +119,40 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
             prefetch_keys(&batch->keys, &rows, count);
         for (size_t row = 0; (row = add_quick_rows(&rows, row, count, batch)) < count; row++) {
             const char *end = rows.starts[row + 1] - 1;
-            parse_slowly(batch, span_between(rows.starts[row], end - (end[-1] == '\r')));
+            parse_slowly(state, batch, span_between(rows.starts[row], end - (end[-1] == '\r')));
         }
         rows.starts[0] = rows.starts[count];
     }
 }
 
 static int begin(struct scan_file *file, void *state, struct span head) {
-    (void)state;
-    (void)head;
-    struct layout layout = {.name_count = 1, .metric = file->plan->metric, .main = true};
+    const struct plan *plan = file->plan;
+    bool has_unit = plan->notation.unit.dimension != DIMENSION_NONE;
+    *(struct pairs_state *)state =
+        (struct pairs_state){plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit};
+    struct layout layout = {.name_count = 1, .metric = plan->metric, .main = true};
+    layout.has_times = !plan->metric && pair_lines_have_times(head);
     scan_add_layout(file, layout);
     return scan_add_layout(file, layout);
 }
 
-/* Prose has lines that end in a number too, so most must. */
 static enum confidence recognise(struct span head) {
-    size_t pairs = 0, others = 0;
-    for (struct span line; pairs + others < LINES_TO_RECOGNISE && span_take_line(&head, &line);) {
-        line = span_trim(line);
-        if (!line.length || line.bytes[0] == '#')
-            continue;
-        size_t start = memchr(line.bytes, 0, line.length) ? 0 : find_value(line);
-        if (start && (is_digit(line.bytes[start]) || line.length > start + 1))
-            pairs++;
-        else if (!start)
-            others++;
-        if (pairs > 8 + 4 * others)
-            break;
-    }
-    return pairs && pairs >= others ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
+    return pair_lines_share(head) >= MOSTLY_PAIRS ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
 }
 
 const struct reader reader_pairs = {
     .name = "pairs",
     .summary = "a name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`",
     .recognise = recognise,
+    .state_size = sizeof(struct pairs_state),
+    .begin = begin,
+    .parse_lines = parse_lines,
+    .skips_section_lines = true,
+};
+
+const struct reader reader_timed_pairs = {
+    .name = "pairs",
+    .state_size = sizeof(struct pairs_state),
     .begin = begin,
     .parse_lines = parse_lines,
     .skips_section_lines = true,

@@ -15,7 +15,7 @@ const struct unit *pattern_unit(const struct pattern *pattern, struct batch *bat
     struct span word =
         pattern->unit < 0 ? (struct span){0} : pattern_text(pattern, batch->matcher, (size_t)pattern->unit);
     if (!word.length || !(word = span_trim(word)).length)
-        return &batch->notation.unit;
+        return pattern->plain_unit ? pattern->plain_unit : &batch->notation.unit;
     const struct unit *unit = batch_unit(batch, word);
     if (!unit)
         batch_bad_line(batch, line, "has an unknown unit");
@@ -33,7 +33,8 @@ static struct span join_fields(const struct pattern *pattern, struct rows *rows)
 ALWAYS_INLINE void add_match(const struct pattern *pattern, size_t layout, struct rows *rows, struct span line,
                              struct span text) {
     struct batch *batch = rows->batch;
-    const struct unit *unit = pattern->unit < 0 ? &batch->notation.unit : pattern_unit(pattern, batch, line);
+    const struct unit *unit =
+        pattern->unit < 0 && !pattern->plain_unit ? &batch->notation.unit : pattern_unit(pattern, batch, line);
     if (!unit)
         return;
     bool single = pattern->name_count + pattern->label_count == 1;
@@ -90,7 +91,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const struct plan *plan = patterns->plan;
     struct rows rows;
     rows_start(&rows, batch);
-    if (patterns->dense && batch->matcher && !batch->stamped) {
+    if (patterns->dense && batch->matcher && !batch->prefixes) {
         parse_dense_lines(plan->patterns, &rows, lines);
         lines.length = 0;
     }
@@ -110,8 +111,9 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     for (size_t index = 0; index < plan->pattern_count; index++) {
         const struct pattern *pattern = &plan->patterns[index];
         regex_add_to_filter(pattern->regex, &patterns->filter);
-        scan_add_layout(file, (struct layout){pattern->name_count, pattern->label_count,
-                                              pattern->keys + pattern->name_count, pattern->metric, pattern->main});
+        scan_add_layout(file,
+                        (struct layout){pattern->name_count, pattern->label_count, pattern->keys + pattern->name_count,
+                                        pattern->metric, .main = pattern->main});
     }
     if (plan->begin.regex) {
         regex_add_to_filter(plan->begin.regex, &patterns->filter);

@@ -1,6 +1,9 @@
 #include "scan/input/clean.h"
 
+#include "scan/value.h"
 #include "scan/words.h"
+
+enum { LINES_SAMPLED = 64 };
 
 /* In a shape, 9 stands for any digit. */
 ALWAYS_INLINE bool skip_shape(struct span *text, const char *shape) {
@@ -43,6 +46,70 @@ size_t clean_stamp_length(struct span line) {
                  skip_shape(&rest, " 99E+") || span_skip(&rest, " ") || !rest.length || rest.bytes[0] == '\r' ||
                  rest.bytes[0] == '\n';
     return ended ? line.length - rest.length : 0;
+}
+
+static bool is_in_container_name(char character) {
+    return is_letter(character) || is_digit(character) || character == '-' || character == '_' || character == '.';
+}
+
+/* Compose writes `web-1  | `, and kubectl `[pod/web-7d4b9/app] `. */
+static size_t container_length(struct span line) {
+    struct span rest = line;
+    bool is_pod = span_skip(&rest, "[pod/");
+    if (!rest.length || !(is_pod || is_letter(rest.bytes[0])))
+        return 0;
+    while (rest.length && (is_in_container_name(rest.bytes[0]) || (is_pod && rest.bytes[0] == '/')))
+        rest = span_from(rest, 1);
+    while (!is_pod && span_starts(rest, "  "))
+        rest = span_from(rest, 1);
+    if (!span_skip(&rest, is_pod ? "]" : " |"))
+        return 0;
+    span_skip(&rest, " ");
+    return line.length - rest.length;
+}
+
+/* A CI's timestamp comes before the container, and the container's own after it. */
+size_t clean_prefix_length(struct span line, unsigned prefixes) {
+    size_t length = prefixes & PREFIX_TIMESTAMP ? clean_stamp_length(line) : 0;
+    if (!(prefixes & PREFIX_CONTAINER))
+        return length;
+    size_t container = container_length(span_from(line, length));
+    length += container;
+    return length + (container && prefixes & PREFIX_TIMESTAMP ? clean_stamp_length(span_from(line, length)) : 0);
+}
+
+/* Compose numbers its containers, unless the user has named them. */
+static bool names_container(struct span prefix, struct span rest) {
+    struct span name = span_take_word(&prefix);
+    size_t end = name.length;
+    while (is_digit(name.bytes[end - 1]))
+        end--;
+    return name.bytes[0] == '[' || (end < name.length && strchr("-_", name.bytes[end - 1])) || span_starts(rest, "{") ||
+           clean_stamp_length(rest) || memchr(rest.bytes, '=', rest.length);
+}
+
+/* `step-1 | 12 ms` and `fft-2 | 12 | 13` are a pair and a table's row. */
+static bool continues_row(struct span rest) {
+    struct value value;
+    return span_find(rest, "|") || value_parse(rest, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK;
+}
+
+unsigned clean_find_prefixes(struct span head) {
+    size_t containers = 0, rows = 0;
+    bool stamped = false, stamped_inside = false;
+    struct span line;
+    for (int count = 0; count < LINES_SAMPLED && span_take_line(&head, &line); count++) {
+        size_t stamp = clean_stamp_length(line), length = container_length(span_from(line, stamp));
+        struct span prefix = {line.bytes + stamp, length}, rest = span_from(line, stamp + length);
+        stamped |= stamp > 0;
+        if (length && prefix.bytes[0] != '[' && !span_starts(rest, "{") && continues_row(rest))
+            rows++;
+        else if (length && names_container(prefix, rest))
+            containers++;
+        stamped_inside |= length && clean_stamp_length(rest);
+    }
+    bool contained = containers > rows;
+    return (contained ? PREFIX_CONTAINER : 0U) | (stamped || (contained && stamped_inside) ? PREFIX_TIMESTAMP : 0U);
 }
 
 static const char *skip_range(const char *at, const char *end, char lowest, char highest) {
@@ -95,10 +162,10 @@ static void replace_returns(char *bytes, size_t length) {
             *at = '\n';
 }
 
-static size_t drop_stamps(char *bytes, size_t length) {
+static size_t drop_prefixes(char *bytes, size_t length, unsigned prefixes) {
     char *out = bytes;
     for (struct span rest = {bytes, length}; rest.length;) {
-        rest = span_from(rest, clean_stamp_length(rest));
+        rest = span_from(rest, clean_prefix_length(rest, prefixes));
         const char *newline = memchr(rest.bytes, '\n', rest.length);
         size_t kept = newline ? (size_t)(newline + 1 - rest.bytes) : rest.length;
         memmove(out, rest.bytes, kept);
@@ -108,8 +175,8 @@ static size_t drop_stamps(char *bytes, size_t length) {
     return (size_t)(out - bytes);
 }
 
-size_t clean_text(char *bytes, size_t length, bool stamps) {
+size_t clean_text(char *bytes, size_t length, unsigned prefixes) {
     length = replace_spaces(bytes, drop_escapes(bytes, length));
     replace_returns(bytes, length);
-    return stamps ? drop_stamps(bytes, length) : length;
+    return prefixes ? drop_prefixes(bytes, length, prefixes) : length;
 }

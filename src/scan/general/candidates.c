@@ -1,0 +1,257 @@
+#include "scan/general/candidates.h"
+
+#include "scan/advice.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum { KEY_CANDIDATE_LIMIT = 512, LABELS_SUGGESTED = 4 };
+
+/* Thirty years. Nothing that is timed takes as long, but all dates since 2000 lie that far from 1970. */
+#define LONGEST_DURATION_NS 9.4e17
+
+/* Not `time`, which is as likely to be when as how long. */
+static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
+static const char *const usual_units[] = {"unit", "units", "time_unit", NULL};
+
+static bool is_called(struct span name, struct span wanted) {
+    return name.length == wanted.length && !strncasecmp(name.bytes, wanted.bytes, name.length);
+}
+
+size_t candidates_find(const candidate_list *candidates, struct span name) {
+    size_t found = SIZE_MAX;
+    for (size_t index = 0; index < candidates->count; index++) {
+        struct span known = candidates->items[index].name;
+        if (span_equal(known, name))
+            return index;
+        if (found == SIZE_MAX && is_called(known, name))
+            found = index;
+    }
+    return found;
+}
+
+/* How many of the options name this candidate or, given SIZE_MAX, name none. */
+static size_t count_given(const candidate_list *candidates, const struct scan_settings *settings, size_t candidate) {
+    const text_list *lists[] = {&settings->names, &settings->labels, &settings->values};
+    size_t count = 0;
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        for (size_t index = 0; index < lists[list]->count; index++)
+            count += candidates_find(candidates, span_trim(span_of(lists[list]->items[index]))) == candidate;
+    return count;
+}
+
+bool candidates_have_all(const candidate_list *candidates, const struct scan_settings *settings) {
+    return count_given(candidates, settings, SIZE_MAX) == 0;
+}
+
+static bool is_among(struct span name, const char *const *usual) {
+    while (*usual && !is_called(name, span_of(*usual)))
+        usual++;
+    return *usual;
+}
+
+/* Such as ms, ms/op, ops/s or GFLOPS. */
+static bool holds_unit(struct span cell) {
+    const char *slash = memchr(cell.bytes, '/', cell.length);
+    struct unit unit;
+    return slash ? unit_parse(span_between(cell.bytes, slash), &unit) ||
+                       unit_parse(span_between(slash + 1, span_end(cell)), &unit)
+                 : unit_parse(cell, &unit) || meaning_of(span_of(""), cell).kind != FIELD_UNKNOWN;
+}
+
+void candidate_note_cell(struct candidate *candidate, struct span cell) {
+    struct value value;
+    enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
+    if (status == VALUE_OK) {
+        candidate->timed |= value.dimension == DIMENSION_TIME && !memchr(cell.bytes, ':', cell.length);
+        candidate->fractional |= value.number != floor(value.number);
+        candidate->smallest = candidate->numeric ? fmin(candidate->smallest, value.number) : value.number;
+    }
+    candidate->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
+    candidate->textual |= status == VALUE_BAD;
+    candidate->unit |= is_among(candidate->name, usual_units) && holds_unit(cell);
+}
+
+bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell) {
+    size_t index = candidates_find(candidates, name);
+    if (index == SIZE_MAX || !span_equal(candidates->items[index].name, name)) {
+        if (candidates->count == KEY_CANDIDATE_LIMIT)
+            return true;
+        index = candidates->count;
+        name.bytes = pool_copy_text(pool, name.bytes, name.length);
+        if (!name.bytes || !ARRAY_PUSH(candidates, (struct candidate){.name = name}))
+            return false;
+    }
+    candidate_note_cell(&candidates->items[index], cell);
+    return true;
+}
+
+static bool holds_dates(const struct candidate *candidate, const struct meaning *meaning) {
+    double smallest = candidate->smallest;
+    if (candidate->timed)
+        return false;
+    if (meaning->unit.dimension == DIMENSION_TIME)
+        return decimal_scale(smallest, meaning->unit.power) * meaning->unit.factor > LONGEST_DURATION_NS;
+    bool in_seconds = smallest > 1.2e9 && smallest < 2.2e9;
+    return is_called(candidate->name, span_of("time")) && (in_seconds || smallest > 1.2e12);
+}
+
+struct meaning candidate_meaning(const struct candidate *candidate) {
+    struct meaning meaning = meaning_of(candidate->name, candidate->stated_unit);
+    if (candidate->timed && meaning.kind != FIELD_INSTANT)
+        meaning.kind = FIELD_TIME;
+    if (holds_dates(candidate, &meaning))
+        meaning.kind = FIELD_INSTANT;
+    return meaning;
+}
+
+bool candidate_is_usual_value(const struct candidate *candidate) {
+    return is_among(candidate->name, usual_values);
+}
+
+/* What a field that no option names could be taken for. */
+enum use {
+    USE_UNIT = 1 << 0,
+    USE_TEXT = 1 << 1,
+    USE_NUMBER = 1 << 2, /* an amount of any kind */
+    USE_USUAL_VALUE = 1 << 3,
+    USE_DURATION = 1 << 4, /* with a unit */
+    USE_RATE = 1 << 5,
+    USE_PARAMETER = 1 << 6, /* whole numbers that may tell experiments apart, such as a size or a thread count */
+    USE_UNKNOWN = 1 << 7,   /* its name does not say what it is */
+    USE_NO_AMOUNT = 1 << 8, /* numbers such as ids and timestamps */
+};
+
+struct choice {
+    const candidate_list *candidates;
+    const struct scan_settings *settings;
+};
+
+static unsigned uses_of(const struct choice *choice, size_t index) {
+    const struct candidate *candidate = &choice->candidates->items[index];
+    if (count_given(choice->candidates, choice->settings, index))
+        return 0;
+    if (candidate->unit)
+        return USE_UNIT;
+    if (!candidate->numeric)
+        return USE_TEXT;
+    struct meaning meaning = candidate_meaning(candidate);
+    if (meaning.kind >= FIELD_INSTANT || !candidate->name.length)
+        return USE_NO_AMOUNT;
+    bool has_unit = candidate->timed || meaning.unit.dimension == DIMENSION_TIME;
+    bool is_usual = candidate_is_usual_value(candidate);
+    bool may_be_setting = meaning.kind == FIELD_UNKNOWN || meaning.kind == FIELD_SIZE || meaning.counts_threads;
+    return USE_NUMBER | (is_usual ? USE_USUAL_VALUE : 0U) | (has_unit ? USE_DURATION : 0U) |
+           (meaning.kind == FIELD_RATE ? USE_RATE : 0U) | (meaning.kind == FIELD_UNKNOWN ? USE_UNKNOWN : 0U) |
+           (may_be_setting && !is_usual && !candidate->fractional ? USE_PARAMETER : 0U);
+}
+
+/* How many fields have a use, and the first of them. */
+struct users {
+    size_t count, first;
+};
+
+static struct users find_users(const struct choice *choice, unsigned wanted) {
+    struct users users = {0, SIZE_MAX};
+    for (size_t index = 0; index < choice->candidates->count && users.count < 2; index++)
+        if (uses_of(choice, index) & wanted && !users.count++)
+            users.first = index;
+    return users;
+}
+
+static size_t find_only(const struct choice *choice, unsigned wanted) {
+    struct users users = find_users(choice, wanted);
+    return users.count == 1 ? users.first : SIZE_MAX;
+}
+
+static size_t pick_name(const struct choice *choice) {
+    size_t called = candidates_find(choice->candidates, span_of("name"));
+    bool is_free = called != SIZE_MAX && !count_given(choice->candidates, choice->settings, called);
+    return is_free ? called : find_only(choice, USE_TEXT);
+}
+
+/* The only duration or, where there is none, the only rate. */
+static size_t pick_measurement(const struct choice *choice) {
+    return find_only(choice, find_users(choice, USE_DURATION).count ? USE_DURATION : USE_RATE);
+}
+
+struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
+                                      bool is_table) {
+    struct choice choice = {candidates, settings};
+    struct evident_fields picked = {settings->names.count ? SIZE_MAX : pick_name(&choice),
+                                    find_users(&choice, USE_UNIT).first, SIZE_MAX};
+    if (settings->values.count || (picked.value = find_only(&choice, USE_USUAL_VALUE)) != SIZE_MAX)
+        return picked;
+    if (find_users(&choice, USE_NUMBER | USE_NO_AMOUNT).count == 1) {
+        picked.value = find_only(&choice, USE_NUMBER);
+        return picked;
+    }
+    size_t measurement = pick_measurement(&choice);
+    if (is_table && candidates->count == 2 && measurement == 1 && uses_of(&choice, 0) & USE_NUMBER)
+        return (struct evident_fields){0, SIZE_MAX, measurement}; /* such as a size and its latency */
+    /* In a table, a column that is left over may be a measurement too, or tell experiments apart. */
+    bool has_more = find_users(&choice, USE_PARAMETER | USE_UNKNOWN).count ||
+                    (!settings->names.count && picked.name == SIZE_MAX && find_users(&choice, USE_TEXT).count);
+    picked.value = is_table && has_more ? SIZE_MAX : measurement;
+    return picked;
+}
+
+static int rank_as_value(const struct choice *choice, size_t index) {
+    unsigned uses = uses_of(choice, index);
+    const struct candidate *candidate = &choice->candidates->items[index];
+    if (!(uses & USE_NUMBER))
+        return 0;
+    struct meaning meaning = candidate_meaning(candidate);
+    if (meaning.kind == FIELD_TIME)
+        return 8 + (uses & USE_DURATION ? 4 : 0) + 2 * meaning.says_time + meaning.is_average;
+    return 1 + (uses & USE_RATE ? 4 : 0) + 2 * meaning.is_average + candidate->fractional;
+}
+
+static size_t likeliest_name(const struct choice *choice, size_t value, bool is_table) {
+    static const char *const endings[] = {"name", "route", "endpoint", "path", "uri", "url", "operation", "msg"};
+    for (size_t ending = 0; ending < COUNT_OF(endings); ending++)
+        for (size_t index = 0; index < choice->candidates->count; index++) {
+            struct span name = choice->candidates->items[index].name, wanted = span_of(endings[ending]);
+            if (name.length >= wanted.length && is_called(span_from(name, name.length - wanted.length), wanted) &&
+                !is_called(name, span_of("hostname")) && uses_of(choice, index) & USE_TEXT)
+                return index;
+        }
+    for (size_t index = 0; is_table && index < choice->candidates->count; index++)
+        if (uses_of(choice, index) & USE_TEXT &&
+            candidate_meaning(&choice->candidates->items[index]).kind != FIELD_INSTANT)
+            return index;
+    size_t parameter = find_users(choice, USE_PARAMETER).first;
+    return is_table && parameter < value ? parameter : SIZE_MAX;
+}
+
+static void suggest_given(struct text *out, const char *option, const text_list *given) {
+    for (size_t index = 0; index < given->count; index++)
+        advice_add_option(out, option, span_of(given->items[index]));
+}
+
+bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
+                        bool is_table) {
+    struct choice choice = {candidates, settings};
+    size_t value = SIZE_MAX;
+    for (size_t index = 0, best = 0; index < candidates->count; index++) {
+        size_t rank = (size_t)rank_as_value(&choice, index);
+        if (rank > best) {
+            best = rank;
+            value = index;
+        }
+    }
+    if (value == SIZE_MAX)
+        return false;
+    size_t name = settings->names.count ? SIZE_MAX : likeliest_name(&choice, value, is_table);
+    suggest_given(out, "--name", &settings->names);
+    if (name != SIZE_MAX)
+        advice_add_option(out, "--name", candidates->items[name].name);
+    suggest_given(out, "--label", &settings->labels);
+    for (size_t index = 0, count = 0; is_table && index < value && count < LABELS_SUGGESTED; index++)
+        if (index != name && uses_of(&choice, index) & USE_PARAMETER) {
+            advice_add_option(out, "--label", candidates->items[index].name);
+            count++;
+        }
+    advice_add_option(out, "--value", candidates->items[value].name);
+    return true;
+}

@@ -1,0 +1,55 @@
+/* The fields that the start of a file has, and which of them are evidently the name and the value. */
+#ifndef STINT_SCAN_GENERAL_CANDIDATES_H
+#define STINT_SCAN_GENERAL_CANDIDATES_H
+
+#include "scan/meaning.h"
+#include "scan/scan.h"
+
+struct candidate {
+    struct span name;
+    struct span stated_unit; /* by a row below the header, or absent */
+    bool numeric;            /* it held a value */
+    bool textual;            /* it held something else */
+    bool unit;               /* its name says that it holds units, and it held one */
+    bool timed;              /* it held a value with a unit of time */
+    bool fractional;         /* it held a number that is not whole */
+    double smallest;         /* of its values */
+};
+
+typedef ARRAY(struct candidate) candidate_list;
+
+static inline size_t count_words(struct span heading) {
+    size_t count = 0;
+    while (span_take_word(&heading).length)
+        count++;
+    return count;
+}
+
+/* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. */
+size_t candidates_find(const candidate_list *candidates, struct span name);
+/* Whether there is one for each --name, --value and --label. */
+bool candidates_have_all(const candidate_list *candidates, const struct scan_settings *settings);
+
+void candidate_note_cell(struct candidate *candidate, struct span cell);
+/* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
+bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell);
+
+/* What its name says, corrected by its values. */
+struct meaning candidate_meaning(const struct candidate *candidate);
+/* Whether it is called `value`, `duration`, `elapsed` or `latency`. */
+bool candidate_is_usual_value(const struct candidate *candidate);
+
+/* Indexes of fields that no option names; SIZE_MAX where none is evident. */
+struct evident_fields {
+    size_t name, unit, value;
+};
+
+/* The columns of a table are `is_table`; the keys of a log's records are not. */
+struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
+                                      bool is_table);
+
+/* Writes the likeliest --name, --label and --value, each after a space. False if no field holds a measurement. */
+bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
+                        bool is_table);
+
+#endif

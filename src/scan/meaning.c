@@ -1,0 +1,239 @@
+#include "scan/meaning.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+enum { WORD_LIMIT = 24 };
+
+static const char time_words[] = "time times duration elapsed latency runtime walltime wallclock took delay rtt lat";
+static const char average_words[] = "avg average mean median med";
+static const char rate_words[] = "throughput bandwidth bw goodput speed speedup efficiency accuracy fps qps rps tps "
+                                 "iops flops mflops gflops tflops mops bps kbps mbps gbps mips";
+static const char size_words[] = "size sizes memory mem rss heap length len";
+static const char count_words[] = "count counts cnt num number calls instances invocations iterations iters "
+                                  "repetitions reps samples requests errors failures retries hits misses faults "
+                                  "allocs allocations ops operations items rows tokens threads cycles instructions";
+static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
+static const char instant_words[] =
+    "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
+static const char identifier_words[] = "id pid tid uid gid port status code level line lineno index idx seq version v "
+                                       "year run trial rep repeat iter iteration";
+
+struct words {
+    struct span items[WORD_LIMIT];
+    size_t count;
+};
+
+static bool is_listed(struct span word, const char *list) {
+    for (struct span rest = span_of(list), known; (known = span_take_word(&rest)).length;)
+        if (known.length == word.length && !strncasecmp(known.bytes, word.bytes, word.length))
+            return true;
+    return false;
+}
+
+static bool has_word(const struct words *words, const char *list) {
+    for (size_t index = 0; index < words->count; index++)
+        if (is_listed(words->items[index], list))
+            return true;
+    return false;
+}
+
+static bool is_in_word(char character) {
+    return is_letter(character) || is_digit(character) || (character & 0x80);
+}
+
+static bool is_lower(char character) {
+    return character >= 'a' && character <= 'z';
+}
+
+/* In camel case a capital starts a word, except for the B of kB and KiB. */
+static bool starts_word(struct span name, size_t start, size_t at) {
+    struct unit unit;
+    return is_lower(name.bytes[at - 1]) && is_letter(name.bytes[at]) && !is_lower(name.bytes[at]) &&
+           !(name.bytes[at] == 'B' && unit_parse((struct span){name.bytes + start, at + 1 - start}, &unit));
+}
+
+/* Of a long name it keeps the first words and the last. */
+static struct words split_words(struct span name) {
+    struct words words = {0};
+    for (size_t at = 0; at < name.length;) {
+        size_t start = at++;
+        if (!is_in_word(name.bytes[start]))
+            continue;
+        while (at < name.length && is_in_word(name.bytes[at]) && !starts_word(name, start, at))
+            at++;
+        words.count -= words.count == WORD_LIMIT;
+        words.items[words.count++] = (struct span){name.bytes + start, at - start};
+    }
+    return words;
+}
+
+/* In a name, `min` may be a minimum, `m` metres, and `day` or `hour` a part of a date. */
+static bool parse_certain_unit(struct span word, struct unit *unit) {
+    if (is_listed(word, "mbytes mbyte kbytes kbyte gbytes gbyte"))
+        word.length = 2;
+    return !is_listed(word, "min m d h hr day hour minute second ps micro milli nano") && unit_parse(word, unit);
+}
+
+static bool is_period(struct span word) {
+    struct unit unit;
+    return is_listed(word, "s") || (unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && word.length > 1);
+}
+
+/* Reads text that stands where a unit does, as in brackets. False if it is none that is known. */
+static bool read_unit(struct meaning *meaning, struct span text) {
+    const char *slash = memrchr(text.bytes, '/', text.length);
+    struct span above = span_trim(slash ? span_between(text.bytes, slash) : text);
+    struct span below = slash ? span_trim(span_between(slash + 1, span_end(text))) : (struct span){0};
+    struct unit unit = PLAIN_NUMBER;
+    bool known = parse_certain_unit(above, &unit) || (span_is(above, "h") && unit_parse(above, &unit));
+    if (known && (!slash || is_listed(below, "op it iter iteration call"))) {
+        meaning->unit = unit;
+        meaning->kind = unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
+        return true;
+    }
+    if (text.length >= sizeof meaning->other_unit)
+        return false;
+    if (span_is(text, "%") || (unit.dimension == DIMENSION_TIME && is_period(below)))
+        meaning->kind = FIELD_RATIO;
+    else if (is_period(below) || is_listed(text, rate_words))
+        meaning->kind = FIELD_RATE;
+    else
+        return false;
+    if (is_listed(below, "sec second"))
+        snprintf(meaning->other_unit, sizeof meaning->other_unit, "%.*s/s", SPAN_SHOWN(above));
+    else
+        memcpy(meaning->other_unit, text.bytes, text.length);
+    return true;
+}
+
+/* The stem is the name without `unit`, and without what joined the two, as in `Time in ms`. */
+static void cut_unit(struct meaning *meaning, struct span name, struct span unit) {
+    struct span before = span_between(name.bytes, unit.bytes), after = span_between(span_end(unit), span_end(name));
+    while (before.length && strchr(" _-.,/#", span_end(before)[-1]))
+        before.length--;
+    before.length -= span_ends(before, " in") || span_ends(before, "_in") ? 3 : 0;
+    if (before.length && name.length < sizeof meaning->stem)
+        snprintf(meaning->stem, sizeof meaning->stem, "%.*s%.*s", SPAN_SHOWN(before), SPAN_SHOWN(after));
+}
+
+/* As in `Time(ms)`, `t_avg[usec]`, `Time (ms) avg`, `Best Rate MB/s` and `time ns/op`. */
+static bool take_marked_unit(struct meaning *meaning, struct span name) {
+    for (size_t end = name.length; end--;) {
+        char last = name.bytes[end];
+        const char *opening = last == ')' || last == ']' ? memrchr(name.bytes, last == ')' ? '(' : '[', end) : NULL;
+        if (!opening)
+            continue;
+        if (!read_unit(meaning, span_trim(span_between(opening + 1, name.bytes + end))))
+            break;
+        cut_unit(meaning, name, span_between(opening, name.bytes + end + 1));
+        return true;
+    }
+    const char *slash = memrchr(name.bytes, '/', name.length), *start = slash;
+    while (start && start > name.bytes && is_in_word(start[-1]))
+        start--;
+    struct unit unit;
+    if (!slash || !parse_certain_unit(span_between(start, slash), &unit) ||
+        !read_unit(meaning, span_between(start, span_end(name))))
+        return false;
+    cut_unit(meaning, name, span_between(start, span_end(name)));
+    return true;
+}
+
+/* As in `ops_per_sec`, `Requests/s` and `tokens_s`, but not `Time/s`, as physicists write a unit. */
+static bool is_per_period(const struct words *words, size_t index) {
+    struct span word = words->items[index], before = words->items[index - 1];
+    struct unit unit;
+    if (!is_period(word) || is_listed(before, time_words))
+        return false;
+    bool divides = is_listed(before, "per") || memchr(span_end(before), '/', (size_t)(word.bytes - span_end(before)));
+    bool follows_amount = is_listed(before, "ops req reqs requests tok tokens items rows samples msgs gflop mflop") ||
+                          (parse_certain_unit(before, &unit) && unit.dimension == DIMENSION_BYTES);
+    return divides || (follows_amount && is_listed(word, "s sec"));
+}
+
+/* As in `duration_us`, `AverageNs` and `latency_ms_p99`. A short unit that comes first is more likely another word. */
+static bool take_unit_word(struct meaning *meaning, struct span name, const struct words *words) {
+    for (size_t index = words->count; index--;) {
+        struct span word = words->items[index];
+        if (index && is_per_period(words, index)) {
+            meaning->kind = FIELD_RATE;
+            return true;
+        }
+        bool is_last = index + 1 == words->count, is_per = !is_last && is_listed(words->items[index + 1], "per");
+        bool is_placed = word.length == 1 ? is_last && index : index || is_last || is_per || word.length > 4;
+        bool is_seconds = is_listed(word, "s");
+        if (!is_placed || (word.length == 1 && !is_seconds) || (index && is_listed(words->items[index - 1], "per")) ||
+            !parse_certain_unit(is_seconds ? span_of("s") : word, &meaning->unit))
+            continue;
+        meaning->kind = meaning->unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
+        if (!is_listed(word, "bytes")) /* `total_bytes` says what is counted, and `total` does not */
+            cut_unit(meaning, name, word);
+        return true;
+    }
+    return false;
+}
+
+static enum field_kind kind_of_word(struct span word) {
+    static const char *const lists[] = {[FIELD_TIME] = time_words,
+                                        [FIELD_SIZE] = size_words,
+                                        [FIELD_RATE] = rate_words,
+                                        [FIELD_COUNT] = count_words,
+                                        [FIELD_RATIO] = ratio_words,
+                                        [FIELD_INSTANT] = instant_words,
+                                        [FIELD_IDENTIFIER] = identifier_words};
+    for (size_t kind = FIELD_TIME; kind < COUNT_OF(lists); kind++)
+        if (is_listed(word, lists[kind]))
+            return (enum field_kind)kind;
+    return FIELD_UNKNOWN;
+}
+
+/* The last word that says anything decides, as in `request_time` and `time_count`. What follows `per` does not. */
+static enum field_kind kind_of_words(const struct words *words) {
+    enum field_kind kind = FIELD_UNKNOWN;
+    for (size_t index = 0; index < words->count && !is_listed(words->items[index], "per"); index++) {
+        enum field_kind own = kind_of_word(words->items[index]);
+        bool is_last = index + 1 == words->count;
+        if (own != FIELD_UNKNOWN && (own < FIELD_INSTANT || (is_last && kind != FIELD_TIME)))
+            kind = own;
+    }
+    return kind;
+}
+
+/* `start_time` and `timestamp_ms` say when, but `cold_start_ms` says how long. */
+static bool says_when(const struct words *words) {
+    size_t others = 0;
+    for (size_t index = 0; index < words->count; index++) {
+        struct unit unit;
+        struct span word = words->items[index];
+        others += !is_listed(word, instant_words) && !is_listed(word, "time") && !unit_parse(word, &unit);
+    }
+    return has_word(words, "timestamp unix") ||
+           (!others && has_word(words, instant_words) && !has_word(words, "epoch"));
+}
+
+struct meaning meaning_of(struct span name, struct span unit) {
+    struct meaning meaning = {.unit = PLAIN_NUMBER};
+    struct words words = split_words(name);
+    if (!take_marked_unit(&meaning, name) && !(unit.length && read_unit(&meaning, unit)) &&
+        !take_unit_word(&meaning, name, &words))
+        meaning.kind = memchr(name.bytes, '%', name.length) ? FIELD_RATIO : kind_of_words(&words);
+    if (meaning.kind <= FIELD_TIME && says_when(&words))
+        meaning.kind = FIELD_INSTANT;
+    if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
+        meaning.kind = FIELD_RATE;
+    struct span last = words.count ? words.items[words.count - 1] : name;
+    meaning.says_time = has_word(&words, time_words);
+    meaning.is_average = has_word(&words, average_words);
+    meaning.counts_threads = meaning.kind == FIELD_COUNT && has_word(&words, "threads");
+    meaning.is_plural = last.length > 3 && span_ends(last, "s") && !strchr("siuya", span_end(last)[-2]);
+    return meaning;
+}
+
+bool field_kind_takes_unit(enum field_kind kind, struct unit unit) {
+    if (unit.dimension == DIMENSION_BYTES)
+        return kind == FIELD_UNKNOWN || kind == FIELD_SIZE;
+    return kind == FIELD_UNKNOWN || kind == FIELD_TIME || kind >= FIELD_INSTANT;
+}

@@ -1,0 +1,35 @@
+/* What the name of a column or a key says about its numbers: `Time(ms)`, `TotalDurationNs`, `Bandwidth (MB/s)`. */
+#ifndef STINT_SCAN_MEANING_H
+#define STINT_SCAN_MEANING_H
+
+#include "scan/value.h"
+
+enum field_kind {
+    FIELD_UNKNOWN,
+    FIELD_TIME,       /* how long something took */
+    FIELD_SIZE,       /* in bytes or in elements */
+    FIELD_RATE,       /* or anything else of which more is better, such as a speedup */
+    FIELD_COUNT,      /* of calls, errors and the like */
+    FIELD_RATIO,      /* a percentage or a fraction */
+    FIELD_INSTANT,    /* when something happened */
+    FIELD_IDENTIFIER, /* a number that is no amount, such as a pid, a port or a run's index */
+};
+
+struct meaning {
+    enum field_kind kind;
+    struct unit unit;    /* PLAIN_NUMBER unless the name has a unit of time or size */
+    char other_unit[32]; /* any other, such as MB/s or % */
+    char stem[128];      /* the name without its unit; empty where it has none, or is nothing else */
+    bool says_time;      /* it has a word such as `time` or `latency` */
+    bool is_average;     /* it has one such as `mean` or `median` */
+    bool counts_threads; /* it has the word `threads` */
+    bool is_plural;      /* its last word is, so it may be a count */
+};
+
+/* `unit` is absent, or what a row below the header gives as the column's unit. */
+struct meaning meaning_of(struct span name, struct span unit);
+
+/* Whether a unit that the user gives for all plain numbers can be this kind's. */
+bool field_kind_takes_unit(enum field_kind kind, struct unit unit);
+
+#endif

@@ -1,0 +1,155 @@
+"""What a column's name says is kept: its unit, its direction and its name."""
+
+import random
+
+from scanning import ScanCase
+
+
+class Meanings(ScanCase):
+    def read(self, content, *arguments):
+        """The sum of each metric, with times in seconds, and its unit."""
+        self.write("log", content)
+        rows = self.rows("scan", "log", *arguments, "--stats", "sum")
+        return {row["metric"]: (float(row["sum"]), row["unit"]) for row in rows}
+
+    def test_a_name_gives_the_unit_and_the_metric(self):
+        for field, metric, value, unit in [
+            ("Time(ms)", "time", 2e-3, "s"), ("duration_us", "time", 2e-6, "s"), ("TotalDurationNs", "time", 2e-9, "s"),
+            ("t_avg[usec]", "time", 2e-6, "s"), ("seconds", "time", 2, "s"), ("wall_s", "time", 2, "s"),
+            ("latency_ms_p99", "time", 2e-3, "s"), ("ns/op", "time", 2e-9, "s"), ("Time/s", "time", 2, "s"),
+            ("ms_per_step", "time", 2e-3, "s"), ("Memory(KB)", "Memory", 2000, "B"), ("peakRssMiB", "peakRss", 2 << 20, "B"),
+            ("bytes_sent", "bytes_sent", 2, "B"), ("Bandwidth(MB/s)", "Bandwidth", 2, "MB/s"),
+            ("Requests/s", "Requests/s", 2, ""), ("ops_per_sec", "ops_per_sec", 2, ""), ("mb_s", "mb_s", 2, ""),
+            ("throughput", "throughput", 2, ""), ("Overlap(%)", "Overlap", 2, "%"), ("swaps", "swaps", 2, ""),
+            ("time_min", "time", 2, ""), ("Energy(J)", "Energy(J)", 2, ""), ("items", "items", 2, ""),
+        ]:
+            for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
+                with self.subTest(log):
+                    self.assertEqual(self.read(log), {metric: (value, unit)})
+
+    def test_several_values_lose_their_units_unless_they_would_clash(self):
+        log = "name,Time (%),Time (ms),Setup in us,Peak [MiB]\na,50,2,3,1\n"
+        self.assertEqual(self.read(log, "--value", "Time (ms)", "--value", "Setup in us", "--value", "Peak [MiB]"),
+                         {"Time": (2e-3, "s"), "Setup": (3e-6, "s"), "Peak": (1 << 20, "B")})
+        self.assertEqual(self.read(log, "--value", "Time (ms)", "--value", "Time (%)"),
+                         {"Time (ms)": (2e-3, "s"), "Time (%)": (50, "%")})
+
+    def test_a_row_of_units_below_the_header(self):
+        log = '==7== Profiling result:\n"Time(%)","Time","Calls","Name"\n%,us,,\n60,1.5,3,"fill"\n40,1,2,"copy"\n'
+        self.expect(log, {"fill": [1500], "copy": [1000]})
+
+    def test_a_row_of_groups_above_the_header(self):
+        self.expect("Keys,Values\nname,Time(ms)\na,1\n", {"a": [1e6]})
+
+    def test_a_values_own_unit_goes_first(self):
+        self.expect("name,time_ms\na,1\na,2s\n", {"a": [1e6, 2e9]}, "--input-unit", "us")
+
+    def test_input_unit_leaves_sizes_counts_and_rates(self):
+        log = "name,elapsed,p99,bytes,size,retries,swaps,throughput\na,2,2,2,2,2,2,2\n"
+        values = [word for field in log.split()[0].split(",")[1:] for word in ("--value", field)]
+        self.assertEqual(self.read(log, *values, "--input-unit", "ms"), {
+            "elapsed": (2e-3, "s"), "p99": (2e-3, "s"), "bytes": (2, "B"), "size": (2, ""), "retries": (2, ""),
+            "swaps": (2, ""), "throughput": (2, "")})
+        self.assertIn("--input-unit FIELD=UNIT", self.stint("scan", "log", "--value", "size", "--input-unit", "ms").stdout)
+        self.assertEqual(self.read(log, "--value", "size", "--value", "elapsed", "--input-unit", "KiB"),
+                         {"size": (2048, "B"), "elapsed": (2, "")})
+
+    def test_a_unit_for_one_field_or_metric(self):
+        log = "name,wall,rss,count\na,2,3,4\n"
+        self.assertEqual(self.read(log, "--value", "wall", "--value", "rss", "--value", "count", "--input-unit", "ms",
+                                   "--input-unit", "RSS=KiB", "--input-unit", "count=s"),
+                         {"wall": (2e-3, "s"), "rss": (3072, "B"), "count": (4, "s")})
+        self.refuse(log, "rs=KiB: this unit went to no value", "--value", "rss", "--input-unit", "rs=KiB")
+        self.assertEqual(self.read("t=2 m=3\n", "--pattern", r"t=(?<value>\d)", "--metric-name", "heap", "--pattern",
+                                   r"m=(?<value>\d)", "--input-unit", "ms", "--input-unit", "heap=kB"),
+                         {"time": (2e-3, "s"), "heap": (3000, "B")})
+
+    def test_plain_numbers_beside_times_are_no_times(self):
+        self.assertEqual(self.read("points = 512\nsolve = 2.5 s\n"), {"value": (512, ""), "time": (2.5, "s")})
+
+
+class Comparing(ScanCase):
+    def compare(self, old, old_value, new, new_value, status):
+        jitter = random.Random(1)
+        for folder, field, value in (("old", old, old_value), ("new", new, new_value)):
+            for run in range(8):
+                self.write(f"{folder}/{run}.csv", f"name,{field}\na,{value * jitter.uniform(0.99, 1.01):.4f}\n")
+        return self.stint("compare", "old", "new", status=status)
+
+    def test_the_direction_comes_from_the_name(self):
+        for field in ("Bandwidth (MB/s)", "throughput", "Requests/s", "tokens_per_second"):
+            with self.subTest(field):
+                self.compare(field, 100, field, 200, 0)
+                self.compare(field, 200, field, 100, 1)
+        self.compare("Memory(KB)", 100, "Memory(KB)", 200, 1)
+
+    def test_times_are_converted(self):
+        self.compare("time_s", 2, "time_ms", 2000, 0)
+        self.compare("time_ms", 2, "time_s", 2, 1)
+
+    def test_other_units_are_never_taken_as_equal(self):
+        self.compare("Bandwidth (GB/s)", 5, "Bandwidth (MB/s)", 5, 3)
+        self.assertEqual({row["unit"] for row in self.rows("scan", "old", "new")}, {"GB/s", "MB/s"})
+
+
+class Labels(ScanCase):
+    def test_the_users_label_file_is_kept(self):
+        apart = {("read", "a"): [1], ("read", "b"): [9]}
+        self.expect("name,file,value\nread,a,1\nread,b,9\n", apart, "--label", "file", keys=("file",))
+        self.expect("read a 1\nread b 9\n", apart, "--pattern", r"(?<name>\w+) (?<file>\w) (?<value>\d)", keys=("file",))
+        self.expect("[a]\nread 1\n[b]\nread 9\n", apart, "--section", r"\[(?<file>\w)", "--as", "pairs", keys=("file",))
+        self.write("a.log", "read 1\n")
+        self.write("b.log", "read 9\n")
+        self.assertEqual(set(self.table("{file}.log", keys=("file",))), set(apart))
+        self.stint("scan", "{file}.log", "-o", "saved.json")
+        self.assertEqual([row["file"] for row in self.rows("report", "saved.json")], ["a", "b"])
+
+    def test_label_keeps_threads_apart(self):
+        self.expect("name,thread,value\na,1,1\na,2,9\n", {("a", "1"): [1], ("a", "2"): [9]}, "--label", "thread",
+                    keys=("thread",))
+
+
+class Containing(ScanCase):
+    LOG = "forces 30 s\nwaves 10 s\nstep 50 s\nforces 30 s\nwaves 10 s\nstep 50 s\nsave 20 s\nTotal 200 s\n"
+
+    def shares(self, *arguments):
+        self.write("log", self.LOG)
+        return {row["name"]: (float(row["self"]), float(row["share"]))
+                for row in self.rows("scan", "log", *arguments, "--stats", "self,share")}
+
+    def test_time_counts_once(self):
+        expected = {"Total": (80, 0.4), "Total;step": (20, 0.1), "Total;step;forces": (60, 0.3),
+                    "Total;step;waves": (20, 0.1), "Total;save": (20, 0.1)}
+        options = ["--contains", "Total"], ["--contains", "step=^(forces|waves)$"]
+        self.assertEqual(self.shares(*options[0], *options[1]), expected)
+        self.assertEqual(self.shares(*options[1], *options[0]), expected)
+        self.assertEqual(self.shares("--contains", "Total=.", *options[1]), expected)
+
+    def test_each_section_has_its_own_parts(self):
+        self.write("log", "n 1\npart 1 s\nall 3 s\nn 2\npart 4 s\nall 5 s\n")
+        rows = self.rows("scan", "log", "--section", r"^n (?<n>\d)", "--contains", "all", "--filter", "^all$", "--stats", "self")
+        self.assertEqual([row["self"] for row in rows], ["2", "1"])
+
+    def test_a_total_is_pointed_out(self):
+        self.write("log", "read 1 s\nsolve 2 s\nTOTAL 3.1 s\n")
+        self.assertIn("give --contains TOTAL", self.stint("scan", "log").stdout)
+        self.assertNotIn("--contains", self.stint("scan", "log", "--contains", "TOTAL").stdout)
+
+    def test_mistakes(self):
+        self.refuse(self.LOG, "--contains: no log has a name total", "--contains", "total")
+        self.assertIn("add up to more", self.stint("scan", "log", "--contains", "save").stderr)
+        self.assertEqual(len(self.shares("--contains", "step=waves", "--contains", "waves=step")), 5)
+
+
+class Clocks(ScanCase):
+    def test_two_parts_between_begin_and_end_need_a_unit(self):
+        log, options = "09:26 start\n09:27 done\n", ("--begin", r"^(?<at>\S+) start", "--end", r"^(?<at>\S+) done")
+        self.refuse(log, "--input-unit min", *options)
+        self.expect(log, {"value": [60e9]}, *options, "--input-unit", "min")
+        self.expect(log, {"value": [1e9]}, *options, "--input-unit", "s")
+
+    def test_a_value_that_may_be_hours_gives_a_warning(self):
+        self.expect("lap 09:26\n", {"lap": [566e9]}, warning="minutes and seconds.*lap 09:26")
+        self.expect("lap 09:26\n", {"lap": [566e9]}, "--input-unit", "s")
+        self.expect("lap 09:26\n", {"lap": [566 * 60e9]}, "--input-unit", "h")
+        self.expect("lap 09:26.5\nlap 45:10\n", {"lap": [566.5e9, 2710e9]})

@@ -1,0 +1,129 @@
+"""A general format is recognised only on good evidence, and a refusal gives a command that works."""
+
+import shlex
+
+from scanning import ScanCase, summary
+
+LATENCIES = ("# Ring latency\n# Size   Avg Latency(us)   Min Latency(us)  Iterations\n# Datatype: char.\n"
+             "1     2.50    0.40    5000\n2     2.60    0.41    5000\n")
+
+
+class Refusals(ScanCase):
+    def follow(self, content, message, **options):
+        """What the command in the refusal gives."""
+        self.write("my log", content)
+        refusal = self.stint("scan", "my log", status=2).stderr
+        self.assertRegex(refusal, message)
+        return self.table(*shlex.split(refusal.partition("try: stint scan ")[2]), **options)
+
+    def test_several_numeric_columns_need_a_choice(self):
+        self.assertEqual(self.follow(LATENCIES, r"has: Size, Avg Latency\(us\), Min"), summary({"1": [2500], "2": [2600]}))
+        self.assertEqual(self.follow("Sort,n,Time (ms),Bob's\nheap,8,1,7.5\nheap,16,3,7.5\n", "--label n", keys=("n",)),
+                         summary({("heap", "8"): [1e6], ("heap", "16"): [3e6]}))
+        self.refuse("Kernel   Time  Percentage\nStep   :   0.0252   12.3137\nFlux  :   0.0073    3.5589\n", "--value Time")
+
+    def test_rows_with_no_header_are_not_pairs(self):
+        for rows in ("1 2.5\n2 2.6\n", "copy 0.5 12.5\nscale 0.25 13\n", "copy    100    12\n", "a, 1, 5\nb, 2, 6\n",
+                     "Mem: 3861 222\n", "copy 12.5 ns 12.4 ns 5600\n"):
+            with self.subTest(rows):
+                self.refuse(rows, "log:1: .*not recognised")
+        self.expect("1 2.5\n", {"1": [2.5]}, "--as", "pairs")
+
+    def test_a_row_among_pairs_is_a_bad_line(self):
+        self.expect("a 1\nx 0.5: 2\nx 0.5 3\nb 4\nx 0.5: 2\n", {"a": [1], "b": [4], "x 0.5": [2, 2]}, warning="log:3: .*several numbers")
+
+    def test_names_may_have_numbers(self):
+        self.expect("gcc 12.2 3s\nconv n=1 c=3 h=224 w=224: 2 s\nphase 2 1s\nmatmul 512 512: 4s\n",
+                    {"gcc 12.2": [3e9], "conv n=1 c=3 h=224 w=224": [2e9], "phase 2": [1e9], "matmul 512 512": [4e9]})
+
+    def test_a_services_messages_are_no_names(self):
+        log = "".join(f"Mar 14 09:26:{second} api: GET /cart took {second} ms\n" for second in (10, 12))
+        self.assertEqual(self.follow(log, "my log:1: .*GET /cart took 10 ms"), summary({"took": [10e6, 12e6]}))
+
+    def test_prose_and_code(self):
+        for text in ("units\tlj\nrun\t200\nSetting up ...\nLoop time of 1.25 on 1 procs for 200 steps with 500 atoms\n",
+                     "int add(int left, int right,\n        7, int more);\n",
+                     "Copyright: 2005, Ann\n  2007, Bo\n  2009, Cy\n",
+                     " * @return   The offset in milliseconds to add to the time\n * @since 2.0\n */\nint offset(void);\n",
+                     "version: 1\nevents: Ir\nfl=(1) a.c\nfn=(1) main\n10 4\n+1 6\ncalls=1 20\n* 900\n+1 2\ntotals: 920\n"):
+            with self.subTest(text):
+                self.refuse(text, r"log:\d+: the format is not recognised")
+
+    def test_an_array_of_objects(self):
+        self.refuse('[\n {\n  "name": "a",\n  "took": "1ms"\n }\n]\n', "jq -c")
+
+    def test_ids_and_dates_are_no_values(self):
+        for log in ('{"msg":"up","pid":17}\n', "msg=up status=200\n", "name,seconds\na,1656105409\n",
+                    '{"msg":"up","time":1656105409123}\n'):
+            with self.subTest(log):
+                self.refuse(log, "say which fields")
+        self.expect('{"name":"a","ts_ms":1656105409123,"status":200,"took_ms":3}\n', {"a": [3e6]})
+
+
+class OtherOutput(ScanCase):
+    def test_a_full_stop(self):
+        self.expect("Fast time = 0.25 seconds.\nSlow time: 2ms.\n" * 2, {"Fast time": [0.25e9] * 2, "Slow time": [2e6] * 2})
+
+    def test_times_among_other_lines(self):
+        log = "== alpha ==\nStarting pass 1 now\nKernel time: 12.5 ms.\nCopyright 2019\nall done\nbye\nKernel time: 13.5 ms\n"
+        self.expect(log, {"Kernel time": [12.5e6, 13.5e6]}, warning="5 lines")
+        self.expect("compiling\n" * 20000 + "link: 2 s\n", {"link": [2e9]}, warning="20000 lines")
+
+    def test_they_do_not_hide_a_tools_format(self):
+        self.write("log", "setup: 2 s\n" + "compiling\n" * 20000 + "BenchmarkA-8 10 5 ns/op\n")
+        self.assertEqual(self.table("log"), summary({"BenchmarkA-8": [5]}))
+
+
+class Prefixes(ScanCase):
+    def test_containers(self):
+        stamp = "2026-03-14T09:26:53.589Z "
+        for prefix in ("web-1  | ", "shop_web_1 | ", "\033[36mweb-1  | \033[0m", "[pod/web-7d4b9/app] ", "web-1  | " + stamp,
+                       stamp + "web-1  | "):
+            for lines in (['{"name":"a","took_ms":1}'], ["name=a took=1ms"], ["a: 1 ms"], ["name,ms", "a,1"]):
+                with self.subTest(prefix=prefix, lines=lines):
+                    self.expect("".join(f"{prefix}{line}\n" for line in lines), {"a": [1e6]})
+
+    def test_a_regex_may_use_the_prefix_or_not(self):
+        log = "web-1  | a 1\ndb-1   | a 2\n"
+        self.expect(log, {"a": [1, 2]}, "--pattern", r"^(?<name>a) (?<value>\d)")
+        self.expect(log, {"web": [1], "db": [2]}, "--pattern", r"^(?<name>\w+)-1 .* (?<value>\d)")
+
+    def test_names_before_a_bar_stay(self):
+        self.expect("step-1 | 12 ms\nstep-2 | 13 ms\n", {"step-1": [12e6], "step-2": [13e6]})
+        self.expect("name | note | value\nrun-1 | ok | 1\nrun-2 | ok | 2\n", {"run-1": [1], "run-2": [2]})
+
+
+class Aligned(ScanCase):
+    def test_forms_of_one_table(self):
+        for form in ["Kernel  Time(ms)\nfft  1.5\ndot product  2\n",
+                     "Starting up\n\n#---\n#  Kernel  Calls  Time (ms)\n#---\n   fft  3  1.5\n   dot product  4  2\n",
+                     "Kernel       Calls  Time\n-----------  -----  ------\nfft              3  1.5 ms\ndot product      4    2 ms\n",
+                     "Kernel Calls Time(ms)\r\nfft 3 1.5\r\ndot product 4 2\r\n",
+                     "              Calls  Time(ms)\nfft         :     3       1.5\ndot product :     4         2\n",
+                     " Time (%)  Total Time (us)  Name\n     40.0           1500.0  fft\n     60.0           2000.0  dot product\n",
+                     "#     name  calls   time\n#                   (ms)\n       fft      3    1,5\ndot product     4      2\n"]:
+            with self.subTest(form):
+                self.expect(form, {"fft": [1.5e6], "dot product": [2e6]})
+
+    def test_a_size_and_one_measurement(self):
+        self.expect("# Size   Latency (us)\n4   25.5\n8   26\n", {"4": [25500], "8": [26000]})
+
+    def test_headings_that_one_space_sets_apart(self):
+        self.expect("Size  Avg time Max time\n   4       1.5      2.5\n", {"4": [2.5]}, "--name", "Size", "--value", "max time")
+
+    def test_rows_under_another_header_are_not_read(self):
+        latency, bandwidth = "# Size  Latency (us)\n" + "4  2\n" * 70000, "# Size  Bandwidth (MB/s)\n" + "4  900\n" * 70000
+        for jobs in "13":
+            self.expect(latency + bandwidth, {"4": [2000] * 70000}, "--jobs", jobs, warning="log:70003: 70000 lines.*header")
+        self.expect("# Size  Latency (us)\n4  2\nretrying\n8  3\n\nChecksums\n4  77\n", {"4": [2000], "8": [3000]}, warning="3 lines")
+
+    def test_tables_with_one_header_are_pooled_with_a_warning(self):
+        log = "# Test: put\nSize  Time(us)\n4  1\n# Test: get\nSize    Time(us)\n4  3\n"
+        self.expect(log, {"4": [1000, 3000]}, warning="2 tables .*--section")
+        self.expect(log, {"put;4": [1000], "get;4": [3000]}, "--section", r"Test: (?<name>\w+)")
+
+    def test_an_unknown_column_lists_the_real_ones(self):
+        self.refuse(LATENCIES, "no column is called 'Latency'; the file has: Size, Avg", "--value", "Latency")
+
+    def test_a_title_above_pairs_is_no_header(self):
+        self.expect("Measuring time\nstep 12\nstep 13\n", {"step": [12, 13]}, warning="log:1: 1 line")
