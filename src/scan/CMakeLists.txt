@@ -1,6 +1,8 @@
 pkg_check_modules(SCAN_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 zlib libzstd liblzma)
+pkg_check_modules(EXPAT REQUIRED expat) # only its header; formats/xml.c loads the library when it is needed
 stint_module(scan stint_json stint_profile)
-target_link_libraries(stint_scan PRIVATE PkgConfig::SCAN_LIBRARIES Threads::Threads m)
+target_link_libraries(stint_scan PRIVATE PkgConfig::SCAN_LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+target_include_directories(stint_scan PRIVATE ${EXPAT_INCLUDE_DIRS})
 
 file(GLOB parts CONFIGURE_DEPENDS */*.c)
 

@@ -30,8 +30,9 @@ enum confidence {
 
 struct reader {
     const char *name;
-    const char *summary; /* one line for --list */
-    const char *section; /* NULL, or the regex by which `stint split` cuts this format */
+    const char *summary;             /* one line for --list */
+    const char *section;             /* NULL, or the regex by which `stint split` cuts this format */
+    const struct reader *other_form; /* NULL, or one that `--as NAME` also stands for, in a file that it recognises */
 
     /*
      * `head` is cleaned text from the start of the file, whose last line may be cut. Where no reader knows the first
@@ -63,6 +64,7 @@ struct reader {
 
     /* For the general formats: in place of `parse`, takes many lines at once. See batch.h. */
     void (*parse_lines)(struct batch *batch, const void *state, struct span lines);
+    bool takes_fields;
     bool keeps_stamps;        /* gets lines with a CI's timestamp left on */
     bool has_long_records;    /* which may span lines, and so chunks */
     bool skips_section_lines; /* a line that starts a section gives no sample */

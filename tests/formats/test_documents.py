@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from harness import CLANG
 from scanning import FormatCase
@@ -94,6 +94,39 @@ class Trace(FormatCase):
         self.assertEqual(
             self.scan(trace(events), stats="sum,self"), {"outer": (10, 7), "outer;x": (1, 1), "outer;inner": (2, 2)}
         )
+
+    def test_shuffled_begins_and_ends(self):
+        calls = random_calls(random.Random(5), 1, 100000)
+        times = [time for call in calls for time in call[2:]]
+        shared = {time for time, count in Counter(times).items() if count > 1}
+        calls = [call for call in calls if shared.isdisjoint(call[2:])]
+        edges = [
+            event(phase, path[-1], time / 1000, tid=tid)
+            for _, path, *ends in calls
+            for phase, time in zip("BE", ends)
+            for tid in range(4)
+        ]
+        random.Random(6).shuffle(edges)
+        self.assertGreater(len(edges), 131072)
+        spans = [complete(path[-1], start / 1000, (end - start) / 1000, tid) for _, path, start, end in calls for tid in range(4)]
+        self.assertEqual(self.scan(trace(edges)), self.scan(trace(spans)))
+
+    def test_an_end_prefers_the_begin_of_its_name(self):
+        events = [event("B", "a", 0), event("B", "b", 1000), event("E", "a", 1000), event("E", "end", 4000)]
+        self.assertEqual(self.scan(trace(events)), {"a": (1, 1), "b": (1, 3)})
+
+    def test_ids_are_global_unless_they_say_otherwise(self):
+        for identity in {"id": 1}, {"id2": {"global": "0x1"}}:
+            events = [event("e", "rpc", 5000, pid=2, **identity), event("b", "rpc", 1000, **identity)]
+            self.assertEqual(self.scan(trace(events)), {"rpc": (1, 4)})
+        local = {"id2": {"local": "0x1"}}
+        events = [complete("x", 0, 1), event("b", "rpc", 1000, **local), event("e", "rpc", 5000, pid=2, **local)]
+        self.assertEqual(self.scan(trace(events), stats="count", warns="end with no begin")["rpc"], (0,))
+
+    def test_processes_that_repeat_an_id_keep_their_own_calls(self):
+        edges = ("b", 0, 1), ("b", 1000, 2), ("e", 2000, 1), ("e", 8000, 2)
+        events = [event(phase, "a", time, pid=pid, id=0) for phase, time, pid in edges]
+        self.assertEqual(self.scan(trace(events), stats="min,max"), {"a": (2, 7)})
 
     def test_an_unfinished_call_keeps_its_children(self):
         table = self.scan(
@@ -233,13 +266,12 @@ class GoogleBenchmark(FormatCase):
         self.assertEqual(self.scan(text, warns="c failed"), {"a": (2, 4), "running_mean": (1, 5)})
         self.assertEqual(self.scan(text, metric="cpu", warns="c failed"), {"a": (2, 2), "running_mean": (1, 2.5)})
 
-    def test_a_benchmark_with_only_aggregates_is_named(self):
-        text = self.document(self.row("a", 1000), self.row("a_mean", 1000, run_type="aggregate"),
-                             self.row("b_mean", 1, run_type="aggregate"))
-        self.assertEqual(self.scan(text, warns="only aggregates.*b_mean|b_mean.*only aggregates"), {"a": (1, 1)})
-
-    def test_aggregates_alone_name_the_cure(self):
-        self.assertIn("aggregates_only", self.refusal(self.document(self.row("a_mean", 1, run_type="aggregate"))))
+    def test_a_benchmark_with_only_aggregates_has_its_median_or_else_its_mean(self):
+        aggregates = {"a_mean": 1000, "b_mean": 7000, "b_median": 6000, "b_stddev": 9, "b_max": 9, "c_mean": 2000}
+        text = self.document(
+            self.row("a", 1000), *(self.row(name, time, run_type="aggregate") for name, time in aggregates.items())
+        )
+        self.assertEqual(self.scan(text, warns="only aggregates"), {"a": (1, 1), "b": (1, 6), "c": (1, 2)})
 
     def test_documents_inside_a_ci_log(self):
         document = self.document(self.row("a", 1000))
@@ -267,6 +299,22 @@ class Hyperfine(FormatCase):
             self.scan(text, labels=("n", "status")),
             {("1", "", "x 1"): (2, 300), ("1", "failed", "x 1"): (1, 4), ("2", "", "x 2"): (1, 500)},
         )
+
+    def test_a_command_given_twice_stays_apart_within_one_export(self):
+        text = json.dumps({"results": [{"command": "x", "times": [0.1]}, {"command": "x", "times": [0.5]}]})
+        self.assertEqual(self.scan(f"{text}\n{text}\n", warns="5.00 times"), {"x": (2, 200), "x #2": (2, 1000)})
+
+    def test_parameters_named_like_labels_or_columns_are_kept(self):
+        for key in "file", "run", "thread", "pid", "rank", "status", "name", "metric", "unit":
+            results = [{"command": "x", "times": [n], "parameters": {key: str(n)}} for n in (1, 2)]
+            table = self.scan(json.dumps({"results": results}), labels=(f"parameter_{key}",))
+            self.assertEqual(table, {("1", "x"): (1, 1000), ("2", "x"): (1, 2000)})
+
+    def test_a_peak_that_is_only_an_earlier_commands_is_left_out(self):
+        peaks = {"big": [8192, 12288], "small": [12288, 12288], "bigger": [16384, 16384]}
+        results = [{"command": name, "times": [1, 1], "memory_usage_byte": used} for name, used in peaks.items()]
+        table = self.scan(json.dumps({"results": results}), metric="max_rss", stats="max", warns="an earlier one")
+        self.assertEqual(table, {"big": (12288,), "bigger": (16384,)})
 
     def test_each_run_is_a_run_of_its_own(self):
         text = json.dumps({"results": [{"command": "x", "times": [9, 0.1, 0.2, 0.6]}]})

@@ -268,6 +268,34 @@ class GoBench(FormatCase):
             options = {"metric": metric, "labels": ("pkg",), "warns": r"\A[^\n]*BenchmarkBad-8 failed[^\n]*\n\Z"}
             self.assertEqual(self.scan(events, **options), self.scan(log, **options))
 
+    def test_a_result_with_no_time_also_under_json(self):
+        parts = "goos: linux\n", "BenchmarkQueue-2 \t", "    1000\t 1500 widgets\t 3 2xx\n"
+        events = "".join(json.dumps({"Action": "output", "Output": part}) + "\n" for part in parts)
+        for log in "".join(parts), events:
+            self.assertEqual(self.scan(log, metric="widgets"), {"BenchmarkQueue-2": (1, 1500)})
+            self.assertEqual(self.scan(log, metric="2xx"), {"BenchmarkQueue-2": (1, 3)})
+
+    def test_figures_that_are_no_numbers_give_no_sample(self):
+        log = "BenchmarkX 10 2000 ns/op NaN hit/op +Inf MB/s 64 B/op\n"
+        self.assertEqual(self.scan(log, metric="B/op"), {"BenchmarkX": (1, 64)})
+        self.assertEqual(self.scan(log, metric="hit/op"), {})
+
+    def test_only_settings_that_differ_become_labels(self):
+        log = "commit: 1\nrun: a\nBenchmarkX 1 1000 ns/op\nrun: b\nBenchmarkX \tseed: 1\nseed: 2\n 1\t9000 ns/op\n"
+        expected = {("a", "", "", "BenchmarkX"): (1, 0.001), ("b", "", "", "BenchmarkX"): (1, 0.009)}
+        self.assertEqual(self.scan(log, labels=("config_run", "commit", "seed")), expected)
+
+    def test_a_setting_that_changes_late_still_parts_the_results(self):
+        log = "cc: a\n" + "BenchmarkX 1 1000 ns/op\n" * 5000 + "cc: b\nBenchmarkX 1 9000 ns/op\n"
+        self.assertEqual(self.scan(log, labels=("cc",)), {("", "BenchmarkX"): (5000, 5), ("b", "BenchmarkX"): (1, 0.009)})
+
+    def test_unit_lines_say_which_way_is_better(self):
+        for better, status in ("higher", 0), ("lower", 1):
+            for name, hits in ("old", 100), ("new", 200):
+                results = "".join(f"BenchmarkX\t10\t{hits + run} hits\n" for run in range(10))
+                self.write(name, f"commit: {name}\n{results}Unit hits better={better}\n")
+            self.stint("compare", "old", "new", "--independent", status=status)
+
     def test_a_prefix_is_passed_over_and_an_edited_line_is_reported(self):
         log = "#8 1.2 pkg: a\n#8 1.3 BenchmarkA 10 2000 ns/op\nBenchmarkB 1,000 5 ns/op\nBenchmarkC 523 68.6 -86.88%\n"
         self.assertEqual(

@@ -36,8 +36,4 @@ static inline struct span document_read_text(struct json *json) {
 /* Keeps a copy of document_read_text in `copy`. */
 void document_copy_text(struct json *json, struct text *copy);
 
-static inline struct span span_of_text(const struct text *text) {
-    return (struct span){text_string(text), text->length};
-}
-
 #endif

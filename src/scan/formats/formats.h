@@ -4,8 +4,12 @@
 
 #include "scan/reader.h"
 
+#include <errno.h>
+
 extern const struct reader reader_spec, reader_optsched, reader_libff, reader_time, reader_ninja, reader_gcc,
-    reader_strace, reader_trace, reader_gbench, reader_hyperfine, reader_gobench, reader_bench_slope;
+    reader_strace, reader_trace, reader_gbench, reader_hyperfine, reader_gobench, reader_bench_slope,
+    reader_gbench_text, reader_catch2, reader_cargo_bench, reader_folded, reader_perf_script, reader_perf_stat,
+    reader_ctest, reader_junit;
 
 #define SPEC_SECTION "^  Building (?<name>\\S+) (?:(?:test|train|ref) )?(?:base|peak)\\b"
 
@@ -39,6 +43,65 @@ static inline bool parse_seconds(struct span text, double *nanoseconds) {
     return true;
 }
 
+/* Takes a duration that is a number, blanks and a unit. False, with `rest` unchanged, if none is there. */
+static inline bool take_duration(struct span *rest, double *nanoseconds) {
+    struct span after = *rest, number = span_take_word(&after), unit = span_take_word(&after);
+    if (!unit.length || !is_digit(number.bytes[0]) || is_digit(unit.bytes[0]) ||
+        !parse_seconds(span_between(number.bytes, span_end(unit)), nanoseconds))
+        return false;
+    *rest = after;
+    return true;
+}
+
+/* Whether the text has only these characters, and at least one. */
+static inline bool consists_of(struct span text, const char *characters) {
+    for (size_t index = 0; index < text.length; index++)
+        if (!text.bytes[index] || !strchr(characters, text.bytes[index]))
+            return false;
+    return text.length;
+}
+
+static inline bool is_count(struct span word) {
+    size_t digits = 0;
+    while (digits < word.length && is_digit(word.bytes[digits]))
+        digits++;
+    return digits && digits == word.length;
+}
+
+/* Takes the last run of characters other than blanks. */
+static inline struct span take_last_word(struct span *rest) {
+    const char *end = span_end(*rest);
+    while (end > rest->bytes && is_blank(end[-1]))
+        end--;
+    const char *start = end;
+    while (start > rest->bytes && !is_blank(start[-1]))
+        start--;
+    *rest = span_between(rest->bytes, start);
+    return span_between(start, end);
+}
+
+static inline struct span span_of_text(const struct text *text) {
+    return (struct span){text_string(text), text->length};
+}
+
+/* Adds to a text that the reader keeps between lines. Returns 0 or fails the scan. */
+static inline int append_span(struct scan_file *file, struct text *text, struct span more) {
+    if (more.length)
+        text_add_bytes(text, more.bytes, more.length);
+    return text->failure ? scan_fail(file, ENOMEM, "out of memory") : 0;
+}
+
+static inline int keep_span(struct scan_file *file, struct text *text, struct span content) {
+    text_clear(text);
+    return append_span(file, text, content);
+}
+
+/* An outermost path with a name made as by printf. */
+const struct path *formatted_path(struct scan_file *file, const char *format, ...) PRINTF_LIKE(2);
+
+/* The key for a label that the file names. It gets `prefix` where stint has a label or a column of that name. */
+const char *foreign_label_key(struct scan_file *file, const char *prefix, struct span key);
+
 /* A metric with the meaning of `like`, and another name and unit. */
 static inline const struct metric *main_metric(struct scan_file *file, struct metric like, const char *name,
                                                const char *unit) {
@@ -64,13 +127,21 @@ static inline const struct metric *batch_time_metric(struct scan_file *file) {
     return scan_metric(file, &metric);
 }
 
+static inline const struct label_set *failed_labels(struct scan_file *file, const struct label_set *labels) {
+    return scan_labels(file, labels, "status", span_of("failed"));
+}
+
 /* A failure with no time. Tables leave it out, but a comparison must not take it for a row that was removed. */
-static inline int emit_failure(struct scan_file *file, const struct label_set *labels, struct span name) {
-    scan_note(file, NOTE_WARNING, "%.*s failed, and is left out", SPAN_SHOWN(name));
+static inline int emit_failed_path(struct scan_file *file, const struct label_set *labels, const struct path *path) {
+    if (path)
+        scan_note(file, NOTE_WARNING, "%.200s failed, and is left out", path->name);
     const struct metric failures = {.name = "failures", .unit = UNIT_NONE, .auxiliary = true};
-    return scan_emit(file, &(struct sample){scan_path(file, NULL, name), scan_metric(file, &failures),
-                                            scan_labels(file, labels, "status", span_of("failed")), .value = 1,
+    return scan_emit(file, &(struct sample){path, scan_metric(file, &failures), failed_labels(file, labels), .value = 1,
                                             .failed = true});
+}
+
+static inline int emit_failure(struct scan_file *file, const struct label_set *labels, struct span name) {
+    return emit_failed_path(file, labels, scan_path(file, NULL, name));
 }
 
 /* A line that may turn out bad only after later ones have been read. */

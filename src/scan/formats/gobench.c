@@ -1,25 +1,27 @@
 /* go test -bench: BenchmarkX-8  1000  174 ns/op  12 B/op. Under -json, each such line is the `Output` of an event. */
 #include "scan/engine/batch.h"
-#include "scan/formats/formats.h"
+#include "scan/formats/gobench_metadata.h"
 #include "json/json.h"
 
-#include <errno.h>
+#include <math.h>
 
-enum { GO_FIGURE_LIMIT = 16, GO_EVENT_TO_RECOGNISE = 4096 };
+enum { GO_FIGURE_LIMIT = 16, GO_HEAD_EVENT_LIMIT = 4096, GO_SETTING_LIMIT = 4096 };
 
-enum go_kind { GO_OTHER, GO_PACKAGE, GO_NAME, GO_RESULT, GO_FAILURE, GO_PACKAGE_FAILURE };
+enum go_kind { GO_OTHER, GO_SETTING, GO_UNIT, GO_NAME, GO_RESULT, GO_FAILURE, GO_PACKAGE_FAILURE };
 
 struct go_event {
     enum go_kind kind;
-    struct span name;    /* absent from a result that the benchmark's own output has parted from it */
-    struct span figures; /* value and unit, again and again */
+    struct span name;    /* a setting's key; absent from a result that the benchmark's own output has parted from it */
+    struct span figures; /* value and unit, again and again; a setting's value; what follows `Unit` */
+    bool is_running;     /* a tab follows the name, so what comes before the result is the benchmark's own output */
 };
 
 struct go_state {
-    const struct label_set *package;
+    struct go_metadata metadata;
     const struct path *announced;
+    bool is_running;
     /* The figures of the last line, since the next nearly always has the same. */
-    struct go_unit {
+    struct go_figure {
         const char *printed;
         const struct metric *metric;
     } units[GO_FIGURE_LIMIT];
@@ -30,19 +32,46 @@ static bool is_go_benchmark(struct span word) {
     return span_skip(&word, "Benchmark") && (!word.length || word.bytes[0] < 'a' || word.bytes[0] > 'z');
 }
 
+/* A ratio of two zeros is printed as NaN, and any other division by zero as +Inf or -Inf. Those become NaN. */
 static bool take_go_figure(struct span *rest, double *value, struct span *unit) {
     *rest = span_trim(*rest);
-    if (!take_number(rest, PLAIN_NUMBER, value) || !rest->length || !is_blank(rest->bytes[0]))
+    *value = NAN;
+    if (!(take_number(rest, PLAIN_NUMBER, value) || span_skip(rest, "NaN") || span_skip(rest, "+Inf") ||
+          span_skip(rest, "-Inf")) ||
+        !rest->length || !is_blank(rest->bytes[0]))
         return false;
     *unit = span_take_word(rest);
-    return unit->length && !strchr("0123456789+-", unit->bytes[0]);
+    return unit->length && !strchr("+-", unit->bytes[0]) &&
+           (!is_digit(unit->bytes[0]) || is_letter(span_end(*unit)[-1]));
+}
+
+static bool has_only_figures(struct span rest) {
+    double value;
+    for (struct span unit; span_trim(rest).length;)
+        if (!take_go_figure(&rest, &value, &unit))
+            return false;
+    return true;
+}
+
+/* A key starts its line with a lower-case letter and has no upper-case one. Two are how Go says that a program died. */
+static bool is_setting(struct span line, struct span word) {
+    if (word.bytes != line.bytes || !span_ends(word, ":") || word.bytes[0] < 'a' || word.bytes[0] > 'z')
+        return false;
+    for (size_t index = 0; index + 1 < word.length; index++)
+        if (word.bytes[index] == ':' || (word.bytes[index] >= 'A' && word.bytes[index] <= 'Z'))
+            return false;
+    return !span_is(word, "panic:") && !span_is(word, "signal:") && line.length <= GO_SETTING_LIMIT &&
+           utf8_is_valid(line.bytes, line.length) && !memchr(line.bytes, 0, line.length);
 }
 
 static enum go_kind parse_go_line(struct span line, struct go_event *event) {
     struct span rest = line, word = span_take_word(&rest);
-    if (span_is(word, "pkg:")) {
-        event->name = span_trim(rest);
-        return GO_PACKAGE;
+    *event = (struct go_event){.figures = span_trim(rest)};
+    if (span_is(word, "Unit") && word.bytes == line.bytes && memchr(rest.bytes, '=', rest.length))
+        return GO_UNIT;
+    if (span_is(word, "pkg:") || is_setting(line, word)) {
+        event->name = (struct span){word.bytes, word.length - 1};
+        return GO_SETTING;
     }
     /* After a panic, a failed test or a failed build, only this tells that benchmarks are missing. */
     if (span_is(word, "FAIL") && rest.length > 1 && rest.bytes[0] == '\t') {
@@ -64,23 +93,29 @@ static enum go_kind parse_go_line(struct span line, struct go_event *event) {
     struct span unit;
     bool counted = value_take_count(&rest, &iterations) && rest.length && is_blank(rest.bytes[0]);
     event->figures = rest;
-    if (counted && take_go_figure(&rest, &value, &unit) && (event->name.bytes || span_is(unit, "ns/op")))
+    if (counted && take_go_figure(&rest, &value, &unit) &&
+        (event->name.bytes || span_is(unit, "ns/op") || (event->figures.bytes[0] == '\t' && has_only_figures(rest))))
         return GO_RESULT;
+    event->is_running = event->name.bytes && memchr(line.bytes, '\t', line.length);
     return event->name.bytes ? GO_NAME : GO_OTHER;
 }
 
-/* A build tool may put a prefix before each line. */
+/* A build tool may put a prefix before each line, which can itself look like a key. */
 static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
     enum go_kind kind = parse_go_line(line, event);
-    if (kind != GO_OTHER)
+    if (kind != GO_OTHER && kind != GO_SETTING)
         return kind;
     const char *start = span_find(line, " pkg: ");
     if (!start)
         start = span_find(line, " FAIL\t");
     if (!start)
         start = span_find(line, " Benchmark");
-    kind = start ? parse_go_line(span_between(start, span_end(line)), event) : GO_OTHER;
-    return kind == GO_NAME ? GO_OTHER : kind;
+    struct go_event after;
+    enum go_kind prefixed = start ? parse_go_line(span_between(start, span_end(line)), &after) : GO_OTHER;
+    if (prefixed == GO_OTHER || prefixed == GO_NAME)
+        return kind;
+    *event = after;
+    return prefixed;
 }
 
 /* Decodes an event's output into `room`, which is as long as the line. Any other line is its own output. */
@@ -101,6 +136,8 @@ static bool go_parse(struct batch *batch, const void *state, struct span line, v
     (void)state;
     struct go_event *event = result;
     char *scratch = span_starts(line, "{") ? batch_scratch(batch) : NULL;
+    if (scratch && !span_find(line, "\"Output\""))
+        return false;
     struct span output = scratch ? event_output(line, scratch + (line.bytes - batch->text.bytes)) : line;
     event->kind = parse_prefixed(output, event);
     if (event->kind != GO_RESULT && span_find(output, " ns/op"))
@@ -108,20 +145,8 @@ static bool go_parse(struct batch *batch, const void *state, struct span line, v
     return event->kind != GO_OTHER;
 }
 
-static const struct metric *go_metric(struct scan_file *file, const char *printed) {
-    struct span unit = span_of(printed);
-    if (span_is(unit, "ns/op"))
-        return batch_time_metric(file);
-    enum better better = span_ends(unit, "/op") ? BETTER_LOWER : span_ends(unit, "/s") ? BETTER_HIGHER : BETTER_NEITHER;
-    const char *model_unit = span_is(unit, "B/op") ? UNIT_BYTES : UNIT_NONE;
-    return scan_metric(
-        file,
-        &(struct metric){
-            .name = printed, .unit = model_unit, .better = better, .each = SAMPLE_BATCH, .rounded = model_unit[0]});
-}
-
 static int emit_go_result(struct scan_file *file, struct go_state *state, struct span line, struct span figures) {
-    struct sample sample = {.path = state->announced, .labels = state->package};
+    struct sample sample = {.path = state->announced, .labels = go_labels(file, &state->metadata)};
     struct span unit;
     for (size_t index = 0; span_trim(figures).length; index++) {
         /* A slash is missing where the line was cut inside its first unit. */
@@ -129,47 +154,104 @@ static int emit_go_result(struct scan_file *file, struct go_state *state, struct
             scan_bad_line(file, 0, line, "has a figure that is not a number and a unit");
             break;
         }
-        struct go_unit *known = &state->units[index % GO_FIGURE_LIMIT];
+        struct go_figure *known = &state->units[index % GO_FIGURE_LIMIT];
         if (!known->printed || !span_is(unit, known->printed)) {
             if (!(known->printed = scan_text(file, unit)))
                 return -EINVAL;
-            known->metric = go_metric(file, known->printed);
+            known->metric = go_metric(file, &state->metadata, known->printed);
         }
         sample.metric = known->metric;
-        scan_emit(file, &sample);
+        if (!isnan(sample.value))
+            scan_emit(file, &sample);
     }
     return 0;
+}
+
+static int apply_metadata(struct scan_file *file, struct go_metadata *metadata, const struct go_event *event,
+                          bool is_running) {
+    if (event->kind == GO_UNIT)
+        return go_declare_unit(file, metadata, event->figures);
+    return is_running && !span_is(event->name, "pkg") ? 0 : go_configure(file, metadata, event->name, event->figures);
 }
 
 static int go_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     struct go_state *state = context;
     const struct go_event *event = parsed;
+    if (event->kind == GO_SETTING || event->kind == GO_UNIT)
+        return apply_metadata(file, &state->metadata, event, state->is_running);
     int status = 0;
-    if (event->kind == GO_PACKAGE)
-        state->package = scan_labels(file, NULL, "pkg", event->name);
-    else if (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE)
-        status = emit_failure(file, event->kind == GO_FAILURE ? state->package : NULL, event->name);
+    if (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE)
+        status = emit_failure(file, event->kind == GO_FAILURE ? go_labels(file, &state->metadata) : NULL, event->name);
     else if (event->name.bytes)
         state->announced = scan_path(file, NULL, event->name);
     if (event->kind == GO_RESULT && state->announced)
         status = emit_go_result(file, state, line, event->figures);
-    else if (event->kind == GO_RESULT)
+    else if (event->kind == GO_RESULT && span_find(event->figures, "ns/op"))
         scan_bad_line(file, 0, line, "has a result but names no benchmark");
     if (event->kind != GO_NAME)
         state->announced = NULL;
+    state->is_running = event->is_running;
     return status;
 }
 
-static bool is_go_result(struct span line) {
-    char room[GO_EVENT_TO_RECOGNISE];
-    if (span_starts(line, "{") && line.length <= sizeof room)
-        line = event_output(line, room);
-    struct go_event event = {0};
-    return parse_prefixed(line, &event) == GO_RESULT && memchr(event.figures.bytes, '/', event.figures.length);
+/* The next line of the head that means something. The event may point into `room`. */
+static bool take_head_event(struct span *head, char room[GO_HEAD_EVENT_LIMIT], struct go_event *event) {
+    for (struct span line; span_take_line(head, &line);) {
+        if (span_starts(line, "{") && line.length <= GO_HEAD_EVENT_LIMIT)
+            line = event_output(line, room);
+        if ((event->kind = parse_prefixed(line, event)) != GO_OTHER)
+            return true;
+    }
+    return false;
 }
 
+/* A first pass over the head finds the keys that differ, the units' meanings, and whether any result has a time. */
+static int go_begin(struct scan_file *file, void *context, struct span head) {
+    struct go_metadata *metadata = &((struct go_state *)context)->metadata;
+    const char *last_newline = memrchr(head.bytes, '\n', head.length);
+    if (last_newline && head.length > HEAD_SIZE / 2)
+        head = span_between(head.bytes, last_newline);
+    bool has_time = span_find(head, " ns/op"), is_running = false;
+    char room[GO_HEAD_EVENT_LIMIT];
+    int status = 0;
+    for (struct go_event event; status == 0 && take_head_event(&head, room, &event);) {
+        if (event.kind == GO_SETTING || event.kind == GO_UNIT) {
+            status = apply_metadata(file, metadata, &event, is_running);
+            continue;
+        }
+        is_running = event.is_running;
+        double value;
+        struct span unit;
+        if (event.kind == GO_RESULT)
+            go_labels(file, metadata);
+        if (event.kind == GO_RESULT && !has_time && !metadata->main_unit &&
+            take_go_figure(&event.figures, &value, &unit))
+            metadata->main_unit = scan_text(file, unit);
+    }
+    go_metadata_rewind(metadata);
+    return status;
+}
+
+static void go_release(void *state) {
+    go_metadata_free(&((struct go_state *)state)->metadata);
+}
+
+/* `Benchmark 3 12 runs` may be prose, so it takes a unit with a slash, Go's tabs, or Go's own lines before it. */
 static enum confidence go_recognise(struct span head) {
-    return span_find(head, "Benchmark") && any_line(head, "/", is_go_result) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+    if (!span_find(head, "Benchmark"))
+        return CONFIDENCE_NONE;
+    char room[GO_HEAD_EVENT_LIMIT];
+    bool has_name = false, has_metadata = false;
+    for (struct go_event event; take_head_event(&head, room, &event);) {
+        has_metadata |= event.kind == GO_UNIT ||
+                        (event.kind == GO_SETTING && (span_is(event.name, "goos") || span_is(event.name, "pkg")));
+        has_name |= event.kind == GO_NAME && event.name.length > strlen("Benchmark");
+        if (event.kind == GO_RESULT && (event.name.length || has_name) &&
+            (memchr(event.figures.bytes, '/', event.figures.length) ||
+             (has_only_figures(event.figures) && (has_metadata || event.figures.bytes[0] == '\t'))))
+            return CONFIDENCE_CERTAIN;
+    }
+    return CONFIDENCE_NONE;
 }
 
 const struct reader reader_gobench = {
@@ -177,9 +259,10 @@ const struct reader reader_gobench = {
     .summary = "go test -bench: time per operation and the other figures of each benchmark, by package",
     .section = "(?:^|\"Output\":\")pkg: (?<name>[^\\s\\\\]+)",
     .recognise = go_recognise,
-    .literals = (const char *const[]){"Benchmark", "pkg:", "ns/op", "FAIL", NULL},
     .state_size = sizeof(struct go_state),
     .event_size = sizeof(struct go_event),
+    .begin = go_begin,
     .parse = go_parse,
     .apply = go_apply,
+    .release = go_release,
 };

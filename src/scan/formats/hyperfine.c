@@ -17,6 +17,15 @@ static const struct hyperfine_figure {
     {"memory_peak_resident", &metric_run_peak, "byte", 0},
 };
 
+enum { WALL_FIGURE = 0, MEMORY_FIGURE = 3 };
+
+/* How often an export has had a command with the same parameters. */
+struct known_command {
+    const struct path *path;
+    const struct label_set *labels;
+    size_t count;
+};
+
 /* The parameters may follow the runs, so one command's runs are held until its end. */
 struct hyperfine_state {
     struct scan_file *file;
@@ -24,6 +33,9 @@ struct hyperfine_state {
     const struct label_set *labels;
     ARRAY(double) values[COUNT_OF(figures)];
     ARRAY(bool) failures;
+    double earlier_peak; /* the last of the previous command's memory_usage_byte */
+    struct hash_set commands;
+    struct pool pool;
 };
 
 static void push_value(struct json *json, struct hyperfine_state *state, size_t figure) {
@@ -83,13 +95,31 @@ static void read_parameter(struct json *json, struct hyperfine_state *state, con
     }
 }
 
+/* Version 1 gives the peak of all its children so far, which says nothing of a command that stays below it. */
+static void read_memory_usage(struct json *json, struct hyperfine_state *state) {
+    for (json_enter_array(json); json_next_item(json);)
+        push_value(json, state, MEMORY_FIGURE);
+    __typeof__(state->values[0]) *peaks = &state->values[MEMORY_FIGURE];
+    if (!peaks->count)
+        return;
+    double first = peaks->items[0], earlier = state->earlier_peak;
+    state->earlier_peak = peaks->items[peaks->count - 1];
+    if (first == earlier && first > 0)
+        scan_note(state->file, NOTE_REMARK,
+                  "max_rss is left out for commands where hyperfine only repeats the peak of an earlier one");
+    if (first == earlier)
+        peaks->count = 0;
+}
+
 static void read_result_member(struct json *json, struct hyperfine_state *state, struct json_text key) {
     if (json_text_is(key, "command") || json_text_is(key, "name")) {
         struct text *copy = json_text_is(key, "name") ? &state->name : &state->command;
         json_peek(json) == JSON_NULL ? (void)json_skip(json) : document_copy_text(json, copy);
     } else if (json_text_is(key, "times")) {
         for (json_enter_array(json); json_next_item(json);)
-            push_value(json, state, 0);
+            push_value(json, state, WALL_FIGURE);
+    } else if (json_text_is(key, "memory_usage_byte") && json_peek(json) == JSON_ARRAY) {
+        read_memory_usage(json, state);
     } else if (json_text_is(key, "exit_codes")) {
         for (json_enter_array(json); json_next_item(json);)
             push_exit_code(json, state);
@@ -98,7 +128,7 @@ static void read_result_member(struct json *json, struct hyperfine_state *state,
             read_measurement(json, state);
     } else if (json_text_is(key, "parameters")) {
         for (json_enter_object(json); json_next_member(json, &key);)
-            read_parameter(json, state, scan_text(state->file, span_of_json(key)));
+            read_parameter(json, state, foreign_label_key(state->file, "parameter_", span_of_json(key)));
     } else if (json_text_is(key, "parameter")) {
         read_parameter(json, state, "parameter");
     } else {
@@ -106,24 +136,42 @@ static void read_result_member(struct json *json, struct hyperfine_state *state,
     }
 }
 
+static bool is_same_command(const void *item, const void *key) {
+    return memcmp(item, key, offsetof(struct known_command, count)) == 0;
+}
+
+/* A command that is given twice differs in something that the export lacks, such as its --prepare. */
+static const struct path *command_path(struct hyperfine_state *state, struct span name) {
+    struct known_command wanted = {scan_path(state->file, NULL, name), state->labels, 1};
+    uint64_t hash = hash_bytes(&wanted, offsetof(struct known_command, count));
+    struct known_command *known = hash_set_find(&state->commands, hash, is_same_command, &wanted);
+    if (!known) {
+        known = pool_allocate(&state->pool, sizeof *known);
+        if (!known || hash_set_add(&state->commands, hash, memcpy(known, &wanted, sizeof wanted)) < 0)
+            scan_fail(state->file, ENOMEM, "out of memory");
+        return wanted.path;
+    }
+    return wanted.path ? formatted_path(state->file, "%s #%zu", wanted.path->name, ++known->count) : NULL;
+}
+
 static int emit_result(struct hyperfine_state *state) {
     struct scan_file *file = state->file;
     struct span name = span_of_text(state->name.length ? &state->name : &state->command);
-    if (!state->values[0].count)
+    if (!state->values[WALL_FIGURE].count)
         scan_bad_line(file, 0, name, "is a command with no times");
-    const struct path *path = scan_path(file, NULL, name.length ? name : span_of("run"));
-    const struct label_set *failed_labels = NULL;
+    const struct path *path = command_path(state, name.length ? name : span_of("run"));
+    const struct label_set *labels_if_failed = NULL;
     int status = 0;
-    for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[0].count; figure++) {
+    for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[WALL_FIGURE].count; figure++) {
         const struct metric *metric = NULL;
         for (size_t run = 0; run < state->values[figure].count && status == 0; run++) {
             bool failed = run < state->failures.count && state->failures.items[run];
-            if (failed && !failed_labels)
-                failed_labels = scan_labels(file, state->labels, "status", span_of("failed"));
+            if (failed && !labels_if_failed)
+                labels_if_failed = failed_labels(file, state->labels);
             if (!metric)
                 metric = scan_metric(file, figures[figure].metric);
             status =
-                scan_emit(file, &(struct sample){path, metric, failed ? failed_labels : state->labels,
+                scan_emit(file, &(struct sample){path, metric, failed ? labels_if_failed : state->labels,
                                                  state->values[figure].items[run], .failed = failed, .own_run = true});
         }
     }
@@ -144,7 +192,16 @@ static void read_result(struct json *json, struct hyperfine_state *state) {
         document_check(json, emit_result(state));
 }
 
+static void forget_export(struct hyperfine_state *state) {
+    hash_set_free(&state->commands);
+    pool_free(&state->pool);
+    state->commands = (struct hash_set){0};
+    state->pool = (struct pool){0};
+    state->earlier_peak = 0;
+}
+
 static void read_hyperfine(struct json *json, void *state) {
+    forget_export(state);
     json->allows_non_finite = true; /* as Python writes the deviation of one run */
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
@@ -163,6 +220,7 @@ static int hyperfine_read(struct scan_file *file, void *state) {
 
 static void hyperfine_release(void *context) {
     struct hyperfine_state *state = context;
+    forget_export(state);
     text_finish(&state->command);
     text_finish(&state->name);
     free(state->failures.items);

@@ -183,9 +183,7 @@ static bool parse_verbose(struct span line, struct time_event *event) {
 /* Takes all up to and including `after`, and gives the word before it. */
 static struct span take_word_before(struct span *rest, const char *after) {
     const char *end = span_find(*rest, after);
-    struct span before = span_between(rest->bytes, end ? end : rest->bytes), last = before;
-    for (struct span word; (word = span_take_word(&before)).length;)
-        last = word;
+    struct span before = span_between(rest->bytes, end ? end : rest->bytes), last = take_last_word(&before);
     *rest = span_between(end ? end + strlen(after) : rest->bytes, span_end(*rest));
     return last;
 }
@@ -262,7 +260,7 @@ static bool time_parse(struct batch *batch, const void *state, struct span line,
 
 static int apply_event(struct scan_file *file, struct time_state *state, const struct time_event *event) {
     if (event->kind == TIME_FAILURE) {
-        state->next_labels = scan_labels(file, NULL, "status", span_of("failed"));
+        state->next_labels = failed_labels(file, NULL);
         return 0;
     }
     if (event->kind == TIME_COMMAND || (event->kind == TIME_PLAIN && event->present & 1 << TIME_REAL)) {

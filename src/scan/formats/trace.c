@@ -14,6 +14,7 @@ enum { NAME_LIMIT = 1 << 21 };
 struct trace_event {
     char phase;
     bool has_start, has_duration, has_pid, has_tid, is_summary;
+    enum { ID_PLAIN, ID_LOCAL, ID_GLOBAL } id_kind;
     int64_t start, duration;
     uint64_t identity; /* a hash of the category, scope and id */
 };
@@ -24,7 +25,6 @@ struct trace_state {
     struct hash_set name_index, thread_index;
     struct trace_thread *last_thread;       /* NULL once `pid` or `tid` has changed */
     struct text name, pid, tid, given_name; /* of the event being read */
-    struct trace_pairs pairs;
 };
 
 static bool name_matches(const void *name, const void *text) {
@@ -90,6 +90,14 @@ static int name_thread(struct trace_state *state) {
     return 0;
 }
 
+/* A plain id is global too. But merged traces repeat theirs, so its edges remember their process, and prefer it. */
+static struct edge asynchronous_edge(const struct trace_state *state, const struct trace_event *event, uint32_t name,
+                                     bool ends) {
+    uint64_t process = hash_bytes(text_string(&state->pid), state->pid.length);
+    uint64_t track = hash_combine(event->identity, event->id_kind == ID_LOCAL ? process : 0) | ASYNCHRONOUS_TRACK;
+    return (struct edge){track, event->id_kind == ID_PLAIN ? process : 0, event->start, name, ends};
+}
+
 static int add_event(struct trace_state *state, const struct trace_event *event) {
     char phase = event->phase;
     bool on_thread = phase == 'X' || phase == 'B' || phase == 'E', ends = phase == 'E' || phase == 'e' || phase == 'F';
@@ -104,23 +112,19 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
     const struct trace_thread *thread = on_thread ? find_thread(state) : NULL;
     if (on_thread && !thread)
         return out_of_memory(state);
-    uint64_t track = thread ? thread->index
-                            : hash_combine(event->identity, hash_bytes(text_string(&state->pid), state->pid.length)) |
-                                  ASYNCHRONOUS_TRACK;
-    uint32_t name = ANY_NAME;
-    if (!ends || (!on_thread && state->name.length)) {
+    uint32_t name = NO_NAME;
+    if (!ends || state->name.length) {
         const struct trace_name *found =
             find_name(state, state->name.length ? span_of_text(&state->name) : span_of("?"));
         if (!found)
             return out_of_memory(state);
         name = found->index;
     }
-    if (ends)
-        return trace_add_half(&state->trace, &state->pairs,
-                              (struct interval){track, NEVER_BEGAN, event->start, .name = name});
-    struct interval interval = {track, event->start, NEVER_ENDED, .name = name};
+    if (!thread)
+        return trace_add_edge(&state->trace, asynchronous_edge(state, event, name, ends));
     if (phase != 'X')
-        return trace_add_half(&state->trace, &state->pairs, interval);
+        return trace_add_edge(&state->trace, (struct edge){thread->index, 0, event->start, name, ends});
+    struct interval interval = {thread->index, event->start, NEVER_ENDED, name, state->trace.event_count++};
     /* Chrome leaves out the duration of an event that is still running, and Perfetto makes it -1. */
     if (event->has_duration && event->duration != -1000)
         interval.end = event->start + event->duration;
@@ -184,8 +188,10 @@ static void read_arguments(struct json *json, struct trace_state *state, struct 
 static void read_identity(struct json *json, struct trace_event *event, uint64_t member) {
     struct json_text key;
     if (json_peek(json) == JSON_OBJECT) {
-        for (json_enter_object(json); json_next_member(json, &key);)
+        for (json_enter_object(json); json_next_member(json, &key);) {
+            event->id_kind = json_text_is(key, "global") ? ID_GLOBAL : ID_LOCAL;
             read_identity(json, event, member);
+        }
     } else if (json_peek(json) == JSON_ARRAY || (event->phase && strchr("XBEMCi", event->phase))) {
         json_skip(json);
     } else {
@@ -302,12 +308,13 @@ static int trace_read(struct scan_file *file, void *context) {
     state->trace.file = file;
     int status = documents_read(file, read_trace, state);
     if (status == 0)
-        status = trace_add_unpaired(&state->trace, &state->pairs);
+        status = trace_pair_edges(&state->trace);
     return status < 0 ? status : trace_emit_tree(&state->trace);
 }
 
 static void trace_release(void *context) {
     struct trace_state *state = context;
+    trace_order_free(&state->trace.edges);
     trace_order_free(&state->trace.order);
     free(state->trace.names.items);
     free(state->trace.threads.items);
@@ -317,7 +324,6 @@ static void trace_release(void *context) {
     text_finish(&state->pid);
     text_finish(&state->tid);
     text_finish(&state->given_name);
-    trace_pairs_free(&state->pairs);
     pool_free(&state->pool);
 }
 

@@ -58,7 +58,7 @@ static void merge_sort(const struct trace_order *order, struct interval *items, 
 static int prepare_sorting(struct trace_order *order, struct error *error) {
     if (!order->decided) {
         order->decided = true;
-        order->parents_first = order->parent_first_votes > 0;
+        order->parents_first = order->keeps_file_order || order->parent_first_votes > 0;
         order->scratch = malloc((order->held.count / 2 + 1) * sizeof *order->scratch);
     }
     return order->scratch ? 0 : error_no_memory(error);
@@ -120,7 +120,7 @@ int trace_order_add(struct trace_order *order, struct interval interval, struct 
     int status = order->held.count == RUN_LENGTH ? spill_held(order, error) : 0;
     if (!order->decided && order->count && order->last.track == interval.track)
         order->parent_first_votes += encloses(&order->last, &interval) - encloses(&interval, &order->last);
-    interval.sequence = (uint32_t)order->count++;
+    order->count++;
     order->last = interval;
     return status < 0 || ARRAY_PUSH(&order->held, interval) ? status : error_no_memory(error);
 }

@@ -11,7 +11,7 @@ struct interval {
     uint64_t track;     /* intervals nest only within one */
     int64_t start, end; /* ns */
     uint32_t name;
-    uint32_t sequence; /* set by trace_order_add; it may wrap */
+    uint32_t sequence; /* its place in the file; it may wrap */
 };
 
 /* All zeros is an empty one. */
@@ -24,6 +24,7 @@ struct trace_order {
     /* Of two equal intervals, which is the parent? The file's other neighbours vote, until the first sort. */
     int64_t parent_first_votes;
     bool decided, parents_first;
+    bool keeps_file_order; /* among equals, whatever the votes say */
     size_t runs;
 };
 

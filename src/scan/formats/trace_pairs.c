@@ -3,77 +3,107 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* The search is cut short so that halves which never pair cannot make it quadratic. */
-enum { BUCKET_COUNT = 1 << 16, WAITING_LIMIT = 1 << 20, SEARCH_LIMIT = 1024 };
+/* The search is cut short so that begins which never end cannot make it quadratic. */
+enum { OPEN_LIMIT = 1 << 20, SEARCH_LIMIT = 1024 };
 
-static void report_end(struct trace *trace, const struct interval *end) {
-    struct span name = end->name == ANY_NAME ? span_of("E") : trace->names.items[end->name]->text;
-    scan_bad_line(trace->file, 0, name, "is an end with no begin");
+#define END_FLAG (NO_NAME + 1)
+
+/* An edge is sorted as an interval whose `end` holds its process, and whose `name` also has END_FLAG. */
+int trace_add_edge(struct trace *trace, struct edge edge) {
+    struct interval packed = {edge.track, edge.time, (int64_t)edge.process, edge.name | (edge.is_end ? END_FLAG : 0),
+                              trace->event_count++};
+    trace->edges.keeps_file_order = true;
+    return trace_order_add(&trace->edges, packed, scan_error(trace->file));
 }
 
-static int keep_half(struct trace *trace, struct trace_pairs *pairs, struct interval half) {
-    if (!pairs->first_free) {
-        if (pairs->halves.count == WAITING_LIMIT)
-            return scan_fail(trace->file, E2BIG, "more than %d events lack their begin or end, which is the limit",
-                             WAITING_LIMIT);
-        if (!ARRAY_PUSH(&pairs->halves, (struct half){0}))
-            return error_no_memory(scan_error(trace->file));
-        pairs->first_free = (uint32_t)pairs->halves.count;
+struct pairing {
+    struct trace *trace;
+    uint64_t track;
+    ARRAY(struct interval) begins;
+    struct interval early_end; /* it found no begin, but one with the same time may yet come */
+    bool has_early_end;
+};
+
+/* A call nests among those of the process that began it. It stands in the file where its last edge does. */
+static int add_call(struct pairing *pairing, const struct interval *begin, const struct interval *end) {
+    struct interval call = {begin->track, begin->start, end ? end->start : NEVER_ENDED, begin->name,
+                            end ? end->sequence : pairing->trace->event_count++};
+    if (begin->end)
+        call.track = hash_combine(begin->track, (uint64_t)begin->end) | ASYNCHRONOUS_TRACK;
+    return trace_add_interval(pairing->trace, call);
+}
+
+static void report_early_end(struct pairing *pairing) {
+    struct trace *trace = pairing->trace;
+    uint32_t name = pairing->early_end.name & NO_NAME;
+    if (pairing->has_early_end)
+        scan_bad_line(trace->file, 0, name == NO_NAME ? span_of("E") : trace->names.items[name]->text,
+                      "is an end with no begin");
+    pairing->has_early_end = false;
+}
+
+enum fit { NO_FIT, LOOSE_FIT, EXACT_FIT };
+
+/* An end prefers a begin of its own name and process. On a thread the name may differ, and elsewhere the process. */
+static enum fit fit_of(const struct interval *begin, const struct interval *end) {
+    uint32_t name = end->name & NO_NAME;
+    if (name == NO_NAME || name == begin->name)
+        return begin->end == end->end ? EXACT_FIT : LOOSE_FIT;
+    return end->track & ASYNCHRONOUS_TRACK ? NO_FIT : LOOSE_FIT;
+}
+
+static int take_end(struct pairing *pairing, const struct interval *end) {
+    struct interval *begins = pairing->begins.items;
+    size_t count = pairing->begins.count, found = count;
+    enum fit best = NO_FIT;
+    for (size_t index = count; index-- > 0 && count - index <= SEARCH_LIMIT && best != EXACT_FIT;) {
+        enum fit fit = fit_of(&begins[index], end);
+        found = fit > best ? index : found;
+        best = fit > best ? fit : best;
     }
-    uint32_t index = pairs->first_free, *bucket = &pairs->buckets[half.track % BUCKET_COUNT];
-    pairs->first_free = pairs->halves.items[index - 1].next;
-    pairs->halves.items[index - 1] = (struct half){half, *bucket};
-    *bucket = index;
-    return 0;
-}
-
-static bool are_partners(const struct interval *begin, const struct interval *end) {
-    return begin->end == NEVER_ENDED && end->start == NEVER_BEGAN && begin->track == end->track &&
-           (end->name == ANY_NAME || end->name == begin->name) &&
-           (begin->start <= end->end || !(end->track & ASYNCHRONOUS_TRACK));
-}
-
-/* Threads write their events in blocks, so an asynchronous end can stand before its begin. A thread's own cannot. */
-int trace_add_half(struct trace *trace, struct trace_pairs *pairs, struct interval half) {
-    if (!pairs->buckets && !(pairs->buckets = calloc(BUCKET_COUNT, sizeof *pairs->buckets)))
-        return error_no_memory(scan_error(trace->file));
-    bool is_end = half.start == NEVER_BEGAN, is_asynchronous = half.track & ASYNCHRONOUS_TRACK;
-    uint32_t *link = &pairs->buckets[half.track % BUCKET_COUNT];
-    for (int step = 0; (is_end || is_asynchronous) && *link && step < SEARCH_LIMIT; step++) {
-        uint32_t index = *link;
-        struct half *other = &pairs->halves.items[index - 1];
-        struct interval *begin = is_end ? &other->interval : &half, *end = is_end ? &half : &other->interval;
-        if (are_partners(begin, end)) {
-            *link = other->next;
-            other->next = pairs->first_free;
-            pairs->first_free = index;
-            begin->end = end->end;
-            return trace_add_interval(trace, *begin);
-        }
-        link = &other->next;
+    if (best == NO_FIT) {
+        report_early_end(pairing);
+        pairing->early_end = *end;
+        pairing->has_early_end = true;
+        return 0;
     }
-    if (!is_end || is_asynchronous)
-        return keep_half(trace, pairs, half);
-    report_end(trace, &half);
-    return 0;
-}
-
-int trace_add_unpaired(struct trace *trace, const struct trace_pairs *pairs) {
-    int status = 0;
-    for (size_t bucket = 0; pairs->buckets && bucket < BUCKET_COUNT; bucket++) {
-        for (uint32_t index = pairs->buckets[bucket]; index && status == 0;) {
-            const struct half *half = &pairs->halves.items[index - 1];
-            if (half->interval.start == NEVER_BEGAN)
-                report_end(trace, &half->interval);
-            else
-                status = trace_add_interval(trace, half->interval);
-            index = half->next;
-        }
-    }
+    int status = add_call(pairing, &begins[found], end);
+    memmove(&begins[found], &begins[found + 1], (--pairing->begins.count - found) * sizeof *begins);
     return status;
 }
 
-void trace_pairs_free(struct trace_pairs *pairs) {
-    free(pairs->halves.items);
-    free(pairs->buckets);
+static int take_begin(struct pairing *pairing, const struct interval *begin) {
+    const struct interval *end = &pairing->early_end;
+    if (pairing->has_early_end && end->start == begin->start && (end->name & NO_NAME) == begin->name) {
+        pairing->has_early_end = false;
+        return add_call(pairing, begin, end);
+    }
+    struct scan_file *file = pairing->trace->file;
+    if (pairing->begins.count == OPEN_LIMIT)
+        return scan_fail(file, E2BIG, "more than %d events lack their end, which is the limit", OPEN_LIMIT);
+    return ARRAY_PUSH(&pairing->begins, *begin) ? 0 : error_no_memory(scan_error(file));
+}
+
+static int end_track(struct pairing *pairing) {
+    report_early_end(pairing);
+    int status = 0;
+    while (status == 0 && pairing->begins.count)
+        status = add_call(pairing, &pairing->begins.items[--pairing->begins.count], NULL);
+    return status;
+}
+
+static int take_edge(void *context, const struct interval *edge) {
+    struct pairing *pairing = context;
+    int status = edge->track == pairing->track ? 0 : end_track(pairing);
+    pairing->track = edge->track;
+    return status < 0 ? status : edge->name & END_FLAG ? take_end(pairing, edge) : take_begin(pairing, edge);
+}
+
+int trace_pair_edges(struct trace *trace) {
+    struct pairing pairing = {.trace = trace};
+    int status = trace_order_visit(&trace->edges, take_edge, &pairing, scan_error(trace->file));
+    if (status == 0)
+        status = end_track(&pairing);
+    free(pairing.begins.items);
+    return status;
 }

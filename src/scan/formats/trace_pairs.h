@@ -1,29 +1,23 @@
-/* Joins a trace's begins and ends into intervals. */
+/* Joins a trace's begins and ends into intervals, in whatever order the file has them. */
 #ifndef STINT_SCAN_FORMATS_TRACE_PAIRS_H
 #define STINT_SCAN_FORMATS_TRACE_PAIRS_H
 
 #include "scan/formats/trace_tree.h"
 
-#define NEVER_BEGAN INT64_MIN
-#define ANY_NAME UINT32_MAX
+#define NO_NAME (UINT32_MAX >> 1)
 
-struct half {
-    struct interval interval;
-    uint32_t next; /* indexes count from 1 */
+/* A begin or an end. */
+struct edge {
+    uint64_t track;
+    uint64_t process; /* a hash, where a track has events of several; else 0 */
+    int64_t time;
+    uint32_t name; /* an end may have NO_NAME */
+    bool is_end;
 };
 
-/* The halves that await their partners, chained from buckets by track, the latest first. All zeros is empty. */
-struct trace_pairs {
-    ARRAY(struct half) halves;
-    uint32_t *buckets, first_free;
-};
+int trace_add_edge(struct trace *trace, struct edge edge);
 
-/* A begin ends at NEVER_ENDED. An end starts at NEVER_BEGAN, and closes the latest begin of its track and name. */
-int trace_add_half(struct trace *trace, struct trace_pairs *pairs, struct interval half);
-
-/* Begins that are left become unfinished calls, and ends that are left are reported. */
-int trace_add_unpaired(struct trace *trace, const struct trace_pairs *pairs);
-
-void trace_pairs_free(struct trace_pairs *pairs);
+/* After the last edge. Begins with no end become unfinished calls, and ends with no begin are reported. */
+int trace_pair_edges(struct trace *trace);
 
 #endif

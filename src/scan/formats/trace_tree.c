@@ -1,5 +1,7 @@
 #include "scan/formats/trace_tree.h"
 
+#include "scan/formats/formats.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,16 +90,6 @@ static bool is_inside(struct tree_walk *walk, const struct interval *parent, con
     return false;
 }
 
-/* A series is inside the total or outside it, so an asynchronous event cannot share one with a thread's. */
-static const struct path *asynchronous_twin(struct scan_file *file, const char *name) {
-    struct text twin = {0};
-    text_printf(&twin, "%s (async)", name);
-    const struct path *path = scan_path(file, NULL, span_of(text_string(&twin)));
-    if (text_finish(&twin) < 0)
-        scan_fail(file, ENOMEM, "out of memory");
-    return path;
-}
-
 static bool is_same_path(const void *item, const void *key) {
     const struct path *path = item, *wanted = key;
     return path->parent == wanted->parent && path->name == wanted->name;
@@ -115,8 +107,9 @@ static const struct path *find_seen(const struct tree_walk *walk, const struct p
 
 static const struct path *find_path(struct tree_walk *walk, const struct path *parent, struct trace_name *name,
                                     bool has_length) {
+    /* A series is inside the total or outside it, so an asynchronous event cannot share one with a thread's. */
     if (!parent && walk->is_async && name->roots_a_thread)
-        return asynchronous_twin(walk->trace->file, name->text.bytes);
+        return formatted_path(walk->trace->file, "%s (async)", name->text.bytes);
     name->roots_a_thread |= !parent && !walk->is_async;
     const struct path *path = find_seen(walk, parent, name);
     if (path || !(path = scan_path(walk->trace->file, parent, name->text)) || !has_length)

@@ -25,7 +25,8 @@ struct trace {
     struct scan_file *file;
     ARRAY(struct trace_name *) names;
     ARRAY(struct trace_thread *) threads;
-    struct trace_order order;
+    struct trace_order edges, order;
+    uint32_t event_count; /* it may wrap */
 };
 
 int trace_add_interval(struct trace *trace, struct interval interval);

@@ -1,0 +1,182 @@
+/* Catch2's console reporter: the mean time per iteration of each BENCHMARK, by test case and section. */
+#include "scan/formats/formats.h"
+
+enum { NAME_WIDTH = 35, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
+
+enum catch_kind { CATCH_TEXT, CATCH_RULE, CATCH_HEADING, CATCH_COUNTS, CATCH_TIMES, CATCH_FAILURE };
+
+struct catch_event {
+    enum catch_kind kind;
+    struct span text; /* of counts and failures: the last line of the name */
+    double time;      /* the first on the line */
+    bool has_mean;    /* of a heading: under --benchmark-no-analysis, the mean stands with the counts */
+};
+
+struct catch_state {
+    enum { OUTSIDE, IN_TITLE, IN_HEADING, IN_TABLE, BEFORE_MEAN } place;
+    bool mean_is_with_counts;
+    struct text title, name;
+    size_t last_length; /* of the name's latest line */
+    const struct label_set *labels;
+    const struct metric *metric;
+};
+
+static bool is_heading(struct span line) {
+    return span_skip(&line, "benchmark name") && span_is(span_take_word(&line), "samples") &&
+           span_is(span_take_word(&line), "iterations");
+}
+
+/* The name, the samples, the iterations and a time. */
+static bool parse_counts(struct span rest, struct catch_event *event) {
+    const char *end = span_end(rest);
+    take_last_word(&rest);
+    struct span time = span_between(take_last_word(&rest).bytes, end);
+    if (!is_count(take_last_word(&rest)) || !is_count(take_last_word(&rest)) || !take_duration(&time, &event->time))
+        return false;
+    event->text = span_trim(rest);
+    return true;
+}
+
+static enum catch_kind parse_catch_line(struct span line, struct catch_event *event) {
+    struct span rest = event->text = span_trim(line);
+    if (rest.length >= RULE_LENGTH && consists_of(rest, "-"))
+        return CATCH_RULE;
+    if (is_heading(rest)) {
+        event->has_mean = span_ends(rest, " mean");
+        return CATCH_HEADING;
+    }
+    double bound;
+    if (take_duration(&rest, &event->time) && take_duration(&rest, &bound) && take_duration(&rest, &bound))
+        return CATCH_TIMES;
+    if (parse_counts(event->text, event))
+        return CATCH_COUNTS;
+    const char *failure = span_find(line, "Benchmark failed (");
+    if (failure)
+        event->text = span_trim(span_between(line.bytes, failure));
+    return failure ? CATCH_FAILURE : CATCH_TEXT;
+}
+
+static bool catch_parse(struct batch *batch, const void *state, struct span line, void *event) {
+    (void)batch, (void)state;
+    ((struct catch_event *)event)->kind = parse_catch_line(line, event);
+    return true;
+}
+
+/* A long name is wrapped at a blank, beside punctuation, or else inside a word with a hyphen. */
+static int add_to_name(struct scan_file *file, struct catch_state *state, struct span part) {
+    struct text *name = &state->name;
+    if (name->length && part.length) {
+        char last = name->bytes[name->length - 1];
+        if (last == '-' && state->last_length == NAME_WIDTH)
+            name->length--;
+        else if (!strchr("])}>.,:;*+-=&/\\", last) && !strchr("[({<|", part.bytes[0]))
+            text_add_char(name, ' ');
+    }
+    state->last_length = part.length;
+    return append_span(file, name, part);
+}
+
+/* Sections are indented below their test case. */
+static int add_to_title(struct scan_file *file, struct catch_state *state, struct span line) {
+    if (!span_trim(line).length || state->title.length > NAME_LIMIT)
+        return 0;
+    if (state->title.length)
+        text_add(&state->title, is_blank(line.bytes[0]) ? " / " : " ");
+    return append_span(file, &state->title, span_trim(line));
+}
+
+static void pass_rule(struct scan_file *file, struct catch_state *state) {
+    if (state->place == IN_TITLE && state->title.length)
+        state->labels = scan_labels(file, NULL, "test", span_of_text(&state->title));
+    state->place = state->place == IN_HEADING ? IN_TABLE : state->place == IN_TITLE ? OUTSIDE : IN_TITLE;
+    text_clear(&state->title);
+    text_clear(&state->name);
+}
+
+static int end_benchmark(struct scan_file *file, struct catch_state *state, const struct catch_event *event) {
+    struct span name = state->name.length ? span_of_text(&state->name) : span_of("benchmark");
+    int status = event->kind == CATCH_FAILURE
+                     ? emit_failure(file, state->labels, name)
+                     : scan_emit(file, &(struct sample){scan_path(file, NULL, name), state->metric, state->labels,
+                                                        .value = event->time});
+    text_clear(&state->name);
+    state->place = IN_TABLE;
+    return status;
+}
+
+static int apply_in_table(struct scan_file *file, struct catch_state *state, const struct catch_event *event) {
+    if (event->kind == CATCH_TIMES)
+        return state->place == BEFORE_MEAN ? end_benchmark(file, state, event) : 0;
+    if (event->kind == CATCH_TEXT && state->place == BEFORE_MEAN)
+        return 0; /* the benchmark's own output */
+    if (event->kind == CATCH_TEXT &&
+        (!event->text.length || event->text.length > NAME_WIDTH || state->name.length > NAME_LIMIT)) {
+        text_clear(&state->name);
+        return 0;
+    }
+    if (event->kind == CATCH_COUNTS && state->place == BEFORE_MEAN) {
+        scan_bad_line(file, 0, span_of_text(&state->name), "is a benchmark with no mean");
+        text_clear(&state->name);
+    }
+    int status = add_to_name(file, state, event->text);
+    if (event->kind == CATCH_FAILURE || (event->kind == CATCH_COUNTS && state->mean_is_with_counts))
+        return end_benchmark(file, state, event);
+    if (event->kind == CATCH_COUNTS)
+        state->place = BEFORE_MEAN;
+    return status;
+}
+
+static int catch_end(struct scan_file *file, void *context) {
+    struct catch_state *state = context;
+    return state->place == BEFORE_MEAN ? end_benchmark(file, state, &(struct catch_event){.kind = CATCH_FAILURE}) : 0;
+}
+
+static int catch_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
+    struct catch_state *state = context;
+    const struct catch_event *event = parsed;
+    if (event->kind == CATCH_HEADING) {
+        state->place = IN_HEADING;
+        state->mean_is_with_counts = event->has_mean;
+    } else if (event->kind == CATCH_RULE) {
+        catch_end(file, state);
+        pass_rule(file, state);
+    } else if (state->place == IN_TITLE) {
+        return add_to_title(file, state, line);
+    } else if (state->place == IN_TABLE || state->place == BEFORE_MEAN) {
+        return apply_in_table(file, state, event);
+    }
+    return 0;
+}
+
+static int catch_begin(struct scan_file *file, void *state, struct span head) {
+    (void)head;
+    ((struct catch_state *)state)->metric = batch_time_metric(file);
+    return 0;
+}
+
+static void catch_release(void *context) {
+    struct catch_state *state = context;
+    text_finish(&state->title);
+    text_finish(&state->name);
+}
+
+static bool is_heading_line(struct span line) {
+    return is_heading(span_trim(line));
+}
+
+static enum confidence catch_recognise(struct span head) {
+    return any_line(head, "benchmark name", is_heading_line) ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+}
+
+const struct reader reader_catch2 = {
+    .name = "catch2",
+    .summary = "Catch2's console text: the mean time per iteration of each benchmark, by test case",
+    .recognise = catch_recognise,
+    .state_size = sizeof(struct catch_state),
+    .event_size = sizeof(struct catch_event),
+    .begin = catch_begin,
+    .parse = catch_parse,
+    .apply = catch_apply,
+    .end = catch_end,
+    .release = catch_release,
+};

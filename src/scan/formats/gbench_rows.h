@@ -1,0 +1,33 @@
+/* Turns Google Benchmark's rows into samples, whichever of its reporters wrote them. */
+#ifndef STINT_SCAN_FORMATS_GBENCH_ROWS_H
+#define STINT_SCAN_FORMATS_GBENCH_ROWS_H
+
+#include "scan/formats/formats.h"
+
+struct gbench_row {
+    struct span name;
+    enum { GBENCH_UNTYPED, GBENCH_REPETITION, GBENCH_AGGREGATE } type; /* only JSON has it, from version 1.5 */
+    bool failed, skipped;
+    double iterations;
+    double real_time, cpu_time; /* ns; NaN where absent */
+};
+
+/* All zeros is ready for the first row. */
+struct gbench_rows {
+    const struct metric *time, *cpu;
+    const struct path *last; /* of the latest repetition */
+    size_t repetitions;      /* of `last`, one after another */
+
+    /* The group of aggregates that began with the latest mean. */
+    struct text mean_name;  /* empty outside a group */
+    struct gbench_row best; /* its median, or else its mean */
+    bool is_certain;        /* it is no benchmark whose own name ends with _mean */
+    bool has_repetitions;
+};
+
+/* Each returns 0 or a negative errno. */
+int gbench_rows_add(struct scan_file *file, struct gbench_rows *rows, const struct gbench_row *row);
+int gbench_rows_end(struct scan_file *file, struct gbench_rows *rows);
+void gbench_rows_free(struct gbench_rows *rows);
+
+#endif

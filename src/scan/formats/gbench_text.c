@@ -1,0 +1,177 @@
+/* Google Benchmark's console text and CSV. */
+#include "scan/formats/gbench_rows.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum csv_column { NAME, ITERATIONS, REAL_TIME, CPU_TIME, TIME_UNIT, BYTE_RATE, ITEM_RATE, LABEL, ERROR, COLUMN_COUNT };
+
+struct report_event {
+    struct gbench_row row;
+    bool is_header;
+    size_t prefix_words; /* of a header: what a test runner put before each line */
+};
+
+struct report_state {
+    char delimiter; /* 0 for the console */
+    size_t prefix_words;
+    struct text name;
+    struct gbench_rows rows;
+};
+
+/* Without its outer quotes; those inside stay doubled. */
+static struct span take_cell(struct span *rest, char delimiter) {
+    size_t length = 0;
+    for (bool quoted = false; length < rest->length && (quoted || rest->bytes[length] != delimiter); length++)
+        quoted ^= rest->bytes[length] == '"';
+    struct span cell = span_trim((struct span){rest->bytes, length});
+    *rest = span_from(*rest, length + (length < rest->length));
+    return cell.length >= 2 && cell.bytes[0] == '"' ? (struct span){cell.bytes + 1, cell.length - 2} : cell;
+}
+
+static bool cell_is(struct span cell, const char *word) {
+    return cell.length == strlen(word) && strncasecmp(cell.bytes, word, cell.length) == 0;
+}
+
+static bool is_csv_header(struct span line, char delimiter) {
+    static const char *const titles[] = {"name", "iterations", "real_time", "cpu_time", "time_unit"};
+    for (size_t index = 0; index < COUNT_OF(titles); index++)
+        if (!cell_is(take_cell(&line, delimiter), titles[index]))
+            return false;
+    return true;
+}
+
+static char find_delimiter(struct span head) {
+    const char *title = span_find(head, "real_time");
+    if (!title)
+        return 0;
+    const char *newline = memrchr(head.bytes, '\n', (size_t)(title - head.bytes));
+    struct span rest = span_between(newline ? newline + 1 : head.bytes, span_end(head)), line = rest;
+    span_take_line(&rest, &line);
+    const char *delimiter = ",;\t|";
+    while (*delimiter && !is_csv_header(line, *delimiter))
+        delimiter++;
+    return *delimiter;
+}
+
+static double parse_cell(struct span cell, struct unit unit) {
+    struct notation notation = {unit, memchr(cell.bytes, ',', cell.length) ? MARK_COMMA : MARK_POINT};
+    struct value value;
+    return value_parse(cell, notation, &value) == VALUE_OK ? value.number : NAN;
+}
+
+static bool parse_csv_row(struct span line, char delimiter, struct gbench_row *row) {
+    struct span cells[COLUMN_COUNT];
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        cells[column] = take_cell(&line, delimiter);
+    row->name = cells[NAME];
+    row->failed = cell_is(cells[ERROR], "true");
+    struct unit unit;
+    if (row->failed || !unit_parse(cells[TIME_UNIT], &unit) || unit.dimension != DIMENSION_TIME)
+        return row->failed;
+    row->iterations = parse_cell(cells[ITERATIONS], PLAIN_NUMBER);
+    row->real_time = parse_cell(cells[REAL_TIME], unit);
+    row->cpu_time = parse_cell(cells[CPU_TIME], unit);
+    return true;
+}
+
+static bool parse_console_header(struct span rest, struct report_event *event) {
+    for (struct span word; (word = span_take_word(&rest)).length; event->prefix_words++)
+        if (span_is(word, "Benchmark"))
+            return event->is_header = span_is(span_take_word(&rest), "Time") && span_is(span_take_word(&rest), "CPU") &&
+                                      span_is(span_take_word(&rest), "Iterations");
+    return false;
+}
+
+/* A name may hold blanks, so it ends where two times and a count follow. */
+static bool parse_console_row(struct span line, struct gbench_row *row) {
+    for (struct span rest = line; span_take_word(&rest).length;) {
+        row->name = span_between(line.bytes, rest.bytes);
+        struct span after = rest = span_trim(rest);
+        if ((row->failed = span_starts(after, "ERROR OCCURRED: ")))
+            return true;
+        if (take_duration(&after, &row->real_time) && take_duration(&after, &row->cpu_time) &&
+            take_number(&after, PLAIN_NUMBER, &row->iterations) && (!after.length || is_blank(after.bytes[0])))
+            return true;
+    }
+    return false;
+}
+
+static bool report_parse(struct batch *batch, const void *context, struct span line, void *result) {
+    (void)batch;
+    const struct report_state *state = context;
+    struct report_event *event = result;
+    if (state->delimiter)
+        return parse_csv_row(line, state->delimiter, &event->row);
+    return parse_console_row(line, &event->row) || parse_console_header(line, event);
+}
+
+static int unquote_name(struct scan_file *file, struct text *name, struct span cell) {
+    text_clear(name);
+    for (const char *pair; (pair = span_find(cell, "\"\"")); cell = span_between(pair + 2, span_end(cell)))
+        append_span(file, name, span_between(cell.bytes, pair + 1));
+    return append_span(file, name, cell);
+}
+
+static int report_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
+    (void)line;
+    struct report_state *state = context;
+    const struct report_event *event = parsed;
+    if (event->is_header) {
+        state->prefix_words = event->prefix_words;
+        return 0;
+    }
+    struct gbench_row row = event->row;
+    for (size_t count = 0; count < state->prefix_words && row.name.length; count++)
+        span_take_word(&row.name);
+    row.name = span_trim(row.name);
+    if (state->delimiter && unquote_name(file, &state->name, row.name) == 0)
+        row.name = span_of_text(&state->name);
+    if (!state->delimiter && !row.failed && row.real_time == 0 && !span_ends(row.name, "_stddev"))
+        scan_note(file, NOTE_WARNING, "some times are printed as 0; --benchmark_format=json has all their digits");
+    return gbench_rows_add(file, &state->rows, &row);
+}
+
+static int report_begin(struct scan_file *file, void *state, struct span head) {
+    (void)file;
+    ((struct report_state *)state)->delimiter = find_delimiter(head);
+    return 0;
+}
+
+static int report_end(struct scan_file *file, void *state) {
+    return gbench_rows_end(file, &((struct report_state *)state)->rows);
+}
+
+static void report_release(void *context) {
+    struct report_state *state = context;
+    text_finish(&state->name);
+    gbench_rows_free(&state->rows);
+}
+
+static bool is_console_header(struct span line) {
+    return parse_console_header(line, &(struct report_event){0});
+}
+
+/* An excerpt has no header, but most names have this prefix. */
+static bool is_usual_console_row(struct span line) {
+    return span_starts(line, "BM_") && parse_console_row(line, &(struct gbench_row){0});
+}
+
+static enum confidence report_recognise(struct span head) {
+    bool fits = any_line(head, "Iterations", is_console_header) || find_delimiter(head) ||
+                any_line(head, "BM_", is_usual_console_row);
+    return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
+}
+
+const struct reader reader_gbench_text = {
+    .name = "gbench-text",
+    .summary = "Google Benchmark's console text or CSV: wall and CPU time per iteration of each benchmark",
+    .recognise = report_recognise,
+    .state_size = sizeof(struct report_state),
+    .event_size = sizeof(struct report_event),
+    .begin = report_begin,
+    .parse = report_parse,
+    .apply = report_apply,
+    .end = report_end,
+    .release = report_release,
+};

@@ -1,0 +1,34 @@
+/* What the other lines of Go's benchmark format say of its results: `key: value` and `Unit NAME key=value`. */
+#ifndef STINT_SCAN_FORMATS_GOBENCH_METADATA_H
+#define STINT_SCAN_FORMATS_GOBENCH_METADATA_H
+
+#include "scan/formats/formats.h"
+
+/* All zeros is empty. */
+struct go_metadata {
+    ARRAY(struct go_setting) settings;
+    bool has_results, has_changed;
+    const struct label_set *labels;
+
+    struct hash_set units;
+    struct pool pool;
+    const char *main_unit; /* NULL for ns/op */
+};
+
+/* Each returns 0 or a negative errno. An empty value removes the key. */
+int go_configure(struct scan_file *file, struct go_metadata *metadata, struct span key, struct span value);
+/* `words` follow `Unit`. */
+int go_declare_unit(struct scan_file *file, struct go_metadata *metadata, struct span words);
+
+/*
+ * Call it for each result. The labels are `pkg` and the keys that have differed between results. One that never does,
+ * such as `commit`, would only keep the rows of two files from being compared.
+ */
+const struct label_set *go_labels(struct scan_file *file, struct go_metadata *metadata);
+const struct metric *go_metric(struct scan_file *file, struct go_metadata *metadata, const char *unit);
+
+/* Goes back to the start of the file, still knowing the units and which keys differ. */
+void go_metadata_rewind(struct go_metadata *metadata);
+void go_metadata_free(struct go_metadata *metadata);
+
+#endif

@@ -1,0 +1,101 @@
+/* JUnit's XML, as test runners of most languages write it: the time of each test case, below its class. */
+#include "scan/formats/formats.h"
+#include "scan/formats/xml.h"
+
+#include <stdlib.h>
+
+struct junit_state {
+    ARRAY(const char *) suites; /* the names of those that are open */
+    struct text class, name;
+    bool in_case, has_time, failed, skipped;
+    double time;
+};
+
+/* Seconds, in the writer's locale and perhaps grouped, so the last mark is the decimal one. */
+static bool parse_time(struct span text, double *time) {
+    const char *comma = memrchr(text.bytes, ',', text.length), *point = memrchr(text.bytes, '.', text.length);
+    struct notation notation = {SECONDS, comma && (!point || comma > point) ? MARK_COMMA : MARK_POINT};
+    struct value value;
+    if (value_parse(text, notation, &value) != VALUE_OK || value.dimension != DIMENSION_TIME || value.number < 0)
+        return false;
+    *time = value.number;
+    return true;
+}
+
+static int start_case(struct scan_file *file, struct junit_state *state, const char **attributes) {
+    struct span class = xml_attribute(attributes, "classname"), name = xml_attribute(attributes, "name");
+    struct span status = xml_attribute(attributes, "status");
+    if (!class.length && state->suites.count)
+        class = span_of(state->suites.items[state->suites.count - 1]);
+    state->in_case = true;
+    state->has_time = parse_time(xml_attribute(attributes, "time"), &state->time);
+    state->failed = span_starts(status, "fail");
+    state->skipped = span_is(status, "notrun") || span_is(status, "disabled") || span_is(status, "skipped") ||
+                     span_is(xml_attribute(attributes, "result"), "skipped");
+    keep_span(file, &state->class, class);
+    return keep_span(file, &state->name, name.length ? name : span_of("test"));
+}
+
+static int start_element(struct scan_file *file, void *context, const char *element, const char **attributes) {
+    struct junit_state *state = context;
+    if (strcmp(element, "testcase") == 0)
+        return start_case(file, state, attributes);
+    if (strcmp(element, "testsuite") == 0) {
+        const char *name = scan_text(file, xml_attribute(attributes, "name"));
+        return name && ARRAY_PUSH(&state->suites, name) ? 0 : scan_fail(file, ENOMEM, "out of memory");
+    }
+    state->failed |= strcmp(element, "failure") == 0 || strcmp(element, "error") == 0;
+    state->skipped |= strcmp(element, "skipped") == 0;
+    return 0;
+}
+
+static int end_case(struct scan_file *file, const struct junit_state *state) {
+    if (state->skipped && !state->failed)
+        return 0;
+    if (!state->has_time && !state->failed) {
+        scan_bad_line(file, 0, span_of_text(&state->name), "is a test case with no time");
+        return 0;
+    }
+    const struct path *class = state->class.length ? scan_path(file, NULL, span_of_text(&state->class)) : NULL;
+    const struct path *path = scan_path(file, class, span_of_text(&state->name));
+    if (!state->has_time)
+        return emit_failed_path(file, NULL, path);
+    return scan_emit(file, &(struct sample){path, .labels = state->failed ? failed_labels(file, NULL) : NULL,
+                                            .value = state->time, .failed = state->failed});
+}
+
+static int end_element(struct scan_file *file, void *context, const char *element) {
+    struct junit_state *state = context;
+    state->suites.count -= strcmp(element, "testsuite") == 0;
+    if (!state->in_case || strcmp(element, "testcase") != 0)
+        return 0;
+    state->in_case = false;
+    return end_case(file, state);
+}
+
+static int junit_read(struct scan_file *file, void *state) {
+    return xml_read(file, (struct xml_visitor){start_element, end_element}, state);
+}
+
+static void junit_release(void *context) {
+    struct junit_state *state = context;
+    free(state->suites.items);
+    text_finish(&state->class);
+    text_finish(&state->name);
+}
+
+static enum confidence junit_recognise(struct span head) {
+    while (head.length && strchr(" \t\r\n", head.bytes[0]))
+        head = span_from(head, 1);
+    return span_starts(head, "<") && span_find(head, "<testsuite") ? CONFIDENCE_WRAPPER : CONFIDENCE_NONE;
+}
+
+const struct reader reader_junit = {
+    .name = "junit",
+    .summary = "JUnit XML: the time of each test case, below its class",
+    .metric = &metric_part_time,
+    .recognise = junit_recognise,
+    .state_size = sizeof(struct junit_state),
+    .read = junit_read,
+    .release = junit_release,
+};

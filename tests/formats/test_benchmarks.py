@@ -1,0 +1,138 @@
+"""The text of Google Benchmark, Catch2 and cargo bench, and JMeter's CSV."""
+
+from scanning import FormatCase
+
+
+class GoogleBenchmarkText(FormatCase):
+    CONSOLE = (
+        "Run on (2 X 2445.4 MHz CPU s)\nLoad Average: 4.70, 3.20, 2.01\n-----------\n"
+        "Benchmark               Time             CPU   Iterations UserCounters...\n-----------\n"
+        "pack/8                  1.00 ms        0.500 ms        500 rate=1.4G/s took 3 ms\n"
+        "pack/8                  3.00 ms         1.50 ms        500 rate=1.4G/s\n"
+        "pack/8_mean             2.00 ms         1.00 ms          2\n"
+        "pack/8_median           2.00 ms         1.00 ms          2\n"
+        "pack/8_cv              70.71 %         70.71 %           2\n"
+        "pack/8_max              3.00 ms         1.50 ms          2\n"
+        "pack_BigO               8.23 (1)        4.87 (1)\n"
+        "pack_RMS                  39 %             3 %\n"
+        "running_mean            4000 us         2000 us        100\n"
+        "fill<unsigned int, 4>   5.00 s          2.50 s           1\n"
+        "bad                  ERROR OCCURRED: 'no input'\n"
+        "absent               SKIPPED: 'no GPU'\n"
+    )
+    CSV = (
+        "Running ./bench\nname,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,"
+        'error_occurred,error_message\n"pack/8",500,1,0.5,ms,,,"a, ""b""",,\n"pack/8",500,3,1.5,ms,,,,,\n'
+        '"pack/8_mean",2,2,1,ms,,,,,\n"pack/8_cv",2,1.7e+08,1.7e+08,ms,,,,,\n"pack_BigO",,7.5,4.7,(1),,,,,\n'
+        '"running_mean",100,4000,2000,us,,,,,\n"fill<unsigned int, 4>",1,5,2.5,s,,,,,\n'
+        '"bad",,,,,,,"x, y",true,"no input"\n"absent",,,,,,,,false,"no GPU"\n'
+    )
+    TIMES = {"pack/8": (2, 4), "running_mean": (1, 4), "fill<unsigned int, 4>": (1, 5000)}
+
+    def test_each_reporter_gives_the_same(self):
+        prefixed = "".join(f"12: {line}\n" for line in self.CONSOLE.splitlines())
+        for text in self.CONSOLE, prefixed, self.CSV:
+            self.assertEqual(self.scan(text, warns=r"\A[^\n]*bad failed[^\n]*\n\Z"), self.TIMES)
+            self.assertEqual(self.scan(text, metric="cpu", warns="bad failed")["pack/8"], (2, 2))
+
+    def test_csv_from_a_spreadsheet(self):
+        text = 'name;iterations;real_time;cpu_time;time_unit\r\n"f(""a"")";10;1,5;1;ms\r\n;;;;\r\n'
+        self.assertEqual(self.scan(text), {'f("a")': (1, 1.5)})
+
+    def test_aggregates_alone_give_the_median(self):
+        rows = {"mean": 9, "median": 7, "stddev": 1}
+        text = "".join(f"BM_{name}_{key} {time} ms {time} ms 5\n" for name in "ab" for key, time in rows.items())
+        self.assertEqual(self.scan(text, warns="only aggregates"), {"BM_a": (1, 7), "BM_b": (1, 7)})
+
+    def test_a_time_printed_as_zero_gets_a_warning(self):
+        self.scan("BM_a 0.000 ms 0.000 ms 990274\n", warns="printed as 0")
+
+
+RULE = "-" * 79 + "\n"
+
+
+def catch_case(title, rows, heading="est run time\n  mean  low mean  high mean\n  std dev  low std dev  high std dev"):
+    return f"{RULE}{title}\n{RULE}t.cpp:5\n{'.' * 79}\n\nbenchmark name  samples  iterations  {heading}\n{RULE}{rows}\n"
+
+
+def catch_row(name, mean):
+    return f"{name:<45}100    4378    459.69 us \n{'':40}{mean}  1 ns  2 ns \n{'':40}3 ns  4 ns  5 ns \n{'':79}\n"
+
+
+class Catch2(FormatCase):
+    def test_means_by_test_case_and_section(self):
+        text = (
+            catch_case("Sort\n  small", catch_row("std::sort 100", "2.5 ms") + catch_row("slow", "1.5 m"))
+            + catch_case("Bad", "throws        Benchmark failed (no) \n\nt.cpp:7: FAILED:\n")
+            + catch_case("Sort\n  big", catch_row("std::sort 100", "7 s"))
+        )
+        self.assertEqual(
+            self.scan(text, labels=("test",), warns="throws failed"),
+            {
+                ("Sort / small", "std::sort 100"): (1, 2.5),
+                ("Sort / small", "slow"): (1, 90000),
+                ("Sort / big", "std::sort 100"): (1, 7000),
+            },
+        )
+
+    def test_wrapped_names_are_joined(self):
+        rows = (
+            "a name that is too long for its\n" + catch_row("column 12", "1 ms")
+            + "x" * 34 + "-\n" + catch_row("xx", "2 ms")
+            + "std::unordered_map<std::string,std:\n" + catch_row(":string>", "3 ms")
+        )
+        names = ["a name that is too long for its column 12", "x" * 36, "std::unordered_map<std::string,std::string>"]
+        self.assertEqual(self.scan(catch_case("T", rows)), {name: (1, time) for time, name in enumerate(names, 1)})
+
+    def test_without_analysis(self):
+        self.assertEqual(self.scan(catch_case("T", "a   100   12   4.5 ms \n", "mean")), {"a": (1, 4.5)})
+
+    def test_the_estimate_of_a_benchmark_that_crashed_is_no_time(self):
+        text = catch_case("T", catch_row("a", "1 ms") + "b   100   12   4.5 s \n")
+        self.assertEqual(self.scan(text, warns="b failed"), {"a": (1, 1)})
+
+
+class CargoBench(FormatCase):
+    LOG = (
+        "     Running unittests src/lib.rs (target/release/deps/demo-082227469f052f83)\n\nrunning 4 tests\n"
+        "test unit ... ignored\ntest old   ... bench:   6,500,000 ns/iter (+/- 84,674) = 382 MB/s\n"
+        "test new   ... bench:       1,500.50 ns/iter (+/- 0.25)\ntest bad   ... FAILED\n"
+        "     Running benches/hash.rs (target/release/deps/hash-c6cf155adbf86470)\n"
+        "Benchmarking fib 20: Analyzing\nfib 20                  time:   [1.0 ms 2.0 ms 4.0 ms]\n"
+        "                        thrpt:  [1.0 Kelem/s 1.5 Kelem/s 2.0 Kelem/s]\n"
+        "                 change:\n                        time:   [-4.3% -3.6% -3.0%] (p = 0.00 < 0.05)\n"
+        "                        thrpt:  [+3.1% +3.8% +4.5%]\nFound 2 outliers among 100 measurements (2.00%)\n"
+        "a/name/that/is/too/long/for/one/line\n                        time:   [999.00 ns 1.0000 µs 1.1000 µs]\n"
+        "                        thrpt:  [1023.0 MiB/s 2.0000 GiB/s 3.0000 GiB/s]\n"
+        "new                     time:   [400.00 ps 1000.0 ps 1.2000 ns]\n"
+    )
+
+    def test_both_harnesses_in_one_log(self):
+        long = "a/name/that/is/too/long/for/one/line"
+        self.assertEqual(
+            self.scan(self.LOG, stats="sum", labels=("target",), warns=r"\A[^\n]*bad failed[^\n]*\n\Z"),
+            {
+                ("", "old"): (6.5,),
+                ("", "new"): (0.0015005,),
+                ("", "fib 20"): (2,),
+                ("", long): (0.001,),
+                ("hash", "new"): (0.000001,),
+            },
+        )
+        rates = {"stats": "median", "warns": "failed"}
+        self.assertEqual(self.scan(None, metric="bytes_per_second", **rates), {"old": (382e6,), long: (2**31,)})
+        self.assertEqual(self.scan(None, metric="items_per_second", **rates), {"fib 20": (1500,)})
+
+
+class JMeter(FormatCase):
+    def test_failed_requests_are_outside_the_total(self):
+        text = (
+            "timeStamp,elapsed,label,responseCode,responseMessage,success,Latency\n"
+            '1700000000000,120,cart,200,"OK, and\nmore",true,100\n1700000000100,140,cart,200,OK,true,110\n'
+            "1700000000200,9,cart,500,Error,false,9\n"
+        )
+        for delimiter in ",", "\t", ";":
+            table = self.scan(text.replace(",", delimiter), labels=("success",))
+            self.assertEqual(table, {("true", "cart"): (2, 260), ("false", "cart"): (1, 9)})
+            self.assertEqual(self.total("--where", "success=true"), 260)
+        self.assertIn("not in total", self.stint("scan", "input.log").stdout)
