@@ -15,11 +15,14 @@ foreach(module os base profile arena snapshot record)
   list(FILTER sources EXCLUDE REGEX "/os/control/")
   target_sources(stint_probe PRIVATE ${sources})
 endforeach()
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-Oz STINT_HAS_OZ)
+set(for_size $<IF:$<BOOL:${STINT_HAS_OZ}>,-Oz,-Os>)
 foreach(target stint_tap_runtime stint_probe)
   target_include_directories(${target} PUBLIC $<TARGET_PROPERTY:stint_runtime_minimal,INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target} PRIVATE STINT_PROBE_INSIDE STINT_VERSION="${PROJECT_VERSION}")
-  target_compile_options(${target} PRIVATE -Os -fno-asynchronous-unwind-tables -fno-unwind-tables -ffunction-sections
-                                           -fdata-sections -fno-semantic-interposition -fno-plt -fno-lto)
+  target_compile_options(${target} PRIVATE ${for_size} -fno-asynchronous-unwind-tables -fno-unwind-tables
+                                           -ffunction-sections -fdata-sections -fno-semantic-interposition -fno-plt -fno-lto)
   add_dependencies(${target} stint_os)
 endforeach()
 # These run at each event, except cost.c, which times one.
@@ -28,6 +31,13 @@ set(fast os/clock.c record/hot.c record/nesting.c record/samples.c record/probe/
 list(TRANSFORM fast PREPEND ${root}/)
 set_source_files_properties(${fast} PROPERTIES COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
 
+# Packed relocations take 3 KB less, and need glibc 2.36.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--fatal-warnings,-z,pack-relative-relocs)
+check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }"
+                        STINT_PACKS_RELOCATIONS)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+
 # stint_tap(NAME LIBRARY...) makes NAME.so from the other C files of the tap's folder, with its own hidden copy of the
 # recorder. It exports what is TAP_EXPORT.
 function(stint_tap name)
@@ -35,7 +45,8 @@ function(stint_tap name)
   target_include_directories(stint_so_${name} PRIVATE ${PROJECT_BINARY_DIR}/headers/taps)
   target_compile_options(stint_so_${name} PRIVATE -fno-semantic-interposition -fno-plt)
   target_link_libraries(stint_so_${name} PRIVATE stint_tap_runtime stint_probe ${ARGN})
-  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,noseparate-code)
+  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,noseparate-code
+                      $<$<BOOL:${STINT_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
 endfunction()
 
 # Each folder's module.cmake calls it, unless what it needs is missing.

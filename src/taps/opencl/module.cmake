@@ -5,5 +5,5 @@ if(OPENCL_LAYER_HEADERS)
   target_compile_definitions(stint_so_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
   # These are mostly wrappers. A frame pointer makes their unwind tables short.
   set_source_files_properties(opencl/commands.c opencl/compiler.c opencl/layer.c opencl/queues.c
-                              PROPERTIES COMPILE_OPTIONS "-Os;-fno-omit-frame-pointer")
+                              PROPERTIES COMPILE_OPTIONS "${for_size};-fno-omit-frame-pointer")
 endif()

@@ -7,13 +7,7 @@
 
 enum group { GROUP_NONE, GROUP_COMPILE, GROUP_WAIT, GROUP_KERNELS, GROUP_TRANSFERS, GROUP_COUNT };
 
-/* A name that is looked up at its first use. `text` is a constant. */
-#define KEPT_NAME(name_kind, name_text)         \
-    ({                                          \
-        static const struct probe_name *kept;   \
-        keep_name(&kept, name_kind, name_text); \
-    })
-
+/* Looks the name up at its first use, and keeps it in `*kept`. */
 const struct probe_name *keep_name(const struct probe_name **kept, enum probe_kind kind, const char *text);
 
 /* A call that keeps the calling thread busy. */

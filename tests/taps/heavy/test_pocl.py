@@ -52,6 +52,7 @@ class OnPocl(TapCase):
 
     def test_bytes_of_each_kind_of_transfer(self):
         self.assertEqual(self.scene("transfers")["opencl transfers;unmap"], 1)
+        self.assertEqual({row["unit"] for row in self.report(metric="bytes").values()}, {"B"})
         self.assertEqual(self.bytes_moved(), {"fill": 4096, "copy": 1000, "write": 128, "read": 32, "map": 400,
                                               "opencl transfers": 5656})
 
