@@ -132,7 +132,7 @@ static int run_pairs(struct command_pair *pair, struct stopping *stopping, struc
                      struct error *error) {
 
     struct progress progress = {0};
-    if (!pair->runner.settings->show_output)
+    if (!runner_shows_output(pair->runner.settings))
         progress_start(&progress);
     double started_ns = process_clock_ns();
     int status = 0;
@@ -209,9 +209,12 @@ static int finish(const struct settings *settings, struct evidence *evidence, st
 }
 
 static int run(void *context, const char *const *operands, size_t count, struct error *error) {
-    const struct settings *settings = context;
-    int status = comparison_check_view(&settings->view, error);
-    if (status < 0 || (status = show_check(&settings->view, error)) < 0)
+    struct settings *settings = context;
+    if (settings->view.reference)
+        return error_set(error, EINVAL, "--reference does not apply to a comparison, whose reference is OLD");
+    int status = settings->run ? runner_take_outputs(&settings->runner, &settings->view, error) : 0;
+    if (status < 0 || (status = comparison_check_view(&settings->view, error)) < 0 ||
+        (status = show_check(&settings->view, error)) < 0)
         return status;
     double usual_threshold = settings->run ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
     struct evidence evidence = {

@@ -27,6 +27,11 @@ static const struct option_spec export_options[] = {
     {0},
 };
 
+static const struct option_spec reference_options[] = {
+    {"reference-name", 0, "NAME", option_set_text, AT(runner.reference_name), "name the command of --reference"},
+    {0},
+};
+
 static const struct option_group groups[] = {
     {"Parameters", grid_options, AT(grid)},
     {"Running", runner_options, AT(runner)},
@@ -34,6 +39,7 @@ static const struct option_group groups[] = {
     {"Reading what the commands print", scan_options, AT(runner.scan)},
     {"hyperfine's files", export_options, 0},
     {"View", view_options, AT(view)},
+    {"The reference", reference_options, 0},
     {0},
 };
 
@@ -51,10 +57,22 @@ static int check_speedup(const struct settings *settings, struct error *error) {
                      grid->parameters.items[0].label);
 }
 
+/* In a sweep, --reference is a command to run as well as a row to set the others against. */
+static int take_reference(struct settings *settings, struct error *error) {
+    settings->runner.reference = settings->view.reference;
+    if (!settings->runner.reference_name)
+        return 0;
+    settings->view.reference = settings->runner.reference_name;
+    return settings->runner.reference ? 0 : error_set(error, EINVAL, "--reference-name needs --reference");
+}
+
 static int check(struct settings *settings, size_t count, struct error *error) {
     if (count == 0)
         return error_set(error, EINVAL, "give a command to run, in quotes: stint sweep 'CMD ARGUMENT...'");
-    int status = show_check(&settings->view, error);
+    int status = runner_take_outputs(&settings->runner, &settings->view, error);
+    if (status < 0 || (status = take_reference(settings, error)) < 0)
+        return status;
+    status = show_check(&settings->view, error);
     for (size_t i = 0; i < EXPORT_COUNT && status == 0; i++)
         if (settings->exports[i] && strcmp(settings->exports[i], "-") != 0)
             status = present_check_file(settings->exports[i], error);
@@ -133,7 +151,9 @@ const struct command command_sweep = {
         "{NAME} stands for a parameter's value in the commands, in --env and in the hooks, as text within one "
         "word; with -L it may also be several plain words, or the whole command. A cell that fails or hangs is marked, "
         "the others finish, and the exit status is 2. Ctrl-C keeps what "
-        "was measured.",
+        "was measured.\n\n"
+        "As in hyperfine, --output null, pipe or inherit says where the commands print. Any other name is a file for "
+        "the results, such as ./pipe.",
     .examples = "stint sweep 'gzip -k -f big' 'zstd -f big'\n"
                 "stint sweep --param threads=1..8 --env OMP_NUM_THREADS={threads} --speedup threads ./simulate\n"
                 "stint sweep --param size=1..1024:x4 --param mode=fast,exact -o sweep.html './solve {mode} {size}'",

@@ -2,10 +2,13 @@
 
 #include "base/random.h"
 #include "experiment/self_timed.h"
+#include "os/scratch.h"
 #include "process/process.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* Without --timeout, a side hangs once it has taken this much longer than the longest run before it. */
 static const double HANG_FACTOR = 20, HANG_MARGIN_NS = 30e9;
@@ -28,42 +31,76 @@ static int run_hook(struct command_pair *pair, size_t side, const struct invocat
     return status == 0 && job.failed ? error_set(error, ECHILD, "%s", pair->runner.failure.message) : status;
 }
 
+/* `profile` is NULL for a warm-up run. */
 static int run_side(struct command_pair *pair, size_t side, struct profile *profile, struct error *error) {
     struct runner *runner = &pair->runner;
     double started_ns = process_clock_ns();
     if (runner->settings->timeout_ns == 0)
         runner->timeout_ns = pair->longest_ns > 0 ? pair->longest_ns * HANG_FACTOR + HANG_MARGIN_NS : FIRST_TIMEOUT_NS;
-    int status = runner_run(runner, &runner->jobs[side], profile, error);
+    struct profile discarded = {0};
+    int status = profile ? runner_run(runner, &runner->jobs[side], profile, error)
+                         : runner_warm_up(runner, &runner->jobs[side], &discarded, error);
+    profile_free(&discarded);
     pair->longest_ns = fmax(pair->longest_ns, process_clock_ns() - started_ns);
     return check_side(pair, side, status, error);
 }
 
-static int warm_up(struct command_pair *pair, size_t side, struct error *error) {
-    struct profile discarded = {0};
-    int status = run_side(pair, side, &discarded, error);
-    profile_free(&discarded);
+/* A warm-up run whose output is searched. One of stint's benchmark programs answers the probe, and exits at once. */
+static int run_watched(struct command_pair *pair, size_t side, struct self_timed *watch, struct error *error) {
+    struct job *job = &pair->runner.jobs[side];
+    struct invocation plain = job->command;
+    const char *const variable[] = {paired_run_probe_variable(pair->paired), NULL};
+    *watch = (struct self_timed){.echo = job->output == OUTPUT_INHERIT};
+    if (!(pair->runner.watch = self_timed_open(watch)))
+        return error_no_memory(error);
+    int status = invocation_add_environment(&job->command, variable, &pair->runner.pool) < 0
+                     ? error_no_memory(error)
+                     : run_side(pair, side, NULL, error);
+    fclose(pair->runner.watch);
+    pair->runner.watch = NULL;
+    job->command = plain;
     return status;
 }
 
-/* The first warm-up run. A benchmark program answers the probe instead, and exits at once. */
-static int probe(struct command_pair *pair, size_t side, bool *is_benchmark, struct error *error) {
-    struct invocation *command = &pair->runner.jobs[side].command, plain = *command;
-    const char *const variable[] = {paired_run_probe_variable(pair->paired), NULL};
-    struct self_timed watch = {.echo = pair->runner.settings->show_output};
-    if (!(pair->runner.watch = self_timed_open(&watch)))
+/* Finds out what kind of program a side is. */
+static int probe(struct command_pair *pair, size_t side, bool *trades_samples, struct error *error) {
+    struct runner *runner = &pair->runner;
+    struct job *job = &runner->jobs[side];
+    struct invocation plain = job->command;
+    struct self_timed watch;
+    if (self_timed_prepare(job, pair->results_file, &runner->pool) < 0)
         return error_no_memory(error);
-    int status = invocation_add_environment(command, variable, &pair->runner.pool) < 0 ? error_no_memory(error)
-                                                                                       : warm_up(pair, side, error);
-    fclose(pair->runner.watch);
-    pair->runner.watch = NULL;
-    *command = plain;
-    *is_benchmark = paired_run_probe_answered(pair->paired);
-    if (status == 0 && watch.advice && !*is_benchmark && !process_interrupted())
-        return error_set(error, EINVAL,
-                         "'%s' prints benchmark results, and such a program runs equally long however slow its code: "
-                         "%s. To time the command itself, end it with > /dev/null",
-                         pair->runner.jobs[side].title, watch.advice);
-    return status;
+    int status = run_watched(pair, side, &watch, error);
+    *trades_samples = paired_run_probe_answered(pair->paired);
+    int asked = status == 0 ? self_timed_ask_go(job, &watch, &runner->pool) : 0;
+    if (asked)
+        status = asked < 0 ? error_no_memory(error) : run_watched(pair, side, &watch, error);
+    if (status < 0 || process_interrupted())
+        return status;
+    if (watch.signature && !*trades_samples)
+        return self_timed_adopt(runner, job, &watch, error);
+    job->command = plain;
+    job->results_file = NULL;
+    return 0;
+}
+
+/* Most commands never need it, so they run even where it cannot be made. */
+static char *make_results_file(void) {
+    char *path;
+    if (asprintf(&path, "%s/stint-results-XXXXXX", scratch_folder()) < 0)
+        return NULL;
+    int descriptor = mkstemp(path);
+    /* The command may change its working directory. */
+    char *absolute = descriptor < 0 ? NULL : realpath(path, NULL);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(path);
+    return absolute;
+}
+
+static int refuse_mixed(const struct job *jobs, size_t benchmark, struct error *error) {
+    return error_set(error, EINVAL, "'%s' is a benchmark program and '%s' is not, so they have nothing in common",
+                     jobs[benchmark].title, jobs[1 - benchmark].title);
 }
 
 int command_pair_open(struct command_pair *pair, const struct runner_settings *settings, const char *const commands[2],
@@ -73,6 +110,8 @@ int command_pair_open(struct command_pair *pair, const struct runner_settings *s
     if (status < 0 || (status = runner_open(&pair->runner, settings, &(struct grid){0}, commands, 2, error)) < 0)
         return status;
     struct job *jobs = pair->runner.jobs;
+    pair->runner.needs_timings = true;
+    pair->results_file = make_results_file();
     pair->set_up = true;
     status = run_hook(pair, 0, &jobs->setup, "--setup", error);
     bool is_benchmark[2] = {false, false};
@@ -84,17 +123,22 @@ int command_pair_open(struct command_pair *pair, const struct runner_settings *s
     if (status < 0 || process_interrupted())
         return status;
     if (is_benchmark[0] != is_benchmark[1])
-        return error_set(error, EINVAL, "'%s' is a benchmark program and '%s' is not, so they have nothing in common",
-                         jobs[is_benchmark[1]].title, jobs[is_benchmark[0]].title);
+        return refuse_mixed(jobs, is_benchmark[1], error);
+    if (jobs[0].self_timed != jobs[1].self_timed && !runner_reads_output(settings))
+        return refuse_mixed(jobs, jobs[1].self_timed, error);
+    jobs[0].self_timed = jobs[1].self_timed = jobs[0].self_timed || jobs[1].self_timed;
     pair->benchmarks = is_benchmark[0];
+    if (pair->benchmarks && settings->input)
+        return error_set(error, EINVAL, "--input does not apply to benchmark programs that trade samples");
     for (uint64_t i = 2; i / 2 < settings->warmup && status == 0 && !pair->benchmarks && !process_interrupted(); i++)
-        status = warm_up(pair, i % 2, error);
+        status = run_side(pair, i % 2, NULL, error);
     return status;
 }
 
 static int run_benchmarks(struct command_pair *pair, struct paired_round round, struct profile profiles[2],
                           struct error *error) {
     int status = 0;
+    runner_count_run(&pair->runner, pair->runner.jobs, true);
     for (size_t side = 0; side < 2 && status == 0; side++) {
         const struct job *job = &pair->runner.jobs[side];
         round.sides[side] =
@@ -103,6 +147,12 @@ static int run_benchmarks(struct command_pair *pair, struct paired_round round, 
     }
     if (status == 0 && !process_interrupted())
         status = paired_run_round(pair->paired, &round, error);
+    for (size_t side = 0; side < 2; side++) {
+        struct error later;
+        int concluded =
+            run_hook(pair, side, &pair->runner.jobs[side].conclude, "--conclude", status < 0 ? &later : error);
+        status = status < 0 ? status : concluded;
+    }
     return process_interrupted() ? 0 : status;
 }
 
@@ -125,6 +175,9 @@ int command_pair_close(struct command_pair *pair, int status, struct error *erro
     int cleaned =
         pair->set_up ? run_hook(pair, 0, &pair->runner.jobs->cleanup, "--cleanup", status < 0 ? &later : error) : 0;
     runner_close(&pair->runner);
+    if (pair->results_file)
+        unlink(pair->results_file);
+    free(pair->results_file);
     if (pair->paired)
         paired_run_close(pair->paired);
     return status < 0 ? status : cleaned;

@@ -13,6 +13,7 @@ struct command_pair {
     struct paired_run *paired;
     bool benchmarks; /* both are benchmark programs, so their samples alternate */
     bool set_up;
+    char *results_file; /* NULL, or a temporary file for a benchmark program to write */
     uint64_t pairs, random;
     double longest_ns; /* of the runs so far */
     size_t first;      /* the side that began the last pair */

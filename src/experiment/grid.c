@@ -179,6 +179,16 @@ const char *grid_value(const struct grid *grid, size_t cell, size_t parameter) {
     return values->items[cell % values->count];
 }
 
+size_t grid_transpose(const struct grid *grid, size_t cell) {
+    size_t transposed = 0;
+    for (size_t i = grid->parameters.count; i-- > 0;) {
+        size_t values = grid->parameters.items[i].values.count;
+        transposed = transposed * values + cell % values;
+        cell /= values;
+    }
+    return transposed;
+}
+
 bool grid_find_placeholder(const struct grid *grid, const char *text, size_t *parameter) {
     for (*parameter = 0; *text == '{' && *parameter < grid->parameters.count; ++*parameter) {
         const char *name = grid->parameters.items[*parameter].name;

@@ -31,6 +31,8 @@ void grid_free(struct grid *grid);
 size_t grid_cell_count(const struct grid *grid);
 /* The last parameter changes fastest. */
 const char *grid_value(const struct grid *grid, size_t cell, size_t parameter);
+/* The cell's number if the first parameter changed fastest, as it does in hyperfine. */
+size_t grid_transpose(const struct grid *grid, size_t cell);
 /* Whether `text` starts with a parameter's {NAME}, and which. */
 bool grid_find_placeholder(const struct grid *grid, const char *text, size_t *parameter);
 

@@ -194,12 +194,19 @@ static bool add_all(text_list *list, const char *const *entries) {
     return !*entries;
 }
 
-int invocation_add_environment(struct invocation *invocation, const char *const *entries, struct pool *pool) {
+static int extend(const char *const **list, const char *const *entries, struct pool *pool) {
     text_list all = {0};
-    bool fine = add_all(&all, invocation->environment) && add_all(&all, entries);
-    invocation->environment = fine ? keep_list(pool, &all) : NULL;
+    *list = add_all(&all, *list) && add_all(&all, entries) ? keep_list(pool, &all) : NULL;
     free(all.items);
-    return invocation->environment ? 0 : -ENOMEM;
+    return *list ? 0 : -ENOMEM;
+}
+
+int invocation_add_arguments(struct invocation *invocation, const char *const *entries, struct pool *pool) {
+    return extend(&invocation->arguments, entries, pool);
+}
+
+int invocation_add_environment(struct invocation *invocation, const char *const *entries, struct pool *pool) {
+    return extend(&invocation->environment, entries, pool);
 }
 
 static bool lists_equal(const char *const *left, const char *const *right) {

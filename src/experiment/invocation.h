@@ -35,7 +35,8 @@ bool invocation_needs_shell(const struct substitution *substitution, const char 
 int invocation_make(struct invocation *invocation, const struct substitution *substitution, const char *template,
                     const char *shell, const text_list *environment, struct error *error);
 
-/* Adds entries that end with NULL. Returns 0 or -ENOMEM. */
+/* Each adds entries that end with NULL, and returns 0 or -ENOMEM. */
+int invocation_add_arguments(struct invocation *invocation, const char *const *entries, struct pool *pool);
 int invocation_add_environment(struct invocation *invocation, const char *const *entries, struct pool *pool);
 
 bool invocation_equals(const struct invocation *left, const struct invocation *right);

@@ -3,6 +3,8 @@
 #include "process/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,24 +25,60 @@ static void give(struct process_spec *spec, int ours, int theirs) {
     spec->descriptors[spec->descriptor_count++] = (struct process_descriptor){ours, theirs};
 }
 
-/* `option` names a hook, and is NULL for the command itself. */
-static void execute(struct runner *runner, const struct invocation *invocation, const char *option,
-                    struct outcome *outcome, struct text *output, struct error *cause) {
-    /* A hook stays in the foreground where it can, since sudo may have to ask for a password. */
-    double timeout_ns = option ? runner->settings->timeout_ns : runner->timeout_ns;
-    struct process_spec spec = {.mode = option && timeout_ns == 0 ? PROCESS_ATTACHED : PROCESS_APART,
-                                .arguments = invocation->arguments,
-                                .environment = invocation->environment};
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && !output; stream++)
-        if (stream != STDIN_FILENO && runner->settings->show_output)
-            give(&spec, stream, stream);
-        else if (spec.mode == PROCESS_ATTACHED)
-            give(&spec, runner->nothing, stream);
+static int exit_code(const struct process_result *result) {
+    return WIFEXITED(result->status) ? WEXITSTATUS(result->status) : 128 + WTERMSIG(result->status);
+}
+
+static void give_output(struct process_spec *spec, const struct runner *runner, const struct job *job) {
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        if (job->output == OUTPUT_INHERIT)
+            give(spec, stream, stream);
+        else if (spec->mode == PROCESS_ATTACHED)
+            give(spec, runner->nothing, stream);
+}
+
+/* `started` is what running it returned. */
+static void classify(struct outcome *outcome, int started, const struct ignored_failures *ignored) {
     const struct process_result *result = &outcome->result;
-    outcome->started = process_run(&spec, timeout_ns, output, &outcome->result, cause) == 0;
-    bool excused = !option && runner->settings->ignore_failure && !result->timed_out && WIFEXITED(result->status);
+    outcome->started = started == 0;
+    bool excused = ignored && !result->timed_out && (WIFEXITED(result->status) || ignored->listed) &&
+                   ignored->statuses[exit_code(result)];
     if (!outcome->started || !(process_succeeded(result) || excused))
         outcome->status = result->timed_out ? "timeout" : "failed";
+}
+
+static void execute_hook(const struct runner *runner, const struct job *job, const struct invocation *hook,
+                         struct outcome *outcome, struct error *cause) {
+    /* It stays in the foreground where it can, since sudo may have to ask for a password. */
+    double timeout_ns = runner->settings->timeout_ns;
+    struct process_spec spec = {.mode = timeout_ns == 0 ? PROCESS_ATTACHED : PROCESS_APART,
+                                .arguments = hook->arguments,
+                                .environment = hook->environment};
+    give(&spec, runner->nothing, STDIN_FILENO);
+    give_output(&spec, runner, job);
+    classify(outcome, process_run(&spec, timeout_ns, NULL, &outcome->result, cause), NULL);
+}
+
+/* `output` is NULL unless what it prints is wanted. */
+static int execute_command(const struct runner *runner, const struct job *job, struct text *output,
+                           struct process_result *result, struct error *cause) {
+    struct process_spec spec = {.mode = PROCESS_APART,
+                                .arguments = job->command.arguments,
+                                .environment = job->command.environment,
+                                .measures_cpu_wait = true};
+    const char *path = runner->settings->input;
+    int input = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (path && input < 0)
+        return error_system(cause, errno, "cannot read %s", path);
+    if (path)
+        give(&spec, input, STDIN_FILENO);
+    if (!output)
+        give_output(&spec, runner, job);
+    int status = !output && job->output == OUTPUT_PIPE ? process_run_into_pipe(&spec, runner->timeout_ns, result, cause)
+                                                       : process_run(&spec, runner->timeout_ns, output, result, cause);
+    if (path)
+        close(input);
+    return status;
 }
 
 static bool is_not_found(const struct process_result *result) {
@@ -53,7 +91,7 @@ static int fail(struct runner *runner, struct job *job, const char *option, cons
     if (option)
         text_printf(&message, "%s of ", option);
     text_printf(&message, "'%s'", job->title);
-    for (size_t i = 0; i < runner->parameter_count; i++)
+    for (size_t i = 0; i < job->parameter_count; i++)
         text_printf(&message, "%s%s=%s", i ? ", " : " with ", job->labels[i].key, job->labels[i].value);
     text_add_char(&message, ' ');
     if (outcome->started)
@@ -65,7 +103,7 @@ static int fail(struct runner *runner, struct job *job, const char *option, cons
                     runner->settings->timeout_ns > 0 ? "" : "; --timeout sets another limit");
     else if (outcome->started && (option || runner->uses_shell) && is_not_found(&outcome->result))
         text_add(&message, ", as a shell does when it cannot find a program");
-    else if (outcome->started && !runner->settings->show_output)
+    else if (outcome->started && job->output != OUTPUT_INHERIT)
         text_add(&message, "; --show-output shows what it printed");
     job->failed = true;
     error_set(&runner->failure, ECHILD, "%s", text_string(&message));
@@ -73,14 +111,16 @@ static int fail(struct runner *runner, struct job *job, const char *option, cons
     return profile_note(profile, NOTE_WARNING, "%s", runner->failure.message);
 }
 
-static int add_figures(struct profile *profile, const struct label_set *labels, const struct path *path,
-                       const struct outcome *outcome) {
+static int add_figures(struct profile *profile, const struct job *job, const struct label_set *labels,
+                       const struct path *path, const struct outcome *outcome) {
     const struct process_result *result = &outcome->result;
-    int code = WIFEXITED(result->status) ? WEXITSTATUS(result->status) : 128 + WTERMSIG(result->status);
+    int code = exit_code(result);
     const double values[] = {result->wall_ns, result->user_ns, result->system_ns, result->max_rss_bytes, code};
     const struct metric *metrics[] = {&metric_run_time, &metric_run_user, &metric_run_system, &metric_run_peak,
                                       &metric_run_exit_code};
-    for (size_t i = 0; i < COUNT_OF(metrics) - (code == 0); i++) {
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        if (metrics[i]->role == ROLE_EXIT_CODE ? code == 0 : job->self_timed)
+            continue;
         struct series *series = profile_series(profile, labels, path, profile_metric(profile, metrics[i]));
         if (!series || (outcome->started && distribution_add(&series->measures.distribution, values[i], 1) < 0))
             return -ENOMEM;
@@ -90,18 +130,29 @@ static int add_figures(struct profile *profile, const struct label_set *labels, 
     return 0;
 }
 
-static int add_printed(const struct runner *runner, const struct job *job, FILE *printed,
-                       const struct label_set *labels, struct profile *profile, struct error *error) {
-    int descriptor = fileno(printed);
-    lseek(descriptor, 0, SEEK_SET);
+static int scan_timings(const struct runner *runner, const struct job *job, int descriptor,
+                        const struct label_set *labels, struct profile *profile, struct error *error) {
     struct scan_stream stream = {.name = job->title,
                                  .descriptor = &descriptor,
                                  .labels = labels->items,
                                  .label_count = labels->count,
                                  .default_name = "printed"};
-    /* The other cells, and this run's own figures, are still good. */
+    struct scan_settings settings = runner->settings->scan;
+    settings.format = job->format ? job->format : settings.format;
+    lseek(descriptor, 0, SEEK_SET);
+    return scan_stream(profile, &settings, &stream, error);
+}
+
+static int add_printed(const struct runner *runner, const struct job *job, FILE *printed,
+                       const struct label_set *labels, struct profile *profile, struct error *error) {
+    FILE *results = job->results_file ? fopen(job->results_file, "re") : NULL;
     struct error cause;
-    int status = scan_stream(profile, &runner->settings->scan, &stream, &cause);
+    int status = scan_timings(runner, job, fileno(results ? results : printed), labels, profile, &cause);
+    if (results)
+        fclose(results);
+    if (status < 0 && runner->needs_timings)
+        return error_set(error, -status, "no timings from the output: %s", cause.message);
+    /* The other cells, and this run's own figures, are still good. */
     if (status < 0 && profile_note(profile, NOTE_WARNING, "no timings from the output: %s", cause.message) < 0)
         return error_no_memory(error);
     return 0;
@@ -110,8 +161,7 @@ static int add_printed(const struct runner *runner, const struct job *job, FILE 
 /* The program's zones and printed timings. */
 static int add_reported(struct runner *runner, const struct job *job, const struct outcome *outcome,
                         const struct label_set *labels, struct run *run, struct profile *profile, struct error *error) {
-    if (runner->labels_commands &&
-        !(labels = profile_labels(profile, labels, &job->labels[runner->parameter_count], 1)))
+    if (runner->labels_commands && !(labels = profile_labels(profile, labels, &job->labels[job->parameter_count], 1)))
         return error_no_memory(error);
     size_t first_zone = profile->series.count;
     int status = recording_collect(runner->recording, profile, labels, run, error);
@@ -131,12 +181,12 @@ static int record(struct runner *runner, const struct job *job, const struct out
                   struct error *error) {
     runner->facts.program = job->program;
     struct run *run = profile_add_run(profile, &runner->facts);
-    const struct label_set *labels = profile_labels(profile, NULL, job->labels, runner->parameter_count);
+    const struct label_set *labels = profile_labels(profile, NULL, job->labels, job->parameter_count);
     const struct path *path = profile_path(profile, NULL, job->name, job->detail);
     if (run && labels)
         labels = profile_labels(profile, labels, (struct label[]){{"run", run->id}, {"status", outcome->status}},
                                 outcome->status ? 2 : 1);
-    if (!run || !labels || !path || profile_label_run(profile, run, job->labels, runner->parameter_count) < 0)
+    if (!run || !labels || !path || profile_label_run(profile, run, job->labels, job->parameter_count) < 0)
         return error_no_memory(error);
     size_t first = profile->series.count;
     int status = outcome->started ? add_reported(runner, job, outcome, labels, run, profile, error) : 0;
@@ -145,7 +195,7 @@ static int record(struct runner *runner, const struct job *job, const struct out
     for (size_t i = first; i < first_own && !runner->labels_commands; i++)
         if (profile->series.items[i]->path == path)
             path = profile_path(profile, NULL, job->name, "command");
-    if (add_figures(profile, labels, path, outcome) < 0)
+    if (add_figures(profile, job, labels, path, outcome) < 0)
         return error_no_memory(error);
     /* What the program reports lies within the command's time, so a total can have only one of them. */
     for (size_t i = first; i < profile->series.count; i++) {
@@ -161,7 +211,7 @@ int runner_hook(struct runner *runner, struct job *jobs, size_t count, const str
         return 0;
     struct outcome outcome = {0};
     struct error cause;
-    execute(runner, hook, option, &outcome, NULL, &cause);
+    execute_hook(runner, jobs, hook, &outcome, &cause);
     int status = 0;
     for (size_t i = 0; i < count && status == 0 && outcome.status && !process_interrupted(); i++)
         if (fail(runner, &jobs[i], option, &outcome, &cause, profile) < 0)
@@ -179,31 +229,38 @@ static void echo(FILE *printed) {
     fflush(stdout);
 }
 
-static int note_ignored_failure(const struct job *job, const struct outcome *outcome, struct profile *profile) {
-    if (process_succeeded(&outcome->result))
-        return 0;
-    return profile_note(profile, NOTE_WARNING, "'%s' exited with status %d, which is ignored", job->title,
-                        WEXITSTATUS(outcome->result.status));
+/* Warns of what is odd about a run that counts. Returns 0 or -ENOMEM. */
+static int note_oddities(const struct job *job, const struct process_result *result, struct profile *profile) {
+    int status = 0;
+    if (!process_succeeded(result))
+        status = profile_note(profile, NOTE_WARNING, "'%s' exited with status %d, which is ignored", job->title,
+                              exit_code(result));
+    if (status == 0 && result->left_running)
+        status = profile_note(profile, NOTE_WARNING,
+                              "'%s' left a process running in the background, which is not timed and may slow later "
+                              "runs; end the command with `wait`, and note that /bin/sh may read &> as & and >",
+                              job->title);
+    return status;
 }
 
-static int run_into(struct runner *runner, struct job *job, struct profile *successes, struct profile *failures,
-                    struct error *error) {
-    int status = runner_hook(runner, job, 1, &job->prepare, "--prepare", failures, error);
-    if (status < 0 || job->failed || process_interrupted())
-        return status;
+static int run_command(struct runner *runner, struct job *job, struct profile *successes, struct profile *failures,
+                       struct error *error) {
     struct outcome outcome = {0};
-    if (runner_reads_output(runner->settings) && !(outcome.printed = tmpfile()))
+    if (job->results_file && truncate(job->results_file, 0) < 0)
+        return error_system(error, errno, "cannot write %s", job->results_file);
+    if (!runner->watch && (runner_reads_output(runner->settings) || job->format) && !(outcome.printed = tmpfile()))
         return error_system(error, errno, "cannot make a temporary file");
     struct text output = {.stream = outcome.printed ? outcome.printed : runner->watch};
     struct error cause;
-    execute(runner, &job->command, NULL, &outcome, output.stream ? &output : NULL, &cause);
+    int started = execute_command(runner, job, output.stream ? &output : NULL, &outcome.result, &cause), status = 0;
+    classify(&outcome, started, &runner->settings->ignored);
     if (output.stream && (text_finish(&output) < 0 || fflush(output.stream) != 0))
         status = error_system(error, errno, "cannot keep the output of '%s'", job->title);
-    if (outcome.printed && runner->settings->show_output)
+    if (outcome.printed && job->output == OUTPUT_INHERIT)
         echo(outcome.printed);
     if (status == 0 && !process_interrupted()) {
         int noted = outcome.status ? fail(runner, job, NULL, &outcome, &cause, failures)
-                                   : note_ignored_failure(job, &outcome, successes);
+                                   : note_oddities(job, &outcome.result, successes);
         status = noted < 0 ? error_no_memory(error)
                            : record(runner, job, &outcome, outcome.status ? failures : successes, error);
     }
@@ -212,13 +269,35 @@ static int run_into(struct runner *runner, struct job *job, struct profile *succ
     return status;
 }
 
+static int run_with_hooks(struct runner *runner, struct job *job, struct profile *successes, struct profile *failures,
+                          struct error *error) {
+    int status = runner_hook(runner, job, 1, &job->prepare, "--prepare", failures, error);
+    if (status < 0 || job->failed || process_interrupted())
+        return status;
+    status = run_command(runner, job, successes, failures, error);
+    /* It may have to stop what the preparation started, so it runs after a failure too; but that stays the cause. */
+    struct error later, failure = runner->failure;
+    bool had_failed = job->failed;
+    int concluded = runner_hook(runner, job, 1, &job->conclude, "--conclude", failures, status < 0 ? &later : error);
+    if (had_failed)
+        runner->failure = failure;
+    return status < 0 ? status : concluded;
+}
+
+void runner_count_run(struct runner *runner, struct job *job, bool measured) {
+    snprintf(runner->iteration, sizeof runner->iteration, "HYPERFINE_ITERATION=%s%" PRIu64, measured ? "" : "warmup-",
+             measured ? job->runs++ : job->warm_ups++);
+}
+
 int runner_run(struct runner *runner, struct job *job, struct profile *profile, struct error *error) {
-    return run_into(runner, job, profile, profile, error);
+    runner_count_run(runner, job, true);
+    return run_with_hooks(runner, job, profile, profile, error);
 }
 
 int runner_warm_up(struct runner *runner, struct job *job, struct profile *profile, struct error *error) {
     struct profile discarded = {0};
-    int status = run_into(runner, job, &discarded, profile, error);
+    runner_count_run(runner, job, false);
+    int status = run_with_hooks(runner, job, &discarded, profile, error);
     profile_free(&discarded);
     return status;
 }

@@ -1,34 +1,77 @@
 #include "experiment/self_timed.h"
 
-#include "base/memory.h"
-
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#define OWN_ADVICE "let it inherit STINT_BENCH_CHANNEL, or give it --format gbench and stint --as gbench"
+/* Many short processes are better evidence than a few long ones, and this still spans costs that come now and then. */
+#define MEASURE_SECONDS "0.05"
+#define GO_MEASURE_TIME "benchtime=" MEASURE_SECONDS "s"
+#define OWN_ADVICE "let it inherit STINT_BENCH_CHANNEL, or give it --format gbench"
 
-/* Both marks stand in one line, or in one short entry. */
-static const struct {
-    const char *marks[2], *advice;
+/* Both marks stand close together. Google Benchmark prints the first once. */
+static const struct signature {
+    const char *marks[2];
+    const char *format; /* of the reader; NULL for none */
+    const char *advice; /* where the output itself cannot be read */
 } signatures[] = {
-    {{"  spread  ", "  samples"}, OWN_ADVICE},
-    {{"\"source\":\"bench\"", "\"program\":"}, OWN_ADVICE},
-    {{"name,metric,unit,", ",cpu,"}, OWN_ADVICE},
-    {{"name,metric,unit,", ",slope,"}, OWN_ADVICE},
-    {{"name,iterations,real_time,", "cpu_time,"}, "give it --benchmark_format=json and stint --as gbench"},
-    {{"CPU   Iterations", "Benchmark "}, "give it --benchmark_format=json and stint --as gbench"},
-    {{"\"real_time\":", "\"cpu_time\":"}, "give stint --as gbench"},
-    {{" ns/op", "Benchmark"}, "give stint --as gobench"},
+    {{"  spread  ", "  samples"}, NULL, OWN_ADVICE},
+    {{"\"source\":\"bench\"", "\"program\":"}, NULL, OWN_ADVICE},
+    {{"name,metric,unit,", ",cpu,"}, NULL, OWN_ADVICE},
+    {{"name,metric,unit,", ",slope,"}, NULL, OWN_ADVICE},
+    {{"name,iterations,real_time,", "cpu_time,"}, "gbench", "give it --benchmark_format=json"},
+    {{"CPU   Iterations", "Benchmark "}, "gbench", NULL},
+    {{"\"benchmarks\":", "\"real_time\":"}, "gbench", NULL},
+    {{" ns/op", "Benchmark"}, "gobench", NULL},
+    {{"\nbenchmark name ", " low mean "}, "catch2", NULL},
+    {{"<BenchmarkResults ", "<mean "}, "catch2", NULL},
 };
 
 static bool contains(const char *bytes, size_t length, const char *mark) {
     return memmem(bytes, length, mark, strlen(mark));
 }
 
+static bool has_format(const struct signature *signature, const char *format) {
+    return signature->format && format ? strcmp(signature->format, format) == 0 : signature->format == format;
+}
+
+/* Counts those that end after `start`. */
+static size_t count_marks(const char *bytes, size_t start, size_t length, const char *mark) {
+    size_t size = strlen(mark), count = 0;
+    const char *end = bytes + length;
+    for (const char *at = bytes + (start < size ? 0 : start - size + 1);
+         (at = memmem(at, (size_t)(end - at), mark, size)); at += size)
+        count++;
+    return count;
+}
+
+static void search_window(struct self_timed *watch, size_t length) {
+    if (watch->signature)
+        watch->matches += count_marks(watch->window, watch->searched, length, watch->signature->marks[0]);
+    for (const struct signature *signature = signatures; signature < signatures + COUNT_OF(signatures); signature++) {
+        if (!contains(watch->window, length, signature->marks[0]) ||
+            !contains(watch->window, length, signature->marks[1]))
+            continue;
+        if (watch->signature) {
+            watch->mixed |= !has_format(signature, watch->signature->format);
+        } else {
+            watch->signature = signature;
+            watch->matches = count_marks(watch->window, 0, length, signature->marks[0]);
+        }
+    }
+    watch->go_tests_passed |= contains(watch->window, length, "PASS\n");
+    watch->searched = length < SELF_TIMED_OVERLAP ? length : SELF_TIMED_OVERLAP;
+    memmove(watch->window, watch->window + length - watch->searched, watch->searched);
+}
+
 static ssize_t inspect_output(void *cookie, const char *bytes, size_t length) {
     struct self_timed *watch = cookie;
-    for (size_t i = 0; i < COUNT_OF(signatures) && !watch->advice; i++)
-        if (contains(bytes, length, signatures[i].marks[0]) && contains(bytes, length, signatures[i].marks[1]))
-            watch->advice = signatures[i].advice;
+    for (size_t done = 0; done < length; done += BUFSIZ) {
+        size_t piece = length - done < BUFSIZ ? length - done : BUFSIZ;
+        memcpy(watch->window + watch->searched, bytes + done, piece);
+        search_window(watch, watch->searched + piece);
+    }
     if (watch->echo) {
         fwrite(bytes, 1, length, stdout);
         fflush(stdout);
@@ -38,4 +81,103 @@ static ssize_t inspect_output(void *cookie, const char *bytes, size_t length) {
 
 FILE *self_timed_open(struct self_timed *watch) {
     return fopencookie(watch, "w", (cookie_io_functions_t){.write = inspect_output});
+}
+
+/* As the job would see it; NULL if it is not set. */
+static const char *variable_of(const struct job *job, const char *name) {
+    const char *value = getenv(name);
+    size_t length = strlen(name);
+    for (const char *const *entry = job->command.environment; *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            value = *entry + length + 1;
+    return value;
+}
+
+static int set_variable(struct job *job, const char *name, const char *value, const char *more, struct pool *pool) {
+    struct text entry = {0};
+    text_printf(&entry, "%s=%s%s%s", name, value, more ? " " : "", more ? more : "");
+    const char *const entries[] = {pool_copy_text(pool, text_string(&entry), entry.length), NULL};
+    return text_finish(&entry) < 0 || !entries[0] ? -ENOMEM : invocation_add_environment(&job->command, entries, pool);
+}
+
+/* Google Benchmark takes these as the defaults of its flags. Without the unit, old and new versions read the time. */
+int self_timed_prepare(struct job *job, const char *results_file, struct pool *pool) {
+    if (!variable_of(job, "BENCHMARK_MIN_TIME") &&
+        set_variable(job, "BENCHMARK_MIN_TIME", MEASURE_SECONDS, NULL, pool) < 0)
+        return -ENOMEM;
+    if (!results_file || variable_of(job, "BENCHMARK_OUT") || variable_of(job, "BENCHMARK_OUT_FORMAT"))
+        return 0;
+    job->results_file = results_file;
+    return set_variable(job, "BENCHMARK_OUT", results_file, NULL, pool);
+}
+
+/* Whether the file that the job runs has this text, as a program has the names of its options and a wrapper has not. */
+static bool program_contains(const struct job *job, const char *text) {
+    FILE *file = fopen(job->command.arguments[0], "re");
+    char *string = NULL;
+    size_t size = 0;
+    bool found = false;
+    for (ssize_t length; file && !found && (length = getdelim(&string, &size, '\0', file)) > 0;)
+        found = contains(string, (size_t)length, text);
+    free(string);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+static bool is_binary_with(const struct job *job, const char *text) {
+    return program_contains(job, "\177ELF") && program_contains(job, text);
+}
+
+/* Adds it if the program itself takes the option `name`, and the user has not given that. */
+static int add_option(struct job *job, const char *name, const char *argument, struct pool *pool) {
+    for (const char *const *given = job->command.arguments; *given; given++)
+        if (strstr(*given, name))
+            return 0;
+    return is_binary_with(job, name) ? invocation_add_arguments(&job->command, (const char *[]){argument, NULL}, pool)
+                                     : 0;
+}
+
+int self_timed_ask_go(struct job *job, const struct self_timed *watch, struct pool *pool) {
+    static const char *const arguments[] = {"-test.run=^$", "-test.bench=.", "-test." GO_MEASURE_TIME, NULL};
+    if (watch->signature || !watch->go_tests_passed || job->command.arguments[1] ||
+        !is_binary_with(job, "test.benchtime"))
+        return 0;
+    return invocation_add_arguments(&job->command, arguments, pool) < 0 ? -ENOMEM : 1;
+}
+
+/* Returns 0 or -ENOMEM. */
+static int shorten(struct job *job, const struct signature *signature, struct pool *pool) {
+    /* Resampling takes most of Catch2's time, and gives only the bounds, which stint does not use. */
+    if (has_format(signature, "catch2"))
+        return add_option(job, "--benchmark-resamples", "--benchmark-resamples=100", pool);
+    if (!has_format(signature, "gobench"))
+        return 0;
+    /* Of two values of a flag, the later one wins, so the user's does. */
+    int status = set_variable(job, "GOFLAGS", "-" GO_MEASURE_TIME, variable_of(job, "GOFLAGS"), pool);
+    return status < 0 ? status : add_option(job, "test.benchtime", "-test." GO_MEASURE_TIME, pool);
+}
+
+int self_timed_adopt(struct runner *runner, struct job *job, const struct self_timed *watch, struct error *error) {
+    const struct signature *signature = watch->signature;
+    const char *given = runner->settings->scan.format;
+    bool is_read_otherwise = runner_reads_output(runner->settings) && !(given && has_format(signature, given));
+    /* Where a script runs several programs, each one replaces the file. */
+    struct stat facts;
+    if (is_read_otherwise || !has_format(signature, "gbench") || watch->matches > 1 ||
+        (job->results_file && (stat(job->results_file, &facts) < 0 || facts.st_size == 0)))
+        job->results_file = NULL;
+    job->self_timed = true;
+    if (is_read_otherwise)
+        return 0;
+    const char *advice = watch->mixed && !given ? "compare each kind of program by itself"
+                         : job->results_file    ? NULL
+                                                : signature->advice;
+    if (advice)
+        return error_set(error, EINVAL,
+                         "'%s' prints benchmark results, and such a program runs equally long however slow its code: "
+                         "%s. To time the command itself, end it with > /dev/null",
+                         job->title, advice);
+    job->format = signature->format;
+    return shorten(job, signature, &runner->pool) < 0 ? error_no_memory(error) : 0;
 }

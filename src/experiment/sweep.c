@@ -105,19 +105,21 @@ static int order_labels(struct profile *profile, const struct grid *grid) {
 
 static bool jobs_run_alike(const struct job *left, const struct job *right) {
     return invocation_equals(&left->command, &right->command) && invocation_equals(&left->setup, &right->setup) &&
-           invocation_equals(&left->prepare, &right->prepare);
+           invocation_equals(&left->prepare, &right->prepare) && invocation_equals(&left->conclude, &right->conclude);
 }
 
 /* A forgotten or mistyped {NAME} would pass for a program that does not scale. */
 static int note_idle_parameters(struct profile *profile, const struct runner *runner, const struct grid *grid) {
-    size_t stride = runner->job_count; /* from a job to the one with the parameter's next value */
+    size_t references = runner->settings->reference != NULL, count = runner->job_count - references;
+    const struct job *jobs = runner->jobs + references;
+    size_t stride = count; /* from a job to the one with the parameter's next value */
     for (size_t i = 0; i < grid->parameters.count; i++) {
         const struct parameter *parameter = &grid->parameters.items[i];
         size_t values = parameter->values.count;
         stride /= values;
         bool idle = values > 1;
-        for (size_t job = 0; job < runner->job_count && idle; job++)
-            idle = job / stride % values == 0 || jobs_run_alike(&runner->jobs[job], &runner->jobs[job - stride]);
+        for (size_t job = 0; job < count && idle; job++)
+            idle = job / stride % values == 0 || jobs_run_alike(&jobs[job], &jobs[job - stride]);
         if (idle && profile_note(profile, NOTE_WARNING,
                                  "every value of %s runs the same command; put {%s} in it, or in --env KEY={%s}",
                                  parameter->name, parameter->name, parameter->name) < 0)
@@ -131,12 +133,12 @@ int sweep(struct profile *profile, const struct runner_settings *settings, const
     struct sweeper sweeper = {.profile = profile, .random = random_seed()};
     struct runner *runner = &sweeper.runner;
     int status = runner_open(runner, settings, grid, commands, count, error);
-    runner->labels_commands = count > 1;
+    runner->labels_commands = count > 1 || settings->reference;
     sweeper.order = pool_allocate(&runner->pool, runner->job_count * sizeof *sweeper.order);
     if (status == 0 &&
         (!sweeper.order || order_labels(profile, grid) < 0 || note_idle_parameters(profile, runner, grid) < 0))
         status = error_no_memory(error);
-    if (!settings->show_output)
+    if (!runner_shows_output(settings))
         progress_start(&sweeper.progress);
     for (size_t first = 0; status == 0 && first < runner->job_count && !process_interrupted();) {
         struct group group = group_from(runner, first);

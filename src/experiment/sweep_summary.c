@@ -13,7 +13,8 @@ int sweep_summary_make(struct sweep_summary *summary, const struct profile *prof
     for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
         struct row *row = summary->table.rows.items[i];
         if (row->metric->each == SAMPLE_RUN && row->metric->main && !row->failed &&
-            row->labels->count == grid->parameters.count && !ARRAY_PUSH(&summary->rows, row))
+            (row->labels->count == grid->parameters.count || row->labels->count == 0) &&
+            !ARRAY_PUSH(&summary->rows, row))
             status = error_no_memory(error);
     }
     return status;
@@ -24,15 +25,16 @@ void sweep_summary_free(struct sweep_summary *summary) {
     free(summary->rows.items);
 }
 
+/* Empty for the reference, which has no parameters. */
 static const char *value_of(const struct sweep_summary *summary, const struct row *row, size_t parameter) {
-    return label_set_value(row->labels, summary->grid->parameters.items[parameter].label);
+    return row->labels->count ? label_set_value(row->labels, summary->grid->parameters.items[parameter].label) : "";
 }
 
 static struct cell command_cell(struct sheet *sheet, const struct sweep_summary *summary, const struct row *row) {
     struct text command = {0};
     size_t parameter;
     for (const char *at = row->path->name; *at; at++)
-        if (grid_find_placeholder(summary->grid, at, &parameter)) {
+        if (row->labels->count && grid_find_placeholder(summary->grid, at, &parameter)) {
             text_add(&command, value_of(summary, row, parameter));
             at = strchr(at, '}');
         } else {

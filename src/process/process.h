@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "os/control/cpu_wait.h"
 
 #include <sys/types.h>
 
@@ -30,6 +31,7 @@ struct process_spec {
     const char *const *environment; /* NULL, or NAME=VALUE entries over stint's own, ending with NULL; the last wins */
     struct process_descriptor descriptors[PROCESS_DESCRIPTOR_LIMIT];
     size_t descriptor_count;
+    bool measures_cpu_wait; /* its threads are sampled now and then while it is waited for or polled */
 };
 
 struct process {
@@ -37,6 +39,8 @@ struct process {
     enum process_mode mode;
     double started_ns;  /* on process_clock_ns, just before exec */
     int failure_status; /* after a failed start: 127 if not found, 126 if it cannot be run, 125 for stint's own fault */
+    double sample_due_ns; /* on the same clock; infinite unless its waiting for a CPU is measured */
+    struct cpu_wait cpu_wait;
 };
 
 struct process_result {
@@ -44,6 +48,8 @@ struct process_result {
     bool timed_out;
     bool wanted_terminal; /* it was apart and stopped for the terminal, so it was ended */
     double wall_ns, user_ns, system_ns, max_rss_bytes;
+    double cpu_wait_ns; /* of all its threads and descendants; 0 unless it was measured */
+    bool left_running;  /* it was apart, and other processes of its group outlived it */
 };
 
 /* CLOCK_MONOTONIC. */
@@ -67,6 +73,10 @@ void process_signal(const struct process *process, int signal);
 /* Starts it and waits. Unless `output` is NULL, what it prints on both streams is added there. */
 int process_run(const struct process_spec *spec, double timeout_ns, struct text *output, struct process_result *result,
                 struct error *error);
+
+/* The same, but its standard output is a pipe whose content is dropped. */
+int process_run_into_pipe(const struct process_spec *spec, double timeout_ns, struct process_result *result,
+                          struct error *error);
 
 bool process_succeeded(const struct process_result *result);
 /* "exited with status 3", "was killed by SIGSEGV", "timed out". */

@@ -271,7 +271,9 @@ static int start_by(void (*way)(void), struct process *process, const struct pro
     if (failure)
         return failure;
     way();
-    *process = (struct process){plan->pid, spec->mode, plan->started_ns, plan->failure ? plan->failure_status : 0};
+    process->pid = plan->pid;
+    process->started_ns = plan->started_ns;
+    process->failure_status = plan->failure ? plan->failure_status : 0;
     return plan->failure;
 }
 

@@ -37,6 +37,7 @@ static bool is_for_program(const siginfo_t *signal, const struct process *proces
 
 bool supervise_wait(struct process *process, double timeout_ns, struct process_result *result) {
     sigset_t signals = supervised_signals();
+    timeout_ns = fmin(timeout_ns, process->sample_due_ns - process_clock_ns());
     double seconds = floor(fmin(fmax(timeout_ns, 0) / NS_PER_SECOND, 1e6));
     struct timespec timeout = {(time_t)seconds, (long)fmin(fmax(timeout_ns, 0) - seconds * NS_PER_SECOND, 999999999)};
     siginfo_t signal;

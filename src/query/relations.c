@@ -150,29 +150,66 @@ int table_find_baselines(struct table *table) {
     return status;
 }
 
-static bool relations_is_alternative(const struct row *row) {
-    return row->metric->each == SAMPLE_RUN && row->metric->main && !row->is_total && !row->failed &&
-           row->labels->count == 0;
+static bool relations_is_command(const struct row *row) {
+    return row->metric->each == SAMPLE_RUN && row->metric->main && row->metric->role == ROLE_TIME && !row->is_total &&
+           !row->failed;
+}
+
+/* NULL where the commands are a list of jobs, and no contest. */
+static struct row *relations_find_fastest(const struct table *table) {
+    enum { MOST_RANKED = 32 };
+    struct row *fastest = NULL;
+    for (size_t i = 0, count = 0; i < table->rows.count; i++) {
+        struct row *row = table->rows.items[i];
+        if (!relations_is_command(row) || row->labels->count)
+            continue;
+        if (++count > MOST_RANKED)
+            return NULL;
+        fastest = !fastest || row_figures(row).median < row_figures(fastest).median ? row : fastest;
+    }
+    return fastest;
+}
+
+/* It need not be shown. Of several with its name, it is the first of those with the fewest labels. */
+static struct row *relations_find_reference(const struct table *table) {
+    struct row *reference = NULL;
+    for (size_t i = 0; i < table->state->rows.count; i++) {
+        struct row *row = table->state->rows.items[i];
+        if (relations_is_command(row) && strcmp(row->path->name, table->view->reference) == 0 &&
+            (!reference || row->labels->count < reference->labels->count))
+            reference = row;
+    }
+    return reference;
+}
+
+static void relations_name_command(struct text *out, const struct row *row) {
+    text_add_char(out, '\'');
+    path_write_element(out, row->path);
+    text_add_char(out, '\'');
+    for (size_t i = 0; i < row->labels->count; i++)
+        text_printf(out, "%s%s=%s", i ? ", " : " with ", row->labels->items[i].key, row->labels->items[i].value);
+}
+
+static int relations_note_ratio(struct table *table, struct row *row, struct row *reference) {
+    struct text remark = {0};
+    relations_name_command(&remark, row);
+    text_printf(&remark, " took %.2f times as long as ", row_figures(row).median / row_figures(reference).median);
+    relations_name_command(&remark, reference);
+    int status = profile_note(&table->names, NOTE_REMARK, "%s.", text_string(&remark));
+    return text_finish(&remark) < 0 ? -ENOMEM : status;
 }
 
 int table_rank_alternatives(struct table *table) {
-    enum { MOST_RANKED = 32 }; /* more are a list of jobs, and no contest */
-    struct row *rows[MOST_RANKED], *fastest = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < table->rows.count; i++) {
-        struct row *row = table->rows.items[i];
-        if (!relations_is_alternative(row) || row->metric->role != ROLE_TIME)
-            continue;
-        if (count == MOST_RANKED)
-            return 0;
-        rows[count++] = row;
-        fastest = !fastest || row_figures(row).median < row_figures(fastest).median ? row : fastest;
-    }
+    const char *named = table->view->reference;
+    struct row *reference = named ? relations_find_reference(table) : relations_find_fastest(table);
+    if (named && !reference)
+        return profile_note(&table->names, NOTE_WARNING, "--reference: there is no time of a command named '%s'",
+                            named);
     int status = 0;
-    for (size_t i = 0; !status && i < count && row_figures(fastest).median > 0; i++)
-        if (rows[i] != fastest)
-            status =
-                profile_note(&table->names, NOTE_REMARK, "'%s' took %.2f times as long as '%s'.", rows[i]->path->name,
-                             row_figures(rows[i]).median / row_figures(fastest).median, fastest->path->name);
+    for (size_t i = 0; !status && reference && row_figures(reference).median > 0 && i < table->rows.count; i++) {
+        struct row *row = table->rows.items[i];
+        if (row != reference && relations_is_command(row) && (named || row->labels->count == 0))
+            status = relations_note_ratio(table, row, reference);
+    }
     return status;
 }

@@ -41,6 +41,24 @@ enum view_format view_format_of_path(const char *path) {
     return FORMAT_TABLE;
 }
 
+int view_check_extension(const char *path, struct error *error) {
+    static const char others[] = " pdf ps eps png jpg jpeg gif bmp tif tiff webp avif heic ico svgz emf"
+                                 " tex latex pgf tikz typ rtf rst adoc asciidoc org epub xhtml ipynb"
+                                 " doc docx odt xls xlsx xlsm ods ppt pptx odp"
+                                 " xml yaml yml toml jsonl ndjson dot sql db sqlite sqlite3"
+                                 " parquet arrow feather h5 hdf5 npy npz mat pkl pb"
+                                 " gz tgz bz2 xz zst lz4 zip tar 7z ";
+    const char *dot = strrchr(path, '.');
+    if (!dot || strchr(dot, ' ') || view_format_of_path(path) != FORMAT_TABLE)
+        return 0;
+    char word[16];
+    snprintf(word, sizeof word, " %s ", dot + 1);
+    if (!strcasestr(others, word))
+        return 0;
+    return error_set(error, EINVAL, "%s: stint does not write %s files; use .txt, .csv, .md, .json, .html or .svg",
+                     path, dot);
+}
+
 bool view_format_needs_command(enum view_format format) {
     return format >= FORMAT_HTML;
 }
@@ -109,6 +127,9 @@ static int view_set_format(void *field, const char *const *values, struct error 
 static int view_set_output(void *field, const char *const *values, struct error *error) {
     if (values[0][0] == '\0')
         return error_set(error, EINVAL, "the file's name is empty");
+    int status = view_check_extension(values[0], error);
+    if (status)
+        return status;
     return view_add_output(field, values[0], view_format_of_path(values[0])) ? error_no_memory(error) : 0;
 }
 
@@ -267,6 +288,8 @@ const struct option_spec view_options[] = {
      "a column of a wide table, which has a row for each set of labels; may be repeated"},
     {"speedup", 0, "LABEL[=VALUE]", view_set_speedup, 0,
      "add speedup and efficiency against that value, or the label's smallest"},
+    {"reference", 0, "COMMAND", option_set_text, VIEW_FIELD(reference),
+     "set the commands' times against this one's, not the fastest; sweep also runs it"},
     {"histogram", 0, NULL, option_set_flag, VIEW_FIELD(histogram), "draw each row's histogram below the table"},
     {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change", option_set_text, VIEW_FIELD(plot),
      "which picture an SVG file shows"},

@@ -54,6 +54,7 @@ struct view {
     uint64_t top;
     ARRAY(struct view_column) columns;
     const char *speedup, *speedup_base; /* LABEL and VALUE */
+    const char *reference;              /* the command that the others are set against; NULL for the fastest */
     char delimiter;
     const char *missing;
     unsigned digits;
@@ -83,6 +84,8 @@ void view_free(struct view *view);
 const char *view_format_name(enum view_format format);
 /* From the extension; FORMAT_TABLE where that is unknown. */
 enum view_format view_format_of_path(const char *path);
+/* Refuses a file that would get a plain table although its extension names another format. */
+int view_check_extension(const char *path, struct error *error);
 bool view_format_needs_command(enum view_format format);
 
 #endif

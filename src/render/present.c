@@ -173,7 +173,8 @@ int present_file(const char *path, enum view_format format, const struct view *v
     struct view one = *view;
     one.format = format;
     struct presenting presenting = {.presentation = &(struct presentation){.view = &one, .profile = profile}};
-    int status = present_to_file(&presenting, path, format, error);
+    int status = format == FORMAT_TABLE ? view_check_extension(path, error) : 0;
+    status = status ? status : present_to_file(&presenting, path, format, error);
     table_free(&presenting.own_table);
     return status;
 }

@@ -72,20 +72,30 @@ class Run(Case):
     def test_a_benchmark_program_is_never_judged_by_its_run_time(self):
         hidden = f"env -u STINT_BENCH_CHANNEL {BUILD / 'tests' / 'compare' / 'hiccups'} --processes 1 --warmup 0"
         self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
-        self.write("google", "Benchmark           Time             CPU   Iterations\n")
-        for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format gbench", "stint --as gbench"),
-                              (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
-                              (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"),
-                              (f"{hidden} --benchmark_format=csv", "--benchmark_format=json"),
-                              ("cat go", "--as gobench"), ("cat google", "--benchmark_format=json")]:
+        self.write("csv", "name,iterations,real_time,cpu_time,time_unit\n")
+        for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
+                              (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"), ("cat csv", "--benchmark_format=json"),
+                              (f"cat go; {hidden} --format gbench", "each kind of program by itself")]:
             with self.subTest(command):
                 self.assertIn(cure, self.stint("compare", "--run", command, command, status=2).stderr)
-        for command, options, names in [(f"{hidden} --format gbench", ["--as", "gbench"], {"(command)", "call"}),
-                                        ("cat go", ["--as", "gobench"], {"(command)", "BenchmarkA-8"}),
+        for command, options, names in [(f"{hidden} --format gbench", [], {"call"}), ("cat go", [], {"BenchmarkA-8"}),
+                                        ("cat go", ["--as", "gobench"], {"BenchmarkA-8"}),
+                                        ("cat go", ["--pattern", r"(?<name>A)\S+\s+\d+\s+(?<value>\d) (?<unit>ns)"], {"A"}),
                                         ("cat go > /dev/null", [], {"(command)"})]:
             with self.subTest(command):
                 rows = self.document(command, command, "-r", "1", *options, status=3)["rows"]
                 self.assertEqual({row["name"] for row in rows if row["gates"]}, names)
+        self.assertIn("nothing in common", self.stint("compare", "--run", "true", "cat go", status=2).stderr)
+
+    def test_output_without_timings_is_an_error(self):
+        self.assertIn("no timings", self.stint("compare", "--run", "--as", "gbench", "true", "true", status=2).stderr)
+
+    def test_hyperfines_options(self):
+        self.write("input", "line\n")
+        command = "test -p /dev/stdout && echo $(cat) $HYPERFINE_ITERATION >> log"
+        self.stint("compare", "--run", "-r", "1", "--input", "input", "--output", "pipe", "-C", "echo end >> log", command,
+                   command, status=3)
+        self.assertEqual((self.folder / "log").read_text(), "line warmup-0\nend\n" * 2 + "line 0\nend\n" * 2)
 
     def test_shown_output_includes_that_of_the_first_run(self):
         done = self.stint("compare", "--run", "-r", "1", "--show-output", "echo one", "echo two", status=3)

@@ -1,5 +1,7 @@
 #include "os/control/child.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +15,10 @@ pid_t child_start_sibling(int (*start)(void *unused)) {
 
 int child_open_exit_descriptor(pid_t pid) {
     return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+bool child_discard_output(int pipe, int null) {
+    return splice(pipe, NULL, null, NULL, INT_MAX, SPLICE_F_NONBLOCK) > 0;
 }
 
 double child_peak_bytes(const struct rusage *usage) {

@@ -16,6 +16,9 @@ pid_t child_start_sibling(int (*start)(void *unused));
 /* A descriptor that becomes readable when the child ends, or -1 and errno. */
 int child_open_exit_descriptor(pid_t pid);
 
+/* Moves what a pipe holds to `null`, which is /dev/null, without copying it. False at the pipe's end. */
+bool child_discard_output(int pipe, int null);
+
 double child_peak_bytes(const struct rusage *usage);
 
 /* Whether the kernel sent it, as it does for a terminal, and not a process. */

@@ -1,0 +1,112 @@
+#include "os/control/cpu_wait.h"
+
+#include "os/host.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Bounds the cost of a sample on a machine that starts processes very fast. */
+enum { NEW_ID_LIMIT = 4096 };
+/* Samples that cover less CPU time than this say little about the rest, as those of a shell say of its children. */
+static const double TELLING_NS = 5e6;
+
+static bool read_start(const char *path, char *text, size_t size) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, text, size - 1);
+    close(descriptor);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+static bool read_thread_file(pid_t thread, const char *name, char *text, size_t size) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", thread, name);
+    return read_start(path, text, size);
+}
+
+bool thread_times_read(pid_t thread, struct thread_times *times) {
+    char text[80], *rest;
+    if (!read_thread_file(thread, "schedstat", text, sizeof text))
+        return false;
+    times->running_ns = (double)strtoull(text, &rest, 10);
+    times->waiting_ns = (double)strtoull(rest, NULL, 10);
+    return true;
+}
+
+/* False once the thread is gone. */
+static bool sample_thread(struct cpu_wait *wait, struct sampled_thread *thread) {
+    struct thread_times now;
+    if (!thread_times_read(thread->id, &now) || now.running_ns < thread->times.running_ns)
+        return false;
+    wait->seen.running_ns += now.running_ns - thread->times.running_ns;
+    wait->seen.waiting_ns += now.waiting_ns - thread->times.waiting_ns;
+    thread->times = now;
+    return true;
+}
+
+static bool is_known(const struct cpu_wait *wait, long id) {
+    for (size_t i = 0; i < wait->count; i++)
+        if (wait->others[i].id == id)
+            return true;
+    return id == wait->process;
+}
+
+static bool field_is_known(const struct cpu_wait *wait, const char *status, const char *key) {
+    const char *field = strstr(status, key);
+    return field && is_known(wait, strtol(field + strlen(key), NULL, 10));
+}
+
+static bool is_descendant(const struct cpu_wait *wait, pid_t id) {
+    char status[256];
+    /* Most IDs are of threads that have ended, and getpgid is the quickest way to tell. */
+    return getpgid(id) >= 0 && read_thread_file(id, "status", status, sizeof status) &&
+           (field_is_known(wait, status, "\nTgid:") || field_is_known(wait, status, "\nPPid:"));
+}
+
+/* Not every kernel lists a process's children. But IDs are given out in order, so a parent is found before its child.
+ */
+static void find_new_threads(struct cpu_wait *wait) {
+    char load[128];
+    const char *last_field = read_start("/proc/loadavg", load, sizeof load) ? strrchr(load, ' ') : NULL;
+    if (!last_field)
+        return;
+    pid_t newest = (pid_t)strtol(last_field, NULL, 10), id = wait->last_id ? wait->last_id : wait->process;
+    if (newest < id) /* they have wrapped around */
+        id = 0;
+    if (newest - id > NEW_ID_LIMIT)
+        id = newest - NEW_ID_LIMIT;
+    while (++id <= newest && wait->count < CPU_WAIT_THREAD_LIMIT)
+        if (!is_known(wait, id) && is_descendant(wait, id))
+            wait->others[wait->count++] = (struct sampled_thread){.id = id};
+    wait->last_id = newest;
+}
+
+void cpu_wait_sample_last(struct cpu_wait *wait) {
+    wait->first.id = wait->process;
+    sample_thread(wait, &wait->first);
+}
+
+void cpu_wait_sample(struct cpu_wait *wait) {
+    cpu_wait_sample_last(wait);
+    find_new_threads(wait);
+    size_t alive = 0;
+    for (size_t i = 0; i < wait->count; i++)
+        if (sample_thread(wait, &wait->others[i]))
+            wait->others[alive++] = wait->others[i];
+    wait->count = alive;
+    wait->most = alive > wait->most ? alive : wait->most;
+}
+
+double cpu_wait_total_ns(const struct cpu_wait *wait, double busy_ns, double elapsed_ns) {
+    double unseen_ns = fmax(busy_ns - wait->seen.running_ns, 0);
+    double waiting_ns = wait->seen.waiting_ns * (1 + unseen_ns / (wait->seen.running_ns + TELLING_NS));
+    /* Other work can have taken only the time that the process left on the CPUs that it could use. */
+    double cpus = wait->most ? fmin((double)wait->most + 1, host_cores()) : 1;
+    return fmax(fmin(waiting_ns, cpus * elapsed_ns - busy_ns), 0);
+}
