@@ -1,5 +1,6 @@
 #include "bench/controller.h"
 
+#include "base/doubles.h"
 #include "base/random.h"
 #include "os/clock.h"
 #include "os/control/affinity.h"
@@ -19,6 +20,8 @@
 
 /* A batch is judged by its shortest sample, since any one may have been interrupted. */
 enum { CONTROLLER_LEAST_SAMPLES = 2, CONTROLLER_MOST_GROWTH = 100 };
+/* Each size of an uneven slope takes as long as a whole benchmark, so it has few. */
+enum { CONTROLLER_UNEVEN_SIZES = 5 };
 
 struct controller {
     struct measurement *measurements;
@@ -29,6 +32,7 @@ struct controller {
     double sample_ns;
     size_t next; /* the index of the worker that goes first */
     bool stopped, out_of_memory;
+    double next_watch_ns;
     struct answer answer; /* the latest */
 };
 
@@ -109,7 +113,13 @@ static bool controller_request_samples(struct controller *controller, struct mea
                     (struct request){.kind = REQUEST_SAMPLE, .count = count, .iterations = iterations});
     if (controller_receive(controller, measurement, ANSWER_SAMPLES) && controller->answer.count != count)
         controller_lose(controller, measurement, -EPROTO);
-    return !controller->stopped;
+    if (controller->stopped)
+        return false;
+    measurement->parallel |= controller->answer.parallel;
+    measurement->waits_counted = controller->answer.counted;
+    if (measurement->parallel)
+        controller->plan->history->threads = THREADS_SEEN;
+    return true;
 }
 
 /* The controller moves to that CPU too, so that no request has to wake a sleeping one. */
@@ -118,19 +128,21 @@ static void controller_move(struct controller *controller, int cpu) {
     affinity_pin(&controller->pin, cpu);
 }
 
-/* Times the cold pass, and learns from it whether the benchmark can be kept on one CPU. */
+/* Keeps the workers on the CPU of the latest answer, unless the benchmark has shown threads. */
+static void controller_place(struct controller *controller) {
+    bool parallel = controller->plan->history->threads == THREADS_SEEN;
+    controller->sample_ns = parallel ? CONTROLLER_PARALLEL_SAMPLE_NS : CONTROLLER_SAMPLE_NS;
+    controller_move(controller, parallel ? BENCH_ANY_CPU : controller->answer.cpu);
+}
+
 static void controller_first_pass(struct controller *controller) {
-    bool parallel = false;
     for (size_t position = 0; position < controller->count; position++) {
         struct measurement *measurement = controller_in_order(controller, position);
         if (!controller_request_samples(controller, measurement, 1, 1))
             return;
         measurement->first_ns = controller->answer.samples[0].time;
-        measurement->parallel = controller->answer.parallel;
-        parallel = parallel || measurement->parallel;
     }
-    controller->sample_ns = parallel ? CONTROLLER_PARALLEL_SAMPLE_NS : CONTROLLER_SAMPLE_NS;
-    controller_move(controller, parallel ? BENCH_ANY_CPU : controller->answer.cpu);
+    controller_place(controller);
 }
 
 /*
@@ -139,13 +151,14 @@ static void controller_first_pass(struct controller *controller) {
  */
 static double controller_begin(struct controller *controller, size_t set) {
     const double long_set_up_ns = 1e6;
-    if (controller->plan->is_serial)
+    bool pins_set_up = controller->count > 1 && controller->plan->history->threads == THREADS_NONE;
+    if (pins_set_up)
         controller_move(controller, affinity_current_cpu());
     uint64_t start = clock_read_ns(CLOCK_MONOTONIC);
     controller_enter(controller, set);
     double set_up_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - start);
     controller_first_pass(controller);
-    bool one_has_moved = controller->count > 1 && !controller->plan->is_serial && controller->cpu != BENCH_ANY_CPU;
+    bool one_has_moved = controller->count > 1 && !pins_set_up && controller->cpu != BENCH_ANY_CPU;
     if (one_has_moved && set_up_ns > long_set_up_ns) {
         controller_leave(controller, set);
         controller_enter(controller, set);
@@ -159,9 +172,19 @@ static void controller_signal(const struct measurement *measurement, int signal)
         kill(worker, signal);
 }
 
+/* Where a worker does not say, all time off the CPU counts as waiting, and on both sides so that they stay alike. */
+static double controller_waited_share(const struct controller *controller, size_t index) {
+    if (controller->measurements[0].waits_counted && controller->measurements[controller->count - 1].waits_counted)
+        return controller->answer.waited[index];
+    const struct bench_sample *sample = &controller->answer.samples[index];
+    bool sums_threads = controller->cpu == BENCH_ANY_CPU && controller->measurements->benchmark->threads < 2;
+    return sums_threads ? 1 : sample->cpu < sample->time ? 1 - sample->cpu / sample->time : 0;
+}
+
 /*
  * A thread pool spins for a while after its work, as OpenMP's does, and would take cores from the other side. So the
- * side that waits is stopped, and each request begins with a sample that only lets the threads spread out again.
+ * side that waits is stopped, and each request begins with a batch that lets the threads spread out again. That
+ * one is no sample, but a rare cost may fall in it.
  */
 static void controller_sample_one(struct controller *controller, size_t position, size_t set, size_t count) {
     struct measurement *measurement = controller_in_order(controller, position),
@@ -174,9 +197,12 @@ static void controller_sample_one(struct controller *controller, size_t position
         controller_request_samples(controller, measurement, discarded + count, measurement->sets[set].iterations);
     if (stops_other)
         controller_signal(other, SIGCONT);
-    for (size_t i = 0; i < count && answered; i++)
-        if (!ARRAY_PUSH(&measurement->sets[set].samples, controller->answer.samples[discarded + i]))
+    for (size_t i = 0; i < discarded + count && answered; i++) {
+        struct batch batch = {controller->answer.samples[i], controller_waited_share(controller, i)};
+        if (!ARRAY_PUSH(&measurement->sets[set].batches, batch) ||
+            (i >= discarded && !ARRAY_PUSH(&measurement->sets[set].samples, batch.sample)))
             controller->stopped = controller->out_of_memory = true;
+    }
 }
 
 /* Takes `count` samples from each worker. A single worker takes them all in one request, so nothing disturbs it. */
@@ -207,6 +233,23 @@ static struct controller_lengths controller_lengths(const struct controller *con
     return longest;
 }
 
+static void controller_start_over(struct controller *controller, size_t set, uint64_t iterations) {
+    for (size_t i = 0; i < controller->count; i++) {
+        struct sample_set *own = &controller->measurements[i].sets[set];
+        own->iterations = iterations;
+        own->samples.count = own->batches.count = 0;
+    }
+}
+
+/* If threads have appeared while the workers were pinned, frees them, drops the samples so far, and returns true. */
+static bool controller_unpin(struct controller *controller, size_t set) {
+    if (controller->cpu == BENCH_ANY_CPU || controller->plan->history->threads != THREADS_SEEN)
+        return false;
+    controller_place(controller);
+    controller_start_over(controller, set, controller->measurements->sets[set].iterations);
+    return true;
+}
+
 /* If samples of `shortest` are too short, raises the iterations, drops the samples so far, and returns true. */
 static bool controller_lengthen(struct controller *controller, size_t set, double shortest) {
     double iterations = (double)controller->measurements->sets[set].iterations;
@@ -214,20 +257,12 @@ static bool controller_lengthen(struct controller *controller, size_t set, doubl
     if (shortest >= controller->sample_ns / 2 || iterations >= most)
         return false;
     double growth = fmin(controller->sample_ns / fmax(shortest, 1), CONTROLLER_MOST_GROWTH);
-    for (struct measurement *measurement = controller->measurements;
-         measurement < controller->measurements + controller->count; measurement++) {
-        measurement->sets[set].iterations = (uint64_t)fmin(round(iterations * growth), most);
-        measurement->sets[set].samples.count = 0;
-    }
+    controller_start_over(controller, set, (uint64_t)fmin(round(iterations * growth), most));
     return true;
 }
 
 /* Samples for `time_ns` by the workers' own clock. Finding the iteration count warms the code up as well. */
-static void controller_sample(struct controller *controller, size_t set, double time_ns) {
-    if (controller->plan->iterations) {
-        controller_batch(controller, set, 1);
-        return;
-    }
+static void controller_sample_for(struct controller *controller, size_t set, double time_ns) {
     double spent = 0;
     size_t count = CONTROLLER_LEAST_SAMPLES;
     do {
@@ -235,7 +270,7 @@ static void controller_sample(struct controller *controller, size_t set, double 
         if (controller->stopped)
             return;
         struct controller_lengths lengths = controller_lengths(controller, set, count);
-        if (controller_lengthen(controller, set, lengths.shortest)) {
+        if (controller_unpin(controller, set) || controller_lengthen(controller, set, lengths.shortest)) {
             spent = 0;
             count = CONTROLLER_LEAST_SAMPLES;
             continue;
@@ -244,6 +279,145 @@ static void controller_sample(struct controller *controller, size_t set, double 
         spent += each * (double)count;
         count = (size_t)fmax(1, fmin(ceil((time_ns - spent) / each), fmin(4 * (double)count, BENCH_BATCH_LIMIT)));
     } while (spent == 0 || spent < time_ns);
+}
+
+static void controller_sample(struct controller *controller, size_t set, double time_ns) {
+    if (!controller->plan->iterations) {
+        controller_sample_for(controller, set, time_ns);
+        return;
+    }
+    do
+        controller_batch(controller, set, 1);
+    while (controller_unpin(controller, set));
+}
+
+static void controller_warm_up(struct controller *controller, size_t set) {
+    uint64_t iterations = controller->measurements->sets[set].iterations;
+    controller_sample_for(controller, set, controller->plan->warm_up_ns);
+    controller_start_over(controller, set, iterations);
+}
+
+/* What the batches of all workers show. */
+struct controller_review {
+    struct batches_summary summaries[2];
+    double shortest, longest; /* of the workers' times so far */
+    bool is_uneven, is_settled, can_merge;
+};
+
+/* Whether the median ratio of two sides' samples is that of their means, as when the machine slows both for a while. */
+static bool controller_sides_are_alike(struct controller *controller, size_t set,
+                                       const struct controller_review *review) {
+    if (controller->count < 2)
+        return false;
+    const struct sample_set *old = &controller->measurements[0].sets[set],
+                            *new = &controller->measurements[1].sets[set];
+    double *ratios = malloc(old->samples.count * sizeof *ratios);
+    if (!ratios)
+        return controller->stopped = controller->out_of_memory = true;
+    size_t count = 0;
+    for (size_t i = 0; i < old->samples.count; i++)
+        if (old->samples.items[i].time > 0)
+            ratios[count++] = new->samples.items[i].time / old->samples.items[i].time;
+    double expected = review->summaries[0].mean * doubles_median(ratios, count);
+    free(ratios);
+    return fabs(review->summaries[1].mean - expected) <= BATCHES_TOLERANCE * expected;
+}
+
+static bool controller_review(struct controller *controller, size_t set, struct controller_review *review) {
+    *review = (struct controller_review){.shortest = INFINITY, .is_settled = true, .can_merge = true};
+    for (size_t i = 0; i < controller->count && !controller->stopped; i++) {
+        const struct sample_set *own = &controller->measurements[i].sets[set];
+        unsigned threads = controller->measurements[i].benchmark->threads;
+        struct batches_summary *summary = &review->summaries[i];
+        if (batches_summarise(summary, own->batches.items, own->batches.count,
+                              (struct batch_shape){own->iterations, threads ? threads : 1}) < 0)
+            controller->stopped = controller->out_of_memory = true;
+        review->shortest = fmin(review->shortest, summary->elapsed);
+        review->longest = fmax(review->longest, summary->elapsed);
+        review->can_merge &= summary->can_merge;
+    }
+    if (controller->stopped)
+        return false;
+    bool skew_counts = controller->plan->history->watch_ns > 0 && !controller_sides_are_alike(controller, set, review);
+    for (const struct batches_summary *own = review->summaries; own < review->summaries + controller->count; own++) {
+        bool is_uneven = own->has_spikes || (skew_counts && own->stays_skewed);
+        review->is_uneven |= is_uneven;
+        review->is_settled &= own->is_settled || !is_uneven;
+    }
+    return !controller->stopped;
+}
+
+/* How much longer to sample, or 0. */
+static double controller_time_to_add(const struct controller *controller, size_t set,
+                                     const struct controller_review *review) {
+    const double enough_ns = BATCHES_WINDOWS * BATCHES_PERIOD_NS, growth = 0.25;
+    const struct sample_set *own = &controller->measurements->sets[set];
+    double watch_ns = controller->plan->history->watch_ns;
+    /* One side may be far slower than the other. */
+    if (review->longest > 4 * enough_ns)
+        return 0;
+    if (review->shortest < watch_ns)
+        return watch_ns - review->shortest;
+    /* A cost can make batches so long that each holds it once or twice, and a few of those may be alike by chance. */
+    size_t least_batches = review->is_uneven ? 4 * BATCHES_WINDOWS : watch_ns > 0 ? BATCHES_WINDOWS : 0;
+    bool has_few = own->iterations > 1 && own->batches.count < least_batches;
+    return has_few || (!review->is_settled && review->shortest < enough_ns) ? growth * review->longest : 0;
+}
+
+/*
+ * Samples on until a rare cost would have come. If the batches are uneven then, it goes on until they are even again,
+ * as after a disturbance, or until the cost has recurred often enough. Then it merges them, and returns true.
+ */
+static bool controller_amortise(struct controller *controller, size_t set) {
+    const double most_watch_ns = 3 * BATCHES_PERIOD_NS;
+    struct controller_review review;
+    if (controller->plan->iterations)
+        return false;
+    for (double ns;
+         controller_review(controller, set, &review) && (ns = controller_time_to_add(controller, set, &review)) > 0;)
+        controller_sample(controller, set, ns);
+    if (controller->stopped || !review.is_uneven || !review.can_merge)
+        return false;
+    controller->next_watch_ns =
+        fmax(controller->next_watch_ns, fmin(fmax(review.shortest, BATCHES_PERIOD_NS), most_watch_ns));
+    for (size_t i = 0; i < controller->count; i++) {
+        struct sample_set *own = &controller->measurements[i].sets[set];
+        /* At least half of the batches were samples, so there is room. */
+        own->samples.count = BATCHES_MERGED;
+        memcpy(own->samples.items, review.summaries[i].merged, sizeof review.summaries[i].merged);
+    }
+    return true;
+}
+
+static bool controller_visit_at_length(struct controller *controller, size_t set) {
+    controller_enter(controller, set);
+    controller_sample(controller, set, 0);
+    bool is_uneven = controller_amortise(controller, set);
+    controller_leave(controller, set);
+    return is_uneven;
+}
+
+/* Keeps both ends. No size between them has samples yet. */
+static void measurement_thin_sizes(struct measurement *measurement) {
+    size_t last = measurement->set_count - 1;
+    if (last < CONTROLLER_UNEVEN_SIZES)
+        return;
+    measurement->set_count = CONTROLLER_UNEVEN_SIZES;
+    for (size_t i = 1; i < CONTROLLER_UNEVEN_SIZES; i++)
+        measurement->sets[i] = measurement->sets[i * last / (CONTROLLER_UNEVEN_SIZES - 1)];
+}
+
+/* A rare cost's share is largest at one end of a slope. If there is one, measures the slope and returns true. */
+static bool controller_visit_uneven_sizes(struct controller *controller) {
+    if (controller->plan->history->watch_ns == 0 || controller->plan->iterations)
+        return false;
+    bool is_uneven = controller_visit_at_length(controller, 0);
+    is_uneven |= controller_visit_at_length(controller, controller->measurements->set_count - 1);
+    for (size_t i = 0; i < controller->count && is_uneven; i++)
+        measurement_thin_sizes(&controller->measurements[i]);
+    for (size_t set = 1; set + 1 < controller->measurements->set_count && is_uneven; set++)
+        controller_visit_at_length(controller, set);
+    return is_uneven;
 }
 
 /* In shuffled order, or a drift in the machine's speed would become slope. */
@@ -291,22 +465,33 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     struct controller controller = {.measurements = measurements, .count = count, .plan = plan, .cpu = BENCH_ANY_CPU};
     for (size_t i = 0; i < count; i++)
         measurement_choose_sizes(&measurements[i], plan->iterations);
+    /* A cost that has been seen must be absent twice. */
+    controller.next_watch_ns = plan->history->watch_ns > BATCHES_PERIOD_NS ? BATCHES_PERIOD_NS : 0;
     size_t largest = measurements->set_count - 1;
     double set_up_ns = controller_begin(&controller, largest);
     double least_ns = fmax(plan->set_up_share * set_up_ns, plan->least_samples * controller.sample_ns);
-    if (largest == 0)
+    if (plan->warm_up_ns > 0)
+        controller_warm_up(&controller, largest);
+    if (largest == 0) {
         controller_sample(&controller, 0, fmax(plan->time_ns, least_ns));
+        controller_amortise(&controller, 0);
+    }
     controller_leave(&controller, largest);
-    if (largest > 0)
+    if (largest > 0 && !controller_visit_uneven_sizes(&controller))
         controller_visit_sizes(&controller);
     controller_time_cycles(&controller);
     controller_move(&controller, BENCH_ANY_CPU);
+    if (!controller.stopped)
+        *plan->history = (struct measurement_history){
+            plan->history->threads == THREADS_SEEN ? THREADS_SEEN : THREADS_NONE, controller.next_watch_ns};
     return controller.out_of_memory ? -ENOMEM : 0;
 }
 
 void measurement_free(struct measurement *measurement) {
-    for (size_t i = 0; i < measurement->set_count; i++)
+    for (size_t i = 0; i < measurement->set_count; i++) {
+        free(measurement->sets[i].batches.items);
         free(measurement->sets[i].samples.items);
+    }
 }
 
 int controller_warm(int channel, double ns) {

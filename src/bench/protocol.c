@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* Raise it with any change to a message, since the two sides of a comparison may be built from different releases. */
+/* Raise it with any change to a message's layout, since the two sides of a comparison may be built from different
+ * releases. */
 enum { BENCH_PROTOCOL_VERSION = 1 };
 
 struct registry_head {
@@ -40,7 +41,8 @@ int answer_receive(int channel, struct answer *answer) {
     int length = channel_receive(channel, answer, offsetof(struct answer, samples), sizeof *answer);
     if (length < 0)
         return length;
-    answer->reason[sizeof answer->reason - 1] = '\0';
+    if (answer->kind != ANSWER_SAMPLES)
+        answer->reason[sizeof answer->reason - 1] = '\0';
     return (size_t)length == answer_length(answer) ? 0 : -EPROTO;
 }
 

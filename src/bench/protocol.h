@@ -48,11 +48,16 @@ struct answer {
     uint32_t kind;
     uint32_t count;    /* of samples */
     int32_t cpu;       /* ANSWER_SAMPLES: where they ended */
-    uint16_t parallel; /* ANSWER_SAMPLES, if not pinned: other threads or processes may be doing the work */
-    uint16_t counted;  /* ANSWER_CYCLE: by the kernel, not estimated */
+    uint16_t parallel; /* ANSWER_SAMPLES: other threads or processes may be doing the work */
+    uint16_t counted;  /* ANSWER_CYCLE: by the kernel, not estimated. ANSWER_SAMPLES: it has `waited`, as old workers do
+                          not */
     double cycle_ns;
     double items, bytes; /* ANSWER_RETURNED */
-    char reason[256];
+    union {
+        char reason[256];
+        float
+            waited[BENCH_BATCH_LIMIT]; /* the share of each sample's time for which the machine kept it from running */
+    };
     struct bench_sample samples[BENCH_BATCH_LIMIT];
 };
 

@@ -190,7 +190,7 @@ int results_add(const struct results_run *results, const struct measurement *mea
     }
     double iterations = 0;
     for (const struct sample_set *set = measurement->sets; set < measurement->sets + measurement->set_count; set++)
-        iterations += (double)set->iterations * (double)set->samples.count;
+        iterations += (double)set->iterations * (double)set->batches.count;
     results_put(&target, &results_iterations, iterations);
     profile_name_thread_counts(results->profile);
     return target.status < 0 ? target.status : results_warn(results, measurement);
@@ -251,12 +251,16 @@ int results_finish_slope(struct profile *profile, const struct benchmark *benchm
     struct results_target target = results_target_of(profile, benchmark, NULL);
     results_put_interval(&target, runs, count, unit, scratch);
     struct line_point points[LINE_POINT_LIMIT];
-    for (size_t point = 0; point < runs->count; point++) {
+    /* A run that met a rare cost has fewer sizes. */
+    const struct results_slope *last = &runs[count - 1];
+    for (size_t point = 0; point < last->count; point++) {
+        size_t alike = 0;
         for (size_t i = 0; i < count; i++)
-            scratch[i] = runs[i].points[point].y;
-        points[point] = (struct line_point){runs->points[point].x, doubles_median(scratch, count)};
+            if (runs[i].count == last->count)
+                scratch[alike++] = runs[i].points[point].y;
+        points[point] = (struct line_point){last->points[point].x, doubles_median(scratch, alike)};
     }
     free(scratch);
     return target.status < 0 ? target.status
-                             : results_check_line(profile, benchmark->full_name, points, runs->count, unit);
+                             : results_check_line(profile, benchmark->full_name, points, last->count, unit);
 }

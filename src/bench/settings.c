@@ -53,6 +53,33 @@ static int bench_set_google_format(void *field, const char *const *values, struc
     return choice < 0 ? choice : 0;
 }
 
+static int bench_set_time_unit(void *field, const char *const *values, struct error *error) {
+    int choice = values[0][0] ? option_choose(values[0], "ns|us|ms|s", error) : 0;
+    if (choice >= 0 && values[0][0])
+        *(enum view_unit *)field = (enum view_unit)(VIEW_UNIT_NS + choice);
+    return choice < 0 ? choice : 0;
+}
+
+static int bench_set_context(void *field, const char *const *values, struct error *error) {
+    for (const char *pair = values[0]; *pair; pair += *pair == ',') {
+        size_t length = strcspn(pair, ",");
+        if (!memchr(pair, '=', length))
+            return error_set(error, EINVAL, "give KEY=VALUE, not '%.*s'", (int)length, pair);
+        pair += length;
+    }
+    return option_set_text(field, values, error);
+}
+
+static int bench_refuse_counters(void *field, const char *const *values, struct error *error) {
+    (void)field;
+    return values[0][0] ? error_set(error, ENOTSUP, "hardware counters are not read; use perf stat") : 0;
+}
+
+static int bench_ignore(void *field, const char *const *values, struct error *error) {
+    (void)field, (void)values, (void)error;
+    return 0;
+}
+
 #define BENCH_FIELD(name) offsetof(struct bench_settings, name)
 
 static const struct option_spec bench_own_options[] = {
@@ -82,6 +109,23 @@ static const struct option_spec bench_google_options[] = {
     {"benchmark_out", 0, "FILE", option_set_text, BENCH_FIELD(google_out), "also write this file"},
     {"benchmark_out_format", 0, BENCH_GOOGLE_FORMATS, bench_set_google_format, BENCH_FIELD(google_out_format),
      "that file's format (json)"},
+    {"benchmark_time_unit", 0, "ns|us|ms|s", bench_set_time_unit, BENCH_FIELD(view.unit), "--unit"},
+    {"benchmark_min_warmup_time", 0, "TIME", option_set_duration, BENCH_FIELD(body_warmup_ns),
+     "run each benchmark this long in each process before it is sampled"},
+    {"benchmark_dry_run", 0, "[=true]", bench_set_truth, BENCH_FIELD(dry_run),
+     "one sample of one iteration, whatever else is asked for"},
+    {"benchmark_enable_random_interleaving", 0, "[=true]", bench_set_truth, BENCH_FIELD(shuffles),
+     "shuffle the benchmarks in each repetition after the first"},
+    {"benchmark_report_aggregates_only", 0, "[=true]", bench_set_truth, BENCH_FIELD(reports_aggregates),
+     "its JSON has the mean, median, stddev and cv in place of the repetitions"},
+    {"benchmark_display_aggregates_only", 0, "[=true]", bench_set_truth, BENCH_FIELD(prints_aggregates),
+     "the same, but not in --benchmark_out"},
+    {"benchmark_context", 0, "KEY=VALUE,...", bench_set_context, BENCH_FIELD(view.gbench_context),
+     "add to the context in its JSON"},
+    {"benchmark_perf_counters", 0, "NAMES", bench_refuse_counters, 0, "refused, unless it is empty"},
+    {"benchmark_color", 0, "WHEN", bench_ignore, 0, "ignored: the table has no colours"},
+    {"benchmark_counters_tabular", 0, "[=true]", bench_ignore, 0, "ignored: counters are always columns"},
+    {"v", 0, "LEVEL", bench_ignore, 0, "ignored: there is no log"},
     {0},
 };
 
@@ -103,6 +147,19 @@ static void bench_move_filter(struct bench_settings *settings) {
     }
 }
 
+static void bench_apply_google_modes(struct bench_settings *settings) {
+    if (settings->dry_run) {
+        settings->length = (struct bench_length){.iterations = 1};
+        settings->repetitions = 1;
+        settings->processes = settings->processes == 1;
+        settings->warmup_ns = settings->body_warmup_ns = 0;
+    }
+    /* Google Benchmark has aggregates only of repetitions that were asked for. */
+    settings->reports_aggregates &= settings->repetitions > 1;
+    settings->prints_aggregates =
+        settings->reports_aggregates || (settings->prints_aggregates && settings->repetitions > 1);
+}
+
 int bench_settings_parse(struct bench_settings *settings, int argc, char **argv, struct error *error) {
     *settings = (struct bench_settings){.warmup_ns = -1};
     text_list operands = {0};
@@ -113,6 +170,7 @@ int bench_settings_parse(struct bench_settings *settings, int argc, char **argv,
     if (status == 0 && settings->processes == 1 && settings->timeout_ns > 0)
         status = error_set(error, EINVAL, "--timeout needs a process to end, so it does not go with --processes 1");
     bench_move_filter(settings);
+    bench_apply_google_modes(settings);
     return status;
 }
 

@@ -17,15 +17,16 @@ enum bench_google_format { GOOGLE_UNSET, GOOGLE_CONSOLE, GOOGLE_JSON, GOOGLE_CSV
 #define BENCH_GOOGLE_FORMATS "console|json|csv"
 
 struct bench_settings {
-    bool help, list;
+    bool help, list, dry_run, shuffles;
     const char *filter;
     bool filter_excludes;
     struct bench_length length;
     uint64_t repetitions, processes; /* 0 where not given */
     double warmup_ns;                /* negative for "until steady" */
-    double timeout_ns, cpu_mhz;
+    double body_warmup_ns, timeout_ns, cpu_mhz;
     const char *google_filter, *google_out;
     enum bench_google_format google_format, google_out_format;
+    bool prints_aggregates, reports_aggregates; /* and nothing else; the second also in google_out */
     struct view view;
 };
 

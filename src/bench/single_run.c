@@ -16,6 +16,7 @@ enum { SINGLE_RUN_PROCESSES = 6, SINGLE_RUN_VISITS = 3 };
 
 struct benchmark_history {
     bool dropped; /* it was skipped or it failed */
+    struct measurement_history measured;
     ARRAY(struct results_slope) slopes;
 };
 
@@ -24,6 +25,7 @@ struct single_run {
     const struct bench_settings *settings;
     struct results_run results;
     struct benchmark_history *histories; /* one for each benchmark */
+    size_t *order;                       /* in which a pass takes them */
     struct bench_child worker;           /* its channel is -1 while there is none */
     struct registry listed;              /* by that worker */
     uint64_t processes, repetitions, passes, started, random;
@@ -133,9 +135,15 @@ static int single_run_benchmark(struct single_run *single, const struct benchmar
                          benchmark->full_name);
     struct bench_length length = single->settings->length;
     double time_ns = length.ns > 0 ? length.ns : benchmark->largest ? SINGLE_RUN_SLOPE_TIME_NS : SINGLE_RUN_TIME_NS;
-    struct measurement_plan plan = {.time_ns = time_ns * (double)single->repetitions / (double)single->passes,
+    struct measurement_history *history = &single->histories[benchmark->index].measured;
+    /* Whoever asks for less time than a rare cost needs wants a quick answer. */
+    if (time_ns < BATCHES_PERIOD_NS)
+        history->watch_ns = 0;
+    struct measurement_plan plan = {.warm_up_ns = single->settings->body_warmup_ns,
+                                    .time_ns = time_ns * (double)single->repetitions / (double)single->passes,
                                     .iterations = length.iterations,
                                     .visits = length.iterations ? 1 : SINGLE_RUN_VISITS,
+                                    .history = history,
                                     .random = &single->random};
     status = controller_measure(&measurement, 1, &plan);
     if (status == 0)
@@ -148,10 +156,13 @@ static int single_run_benchmark(struct single_run *single, const struct benchmar
 static int single_run_pass(struct single_run *single, uint64_t pass) {
     size_t count = single->registry->benchmarks.count;
     int status = 0;
+    /* The first pass gives the rows their order. */
+    if (pass > 0 && single->settings->shuffles)
+        random_shuffle(&single->random, single->order, count);
     for (size_t i = 0; i < count && status == 0; i++) {
-        const struct benchmark *benchmark = single->registry->benchmarks.items[i];
+        const struct benchmark *benchmark = single->registry->benchmarks.items[single->order[i]];
         progress_update(&single->progress, benchmark->full_name, pass * count + i, single->passes * count);
-        if (!single->histories[i].dropped)
+        if (!single->histories[benchmark->index].dropped)
             status = single_run_benchmark(single, benchmark);
     }
     return status;
@@ -196,13 +207,21 @@ int single_run_measure(struct profile *profile, const struct registry *registry,
                                 .settings = settings,
                                 .results = {profile, NULL, settings->cpu_mhz > 0 ? 1e3 / settings->cpu_mhz : 0, true},
                                 .histories = calloc(registry->benchmarks.count, sizeof *single.histories),
+                                .order = calloc(registry->benchmarks.count, sizeof *single.order),
                                 .worker = {0, channel},
                                 .processes = settings->repetitions ? settings->repetitions : SINGLE_RUN_PROCESSES,
                                 .repetitions = settings->repetitions ? settings->repetitions : 1,
                                 .random = random_seed(),
                                 .error = error};
-    if (!single.histories)
+    if (!single.histories || !single.order) {
+        free(single.histories);
+        free(single.order);
         return error_no_memory(error);
+    }
+    for (size_t i = 0; i < registry->benchmarks.count; i++) {
+        single.histories[i].measured = MEASUREMENT_NO_HISTORY;
+        single.order[i] = i;
+    }
     single.processes = settings->processes ? settings->processes : single.processes;
     single.passes = single.processes > single.repetitions ? single.processes : single.repetitions;
     progress_start(&single.progress);
@@ -215,6 +234,7 @@ int single_run_measure(struct profile *profile, const struct registry *registry,
     for (size_t i = 0; i < registry->benchmarks.count; i++)
         free(single.histories[i].slopes.items);
     free(single.histories);
+    free(single.order);
     registry_free(&single.listed);
     return status < 0 ? status : single.failures;
 }

@@ -64,7 +64,8 @@ struct bench_sample stopwatch_stop(struct stopwatch *watch) {
         cpu *= time / elapsed;
     /* The CPU clock is a system call, which disturbs the body, so pauses read it only if it strays from the other. */
     const double least_wait_ns = 10e3, least_share = 0.1;
-    double stray = fabs((double)(watch->cpu.stopped - watch->cpu.started) - elapsed);
+    watch->off_cpu_ns = elapsed - (double)(watch->cpu.stopped - watch->cpu.started);
+    double stray = fabs(watch->off_cpu_ns);
     watch->pauses_read_cpu = stray > least_share * elapsed && stray > least_wait_ns * iterations;
     return (struct bench_sample){time / iterations, cpu / iterations, time / iterations, elapsed};
 }

@@ -16,6 +16,7 @@ struct stopwatch {
     clockid_t cpu_clock;
     bool pauses_read_cpu;
     uint64_t iterations, pauses;
+    double off_cpu_ns; /* in the whole of the last sample */
     struct stopwatch_clock wall, cpu;
 };
 

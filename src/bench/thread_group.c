@@ -88,7 +88,10 @@ static uint64_t thread_group_lead(struct thread_group *group, bool has_sample) {
     bool goes_on = group->ending->kind == ANSWER_RETURNED;
     pthread_mutex_unlock(&group->lock);
     struct bench_sample sample = thread_group_pool_samples(group);
-    uint64_t iterations = goes_on ? group->handler(group->context, has_sample ? &sample : NULL) : 0;
+    double off_cpu_ns = 0;
+    for (unsigned i = 0; i < group->count; i++)
+        off_cpu_ns += group->threads[i].watch.off_cpu_ns / group->count;
+    uint64_t iterations = goes_on ? group->handler(group->context, has_sample ? &sample : NULL, off_cpu_ns) : 0;
     thread_group_release(group, iterations);
     return iterations;
 }

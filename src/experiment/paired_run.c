@@ -29,7 +29,8 @@ struct listener {
 
 struct paired_run {
     struct listener probes;
-    struct registry serial; /* the benchmarks that have shown no threads or children */
+    struct registry measured;
+    ARRAY(struct measurement_history) histories; /* one for each of those */
     uint64_t random, rounds;
 };
 
@@ -80,7 +81,8 @@ void paired_run_close(struct paired_run *paired) {
     if (!paired)
         return;
     close_descriptor(&paired->probes.socket);
-    registry_free(&paired->serial);
+    registry_free(&paired->measured);
+    free(paired->histories.items);
     free(paired);
 }
 
@@ -211,19 +213,18 @@ static int side_keep(struct side *side, const struct measurement *measurement, b
 }
 
 static int measure(struct paired_run *paired, struct measurement *measurements, size_t count, struct error *error) {
+    const struct benchmark *known = registry_find(&paired->measured, measurements->benchmark->full_name);
+    size_t index = known ? known->index : paired->histories.count;
+    if (!known && (!ARRAY_PUSH(&paired->histories, MEASUREMENT_NO_HISTORY) ||
+                   registry_add(&paired->measured, measurements->benchmark, error) < 0))
+        return error_no_memory(error);
     struct measurement_plan plan = {.time_ns = measurements->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
                                     .set_up_share = SET_UP_SHARE,
                                     .least_samples = LEAST_SAMPLES,
                                     .visits = 1,
-                                    .is_serial =
-                                        registry_find(&paired->serial, measurements->benchmark->full_name) != NULL,
+                                    .history = &paired->histories.items[index],
                                     .random = &paired->random};
-    if (controller_measure(measurements, count, &plan) < 0)
-        return error_no_memory(error);
-    bool is_serial = true;
-    for (size_t i = 0; i < count; i++)
-        is_serial = is_serial && measurements[i].outcome == MEASUREMENT_DONE && !measurements[i].parallel;
-    return is_serial && !plan.is_serial ? registry_add(&paired->serial, measurements->benchmark, error) : 0;
+    return controller_measure(measurements, count, &plan) < 0 ? error_no_memory(error) : 0;
 }
 
 static int measure_one_side(struct paired_run *paired, struct side *side, const struct benchmark *benchmark,

@@ -34,7 +34,36 @@ STINT_BENCH(slow, b) {
 STINT_BENCH(interrupted, b) {
     uint64_t count = 0;
     STINT_LOOP(b) {
-        spend(++count % 1000 == 2 ? 3000000 : 1000);
+        spend(++count == 5000 ? 30000000 : 1000);
+    }
+}
+
+/* In each EVERY iterations, the last SPREAD cost FLUSH more. */
+static void flush_loop(stint_bench *b, uint64_t cost) {
+    uint64_t every = setting("EVERY", 5000), spread = setting("SPREAD", 1), flush = setting("FLUSH", 0), count = 0;
+    STINT_LOOP(b) {
+        spend(count++ % every >= every - spread ? cost + cost * flush / 1000 : cost);
+    }
+}
+
+STINT_BENCH(flushes, b) {
+    stint_bench_items(b, 1);
+    flush_loop(b, 1000);
+}
+
+STINT_BENCH_THREADS(all_flush, b, "2") {
+    fake_ns = 0;
+    flush_loop(b, 1000);
+}
+
+STINT_BENCH_SLOPE(sizes_flush, b, 100, 1000) {
+    flush_loop(b, stint_bench_size(b));
+}
+
+STINT_BENCH(warms_up, b) {
+    uint64_t count = 0;
+    STINT_LOOP(b) {
+        spend(count++ < 100000 ? 2000 : 1000);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <stint/bench.h>
 #include <unistd.h>
 
@@ -44,6 +45,42 @@ STINT_BENCH(makes_threads, b) {
             pthread_join(thread, NULL);
     }
     printf("makes_threads: %d\n", inside);
+}
+
+static pthread_barrier_t loop_end;
+
+static void *count_cpus_after_loop(void *count) {
+    pthread_barrier_wait(&loop_end);
+    return count_cpus(count);
+}
+
+/* One thread starts late and stays, as a pool does. Others come and go. */
+STINT_BENCH_ARGS(late, b, "stays=0,1") {
+    int inside = 0, calls = 0, stays = (int)stint_bench_integer(b, "stays");
+    pthread_t thread = pthread_self();
+    pthread_barrier_init(&loop_end, NULL, 2);
+    STINT_LOOP(b) {
+        calls++;
+        if (stays && calls == 3 && pthread_create(&thread, NULL, count_cpus_after_loop, &inside) != 0)
+            abort();
+        if (!stays && calls % 3 == 0 && pthread_create(&thread, NULL, count_cpus, &inside) == 0)
+            pthread_join(thread, NULL);
+    }
+    if (stays) {
+        pthread_barrier_wait(&loop_end);
+        pthread_join(thread, NULL);
+    }
+    pthread_barrier_destroy(&loop_end);
+    printf("late: %d\n", inside);
+}
+
+STINT_BENCH(sleeps_rarely, b) {
+    unsigned calls = 0;
+    STINT_LOOP(b) {
+        getppid();
+        if (++calls % 2000 == 0)
+            usleep(10000);
+    }
 }
 
 static volatile sig_atomic_t was_continued;

@@ -20,14 +20,12 @@ class Plain(BenchCase):
                              "median,first.count,first.mean,later.mean,later.count")
         self.assertEqual([float(row[name]) for name in ("median", "first.count", "first.mean", "later.mean")],
                          [300, 6, 50000300, 300])
-        self.assertAlmostEqual(int(row["later.count"]), 1000, delta=20)
+        # The first process takes 25 ms, and the others a sixth of 0.1 s each.
+        self.assertAlmostEqual(int(row["later.count"]), 250 + 5 * 167, delta=20)
 
     @needs_one_thread
-    def test_interruptions_move_neither_the_median_nor_the_iterations(self):
+    def test_a_delay_that_does_not_recur_does_not_count(self):
         self.assertEqual(self.medians(EXACT, "^interrupted")["time"], 1000)
-        rows = self.measure(EXACT, "^interrupted", "--metric", "iterations,time", "--stats", "sum,count")
-        figures = {row["metric"]: row for row in rows}
-        self.assertGreater(float(figures["iterations"]["sum"]) / int(figures["time"]["count"]), 50)
 
     def test_a_slow_body_runs_only_three_times_in_each_process(self):
         [row] = self.measure(EXACT, "^slow", "--metric", "time", "--stats", "count,median")
@@ -63,6 +61,63 @@ class Plain(BenchCase):
         one_core = lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         done = self.bench(EXACT, "--filter", "^shared/threads:[12]", preexec_fn=one_core)
         self.assertEqual(re.findall(r"(\S+) has more threads", done.stderr), ["shared/threads:2"])
+
+
+class Amortised(BenchCase):
+    # How often, over how many iterations, and how many nanoseconds each of those adds to 1000.
+    COSTS = ((5000, 1, 10000000), (17000, 1, 3000000), (1000, 1, 19000000), (400, 1, 100000), (130, 1, 500000),
+             (10000, 2000, 5000), (15000, 5000, 1000), (10000, 7000, 1000))
+
+    def each_cost(self):
+        for every, spread, flush in self.COSTS:
+            yield {"EVERY": str(every), "SPREAD": str(spread), "FLUSH": str(flush)}, 1000 + flush * spread / every
+
+    def test_the_figure_is_the_average_cost(self):
+        for env, average in self.each_cost():
+            medians = self.medians(EXACT, "^flushes", env=env)
+            self.assert_close(medians["time"], average, 0.06)
+            self.assert_close(medians["cpu"], average, 0.06)
+            self.assert_close(medians["items_per_second"], 1e9 / average, 0.06)
+
+    def test_on_several_threads(self):
+        for env, average in self.each_cost():
+            medians = self.medians(EXACT, "^all_flush", env=env)
+            self.assert_close(medians["time"], average, 0.1)
+            self.assert_close(medians["throughput"], 2e9 / average, 0.1)
+
+    def test_in_a_slope(self):
+        for env, average in self.each_cost():
+            self.assert_close(self.medians(EXACT, "^sizes_flush", env=env)["slope"], average / 1000, 0.1)
+
+    def test_between_two_builds(self):
+        command = f"'{EXACT}' --filter flush"
+        for env, average in self.each_cost():
+            dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])
+            done = self.stint("compare", "--run", command, dearer, "--runs", "2", "--format", "csv", status=None)
+            changes = [float(row["change"]) for row in parse_csv(done.stdout) if row["metric"] in ("time", "slope")]
+            self.assertEqual(len(changes), 3)
+            for change in changes:
+                self.assert_close(1 + change, average / 1000, 0.1)
+
+    def test_more_time_finds_a_rarer_cost(self):
+        env = {"EVERY": "50000", "FLUSH": "50000000"}
+        self.assert_close(self.medians(EXACT, "^flushes", env=env)["time"], 1000)
+        self.assert_close(self.medians(EXACT, "^flushes", "--min-time", "5s", env=env)["time"], 2000, 0.01)
+
+    def test_a_rare_sleep_counts(self):
+        self.assertGreater(self.medians(REAL, "^sleeps_rarely", "--processes", "2")["time"], 4000)
+
+    @needs_one_thread
+    def test_threads_that_start_late_are_not_pinned(self):
+        expected = {f"late: {len(os.sched_getaffinity(0))}"}
+        for length in ("1ms", "10x"):
+            done = self.bench(REAL, "--filter", "late/stays:0", "--min-time", length)
+            self.assertEqual(set(done.stderr.splitlines()), expected)
+        for stays in "01":
+            self.assertEqual(set(self.bench(REAL, "--filter", "late/stays:" + stays).stderr.splitlines()), expected)
+            command = f"sh -c \"'{REAL}' --filter late/stays:{stays} >> log\""
+            self.stint("compare", "--run", command, command, "--runs", "2", status=None)
+            self.assertEqual(set((self.folder / "log").read_text().splitlines()), expected)
 
 
 class Processes(BenchCase):

@@ -53,6 +53,10 @@ class Choosing(BenchCase):
                                    "--min-time soon": "--min-time", "--cpu-mhz 3.2": "in MHz",
                                    "--processes 1 --timeout 1s": "does not go with", "--format html": "stint report",
                                    "-o missing/x.json": "cannot write", "--benchmark_out=missing/%": "cannot write",
+                                   "--benchmark_perf_counters=CYCLES": "perf stat", "--benchmark_context=a": "KEY=VALUE",
+                                   "--benchmark_time_unit=h": "ns|us|ms|s",
+                                   "--benchmark_repetitions=2 --benchmark_display_aggregates_only "
+                                   "--benchmark_format=csv": "use json",
                                    "--benchmark_format=xml": "console|json|csv"}.items():
             with self.subTest(arguments):
                 done = self.execute(EXACT, *arguments.split(), status=2)
@@ -101,6 +105,45 @@ class GoogleBenchmark(BenchCase):
     def test_a_number_of_iterations(self):
         entries = self.entries("--benchmark_filter=plain", "--benchmark_min_time=7x")
         self.assertEqual({(entry["iterations"], entry["real_time"]) for entry in entries}, {(7, 2000)})
+
+    def test_time_unit(self):
+        options = "--benchmark_filter=plain", "--benchmark_time_unit=us"
+        self.assertEqual({(entry["real_time"], entry["time_unit"]) for entry in self.entries(*options)}, {(2, "us")})
+        rows = parse_csv(self.bench(EXACT, *options, "--benchmark_format=csv").stdout)
+        self.assertEqual({(float(row["cpu_time"]), row["time_unit"]) for row in rows}, {(2, "us")})
+
+    def test_a_dry_run_overrides_the_rest(self):
+        entries = self.entries("--benchmark_filter=plain", "--benchmark_dry_run", "--benchmark_repetitions=4",
+                               "--benchmark_min_time=9s")
+        self.assertEqual([entry["iterations"] for entry in entries], [1])
+
+    def test_the_warm_up_is_left_out(self):
+        for warm_up, expected in ("0", 2000), ("0.2", 1000):
+            entries = self.entries("--benchmark_filter=warms_up", "--benchmark_min_warmup_time=" + warm_up)
+            self.assertEqual({entry["real_time"] for entry in entries}, {expected})
+
+    def test_interleaving_keeps_the_rows(self):
+        options = "--benchmark_filter=grid", "--benchmark_min_time=1x"
+        self.assertEqual(self.entries(*options, "--benchmark_enable_random_interleaving=true"), self.entries(*options))
+
+    def test_aggregates_only(self):
+        for flag, saved in ("report", 4), ("display", 3):
+            entries = self.entries("--benchmark_filter=plain", "--benchmark_repetitions=3", "--benchmark_out=out.json",
+                                   f"--benchmark_{flag}_aggregates_only=true", "--benchmark_time_unit=us")
+            self.assertEqual([(entry["name"], entry["run_type"], entry["real_time"], entry["bytes_per_second"])
+                              for entry in entries],
+                             [("plain_mean", "aggregate", 2, 2e9), ("plain_median", "aggregate", 2, 2e9),
+                              ("plain_stddev", "aggregate", 0, 0), ("plain_cv", "aggregate", 0, 0)])
+            self.assertEqual(len(json.loads((self.folder / "out.json").read_text())["benchmarks"]), saved)
+        entries = self.entries("--benchmark_filter=plain", "--benchmark_report_aggregates_only")
+        self.assertEqual({entry["run_type"] for entry in entries}, {"iteration"})
+
+    def test_context_and_the_flags_that_change_nothing(self):
+        done = self.bench(EXACT, "--benchmark_filter=plain", "--benchmark_format=json", "--benchmark_color=false",
+                          "--benchmark_counters_tabular=true", "--v=2", "--benchmark_perf_counters=",
+                          '--benchmark_context=cc="gcc",empty=')
+        context = json.loads(done.stdout)["context"]
+        self.assertEqual((context["cc"], context["empty"]), ('"gcc"', ""))
 
     def test_names_are_those_of_the_list_whatever_the_filter(self):
         environment = {"ARGUMENTS": "size=1 offset=2", "THREADS": "1"}

@@ -1,5 +1,7 @@
 #include "os/control/affinity.h"
 
+#include "os/control/self.h"
+
 bool affinity_get(struct affinity *affinity) {
     return sched_getaffinity(0, sizeof affinity->cpus, &affinity->cpus) == 0;
 }
@@ -10,6 +12,20 @@ bool affinity_set(const struct affinity *affinity) {
 
 int affinity_current_cpu(void) {
     return sched_getcpu();
+}
+
+static void affinity_release_thread(void *context, pid_t thread) {
+    const struct affinity_pin *pin = context;
+    cpu_set_t cpus;
+    if (sched_getaffinity(thread, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) == 1 &&
+        CPU_ISSET((size_t)pin->cpu, &cpus))
+        sched_setaffinity(thread, sizeof pin->before.cpus, &pin->before.cpus);
+}
+
+void affinity_release_threads(struct affinity_pin *pin) {
+    if (pin->held)
+        self_visit_threads(affinity_release_thread, pin);
+    affinity_pin(pin, -1);
 }
 
 void affinity_pin(struct affinity_pin *pin, int cpu) {

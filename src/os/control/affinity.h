@@ -25,5 +25,7 @@ struct affinity_pin {
 
 /* Keeps the thread on `cpu` if it may run there. A negative `cpu` restores the affinity that it had before. */
 void affinity_pin(struct affinity_pin *pin, int cpu);
+/* Ends the pin, also for the threads that have inherited it. */
+void affinity_release_threads(struct affinity_pin *pin);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 /* A path that executes the running program, even if its file has been replaced or removed. */
 extern const char self_executable[];
@@ -14,6 +15,7 @@ void self_restore_name(void);
 
 /* False also if that cannot be found out. */
 bool self_has_threads(void);
+void self_visit_threads(void (*visit)(void *context, pid_t thread), void *context);
 
 /* Makes the kernel send SIGKILL when the thread that started this process ends. */
 void self_die_with_parent(void);

@@ -1,0 +1,42 @@
+/*
+ * A cost that comes only now and then, such as a flush, is in few of the short batches, so their median misses it.
+ * This finds such a cost, and merges the batches into samples that each hold their share of it.
+ */
+#ifndef STINT_BENCH_BATCHES_H
+#define STINT_BENCH_BATCHES_H
+
+#include "bench/protocol.h"
+
+/* The manual promises to see a cost that comes once in 20 ms. */
+#define BATCHES_PERIOD_NS 25e6
+/* The share of the mean that the median may miss. Interrupts, which are on the CPU clock too, stay below it. */
+#define BATCHES_TOLERANCE 0.03
+
+/* Merging cuts in every second window, so each merged sample is at least one window long. */
+enum { BATCHES_MERGED = 3, BATCHES_WINDOWS = 2 * BATCHES_MERGED + 1 };
+
+struct batch {
+    struct bench_sample sample;
+    double waited; /* the share of its time for which the machine kept it from running */
+};
+
+struct batch_shape {
+    uint64_t iterations;
+    unsigned threads; /* that run them, each for itself */
+};
+
+/* All of it leaves out the waiting. */
+struct batches_summary {
+    double mean, elapsed;
+    bool has_spikes;   /* the median misses batches that took several times as long */
+    bool stays_skewed; /* it misses something in the latest period too, which a passing slowness would have spared */
+    bool is_settled;   /* the merged samples agree with the mean, so more batches would add little */
+    bool can_merge;
+    struct bench_sample merged[BATCHES_MERGED];
+};
+
+/* Of one or more consecutive batches of one shape. Returns 0 or -ENOMEM. */
+int batches_summarise(struct batches_summary *summary, const struct batch *batches, size_t count,
+                      struct batch_shape shape);
+
+#endif

@@ -1,0 +1,46 @@
+#include "os/control/scheduler.h"
+
+#include "os/control/self.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int scheduler_open(void) {
+    return open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+}
+
+/* The file has the time on a CPU, the time on a run queue, and the number of turns. */
+static int64_t scheduler_read_wait(int descriptor) {
+    char line[80] = "";
+    const char *second = pread(descriptor, line, sizeof line - 1, 0) > 0 ? strchr(line, ' ') : NULL;
+    return second ? strtoll(second, NULL, 10) : 0;
+}
+
+static long scheduler_count_blocks(int who) {
+    struct rusage usage = {0};
+    getrusage(who, &usage);
+    return usage.ru_nvcsw;
+}
+
+struct scheduler_counts scheduler_count_thread(int descriptor) {
+    return (struct scheduler_counts){scheduler_read_wait(descriptor), scheduler_count_blocks(RUSAGE_THREAD)};
+}
+
+static void scheduler_add_wait(void *sum, pid_t thread) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)thread);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    *(int64_t *)sum += scheduler_read_wait(descriptor);
+    close(descriptor);
+}
+
+struct scheduler_counts scheduler_count_process(void) {
+    struct scheduler_counts counts = {.blocks = scheduler_count_blocks(RUSAGE_SELF)};
+    self_visit_threads(scheduler_add_wait, &counts.waited_ns);
+    return counts;
+}
