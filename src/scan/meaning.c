@@ -27,8 +27,9 @@ struct words {
 };
 
 static bool is_listed(struct span word, const char *list) {
-    for (struct span rest = span_of(list), known; (known = span_take_word(&rest)).length;)
-        if (known.length == word.length && !strncasecmp(known.bytes, word.bytes, word.length))
+    for (const char *at = list; word.length && (at = strchr(at, word.bytes[0] | 0x20)); at++)
+        if ((at == list || at[-1] == ' ') && !strncasecmp(at, word.bytes, word.length) && strlen(at) >= word.length &&
+            (at[word.length] == ' ' || !at[word.length]))
             return true;
     return false;
 }

@@ -32,6 +32,9 @@ class Refusals(ScanCase):
     def test_a_row_among_pairs_is_a_bad_line(self):
         self.expect("a 1\nx 0.5: 2\nx 0.5 3\nb 4\nx 0.5: 2\n", {"a": [1], "b": [4], "x 0.5": [2, 2]}, warning="log:3: .*several numbers")
 
+    def test_a_known_name_does_not_make_a_pair_of_a_row(self):
+        self.expect("v 1.5 2s\nv 1.5 = 3\nv 1.5 4\nv 1.5 5 \n" * 2, {"v 1.5": [2e9, 3e9] * 2}, "--input-unit", "s", warning="4 lines")
+
     def test_names_may_have_numbers(self):
         self.expect("gcc 12.2 3s\nconv n=1 c=3 h=224 w=224: 2 s\nphase 2 1s\nmatmul 512 512: 4s\n",
                     {"gcc 12.2": [3e9], "conv n=1 c=3 h=224 w=224": [2e9], "phase 2": [1e9], "matmul 512 512": [4e9]})

@@ -240,6 +240,14 @@ static bool is_wanted(struct aligned_header *header, const struct scan_settings 
     return header->measurements && looks_like_table(header);
 }
 
+/* A quick test, which spares splitting most lines of most logs. */
+static bool ends_in_number(struct span line) {
+    size_t start = line.length;
+    while (start && !is_blank(line.bytes[start - 1]))
+        start--;
+    return start < line.length && is_digit(line.bytes[start]);
+}
+
 bool aligned_header_find(struct aligned_header *header, struct span head, const struct scan_settings *settings) {
     struct aligned_header table;
     struct aligned_words words;
@@ -247,7 +255,7 @@ bool aligned_header_find(struct aligned_header *header, struct span head, const 
     bool found = false, wanted = false;
     size_t tried = 0;
     for (struct span rest = head, line; !wanted && tried < TABLES_TRIED && span_take_line(&rest, &line);) {
-        if (aligned_is_rule(line))
+        if ((!above.count && ends_in_number(line)) || aligned_is_rule(line))
             continue;
         if (split_header(&words, line)) {
             memmove(above.items + 1, above.items, sizeof above.items - sizeof *above.items);

@@ -127,7 +127,7 @@ struct choice {
     const struct scan_settings *settings;
 };
 
-static unsigned uses_of(const struct choice *choice, size_t index) {
+static unsigned find_uses(const struct choice *choice, size_t index) {
     const struct candidate *candidate = &choice->candidates->items[index];
     if (count_given(choice->candidates, choice->settings, index))
         return 0;
@@ -144,6 +144,17 @@ static unsigned uses_of(const struct choice *choice, size_t index) {
     return USE_NUMBER | (is_usual ? USE_USUAL_VALUE : 0U) | (has_unit ? USE_DURATION : 0U) |
            (meaning.kind == FIELD_RATE ? USE_RATE : 0U) | (meaning.kind == FIELD_UNKNOWN ? USE_UNKNOWN : 0U) |
            (may_be_setting && !is_usual && !candidate->fractional ? USE_PARAMETER : 0U);
+}
+
+static struct choice start_choice(const candidate_list *candidates, const struct scan_settings *settings) {
+    struct choice choice = {candidates, settings};
+    for (size_t index = 0; index < candidates->count; index++)
+        candidates->items[index].uses = find_uses(&choice, index);
+    return choice;
+}
+
+static unsigned uses_of(const struct choice *choice, size_t index) {
+    return choice->candidates->items[index].uses;
 }
 
 /* How many fields have a use, and the first of them. */
@@ -177,7 +188,7 @@ static size_t pick_measurement(const struct choice *choice) {
 
 struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
                                       bool is_table) {
-    struct choice choice = {candidates, settings};
+    struct choice choice = start_choice(candidates, settings);
     struct evident_fields picked = {settings->names.count ? SIZE_MAX : pick_name(&choice),
                                     find_users(&choice, USE_UNIT).first, SIZE_MAX};
     if (settings->values.count || (picked.value = find_only(&choice, USE_USUAL_VALUE)) != SIZE_MAX)
@@ -231,7 +242,7 @@ static void suggest_given(struct text *out, const char *option, const text_list 
 
 bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
                         bool is_table) {
-    struct choice choice = {candidates, settings};
+    struct choice choice = start_choice(candidates, settings);
     size_t value = SIZE_MAX;
     for (size_t index = 0, best = 0; index < candidates->count; index++) {
         size_t rank = (size_t)rank_as_value(&choice, index);

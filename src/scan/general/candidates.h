@@ -13,6 +13,7 @@ struct candidate {
     bool unit;               /* its name says that it holds units, and it held one */
     bool timed;              /* it held a value with a unit of time */
     bool fractional;         /* it held a number that is not whole */
+    unsigned uses;           /* for candidates.c, once a choice has begun */
     double smallest;         /* of its values */
 };
 

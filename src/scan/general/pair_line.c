@@ -116,11 +116,6 @@ static enum ending find_ending(struct span name) {
     return memchr(word.bytes, '.', word.length) ? ENDS_IN_DECIMAL : ENDS_IN_NAME;
 }
 
-static bool is_assigned(const struct pair_line *pair) {
-    struct span gap = span_between(span_end(pair->name), pair->value.bytes);
-    return memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
-}
-
 struct pair_line pair_line_split(struct span line) {
     struct span text = span_trim(line);
     if (!text.length || text.bytes[0] == '#')
@@ -136,9 +131,11 @@ struct pair_line pair_line_split(struct span line) {
             .problem = "has more cells than a name and a value; as CSV, it needs a header that fits", .is_row = true};
     enum ending ending = find_ending(name);
     struct pair_line pair = {.name = name, .value = span_from(text, start)};
-    pair.needs_whole_line = ending != ENDS_IN_NAME || ends_in_duration(name);
-    pair.is_row =
-        ending != ENDS_IN_NAME && !is_assigned(&pair) && (ending == ENDS_IN_CELL || is_digit(span_end(text)[-1]));
+    struct span gap = span_between(span_end(name), pair.value.bytes);
+    pair.is_assigned = memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
+    pair.ends_in_number = ending != ENDS_IN_NAME;
+    pair.ends_in_duration = ends_in_duration(name);
+    pair.is_row = pair.ends_in_number && !pair.is_assigned && (ending == ENDS_IN_CELL || is_digit(span_end(text)[-1]));
     return pair;
 }
 
@@ -177,10 +174,10 @@ enum pair_kind pair_line_classify(struct span line) {
     if (!pair.name.bytes || (!is_digit(pair.value.bytes[0]) && pair.value.length == 1))
         return PAIR_BLANK;
     struct span name = span_trim(pair.name);
-    if (is_number(name) && !is_assigned(&pair) && is_digit(span_end(pair.value)[-1]))
+    if (is_number(name) && !pair.is_assigned && is_digit(span_end(pair.value)[-1]))
         return PAIR_CELLS;
-    bool is_timed = is_assigned(&pair) && has_time_unit(pair.value);
-    bool lists_settings = is_assigned(&pair) && span_end(name)[0] == ':' && memchr(name.bytes, '=', name.length) &&
+    bool is_timed = pair.is_assigned && has_time_unit(pair.value);
+    bool lists_settings = pair.is_assigned && span_end(name)[0] == ':' && memchr(name.bytes, '=', name.length) &&
                           !memchr(name.bytes, ':', name.length); /* as in `conv n=1 c=3 h=224 w=224: 1.2 ms` */
     if (has_time_of_day(name) || (count_numbers(name) >= NUMBERS_IN_A_MESSAGE && !lists_settings))
         return PAIR_MESSAGE;

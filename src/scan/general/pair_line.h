@@ -17,7 +17,9 @@ struct pair_line {
     struct span name, value; /* absent in a blank line, in a comment, and where there is a problem */
     const char *problem;     /* NULL, or why the line is bad */
     bool is_row;             /* the name ends in what looks like another cell of a table's row */
-    bool needs_whole_line;   /* another line with this name may have to be cut elsewhere, or be a row */
+    bool is_assigned;        /* a colon or an equals sign stands before the value */
+    bool ends_in_number;     /* the name does, so another line with it may be a row */
+    bool ends_in_duration;   /* the name does, so another line with it may have to be cut elsewhere */
 };
 
 struct pair_line pair_line_split(struct span line);

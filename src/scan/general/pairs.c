@@ -3,8 +3,14 @@
 #include "scan/engine/scanner.h"
 #include "scan/general/pair_line.h"
 
-/* Names such as `sleep 1m` have a layout of their own, so that the quick path never takes `sleep 1m 30s` for one. */
-enum { USUAL_NAME, NAME_ENDING_IN_NUMBER };
+/* The layouts are alike. They keep the quick path from taking a line for one that only has the same name. */
+enum name_layout {
+    USUAL_NAME,
+    NUMBER_BEFORE_MARK, /* `scale 0.5: 12`, while `scale 0.5 12` is a row */
+    NUMBER_BEFORE_UNIT, /* `gcc 12.2 3s` */
+    NEVER_QUICK,        /* `sleep 1m: 59s`, while `sleep 1m 30s` has the name `sleep` */
+    LAYOUT_COUNT
+};
 
 /* How much is taken on trust. The quick path knows only the keys that parse_slowly has accepted. */
 struct pairs_state {
@@ -24,14 +30,21 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
     return is_plain ? "has no unit, among other output; --as pairs takes such lines too" : NULL;
 }
 
+static enum name_layout choose_layout(const struct pairs_state *state, const struct pair_line *pair) {
+    if (pair->ends_in_duration)
+        return NEVER_QUICK;
+    if (!pair->ends_in_number || state->takes_rows)
+        return USUAL_NAME;
+    return pair->is_assigned ? NUMBER_BEFORE_MARK : NUMBER_BEFORE_UNIT;
+}
+
 static void parse_slowly(const struct pairs_state *state, struct batch *batch, struct span line) {
     struct pair_line pair = pair_line_split(line);
     const char *problem = find_problem(state, &pair);
     if (problem)
         batch_bad_line(batch, line, problem);
     else if (pair.name.bytes)
-        batch_add_value(batch, line, pair.needs_whole_line ? NAME_ENDING_IN_NUMBER : USUAL_NAME, pair.name, pair.value,
-                        batch->notation);
+        batch_add_value(batch, line, choose_layout(state, &pair), pair.name, pair.value, batch->notation);
 }
 
 /* As in rows.h, but here a name ends wherever its number proves to start. */
@@ -83,6 +96,25 @@ static void prefetch_keys(const struct key_table *keys, const struct pairs *rows
     key_prefetch(keys, slots, count);
 }
 
+static char next_visible(const char *at) {
+    while (is_blank(*at))
+        at++;
+    return *at;
+}
+
+static __attribute__((noinline)) uint32_t find_name_with_number(const struct key_table *keys, const struct pairs *rows,
+                                                                size_t row) {
+    struct span name = find_name(rows, row);
+    if (!name.bytes)
+        return NO_KEY;
+    char mark = next_visible(span_end(name)), after = next_visible(rows->number_ends[row]);
+    bool is_assigned = mark == ':' || mark == '=';
+    if (!is_assigned && (after == '\r' || after == '\n'))
+        return NO_KEY;
+    return key_find(keys, name,
+                    key_tag(is_assigned ? NUMBER_BEFORE_MARK : NUMBER_BEFORE_UNIT, rows->units[row].dimension));
+}
+
 /* Stops at the first row that is not quick, and returns its number. */
 static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows, size_t row, size_t count,
                                                        struct batch *batch) {
@@ -92,7 +124,7 @@ static __attribute__((noinline)) size_t add_quick_rows(const struct pairs *rows,
     for (; row < count; row++) {
         struct span name = find_name(rows, row);
         uint32_t key = name.bytes ? key_find(&keys, name, key_tag(USUAL_NAME, rows->units[row].dimension)) : NO_KEY;
-        if (!LIKELY(key != NO_KEY))
+        if (!LIKELY(key != NO_KEY) && (key = find_name_with_number(&batch->keys, rows, row)) == NO_KEY)
             break;
         *out++ = (struct parsed_sample){scale_digits(&rows->numbers, row, &rows->units[row]), key,
                                         (uint32_t)(name.bytes - chunk)};
@@ -132,8 +164,9 @@ static int begin(struct scan_file *file, void *state, struct span head) {
         (struct pairs_state){plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit};
     struct layout layout = {.name_count = 1, .metric = plan->metric, .main = true};
     layout.has_times = !plan->metric && pair_lines_have_times(head);
-    scan_add_layout(file, layout);
-    return scan_add_layout(file, layout);
+    for (int count = 0; count < LAYOUT_COUNT; count++)
+        scan_add_layout(file, layout);
+    return file->status;
 }
 
 static enum confidence recognise(struct span head) {
