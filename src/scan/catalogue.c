@@ -21,10 +21,6 @@ static const struct reader *find_reader(const struct reader *const *readers, con
     return *readers;
 }
 
-static bool takes_fields(const struct reader *reader) {
-    return reader == &reader_csv || reader == &reader_aligned || reader == &reader_jsonl || reader == &reader_logfmt;
-}
-
 static const struct reader *reader_named(const char *name) {
     name = strcasecmp(name, "tsv") == 0 ? "csv" : strcasecmp(name, "ndjson") == 0 ? "jsonl" : name;
     const struct reader *reader = find_reader(general_readers, name);
@@ -81,7 +77,7 @@ static int choose(struct catalogue *catalogue, struct error *error) {
         return refuse_format(name, error);
     if (plan_has_regexes(plan))
         return error_set(error, EINVAL, "--as %s and a regex are two ways to read a file; give one", name);
-    if (plan_has_fields(plan) && !takes_fields(catalogue->chosen.reader))
+    if (plan_has_fields(plan) && !catalogue->chosen.reader->takes_fields)
         return error_set(error, EINVAL,
                          "--name, --value and --label are for formats with fields, such as csv, not for %s", name);
     return 0;
@@ -166,9 +162,10 @@ struct best_match {
     const struct reader *reader;
 };
 
-static void try_readers(struct best_match *match, const struct reader *const *readers) {
-    for (const struct reader *reader; (reader = *readers); readers++) {
-        if (!reader->recognise || (match->fields_only && !takes_fields(reader)) ||
+/* None of the `readers` is ever more confident than `highest`. */
+static void try_readers(struct best_match *match, const struct reader *const *readers, enum confidence highest) {
+    for (const struct reader *reader; match->confidence < highest && (reader = *readers); readers++) {
+        if (!reader->recognise || (match->fields_only && !reader->takes_fields) ||
             (!match->first_piece && (reader->read || reader == &reader_csv || reader == &reader_aligned)))
             continue;
         enum confidence confidence = reader->recognise(match->text);
@@ -186,15 +183,14 @@ static int recognise_piece(struct catalogue *catalogue, const char *path, struct
     if (status < 0)
         return status;
     struct best_match match = {piece, first, plan_has_fields(&catalogue->plan), CONFIDENCE_NONE, NULL};
-    try_readers(&match, tool_readers);
+    try_readers(&match, tool_readers, CONFIDENCE_WRAPPER);
     for (size_t index = 0; index < catalogue->recipes.count; index++) {
         struct recipe_format *recipe = &catalogue->recipes.items[index];
         if (!match.fields_only && match.confidence < CONFIDENCE_CERTAIN &&
             (status = try_recipe(catalogue, recipe, path, piece, error)) != 0)
             return status < 0 ? status : use_recipe(catalogue, recipe, format, error);
     }
-    if (match.confidence < CONFIDENCE_LIKELY)
-        try_readers(&match, general_readers);
+    try_readers(&match, general_readers, CONFIDENCE_GENERAL);
     /* In megabytes of prose, some piece will have many lines that end in a number. */
     bool is_chance = !first && match.reader == &reader_pairs && pair_lines_share(piece) < NEARLY_ALL_PAIRS;
     format->reader = is_chance ? NULL : match.reader;

@@ -123,6 +123,7 @@ const struct reader reader_aligned = {
     .summary = "a header and rows, aligned with blanks; takes --name, --value and --label",
     .recognise = recognise,
     .state_size = sizeof(struct aligned),
+    .takes_fields = true,
     .begin = begin,
     .parse_lines = parse_lines,
     .apply = apply,

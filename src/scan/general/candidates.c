@@ -59,7 +59,7 @@ static bool holds_unit(struct span cell) {
                  : unit_parse(cell, &unit) || meaning_of(span_of(""), cell).kind != FIELD_UNKNOWN;
 }
 
-void candidate_note_cell(struct candidate *candidate, struct span cell) {
+bool candidate_note_cell(struct candidate *candidate, struct span cell) {
     struct value value;
     enum value_status status = value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
     if (status == VALUE_OK) {
@@ -67,9 +67,11 @@ void candidate_note_cell(struct candidate *candidate, struct span cell) {
         candidate->fractional |= value.number != floor(value.number);
         candidate->smallest = candidate->numeric ? fmin(candidate->smallest, value.number) : value.number;
     }
-    candidate->numeric |= status == VALUE_OK || status == VALUE_AMBIGUOUS;
+    bool is_value = status == VALUE_OK || status == VALUE_AMBIGUOUS;
+    candidate->numeric |= is_value;
     candidate->textual |= status == VALUE_BAD;
-    candidate->unit |= is_among(candidate->name, usual_units) && holds_unit(cell);
+    candidate->unit |= status == VALUE_BAD && is_among(candidate->name, usual_units) && holds_unit(cell);
+    return is_value;
 }
 
 bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell) {

@@ -31,7 +31,8 @@ size_t candidates_find(const candidate_list *candidates, struct span name);
 /* Whether there is one for each --name, --value and --label. */
 bool candidates_have_all(const candidate_list *candidates, const struct scan_settings *settings);
 
-void candidate_note_cell(struct candidate *candidate, struct span cell);
+/* Returns whether the cell is a value. */
+bool candidate_note_cell(struct candidate *candidate, struct span cell);
 /* Notes a cell of the field with exactly this name, which is copied into `pool`. False when memory is short. */
 bool candidates_add(candidate_list *candidates, struct pool *pool, struct span name, struct span cell);
 

@@ -176,6 +176,7 @@ const struct reader reader_csv = {
     .summary = "a header and rows, split by comma, semicolon, tab or bar; takes --name, --value and --label",
     .recognise = recognise,
     .state_size = sizeof(struct csv),
+    .takes_fields = true,
     .begin = begin,
     .parse_lines = parse_lines,
     .has_long_records = true,

@@ -34,12 +34,10 @@ static void sample_rows(struct csv_header *header, struct span rest) {
         bool numeric = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
             struct span cell = take_cell(&rest, header->delimiter, &last);
-            struct candidate seen = {0};
-            candidate_note_cell(&seen, cell);
-            numeric |= seen.numeric;
+            struct candidate ignored = {0};
+            bool is_noted = count < header->columns.count && !comment;
+            numeric |= candidate_note_cell(is_noted ? &header->columns.items[count] : &ignored, cell);
             filled = cell.length ? count + 1 : filled;
-            if (count < header->columns.count && !comment)
-                candidate_note_cell(&header->columns.items[count], cell);
         }
         bool fits = numeric && count >= header->columns.count && filled <= header->columns.count;
         undivided += count == 1 && filled && !comment;
@@ -133,10 +131,13 @@ static int find_header(struct csv_header *header, struct span rest, const struct
         struct span row = rest, line;
         span_take_line(&rest, &line);
         ssize_t best = 0;
-        char chosen = 0;
+        char chosen = 0, last_rated = 0;
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {
             header->delimiter = *delimiter;
-            ssize_t rating = settings || memchr(line.bytes, *delimiter, line.length) ? rate(header, row, settings) : 0;
+            if (!settings && !memchr(line.bytes, *delimiter, line.length))
+                continue;
+            last_rated = *delimiter;
+            ssize_t rating = rate(header, row, settings);
             if (rating < 0)
                 return (int)rating;
             if (rating > best) {
@@ -147,7 +148,7 @@ static int find_header(struct csv_header *header, struct span rest, const struct
         if (!best)
             continue;
         header->delimiter = chosen;
-        if (rate(header, row, settings) < 0)
+        if (chosen != last_rated && rate(header, row, settings) < 0)
             return -ENOMEM;
         header->lines = 0;
         for (struct span above = span_between(start, header->end); span_take_line(&above, &line);)

@@ -61,6 +61,7 @@ const struct reader reader_jsonl = {
     .summary = "a JSON object on each line; takes --name, --value and --label, where a.b reaches inside",
     .recognise = recognise,
     .state_size = sizeof(struct json_records),
+    .takes_fields = true,
     .begin = begin,
     .parse_lines = json_records_parse,
 };

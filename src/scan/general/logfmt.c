@@ -112,6 +112,7 @@ const struct reader reader_logfmt = {
     .summary = "key=value pairs on each line; takes --name, --value and --label",
     .recognise = recognise,
     .state_size = sizeof(struct logfmt),
+    .takes_fields = true,
     .begin = begin,
     .parse_lines = parse_lines,
 };
