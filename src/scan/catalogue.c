@@ -224,6 +224,9 @@ static int recognise_weakly(struct catalogue *catalogue, struct span text, struc
 int catalogue_recognise(struct catalogue *catalogue, const char *path, struct span text, bool last_try,
                         struct format *format, struct error *error) {
     *format = catalogue->chosen;
+    const struct reader *other = format->reader ? format->reader->other_form : NULL;
+    if (other && !format->reader->recognise(text) && other->recognise(text))
+        format->reader = other;
     int status = 0;
     for (size_t start = 0; !format->reader && status == 0 && start < text.length; start += HEAD_SIZE - PIECE_OVERLAP) {
         struct span piece = span_from(text, start), cut;
