@@ -1,3 +1,8 @@
+/* On x86, GCC leaves long chains of vector instructions in the order of the source, and a core cannot overlap them. */
+#if defined(__x86_64__) && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "scan/engine/vector.h"
 
 #include "base/memory.h"
@@ -47,30 +52,24 @@ static size_t copy_last_block(struct span text, char *last) {
     ((bits) ^= (bits) << 1, (bits) ^= (bits) << 2, (bits) ^= (bits) << 4, (bits) ^= (bits) << 8, \
      (bits) ^= (bits) << 16, (bits) ^= (bits) << 32)
 
-/* Writes `steps` at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
-ALWAYS_INLINE uint32_t *list_bits_in_steps(uint64_t bits, size_t base, uint32_t *out, int steps) {
-    uint32_t *end = out + __builtin_popcountll(bits);
-    do {
-#pragma GCC unroll 8
-        for (int step = 0; step < steps; step++) {
-            *out++ = (uint32_t)base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
-            bits &= bits - 1;
-        }
-    } while (bits);
-    return end;
-}
-
 #if defined(__x86_64__)
 #include <immintrin.h>
+
+/* A product without carries. */
+__attribute__((target("pclmul"))) static inline uint64_t x86_prefix_xor(uint64_t bits) {
+    return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0));
+}
 
 #define PATH(name) avx512_##name
 #define PATH_NAME "AVX-512"
 #define WIDTH 64
-#define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,bmi,popcnt")))
+#define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,bmi,popcnt,pclmul")))
+#define WORD_PREFIX_XOR(bits) ((bits) = x86_prefix_xor(bits))
+#define LOWEST_BIT _tzcnt_u64
 
 static bool avx512_supported(void) {
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
-           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi");
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("pclmul");
 }
 
 TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
@@ -88,13 +87,13 @@ TARGET static inline uint64_t avx512_candidates(const char *block, const struct 
     return _mm512_test_epi8_mask(literals, literals);
 }
 
-TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint32_t *out) {
+TARGET static inline uint32_t *avx512_list_bits(const uint64_t *word, size_t base, uint32_t *out) {
     const __m512i rising =
         _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
     /* The form that zeroes the rest would wait, on AMD's cores, for the block before. */
-    __m512i places = _mm512_mask_compress_epi8(rising, bits, rising), bases = _mm512_set1_epi32((int)base);
-    uint32_t *end = out + __builtin_popcountll(bits);
+    __m512i places = _mm512_mask_compress_epi8(rising, *word, rising), bases = _mm512_set1_epi32((int)base);
+    uint32_t *end = out + __builtin_popcountll(*word);
     do {
         _mm512_storeu_si512(out, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)), bases));
         places = _mm512_alignr_epi32(places, places, 4);
@@ -108,10 +107,13 @@ TARGET static inline uint32_t *avx512_list_bits(uint64_t bits, size_t base, uint
 #define PATH(name) avx2_##name
 #define PATH_NAME "AVX2"
 #define WIDTH 32
-#define TARGET __attribute__((target("avx2,bmi,popcnt")))
+#define TARGET __attribute__((target("avx2,bmi,popcnt,pclmul")))
+#define WORD_PREFIX_XOR(bits) ((bits) = x86_prefix_xor(bits))
+#define LOWEST_BIT _tzcnt_u64
+#define ANY(words) (!_mm256_testz_si256((__m256i)(words), (__m256i)(words)))
 
 static bool avx2_supported(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("pclmul");
 }
 
 TARGET static inline uint64_t avx2_equal(const char *block, char byte) {
@@ -160,15 +162,16 @@ TARGET ALWAYS_INLINE void avx2_deal(const char *const *blocks, void *dealt) {
 #define PLACES_16(byte) PLACES_4(byte), PLACES_4((byte) + 4), PLACES_4((byte) + 8), PLACES_4((byte) + 12)
 #define PLACES_64(byte) PLACES_16(byte), PLACES_16((byte) + 16), PLACES_16((byte) + 32), PLACES_16((byte) + 48)
 
-TARGET static inline uint32_t *avx2_list_bits(uint64_t bits, size_t base, uint32_t *out) {
+TARGET static inline uint32_t *avx2_list_bits(const uint64_t *word, size_t base, uint32_t *out) {
     static const uint64_t places[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
     __m256i bases = _mm256_set1_epi32((int)base);
 #pragma GCC unroll 8
-    for (int at = 0; at < VECTOR_BLOCK; at += 8, bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8))) {
-        uint64_t byte = bits >> at & 0xff;
+    for (int at = 0; at < 8; at++, bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8))) {
+        uint64_t byte = ((const uint8_t *)word)[at];
         __m256i offsets = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&places[byte]));
         _mm256_storeu_si256((void *)out, _mm256_add_epi32(offsets, bases));
         out += __builtin_popcountll(byte);
+        __asm__("" : "+x"(bases)); /* or the compiler makes each afresh, in three instructions */
     }
     return out;
 }
@@ -215,7 +218,7 @@ TARGET static inline uint64_t avx2_candidates(const char *block, const struct fi
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 
-#define neon_list_bits(bits, base, out) list_bits_in_steps(bits, base, out, 4)
+#define neon_list_bits(word, base, out) neon_list_in_steps(*(word), base, out, 4)
 #define PATH(name) neon_##name
 #define PATH_NAME "NEON"
 #define WIDTH 16
@@ -261,10 +264,15 @@ static inline uint64_t neon_candidates(const char *block, const struct filter *f
 #include "scan/engine/vector_loops.h"
 #endif
 
-#define portable_list_bits(bits, base, out) list_bits_in_steps(bits, base, out, 4)
+/* A test widens it, to run on any CPU what the widest path shares with it. */
+#ifndef PORTABLE_WIDTH
+#define PORTABLE_WIDTH 16
+#endif
+
+#define portable_list_bits(word, base, out) portable_list_in_steps(*(word), base, out, 4)
 #define PATH(name) portable_##name
 #define PATH_NAME "portable"
-#define WIDTH 16
+#define WIDTH PORTABLE_WIDTH
 #define TARGET
 
 static bool portable_supported(void) {

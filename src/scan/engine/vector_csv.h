@@ -8,8 +8,9 @@ struct PATH(csv_carries) {
 /* Returns the quoted bytes, from each opening quote to just before the closing one. `at` is the block's offset. */
 TARGET ALWAYS_INLINE uint64_t PATH(find_quoted)(struct span text, size_t at, char delimiter, uint64_t *quotes,
                                                 uint64_t separators, const struct PATH(csv_carries) * carry) {
-    uint64_t quoted = *quotes ^ carry->quoted;
-    PREFIX_XOR(quoted);
+    uint64_t quoted = *quotes;
+    WORD_PREFIX_XOR(quoted);
+    quoted ^= -carry->quoted;
     for (uint64_t unchecked = UINT64_MAX;;) {
         uint64_t usual = (separators | (*quotes & ~quoted)) << 1 | carry->after_separator | carry->after_closing;
         uint64_t unusual = *quotes & quoted & ~usual & unchecked, first = unusual & -unusual;

@@ -112,7 +112,7 @@ TARGET ALWAYS_INLINE WORDS PATH(find_escaped)(WORDS backslashes, WORDS *carry) {
 TARGET ALWAYS_INLINE WORDS PATH(find_strings)(WORDS quotes, WORDS controls, WORDS *carry) {
     WORDS strings = quotes ^ *carry;
     PREFIX_XOR(strings);
-    for (WORDS cut; !LIKELY(!PATH(any)(cut = strings & controls));)
+    for (WORDS cut = strings & controls; !LIKELY(!ANY(cut)); cut = strings & controls)
         strings ^= cut | -cut;
     *carry = strings >> 63;
     return strings;
@@ -176,7 +176,10 @@ TARGET static void PATH(index_json)(struct span text, const struct key_endings *
     char last[VECTOR_BLOCK];
     size_t whole = copy_last_block(text, last), steps = 0;
 
-    /* A lane starts in a block with a line end, whose bits the lane before writes again. */
+    /*
+     * A lane starts at or before a line end. What it writes before that is wrong, and the lane before writes it again.
+     * All take the same number of steps, so none runs past the end and only the last step can meet the last block.
+     */
     size_t starts[LANE_COUNT + 1] = {[LANE_COUNT] = whole};
     for (size_t lane = LANE_COUNT; lane--;) {
         size_t from = text.length / LANE_COUNT * lane;
@@ -184,24 +187,25 @@ TARGET static void PATH(index_json)(struct span text, const struct key_endings *
         starts[lane] = newline ? (size_t)(newline - text.bytes) / VECTOR_BLOCK : whole;
         steps = starts[lane + 1] - starts[lane] < steps ? steps : starts[lane + 1] - starts[lane] + 1;
     }
+    const char *blocks[LANE_COUNT];
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        starts[lane] = starts[lane] + steps <= whole ? starts[lane] : whole + 1 - steps;
+        blocks[lane] = text.bytes + starts[lane] * VECTOR_BLOCK;
+    }
 
     struct PATH(json_carries) carries = {0};
     for (size_t step = 0; step < steps; step++) {
-        const char *blocks[LANE_COUNT];
-#pragma GCC unroll 8
-        for (size_t lane = 0; lane < LANE_COUNT; lane++)
-            blocks[lane] = starts[lane] + step < whole ? text.bytes + (starts[lane] + step) * VECTOR_BLOCK : last;
+        for (size_t lane = 0; !LIKELY(step + 1 < steps) && lane < LANE_COUNT; lane++)
+            blocks[lane] = starts[lane] + step < whole ? blocks[lane] : last;
         WORDS bits[8], events, errors, stops;
         PATH(transpose)(blocks, bits);
         PATH(index_json_blocks)(bits, endings, &carries, &events, &errors, &stops);
 #pragma GCC unroll 8
         for (int lane = LANE_COUNT - 1; lane >= 0; lane--) {
-            size_t block = starts[lane] + step;
-            if (LIKELY(block <= whole)) {
-                index.events[block] = events[lane];
-                index.errors[block] = errors[lane];
-                index.stops[block] = stops[lane];
-            }
+            index.events[starts[lane] + step] = events[lane];
+            index.errors[starts[lane] + step] = errors[lane];
+            index.stops[starts[lane] + step] = stops[lane];
+            blocks[lane] += VECTOR_BLOCK;
         }
     }
 }

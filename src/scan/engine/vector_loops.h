@@ -2,7 +2,18 @@
  * The body of one vector path. vector.c includes it once for each, after defining PATH(name), TARGET, WIDTH in bytes,
  * PATH(supported), PATH(list_bits) for words with many bits, and two functions that give a bit for each of 64 bytes:
  * PATH(equal) for those equal to a given one, and PATH(candidates) for those where a filter's window may start.
+ * A path may also define its own instructions for the next three macros.
  */
+
+#ifndef WORD_PREFIX_XOR
+#define WORD_PREFIX_XOR PREFIX_XOR
+#endif
+#ifndef LOWEST_BIT /* its place, or anything if there is none */
+#define LOWEST_BIT(bits) __builtin_ctzll((bits) | 1ULL << 63)
+#endif
+#ifndef ANY
+#define ANY PATH(any)
+#endif
 
 typedef uint8_t PATH(of_uint8_t) __attribute__((vector_size(WIDTH), may_alias));
 typedef int8_t PATH(of_int8_t) __attribute__((vector_size(WIDTH)));
@@ -37,8 +48,8 @@ TARGET static void PATH(survey_closely)(const char *bytes, size_t length, struct
         all |= these;
         dirt |= (BYTES)((these == '\033') | ((these == '\r') & (next != '\n')) | ((these == 0xc2) & (next == 0xa0)));
     }
-    survey->ascii &= !PATH(any)((WORDS)all & EACH_BYTE(0x80));
-    survey->dirty |= PATH(any)((WORDS)dirt);
+    survey->ascii &= !ANY((WORDS)all & EACH_BYTE(0x80));
+    survey->dirty |= ANY((WORDS)dirt);
 }
 
 /* Takes whole vectors, and so few that a byte can count them. */
@@ -53,7 +64,7 @@ TARGET ALWAYS_INLINE void PATH(survey_part)(const char *bytes, size_t length, st
     WORDS sums = ((WORDS)newlines & 0x00ff00ff00ff00ff) + ((WORDS)newlines >> 8 & 0x00ff00ff00ff00ff);
     for (int lane = 0; lane < WIDTH / 8; lane++)
         survey->newlines += sums[lane] * 0x0001000100010001 >> 48;
-    if (PATH(any)((WORDS)unprintable))
+    if (ANY((WORDS)unprintable))
         PATH(survey_closely)(bytes, length, survey);
 }
 
@@ -81,11 +92,24 @@ TARGET static int PATH(usual_bit_count)(const uint64_t *bitmap, size_t count) {
     return bits;
 }
 
+/* Writes `steps` at a time whether or not they are there, since a loop for each bit would mispredict in every block. */
+TARGET ALWAYS_INLINE uint32_t *PATH(list_in_steps)(uint64_t bits, size_t base, uint32_t *out, int steps) {
+    uint32_t *end = out + __builtin_popcountll(bits);
+    do {
+#pragma GCC unroll 8
+        for (int step = 0; step < steps; step++) {
+            *out++ = (uint32_t)base + (uint32_t)LOWEST_BIT(bits);
+            bits &= bits - 1;
+        }
+    } while (bits);
+    return end;
+}
+
 /* `steps` is 0 for the path's own way. */
 TARGET ALWAYS_INLINE uint32_t *PATH(list_words)(const uint64_t *bitmap, size_t count, size_t base, uint32_t *out,
                                                 int steps) {
     for (size_t block = 0; block < count; block++, base += VECTOR_BLOCK)
-        out = steps ? list_bits_in_steps(bitmap[block], base, out, steps) : PATH(list_bits)(bitmap[block], base, out);
+        out = steps ? PATH(list_in_steps)(bitmap[block], base, out, steps) : PATH(list_bits)(&bitmap[block], base, out);
     return out;
 }
 
@@ -193,7 +217,7 @@ TARGET static inline bool PATH(all_short)(const struct numbers *numbers, size_t 
         BYTES near = *(const BYTES *)&numbers->near[row] - '0';
         lengthy |= (WORDS)(~(WORDS)((near < 10) | (near == (uint8_t)(mark - '0'))) == 0);
     }
-    return !PATH(any)(lengthy);
+    return !ANY(lengthy);
 }
 
 TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, char mark) {
@@ -221,3 +245,6 @@ static const struct vector_path PATH(path) = {PATH_NAME,       PATH(supported), 
 #undef WIDTH
 #undef WORDS
 #undef BYTES
+#undef WORD_PREFIX_XOR
+#undef LOWEST_BIT
+#undef ANY

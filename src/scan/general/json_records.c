@@ -8,6 +8,8 @@
 
 _Static_assert((int)FIELD_LIMIT <= (int)KEY_ENDING_LIMIT, "each field has an ending");
 
+enum { WALK_DEPTH_LIMIT = 8 };
+
 /* One line's wanted cells. */
 struct record {
     const struct fields *fields;
@@ -50,8 +52,9 @@ ALWAYS_INLINE struct field_set look_inside(const struct fields *fields, struct f
 ALWAYS_INLINE void set_cell(struct record *record, uint64_t takers, struct span cell, bool number) {
     record->seen |= takers;
     record->numbers |= number ? takers : 0;
-    for (; takers; takers &= takers - 1)
-        record->cells[__builtin_ctzll(takers)] = cell;
+    do
+        record->cells[(unsigned)__builtin_ctzll(takers)] = cell;
+    while (!LIKELY(!(takers &= takers - 1)));
 }
 
 static void scan_cell(struct record *record, struct json *json, uint64_t takers) {
@@ -111,7 +114,7 @@ struct walk {
     struct span text;
     struct json_index index;
     struct record *record;
-    uint64_t dotted; /* a bit for each field with a dot */
+    const struct json_records *records;
 };
 
 /* The first stop after `at`. */
@@ -131,35 +134,35 @@ ALWAYS_INLINE struct span token_before(const struct walk *walk, size_t end) {
     return span_between(walk->text.bytes + at - __builtin_clzll(bits), walk->text.bytes + end);
 }
 
-/* Whether the unquoted value around `at` is a word or a number. */
-static bool is_scalar(const struct walk *walk, size_t at) {
-    size_t end = next_stop(walk, at);
-    struct span token = token_before(walk, end);
-    if (walk->text.bytes[at] == '\\' || walk->text.bytes[end] == '\\')
-        return false;
-    if (span_is(token, "true") || span_is(token, "false") || span_is(token, "null"))
-        return true;
+static bool is_number(struct span token) {
     struct json json;
     open_scanner(&json, token);
     return json_skip(&json) && json_at_end(&json);
 }
 
-static bool take_unusual_cell(const struct walk *walk, size_t start, uint64_t takers) {
+/* Whether the unquoted value around `at` is a word or a number. */
+ALWAYS_INLINE bool is_scalar(const struct walk *walk, size_t at) {
+    size_t end = next_stop(walk, at);
+    struct span token = token_before(walk, end);
+    return walk->text.bytes[at] != '\\' && walk->text.bytes[end] != '\\' &&
+           (span_is(token, "true") | span_is(token, "false") | span_is(token, "null") || is_number(token));
+}
+
+static bool take_unusual_cell(struct span text, struct record *record, size_t start, uint64_t takers) {
     struct json json;
-    open_scanner(&json, span_from(walk->text, start));
-    if (strchr("{[", walk->text.bytes[start]) || (uint8_t)walk->text.bytes[start] < ' ')
+    open_scanner(&json, span_from(text, start));
+    if (strchr("{[", text.bytes[start]) || (uint8_t)text.bytes[start] < ' ')
         return false;
-    scan_cell(walk->record, &json, takers);
+    scan_cell(record, &json, takers);
     return !json.failure;
 }
 
 /* Takes the value of the key that ends at `at`. If that is not sound, a later event of the line says so. */
 ALWAYS_INLINE bool take_cell(const struct walk *walk, size_t at, uint64_t takers) {
     const char *text = walk->text.bytes;
-    for (at++; text[at] == ' ';)
-        at++;
-    if (text[at] != ':')
-        return false;
+    while (!LIKELY(text[++at] == ':'))
+        if (text[at] != ' ')
+            return false;
     for (at++; text[at] == ' ';)
         at++;
     size_t end = next_stop(walk, at);
@@ -168,7 +171,7 @@ ALWAYS_INLINE bool take_cell(const struct walk *walk, size_t at, uint64_t takers
     else if (LIKELY(is_digit(text[at])))
         set_cell(walk->record, takers, span_between(text + at, text + end), true);
     else
-        return take_unusual_cell(walk, at, takers);
+        return take_unusual_cell(walk->text, walk->record, at, takers);
     return true;
 }
 
@@ -191,49 +194,66 @@ ALWAYS_INLINE const uint32_t *skip_container(const struct walk *walk, const uint
     }
 }
 
-/* Of the member whose value starts at `at`. */
-ALWAYS_INLINE struct span key_before(const struct walk *walk, size_t at) {
+ALWAYS_INLINE size_t hash_key_end(const char *end) {
+    uint16_t bytes;
+    memcpy(&bytes, end - sizeof bytes, sizeof bytes);
+    return bytes * 0x9e3779b1U >> 24;
+}
+
+/* As look_inside, for the member whose value starts at `at`. */
+ALWAYS_INLINE struct field_set look_inside_at(const struct walk *walk, struct field_set outer, size_t at) {
+    if (!(outer.fields &= walk->records->dotted) || walk->text.bytes[at] != '{')
+        return (struct field_set){0};
     for (at -= 2; walk->text.bytes[at] != '"';)
         at--;
-    return token_before(walk, at);
+    outer.fields &= walk->records->going_on[hash_key_end(walk->text.bytes + at)];
+    return outer.fields ? look_inside(&walk->records->fields, outer, token_before(walk, at)) : outer;
 }
 
 /* As match_key, for a key with no escapes that ends at `end`. It need not find where the key starts. */
 ALWAYS_INLINE uint64_t match_key_before(const struct walk *walk, struct field_set candidates, size_t end) {
-    uint64_t matches = 0;
-    for (uint64_t left = candidates.fields; left; left &= left - 1) {
-        struct span wanted = span_from(walk->record->fields->wanted[__builtin_ctzll(left)], candidates.prefix);
-        if (wanted.length < end && walk->text.bytes[end - wanted.length - 1] == '"' &&
-            bytes_equal(wanted.bytes, walk->text.bytes + end - wanted.length, wanted.length))
-            matches |= left & -left;
+    const char *text = walk->text.bytes;
+    uint64_t matches = candidates.fields & walk->records->ending_with[hash_key_end(text + end)];
+    for (uint64_t left = matches; left; left &= left - 1) {
+        unsigned field = (unsigned)__builtin_ctzll(left);
+        struct span wanted = span_from(walk->records->fields.wanted[field], candidates.prefix);
+        if (!LIKELY(wanted.length < end && text[end - wanted.length - 1] == '"' &&
+                    (wanted.length - 1 < 8
+                         ? !((word_at(text + end - 8) ^ walk->records->last_words[field]) >> (64 - 8 * wanted.length))
+                         : bytes_equal(wanted.bytes, text + end - wanted.length, wanted.length))))
+            matches ^= 1ULL << field;
     }
     return matches;
 }
 
-static const uint32_t *walk_object(const struct walk *walk, const uint32_t *event, struct field_set candidates) {
-    const struct fields *fields = walk->record->fields;
+ALWAYS_INLINE const uint32_t *walk_object(const struct walk *walk, const uint32_t *event) {
     const char *text = walk->text.bytes;
-    do {
+    struct field_set candidates = {UINT64_MAX, 0}, outer[WALK_DEPTH_LIMIT];
+    for (size_t depth = 0;;) {
         size_t at = *++event;
-        if (!LIKELY(!(walk->index.errors[at / 64] >> at % 64 & 1)))
-            return text[at] == '}' && text[at - 1] == '{' ? event : NULL;
-        if (text[at] == '"') {
+        char byte = text[at];
+        if (!LIKELY(!(walk->index.errors[at / 64] >> at % 64 & 1)) && (byte != '}' || text[at - 1] != '{'))
+            return NULL;
+        if (byte == '"') {
             uint64_t takers = match_key_before(walk, candidates, at);
             if (takers && !take_cell(walk, at, takers))
                 return NULL;
-        } else if (text[at] == '}') {
-            return event;
-        } else if ((text[at] | 0x20) == '{') {
-            struct field_set inner = {candidates.fields & walk->dotted, candidates.prefix};
-            if (inner.fields && text[at] == '{' && (inner = look_inside(fields, inner, key_before(walk, at))).fields)
-                event = walk_object(walk, event, inner);
-            else
-                event = skip_container(walk, event);
-        } else if (text[at] == ']' || (uint8_t)text[at] < ' ' || !is_scalar(walk, at)) {
+        } else if (byte == '}') {
+            if (!depth)
+                return event;
+            candidates = outer[--depth];
+        } else if ((byte | 0x20) == '{') {
+            struct field_set inner = look_inside_at(walk, candidates, at);
+            if (inner.fields && depth < WALK_DEPTH_LIMIT) {
+                outer[depth++] = candidates;
+                candidates = inner;
+            } else if (inner.fields || !(event = skip_container(walk, event))) {
+                return NULL;
+            }
+        } else if (byte == ']' || (uint8_t)byte < ' ' || !is_scalar(walk, at)) {
             return NULL;
         }
-    } while (event);
-    return NULL;
+    }
 }
 
 ALWAYS_INLINE void clear_cells(struct record *record) {
@@ -248,7 +268,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
     if (!bitmaps || !record.scratch)
         return;
     size_t words = bitmap_words(lines), count;
-    struct walk walk = {lines, {bitmaps, bitmaps + words, bitmaps + 2 * words}, &record, records->dotted};
+    const struct walk walk = {lines, {bitmaps, bitmaps + words, bitmaps + 2 * words}, &record, records};
     vector_best()->index_json(lines, &records->endings, walk.index);
     const uint32_t *event = batch_list(batch, lines, walk.index.events, &count);
     struct rows rows;
@@ -258,7 +278,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
         const char *opening = lines.bytes + *event;
         clear_cells(&record);
         const uint32_t *closing =
-            *opening == '{' ? walk_object(&walk, event, (struct field_set){records->quoteless, 0}) : NULL;
+            *opening == '{' ? walk_object(&walk, event) : NULL;
         for (event = closing ? closing + 1 : event; lines.bytes[*event] != '\n';)
             event++;
         const char *newline = lines.bytes + *event;
@@ -279,12 +299,36 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
     rows_flush(&rows);
 }
 
+/* Enters the key with which `name` ends. It may be all of the name, or stand after any dot. */
+static void enter_key_end(uint32_t *table, struct span name, size_t field) {
+    char end[2] = {'"', '"'};
+    for (size_t back = 1; back <= 2 && back <= name.length; back++)
+        end[2 - back] = name.bytes[name.length - back];
+    bool may_be_empty = end[1] == '.' || !name.length;
+    for (size_t hash = 0; may_be_empty && hash < KEY_HASHES; hash++)
+        table[hash] |= 1U << field;
+    table[hash_key_end(end + 2)] |= 1U << field;
+    if (end[0] == '.')
+        table[hash_key_end((char[]){'"', end[1]} + 2)] |= 1U << field;
+}
+
+static void enter_field(struct json_records *records, struct span name, size_t field) {
+    enter_key_end(records->ending_with, name, field);
+    for (size_t at = 0; at < name.length; at++) {
+        records->last_words[field] = records->last_words[field] >> 8 | (uint64_t)(uint8_t)name.bytes[at] << 56;
+        if (name.bytes[at] == '.') {
+            records->dotted |= 1ULL << field;
+            enter_key_end(records->going_on, (struct span){name.bytes, at}, field);
+        }
+    }
+}
+
 void json_records_prepare(struct json_records *records) {
     for (size_t field = 0; field < records->fields.count; field++) {
         struct span name = records->fields.wanted[field];
         const char *dot = memrchr(name.bytes, '.', name.length);
-        records->dotted |= (uint64_t)(dot != NULL) << field;
-        records->quoteless |= (uint64_t)!memchr(name.bytes, '"', name.length) << field;
+        if (!memchr(name.bytes, '"', name.length))
+            enter_field(records, name, field);
         key_endings_add(&records->endings, dot ? span_between(dot + 1, span_end(name)) : name);
     }
 }
