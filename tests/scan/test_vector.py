@@ -8,3 +8,6 @@ class VectorPaths(Case):
         with open("/proc/cpuinfo") as facts:
             # Under an emulator, the facts are those of the machine outside.
             self.assertEqual("AVX2" in names, " avx2 " in facts.read() and "NEON" not in names)
+
+    def test_the_loops_are_right_at_the_widest_width(self):
+        self.assertEqual(self.execute(BUILD / "tests/scan/wide_check").stdout.split()[-1], "portable")
