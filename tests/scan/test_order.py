@@ -59,6 +59,20 @@ class Order(ScanCase):
         line = out.getvalue().count("\n") + 1
         self.check(out.getvalue() + "step,,oops\n", "--name", "name", warning=f":{line}: 1 line gave no sample")
 
+    def test_chunks_agree_on_where_a_row_starts_whatever_its_quotes_suggest(self):
+        """A cell that starts with a separator looks like the end of one, also just after a line of several chunks."""
+        text = "name,note,value\n"
+        for chunk in range(2, 20, 3):
+            while len(text) < chunk * (256 << 10) + 3000:
+                name, value = self.random.choice(NAMES), self.random.randrange(1000)
+                note = self.random.choice(["", '",a"', '",a"', '"\nb"', '"a\nb,c,1\n"', '"a,\n""b"",c"'])
+                missing = chunk * (256 << 10) - len(text)
+                if 200000 * (1 + chunk % 2) < missing < 420000:
+                    note = "w" * (missing + self.random.randrange(-60, 60))
+                text += f"{name},{note},{value}\n"
+                self.groups[name].append(value)
+        self.check(text, "--as", "csv", "--name", "name", "--value", "value")
+
     def test_json_of_many_shapes(self):
         lines = []
         for _ in range(20000):

@@ -228,7 +228,7 @@ void pipeline_run(struct scan_file *file, struct span head) {
         return;
 
     struct pipeline pipeline = {.file = file, .turn = EVENT_COUNT_ZERO, .lock = PTHREAD_MUTEX_INITIALIZER};
-    chunk_source_open(&pipeline.source, file->input, file->name);
+    chunk_source_open(&pipeline.source, file->input, file->name, reader->has_long_records);
     size_t count = chunk_source_estimate(&pipeline.source);
     count = count < scanner->worker_count ? count : scanner->worker_count;
     for (size_t index = 0; index < count; index++)

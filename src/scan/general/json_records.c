@@ -277,8 +277,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
         char *scratch = record.scratch;
         const char *opening = lines.bytes + *event;
         clear_cells(&record);
-        const uint32_t *closing =
-            *opening == '{' ? walk_object(&walk, event) : NULL;
+        const uint32_t *closing = *opening == '{' ? walk_object(&walk, event) : NULL;
         for (event = closing ? closing + 1 : event; lines.bytes[*event] != '\n';)
             event++;
         const char *newline = lines.bytes + *event;

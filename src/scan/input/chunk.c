@@ -9,9 +9,9 @@
 /* A chunk and what is made of it stay in a core's own cache. The first holds all of the head. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 2 << 10 };
 
-void chunk_source_open(struct chunk_source *source, struct input *input, const char *name) {
+void chunk_source_open(struct chunk_source *source, struct input *input, const char *name, bool quoted) {
     *source = (struct chunk_source){
-        .lock = PTHREAD_MUTEX_INITIALIZER, .made = EVENT_COUNT_ZERO, .input = input, .name = name};
+        .lock = PTHREAD_MUTEX_INITIALIZER, .made = EVENT_COUNT_ZERO, .input = input, .name = name, .quoted = quoted};
     source->seekable = input_extent(input, &source->extent);
 }
 
@@ -52,21 +52,49 @@ static void set_text(struct chunk *chunk, char *start, char *end) {
     chunk->length = (size_t)(end - start);
 }
 
-/* Adds up to `size` bytes to the `*filled` that were read from `offset`. False at the end of the file or a failure. */
+/* Adds `size` bytes to the `*filled` that were read from `offset`. False at the end of the file or a failure. */
 static bool read_more(const struct chunk_source *source, struct chunk *chunk, uint64_t offset, size_t *filled,
                       size_t size) {
-    char *bytes = reserve(chunk, *filled + size);
+    size_t wanted = *filled + size;
+    char *bytes = reserve(chunk, wanted);
     if (!bytes)
         return false;
-    ssize_t length =
-        TEMP_FAILURE_RETRY(pread(source->extent.descriptor, bytes + *filled, size, (off_t)(offset + *filled)));
+    ssize_t length;
+    do
+        length = TEMP_FAILURE_RETRY(
+            pread(source->extent.descriptor, bytes + *filled, wanted - *filled, (off_t)(offset + *filled)));
+    while (length > 0 && (*filled += (size_t)length) < wanted);
     if (length < 0)
         chunk->status = error_system(&chunk->error, errno, "cannot read %s", source->name);
     else if (length == 0 && offset + *filled < source->extent.end)
         chunk->status = error_at(&chunk->error, EIO, source->name, 0,
                                  "the file shrank during the scan; scan a copy, or wait until nothing writes to it");
-    *filled += length > 0 ? (size_t)length : 0;
     return length > 0;
+}
+
+/*
+ * Guesses at which line a record starts. A lone quote before a separator ends a cell, which began on an earlier line
+ * if no quote came before it. A wrong guess only costs time, since the chunk is then parsed again in its turn.
+ */
+static char *skip_to_record(char *line, const char *limit) {
+    for (char *at = line; at < limit && (at = memchr(at, '"', (size_t)(limit - at))) && ++at < limit; at++) {
+        if (*at == '"')
+            continue;
+        if (!strchr(",;\t|\r\n", *at) || !(at = memchr(at, '\n', (size_t)(limit - at))))
+            break;
+        line = at + 1;
+    }
+    return line;
+}
+
+/*
+ * Where two chunks meet, given the first line that starts in a part of the file and its offset. Both must come to the
+ * same answer, so it depends only on the part's first OVERLAP bytes, which both have read.
+ */
+static char *find_cut(const struct chunk_source *source, char *line, uint64_t offset) {
+    uint64_t limit = offset - (offset - source->extent.start) % CHUNK_SIZE + OVERLAP;
+    limit = limit < source->extent.end ? limit : source->extent.end;
+    return source->quoted && offset < limit ? skip_to_record(line, line + (limit - offset)) : line;
 }
 
 /* A chunk has the lines that start in its part of the file, so it reads from a byte early to the end of its last. */
@@ -75,23 +103,24 @@ static void read_part(const struct chunk_source *source, struct chunk *chunk) {
     uint64_t offset = source->extent.start + chunk->number * CHUNK_SIZE - early;
     size_t own = source->extent.end - offset < CHUNK_SIZE + early ? source->extent.end - offset : CHUNK_SIZE + early;
     chunk->position = offset + own;
-    while (filled < own)
-        if (!read_more(source, chunk, offset, &filled, own + OVERLAP - filled))
-            return;
+    bool more = read_more(source, chunk, offset, &filled, own + OVERLAP);
+    if (chunk->status < 0)
+        return;
     char *bytes = chunk->buffer.items + BATCH_PADDING;
     const char *before = early ? memchr(bytes, '\n', own - 1) : bytes - 1;
     if (!before)
         return;
     size_t start = (size_t)(before + 1 - bytes), searched = own - 1;
     char *last;
-    while (!(last = memchr(bytes + searched, '\n', filled - searched)) && filled - own < LINE_LENGTH_LIMIT) {
+    while (!(last = memchr(bytes + searched, '\n', filled - searched)) && more && filled - own < LINE_LENGTH_LIMIT) {
         searched = filled;
-        bool more = read_more(source, chunk, offset, &filled, CHUNK_SIZE);
+        more = read_more(source, chunk, offset, &filled, CHUNK_SIZE);
+        if (chunk->status < 0)
+            return;
         bytes = chunk->buffer.items + BATCH_PADDING;
-        if (!more)
-            break;
     }
-    set_text(chunk, bytes + start, last ? last + 1 : bytes + filled);
+    set_text(chunk, early ? find_cut(source, bytes + start, offset + start) : bytes,
+             last ? find_cut(source, last + 1, offset + (size_t)(last + 1 - bytes)) : bytes + filled);
 }
 
 static void read_stream(struct chunk_source *source, struct chunk *chunk) {

@@ -27,6 +27,7 @@ struct chunk_source {
     const char *name;
     struct input_extent extent;
     bool seekable;
+    bool quoted;    /* a record may go on over several lines, inside quotes */
     bool exhausted; /* only the producer knows */
     bool stopped;
     uint64_t next_number;
@@ -36,7 +37,7 @@ struct chunk_source {
     ARRAY(char) remainder; /* the start of a line, left by the chunk before */
 };
 
-void chunk_source_open(struct chunk_source *source, struct input *input, const char *name);
+void chunk_source_open(struct chunk_source *source, struct input *input, const char *name, bool quoted);
 void chunk_source_close(struct chunk_source *source);
 /* Gives no more chunks. */
 void chunk_source_stop(struct chunk_source *source);
