@@ -13,6 +13,10 @@ from harness import DATA, STINT
 
 MEGABYTES = int(os.environ.get("STINT_BENCH_MEGABYTES", "500"))
 BLOCK_SIZE = 4_000_000
+JMETER_HEADER = (
+    "timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,failureMessage,bytes,sentBytes,"
+    "grpThreads,allThreads,Latency,IdleTime,Connect\n"
+)
 
 Lines = Callable[[random.Random], Iterator[str]]
 
@@ -150,17 +154,108 @@ def gbench(generator: random.Random) -> Iterator[str]:
         ) + ",\n"
 
 
-def hyperfine(generator: random.Random) -> Iterator[str]:
+def gbench_text(generator: random.Random) -> Iterator[str]:
+    benchmarks = names(generator, 200)
     while True:
-        yield json.dumps(
-            {
-                "command": f"tool {generator.randrange(4)}",
-                "stddev": 0.01,
-                "times": [generator.uniform(0.1, 0.2) for _ in range(500)],
-                "exit_codes": [0] * 500,
-            },
-            indent=4,
-        ) + ",\n"
+        yield (
+            f"{'BM_' + generator.choice(benchmarks) + '/4096':<32}{generator.uniform(9, 99):10.1f} ns"
+            f"{generator.uniform(9, 99):13.1f} ns      3070566 bytes_per_second=1.48685Gi/s\n"
+        )
+
+
+def catch2(generator: random.Random) -> Iterator[str]:
+    benchmarks, rule = names(generator, 40), "-" * 79
+    while True:
+        yield (
+            f"{rule}\n{generator.choice(benchmarks)}\n{rule}\nbench.cpp:5\n{'.' * 79}\n\n"
+            f"{'benchmark name':<37}samples       iterations    est run time\n{rule}\n"
+        ) + "".join(
+            f"{name:<47}100          4378     459.69 us \n"
+            f"{generator.uniform(1, 9):47.5f} ns    8.93138 ns    10.1219 ns \n"
+            f"{'0.790238':>47} ns  0.0042182 ns   0.970956 ns \n{'':79}\n"
+            for name in benchmarks[:5]
+        )
+
+
+def cargo_bench(generator: random.Random) -> Iterator[str]:
+    benchmarks = names(generator, 200)
+    while True:
+        name = generator.choice(benchmarks)
+        yield (
+            f"Benchmarking {name}: Warming up for 3.0000 s\nBenchmarking {name}: Analyzing\n"
+            f"{name:<24}time:   [1.0533 ms {generator.uniform(2, 8):.4f} ms 9.2067 ms]\n"
+            f"{'':24}thrpt:  [33.944 GiB/s {generator.uniform(34, 38):.3f} GiB/s 38.889 GiB/s]\n"
+            "Found 3 outliers among 100 measurements (3.00%)\n"
+        )
+
+
+def call_stacks(generator: random.Random) -> Iterator[list[str]]:
+    """Stacks of a program with 5,000 call paths, outermost first."""
+    functions, stacks = names(generator, 400), [["main"]]
+    while len(stacks) < 5000:
+        stacks.append([*generator.choice(stacks), generator.choice(functions)])
+    while True:
+        yield generator.choice(stacks)
+
+
+def folded(generator: random.Random) -> Iterator[str]:
+    for stack in call_stacks(generator):
+        yield f"{';'.join(stack)} {generator.randrange(1, 999)}\n"
+
+
+def perf_script(generator: random.Random) -> Iterator[str]:
+    for stack in call_stacks(generator):
+        frames = "".join(f"\t    5606f6be313a {name}+0x1d (/usr/local/bin/solver)\n" for name in reversed(stack))
+        yield f"solver 20117 [001]  2954.140205: {generator.randrange(10**6):10} cycles:P: \n{frames}\n"
+
+
+def perf_stat(generator: random.Random) -> Iterator[str]:
+    counters = "context-switches", "page-faults", "cycles", "instructions", "branches", "branch-misses"
+    while True:
+        yield "\n Performance counter stats for './solver':\n\n" + "".join(
+            f"{generator.randrange(10**9):18,}      {name:<33}#    1.234 M/sec                  \n" for name in counters
+        ) + f"\n{generator.random():18.9f} seconds time elapsed\n\n"
+
+
+def ctest(generator: random.Random) -> Iterator[str]:
+    tests, rule = names(generator, 2000), "-" * 58
+    while True:
+        name = generator.choice(tests)
+        yield (
+            f'7/2000 Testing: {name}\n7/2000 Test: {name}\nCommand: "/src/build/tests/{name}"\nOutput:\n{rule}\n'
+            + "[       OK ] Parser.ReadsAnEmptyFile (0 ms)\n" * 5
+            + f"<end of output>\nTest time = {generator.uniform(0, 9):6.2f} sec\n{rule}\nTest Passed.\n{rule}\n\n"
+        )
+
+
+def junit(generator: random.Random) -> Iterator[str]:
+    words = names(generator, 50)
+    while True:
+        yield (
+            f'    <testcase name="{generator.choice(words)}" file="tests/parser_test.cc" line="42" status="run" '
+            f'time="{generator.random():.3f}" classname="{generator.choice(words)}"/>\n'
+        )
+
+
+def jmeter(generator: random.Random) -> Iterator[str]:
+    requests = names(generator, 40)
+    while True:
+        yield (
+            f"1766362285195,{generator.randrange(900)},GET /{generator.choice(requests)},200,OK,Thread Group 1-5,text,"
+            f"{'true' if generator.random() < 0.99 else 'false'},,468,231,10,10,104,0,1\n"
+        )
+
+
+def hyperfine(generator: random.Random) -> Iterator[str]:
+    """Many exports, joined end to end."""
+    while True:
+        result = {
+            "command": f"tool {generator.randrange(4)}",
+            "stddev": 0.01,
+            "times": [generator.uniform(0.1, 0.2) for _ in range(500)],
+            "exit_codes": [0] * 500,
+        }
+        yield json.dumps({"results": [result]}, indent=2) + "\n"
 
 
 def trace(generator: random.Random) -> Iterator[str]:
@@ -201,7 +296,8 @@ def make_input(lines: Lines, head: str = "", tail: str = "") -> Path:
 def reading(name: str, lines: Lines, head: str = "", tail: str = "") -> Callable[[], None]:
     def case() -> None:
         path = make_input(lines, head, tail)
-        command: harness.Command = [STINT, "scan", path, "--as", name, "--strict", "--stats", "count,median"]
+        stats = "sum,self" if lines in (folded, perf_script) else "count,median"
+        command: harness.Command = [STINT, "scan", path, "--as", name, "--strict", "--stats", stats]
         megabytes = harness.peak_megabytes(command)
         (seconds,) = harness.race([command], 3)
         harness.show(f"scan {name}", path.stat().st_size / 1e6 / seconds, "MB/s", at_least=300)
@@ -252,5 +348,14 @@ harness.main(
     reading("bench-slope", bench_slope),
     reading("trace", trace, '{"traceEvents":[', "{}]}"),
     reading("gbench", gbench, '{"benchmarks": [', '{"name": "last", "real_time": 1}]}'),
-    reading("hyperfine", hyperfine, '{"results": [', '{"command": "last", "times": [1]}]}'),
+    reading("gbench-text", gbench_text),
+    reading("catch2", catch2),
+    reading("cargo-bench", cargo_bench),
+    reading("hyperfine", hyperfine),
+    reading("folded", folded),
+    reading("perf-script", perf_script),
+    reading("perf-stat", perf_stat),
+    reading("ctest", ctest),
+    reading("junit", junit, "<testsuite>\n", "</testsuite>\n"),
+    reading("jmeter", jmeter, JMETER_HEADER),
 )

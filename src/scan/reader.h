@@ -64,7 +64,7 @@ struct reader {
 
     /* For the general formats: in place of `parse`, takes many lines at once. See batch.h. */
     void (*parse_lines)(struct batch *batch, const void *state, struct span lines);
-    bool takes_fields;
+    bool takes_fields;        /* --name, --value and --label mean something to it */
     bool keeps_stamps;        /* gets lines with a CI's timestamp left on */
     bool has_long_records;    /* which may span lines, and so chunks */
     bool skips_section_lines; /* a line that starts a section gives no sample */

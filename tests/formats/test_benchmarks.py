@@ -33,11 +33,14 @@ class GoogleBenchmarkText(FormatCase):
         prefixed = "".join(f"12: {line}\n" for line in self.CONSOLE.splitlines())
         for text in self.CONSOLE, prefixed, self.CSV:
             self.assertEqual(self.scan(text, warns=r"\A[^\n]*bad failed[^\n]*\n\Z"), self.TIMES)
-            self.assertEqual(self.scan(text, metric="cpu", warns="bad failed")["pack/8"], (2, 2))
+            self.assertEqual(self.scan(text, "--as", "gbench", metric="cpu", warns="bad failed")["pack/8"], (2, 2))
 
     def test_csv_from_a_spreadsheet(self):
         text = 'name;iterations;real_time;cpu_time;time_unit\r\n"f(""a"")";10;1,5;1;ms\r\n;;;;\r\n'
         self.assertEqual(self.scan(text), {'f("a")': (1, 1.5)})
+
+    def test_a_row_with_no_unit_is_reported(self):
+        self.scan("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1,\n", warns=":3: .*no time_unit")
 
     def test_aggregates_alone_give_the_median(self):
         rows = {"mean": 9, "median": 7, "stddev": 1}

@@ -112,6 +112,28 @@ class OptSched(FormatCase):
         )
         self.assertEqual(self.scan(log, "--as", "optsched", metric="schedule"), {"403.gcc": (2, 8), "429.mcf": (1, 0)})
 
+    def test_blocks_by_the_fields_of_their_events(self):
+        def described(name, size, time, extra=""):
+            return (
+                f'EVENT: {{"event_id": "ProcessDag", "name": "{name}", "num_instructions": {size}, "time": 0}}\n'
+                f'EVENT: {{"event_id": "ScheduleVerifiedSuccessfully", "time": {time}}}\n{extra}'
+            )
+
+        best = 'EVENT: {"event_id": "BestResult", "name": "other", "optimal": true, "time": 9}\n'
+        log = build("403.gcc", None) + described("f:0", 12, 3)
+        log += described('op"<, a:1', 90, 45, best) + described("g:0", 90, 5)
+
+        def scan(*options, **rest):
+            return self.scan(log, "--as", "optsched", *options, metric="schedule", **rest)
+
+        self.assertEqual(scan("--name", "name", "--top", "1"), {'403.gcc;op"<, a:1': (1, 45)})
+        self.assertEqual(scan("--label", "num_instructions", "--where", "num_instructions=90"), {"403.gcc": (2, 50)})
+        self.assertEqual(
+            scan("--label", "BestResult", "--label", "BestResult.optimal", labels=("BestResult", "BestResult.optimal")),
+            {("yes", "true", "403.gcc"): (1, 45), ("", "", "403.gcc"): (2, 8)},
+        )
+        self.assertEqual(scan("--label", "size", warns="no event is called 'size'"), {"403.gcc": (3, 53)})
+
     def test_without_spec_the_file_is_the_name(self):
         self.assertEqual(self.scan(block(2, 9), name="logs/kernel.log", metric="schedule"), {"kernel.log": (1, 7)})
 

@@ -108,7 +108,11 @@ class Trace(FormatCase):
         ]
         random.Random(6).shuffle(edges)
         self.assertGreater(len(edges), 131072)
-        spans = [complete(path[-1], start / 1000, (end - start) / 1000, tid) for _, path, start, end in calls for tid in range(4)]
+        spans = [
+            complete(path[-1], start / 1000, (end - start) / 1000, tid)
+            for _, path, start, end in calls
+            for tid in range(4)
+        ]
         self.assertEqual(self.scan(trace(edges)), self.scan(trace(spans)))
 
     def test_an_end_prefers_the_begin_of_its_name(self):

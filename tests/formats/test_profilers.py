@@ -40,15 +40,16 @@ class Folded(FormatCase):
 
     def test_a_differential_file_has_two_sides(self):
         self.assertEqual(
-            self.tree("main;f 1 10\nmain 2 20\n", labels=("side",)),
-            {("old", "main"): (3, 2), ("old", "main;f"): (1, 1), ("new", "main"): (30, 20), ("new", "main;f"): (10, 10)},
+            self.tree("main;f 1 5\nmain 2 7\n", labels=("side",)),
+            {("old", "main"): (3, 2), ("old", "main;f"): (1, 1), ("new", "main"): (12, 7), ("new", "main;f"): (5, 5)},
         )
 
     def test_a_bad_line_is_reported(self):
-        self.assertEqual(self.tree("a;b 1\n" * 9 + "a;b\n", warns=":10: 1 line")["a"], (9, 0))
+        self.assertEqual(self.tree("title\n" + "a;b 1\n" * 3 + "a;b\n", warns=":1: 2 lines")["a"], (3, 0))
 
     def test_pairs_and_tables_with_semicolons_are_not_taken(self):
-        for text in "step;12 ms\nstep;14 ms\n", "step; 12\nstep; 14\n", "name;value\nstep;12\nstep;14\n":
+        table = "name;value;note\nstep;12;try 1\nstep;14;try 2\n"
+        for text in "step;12 ms\nstep;14 ms\n", "step; 12\nstep; 14\n", table:
             self.assertEqual(self.scan(text, "--input-unit", "ms"), {"step": (2, 26)})
 
 
@@ -104,7 +105,8 @@ class PerfStat(FormatCase):
         return {(row["name"], row.get("part", ""), row["metric"]): float(row["mean"]) for row in rows}
 
     def test_any_locale(self):
-        figures = {"time": 1501, "user": 1250, "system": 250, "task-clock": 1500.25, "cycles:u": 2000000001, "page-faults": 1234}
+        figures = {"time": 1501, "user": 1250, "system": 250}
+        figures |= {"task-clock": 1500.25, "cycles:u": 2000000001, "page-faults": 1234}
         for group, mark in ("", "."), (",", "."), (".", ","), (" ", ","), ("\u202f", ","), ("\xa0", ","), ("’", "."):
             values = self.values(self.REPORT.replace("_", group).replace("^", mark))
             self.assertEqual(values, {("./solver -n '3'", "", name): value for name, value in figures.items()})
@@ -123,8 +125,8 @@ class PerfStat(FormatCase):
         self.assertEqual(self.scan(text * 3, stats="count,wall"), {"./solver -n '3'": (3, 1501)})
 
     def test_separated_values(self):
-        text = "# started on Sat\n\n97.33,msec,task-clock,97331467,100.00,0.384,CPUs utilized\n<not supported>,,cycles,0,100.00,,\n"
-        text += "28,,cs,1.20%,97331467,100.00,287.677,/sec\n"
+        text = "# started on Sat\n\n97.33,msec,task-clock,97331467,100.00,0.384,CPUs utilized\n"
+        text += "<not supported>,,cycles,0,100.00,,\n28,,cs,1.20%,97331467,100.00,287.677,/sec\n"
         for report in text, text.replace(",", ";").replace(".", ","):
             self.assertEqual(self.values(report), {("run", "", "task-clock"): 97.33, ("run", "", "cs"): 28})
 

@@ -44,7 +44,8 @@ class JUnit(FormatCase):
         <?xml version="1.0" encoding="UTF-8"?>
         <testsuites time="99"><testsuite name="outer" time="99">
           <testsuite name="inner"><testcase name="a &lt; é" time="1,234.5"/></testsuite>
-          <testcase name="a" time="0,25"><system-out><![CDATA[<testcase name="x" time="9"/> \033[0m]]></system-out></testcase>
+          <testcase name="a" time="0,25">
+            <system-out><![CDATA[<testcase name="x" time="9"/> \033[0m]]></system-out></testcase>
           <testcase classname="C" name="flaky" time="1"><flakyFailure/></testcase>
           <testcase classname="C" name="bad" time="2"><failure message="no"/></testcase>
           <testcase classname="C" name="crash"><error/></testcase>

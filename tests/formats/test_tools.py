@@ -287,7 +287,8 @@ class GoBench(FormatCase):
 
     def test_a_setting_that_changes_late_still_parts_the_results(self):
         log = "cc: a\n" + "BenchmarkX 1 1000 ns/op\n" * 5000 + "cc: b\nBenchmarkX 1 9000 ns/op\n"
-        self.assertEqual(self.scan(log, labels=("cc",)), {("", "BenchmarkX"): (5000, 5), ("b", "BenchmarkX"): (1, 0.009)})
+        expected = {("", "BenchmarkX"): (5000, 5), ("b", "BenchmarkX"): (1, 0.009)}
+        self.assertEqual(self.scan(log, labels=("cc",)), expected)
 
     def test_unit_lines_say_which_way_is_better(self):
         for better, status in ("higher", 0), ("lower", 1):

@@ -93,7 +93,7 @@ static bool cargo_parse(struct batch *batch, const void *state, struct span line
     (void)state;
     struct cargo_event *event = result;
     event->kind = parse_cargo_line(line, event);
-    if (event->kind == CARGO_TEXT && span_find(line, "ns/iter"))
+    if (event->kind == CARGO_TEXT && span_find(line, "... bench:"))
         batch_bad_line(batch, line, "is not `test NAME ... bench:` and a time");
     return span_trim(line).length;
 }

@@ -1,7 +1,7 @@
 /* Catch2's console reporter: the mean time per iteration of each BENCHMARK, by test case and section. */
 #include "scan/formats/formats.h"
 
-enum { NAME_WIDTH = 35, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
+enum { NAME_WIDTH = 35, OLD_NAME_WIDTH = 46, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
 
 enum catch_kind { CATCH_TEXT, CATCH_RULE, CATCH_HEADING, CATCH_COUNTS, CATCH_TIMES, CATCH_FAILURE };
 
@@ -67,7 +67,7 @@ static int add_to_name(struct scan_file *file, struct catch_state *state, struct
     struct text *name = &state->name;
     if (name->length && part.length) {
         char last = name->bytes[name->length - 1];
-        if (last == '-' && state->last_length == NAME_WIDTH)
+        if (last == '-' && (state->last_length == NAME_WIDTH || state->last_length == OLD_NAME_WIDTH))
             name->length--;
         else if (!strchr("])}>.,:;*+-=&/\\", last) && !strchr("[({<|", part.bytes[0]))
             text_add_char(name, ' ');
@@ -110,7 +110,7 @@ static int apply_in_table(struct scan_file *file, struct catch_state *state, con
     if (event->kind == CATCH_TEXT && state->place == BEFORE_MEAN)
         return 0; /* the benchmark's own output */
     if (event->kind == CATCH_TEXT &&
-        (!event->text.length || event->text.length > NAME_WIDTH || state->name.length > NAME_LIMIT)) {
+        (!event->text.length || event->text.length > OLD_NAME_WIDTH || state->name.length > NAME_LIMIT)) {
         text_clear(&state->name);
         return 0;
     }

@@ -81,6 +81,7 @@ static int folded_apply(struct scan_file *file, void *context, struct span line,
 /* What the first lines are like. */
 struct survey {
     size_t stacks, others, nested, differential;
+    bool has_header; /* as a table with semicolons would */
 };
 
 /* `step; 12` and `step;2 12` are more likely a pair and a row of a table. */
@@ -98,6 +99,7 @@ static struct survey survey_lines(struct span head) {
         if (is_comment(line))
             continue;
         if (!parse_stack(line, 1, PLAIN_NUMBER, &event)) {
+            survey.has_header |= !survey.stacks && memchr(line.bytes, ';', line.length);
             survey.others += !may_be_cut;
             continue;
         }
@@ -137,7 +139,7 @@ static enum confidence folded_recognise(struct span head) {
     if (!memchr(head.bytes, ';', head.length))
         return CONFIDENCE_NONE;
     struct survey survey = survey_lines(head);
-    bool fits = survey.nested && survey.others * 4 <= survey.nested;
+    bool fits = survey.nested && survey.others < survey.nested && !survey.has_header;
     return fits ? CONFIDENCE_LIKELY : CONFIDENCE_NONE;
 }
 

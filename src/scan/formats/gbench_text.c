@@ -60,15 +60,20 @@ static double parse_cell(struct span cell, struct unit unit) {
     return value_parse(cell, notation, &value) == VALUE_OK ? value.number : NAN;
 }
 
-static bool parse_csv_row(struct span line, char delimiter, struct gbench_row *row) {
-    struct span cells[COLUMN_COUNT];
+static bool parse_csv_row(struct batch *batch, struct span line, char delimiter, struct gbench_row *row) {
+    struct span cells[COLUMN_COUNT], rest = line;
     for (size_t column = 0; column < COLUMN_COUNT; column++)
-        cells[column] = take_cell(&line, delimiter);
+        cells[column] = take_cell(&rest, delimiter);
     row->name = cells[NAME];
     row->failed = cell_is(cells[ERROR], "true");
     struct unit unit;
-    if (row->failed || !unit_parse(cells[TIME_UNIT], &unit) || unit.dimension != DIMENSION_TIME)
-        return row->failed;
+    if (row->failed)
+        return true;
+    if (!unit_parse(cells[TIME_UNIT], &unit) || unit.dimension != DIMENSION_TIME) {
+        if (is_count(cells[ITERATIONS]))
+            batch_bad_line(batch, line, "has no time_unit");
+        return false;
+    }
     row->iterations = parse_cell(cells[ITERATIONS], PLAIN_NUMBER);
     row->real_time = parse_cell(cells[REAL_TIME], unit);
     row->cpu_time = parse_cell(cells[CPU_TIME], unit);
@@ -98,11 +103,10 @@ static bool parse_console_row(struct span line, struct gbench_row *row) {
 }
 
 static bool report_parse(struct batch *batch, const void *context, struct span line, void *result) {
-    (void)batch;
     const struct report_state *state = context;
     struct report_event *event = result;
     if (state->delimiter)
-        return parse_csv_row(line, state->delimiter, &event->row);
+        return parse_csv_row(batch, line, state->delimiter, &event->row);
     return parse_console_row(line, &event->row) || parse_console_header(line, event);
 }
 

@@ -98,7 +98,7 @@ static bool parse_aligned(struct span line, struct stat_event *event) {
     if (parse_seconds_line(rest, digits, last_group, event))
         return true;
     size_t length = 0;
-    while (length < rest.length && !strchr("#([", rest.bytes[length]))
+    while (length < rest.length && rest.bytes[length] != '#' && rest.bytes[length] != '(' && rest.bytes[length] != '[')
         length++;
     struct span after = event->name = span_trim((struct span){rest.bytes, length}), unit_word = span_take_word(&after);
     if (after.length && (span_is(unit_word, "Joules") || unit_parse(unit_word, &(struct unit){0})))
@@ -160,8 +160,10 @@ static bool parse_title(struct span line, struct stat_event *event) {
 
 static bool stat_parse(struct batch *batch, const void *state, struct span line, void *event) {
     (void)batch, (void)state;
+    bool is_indented = span_starts(line, " ");
     line = span_trim(line);
-    return line.length && (parse_title(line, event) || parse_any_separated(line, event) || parse_aligned(line, event));
+    return line.length && (parse_title(line, event) || (!is_indented && parse_any_separated(line, event)) ||
+                           parse_aligned(line, event));
 }
 
 /* With no title there is no elapsed time, so the clock is what a comparison is about. */
