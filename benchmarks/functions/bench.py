@@ -1,7 +1,7 @@
 """The benchmark harness and `stint compare --run` on functions, beside Google Benchmark.
 
-STINT_BENCH_TRIALS (10) scales every case: the quick ones take twice as many trials, or ten times where nothing has
-changed, and the slow ones a fifth. At 100 even the slow ones have enough for their targets.
+STINT_BENCH_TRIALS (10) scales every case: a planted change gets twice as many trials, or a fifth where it is slow,
+and false alarms are counted in ten times as many.
 """
 
 import csv
@@ -170,12 +170,12 @@ def same_strictly(machine: str) -> None:
 
 def same_suite(machine: str) -> None:
     title = f"suite of 50 unchanged, {machine}"
-    show_same(title, unchanged(title, "suite", FEW_TRIALS))
+    show_same(title, unchanged(title, "suite", 10 * TRIALS))
 
 
 def same_chase(machine: str) -> None:
     """Its verdict may stay unclear until the time is up, so the time is short."""
-    unchanged(f"64 MB pointer chase unchanged, {machine}", "chase", FEW_TRIALS, "--max-time", "5s")
+    unchanged(f"64 MB pointer chase unchanged, {machine}", "chase", 10 * TRIALS, "--max-time", "3s")
 
 
 def on_machine(case: Callable[[str], None], machine: str) -> Callable[[], None]:

@@ -1,4 +1,4 @@
-/* With HICCUPS set, one call in twenty takes five times as long, on a clock that only the calls move. */
+/* One call in twenty takes HICCUPS ns instead of 100,000, on a clock that only the calls move. */
 #include <stint/bench.h>
 
 #include <stdlib.h>
@@ -15,7 +15,8 @@ __attribute__((constructor)) static void use_own_clock(void) {
 
 STINT_BENCH(call, b) {
     static uint64_t calls = 12;
-    uint64_t slow_ns = getenv("HICCUPS") ? 500000 : 100000;
+    const char *setting = getenv("HICCUPS");
+    uint64_t slow_ns = setting ? strtoull(setting, NULL, 10) : 100000;
     STINT_LOOP(b) {
         now_ns += ++calls % 20 ? 100000 : slow_ns;
     }

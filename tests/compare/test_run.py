@@ -64,7 +64,7 @@ class Run(Case):
     @needs_one_thread
     def test_a_benchmarks_slow_calls_are_reported(self):
         program = BUILD / "tests" / "compare" / "hiccups"
-        done = self.stint("compare", "--run", f"{program}", f"env HICCUPS=1 {program}", "--max-time", "100s")
+        done = self.stint("compare", "--run", f"{program}", f"env HICCUPS=140000 {program}", "--max-time", "100s")
         self.assertRegex(done.stdout, r"call .* same")
         self.assertIn("tail of call", done.stderr)
         self.assertEqual(self.stint("compare", "--run", f"{program}", f"{program}").stderr, "")

@@ -1,5 +1,6 @@
 #include "os/control/scheduler.h"
 
+#include "os/control/cpu_wait.h"
 #include "os/control/self.h"
 
 #include <fcntl.h>
@@ -30,13 +31,9 @@ struct scheduler_counts scheduler_count_thread(int descriptor) {
 }
 
 static void scheduler_add_wait(void *sum, pid_t thread) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)thread);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    *(int64_t *)sum += scheduler_read_wait(descriptor);
-    close(descriptor);
+    struct thread_times times;
+    if (thread_times_read(thread, &times))
+        *(int64_t *)sum += (int64_t)times.waiting_ns;
 }
 
 struct scheduler_counts scheduler_count_process(void) {
