@@ -41,7 +41,7 @@ static inline const char *tree_fault(const struct arena *arena, const struct thr
     const struct node *last = thread->sink;
     uint64_t children = thread->root->child_count;
     bool has_open = open == thread->root;
-    if (arena_at(arena, thread->root->next) != last)
+    if (!last || arena_at(arena, thread->root->next) != last)
         return "a thread's list begins with its root and its sink";
     for (const struct node *node = NULL; (node = arena_at(arena, last->next)); last = node) {
         const char *fault = node > last ? node_fault(arena, node) : "a thread's list runs towards later records";

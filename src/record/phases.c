@@ -8,22 +8,25 @@
 #include "record/nodes.h"
 #include "record/threads.h"
 
-enum process_metric { PHASE_CPU, PHASE_PEAK_MEMORY, MARK_TIME_SINCE_START, MARK_CPU_SINCE_START };
-
-static const struct metric process_metrics[] = {
-    [PHASE_CPU] = {"cpu", UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU},
-    [PHASE_PEAK_MEMORY] = {"max_rss", UNIT_BYTES, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX},
-    [MARK_TIME_SINCE_START] = {"time_since_start", UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL,
-                               .figure = FIGURE_MAX},
-    [MARK_CPU_SINCE_START] = {"cpu_since_start", UNIT_TIME, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL,
-                              .figure = FIGURE_MAX},
+/* A figure of the whole process, and its name once there is one. */
+struct process_metric {
+    struct metric metric;
+    const struct name *name;
 };
 
-static void add_process_value(struct thread *thread, struct zone *zone, enum process_metric metric, double number) {
-    static const struct name *names[COUNT_OF(process_metrics)];
-    if (!LOAD(names[metric]))
-        STORE(names[metric], name_of_metric(KIND_VALUE, &process_metrics[metric]));
-    node_add_value(thread, &zone->node, LOAD(names[metric]), number);
+#define PEAK_METRIC(name, unit) \
+    { {name, unit, BETTER_LOWER, COMBINE_PEAK, SAMPLE_CALL, .figure = FIGURE_MAX}, NULL }
+
+static struct process_metric phase_cpu = {
+    {"cpu", UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU}, NULL};
+static struct process_metric phase_peak_memory = PEAK_METRIC("max_rss", UNIT_BYTES);
+static struct process_metric mark_time_since_start = PEAK_METRIC("time_since_start", UNIT_TIME);
+static struct process_metric mark_cpu_since_start = PEAK_METRIC("cpu_since_start", UNIT_TIME);
+
+static void add_process_value(struct thread *thread, struct zone *zone, struct process_metric *of, double number) {
+    if (!LOAD(of->name))
+        STORE(of->name, name_of_metric(KIND_VALUE, &of->metric));
+    node_add_value(thread, &zone->node, LOAD(of->name), number);
 }
 
 /* Such a counter reaches the phase's row by being summed up the tree. */
@@ -57,9 +60,9 @@ void phase_open_windows(struct thread *thread, struct zone *phase) {
 
 static void record_process_figures(struct thread *thread, struct zone *zone, uint64_t ticks, uint64_t cpu_ns) {
     struct process_figures figures = {(double)cpu_ns, (double)resident_peak_bytes()};
-    add_process_value(thread, zone, PHASE_CPU, figures.cpu_ns);
+    add_process_value(thread, zone, &phase_cpu, figures.cpu_ns);
     if (figures.peak_bytes > 0)
-        add_process_value(thread, zone, PHASE_PEAK_MEMORY, figures.peak_bytes);
+        add_process_value(thread, zone, &phase_peak_memory, figures.peak_bytes);
     uint32_t cursor = 0;
     for (struct window *window = NULL;
          !(zone->node.head.attention & ATTEND_SKIP) && (window = node_next_window(&zone->node, &cursor));)
@@ -136,9 +139,9 @@ static void record_mark(struct thread *marks, const char *text) {
     if (mark) {
         close_mark_windows(marks, mark);
         record_process_figures(marks, mark, now - recorder->mark_ticks, cpu_ns - recorder->mark_cpu_ns);
-        add_process_value(marks, mark, MARK_TIME_SINCE_START,
+        add_process_value(marks, mark, &mark_time_since_start,
                           (double)(now - recorder->start_ticks) * recorder_tick_ns());
-        add_process_value(marks, mark, MARK_CPU_SINCE_START, (double)(cpu_ns - recorder->start_cpu_ns));
+        add_process_value(marks, mark, &mark_cpu_since_start, (double)(cpu_ns - recorder->start_cpu_ns));
         span_add(marks, mark, recorder->mark_ticks, now);
     }
     recorder->mark_ticks = now;

@@ -122,7 +122,7 @@ void walk_write_thread_name(struct walk *walk, const struct thread *thread, stru
 }
 
 /* `words` is one of the lists in profile/metric.h. */
-static int checked_choice(struct walk *walk, uint8_t choice, const char *words) {
+static uint8_t checked_choice(struct walk *walk, uint8_t choice, const char *words) {
     for (uint8_t i = 0; words && i < choice; i++)
         words = strchr(words + 1, '|');
     walk_fail(walk, words ? 0 : -EBADMSG);
@@ -160,14 +160,25 @@ bool walk_declared_metric(struct walk *walk, const struct node *node, struct met
     return true;
 }
 
-static void pass_on_state(struct walk *walk, const struct node *node, const struct path *path) {
+/* A zone of the user's may have the very path of a tap's. Whichever comes second gets a detail, and a row of its own.
+ */
+static const struct path *pass_on_state(struct walk *walk, const struct node *node, const struct path *path) {
     union meaning meaning = {0};
     const char *noun = NULL, *runtime = walk_text(walk, meaning_of(walk, node, &meaning, &noun));
-    if (!runtime)
-        return;
-    struct path_state state = {checked_choice(walk, meaning.category, CATEGORY_WORDS),
-                               checked_choice(walk, meaning.construct, CONSTRUCT_WORDS), *runtime ? runtime : NULL};
-    walk_fail(walk, profile_set_state(walk->profile, path, &state));
+    bool is_taken = runtime ? !path->state && path->first_series : path->state != NULL;
+    if (is_taken && !path->detail)
+        path = profile_path(walk->profile, path->parent, path->name,
+                            !runtime   ? "the program's"
+                            : *runtime ? runtime
+                                       : "stint's");
+    if (!path) {
+        walk_fail(walk, -ENOMEM);
+    } else if (runtime) {
+        struct path_state state = {checked_choice(walk, meaning.category, CATEGORY_WORDS),
+                                   checked_choice(walk, meaning.construct, CONSTRUCT_WORDS), *runtime ? runtime : NULL};
+        walk_fail(walk, profile_set_state(walk->profile, path, &state));
+    }
+    return path;
 }
 
 static bool is_path_of_node(const void *known, const void *node) {
@@ -244,9 +255,7 @@ static const struct path *new_element(struct walk *walk, const struct node *node
     const struct name *detail = walk_record(walk, name->detail, sizeof *detail);
     const struct path *path =
         detail && detail->detail ? element_at_place(walk, parent, &given, detail) : add_element(walk, parent, &given);
-    if (path)
-        pass_on_state(walk, node, path);
-    return path;
+    return path ? pass_on_state(walk, node, path) : NULL;
 }
 
 static const struct path *find_path(struct walk *walk, const struct node *node, size_t chain) {

@@ -55,6 +55,9 @@ class ClangAndSharedLibrary(OpenMPCase):
         own, *others = [path.get("category") for path in self.positions() if path["name"] == "omp barrier"]
         self.assertEqual((own, set(others)), (None, {"waiting"}))
 
+        overheads = [(path.get("detail"), path.get("category")) for path in self.positions() if path["name"] == "omp overhead"]
+        self.assertEqual(set(overheads), {(None, "overhead"), ("the program's", None)})
+
         done = self.stint("run", "-o", "p.json", build(*self.built), "namesakes")
         self.assertIn("omp_loops", done.stderr)
         self.assertNotIn("OpenMP", done.stderr)

@@ -171,7 +171,7 @@ static uint64_t image_bytes(cl_mem image, const size_t *region) {
         event = enqueuing_begin(&enqueuing, &name, #function, queue, blocks, event);                          \
         cl_int status = next.function(queue, UNPACK arguments, wait_count, waits, event);                     \
         if (enqueuing_end(&enqueuing, status))                                                                \
-            work;                                                                                             \
+            (work);                                                                                           \
         return status;                                                                                        \
     }
 
@@ -185,7 +185,7 @@ static uint64_t image_bytes(cl_mem image, const size_t *region) {
         event = enqueuing_begin(&enqueuing, &name, #function, queue, blocks, event);                         \
         void *memory = next.function(queue, UNPACK arguments, wait_count, waits, event, status);             \
         if (enqueuing_end(&enqueuing, *status))                                                              \
-            work;                                                                                            \
+            (work);                                                                                          \
         return memory;                                                                                       \
     }
 

@@ -24,16 +24,16 @@
     X(OMP_TASKWAIT, "omp taskwait", WAITING, NONE)           \
     X(OMP_IDLE, "omp idle", WAITING, IDLE)
 
-/* Each counter: its constant, its name, and what else its metric declares. The summary shows those with a noun. */
-#define OMP_COUNTERS(X)                                                          \
-    X(COUNT_SERIAL_REGIONS, "omp_serial_regions", .noun = "serial region")       \
-    X(COUNT_PARALLEL_REGIONS, "omp_parallel_regions", .noun = "parallel region") \
-    X(COUNT_NESTED_REGIONS, "omp_nested_regions", .noun = "nested region")       \
-    X(COUNT_MISSED_REGIONS, "omp_missed_regions", .role = ROLE_MISSED)           \
-    X(COUNT_LOOPS, "omp_loops", .noun = "loop")                                  \
-    X(COUNT_BARRIERS, "omp_barriers", .noun = "barrier")                         \
-    X(COUNT_CRITICALS, "omp_criticals", .noun = "critical")                      \
-    X(COUNT_TASKS, "omp_tasks", .noun = "task")
+/* Each counter: its constant, its name, its noun and its role. The summary shows those with a noun. */
+#define OMP_COUNTERS(X)                                                             \
+    X(COUNT_SERIAL_REGIONS, "omp_serial_regions", "serial region", ROLE_NONE)       \
+    X(COUNT_PARALLEL_REGIONS, "omp_parallel_regions", "parallel region", ROLE_NONE) \
+    X(COUNT_NESTED_REGIONS, "omp_nested_regions", "nested region", ROLE_NONE)       \
+    X(COUNT_MISSED_REGIONS, "omp_missed_regions", NULL, ROLE_MISSED)                \
+    X(COUNT_LOOPS, "omp_loops", "loop", ROLE_NONE)                                  \
+    X(COUNT_BARRIERS, "omp_barriers", "barrier", ROLE_NONE)                         \
+    X(COUNT_CRITICALS, "omp_criticals", "critical", ROLE_NONE)                      \
+    X(COUNT_TASKS, "omp_tasks", "task", ROLE_NONE)
 
 #define OMP_CONSTANT(constant, ...) constant,
 enum state { OMP_STATES(OMP_CONSTANT) OMP_STATE_COUNT };

@@ -76,6 +76,8 @@ static void namesakes(void) {
     STINT_ZONE("omp barrier");
     STINT_COUNT("omp_loops", 1000);
     step();
+#pragma omp parallel num_threads(2)
+    { STINT_ZONE("omp overhead"); }
 }
 
 int main(int argc, char **argv) {
