@@ -164,6 +164,7 @@ void node_clear(struct node *node) {
 void thread_leave_message(struct thread *thread, enum name_kind kind, const char *format, va_list arguments) {
     int saved_errno = errno;
     char text[1024];
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): each caller has started it
     vsnprintf(text, sizeof text, format, arguments);
     errno = saved_errno;
     const struct name *name = name_of(kind, text);

@@ -60,7 +60,7 @@ static const struct probe_name *name_of_function(uintptr_t function) {
 static void push_call(struct probe_thread *thread, const struct hook_event *entry) {
     if (!self.stack.bottom && has_stack_key)
         pthread_setspecific(stack_key, &self);
-    if (!stack_make_room(&self.stack)) {
+    if (self.stack.top == self.stack.last && !stack_grow(&self.stack)) {
         probe_count_drop();
         return;
     }

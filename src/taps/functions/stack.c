@@ -12,9 +12,7 @@ static size_t stack_size(const struct call_stack *stack) {
 }
 
 /* The program's malloc may be the caller. */
-bool stack_make_room(struct call_stack *stack) {
-    if (stack->top != stack->last)
-        return true;
+bool stack_grow(struct call_stack *stack) {
     int saved_errno = errno;
     size_t size = stack->bottom ? 2 * stack_size(stack) : FIRST_STACK_CALLS * sizeof *stack->bottom;
     struct open_call *calls = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

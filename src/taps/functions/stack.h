@@ -32,8 +32,8 @@ struct call_stack {
     struct open_call *top, *last, *bottom;
 };
 
-/* Returns false if there is no memory for another call. Keeps errno. */
-bool stack_make_room(struct call_stack *stack);
+/* For a stack whose `top` is its `last`. Returns false if there is no memory. Keeps errno. */
+bool stack_grow(struct call_stack *stack);
 void stack_free(struct call_stack *stack);
 
 /*
