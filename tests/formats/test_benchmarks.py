@@ -24,6 +24,7 @@ class GoogleBenchmarkText(FormatCase):
         "Running ./bench\nname,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,"
         'error_occurred,error_message\n"pack/8",500,1,0.5,ms,,,"a, ""b""",,\n"pack/8",500,3,1.5,ms,,,,,\n'
         '"pack/8_mean",2,2,1,ms,,,,,\n"pack/8_cv",2,1.7e+08,1.7e+08,ms,,,,,\n"pack_BigO",,7.5,4.7,(1),,,,,\n'
+        '"pack/8_percent",2,0.7,0.7,,,,,,\n'
         '"running_mean",100,4000,2000,us,,,,,\n"fill<unsigned int, 4>",1,5,2.5,s,,,,,\n'
         '"bad",,,,,,,"x, y",true,"no input"\n"absent",,,,,,,,false,"no GPU"\n'
     )
@@ -39,8 +40,8 @@ class GoogleBenchmarkText(FormatCase):
         text = 'name;iterations;real_time;cpu_time;time_unit\r\n"f(""a"")";10;1,5;1;ms\r\n;;;;\r\n'
         self.assertEqual(self.scan(text), {'f("a")': (1, 1.5)})
 
-    def test_a_row_with_no_unit_is_reported(self):
-        self.scan("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1,\n", warns=":3: .*no time_unit")
+    def test_a_row_with_an_unknown_unit_is_reported(self):
+        self.scan("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1,x\n", warns=":3: .*time_unit")
 
     def test_aggregates_alone_give_the_median(self):
         rows = {"mean": 9, "median": 7, "stddev": 1}

@@ -70,8 +70,8 @@ static bool parse_csv_row(struct batch *batch, struct span line, char delimiter,
     if (row->failed)
         return true;
     if (!unit_parse(cells[TIME_UNIT], &unit) || unit.dimension != DIMENSION_TIME) {
-        if (is_count(cells[ITERATIONS]))
-            batch_bad_line(batch, line, "has no time_unit");
+        if (is_count(cells[ITERATIONS]) && cells[TIME_UNIT].length) /* an aggregate in percent has none */
+            batch_bad_line(batch, line, "has a time_unit that is not ns, us, ms or s");
         return false;
     }
     row->iterations = parse_cell(cells[ITERATIONS], PLAIN_NUMBER);
