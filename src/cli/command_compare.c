@@ -104,6 +104,8 @@ static int compare_files(const struct settings *settings, const char *const *ope
     if (runner_settings_given(&settings->runner))
         return error_set(error, EINVAL, "options for running commands need --run");
     struct comparison *comparison = &evidence->comparison;
+    struct scan_settings scan = settings->runner.scan;
+    scan.ignored_statuses = settings->runner.ignored.statuses;
     struct profile profiles[SIDE_COUNT] = {0};
     int status = 0;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++) {
@@ -114,7 +116,7 @@ static int compare_files(const struct settings *settings, const char *const *ope
         if (status == 0 && !(comparison->names[side] = join(&comparison->profile, files, file_count)))
             status = error_no_memory(error);
         if (status == 0)
-            status = load_each(&settings->runner.scan, files, file_count, add_profile, &loaded, error);
+            status = load_each(&scan, files, file_count, add_profile, &loaded, error);
         status = evidence_side_end(&loaded.runs, status, error);
     }
     if (status == 0 && (conclude_origins(comparison, profiles) < 0 || judge(evidence, RISKS_FIXED) < 0))

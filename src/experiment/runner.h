@@ -14,7 +14,6 @@ enum runner_output { OUTPUT_NULL, OUTPUT_PIPE, OUTPUT_INHERIT };
 
 /* What --ignore-failure accepts. */
 struct ignored_failures {
-    bool given;
     bool listed; /* by number, so 128 plus a signal's number accepts that signal too */
     bool statuses[256];
 };

@@ -29,7 +29,7 @@ static int add_variable(void *field, const char *const *values, struct error *er
 static int ignore_all_failures(void *field, const char *const *values, struct error *error) {
     (void)values, (void)error;
     struct ignored_failures *ignored = field;
-    *ignored = (struct ignored_failures){.given = true};
+    ignored->listed = false;
     memset(ignored->statuses, true, sizeof ignored->statuses);
     return 0;
 }
@@ -38,7 +38,7 @@ static int ignore_failures(void *field, const char *const *values, struct error 
     if (!values[0] || !values[0][0] || strcmp(values[0], "all-non-zero") == 0)
         return ignore_all_failures(field, values, error);
     struct ignored_failures *ignored = field;
-    *ignored = (struct ignored_failures){.given = true, .listed = true};
+    *ignored = (struct ignored_failures){.listed = true};
     for (const char *item = values[0];;) {
         char *end;
         unsigned long status = strtoul(item, &end, 10);

@@ -13,19 +13,19 @@
 /* Both marks stand close together. Google Benchmark prints the first once. */
 static const struct signature {
     const char *marks[2];
-    const char *format; /* of the reader; NULL for none */
-    const char *advice; /* where the output itself cannot be read */
+    const char *format; /* of its reader */
+    const char *advice; /* where it has none */
 } signatures[] = {
     {{"  spread  ", "  samples"}, NULL, OWN_ADVICE},
     {{"\"source\":\"bench\"", "\"program\":"}, NULL, OWN_ADVICE},
     {{"name,metric,unit,", ",cpu,"}, NULL, OWN_ADVICE},
     {{"name,metric,unit,", ",slope,"}, NULL, OWN_ADVICE},
-    {{"name,iterations,real_time,", "cpu_time,"}, "gbench", "give it --benchmark_format=json"},
+    {{"name,iterations,real_time,", "cpu_time,"}, "gbench", NULL},
     {{"CPU   Iterations", "Benchmark "}, "gbench", NULL},
     {{"\"benchmarks\":", "\"real_time\":"}, "gbench", NULL},
     {{" ns/op", "Benchmark"}, "gobench", NULL},
     {{"\nbenchmark name ", " low mean "}, "catch2", NULL},
-    {{"<BenchmarkResults ", "<mean "}, "catch2", NULL},
+    {{"<BenchmarkResults ", "<mean "}, NULL, "leave out --reporter xml"},
 };
 
 static bool contains(const char *bytes, size_t length, const char *mark) {
@@ -170,9 +170,7 @@ int self_timed_adopt(struct runner *runner, struct job *job, const struct self_t
     job->self_timed = true;
     if (is_read_otherwise)
         return 0;
-    const char *advice = watch->mixed && !given ? "compare each kind of program by itself"
-                         : job->results_file    ? NULL
-                                                : signature->advice;
+    const char *advice = watch->mixed && !given ? "compare each kind of program by itself" : signature->advice;
     if (advice)
         return error_set(error, EINVAL,
                          "'%s' prints benchmark results, and such a program runs equally long however slow its code: "

@@ -113,31 +113,31 @@ static void sample_if_due(struct process *process) {
 static int reap(struct process *process, int flags, struct process_result *result) {
     /* It is left a zombie at first, since its waiting for a CPU cannot be read afterwards. */
     siginfo_t change = {0};
+    struct rusage usage = {0};
     bool is_apart = process->mode == PROCESS_APART;
-    if (waitid(P_PID, (id_t)process->pid, &change, flags | WEXITED | WNOWAIT | (is_apart ? WSTOPPED : 0)) < 0)
+    if (child_peek(process->pid, flags | (is_apart ? WSTOPPED : 0), &change, &usage) < 0)
         return errno == EINTR ? 0 : -errno;
-    double now = process_clock_ns();
+    double wall_ns = process_clock_ns() - process->started_ns;
     if (!change.si_pid) {
         sample_if_due(process);
         return 0;
     }
-    if (process->cpu_wait.process)
-        cpu_wait_sample_last(&process->cpu_wait);
-    struct rusage usage;
-    pid_t pid = wait4(process->pid, &result->status, WNOHANG | WUNTRACED, &usage);
-    if (pid <= 0)
-        return pid == 0 ? 0 : -errno;
-    if (WIFSTOPPED(result->status)) {
-        result->wanted_terminal = WSTOPSIG(result->status) == SIGTTIN || WSTOPSIG(result->status) == SIGTTOU;
+    if (change.si_code == CLD_STOPPED) {
+        waitid(P_PID, (id_t)process->pid, &(siginfo_t){0}, WSTOPPED | WNOHANG); /* or it would be reported again */
+        result->wanted_terminal = change.si_status == SIGTTIN || change.si_status == SIGTTOU;
         if (result->wanted_terminal)
             process_signal(process, SIGKILL);
         return 0;
     }
-    result->wall_ns = now - process->started_ns;
+    if (process->cpu_wait.process)
+        result->cpu_wait_ns =
+            cpu_wait_finish(&process->cpu_wait, nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), wall_ns);
+    if (wait4(process->pid, &result->status, 0, &usage) < 0)
+        return -errno;
+    result->wall_ns = wall_ns;
     result->user_ns = nanoseconds(usage.ru_utime);
     result->system_ns = nanoseconds(usage.ru_stime);
     result->max_rss_bytes = child_peak_bytes(&usage);
-    result->cpu_wait_ns = cpu_wait_total_ns(&process->cpu_wait, result->user_ns + result->system_ns, result->wall_ns);
     result->left_running = is_apart && kill(signal_target(process), 0) == 0;
     if (interruption && process->mode == PROCESS_APART)
         process_signal(process, SIGKILL); /* a shell's background jobs ignore SIGINT */

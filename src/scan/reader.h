@@ -107,6 +107,9 @@ const struct metric *scan_metric(struct scan_file *file, const struct metric *li
 /* As input_read, and moves the progress bar. */
 ssize_t scan_read(struct scan_file *file, char *buffer, size_t size);
 
+/* Whether a run that ended with this exit status counts all the same. */
+bool scan_ignores_status(const struct scan_file *file, double status);
+
 /* The path as the user gave it, or "standard input". */
 const char *scan_file_name(const struct scan_file *file);
 /* The number of the line that `apply` has, from 1; elsewhere 0. */

@@ -109,6 +109,7 @@ struct scan_settings recipe_under(const struct recipe *recipe, const struct scan
         EITHER(decimal_mark),
         EITHER(encoding),
         EITHER(strict),
+        EITHER(ignored_statuses),
         .declarations = given->declarations,
         .inherited = own->declarations.count ? own->declarations : given->inherited,
     };

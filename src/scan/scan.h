@@ -33,6 +33,7 @@ struct scan_settings {
     struct input_units input_units;
     const char *decimal_mark, *encoding;
     bool strict;
+    const bool *ignored_statuses; /* not an option: NULL, or for each of the 256 exit statuses whether its runs count */
     declaration_list declarations;
     declaration_list inherited; /* a recipe's, which the others override */
 };

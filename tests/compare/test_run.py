@@ -72,9 +72,9 @@ class Run(Case):
     def test_a_benchmark_program_is_never_judged_by_its_run_time(self):
         hidden = f"env -u STINT_BENCH_CHANNEL {BUILD / 'tests' / 'compare' / 'hiccups'} --processes 1 --warmup 0"
         self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
-        self.write("csv", "name,iterations,real_time,cpu_time,time_unit\n")
+        self.write("xml", '<BenchmarkResults name="a">\n<mean value="1"/>\n')
         for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
-                              (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"), ("cat csv", "--benchmark_format=json"),
+                              (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"), ("cat xml", "--reporter xml"),
                               (f"cat go; {hidden} --format gbench", "each kind of program by itself")]:
             with self.subTest(command):
                 self.assertIn(cure, self.stint("compare", "--run", command, command, status=2).stderr)

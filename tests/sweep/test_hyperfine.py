@@ -94,6 +94,17 @@ class Hyperfine(Case):
                       self.stint("report", "saved.json", "--reference", "b").stdout)
         self.assertIn("named 'd'", self.stint("report", "saved.json", "--reference", "d").stderr)
 
+    def test_exports_with_ignored_failures_are_compared(self):
+        for name, time, code in ("old", 1, 1), ("new", 5, 1), ("good", 1, 0), ("killed", 1, None):
+            self.write(name, json.dumps({"results": [{"command": "grep", "times": [time + run / 1000 for run in range(5)],
+                                                      "exit_codes": [code] * 5}]}))
+        for arguments, status in [("old new -i", 1), ("new old -i", 0), ("old new --ignore-failure=1,2", 1),
+                                  ("good old -i", 2), ("good killed -i", 2)]:
+            with self.subTest(arguments):
+                self.stint("compare", *arguments.split(), status=status)
+        for options in ([], ["--ignore-failure=2"]):
+            self.assertNotIn(self.stint("compare", "old", "new", *options, status=None).returncode, (0, 1))
+
     def test_a_process_that_is_left_running(self):
         done = self.stint("sweep", "-r", "1", "sleep 600 & echo $! > log")
         os.kill(int(self.take()[0]), signal.SIGKILL)

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { CHILD_STACK_SIZE = 64 << 10 };
@@ -15,6 +16,10 @@ pid_t child_start_sibling(int (*start)(void *unused)) {
 
 int child_open_exit_descriptor(pid_t pid) {
     return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+int child_peek(pid_t pid, int options, siginfo_t *change, struct rusage *usage) {
+    return (int)syscall(SYS_waitid, P_PID, pid, change, options | WEXITED | WNOWAIT, usage);
 }
 
 bool child_discard_output(int pipe, int null) {

@@ -16,6 +16,9 @@ pid_t child_start_sibling(int (*start)(void *unused));
 /* A descriptor that becomes readable when the child ends, or -1 and errno. */
 int child_open_exit_descriptor(pid_t pid);
 
+/* As waitid with these `options`, but leaves an ended child a zombie, and gives its usage. `change` must be zeros. */
+int child_peek(pid_t pid, int options, siginfo_t *change, struct rusage *usage);
+
 /* Moves what a pipe holds to `null`, which is /dev/null, without copying it. False at the pipe's end. */
 bool child_discard_output(int pipe, int null);
 

@@ -13,6 +13,8 @@
 enum { NEW_ID_LIMIT = 4096 };
 /* Samples that cover less CPU time than this say little about the rest, as those of a shell say of its children. */
 static const double TELLING_NS = 5e6;
+/* About what it takes to wake a CPU. Leaving it out spares a short command on an idle machine the cost of a sample. */
+static const double NEGLIGIBLE_NS = 100e3;
 
 static bool read_start(const char *path, char *text, size_t size) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -87,13 +89,13 @@ static void find_new_threads(struct cpu_wait *wait) {
     wait->last_id = newest;
 }
 
-void cpu_wait_sample_last(struct cpu_wait *wait) {
+static void sample_first_thread(struct cpu_wait *wait) {
     wait->first.id = wait->process;
     sample_thread(wait, &wait->first);
 }
 
 void cpu_wait_sample(struct cpu_wait *wait) {
-    cpu_wait_sample_last(wait);
+    sample_first_thread(wait);
     find_new_threads(wait);
     size_t alive = 0;
     for (size_t i = 0; i < wait->count; i++)
@@ -103,10 +105,12 @@ void cpu_wait_sample(struct cpu_wait *wait) {
     wait->most = alive > wait->most ? alive : wait->most;
 }
 
-double cpu_wait_total_ns(const struct cpu_wait *wait, double busy_ns, double elapsed_ns) {
-    double unseen_ns = fmax(busy_ns - wait->seen.running_ns, 0);
-    double waiting_ns = wait->seen.waiting_ns * (1 + unseen_ns / (wait->seen.running_ns + TELLING_NS));
+double cpu_wait_finish(struct cpu_wait *wait, double busy_ns, double elapsed_ns) {
     /* Other work can have taken only the time that the process left on the CPUs that it could use. */
-    double cpus = wait->most ? fmin((double)wait->most + 1, host_cores()) : 1;
-    return fmax(fmin(waiting_ns, cpus * elapsed_ns - busy_ns), 0);
+    double cpus = wait->most ? fmin((double)wait->most + 1, host_cores()) : 1, left_ns = cpus * elapsed_ns - busy_ns;
+    if (left_ns < NEGLIGIBLE_NS)
+        return 0;
+    sample_first_thread(wait);
+    double unseen_ns = fmax(busy_ns - wait->seen.running_ns, 0);
+    return fmin(wait->seen.waiting_ns * (1 + unseen_ns / (wait->seen.running_ns + TELLING_NS)), left_ns);
 }

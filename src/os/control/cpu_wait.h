@@ -34,13 +34,11 @@ struct cpu_wait {
 /* Takes a few microseconds for each thread. */
 void cpu_wait_sample(struct cpu_wait *wait);
 
-/* Call once the process has ended, and before it is reaped. */
-void cpu_wait_sample_last(struct cpu_wait *wait);
-
 /*
- * An estimate of the waiting of all threads, given their CPU time and the elapsed time. It is exact for one thread, and
- * 0 where the kernel does not count. Threads that fill all CPUs wait only for each other, which is left out.
+ * Call once the process has ended, and before it is reaped. Estimates the waiting of all threads, given their CPU time
+ * and the elapsed time. It is exact for one thread, and 0 where the kernel does not count. Threads that fill all CPUs
+ * wait only for each other, which is left out.
  */
-double cpu_wait_total_ns(const struct cpu_wait *wait, double busy_ns, double elapsed_ns);
+double cpu_wait_finish(struct cpu_wait *wait, double busy_ns, double elapsed_ns);
 
 #endif

@@ -162,6 +162,11 @@ ssize_t scan_read(struct scan_file *file, char *buffer, size_t size) {
     return length < 0 ? scan_check(file, (int)length) : length;
 }
 
+bool scan_ignores_status(const struct scan_file *file, double status) {
+    const bool *ignored = file->plan->settings.ignored_statuses;
+    return ignored && status >= 0 && status < 256 && ignored[(int)status];
+}
+
 const char *scan_file_name(const struct scan_file *file) {
     return file->name;
 }

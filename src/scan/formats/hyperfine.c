@@ -3,6 +3,7 @@
 #include "scan/formats/formats.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const struct hyperfine_figure {
@@ -32,7 +33,7 @@ struct hyperfine_state {
     struct text command, name;
     const struct label_set *labels;
     ARRAY(double) values[COUNT_OF(figures)];
-    ARRAY(bool) failures;
+    ARRAY(double) exit_codes;
     double earlier_peak; /* the last of the previous command's memory_usage_byte */
     struct hash_set commands;
     struct pool pool;
@@ -44,12 +45,11 @@ static void push_value(struct json *json, struct hyperfine_state *state, size_t 
         json_fail(json, ENOMEM, "out of memory");
 }
 
-/* A run that a signal ended has null. */
+/* A run that a signal ended may have null, which becomes NaN. */
 static void push_exit_code(struct json *json, struct hyperfine_state *state) {
     struct span text = document_read_text(json);
     double code;
-    bool failed = !take_number(&text, PLAIN_NUMBER, &code) || code != 0;
-    if (!ARRAY_PUSH(&state->failures, failed))
+    if (!ARRAY_PUSH(&state->exit_codes, take_number(&text, PLAIN_NUMBER, &code) ? code : NAN))
         json_fail(json, ENOMEM, "out of memory");
 }
 
@@ -165,7 +165,8 @@ static int emit_result(struct hyperfine_state *state) {
     for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[WALL_FIGURE].count; figure++) {
         const struct metric *metric = NULL;
         for (size_t run = 0; run < state->values[figure].count && status == 0; run++) {
-            bool failed = run < state->failures.count && state->failures.items[run];
+            double code = run < state->exit_codes.count ? state->exit_codes.items[run] : 0;
+            bool failed = code != 0 && !scan_ignores_status(file, code);
             if (failed && !labels_if_failed)
                 labels_if_failed = failed_labels(file, state->labels);
             if (!metric)
@@ -175,6 +176,13 @@ static int emit_result(struct hyperfine_state *state) {
                                                  state->values[figure].items[run], .failed = failed, .own_run = true});
         }
     }
+    /* As in a sweep, the times of an ignored failure count, but a comparison must see that a command began to fail. */
+    for (size_t run = 0; run < state->exit_codes.count && status == 0; run++) {
+        double code = state->exit_codes.items[run];
+        if (code != 0 && scan_ignores_status(file, code))
+            status = scan_emit(file, &(struct sample){path, scan_metric(file, &metric_run_exit_code), state->labels,
+                                                      code, .failed = true});
+    }
     return status;
 }
 
@@ -182,7 +190,7 @@ static void read_result(struct json *json, struct hyperfine_state *state) {
     text_clear(&state->command);
     text_clear(&state->name);
     state->labels = NULL;
-    state->failures.count = 0;
+    state->exit_codes.count = 0;
     for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
         state->values[figure].count = 0;
     struct json_text key;
@@ -223,7 +231,7 @@ static void hyperfine_release(void *context) {
     forget_export(state);
     text_finish(&state->command);
     text_finish(&state->name);
-    free(state->failures.items);
+    free(state->exit_codes.items);
     for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
         free(state->values[figure].items);
 }
