@@ -92,10 +92,11 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     bool known = parse_certain_unit(above, &unit) || (span_is(above, "h") && unit_parse(above, &unit));
     if (known && (!slash || is_listed(below, "op it iter iteration call"))) {
         meaning->unit = unit;
+        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(above));
         meaning->kind = unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
         return true;
     }
-    if (text.length >= sizeof meaning->other_unit)
+    if (text.length >= sizeof meaning->unit_text)
         return false;
     if (span_is(text, "%") || (unit.dimension == DIMENSION_TIME && is_period(below)))
         meaning->kind = FIELD_RATIO;
@@ -104,9 +105,9 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     else
         return false;
     if (is_listed(below, "sec second"))
-        snprintf(meaning->other_unit, sizeof meaning->other_unit, "%.*s/s", SPAN_SHOWN(above));
+        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s/s", SPAN_SHOWN(above));
     else
-        memcpy(meaning->other_unit, text.bytes, text.length);
+        memcpy(meaning->unit_text, text.bytes, text.length);
     return true;
 }
 
@@ -170,6 +171,7 @@ static bool take_unit_word(struct meaning *meaning, struct span name, const stru
             !parse_certain_unit(is_seconds ? span_of("s") : word, &meaning->unit))
             continue;
         meaning->kind = meaning->unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
+        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(word));
         if (!is_listed(word, "bytes")) /* `total_bytes` says what is counted, and `total` does not */
             cut_unit(meaning, name, word);
         return true;
@@ -225,6 +227,8 @@ struct meaning meaning_of(struct span name, struct span unit) {
         meaning.kind = FIELD_INSTANT;
     if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
         meaning.kind = FIELD_RATE;
+    if (meaning.kind == FIELD_RATE && has_word(&words, "error errors failures misses faults retries drops timeouts"))
+        meaning.kind = FIELD_RATIO;
     struct span last = words.count ? words.items[words.count - 1] : name;
     meaning.says_time = has_word(&words, time_words);
     meaning.is_average = has_word(&words, average_words);

@@ -10,20 +10,20 @@ enum field_kind {
     FIELD_SIZE,       /* in bytes or in elements */
     FIELD_RATE,       /* or anything else of which more is better, such as a speedup */
     FIELD_COUNT,      /* of calls, errors and the like */
-    FIELD_RATIO,      /* a percentage or a fraction */
+    FIELD_RATIO,      /* a percentage, a fraction or a rate of errors */
     FIELD_INSTANT,    /* when something happened */
     FIELD_IDENTIFIER, /* a number that is no amount, such as a pid, a port or a run's index */
 };
 
 struct meaning {
+    struct unit unit; /* PLAIN_NUMBER unless the name has a unit of time or size */
     enum field_kind kind;
-    struct unit unit;    /* PLAIN_NUMBER unless the name has a unit of time or size */
-    char other_unit[32]; /* any other, such as MB/s or % */
-    char stem[128];      /* the name without its unit; empty where it has none, or is nothing else */
     bool says_time;      /* it has a word such as `time` or `latency` */
     bool is_average;     /* it has one such as `mean` or `median` */
     bool counts_threads; /* it has the word `threads` */
     bool is_plural;      /* its last word is, so it may be a count */
+    char unit_text[32];  /* empty, or any unit as it is written, such as ms, MB/s or % */
+    char stem[128];      /* the name without its unit; empty where it has none, or is nothing else */
 };
 
 /* `unit` is absent, or what a row below the header gives as the column's unit. */

@@ -64,6 +64,11 @@ class Meanings(ScanCase):
                                    r"m=(?<value>\d)", "--input-unit", "ms", "--input-unit", "heap=kB"),
                          {"time": (2e-3, "s"), "heap": (3000, "B")})
 
+    def test_units_in_the_names_of_pairs_are_kept_apart(self):
+        self.write("log", "Time (ms): 12.5\nwait_us 400\nsolve_us 1200\n")
+        self.assertEqual({row["name"]: (row["unit"], row["share"]) for row in self.rows("scan", "log", "--stats", "share")},
+                         {"Time (ms)": ("ms", "1"), "wait_us": ("us", "0.25"), "solve_us": ("us", "0.75")})
+
     def test_plain_numbers_beside_times_are_no_times(self):
         self.assertEqual(self.read("points = 512\nsolve = 2.5 s\n"), {"value": (512, ""), "time": (2.5, "s")})
 
@@ -82,6 +87,7 @@ class Comparing(ScanCase):
                 self.compare(field, 100, field, 200, 0)
                 self.compare(field, 200, field, 100, 1)
         self.compare("Memory(KB)", 100, "Memory(KB)", 200, 1)
+        self.compare("errors_per_sec", 100, "errors_per_sec", 200, 1)
 
     def test_times_are_converted(self):
         self.compare("time_s", 2, "time_ms", 2000, 0)

@@ -1,5 +1,6 @@
 """Files as people have them, and files that are wrong."""
 
+import contextlib
 import gzip
 import lzma
 import os
@@ -141,7 +142,10 @@ class Files(ScanCase):
             scan.stdin.write(b"step 1234\n" * 300000)  # more than a pipe holds, so the scan has begun
             time.sleep(0.6)
             output = scan.communicate(b"step 1234\n" * 100000)[0]
-        shown = os.read(ours, 4096)
+        shown = b""
+        with contextlib.suppress(OSError):  # how a terminal says that its other end is closed and all is read
+            while part := os.read(ours, 4096):
+                shown += part
         os.close(ours)
         self.assertIn(b"standard input", shown)
         self.assertTrue(shown.endswith(b"\r\033[K"))

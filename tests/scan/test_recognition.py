@@ -108,6 +108,10 @@ class Aligned(ScanCase):
             with self.subTest(form):
                 self.expect(form, {"fft": [1.5e6], "dot product": [2e6]})
 
+    def test_a_first_column_that_is_left_empty(self):
+        self.expect("    Type  Calls    Time  Name\n kernels:     3  1.5ms  add\n              1    2ms  copy to host\n",
+                    {"add": [1.5e6], "copy to host": [2e6]})
+
     def test_a_size_and_one_measurement(self):
         self.expect("# Size   Latency (us)\n4   25.5\n8   26\n", {"4": [25500], "8": [26000]})
 

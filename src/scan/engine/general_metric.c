@@ -8,22 +8,27 @@ static bool has_rate_unit(const struct label_set *labels) {
     return false;
 }
 
-/* There may be a million names, so only those that may end in a unit are taken apart. */
-static bool is_name_of_rate(const char *name) {
-    struct span text = span_of(name ? name : "");
-    bool may_have_unit = span_ends(text, ")") || span_ends(text, "]") || span_ends(text, "/ s");
-    return name_says_rate(name) || (may_have_unit && meaning_of(text, (struct span){0}).kind == FIELD_RATE);
+/* There may be a million names, so only those that may end in a unit are taken apart: `Time (ms)`, `wait_us`. */
+static struct meaning read_series_name(const char *name) {
+    struct span text = span_of(name), end = span_from(text, text.length > 4 ? text.length - 4 : 0);
+    if (span_ends(end, ")") || span_ends(end, "]") || span_ends(end, "/ s") ||
+        (span_ends(end, "s") && memchr(end.bytes, '_', end.length)))
+        return meaning_of(text, (struct span){0});
+    return (struct meaning){.kind = name_says_rate(name) ? FIELD_RATE : FIELD_UNKNOWN};
 }
 
-/* Of plain numbers. Where their field's name says nothing, the series' name or its label `unit` may. */
-static bool describes_a_rate(const struct scan_file *file, const struct route *route) {
+/* Where their field's name says nothing of plain numbers, the series' name or its label `unit` may. */
+static struct meaning find_meaning(const struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
-    if (layout->kind != FIELD_UNKNOWN)
-        return layout->kind == FIELD_RATE;
     const struct path *path = route->path ? route->path : file->scope.path;
-    return name_says_rate(layout->metric) ||
-           (layout->main && (is_name_of_rate(path ? path->name : file->default_name) || has_rate_unit(route->labels) ||
-                             has_rate_unit(file->scope.labels)));
+    const char *name = path ? path->name : file->default_name;
+    if (layout->kind != FIELD_UNKNOWN)
+        return (struct meaning){.kind = layout->kind};
+    if (name_says_rate(layout->metric) ||
+        (layout->main && (has_rate_unit(route->labels) || has_rate_unit(file->scope.labels))))
+        return (struct meaning){.kind = FIELD_RATE};
+    struct meaning meaning = layout->main && name ? read_series_name(name) : (struct meaning){0};
+    return meaning.unit_text[0] || meaning.kind == FIELD_RATE ? meaning : (struct meaning){0};
 }
 
 struct unit general_section_unit(const struct scan_file *file, const struct route *route) {
@@ -32,27 +37,32 @@ struct unit general_section_unit(const struct scan_file *file, const struct rout
     return applies ? file->scope.unit : PLAIN_NUMBER;
 }
 
-static struct metric describe_plain_numbers(const struct scan_file *file, const struct route *route) {
+/* A unit in a series' name is kept as it is written, since scaling each value would take the quick path away. */
+static struct metric describe_plain_numbers(struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
-    struct metric metric = {layout->field, layout->unit ? layout->unit : UNIT_NONE, .main = layout->main};
-    if (describes_a_rate(file, route)) {
+    struct meaning meaning = find_meaning(file, route);
+    const char *unit = meaning.unit_text[0] ? scan_text(file, span_of(meaning.unit_text)) : layout->unit;
+    struct metric metric = {layout->field, unit ? unit : UNIT_NONE, .main = layout->main};
+    if (meaning.kind == FIELD_RATE) {
         metric.name = metric.name ? metric.name : "score";
         metric.better = BETTER_HIGHER;
-    } else if (layout->has_times) {
+    } else if (meaning.kind == FIELD_UNKNOWN && layout->has_times) {
         metric.name = "value";
         metric.main = false;
     } else {
-        bool is_time = layout->kind == FIELD_TIME;
-        metric.name = metric.name && !is_time ? metric.name : NULL;
-        metric.better = is_time || layout->kind == FIELD_SIZE ? BETTER_LOWER : BETTER_NEITHER;
-        metric.combine = layout->main && layout->kind <= FIELD_COUNT ? COMBINE_SUM : COMBINE_LEVEL;
+        if (meaning.kind == FIELD_TIME)
+            metric.name = NULL;
+        else if (!metric.name && meaning.unit_text[0])
+            metric.name = meaning.kind == FIELD_SIZE ? "size" : "value";
+        metric.better = meaning.kind == FIELD_TIME || meaning.kind == FIELD_SIZE ? BETTER_LOWER : BETTER_NEITHER;
+        metric.combine = layout->main && meaning.kind <= FIELD_COUNT ? COMBINE_SUM : COMBINE_LEVEL;
     }
     metric.rounded = metric.main;
     return metric;
 }
 
 /* The name is NULL for a time. */
-static struct metric describe_values(const struct scan_file *file, const struct route *route) {
+static struct metric describe_values(struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
     enum dimension dimension = route->dimension ? route->dimension : general_section_unit(file, route).dimension;
     if (dimension == DIMENSION_NONE)
@@ -66,7 +76,7 @@ static struct metric describe_values(const struct scan_file *file, const struct 
     return metric;
 }
 
-struct metric general_metric(const struct scan_file *file, const struct route *route) {
+struct metric general_metric(struct scan_file *file, const struct route *route) {
     struct metric metric = describe_values(file, route);
     if (route->layout->metric) {
         metric.name = route->layout->metric;

@@ -113,7 +113,7 @@ struct scope scope_from_groups(struct scan_file *file, struct scope base, const 
                                const struct span *texts);
 
 /* general_metric.c. What the values of a key mean, in the present section. */
-struct metric general_metric(const struct scan_file *file, const struct route *route);
+struct metric general_metric(struct scan_file *file, const struct route *route);
 /* The unit that the section gives to them. */
 struct unit general_section_unit(const struct scan_file *file, const struct route *route);
 

@@ -6,7 +6,8 @@
 
 struct aligned {
     struct fields fields;
-    struct aligned_shape shape;
+    struct aligned_shape shape, later_columns;
+    ptrdiff_t first_heading_end;
     struct span header;
     uint64_t section; /* scan_file.section_number, when the header last came */
     uint64_t last_empty_line;
@@ -45,16 +46,27 @@ static void parse_other_line(const struct aligned *table, struct batch *batch, s
         batch_bad_line(batch, line, "is not a row of the table");
 }
 
+/* As in nvprof's tables, a first column of text may be left empty where it would repeat. */
+static bool take_indented_cells(const struct aligned *table, struct span line, const struct aligned_words *words,
+                                struct span *cells) {
+    cells[0] = (struct span){line.bytes, 0};
+    return !table->shape.numeric[0] && table->later_columns.column_count > 2 && words->count &&
+           words->items[0].text.bytes - line.bytes > table->first_heading_end &&
+           aligned_take_cells(&table->later_columns, words, cells + 1);
+}
+
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
     const struct aligned *table = state;
     const struct fields *fields = &table->fields;
     struct rows rows;
     rows_start(&rows, batch);
     struct aligned_words words;
-    struct span columns[ALIGNED_COLUMN_LIMIT], cells[FIELD_LIMIT];
+    struct span columns[ALIGNED_COLUMN_LIMIT], cells[FIELD_LIMIT] = {0};
     for (struct span line; span_take_line(&lines, &line);) {
         aligned_split(&words, line);
-        if (!aligned_take_cells(&table->shape, &words, columns) || columns[0].bytes[0] == '#') {
+        if (!(aligned_take_cells(&table->shape, &words, columns) ||
+              take_indented_cells(table, line, &words, columns)) ||
+            words.items[0].text.bytes[0] == '#') {
             parse_other_line(table, batch, line);
             continue;
         }
@@ -96,6 +108,10 @@ static int begin(struct scan_file *file, void *state, struct span head) {
         return scan_fail(file, EINVAL, "found no header above a row of values in the first %d KiB", HEAD_SIZE >> 10);
     candidate_list columns = aligned_header_columns(&header);
     table->shape = header.shape;
+    table->later_columns.column_count = header.shape.column_count - 1;
+    memcpy(table->later_columns.numeric, header.shape.numeric + 1, sizeof header.shape.numeric - sizeof(bool));
+    struct span headings = header.line;
+    table->first_heading_end = span_end(span_take_word(&headings)) - header.line.bytes;
     table->header =
         (struct span){pool_copy_text(&file->pool, header.line.bytes, header.line.length), header.line.length};
     file->preamble_lines = header.lines_above;

@@ -100,7 +100,7 @@ static bool find_shape(struct aligned_shape *shape, struct first_row *row, const
     for (size_t index = 0; index < words->count; index++) {
         const struct aligned_word *word = &words->items[index];
         bool is_closed = index + 1 == words->count || words->items[index + 1].stands_apart;
-        if (joins && !word->stands_apart && !shape->numeric[row->count - 1] &&
+        if (joins && row->count && !word->stands_apart && !shape->numeric[row->count - 1] &&
             (!word->is_number || (is_closed && has_gap(words)))) {
             row->cells[row->count - 1] = span_between(row->cells[row->count - 1].bytes, span_end(word->text));
             continue;

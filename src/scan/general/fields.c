@@ -139,7 +139,7 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
                                   given->count > 1 ? spelled : file->plan->metric,
                                   .main = field == fields->key_count,
                                   .field = strcasecmp(name, "value") ? name : NULL,
-                                  .unit = meaning->other_unit,
+                                  .unit = meaning->unit.dimension ? NULL : meaning->unit_text,
                                   .kind = meaning->kind,
                               });
     }
