@@ -113,7 +113,7 @@ static double gbench_value(const struct gbench_entry *entry, struct row *metric_
     for (size_t i = 0; i < count; i++)
         squares += (entry->scratch[i] - mean) * (entry->scratch[i] - mean);
     double deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
-    const double values[] = {mean, doubles_median(entry->scratch, count), deviation, mean ? deviation / mean : 0};
+    const double values[] = {mean, doubles_median(entry->scratch, count), deviation, mean != 0 ? deviation / mean : 0};
     return count ? values[entry->place] : NAN;
 }
 
