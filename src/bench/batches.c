@@ -19,6 +19,16 @@ static struct bench_sample samples_mean(const struct bench_sample *samples, size
                                  sum.elapsed};
 }
 
+void batch_remove_waiting(struct batch *batch, uint64_t iterations) {
+    struct bench_sample *sample = &batch->sample;
+    double waited = sample->time * batch->waited, removed = fmin(waited, sample->time - sample->cpu);
+    if (removed <= 0 || removed >= sample->time)
+        return;
+    sample->period = sample->time -= removed;
+    sample->elapsed -= removed * (double)iterations;
+    batch->waited = (waited - removed) / sample->time;
+}
+
 /*
  * Waiting that nearly all batches have is the benchmark's own, as with more threads than cores, so no time falls below
  * `usual`. The elapsed time becomes that for which one thread ran, since it tells how far the loop has come.

@@ -20,6 +20,9 @@ struct batch {
     double waited; /* the share of its time for which the machine kept it from running */
 };
 
+/* For a body on one thread: takes the waiting out of its time, as far as its CPU time allows. */
+void batch_remove_waiting(struct batch *batch, uint64_t iterations);
+
 struct batch_shape {
     uint64_t iterations;
     unsigned threads; /* that run them, each for itself */

@@ -172,13 +172,18 @@ static void controller_signal(const struct measurement *measurement, int signal)
         kill(worker, signal);
 }
 
-/* Where a worker does not say, all time off the CPU counts as waiting, and on both sides so that they stay alike. */
-static double controller_waited_share(const struct controller *controller, size_t index) {
-    if (controller->measurements[0].waits_counted && controller->measurements[controller->count - 1].waits_counted)
-        return controller->answer.waited[index];
+/* Where a worker does not say, all time off the CPU may be waiting, and on both sides so that they stay alike. */
+static struct batch controller_answered_batch(const struct controller *controller, size_t set, size_t index) {
     const struct bench_sample *sample = &controller->answer.samples[index];
-    bool sums_threads = controller->cpu == BENCH_ANY_CPU && controller->measurements->benchmark->threads < 2;
-    return sums_threads ? 1 : sample->cpu < sample->time ? 1 - sample->cpu / sample->time : 0;
+    const struct measurement *first = controller->measurements;
+    struct batch batch = {*sample, controller->answer.waited[index]};
+    if (!first->waits_counted || !first[controller->count - 1].waits_counted) {
+        bool sums_threads = controller->cpu == BENCH_ANY_CPU && first->benchmark->threads < 2;
+        batch.waited = sums_threads ? 1 : sample->cpu < sample->time ? 1 - sample->cpu / sample->time : 0;
+    } else if (controller->plan->history->threads != THREADS_SEEN) {
+        batch_remove_waiting(&batch, first->sets[set].iterations);
+    }
+    return batch;
 }
 
 /*
@@ -198,7 +203,7 @@ static void controller_sample_one(struct controller *controller, size_t position
     if (stops_other)
         controller_signal(other, SIGCONT);
     for (size_t i = 0; i < discarded + count && answered; i++) {
-        struct batch batch = {controller->answer.samples[i], controller_waited_share(controller, i)};
+        struct batch batch = controller_answered_batch(controller, set, i);
         if (!ARRAY_PUSH(&measurement->sets[set].batches, batch) ||
             (i >= discarded && !ARRAY_PUSH(&measurement->sets[set].samples, batch.sample)))
             controller->stopped = controller->out_of_memory = true;

@@ -49,6 +49,16 @@ TEST(each_merged_sample_holds_whole_cycles_and_no_waiting) {
     }
 }
 
+TEST(one_thread_loses_its_waiting_but_never_its_cpu_time) {
+    set_batch(0, 1000, 3000);
+    batch_remove_waiting(&batches[0], ITERATIONS);
+    assert_near(batches[0].sample.time, 1000, 1e-9);
+    /* The waiting was in an untimed part. */
+    struct batch batch = {{1000, 1000, 1000, 5e6}, 1};
+    batch_remove_waiting(&batch, ITERATIONS);
+    assert_near(batch.sample.time, 1000, 1e-9);
+}
+
 TEST(a_slowness_that_has_passed_is_no_cost) {
     for (size_t i = 0; i < COUNT; i++)
         set_batch(i, i < COUNT / 3 ? 2000 : 1000, 0);
@@ -60,6 +70,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waiting_is_no_cost),
         cmocka_unit_test(each_merged_sample_holds_whole_cycles_and_no_waiting),
+        cmocka_unit_test(one_thread_loses_its_waiting_but_never_its_cpu_time),
         cmocka_unit_test(a_slowness_that_has_passed_is_no_cost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
