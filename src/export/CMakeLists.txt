@@ -4,6 +4,9 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 stint_module(export stint_compare stint_render)
 target_link_libraries(stint_export PRIVATE ZLIB::ZLIB PkgConfig::UTF8PROC)
 
+file(GLOB plots CONFIGURE_DEPENDS plots/*.c)
+target_sources(stint_export PRIVATE ${plots})
+
 file(GLOB assets CONFIGURE_DEPENDS assets/*)
 add_custom_command(OUTPUT assets.c assets.h
                    COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake

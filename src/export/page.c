@@ -1,7 +1,7 @@
 /* The report: one HTML file that needs nothing else, and whose policy lets it reach nothing else. */
 #include "export/lettering.h"
 #include "export/page_data.h"
-#include "export/stack_chart.h"
+#include "export/plots/stack_chart.h"
 #include "export/writers.h"
 
 #include "assets.h"

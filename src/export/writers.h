@@ -2,7 +2,7 @@
 #ifndef STINT_EXPORT_WRITERS_H
 #define STINT_EXPORT_WRITERS_H
 
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 typedef int subject_writer(struct text *out, const struct subject *subject, struct error *error);
 

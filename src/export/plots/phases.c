@@ -1,6 +1,6 @@
 /* A bar for each set of labels, divided into the outermost zones that differ. */
-#include "export/plots.h"
-#include "export/stack_chart.h"
+#include "export/plots/plots.h"
+#include "export/plots/stack_chart.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* A bar for each thread's or rank's part of a row. */
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 #include <errno.h>
 #include <inttypes.h>

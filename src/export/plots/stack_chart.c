@@ -1,4 +1,4 @@
-#include "export/stack_chart.h"
+#include "export/plots/stack_chart.h"
 
 #include <math.h>
 #include <stdlib.h>

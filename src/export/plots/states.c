@@ -1,6 +1,6 @@
 /* Each thread's life, by the states that its paths declare. */
-#include "export/plots.h"
-#include "export/stack_chart.h"
+#include "export/plots/plots.h"
+#include "export/plots/stack_chart.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The tree as a flame graph that hangs from its roots, coloured by name or by change. */
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Each change of a comparison with its interval, against the threshold. */
 #include "compare/write.h"
-#include "export/plots.h"
+#include "export/plots/plots.h"
 #include "render/sheet.h"
 
 #include <errno.h>

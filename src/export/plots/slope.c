@@ -1,5 +1,5 @@
 /* A slope benchmark's time at each size, and the line that was fitted to them. */
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* A row's samples on a logarithmic axis, with its percentiles, and its first calls against the later ones. */
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 #include <errno.h>
 #include <math.h>

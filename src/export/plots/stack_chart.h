@@ -1,6 +1,6 @@
 /* Bars that are divided into named parts. */
-#ifndef STINT_EXPORT_STACK_CHART_H
-#define STINT_EXPORT_STACK_CHART_H
+#ifndef STINT_EXPORT_PLOTS_STACK_CHART_H
+#define STINT_EXPORT_PLOTS_STACK_CHART_H
 
 #include "export/chart.h"
 

@@ -1,6 +1,6 @@
 /* The pictures. Each draws on a canvas, for an SVG file and for the page alike. */
-#ifndef STINT_EXPORT_PLOTS_H
-#define STINT_EXPORT_PLOTS_H
+#ifndef STINT_EXPORT_PLOTS_PLOTS_H
+#define STINT_EXPORT_PLOTS_PLOTS_H
 
 #include "export/chart.h"
 #include "export/subject.h"

@@ -1,5 +1,5 @@
 /* Time, speedup and efficiency against a numeric label. */
-#include "export/plots.h"
+#include "export/plots/plots.h"
 
 #include "base/doubles.h"
 
