@@ -43,7 +43,7 @@ static bool fill_row(struct run_set *set, struct evidence_row *row, enum side si
     bool fine = run_set_mark(set, row, side, false);
     for (size_t i = 0; fine && i < set->runs.count; i++)
         if (set->marks[set->runs.items[i]] != set->mark)
-            fine = ARRAY_PUSH(&row->sides[side], (struct observation){set->runs.items[i], 0, NAN});
+            fine = ARRAY_PUSH(&row->sides[side], (struct observation){set->runs.items[i], 0, .tail = NAN});
     qsort(row->sides[side].items, row->sides[side].count, sizeof(struct observation), by_run);
     return fine;
 }

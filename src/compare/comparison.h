@@ -3,6 +3,7 @@
 #define STINT_COMPARE_COMPARISON_H
 
 #include "profile/profile.h"
+#include "query/disturbance.h"
 
 enum verdict { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER, VERDICT_ADDED, VERDICT_REMOVED };
 
@@ -27,6 +28,7 @@ struct comparison_row {
     bool outside_total; /* it overlaps other rows, as a command does its zones */
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
+    bool disturbed;     /* waiting for a CPU explains its change */
     bool gates;         /* `slower` here makes the exit status 1 */
 };
 
@@ -35,7 +37,8 @@ struct comparison {
     const char *names[SIDE_COUNT];     /* the commands or the files */
     double threshold;                  /* a fraction */
     bool paired;
-    const char *headline;   /* one sentence: what got slower, by how much, and where */
+    struct disturbance disturbances[SIDE_COUNT]; /* of saved results */
+    const char *headline;                        /* one sentence: what got slower, by how much, and where */
     struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */
 };
 

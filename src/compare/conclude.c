@@ -1,6 +1,6 @@
 #include "compare/conclude.h"
+#include "compare/doubts.h"
 #include "compare/headline.h"
-#include "profile/quantity.h"
 
 #include <errno.h>
 #include <math.h>
@@ -25,6 +25,9 @@ int conclude_origins(struct comparison *comparison, const struct profile profile
                 known[side] = true;
                 differ = other.length && strcmp(text_string(&first), text_string(&other)) != 0;
             }
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < profiles[side].runs.count; i++)
+            disturbance_add(&comparison->disturbances[side], profiles[side].runs.items[i]);
     struct profile *notes = &comparison->profile;
     int status = profile_note(notes, NOTE_REMARK,
                               "The data are unpaired, so a drift of the machine counts as change; --run cancels it.");
@@ -119,14 +122,14 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
             continue;
         counts.gating++;
         counts.slower += row->verdict == VERDICT_SLOWER;
-        counts.suspect += !row->rounded && comparison_row_is_suspect(row, comparison->threshold);
+        counts.suspect += !row->rounded && !row->disturbed && comparison_row_is_suspect(row, comparison->threshold);
         counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
             counts.compared++;
         if (!isnan(row->low) || row->plain)
             counts.judged++;
-        counts.unproved +=
-            row->verdict == VERDICT_UNCLEAR && (row->low > comparison->threshold || row->high < -comparison->threshold);
+        counts.unproved += !row->disturbed && row->verdict == VERDICT_UNCLEAR &&
+                           (row->low > comparison->threshold || row->high < -comparison->threshold);
     }
     return counts;
 }
@@ -166,67 +169,6 @@ static int explain(struct comparison *comparison, struct verdict_counts counts) 
     return status;
 }
 
-/* Counts the unclear rows that would be a grave regression if they were true. Few runs cannot prove even those. */
-static int note_grave_doubts(struct evidence *evidence, size_t *count) {
-    const double grave_factor = 2, least_share = 0.01;
-    struct comparison *comparison = &evidence->comparison;
-    double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
-    if (!wholes)
-        return -ENOMEM;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
-    }
-    struct text name = {0};
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        bool is_higher = row->metric->better == BETTER_HIGHER;
-        bool is_grave = is_higher ? row->old >= grave_factor * row->new : row->new >= grave_factor * row->old;
-        bool matters = !evidence->rows.items[i]->adds_up || row->new > least_share *wholes[row->metric->index];
-        if (row->gates && row->verdict == VERDICT_UNCLEAR && !isnan(row->low) &&
-            row->old != row->new &&is_grave &&matters && ++*count == 1)
-            describe_row(&name, row->labels, row->path);
-    }
-    int status = *count ? profile_note(&comparison->profile, NOTE_WARNING,
-                                       "%s%s at least twice as bad, but the runs are too few to be sure",
-                                       text_string(&name), *count > 1 ? " and other rows look" : " looks")
-                        : 0;
-    free(wholes);
-    return text_finish(&name) < 0 ? -ENOMEM : status;
-}
-
-/* A median does not see that there are many more calls. */
-static int note_more_samples(struct evidence *evidence) {
-    const struct evidence_row *worst = NULL;
-    double worst_factor = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct evidence_row *row = evidence->rows.items[i];
-        double factor = row->most_samples[SIDE_OLD]
-                            ? (double)row->least_samples[SIDE_NEW] / (double)row->most_samples[SIDE_OLD]
-                            : 0;
-        if (!row->gates || factor < 2)
-            continue;
-        count++;
-        worst = factor > worst_factor ? row : worst;
-        worst_factor = fmax(factor, worst_factor);
-    }
-    if (!worst)
-        return 0;
-    struct text words = {0};
-    describe_row(&words, worst->labels, worst->path);
-    text_add(&words, " occurs at least ");
-    quantity_write_count(&words, worst->least_samples[SIDE_NEW]);
-    text_add(&words, " times in each new run, and at most ");
-    quantity_write_count(&words, worst->most_samples[SIDE_OLD]);
-    text_add(&words, " in an old one");
-    if (count > 1)
-        text_printf(&words, "; %zu more %s at least twice as often", count - 1,
-                    count == 2 ? "row occurs" : "rows occur");
-    int status = profile_note(&evidence->comparison.profile, NOTE_WARNING, "%s", text_string(&words));
-    return text_finish(&words) < 0 ? -ENOMEM : status;
-}
-
 static int note_assumed_directions(struct comparison *comparison) {
     int status = 0;
     const struct metric *noted = NULL;
@@ -245,13 +187,12 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
     struct comparison *comparison = &evidence->comparison;
     const struct view *view = evidence->settings.view;
     size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
-    size_t newly_failed = 0, mended = 0, grave = 0, series = comparison->rows.count;
+    size_t newly_failed = 0, mended = 0, doubts = 0, series = comparison->rows.count;
     if (summary_finish(&evidence->summaries[SIDE_OLD], view, "old", &comparison->profile) < 0 ||
         summary_finish(&evidence->summaries[SIDE_NEW], view, "new", &comparison->profile) < 0 ||
         note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
-        note_grave_doubts(evidence, &grave) < 0 || note_more_samples(evidence) < 0 ||
-        note_assumed_directions(comparison) < 0 || judge_tails(evidence) < 0 ||
+        doubts_note(evidence, &doubts) < 0 || note_assumed_directions(comparison) < 0 || judge_tails(evidence) < 0 ||
         judge_summaries(evidence, view->total, risks) < 0)
         return -ENOMEM;
     if (series)
@@ -261,7 +202,7 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
                               above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
     struct verdict_counts counts = count_verdicts(comparison);
-    bool unclear = counts.judged == 0 || grave || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
+    bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE
                : above || counts.slower          ? OUTCOME_REGRESSION
                : unclear                         ? OUTCOME_UNCLEAR

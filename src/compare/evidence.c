@@ -101,7 +101,7 @@ static void observe_samples(void *context, const struct tally *tallies, size_t c
         collector->short_of_memory |=
             !rounding_add_run(&collector->row->rounding, tallies[i].value, tallies[i].value, 1);
         for (uint64_t copy = 0; copy < tallies[i].count; copy++)
-            observe(collector, (struct observation){SIZE_MAX, tallies[i].value, NAN});
+            observe(collector, (struct observation){SIZE_MAX, tallies[i].value, .tail = NAN});
     }
 }
 
@@ -141,7 +141,7 @@ static void observe_runs(struct collector *collector, const struct row *row) {
         uint64_t samples = run->measures->distribution.moments.count;
         struct observation observation = {
             collector->pair, isnan(paired_figure) ? row_statistic(run, &collector->row->statistic) : paired_figure,
-            samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN};
+            samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN, run->run ? run->run->cpu_wait_ns : 0};
         if (!comparison->paired) {
             /* Interning gives each run a small number. */
             const struct label_set *id = profile_labels(&comparison->profile, NULL,

@@ -12,7 +12,8 @@
 struct observation {
     size_t run; /* under pairing, the number of the pair; these rise */
     double figure;
-    double tail; /* the 99th percentile of the run's samples; NaN where they are few */
+    double tail;        /* the 99th percentile of the run's samples; NaN where they are few */
+    double cpu_wait_ns; /* of the whole run; 0 if unknown */
 };
 
 /* How the steps in which a log prints its samples move a row's figure. */
@@ -24,6 +25,15 @@ struct rounding {
     double step;    /* of the figure, as of the last verdicts */
 };
 
+/* A run is far out above this many times the usual figure. */
+#define RARE_FACTOR 3.0
+
+/* The runs that lie far out, which the trimmed mean does not see. */
+struct rare_runs {
+    enum { RARE_NONE, RARE_SUSPECTED, RARE_PROVED } finding;
+    size_t counts[SIDE_COUNT];
+};
+
 struct evidence_row {
     const struct label_set *labels;
     const struct path *path;
@@ -31,6 +41,7 @@ struct evidence_row {
     ARRAY(struct observation) sides[SIDE_COUNT];
     struct statistic statistic; /* which gives the figure */
     struct rounding rounding;
+    struct rare_runs rare;    /* as of the last verdicts */
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total;

@@ -177,6 +177,8 @@ int judge(struct evidence *evidence, struct risks risks) {
     for (size_t i = 0; i < count; i++)
         evidence->gating += evidence->rows.items[i]->gates;
     comparison->rows.count = status == 0 ? count : 0;
+    if (status == 0)
+        judge_rare_runs(evidence, risks);
     free(changes);
     return status;
 }

@@ -42,6 +42,10 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
 /* Replaces the rows of evidence->comparison, which then match evidence->rows one for one. */
 int judge(struct evidence *evidence, struct risks risks);
 
+/* The last step of `judge`: a row with clearly more runs that lie far out is slower, and one that may have is unclear.
+ */
+void judge_rare_runs(struct evidence *evidence, struct risks risks);
+
 /* After `judge`: notes on rows whose slowest samples changed although their verdict does not say so. */
 int judge_tails(struct evidence *evidence);
 /* After `judge`: whether the new side of a row has more slow samples, but not yet clearly so. */

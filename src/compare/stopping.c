@@ -41,7 +41,8 @@ static bool mark_settled(struct evidence *evidence, bool tails_matter, bool slig
         enum verdict verdict = comparison->rows.items[i].verdict;
         row->settled = !row->gates || verdict == VERDICT_SLOWER ||
                        (verdict != VERDICT_UNCLEAR && !(tails_matter && tail_is_doubtful(evidence, i)));
-        if (!row->settled && row->adds_up && !slight_rows_matter && verdict == VERDICT_UNCLEAR) {
+        if (!row->settled && row->adds_up && !slight_rows_matter && verdict == VERDICT_UNCLEAR &&
+            row->rare.finding == RARE_NONE) {
             whole = row->metric == metric ? whole : find_whole(comparison, row->metric);
             metric = row->metric;
             row->settled = is_slight(&comparison->rows.items[i], whole, comparison->threshold);

@@ -101,8 +101,9 @@ static int observe_whole(struct evidence_row *whole, enum side side, const struc
         }
     for (size_t run = 0; fine && run < members->runs; run++)
         if (runs[run].members == members->rows.count)
-            fine = ARRAY_PUSH(&whole->sides[side],
-                              (struct observation){run, combine(runs[run].sum, members->rows.count, kind), NAN});
+            fine =
+                ARRAY_PUSH(&whole->sides[side],
+                           (struct observation){run, combine(runs[run].sum, members->rows.count, kind), .tail = NAN});
     free(runs);
     return fine ? 0 : -ENOMEM;
 }
@@ -132,6 +133,10 @@ static int add_summary(struct comparison *comparison, const struct members *memb
         }
         fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, risks) == 0;
         judged.kind = kind;
+        /* What explains the change of its rows explains its own. */
+        for (size_t i = 0; i < comparison->rows.count && judged.verdict != VERDICT_SAME; i++)
+            if (comparison->rows.items[i].disturbed && comparison->rows.items[i].metric == metric)
+                judged.verdict = VERDICT_UNCLEAR, judged.disturbed = true;
         if (kind == COMPARISON_GEOMEAN)
             judged.old = judged.new = NAN;
     }

@@ -179,6 +179,9 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"cycle_kind", field_text, AT(run, cycle_kind), 0},
         {"cycle_ns", field_amount, AT(run, cycle_ns), 0},
         {"zone_cost_ns", field_amount, AT(run, zone_cost_ns), 0},
+        {"elapsed_ns", field_amount, AT(run, elapsed_ns), 0},
+        {"busy_ns", field_amount, AT(run, busy_ns), 0},
+        {"cpu_wait_ns", field_amount, AT(run, cpu_wait_ns), 0},
         {"labels", read_run_labels, 0, 0},
         {0},
     };

@@ -92,8 +92,10 @@ struct run {
     const char *clock;
     const char *cycle_kind; /* which cycles `cycle_ns` is about, in words for the reader */
     double cycle_ns;
-    double zone_cost_ns;        /* what one zone adds to the program */
-    const struct label *labels; /* the user's own, which mean nothing to stint even if one is named `rank` */
+    double zone_cost_ns; /* what one zone adds to the program */
+    double elapsed_ns;
+    double busy_ns, cpu_wait_ns; /* how long its threads had a CPU, and how long they stood ready without one */
+    const struct label *labels;  /* the user's own, which mean nothing to stint even if one is named `rank` */
     size_t label_count;
 };
 

@@ -164,6 +164,9 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_text(out, "cycle_kind", run->cycle_kind);
         put_number(out, "cycle_ns", run->cycle_ns);
         put_number(out, "zone_cost_ns", run->zone_cost_ns);
+        put_number(out, "elapsed_ns", run->elapsed_ns);
+        put_number(out, "busy_ns", run->busy_ns);
+        put_number(out, "cpu_wait_ns", run->cpu_wait_ns);
         if (run->label_count) {
             text_add_char(out, ',');
             put_labels(out, run->labels, run->label_count);

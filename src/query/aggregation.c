@@ -265,6 +265,12 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
     else if (!status)
         status = table_aggregate(&mapping, table->view->flat ? PROJECT_FLAT : PROJECT_TREE, loan);
     status = status ? status : summary_add(&table->state->summary, table->view, profile);
+    /* Commands are timed to be set against each other. The waits of a profiled program are a part of what happened. */
+    bool has_alternatives = false;
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        has_alternatives |= profile->metrics.items[i]->each == SAMPLE_RUN;
+    for (size_t i = 0; has_alternatives && i < profile->runs.count; i++)
+        disturbance_add(&table->state->disturbance, profile->runs.items[i]);
     uselocale(before);
     int failure = mapping_free(&mapping);
     status = status ? status : failure;

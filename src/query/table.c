@@ -238,6 +238,7 @@ int table_finish(struct table *table, struct error *error) {
     status = status ? status : table_find_baselines(table);
     status = status ? status : table_order_rows(table);
     status = status ? status : table_rank_alternatives(table);
+    status = status ? status : disturbance_note(&table->state->disturbance, "the runs", &table->names);
     status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
     return status ? error_system(error, -status, "cannot make the table") : 0;
 }

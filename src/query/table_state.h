@@ -2,6 +2,7 @@
 #ifndef STINT_QUERY_TABLE_STATE_H
 #define STINT_QUERY_TABLE_STATE_H
 
+#include "query/disturbance.h"
 #include "query/summary.h"
 #include "query/table.h"
 
@@ -44,6 +45,7 @@ struct table_state {
     struct hash_set jobs, joined_threads; /* see jobs.c */
     struct hash_set teams;                /* see members.c */
     struct summary summary;
+    struct disturbance disturbance;
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */

@@ -4,6 +4,7 @@ import json
 import random
 
 from harness import BUILD, Case
+from planted import MS, Profile
 
 SCENES = BUILD / "tests/model/scenes"
 
@@ -86,3 +87,32 @@ class Gate(Case):
                                        (5, 0, "Nothing got slower. a got 50% faster, from 10.0 ms to 5.00 ms.")):
             self.logs(5, [("a", 10), ("b", 10)], [("a", time), ("b", 10)], noise=0.0001)
             self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.splitlines()[0], sentence)
+
+    def test_a_rare_slow_run_earns_pairs_until_it_is_settled(self):
+        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 3000s" || echo "a 300s"\n')
+        for period, options, status in (10, ["--max-time", "200s"], 1), (10, ["-r", "10"], 3), (10**6, ["--max-time", "200s"], 0):
+            for name in "old", "new":
+                self.write(name, "")
+            done = self.stint("compare", "--run", "sh app old 2", f"sh app new {period}", "--as", "pairs", "--filter", "^a$",
+                              "--format", "json", *options, status=status)
+            row = json.loads(done.stdout)["rows"][0]
+            self.assertAlmostEqual(row["change"], 0.9 if status == 1 else 0, delta=0.1)
+            self.assertEqual(row["runs"][1] > 30, status != 3)
+
+    def timed(self, side, time, wait):
+        for run in range(5):
+            profile = Profile(elapsed_ns=time * MS, busy_ns=(time - wait) * MS, cpu_wait_ns=wait * MS, cores=2)
+            self.write(f"{side}/{run}.json", profile.zone("a", [time * MS + run], run=f"{side}{run}").text())
+
+    def test_a_change_that_waiting_explains_is_unclear(self):
+        self.timed("old", 100, 1)
+        for time, wait, status in (200, 100, 3), (200, 1, 1), (600, 100, 1):
+            self.timed("new", time, wait)
+            notes = " ".join(self.compare(status=status)["notes"])
+            self.assertEqual("the new runs waited for a CPU 50%" in notes, status == 3)
+
+    def test_a_sweep_that_waited_says_so(self):
+        for wait, busy, warns in (900, 100, True), (10, 990, False), (2000, 2000, False):
+            profile = Profile("sweep", elapsed_ns=1000 * MS, busy_ns=busy * MS, cpu_wait_ns=wait * MS, cores=2)
+            done = self.stint("report", self.write("p.json", profile.add("app", [1000 * MS]).text()))
+            self.assertEqual("waited for a CPU 90%" in done.stderr if warns else done.stderr, warns or "")

@@ -60,7 +60,7 @@ static void add_pair(struct trial *trial, const struct world *world, double firs
         for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
             double figure = 1e6 * exp(trial->level + luck(world)) * (side == SIDE_OLD ? 1 : 1 + (i ? rest : first));
             assert_true(ARRAY_PUSH(&trial->evidence.rows.items[i]->sides[side],
-                                   (struct observation){trial->pairs, figure, NAN}));
+                                   (struct observation){trial->pairs, figure, .tail = NAN}));
         }
     trial->pairs++;
 }
@@ -209,8 +209,8 @@ static uint64_t count_pairs_with_zone(double size, double change, bool every_row
         const double figures[][SIDE_COUNT] = {{1e6, 1e6}, {size, size * swing * (1 + change)}};
         for (size_t i = 0; i < COUNT_OF(figures); i++)
             for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
-                assert_true(
-                    ARRAY_PUSH(&rows[i]->sides[side], (struct observation){trial.pairs, figures[i][side], NAN}));
+                assert_true(ARRAY_PUSH(&rows[i]->sides[side],
+                                       (struct observation){trial.pairs, figures[i][side], .tail = NAN}));
         trial.pairs++;
     } while (stopping_check(&stopping, &trial.evidence, trial.pairs, (double)trial.pairs) == 0);
     assert_int_equal(trial.evidence.comparison.rows.items[1].verdict, expected);

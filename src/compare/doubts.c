@@ -1,0 +1,145 @@
+#include "compare/doubts.h"
+
+#include "profile/quantity.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Counts the unclear rows that would be a grave regression if they were true. Few runs cannot prove even those. */
+static int note_grave_doubts(struct evidence *evidence, size_t *count) {
+    const double grave_factor = 2, least_share = 0.01;
+    struct comparison *comparison = &evidence->comparison;
+    double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
+    if (!wholes)
+        return -ENOMEM;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
+    }
+    struct text name = {0};
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        bool is_higher = row->metric->better == BETTER_HIGHER;
+        bool is_grave = is_higher ? row->old >= grave_factor * row->new : row->new >= grave_factor * row->old;
+        bool matters = !evidence->rows.items[i]->adds_up || row->new > least_share *wholes[row->metric->index];
+        if (row->gates && row->verdict == VERDICT_UNCLEAR && !row->disturbed && !isnan(row->low) &&
+            row->old != row->new &&is_grave &&matters && ++*count == 1)
+            describe_row(&name, row->labels, row->path);
+    }
+    int status = *count ? profile_note(&comparison->profile, NOTE_WARNING,
+                                       "%s%s at least twice as bad, but the runs are too few to be sure",
+                                       text_string(&name), *count > 1 ? " and other rows look" : " looks")
+                        : 0;
+    free(wholes);
+    return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
+/* A median does not see that there are many more calls. */
+static int note_more_samples(struct evidence *evidence) {
+    const struct evidence_row *worst = NULL;
+    double worst_factor = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        double factor = row->most_samples[SIDE_OLD]
+                            ? (double)row->least_samples[SIDE_NEW] / (double)row->most_samples[SIDE_OLD]
+                            : 0;
+        if (!row->gates || factor < 2)
+            continue;
+        count++;
+        worst = factor > worst_factor ? row : worst;
+        worst_factor = fmax(factor, worst_factor);
+    }
+    if (!worst)
+        return 0;
+    struct text words = {0};
+    describe_row(&words, worst->labels, worst->path);
+    text_add(&words, " occurs at least ");
+    quantity_write_count(&words, worst->least_samples[SIDE_NEW]);
+    text_add(&words, " times in each new run, and at most ");
+    quantity_write_count(&words, worst->most_samples[SIDE_OLD]);
+    text_add(&words, " in an old one");
+    if (count > 1)
+        text_printf(&words, "; %zu more %s at least twice as often", count - 1,
+                    count == 2 ? "row occurs" : "rows occur");
+    int status = profile_note(&evidence->comparison.profile, NOTE_WARNING, "%s", text_string(&words));
+    return text_finish(&words) < 0 ? -ENOMEM : status;
+}
+
+/* Whether the side that took longer also waited longer for a CPU, by enough to account for the change. */
+static bool waiting_explains(const struct comparison *comparison, const struct evidence_row *known,
+                             const struct comparison_row *row) {
+    const double allowance = 1.5; /* whoever takes the CPU also takes the caches */
+    bool is_slower = row->verdict == VERDICT_SLOWER;
+    const struct disturbance *more = &comparison->disturbances[is_slower ? SIDE_NEW : SIDE_OLD];
+    const struct disturbance *less = &comparison->disturbances[is_slower ? SIDE_OLD : SIDE_NEW];
+    if (!more->runs || !less->runs || !(more->busy_ns > 0 && less->busy_ns > 0) || !unit_is_time(row->metric->unit))
+        return false;
+    double stretch = (1 + more->wait_ns / more->busy_ns) / (1 + less->wait_ns / less->busy_ns) - 1;
+    double wait_ns = more->wait_ns / (double)more->runs - less->wait_ns / (double)less->runs;
+    double lost = fabs(row->new - row->old), base = fmin(row->old, row->new);
+    /* A median is the time of one of many samples, each of which has only its share of the waiting. */
+    double samples = known->statistic.kind == STATISTIC_QUANTILE
+                         ? fmax((double)known->least_samples[is_slower ? SIDE_NEW : SIDE_OLD], 1)
+                         : 1;
+    return lost <= allowance * stretch * base && lost * samples <= allowance * wait_ns;
+}
+
+static int note_waiting(struct evidence *evidence, size_t *count) {
+    struct comparison *comparison = &evidence->comparison;
+    size_t explained = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        struct comparison_row *row = &comparison->rows.items[i];
+        if ((row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER) &&
+            waiting_explains(comparison, evidence->rows.items[i], row)) {
+            row->verdict = VERDICT_UNCLEAR;
+            row->disturbed = true;
+            explained += row->gates;
+        }
+    }
+    *count += explained;
+    struct disturbance both = {0};
+    for (size_t i = 0; comparison->paired && i < comparison->profile.runs.count; i++)
+        disturbance_add(&both, comparison->profile.runs.items[i]);
+    struct profile *notes = &comparison->profile;
+    if (disturbance_note(&both, "the runs", notes) < 0 ||
+        disturbance_note(&comparison->disturbances[SIDE_OLD], "the old runs", notes) < 0 ||
+        disturbance_note(&comparison->disturbances[SIDE_NEW], "the new runs", notes) < 0)
+        return -ENOMEM;
+    return explained ? profile_note(notes, NOTE_WARNING,
+                                    "one side waited longer for a CPU, which explains the change of %zu %s; measure "
+                                    "again on a quiet machine, or use --run",
+                                    explained, explained == 1 ? "row" : "rows")
+                     : 0;
+}
+
+static int note_rare_runs(struct evidence *evidence, size_t *count) {
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < evidence->rows.count; i++) {
+        const struct evidence_row *known = evidence->rows.items[i];
+        struct comparison_row *row = &evidence->comparison.rows.items[i];
+        if (known->rare.finding == RARE_NONE)
+            continue;
+        *count += known->rare.finding == RARE_SUSPECTED;
+        struct text name = {0};
+        describe_row(&name, row->labels, row->path);
+        status = profile_note(&evidence->comparison.profile, NOTE_WARNING,
+                              "%zu of %zu new runs of %s took over %g times as long as usual, against %zu old ones; %s",
+                              known->rare.counts[SIDE_NEW], row->runs[SIDE_NEW], text_string(&name), RARE_FACTOR,
+                              known->rare.counts[SIDE_OLD],
+                              known->rare.finding == RARE_PROVED ? "its change is that of the plain means"
+                                                                 : "more runs would tell whether that is chance");
+        status = text_finish(&name) < 0 ? -ENOMEM : status;
+    }
+    return status;
+}
+
+int doubts_note(struct evidence *evidence, size_t *count) {
+    size_t grave = 0;
+    int status = note_waiting(evidence, count);
+    status = status ? status : note_rare_runs(evidence, count);
+    status = status ? status : note_grave_doubts(evidence, &grave);
+    *count += grave;
+    return status ? status : note_more_samples(evidence);
+}

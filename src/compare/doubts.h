@@ -1,0 +1,10 @@
+/* Reasons why a comparison cannot pass, or needs a warning, although no row is proved slower. */
+#ifndef STINT_COMPARE_DOUBTS_H
+#define STINT_COMPARE_DOUBTS_H
+
+#include "compare/judge.h"
+
+/* Call after `judge`. Adds warnings, and counts the rows that are in doubt. Returns 0 or -ENOMEM. */
+int doubts_note(struct evidence *evidence, size_t *count);
+
+#endif
