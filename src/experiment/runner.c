@@ -151,7 +151,8 @@ static int add_printed(const struct runner *runner, const struct job *job, FILE 
     if (results)
         fclose(results);
     if (status < 0 && runner->needs_timings)
-        return error_set(error, -status, "no timings from the output: %s", cause.message);
+        return error_set(error, -status, "no timings from the output: %s%s", cause.message,
+                         job->format ? ". To time the command itself, end it with > /dev/null" : "");
     /* The other cells, and this run's own figures, are still good. */
     if (status < 0 && profile_note(profile, NOTE_WARNING, "no timings from the output: %s", cause.message) < 0)
         return error_no_memory(error);
@@ -246,7 +247,7 @@ static int note_oddities(const struct job *job, const struct process_result *res
 static int run_command(struct runner *runner, struct job *job, struct profile *successes, struct profile *failures,
                        struct error *error) {
     struct outcome outcome = {0};
-    if (job->results_file && truncate(job->results_file, 0) < 0)
+    if (job->results_file && truncate(job->results_file, 0) < 0 && errno != ENOENT)
         return error_system(error, errno, "cannot write %s", job->results_file);
     if (!runner->watch && (runner_reads_output(runner->settings) || job->format) && !(outcome.printed = tmpfile()))
         return error_system(error, errno, "cannot make a temporary file");

@@ -24,7 +24,8 @@ static const struct signature {
     {{"CPU   Iterations", "Benchmark "}, "gbench", NULL},
     {{"\"benchmarks\":", "\"real_time\":"}, "gbench", NULL},
     {{" ns/op", "Benchmark"}, "gobench", NULL},
-    {{"\nbenchmark name ", " low mean "}, "catch2", NULL},
+    {{"\nbenchmark name ", " iterations "}, "catch2", NULL},
+    {{" ns/iter (+/- ", " bench: "}, "cargo-bench", NULL},
     {{"<BenchmarkResults ", "<mean "}, NULL, "leave out --reporter xml"},
 };
 

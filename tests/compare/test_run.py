@@ -72,6 +72,7 @@ class Run(Case):
     def test_a_benchmark_program_is_never_judged_by_its_run_time(self):
         hidden = f"env -u STINT_BENCH_CHANNEL {BUILD / 'tests' / 'compare' / 'hiccups'} --processes 1 --warmup 0"
         self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
+        self.write("rust", "test parse ... bench:       1,234 ns/iter (+/- 56)\n")
         self.write("xml", '<BenchmarkResults name="a">\n<mean value="1"/>\n')
         for command, cure in [(hidden, "STINT_BENCH_CHANNEL"), (f"{hidden} --format json", "STINT_BENCH_CHANNEL"),
                               (f"{hidden} --format csv", "STINT_BENCH_CHANNEL"), ("cat xml", "--reporter xml"),
@@ -81,7 +82,7 @@ class Run(Case):
         for command, options, names in [(f"{hidden} --format gbench", [], {"call"}), ("cat go", [], {"BenchmarkA-8"}),
                                         ("cat go", ["--as", "gobench"], {"BenchmarkA-8"}),
                                         ("cat go", ["--pattern", r"(?<name>A)\S+\s+\d+\s+(?<value>\d) (?<unit>ns)"], {"A"}),
-                                        ("cat go > /dev/null", [], {"(command)"})]:
+                                        ("cat rust", [], {"parse"}), ("cat go > /dev/null", [], {"(command)"})]:
             with self.subTest(command):
                 rows = self.document(command, command, "-r", "1", *options, status=3)["rows"]
                 self.assertEqual({row["name"] for row in rows if row["gates"]}, names)
