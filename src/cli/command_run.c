@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct execution {
     const struct run_settings *settings;
@@ -97,6 +98,15 @@ static int note_outcome(const struct execution *execution, struct profile *profi
     return status;
 }
 
+/* Waiting for a CPU does not lengthen the times of a replaced clock. */
+static void set_cpu_times(struct run *run, const struct process_result *result) {
+    if (run->clock && strcmp(run->clock, "replaced") == 0)
+        return;
+    run->elapsed_ns = result->wall_ns;
+    run->busy_ns = result->user_ns + result->system_ns;
+    run->cpu_wait_ns = result->cpu_wait_ns;
+}
+
 static void show_results(struct execution *execution, const struct process_result *result) {
     struct profile *profile = &execution->profile;
     struct error error;
@@ -108,6 +118,7 @@ static void show_results(struct execution *execution, const struct process_resul
         execution->lost_output = true;
         status = 0;
     }
+    set_cpu_times(execution->run, result);
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
@@ -147,8 +158,10 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     supervise_begin();
     struct process process = {.failure_status = EXIT_RUN_FAILED};
     struct process_result result = {0};
-    struct process_spec spec = {
-        .mode = PROCESS_ATTACHED, .arguments = operands, .environment = recording_environment(execution.recording)};
+    struct process_spec spec = {.mode = PROCESS_ATTACHED,
+                                .measures_cpu_wait = true,
+                                .arguments = operands,
+                                .environment = recording_environment(execution.recording)};
     status = add_run(&execution, count, error);
     if (status == 0 && settings->observer)
         status = settings->observer->prepare(settings->observer->context, &spec, error);

@@ -16,6 +16,14 @@ class Run(ZoneCase):
         self.assertEqual(done.stdout, plain.stdout)
         self.assertRegex(done.stderr, "(?s)^oops\n.*sh recorded no zones")
 
+    def test_the_run_has_its_elapsed_and_cpu_time_unless_the_clock_is_replaced(self):
+        self.record("sh", "-c", 'sleep 0.05; exec "$0" child', LIVES, env=REAL_CLOCK)
+        (run,) = self.load("profile.json")["runs"]
+        self.assertGreaterEqual(run["elapsed_ns"], 50e6)
+        self.assertGreater(run["busy_ns"], 0)
+        self.record(LIVES, "child")
+        self.assertNotIn("elapsed_ns", self.load("profile.json")["runs"][0])
+
     def test_own_failures(self):
         self.assertIn("absent", self.stint("run", "./absent", status=127).stderr)
         self.assertIn("Permission denied", self.stint("run", self.write("text", "text"), status=126).stderr)
