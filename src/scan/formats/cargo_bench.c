@@ -27,7 +27,7 @@ static bool take_rate(struct span *rest, struct cargo_event *event) {
     if (!take_number(rest, PLAIN_NUMBER, &event->rate))
         return false;
     struct span unit = span_take_word(rest);
-    const char *prefix = unit.length ? memchr(prefixes, unit.bytes[0], strlen(prefixes)) : NULL;
+    const char *prefix = unit.length ? memchr(prefixes, unit.bytes[0], sizeof prefixes - 1) : NULL;
     unit = span_from(unit, prefix != NULL);
     double base = span_skip(&unit, "i") ? 1024 : 1000;
     for (; prefix && prefix != prefixes; prefix--)

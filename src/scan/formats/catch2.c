@@ -31,7 +31,8 @@ static bool parse_counts(struct span rest, struct catch_event *event) {
     const char *end = span_end(rest);
     take_last_word(&rest);
     struct span time = span_between(take_last_word(&rest).bytes, end);
-    if (!is_count(take_last_word(&rest)) || !is_count(take_last_word(&rest)) || !take_duration(&time, &event->time))
+    struct span iterations = take_last_word(&rest), samples = take_last_word(&rest);
+    if (!is_count(iterations) || !is_count(samples) || !take_duration(&time, &event->time))
         return false;
     event->text = span_trim(rest);
     return true;

@@ -121,7 +121,7 @@ static bool is_start(struct span line) {
 }
 
 static bool is_log(struct span head) {
-    return any_line(head, "Testing: ", is_start);
+    return any_line(head, "Testing: ", is_start) && span_find(head, "\nOutput:");
 }
 
 static bool is_console_line(struct span line) {

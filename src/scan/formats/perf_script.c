@@ -230,7 +230,7 @@ static enum confidence script_recognise(struct span head) {
             return CONFIDENCE_CERTAIN;
         sample = (struct script_event){0};
         if (parse_sample(line, &sample) && sample.has_time &&
-            ((sample.has_frame && (sample.has_period || span_ends(line, ")"))) ||
+            ((sample.has_frame && ((sample.has_period && sample.event.length) || span_ends(line, ")"))) ||
              (sample.event.length && span_find(sample.event, ":") && span_find(line, "] "))))
             return CONFIDENCE_CERTAIN;
     }

@@ -125,8 +125,8 @@ static const struct path *path_at(const struct tree_walk *walk, size_t depth) {
 
 /*
  * How many of the open calls enclose one of no length. Of each that starts at the same instant, it could be the first
- * child or the previous sibling. It goes where its name has been before. Failing that, a file with parents first tells by
- * its order; in another, a sibling is likelier, since one clock reading often ends a call and begins the next.
+ * child or the previous sibling. It goes where its name has been before. Failing that, a file with parents first tells
+ * by its order; in another, a sibling is likelier, since one clock reading often ends a call and begins the next.
  */
 static size_t depth_of_instant(const struct tree_walk *walk, const struct interval *instant,
                                const struct trace_name *name) {
