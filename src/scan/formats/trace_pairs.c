@@ -8,8 +8,15 @@ enum { OPEN_LIMIT = 1 << 20, SEARCH_LIMIT = 1024 };
 
 #define END_FLAG (NO_NAME + 1)
 
+static int refuse_open_events(struct trace *trace) {
+    return scan_fail(trace->file, E2BIG, "more than %d events lack their begin or end, which is the limit", OPEN_LIMIT);
+}
+
 /* An edge is sorted as an interval whose `end` holds its process, and whose `name` also has END_FLAG. */
 int trace_add_edge(struct trace *trace, struct edge edge) {
+    trace->open_count += edge.is_end ? -1 : 1;
+    if (abs(trace->open_count) > OPEN_LIMIT)
+        return refuse_open_events(trace);
     struct interval packed = {edge.track, edge.time, (int64_t)edge.process, edge.name | (edge.is_end ? END_FLAG : 0),
                               trace->event_count++};
     trace->edges.keeps_file_order = true;
@@ -78,10 +85,9 @@ static int take_begin(struct pairing *pairing, const struct interval *begin) {
         pairing->has_early_end = false;
         return add_call(pairing, begin, end);
     }
-    struct scan_file *file = pairing->trace->file;
     if (pairing->begins.count == OPEN_LIMIT)
-        return scan_fail(file, E2BIG, "more than %d events lack their end, which is the limit", OPEN_LIMIT);
-    return ARRAY_PUSH(&pairing->begins, *begin) ? 0 : error_no_memory(scan_error(file));
+        return refuse_open_events(pairing->trace);
+    return ARRAY_PUSH(&pairing->begins, *begin) ? 0 : error_no_memory(scan_error(pairing->trace->file));
 }
 
 static int end_track(struct pairing *pairing) {

@@ -27,6 +27,7 @@ struct trace {
     ARRAY(struct trace_thread *) threads;
     struct trace_order edges, order;
     uint32_t event_count; /* it may wrap */
+    int open_count;       /* begins less ends, so far */
 };
 
 int trace_add_interval(struct trace *trace, struct interval interval);
