@@ -76,7 +76,7 @@ class Logs(Limited):
     def test_strict_stops_at_the_first_bad_line(self):
         for jobs in 1, 3:
             self.scan("echo a 1; echo oops; yes a 1", f"--as pairs --strict --jobs {jobs}", "input:2: --strict")
-        self.scan("""echo '[{"ph":"E","ts":1},'; yes '{"ph":"i"},'""", "--as trace --strict", "an end with no begin")
+        self.scan("""echo '[{"ph":"E"},'; yes '{"ph":"i"},'""", "--as trace --strict", "no usable ts")
 
     def test_a_recipe(self):
         self.scan("yes", "--as /dev/zero", "too long for a recipe")
