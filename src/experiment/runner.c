@@ -181,6 +181,9 @@ static int add_reported(struct runner *runner, const struct job *job, const stru
 static int record(struct runner *runner, const struct job *job, const struct outcome *outcome, struct profile *profile,
                   struct error *error) {
     runner->facts.program = job->program;
+    runner->facts.elapsed_ns = outcome->result.wall_ns;
+    runner->facts.busy_ns = outcome->result.user_ns + outcome->result.system_ns;
+    runner->facts.cpu_wait_ns = outcome->result.cpu_wait_ns;
     struct run *run = profile_add_run(profile, &runner->facts);
     const struct label_set *labels = profile_labels(profile, NULL, job->labels, job->parameter_count);
     const struct path *path = profile_path(profile, NULL, job->name, job->detail);

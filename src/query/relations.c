@@ -89,6 +89,8 @@ int table_add_totals(struct table *table) {
     int status = 0;
     for (size_t i = 0; !status && i < state->sums.count; i++) {
         struct table_sum *sum = state->sums.items[i];
+        if (!sum->total)
+            continue;
         if (sum->labels)
             status = relations_add_to_grand_total(table, sum);
         if (!status && (sum->labels ? sum->total->has_sum : sum->parts > 1))
