@@ -16,7 +16,7 @@ if(STINT_DEVELOP)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;$<$<BOOL:${STINT_WERROR}>:-Werror>>")
 endif()
-# The recorder asserts its invariants, except in a build that is there to be timed.
+# The recorder and the tables assert their invariants, except in a build that is there to be timed.
 if(STINT_DEVELOP AND NOT STINT_BENCHMARKS)
   add_compile_definitions(STINT_CHECKS)
 endif()

@@ -240,6 +240,10 @@ int table_finish(struct table *table, struct error *error) {
     status = status ? status : table_rank_alternatives(table);
     status = status ? status : disturbance_note(&table->state->disturbance, "the runs", &table->names);
     status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
+#ifdef STINT_CHECKS
+    if (!status)
+        table_assert_invariants(table);
+#endif
     return status ? error_system(error, -status, "cannot make the table") : 0;
 }
 

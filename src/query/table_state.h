@@ -126,6 +126,9 @@ int table_find_baselines(struct table *table);
 int table_order_rows(struct table *table);
 int table_rank_alternatives(struct table *table);
 
+/* For builds with STINT_CHECKS: aborts unless the finished table's nodes and paths form trees. */
+void table_assert_invariants(const struct table *table);
+
 /* Sorts the rows by metric, and lists them under their nodes. */
 void table_link_rows(struct row **rows, size_t count);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -85,14 +86,23 @@ bool view_keeps_label(const struct view *view, const struct run *run, const char
     return (!label_is_automatic(key) || run_owns_label(run, key)) && !view_names(&view->by, "none");
 }
 
-/* Conditions on one label are alternatives; those on different labels must all hold. */
+static bool condition_holds(const struct view_condition *condition, const char *value) {
+    if (condition->glob)
+        return fnmatch(condition->glob, value, 0) == 0;
+    double number = number_parse_whole(value);
+    return number >= condition->least && number <= condition->most;
+}
+
+/* The globs of one label are alternatives. All else must hold, so two bounds make a range. */
 bool view_accepts_labels(const struct view *view, const struct label_set *labels) {
     for (size_t i = 0; i < view->where.count; i++) {
-        const char *label = view->where.items[i].label, *value = label_set_value(labels, label);
-        bool met = false;
-        for (size_t j = 0; j < view->where.count && !met; j++)
-            met = strcmp(view->where.items[j].label, label) == 0 &&
-                  fnmatch(view->where.items[j].glob, value ? value : "", 0) == 0;
+        const struct view_condition *condition = &view->where.items[i];
+        const char *found = label_set_value(labels, condition->label), *value = found ? found : "";
+        bool met = condition_holds(condition, value);
+        for (size_t j = 0; j < view->where.count && !met && condition->glob; j++) {
+            const struct view_condition *other = &view->where.items[j];
+            met = other->glob && strcmp(other->label, condition->label) == 0 && condition_holds(other, value);
+        }
         if (!met)
             return false;
     }
@@ -196,13 +206,27 @@ static int view_set_metrics(void *field, const char *const *values, struct error
     return view_add_names(field, &((struct view *)field)->metrics, values[0], error);
 }
 
+/* Reads "<5", "<=5", ">5" or ">=5". */
+static bool condition_parse_bound(struct view_condition *condition, const char *text) {
+    bool is_upper = *text == '<', is_strict = *text && text[1] != '=';
+    double bound = *text && *text != '=' ? number_parse_whole(text + (is_strict ? 1 : 2)) : NAN;
+    bound = is_strict ? nextafter(bound, is_upper ? -INFINITY : INFINITY) : bound;
+    condition->least = is_upper ? -INFINITY : bound;
+    condition->most = is_upper ? bound : INFINITY;
+    return !isnan(bound);
+}
+
 static int view_set_where(void *field, const char *const *values, struct error *error) {
     struct view *view = field;
-    const char *equals = strchr(values[0], '=');
-    if (!equals || equals == values[0])
-        return error_set(error, EINVAL, "'%s' is not LABEL=GLOB, such as node=storm*", values[0]);
-    struct view_condition condition = {pool_copy_text(&view->pool, values[0], (size_t)(equals - values[0])),
-                                       equals + 1};
+    struct view_condition condition = {0};
+    const char *text = values[0], *end = text + strcspn(text, "<>=");
+    if (!condition_parse_bound(&condition, end)) {
+        end = strchr(text, '=');
+        condition.glob = end ? end + 1 : NULL;
+    }
+    if (!end || end == text)
+        return error_set(error, EINVAL, "'%s' is not LABEL=GLOB or a bound, such as node=storm* or size>=100", text);
+    condition.label = pool_copy_text(&view->pool, text, (size_t)(end - text));
     return condition.label && ARRAY_PUSH(&view->where, condition) ? 0 : error_no_memory(error);
 }
 
@@ -279,7 +303,8 @@ const struct option_spec view_options[] = {
      "take each thread's, rank's or run's sum as one sample, to show imbalance"},
     {"filter", 0, "REGEX", option_set_text, VIEW_FIELD(filter), "only rows whose path or last name matches"},
     {"metric", 0, "NAME", view_set_metrics, 0, "only this metric; may be repeated"},
-    {"where", 0, "LABEL=GLOB", view_set_where, 0, "only series whose label matches; may be repeated"},
+    {"where", 0, "LABEL=GLOB", view_set_where, 0,
+     "only series whose label matches, or meets a bound such as n>=100; may be repeated"},
     {"sort", 0, "STAT", view_set_sort, VIEW_FIELD(sort), "largest first, or by name"},
     {"top", 0, "N", view_set_top, VIEW_FIELD(top),
      "only the N largest names, by --sort or else by sum (by self under --flat)"},

@@ -29,8 +29,10 @@ struct view_output {
     enum view_format format;
 };
 
+/* A label's value matches a glob or, with no glob, is a number from `least` to `most`. */
 struct view_condition {
     const char *label, *glob;
+    double least, most;
 };
 
 struct view_column {

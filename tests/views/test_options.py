@@ -42,6 +42,18 @@ class Options(ViewCase):
         self.assertEqual(len(self.names(study(), "--where", "ship=sphere", "--where", "ship=aurora")), 6)
         self.assertEqual(self.names(simulation(), "--where", "thread=1"), ["step", "step;waves"])
 
+    def test_where_takes_bounds(self):
+        profile = Profile("scan")
+        for size in "-1", "5", "10", "1e2", "large":
+            profile.add("step", [MS], size=size, **{"pair<int>": "yes"})
+        profile.add("step", [MS], **{"pair<int>": "no"})
+        for conditions, sizes in ((["size>=10"], "10 1e2"), (["size>10"], "1e2"), (["size<5"], "-1"), (["size<=5.0"], "-1 5"),
+                                  (["size>-1", "size<100"], "5 10"), (["size=5", "size=1*", "size>5"], "10 1e2"),
+                                  (["pair<int>=yes", "size<0"], "-1")):
+            options = [word for condition in conditions for word in ("--where", condition)]
+            found = [name.split(",")[0] for name in self.names(profile, *options, "--merge", "pair<int>")]
+            self.assertCountEqual(found, sizes.split(), conditions)
+
     def test_filter_keeps_shares_and_totals_what_it_covers(self):
         self.assertEqual(self.figures(simulation(), "sum,share", "--metric", "time", "--filter", "^wa(ves)?$", "--total"),
                          ["step;waves,time,ms,30,0.15", "total,time,ms,30,0.15"])
@@ -98,6 +110,7 @@ class Options(ViewCase):
                 (["--stats", "count,medain"], "medain", "median"), (["--stats", "p101"], "p101"),
                 (["--format", "xml"], "csv"), (["--unit", "h"], "ms"), (["--filter", "("], "regex"),
                 (["--by", "shp"], "shp", "ship"), (["--where", "node=a"], "node", "threads"), (["--where", "a"], "LABEL=GLOB"),
+                (["--where", "threads>many"], "LABEL=GLOB"),
                 (["--metric", "cpu"], "cpu", "time"), (["--across", "rank"], "rank"), (["--column", "a=b"], "NAME:STAT"),
                 (["--stats", "speedup"], "--speedup"), (["--top", "0"], "at least 1"), (["--digits", "18"], "17"),
                 (["--delimiter", "ab"], "one"), (["--column", "a=b:sum", "--stats", "sum"], "--stats"),
