@@ -32,6 +32,7 @@ struct controller {
     double sample_ns;
     size_t next; /* the index of the worker that goes first */
     bool stopped, out_of_memory;
+    bool waits_counted; /* by all workers */
     double next_watch_ns;
     struct answer answer; /* the latest */
 };
@@ -116,7 +117,7 @@ static bool controller_request_samples(struct controller *controller, struct mea
     if (controller->stopped)
         return false;
     measurement->parallel |= controller->answer.parallel;
-    measurement->waits_counted = controller->answer.counted;
+    controller->waits_counted &= controller->answer.counted != 0;
     if (measurement->parallel)
         controller->plan->history->threads = THREADS_SEEN;
     return true;
@@ -177,7 +178,7 @@ static struct batch controller_answered_batch(const struct controller *controlle
     const struct bench_sample *sample = &controller->answer.samples[index];
     const struct measurement *first = controller->measurements;
     struct batch batch = {*sample, controller->answer.waited[index]};
-    if (!first->waits_counted || !first[controller->count - 1].waits_counted) {
+    if (!controller->waits_counted) {
         bool sums_threads = controller->cpu == BENCH_ANY_CPU && first->benchmark->threads < 2;
         batch.waited = sums_threads ? 1 : sample->cpu < sample->time ? 1 - sample->cpu / sample->time : 0;
     } else if (controller->plan->history->threads != THREADS_SEEN) {
@@ -467,7 +468,8 @@ static void measurement_choose_sizes(struct measurement *measurement, uint64_t i
 }
 
 int controller_measure(struct measurement *measurements, size_t count, const struct measurement_plan *plan) {
-    struct controller controller = {.measurements = measurements, .count = count, .plan = plan, .cpu = BENCH_ANY_CPU};
+    struct controller controller = {
+        .measurements = measurements, .count = count, .plan = plan, .cpu = BENCH_ANY_CPU, .waits_counted = true};
     for (size_t i = 0; i < count; i++)
         measurement_choose_sizes(&measurements[i], plan->iterations);
     /* A cost that has been seen must be absent twice. */
@@ -485,6 +487,8 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     if (largest > 0 && !controller_visit_uneven_sizes(&controller))
         controller_visit_sizes(&controller);
     controller_time_cycles(&controller);
+    for (size_t i = 0; i < count; i++)
+        measurements[i].waits_counted = controller.waits_counted;
     controller_move(&controller, BENCH_ANY_CPU);
     if (!controller.stopped)
         *plan->history = (struct measurement_history){

@@ -172,6 +172,28 @@ static int results_warn(const struct results_run *results, const struct measurem
     return 0;
 }
 
+/*
+ * Gives the run only the waiting that is still in its figures, or it would excuse a real change. That is the waiting of
+ * the median batch, in a benchmark with threads.
+ */
+static int results_add_times(struct run *run, const struct measurement *measurement, const struct sample_set *set) {
+    double *shares = malloc(set->batches.count * sizeof *shares), time = 0, cpu = 0;
+    if (!shares)
+        return -ENOMEM;
+    for (size_t i = 0; i < set->batches.count; i++) {
+        shares[i] = set->batches.items[i].waited;
+        time += set->batches.items[i].sample.time * (double)set->iterations;
+        cpu += set->batches.items[i].sample.cpu * (double)set->iterations;
+    }
+    double threads = fmax(1, measurement->benchmark->threads);
+    run->elapsed_ns += time;
+    run->busy_ns += threads * cpu;
+    if (measurement->parallel && measurement->waits_counted)
+        run->cpu_wait_ns += threads * time * doubles_median(shares, set->batches.count);
+    free(shares);
+    return 0;
+}
+
 int results_add(const struct results_run *results, const struct measurement *measurement, struct results_slope *slope) {
     struct run *run = results->run;
     run->cycle_ns = results->given_cycle_ns > 0 ? results->given_cycle_ns : measurement->cycle_ns;
@@ -189,8 +211,11 @@ int results_add(const struct results_run *results, const struct measurement *mea
         results_put_samples(&target, measurement, run->cycle_ns);
     }
     double iterations = 0;
-    for (const struct sample_set *set = measurement->sets; set < measurement->sets + measurement->set_count; set++)
+    for (const struct sample_set *set = measurement->sets; set < measurement->sets + measurement->set_count; set++) {
         iterations += (double)set->iterations * (double)set->batches.count;
+        if (results_add_times(run, measurement, set) < 0)
+            return -ENOMEM;
+    }
     results_put(&target, &results_iterations, iterations);
     profile_name_thread_counts(results->profile);
     return target.status < 0 ? target.status : results_warn(results, measurement);

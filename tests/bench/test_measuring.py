@@ -1,5 +1,6 @@
 """The figures of a benchmark program, mostly on a clock that makes them exact."""
 
+import json
 import os
 import re
 
@@ -139,6 +140,12 @@ class Processes(BenchCase):
         self.assertEqual(self.processes_and_samples("--min-time", "6ms", "--repetitions", "3"), (3, [60] * 3))
         self.assertEqual(self.processes_and_samples("--min-time", "6ms", "--repetitions", "3", "--processes", "1"),
                          (1, [190]))
+
+    def test_a_run_records_the_waiting_that_is_in_its_figures(self):
+        self.bench(EXACT, "--filter", "^plain", "--min-time", "100x", "-o", "saved.json")
+        runs = json.loads((self.folder / "saved.json").read_text())["runs"]
+        self.assertEqual({(run["elapsed_ns"], run["busy_ns"], run.get("cpu_wait_ns", 0)) for run in runs},
+                         {(200000, 200000, 0)})
 
     def test_one_process_is_the_one_that_was_started(self):
         done = self.execute("sh", "-c", f"echo process $$; exec '{EXACT}' --filter ^chatty --processes 1")
