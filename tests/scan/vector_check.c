@@ -118,6 +118,20 @@ static void check_find(const struct vector_path *path, struct span text, const c
             wanted = found + window;
     }
     check(path->find(text, &filter) == wanted, "find", path);
+
+    uint64_t marks[WORDS];
+    path->mark_lines(text, &filter, marks);
+    bool passes = false;
+    for (size_t at = 0; at < (text.length / VECTOR_BLOCK + 1) * VECTOR_BLOCK; at++) {
+        bool ends = at < text.length && text.bytes[at] == '\n';
+        check(bit_at(marks, at) == (ends && passes), "a marked line", path);
+        for (const struct literal *literal = filter.literals; literal < filter.literals + filter.count; literal++) {
+            size_t length = literal->text.length < FILTER_WINDOW ? literal->text.length : FILTER_WINDOW;
+            passes |=
+                at + length <= text.length && !memcmp(text.bytes + at, literal->text.bytes + literal->window, length);
+        }
+        passes &= !ends;
+    }
 }
 
 static void check_number(const struct vector_path *path, const struct numbers *numbers, size_t row, const char *text) {

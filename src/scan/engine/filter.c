@@ -2,7 +2,7 @@
 
 #include "scan/engine/vector.h"
 
-enum { TUNING_SIZE = 16 << 10, WINDOW_HASH_BITS = 13 };
+enum { TUNING_SIZE = 16 << 10, WINDOW_HASH_BITS = 13, BYTES_WORTH_A_SEARCH = 1500 };
 
 static void enter_window(struct filter *filter, size_t index) {
     const struct literal *literal = &filter->literals[index];
@@ -63,6 +63,7 @@ void filter_tune(struct filter *filter, struct span sample) {
     for (struct span line; filter_take_line(filter, &sample, &line);)
         passing++;
     filter->passes_all = passing * 10 > lines * 9 + 10;
+    filter->passes_many = passing * BYTES_WORTH_A_SEARCH > filter->count * TUNING_SIZE;
 }
 
 bool filter_take_line(const struct filter *filter, struct span *rest, struct span *line) {

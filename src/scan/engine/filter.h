@@ -22,6 +22,7 @@ struct filter {
     uint8_t low_halves[FILTER_WINDOW][16], high_halves[FILTER_WINDOW][16];
     uint8_t seven_bits[FILTER_WINDOW][128]; /* the same by the low seven bits, for a CPU that looks up so many */
     bool passes_all;
+    bool passes_many; /* so many that marking all lines at once beats searching for each */
 };
 
 /* The text must outlive the filter. An empty one, or one too many, lets every line through. */

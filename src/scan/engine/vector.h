@@ -73,6 +73,8 @@ struct vector_path {
     bool (*index_csv)(struct span text, char delimiter, struct csv_index index);
     /* The first window of one of the filter's literals that is there in whole, or NULL. */
     const char *(*find)(struct span text, const struct filter *filter);
+    /* Sets the bit of each LF whose line has the window of one of the filter's literals, in a bitmap as above. */
+    void (*mark_lines)(struct span text, const struct filter *filter, uint64_t *bitmap);
     /* It reads and writes whole vectors, so the lanes after the first `count` must be initialised too. */
     void (*read_numbers)(struct numbers *numbers, size_t count, char mark);
 };

@@ -166,6 +166,45 @@ TARGET static const char *PATH(find)(struct span text, const struct filter *filt
     return NULL;
 }
 
+/* Unlike PATH(candidates), it has no branch that depends on the text. */
+TARGET ALWAYS_INLINE uint64_t PATH(find_window)(const char *block, const BYTES *window, const size_t *places) {
+    BYTES found[VECTOR_BLOCK / WIDTH];
+#pragma GCC unroll 4
+    for (int part = 0; part < VECTOR_BLOCK / WIDTH; part++) {
+        BYTES differences = {0};
+#pragma GCC unroll 4
+        for (int place = 0; place < FILTER_WINDOW; place++)
+            differences |= PATH(load)(block + part * WIDTH + places[place]) ^ window[place];
+        found[part] = differences;
+    }
+    return PATH(equal)((const char *)found, 0);
+}
+
+/* An addition carries each window's bit on to the end of its line. */
+TARGET static void PATH(mark_lines)(struct span text, const struct filter *filter, uint64_t *bitmap) {
+    size_t count = text.length / VECTOR_BLOCK + 1, whole = count > 2 ? count - 2 : 0;
+    char last[2 * VECTOR_BLOCK + FILTER_WINDOW] = {0};
+    memcpy(last, text.bytes + whole * VECTOR_BLOCK, text.length - whole * VECTOR_BLOCK);
+    memset(bitmap, 0, count * sizeof *bitmap);
+    for (const struct literal *literal = filter->literals; literal < filter->literals + filter->count; literal++) {
+        BYTES window[FILTER_WINDOW];
+        size_t places[FILTER_WINDOW];
+#pragma GCC unroll 4
+        for (size_t place = 0; place < FILTER_WINDOW; place++) {
+            places[place] = place < literal->text.length ? place : 0;
+            window[place] = (BYTES){0} + (uint8_t)literal->text.bytes[literal->window + places[place]];
+        }
+        unsigned __int128 sum = 0;
+        const char *bytes = text.bytes;
+        for (size_t block = 0; block < count; block++, bytes += VECTOR_BLOCK) {
+            bytes = LIKELY(block != whole) ? bytes : last;
+            uint64_t newlines = PATH(equal)(bytes, '\n');
+            sum = (sum >> 64) + ~newlines + (PATH(find_window)(bytes, window, places) & ~newlines);
+            bitmap[block] |= (uint64_t)sum & newlines;
+        }
+    }
+}
+
 /* Sets every byte above one that is set. */
 TARGET static inline WORDS PATH(spread)(WORDS marks) {
     return marks | -marks;
@@ -235,9 +274,9 @@ TARGET static void PATH(read_numbers)(struct numbers *numbers, size_t count, cha
             PATH(join_digits)(&numbers->far[row]) * 1e8 + PATH(join_digits)(&numbers->near[row]);
 }
 
-static const struct vector_path PATH(path) = {PATH_NAME,       PATH(supported), PATH(survey),
-                                              PATH(index),     PATH(list),      PATH(index_json),
-                                              PATH(index_csv), PATH(find),      PATH(read_numbers)};
+static const struct vector_path PATH(path) = {PATH_NAME,        PATH(supported),   PATH(survey),    PATH(index),
+                                              PATH(list),       PATH(index_json),  PATH(index_csv), PATH(find),
+                                              PATH(mark_lines), PATH(read_numbers)};
 
 #undef PATH
 #undef PATH_NAME

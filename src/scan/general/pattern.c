@@ -66,21 +66,38 @@ static bool parse_line(const struct plan *plan, struct rows *rows, struct span l
     return matched;
 }
 
-/* One pattern that nearly every line matches, as in an access log. */
-static void parse_dense_lines(const struct pattern *pattern, struct rows *rows, struct span lines) {
+/* The LFs of the lines that may pass the filter. */
+static const uint32_t *list_line_ends(struct batch *batch, const struct filter *filter, struct span lines,
+                                      size_t *count) {
+    if (filter->passes_all)
+        return batch_find_newlines(batch, lines, count);
+    uint64_t *bitmap = batch_bitmaps(batch, lines, 1);
+    *count = 0;
+    if (!bitmap)
+        return NULL;
+    vector_best()->mark_lines(lines, filter, bitmap);
+    return batch_list(batch, lines, bitmap, count);
+}
+
+/* One pattern that many lines match, as in an access log. */
+static void parse_dense_lines(const struct patterns *patterns, struct rows *rows, struct span lines) {
+    const struct pattern *pattern = patterns->plan->patterns;
     struct batch *batch = rows->batch;
-    struct matcher *matcher = batch->matcher;
     size_t count;
-    const uint32_t *newlines = batch_find_newlines(batch, lines, &count);
-    for (size_t index = 0, start = 0; index < count; start = newlines[index++] + 1) {
-        const char *end = lines.bytes + newlines[index];
-        struct span line = span_between(lines.bytes + start, end - (end[-1] == '\r'));
-        int matched = regex_match(pattern->regex, matcher, line, &batch->error);
+    const uint32_t *ends = list_line_ends(batch, &patterns->filter, lines, &count);
+    const char *start = lines.bytes;
+    for (size_t index = 0; index < count; index++) {
+        const char *end = lines.bytes + ends[index];
+        const char *newline = patterns->filter.passes_all ? NULL : memrchr(start, '\n', (size_t)(end - start));
+        struct span line = span_between(newline ? newline + 1 : start, end - (end[-1] == '\r'));
+        start = end + 1;
+        int matched = batch->prefixes ? batch_match(batch, pattern->regex, line)
+                                      : regex_match(pattern->regex, batch->matcher, line, &batch->error);
         if (matched < 0) {
             batch_fail(batch, line, matched);
             return;
         }
-        struct span text = pattern_text(pattern, matcher, (size_t)pattern->value);
+        struct span text = matched ? pattern_text(pattern, batch->matcher, (size_t)pattern->value) : (struct span){0};
         if (text.length)
             add_match(pattern, 0, rows, line, text);
     }
@@ -91,8 +108,8 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const struct plan *plan = patterns->plan;
     struct rows rows;
     rows_start(&rows, batch);
-    if (patterns->dense && batch->matcher && !batch->prefixes) {
-        parse_dense_lines(plan->patterns, &rows, lines);
+    if (patterns->dense && batch->matcher) {
+        parse_dense_lines(patterns, &rows, lines);
         lines.length = 0;
     }
     for (struct span line; batch->status == 0 && filter_take_line(&patterns->filter, &lines, &line);) {
@@ -123,8 +140,8 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     if (plan->settings.expect)
         filter_add(&patterns->filter, span_of(plan->settings.expect));
     filter_tune(&patterns->filter, head);
-    patterns->dense =
-        patterns->filter.passes_all && plan->pattern_count == 1 && !plan->begin.regex && !plan->settings.expect;
+    patterns->dense = (patterns->filter.passes_all || patterns->filter.passes_many) && plan->pattern_count == 1 &&
+                      !plan->begin.regex && !plan->settings.expect;
     return file->status;
 }
 
