@@ -29,6 +29,8 @@ typedef void tally_visitor(void *context, const struct tally *tallies, size_t co
 struct stored_tallies {
     /* Shows them all, in any order; a value may recur. Returns 0 or a negative errno. */
     int (*visit)(const struct stored_tallies *stored, tally_visitor *visitor, void *context);
+    /* Calls `job` on the source's threads, at most `most` at once. NULL unless visits may overlap. */
+    void (*run_threads)(const struct stored_tallies *stored, void (*job)(void *context), void *context, size_t most);
 };
 
 /* What a distribution does not know exactly. A merge has the flags of both sides. */

@@ -16,8 +16,8 @@
 enum {
     SELECT_SORT_LIMIT = 1 << 14,    /* unsorted tallies for which sorting beats narrowing */
     SELECT_PART_LIMIT = 1 << 13,    /* stored samples for which parting does */
-    SELECT_BUCKET_BUDGET = 1 << 16, /* for all windows of a pass together */
-    SELECT_COLLECT_BUDGET = 1 << 21,
+    SELECT_BUCKET_BUDGET = 1 << 14, /* for all windows of a pass together, on each of many threads */
+    SELECT_COLLECT_BUDGET = 1 << 16,
     SELECT_LEAST_SHARE = 64, /* of either budget, for one window */
     SELECT_FEW_RANKS = 32,
     SELECT_SIEVE_CELLS = 1 << 12,

@@ -40,7 +40,7 @@ static bool value_is_weight(const struct row *row) {
     return row->metric->each == SAMPLE_WEIGHT && !row->parts->members.count;
 }
 
-static bool value_has_samples(const struct row *row) {
+bool row_has_samples(const struct row *row) {
     return !value_is_weight(row) && row->measures->distribution.moments.count > 0 && !row_is_counter(row) &&
            !row->is_total;
 }
@@ -155,7 +155,7 @@ static double value_of_total(const struct row *row, enum statistic_kind kind) {
 
 static double value_plain(struct row *row, enum statistic_kind kind) {
     const struct distribution *distribution = &row->measures->distribution;
-    bool has_extremes = value_has_samples(row) && !(distribution->flags & ESTIMATED_SUM);
+    bool has_extremes = row_has_samples(row) && !(distribution->flags & ESTIMATED_SUM);
     double sum = row->has_sum ? row->sum.high : NAN, items = row->measures->items.high;
     switch (kind) {
     case STATISTIC_COUNT:
@@ -198,7 +198,7 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_ERROR:
         return row->sum_estimated ? NORMAL_95 * sqrt(row->parts->sum_variance) : NAN;
     case STATISTIC_ESTIMATED:
-        return row->sum_estimated || (value_has_samples(row) && value_quantiles_are_estimated(row));
+        return row->sum_estimated || (row_has_samples(row) && value_quantiles_are_estimated(row));
     default:
         return kind >= STATISTIC_FIRST_COUNT && kind <= STATISTIC_LATER_CV ? value_of_passes(row, kind) : NAN;
     }
@@ -209,39 +209,13 @@ static int value_rate(struct row *row, double *rate) {
     struct distribution *distribution = &row->measures->distribution;
     bool in_cycles = strncmp(row->metric->unit, UNIT_CYCLES, strlen(UNIT_CYCLES)) == 0 && row->run;
     double unit_ns = unit_is_time(row->metric->unit) ? 1 : in_cycles ? row->run->cycle_ns : 0;
-    if (!value_has_samples(row) || distribution->min < 0 || unit_ns == 0)
+    if (!row_has_samples(row) || distribution->min < 0 || unit_ns == 0)
         return 0;
     uint64_t ranks[] = {(distribution->moments.count - 1) / 2, distribution->moments.count / 2};
     double middle[2], second = NS_PER_SECOND / unit_ns;
     int status = distribution_select(distribution, ranks, 2, middle);
     if (!status)
         *rate = (value_ratio(second, middle[0]) + value_ratio(second, middle[1])) / 2;
-    return status;
-}
-
-/* All quantiles are found together, since each search may read a file again. */
-static int value_quantiles(struct row *row, const struct statistic *statistics, size_t count, double *values) {
-    double fractions[3 * STATISTIC_LIMIT], found[3 * STATISTIC_LIMIT];
-    size_t wanted = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (statistics[i].kind == STATISTIC_QUANTILE)
-            fractions[wanted++] = statistics[i].fraction;
-        for (int quartile = 1; statistics[i].kind == STATISTIC_SPREAD && quartile <= 3; quartile++)
-            fractions[wanted++] = quartile / 4.0;
-    }
-    if (wanted == 0 || !value_has_samples(row))
-        return 0;
-    int status = distribution_quantiles(&row->measures->distribution, fractions, wanted, found);
-    const double *next = found;
-    for (size_t i = 0; !status && i < count; i++) {
-        if (statistics[i].kind == STATISTIC_QUANTILE) {
-            values[i] = *next++;
-        } else if (statistics[i].kind == STATISTIC_SPREAD) {
-            if (row->measures->distribution.moments.count > 1)
-                values[i] = value_ratio((next[2] - next[0]) / 2, fabs(next[1]));
-            next += 3;
-        }
-    }
     return status;
 }
 
@@ -252,7 +226,7 @@ int row_statistics(struct row *row, const struct statistic *statistics, size_t c
         if (statistics[i].kind == STATISTIC_RATE && !status)
             status = value_rate(row, &values[i]);
     }
-    return status ? status : value_quantiles(row, statistics, count, values);
+    return status ? status : row_quantiles(row, statistics, count, values);
 }
 
 /* Each stage follows the pointers that the one before has fetched. */

@@ -62,8 +62,9 @@ struct row {
     double trust;                      /* by how many ns its calls outlast the least that can be trusted */
     const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
     struct row_parts *parts;
-    struct row *baseline; /* under --speedup; NULL if there is none */
-    double scale;         /* under --speedup, the label's value over the baseline's; NaN if not numbers */
+    struct row *baseline;          /* under --speedup; NULL if there is none */
+    double scale;                  /* under --speedup, the label's value over the baseline's; NaN if not numbers */
+    struct known_quantiles *known; /* see rows_prepare_quantiles */
     struct row_node *node;
     struct row *next; /* of the same node */
 };
@@ -118,6 +119,9 @@ static inline bool row_adds_up(const struct row *row) {
 
 /* In the metric's own unit, so times are in ns; NaN where there is no data. Returns 0 or a negative errno. */
 int row_statistics(struct row *row, const struct statistic *statistics, size_t count, double *values);
+/* Finds on several threads the quantiles that row_statistics would otherwise select from stored tallies, one by one. */
+void rows_prepare_quantiles(struct table *table, struct row *const *rows, size_t row_count,
+                            const struct statistic *statistics, size_t count);
 /* For a loop that is at `index`. Sorted rows lie all over memory, and most of their time would go in waiting for it. */
 void rows_prefetch(struct row *const *rows, size_t index, size_t count);
 /* One statistic; NaN also on failure. */

@@ -100,6 +100,9 @@ int row_own_parts(struct row *row, struct pool *pool);
 int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool);
 int row_close(struct table *table, struct row *row);
 void row_free(struct row *row);
+bool row_has_samples(const struct row *row);
+/* The part of row_statistics that sets the quantiles and the spread. */
+int row_quantiles(struct row *row, const struct statistic *statistics, size_t count, double *values);
 /* Whether it is one thread's part of one run, and so has no sums of threads of its own. */
 bool row_is_undivided(const struct row *row);
 

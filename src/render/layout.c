@@ -132,6 +132,7 @@ static int layout_write_long(struct text *out, struct table *table, enum view_fo
     struct sheet sheet = {0};
     table_statistics(table, &list);
     layout_add_columns(&sheet, table, &list);
+    rows_prepare_quantiles(table, table->rows.items, table->rows.count, list.items, list.count);
     int status = 0;
     size_t next = 0;
     do {

@@ -188,6 +188,8 @@ static int readable_fill_sheet(struct readable *readable, size_t statistic_count
     readable->last_labels = NULL;
     readable->branch = NULL;
     text_clear(&readable->line);
+    rows_prepare_quantiles(readable->table, section->rows.items, section->rows.count, section->statistics.items,
+                           statistic_count);
     int status = readable_add_columns(readable);
     for (size_t i = 0; !status && i < section->rows.count; i++) {
         rows_prefetch(section->rows.items, i, section->rows.count);

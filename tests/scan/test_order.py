@@ -73,6 +73,19 @@ class Order(ScanCase):
                 self.groups[name].append(value)
         self.check(text, "--as", "csv", "--name", "name", "--value", "value")
 
+    def test_a_pattern_that_some_lines_match(self):
+        """Other lines have a part of its literal, or are long, and the lines may have timestamps."""
+        for stamp, ending in ("", "\n"), ("2026-03-14T10:00:00.5Z ", "\r\n"):
+            lines = []
+            self.groups.clear()
+            for _ in range(25000):
+                name, value = self.random.choice(["step", "fft"]), self.random.randrange(1000)
+                other = self.random.choice([None, None, "", "w" * 300, "fft finished 3", "fft after 3", "x finished after"])
+                lines.append(stamp + (f"{name} finished after {value}" if other is None else other))
+                if other is None:
+                    self.groups[name].append(value)
+            self.check(ending.join(lines), "--pattern", r"^(?<name>\w+) finished after (?<value>\d+)$")
+
     def test_json_of_many_shapes(self):
         lines = []
         for _ in range(20000):
@@ -115,6 +128,17 @@ class Order(ScanCase):
         self.groups["a"] = [1]
         self.check("a took 1\n" + "some other line\n" * 500000 + "a took ages\n", "--pattern",
                    r"(?<name>a) took (?<value>.*)", warning=":500002: 1 line")
+
+    def test_many_rows_of_values_that_all_differ(self):
+        for name, count in ("a", 150000), ("b", 100001), *((f"row{row}", 1 + row) for row in range(600)):
+            self.groups[name] = [self.random.randrange(1 << 40) / 1024 for _ in range(count)]
+        lines = [f"{name} {value!r}\n" for name, values in self.groups.items() for value in values]
+        self.random.shuffle(lines)
+        self.write("log", "".join(lines))
+        self.assertEqual(self.table("log", "--jobs", 4), summary(self.groups))
+        tables = {self.stint("scan", "log", "--jobs", jobs, "--top", 9, "--stats", "p10,spread,p99").stdout
+                  for jobs in (1, 4)}
+        self.assertEqual(len(tables), 1)
 
     def test_values_that_all_differ(self):
         self.groups["a"] = [self.random.random() for _ in range(450001)]

@@ -36,6 +36,7 @@ struct spill {
     char *memory;
     uint64_t memory_used, file_size;
     chain_list owners, groups;
+    size_t thread_count;
     _Atomic size_t next_group; /* to be separated */
 };
 
@@ -92,6 +93,11 @@ static int visit_chain(const struct stored_tallies *stored, tally_visitor *visit
     return 0;
 }
 
+static void run_threads(const struct stored_tallies *stored, void (*job)(void *context), void *context, size_t most) {
+    size_t count = ((const struct chain *)stored)->spill->thread_count;
+    threads_run(job, context, count < most ? count : most, 0);
+}
+
 static void drain(struct writer *writer) {
     if (writer->status == 0 && writer->piece.count)
         writer->status =
@@ -134,7 +140,7 @@ static struct chain *find_chain(struct spill *spill, chain_list *chains, size_t 
     if (!ARRAY_RESERVE(chains, index + 1))
         return NULL;
     while (chains->count <= index)
-        chains->items[chains->count++] = (struct chain){.stored = {visit_chain}, .spill = spill};
+        chains->items[chains->count++] = (struct chain){.stored = {visit_chain, run_threads}, .spill = spill};
     return &chains->items[index];
 }
 
@@ -249,6 +255,7 @@ static void separate_groups(void *argument) {
 }
 
 int spill_hand_over(struct spill *spill, struct series *const *series, size_t thread_count) {
+    spill->thread_count = thread_count;
     struct writer writers[THREAD_LIMIT];
     size_t count = thread_count < spill->groups.count ? thread_count : spill->groups.count;
     for (size_t index = 0; index < count; index++)
