@@ -338,8 +338,10 @@ static bool controller_review(struct controller *controller, size_t set, struct 
         if (batches_summarise(summary, own->batches.items, own->batches.count,
                               (struct batch_shape){own->iterations, threads ? threads : 1}) < 0)
             controller->stopped = controller->out_of_memory = true;
-        review->shortest = fmin(review->shortest, summary->elapsed);
-        review->longest = fmax(review->longest, summary->elapsed);
+        /* The batches of a loop that the compiler has removed take no time, and must still come to an end. */
+        double elapsed = fmax(summary->elapsed, (double)own->batches.count * controller->sample_ns / 8);
+        review->shortest = fmin(review->shortest, elapsed);
+        review->longest = fmax(review->longest, elapsed);
         review->can_merge &= summary->can_merge;
     }
     if (controller->stopped)

@@ -66,12 +66,14 @@ STINT_BENCH_ARGS(late, b, "stays=0,1") {
         if (!stays && calls % 3 == 0 && pthread_create(&thread, NULL, count_cpus, &inside) == 0)
             pthread_join(thread, NULL);
     }
-    if (stays) {
+    /* After a slow set-up, a paired run leaves the loop at once and starts over. */
+    if (stays && calls >= 3) {
         pthread_barrier_wait(&loop_end);
         pthread_join(thread, NULL);
     }
     pthread_barrier_destroy(&loop_end);
-    printf("late: %d\n", inside);
+    if (calls >= 3)
+        printf("late: %d\n", inside);
 }
 
 STINT_BENCH(sleeps_rarely, b) {
