@@ -98,6 +98,22 @@ class Order(ScanCase):
             self.groups[name].append(value)
         self.check("".join(lines), "--name", "name", "--value", "value")
 
+    def test_a_dotted_field_is_found_however_its_keys_divide_it(self):
+        for field in "v", "a.v", "a.b.xy", "a..v", "ab.a_long_last_key", ".".join("abcdefghijk"):
+            lines, values = [], []
+            for value in range(300):
+                keys = field.split(".")
+                for _ in range(self.random.randrange(len(keys))):
+                    at = self.random.randrange(len(keys) - 1)
+                    keys[at:at + 2] = [".".join(keys[at:at + 2])]
+                record = value
+                for key in reversed(keys):
+                    record = {"x" + key: -1, key: record, "y" + key: {keys[-1]: -1}}
+                lines.append(json.dumps({"name": "n", **record}) + "\n")
+                values.append(value)
+            with self.subTest(field=field):
+                self.expect("".join(lines), {"n": values}, "--name", "name", "--value", field)
+
     def test_intervals_that_span_chunks(self):
         lines, begun = [], {}
         for now in range(50000):

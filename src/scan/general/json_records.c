@@ -145,7 +145,7 @@ ALWAYS_INLINE bool is_scalar(const struct walk *walk, size_t at) {
     size_t end = next_stop(walk, at);
     struct span token = token_before(walk, end);
     return walk->text.bytes[at] != '\\' && walk->text.bytes[end] != '\\' &&
-           (span_is(token, "true") | span_is(token, "false") | span_is(token, "null") || is_number(token));
+           (span_is(token, "true") || span_is(token, "false") || span_is(token, "null") || is_number(token));
 }
 
 static bool take_unusual_cell(struct span text, struct record *record, size_t start, uint64_t takers) {
