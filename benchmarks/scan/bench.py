@@ -50,7 +50,9 @@ def scan(path: Path | str, *options: str) -> list[str | Path]:
 def scan_options(form: str, shape: Shape) -> list[str]:
     if form == "pairs":
         return []
-    return ["--pattern", shape.pattern] if form == "regex" else ["--name", shape.name, "--value", shape.value]
+    if form == "regex":
+        return ["--pattern", shape.pattern]
+    return ["--name", shape.name, "--value", shape.value, *(["--unit", shape.unit] if shape.unit else [])]
 
 
 def piped(paths: list[Path], command: Command) -> Command:

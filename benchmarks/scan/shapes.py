@@ -15,6 +15,7 @@ class Shape:
     name: str = "name"  # the field
     value: str = "value"
     whole: bool = False  # the values are integers
+    unit: str = ""  # that the field's name gives, if not seconds; the peers know only the numbers
     pattern: str = ""
     held_out: bool = False
 
@@ -109,7 +110,8 @@ JSON_LINES = [
           '{"$match":{"total":{"$gt":<1..999>}}}<0..3* ,{"$sort":{"<hex 4>":-1}}>],"cursor":{},'
           f'"lsid":{{"id":{{"$uuid":"{UUID}"}}}}}},"planSummary":"COLLSCAN","docsExamined":<0..99999>,'
           '<50% "cursorExhausted":true,>"locks":{"Global":{"acquireCount":{"r":<1..99>}}},'
-          '"durationMillis":<time 0 100>}}', name="attr.ns", value="attr.durationMillis", whole=True, held_out=True),
+          '"durationMillis":<time 0 100>}}', name="attr.ns", value="attr.durationMillis", whole=True,
+          unit="ms", held_out=True),
 ]
 
 REGEXES = [
