@@ -1,8 +1,3 @@
-/* On x86, GCC leaves long chains of vector instructions in the order of the source, and a core cannot overlap them. */
-#if defined(__x86_64__) && !defined(__clang__)
-#pragma GCC optimize("schedule-insns", "sched-pressure")
-#endif
-
 #include "scan/engine/vector.h"
 
 #include "base/memory.h"
@@ -46,6 +41,13 @@ static size_t copy_last_block(struct span text, char *last) {
     memcpy(memset(last, 0, VECTOR_BLOCK), text.bytes + whole * VECTOR_BLOCK, text.length % VECTOR_BLOCK);
     return whole;
 }
+
+/* On x86, GCC leaves long chains of vector instructions in the order of the source, and a core cannot overlap them. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define INTERLEAVED __attribute__((optimize("schedule-insns", "sched-pressure")))
+#else
+#define INTERLEAVED
+#endif
 
 /* Sets each bit that has an odd number of set bits at or below it, in a word or in each lane of a vector. */
 #define PREFIX_XOR(bits)                                                                         \

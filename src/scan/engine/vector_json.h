@@ -172,7 +172,8 @@ TARGET ALWAYS_INLINE void PATH(index_json_blocks)(const WORDS *bit, const struct
     *stops = marks | is.backslash;
 }
 
-TARGET static void PATH(index_json)(struct span text, const struct key_endings *endings, struct json_index index) {
+TARGET INTERLEAVED static void PATH(index_json)(struct span text, const struct key_endings *endings,
+                                                struct json_index index) {
     char last[VECTOR_BLOCK];
     size_t whole = copy_last_block(text, last), steps = 0;
 
