@@ -16,6 +16,7 @@ struct thread_times {
     const struct run *part_of; /* its run, if that is only a part of one */
     struct summary_case *sums; /* once it was needed */
     double life, in_regions, work;
+    bool is_left_out; /* by a condition on threads, from a process that is wanted */
     bool is_shown, has_states, has_serial, is_worker, is_cut_short;
 };
 
@@ -37,6 +38,13 @@ struct team_sums {
     double threads, calls, work_per_call, most_per_call;
 };
 
+/* A construct's work in one process, or in the process of a run where it is most uneven. */
+struct balance {
+    struct entry key; /* its subject is the struct summary_construct */
+    const char *run, *busiest_thread;
+    double busiest, mean;
+};
+
 struct process_sums {
     struct entry key;
     const struct label_set *labels;
@@ -52,7 +60,7 @@ struct summing {
     const struct profile *profile;
     struct path_facts *paths;
     struct thread_times *threads; /* by label set */
-    struct hash_set shares, teams, processes;
+    struct hash_set shares, teams, processes, process_balances, run_balances;
     struct pool pool;
     bool failed;
 };
@@ -113,12 +121,16 @@ static const char *summary_text(struct summing *summing, const char *text) {
 static struct summary_case *case_of(struct summing *summing, const struct label_set *labels) {
     struct text words = {0};
     const struct run *run = profile_run_of(summing->profile, labels);
+    bool is_in_parts = summing->profile == &summing->summary->parts || (run && run->whole);
     for (const struct label *label = labels->items; label < labels->items + labels->count; label++) {
         bool is_kept = view_keeps_label(summing->view, run, label->key);
         /* A runtime's states are about a whole process, and each rank has a runtime of its own. */
         if (summing->runtime && strcmp(label->key, "thread") == 0)
             is_kept = false;
-        if (is_kept || (summing->runtime && strcmp(label->key, "rank") == 0))
+        /* Rows name the parts of such a run, and none has the id of the whole. */
+        if (is_kept && is_in_parts && strcmp(label->key, "run") == 0)
+            text_printf(&words, "%swhole runs", words.length ? ", " : "");
+        else if (is_kept || (summing->runtime && strcmp(label->key, "rank") == 0))
             text_printf(&words, "%s%s=%s", words.length ? ", " : "", label->key, label->value);
     }
     const char *runtime = summary_text(summing, summing->runtime);
@@ -241,12 +253,39 @@ static void add_teams(struct summing *summing) {
         const struct team_sums *team = summing->teams.slots[i].item;
         const struct path *path = team && team->threads > 1 ? team->key.subject : NULL;
         struct summary_construct *construct = path ? construct_of(summing, team->busiest_labels, path) : NULL;
-        if (!construct)
+        struct entry key = {team ? team->key.owner : 0, construct};
+        struct balance *process =
+            construct ? entry_in(summing, &summing->process_balances, &summing->pool, key, sizeof *process) : NULL;
+        if (!process)
             continue;
         const char *thread = summary_text(summing, label_set_value(team->busiest_labels, "thread"));
-        construct->busiest_thread = construct->busiest == 0 || construct->busiest_thread == thread ? thread : NULL;
-        construct->busiest += team->most_per_call * team->calls / team->threads;
-        construct->mean += team->work_per_call / team->threads * team->calls / team->threads;
+        process->run = label_set_value(team->busiest_labels, "run");
+        process->busiest_thread = process->busiest == 0 || process->busiest_thread == thread ? thread : NULL;
+        process->busiest += team->most_per_call * team->calls / team->threads;
+        process->mean += team->work_per_call / team->threads * team->calls / team->threads;
+    }
+}
+
+/* The threads of two processes are different threads, whatever their names, so a run's worst process stands for it. */
+static void add_balances(struct summing *summing) {
+    for (size_t i = 0; i < summing->process_balances.capacity; i++) {
+        const struct balance *process = summing->process_balances.slots[i].item;
+        if (!process)
+            continue;
+        struct entry key = {(uintptr_t)process->run, process->key.subject};
+        struct balance *worst = entry_in(summing, &summing->run_balances, &summing->pool, key, sizeof *worst);
+        if (worst && process->busiest - process->mean >= worst->busiest - worst->mean)
+            *worst = (struct balance){key, process->run, process->busiest_thread, process->busiest, process->mean};
+    }
+    for (size_t i = 0; i < summing->run_balances.capacity; i++) {
+        const struct balance *worst = summing->run_balances.slots[i].item;
+        if (!worst)
+            continue;
+        struct summary_construct *construct = (struct summary_construct *)worst->key.subject;
+        bool is_same = construct->busiest == 0 || construct->busiest_thread == worst->busiest_thread;
+        construct->busiest_thread = is_same ? worst->busiest_thread : NULL;
+        construct->busiest += worst->busiest;
+        construct->mean += worst->mean;
     }
 }
 
@@ -306,6 +345,16 @@ static bool keep_part(struct profile *parts, const struct series *series, const 
     return true;
 }
 
+static bool accepts_process(struct summing *summing, const struct label_set *labels) {
+    struct view view = {0};
+    for (size_t i = 0; i < summing->view->where.count; i++)
+        if (strcmp(summing->view->where.items[i].label, "thread") != 0)
+            summing->failed |= !ARRAY_PUSH(&view.where, summing->view->where.items[i]);
+    bool accepts = view_accepts_labels(&view, labels);
+    free(view.where.items);
+    return accepts;
+}
+
 static void choose_threads(struct summing *summing) {
     const struct profile *profile = summing->profile;
     bool has_parts = false;
@@ -315,6 +364,7 @@ static void choose_threads(struct summing *summing) {
             profile == &summing->summary->parts || view_accepts_labels(summing->view, profile->label_sets.items[i]);
         summing->threads[i].part_of = is_accepted && run && run->whole ? run : NULL;
         summing->threads[i].is_shown = is_accepted && !summing->threads[i].part_of;
+        summing->threads[i].is_left_out = !is_accepted && accepts_process(summing, profile->label_sets.items[i]);
         has_parts |= summing->threads[i].part_of != NULL;
     }
     for (size_t i = 0; has_parts && i < profile->series.count; i++) {
@@ -333,12 +383,17 @@ static void fill(struct summing *summing) {
         const struct series *series = profile->series.items[i];
         if (summing->threads[series->labels->index].is_shown && is_time_in_total(series))
             add_time(summing, series);
+        bool is_missed = summing->threads[series->labels->index].is_left_out && summing->runtime && series->path->state;
+        struct summary_case *sums = is_missed ? case_of(summing, series->labels) : NULL;
+        if (sums)
+            sums->lacks_threads = true;
     }
     for (size_t i = 0; i < profile->series.count; i++)
         if (profile->series.items[i]->measures.distribution.flags & TOTALS_ONLY)
             add_count(summing, profile->series.items[i]);
     add_threads(summing);
     add_teams(summing);
+    add_balances(summing);
 }
 
 int summary_add(struct summary *summary, const struct view *view, const struct profile *profile) {
@@ -356,6 +411,8 @@ int summary_add(struct summary *summary, const struct view *view, const struct p
     hash_set_free(&summing.shares);
     hash_set_free(&summing.teams);
     hash_set_free(&summing.processes);
+    hash_set_free(&summing.process_balances);
+    hash_set_free(&summing.run_balances);
     pool_free(&summing.pool);
     return summing.failed ? -ENOMEM : 0;
 }

@@ -2,12 +2,12 @@
 #ifndef STINT_QUERY_SUMMARY_H
 #define STINT_QUERY_SUMMARY_H
 
-#include "query/view.h"
+#include "query/table.h"
 
 /* A region, a loop or a lock, from wherever it was reached. Times are in ns, summed over runs. */
 struct summary_construct {
     const struct path *element;
-    double busiest, mean;       /* of the work that threads did in a region or a loop */
+    double busiest, mean;       /* of threads' work in a region or a loop, in each run's worst process */
     const char *busiest_thread; /* NULL if it was not always the same */
     double waited, held;
 };
@@ -29,6 +29,7 @@ struct summary_case {
     double by_category[CATEGORY_OVERHEAD + 1]; /* where the states are no runtime's */
     bool has_many_starters;                    /* of regions, in one process */
     bool lacks_serial;                         /* some of their life was not recorded */
+    bool lacks_threads;                        /* --where leaves some out */
 };
 
 /* All zeros is an empty one. */
@@ -43,6 +44,18 @@ struct summary {
 int summary_add(struct summary *summary, const struct view *view, const struct profile *profile);
 int summary_finish(struct summary *summary, const struct view *view, const char *title, struct profile *notes);
 void summary_free(struct summary *summary);
+
+struct run_means {
+    double wall, sum;
+    size_t runs, most_threads; /* the second in one run */
+};
+
+/*
+ * Under view.keep_figures, the means for one run of a row that adds up, and of all rows with its labels and metric
+ * together. Both are over the same runs, so a run that lacks the row counts as 0.
+ */
+struct run_means summary_row_means(const struct table *table, const struct row *row);
+struct run_means summary_group_means(const struct table *table, const struct row *row);
 
 /* For summary_finish. */
 int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes);

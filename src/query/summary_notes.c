@@ -10,6 +10,8 @@
 
 /* A region shares its loop's imbalance, so it is named only where it has clearly more. */
 #define REGION_DISCOUNT 0.8
+/* The busiest thread over the mean. */
+#define LEAST_IMBALANCE 1.01
 
 static void write_time(struct text *out, const char *before, double ns) {
     text_add(out, before);
@@ -46,7 +48,9 @@ static void write_serial(struct text *out, const struct summary_case *sums) {
     double work = sums->serial + sums->region_work;
     if (!sums->runtime)
         return;
-    if (sums->lacks_serial) {
+    if (sums->lacks_threads) {
+        text_add(out, "the serial share is unknown, since --where leaves out some of the threads");
+    } else if (sums->lacks_serial) {
         text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->has_many_starters) {
         text_add(out, "the serial share is unknown, since several threads of one process start regions");
@@ -71,6 +75,8 @@ static void write_categories(struct text *out, const struct summary_case *sums) 
 }
 
 static double imbalance(const struct summary_construct *construct) {
+    if (construct->busiest < construct->mean * LEAST_IMBALANCE)
+        return 0;
     return (construct->busiest - construct->mean) *
            (construct->element->state->construct == CONSTRUCT_REGION ? REGION_DISCOUNT : 1);
 }
@@ -117,6 +123,8 @@ int summary_write_notes(const struct summary *summary, const char *title, struct
     int status = 0;
     for (size_t i = 0; i < summary->cases.count; i++) {
         const struct summary_case *sums = summary->cases.items[i];
+        if (sums->runtime && sums->runs == 0)
+            continue;
         for (size_t sentence = 0; status == 0 && sentence < COUNT_OF(sentences); sentence++) {
             struct text words = {0};
             sentences[sentence](&words, sums);

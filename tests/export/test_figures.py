@@ -122,9 +122,10 @@ class Figures(Case):
 
     def test_phases_add_up_to_the_command(self):
         figure = self.draw(profiles.sweep([1, 4]), "--plot", "phases")
-        self.assertEqual(figure.tips, ["read: 100 ms", "solve: 800 ms", "other: 20.0 ms",
-                                       "read: 100 ms", "solve: 200 ms", "other: 20.0 ms"])
-        self.assert_span(figure, "solve: 200 ms", "100", "300")
+        self.assertEqual(figure.tips, ["read: 101 ms", "solve: 808 ms", "other: 20.0 ms",
+                                       "read: 101 ms", "solve: 202 ms", "other: 20.0 ms"])
+        for found, mark in zip(figure.span("solve: 202 ms"), ("100", "300")):
+            self.assertAlmostEqual(found - figure.tick("0"), 1.01 * (figure.tick(mark) - figure.tick("0")), delta=1.2)
 
     def test_phases_past_the_colours_are_pooled(self):
         figure = self.draw(profiles.flat({f"n{index}": [index * MS] for index in range(1, 12)}), "--plot", "phases")

@@ -1,6 +1,7 @@
 /* A bar for each set of labels, divided into the outermost zones that differ. */
 #include "export/plots/plots.h"
 #include "export/plots/stack_chart.h"
+#include "query/summary.h"
 
 #include <errno.h>
 #include <math.h>
@@ -13,18 +14,30 @@ struct phases {
     const struct path *chosen[CHART_COLOUR_COUNT];
 };
 
+/* Workers are idle during the phases of the thread that starts their regions. */
 static bool is_phase(const struct branch *branch) {
-    return branch->total > 0 || (branch->row && branch->row->in_total && !row_is_command(branch->row));
+    const struct row *row = branch->row;
+    if ((row && !row_adds_up(row)) || (branch->path->state && branch->path->state->construct == CONSTRUCT_IDLE))
+        return false;
+    return branch->total > 0 || (row && row->in_total && !row_is_command(row));
 }
 
+static double self_fraction(const struct row *row) {
+    return row->sum.high > 0 ? row->self.high / row->sum.high : 1;
+}
+
+/* The mean over the runs, since the medians of parts do not add up to that of their whole. */
 static double length_of(const struct subject *subject, const struct branch *branch) {
-    double length = branch->row ? row_figures(branch->row).median : 0;
+    struct row *row = branch->row;
+    if (row && row_is_command(row))
+        return fmax(row_value(row, "mean"), 0);
     /* Flat names lie inside one another, so each stands for its own part alone. */
-    if (branch->row && subject->view->flat && row_adds_up(branch->row) && branch->row->sum.high > 0)
-        length *= branch->row->self.high / branch->row->sum.high;
-    for (const struct branch *child = branch->children; child && !branch->row; child = child->sibling)
+    if (row)
+        return fmax(summary_row_means(&subject->table, row).wall * (subject->view->flat ? self_fraction(row) : 1), 0);
+    double length = 0;
+    for (const struct branch *child = branch->children; child; child = child->sibling)
         length += is_phase(child) ? length_of(subject, child) : 0;
-    return fmax(length, 0);
+    return length;
 }
 
 /* A zone that holds everything, such as `main`, is no phase: its children are. */
@@ -76,18 +89,26 @@ static double length_around(const struct subject *subject, const struct branch *
     return length;
 }
 
-/* How long the phases can be, one after another. */
+/* How much of the phases' time is known to have passed one moment after another. */
 static double room_for_phases(const struct subject *subject, const struct branch *whole, double around) {
-    const double medians_allowance = 1.1; /* medians need not add up */
-    for (const struct branch *child = whole->children; around == 0 && child; child = child->sibling)
-        if (child->row && is_phase(child) && child->row->metric->figure == FIGURE_WALL)
-            around = table_wall((struct table *)&subject->table, child->labels, child->row->metric);
-    return around > 0 ? around * medians_allowance : INFINITY;
+    const double allowance = 1.02; /* for threads that keep nearly in step, and for rounded and estimated times */
+    double room = around > 0 ? around : INFINITY;
+    if (whole->row) {
+        struct run_means means = summary_row_means(&subject->table, whole->row);
+        if (means.sum > 0)
+            room = fmin(room, fmin(means.wall, means.sum * (1 - self_fraction(whole->row))));
+    }
+    double wall = NAN;
+    for (const struct branch *child = whole->children; child; child = child->sibling)
+        if (child->row && is_phase(child))
+            wall = fmax(wall, summary_group_means(&subject->table, child->row).wall);
+    return fmin(room, wall) * allowance;
 }
 
 /*
- * What the phases leave of the zone or the command around them counts as `other`. Phases that do not fit into it ran at
- * the same time as others, and go on in a bar below.
+ * What the phases leave of the zone or the command around them counts as `other`. A profile has sums and no timeline,
+ * so of phases that do not fit it cannot say whether they overlapped others or were waited for. They go on in a bar
+ * below.
  */
 static int divide(struct phases *phases, const struct branch *root, struct text *name) {
     const struct branch *whole = whole_of(root);
@@ -95,7 +116,7 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
     double around = length_around(phases->subject, root, whole), room = room_for_phases(phases->subject, whole, around);
     double used = 0, used_of_first = 0;
     struct stack *stack = stack_chart_add(&phases->chart, name);
-    text_add(name, ", meanwhile");
+    text_add(name, ", continued");
     for (const struct branch *child = whole->children; stack && child; child = child->sibling) {
         size_t part = 0;
         while (part < other && phases->chosen[part] != child->path)
@@ -105,6 +126,7 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
             if (!(stack = stack_chart_add(&phases->chart, name)))
                 break;
             used = 0;
+            phases->chart.remarks[1] = "Whether the zones of a continued bar ran meanwhile or in turn is not known.";
         }
         stack->parts[part] += length;
         used += length;
@@ -131,6 +153,11 @@ static int add_phases(struct phases *phases, struct canvas *canvas) {
         for (const struct branch *child = whole_of(root)->children; child; child = child->sibling)
             phases->weights[child->path->index] += is_phase(child) ? length_of(phases->subject, child) : 0;
     int status = choose_parts(phases, canvas);
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        const struct row *row = subject->branches.items[i]->row;
+        if (row && summary_group_means(&subject->table, row).runs > 1)
+            phases->chart.remarks[0] = "Means of the runs";
+    }
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
         if (!has_phases(root))
             continue;
@@ -153,18 +180,27 @@ static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
         struct stack *stack = stack_chart_add(&phases->chart, name);
         if (!stack)
             return -ENOMEM;
-        stack->parts[0] = length_of(phases->subject, branch);
+        stack->parts[0] = fmax(row_figures(branch->row).median, 0);
     }
     return 0;
+}
+
+static const char *heading_of(const struct subject *subject) {
+    static const char *const figures[] = {[FIGURE_MEDIAN] = "Medians",
+                                          [FIGURE_MEAN] = "Means",
+                                          [FIGURE_SUM] = "Sums",
+                                          [FIGURE_WALL] = "Wall times",
+                                          [FIGURE_MAX] = "Maxima"};
+    /* A command has one sample in each run, and a bar is the median of the runs. */
+    return subject->has_parts ? "Phases"
+                              : figures[subject->metric->each == SAMPLE_RUN ? FIGURE_MEDIAN : subject->metric->figure];
 }
 
 int plot_phases(struct canvas *canvas, const struct subject *subject, struct error *error) {
     if (!subject->profile || !subject->metric)
         return error_set(error, ENODATA, "there are no phases to draw");
     struct phases phases = {
-        subject,
-        {subject->has_parts ? "Phases" : "Medians", subject->metric->name, subject->metric->unit, .part_count = 0},
-        .weights = NULL};
+        subject, {heading_of(subject), subject->metric->name, subject->metric->unit, .part_count = 0}, .weights = NULL};
     int status = (subject->has_parts ? add_phases : add_plain_bars)(&phases, canvas) ? error_no_memory(error) : 0;
     if (!status && phases.chart.stacks.count == 0)
         status = error_set(error, ENODATA, "there are no phases to draw: every row failed or is outside the total");

@@ -74,6 +74,8 @@ void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
     name_width = fmin(name_width, canvas->width * 0.35);
     total_width = fmin(total_width, canvas->width * 0.2);
     double top = chart_heading(canvas, 0, chart->heading);
+    for (size_t i = 0; i < COUNT_OF(chart->remarks); i++)
+        top = chart->remarks[i] ? chart_remark(canvas, top, chart->remarks[i]) : top;
     if (count < chart->stacks.count) {
         struct text *remark = canvas_phrase(canvas);
         text_printf(remark, "The first %zu of %zu bars; --where chooses others.", count, chart->stacks.count);

@@ -1,6 +1,7 @@
 /* Each thread's life, by the states that its paths declare. */
 #include "export/plots/plots.h"
 #include "export/plots/stack_chart.h"
+#include "query/summary.h"
 
 #include <errno.h>
 #include <math.h>
@@ -81,12 +82,21 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
             if (!(stack = stack_chart_add(chart, name)))
                 return -ENOMEM;
         }
+        size_t runs = summary_group_means(table, row).runs;
+        chart->remarks[0] = runs > 1 ? "Means of the runs" : chart->remarks[0];
         chart->unit = row->metric->unit;
         stack
             ->parts[state ? part_of(chart, state->name, group_of(state->state)) : part_of(chart, "work", GROUP_WORK)] +=
-            fmax(row->self.high, 0);
+            fmax(row->self.high, 0) / (double)runs;
     }
     return 0;
+}
+
+static bool pools_threads(const struct table *table) {
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (summary_group_means(table, table->rows.items[i]).most_threads > 1)
+            return true;
+    return false;
 }
 
 int plot_states(struct canvas *canvas, const struct subject *subject, struct error *error) {
@@ -99,12 +109,21 @@ int plot_states(struct canvas *canvas, const struct subject *subject, struct err
         for (size_t i = 0; i < palette->count; i++)
             chart.parts[chart.part_count++] = (struct stack_part){"", &chart_colours[palette->colours[i]]};
     /* A life is all of a thread's rows, whichever of them the view chooses. */
-    const char *by[] = {"thread", "rank"};
-    struct view view = {.unit = subject->view->unit, .where = subject->view->where, .merge = subject->view->merge};
+    const char *by[] = {"thread", "rank", NULL};
+    struct view view = {.unit = subject->view->unit,
+                        .where = subject->view->where,
+                        .merge = subject->view->merge,
+                        .keep_figures = true};
     view.by.items = by;
     view.by.count = subject_count_values(subject, "rank") > 1 ? 2 : 1;
     struct table table = {0};
     int status = state ? table_build(&table, &view, subject->profile, error) : 0;
+    /* A pid changes from run to run, so it divides the bars only where one run has two threads of one name. */
+    if (!status && pools_threads(&table)) {
+        table_free(&table);
+        by[view.by.count++] = "pid";
+        status = table_build(&table, &view, subject->profile, error);
+    }
     if (!status && state && add_threads(canvas, &chart, &table, state->runtime))
         status = error_no_memory(error);
     if (!status && chart.stacks.count == 0)
