@@ -10,7 +10,12 @@ enum { WORD_LIMIT = 24 };
 static const char time_words[] = "time times duration elapsed latency runtime walltime wallclock took delay rtt lat";
 static const char average_words[] = "avg average mean median med";
 static const char rate_words[] = "throughput bandwidth bw goodput speed speedup efficiency accuracy fps qps rps tps "
-                                 "iops flops mflops gflops tflops mops bps kbps mbps gbps mips";
+                                 "iops flops mflops gflops tflops kops mops gops tops bps kbps mbps gbps mips";
+/* Before `_s` or `_sec` these make a rate. Things do so only alone: `load_images_sec` may well be a time. */
+static const char amount_words[] = "ops kops mops gops req reqs tok toks tokens msgs img imgs mpix flop mflop gflop "
+                                   "tflop flops mflops gflops tflops bits kbit mbit gbit";
+static const char thing_words[] = "requests items rows samples images frames records queries events nodes hashes pages "
+                                  "docs steps updates messages packets transactions operations iterations iters evals";
 static const char size_words[] = "size sizes memory mem rss heap length len";
 static const char count_words[] = "count counts cnt num number calls instances invocations iterations iters "
                                   "repetitions reps samples requests errors failures retries hits misses faults "
@@ -18,7 +23,8 @@ static const char count_words[] = "count counts cnt num number calls instances i
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char instant_words[] =
     "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
-static const char identifier_words[] = "id pid tid uid gid port status code level line lineno index idx seq version v "
+static const char identifier_words[] = "id pid tid uid gid port status code level lvl loglevel levelno severity "
+                                       "priority line lineno index idx seq version v "
                                        "year run trial rep repeat iter iteration";
 
 struct words {
@@ -83,6 +89,23 @@ static bool is_period(struct span word) {
     return is_listed(word, "s") || (unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && word.length > 1);
 }
 
+static bool has_dimension(struct span word, enum dimension dimension) {
+    struct unit unit;
+    return parse_certain_unit(word, &unit) && unit.dimension == dimension;
+}
+
+/* Unknown unless what it is divided by is a period, a cycle or a size. */
+static enum field_kind kind_of_quotient(struct span above, struct span below) {
+    bool is_time = has_dimension(above, DIMENSION_TIME);
+    if (is_period(below))
+        return is_time ? FIELD_RATIO : FIELD_RATE;
+    if (is_listed(below, "cycle clock clk"))
+        return is_time || is_listed(above, time_words) ? FIELD_UNKNOWN : FIELD_RATE;
+    if (!has_dimension(below, DIMENSION_BYTES))
+        return FIELD_UNKNOWN;
+    return is_time || is_listed(above, time_words) || is_listed(above, "cycles") ? FIELD_COST : FIELD_RATIO;
+}
+
 /* Reads text that stands where a unit does, as in brackets. False if it is none that is known. */
 static bool read_unit(struct meaning *meaning, struct span text) {
     const char *slash = memrchr(text.bytes, '/', text.length);
@@ -90,6 +113,7 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     struct span below = slash ? span_trim(span_between(slash + 1, span_end(text))) : (struct span){0};
     struct unit unit = PLAIN_NUMBER;
     bool known = parse_certain_unit(above, &unit) || (span_is(above, "h") && unit_parse(above, &unit));
+    enum field_kind quotient = slash ? kind_of_quotient(above, below) : FIELD_UNKNOWN;
     if (known && (!slash || is_listed(below, "op it iter iteration call"))) {
         meaning->unit = unit;
         snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(above));
@@ -98,9 +122,11 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     }
     if (text.length >= sizeof meaning->unit_text)
         return false;
-    if (span_is(text, "%") || (unit.dimension == DIMENSION_TIME && is_period(below)))
+    if (span_is(text, "%"))
         meaning->kind = FIELD_RATIO;
-    else if (is_period(below) || is_listed(text, rate_words))
+    else if (quotient != FIELD_UNKNOWN)
+        meaning->kind = quotient;
+    else if (is_listed(text, rate_words))
         meaning->kind = FIELD_RATE;
     else
         return false;
@@ -144,41 +170,6 @@ static bool take_marked_unit(struct meaning *meaning, struct span name) {
     return true;
 }
 
-/* As in `ops_per_sec`, `Requests/s` and `tokens_s`, but not `Time/s`, as physicists write a unit. */
-static bool is_per_period(const struct words *words, size_t index) {
-    struct span word = words->items[index], before = words->items[index - 1];
-    struct unit unit;
-    if (!is_period(word) || is_listed(before, time_words))
-        return false;
-    bool divides = is_listed(before, "per") || memchr(span_end(before), '/', (size_t)(word.bytes - span_end(before)));
-    bool follows_amount = is_listed(before, "ops req reqs requests tok tokens items rows samples msgs gflop mflop") ||
-                          (parse_certain_unit(before, &unit) && unit.dimension == DIMENSION_BYTES);
-    return divides || (follows_amount && is_listed(word, "s sec"));
-}
-
-/* As in `duration_us`, `AverageNs` and `latency_ms_p99`. A short unit that comes first is more likely another word. */
-static bool take_unit_word(struct meaning *meaning, struct span name, const struct words *words) {
-    for (size_t index = words->count; index--;) {
-        struct span word = words->items[index];
-        if (index && is_per_period(words, index)) {
-            meaning->kind = FIELD_RATE;
-            return true;
-        }
-        bool is_last = index + 1 == words->count, is_per = !is_last && is_listed(words->items[index + 1], "per");
-        bool is_placed = word.length == 1 ? is_last && index : index || is_last || is_per || word.length > 4;
-        bool is_seconds = is_listed(word, "s");
-        if (!is_placed || (word.length == 1 && !is_seconds) || (index && is_listed(words->items[index - 1], "per")) ||
-            !parse_certain_unit(is_seconds ? span_of("s") : word, &meaning->unit))
-            continue;
-        meaning->kind = meaning->unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
-        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(word));
-        if (!is_listed(word, "bytes")) /* `total_bytes` says what is counted, and `total` does not */
-            cut_unit(meaning, name, word);
-        return true;
-    }
-    return false;
-}
-
 static enum field_kind kind_of_word(struct span word) {
     static const char *const lists[] = {[FIELD_TIME] = time_words,
                                         [FIELD_SIZE] = size_words,
@@ -188,7 +179,7 @@ static enum field_kind kind_of_word(struct span word) {
                                         [FIELD_INSTANT] = instant_words,
                                         [FIELD_IDENTIFIER] = identifier_words};
     for (size_t kind = FIELD_TIME; kind < COUNT_OF(lists); kind++)
-        if (is_listed(word, lists[kind]))
+        if (lists[kind] && is_listed(word, lists[kind]))
             return (enum field_kind)kind;
     return FIELD_UNKNOWN;
 }
@@ -203,6 +194,74 @@ static enum field_kind kind_of_words(const struct words *words) {
             kind = own;
     }
     return kind;
+}
+
+/* As in `ops_per_sec` and `cycles/byte`, but not `Time/s` or `Size/MB`, as physicists write a unit. */
+static enum field_kind kind_of_division(const struct words *words, size_t index) {
+    struct span word = words->items[index], before = words->items[index - 1];
+    if (is_listed(before, "per"))
+        return kind_of_quotient(words->items[index > 1 ? index - 2 : 0], word);
+    if (!memchr(span_end(before), '/', (size_t)(word.bytes - span_end(before))) ||
+        is_listed(before, is_period(word) ? time_words : size_words))
+        return FIELD_UNKNOWN;
+    return kind_of_quotient(before, word);
+}
+
+static bool is_plural(struct span word) {
+    return word.length > 3 && (span_end(word)[-1] | 0x20) == 's' && !strchr("siuya", span_end(word)[-2] | 0x20);
+}
+
+static bool names_rate(const struct words *words) {
+    enum field_kind kind = kind_of_words(words);
+    return kind == FIELD_RATE || (kind != FIELD_TIME && has_word(words, "throughput goodput")) ||
+           (kind == FIELD_RATIO && has_word(words, "rate"));
+}
+
+/* A unit of time with nothing to say that it divides: `wall_s` is a time, `images_sec` a rate, `retries_sec` either. */
+static enum field_kind kind_before_period(const struct words *words, size_t index) {
+    struct span word = words->items[index], before = words->items[index - 1];
+    bool is_second = is_listed(word, "s sec"), is_amount = is_listed(before, amount_words);
+    bool is_counted = is_amount || is_listed(before, thing_words) || has_dimension(before, DIMENSION_BYTES);
+    if (is_second && (is_amount || has_dimension(before, DIMENSION_BYTES)))
+        return FIELD_RATE;
+    if (has_word(words, time_words) || (word.length > 3 && is_plural(word)))
+        return FIELD_TIME;
+    if (names_rate(words))
+        return is_counted || (is_second && is_plural(before)) ? FIELD_RATE : FIELD_UNKNOWN;
+    if (is_second && is_counted && (index == 1 || (index == 2 && is_listed(words->items[0], average_words))))
+        return FIELD_RATE;
+    return (is_second ? is_counted || is_plural(before) : is_counted && index == 1) ? FIELD_UNKNOWN : FIELD_TIME;
+}
+
+/* As in `duration_us`, `AverageNs` and `latency_ms_p99`. A short unit that comes first is more likely another word. */
+static bool take_unit_word(struct meaning *meaning, struct span name, const struct words *words) {
+    for (size_t index = words->count; index--;) {
+        struct span word = words->items[index];
+        if (index && (meaning->kind = kind_of_division(words, index)) != FIELD_UNKNOWN)
+            return true;
+        bool is_last = index + 1 == words->count, is_per = !is_last && is_listed(words->items[index + 1], "per");
+        bool is_placed = word.length == 1 ? is_last && index : index || is_last || is_per || word.length > 4;
+        bool is_seconds = is_listed(word, "s");
+        enum field_kind kind = index && is_period(word) ? kind_before_period(words, index) : FIELD_TIME;
+        struct unit unit;
+        bool is_unit = is_placed && (word.length > 1 || is_seconds) &&
+                       !(index && is_listed(words->items[index - 1], "per")) &&
+                       parse_certain_unit(is_seconds ? span_of("s") : word, &unit);
+        if (kind == FIELD_RATE || (kind == FIELD_UNKNOWN && is_unit)) {
+            meaning->kind = kind;
+            meaning->is_ambiguous = kind == FIELD_UNKNOWN;
+            return true;
+        }
+        if (!is_unit)
+            continue;
+        meaning->unit = unit;
+        meaning->kind = unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
+        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(word));
+        if (!is_listed(word, "bytes")) /* `total_bytes` says what is counted, and `total` does not */
+            cut_unit(meaning, name, word);
+        return true;
+    }
+    return false;
 }
 
 /* `start_time` and `timestamp_ms` say when, but `cold_start_ms` says how long. */
@@ -223,6 +282,12 @@ struct meaning meaning_of(struct span name, struct span unit) {
     if (!take_marked_unit(&meaning, name) && !(unit.length && read_unit(&meaning, unit)) &&
         !take_unit_word(&meaning, name, &words))
         meaning.kind = memchr(name.bytes, '%', name.length) ? FIELD_RATIO : kind_of_words(&words);
+    if (meaning.kind == FIELD_SIZE && meaning.unit.dimension && names_rate(&words)) { /* `Bandwidth (GB)` */
+        meaning.kind = FIELD_RATE;
+        meaning.unit = PLAIN_NUMBER;
+    }
+    if (meaning.kind == FIELD_TIME && has_word(&words, "throughput") && !has_word(&words, time_words))
+        meaning = (struct meaning){.unit = PLAIN_NUMBER, .is_ambiguous = true};
     if (meaning.kind <= FIELD_TIME && says_when(&words))
         meaning.kind = FIELD_INSTANT;
     if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
@@ -233,7 +298,7 @@ struct meaning meaning_of(struct span name, struct span unit) {
     meaning.says_time = has_word(&words, time_words);
     meaning.is_average = has_word(&words, average_words);
     meaning.counts_threads = meaning.kind == FIELD_COUNT && has_word(&words, "threads");
-    meaning.is_plural = last.length > 3 && span_ends(last, "s") && !strchr("siuya", span_end(last)[-2]);
+    meaning.is_plural = is_plural(last);
     return meaning;
 }
 

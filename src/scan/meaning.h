@@ -11,6 +11,7 @@ enum field_kind {
     FIELD_RATE,       /* or anything else of which more is better, such as a speedup */
     FIELD_COUNT,      /* of calls, errors and the like */
     FIELD_RATIO,      /* a percentage, a fraction or a rate of errors */
+    FIELD_COST,       /* time or cycles for each unit of size, such as ns/byte */
     FIELD_INSTANT,    /* when something happened */
     FIELD_IDENTIFIER, /* a number that is no amount, such as a pid, a port or a run's index */
 };
@@ -22,6 +23,7 @@ struct meaning {
     bool is_average;     /* it has one such as `mean` or `median` */
     bool counts_threads; /* it has the word `threads` */
     bool is_plural;      /* its last word is, so it may be a count */
+    bool is_ambiguous;   /* it may be a time or a rate, as `retries_sec` may, so its kind is unknown */
     char unit_text[32];  /* empty, or any unit as it is written, such as ms, MB/s or % */
     char stem[128];      /* the name without its unit; empty where it has none, or is nothing else */
 };

@@ -22,6 +22,11 @@ class Meanings(ScanCase):
             ("Requests/s", "Requests/s", 2, ""), ("ops_per_sec", "ops_per_sec", 2, ""), ("mb_s", "mb_s", 2, ""),
             ("throughput", "throughput", 2, ""), ("Overlap(%)", "Overlap", 2, "%"), ("swaps", "swaps", 2, ""),
             ("time_min", "time", 2, ""), ("Energy(J)", "Energy(J)", 2, ""), ("items", "items", 2, ""),
+            ("ns/byte", "ns/byte", 2e-9, "s/byte"), ("Time(ms/MB)", "Time", 2, "ms/MB"), ("ms_per_mb", "ms_per_mb", 2, ""),
+            ("cycles/byte", "cycles/byte", 2, ""), ("FLOP/byte", "FLOP/byte", 2, ""), ("Size/MB", "Size", 2e6, "B"),
+            ("Bandwidth(GB)", "Bandwidth", 2, "GB"), ("retries_sec", "retries_sec", 2, ""), ("forces_ms", "time", 2e-3, "s"),
+            ("time_queries_sec", "time", 2, "s"), ("forces_seconds", "time", 2, "s"), ("process_s", "time", 2, "s"),
+            ("bandwidth_test_time_s", "time", 2, "s"), ("Speed(ms)", "time", 2e-3, "s"),
         ]:
             for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
                 with self.subTest(log):
@@ -88,6 +93,35 @@ class Comparing(ScanCase):
                 self.compare(field, 200, field, 100, 1)
         self.compare("Memory(KB)", 100, "Memory(KB)", 200, 1)
         self.compare("errors_per_sec", 100, "errors_per_sec", 200, 1)
+
+    def verdict(self, log, status, *arguments):
+        """Compares a log whose number fell to a third."""
+        self.write("old.log", log % 900)
+        self.write("new.log", log % 300)
+        done = self.stint("compare", "old.log", "new.log", "--fail-above", "10%", *arguments, status=status)
+        return done.stdout + done.stderr
+
+    def test_a_rate_that_ends_in_a_unit_is_no_time_or_size(self):
+        for field in ("throughput_img_s", "throughput_widgets_sec", "throughput_ops_ms", "gflops_s", "images_sec",
+                      "avg_records_sec", "FRAMES_S", "Bandwidth (GB)", "throughput_mb", "transfer_rate_kb", "bytes/cycle"):
+            with self.subTest(field):
+                self.assertNotIn("assumed", self.verdict(f"name,{field}\na,%d\n", 1))
+        self.verdict("images_sec %d\n", 1)
+        self.verdict("name,value,unit\na,%d,GFLOPS\n", 1)
+
+    def test_a_cost_for_each_byte_is_better_lower(self):
+        for field in ("ns/byte", "cycles/byte", "cycles_per_byte", "Time (us/KB)"):
+            with self.subTest(field):
+                self.assertNotIn("assumed", self.verdict(f"name,{field}\na,%d\n", 0))
+
+    def test_a_name_that_may_be_a_time_or_a_rate_is_pointed_out(self):
+        for field in ("retries_sec", "requests_ms", "stats_s", "load_images_sec", "throughput_sec", "Throughput (s)"):
+            with self.subTest(field):
+                log = f"name,{field}\na,%d\n"
+                self.assertIn("lower was assumed", self.verdict(log, 0))
+                self.assertIn("a time or a rate", self.stint("scan", "old.log").stdout)
+                self.assertNotIn("assumed", self.verdict(log, 0, "--input-unit", "s"))
+                self.verdict(log, 1, "--better", "higher")
 
     def test_times_are_converted(self):
         self.compare("time_s", 2, "time_ms", 2000, 0)

@@ -1,17 +1,22 @@
 /* What the general readers declare of their values. They have only units and names to go by. */
 #include "scan/engine/scanner.h"
 
+#include <strings.h>
+
 static bool has_rate_unit(const struct label_set *labels) {
-    for (size_t index = 0; labels && index < labels->count; index++)
-        if (label_says_rate(&labels->items[index]))
+    for (size_t index = 0; labels && index < labels->count; index++) {
+        const struct label *label = &labels->items[index];
+        if (label_says_rate(label) ||
+            (!strncasecmp(label->key, "unit", 4) && meaning_of(span_of(""), span_of(label->value)).kind == FIELD_RATE))
             return true;
+    }
     return false;
 }
 
 /* There may be a million names, so only those that may end in a unit are taken apart: `Time (ms)`, `wait_us`. */
 static struct meaning read_series_name(const char *name) {
     struct span text = span_of(name), end = span_from(text, text.length > 4 ? text.length - 4 : 0);
-    if (span_ends(end, ")") || span_ends(end, "]") || span_ends(end, "/ s") ||
+    if (span_ends(end, ")") || span_ends(end, "]") || span_ends(end, "/ s") || span_is(end, "_sec") ||
         (span_ends(end, "s") && memchr(end.bytes, '_', end.length)))
         return meaning_of(text, (struct span){0});
     return (struct meaning){.kind = name_says_rate(name) ? FIELD_RATE : FIELD_UNKNOWN};
@@ -54,7 +59,8 @@ static struct metric describe_plain_numbers(struct scan_file *file, const struct
             metric.name = NULL;
         else if (!metric.name && meaning.unit_text[0])
             metric.name = meaning.kind == FIELD_SIZE ? "size" : "value";
-        metric.better = meaning.kind == FIELD_TIME || meaning.kind == FIELD_SIZE ? BETTER_LOWER : BETTER_NEITHER;
+        bool is_spent = meaning.kind == FIELD_TIME || meaning.kind == FIELD_SIZE || meaning.kind == FIELD_COST;
+        metric.better = is_spent ? BETTER_LOWER : BETTER_NEITHER;
         metric.combine = layout->main && meaning.kind <= FIELD_COUNT ? COMBINE_SUM : COMBINE_LEVEL;
     }
     metric.rounded = metric.main;

@@ -97,6 +97,11 @@ static struct unit choose_unit(struct scan_file *file, struct span name, const s
     if (own || meaning->unit.dimension != DIMENSION_NONE)
         return own ? *own : meaning->unit;
     struct unit general = file->notation.unit;
+    if (meaning->is_ambiguous && general.dimension == DIMENSION_NONE)
+        scan_note(file, NOTE_REMARK,
+                  "'%.*s' may name a time or a rate, so its numbers have no unit; --input-unit makes them times, "
+                  "and --better higher a rate.",
+                  SPAN_SHOWN(name));
     if (general.dimension == DIMENSION_NONE || field_kind_takes_unit(meaning->kind, general))
         return general;
     scan_note(file, NOTE_REMARK,
