@@ -54,7 +54,20 @@ static bool is_in_number(char character) {
     return is_digit(character) || character == '.';
 }
 
-/* The first that follows a word such as `time`, or else the first with a unit of time. */
+static size_t count_times(struct span line) {
+    size_t count = 0;
+    for (size_t at = 1; at < line.length; at++) {
+        struct span after = span_from(line, at);
+        span_skip(&after, " ");
+        struct unit unit;
+        count += is_digit(line.bytes[at - 1]) &&
+                 unit_parse((struct span){after.bytes, count_leading(after, is_letter)}, &unit) &&
+                 unit.dimension == DIMENSION_TIME && unit.factor == 1;
+    }
+    return count;
+}
+
+/* The first that follows a word such as `time` or `median`, or else the only one with a unit of time. */
 static struct mention find_mention(struct span line) {
     struct mention found = {0};
     for (struct span rest = line; rest.length;) {
@@ -71,12 +84,13 @@ static struct mention find_mention(struct span line) {
         struct span word = {after.bytes, count_leading(after, is_letter)};
         struct unit unit;
         bool has_unit = unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && unit.factor == 1;
-        if ((has_unit || ends) && meaning_of(keyword, (struct span){0}).says_time)
+        struct meaning meaning = meaning_of(keyword, (struct span){0});
+        if (meaning.says_time ? has_unit || ends : has_unit && meaning.is_average)
             return (struct mention){keyword, has_unit};
         if (has_unit && !found.has_unit)
             found = (struct mention){keyword, true};
     }
-    return found;
+    return found.has_unit && count_times(line) == 1 ? found : (struct mention){0};
 }
 
 /* A line, and its number from 1. */
@@ -133,6 +147,10 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         text_add(out, "an array of JSON objects begins, and `jq -c '.[]'` turns it into a record on each line");
         return 1;
     }
+    if (span_find(head, "Time (mean \u00b1 \u03c3):")) {
+        text_add(out, "it is hyperfine's summary, which lacks the runs; its --export-json FILE has them");
+        return 1;
+    }
     struct survey survey = survey_lines(head);
     size_t *counts = survey.counts, pairs = counts[PAIR_PLAIN] + counts[PAIR_TIMED];
     uint64_t number = 0;
@@ -152,7 +170,7 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         advice_add_option(out, "--as", span_of("pairs"));
     } else if (counts[PAIR_NONE]) {
         number = show_line(out, "too many lines are not a name and a value, like this one", survey.first[PAIR_NONE]);
-        if (pairs * 4 >= counts[PAIR_NONE]) {
+        if (pairs * 2 >= counts[PAIR_NONE]) {
             advice_start(out, file_name);
             advice_add_option(out, "--as", span_of("pairs"));
         } else {

@@ -17,9 +17,9 @@ static const char amount_words[] = "ops kops mops gops req reqs tok toks tokens 
 static const char thing_words[] = "requests items rows samples images frames records queries events nodes hashes pages "
                                   "docs steps updates messages packets transactions operations iterations iters evals";
 static const char size_words[] = "size sizes memory mem rss heap length len";
-static const char count_words[] = "count counts cnt num number calls instances invocations iterations iters "
-                                  "repetitions reps samples requests errors failures retries hits misses faults "
-                                  "allocs allocations ops operations items rows tokens threads cycles instructions";
+static const char counting_words[] = "count counts cnt num number calls instances invocations iterations iters "
+                                     "repetitions reps samples requests errors failures retries hits misses faults "
+                                     "allocs allocations ops operations items rows tokens threads cycles instructions";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char instant_words[] =
     "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
@@ -174,7 +174,7 @@ static enum field_kind kind_of_word(struct span word) {
     static const char *const lists[] = {[FIELD_TIME] = time_words,
                                         [FIELD_SIZE] = size_words,
                                         [FIELD_RATE] = rate_words,
-                                        [FIELD_COUNT] = count_words,
+                                        [FIELD_COUNT] = counting_words,
                                         [FIELD_RATIO] = ratio_words,
                                         [FIELD_INSTANT] = instant_words,
                                         [FIELD_IDENTIFIER] = identifier_words};

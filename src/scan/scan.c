@@ -205,10 +205,9 @@ static void make_file_scope(struct scan_file *file, const struct job *job, const
 static struct span clean_head(struct scan_file *file) {
     struct span head = input_head(file->input);
     const struct reader *reader = file->reader;
-    if (!reader || !reader->read)
-        scan_check(file, catalogue_clean(&file->scanner->catalogue, &head, reader && reader->keeps_stamps,
-                                         &file->prefixes, file->error));
-    return head;
+    scan_check(file, catalogue_clean(&file->scanner->catalogue, &head, reader && reader->keeps_stamps, &file->prefixes,
+                                     file->error));
+    return reader && reader->read ? input_head(file->input) : head;
 }
 
 static void run_reader(struct scan_file *file) {

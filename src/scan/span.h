@@ -94,6 +94,13 @@ static inline struct span span_take_word(struct span *rest) {
     return word;
 }
 
+static inline size_t count_words(struct span text) {
+    size_t count = 0;
+    while (span_take_word(&text).length)
+        count++;
+    return count;
+}
+
 /* Takes the next line, without its LF or CRLF. False at the end. */
 static inline bool span_take_line(struct span *rest, struct span *line) {
     if (!rest->length)

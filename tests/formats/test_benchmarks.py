@@ -40,6 +40,11 @@ class GoogleBenchmarkText(FormatCase):
         text = 'name;iterations;real_time;cpu_time;time_unit\r\n"f(""a"")";10;1,5;1;ms\r\n;;;;\r\n'
         self.assertEqual(self.scan(text), {'f("a")': (1, 1.5)})
 
+    def test_csv_with_an_index_or_in_capitals(self):
+        for text in (",name,iterations,real_time,cpu_time,time_unit\n0,f,10,2,1,ms\n",
+                     "NAME,ITERATIONS,REAL_TIME,CPU_TIME,TIME_UNIT\nf,10,2,1,ms\n"):
+            self.assertEqual(self.scan(text), {"f": (1, 2)})
+
     def test_a_row_with_an_unknown_unit_is_reported(self):
         self.scan("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1,x\n", warns=":3: .*time_unit")
 
@@ -129,6 +134,9 @@ class CargoBench(FormatCase):
 
 
 class JMeter(FormatCase):
+    def test_headings_in_capitals(self):
+        self.assertEqual(self.scan("TIMESTAMP,ELAPSED,LABEL,SUCCESS\n1700000000000,120,cart,true\n"), {"cart": (1, 120)})
+
     def test_failed_requests_are_outside_the_total(self):
         text = (
             "timeStamp,elapsed,label,responseCode,responseMessage,success,Latency\n"

@@ -277,6 +277,11 @@ class GoogleBenchmark(FormatCase):
         )
         self.assertEqual(self.scan(text, warns="only aggregates"), {"a": (1, 1), "b": (1, 6), "c": (1, 2)})
 
+    def test_a_document_from_a_container(self):
+        lines = json.dumps(json.loads(self.document(self.row("a", 1000))), indent=2).splitlines()
+        for prefix in "web-1  | ", "bench  | ", "[pod/web-5d/app] ", "web-1  | 2024-05-06T07:08:09.1234567Z ":
+            self.assertEqual(self.scan("".join(f"{prefix}{line}\n" for line in lines)), {"a": (1, 1)})
+
     def test_documents_inside_a_ci_log(self):
         document = self.document(self.row("a", 1000))
         lines = f"[1/2] Running ./bench\n{document}\ndone\n{document}\n".splitlines()

@@ -47,6 +47,14 @@ class Folded(FormatCase):
     def test_a_bad_line_is_reported(self):
         self.assertEqual(self.tree("title\n" + "a;b 1\n" * 3 + "a;b\n", warns=":1: 2 lines")["a"], (3, 0))
 
+    def test_a_title_that_ends_in_a_number_is_pointed_out(self):
+        self.assertEqual(self.tree("Results of run 3\na;b 1\n", warns="title.*Results of run 3")["a"], (1, 0))
+        self.assertIn("load the mesh", self.tree("load the mesh 3\nload the mesh;read 1\n"))
+
+    def test_an_access_log_is_not_taken(self):
+        for line in "10.0.0.7 GET / Agent/5.0+(like;+bot) 200 283\n", "GET /a;v=b 200 0 1405 283\n":
+            self.assertIn("not recognised", self.refusal(line * 3))
+
     def test_pairs_and_tables_with_semicolons_are_not_taken(self):
         table = "name;value;note\nstep;12;try 1\nstep;14;try 2\n"
         for text in "step;12 ms\nstep;14 ms\n", "step; 12\nstep; 14\n", table:
@@ -127,7 +135,7 @@ class PerfStat(FormatCase):
     def test_separated_values(self):
         text = "# started on Sat\n\n97.33,msec,task-clock,97331467,100.00,0.384,CPUs utilized\n"
         text += "<not supported>,,cycles,0,100.00,,\n28,,cs,1.20%,97331467,100.00,287.677,/sec\n"
-        for report in text, text.replace(",", ";").replace(".", ","):
+        for report in text, text.replace(",", ";").replace(".", ","), "Run 3, 2 threads\n" + text, text.replace("\n", "  \n"):
             self.assertEqual(self.values(report), {("run", "", "task-clock"): 97.33, ("run", "", "cs"): 28})
 
     def test_scaled_counters_are_called_estimates(self):

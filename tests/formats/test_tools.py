@@ -271,7 +271,7 @@ class GoBench(FormatCase):
     def test_a_result_with_no_time_also_under_json(self):
         parts = "goos: linux\n", "BenchmarkQueue-2 \t", "    1000\t 1500 widgets\t 3 2xx\n"
         events = "".join(json.dumps({"Action": "output", "Output": part}) + "\n" for part in parts)
-        for log in "".join(parts), events:
+        for log in "".join(parts), events, events.replace("{", "    {"):
             self.assertEqual(self.scan(log, metric="widgets"), {"BenchmarkQueue-2": (1, 1500)})
             self.assertEqual(self.scan(log, metric="2xx"), {"BenchmarkQueue-2": (1, 3)})
 

@@ -22,6 +22,44 @@ class Refusals(ScanCase):
                          summary({("heap", "8"): [1e6], ("heap", "16"): [3e6]}))
         self.refuse("Kernel   Time  Percentage\nStep   :   0.0252   12.3137\nFlux  :   0.0073    3.5589\n", "--value Time")
 
+    def test_a_suggestion_keeps_all_rows_apart(self):
+        log = "language,task_name,date,elapsed_ms,checksum\n" + "R,sort,Jan 2,9,0.5\n" * 30 + "C,sort,Jan 3,1,0.5\n"
+        self.assertEqual(self.follow(log, "--label language --value", keys=("language",)),
+                         summary({("sort", "R"): [9e6] * 30, ("sort", "C"): [1e6]}))
+
+    def test_a_suggestion_leaves_a_total_out_of_the_shares(self):
+        self.follow("phase,min_ms,mean_ms,spread\nread,1,1,±2%\nsolve,2,3,±1%\nTotal,3,4,±1%\n", r"phase --value mean_ms --overlaps '\^Total\$'")
+
+    def test_a_suggestion_takes_the_value_that_the_unit_is_for(self):
+        log = '{"counter-value":"1.5","unit":"msec","event":"clock","event-runtime":1500000}\n'
+        self.refuse(log, "--name event --value counter-value")
+
+    def test_no_command_is_suggested_in_doubt(self):
+        for log in (" r  b   free us sy id\n 4  0  23058 49 16 35\n 5  0  23058 76 24  0\n",
+                    "| Command | Mean [ms] | Min [ms] | Max [ms] |\n|:--|--:|--:|--:|\n| a | 12.9 ± 1.9 | 11.5 | 15.6 |\n"
+                    "| b | 22.9 ± 1.9 | 21.5 | 25.6 |\n",
+                    "seconds  usecs/call  errors syscall\n  0.003        3582         execve\n  0.002          60      13 openat\n",
+                    "all of it 12.9 ms ± 1.9 ms [User: 1.3 ms, System: 0.1 ms] in all\n"):
+            with self.subTest(log):
+                self.refuse(log, r"\A(?!.*try:)")
+        self.refuse("Benchmark 1: a\n  Time (mean ± σ):  12.9 ms ±  1.9 ms  [User: 1.3 ms, System: 0.0 ms]\n", "--export-json")
+
+    def test_the_users_share_of_the_cpu_is_no_time(self):
+        self.expect("us,sy\n49,16\n", {"us": [49]}, "--value", "us")
+        self.expect("name,us\na,49\n", {"a": [49e3]})
+
+    def test_a_rate_is_not_chosen_over_times_with_no_unit(self):
+        self.refuse("Name,Median Time,Max Time,Requests/s\ncart,400,906.5,1.5\n", "--value 'Median Time'")
+        self.expect("Function  Best Rate MB/s  Avg time\nCopy:  13074.5  0.012\n", {"Copy": [13074.5]})
+
+    def test_an_empty_column_changes_nothing(self):
+        self.expect(",Algorithm,Time (ms)\n,heap,1\n,merge,2\n", {"heap": [1e6], "merge": [2e6]})
+        self.expect(",Size,Note,Time (ms)\n,8,,1\n,16,,2\n", {"8": [1e6], "16": [2e6]})
+
+    def test_sentences_and_keys_head_no_table(self):
+        self.refuse("ID:\tLinux\nDescription:\tLinux 16 LTS\nRelease:\t16.04\nCodename:\tx\n", "not recognised")
+        self.refuse("this is some other text here\n" * 20 + "add wait_s tests\nand 2 more\nand 3 more\n", "not recognised")
+
     def test_rows_with_no_header_are_not_pairs(self):
         for rows in ("1 2.5\n2 2.6\n", "copy 0.5 12.5\nscale 0.25 13\n", "copy    100    12\n", "a, 1, 5\nb, 2, 6\n",
                      "Mem: 3861 222\n", "copy 12.5 ns 12.4 ns 5600\n"):
@@ -57,6 +95,8 @@ class Refusals(ScanCase):
 
     def test_ids_and_dates_are_no_values(self):
         for log in ('{"msg":"up","pid":17}\n', "msg=up status=200\n", "name,seconds\na,1656105409\n",
+                    '{"msg":"up","lvl":10}\n', '{"msg":"paid","amount":{"units":5,"nanos":999}}\n',
+                    '{"name":"a","took":{"secs":5,"nanos":999}}\n',
                     '{"msg":"up","time":1656105409123}\n'):
             with self.subTest(log):
                 self.refuse(log, "say which fields")
@@ -85,6 +125,12 @@ class Prefixes(ScanCase):
             for lines in (['{"name":"a","took_ms":1}'], ["name=a took=1ms"], ["a: 1 ms"], ["name,ms", "a,1"]):
                 with self.subTest(prefix=prefix, lines=lines):
                     self.expect("".join(f"{prefix}{line}\n" for line in lines), {"a": [1e6]})
+
+    def test_containers_that_the_user_named(self):
+        self.expect("bench  | a: 1 ms\nbench  | b: 2 ms\n", {"a": [1e6], "b": [2e6]})
+        self.expect("db     | ready\n" + "bench  | a: 1 ms\n" * 4, {"a": [1e6] * 4}, warning="1 line")
+        self.expect("read  | 1 ms\n" * 3, {"read": [1e6] * 3})
+        self.expect("read  | cold 1\n" * 3 + "send  | cold 2\n", {"read  | cold": [1] * 3, "send  | cold": [2]})
 
     def test_a_regex_may_use_the_prefix_or_not(self):
         log = "web-1  | a 1\ndb-1   | a 2\n"

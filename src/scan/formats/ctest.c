@@ -117,11 +117,15 @@ static int ctest_apply(struct scan_file *file, void *context, struct span line, 
 
 static bool is_start(struct span line) {
     struct span name;
-    return parse_start(line, &name);
+    return parse_start(span_trim(line), &name);
+}
+
+static bool is_output_title(struct span line) {
+    return span_is(span_trim(line), "Output:");
 }
 
 static bool is_log(struct span head) {
-    return any_line(head, "Testing: ", is_start) && span_find(head, "\nOutput:");
+    return any_line(head, "Testing: ", is_start) && any_line(head, "Output:", is_output_title);
 }
 
 static bool is_console_line(struct span line) {

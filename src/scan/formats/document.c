@@ -1,5 +1,6 @@
 #include "scan/formats/document.h"
 
+#include "scan/engine/scanner.h"
 #include "scan/input/clean.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ struct source {
 static ssize_t gather_lines(struct source *source) {
     size_t kept = source->lines.count - source->unfinished;
     if (kept > LINE_LENGTH_LIMIT)
-        return scan_fail(source->file, E2BIG, "a line with a timestamp or colours is longer than %d MiB",
+        return scan_fail(source->file, E2BIG, "a line with a prefix or colours is longer than %d MiB",
                          LINE_LENGTH_LIMIT >> 20);
     if (!ARRAY_RESERVE(&source->lines, kept + HEAD_SIZE))
         return error_no_memory(scan_error(source->file));
@@ -27,11 +28,11 @@ static ssize_t gather_lines(struct source *source) {
         return length;
     size_t count = source->lines.count = kept + (size_t)length;
     if (!source->started)
-        source->cleans = clean_stamp_length((struct span){bytes, count}) || memchr(bytes, '\033', count);
+        source->cleans = source->file->prefixes || memchr(bytes, '\033', count);
     source->started = true;
     const char *newline = memrchr(bytes + kept, '\n', (size_t)length);
     source->unfinished = !source->cleans || !length ? count : newline ? (size_t)(newline + 1 - bytes) : 0;
-    source->ready = source->cleans ? clean_text(bytes, source->unfinished, true) : count;
+    source->ready = source->cleans ? clean_text(bytes, source->unfinished, source->file->prefixes) : count;
     source->given = 0;
     return length;
 }

@@ -91,6 +91,16 @@ static bool has_named_callee(struct span stack) {
     return leaf.length && !is_blank(leaf.bytes[0]) && !consists_of(leaf, "0123456789.,:-/ ");
 }
 
+/* An access log has semicolons too, but inside a user agent's brackets, and it may end in a row of numbers. */
+static bool is_log_record(struct span line) {
+    struct folded_event event;
+    int depth = 0;
+    for (size_t at = 0; at < line.length && line.bytes[at] != ';'; at++)
+        depth += (line.bytes[at] == '(') - (line.bytes[at] == ')');
+    return (depth > 0 && is_digit(line.bytes[0])) ||
+           (parse_stack(line, 2, PLAIN_NUMBER, &event) && parse_stack(event.stack, 2, PLAIN_NUMBER, &event));
+}
+
 static struct survey survey_lines(struct span head) {
     struct survey survey = {0};
     struct folded_event event;
@@ -98,7 +108,7 @@ static struct survey survey_lines(struct span head) {
         bool may_be_cut = !head.length && survey.stacks && span_end(line) == head.bytes;
         if (is_comment(line))
             continue;
-        if (!parse_stack(line, 1, PLAIN_NUMBER, &event)) {
+        if (!parse_stack(line, 1, PLAIN_NUMBER, &event) || is_log_record(line)) {
             survey.has_header |= !survey.stacks && memchr(line.bytes, ';', line.length);
             survey.others += !may_be_cut;
             continue;
@@ -110,7 +120,23 @@ static struct survey survey_lines(struct span head) {
     return survey;
 }
 
+/* `Results of run 3` has the form of a stack, but no other line starts as it does. */
+static void warn_of_title(struct scan_file *file, struct span head) {
+    struct span title = {0}, line;
+    struct folded_event event;
+    span_take_line(&head, &title);
+    if (is_comment(title) || memchr(title.bytes, ';', title.length) || !parse_stack(title, 1, PLAIN_NUMBER, &event) ||
+        count_words(event.stack) < 3)
+        return;
+    while (span_take_line(&head, &line))
+        if (line.length > event.stack.length && !memcmp(line.bytes, event.stack.bytes, event.stack.length))
+            return;
+    scan_note(file, NOTE_WARNING, "the first line counts as a stack; if it is a title, put '# ' before it: %.*s",
+              SPAN_SHOWN(title));
+}
+
 static int folded_begin(struct scan_file *file, void *context, struct span head) {
+    warn_of_title(file, head);
     struct folded_state *state = context;
     struct survey survey = survey_lines(head);
     state->weight_count = survey.stacks && survey.differential == survey.stacks ? 2 : 1;

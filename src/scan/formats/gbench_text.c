@@ -14,6 +14,7 @@ struct report_event {
 
 struct report_state {
     char delimiter; /* 0 for the console */
+    bool has_index; /* a spreadsheet or pandas put a column with no heading first */
     size_t prefix_words;
     struct text name;
     struct gbench_rows rows;
@@ -33,7 +34,11 @@ static bool cell_is(struct span cell, const char *word) {
     return cell.length == strlen(word) && strncasecmp(cell.bytes, word, cell.length) == 0;
 }
 
-static bool is_csv_header(struct span line, char delimiter) {
+/* Also says whether a column with no heading comes first. */
+static bool is_csv_header(struct span line, char delimiter, bool *has_index) {
+    struct span rest = line;
+    if ((*has_index = !take_cell(&rest, delimiter).length))
+        line = rest;
     static const char *const titles[] = {"name", "iterations", "real_time", "cpu_time", "time_unit"};
     for (size_t index = 0; index < COUNT_OF(titles); index++)
         if (!cell_is(take_cell(&line, delimiter), titles[index]))
@@ -41,15 +46,17 @@ static bool is_csv_header(struct span line, char delimiter) {
     return true;
 }
 
-static char find_delimiter(struct span head) {
+static char find_delimiter(struct span head, bool *has_index) {
     const char *title = span_find(head, "real_time");
+    title = title ? title : span_find(head, "REAL_TIME");
+    title = title ? title : span_find(head, "Real_");
     if (!title)
         return 0;
     const char *newline = memrchr(head.bytes, '\n', (size_t)(title - head.bytes));
     struct span rest = span_between(newline ? newline + 1 : head.bytes, span_end(head)), line = rest;
     span_take_line(&rest, &line);
     const char *delimiter = ",;\t|";
-    while (*delimiter && !is_csv_header(line, *delimiter))
+    while (*delimiter && !is_csv_header(line, *delimiter, has_index))
         delimiter++;
     return *delimiter;
 }
@@ -105,6 +112,8 @@ static bool parse_console_row(struct span line, struct gbench_row *row) {
 static bool report_parse(struct batch *batch, const void *context, struct span line, void *result) {
     const struct report_state *state = context;
     struct report_event *event = result;
+    if (state->delimiter && state->has_index)
+        take_cell(&line, state->delimiter);
     if (state->delimiter)
         return parse_csv_row(batch, line, state->delimiter, &event->row);
     return parse_console_row(line, &event->row) || parse_console_header(line, event);
@@ -136,9 +145,10 @@ static int report_apply(struct scan_file *file, void *context, struct span line,
     return gbench_rows_add(file, &state->rows, &row);
 }
 
-static int report_begin(struct scan_file *file, void *state, struct span head) {
+static int report_begin(struct scan_file *file, void *context, struct span head) {
     (void)file;
-    ((struct report_state *)state)->delimiter = find_delimiter(head);
+    struct report_state *state = context;
+    state->delimiter = find_delimiter(head, &state->has_index);
     return 0;
 }
 
@@ -162,7 +172,7 @@ static bool is_usual_console_row(struct span line) {
 }
 
 static enum confidence report_recognise(struct span head) {
-    bool fits = any_line(head, "Iterations", is_console_header) || find_delimiter(head) ||
+    bool fits = any_line(head, "Iterations", is_console_header) || find_delimiter(head, &(bool){false}) ||
                 any_line(head, "BM_", is_usual_console_row);
     return fits ? CONFIDENCE_CERTAIN : CONFIDENCE_NONE;
 }

@@ -70,13 +70,6 @@ static bool gcc_parse(struct batch *batch, const void *state, struct span line, 
     return event->kind == GCC_HEADER || event->kind == GCC_ROW;
 }
 
-static size_t count_words(struct span text) {
-    size_t count = 0;
-    while (span_take_word(&text).length)
-        count++;
-    return count;
-}
-
 static struct span row_name(struct gcc_state *state, struct span text) {
     const char *phase = state->has_header ? NULL : span_find(text, "phase ");
     if (phase)

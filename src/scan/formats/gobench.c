@@ -135,7 +135,7 @@ static struct span event_output(struct span line, char *room) {
 static bool go_parse(struct batch *batch, const void *state, struct span line, void *result) {
     (void)state;
     struct go_event *event = result;
-    char *scratch = span_starts(line, "{") ? batch_scratch(batch) : NULL;
+    char *scratch = span_starts(span_trim(line), "{") ? batch_scratch(batch) : NULL;
     if (scratch && !span_find(line, "\"Output\""))
         return false;
     struct span output = scratch ? event_output(line, scratch + (line.bytes - batch->text.bytes)) : line;
@@ -197,7 +197,7 @@ static int go_apply(struct scan_file *file, void *context, struct span line, con
 /* The next line of the head that means something. The event may point into `room`. */
 static bool take_head_event(struct span *head, char room[GO_HEAD_EVENT_LIMIT], struct go_event *event) {
     for (struct span line; span_take_line(head, &line);) {
-        if (span_starts(line, "{") && line.length <= GO_HEAD_EVENT_LIMIT)
+        if (span_starts(span_trim(line), "{") && line.length <= GO_HEAD_EVENT_LIMIT)
             line = event_output(line, room);
         if ((event->kind = parse_prefixed(line, event)) != GO_OTHER)
             return true;

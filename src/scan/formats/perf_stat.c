@@ -2,8 +2,9 @@
 #include "scan/formats/formats.h"
 
 #define TITLE "Performance counter stats for "
+#define SEPARATORS ";\t|,"
 
-enum { DIGIT_LIMIT = 40, LINES_TO_TRY = 8 };
+enum { DIGIT_LIMIT = 40, LINES_TO_TRY = 8, LEAST_SEPARATORS = 4 };
 
 enum stat_kind { STAT_TITLE, STAT_COUNTER, STAT_ELAPSED, STAT_USER, STAT_SYSTEM };
 
@@ -140,7 +141,7 @@ static bool parse_separated(struct span rest, char separator, struct stat_event 
 }
 
 static bool parse_any_separated(struct span line, struct stat_event *event) {
-    for (const char *separator = ";\t|,"; *separator; separator++)
+    for (const char *separator = SEPARATORS; *separator; separator++)
         if (memchr(line.bytes, *separator, line.length) && parse_separated(line, *separator, event))
             return true;
     return false;
@@ -204,11 +205,14 @@ static enum confidence stat_recognise(struct span head) {
     if (span_find(head, TITLE))
         return CONFIDENCE_LIKELY;
     struct span line;
-    for (int count = 0; count < LINES_TO_TRY && span_take_line(&head, &line); count++) {
-        if (!line.length || line.bytes[0] == '#' || line.bytes[0] == '<')
-            continue;
-        return is_digit(line.bytes[0]) && parse_any_separated(line, &(struct stat_event){0}) ? CONFIDENCE_LIKELY
-                                                                                             : CONFIDENCE_NONE;
+    bool has_header = false; /* as a table would, whose rows may have a counter's form by chance */
+    for (int count = 0; count < LINES_TO_TRY && !has_header && span_take_line(&head, &line); count++) {
+        if (line.length && is_digit(line.bytes[0]) && parse_any_separated(span_trim(line), &(struct stat_event){0}))
+            return CONFIDENCE_LIKELY;
+        size_t separators = 0;
+        for (size_t at = 0; at < line.length && !strchr("#<", line.bytes[0]); at++)
+            separators += strchr(SEPARATORS, line.bytes[at]) != NULL;
+        has_header = separators >= LEAST_SEPARATORS;
     }
     return CONFIDENCE_NONE;
 }

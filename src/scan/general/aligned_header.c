@@ -294,7 +294,9 @@ bool aligned_header_is_convincing(const struct aligned_header *header, struct sp
     }
     if (pairs > rows && pairs > others + rows)
         return false;
-    if (header->measurements)
+    /* Any sentence may have a word such as `speed`, above a line with one number. */
+    split_header(&words, header->line);
+    if (header->measurements && (has_gap(&words) || count_numeric(header) > 1))
         return rows * OTHER_LINES_FOR_EACH_ROW >= others;
     return rows > timed && rows * 2 >= others;
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <strings.h>
 
-enum { KEY_CANDIDATE_LIMIT = 512, LABELS_SUGGESTED = 4 };
+enum { KEY_CANDIDATE_LIMIT = 512, LABELS_SUGGESTED = 12 };
 
 /* Thirty years. Nothing that is timed takes as long, but all dates since 2000 lie that far from 1970. */
 #define LONGEST_DURATION_NS 9.4e17
@@ -13,6 +13,7 @@ enum { KEY_CANDIDATE_LIMIT = 512, LABELS_SUGGESTED = 4 };
 /* Not `time`, which is as likely to be when as how long. */
 static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
 static const char *const usual_units[] = {"unit", "units", "time_unit", NULL};
+static const char *const usual_totals[] = {"total", "totals", "aggregated", "overall", NULL};
 
 static bool is_called(struct span name, struct span wanted) {
     return name.length == wanted.length && !strncasecmp(name.bytes, wanted.bytes, name.length);
@@ -44,6 +45,10 @@ bool candidates_have_all(const candidate_list *candidates, const struct scan_set
     return count_given(candidates, settings, SIZE_MAX) == 0;
 }
 
+static bool is_called_ending(struct span name, const char *ending) {
+    return name.length >= strlen(ending) && is_called(span_from(name, name.length - strlen(ending)), span_of(ending));
+}
+
 static bool is_among(struct span name, const char *const *usual) {
     while (*usual && !is_called(name, span_of(*usual)))
         usual++;
@@ -68,7 +73,13 @@ bool candidate_note_cell(struct candidate *candidate, struct span cell) {
         candidate->smallest = candidate->numeric ? fmin(candidate->smallest, value.number) : value.number;
     }
     bool is_value = status == VALUE_OK || status == VALUE_AMBIGUOUS;
+    candidate->filled |= cell.length > 0;
     candidate->numeric |= is_value;
+    if (status == VALUE_BAD && cell.length) {
+        candidate->numbered |= is_digit(cell.bytes[0]) && memchr(cell.bytes, ' ', cell.length);
+        candidate->has_percent |= span_ends(cell, "%");
+        candidate->total = is_among(cell, usual_totals) ? cell : candidate->total;
+    }
     candidate->textual |= status == VALUE_BAD;
     candidate->unit |= status == VALUE_BAD && is_among(candidate->name, usual_units) && holds_unit(cell);
     return is_value;
@@ -100,6 +111,8 @@ static bool holds_dates(const struct candidate *candidate, const struct meaning 
 
 struct meaning candidate_meaning(const struct candidate *candidate) {
     struct meaning meaning = meaning_of(candidate->name, candidate->stated_unit);
+    if (candidate->is_cpu_share)
+        return (struct meaning){.unit = PLAIN_NUMBER, .kind = FIELD_RATIO};
     if (candidate->timed && meaning.kind != FIELD_INSTANT)
         meaning.kind = FIELD_TIME;
     if (holds_dates(candidate, &meaning))
@@ -122,12 +135,23 @@ enum use {
     USE_PARAMETER = 1 << 6, /* whole numbers that may tell experiments apart, such as a size or a thread count */
     USE_UNKNOWN = 1 << 7,   /* its name does not say what it is */
     USE_NO_AMOUNT = 1 << 8, /* numbers such as ids and timestamps */
+    USE_TIME = 1 << 9,      /* with or without a unit */
 };
 
 struct choice {
     const candidate_list *candidates;
     const struct scan_settings *settings;
 };
+
+/* Protocol buffers and Rust split a time, or money, into a whole part and its `nanos`. Neither is the value. */
+static bool is_part_of_value(const candidate_list *candidates, struct span name) {
+    if (!span_ends(name, ".seconds") && !span_ends(name, ".secs") && !span_ends(name, ".units"))
+        return span_ends(name, ".nanos");
+    char nanos[256];
+    const char *dot = memrchr(name.bytes, '.', name.length);
+    snprintf(nanos, sizeof nanos, "%.*s.nanos", SPAN_SHOWN(span_between(name.bytes, dot)));
+    return candidates_find(candidates, span_of(nanos)) != SIZE_MAX;
+}
 
 static unsigned find_uses(const struct choice *choice, size_t index) {
     const struct candidate *candidate = &choice->candidates->items[index];
@@ -136,20 +160,25 @@ static unsigned find_uses(const struct choice *choice, size_t index) {
     if (candidate->unit)
         return USE_UNIT;
     if (!candidate->numeric)
-        return USE_TEXT;
+        return candidate->filled ? USE_TEXT : 0;
     struct meaning meaning = candidate_meaning(candidate);
-    if (meaning.kind >= FIELD_INSTANT || !candidate->name.length)
+    if (meaning.kind >= FIELD_INSTANT || !candidate->name.length ||
+        is_part_of_value(choice->candidates, candidate->name))
         return USE_NO_AMOUNT;
     bool has_unit = candidate->timed || meaning.unit.dimension == DIMENSION_TIME;
     bool is_usual = candidate_is_usual_value(candidate);
     bool may_be_setting = meaning.kind == FIELD_UNKNOWN || meaning.kind == FIELD_SIZE || meaning.counts_threads;
     return USE_NUMBER | (is_usual ? USE_USUAL_VALUE : 0U) | (has_unit ? USE_DURATION : 0U) |
+           (meaning.kind == FIELD_TIME || meaning.is_ambiguous ? USE_TIME : 0U) |
            (meaning.kind == FIELD_RATE ? USE_RATE : 0U) | (meaning.kind == FIELD_UNKNOWN ? USE_UNKNOWN : 0U) |
            (may_be_setting && !is_usual && !candidate->fractional ? USE_PARAMETER : 0U);
 }
 
 static struct choice start_choice(const candidate_list *candidates, const struct scan_settings *settings) {
     struct choice choice = {candidates, settings};
+    size_t user = candidates_find(candidates, span_of("us"));
+    if (user != SIZE_MAX)
+        candidates->items[user].is_cpu_share = candidates_find(candidates, span_of("sy")) != SIZE_MAX;
     for (size_t index = 0; index < candidates->count; index++)
         candidates->items[index].uses = find_uses(&choice, index);
     return choice;
@@ -183,9 +212,12 @@ static size_t pick_name(const struct choice *choice) {
     return is_free ? called : find_only(choice, USE_TEXT);
 }
 
-/* The only duration or, where there is none, the only rate. */
+/* The only duration or, where there is none, the only rate, unless a time with no unit comes before it. */
 static size_t pick_measurement(const struct choice *choice) {
-    return find_only(choice, find_users(choice, USE_DURATION).count ? USE_DURATION : USE_RATE);
+    if (find_users(choice, USE_DURATION).count)
+        return find_only(choice, USE_DURATION);
+    size_t rate = find_only(choice, USE_RATE);
+    return rate < find_users(choice, USE_TIME).first ? rate : SIZE_MAX;
 }
 
 struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
@@ -200,8 +232,11 @@ struct evident_fields candidates_pick(const candidate_list *candidates, const st
         return picked;
     }
     size_t measurement = pick_measurement(&choice);
-    if (is_table && candidates->count == 2 && measurement == 1 && uses_of(&choice, 0) & USE_NUMBER)
-        return (struct evident_fields){0, SIZE_MAX, measurement}; /* such as a size and its latency */
+    size_t first = find_users(&choice, USE_NUMBER).first, filled = 0;
+    for (size_t index = 0; index < candidates->count; index++)
+        filled += candidates->items[index].filled;
+    if (is_table && filled == 2 && measurement != SIZE_MAX && first < measurement)
+        return (struct evident_fields){first, SIZE_MAX, measurement}; /* such as a size and its latency */
     /* In a table, a column that is left over may be a measurement too, or tell experiments apart. */
     bool has_more = find_users(&choice, USE_PARAMETER | USE_UNKNOWN).count ||
                     (!settings->names.count && picked.name == SIZE_MAX && find_users(&choice, USE_TEXT).count);
@@ -209,29 +244,47 @@ struct evident_fields candidates_pick(const candidate_list *candidates, const st
     return picked;
 }
 
+/* 0 unless something speaks for it. */
 static int rank_as_value(const struct choice *choice, size_t index) {
     unsigned uses = uses_of(choice, index);
     const struct candidate *candidate = &choice->candidates->items[index];
     if (!(uses & USE_NUMBER))
         return 0;
+    if (is_called_ending(candidate->name, "value") && find_users(choice, USE_UNIT).count)
+        return 16;
     struct meaning meaning = candidate_meaning(candidate);
     if (meaning.kind == FIELD_TIME)
         return 8 + (uses & USE_DURATION ? 4 : 0) + 2 * meaning.says_time + meaning.is_average;
-    return 1 + (uses & USE_RATE ? 4 : 0) + 2 * meaning.is_average + candidate->fractional;
+    bool measures = uses & (USE_RATE | USE_TIME) || meaning.kind == FIELD_COST;
+    return 4 * measures + 2 * meaning.is_average + (candidate->fractional && meaning.kind != FIELD_RATIO);
+}
+
+/* Text that may tell rows apart. A date or a percentage does too, but is not meant to. */
+static bool is_key(const struct choice *choice, size_t index) {
+    const struct candidate *candidate = &choice->candidates->items[index];
+    return uses_of(choice, index) & USE_TEXT && !candidate->has_percent &&
+           candidate_meaning(candidate).kind != FIELD_INSTANT;
+}
+
+/* Its heading names an amount, but its cells have more in them: the columns were not told apart rightly. */
+static bool is_misread(const struct candidate *candidate) {
+    struct meaning meaning = candidate_meaning(candidate);
+    return candidate->numbered && !candidate->numeric &&
+           (meaning.unit_text[0] || meaning.is_average || meaning.kind == FIELD_COUNT);
 }
 
 static size_t likeliest_name(const struct choice *choice, size_t value, bool is_table) {
-    static const char *const endings[] = {"name", "route", "endpoint", "path", "uri", "url", "operation", "msg"};
+    static const char *const endings[] = {"name", "route",     "endpoint", "path", "uri",
+                                          "url",  "operation", "event",    "msg"};
     for (size_t ending = 0; ending < COUNT_OF(endings); ending++)
         for (size_t index = 0; index < choice->candidates->count; index++) {
-            struct span name = choice->candidates->items[index].name, wanted = span_of(endings[ending]);
-            if (name.length >= wanted.length && is_called(span_from(name, name.length - wanted.length), wanted) &&
-                !is_called(name, span_of("hostname")) && uses_of(choice, index) & USE_TEXT)
+            struct span name = choice->candidates->items[index].name;
+            if (is_called_ending(name, endings[ending]) && !is_called(name, span_of("hostname")) &&
+                uses_of(choice, index) & USE_TEXT)
                 return index;
         }
     for (size_t index = 0; is_table && index < choice->candidates->count; index++)
-        if (uses_of(choice, index) & USE_TEXT &&
-            candidate_meaning(&choice->candidates->items[index]).kind != FIELD_INSTANT)
+        if (is_key(choice, index))
             return index;
     size_t parameter = find_users(choice, USE_PARAMETER).first;
     return is_table && parameter < value ? parameter : SIZE_MAX;
@@ -247,6 +300,8 @@ bool candidates_suggest(struct text *out, const candidate_list *candidates, cons
     struct choice choice = start_choice(candidates, settings);
     size_t value = SIZE_MAX;
     for (size_t index = 0, best = 0; index < candidates->count; index++) {
+        if (is_table && is_misread(&candidates->items[index]))
+            return false;
         size_t rank = (size_t)rank_as_value(&choice, index);
         if (rank > best) {
             best = rank;
@@ -260,11 +315,20 @@ bool candidates_suggest(struct text *out, const candidate_list *candidates, cons
     if (name != SIZE_MAX)
         advice_add_option(out, "--name", candidates->items[name].name);
     suggest_given(out, "--label", &settings->labels);
-    for (size_t index = 0, count = 0; is_table && index < value && count < LABELS_SUGGESTED; index++)
-        if (index != name && uses_of(&choice, index) & USE_PARAMETER) {
-            advice_add_option(out, "--label", candidates->items[index].name);
-            count++;
+    size_t labels = 0;
+    for (size_t index = 0; is_table && index < candidates->count; index++)
+        if (index != name && (is_key(&choice, index) || (index < value && uses_of(&choice, index) & USE_PARAMETER))) {
+            struct span key = candidates->items[index].name;
+            if (!key.length || ++labels > LABELS_SUGGESTED)
+                return false;
+            if (candidates_find(candidates, key) == index)
+                advice_add_option(out, "--label", key);
         }
     advice_add_option(out, "--value", candidates->items[value].name);
+    if (is_table && name != SIZE_MAX && candidates->items[name].total.length) {
+        char regex[32];
+        snprintf(regex, sizeof regex, "^%.*s$", SPAN_SHOWN(candidates->items[name].total));
+        advice_add_option(out, "--overlaps", span_of(regex));
+    }
     return true;
 }

@@ -8,6 +8,11 @@
 struct candidate {
     struct span name;
     struct span stated_unit; /* by a row below the header, or absent */
+    struct span total;       /* a cell of a table that names the sum of the other rows, or absent */
+    bool filled;             /* it held anything */
+    bool numbered;           /* it held a number and then more, such as `12.9 ± 1.9` */
+    bool has_percent;        /* it held text that ends in % */
+    bool is_cpu_share;       /* it is the `us` beside a `sy`, as vmstat and top write them */
     bool numeric;            /* it held a value */
     bool textual;            /* it held something else */
     bool unit;               /* its name says that it holds units, and it held one */
@@ -18,13 +23,6 @@ struct candidate {
 };
 
 typedef ARRAY(struct candidate) candidate_list;
-
-static inline size_t count_words(struct span heading) {
-    size_t count = 0;
-    while (span_take_word(&heading).length)
-        count++;
-    return count;
-}
 
 /* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. */
 size_t candidates_find(const candidate_list *candidates, struct span name);
@@ -50,7 +48,7 @@ struct evident_fields {
 struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
                                       bool is_table);
 
-/* Writes the likeliest --name, --label and --value, each after a space. False if no field holds a measurement. */
+/* Writes the likeliest --name, --label and --value, each after a space. False where any of them is in doubt. */
 bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
                         bool is_table);
 

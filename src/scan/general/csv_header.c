@@ -181,6 +181,10 @@ bool csv_header_is_convincing(const struct csv_header *header, struct span head)
         headings += is_heading(header->columns.items[column].name);
     for (struct span above = span_between(head.bytes, header->text.bytes), line; span_take_line(&above, &line);)
         titles += span_trim(line).length && line.bytes[0] != '#';
+    /* `Release:`, a tab and some text are a key and its value. */
+    if (header->columns.count == 2 && span_ends(header->columns.items[0].name, ":") &&
+        !span_ends(header->columns.items[1].name, ":"))
+        return false;
     bool is_wide = header->columns.count > 3 && header->fitting_rows > 1;
     return headings * 4 > header->columns.count * 3 &&
            (is_wide || titles <= header->fitting_rows * TITLE_LINES_FOR_EACH_ROW);

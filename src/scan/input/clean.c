@@ -33,7 +33,7 @@ static bool skip_zone(struct span *text) {
 }
 
 /* GitHub and Azure write ISO 8601; GitLab adds a stream's number; Jenkins, TeamCity and Buildkite use brackets. */
-size_t clean_stamp_length(struct span line) {
+static size_t stamp_length(struct span line) {
     struct span rest = line;
     bool bracket = span_skip(&rest, "[");
     bool dated = skip_shape(&rest, "9999-99-99T") || skip_shape(&rest, "9999-99-99 ");
@@ -70,12 +70,12 @@ static size_t container_length(struct span line) {
 
 /* A CI's timestamp comes before the container, and the container's own after it. */
 size_t clean_prefix_length(struct span line, unsigned prefixes) {
-    size_t length = prefixes & PREFIX_TIMESTAMP ? clean_stamp_length(line) : 0;
+    size_t length = prefixes & PREFIX_TIMESTAMP ? stamp_length(line) : 0;
     if (!(prefixes & PREFIX_CONTAINER))
         return length;
     size_t container = container_length(span_from(line, length));
     length += container;
-    return length + (container && prefixes & PREFIX_TIMESTAMP ? clean_stamp_length(span_from(line, length)) : 0);
+    return length + (container && prefixes & PREFIX_TIMESTAMP ? stamp_length(span_from(line, length)) : 0);
 }
 
 /* Compose numbers its containers, unless the user has named them. */
@@ -85,7 +85,7 @@ static bool names_container(struct span prefix, struct span rest) {
     while (is_digit(name.bytes[end - 1]))
         end--;
     return name.bytes[0] == '[' || (end < name.length && strchr("-_", name.bytes[end - 1])) || span_starts(rest, "{") ||
-           clean_stamp_length(rest) || memchr(rest.bytes, '=', rest.length);
+           stamp_length(rest) || memchr(rest.bytes, '=', rest.length);
 }
 
 /* `step-1 | 12 ms` and `fft-2 | 12 | 13` are a pair and a table's row. */
@@ -94,21 +94,46 @@ static bool continues_row(struct span rest) {
     return span_find(rest, "|") || value_parse(rest, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK;
 }
 
+/* A container that the user named shows by coming again and again, with compose's two spaces before the bar. */
+struct repeats {
+    struct span last;
+    size_t lines, count;
+    bool has_words; /* a line with no number, which a table of names and values would not have */
+};
+
+static void note_repeat(struct repeats *repeats, struct span prefix, struct span rest) {
+    prefix = span_trim(prefix);
+    repeats->count += span_ends(prefix, "  |") && span_equal(prefix, repeats->last);
+    repeats->last = prefix;
+    repeats->lines++;
+    while (rest.length && !is_digit(rest.bytes[0]))
+        rest = span_from(rest, 1);
+    repeats->has_words |= !rest.length;
+}
+
+static bool repeats_container(const struct repeats *repeats) {
+    return repeats->count &&
+           (repeats->count + 1 == repeats->lines || (repeats->has_words && repeats->count * 2 >= repeats->lines));
+}
+
 unsigned clean_find_prefixes(struct span head) {
+    struct repeats repeats = {0};
     size_t containers = 0, rows = 0;
     bool stamped = false, stamped_inside = false;
     struct span line;
     for (int count = 0; count < LINES_SAMPLED && span_take_line(&head, &line); count++) {
-        size_t stamp = clean_stamp_length(line), length = container_length(span_from(line, stamp));
+        size_t stamp = stamp_length(line), length = container_length(span_from(line, stamp));
         struct span prefix = {line.bytes + stamp, length}, rest = span_from(line, stamp + length);
         stamped |= stamp > 0;
         if (length && prefix.bytes[0] != '[' && !span_starts(rest, "{") && continues_row(rest))
             rows++;
         else if (length && names_container(prefix, rest))
             containers++;
-        stamped_inside |= length && clean_stamp_length(rest);
+        if (length)
+            note_repeat(&repeats, prefix, rest);
+        stamped_inside |= length && stamp_length(rest);
     }
-    bool contained = containers > rows;
+    bool contained = (repeats_container(&repeats) ? repeats.lines - rows : containers) > rows;
     return (contained ? PREFIX_CONTAINER : 0U) | (stamped || (contained && stamped_inside) ? PREFIX_TIMESTAMP : 0U);
 }
 

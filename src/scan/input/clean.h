@@ -4,9 +4,6 @@
 
 #include "scan/span.h"
 
-/* The length of a CI's timestamp at the start of `line`, with the space after it, or 0. */
-size_t clean_stamp_length(struct span line);
-
 /* What stands before a program's own lines, as bits. */
 enum prefix {
     PREFIX_TIMESTAMP = 1,
