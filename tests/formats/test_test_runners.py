@@ -30,6 +30,8 @@ class CTest(FormatCase):
         self.assertEqual(set(log), {("", "slow one"), ("", "wanted"), *failed})
         self.assertGreaterEqual(log["", "slow one"][1], 100)
         self.assertEqual(self.scan(console, labels=("status",)), log)
+        indented = self.execute("sed", "s/^/    /", "build/Testing/Temporary/LastTest.log").stdout
+        self.assertEqual(self.scan(indented, labels=("status",)), log)
         xml = self.scan(None, name="build/junit.xml", labels=("status",))
         self.assertAlmostEqual(xml["", "slow one;slow one"][1], log["", "slow one"][1], delta=5.01)
         self.assertIn(("failed", "bad;bad"), xml)
@@ -64,6 +66,10 @@ class JUnit(FormatCase):
         for encoding in "UTF-8", "UTF-16", "ISO-8859-1":
             (self.folder / "input.log").write_bytes(self.REPORT.replace("UTF-8", encoding).encode(encoding))
             self.assertEqual(self.scan(None, labels=("status",), warns=r"\A[^\n]*crash failed[^\n]*\n\Z"), expected)
+
+    def test_a_prefix_is_named_as_the_cause(self):
+        lines = '<?xml version="1.0"?>', "<testsuite>", '<testcase name="a" time="1"/>', "</testsuite>"
+        self.assertIn("a container's name", self.refusal("".join(f"web-1  | {line}\n" for line in lines)))
 
     def test_a_cut_file_is_an_error(self):
         self.assertRegex(self.refusal('<testsuite>\n<testcase name="a" time="1"/>'), "input.log:2: .*cut short")

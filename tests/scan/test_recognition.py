@@ -60,6 +60,10 @@ class Refusals(ScanCase):
         self.refuse("ID:\tLinux\nDescription:\tLinux 16 LTS\nRelease:\t16.04\nCodename:\tx\n", "not recognised")
         self.refuse("this is some other text here\n" * 20 + "add wait_s tests\nand 2 more\nand 3 more\n", "not recognised")
 
+    def test_a_sentence_above_one_of_many_pairs_is_no_header(self):
+        self.expect("width  2\nIt can run at Speed (5Gbps)\nports  1\nand so on\nlanes  4\nhubs  3\n",
+                    {"width": [2], "ports": [1], "lanes": [4], "hubs": [3]}, warning="2 lines")
+
     def test_rows_with_no_header_are_not_pairs(self):
         for rows in ("1 2.5\n2 2.6\n", "copy 0.5 12.5\nscale 0.25 13\n", "copy    100    12\n", "a, 1, 5\nb, 2, 6\n",
                      "Mem: 3861 222\n", "copy 12.5 ns 12.4 ns 5600\n"):

@@ -1,6 +1,7 @@
 #include "scan/formats/xml.h"
 
 #include "scan/engine/scanner.h"
+#include "scan/input/clean.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -55,6 +56,8 @@ static int refuse(const struct expat *expat, XML_Parser parser, struct scan_file
     enum XML_Error code = expat->XML_GetErrorCode(parser);
     if (code == XML_ERROR_NO_MEMORY)
         return error_no_memory(scan_error(file));
+    if (clean_prefix_length(input_head(file->input), file->prefixes))
+        return scan_fail(file, EINVAL, "XML is not read with a timestamp or a container's name before its lines");
     return error_at(scan_error(file), EINVAL, scan_file_name(file), expat->XML_GetCurrentLineNumber(parser),
                     "the XML is damaged or cut short: %s%s", expat->XML_ErrorString(code),
                     code == XML_ERROR_INVALID_TOKEN ? "; if it is not UTF-8, give --encoding" : "");

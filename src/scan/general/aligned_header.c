@@ -296,7 +296,10 @@ bool aligned_header_is_convincing(const struct aligned_header *header, struct sp
         return false;
     /* Any sentence may have a word such as `speed`, above a line with one number. */
     split_header(&words, header->line);
-    if (header->measurements && (has_gap(&words) || count_numeric(header) > 1))
+    bool may_be_sentence = !has_gap(&words) && count_numeric(header) == 1;
+    if (may_be_sentence && header->rows == 1 && rows > 1)
+        return false;
+    if (header->measurements && !may_be_sentence)
         return rows * OTHER_LINES_FOR_EACH_ROW >= others;
     return rows > timed && rows * 2 >= others;
 }
