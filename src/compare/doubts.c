@@ -135,9 +135,53 @@ static int note_rare_runs(struct evidence *evidence, size_t *count) {
     return status;
 }
 
+static int order_by_name(const void *left_address, const void *right_address) {
+    const struct comparison_row *left = left_address, *right = right_address;
+    if (left->path != right->path)
+        return left->path->index < right->path->index ? -1 : 1;
+    if (left->labels != right->labels)
+        return left->labels->index < right->labels->index ? -1 : 1;
+    return (int)right->verdict - (int)left->verdict;
+}
+
+static void describe_metric(struct text *words, const struct metric *metric) {
+    text_printf(words, "%s %s%s", metric->name, metric->unit[0] ? "in " : "with no unit", metric->unit);
+}
+
+/* A row whose unit changed is `removed` and `added`, which would pass however much slower it got. */
+static int note_changed_metrics(struct comparison *comparison, size_t *count) {
+    ARRAY(struct comparison_row) lone = {0};
+    int status = 0;
+    for (size_t i = 0; !status && i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->gates && (row->verdict == VERDICT_ADDED || row->verdict == VERDICT_REMOVED))
+            status = ARRAY_PUSH(&lone, *row) ? 0 : -ENOMEM;
+    }
+    array_sort(lone.items, lone.count, sizeof *lone.items, order_by_name);
+    struct text words = {0};
+    size_t changed = 0;
+    for (size_t i = 1; i < lone.count; i++) {
+        const struct comparison_row *old = &lone.items[i - 1], *new = &lone.items[i];
+        if (old->path != new->path || old->labels != new->labels || old->verdict == new->verdict || changed++)
+            continue;
+        describe_row(&words, old->labels, old->path);
+        text_add(&words, " has ");
+        describe_metric(&words, old->metric);
+        text_add(&words, " on the old side and ");
+        describe_metric(&words, new->metric);
+    }
+    if (!status && changed)
+        status = profile_note(&comparison->profile, NOTE_WARNING, "%s on the new side, so it cannot be compared%s",
+                              text_string(&words), changed > 1 ? "; nor can other rows" : "");
+    *count += changed;
+    free(lone.items);
+    return text_finish(&words) < 0 ? -ENOMEM : status;
+}
+
 int doubts_note(struct evidence *evidence, size_t *count) {
     size_t grave = 0;
     int status = note_waiting(evidence, count);
+    status = status ? status : note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_rare_runs(evidence, count);
     status = status ? status : note_grave_doubts(evidence, &grave);
     *count += grave;

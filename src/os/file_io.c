@@ -1,6 +1,7 @@
 #include "os/file_io.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,16 @@ size_t descriptor_write_all(int descriptor, const char *bytes, size_t length) {
         length -= (size_t)written;
     }
     return length;
+}
+
+bool file_read_start(const char *path, char *text, size_t size) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, text, size - 1);
+    close(descriptor);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
 }
 
 uint64_t descriptor_identity(int descriptor) {

@@ -19,6 +19,6 @@ extern const bool results_have_tables;
 /* For stint_save. */
 int results_save(const char *name, const struct profile *profile, struct error *error);
 /* At exit, where STINT_OUTPUT is set or no `stint run` reports. */
-void results_show(const struct profile *profile);
+void results_show(struct profile *profile);
 
 #endif

@@ -1,10 +1,14 @@
 /* The full library's reports: tables, and a zone's figures for the program itself. */
+#include "os/clock.h"
+#include "os/thread_times.h"
 #include "record/line.h"
 #include "record/recorder.h"
 #include "render/present.h"
 #include "runtime/results.h"
 
+#include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 const bool results_have_tables = true;
 
@@ -118,7 +122,20 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
 }
 
 /* Whatever fails, the figures still reach the user: in the default view, on standard error. */
-void results_show(const struct profile *profile) {
+/* The threads that are left speak for those that have ended, unless they did too little of the work. */
+static void note_cpu_wait(struct run *run) {
+    struct thread_times alive = thread_times_of_self();
+    double busy_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (!(alive.running_ns > busy_ns / 4) || getpid() != recorder->output_owner)
+        return;
+    run->elapsed_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - recorder->origin.ns);
+    run->busy_ns = busy_ns;
+    run->cpu_wait_ns = alive.waiting_ns * fmax(busy_ns / alive.running_ns, 1);
+}
+
+void results_show(struct profile *profile) {
+    if (recorder->output)
+        note_cpu_wait(profile->runs.items[0]);
     FILE *stream = standard_error_is_kept() ? stderr : NULL;
     struct view view = {0};
     struct error error;

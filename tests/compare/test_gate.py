@@ -99,6 +99,13 @@ class Gate(Case):
             self.assertAlmostEqual(row["change"], 0.9 if status == 1 else 0, delta=0.1)
             self.assertEqual(row["runs"][1] > 30, status != 3)
 
+    def test_a_row_whose_unit_changed_does_not_pass(self):
+        for side, value in ("old", "900 MB/s"), ("new", "0.1 GB/s"):
+            for run in range(5):
+                self.write(f"{side}/{run}.log", f"copy {value}\nfill 50{run}.5 MB/s\n")
+        notes = " ".join(self.compare(status=3)["notes"])
+        self.assertRegex(notes, r"copy has \w+ in MB/s on the old side and \w+ in GB/s on the new side")
+
     def timed(self, side, time, wait):
         for run in range(5):
             profile = Profile(elapsed_ns=time * MS, busy_ns=(time - wait) * MS, cpu_wait_ns=wait * MS, cores=2)

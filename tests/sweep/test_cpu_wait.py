@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from harness import Case, not_emulated
+from harness import BUILD, Case, not_emulated
 
 SPIN = """
 import sys, threading, time
@@ -21,11 +21,20 @@ def on_one_cpu():
 
 @not_emulated("the emulator's own /proc hides the threads")
 class CpuWait(Case):
-    def test_beside_two_busy_loops(self):
-        """On their CPU, a command runs for about a third of the time."""
+    def setUp(self):
+        """On the CPU of two busy loops, a command runs for about a third of the time."""
+        super().setUp()
         for _ in range(2):
             loop = self.enterContext(subprocess.Popen(["sh", "-c", "while :; do :; done"], preexec_fn=on_one_cpu))
             self.addCleanup(loop.kill)
+
+    def test_a_program_that_saves_its_own_profile(self):
+        for how, waits in ("spin", True), ("sleep", False):
+            self.execute(BUILD / "tests/sweep/spinner", how, env={"STINT_OUTPUT": f"{how}.json"}, preexec_fn=on_one_cpu)
+            [run] = json.loads((self.folder / f"{how}.json").read_text())["runs"]
+            self.assertEqual(run.get("cpu_wait_ns", 0) > run["elapsed_ns"] / 3, waits, run)
+
+    def test_commands(self):
         self.write("spin.py", SPIN)
         python = f"'{sys.executable}' spin.py"
         for command, waits in [(f"{python} first", True), (f"{python} other", True), (f"({python} first; true); true", True),

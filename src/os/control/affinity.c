@@ -1,6 +1,6 @@
 #include "os/control/affinity.h"
 
-#include "os/control/self.h"
+#include "os/thread_times.h"
 
 bool affinity_get(struct affinity *affinity) {
     return sched_getaffinity(0, sizeof affinity->cpus, &affinity->cpus) == 0;

@@ -1,8 +1,8 @@
 #include "os/control/cpu_wait.h"
 
+#include "os/file_io.h"
 #include "os/host.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,31 +15,6 @@ enum { NEW_ID_LIMIT = 4096 };
 static const double TELLING_NS = 5e6;
 /* About what it takes to wake a CPU. Leaving it out spares a short command on an idle machine the cost of a sample. */
 static const double NEGLIGIBLE_NS = 100e3;
-
-static bool read_start(const char *path, char *text, size_t size) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    ssize_t length = read(descriptor, text, size - 1);
-    close(descriptor);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
-}
-
-static bool read_thread_file(pid_t thread, const char *name, char *text, size_t size) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", thread, name);
-    return read_start(path, text, size);
-}
-
-bool thread_times_read(pid_t thread, struct thread_times *times) {
-    char text[80], *rest;
-    if (!read_thread_file(thread, "schedstat", text, sizeof text))
-        return false;
-    times->running_ns = (double)strtoull(text, &rest, 10);
-    times->waiting_ns = (double)strtoull(rest, NULL, 10);
-    return true;
-}
 
 /* False once the thread is gone. */
 static bool sample_thread(struct cpu_wait *wait, struct sampled_thread *thread) {
@@ -65,9 +40,10 @@ static bool field_is_known(const struct cpu_wait *wait, const char *status, cons
 }
 
 static bool is_descendant(const struct cpu_wait *wait, pid_t id) {
-    char status[256];
+    char path[64], status[256];
+    snprintf(path, sizeof path, "/proc/%d/status", id);
     /* Most IDs are of threads that have ended, and getpgid is the quickest way to tell. */
-    return getpgid(id) >= 0 && read_thread_file(id, "status", status, sizeof status) &&
+    return getpgid(id) >= 0 && file_read_start(path, status, sizeof status) &&
            (field_is_known(wait, status, "\nTgid:") || field_is_known(wait, status, "\nPPid:"));
 }
 
@@ -75,7 +51,7 @@ static bool is_descendant(const struct cpu_wait *wait, pid_t id) {
  */
 static void find_new_threads(struct cpu_wait *wait) {
     char load[128];
-    const char *last_field = read_start("/proc/loadavg", load, sizeof load) ? strrchr(load, ' ') : NULL;
+    const char *last_field = file_read_start("/proc/loadavg", load, sizeof load) ? strrchr(load, ' ') : NULL;
     if (!last_field)
         return;
     pid_t newest = (pid_t)strtol(last_field, NULL, 10), id = wait->last_id ? wait->last_id : wait->process;

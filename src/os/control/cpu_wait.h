@@ -2,19 +2,13 @@
 #ifndef STINT_OS_CONTROL_CPU_WAIT_H
 #define STINT_OS_CONTROL_CPU_WAIT_H
 
+#include "os/thread_times.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
 enum { CPU_WAIT_THREAD_LIMIT = 128 };
-
-/* Since a thread began. */
-struct thread_times {
-    double running_ns, waiting_ns;
-};
-
-/* Of any thread, by its ID. A process's ID means its first thread, which can be read until it is reaped. */
-bool thread_times_read(pid_t thread, struct thread_times *times);
 
 /*
  * Linux forgets a thread's waiting when the thread ends, and does not add it to the parent's. So the threads are

@@ -1,7 +1,6 @@
 #include "os/control/scheduler.h"
 
-#include "os/control/cpu_wait.h"
-#include "os/control/self.h"
+#include "os/thread_times.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -30,14 +29,7 @@ struct scheduler_counts scheduler_count_thread(int descriptor) {
     return (struct scheduler_counts){scheduler_read_wait(descriptor), scheduler_count_blocks(RUSAGE_THREAD)};
 }
 
-static void scheduler_add_wait(void *sum, pid_t thread) {
-    struct thread_times times;
-    if (thread_times_read(thread, &times))
-        *(int64_t *)sum += (int64_t)times.waiting_ns;
-}
-
 struct scheduler_counts scheduler_count_process(void) {
-    struct scheduler_counts counts = {.blocks = scheduler_count_blocks(RUSAGE_SELF)};
-    self_visit_threads(scheduler_add_wait, &counts.waited_ns);
-    return counts;
+    long blocks = scheduler_count_blocks(RUSAGE_SELF);
+    return (struct scheduler_counts){(int64_t)thread_times_of_self().waiting_ns, blocks};
 }

@@ -25,16 +25,6 @@ bool self_has_threads(void) {
     return stat("/proc/self/task", &threads) == 0 && threads.st_nlink > 3;
 }
 
-void self_visit_threads(void (*visit)(void *context, pid_t thread), void *context) {
-    DIR *folder = opendir("/proc/self/task");
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            visit(context, atoi(entry->d_name));
-    closedir(folder);
-}
-
 void self_die_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }

@@ -15,7 +15,6 @@ void self_restore_name(void);
 
 /* False also if that cannot be found out. */
 bool self_has_threads(void);
-void self_visit_threads(void (*visit)(void *context, pid_t thread), void *context);
 
 /* Makes the kernel send SIGKILL when the thread that started this process ends. */
 void self_die_with_parent(void);

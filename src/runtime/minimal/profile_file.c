@@ -45,7 +45,7 @@ static int save_new_file(struct text *path, const struct profile *profile, struc
     return status;
 }
 
-void results_show(const struct profile *profile) {
+void results_show(struct profile *profile) {
     struct error cause = {.message = "no `stint run` is there to report"}, error;
     if (recorder->output && results_save(NULL, profile, &cause) == 0)
         return;
