@@ -1,5 +1,6 @@
 #include "scan/catalogue.h"
 
+#include "scan/engine/regex_literal.h"
 #include "scan/general/aligned_header.h"
 #include "scan/general/pair_line.h"
 #include "scan/input/clean.h"
@@ -141,13 +142,17 @@ static int try_recipe(struct catalogue *catalogue, struct recipe_format *recipe,
         return 1;
     if (!recipe->recipe.recognise)
         return 0;
-    int status =
-        recipe->recogniser ? 0 : regex_compile(&recipe->recogniser, recipe->recipe.recognise, "recognise", error);
-    if (status < 0)
-        return status;
-    struct filter filter = {0};
-    regex_add_to_filter(recipe->recogniser, &filter);
-    for (struct span line; status == 0 && filter_take_line(&filter, &text, &line);) {
+    /* Compiling the regex takes longer than scanning a small file, so it waits for a line that has its literal. */
+    const char *pattern = recipe->recipe.recognise;
+    if (!recipe->literals) {
+        if (!(recipe->literals = pool_allocate(&recipe->recipe.pool, strlen(pattern) + 1)))
+            return error_no_memory(error);
+        regex_find_literals(pattern, recipe->literals, &recipe->filter);
+    }
+    int status = 0;
+    for (struct span line; status == 0 && filter_take_line(&recipe->filter, &text, &line);) {
+        if (!recipe->recogniser && (status = regex_compile(&recipe->recogniser, pattern, "recognise", error)) < 0)
+            return status;
         if (!catalogue->matcher && !(catalogue->matcher = matcher_new()))
             return error_no_memory(error);
         status = regex_match(recipe->recogniser, catalogue->matcher, line, error);

@@ -14,7 +14,9 @@ struct recipe_format {
     const char *name;
     struct recipe recipe;
     struct regex *recogniser;
-    struct plan plan; /* made at its first use */
+    struct filter filter; /* for the recogniser */
+    char *literals;       /* of the filter; NULL until it is made */
+    struct plan plan;     /* made at its first use */
     bool planned;
 };
 
