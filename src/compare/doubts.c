@@ -187,3 +187,31 @@ int doubts_note(struct evidence *evidence, size_t *count) {
     *count += grave;
     return status ? status : note_more_samples(evidence);
 }
+
+/* A total cannot see that one thread waited for another's new zone between two of its own, but the run's length can. */
+int doubts_note_added(struct evidence *evidence, size_t *count) {
+    struct comparison *comparison = &evidence->comparison;
+    const struct disturbance *old = &comparison->disturbances[SIDE_OLD], *new = &comparison->disturbances[SIDE_NEW];
+    const struct comparison_row *largest = NULL;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->verdict == VERDICT_ADDED && row->gates && !row->outside_total && unit_is_time(row->metric->unit) &&
+            (!largest || row->new > largest->new))
+            largest = row;
+    }
+    bool has_parts = false;
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        has_parts |= evidence->totals.items[i]->are_parts;
+    if (!largest || !has_parts || !old->runs || !new->runs || evidence->settings.view->filter)
+        return 0;
+    double before = old->elapsed_ns / (double)old->runs, growth = new->elapsed_ns / (double)new->runs - before;
+    if (fmin(growth, largest->new) <= comparison->threshold * before || growth < largest->new / 2)
+        return 0;
+    ++*count;
+    struct text name = {0};
+    describe_row(&name, largest->labels, largest->path);
+    int status = profile_note(&comparison->profile, NOTE_WARNING,
+                              "%s is new and the runs got %.0f%% longer, so other threads may be waiting for it",
+                              text_string(&name), 100 * growth / before);
+    return text_finish(&name) < 0 ? -ENOMEM : status;
+}

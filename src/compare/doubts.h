@@ -6,5 +6,7 @@
 
 /* Call after `judge`. Adds warnings, and counts the rows that are in doubt. Returns 0 or -ENOMEM. */
 int doubts_note(struct evidence *evidence, size_t *count);
+/* The same for saved results in which no row is slower, once the totals are judged. */
+int doubts_note_added(struct evidence *evidence, size_t *count);
 
 #endif

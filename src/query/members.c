@@ -169,7 +169,7 @@ static int member_runs_by_largest(const void *left_address, const void *right_ad
  * Which thread is the slowest may change from run to run, and medians for each thread would hide the imbalance. So the
  * middle run is kept, and its largest sum becomes the median of the like runs' largest, and so on down.
  */
-static int members_keep_middle_run(struct row *row, struct member_run *runs, size_t count) {
+static int members_keep_middle_run(struct table *table, struct row *row, struct member_run *runs, size_t count) {
     struct row_member *places = calloc(count, sizeof *places);
     if (!places)
         return -ENOMEM;
@@ -190,11 +190,18 @@ static int members_keep_middle_run(struct row *row, struct member_run *runs, siz
     memmove(row->parts->members.items, middle.members, middle.count * sizeof *middle.members);
     row->parts->members.count = middle.count;
     row->parts->idle = middle.idle;
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].count + runs[i].idle != middle.count + middle.idle)
+            return profile_note(
+                &table->names, NOTE_WARNING,
+                "--across %s: the runs differ in how many took part, so a row shows only the runs like its middle one; "
+                "give them a label, or --by run",
+                table->view->across);
     return 0;
 }
 
 /* Sets `*run_count` to the number of runs that the row's sums were of, if they are now for one. */
-static int members_choose(const struct table *table, struct row *row, size_t *run_count) {
+static int members_choose(struct table *table, struct row *row, size_t *run_count) {
     ARRAY(struct member_run) runs = {0};
     struct row_member *members = row->parts->members.items;
     const char *label = table->view->across;
@@ -212,7 +219,7 @@ static int members_choose(const struct table *table, struct row *row, size_t *ru
     if (!status && runs.count == 1)
         row->parts->idle = runs.items[0].idle;
     else if (!status && are_teams && label_names_participants(label) && !run_owns_label(row->run, label))
-        status = members_keep_middle_run(row, runs.items, runs.count);
+        status = members_keep_middle_run(table, row, runs.items, runs.count);
     else if (!status)
         members_keep_medians(row);
     free(runs.items);

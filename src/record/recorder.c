@@ -82,6 +82,12 @@ static void offer_handover(void) {
     handover_start(&recorder->handover);
 }
 
+/* The time leads, as in the id of any run. */
+static void name_whole(void) {
+    snprintf(recorder->whole, sizeof recorder->whole, "%" PRIu64 "-%08" PRIx32, clock_read_ns(CLOCK_REALTIME) / 1000,
+             (uint32_t)random_seed());
+}
+
 static void claim_output(void) {
     recorder->output_owner = getpid();
     const char *claim = variable(OWNER_VARIABLE);
@@ -89,17 +95,15 @@ static void claim_output(void) {
     long owner = claim ? strtol(claim, &claimed, 10) : 0;
     if (claim && *claimed == ':' && strcmp(claimed + 1, recorder->output) == 0) {
         recorder->output_owner = (pid_t)owner;
-        recorder->whole = kept_text(variable(WHOLE_VARIABLE));
+        const char *whole = variable(WHOLE_VARIABLE);
+        snprintf(recorder->whole, sizeof recorder->whole, "%s", whole ? whole : "");
         return;
     }
     char ours[NAME_LENGTH_LIMIT + 32];
     snprintf(ours, sizeof ours, "%ld:%s", (long)getpid(), recorder->output);
     setenv(OWNER_VARIABLE, ours, 1);
-    /* The time leads, as in the id of any run. */
-    snprintf(ours, sizeof ours, "%" PRIu64 "-%08" PRIx32, clock_read_ns(CLOCK_REALTIME) / 1000,
-             (uint32_t)random_seed());
-    recorder->whole = kept_text(ours);
-    setenv(WHOLE_VARIABLE, ours, 1);
+    name_whole();
+    setenv(WHOLE_VARIABLE, recorder->whole, 1);
 }
 
 static void read_variables(void) {
@@ -137,6 +141,8 @@ static bool locked_for_fork;
 static void before_fork(void) {
     if (lock_take(&recorder->lock))
         locked_for_fork = true;
+    if (!recorder->whole[0] && !recorder->has_reader)
+        name_whole();
     threads_prepare_fork();
 }
 

@@ -31,7 +31,7 @@ struct recorder {
     const char *output, *view; /* NULL where the variable is not set */
     const char *folder;        /* where it started; NULL if unknown */
     pid_t output_owner;        /* any other process adds a suffix to the file's name */
-    const char *whole;         /* the run that the files of the owner and of its children are parts of */
+    char whole[32];            /* the run that the files of the owner and of its children are parts of */
 
     struct name_table *names;
     uint32_t name_count;

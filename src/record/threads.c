@@ -119,7 +119,7 @@ static struct thread *thread_attach(void) {
         pthread_setspecific(recorder->thread_key, thread);
         lock_release(&recorder->lock);
         if (thread && !is_reused)
-            STORE(thread->start_ticks, is_main ? recorder->start_ticks : recorder_ticks());
+            STORE(thread->start_ticks, recorder_ticks());
         errno = saved_errno;
     }
     if (!thread) {

@@ -91,7 +91,7 @@ static int make_last_report(void *unused) {
     if (status < 0) {
         line_complain(error.message, "there are no results");
     } else {
-        profile.runs.items[0]->whole = recorder->whole;
+        profile.runs.items[0]->whole = recorder->whole[0] ? recorder->whole : NULL;
         bool is_given = recorder->handover.id && hand_over(&profile);
         /* An idle rank has no table to print, but a file of its own makes it count among the others. */
         bool is_wanted =

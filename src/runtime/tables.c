@@ -124,11 +124,13 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
 /* Whatever fails, the figures still reach the user: in the default view, on standard error. */
 /* The threads that are left speak for those that have ended, unless they did too little of the work. */
 static void note_cpu_wait(struct run *run) {
-    struct thread_times alive = thread_times_of_self();
-    double busy_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    if (!(alive.running_ns > busy_ns / 4) || getpid() != recorder->output_owner)
+    if (getpid() != recorder->output_owner)
         return;
     run->elapsed_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - recorder->origin.ns);
+    struct thread_times alive = thread_times_of_self();
+    double busy_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (!(alive.running_ns > busy_ns / 4))
+        return;
     run->busy_ns = busy_ns;
     run->cpu_wait_ns = alive.waiting_ns * fmax(busy_ns / alive.running_ns, 1);
 }

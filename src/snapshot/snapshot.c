@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,13 +17,17 @@ struct snapshot {
     double counter_tick_ns;
 };
 
-/* A user's label whose key is needed for one of stint's own gets a prefix. */
-static const char *key_of_own_label(const char *key, bool has_rank) {
-    static const char *const prefixed[] = {"label.thread", "label.pid", "label.run", "label.rank"};
-    for (size_t i = 0; i < COUNT_OF(prefixed) - !has_rank; i++)
-        if (strcmp(key, prefixed[i] + strlen("label.")) == 0)
-            return prefixed[i];
-    return key;
+/* A user's label whose key is needed for one of stint's own, or for a sweep's, gets a prefix. NULL on failure. */
+static const char *key_of_own_label(struct snapshot *snapshot, const char *key) {
+    const struct gathering *gathering = &snapshot->gathering;
+    if (strcmp(key, "thread") != 0 && strcmp(key, "pid") != 0 && strcmp(key, "run") != 0 &&
+        (strcmp(key, "rank") != 0 || gathering->process->rank < 0) && !label_set_value(gathering->request->labels, key))
+        return key;
+    size_t size = strlen(key) + sizeof "label.";
+    char *prefixed = pool_allocate(&gathering->walk.profile->pool, size);
+    if (prefixed)
+        snprintf(prefixed, size, "label.%s", key);
+    return prefixed;
 }
 
 static const struct label_set *labels_of_process(struct snapshot *snapshot) {
@@ -37,12 +42,15 @@ static const struct label_set *labels_of_process(struct snapshot *snapshot) {
     for (size_t i = 0; i < PROCESS_LABEL_LIMIT; i++) {
         struct label label = {walk_text(walk, LOAD(process->labels.items[i].key)),
                               walk_text(walk, LOAD(process->labels.items[i].value))};
-        if (!label.key || !label.value ||
-            (has_rank && strcmp(label.key, "rank") == 0 && strcmp(label.value, rank) == 0))
+        if (!label.key || !label.value)
             continue;
-        label.key = key_of_own_label(label.key, has_rank);
-        if (!label_set_value(request->labels, label.key))
-            *next++ = label;
+        const char *given =
+            has_rank && strcmp(label.key, "rank") == 0 ? rank : label_set_value(request->labels, label.key);
+        if (given && strcmp(label.value, given) == 0)
+            continue;
+        if (!(label.key = key_of_own_label(snapshot, label.key)))
+            return NULL;
+        *next++ = label;
     }
     walk_fail(walk, profile_label_run(walk->profile, request->run, own, (size_t)(next - own)));
     *next++ = (struct label){"pid", pid};
@@ -65,10 +73,10 @@ static void warn_at(struct walk *walk, enum note_kind kind, const char *what, co
 
 static void note_messages(struct gathering *gathering) {
     struct walk *walk = &gathering->walk;
-    bool has_ended = gathering->request->open_zones == OPEN_ZONES_NAMED;
+    bool is_final = gathering->request->open_zones == OPEN_ZONES_NAMED;
     for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
         bool is_warning = node->kind == KIND_WARNING;
-        const char *text = is_warning || (has_ended && node->kind == KIND_REMARK) ? walk_text(walk, node->name) : NULL;
+        const char *text = is_warning || (is_final && node->kind == KIND_REMARK) ? walk_text(walk, node->name) : NULL;
         if (text)
             walk_fail(walk, profile_note(walk->profile, is_warning ? NOTE_WARNING : NOTE_REMARK, "%s", text));
     }
@@ -94,21 +102,31 @@ static void note_faults(struct snapshot *snapshot) {
         warn_at(walk, NOTE_WARNING, "when the program stopped, this zone was open:", open, true);
 }
 
-/* A process that was killed, or left by _exit, does not say when. Its threads lived at least until their last call. */
+/*
+ * A thread that has left its last zone delays no other, so its life ends there. A process that was killed, or left by
+ * _exit, does not say when a zone that is still open ended.
+ */
 static uint64_t end_of_life(struct gathering *gathering) {
     const struct thread *thread = gathering->thread;
-    if (LOAD(thread->finished))
-        return LOAD(thread->end_ticks);
-    if (LOAD(gathering->process->exited))
-        return LOAD(gathering->process->exit_ticks);
-    uint64_t end = LOAD(thread->start_ticks);
+    uint64_t last = 0;
+    const struct node *open = walk_current(&gathering->walk, gathering->process, thread);
+    bool is_last_known = open && open->kind == KIND_ROOT;
     for (const struct node *node = NULL; (node = walk_next_node(&gathering->walk, thread, node));) {
         const struct zone *zone = walk_zone(&gathering->walk, node);
         uint64_t start = zone ? LOAD(zone->start) : 0;
-        uint64_t last = start ? start + LOAD(zone->totals[LOAD(zone->count) & 1].parked) : 0;
-        end = last > end ? last : end;
+        uint64_t end = start ? start + LOAD(zone->totals[LOAD(zone->count) & 1].parked) : 0;
+        last = end > last ? end : last;
+        is_last_known &= node->kind != KIND_HOT;
     }
-    return end > gathering->request->now_ticks ? end : gathering->request->now_ticks;
+    uint64_t end = LOAD(thread->finished)             ? LOAD(thread->end_ticks)
+                   : LOAD(gathering->process->exited) ? LOAD(gathering->process->exit_ticks)
+                                                      : gathering->request->now_ticks;
+    return last && (is_last_known || last > end) ? last : end;
+}
+
+static bool has_ended(const struct gathering *gathering) {
+    return LOAD(gathering->thread->finished) || LOAD(gathering->process->exited) ||
+           (kill((pid_t)gathering->process->pid, 0) < 0 && errno == ESRCH);
 }
 
 /* Never 0, which stands for an unknown time. */
@@ -121,8 +139,12 @@ static uint64_t monotonic_ns(const struct gathering *gathering, uint64_t ticks) 
 }
 
 static void add_participant(struct gathering *gathering) {
-    uint64_t start = monotonic_ns(gathering, LOAD(gathering->thread->start_ticks));
-    uint64_t end = monotonic_ns(gathering, end_of_life(gathering));
+    const struct node *root = walk_next_node(&gathering->walk, gathering->thread, NULL);
+    uint64_t first = LOAD(gathering->thread->start_ticks), last = end_of_life(gathering),
+             busy = root ? LOAD(root->inner) : 0;
+    /* A tap may date its first zone back. */
+    first = last > busy && last - busy < first ? last - busy : first;
+    uint64_t start = monotonic_ns(gathering, first), end = monotonic_ns(gathering, last);
     walk_fail(&gathering->walk,
               profile_add_participant(gathering->walk.profile,
                                       (struct participant){gathering->labels, start, end > start ? end : start}));
@@ -136,13 +158,17 @@ static void snapshot_thread(struct snapshot *snapshot) {
     struct label label = {"thread", text_string(&name)};
     gathering->labels = profile_labels(gathering->walk.profile, snapshot->process_labels, &label, 1);
     walk_fail(&gathering->walk, text_finish(&name));
-    if (gathering->role != THREAD_MARKS)
-        add_participant(gathering);
     note_messages(gathering);
-    if (LOAD(gathering->thread->head.state) & STATE_RESET_DUE)
-        return;
-    gather_thread(gathering);
-    note_faults(snapshot);
+    size_t before = gathering->walk.profile->series.count;
+    if (!(LOAD(gathering->thread->head.state) & STATE_RESET_DUE)) {
+        gather_thread(gathering);
+        note_faults(snapshot);
+    }
+    /* A thread that ended in an earlier interval is not idle in this one. */
+    bool is_gone =
+        gathering->request->history && gathering->walk.profile->series.count == before && has_ended(gathering);
+    if (gathering->role != THREAD_MARKS && !is_gone)
+        add_participant(gathering);
 }
 
 static void describe_clock(struct snapshot *snapshot) {

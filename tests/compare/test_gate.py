@@ -89,7 +89,7 @@ class Gate(Case):
             self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.splitlines()[0], sentence)
 
     def test_a_rare_slow_run_earns_pairs_until_it_is_settled(self):
-        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 3000s" || echo "a 300s"\n')
+        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 3000.01s" || echo "a 300.01s"\n')
         for period, options, status in (10, ["--max-time", "200s"], 1), (10, ["-r", "10"], 3), (10**6, ["--max-time", "200s"], 0):
             for name in "old", "new":
                 self.write(name, "")
@@ -100,11 +100,27 @@ class Gate(Case):
             self.assertEqual(row["runs"][1] > 30, status != 3)
 
     def test_a_row_whose_unit_changed_does_not_pass(self):
-        for side, value in ("old", "900 MB/s"), ("new", "0.1 GB/s"):
+        for side, value in ("old", "90.5ms"), ("new", "900 MB"):
             for run in range(5):
-                self.write(f"{side}/{run}.log", f"copy {value}\nfill 50{run}.5 MB/s\n")
-        notes = " ".join(self.compare(status=3)["notes"])
-        self.assertRegex(notes, r"copy has \w+ in MB/s on the old side and \w+ in GB/s on the new side")
+                self.write(f"{side}/{run}.log", f"copy {value}\nfill 50{run}.5ms\n")
+        for side, unit in ("old", "MB/s"), ("new", "GB/s"):
+            self.write(f"{side}.csv", f"name,Bandwidth ({unit})\ncopy,900\nfill,800\n")
+        self.assertIn("in MB/s on the old side and Bandwidth in GB/s on the new side",
+                      self.stint("compare", "old.csv", "new.csv", status=3).stderr)
+        self.assertIn("copy has time in ns on the old side", " ".join(self.compare(status=3)["notes"]))
+
+    def test_a_new_zone_on_another_thread_is_in_doubt_if_the_runs_got_longer(self):
+        def write(side, elapsed):
+            for run in range(5):
+                profile = Profile(elapsed_ns=elapsed * MS).zone("a", [60 * MS + run], run=f"{side}{run}", thread="main")
+                if side == "new":
+                    profile.zone("b", [20 * MS], run=f"{side}{run}", thread="1")
+                self.write(f"{side}/{run}.json", profile.text())
+
+        write("old", 60)
+        for elapsed, status in (61, 0), (80, 3):
+            write("new", elapsed)
+            self.assertEqual("b is new and the runs got 33% longer" in " ".join(self.compare(status=status)["notes"]), status == 3)
 
     def timed(self, side, time, wait):
         for run in range(5):

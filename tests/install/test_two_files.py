@@ -1,5 +1,6 @@
 """stint.c and stint.h, dropped into another tree."""
 
+import json
 import shutil
 
 from harness import BUILD, CLANG
@@ -69,6 +70,13 @@ class RecordOnly(TwoFiles):
             self.assertEqual(self.calls(line.split()[-1]), {"outer": "7", "outer;inner": "7"})
         self.assertEqual(len(list(self.folder.glob("stint-a.out-*.json"))), 4)
         self.assertFalse((self.folder / "table.csv").exists())
+
+    def test_the_files_of_a_program_and_its_children_are_one_run(self):
+        self.write("forks.c", '#include "stint.h"\n#include <unistd.h>\n#include <sys/wait.h>\n'
+                              'int main(void) { if (fork()) wait(0); STINT_ZONE("work"); return 0; }\n')
+        self.shell("cc forks.c stint.c -lm && ./a.out")
+        wholes = [json.loads(file.read_text())["runs"][0]["whole"] for file in self.folder.glob("stint-*.json")]
+        self.assertEqual(wholes, [wholes[0]] * 2)
 
     def test_the_calls_for_results(self):
         self.write("asks.c", ASKS)

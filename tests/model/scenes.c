@@ -69,7 +69,8 @@ static void threads(char **words) {
         run_batch(&(struct job){number(words[1]), number(words[2]), .zone = words[0]}, 1);
 }
 
-/* KEY=VALUE sets a label, ZONE:MILLISECONDS is a zone, +ZONE begins one, - ends it, and ~SPAN:MILLISECONDS is a span.
+/* KEY=VALUE sets a label, ZONE:MILLISECONDS is a zone, +ZONE begins one, - ends it, ~SPAN:MILLISECONDS is a span,
+ * and &ZONE:MILLISECONDS is a zone on another thread, which this one waits for.
  */
 static void script(char **words) {
     for (; *words; words++) {
@@ -82,6 +83,9 @@ static void script(char **words) {
             stint_label(*words, rest);
         } else if (!rest) {
             **words == '+' ? stint_begin(*words + 1) : stint_end();
+        } else if (**words == '&') {
+            run_batch(&(struct job){now / MS - 1, number(rest), .zone = *words + 1}, 1);
+            now += number(rest) * MS;
         } else if (**words == '~') {
             now += number(rest) * MS;
             stint_record(*words + 1, start);

@@ -54,6 +54,12 @@ class Words(Model):
             self.record("p-%r.json", "script", f"rank={rank}", "work:5", PMI_RANK=str(rank))
         self.assertEqual(self.table("count,wall", *self.folder.glob("p-*"), "--across", "rank"), {"work": "2,5"})
 
+    def test_a_sweep_keeps_a_program_s_label_of_the_same_name(self):
+        rows = self.rows("sweep", "-r", "1", "--param", "mode=a", "--filter", "^k$", "--stats", "sum",
+                         f"{SCENES} script mode=x k:10; {SCENES} script mode=a k:20; {SCENES} script mode=y k:30")
+        self.assertEqual(sorted((row["mode"], row["label.mode"], row["sum"]) for row in rows),
+                         [("a", "", "0.02"), ("a", "x", "0.01"), ("a", "y", "0.03")])
+
     def test_zones_named_like_openmp_s_states_get_no_summary(self):
         done = self.stint("run", "--", SCENES, "script", "omp serial:5", "omp parallel:5")
         self.assertIn("omp parallel", done.stderr)
@@ -72,6 +78,10 @@ class Wall(Model):
         for at_once, wall in (1, 200), (4, 50), (20, 10):
             self.assertEqual(self.table("wall,imbalance,estimated", self.record("p.json", "jobs", 20, at_once, 10)),
                              {"job": f"{wall},1,0"})
+
+    def test_the_main_thread_lives_from_its_first_zone_to_its_last(self):
+        for words in ("&k:40", "k:40"), ("k:40", "&k:40"):
+            self.assertEqual(self.table("wall", self.record("p.json", "script", *words)), {"k": "80"})
 
     def test_the_speedup_of_such_jobs(self):
         rows = self.rows("sweep", "-r", "2", "--param", "threads=1,4", "--speedup", "threads", "--filter", "^job$",
@@ -122,6 +132,17 @@ class Across(Model):
     def test_the_slow_rank_may_change_from_run_to_run(self):
         files = self.jobs(("a:30", "a:10", "a:11"), ("a:12", "a:34", "a:13"), ("a:14", "a:15", "a:32"))
         self.assertEqual(self.table("min,max,wall,slowest", *files, "--across", "rank"), {"a": "12,32,32,2"})
+
+    def test_runs_of_different_sizes_get_a_warning(self):
+        files = self.jobs(["k:100"] * 2, ["k:50"] * 4)
+        self.assertIn("the runs differ in how many took part", self.stint("report", *files, "--across", "rank").stderr)
+        self.assertEqual(self.stint("report", *files[:2], "--across", "rank").stderr, "")
+
+    def test_a_process_that_ended_before_an_interval_is_not_idle_in_it(self):
+        self.stint("run", "--every", "100ms", "-o", "p.json", "--", "sh", "-c",
+                   f"{SCENES} script work:10; sleep 1; {SCENES} script work:30")
+        last = [file for file in sorted(self.folder.glob("p-*.json")) if json.loads(file.read_text())["series"]][-1]
+        self.assertEqual(self.table("count,sum", last, "--across", "pid"), {"work": "1,30"})
 
     def test_where_leaves_ranks_out(self):
         files = self.jobs(("a:10", "b:1", "b:1"))
