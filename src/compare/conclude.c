@@ -109,6 +109,7 @@ struct verdict_counts {
     size_t gating, compared, judged, slower;
     size_t unproved; /* unclear although the interval lies beyond the threshold */
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
+    size_t unclear;
     size_t rounded;  /* unclear for want of digits */
     size_t harmless; /* slower, but of a metric that does not gate */
 };
@@ -121,6 +122,7 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
         if (!row->gates)
             continue;
         counts.gating++;
+        counts.unclear += row->verdict == VERDICT_UNCLEAR;
         counts.slower += row->verdict == VERDICT_SLOWER;
         counts.suspect += !row->rounded && !row->disturbed && comparison_row_is_suspect(row, comparison->threshold);
         counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
@@ -204,7 +206,7 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
     struct verdict_counts counts = count_verdicts(comparison);
     if (!counts.slower && doubts_note_added(evidence, &doubts) < 0)
         return -ENOMEM;
-    bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && comparison_count(comparison, VERDICT_UNCLEAR));
+    bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && counts.unclear);
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE
                : above || counts.slower          ? OUTCOME_REGRESSION
                : unclear                         ? OUTCOME_UNCLEAR

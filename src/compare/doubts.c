@@ -124,10 +124,11 @@ static int note_rare_runs(struct evidence *evidence, size_t *count) {
         *count += known->rare.finding == RARE_SUSPECTED;
         struct text name = {0};
         describe_row(&name, row->labels, row->path);
+        text_add(&name, " took over ");
+        quantity_write(&name, known->rare.bound_ns, row->metric->unit, (struct quantity_style){0});
         status = profile_note(&evidence->comparison.profile, NOTE_WARNING,
-                              "%zu of %zu new runs of %s took over %g times as long as usual, against %zu old ones; %s",
-                              known->rare.counts[SIDE_NEW], row->runs[SIDE_NEW], text_string(&name), RARE_FACTOR,
-                              known->rare.counts[SIDE_OLD],
+                              "%zu of %zu new runs of %s, against %zu old ones; %s", known->rare.counts[SIDE_NEW],
+                              row->runs[SIDE_NEW], text_string(&name), known->rare.counts[SIDE_OLD],
                               known->rare.finding == RARE_PROVED ? "its change is that of the plain means"
                                                                  : "more runs would tell whether that is chance");
         status = text_finish(&name) < 0 ? -ENOMEM : status;

@@ -25,13 +25,11 @@ struct rounding {
     double step;    /* of the figure, as of the last verdicts */
 };
 
-/* A run is far out above this many times the usual figure. */
-#define RARE_FACTOR 3.0
-
 /* The runs that lie far out, which the trimmed mean does not see. */
 struct rare_runs {
-    enum { RARE_NONE, RARE_SUSPECTED, RARE_PROVED } finding;
+    enum { RARE_NONE, RARE_SINGLE, RARE_SUSPECTED, RARE_PROVED } finding;
     size_t counts[SIDE_COUNT];
+    double bound_ns; /* that the new side's lie above */
 };
 
 struct evidence_row {

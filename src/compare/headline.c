@@ -86,6 +86,33 @@ static void write_regression(struct text *out, struct search search) {
     }
 }
 
+/* An unclear row that looks slower matters more to the reader than one that got faster. */
+static void write_pass(struct text *out, struct search search) {
+    const struct comparison *comparison = search.comparison;
+    const struct comparison_row *suspect = NULL;
+    bool is_unclear = false;
+    for (const struct comparison_row *row = comparison->rows.items;
+         row < comparison->rows.items + comparison->rows.count; row++) {
+        is_unclear |= row->gates && row->verdict == VERDICT_UNCLEAR;
+        if (row->gates && comparison_row_is_suspect(row, comparison->threshold) &&
+            (!suspect || size_of(&search, row) > size_of(&search, suspect)))
+            suspect = row;
+    }
+    text_add(out, is_unclear ? "Nothing was shown to be slower" : "Nothing got slower");
+    search.verdict = VERDICT_FASTER;
+    const struct comparison_row *faster = find_largest(&search);
+    if (suspect) {
+        text_add(out, ", but ");
+        describe_row(out, suspect->labels, suspect->path);
+        text_add(out, " looks ");
+        quantity_write_rounded(out, 100 * fabs(suspect->change), 2);
+        text_add(out, "% worse");
+    } else if (faster) {
+        text_add(out, ". ");
+        write_change(out, faster, VERDICT_FASTER);
+    }
+}
+
 int headline_make(struct evidence *evidence, enum outcome outcome, double limit) {
     struct comparison *comparison = &evidence->comparison;
     struct search search = {comparison, VERDICT_SLOWER, limit, false};
@@ -95,14 +122,7 @@ int headline_make(struct evidence *evidence, enum outcome outcome, double limit)
     if (outcome == OUTCOME_REGRESSION) {
         write_regression(&words, search);
     } else if (outcome == OUTCOME_PASS) {
-        size_t unclear = comparison_count(comparison, VERDICT_UNCLEAR);
-        text_add(&words, unclear ? "Nothing was shown to be slower" : "Nothing got slower");
-        search.verdict = VERDICT_FASTER;
-        const struct comparison_row *row = find_largest(&search);
-        if (row) {
-            text_add(&words, ". ");
-            write_change(&words, row, VERDICT_FASTER);
-        }
+        write_pass(&words, search);
     } else {
         text_add(&words, outcome == OUTCOME_FAILURE ? "Something failed that did not fail before, or a program crashed"
                                                     : "These runs cannot tell whether anything got slower");

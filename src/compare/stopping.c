@@ -52,6 +52,19 @@ static bool mark_settled(struct evidence *evidence, bool tails_matter, bool slig
     return all;
 }
 
+/* The verdict of a total that gates, which may be the only row to show a renamed zone; else `same`. */
+static int judge_total(struct evidence *evidence, struct risks risks, enum verdict *verdict) {
+    struct comparison *comparison = &evidence->comparison;
+    size_t series = comparison->rows.count;
+    int status = evidence->totals.count ? judge_summaries(evidence, false, risks) : 0;
+    *verdict = VERDICT_SAME;
+    for (size_t i = series; i < comparison->rows.count && *verdict != VERDICT_SLOWER; i++)
+        if (comparison->rows.items[i].gates && comparison->rows.items[i].verdict != VERDICT_SAME)
+            *verdict = comparison->rows.items[i].verdict;
+    comparison->rows.count = series;
+    return status;
+}
+
 int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_t pairs, double elapsed_ns) {
     bool last = pairs >= stopping->max_pairs || isinf(elapsed_ns) ||
                 (pairs >= stopping->min_pairs && elapsed_ns >= stopping->max_time_ns);
@@ -67,11 +80,14 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
         stopping->looks++;
         stopping->next_look = (uint64_t)ceil((double)pairs * LOOK_SPACING);
     }
+    enum verdict total = VERDICT_SAME;
     int status = judge(evidence, stopping->risks);
+    status = status ? status : judge_total(evidence, stopping->risks, &total);
     if (status < 0)
         return status;
-    bool slower = comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
+    bool slower = total == VERDICT_SLOWER || comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
     stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
     bool slight_rows_matter = stopping->every_row_matters || elapsed_ns < stopping->max_time_ns * SLIGHT_TIME;
-    return last || mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS, slight_rows_matter);
+    return last ||
+           (mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS, slight_rows_matter) && total != VERDICT_UNCLEAR);
 }

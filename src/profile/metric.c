@@ -24,7 +24,8 @@ bool name_says_rate(const char *name) {
                                           "per second", "fps",  "qps", "rps",   "iops",    "throughput", "bandwidth"};
     size_t length = name ? strlen(name) : 0;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (length >= strlen(endings[i]) && strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
+        if (length >= strlen(endings[i]) && (name[length - 1] | ' ') == endings[i][strlen(endings[i]) - 1] &&
+            strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
             return true;
     return false;
 }

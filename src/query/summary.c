@@ -12,7 +12,7 @@ struct path_facts {
     bool in_region;
 };
 
-struct thread_times {
+struct thread_states {
     const struct run *part_of; /* its run, if that is only a part of one */
     struct summary_case *sums; /* once it was needed */
     double life, in_regions, work;
@@ -59,7 +59,7 @@ struct summing {
     const char *runtime;
     const struct profile *profile;
     struct path_facts *paths;
-    struct thread_times *threads; /* by label set */
+    struct thread_states *threads; /* by label set */
     struct hash_set shares, teams, processes, process_balances, run_balances;
     struct pool pool;
     bool failed;
@@ -192,7 +192,7 @@ static void add_time(struct summing *summing, const struct series *series) {
     struct path_facts facts = facts_of(summing, series->path);
     enum construct own = construct_kind(series->path);
     double sum = series->measures.distribution.moments.sum.high, self = sum - series->measures.nested.high;
-    struct thread_times *thread = &summing->threads[series->labels->index];
+    struct thread_states *thread = &summing->threads[series->labels->index];
     if (!summing->runtime) {
         thread->sums = thread->sums ? thread->sums : case_of(summing, series->labels);
         if (thread->sums)
@@ -293,7 +293,7 @@ static void add_balances(struct summing *summing) {
 static void add_threads(struct summing *summing) {
     for (size_t i = 0; i < summing->profile->label_sets.count; i++) {
         const struct label_set *labels = summing->profile->label_sets.items[i];
-        const struct thread_times *thread = &summing->threads[i];
+        const struct thread_states *thread = &summing->threads[i];
         struct summary_case *sums = thread->has_states ? case_of(summing, labels) : NULL;
         if (!sums)
             continue;

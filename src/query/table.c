@@ -195,11 +195,6 @@ struct table_sum *table_sum(struct table *table, const struct label_set *labels,
     return added ? sum : NULL;
 }
 
-double table_wall(struct table *table, const struct label_set *labels, const struct metric *metric) {
-    const struct table_sum *sum = table_sum(table, labels, metric);
-    return sum && sum->threads ? doubles_median_of_sorted(sum->threads->walls.items, sum->threads->walls.count) : NAN;
-}
-
 int table_add(struct table *table, const struct profile *profile, struct error *error) {
     return table_add_on_loan(table, profile, LOAN_NONE, &(bool){false}, error);
 }

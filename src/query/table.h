@@ -139,8 +139,6 @@ struct figure_range {
 };
 struct figure_range row_figures(struct row *row);
 
-/* Under view.keep_figures, the `wall` of all rows with these labels and this metric together; else NaN. */
-double table_wall(struct table *table, const struct label_set *labels, const struct metric *metric);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);
 bool row_is_counter(const struct row *row);
 /* Under --across, the member with the largest sum; else NULL. */

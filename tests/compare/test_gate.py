@@ -88,6 +88,12 @@ class Gate(Case):
             self.logs(5, [("a", 10), ("b", 10)], [("a", time), ("b", 10)], noise=0.0001)
             self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.splitlines()[0], sentence)
 
+    def test_the_sentence_names_a_row_that_looks_slower(self):
+        for side, times in ("old", (100, 101, 102, 103)), ("new", (106, 107, 109, 110)):
+            self.write(f"{side}.log", "".join(f"a {time}.01ms\n" for time in times))
+        self.assertEqual(self.stint("compare", "old.log", "new.log", "--independent").stdout.splitlines()[0],
+                         "Nothing was shown to be slower, but a looks 6.4% worse.")
+
     def test_a_rare_slow_run_earns_pairs_until_it_is_settled(self):
         self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 3000.01s" || echo "a 300.01s"\n')
         for period, options, status in (10, ["--max-time", "200s"], 1), (10, ["-r", "10"], 3), (10**6, ["--max-time", "200s"], 0):
@@ -121,6 +127,21 @@ class Gate(Case):
         for elapsed, status in (61, 0), (80, 3):
             write("new", elapsed)
             self.assertEqual("b is new and the runs got 33% longer" in " ".join(self.compare(status=status)["notes"]), status == 3)
+
+    def test_rare_slow_runs_in_saved_results(self):
+        for old, new, status, warning in (([100] * 10, [100] * 9 + [1000], 0, "1 of 10 new runs of a took over 300 ms"),
+                                          ([100] * 29 + [350], [100] * 27 + [1000] * 3, 3, "3 of 30 new runs of a took over 700 ms"),
+                                          ([100] * 90 + [400] * 10, [100] * 90 + [4000] * 10, 1, "that of the plain means")):
+            for side, times in ("old", old), ("new", new):
+                self.write(f"{side}.log", "".join(f"a {time}.0{run % 9}1ms\n" for run, time in enumerate(times)))
+            self.assertIn(warning, self.stint("compare", "old.log", "new.log", "--independent", status=status).stderr)
+
+    def test_paired_runs_wait_for_a_total_that_gates(self):
+        self.write("app", f'echo x >> $1; exec {SCENES} script $1:$(($2 + $(wc -l < $1) * $3 % 7 * 100))\n')
+        done = self.stint("compare", "--run", "sh app parse 1000 2", "sh app parse2 1150 5", "--filter", "^parse", "--format", "json",
+                          "--max-time", "200s", status=1)
+        total = json.loads(done.stdout)["rows"][-1]
+        self.assertEqual((total["name"], total["verdict"], total["runs"][0] > 10), ("total", "slower", True))
 
     def timed(self, side, time, wait):
         for run in range(5):
