@@ -77,6 +77,10 @@ class Refusals(ScanCase):
     def test_a_known_name_does_not_make_a_pair_of_a_row(self):
         self.expect("v 1.5 2s\nv 1.5 = 3\nv 1.5 4\nv 1.5 5 \n" * 2, {"v 1.5": [2e9, 3e9] * 2}, "--input-unit", "s", warning="4 lines")
 
+    def test_a_hardware_address_is_no_time(self):
+        self.expect("a 1\nPort 0: 02:01:0A:DC:00:21\nb 2\n", {"a": [1], "b": [2]}, warning="log:2: .*address")
+        self.expect("Mesh::load:1:05.5\n", {"Mesh::load": [65.5e9]})
+
     def test_names_may_have_numbers(self):
         self.expect("gcc 12.2 3s\nconv n=1 c=3 h=224 w=224: 2 s\nphase 2 1s\nmatmul 512 512: 4s\n",
                     {"gcc 12.2": [3e9], "conv n=1 c=3 h=224 w=224": [2e9], "phase 2": [1e9], "matmul 512 512": [4e9]})

@@ -122,11 +122,10 @@ static struct survey survey_lines(struct span head) {
 
 /* `Results of run 3` has the form of a stack, but no other line starts as it does. */
 static void warn_of_title(struct scan_file *file, struct span head) {
-    struct span title = {0}, line;
+    struct span title, line;
     struct folded_event event;
-    span_take_line(&head, &title);
-    if (is_comment(title) || memchr(title.bytes, ';', title.length) || !parse_stack(title, 1, PLAIN_NUMBER, &event) ||
-        count_words(event.stack) < 3)
+    if (!span_take_line(&head, &title) || is_comment(title) || memchr(title.bytes, ';', title.length) ||
+        !parse_stack(title, 1, PLAIN_NUMBER, &event) || count_words(event.stack) < 3)
         return;
     while (span_take_line(&head, &line))
         if (line.length > event.stack.length && !memcmp(line.bytes, event.stack.bytes, event.stack.length))

@@ -132,6 +132,8 @@ struct pair_line pair_line_split(struct span line) {
     enum ending ending = find_ending(name);
     struct pair_line pair = {.name = name, .value = span_from(text, start)};
     struct span gap = span_between(span_end(name), pair.value.bytes);
+    if (span_is(gap, ":") && span_find(pair.value, ":") && name.length > 2 && span_end(name)[-3] == ':')
+        return (struct pair_line){.problem = "ends in an address, which is no time"};
     pair.is_assigned = memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
     pair.ends_in_number = ending != ENDS_IN_NAME;
     pair.ends_in_duration = ends_in_duration(name);
