@@ -28,7 +28,7 @@ static int bench_axis_add(struct bench_axis *axis, const char *item, struct pool
 }
 
 static int bench_axes_check_key(const struct bench_axes *axes, const char *key, struct error *error) {
-    if (label_is_automatic(key) || strcmp(key, BENCH_POINT_LABEL) == 0)
+    if (label_is_automatic(key) || strcmp(key, POINT_LABEL) == 0)
         return error_set(error, EINVAL, "stint sets the label %s itself; give the argument another name", key);
     for (size_t i = 0; i < axes->count; i++)
         if (strcmp(axes->items[i].key, key) == 0)

@@ -13,9 +13,6 @@ enum {
     BENCH_THREAD_LIMIT = 1024,
 };
 
-/* The label of a slope's points. */
-#define BENCH_POINT_LABEL "point_size"
-
 struct benchmark {
     const char *name;
     const char *full_name;      /* NAME/key:value/... */

@@ -149,7 +149,7 @@ static void results_put_slope(struct results_target *target, const struct measur
         char size[32];
         snprintf(size, sizeof size, "%.0f", slope->points[i].x);
         struct results_target point = *target;
-        point.labels = profile_labels(target->profile, target->labels, &(struct label){BENCH_POINT_LABEL, size}, 1);
+        point.labels = profile_labels(target->profile, target->labels, &(struct label){POINT_LABEL, size}, 1);
         results_put(&point, &results_point, slope->points[i].y);
         target->status = point.status;
     }

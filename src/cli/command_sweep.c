@@ -99,7 +99,7 @@ static int show_all(const struct settings *settings, struct profile *profile, st
     static output_writer *const writers[] = {write_json, sweep_summary_write_csv, sweep_summary_write_markdown};
     struct sweep_summary summary = {0};
     int status = settings->exports[EXPORT_CSV] || settings->exports[EXPORT_MARKDOWN]
-                     ? sweep_summary_make(&summary, profile, &settings->grid, error)
+                     ? sweep_summary_make(&summary, profile, &settings->grid, settings->view.reference, error)
                      : 0;
     if (status == 0 && runner_note_interrupt(profile) < 0)
         status = error_no_memory(error);

@@ -29,6 +29,7 @@ struct comparison_row {
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool disturbed;     /* waiting for a CPU explains its change */
+    bool derived;       /* it follows from the main metric, and nobody asked for it */
     bool gates;         /* `slower` here makes the exit status 1 */
 };
 
@@ -45,6 +46,10 @@ struct comparison {
 /* Its change, with the sign that makes worse positive. */
 static inline double comparison_row_worsening(const struct comparison_row *row) {
     return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
+}
+
+static inline bool comparison_row_has_moved(const struct comparison_row *row) {
+    return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER;
 }
 
 static inline const char *verdict_name(enum verdict verdict) {

@@ -171,18 +171,36 @@ static int explain(struct comparison *comparison, struct verdict_counts counts) 
     return status;
 }
 
-static int note_assumed_directions(struct comparison *comparison) {
+static int note_assumed_directions(struct evidence *evidence) {
     int status = 0;
     const struct metric *noted = NULL;
-    for (size_t i = 0; status == 0 && i < comparison->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        if (row->gates && row->metric->better == BETTER_NEITHER && row->metric != noted)
-            status = profile_note(
-                &comparison->profile, NOTE_REMARK,
-                "Nothing says which way is better for %s, so lower was assumed; --higher-is-better %s says otherwise.",
-                (noted = row->metric)->name, row->metric->name);
+    for (size_t i = 0; status == 0 && i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        if (!row->gates || row->metric->better != BETTER_NEITHER || row->metric == noted)
+            continue;
+        noted = row->metric;
+        const char *name = row->is_plain_number ? row->path->name : row->metric->name;
+        status = profile_note(
+            &evidence->comparison.profile, NOTE_REMARK,
+            "Nothing says which way is better for %s%s, so lower was assumed; --higher-is-better %s says otherwise.",
+            row->is_plain_number ? "plain numbers such as " : "", name, name);
     }
     return status;
+}
+
+/* A derived metric is news only where it moved and the main one, which the sorting put before it, did not move so. */
+static void drop_repetitions(struct comparison *comparison) {
+    struct comparison_row lead = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->metric->main)
+            lead = *row;
+        bool repeats = row->path == lead.path && row->labels == lead.labels && row->verdict == lead.verdict;
+        if (!row->derived || (comparison_row_has_moved(row) && !repeats))
+            comparison->rows.items[kept++] = *row;
+    }
+    comparison->rows.count = kept;
 }
 
 int conclude(struct evidence *evidence, struct risks risks, struct gate gate, enum outcome *outcome) {
@@ -194,17 +212,18 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
         summary_finish(&evidence->summaries[SIDE_NEW], view, "new", &comparison->profile) < 0 ||
         note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
-        doubts_note(evidence, &doubts) < 0 || note_assumed_directions(comparison) < 0 || judge_tails(evidence) < 0 ||
-        judge_summaries(evidence, view->total, risks) < 0)
+        doubts_note(evidence, &doubts) < 0 || note_assumed_directions(evidence) < 0 || judge_tails(evidence) < 0 ||
+        judge_summaries(evidence, view->total, risks) < 0 || doubts_note_grave(evidence, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
+    drop_repetitions(comparison);
     size_t above = gate.fail_above ? gate_plainly(comparison, *gate.fail_above) : 0;
     if (above && profile_note(&comparison->profile, NOTE_WARNING, "%zu %s worse by more than %g%%", above,
                               above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
     struct verdict_counts counts = count_verdicts(comparison);
-    if (!counts.slower && doubts_note_added(evidence, &doubts) < 0)
+    if (!counts.slower && doubts_note_longer_runs(evidence, &doubts) < 0)
         return -ENOMEM;
     bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && counts.unclear);
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE

@@ -6,8 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Counts the unclear rows that would be a grave regression if they were true. Few runs cannot prove even those. */
-static int note_grave_doubts(struct evidence *evidence, size_t *count) {
+int doubts_note_grave(struct evidence *evidence, size_t *doubts) {
     const double grave_factor = 2, least_share = 0.01;
     struct comparison *comparison = &evidence->comparison;
     double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
@@ -18,19 +17,22 @@ static int note_grave_doubts(struct evidence *evidence, size_t *count) {
         wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
     }
     struct text name = {0};
-    for (size_t i = 0; i < evidence->rows.count; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         bool is_higher = row->metric->better == BETTER_HIGHER;
         bool is_grave = is_higher ? row->old >= grave_factor * row->new : row->new >= grave_factor * row->old;
-        bool matters = !evidence->rows.items[i]->adds_up || row->new > least_share *wholes[row->metric->index];
+        bool matters = row->kind != COMPARISON_SERIES || !evidence->rows.items[i]->adds_up ||
+                       row->new > least_share *wholes[row->metric->index];
         if (row->gates && row->verdict == VERDICT_UNCLEAR && !row->disturbed && !isnan(row->low) &&
-            row->old != row->new &&is_grave &&matters && ++*count == 1)
+            row->old != row->new &&is_grave &&matters && ++count == 1)
             describe_row(&name, row->labels, row->path);
     }
-    int status = *count ? profile_note(&comparison->profile, NOTE_WARNING,
-                                       "%s%s at least twice as bad, but the runs are too few to be sure",
-                                       text_string(&name), *count > 1 ? " and other rows look" : " looks")
-                        : 0;
+    *doubts += count;
+    int status = count ? profile_note(&comparison->profile, NOTE_WARNING,
+                                      "%s%s at least twice as bad, but the runs are too few to be sure",
+                                      text_string(&name), count > 1 ? " and other rows look" : " looks")
+                       : 0;
     free(wholes);
     return text_finish(&name) < 0 ? -ENOMEM : status;
 }
@@ -180,17 +182,21 @@ static int note_changed_metrics(struct comparison *comparison, size_t *count) {
 }
 
 int doubts_note(struct evidence *evidence, size_t *count) {
-    size_t grave = 0;
     int status = note_waiting(evidence, count);
     status = status ? status : note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_rare_runs(evidence, count);
-    status = status ? status : note_grave_doubts(evidence, &grave);
-    *count += grave;
     return status ? status : note_more_samples(evidence);
 }
 
+static bool has_parts(const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        if (evidence->totals.items[i]->are_parts)
+            return true;
+    return false;
+}
+
 /* A total cannot see that one thread waited for another's new zone between two of its own, but the run's length can. */
-int doubts_note_added(struct evidence *evidence, size_t *count) {
+static int note_added(struct evidence *evidence, size_t *count) {
     struct comparison *comparison = &evidence->comparison;
     const struct disturbance *old = &comparison->disturbances[SIDE_OLD], *new = &comparison->disturbances[SIDE_NEW];
     const struct comparison_row *largest = NULL;
@@ -200,10 +206,7 @@ int doubts_note_added(struct evidence *evidence, size_t *count) {
             (!largest || row->new > largest->new))
             largest = row;
     }
-    bool has_parts = false;
-    for (size_t i = 0; i < evidence->totals.count; i++)
-        has_parts |= evidence->totals.items[i]->are_parts;
-    if (!largest || !has_parts || !old->runs || !new->runs || evidence->settings.view->filter)
+    if (!largest || !old->runs || !new->runs)
         return 0;
     double before = old->elapsed_ns / (double)old->runs, growth = new->elapsed_ns / (double)new->runs - before;
     if (fmin(growth, largest->new) <= comparison->threshold * before || growth < largest->new / 2)
@@ -215,4 +218,36 @@ int doubts_note_added(struct evidence *evidence, size_t *count) {
                               "%s is new and the runs got %.0f%% longer, so other threads may be waiting for it",
                               text_string(&name), 100 * growth / before);
     return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
+/* It is only a warning, since a program may choose how long it runs, or wait for its user. */
+static int note_time_outside(struct evidence *evidence) {
+    struct comparison *comparison = &evidence->comparison;
+    struct evidence_row *lengths = &evidence->lengths;
+    if (!lengths->sides[SIDE_OLD].count || !lengths->sides[SIDE_NEW].count)
+        lengths = &evidence->spans;
+    lengths->metric = &metric_run_time;
+    struct change change;
+    struct comparison_row length;
+    if (change_estimate(&change, lengths, false, OBSERVED_FIGURE) < 0 ||
+        judge_rows(&length, &lengths, &change, 1, comparison->threshold, RISKS_FIXED) < 0)
+        return -ENOMEM;
+    if (length.verdict != VERDICT_SLOWER)
+        return 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->gates && unit_is_time(row->metric->unit) &&
+            row->new - fmax(row->old, 0) >= (length.new - length.old) / 2)
+            return 0;
+    }
+    return profile_note(&comparison->profile, NOTE_WARNING,
+                        "the runs got %.0f%% longer, which no row explains; only --run judges the time outside zones",
+                        100 * length.change);
+}
+
+int doubts_note_longer_runs(struct evidence *evidence, size_t *count) {
+    if (evidence->comparison.paired || evidence->settings.view->filter || !has_parts(evidence))
+        return 0;
+    int status = note_added(evidence, count);
+    return status ? status : note_time_outside(evidence);
 }

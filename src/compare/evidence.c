@@ -1,5 +1,7 @@
 #include "compare/evidence.h"
 
+#include "compare/slopes.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -78,7 +80,7 @@ static bool is_compared(const struct view *view, const struct row *row) {
     if (row->measures->distribution.moments.count == 0)
         return false;
 
-    return view->metrics.count || row->metric->main || (row->metric->better && !row->metric->derived);
+    return view->metrics.count || row->metric->main || row->metric->better;
 }
 
 struct collector {
@@ -175,6 +177,8 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
     const struct evidence_settings *settings = &evidence->settings;
     known->statistic = settings->statistic.name[0] ? settings->statistic : metric_figure(row->metric);
     known->gates = row->metric->main || settings->view->metrics.count;
+    known->derived = row->metric->derived && !known->gates;
+    known->is_plain_number = row->metric->role == ROLE_TIME && !row->metric->unit[0];
     known->adds_up = !settings->statistic.name[0] && !settings->independent && row_adds_up(row) &&
                      !metric_has_alternatives(row->metric) && known->metric->better != BETTER_HIGHER;
     for (const struct path *outer = known->path; row->metric->each == SAMPLE_VALUE && outer; outer = outer->parent)
@@ -259,7 +263,15 @@ static int add_row(struct collector *collector, const struct row *row, struct er
     return collector->short_of_memory ? error_no_memory(error) : 0;
 }
 
-/* Without the label that says how it failed, since that may differ between the sides. */
+/* A shell has these statuses for a program that it could not start, or that a signal ended. */
+static bool says_broken(double exit_code) {
+    return exit_code >= 126 && exit_code <= 128 + 64;
+}
+
+/*
+ * Without the label that says how it failed, since that may differ between the sides. But a command that crashes or is
+ * not found has not done the work of one that merely reports a failure, so that is a second failure.
+ */
 static bool remember_failure(struct profile *failures, const struct profile *profile, const struct series *series) {
     const struct run *run = profile_run_of(profile, series->labels);
     const struct label_set *labels = profile_labels(failures, NULL, NULL, 0);
@@ -268,8 +280,16 @@ static bool remember_failure(struct profile *failures, const struct profile *pro
         if (run_owns_label(run, label->key) || (!label_is_automatic(label->key) && strcmp(label->key, "status") != 0))
             labels = profile_labels(failures, labels, label, 1);
     }
-    return profile_series(failures, labels, profile_import_path(failures, series->path),
-                          profile_metric(failures, &metric_call_time));
+    const struct path *path = profile_import_path(failures, series->path);
+    const struct metric *metric = profile_metric(failures, &metric_call_time);
+    if (!profile_series(failures, labels, path, metric))
+        return false;
+    if (series->metric->role != ROLE_EXIT_CODE || !says_broken(series->measures.distribution.max))
+        return true;
+    char code[8];
+    snprintf(code, sizeof code, "%.0f", series->measures.distribution.max);
+    return profile_series(failures, profile_labels(failures, labels, &(struct label){"exit_code", code}, 1), path,
+                          metric);
 }
 
 /* `sound` borrows all of `profile` but for its array of series, which lacks the failed ones. */
@@ -287,10 +307,26 @@ static bool leave_out_failures(struct profile *sound, const struct profile *prof
     return true;
 }
 
+/* The participants of a run follow one another. */
+static int add_spans(struct evidence_row *spans, enum side side, const struct profile *profile) {
+    const struct participant *item = profile->participants.items;
+    for (size_t i = 0; i < profile->participants.count;) {
+        const struct run *run = profile_run_of(profile, item[i].labels);
+        double start = INFINITY, end = 0;
+        for (; i < profile->participants.count && profile_run_of(profile, item[i].labels) == run; i++)
+            if (item[i].end_ns)
+                start = fmin(start, (double)item[i].start_ns), end = fmax(end, (double)item[i].end_ns);
+        if (end > start && !ARRAY_PUSH(&spans->sides[side], (struct observation){.figure = end - start}))
+            return -ENOMEM;
+    }
+    return 0;
+}
+
 static int add_facts(struct evidence *evidence, enum side side, const struct profile *profile) {
     struct profile *notes = &evidence->comparison.profile;
     const char *name = side == SIDE_OLD ? "old" : "new";
     int status = summary_add(&evidence->summaries[side], evidence->settings.view, profile);
+    status = status ? status : add_spans(&evidence->spans, side, profile);
     for (size_t i = 0; i < profile->runs.count && status == 0; i++) {
         const struct run *run = profile->runs.items[i];
         const struct run *kept = profile_import_run(notes, run);
@@ -300,6 +336,9 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
             evidence->programs[side] = kept->program;
         evidence->mixes_programs |=
             kept->program && strcmp(basename(kept->program), basename(evidence->programs[side])) != 0;
+        struct observation length = {.figure = run->elapsed_ns - run->cpu_wait_ns};
+        if (length.figure > 0 && !ARRAY_PUSH(&evidence->lengths.sides[side], length))
+            return -ENOMEM;
         if (!run->failure)
             continue;
         evidence->crashed = true;
@@ -329,7 +368,9 @@ static struct view view_of_runs(const struct evidence *evidence) {
     return view;
 }
 
-static int add_profile(struct collector collector, const struct profile *profile, struct error *error) {
+static int add_profile(struct collector collector, struct profile *profile, struct error *error) {
+    if (slopes_add_smallest_calls(profile) < 0)
+        return error_no_memory(error);
     struct evidence *evidence = collector.evidence;
     struct view view = view_of_runs(evidence);
     struct profile sound;
@@ -362,8 +403,9 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 }
 
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
-    struct profile sound;
-    bool has_room = leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
+    struct profile sound = {0};
+    bool has_room = slopes_add_smallest_calls(profile) == 0 &&
+                    leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
                     add_facts(runs->evidence, runs->side, profile) == 0;
     int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
     free(sound.series.items);
@@ -379,7 +421,7 @@ int evidence_side_end(struct evidence_side *runs, int status, struct error *erro
     return status;
 }
 
-int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],
+int evidence_add_pair(struct evidence *evidence, size_t pair, struct profile profiles[SIDE_COUNT],
                       struct error *error) {
     int status = 0;
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
@@ -394,6 +436,8 @@ void evidence_free(struct evidence *evidence) {
             free(evidence->rows.items[i]->sides[side].items);
         for (size_t i = 0; i < evidence->totals.count; i++)
             free(evidence->totals.items[i]->sides[side].items);
+        free(evidence->spans.sides[side].items);
+        free(evidence->lengths.sides[side].items);
         profile_free(&evidence->failures[side]);
         summary_free(&evidence->summaries[side]);
     }

@@ -42,7 +42,8 @@ struct evidence_row {
     struct rare_runs rare;    /* as of the last verdicts */
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
-    bool gates, outside_total;
+    bool gates, outside_total, derived;
+    bool is_plain_number; /* its metric is called a time only for want of a name */
 
     bool are_parts; /* it and the rows beside it make up a run, as zones do and a suite's tests do not */
     uint64_t least_samples[SIDE_COUNT],
@@ -73,6 +74,8 @@ struct evidence {
     evidence_rows rows;
     evidence_rows totals; /* of all rows with one set of labels and one metric, also those that only one side has */
     size_t gating;        /* how many of the rows gate, as of the last verdicts */
+    struct evidence_row lengths; /* of saved runs, without their waits for a CPU */
+    struct evidence_row spans;   /* from the start of their first thread to the end of their last */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
     struct summary summaries[SIDE_COUNT];
@@ -97,8 +100,7 @@ int evidence_side_take(struct evidence_side *runs, struct profile *profile, stru
 /* Adds the runs to the evidence if `status` is 0, and frees them in any case. */
 int evidence_side_end(struct evidence_side *runs, int status, struct error *error);
 /* Adds one run of each side. */
-int evidence_add_pair(struct evidence *evidence, size_t pair, const struct profile profiles[SIDE_COUNT],
-                      struct error *error);
+int evidence_add_pair(struct evidence *evidence, size_t pair, struct profile profiles[SIDE_COUNT], struct error *error);
 
 /* Finds or makes the row; the parts may be any profile's. NULL when memory is short. */
 struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,

@@ -108,6 +108,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
                                     .outside_total = row->outside_total,
                                     .rounded = change->rounded,
+                                    .derived = row->derived,
                                     .gates = row->gates};
     double margin = estimate_margin(change->estimate, risks.interval);
     if (change->logarithmic) {

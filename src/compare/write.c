@@ -30,17 +30,13 @@ struct layout {
     bool for_people, tree, many_metrics;
 };
 
-static bool has_moved(const struct comparison_row *row) {
-    return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER;
-}
-
 static int by_size_of_change(const void *left_address, const void *right_address) {
     const struct comparison_row *left = *(const struct comparison_row *const *)left_address;
     const struct comparison_row *right = *(const struct comparison_row *const *)right_address;
     if (left->gates != right->gates)
         return left->gates ? -1 : 1;
-    if (has_moved(left) != has_moved(right))
-        return has_moved(left) ? -1 : 1;
+    if (comparison_row_has_moved(left) != comparison_row_has_moved(right))
+        return comparison_row_has_moved(left) ? -1 : 1;
     double a = fmax(fabs(left->change), 0), b = fmax(fabs(right->change), 0);
     return a != b ? (a < b) - (a > b) : (left > right) - (left < right);
 }
@@ -55,7 +51,8 @@ static bool follows_parent(const struct comparison_row *row, const struct compar
 static bool choose_rows(struct layout *layout, const struct comparison *comparison, const struct view *view) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        bool shown = row->kind == COMPARISON_SERIES && (row->gates || has_moved(row) || !layout->for_people);
+        bool shown =
+            row->kind == COMPARISON_SERIES && (row->gates || comparison_row_has_moved(row) || !layout->for_people);
         if (shown && !ARRAY_PUSH(&layout->rows, row))
             return false;
     }
@@ -130,7 +127,7 @@ static void add_cells(struct sheet *sheet, const struct layout *layout, const st
         {layout->for_people ? CELL_EMPTY : CELL_UNIT, .unit = unit},
         {CELL_QUANTITY, .number = row->old, .unit = unit},
         {CELL_QUANTITY, .number = row->new, .unit = unit},
-        {CELL_CHANGE, has_moved(row) ? tone : TONE_PLAIN, .number = row->change},
+        {CELL_CHANGE, comparison_row_has_moved(row) ? tone : TONE_PLAIN, .number = row->change},
         {CELL_CHANGE, TONE_FAINT, .number = row->low},
         {CELL_CHANGE, TONE_FAINT, .number = row->high},
         {CELL_TEXT, tone, .text = verdict_name(row->verdict)},

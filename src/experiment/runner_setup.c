@@ -125,6 +125,15 @@ struct job_inputs {
     const char *shell, *hook_shell;
 };
 
+static bool is_read_once(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool once = lseek(descriptor, 0, SEEK_CUR) < 0;
+    close(descriptor);
+    return once;
+}
+
 static int check_lists(const struct runner_settings *settings, const struct job_inputs *inputs, struct error *error) {
     const struct {
         const char *option;
@@ -152,6 +161,11 @@ static int check_settings(const struct runner_settings *settings, struct error *
     /* A set-up or a preparation may be what makes the file. */
     if (settings->input && !settings->setup && !settings->prepare.count && access(settings->input, R_OK) < 0)
         return error_system(error, errno, "--input: cannot read %s", settings->input);
+    if (settings->input && is_read_once(settings->input))
+        return error_set(
+            error, ESPIPE,
+            "--input: %s is a pipe or a terminal, so only the first run would get the data; save it in a file",
+            settings->input);
     return scan_settings_check(&settings->scan, error);
 }
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
-                       struct error *error) {
-    *summary = (struct sweep_summary){.grid = grid};
+                       const char *reference, struct error *error) {
+    *summary = (struct sweep_summary){.grid = grid, .reference = reference};
     int status = table_build(&summary->table, &summary->view, profile, error);
     for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
         struct row *row = summary->table.rows.items[i];
@@ -51,6 +51,15 @@ static struct row *find_fastest(const struct sweep_summary *summary) {
         if (!fastest || row_value(summary->rows.items[i], "mean") < row_value(fastest, "mean"))
             fastest = summary->rows.items[i];
     return fastest;
+}
+
+/* NULL if there is none, or it failed. */
+static struct row *find_reference(const struct sweep_summary *summary) {
+    for (size_t i = 0; summary->reference && i < summary->rows.count; i++)
+        if (!summary->rows.items[i]->labels->count &&
+            strcmp(summary->rows.items[i]->path->name, summary->reference) == 0)
+            return summary->rows.items[i];
+    return NULL;
 }
 
 static int write_sheet(struct text *out, struct sheet *sheet, enum view_format format) {
@@ -109,7 +118,8 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
                                              {"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}};
     (void)error;
     const struct sweep_summary *summary = context;
-    struct row *fastest = find_fastest(summary);
+    struct row *fastest = find_fastest(summary), *base = find_reference(summary);
+    base = base ? base : fastest;
     bool in_seconds = fastest && row_value(fastest, "mean") >= NS_PER_SECOND;
     double unit = in_seconds ? NS_PER_SECOND : 1e6;
     int places = in_seconds ? 3 : 1;
@@ -118,13 +128,12 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
         sheet_add_column(&sheet, (struct sheet_column){.header = headers[in_seconds][i]});
     for (size_t i = 0; i < summary->rows.count; i++) {
         struct row *row = summary->rows.items[i];
-        double mean = row_value(row, "mean"), ratio = mean / row_value(fastest, "mean");
+        double mean = row_value(row, "mean"), ratio = mean / row_value(base, "mean");
         sheet_add(&sheet, command_cell(&sheet, summary, row));
         add_figure(&sheet, places, mean / unit, row_value(row, "sd") / unit);
         add_figure(&sheet, places, row_value(row, "min") / unit, NAN);
         add_figure(&sheet, places, row_value(row, "max") / unit, NAN);
-        add_figure(&sheet, 2, ratio,
-                   row == fastest ? NAN : ratio * hypot(row_value(row, "cv"), row_value(fastest, "cv")));
+        add_figure(&sheet, 2, ratio, row == base ? NAN : ratio * hypot(row_value(row, "cv"), row_value(base, "cv")));
     }
     return write_sheet(out, &sheet, FORMAT_MARKDOWN);
 }

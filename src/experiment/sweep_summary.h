@@ -7,6 +7,7 @@
 
 struct sweep_summary {
     const struct grid *grid;
+    const char *reference; /* NULL, or the name of the command that the others are set against */
     struct view view;
     struct table table;
     ARRAY(struct row *) rows; /* of `time` */
@@ -14,7 +15,7 @@ struct sweep_summary {
 
 /* Call sweep_summary_free whether or not this succeeds. */
 int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
-                       struct error *error);
+                       const char *reference, struct error *error);
 void sweep_summary_free(struct sweep_summary *summary);
 
 /* Each is an output_writer of a struct sweep_summary. */

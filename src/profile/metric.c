@@ -19,15 +19,23 @@ const struct metric metric_run_exit_code = {"exit_code", UNIT_NONE, .each = SAMP
 const struct metric metric_batch_time = {"time",      UNIT_TIME, BETTER_LOWER, .each = SAMPLE_BATCH, .role = ROLE_TIME,
                                          .main = true};
 
-bool name_says_rate(const char *name) {
-    static const char *const endings[] = {"/s",         "/sec", "/ms", "per_s", "per_sec", "per_second", "per sec",
-                                          "per second", "fps",  "qps", "rps",   "iops",    "throughput", "bandwidth"};
-    size_t length = name ? strlen(name) : 0;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
+static bool ends_with_any(const char *name, const char *const *endings, size_t count) {
+    size_t length = strlen(name);
+    for (size_t i = 0; i < count; i++)
         if (length >= strlen(endings[i]) && (name[length - 1] | ' ') == endings[i][strlen(endings[i]) - 1] &&
             strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
             return true;
     return false;
+}
+
+bool name_says_rate(const char *name) {
+    static const char *const rates[] = {"/s",      "/sec",       "/ms",   "per_s",      "per_sec",  "per_second",
+                                        "per sec", "per second", "fps",   "qps",        "rps",      "tps",
+                                        "bps",     "iops",       "flops", "throughput", "bandwidth"};
+    static const char *const words[] = {"https", "ftps", "smtps", "warps"};
+    /* FLOPs, with a small s, is a count of operations. */
+    return name && ends_with_any(name, rates, COUNT_OF(rates)) && !ends_with_any(name, words, COUNT_OF(words)) &&
+           !strstr(name, "FLOPs");
 }
 
 bool name_says_threads(const char *name) {

@@ -47,12 +47,14 @@ enum metric_role {
     ROLE_SLOPE_LOW,
     ROLE_SLOPE_HIGH,
     ROLE_INTERCEPT,
-    ROLE_POINT,        /* of a slope. It has the slope's labels and one more, whose value is the size */
+    ROLE_POINT,        /* of a slope. It has the slope's labels and POINT_LABEL, whose value is the size */
     ROLE_PAIRED_RATIO, /* new/old for two samples that were taken back to back */
     ROLE_MISSED,       /* counts parallel regions that were not recorded */
 };
 #define ROLE_WORDS \
     "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed"
+
+#define POINT_LABEL "point_size"
 
 /* All that it declares identifies it, so numbers with different meanings are never pooled. */
 struct metric {

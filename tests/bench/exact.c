@@ -7,7 +7,7 @@
 
 STINT_BENCH(plain, b) {
     uint64_t cost = setting("COST", 2000);
-    stint_bench_items(b, 10);
+    stint_bench_items(b, (double)setting("ITEMS", 10));
     stint_bench_bytes(b, 4000);
     spend(1000000);
     STINT_LOOP(b) {
@@ -86,12 +86,12 @@ STINT_BENCH_ARGS(grid, b, "size=100..1000*4 order=sorted,random") {
 }
 
 STINT_BENCH_SLOPE(line, b, 16, 4096) {
-    size_t size = stint_bench_size(b), each = setting("EACH", 3);
+    size_t size = stint_bench_size(b), each = setting("EACH", 3), fixed = setting("FIXED", 500);
     stint_bench_items(b, 1); /* one call: no basis for a slope */
     if (size % 16)
         stint_bench_fail(b, "not whole blocks");
     STINT_LOOP(b) {
-        spend(500 + each * size);
+        spend(fixed + each * size);
     }
 }
 

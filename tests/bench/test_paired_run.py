@@ -13,7 +13,7 @@ class PairedRun(BenchCase):
 
     def verdicts(self, old, new, *arguments, status):
         rows = parse_csv(self.compare(old, new, *arguments, status=status).stdout)
-        return {row["name"]: row for row in rows if row["metric"] in ("time", "slope")}
+        return {row["name"]: row for row in rows if row["metric"] in ("time", "slope") and not row.get("point_size")}
 
     def test_exact_changes(self):
         command = f"'{EXACT}' --filter '^(plain|cold|line)'"
@@ -24,6 +24,26 @@ class PairedRun(BenchCase):
             self.assert_close(rows[name]["old"], old)
             self.assert_close(rows[name]["new"], new)
             self.assertAlmostEqual(float(rows[name]["change"]), new / old - 1)
+
+    def test_the_fixed_cost_of_a_slope_gates_where_it_matters(self):
+        command = f"'{EXACT}' --filter ^line"
+        for old, new, status in (500, 5500, 1), (5000, 5001, 0):
+            sides = [f"env FIXED={fixed} {command}" for fixed in (old, new)]
+            for name, side in zip(("old", "new"), sides):
+                self.execute("sh", "-c", f"{side} -o {name}.json")
+            for rows in (parse_csv(self.compare(*sides, status=status).stdout),
+                         self.rows("compare", "old.json", "new.json", "--unit", "ns", status=status)):
+                call, = (row for row in rows if row["metric"] == "time")
+                self.assertEqual((call["point_size"], call["verdict"]), ("16", "slower" if status else "same"))
+                self.assert_close(call["new"], new + 3 * 16)
+        self.compare(f"env EACH=100 FIXED=1 {command}", f"env EACH=100 FIXED=5 {command}", status=0)
+
+    def test_a_derived_metric_is_shown_where_it_alone_moved(self):
+        command = f"'{EXACT}' --filter ^plain"
+        for setting, status, shown in (("ITEMS=5", 0, [("time", "same"), ("items_per_second", "slower")]),
+                                       ("COST=4000", 1, [("time", "slower")])):
+            rows = parse_csv(self.compare(command, f"env {setting} {command}", status=status).stdout)
+            self.assertEqual([(row["metric"], row["verdict"]) for row in rows if row["metric"] != "cycles_per_item"], shown)
 
     def test_threads(self):
         command = f"'{EXACT}' --filter shared/threads:2"

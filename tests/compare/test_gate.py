@@ -95,7 +95,7 @@ class Gate(Case):
                          "Nothing was shown to be slower, but a looks 6.4% worse.")
 
     def test_a_rare_slow_run_earns_pairs_until_it_is_settled(self):
-        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 3000.01s" || echo "a 300.01s"\n')
+        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = 5 ] && echo "a 2870.03s" || echo "a 300.01s"\n')
         for period, options, status in (10, ["--max-time", "200s"], 1), (10, ["-r", "10"], 3), (10**6, ["--max-time", "200s"], 0):
             for name in "old", "new":
                 self.write(name, "")
@@ -142,6 +142,50 @@ class Gate(Case):
                           "--max-time", "200s", status=1)
         total = json.loads(done.stdout)["rows"][-1]
         self.assertEqual((total["name"], total["verdict"], total["runs"][0] > 10), ("total", "slower", True))
+
+    def test_a_total_that_looks_twice_as_slow_is_no_pass(self):
+        for side, name, times in ("old", "parse", (10, 20)), ("new", "parse2", (30, 90)):
+            for run, time in enumerate(times):
+                self.write(f"{side}/{run}.json", Profile().zone(name, [time * MS], run=f"{side}{run}")
+                           .zone("load", [MS + run], run=f"{side}{run}").text())
+        self.assertIn("total looks at least twice as bad", " ".join(self.compare(status=3)["notes"]))
+
+    def test_longer_runs_that_no_row_explains_get_a_warning(self):
+        def write(side, zone, elapsed, wait=0):
+            for run in range(5):
+                profile = Profile(elapsed_ns=elapsed * MS + run, cpu_wait_ns=wait * MS)
+                self.write(f"{side}/{run}.json", profile.zone("a", [zone * MS + run], run=f"{side}{run}").text())
+
+        write("old", 10, 12)
+        for zone, elapsed, wait, status, warns in (10, 60, 0, 0, True), (10, 12, 0, 0, False), (10, 60, 48, 0, False), (58, 60, 0, 1, False):
+            write("new", zone, elapsed, wait)
+            self.assertEqual("400% longer, which no row explains" in " ".join(self.compare(status=status)["notes"]), warns)
+
+    def test_threads_tell_the_length_of_runs_that_do_not_record_it(self):
+        for side, life in ("old", 12), ("new", 60):
+            for run in range(5):
+                document = json.loads(Profile().zone("a", [10 * MS + run], run=f"{side}{run}").text())
+                thread = {"labels": document["series"][0]["labels"], "start": MS, "end": (1 + life) * MS + run}
+                self.write(f"{side}/{run}.json", json.dumps({**document, "participants": [thread]}))
+        self.assertIn("the runs got 400% longer", " ".join(self.compare(status=0)["notes"]))
+
+    def test_a_crash_is_a_new_failure_where_failures_are_ignored(self):
+        def export(name, code):
+            result = {"command": "job", "times": [0.02 + run * 1e-6 for run in range(5)], "exit_codes": [code] * 5}
+            return self.write(name, json.dumps({"results": [result]}))
+
+        for old, new, status in (1, 139, 2), (1, None, 2), (1, 127, 2), (1, 2, 0), (139, 139, 0):
+            done = self.stint("compare", "-i", export("old.json", old), export("new.json", new), status=status)
+            self.assertEqual("newly fails" in done.stderr, status == 2)
+        done = self.stint("compare", "--run", "-i", "-r", "2", "exit 1", "exit 127", status=2)
+        self.assertIn("exit_code=127 newly fails", done.stderr)
+
+    def test_names_of_rates(self):
+        for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
+            for side, value in ("old", 800), ("new", 400):
+                self.write(f"{side}.log", "".join(f"{name} {value}.{run}1\n" for run in range(5)))
+            done = self.stint("compare", "old.log", "new.log", "--independent", status=status)
+            self.assertEqual(f"--higher-is-better {name} says otherwise" in done.stdout + done.stderr, status == 0)
 
     def timed(self, side, time, wait):
         for run in range(5):

@@ -24,6 +24,17 @@ class Hyperfine(Case):
         self.assertIn("missing", self.stint("sweep", "--input", "missing", "true", status=2).stderr)
         self.assertIn("cannot read gone", self.stint("sweep", "--input", "gone", "-s", "true", "true", status=2).stderr)
 
+    def test_input_that_cannot_be_read_again_is_refused(self):
+        self.execute("mkfifo", "pipe")
+        self.assertIn("only the first run", self.stint("sweep", "--input", "pipe", "cat", status=2).stderr)
+
+    def test_markdown_is_relative_to_the_reference(self):
+        for names in [], ["--reference-name", "base"]:
+            self.stint("sweep", "-r", "2", "--reference", "sleep 0.1", *names, "--export-markdown", "out.md", "true")
+            lines = (self.folder / "out.md").read_text().splitlines()
+            reference, other = (line.split("|")[-2].strip() for line in lines[2:4])
+            self.assertEqual((reference, "±" in other), ("1.00", True))
+
     def test_runs_are_numbered_and_concluded(self):
         steps = [f"echo {step} $HYPERFINE_ITERATION >> log" for step in ("prepare", "conclude", "run")]
         self.stint("sweep", "-r", "2", "-w", "2", "-p", steps[0], "-C", steps[1], steps[2])

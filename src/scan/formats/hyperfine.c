@@ -178,7 +178,8 @@ static int emit_result(struct hyperfine_state *state) {
     }
     /* As in a sweep, the times of an ignored failure count, but a comparison must see that a command began to fail. */
     for (size_t run = 0; run < state->exit_codes.count && status == 0; run++) {
-        double code = state->exit_codes.items[run];
+        const double unknown_signal = 128;
+        double code = isnan(state->exit_codes.items[run]) ? unknown_signal : state->exit_codes.items[run];
         if (code != 0 && scan_ignores_status(file, code))
             status = scan_emit(file, &(struct sample){path, scan_metric(file, &metric_run_exit_code), state->labels,
                                                       code, .failed = true});
