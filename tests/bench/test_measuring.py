@@ -96,7 +96,7 @@ class Amortised(BenchCase):
             dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])
             done = self.stint("compare", "--run", command, dearer, "--runs", "2", "--format", "csv", status=None)
             changes = [float(row["change"]) for row in parse_csv(done.stdout) if row["metric"] in ("time", "slope")]
-            self.assertEqual(len(changes), 3)
+            self.assertEqual(len(changes), 4)
             for change in changes:
                 self.assert_close(1 + change, average / 1000, 0.1)
 
