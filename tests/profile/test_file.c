@@ -39,8 +39,8 @@ static struct text make_file(const char *id, int samples) {
         path = profile_path(&profile, path, "a;\\\n\xff<µ>", flags % 2 ? "detail" : NULL);
         assert_int_equal(profile_set_position(&profile, path, "a.c", flags), 0);
         const struct label labels[] = {{"run", id}, {"size", flags % 3 ? "small" : ""}};
-        struct series *series =
-            profile_series(&profile, profile_labels(&profile, NULL, labels, 2), path, profile_metric(&profile, &metric_call_time));
+        struct series *series = profile_series(&profile, profile_labels(&profile, NULL, labels, 2), path,
+                                               profile_metric(&profile, &metric_call_time));
         struct measures *measures = &series->measures;
         for (int sample = 0; sample < (flags == 0 ? samples : 20); sample++)
             assert_int_equal(distribution_add(&measures->distribution, random_fraction(&seed) * 1e3, 1 + flags % 2), 0);

@@ -8,8 +8,9 @@
 #include <string.h>
 
 static void add_sample(struct profile *profile, const char *name, const char *run, double value) {
-    struct series *series = profile_series(profile, profile_labels(profile, NULL, &(struct label){"run", run}, 1),
-                                           profile_path(profile, NULL, name, NULL), profile_metric(profile, &metric_call_time));
+    struct series *series =
+        profile_series(profile, profile_labels(profile, NULL, &(struct label){"run", run}, 1),
+                       profile_path(profile, NULL, name, NULL), profile_metric(profile, &metric_call_time));
     assert_non_null(series);
     assert_int_equal(distribution_add(&series->measures.distribution, value, 1), 0);
 }

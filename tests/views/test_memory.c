@@ -36,8 +36,8 @@ static void fill_profile(struct profile *profile) {
         const struct path *path = NULL;
         for (size_t depth = 0; depth < 3; depth++) {
             path = profile_path(profile, path, depth % 2 ? "g" : "f", NULL);
-            struct series *series =
-                profile_series(profile, profile_labels(profile, NULL, labels, 3), path, profile_metric(profile, &metric_call_time));
+            struct series *series = profile_series(profile, profile_labels(profile, NULL, labels, 3), path,
+                                                   profile_metric(profile, &metric_call_time));
             assert_non_null(series);
             assert_int_equal(distribution_add(&series->measures.distribution, (double)(9 - depth + set), 2), 0);
         }
