@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
+#include "os/host.h"
 #include "process/supervise.h"
 #include "recording/recording.h"
 
@@ -87,7 +88,8 @@ static int write_trace(struct execution *execution, struct profile *profile, str
 static int note_outcome(const struct execution *execution, struct profile *profile,
                         const struct process_result *result) {
     int status = 0;
-    if (!profile->series.count && !profile->notes.count)
+    /* An idle rank is a part of its job like any other. */
+    if (!profile->series.count && !profile->notes.count && !(profile->participants.count && host_rank() >= 0))
         status = profile_note(profile, NOTE_WARNING,
                               "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
                               "--opencl",

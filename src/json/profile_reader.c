@@ -44,11 +44,13 @@ static bool read_label_key(struct field_reader *reader, void *unused) {
     return good;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a tag
 #define CHOICE_READER(type, words)                                      \
     static bool read_##type(struct field_reader *reader, void *place) { \
         *(enum type *)place = (enum type)field_choice(reader, words);   \
         return !reader->json.failure;                                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 CHOICE_READER(better, BETTER_WORDS)
 CHOICE_READER(combination, COMBINE_WORDS)
 CHOICE_READER(sample_kind, SAMPLE_WORDS)

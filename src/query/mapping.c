@@ -194,12 +194,21 @@ static const char *mapping_column_name(struct mapping *mapping, const struct pat
     return text_string(&mapping->scratch);
 }
 
+/* A zone of the program's that is named like a tap's state gets a detail, so that the two do not share a row. */
+static const struct path *mapping_flat_path(struct mapping *mapping, const struct path *foreign) {
+    const struct path *path = profile_path(&mapping->table->names, NULL, foreign->name, foreign->detail);
+    return path && path->state && !foreign->state && !foreign->detail
+               ? profile_path(&mapping->table->names, NULL, foreign->name, "the program's")
+               : path;
+}
+
 static int mapping_map_path(struct mapping *mapping, const struct path *foreign, enum projection projection) {
     struct table *table = mapping->table;
-    struct mapped_path *to = &mapping->paths[foreign->index];
-    struct mapped_path *parent = foreign->parent ? &mapping->paths[foreign->parent->index] : NULL;
-    if (parent)
+    struct mapped_path *to = &mapping->paths[foreign->index], *parent = NULL;
+    if (foreign->parent) {
+        parent = &mapping->paths[foreign->parent->index];
         parent->has_children = true;
+    }
     to->path = to->outer_namesake = NULL;
     to->chosen = to->covered = true;
     if (projection >= PROJECT_COLUMN_NAME) {
@@ -210,10 +219,10 @@ static int mapping_map_path(struct mapping *mapping, const struct path *foreign,
                 return -ENOMEM;
         return 0;
     }
-    to->path = projection == PROJECT_TREE && mapping->borrows
+    to->path = projection != PROJECT_TREE ? mapping_flat_path(mapping, foreign)
+               : mapping->borrows
                    ? foreign
-                   : profile_path(&table->names, parent && projection == PROJECT_TREE ? parent->path : NULL,
-                                  foreign->name, foreign->detail);
+                   : profile_path(&table->names, parent ? parent->path : NULL, foreign->name, foreign->detail);
     if (!to->path || profile_describe_like(&table->names, to->path, foreign))
         return -ENOMEM;
     to->chosen = table_filter_accepts(table, to->path, &mapping->scratch);
@@ -264,6 +273,12 @@ int mapping_project(struct mapping *mapping, enum projection projection) {
     int status = projection == PROJECT_TREE && mapping->borrows
                      ? profile_borrow_paths(&mapping->table->names, mapping->profile)
                      : 0;
+    /* States go first, so that it is they who keep their plain names in a flat table. */
+    for (size_t i = 0; !status && projection == PROJECT_FLAT && i < mapping->profile->paths.count; i++) {
+        const struct path *path = mapping->profile->paths.items[i];
+        if (path->state)
+            status = profile_describe_like(&mapping->table->names, mapping_flat_path(mapping, path), path);
+    }
     for (size_t i = 0; !status && i < mapping->profile->paths.count; i++)
         status = mapping_map_path(mapping, mapping->profile->paths.items[i], projection);
     return status || projection == PROJECT_TREE ? status : mapping_find_recursion(mapping);

@@ -84,11 +84,11 @@ int members_add(struct row *row, const struct row_feed *feed) {
     struct row_member part = {feed->member,
                               row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : samples->moments.sum,
                               feed->thread->run, samples->moments.count};
-    struct row_member *last =
-        row->parts->members.count ? &row->parts->members.items[row->parts->members.count - 1] : NULL;
-    if (!last || last->labels != part.labels || last->run != part.run)
+    size_t count = row->parts->members.count;
+    struct row_member *members = row->parts->members.items;
+    if (count == 0 || members[count - 1].labels != part.labels || members[count - 1].run != part.run)
         return ARRAY_PUSH(&row->parts->members, part) ? 0 : -ENOMEM;
-    member_grow(row, last, &part);
+    member_grow(row, &members[count - 1], &part);
     return 0;
 }
 

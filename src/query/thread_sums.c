@@ -81,12 +81,14 @@ static int thread_sums_close_from(struct thread_sums *sums, size_t start) {
 }
 
 int thread_sums_add(struct thread_sums *sums, struct thread_sum part) {
-    struct thread_sum *last = sums->open.count ? &sums->open.items[sums->open.count - 1] : NULL;
-    if (last && last->thread == part.thread) {
+    if (sums->open.count == 0)
+        return ARRAY_PUSH(&sums->open, part) ? 0 : -ENOMEM;
+    struct thread_sum *last = &sums->open.items[sums->open.count - 1];
+    if (last->thread == part.thread) {
         last->sum += part.sum, last->chain += part.chain;
         return 0;
     }
-    if (last && !last->thread->is_joined && last->thread->run != part.thread->run) {
+    if (!last->thread->is_joined && last->thread->run != part.thread->run) {
         size_t start = sums->open.count;
         while (start > 0 && sums->open.items[start - 1].thread->run == last->thread->run)
             start--;

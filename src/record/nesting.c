@@ -177,6 +177,10 @@ static void record_call(struct thread *thread, struct zone *zone, uint64_t start
 }
 
 void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t end) {
+    /* A span is recorded at its end, so the thread's life may have to be dated back. */
+    if (start < thread->start_ticks)
+        STORE(thread->start_ticks, start);
+    STORE(span->start, start);
     record_call(thread, span, start, ticks_between(thread, start, end));
 }
 

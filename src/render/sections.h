@@ -38,7 +38,7 @@ void sections_free(struct sections *sections);
 /* The cell of another metric at the row's name. */
 struct cell section_side_cell(struct sheet *sheet, struct table *table, struct row *row, const struct metric *side);
 static inline bool section_is_of(const struct section *section, enum sample_kind each) {
-    return !section->is_rest && section->metric->each == each;
+    return !section->is_rest && section->metric && section->metric->each == each;
 }
 
 /* What people are told beside a row, with ", " before each part. */

@@ -95,6 +95,9 @@ struct sample {
 /* Applies --skip and --take, and counts the sample. */
 int scan_emit(struct scan_file *file, const struct sample *sample);
 
+/* Says when the thread lived that gave a sample with this path and these labels, in ns on a clock of the whole file. */
+void scan_add_life(struct scan_file *file, const struct sample *like, uint64_t start_ns, uint64_t end_ns);
+
 /* Each finds or makes one, which lasts for the whole scan. They check the text and the limits. */
 const struct path *scan_path(struct scan_file *file, const struct path *parent, struct span name);
 const char *scan_text(struct scan_file *file, struct span text);

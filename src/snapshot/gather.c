@@ -99,12 +99,13 @@ static void note_pooled_part(struct gathering *gathering, struct series *series)
                                     : -ENOMEM);
 }
 
-/* The threads that shared one record followed one another. */
+/* The threads that shared one record followed one another, but their spans may have begun long before. */
 static void find_pooled_chains(struct gathering *gathering) {
     for (size_t i = 0; i < gathering->pooled_parts.count; i++) {
         const struct pooled_part *part = &gathering->pooled_parts.items[i];
+        const struct distribution *samples = &part->series->measures.distribution;
         part->series->chain =
-            fmax(part->series->chain, part->series->measures.distribution.moments.sum.high - part->before);
+            fmax(part->series->chain, part->series->overlaps ? samples->max : samples->moments.sum.high - part->before);
     }
     gathering->pooled_parts.count = 0;
     hash_set_free(&gathering->pooled_series);
@@ -231,10 +232,7 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     distribution_free(&by_chance.measures.distribution);
 }
 
-/*
- * `like` is for the user's numbers, which declare nothing. A counter and a value of the user's may have one name, and
- * then their units tell the rows apart.
- */
+/* `like` is for the user's numbers, which declare nothing. */
 static const struct metric *metric_of(struct gathering *gathering, const struct node *node, struct metric like) {
     like.name = walk_text(&gathering->walk, node->name);
     if (!like.name) {
@@ -245,9 +243,7 @@ static const struct metric *metric_of(struct gathering *gathering, const struct 
         return declare(gathering, like);
     if (name_says_rate(like.name))
         like.better = BETTER_HIGHER;
-    const struct metric *namesake = profile_find_metric(gathering->walk.profile, like.name, like.unit);
-    if (namesake && namesake->combine != like.combine)
-        like.unit = like.combine == COMBINE_LEVEL ? "value" : "count";
+
     return declare(gathering, like);
 }
 

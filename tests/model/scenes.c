@@ -35,7 +35,13 @@ static void *run_job(void *argument) {
     now = MS + job->start * MS;
     if (job->thread)
         stint_thread_name(job->thread);
-    spend(job->zone, job->milliseconds);
+    if (job->zone[0] == '~') {
+        uint64_t start = stint_now();
+        now += job->milliseconds * MS;
+        stint_record(job->zone + 1, start);
+    } else {
+        spend(job->zone, job->milliseconds);
+    }
     if (job->together)
         pthread_barrier_wait(job->together);
     return NULL;
@@ -63,14 +69,14 @@ static void thread_for_each_job(char **words) {
     }
 }
 
-/* ZONE START MILLISECONDS..., each on a thread of its own */
+/* ZONE START MILLISECONDS..., each on a thread of its own. ~ZONE is a span. */
 static void threads(char **words) {
     for (; *words; words += 3)
         run_batch(&(struct job){number(words[1]), number(words[2]), .zone = words[0]}, 1);
 }
 
 /* KEY=VALUE sets a label, ZONE:MILLISECONDS is a zone, +ZONE begins one, - ends it, ~SPAN:MILLISECONDS is a span,
- * and &ZONE:MILLISECONDS is a zone on another thread, which this one waits for.
+ * and &ZONE:MILLISECONDS is a zone on another thread, which this one waits for. #NAME:N counts, and %NAME:N is a value.
  */
 static void script(char **words) {
     for (; *words; words++) {
@@ -83,6 +89,10 @@ static void script(char **words) {
             stint_label(*words, rest);
         } else if (!rest) {
             **words == '+' ? stint_begin(*words + 1) : stint_end();
+        } else if (**words == '#') {
+            stint_count(*words + 1, (int64_t)number(rest));
+        } else if (**words == '%') {
+            stint_value(*words + 1, (double)number(rest));
         } else if (**words == '&') {
             run_batch(&(struct job){now / MS - 1, number(rest), .zone = *words + 1}, 1);
             now += number(rest) * MS;

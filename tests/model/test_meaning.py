@@ -60,6 +60,20 @@ class Words(Model):
         self.assertEqual(sorted((row["mode"], row["label.mode"], row["sum"]) for row in rows),
                          [("a", "", "0.02"), ("a", "x", "0.01"), ("a", "y", "0.03")])
 
+    def test_a_counter_and_a_value_of_one_name_do_not_depend_on_their_order(self):
+        files = [self.record(f"{index}.json", "script", "+a", *words, "-")
+                 for index, words in enumerate(itertools.permutations(["#queue:5", "%queue:7"]))]
+        rows = self.rows("report", *files, "--metric", "queue", "--stats", "sum")
+        self.assertEqual(sorted((row["unit"], row["sum"]) for row in rows), [("", "10"), ("", "14")])
+
+    def test_a_flat_table_keeps_a_zone_apart_from_a_state_of_its_name(self):
+        for first, second in itertools.permutations([["omp idle:10"], ["+a", "omp idle:30", "-"]]):
+            document = json.loads((self.folder / self.record("p.json", "script", *first, *second)).read_text())
+            [state] = (path for path in document["paths"] if path["name"] == "omp idle" and "parent" not in path)
+            state["category"] = "waiting"
+            self.write("p.json", json.dumps(document))
+            self.assertEqual(self.table("sum", "p.json", "--flat", "--filter", "omp"), {"omp idle": "10", "omp idle (the program's)": "30"})
+
     def test_zones_named_like_openmp_s_states_get_no_summary(self):
         done = self.stint("run", "--", SCENES, "script", "omp serial:5", "omp parallel:5")
         self.assertIn("omp parallel", done.stderr)
@@ -82,6 +96,18 @@ class Wall(Model):
     def test_the_main_thread_lives_from_its_first_zone_to_its_last(self):
         for words in ("&k:40", "k:40"), ("k:40", "&k:40"):
             self.assertEqual(self.table("wall", self.record("p.json", "script", *words)), {"k": "80"})
+
+    def test_spans_that_ran_at_once_are_not_chained(self):
+        for threads, step, wall in (8, 1, "50"), (8, 50, "400"), (300, 0, "50"):
+            self.record("p.json", "threads", *(word for job in range(threads) for word in ("~request", job * step, 50)))
+            self.assertEqual(self.table("wall", "p.json"), {"request": wall})
+
+    def test_a_trace_says_when_its_threads_lived(self):
+        for step, wall in (10000, "80"), (5000, "40"), (0, "10"):
+            self.write("t.json", json.dumps([{"name": "job", "ph": "X", "pid": 1, "tid": job, "ts": job * step, "dur": 10000}
+                                             for job in range(8)]))
+            self.stint("scan", "t.json", "-o", "p.json")
+            self.assertEqual([self.table("wall", file) for file in ("t.json", "p.json")], [{"job": wall}] * 2)
 
     def test_the_speedup_of_such_jobs(self):
         rows = self.rows("sweep", "-r", "2", "--param", "threads=1,4", "--speedup", "threads", "--filter", "^job$",

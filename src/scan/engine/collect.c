@@ -265,6 +265,14 @@ int scan_emit(struct scan_file *file, const struct sample *sample) {
     return file->status;
 }
 
+void scan_add_life(struct scan_file *file, const struct sample *like, uint64_t start_ns, uint64_t end_ns) {
+    struct sample timed = {like->path, file->time_metric, .labels = like->labels};
+    const struct target *target = timed.metric ? find_target(file, &timed, timed.metric) : NULL;
+    if (target && profile_add_participant(file->scanner->profile,
+                                          (struct participant){target->series->labels, start_ns, end_ns}) < 0)
+        scan_no_memory(file);
+}
+
 void collect_end_section(struct scan_file *file) {
     for (size_t index = 0; index < file->held.count; index++) {
         struct held *held = file->held.items[index]->held;

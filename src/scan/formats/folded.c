@@ -124,8 +124,9 @@ static struct survey survey_lines(struct span head) {
 static void warn_of_title(struct scan_file *file, struct span head) {
     struct span title, line;
     struct folded_event event;
-    if (!span_take_line(&head, &title) || is_comment(title) || memchr(title.bytes, ';', title.length) ||
-        !parse_stack(title, 1, PLAIN_NUMBER, &event) || count_words(event.stack) < 3)
+    if (!span_take_line(&head, &title) || !title.length || is_comment(title) ||
+        memchr(title.bytes, ';', title.length) || !parse_stack(title, 1, PLAIN_NUMBER, &event) ||
+        count_words(event.stack) < 3)
         return;
     while (span_take_line(&head, &line))
         if (line.length > event.stack.length && !memcmp(line.bytes, event.stack.bytes, event.stack.length))

@@ -22,7 +22,9 @@ struct tree_walk {
     bool has_track, has_threads;
     uint64_t track;
     const struct label_set *labels;
-    bool is_async; /* so its time overlaps that of the threads */
+    const struct path *last_path; /* of the track's latest call that ended; NULL for none yet */
+    int64_t start, end;           /* of all such calls */
+    bool is_async;                /* so its time overlaps that of the threads */
     uint64_t overlaps;
     struct hash_set seen; /* the paths of calls that had a length, and so a parent beyond doubt */
 };
@@ -46,9 +48,25 @@ static double emit_call(struct tree_walk *walk, const struct call *call) {
 }
 
 static void end_call(struct tree_walk *walk) {
-    double time = emit_call(walk, &walk->stack.items[--walk->stack.count]);
+    const struct call *call = &walk->stack.items[--walk->stack.count];
+    double time = emit_call(walk, call);
     if (walk->stack.count)
         walk->stack.items[walk->stack.count - 1].nested += time;
+    if (call->open)
+        return;
+    walk->start = walk->last_path && walk->start < call->interval.start ? walk->start : call->interval.start;
+    walk->end = walk->last_path && walk->end > call->interval.end ? walk->end : call->interval.end;
+    walk->last_path = call->path;
+}
+
+/* A life at 0 would be an unknown one, so all begin a nanosecond later. */
+static void end_track(struct tree_walk *walk) {
+    while (walk->stack.count)
+        end_call(walk);
+    if (walk->last_path && walk->labels && walk->start >= 0)
+        scan_add_life(walk->trace->file, &(struct sample){walk->last_path, .labels = walk->labels},
+                      (uint64_t)walk->start + 1, (uint64_t)walk->end + 1);
+    walk->last_path = NULL;
 }
 
 static const struct label_set *thread_labels(struct scan_file *file, const struct trace_thread *thread) {
@@ -67,8 +85,7 @@ static const struct label_set *thread_labels(struct scan_file *file, const struc
 
 /* Threads come first. Asynchronous events overlap their work, so they count only in a trace that has nothing else. */
 static void start_track(struct tree_walk *walk, uint64_t track) {
-    while (walk->stack.count)
-        end_call(walk);
+    end_track(walk);
     bool is_thread = !(track & ASYNCHRONOUS_TRACK);
     walk->labels = is_thread ? thread_labels(walk->trace->file, walk->trace->threads.items[track]) : NULL;
     walk->has_threads |= is_thread;
@@ -175,8 +192,8 @@ static int begin_call(void *context, const struct interval *interval) {
 int trace_emit_tree(struct trace *trace) {
     struct tree_walk walk = {.trace = trace};
     int status = trace_order_visit(&trace->order, begin_call, &walk, scan_error(trace->file));
-    while (status == 0 && walk.stack.count)
-        end_call(&walk);
+    if (status == 0)
+        end_track(&walk);
     free(walk.stack.items);
     hash_set_free(&walk.seen);
     if (status == 0 && walk.overlaps)
