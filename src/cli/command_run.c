@@ -1,9 +1,9 @@
 #include "base/file_pattern.h"
 #include "base/output_file.h"
+#include "base/rank.h"
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
-#include "os/host.h"
 #include "process/supervise.h"
 #include "recording/recording.h"
 
