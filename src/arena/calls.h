@@ -19,6 +19,11 @@ static inline void set_current_node(struct thread *thread, struct node *node) {
     STORE(thread->head.current, &node->head);
 }
 
+/* A reader may look at it meanwhile, but relies on no order. */
+static inline void zone_set_start(struct zone *zone, uint64_t ticks) {
+    __atomic_store_n(&zone->start, ticks, __ATOMIC_RELAXED);
+}
+
 static inline struct zone_totals *zone_totals(struct zone *zone) {
     return &zone->totals[zone->count & 1];
 }

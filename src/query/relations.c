@@ -127,14 +127,17 @@ static int relations_find_baseline(struct table *table, struct row *row, const s
     const struct label_set *labels = profile_labels(&table->names, row->labels, base, 1);
     if (!labels)
         return -ENOMEM;
-    row->baseline = table_find(table, labels, row->path, row->metric);
+    row->baseline = row->failed ? NULL : table_find(table, labels, row->path, row->metric);
+    row->baseline = row->baseline && row->baseline->failed ? NULL : row->baseline;
     double number, base_number;
     bool are_numbers = label_number(value, &number) && label_number(base->value, &base_number) && base_number > 0;
     row->scale = are_numbers ? number / base_number : NAN;
-    if (!row->baseline && row->metric->main)
+    if (!row->baseline && row->metric->main && !row->failed)
         return profile_note(&table->names, NOTE_REMARK, "Rows with no counterpart at %s=%s have no speedup.", base->key,
                             base->value);
-    unsigned cores = row->run ? row->run->cores : 0;
+    /* A rank knows only the cores that it is bound to, and its job may span machines. */
+    unsigned cores =
+        row->run && !row->run->job && !view_names(&table->state->seen_labels, "rank") ? row->run->cores : 0;
     if (!are_numbers || cores == 0 || number <= cores || !profile_label_counts_threads(&table->names, base->key))
         return 0;
     return profile_note(&table->names, NOTE_REMARK,

@@ -44,7 +44,7 @@ static struct zone *sample_of(struct thread *thread, struct zone *zone) {
  * measure what remains.
  */
 __attribute__((noinline)) static struct node *start_timing(struct zone *zone) {
-    zone->start = counter_read_fenced();
+    zone_set_start(zone, counter_read_fenced());
     return &zone->node;
 }
 
@@ -67,7 +67,7 @@ FAST_PATH struct node *hot_begin(struct thread *thread, const struct name *name,
         return start_timing(zone);
     }
     uint64_t before = recorder_ticks();
-    zone->start = thread->clock_kind == CLOCK_KIND_REPLACED ? before : recorder_ticks();
+    zone_set_start(zone, thread->clock_kind == CLOCK_KIND_REPLACED ? before : recorder_ticks());
     zone->overhead_sample = zone->start - before;
     return node;
 }

@@ -180,7 +180,7 @@ void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t
     /* A span is recorded at its end, so the thread's life may have to be dated back. */
     if (start < thread->start_ticks)
         STORE(thread->start_ticks, start);
-    STORE(span->start, start);
+    zone_set_start(span, start);
     record_call(thread, span, start, ticks_between(thread, start, end));
 }
 
@@ -268,7 +268,7 @@ void nesting_close_all(struct thread *thread) {
 void zone_restart(struct thread *thread, struct zone *zone) {
     uint64_t reset = LOAD(recorder->reset_ticks);
     if ((int64_t)(reset - zone->start) > 0) {
-        zone->start = reset;
+        zone_set_start(zone, reset);
         zone->start_cpu_ns = LOAD(recorder->reset_cpu_ns);
     }
     if (zone->node.kind == KIND_HOT)

@@ -83,7 +83,7 @@ static struct stint_node *phase_open(struct thread *thread, const struct name *n
         log_begin(node);
         phase_open_windows(thread, phase);
         phase->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-        phase->start = thread_ticks(thread);
+        zone_set_start(phase, thread_ticks(thread));
     }
     return (struct stint_node *)node;
 }

@@ -7,7 +7,7 @@
 
 static struct stint_node *start_clock(const struct thread *thread, struct node *node) {
     if (node && node != thread->sink)
-        ((struct zone *)node)->start = thread_ticks(thread);
+        zone_set_start((struct zone *)node, thread_ticks(thread));
     return node ? &node->head : NULL;
 }
 
@@ -25,7 +25,7 @@ FAST_PATH struct stint_node *begin_at_site(struct stint_site *site, uint64_t fra
     if (UNLIKELY(!thread_is_plain(thread) || !stint_find_child_(thread->head.current, site, &child)))
         return begin_slowly(site, frame, (uintptr_t)__builtin_return_address(0), is_block);
     zone_push(thread, (struct zone *)child, is_block ? frame : 0);
-    ((struct zone *)child)->start = counter_read();
+    zone_set_start((struct zone *)child, counter_read());
     return child;
 }
 
@@ -121,7 +121,7 @@ SLOW_PATH void next_slowly(struct stint_site *site, struct call call, uint64_t n
         nesting_close(thread, now);
     struct node *node = nesting_open(thread, name_of_site(KIND_ZONE, site), call);
     if (node && node != thread->sink)
-        ((struct zone *)node)->start = now;
+        zone_set_start((struct zone *)node, now);
 }
 
 void stint_next_v1(struct stint_site *site, const void *frame) {
@@ -135,7 +135,7 @@ void stint_next_v1(struct stint_site *site, const void *frame) {
         return;
     }
     uint64_t start = zone->start;
-    ((struct zone *)sibling)->start = now;
+    zone_set_start((struct zone *)sibling, now);
     zone_push(thread, (struct zone *)sibling, 0);
     if (UNLIKELY(thread->traces))
         ring_push(thread, &zone->node, start, now);

@@ -174,6 +174,8 @@ static void write_name(struct timeline *timeline, const char *what, const char *
     write_opening(timeline->out, timeline, what);
     text_add(timeline->out, "\"M\",\"args\":{\"name\":");
     text_add_json(timeline->out, name ? name : "");
+    if (timeline->process->rank >= 0)
+        text_printf(timeline->out, ",\"stint_rank\":\"%" PRId64 "\"", timeline->process->rank);
     text_add(timeline->out, "}}");
 }
 

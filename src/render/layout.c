@@ -48,16 +48,17 @@ void table_statistics(const struct table *table, struct statistic_list *list) {
     statistic_list_add(list, view->speedup ? "speedup,efficiency" : "");
 }
 
-/* Says which process only where the row's members come from several. */
+/* Says which rank, and else which process if the row's members come from several. */
 static const char *layout_name_slowest(struct sheet *sheet, const struct row *row, const char *label) {
     const struct row_member *slowest = row_slowest(row);
-    if (!slowest)
+    if (!slowest || (row->parts->threads.some_pooled && strcmp(label, "thread") == 0))
         return NULL;
     static const char *const owners[] = {"rank", "pid"};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
         const char *owner = strcmp(owners[i], label) != 0 ? label_set_value(slowest->labels, owners[i]) : NULL;
         for (size_t other = 0; owner && other < row->parts->members.count; other++) {
-            if (label_set_value(row->parts->members.items[other].labels, owners[i]) == owner)
+            if (strcmp(owners[i], "pid") == 0 &&
+                label_set_value(row->parts->members.items[other].labels, "pid") == owner)
                 continue;
             struct text name = {0};
             text_printf(&name, "%s of %s %s", label_set_value(slowest->labels, label), owners[i], owner);

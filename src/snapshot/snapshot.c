@@ -94,7 +94,8 @@ static void note_faults(struct snapshot *snapshot) {
     snapshot->too_deep += LOAD(gathering->thread->too_deep);
     snapshot->clock_steps += LOAD(gathering->thread->clock_steps);
     const struct node *open = walk_current(walk, gathering->process, gathering->thread);
-    if (!open || gathering->request->open_zones != OPEN_ZONES_NAMED)
+    /* A worker that has only adopted a zone is not in it. */
+    if (!open || open->kind == KIND_ADOPTED || gathering->request->open_zones != OPEN_ZONES_NAMED)
         return;
     if (LOAD(gathering->process->exited))
         warn_at(walk, NOTE_REMARK, "at exit, a thread was still in", open, true);

@@ -170,6 +170,27 @@ class Across(Model):
         last = [file for file in sorted(self.folder.glob("p-*.json")) if json.loads(file.read_text())["series"]][-1]
         self.assertEqual(self.table("count,sum", last, "--across", "pid"), {"work": "1,30"})
 
+    def test_the_traces_of_ranks_are_one_job(self):
+        for rank, time in enumerate((10, 20, 60)):
+            self.stint("run", "--trace", "t.json", "--", SCENES, "script", f"solve:{time}",
+                       env={"OMPI_COMM_WORLD_RANK": str(rank), "OMPI_COMM_WORLD_SIZE": "3"})
+        self.assertEqual(self.table("wall,imbalance", *sorted(self.folder.glob("t-*.json")), "--across", "rank"), {"solve": "60,2"})
+
+    def test_the_slowest_thread_is_named_with_its_rank(self):
+        files = self.jobs(["io:5", "solve:5"])
+        self.assertEqual(self.table("slowest", *files, "--across", "thread"), {"io": "main of rank 0", "solve": "main of rank 1"})
+
+    def test_ranks_are_not_set_against_the_cores_of_one(self):
+        for size in "1", "9999":
+            self.record(f"{size}.json", "script", f"ranks={size}", "k:5", OMPI_COMM_WORLD_RANK="0", OMPI_COMM_WORLD_SIZE=size)
+        done = self.stint("report", *self.folder.glob("*.json"), "--speedup", "ranks")
+        self.assertEqual(("cores" in done.stdout, "x1.00" in done.stdout), (False, True))
+
+    def test_a_plot_of_threads_says_that_pooled_ones_are_left_out(self):
+        plot = self.stint("report", self.record("p.json", "jobs", 300, 1, 10), "--plot", "threads", "--format", "svg").stdout
+        self.assertEqual(("pooled as they ended" in plot, "the largest" in plot), (True, False))
+        self.assertEqual(self.table("slowest", "p.json", "--across", "thread"), {"job": ""})
+
     def test_where_leaves_ranks_out(self):
         files = self.jobs(("a:10", "b:1", "b:1"))
         self.assertEqual(self.table("count", *files, "--across", "rank", "--where", "rank=[01]")["a"], "2")
@@ -209,6 +230,13 @@ class Figures(Model):
         for run, (time, count) in enumerate(((1, 1), (2, 1), (9, 50))):
             self.write(f"{run}.log", f"step {time}ms\n" * count)
         self.assertEqual(self.table("median,figure", "0.log", "1.log", "2.log"), {"step": "9,2"})
+
+    def test_a_failed_row_is_no_baseline_and_has_no_speedup(self):
+        for threads in 1, 2, 4:
+            self.write(f"f-{threads}.log", f"solve {40 // threads} ms\n")
+        for failed, speedups in ("1", ["", "", ""]), ("2", ["1", "", "4"]):
+            rows = self.rows("scan", "f-{threads}.log", "--failed", f"threads={failed}", "--speedup", "threads")
+            self.assertEqual([row["speedup"] for row in rows], speedups)
 
     def test_top_chooses_names(self):
         for size in 1, 10, 100:

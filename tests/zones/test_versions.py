@@ -144,7 +144,8 @@ class Protocols(ZoneCase):
         old = [sys.executable, self.write("old.py", FIRST_RELEASE)]
         missing = rf"the zones of ancient are missing.*\(0\.1\.0\).*{MENDED}"
         self.assertRegex(self.stint("run", "sh", "-c", '"$@"; true', "sh", *old, status=125).stderr, missing)
-        self.assertRegex(self.stint("sweep", "{} {}".format(*old), status=2).stderr, missing)
+        if os.environ.get("STINT_SANITIZER") != "thread":  # which cannot follow a sweep's fork server
+            self.assertRegex(self.stint("sweep", "{} {}".format(*old), status=2).stderr, missing)
 
     def test_a_sender_that_follows_the_manual(self):
         self.execute(LIVES, "child", env={"STINT_OUTPUT": "given.json"})

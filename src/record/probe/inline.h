@@ -49,7 +49,7 @@ FAST_PATH bool probe_try_open(const struct probe_name *name, struct probe_zone *
         return false;
     if (node->kind == KIND_ZONE) {
         zone_push(thread, (struct zone *)node, FRAME_UNKNOWN);
-        ((struct zone *)node)->start = counter_read();
+        zone_set_start((struct zone *)node, counter_read());
         return true;
     }
     if (UNLIKELY(node->head.tally + 1 >= node->head.due))
@@ -175,7 +175,7 @@ FAST_PATH struct probe_zone *probe_enter_state(struct probe_thread *handle, unsi
     if (UNLIKELY(!node) && !(node = state_open_slowly(thread, NAME(name))))
         return NULL;
     node->frame = frame_of_state(state);
-    ((struct zone *)node)->start = now;
+    zone_set_start((struct zone *)node, now);
     set_current_node(thread, node);
     return ZONE_HANDLE(node);
 }
@@ -247,7 +247,7 @@ FAST_PATH void probe_resume(struct probe_thread *thread, probe_suspended_zones *
         zone->timed_into = saved->timed_into;
         zone->node.frame = saved->frame;
         zone->node.head.attention |= saved->attention & ATTEND_TAP;
-        zone->start = saved->start + (now - suspension->start);
+        zone_set_start(zone, saved->start + (now - suspension->start));
         if (UNLIKELY(THREAD(thread)->traces)) {
             zone->shown_start = saved->shown_start ? saved->shown_start : saved->start;
             zone->node.head.attention |= ATTEND_TAP;

@@ -16,7 +16,7 @@ struct probe_zone *probe_open_at(struct probe_thread *thread, const struct probe
     struct node *node = NULL;
     struct zone *zone = open_unstarted(THREAD(thread), NAME(name), &node);
     if (zone)
-        zone->start = start;
+        zone_set_start(zone, start);
     return ZONE_HANDLE(node);
 }
 
@@ -24,7 +24,7 @@ struct node *open_timed(struct thread *thread, const struct name *name) {
     struct node *node = NULL;
     struct zone *zone = open_unstarted(thread, name, &node);
     if (zone)
-        zone->start = thread_ticks(thread);
+        zone_set_start(zone, thread_ticks(thread));
     return node;
 }
 

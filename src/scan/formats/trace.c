@@ -23,8 +23,8 @@ struct trace_state {
     struct trace trace;
     struct pool pool;
     struct hash_set name_index, thread_index;
-    struct trace_thread *last_thread;       /* NULL once `pid` or `tid` has changed */
-    struct text name, pid, tid, given_name; /* of the event being read */
+    struct trace_thread *last_thread;             /* NULL once `pid` or `tid` has changed */
+    struct text name, pid, tid, given_name, rank; /* of the event being read */
 };
 
 static bool name_matches(const void *name, const void *text) {
@@ -83,6 +83,8 @@ static int name_thread(struct trace_state *state) {
     struct trace_name *name = find_name(state, span_of_text(&state->given_name));
     if (!thread || !name)
         return out_of_memory(state);
+    if (state->rank.length)
+        thread->rank = scan_text(state->trace.file, span_of_text(&state->rank));
     if (thread->name)
         thread->name->threads--;
     thread->name = name;
@@ -179,6 +181,8 @@ static void read_arguments(struct json *json, struct trace_state *state, struct 
         event->is_summary |= json_text_is(key, "avg ms");
         if (json_text_is(key, "name") && json_peek(json) == JSON_STRING)
             document_copy_text(json, &state->given_name);
+        else if (json_text_is(key, "stint_rank") && json_peek(json) == JSON_STRING)
+            document_copy_text(json, &state->rank);
         else
             json_skip(json);
     }
@@ -271,6 +275,7 @@ static void read_event(struct json *json, struct trace_state *state) {
     struct trace_event event = {0};
     text_clear(&state->name);
     text_clear(&state->given_name);
+    text_clear(&state->rank);
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);)
         read_member(json, state, &event, key);
@@ -324,6 +329,7 @@ static void trace_release(void *context) {
     text_finish(&state->pid);
     text_finish(&state->tid);
     text_finish(&state->given_name);
+    text_finish(&state->rank);
     pool_free(&state->pool);
 }
 

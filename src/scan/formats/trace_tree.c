@@ -75,7 +75,8 @@ static const struct label_set *thread_labels(struct scan_file *file, const struc
     text_add(&label, name);
     if (!thread->name || thread->name->threads > 1)
         text_printf(&label, "%s%.*s", *name ? " " : "", SPAN_SHOWN(thread->tid));
-    const struct label_set *labels = thread->pid.length ? scan_labels(file, NULL, "pid", thread->pid) : NULL;
+    const struct label_set *labels = thread->rank ? scan_labels(file, NULL, "rank", span_of(thread->rank)) : NULL;
+    labels = thread->pid.length ? scan_labels(file, labels, "pid", thread->pid) : labels;
     if (label.length)
         labels = scan_labels(file, labels, "thread", span_of(text_string(&label)));
     if (text_finish(&label) < 0)

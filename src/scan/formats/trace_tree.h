@@ -19,6 +19,7 @@ struct trace_thread {
     struct span pid, tid;
     uint32_t index;
     struct trace_name *name; /* may be NULL */
+    const char *rank;        /* NULL unless stint wrote the trace of a rank */
 };
 
 struct trace {

@@ -134,10 +134,9 @@ int tally_table_merge(struct tally_table *table, struct tally_table *from) {
 
 size_t tally_table_count(const struct tally_table *table) {
     size_t count = tally_set_count(&table->set);
-    for (const struct dense_counts *dense = table->dense.items; dense < table->dense.items + table->dense.count;
-         dense++)
-        for (uint32_t index = 0; index < dense->size; index++)
-            count += dense->counts[index] != 0;
+    for (size_t owner = 0; owner < table->dense.count; owner++)
+        for (uint32_t index = 0; index < table->dense.items[owner].size; index++)
+            count += table->dense.items[owner].counts[index] != 0;
     return count;
 }
 
@@ -177,8 +176,8 @@ int tally_table_hand_over(struct tally_table *table, struct series *const *serie
     for (size_t index = 0; index < table->dense.count && status == 0; index++)
         status =
             hand_over_dense(&table->dense.items[index], &series[table->first_owner + index]->measures.distribution);
-    for (const struct weighted_value *value = values; value < values + left && status == 0; value++)
-        status = distribution_add(&series[value->owner]->measures.distribution, value->value, value->count);
+    for (size_t i = 0; i < left && status == 0; i++)
+        status = distribution_add(&series[values[i].owner]->measures.distribution, values[i].value, values[i].count);
     tally_table_free(table);
     return status;
 }
