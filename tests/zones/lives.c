@@ -77,6 +77,20 @@ static void exits_while_threads_record(void) {
     await_calls();
 }
 
+static void *adopt_and_idle(void *context) {
+    stint_adopt(context);
+    zone_of("job", 1);
+    pause();
+    return NULL;
+}
+
+static void exits_with_an_idle_worker(void) {
+    STINT_ZONE("all");
+    pthread_detach(start_thread(adopt_and_idle, stint_context()));
+    for (struct stint_stats stats; stint_read("job", &stats, sizeof stats) < 0 || stats.count == 0;)
+        usleep(1000);
+}
+
 static void forks_while_threads_record(void) {
     pthread_detach(start_thread(spin, NULL));
     for (int i = 0; i < 20; i++) {
@@ -221,6 +235,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(child),
                                                 SCENARIO(forks),
                                                 SCENARIO(exits_while_threads_record),
+                                                SCENARIO(exits_with_an_idle_worker),
                                                 SCENARIO(forks_while_threads_record),
                                                 SCENARIO(short_threads),
                                                 SCENARIO(thread_exits),

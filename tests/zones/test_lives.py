@@ -115,6 +115,11 @@ class Threads(ZoneCase):
             self.assertGreaterEqual(int(row["count"]), 1000)
             self.assertAlmostEqual(float(row["items"]), int(row["count"]), delta=3)  # a call across the reset
 
+    def test_an_idle_worker_is_not_in_the_zone_that_it_adopted(self):
+        printed = self.execute(LIVES, "exits_with_an_idle_worker").stderr
+        self.assertIn("job", printed)
+        self.assertNotIn("still in", printed)
+
     def test_10000_short_threads_are_pooled(self):
         self.expect(self.record(LIVES, "short_threads")["brief"], count=20000, sum=1100000)
         self.expect(self.table(stats="first.count,first.mean")["brief"], **{"first.count": 10000, "first.mean": 100})
