@@ -31,8 +31,9 @@ void advice_add_option(struct text *out, const char *option, struct span value) 
 
 /* A number in running text, such as `took 12 ms` or `time: 0.25`. */
 struct mention {
-    struct span keyword;
+    struct span keyword, gap;
     bool has_unit;
+    bool has_other_word; /* one that is no unit follows the number */
 };
 
 static size_t count_leading(struct span text, bool (*belongs)(char)) {
@@ -85,12 +86,20 @@ static struct mention find_mention(struct span line) {
         struct unit unit;
         bool has_unit = unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && unit.factor == 1;
         struct meaning meaning = meaning_of(keyword, (struct span){0});
+        struct mention mention = {keyword, {rest.bytes, gap}, has_unit, word.length && !unit_parse(word, &unit)};
         if (meaning.says_time ? has_unit || ends : has_unit && meaning.is_average)
-            return (struct mention){keyword, has_unit};
+            return mention;
         if (has_unit && !found.has_unit)
-            found = (struct mention){keyword, true};
+            found = mention;
     }
     return found.has_unit && count_times(line) == 1 ? found : (struct mention){0};
+}
+
+/* As in `Thu Jun 30 22:43:40 UTC 2022`. */
+static bool ends_in_year(struct span line) {
+    struct pair_line pair = pair_line_split(line);
+    return !pair.is_assigned && pair.value.length == 4 && count_leading(pair.value, is_digit) == 4 &&
+           (span_starts(pair.value, "19") || span_starts(pair.value, "20"));
 }
 
 /* A line, and its number from 1. */
@@ -101,7 +110,7 @@ struct place {
 
 struct survey {
     struct place first[PAIR_KIND_COUNT], mention;
-    size_t counts[PAIR_KIND_COUNT];
+    size_t counts[PAIR_KIND_COUNT], dates;
 };
 
 static struct survey survey_lines(struct span head) {
@@ -110,6 +119,7 @@ static struct survey survey_lines(struct span head) {
         enum pair_kind kind = pair_line_classify(place.line);
         if (!survey.counts[kind]++)
             survey.first[kind] = place;
+        survey.dates += kind == PAIR_MESSAGE && ends_in_year(place.line);
         if (!survey.mention.number && find_mention(place.line).keyword.length)
             survey.mention = place;
     }
@@ -123,11 +133,24 @@ static uint64_t show_line(struct text *out, const char *why, struct place place)
     return place.number;
 }
 
+/* The value takes all of its word, a unit, and a duration's further parts, so that what cannot be read is a bad line.
+ * The mark before it is the example's, since a summary often has the same keyword with another. */
 static void suggest_mention(struct text *out, struct mention mention) {
+    const char *gap = span_find(mention.gap, "=")   ? "[:\\s]*=\\s*"
+                      : span_find(mention.gap, ":") ? "\\s*:[:\\s]*"
+                                                    : "\\s+";
     char pattern[256];
-    snprintf(pattern, sizeof pattern, "\\b(?<name>%.*s)[:=\\s]+(?<value>[\\d.]+%s)", SPAN_SHOWN(mention.keyword),
-             mention.has_unit ? " ?(?:[munµ]?s|micro|milli|nano)[a-z]*" : "");
+    snprintf(pattern, sizeof pattern,
+             "\\b(?<name>%.*s)%s(?<value>[-+.]?\\d(?:[^][\\s.,:;/|()\"]|[.,:/]\\d|\\.[eE]%s)*)",
+             SPAN_SHOWN(mention.keyword), gap, mention.has_other_word ? "" : "|(?<=\\d) +(?=\\pL)| (?=[\\d.]+ ?[hms])");
     advice_add_option(out, "--pattern", span_of(pattern));
+}
+
+static void suggest_pairs(struct text *out, const char *file_name, const struct survey *survey) {
+    if (survey->dates * 2 > survey->counts[PAIR_MESSAGE])
+        return;
+    advice_start(out, file_name);
+    advice_add_option(out, "--as", span_of("pairs"));
 }
 
 /* The first column names the row, and the last is the value. */
@@ -151,6 +174,10 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         text_add(out, "it is hyperfine's summary, which lacks the runs; its --export-json FILE has them");
         return 1;
     }
+    if (span_starts(head, "<?xml")) {
+        text_add(out, "an XML document of an unknown kind begins");
+        return 1;
+    }
     struct survey survey = survey_lines(head);
     size_t *counts = survey.counts, pairs = counts[PAIR_PLAIN] + counts[PAIR_TIMED];
     uint64_t number = 0;
@@ -166,13 +193,11 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         suggest_mention(out, find_mention(survey.mention.line));
     } else if (counts[PAIR_MESSAGE] > counts[PAIR_NONE]) {
         number = show_line(out, "this line ends in a number, but the rest is no name", survey.first[PAIR_MESSAGE]);
-        advice_start(out, file_name);
-        advice_add_option(out, "--as", span_of("pairs"));
+        suggest_pairs(out, file_name, &survey);
     } else if (counts[PAIR_NONE]) {
         number = show_line(out, "too many lines are not a name and a value, like this one", survey.first[PAIR_NONE]);
         if (pairs * 2 >= counts[PAIR_NONE]) {
-            advice_start(out, file_name);
-            advice_add_option(out, "--as", span_of("pairs"));
+            suggest_pairs(out, file_name, &survey);
         } else {
             text_add(out, "; a pattern is like '(?<name>\\w+) took (?<value>\\S+)'");
         }

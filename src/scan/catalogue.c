@@ -181,7 +181,7 @@ static void try_readers(struct best_match *match, const struct reader *const *re
     }
 }
 
-static int recognise_piece(struct catalogue *catalogue, const char *path, struct span piece, bool first,
+static int recognise_piece(struct catalogue *catalogue, const char *path, struct span piece, bool first, bool is_xml,
                            struct format *format, struct error *error) {
     unsigned prefixes;
     int status = catalogue_clean(catalogue, &piece, false, &prefixes, error);
@@ -195,7 +195,8 @@ static int recognise_piece(struct catalogue *catalogue, const char *path, struct
             (status = try_recipe(catalogue, recipe, path, piece, error)) != 0)
             return status < 0 ? status : use_recipe(catalogue, recipe, format, error);
     }
-    try_readers(&match, general_readers, CONFIDENCE_GENERAL);
+    if (!is_xml)
+        try_readers(&match, general_readers, CONFIDENCE_GENERAL);
     /* In megabytes of prose, some piece will have many lines that end in a number. */
     bool is_chance = !first && match.reader == &reader_pairs && pair_lines_share(piece) < NEARLY_ALL_PAIRS;
     format->reader = is_chance ? NULL : match.reader;
@@ -232,17 +233,20 @@ int catalogue_recognise(struct catalogue *catalogue, const char *path, struct sp
     const struct reader *other = format->reader ? format->reader->other_form : NULL;
     if (other && !format->reader->recognise(text) && other->recognise(text))
         format->reader = other;
+    /* The texts in a document may look like a log, but are not its results. */
+    bool is_xml = span_starts(text, "<?xml");
     int status = 0;
     for (size_t start = 0; !format->reader && status == 0 && start < text.length; start += HEAD_SIZE - PIECE_OVERLAP) {
         struct span piece = span_from(text, start), cut;
         piece.length = piece.length < HEAD_SIZE ? piece.length : HEAD_SIZE;
         if (start)
             span_take_line(&piece, &cut);
-        status = recognise_piece(catalogue, path, piece, start == 0, format, error);
+        status = recognise_piece(catalogue, path, piece, start == 0, is_xml, format, error);
         if (start + HEAD_SIZE >= text.length)
             break;
     }
-    return status == 0 && !format->reader && last_try ? recognise_weakly(catalogue, text, format, error) : status;
+    return status == 0 && !format->reader && last_try && !is_xml ? recognise_weakly(catalogue, text, format, error)
+                                                                 : status;
 }
 
 int scan_settings_check(const struct scan_settings *settings, struct error *error) {

@@ -20,6 +20,12 @@ static const char size_words[] = "size sizes memory mem rss heap length len";
 static const char counting_words[] = "count counts cnt num number calls instances invocations iterations iters "
                                      "repetitions reps samples requests errors failures retries hits misses faults "
                                      "allocs allocations ops operations items rows tokens threads cycles instructions";
+/* A count of these is chosen before a run, and one of outcomes is found by it. */
+static const char setting_words[] = "thread threads proc procs process processes rank ranks worker workers core cores "
+                                    "cpu cpus gpu gpus node nodes job jobs client clients";
+static const char outcome_words[] =
+    "calls instances invocations iterations iters repetitions reps runs run trial samples "
+    "requests errors failures retries hits misses faults allocs allocations cycles instructions";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char instant_words[] =
     "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
@@ -114,7 +120,7 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     struct unit unit = PLAIN_NUMBER;
     bool known = parse_certain_unit(above, &unit) || (span_is(above, "h") && unit_parse(above, &unit));
     enum field_kind quotient = slash ? kind_of_quotient(above, below) : FIELD_UNKNOWN;
-    if (known && (!slash || is_listed(below, "op it iter iteration call"))) {
+    if (known && (!slash || is_listed(below, "op it iter iteration call frame step"))) {
         meaning->unit = unit;
         snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(above));
         meaning->kind = unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
@@ -297,7 +303,9 @@ struct meaning meaning_of(struct span name, struct span unit) {
     struct span last = words.count ? words.items[words.count - 1] : name;
     meaning.says_time = has_word(&words, time_words);
     meaning.is_average = has_word(&words, average_words);
-    meaning.counts_threads = meaning.kind == FIELD_COUNT && has_word(&words, "threads");
+    meaning.counts_setting =
+        meaning.kind == FIELD_COUNT &&
+        (has_word(&words, setting_words) || (has_word(&words, "num number") && !has_word(&words, outcome_words)));
     meaning.is_plural = is_plural(last);
     return meaning;
 }

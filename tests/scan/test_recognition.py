@@ -89,6 +89,41 @@ class Refusals(ScanCase):
         log = "".join(f"Mar 14 09:26:{second} api: GET /cart took {second} ms\n" for second in (10, 12))
         self.assertEqual(self.follow(log, "my log:1: .*GET /cart took 10 ms"), summary({"took": [10e6, 12e6]}))
 
+    def test_a_suggested_pattern_takes_whole_values(self):
+        def log(*values):
+            return "".join(f"Mar 14 09:26:10 job took {value} (ok)\n" for value in values)
+        self.assertEqual(self.follow(log("0.5", "6.25e-02"), "try:"), summary({"took": [0.5, 0.0625]}))
+        values = log("1.5s,", "1m30.5s", "4.5e-05 seconds", "1,250 ms", "2 min", "1m 5s", "3 µs.", "3 steps")
+        self.assertEqual(self.follow(values, "try:", warning="log:8: 1 line"),
+                         summary({"took": [1.5e9, 90.5e9, 45e3, 1.25e9, 120e9, 65e9, 3e3]}))
+
+    def test_a_suggested_pattern_leaves_out_a_summary(self):
+        log = "9 bytes from 10.0.0.3: seq=1 time=2 ms\n" * 3 + "3 sent, 3 received, 0% loss, time 2004ms\n"
+        self.assertEqual(self.follow(log, "try:"), summary({"time": [2e6] * 3}))
+
+    def test_a_suggestion_keeps_counts_of_processes_apart(self):
+        self.assertEqual(self.follow("mode,num_procs,num_calls,time_ms\na,1,7,4\na,2,8,3\n", "--label num_procs --value",
+                                     keys=("num_procs",)), summary({("a", "1"): [4e6], ("a", "2"): [3e6]}))
+
+    def test_a_year_is_not_suggested_as_the_value(self):
+        self.refuse("310 tpm @ Thu Jun 30 22:43:40 UTC 2022\n" * 3, r"\A(?!.*try:)")
+
+    def test_texts_in_unknown_xml_are_no_pairs(self):
+        self.refuse('\ufeff<?xml version="1.0"?>\n<run><![CDATA[\n' + "Timed out: 30 seconds\n" * 9 + "]]></run>\n", "XML")
+
+    def test_named_numbers_among_pairs_are_a_bad_line(self):
+        self.expect("a 1\nStep 2 time 0.5 x 1.5 y 3.5\nb 4\n", {"a": [1], "b": [4]}, warning="log:2: .*several numbers")
+
+    def test_a_size_for_each_second_is_a_rate(self):
+        self.write("old", "Transfer/sec: 2MB\n")
+        self.write("new", "Transfer/sec: 1MB\n")
+        self.stint("compare", "old", "new", "--fail-above", "10%", status=1)
+        self.stint("compare", "new", "old", "--fail-above", "10%")
+
+    def test_a_time_for_each_frame_or_step(self):
+        self.expect("name,ms/frame\na,2\n", {"a": [2e6]})
+        self.expect("name,sec/step\na,2\n", {"a": [2e9]})
+
     def test_prose_and_code(self):
         for text in ("units\tlj\nrun\t200\nSetting up ...\nLoop time of 1.25 on 1 procs for 200 steps with 500 atoms\n",
                      "int add(int left, int right,\n        7, int more);\n",

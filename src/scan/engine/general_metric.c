@@ -78,6 +78,11 @@ static struct metric describe_values(struct scan_file *file, const struct route 
         metric.name = layout->field ? layout->field : "size";
         metric.unit = UNIT_BYTES;
         metric.combine = layout->main ? COMBINE_SUM : COMBINE_LEVEL;
+        if (find_meaning(file, route).kind == FIELD_RATE) { /* `Transfer/sec: 1.87MB` */
+            metric.name = layout->field ? layout->field : "rate";
+            metric.better = BETTER_HIGHER;
+            metric.combine = COMBINE_LEVEL;
+        }
     }
     return metric;
 }

@@ -167,7 +167,7 @@ static unsigned find_uses(const struct choice *choice, size_t index) {
         return USE_NO_AMOUNT;
     bool has_unit = candidate->timed || meaning.unit.dimension == DIMENSION_TIME;
     bool is_usual = candidate_is_usual_value(candidate);
-    bool may_be_setting = meaning.kind == FIELD_UNKNOWN || meaning.kind == FIELD_SIZE || meaning.counts_threads;
+    bool may_be_setting = meaning.kind == FIELD_UNKNOWN || meaning.kind == FIELD_SIZE || meaning.counts_setting;
     return USE_NUMBER | (is_usual ? USE_USUAL_VALUE : 0U) | (has_unit ? USE_DURATION : 0U) |
            (meaning.kind == FIELD_TIME || meaning.is_ambiguous ? USE_TIME : 0U) |
            (meaning.kind == FIELD_RATE ? USE_RATE : 0U) | (meaning.kind == FIELD_UNKNOWN ? USE_UNKNOWN : 0U) |

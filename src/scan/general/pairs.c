@@ -18,10 +18,20 @@ struct pairs_state {
     bool needs_units; /* they stand among other output, where a plain number may be anything */
 };
 
+/* As in `step 2 time 0.5 x 1.5 y 3.5`, where nothing marks the last number as the value. */
+static bool lists_numbers(const struct pair_line *pair) {
+    if (pair->is_assigned || !is_digit(span_end(pair->value)[-1]))
+        return false;
+    int count = 0;
+    for (struct span rest = pair->name, word; (word = span_take_word(&rest)).length;)
+        count += is_digit(word.bytes[0]) && is_digit(span_end(word)[-1]) && !span_find(word, ":");
+    return count >= 3;
+}
+
 static const char *find_problem(const struct pairs_state *state, const struct pair_line *pair) {
     if (pair->problem)
         return pair->problem;
-    if (pair->is_row && !state->takes_rows)
+    if (!state->takes_rows && (pair->is_row || (pair->name.bytes && lists_numbers(pair))))
         return "has several numbers; --pattern can pick one, and --as pairs takes the last";
     struct value value;
     bool is_plain = state->needs_units &&
