@@ -31,9 +31,11 @@ void advice_add_option(struct text *out, const char *option, struct span value) 
 
 /* A number in running text, such as `took 12 ms` or `time: 0.25`. */
 struct mention {
-    struct span keyword, gap;
+    struct span keyword;
+    char mark; /* the last colon or equals sign before the number, or 0 */
     bool has_unit;
     bool has_other_word; /* one that is no unit follows the number */
+    struct span lead;    /* the word before a keyword that says nothing itself, as `in` does */
 };
 
 static size_t count_leading(struct span text, bool (*belongs)(char)) {
@@ -86,11 +88,18 @@ static struct mention find_mention(struct span line) {
         struct unit unit;
         bool has_unit = unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && unit.factor == 1;
         struct meaning meaning = meaning_of(keyword, (struct span){0});
-        struct mention mention = {keyword, {rest.bytes, gap}, has_unit, word.length && !unit_parse(word, &unit)};
+        struct mention mention = {keyword, 0, has_unit, word.length && !unit_parse(word, &unit), {0}};
+        for (size_t at = 0; at < gap; at++)
+            if (!is_blank(rest.bytes[at]))
+                mention.mark = rest.bytes[at];
         if (meaning.says_time ? has_unit || ends : has_unit && meaning.is_average)
             return mention;
-        if (has_unit && !found.has_unit)
+        if (has_unit && !found.has_unit) {
             found = mention;
+            for (struct span before = span_between(line.bytes, keyword.bytes), lead;
+                 (lead = span_take_word(&before)).length;)
+                found.lead = lead;
+        }
     }
     return found.has_unit && count_times(line) == 1 ? found : (struct mention){0};
 }
@@ -111,6 +120,8 @@ struct place {
 struct survey {
     struct place first[PAIR_KIND_COUNT], mention;
     size_t counts[PAIR_KIND_COUNT], dates;
+    struct mention example;
+    bool has_other_form; /* the example's keyword also follows another word, as it may in a summary */
 };
 
 static struct survey survey_lines(struct span head) {
@@ -120,8 +131,13 @@ static struct survey survey_lines(struct span head) {
         if (!survey.counts[kind]++)
             survey.first[kind] = place;
         survey.dates += kind == PAIR_MESSAGE && ends_in_year(place.line);
-        if (!survey.mention.number && find_mention(place.line).keyword.length)
+        struct mention mention = find_mention(place.line);
+        if (!survey.mention.number && mention.keyword.length) {
             survey.mention = place;
+            survey.example = mention;
+        }
+        if (mention.lead.length && survey.example.lead.length && span_equal(mention.keyword, survey.example.keyword))
+            survey.has_other_form |= is_letter(mention.lead.bytes[0]) && !span_equal(mention.lead, survey.example.lead);
     }
     return survey;
 }
@@ -136,9 +152,7 @@ static uint64_t show_line(struct text *out, const char *why, struct place place)
 /* The value takes all of its word, a unit, and a duration's further parts, so that what cannot be read is a bad line.
  * The mark before it is the example's, since a summary often has the same keyword with another. */
 static void suggest_mention(struct text *out, struct mention mention) {
-    const char *gap = span_find(mention.gap, "=")   ? "[:\\s]*=\\s*"
-                      : span_find(mention.gap, ":") ? "\\s*:[:\\s]*"
-                                                    : "\\s+";
+    const char *gap = mention.mark == '=' ? "[:\\s]*=\\s*" : mention.mark == ':' ? "\\s*:[:\\s]*" : "\\s+";
     char pattern[256];
     snprintf(pattern, sizeof pattern,
              "\\b(?<name>%.*s)%s(?<value>[-+.]?\\d(?:[^][\\s.,:;/|()\"]|[.,:/]\\d|\\.[eE]%s)*)",
@@ -189,8 +203,10 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         suggest_columns(out);
     } else if (survey.mention.number) {
         number = show_line(out, "this line has a time, but is not just a name and a value", survey.mention);
-        advice_start(out, file_name);
-        suggest_mention(out, find_mention(survey.mention.line));
+        if (!survey.has_other_form) {
+            advice_start(out, file_name);
+            suggest_mention(out, survey.example);
+        }
     } else if (counts[PAIR_MESSAGE] > counts[PAIR_NONE]) {
         number = show_line(out, "this line ends in a number, but the rest is no name", survey.first[PAIR_MESSAGE]);
         suggest_pairs(out, file_name, &survey);

@@ -100,6 +100,7 @@ class Refusals(ScanCase):
     def test_a_suggested_pattern_leaves_out_a_summary(self):
         log = "9 bytes from 10.0.0.3: seq=1 time=2 ms\n" * 3 + "3 sent, 3 received, 0% loss, time 2004ms\n"
         self.assertEqual(self.follow(log, "try:"), summary({"time": [2e6] * 3}))
+        self.refuse("09:26:10 query done in 2 s\n" * 3 + "09:26:16 ran 3 queries in 6 s\n", r"\A(?!.*try:)")
 
     def test_a_suggestion_keeps_counts_of_processes_apart(self):
         self.assertEqual(self.follow("mode,num_procs,num_calls,time_ms\na,1,7,4\na,2,8,3\n", "--label num_procs --value",
