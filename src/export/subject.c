@@ -75,7 +75,9 @@ static int place_rows(struct subject *subject) {
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct branch *branch = subject->branches.items[i];
         if (has_weight(subject, branch->row))
-            branch->self = fmax(row_adds_up(branch->row) ? branch->row->self.high : row_figures(branch->row).median, 0);
+            branch->self = fmax(row_adds_up(branch->row) ? row_counted(branch->row, branch->row->self.high)
+                                                         : row_figures(branch->row).median,
+                                0);
     }
     return 0;
 }
@@ -103,7 +105,7 @@ static void weigh(struct subject *subject) {
         if (branch->change)
             branch->self = fmax(branch->change->new - branch->total, 0);
         else if (hides && has_weight(subject, branch->row) && row_adds_up(branch->row))
-            branch->self = fmax(branch->row->sum.high - branch->total, branch->self);
+            branch->self = fmax(row_counted(branch->row, branch->row->sum.high) - branch->total, branch->self);
         branch->total += branch->self;
         if (branch->parent)
             branch->parent->total += branch->total;

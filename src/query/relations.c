@@ -68,7 +68,7 @@ int table_add_totals(struct table *table) {
             return -ENOMEM;
         if (table->view->across && row->in_total && row_adds_up(row)) {
             sum->all_runs = wide_add(sum->all_runs, wide_of(row->share));
-            sum->one_run = wide_add(sum->one_run, row->self);
+            sum->one_run = wide_add(sum->one_run, wide_of(row_counted(row, row->self.high)));
         }
         relations_set_share(row, sum->whole.high);
     }

@@ -140,6 +140,9 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
 int row_close(struct table *table, struct row *row) {
     if (row->parts == &row_undivided)
         return 0;
+    const double rounding = 1e-9;
+    double outside = row->in_total && row->self.high != 0 ? 1 - row->share / row->self.high : 0;
+    row->parts->outside_total = outside > rounding ? outside : 0;
     int status = thread_sums_close(&row->parts->threads);
     status = status || !row->parts->members.count ? status : members_close(table, row);
     for (size_t i = 0; !status && i < row->parts->runs.count; i++)

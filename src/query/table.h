@@ -38,6 +38,7 @@ struct thread_sums {
 struct row_parts {
     struct thread_sums threads;
     double sum_variance;
+    double outside_total; /* the fraction of `self` that no total has, where only some of its series count */
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
     uint64_t idle;                    /* under --across, those who took part in the run but did nothing in this row */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
@@ -112,6 +113,11 @@ struct row *table_find(const struct table *table, const struct label_set *labels
 /* Each gives the row of the same labels and path that has such a metric; or NULL. */
 struct row *row_sibling(const struct row *row, const char *metric);
 struct row *row_sibling_with_role(const struct row *row, enum metric_role role);
+
+/* Of one of the row's sums, the part that totals and pictures count, given that it is in the total at all. */
+static inline double row_counted(const struct row *row, double sum) {
+    return sum * (1 - row->parts->outside_total);
+}
 
 static inline bool row_adds_up(const struct row *row) {
     return row->metric->combine == COMBINE_SUM;

@@ -203,7 +203,10 @@ void section_write_note(struct text *out, const struct table *table, const struc
     text_add(out, row->too_short ? ", too short" : "");
     /* Commands have no shares, so without a total there is nothing to be left out of. */
     bool matters = !metric_has_alternatives(row->metric) || table->view->total;
-    text_add(out, !row->in_total && row_adds_up(row) && matters ? ", not in total" : "");
+    text_add(out, !row_adds_up(row)               ? ""
+                  : !row->in_total && matters     ? ", not in total"
+                  : row->parts->outside_total > 0 ? ", partly in total"
+                                                  : "");
 }
 
 bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic) {

@@ -209,8 +209,9 @@ static int limit_nested(struct profile *profile, struct series *series) {
 }
 
 int declarations_nest_containers(const struct declarations *declarations, struct profile *profile) {
-    struct series **first = profile->series.items,
-                  **end = first + (declarations->items.count ? profile->series.count : 0);
+    if (!declarations->items.count || !profile->series.count)
+        return 0;
+    struct series **first = profile->series.items, **end = first + profile->series.count;
     for (struct series **series = first; series < end; series++)
         if (is_container(declarations, (*series)->path))
             (*series)->measures.nested = wide_of(0);

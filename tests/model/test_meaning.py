@@ -238,6 +238,15 @@ class Figures(Model):
             rows = self.rows("scan", "f-{threads}.log", "--failed", f"threads={failed}", "--speedup", "threads")
             self.assertEqual([row["speedup"] for row in rows], speedups)
 
+    def test_a_failed_series_stays_out_of_totals_when_it_is_pooled(self):
+        self.write("c.csv", "name,status,node,ms\na,ok,0,10\na,ok,1,30\na,failed,1,100\nb,ok,0,5\n")
+        self.stint(*"scan c.csv --name name --value ms --label status --label node --failed status=failed -o c.json".split())
+        for pooling in "--by none", "--across status --merge node", "--merge status --across node":
+            rows = self.table("sum", "c.json", "--total", *pooling.split())
+            self.assertEqual((rows["a"], round(float(rows["total"]), 9)), ("140", 45), pooling)
+        self.assertIn("45.0 ms in all", self.stint("report", "c.json", "--by", "none", "--plot", "flame", "--format", "svg").stdout)
+        self.assertIn("partly in total", self.stint("report", "c.json", "--by", "none").stdout)
+
     def test_top_chooses_names(self):
         for size in 1, 10, 100:
             self.write(f"s-{size}.log", f"a {size * 3}ms\nb {size * 2}ms\nc 4ms\n")

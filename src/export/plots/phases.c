@@ -33,7 +33,9 @@ static double length_of(const struct subject *subject, const struct branch *bran
         return fmax(row_value(row, "mean"), 0);
     /* Flat names lie inside one another, so each stands for its own part alone. */
     if (row)
-        return fmax(summary_row_means(&subject->table, row).wall * (subject->view->flat ? self_fraction(row) : 1), 0);
+        return fmax(row_counted(row, summary_row_means(&subject->table, row).wall) *
+                        (subject->view->flat ? self_fraction(row) : 1),
+                    0);
     double length = 0;
     for (const struct branch *child = branch->children; child; child = child->sibling)
         length += is_phase(child) ? length_of(subject, child) : 0;

@@ -87,7 +87,7 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
         chart->unit = row->metric->unit;
         stack
             ->parts[state ? part_of(chart, state->name, group_of(state->state)) : part_of(chart, "work", GROUP_WORK)] +=
-            fmax(row->self.high, 0) / (double)runs;
+            fmax(row_counted(row, row->self.high), 0) / (double)runs;
     }
     return 0;
 }
