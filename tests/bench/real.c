@@ -60,6 +60,7 @@ STINT_BENCH_ARGS(late, b, "stays=0,1") {
     pthread_t thread = pthread_self();
     pthread_barrier_init(&loop_end, NULL, 2);
     STINT_LOOP(b) {
+        getppid();
         calls++;
         if (stays && calls == 3 && pthread_create(&thread, NULL, count_cpus_after_loop, &inside) != 0)
             abort();
