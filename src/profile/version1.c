@@ -144,7 +144,8 @@ static void declare_combination(struct metric *metric, const struct series *seri
     bool is_counter = series->measures.distribution.flags & TOTALS_ONLY, is_log = metric->each == SAMPLE_VALUE;
     bool is_plain_cost = is_log && metric->better == BETTER_LOWER && !metric->unit[0];
     bool adds_up = is_plain_cost || text_is(metric->unit, UNIT_TIME) || (metric->main && !strchr(metric->unit, '/'));
-    if (text_is(metric->name, "max_rss") || (!is_log && metric->unit[0] && strstr(metric->name, "_since_start")))
+    if ((text_is(metric->name, "max_rss") && (metric->unit[0] || !is_counter)) ||
+        (!is_log && metric->unit[0] && strstr(metric->name, "_since_start")))
         metric->combine = COMBINE_PEAK;
     else if (is_counter || (adds_up && metric->each != SAMPLE_BATCH && metric->better != BETTER_HIGHER))
         metric->combine = COMBINE_SUM;

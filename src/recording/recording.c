@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unistd.h>
 
 struct recording *recording_create(void) {
     struct recording *recording = calloc(1, sizeof *recording);
@@ -158,10 +159,12 @@ static int take_part(struct recording *recording, struct profile *profile, struc
 static int add_idle_rank(struct profile *profile, const struct run *run) {
     if (profile->participants.count || host_rank() < 0)
         return 0;
-    char rank[24];
+    char rank[24], pid[16];
     snprintf(rank, sizeof rank, "%ld", host_rank());
-    struct label labels[] = {{"run", run->id}, {"rank", rank}};
-    return profile_add_participant(profile, (struct participant){.labels = profile_labels(profile, NULL, labels, 2)});
+    snprintf(pid, sizeof pid, "%d", getpid());
+    struct label labels[] = {{"run", run->id}, {"rank", rank}, {"pid", pid}};
+    return profile_add_participant(
+        profile, (struct participant){.labels = profile_labels(profile, NULL, labels, COUNT_OF(labels))});
 }
 
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,

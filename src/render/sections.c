@@ -181,7 +181,9 @@ void sections_free(struct sections *sections) {
 }
 
 struct cell section_side_cell(struct sheet *sheet, struct table *table, struct row *row, const struct metric *side) {
-    struct row *other = row->is_total ? row_sibling(row, side->name) : table_find(table, row->labels, row->path, side);
+    struct row *other = row->is_total ? row->node->rows : table_find(table, row->labels, row->path, side);
+    while (other && other->metric != side)
+        other = other->next;
     if (!other || !other->has_sum)
         return (struct cell){0};
     if (side->role == ROLE_CPU && !metric_has_alternatives(side) && side->unit == row->metric->unit) {

@@ -12,8 +12,8 @@ struct wide_line {
     double key;
 };
 
-static struct row *wide_find_row(struct table *table, const struct table_group *group,
-                                 const struct view_column *column) {
+static struct row *wide_first_row(struct table *table, const struct table_group *group,
+                                  const struct view_column *column) {
     const struct path *path = profile_path(&table->names, NULL, column->name, NULL);
     const struct row_node *node = table_find_node(table, group->labels, path);
     if (!node && strcmp(column->name, "total") == 0)
@@ -23,7 +23,25 @@ static struct row *wide_find_row(struct table *table, const struct table_group *
     return column->metric ? row_sibling(node->rows, column->metric) : node->rows;
 }
 
+/* As where a phase has a counter of the program's named `cpu`. */
+static bool wide_is_ambiguous(const struct row *first, const struct view_column *column) {
+    for (const struct row *row = first && column->metric ? first->next : NULL; row; row = row->next)
+        if (strcmp(row->metric->name, column->metric) == 0)
+            return true;
+    return false;
+}
+
+static struct row *wide_find_row(struct table *table, const struct table_group *group,
+                                 const struct view_column *column) {
+    struct row *row = wide_first_row(table, group, column);
+    return wide_is_ambiguous(row, column) ? NULL : row;
+}
+
 static int wide_warn(struct table *table, const struct table_group *group, const struct view_column *column) {
+    if (wide_is_ambiguous(wide_first_row(table, group, column), column))
+        return profile_note(&table->names, NOTE_WARNING,
+                            "'%s' has two metrics named %s, so its cells are empty; rename one", column->name,
+                            column->metric);
     struct text place = {0};
     if (group->file)
         text_printf(&place, " in %s%s", group->file, group->more_files ? " and other files" : "");

@@ -220,12 +220,12 @@ int declarations_nest_containers(const struct declarations *declarations, struct
         if (child->metric->combine != COMBINE_SUM || child->overlaps ||
             !is_container(declarations, child->path->parent))
             continue;
+        /* A container that overlaps is in no total, so the one around it has to hold this time as well. */
         struct series *parent = NULL;
-        for (const struct path *path = child->path->parent; !parent && is_container(declarations, path);
-             path = path->parent)
-            parent = profile_find_series(profile, child->labels, path, child->metric);
-        if (parent)
-            parent->measures.nested = wide_add(parent->measures.nested, child->measures.distribution.moments.sum);
+        for (const struct path *path = child->path->parent;
+             (!parent || parent->overlaps) && is_container(declarations, path); path = path->parent)
+            if ((parent = profile_find_series(profile, child->labels, path, child->metric)))
+                parent->measures.nested = wide_add(parent->measures.nested, child->measures.distribution.moments.sum);
     }
     int status = 0;
     for (struct series **series = first; series < end && status == 0; series++)

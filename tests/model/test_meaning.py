@@ -66,6 +66,12 @@ class Words(Model):
         rows = self.rows("report", *files, "--metric", "queue", "--stats", "sum")
         self.assertEqual(sorted((row["unit"], row["sum"]) for row in rows), [("", "10"), ("", "14")])
 
+    def test_a_column_does_not_choose_between_metrics_of_one_name(self):
+        self.record("p.json", "script", "+a", "#n:3", "%n:7", "x:1", "-")
+        done = self.stint("report", "p.json", "--column", "n=a:sum@n", "--format", "csv")
+        self.assertIn("'a' has two metrics named n", done.stderr)
+        self.assertNotRegex(done.stdout, r"\d")
+
     def test_a_flat_table_keeps_a_zone_apart_from_a_state_of_its_name(self):
         for first, second in itertools.permutations([["omp idle:10"], ["+a", "omp idle:30", "-"]]):
             document = json.loads((self.folder / self.record("p.json", "script", *first, *second)).read_text())
@@ -154,6 +160,13 @@ class Across(Model):
         files = self.jobs(*[("solve:50 write:40", "solve:50")] * 4)
         self.assertEqual(self.table("count,sum,min,max,imbalance,slowest", *files, "--across", "rank", "--total"),
                          {"solve": "2,100,50,50,1,0", "write": "2,40,0,40,2,0", "total": ",140,,,,"})
+
+    def test_a_rank_without_the_library_is_an_idle_process(self):
+        for rank, command in enumerate(([SCENES, "script", "solve:50"], ["true"])):
+            self.stint("run", "-o", "p-%r.json", "--", *command,
+                       env={"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_RANK": str(rank), "PMIX_NAMESPACE": "job"})
+        for label in "rank", "pid":
+            self.assertEqual(self.table("count,imbalance", "p-0.json", "p-1.json", "--across", label), {"solve": "2,2"})
 
     def test_the_slow_rank_may_change_from_run_to_run(self):
         files = self.jobs(("a:30", "a:10", "a:11"), ("a:12", "a:34", "a:13"), ("a:14", "a:15", "a:32"))

@@ -34,6 +34,10 @@ class Version1(Case):
             with self.subTest(table.name, saved="again"):
                 self.assert_same_rows(["again.json"], table)
 
+    def test_a_program_s_counter_named_max_rss_adds_up(self):
+        rows = self.rows("report", FIXTURES / "zones-counter/profile.json", "--metric", "max_rss", "--stats", "share")
+        self.assertEqual([row["share"] for row in rows], ["0.75", "0.25"])
+
 
 for each in FIXTURES.iterdir():
     if each.is_dir():

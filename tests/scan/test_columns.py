@@ -165,6 +165,12 @@ class Containing(ScanCase):
         self.assertEqual(self.shares(*options[1], *options[0]), expected)
         self.assertEqual(self.shares("--contains", "Total=.", *options[1]), expected)
 
+    def test_the_parts_of_a_container_that_overlaps_count_once(self):
+        self.write("log", "forces 30 ms\nwaves 10 ms\nstep 50 ms\nsave 20 ms\nTotal 100 ms\n")
+        rows = self.rows("scan", "log", "--contains", "Total", "--contains", "step=^(forces|waves)$", "--overlaps", "^step$",
+                         "--stats", "self", "--unit", "ms", "--total", "--sort", "name")
+        self.assertEqual([row["self"] for row in rows], ["40", "20", "10", "30", "10", "100"])
+
     def test_each_section_has_its_own_parts(self):
         self.write("log", "n 1\npart 1 s\nall 3 s\nn 2\npart 4 s\nall 5 s\n")
         rows = self.rows("scan", "log", "--section", r"^n (?<n>\d)", "--contains", "all", "--filter", "^all$", "--stats", "self")
