@@ -17,8 +17,12 @@ void file_pattern_set_apart(struct text *out, const char *pattern, const char *s
     size_t stem = has_extension ? (size_t)(dot - pattern) : strlen(pattern);
     text_add_bytes(out, pattern, stem);
     /* Two machines may give out the same process id. */
-    if (host_rank() >= 0 && !strstr(pattern, "%r") && !(strstr(pattern, "%p") && strstr(pattern, "%h")))
+    bool names_process = strstr(pattern, "%p") && strstr(pattern, "%h");
+    if (host_rank() >= 0 && !strstr(pattern, "%r") && !names_process)
         text_add(out, "-%r");
+    /* A job may spawn many others, and MPICH gives them no names. */
+    if (host_is_spawned() && !names_process)
+        text_add(out, "-spawned-%h-%p");
     text_add(out, suffix);
     text_add(out, pattern + stem);
 }

@@ -8,16 +8,23 @@
 
 struct host_launcher {
     const char *rank;
-    const char *job[3]; /* variables that all ranks of one job have alike */
+    const char *job; /* the variables that all ranks of one job have alike, each ended by a NUL */
 };
 
-/* mpirun comes before Slurm, which may have started its daemons, whose numbers the ranks then inherit. */
+/*
+ * mpirun comes before Slurm, which may have started its daemons, whose numbers the ranks then inherit. Slurm's pmi2,
+ * Flux and PALS all set PMI_RANK as MPICH does, so that entry has the names that each of them gives a job.
+ */
 static const struct host_launcher host_launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", {"PMIX_NAMESPACE"}},
-    {"PMI_RANK", {"PMI_SIZE", "SLURM_JOB_ID"}},
-    {"PMI_ID", {"SLURM_JOB_ID"}},
-    {"PMIX_RANK", {"PMIX_NAMESPACE"}},
-    {"SLURM_PROCID", {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    {"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE\0"},
+    {"PMI_RANK", "PMI_SIZE\0SLURM_JOB_ID\0PMI_JOBID\0PMI_SPAWNED\0FLUX_JOB_ID\0FLUX_JOB_ID_PATH\0PALS_APID\0"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE\0SLURM_JOB_ID\0MPIRUN_ID\0"},
+    {"PMI_ID", "SLURM_JOB_ID\0"},
+    {"PMIX_RANK", "PMIX_NAMESPACE\0"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE\0FLUX_JOB_ID\0FLUX_JOB_ID_PATH\0"},
+    {"PALS_RANKID", "PALS_APID\0"},
+    {"ALPS_APP_PE", "ALPS_APP_ID\0"},
+    {"SLURM_PROCID", "SLURM_JOB_ID\0SLURM_STEP_ID\0SLURM_RESTART_COUNT\0"},
 };
 
 static long host_number(const char *variable) {
@@ -48,10 +55,14 @@ long host_rank(void) {
 uint64_t host_job(void) {
     const struct host_launcher *launcher = host_launcher();
     uint64_t job = 0;
-    for (size_t index = 0; launcher && index < COUNT_OF(launcher->job) && launcher->job[index]; index++) {
-        const char *value = getenv(launcher->job[index]);
+    for (const char *name = launcher ? launcher->job : ""; *name; name += strlen(name) + 1) {
+        const char *value = getenv(name);
         if (value)
             job = hash_combine(job, hash_bytes(value, strlen(value)));
     }
     return job;
+}
+
+bool host_is_spawned(void) {
+    return getenv("OMPI_PARENT_PORT") || host_number("PMI_SPAWNED") > 0;
 }

@@ -21,8 +21,9 @@ class TapCase(Case):
 
 class RankCase(TapCase):
     def environment(self, **extra):
+        launchers = "SLURM_", "PMI", "OMPI_", "MV2_", "FLUX_", "PALS_", "ALPS_"
         given = super().environment().items()
-        return {**{key: value for key, value in given if not key.startswith(("SLURM_", "PMI", "OMPI_"))}, **extra}
+        return {**{key: value for key, value in given if not key.startswith(launchers)}, **extra}
 
     def files(self, pattern):
         return sorted(path.name for path in self.folder.glob(pattern))

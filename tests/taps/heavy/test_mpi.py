@@ -40,6 +40,13 @@ class OpenMpi(RankCase):
         self.assertEqual(self.files("p*.json"), [f"p-{rank}.json" for rank in range(4)])
         self.check(self.files("p-*"))
 
+    def test_spawned_ranks_have_files_of_their_own(self):
+        # Open MPI 4 does not share memory between two jobs.
+        over_loopback = "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"
+        self.execute(*MPIRUN, *over_loopback, RANKS, "spawn", env={"STINT_OUTPUT": "p.json"})
+        self.check(self.files("p-?.json"))
+        self.assertEqual(self.figures(self.files("p-?-spawned-*.json"), "sum,wall,threads"), ["10", "5", "2"])
+
     def test_one_run_around_the_launcher(self):
         self.stint("run", "-o", "p.json", "--", *MPIRUN, RANKS)
         self.check(["p.json"])
