@@ -60,6 +60,17 @@ static inline void zone_commit(struct zone *zone, uint64_t ticks) {
     STORE(zone->count, count + 1);
 }
 
+/* Comes before zone_commit, whose count then makes it valid. Until that, it may be done again. */
+FAST_PATH void zone_prepare_self(struct zone *zone, uint64_t ticks) {
+    uint64_t count = zone->count, inside = zone->node.inner - zone_totals(zone)->inner;
+    uint64_t self = ticks > inside ? ticks - inside : 0;
+    struct self_totals *old = &zone->self[count & 1], *spare = &zone->self[~count & 1];
+    tick_sums_add(&spare->sums, &old->sums, self);
+    STORE(spare->min, count && old->min < self ? old->min : self);
+    STORE(spare->max, old->max > self ? old->max : self);
+    STORE(spare->count, old->count + 1);
+}
+
 FAST_PATH bool thread_is_plain(const struct thread *thread) {
     return !UNLIKELY(STINT_LOAD_(thread->head.state) | thread->clock_kind);
 }

@@ -152,6 +152,13 @@ struct zone_totals {
     uint64_t inner, items;
 };
 
+/* Of each call's duration without its children. */
+struct self_totals {
+    uint64_t count; /* the zone's, when they were written */
+    struct tick_sums sums;
+    uint64_t min, max;
+};
+
 /* Durations below 128 ticks have a bucket each; above, each doubling has a page of 64. */
 enum { PAGE_BUCKETS = 64, ZONE_PAGES = 59, BUCKET_FULL = UINT16_MAX };
 
@@ -173,6 +180,7 @@ struct zone {
     arena_offset carries;
     uint64_t first_count;
     struct tick_sums first[2];
+    struct self_totals self[2]; /* of a tap's state; `count` picks the valid one */
     uint64_t skips_left, skipped;
     uint64_t shown_start;     /* for the timeline, where a tap has moved `start` past a time of suspension; else 0 */
     uint64_t start_cpu_ns;    /* of a phase */

@@ -105,7 +105,8 @@ static void weigh(struct subject *subject) {
         if (branch->change)
             branch->self = fmax(branch->change->new - branch->total, 0);
         else if (hides && has_weight(subject, branch->row) && row_adds_up(branch->row))
-            branch->self = fmax(row_counted(branch->row, branch->row->sum.high) - branch->total, branch->self);
+            branch->self = fmax(row_counted(branch->row, branch->row->sum.high - branch->row->overhead) - branch->total,
+                                branch->self);
         branch->total += branch->self;
         if (branch->parent)
             branch->parent->total += branch->total;

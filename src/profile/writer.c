@@ -263,7 +263,16 @@ static int put_series(struct text *out, const struct profile *profile, const str
         put_moments(out, &measures->first);
         text_add_char(out, '}');
     }
+    if (measures->self_times.moments.count > 0) {
+        text_add(out, ",\"self\":{");
+        put_moments(out, &measures->self_times.moments);
+        put_any_number(out, "min", measures->self_times.min);
+        put_any_number(out, "max", measures->self_times.max);
+        text_add_char(out, '}');
+    }
     put_wide(out, "nested", "nested_low", measures->nested);
+    put_number(out, "overhead", measures->overhead);
+    put_number(out, "self_overhead", measures->self_overhead);
     put_wide(out, "items", "items_low", measures->items);
     put_count(out, "open", measures->open);
     text_add_char(out, '}');

@@ -58,6 +58,17 @@ static int aggregation_add_to_total_of_run(struct aggregation *aggregation, stru
     return thread_sums_add(&run->parts->threads, part);
 }
 
+/* Whether the total has the series only as a part of one further out. */
+static bool aggregation_is_inside_total(const struct mapping *mapping, const struct series *series) {
+    for (const struct path *path = series->path->parent; path && mapping->paths[path->index].covered;
+         path = path->parent) {
+        const struct series *outer = profile_find_series(mapping->profile, series->labels, path, series->metric);
+        if (outer && series_is_in_total(outer) && outer->measures.distribution.moments.count)
+            return true;
+    }
+    return false;
+}
+
 /* Self times hold each moment once, whatever the nesting, the recursion and the threads. */
 static int aggregation_count_sums(struct aggregation *aggregation, const struct series *series,
                                   const struct metric *metric) {
@@ -68,11 +79,11 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
         aggregation->sum = table_sum(aggregation->mapping->table, aggregation->set->labels, metric);
     if (!aggregation->sum)
         return -ENOMEM;
-    struct wide self = measures_self(measures);
+    struct wide self = measures_self(measures), spent = measures_outside_children(measures);
     aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
     double sequential =
-        series->pooled && self.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
-    const struct thread_sum part = {aggregation->set->thread, self.high, self.high * sequential};
+        series->pooled && spent.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
+    const struct thread_sum part = {aggregation->set->thread, spent.high, spent.high * sequential};
     if (aggregation->sum->threads && thread_sums_add(aggregation->sum->threads, part) < 0)
         return -ENOMEM;
     if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
@@ -82,8 +93,14 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
             row_own_parts(total, &aggregation->mapping->table->names.pool) < 0)
             return -ENOMEM;
         total->has_sum = true;
-
-        total->sum = wide_add(total->sum, self);
+        total->sum = wide_add(total->sum, spent);
+        total->self = wide_add(total->self, self);
+        total->overhead += measures->self_overhead;
+        if (!aggregation_is_inside_total(aggregation->mapping, series)) {
+            const struct moments later = moments_without(&measures->distribution.moments, &measures->first);
+            moments_merge(&total->measures->first, &measures->first);
+            moments_merge(&aggregation->sum->later, &later);
+        }
         total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
         total->measures->distribution.moments.count += measures->distribution.moments.count;
         total->measures->distribution.flags |= measures->distribution.flags & TOTALS_ONLY;

@@ -251,6 +251,8 @@ int members_close(struct table *table, struct row *row) {
         double factor = sum.high / row->sum.high;
         row->self = row->self.high == row->sum.high ? sum : wide_of(row->self.high * factor);
         row->sum = sum;
+        row->overhead *= factor;
+        row->self_overhead *= factor;
         row->measures->items = wide_of(row->measures->items.high * factor);
         row->parts->sum_variance *= factor * factor * (double)runs;
     }

@@ -32,7 +32,8 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
     total->labels = (*node)->labels, total->path = (*node)->path;
     total->is_total = total->in_total = true;
     total->failed = false;
-    total->self = total->sum;
+    total->later = table->view->across ? NULL : &sum->later;
+    total->self_overhead = total->overhead;
     total->self_estimated = total->sum_estimated;
     relations_set_share(total, sum->whole.high);
     /* Calls at different depths, or of a counter's zones, do not add up to anything. */
@@ -52,11 +53,21 @@ static int relations_add_to_grand_total(struct table *table, const struct table_
         grand->total->has_sum = true;
         grand->total->share += sum->total->share;
         grand->total->sum = wide_add(grand->total->sum, sum->total->sum);
+        grand->total->self = wide_add(grand->total->self, sum->total->self);
+        grand->total->overhead += sum->total->overhead;
+        moments_merge(&grand->total->measures->first, &sum->total->measures->first);
+        moments_merge(&grand->later, &sum->later);
         grand->total->sum_estimated |= sum->total->sum_estimated;
         grand->total->measures->distribution.moments.count += sum->total->measures->distribution.moments.count;
         grand->total->measures->distribution.flags |= sum->total->measures->distribution.flags;
     }
     return 0;
+}
+
+static void relations_scale_total(struct row *total, double part, double whole) {
+    total->sum = wide_of(total->sum.high * part / whole);
+    total->self = wide_of(total->self.high * part / whole);
+    total->overhead *= part / whole;
 }
 
 int table_add_totals(struct table *table) {
@@ -77,11 +88,11 @@ int table_add_totals(struct table *table) {
         if ((sum->threads && thread_sums_close(sum->threads) < 0) || (sum->total && row_close(table, sum->total) < 0))
             return -ENOMEM;
         if (sum->total)
-            sum->total->share = sum->total->sum.high;
+            sum->total->share = sum->total->self.high;
         /* Like the rows above it, it is for one run. */
         if (sum->total && table->view->across && sum->all_runs.high != 0 &&
             fabs(sum->one_run.high / sum->all_runs.high - 1) > 1e-12)
-            sum->total->sum = wide_of(sum->total->sum.high * sum->one_run.high / sum->all_runs.high);
+            relations_scale_total(sum->total, sum->one_run.high, sum->all_runs.high);
     }
     if (!table->view->total)
         return 0;

@@ -9,12 +9,19 @@ bool measures_have_sum(const struct measures *measures) {
     return measures->distribution.moments.count > 0 || measures->distribution.moments.sum.high != 0;
 }
 
-struct wide measures_self(const struct measures *measures) {
+struct wide measures_outside_children(const struct measures *measures) {
     struct wide sum = measures->distribution.moments.sum;
     if (measures->nested.high == 0)
         return sum;
-    struct wide self = wide_subtract(sum, measures->nested);
-    return self.high < 0 && !(measures->distribution.flags & TOTALS_ONLY) ? wide_of(0) : self;
+    struct wide rest = wide_subtract(sum, measures->nested);
+    return rest.high < 0 && !(measures->distribution.flags & TOTALS_ONLY) ? wide_of(0) : rest;
+}
+
+struct wide measures_self(const struct measures *measures) {
+    struct wide rest = measures_outside_children(measures);
+    if (measures->self_overhead == 0)
+        return rest;
+    return rest.high > measures->self_overhead ? wide_subtract(rest, wide_of(measures->self_overhead)) : wide_of(0);
 }
 
 struct measures_scaling {
@@ -48,6 +55,11 @@ int measures_scale(struct measures *scaled, const struct measures *measures, dou
                                                  .flags = from->flags};
     scaled->first = measures_scale_moments(&measures->first, wide_of(factor));
     scaled->nested = wide_multiply(measures->nested, wide_of(factor));
+    scaled->overhead *= factor;
+    scaled->self_overhead *= factor;
+    const struct self_times *self = &measures->self_times;
+    scaled->self_times = (struct self_times){measures_scale_moments(&self->moments, wide_of(factor)),
+                                             self->min * factor, self->max * factor};
     struct measures_scaling scaling = {&scaled->distribution, factor, 0};
     int status = distribution_visit(from, measures_scale_tallies, &scaling);
     return status ? status : scaling.status;
@@ -121,11 +133,13 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
         row->thread = feed->thread;
     row->has_sum = true;
     row->self = wide_add(row->self, self);
+    row->self_overhead += measures->self_overhead;
     row->share += feed->in_total ? self.high : 0;
     row->self_estimated |= estimated || feed->has_estimated_child;
     if (feed->is_recursion)
         return 0;
     row->sum = wide_add(row->sum, measures->distribution.moments.sum);
+    row->overhead += measures->overhead;
     row->sum_estimated |= estimated;
     if (row->parts == &row_undivided)
         return 0;

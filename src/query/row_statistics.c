@@ -64,12 +64,28 @@ static double value_of_moments(const struct row *row, const struct moments *mome
 
 static double value_of_passes(const struct row *row, enum statistic_kind kind) {
     static const enum statistic_kind kinds[] = {STATISTIC_COUNT, STATISTIC_MEAN, STATISTIC_SD, STATISTIC_CV};
-    if (row_is_counter(row) || row->parts->members.count)
+    if (kind < STATISTIC_FIRST_COUNT || kind > STATISTIC_LATER_CV || row_is_counter(row) || row->parts->members.count ||
+        (row->is_total && !row->later))
         return NAN;
     if (kind < STATISTIC_LATER_COUNT)
         return value_of_moments(row, &row->measures->first, kinds[kind - STATISTIC_FIRST_COUNT]);
-    struct moments later = moments_without(&row->measures->distribution.moments, &row->measures->first);
+    struct moments later =
+        row->is_total ? *row->later : moments_without(&row->measures->distribution.moments, &row->measures->first);
     return value_of_moments(row, &later, kinds[kind - STATISTIC_LATER_COUNT]);
+}
+
+static double value_of_self_times(const struct row *row, enum statistic_kind kind) {
+    const struct self_times *times = &row->measures->self_times;
+    if (!row_has_samples(row) || times->moments.count != row->measures->distribution.moments.count)
+        return NAN;
+    return kind == STATISTIC_SELF_MIN    ? times->min
+           : kind == STATISTIC_SELF_MAX  ? times->max
+           : kind == STATISTIC_SELF_MEAN ? moments_mean(&times->moments)
+                                         : moments_sd(&times->moments);
+}
+
+static double value_overhead(const struct row *row) {
+    return row->overhead > 0 ? row->overhead : NAN;
 }
 
 static struct figure_range range_of_sorted(const double *values, size_t count) {
@@ -146,11 +162,13 @@ static bool value_quantiles_are_estimated(const struct row *row) {
 
 static double value_of_total(const struct row *row, enum statistic_kind kind) {
     uint64_t count = row->measures->distribution.moments.count;
-    return kind == STATISTIC_SUM || kind == STATISTIC_SELF             ? row->sum.high
+    return kind == STATISTIC_SUM                                       ? row->sum.high
+           : kind == STATISTIC_SELF                                    ? row->self.high
            : kind == STATISTIC_SHARE                                   ? row->share
+           : kind == STATISTIC_OVERHEAD                                ? value_overhead(row)
            : kind == STATISTIC_ESTIMATED                               ? (double)row->sum_estimated
            : kind == STATISTIC_COUNT && count && !value_is_weight(row) ? (double)count
-                                                                       : NAN;
+                                                                       : value_of_passes(row, kind);
 }
 
 static double value_plain(struct row *row, enum statistic_kind kind) {
@@ -169,6 +187,13 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
         return row->has_sum ? row->self.high : NAN;
     case STATISTIC_SHARE:
         return row->share;
+    case STATISTIC_OVERHEAD:
+        return value_overhead(row);
+    case STATISTIC_SELF_MIN:
+    case STATISTIC_SELF_MEAN:
+    case STATISTIC_SELF_MAX:
+    case STATISTIC_SELF_SD:
+        return value_of_self_times(row, kind);
     case STATISTIC_WALL:
         return range_of_sums(row, FIGURE_WALL).median;
     case STATISTIC_FIGURE:
@@ -200,7 +225,7 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_ESTIMATED:
         return row->sum_estimated || (row_has_samples(row) && value_quantiles_are_estimated(row));
     default:
-        return kind >= STATISTIC_FIRST_COUNT && kind <= STATISTIC_LATER_CV ? value_of_passes(row, kind) : NAN;
+        return value_of_passes(row, kind);
     }
 }
 
@@ -282,7 +307,10 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
         return false;
     case STATISTIC_SELF:
     case STATISTIC_SHARE:
-        return row->self_estimated;
+        /* The cost of measuring is itself an estimate, which shows once it reaches the third digit. */
+        return row->self_estimated || (row->self_overhead > 0 && row->self_overhead > row->self.high / 100);
+    case STATISTIC_OVERHEAD:
+        return true;
     case STATISTIC_WALL:
         return row->sum_estimated || row->parts->threads.some_pooled;
     case STATISTIC_FIGURE:

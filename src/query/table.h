@@ -59,9 +59,11 @@ struct row {
     bool owns_measures;
     struct measures *measures; /* a series' own, while the row has only that one and the profile lasts */
     struct wide sum, self;
+    double overhead, self_overhead; /* the cost of measuring that is in `sum`, and that was taken out of `self` */
     double share;
     double trust;                      /* by how many ns its calls outlast the least that can be trusted */
     const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
+    const struct moments *later;       /* of a total, whose count may be of other calls than its passes */
     struct row_parts *parts;
     struct row *baseline;          /* under --speedup; NULL if there is none */
     double scale;                  /* under --speedup, the label's value over the baseline's; NaN if not numbers */
@@ -117,6 +119,11 @@ struct row *row_sibling_with_role(const struct row *row, enum metric_role role);
 /* Of one of the row's sums, the part that totals and pictures count, given that it is in the total at all. */
 static inline double row_counted(const struct row *row, double sum) {
     return sum * (1 - row->parts->outside_total);
+}
+
+/* Whether over a tenth of its sum is the cost of measuring. */
+static inline bool row_is_distorted(const struct row *row) {
+    return row->overhead > 0 && row->overhead > row->sum.high / 10;
 }
 
 static inline bool row_adds_up(const struct row *row) {

@@ -29,6 +29,7 @@ struct table_sum {
     struct thread_sums *threads;   /* of `whole`, under view.keep_figures; else NULL */
     struct wide all_runs, one_run; /* under --across, the rows' self times before and after they were cut to one run */
     struct row *total;             /* under --total, of the chosen rows and all below them */
+    struct moments later;          /* the total's later passes */
 };
 
 struct table_state {
@@ -88,6 +89,8 @@ struct row_feed {
 };
 
 bool measures_have_sum(const struct measures *measures);
+/* The second also leaves out the cost of measuring. */
+struct wide measures_outside_children(const struct measures *measures);
 struct wide measures_self(const struct measures *measures);
 /* NULL when memory is short. It has no measures until it is fed, or owns them. */
 struct row *row_make(struct pool *pool, const struct label_set *labels, const struct path *path,

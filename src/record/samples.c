@@ -38,6 +38,8 @@ static void count_parked(struct zone *zone) {
 }
 
 void zone_add(struct zone *zone, uint64_t ticks) {
+    if (frame_is_state(zone->node.frame))
+        zone_prepare_self(zone, ticks);
     if (zone->count) {
         count_parked(zone);
         zone_commit(zone, ticks);
@@ -69,6 +71,7 @@ void zone_clear(struct zone *zone) {
     STORE(zone->skipped, 0);
     STORE(zone->overhead_ticks, 0);
     clear_words(zone->totals, sizeof zone->totals);
+    clear_words(zone->self, sizeof zone->self);
     clear_words(zone->first, sizeof zone->first);
     for (size_t page = 0; page < ZONE_PAGES; page++)
         if (zone->pages[page])

@@ -25,15 +25,17 @@ void statistic_list_add(struct statistic_list *list, const char *names) {
 
 static void layout_default_statistics(const struct table *table, struct statistic_list *list) {
     statistic_list_add(list, "count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated");
-    bool has_items = false, has_error = false, has_open = false;
+    bool has_items = false, has_error = false, has_open = false, has_overhead = false;
     for (size_t i = 0; i < table->rows.count; i++) {
         has_items |= table->rows.items[i]->measures->items.high != 0;
         has_error |= table->rows.items[i]->sum_estimated;
+        has_overhead |= row_is_distorted(table->rows.items[i]);
         has_open |= table->rows.items[i]->measures->open > 0;
     }
     statistic_list_add(list, has_items ? "items,per_item" : "");
     statistic_list_add(list, has_error ? "error" : "");
     statistic_list_add(list, has_open ? "open" : "");
+    statistic_list_add(list, has_overhead ? "overhead" : "");
     statistic_list_add(list, table->view->across ? "imbalance,slowest" : "");
     statistic_list_add(list, table->view->speedup ? "wall,figure,speedup,efficiency,serial_fraction" : "");
 }
@@ -75,7 +77,7 @@ static uint64_t layout_exact_count(const struct row *row, enum statistic_kind ki
     uint64_t all = row->measures->distribution.moments.count, first = row->measures->first.count;
     return kind == STATISTIC_COUNT         ? all
            : kind == STATISTIC_FIRST_COUNT ? first
-           : kind == STATISTIC_LATER_COUNT ? all - first
+           : kind == STATISTIC_LATER_COUNT ? (row->later ? row->later->count : all - first)
            : kind == STATISTIC_OPEN        ? row->measures->open
                                            : (uint64_t)value;
 }

@@ -15,7 +15,7 @@ struct readable {
     enum view_format format;
     const struct terminal *terminal;
     struct text line, note;
-    bool has_written, has_estimates, has_errors, has_short_rows;
+    bool has_written, has_estimates, has_errors, has_short_rows, has_distorted_rows;
     /* Of the section that is being written. */
     const struct section *section;
     struct sheet sheet;                 /* the latest rows */
@@ -136,7 +136,10 @@ static struct cell readable_note(struct readable *readable, const struct row *ro
     if (note->length == 0)
         return (struct cell){CELL_BLANK, .text = NULL};
     readable->has_short_rows |= row->too_short;
-    enum cell_tone tone = row->measures->open ? TONE_BAD : row->too_short ? TONE_WARNING : TONE_FAINT;
+    readable->has_distorted_rows |= !row->too_short && row_is_distorted(row);
+    enum cell_tone tone = row->measures->open                       ? TONE_BAD
+                          : row->too_short || row_is_distorted(row) ? TONE_WARNING
+                                                                    : TONE_FAINT;
     return (struct cell){CELL_TEXT, (uint8_t)tone, .text = sheet_keep(&readable->sheet, note->bytes + strlen(", "))};
 }
 
@@ -241,6 +244,10 @@ static void readable_write_legend(struct readable *readable) {
                      TONE_FAINT);
     else if (readable->has_estimates)
         readable_say(readable, "~ is an estimate.", TONE_FAINT);
+    if (readable->has_distorted_rows)
+        readable_say(readable,
+                     "distorted: over a tenth of the total is stint's own overhead, which self and share leave out.",
+                     TONE_WARNING);
     if (readable->has_short_rows)
         readable_say(
             readable,

@@ -10,17 +10,10 @@ struct section_default {
     unsigned drop_order;
 };
 
-static const struct section_default section_calls[] = {{"count", "calls", 0},
-                                                       {"sum", "total", 0},
-                                                       {"error", NULL, 3},
-                                                       {"self", NULL, 1},
-                                                       {"share", NULL, 2},
-                                                       {"median", NULL, 3},
-                                                       {"p99", NULL, 7},
-                                                       {"per_item", "per item", 4},
-                                                       {"threads", NULL, 6},
-                                                       {"imbalance", NULL, 6},
-                                                       {0}};
+static const struct section_default section_calls[] = {
+    {"count", "calls", 0},       {"sum", "total", 0},  {"error", NULL, 3},     {"overhead", NULL, 4},
+    {"self", NULL, 1},           {"share", NULL, 2},   {"median", NULL, 3},    {"p99", NULL, 7},
+    {"per_item", "per item", 4}, {"threads", NULL, 6}, {"imbalance", NULL, 6}, {0}};
 static const struct section_default section_intervals[] = {
     {"count", NULL, 0}, {"sum", "total", 0}, {"median", NULL, 3}, {0}};
 static const struct section_default section_values[] = {
@@ -61,6 +54,7 @@ static bool section_has_use_for(const struct section *section, const struct stat
             return false; /* a label's column has that header */
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
         if (kind == STATISTIC_ERROR      ? row->sum_estimated
+            : kind == STATISTIC_OVERHEAD ? row_is_distorted(row)
             : kind == STATISTIC_PER_ITEM ? row->measures->items.high != 0
                                          : !is_spread || row->parts->threads.most > 1 || row->parts->members.count)
             return true;
@@ -202,7 +196,7 @@ void section_write_note(struct text *out, const struct table *table, const struc
     if (row->measures->open > 1)
         text_printf(out, ", %" PRIu64 " still open", row->measures->open);
     text_add(out, row->measures->open == 1 ? ", still open" : "");
-    text_add(out, row->too_short ? ", too short" : "");
+    text_add(out, row->too_short ? ", too short" : row_is_distorted(row) ? ", distorted" : "");
     /* Commands have no shares, so without a total there is nothing to be left out of. */
     bool matters = !metric_has_alternatives(row->metric) || table->view->total;
     text_add(out, !row_adds_up(row)               ? ""

@@ -60,12 +60,22 @@ static int read_buckets(struct distribution *into, struct arena *arena, const st
     return status;
 }
 
+static struct self_times read_self_times(const struct self_totals *totals) {
+    bool is_sound = totals->count && totals->min <= totals->max;
+    return is_sound ? (struct self_times){tick_moments(totals->count, &totals->sums), (double)totals->min,
+                                          (double)totals->max}
+                    : (struct self_times){0};
+}
+
 static int read_zone(struct node_figures *figures, struct arena *arena, const struct zone *zone, bool is_hot) {
     struct measures *measures = &figures->measures;
     struct zone_totals totals;
     struct tick_sums first;
     uint64_t first_count = copy_committed(&first, &zone->first_count, zone->first, sizeof first);
     uint64_t count = copy_committed(&totals, &zone->count, zone->totals, sizeof totals);
+    /* Of a thread that runs, these may be of a later call, and are then left out. */
+    struct self_totals self;
+    copy_committed(&self, &zone->count, zone->self, sizeof self);
     measures->nested = wide_of_integer(is_hot ? LOAD(zone->node.inner) : totals.inner);
     measures->items = wide_of_integer(is_hot ? LOAD(zone->node.head.items) : totals.items);
     if (count == 0)
@@ -77,6 +87,8 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
+    if (self.count == count)
+        measures->self_times = read_self_times(&self);
     figures->overhead = (double)LOAD(zone->overhead_ticks);
     return read_buckets(&measures->distribution, arena, zone, totals.parked);
 }
@@ -149,6 +161,9 @@ int node_figures_since(struct node_figures *change, const struct node_figures *n
             j < old->tallies.count && old->tallies.items[j].value == tally.value ? old->tallies.items[j].count : 0;
         status = distribution_add_tally(added, tally.value, tally.count > seen ? tally.count - seen : 0);
     }
+    /* The extremes of an interval are not known. */
+    if (old->moments.count == 0)
+        change->measures.self_times = now->measures.self_times;
     if (old->moments.count > 0 && added->tallies.count > 0) {
         added->min = fmin(fmax(added->tallies.items[0].value, all->min), all->max);
         added->max = fmin(fmax(added->tallies.items[added->tallies.count - 1].value, all->min), all->max);

@@ -21,6 +21,15 @@ class Clang(OpenMPCase):
         self.assertEqual({state(row) for row in rows}, {f"omp {name}" for name in STATES - hidden})
         self.assert_lives_are_whole()
 
+    def test_each_call_has_its_time_without_its_children(self):
+        self.play("schedules", "exclusion", "tasks", "recursion", "regions")
+        for row in self.report("--metric", "time", "--stats", "count,self,max,self.min,self.mean,self.max,self.sd"):
+            if last(row).startswith("omp ") and int(row["count"] or 0):
+                least, mean, most = (float(row[f"self.{name}"]) for name in ("min", "mean", "max"))
+                self.assertAlmostEqual(mean * int(row["count"]), float(row["self"]), delta=1e-5, msg=row)
+                self.assertTrue(least <= mean <= most <= float(row["max"]), row)
+                self.assertLessEqual(float(row["self.sd"] or 0), most - least + 1e-12, row)
+
     def test_serial_time_is_idle_time_for_workers_and_the_summary_agrees(self):
         self.play("imbalance")
         rows = self.report("--metric", "time", "--by", "thread")

@@ -4,6 +4,7 @@ import random
 import statistics
 
 from harness import parse_csv
+from planted import moments
 from profiles import MS, Profile, ViewCase, simulation
 
 
@@ -52,6 +53,37 @@ class Statistics(ViewCase):
         self.assertEqual(self.figures(simulation(), "count,sum,self,share,wall,threads,imbalance", "--metric", "time"),
                          ["step,time,ms,2,100,70,0.35,100,1,1", "step;waves,time,ms,2,30,30,0.15,30,1,1",
                           "step;work,time,ms,2,100,100,0.5,75,2,1.5"])
+
+    def test_self_and_share_leave_out_the_overhead(self):
+        profile = Profile().zone("A", [83 * MS], nested=42 * MS, fields={"overhead": 80 * MS, "self_overhead": 40 * MS})
+        profile.zone("A/a", [42 * MS], fields={"overhead": 40 * MS, "self_overhead": 40 * MS}).zone("B", [57 * MS])
+        self.assertEqual(self.figures(profile, "sum,self,share,overhead", "--total", "--digits", "3"),
+                         ["A,time,ms,83.0,1.00,0.0167,80.0", "A;a,time,ms,42.0,2.00,0.0333,40.0",
+                          "B,time,ms,57.0,57.0,0.950,", "total,time,ms,140,60.0,1.00,80.0"])
+        self.assertEqual(self.lines(profile, "--format", "folded"), [f"A {MS}", f"A;a {2 * MS}", f"B {57 * MS}"])
+        text = self.report(profile).stdout
+        self.assertRegex(text, r"A +1 +83.0 ms +~80.0 ms +~1.00 ms .* distorted\n")
+        self.assertRegex(text, r"B +1 +57.0 ms +57.0 ms .* ms\n")
+        self.assertNotIn("overhead", self.report(profile, "--filter", "B").stdout)
+
+    def test_times_without_children_pool_only_where_every_call_has_one(self):
+        profile = Profile()
+        for thread, own in enumerate(([1 * MS, 3 * MS], [5 * MS])):
+            times = {**moments(own), "min": min(own), "max": max(own)}
+            profile.zone("state", [9 * MS] * len(own), thread=thread, fields={"self": times})
+            profile.zone("mixed", [9 * MS] * len(own), thread=thread, fields={"self": times if thread else None})
+        self.assertEqual(self.figures(profile, "self.min,self.mean,self.max,self.sd"),
+                         ["state,time,ms,1,3,5,2", "mixed,time,ms,,,,"])
+
+    def test_a_total_has_the_passes_of_its_outermost_rows(self):
+        profile = Profile()
+        for size, scale in (1, MS), (2, 3 * MS):
+            profile.zone("add", [8 * scale, scale, scale], first=[8 * scale], nested=scale, size=size)
+            profile.zone("add/carry", [scale], first=[scale], size=size)
+            profile.zone("mul", [12 * scale, 4 * scale], first=[12 * scale], size=size)
+        rows = self.figures(profile, "sum,first.count,first.mean,later.count,later.mean", "--total")
+        self.assertEqual([row for row in rows if "total" in row],
+                         ["1,total,time,ms,26,2,10,3,2", "2,total,time,ms,78,2,30,3,6", ",total,time,ms,104,4,20,6,4"])
 
     def test_items(self):
         self.assertEqual(self.figures(simulation(), "items,items_mean,per_item", "--filter", "waves", "--metric", "time"),

@@ -184,11 +184,16 @@ FAST_PATH bool probe_is_in_state(const struct probe_thread *thread, unsigned sta
     return current_node(THREAD(thread))->frame == frame_of_state(state);
 }
 
+FAST_PATH bool state_try_finish(struct zone *zone, uint64_t now) {
+    zone_prepare_self(zone, now - zone->start);
+    return zone_try_finish(zone, now);
+}
+
 FAST_PATH void probe_leave_state(struct probe_thread *handle, unsigned state, uint64_t now) {
     struct thread *thread = THREAD(handle);
     struct zone *zone = (struct zone *)current_node(thread);
     if (UNLIKELY(!probe_is_in_state(handle, state) || thread->traces || STINT_LOAD_(thread->head.state) ||
-                 !zone_try_finish(zone, now)))
+                 !state_try_finish(zone, now)))
         state_leave_slowly(thread, state, now);
     else
         set_current_node(thread, zone->node.parent);
@@ -216,6 +221,7 @@ struct suspended_zone {
     struct zone *zone, *timed_into;
     uint64_t frame, start, shown_start;
     uint32_t attention;
+    uint64_t inner; /* what the open call's children have taken so far */
 };
 
 FAST_PATH struct probe_suspension probe_suspend(struct probe_thread *handle, probe_suspended_zones *zones,
@@ -226,13 +232,18 @@ FAST_PATH struct probe_suspension probe_suspend(struct probe_thread *handle, pro
         struct zone *zone = (struct zone *)node;
         if (!node || (kind_is_zone(node->kind) &&
                       !ARRAY_PUSH(zones, (struct suspended_zone){zone, zone->timed_into, node->frame, zone->start,
-                                                                 zone->shown_start, node->head.attention}))) {
+                                                                 zone->shown_start, node->head.attention,
+                                                                 node->inner - zone_totals(zone)->inner}))) {
             zones->count = suspension.first;
             return (struct probe_suspension){0};
         }
     }
-    for (size_t i = suspension.first; UNLIKELY(thread->traces) && i < zones->count; i++)
-        zones->items[i].zone->shown_start = 0;
+    for (size_t i = suspension.first; i < zones->count; i++) {
+        struct zone *zone = zones->items[i].zone;
+        STORE(zone->node.inner, zone->node.inner - zones->items[i].inner);
+        if (UNLIKELY(thread->traces))
+            zone->shown_start = 0;
+    }
     set_current_node(thread, NODE(outermost)->parent);
     return suspension;
 }
@@ -246,6 +257,7 @@ FAST_PATH void probe_resume(struct probe_thread *thread, probe_suspended_zones *
         struct zone *zone = saved->zone;
         zone->timed_into = saved->timed_into;
         zone->node.frame = saved->frame;
+        STORE(zone->node.inner, zone->node.inner + saved->inner);
         zone->node.head.attention |= saved->attention & ATTEND_TAP;
         zone_set_start(zone, saved->start + (now - suspension->start));
         if (UNLIKELY(THREAD(thread)->traces)) {
