@@ -2,6 +2,7 @@
 
 #include "record/probe.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #pragma GCC visibility push(default)
@@ -27,19 +28,29 @@ cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size
     return name == CL_LAYER_NAME ? layer_answer("stint", sizeof "stint", size, value, size_out) : CL_INVALID_VALUE;
 }
 
+const cl_icd_dispatch *layer_put_before(const cl_icd_dispatch *target, size_t size) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static cl_icd_dispatch layer;
+    if (!stint_now())
+        return NULL;
+    pthread_mutex_lock(&lock);
+    if (!next.clFinish) {
+        memcpy(&next, target, size);
+        compiler_install(&layer);
+        queues_install(&layer);
+        commands_install(&layer);
+    }
+    pthread_mutex_unlock(&lock);
+    return next.clFinish == target->clFinish ? &layer : NULL;
+}
+
 /* The loader passes over the entries that are NULL, and over a layer that fails here. */
 cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out,
                    const cl_icd_dispatch **layer_out) {
-    static cl_icd_dispatch layer;
-    cl_uint known = sizeof layer / sizeof layer.clFinish;
-    /* There is one `next`, so a second loader in the process goes without. */
-    if (!target || !count_out || !layer_out || (next.clFinish && next.clFinish != target->clFinish) || !stint_now())
+    cl_uint known = sizeof next / sizeof next.clFinish;
+    if (!target || !count_out || !layer_out)
         return CL_INVALID_VALUE;
     *count_out = count < known ? count : known;
-    memcpy(&next, target, *count_out * sizeof layer.clFinish);
-    compiler_install(&layer);
-    queues_install(&layer);
-    commands_install(&layer);
-    *layer_out = &layer;
-    return CL_SUCCESS;
+    *layer_out = layer_put_before(target, *count_out * sizeof next.clFinish);
+    return *layer_out ? CL_SUCCESS : CL_INVALID_VALUE;
 }

@@ -10,6 +10,7 @@ static const struct option_spec options[] = {
 static void prepare(struct tap_launch *launch, const void *settings) {
     (void)settings;
     tap_put_module_in_list(launch, "OPENCL_LAYERS");
+    tap_preload_module(launch);
 }
 
 const struct tap tap_opencl = {
@@ -17,6 +18,5 @@ const struct tap tap_opencl = {
     .options = options,
     .settings_size = sizeof(bool),
     .prepare = prepare,
-    .silence = "it used no OpenCL device (does clinfo list one?), or its libOpenCL.so.1 loads no layers, as ocl-icd "
-               "does from 2.3 on",
+    .silence = "it used no OpenCL device (does clinfo list one?), or it calls a driver without an ICD loader",
 };

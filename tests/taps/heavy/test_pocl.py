@@ -3,13 +3,20 @@
 import json
 import tempfile
 import unittest
+from pathlib import Path
 
-from harness import not_emulated
+from harness import needs_plain_build, not_emulated
 from support import PROGRAMS, TapCase
 
 KERNELS = PROGRAMS / "kernels"
 CACHE = tempfile.TemporaryDirectory()
 unittest.addModuleCleanup(CACHE.cleanup)
+
+
+# The loader then takes no layer, just as NVIDIA's never does.
+NO_LAYERS = "env", "-u", "OPENCL_LAYERS"
+# clFinish refuses a null queue in the loader itself.
+PLUGIN = "int clFinish(void *queue);\nint main(void) { return clFinish(0); }\n"
 
 
 @not_emulated("PoCL is this machine's own")
@@ -84,9 +91,25 @@ class OnPocl(TapCase):
         self.assertEqual(counts, {"step": 7, "step;clEnqueueNDRangeKernel": 7, "step;opencl kernels": 6,
                                   "step;opencl kernels;plus": 4, "step;opencl kernels;twice": 2})
 
+    def test_a_loader_without_layers_gives_the_same_rows(self):
+        for scene in "steps", "transfers", "builds", "questions", "gated", "threads":
+            with_layers = self.counts("--opencl", KERNELS, scene), self.done.stdout
+            self.assertEqual((self.counts("--opencl", *NO_LAYERS, KERNELS, scene), self.done.stdout), with_layers)
+
     def test_dlopen(self):
-        self.profile("--opencl", PROGRAMS / "late_loader")
-        self.assertEqual(self.bytes_moved()["write"], 4096)
+        for prefix in (), NO_LAYERS:
+            self.profile("--opencl", *prefix, PROGRAMS / "late_loader")
+            self.assertEqual(self.bytes_moved()["write"], 4096)
+
+    @needs_plain_build
+    def test_lookups_are_answered_as_without_the_tap(self):
+        self.execute("cc", Path(__file__).with_name("lookups.c"), "-o", "lookups", "-ldl")
+        self.execute("cc", "-shared", "-fPIC", self.write("plugin.c", PLUGIN), "-o", "plugin.so", "-lOpenCL")
+        alone = self.execute("./lookups", "./plugin.so").stdout
+        self.assertIn("weak 0\ndefault 0\nerror 1\nnext 1\nerror 0\nfinish -36\nmain -36\n", alone)
+        for prefix in (), NO_LAYERS:
+            self.assertEqual(self.counts("--opencl", *prefix, "./lookups", "./plugin.so")["opencl wait;clFinish"], 4)
+            self.assertEqual(self.done.stdout, alone)
 
     def test_no_driver(self):
         done = self.stint("run", "--opencl", KERNELS, "steps", env={"OCL_ICD_VENDORS": str(self.folder)}, status=3)
