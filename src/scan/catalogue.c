@@ -2,6 +2,7 @@
 
 #include "scan/engine/regex_literal.h"
 #include "scan/general/aligned_header.h"
+#include "scan/general/csv_header.h"
 #include "scan/general/pair_line.h"
 #include "scan/input/clean.h"
 
@@ -119,6 +120,23 @@ int catalogue_nest_containers(const struct catalogue *catalogue, struct profile 
     return status;
 }
 
+/* A CI stamps a table's header as well. Below a header with no stamp, the stamps are the table's own first column. */
+static bool stamps_are_cells(struct span text, const struct plan *plan) {
+    struct span rest = text, line, above = {0};
+    while (span_take_line(&rest, &line) && !clean_prefix_length(line, PREFIX_TIMESTAMP))
+        above = span_trim(line).length ? line : above;
+    if (!above.bytes)
+        return false;
+    text = span_between(above.bytes, span_end(text));
+    struct csv_header csv = {0};
+    bool is_csv = csv_header_find(&csv, text, &plan->settings) > 0 && csv.text.bytes <= span_end(above) &&
+                  (plan_has_fields(plan) || csv_header_is_convincing(&csv, text));
+    free(csv.columns.items);
+    struct aligned_header aligned;
+    return is_csv || (aligned_header_find(&aligned, text, &plan->settings) && aligned.line.bytes <= span_end(above) &&
+                      (plan_has_fields(plan) || aligned.measurements));
+}
+
 int catalogue_clean(struct catalogue *catalogue, struct span *text, bool keeps_prefixes, unsigned *prefixes,
                     struct error *error) {
     if (!ARRAY_RESERVE(&catalogue->cleaned, text->length + 2 * BATCH_PADDING))
@@ -126,11 +144,15 @@ int catalogue_clean(struct catalogue *catalogue, struct span *text, bool keeps_p
     char *bytes = catalogue->cleaned.items + BATCH_PADDING;
     memmove(bytes, text->bytes, text->length);
     *text = (struct span){bytes, clean_text(bytes, text->length, 0)};
-    *prefixes = clean_find_prefixes(*text);
-    if (*prefixes && !keeps_prefixes)
-        text->length = clean_text(bytes, text->length, *prefixes);
     memset(catalogue->cleaned.items, '\n', BATCH_PADDING);
     memset(bytes + text->length, 0, BATCH_PADDING);
+    *prefixes = clean_find_prefixes(*text);
+    if (*prefixes == PREFIX_TIMESTAMP && !keeps_prefixes && stamps_are_cells(*text, &catalogue->plan))
+        *prefixes = 0;
+    if (*prefixes && !keeps_prefixes) {
+        text->length = clean_text(bytes, text->length, *prefixes);
+        memset(bytes + text->length, 0, BATCH_PADDING);
+    }
     return 0;
 }
 

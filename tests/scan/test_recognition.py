@@ -170,6 +170,20 @@ class Prefixes(ScanCase):
                 with self.subTest(prefix=prefix, lines=lines):
                     self.expect("".join(f"{prefix}{line}\n" for line in lines), {"a": [1e6]})
 
+    def test_timestamps_below_a_header_that_has_none_are_cells(self):
+        rows = [("2026-03-14", f"12:00:0{second}", "a", ms) for second, ms in ((0, 5), (1, 7))]
+        self.write("log", "when,name,ms\n" + "".join("%s %s UTC,%s,%d\n" % row for row in rows))
+        found = self.rows("scan", "log", "--name", "name", "--value", "ms", "--label", "when")
+        self.assertEqual([row["when"] for row in found], ["2026-03-14 12:00:00 UTC", "2026-03-14 12:00:01 UTC"])
+        self.expect("date       clock    name  ms\n" + "".join("%s %s %s     %d\n" % row for row in rows),
+                    {"a": [5e6, 7e6]}, "--name", "name", "--value", "ms")
+
+    def test_a_line_before_the_timestamps_begin_is_no_header(self):
+        for title in "Started by user admin", "Running on agent, in workspace":
+            log = title + "\n" + "".join(f"2026-03-14 12:00:0{second} a: {second} ms\n" for second in range(1, 6))
+            self.write("log", log)
+            self.assertEqual([(row["name"], row["count"]) for row in self.rows("scan", "log")], [("a", "5")])
+
     def test_containers_that_the_user_named(self):
         self.expect("bench  | a: 1 ms\nbench  | b: 2 ms\n", {"a": [1e6], "b": [2e6]})
         self.expect("db     | ready\n" + "bench  | a: 1 ms\n" * 4, {"a": [1e6] * 4}, warning="1 line")
