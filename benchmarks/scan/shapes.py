@@ -67,7 +67,11 @@ CSV = [
     Shape("line breaks in cells", "<SELECT|INSERT|UPDATE|COMMIT|BIND>",
           f'2026-03-14 {CLOCK}.<000..999> UTC,"app","shop",<1000..32000>,"{ADDRESS}:<1024..65535>",<hex 8>.<hex 4>,'
           '"<name>",LOG,00000,<time 3 0.4>,"select ""id"", ""total""<20% \n > from orders where id = <1..99999>",,,',
-          header="time,user,database,pid,client,session,name,severity,state,value,query,detail,hint,context",
+          header="time,user,database,pid,client,session,name,severity,state,value,query,detail,hint,context"),
+    Shape("a load balancer's 14 columns", ROUTES,
+          f'https,{STAMP},app/shop/<hex 16>,{ADDRESS}:<1024..65535>,0.00<0..9>,<time 3 0.04>,{STATUS},<100..900>,'
+          f'<200..50000>,{METHOD},<name>,"{AGENT}",TLSv1.<2|3>,Root=1-<hex 8>-<hex 24>',
+          header="type,time,balancer,client,queue,value,status,received,sent,method,name,agent,protocol,trace",
           held_out=True),
 ]
 

@@ -63,10 +63,10 @@ class Order(ScanCase):
         """A cell that starts with a separator looks like the end of one, also just after a line of several chunks."""
         text = "name,note,value\n"
         for chunk in range(2, 20, 3):
-            while len(text) < chunk * (256 << 10) + 3000:
+            while len(text) < chunk * (250 << 10) + 3000:
                 name, value = self.random.choice(NAMES), self.random.randrange(1000)
                 note = self.random.choice(["", '",a"', '",a"', '"\nb"', '"a\nb,c,1\n"', '"a,\n""b"",c"'])
-                missing = chunk * (256 << 10) - len(text)
+                missing = chunk * (250 << 10) - len(text)
                 if 200000 * (1 + chunk % 2) < missing < 420000:
                     note = "w" * (missing + self.random.randrange(-60, 60))
                 text += f"{name},{note},{value}\n"

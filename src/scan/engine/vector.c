@@ -68,6 +68,7 @@ __attribute__((target("pclmul"))) static inline uint64_t x86_prefix_xor(uint64_t
 #define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,bmi,popcnt,pclmul")))
 #define WORD_PREFIX_XOR(bits) ((bits) = x86_prefix_xor(bits))
 #define LOWEST_BIT _tzcnt_u64
+#define ANY(words) _mm512_test_epi64_mask((__m512i)(words), (__m512i)(words))
 
 static bool avx512_supported(void) {
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
@@ -102,6 +103,27 @@ TARGET static inline uint32_t *avx512_list_bits(const uint64_t *word, size_t bas
         out += 16;
     } while (out < end);
     return end;
+}
+
+/* As in vector_json.h. Each block's bytes are put in order, and then the square of words is transposed. */
+#define HAS_OWN_DEAL
+TARGET ALWAYS_INLINE void avx512_deal(const char *const *blocks, void *dealt) {
+    const __v8du lanes = {0, 1, 2, 3, 4, 5, 6, 7}, order = lanes * EACH_BYTE(1) + 0x3830282018100800;
+    __m512i *words = dealt;
+#pragma GCC unroll 8
+    for (int at = 0; at < 8; at++)
+        words[at] = _mm512_permutexvar_epi8((__m512i)order, _mm512_loadu_si512(blocks[at]));
+#pragma GCC unroll 3
+    for (unsigned distance = 1; distance < 8; distance *= 2) {
+        __v8du low = (lanes & ~distance) + (lanes & distance) * (8 / distance);
+#pragma GCC unroll 8
+        for (unsigned at = 0; at < 8; at++)
+            if (!(at & distance)) {
+                __m512i first = words[at], second = words[at + distance];
+                words[at] = _mm512_permutex2var_epi64(first, (__m512i)low, second);
+                words[at + distance] = _mm512_permutex2var_epi64(first, (__m512i)(low + distance), second);
+            }
+    }
 }
 
 #include "scan/engine/vector_loops.h"

@@ -146,12 +146,25 @@ TARGET ALWAYS_INLINE WORDS PATH(check_numbers)(WORDS starts, WORDS bare, const s
            (((after_whole & ~is->point) | after_fraction) & bare);
 }
 
-TARGET ALWAYS_INLINE void PATH(index_json_blocks)(const WORDS *bit, const struct key_endings *endings,
-                                                  struct PATH(json_carries) * carry, WORDS *events, WORDS *errors,
-                                                  WORDS *stops) {
-    struct PATH(json_classes) is = PATH(classify)(bit);
-    WORDS quotes = is.quote & ~PATH(find_escaped)(is.backslash, &carry->escape);
-    WORDS strings = PATH(find_strings)(quotes, is.control, &carry->string), text = strings & ~quotes;
+/* One step's blocks, between the stages. */
+struct PATH(json_step) {
+    WORDS bits[8];
+    struct PATH(json_classes) is;
+    WORDS quotes, strings, after_endings;
+    WORDS events, errors, stops;
+};
+
+TARGET ALWAYS_INLINE void PATH(mark_strings)(struct PATH(json_step) * step, const struct key_endings *endings,
+                                             struct PATH(json_carries) * carry) {
+    step->is = PATH(classify)(step->bits);
+    step->after_endings = PATH(find_endings)(step->bits, endings);
+    step->quotes = step->is.quote & ~PATH(find_escaped)(step->is.backslash, &carry->escape);
+    step->strings = PATH(find_strings)(step->quotes, step->is.control, &carry->string);
+}
+
+TARGET ALWAYS_INLINE void PATH(follow_grammar)(struct PATH(json_step) * step, struct PATH(json_carries) * carry) {
+    const struct PATH(json_classes) is = step->is;
+    WORDS quotes = step->quotes, strings = step->strings, text = strings & ~quotes;
     WORDS opening = is.opening & ~strings, closing = is.closing & ~strings, space = is.space;
     WORDS marks = quotes | ((is.opening | is.closing | is.colon | is.comma | is.space | is.control) & ~strings);
     WORDS bare = ~(marks | strings);
@@ -166,48 +179,63 @@ TARGET ALWAYS_INLINE void PATH(index_json_blocks)(const WORDS *bit, const struct
     WORDS colon = PATH(scan_after)(key_end & quotes, space, &carry->colon);
     WORDS unusual = PATH(check_numbers)(value & bare, bare, &is, carry);
 
-    *errors = (value & ~(quotes | bare | opening)) | (separator & ~(is.comma | closing)) | ((key | key_end) & ~quotes) |
-              (colon & ~is.colon) | (unusual & ~bare);
-    *events = *errors | unusual | opening | closing | is.control | (key_end & PATH(find_endings)(bit, endings));
-    *stops = marks | is.backslash;
+    step->errors = (value & ~(quotes | bare | opening)) | (separator & ~(is.comma | closing)) |
+                   ((key | key_end) & ~quotes) | (colon & ~is.colon) | (unusual & ~bare);
+    step->events = step->errors | unusual | opening | closing | is.control | (key_end & step->after_endings);
+    step->stops = marks | is.backslash;
 }
 
-TARGET INTERLEAVED static void PATH(index_json)(struct span text, const struct key_endings *endings,
-                                                struct json_index index) {
-    char last[VECTOR_BLOCK];
-    size_t whole = copy_last_block(text, last), steps = 0;
-
-    /*
-     * A lane starts at or before a line end. What it writes before that is wrong, and the lane before writes it again.
-     * All take the same number of steps, so none runs past the end and only the last step can meet the last block.
-     */
-    size_t starts[LANE_COUNT + 1] = {[LANE_COUNT] = whole};
-    for (size_t lane = LANE_COUNT; lane--;) {
+/*
+ * Chooses the block at which each lane starts, and returns the number of steps. A lane starts at or before a line end.
+ * What it writes before that is wrong, and the lane before writes it again. All take the same number of steps, so none
+ * runs past the end and only the last step can meet the last block.
+ */
+TARGET static size_t PATH(place_lanes)(struct span text, size_t *starts) {
+    size_t whole = text.length / VECTOR_BLOCK, steps = 0;
+    for (size_t lane = LANE_COUNT, next = whole; lane--; next = starts[lane]) {
         size_t from = text.length / LANE_COUNT * lane;
         const char *newline = lane ? memchr(text.bytes + from, '\n', text.length - from) : text.bytes;
         starts[lane] = newline ? (size_t)(newline - text.bytes) / VECTOR_BLOCK : whole;
-        steps = starts[lane + 1] - starts[lane] < steps ? steps : starts[lane + 1] - starts[lane] + 1;
+        steps = next - starts[lane] < steps ? steps : next - starts[lane] + 1;
     }
-    const char *blocks[LANE_COUNT];
-    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
         starts[lane] = starts[lane] + steps <= whole ? starts[lane] : whole + 1 - steps;
-        blocks[lane] = text.bytes + starts[lane] * VECTOR_BLOCK;
-    }
+    return steps;
+}
 
+/* A step is one long chain of dependent instructions. A core overlaps several steps only if they go stage by stage. */
+TARGET INTERLEAVED static void PATH(index_json)(struct span text, const struct key_endings *endings,
+                                                struct json_index index) {
+    char last[VECTOR_BLOCK];
+    size_t whole = copy_last_block(text, last), starts[LANE_COUNT], total = PATH(place_lanes)(text, starts);
     struct PATH(json_carries) carries = {0};
-    for (size_t step = 0; step < steps; step++) {
-        for (size_t lane = 0; !LIKELY(step + 1 < steps) && lane < LANE_COUNT; lane++)
-            blocks[lane] = starts[lane] + step < whole ? blocks[lane] : last;
-        WORDS bits[8], events, errors, stops;
-        PATH(transpose)(blocks, bits);
-        PATH(index_json_blocks)(bits, endings, &carries, &events, &errors, &stops);
+    struct PATH(json_step) steps[8];
+    for (size_t done = 0, count; done < total; done += count) {
+        count = total - done < COUNT_OF(steps) ? total - done : COUNT_OF(steps);
+        for (size_t step = 0; step < count; step++) {
+            const char *blocks[LANE_COUNT];
 #pragma GCC unroll 8
-        for (int lane = LANE_COUNT - 1; lane >= 0; lane--) {
-            index.events[starts[lane] + step] = events[lane];
-            index.errors[starts[lane] + step] = errors[lane];
-            index.stops[starts[lane] + step] = stops[lane];
-            blocks[lane] += VECTOR_BLOCK;
+            for (size_t lane = 0; lane < LANE_COUNT; lane++)
+                blocks[lane] = text.bytes + (starts[lane] + done + step) * VECTOR_BLOCK;
+            for (size_t lane = 0; !LIKELY(done + step + 1 < total) && lane < LANE_COUNT; lane++)
+                blocks[lane] = starts[lane] + done + step < whole ? blocks[lane] : last;
+            WORDS bits[8];
+            PATH(transpose)(blocks, bits);
+#pragma GCC unroll 8
+            for (int bit = 0; bit < 8; bit++)
+                steps[step].bits[bit] = bits[bit];
         }
+        for (size_t step = 0; step < count; step++)
+            PATH(mark_strings)(&steps[step], endings, &carries);
+        for (size_t step = 0; step < count; step++)
+            PATH(follow_grammar)(&steps[step], &carries);
+        for (size_t step = 0; step < count; step++)
+#pragma GCC unroll 8
+            for (int lane = LANE_COUNT - 1; lane >= 0; lane--) {
+                index.events[starts[lane] + done + step] = steps[step].events[lane];
+                index.errors[starts[lane] + done + step] = steps[step].errors[lane];
+                index.stops[starts[lane] + done + step] = steps[step].stops[lane];
+            }
     }
 }
 

@@ -115,7 +115,8 @@ TARGET ALWAYS_INLINE uint32_t *PATH(list_words)(const uint64_t *bitmap, size_t c
 
 /* Takes the way of listing that suits the number of bits. `base` is the offset of the first word's block. */
 TARGET static uint32_t *PATH(list_part)(const uint64_t *bitmap, size_t count, size_t base, uint32_t *out) {
-    int usual = WIDTH < VECTOR_BLOCK ? PATH(usual_bit_count)(bitmap, count) : VECTOR_BLOCK;
+    int usual = PATH(usual_bit_count)(bitmap, count);
+    usual = WIDTH == VECTOR_BLOCK && usual > 2 ? VECTOR_BLOCK : usual;
     return usual <= 1   ? PATH(list_words)(bitmap, count, base, out, 1)
            : usual <= 2 ? PATH(list_words)(bitmap, count, base, out, 2)
            : usual <= 4 ? PATH(list_words)(bitmap, count, base, out, 4)

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A chunk and what is made of it stay in a core's own cache. The first holds all of the head. */
-enum { CHUNK_SIZE = 256 << 10, OVERLAP = 2 << 10 };
+/*
+ * A chunk and what is made of it stay in a core's own cache. The first holds all of the head. The size is no power of
+ * two, or the parts that vector lanes work on side by side would all fall into one set of the cache.
+ */
+enum { CHUNK_SIZE = 250 << 10, OVERLAP = 2 << 10 };
 
 void chunk_source_open(struct chunk_source *source, struct input *input, const char *name, bool quoted) {
     *source = (struct chunk_source){
