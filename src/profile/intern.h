@@ -13,9 +13,6 @@ void *intern_add(struct profile *profile, struct hash_set *index, uint64_t hash,
 /* Whether two metrics with interned texts declare the same. */
 bool metrics_are_equal(const struct metric *one, const struct metric *other);
 
-/* Indexes all series anew, after some have gone or changed their metric. Returns 0 or -ENOMEM. */
-int profile_index_series(struct profile *profile);
-
 static inline uint64_t intern_hash(const void *first, const void *second, const void *third) {
     return hash_combine(hash_combine((uintptr_t)first, (uintptr_t)second), (uintptr_t)third);
 }

@@ -159,6 +159,8 @@ struct series *profile_series(struct profile *profile, const struct label_set *l
 const struct metric *profile_find_metric(const struct profile *profile, const char *name, const char *unit);
 struct series *profile_find_series(const struct profile *profile, const struct label_set *labels,
                                    const struct path *path, const struct metric *metric);
+/* Indexes all series anew, after some have gone or changed their metric. Returns 0 or -ENOMEM. */
+int profile_index_series(struct profile *profile);
 
 /*
  * Gives a profile with no paths those of `lender`, without copying them. It may then hold no series, and their names

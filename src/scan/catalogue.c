@@ -3,7 +3,7 @@
 #include "scan/engine/regex_literal.h"
 #include "scan/general/aligned_header.h"
 #include "scan/general/csv_header.h"
-#include "scan/general/pair_line.h"
+#include "scan/general/pair_evidence.h"
 #include "scan/input/clean.h"
 
 #include <errno.h>
@@ -219,9 +219,12 @@ static int recognise_piece(struct catalogue *catalogue, const char *path, struct
     }
     if (!is_xml)
         try_readers(&match, general_readers, CONFIDENCE_GENERAL);
-    /* In megabytes of prose, some piece will have many lines that end in a number. */
-    bool is_chance = !first && match.reader == &reader_pairs && pair_lines_share(piece) < NEARLY_ALL_PAIRS;
-    format->reader = is_chance ? NULL : match.reader;
+    if (!match.reader && !is_xml && !match.fields_only) {
+        bool has_unit = catalogue->plan.notation.unit.dimension != DIMENSION_NONE;
+        if (pair_lines_weigh(piece, first) >= (has_unit ? ENOUGH_WITH_UNIT : ENOUGH_EVIDENCE))
+            match.reader = &reader_pairs;
+    }
+    format->reader = match.reader;
     return 0;
 }
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { WORD_LIMIT = 24 };
+enum { WORD_LIMIT = 24, POWER_LIMIT = 18 };
 
 static const char time_words[] = "time times duration elapsed latency runtime walltime wallclock took delay rtt lat";
 static const char average_words[] = "avg average mean median med";
@@ -27,6 +27,8 @@ static const char outcome_words[] =
     "calls instances invocations iterations iters repetitions reps runs run trial samples "
     "requests errors failures retries hits misses faults allocs allocations cycles instructions";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
+static const char magnitude_words[] =
+    "tenths hundredths thousandths tens hundreds thousand thousands million millions billion billions";
 static const char instant_words[] =
     "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
 static const char identifier_words[] = "id pid tid uid gid port status code level lvl loglevel levelno severity "
@@ -87,7 +89,7 @@ static struct words split_words(struct span name) {
 static bool parse_certain_unit(struct span word, struct unit *unit) {
     if (is_listed(word, "mbytes mbyte kbytes kbyte gbytes gbyte"))
         word.length = 2;
-    return !is_listed(word, "min m d h hr day hour minute second ps micro milli nano") && unit_parse(word, unit);
+    return !is_listed(word, "min m d h hr week day hour minute second ps micro milli nano") && unit_parse(word, unit);
 }
 
 static bool is_period(struct span word) {
@@ -100,9 +102,18 @@ static bool has_dimension(struct span word, enum dimension dimension) {
     return parse_certain_unit(word, &unit) && unit.dimension == dimension;
 }
 
+/* As `ns/day` and `hour/ns` are. Either of the two may be the time that was spent. */
+static bool is_time_per_time(struct span above, struct span below) {
+    struct unit upper, lower;
+    return !span_is(above, "m") && unit_parse(above, &upper) && upper.dimension == DIMENSION_TIME &&
+           !span_is(below, "m") && unit_parse(below, &lower) && lower.dimension == DIMENSION_TIME;
+}
+
 /* Unknown unless what it is divided by is a period, a cycle or a size. */
 static enum field_kind kind_of_quotient(struct span above, struct span below) {
     bool is_time = has_dimension(above, DIMENSION_TIME);
+    if (is_time_per_time(above, below))
+        return FIELD_RATIO;
     if (is_period(below))
         return is_time ? FIELD_RATIO : FIELD_RATE;
     if (is_listed(below, "cycle clock clk"))
@@ -112,18 +123,38 @@ static enum field_kind kind_of_quotient(struct span above, struct span below) {
     return is_time || is_listed(above, time_words) || is_listed(above, "cycles") ? FIELD_COST : FIELD_RATIO;
 }
 
+/* Takes a factor such as `10^-6 ` or `1e-3 ` off the front, and returns its power of ten, or 0. */
+static int take_power(struct span *text) {
+    struct span rest = *text;
+    if (!span_skip(&rest, "10^") && !span_skip(&rest, "10**") && !span_skip(&rest, "1e") && !span_skip(&rest, "1E"))
+        return 0;
+    bool is_negative = span_skip(&rest, "-");
+    uint64_t power;
+    if (!value_take_count(&rest, &power) || power > POWER_LIMIT)
+        return 0;
+    *text = span_trim(rest);
+    return is_negative ? -(int)power : (int)power;
+}
+
 /* Reads text that stands where a unit does, as in brackets. False if it is none that is known. */
 static bool read_unit(struct meaning *meaning, struct span text) {
     const char *slash = memrchr(text.bytes, '/', text.length);
-    struct span above = span_trim(slash ? span_between(text.bytes, slash) : text);
+    struct span above = span_trim(slash ? span_between(text.bytes, slash) : text), word = above;
     struct span below = slash ? span_trim(span_between(slash + 1, span_end(text))) : (struct span){0};
     struct unit unit = PLAIN_NUMBER;
-    bool known = parse_certain_unit(above, &unit) || (span_is(above, "h") && unit_parse(above, &unit));
-    enum field_kind quotient = slash ? kind_of_quotient(above, below) : FIELD_UNKNOWN;
+    int power = take_power(&word);
+    bool known = parse_certain_unit(word, &unit) || (span_is(word, "h") && unit_parse(word, &unit));
+    enum field_kind quotient = slash ? kind_of_quotient(word, below) : FIELD_UNKNOWN;
     if (known && (!slash || is_listed(below, "op it iter iteration call frame step"))) {
         meaning->unit = unit;
+        meaning->unit.power += power;
         snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(above));
         meaning->kind = unit.dimension == DIMENSION_TIME ? FIELD_TIME : FIELD_SIZE;
+        return true;
+    }
+    if (is_time_per_time(word,
+                         below)) { /* it stays in the name, since a view would rescale a unit that starts with ns */
+        meaning->kind = FIELD_RATIO;
         return true;
     }
     if (text.length >= sizeof meaning->unit_text)
@@ -149,7 +180,7 @@ static void cut_unit(struct meaning *meaning, struct span name, struct span unit
     while (before.length && strchr(" _-.,/#", span_end(before)[-1]))
         before.length--;
     before.length -= span_ends(before, " in") || span_ends(before, "_in") ? 3 : 0;
-    if (before.length && name.length < sizeof meaning->stem)
+    if (before.length && meaning->unit_text[0] && name.length < sizeof meaning->stem)
         snprintf(meaning->stem, sizeof meaning->stem, "%.*s%.*s", SPAN_SHOWN(before), SPAN_SHOWN(after));
 }
 
@@ -282,12 +313,56 @@ static bool says_when(const struct words *words) {
            (!others && has_word(words, instant_words) && !has_word(words, "epoch"));
 }
 
+static bool is_in_brackets(struct span name, const char *at) {
+    while (at > name.bytes && !strchr("()[]", at[-1]))
+        at--;
+    return at > name.bytes && strchr("([", at[-1]);
+}
+
+/* As in `x1000`, `*100`, `1e-3` and `thousands`. Beside a unit in brackets, any number or lone letter may be one. */
+static bool is_factor(struct span name, const struct words *words, size_t index) {
+    struct span word = words->items[index], digits = word;
+    bool is_marked = span_skip(&digits, "x") || span_skip(&digits, "X") || span_skip(&digits, "\u00d7");
+    struct span before = span_trim(span_between(name.bytes, word.bytes));
+    is_marked |=
+        span_ends(before, "*") || span_ends(before, "/") || span_ends(before, " x") || span_ends(before, "\u00d7");
+    if (is_listed(word, magnitude_words) || (is_marked && span_starts(digits, "10")) || span_starts(digits, "1e") ||
+        span_starts(digits, "1E") || span_ends(before, "^") || span_ends(before, "**"))
+        return true;
+    struct unit unit;
+    if (!is_in_brackets(name, word.bytes) ||
+        !(is_digit(word.bytes[0]) || (word.length == 1 && !unit_parse(word, &unit))))
+        return false;
+    for (size_t other = 0; other < words->count; other++) {
+        const char *first = words->items[other < index ? other : index].bytes;
+        struct span between = span_between(first, words->items[other < index ? index : other].bytes);
+        if (unit_parse(words->items[other], &unit) && is_in_brackets(name, first) && !span_find(between, ")") &&
+            !span_find(between, "]"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `name` has a factor besides what the meaning's unit has as written. */
+static bool has_unread_factor(const struct meaning *meaning, struct span name) {
+    const char *read = meaning->unit_text[0] ? span_find(name, meaning->unit_text) : NULL;
+    struct words words = split_words(name);
+    for (size_t index = 0; index < words.count; index++) {
+        const char *at = words.items[index].bytes;
+        if (!(read && at >= read && at < read + strlen(meaning->unit_text)) && is_factor(name, &words, index))
+            return true;
+    }
+    return false;
+}
+
 struct meaning meaning_of(struct span name, struct span unit) {
     struct meaning meaning = {.unit = PLAIN_NUMBER};
     struct words words = split_words(name);
     if (!take_marked_unit(&meaning, name) && !(unit.length && read_unit(&meaning, unit)) &&
         !take_unit_word(&meaning, name, &words))
         meaning.kind = memchr(name.bytes, '%', name.length) ? FIELD_RATIO : kind_of_words(&words);
+    if (meaning.unit_text[0] && has_unread_factor(&meaning, name))
+        meaning = (struct meaning){.unit = PLAIN_NUMBER, .kind = meaning.kind, .has_unread_unit = true};
     if (meaning.kind == FIELD_SIZE && meaning.unit.dimension && names_rate(&words)) { /* `Bandwidth (GB)` */
         meaning.kind = FIELD_RATE;
         meaning.unit = PLAIN_NUMBER;

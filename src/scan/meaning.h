@@ -19,13 +19,14 @@ enum field_kind {
 struct meaning {
     struct unit unit; /* PLAIN_NUMBER unless the name has a unit of time or size */
     enum field_kind kind;
-    bool says_time;      /* it has a word such as `time` or `latency` */
-    bool is_average;     /* it has one such as `mean` or `median` */
-    bool counts_setting; /* it is a count that is chosen, such as `threads` or `num_procs` */
-    bool is_plural;      /* its last word is, so it may be a count */
-    bool is_ambiguous;   /* it may be a time or a rate, as `retries_sec` may, so its kind is unknown */
-    char unit_text[32];  /* empty, or any unit as it is written, such as ms, MB/s or % */
-    char stem[128];      /* the name without its unit; empty where it has none, or is nothing else */
+    bool says_time;       /* it has a word such as `time` or `latency` */
+    bool is_average;      /* it has one such as `mean` or `median` */
+    bool counts_setting;  /* it is a count that is chosen, such as `threads` or `num_procs` */
+    bool is_plural;       /* its last word is, so it may be a count */
+    bool is_ambiguous;    /* it may be a time or a rate, as `retries_sec` may, so its kind is unknown */
+    bool has_unread_unit; /* it has a unit with a factor that is not understood, as `Time (ms x1000)` has */
+    char unit_text[32];   /* empty, or any unit as it is written, such as ms, MB/s or % */
+    char stem[128];       /* the name without its unit; empty where it has none, or is nothing else */
 };
 
 /* `unit` is absent, or what a row below the header gives as the column's unit. */

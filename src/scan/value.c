@@ -19,6 +19,7 @@ static const struct {
     {{DIMENSION_TIME, 9, 60}, {"m", "min", "mins", "minute", "minutes"}},
     {{DIMENSION_TIME, 9, 3600}, {"h", "hr", "hrs", "hour", "hours"}},
     {{DIMENSION_TIME, 9, 86400}, {"d", "day", "days"}},
+    {{DIMENSION_TIME, 9, 604800}, {"week", "weeks"}},
     {{DIMENSION_BYTES, 0, 1}, {"B", "byte", "bytes"}},
     {{DIMENSION_BYTES, 3, 1}, {"kB"}},
     {{DIMENSION_BYTES, 6, 1}, {"MB"}},
@@ -142,7 +143,10 @@ static struct span take_unit_word(struct span *rest) {
 
 /* No part after the first reaches a thousand, so either mark is a decimal one there. */
 static bool take_later_part(struct span *rest, struct decimal *decimal) {
-    return take_decimal(rest, memchr(rest->bytes, ',', rest->length) ? ',' : '.', 0, decimal);
+    size_t at = 0;
+    while (digit_at(*rest, at))
+        at++;
+    return take_decimal(rest, span_starts(span_from(*rest, at), ",") ? ',' : '.', 0, decimal);
 }
 
 /* The rest of M:SS or H:MM:SS. */
@@ -158,15 +162,40 @@ static bool parse_clock(struct span rest, struct decimal first, double *number) 
     return true;
 }
 
-/* The rest of 1h2m3.5s, whose units must fall. */
-static bool add_smaller_parts(struct span rest, struct unit last, double *number) {
+/* A comma or `and`, as in `1 hour, 30 minutes`. Short units of a second or less are more likely a list: `2 s, 300 ms`.
+ */
+static bool skip_conjunction(struct span *rest, struct unit last, struct span last_word) {
+    struct span text = *rest;
+    bool has_comma = span_skip(&text, ", ");
+    skip_blanks(&text);
+    bool has_and = span_skip(&text, "and ");
+    skip_blanks(&text);
+    if (!has_and && !(has_comma && (last.factor > 1 || last_word.length > strlen("ms"))))
+        return false;
+    *rest = text;
+    return true;
+}
+
+/* The rest of 1h2m3.5s, `2 minutes and 30 seconds` or `1 day, 2:03:04`, whose units must fall. */
+static bool add_smaller_parts(struct span rest, struct unit last, struct span word, double *number) {
     const struct decimal one = {1, 0};
     while (rest.length) {
+        bool is_joined = skip_conjunction(&rest, last, word);
         struct decimal part;
         struct unit unit;
-        if (!take_later_part(&rest, &part) || !unit_parse(take_unit_word(&rest), &unit) ||
-            unit.dimension != DIMENSION_TIME || last.dimension != DIMENSION_TIME ||
-            decimal_value(one, unit) >= decimal_value(one, last))
+        if (last.dimension != DIMENSION_TIME || !take_later_part(&rest, &part))
+            return false;
+        if (span_starts(rest, ":")) {
+            double clock = 0;
+            bool has_hours = rest.length >= strlen(":03:04") && rest.bytes[3] == ':';
+            bool fits = span_starts(word, "day") && has_hours && parse_clock(rest, part, &clock);
+            *number += clock;
+            return fits;
+        }
+        word = take_unit_word(&rest);
+        if (!unit_parse(word, &unit) || unit.dimension != DIMENSION_TIME ||
+            decimal_value(one, unit) >= decimal_value(one, last) ||
+            (is_joined && decimal_value(part, unit) > decimal_value(one, last)))
             return false;
         *number += decimal_value(part, unit);
         last = unit;
@@ -197,10 +226,11 @@ static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mar
     } else {
         if (span_is(rest, ".") && !first.exponent) /* as Fortran prints a whole number */
             rest.length = 0;
-        if (rest.length && !unit_parse(take_unit_word(&rest), &unit))
+        struct span word = {0};
+        if (rest.length && !unit_parse(word = take_unit_word(&rest), &unit))
             return false;
         value->number = decimal_value(first, unit);
-        if (!add_smaller_parts(rest, unit, &value->number))
+        if (!add_smaller_parts(rest, unit, word, &value->number))
             return false;
     }
     value->number = negative ? 0 - value->number : value->number;

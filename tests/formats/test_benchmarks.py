@@ -133,6 +133,17 @@ class CargoBench(FormatCase):
         self.assertEqual(self.scan(None, metric="items_per_second", **rates), {"fib 20": (1500,)})
 
 
+class Ruby(FormatCase):
+    def test_the_real_time_of_each_report_after_the_rehearsal(self):
+        text = ("Rehearsal ----------\nfill   0.300000   0.010000   0.310000 (  0.400000)\n---- total: 0.310000sec\n\n"
+                "           user     system      total        real\nfill   0.100000   0.000000   0.100000 (  0.125000)\n"
+                ">avg:  0.100000   0.000000   0.100000 (  0.125000)\n")
+        self.write("log", text)
+        rows = self.rows("scan", "log", "--stats", "sum")
+        self.assertEqual({(row["pass"], row["name"]): float(row["sum"]) for row in rows},
+                         {("Rehearsal", "fill"): 0.4, ("", "fill"): 0.125})
+
+
 class JMeter(FormatCase):
     def test_headings_in_capitals(self):
         self.assertEqual(self.scan("TIMESTAMP,ELAPSED,LABEL,SUCCESS\n1700000000000,120,cart,true\n"), {"cart": (1, 120)})

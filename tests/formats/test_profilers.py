@@ -135,8 +135,12 @@ class PerfStat(FormatCase):
     def test_separated_values(self):
         text = "# started on Sat\n\n97.33,msec,task-clock,97331467,100.00,0.384,CPUs utilized\n"
         text += "<not supported>,,cycles,0,100.00,,\n28,,cs,1.20%,97331467,100.00,287.677,/sec\n"
-        for report in text, text.replace(",", ";").replace(".", ","), "Run 3, 2 threads\n" + text, text.replace("\n", "  \n"):
+        for report in text, text.replace(",", ";").replace(".", ","), "Run 3, 2 threads\n" + text, text.replace("\n", "  \n  "):
             self.assertEqual(self.values(report), {("run", "", "task-clock"): 97.33, ("run", "", "cs"): 28})
+
+    def test_separated_values_of_each_cpu(self):
+        for part, cells in ("CPU1", "CPU1"), ("S0-D0-C1", "S0-D0-C1,2"):
+            self.assertEqual(self.values(f"{cells},28,,cs,97331467,100.00,287.677,/sec\n"), {("run", part, "cs"): 28})
 
     def test_scaled_counters_are_called_estimates(self):
         self.scan(" Performance counter stats for 'x':\n  12  cycles  (50,10%)\n", warns="estimates")

@@ -27,6 +27,9 @@ class Meanings(ScanCase):
             ("Bandwidth(GB)", "Bandwidth", 2, "GB"), ("retries_sec", "retries_sec", 2, ""), ("forces_ms", "time", 2e-3, "s"),
             ("time_queries_sec", "time", 2, "s"), ("forces_seconds", "time", 2, "s"), ("process_s", "time", 2, "s"),
             ("bandwidth_test_time_s", "time", 2, "s"), ("Speed(ms)", "time", 2e-3, "s"),
+            ("ns/day", "ns/day", 2, ""), ("Speed(hour/ns)", "Speed(hour/ns)", 2, ""), ("Time(10^-6s)", "time", 2e-6, "s"),
+            ("Time(1e-3s)", "time", 2e-3, "s"), ("Time(ms)x1000", "Time(ms)x1000", 2, ""), ("Size(100*MB)", "Size(100*MB)", 2, ""),
+            ("thousands_ms", "thousands_ms", 2, ""), ("latency_99_ms", "time", 2e-3, "s"),
         ]:
             for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
                 with self.subTest(log):
@@ -108,6 +111,11 @@ class Comparing(ScanCase):
                 self.assertNotIn("assumed", self.verdict(f"name,{field}\na,%d\n", 1))
         self.verdict("images_sec %d\n", 1)
         self.verdict("name,value,unit\na,%d,GFLOPS\n", 1)
+
+    def test_a_time_for_each_time_has_no_direction(self):
+        for field in ("hour/ns", "ns/day", "Performance (ns/day)", "hours_per_ns"):
+            with self.subTest(field):
+                self.assertIn("assumed", self.verdict(f"name,{field}\na,%d\n", 0))
 
     def test_a_cost_for_each_byte_is_better_lower(self):
         for field in ("ns/byte", "cycles/byte", "cycles_per_byte", "Time (us/KB)"):

@@ -18,6 +18,19 @@ class Pairs(ScanCase):
         self.expect("sleep 1m: 59s\nsleep 1m 30s\nt 1: 5s\nt 1:05\nn 1 7s\nn 1,5s\n",
                     {"sleep 1m": [59e9], "sleep": [90e9], "t 1": [5e9], "t": [65e9], "n 1": [7e9], "n": [1.5e9]})
 
+    def test_durations_in_words(self):
+        for text, seconds in [("2 minutes and 30 seconds", 150), ("1 hour, 30 minutes", 5400), ("1 min, 30.5 sec", 90.5),
+                              ("0 days, 2 hours, 5 minutes, and 10 seconds", 7510), ("1 week 1 day", 691200),
+                              ("2 seconds and 250 milliseconds", 2.25), ("1 day, 2:03:04", 93784), ("2d 3h", 183600)]:
+            with self.subTest(text):
+                self.expect(f"a: {text}\na {text}\n" * 2, {"a": [seconds * 1e9] * 4})
+
+    def test_no_part_of_a_duration_or_a_list_is_taken_for_the_whole(self):
+        for text in ("2 years, 3 days", "1 month and 2 days", "2 s, 300 ms", "1 min, 200 s", "0.2 / 0.3 / 0.4 ms"):
+            with self.subTest(text):
+                self.expect(f"a 1 s\nb: {text}\nb {text}\n", {"a": [1e9]}, "--as", "pairs", warning="2 lines")
+        self.expect("fft 2d 12ms\nfft 3d 2 s\n" * 2, {"fft 2d": [12e6] * 2, "fft 3d": [2e9] * 2})
+
     def test_the_unit_may_change_from_line_to_line(self):
         self.expect("a 1.1ms\na 1100us\na 1100\n", {"a": [1.1e6] * 3}, "--input-unit", "us")
 
@@ -85,6 +98,10 @@ class Csv(ScanCase):
                     warning="timeout")
         self.expect("name,time\na,5\na,6\nb,NaN\nb,timeout\nb,error\nb,8\n", dict(a=[5, 6], b=[8]), warning="3 lines")
         self.expect("Instrument,A\nRuns,5\nname,value,node\na,1,x\na,2,y\n", dict(a=[1, 2]))
+
+    def test_a_first_row_that_failed_is_no_header(self):
+        for header, cell in ("name,cost", "NaN"), ("name,time", "timeout"):
+            self.expect(f"{header}\na,{cell}\nb,2\n", dict(b=[2]), warning="log:2: 1 line")
 
     def test_points_that_may_group_thousands(self):
         self.refuse("name;time\na;1.234\na;12.000\na;987\n", "--decimal-mark")

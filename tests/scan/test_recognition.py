@@ -78,7 +78,7 @@ class Refusals(ScanCase):
         self.expect("v 1.5 2s\nv 1.5 = 3\nv 1.5 4\nv 1.5 5 \n" * 2, {"v 1.5": [2e9, 3e9] * 2}, "--input-unit", "s", warning="4 lines")
 
     def test_a_hardware_address_is_no_time(self):
-        self.expect("a 1\nPort 0: 02:01:0A:DC:00:21\nb 2\n", {"a": [1], "b": [2]}, warning="log:2: .*address")
+        self.expect("a 1\nPort 0: 02:01:0A:DC:00:21\nb 2\n", {"a": [1], "b": [2]}, "--as", "pairs", warning="log:2: .*address")
         self.expect("Mesh::load:1:05.5\n", {"Mesh::load": [65.5e9]})
 
     def test_names_may_have_numbers(self):
@@ -93,9 +93,63 @@ class Refusals(ScanCase):
         def log(*values):
             return "".join(f"Mar 14 09:26:10 job took {value} (ok)\n" for value in values)
         self.assertEqual(self.follow(log("0.5", "6.25e-02"), "try:"), summary({"took": [0.5, 0.0625]}))
-        values = log("1.5s,", "1m30.5s", "4.5e-05 seconds", "1,250 ms", "2 min", "1m 5s", "3 µs.", "3 steps")
-        self.assertEqual(self.follow(values, "try:", warning="log:8: 1 line"),
-                         summary({"took": [1.5e9, 90.5e9, 45e3, 1.25e9, 120e9, 65e9, 3e3]}))
+        values = log("1.5s,", "1m30.5s", "4.5e-05 seconds", "1,250 ms", "2 min", "1m 5s", "3 µs.", "1 hour, 30 minutes",
+                     "2 minutes and 30 seconds", "1 day, 0:00:01", "5 ms, 3 misses")
+        self.assertEqual(self.follow(values, "try:"),
+                         summary({"took": [1.5e9, 90.5e9, 45e3, 1.25e9, 120e9, 65e9, 3e3, 5400e9, 150e9, 86401e9, 5e6]}))
+        for other in ("3 steps", "1911 MS/s", "12 ms/MB", "7"):
+            self.refuse(log("1.5s", other), r"\A(?!.*try:)")
+
+    def test_a_suggested_pattern_is_tried_first(self):
+        log = "09:26:10 {3 vars in 696 bytes} sent 47 bytes in 129 msecs (ok)\n"
+        self.assertEqual(self.follow(log, "try:"), summary({"in": [129e6]}))
+        for log in ("09:26:10 alarm time=1656105409 set\n", "sizes in 1000s of bytes\n", "sum = 9 Avg: 536 Min: 5 Max: 9 (ok)\n",
+                    "a\nb\nc\n Time:  329.3  20.6  1600.0\n"):
+            with self.subTest(log):
+                self.refuse(log, r"\A(?!.*try:)")
+
+    def test_a_suggestion_names_the_other_choices(self):
+        log = "# Query_time: 0.5  Lock_time: 0.25  Rows_sent: 268\nSELECT 1;\n"
+        self.assertEqual(self.follow(log, "'Query_time' is one choice, beside 'Lock_time'; try"), summary({"Query_time": [0.5]}))
+        self.refuse("path=/ connect=1ms service=18ms status=200\n", "'connect' is one choice, beside 'service'; try")
+
+    def test_properties_are_no_measurements(self):
+        for log in ("Slot:\t00:00.0\nClass:\t0600\nVendor:\t15ad\nRev:\t01\n" * 9, "kernel.a = 1\nkernel.b = 0\nkernel.c = 4\nkernel.os = Linux\n",
+                    "unix  2      [ ]    DGRAM     19027\n" * 30, "BootOrder: 0004,000A,000B\n",
+                    "BootCurrent: 0002\nTimeout: 5 seconds\nBoot0000* disk one\nBoot0001* disk two\nBoot0002* the net\n",
+                    "INFO [launcher #1] org.yarn.Proxy: Opening proxy : node.example.com:52368\n" * 30):
+            with self.subTest(log[:40]):
+                self.refuse(log, "not recognised")
+
+    def test_plain_numbers_that_are_evidently_measurements(self):
+        self.expect("device: GPU\n" + "next frame\nstep 12\nwaves 3\n" * 9, {"step": [12] * 9, "waves": [3] * 9}, warning="10 lines")
+        self.expect("device: GPU\nload time: 12\nsolve time: 30\n", {"load time": [12], "solve time": [30]}, warning="1 line")
+        log = "device: GPU\nload 12\nsolve 30\n"
+        self.expect(log, {"load": [12e6], "solve": [30e6]}, "--input-unit", "ms", warning="1 line")
+        self.assertEqual(self.follow(log, "--as pairs", warning="1 line"), summary({"load": [12], "solve": [30]}))
+
+    def test_a_time_of_day_is_no_duration(self):
+        for line in ("gcc/7.3.0  2018/01/27  3:05:40", "ann ttyS0 2020-02-29 12:14", "built Mar 14, 2026 10:00:00",
+                     "Start time: 12:30:45", "finished at 12:30:45", "on 14-Mar-26 10:00:00"):
+            with self.subTest(line):
+                self.expect(f"gcc 12.2.0: 1:02:03\n{line}\n", {"gcc 12.2.0": [3723e9]}, "--as", "pairs", warning="log:2: .*time of day")
+
+    def test_a_title_that_ends_in_a_number(self):
+        for log in ("Results of run 3\nload: 12\nsolve: 30\n", "Results of run 3\n====\nload 12\nsolve 30\n"):
+            self.expect(log, {"load": [12], "solve": [30]}, warning="log:1: .*title")
+        self.expect("step 3\nstep: 12\nsolve: 30\n", {"step": [3, 12], "solve": [30]})
+
+    def test_a_late_unit_sets_plain_numbers_apart_as_an_early_one_does(self):
+        for count in (10, 30000):
+            self.write("log", "queue 5\n" * count + "step 15 ms\n")
+            rows = self.rows("scan", "log", "--stats", "count")
+            self.assertEqual({row["name"]: (row["metric"], row["count"]) for row in rows},
+                             {"queue": ("value", str(count)), "step": ("time", "1")})
+
+    def test_the_intervals_of_perf_stat(self):
+        for log in ("# started\n\n     0.100145733,1.05,msec,task-clock,1051579,100.00,0.011,CPUs utilized\n",
+                    "#  time  counts unit events\n     0.100285902         1.24 msec task-clock   #    0.012 CPUs utilized\n"):
+            self.refuse(log, "perf stat -I")
 
     def test_a_suggested_pattern_leaves_out_a_summary(self):
         log = "9 bytes from 10.0.0.3: seq=1 time=2 ms\n" * 3 + "3 sent, 3 received, 0% loss, time 2004ms\n"
@@ -232,6 +286,16 @@ class Aligned(ScanCase):
         log = "# Test: put\nSize  Time(us)\n4  1\n# Test: get\nSize    Time(us)\n4  3\n"
         self.expect(log, {"4": [1000, 3000]}, warning="2 tables .*--section")
         self.expect(log, {"put;4": [1000], "get;4": [3000]}, "--section", r"Test: (?<name>\w+)")
+
+    def test_headings_are_not_paired_against_the_alignment(self):
+        log = ("  Step     Update method      Time    Convergence         Total energy    Change\n"
+               + "     1 AB CDEF     0.25E+00    0.5     0.01000000     -1000.0000000001 -1.00E+03\n" * 3)
+        self.refuse(log, "no header", "--name", "Step", "--value", "Time")
+
+    def test_a_second_table_with_the_named_columns(self):
+        first, options = "Time (ns)  Calls  Name\n  5  1  copy\n\n", ("--name", "Name", "--value", "Time (ns)")
+        self.expect(first + "Time (ns)  Instances  Name\n  7  1  add\n", {"copy": [5], "add": [7]}, *options, warning="2 tables")
+        self.expect(first + "Calls  Time (ns)  Name\n  1  7  add\n", {"copy": [5]}, *options, warning="table at line 4 .* not read")
 
     def test_an_unknown_column_lists_the_real_ones(self):
         self.refuse(LATENCIES, "no column is called 'Latency'; the file has: Size, Avg", "--value", "Latency")

@@ -33,7 +33,8 @@ static struct meaning find_meaning(const struct scan_file *file, const struct ro
         (layout->main && (has_rate_unit(route->labels) || has_rate_unit(file->scope.labels))))
         return (struct meaning){.kind = FIELD_RATE};
     struct meaning meaning = layout->main && name ? read_series_name(name) : (struct meaning){0};
-    return meaning.unit_text[0] || meaning.kind == FIELD_RATE ? meaning : (struct meaning){0};
+    return meaning.unit_text[0] || meaning.kind == FIELD_RATE || meaning.kind == FIELD_RATIO ? meaning
+                                                                                             : (struct meaning){0};
 }
 
 struct unit general_section_unit(const struct scan_file *file, const struct route *route) {
@@ -57,7 +58,7 @@ static struct metric describe_plain_numbers(struct scan_file *file, const struct
     } else {
         if (meaning.kind == FIELD_TIME)
             metric.name = NULL;
-        else if (!metric.name && meaning.unit_text[0])
+        else if (!metric.name && (meaning.unit_text[0] || meaning.kind == FIELD_RATIO))
             metric.name = meaning.kind == FIELD_SIZE ? "size" : "value";
         bool is_spent = meaning.kind == FIELD_TIME || meaning.kind == FIELD_SIZE || meaning.kind == FIELD_COST;
         metric.better = is_spent ? BETTER_LOWER : BETTER_NEITHER;
@@ -96,4 +97,24 @@ struct metric general_metric(struct scan_file *file, const struct route *route) 
         metric.role = ROLE_TIME;
     }
     return metric;
+}
+
+int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series) {
+    struct scanner *scanner = file->scanner;
+    bool has_times = false, has_moved = false;
+    for (size_t index = first_series; index < scanner->series.count; index++)
+        has_times |= strcmp(scanner->series.items[index]->metric->unit, UNIT_TIME) == 0;
+    struct layout layout = {.main = true, .has_times = true};
+    for (size_t index = first_series; has_times && index < scanner->series.count; index++) {
+        struct series *series = scanner->series.items[index];
+        if (series->metric->role != ROLE_TIME || *series->metric->unit)
+            continue;
+        struct metric like = general_metric(file, &(struct route){.path = series->path, .layout = &layout});
+        const struct metric *metric = scan_metric(file, &like);
+        if (metric && !profile_find_series(scanner->profile, series->labels, series->path, metric)) {
+            series->metric = metric;
+            has_moved = true;
+        }
+    }
+    return has_moved && profile_index_series(scanner->profile) < 0 ? scan_no_memory(file) : file->status;
 }

@@ -114,6 +114,8 @@ struct scope scope_from_groups(struct scan_file *file, struct scope base, const 
 
 /* general_metric.c. What the values of a key mean, in the present section. */
 struct metric general_metric(struct scan_file *file, const struct route *route);
+/* Does what layout.has_times would have, if a time with a unit came too late for that. `first_series` is the file's. */
+int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series);
 /* The unit that the section gives to them. */
 struct unit general_section_unit(const struct scan_file *file, const struct route *route);
 

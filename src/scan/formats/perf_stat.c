@@ -84,6 +84,10 @@ static bool parse_seconds_line(struct span rest, const char *digits, int decimal
     return event->kind != STAT_ELAPSED || span_starts(rest, "time elapsed");
 }
 
+static bool has_cpu_count(struct span part) {
+    return part.length > 1 && strchr("SN", part.bytes[0]) && is_digit(part.bytes[1]);
+}
+
 /* [PART [CPUS]] VALUE [UNIT] EVENT [# remark] [( +- spread )] [(share of the time that it ran)] */
 static bool parse_aligned(struct span line, struct stat_event *event) {
     struct span rest = line;
@@ -91,7 +95,7 @@ static bool parse_aligned(struct span line, struct stat_event *event) {
     int last_group;
     if (!is_digit(line.bytes[0])) {
         event->part = span_take_word(&rest);
-        if (event->part.length > 1 && strchr("SN", line.bytes[0]) && is_digit(line.bytes[1]))
+        if (has_cpu_count(event->part))
             span_take_word(&rest);
     }
     if (line.bytes[0] == '#' || !take_local_number(&rest, digits, &last_group))
@@ -119,8 +123,12 @@ static struct span take_field(struct span *rest, char separator) {
     return field;
 }
 
-/* VALUE,UNIT,EVENT,[SPREAD%,]NANOSECONDS RUNNING,PERCENT RUNNING,... */
+/* [PART,[CPUS,]]VALUE,UNIT,EVENT,[SPREAD%,]NANOSECONDS RUNNING,PERCENT RUNNING,... */
 static bool parse_separated(struct span rest, char separator, struct stat_event *event) {
+    struct span part =
+        span_starts(rest, "CPU") || has_cpu_count(rest) ? take_field(&rest, separator) : (struct span){0};
+    if (has_cpu_count(part))
+        take_field(&rest, separator);
     struct span value = take_field(&rest, separator), unit = take_field(&rest, separator);
     event->name = take_field(&rest, separator);
     struct span running = take_field(&rest, separator);
@@ -137,6 +145,7 @@ static bool parse_separated(struct span rest, char separator, struct stat_event 
     if (!take_local_number(&value, digits, &last_group))
         return false;
     set_counter(event, unit, digits, last_group);
+    event->part = part;
     return event->is_separated = true;
 }
 
@@ -161,10 +170,9 @@ static bool parse_title(struct span line, struct stat_event *event) {
 
 static bool stat_parse(struct batch *batch, const void *state, struct span line, void *event) {
     (void)batch, (void)state;
-    bool is_indented = span_starts(line, " ");
+
     line = span_trim(line);
-    return line.length && (parse_title(line, event) || (!is_indented && parse_any_separated(line, event)) ||
-                           parse_aligned(line, event));
+    return line.length && (parse_title(line, event) || parse_any_separated(line, event) || parse_aligned(line, event));
 }
 
 /* With no title there is no elapsed time, so the clock is what a comparison is about. */
@@ -207,7 +215,8 @@ static enum confidence stat_recognise(struct span head) {
     struct span line;
     bool has_header = false; /* as a table would, whose rows may have a counter's form by chance */
     for (int count = 0; count < LINES_TO_TRY && !has_header && span_take_line(&head, &line); count++) {
-        if (line.length && is_digit(line.bytes[0]) && parse_any_separated(span_trim(line), &(struct stat_event){0}))
+        line = span_trim(line);
+        if (parse_any_separated(line, &(struct stat_event){0}))
             return CONFIDENCE_LIKELY;
         size_t separators = 0;
         for (size_t at = 0; at < line.length && !strchr("#<", line.bytes[0]); at++)

@@ -1,6 +1,6 @@
 /* What `time` prints: GNU's default and -v, POSIX -p, BSD's, and the keyword of bash, ksh, mksh, zsh, csh and fish. */
-#include "scan/catalogue.h"
 #include "scan/formats/formats.h"
+#include "scan/general/pair_evidence.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -314,7 +314,7 @@ static bool has_own_pairs(struct span head) {
     for (int count = 0; count < LINES_TO_TRY; count++)
         if (!span_take_line(&rest, &line) || parse_time_line(line, &(struct time_event){0}))
             return false;
-    return reader_pairs.recognise(span_between(head.bytes, rest.bytes)) != CONFIDENCE_NONE;
+    return pair_lines_weigh(span_between(head.bytes, rest.bytes), true) != NO_EVIDENCE;
 }
 
 static int time_begin(struct scan_file *file, void *context, struct span head) {

@@ -3,6 +3,7 @@
 #include "scan/general/fields.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 struct aligned {
     struct fields fields;
@@ -11,11 +12,13 @@ struct aligned {
     struct span header;
     uint64_t section; /* scan_file.section_number, when the header last came */
     uint64_t last_empty_line;
+    bool has_given_fields; /* so another table with those in the same places is read too */
+    bool has_unread_table;
     size_t pooled_tables; /* that came in the same section as the one before */
 };
 
 /* An event: a line that is no row. */
-enum other_line { OWN_HEADER, OTHER_HEADER, EMPTY_LINE, TEXT_LINE };
+enum other_line { OWN_HEADER, REARRANGED_HEADER, OTHER_HEADER, EMPTY_LINE, TEXT_LINE };
 
 /* Columns may be wider in one table than in the next. */
 static bool has_same_words(struct span left, struct span right) {
@@ -28,11 +31,25 @@ static bool has_same_words(struct span left, struct span right) {
     }
 }
 
+static bool mentions_all_fields(const struct fields *fields, struct span line) {
+    for (size_t field = 0; field < fields->count; field++)
+        if (!span_find(line, fields->wanted[field].bytes))
+            return false;
+    return true;
+}
+
 static enum other_line classify(const struct aligned *table, struct span line) {
     span_skip(&line, "\xef\xbb\xbf");
     line = span_trim(line);
     if (has_same_words(line, table->header))
         return OWN_HEADER;
+    const struct fields *fields = &table->fields;
+    if (table->has_given_fields && mentions_all_fields(fields, line)) {
+        if (aligned_has_headings(line, table->shape.column_count, fields->candidates, fields->wanted, fields->count))
+            return OWN_HEADER;
+        if (aligned_heads_table(&(struct aligned_shape){.column_count = fields->count}, line))
+            return REARRANGED_HEADER;
+    }
     if (aligned_heads_table(&table->shape, line))
         return OTHER_HEADER;
     return aligned_is_rule(line) || line.bytes[0] == '#' ? EMPTY_LINE : TEXT_LINE;
@@ -87,6 +104,14 @@ static int apply(struct scan_file *file, void *state, struct span line, const vo
         table->pooled_tables += table->section == file->section_number;
         table->section = file->section_number;
         break;
+    case REARRANGED_HEADER:
+        if (!table->has_unread_table)
+            scan_note(file, NOTE_WARNING,
+                      "the table at line %" PRIu64
+                      " has these columns in other places, and is not read; `stint split` can cut it out",
+                      number);
+        table->has_unread_table = file->ignores_samples = true;
+        break;
     case OTHER_HEADER:
         file->ignores_samples = true;
         break;
@@ -108,6 +133,7 @@ static int begin(struct scan_file *file, void *state, struct span head) {
         return scan_fail(file, EINVAL, "found no header above a row of values in the first %d KiB", HEAD_SIZE >> 10);
     candidate_list columns = aligned_header_columns(&header);
     table->shape = header.shape;
+    table->has_given_fields = file->plan->settings.values.count;
     table->later_columns.column_count = header.shape.column_count - 1;
     memcpy(table->later_columns.numeric, header.shape.numeric + 1, sizeof header.shape.numeric - sizeof(bool));
     struct span headings = header.line;
@@ -122,7 +148,7 @@ static int end(struct scan_file *file, void *state) {
     const struct aligned *table = state;
     if (table->pooled_tables)
         scan_note(file, NOTE_WARNING,
-                  "%zu tables have this header, and their rows are pooled; a --section that matches their titles "
+                  "%zu tables have these columns, and their rows are pooled; a --section that matches their titles "
                   "keeps them apart",
                   table->pooled_tables + 1);
     return file->status;

@@ -1,6 +1,6 @@
 #include "scan/general/aligned_header.h"
 
-#include "scan/general/pair_line.h"
+#include "scan/general/pair_evidence.h"
 
 enum {
     ROWS_SAMPLED = 20,
@@ -134,6 +134,27 @@ static bool has_sentence(const struct headings *headings) {
     return false;
 }
 
+/* Words and cells may be equal in number by chance. Then the numbers are flush with headings, but not all with their
+ * own. */
+static bool defies_alignment(const struct headings *headings, struct span line, const struct first_row *row,
+                             bool right) {
+    size_t unnamed = row->count - headings->count, numbers = 0, flush = 0, misplaced = 0;
+    for (size_t own = 0; own < headings->count; own++) {
+        struct span cell = row->cells[own + unnamed];
+        if (!is_digit(span_end(cell)[-1]))
+            continue;
+        bool is_below_own = edge(cell, row->line, false) < edge(headings->items[own], line, true) &&
+                            edge(cell, row->line, true) > edge(headings->items[own], line, false);
+        numbers++;
+        for (size_t other = 0; other < headings->count; other++) {
+            bool is_flush = edge(cell, row->line, right) == edge(headings->items[other], line, right);
+            flush += is_flush;
+            misplaced += is_flush && !is_below_own;
+        }
+    }
+    return misplaced && flush > 2 && flush * 2 > numbers && !span_find(line, "\t");
+}
+
 static bool name_columns(struct aligned_header *header, const struct first_row *row, struct span line) {
     struct aligned_words words;
     if (!split_header(&words, line) || has_punctuation(line))
@@ -144,7 +165,8 @@ static bool name_columns(struct aligned_header *header, const struct first_row *
     bool is_indented = words.items[0].text.bytes - line.bytes >= span_end(row->cells[0]) - row->line.bytes;
     size_t unnamed = is_indented && !header->shape.numeric[0];
     for (const struct headings *way = ways; way < ways + COUNT_OF(ways); way++) {
-        if (way->count + unnamed != row->count || has_sentence(way))
+        if (way->count + unnamed != row->count || has_sentence(way) || defies_alignment(way, line, row, true) ||
+            defies_alignment(way, line, row, false))
             continue;
         for (size_t column = 0; column < row->count; column++)
             header->columns[column] =
@@ -315,4 +337,14 @@ bool aligned_heads_table(const struct aligned_shape *shape, struct span line) {
         return false;
     return has_gap(&words) ? words.count + 1 >= shape->column_count
                            : group_by_gaps(&words, true).count == shape->column_count;
+}
+
+bool aligned_has_headings(struct span line, size_t column_count, const size_t *columns, const struct span *names,
+                          size_t count) {
+    struct aligned_words words;
+    struct headings headings = split_header(&words, line) ? group_by_gaps(&words, false) : (struct headings){0};
+    bool fits = headings.count == column_count;
+    for (size_t index = 0; fits && index < count; index++)
+        fits = span_equal(headings.items[columns[index]], names[index]);
+    return fits;
 }

@@ -28,6 +28,10 @@ bool aligned_header_find(struct aligned_header *header, struct span head, const 
 /* Whether it is evidence enough of such a table, where the user has not said that the file is one. */
 bool aligned_header_is_convincing(const struct aligned_header *header, struct span head);
 
+/* Whether `line` has `column_count` headings, with these names in these columns. */
+bool aligned_has_headings(struct span line, size_t column_count, const size_t *columns, const struct span *names,
+                          size_t count);
+
 /* Whether `line` could head another table whose rows have this shape. */
 bool aligned_heads_table(const struct aligned_shape *shape, struct span line);
 

@@ -295,19 +295,37 @@ static void suggest_given(struct text *out, const char *option, const text_list 
         advice_add_option(out, option, span_of(given->items[index]));
 }
 
-bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
-                        bool is_table) {
-    struct choice choice = start_choice(candidates, settings);
+static size_t likeliest_value(const struct choice *choice) {
     size_t value = SIZE_MAX;
-    for (size_t index = 0, best = 0; index < candidates->count; index++) {
-        if (is_table && is_misread(&candidates->items[index]))
-            return false;
-        size_t rank = (size_t)rank_as_value(&choice, index);
+    for (size_t index = 0, best = 0; index < choice->candidates->count; index++) {
+        size_t rank = (size_t)rank_as_value(choice, index);
         if (rank > best) {
             best = rank;
             value = index;
         }
     }
+    return value;
+}
+
+void candidates_name_other_values(struct text *out, const candidate_list *candidates,
+                                  const struct scan_settings *settings) {
+    struct choice choice = start_choice(candidates, settings);
+    size_t value = likeliest_value(&choice);
+    struct other_choices others = {0};
+    for (size_t index = 0; index < candidates->count; index++)
+        if (index != value && uses_of(&choice, index) & (USE_TIME | USE_RATE))
+            other_choices_add(&others, candidates->items[index].name);
+    if (value != SIZE_MAX)
+        advice_name_choices(out, candidates->items[value].name, &others);
+}
+
+bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,
+                        bool is_table) {
+    struct choice choice = start_choice(candidates, settings);
+    for (size_t index = 0; is_table && index < candidates->count; index++)
+        if (is_misread(&candidates->items[index]))
+            return false;
+    size_t value = likeliest_value(&choice);
     if (value == SIZE_MAX)
         return false;
     size_t name = settings->names.count ? SIZE_MAX : likeliest_name(&choice, value, is_table);

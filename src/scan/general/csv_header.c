@@ -1,6 +1,7 @@
 #include "scan/general/csv_header.h"
 
 #include <errno.h>
+#include <strings.h>
 
 enum { ROWS_SAMPLED = 20, HEADING_WORD_LIMIT = 8, TITLE_LINES_FOR_EACH_ROW = 5 };
 
@@ -26,22 +27,40 @@ static struct span take_cell(struct span *rest, char delimiter, bool *last) {
     return span_trim(cell);
 }
 
+static bool names_measurement(struct span text) {
+    struct candidate candidate = {.name = text};
+    enum field_kind kind = meaning_of(text, (struct span){0}).kind;
+    return kind == FIELD_TIME || kind == FIELD_RATE || candidate_is_usual_value(&candidate);
+}
+
+/* What a run that failed leaves in place of its value: NaN, or a word such as `timeout` below the heading `time`. */
+static bool is_failed_value(struct span heading, struct span cell) {
+    span_skip(&cell, "-");
+    if (cell.length == 3 && (!strncasecmp(cell.bytes, "nan", 3) || !strncasecmp(cell.bytes, "inf", 3)))
+        return true;
+    return count_words(cell) == 1 && names_measurement(heading) &&
+           meaning_of(cell, (struct span){0}).kind == FIELD_UNKNOWN && !names_measurement(cell);
+}
+
 static void sample_rows(struct csv_header *header, struct span rest) {
     header->rows = header->fitting_rows = 0;
     header->leads_rows = true;
     for (size_t undivided = 0; rest.length && header->rows < ROWS_SAMPLED;) {
         size_t count = 0, filled = 0;
-        bool numeric = false, comment = span_starts(rest, "#");
+        bool numeric = false, has_failed = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
             struct span cell = take_cell(&rest, header->delimiter, &last);
             struct candidate ignored = {0};
             bool is_noted = count < header->columns.count && !comment;
             numeric |= candidate_note_cell(is_noted ? &header->columns.items[count] : &ignored, cell);
+            has_failed |=
+                is_noted && !header->rows && !numeric && is_failed_value(header->columns.items[count].name, cell);
             filled = cell.length ? count + 1 : filled;
         }
         bool fits = numeric && count >= header->columns.count && filled <= header->columns.count;
         undivided += count == 1 && filled && !comment;
-        header->leads_rows &= filled <= header->columns.count && (header->rows || !filled || (numeric && count > 1));
+        header->leads_rows &=
+            filled <= header->columns.count && (header->rows || !filled || ((numeric || has_failed) && count > 1));
         header->rows += filled && (fits || !comment);
         header->fitting_rows += fits;
         header->leads_rows &= undivided <= header->fitting_rows;

@@ -31,6 +31,7 @@ static int describe_candidates(const struct scan_file *file, const candidate_lis
 
 static void ask_for_fields(struct scan_file *file, const candidate_list *candidates, bool is_table) {
     struct text advice = {0};
+    candidates_name_other_values(&advice, candidates, &file->plan->settings);
     advice_start(&advice, file->name);
     if (file->plan->settings.format)
         advice_add_option(&advice, "--as", span_of(file->plan->settings.format));
@@ -102,6 +103,10 @@ static struct unit choose_unit(struct scan_file *file, struct span name, const s
                   "'%.*s' may name a time or a rate, so its numbers have no unit; --input-unit makes them times, "
                   "and --better higher a rate.",
                   SPAN_SHOWN(name));
+    if (meaning->has_unread_unit && general.dimension == DIMENSION_NONE)
+        scan_note(file, NOTE_REMARK,
+                  "the unit in '%.*s' is not understood, so its numbers are shown as they are written.",
+                  SPAN_SHOWN(name));
     if (general.dimension == DIMENSION_NONE || field_kind_takes_unit(meaning->kind, general))
         return general;
     scan_note(file, NOTE_REMARK,
@@ -137,16 +142,17 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
         fields->units[field] = choose_unit(file, fields->wanted[field], meaning);
         const char *name = metric_name(fields, meanings, field);
         const char *spelled = given->count > 1 && !*meaning->stem ? given->items[field - fields->key_count] : name;
-        scan_add_layout(file, (struct layout){
-                                  fields->name_count,
-                                  fields->key_count - fields->name_count,
-                                  fields->label_keys,
-                                  given->count > 1 ? spelled : file->plan->metric,
-                                  .main = field == fields->key_count,
-                                  .field = strcasecmp(name, "value") ? name : NULL,
-                                  .unit = meaning->unit.dimension ? NULL : meaning->unit_text,
-                                  .kind = meaning->kind,
-                              });
+        scan_add_layout(
+            file, (struct layout){
+                      fields->name_count,
+                      fields->key_count - fields->name_count,
+                      fields->label_keys,
+                      given->count > 1 ? spelled : file->plan->metric,
+                      .main = field == fields->key_count,
+                      .field = strcasecmp(name, "value") ? name : NULL,
+                      .unit = meaning->unit.dimension ? NULL : meaning->unit_text,
+                      .kind = meaning->has_unread_unit && meaning->kind == FIELD_TIME ? FIELD_COST : meaning->kind,
+                  });
     }
     file->notation.unit = fields->units[fields->key_count];
     if (!file->default_name && !fields->name_count && given->count <= 1)

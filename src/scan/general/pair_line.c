@@ -1,10 +1,10 @@
 #include "scan/general/pair_line.h"
 
-#include "scan/value.h"
+#include "scan/meaning.h"
 
-enum { WORD_LIMIT = 8, LINES_TO_RECOGNISE = 200, NUMBERS_IN_A_MESSAGE = 4 };
+#include <strings.h>
 
-static const char has_spread[] = "ends with a spread, not a value; --pattern can pick the value";
+enum { WORD_LIMIT = 14 };
 
 static struct span trim_name(struct span name) {
     while (name.length && pair_separators[(uint8_t)span_end(name)[-1]])
@@ -22,8 +22,10 @@ static bool may_start_value(struct span line, size_t at) {
            !joins_digits(line.bytes + at - 1);
 }
 
-/* A word such as 1m: more of a duration may follow it. */
+/* A word such as 1m, or `1 hour and`: more of a duration may follow it. */
 static bool ends_in_duration(struct span name) {
+    if (span_ends(name, " and"))
+        name = trim_name((struct span){name.bytes, name.length - strlen(" and")});
     size_t start = name.length;
     for (int words = 0; words < 2; words++) {
         start -= start > 0;
@@ -36,7 +38,7 @@ static bool ends_in_duration(struct span name) {
     return false;
 }
 
-/* After a colon or an equals sign, or in days, hours and minutes, the parts of a duration may stand apart. */
+/* After a colon or an equals sign, in words, or in days, hours and minutes, the parts of a duration may stand apart. */
 static bool continues_duration(struct span line, size_t at) {
     struct span before = span_trim((struct span){line.bytes, at}), text = span_from(line, at);
     struct span first = span_take_word(&text), second = span_take_word(&text);
@@ -46,8 +48,11 @@ static bool continues_duration(struct span line, size_t at) {
     struct span unit = digits < first.length ? span_from(first, digits) : second;
     if (!unit.length || !is_letter(unit.bytes[0]))
         return false;
-    return span_ends(before, ":") || span_ends(before, "=") ||
-           (strchr("dhm", unit.bytes[0]) && !span_starts(unit, "ms"));
+    if (span_ends(before, ":") || span_ends(before, "="))
+        return true;
+    if (span_is(unit, "d")) /* `fft 2d 12ms` */
+        return span_find(span_from(line, at), "h") || span_ends(line, "m");
+    return unit.length > strlen("ms") || (strchr("hm", unit.bytes[0]) && !span_starts(unit, "ms"));
 }
 
 /* Returns the offset of the value in a trimmed line, or 0. */
@@ -89,7 +94,7 @@ static struct span last_word(struct span text) {
     return span_between(start, span_end(text));
 }
 
-static bool is_number(struct span word) {
+bool pair_word_is_number(struct span word) {
     struct value value;
     word.length -= span_ends(word, "%");
     return word.length && (is_digit(word.bytes[0]) || is_digit(span_end(word)[-1])) &&
@@ -109,11 +114,60 @@ static enum ending find_ending(struct span name) {
         before = span_between(name.bytes, word.bytes);
     }
     struct span rest = trim_name(before), gap = span_between(span_end(rest), word.bytes);
-    if (!is_number(word) || !rest.length || span_is(gap, "=") || span_is(gap, ":"))
+    if (!pair_word_is_number(word) || !rest.length || span_is(gap, "=") || span_is(gap, ":"))
         return ENDS_IN_NAME;
-    if (!span_is(gap, " ") || is_number(last_word(rest)))
+    if (!span_is(gap, " ") || pair_word_is_number(last_word(rest)))
         return ENDS_IN_CELL;
     return memchr(word.bytes, '.', word.length) ? ENDS_IN_DECIMAL : ENDS_IN_NAME;
+}
+
+static bool is_month(struct span text) {
+    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    for (size_t at = 0; text.length >= 3 && months[at]; at += 3)
+        if (!strncasecmp(text.bytes, months + at, 3))
+            return text.length == 3 || !is_letter(text.bytes[3]) ||
+                   (text.bytes[0] == months[at] && text.length <= strlen("September"));
+    return false;
+}
+
+/* As in `2026-03-14`, `3/14/26`, `14.03.2026` and `14-Mar-26`, but not the version `12.2.0`. */
+static bool is_date(struct span word) {
+    size_t marks = 0, digits = 0;
+    for (size_t at = 0; at < word.length; at++) {
+        if (at && strchr("-/", word.bytes[at - 1]) && is_month(span_from(word, at)))
+            return is_digit(word.bytes[0]);
+        marks += strchr("-/.", word.bytes[at]) != NULL;
+        digits += is_digit(word.bytes[at]);
+    }
+    return marks == 2 && marks + digits == word.length && (digits >= 6 || !span_find(word, "."));
+}
+
+/* What follows is then a time of day. `start time` and `finished at` say when, but `warm start` does not. */
+static bool says_when(struct span name) {
+    struct meaning meaning = meaning_of(name, (struct span){0});
+    struct span word = last_word(name);
+    if (is_date(word) || (meaning.kind == FIELD_INSTANT && meaning.says_time) || span_is(word, "at"))
+        return true;
+    for (int count = 0; count < 2 && word.length && is_digit(word.bytes[0]); count++) { /* `Mar 14`, `Mar 14, 2026` */
+        name = trim_name(span_between(name.bytes, word.bytes));
+        if (is_month(word = last_word(name)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the name ends in a part of what the value belongs to: `2 years,`, `2 s and` or `0.3 /`. */
+static bool continues_into_value(struct span name, struct span gap) {
+    if (span_ends(name, "/")) {
+        name = trim_name((struct span){name.bytes, name.length - 1});
+        return pair_word_is_number(last_word(name)) || ends_in_duration(name);
+    }
+    bool has_and = span_ends(name, " and");
+    if ((has_and || span_starts(gap, ", ")) && ends_in_duration(name))
+        return true;
+    name = trim_name((struct span){name.bytes, name.length - (has_and ? strlen(" and") : 0)});
+    struct span word = last_word(name), count = last_word(trim_name(span_between(name.bytes, word.bytes)));
+    return (span_starts(word, "month") || span_starts(word, "year")) && pair_word_is_number(count);
 }
 
 struct pair_line pair_line_split(struct span line) {
@@ -125,7 +179,8 @@ struct pair_line pair_line_split(struct span line) {
     if (!start || !name.length)
         return (struct pair_line){.problem = "is not a name and then a value"};
     if (span_ends(name, "\u00b1") || span_ends(name, "+/-") || span_ends(name, "+-"))
-        return (struct pair_line){.problem = has_spread};
+        return (struct pair_line){.problem = "ends with a spread, not a value; --pattern can pick the value",
+                                  .has_spread = true};
     if (has_more_cells(text, start))
         return (struct pair_line){
             .problem = "has more cells than a name and a value; as CSV, it needs a header that fits", .is_row = true};
@@ -135,93 +190,14 @@ struct pair_line pair_line_split(struct span line) {
     if (span_is(gap, ":") && span_find(pair.value, ":") && name.length > 2 && span_end(name)[-3] == ':')
         return (struct pair_line){.problem = "ends in an address, which is no time"};
     pair.is_assigned = memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
+    if (span_find(pair.value, ":") && says_when(name))
+        return (struct pair_line){.problem = "ends in a time of day, which is no duration"};
+    if (!pair.is_assigned && continues_into_value(name, gap))
+        return (struct pair_line){.problem =
+                                      "ends in a part of a list or of a longer value; --pattern can pick the value"};
+    pair.may_be_cut = ends_in_duration(name) || continues_into_value(name, span_of(", "));
     pair.ends_in_number = ending != ENDS_IN_NAME;
-    pair.ends_in_duration = ends_in_duration(name);
+
     pair.is_row = pair.ends_in_number && !pair.is_assigned && (ending == ENDS_IN_CELL || is_digit(span_end(text)[-1]));
     return pair;
-}
-
-static bool has_time_of_day(struct span name) {
-    for (const char *at = name.bytes + 1; at + 4 < span_end(name); at++)
-        if (*at == ':' && at[3] == ':' && joins_digits(at) && joins_digits(at + 3))
-            return true;
-    return false;
-}
-
-/* Digits inside a word, as in `sha256`, are no number. A decimal counts twice. */
-static size_t count_numbers(struct span name) {
-    size_t count = 0;
-    for (size_t at = 0; at < name.length; at++) {
-        bool goes_on =
-            at && (is_digit(name.bytes[at - 1]) || is_letter(name.bytes[at - 1]) || strchr("_/", name.bytes[at - 1]));
-        count += is_digit(name.bytes[at]) && !goes_on;
-    }
-    return count;
-}
-
-static bool has_time_unit(struct span text) {
-    struct value value;
-    return value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK &&
-           value.dimension == DIMENSION_TIME && !memchr(text.bytes, ':', text.length);
-}
-
-enum pair_kind pair_line_classify(struct span line) {
-    struct pair_line pair = pair_line_split(line);
-    if (pair.is_row)
-        return PAIR_CELLS;
-    if (pair.problem == has_spread)
-        return PAIR_BLANK;
-    if (pair.problem || memchr(line.bytes, 0, line.length))
-        return PAIR_NONE;
-    if (!pair.name.bytes || (!is_digit(pair.value.bytes[0]) && pair.value.length == 1))
-        return PAIR_BLANK;
-    struct span name = span_trim(pair.name);
-    if (is_number(name) && !pair.is_assigned && is_digit(span_end(pair.value)[-1]))
-        return PAIR_CELLS;
-    bool is_timed = pair.is_assigned && has_time_unit(pair.value);
-    bool lists_settings = pair.is_assigned && span_end(name)[0] == ':' && memchr(name.bytes, '=', name.length) &&
-                          !memchr(name.bytes, ':', name.length); /* as in `conv n=1 c=3 h=224 w=224: 1.2 ms` */
-    if (has_time_of_day(name) || (count_numbers(name) >= NUMBERS_IN_A_MESSAGE && !lists_settings))
-        return PAIR_MESSAGE;
-    return is_timed ? PAIR_TIMED : PAIR_PLAIN;
-}
-
-/* Prose has lines that end in a number too, so most must. */
-enum pair_share pair_lines_share(struct span text) {
-    size_t pairs = 0, others = 0;
-    for (struct span line; pairs + others < LINES_TO_RECOGNISE && span_take_line(&text, &line);) {
-        enum pair_kind kind = pair_line_classify(line);
-        pairs += kind >= PAIR_PLAIN;
-        others += kind > PAIR_BLANK && kind < PAIR_PLAIN;
-        if (pairs > 16 + 4 * others)
-            return NEARLY_ALL_PAIRS;
-    }
-    return pairs && pairs >= others ? MOSTLY_PAIRS : FEW_PAIRS;
-}
-
-/* Most units of time end so. Testing for that spares taking megabytes of other lines apart. */
-static bool may_end_in_time(struct span line) {
-    line = span_trim(line);
-    line.length -= span_ends(line, ".");
-    return span_ends(line, "s") || span_ends(line, "sec") || span_ends(line, "min") || span_ends(line, "second");
-}
-
-bool pair_lines_are_timed(struct span text) {
-    size_t timed = 0, unread = 0;
-    for (struct span line; timed + unread < LINES_TO_RECOGNISE && span_take_line(&text, &line);) {
-        enum pair_kind kind = may_end_in_time(line) ? pair_line_classify(line) : PAIR_BLANK;
-        timed += kind == PAIR_TIMED;
-        unread += kind == PAIR_MESSAGE || kind == PAIR_CELLS;
-    }
-    return timed > unread;
-}
-
-bool pair_lines_have_times(struct span text) {
-    struct span line;
-    for (int count = 0; count < LINES_TO_RECOGNISE && span_take_line(&text, &line); count++) {
-        struct span value = may_end_in_time(line) ? pair_line_split(line).value : (struct span){0};
-        if (value.length && has_time_unit(value))
-            return true;
-    }
-    return false;
 }

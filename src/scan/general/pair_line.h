@@ -1,4 +1,4 @@
-/* Takes one line of pairs apart, and judges whether lines are pairs at all. */
+/* Takes one line of pairs apart. */
 #ifndef STINT_SCAN_GENERAL_PAIR_LINE_H
 #define STINT_SCAN_GENERAL_PAIR_LINE_H
 
@@ -19,30 +19,13 @@ struct pair_line {
     bool is_row;             /* the name ends in what looks like another cell of a table's row */
     bool is_assigned;        /* a colon or an equals sign stands before the value */
     bool ends_in_number;     /* the name does, so another line with it may be a row */
-    bool ends_in_duration;   /* the name does, so another line with it may have to be cut elsewhere */
+    bool may_be_cut;         /* the name ends as a duration may begin, so another line with it may be read otherwise */
+    bool has_spread;         /* that is its problem */
 };
 
 struct pair_line pair_line_split(struct span line);
 
-enum pair_kind {
-    PAIR_BLANK,   /* or a comment, or another line that is evidence of nothing */
-    PAIR_NONE,    /* it does not end in a value */
-    PAIR_CELLS,   /* it has several numbers, as a table's row has */
-    PAIR_MESSAGE, /* what comes before the value has a time of day or many numbers, so it never recurs */
-    PAIR_PLAIN,
-    PAIR_TIMED, /* a name, a colon or an equals sign, and a time with its unit */
-    PAIR_KIND_COUNT
-};
-
-enum pair_kind pair_line_classify(struct span line);
-
-/* Of the lines at the start of `text`. */
-enum pair_share { FEW_PAIRS, MOSTLY_PAIRS, NEARLY_ALL_PAIRS };
-
-enum pair_share pair_lines_share(struct span text);
-/* Whether it has lines of PAIR_TIMED, and few others like them that could not be read. */
-bool pair_lines_are_timed(struct span text);
-/* Whether a pair at the start of `text` has a unit of time. */
-bool pair_lines_have_times(struct span text);
+/* With or without a unit, or a percentage. */
+bool pair_word_is_number(struct span word);
 
 #endif

@@ -1,6 +1,7 @@
 /* A name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`, `fft = 22393us`. */
 #include "scan/engine/rows.h"
 #include "scan/engine/scanner.h"
+#include "scan/general/pair_evidence.h"
 #include "scan/general/pair_line.h"
 
 /* The layouts are alike. They keep the quick path from taking a line for one that only has the same name. */
@@ -16,6 +17,7 @@ enum name_layout {
 struct pairs_state {
     bool takes_rows;  /* the user has said that the lines are pairs, whatever their names end in */
     bool needs_units; /* they stand among other output, where a plain number may be anything */
+    size_t first_series;
 };
 
 /* As in `step 2 time 0.5 x 1.5 y 3.5`, where nothing marks the last number as the value. */
@@ -41,7 +43,7 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
 }
 
 static enum name_layout choose_layout(const struct pairs_state *state, const struct pair_line *pair) {
-    if (pair->ends_in_duration)
+    if (pair->may_be_cut)
         return NEVER_QUICK;
     if (!pair->ends_in_number || state->takes_rows)
         return USUAL_NAME;
@@ -170,8 +172,13 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
 static int begin(struct scan_file *file, void *state, struct span head) {
     const struct plan *plan = file->plan;
     bool has_unit = plan->notation.unit.dimension != DIMENSION_NONE;
-    *(struct pairs_state *)state =
-        (struct pairs_state){plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit};
+    *(struct pairs_state *)state = (struct pairs_state){
+        plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit, file->scanner->series.count};
+    struct span title, rest = head;
+    if (!plan->settings.format && !plan->section && pair_lines_have_title(head) && span_take_line(&rest, &title)) {
+        file->preamble_lines = 1;
+        scan_bad_line(file, 1, title, "looks like a title; --as pairs takes it too");
+    }
     struct layout layout = {.name_count = 1, .metric = plan->metric, .main = true};
     layout.has_times = !plan->metric && pair_lines_have_times(head);
     for (int count = 0; count < LAYOUT_COUNT; count++)
@@ -179,17 +186,18 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     return file->status;
 }
 
-static enum confidence recognise(struct span head) {
-    return pair_lines_share(head) >= MOSTLY_PAIRS ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
+static int end(struct scan_file *file, void *state) {
+    return file->plan->metric ? 0 : general_set_plain_numbers_apart(file, ((struct pairs_state *)state)->first_series);
 }
 
 const struct reader reader_pairs = {
     .name = "pairs",
     .summary = "a name and then a value on each line: `step 1234`, `load mesh: 1.5 ms`",
-    .recognise = recognise,
+
     .state_size = sizeof(struct pairs_state),
     .begin = begin,
     .parse_lines = parse_lines,
+    .end = end,
     .skips_section_lines = true,
 };
 
@@ -198,5 +206,6 @@ const struct reader reader_timed_pairs = {
     .state_size = sizeof(struct pairs_state),
     .begin = begin,
     .parse_lines = parse_lines,
+    .end = end,
     .skips_section_lines = true,
 };
