@@ -142,6 +142,21 @@ class DamagedRecords(ScanCase):
             lines.append(line)
         self.check("\n".join(lines) + "\n", groups, bad, "--as", "jsonl", "--name", "name", "--value", "in.v")
 
+    def test_json_words_are_spelled_exactly_wherever_they_stand(self):
+        rng = random.Random(3)
+        lines, bad = [], []
+        while len(lines) < 6000:
+            word = rng.choice(["true", "false", "null"])
+            if len(lines) > 20 and rng.random() < 0.5:
+                at = rng.randrange(len(word) + 1)
+                flipped = chr(ord(word[at - 1]) ^ 1 << rng.randrange(5))
+                word = word[:at] + rng.choice([flipped, "e", "l", ""]) + word[at + rng.randrange(2):]
+            padding, after = "x" * rng.randrange(64), rng.choice(["", " ", ',"z":0'])
+            lines.append(f'{{"name":"a","pad":"{padding}","v":1,"w":{word}{after}}}')
+            if not SCALAR.fullmatch(word):
+                bad.append(len(lines))
+        self.check("\n".join(lines) + "\n", {"a": [1] * (len(lines) - len(bad))}, bad, "--name", "name", "--value", "v")
+
     def test_csv(self):
         rng = random.Random(2)
         for delimiter in ",\t":

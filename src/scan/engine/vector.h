@@ -45,7 +45,8 @@ void key_endings_add(struct key_endings *endings, struct span key);
 struct json_index {
     /*
      * Brackets outside strings, control characters, errors, the closing quotes of keys that may have a wanted ending,
-     * and a byte of each unquoted value that is not of the form -12.5.
+     * and a byte of each unquoted value that is not of the form -12.5, except for most of the words true, false and
+     * null.
      */
     uint64_t *events;
     /* Where the text would not fit an object whose keys have no escapes. In an array they mean nothing. */

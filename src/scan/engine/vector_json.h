@@ -134,6 +134,18 @@ TARGET ALWAYS_INLINE WORDS PATH(find_endings)(const WORDS *bit, const struct key
     return found;
 }
 
+/* Where true, false or null starts, if what follows it lies in the same block and can end a value. */
+TARGET ALWAYS_INLINE WORDS PATH(find_words)(const WORDS *bit, WORDS ends) {
+    WORDS lower = ~bit[7] & bit[6] & bit[5], row_6 = lower & ~bit[4], row_7 = lower & bit[4];
+    WORDS xx00 = ~(bit[1] | bit[0]), xx01 = ~bit[1] & bit[0], xx10 = bit[1] & ~bit[0], xx11 = bit[1] & bit[0];
+    WORDS from_0 = ~(bit[3] | bit[2]), from_4 = ~bit[3] & bit[2], from_c = bit[3] & bit[2];
+    WORDS a = row_6 & from_0 & xx01, e = row_6 & from_4 & xx01, f = row_6 & from_4 & xx10, l = row_6 & from_c & xx00;
+    WORDS n = row_6 & from_c & xx10, r = row_7 & from_0 & xx10, s = row_7 & from_0 & xx11, t = row_7 & from_4 & xx00;
+    WORDS u = row_7 & from_4 & xx01, last_e = e & ends >> 1;
+    return (t & r >> 1 & u >> 2 & last_e >> 3) | (f & a >> 1 & l >> 2 & s >> 3 & last_e >> 4) |
+           (n & u >> 1 & l >> 2 & l >> 3 & ends >> 4);
+}
+
 /* Marks a byte in or just after each value that is not of the form -12.5. */
 TARGET ALWAYS_INLINE WORDS PATH(check_numbers)(WORDS starts, WORDS bare, const struct PATH(json_classes) * is,
                                                struct PATH(json_carries) * carry) {
@@ -150,7 +162,7 @@ TARGET ALWAYS_INLINE WORDS PATH(check_numbers)(WORDS starts, WORDS bare, const s
 struct PATH(json_step) {
     WORDS bits[8];
     struct PATH(json_classes) is;
-    WORDS quotes, strings, after_endings;
+    WORDS quotes, strings, after_endings, words;
     WORDS events, errors, stops;
 };
 
@@ -158,6 +170,7 @@ TARGET ALWAYS_INLINE void PATH(mark_strings)(struct PATH(json_step) * step, cons
                                              struct PATH(json_carries) * carry) {
     step->is = PATH(classify)(step->bits);
     step->after_endings = PATH(find_endings)(step->bits, endings);
+    step->words = PATH(find_words)(step->bits, step->is.comma | step->is.closing | step->is.space);
     step->quotes = step->is.quote & ~PATH(find_escaped)(step->is.backslash, &carry->escape);
     step->strings = PATH(find_strings)(step->quotes, step->is.control, &carry->string);
 }
@@ -177,7 +190,7 @@ TARGET ALWAYS_INLINE void PATH(follow_grammar)(struct PATH(json_step) * step, st
     WORDS key = PATH(scan_after)((separator & is.comma) | opening, space, &carry->key);
     WORDS key_end = PATH(scan_after)(key & quotes, text & ~is.backslash, &carry->key_end);
     WORDS colon = PATH(scan_after)(key_end & quotes, space, &carry->colon);
-    WORDS unusual = PATH(check_numbers)(value & bare, bare, &is, carry);
+    WORDS unusual = PATH(check_numbers)(value & bare & ~step->words, bare, &is, carry);
 
     step->errors = (value & ~(quotes | bare | opening)) | (separator & ~(is.comma | closing)) |
                    ((key | key_end) & ~quotes) | (colon & ~is.colon) | (unusual & ~bare);
