@@ -7,11 +7,17 @@
 #include "process/process.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXPORT_JSON, EXPORT_CSV, EXPORT_MARKDOWN, EXPORT_COUNT };
 
+enum style { STYLE_AUTO, STYLE_FULL, STYLE_COLOR, STYLE_NOCOLOR, STYLE_BASIC, STYLE_NONE };
+#define STYLE_WORDS "auto|full|color|nocolor|basic|none"
+#define TIME_UNIT_WORDS "microsecond|millisecond|second"
+
 struct settings {
+    enum style style;
     struct grid grid;
     struct runner_settings runner;
     const char *exports[EXPORT_COUNT];
@@ -20,10 +26,38 @@ struct settings {
 
 #define AT(field) offsetof(struct settings, field)
 
-static const struct option_spec export_options[] = {
+static int set_time_unit(void *field, const char *const *values, struct error *error) {
+    static const enum view_unit units[] = {VIEW_UNIT_US, VIEW_UNIT_MS, VIEW_UNIT_S};
+    int choice = option_choose(values[0], TIME_UNIT_WORDS, error);
+    if (choice < 0)
+        return choice;
+    *(enum view_unit *)field = units[choice];
+    return 0;
+}
+
+static int set_style(void *field, const char *const *values, struct error *error) {
+    int choice = option_choose(values[0], STYLE_WORDS, error);
+    if (choice < 0)
+        return choice;
+    *(enum style *)field = (enum style)choice;
+    return 0;
+}
+
+static int refuse_export(void *field, const char *const *values, struct error *error) {
+    (void)field, (void)values;
+    return error_set(
+        error, EINVAL,
+        "stint does not write this format; use --export-markdown FILE, which pandoc converts, or --export-csv FILE");
+}
+
+static const struct option_spec hyperfine_options[] = {
+    {"time-unit", 'u', TIME_UNIT_WORDS, set_time_unit, AT(view.unit), "as --unit us, ms or s"},
+    {"style", 0, STYLE_WORDS, set_style, AT(style), "turn off the progress bar, colour, both (basic) or the table too"},
     {"export-json", 0, "FILE", option_set_text, AT(exports[EXPORT_JSON]), "write the results as hyperfine's JSON"},
     {"export-csv", 0, "FILE", option_set_text, AT(exports[EXPORT_CSV]), "as hyperfine's CSV"},
     {"export-markdown", 0, "FILE", option_set_text, AT(exports[EXPORT_MARKDOWN]), "as hyperfine's Markdown table"},
+    {"export-asciidoc", 0, "FILE", refuse_export, 0, "is refused; convert the Markdown"},
+    {"export-orgmode", 0, "FILE", refuse_export, 0, "likewise"},
     {0},
 };
 
@@ -37,7 +71,7 @@ static const struct option_group groups[] = {
     {"Running", runner_options, AT(runner)},
     {"Zones without a rebuild", tap_options, AT(runner.recording.taps)},
     {"Reading what the commands print", scan_options, AT(runner.scan)},
-    {"hyperfine's files", export_options, 0},
+    {"From hyperfine", hyperfine_options, 0},
     {"View", view_options, AT(view)},
     {"The reference", reference_options, 0},
     {0},
@@ -69,6 +103,8 @@ static int take_reference(struct settings *settings, struct error *error) {
 static int check(struct settings *settings, size_t count, struct error *error) {
     if (count == 0)
         return error_set(error, EINVAL, "give a command to run, in quotes: stint sweep 'CMD ARGUMENT...'");
+    settings->runner.hides_progress = settings->style == STYLE_COLOR || settings->style >= STYLE_BASIC;
+    settings->runner.keeps_placeholders = settings->view.speedup || settings->view.columns.count;
     int status = runner_take_outputs(&settings->runner, &settings->view, error);
     if (status < 0 || (status = take_reference(settings, error)) < 0)
         return status;
@@ -94,6 +130,19 @@ static int write_export(const char *path, output_writer *writer, const void *con
     return status < 0 ? status : finished;
 }
 
+static int show_styled(const struct settings *settings, struct profile *profile, struct error *error) {
+    /* The commands have ended, so they do not inherit it. */
+    if (settings->style >= STYLE_NOCOLOR && setenv("NO_COLOR", "1", true) < 0)
+        return error_no_memory(error);
+    FILE *out = settings->style == STYLE_NONE ? fopen("/dev/null", "we") : stdout;
+    if (!out)
+        return error_system(error, errno, "cannot open /dev/null");
+    int status = show_with(out, &settings->view, profile, &(struct show_extras){.program = "sweep"}, error);
+    if (out != stdout)
+        fclose(out);
+    return status;
+}
+
 /* One file that cannot be written does not cost the others. */
 static int show_all(const struct settings *settings, struct profile *profile, struct error *error) {
     static output_writer *const writers[] = {write_json, sweep_summary_write_csv, sweep_summary_write_markdown};
@@ -101,10 +150,11 @@ static int show_all(const struct settings *settings, struct profile *profile, st
     int status = settings->exports[EXPORT_CSV] || settings->exports[EXPORT_MARKDOWN]
                      ? sweep_summary_make(&summary, profile, &settings->grid, settings->view.reference, error)
                      : 0;
+    summary.unit = settings->view.unit;
     if (status == 0 && runner_note_interrupt(profile) < 0)
         status = error_no_memory(error);
     if (status == 0)
-        status = show_with(stdout, &settings->view, profile, &(struct show_extras){.program = "sweep"}, error);
+        status = show_styled(settings, profile, error);
     for (size_t i = 0; i < EXPORT_COUNT; i++) {
         struct error later;
         const void *source = i == EXPORT_JSON ? (const void *)profile : &summary;

@@ -27,7 +27,8 @@ struct runner_settings {
     text_list prepare, conclude, names, environment;
     ARRAY(enum runner_output) outputs;
     struct ignored_failures ignored;
-    bool no_shell, show_output;
+    bool no_shell, show_output, hides_progress;
+    bool keeps_placeholders; /* in given names, since a view sets the cells of one name side by side */
     struct recording_settings recording;
     struct scan_settings scan;
 };

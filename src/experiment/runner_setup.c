@@ -250,6 +250,12 @@ static int name_job(struct runner *runner, const struct job_inputs *inputs, stru
     const struct substitution *substitution = &origin->substitution;
     const char *program = invocation_program(substitution, pasted);
     job->name = name_for(runner->settings, inputs, origin);
+    if (job->name != origin->command && !runner->settings->keeps_placeholders &&
+        !(job->name = substitute(substitution, job->name)))
+        return -ENOMEM;
+    job->title = job->name == origin->command || runner->settings->keeps_placeholders
+                     ? substitute(substitution, job->name)
+                     : job->name;
     job->program = program ? program : job->name;
     size_t duplicates = inputs->references && !origin->is_reference && strcmp(runner->jobs->name, job->name) == 0;
     for (const struct job *earlier = job - origin->position; earlier < job; earlier++)
@@ -257,7 +263,6 @@ static int name_job(struct runner *runner, const struct job_inputs *inputs, stru
     char number[24];
     snprintf(number, sizeof number, "%zu", duplicates + 1);
     job->detail = duplicates ? pool_copy_text(&runner->pool, number, strlen(number)) : NULL;
-    job->title = substitute(substitution, job->name);
     job->parameter_count = substitution->grid->parameters.count;
     job->labels = pool_allocate(&runner->pool, (job->parameter_count + 1) * sizeof *job->labels);
     struct text label = {0};

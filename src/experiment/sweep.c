@@ -138,7 +138,7 @@ int sweep(struct profile *profile, const struct runner_settings *settings, const
     if (status == 0 &&
         (!sweeper.order || order_labels(profile, grid) < 0 || note_idle_parameters(profile, runner, grid) < 0))
         status = error_no_memory(error);
-    if (!runner_shows_output(settings))
+    if (!runner_shows_output(settings) && !settings->hides_progress)
         progress_start(&sweeper.progress);
     for (size_t first = 0; status == 0 && first < runner->job_count && !process_interrupted();) {
         struct group group = group_from(runner, first);

@@ -114,18 +114,25 @@ static void add_figure(struct sheet *sheet, int places, double value, double spr
 }
 
 int sweep_summary_write_markdown(struct text *out, const void *context, struct error *error) {
-    static const char *const headers[][5] = {{"Command", "Mean [ms]", "Min [ms]", "Max [ms]", "Relative"},
-                                             {"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}};
+    static const struct {
+        const char *headers[5];
+        double ns;
+        int places;
+    } units[] = {[VIEW_UNIT_US] = {{"Command", "Mean [µs]", "Min [µs]", "Max [µs]", "Relative"}, 1e3, 1},
+                 [VIEW_UNIT_MS] = {{"Command", "Mean [ms]", "Min [ms]", "Max [ms]", "Relative"}, 1e6, 1},
+                 [VIEW_UNIT_S] = {{"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}, NS_PER_SECOND, 3}};
     (void)error;
     const struct sweep_summary *summary = context;
     struct row *fastest = find_fastest(summary), *base = find_reference(summary);
     base = base ? base : fastest;
-    bool in_seconds = fastest && row_value(fastest, "mean") >= NS_PER_SECOND;
-    double unit = in_seconds ? NS_PER_SECOND : 1e6;
-    int places = in_seconds ? 3 : 1;
+    enum view_unit chosen = summary->unit;
+    if (chosen < VIEW_UNIT_US || chosen > VIEW_UNIT_S)
+        chosen = fastest && row_value(fastest, "mean") >= NS_PER_SECOND ? VIEW_UNIT_S : VIEW_UNIT_MS;
+    double unit = units[chosen].ns;
+    int places = units[chosen].places;
     struct sheet sheet = {0};
-    for (size_t i = 0; i < COUNT_OF(headers[0]); i++)
-        sheet_add_column(&sheet, (struct sheet_column){.header = headers[in_seconds][i]});
+    for (size_t i = 0; i < COUNT_OF(units->headers); i++)
+        sheet_add_column(&sheet, (struct sheet_column){.header = units[chosen].headers[i]});
     for (size_t i = 0; i < summary->rows.count; i++) {
         struct row *row = summary->rows.items[i];
         double mean = row_value(row, "mean"), ratio = mean / row_value(base, "mean");

@@ -24,6 +24,19 @@ class Hyperfine(Case):
         self.assertIn("missing", self.stint("sweep", "--input", "missing", "true", status=2).stderr)
         self.assertIn("cannot read gone", self.stint("sweep", "--input", "gone", "-s", "true", "true", status=2).stderr)
 
+    def test_a_name_gets_the_values_unless_its_cells_are_set_side_by_side(self):
+        for options, names in ([], {"x1", "x2"}), (["--speedup", "n"], {"x{n}"}):
+            rows = self.rows("sweep", "-r", "1", "-L", "n", "1,2", "-n", "x{n}", *options, "true {n}")
+            self.assertEqual({row["name"] for row in rows}, names)
+
+    def test_time_unit_style_and_other_exports(self):
+        rows = self.rows("sweep", "-r", "1", "-u", "microsecond", "--style", "basic", "true")
+        self.assertEqual({row["unit"] for row in rows if row["metric"] == "time"}, {"us"})
+        done = self.stint("sweep", "-r", "1", "--time-unit", "second", "--style", "none", "--export-markdown", "-", "true")
+        self.assertRegex(done.stdout, r"^\| Command +\| +Mean \[s\]")
+        self.assertIn("--export-markdown", self.stint("sweep", "--export-orgmode", "a", "true", status=2).stderr)
+        self.assertIn("basic", self.stint("sweep", "--style", "plain", "true", status=2).stderr)
+
     def test_input_that_cannot_be_read_again_is_refused(self):
         self.execute("mkfifo", "pipe")
         self.assertIn("only the first run", self.stint("sweep", "--input", "pipe", "cat", status=2).stderr)
