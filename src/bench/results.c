@@ -275,6 +275,15 @@ int results_finish_slope(struct profile *profile, const struct benchmark *benchm
     const char *unit = (runs->per_item ? &results_items : &results_bytes)->slope.unit;
     struct results_target target = results_target_of(profile, benchmark, NULL);
     results_put_interval(&target, runs, count, unit, scratch);
+    free(scratch);
+    return target.status < 0 ? target.status : results_check_slope(profile, benchmark, runs, count);
+}
+
+int results_check_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
+                        size_t count) {
+    double *scratch = malloc(count * sizeof *scratch);
+    if (!scratch)
+        return -ENOMEM;
     struct line_point points[LINE_POINT_LIMIT];
     /* A run that met a rare cost has fewer sizes. */
     const struct results_slope *last = &runs[count - 1];
@@ -286,6 +295,6 @@ int results_finish_slope(struct profile *profile, const struct benchmark *benchm
         points[point] = (struct line_point){last->points[point].x, doubles_median(scratch, alike)};
     }
     free(scratch);
-    return target.status < 0 ? target.status
-                             : results_check_line(profile, benchmark->full_name, points, last->count, unit);
+    return results_check_line(profile, benchmark->full_name, points, last->count,
+                              (runs->per_item ? &results_items : &results_bytes)->slope.unit);
 }

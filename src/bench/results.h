@@ -28,5 +28,8 @@ int results_add_ratios(const struct results_run *results, const struct measureme
 /* Adds what needs all the runs of a slope: its interval, and a warning if it is not straight. */
 int results_finish_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
                          size_t count);
+/* Adds only that warning. */
+int results_check_slope(struct profile *profile, const struct benchmark *benchmark, const struct results_slope *runs,
+                        size_t count);
 
 #endif

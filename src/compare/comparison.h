@@ -30,6 +30,7 @@ struct comparison_row {
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool disturbed;     /* waiting for a CPU explains its change */
     bool derived;       /* it follows from the main metric, and nobody asked for it */
+    bool hidden;        /* no view shows it */
     bool gates;         /* `slower` here makes the exit status 1 */
 };
 

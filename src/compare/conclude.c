@@ -197,7 +197,7 @@ static void drop_repetitions(struct comparison *comparison) {
         if (row->metric->main)
             lead = *row;
         bool repeats = row->path == lead.path && row->labels == lead.labels && row->verdict == lead.verdict;
-        if (!row->derived || (comparison_row_has_moved(row) && !repeats))
+        if (!row->hidden && (!row->derived || (comparison_row_has_moved(row) && !repeats)))
             comparison->rows.items[kept++] = *row;
     }
     comparison->rows.count = kept;

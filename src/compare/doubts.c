@@ -6,9 +6,34 @@
 #include <math.h>
 #include <stdlib.h>
 
+static struct disturbance disturbance_of_all(const struct comparison *comparison) {
+    struct disturbance all = {0};
+    for (size_t i = 0; i < comparison->profile.runs.count; i++)
+        disturbance_add(&all, comparison->profile.runs.items[i]);
+    return all;
+}
+
+/* The runs of a pair are many if they are short. Saved ones are few, so less waiting tells. */
+static bool was_busy(const struct comparison *comparison) {
+    const double least_paired_ns = 2e8, least_saved_ns = 2e7;
+    struct disturbance all = disturbance_of_all(comparison);
+    return comparison->paired ? disturbance_is_high(&all, least_paired_ns)
+                              : disturbance_is_high(&comparison->disturbances[SIDE_OLD], least_saved_ns) ||
+                                    disturbance_is_high(&comparison->disturbances[SIDE_NEW], least_saved_ns);
+}
+
+static bool looks_grave(const struct comparison_row *row, bool busy, double threshold) {
+    const double grave_factor = 2;
+    if (busy && !row->rounded)
+        return comparison_row_worsening(row) > fmax(LARGE_LOSS, threshold);
+    return row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
+                                                : row->new >= grave_factor * row->old;
+}
+
 int doubts_note_grave(struct evidence *evidence, size_t *doubts) {
-    const double grave_factor = 2, least_share = 0.01;
+    const double least_share = 0.01;
     struct comparison *comparison = &evidence->comparison;
+    bool busy = was_busy(comparison);
     double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
     if (!wholes)
         return -ENOMEM;
@@ -20,8 +45,7 @@ int doubts_note_grave(struct evidence *evidence, size_t *doubts) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        bool is_higher = row->metric->better == BETTER_HIGHER;
-        bool is_grave = is_higher ? row->old >= grave_factor * row->new : row->new >= grave_factor * row->old;
+        bool is_grave = looks_grave(row, busy, comparison->threshold);
         bool matters = row->kind != COMPARISON_SERIES || !evidence->rows.items[i]->adds_up ||
                        row->new > least_share *wholes[row->metric->index];
         if (row->gates && row->verdict == VERDICT_UNCLEAR && !row->disturbed && !isnan(row->low) &&
@@ -29,9 +53,10 @@ int doubts_note_grave(struct evidence *evidence, size_t *doubts) {
             describe_row(&name, row->labels, row->path);
     }
     *doubts += count;
-    int status = count ? profile_note(&comparison->profile, NOTE_WARNING,
-                                      "%s%s at least twice as bad, but the runs are too few to be sure",
-                                      text_string(&name), count > 1 ? " and other rows look" : " looks")
+    int status = count ? profile_note(&comparison->profile, NOTE_WARNING, "%s%s %s to be sure", text_string(&name),
+                                      count > 1 ? " and other rows look" : " looks",
+                                      busy ? "worse, but the machine was too busy"
+                                           : "at least twice as bad, but the runs are too few")
                        : 0;
     free(wholes);
     return text_finish(&name) < 0 ? -ENOMEM : status;
@@ -69,6 +94,10 @@ static int note_more_samples(struct evidence *evidence) {
     return text_finish(&words) < 0 ? -ENOMEM : status;
 }
 
+static double mean_wait(const struct disturbance *disturbance) {
+    return disturbance->runs ? disturbance->wait_ns / (double)disturbance->runs : 0;
+}
+
 /* Whether the side that took longer also waited longer for a CPU, by enough to account for the change. */
 static bool waiting_explains(const struct comparison *comparison, const struct evidence_row *known,
                              const struct comparison_row *row) {
@@ -79,7 +108,7 @@ static bool waiting_explains(const struct comparison *comparison, const struct e
     if (!more->runs || !less->runs || !(more->busy_ns > 0 && less->busy_ns > 0) || !unit_is_time(row->metric->unit))
         return false;
     double stretch = (1 + more->wait_ns / more->busy_ns) / (1 + less->wait_ns / less->busy_ns) - 1;
-    double wait_ns = more->wait_ns / (double)more->runs - less->wait_ns / (double)less->runs;
+    double wait_ns = mean_wait(more) - mean_wait(less);
     double lost = fabs(row->new - row->old), base = fmin(row->old, row->new);
     /* A median is the time of one of many samples, each of which has only its share of the waiting. */
     double samples = known->statistic.kind == STATISTIC_QUANTILE
@@ -101,9 +130,7 @@ static int note_waiting(struct evidence *evidence, size_t *count) {
         }
     }
     *count += explained;
-    struct disturbance both = {0};
-    for (size_t i = 0; comparison->paired && i < comparison->profile.runs.count; i++)
-        disturbance_add(&both, comparison->profile.runs.items[i]);
+    struct disturbance both = comparison->paired ? disturbance_of_all(comparison) : (struct disturbance){0};
     struct profile *notes = &comparison->profile;
     if (disturbance_note(&both, "the runs", notes) < 0 ||
         disturbance_note(&comparison->disturbances[SIDE_OLD], "the old runs", notes) < 0 ||
@@ -181,9 +208,29 @@ static int note_changed_metrics(struct comparison *comparison, size_t *count) {
     return text_finish(&words) < 0 ? -ENOMEM : status;
 }
 
+/* The row may be in one of those lines, however much slower it got. */
+static int note_unread_rows(struct evidence *evidence, size_t *count) {
+    struct comparison *comparison = &evidence->comparison;
+    for (size_t i = 0; evidence->new_side_has_unread_lines && i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (!row->gates || row->verdict != VERDICT_REMOVED)
+            continue;
+        ++*count;
+        struct text name = {0};
+        describe_row(&name, row->labels, row->path);
+        int status = profile_note(&comparison->profile, NOTE_WARNING,
+                                  "%s is missing on the new side, which has lines that could not be read; mend those, "
+                                  "or leave the row out with --filter",
+                                  text_string(&name));
+        return text_finish(&name) < 0 ? -ENOMEM : status;
+    }
+    return 0;
+}
+
 int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_waiting(evidence, count);
     status = status ? status : note_changed_metrics(&evidence->comparison, count);
+    status = status ? status : note_unread_rows(evidence, count);
     status = status ? status : note_rare_runs(evidence, count);
     return status ? status : note_more_samples(evidence);
 }
@@ -232,7 +279,10 @@ static int note_time_outside(struct evidence *evidence) {
     if (change_estimate(&change, lengths, false, OBSERVED_FIGURE) < 0 ||
         judge_rows(&length, &lengths, &change, 1, comparison->threshold, RISKS_FIXED) < 0)
         return -ENOMEM;
-    if (length.verdict != VERDICT_SLOWER)
+    /* The waits of several threads may overlap, so they say how much they can explain at most. */
+    double more_waiting =
+        fmax(mean_wait(&comparison->disturbances[SIDE_NEW]) - mean_wait(&comparison->disturbances[SIDE_OLD]), 0);
+    if (length.verdict != VERDICT_SLOWER || more_waiting >= (length.new - length.old) / 2)
         return 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];

@@ -56,7 +56,7 @@ static bool has_labels(const struct label_set *labels, const struct label_set *w
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels) {
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
-        if (!row->settled && row->gates && is_same_path(row->path, path) && has_labels(labels, row->labels))
+        if (!row->settled && is_same_path(row->path, path) && has_labels(labels, row->labels))
             return true;
     }
     return evidence->rows.count == 0;
@@ -176,7 +176,8 @@ static void observe_runs(struct collector *collector, const struct row *row) {
 static void begin_row(const struct evidence *evidence, struct evidence_row *known, const struct row *row) {
     const struct evidence_settings *settings = &evidence->settings;
     known->statistic = settings->statistic.name[0] ? settings->statistic : metric_figure(row->metric);
-    known->gates = row->metric->main || settings->view->metrics.count;
+    known->is_inner_point = row->metric->role == ROLE_POINT && !row->metric->auxiliary;
+    known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
     known->derived = row->metric->derived && !known->gates;
     known->is_plain_number = row->metric->role == ROLE_TIME && !row->metric->unit[0];
     known->adds_up = !settings->statistic.name[0] && !settings->independent && row_adds_up(row) &&
@@ -252,6 +253,7 @@ static int add_row(struct collector *collector, const struct row *row, struct er
                      known->statistic.name) < 0)
         return error_no_memory(error);
     known->outside_total |= !row->in_total;
+    known->rounding.printed = step_merge(known->rounding.printed, row->measures->step);
     const struct distribution *samples = &row->measures->distribution;
     int status = 0;
     if (!settings->independent)
@@ -336,7 +338,8 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
             evidence->programs[side] = kept->program;
         evidence->mixes_programs |=
             kept->program && strcmp(basename(kept->program), basename(evidence->programs[side])) != 0;
-        struct observation length = {.figure = run->elapsed_ns - run->cpu_wait_ns};
+        evidence->new_side_has_unread_lines |= side == SIDE_NEW && run->unread_lines;
+        struct observation length = {.figure = run->elapsed_ns};
         if (length.figure > 0 && !ARRAY_PUSH(&evidence->lengths.sides[side], length))
             return -ENOMEM;
         if (!run->failure)
@@ -369,7 +372,7 @@ static struct view view_of_runs(const struct evidence *evidence) {
 }
 
 static int add_profile(struct collector collector, struct profile *profile, struct error *error) {
-    if (slopes_add_smallest_calls(profile) < 0)
+    if (slopes_add_calls(profile) < 0)
         return error_no_memory(error);
     struct evidence *evidence = collector.evidence;
     struct view view = view_of_runs(evidence);
@@ -404,8 +407,7 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
     struct profile sound = {0};
-    bool has_room = slopes_add_smallest_calls(profile) == 0 &&
-                    leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
+    bool has_room = slopes_add_calls(profile) == 0 && leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
                     add_facts(runs->evidence, runs->side, profile) == 0;
     int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
     free(sound.series.items);

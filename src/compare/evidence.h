@@ -20,6 +20,7 @@ struct observation {
 struct rounding {
     enum { ROUNDING_NONE, ROUNDING_SAMPLE, ROUNDING_MEAN, ROUNDING_SUM } effect;
     ARRAY(double) samples; /* each run's least and most */
+    double printed;        /* the last place that the logs had; 0 if they do not say */
     double widest_run;
     uint64_t count; /* of a run's samples */
     double step;    /* of the figure, as of the last verdicts */
@@ -43,6 +44,7 @@ struct evidence_row {
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total, derived;
+    bool is_inner_point;  /* of a slope; there are many, so it is shown only where it gates */
     bool is_plain_number; /* its metric is called a time only for want of a name */
 
     bool are_parts; /* it and the rows beside it make up a run, as zones do and a suite's tests do not */
@@ -74,7 +76,7 @@ struct evidence {
     evidence_rows rows;
     evidence_rows totals; /* of all rows with one set of labels and one metric, also those that only one side has */
     size_t gating;        /* how many of the rows gate, as of the last verdicts */
-    struct evidence_row lengths; /* of saved runs, without their waits for a CPU */
+    struct evidence_row lengths; /* of saved runs */
     struct evidence_row spans;   /* from the start of their first thread to the end of their last */
     struct hash_set index;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
@@ -83,7 +85,8 @@ struct evidence {
     bool mixes_programs;              /* a side has the runs of several */
 
     text_list matched; /* the names in options that some row or metric has */
-    bool crashed;      /* a recorded program did, so its rows are cut short */
+    bool new_side_has_unread_lines;
+    bool crashed; /* a recorded program did, so its rows are cut short */
 };
 
 /* The runs of one side, which may come in several profiles. It must not move between its beginning and its end. */

@@ -14,7 +14,10 @@ struct search {
 
 static bool is_wanted(const struct search *search, const struct comparison_row *row) {
     bool is_above = search->verdict == VERDICT_SLOWER && comparison_row_worsening(row) > search->limit;
-    return row->gates && (row->verdict == search->verdict || is_above);
+    bool has_verdict =
+        row->verdict == search->verdict &&
+        (search->verdict != VERDICT_UNCLEAR || comparison_row_worsening(row) > search->comparison->threshold);
+    return row->gates && (has_verdict || is_above);
 }
 
 /* The rows are sorted, so those inside a row follow it. */
@@ -57,7 +60,7 @@ static void write_change(struct text *out, const struct comparison_row *row, enu
     if (row->kind == COMPARISON_SERIES)
         describe_row(out, row->labels, row->path);
     else
-        text_add(out, "The total");
+        text_printf(out, "%s %s", row->metric->main ? "The" : "the", row->path->name);
     bool is_time = unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER;
     text_add(out, " got ");
     if (isfinite(row->change)) {
@@ -69,10 +72,23 @@ static void write_change(struct text *out, const struct comparison_row *row, enu
     write_figure(out, " to ", row->new, row);
 }
 
+/* A tiny zone is often the steadiest, so it may be the only one of several whose loss is proved. */
+static void write_larger_doubt(struct text *out, struct search search, const struct comparison_row *named) {
+    search.verdict = VERDICT_UNCLEAR;
+    const struct comparison_row *row = search.are_parts ? find_largest(&search) : NULL;
+    if (!row || row->outside_total || row->metric != named->metric || size_of(&search, row) <= size_of(&search, named))
+        return;
+    text_add(out, "; ");
+    describe_row(out, row->labels, row->path);
+    write_figure(out, " may have lost more, from ", row->old, row);
+    write_figure(out, " to ", row->new, row);
+}
+
 static void write_regression(struct text *out, struct search search) {
     const struct comparison_row *row = find_largest(&search);
     if (row) {
         write_change(out, row, VERDICT_SLOWER);
+        write_larger_doubt(out, search, row);
         return;
     }
     for (row = search.comparison->rows.items; !is_wanted(&search, row);)
@@ -89,7 +105,7 @@ static void write_regression(struct text *out, struct search search) {
 /* An unclear row that looks slower matters more to the reader than one that got faster. */
 static void write_pass(struct text *out, struct search search) {
     const struct comparison *comparison = search.comparison;
-    const struct comparison_row *suspect = NULL;
+    const struct comparison_row *suspect = NULL, *harmless = NULL;
     bool is_unclear = false;
     for (const struct comparison_row *row = comparison->rows.items;
          row < comparison->rows.items + comparison->rows.count; row++) {
@@ -97,12 +113,23 @@ static void write_pass(struct text *out, struct search search) {
         if (row->gates && comparison_row_is_suspect(row, comparison->threshold) &&
             (!suspect || size_of(&search, row) > size_of(&search, suspect)))
             suspect = row;
+        if (!row->gates && row->verdict == VERDICT_SLOWER &&
+            (!harmless ||
+             (row->kind == COMPARISON_SERIES && comparison_row_worsening(row) > comparison_row_worsening(harmless))))
+            harmless = row;
     }
-    text_add(out, is_unclear ? "Nothing was shown to be slower" : "Nothing got slower");
+    if (harmless) {
+        write_change(out, harmless, VERDICT_SLOWER);
+        text_add(out, ", but that does not gate");
+        if (!suspect)
+            return;
+    } else {
+        text_add(out, is_unclear ? "Nothing was shown to be slower" : "Nothing got slower");
+    }
     search.verdict = VERDICT_FASTER;
     const struct comparison_row *faster = find_largest(&search);
     if (suspect) {
-        text_add(out, ", but ");
+        text_add(out, harmless ? "; " : ", but ");
         describe_row(out, suspect->labels, suspect->path);
         text_add(out, " looks ");
         quantity_write_rounded(out, 100 * fabs(suspect->change), 2);

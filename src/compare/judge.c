@@ -109,6 +109,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .outside_total = row->outside_total,
                                     .rounded = change->rounded,
                                     .derived = row->derived,
+                                    .hidden = row->is_inner_point,
                                     .gates = row->gates};
     double margin = estimate_margin(change->estimate, risks.interval);
     if (change->logarithmic) {
@@ -126,7 +127,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
 }
 
 static bool is_within(const struct change *change, double threshold, double risk) {
-    if (change->estimate.error == 0 && change->old == change->new)
+    if (change->estimate.error == 0 && change->estimate.bias == 0 && change->old == change->new)
         return true;
     return estimate_test_above(change->estimate, bound_at(change, -threshold)) < risk &&
            estimate_test_below(change->estimate, bound_at(change, threshold)) < risk;
@@ -181,7 +182,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     if (status == 0)
         judge_rare_runs(evidence, risks);
     free(changes);
-    return status;
+    return status ? status : judge_large_losses(evidence);
 }
 
 bool comparison_row_is_suspect(const struct comparison_row *row, double threshold) {

@@ -5,6 +5,9 @@
 #include "compare/evidence.h"
 #include "compare/statistics.h"
 
+/* A change that no user would call slight. */
+#define LARGE_LOSS 0.1
+
 /* How much proof a verdict takes. Each is a one-sided chance of being wrong. */
 struct risks {
     double change;   /* for `slower`, and for `faster`, shared among all rows */
@@ -31,7 +34,7 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
 
 /* Gives a row a figure of 0 for each run that had the rows around it but not it. */
 int absences_fill(struct evidence *evidence);
-/* Finds each row's rounding step, which the second then adds to the error of a change with little spread. */
+/* Finds each row's rounding step, which the second then adds to the interval of a change with little spread. */
 int rounding_settle(struct evidence *evidence);
 void rounding_widen(struct change *change, double step, size_t runs);
 
@@ -45,6 +48,11 @@ int judge(struct evidence *evidence, struct risks risks);
 /* The last step of `judge`: a row with clearly more runs that lie far out is slower, and one that may have is unclear.
  */
 void judge_rare_runs(struct evidence *evidence, struct risks risks);
+
+/* The step after that: a rate, or a size inside a slope, gates if it lost much that no other row shows. */
+int judge_large_losses(struct evidence *evidence);
+/* After `judge`: whether more runs may show such a loss. */
+bool large_loss_is_doubtful(const struct evidence *evidence, size_t index);
 
 /* After `judge`: notes on rows whose slowest samples changed although their verdict does not say so. */
 int judge_tails(struct evidence *evidence);

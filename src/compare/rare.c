@@ -45,13 +45,14 @@ static struct estimate plain_mean(const struct evidence_row *row, enum side side
     for (size_t i = 0; i < row->sides[side].count; i++)
         moments_add(&moments, row->sides[side].items[i].figure, 1);
     return (struct estimate){moments_mean(&moments), moments_sd(&moments) / sqrt((double)moments.count),
-                             (double)moments.count - 1};
+                             (double)moments.count - 1, .bias = 0};
 }
 
 static void judge_by_means(struct comparison_row *judged, const struct evidence_row *row, struct risks risks) {
     struct estimate old = plain_mean(row, SIDE_OLD), new = plain_mean(row, SIDE_NEW);
-    double margin = estimate_margin((struct estimate){0, hypot(old.error, new.error), fmin(old.freedom, new.freedom)},
-                                    risks.interval);
+    double margin = estimate_margin(
+        (struct estimate){.error = hypot(old.error, new.error), .freedom = fmin(old.freedom, new.freedom)},
+        risks.interval);
     judged->old = old.centre;
     judged->new = new.centre;
     judged->change = new.centre / old.centre - 1;

@@ -58,8 +58,11 @@ static double common_step(const double *values, size_t count) {
     return step;
 }
 
-/* The row's own last decimal place. Zeros at the end may have been printed, so rows that moved keep `digits`. */
-static double last_place(const struct evidence_row *row, int digits) {
+/*
+ * The row's own last decimal place. Where the source does not say which it printed, a row that moved is taken to have
+ * had whole numbers at least, in the unit that suits it.
+ */
+static double last_place(const struct evidence_row *row) {
     double place = is_time(row->metric) ? NS_PER_SECOND : 1, least = INFINITY, most = 0;
     for (size_t i = 0; i < row->rounding.samples.count; i++) {
         double sample = row->rounding.samples.items[i];
@@ -68,12 +71,14 @@ static double last_place(const struct evidence_row *row, int digits) {
         least = fmin(least, sample);
         most = fmax(most, sample);
     }
-    return least < most ? fmin(place, pow(10, floor(log10(most)) + 1 - digits)) : place;
+    if (row->rounding.printed > 0)
+        return fmin(place, row->rounding.printed);
+    return least < most ? fmin(place, pow(1000, floor(log10(most) / 3))) : place;
 }
 
-static void settle_row(struct evidence_row *row, double log_step, bool is_telling) {
+static void settle_row(struct evidence_row *row, double log_step) {
     struct rounding *rounding = &row->rounding;
-    double step = fmax(log_step, last_place(row, is_telling ? 2 : 3));
+    double step = fmax(log_step, last_place(row));
     bool averages_out = rounding->effect != ROUNDING_SAMPLE && rounding->widest_run > step;
     rounding->step = averages_out ? 0 : rounding->effect == ROUNDING_SUM ? step * (double)rounding->count : step;
 }
@@ -81,7 +86,8 @@ static void settle_row(struct evidence_row *row, double log_step, bool is_tellin
 static bool varies_within_a_side(const struct evidence_row *row) {
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && row->rounding.samples.count; side++)
         for (size_t i = 1; i < row->sides[side].count; i++)
-            if (row->sides[side].items[i].figure != row->sides[side].items[0].figure)
+            if (fabs(row->sides[side].items[i].figure - row->sides[side].items[0].figure) >
+                SAME_VALUE * fabs(row->sides[side].items[0].figure))
                 return true;
     return false;
 }
@@ -89,7 +95,7 @@ static bool varies_within_a_side(const struct evidence_row *row) {
 struct metric_samples {
     ARRAY(double) values;
     double step;
-    bool is_telling;
+    bool varies;
 };
 
 int rounding_settle(struct evidence *evidence) {
@@ -98,33 +104,34 @@ int rounding_settle(struct evidence *evidence) {
     bool fine = metrics;
     for (size_t i = 0; fine && i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
-        metrics[row->metric->index].is_telling |= varies_within_a_side(row);
+        metrics[row->metric->index].varies |= varies_within_a_side(row);
         for (size_t k = 0; fine && k < row->rounding.samples.count; k++)
             fine = ARRAY_PUSH(&metrics[row->metric->index].values, row->rounding.samples.items[k]);
     }
     for (size_t i = 0; metrics && i < count; i++) {
         size_t distinct = keep_distinct(metrics[i].values.items, metrics[i].values.count);
-        metrics[i].is_telling = distinct >= (metrics[i].is_telling ? 2 : TELLING_VALUES);
-        metrics[i].step = metrics[i].is_telling ? common_step(metrics[i].values.items, distinct) : 0;
+        bool is_telling = distinct >= (metrics[i].varies ? 2 : TELLING_VALUES);
+        metrics[i].step = is_telling ? common_step(metrics[i].values.items, distinct) : 0;
         free(metrics[i].values.items);
     }
     for (size_t i = 0; fine && i < evidence->rows.count; i++) {
         struct evidence_row *row = evidence->rows.items[i];
         if (row->rounding.samples.count)
-            settle_row(row, metrics[row->metric->index].step, metrics[row->metric->index].is_telling);
+            settle_row(row, metrics[row->metric->index].step);
     }
     free(metrics);
     return fine ? 0 : -ENOMEM;
 }
 
-/* Each side may be off by up to half a step, with a variance of a twelfth. */
+/* Each side may be off by up to half a step, so figures that are one step apart may be equal. */
 void rounding_widen(struct change *change, double step, size_t runs) {
     if (change->old == 0 && change->new == 0)
         return;
     double both_sides = step * (change->logarithmic ? hypot(1 / change->old, 1 / change->new) : M_SQRT2);
-    double rounding = both_sides / sqrt(12), error = change->estimate.error;
-    if (!(error * sqrt((double)runs) < both_sides / 2))
+    if (!(change->estimate.error * sqrt((double)runs) < both_sides / 2))
         return;
-    change->estimate.error = hypot(error, rounding);
-    change->rounded = rounding > error;
+    double lower = fmin(change->old, change->new), higher = fmax(change->old, change->new);
+    double half = step / 2 * (1 + SAME_VALUE);
+    change->estimate.bias = change->logarithmic ? log1p(half / lower) - log1p(-fmin(half / higher, 0.5)) : 2 * half;
+    change->rounded = change->estimate.bias > 2 * change->estimate.error;
 }

@@ -22,14 +22,16 @@ static int by_line_and_size(const void *left_address, const void *right_address)
     return order ? order : (left->size > right->size) - (left->size < right->size);
 }
 
-static bool add_call(struct profile *profile, const struct series *point) {
-    struct series *call =
-        profile_series(profile, point->labels, point->path, profile_metric(profile, &metric_batch_time));
+static bool add_call(struct profile *profile, const struct series *point, bool is_end) {
+    struct metric metric = metric_batch_time;
+    if (!is_end)
+        metric.main = false, metric.role = ROLE_POINT;
+    struct series *call = profile_series(profile, point->labels, point->path, profile_metric(profile, &metric));
     const struct distribution *time = &point->measures.distribution;
     return call && distribution_add(&call->measures.distribution, time->min, 1) == 0;
 }
 
-int slopes_add_smallest_calls(struct profile *profile) {
+int slopes_add_calls(struct profile *profile) {
     ARRAY(struct slope_point) points = {0};
     bool fine = true;
     for (size_t i = 0; fine && i < profile->series.count; i++) {
@@ -43,9 +45,11 @@ int slopes_add_smallest_calls(struct profile *profile) {
         fine = point.line && ARRAY_PUSH(&points, point);
     }
     array_sort(points.items, points.count, sizeof *points.items, by_line_and_size);
-    for (size_t i = 0; fine && i < points.count; i++)
-        if (i == 0 || by_line(&points.items[i - 1], &points.items[i]))
-            fine = add_call(profile, points.items[i].series);
+    for (size_t i = 0; fine && i < points.count; i++) {
+        const struct slope_point *point = &points.items[i];
+        bool is_end = i == 0 || i + 1 == points.count || by_line(point - 1, point) || by_line(point, point + 1);
+        fine = add_call(profile, point->series, is_end);
+    }
     free(points.items);
     return fine ? 0 : -ENOMEM;
 }

@@ -91,7 +91,7 @@ double trimmed_mean(double *values, size_t count) {
 
 /* The spread comes from all values, with those that were trimmed moved to the nearest one that was not. */
 struct estimate estimate_one(double *values, size_t count) {
-    struct estimate estimate = {trimmed_mean(values, count), NAN, NAN};
+    struct estimate estimate = {trimmed_mean(values, count), NAN, NAN, .bias = 0};
     if (count < 2)
         return estimate;
     size_t cut = trimmed_from_each_end(count);
@@ -111,7 +111,7 @@ struct estimate estimate_two(double *old, size_t old_count, double *new, size_t 
     double a = before.error * before.error, b = after.error * after.error;
     double freedom = a + b == 0 ? before.freedom + after.freedom
                                 : (a + b) * (a + b) / (a * a / before.freedom + b * b / after.freedom);
-    return (struct estimate){after.centre - before.centre, sqrt(a + b), freedom};
+    return (struct estimate){after.centre - before.centre, sqrt(a + b), freedom, .bias = 0};
 }
 
 double trimmed_overlap(double *old, size_t old_count, double *new, size_t new_count) {
@@ -133,10 +133,11 @@ double trimmed_overlap(double *old, size_t old_count, double *new, size_t new_co
 }
 
 double estimate_margin(struct estimate estimate, double tail) {
-    return estimate.error * student_critical(tail, estimate.freedom);
+    return estimate.bias + estimate.error * student_critical(tail, estimate.freedom);
 }
 
 double estimate_test_above(struct estimate estimate, double bound) {
+    bound += estimate.bias;
     if (estimate.error == 0)
         return estimate.centre > bound ? 0 : 1;
     return student_tail((estimate.centre - bound) / estimate.error, estimate.freedom);

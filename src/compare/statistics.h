@@ -18,6 +18,7 @@ int holm_adjust(double *chances, size_t count);
 /* (centre - truth) / error follows Student's t. With too few values, `error` is NaN. */
 struct estimate {
     double centre, error, freedom;
+    double bias; /* how far the centre may be off besides, which more values do not lessen */
 };
 
 /* The mean without the lowest and the highest fifth. These sort their values. */

@@ -39,8 +39,9 @@ static bool mark_settled(struct evidence *evidence, bool tails_matter, bool slig
     for (size_t i = 0; i < evidence->rows.count; i++) {
         struct evidence_row *row = evidence->rows.items[i];
         enum verdict verdict = comparison->rows.items[i].verdict;
-        row->settled = !row->gates || verdict == VERDICT_SLOWER ||
-                       (verdict != VERDICT_UNCLEAR && !(tails_matter && tail_is_doubtful(evidence, i)));
+        row->settled = !row->gates ? !large_loss_is_doubtful(evidence, i)
+                                   : verdict == VERDICT_SLOWER || (verdict != VERDICT_UNCLEAR &&
+                                                                   !(tails_matter && tail_is_doubtful(evidence, i)));
         if (!row->settled && row->adds_up && !slight_rows_matter && verdict == VERDICT_UNCLEAR &&
             row->rare.finding == RARE_NONE) {
             whole = row->metric == metric ? whole : find_whole(comparison, row->metric);

@@ -25,8 +25,9 @@ static double combine(double sum, size_t members, enum comparison_row_kind kind)
 struct members {
     ARRAY(const struct evidence_row *) rows;
     double sums[SIDE_COUNT];
-    double margins; /* the rows' half intervals as logarithms, weighted by their figures in a total */
-    size_t runs;    /* above the number of every run */
+    double margins;  /* the rows' half intervals as logarithms, weighted by their figures in a total */
+    double rounding; /* the part of that which is from rounded rows */
+    size_t runs;     /* above the number of every run */
     bool add_up;
     bool are_runs; /* the rows are totals of whole runs */
     bool gate;
@@ -45,8 +46,9 @@ static int find_members(struct members *members, const struct evidence *evidence
         const struct comparison_row *judged = &evidence->comparison.rows.items[i];
         members->sums[SIDE_OLD] += term(judged->old, kind);
         members->sums[SIDE_NEW] += term(judged->new, kind);
-        members->margins +=
-            (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
+        double margin = (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
+        members->margins += margin;
+        members->rounding += judged->rounded && isfinite(margin) ? margin : 0;
     }
     return 0;
 }
@@ -125,9 +127,12 @@ static int add_summary(struct comparison *comparison, const struct members *memb
         change.old = combine(members->sums[SIDE_OLD], members->rows.count, kind);
         change.new = combine(members->sums[SIDE_NEW], members->rows.count, kind);
         change.estimate.centre = change.logarithmic ? log(change.new / change.old) : change.new - change.old;
-        if (!(change.estimate.error > 0) && change.logarithmic) {
+        double weight = kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count;
+        if (change.estimate.error > 0 && change.logarithmic) {
+            change.estimate.bias = members->rounding / weight;
+        } else if (change.logarithmic) {
             /* The rows come from different runs, or rounding hides their spread. At worst they all err together. */
-            double margin = members->margins / (kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count);
+            double margin = members->margins / weight;
             change.estimate.freedom = 1000; /* any number gives the margin back */
             change.estimate.error = margin / student_critical(risks.interval, change.estimate.freedom);
         }

@@ -84,7 +84,7 @@ int judge_tails(struct evidence *evidence) {
                             RISKS_FIXED);
     for (size_t i = 0; i < count && status == 0; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (row->gates && (status = note_percentile(comparison, row, &tails[i])) == 0 &&
+        if (evidence->rows.items[i]->gates && (status = note_percentile(comparison, row, &tails[i])) == 0 &&
             evidence->rows.items[i]->rare.finding == RARE_NONE)
             status = note_slow(evidence, i);
     }

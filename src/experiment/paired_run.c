@@ -27,10 +27,18 @@ struct listener {
     char variable[64];
 };
 
+/* A line is checked once it has so many runs, whose medians leave out a disturbed point. */
+enum { CHECKED_SLOPE_RUNS = 7 };
+
+struct slope_runs {
+    ARRAY(struct results_slope) sides[SIDES];
+};
+
 struct paired_run {
     struct listener probes;
     struct registry measured;
     ARRAY(struct measurement_history) histories; /* one for each of those */
+    ARRAY(struct slope_runs) slopes;             /* likewise */
     uint64_t random, rounds;
 };
 
@@ -38,6 +46,7 @@ struct paired_run {
 struct side {
     const struct paired_side *spec;
     const char *title;
+    size_t index; /* OLD or NEW */
     double timeout_ns;
     struct listener listener;
     int output; /* what it prints, for a message about its failure */
@@ -82,6 +91,10 @@ void paired_run_close(struct paired_run *paired) {
         return;
     close_descriptor(&paired->probes.socket);
     registry_free(&paired->measured);
+    for (size_t i = 0; i < paired->slopes.count; i++)
+        for (size_t side = 0; side < SIDES; side++)
+            free(paired->slopes.items[i].sides[side].items);
+    free(paired->slopes.items);
     free(paired->histories.items);
     free(paired);
 }
@@ -194,8 +207,22 @@ static int side_accept(struct side *side, struct error *error) {
     return status < 0 ? side_fail(side, status, NULL, error) : 0;
 }
 
+static int side_keep_slope(struct paired_run *paired, const struct side *side, const struct benchmark *benchmark,
+                           const struct results_slope *slope) {
+    struct slope_runs *runs = &paired->slopes.items[registry_find(&paired->measured, benchmark->full_name)->index];
+    if (runs->sides[side->index].count == CHECKED_SLOPE_RUNS)
+        return 0;
+    if (!ARRAY_PUSH(&runs->sides[side->index], *slope))
+        return -ENOMEM;
+    return runs->sides[side->index].count < CHECKED_SLOPE_RUNS
+               ? 0
+               : results_check_slope(side->results.profile, benchmark, runs->sides[side->index].items,
+                                     CHECKED_SLOPE_RUNS);
+}
+
 /* Adds a measurement to its side's profile, or reports why it failed. */
-static int side_keep(struct side *side, const struct measurement *measurement, bool is_whole, struct error *error) {
+static int side_keep(struct paired_run *paired, struct side *side, const struct measurement *measurement, bool is_whole,
+                     struct error *error) {
     const char *name = measurement->benchmark->full_name;
     struct results_slope slope;
     int status = 0;
@@ -207,8 +234,9 @@ static int side_keep(struct side *side, const struct measurement *measurement, b
     if (measurement->outcome == MEASUREMENT_SKIPPED)
         status = profile_note(side->results.profile, NOTE_REMARK, "the %s side skipped %s: %s", side->title, name,
                               measurement->reason);
-    else if (is_whole)
-        status = results_add(&side->results, measurement, &slope);
+    else if (is_whole && (status = results_add(&side->results, measurement, &slope)) == 0 &&
+             measurement->benchmark->largest)
+        status = side_keep_slope(paired, side, measurement->benchmark, &slope);
     return status < 0 ? error_no_memory(error) : 0;
 }
 
@@ -216,6 +244,7 @@ static int measure(struct paired_run *paired, struct measurement *measurements, 
     const struct benchmark *known = registry_find(&paired->measured, measurements->benchmark->full_name);
     size_t index = known ? known->index : paired->histories.count;
     if (!known && (!ARRAY_PUSH(&paired->histories, MEASUREMENT_NO_HISTORY) ||
+                   !ARRAY_PUSH(&paired->slopes, (struct slope_runs){0}) ||
                    registry_add(&paired->measured, measurements->benchmark, error) < 0))
         return error_no_memory(error);
     struct measurement_plan plan = {.time_ns = measurements->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
@@ -232,7 +261,7 @@ static int measure_one_side(struct paired_run *paired, struct side *side, const 
     struct measurement measurement = {benchmark, .channel = side->channel};
     int status = measure(paired, &measurement, 1, error);
     if (status == 0)
-        status = side_keep(side, &measurement, true, error);
+        status = side_keep(paired, side, &measurement, true, error);
     measurement_free(&measurement);
     return status;
 }
@@ -245,7 +274,7 @@ static int measure_both_sides(struct paired_run *paired, struct side sides[SIDES
     bool old_done = measurements[OLD].outcome == MEASUREMENT_DONE,
          new_done = measurements[NEW].outcome == MEASUREMENT_DONE;
     for (size_t i = 0; i < SIDES && status == 0; i++)
-        status = side_keep(&sides[i], &measurements[i], old_done && new_done, error);
+        status = side_keep(paired, &sides[i], &measurements[i], old_done && new_done, error);
     if (status == 0 && old_done && new_done && !old->largest &&
         results_add_ratios(&sides[NEW].results, &measurements[OLD], &measurements[NEW]) < 0)
         status = error_no_memory(error);
@@ -319,6 +348,7 @@ int paired_run_round(struct paired_run *paired, const struct paired_round *round
     int status = 0;
     for (size_t i = 0; i < SIDES; i++) {
         sides[i] = (struct side){.spec = &round->sides[i],
+                                 .index = i,
                                  .title = i == OLD ? "old" : "new",
                                  .timeout_ns = round->timeout_ns > 0 ? round->timeout_ns : DEFAULT_TIMEOUT_NS,
                                  .listener.socket = -1,

@@ -123,6 +123,7 @@ static const struct field series_fields[] = {
     {"items", read_sum, MEASURE(items.high), 0},
     {"items_low", field_number, MEASURE(items.low), 0},
     {"open", field_count, MEASURE(open), 0},
+    {"step", field_amount, MEASURE(step), 0},
     {0},
 };
 

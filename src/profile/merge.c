@@ -22,6 +22,7 @@ int measures_merge(struct measures *into, const struct measures *from) {
     self_times_merge(&into->self_times, &from->self_times);
     into->items = wide_add(into->items, from->items);
     into->open += from->open;
+    into->step = step_merge(into->step, from->step);
     return 0;
 }
 

@@ -61,7 +61,13 @@ struct measures {
     struct self_times self_times;
     struct wide items; /* 0 where none were declared */
     uint64_t open;     /* calls that began and never ended; they are in no other figure */
+    double step;       /* the last decimal place that a log printed; 0 if unknown */
 };
+
+/* The finer of two steps, either of which may be unknown. */
+static inline double step_merge(double one, double other) {
+    return one > 0 && !(other > 0 && other < one) ? one : other;
+}
 
 int measures_merge(struct measures *into, const struct measures *from);
 
@@ -104,6 +110,7 @@ struct run {
     double zone_cost_ns; /* what one zone adds to the program */
     double elapsed_ns;
     double busy_ns, cpu_wait_ns; /* how long its threads had a CPU, and how long they stood ready without one */
+    uint64_t unread_lines;       /* of its log, which should have given a sample and did not */
     const struct label *labels;  /* the user's own, which mean nothing to stint even if one is named `rank` */
     size_t label_count;
 };

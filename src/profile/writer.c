@@ -167,6 +167,7 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_number(out, "elapsed_ns", run->elapsed_ns);
         put_number(out, "busy_ns", run->busy_ns);
         put_number(out, "cpu_wait_ns", run->cpu_wait_ns);
+        put_count(out, "unread_lines", run->unread_lines);
         if (run->label_count) {
             text_add_char(out, ',');
             put_labels(out, run->labels, run->label_count);
@@ -275,6 +276,7 @@ static int put_series(struct text *out, const struct profile *profile, const str
     put_number(out, "self_overhead", measures->self_overhead);
     put_wide(out, "items", "items_low", measures->items);
     put_count(out, "open", measures->open);
+    put_number(out, "step", measures->step);
     text_add_char(out, '}');
     return status;
 }

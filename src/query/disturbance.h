@@ -12,6 +12,8 @@ struct disturbance {
 
 /* Leaves out a run that does not say how long it waited, and the waits of one that filled the machine by itself. */
 void disturbance_add(struct disturbance *disturbance, const struct run *run);
+/* Whether the waits are much of the time, and together at least so long. */
+bool disturbance_is_high(const struct disturbance *disturbance, double least_wait_ns);
 /* Warns where the waits are much of the time. `whose` is such as "the new runs". Returns 0 or -ENOMEM. */
 int disturbance_note(const struct disturbance *disturbance, const char *whose, struct profile *notes);
 

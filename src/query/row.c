@@ -112,6 +112,7 @@ static int row_feed_measures(struct row *row, const struct row_feed *feed, bool 
         return status ? status : measures_merge(row->measures, feed->measures);
     row->measures->items = wide_add(row->measures->items, feed->measures->items);
     row->measures->open += feed->measures->open;
+    row->measures->step = step_merge(row->measures->step, feed->measures->step);
     return 0;
 }
 

@@ -88,6 +88,8 @@ STINT_BENCH_ARGS(grid, b, "size=100..1000*4 order=sorted,random") {
 STINT_BENCH_SLOPE(line, b, 16, 4096) {
     size_t size = stint_bench_size(b), each = setting("EACH", 3), fixed = setting("FIXED", 500);
     stint_bench_items(b, 1); /* one call: no basis for a slope */
+    if (size >= setting("STEP_FROM", 0) && size <= setting("STEP_TO", 0))
+        each *= 10;
     if (size % 16)
         stint_bench_fail(b, "not whole blocks");
     STINT_LOOP(b) {

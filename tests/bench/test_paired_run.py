@@ -33,14 +33,23 @@ class PairedRun(BenchCase):
                 self.execute("sh", "-c", f"{side} -o {name}.json")
             for rows in (parse_csv(self.compare(*sides, status=status).stdout),
                          self.rows("compare", "old.json", "new.json", "--unit", "ns", status=status)):
-                call, = (row for row in rows if row["metric"] == "time")
+                call, largest = (row for row in rows if row["metric"] == "time")
+                self.assertEqual(largest["point_size"], "4096")
                 self.assertEqual((call["point_size"], call["verdict"]), ("16", "slower" if status else "same"))
                 self.assert_close(call["new"], new + 3 * 16)
         self.compare(f"env EACH=100 FIXED=1 {command}", f"env EACH=100 FIXED=5 {command}", status=0)
 
+    def test_a_step_at_any_size_of_a_slope_gates(self):
+        command = f"'{EXACT}' --filter ^line"
+        for low, high in (4000, 4096), (2000, 2200):
+            done = self.compare(command, f"env STEP_FROM={low} STEP_TO={high} {command}", status=1)
+            sizes = [int(row["point_size"]) for row in parse_csv(done.stdout) if row["verdict"] == "slower" and row["point_size"]]
+            self.assertTrue(sizes and all(low <= size <= high for size in sizes), sizes)
+            self.assertIn("new: line: a line fits its times poorly", done.stderr)
+
     def test_a_derived_metric_is_shown_where_it_alone_moved(self):
         command = f"'{EXACT}' --filter ^plain"
-        for setting, status, shown in (("ITEMS=5", 0, [("time", "same"), ("items_per_second", "slower")]),
+        for setting, status, shown in (("ITEMS=5", 1, [("time", "same"), ("items_per_second", "slower")]),
                                        ("COST=4000", 1, [("time", "slower")])):
             rows = parse_csv(self.compare(command, f"env {setting} {command}", status=status).stdout)
             self.assertEqual([(row["metric"], row["verdict"]) for row in rows if row["metric"] != "cycles_per_item"], shown)

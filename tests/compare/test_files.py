@@ -126,6 +126,49 @@ class Files(Case):
             self.side("new", noise=0, step=new)
             self.assertEqual(self.verdicts(status=1), {"step": "slower"})
 
+    def test_the_printed_digits_decide_what_one_step_is(self):
+        cases = [("20ms", "21ms", "unclear"), ("12 ms", "13 ms", "unclear"), ("2 s", "3 s", "unclear"), ("12", "13", "unclear"),
+                 ("0.02s", "0.03s", "unclear"), ("2.000 s", "3.000 s", "slower"), ("20.00ms", "21.00ms", "slower"),
+                 ("20ms", "23ms", "slower"), ("1.000e+00 ms", "1.000e+00 ms", "same"), ("1 ms", "1 ms", "unclear")]
+        for old, new, verdict in cases:
+            for side, value in ("old", old), ("new", new):
+                for run in range(30):
+                    self.write(f"{side}/{run}.log", f"step2: {value}\n")
+                self.stint("scan", side, "-o", f"{side}.json")
+            for sides in ("old", "new"), ("old.json", "new.json"):
+                [row] = self.rows("compare", *sides, "--threshold", "1%", status=int(verdict == "slower"))
+                self.assertEqual(row["verdict"], verdict, (old, new, sides))
+
+    def gbench(self, side, time, rate):
+        for run in range(5):
+            self.write(f"{side}/{run}.json", f'{{"benchmarks": [{{"name": "a", "real_time": {time:.16e}, '
+                                             f'"time_unit": "ms", "bytes_per_second": {rate + run}}}]}}')
+
+    def test_a_constant_with_many_digits_is_exact(self):
+        self.gbench("old", 1, 1e6)
+        for time, verdict in (1, "same"), (1.2, "slower"):
+            self.gbench("new", time, 1e6 / time)
+            self.assertEqual(self.verdicts(status=int(verdict == "slower")), {"a": verdict})
+
+    def test_a_rate_that_fell_at_an_equal_time_is_in_the_sentence(self):
+        self.gbench("old", 1, 1e6)
+        for rate, status, words in (5e5, 1, "50% worse, from 977 KiB/s to 488 KiB/s."), (9.2e5, 0, "but that does not gate."):
+            self.gbench("new", 1, rate)
+            headline = self.stint("compare", "old", "new", status=status).stdout.splitlines()[0]
+            self.assertTrue(headline.startswith("The bytes_per_second of a got") and headline.endswith(words), headline)
+
+    def test_a_row_that_may_be_in_an_unread_line_does_not_pass(self):
+        self.side("old", parse=50, emit=10)
+        for line, status in ("parse inf ms\n", 3), ("", 0):
+            for run in range(6):
+                self.write(f"new/{run}.log", f"emit 10.00{run}ms\n{line}")
+            self.stint("scan", "new", "-o", "new.json")
+            for new in "new", "new.json":
+                done = self.stint("compare", "old", new, status=status)
+                self.assertEqual("parse is missing on the new side" in done.stderr, status == 3)
+        sides = ["echo emit 10.00ms; echo parse 5.00ms", "echo emit 10.00ms; echo parse inf ms"]
+        self.stint("compare", "--run", *sides, "--as", "pairs", "--filter", "emit|parse", "-r", "3", status=3)
+
     def samples(self, side, make):
         for run in range(6):
             self.write(f"{side}/{run}.log", "".join(f"step {make()}ms\n" for _ in range(400)))

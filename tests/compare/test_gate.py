@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 from harness import BUILD, Case
 from planted import MS, Profile
@@ -160,6 +161,30 @@ class Gate(Case):
         for zone, elapsed, wait, status, warns in (10, 60, 0, 0, True), (10, 12, 0, 0, False), (10, 60, 48, 0, False), (58, 60, 0, 1, False):
             write("new", zone, elapsed, wait)
             self.assertEqual("400% longer, which no row explains" in " ".join(self.compare(status=status)["notes"]), warns)
+
+    def test_the_waits_of_several_threads_are_not_taken_from_the_length(self):
+        for new, warning in (100, ""), (150, "50% longer"):
+            for side, elapsed, wait in ("old", 100, 90), ("new", new, 10):
+                for run in range(5):
+                    profile = Profile(elapsed_ns=elapsed * MS + run, cpu_wait_ns=wait * MS)
+                    self.write(f"{side}/{run}.json", profile.zone("a", [10 * MS + run], run=f"{side}{run}").text())
+            self.assertEqual("".join(re.findall(r"\d+% longer", " ".join(self.compare(status=0)["notes"]))), warning)
+
+    def test_a_large_unclear_loss_on_a_busy_machine_is_no_pass(self):
+        for wait, factor, status in (100, 1.3, 3), (1, 1.3, 0), (100, 1, 0):
+            for side, scale in ("old", 1), ("new", factor):
+                for run, time in enumerate((60, 80, 100, 130, 170)):
+                    profile = Profile(elapsed_ns=300 * MS, busy_ns=100 * MS, cpu_wait_ns=wait * MS, cores=2)
+                    self.write(f"{side}/{run}.json", profile.zone("a", [time * scale * MS], run=f"{side}{run}").text())
+            self.assertEqual("a looks worse, but the machine was too busy" in " ".join(self.compare(status=status)["notes"]),
+                             status == 3)
+
+    def test_the_sentence_names_a_larger_loss_that_is_unclear(self):
+        for side, scale in ("old", 1), ("new", 1.3):
+            for run, time in enumerate((60, 80, 100, 130, 170)):
+                profile = Profile().zone("big", [time * scale * MS], run=f"{side}{run}")
+                self.write(f"{side}/{run}.json", profile.zone("tiny", [scale * MS + run], run=f"{side}{run}").text())
+        self.assertRegex(self.compare(status=1)["headline"], "^tiny got 30% slower, .*; big may have lost more, from 101 ms to 132 ms")
 
     def test_threads_tell_the_length_of_runs_that_do_not_record_it(self):
         for side, life in ("old", 12), ("new", 60):

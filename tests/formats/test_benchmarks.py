@@ -61,11 +61,29 @@ RULE = "-" * 79 + "\n"
 
 
 def catch_case(title, rows, heading="est run time\n  mean  low mean  high mean\n  std dev  low std dev  high std dev"):
-    return f"{RULE}{title}\n{RULE}t.cpp:5\n{'.' * 79}\n\nbenchmark name  samples  iterations  {heading}\n{RULE}{rows}\n"
+    return f"{RULE}{title}\n{RULE}t.cpp:5\n{'.' * 79}\n\n{'benchmark name':37}samples  iterations  {heading}\n{RULE}{rows}\n"
 
 
 def catch_row(name, mean):
     return f"{name:<45}100    4378    459.69 us \n{'':40}{mean}  1 ns  2 ns \n{'':40}3 ns  4 ns  5 ns \n{'':79}\n"
+
+
+class Rates(FormatCase):
+    def test_google_benchmark_in_each_form(self):
+        for text in ("BM_a 1.00 ms 1.00 ms 500 bytes_per_second=2M/s items_per_second=1.5k/s\n",
+                     "BM_a 1.00 ms 1.00 ms 500 bytes_per_second=2Mi/s items_per_second=1.5k/s my_items_per_second=1/s\n",
+                     "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second\nBM_a,5,1,1,ms,2097152,1500\n",
+                     '{"benchmarks": [{"name": "BM_a", "real_time": 1, "bytes_per_second": 2097152, "items_per_second": 1.5e3}]}'):
+            for metric, rate in ("bytes_per_second", 2 << 20), ("items_per_second", 1500):
+                self.assertEqual(self.scan(text, metric=metric, stats="median"), {"BM_a": (rate,)}, text)
+
+
+class GoOutput(FormatCase):
+    def test_what_benchmarks_print_hides_no_result(self):
+        name, result = "BenchmarkQ-2   \t", "    1605\t   2000000 ns/op\t  36.54 MB/s\n"
+        for text in (f"warm... {name}warm... {result}", f"warm{name}warm{result}", f"BenchmarkQ\nwarm.{name}{result}",
+                     f"dot{name}one\ntwo...{result}", f"{name}one\ncache: warm{result}", f"cache: warm{name}one\n{result}"):
+            self.assertEqual(self.scan("goos: linux\n" + text), {"BenchmarkQ-2": (1, 2)}, text)
 
 
 class Catch2(FormatCase):
@@ -92,6 +110,15 @@ class Catch2(FormatCase):
         )
         names = ["a name that is too long for its column 12", "x" * 36, "std::unordered_map<std::string,std::string>"]
         self.assertEqual(self.scan(catch_case("T", rows)), {name: (1, time) for time, name in enumerate(names, 1)})
+
+    def test_what_benchmarks_print_is_no_part_of_a_name(self):
+        counts, times = f"{20:13} {4:13}    1.56152 ms ", "\n" + " " * 37 + "      2 ms          1 ms          3 ms \n"
+        first = f"{'a name that is too long for its':79}\n"
+        outputs = [("", "miss\n", ""), ("", "\none\ntwo\n", ""), ("", "dots...", ""), ("", "", "12 misses\nagain"),
+                   ("set up\n", "", ""), ("", "took 3 ms\nthen", "more")]
+        for before, early, late in outputs:
+            rows = "".join(f"{before}{start}{name:37}{early}{counts}{late}{times}" for start, name in (("", "a"), (first, "cell")))
+            self.assertEqual(self.scan(catch_case("T", rows)), {"a": (1, 2), "a name that is too long for its cell": (1, 2)}, rows)
 
     def test_without_analysis(self):
         self.assertEqual(self.scan(catch_case("T", "a   100   12   4.5 ms \n", "mean")), {"a": (1, 4.5)})

@@ -33,7 +33,7 @@ class Hyperfine(Case):
         rows = self.rows("sweep", "-r", "1", "-u", "microsecond", "--style", "basic", "true")
         self.assertEqual({row["unit"] for row in rows if row["metric"] == "time"}, {"us"})
         done = self.stint("sweep", "-r", "1", "--time-unit", "second", "--style", "none", "--export-markdown", "-", "true")
-        self.assertRegex(done.stdout, r"^\| Command +\| +Mean \[s\]")
+        self.assertTrue(done.stdout.startswith(r"| Command | Mean \[s\]"), done.stdout)
         self.assertIn("--export-markdown", self.stint("sweep", "--export-orgmode", "a", "true", status=2).stderr)
         self.assertIn("basic", self.stint("sweep", "--style", "plain", "true", status=2).stderr)
 

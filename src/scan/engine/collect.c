@@ -1,5 +1,6 @@
 #include "os/scratch.h"
 #include "scan/engine/scanner.h"
+#include "scan/printed_step.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -233,7 +234,16 @@ static void hold_sample(struct scan_file *file, struct target *target, const str
     }
 }
 
+static void note_step(const struct scan_file *file, struct series *series, const struct sample *sample) {
+    series->measures.step = sample->step > 0 || !file->line
+                                ? sample->step
+                                : printed_step(span_between(file->line, span_end(file->worker->batch.text)),
+                                               sample->value, file->notation.mark);
+}
+
 void collect_sample(struct scan_file *file, struct target *target, const struct sample *sample) {
+    if (!target->started && target->series->metric->rounded && target->series->measures.step == 0)
+        note_step(file, target->series, sample);
     uint64_t skip = file->plan->settings.skip;
     if (sample->open)
         target->series->measures.open++;

@@ -107,6 +107,9 @@ void scan_report_file(struct scan_file *file) {
     if (scan_stop_if_strict(file) < 0)
         return;
     file->scanner->has_samples |= file->sample_count > 0;
+    struct run *run = (struct run *)profile_run_of(file->scanner->profile, file->file_scope.labels);
+    if (run)
+        run->unread_lines += file->bad_count;
     bool explained = report_absent_field(file), one = file->bad_count == 1;
     struct error warning;
     if (file->bad_count && file->status == 0) {

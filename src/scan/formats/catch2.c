@@ -1,7 +1,7 @@
 /* Catch2's console reporter: the mean time per iteration of each BENCHMARK, by test case and section. */
 #include "scan/formats/formats.h"
 
-enum { NAME_WIDTH = 35, OLD_NAME_WIDTH = 46, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
+enum { NAME_WIDTH = 35, OLD_NAME_WIDTH = 46, COUNT_WIDTH = 13, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
 
 enum catch_kind { CATCH_TEXT, CATCH_RULE, CATCH_HEADING, CATCH_COUNTS, CATCH_TIMES, CATCH_FAILURE };
 
@@ -13,7 +13,9 @@ struct catch_event {
 };
 
 struct catch_state {
-    enum { OUTSIDE, IN_TITLE, IN_HEADING, IN_TABLE, BEFORE_MEAN } place;
+    enum { OUTSIDE, IN_TITLE, IN_HEADING, IN_TABLE, BEFORE_COUNTS, BEFORE_MEAN } place;
+    size_t name_width; /* of the first column, with its padding */
+    bool name_is_bare; /* its lines so far lack the blanks with which Catch2 fills a row */
     bool mean_is_with_counts;
     struct text title, name;
     size_t last_length; /* of the name's latest line */
@@ -26,16 +28,17 @@ static bool is_heading(struct span line) {
            span_is(span_take_word(&line), "iterations");
 }
 
-/* The name, the samples, the iterations and a time. */
-static bool parse_counts(struct span rest, struct catch_event *event) {
-    const char *end = span_end(rest);
-    take_last_word(&rest);
-    struct span time = span_between(take_last_word(&rest).bytes, end);
-    struct span iterations = take_last_word(&rest), samples = take_last_word(&rest);
-    if (!is_count(iterations) || !is_count(samples) || !take_duration(&time, &event->time))
-        return false;
-    event->text = span_trim(rest);
-    return true;
+/* The name, the samples, the iterations and a time. What the benchmark prints while it is measured follows them. */
+static bool parse_counts(struct span line, struct catch_event *event) {
+    bool found = false;
+    for (struct span rest = line, samples; (samples = span_take_word(&rest)).length;) {
+        struct span after = rest;
+        if (is_count(samples) && is_count(span_take_word(&after)) && take_duration(&after, &event->time)) {
+            event->text = span_trim(span_between(line.bytes, samples.bytes));
+            found = true;
+        }
+    }
+    return found;
 }
 
 static enum catch_kind parse_catch_line(struct span line, struct catch_event *event) {
@@ -105,21 +108,50 @@ static int end_benchmark(struct scan_file *file, struct catch_state *state, cons
     return status;
 }
 
-static int apply_in_table(struct scan_file *file, struct catch_state *state, const struct catch_event *event) {
+/* A benchmark starts to run once the cell with its name is written, so what it prints stands beyond that column. */
+static int take_name(struct scan_file *file, struct catch_state *state, struct span line,
+                     const struct catch_event *event) {
+    struct span part = event->text;
+    size_t width = state->name_width;
+    bool has_cell = line.length >= width && line.bytes[width - 1] == ' ' && line.bytes[width - 2] == ' ';
+    bool is_filled = has_cell && span_ends(line, " ");
+    if (has_cell && part.length && part.bytes < line.bytes + width && span_end(part) > line.bytes + width) {
+        part = span_trim((struct span){line.bytes, width});
+        state->place = BEFORE_COUNTS;
+    } else if (event->kind == CATCH_TEXT && part.length && has_cell && line.length == width) {
+        state->place = BEFORE_COUNTS;
+    }
+    bool is_no_name =
+        event->kind == CATCH_TEXT && (!part.length || part.length > OLD_NAME_WIDTH || state->name.length > NAME_LIMIT);
+    /* A bare line that had room for the next word was not wrapped, but printed by the test between two benchmarks. */
+    struct span rest = part;
+    bool had_room = state->last_length + 1 + span_take_word(&rest).length < NAME_WIDTH;
+    if (is_no_name || (state->name_is_bare && part.length && is_filled && had_room))
+        text_clear(&state->name);
+    state->name_is_bare = !has_cell && event->kind == CATCH_TEXT;
+    return is_no_name ? 0 : add_to_name(file, state, part);
+}
+
+/* Whether the count of samples stands in its own column, as it does only where no output has moved it. */
+static bool has_counts_in_place(const struct catch_state *state, struct span line) {
+    size_t end = state->name_width + COUNT_WIDTH;
+    return line.length > end && line.bytes[state->name_width - 1] == ' ' && is_digit(line.bytes[end - 1]) &&
+           line.bytes[end] == ' ';
+}
+
+static int apply_in_table(struct scan_file *file, struct catch_state *state, struct span line,
+                          const struct catch_event *event) {
     if (event->kind == CATCH_TIMES)
         return state->place == BEFORE_MEAN ? end_benchmark(file, state, event) : 0;
-    if (event->kind == CATCH_TEXT && state->place == BEFORE_MEAN)
+    if (event->kind == CATCH_TEXT && state->place != IN_TABLE)
         return 0; /* the benchmark's own output */
-    if (event->kind == CATCH_TEXT &&
-        (!event->text.length || event->text.length > OLD_NAME_WIDTH || state->name.length > NAME_LIMIT)) {
-        text_clear(&state->name);
-        return 0;
-    }
-    if (event->kind == CATCH_COUNTS && state->place == BEFORE_MEAN) {
+    bool is_next = state->place == BEFORE_MEAN || (state->place == BEFORE_COUNTS && has_counts_in_place(state, line));
+    if (event->kind == CATCH_COUNTS && is_next) {
         scan_bad_line(file, 0, span_of_text(&state->name), "is a benchmark with no mean");
         text_clear(&state->name);
+        state->place = IN_TABLE;
     }
-    int status = add_to_name(file, state, event->text);
+    int status = state->place == BEFORE_COUNTS ? 0 : take_name(file, state, line, event);
     if (event->kind == CATCH_FAILURE || (event->kind == CATCH_COUNTS && state->mean_is_with_counts))
         return end_benchmark(file, state, event);
     if (event->kind == CATCH_COUNTS)
@@ -129,6 +161,8 @@ static int apply_in_table(struct scan_file *file, struct catch_state *state, con
 
 static int catch_end(struct scan_file *file, void *context) {
     struct catch_state *state = context;
+    if (state->place == BEFORE_COUNTS && state->mean_is_with_counts)
+        scan_bad_line(file, 0, span_of_text(&state->name), "is a benchmark with no mean");
     return state->place == BEFORE_MEAN ? end_benchmark(file, state, &(struct catch_event){.kind = CATCH_FAILURE}) : 0;
 }
 
@@ -138,13 +172,14 @@ static int catch_apply(struct scan_file *file, void *context, struct span line, 
     if (event->kind == CATCH_HEADING) {
         state->place = IN_HEADING;
         state->mean_is_with_counts = event->has_mean;
+        state->name_width = (size_t)(span_find(line, "samples") - line.bytes);
     } else if (event->kind == CATCH_RULE) {
         catch_end(file, state);
         pass_rule(file, state);
     } else if (state->place == IN_TITLE) {
         return add_to_title(file, state, line);
-    } else if (state->place == IN_TABLE || state->place == BEFORE_MEAN) {
-        return apply_in_table(file, state, event);
+    } else if (state->place >= IN_TABLE) {
+        return apply_in_table(file, state, line, event);
     }
     return 0;
 }

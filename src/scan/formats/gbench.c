@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON: the time per iteration of each repetition. */
 #include "scan/formats/document.h"
 #include "scan/formats/gbench_rows.h"
+#include "scan/printed_step.h"
 
 #include <errno.h>
 #include <math.h>
@@ -20,6 +21,13 @@ static double read_gbench_number(struct json *json) {
     return number;
 }
 
+static void read_real_time(struct json *json, struct gbench_row *row) {
+    bool is_number = json_peek(json) == JSON_NUMBER;
+    struct span text = document_read_text(json), rest = text;
+    if (is_number && take_number(&rest, PLAIN_NUMBER, &row->real_time))
+        row->step = printed_step(text, row->real_time, MARK_POINT);
+}
+
 static void read_row_member(struct json *json, struct gbench_state *state, struct gbench_row *row, struct unit *unit,
                             struct json_text key) {
     if (json_text_is(key, "name")) {
@@ -29,7 +37,11 @@ static void read_row_member(struct json *json, struct gbench_state *state, struc
     } else if (json_text_is(key, "iterations")) {
         row->iterations = read_gbench_number(json);
     } else if (json_text_is(key, "real_time")) {
-        row->real_time = read_gbench_number(json);
+        read_real_time(json, row);
+    } else if (json_text_is(key, "bytes_per_second")) {
+        row->rates[GBENCH_BYTE_RATE] = read_gbench_number(json);
+    } else if (json_text_is(key, "items_per_second")) {
+        row->rates[GBENCH_ITEM_RATE] = read_gbench_number(json);
     } else if (json_text_is(key, "cpu_time")) {
         row->cpu_time = read_gbench_number(json);
     } else if (json_text_is(key, "time_unit")) {
@@ -54,8 +66,8 @@ static void read_row(struct json *json, struct gbench_state *state) {
     if (json->failure)
         return;
     row.name = span_of_text(&state->name);
-    row.real_time *= unit.factor * powers_of_ten[unit.power];
-    row.cpu_time *= unit.factor * powers_of_ten[unit.power];
+    double scale = unit.factor * powers_of_ten[unit.power];
+    row.real_time *= scale, row.cpu_time *= scale, row.step *= scale;
     document_check(json, gbench_rows_add(state->file, &state->rows, &row));
 }
 

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+const struct metric gbench_rates[GBENCH_RATE_COUNT] = {
+    {"bytes_per_second", "B/s", BETTER_HIGHER, .each = SAMPLE_BATCH, .rounded = true, .derived = true},
+    {"items_per_second", "items/s", BETTER_HIGHER, .each = SAMPLE_BATCH, .rounded = true, .derived = true}};
+
 static int emit_repetition(struct scan_file *file, struct gbench_rows *rows, const struct gbench_row *row) {
     if (!isfinite(row->real_time) || !row->name.length) {
         scan_bad_line(file, 0, row->name, "is a benchmark with no name or no real_time");
@@ -14,9 +18,16 @@ static int emit_repetition(struct scan_file *file, struct gbench_rows *rows, con
     const struct path *path = scan_path(file, NULL, row->name);
     rows->repetitions = path == rows->last ? rows->repetitions + 1 : 1;
     rows->last = path;
-    int status = scan_emit(file, &(struct sample){path, rows->time, .value = row->real_time});
-    return isfinite(row->cpu_time) ? scan_emit(file, &(struct sample){path, rows->cpu, .value = row->cpu_time})
-                                   : status;
+    int status = scan_emit(file, &(struct sample){path, rows->time, .value = row->real_time, .step = row->step});
+    if (isfinite(row->cpu_time))
+        status = scan_emit(file, &(struct sample){path, rows->cpu, .value = row->cpu_time});
+    for (size_t i = 0; i < GBENCH_RATE_COUNT; i++) {
+        if (!isfinite(row->rates[i]) || row->rates[i] <= 0)
+            continue;
+        rows->rates[i] = rows->rates[i] ? rows->rates[i] : scan_metric(file, &gbench_rates[i]);
+        status = scan_emit(file, &(struct sample){path, rows->rates[i], .value = row->rates[i]});
+    }
+    return status;
 }
 
 static struct span benchmark_of_mean(struct span name) {

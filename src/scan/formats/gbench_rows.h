@@ -4,17 +4,23 @@
 
 #include "scan/formats/formats.h"
 
+enum { GBENCH_BYTE_RATE, GBENCH_ITEM_RATE, GBENCH_RATE_COUNT };
+/* Their names are those of the counters. */
+extern const struct metric gbench_rates[GBENCH_RATE_COUNT];
+
 struct gbench_row {
     struct span name;
     enum { GBENCH_UNTYPED, GBENCH_REPETITION, GBENCH_AGGREGATE } type; /* only JSON has it, from version 1.5 */
     bool failed, skipped;
     double iterations;
-    double real_time, cpu_time; /* ns; NaN where absent */
+    double real_time, cpu_time;      /* ns; NaN where absent */
+    double step;                     /* of real_time as it was printed; 0 if the line at hand tells it */
+    double rates[GBENCH_RATE_COUNT]; /* 0 where absent */
 };
 
 /* All zeros is ready for the first row. */
 struct gbench_rows {
-    const struct metric *time, *cpu;
+    const struct metric *time, *cpu, *rates[GBENCH_RATE_COUNT];
     const struct path *last; /* of the latest repetition */
     size_t repetitions;      /* of `last`, one after another */
 

@@ -84,6 +84,8 @@ static bool parse_csv_row(struct batch *batch, struct span line, char delimiter,
     row->iterations = parse_cell(cells[ITERATIONS], PLAIN_NUMBER);
     row->real_time = parse_cell(cells[REAL_TIME], unit);
     row->cpu_time = parse_cell(cells[CPU_TIME], unit);
+    row->rates[GBENCH_BYTE_RATE] = parse_cell(cells[BYTE_RATE], PLAIN_NUMBER);
+    row->rates[GBENCH_ITEM_RATE] = parse_cell(cells[ITEM_RATE], PLAIN_NUMBER);
     return true;
 }
 
@@ -95,6 +97,22 @@ static bool parse_console_header(struct span rest, struct report_event *event) {
     return false;
 }
 
+/* As in bytes_per_second=83.9M/s. The prefixes of bytes are powers of 1024, which later versions write as Mi. */
+static double parse_console_rate(struct span counters, size_t rate) {
+    static const char prefixes[] = "kMGTPE";
+    const char *found = span_find(counters, gbench_rates[rate].name);
+    if (!found || !is_blank(found[-1]))
+        return 0;
+    struct span rest = span_between(found + strlen(gbench_rates[rate].name), span_end(counters));
+    double number;
+    if (!span_skip(&rest, "=") || !take_number(&rest, PLAIN_NUMBER, &number) || !rest.length)
+        return 0;
+    const char *prefix = memchr(prefixes, rest.bytes[0] == 'K' ? 'k' : rest.bytes[0], sizeof prefixes - 1);
+    if (prefix)
+        return number * pow(rate == GBENCH_BYTE_RATE ? 1024 : 1000, (double)(prefix - prefixes + 1));
+    return span_starts(rest, "/s") ? number : 0;
+}
+
 /* A name may hold blanks, so it ends where two times and a count follow. */
 static bool parse_console_row(struct span line, struct gbench_row *row) {
     for (struct span rest = line; span_take_word(&rest).length;) {
@@ -103,8 +121,11 @@ static bool parse_console_row(struct span line, struct gbench_row *row) {
         if ((row->failed = span_starts(after, "ERROR OCCURRED: ")))
             return true;
         if (take_duration(&after, &row->real_time) && take_duration(&after, &row->cpu_time) &&
-            take_number(&after, PLAIN_NUMBER, &row->iterations) && (!after.length || is_blank(after.bytes[0])))
+            take_number(&after, PLAIN_NUMBER, &row->iterations) && (!after.length || is_blank(after.bytes[0]))) {
+            for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
+                row->rates[rate] = parse_console_rate(after, rate);
             return true;
+        }
     }
     return false;
 }

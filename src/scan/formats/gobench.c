@@ -100,11 +100,43 @@ static enum go_kind parse_go_line(struct span line, struct go_event *event) {
     return event->name.bytes ? GO_NAME : GO_OTHER;
 }
 
+/* Go pads a benchmark's name with blanks and ends it with a tab. Absent if the line has none. */
+static struct span find_padded_name(struct span line) {
+    for (const char *found; (found = span_find(line, "Benchmark"));) {
+        line = span_between(found, span_end(line));
+        struct span name = span_take_word(&line);
+        while (span_skip(&line, " ")) {
+        }
+        if (is_go_benchmark(name) && span_starts(line, "\t"))
+            return name;
+    }
+    return (struct span){0};
+}
+
+/* What follows the count in `COUNT<tab>TIME ns/op ...`, whatever stands before it. Absent if the line has none. */
+static struct span find_figures(struct span line) {
+    const char *unit = span_find(line, " ns/op");
+    const char *tab = unit ? memrchr(line.bytes, '\t', (size_t)(unit - line.bytes)) : NULL;
+    if (!tab || tab == line.bytes || !is_digit(tab[-1]))
+        return (struct span){0};
+    struct span figures = span_between(tab, span_end(line));
+    return has_only_figures(figures) ? figures : (struct span){0};
+}
+
+/* What a benchmark prints without a newline lands before its name, and between that and the count. */
+static enum go_kind parse_among_output(struct span line, struct go_event *event, enum go_kind kind) {
+    struct span name = find_padded_name(line), figures = find_figures(line);
+    if (!name.bytes && !figures.bytes)
+        return kind;
+    *event = (struct go_event){.name = name, .figures = figures, .is_running = !figures.bytes};
+    return figures.bytes ? GO_RESULT : GO_NAME;
+}
+
 /* A build tool may put a prefix before each line, which can itself look like a key. */
 static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
     enum go_kind kind = parse_go_line(line, event);
     if (kind != GO_OTHER && kind != GO_SETTING)
-        return kind;
+        return kind == GO_NAME ? parse_among_output(line, event, kind) : kind;
     const char *start = span_find(line, " pkg: ");
     if (!start)
         start = span_find(line, " FAIL\t");
@@ -113,7 +145,7 @@ static enum go_kind parse_prefixed(struct span line, struct go_event *event) {
     struct go_event after;
     enum go_kind prefixed = start ? parse_go_line(span_between(start, span_end(line)), &after) : GO_OTHER;
     if (prefixed == GO_OTHER || prefixed == GO_NAME)
-        return kind;
+        return parse_among_output(line, event, kind);
     *event = after;
     return prefixed;
 }
