@@ -208,6 +208,15 @@ static bool settles_clock(struct unit unit) {
     return unit.dimension == DIMENSION_TIME && unit.power == SECONDS.power;
 }
 
+/* Maven writes `01:23 min` for minutes and seconds, and `01:02 h` for hours and minutes. */
+static void take_clock_unit(struct span *rest, struct unit *unit) {
+    size_t length = span_ends(*rest, " min") ? strlen(" min") : span_ends(*rest, " h") ? strlen(" h") : 0;
+    if (!length)
+        return;
+    unit_parse(span_of(span_ends(*rest, "h") ? "h" : "s"), unit);
+    rest->length -= length;
+}
+
 static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mark mark, struct value *value) {
     bool negative = take_minus(&rest);
     const char *start = rest.bytes;
@@ -217,6 +226,7 @@ static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mar
     if (!take_decimal(&rest, mark == MARK_COMMA ? ',' : '.', mark == MARK_COMMA ? '.' : ',', &first))
         return false;
     if (span_starts(rest, ":")) {
+        take_clock_unit(&rest, &unit);
         if (!parse_clock(rest, first, &value->number))
             return false;
         bool is_short = rest.length == strlen(":26");

@@ -21,7 +21,8 @@ class Pairs(ScanCase):
     def test_durations_in_words(self):
         for text, seconds in [("2 minutes and 30 seconds", 150), ("1 hour, 30 minutes", 5400), ("1 min, 30.5 sec", 90.5),
                               ("0 days, 2 hours, 5 minutes, and 10 seconds", 7510), ("1 week 1 day", 691200),
-                              ("2 seconds and 250 milliseconds", 2.25), ("1 day, 2:03:04", 93784), ("2d 3h", 183600)]:
+                              ("2 seconds and 250 milliseconds", 2.25), ("1 day, 2:03:04", 93784), ("2d 3h", 183600),
+                              ("01:23 min", 83), ("01:02 h", 3720)]:
             with self.subTest(text):
                 self.expect(f"a: {text}\na {text}\n" * 2, {"a": [seconds * 1e9] * 4})
 

@@ -116,6 +116,7 @@ class Refusals(ScanCase):
     def test_properties_are_no_measurements(self):
         for log in ("Slot:\t00:00.0\nClass:\t0600\nVendor:\t15ad\nRev:\t01\n" * 9, "kernel.a = 1\nkernel.b = 0\nkernel.c = 4\nkernel.os = Linux\n",
                     "unix  2      [ ]    DGRAM     19027\n" * 30, "BootOrder: 0004,000A,000B\n",
+                    "Moving   |False\nVersion  |E-6\nSize     |1\nDisks    |12\nSpare    |2\n",
                     "BootCurrent: 0002\nTimeout: 5 seconds\nBoot0000* disk one\nBoot0001* disk two\nBoot0002* the net\n",
                     "INFO [launcher #1] org.yarn.Proxy: Opening proxy : node.example.com:52368\n" * 30):
             with self.subTest(log[:40]):
@@ -145,6 +146,11 @@ class Refusals(ScanCase):
             rows = self.rows("scan", "log", "--stats", "count")
             self.assertEqual({row["name"]: (row["metric"], row["count"]) for row in rows},
                              {"queue": ("value", str(count)), "step": ("time", "1")})
+
+    def test_a_unit_in_a_name_sets_plain_numbers_apart_too(self):
+        self.write("log", "Operations: 100\nLatency(us): 7\n")
+        self.assertEqual({row["name"]: row["metric"] for row in self.rows("scan", "log", "--stats", "count")},
+                         {"Operations": "value", "Latency(us)": "time"})
 
     def test_the_intervals_of_perf_stat(self):
         for log in ("# started\n\n     0.100145733,1.05,msec,task-clock,1051579,100.00,0.011,CPUs utilized\n",
@@ -209,6 +215,13 @@ class OtherOutput(ScanCase):
         log = "== alpha ==\nStarting pass 1 now\nKernel time: 12.5 ms.\nCopyright 2019\nall done\nbye\nKernel time: 13.5 ms\n"
         self.expect(log, {"Kernel time": [12.5e6, 13.5e6]}, warning="5 lines")
         self.expect("compiling\n" * 20000 + "link: 2 s\n", {"link": [2e9]}, warning="20000 lines")
+
+    def test_a_time_is_no_part_of_a_name(self):
+        self.expect("a: 1 s\nperiod=5s: 2 s\nuser = 0.43 seconds = 0.01 minutes\ncpu: 1.5 s, wall: 3 s\n",
+                    {"a": [1e9], "period=5s": [2e9]}, warning="log:3: 2 lines .*several numbers")
+
+    def test_a_number_with_a_comma_has_no_unit_either(self):
+        self.expect("one\ntwo\nthree\nwritten on December 6,1870\njob: 2 s\n", {"job": [2e9]}, warning="4 lines")
 
     def test_they_do_not_hide_a_tools_format(self):
         self.write("log", "setup: 2 s\n" + "compiling\n" * 20000 + "BenchmarkA-8 10 5 ns/op\n")

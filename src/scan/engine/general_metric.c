@@ -103,7 +103,8 @@ int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series)
     struct scanner *scanner = file->scanner;
     bool has_times = false, has_moved = false;
     for (size_t index = first_series; index < scanner->series.count; index++)
-        has_times |= strcmp(scanner->series.items[index]->metric->unit, UNIT_TIME) == 0;
+        has_times |=
+            scanner->series.items[index]->metric->role == ROLE_TIME && *scanner->series.items[index]->metric->unit;
     struct layout layout = {.main = true, .has_times = true};
     for (size_t index = first_series; has_times && index < scanner->series.count; index++) {
         struct series *series = scanner->series.items[index];

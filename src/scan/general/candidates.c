@@ -311,12 +311,14 @@ void candidates_name_other_values(struct text *out, const candidate_list *candid
                                   const struct scan_settings *settings) {
     struct choice choice = start_choice(candidates, settings);
     size_t value = likeliest_value(&choice);
+    if (value == SIZE_MAX)
+        return;
+    unsigned alike = uses_of(&choice, value) & (USE_TIME | USE_RATE) ? USE_TIME | USE_RATE : USE_NUMBER;
     struct other_choices others = {0};
     for (size_t index = 0; index < candidates->count; index++)
-        if (index != value && uses_of(&choice, index) & (USE_TIME | USE_RATE))
+        if (index != value && uses_of(&choice, index) & alike)
             other_choices_add(&others, candidates->items[index].name);
-    if (value != SIZE_MAX)
-        advice_name_choices(out, candidates->items[value].name, &others);
+    advice_name_choices(out, candidates->items[value].name, &others);
 }
 
 bool candidates_suggest(struct text *out, const candidate_list *candidates, const struct scan_settings *settings,

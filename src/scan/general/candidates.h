@@ -48,7 +48,7 @@ struct evident_fields {
 struct evident_fields candidates_pick(const candidate_list *candidates, const struct scan_settings *settings,
                                       bool is_table);
 
-/* Says so if other times or rates could be meant than the likeliest --value. */
+/* Says so if other fields could be meant than the likeliest --value. */
 void candidates_name_other_values(struct text *out, const candidate_list *candidates,
                                   const struct scan_settings *settings);
 /* Writes the likeliest --name, --label and --value, each after a space. False where any of them is in doubt. */

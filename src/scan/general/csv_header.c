@@ -204,6 +204,9 @@ bool csv_header_is_convincing(const struct csv_header *header, struct span head)
     if (header->columns.count == 2 && span_ends(header->columns.items[0].name, ":") &&
         !span_ends(header->columns.items[1].name, ":"))
         return false;
+    /* So are `Migrations|False` and the lines below it, where text comes before the first number. */
+    if (header->columns.count == 2 && !header->leads_rows && !names_measurement(header->columns.items[1].name))
+        return false;
     bool is_wide = header->columns.count > 3 && header->fitting_rows > 1;
     return headings * 4 > header->columns.count * 3 &&
            (is_wide || titles <= header->fitting_rows * TITLE_LINES_FOR_EACH_ROW);

@@ -35,7 +35,7 @@ static size_t count_numbers(struct span name) {
 static bool has_time_unit(struct span text) {
     struct value value;
     return value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK &&
-           value.dimension == DIMENSION_TIME && !memchr(text.bytes, ':', text.length);
+           value.dimension == DIMENSION_TIME && !is_digit(span_end(text)[-1]);
 }
 
 /* Whether a colon, an equals sign or a wide gap stands between two pieces of text. */
@@ -138,7 +138,7 @@ static bool may_end_in_time(struct span line) {
     line = span_trim(line);
     line.length -= span_ends(line, ".");
     return span_ends(line, "s") || span_ends(line, "sec") || span_ends(line, "min") || span_ends(line, "second") ||
-           span_ends(line, "minute") || span_ends(line, "hour");
+           span_ends(line, "minute") || span_ends(line, "hour") || span_ends(line, " h");
 }
 
 bool pair_lines_are_timed(struct span text) {

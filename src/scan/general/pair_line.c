@@ -1,6 +1,7 @@
 #include "scan/general/pair_line.h"
 
-#include "scan/meaning.h"
+#include "base/memory.h"
+#include "scan/value.h"
 
 #include <strings.h>
 
@@ -142,11 +143,23 @@ static bool is_date(struct span word) {
     return marks == 2 && marks + digits == word.length && (digits >= 6 || !span_find(word, "."));
 }
 
-/* What follows is then a time of day. `start time` and `finished at` say when, but `warm start` does not. */
+static bool ends_in_moment(struct span name) {
+    static const char *const endings[] = {" at",      "start time",   "start_time", "end time",
+                                          "end_time", "current time", "timestamp"};
+    for (const char *const *ending = endings; ending < endings + COUNT_OF(endings); ending++) {
+        size_t length = strlen(*ending);
+        const char *start = name.length >= length ? span_end(name) - length : NULL;
+        if (start && (start == name.bytes || is_blank(*start) || !is_letter(start[-1])) &&
+            !strncasecmp(start, *ending, length))
+            return true;
+    }
+    return false;
+}
+
+/* What follows is then a time of day. */
 static bool says_when(struct span name) {
-    struct meaning meaning = meaning_of(name, (struct span){0});
     struct span word = last_word(name);
-    if (is_date(word) || (meaning.kind == FIELD_INSTANT && meaning.says_time) || span_is(word, "at"))
+    if (is_date(word) || ends_in_moment(name))
         return true;
     for (int count = 0; count < 2 && word.length && is_digit(word.bytes[0]); count++) { /* `Mar 14`, `Mar 14, 2026` */
         name = trim_name(span_between(name.bytes, word.bytes));
@@ -159,7 +172,7 @@ static bool says_when(struct span name) {
 /* Whether the name ends in a part of what the value belongs to: `2 years,`, `2 s and` or `0.3 /`. */
 static bool continues_into_value(struct span name, struct span gap) {
     if (span_ends(name, "/")) {
-        name = trim_name((struct span){name.bytes, name.length - 1});
+        name = trim_name((struct span){name.bytes, name.length - 1 - span_ends(name, "//")});
         return pair_word_is_number(last_word(name)) || ends_in_duration(name);
     }
     bool has_and = span_ends(name, " and");
@@ -168,6 +181,24 @@ static bool continues_into_value(struct span name, struct span gap) {
     name = trim_name((struct span){name.bytes, name.length - (has_and ? strlen(" and") : 0)});
     struct span word = last_word(name), count = last_word(trim_name(span_between(name.bytes, word.bytes)));
     return (span_starts(word, "month") || span_starts(word, "year")) && pair_word_is_number(count);
+}
+
+/* As in `cpu: 1.2 s, wall: 3 s`. With no blank after its mark, as in `period=5s: 12 ms`, a time is a parameter. */
+static bool has_assigned_time(struct span name) {
+    for (size_t at = 1; at + 1 < name.length; at++) {
+        if ((name.bytes[at] != ':' && name.bytes[at] != '=') || !is_blank(name.bytes[at + 1]))
+            continue;
+        struct span rest = span_from(name, at + 1);
+        double number;
+        if (!value_take_number(&rest, (struct notation){PLAIN_NUMBER, MARK_POINT}, &number))
+            continue;
+        struct span word = span_take_word(&rest);
+        word.length -= span_ends(word, ",") || span_ends(word, ";");
+        struct unit unit;
+        if (unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && !span_is(word, "d"))
+            return true;
+    }
+    return false;
 }
 
 struct pair_line pair_line_split(struct span line) {
@@ -199,5 +230,6 @@ struct pair_line pair_line_split(struct span line) {
     pair.ends_in_number = ending != ENDS_IN_NAME;
 
     pair.is_row = pair.ends_in_number && !pair.is_assigned && (ending == ENDS_IN_CELL || is_digit(span_end(text)[-1]));
+    pair.is_row |= has_assigned_time(name);
     return pair;
 }

@@ -35,9 +35,9 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
         return pair->problem;
     if (!state->takes_rows && (pair->is_row || (pair->name.bytes && lists_numbers(pair))))
         return "has several numbers; --pattern can pick one, and --as pairs takes the last";
-    struct value value;
+    struct value value = {0};
     bool is_plain = state->needs_units &&
-                    value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_POINT}, &value) == VALUE_OK &&
+                    value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_MISSING &&
                     (value.dimension == DIMENSION_NONE || is_digit(span_end(pair->value)[-1]));
     return is_plain ? "has no unit, among other output; --as pairs takes such lines too" : NULL;
 }
