@@ -25,7 +25,8 @@ SHAPES: list[tuple[shapes.Shape, int]] = [
     (shapes.wide, 3000), (shapes.long_names, 6000), (shapes.deep, 100), (shapes.threads, 4096),
     (shapes.label_values, 3000), (shapes.label_keys, 25), (shapes.sparse, 3000), (shapes.runs, 3000),
     (shapes.metrics, 2000), (shapes.distinct, 100)]
-VIEWS = ["--format table", "--flat --sort p99", "--by thread,run --total", "--across thread", "--across run", "--histogram",
+VIEWS = ["--format table", "--all",
+         "--flat --sort p99", "--by thread,run --total", "--across thread", "--across run", "--histogram",
          "--top 1000 --sort name", "--speedup n", "--filter '[0-4]$'", "--column 'a=zone 0:median' --total"]
 EXPORTS = [f"--format {name}"
            for name in "markdown csv json gbench html folded speedscope pprof hyperfine".split()]

@@ -31,7 +31,7 @@ def large_profile() -> None:
     if not path.exists():
         write_profile(path, 0, paths=100_000, threads=1, values=16)
     formats = ["table", "csv", "json"]
-    reports: list[Command] = [[STINT, "report", path, "--format", name] for name in formats]
+    reports: list[Command] = [[STINT, "report", path, "--all", "--format", name] for name in formats]
     *times, python = race([*reports, parse_in_python([path])], 3)
     for name, time in zip(formats, times):
         show(f"report: 100,000 series as {name}", time, "s", at_most=1,

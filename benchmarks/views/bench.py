@@ -40,13 +40,13 @@ def views_against_reading(title: str, file: Path, views: Iterable[str], rounds: 
 
 def hundred_thousand() -> None:
     views_against_reading("100,000 series", write_profile("100k", bushy(100_000)),
-                          ["--format table", "--format csv", "--flat --sort p99 --top 20"], 3)
+                          ["--format table", "--all", "--format csv", "--flat --sort p99 --top 20"], 3)
 
 
 def million() -> None:
     file = write_profile("1m", bushy(1_000_000))
-    views_against_reading("1,000,000 series", file, ["--format table"], 1)
-    show("1,000,000 series: peak memory", peak_megabytes([STINT, "report", file]), "MB", at_most=900)
+    views_against_reading("1,000,000 series", file, ["--all"], 1)
+    show("1,000,000 series: peak memory", peak_megabytes([STINT, "report", file, "--all"]), "MB", at_most=900)
 
 
 def deep_and_threaded() -> None:

@@ -134,7 +134,7 @@ static int write_section(struct page *page, const struct section *section, bool 
         double values[STATISTIC_LIMIT];
         status = row_statistics(row, statistics->items, statistics->count, values);
         for (size_t i = 0; i < statistics->count; i++)
-            *cell++ = section_hides(section, row, &statistics->items[i])
+            *cell++ = section_hides(section, row, values, i)
                           ? (struct cell){0}
                           : row_cell(&page->sheet, page->table, row, &statistics->items[i], values[i]);
         for (size_t i = 0; i < section->side_count; i++)

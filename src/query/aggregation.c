@@ -83,7 +83,7 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
     aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
     double sequential =
         series->pooled && spent.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
-    const struct thread_sum part = {aggregation->set->thread, spent.high, spent.high * sequential};
+    const struct thread_sum part = {aggregation->set->thread, spent.high, spent.high * sequential, 0};
     if (aggregation->sum->threads && thread_sums_add(aggregation->sum->threads, part) < 0)
         return -ENOMEM;
     if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
@@ -207,12 +207,14 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
     struct table *table = aggregation->mapping->table;
     const struct metric *metric = aggregation->mapping->metrics[series->metric->index];
     struct row_feed *feed = &aggregation->feed;
-    *feed = (struct row_feed){.measures = &series->measures,
-                              .member = across_threads && series->pooled ? NULL : aggregation->set->member,
-                              .thread = aggregation->set->thread,
-                              .chain = series->chain,
-                              .is_lent = aggregation->mapping->borrows,
-                              .is_pooled = series->pooled};
+    *feed = (struct row_feed){
+        .measures = &series->measures,
+        .member = across_threads && series->pooled ? NULL : aggregation->set->member,
+        .thread = aggregation->set->thread,
+        .chain = series->chain,
+        .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
+        .is_lent = aggregation->mapping->borrows,
+        .is_pooled = series->pooled};
     int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
     if (!status && metric && across_threads && series->pooled)
         status =
@@ -238,6 +240,8 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     bool across_threads = across && strcmp(across, "thread") == 0;
     if (!status && across && !across_threads && label_names_participants(across))
         status = members_note_presence(table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+    if (aggregation->mapping->not_work)
+        mapping_find_not_work(aggregation->mapping, set);
     for (size_t i = 0; !status && i < set->count; i++)
         status = aggregation_add_series(aggregation, set->series[i], across_threads);
     return status;

@@ -167,6 +167,18 @@ static int mapping_map_metrics(struct mapping *mapping) {
     return 0;
 }
 
+static int mapping_look_for_states(struct mapping *mapping) {
+    const struct profile *profile = mapping->profile;
+    for (size_t i = 0; i < profile->paths.count; i++) {
+        if (!profile->paths.items[i]->state)
+            continue;
+        mapping->table->state->has_states = true;
+        mapping->not_work = calloc(profile->paths.count, (profile->metrics.count + 1) * sizeof *mapping->not_work);
+        return mapping->not_work ? 0 : -ENOMEM;
+    }
+    return 0;
+}
+
 int mapping_begin(struct mapping *mapping, struct table *table, const struct profile *profile) {
     *mapping = (struct mapping){.table = table,
                                 .profile = profile,
@@ -177,6 +189,7 @@ int mapping_begin(struct mapping *mapping, struct table *table, const struct pro
     int status = mapping->sets && mapping->paths && mapping->metrics && mapping->series ? 0 : -ENOMEM;
     for (size_t i = 0; !status && i < profile->notes.count; i++)
         status = profile_note(&table->names, profile->notes.items[i].kind, "%s", profile->notes.items[i].text);
+    status = status ? status : mapping_look_for_states(mapping);
     status = status ? status : mapping_label_keys(mapping);
     status = status ? status : mapping_map_metrics(mapping);
     status = status ? status : mapping_map_sets(mapping);
@@ -299,5 +312,6 @@ int mapping_free(struct mapping *mapping) {
     free(mapping->paths);
     free(mapping->metrics);
     free(mapping->series);
+    free(mapping->not_work);
     return text_finish(&mapping->scratch);
 }

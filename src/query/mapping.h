@@ -41,6 +41,7 @@ struct mapping {
     struct mapped_path *paths;     /* by index */
     const struct metric **metrics; /* by index; NULL if the view leaves it out */
     struct series **series;        /* what the sets point into */
+    double *not_work;              /* of the current set, by path and metric; NULL if the profile has no states */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
     size_t run_count;
     bool borrows, has_counters;
@@ -62,6 +63,9 @@ int mapping_find_threads(struct mapping *mapping);
 int mapping_project(struct mapping *mapping, enum projection projection);
 /* Whether an outer call that goes to the same row already holds this series' sum. */
 bool mapping_is_recursion(const struct mapping *mapping, const struct series *series);
+/* See work.c. The second gives a fraction of the series' sum, and must follow the first once for each of the set's. */
+void mapping_find_not_work(struct mapping *mapping, const struct mapped_set *set);
+double mapping_take_not_work(struct mapping *mapping, const struct series *series);
 int mapping_free(struct mapping *mapping);
 
 #endif

@@ -55,9 +55,21 @@ bool label_names_participants(const char *label) {
     return strcmp(label, "thread") == 0 || strcmp(label, "pid") == 0 || strcmp(label, "rank") == 0;
 }
 
+/* Whether any of them has calls of the path itself, as one who only works under it has not. */
+static bool members_call(const struct table *table, const struct row *row, const struct path *path,
+                         const struct row_member *members, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const struct team *own =
+            team_find(table, (struct team){row->labels, path, members->run, .member = members[i].labels});
+        if (own && own->presence & PRESENT_ITSELF)
+            return true;
+    }
+    return false;
+}
+
 /*
- * Those who could have had a part in the row and had none. A thread that only hands its zone to workers is not one of
- * them; one that is in the zone just as they are, is.
+ * Those who could have had a part in the row and had none. A thread that hands its zone to workers is not one of
+ * them where only workers are in the row; one that is in the zone just as they are, is.
  */
 static uint64_t members_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
                                    size_t count) {
@@ -66,7 +78,8 @@ static uint64_t members_count_idle(const struct table *table, const struct row *
     if (!team || !row_adds_up(row) ||
         !team_find(table, (struct team){row->labels, parent, members->run, .member = members->labels}))
         return 0;
-    uint64_t size = team->below + (team->both ? team->only_itself : 0);
+    uint64_t size = team->both && members_call(table, row, parent, members, count) ? team->below + team->only_itself
+                                                                                   : team->below - team->both;
     /* Nor is a worker idle in the zone that it works under. */
     const struct team *own = team_find(table, (struct team){row->labels, row->path, members->run, .member = NULL});
     uint64_t busy = count + (own && row->metric->main ? own->below - own->both : 0);
@@ -77,13 +90,14 @@ static void member_grow(const struct row *row, struct row_member *member, const 
     bool is_peak = row->metric->combine == COMBINE_PEAK;
     member->sum = is_peak ? wide_of(fmax(member->sum.high, part->sum.high)) : wide_add(member->sum, part->sum);
     member->count += part->count;
+    member->work += part->work;
 }
 
 int members_add(struct row *row, const struct row_feed *feed) {
     const struct distribution *samples = &feed->measures->distribution;
-    struct row_member part = {feed->member,
-                              row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : samples->moments.sum,
-                              feed->thread->run, samples->moments.count};
+    struct row_member part = {
+        feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : samples->moments.sum,
+        feed->thread->run, samples->moments.count, samples->moments.sum.high * (1 - feed->not_work)};
     size_t count = row->parts->members.count;
     struct row_member *members = row->parts->members.items;
     if (count == 0 || members[count - 1].labels != part.labels || members[count - 1].run != part.run)
@@ -147,8 +161,9 @@ static void members_keep_medians(struct row *row) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && members[end].labels == members[first].labels)
             end++;
+        double work = (members[(first + end - 1) / 2].work + members[(first + end) / 2].work) / 2;
         members[kept++] =
-            (struct row_member){members[first].labels, .sum = median_of_members(members + first, end - first)};
+            (struct row_member){members[first].labels, median_of_members(members + first, end - first), .work = work};
     }
     row->parts->members.count = kept;
 }

@@ -94,7 +94,7 @@ int row_own_parts(struct row *row, struct pool *pool) {
         return -ENOMEM;
     row->parts = parts;
     return row->has_sum
-               ? thread_sums_add(&parts->threads, (struct thread_sum){row->thread, row->sum.high, row->sum.high})
+               ? thread_sums_add(&parts->threads, (struct thread_sum){row->thread, row->sum.high, row->sum.high, 0})
                : 0;
 }
 
@@ -126,7 +126,8 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     if (!measures_have_sum(measures))
         return 0;
     bool estimated = measures->distribution.flags & ESTIMATED_SUM;
-    bool divides = row->has_sum || estimated || feed->is_recursion || feed->member || feed->is_pooled;
+    bool divides =
+        row->has_sum || estimated || feed->is_recursion || feed->member || feed->is_pooled || feed->not_work > 0;
     if (divides && row_own_parts(row, pool) < 0)
         return -ENOMEM;
     struct wide self = measures_self(measures);
@@ -146,9 +147,11 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
         return 0;
     row->parts->sum_variance += estimated ? measures->distribution.sum_variance : 0;
     row->parts->threads.some_pooled |= feed->is_pooled;
+    row->parts->threads.some_not_work |= feed->not_work > 0;
     double sum = measures->distribution.moments.sum.high;
-    status = thread_sums_add(&row->parts->threads,
-                             (struct thread_sum){feed->thread, sum, feed->is_pooled ? feed->chain : sum});
+    status = thread_sums_add(
+        &row->parts->threads,
+        (struct thread_sum){feed->thread, sum, feed->is_pooled ? feed->chain : sum, sum * feed->not_work});
     return !status && feed->member ? members_add(row, feed) : status;
 }
 

@@ -27,11 +27,25 @@ struct row *row_sibling_with_role(const struct row *row, enum metric_role role) 
     return other;
 }
 
-const struct row_member *row_slowest(const struct row *row) {
-    const struct row_member *slowest = NULL;
+const struct row_member *row_largest(const struct row *row) {
+    const struct row_member *largest = NULL;
     for (size_t i = 0; i < row->parts->members.count; i++)
-        if (!slowest || wide_subtract(row->parts->members.items[i].sum, slowest->sum).high > 0)
-            slowest = &row->parts->members.items[i];
+        if (!largest || wide_subtract(row->parts->members.items[i].sum, largest->sum).high > 0)
+            largest = &row->parts->members.items[i];
+    return largest;
+}
+
+const struct row_member *row_slowest(const struct row *row) {
+    const struct row_parts *parts = row->parts;
+    bool is_least = row->metric->better == BETTER_HIGHER;
+    if (!is_least && !parts->threads.some_not_work)
+        return row_largest(row);
+    const struct row_member *slowest = NULL;
+    for (size_t i = 0; i < parts->members.count && !(is_least && parts->idle); i++) {
+        const struct row_member *member = &parts->members.items[i];
+        if (!slowest || (is_least ? wide_subtract(member->sum, slowest->sum).high < 0 : member->work > slowest->work))
+            slowest = member;
+    }
     return slowest;
 }
 
@@ -131,8 +145,19 @@ struct figure_range row_figures(struct row *row) {
     return range;
 }
 
+static double value_imbalance_of_members_work(const struct row_parts *parts) {
+    double most = 0, all = 0;
+    for (size_t i = 0; i < parts->members.count; i++) {
+        most = fmax(most, parts->members.items[i].work);
+        all += parts->members.items[i].work;
+    }
+    return value_ratio(most * (double)(parts->members.count + parts->idle), all);
+}
+
 static double value_imbalance(const struct row *row) {
     const struct distribution *distribution = &row->measures->distribution;
+    if (row->parts->members.count && row->parts->threads.some_not_work)
+        return value_imbalance_of_members_work(row->parts);
     if (row->parts->members.count)
         return value_ratio(distribution->max, moments_mean(&distribution->moments));
     const struct thread_sums *threads = &row->parts->threads;

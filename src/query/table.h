@@ -18,20 +18,22 @@ struct row_member {
     const struct label_set *labels; /* the label itself; for a thread or pid also what tells it from its namesakes */
     struct wide sum;                /* of a peak its largest sample, and of a level its mean */
     uint64_t run, count;
+    double work; /* the part of a sum that is not waiting or the like, in one run */
 };
 
 struct thread_sum {
     const struct table_thread *thread;
     double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
+    double not_work;   /* the part of `sum` that lay in waiting, communication and overhead further down */
 };
 
 /* How a sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
 struct thread_sums {
     ARRAY(struct thread_sum) open; /* of the runs that may yet go on */
     ARRAY(double) walls, sums;     /* one for each of the other runs, sorted at the end */
-    double busiest, means;         /* the busiest and the mean thread's sum in each run, added up */
+    double busiest, means;         /* the busiest and the mean thread's work in each run, added up */
     uint32_t most;                 /* threads in one run */
-    bool some_pooled;
+    bool some_pooled, some_not_work;
 };
 
 /* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */
@@ -80,6 +82,7 @@ struct row_node {
     struct row *first_row; /* to be made; the others are in an index */
     struct row_node *parent, *children, *sibling;
     uint64_t calls; /* of its zone */
+    double weight;  /* see pruning.c */
     bool chosen, shown;
 };
 
@@ -155,7 +158,12 @@ struct figure_range row_figures(struct row *row);
 bool row_is_estimated(const struct row *row, const struct statistic *statistic);
 bool row_is_counter(const struct row *row);
 /* Under --across, the member with the largest sum; else NULL. */
+const struct row_member *row_largest(const struct row *row);
+/* The one with the most work or, where higher is better, the least. NULL if that is one who did nothing. */
 const struct row_member *row_slowest(const struct row *row);
+
+/* That of the nearest state at or above it. */
+enum category path_category(const struct path *path);
 
 /* True if all of `text` is a finite number. */
 bool label_number(const char *text, double *number);

@@ -34,7 +34,7 @@ struct table_sum {
 
 struct table_state {
     regex_t filter;
-    bool has_filter;
+    bool has_filter, has_states;
     ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
     ARRAY(struct row *) rows;
     ARRAY(struct row_node *) nodes;
@@ -83,8 +83,9 @@ struct row_feed {
     struct measures *measures;
     const struct label_set *member; /* under --across */
     const struct table_thread *thread;
-    double chain; /* under `is_pooled` */
-    bool is_lent; /* the measures last as long as the table */
+    double chain;    /* under `is_pooled` */
+    double not_work; /* as a fraction of the sum; see struct thread_sum */
+    bool is_lent;    /* the measures last as long as the table */
     bool in_total, failed, is_recursion, has_estimated_child, is_pooled;
 };
 

@@ -39,6 +39,12 @@ static double longest_chain(struct thread_sum *parts, size_t count) {
     return parts[count - 1].chain;
 }
 
+static void thread_sum_grow(struct thread_sum *into, const struct thread_sum *part) {
+    into->sum += part->sum;
+    into->chain += part->chain;
+    into->not_work += part->not_work;
+}
+
 /* The parts are sorted, and all of one run. Ranks that have clocks of their own ran side by side. */
 static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *parts, size_t count) {
     size_t threads = 1;
@@ -46,19 +52,20 @@ static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *pa
         if (parts[i].thread != parts[threads - 1].thread)
             parts[threads++] = parts[i];
         else
-            parts[threads - 1].sum += parts[i].sum, parts[threads - 1].chain += parts[i].chain;
+            thread_sum_grow(&parts[threads - 1], &parts[i]);
     }
-    double sum = 0, busiest = -INFINITY, wall = -INFINITY;
+    double sum = 0, work = 0, busiest = -INFINITY, wall = -INFINITY;
     for (size_t i = 0, first = 0; i < threads; i++) {
         sum += parts[i].sum;
-        busiest = fmax(busiest, parts[i].sum);
+        work += parts[i].sum - parts[i].not_work;
+        busiest = fmax(busiest, parts[i].sum - parts[i].not_work);
         if (i + 1 == threads || parts[i + 1].thread->clock != parts[i].thread->clock) {
             wall = fmax(wall, longest_chain(parts + first, i + 1 - first));
             first = i + 1;
         }
     }
     sums->busiest += busiest;
-    sums->means += sum / (double)threads;
+    sums->means += work / (double)threads;
     sums->most = threads > sums->most ? (uint32_t)threads : sums->most;
     return ARRAY_PUSH(&sums->walls, wall) && ARRAY_PUSH(&sums->sums, sum) ? 0 : -ENOMEM;
 }
@@ -85,7 +92,7 @@ int thread_sums_add(struct thread_sums *sums, struct thread_sum part) {
         return ARRAY_PUSH(&sums->open, part) ? 0 : -ENOMEM;
     struct thread_sum *last = &sums->open.items[sums->open.count - 1];
     if (last->thread == part.thread) {
-        last->sum += part.sum, last->chain += part.chain;
+        thread_sum_grow(last, &part);
         return 0;
     }
     if (!last->thread->is_joined && last->thread->run != part.thread->run) {

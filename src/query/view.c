@@ -109,6 +109,10 @@ bool view_accepts_labels(const struct view *view, const struct label_set *labels
     return true;
 }
 
+bool view_chooses_pruning(const struct view *view) {
+    return view->all || view->depth;
+}
+
 bool view_needs_figures(const struct view *view) {
     bool needs = view->keep_figures || view->speedup || view->sort.kind == STATISTIC_FIGURE;
     for (size_t i = 0; i < view->statistics.count; i++)
@@ -237,9 +241,16 @@ static int view_set_sort(void *field, const char *const *values, struct error *e
     return 0;
 }
 
-static int view_set_top(void *field, const char *const *values, struct error *error) {
+static int view_set_positive(void *field, const char *const *values, struct error *error) {
     int status = option_set_count(field, values, error);
     return status == 0 && *(uint64_t *)field == 0 ? error_set(error, EINVAL, "must be at least 1") : status;
+}
+
+static int view_set_min_share(void *field, const char *const *values, struct error *error) {
+    struct view *view = field;
+    view->all = true;
+    int status = option_set_fraction(&view->min_share, values, error);
+    return status == 0 && view->min_share > 1 ? error_set(error, EINVAL, "must be at most 100%%") : status;
 }
 
 static int view_set_column(void *field, const char *const *values, struct error *error) {
@@ -306,8 +317,11 @@ const struct option_spec view_options[] = {
     {"where", 0, "LABEL=GLOB", view_set_where, 0,
      "only series whose label matches, or meets a bound such as n>=100; may be repeated"},
     {"sort", 0, "STAT", view_set_sort, VIEW_FIELD(sort), "largest first, or by name"},
-    {"top", 0, "N", view_set_top, VIEW_FIELD(top),
+    {"top", 0, "N", view_set_positive, VIEW_FIELD(top),
      "only the N largest names, by --sort or else by sum (by self under --flat)"},
+    {"depth", 0, "N", view_set_positive, VIEW_FIELD(depth), "only the first N levels of a tree"},
+    {"min-share", 0, "SHARE", view_set_min_share, 0, "only names that have this share with all below them, such as 1%"},
+    {"all", 0, NULL, option_set_flag, VIEW_FIELD(all), "the whole tree, also where it is long or has an overview"},
     {"total", 0, NULL, option_set_flag, VIEW_FIELD(total), "add totals"},
     {"column", 0, "HEADER=NAME:STAT[@METRIC]", view_set_column, 0,
      "a column of a wide table, which has a row for each set of labels; may be repeated"},

@@ -54,6 +54,9 @@ struct view {
     const char *filter;
     struct statistic sort; /* its name is empty for the default order, and "name" for the order of names */
     uint64_t top;
+    uint64_t depth; /* 0 for no limit */
+    double min_share;
+    bool all; /* no table prunes itself; --min-share sets it too */
     ARRAY(struct view_column) columns;
     const char *speedup, *speedup_base; /* LABEL and VALUE */
     const char *reference;              /* the command that the others are set against; NULL for the fastest */
@@ -82,6 +85,8 @@ bool view_names(const text_list *names, const char *name);
 bool view_keeps_label(const struct view *view, const struct run *run, const char *key);
 /* Whether the labels meet --where. */
 bool view_accepts_labels(const struct view *view, const struct label_set *labels);
+/* Whether it says itself which rows of a long table to leave out, if any. */
+bool view_chooses_pruning(const struct view *view);
 bool view_needs_figures(const struct view *view);
 void view_free(struct view *view);
 

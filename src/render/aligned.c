@@ -58,7 +58,7 @@ static void aligned_indent(struct formatted_cell *cell, uint32_t guides, bool ut
     static const char shapes[2][4][8] = {{"   ", "|  ", "`- ", "|- "}, {"   ", "│  ", "└─ ", "├─ "}};
     char indent[SHEET_DEEPEST_INDENT * sizeof shapes[0][0]], *end = indent;
     for (unsigned level = 2; level <= cell->depth; level++)
-        end = stpcpy(end, shapes[utf8][(level == cell->depth ? 2 : 0) + (guides >> level & 1)]);
+        end = stpcpy(end, shapes[utf8][(level == cell->depth && cell->length ? 2 : 0) + (guides >> level & 1)]);
     text_clear(scratch);
     text_add_bytes(scratch, indent, (size_t)(end - indent));
     text_add_bytes(scratch, cell->text, cell->length);

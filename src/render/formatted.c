@@ -27,7 +27,7 @@ static bool formatted_add_columns(struct formatted *formatted, const struct shee
     return text_finish(&header) == 0 && whole;
 }
 
-/* Returns its depth. */
+/* Returns its depth, if it is a node of a tree. */
 static unsigned formatted_add_cell(struct formatted *formatted, struct formatted_column *column,
                                    const struct cell *cell, struct text *scratch) {
     unsigned depth = cell->depth < SHEET_DEEPEST_INDENT ? cell->depth : SHEET_DEEPEST_INDENT;
@@ -45,7 +45,7 @@ static unsigned formatted_add_cell(struct formatted *formatted, struct formatted
         formatted_widen(formatted, column,
                         indent + terminal_measure(formatted->terminal, cells->bytes + start, cells->length - start));
     text_add_char(cells, '\0');
-    return depth;
+    return cell->kind == CELL_BLANK ? 0 : depth;
 }
 
 void formatted_add(struct formatted *formatted, const struct sheet *sheet) {

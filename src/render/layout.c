@@ -1,8 +1,12 @@
 /* The cells of statistics, and the long form that programs read. */
 #include "render/layout.h"
 
+#include "profile/quantity.h"
+#include "query/pruning.h"
+
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 void labels_write(struct text *out, const struct label_set *labels) {
@@ -152,6 +156,56 @@ static int layout_write_long(struct text *out, struct table *table, enum view_fo
     return status;
 }
 
+static int layout_tell_hidden(struct text *out, struct table *table, const struct pruned *pruned, enum pruning pruning,
+                              enum view_format format, const struct terminal *terminal) {
+    struct text line = {0};
+    if (pruning == PRUNE_STATES)
+        text_add(&line, "--all shows the whole tree");
+    else
+        quantity_write_count(&line, pruned->hidden);
+    text_add(&line, " of ");
+    quantity_write_count(&line, pruned->lines);
+    int status = 0;
+    if (view_chooses_pruning(table->view)) {
+        status = profile_note(&table->names, NOTE_REMARK, "%s rows are left out, but count in totals and shares.",
+                              text_string(&line));
+    } else {
+        text_add(&line, pruning == PRUNE_STATES
+                            ? " rows."
+                            : " rows are left out, each under 1%. --all shows them, also in STINT_VIEW.");
+        sheet_write_line(out, text_string(&line), TONE_PLAIN, format, terminal);
+    }
+    return text_finish(&line) < 0 ? -ENOMEM : status;
+}
+
+/* The table's other formats may yet want all its rows. */
+static int layout_write_pruned(struct text *out, struct table *table, enum pruning pruning, enum view_format format,
+                               const struct terminal *terminal) {
+    struct pruned pruned = {0};
+    const __typeof__(table->rows) all = table->rows;
+    int status = table_prune(table, pruning, &pruned);
+    if (pruned.hidden)
+        table->rows.items = pruned.rows.items, table->rows.count = pruned.rows.count;
+    if (!status && pruning == PRUNE_AS_ASKED)
+        status = layout_write_long(out, table, format, terminal);
+    else if (!status && (table->rows.count || pruning != PRUNE_STATES))
+        status = readable_write(out, table, pruning == PRUNE_STATES, format, terminal);
+    table->rows = all;
+    free(pruned.rows.items);
+    return status || !pruned.hidden ? status : layout_tell_hidden(out, table, &pruned, pruning, format, terminal);
+}
+
+static int layout_write_for_people(struct text *out, struct table *table, enum view_format format,
+                                   const struct terminal *terminal) {
+    struct overview overview = {0};
+    int status = overview_make(&overview, table);
+    enum pruning pruning = overview.metric ? PRUNE_STATES : PRUNE_IF_LONG;
+    if (!status && overview.metric)
+        overview_write(out, &overview, table, format, terminal);
+    overview_free(&overview);
+    return status ? status : layout_write_pruned(out, table, pruning, format, terminal);
+}
+
 int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
                 struct error *error) {
     bool for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
@@ -165,7 +219,8 @@ int table_write(struct text *out, struct table *table, enum view_format format, 
             sheet_write(out, &sheet, format, table->view, terminal);
         sheet_free(&sheet);
     } else {
-        status = (for_people ? readable_write : layout_write_long)(out, table, format, terminal);
+        status = for_people ? layout_write_for_people(out, table, format, terminal)
+                            : layout_write_pruned(out, table, PRUNE_AS_ASKED, format, terminal);
     }
     return status ? error_system(error, -status, "cannot make the table") : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef STINT_RENDER_LAYOUT_H
 #define STINT_RENDER_LAYOUT_H
 
-#include "query/table.h"
+#include "query/overview.h"
 #include "render/sheet.h"
 
 /* As text, Markdown, CSV, TSV or gbench, without the notes. It may add warnings to them. */
@@ -16,7 +16,11 @@ int wide_fill_sheet(struct sheet *sheet, struct table *table);
 /* Adds no columns for a row without samples. */
 int histogram_fill_sheet(struct sheet *sheet, struct row *row, const struct terminal *terminal);
 
-int readable_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
+/* `follows` says that something has been written above it. */
+int readable_write(struct text *out, struct table *table, bool follows, enum view_format format,
+                   const struct terminal *terminal);
+void overview_write(struct text *out, const struct overview *overview, const struct table *table,
+                    enum view_format format, const struct terminal *terminal);
 int gbench_write(struct text *out, struct table *table);
 
 struct statistic_list {

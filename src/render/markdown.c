@@ -23,7 +23,7 @@ static void markdown_escape(struct text *out, const char *text) {
 static void markdown_write_cell(struct text *out, struct formatted_cell cell) {
     const char *emphasis = cell.text[0] && (cell.tone == TONE_BAD || cell.tone == TONE_STRONG) ? "**" : "";
     text_add(out, "| ");
-    text_repeat(out, "&emsp;", cell.depth ? cell.depth - 1 : 0);
+    text_repeat(out, "&emsp;", cell.depth && cell.length ? cell.depth - 1 : 0);
     text_add(out, emphasis);
     markdown_escape(out, cell.text);
     text_add(out, emphasis);

@@ -23,7 +23,8 @@ struct readable {
     size_t statistic_count, side_count; /* of the section's, in this sheet: all or none */
     text_list labels;                   /* those whose values differ */
     const struct label_set *last_labels;
-    const struct row_node *branch; /* the last node that got a line, or an ancestor of it */
+    const struct row_node *last_node; /* that got a line */
+    const struct row_node *branch;    /* that node, or an ancestor of it */
 };
 
 static void readable_say(struct readable *readable, const char *line, enum cell_tone tone) {
@@ -103,6 +104,8 @@ static void readable_add_name(struct readable *readable, const struct row_node *
     bool is_tree = readable->table->is_tree, name_leads = readable_name_leads(readable->section);
     struct cell name = {CELL_PATH, (uint8_t)tone, .depth = is_tree ? (uint16_t)node->path->depth : 0,
                         .path = node->path};
+    if (is_tree && node == readable->last_node)
+        name = (struct cell){CELL_BLANK, .depth = (uint16_t)(name.depth + 1)};
     if (name_leads)
         sheet_add(&readable->sheet, name);
     for (size_t i = 0; i < readable->labels.count; i++) {
@@ -113,7 +116,7 @@ static void readable_add_name(struct readable *readable, const struct row_node *
     if (!name_leads)
         sheet_add(&readable->sheet, name);
     readable->last_labels = node->labels;
-    readable->branch = node;
+    readable->branch = readable->last_node = node;
 }
 
 /* A line of its own for each name that leads to a row but has none here. */
@@ -161,7 +164,7 @@ static int readable_add_row(struct readable *readable, struct row *row) {
     sheet_add(sheet, (struct cell){CELL_TEXT, .text = names_metric ? row->metric->name : NULL});
     for (size_t i = 0; i < readable->statistic_count; i++) {
         struct cell cell = {0};
-        if (!section_hides(section, row, &statistics[i]))
+        if (!section_hides(section, row, values, i))
             cell = row_cell(sheet, readable->table, row, &statistics[i], values[i]);
         cell.spread |= section->is_default && statistics[i].kind == STATISTIC_SD;
         readable->has_errors |= statistics[i].kind == STATISTIC_ERROR && cell.kind != CELL_EMPTY;
@@ -189,7 +192,7 @@ static int readable_fill_sheet(struct readable *readable, size_t statistic_count
     readable->side_count = side_count;
     readable->labels.count = 0;
     readable->last_labels = NULL;
-    readable->branch = NULL;
+    readable->branch = readable->last_node = NULL;
     text_clear(&readable->line);
     rows_prepare_quantiles(readable->table, section->rows.items, section->rows.count, section->statistics.items,
                            statistic_count);
@@ -255,7 +258,8 @@ static void readable_write_legend(struct readable *readable) {
             TONE_WARNING);
 }
 
-int readable_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal) {
+int readable_write(struct text *out, struct table *table, bool follows, enum view_format format,
+                   const struct terminal *terminal) {
     /* Too large for the stack of a user's small thread. */
     struct sections *sections = calloc(1, sizeof *sections);
     if (!sections)
@@ -264,6 +268,7 @@ int readable_write(struct text *out, struct table *table, enum view_format forma
                                 .table = table,
                                 .format = format,
                                 .terminal = terminal,
+                                .has_written = follows,
                                 .formatted = {format, table->view, .terminal = terminal}};
     int status = sections_choose(sections, table);
     for (size_t i = 0; !status && i <= SECTION_LIMIT; i++)

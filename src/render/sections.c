@@ -5,15 +5,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The longest call is shown where it is so many times p99. */
+enum { SECTION_OUTLIER = 10 };
+
 struct section_default {
     const char *statistic, *header; /* no header means the statistic's name */
     unsigned drop_order;
 };
 
-static const struct section_default section_calls[] = {
-    {"count", "calls", 0},       {"sum", "total", 0},  {"error", NULL, 3},     {"overhead", NULL, 4},
-    {"self", NULL, 1},           {"share", NULL, 2},   {"median", NULL, 3},    {"p99", NULL, 7},
-    {"per_item", "per item", 4}, {"threads", NULL, 6}, {"imbalance", NULL, 6}, {0}};
+static const struct section_default section_calls[] = {{"count", "calls", 0},
+                                                       {"sum", "total", 0},
+                                                       {"error", NULL, 3},
+                                                       {"overhead", NULL, 4},
+                                                       {"self", NULL, 1},
+                                                       {"share", NULL, 2},
+                                                       {"median", NULL, 3},
+                                                       {"p99", NULL, 7},
+                                                       {"max", NULL, 5},
+                                                       {"per_item", "per item", 4},
+                                                       {"threads", NULL, 6},
+                                                       {"imbalance", NULL, 6},
+                                                       {0}};
 static const struct section_default section_intervals[] = {
     {"count", NULL, 0}, {"sum", "total", 0}, {"median", NULL, 3}, {0}};
 static const struct section_default section_values[] = {
@@ -89,6 +101,7 @@ static void section_choose_columns(struct section *section, const struct table *
             section->columns[i] = (struct section_column){section->statistics.items[i].name, 0, true};
         return;
     }
+    section->hides_usual_max = section_is_of(section, SAMPLE_CALL) && !view->across && view->sort.kind != STATISTIC_MAX;
     section_add_defaults(section, view->across ? section_across
                                   : is_rest    ? section_others
                                                : section_defaults[section->metric->each]);
@@ -205,7 +218,15 @@ void section_write_note(struct text *out, const struct table *table, const struc
                                                   : "");
 }
 
-bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic) {
+static bool section_has_outlier(const struct section *section, const double *values, size_t max) {
+    for (size_t i = 0; i < max; i++)
+        if (section->statistics.items[i].kind == STATISTIC_QUANTILE && section->statistics.items[i].fraction > 0.5)
+            return values[max] > SECTION_OUTLIER * values[i];
+    return true;
+}
+
+bool section_hides(const struct section *section, const struct row *row, const double *values, size_t column) {
+    const struct statistic *statistic = &section->statistics.items[column];
     if (!section->is_default)
         return false;
     bool is_value = section_is_of(section, SAMPLE_VALUE), is_typical = metric_has_alternatives(row->metric);
@@ -228,6 +249,8 @@ bool section_hides(const struct section *section, const struct row *row, const s
         return is_value && !section->repeats;
     case STATISTIC_MEAN:
     case STATISTIC_MAX:
+        if (section->hides_usual_max && statistic->kind == STATISTIC_MAX)
+            return !section_has_outlier(section, values, column);
         return is_value && !section->repeats && !row->parts->members.count;
     default:
         return false;

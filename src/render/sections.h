@@ -22,7 +22,7 @@ struct section {
     const struct metric *sides[SECTION_SIDE_LIMIT];
     size_t side_count;
     bool is_default; /* --stats did not choose the columns */
-    bool is_rest;
+    bool is_rest, hides_usual_max;
     bool repeats; /* some row has several samples */
     bool nests;   /* some row has time in children */
 };
@@ -44,7 +44,7 @@ static inline bool section_is_of(const struct section *section, enum sample_kind
 /* What people are told beside a row, with ", " before each part. */
 void section_write_note(struct text *out, const struct table *table, const struct row *row);
 
-/* Leaves out what a default table need not say, such as that one thread was not imbalanced. */
-bool section_hides(const struct section *section, const struct row *row, const struct statistic *statistic);
+/* Leaves out what a default table need not say, such as that one thread was not imbalanced. `values` are the row's. */
+bool section_hides(const struct section *section, const struct row *row, const double *values, size_t column);
 
 #endif

@@ -9,7 +9,7 @@
 /* What people see; CSV and TSV have the plain number. A number that is not finite is an empty cell. */
 enum cell_kind {
     CELL_EMPTY,
-    CELL_BLANK,    /* empty, and people see no --missing text in it */
+    CELL_BLANK,    /* empty, and people see no --missing text in it. With a `depth`, a tree's lines run through it */
     CELL_TEXT,     /* `text`; NULL is empty */
     CELL_PATH,     /* `path`: all of it, or with a `depth` its last name in a tree */
     CELL_UNIT,     /* `unit`, as the view converts it */

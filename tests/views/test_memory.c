@@ -55,9 +55,12 @@ static int show(const struct view *view, const struct profile *profile, long all
 }
 
 TEST(a_failed_allocation_is_reported) {
-    static const char *const options[] = {
-        "--total --histogram --speedup size --filter f", "--flat --across thread --format markdown --unit cycles",
-        "--format csv --top 2", "--format gbench", "--column a=f:sum --column 'b=f;g:p90' --total"};
+    static const char *const options[] = {"--total --histogram --speedup size --filter f",
+                                          "--flat --across thread --format markdown --unit cycles",
+                                          "--format csv --top 2",
+                                          "--depth 1 --min-share 1%",
+                                          "--format gbench",
+                                          "--column a=f:sum --column 'b=f;g:p90' --total"};
     struct profile profile = {0};
     fill_profile(&profile);
     for (size_t i = 0; i < COUNT_OF(options); i++) {

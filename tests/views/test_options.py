@@ -144,7 +144,7 @@ class Options(ViewCase):
         for depth in range(1, 1025):
             profile.zone(("f",) * depth, [(1025 - depth) * MS], nested=(1024 - depth) * MS)
         self.assertEqual(self.figures(profile, "count,sum,self", "--flat"), ["f,time,ms,1024,1024,1024"])
-        lines = self.lines(profile)
+        lines = self.lines(profile, "--all")
         self.assertIn("[1024] f", lines[1024])
         self.assertLess(max(map(len, lines)), 160)
 

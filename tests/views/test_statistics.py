@@ -173,7 +173,7 @@ class Statistics(ViewCase):
 
     def test_a_worker_s_copy_of_its_parent_is_no_sample(self):
         self.assertEqual(self.figures(simulation(), "count,min,slowest", "--across", "thread", "--metric", "time"),
-                         ["step,time,ms,1,100,1", "step;waves,time,ms,3,0,1", "step;work,time,ms,3,0,3"])
+                         ["step,time,ms,1,100,1", "step;waves,time,ms,3,0,1", "step;work,time,ms,2,25,3"])
 
     def test_the_order_of_files_changes_no_figure(self):
         """A table borrows from the first file, and copies from the others."""

@@ -129,16 +129,26 @@ static int compare_lines(const void *left, const void *right) {
     return one->order < other->order ? -1 : 1;
 }
 
-/* Inner zones only fill a sparse picture, and not with a line that would lie on its parent's or on the floor. */
+/* Whether it is within 3% of the outer zone's line at each of its points. */
+static bool lies_on(const struct line *line, const struct line *outer) {
+    const struct path *path = line->row->path;
+    while (path && path != outer->row->path)
+        path = path->parent;
+    if (!path || line->others != outer->others || line->points.count != outer->points.count)
+        return false;
+    for (size_t i = 0; i < line->points.count; i++)
+        if (fabs(line->points.items[i].y[PANEL_TIME] / outer->points.items[i].y[PANEL_TIME] - 1) > 0.03)
+            return false;
+    return true;
+}
+
+/* Inner zones only fill a sparse picture, and not with a line that would lie on an outer zone's or on the floor. */
 static bool adds_news(const struct scaling *scaling, const struct line *line) {
     if (!line->row->path->parent || scaling->shown == 0)
         return true;
-    for (size_t i = 0; i < scaling->shown; i++) {
-        const struct line *shown = scaling->lines.items[i];
-        if (shown->row->path == line->row->path->parent && shown->others == line->others &&
-            line->weight > shown->weight * 0.97)
+    for (size_t i = 0; i < scaling->shown; i++)
+        if (lies_on(line, scaling->lines.items[i]))
             return false;
-    }
     return scaling->shown < INNER_LINE_LIMIT && line->weight > scaling->lines.items[0]->weight * 0.03;
 }
 
@@ -146,11 +156,11 @@ static int choose_lines(struct scaling *scaling) {
     qsort(scaling->lines.items, scaling->lines.count, sizeof(struct line *), compare_lines);
     for (size_t i = 0; i < scaling->lines.count && scaling->shown < LINE_LIMIT; i++) {
         struct line *line = scaling->lines.items[i];
+        qsort(line->points.items, line->points.count, sizeof(struct point), doubles_compare);
         if (!adds_news(scaling, line))
             continue;
         scaling->lines.items[i] = scaling->lines.items[scaling->shown];
         scaling->lines.items[scaling->shown++] = line;
-        qsort(line->points.items, line->points.count, sizeof(struct point), doubles_compare);
         for (size_t k = 0; k < line->points.count; k++)
             if (!ARRAY_PUSH(&scaling->ticks, line->points.items[k].x))
                 return -ENOMEM;

@@ -84,7 +84,7 @@ static void draw_bars(struct canvas *canvas, const struct axis *axis, const stru
 }
 
 void members_draw(struct canvas *canvas, const struct members *members, struct row *twin) {
-    size_t count = twin->parts->members.count, largest = (size_t)(row_slowest(twin) - twin->parts->members.items);
+    size_t count = twin->parts->members.count, largest = (size_t)(row_largest(twin) - twin->parts->members.items);
     double least = 0, mean = 0, most = twin->parts->members.items[largest].sum.high;
     for (size_t i = 0; i < count; i++) {
         least = fmin(least, twin->parts->members.items[i].sum.high);
