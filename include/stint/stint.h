@@ -24,22 +24,24 @@ struct stint_stats {
 #ifndef STINT_DISABLE
 
 /* A zone from here to the end of the block. */
-#define STINT_ZONE(name) STINT_SCOPE_("" name, stint_enter_, stint_leave_, __COUNTER__)
-#define STINT_FUNCTION() STINT_SCOPE_(__func__, stint_enter_, stint_leave_, __COUNTER__)
+#define STINT_ZONE(name) STINT_SCOPE_(name, stint_enter_, stint_leave_, __COUNTER__)
+#define STINT_FUNCTION() STINT_FUNCTION_(__COUNTER__)
+/* The same with a name that is made at run time, and is looked up at each call. */
+#define STINT_ZONE_NAMED(text) STINT_NAMED_(text, __COUNTER__)
 /* The same for code of a few nanoseconds: counts every call, and times a random share. */
-#define STINT_HOT(name) STINT_SCOPE_("" name, stint_enter_hot_, stint_leave_hot_, __COUNTER__)
+#define STINT_HOT(name) STINT_SCOPE_(name, stint_enter_hot_, stint_leave_hot_, __COUNTER__)
 /* The same for a coarse stage: adds the process's CPU time and peak memory, and every thread's counters. */
-#define STINT_PHASE(name) STINT_SCOPE_("" name, stint_enter_phase_, stint_leave_, __COUNTER__)
+#define STINT_PHASE(name) STINT_SCOPE_(name, stint_enter_phase_, stint_leave_, __COUNTER__)
 
-#define STINT_BEGIN(name) STINT_AT_("" name, stint_begin_v1(&stint_site_, STINT_FRAME_))
+#define STINT_BEGIN(name) STINT_AT_(name, stint_begin_v1(&stint_site_, STINT_FRAME_))
 /* Ends the open zone and begins its sibling, with one clock read. */
-#define STINT_NEXT(name) STINT_AT_("" name, stint_next_v1(&stint_site_, STINT_FRAME_))
+#define STINT_NEXT(name) STINT_AT_(name, stint_next_v1(&stint_site_, STINT_FRAME_))
 #define STINT_END() STINT_AT_("", stint_end_v1(&stint_site_, STINT_FRAME_))
 
 /* Each of these belongs to the open zone. */
 #define STINT_ITEMS(n) stint_items_(STINT_CAST_(uint64_t, n))
-#define STINT_COUNT(name, n) STINT_WITH_SITE_("" name, stint_count_(&stint_site_, STINT_CAST_(int64_t, n)))
-#define STINT_VALUE(name, x) STINT_WITH_SITE_("" name, stint_value_(&stint_site_, STINT_CAST_(double, x)))
+#define STINT_COUNT(name, n) STINT_WITH_SITE_(name, stint_count_(&stint_site_, STINT_CAST_(int64_t, n)))
+#define STINT_VALUE(name, x) STINT_WITH_SITE_(name, stint_value_(&stint_site_, STINT_CAST_(double, x)))
 #define STINT_FIRST() stint_first()
 
 /* A checkpoint: time, CPU time and counters since the previous mark, and since the start. */
@@ -77,6 +79,14 @@ STINT_API void *stint_context(void);
 /* Puts this thread's next zones under `context`, until the next stint_adopt or the open zone's end. NULL ends that. */
 STINT_API void stint_adopt(const void *context);
 
+/*
+ * For a switch between fibers or coroutines: takes the open zones off this thread, and stops their clocks. The token is
+ * NULL if there are none. Give it to stint_resume once, on any thread, which frees it.
+ */
+STINT_API void *stint_suspend(void);
+/* Puts the token's zones on this thread, inside any that are open. Accepts NULL. */
+STINT_API void stint_resume(void *token);
+
 /* For the whole process; the last value wins, and NULL removes the label. */
 STINT_API void stint_label(const char *key, const char *value);
 STINT_API void stint_thread_name(const char *name);
@@ -105,6 +115,12 @@ struct stint_site {
     const void *interned;
 };
 
+/* In C++. Its id is STINT_NEW_FUNCTION_ until its first use. */
+struct stint_function_site {
+    struct stint_site site;
+    const char *signature;
+};
+
 struct stint_slot {
     uint32_t id;
     int32_t distance; /* from the parent to the child, in bytes */
@@ -114,7 +130,7 @@ struct stint_node {
     struct stint_slot *slots; /* the children, by the low bits of their id */
     uint32_t mask, attention;
     int64_t tally; /* a counter's sum, or a hot zone's calls */
-    int64_t due;   /* the next call of a hot zone that is timed */
+    int64_t due;   /* the next call of a hot zone that is timed; other zones keep an address here */
     uint64_t items;
 };
 
@@ -140,6 +156,7 @@ enum { STINT_OFF_ = 1 };
 extern __attribute__((visibility("default"))) STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1;
 
 STINT_API struct stint_node *stint_enter_v1(struct stint_site *site, const void *frame);
+STINT_API struct stint_node *stint_enter_named_v1(const char *name, const void *frame);
 STINT_API struct stint_node *stint_enter_hot_v1(struct stint_site *site, const void *frame);
 STINT_API struct stint_node *stint_enter_phase_v1(struct stint_site *site, const void *frame);
 STINT_API void stint_leave_v1(struct stint_node *node);
@@ -155,20 +172,27 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
 #define STINT_CAST_(type, value) static_cast<type>(value)
 #define STINT_REINTERPRET_(type, value) reinterpret_cast<type>(value)
 #define STINT_NULL_ nullptr
+#define STINT_ASSERT_ static_assert
 #else
 #define STINT_CAST_(type, value) ((type)(value))
 #define STINT_REINTERPRET_(type, value) ((type)(value))
 #define STINT_NULL_ NULL
+#define STINT_ASSERT_ __extension__ _Static_assert
 #endif
 
 #define STINT_NEW_SITE_ UINT32_MAX
+#define STINT_NEW_FUNCTION_ (UINT32_MAX - 1)
 #define STINT_INLINE_ static inline __attribute__((always_inline, no_instrument_function, unused))
 #define STINT_LOAD_(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINT_STORE_(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
 #define STINT_FRAME_ __builtin_frame_address(0)
-#define STINT_SITE_(variable, name) \
+#define STINT_UNCHECKED_SITE_(variable, name) \
     static struct stint_site variable = {STINT_NEW_SITE_, __LINE__, name, __FILE__, STINT_NULL_}
+#define STINT_SITE_(variable, name)                                                                                \
+    STINT_ASSERT_(__builtin_constant_p(name), "this macro needs a string literal: for a name that is made at run " \
+                                              "time, use STINT_ZONE_NAMED or a function such as stint_begin");     \
+    STINT_UNCHECKED_SITE_(variable, "" name)
 #define STINT_WITH_SITE_(name, statement) \
     do {                                  \
         STINT_SITE_(stint_site_, name);   \
@@ -176,10 +200,23 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
     } while (0)
 #define STINT_AT_(name, call) STINT_WITH_SITE_(name, stint_is_on_() ? (call) : (void)0)
 #define STINT_SCOPE_(name, enter, leave, number) STINT_NUMBERED_SCOPE_(name, enter, leave, number)
-#define STINT_NUMBERED_SCOPE_(name, enter, leave, number)                             \
-    STINT_SITE_(stint_site_##number, name);                                           \
-    struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused)) = \
-        enter(&stint_site_##number, STINT_FRAME_)
+#define STINT_NUMBERED_SCOPE_(name, enter, leave, number) \
+    STINT_SITE_(stint_site_##number, name);               \
+    STINT_BLOCK_(number, leave) = enter(&stint_site_##number, STINT_FRAME_)
+#define STINT_BLOCK_(number, leave) struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused))
+#define STINT_NAMED_(text, number) STINT_BLOCK_(number, stint_leave_) = stint_enter_named_(text, STINT_FRAME_)
+
+#define STINT_FUNCTION_(number) STINT_NUMBERED_FUNCTION_(number)
+#ifdef __cplusplus
+#define STINT_NUMBERED_FUNCTION_(number)                                                    \
+    static struct stint_function_site stint_site_##number = {                               \
+        {STINT_NEW_FUNCTION_, __LINE__, __func__, __FILE__, nullptr}, __PRETTY_FUNCTION__}; \
+    STINT_BLOCK_(number, stint_leave_) = stint_enter_(&stint_site_##number.site, STINT_FRAME_)
+#else
+#define STINT_NUMBERED_FUNCTION_(number)                  \
+    STINT_UNCHECKED_SITE_(stint_site_##number, __func__); \
+    STINT_BLOCK_(number, stint_leave_) = stint_enter_(&stint_site_##number, STINT_FRAME_)
+#endif
 
 STINT_INLINE_ int stint_is_on_(void) {
     return __builtin_expect(STINT_LOAD_(stint_thread_v1->state) & STINT_OFF_, 0) == 0;
@@ -195,6 +232,11 @@ STINT_INLINE_ int stint_find_child_(struct stint_node *parent, struct stint_site
 
 STINT_INLINE_ struct stint_scope stint_enter_(struct stint_site *site, const void *frame) {
     struct stint_scope scope = {stint_is_on_() ? stint_enter_v1(site, frame) : STINT_NULL_, STINT_NULL_};
+    return scope;
+}
+
+STINT_INLINE_ struct stint_scope stint_enter_named_(const char *name, const void *frame) {
+    struct stint_scope scope = {stint_is_on_() ? stint_enter_named_v1(name, frame) : STINT_NULL_, STINT_NULL_};
     return scope;
 }
 
@@ -271,6 +313,7 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 
 #define STINT_ZONE(name) ((void)0)
 #define STINT_FUNCTION() ((void)0)
+#define STINT_ZONE_NAMED(text) STINT_UNUSED_(text)
 #define STINT_HOT(name) ((void)0)
 #define STINT_PHASE(name) ((void)0)
 #define STINT_BEGIN(name) ((void)0)
@@ -295,6 +338,8 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 #define stint_record(name, start) STINT_UNUSED_PAIR_(name, start)
 #define stint_context() STINT_YIELD_(void *stint_none_ = NULL, stint_none_)
 #define stint_adopt(context) STINT_UNUSED_(context)
+#define stint_suspend() stint_context()
+#define stint_resume(token) STINT_UNUSED_(token)
 #define stint_label(key, value) STINT_UNUSED_PAIR_(key, value)
 #define stint_thread_name(name) STINT_UNUSED_(name)
 #define stint_log(stream) STINT_UNUSED_(stream)

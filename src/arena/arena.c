@@ -1,7 +1,5 @@
 #include "arena/arena.h"
 
-#include "os/shared_file.h"
-
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Distances within an arena must fit an int32_t. The step is a multiple of every page size. */
-enum { ARENA_STEP = 1 << 16, ARENA_LARGEST_MB = 2047 };
+/* Distances within an arena must fit an int32_t. */
+enum { ARENA_LARGEST_MB = 2047 };
 static const char arena_magic[8] = "stint-A";
 
 static size_t within_limit(size_t size, rlim_t limit) {
-    return (limit < size ? limit : size) / ARENA_STEP * ARENA_STEP;
+    return (limit < size ? limit : size) / MAPPING_STEP * MAPPING_STEP;
 }
 
 /* Under a limit on address space it takes only a share, and leaves the rest to the program. */
@@ -38,29 +36,20 @@ static size_t arena_wanted_size(void) {
     return (size_t)(megabytes > 0 && megabytes < ARENA_LARGEST_MB ? megabytes : ARENA_LARGEST_MB) << 20;
 }
 
-/* Races between threads are harmless: each opens all that lies below its own end. */
+/* The program may have set its limit since the start. */
 static bool arena_reach(struct arena *arena, size_t end) {
-    if (end <= LOAD(arena->accessible))
-        return true;
-    size_t accessible = (end + ARENA_STEP - 1) / ARENA_STEP * ARENA_STEP;
-    int saved_errno = errno;
-    bool reached = end <= arena->size && mprotect(arena->header, accessible, arena->protection) == 0;
-    errno = saved_errno;
-    if (reached)
-        STORE(arena->accessible, accessible);
-    return reached;
+    return end <= LOAD(arena->growth.reached) ||
+           (end <= arena->size && end <= within_address_space(arena->size) &&
+            shared_file_grow_mapping(arena->header, &arena->growth,
+                                     (end + MAPPING_STEP - 1) / MAPPING_STEP * MAPPING_STEP));
 }
 
 static int arena_map(struct arena *arena, size_t size, int file, int protection) {
-    size = within_address_space(size);
-    void *start = shared_file_reserve(file, size);
-    if (!start)
-        return -errno;
-    *arena = (struct arena){.header = start, .size = size, .protection = protection};
-    if (arena_reach(arena, sizeof *arena->header))
-        return 0;
-    arena_close(arena);
-    return -ENOMEM;
+    *arena = (struct arena){.size = within_address_space(size)};
+    if (!arena->size)
+        return -ENOMEM;
+    arena->header = shared_file_map(&arena->growth, file, arena->size, protection);
+    return arena->header ? 0 : -errno;
 }
 
 static size_t record_size(size_t size) {
@@ -121,7 +110,7 @@ const char *arena_parse_variable(const char *value, uint64_t *token) {
 
 void arena_close(struct arena *arena) {
     if (arena->header)
-        munmap(arena->header, arena->size);
+        munmap(arena->header, arena->growth.is_reserved ? arena->size : arena->growth.reached);
     *arena = (struct arena){0};
 }
 

@@ -3,15 +3,15 @@
 #define STINT_ARENA_ARENA_H
 
 #include "arena/header.h"
+#include "os/shared_file.h"
 
 #define ARENA_VARIABLE "STINT_RUN_ARENA" /* TOKEN:PATH */
 #define ARENA_FILE_NAME "stint-arena"
 
 struct arena {
     struct arena_header *header;
-    size_t size;
-    size_t accessible; /* the rest is PROT_NONE, so that neither mlockall nor strict overcommit pays for it */
-    int protection;
+    size_t size; /* the most that it may grow to */
+    struct mapping_growth growth;
 };
 
 /* Each returns 0 or a negative errno. */

@@ -62,7 +62,7 @@ static inline bool kind_is_message(uint32_t kind) {
     return kind >= KIND_WARNING && kind <= KIND_TAP;
 }
 
-/* Never changes once published. Its kind, text, detail and address identify it. */
+/* Only `members` changes once it is published. Its kind, text, detail and address identify it. */
 struct name {
     uint64_t hash;
     uint64_t address; /* see places.h; for a zone, a counter or a value, see meaning.h */
@@ -71,6 +71,12 @@ struct name {
     arena_offset detail, file; /* other names */
     uint32_t line;
     uint32_t length;
+    /*
+     * The C++ functions of one short name are a family: a name with that text, whose detail is their plain name. A
+     * member's own detail is shown only once there are several.
+     */
+    arena_offset family;
+    uint32_t members;
     char text[];
 };
 
@@ -81,7 +87,7 @@ enum {
     ATTEND_IGNORED = 4, /* the next end is that of a zone that was not recorded */
     ATTEND_EMPTY = 8,   /* it has no duration parked */
     ATTEND_KIND = 16,   /* it is not a plain zone */
-    ATTEND_TAP = 32,    /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` */
+    ATTEND_TAP = 32,    /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` or a `scope` */
 };
 
 /* The frame of a hot zone, whose inline code does not keep one. */
@@ -92,6 +98,9 @@ enum {
  * state ends with any zone around it. The first is that of one which is over, and ends with the zone inside it.
  */
 #define FRAME_STATE_OVER (UINT64_MAX - 255)
+
+/* That of a block zone after stint_resume, whose function may have moved. It lies above every stack. */
+#define FRAME_RESUMED (FRAME_STATE_OVER - 1)
 
 static inline bool frame_is_state(uint64_t frame) {
     return frame >= FRAME_STATE_OVER && frame != FRAME_UNKNOWN;
@@ -109,7 +118,10 @@ struct node {
     arena_offset original;                  /* of an adopted node */
     arena_offset repeats;                   /* an ancestor that the very same call began; it may lack its end */
     bool is_given;                          /* it, or a zone inside it, has been given out as a context */
-    uint64_t origin;                        /* which call made it, as a hash of its frame and place */
+    bool has_crossed; /* an end may have met another call's begin, so its times mean nothing; any thread may set it */
+    bool may_lack_block; /* STINT_NEXT has ended its block's zone and begun none */
+    uint32_t suspended;  /* calls that wait for stint_resume; any thread may lower it */
+    uint64_t origin;     /* which call made it, as a hash of its frame and place */
     uint64_t path_hash;
     uint64_t abandoned; /* calls that never ended */
     int64_t discarded;  /* the part of head.tally that a reset or STINT_SKIP left out */
@@ -123,7 +135,10 @@ struct adoption {
 
 struct counter {
     struct node node;
-    struct counter *older; /* in the process */
+    struct counter *next; /* among those that are awake, or those that are to sleep; see record/counters.h */
+    struct thread *thread;
+    int64_t seen; /* its tally at the latest look */
+    uint64_t changed_epoch, slept_epoch;
     const struct name *window_name;
     int64_t kept; /* what counted before its zone's calls began to be skipped */
 };
@@ -134,8 +149,8 @@ struct counter {
  */
 struct window {
     struct node node;
-    int64_t all, foreign; /* while the phase is open, less than nothing: minus the totals at its start */
-    int64_t below;        /* what the zones below had counted at the end of this one's latest skipped call */
+    int64_t all;   /* what all threads counted in the call that is being logged */
+    int64_t below; /* what the zones below had counted at the end of this one's latest skipped call */
 };
 
 /*
@@ -184,11 +199,26 @@ struct zone {
     uint64_t skips_left, skipped;
     uint64_t shown_start;     /* for the timeline, where a tap has moved `start` past a time of suspension; else 0 */
     uint64_t start_cpu_ns;    /* of a phase */
+    const struct node *scope; /* the node that the end of the open call's block names, if that is another */
+    const struct node *stray; /* a zone that took an end which was made in this one's frame */
     arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
     uint64_t recent_ticks;    /* of a hot zone: a running mean of its timed calls */
     uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to them */
     uint64_t overhead_sample; /* of a hot zone: the same for the open call */
+};
+
+/* Follows the counters that change during a phase, or between two marks. */
+struct watch {
+    struct watch *next;
+    struct watched *counters;
+    uint64_t epoch; /* how many watches had begun, with this one */
+};
+
+struct phase {
+    struct zone zone;
+    struct watch watch;
+    uint64_t lead_ticks; /* from before the reading of `start_cpu_ns` until `start` */
 };
 
 /* The values of one sign and power of two, rounded to 7 significant bits. */
@@ -214,7 +244,7 @@ struct value {
 
 static inline size_t node_size(uint32_t kind) {
     if (kind_is_zone(kind))
-        return sizeof(struct zone);
+        return kind == KIND_PHASE ? sizeof(struct phase) : sizeof(struct zone);
     if (kind == KIND_VALUE)
         return sizeof(struct value);
     return kind == KIND_COUNTER   ? sizeof(struct counter)
@@ -226,6 +256,7 @@ static inline size_t node_size(uint32_t kind) {
 struct trace_event {
     uint64_t start, end; /* for a counter or a value, `end` holds the number */
     arena_offset node;
+    uint32_t thread_id; /* pooled threads share a ring */
 };
 
 enum { TRACE_RING_EVENTS = 1 << 17 }; /* in the largest */
@@ -244,7 +275,8 @@ enum {
     STATE_RESET_DUE = 8, /* it has yet to clear its nodes, so they count as empty */
     STATE_LOG_ALL = 16,
     STATE_ADOPTION_DUE = 32, /* STINT_SKIP is through with a zone that it may have adopted */
-    STATES_DUE = STATE_RESET_DUE | STATE_ADOPTION_DUE,
+    STATE_SLEEP_DUE = 64,    /* it has counters in `idle_counters` */
+    STATES_DUE = STATE_RESET_DUE | STATE_ADOPTION_DUE | STATE_SLEEP_DUE,
 };
 
 enum clock_kind { CLOCK_KIND_COUNTER, CLOCK_KIND_MONOTONIC, CLOCK_KIND_REPLACED };
@@ -259,9 +291,12 @@ struct thread {
     struct node *root, *sink, *newest_node;
     struct thread_slot *slots; /* each library copy's pointer to this record */
     struct thread *next_free;
+    struct counter *idle_counters;
     uint64_t random;
     uint32_t exit_rounds;
     arena_offset root_offset, ring_offset, name, next;
+    arena_offset system_name; /* the kernel's, unless that is just the program's; `name` goes before it */
+    uint32_t id;              /* the kernel's; 0 for a record that belongs to no thread */
     uint32_t number, role, finished;
     uint32_t resets;
     uint64_t too_deep, clock_steps, untraced;

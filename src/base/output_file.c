@@ -4,6 +4,7 @@
 #include "base/rank.h"
 #include "os/descriptors.h"
 #include "os/guards.h"
+#include "os/scratch.h"
 #include "os/unnamed_file.h"
 
 #include <errno.h>
@@ -169,4 +170,22 @@ int output_path_expand(struct text *path, const char *pattern, const char *progr
             return error_set(error, EINVAL, "%s: only p, e, t, h, r or %% may follow %% in a file name", pattern);
     }
     return path->failure ? error_no_memory(error) : 0;
+}
+
+int output_file_rescue(struct text *path, const char *folder, const char *program, const char *run,
+                       output_writer *writer, const void *context, struct error *error) {
+    const char *folders[] = {folder ? folder : ".", scratch_folder()}, *slash = strrchr(program, '/');
+    int status = -1;
+    for (size_t i = 0; status < 0 && i < 2; i++) {
+        text_clear(path);
+        text_printf(path, "%s/stint-%.100s-%s.json", folders[i], slash ? slash + 1 : program, run);
+        if (path->failure)
+            return error_no_memory(error);
+        int file = open(text_string(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file < 0)
+            status = error_system(error, errno, "cannot write %s", text_string(path));
+        else if (close(file), (status = output_file_write(text_string(path), writer, context, error)) < 0)
+            unlink(text_string(path));
+    }
+    return status;
 }

@@ -11,6 +11,13 @@ typedef int output_writer(struct text *out, const void *context, struct error *e
 /* Replaces `path` atomically, so a failure keeps the old file. A device or a pipe is written in place. */
 int output_file_write(const char *path, output_writer *writer, const void *context, struct error *error);
 
+/*
+ * For results that have nowhere else to go: writes a new file, stint-PROGRAM-RUN.json, in `folder` or else in the one
+ * for temporary files. A NULL `folder` is the current one. The file's name goes to the empty `path`.
+ */
+int output_file_rescue(struct text *path, const char *folder, const char *program, const char *run,
+                       output_writer *writer, const void *context, struct error *error);
+
 /* Adds `pattern` to `path` with %p, %e, %t, %h, %r and %% replaced; `program` and `pid` stand for %e and %p. */
 int output_path_expand(struct text *path, const char *pattern, const char *program, long pid, struct error *error);
 

@@ -8,10 +8,12 @@
 #include "recording/recording.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct execution {
     const struct run_settings *settings;
@@ -21,7 +23,7 @@ struct execution {
     uint64_t intervals;
     struct profile profile; /* of the whole run */
     struct run *run;
-    bool lost_output;
+    bool lost_output, lacks_stderr;
 };
 
 /* A failure here must not cost the user the rest of the results, nor end a program that is still running. */
@@ -109,6 +111,20 @@ static void set_cpu_times(struct run *run, const struct process_result *result) 
     run->cpu_wait_ns = result->cpu_wait_ns;
 }
 
+static int write_profile(struct text *out, const void *profile, struct error *error) {
+    return profile_write(out, profile, error);
+}
+
+static void rescue_results(struct execution *execution) {
+    struct text path = {0};
+    struct error error;
+    complain(execution,
+             output_file_rescue(&path, NULL, execution->command[0], execution->run->id, write_profile,
+                                &execution->profile, &error),
+             &error);
+    text_finish(&path);
+}
+
 static void show_results(struct execution *execution, const struct process_result *result) {
     struct profile *profile = &execution->profile;
     struct error error;
@@ -124,8 +140,23 @@ static void show_results(struct execution *execution, const struct process_resul
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
-    complain(execution, show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error),
-             &error);
+    status = show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error);
+    complain(execution, status, &error);
+    bool is_shown = !execution->lacks_stderr && (status == -EPIPE || !ferror(stderr));
+    if (!is_shown && (!execution->settings->view.outputs.count || execution->lost_output))
+        rescue_results(execution);
+}
+
+/* Else the next file of stint's would get the messages. The program still finds the descriptor closed. */
+static bool fill_closed_stderr(void) {
+    if (fcntl(STDERR_FILENO, F_GETFD) >= 0)
+        return false;
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nothing >= 0 && nothing != STDERR_FILENO) {
+        dup3(nothing, STDERR_FILENO, O_CLOEXEC);
+        close(nothing);
+    }
+    return true;
 }
 
 static void watch(struct execution *execution, struct process *process, struct process_result *result) {
@@ -152,7 +183,7 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     /* A file that cannot be made is no reason to stop: the program itself may make its folder. */
     struct view printed = settings->view;
     printed.outputs.count = 0;
-    struct execution execution = {.settings = settings, .command = operands};
+    struct execution execution = {.settings = settings, .command = operands, .lacks_stderr = fill_closed_stderr()};
     int status = show_check(&printed, error);
     if (status < 0 || (status = recording_open(&execution.recording, &settings->recording, error)) < 0)
         return status;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 const char *scratch_folder(void) {
-    const char *folder = getenv("TMPDIR");
+    const char *folder = secure_getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
 }
 

@@ -73,11 +73,52 @@ int shared_file_find(char path[SHARED_FILE_PATH_SIZE], pid_t holder, const char 
     return status;
 }
 
-void *shared_file_reserve(int file, size_t size) {
-    void *start =
-        mmap(NULL, size, PROT_NONE, MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), file, 0);
-    if (start == MAP_FAILED)
+/*
+ * Linux puts each new mapping beside the earlier ones, so the space stays free above a place far below them. A
+ * sanitizer allows only nearer places. Places are 2 GiB apart, so that no two such mappings grow into each other.
+ */
+static void *map_far_away(int file, int protection, int flags) {
+    const uintptr_t spacing = UINT64_C(1) << 31;
+    char *usual = mmap(NULL, MAPPING_STEP, PROT_NONE, flags, file, 0);
+    if (usual == MAP_FAILED)
+        return usual;
+    munmap(usual, MAPPING_STEP);
+    for (uintptr_t distance = (uintptr_t)usual / 8; distance / 2 > spacing; distance /= 2) {
+        char *wanted = usual - distance - ((uintptr_t)usual - distance) % spacing;
+        void *start = mmap(wanted, MAPPING_STEP, protection, flags, file, 0);
+        if (start == wanted || start == MAP_FAILED)
+            return start;
+        munmap(start, MAPPING_STEP);
+    }
+    return MAP_FAILED;
+}
+
+void *shared_file_map(struct mapping_growth *growth, int file, size_t largest, int protection) {
+    int flags = MAP_NORESERVE | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+    void *start = map_far_away(file, protection, flags);
+    *growth = (struct mapping_growth){MAPPING_STEP, protection, .is_reserved = start == MAP_FAILED};
+    if (growth->is_reserved && (start = mmap(NULL, largest, PROT_NONE, flags, file, 0)) == MAP_FAILED)
         return NULL;
-    madvise(start, size, MADV_DONTDUMP);
-    return start;
+    madvise(start, growth->is_reserved ? largest : MAPPING_STEP, MADV_DONTDUMP);
+    if (!growth->is_reserved || mprotect(start, MAPPING_STEP, protection) == 0)
+        return start;
+    munmap(start, largest);
+    return NULL;
+}
+
+/* A thread that holds the lock already is forking, and not growing. */
+bool shared_file_grow_mapping(void *start, struct mapping_growth *growth, size_t size) {
+    int saved_errno = errno;
+    UNINTERRUPTED;
+    bool locked = lock_take(&growth->lock), is_reached = size <= growth->reached;
+    /* After mlockall, the new part would use up what the program may lock. */
+    if (!is_reached && !growth->is_reserved)
+        munlock(start, growth->reached);
+    if (!is_reached && (is_reached = growth->is_reserved ? mprotect(start, size, growth->protection) == 0
+                                                         : mremap(start, growth->reached, size, 0) != MAP_FAILED))
+        __atomic_store_n(&growth->reached, size, __ATOMIC_RELEASE);
+    if (locked)
+        lock_release(&growth->lock);
+    errno = saved_errno;
+    return is_reached;
 }

@@ -2,6 +2,8 @@
 #ifndef STINT_OS_SHARED_FILE_H
 #define STINT_OS_SHARED_FILE_H
 
+#include "os/guards.h"
+
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -24,10 +26,23 @@ pid_t shared_file_holder(const char *path);
 /* The path of a file of that name which `holder` has open. Returns 0, -ENODATA if it has none, or a negative errno. */
 int shared_file_find(char path[SHARED_FILE_PATH_SIZE], pid_t holder, const char *name);
 
+/* A multiple of every page size. */
+enum { MAPPING_STEP = 1 << 16 };
+
+/* Of a mapping that grows where it is, and so takes only the address space that it has reached. */
+struct mapping_growth {
+    size_t reached;
+    int protection;
+    bool is_reserved; /* there was no place to grow in, so all is mapped, and what is not reached is inaccessible */
+    struct lock lock;
+};
+
 /*
- * Maps the file, or private memory where `file` is -1, with no access yet, no commitment of memory, and no place in a
- * core dump. NULL on failure, with errno.
+ * Maps the first step of the file, or of private memory where `file` is -1, with no commitment of memory and no place
+ * in a core dump. It can grow to `largest`, which is under 2 GiB. NULL on failure, with errno.
  */
-void *shared_file_reserve(int file, size_t size);
+void *shared_file_map(struct mapping_growth *growth, int file, size_t largest, int protection);
+/* Any thread may call it. `size` is a multiple of the step. Keeps errno. */
+bool shared_file_grow_mapping(void *start, struct mapping_growth *growth, size_t size);
 
 #endif

@@ -33,7 +33,9 @@ static inline const char *node_fault(const struct arena *arena, const struct nod
         return "a node has the kind of its name";
     if (parent->head.mask & (parent->head.mask + 1) || parent->child_count * 2 > parent->head.mask + 1)
         return "a node's slots are a power of two, and at most half full";
-    return node_find_child(parent, name) == node ? NULL : "a node is in its parent's slots";
+    const struct stint_slot *hidden = node_hidden_slot(parent, name);
+    bool is_hidden = hidden->id && node_in_slot(parent, hidden) == node;
+    return is_hidden || node_find_child(parent, name) == node ? NULL : "a node is in its parent's slots";
 }
 
 static inline const char *tree_fault(const struct arena *arena, const struct thread *thread) {

@@ -1,4 +1,4 @@
-#include "record/copies.h"
+/* A process may hold the library several times: static, shared, inside a plug-in or a tap. */
 
 #include "os/elf_notes.h"
 #include "record/recorder.h"

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* An escape makes four bytes of one. */
@@ -24,11 +25,17 @@ static bool stream_was_reopened(void) {
 #endif
 }
 
-/* The kernel does not say whether another file came by dup2 or by accident, so it must look like a log. */
+/* The kernel does not say whether another file came by dup2 or by accident, so it must look like a log, which /dev/null
+ * does not. */
 bool standard_error_is_kept(void) {
     uint64_t file = descriptor_identity(STDERR_FILENO);
-    return file && (file == LOAD(recorder->standard_error) || file == descriptor_identity(STDOUT_FILENO) ||
-                    fcntl(STDERR_FILENO, F_GETFL) & O_APPEND || stream_was_reopened());
+    if (!file || file == LOAD(recorder->standard_error))
+        return file != 0;
+    struct stat status;
+    if (fstat(STDERR_FILENO, &status) != 0 || (S_ISCHR(status.st_mode) && !isatty(STDERR_FILENO)))
+        return false;
+    return file == descriptor_identity(STDOUT_FILENO) || fcntl(STDERR_FILENO, F_GETFL) & O_APPEND ||
+           stream_was_reopened();
 }
 
 /* Past the stream if it can, because a stream allocates its buffer, and whoever holds its lock may be in malloc. */
@@ -73,13 +80,21 @@ void line_end(struct line *line) {
     line_flush(line);
 }
 
-void line_complain(const char *cause, const char *consequence) {
+static void line_tell(const char *opening, const char *cause, const char *consequence) {
     GUARDED_IO;
     struct line line;
     line_begin(&line, stderr);
-    text_add(&line.text, "stint: ");
+    text_add(&line.text, opening);
     line_add_printable(&line, cause);
     text_add(&line.text, "; ");
     line_add_printable(&line, consequence);
     line_end(&line);
+}
+
+void line_complain(const char *cause, const char *consequence) {
+    line_tell("stint: ", cause, consequence);
+}
+
+void line_warn(const char *cause, const char *consequence) {
+    line_tell("stint: warning: ", cause, consequence);
 }

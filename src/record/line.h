@@ -18,6 +18,8 @@ void line_end(struct line *line);
 
 /* Prints "stint: CAUSE; CONSEQUENCE" on standard error. */
 void line_complain(const char *cause, const char *consequence);
+/* The same with "stint: warning: ". */
+void line_warn(const char *cause, const char *consequence);
 
 /* Takes whatever descriptor 2 is now for standard error. */
 void standard_error_note(void);

@@ -3,9 +3,13 @@
 #include "arena/meaning.h"
 #include "base/hash.h"
 #include "record/line.h"
-#include "record/recorder.h"
+#include "record/nodes.h"
+#include "base/signature.h"
+#include "record/threads.h"
 
+#include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 
 /* Outside the arena, so that a forked child has its own. An outgrown table stays mapped for threads still in it. */
@@ -14,7 +18,7 @@ struct name_table {
     const struct name *slots[];
 };
 
-enum { FIRST_NAME_SLOTS = 256 };
+enum { FIRST_NAME_SLOTS = 256, FIRST_NAME_CHECK = 10000, FEWEST_TELLING_ZONES = 32 };
 
 struct name_query {
     const struct name_key *key;
@@ -88,10 +92,32 @@ const struct name *name_add_locked(const struct name_key *key) {
                           .detail = recorder_offset(key->detail),
                           .file = recorder_offset(file),
                           .line = key->line,
-                          .length = (uint32_t)query.length};
+                          .length = (uint32_t)query.length,
+                          .family = recorder_offset(key->family)};
     memcpy(name->text, query.text, query.length);
     name_table_insert(recorder->names, name);
     return name;
+}
+
+/* Each name keeps its memory until the end, so the user hears of this while the program still runs. */
+__attribute__((noinline)) static void warn_of_single_use(const struct name *example) {
+    struct thread *thread = thread_unchecked();
+    size_t zones = 0, repeated = 0;
+    for (const struct node *node = thread->root; node; node = recorder_at(node->next)) {
+        bool is_made_at_run_time = kind_is_zone(node->kind) && !node_name(node)->file && !node_name(node)->detail;
+        zones += is_made_at_run_time;
+        repeated += is_made_at_run_time && ((const struct zone *)node)->count > 1;
+    }
+    if (zones < FEWEST_TELLING_ZONES || repeated > zones / 10 ||
+        __atomic_exchange_n(&recorder->has_warned_of_names, true, __ATOMIC_RELAXED))
+        return;
+    char cause[256];
+    const char *cure = "each takes memory until the end, so leave ids out of names";
+    snprintf(cause, sizeof cause, "there are %" PRIu32 " names so far, and most, like \"%.100s\", have not repeated",
+             example->id, example->text);
+    thread_warn(thread, "%s; %s", cause, cure);
+    if (!recorder->output || strcasecmp(recorder->output, "none") != 0)
+        line_warn(cause, cure);
 }
 
 const struct name *name_intern(const struct name_key *key) {
@@ -99,7 +125,13 @@ const struct name *name_intern(const struct name_key *key) {
     const struct name *name = name_find(&query);
     if (UNLIKELY(!name) && lock_take(&recorder->lock)) {
         name = name_add_locked(key);
+        bool is_check_due =
+            name && kind_is_zone(name->kind) && name->id >= FIRST_NAME_CHECK + recorder->checked_names * 2;
+        if (is_check_due)
+            recorder->checked_names = name->id;
         lock_release(&recorder->lock);
+        if (is_check_due)
+            warn_of_single_use(name);
     }
     return name;
 }
@@ -108,15 +140,42 @@ __attribute__((flatten)) const struct name *name_of(enum name_kind kind, const c
     return name_intern(&(struct name_key){.kind = kind, .text = text});
 }
 
+/* Where the signature cannot tell two functions apart, the later one gets a number. */
+__attribute__((noinline)) static const struct name *name_of_function_locked(const struct stint_site *site) {
+    static struct signature signature; /* off the stack, which may be a fiber's */
+    signature_parse(&signature, ((const struct stint_function_site *)site)->signature, site->name, site->line);
+    const struct name *plain = name_add_locked(&(struct name_key){.text = site->name});
+    struct name *family =
+        plain ? (struct name *)name_add_locked(&(struct name_key){.text = signature.name, .detail = plain}) : NULL;
+    struct name_key key = {KIND_ZONE, signature.name, .family = family, .file = site->file, .line = site->line};
+    size_t length = strnlen(signature.detail, sizeof signature.detail - 16);
+    for (unsigned number = 2; family && (key.detail = name_add_locked(&(struct name_key){.text = signature.detail}));
+         number++) {
+        struct name_query query = name_query_of(&key);
+        const struct name *known = name_find(&query);
+        if (!known)
+            STORE(family->members, family->members + 1);
+        if (!known || !signature.is_ambiguous)
+            return name_add_locked(&key);
+        snprintf(signature.detail + length, sizeof signature.detail - length, " #%u", number);
+    }
+    return NULL;
+}
+
 const struct name *name_of_site(enum name_kind kind, struct stint_site *site) {
     const struct name *name = LOAD(site->interned);
-    if (name)
+    if (name || !lock_take(&recorder->lock))
         return name;
-    name = name_intern(&(struct name_key){.kind = kind, .text = site->name, .file = site->file, .line = site->line});
+    if (!(name = site->interned))
+        name = site->id == STINT_NEW_FUNCTION_
+                   ? name_of_function_locked(site)
+                   : name_add_locked(
+                         &(struct name_key){.kind = kind, .text = site->name, .file = site->file, .line = site->line});
     if (name) {
         STORE(site->interned, name);
         STORE(site->id, name->id);
     }
+    lock_release(&recorder->lock);
     return name;
 }
 

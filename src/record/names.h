@@ -8,7 +8,7 @@
 struct name_key {
     enum name_kind kind;
     const char *text; /* cut at NAME_LENGTH_LIMIT bytes */
-    const struct name *detail;
+    const struct name *detail, *family;
     uint64_t address;
     const char *file; /* the position is that of the first use */
     uint32_t line;

@@ -4,6 +4,7 @@
 #include "os/stack.h"
 #include "profile/profile.h"
 #include "record/checks.h"
+#include "record/fibers.h"
 #include "record/hot.h"
 #include "record/log.h"
 #include "record/nodes.h"
@@ -17,10 +18,9 @@
 enum { PILE_DEPTH_LIMIT = 900 };
 _Static_assert((int)ZONE_DEPTH_LIMIT < (int)PATH_DEPTH_LIMIT, "every zone has a path");
 
-/* The next ends at this level belong to zones that were not recorded. */
-static void node_ignore_ends(struct node *node, uint32_t count) {
+void node_ignore_ends(struct node *node, uint32_t count) {
     node->ignored += count;
-    node->head.attention |= ATTEND_IGNORED;
+    node->head.attention |= count ? ATTEND_IGNORED : 0;
 }
 
 bool node_take_ignored_end(struct node *node) {
@@ -31,11 +31,14 @@ bool node_take_ignored_end(struct node *node) {
     return true;
 }
 
-static void pop_node(struct thread *thread, struct node *node, uint64_t ticks_inside) {
+void nesting_pop(struct thread *thread, uint64_t ticks_inside) {
+    struct node *node = current_node(thread);
     node->ignored = 0;
     node->head.attention &= ~(uint32_t)(ATTEND_IGNORED | ATTEND_TAP);
-    if (kind_is_zone(node->kind))
+    if (kind_is_zone(node->kind)) {
         ((struct zone *)node)->shown_start = 0;
+        ((struct zone *)node)->scope = NULL;
+    }
     STORE(node->parent->inner, node->parent->inner + ticks_inside);
     set_current_node(thread, node->parent);
 }
@@ -54,9 +57,11 @@ static void abandon_current(struct thread *thread) {
         STORE(node->inner, 0);
         skip_end_adoption(thread, node);
     }
+    if (node->kind == KIND_PHASE)
+        watch_release(watch_end(&((struct phase *)node)->watch));
     if (kind_is_zone(node->kind))
         STORE(node->abandoned, node->abandoned + 1);
-    pop_node(thread, node, ticks_inside);
+    nesting_pop(thread, ticks_inside);
 }
 
 static void close_zone(struct thread *thread, struct zone *zone, uint64_t now);
@@ -73,8 +78,7 @@ void nesting_reach(struct thread *thread, const struct node *node) {
 /* Frames on different stacks, a coroutine's or a signal's, say nothing about each other. */
 static bool frames_share_thread_stack(uint64_t one, uint64_t other) {
     struct stack_bounds stack = stack_of_thread();
-    return (one >> FRAME_ADDRESS_SHIFT) - stack.lowest < stack.size &&
-           (other >> FRAME_ADDRESS_SHIFT) - stack.lowest < stack.size;
+    return stack_holds(stack, one >> FRAME_ADDRESS_SHIFT) && stack_holds(stack, other >> FRAME_ADDRESS_SHIFT);
 }
 
 /* An open block belongs to this very call, or to one further up the stack. Any other was left by longjmp. */
@@ -121,6 +125,9 @@ static struct node *make_zone(struct thread *thread, const struct name *name, st
     if (node) {
         node->origin = origin;
         STORE(node->repeats, recorder_offset(twin));
+        /* So that a name which came late is likely to survive a crash. */
+        if (!(parent->child_count & (parent->child_count - 1)))
+            thread_note_name(thread);
     }
     return node;
 }
@@ -149,8 +156,10 @@ struct node *nesting_open(struct thread *thread, const struct name *name, struct
         node = name && parent != thread->sink ? make_zone(thread, name, call) : node_child(thread, parent, name);
     if (!node)
         return open_sink(thread);
-    if (node->kind != KIND_HOT)
+    if (node->kind != KIND_HOT) {
         node->frame = call.is_block ? call.frame : 0;
+        node_set_begin_address(node, call.frame >> FRAME_ADDRESS_SHIFT);
+    }
     if (UNLIKELY(STINT_LOAD_(thread->head.state) & STATE_LOG_ALL) && node->kind == KIND_ZONE)
         log_begin(node);
     set_current_node(thread, node);
@@ -188,12 +197,12 @@ static void close_zone(struct thread *thread, struct zone *zone, uint64_t now) {
     struct node *node = &zone->node;
     uint64_t ticks = node->kind == KIND_HOT && !zone->timed_into ? 0 : ticks_between(thread, zone->start, now);
     if (node->kind == KIND_PHASE)
-        phase_finish(thread, zone, ticks);
+        phase_finish(thread, (struct phase *)zone, ticks);
     else if (UNLIKELY(STINT_LOAD_(thread->head.state) & STATE_LOG_ALL) && node->kind == KIND_ZONE)
         log_end(zone, ticks, NULL);
     record_call(thread, zone, zone->start, ticks);
     /* The reader takes a hot zone's estimated sum off its parent. */
-    pop_node(thread, node, node->kind == KIND_HOT ? 0 : ticks);
+    nesting_pop(thread, node->kind == KIND_HOT ? 0 : ticks);
 }
 
 void nesting_close(struct thread *thread, uint64_t now) {
@@ -206,14 +215,14 @@ void nesting_close(struct thread *thread, uint64_t now) {
         close_zone(thread, (struct zone *)current_node(thread), now);
 }
 
-/* STINT_NEXT may have put a sibling in the place of the block's own zone. */
 bool nesting_reach_block(struct thread *thread, const struct node *node) {
     for (const struct node *open = current_node(thread); open; open = open->parent) {
-        if (open == node || (open->parent == node->parent && open->frame && node != thread->sink)) {
+        if (open == node || (kind_is_zone(open->kind) && ((const struct zone *)open)->scope == node)) {
             nesting_reach(thread, open);
             return true;
         }
     }
+    crossing_note_block((struct node *)node);
     return false;
 }
 
@@ -250,6 +259,7 @@ bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct st
         warn_of_extra_end(thread, node, site);
         return false;
     }
+    crossing_check_end(node, frame >> FRAME_ADDRESS_SHIFT);
     nesting_reach(thread, node);
     return true;
 }
@@ -265,7 +275,7 @@ void nesting_close_all(struct thread *thread) {
     thread->root->ignored = 0;
 }
 
-void zone_restart(struct thread *thread, struct zone *zone) {
+void zone_restart(struct zone *zone) {
     uint64_t reset = LOAD(recorder->reset_ticks);
     if ((int64_t)(reset - zone->start) > 0) {
         zone_set_start(zone, reset);
@@ -274,5 +284,5 @@ void zone_restart(struct thread *thread, struct zone *zone) {
     if (zone->node.kind == KIND_HOT)
         STORE(zone->node.discarded, zone->node.discarded - 1);
     if (zone->node.kind == KIND_PHASE)
-        phase_open_windows(thread, zone);
+        watch_begin(&((struct phase *)zone)->watch);
 }

@@ -49,8 +49,13 @@ void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t
 void nesting_close_all(struct thread *thread);
 
 /* Makes an open zone start at the latest stint_reset. */
-void zone_restart(struct thread *thread, struct zone *zone);
+void zone_restart(struct zone *zone);
 
+/* Makes the open node's parent the open one, with so many more ticks in its children. Records no call. */
+void nesting_pop(struct thread *thread, uint64_t ticks_inside);
+
+/* The next ends at this level belong to zones that were not recorded. */
+void node_ignore_ends(struct node *node, uint32_t count);
 /* Whether the next end at this level belongs to a zone that was not recorded; it is then used up. */
 bool node_take_ignored_end(struct node *node);
 

@@ -82,11 +82,26 @@ struct node *node_create_locked(struct thread *thread, enum name_kind kind) {
     return node;
 }
 
-static void enlist_counter(struct counter *counter, const struct name *name) {
+static void enlist_counter(struct thread *thread, struct counter *counter, const struct name *name) {
     counter->window_name =
         name_add_locked(&(struct name_key){.kind = KIND_WINDOW, .text = name->text, .address = name->address});
-    counter->older = recorder->newest_counter;
-    STORE(recorder->newest_counter, counter);
+    counter->thread = thread;
+    STORE(recorder->has_counters, true);
+    counter_wake_locked(counter);
+}
+
+void node_hide(struct node *node) {
+    uint32_t id = node_name(node)->id;
+    STORE(node_slot(node->parent->head.slots, node->parent->head.mask, id)->id, id | SLOT_HIDDEN);
+}
+
+static struct node *wake_child_locked(struct node *parent, const struct name *name) {
+    struct stint_slot *slot = node_hidden_slot(parent, name);
+    if (slot->id) {
+        counter_wake_locked((struct counter *)node_in_slot(parent, slot));
+        STORE(slot->id, name->id);
+    }
+    return node_find_child(parent, name);
 }
 
 static struct node *add_child_locked(struct thread *thread, struct node *parent, const struct name *name) {
@@ -101,7 +116,7 @@ static struct node *add_child_locked(struct thread *thread, struct node *parent,
     if (name->kind == KIND_HOT)
         node->frame = FRAME_UNKNOWN;
     if (name->kind == KIND_COUNTER)
-        enlist_counter((struct counter *)node, name);
+        enlist_counter(thread, (struct counter *)node, name);
     node_publish(thread, node);
 
     struct stint_slot *slot = node_slot(parent->head.slots, parent->head.mask, name->id);
@@ -121,7 +136,7 @@ struct node *node_child(struct thread *thread, struct node *parent, const struct
         return NULL;
     }
     if (parent && parent != thread->sink && name && lock_take(&recorder->lock)) {
-        child = node_find_child(parent, name);
+        child = wake_child_locked(parent, name);
         child = child ? child : add_child_locked(thread, parent, name);
         lock_release(&recorder->lock);
     }

@@ -10,11 +10,14 @@ static inline struct node *node_in_slot(struct node *parent, const struct stint_
     return (struct node *)((char *)parent + slot->distance);
 }
 
+/* In a slot's id, it keeps inline code and node_find_child from finding the child. */
+#define SLOT_HIDDEN UINT32_C(0x80000000)
+
 /* The slot that holds `id`, or the free one where it belongs. Each id has its own stride, so runs do not pile up. */
 static inline struct stint_slot *node_slot(struct stint_slot *slots, uint32_t mask, uint32_t id) {
     uint32_t at = id;
     while (slots[at & mask].id != id && slots[at & mask].id)
-        at += (id * 0x9e3779b1U >> 11) | 1;
+        at += ((id & ~SLOT_HIDDEN) * 0x9e3779b1U >> 11) | 1;
     return &slots[at & mask];
 }
 
@@ -22,6 +25,13 @@ static inline struct node *node_find_child(struct node *parent, const struct nam
     const struct stint_slot *slot = node_slot(parent->head.slots, parent->head.mask, name->id);
     return slot->id ? node_in_slot(parent, slot) : NULL;
 }
+
+static inline struct stint_slot *node_hidden_slot(struct node *parent, const struct name *name) {
+    return node_slot(parent->head.slots, parent->head.mask, name->id | SLOT_HIDDEN);
+}
+
+/* For a counter that goes to sleep. node_child wakes it. */
+void node_hide(struct node *node);
 
 /* Visits the children in no particular order; `*cursor` starts at 0. NULL after the last. */
 struct node *node_next_child(struct node *parent, uint32_t *cursor);

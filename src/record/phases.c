@@ -2,11 +2,14 @@
 
 #include "os/resident.h"
 #include "record/counters.h"
+#include "record/fibers.h"
 #include "record/log.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
 #include "record/threads.h"
+
+#include <math.h>
 
 /* A figure of the whole process, and its name once there is one. */
 struct process_metric {
@@ -36,54 +39,86 @@ static bool is_shown_under(const struct node *node, const struct node *phase) {
     return node != NULL;
 }
 
-static void add_counters_to_windows(struct thread *thread, struct node *zone, int64_t sign) {
-    for (const struct counter *counter = LOAD(recorder->newest_counter); counter; counter = counter->older) {
-        int64_t tally = sign * LOAD(counter->node.head.tally);
-        struct window *window = tally ? (struct window *)node_child(thread, zone, counter->window_name) : NULL;
-        if (window) {
-            window->all += tally;
-            window->foreign += is_shown_under(&counter->node, zone) ? 0 : tally;
-        }
+static void add_to_windows(struct thread *thread, struct node *zone, const struct watched *counters) {
+    for (const struct watched *each = counters; each; each = each->next) {
+        struct window *window =
+            each->amount ? (struct window *)node_child(thread, zone, each->counter->window_name) : NULL;
+        if (!window)
+            continue;
+        window->all = (int64_t)((uint64_t)window->all + (uint64_t)each->amount);
+        if (!(zone->head.attention & ATTEND_SKIP) && !is_shown_under(&each->counter->node, zone))
+            STORE(window->node.head.tally, (int64_t)((uint64_t)window->node.head.tally + (uint64_t)each->amount));
     }
 }
 
-static void empty_windows(struct node *zone) {
-    uint32_t cursor = 0;
-    for (struct window *window = NULL; (window = node_next_window(zone, &cursor));)
-        window->all = window->foreign = 0;
+/* Releases the counters. */
+static void empty_windows(struct node *zone, struct watched *counters) {
+    for (const struct watched *each = counters; each; each = each->next) {
+        const struct name *name = each->counter->window_name;
+        struct window *window = name ? (struct window *)node_find_child(zone, name) : NULL;
+        if (window)
+            window->all = 0;
+    }
+    watch_release(counters);
 }
 
-void phase_open_windows(struct thread *thread, struct zone *phase) {
-    empty_windows(&phase->node);
-    add_counters_to_windows(thread, &phase->node, -1);
-}
-
-static void record_process_figures(struct thread *thread, struct zone *zone, uint64_t ticks, uint64_t cpu_ns) {
-    struct process_figures figures = {(double)cpu_ns, (double)resident_peak_bytes()};
+static void record_process_figures(struct thread *thread, struct zone *zone, struct watch *watch, uint64_t ticks,
+                                   double cpu_ns) {
+    struct watched *counters = watch_end(watch);
+    add_to_windows(thread, &zone->node, counters);
+    struct process_figures figures = {cpu_ns, (double)resident_peak_bytes()};
     add_process_value(thread, zone, &phase_cpu, figures.cpu_ns);
     if (figures.peak_bytes > 0)
         add_process_value(thread, zone, &phase_peak_memory, figures.peak_bytes);
-    uint32_t cursor = 0;
-    for (struct window *window = NULL;
-         !(zone->node.head.attention & ATTEND_SKIP) && (window = node_next_window(&zone->node, &cursor));)
-        STORE(window->node.head.tally, window->node.head.tally + window->foreign);
     log_end(zone, ticks, &figures);
+    empty_windows(&zone->node, counters);
 }
 
-void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks) {
-    uint64_t cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - phase->start_cpu_ns;
-    add_counters_to_windows(thread, &phase->node, 1);
-    record_process_figures(thread, phase, ticks, cpu_ns);
+/*
+ * The two readings of CPU time lie outside the phase, and take some themselves. Linux also adds other threads' time in
+ * lumps. Neither may give a short phase more than its threads can have used.
+ */
+static double phase_cpu_ns(const struct thread *thread, const struct phase *phase, uint64_t ticks) {
+    double cpu_ns = (double)(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - phase->zone.start_cpu_ns);
+    if (thread->clock_kind == CLOCK_KIND_REPLACED)
+        return cpu_ns;
+    uint64_t outside = phase->lead_ticks + (thread_ticks(thread) - phase->zone.start - ticks);
+    double tick_ns = recorder_tick_ns(), wall_ns = (double)ticks * tick_ns;
+    if (cpu_ns > wall_ns)
+        cpu_ns = fmax(cpu_ns - (double)outside * tick_ns, wall_ns);
+    static long cores;
+    if (cpu_ns > wall_ns && !LOAD(cores))
+        STORE(cores, sysconf(_SC_NPROCESSORS_ONLN));
+    return floor(cpu_ns > wall_ns && LOAD(cores) > 0 ? fmin(cpu_ns, wall_ns * (double)LOAD(cores)) : cpu_ns);
+}
+
+void phase_finish(struct thread *thread, struct phase *phase, uint64_t ticks) {
+    record_process_figures(thread, &phase->zone, &phase->watch, ticks, phase_cpu_ns(thread, phase, ticks));
+}
+
+uint64_t phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks) {
+    double cpu_ns = phase_cpu_ns(thread, phase, ticks);
+    struct watched *counters = watch_end(&phase->watch);
+    add_to_windows(thread, &phase->zone.node, counters);
+    empty_windows(&phase->zone.node, counters);
+    return (uint64_t)cpu_ns;
+}
+
+uint64_t phase_start(struct thread *thread, struct phase *phase, uint64_t cpu_ns) {
+    watch_begin(&phase->watch);
+    counters_put_to_sleep(thread);
+    uint64_t before = thread_ticks(thread);
+    phase->zone.start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
+    uint64_t now = thread_ticks(thread);
+    phase->lead_ticks = now - before;
+    return now;
 }
 
 static struct stint_node *phase_open(struct thread *thread, const struct name *name, struct call call) {
     struct node *node = nesting_open(thread, name, call);
     if (node && node != thread->sink) {
-        struct zone *phase = (struct zone *)node;
         log_begin(node);
-        phase_open_windows(thread, phase);
-        phase->start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-        zone_set_start(phase, thread_ticks(thread));
+        zone_set_start((struct zone *)node, phase_start(thread, (struct phase *)node, 0));
     }
     return (struct stint_node *)node;
 }
@@ -111,6 +146,7 @@ void stint_phase_end(const char *name) {
     while (open && open != thread->sink && (!wanted || node_name(open) != wanted || open->frame))
         open = open->parent;
     if (open) {
+        crossing_check_end(open, (uintptr_t)STINT_FRAME_);
         nesting_reach(thread, open);
         nesting_close(thread, now);
     } else if (!recorder->forked || current_node(thread) != thread->root) {
@@ -119,26 +155,13 @@ void stint_phase_end(const char *name) {
     }
 }
 
-/* The windows under the marks' root remember where the counters stood at the previous mark. */
-static void close_mark_windows(struct thread *marks, struct zone *mark) {
-    empty_windows(&mark->node);
-    add_counters_to_windows(marks, &mark->node, 1);
-    uint32_t cursor = 0;
-    for (struct window *window = NULL; (window = node_next_window(&mark->node, &cursor));) {
-        struct window *previous = (struct window *)node_child(marks, marks->root, node_name(&window->node));
-        window->all = window->foreign = previous ? window->all - previous->all : 0;
-        if (previous)
-            previous->all += window->all;
-    }
-}
-
 static void record_mark(struct thread *marks, const char *text) {
     uint64_t now = recorder_ticks(), cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     thread_catch_up(marks);
     struct zone *mark = (struct zone *)node_child(marks, marks->root, name_of(KIND_MARK, text));
     if (mark) {
-        close_mark_windows(marks, mark);
-        record_process_figures(marks, mark, now - recorder->mark_ticks, cpu_ns - recorder->mark_cpu_ns);
+        record_process_figures(marks, mark, &recorder->watches.marks, now - recorder->mark_ticks,
+                               (double)(cpu_ns - recorder->mark_cpu_ns));
         add_process_value(marks, mark, &mark_time_since_start,
                           (double)(now - recorder->start_ticks) * recorder_tick_ns());
         add_process_value(marks, mark, &mark_cpu_since_start, (double)(cpu_ns - recorder->start_cpu_ns));
@@ -148,17 +171,12 @@ static void record_mark(struct thread *marks, const char *text) {
     recorder->mark_cpu_ns = cpu_ns;
 }
 
-/* NULL if there is no room. */
-static struct thread *marks_record_locked(void) {
-    if (!recorder->marks)
-        recorder->marks = thread_create_detached(THREAD_MARKS);
-    return recorder->marks;
-}
-
 void stint_mark(const char *text) {
     if (!thread_recording() || !lock_take(&recorder->marks_lock))
         return;
-    if (marks_record_locked())
+    if (!recorder->marks)
+        recorder->marks = thread_create_detached(THREAD_MARKS);
+    if (recorder->marks)
         record_mark(recorder->marks, text);
     lock_release(&recorder->marks_lock);
 }
@@ -168,9 +186,6 @@ void marks_restart(void) {
         return;
     recorder->mark_ticks = LOAD(recorder->reset_ticks);
     recorder->mark_cpu_ns = LOAD(recorder->reset_cpu_ns);
-    if (LOAD(recorder->newest_counter) && marks_record_locked()) {
-        empty_windows(recorder->marks->root);
-        add_counters_to_windows(recorder->marks, recorder->marks->root, 1);
-    }
+    watch_release(watch_end(&recorder->watches.marks));
     lock_release(&recorder->marks_lock);
 }

@@ -4,9 +4,11 @@
 
 #include "arena/layout.h"
 
-/* Notes where all threads' counters stand. */
-void phase_open_windows(struct thread *thread, struct zone *phase);
-void phase_finish(struct thread *thread, struct zone *phase, uint64_t ticks);
+/* Gives the moment at which it starts. `cpu_ns` is what it had before it was suspended. */
+uint64_t phase_start(struct thread *thread, struct phase *phase, uint64_t cpu_ns);
+/* Each takes how long the call has lasted. The first gives its CPU time so far. */
+uint64_t phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks);
+void phase_finish(struct thread *thread, struct phase *phase, uint64_t ticks);
 
 /* Makes the next mark count from the latest stint_reset. */
 void marks_restart(void);

@@ -4,7 +4,6 @@
 #include "arena/handover_format.h"
 #include "base/random.h"
 #include "base/rank.h"
-#include "record/copies.h"
 #include "record/line.h"
 #include "record/names.h"
 #include "record/threads.h"
@@ -144,9 +143,11 @@ static void before_fork(void) {
     if (!recorder->whole[0] && !recorder->has_reader)
         name_whole();
     threads_prepare_fork();
+    lock_take(&recorder->arena.growth.lock);
 }
 
 static void after_fork(void) {
+    lock_release(&recorder->arena.growth.lock);
     if (locked_for_fork) {
         locked_for_fork = false;
         lock_release(&recorder->lock);
@@ -156,7 +157,7 @@ static void after_fork(void) {
 /* The child keeps the names, which its call sites know, and starts a process record of its own. */
 static void after_fork_in_child(void) {
     after_fork();
-    recorder->marks_lock = (struct lock){0};
+    recorder->marks_lock = recorder->index_lock = (struct lock){0};
     recorder->reset_ticks = 0;
     start_clocks();
     threads_forget_parent();
@@ -167,6 +168,7 @@ static bool set_up(void) {
     if (variable_is("STINT", "off") || variable_is("STINT", "0") || !open_arena())
         return false;
     recorder->origin = clock_point_now();
+    thread_read_name(getpid(), recorder->inherited_name);
     read_variables();
     start_clocks();
     if (pthread_key_create(&recorder->thread_key, thread_retire) != 0 ||

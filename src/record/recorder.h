@@ -4,6 +4,8 @@
 
 #include "arena/arena.h"
 #include "os/guards.h"
+#include "os/this_thread.h"
+#include "record/counters.h"
 #include "record/handover.h"
 
 #include <pthread.h>
@@ -35,16 +37,20 @@ struct recorder {
 
     struct name_table *names;
     uint32_t name_count;
+    uint64_t checked_names; /* how many there were at the latest look at whether they repeat */
     struct process_labels labels;
 
-    struct process_record *process; /* NULL until a thread records, unless the process is a rank */
+    struct process_record *process;        /* NULL until a thread records, unless the process is a rank */
+    char inherited_name[THREAD_NAME_SIZE]; /* what a thread is called that nobody has named */
     pthread_key_t thread_key;
     uint32_t thread_state; /* the bits that all threads have */
     uint32_t thread_count, finished_count;
     struct thread *newest_thread, *free_threads;
-    struct counter *newest_counter;
+    struct watches watches;
+    bool has_counters, has_warned_of_names;
     uint64_t reset_ticks, reset_cpu_ns;
 
+    struct lock index_lock; /* for what stint_read keeps */
     struct lock marks_lock;
     struct thread *marks;
     uint64_t mark_ticks, mark_cpu_ns;
@@ -55,6 +61,9 @@ extern struct recorder *recorder;
 
 /* Starts it if need be. False under STINT=off, if there is no arena, or when called from within its own start. */
 bool recorder_start(void);
+
+/* The recorder of the first copy that has this layout. That copy and this one then stay loaded for good. */
+struct recorder *copies_find_recorder(void);
 
 uint64_t recorder_ticks(void);
 double recorder_tick_ns(void);

@@ -41,7 +41,7 @@ static inline void ring_push(struct thread *thread, const struct node *node, uin
         STORE(thread->untraced, thread->untraced + 1);
         return;
     }
-    ring->events[ring->written & ring->mask] = (struct trace_event){start, end, recorder_offset(node)};
+    ring->events[ring->written & ring->mask] = (struct trace_event){start, end, recorder_offset(node), thread->id};
     STORE(ring->written, ring->written + 1);
 }
 

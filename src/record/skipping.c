@@ -52,7 +52,7 @@ static void discard_own_counts(struct node *owner) {
 void skip_call(struct thread *thread, struct zone *zone) {
     struct node *node = &zone->node;
     zone_undo_call(zone);
-    if (LOAD(recorder->newest_counter)) {
+    if (LOAD(recorder->has_counters)) {
         discard_own_counts(node);
         note_counts_below(thread, node, node, true);
     }

@@ -1,6 +1,5 @@
 #include "record/threads.h"
 
-#include "os/main_thread.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
@@ -101,6 +100,21 @@ static struct thread *thread_reuse_locked(void) {
     return thread;
 }
 
+void thread_note_name(struct thread *thread) {
+    char name[THREAD_NAME_SIZE] = "";
+    if (LOAD(thread->id) && thread_read_name((pid_t)LOAD(thread->id), name))
+        STORE(thread->system_name,
+              *name && strcmp(name, recorder->inherited_name) != 0 ? recorder_offset(name_of(KIND_TEXT, name)) : 0);
+}
+
+void threads_note_names(void) {
+    GUARDED_IO;
+    for (struct thread *thread = recorder_at(LOAD(recorder->process->first_thread)); thread;
+         thread = recorder_at(LOAD(thread->next)))
+        if (!LOAD(thread->finished))
+            thread_note_name(thread);
+}
+
 static struct thread *thread_attach(void) {
     if (!recorder_start())
         return NULL;
@@ -113,11 +127,16 @@ static struct thread *thread_attach(void) {
     bool is_reused = false;
     if (!thread && lock_take(&recorder->lock)) {
         int saved_errno = errno;
-        bool is_main = is_main_thread();
+        pid_t id = this_thread_id();
+        bool is_main = id == getpid();
         is_reused = recorder->free_threads && !is_main;
         thread = is_reused ? thread_reuse_locked() : thread_create_locked(is_main ? THREAD_MAIN : THREAD_OTHER);
         pthread_setspecific(recorder->thread_key, thread);
         lock_release(&recorder->lock);
+        if (thread) {
+            STORE(thread->id, (uint32_t)id);
+            thread_note_name(thread);
+        }
         if (thread && !is_reused)
             STORE(thread->start_ticks, recorder_ticks());
         errno = saved_errno;
@@ -139,7 +158,7 @@ static void thread_reset(struct thread *thread) {
         node_clear(node);
     for (struct node *open = current_node(thread); open; open = open->parent)
         if (kind_is_zone(open->kind))
-            zone_restart(thread, (struct zone *)open);
+            zone_restart((struct zone *)open);
     STORE(thread->too_deep, 0);
     STORE(thread->resets, thread->resets + 1);
     __atomic_fetch_and(&thread->head.state, ~(uint32_t)STATE_RESET_DUE, __ATOMIC_RELEASE);
@@ -160,6 +179,8 @@ void thread_catch_up(struct thread *thread) {
         thread_reset(thread);
     if (state & STATE_ADOPTION_DUE)
         thread_renew_adoptions(thread);
+    if (state & STATE_SLEEP_DUE)
+        counters_put_to_sleep(thread);
 }
 
 struct thread *thread_prepare(void) {
@@ -179,6 +200,7 @@ void thread_retire(void *record) {
         return;
     thread_catch_up(thread);
     nesting_close_all(thread);
+    thread_note_name(thread);
     thread_let_go(living_slots(thread));
     thread->slots = NULL;
     STORE(thread->end_ticks, thread_ticks(thread));
@@ -198,6 +220,7 @@ void thread_end_at_exit(void) {
         thread_catch_up(thread);
         nesting_close_all(thread);
     }
+    threads_note_names();
 }
 
 /*
@@ -217,7 +240,8 @@ void threads_forget_parent(void) {
     recorder->process = NULL;
     recorder->handover.id = 0;
     recorder->newest_thread = recorder->free_threads = recorder->marks = NULL;
-    recorder->newest_counter = NULL;
+    recorder->watches = (struct watches){0};
+    recorder->has_counters = false;
     recorder->thread_count = recorder->finished_count = 0;
 }
 

@@ -32,6 +32,9 @@ static inline uint64_t thread_ticks(const struct thread *thread) {
 
 /* A record that belongs to no thread; whoever writes it must keep others out. NULL if there is no room. */
 struct thread *thread_create_detached(enum thread_role role);
+/* Each looks up the kernel's name, since nothing tells of a call of pthread_setname_np. The second needs a process. */
+void thread_note_name(struct thread *thread);
+void threads_note_names(void);
 /* Sets and clears bits of every thread's state. */
 void threads_change_state(uint32_t set, uint32_t clear);
 /* Carries out what its state says is due. */

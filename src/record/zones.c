@@ -1,4 +1,5 @@
 /* What the zone macros call. */
+#include "record/fibers.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
@@ -19,35 +20,46 @@ SLOW_PATH struct stint_node *begin_slowly(struct stint_site *site, uint64_t fram
     return start_clock(thread, nesting_open(thread, name_of_site(KIND_ZONE, site), call));
 }
 
-FAST_PATH struct stint_node *begin_at_site(struct stint_site *site, uint64_t frame, bool is_block) {
+FAST_PATH struct stint_node *begin_at_site(struct stint_site *site, const void *address, bool is_block) {
+    uint64_t frame = frame_token(address);
     struct thread *thread = thread_unchecked();
     struct stint_node *child = NULL;
     if (UNLIKELY(!thread_is_plain(thread) || !stint_find_child_(thread->head.current, site, &child)))
         return begin_slowly(site, frame, (uintptr_t)__builtin_return_address(0), is_block);
     zone_push(thread, (struct zone *)child, is_block ? frame : 0);
+    if (!is_block)
+        node_set_begin_address((struct node *)child, (uintptr_t)address);
     zone_set_start((struct zone *)child, counter_read());
     return child;
 }
 
 struct stint_node *stint_enter_v1(struct stint_site *site, const void *frame) {
-    return begin_at_site(site, frame_token(frame), true);
+    return begin_at_site(site, frame, true);
 }
 
 void stint_begin_v1(struct stint_site *site, const void *frame) {
-    begin_at_site(site, frame_token(frame), false);
+    begin_at_site(site, frame, false);
+}
+
+FAST_PATH struct stint_node *begin_named(const char *name, const void *frame, bool is_block) {
+    struct thread *thread = thread_self();
+    if (!thread)
+        return NULL;
+    const struct name *interned = name_of(KIND_ZONE, name);
+    struct node *node = interned && thread_is_plain(thread) ? node_find_child(current_node(thread), interned) : NULL;
+    if (!node)
+        return start_clock(thread, nesting_open(thread, interned, CALL_FROM(frame_token(frame), is_block)));
+    zone_push(thread, (struct zone *)node, is_block ? frame_token(frame) : 0);
+    node_set_begin_address(node, (uintptr_t)frame);
+    return start_clock(thread, node);
+}
+
+struct stint_node *stint_enter_named_v1(const char *name, const void *frame) {
+    return begin_named(name, frame, true);
 }
 
 void stint_begin(const char *name) {
-    struct thread *thread = thread_self();
-    if (!thread)
-        return;
-    const struct name *interned = name_of(KIND_ZONE, name);
-    struct node *node = interned && thread_is_plain(thread) ? node_find_child(current_node(thread), interned) : NULL;
-    if (node)
-        zone_push(thread, (struct zone *)node, 0);
-    else
-        node = nesting_open(thread, interned, CALL_FROM(frame_token(STINT_FRAME_), false));
-    start_clock(thread, node);
+    begin_named(name, STINT_FRAME_, false);
 }
 
 SLOW_PATH void trace_zone(struct thread *thread, const struct zone *zone, uint64_t now) {
@@ -89,24 +101,27 @@ SLOW_PATH void end_slowly(const struct stint_site *site, uint64_t frame) {
         nesting_close(thread, now);
 }
 
-FAST_PATH bool ends_plainly(const struct thread *thread) {
-    return thread_is_plain(thread) && !UNLIKELY(current_node(thread)->frame | current_node(thread)->head.attention);
+FAST_PATH bool ends_plainly(const struct thread *thread, const void *frame) {
+    const struct node *open = current_node(thread);
+    return thread_is_plain(thread) && !UNLIKELY(open->frame | open->head.attention) &&
+           !UNLIKELY(!node_began_near(open, (uintptr_t)frame));
 }
 
 void stint_end_v1(struct stint_site *site, const void *frame) {
     struct thread *thread = thread_unchecked();
-    if (ends_plainly(thread))
+    if (ends_plainly(thread, frame))
         close_open_zone(thread, (struct zone *)current_node(thread));
     else
         end_slowly(site, frame_token(frame));
 }
 
 void stint_end(void) {
+    const void *frame = STINT_FRAME_;
     struct thread *thread = thread_unchecked();
-    if (ends_plainly(thread))
+    if (ends_plainly(thread, frame))
         close_open_zone(thread, (struct zone *)current_node(thread));
     else
-        end_slowly(NULL, frame_token(STINT_FRAME_));
+        end_slowly(NULL, frame_token(frame));
 }
 
 /* After a block's zone, the sibling ends with that block. With no zone of this call to end, it only begins one. */
@@ -115,13 +130,22 @@ SLOW_PATH void next_slowly(struct stint_site *site, struct call call, uint64_t n
     if (!thread)
         return;
     now = now ? now : thread_ticks(thread);
-    const struct node *open = current_node(thread);
-    call.is_block = open->frame == call.frame && !open->ignored;
+    struct node *open = current_node(thread), *scope = open;
+    call.is_block = (open->frame == call.frame || open->frame == FRAME_RESUMED) && !open->ignored;
+    if (call.is_block && ((struct zone *)open)->scope)
+        scope = (struct node *)((struct zone *)open)->scope;
     if (call.is_block || nesting_reach_manual(thread, call.frame, site))
         nesting_close(thread, now);
     struct node *node = nesting_open(thread, name_of_site(KIND_ZONE, site), call);
-    if (node && node != thread->sink)
+    bool is_open = node && node != thread->sink;
+    if (is_open)
         zone_set_start((struct zone *)node, now);
+    if (call.is_block && is_open) {
+        ((struct zone *)node)->scope = scope;
+        node->head.attention |= ATTEND_TAP;
+    } else if (call.is_block) {
+        STORE(scope->may_lack_block, true);
+    }
 }
 
 void stint_next_v1(struct stint_site *site, const void *frame) {
@@ -129,13 +153,14 @@ void stint_next_v1(struct stint_site *site, const void *frame) {
     struct zone *zone = (struct zone *)current_node(thread);
     struct stint_node *sibling = NULL;
     uint64_t now = 0;
-    if (UNLIKELY(!ends_plainly(thread) || !stint_find_child_(&zone->node.parent->head, site, &sibling) ||
+    if (UNLIKELY(!ends_plainly(thread, frame) || !stint_find_child_(&zone->node.parent->head, site, &sibling) ||
                  !zone_try_finish(zone, now = counter_read()))) {
         next_slowly(site, CALL_FROM(frame_token(frame), false), now);
         return;
     }
     uint64_t start = zone->start;
     zone_set_start((struct zone *)sibling, now);
+    node_set_begin_address((struct node *)sibling, (uintptr_t)frame);
     zone_push(thread, (struct zone *)sibling, 0);
     if (UNLIKELY(thread->traces))
         ring_push(thread, &zone->node, start, now);

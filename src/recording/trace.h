@@ -16,6 +16,7 @@ struct trace_block {
 
 struct trace_spool {
     struct arena *arena;
+    uint64_t start_unix_ns; /* when the arena was made, which is time 0 */
     int file;
     off_t whole_bytes; /* what a full disk cut off lies beyond this */
     uint64_t unspooled;

@@ -39,6 +39,8 @@ int trace_spool_open(struct trace_spool **spool, struct arena *arena, const char
         return error_no_memory(error);
     }
     **spool = (struct trace_spool){.arena = arena, .file = file};
+    uint64_t age_ns = clock_read_ns(CLOCK_MONOTONIC) - arena->header->origin.ns;
+    (*spool)->start_unix_ns = clock_read_ns(CLOCK_REALTIME) - age_ns;
     return 0;
 }
 
@@ -91,7 +93,7 @@ static void sample_counters(struct trace_spool *spool, struct walk *walk, struct
         struct followed_counter *counter = &followed->counters.items[i];
         int64_t tally = LOAD(counter->node->head.tally);
         struct trace_event added = {now, (uint64_t)tally - (uint64_t)counter->tally,
-                                    arena_offset_of(spool->arena, counter->node)};
+                                    arena_offset_of(spool->arena, counter->node), LOAD(thread->id)};
         if (added.end)
             spool_events(spool, block, &added);
         counter->tally = tally;

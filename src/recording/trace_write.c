@@ -2,6 +2,7 @@
 #include "recording/trace.h"
 
 #include "base/output_file.h"
+#include "os/this_thread.h"
 #include "snapshot/walk.h"
 
 #include <errno.h>
@@ -9,13 +10,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 /* What all events of one node share; for a counter, of one name in one process. */
 struct event_source {
     const void *key, *process;
     uint32_t kind;
-    const char *opening; /* the event's JSON, up to its phase */
+    const char *opening; /* the event's JSON, up to its thread's id */
     struct event_source *counter;
     int64_t total;
 };
@@ -52,12 +54,19 @@ static void write_microseconds(struct text *out, const char *before, uint64_t ns
     text_add_bytes(out, fraction, sizeof fraction);
 }
 
-/* The thread's place in the arena, since the kernel's thread ids are reused. */
 static void write_opening(struct text *out, const struct timeline *timeline, const char *name) {
     text_add(out, ",\n{\"name\":");
     text_add_json(out, name);
-    text_printf(out, ",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ph\":", timeline->process->pid,
-                arena_offset_of(timeline->spool->arena, timeline->thread) / RECORD_ALIGNMENT);
+    text_printf(out, ",\"pid\":%" PRIu32 ",\"tid\":", timeline->process->pid);
+}
+
+/* Follows the opening. A track that belongs to no thread gets an id that no thread can have. */
+static void write_thread_id(const struct timeline *timeline, uint32_t id) {
+    text_add_integer(timeline->out, id || !timeline->thread
+                                        ? id
+                                        : THREAD_ID_LIMIT + arena_offset_of(timeline->spool->arena, timeline->thread) /
+                                                                RECORD_ALIGNMENT);
+    text_add(timeline->out, ",\"ph\":");
 }
 
 static bool is_source_of(const void *item, const void *key) {
@@ -81,7 +90,7 @@ static struct event_source *find_source(struct timeline *timeline, const void *k
 static struct event_source *source_of(struct timeline *timeline, arena_offset offset) {
     struct walk *walk = &timeline->walk;
     const struct node *node = walk_node(walk, offset);
-    struct event_source *source = node ? find_source(timeline, node) : NULL;
+    struct event_source *source = node && !LOAD(node->has_crossed) ? find_source(timeline, node) : NULL;
     if (!source || source->opening)
         return source;
     source->kind = LOAD(node->kind);
@@ -126,6 +135,7 @@ static void write_event(struct timeline *timeline, const struct trace_event *eve
     struct text *out = timeline->out;
     uint64_t start = timeline_ns(timeline, event->start);
     text_add(out, source->opening);
+    write_thread_id(timeline, event->thread_id);
     if (source->counter) {
         source->counter->total = (int64_t)((uint64_t)source->counter->total + event->end);
         write_level(out, start, (double)source->counter->total);
@@ -140,6 +150,7 @@ static void write_event(struct timeline *timeline, const struct trace_event *eve
         timeline->spans++;
         write_span_end(timeline, 'b', start);
         text_add(out, source->opening);
+        write_thread_id(timeline, event->thread_id);
         write_span_end(timeline, 'e', timeline_ns(timeline, event->end));
     } else {
         write_microseconds(out, "\"X\",\"ts\":", start);
@@ -172,6 +183,7 @@ static int write_spooled_events(struct timeline *timeline) {
 
 static void write_name(struct timeline *timeline, const char *what, const char *name) {
     write_opening(timeline->out, timeline, what);
+    write_thread_id(timeline, timeline->thread ? LOAD(timeline->thread->id) : 0);
     text_add(timeline->out, "\"M\",\"args\":{\"name\":");
     text_add_json(timeline->out, name ? name : "");
     if (timeline->process->rank >= 0)
@@ -190,7 +202,10 @@ static void write_open_zones(struct timeline *timeline, const struct node *node,
         node->kind == KIND_ZONE || node->kind == KIND_PHASE ? source_of(timeline, offset) : NULL;
     if (zone && source) {
         text_add(timeline->out, source->opening);
-        write_microseconds(timeline->out, "\"B\",\"ts\":", timeline_ns(timeline, LOAD(zone->start)));
+        write_thread_id(timeline, LOAD(timeline->thread->id));
+        write_microseconds(
+            timeline->out, "\"B\",\"ts\":",
+            timeline_ns(timeline, LOAD(zone->shown_start) ? LOAD(zone->shown_start) : LOAD(zone->start)));
         text_add_char(timeline->out, '}');
     }
 }
@@ -207,6 +222,16 @@ static void write_thread(struct timeline *timeline) {
         timeline->has_hot_zones |= node->kind == KIND_HOT;
 }
 
+/* In microseconds, which a reader's doubles hold exactly. */
+static void write_start(struct text *out, uint64_t unix_us) {
+    char date[32] = "";
+    struct tm parts;
+    if (gmtime_r(&(time_t){(time_t)(unix_us / 1000000)}, &parts))
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &parts);
+    text_printf(out, "\"start_time\":\"%s.%06" PRIu64 "Z\",\"start_unix_us\":%" PRIu64, date, unix_us % 1000000,
+                unix_us);
+}
+
 static int write_timeline(struct text *out, const void *context, struct error *error) {
     struct timeline *timeline = *(struct timeline *const *)context;
     struct walk *walk = &timeline->walk;
@@ -219,8 +244,9 @@ static int write_timeline(struct text *out, const void *context, struct error *e
         while ((timeline->thread = walk_next_thread(walk, timeline->process, timeline->thread)))
             write_thread(timeline);
     }
-    text_printf(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_events\":%" PRIu64 "}}\n",
-                timeline->dropped);
+    text_add(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{");
+    write_start(out, timeline->spool->start_unix_ns / 1000);
+    text_printf(out, ",\"dropped_events\":%" PRIu64 "}}\n", timeline->dropped);
     if (walk->status == -ENOMEM || timeline->spool->lacked_memory)
         return error_no_memory(error);
     return status < 0 ? error_system(error, -status, "cannot read the timeline's events back") : 0;

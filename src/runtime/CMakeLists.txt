@@ -2,7 +2,7 @@ stint_module(runtime stint_record stint_snapshot stint_render)
 
 # The same without tables, for taps: it has start, exit, the snapshot and the profile's writer.
 get_target_property(sources stint_runtime SOURCES)
-list(FILTER sources EXCLUDE REGEX "/tables\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(tables|zone_index)\\.c$")
 add_library(stint_runtime_minimal STATIC ${sources} minimal/profile_file.c)
 set_target_properties(stint_runtime_minimal PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
 foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)

@@ -4,13 +4,14 @@
 #include "base/output_file.h"
 #include "os/stack.h"
 #include "record/line.h"
-#include "record/recorder.h"
+#include "record/threads.h"
 
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-int results_take(struct profile *profile, enum open_zones open_zones, struct error *error) {
+int results_take(struct profile *profile, enum open_zones open_zones, const struct node_selection *selection,
+                 struct error *error) {
     struct run *run = profile_add_run(profile, &(struct run){.source = "zones", .program = program_invocation_name});
     const struct label_set *labels = profile_run_labels(profile, NULL, run);
     if (!labels)
@@ -18,8 +19,10 @@ int results_take(struct profile *profile, enum open_zones open_zones, struct err
     const struct process_record *process = recorder_start() ? LOAD(recorder->process) : NULL;
     if (!process)
         return 0;
-    struct snapshot_request request = {&recorder->arena,   process,         labels, run, NULL, open_zones,
-                                       recorder_tick_ns(), recorder_ticks()};
+    if (open_zones != OPEN_ZONES_NAMED && !selection)
+        threads_note_names();
+    struct snapshot_request request = {&recorder->arena,   process,          labels,   run, NULL, open_zones,
+                                       recorder_tick_ns(), recorder_ticks(), selection};
     return snapshot_take(&request, profile) < 0 ? error_no_memory(error) : 0;
 }
 
@@ -56,10 +59,27 @@ int results_write_path(struct text *path, const char *name, struct error *error)
     return status;
 }
 
+int results_write_profile(struct text *out, const void *profile, struct error *error) {
+    return profile_write(out, profile, error);
+}
+
+void results_rescue(const struct profile *profile, const char *cause) {
+    struct text path = {0}, outcome = {0};
+    struct error error;
+    if (output_file_rescue(&path, recorder->folder, program_invocation_short_name, profile->runs.items[0]->id,
+                           results_write_profile, profile, &error) == 0)
+        text_printf(&outcome, "the profile is saved for `stint report` as %s", text_string(&path));
+    else
+        text_printf(&outcome, "the results are lost: %s", error.message);
+    line_complain(cause, text_string(&outcome));
+    text_finish(&path);
+    text_finish(&outcome);
+}
+
 static int make_file(void *name) {
     struct profile profile = {0};
     struct error error;
-    int status = results_take(&profile, OPEN_ZONES_COUNTED, &error);
+    int status = results_take(&profile, OPEN_ZONES_COUNTED, NULL, &error);
     if (status == 0 && recorder_start())
         status = results_save(name, &profile, &error);
     profile_free(&profile);
@@ -87,7 +107,7 @@ static int make_last_report(void *unused) {
     (void)unused;
     struct profile profile = {0};
     struct error error;
-    int status = results_take(&profile, OPEN_ZONES_NAMED, &error);
+    int status = results_take(&profile, OPEN_ZONES_NAMED, NULL, &error);
     if (status < 0) {
         line_complain(error.message, "there are no results");
     } else {

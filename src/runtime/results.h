@@ -8,10 +8,16 @@ void results_report_at_exit(void);
 
 /* Calls `work` with enough stack, and so that its I/O cannot harm the program. */
 int results_make(int (*work)(void *context), void *context);
-/* Adds a run, and all that the process has recorded. */
-int results_take(struct profile *profile, enum open_zones open_zones, struct error *error);
+/* Adds a run, and all that the process has recorded, or only the `selection` if there is one. */
+int results_take(struct profile *profile, enum open_zones open_zones, const struct node_selection *selection,
+                 struct error *error);
 /* The file that this process writes for a name with % escapes, or with NULL for STINT_OUTPUT. */
 int results_write_path(struct text *path, const char *name, struct error *error);
+
+/* An output_writer. */
+int results_write_profile(struct text *out, const void *profile, struct error *error);
+/* Saves the profile as a new file, and tries to say where and why. */
+void results_rescue(const struct profile *profile, const char *cause);
 
 /* The full library defines the rest in tables.c, and a build that only records in minimal/profile_file.c. */
 

@@ -5,8 +5,10 @@
 #include "record/recorder.h"
 #include "render/present.h"
 #include "runtime/results.h"
+#include "runtime/zone_index.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -47,7 +49,7 @@ static int make_report(void *context) {
     struct error error;
     int status = view_parse(&view, call->text, &error);
     if (status == 0)
-        status = results_take(&profile, OPEN_ZONES_COUNTED, &error);
+        status = results_take(&profile, OPEN_ZONES_COUNTED, NULL, &error);
     if (status == 0 && recorder_start())
         status = show_profile(call->stream, &view, &profile, &error);
     if (status < 0)
@@ -61,29 +63,32 @@ int stint_report(FILE *stream, const char *options) {
     return results_make(make_report, &(struct results_call){stream ? stream : stderr, .text = options});
 }
 
-static struct row *find_zone_row(const struct table *table, const char *zone) {
+/* With `any_detail`, a last name also stands for the first row that has a detail after it. */
+static struct row *find_zone_row(const struct table *table, const char *zone, bool any_detail) {
     struct row *found = NULL;
     struct text path = {0};
-    for (size_t i = 0; !found && i < table->rows.count; i++) {
+    for (size_t i = 0; i < table->rows.count; i++) {
         struct row *row = table->rows.items[i];
+        if (!row->metric->main)
+            continue;
         text_clear(&path);
-        if (row->metric->main)
-            path_write(&path, row->path);
-        if (row->metric->main && strcmp(table->view->flat ? row->path->name : text_string(&path), zone) == 0)
+        (table->view->flat ? path_write_element : path_write)(&path, row->path);
+        if (strcmp(text_string(&path), zone) == 0 || (!found && any_detail && strcmp(row->path->name, zone) == 0))
             found = row;
     }
     text_finish(&path);
     return found;
 }
 
-static int read_stats(struct stint_stats *stats, const struct profile *profile, const char *options, const char *zone) {
+static int read_stats(struct stint_stats *stats, const struct profile *profile, const char *options, const char *zone,
+                      bool any_detail) {
     struct view view = {0};
     struct table table = {0};
     struct error error;
     int status = view_parse(&view, options, &error);
     if (status == 0)
         status = table_build(&table, &view, profile, &error);
-    struct row *row = status == 0 ? find_zone_row(&table, zone) : NULL;
+    struct row *row = status == 0 ? find_zone_row(&table, zone, any_detail) : NULL;
     if (row) {
         *stats =
             (struct stint_stats){.count = row->measures->distribution.moments.count, .items = row_value(row, "items")};
@@ -98,16 +103,29 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
     return status == 0 && !row ? -ENOENT : status;
 }
 
-static int make_stats(void *context) {
-    const struct results_call *call = context;
+static int read_selection(const struct results_call *call, bool is_path, enum function_naming naming) {
+    struct node_selection selection = {.naming = naming};
     struct profile profile = {0};
     struct error error;
-    int status = results_take(&profile, OPEN_ZONES_COUNTED, &error);
+    int status = zone_index_select(&selection, call->text, is_path);
     if (status == 0)
-        status = strchr(call->text, ';') ? read_stats(call->stats, &profile, "--by none", call->text) : -ENOENT;
-    if (status == -ENOENT)
-        status = read_stats(call->stats, &profile, "--by none --flat", call->text);
+        status = results_take(&profile, OPEN_ZONES_COUNTED, &selection, &error);
+    if (status == 0)
+        status = read_stats(call->stats, &profile, is_path ? "--by none" : "--by none --flat", call->text,
+                            !is_path && naming == NAMING_PLAIN);
     profile_free(&profile);
+    free(selection.keys.items);
+    return status;
+}
+
+/* By path before last name, and by the plain names of C++ functions before those that a table shows. */
+static int make_stats(void *context) {
+    const struct results_call *call = context;
+    int status = -ENOENT;
+    static const enum function_naming namings[] = {NAMING_PLAIN, NAMING_FULL, NAMING_SHORT};
+    for (int is_path = strchr(call->text, ';') != NULL; is_path >= 0; is_path--)
+        for (size_t i = 0; status == -ENOENT && i < COUNT_OF(namings); i++)
+            status = read_selection(call, is_path, namings[i]);
     return status;
 }
 
@@ -121,7 +139,6 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
     return status;
 }
 
-/* Whatever fails, the figures still reach the user: in the default view, on standard error. */
 /* The threads that are left speak for those that have ended, unless they did too little of the work. */
 static void note_cpu_wait(struct run *run) {
     if (getpid() != recorder->output_owner)
@@ -135,10 +152,21 @@ static void note_cpu_wait(struct run *run) {
     run->cpu_wait_ns = alive.waiting_ns * fmax(busy_ns / alive.running_ns, 1);
 }
 
+/* On standard error, or else in a new file. A reader that has closed its pipe wants no more. */
+static int show_at_exit(const struct view *view, const struct profile *profile, struct error *error) {
+    bool is_kept = standard_error_is_kept();
+    int status = show_profile(is_kept ? stderr : NULL, view, profile, error);
+    if (is_kept ? status == 0 || status == -EPIPE || !ferror(stderr) : status < 0 || view->outputs.count)
+        return status;
+    results_rescue(profile, "standard error cannot take the table");
+    return 0;
+}
+
+/* Whatever fails, the figures still reach the user, in the default view. */
 void results_show(struct profile *profile) {
     if (recorder->output)
         note_cpu_wait(profile->runs.items[0]);
-    FILE *stream = standard_error_is_kept() ? stderr : NULL;
+
     struct view view = {0};
     struct error error;
     int status = view_parse(&view, recorder->view, &error);
@@ -147,13 +175,12 @@ void results_show(struct profile *profile) {
         view_free(&view);
         view = (struct view){0};
     }
-    status =
-        recorder->output ? save_profile(NULL, &view, profile, &error) : show_profile(stream, &view, profile, &error);
+    status = recorder->output ? save_profile(NULL, &view, profile, &error) : show_at_exit(&view, profile, &error);
     if (status == 0 && recorder->output && view.outputs.count)
         status = show_profile(NULL, &view, profile, &error);
     if (status < 0) {
         line_complain(error.message, "the table follows");
-        show_profile(stream, &(struct view){0}, profile, &error);
+        show_at_exit(&(struct view){0}, profile, &error);
     }
     view_free(&view);
 }

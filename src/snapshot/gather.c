@@ -156,7 +156,7 @@ static void warn_of_span_and_zone(struct walk *walk, const struct path *path) {
 static struct series *add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
     struct walk *walk = &gathering->walk;
     if (gathering->request->open_zones != OPEN_ZONES_IGNORED)
-        measures->open = LOAD(node->abandoned) + is_open(gathering, node);
+        measures->open += LOAD(node->abandoned) + LOAD(node->suspended) + is_open(gathering, node);
     bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
     struct series *series =
         is_empty ? NULL : series_at(gathering, walk_path(walk, node), declare(gathering, metric_call_time));
@@ -306,6 +306,21 @@ static void gather_adopted(struct gathering *gathering, const struct node *node,
         series->measures.items = wide_add(series->measures.items, items);
 }
 
+/* Its calls count as open, and its own time goes back to the zone around it. */
+static void gather_crossed(struct gathering *gathering, const struct node *node, const struct node_figures *figures) {
+    const struct node *outer = node;
+    while ((outer = enclosing_zone(&gathering->walk, outer)) && LOAD(outer->has_crossed))
+        continue;
+    struct series *around =
+        outer ? zone_series(gathering, gathering->labels, walk_path(&gathering->walk, outer)) : NULL;
+    const struct moments *calls = &figures->measures.distribution.moments;
+    struct wide own = wide_multiply(wide_subtract(calls->sum, figures->measures.nested), wide_of(gathering->tick_ns));
+    if (around && node->kind != KIND_HOT)
+        around->measures.nested = wide_subtract(around->measures.nested, own);
+    add_zone(gathering, node,
+             &(struct measures){.open = node->kind == KIND_HOT ? (uint64_t)figures->tally : calls->count});
+}
+
 static void gather_node(struct gathering *gathering, const struct node *node) {
     uint32_t kind = LOAD(node->kind);
     if ((kind < KIND_COUNTER && kind != KIND_ADOPTED) || kind == KIND_HOT_SAMPLE)
@@ -313,6 +328,8 @@ static void gather_node(struct gathering *gathering, const struct node *node) {
     struct node_figures figures = read_node(gathering, node, kind);
     if (kind == KIND_ADOPTED) {
         gather_adopted(gathering, node, figures.measures.items);
+    } else if (kind_is_zone(kind) && LOAD(node->has_crossed)) {
+        gather_crossed(gathering, node, &figures);
     } else if (kind == KIND_HOT) {
         gather_hot(gathering, node, &figures);
     } else if (kind_is_zone(kind)) {

@@ -88,7 +88,11 @@ static void note_faults(struct snapshot *snapshot) {
     for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
         const struct zone *zone = walk_zone(walk, node);
         snapshot->has_skipped |= zone && LOAD(zone->skipped);
-        if (LOAD(node->abandoned))
+        if (zone && LOAD(node->has_crossed))
+            warn_at(walk, NOTE_WARNING,
+                    "zones cross, as those of fibers do without stint_suspend and stint_resume: times are left out of",
+                    node, false);
+        else if (LOAD(node->abandoned))
             warn_at(walk, NOTE_WARNING, "missing end: calls are left out of", node, false);
     }
     snapshot->too_deep += LOAD(gathering->thread->too_deep);
@@ -225,7 +229,7 @@ static int note_losses(const struct snapshot *snapshot, struct profile *profile)
         status = profile_note(profile, NOTE_WARNING,
                               "the recorder's arena of %zu KiB is full: %" PRIu64 " calls were dropped, and quantiles "
                               "may lack samples; use fewer names, or raise STINT_ARENA_MB or the ulimit",
-                              arena->size >> 10, dropped);
+                              LOAD(arena->growth.reached) >> 10, dropped);
     else if (dropped)
         status = profile_note(profile, NOTE_WARNING,
                               "%" PRIu64 " calls were dropped because they interrupted the recorder itself", dropped);
@@ -243,7 +247,8 @@ static int note_losses(const struct snapshot *snapshot, struct profile *profile)
 
 int snapshot_take(const struct snapshot_request *request, struct profile *profile) {
     struct snapshot snapshot = {
-        .gathering = {.walk = {.arena = request->arena, .profile = profile}, .request = request},
+        .gathering = {.walk = {.arena = request->arena, .profile = profile, .selection = request->selection},
+                      .request = request},
         .counter_tick_ns = request->tick_ns};
     struct gathering *gathering = &snapshot.gathering;
     size_t first = profile->series.count;

@@ -29,6 +29,7 @@ struct snapshot_request {
     enum open_zones open_zones;
     double tick_ns;     /* of the CPU's counter; 0 to have it measured */
     uint64_t now_ticks; /* on the clock of `process`, if its threads are known to be alive; else 0 */
+    const struct node_selection *selection; /* NULL for all; see walk.h */
 };
 
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define MARKS_PATH "(marks)"
-
 /* A path's levels, and as many adoptions between them. */
 enum { LONGEST_NODE_CHAIN = 2 * PATH_DEPTH_LIMIT, MOST_PROCESSES = 1 << 22 };
 
@@ -63,7 +61,24 @@ const struct thread *walk_next_thread(struct walk *walk, const struct process_re
     return walk_onward(walk, thread, thread ? LOAD(thread->next) : LOAD(process->first_thread), sizeof *thread);
 }
 
+static arena_offset next_selected(const struct node_selection *selection, uint64_t thread, arena_offset node) {
+    size_t low = 0;
+    for (size_t high = selection->keys.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (selection->keys.items[middle] <= (thread << 32 | node))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < selection->keys.count && selection->keys.items[low] >> 32 == thread
+               ? (arena_offset)selection->keys.items[low]
+               : 0;
+}
+
 const struct node *walk_next_node(struct walk *walk, const struct thread *thread, const struct node *node) {
+    if (walk->selection && node)
+        return walk_node(walk, next_selected(walk->selection, arena_offset_of(walk->arena, thread),
+                                             arena_offset_of(walk->arena, node)));
     return walk_onward(walk, node, node ? LOAD(node->next) : thread->root_offset, sizeof *node);
 }
 
@@ -102,7 +117,7 @@ const char *walk_text(struct walk *walk, arena_offset offset) {
 
 void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
     uint32_t role = LOAD(thread->role);
-    const char *given = walk_text(walk, LOAD(thread->name));
+    const char *given = walk_text(walk, LOAD(thread->name) ? LOAD(thread->name) : LOAD(thread->system_name));
     bool is_group = role == THREAD_POOLED || role == THREAD_MARKS;
     if (is_group)
         text_add(out, role == THREAD_POOLED ? "pooled" : "all");
@@ -252,6 +267,12 @@ static const struct path *new_element(struct walk *walk, const struct node *node
     }
     struct path given = {
         .name = text, .detail = walk_text(walk, name->detail), .file = walk_text(walk, name->file), .line = name->line};
+    enum function_naming naming = walk->selection ? walk->selection->naming : NAMING_FULL;
+    const struct name *family = walk_record(walk, name->family, sizeof *family);
+    if (family && (naming != NAMING_FULL || LOAD(family->members) < 2 || !given.detail || !*given.detail))
+        given.detail = NULL;
+    if (family && naming == NAMING_PLAIN && !(given.name = walk_text(walk, family->detail)))
+        return NULL;
     const struct name *detail = walk_record(walk, name->detail, sizeof *detail);
     const struct path *path =
         detail && detail->detail ? element_at_place(walk, parent, &given, detail) : add_element(walk, parent, &given);

@@ -6,11 +6,23 @@
 #include "arena/places.h"
 #include "profile/profile.h"
 
+#define MARKS_PATH "(marks)"
+
+/* Of C++ functions, as in `Parser::run (int)`, `Parser::run` and `run`. */
+enum function_naming { NAMING_FULL, NAMING_SHORT, NAMING_PLAIN };
+
+/* Some nodes of a process, for a reader within it. Every thread's root counts as one of them. */
+struct node_selection {
+    ARRAY(uint64_t) keys; /* ascending: the offset of a thread times 2^32, plus that of its node */
+    enum function_naming naming;
+};
+
 /* Start with `arena`, and `profile` if paths are wanted. Each function gives NULL at the end, and after a failure. */
 struct walk {
     struct arena *arena;
     struct profile *profile;
-    int status; /* the first failure: -ENOMEM, or -EBADMSG where a record makes no sense */
+    int status;                             /* the first failure: -ENOMEM, or -EBADMSG where a record makes no sense */
+    const struct node_selection *selection; /* NULL for all */
     size_t processes;
     bool has_pooled, pooled_name_is_taken; /* of the process that is being walked */
     struct hash_set paths, thread_names;

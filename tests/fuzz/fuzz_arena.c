@@ -97,10 +97,10 @@ void fuzz_arena(struct span input) {
     if (!scene.lines.count)
         record_scene();
     /* A private mapping, so that the scene itself stays whole. */
-    struct arena arena = {.size = scene.arena.size, .protection = PROT_READ | PROT_WRITE};
+    struct arena arena = {.size = scene.arena.size, .growth = scene.arena.growth};
+    arena.growth.is_reserved = true;
     arena.header = mmap(NULL, arena.size, PROT_NONE, MAP_PRIVATE | MAP_NORESERVE, scene.file, 0);
-    arena.accessible = scene.arena.accessible;
-    REQUIRE(arena.header != MAP_FAILED && mprotect(arena.header, arena.accessible, arena.protection) == 0);
+    REQUIRE(arena.header != MAP_FAILED && mprotect(arena.header, arena.growth.reached, arena.growth.protection) == 0);
 
     /* With a byte to spare, the damage falls between two intervals. */
     struct snapshot_history history = {0}, *intervals = input.length % sizeof(struct change) == 1 ? &history : NULL;

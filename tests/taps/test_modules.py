@@ -15,7 +15,7 @@ class Modules(TapCase):
     @unittest.skipIf(platform.machine() != "x86_64", "the limits are for x86-64")
     @not_emulated("the limits are for x86-64")
     def test_they_are_small_and_hold_no_tables(self):
-        for name, most_kib in ("functions", 100), ("opencl", 112):
+        for name, most_kib in ("functions", 108), ("opencl", 120):
             self.execute("strip", "-o", "stripped.so", MODULES / f"{name}.so")
             self.assertLess((self.folder / "stripped.so").stat().st_size, most_kib * 1024, name)
             symbols = self.execute("nm", MODULES / f"{name}.so").stdout

@@ -45,4 +45,4 @@ class Header(Case):
                     command = [*compiler, f"-I{ROOT}/include", "-fsyntax-only", "work.c"]
                     self.execute(*command, '-DNAME="literal"')
                     errors = self.execute(*command, "-DNAME=text", status=1, env={"LC_ALL": "C"}).stderr
-                    self.assertRegex(errors.partition("error: ")[2], r"^expected '}' before 'text'")
+                    self.assertRegex(errors.partition("error: ")[2], r"^.*needs a string literal.*STINT_ZONE_NAMED")

@@ -1,0 +1,107 @@
+#include "base/signature.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void part_add(char part[SIGNATURE_PART_SIZE], const char *separator, const char *from, const char *to) {
+    size_t used = strlen(part);
+    if (from < to)
+        snprintf(part + used, SIGNATURE_PART_SIZE - used, "%s%.*s", used ? separator : "", (int)(to - from), from);
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Passes over what the bracket at `at` encloses. Between parentheses, < and > may be operators. */
+static const char *past_group(const char *at) {
+    int round = 0, angle = 0;
+    do {
+        round += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+        angle += round ? 0 : (*at == '<') - (*at == '>');
+    } while (*at && *++at && (round > 0 || angle > 0));
+    return at;
+}
+
+/* Passes over a name, such as `run` or `operator<<`. gcc calls a lambda `<lambda(int)>`, which has none. */
+static const char *past_word(const char *at) {
+    size_t length = strcspn(at, "<({: *&");
+    if (length != strlen("operator") || !starts_with(at, "operator"))
+        return at + length;
+    at += length;
+    return starts_with(at, "()") ? at + 2 : at + strcspn(at, "(");
+}
+
+/* clang 14 writes a lambda as the call operator of an anonymous class. */
+static bool is_lambda(const char *at) {
+    return starts_with(at, "<lambda") || starts_with(at, "(lambda") || starts_with(at, "(anonymous class)::operator()");
+}
+
+/* From `[with T = int; std::string = std::basic_string<char>]`, without the typedefs that gcc spells out. */
+static void add_template_arguments(char *detail, const char *at) {
+    const char *end = at + strlen(at) - 1;
+    for (at += starts_with(at, " [with ") ? 7 : 2; at < end; at += 2) {
+        const char *next = strchr(at, ';') ? strchr(at, ';') : end;
+        if (at[strcspn(at, ":=")] != ':' || starts_with(at, "auto:"))
+            part_add(detail, ", ", at, next);
+        at = next;
+    }
+}
+
+/* Adds the scopes and the name, and gives the parameters. Whatever came before a blank was the return type. */
+static const char *parse_name(struct signature *signature, const char *at, bool has_arguments, bool *in_lambda) {
+    static const char lambda[] = "lambda";
+    for (bool follows_lambda = false; *at;) {
+        const char *word = at, *end = past_word(at), *parameters = *end == '<' && end > word ? past_group(end) : end;
+        bool is_named = end > word && !follows_lambda;
+        follows_lambda = is_lambda(word) && *word == '(';
+        if (is_lambda(word))
+            part_add(signature->name, "::", lambda, lambda + strlen(lambda));
+        else if (is_named)
+            part_add(signature->name, "::", word, end);
+        *in_lambda = is_lambda(word) || (*in_lambda && !is_named);
+        if (!has_arguments)
+            part_add(signature->detail, ", ", end, parameters);
+        /* In `int (*find(int))(char)`, the name lies between the parentheses. */
+        bool is_declarator = starts_with(parameters, "(*") || starts_with(parameters, "(&");
+        bool has_group = *parameters && strchr("<({", *parameters) && !is_declarator;
+        at = has_group ? past_group(parameters) : parameters;
+        const char *scope = at + (has_group ? strspn(at, " constvlaieub&") : 0);
+        if (starts_with(scope, "::") && scope[-1] != ' ') {
+            at = scope + 2;
+        } else if (has_group && (end > word || *in_lambda) && !starts_with(word, "decltype(")) {
+            return parameters;
+        } else {
+            at += *at != '\0';
+            signature->name[0] = signature->detail[0] = '\0';
+        }
+    }
+    return NULL;
+}
+
+void signature_parse(struct signature *signature, const char *pretty, const char *plain, unsigned line) {
+    signature->name[0] = signature->detail[0] = '\0';
+    signature->is_ambiguous =
+        strstr(pretty, "<lambda") || strstr(pretty, "(lambda") || strstr(pretty, "(anonymous class)");
+    const char *end = pretty + strlen(pretty), *arguments = strstr(pretty, " [with ");
+    if (!arguments && end > pretty && end[-1] == ']' && (arguments = strstr(pretty, ") ")))
+        arguments = strstr(arguments, " [");
+    bool in_lambda = false;
+    const char *parameters = parse_name(signature, pretty, arguments, &in_lambda);
+    if (!parameters) {
+        part_add(signature->name, "", plain, plain + strlen(plain));
+        part_add(signature->detail, "", pretty, end);
+        return;
+    }
+    if (in_lambda) {
+        char place[24];
+        part_add(signature->detail, ", ", place, place + snprintf(place, sizeof place, "line %u", line));
+    } else {
+        const char *qualifiers = past_group(parameters);
+        part_add(signature->detail, ", ", parameters + 1, qualifiers - 1);
+        if (*qualifiers == ' ')
+            part_add(signature->detail, ", ", qualifiers + 1, arguments ? arguments : end);
+    }
+    if (arguments)
+        add_template_arguments(signature->detail, arguments);
+}
