@@ -152,7 +152,7 @@ static struct target *find_target(struct scan_file *file, const struct sample *l
 struct target *collect_general_target(struct scan_file *file, const struct route *route) {
     struct metric like = general_metric(file, route);
     struct sample sample = {.path = route->path, .labels = route->labels, .metric = scan_metric(file, &like)};
-    return find_target(file, &sample, route->layout->metric);
+    return find_target(file, &sample, route->unit ? route->unit : route->layout->metric);
 }
 
 double collect_scale(const struct scan_file *file, const struct route *route, double value) {

@@ -38,7 +38,7 @@ static struct meaning find_meaning(const struct scan_file *file, const struct ro
 }
 
 struct unit general_section_unit(const struct scan_file *file, const struct route *route) {
-    bool applies = route->dimension == DIMENSION_NONE &&
+    bool applies = route->dimension == DIMENSION_NONE && !route->unit &&
                    (!route->layout->field || field_kind_takes_unit(route->layout->kind, file->scope.unit));
     return applies ? file->scope.unit : PLAIN_NUMBER;
 }
@@ -47,7 +47,9 @@ struct unit general_section_unit(const struct scan_file *file, const struct rout
 static struct metric describe_plain_numbers(struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
     struct meaning meaning = find_meaning(file, route);
-    const char *unit = meaning.unit_text[0] ? scan_text(file, span_of(meaning.unit_text)) : layout->unit;
+    const char *unit = meaning.unit_text[0] ? scan_text(file, span_of(meaning.unit_text))
+                       : route->unit        ? route->unit
+                                            : layout->unit;
     struct metric metric = {layout->field, unit ? unit : UNIT_NONE, .main = layout->main};
     if (meaning.kind == FIELD_RATE) {
         metric.name = metric.name ? metric.name : "score";

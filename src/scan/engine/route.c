@@ -29,12 +29,14 @@ static void decode_key(struct scan_file *file, const struct key *key, struct rou
     struct span rest = key_text(key);
     size_t count = layout->name_count + layout->label_count;
     for (size_t index = 0; index < count; index++) {
-        struct span field = take_field(&rest, index + 1 == count);
+        struct span field = take_field(&rest, index + 1 == count && !layout->keys_have_units);
         if (field.length && index < layout->name_count)
             route->path = scan_path(file, route->path, field);
         else if (field.length)
             route->labels = scan_labels(file, route->labels, layout->label_keys[index - layout->name_count], field);
     }
+    if (layout->keys_have_units)
+        route->unit = scan_text(file, rest);
 }
 
 /* For a key's first sample in a section, and for those that --skip, --take or a section's unit bear on. */

@@ -20,6 +20,7 @@ struct route {
     struct target *target;
     const struct path *path;
     const struct label_set *labels;
+    const char *unit;            /* NULL unless the key has one */
     const struct layout *layout; /* NULL until the key has been decoded */
 };
 

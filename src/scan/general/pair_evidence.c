@@ -82,6 +82,8 @@ static enum pair_kind classify(struct span line, const struct pair_line *pair) {
                           !memchr(name.bytes, ':', name.length); /* as in `conv n=1 c=3 h=224 w=224: 1.2 ms` */
     if (has_time_of_day(name) || (count_numbers(name) >= NUMBERS_IN_A_MESSAGE && !lists_settings))
         return PAIR_MESSAGE;
+    if (pair->rate_unit.bytes)
+        return PAIR_MEASURED;
     if (is_taken_time(pair))
         return pair->is_assigned ? PAIR_TIMED : PAIR_MEASURED;
     return classify_plain(pair, name);

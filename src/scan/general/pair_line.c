@@ -1,6 +1,7 @@
 #include "scan/general/pair_line.h"
 
 #include "base/memory.h"
+#include "scan/meaning.h"
 #include "scan/value.h"
 
 #include <strings.h>
@@ -201,6 +202,25 @@ static bool has_assigned_time(struct span name) {
     return false;
 }
 
+/* `insert: 60 ops/s`. Only a colon or an equals sign tells such a line from the end of a progress report. */
+static struct pair_line split_rate(struct span line, struct span text) {
+    const struct pair_line no_pair = {.problem = "is not a name and then a value"};
+    struct span unit = last_word(text);
+    while (unit.length && (is_digit(unit.bytes[0]) || unit.bytes[0] == '.'))
+        unit = span_from(unit, 1);
+    struct span rest = span_trim(span_between(text.bytes, unit.bytes));
+    if (!unit.length || unit.length > RATE_UNIT_LIMIT || !rest.length || !is_digit(span_end(rest)[-1]) ||
+        !(span_find(unit, "/") || span_ends(unit, "ps") || span_ends(unit, "PS")))
+        return no_pair;
+    struct span value = last_word(rest), name = trim_name(span_between(line.bytes, value.bytes));
+    struct span gap = span_trim(span_between(span_end(name), value.bytes));
+    if (!name.length || name.length > RATE_NAME_LIMIT || !(span_is(gap, ":") || span_is(gap, "=")) ||
+        span_find(value, ":") || !is_value(value) || meaning_of(span_trim(name), unit).kind != FIELD_RATE)
+        return no_pair;
+    return (struct pair_line){name, value, unit, .is_assigned = true,
+                              .is_row = find_ending(name) == ENDS_IN_CELL || has_assigned_time(name)};
+}
+
 struct pair_line pair_line_split(struct span line) {
     struct span text = span_trim(line);
     if (!text.length || text.bytes[0] == '#')
@@ -208,7 +228,7 @@ struct pair_line pair_line_split(struct span line) {
     size_t start = find_value(text);
     struct span name = trim_name(span_between(line.bytes, text.bytes + start));
     if (!start || !name.length)
-        return (struct pair_line){.problem = "is not a name and then a value"};
+        return split_rate(line, text);
     if (span_ends(name, "\u00b1") || span_ends(name, "+/-") || span_ends(name, "+-"))
         return (struct pair_line){.problem = "ends with a spread, not a value; --pattern can pick the value",
                                   .has_spread = true};

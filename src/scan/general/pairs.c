@@ -10,6 +10,7 @@ enum name_layout {
     NUMBER_BEFORE_MARK, /* `scale 0.5: 12`, while `scale 0.5 12` is a row */
     NUMBER_BEFORE_UNIT, /* `gcc 12.2 3s` */
     NEVER_QUICK,        /* `sleep 1m: 59s`, while `sleep 1m 30s` has the name `sleep` */
+    NAME_AND_UNIT,      /* of a rate, which the quick path does not read */
     LAYOUT_COUNT
 };
 
@@ -36,7 +37,7 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
     if (!state->takes_rows && (pair->is_row || (pair->name.bytes && lists_numbers(pair))))
         return "has several numbers; --pattern can pick one, and --as pairs takes the last";
     struct value value = {0};
-    bool is_plain = state->needs_units &&
+    bool is_plain = state->needs_units && !pair->rate_unit.bytes &&
                     value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_MISSING &&
                     (value.dimension == DIMENSION_NONE || is_digit(span_end(pair->value)[-1]));
     return is_plain ? "has no unit, among other output; --as pairs takes such lines too" : NULL;
@@ -50,11 +51,22 @@ static enum name_layout choose_layout(const struct pairs_state *state, const str
     return pair->is_assigned ? NUMBER_BEFORE_MARK : NUMBER_BEFORE_UNIT;
 }
 
+static void add_rate(struct batch *batch, struct span line, const struct pair_line *pair) {
+    char key[RATE_NAME_LIMIT + 1 + RATE_UNIT_LIMIT + KEY_PREFIX_SIZE] = {0};
+    char *end = mempcpy(key, pair->name.bytes, pair->name.length);
+    *end++ = FIELD_SEPARATOR;
+    end = mempcpy(end, pair->rate_unit.bytes, pair->rate_unit.length);
+    batch_add_value(batch, line, NAME_AND_UNIT, span_between(key, end), pair->value,
+                    (struct notation){PLAIN_NUMBER, batch->notation.mark});
+}
+
 static void parse_slowly(const struct pairs_state *state, struct batch *batch, struct span line) {
     struct pair_line pair = pair_line_split(line);
     const char *problem = find_problem(state, &pair);
     if (problem)
         batch_bad_line(batch, line, problem);
+    else if (pair.rate_unit.bytes)
+        add_rate(batch, line, &pair);
     else if (pair.name.bytes)
         batch_add_value(batch, line, choose_layout(state, &pair), pair.name, pair.value, batch->notation);
 }
@@ -181,8 +193,11 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     }
     struct layout layout = {.name_count = 1, .metric = plan->metric, .main = true};
     layout.has_times = !plan->metric && pair_lines_have_times(head);
-    for (int count = 0; count < LAYOUT_COUNT; count++)
+    for (int count = 0; count < LAYOUT_COUNT; count++) {
+        layout.keys_have_units = count == NAME_AND_UNIT;
+        layout.kind = layout.keys_have_units ? FIELD_RATE : FIELD_UNKNOWN;
         scan_add_layout(file, layout);
+    }
     return file->status;
 }
 
