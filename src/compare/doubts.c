@@ -208,19 +208,28 @@ static int note_changed_metrics(struct comparison *comparison, size_t *count) {
     return text_finish(&words) < 0 ? -ENOMEM : status;
 }
 
+/* Many logs have other output and rows that come only now and then, so missing from some runs takes more such lines. */
+static bool may_be_unread(const struct evidence *evidence, const struct comparison_row *row) {
+    uint64_t old = evidence->logs[SIDE_OLD].unread_lines, new = evidence->logs[SIDE_NEW].unread_lines;
+    if (row->verdict == VERDICT_REMOVED)
+        return new > 0;
+    uint64_t old_runs = evidence->logs[SIDE_OLD].runs, new_runs = evidence->logs[SIDE_NEW].runs;
+    return new *old_runs > old *new_runs && row->runs[SIDE_OLD] == old_runs && row->runs[SIDE_NEW] < new_runs;
+}
+
 /* The row may be in one of those lines, however much slower it got. */
 static int note_unread_rows(struct evidence *evidence, size_t *count) {
     struct comparison *comparison = &evidence->comparison;
-    for (size_t i = 0; evidence->new_side_has_unread_lines && i < comparison->rows.count; i++) {
+    for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (!row->gates || row->verdict != VERDICT_REMOVED)
+        if (!row->gates || !may_be_unread(evidence, row))
             continue;
         ++*count;
         struct text name = {0};
         describe_row(&name, row->labels, row->path);
         int status = profile_note(&comparison->profile, NOTE_WARNING,
-                                  "%s is missing on the new side, which has lines that could not be read; mend those, "
-                                  "or leave the row out with --filter",
+                                  "%s is missing from new runs that have lines which could not be read; mend those, or "
+                                  "leave the row out with --filter",
                                   text_string(&name));
         return text_finish(&name) < 0 ? -ENOMEM : status;
     }

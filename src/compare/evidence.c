@@ -338,7 +338,8 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
             evidence->programs[side] = kept->program;
         evidence->mixes_programs |=
             kept->program && strcmp(basename(kept->program), basename(evidence->programs[side])) != 0;
-        evidence->new_side_has_unread_lines |= side == SIDE_NEW && run->unread_lines;
+        evidence->logs[side].runs++;
+        evidence->logs[side].unread_lines += run->unread_lines;
         struct observation length = {.figure = run->elapsed_ns};
         if (length.figure > 0 && !ARRAY_PUSH(&evidence->lengths.sides[side], length))
             return -ENOMEM;

@@ -85,7 +85,9 @@ struct evidence {
     bool mixes_programs;              /* a side has the runs of several */
 
     text_list matched; /* the names in options that some row or metric has */
-    bool new_side_has_unread_lines;
+    struct {
+        uint64_t runs, unread_lines;
+    } logs[SIDE_COUNT];
     bool crashed; /* a recorded program did, so its rows are cut short */
 };
 

@@ -102,6 +102,17 @@ static void write_regression(struct text *out, struct search search) {
     }
 }
 
+/* A row that was renamed, or that a log lost, may have got slower unseen. */
+static void write_removed(struct text *out, struct search search) {
+    search.verdict = VERDICT_REMOVED;
+    const struct comparison_row *row = find_largest(&search);
+    if (!row)
+        return;
+    text_add(out, "; ");
+    describe_row(out, row->labels, row->path);
+    text_add(out, comparison_count(search.comparison, VERDICT_REMOVED) > 1 ? " and other rows are gone" : " is gone");
+}
+
 /* An unclear row that looks slower matters more to the reader than one that got faster. */
 static void write_pass(struct text *out, struct search search) {
     const struct comparison *comparison = search.comparison;
@@ -150,6 +161,7 @@ int headline_make(struct evidence *evidence, enum outcome outcome, double limit)
         write_regression(&words, search);
     } else if (outcome == OUTCOME_PASS) {
         write_pass(&words, search);
+        write_removed(&words, search);
     } else {
         text_add(&words, outcome == OUTCOME_FAILURE ? "Something failed that did not fail before, or a program crashed"
                                                     : "These runs cannot tell whether anything got slower");

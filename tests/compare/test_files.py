@@ -157,6 +157,15 @@ class Files(Case):
             headline = self.stint("compare", "old", "new", status=status).stdout.splitlines()[0]
             self.assertTrue(headline.startswith("The bytes_per_second of a got") and headline.endswith(words), headline)
 
+    def test_a_printed_rate_beside_a_time(self):
+        for old, new, status in (("500.{} MB/s", "250.{} MB/s", 1), ("60.{}ops/s", "30.{}ops/s", 1), ("60.{} fps", "90.{} fps", 0),
+                                 ("1.{} GB/s", "550.{} MB/s", 3)):
+            for side, rate in ("old", old), ("new", new):
+                for run in range(5):
+                    self.write(f"{side}/{run}.log", f"copy: 10.0{run} ms\ncopy: {rate.format(run)}\n")
+            done = self.stint("compare", "old", "new", status=status)
+            self.assertNotIn("no sample", done.stderr)
+
     def test_a_row_that_may_be_in_an_unread_line_does_not_pass(self):
         self.side("old", parse=50, emit=10)
         for line, status in ("parse inf ms\n", 3), ("", 0):
@@ -165,7 +174,11 @@ class Files(Case):
             self.stint("scan", "new", "-o", "new.json")
             for new in "new", "new.json":
                 done = self.stint("compare", "old", new, status=status)
-                self.assertEqual("parse is missing on the new side" in done.stderr, status == 3)
+                self.assertEqual("parse is missing from new runs" in done.stderr, status == 3)
+                self.assertEqual("; parse is gone." in done.stdout, status == 0)
+        for run in range(6):
+            self.write(f"new/{run}.log", f"emit 10.00{run}ms\nparse {'50.01ms' if run < 3 else 'timeout'}\n")
+        self.stint("compare", "old", "new", status=3)
         sides = ["echo emit 10.00ms; echo parse 5.00ms", "echo emit 10.00ms; echo parse inf ms"]
         self.stint("compare", "--run", *sides, "--as", "pairs", "--filter", "emit|parse", "-r", "3", status=3)
 

@@ -53,6 +53,10 @@ class GoogleBenchmarkText(FormatCase):
         text = "".join(f"BM_{name}_{key} {time} ms {time} ms 5\n" for name in "ab" for key, time in rows.items())
         self.assertEqual(self.scan(text, warns="only aggregates"), {"BM_a": (1, 7), "BM_b": (1, 7)})
 
+    def test_output_without_a_newline_is_no_part_of_a_name(self):
+        text = "BM_a 1 ms 1 ms 5\nwarming... BM_b<int, BM_c> 2 ms 2 ms 5\n...BM_d 3 ms 3 ms 5\nSuite/BM_e 4 ms 4 ms 5\n"
+        self.assertEqual(list(self.scan(text)), ["BM_a", "BM_b<int, BM_c>", "BM_d", "Suite/BM_e"])
+
     def test_a_time_printed_as_zero_gets_a_warning(self):
         self.scan("BM_a 0.000 ms 0.000 ms 990274\n", warns="printed as 0")
 
@@ -84,6 +88,9 @@ class GoOutput(FormatCase):
         for text in (f"warm... {name}warm... {result}", f"warm{name}warm{result}", f"BenchmarkQ\nwarm.{name}{result}",
                      f"dot{name}one\ntwo...{result}", f"{name}one\ncache: warm{result}", f"cache: warm{name}one\n{result}"):
             self.assertEqual(self.scan("goos: linux\n" + text), {"BenchmarkQ-2": (1, 2)}, text)
+
+    def test_a_benchmark_that_never_ends_is_a_bad_line(self):
+        self.scan("BenchmarkA \t5\t1 ns/op\nBenchmarkB \tsignal: killed\n", warns="no result: BenchmarkB")
 
 
 class Catch2(FormatCase):

@@ -147,6 +147,14 @@ static int unquote_name(struct scan_file *file, struct text *name, struct span c
     return append_span(file, name, cell);
 }
 
+/* What a benchmark prints without a newline lands before its name. Only the usual prefix tells where that starts. */
+static struct span without_output(struct span name) {
+    const char *start = span_find(name, "BM_");
+    bool is_after_output = start && start > name.bytes && strchr(" .", start[-1]) &&
+                           !memchr(name.bytes, '<', (size_t)(start - name.bytes));
+    return is_after_output ? span_between(start, span_end(name)) : name;
+}
+
 static int report_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     (void)line;
     struct report_state *state = context;
@@ -158,7 +166,7 @@ static int report_apply(struct scan_file *file, void *context, struct span line,
     struct gbench_row row = event->row;
     for (size_t count = 0; count < state->prefix_words && row.name.length; count++)
         span_take_word(&row.name);
-    row.name = span_trim(row.name);
+    row.name = state->delimiter ? span_trim(row.name) : without_output(span_trim(row.name));
     if (state->delimiter && unquote_name(file, &state->name, row.name) == 0)
         row.name = span_of_text(&state->name);
     if (!state->delimiter && !row.failed && row.real_time == 0 && !span_ends(row.name, "_stddev"))

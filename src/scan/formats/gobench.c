@@ -206,6 +206,14 @@ static int apply_metadata(struct scan_file *file, struct go_metadata *metadata, 
     return is_running && !span_is(event->name, "pkg") ? 0 : go_configure(file, metadata, event->name, event->figures);
 }
 
+/* The program was killed, or its log cut, while a benchmark ran. */
+static int go_end(struct scan_file *file, void *context) {
+    const struct go_state *state = context;
+    if (state->is_running && state->announced)
+        scan_bad_line(file, 0, span_of(state->announced->name), "is a benchmark with no result");
+    return 0;
+}
+
 static int go_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     struct go_state *state = context;
     const struct go_event *event = parsed;
@@ -296,5 +304,6 @@ const struct reader reader_gobench = {
     .begin = go_begin,
     .parse = go_parse,
     .apply = go_apply,
+    .end = go_end,
     .release = go_release,
 };
