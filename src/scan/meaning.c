@@ -373,7 +373,8 @@ struct meaning meaning_of(struct span name, struct span unit) {
         meaning.kind = FIELD_INSTANT;
     if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
         meaning.kind = FIELD_RATE;
-    if (meaning.kind == FIELD_RATE && has_word(&words, "error errors failures misses faults retries drops timeouts"))
+    if (meaning.kind == FIELD_RATE &&
+        has_word(&words, "error errors failed failures misses faults retries drops timeouts"))
         meaning.kind = FIELD_RATIO;
     struct span last = words.count ? words.items[words.count - 1] : name;
     meaning.says_time = has_word(&words, time_words);

@@ -166,6 +166,12 @@ class Files(Case):
             done = self.stint("compare", "old", "new", status=status)
             self.assertNotIn("no sample", done.stderr)
 
+    def test_fewer_errors_a_second_are_no_regression(self):
+        for side, rate in ("old", 60), ("new", 30):
+            for run in range(5):
+                self.write(f"{side}/{run}.log", f"a: 10.0{run} ms\nb: 5.0{run} ms\nc: {rate}.1 errors/s\nfailed: {rate}.1 req/s\n")
+        self.stint("compare", "old", "new")
+
     def test_a_row_that_may_be_in_an_unread_line_does_not_pass(self):
         self.side("old", parse=50, emit=10)
         for line, status in ("parse inf ms\n", 3), ("", 0):

@@ -215,7 +215,8 @@ static struct pair_line split_rate(struct span line, struct span text) {
     struct span value = last_word(rest), name = trim_name(span_between(line.bytes, value.bytes));
     struct span gap = span_trim(span_between(span_end(name), value.bytes));
     if (!name.length || name.length > RATE_NAME_LIMIT || !(span_is(gap, ":") || span_is(gap, "=")) ||
-        span_find(value, ":") || !is_value(value) || meaning_of(span_trim(name), unit).kind != FIELD_RATE)
+        span_find(value, ":") || !is_value(value) || meaning_of(span_trim(name), unit).kind != FIELD_RATE ||
+        meaning_of(unit, (struct span){0}).kind == FIELD_RATIO /* errors/s */)
         return no_pair;
     return (struct pair_line){name, value, unit, .is_assigned = true,
                               .is_row = find_ending(name) == ENDS_IN_CELL || has_assigned_time(name)};
