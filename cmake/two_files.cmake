@@ -199,6 +199,7 @@ file(WRITE ${OUTPUT}/stint.c "${banner}" [[
 set(files "")
 foreach(module os base profile query render arena record snapshot runtime)
   file(GLOB_RECURSE found RELATIVE ${root}/src ${root}/src/${module}/*.[ch])
+  list(FILTER found EXCLUDE REGEX "^runtime/(tap|module)/")
   list(APPEND files ${found})
 endforeach()
 # These two define the same names.

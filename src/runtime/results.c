@@ -7,7 +7,6 @@
 #include "record/threads.h"
 
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 int results_take(struct profile *profile, enum open_zones open_zones, const struct node_selection *selection,
@@ -99,10 +98,6 @@ static bool hand_over(const struct profile *profile) {
     return is_given;
 }
 
-static bool shows_results(bool command_reports) {
-    return recorder->output ? strcasecmp(recorder->output, "none") != 0 : !command_reports;
-}
-
 static int make_last_report(void *unused) {
     (void)unused;
     struct profile profile = {0};
@@ -117,7 +112,7 @@ static int make_last_report(void *unused) {
         bool is_wanted =
             profile.series.count || profile.notes.count ||
             (profile.participants.count && recorder->rank >= 0 && (recorder->output || !results_have_tables));
-        if (is_wanted && shows_results(is_given))
+        if (is_wanted && results_are_shown(is_given))
             results_show(&profile);
     }
     profile_free(&profile);
@@ -125,7 +120,6 @@ static int make_last_report(void *unused) {
 }
 
 void results_report_at_exit(void) {
-    bool is_read = recorder->has_reader && !LOAD(recorder->arena.header->closed);
-    if (recorder->handover.id || (LOAD(recorder->process) && shows_results(is_read)))
+    if (results_are_due())
         results_make(make_last_report, NULL);
 }

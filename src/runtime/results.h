@@ -2,7 +2,20 @@
 #ifndef STINT_RUNTIME_RESULTS_H
 #define STINT_RUNTIME_RESULTS_H
 
+#include "record/recorder.h"
 #include "snapshot/snapshot.h"
+
+#include <strings.h>
+
+static inline bool results_are_shown(bool command_reports) {
+    return recorder->output ? strcasecmp(recorder->output, "none") != 0 : !command_reports;
+}
+
+/* Whether results_report_at_exit has anything to do. */
+static inline bool results_are_due(void) {
+    bool is_read = recorder->has_reader && !LOAD(recorder->arena.header->closed);
+    return recorder->handover.id || (LOAD(recorder->process) && results_are_shown(is_read));
+}
 
 void results_report_at_exit(void);
 

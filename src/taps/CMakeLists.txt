@@ -3,12 +3,15 @@ file(GLOB halves CONFIGURE_DEPENDS */tap.c)
 target_sources(stint_taps PRIVATE ${halves})
 target_compile_definitions(stint_taps PRIVATE STINT_TAP_FOLDER="${tap_folder}")
 
-# Each module has its own copy of stint_runtime_minimal and of all below it. Most of that runs once, at the start or at
-# exit, so it is compiled again, for size.
+# Each module has its own copy of the recorder, and results.so has the rest of stint_runtime_minimal. Most of that runs
+# once, at the start or at exit, so it is compiled again, for size.
 set(root ${PROJECT_SOURCE_DIR}/src)
 get_target_property(runtime stint_runtime_minimal SOURCES)
 list(TRANSFORM runtime PREPEND ${root}/runtime/ REGEX "^[^/]")
-add_library(stint_tap_runtime OBJECT ${runtime})
+list(FILTER runtime EXCLUDE REGEX "/lifetime\\.c$")
+add_library(stint_tap_runtime OBJECT ${root}/runtime/lifetime.c ${root}/runtime/tap/on_demand.c)
+add_library(stint_tap_results STATIC ${runtime})
+set_target_properties(stint_tap_results PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
 stint_archive(probe ${root}/record/probe m Threads::Threads ${CMAKE_DL_LIBS})
 foreach(module os base profile arena snapshot record)
   get_target_property(sources stint_${module} SOURCES)
@@ -18,7 +21,7 @@ endforeach()
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-Oz STINT_HAS_OZ)
 set(for_size $<IF:$<BOOL:${STINT_HAS_OZ}>,-Oz,-Os>)
-foreach(target stint_tap_runtime stint_probe)
+foreach(target stint_tap_runtime stint_tap_results stint_probe)
   target_include_directories(${target} PUBLIC $<TARGET_PROPERTY:stint_runtime_minimal,INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target} PRIVATE STINT_PROBE_INSIDE STINT_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE ${for_size} -fno-asynchronous-unwind-tables -fno-unwind-tables
@@ -37,6 +40,9 @@ set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--fatal-warnings,-z,pack-relative-relocs)
 check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }"
                         STINT_PACKS_RELOCATIONS)
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
+
+stint_loaded_module(results ${root}/runtime/module)
+target_link_libraries(stint_so_results PRIVATE stint_tap_results stint_probe)
 
 # stint_tap(NAME LIBRARY...) makes NAME.so from the other C files of the tap's folder, with its own hidden copy of the
 # recorder. It exports what is TAP_EXPORT.

@@ -1,10 +1,12 @@
 """What is true of every tap's module."""
 
 import json
+import os
 import platform
+import subprocess
 import unittest
 
-from harness import BUILD, needs_plain_build, not_emulated
+from harness import BUILD, ROOT, STINT, needs_plain_build, not_emulated
 from support import PROGRAMS, TapCase
 
 MODULES = BUILD / "lib" / "stint"
@@ -15,12 +17,35 @@ class Modules(TapCase):
     @unittest.skipIf(platform.machine() != "x86_64", "the limits are for x86-64")
     @not_emulated("the limits are for x86-64")
     def test_they_are_small_and_hold_no_tables(self):
-        for name, most_kib in ("functions", 108), ("opencl", 120):
+        for name in "functions", "opencl":
             self.execute("strip", "-o", "stripped.so", MODULES / f"{name}.so")
-            self.assertLess((self.folder / "stripped.so").stat().st_size, most_kib * 1024, name)
+            self.assertLess((self.folder / "stripped.so").stat().st_size, 100_000, name)
             symbols = self.execute("nm", MODULES / f"{name}.so").stdout
-            self.assertIn(" profile_write\n", symbols)
-            self.assertNotRegex(symbols, r" (render|table|view)_\w+\n")
+            self.assertIn(" recorder_start\n", symbols)
+            self.assertNotRegex(symbols, r" (render|table|view|snapshot)_\w+\n")
+
+    @not_emulated("it builds for the host")
+    def test_a_program_keeps_the_shared_library_s_reports(self):
+        self.write("app.c", '''#include <stint/stint.h>
+            int main(void) { { STINT_ZONE("a"); } return stint_report(stdout, "--format csv --filter ^a$ --stats count"); }''')
+        self.execute("gcc", f"-I{ROOT}/include", "app.c", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lstint", "-o", "app")
+        for tap in "--functions", "--opencl", "--openmp":
+            self.assertIn("a,time,s,1\n", self.stint("run", tap, "./app").stdout)
+
+    @not_emulated("it builds for the host")
+    def test_a_program_that_outlives_the_command_leaves_a_file(self):
+        self.write("app.c", "#include <stdio.h>\nint main(void) { puts(\"\"); fflush(stdout); return getchar() != EOF; }\n")
+        self.execute("gcc", "-finstrument-functions", "app.c", "-o", "app")
+        os.mkfifo(self.folder / "started")
+        reading, writing = os.pipe()
+        command = STINT, "run", "--functions", "sh", "-c", "exec 3<&0; ./app <&3 > started & read line < started"
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment(), stdin=reading, stderr=subprocess.PIPE) as stint:
+            os.close(reading)
+            stint.wait()
+            os.close(writing)
+            stint.stderr.read()
+        [saved] = self.folder.glob("stint-app-*.json")
+        self.assertEqual([row["count"] for row in self.rows("report", saved)], ["1"])
 
     def test_without_the_command_the_saved_profile_has_the_remarks(self):
         done = self.execute(PROGRAMS / "kernels", "failing",

@@ -1,0 +1,7 @@
+/* results.so, which saves the profile of a process that has only taps in it. */
+#include "runtime/results.h"
+
+__attribute__((visibility("default"))) void results_module_report(void) {
+    if (recorder_start())
+        results_report_at_exit();
+}
