@@ -1,5 +1,7 @@
 #include "scan/printed_step.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 
 enum { SEARCHED_BYTES = 1024 };
@@ -14,8 +16,9 @@ static double digits_of(struct span number) {
 
 static bool is_power_of_a_thousand(double ratio) {
     const double tolerance = 1e-9;
-    for (double power = 1e-3; power <= 1e12; power *= 1000)
-        if (fabs(ratio - power) < tolerance * power)
+    static const double powers[] = {1e-3, 1, 1e3, 1e6, 1e9, 1e12};
+    for (size_t i = 0; i < COUNT_OF(powers); i++)
+        if (fabs(ratio - powers[i]) < tolerance * powers[i])
             return true;
     return false;
 }
