@@ -12,7 +12,8 @@ enum {
     TALLIES_IN_MEMORY = 384 << 10,
     TALLIES_FOR_EACH_SERIES = 16,
     NAMES_SHOWN = 8,
-    OWN_RUN_LIMIT = 1000
+    OWN_RUN_LIMIT = 1000,
+    STEP_LIMIT = 10000 /* series of a file; so many show their step in their values */
 };
 
 /* How many samples of a name --skip has met in the file. */
@@ -242,7 +243,8 @@ static void note_step(const struct scan_file *file, struct series *series, const
 }
 
 void collect_sample(struct scan_file *file, struct target *target, const struct sample *sample) {
-    if (!target->started && target->series->metric->rounded && target->series->measures.step == 0)
+    if (!target->started && file->targets.count <= STEP_LIMIT && target->series->metric->rounded &&
+        target->series->measures.step == 0)
         note_step(file, target->series, sample);
     uint64_t skip = file->plan->settings.skip;
     if (sample->open)
