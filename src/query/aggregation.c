@@ -285,7 +285,7 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
         status = table_aggregate_columns(&mapping, loan);
     else if (!status)
         status = table_aggregate(&mapping, table->view->flat ? PROJECT_FLAT : PROJECT_TREE, loan);
-    status = status ? status : summary_add(&table->state->summary, table->view, profile);
+    status = status || !table->state->has_states ? status : summary_add(&table->state->summary, table->view, profile);
     /* Commands are timed to be set against each other. The waits of a profiled program are a part of what happened. */
     bool has_alternatives = false;
     for (size_t i = 0; i < profile->metrics.count; i++)

@@ -49,14 +49,17 @@ static void overview_add_region(struct overview_text *text, const struct overvie
 /* The regions from `first` on become one line for each set of labels. Its `weight` counts them. */
 static void overview_add_other_regions(struct overview_text *text, size_t first) {
     const overview_lines *regions = &text->overview->regions;
-    ARRAY(struct overview_line) others = {0};
-    for (size_t i = first; i < regions->count && !text->sheet.failure; i++) {
+    size_t ranks = 0;
+    for (size_t i = first; i < regions->count; i++)
+        ranks = regions->items[i]->group_rank >= ranks ? regions->items[i]->group_rank + 1 : ranks;
+    struct overview_line *others = calloc(ranks + 1, sizeof *others);
+    if (!others) {
+        text->sheet.failure = -ENOMEM;
+        return;
+    }
+    for (size_t i = first; i < regions->count; i++) {
         const struct overview_line *line = regions->items[i];
-        if (!ARRAY_EXTEND(&others, line->group_rank + 1)) {
-            text->sheet.failure = -ENOMEM;
-            break;
-        }
-        struct overview_line *sums = &others.items[line->group_rank];
+        struct overview_line *sums = &others[line->group_rank];
         sums->labels = line->labels;
         sums->weight++;
         sums->is_estimated |= line->is_estimated;
@@ -66,14 +69,13 @@ static void overview_add_other_regions(struct overview_text *text, size_t first)
         for (size_t k = 0; k < COUNT_OF(line->by_category); k++)
             sums->by_category[k] += line->by_category[k];
     }
-    for (size_t i = 0; i < others.count; i++) {
+    for (size_t i = 0; i < ranks; i++) {
         char name[48];
-        snprintf(name, sizeof name, "(%.0f %s)", others.items[i].weight, first ? "more" : "in all");
-        if (others.items[i].labels)
-            overview_add_region(text, &others.items[i],
-                                (struct cell){CELL_TEXT, .text = sheet_keep(&text->sheet, name)});
+        snprintf(name, sizeof name, "(%.0f %s)", others[i].weight, first ? "more" : "in all");
+        if (others[i].labels)
+            overview_add_region(text, &others[i], (struct cell){CELL_TEXT, .text = sheet_keep(&text->sheet, name)});
     }
-    free(others.items);
+    free(others);
 }
 
 static void overview_fill_regions(struct overview_text *text) {

@@ -57,6 +57,12 @@ static const struct section_default *const section_defaults[] = {
     [SAMPLE_RUN] = section_runs,     [SAMPLE_BATCH] = section_batches, [SAMPLE_WEIGHT] = section_weights,
 };
 
+/* With few samples, p99 lies near the largest. */
+static bool section_may_have_outlier(const struct row *row) {
+    const struct distribution *samples = &row->measures->distribution;
+    return samples->moments.count > 90 && samples->max > SECTION_OUTLIER * samples->min;
+}
+
 /* Most tables have no use for some columns, and a million empty cells are worth saving. */
 static bool section_has_use_for(const struct section *section, const struct statistic *statistic) {
     enum statistic_kind kind = statistic->kind;
@@ -64,6 +70,8 @@ static bool section_has_use_for(const struct section *section, const struct stat
         const struct row *row = section->rows.items[i];
         if (kind == STATISTIC_THREADS && label_set_value(row->labels, statistic->name))
             return false; /* a label's column has that header */
+        if (kind == STATISTIC_MAX && section->hides_usual_max && !section_may_have_outlier(row))
+            continue;
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
         if (kind == STATISTIC_ERROR      ? row->sum_estimated
             : kind == STATISTIC_OVERHEAD ? row_is_distorted(row)

@@ -1,6 +1,6 @@
 stint_module(runtime stint_record stint_snapshot stint_render)
 
-# The same without tables, for taps: it has start, exit, the snapshot and the profile's writer.
+# The same without tables, for the taps' results.so: it has start, exit, the snapshot and the profile's writer.
 get_target_property(sources stint_runtime SOURCES)
 list(FILTER sources EXCLUDE REGEX "/(tables|zone_index)\\.c$")
 add_library(stint_runtime_minimal STATIC ${sources} minimal/profile_file.c)

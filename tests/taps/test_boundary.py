@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 
 from harness import ROOT, Case, not_emulated
 
@@ -38,6 +39,8 @@ class Boundary(Case):
         self.copy_project()
         self.configure()
         self.execute("ninja", "-C", "build", "stint_includes")
+        # A file's time moves in steps of a kernel tick, and the changes must be newer than the check.
+        time.sleep(0.05)
         for file, header in REFUSED:
             self.append(file, f"#include {header}")
         printed = self.execute("ninja", "-C", "build", "stint_so_functions", status=1).stdout
