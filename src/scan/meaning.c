@@ -16,6 +16,9 @@ static const char amount_words[] = "ops kops mops gops req reqs tok toks tokens 
                                    "tflop flops mflops gflops tflops bits kbit mbit gbit";
 static const char thing_words[] = "requests items rows samples images frames records queries events nodes hashes pages "
                                   "docs steps updates messages packets transactions operations iterations iters evals";
+/* Before a slash, one of a thing counts like many. */
+static const char single_words[] =
+    "op it iter iteration tx txn io msg token frame request query item sample image step event row record";
 static const char size_words[] = "size sizes memory mem rss heap length len";
 static const char counting_words[] = "count counts cnt num number calls instances invocations iterations iters "
                                      "repetitions reps samples requests errors failures retries hits misses faults "
@@ -26,6 +29,11 @@ static const char setting_words[] = "thread threads proc procs process processes
 static const char outcome_words[] =
     "calls instances invocations iterations iters repetitions reps runs run trial samples "
     "requests errors failures retries hits misses faults allocs allocations cycles instructions";
+/* A rate of these is not better for being higher. */
+static const char unwanted_words[] =
+    "error errors failed failures misses faults retries drops dropped timeouts allocs allocations reciprocal inverse";
+/* A time with one of these in its name was chosen, and not measured. */
+static const char limit_words[] = "timeout deadline ttl limit threshold budget interval period expires expiry";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char magnitude_words[] =
     "tenths hundredths thousandths tens hundreds thousand thousands million millions billion billions";
@@ -233,19 +241,27 @@ static enum field_kind kind_of_words(const struct words *words) {
     return kind;
 }
 
+static bool is_plural(struct span word) {
+    return word.length > 3 && (span_end(word)[-1] | 0x20) == 's' && !strchr("siuya", span_end(word)[-2] | 0x20);
+}
+
+static bool is_counted(struct span word) {
+    return is_listed(word, amount_words) || is_listed(word, thing_words) || has_dimension(word, DIMENSION_BYTES);
+}
+
+static bool follows_slash(const struct words *words, size_t index) {
+    const char *from = span_end(words->items[index - 1]);
+    return memchr(from, '/', (size_t)(words->items[index].bytes - from));
+}
+
 /* As in `ops_per_sec` and `cycles/byte`, but not `Time/s` or `Size/MB`, as physicists write a unit. */
 static enum field_kind kind_of_division(const struct words *words, size_t index) {
     struct span word = words->items[index], before = words->items[index - 1];
     if (is_listed(before, "per"))
         return kind_of_quotient(words->items[index > 1 ? index - 2 : 0], word);
-    if (!memchr(span_end(before), '/', (size_t)(word.bytes - span_end(before))) ||
-        is_listed(before, is_period(word) ? time_words : size_words))
+    if (!follows_slash(words, index) || is_listed(before, is_period(word) ? time_words : size_words))
         return FIELD_UNKNOWN;
     return kind_of_quotient(before, word);
-}
-
-static bool is_plural(struct span word) {
-    return word.length > 3 && (span_end(word)[-1] | 0x20) == 's' && !strchr("siuya", span_end(word)[-2] | 0x20);
 }
 
 static bool names_rate(const struct words *words) {
@@ -254,36 +270,60 @@ static bool names_rate(const struct words *words) {
            (kind == FIELD_RATIO && has_word(words, "rate"));
 }
 
+/* `Wall/s` may be a time in seconds, and `MLUP/s` a rate. Only a word that is known to be counted tells them apart. */
+static bool may_be_quantity_and_unit(const struct words *words, size_t index) {
+    struct span before = words->items[index - 1];
+    return follows_slash(words, index) && !is_counted(before) && !is_plural(before) &&
+           !is_listed(before, single_words) && !is_digit(before.bytes[0]) && !names_rate(words);
+}
+
+/* A unit's word may tell of something else, as in `first_byte_time`, `Latency 4 KB` and `duration_seconds_count`. */
+static bool is_unit_of_values(const struct words *words, size_t index, struct unit unit) {
+    struct span last = words->items[words->count - 1];
+    bool is_size = unit.dimension == DIMENSION_BYTES;
+    if (is_listed(words->items[index], "byte") || is_listed(last, "count cnt") ||
+        (is_size && is_listed(last, time_words)))
+        return false;
+    if (!index || !is_count(words->items[index - 1]))
+        return true;
+    /* After a number it is the values' unit only if the name says what they are, as in `latency_99_ms`. */
+    return kind_of_words(words) == (is_size ? FIELD_SIZE : FIELD_TIME) || (!is_size && has_word(words, "p percentile"));
+}
+
 /* A unit of time with nothing to say that it divides: `wall_s` is a time, `images_sec` a rate, `retries_sec` either. */
 static enum field_kind kind_before_period(const struct words *words, size_t index) {
     struct span word = words->items[index], before = words->items[index - 1];
     bool is_second = is_listed(word, "s sec"), is_amount = is_listed(before, amount_words);
-    bool is_counted = is_amount || is_listed(before, thing_words) || has_dimension(before, DIMENSION_BYTES);
+    bool counts = is_counted(before);
     if (is_second && (is_amount || has_dimension(before, DIMENSION_BYTES)))
         return FIELD_RATE;
     if (has_word(words, time_words) || (word.length > 3 && is_plural(word)))
         return FIELD_TIME;
     if (names_rate(words))
-        return is_counted || (is_second && is_plural(before)) ? FIELD_RATE : FIELD_UNKNOWN;
-    if (is_second && is_counted && (index == 1 || (index == 2 && is_listed(words->items[0], average_words))))
+        return counts || (is_second && is_plural(before)) ? FIELD_RATE : FIELD_UNKNOWN;
+    if (is_second && counts && (index == 1 || (index == 2 && is_listed(words->items[0], average_words))))
         return FIELD_RATE;
-    return (is_second ? is_counted || is_plural(before) : is_counted && index == 1) ? FIELD_UNKNOWN : FIELD_TIME;
+    return (is_second ? counts || is_plural(before) : counts && index == 1) ? FIELD_UNKNOWN : FIELD_TIME;
 }
 
 /* As in `duration_us`, `AverageNs` and `latency_ms_p99`. A short unit that comes first is more likely another word. */
 static bool take_unit_word(struct meaning *meaning, struct span name, const struct words *words) {
     for (size_t index = words->count; index--;) {
         struct span word = words->items[index];
-        if (index && (meaning->kind = kind_of_division(words, index)) != FIELD_UNKNOWN)
+        if (index && (meaning->kind = kind_of_division(words, index)) != FIELD_UNKNOWN) {
+            meaning->is_ambiguous =
+                meaning->kind == FIELD_RATE && is_period(word) && may_be_quantity_and_unit(words, index);
+            meaning->kind = meaning->is_ambiguous ? FIELD_UNKNOWN : meaning->kind;
             return true;
+        }
         bool is_last = index + 1 == words->count, is_per = !is_last && is_listed(words->items[index + 1], "per");
         bool is_placed = word.length == 1 ? is_last && index : index || is_last || is_per || word.length > 4;
         bool is_seconds = is_listed(word, "s");
         enum field_kind kind = index && is_period(word) ? kind_before_period(words, index) : FIELD_TIME;
         struct unit unit;
-        bool is_unit = is_placed && (word.length > 1 || is_seconds) &&
-                       !(index && is_listed(words->items[index - 1], "per")) &&
-                       parse_certain_unit(is_seconds ? span_of("s") : word, &unit);
+        bool is_unit =
+            is_placed && (word.length > 1 || is_seconds) && !(index && is_listed(words->items[index - 1], "per")) &&
+            parse_certain_unit(is_seconds ? span_of("s") : word, &unit) && is_unit_of_values(words, index, unit);
         if (kind == FIELD_RATE || (kind == FIELD_UNKNOWN && is_unit)) {
             meaning->kind = kind;
             meaning->is_ambiguous = kind == FIELD_UNKNOWN;
@@ -373,11 +413,11 @@ struct meaning meaning_of(struct span name, struct span unit) {
         meaning.kind = FIELD_INSTANT;
     if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
         meaning.kind = FIELD_RATE;
-    if (meaning.kind == FIELD_RATE &&
-        has_word(&words, "error errors failed failures misses faults retries drops timeouts"))
+    if (meaning.kind == FIELD_RATE && has_word(&words, unwanted_words))
         meaning.kind = FIELD_RATIO;
     struct span last = words.count ? words.items[words.count - 1] : name;
     meaning.says_time = has_word(&words, time_words);
+    meaning.is_limit = has_word(&words, limit_words);
     meaning.is_average = has_word(&words, average_words);
     meaning.counts_setting =
         meaning.kind == FIELD_COUNT &&

@@ -21,6 +21,7 @@ struct meaning {
     enum field_kind kind;
     bool says_time;       /* it has a word such as `time` or `latency` */
     bool is_average;      /* it has one such as `mean` or `median` */
+    bool is_limit;        /* it has one such as `timeout`, so it is likely a setting */
     bool counts_setting;  /* it is a count that is chosen, such as `threads` or `num_procs` */
     bool is_plural;       /* its last word is, so it may be a count */
     bool is_ambiguous;    /* it may be a time or a rate, as `retries_sec` may, so its kind is unknown */

@@ -112,4 +112,19 @@ static inline bool span_take_line(struct span *rest, struct span *line) {
     return true;
 }
 
+static inline bool is_count(struct span word) {
+    size_t digits = 0;
+    while (digits < word.length && is_digit(word.bytes[digits]))
+        digits++;
+    return digits && digits == word.length;
+}
+
+/* Whether the text has only these characters, and at least one. */
+static inline bool consists_of(struct span text, const char *characters) {
+    for (size_t index = 0; index < text.length; index++)
+        if (!text.bytes[index] || !strchr(characters, text.bytes[index]))
+            return false;
+    return text.length;
+}
+
 #endif

@@ -237,7 +237,8 @@ static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mar
         if (span_is(rest, ".") && !first.exponent) /* as Fortran prints a whole number */
             rest.length = 0;
         struct span word = {0};
-        if (rest.length && !unit_parse(word = take_unit_word(&rest), &unit))
+        /* An `m` that stands apart is more likely metres. */
+        if (span_is(rest, " m") || (rest.length && !unit_parse(word = take_unit_word(&rest), &unit)))
             return false;
         value->number = decimal_value(first, unit);
         if (!add_smaller_parts(rest, unit, word, &value->number))

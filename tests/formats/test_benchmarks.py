@@ -81,6 +81,11 @@ class Rates(FormatCase):
             for metric, rate in ("bytes_per_second", 2 << 20), ("items_per_second", 1500):
                 self.assertEqual(self.scan(text, metric=metric, stats="median"), {"BM_a": (rate,)}, text)
 
+    def test_google_benchmark_s_rates_below_one(self):
+        text = "BM_a 1.00 ms 1.00 ms 500 bytes_per_second=512m/s items_per_second=250m/s\n"
+        for metric, rate in ("bytes_per_second", 0.5), ("items_per_second", 0.25):
+            self.assertEqual(self.scan(text, metric=metric, stats="median"), {"BM_a": (rate,)})
+
 
 class GoOutput(FormatCase):
     def test_what_benchmarks_print_hides_no_result(self):

@@ -30,10 +30,31 @@ class Meanings(ScanCase):
             ("ns/day", "ns/day", 2, ""), ("Speed(hour/ns)", "Speed(hour/ns)", 2, ""), ("Time(10^-6s)", "time", 2e-6, "s"),
             ("Time(1e-3s)", "time", 2e-3, "s"), ("Time(ms)x1000", "Time(ms)x1000", 2, ""), ("Size(100*MB)", "Size(100*MB)", 2, ""),
             ("thousands_ms", "thousands_ms", 2, ""), ("latency_99_ms", "time", 2e-3, "s"),
+            ("time_to_first_byte", "time", 2, ""), ("firstByteTime", "time", 2, ""), ("bytes_read_time", "time", 2, ""),
+            ("first_byte_ms", "time", 2e-3, "s"), ("latency_4_KB", "time", 2, ""), ("rss_1_kb", "rss_1", 2000, "B"),
+            ("requests_over_100_ms", "requests_over_100_ms", 2, ""), ("took_seconds_count", "took_seconds_count", 2, ""),
         ]:
             for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
                 with self.subTest(log):
                     self.assertEqual(self.read(log), {metric: (value, unit)})
+
+    def test_a_limit_is_not_taken_for_the_measurement(self):
+        self.refuse('{"msg":"req","timeout":"30s","response_time":12}\n', "--value response_time")
+        self.assertEqual(self.read('{"msg":"req","timeout_ms":500,"took_ms":12}\n'), {"time": (0.012, "s")})
+
+    def test_metres_are_no_minutes(self):
+        self.expect("walk: 5 s\n" * 300 + "walk: 100 m\nwalk: 2m\n", {"walk": [5e9] * 300 + [120e9]}, warning="1 line")
+
+    def test_settings_before_colons_are_no_table(self):
+        log = " strategy          : maximize speed(+++)\n processors in node : 4\n\nTotal time = 180.5 s\n"
+        self.write("log", log)
+        self.assertNotIn("speed", self.stint("scan", "log", status=None).stdout)
+
+    def test_a_markdown_table_s_rule_is_no_row(self):
+        self.expect("| name | ms |\n|:---|---:|\n| a | 2 |\n", {"a": [2e6]}, "--name", "name", "--value", "ms")
+
+    def test_a_document_with_several_arrays_is_no_log(self):
+        self.refuse('{"host": {\n"a": [\n{"name": "x", "value": 1}\n],\n"b": [\n{"name": "y", "value": 2}\n]}}\n', "log")
 
     def test_several_values_lose_their_units_unless_they_would_clash(self):
         log = "name,Time (%),Time (ms),Setup in us,Peak [MiB]\na,50,2,3,1\n"
@@ -112,6 +133,11 @@ class Comparing(ScanCase):
         self.verdict("images_sec %d\n", 1)
         self.verdict("name,value,unit\na,%d,GFLOPS\n", 1)
 
+    def test_more_of_what_is_unwanted_is_not_better(self):
+        for field in ("Reciprocal throughput", "allocs/s", "dropped_fps"):
+            with self.subTest(field):
+                self.assertIn("assumed", self.verdict(f"name,{field}\na,%d\n", 0))
+
     def test_a_time_for_each_time_has_no_direction(self):
         for field in ("hour/ns", "ns/day", "Performance (ns/day)", "hours_per_ns"):
             with self.subTest(field):
@@ -123,7 +149,8 @@ class Comparing(ScanCase):
                 self.assertNotIn("assumed", self.verdict(f"name,{field}\na,%d\n", 0))
 
     def test_a_name_that_may_be_a_time_or_a_rate_is_pointed_out(self):
-        for field in ("retries_sec", "requests_ms", "stats_s", "load_images_sec", "throughput_sec", "Throughput (s)"):
+        for field in ("retries_sec", "requests_ms", "stats_s", "load_images_sec", "throughput_sec", "Throughput (s)",
+                      "Wall/s", "t/ms", "Laufzeit/ms"):
             with self.subTest(field):
                 log = f"name,{field}\na,%d\n"
                 self.assertIn("lower was assumed", self.verdict(log, 0))

@@ -41,7 +41,8 @@ ALWAYS_INLINE const struct unit *take_unit_before(struct batch *batch, const cha
     const char *word = *end;
     while (word > *end - 7 && (is_letter(word[-1]) || (word[-1] & 0x80)))
         word--;
-    const struct unit *unit = word < *end ? batch_unit(batch, span_between(word, *end)) : NULL;
+    bool may_be_metres = word + 1 == *end && word[0] == 'm' && word[-1] == ' ';
+    const struct unit *unit = word < *end && !may_be_metres ? batch_unit(batch, span_between(word, *end)) : NULL;
     if (unit)
         *end = word - (word[-1] == ' ');
     return unit;

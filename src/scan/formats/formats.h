@@ -46,26 +46,14 @@ static inline bool parse_seconds(struct span text, double *nanoseconds) {
 /* Takes a duration that is a number, blanks and a unit. False, with `rest` unchanged, if none is there. */
 static inline bool take_duration(struct span *rest, double *nanoseconds) {
     struct span after = *rest, number = span_take_word(&after), unit = span_take_word(&after);
-    if (!unit.length || !is_digit(number.bytes[0]) || is_digit(unit.bytes[0]) ||
-        !parse_seconds(span_between(number.bytes, span_end(unit)), nanoseconds))
+    struct notation notation = {.mark = MARK_POINT};
+    struct value value;
+    if (!unit.length || !is_digit(number.bytes[0]) || !unit_parse(unit, &notation.unit) ||
+        notation.unit.dimension != DIMENSION_TIME || value_parse(number, notation, &value) != VALUE_OK)
         return false;
+    *nanoseconds = value.number;
     *rest = after;
     return true;
-}
-
-/* Whether the text has only these characters, and at least one. */
-static inline bool consists_of(struct span text, const char *characters) {
-    for (size_t index = 0; index < text.length; index++)
-        if (!text.bytes[index] || !strchr(characters, text.bytes[index]))
-            return false;
-    return text.length;
-}
-
-static inline bool is_count(struct span word) {
-    size_t digits = 0;
-    while (digits < word.length && is_digit(word.bytes[digits]))
-        digits++;
-    return digits && digits == word.length;
 }
 
 /* Takes the last run of characters other than blanks. */

@@ -99,7 +99,7 @@ static bool parse_console_header(struct span rest, struct report_event *event) {
 
 /* As in bytes_per_second=83.9M/s. The prefixes of bytes are powers of 1024, which later versions write as Mi. */
 static double parse_console_rate(struct span counters, size_t rate) {
-    static const char prefixes[] = "kMGTPE";
+    static const char prefixes[] = "pnum kMGTPE";
     const char *found = span_find(counters, gbench_rates[rate].name);
     if (!found || !is_blank(found[-1]))
         return 0;
@@ -109,7 +109,7 @@ static double parse_console_rate(struct span counters, size_t rate) {
         return 0;
     const char *prefix = memchr(prefixes, rest.bytes[0] == 'K' ? 'k' : rest.bytes[0], sizeof prefixes - 1);
     if (prefix)
-        return number * pow(rate == GBENCH_BYTE_RATE ? 1024 : 1000, (double)(prefix - prefixes + 1));
+        return number * pow(rate == GBENCH_BYTE_RATE ? 1024 : 1000, (double)(prefix - strchr(prefixes, ' ')));
     return span_starts(rest, "/s") ? number : 0;
 }
 

@@ -114,13 +114,13 @@ static bool find_shape(struct aligned_shape *shape, struct first_row *row, const
     return row->count > 1;
 }
 
-/* Bullets, quotes, braces and a colon after a word belong to sentences and to code. */
+/* Bullets, quotes, braces and a colon before a space belong to sentences and to code. */
 static bool has_punctuation(struct span line) {
     struct span rest = line, first = span_take_word(&rest);
     if (first.length == 1 && strchr("*+-", first.bytes[0]))
         return true;
     for (size_t at = 0; at < line.length; at++) {
-        bool ends_word = at && !is_blank(line.bytes[at - 1]) && (at + 1 == line.length || is_blank(line.bytes[at + 1]));
+        bool ends_word = at && (at + 1 == line.length || is_blank(line.bytes[at + 1]));
         if (strchr("\"{};=", line.bytes[at]) || (ends_word && strchr(":,", line.bytes[at])))
             return true;
     }

@@ -162,7 +162,7 @@ static unsigned find_uses(const struct choice *choice, size_t index) {
     if (!candidate->numeric)
         return candidate->filled ? USE_TEXT : 0;
     struct meaning meaning = candidate_meaning(candidate);
-    if (meaning.kind >= FIELD_INSTANT || !candidate->name.length ||
+    if (meaning.kind >= FIELD_INSTANT || meaning.is_limit || !candidate->name.length ||
         is_part_of_value(choice->candidates, candidate->name))
         return USE_NO_AMOUNT;
     bool has_unit = candidate->timed || meaning.unit.dimension == DIMENSION_TIME;

@@ -89,6 +89,13 @@ static void take_unit_row(struct csv_header *header, struct span *rest) {
     header->end = rest->bytes;
 }
 
+/* Markdown has one such as `|:---|--:|` below the header. */
+static void take_rule(struct csv_header *header, struct span *rest) {
+    struct span after = *rest, line;
+    if (header->delimiter == '|' && span_take_line(&after, &line) && span_find(line, "--") && consists_of(line, "|-: "))
+        header->end = (*rest = after).bytes;
+}
+
 /* Reads the row at the start of `rest` as a header. Returns how many of its cells are text, or -ENOMEM. */
 static ssize_t read_header(struct csv_header *header, struct span *rest, bool *has_number) {
     const char *start = rest->bytes;
@@ -137,6 +144,7 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
         return texts;
     if (settings ? !candidates_have_all(&header->columns, settings) : texts < 2 || has_number || is_title(header, rest))
         return 0;
+    take_rule(header, &rest);
     take_unit_row(header, &rest);
     sample_rows(header, rest);
     if (!settings && header->fitting_rows * 2 <= header->rows && !(header->leads_rows && header->fitting_rows))

@@ -46,14 +46,16 @@ static int begin(struct scan_file *file, void *state, struct span head) {
 }
 
 static enum confidence recognise(struct span head) {
-    size_t records = 0, lines = 0;
+    size_t records = 0, lines = 0, arrays = 0;
     bool cut = head.length > HEAD_SIZE / 2;
     for (struct span line; lines < LINES_SAMPLED && span_take_line(&head, &line);) {
         line = json_record_trim(line);
         lines += line.length > 0;
+        arrays += span_ends(line, ": [");
         records += span_starts(line, "{") && span_find(line, "\"") && (span_ends(line, "}") || (cut && !head.length));
     }
-    return records && records * 4 >= lines ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
+    /* In a document with several arrays, the records are of several kinds. */
+    return records && records * 4 >= lines && arrays < 2 ? CONFIDENCE_GENERAL : CONFIDENCE_NONE;
 }
 
 const struct reader reader_jsonl = {
