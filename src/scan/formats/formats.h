@@ -46,7 +46,7 @@ static inline bool parse_seconds(struct span text, double *nanoseconds) {
 /* Takes a duration that is a number, blanks and a unit. False, with `rest` unchanged, if none is there. */
 static inline bool take_duration(struct span *rest, double *nanoseconds) {
     struct span after = *rest, number = span_take_word(&after), unit = span_take_word(&after);
-    struct notation notation = {.mark = MARK_POINT};
+    struct notation notation = {.mark = span_find(number, ",") ? MARK_COMMA : MARK_POINT};
     struct value value;
     if (!unit.length || !is_digit(number.bytes[0]) || !unit_parse(unit, &notation.unit) ||
         notation.unit.dimension != DIMENSION_TIME || value_parse(number, notation, &value) != VALUE_OK)
