@@ -81,6 +81,15 @@ def memory() -> None:
          detail="counted in pages of 4 KiB")
 
 
+def names() -> None:
+    def least(count: int) -> list[float]:
+        trials = [output([PROGRAMS / "names", str(count)], SILENT).split() for _ in range(5)]
+        return [min(map(float, column)) for column in zip(*trials)]
+
+    for title, few, many in zip(("a phase", "stint_read"), least(10), least(10_000)):
+        show(f"{title} among 10,000 names", many / few, "x among 10", at_most=1.2, detail=f"{many / 1e3:.1f} µs")
+
+
 def start_up() -> None:
     none, shared, static, run = race([[PROGRAMS / "calls_disabled"], [PROGRAMS / "calls_shared"],
                                       [PROGRAMS / "calls_static"], [STINT, "run", PROGRAMS / "calls_shared"]], 200)
@@ -89,4 +98,4 @@ def start_up() -> None:
     show("added by stint run", (run - shared) * 1e3, "ms", at_most=5)
 
 
-main(cost, trace, hot_sum, memory, start_up)
+main(cost, trace, hot_sum, memory, names, start_up)

@@ -9,7 +9,7 @@ module stint
     private
     public :: stint_begin, stint_end, stint_phase_begin, stint_phase_end, stint_mark, stint_count, stint_value, &
               stint_items, stint_first, stint_now, stint_record, stint_context, stint_adopt, stint_label, &
-              stint_thread_name, stint_enable, stint_reset, stint_report, stint_save
+              stint_thread_name, stint_enable, stint_reset, stint_report, stint_save, stint_suspend, stint_resume
 
     interface stint_count
         module procedure count_32, count_64
@@ -37,6 +37,13 @@ module stint
         subroutine stint_adopt(context) bind(c)
             import
             type(c_ptr), value :: context
+        end subroutine
+        type(c_ptr) function stint_suspend() bind(c)
+            import
+        end function
+        subroutine stint_resume(token) bind(c)
+            import
+            type(c_ptr), value :: token
         end subroutine
         subroutine c_begin(name) bind(c, name='stint_begin')
             import

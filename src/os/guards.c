@@ -8,6 +8,25 @@
 
 enum { YIELDS_BEFORE_SLEEP = 16 };
 
+/*
+ * MemorySanitizer does not see what a library that was built without it writes, and would object when that goes to
+ * libc. These are NULL in any other program.
+ */
+extern void __msan_scoped_disable_interceptor_checks(void) __attribute__((weak, visibility("default"))); // NOLINT
+extern void __msan_scoped_enable_interceptor_checks(void) __attribute__((weak, visibility("default")));  // NOLINT
+extern void __msan_unpoison(const volatile void *start, size_t size)
+    __attribute__((weak, visibility("default"))); // NOLINT
+
+static void sanitizer_check_calls(bool checks) {
+    if (__msan_scoped_enable_interceptor_checks)
+        (checks ? __msan_scoped_enable_interceptor_checks : __msan_scoped_disable_interceptor_checks)();
+}
+
+void sanitizer_note_written(const void *start, size_t size) {
+    if (__msan_unpoison)
+        __msan_unpoison(start, size);
+}
+
 /* Sleeping lets a holder of lower priority run. The bare system call is no cancellation point. */
 static void lock_wait(unsigned attempt) {
     int saved_errno = errno;
@@ -56,6 +75,7 @@ void output_signals_release(const sigset_t *previous) {
 
 struct io_guard io_guard_begin(void) {
     struct io_guard guard = {.saved_errno = errno};
+    sanitizer_check_calls(false);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
     output_signals_hold(&guard.mask);
     return guard;
@@ -64,6 +84,7 @@ struct io_guard io_guard_begin(void) {
 void io_guard_end(struct io_guard *guard) {
     output_signals_release(&guard->mask);
     pthread_setcancelstate(guard->cancel_state, NULL);
+    sanitizer_check_calls(true);
     errno = guard->saved_errno;
 }
 
@@ -75,5 +96,6 @@ sigset_t signals_block(void) {
 }
 
 void signals_restore(const sigset_t *mask) {
+    sanitizer_note_written(mask, sizeof *mask);
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }

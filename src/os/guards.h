@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* All zeros is free. It knows its holder, so a zone in a signal handler or in malloc is refused, not deadlocked. */
@@ -29,6 +30,9 @@ struct io_guard {
 
 struct io_guard io_guard_begin(void);
 void io_guard_end(struct io_guard *guard);
+
+/* Tells MemorySanitizer, if the program has it, that these bytes have values. GUARDED_IO needs none of this. */
+void sanitizer_note_written(const void *start, size_t size);
 
 /* Until the block ends, no signal handler runs on this thread. */
 #define UNINTERRUPTED sigset_t signal_mask __attribute__((cleanup(signals_restore), unused)) = signals_block()

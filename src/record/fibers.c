@@ -32,16 +32,17 @@ static bool is_off_thread_stack(uintptr_t one, uintptr_t other) {
  * a local array, and then two zones take each other's ends.
  */
 void crossing_check_end(struct node *node, uintptr_t address) {
-    if (!kind_is_zone(node->kind) || !node->head.due || node_began_near(node, address) || LOAD(node->has_crossed))
+    if (!kind_is_zone(node->kind) || !node->head.due || node_began_within(node, address, SAME_STACK_BYTES) ||
+        LOAD(node->has_crossed))
         return;
     struct node *stray = (struct node *)((struct zone *)node)->stray;
-    bool has_swapped = stray && (uintptr_t)stray->head.due == address;
+    bool has_swapped = stray && node_began_within(stray, address, SAME_PLACE_BYTES);
     if (has_swapped)
         STORE(stray->has_crossed, true);
     if (has_swapped || is_off_thread_stack(address, (uintptr_t)node->head.due))
         STORE(node->has_crossed, true);
     for (struct node *outer = node->parent; outer; outer = outer->parent)
-        if (kind_is_zone(outer->kind) && !outer->frame && (uintptr_t)outer->head.due == address)
+        if (kind_is_zone(outer->kind) && !outer->frame && node_began_within(outer, address, SAME_PLACE_BYTES))
             ((struct zone *)outer)->stray = node;
 }
 

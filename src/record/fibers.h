@@ -4,16 +4,16 @@
 
 #include "arena/layout.h"
 
-/* No two stacks' frames are likely to be as near. */
-enum { NEAR_FRAME_BYTES = 4096 };
+/* Frames on two stacks are farther apart than the first. A tail call or a wrapper moves one by less than the second. */
+enum { SAME_STACK_BYTES = 4096, SAME_PLACE_BYTES = 1024 };
 
 /* A zone that ends by hand keeps the address of its begin's frame in a field that only hot zones need. 0 is unknown. */
 static inline void node_set_begin_address(struct node *node, uintptr_t address) {
     node->head.due = (int64_t)address;
 }
 
-static inline bool node_began_near(const struct node *node, uintptr_t address) {
-    return address - (uintptr_t)node->head.due + NEAR_FRAME_BYTES < 2 * NEAR_FRAME_BYTES;
+static inline bool node_began_within(const struct node *node, uintptr_t address, uintptr_t bytes) {
+    return address - (uintptr_t)node->head.due + bytes < 2 * bytes;
 }
 
 /* For an end by hand, in the frame at `address`, that is about to close `node`. */

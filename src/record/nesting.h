@@ -7,11 +7,18 @@
 
 enum { FRAME_ADDRESS_SHIFT = 16 };
 
+/* MemorySanitizer does not see a call store its return address. */
+#if __has_attribute(no_sanitize_memory)
+#define UNCHECKED_READS __attribute__((no_sanitize_memory))
+#else
+#define UNCHECKED_READS
+#endif
+
 /*
  * Which call of which function a frame is, so that a zone which longjmp has left can be told from an open one: its
  * address, and the low bits of the return address that both ABIs keep after the saved frame pointer.
  */
-static inline uint64_t frame_token(const void *frame) {
+UNCHECKED_READS static inline uint64_t frame_token(const void *frame) {
     return (uint64_t)(uintptr_t)frame << FRAME_ADDRESS_SHIFT | (uint16_t)((const uintptr_t *)frame)[1];
 }
 

@@ -22,6 +22,11 @@ struct thread_slot {
 
 static STINT_THREAD_LOCAL_ struct thread_slot own_slot;
 
+/* After fork, and after a thread's end, the stand-in may be that of another copy of the library. */
+static bool is_unstarted(const struct thread *thread) {
+    return STINT_LOAD_(thread->head.state) & STATE_UNSTARTED;
+}
+
 void thread_turn_off(void) {
     stint_thread_v1 = &off_thread.head;
 }
@@ -102,6 +107,7 @@ static struct thread *thread_reuse_locked(void) {
 
 void thread_note_name(struct thread *thread) {
     char name[THREAD_NAME_SIZE] = "";
+    sanitizer_note_written(name, sizeof name);
     if (LOAD(thread->id) && thread_read_name((pid_t)LOAD(thread->id), name))
         STORE(thread->system_name,
               *name && strcmp(name, recorder->inherited_name) != 0 ? recorder_offset(name_of(KIND_TEXT, name)) : 0);
@@ -121,7 +127,7 @@ static struct thread *thread_attach(void) {
     /* A zone in a signal handler may have attached it since the caller looked, and twice would tie the slots in a loop.
      */
     UNINTERRUPTED;
-    if (thread_unchecked() != &unstarted_thread)
+    if (!is_unstarted(thread_unchecked()))
         return thread_unchecked();
     struct thread *thread = pthread_getspecific(recorder->thread_key);
     bool is_reused = false;
@@ -185,7 +191,7 @@ void thread_catch_up(struct thread *thread) {
 
 struct thread *thread_prepare(void) {
     struct thread *thread = thread_unchecked();
-    if (thread == &unstarted_thread)
+    if (is_unstarted(thread))
         thread = thread_attach();
     if (!thread || thread == &off_thread)
         return NULL;
@@ -271,7 +277,7 @@ void stint_reset(void) {
     if (LOAD(recorder->process))
         STORE(recorder->process->reset_ticks, LOAD(recorder->reset_ticks));
     threads_change_state(STATE_RESET_DUE, 0);
-    if (thread_unchecked() != &unstarted_thread)
+    if (!is_unstarted(thread_unchecked()))
         thread_catch_up(thread_unchecked());
     marks_restart();
 }

@@ -136,6 +136,7 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
     int status = results_make(make_stats, &(struct results_call){.text = zone, .stats = &found});
     memset(stats, 0, size);
     memcpy(stats, &found, size < sizeof found ? size : sizeof found);
+    sanitizer_note_written(stats, size);
     return status;
 }
 

@@ -19,6 +19,7 @@ program calls
     call stint_record("span", stint_now())
     call stint_end()
     call stint_adopt(stint_context())
+    call stint_resume(stint_suspend())
     call stint_enable(.false.)
     call stint_begin("unseen")
     call stint_end()

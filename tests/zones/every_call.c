@@ -48,6 +48,11 @@ int main(void) {
 #endif
     macros(1);
     uint64_t start = stint_now();
+    {
+        STINT_ZONE_NAMED(name + 1);
+        void *token = stint_suspend();
+        stint_resume(token);
+    }
     void *context = stint_context();
     stint_adopt(context);
     stint_phase_begin(name);

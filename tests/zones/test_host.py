@@ -1,0 +1,165 @@
+"""A program works as it does without stint, and its results reach the user."""
+
+import os
+import shutil
+import time
+from datetime import datetime
+
+from harness import BUILD, CLANG, CLANGXX, ROOT, STINT, needs_other_users, needs_own_memory, needs_plain_build, not_emulated
+from zones import PROGRAMS, REAL_CLOCK, ZoneCase
+
+HOST = PROGRAMS / "host"
+
+
+@needs_own_memory
+class Memory(ZoneCase):
+    def expect_all_zones(self, *command, stint=STINT, before=()):
+        for way in ([], [stint, "run"], [stint, "run", "--functions"]):
+            done = self.execute(*before, *way, *(["-o", "profile.json"] if way else []), *command,
+                                env={"STINT_OUTPUT": "" if way else "profile.json", "LD_LIBRARY_PATH": "lib", **REAL_CLOCK})
+            self.assertNotIn("full", done.stderr)
+            self.assertEqual(sum(self.counts(self.table()).values()), 4001, way)
+
+    def test_a_limit_on_address_space_that_the_program_sets(self):
+        self.expect_all_zones(HOST, "limits_address_space")
+
+    def test_large_mappings_leave_the_arena_room(self):
+        self.expect_all_zones(HOST, "maps_much")
+
+    @needs_other_users
+    def test_mlockall_as_an_ordinary_user(self):
+        self.folder.chmod(0o777)
+        shutil.copytree(BUILD / "lib", self.folder / "lib", ignore=shutil.ignore_patterns("*.a"))
+        (self.folder / "bin").mkdir()
+        stint, host = (shutil.copy(program, self.folder / "bin") for program in (STINT, HOST))
+        user = ["sh", "-c", 'ulimit -l 8192; exec "$@"', "sh", "setpriv", "--reuid", 65534, "--regid", 65534, "--clear-groups"]
+        self.expect_all_zones(host, "locks_memory", stint=stint, before=user)
+
+
+class Results(ZoneCase):
+    def rescued(self, folder=None):
+        (file,) = (folder or self.folder).glob("stint-*.json")
+        counts = self.counts(self.table(files=[file]))
+        file.unlink()
+        return counts
+
+    def test_a_standard_error_that_is_gone(self):
+        for target in ("daemon.log", "/dev/null"):
+            self.execute(HOST, "redirects", target)
+            self.assertEqual(self.rescued(), {"serve": 1})
+        self.assertEqual((self.folder / "daemon.log").read_text(), "")
+        for redirection in ("2>&-", "2>/dev/full"):
+            self.execute("sh", "-c", f'"$0" empty_phases {redirection}', HOST)
+            self.assertEqual(self.rescued(), {"nothing": 100})
+
+    def test_no_file_where_the_user_chose(self):
+        self.execute("sh", "-c", '"$0" empty_phases 2>/dev/null', HOST)
+        for env in ({"STINT_OUTPUT": "none"}, {"STINT_OUTPUT": "p.csv"}, {"STINT_VIEW": "-o p.csv"}):
+            self.execute(HOST, "redirects", "/dev/null", env=env)
+        self.assertEqual(os.listdir(self.folder), ["p.csv"])
+
+    def test_a_folder_that_cannot_be_written(self):
+        self.execute("sh", "-c", 'cd /proc; "$0" redirects /dev/null', HOST,
+                     env={"TMPDIR": str(self.folder), "STINT_OUTPUT": "p.json"})
+        self.assertEqual(self.rescued(), {"serve": 1})
+
+    def test_run_without_standard_error(self):
+        script = '"$0" run {} sh -c \'test ! -e /proc/$$/fd/2 && "$0" empty_phases\' "$1" 2>&-'
+        self.execute("sh", "-c", script.format("-o profile.json --trace trace.json"), STINT, HOST)
+        self.assertCountEqual(os.listdir(self.folder), ["profile.json", "trace.json"])
+        self.assertEqual(self.counts(self.table(files=["trace.json"])), {"nothing": 100})
+        self.execute("sh", "-c", script.format(""), STINT, HOST)
+        self.assertEqual(self.rescued(), {"nothing": 100})
+
+    @needs_plain_build
+    def test_a_program_under_a_tap_forks_and_reads_its_own_zones(self):
+        self.stint("run", "--functions", HOST, "reads_in_a_child")
+
+
+class Threads(ZoneCase):
+    def test_the_kernels_names(self):
+        self.execute(HOST, "names_threads", env={"STINT_OUTPUT": "own.json"})
+        self.record(HOST, "names_threads")
+        for file in ("own.json", "profile.json"):
+            names = sorted(row["thread"] for row in self.rows("report", file, "--by", "thread"))
+            self.assertRegex(" ".join(names), r"^\d \d io main pool pool#\d still running$")
+            self.expect(self.table(files=[file])["work"], sum=1400, wall=200)
+            self.expect(self.table("--across", "thread", files=[file], stats="count,max")["work"], count=7, max=200)
+
+    def test_the_timeline_has_the_kernels_ids_and_the_time_of_day(self):
+        before = time.time()
+        self.record(HOST, "prints_thread_ids", options=["--trace", "trace.json"], env=REAL_CLOCK)
+        trace = self.load("trace.json")
+        ids = [event["tid"] for event in trace["traceEvents"] if event["name"] == "work"]
+        self.assertCountEqual(ids, map(int, self.done.stdout.split()))
+        self.assertEqual([event["tid"] >= 1 << 22 for event in trace["traceEvents"] if event["name"] == "done"], [True])
+        start = trace["otherData"]["start_unix_us"] / 1e6
+        self.assertTrue(before - 1 < start < time.time() + 1)
+        written = datetime.strptime(trace["otherData"]["start_time"], "%Y-%m-%dT%H:%M:%S.%f%z")
+        self.assertAlmostEqual(written.timestamp(), start, places=5)
+
+
+class Names(ZoneCase):
+    def test_ids_get_a_warning_while_the_program_runs(self):
+        self.assertRegex(self.execute(HOST, "uses_ids_as_names").stderr,
+                         r'^stint: warning: there are 10000 names.*"request 99\d\d", have not repeated.*\n$')
+        self.assertEqual(self.execute(HOST, "uses_ids_as_names", "twice").stderr, "")
+        self.assertEqual(self.execute(HOST, "uses_ids_as_names", env={"STINT_OUTPUT": "none"}).stderr, "")
+
+    @needs_own_memory
+    def test_a_phase_and_a_read_do_not_look_at_other_names(self):
+        self.assertEqual(self.execute(HOST, "ignores_other_names", env={"STINT_OUTPUT": "none"}).stdout, "13 2 11\n")
+
+    def test_counters_count_after_long_rests(self):
+        for env in (REAL_CLOCK, {}):
+            rows = self.record(HOST, "counts_after_long_rests", env=env)
+            expected = {"worker@rows": 111, "worker@bytes": 111, "(marks);first@bytes": 1, "(marks);second@bytes": 2110,
+                        "(marks);second@rows": 110, "outer@bytes": 2110, "outer@rows": 110, "outer@cells": 2000,
+                        "outer;inner@bytes": 2110, "outer;inner@rows": 110}
+            self.assertEqual({name: float(rows[name]["sum"]) for name in expected}, expected)
+            self.assertNotIn("outer;nothing@bytes", rows)
+
+    @not_emulated("qemu has a thread of its own")
+    def test_an_empty_phase_has_no_more_cpu_time_than_time(self):
+        rows = self.record(HOST, "empty_phases", env=REAL_CLOCK)
+        self.assertLess(float(rows["nothing@cpu"]["sum"]), 1.1 * float(rows["nothing"]["sum"]))
+
+    def test_a_child_reads_its_own_zones(self):
+        self.execute(HOST, "reads_in_a_child")
+        self.record(HOST, "reads_in_a_child")
+
+
+@needs_plain_build
+@not_emulated("it compiles programs for this machine")
+class Compiled(ZoneCase):
+    def test_functions_of_one_name(self):
+        reads = {"run": 2, "step;run": 1, "Parser::run": 1, "step;io::Writer::run": 1, "add": 2, "add (int)": 1,
+                 "Box::fill": 3, "fill": 3, "operator()": 8, "main::lambda (line 80)": 2, "Writer::run": 0}
+        for compiler in ("g++", CLANGXX):
+            self.execute(compiler, "-std=c++17", f"-I{ROOT}/include", ROOT / "tests/zones/functions.cpp",
+                         BUILD / "lib/libstint.a", "-o", "program")
+            counts = self.counts(self.record("./program", *reads))
+            self.assertEqual(dict(zip(reads, map(int, self.done.stdout.split()))), reads)
+            self.assertEqual([name.split()[0] for name in counts if "(" in name and counts[name] == 1],
+                             ["Parser::get", "Parser::operator()", *["Box::fill"] * 3, *["scale"] * 2, *["apply"] * 2, "add", "add"])
+            self.assertEqual([name for name in counts if "(" not in name],
+                             ["Parser::Parser", "Parser::run", "Parser::get", "Parser::operator<", "Parser::operator bool",
+                              "Parser::visit::lambda", "Parser::~Parser", "step", "step;io::Writer::run", "alone", "find"])
+            self.assertLessEqual({"Parser::get (const)", "Box::fill (int, T = char)", "add (double, char)",
+                                  "main::lambda (line 79)", "main::lambda (line 80 #2)"}, set(counts))
+
+    def test_memory_sanitizer(self):
+        compiler = [CLANG, "-fsanitize=memory", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
+        runs = {"every_call": [[]], "host": [["names_threads"], ["counts_after_long_rests"], ["redirects", "log"]],
+                "figures": [[name] for name in ("frames", "workers", "phases", "values", "results", "reset")],
+                "faults": [["keeps_errno"], ["extra_end"], ["odd_names"]], "lives": [["forks"]], "fibers": [["move"]]}
+        self.execute(*compiler, "-c", BUILD / "two-files/stint.c", *(ROOT / f"tests/zones/{name}.c" for name in runs))
+        for library in (["stint.o", "-lm"], [BUILD / "lib/libstint.so", f"-Wl,-rpath,{BUILD}/lib"]):
+            for name, scenarios in runs.items():
+                self.execute(*compiler, f"{name}.o", *library, "-o", name)
+                for arguments in scenarios:
+                    with self.subTest(name, arguments=arguments, library=library[0]):
+                        self.execute(f"./{name}", *arguments, env={"STINT_LOG": "all"})
+                        self.stint("run", f"./{name}", *arguments)
+            self.execute("./host", "maps_much", env={"STINT_OUTPUT": "profile.json", **REAL_CLOCK})
+            self.assertEqual(sum(self.counts(self.table()).values()), 4001)
