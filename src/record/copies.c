@@ -40,14 +40,14 @@ static void visit_copy(void *context, const char *file, uint32_t layout, void *d
         search->own_file = file;
 }
 
-struct recorder *copies_find_recorder(void) {
+void copies_find_recorder(void) {
     struct copy_search search = {0};
     elf_notes_visit("stint", visit_copy, &search);
+    recorder = search.first ? search.first : &stint_own_recorder;
+    if (search.has_other_layout)
+        STORE(recorder->has_other_layout, true);
+    /* This comes last, because it runs the copy's constructors if another library's has called it before them. */
     elf_keep_loaded(search.own_file);
     if (search.first_file != search.own_file)
         elf_keep_loaded(search.first_file);
-    struct recorder *shared = search.first ? search.first : &stint_own_recorder;
-    if (search.has_other_layout)
-        STORE(shared->has_other_layout, true);
-    return shared;
 }

@@ -10,7 +10,8 @@
  *     probe_close(thread, zone);
  *
  * Nothing here may be called before the recorder has started, which it has once probe_thread has given a record or
- * stint_now a time. Only a record's own thread may use it. Names and zones last as long as the process. A name is NULL
+ * stint_now a time. Only a record's own thread may use it, or another that ends its states while it
+ * sleeps. Names and zones last as long as the process. A name is NULL
  * when the arena is full, and what is recorded under it counts as dropped. Times are in ticks. Every function keeps
  * errno, and only probe_suspend calls malloc.
  *

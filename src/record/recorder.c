@@ -184,10 +184,6 @@ static bool set_up(void) {
     return true;
 }
 
-static void find_recorder(void) {
-    recorder = copies_find_recorder();
-}
-
 /* `entered` stops a zone inside malloc, which the loader and libc call from here, from starting again. */
 static bool start_this_copy(void) {
     static pthread_once_t found = PTHREAD_ONCE_INIT;
@@ -196,7 +192,7 @@ static bool start_this_copy(void) {
         return false;
     entered = true;
     GUARDED_IO;
-    pthread_once(&found, find_recorder);
+    pthread_once(&found, copies_find_recorder);
     bool locked = lock_take(&recorder->lock);
     if (locked) {
         if (!recorder->started)

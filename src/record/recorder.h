@@ -62,8 +62,8 @@ extern struct recorder *recorder;
 /* Starts it if need be. False under STINT=off, if there is no arena, or when called from within its own start. */
 bool recorder_start(void);
 
-/* The recorder of the first copy that has this layout. That copy and this one then stay loaded for good. */
-struct recorder *copies_find_recorder(void);
+/* Sets `recorder` to that of the first copy that has this layout. That copy and this one then stay loaded for good. */
+void copies_find_recorder(void);
 
 uint64_t recorder_ticks(void);
 double recorder_tick_ns(void);

@@ -19,14 +19,11 @@ struct tap {
     const char *silence; /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
 };
 
-/* The module goes before the user's own LD_PRELOAD, and a library that it needs goes after. */
+/* The module goes before the user's own LD_PRELOAD. */
 void tap_preload_module(struct tap_launch *launch);
-void tap_preload_library(struct tap_launch *launch, const char *library);
 /* Puts the module first in a variable that lists a runtime's plug-ins, with colons between them. */
 void tap_put_module_in_list(struct tap_launch *launch, const char *variable);
 /* Takes NAME=VALUE. */
 void tap_set_variable(struct tap_launch *launch, const char *format, ...) PRINTF_LIKE(2);
-/* Gives a more likely cause than `silence`, as a constant. */
-void tap_expect_silence(struct tap_launch *launch, const char *cause);
 
 #endif

@@ -52,7 +52,7 @@ bool taps_are_wanted(const struct tap_settings *settings) {
 struct tap_launch {
     text_list *environment;
     struct pool *pool;
-    struct text modules, libraries; /* for LD_PRELOAD */
+    struct text modules; /* for LD_PRELOAD */
     bool failed;
     struct tap_use *use; /* of the tap that is being prepared */
     char module[PATH_MAX];
@@ -77,17 +77,9 @@ void tap_preload_module(struct tap_launch *launch) {
     text_printf(&launch->modules, "%s:", launch->module);
 }
 
-void tap_preload_library(struct tap_launch *launch, const char *library) {
-    text_printf(&launch->libraries, ":%s", library);
-}
-
 void tap_put_module_in_list(struct tap_launch *launch, const char *variable) {
     const char *own = own_variable(variable);
     tap_set_variable(launch, "%s=%s%s%s", variable, launch->module, *own ? ":" : "", own);
-}
-
-void tap_expect_silence(struct tap_launch *launch, const char *cause) {
-    launch->use->silence = cause;
 }
 
 static void prepare_tap(struct tap_launch *launch, const struct tap *tap, const void *settings) {
@@ -110,13 +102,11 @@ int taps_open(struct taps *taps, const struct tap_settings *settings, text_list 
         }
     }
     if (launch.modules.length) {
-        tap_set_variable(&launch, "LD_PRELOAD=%s%s%s", text_string(&launch.modules), own_variable("LD_PRELOAD"),
-                         text_string(&launch.libraries));
+        tap_set_variable(&launch, "LD_PRELOAD=%s%s", text_string(&launch.modules), own_variable("LD_PRELOAD"));
         /* A program built with AddressSanitizer would refuse to start, though the taps pass on all that they take. */
         tap_set_variable(&launch, "ASAN_OPTIONS=verify_asan_link_order=0:%s", own_variable("ASAN_OPTIONS"));
     }
     launch.failed |= text_finish(&launch.modules) < 0;
-    launch.failed |= text_finish(&launch.libraries) < 0;
     return launch.failed ? -ENOMEM : 0;
 }
 

@@ -74,18 +74,12 @@ class Loading(OpenMPCase):
         done = self.execute(self.copy_of_stint("bare"), "run", "--openmp", "--", "sh", "-c", "exit 7", status=7)
         self.assertIn("--openmp did nothing: its module is not in", done.stderr)
 
-    def test_a_missing_runtime(self):
-        self.write("libomp.so.5", "not a library")
-        done = self.stint("run", "--openmp", "--", build(GCC), "recursion", env={"LD_LIBRARY_PATH": "."})
-        self.assertEqual(done.stdout, "2584\n")
-        self.assertIn("libomp.so.5 is not installed", done.stderr)
-
     @not_emulated("a cross-built program has no run path to its runtime")
     def test_a_runtime_that_only_the_program_finds(self):
         self.write("libomp.so.5", "not a library")
         rows = self.record("env", "-u", "LD_LIBRARY_PATH", build(CLANG), "twins", env={"LD_LIBRARY_PATH": "."})
         self.assertEqual(sum(state(row) == "omp loop" for row in rows), 2)
-        self.assertIn("Scheduling and iterations are not measured", self.done.stderr)
+        self.assertEqual(sum(float(row["sum"]) for row in self.report("--metric", "iterations")), 27)
 
     def test_a_static_program(self):
         self.execute(GCC, "-static", "-o", "fixed", self.write("fixed.c", "int main(void) { return 3; }"))
@@ -143,6 +137,13 @@ class Naming(OpenMPCase):
                             "auto one = [] { return 1; };\n#pragma omp parallel\ncells = one();\n}\n}\nint main() { sea::grid().step(1); }\n")
         for compiler in ("g++", "clang++-19"):
             self.assertEqual(regions(self.record(build(compiler, source))), ["omp parallel (sea::grid::step(int)+2)"])
+
+    def test_gcc_and_clang_agree(self):
+        expected = ["overloaded(double)+1", "overloaded(float)+1", "(anonymous namespace)::hidden::operator()()+1",
+                    "void instance<long>(long)+1", "void instance<int>(int)+1", "each+1", "with_lambda()+2", "main+3", "main+9"]
+        for compiler in ("g++", "clang++-19"):
+            for level in ("-O0", "-O2"):
+                self.assertCountEqual(regions(self.record(build(compiler, "names.cpp", level))), [f"omp parallel ({name})" for name in expected])
 
     def test_debug_information_in_its_own_file_then_none_then_no_symbols(self):
         shutil.copy(build(GCC), self.folder)

@@ -10,10 +10,10 @@ STATES = {"serial", "parallel", "overhead", "loop", "scheduling", "barrier", "cr
 
 
 class Clang(OpenMPCase):
-    compiler = CLANG
+    compiler, flags, is_on_libomp = CLANG, (), True
 
     def play(self, *scenes, **keywords):
-        return self.record(build(self.compiler), *scenes, **keywords)
+        return self.record(build(self.compiler, "planted.c", *self.flags), *scenes, **keywords)
 
     def test_every_life_is_divided_among_the_states(self):
         rows = self.play("schedules", "exclusion", "tasks", "recursion", "regions", options=("--trace", "t.json"))
@@ -96,9 +96,31 @@ class Clang(OpenMPCase):
         self.assertEqual(total(rows, "omp taskwait", "count"), 4180)
         self.assertLess(len(rows), 25)
 
+    def test_stolen_tasks(self):
+        self.play("stolen")
+        self.assertEqual((self.count("tasks"), self.count("stolen_tasks")), (4, 3))
+        self.assertIn("3 stolen tasks", self.done.stderr)
+
+    def test_a_task_that_waits_for_another_is_waiting(self):
+        self.assertEqual(total(self.play("dependence"), "omp taskwait", "count"), 1)
+
+    def test_reductions_where_the_runtime_shows_them(self):
+        self.play("reductions")
+        if self.compiler == GCC and self.is_on_libomp:
+            self.assertNotIn("omp_reductions", (self.folder / "p.json").read_text())
+        else:
+            self.assertEqual(self.count("reductions"), 7 if self.compiler == CLANG else 1)
+
+    def test_turns_in_ordered_loops(self):
+        waits = [int(row["count"]) for row in self.play("in_order") if state(row) == "omp lock wait"]
+        # gcc leaves out the wait of the first iteration.
+        self.assertCountEqual(waits, [6, 5 if self.compiler == CLANG else 4])
+
     def test_kinds_of_region(self):
         rows = self.play("regions")
-        self.assertRegex(self.done.stderr, "OpenMP: .*9 parallel regions, .*3 serial regions, .*2 nested regions")
+        # libgomp runs `teams` as one region of one thread.
+        self.assertEqual([self.count(f"{kind}_regions") for kind in ("parallel", "serial", "nested")], [9, 3, 2] if self.is_on_libomp else [8, 4, 2])
+        self.assertNotIn("still in", self.done.stderr)
         nested = [row for row in rows if re.fullmatch(r"(omp parallel \(regions\+\d+\);?){2}", row["name"])]
         self.assertEqual([row["count"] for row in nested], ["4"])
         self.assertGreaterEqual(float(nested[0]["self"]), 0.04)
@@ -123,7 +145,8 @@ class Clang(OpenMPCase):
 
     def test_regions_after_a_shutdown_are_not_taken_for_serial_time(self):
         self.play("shut_down")
-        self.assertIn("the serial share is unknown", self.done.stderr)
+        self.assertEqual("the serial share is unknown" in self.done.stderr, self.is_on_libomp)
+        self.assertEqual(self.count("parallel_regions"), 3 if self.is_on_libomp else 6)
 
     def test_skipped_regions_give_no_false_summary(self):
         self.play("twins", "regions", env={"STINT_SKIP": "1"})
@@ -138,14 +161,13 @@ class Clang(OpenMPCase):
         self.assertEqual([row["name"] for row in self.play("nothing")], ["omp serial"])
         self.assertIn("no parallel region ran", self.done.stderr)
 
-    def test_what_is_hidden_or_swapped_is_said(self):
+    def test_what_is_hidden_is_said(self):
         self.play("twins")
-        for words in ("in place of its own libgomp.so.1", "gcc compiles static loops"):
-            self.assertEqual(words in self.done.stderr, self.compiler == GCC)
+        self.assertEqual("gcc compiles static loops" in self.done.stderr, self.compiler == GCC)
 
 
 class Gcc(Clang):
-    compiler = GCC
+    compiler, is_on_libomp = GCC, False
 
     def test_binding_does_not_shrink_the_machine(self):
         alone = self.execute(build(GCC), "processors").stdout
@@ -153,18 +175,28 @@ class Gcc(Clang):
         self.assertEqual(self.done.stdout, alone)
 
 
+class GccOnLibomp(Clang):
+    compiler, flags = GCC, ("-l:libomp.so.5",)
+
+    def test_a_preloaded_libomp_gives_the_same_calls(self):
+        def calls(rows):
+            return sorted((row["name"], row["count"]) for row in rows)
+
+        scenes = "twins", "exclusion", "in_order"
+        self.assertEqual(calls(self.record(build(GCC), *scenes, env={"LD_PRELOAD": "libomp.so.5"})), calls(self.play(*scenes)))
+
+
 class Fortran(OpenMPCase):
     def test_planted(self):
         rows = self.record(build("gfortran", "planted.f90"))
         self.assertEqual(self.done.stdout, "3\n")
         [loop] = self.report("--metric", "iterations")
-        self.assertRegex(loop["name"], r"^omp parallel \(relax\+4\);omp loop \(relax\+\d, dynamic\)$")
+        self.assertRegex(loop["name"], r"^omp parallel \(relax\+8\);omp loop \(relax\+\d+, dynamic\)$")
         self.assertEqual([float(loop[statistic]) for statistic in ("count", "sum", "min", "max")], [11, 42, 2, 4])
         self.assertGreaterEqual(total(rows, "omp loop"), 0.042)
-        self.assertEqual(self.count("criticals"), 3)
+        self.assertEqual((self.count("criticals"), total(rows, "omp lock wait", "count")), (3, 6))
 
-    def test_a_program_that_libomp_would_change_is_left_alone(self):
-        for linking in ("-pie", "-no-pie", "-fno-plt"):
+    def test_wide_integers_however_it_is_linked(self):
+        for linking in ("-no-pie", "-fno-plt"):
             rows = self.record(build("gfortran", "planted.f90", "-fdefault-integer-8", linking), env={"OMP_NUM_THREADS": "5"})
-            self.assertEqual((self.done.stdout, rows), ("3\n", []))
-            self.assertIn("it calls omp_set_num_threads_8_", self.done.stderr)
+            self.assertEqual((self.done.stdout, total(rows, "omp parallel", "count")), ("3\n", 3))

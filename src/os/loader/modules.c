@@ -69,10 +69,6 @@ bool module_write_path(const struct loaded_module *module, uintptr_t address, ch
     return is_known;
 }
 
-bool program_write_path(char path[static PATH_MAX]) {
-    return module_write_path(&(struct loaded_module){"", 0}, 0, path);
-}
-
 bool module_find_file(const char *folder, const char *file, char path[static PATH_MAX]) {
     struct loaded_module self = module_self();
     char wanted[PATH_MAX];
@@ -105,8 +101,4 @@ void *module_load_symbol(const char *path, const char *symbol) {
     if (held)
         fclose(held);
     return library ? dlsym(library, symbol) : NULL;
-}
-
-bool module_is_installed(const char *name) {
-    return dlopen(name, RTLD_LAZY);
 }

@@ -18,15 +18,11 @@ bool module_at(uintptr_t address, struct loaded_module *module);
 struct loaded_module module_self(void);
 /* The real path of the module's file, given an address in it. If that is unknown it gives false, and another name. */
 bool module_write_path(const struct loaded_module *module, uintptr_t address, char path[static PATH_MAX]);
-/* The same for the program. */
-bool program_write_path(char path[static PATH_MAX]);
 /* The real path of `file` in `folder`, which is relative to that of module_self. False if there is no such file. */
 bool module_find_file(const char *folder, const char *file, char path[static PATH_MAX]);
 
 /* Loads a library for good, and gives one of its symbols or NULL. */
 void *module_load_symbol(const char *path, const char *symbol);
-/* Whether the loader finds a library by this name. It then stays loaded. */
-bool module_is_installed(const char *name);
 
 /*
  * Changes `path`, if need be, into one that a child can have in a list such as LD_PRELOAD. That may hold only while

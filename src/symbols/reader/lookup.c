@@ -71,10 +71,28 @@ static const char *text_of(Dwarf_Die *entry, unsigned attribute) {
     return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
 }
 
-/* The body of a region or a task is a function that the compiler made, with a name that no language allows. */
-static bool is_in_source(Dwarf_Die *function) {
-    const char *name = text_of(function, DW_AT_name);
-    return name && !strchr(name, '.') && !dwarf_hasattr(function, DW_AT_declaration);
+/* NULL unless it is a name of C++. */
+static const char *mangled_name_of(Dwarf_Die *function) {
+    const char *name = text_of(function, DW_AT_linkage_name);
+    return name && strncmp(name, "_Z", 2) == 0 ? name : NULL;
+}
+
+/* The length of a function's name without its template arguments. */
+static size_t plain_length(const char *name) {
+    return strncmp(name, "operator", strlen("operator")) == 0 && strchr("<>", name[strlen("operator")])
+               ? strlen(name)
+               : strcspn(name, "<");
+}
+
+/*
+ * The body of a region or a task is a function that the compiler made, with a name that no language allows. A lambda or
+ * a method of a local class ends within another function, so its lines count as that one's.
+ */
+static bool can_hold_lines(Dwarf_Die *function) {
+    const char *name = text_of(function, DW_AT_name), *mangled = mangled_name_of(function);
+    if (!name || memchr(name, '.', plain_length(name)) || dwarf_hasattr(function, DW_AT_declaration))
+        return false;
+    return mangled ? strncmp(mangled, "_ZZ", 3) != 0 : !dwarf_hasattr_integrate(function, DW_AT_artificial);
 }
 
 /* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
@@ -100,7 +118,7 @@ struct holder_search {
     int line;
 };
 
-/* The function that begins last before the line. A lambda ends within another function, so it is passed over. */
+/* The function that begins last before the line.  */
 static void find_holder(struct holder_search *search, Dwarf_Die *scope) {
     Dwarf_Die entry;
     for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
@@ -108,10 +126,9 @@ static void find_holder(struct holder_search *search, Dwarf_Die *scope) {
         if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram)
             find_holder(search, &entry);
         if (tag != DW_TAG_subprogram || dwarf_decl_line(&entry, &line) != 0 || line <= search->line ||
-            (uint32_t)line > search->place->line || !is_in_source(&entry))
+            (uint32_t)line > search->place->line || !can_hold_lines(&entry))
             continue;
-        const char *name = text_of(&entry, DW_AT_name);
-        if (is_same_file(file_of(&entry), search->place->file) && (strcmp(name, "operator()") != 0 || !search->line)) {
+        if (is_same_file(file_of(&entry), search->place->file)) {
             search->holder = entry;
             search->line = line;
         }
@@ -176,6 +193,46 @@ static int take_declared_line(Dwarf_Die *function, void *context) {
     return DWARF_CB_ABORT;
 }
 
+/* The function that a symbol of C++ belongs to, which for a lambda is the one around it. NULL for any other symbol. */
+static const char *outermost_function(struct symbol_file *file, const char *symbol) {
+    size_t length = stem_length(symbol);
+    if (strncmp(symbol, "_Z", 2) != 0)
+        return NULL;
+    if (symbol[2] != 'Z')
+        return readable_name(file, symbol, length);
+    /* Such a name is _ZZ, that function, E and the rest. The function's part is the shortest that can be demangled. */
+    char *outer = strndup(symbol + strspn(symbol + 2, "Z"), length - strspn(symbol + 2, "Z"));
+    const char *name = NULL;
+    if (outer)
+        outer[0] = '_';
+    for (const char *end = outer; end && !name && (end = strchr(end + 1, 'E'));)
+        if ((name = readable_name(file, outer, (size_t)(end - outer))) && strncmp(name, "_Z", 2) == 0)
+            name = NULL;
+    free(outer);
+    return name;
+}
+
+static bool is_name_of(const char *demangled, const char *name) {
+    size_t length = plain_length(name);
+    for (const char *at = demangled; (at = memmem(at, strlen(at), name, length)); at++)
+        if ((at == demangled || strchr(": ", at[-1])) && strchr("(<[", at[length]))
+            return true;
+    return false;
+}
+
+/*
+ * The same name whichever compiler made the code. The symbol goes first, because it tells a template's instances apart,
+ * and gcc's debug information has no full name for a static function. Each compiler spells a lambda's type its own way.
+ */
+static const char *name_holder(struct symbol_file *file, Dwarf_Die *holder, const struct extent *function) {
+    const char *plain = text_of(holder, DW_AT_name), *mangled = mangled_name_of(holder);
+    const char *name = function ? outermost_function(file, function->name) : NULL;
+    if (!name || !is_name_of(name, plain))
+        name = mangled ? readable_name(file, mangled, strlen(mangled)) : NULL;
+    return name && !strstr(name, "{lambda") && !strstr(name, "$_") ? name
+                                                                   : readable_name(file, plain, plain_length(plain));
+}
+
 static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
     struct source_place place = find_function(file, address);
     struct holder_search search = {.place = &place};
@@ -187,9 +244,7 @@ static struct source_place find_statement(struct symbol_file *file, uint64_t add
         place.earlier_twins = count_earlier_twins(file, &part->unit, address, place.line);
     }
     if (search.line) {
-        const char *linked = text_of(&search.holder, DW_AT_linkage_name);
-        const char *name = linked && strncmp(linked, "_Z", 2) == 0 ? linked : text_of(&search.holder, DW_AT_name);
-        place.function = readable_name(file, name, strlen(name));
+        place.function = name_holder(file, &search.holder, function);
         place.function_line = (uint32_t)search.line;
     } else if (function) {
         place.function = readable_name(file, function->name, stem_length(function->name));

@@ -1,10 +1,15 @@
 #include "taps/openmp/loops.h"
 
+#include "taps/openmp/entry_points.h"
+
 /* OpenMP 5.2's kinds of loop, which older headers lack. */
 enum { WORK_LOOP_STATIC = 10, WORK_LOOP_DYNAMIC, WORK_LOOP_GUIDED, WORK_LOOP_OTHER };
 
 /* So that a long loop shows its chunks while it runs. */
 enum { MOST_CHUNK_REPEATS = 255 };
+
+/* In what omp_get_schedule gives. */
+#define MONOTONIC_FLAG 0x80000000U
 
 struct fetch {
     bool is_under_way, is_announced;
@@ -77,9 +82,42 @@ static const char *schedule_of(int kind) {
                                           : NULL;
 }
 
-static void begin_loop(struct probe_thread *thread, int kind, const void *return_address) {
+const char *loop_runtime_schedule(struct callee callee) {
+    static const char *const names[] = {"runtime", "runtime: static", "runtime: dynamic", "runtime: guided",
+                                        "runtime: auto"};
+    struct callee getter = callee.has_tool_interface ? CALLEE(omp_get_schedule, LLVM_VERSION, callee.function)
+                                                     : CALLEE(omp_get_schedule, "OMP_3.0", callee.function);
+    unsigned kind = 0;
+    int chunk = 0;
+    ((void (*)(unsigned *, int *))getter.function)(&kind, &chunk);
+    kind &= ~MONOTONIC_FLAG;
+    return names[kind < COUNT_OF(names) ? kind : 0];
+}
+
+static void enter_loop(struct probe_thread *thread, struct region_facts facts, bool is_scheduling, uint64_t now) {
     struct level *level = current_level();
-    const struct team *team = level->team;
+    work_end(thread, level, now);
+    level->loop = state_enter(thread, OMP_LOOP, site_name(OMP_LOOP, facts.place, facts.loop.schedule), now);
+    level->step = facts.loop.step;
+    level->chunk_repeats = 0;
+    if (level->loop && is_scheduling)
+        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], now);
+    if (level->loop && level->thread_number == 0)
+        state_count(thread, level->region ? level->region : probe_parent(level->loop), COUNT_LOOPS);
+}
+
+void loop_begin_scheduling(struct probe_thread *thread, struct region_facts facts) {
+    current_level()->awaits_loop = false;
+    enter_loop(thread, facts, true, probe_now(thread));
+}
+
+void loop_receive_end(struct probe_thread *thread) {
+    loop_await_chunk();
+    work_end_open(thread, current_level(), probe_now(thread));
+}
+
+static void begin_loop(struct probe_thread *thread, int kind, const void *return_address) {
+    const struct team *team = current_level()->team;
     bool is_announced = fetch.is_announced;
     uint64_t now = is_announced ? fetch.start : probe_now(thread);
     struct region_facts facts = {place_of_call(fetch.return_address), fetch.facts};
@@ -88,25 +126,17 @@ static void begin_loop(struct probe_thread *thread, int kind, const void *return
         facts = came_with_region ? team->facts : (struct region_facts){.place = place_of_call(return_address)};
         facts.loop.schedule = facts.loop.schedule ? facts.loop.schedule : schedule_of(kind);
     }
-    work_end(thread, level, now);
-    level->loop = state_enter(thread, OMP_LOOP, site_name(OMP_LOOP, facts.place, facts.loop.schedule), now);
-    level->step = facts.loop.step;
-    level->chunk_repeats = 0;
-    if (level->loop && is_announced)
-        state_enter(thread, OMP_SCHEDULING, omp_names.states[OMP_SCHEDULING], now);
-    if (level->loop && level->thread_number == 0)
-        state_count(thread, level->region ? level->region : probe_parent(level->loop), COUNT_LOOPS);
+    enter_loop(thread, facts, is_announced, now);
 }
 
-static void begin_single(struct probe_thread *thread, bool is_executor, const void *return_address) {
+void single_begin(struct probe_thread *thread, bool is_executor, uintptr_t place) {
     struct level *level = current_level();
     if (!is_executor && !level->in_single && !level->loop)
         return;
     uint64_t now = probe_now(thread);
     work_end(thread, level, now);
     if (is_executor)
-        level->in_single =
-            state_enter(thread, OMP_SINGLE, site_name(OMP_SINGLE, place_of_call(return_address), NULL), now) != NULL;
+        level->in_single = state_enter(thread, OMP_SINGLE, site_name(OMP_SINGLE, place, NULL), now) != NULL;
 }
 
 __attribute__((flatten)) void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -122,7 +152,7 @@ __attribute__((flatten)) void on_work(ompt_work_t kind, ompt_scope_endpoint_t en
     if (endpoint == ompt_scope_begin && is_loop)
         begin_loop(thread, (int)kind, return_address);
     else if (endpoint == ompt_scope_begin)
-        begin_single(thread, kind == ompt_work_single_executor, return_address);
+        single_begin(thread, kind == ompt_work_single_executor, place_of_call(return_address));
     else if (level->loop || level->in_single)
         work_end_open(thread, level, probe_now(thread));
 }

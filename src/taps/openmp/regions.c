@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define CHANGE(field, value) ((field) == (value) ? (void)0 : (void)((field) = (value)))
-
 STINT_THREAD_LOCAL_ struct omp_thread omp_self;
 static bool is_runtime_lost;
 
@@ -28,8 +26,7 @@ void on_thread_begin(ompt_thread_t type, ompt_data_t *data) {
 }
 
 /* The last state ends with the thread, as any block does. */
-void on_thread_end(ompt_data_t *data) {
-    (void)data;
+void regions_release_thread(void) {
     if (omp_self.level)
         return;
     for (struct level *level = omp_self.outermost.inner, *next = NULL; level; level = next) {
@@ -40,6 +37,11 @@ void on_thread_end(ompt_data_t *data) {
     omp_self.outermost.inner = NULL;
     tasks_release();
     sites_release();
+}
+
+void on_thread_end(ompt_data_t *data) {
+    (void)data;
+    regions_release_thread();
 }
 
 /* The child's tree starts empty, and the nodes that the levels know are still the parent's to write. */
@@ -58,12 +60,12 @@ static struct level *push_level(void) {
         *outer->inner = (struct level){.outer = omp_self.level};
     struct level *level = outer->inner;
     if (UNLIKELY(!level)) {
-        omp_self.has_given_up = true;
         probe_remark("memory ran short, so some OpenMP regions are missing");
         return NULL;
     }
     level->is_worker = level->is_forking = level->is_league = level->is_hidden = false;
-    level->interrupts_serial = level->is_ending = level->in_single = false;
+    level->interrupts_serial = level->is_ending = level->in_single = level->awaits_loop = false;
+    level->doacross_depth = level->unrecorded_regions = 0;
     level->region = level->loop = NULL;
     level->outer_tasks = omp_self.running_tasks;
     return omp_self.level = level;
@@ -80,7 +82,8 @@ static void describe_team(struct team *team, const struct level *level, struct r
     CHANGE(team->facts.place, facts.place);
     CHANGE(team->facts.loop.schedule, facts.loop.schedule);
     CHANGE(team->facts.loop.step, facts.loop.step);
-    CHANGE(team->is_outermost, !level->outer);
+    const struct level *outer = level->outer;
+    CHANGE(team->is_outermost, !outer || (outer->is_league && outer->team_size == 1 && !outer->outer));
 }
 
 void regions_lose_runtime(void) {
@@ -118,27 +121,37 @@ static void enter_region(struct probe_thread *thread, struct level *level, uintp
     state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], now);
 }
 
+struct level *regions_fork(struct region_facts facts, unsigned most_threads, bool is_league,
+                           const void *return_address) {
+    struct probe_thread *thread = probe_thread();
+    struct level *level = push_level();
+    if (!level)
+        return NULL;
+    level->team = &level->own_team;
+    level->is_forking = true;
+    level->is_league = is_league;
+    /* libomp wraps the body of `teams` in a region of its own. */
+    level->is_hidden = level->outer && level->outer->is_league && !level->outer->team->gnu.callee && !return_address;
+    if (thread && !level->is_hidden)
+        enter_region(thread, level, facts.place);
+    omp_self.next_region_start = 0;
+    describe_team(&level->own_team, level, facts, most_threads);
+    CHANGE(level->own_team.return_address, return_address);
+    return level;
+}
+
 void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
                        int flags, const void *return_address) {
     (void)task, (void)frame;
     struct region_facts facts = omp_self.next_region;
     omp_self.next_region = (struct region_facts){0};
-    struct probe_thread *thread = probe_thread();
-    struct level *level = omp_self.has_given_up ? NULL : push_level();
-    parallel->ptr = level ? &level->own_team : NULL;
-    if (!level)
-        return;
-    level->team = &level->own_team;
-    level->is_forking = true;
-    level->is_league = flags & ompt_parallel_league;
-    /* libomp wraps the body of `teams` in a region of its own. */
-    level->is_hidden = level->outer && level->outer->is_league && !return_address;
     facts.place = facts.place ? facts.place : place_of_call(return_address);
-    if (thread && !level->is_hidden)
-        enter_region(thread, level, facts.place);
-    omp_self.next_region_start = 0;
-    describe_team(&level->own_team, level, facts, requested);
-    CHANGE(level->own_team.return_address, return_address);
+    struct level *level =
+        omp_self.has_given_up ? NULL : regions_fork(facts, requested, flags & ompt_parallel_league, return_address);
+    omp_self.has_given_up = !level;
+    parallel->ptr = level ? &level->own_team : NULL;
+    if (level)
+        CHANGE(level->own_team.gnu.callee, NULL);
 }
 
 static void end_fork(struct probe_thread *thread, struct level *level) {
@@ -146,7 +159,7 @@ static void end_fork(struct probe_thread *thread, struct level *level) {
         return;
     state_leave(thread, OMP_OVERHEAD, probe_now(thread));
     state_count(thread, level->region, level->team_size > 1 ? COUNT_PARALLEL_REGIONS : COUNT_SERIAL_REGIONS);
-    if (level->outer && !level->outer->is_hidden)
+    if (level->outer && !level->outer->is_hidden && !level->outer->is_league)
         state_count(thread, level->region, COUNT_NESTED_REGIONS);
 }
 
@@ -162,8 +175,6 @@ static void name_worker(struct probe_thread *thread, const struct level *level) 
 
 static void join_team(struct probe_thread *thread, struct level *level) {
     const struct team *team = level->team;
-    if (level->thread_number < team->capacity)
-        CHANGE(team->end_times[level->thread_number], &omp_self.region_end);
     if (!thread || !team->name)
         return;
     uint64_t now = probe_now(thread);
@@ -188,11 +199,21 @@ static void leave_team(struct probe_thread *thread, struct level *level, uint64_
         state_enter(thread, OMP_IDLE, omp_names.states[OMP_IDLE], end);
 }
 
-static uint64_t end_for_worker(const struct probe_thread *thread) {
-    uint64_t end = LOAD(omp_self.region_end);
+static uint64_t end_for_worker(const struct probe_thread *thread, uint64_t told) {
     uint64_t start = probe_start_of(probe_current(thread));
     bool was_reset = start == probe_reset_time();
-    return (int64_t)(end - start) >= 0 || was_reset ? end : probe_now(thread);
+    return told && ((int64_t)(told - start) >= 0 || was_reset) ? told : probe_now(thread);
+}
+
+static void leave_last_barrier(struct probe_thread *thread, uint64_t end) {
+    if (state_is_current(thread, OMP_BARRIER) && (int64_t)(end - probe_start_of(probe_current(thread))) >= 0)
+        state_leave(thread, OMP_BARRIER, end);
+}
+
+static void tell_workers(const struct level *level, uint64_t end) {
+    for (uint32_t i = 1; i < level->team_size && i < level->team->capacity; i++)
+        if (level->team->end_times[i])
+            STORE(*level->team->end_times[i], end);
 }
 
 void regions_pass_last_barrier(struct probe_thread *thread) {
@@ -200,36 +221,67 @@ void regions_pass_last_barrier(struct probe_thread *thread) {
     if (!level || level->is_ending || omp_self.has_given_up)
         return;
     level->is_ending = true;
-    uint64_t end = level->is_worker ? end_for_worker(thread) : probe_now(thread);
-    for (uint32_t i = 1; !level->is_worker && i < level->team_size && i < level->team->capacity; i++)
-        if (level->team->end_times[i])
-            STORE(*level->team->end_times[i], end);
+    uint64_t end = level->is_worker ? end_for_worker(thread, LOAD(omp_self.region_end)) : probe_now(thread);
+    if (!level->is_worker)
+        tell_workers(level, end);
     tasks_end_inside(thread, NULL, end);
     work_end(thread, level, end);
-    if (state_is_current(thread, OMP_BARRIER) && (int64_t)(end - probe_start_of(probe_current(thread))) >= 0)
-        state_leave(thread, OMP_BARRIER, end);
+    leave_last_barrier(thread, end);
     if (level->is_worker)
         leave_team(thread, level, end);
     else if (level->region)
         state_enter(thread, OMP_OVERHEAD, omp_names.states[OMP_OVERHEAD], end);
 }
 
-static void begin_implicit_task(ompt_data_t *parallel, unsigned team_size, unsigned thread_number) {
+void regions_leave_as_worker(struct omp_thread *worker, struct probe_thread *thread, uint64_t end) {
+    struct level *level = worker->level;
+    if (!level)
+        return;
+    worker->level = level->outer;
+    if (!thread)
+        return;
+    end = end_for_worker(thread, end);
+    leave_last_barrier(thread, end);
+    leave_team(thread, level, end);
+}
+
+/* NULL if memory is short. */
+static struct level *push_worker_level(const struct team *team, unsigned team_size, unsigned thread_number) {
+    bool has_slot = thread_number > 0 && thread_number < team_size && thread_number < team->capacity;
+    if (has_slot)
+        CHANGE(team->end_times[thread_number], omp_self.is_unreachable ? NULL : &omp_self.region_end);
+    omp_self.is_told_of_end = has_slot && !omp_self.is_unreachable;
+    struct level *level = push_level();
+    if (level) {
+        level->is_worker = true;
+        level->team = team;
+    }
+    return level;
+}
+
+void regions_begin_part(const struct team *team, unsigned team_size, unsigned thread_number) {
     struct level *level = omp_self.level;
     bool is_primary = level && level->is_forking;
-    if (!is_primary && !(parallel && parallel->ptr && (level = push_level())))
+    if (!is_primary && !(team && (level = push_worker_level(team, team_size, thread_number)))) {
+        omp_self.has_given_up |= team && !team->gnu.callee;
         return;
+    }
     level->is_forking = false;
     level->team_size = team_size;
     level->thread_number = thread_number;
+    level->awaits_loop = level->team->gnu.callee && level->team->facts.loop.schedule;
     struct probe_thread *thread = probe_thread();
-    if (!is_primary) {
-        level->is_worker = true;
-        level->team = parallel->ptr;
+    if (!is_primary)
         join_team(thread, level);
-    } else if (thread) {
+    else if (thread)
         end_fork(thread, level);
-    }
+}
+
+/* In `teams`, each team's primary thread has the number 0. */
+void regions_count_for_team(struct probe_thread *thread, enum count count) {
+    const struct level *level = current_level();
+    if ((level->is_hidden ? level->outer : level)->thread_number == 0)
+        regions_count(thread, count);
 }
 
 void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, unsigned team_size,
@@ -238,7 +290,7 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
     if (endpoint == ompt_scope_begin) {
         task->ptr = NULL;
         if (!omp_self.has_given_up)
-            begin_implicit_task(parallel, team_size, thread_number);
+            regions_begin_part(parallel ? parallel->ptr : NULL, team_size, thread_number);
         if (omp_self.level && flags & ompt_task_initial)
             omp_self.level->is_league = true;
     } else if (level && !omp_self.has_given_up) {
@@ -250,6 +302,28 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
         if (level->is_worker)
             omp_self.level = level->outer;
     }
+}
+
+static void leave_region(struct probe_thread *thread, const struct level *level, uint64_t now) {
+    if (level->region)
+        state_leave(thread, OMP_PARALLEL, now);
+    if (level->interrupts_serial)
+        omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], now) != NULL;
+}
+
+void regions_join_at_once(void) {
+    struct level *level = omp_self.level;
+    struct probe_thread *thread = probe_thread();
+    /* Workers wait to be told, and 0 would say nothing. */
+    uint64_t now = thread ? probe_now(thread) : 1;
+    tell_workers(level, now);
+    omp_self.level = level->outer;
+    if (!thread)
+        return;
+    work_end(thread, level, now);
+    if (level->region)
+        leave_last_barrier(thread, now);
+    leave_region(thread, level, now);
 }
 
 void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *return_address) {
@@ -264,8 +338,5 @@ void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const 
     uint64_t now = probe_now(thread);
     if (level->region && state_is_current(thread, OMP_OVERHEAD))
         state_leave(thread, OMP_OVERHEAD, now);
-    if (level->region)
-        state_leave(thread, OMP_PARALLEL, now);
-    if (level->interrupts_serial)
-        omp_self.has_serial = state_enter(thread, OMP_SERIAL, omp_names.states[OMP_SERIAL], now) != NULL;
+    leave_region(thread, level, now);
 }

@@ -1,18 +1,12 @@
-/* Which OpenMP runtimes the process has, and what follows from putting LLVM's in front of another. */
+/* The OpenMP runtimes that the process has, and the start of recording once one is in use. */
 #ifndef STINT_OPENMP_RUNTIME_H
 #define STINT_OPENMP_RUNTIME_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The one that the command preloads. */
-#define OPENMP_RUNTIME "libomp.so.5"
-
-/* Whether the program or one of its libraries was linked with a runtime; a preloaded one does not count. */
-bool runtime_is_needed(void);
-
-/* Before the program starts. Where LLVM's runtime cannot stand in for gcc's, it starts again without this module. */
-void runtime_check_swap(char **arguments);
+/* Any thread may call it, any number of times. False if nothing can be recorded. */
+bool runtime_start_recording(void);
 
 /* `address` lies in the runtime that has started the tool. */
 void runtime_identify(uintptr_t address);

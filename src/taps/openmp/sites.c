@@ -7,9 +7,13 @@
 enum { FIRST_SITE_SLOTS = 64 };
 
 struct site {
-    uint64_t key; /* the place and the state */
-    const char *remark;
-    const struct probe_name *name; /* NULL in a free slot */
+    uint64_t key;    /* the place and the state; or the caller */
+    const void *tag; /* the remark; or the entry point */
+    union {
+        const struct probe_name *name;
+        void *callee;
+    };
+    bool is_used, has_tool_interface;
 };
 
 struct site_table {
@@ -21,10 +25,10 @@ struct site_table {
 static STINT_THREAD_LOCAL_ struct site_table sites;
 static uint64_t current_generation = 1;
 
-static inline struct site *slot_for(const struct site_table *table, uint64_t key, const char *remark) {
+static inline struct site *slot_for(const struct site_table *table, uint64_t key, const void *tag) {
     for (size_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;; at++) {
         struct site *site = &table->slots[at & table->mask];
-        if ((site->key == key && site->remark == remark) || !site->name)
+        if ((site->key == key && site->tag == tag) || !site->is_used)
             return site;
     }
 }
@@ -49,28 +53,49 @@ static bool make_room(void) {
     if (!larger.slots)
         return false;
     for (size_t i = 0; sites.slots && i <= sites.mask; i++)
-        if (sites.slots[i].name)
-            *slot_for(&larger, sites.slots[i].key, sites.slots[i].remark) = sites.slots[i];
+        if (sites.slots[i].is_used)
+            *slot_for(&larger, sites.slots[i].key, sites.slots[i].tag) = sites.slots[i];
     free(sites.slots);
     sites = larger;
     return true;
 }
 
-__attribute__((noinline)) static const struct probe_name *add_site(struct site site, enum state state,
-                                                                   uintptr_t place) {
+static void keep(struct site site) {
     int saved_errno = errno;
-    site.name = state_make_name(state, place && !runtime_holds(place) ? place : 0, site.remark);
-    if (site.name && make_room()) {
-        *slot_for(&sites, site.key, site.remark) = site;
+    site.is_used = true;
+    if (make_room()) {
+        *slot_for(&sites, site.key, site.tag) = site;
         sites.count++;
     }
     errno = saved_errno;
-    return site.name;
+}
+
+static inline const struct site *recall(uint64_t key, const void *tag) {
+    const struct site *site = sites.generation == LOAD(current_generation) ? slot_for(&sites, key, tag) : NULL;
+    return site && site->is_used ? site : NULL;
+}
+
+__attribute__((noinline)) static const struct probe_name *add_name(uint64_t key, enum state state, uintptr_t place,
+                                                                   const char *remark) {
+    const struct probe_name *name = state_make_name(state, place && !runtime_holds(place) ? place : 0, remark);
+    if (name)
+        keep((struct site){key, remark, .name = name});
+    return name;
 }
 
 const struct probe_name *site_name(enum state state, uintptr_t place, const char *remark) {
     uint64_t key = (uint64_t)place * OMP_STATE_COUNT + state;
-    const struct probe_name *name =
-        sites.generation == LOAD(current_generation) ? slot_for(&sites, key, remark)->name : NULL;
-    return UNLIKELY(!name) ? add_site((struct site){.key = key, .remark = remark}, state, place) : name;
+    const struct site *site = recall(key, remark);
+    return UNLIKELY(!site) ? add_name(key, state, place, remark) : site->name;
+}
+
+bool site_recall_callee(const struct entry_point *entry, uintptr_t caller, struct callee *callee) {
+    const struct site *site = recall(caller, entry);
+    if (site)
+        *callee = (struct callee){site->callee, site->has_tool_interface};
+    return site != NULL;
+}
+
+void site_keep_callee(const struct entry_point *entry, uintptr_t caller, struct callee callee) {
+    keep((struct site){caller, entry, .callee = callee.function, .has_tool_interface = callee.has_tool_interface});
 }

@@ -1,4 +1,4 @@
-/* The name of a state at a place in the program, remembered by each thread. */
+/* What each thread remembers of places in the program: the name of a state there, and where a call from there goes. */
 #ifndef STINT_OPENMP_SITES_H
 #define STINT_OPENMP_SITES_H
 
@@ -11,6 +11,18 @@ static inline uintptr_t place_of_call(const void *return_address) {
 
 /* `remark` is NULL or a literal. A place in the runtime counts as unknown. NULL when the arena is full. */
 const struct probe_name *site_name(enum state state, uintptr_t place, const char *remark);
+
+struct entry_point;
+
+/* The runtime's own function behind an entry point. */
+struct callee {
+    void *function;
+    bool has_tool_interface; /* the runtime reports the states itself */
+};
+
+/* False if none was kept. */
+bool site_recall_callee(const struct entry_point *entry, uintptr_t caller, struct callee *callee);
+void site_keep_callee(const struct entry_point *entry, uintptr_t caller, struct callee callee);
 
 /* For a thread that ends. */
 void sites_release(void);

@@ -33,7 +33,9 @@
     X(COUNT_LOOPS, "omp_loops", "loop", ROLE_NONE)                                  \
     X(COUNT_BARRIERS, "omp_barriers", "barrier", ROLE_NONE)                         \
     X(COUNT_CRITICALS, "omp_criticals", "critical", ROLE_NONE)                      \
-    X(COUNT_TASKS, "omp_tasks", "task", ROLE_NONE)
+    X(COUNT_REDUCTIONS, "omp_reductions", "reduction", ROLE_NONE)                   \
+    X(COUNT_TASKS, "omp_tasks", "task", ROLE_NONE)                                  \
+    X(COUNT_STOLEN_TASKS, "omp_stolen_tasks", "stolen task", ROLE_NONE)
 
 #define OMP_CONSTANT(constant, ...) constant,
 enum state { OMP_STATES(OMP_CONSTANT) OMP_STATE_COUNT };

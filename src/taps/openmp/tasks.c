@@ -5,11 +5,12 @@
 #include "taps/openmp/tasks.h"
 
 #include "base/memory.h"
+#include "taps/openmp/waits.h"
 
 #include <stdlib.h>
 
 struct running_task {
-    const ompt_data_t *task, *prior;
+    const void *task, *prior;
     struct probe_zone *zone; /* NULL if it is not recorded */
     const struct probe_name *prior_next_name;
     struct probe_suspension interrupted; /* the zones of the task that it started in */
@@ -20,12 +21,28 @@ static STINT_THREAD_LOCAL_ struct {
     probe_suspended_zones suspended;
     const struct probe_name
         *next_name; /* the runtime itself makes the parts of a taskloop, also from within those parts */
+    uint16_t maker; /* the thread's number in origins; 0 until it has one */
 } tasks;
 
 static bool tasks_are_announced;
 
-/* In the data of an explicit task whose name found no room. Other tasks have NULL. */
-static char nameless;
+/* libomp keeps one word for the tool in each task. The addresses of names fit below these bits, as mmap gives them. */
+enum { MAKER_SHIFT = 48 };
+#define NAME_BITS ((UINT64_C(1) << MAKER_SHIFT) - 1)
+/* Added to the origin of an untied task, which may go on elsewhere without counting as stolen again. */
+#define HAS_BEGUN UINT64_C(1)
+
+uint64_t task_origin(const struct probe_name *name) {
+    static uint16_t makers;
+    while (UNLIKELY(!tasks.maker))
+        tasks.maker = __atomic_add_fetch(&makers, 1, __ATOMIC_RELAXED);
+    return (uint64_t)tasks.maker << MAKER_SHIFT | (uintptr_t)name;
+}
+
+static const struct probe_name *name_in(uint64_t origin) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it shares its word
+    return (const struct probe_name *)(uintptr_t)(origin & NAME_BITS & ~HAS_BEGUN);
+}
 
 void tasks_announce(uintptr_t place) {
     if (!probe_thread())
@@ -45,20 +62,18 @@ void tasks_release(void) {
 void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags, int has_dependences,
                     const void *return_address) {
     (void)parent, (void)frame, (void)has_dependences;
-    task->ptr = NULL;
+    task->value = 0;
     struct probe_thread *thread = probe_thread();
     if (!thread)
         return;
     uintptr_t place = place_of_call(return_address);
     if (flags & ompt_task_taskwait) {
-        state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place, NULL), probe_now(thread));
+        taskwait_begin(thread, place, NULL, probe_now(thread));
         return;
     }
     const struct probe_name *name = LOAD(tasks_are_announced) ? tasks.next_name : site_name(OMP_TASK, place, NULL);
-    task->ptr = name ? (void *)name : &nameless;
-    struct probe_zone *region = current_level()->region;
-    if (!probe_is_paused(thread))
-        state_count(thread, region ? region : probe_current(thread), COUNT_TASKS);
+    task->value = task_origin(name);
+    regions_count(thread, COUNT_TASKS);
 }
 
 /* NULL if the thread runs no explicit task in its current region. */
@@ -67,19 +82,23 @@ static struct running_task *innermost_task(void) {
     return count > current_level()->outer_tasks ? &tasks.running.items[count - 1] : NULL;
 }
 
-static void begin_task(struct probe_thread *thread, const ompt_data_t *task, const ompt_data_t *prior, uint64_t now) {
+static bool begin_task(struct probe_thread *thread, const void *task, const void *prior, uint64_t origin,
+                       uint64_t now) {
     if (!ARRAY_RESERVE(&tasks.running, omp_self.running_tasks + 1) || !tasks.running.items) {
         probe_count_drop();
-        return;
+        return false;
     }
+    if (origin >> MAKER_SHIFT != tasks.maker && !(origin & HAS_BEGUN))
+        regions_count(thread, COUNT_STOLEN_TASKS);
     const struct running_task *outer = innermost_task();
-    const struct probe_name *name = task->ptr == &nameless ? NULL : task->ptr;
+    const struct probe_name *name = name_in(origin);
     struct running_task *running = &tasks.running.items[omp_self.running_tasks++];
     *running = (struct running_task){.task = task, .prior = prior, .prior_next_name = tasks.next_name};
     if (outer && outer->zone)
         running->interrupted = probe_suspend(thread, &tasks.suspended, outer->zone, now);
     running->zone = state_enter(thread, OMP_TASK, name, now);
     tasks.next_name = name;
+    return true;
 }
 
 static void end_task(struct probe_thread *thread, uint64_t now) {
@@ -90,13 +109,25 @@ static void end_task(struct probe_thread *thread, uint64_t now) {
     tasks.next_name = ended->prior_next_name;
 }
 
+bool task_begin(struct probe_thread *thread, const void *task, uint64_t origin) {
+    return begin_task(thread, task, NULL, origin, probe_now(thread));
+}
+
+/* In the child of a fork, the task is forgotten. */
+void task_end(const void *task) {
+    struct probe_thread *thread = probe_thread();
+    const struct running_task *running = innermost_task();
+    if (thread && running && running->task == task)
+        end_task(thread, probe_now(thread));
+}
+
 void tasks_end_inside_slowly(struct probe_thread *thread, const ompt_data_t *task, uint64_t now) {
     if (!tasks.running.items)
         return;
     size_t kept = omp_self.running_tasks, outer = current_level()->outer_tasks;
     while (kept > outer && tasks.running.items[kept - 1].task != task)
         kept--;
-    bool is_elsewhere = kept == outer && task && task->ptr;
+    bool is_elsewhere = kept == outer && task && task->value;
     while (!is_elsewhere && omp_self.running_tasks > kept)
         end_task(thread, now);
 }
@@ -109,14 +140,15 @@ void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t
     const struct running_task *running = innermost_task();
     bool prior_runs = running && running->task == prior;
     /* An untied task that pauses switches back to the one that started it. */
-    bool begins = (status == ompt_task_switch || status == ompt_task_yield) && next && next->ptr &&
+    bool begins = (status == ompt_task_switch || status == ompt_task_yield) && next && next->value &&
                   !(prior_runs && running->prior == next);
     if (status == ompt_taskwait_complete) {
         state_leave(thread, OMP_TASKWAIT, now);
     } else if (begins) {
         if (!prior_runs)
             tasks_end_inside(thread, prior, now);
-        begin_task(thread, next, prior, now);
+        begin_task(thread, next, prior, next->value, now);
+        next->value |= HAS_BEGUN;
     } else if (prior_runs) {
         end_task(thread, now);
     }

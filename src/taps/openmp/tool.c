@@ -1,40 +1,8 @@
-/* The module's start: in the loader, and as a tool of the runtime. */
-#include "os/loader/modules.h"
-#include "taps/openmp/interpose.h"
+/* The module as a tool of LLVM's runtime. */
+#include "taps/openmp/loops.h"
 #include "taps/openmp/runtime.h"
 #include "taps/openmp/tasks.h"
 #include "taps/openmp/waits.h"
-
-#include <pthread.h>
-#include <stdlib.h>
-
-static bool start(void) {
-    static bool started;
-    if (!probe_thread())
-        return false;
-    if (!started) {
-        states_make_names();
-        pthread_atfork(NULL, NULL, regions_forget_parent);
-        probe_announce("openmp");
-    }
-    return started = true;
-}
-
-static bool is_preloaded(void) {
-    const char *list = getenv("LD_PRELOAD");
-    return list && strstr(list, module_self().name);
-}
-
-/* The runtime starts only at the first construct, but the serial time before that counts too. glibc passes `arguments`.
- */
-__attribute__((constructor)) static void begin_early(int count, char **arguments) {
-    (void)count;
-    if (!runtime_is_needed())
-        return;
-    runtime_check_swap(arguments);
-    if (start())
-        regions_begin_serial(probe_thread());
-}
 
 static int register_callbacks(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *data) {
     (void)initial_device, (void)data;
@@ -74,17 +42,8 @@ static void finalize(ompt_data_t *data) {
 TAP_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
     (void)version;
     static ompt_start_tool_result_t tool = {register_callbacks, finalize, {0}};
-    if (!start())
+    if (!runtime_start_recording())
         return NULL;
     runtime_identify((uintptr_t)runtime);
-    if (!is_preloaded())
-        probe_remark("Scheduling and iterations are not measured, since the runtime is not in the loader's path; "
-                     "name it in LD_PRELOAD to have them.");
     return &tool;
-}
-
-TAP_EXPORT int dlclose(void *library) {
-    int status = NEXT(dlclose)(library);
-    sites_forget();
-    return status;
 }

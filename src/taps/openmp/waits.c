@@ -17,18 +17,49 @@ static bool closes_region(const struct level *level, ompt_sync_region_t kind, co
     return kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams;
 }
 
-static void begin_barrier(struct probe_thread *thread, ompt_sync_region_t kind, const void *return_address) {
-    uint64_t now = probe_now(thread);
-    struct level *level = current_level();
-    work_end(thread, level, now);
-    bool is_last = closes_region(level, kind, return_address);
-    if (is_last && !level->region)
-        return;
-    const struct probe_name *name = is_last ? site_name(OMP_BARRIER, 0, "end of region")
-                                            : site_name(OMP_BARRIER, place_of_call(return_address), NULL);
+static void enter_barrier(struct probe_thread *thread, const struct probe_name *name, uint64_t now) {
+    const struct level *level = current_level();
     struct probe_zone *barrier = state_enter(thread, OMP_BARRIER, name, now);
     if (barrier && level->thread_number == 0)
         state_count(thread, level->region ? level->region : probe_parent(barrier), COUNT_BARRIERS);
+}
+
+void barrier_begin(struct probe_thread *thread, uintptr_t place, uint64_t now) {
+    work_end(thread, current_level(), now);
+    enter_barrier(thread, site_name(OMP_BARRIER, place, NULL), now);
+}
+
+void barrier_begin_last(struct probe_thread *thread, uint64_t now) {
+    work_end(thread, current_level(), now);
+    if (current_level()->region)
+        enter_barrier(thread, site_name(OMP_BARRIER, 0, "end of region"), now);
+}
+
+void taskwait_begin(struct probe_thread *thread, uintptr_t place, const char *remark, uint64_t now) {
+    state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place, remark), now);
+}
+
+void possible_wait_begin(struct probe_thread *thread, struct possible_wait *wait, enum state state, uintptr_t place) {
+    *wait = (struct possible_wait){state, place, probe_now(thread), false};
+    omp_self.possible_wait = wait;
+}
+
+void possible_wait_confirm(struct probe_thread *thread) {
+    struct possible_wait *wait = omp_self.possible_wait;
+    omp_self.possible_wait = NULL;
+    wait->is_confirmed = true;
+    if (wait->state == OMP_BARRIER)
+        barrier_begin(thread, wait->place, wait->start);
+    else
+        taskwait_begin(thread, wait->place, NULL, wait->start);
+}
+
+void possible_wait_end(const struct possible_wait *wait, bool has_waited) {
+    if (has_waited && omp_self.possible_wait && probe_thread())
+        possible_wait_confirm(probe_thread());
+    omp_self.possible_wait = NULL;
+    if (wait->is_confirmed)
+        wait_end(wait->state);
 }
 
 void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -39,10 +70,11 @@ void on_sync_region_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
     bool is_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
     if (endpoint == ompt_scope_begin && is_for_tasks) {
         const char *remark = kind == ompt_sync_region_taskgroup ? "taskgroup" : NULL;
-        state_enter(thread, OMP_TASKWAIT, site_name(OMP_TASKWAIT, place_of_call(return_address), remark),
-                    probe_now(thread));
+        taskwait_begin(thread, place_of_call(return_address), remark, probe_now(thread));
+    } else if (endpoint == ompt_scope_begin && closes_region(current_level(), kind, return_address)) {
+        barrier_begin_last(thread, probe_now(thread));
     } else if (endpoint == ompt_scope_begin) {
-        begin_barrier(thread, kind, return_address);
+        barrier_begin(thread, place_of_call(return_address), probe_now(thread));
     } else if (!parallel && !is_for_tasks) {
         regions_pass_last_barrier(thread);
     } else {
@@ -60,21 +92,15 @@ static bool is_test(ompt_mutex_t kind) {
  * The wait for a lock is recorded only once it is over, because it may never end with an event: a thread may hold a
  * nested lock already, and older runtimes report a test, which may fail, as a wait.
  */
-void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t mutex,
-                      const void *return_address) {
-    (void)hint, (void)implementation, (void)mutex;
-    struct probe_thread *thread = is_test(kind) ? NULL : probe_thread();
-    if (!thread)
-        return;
+void mutex_request(struct probe_thread *thread, ompt_mutex_t kind, uintptr_t place) {
     request.start = probe_now(thread);
-    request.place = place_of_call(return_address);
+    request.place = place;
     if (kind == ompt_mutex_critical)
         state_enter(thread, OMP_CRITICAL_WAIT, site_name(OMP_CRITICAL_WAIT, request.place, NULL), request.start);
 }
 
-void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
-    (void)mutex, (void)return_address;
-    struct probe_thread *thread = is_test(kind) ? NULL : probe_thread();
+void mutex_acquire(ompt_mutex_t kind) {
+    struct probe_thread *thread = probe_thread();
     if (!thread)
         return;
     uint64_t now = probe_now(thread);
@@ -92,11 +118,24 @@ void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *retu
         state_leave(thread, OMP_LOCK_WAIT, now);
 }
 
+void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t mutex,
+                      const void *return_address) {
+    (void)hint, (void)implementation, (void)mutex;
+    struct probe_thread *thread = is_test(kind) ? NULL : probe_thread();
+    if (thread)
+        mutex_request(thread, kind, place_of_call(return_address));
+}
+
+void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
+    (void)mutex, (void)return_address;
+    if (!is_test(kind))
+        mutex_acquire(kind);
+}
+
 void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t mutex, const void *return_address) {
     (void)mutex, (void)return_address;
-    struct probe_thread *thread = kind == ompt_mutex_critical ? probe_thread() : NULL;
-    if (thread)
-        state_leave(thread, OMP_CRITICAL, probe_now(thread));
+    if (kind == ompt_mutex_critical)
+        wait_end(OMP_CRITICAL);
 }
 
 void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *return_address) {

@@ -154,6 +154,74 @@ static void tasks(void) {
     }
 }
 
+/* The maker of three tasks takes none until all have run. It runs a fourth itself. */
+static void stolen(void) {
+    int done = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp master
+    {
+        for (int i = 0; i < 3; i++) {
+#pragma omp task untied
+            {
+#pragma omp taskyield
+                __atomic_add_fetch(&done, 1, __ATOMIC_RELEASE);
+            }
+        }
+        while (__atomic_load_n(&done, __ATOMIC_ACQUIRE) < 3)
+            sleep_ms(1);
+#pragma omp task if (0)
+        sink = 1;
+    }
+}
+
+/* The primary thread waits for a task that the other has begun. */
+static void dependence(void) {
+    int has_begun = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp master
+    {
+#pragma omp task depend(out : hundred)
+        {
+            __atomic_store_n(&has_begun, 1, __ATOMIC_RELEASE);
+            sleep_ms(50);
+        }
+        while (!__atomic_load_n(&has_begun, __ATOMIC_ACQUIRE))
+            sleep_ms(1);
+#pragma omp task depend(in : hundred) if (0)
+        sink = 1;
+    }
+}
+
+static void reductions(void) {
+    int sum = 0;
+    for (int threads = 1; threads <= 6; threads++) {
+#pragma omp parallel for reduction(+ : sum) num_threads(threads)
+        for (int i = 0; i < hundred; i++)
+            sum += i;
+    }
+#pragma omp taskgroup task_reduction(+ : sum)
+#pragma omp task in_reduction(+ : sum)
+    sum++;
+    sink = sum;
+}
+
+static void in_order(void) {
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for ordered schedule(static, 1)
+        for (int i = 0; i < 6; i++) {
+#pragma omp ordered
+            sink = i;
+        }
+#pragma omp for ordered(1) schedule(dynamic)
+        for (int i = 0; i < 5; i++) {
+#pragma omp ordered depend(sink : i - 1)
+            sink = i;
+#pragma omp ordered depend(source)
+        }
+    }
+}
+
 static void regions(void) {
     omp_set_max_active_levels(2);
     for (int i = 0; i < hundred / 20; i++) {
@@ -173,8 +241,10 @@ static void regions(void) {
     sink = 4;
 }
 
+/* libgomp's workers do not survive a fork, so they are let go first. */
 static void forks(void) {
     twins();
+    omp_pause_resource_all(omp_pause_soft);
     if (fork() == 0) {
         twins();
         exit(0);
@@ -231,9 +301,10 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(imbalance), SCENE(schedules),   SCENE(twins),     SCENE(exclusion), SCENE(recursion),
-                  SCENE(tasks),     SCENE(regions),     SCENE(forks),     SCENE(crash),     SCENE(processors),
-                  SCENE(nothing),   SCENE(late_thread), SCENE(shut_down), SCENE(cancelled)};
+    } scenes[] = {SCENE(imbalance),  SCENE(schedules),   SCENE(twins),     SCENE(exclusion), SCENE(recursion),
+                  SCENE(tasks),      SCENE(regions),     SCENE(forks),     SCENE(crash),     SCENE(processors),
+                  SCENE(nothing),    SCENE(late_thread), SCENE(shut_down), SCENE(cancelled), SCENE(stolen),
+                  SCENE(dependence), SCENE(reductions),  SCENE(in_order)};
     for (int argument = 1; argument < argc; argument++)
         for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
             if (strcmp(argv[argument], scenes[i].name) == 0)

@@ -12,7 +12,11 @@ contains
   subroutine relax(n)
     integer, intent(in) :: n
     integer :: i, status, total
+    integer(omp_lock_kind) :: lock
+    integer(omp_nest_lock_kind) :: nested
     total = 0
+    call omp_init_lock(lock)
+    call omp_init_nest_lock(nested)
     !$omp parallel private(status)
     !$omp do schedule(dynamic, 4)
     do i = 1, n
@@ -21,6 +25,10 @@ contains
     !$omp critical
     total = total + 1
     !$omp end critical
+    call omp_set_lock(lock)
+    call omp_set_nest_lock(nested)
+    call omp_unset_nest_lock(nested)
+    call omp_unset_lock(lock)
     !$omp end parallel
     print '(i0)', total
   end subroutine
