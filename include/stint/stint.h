@@ -144,7 +144,8 @@ struct stint_scope {
     struct stint_node *node, *resume;
 };
 
-enum { STINT_OFF_ = 1 };
+enum { STINT_OFF_ = 1 };        /* in a thread's `state` */
+enum { STINT_FIRST_PASS_ = 1 }; /* in a node's `attention` */
 
 /* Only glibc keeps room for the cheapest kind of thread-local variable in a library that dlopen loads. */
 #ifdef __GLIBC__
@@ -268,7 +269,9 @@ STINT_INLINE_ struct stint_scope stint_enter_hot_(struct stint_site *site, const
 }
 
 STINT_INLINE_ void stint_leave_hot_(struct stint_scope *scope) {
-    if (__builtin_expect(scope->resume && stint_thread_v1->current == scope->node, 1))
+    if (__builtin_expect(scope->resume && stint_thread_v1->current == scope->node &&
+                             !(scope->node->attention & STINT_FIRST_PASS_),
+                         1))
         STINT_STORE_(stint_thread_v1->current, scope->resume);
     else if (scope->node)
         stint_leave_hot_v1(scope->node);

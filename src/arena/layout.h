@@ -82,12 +82,12 @@ struct name {
 
 /* Why a zone's end cannot take the fast path. */
 enum {
-    ATTEND_FIRST = 1,   /* the open call is a first pass */
-    ATTEND_SKIP = 2,    /* STINT_SKIP leaves it out */
-    ATTEND_IGNORED = 4, /* the next end is that of a zone that was not recorded */
-    ATTEND_EMPTY = 8,   /* it has no duration parked */
-    ATTEND_KIND = 16,   /* it is not a plain zone */
-    ATTEND_TAP = 32,    /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` or a `scope` */
+    ATTEND_FIRST = STINT_FIRST_PASS_, /* the open call is a first pass */
+    ATTEND_SKIP = 2,                  /* STINT_SKIP leaves it out */
+    ATTEND_IGNORED = 4,               /* the next end is that of a zone that was not recorded */
+    ATTEND_EMPTY = 8,                 /* it has no duration parked */
+    ATTEND_KIND = 16,                 /* it is not a plain zone */
+    ATTEND_TAP = 32,                  /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` or a `scope` */
 };
 
 /* The frame of a hot zone, whose inline code does not keep one. */
@@ -203,9 +203,48 @@ struct zone {
     const struct node *stray; /* a zone that took an end which was made in this one's frame */
     arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
-    uint64_t recent_ticks;    /* of a hot zone: a running mean of its timed calls */
-    uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to them */
-    uint64_t overhead_sample; /* of a hot zone: the same for the open call */
+    uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to its timed calls */
+    uint64_t slow_ticks;      /* what the recorder's rare work took inside it */
+    arena_offset cost;        /* a struct call_cost; 0 if unknown */
+};
+
+/* What so many empty calls take, in ticks, as a mean of all measurements. See record/calibration.h. */
+enum { COST_CALLS = 48 };
+
+struct call_cost {
+    int64_t measurements;
+    int64_t timed, inside;     /* `inside` is the part that is in their own durations */
+    int64_t screened, untimed; /* of a hot zone's other calls */
+};
+
+/* A hot zone's gaps whose lengths have the same power of two. See record/gaps.h. */
+enum { GAP_CLASSES = 30, GAP_CLASS_SHIFT = 8 };
+
+struct gap_class {
+    uint64_t unseen_ticks, unseen; /* of those that came while no call was screened */
+    uint32_t inside, outside;      /* how many of the others were a long call, and how many were not */
+    uint64_t beside_ticks; /* of long calls in the same stretches as the latter, as the first after a pause may be */
+};
+
+/* For `head.due`, where 0 makes the next call a timed one for certain. */
+enum { DUE_SCREENING = 1 };
+
+struct hot_zone {
+    struct zone zone;
+    int64_t next_sample;      /* the next call that is timed by chance */
+    uint64_t recent_ticks;    /* a running mean of its timed calls */
+    uint64_t overhead_sample; /* what the clock added to a recent call */
+    uint64_t screened_calls;
+    int64_t latest_first; /* the latest call in which stint_first came */
+    uint64_t first_lead;  /* how far into a timed call it last came, plus 1; 0 if unknown */
+    /* A stretch is the calls between two that are timed. */
+    uint64_t stretch_start, elsewhere[2], located_ticks;
+    uint64_t untimed_ticks; /* what its untimed calls are known to have lasted, by the zones inside them */
+    uint64_t long_ticks;    /* of its screened calls that were long */
+    int64_t stretch_tally, located_call, spell_end;
+    const struct gap_class *spell_class;
+    float period;      /* the usual ticks from one call to the next */
+    arena_offset gaps; /* GAP_CLASSES of them, or 0 */
 };
 
 /* Follows the counters that change during a phase, or between two marks. */
@@ -243,8 +282,12 @@ struct value {
 };
 
 static inline size_t node_size(uint32_t kind) {
+    /* With an even number of cache lines, zones that follow each other would meet in a few of the cache's sets. */
     if (kind_is_zone(kind))
-        return kind == KIND_PHASE ? sizeof(struct phase) : sizeof(struct zone);
+        return (kind == KIND_PHASE ? sizeof(struct phase)
+                : kind == KIND_HOT ? sizeof(struct hot_zone)
+                                   : sizeof(struct zone)) |
+               RECORD_ALIGNMENT;
     if (kind == KIND_VALUE)
         return sizeof(struct value);
     return kind == KIND_COUNTER   ? sizeof(struct counter)
@@ -293,6 +336,8 @@ struct thread {
     struct thread *next_free;
     struct counter *idle_counters;
     uint64_t random;
+    uint64_t screened_calls, located_at, located_ticks, gap_ticks; /* see record/gaps.c */
+    uint64_t slow_paths, overhead;                                 /* see record/calibration.c */
     uint32_t exit_rounds;
     arena_offset root_offset, ring_offset, name, next;
     arena_offset system_name; /* the kernel's, unless that is just the program's; `name` goes before it */

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* Half the width of a 95% interval, in standard deviations. */
+#define NORMAL_95 1.959963984540054
+
 struct moments {
     uint64_t count;
     struct wide sum, squares;

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NORMAL_95 1.959963984540054
-
 bool row_is_counter(const struct row *row) {
     return row->measures->distribution.flags & TOTALS_ONLY;
 }

@@ -12,4 +12,7 @@ void hot_close(struct thread *thread, const struct node *node);
 /* Records the open call, if it was timed, and draws the next one to time. */
 void hot_finish(struct thread *thread, struct zone *zone, uint64_t ticks);
 
+/* For stint_first, in a call that has not been marked yet. */
+void hot_mark_first(struct thread *thread, struct hot_zone *hot);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "os/stack.h"
 #include "profile/profile.h"
+#include "record/calibration.h"
 #include "record/checks.h"
 #include "record/fibers.h"
 #include "record/hot.h"
@@ -121,7 +122,11 @@ static struct node *make_zone(struct thread *thread, const struct name *name, st
         STORE(thread->too_deep, thread->too_deep + 1);
         return NULL;
     }
+    /* A tap's state is dated back, so this time is not its parent's. */
+    uint64_t start = name->address ? 0 : overhead_begin(thread);
     struct node *node = node_child(thread, parent, name);
+    if (start)
+        overhead_end(thread, start);
     if (node) {
         node->origin = origin;
         STORE(node->repeats, recorder_offset(twin));

@@ -1,6 +1,7 @@
 #include "record/phases.h"
 
 #include "os/resident.h"
+#include "record/calibration.h"
 #include "record/counters.h"
 #include "record/fibers.h"
 #include "record/log.h"
@@ -94,6 +95,8 @@ static double phase_cpu_ns(const struct thread *thread, const struct phase *phas
 
 void phase_finish(struct thread *thread, struct phase *phase, uint64_t ticks) {
     record_process_figures(thread, &phase->zone, &phase->watch, ticks, phase_cpu_ns(thread, phase, ticks));
+    overhead_add(thread, phase->zone.node.parent,
+                 phase->lead_ticks + overhead_begin(thread) - phase->zone.start - ticks);
 }
 
 uint64_t phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks) {

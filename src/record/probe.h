@@ -102,6 +102,20 @@ FAST_PATH bool probe_is_skipped(const struct probe_zone *zone);
 /* The name of a zone of the user's inside `zone` that still waits for its stint_end, or NULL. */
 const char *probe_unended_zone(const struct probe_thread *thread, const struct probe_zone *zone);
 
+/* ---- Overhead: what the tap adds to its zones, which views then leave out of self times ---- */
+
+/* Start with `repeat`, which records so many empty calls of a name, by the same code as the program's calls. */
+typedef struct calibration probe_calibration;
+
+/* For the tap's slow paths, outside the call's own time. It may run `repeat`, on another record than the thread's. */
+FAST_PATH void probe_calibrate(struct probe_thread *thread, const struct probe_name *name,
+                               probe_calibration *calibration);
+/* Declares that the zone's calls cost that much. */
+FAST_PATH void probe_set_cost(struct probe_zone *zone, const probe_calibration *calibration);
+/* Around rare work, such as naming a function. */
+FAST_PATH uint64_t probe_begin_overhead(const struct probe_thread *thread);
+FAST_PATH void probe_end_overhead(struct probe_thread *thread, uint64_t start);
+
 /* ---- Numbers. Each belongs to a zone of the calling thread, and does nothing if that is NULL. ---- */
 
 FAST_PATH void probe_count(struct probe_thread *thread, struct probe_zone *zone, const struct probe_name *counter,

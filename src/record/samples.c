@@ -64,12 +64,21 @@ static void clear_words(void *start, size_t size) {
         STORE(*word, 0);
 }
 
+static void hot_zone_clear(struct hot_zone *hot) {
+    STORE(hot->screened_calls, 0);
+    STORE(hot->untimed_ticks, 0);
+    hot->spell_end = 0;
+    if (hot->gaps)
+        clear_words(recorder_at(hot->gaps), GAP_CLASSES * sizeof(struct gap_class));
+}
+
 void zone_clear(struct zone *zone) {
     zone->node.head.attention |= ATTEND_EMPTY;
     STORE(zone->count, 0);
     STORE(zone->first_count, 0);
     STORE(zone->skipped, 0);
     STORE(zone->overhead_ticks, 0);
+    STORE(zone->slow_ticks, 0);
     clear_words(zone->totals, sizeof zone->totals);
     clear_words(zone->self, sizeof zone->self);
     clear_words(zone->first, sizeof zone->first);
@@ -79,6 +88,8 @@ void zone_clear(struct zone *zone) {
     for (struct carry_page *carry = recorder_at(zone->carries); carry; carry = recorder_at(carry->next))
         clear_words(carry->fills, sizeof carry->fills);
     zone->node.head.due = 0;
+    if (zone->node.kind == KIND_HOT)
+        hot_zone_clear((struct hot_zone *)zone);
 }
 
 void zone_keep_call(struct zone *zone) {

@@ -30,6 +30,16 @@ static inline uint64_t thread_ticks(const struct thread *thread) {
     return UNLIKELY(thread->clock_kind != CLOCK_KIND_COUNTER) ? recorder_ticks() : counter_read();
 }
 
+/* The ticks in a microsecond, roughly. */
+static inline uint64_t thread_microsecond(const struct thread *thread) {
+    static uint64_t counter_ticks;
+    if (thread->clock_kind != CLOCK_KIND_COUNTER)
+        return 1000;
+    if (UNLIKELY(!STINT_LOAD_(counter_ticks)))
+        STINT_STORE_(counter_ticks, (uint64_t)(1000 / recorder_tick_ns()) + 1);
+    return STINT_LOAD_(counter_ticks);
+}
+
 /* A record that belongs to no thread; whoever writes it must keep others out. NULL if there is no room. */
 struct thread *thread_create_detached(enum thread_role role);
 /* Each looks up the kernel's name, since nothing tells of a call of pthread_setname_np. The second needs a process. */

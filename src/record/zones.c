@@ -1,5 +1,7 @@
 /* What the zone macros call. */
+#include "record/calibration.h"
 #include "record/fibers.h"
+#include "record/hot.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
@@ -62,6 +64,39 @@ void stint_begin(const char *name) {
     begin_named(name, STINT_FRAME_, false);
 }
 
+static void repeat_at_site(const void *name, unsigned calls) {
+    struct stint_site site = site_of_name(name);
+    struct stint_node *(*volatile enter)(struct stint_site *, const void *) = stint_enter_v1;
+    void (*volatile leave)(struct stint_node *) = stint_leave_v1;
+    while (calls--)
+        leave(enter(&site, STINT_FRAME_));
+}
+
+static void repeat_by_name(const void *name, unsigned calls) {
+    while (calls--) {
+        stint_begin(((const struct name *)name)->text);
+        stint_end();
+    }
+}
+
+static void repeat_next(const void *name, unsigned calls) {
+    struct stint_site site = site_of_name(name);
+    stint_begin_v1(&site, STINT_FRAME_);
+    while (--calls)
+        stint_next_v1(&site, STINT_FRAME_);
+    stint_end();
+}
+
+/* A zone's first call always ends here, and then one in some 65,000. Only a name from a macro has a file. */
+SLOW_PATH void close_slowly(struct thread *thread, uint64_t now, bool by_next) {
+    static struct calibration at_site = {.repeat = repeat_at_site}, by_name = {.repeat = repeat_by_name},
+                              next = {.repeat = repeat_next};
+    struct node *node = current_node(thread);
+    nesting_close(thread, now);
+    if (node->kind == KIND_ZONE && node->name)
+        calibrate_zone(thread, node, by_next ? &next : node_name(node)->file ? &at_site : &by_name);
+}
+
 SLOW_PATH void trace_zone(struct thread *thread, const struct zone *zone, uint64_t now) {
     ring_push(thread, &zone->node, zone->start, now);
 }
@@ -69,7 +104,7 @@ SLOW_PATH void trace_zone(struct thread *thread, const struct zone *zone, uint64
 FAST_PATH void close_open_zone(struct thread *thread, struct zone *zone) {
     uint64_t now = counter_read();
     if (UNLIKELY(!zone_try_finish(zone, now))) {
-        nesting_close(thread, now);
+        close_slowly(thread, now, false);
         return;
     }
     set_current_node(thread, zone->node.parent);
@@ -81,7 +116,7 @@ SLOW_PATH void leave_slowly(struct stint_node *node) {
     uint64_t now = recorder_ticks();
     struct thread *thread = thread_self();
     if (thread && nesting_reach_block(thread, (struct node *)node))
-        nesting_close(thread, now);
+        close_slowly(thread, now, false);
 }
 
 void stint_leave_v1(struct stint_node *node) {
@@ -98,7 +133,7 @@ SLOW_PATH void end_slowly(const struct stint_site *site, uint64_t frame) {
         return;
     uint64_t now = thread_ticks(thread);
     if (nesting_reach_manual(thread, frame, site))
-        nesting_close(thread, now);
+        close_slowly(thread, now, false);
 }
 
 FAST_PATH bool ends_plainly(const struct thread *thread, const void *frame) {
@@ -130,16 +165,17 @@ SLOW_PATH void next_slowly(struct stint_site *site, struct call call, uint64_t n
     if (!thread)
         return;
     now = now ? now : thread_ticks(thread);
+    uint64_t overhead = thread->overhead;
     struct node *open = current_node(thread), *scope = open;
     call.is_block = (open->frame == call.frame || open->frame == FRAME_RESUMED) && !open->ignored;
     if (call.is_block && ((struct zone *)open)->scope)
         scope = (struct node *)((struct zone *)open)->scope;
     if (call.is_block || nesting_reach_manual(thread, call.frame, site))
-        nesting_close(thread, now);
+        close_slowly(thread, now, true);
     struct node *node = nesting_open(thread, name_of_site(KIND_ZONE, site), call);
     bool is_open = node && node != thread->sink;
     if (is_open)
-        zone_set_start((struct zone *)node, now);
+        zone_set_start((struct zone *)node, now + (thread->overhead - overhead));
     if (call.is_block && is_open) {
         ((struct zone *)node)->scope = scope;
         node->head.attention |= ATTEND_TAP;
@@ -169,9 +205,12 @@ void stint_next_v1(struct stint_site *site, const void *frame) {
 void stint_first(void) {
     struct thread *thread = thread_recording();
     struct node *node = thread ? current_node(thread) : NULL;
-    if (node && kind_is_zone(node->kind) && !node->ignored &&
-        (node->kind != KIND_HOT || ((struct zone *)node)->timed_into == (struct zone *)node))
-        node->head.attention |= ATTEND_FIRST;
+    if (!node || !kind_is_zone(node->kind) || node->ignored)
+        return;
+    bool is_marked = node->kind == KIND_HOT && ((struct hot_zone *)node)->latest_first == node->head.tally;
+    node->head.attention |= ATTEND_FIRST;
+    if (node->kind == KIND_HOT && !is_marked)
+        hot_mark_first(thread, (struct hot_zone *)node);
 }
 
 uint64_t stint_now(void) {

@@ -1,5 +1,7 @@
 #include "snapshot/balance.h"
 
+#include "snapshot/node_figures.h"
+
 #include <errno.h>
 #include <math.h>
 
@@ -7,6 +9,7 @@
 struct inner_estimates {
     const struct measures *zone;
     double sum, variance;
+    struct hot_estimate *first;
 };
 
 static bool are_estimates_in(const void *inner, const void *zone) {
@@ -17,35 +20,56 @@ static struct inner_estimates *estimates_in(const struct hash_set *zones, const 
     return hash_set_find(zones, hash_pointer(zone), are_estimates_in, zone);
 }
 
-static int estimate_add_to_outer(struct hash_set *zones, struct pool *pool, const struct hot_estimate *estimate) {
+static double downward_variance(const struct hot_estimate *estimate) {
+    return fmax(estimate->variance - estimate->upward_variance, 0);
+}
+
+static int estimate_add_to_outer(struct hash_set *zones, struct pool *pool, struct hot_estimate *estimate) {
     struct inner_estimates *inner = estimates_in(zones, estimate->outer);
     if (!inner) {
         inner = pool_allocate(pool, sizeof *inner);
         if (!inner || hash_set_add(zones, hash_pointer(estimate->outer), inner) < 0)
             return -ENOMEM;
     }
-    *inner =
-        (struct inner_estimates){estimate->outer, inner->sum + estimate->sum, inner->variance + estimate->variance};
+    estimate->next = inner->first;
+    *inner = (struct inner_estimates){estimate->outer, inner->sum + estimate->sum,
+                                      inner->variance + downward_variance(estimate), estimate};
     return 0;
 }
 
-/* How much of the excess falls to a figure with this part of the variance. */
-static double estimates_excess(const struct inner_estimates *inner, double part, double whole) {
-    double excess = inner->zone->nested.high + inner->sum - inner->zone->distribution.moments.sum.high;
-    return fmax(excess, 0) * (whole > 0 ? part / whole : 1);
+static double estimates_excess(const struct inner_estimates *inner) {
+    return fmax(inner->zone->nested.high + inner->sum - inner->zone->distribution.moments.sum.high, 0);
+}
+
+static double part_of(double part, double whole) {
+    return whole > 0 ? part / whole : 1;
 }
 
 static void estimate_change(struct hot_estimate *estimate, double change) {
-    struct moments *moments = &estimate->own->distribution.moments;
+    struct measures *own = estimate->own;
     change = fmax(change, -estimate->sum);
-    if (change == 0 || moments->count == 0)
+    if (change == 0 || own->distribution.moments.count == 0)
         return;
-    double before = moments->sum.high, sum = fmax(before + change, 0), scale = sum < before ? sum / before : 1;
     estimate->sum += change;
-    moments->sum = wide_of(sum);
-    moments->squares = wide_of(fmax(moments->squares.high * scale * scale, sum * sum / (double)moments->count));
-    if (estimate->own->first.sum.high > sum)
-        estimate->own->first = (struct moments){0};
+    moments_scale_to(&own->distribution.moments, fmax(own->distribution.moments.sum.high + change, 0));
+    moments_scale_to(&own->first, fmin(own->first.sum.high, own->distribution.moments.sum.high));
+}
+
+/* What an estimate cannot give, because it is down to 0, falls to the others. */
+static void estimates_shrink(struct inner_estimates *inner) {
+    for (bool has_emptied = true; has_emptied;) {
+        double excess = estimates_excess(inner), variance = 0, sum = inner->sum;
+        for (const struct hot_estimate *estimate = inner->first; estimate; estimate = estimate->next)
+            variance += estimate->sum > 0 ? downward_variance(estimate) : 0;
+        has_emptied = false;
+        for (struct hot_estimate *estimate = inner->first; excess > 0 && estimate; estimate = estimate->next) {
+            double before = estimate->sum;
+            estimate_change(estimate,
+                            -excess * (variance > 0 ? downward_variance(estimate) / variance : part_of(before, sum)));
+            inner->sum += estimate->sum - before;
+            has_emptied |= before > 0 && estimate->sum == 0;
+        }
+    }
 }
 
 /* No error is larger than all that the outer zone may have lasted. */
@@ -67,17 +91,19 @@ int estimates_balance(struct hot_estimate *estimates, size_t count) {
         const struct inner_estimates *inside = estimates_in(&zones, estimate->own);
         struct inner_estimates exact = {.zone = estimate->own};
         inside = inside ? inside : &exact;
+        double excess = estimates_excess(inside);
         if (estimate->holds_its_children)
-            estimate_change(estimate,
-                            estimates_excess(inside, estimate->variance, estimate->variance + inside->variance));
+            estimate_change(estimate, fmax(excess * part_of(estimate->variance, estimate->variance + inside->variance),
+                                           excess - inside->sum));
         if (estimate->is_bounded)
             status = estimate_add_to_outer(&zones, &pool, estimate);
     }
     for (size_t i = 0; status == 0 && i < count; i++) {
         struct hot_estimate *estimate = &estimates[i];
         if (estimate->is_bounded) {
-            const struct inner_estimates *around = estimates_in(&zones, estimate->outer);
-            estimate_change(estimate, -estimates_excess(around, estimate->variance, around->variance));
+            struct inner_estimates *around = estimates_in(&zones, estimate->outer);
+            if (around->first == estimate)
+                estimates_shrink(around);
             estimate_narrow(estimate);
         }
     }

@@ -15,6 +15,8 @@ struct hot_estimate {
     bool is_bounded;         /* all of them do, for certain */
     bool holds_its_children; /* the same, of the zones inside it */
     double sum, variance;
+    double upward_variance;    /* the part of `variance` that is of unexplained gaps, which can only add to the sum */
+    struct hot_estimate *next; /* within the same zone, for estimates_balance */
 };
 
 /* Takes outer zones' estimates first, and adds each to the `nested` of its outer zone. Returns 0 or -ENOMEM. */

@@ -19,6 +19,14 @@ static struct moments convert_moments(const struct moments *moments, struct conv
                             wide_multiply(squares, wide_multiply(scale, scale))};
 }
 
+void moments_scale_to(struct moments *moments, double sum) {
+    if (moments->count == 0 || sum == moments->sum.high)
+        return;
+    double scale = sum < moments->sum.high ? sum / moments->sum.high : 1;
+    moments->sum = wide_of(sum);
+    moments->squares = wide_of(fmax(moments->squares.high * scale * scale, sum * sum / (double)moments->count));
+}
+
 /*
  * Adds tallies whose counts add up to exactly `weight`. A hot zone's stand for more calls than were timed, and a
  * running thread's may be a few calls ahead of its count.
@@ -77,9 +85,9 @@ int node_figures_convert(struct measures *measures, const struct node_figures *f
     return status;
 }
 
-static struct conversion without_overhead(const struct node_figures *figures, double tick_ns) {
+static struct conversion without_overhead(const struct node_figures *figures, const struct hot_figures *hot) {
     uint64_t count = figures->measures.distribution.moments.count;
-    return (struct conversion){count ? figures->overhead / (double)count : 0, tick_ns};
+    return (struct conversion){count ? figures->clock_ticks / (double)count + hot->inside_ticks : 0, hot->tick_ns};
 }
 
 /*
@@ -95,9 +103,8 @@ static double untimed_variance(const struct moments *basis, double longest, doub
 static void estimate_moments(struct measures *measures, const struct hot_figures *hot, uint64_t calls) {
     struct distribution *into = &measures->distribution;
     const struct measures *certain = &hot->certain->measures, *by_chance = &hot->by_chance->measures;
-    struct conversion conversion = without_overhead(hot->certain, hot->tick_ns);
-    struct moments basis =
-        convert_moments(&by_chance->distribution.moments, without_overhead(hot->by_chance, hot->tick_ns));
+    struct conversion conversion = without_overhead(hot->certain, hot);
+    struct moments basis = convert_moments(&by_chance->distribution.moments, without_overhead(hot->by_chance, hot));
     struct moments timed = convert_moments(&certain->distribution.moments, conversion);
     measures->first = convert_moments(&certain->first, conversion);
     struct moments later = timed.count > measures->first.count ? moments_without(&timed, &measures->first) : timed;
@@ -108,15 +115,19 @@ static void estimate_moments(struct measures *measures, const struct hot_figures
         longest = fmax(longest, moments_mean(&basis));
     }
     double untimed = (double)(calls - timed.count), share = basis.count ? untimed / (double)basis.count : 0;
-    double sum = timed.sum.high + basis.sum.high * share, clock_error = hot->clock_error_ns * (double)calls;
+    const struct gap_estimate *gaps = &hot->certain->gaps;
+    double gaps_sd = (gaps->sd + gaps->upward_sd) * hot->tick_ns;
+    double sum = timed.sum.high + fmax(basis.sum.high, 0) * share + gaps->sum * hot->tick_ns;
+    double clock_error = hot->clock_error_ns * (double)calls;
     double most = fmax(hot->elapsed_ns, timed.sum.high);
     double possible = fmax(fmin(sum, most), 0), shrink = sum > 0 ? possible / sum : 0;
-    double squares = (timed.squares.high + basis.squares.high * share) * shrink * shrink;
+    double squares = (timed.squares.high + basis.squares.high * share + gaps->squares * hot->tick_ns * hot->tick_ns) *
+                     shrink * shrink;
     into->moments =
         (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};
-    into->sum_variance = clock_error * clock_error + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
-    if (measures->first.sum.high < 0 || measures->first.sum.high > possible)
-        measures->first = (struct moments){0};
+    into->sum_variance =
+        clock_error * clock_error + gaps_sd * gaps_sd + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
+    moments_scale_to(&measures->first, fmin(fmax(measures->first.sum.high, 0), possible));
 }
 
 int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot) {
@@ -135,8 +146,7 @@ int hot_figures_estimate(struct measures *measures, const struct hot_figures *ho
     measures->items = hot->certain->measures.items;
     bool sample_stands_alone = by_chance->moments.count >= FEWEST_CHANCE_SAMPLES || certain->moments.count == 0;
     uint64_t weight = sample_stands_alone ? calls - certain->moments.count : by_chance->moments.count;
-    int status = add_weighted_tallies(into, by_chance, weight, without_overhead(hot->by_chance, hot->tick_ns));
-    return status < 0
-               ? status
-               : add_weighted_tallies(into, certain, calls - weight, without_overhead(hot->certain, hot->tick_ns));
+    int status = add_weighted_tallies(into, by_chance, weight, without_overhead(hot->by_chance, hot));
+    return status < 0 ? status
+                      : add_weighted_tallies(into, certain, calls - weight, without_overhead(hot->certain, hot));
 }

@@ -25,7 +25,7 @@ static bool is_past_of_node(const void *past, const void *node) {
 }
 
 static bool is_at_same_place(const void *item, const void *key) {
-    const struct series *one = item, *other = key;
+    const struct series *one = ((const struct zone_entry *)item)->series, *other = key;
     return one->labels == other->labels && one->path == other->path;
 }
 
@@ -84,6 +84,9 @@ static struct node_figures read_node(struct gathering *gathering, const struct n
     walk_fail(walk, node_figures_copy(&figures, walk->arena, arena_offset_of(walk->arena, node), kind));
     if (walk->status == 0)
         figures.tally = settled_tally(gathering, node, kind, figures.tally);
+    /* No timed call has followed these, to show them as a gap. */
+    if (!is_open(gathering, node))
+        figures.gaps.sum += figures.untimed_ticks;
     if (walk->status == 0 && gathering->request->history)
         walk_fail(walk, keep_only_change(gathering, node, &figures));
     return figures;
@@ -132,10 +135,16 @@ static const struct metric *declare(struct gathering *gathering, struct metric l
     return profile_metric(gathering->walk.profile, &like);
 }
 
+static struct zone_entry *zone_entry(const struct gathering *gathering, const struct label_set *labels,
+                                     const struct path *path) {
+    return hash_set_find(&gathering->zone_entries, hash_pair(labels, path), is_at_same_place,
+                         &(struct series){.labels = labels, .path = path});
+}
+
 static struct series *zone_series(const struct gathering *gathering, const struct label_set *labels,
                                   const struct path *path) {
-    return hash_set_find(&gathering->zone_series, hash_pair(labels, path), is_at_same_place,
-                         &(struct series){.labels = labels, .path = path});
+    const struct zone_entry *entry = zone_entry(gathering, labels, path);
+    return entry ? entry->series : NULL;
 }
 
 static void clip_nested(struct measures *measures) {
@@ -152,31 +161,66 @@ static void warn_of_span_and_zone(struct walk *walk, const struct path *path) {
                                  path->name));
 }
 
+/* The nearest zone that this thread was really in, which under stint_adopt is not the one that the path shows. */
+static const struct node *enclosing_zone(struct walk *walk, const struct node *node) {
+    while ((node = walk_parent(walk, node)) && !kind_is_zone(node->kind))
+        continue;
+    return node;
+}
+
+static struct zone_entry *add_entry(struct gathering *gathering, const struct node *node, struct series *series) {
+    struct walk *walk = &gathering->walk;
+    const struct node *outer = node->kind == KIND_SPAN ? NULL : enclosing_zone(walk, node);
+    struct zone_entry *entry = pool_allocate(&walk->pool, sizeof *entry);
+    if (entry)
+        *entry =
+            (struct zone_entry){series, outer ? zone_entry(gathering, series->labels, walk_path(walk, outer)) : NULL,
+                                .older = gathering->newest_entry};
+    if (entry && hash_set_add(&gathering->zone_entries, hash_pair(series->labels, series->path), entry) == 0)
+        return gathering->newest_entry = entry;
+    walk_fail(walk, -ENOMEM);
+    return NULL;
+}
+
 /* Frees the distribution. NULL where there is nothing to add. */
-static struct series *add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
+static struct zone_entry *add_zone(struct gathering *gathering, const struct node *node, struct measures *measures) {
     struct walk *walk = &gathering->walk;
     if (gathering->request->open_zones != OPEN_ZONES_IGNORED)
         measures->open += LOAD(node->abandoned) + LOAD(node->suspended) + is_open(gathering, node);
     bool is_empty = measures->distribution.moments.count == 0 && measures->open == 0;
     struct series *series =
         is_empty ? NULL : series_at(gathering, walk_path(walk, node), declare(gathering, metric_call_time));
+    struct zone_entry *entry = series ? zone_entry(gathering, series->labels, series->path) : NULL;
     if (series) {
-        if (!zone_series(gathering, series->labels, series->path))
-            walk_fail(walk, hash_set_add(&gathering->zone_series, hash_pair(series->labels, series->path), series));
+        if (!entry)
+            entry = add_entry(gathering, node, series);
         else if (node->kind != KIND_MARK && series->overlaps != (node->kind == KIND_SPAN))
             warn_of_span_and_zone(walk, series->path);
         series->overlaps |= node->kind == KIND_SPAN;
         walk_fail(walk, measures_merge(&series->measures, measures));
     }
     distribution_free(&measures->distribution);
-    return series;
+    return entry;
 }
 
-/* The nearest zone that this thread was really in, which under stint_adopt is not the one that the path shows. */
-static const struct node *enclosing_zone(struct walk *walk, const struct node *node) {
-    while ((node = walk_parent(walk, node)) && !kind_is_zone(node->kind))
-        continue;
-    return node;
+static struct cost_figures cost_of(struct gathering *gathering, const struct node *node) {
+    const struct zone *zone = walk_zone(&gathering->walk, node);
+    return zone ? cost_figures_copy(gathering->walk.arena, zone) : (struct cost_figures){0};
+}
+
+static void gather_zone(struct gathering *gathering, const struct node *node, const struct node_figures *figures) {
+    struct measures measures = {0};
+    walk_fail(&gathering->walk, node_figures_convert(&measures, figures, gathering->tick_ns));
+    clip_nested(&measures);
+    struct zone_entry *entry = add_zone(gathering, node, &measures);
+    if (!entry)
+        return;
+    struct cost_figures cost = cost_of(gathering, node);
+    double calls = (double)figures->measures.distribution.moments.count;
+    entry->inside += (calls * cost.inside + figures->slow_ticks) * gathering->tick_ns;
+    entry->outside += calls * (cost.timed - cost.inside) * gathering->tick_ns;
+    struct run *run = gathering->request->run;
+    run->zone_cost_ns = fmax(run->zone_cost_ns, cost.timed * gathering->tick_ns);
 }
 
 static const struct node *chance_sample_of(struct gathering *gathering, const struct node *hot) {
@@ -211,10 +255,12 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     const struct node *sample = chance_sample_of(gathering, node);
     struct node_figures by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct node_figures){0};
     bool is_real = gathering->process->clock_kind != CLOCK_KIND_REPLACED;
+    struct cost_figures cost = cost_of(gathering, node);
     struct hot_figures hot = {
         .certain = certain,
         .by_chance = &by_chance,
         .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
+        .inside_ticks = cost.inside,
         .tick_ns = gathering->tick_ns,
         .clock_error_ns = is_real ? HOT_CLOCK_ERROR_NS : 0,
         .elapsed_ns = is_real ? (double)(clock_read_ns(CLOCK_MONOTONIC) - gathering->since_ns) : HUGE_VAL,
@@ -222,11 +268,20 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     struct measures measures = {0};
     if (walk->status == 0)
         walk_fail(walk, hot_figures_estimate(&measures, &hot));
+    double upward_sd = certain->gaps.upward_sd * hot.tick_ns;
     struct hot_estimate estimate = {.sum = measures.distribution.moments.sum.high,
-                                    .variance = measures.distribution.sum_variance};
-    struct series *series = add_zone(gathering, node, &measures);
-    if (series) {
-        estimate.own = &series->measures;
+                                    .variance = measures.distribution.sum_variance,
+                                    .upward_variance = upward_sd * upward_sd};
+    struct zone_entry *entry = add_zone(gathering, node, &measures);
+    if (entry) {
+        /* The estimate has none of the zone's own cost. */
+        double timed =
+            (double)(certain->measures.distribution.moments.count + by_chance.measures.distribution.moments.count);
+        double untimed = fmax((double)hot.calls - timed - certain->screened_calls, 0);
+        entry->inside += certain->slow_ticks * hot.tick_ns;
+        entry->outside +=
+            (timed * cost.timed + certain->screened_calls * cost.screened + untimed * cost.untimed) * hot.tick_ns;
+        estimate.own = &entry->series->measures;
         add_estimate(gathering, node, estimate);
     }
     distribution_free(&by_chance.measures.distribution);
@@ -333,10 +388,7 @@ static void gather_node(struct gathering *gathering, const struct node *node) {
     } else if (kind == KIND_HOT) {
         gather_hot(gathering, node, &figures);
     } else if (kind_is_zone(kind)) {
-        struct measures measures = {0};
-        walk_fail(&gathering->walk, node_figures_convert(&measures, &figures, gathering->tick_ns));
-        clip_nested(&measures);
-        add_zone(gathering, node, &measures);
+        gather_zone(gathering, node, &figures);
     } else if (kind == KIND_VALUE && figures.measures.distribution.moments.count) {
         gather_value(gathering, node, &figures);
     } else if (figures.tally || kind == KIND_COUNTER) {
@@ -386,7 +438,8 @@ void gather_finish(struct gathering *gathering, size_t first) {
         else if (!counter && measures->nested.high != 0)
             clip_nested(measures);
     }
-    hash_set_free(&gathering->zone_series);
+    overhead_share_out(gathering->newest_entry);
+    hash_set_free(&gathering->zone_entries);
     free(gathering->estimates.items);
     free(gathering->pooled_parts.items);
 }

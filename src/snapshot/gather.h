@@ -3,6 +3,7 @@
 #define STINT_SNAPSHOT_GATHER_H
 
 #include "snapshot/balance.h"
+#include "snapshot/overhead.h"
 #include "snapshot/snapshot.h"
 #include "snapshot/walk.h"
 
@@ -26,7 +27,8 @@ struct gathering {
     ARRAY(struct hot_estimate) estimates;   /* of this thread */
     ARRAY(struct pooled_part) pooled_parts; /* of this thread */
     struct hash_set pooled_series;          /* the same, by series */
-    struct hash_set zone_series;
+    struct hash_set zone_entries;           /* by labels and path */
+    struct zone_entry *newest_entry;
 };
 
 /* Failures go to walk.status. */

@@ -89,8 +89,55 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
         measures->first = tick_moments(first_count, &first);
     if (self.count == count)
         measures->self_times = read_self_times(&self);
-    figures->overhead = (double)LOAD(zone->overhead_ticks);
+    figures->clock_ticks = (double)LOAD(zone->overhead_ticks);
+    figures->slow_ticks = (double)LOAD(zone->slow_ticks);
     return read_buckets(&measures->distribution, arena, zone, totals.parked);
+}
+
+/*
+ * Gaps that nobody screened are taken to lie where those of their size, or else of the next sizes, were seen to lie.
+ * Where none was seen, the sum leaves them out and its interval holds them, with a tenth to spare. The last call may be
+ * one more long one.
+ */
+static void add_gap_class(struct gap_estimate *estimate, const struct gap_class *classes, size_t index) {
+    double unseen = (double)LOAD(classes[index].unseen_ticks),
+           size = 1.5 * (double)(UINT64_C(1) << (index + GAP_CLASS_SHIFT));
+    double inside = 0, seen = 0;
+    for (size_t reach = 0; reach < 2 && seen == 0; reach++)
+        for (size_t i = index < reach ? 0 : index - reach; i <= index + reach && i < GAP_CLASSES; i++) {
+            inside += LOAD(classes[i].inside);
+            seen += (double)LOAD(classes[i].inside) + LOAD(classes[i].outside);
+        }
+    if (seen == 0)
+        estimate->upward_sd += 1.1 * unseen / NORMAL_95;
+    double beside = (double)LOAD(classes[index].beside_ticks) * (double)LOAD(classes[index].unseen) / fmax(seen, 1);
+    estimate->sum += beside;
+    estimate->sd += beside / sqrt(fmax(seen, 1)) / NORMAL_95;
+    if (inside == 0 || unseen == 0)
+        return;
+    double chance = (inside + 1) / (seen + 2);
+    estimate->sum += unseen * inside / seen;
+    estimate->squares += unseen * inside / seen * size;
+    estimate->sd += unseen * sqrt(chance * (1 - chance) / seen) + size / NORMAL_95;
+}
+
+static int read_gaps(struct node_figures *figures, struct arena *arena, const struct hot_zone *hot) {
+    figures->screened_calls = (double)LOAD(hot->screened_calls);
+    figures->untimed_ticks = (double)LOAD(hot->untimed_ticks);
+    arena_offset offset = LOAD(hot->gaps);
+    const struct gap_class *classes = offset ? arena_view(arena, offset, GAP_CLASSES * sizeof *classes) : NULL;
+    for (size_t i = 0; classes && i < GAP_CLASSES; i++)
+        add_gap_class(&figures->gaps, classes, i);
+    return offset && !classes ? -EBADMSG : 0;
+}
+
+struct cost_figures cost_figures_copy(struct arena *arena, const struct zone *zone) {
+    arena_offset offset = LOAD(zone->cost);
+    const struct call_cost *cost = offset ? arena_view(arena, offset, sizeof *cost) : NULL;
+    if (!cost)
+        return (struct cost_figures){0};
+    return (struct cost_figures){(double)LOAD(cost->timed) / COST_CALLS, (double)LOAD(cost->inside) / COST_CALLS,
+                                 (double)LOAD(cost->screened) / COST_CALLS, (double)LOAD(cost->untimed) / COST_CALLS};
 }
 
 static int read_value(struct distribution *into, struct arena *arena, const struct value *value) {
@@ -133,6 +180,8 @@ int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_o
     int status = kind_is_zone(kind)   ? read_zone(figures, arena, record, kind == KIND_HOT)
                  : kind == KIND_VALUE ? read_value(&figures->measures.distribution, arena, record)
                                       : 0;
+    if (status == 0 && kind == KIND_HOT)
+        status = read_gaps(figures, arena, record);
     return status < 0 ? status : distribution_settle(&figures->measures.distribution);
 }
 
@@ -150,7 +199,11 @@ int node_figures_since(struct node_figures *change, const struct node_figures *n
                      .nested = wide_subtract(now->measures.nested, before->measures.nested),
                      .items = wide_subtract(now->measures.items, before->measures.items)},
         .tally = (int64_t)((uint64_t)now->tally - (uint64_t)before->tally),
-        .overhead = now->overhead - before->overhead,
+        .clock_ticks = now->clock_ticks - before->clock_ticks,
+        .slow_ticks = now->slow_ticks - before->slow_ticks,
+        .screened_calls = now->screened_calls - before->screened_calls,
+        .gaps = {fmax(now->gaps.sum - before->gaps.sum, 0), fmax(now->gaps.squares - before->gaps.squares, 0),
+                 fabs(now->gaps.sd - before->gaps.sd), fmax(now->gaps.upward_sd - before->gaps.upward_sd, 0)},
     };
     int status = 0;
     for (size_t i = 0, j = 0; status == 0 && i < all->tallies.count; i++) {

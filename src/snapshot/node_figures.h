@@ -9,8 +9,21 @@
 struct node_figures {
     struct measures measures;
     int64_t tally;
-    double overhead; /* the ticks that the clock itself added to a hot zone's timed calls */
+    double clock_ticks;                   /* what the clock itself added to a hot zone's timed calls */
+    double slow_ticks;                    /* what the recorder's rare work took inside the zone */
+    double screened_calls, untimed_ticks; /* see struct hot_zone */
+    struct gap_estimate {
+        double sum, squares, sd; /* of a hot zone's long calls that were not timed */
+        double upward_sd;        /* of the gaps that may be such calls, and are not in `sum` */
+    } gaps;
 };
+
+/* What one call costs, in ticks; all zeros if that is unknown. See struct call_cost. */
+struct cost_figures {
+    double timed, inside, screened, untimed;
+};
+
+struct cost_figures cost_figures_copy(struct arena *arena, const struct zone *zone);
 
 /* Each returns 0, -ENOMEM, or -EBADMSG where the arena makes no sense. The caller frees the distribution. */
 int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_offset node, uint32_t kind);
@@ -20,9 +33,13 @@ int node_figures_since(struct node_figures *change, const struct node_figures *n
 /* Fills empty `measures`, multiplying by `scale`. */
 int node_figures_convert(struct measures *measures, const struct node_figures *figures, double scale);
 
+/* Gives an estimate another sum, which is not negative, and squares that fit it. */
+void moments_scale_to(struct moments *moments, double sum);
+
 struct hot_figures {
     const struct node_figures *certain, *by_chance;
     uint64_t calls;
+    double inside_ticks; /* what each timed call holds beyond `clock_ticks` and the program's work */
     double tick_ns;
     double clock_error_ns; /* a standard deviation, for what the clock does to each call */
     double elapsed_ns;     /* in which the untimed calls ran */

@@ -188,7 +188,7 @@ static void describe_clock(struct snapshot *snapshot) {
     run->clock = clock == CLOCK_KIND_COUNTER     ? counter_name
                  : clock == CLOCK_KIND_MONOTONIC ? "CLOCK_MONOTONIC"
                                                  : "replaced";
-    run->zone_cost_ns = zone_cost_ticks(clock) * gathering->tick_ns;
+
     if (clock == CLOCK_KIND_COUNTER) {
         run->cycle_kind = counter_cycle_kind;
         run->cycle_ns = gathering->tick_ns;

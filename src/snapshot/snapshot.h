@@ -35,7 +35,4 @@ struct snapshot_request {
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */
 int snapshot_take(const struct snapshot_request *request, struct profile *profile);
 
-/* What one zone adds to a program on this machine, in ticks of that clock. */
-double zone_cost_ticks(enum clock_kind clock);
-
 #endif

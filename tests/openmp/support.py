@@ -85,9 +85,8 @@ class OpenMPCase(Case):
                     reached = end
                 ends.append(end)
             lives.append((reached - spans[0][0]) / 1e9)
-        sums = {}
-        for row in self.report("--metric", "time", "--by", "thread"):
-            sums[row["thread"]] = sums.get(row["thread"], 0) + float(row["self"])
+        rows = self.report("--metric", "time", "--by", "thread", "--total")
+        sums = {row["thread"]: float(row["sum"]) for row in rows if row["name"] == "total" and row["thread"]}
         self.assertEqual(len(sums), len(lives))
         for life, summed in zip(sorted(lives), sorted(sums.values())):
             self.assertAlmostEqual(summed / life, 1, delta=0.001)

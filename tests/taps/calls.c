@@ -61,6 +61,21 @@ CALLED void descend(int levels) {
     sink = levels;
 }
 
+/* Calls of all lengths on many paths, whose estimates disagree. */
+CALLED void branch_out(int levels) {
+    leaf();
+    for (int i = 0; i < 2 && levels > 0; i++)
+        if (lrand48() % 8)
+            (i ? branch_out : descend)(levels - 1);
+    if (levels > 0 && lrand48() % 2)
+        branch_out(levels - 1);
+}
+
+static void branching(void) {
+    for (int i = 0; i < 100000; i++)
+        branch_out(i % 5000 ? 2 : 14);
+}
+
 static void recursion(void) {
     descend((int)strtol(arguments[2], NULL, 10));
     leaf();
@@ -196,8 +211,9 @@ __attribute__((no_instrument_function)) int main(int count, char **given) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(tree),  SCENE(busy),        SCENE(recursion), SCENE(jumps), SCENE(odd_frames), SCENE(threads),
-                  SCENE(forks), SCENE(interrupted), SCENE(plugins),   SCENE(exits), SCENE(crashes),    SCENE(wrapped)};
+    } scenes[] = {SCENE(tree),       SCENE(busy),    SCENE(branching), SCENE(recursion),   SCENE(jumps),
+                  SCENE(odd_frames), SCENE(threads), SCENE(forks),     SCENE(interrupted), SCENE(plugins),
+                  SCENE(exits),      SCENE(crashes), SCENE(wrapped)};
     arguments = given;
     if (count > 1 && strcmp(given[1], "tree") == 0)
         stint_set_clock(read_clock);

@@ -54,6 +54,17 @@ class Tree(TapCase):
         rows = self.profile("--functions=hot", CALLS, "tree")
         self.assertEqual((rows["tree"]["sum"], rows[f"{BRANCH};inlined"]["self"]), ("43", "12"))
 
+    def test_the_hooks_cost_is_overhead_and_no_total_exceeds_the_outermost_call(self):
+        for mode in MODES:
+            with self.subTest(mode):
+                self.profile(mode, CALLS, "branching")
+                rows = self.report("--total", "--stats", "sum,self,overhead")
+                total, outermost = rows.pop("total"), rows["branching"]
+                self.assertAlmostEqual(float(total["sum"]), float(outermost["sum"]), delta=1e-5)
+                self.assertAlmostEqual(float(total["self"]) + float(outermost["overhead"]), float(outermost["sum"]), delta=1e-5)
+                self.assertGreater(float(outermost["overhead"]), 0.03)  # a tenth of a nanosecond for each call
+                self.assertGreaterEqual(min(float(row["self"]) for row in rows.values()), 0)
+
     def test_recursion_is_summed_once(self):
         outermost = self.profile("--functions", CALLS, "recursion", "50")["recursion;descend"]
         flat = self.report("--flat")["descend"]

@@ -1,6 +1,6 @@
 stint_tests(stint::static Threads::Threads)
 
-foreach(program figures faults lives allocator fibers host)
+foreach(program costs figures faults lives allocator fibers host)
   stint_test_program(${program}.c stint::stint Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 stint_test_program(copies.c stint::static ${CMAKE_DL_LIBS})

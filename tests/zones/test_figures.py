@@ -147,9 +147,7 @@ class Figures(ZoneCase):
         self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()), 64e6, delta=1e3)
         self.assertAlmostEqual(float(rows["outer;parent;sibling"]["sum"]), 30e6, delta=1e3)
         child = rows["outer;parent;child"]
-        self.assertLess(abs(float(child["sum"]) - 24e6), float(child["error"]))
-        self.assertLess(float(child["sum"]), 35e6)
-        self.assertLess(float(child["error"]), 130e6)
+        self.assertAlmostEqual(float(child["sum"]), 24e6, delta=1e3)
 
     def test_a_hot_zone_lasts_at_least_as_long_as_its_children(self):
         rows = self.record(FIGURES, "hot_family", "rare")
@@ -227,4 +225,5 @@ class Figures(ZoneCase):
         rows = self.record(FIGURES, "tight", env=REAL_CLOCK)
         self.assertEqual(self.counts(rows), dict.fromkeys(["outer", "outer;one", "outer;two"], 300000))
         self.expect(rows["outer;two"], items=300000)
-        self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()), float(rows["outer"]["sum"]), delta=1)
+        overhead = float(self.table(stats="overhead")["outer"]["overhead"])
+        self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()) + overhead, float(rows["outer"]["sum"]), delta=1)

@@ -3,6 +3,7 @@
 #define STINT_RECORD_PROBE_INLINE_H
 
 #include "os/signal_stack.h"
+#include "record/calibration.h"
 #include "record/hot.h"
 #include "record/nodes.h"
 #include "record/ring.h"
@@ -104,6 +105,25 @@ FAST_PATH uint64_t probe_start_of(const struct probe_zone *zone) {
 
 FAST_PATH bool probe_is_skipped(const struct probe_zone *zone) {
     return NODE(zone)->head.attention & ATTEND_SKIP;
+}
+
+FAST_PATH void probe_calibrate(struct probe_thread *thread, const struct probe_name *name,
+                               probe_calibration *calibration) {
+    if (name)
+        calibrate(THREAD(thread), NAME(name), calibration);
+}
+
+FAST_PATH void probe_set_cost(struct probe_zone *zone, const probe_calibration *calibration) {
+    if (zone && kind_is_zone(NODE(zone)->kind))
+        STORE(((struct zone *)zone)->cost, LOAD(calibration->cost));
+}
+
+FAST_PATH uint64_t probe_begin_overhead(const struct probe_thread *thread) {
+    return overhead_begin(THREAD(thread));
+}
+
+FAST_PATH void probe_end_overhead(struct probe_thread *thread, uint64_t start) {
+    overhead_end(THREAD(thread), start);
 }
 
 /* As node_child, without a call where the child exists. */

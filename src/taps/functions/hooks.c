@@ -12,6 +12,7 @@ static STINT_THREAD_LOCAL_ struct {
     struct call_stack stack;
     struct probe_guard guard;
     bool is_naming;
+    uintptr_t calibrated; /* the function that a calibration calls */
 } self;
 
 static pthread_key_t stack_key;
@@ -47,14 +48,46 @@ __attribute__((constructor)) static void create_stack_key(void) {
     has_stack_key = pthread_key_create(&stack_key, free_stack) == 0;
 }
 
-static const struct probe_name *name_of_function(uintptr_t function) {
+static const struct probe_name *name_of_function(struct probe_thread *thread, uintptr_t function) {
     const struct probe_name *name = directory_find(function);
     if (name)
         return name;
+    uint64_t start = probe_begin_overhead(thread);
     self.is_naming = true;
     name = directory_add(function);
     self.is_naming = false;
+    probe_end_overhead(thread, start);
     return name;
+}
+
+void __cyg_profile_func_enter(void *function, void *returns_to);
+void __cyg_profile_func_exit(void *function, void *returns_to);
+
+/* As the compiler would instrument a function that calls itself so many times, and does nothing else. */
+__attribute__((noinline)) static void call_hooks(void *function, unsigned calls) {
+    static void (*volatile const hooks[])(void *, void *) = {__cyg_profile_func_enter, __cyg_profile_func_exit};
+    hooks[0](function, __builtin_return_address(0));
+    for (self.stack.top->room = 1; calls; calls--)
+        call_hooks(function, 0);
+    hooks[1](function, __builtin_return_address(0));
+}
+
+/* The outermost call finds no room, and so is not recorded. */
+static void repeat_calls(const void *name, unsigned calls) {
+    (void)name;
+    __typeof__(self) own = self;
+    struct open_call stack[] = {{.entry = own.stack.bottom->entry}, {.room = 0}, {.room = 0}, {.room = 0}};
+    self = (__typeof__(self)){.stack = {stack, stack + COUNT_OF(stack) - 1, stack}};
+    call_hooks((void *)own.calibrated, calls); // NOLINT(performance-no-int-to-ptr): never followed
+    self = own;
+}
+
+static probe_calibration calibration = {.repeat = repeat_calls};
+
+static void calibrate_with(struct probe_thread *thread, uintptr_t function, const struct probe_name *name) {
+    self.calibrated = function;
+    if (thread && name == directory_find(function))
+        probe_calibrate(thread, name, &calibration);
 }
 
 static void push_call(struct probe_thread *thread, const struct hook_event *entry) {
@@ -64,14 +97,17 @@ static void push_call(struct probe_thread *thread, const struct hook_event *entr
         probe_count_drop();
         return;
     }
-    const struct probe_name *name = name_of_function(entry->function);
+    const struct probe_name *name = name_of_function(thread, entry->function);
     close_skipped_calls(thread, stack_find_caller(&self.stack, entry, directory_frame_words(entry->function)));
     uint32_t room = self.stack.top->room;
     bool is_wanted = room && name != FILTERED_OUT;
+    if (is_wanted)
+        calibrate_with(thread, entry->function, name);
     struct open_call *call = ++self.stack.top;
     *call = (struct open_call){.entry = *entry, .room = room - is_wanted};
     if (is_wanted)
         call->zone = probe_open(thread, name);
+    probe_set_cost(call->zone, &calibration);
 }
 
 /* The fields come one by one, so that the fast path keeps them in registers. */
@@ -129,6 +165,8 @@ SLOW_PATH void exit_slowly(uintptr_t function, uintptr_t returns_to, uintptr_t p
         close_skipped_calls(thread, call);
         close_call(thread, call);
         self.stack.top--;
+        if (call->zone)
+            calibrate_with(thread, function, probe_name_of(call->zone));
     }
     probe_guard_leave(&self.guard);
 }

@@ -79,8 +79,9 @@ class OnPocl(TapCase):
         rows = self.report()
         self.assertGreaterEqual(float(rows["gated;opencl kernels;(native)"]["sum"]), 39.9)
         host = ("gated;opencl wait", "gated;clEnqueueNativeKernel")
-        self.assertAlmostEqual(float(rows["gated"]["self"]) + sum(float(rows[name]["sum"]) for name in host),
-                               float(rows["gated"]["sum"]))
+        overhead = {name: float(row["overhead"] or 0) for name, row in self.report("--stats", "overhead").items()}
+        self.assertAlmostEqual(float(rows["gated"]["self"]) + sum(float(rows[name]["sum"]) - overhead[name] for name in host),
+                               float(rows["gated"]["sum"]) - overhead["gated"])
 
     def test_threads_that_share_queues(self):
         self.assertEqual(self.scene("threads")["opencl transfers;write"], 2000)
