@@ -50,7 +50,7 @@ static struct team *fork_team(struct callee callee, const struct request *reques
     struct probe_thread *thread = gnu_thread(callee);
     runtime_note_gnu_code();
     if (callee.has_tool_interface)
-        regions_announce(facts);
+        regions_announce(facts.place, facts.loop);
     if (!thread)
         return NULL;
     unsigned most_threads = request->threads ? request->threads : ASK_RUNTIME(omp_get_max_threads, callee.function);

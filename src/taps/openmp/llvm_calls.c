@@ -113,8 +113,8 @@ LOOP_CALLS(8, int64_t, int64_t);
 LOOP_CALLS(8u, uint64_t, int64_t);
 
 /* A region is placed by its body, because the call that forks it is often a jump that leaves no return address. */
-OBSERVE(__kmpc_fork_call, regions_announce((struct region_facts){.place = (uintptr_t)a3}));
-OBSERVE(__kmpc_fork_teams, regions_announce((struct region_facts){.place = (uintptr_t)a3}));
+OBSERVE(__kmpc_fork_call, regions_announce((uintptr_t)a3, (struct loop_facts){0}));
+OBSERVE(__kmpc_fork_teams, regions_announce((uintptr_t)a3, (struct loop_facts){0}));
 
 /* The tool interface does not report a reduction that is done with atomic operations. */
 static void count_reduction(void (*count)(struct probe_thread *, enum count)) {

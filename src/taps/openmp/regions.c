@@ -90,13 +90,13 @@ void regions_lose_runtime(void) {
     STORE(is_runtime_lost, true);
 }
 
-void regions_announce(struct region_facts facts) {
+void regions_announce(uintptr_t place, struct loop_facts loop) {
     if (UNLIKELY(LOAD(is_runtime_lost)) && probe_thread()) {
         state_count(probe_thread(), probe_root(probe_thread()), COUNT_MISSED_REGIONS);
         probe_remark("Regions that ran after the runtime was shut down are missing, and show as `omp serial`.");
     }
     struct probe_thread *thread = omp_self.has_serial || omp_self.level ? probe_thread() : NULL;
-    omp_self.next_region = facts;
+    omp_self.next_region = (struct region_facts){place, loop};
     omp_self.next_region_start = thread ? probe_now(thread) : 0;
 }
 
@@ -140,8 +140,8 @@ struct level *regions_fork(struct region_facts facts, unsigned most_threads, boo
     return level;
 }
 
-void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
-                       int flags, const void *return_address) {
+__attribute__((flatten)) void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+                                                unsigned requested, int flags, const void *return_address) {
     (void)task, (void)frame;
     struct region_facts facts = omp_self.next_region;
     omp_self.next_region = (struct region_facts){0};
@@ -284,8 +284,8 @@ void regions_count_for_team(struct probe_thread *thread, enum count count) {
         regions_count(thread, count);
 }
 
-void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, unsigned team_size,
-                      unsigned thread_number, int flags) {
+__attribute__((flatten)) void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                                               unsigned team_size, unsigned thread_number, int flags) {
     struct level *level = omp_self.level;
     if (endpoint == ompt_scope_begin) {
         task->ptr = NULL;
@@ -326,7 +326,8 @@ void regions_join_at_once(void) {
     leave_region(thread, level, now);
 }
 
-void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *return_address) {
+__attribute__((flatten)) void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
+                                              const void *return_address) {
     (void)parallel, (void)task, (void)flags, (void)return_address;
     struct level *level = omp_self.level;
     if (!level || omp_self.has_given_up)

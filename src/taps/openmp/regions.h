@@ -87,7 +87,7 @@ static inline struct level *current_level(void) {
 /* Puts a thread that is no worker into `omp serial`, unless it is there already or has a zone open. */
 void regions_begin_serial(struct probe_thread *thread);
 /* The program is about to ask for a region. Forking begins here, and with the first one so does much of the runtime. */
-void regions_announce(struct region_facts facts);
+void regions_announce(uintptr_t place, struct loop_facts loop);
 /* The calling thread becomes the primary one of a team of at most that size. NULL if memory is short. */
 struct level *regions_fork(struct region_facts facts, unsigned most_threads, bool is_league,
                            const void *return_address);

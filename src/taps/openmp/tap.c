@@ -10,6 +10,8 @@ static void prepare(struct tap_launch *launch, const void *settings) {
     (void)settings;
     tap_set_variable(launch, "OMP_TOOL=enabled");
     tap_preload_module(launch);
+    /* For a libomp that came with RTLD_DEEPBIND, and so does not see what is preloaded. */
+    tap_put_module_in_list(launch, "OMP_TOOL_LIBRARIES");
 }
 
 const struct tap tap_openmp = {
