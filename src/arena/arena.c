@@ -49,7 +49,8 @@ static int arena_map(struct arena *arena, size_t size, int file, int protection)
     if (!arena->size)
         return -ENOMEM;
     arena->header = shared_file_map(&arena->growth, file, arena->size, protection);
-    return arena->header ? 0 : -errno;
+    int cause = errno;
+    return arena->header ? 0 : cause > 0 ? -cause : -ENOMEM;
 }
 
 static size_t record_size(size_t size) {

@@ -6,11 +6,11 @@
 
 enum { IDLE_EPOCHS = 2, WATCHED_BATCH = 16 };
 
-static void counter_look(struct counter *counter) {
+static int64_t counter_look(struct counter *counter) {
     int64_t tally = LOAD(counter->node.head.tally);
     if (tally != counter->seen)
         counter->changed_epoch = recorder->watches.epoch;
-    counter->seen = tally;
+    return counter->seen = tally;
 }
 
 static void watch_add(struct watch *watch, struct counter *counter) {
@@ -28,19 +28,25 @@ static void watch_add(struct watch *watch, struct counter *counter) {
 
 /* A watch that began before the counter fell asleep has it already. */
 void counter_wake_locked(struct counter *counter) {
-    for (struct watch *watch = &recorder->watches.marks; watch; watch = watch->next)
-        if (watch->epoch >= counter->slept_epoch)
-            watch_add(watch, counter);
     counter->changed_epoch = recorder->watches.epoch;
     counter->next = recorder->watches.awake;
     recorder->watches.awake = counter;
+    for (struct watch *watch = &recorder->watches.marks; watch; watch = watch->next)
+        if (watch->epoch >= counter->slept_epoch)
+            watch_add(watch, counter);
 }
 
 void counters_put_to_sleep(struct thread *thread) {
     if (!(LOAD(thread->head.state) & STATE_SLEEP_DUE) || !lock_take(&recorder->lock))
         return;
-    for (; thread->idle_counters; thread->idle_counters = thread->idle_counters->next)
-        node_hide(&thread->idle_counters->node);
+    for (struct counter *counter = NULL; (counter = thread->idle_counters);) {
+        thread->idle_counters = counter->next;
+        /* The thread may have been in the middle of a count. */
+        if (counter->node.head.tally != counter->seen)
+            counter_wake_locked(counter);
+        else
+            node_hide(&counter->node);
+    }
     __atomic_fetch_and(&thread->head.state, ~(uint32_t)STATE_SLEEP_DUE, __ATOMIC_RELEASE);
     lock_release(&recorder->lock);
 }
@@ -79,8 +85,10 @@ struct watched *watch_end(struct watch *watch) {
         return NULL;
     struct watched *counters = watch->counters;
     for (struct watched *each = counters; each; each = each->next) {
-        counter_look(each->counter);
-        each->amount = (int64_t)((uint64_t)each->counter->seen - (uint64_t)each->amount);
+        /* A phase leaves `seen` alone, so that what a sleeping counter gained still reaches the marks. */
+        int64_t tally =
+            watch == &recorder->watches.marks ? counter_look(each->counter) : LOAD(each->counter->node.head.tally);
+        each->amount = (int64_t)((uint64_t)tally - (uint64_t)each->amount);
     }
     watch->counters = NULL;
     watch->epoch = 0;
