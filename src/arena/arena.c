@@ -49,8 +49,7 @@ static int arena_map(struct arena *arena, size_t size, int file, int protection)
     if (!arena->size)
         return -ENOMEM;
     arena->header = shared_file_map(&arena->growth, file, arena->size, protection);
-    int cause = errno;
-    return arena->header ? 0 : cause > 0 ? -cause : -ENOMEM;
+    return arena->header ? 0 : -ENOMEM;
 }
 
 static size_t record_size(size_t size) {

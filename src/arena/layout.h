@@ -202,10 +202,10 @@ struct zone {
     const struct node *scope; /* the node that the end of the open call's block names, if that is another */
     const struct node *stray; /* a zone that took an end which was made in this one's frame */
     arena_offset sample;      /* of a hot zone: its KIND_HOT_SAMPLE child */
+    arena_offset cost;        /* a struct call_cost; 0 if unknown */
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
     uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to its timed calls */
     uint64_t slow_ticks;      /* what the recorder's rare work took inside it */
-    arena_offset cost;        /* a struct call_cost; 0 if unknown */
 };
 
 /* What so many empty calls take, in ticks, as a mean of all measurements. See record/calibration.h. */

@@ -6,7 +6,8 @@ void *pages_allocate(size_t size) {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    madvise(pages, size, MADV_HUGEPAGE);
+    if (size >= 1 << 21)
+        madvise(pages, size, MADV_HUGEPAGE);
     return pages;
 }
 

@@ -39,7 +39,7 @@ struct mapping_growth {
 
 /*
  * Maps the first step of the file, or of private memory where `file` is -1, with no commitment of memory and no place
- * in a core dump. It can grow to `largest`, which is under 2 GiB. NULL on failure, with errno.
+ * in a core dump. It can grow to `largest`, which is under 2 GiB. NULL on failure.
  */
 void *shared_file_map(struct mapping_growth *growth, int file, size_t largest, int protection);
 /* Any thread may call it. `size` is a multiple of the step. Keeps errno. */

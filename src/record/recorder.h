@@ -37,6 +37,7 @@ struct recorder {
 
     struct name_table *names;
     uint32_t name_count;
+    bool has_counters, has_warned_of_names;
     uint64_t checked_names; /* how many there were at the latest look at whether they repeat */
     struct process_labels labels;
 
@@ -47,7 +48,7 @@ struct recorder {
     uint32_t thread_count, finished_count;
     struct thread *newest_thread, *free_threads;
     struct watches watches;
-    bool has_counters, has_warned_of_names;
+
     uint64_t reset_ticks, reset_cpu_ns;
 
     struct lock index_lock; /* for what stint_read keeps */

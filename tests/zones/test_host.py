@@ -34,6 +34,10 @@ class Memory(ZoneCase):
         stint, host = (shutil.copy(program, self.folder / "bin") for program in (STINT, HOST))
         user = ["sh", "-c", 'ulimit -l 8192; exec "$@"', "sh", "setpriv", "--reuid", 65534, "--regid", 65534, "--clear-groups"]
         self.expect_all_zones(host, "locks_memory", stint=stint, before=user)
+        self.write("team.c", "#include <sys/mman.h>\nint main(void) {\n#pragma omp parallel num_threads(3)\n"
+                             "{\n#pragma omp barrier\n}\nreturn mlockall(MCL_CURRENT); }\n")
+        self.execute("gcc", "-fopenmp", "team.c", "-o", "team")
+        self.assertIn("omp parallel", self.execute(*user, stint, "run", "--openmp", "./team", env={"OMP_STACKSIZE": "256K"}).stderr)
 
 
 class Results(ZoneCase):

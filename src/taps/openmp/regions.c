@@ -1,5 +1,6 @@
 #include "taps/openmp/regions.h"
 
+#include "os/pages.h"
 #include "taps/openmp/loops.h"
 #include "taps/openmp/tasks.h"
 
@@ -32,7 +33,10 @@ void regions_release_thread(void) {
     for (struct level *level = omp_self.outermost.inner, *next = NULL; level; level = next) {
         next = level->inner;
         free(level->own_team.end_times);
-        free(level);
+        if (level->has_own_page)
+            pages_free(level, sizeof *level);
+        else
+            free(level);
     }
     omp_self.outermost.inner = NULL;
     tasks_release();
@@ -54,10 +58,12 @@ void regions_forget_parent(void) {
     }
 }
 
-static struct level *push_level(void) {
+/* For a worker, malloc would reserve a heap of 64 MiB, which the program's limits may not allow. */
+static struct level *push_level(bool is_worker) {
     struct level *outer = current_level();
-    if (UNLIKELY(!outer->inner) && (outer->inner = aligned_alloc(_Alignof(struct level), sizeof *outer)))
-        *outer->inner = (struct level){.outer = omp_self.level};
+    if (UNLIKELY(!outer->inner) && (outer->inner = is_worker ? pages_allocate(sizeof *outer)
+                                                             : aligned_alloc(_Alignof(struct level), sizeof *outer)))
+        *outer->inner = (struct level){.outer = omp_self.level, .has_own_page = is_worker};
     struct level *level = outer->inner;
     if (UNLIKELY(!level)) {
         probe_remark("memory ran short, so some OpenMP regions are missing");
@@ -124,7 +130,7 @@ static void enter_region(struct probe_thread *thread, struct level *level, uintp
 struct level *regions_fork(struct region_facts facts, unsigned most_threads, bool is_league,
                            const void *return_address) {
     struct probe_thread *thread = probe_thread();
-    struct level *level = push_level();
+    struct level *level = push_level(false);
     if (!level)
         return NULL;
     level->team = &level->own_team;
@@ -251,7 +257,7 @@ static struct level *push_worker_level(const struct team *team, unsigned team_si
     if (has_slot)
         CHANGE(team->end_times[thread_number], omp_self.is_unreachable ? NULL : &omp_self.region_end);
     omp_self.is_told_of_end = has_slot && !omp_self.is_unreachable;
-    struct level *level = push_level();
+    struct level *level = push_level(true);
     if (level) {
         level->is_worker = true;
         level->team = team;

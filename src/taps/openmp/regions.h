@@ -49,6 +49,7 @@ struct level {
     struct level *outer, *inner; /* an inner one is kept for the next region */
     struct probe_zone *region;   /* NULL if it is not recorded */
     uint32_t thread_number, team_size;
+    bool has_own_page;
     bool is_worker, is_forking, is_league, is_hidden, interrupts_serial;
     bool is_ending; /* the closing barrier is over */
 

@@ -1,8 +1,7 @@
 #include "taps/openmp/sites.h"
 
+#include "os/pages.h"
 #include "taps/openmp/runtime.h"
-
-#include <stdlib.h>
 
 enum { FIRST_SITE_SLOTS = 64 };
 
@@ -34,7 +33,7 @@ static inline struct site *slot_for(const struct site_table *table, uint64_t key
 }
 
 void sites_release(void) {
-    free(sites.slots);
+    pages_free(sites.slots, (sites.mask + 1) * sizeof *sites.slots);
     sites = (struct site_table){0};
 }
 
@@ -49,13 +48,14 @@ static bool make_room(void) {
     if (sites.count < sites.mask / 2)
         return true;
     size_t size = sites.slots ? (sites.mask + 1) * 2 : FIRST_SITE_SLOTS;
-    struct site_table larger = {calloc(size, sizeof *larger.slots), size - 1, sites.count, generation};
+    /* Not from malloc, which would reserve a heap of 64 MiB for each worker. */
+    struct site_table larger = {pages_allocate(size * sizeof *larger.slots), size - 1, sites.count, generation};
     if (!larger.slots)
         return false;
     for (size_t i = 0; sites.slots && i <= sites.mask; i++)
         if (sites.slots[i].is_used)
             *slot_for(&larger, sites.slots[i].key, sites.slots[i].tag) = sites.slots[i];
-    free(sites.slots);
+    sites_release();
     sites = larger;
     return true;
 }
