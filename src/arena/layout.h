@@ -184,6 +184,7 @@ struct carry_page {
     uint32_t fills[PAGE_BUCKETS];
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of cache lines
 struct zone {
     struct node node;
     /* The fast path keeps to these two cache lines, the node's first, and one each of `pages` and of a page. */

@@ -35,7 +35,7 @@ void overhead_end(struct thread *thread, uint64_t start) {
 static void scratch_prepare(struct scratch *scratch, const struct name *name) {
     struct zone *zone = &scratch->hot.zone;
     scratch->thread = (struct thread){{&scratch->root.head, 0}, recorder->clock_kind, .root = &scratch->root};
-    scratch->root = (struct node){.head = {scratch->root.first_slots, 1}, .kind = KIND_ROOT};
+    scratch->root = (struct node){.head = {.slots = scratch->root.first_slots, .mask = 1}, .kind = KIND_ROOT};
     scratch->root.first_slots[name->id & 1] =
         (struct stint_slot){name->id, (int32_t)((char *)zone - (char *)&scratch->root)};
     zone->node = (struct node){.parent = &scratch->root, .kind = name->kind};
