@@ -2,9 +2,9 @@
 
 #include "arena/meaning.h"
 #include "base/hash.h"
+#include "base/signature.h"
 #include "record/line.h"
 #include "record/nodes.h"
-#include "base/signature.h"
 #include "record/threads.h"
 
 #include <inttypes.h>

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <unistd.h>
 
 struct recording *recording_create(void) {
     struct recording *recording = calloc(1, sizeof *recording);
