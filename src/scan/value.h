@@ -28,6 +28,11 @@ struct unit {
 /* False for a word that is no unit of time or size. */
 bool unit_parse(struct span word, struct unit *unit);
 
+/* In nanoseconds or bytes. */
+static inline double unit_scale(struct unit unit, double number) {
+    return decimal_scale(number, unit.power) * unit.factor;
+}
+
 /* The decimal mark. The other of the two may then group thousands. */
 enum decimal_mark {
     MARK_UNKNOWN, /* a point, or a comma where that cannot be a thousands mark */

@@ -81,6 +81,13 @@ class Rates(FormatCase):
             for metric, rate in ("bytes_per_second", 2 << 20), ("items_per_second", 1500):
                 self.assertEqual(self.scan(text, metric=metric, stats="median"), {"BM_a": (rate,)}, text)
 
+    def test_google_benchmark_s_counters_in_columns(self):
+        text = ("Benchmark Time CPU Iterations best_bytes_per_second bytes_per_second items_per_second\n"
+                "a 1.00 ms 1.00 ms 500 9G 2M/s 1.5k/s a label\n"
+                "Benchmark Time CPU Iterations items_per_second\nb 1.00 ms 1.00 ms 500 3k/s\n")
+        self.assertEqual(self.scan(text, metric="bytes_per_second", stats="median"), {"a": (2 << 20,)})
+        self.assertEqual(self.scan(text, metric="items_per_second", stats="median"), {"a": (1500,), "b": (3000,)})
+
     def test_google_benchmark_s_rates_below_one(self):
         text = "BM_a 1.00 ms 1.00 ms 500 bytes_per_second=512m/s items_per_second=250m/s\n"
         for metric, rate in ("bytes_per_second", 0.5), ("items_per_second", 0.25):

@@ -52,6 +52,7 @@ class JUnit(FormatCase):
           <testcase classname="C" name="bad" time="2"><failure message="no"/></testcase>
           <testcase classname="C" name="crash"><error/></testcase>
           <testcase classname="C" name="skipped" time="3"><skipped/></testcase>
+          <testcase classname="C" name="absent" time="0" status="notrun"><skipped message="Unable to find executable"/></testcase>
           <testcase classname="C" name="disabled" time="0" status="notrun"/>
         </testsuite></testsuites>
     """
@@ -62,6 +63,7 @@ class JUnit(FormatCase):
             ("", "outer;a"): (1, 250),
             ("", "C;flaky"): (1, 1000),
             ("failed", "C;bad"): (1, 2000),
+            ("failed", "C;absent"): (1, 0),
         }
         for encoding in "UTF-8", "UTF-16", "ISO-8859-1":
             (self.folder / "input.log").write_bytes(self.REPORT.replace("UTF-8", encoding).encode(encoding))

@@ -93,10 +93,16 @@ class Meanings(ScanCase):
                                    r"m=(?<value>\d)", "--input-unit", "ms", "--input-unit", "heap=kB"),
                          {"time": (2e-3, "s"), "heap": (3000, "B")})
 
-    def test_units_in_the_names_of_pairs_are_kept_apart(self):
-        self.write("log", "Time (ms): 12.5\nwait_us 400\nsolve_us 1200\n")
-        self.assertEqual({row["name"]: (row["unit"], row["share"]) for row in self.rows("scan", "log", "--stats", "share")},
-                         {"Time (ms)": ("ms", "1"), "wait_us": ("us", "0.25"), "solve_us": ("us", "0.75")})
+    def test_units_in_the_names_of_pairs_are_converted(self):
+        self.expect("Time (ms): 12.5\nwait_us 400\nsolve (s): 2\nsave: 3 ms\n" * 300,
+                    {"Time (ms)": [12.5e6] * 300, "wait_us": [4e5] * 300, "solve (s)": [2e9] * 300, "save": [3e6] * 300})
+
+    def test_a_size_is_not_in_minutes(self):
+        self.expect("build: 2m\nlink: 3 s\ntest: 1 s\nMaxPermSize=256m\n", {"build": [120e9], "link": [3e9], "test": [1e9]},
+                    warning="names a size")
+
+    def test_one_of_several_times_is_not_chosen(self):
+        self.refuse('{"view":{"secondsPerPixel":0.01,"selectionDuration":15}}\n', "--value")
 
     def test_plain_numbers_beside_times_are_no_times(self):
         self.assertEqual(self.read("points = 512\nsolve = 2.5 s\n"), {"value": (512, ""), "time": (2.5, "s")})

@@ -156,11 +156,6 @@ struct target *collect_general_target(struct scan_file *file, const struct route
     return find_target(file, &sample, route->unit ? route->unit : route->layout->metric);
 }
 
-double collect_scale(const struct scan_file *file, const struct route *route, double value) {
-    struct unit unit = general_section_unit(file, route);
-    return decimal_scale(value, unit.power) * unit.factor;
-}
-
 void collect_count(struct worker *worker, const struct parsed_sample *samples, size_t count) {
     struct tally_table *table = &worker->tallies;
     if (worker->tally_status == 0)

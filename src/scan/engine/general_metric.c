@@ -37,13 +37,16 @@ static struct meaning find_meaning(const struct scan_file *file, const struct ro
                                                                                              : (struct meaning){0};
 }
 
-struct unit general_section_unit(const struct scan_file *file, const struct route *route) {
-    bool applies = route->dimension == DIMENSION_NONE && !route->unit &&
-                   (!route->layout->field || field_kind_takes_unit(route->layout->kind, file->scope.unit));
-    return applies ? file->scope.unit : PLAIN_NUMBER;
+struct unit general_plain_unit(const struct scan_file *file, const struct route *route) {
+    if (route->dimension != DIMENSION_NONE || route->unit)
+        return PLAIN_NUMBER;
+    struct unit named = find_meaning(file, route).unit;
+    if (named.dimension != DIMENSION_NONE)
+        return named;
+    return !route->layout->field || field_kind_takes_unit(route->layout->kind, file->scope.unit) ? file->scope.unit
+                                                                                                 : PLAIN_NUMBER;
 }
 
-/* A unit in a series' name is kept as it is written, since scaling each value would take the quick path away. */
 static struct metric describe_plain_numbers(struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
     struct meaning meaning = find_meaning(file, route);
@@ -73,7 +76,7 @@ static struct metric describe_plain_numbers(struct scan_file *file, const struct
 /* The name is NULL for a time. */
 static struct metric describe_values(struct scan_file *file, const struct route *route) {
     const struct layout *layout = route->layout;
-    enum dimension dimension = route->dimension ? route->dimension : general_section_unit(file, route).dimension;
+    enum dimension dimension = route->dimension ? route->dimension : general_plain_unit(file, route).dimension;
     if (dimension == DIMENSION_NONE)
         return describe_plain_numbers(file, route);
     struct metric metric = {NULL, UNIT_TIME, BETTER_LOWER, COMBINE_SUM, .main = layout->main, .rounded = true};

@@ -39,19 +39,21 @@ static void decode_key(struct scan_file *file, const struct key *key, struct rou
         route->unit = scan_text(file, rest);
 }
 
-/* For a key's first sample in a section, and for those that --skip, --take or a section's unit bear on. */
+/* For a key's first sample in a section, and for those that --skip or --take bear on. */
 static void route_slowly(struct scan_file *file, struct worker *worker, struct parsed_sample sample) {
     struct route *route = &worker->routes.items[sample.owner];
     file->line = worker->batch.text.bytes + sample.offset;
     if (!route->layout)
         decode_key(file, &worker->batch.keys.keys[sample.owner], route);
-    if (route->section != file->section_number)
+    if (route->section != file->section_number) {
         route->target = collect_general_target(file, route);
+        route->scale = general_plain_unit(file, route);
+    }
     if (file->status < 0)
         return;
-    collect_sample(file, route->target, &(struct sample){.value = collect_scale(file, route, sample.value)});
+    collect_sample(file, route->target, &(struct sample){.value = unit_scale(route->scale, sample.value)});
     route->section = file->section_number;
-    uint32_t owner = file->scope.unit.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
+    uint32_t owner = route->scale.dimension == DIMENSION_NONE ? collect_owner(route->target) : NO_KEY;
     if (owner != NO_KEY)
         worker->cached_routes.items[sample.owner] = file->section_number << OWNER_BITS | owner;
 }
@@ -78,6 +80,17 @@ static __attribute__((noinline)) void route_quickly(struct routing *samples, con
     samples->out = out;
 }
 
+/* The same for plain numbers whose unit comes from their name or their section. */
+static void route_scaled(struct routing *samples, const struct route *routes, uint64_t section, size_t before_offset) {
+    for (; samples->next != samples->end && samples->next->offset < before_offset; samples->next++) {
+        const struct route *route = &routes[samples->next->owner];
+        uint32_t owner = route->section == section ? collect_owner(route->target) : NO_KEY;
+        if (owner == NO_KEY)
+            break;
+        *samples->out++ = (struct parsed_sample){unit_scale(route->scale, samples->next->value), owner, 0};
+    }
+}
+
 static void reject_samples(struct scan_file *file, const struct worker *worker, struct routing *samples,
                            size_t before_offset) {
     for (; samples->next != samples->end && samples->next->offset < before_offset; samples->next++) {
@@ -95,6 +108,7 @@ static void route_samples(struct scan_file *file, struct worker *worker, struct 
         reject_samples(file, worker, samples, before_offset);
     while (file->status == 0) {
         route_quickly(samples, worker->cached_routes.items, file->section_number, before_offset);
+        route_scaled(samples, worker->routes.items, file->section_number, before_offset);
         if (samples->next == samples->end || samples->next->offset >= before_offset)
             return;
         route_slowly(file, worker, *samples->next++);

@@ -18,6 +18,7 @@ struct route {
     uint64_t section; /* scan_file.section_number */
     enum dimension dimension;
     struct target *target;
+    struct unit scale; /* general_plain_unit */
     const struct path *path;
     const struct label_set *labels;
     const char *unit;            /* NULL unless the key has one */
@@ -117,13 +118,12 @@ struct scope scope_from_groups(struct scan_file *file, struct scope base, const 
 struct metric general_metric(struct scan_file *file, const struct route *route);
 /* Does what layout.has_times would have, if a time with a unit came too late for that. `first_series` is the file's. */
 int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series);
-/* The unit that the section gives to them. */
-struct unit general_section_unit(const struct scan_file *file, const struct route *route);
+/* The unit that their name or their section gives to plain numbers. */
+struct unit general_plain_unit(const struct scan_file *file, const struct route *route);
 
 /* collect.c. The series that a key leads to in the present section; NULL after a failure. */
 struct target *collect_general_target(struct scan_file *file, const struct route *route);
-/* A key's value, in the section's unit if it has none of its own. */
-double collect_scale(const struct scan_file *file, const struct route *route, double value);
+
 void collect_sample(struct scan_file *file, struct target *target, const struct sample *sample);
 /* The series' number if its next samples need only be counted, else NO_KEY. */
 uint32_t collect_owner(const struct target *target);

@@ -9,13 +9,15 @@ enum csv_column { NAME, ITERATIONS, REAL_TIME, CPU_TIME, TIME_UNIT, BYTE_RATE, I
 struct report_event {
     struct gbench_row row;
     bool is_header;
-    size_t prefix_words; /* of a header: what a test runner put before each line */
+    struct span counters; /* what follows the iterations, or their heading */
+    size_t prefix_words;  /* of a header: what a test runner put before each line */
 };
 
 struct report_state {
     char delimiter; /* 0 for the console */
     bool has_index; /* a spreadsheet or pandas put a column with no heading first */
     size_t prefix_words;
+    size_t rate_columns[GBENCH_RATE_COUNT]; /* from 1, under --benchmark_counters_tabular; else 0 */
     struct text name;
     struct gbench_rows rows;
 };
@@ -91,21 +93,38 @@ static bool parse_csv_row(struct batch *batch, struct span line, char delimiter,
 
 static bool parse_console_header(struct span rest, struct report_event *event) {
     for (struct span word; (word = span_take_word(&rest)).length; event->prefix_words++)
-        if (span_is(word, "Benchmark"))
-            return event->is_header = span_is(span_take_word(&rest), "Time") && span_is(span_take_word(&rest), "CPU") &&
-                                      span_is(span_take_word(&rest), "Iterations");
+        if (span_is(word, "Benchmark")) {
+            event->is_header = span_is(span_take_word(&rest), "Time") && span_is(span_take_word(&rest), "CPU") &&
+                               span_is(span_take_word(&rest), "Iterations");
+            event->counters = rest;
+            return event->is_header;
+        }
     return false;
 }
 
-/* As in bytes_per_second=83.9M/s. The prefixes of bytes are powers of 1024, which later versions write as Mi. */
-static double parse_console_rate(struct span counters, size_t rate) {
+/* From 1; 0 if no word is `heading`. */
+static size_t find_column(struct span headings, const char *heading) {
+    size_t column = 1;
+    for (struct span word; (word = span_take_word(&headings)).length; column++)
+        if (span_is(word, heading))
+            return column;
+    return 0;
+}
+
+/* The text of a counter, in its column or else after `NAME=`. */
+static struct span find_counter(struct span counters, const char *name, size_t column) {
+    size_t count = 0;
+    for (struct span word; (word = span_take_word(&counters)).length;)
+        if (column ? ++count == column : span_skip(&word, name) && span_skip(&word, "="))
+            return word;
+    return span_of("");
+}
+
+/* As in 83.9M/s. The prefixes of bytes are powers of 1024, which later versions write as Mi. */
+static double parse_console_rate(struct span rest, size_t rate) {
     static const char prefixes[] = "pnum kMGTPE";
-    const char *found = span_find(counters, gbench_rates[rate].name);
-    if (!found || !is_blank(found[-1]))
-        return 0;
-    struct span rest = span_between(found + strlen(gbench_rates[rate].name), span_end(counters));
     double number;
-    if (!span_skip(&rest, "=") || !take_number(&rest, PLAIN_NUMBER, &number) || !rest.length)
+    if (!take_number(&rest, PLAIN_NUMBER, &number) || !rest.length)
         return 0;
     const char *prefix = memchr(prefixes, rest.bytes[0] == 'K' ? 'k' : rest.bytes[0], sizeof prefixes - 1);
     if (prefix)
@@ -114,7 +133,8 @@ static double parse_console_rate(struct span counters, size_t rate) {
 }
 
 /* A name may hold blanks, so it ends where two times and a count follow. */
-static bool parse_console_row(struct span line, struct gbench_row *row) {
+static bool parse_console_row(struct span line, struct report_event *event) {
+    struct gbench_row *row = &event->row;
     for (struct span rest = line; span_take_word(&rest).length;) {
         row->name = span_between(line.bytes, rest.bytes);
         struct span after = rest = span_trim(rest);
@@ -122,8 +142,7 @@ static bool parse_console_row(struct span line, struct gbench_row *row) {
             return true;
         if (take_duration(&after, &row->real_time) && take_duration(&after, &row->cpu_time) &&
             take_number(&after, PLAIN_NUMBER, &row->iterations) && (!after.length || is_blank(after.bytes[0]))) {
-            for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
-                row->rates[rate] = parse_console_rate(after, rate);
+            event->counters = after;
             return true;
         }
     }
@@ -137,7 +156,7 @@ static bool report_parse(struct batch *batch, const void *context, struct span l
         take_cell(&line, state->delimiter);
     if (state->delimiter)
         return parse_csv_row(batch, line, state->delimiter, &event->row);
-    return parse_console_row(line, &event->row) || parse_console_header(line, event);
+    return parse_console_row(line, event) || parse_console_header(line, event);
 }
 
 static int unquote_name(struct scan_file *file, struct text *name, struct span cell) {
@@ -161,9 +180,14 @@ static int report_apply(struct scan_file *file, void *context, struct span line,
     const struct report_event *event = parsed;
     if (event->is_header) {
         state->prefix_words = event->prefix_words;
+        for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
+            state->rate_columns[rate] = find_column(event->counters, gbench_rates[rate].name);
         return 0;
     }
     struct gbench_row row = event->row;
+    for (size_t rate = 0; event->counters.length && rate < GBENCH_RATE_COUNT; rate++)
+        row.rates[rate] =
+            parse_console_rate(find_counter(event->counters, gbench_rates[rate].name, state->rate_columns[rate]), rate);
     for (size_t count = 0; count < state->prefix_words && row.name.length; count++)
         span_take_word(&row.name);
     row.name = state->delimiter ? span_trim(row.name) : without_output(span_trim(row.name));
@@ -197,7 +221,7 @@ static bool is_console_header(struct span line) {
 
 /* An excerpt has no header, but most names have this prefix. */
 static bool is_usual_console_row(struct span line) {
-    return span_starts(line, "BM_") && parse_console_row(line, &(struct gbench_row){0});
+    return span_starts(line, "BM_") && parse_console_row(line, &(struct report_event){0});
 }
 
 static enum confidence report_recognise(struct span head) {

@@ -36,6 +36,12 @@ static int start_case(struct scan_file *file, struct junit_state *state, const c
     return keep_span(file, &state->name, name.length ? name : span_of("test"));
 }
 
+/* CTest writes a test that it could not start as skipped, but counts it as failed. */
+static bool could_not_start(struct span message) {
+    return span_is(message, "Unable to find executable") || span_is(message, "Required Files Missing") ||
+           span_is(message, "Fixture dependency failed") || span_is(message, "Missing Configuration");
+}
+
 static int start_element(struct scan_file *file, void *context, const char *element, const char **attributes) {
     struct junit_state *state = context;
     if (strcmp(element, "testcase") == 0)
@@ -45,7 +51,10 @@ static int start_element(struct scan_file *file, void *context, const char *elem
         return name && ARRAY_PUSH(&state->suites, name) ? 0 : scan_fail(file, ENOMEM, "out of memory");
     }
     state->failed |= strcmp(element, "failure") == 0 || strcmp(element, "error") == 0;
-    state->skipped |= strcmp(element, "skipped") == 0;
+    if (strcmp(element, "skipped") == 0) {
+        state->skipped = true;
+        state->failed |= could_not_start(xml_attribute(attributes, "message"));
+    }
     return 0;
 }
 

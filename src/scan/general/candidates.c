@@ -104,7 +104,7 @@ static bool holds_dates(const struct candidate *candidate, const struct meaning 
     if (candidate->timed)
         return false;
     if (meaning->unit.dimension == DIMENSION_TIME)
-        return decimal_scale(smallest, meaning->unit.power) * meaning->unit.factor > LONGEST_DURATION_NS;
+        return unit_scale(meaning->unit, smallest) > LONGEST_DURATION_NS;
     bool in_seconds = smallest > 1.2e9 && smallest < 2.2e9;
     return is_called(candidate->name, span_of("time")) && (in_seconds || smallest > 1.2e12);
 }
@@ -212,10 +212,10 @@ static size_t pick_name(const struct choice *choice) {
     return is_free ? called : find_only(choice, USE_TEXT);
 }
 
-/* The only duration or, where there is none, the only rate, unless a time with no unit comes before it. */
+/* The only time, if it has a unit. Where none has, the only rate, unless a time comes before it. */
 static size_t pick_measurement(const struct choice *choice) {
     if (find_users(choice, USE_DURATION).count)
-        return find_only(choice, USE_DURATION);
+        return find_only(choice, USE_DURATION | USE_TIME);
     size_t rate = find_only(choice, USE_RATE);
     return rate < find_users(choice, USE_TIME).first ? rate : SIZE_MAX;
 }

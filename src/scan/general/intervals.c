@@ -165,7 +165,7 @@ static void emit(struct intervals *intervals, struct scan_file *file, const stru
     struct sample sample = {.open = !end};
     if (end) {
         __int128 billionths = end->at.billionths - open->mark->at.billionths;
-        sample.value = collect_scale(file, &route, (double)((long double)billionths / 1e9L));
+        sample.value = unit_scale(general_plain_unit(file, &route), (double)((long double)billionths / 1e9L));
     }
     file->scope = scope;
     if (target)

@@ -36,6 +36,8 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
         return pair->problem;
     if (!state->takes_rows && (pair->is_row || (pair->name.bytes && lists_numbers(pair))))
         return "has several numbers; --pattern can pick one, and --as pairs takes the last";
+    if (span_ends(pair->value, "m") && meaning_of(pair->name, (struct span){0}).kind == FIELD_SIZE)
+        return "names a size, but `m` stands for minutes";
     struct value value = {0};
     bool is_plain = state->needs_units && !pair->rate_unit.bytes &&
                     value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_MISSING &&
