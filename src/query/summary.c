@@ -303,12 +303,13 @@ static void add_threads(struct summing *summing) {
         sums->region_work += thread->work;
         struct process_sums *process = entry_in(summing, &summing->processes, &summing->pool,
                                                 (struct entry){process_of(labels), NULL}, sizeof *process);
-        if (!process || thread->is_worker)
+        /* Threads that were pooled as they ended may be workers and the program's own at once. */
+        if (!process || (thread->is_worker && !thread->has_serial))
             continue;
         process->labels = labels;
         process->life = fmax(process->life, thread->life);
         process->in_regions += thread->in_regions;
-        process->starters += thread->in_regions > 0;
+        process->starters += thread->in_regions > 0 ? 1U + thread->is_worker : 0;
         process->is_cut_short |= thread->is_cut_short || !thread->has_serial;
     }
     for (size_t i = 0; i < summing->processes.capacity; i++) {

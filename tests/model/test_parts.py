@@ -98,6 +98,10 @@ class OpenMP(Parts):
             for condition in "thread=*", "pid=2":
                 self.assertIn("9.1% of the time is serial", self.summary("p.json", "--where", condition))
 
+    def test_a_pool_of_workers_and_of_the_program_s_threads_has_no_serial_share(self):
+        profile = self.process(Profile(), 100, 10).zone("omp serial", [MS], thread="omp-1")
+        self.assertIn("the serial share is unknown", self.summary(self.save(profile)))
+
     def test_an_even_team_has_no_worst_imbalance(self):
         for worker, is_reported in (99.9, False), (90, True):
             self.assertEqual("imbalance" in self.summary(self.save(self.process(Profile(), 100, worker))), is_reported)
