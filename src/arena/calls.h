@@ -60,15 +60,19 @@ static inline void zone_commit(struct zone *zone, uint64_t ticks) {
     STORE(zone->count, count + 1);
 }
 
-/* Comes before zone_commit, whose count then makes it valid. Until that, it may be done again. */
+/* `into` may be `from`. */
+FAST_PATH void self_totals_fold(struct self_totals *into, const struct self_totals *from) {
+    uint64_t self = (int64_t)from->parked > 0 ? from->parked : 0;
+    tick_sums_add(&into->folded, &from->folded, self);
+    STORE(into->min, from->min < self ? from->min : self);
+    STORE(into->max, from->max > self ? from->max : self);
+}
+
+/* For a zone that has had a child before this call. Comes before zone_commit, whose count then makes it valid. */
 FAST_PATH void zone_prepare_self(struct zone *zone, uint64_t ticks) {
-    uint64_t count = zone->count, inside = zone->node.inner - zone_totals(zone)->inner;
-    uint64_t self = ticks > inside ? ticks - inside : 0;
-    struct self_totals *old = &zone->self[count & 1], *spare = &zone->self[~count & 1];
-    tick_sums_add(&spare->sums, &old->sums, self);
-    STORE(spare->min, count && old->min < self ? old->min : self);
-    STORE(spare->max, old->max > self ? old->max : self);
-    STORE(spare->count, old->count + 1);
+    struct self_totals *spare = &zone->self[~zone->count & 1];
+    self_totals_fold(spare, &zone->self[zone->count & 1]);
+    STORE(spare->parked, ticks - (zone->node.inner - zone_totals(zone)->inner));
 }
 
 FAST_PATH bool thread_is_plain(const struct thread *thread) {

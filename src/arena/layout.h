@@ -167,11 +167,11 @@ struct zone_totals {
     uint64_t inner, items;
 };
 
-/* Of each call's duration without its children. */
+/* Of each call's duration without its children. Until one has had a child, they are the zone's own totals. */
 struct self_totals {
-    uint64_t count; /* the zone's, when they were written */
-    struct tick_sums sums;
+    struct tick_sums folded;
     uint64_t min, max;
+    uint64_t parked; /* may be below 0, if the clock has stepped back */
 };
 
 /* Durations below 128 ticks have a bucket each; above, each doubling has a page of 64. */

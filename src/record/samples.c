@@ -37,9 +37,22 @@ static void count_parked(struct zone *zone) {
         STORE(*count, 1);
 }
 
+static void add_self(struct zone *zone, uint64_t ticks) {
+    const struct zone_totals *totals = zone_totals(zone);
+    struct self_totals first = {.min = UINT64_MAX, .parked = ticks - zone->node.inner};
+    struct self_totals so_far = {totals->folded, zone->min, zone->max, totals->parked};
+    if (!zone->count) {
+        copy_words(&zone->self[1], &first, sizeof first);
+        return;
+    }
+    if (!totals->inner)
+        copy_words(&zone->self[zone->count & 1], &so_far, sizeof so_far);
+    zone_prepare_self(zone, ticks);
+}
+
 void zone_add(struct zone *zone, uint64_t ticks) {
-    if (frame_is_state(zone->node.frame))
-        zone_prepare_self(zone, ticks);
+    if (zone->node.inner && frame_is_state(zone->node.frame))
+        add_self(zone, ticks);
     if (zone->count) {
         count_parked(zone);
         zone_commit(zone, ticks);

@@ -60,11 +60,17 @@ static int read_buckets(struct distribution *into, struct arena *arena, const st
     return status;
 }
 
-static struct self_times read_self_times(const struct self_totals *totals) {
-    bool is_sound = totals->count && totals->min <= totals->max;
-    return is_sound ? (struct self_times){tick_moments(totals->count, &totals->sums), (double)totals->min,
-                                          (double)totals->max}
-                    : (struct self_times){0};
+/* Of a thread that runs, they may be of a later call than `measures`, and are then left out. */
+static struct self_times read_self_times(const struct zone *zone, const struct measures *measures) {
+    const struct distribution *all = &measures->distribution;
+    if (measures->nested.high == 0)
+        return (struct self_times){all->moments, all->min, all->max};
+    struct self_totals self;
+    uint64_t count = copy_committed(&self, &zone->count, zone->self, sizeof self);
+    self_totals_fold(&self, &self);
+    return count == all->moments.count
+               ? (struct self_times){tick_moments(count, &self.folded), (double)self.min, (double)self.max}
+               : (struct self_times){0};
 }
 
 static int read_zone(struct node_figures *figures, struct arena *arena, const struct zone *zone, bool is_hot) {
@@ -73,9 +79,7 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     struct tick_sums first;
     uint64_t first_count = copy_committed(&first, &zone->first_count, zone->first, sizeof first);
     uint64_t count = copy_committed(&totals, &zone->count, zone->totals, sizeof totals);
-    /* Of a thread that runs, these may be of a later call, and are then left out. */
-    struct self_totals self;
-    copy_committed(&self, &zone->count, zone->self, sizeof self);
+
     measures->nested = wide_of_integer(is_hot ? LOAD(zone->node.inner) : totals.inner);
     measures->items = wide_of_integer(is_hot ? LOAD(zone->node.head.items) : totals.items);
     if (count == 0)
@@ -87,8 +91,8 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
-    if (self.count == count)
-        measures->self_times = read_self_times(&self);
+    if (frame_is_state(LOAD(zone->node.frame)))
+        measures->self_times = read_self_times(zone, measures);
     figures->clock_ticks = (double)LOAD(zone->overhead_ticks);
     figures->slow_ticks = (double)LOAD(zone->slow_ticks);
     return read_buckets(&measures->distribution, arena, zone, totals.parked);

@@ -68,7 +68,8 @@ FAST_PATH bool probe_try_close(struct probe_zone *handle) {
     if (UNLIKELY(!thread_is_plain(thread) || current_node(thread) != node))
         return false;
     if (node->kind == KIND_HOT) {
-        if (UNLIKELY(zone->timed_into || node->head.attention & (ATTEND_SKIP | ATTEND_IGNORED | ATTEND_TAP))) {
+        if (UNLIKELY(node->head.tally >= node->head.due ||
+                     node->head.attention & (ATTEND_FIRST | ATTEND_SKIP | ATTEND_IGNORED | ATTEND_TAP))) {
             nesting_close(thread, counter_read_fenced());
             return true;
         }
@@ -205,7 +206,11 @@ FAST_PATH bool probe_is_in_state(const struct probe_thread *thread, unsigned sta
 }
 
 FAST_PATH bool state_try_finish(struct zone *zone, uint64_t now) {
-    zone_prepare_self(zone, now - zone->start);
+    if (zone->node.inner) {
+        if (UNLIKELY(!zone_totals(zone)->inner))
+            return false;
+        zone_prepare_self(zone, now - zone->start);
+    }
     return zone_try_finish(zone, now);
 }
 
@@ -278,7 +283,7 @@ FAST_PATH void probe_resume(struct probe_thread *thread, probe_suspended_zones *
         zone->timed_into = saved->timed_into;
         zone->node.frame = saved->frame;
         STORE(zone->node.inner, zone->node.inner + saved->inner);
-        zone->node.head.attention |= saved->attention & ATTEND_TAP;
+        zone->node.head.attention |= saved->timed_into ? ATTEND_TAP : saved->attention & ATTEND_TAP;
         zone_set_start(zone, saved->start + (now - suspension->start));
         if (UNLIKELY(THREAD(thread)->traces)) {
             zone->shown_start = saved->shown_start ? saved->shown_start : saved->start;
