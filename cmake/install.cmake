@@ -50,6 +50,13 @@ stint_two_files(stint_two_files_record_only /record-only ON)
 if(STINT_BUILD_COMMAND)
   install(TARGETS stint_command)
   install(TARGETS ${taps} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/stint)
+  # Debugging information would be most of each module. The build types Debug and None keep it.
+  if(CMAKE_STRIP AND CMAKE_BUILD_TYPE MATCHES "Rel")
+    foreach(tap IN LISTS taps)
+      install(CODE "cmake_path(APPEND CMAKE_INSTALL_PREFIX \"${CMAKE_INSTALL_LIBDIR}\" stint OUTPUT_VARIABLE folder)
+                    execute_process(COMMAND \"${CMAKE_STRIP}\" \"\$ENV{DESTDIR}\${folder}/$<TARGET_FILE_NAME:${tap}>\")")
+    endforeach()
+  endif()
 endif()
 
 # The command itself prints its man pages and completions, so a cross build has none.

@@ -1,11 +1,11 @@
 """What --functions adds to a call, beside uftrace, and what --opencl adds to a launch, beside profiling by hand;
-and the merging of a large job's profiles.
+the modules' sizes; and the merging of a large job's profiles.
 """
 
 import json
 import shutil
 
-from harness import BUILD, DATA, STINT, Command, main, peak_megabytes, printed_medians, race, show, under_stint
+from harness import BUILD, DATA, STINT, Command, main, output, peak_megabytes, printed_medians, race, show, under_stint
 
 PROGRAMS = BUILD / "benchmarks" / "taps"
 SHAPES = {"one": "one function", "nested": "3 nested", "many": "1,000 functions"}
@@ -34,6 +34,14 @@ def opencl() -> None:
              detail=f"a launch takes {plain[index] / 1e3:.2f} µs, and {by_hand[index] / 1e3:.2f} µs profiled by hand")
 
 
+def sizes() -> None:
+    prefix = DATA / "prefix"
+    output(["cmake", "--install", BUILD, "--prefix", prefix])
+    for name in "functions.so", "opencl.so":
+        show(f"{name}, as installed", next(prefix.rglob(name)).stat().st_size, "bytes", at_most=100_000)
+    shutil.rmtree(prefix)
+
+
 def ranks() -> None:
     folder = DATA / "ranks"
     folder.mkdir(exist_ok=True)
@@ -55,4 +63,4 @@ def ranks() -> None:
 
 
 if __name__ == "__main__":
-    main(functions, opencl, ranks)
+    main(functions, opencl, sizes, ranks)

@@ -63,7 +63,7 @@ def trace() -> None:
 
 def hot_sum() -> None:
     for shape, steps, target in (("steady", 40, 3), ("varied", 40, 3), ("periodic", 40, 3), ("steady", 2, None),
-                                 ("varied", 8, None), ("tail", 20, None)):
+                                 ("varied", 8, None), ("tail", 20, None), ("rare", 2, None)):
         trials = [[float(word) for word in output([PROGRAMS / "hot", shape, str(steps)], SILENT).split()]
                   for _ in range(9)]
         misses = [abs(estimate / truth - 1) * 100 for truth, estimate, _ in trials]
@@ -90,6 +90,11 @@ def names() -> None:
         show(f"{title} among 10,000 names", many / few, "x among 10", at_most=1.2, detail=f"{many / 1e3:.1f} µs")
 
 
+def size() -> None:
+    lines = (BUILD / "two-files" / "record-only" / "stint.c").read_text().count("\n")
+    show("stint.c of the copy that only records", lines, "lines", at_most=7000)
+
+
 def start_up() -> None:
     none, shared, static, run = race([[PROGRAMS / "calls_disabled"], [PROGRAMS / "calls_shared"],
                                       [PROGRAMS / "calls_static"], [STINT, "run", PROGRAMS / "calls_shared"]], 200)
@@ -98,4 +103,4 @@ def start_up() -> None:
     show("added by stint run", (run - shared) * 1e3, "ms", at_most=5)
 
 
-main(cost, trace, hot_sum, memory, names, start_up)
+main(cost, trace, hot_sum, memory, names, size, start_up)

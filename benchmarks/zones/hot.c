@@ -1,6 +1,6 @@
 /*
- * Usage: hot steady|varied|periodic|tail STEPS. Runs a million calls of about so many steps under STINT_HOT, and prints
- * the true sum, the estimate and its error, in seconds. The truth is the same loop without the zone.
+ * Usage: hot steady|varied|periodic|tail|rare STEPS. Runs a million calls of about so many steps under STINT_HOT, and
+ * prints the true sum, the estimate and its error, in seconds. The truth is the same loop without the zone.
  */
 #include <stint/stint.h>
 
@@ -39,6 +39,8 @@ static double length_of(const char *shape, size_t call) {
         return 0.134 + 1.732 * drand48();
     if (strcmp(shape, "periodic") == 0)
         return call % 128 < 64 ? 0.5 : 1.5;
+    if (strcmp(shape, "rare") == 0)
+        return drand48() < 0.00001 ? 1e6 : 1;
     return strcmp(shape, "tail") == 0 && drand48() < 0.001 ? 300 : 1;
 }
 

@@ -129,7 +129,9 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                             "there is no shared memory (%s), so each process reports for itself as it exits",
                             strerror(recording->arena_failure));
     bool is_empty = !is_used(recording, FILE_ARENA);
-    int status = is_empty && !request->history ? 0 : snapshot_take(request, profile);
+    int status = request->history ? snapshot_take_interval(request, profile)
+                 : is_empty       ? 0
+                                  : snapshot_take(request, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
     return status < 0 ? status : take_other_versions(recording, profile, request, error);

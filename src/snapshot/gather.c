@@ -10,33 +10,13 @@
 /* What fencing a call of a few nanoseconds may add to it or hide, as a standard deviation. */
 #define HOT_CLOCK_ERROR_NS 1.5
 
-struct past_figures {
-    const struct node *node;
-    uint32_t resets;
-    struct node_figures figures;
-};
-
 static uint64_t hash_pair(const void *one, const void *other) {
     return hash_combine((uintptr_t)one, (uintptr_t)other);
-}
-
-static bool is_past_of_node(const void *past, const void *node) {
-    return ((const struct past_figures *)past)->node == node;
 }
 
 static bool is_at_same_place(const void *item, const void *key) {
     const struct series *one = ((const struct zone_entry *)item)->series, *other = key;
     return one->labels == other->labels && one->path == other->path;
-}
-
-void snapshot_history_free(struct snapshot_history *history) {
-    for (size_t i = 0; i < history->nodes.capacity; i++) {
-        struct past_figures *past = history->nodes.slots[i].item;
-        if (past)
-            distribution_free(&past->figures.measures.distribution);
-    }
-    hash_set_free(&history->nodes);
-    pool_free(&history->pool);
 }
 
 static bool is_open(const struct gathering *gathering, const struct node *node) {
@@ -45,26 +25,6 @@ static bool is_open(const struct gathering *gathering, const struct node *node) 
 
 static bool is_skipped(const struct gathering *gathering, const struct path *path) {
     return hash_set_find(&gathering->skipped_paths, hash_pointer(path), hash_is_key, path);
-}
-
-/* Swaps `figures` for what is new in it. */
-static int keep_only_change(struct gathering *gathering, const struct node *node, struct node_figures *figures) {
-    struct snapshot_history *history = gathering->request->history;
-    struct past_figures *past = hash_set_find(&history->nodes, hash_pointer(node), is_past_of_node, node);
-    if (!past) {
-        past = pool_allocate(&history->pool, sizeof *past);
-        if (!past || hash_set_add(&history->nodes, hash_pointer(node), past) < 0)
-            return -ENOMEM;
-    }
-    uint32_t resets = LOAD(gathering->thread->resets);
-    bool was_reset = past->resets != resets ||
-                     past->figures.measures.distribution.moments.count > figures->measures.distribution.moments.count;
-    struct node_figures change = {0};
-    int status = node_figures_since(&change, figures, was_reset ? &(struct node_figures){0} : &past->figures);
-    distribution_free(&past->figures.measures.distribution);
-    *past = (struct past_figures){node, resets, *figures};
-    *figures = change;
-    return status;
 }
 
 /* A counter holds a skipped call's part until that call ends; a hot zone's tally has the calls that never ended. */
@@ -87,8 +47,9 @@ static struct node_figures read_node(struct gathering *gathering, const struct n
     /* No timed call has followed these, to show them as a gap. */
     if (!is_open(gathering, node))
         figures.gaps.sum += figures.untimed_ticks;
-    if (walk->status == 0 && gathering->request->history)
-        walk_fail(walk, keep_only_change(gathering, node, &figures));
+    struct snapshot_history *history = gathering->request->history;
+    if (walk->status == 0 && history)
+        walk_fail(walk, history->keep_only_change(history, gathering->thread, node, &figures));
     return figures;
 }
 

@@ -91,7 +91,7 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
-    if (frame_is_state(LOAD(zone->node.frame)))
+    if (LOAD(*(const uint8_t *)&zone->node.is_state))
         measures->self_times = read_self_times(zone, measures);
     figures->clock_ticks = (double)LOAD(zone->overhead_ticks);
     figures->slow_ticks = (double)LOAD(zone->slow_ticks);
@@ -187,44 +187,4 @@ int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_o
     if (status == 0 && kind == KIND_HOT)
         status = read_gaps(figures, arena, record);
     return status < 0 ? status : distribution_settle(&figures->measures.distribution);
-}
-
-int node_figures_since(struct node_figures *change, const struct node_figures *now, const struct node_figures *before) {
-    const struct distribution *all = &now->measures.distribution, *old = &before->measures.distribution;
-    struct distribution *added = &change->measures.distribution;
-    if (old->moments.count > all->moments.count || before->measures.first.count > now->measures.first.count)
-        return -EBADMSG;
-    *change = (struct node_figures){
-        .measures = {.distribution = {.moments = moments_without(&all->moments, &old->moments),
-                                      .min = all->min,
-                                      .max = all->max,
-                                      .flags = all->flags},
-                     .first = moments_without(&now->measures.first, &before->measures.first),
-                     .nested = wide_subtract(now->measures.nested, before->measures.nested),
-                     .items = wide_subtract(now->measures.items, before->measures.items)},
-        .tally = (int64_t)((uint64_t)now->tally - (uint64_t)before->tally),
-        .clock_ticks = now->clock_ticks - before->clock_ticks,
-        .slow_ticks = now->slow_ticks - before->slow_ticks,
-        .screened_calls = now->screened_calls - before->screened_calls,
-        .gaps = {fmax(now->gaps.sum - before->gaps.sum, 0), fmax(now->gaps.squares - before->gaps.squares, 0),
-                 fabs(now->gaps.sd - before->gaps.sd), fmax(now->gaps.upward_sd - before->gaps.upward_sd, 0)},
-    };
-    int status = 0;
-    for (size_t i = 0, j = 0; status == 0 && i < all->tallies.count; i++) {
-        struct tally tally = all->tallies.items[i];
-        while (j < old->tallies.count && old->tallies.items[j].value < tally.value)
-            j++;
-        uint64_t seen =
-            j < old->tallies.count && old->tallies.items[j].value == tally.value ? old->tallies.items[j].count : 0;
-        status = distribution_add_tally(added, tally.value, tally.count > seen ? tally.count - seen : 0);
-    }
-    /* The extremes of an interval are not known. */
-    if (old->moments.count == 0)
-        change->measures.self_times = now->measures.self_times;
-    if (old->moments.count > 0 && added->tallies.count > 0) {
-        added->min = fmin(fmax(added->tallies.items[0].value, all->min), all->max);
-        added->max = fmin(fmax(added->tallies.items[added->tallies.count - 1].value, all->min), all->max);
-        added->flags |= all->flags & ESTIMATED_QUANTILES ? ESTIMATED_EXTREMES : 0;
-    }
-    return status;
 }

@@ -25,10 +25,8 @@ struct cost_figures {
 
 struct cost_figures cost_figures_copy(struct arena *arena, const struct zone *zone);
 
-/* Each returns 0, -ENOMEM, or -EBADMSG where the arena makes no sense. The caller frees the distribution. */
+/* Returns 0, -ENOMEM, or -EBADMSG where the arena makes no sense. The caller frees the distribution. */
 int node_figures_copy(struct node_figures *figures, struct arena *arena, arena_offset node, uint32_t kind);
-/* What has been added since `before`. */
-int node_figures_since(struct node_figures *change, const struct node_figures *now, const struct node_figures *before);
 
 /* Fills empty `measures`, multiplying by `scale`. */
 int node_figures_convert(struct measures *measures, const struct node_figures *figures, double scale);

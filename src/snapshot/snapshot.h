@@ -5,11 +5,16 @@
 #include "arena/arena.h"
 #include "profile/profile.h"
 
+struct node_figures;
+
 /* What the previous snapshot saw. All zeros is the start. */
 struct snapshot_history {
     struct hash_set nodes;
     struct pool pool;
     uint64_t taken_ns;
+    /* Swaps the figures for what is new in them. A pointer, so that the library links none of that code. */
+    int (*keep_only_change)(struct snapshot_history *, const struct thread *, const struct node *,
+                            struct node_figures *);
 };
 
 void snapshot_history_free(struct snapshot_history *history);
@@ -25,7 +30,7 @@ struct snapshot_request {
     const struct process_record *process; /* NULL for all */
     const struct label_set *labels;       /* for every series */
     struct run *run;                      /* gets the clock's facts */
-    struct snapshot_history *history;     /* NULL, or it gives only what is new since the previous snapshot */
+    struct snapshot_history *history;     /* NULL, except for snapshot_take_interval */
     enum open_zones open_zones;
     double tick_ns;     /* of the CPU's counter; 0 to have it measured */
     uint64_t now_ticks; /* on the clock of `process`, if its threads are known to be alive; else 0 */
@@ -34,5 +39,7 @@ struct snapshot_request {
 
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */
 int snapshot_take(const struct snapshot_request *request, struct profile *profile);
+/* The same for only what is new since the history's previous use. */
+int snapshot_take_interval(const struct snapshot_request *request, struct profile *profile);
 
 #endif

@@ -77,7 +77,7 @@ static void take_snapshot(struct arena *arena, struct snapshot_history *history,
                                        .history = history,
                                        .open_zones = OPEN_ZONES_NAMED,
                                        .tick_ns = 0.3};
-    REQUIRE(snapshot_take(&request, &profile) == 0);
+    REQUIRE((history ? snapshot_take_interval : snapshot_take)(&request, &profile) == 0);
     require_usable(&profile, variety);
     profile_free(&profile);
 }
