@@ -44,6 +44,19 @@ static double length_of(const char *shape, size_t call) {
     return strcmp(shape, "tail") == 0 && drand48() < 0.001 ? 300 : 1;
 }
 
+/* To the hot zone, this is a pause. Unless it has a zone of its own, it would look just like the rare long calls. */
+static double time_without_zone(size_t first, int has_own_zone) {
+    if (has_own_zone)
+        STINT_BEGIN("truth");
+    double start = now();
+    for (size_t call = first; call < first + SLICE; call++)
+        work(steps[call]);
+    double seconds = now() - start;
+    if (has_own_zone)
+        STINT_END();
+    return seconds;
+}
+
 int main(int argc, char **argv) {
     if (argc < 3)
         return 2;
@@ -52,10 +65,7 @@ int main(int argc, char **argv) {
         steps[call] = (unsigned)(strtod(argv[2], NULL) * length_of(argv[1], call) + 0.5);
     double truth = 0;
     for (size_t first = 0; first < CALLS; first += SLICE) {
-        double start = now();
-        for (size_t call = first; call < first + SLICE; call++)
-            work(steps[call]);
-        truth += now() - start;
+        truth += time_without_zone(first, strcmp(argv[1], "rare") == 0);
         for (size_t call = first; call < first + SLICE; call++) {
             STINT_HOT("work");
             work(steps[call]);

@@ -9,7 +9,7 @@ enum { ROUNDS = 5, SLOW_PATHS_PER_LOOK = 8, CALIBRATION_INTERVAL_US = 30000 };
 /* A thread with one zone, all in no arena. */
 struct scratch {
     struct thread thread;
-    struct node root;
+    _Alignas(RECORD_ALIGNMENT) struct node root;
     struct hot_zone hot;
     uint16_t page[PAGE_BUCKETS];
 };

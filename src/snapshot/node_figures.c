@@ -122,7 +122,9 @@ static void add_gap_class(struct gap_estimate *estimate, const struct gap_class 
     double chance = (inside + 1) / (seen + 2);
     estimate->sum += unseen * inside / seen;
     estimate->squares += unseen * inside / seen * size;
-    estimate->sd += unseen * sqrt(chance * (1 - chance) / seen) + size / NORMAL_95;
+    /* Spells see what follows a gap, which is no fair sample. So where both kinds were seen, any mix is allowed for. */
+    double spread = inside < seen ? fmax(inside, seen - inside) / seen / NORMAL_95 : sqrt(chance * (1 - chance) / seen);
+    estimate->sd += unseen * spread + size / NORMAL_95;
 }
 
 static int read_gaps(struct node_figures *figures, struct arena *arena, const struct hot_zone *hot) {
