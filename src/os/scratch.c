@@ -26,16 +26,18 @@ int scratch_open(const char *folder) {
 
 int scratch_write(int descriptor, const void *bytes, size_t size, uint64_t offset) {
     for (size_t done = 0; done < size;) {
-        ssize_t length =
-            TEMP_FAILURE_RETRY(pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done)));
-        if (length < 0)
+        ssize_t length = pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (length < 0 && errno != EINTR)
             return -errno;
-        done += (size_t)length;
+        done += length < 0 ? 0 : (size_t)length;
     }
     return 0;
 }
 
 int scratch_read(int descriptor, void *bytes, size_t size, uint64_t offset) {
-    ssize_t length = TEMP_FAILURE_RETRY(pread(descriptor, bytes, size, (off_t)offset));
+    ssize_t length;
+    do
+        length = pread(descriptor, bytes, size, (off_t)offset);
+    while (length < 0 && errno == EINTR);
     return length < 0 ? -errno : (size_t)length < size ? -EIO : 0;
 }
