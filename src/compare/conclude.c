@@ -12,7 +12,9 @@ static bool describe_machine(struct text *out, const struct run *run) {
     if (!run->host || !*run->host)
         return false;
     text_clear(out);
-    text_printf(out, "%s (%s, %u cores)", run->host, run->cpu && *run->cpu ? run->cpu : "unknown CPU", run->cores);
+    text_printf(out, "%s (%s", run->host, run->cpu && *run->cpu ? run->cpu : "unknown CPU");
+    /* A rank knows only the cores that it is bound to. */
+    text_printf(out, run->job ? ")" : ", %u cores)", run->cores);
     return true;
 }
 
@@ -213,7 +215,8 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
         note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
         doubts_note(evidence, &doubts) < 0 || note_assumed_directions(evidence) < 0 || judge_tails(evidence) < 0 ||
-        judge_summaries(evidence, view->total, risks) < 0 || doubts_note_grave(evidence, &doubts) < 0)
+        judge_summaries(evidence, view->total, risks) < 0 || doubts_note_missing_lives(evidence, &doubts) < 0 ||
+        doubts_note_grave(evidence, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);

@@ -236,8 +236,33 @@ static int note_unread_rows(struct evidence *evidence, size_t *count) {
     return 0;
 }
 
+int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
+    bool old_has_lives = evidence->spans.sides[SIDE_OLD].count, new_has_lives = evidence->spans.sides[SIDE_NEW].count;
+    size_t affected = 0;
+    bool total_needs_lives = false;
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        total_needs_lives |= evidence->totals.items[i]->needs_lives;
+    for (size_t i = 0; old_has_lives != new_has_lives && i < evidence->comparison.rows.count; i++) {
+        struct comparison_row *row = &evidence->comparison.rows.items[i];
+        bool needs_lives =
+            i < evidence->rows.count ? evidence->rows.items[i]->needs_lives : affected || total_needs_lives;
+        if (!needs_lives || row->verdict == VERDICT_ADDED || row->verdict == VERDICT_REMOVED)
+            continue;
+        row->verdict = VERDICT_UNCLEAR;
+        row->disturbed = true;
+        affected += row->gates;
+    }
+    *count += affected;
+    return affected ? profile_note(&evidence->comparison.profile, NOTE_WARNING,
+                                   "the %s side does not say when its threads lived, so its wall times are not "
+                                   "comparable; record it again with this version, or give --stat sum",
+                                   old_has_lives ? "new" : "old")
+                    : 0;
+}
+
 int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_waiting(evidence, count);
+
     status = status ? status : note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
     status = status ? status : note_rare_runs(evidence, count);

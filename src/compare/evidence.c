@@ -154,6 +154,8 @@ static void observe_runs(struct collector *collector, const struct row *row) {
             collector->short_of_memory |= !id;
             observation.run = id ? id->index : 0;
         }
+        collector->row->needs_lives |= collector->row->statistic.kind == STATISTIC_WALL &&
+                                       (run->parts->threads.some_chained || (run->run && run->run->whole));
         if (samples > 1 && collector->row->statistic.kind == STATISTIC_QUANTILE)
             collector->row->adds_up = false;
         if (collector->evidence->settings.trades_samples && samples > 1) {

@@ -45,6 +45,7 @@ struct evidence_row {
 
     bool gates, outside_total, derived;
     bool is_inner_point;  /* of a slope; there are many, so it is shown only where it gates */
+    bool needs_lives;     /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
     bool is_plain_number; /* its metric is called a time only for want of a name */
 
     bool are_parts; /* it and the rows beside it make up a run, as zones do and a suite's tests do not */

@@ -70,7 +70,7 @@ static void write_categories(struct text *out, const struct summary_case *sums) 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         whole += sums->by_category[i];
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (whole > 0 && sums->by_category[i] > 0)
+        if (whole > 0 && sums->by_category[i] != 0)
             text_printf(out, "%s%.1f%% %s", out->length ? ", " : "", 100 * sums->by_category[i] / whole, names[i]);
 }
 

@@ -34,6 +34,7 @@ struct thread_sums {
     double busiest, means;         /* the busiest and the mean thread's work in each run, added up */
     uint32_t most;                 /* threads in one run */
     bool some_pooled, some_not_work;
+    bool some_chained; /* a run's wall time is that of several threads in turn */
 };
 
 /* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */

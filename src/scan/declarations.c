@@ -99,12 +99,15 @@ static bool is_about_metric(const struct declaration *given, const struct metric
            (given->subject ? metric->name && strcmp(given->subject, metric->name) == 0 : metric->main);
 }
 
-/* What is not declared follows from what is: a rate is a level, a peak counts by its largest, and calls by their sum.
- */
+/* What is not declared follows from what is: a rate is a level, a peak counts by its largest, and calls and parts by
+ * their sum. */
 struct metric declarations_apply_to_metric(const struct declarations *declarations, struct metric metric) {
     int said[FACT_FIGURE + 1] = {-1, -1, -1, -1};
+    bool has_parts = false;
     for (size_t index = 0; index < declarations->items.count; index++) {
         const struct declaration *given = &declarations->items.items[index].given;
+        has_parts |= given->fact == FACT_CONTAINS && metric.main && metric.combine == COMBINE_SUM &&
+                     !metric_has_alternatives(&metric);
         if (is_about_metric(given, &metric))
             said[given->fact] = given->choice;
     }
@@ -117,7 +120,7 @@ struct metric declarations_apply_to_metric(const struct declarations *declaratio
     if (said[FACT_FIGURE] < 0)
         said[FACT_FIGURE] = each == SAMPLE_RUN || said[FACT_COMBINE] == COMBINE_LEVEL ? FIGURE_MEDIAN
                             : said[FACT_COMBINE] == COMBINE_PEAK                      ? FIGURE_MAX
-                            : is_amount                                               ? FIGURE_SUM
+                            : is_amount || has_parts                                  ? FIGURE_SUM
                                                                                       : -1;
     metric.better = said[FACT_BETTER] < 0 ? metric.better : (enum better)said[FACT_BETTER];
     metric.combine = said[FACT_COMBINE] < 0 ? metric.combine : (enum combination)said[FACT_COMBINE];

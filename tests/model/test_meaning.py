@@ -115,6 +115,17 @@ class Wall(Model):
             self.stint("scan", "t.json", "-o", "p.json")
             self.assertEqual([self.table("wall", file) for file in ("t.json", "p.json")], [{"job": wall}] * 2)
 
+    def test_a_baseline_without_lifetimes_is_not_set_against_a_chain(self):
+        for run in range(5):
+            self.record(f"new-{run}.json", "jobs", "20", "4", "20")
+            old = Profile()
+            for thread in range(20):
+                old.zone("job", [20 * MS], thread=thread, run=run)
+            self.write(f"old-{run}.json", old.text())
+        files = *(f"old-{run}.json" for run in range(5)), "--vs", *(f"new-{run}.json" for run in range(5))
+        self.assertIn("the old side does not say when its threads lived", self.stint("compare", *files, status=3).stderr)
+        self.stint("compare", *files, "--stat", "sum")
+
     def test_the_speedup_of_such_jobs(self):
         rows = self.rows("sweep", "-r", "2", "--param", "threads=1,4", "--speedup", "threads", "--filter", "^job$",
                          f"{SCENES} jobs 20 {{threads}} 10")
@@ -203,6 +214,11 @@ class Across(Model):
         plot = self.stint("report", self.record("p.json", "jobs", 300, 1, 10), "--plot", "threads", "--format", "svg").stdout
         self.assertEqual(("pooled as they ended" in plot, "the largest" in plot), (True, False))
         self.assertEqual(self.table("slowest", "p.json", "--across", "thread"), {"job": ""})
+
+    def test_the_cores_that_ranks_are_bound_to_do_not_tell_machines_apart(self):
+        for cores in 1, 2:
+            self.write(f"{cores}.json", Profile(host="h", cores=cores, job=f"j{cores}").zone("a", [MS], rank=0).text())
+        self.assertIn("the same machine", self.stint("compare", "1.json", "2.json", status=None).stdout)
 
     def test_where_leaves_ranks_out(self):
         files = self.jobs(("a:10", "b:1", "b:1"))
@@ -350,6 +366,19 @@ class Declarations(Model):
         gate = "compare", "old.csv", "new.csv", "--fail-above", "10%", "--name", "name", "--value", "time", "--label", "result"
         self.stint(*gate)
         self.assertIn("newly fails", self.stint(*gate, "--failed", "result=b*", status=2).stderr)
+
+    def test_a_row_that_contains_others_makes_the_total_gate(self):
+        for run in range(5):
+            log = f"forces 30.0{run} ms\nstep 50.0{run} ms\n"
+            self.write(f"o{run}.log", log)
+            self.write(f"n{run}.log", f"{log}verify 100.0{run} ms\n")
+        done = self.stint("compare", *(f"o{run}.log" for run in range(5)), "--vs", *(f"n{run}.log" for run in range(5)),
+                          "--contains", "step=forces", status=1)
+        self.assertIn("The total got 200% slower", done.stdout)
+
+    def test_the_shares_of_categories_add_up_where_one_is_negative(self):
+        self.write("log", "solve 30 ms\nboot -10 ms\n")
+        self.assertIn("150.0% work, -50.0% overhead", self.stint("scan", "log", "--category", "boot=overhead").stdout)
 
     def test_what_applies_to_nothing_is_refused(self):
         for option, value, words in (("--figure", "size=sum", "metric size"), ("--overlaps", "z", "matches z"),
