@@ -39,8 +39,8 @@ class Trial(NamedTuple):
 
 KINDS = [
     *(Kind("benchmark", name, "functions", f"--filter ^{name}")
-      for name in ("steady", "new_flush", "dearer_flush", "tail", "rare_sleep", "cache_misses", "system_calls",
-                   "page_faults", "one_thread", "lock_waits", "slope")),
+      for name in ("steady", "new_flush", "dearer_flush", "frequent_flush", "rarest_flush", "tail", "rare_sleep",
+                   "cache_misses", "system_calls", "page_faults", "one_thread", "lock_waits", "slope")),
     *(Kind("command", name, "program", name)
       for name in ("steady", "sleeping", "system_calls", "page_faults", "one_thread", "lock_waits")),
     Kind("command", "rare_run", "program", "rare_run", ("-m", "30")),

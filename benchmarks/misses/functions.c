@@ -36,6 +36,15 @@ STINT_BENCH(dearer_flush, b) {
     now_and_then(b, 2000, work_compute, by_side(2000000, 2480000));
 }
 
+/* It comes in about half of the batches. */
+STINT_BENCH(frequent_flush, b) {
+    now_and_then(b, 150, work_compute, by_side(0, 18000));
+}
+
+STINT_BENCH(rarest_flush, b) {
+    now_and_then(b, 13000, work_compute, by_side(0, 1560000));
+}
+
 STINT_BENCH(tail, b) {
     now_and_then(b, 200, work_compute, by_side(0, 24000));
 }

@@ -8,7 +8,10 @@
 
 /* A neighbour on the same core, or a lower frequency, slows code down by less than this. */
 static const double batches_spike_factor = 3;
-static const double batches_settled_share = 0.05;
+/* Interrupts, which are on the CPU clock too, put the mean above the median by less than this. */
+static const double batches_skew_tolerance = 2 * BATCHES_TOLERANCE;
+/* Enough where every window shows it, which is seldom chance. */
+static const double batches_steady_tolerance = 0.003;
 
 static struct bench_sample samples_mean(const struct bench_sample *samples, size_t count) {
     struct bench_sample sum = {0};
@@ -55,12 +58,21 @@ static size_t samples_find_cut(const struct bench_sample *samples, size_t count,
     return longest + 1;
 }
 
-static void batches_merge(struct batches_summary *summary, const struct bench_sample *samples, size_t count) {
+static void batches_merge(struct batches_summary *summary, const struct bench_sample *samples, size_t count,
+                          const size_t *cuts) {
+    /* The samples must agree on the cost itself, or they could all leave out a small one. */
+    const double least_share = 0.005, most_share = 0.05;
+    double slack = summary->mean * fmin(fmax(summary->unevenness / 4, least_share), most_share);
     summary->can_merge = summary->is_settled = true;
+    for (size_t i = 0; i <= BATCHES_MERGED; i++)
+        summary->cuts[i] = cuts ? cuts[i] : samples_find_cut(samples, count, 2 * i);
     for (size_t i = 0; i < BATCHES_MERGED; i++) {
-        size_t from = samples_find_cut(samples, count, 2 * i), to = samples_find_cut(samples, count, 2 * i + 2);
-        summary->merged[i] = samples_mean(samples + from, to - from);
-        summary->is_settled &= fabs(summary->merged[i].time - summary->mean) <= batches_settled_share * summary->mean;
+        summary->merged[i] = samples_mean(samples + summary->cuts[i], summary->cuts[i + 1] - summary->cuts[i]);
+        summary->is_settled &= fabs(summary->merged[i].time - summary->mean) <= slack;
+    }
+    for (size_t i = 0; i < BATCHES_WINDOWS; i++) {
+        size_t from = count * i / BATCHES_WINDOWS, to = count * (i + 1) / BATCHES_WINDOWS;
+        summary->windows[i] = samples_mean(samples + from, to - from).time;
     }
 }
 
@@ -82,15 +94,16 @@ static void batches_judge(struct batches_summary *summary, const struct bench_sa
     for (size_t i = 0; i < count; i++)
         spikes += times[i] > batches_spike_factor * low ? (times[i] - low) / (double)count : 0;
     /* In a brief measurement, one interrupt would be a large share. */
-    double tolerance = BATCHES_TOLERANCE * summary->mean * fmax(1, BATCHES_PERIOD_NS / summary->elapsed);
-    double recent = samples_recent_mean(samples, count);
-    summary->has_spikes = spikes > tolerance;
+    double scale = summary->mean * fmax(1, BATCHES_PERIOD_NS / summary->elapsed), skew = batches_skew_tolerance * scale;
+    summary->recent = samples_recent_mean(samples, count);
+    summary->unevenness = fmax(summary->mean - low, high - summary->mean) / summary->mean;
+    summary->has_spikes = spikes > BATCHES_TOLERANCE * scale;
     summary->stays_skewed =
-        fmin(summary->mean, recent) - low > tolerance || high - fmax(summary->mean, recent) > tolerance;
+        fmin(summary->mean, summary->recent) - low > skew || high - fmax(summary->mean, summary->recent) > skew;
 }
 
 int batches_summarise(struct batches_summary *summary, const struct batch *batches, size_t count,
-                      struct batch_shape shape) {
+                      struct batch_shape shape, const size_t *cuts) {
     double *times = malloc(count * sizeof *times);
     struct bench_sample *samples = malloc(count * sizeof *samples);
     int status = times && samples ? 0 : -ENOMEM;
@@ -105,9 +118,30 @@ int batches_summarise(struct batches_summary *summary, const struct batch *batch
         *summary = (struct batches_summary){.mean = mean.time, .elapsed = mean.elapsed};
         batches_judge(summary, samples, count, times);
         if (count >= BATCHES_WINDOWS)
-            batches_merge(summary, samples, count);
+            batches_merge(summary, samples, count, cuts);
     }
     free(times);
     free(samples);
     return status;
+}
+
+/* A frequent cost is in all windows, or in most where the machine disturbed some. */
+static bool batches_windows_contradict(const struct batches_summary *old, const struct batches_summary *new,
+                                       double ratio) {
+    double excesses[BATCHES_WINDOWS];
+    for (size_t i = 0; i < BATCHES_WINDOWS; i++)
+        excesses[i] = old->windows[i] > 0 ? new->windows[i] / (old->windows[i] * ratio) - 1 : 0;
+    doubles_sort(excesses, BATCHES_WINDOWS);
+    return excesses[0] > batches_steady_tolerance || excesses[BATCHES_WINDOWS - 1] < -batches_steady_tolerance ||
+           fabs(excesses[BATCHES_WINDOWS / 2]) > BATCHES_TOLERANCE;
+}
+
+bool batches_contradict(const struct batches_summary *old, const struct batches_summary *new, double ratio) {
+    if (!(ratio > 0))
+        return false;
+    if (old->can_merge && batches_windows_contradict(old, new, ratio))
+        return true;
+    double excess = new->mean / (old->mean * ratio) - 1, recent = new->recent / (old->recent * ratio) - 1;
+    return fmax(old->elapsed, new->elapsed) >= BATCHES_PERIOD_NS &&
+           (fmin(excess, recent) > BATCHES_TOLERANCE || fmax(excess, recent) < -BATCHES_TOLERANCE);
 }

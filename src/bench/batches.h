@@ -9,8 +9,8 @@
 
 /* The manual promises to see a cost that comes once in 20 ms. */
 #define BATCHES_PERIOD_NS 25e6
-/* The share of the mean that the median may miss. Interrupts, which are on the CPU clock too, stay below it. */
-#define BATCHES_TOLERANCE 0.03
+/* A cost of 3% shows as at least half of that in any stretch that is longer than its period. */
+#define BATCHES_TOLERANCE 0.015
 
 /* Merging cuts in every second window, so each merged sample is at least one window long. */
 enum { BATCHES_MERGED = 3, BATCHES_WINDOWS = 2 * BATCHES_MERGED + 1 };
@@ -31,15 +31,22 @@ struct batch_shape {
 /* All of it leaves out the waiting. */
 struct batches_summary {
     double mean, elapsed;
-    bool has_spikes;   /* the median misses batches that took several times as long */
+    double unevenness;               /* how far the mean lies from the median, as a share of it */
+    double recent;                   /* the mean in the latest period */
+    double windows[BATCHES_WINDOWS]; /* and in each window, if it can merge */
+    bool has_spikes;                 /* the median misses batches that took several times as long */
     bool stays_skewed; /* it misses something in the latest period too, which a passing slowness would have spared */
     bool is_settled;   /* the merged samples agree with the mean, so more batches would add little */
     bool can_merge;
     struct bench_sample merged[BATCHES_MERGED];
+    size_t cuts[BATCHES_MERGED + 1]; /* the batches at which those begin, and the end of the last */
 };
 
-/* Of one or more consecutive batches of one shape. Returns 0 or -ENOMEM. */
+/* Of one or more consecutive batches of one shape. With `cuts`, it merges at those. Returns 0 or -ENOMEM. */
 int batches_summarise(struct batches_summary *summary, const struct batch *batches, size_t count,
-                      struct batch_shape shape);
+                      struct batch_shape shape, const size_t *cuts);
+
+/* Whether the ratio of two sides' means keeps lying to one side of `ratio`, as no passing disturbance would make it. */
+bool batches_contradict(const struct batches_summary *old, const struct batches_summary *new, double ratio);
 
 #endif

@@ -310,11 +310,8 @@ struct controller_review {
     bool is_uneven, is_settled, can_merge;
 };
 
-/* Whether the median ratio of two sides' samples is that of their means, as when the machine slows both for a while. */
-static bool controller_sides_are_alike(struct controller *controller, size_t set,
-                                       const struct controller_review *review) {
-    if (controller->count < 2)
-        return false;
+/* Whether the median ratio of two sides' samples is not that of their means. A machine that slows both leaves it so. */
+static bool controller_sides_differ(struct controller *controller, size_t set, const struct controller_review *review) {
     const struct sample_set *old = &controller->measurements[0].sets[set],
                             *new = &controller->measurements[1].sets[set];
     double *ratios = malloc(old->samples.count * sizeof *ratios);
@@ -324,20 +321,30 @@ static bool controller_sides_are_alike(struct controller *controller, size_t set
     for (size_t i = 0; i < old->samples.count; i++)
         if (old->samples.items[i].time > 0)
             ratios[count++] = new->samples.items[i].time / old->samples.items[i].time;
-    double expected = review->summaries[0].mean * doubles_median(ratios, count);
+    doubles_sort(ratios, count);
+    /* Between two levels of equal weight, the median is right only by luck. */
+    const struct batches_summary *sides = review->summaries;
+    bool differ = count && (batches_contradict(&sides[0], &sides[1], ratios[(count - 1) / 2]) ||
+                            batches_contradict(&sides[0], &sides[1], ratios[count / 2]));
     free(ratios);
-    return fabs(review->summaries[1].mean - expected) <= BATCHES_TOLERANCE * expected;
+    return differ;
+}
+
+static void controller_summarise(struct controller *controller, size_t worker, size_t set, const size_t *cuts,
+                                 struct batches_summary *summary) {
+    const struct sample_set *own = &controller->measurements[worker].sets[set];
+    unsigned threads = controller->measurements[worker].benchmark->threads;
+    if (batches_summarise(summary, own->batches.items, own->batches.count,
+                          (struct batch_shape){own->iterations, threads ? threads : 1}, cuts) < 0)
+        controller->stopped = controller->out_of_memory = true;
 }
 
 static bool controller_review(struct controller *controller, size_t set, struct controller_review *review) {
     *review = (struct controller_review){.shortest = INFINITY, .is_settled = true, .can_merge = true};
     for (size_t i = 0; i < controller->count && !controller->stopped; i++) {
         const struct sample_set *own = &controller->measurements[i].sets[set];
-        unsigned threads = controller->measurements[i].benchmark->threads;
         struct batches_summary *summary = &review->summaries[i];
-        if (batches_summarise(summary, own->batches.items, own->batches.count,
-                              (struct batch_shape){own->iterations, threads ? threads : 1}) < 0)
-            controller->stopped = controller->out_of_memory = true;
+        controller_summarise(controller, i, set, NULL, summary);
         /* The batches of a loop that the compiler has removed take no time, and must still come to an end. */
         double elapsed = fmax(summary->elapsed, (double)own->batches.count * controller->sample_ns / 8);
         review->shortest = fmin(review->shortest, elapsed);
@@ -346,12 +353,14 @@ static bool controller_review(struct controller *controller, size_t set, struct 
     }
     if (controller->stopped)
         return false;
-    bool skew_counts = controller->plan->history->watch_ns > 0 && !controller_sides_are_alike(controller, set, review);
+    review->is_uneven = controller->count == 2
+                            ? controller_sides_differ(controller, set, review)
+                            : controller->plan->history->watch_ns > 0 && review->summaries->stays_skewed;
     for (const struct batches_summary *own = review->summaries; own < review->summaries + controller->count; own++) {
-        bool is_uneven = own->has_spikes || (skew_counts && own->stays_skewed);
-        review->is_uneven |= is_uneven;
-        review->is_settled &= own->is_settled || !is_uneven;
+        review->is_uneven |= own->has_spikes;
+        review->is_settled &= own->is_settled;
     }
+    review->is_settled |= !review->is_uneven;
     return !controller->stopped;
 }
 
@@ -372,6 +381,13 @@ static double controller_time_to_add(const struct controller *controller, size_t
     return has_few || (!review->is_settled && review->shortest < enough_ns) ? growth * review->longest : 0;
 }
 
+/* A side with no cost of its own is merged over the same moments as the other, so that the machine's drift cancels. */
+static void controller_share_cuts(struct controller *controller, size_t set, struct batches_summary sides[2]) {
+    size_t even = sides[0].unevenness < sides[1].unevenness ? 0 : 1;
+    if (!sides[even].has_spikes && sides[even].unevenness < sides[1 - even].unevenness / 2)
+        controller_summarise(controller, even, set, sides[1 - even].cuts, &sides[even]);
+}
+
 /*
  * Samples on until a rare cost would have come. If the batches are uneven then, it goes on until they are even again,
  * as after a disturbance, or until the cost has recurred often enough. Then it merges them, and returns true.
@@ -386,6 +402,8 @@ static bool controller_amortise(struct controller *controller, size_t set) {
         controller_sample(controller, set, ns);
     if (controller->stopped || !review.is_uneven || !review.can_merge)
         return false;
+    if (controller->count == 2)
+        controller_share_cuts(controller, set, review.summaries);
     controller->next_watch_ns =
         fmax(controller->next_watch_ns, fmin(fmax(review.shortest, BATCHES_PERIOD_NS), most_watch_ns));
     for (size_t i = 0; i < controller->count; i++) {
@@ -473,7 +491,7 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     struct controller controller = {
         .measurements = measurements, .count = count, .plan = plan, .cpu = BENCH_ANY_CPU, .waits_counted = true};
     for (size_t i = 0; i < count; i++)
-        measurement_choose_sizes(&measurements[i], plan->iterations);
+        measurement_choose_sizes(&measurements[i], plan->iterations ? plan->iterations : plan->history->iterations);
     /* A cost that has been seen must be absent twice. */
     controller.next_watch_ns = plan->history->watch_ns > BATCHES_PERIOD_NS ? BATCHES_PERIOD_NS : 0;
     size_t largest = measurements->set_count - 1;
@@ -494,7 +512,8 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     controller_move(&controller, BENCH_ANY_CPU);
     if (!controller.stopped)
         *plan->history = (struct measurement_history){
-            plan->history->threads == THREADS_SEEN ? THREADS_SEEN : THREADS_NONE, controller.next_watch_ns};
+            plan->history->threads == THREADS_SEEN ? THREADS_SEEN : THREADS_NONE, controller.next_watch_ns,
+            measurements->benchmark->largest ? 0 : measurements->sets->iterations};
     return controller.out_of_memory ? -ENOMEM : 0;
 }
 

@@ -35,8 +35,10 @@ struct measurement {
 struct measurement_history {
     enum { THREADS_UNKNOWN, THREADS_NONE, THREADS_SEEN } threads;
     double watch_ns; /* how long the next one must last in order to meet a rare cost; 0 once there has been none */
+    /* Of a batch; 0 if unknown. Batches of another length could hold a frequent cost unevenly where these did not. */
+    uint64_t iterations;
 };
-#define MEASUREMENT_NO_HISTORY ((struct measurement_history){THREADS_UNKNOWN, BATCHES_PERIOD_NS})
+#define MEASUREMENT_NO_HISTORY ((struct measurement_history){THREADS_UNKNOWN, BATCHES_PERIOD_NS, 0})
 
 struct measurement_plan {
     double time_ns;                      /* how long each worker is sampled */

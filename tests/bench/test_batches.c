@@ -24,7 +24,7 @@ static double fill_beside_a_hog(uint64_t *random, size_t every, double cost) {
 
 static struct batches_summary summarise(void) {
     struct batches_summary summary;
-    assert_int_equal(batches_summarise(&summary, batches, COUNT, (struct batch_shape){ITERATIONS, 1}), 0);
+    assert_int_equal(batches_summarise(&summary, batches, COUNT, (struct batch_shape){ITERATIONS, 1}, NULL), 0);
     return summary;
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 
 from harness import needs_one_thread, parse_csv
@@ -96,9 +97,30 @@ class Amortised(BenchCase):
             dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])
             done = self.stint("compare", "--run", command, dearer, "--runs", "2", "--format", "csv", status=None)
             changes = [float(row["change"]) for row in parse_csv(done.stdout) if row["metric"] in ("time", "slope")]
-            self.assertEqual(len(changes), 4)
+            self.assertEqual(len(changes), 5)
             for change in changes:
                 self.assert_close(1 + change, average / 1000, 0.1)
+
+    @staticmethod
+    def grid():
+        """Costs of 3% to 50% with periods from 1 iteration to 20 ms, and those that fill about half of the batches."""
+        generator = random.Random(1)
+        periods = [round(19000 ** ((step + generator.random()) / 60)) for step in range(60)]
+        for every in 1, 19000, *periods, *range(60, 260, 10):
+            for share in 0.031, 0.05 * 10 ** generator.random():
+                count = min(every, int(20000 / (1 + share)))
+                spread = generator.choice((1, 1, 1 + count // 10))
+                flush = round(1000 * share * count / spread)
+                yield {"EVERY": str(count), "SPREAD": str(spread), "FLUSH": str(flush)}, flush * spread / count / 1000
+
+    def test_no_period_hides_a_cost(self):
+        command = f"'{EXACT}' --filter ^flushes"
+        for env, share in self.grid():
+            with self.subTest(**env):
+                self.assert_close(self.medians(EXACT, "^flushes", env=env)["time"], 1000 * (1 + share), 0.05)
+                dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])
+                row = self.rows("compare", "--run", command, dearer, "--runs", "5", status=1)[0]
+                self.assertAlmostEqual(float(row["change"]), share, delta=max(0.006, share / 10))
 
     def test_more_time_finds_a_rarer_cost(self):
         env = {"EVERY": "50000", "FLUSH": "50000000"}

@@ -1,4 +1,4 @@
-/* One call in twenty takes HICCUPS ns instead of 100,000, on a clock that only the calls move. */
+/* One call in fifty takes HICCUPS ns instead of 100,000, on a clock that only the calls move. */
 #include <stint/bench.h>
 
 #include <stdlib.h>
@@ -14,11 +14,11 @@ __attribute__((constructor)) static void use_own_clock(void) {
 }
 
 STINT_BENCH(call, b) {
-    static uint64_t calls = 12;
+    static uint64_t calls = 37;
     const char *setting = getenv("HICCUPS");
     uint64_t slow_ns = setting ? strtoull(setting, NULL, 10) : 100000;
     STINT_LOOP(b) {
-        now_ns += ++calls % 20 ? 100000 : slow_ns;
+        now_ns += ++calls % 50 ? 100000 : slow_ns;
     }
 }
 
