@@ -14,10 +14,12 @@ enum { EXPORT_JSON, EXPORT_CSV, EXPORT_MARKDOWN, EXPORT_COUNT };
 
 enum style { STYLE_AUTO, STYLE_FULL, STYLE_COLOR, STYLE_NOCOLOR, STYLE_BASIC, STYLE_NONE };
 #define STYLE_WORDS "auto|full|color|nocolor|basic|none"
+#define SORT_WORDS "auto|command|mean-time"
 #define TIME_UNIT_WORDS "microsecond|millisecond|second"
 
 struct settings {
     enum style style;
+    bool fastest_first; /* in the Markdown export */
     struct grid grid;
     struct runner_settings runner;
     const char *exports[EXPORT_COUNT];
@@ -43,6 +45,19 @@ static int set_style(void *field, const char *const *values, struct error *error
     return 0;
 }
 
+/* hyperfine's words order only its summary and its exported table. Any other word is the view's. */
+static int set_sort(void *field, const char *const *values, struct error *error) {
+    struct settings *settings = field;
+    struct error ignored;
+    settings->fastest_first = strcmp(values[0], "mean-time") == 0;
+    if (option_choose(values[0], SORT_WORDS, &ignored) >= 0)
+        return 0;
+    const struct option_spec *option = view_options;
+    while (strcmp(option->name, "sort") != 0)
+        option++;
+    return option->set((char *)&settings->view + option->offset, values, error);
+}
+
 static int refuse_export(void *field, const char *const *values, struct error *error) {
     (void)field, (void)values;
     return error_set(
@@ -53,6 +68,7 @@ static int refuse_export(void *field, const char *const *values, struct error *e
 static const struct option_spec hyperfine_options[] = {
     {"time-unit", 'u', TIME_UNIT_WORDS, set_time_unit, AT(view.unit), "as --unit us, ms or s"},
     {"style", 0, STYLE_WORDS, set_style, AT(style), "turn off the progress bar, colour, both (basic) or the table too"},
+    {"sort", 0, SORT_WORDS, set_sort, 0, "the order of --export-markdown; or a STAT, as below"},
     {"export-json", 0, "FILE", option_set_text, AT(exports[EXPORT_JSON]), "write the results as hyperfine's JSON"},
     {"export-csv", 0, "FILE", option_set_text, AT(exports[EXPORT_CSV]), "as hyperfine's CSV"},
     {"export-markdown", 0, "FILE", option_set_text, AT(exports[EXPORT_MARKDOWN]), "as hyperfine's Markdown table"},
@@ -151,6 +167,7 @@ static int show_all(const struct settings *settings, struct profile *profile, st
                      ? sweep_summary_make(&summary, profile, &settings->grid, settings->view.reference, error)
                      : 0;
     summary.unit = settings->view.unit;
+    summary.fastest_first = settings->fastest_first;
     if (status == 0 && runner_note_interrupt(profile) < 0)
         status = error_no_memory(error);
     if (status == 0)

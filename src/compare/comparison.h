@@ -39,6 +39,7 @@ struct comparison {
     const char *names[SIDE_COUNT];     /* the commands or the files */
     double threshold;                  /* a fraction */
     bool paired;
+    double unexplained; /* 0, or the fraction by which saved runs got longer where no row explains it */
     struct disturbance disturbances[SIDE_COUNT]; /* of saved results */
     const char *headline;                        /* one sentence: what got slower, by how much, and where */
     struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */

@@ -324,6 +324,7 @@ static int note_time_outside(struct evidence *evidence) {
             row->new - fmax(row->old, 0) >= (length.new - length.old) / 2)
             return 0;
     }
+    comparison->unexplained = length.change;
     return profile_note(&comparison->profile, NOTE_WARNING,
                         "the runs got %.0f%% longer, which no row explains; only --run judges the time outside zones",
                         100 * length.change);

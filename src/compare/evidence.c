@@ -135,25 +135,26 @@ static void count_slow(void *context, const struct tally *tallies, size_t count)
     }
 }
 
-static void observe_runs(struct collector *collector, const struct row *row) {
+/* Without pairs, interning gives each run a small number. */
+static size_t run_number(struct collector *collector, const struct row *run) {
     struct comparison *comparison = &collector->evidence->comparison;
+    if (comparison->paired)
+        return collector->pair;
+    const char *name = !run->run ? "" : run->run->whole ? run->run->whole : run->run->id;
+    const struct label_set *id = profile_labels(&comparison->profile, NULL, &(struct label){"run", name}, 1);
+    collector->short_of_memory |= !id;
+    return id ? id->index : 0;
+}
+
+static void observe_runs(struct collector *collector, const struct row *row) {
     double paired_figure = row->is_total ? NAN : figure_from_ratios(collector);
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         uint64_t samples = run->measures->distribution.moments.count;
         struct observation observation = {
-            collector->pair, isnan(paired_figure) ? row_statistic(run, &collector->row->statistic) : paired_figure,
+            run_number(collector, run),
+            isnan(paired_figure) ? row_statistic(run, &collector->row->statistic) : paired_figure,
             samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN, run->run ? run->run->cpu_wait_ns : 0};
-        if (!comparison->paired) {
-            /* Interning gives each run a small number. */
-            const struct label_set *id = profile_labels(&comparison->profile, NULL,
-                                                        &(struct label){"run", !run->run         ? ""
-                                                                               : run->run->whole ? run->run->whole
-                                                                                                 : run->run->id},
-                                                        1);
-            collector->short_of_memory |= !id;
-            observation.run = id ? id->index : 0;
-        }
         collector->row->needs_lives |= collector->row->statistic.kind == STATISTIC_WALL &&
                                        (run->parts->threads.some_chained || (run->run && run->run->whole));
         if (samples > 1 && collector->row->statistic.kind == STATISTIC_QUANTILE)
@@ -233,6 +234,25 @@ int evidence_check_options(const struct evidence *evidence, struct error *error)
     return 0;
 }
 
+/* A zone's items are no metric, but their rate is watched as a benchmark's is. Returns false when memory is short. */
+static bool observe_item_rates(struct collector collector, const struct row *row) {
+    static const struct metric rate = {"items_per_second", "/s", BETTER_HIGHER, .main = false};
+    const struct evidence_settings *settings = &collector.evidence->settings;
+    if (row->is_total || row->metric->each != SAMPLE_CALL || !row->metric->main || !unit_is_time(row->metric->unit) ||
+        row->measures->items.high <= 0 || settings->statistic.name[0] || settings->view->metrics.count)
+        return true;
+    if (!(collector.row = evidence_row(collector.evidence, row->labels, row->path, &rate)))
+        return false;
+    collector.row->derived = true;
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
+        struct row *run = row->parts->runs.items[i];
+        double items = run->measures->items.high;
+        observe(&collector, (struct observation){run_number(&collector, run),
+                                                 items * NS_PER_SECOND / row_value(run, "wall"), .tail = NAN});
+    }
+    return !collector.short_of_memory;
+}
+
 static int add_row(struct collector *collector, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &collector->evidence->settings;
     struct metric metric = compared_metric(settings, row);
@@ -264,6 +284,7 @@ static int add_row(struct collector *collector, const struct row *row, struct er
         return error_set(error, E2BIG, "--independent takes at most %d samples of a row", INDEPENDENT_SAMPLE_LIMIT);
     else if ((status = distribution_visit(samples, observe_samples, collector)) < 0)
         return error_system(error, -status, "cannot read the samples again");
+    collector->short_of_memory |= !settings->independent && !observe_item_rates(*collector, row);
     return collector->short_of_memory ? error_no_memory(error) : 0;
 }
 

@@ -32,7 +32,8 @@ static bool has_wanted_part(const struct search *search, size_t index) {
 }
 
 static double size_of(const struct search *search, const struct comparison_row *row) {
-    return search->are_parts ? fabs(fmax(row->new, 0) - fmax(row->old, 0)) : fabs(row->change);
+    bool has_change = row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED;
+    return search->are_parts || !has_change ? fabs(fmax(row->new, 0) - fmax(row->old, 0)) : fabs(row->change);
 }
 
 /* A slower zone makes those around it slower, so the innermost ones are the news. NULL if there is none. */
@@ -84,6 +85,30 @@ static void write_larger_doubt(struct text *out, struct search search, const str
     write_figure(out, " to ", row->new, row);
 }
 
+/* Returns whether there is such a row. */
+static bool write_added(struct text *out, const char *before, struct search search) {
+    search.verdict = VERDICT_ADDED;
+    const struct comparison_row *row = find_largest(&search);
+    if (!row)
+        return false;
+    text_add(out, before);
+    describe_row(out, row->labels, row->path);
+    write_figure(out, unit_is_time(row->metric->unit) ? " is new and takes " : " is new, at ", row->new, row);
+    if (comparison_count(search.comparison, VERDICT_ADDED) > 1)
+        text_add(out, ", and other rows are new too");
+    return true;
+}
+
+/* Time that was lost where no verdict shows it comes first. Returns whether there is any. */
+static bool write_unjudged(struct text *out, struct search search) {
+    double longer = search.comparison->unexplained;
+    if (longer > 0)
+        text_printf(out, "The runs got %.0f%% longer outside all rows, but that does not gate", 100 * longer);
+    bool has_any = write_added(out, longer > 0 ? "; " : "", search) || longer > 0;
+    text_add(out, has_any ? ". " : "");
+    return has_any;
+}
+
 static void write_regression(struct text *out, struct search search) {
     const struct comparison_row *row = find_largest(&search);
     if (row) {
@@ -94,12 +119,7 @@ static void write_regression(struct text *out, struct search search) {
     for (row = search.comparison->rows.items; !is_wanted(&search, row);)
         row++;
     write_change(out, row, VERDICT_SLOWER);
-    search.verdict = VERDICT_ADDED;
-    if ((row = find_largest(&search))) {
-        text_add(out, "; ");
-        describe_row(out, row->labels, row->path);
-        write_figure(out, " is new and takes ", row->new, row);
-    }
+    write_added(out, "; ", search);
 }
 
 /* A row that was renamed, or that a log lost, may have got slower unseen. */
@@ -129,13 +149,14 @@ static void write_pass(struct text *out, struct search search) {
              (row->kind == COMPARISON_SERIES && comparison_row_worsening(row) > comparison_row_worsening(harmless))))
             harmless = row;
     }
+    const char *nothing = write_unjudged(out, search) ? "Nothing else" : "Nothing";
     if (harmless) {
         write_change(out, harmless, VERDICT_SLOWER);
         text_add(out, ", but that does not gate");
         if (!suspect)
             return;
     } else {
-        text_add(out, is_unclear ? "Nothing was shown to be slower" : "Nothing got slower");
+        text_printf(out, "%s %s", nothing, is_unclear ? "was shown to be slower" : "got slower");
     }
     search.verdict = VERDICT_FASTER;
     const struct comparison_row *faster = find_largest(&search);

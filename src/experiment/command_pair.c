@@ -62,6 +62,33 @@ static int run_watched(struct command_pair *pair, size_t side, struct self_timed
     return status;
 }
 
+/* A benchmark program may have zones of its own. */
+static bool has_other_zones(const struct profile *profile, const pid_list *benchmarks) {
+    for (size_t i = 0; i < profile->series.count; i++) {
+        const struct series *series = profile->series.items[i];
+        const char *pid = label_set_value(series->labels, "pid");
+        bool is_other = pid && series->metric->each == SAMPLE_CALL;
+        for (size_t k = 0; k < benchmarks->count && is_other; k++)
+            is_other = benchmarks->items[k] != strtol(pid, NULL, 10);
+        if (is_other)
+            return true;
+    }
+    return false;
+}
+
+/* While benchmark programs trade samples, nothing else that the command runs is measured. */
+static int check_only_benchmarks(const struct job *job, const struct self_timed *watch, const struct profile *profile,
+                                 const pid_list *benchmarks, struct error *error) {
+    if (!watch->signature && !has_other_zones(profile, benchmarks))
+        return 0;
+    return error_set(error, EINVAL,
+                     "'%s' runs one of stint's benchmark programs and also %s, which would not be judged; compare each "
+                     "kind of program by itself, or %s to leave it out",
+                     job->title,
+                     watch->signature ? "a program that prints its benchmark results" : "a program with zones",
+                     watch->signature ? "end that one with > /dev/null" : "run that one with STINT=off");
+}
+
 /* Finds out what kind of program a side is. */
 static int probe(struct command_pair *pair, size_t side, bool *trades_samples, struct error *error) {
     struct runner *runner = &pair->runner;
@@ -70,8 +97,18 @@ static int probe(struct command_pair *pair, size_t side, bool *trades_samples, s
     struct self_timed watch;
     if (self_timed_prepare(job, pair->results_file, &runner->pool) < 0)
         return error_no_memory(error);
+    struct profile profile = {0};
+    pid_list benchmarks = {0};
+    runner->warm_up = &profile;
     int status = run_watched(pair, side, &watch, error);
-    *trades_samples = paired_run_probe_answered(pair->paired);
+    runner->warm_up = NULL;
+    if (status == 0 && paired_run_probe_answers(pair->paired, &benchmarks) < 0)
+        status = error_no_memory(error);
+    *trades_samples = benchmarks.count > 0;
+    if (status == 0 && *trades_samples)
+        status = check_only_benchmarks(job, &watch, &profile, &benchmarks, error);
+    profile_free(&profile);
+    free(benchmarks.items);
     int asked = status == 0 ? self_timed_ask_go(job, &watch, &runner->pool) : 0;
     if (asked)
         status = asked < 0 ? error_no_memory(error) : run_watched(pair, side, &watch, error);

@@ -103,11 +103,12 @@ const char *paired_run_probe_variable(const struct paired_run *paired) {
     return paired->probes.variable;
 }
 
-bool paired_run_probe_answered(struct paired_run *paired) {
-    bool answered = false;
+int paired_run_probe_answers(struct paired_run *paired, pid_list *programs) {
+    int status = 0;
     for (int channel; (channel = channel_accept(paired->probes.socket)) >= 0; close(channel))
-        answered = true;
-    return answered;
+        if (!ARRAY_PUSH(programs, channel_peer(channel)))
+            status = -ENOMEM;
+    return status;
 }
 
 static int side_start(struct side *side, struct error *error) {

@@ -4,6 +4,8 @@
 
 #include "profile/profile.h"
 
+#include <sys/types.h>
+
 struct paired_run;
 
 int paired_run_open(struct paired_run **paired, struct error *error);
@@ -14,8 +16,9 @@ void paired_run_close(struct paired_run *paired);
  * any wrapper that keeps the environment, answers and exits with 0 at once. Any other program runs as it always does.
  */
 const char *paired_run_probe_variable(const struct paired_run *paired);
-/* Whether a benchmark program has answered since the last call. */
-bool paired_run_probe_answered(struct paired_run *paired);
+typedef ARRAY(pid_t) pid_list;
+/* Adds the benchmark programs that have answered since the last call. Returns 0 or -ENOMEM. */
+int paired_run_probe_answers(struct paired_run *paired, pid_list *programs);
 
 struct paired_side {
     const char *name;               /* for messages: the command as the user gave it */

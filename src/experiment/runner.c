@@ -237,7 +237,7 @@ static void echo(FILE *printed) {
 static int note_oddities(const struct job *job, const struct process_result *result, struct profile *profile) {
     int status = 0;
     if (!process_succeeded(result))
-        status = profile_note(profile, NOTE_WARNING, "'%s' exited with status %d, which is ignored", job->title,
+        status = profile_note(profile, NOTE_WARNING, "'%s' exited with status %d, but its times are kept", job->title,
                               exit_code(result));
     if (status == 0 && result->left_running)
         status = profile_note(profile, NOTE_WARNING,
@@ -301,7 +301,7 @@ int runner_run(struct runner *runner, struct job *job, struct profile *profile, 
 int runner_warm_up(struct runner *runner, struct job *job, struct profile *profile, struct error *error) {
     struct profile discarded = {0};
     runner_count_run(runner, job, false);
-    int status = run_with_hooks(runner, job, &discarded, profile, error);
+    int status = run_with_hooks(runner, job, runner->warm_up ? runner->warm_up : &discarded, profile, error);
     profile_free(&discarded);
     return status;
 }

@@ -77,8 +77,9 @@ struct runner {
     struct error failure; /* what the last job to fail did */
     struct recording *recording;
     struct run facts;
-    FILE *watch; /* NULL, or where the commands print; no timings are read then */
-    int nothing; /* /dev/null */
+    FILE *watch;             /* NULL, or where the commands print; no timings are read then */
+    struct profile *warm_up; /* NULL, or what keeps the figures of warm-up runs */
+    int nothing;             /* /dev/null */
     struct pool pool;
 };
 

@@ -113,6 +113,12 @@ static void add_figure(struct sheet *sheet, int places, double value, double spr
     text_finish(&figure);
 }
 
+static int by_mean(const void *left_address, const void *right_address) {
+    double left = row_value(*(struct row *const *)left_address, "mean"),
+           right = row_value(*(struct row *const *)right_address, "mean");
+    return (left > right) - (left < right);
+}
+
 int sweep_summary_write_markdown(struct text *out, const void *context, struct error *error) {
     static const struct {
         const char *headers[5];
@@ -121,8 +127,14 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
     } units[] = {[VIEW_UNIT_US] = {{"Command", "Mean [µs]", "Min [µs]", "Max [µs]", "Relative"}, 1e3, 1},
                  [VIEW_UNIT_MS] = {{"Command", "Mean [ms]", "Min [ms]", "Max [ms]", "Relative"}, 1e6, 1},
                  [VIEW_UNIT_S] = {{"Command", "Mean [s]", "Min [s]", "Max [s]", "Relative"}, NS_PER_SECOND, 3}};
-    (void)error;
     const struct sweep_summary *summary = context;
+    struct row **rows = calloc(summary->rows.count + 1, sizeof(struct row *));
+    if (!rows)
+        return error_no_memory(error);
+    for (size_t i = 0; i < summary->rows.count; i++)
+        rows[i] = summary->rows.items[i];
+    if (summary->fastest_first)
+        qsort(rows, summary->rows.count, sizeof(struct row *), by_mean);
     struct row *fastest = find_fastest(summary), *base = find_reference(summary);
     base = base ? base : fastest;
     enum view_unit chosen = summary->unit;
@@ -134,7 +146,7 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
     for (size_t i = 0; i < COUNT_OF(units->headers); i++)
         sheet_add_column(&sheet, (struct sheet_column){.header = units[chosen].headers[i]});
     for (size_t i = 0; i < summary->rows.count; i++) {
-        struct row *row = summary->rows.items[i];
+        struct row *row = rows[i];
         double mean = row_value(row, "mean"), ratio = mean / row_value(base, "mean");
         sheet_add(&sheet, command_cell(&sheet, summary, row));
         add_figure(&sheet, places, mean / unit, row_value(row, "sd") / unit);
@@ -142,5 +154,6 @@ int sweep_summary_write_markdown(struct text *out, const void *context, struct e
         add_figure(&sheet, places, row_value(row, "max") / unit, NAN);
         add_figure(&sheet, 2, ratio, row == base ? NAN : ratio * hypot(row_value(row, "cv"), row_value(base, "cv")));
     }
+    free(rows);
     return write_sheet(out, &sheet, FORMAT_MARKDOWN);
 }

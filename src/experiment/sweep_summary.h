@@ -9,6 +9,7 @@ struct sweep_summary {
     const struct grid *grid;
     const char *reference; /* NULL, or the name of the command that the others are set against */
     enum view_unit unit;   /* of the Markdown table; the caller may set it */
+    bool fastest_first;    /* likewise */
     struct view view;
     struct table table;
     ARRAY(struct row *) rows; /* of `time` */

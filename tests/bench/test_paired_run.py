@@ -84,6 +84,16 @@ class PairedRun(BenchCase):
         rows = self.verdicts(wrapper, "env COST=3000 " + wrapper, "--runs", "6", status=1)
         self.assertEqual((rows["cold"]["verdict"], rows["plain"]["verdict"]), ("same", "slower"))
 
+    def test_a_script_that_also_runs_another_kind_of_program_is_refused(self):
+        zoned, ours = f"env ZONE_IN_MAIN=1 '{EXACT.with_name('zoned')}'", f"'{EXACT}' --filter ^plain"
+        go = "echo BenchmarkParse 100 25 ns/op"
+        for other, message, silenced in ((go, "prints its benchmark results", go + " > /dev/null"),
+                                         (zoned + " zones", "a program with zones", f"STINT=off {zoned} zones")):
+            for script in f"{ours}; {other}", f"{other}; {ours}":
+                self.assertIn(message, self.compare(script, script, status=2).stderr)
+            self.compare(f"{ours}; {silenced}", f"{ours}; {silenced}", status=0)
+        self.assertIn("with_zone", self.verdicts(zoned, zoned, "--runs", "2", "--threshold", "1000000%", status=None))
+
     def test_a_side_that_goes_wrong_is_named(self):
         sound = f"'{FAULTY}'"
         for fault, message in {"crash": "killed by SIGKILL in subject; it printed: the index is damaged",

@@ -89,6 +89,25 @@ class Gate(Case):
             self.logs(5, [("a", 10), ("b", 10)], [("a", time), ("b", 10)], noise=0.0001)
             self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.splitlines()[0], sentence)
 
+    def test_the_sentence_begins_with_the_largest_new_row(self):
+        self.logs(5, [("a", 10)], [("a", 10), ("b", 5), ("c", 3000)], noise=0.0001)
+        self.assertEqual(self.stint("compare", "old", "new").stdout.splitlines()[0],
+                         "c is new and takes 3.00 s, and other rows are new too. Nothing else got slower.")
+
+    def test_the_rate_of_a_zones_items_gates_where_its_time_does_not_show_the_loss(self):
+        def write(side, time, items):
+            for run in range(5):
+                profile = Profile().zone("a", [time * MS + run], run=f"{side}{run}", fields={"items": items})
+                self.write(f"{side}/{run}.json", profile.text())
+
+        write("old", 10, 3000)
+        for time, items, status, shown in ((10, 1000, 1, [("time", "same"), ("items_per_second", "slower")]),
+                                           (10, 3000, 0, [("time", "same")]), (5, 1500, 0, [("time", "faster")]),
+                                           (20, 3000, 1, [("time", "slower")])):
+            write("new", time, items)
+            rows = [row for row in self.compare(status=status)["rows"] if row["name"] == "a"]
+            self.assertEqual([(row["metric"], row["verdict"]) for row in rows], shown)
+
     def test_the_sentence_names_a_row_that_looks_slower(self):
         for side, times in ("old", (100, 101, 102, 103)), ("new", (106, 107, 109, 110)):
             self.write(f"{side}.log", "".join(f"a {time}.01ms\n" for time in times))
@@ -160,6 +179,7 @@ class Gate(Case):
         write("old", 10, 12)
         for zone, elapsed, wait, status, warns in (10, 60, 0, 0, True), (10, 12, 0, 0, False), (10, 60, 48, 0, False), (58, 60, 0, 1, False):
             write("new", zone, elapsed, wait)
+            self.assertEqual(self.stint("compare", "old", "new", status=status).stdout.startswith("The runs got 400% longer"), warns)
             self.assertEqual("400% longer, which no row explains" in " ".join(self.compare(status=status)["notes"]), warns)
 
     def test_the_waits_of_several_threads_are_not_taken_from_the_length(self):

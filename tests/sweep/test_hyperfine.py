@@ -37,6 +37,12 @@ class Hyperfine(Case):
         self.assertIn("--export-markdown", self.stint("sweep", "--export-orgmode", "a", "true", status=2).stderr)
         self.assertIn("basic", self.stint("sweep", "--style", "plain", "true", status=2).stderr)
 
+    def test_sort(self):
+        for order, first in ("auto", "sleep"), ("command", "sleep"), ("mean-time", "true"), ("median", "sleep"):
+            done = self.stint("sweep", "-r", "1", "--sort", order, "--style", "none", "--export-markdown", "-", "sleep 0.3", "true")
+            self.assertIn(first, done.stdout.splitlines()[2])
+        self.assertIn("speed", self.stint("sweep", "--sort", "speed", "true", status=2).stderr)
+
     def test_input_that_cannot_be_read_again_is_refused(self):
         self.execute("mkfifo", "pipe")
         self.assertIn("only the first run", self.stint("sweep", "--input", "pipe", "cat", status=2).stderr)
