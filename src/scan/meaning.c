@@ -411,9 +411,13 @@ struct meaning meaning_of(struct span name, struct span unit) {
         meaning = (struct meaning){.unit = PLAIN_NUMBER, .is_ambiguous = true};
     if (meaning.kind <= FIELD_TIME && says_when(&words))
         meaning.kind = FIELD_INSTANT;
-    if (meaning.kind == FIELD_RATIO && has_word(&words, "efficiency accuracy"))
+    if (meaning.kind == FIELD_RATIO && has_word(&words, "speedup efficiency accuracy"))
         meaning.kind = FIELD_RATE;
     if (meaning.kind == FIELD_RATE && has_word(&words, unwanted_words))
+        meaning.kind = FIELD_RATIO;
+    /* Either side may be on top. */
+    if ((meaning.kind == FIELD_RATE || meaning.kind == FIELD_TIME) && !meaning.unit_text[0] &&
+        has_word(&words, "ratio ratios") && !has_word(&words, "speedup efficiency accuracy"))
         meaning.kind = FIELD_RATIO;
     struct span last = words.count ? words.items[words.count - 1] : name;
     meaning.says_time = has_word(&words, time_words);

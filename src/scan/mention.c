@@ -164,9 +164,11 @@ bool pattern_reads_durations(const char *pattern, struct span text) {
 static void write_pattern(char *pattern, const struct mention *mention, struct span lead) {
     const char *gap = mention->mark == '=' ? "[:\\s]*=\\s*" : mention->mark == ':' ? "\\s*:[:\\s]*" : "\\s+";
     const char *more = "|(?<=\\d) +(?=\\pL)|,? (?:and )?(?=[\\d.]+ ?(?:[dhms]s?(?!\\pL)|day|hour|hr|mi[ln]|sec|:\\d))";
+    const char *bracketed = "(?: *[[(][mun]?s(?:ec(?:ond)?s?)?[])])?";
     snprintf(pattern, MENTION_PATTERN_SIZE,
-             "\\b%.*s%s(?<name>%.*s)%s(?<value>[-+.]?\\d(?:[^][\\s.,:;|()\"]|[.,:]\\d|\\.[eE]%s)*)", SPAN_SHOWN(lead),
-             lead.length ? "\\s+" : "", SPAN_SHOWN(mention->keyword), gap, mention->has_other_word ? "" : more);
+             "\\b%.*s%s(?<name>%.*s)%s(?<value>[-+.]?\\d(?:[^][\\s.,:;|()\"]|[.,:]\\d|\\.[eE]%s)*%s)", SPAN_SHOWN(lead),
+             lead.length ? "\\s+" : "", SPAN_SHOWN(mention->keyword), gap, mention->has_other_word ? "" : more,
+             bracketed);
 }
 
 bool mention_make_pattern(const struct mention *mention, struct span text, char pattern[MENTION_PATTERN_SIZE]) {

@@ -10,11 +10,11 @@ static const struct {
     struct unit unit;
     const char *words[9];
 } units[] = {
-    {{DIMENSION_TIME, 6, 1}, {"ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds"}},
+    {{DIMENSION_TIME, 6, 1}, {"ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds", "msecond"}},
     {{DIMENSION_TIME, 9, 1}, {"s", "sec", "secs", "second", "seconds"}},
-    {{DIMENSION_TIME, 3, 1}, {"us", "usec", "usecs", "micro", "micros", "microsecond", "microseconds"}},
+    {{DIMENSION_TIME, 3, 1}, {"us", "usec", "usecs", "micro", "micros", "microsecond", "microseconds", "usecond"}},
     {{DIMENSION_TIME, 3, 1}, {"\u00b5s", "\u03bcs", "\u00b5sec", "\u03bcsec", "\u00b5secs", "\u03bcsecs"}},
-    {{DIMENSION_TIME, 0, 1}, {"ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds"}},
+    {{DIMENSION_TIME, 0, 1}, {"ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds", "nsecond"}},
     {{DIMENSION_TIME, -3, 1}, {"ps", "picosecond", "picoseconds"}},
     {{DIMENSION_TIME, 9, 60}, {"m", "min", "mins", "minute", "minutes"}},
     {{DIMENSION_TIME, 9, 3600}, {"h", "hr", "hrs", "hour", "hours"}},
@@ -217,6 +217,16 @@ static void take_clock_unit(struct span *rest, struct unit *unit) {
     rest->length -= length;
 }
 
+/* As in `0.004 [sec]` and `12.3 (s)`. Another lone letter in brackets is more likely a footnote, or metres. */
+static void drop_brackets(struct span *rest) {
+    struct span text = span_trim(*rest);
+    if (!(span_starts(text, "(") && span_ends(text, ")")) && !(span_starts(text, "[") && span_ends(text, "]")))
+        return;
+    struct span word = {text.bytes + 1, text.length - 2};
+    if ((word.length > 1 || span_is(word, "s")) && !span_is(word, "min") && unit_parse(word, &(struct unit){0}))
+        *rest = word;
+}
+
 static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mark mark, struct value *value) {
     bool negative = take_minus(&rest);
     const char *start = rest.bytes;
@@ -236,6 +246,7 @@ static bool parse_with_mark(struct span rest, struct unit unit, enum decimal_mar
     } else {
         if (span_is(rest, ".") && !first.exponent) /* as Fortran prints a whole number */
             rest.length = 0;
+        drop_brackets(&rest);
         struct span word = {0};
         /* An `m` that stands apart is more likely metres. */
         if (span_is(rest, " m") || (rest.length && !unit_parse(word = take_unit_word(&rest), &unit)))

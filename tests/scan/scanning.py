@@ -1,6 +1,7 @@
 """What the tests of `stint scan` share."""
 
 import math
+import re
 import statistics
 
 from harness import Case, parse_csv
@@ -18,7 +19,7 @@ class ScanCase(Case):
         if warning:
             self.assertRegex(done.stderr, warning)
         else:
-            self.assertEqual(done.stderr, "")
+            self.assertEqual(re.sub(r"stint: note: The values are from .*\n", "", done.stderr), "")
         return {(row["name"], *(row[key] for key in keys)) if keys else row["name"]:
                 (int(row["count"]), float(row["sum"] or 0), float(row["median"] or 0)) for row in parse_csv(done.stdout)}
 

@@ -36,8 +36,8 @@ class Refusals(ScanCase):
 
     def test_no_command_is_suggested_in_doubt(self):
         for log in (" r  b   free us sy id\n 4  0  23058 49 16 35\n 5  0  23058 76 24  0\n",
-                    "| Command | Mean [ms] | Min [ms] | Max [ms] |\n|:--|--:|--:|--:|\n| a | 12.9 ± 1.9 | 11.5 | 15.6 |\n"
-                    "| b | 22.9 ± 1.9 | 21.5 | 25.6 |\n",
+                    "| Command | Mean [ms] | Min [ms] | Max [ms] |\n|:--|--:|--:|--:|\n| a | 12.9 (1.9) | 11.5 | 15.6 |\n"
+                    "| b | 22.9 (1.9) | 21.5 | 25.6 |\n",
                     "seconds  usecs/call  errors syscall\n  0.003        3582         execve\n  0.002          60      13 openat\n",
                     "all of it 12.9 ms ± 1.9 ms [User: 1.3 ms, System: 0.1 ms] in all\n"):
             with self.subTest(log):
@@ -50,7 +50,7 @@ class Refusals(ScanCase):
 
     def test_a_rate_is_not_chosen_over_times_with_no_unit(self):
         self.refuse("Name,Median Time,Max Time,Requests/s\ncart,400,906.5,1.5\n", "--value 'Median Time'")
-        self.expect("Function  Best Rate MB/s  Avg time\nCopy:  13074.5  0.012\n", {"Copy": [13074.5]})
+        self.refuse("Function  Best Rate MB/s  Avg time\nCopy:  13074.5  0.012\n", "one choice, beside 'Best Rate MB/s'")
 
     def test_an_empty_column_changes_nothing(self):
         self.expect(",Algorithm,Time (ms)\n,heap,1\n,merge,2\n", {"heap": [1e6], "merge": [2e6]})

@@ -1,11 +1,14 @@
 #include "scan/engine/batch.h"
 
+#include "scan/engine/cell.h"
 #include "scan/engine/vector.h"
 #include "scan/input/clean.h"
 
 #include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
+
+enum { RATE_KEY_LIMIT = 1024 };
 
 void batch_start(struct batch *batch, struct span text, bool ascii) {
     batch->text = text;
@@ -185,4 +188,18 @@ void batch_add_value(struct batch *batch, struct span line, size_t layout, struc
         !ARRAY_PUSH(&batch->samples,
                     (struct parsed_sample){value.number, number, (uint32_t)(line.bytes - batch->text.bytes)}))
         batch_no_memory(batch);
+}
+
+void batch_add_rate(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                    struct span unit) {
+    if (key.length > RATE_KEY_LIMIT) {
+        batch_bad_line(batch, line, "has a rate with too long a name");
+        return;
+    }
+    char joined[RATE_KEY_LIMIT + 1 + RATE_UNIT_LIMIT + KEY_PREFIX_SIZE] = {0};
+    char *end = mempcpy(joined, key.bytes, key.length);
+    *end++ = FIELD_SEPARATOR;
+    end = mempcpy(end, unit.bytes, unit.length);
+    batch_add_value(batch, line, layout, span_between(joined, end), text,
+                    (struct notation){PLAIN_NUMBER, batch->notation.mark});
 }

@@ -119,6 +119,9 @@ bool batch_parse_value(struct batch *batch, struct span line, struct span text, 
 /* Adds a sample, if `text` is a value. rows.h has the quick way. The key lies in the chunk or the scratch space. */
 void batch_add_value(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
                      struct notation notation);
+/* The same for a number with a unit such as MB/s, and a layout with `keys_have_units`. */
+void batch_add_rate(struct batch *batch, struct span line, size_t layout, struct span key, struct span text,
+                    struct span unit);
 
 static inline char batch_decimal_mark(const struct batch *batch) {
     return batch->notation.mark == MARK_COMMA ? ',' : '.';

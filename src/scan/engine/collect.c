@@ -153,7 +153,7 @@ static struct target *find_target(struct scan_file *file, const struct sample *l
 struct target *collect_general_target(struct scan_file *file, const struct route *route) {
     struct metric like = general_metric(file, route);
     struct sample sample = {.path = route->path, .labels = route->labels, .metric = scan_metric(file, &like)};
-    return find_target(file, &sample, route->unit ? route->unit : route->layout->metric);
+    return find_target(file, &sample, route->unit ? (const void *)sample.metric : route->layout->metric);
 }
 
 void collect_count(struct worker *worker, const struct parsed_sample *samples, size_t count) {

@@ -36,7 +36,7 @@ static void decode_key(struct scan_file *file, const struct key *key, struct rou
             route->labels = scan_labels(file, route->labels, layout->label_keys[index - layout->name_count], field);
     }
     if (layout->keys_have_units)
-        route->unit = scan_text(file, rest);
+        route->unit = scan_text(file, count ? rest : span_from(rest, 1));
 }
 
 /* For a key's first sample in a section, and for those that --skip or --take bear on. */

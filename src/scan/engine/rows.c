@@ -1,8 +1,10 @@
 #include "scan/engine/rows.h"
 
+#include "scan/engine/cell.h"
+
 void rows_start(struct rows *rows, struct batch *batch) {
     memset(&rows->numbers, 0, sizeof rows->numbers);
-    rows->count = 0;
+    rows->count = rows->rate_layouts = 0;
     rows->batch = batch;
     batch->joined.count = 0;
 }
@@ -25,12 +27,17 @@ static size_t add_quick_rows(const struct rows *rows, size_t index) {
     return index;
 }
 
-static void add_slow_row(struct batch *batch, const struct row *row) {
-    struct notation notation = {row->unit, row->json_number ? MARK_POINT : batch->notation.mark};
+static void add_slow_row(const struct rows *rows, const struct row *row) {
+    struct batch *batch = rows->batch;
+    struct cell cell =
+        rows->rate_layouts ? cell_split(row->value, row->unit) : (struct cell){row->value, .unit = row->unit};
+    struct notation notation = {cell.unit, row->json_number ? MARK_POINT : batch->notation.mark};
     if (row->json_number && memchr(row->value.bytes, ',', row->value.length))
         batch_bad_line(batch, row->line, "is not a whole JSON object");
+    else if (cell.rate_unit.bytes)
+        batch_add_rate(batch, row->line, row->layout + rows->rate_layouts, row->key, cell.value, cell.rate_unit);
     else
-        batch_add_value(batch, row->line, row->layout, row->key, row->value, notation);
+        batch_add_value(batch, row->line, row->layout, row->key, cell.value, notation);
 }
 
 static void prefetch_keys(const struct rows *rows) {
@@ -49,7 +56,7 @@ void rows_flush(struct rows *rows) {
     vector_best()->read_numbers(&rows->numbers, rows->count, batch_decimal_mark(batch));
     if (ARRAY_RESERVE(&batch->samples, batch->samples.count + NUMBER_ROWS))
         for (size_t index = 0; (index = add_quick_rows(rows, index)) < rows->count; index++)
-            add_slow_row(batch, &rows->items[index]);
+            add_slow_row(rows, &rows->items[index]);
     else
         batch_no_memory(batch);
     rows->count = batch->joined.count = 0;

@@ -23,6 +23,7 @@ struct rows {
     struct row items[NUMBER_ROWS];
     size_t count;
     struct batch *batch;
+    size_t rate_layouts; /* 0, or how far each layout is from its twin for rates; then cell.h applies */
 };
 
 void rows_start(struct rows *rows, struct batch *batch);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum cargo_kind { CARGO_TEXT, CARGO_TARGET, CARGO_RESULT, CARGO_RATE, CARGO_FAILURE };
+enum cargo_kind { CARGO_TEXT, CARGO_TARGET, CARGO_RESULT, CARGO_RATE, CARGO_FAILURE, CARGO_PANIC };
 enum rate_kind { NO_RATE, BYTE_RATE, ITEM_RATE, RATE_KINDS };
 
 struct cargo_event {
@@ -86,6 +86,8 @@ static enum cargo_kind parse_cargo_line(struct span line, struct cargo_event *ev
     enum cargo_kind kind = span_skip(&rest, "test ")      ? parse_libtest(rest, event)
                            : span_skip(&rest, "Running ") ? parse_target(rest, event)
                                                           : CARGO_TEXT;
+    if (span_starts(line, "thread '") && span_find(line, " panicked at "))
+        return CARGO_PANIC;
     return kind == CARGO_TEXT ? parse_criterion(line, event) : kind;
 }
 
@@ -129,6 +131,9 @@ static int cargo_apply(struct scan_file *file, void *context, struct span line, 
         return keep_span(file, &state->last_line, span_trim(line));
     if (event->kind == CARGO_FAILURE)
         return emit_failure(file, NULL, event->name);
+    if (event->kind == CARGO_PANIC)
+        scan_note(file, NOTE_WARNING, "the run has a panic, so benchmarks may be missing: %.*s",
+                  SPAN_SHOWN(span_trim(line)));
     if (event->kind == CARGO_TARGET)
         state->target = scan_text(file, event->name);
     if (event->kind == CARGO_RESULT) {

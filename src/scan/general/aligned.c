@@ -76,7 +76,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const struct aligned *table = state;
     const struct fields *fields = &table->fields;
     struct rows rows;
-    rows_start(&rows, batch);
+    fields_start_rows(fields, &rows, batch);
     struct aligned_words words;
     struct span columns[ALIGNED_COLUMN_LIMIT], cells[FIELD_LIMIT] = {0};
     for (struct span line; span_take_line(&lines, &line);) {
@@ -147,10 +147,7 @@ static int begin(struct scan_file *file, void *state, struct span head) {
 static int end(struct scan_file *file, void *state) {
     const struct aligned *table = state;
     if (table->pooled_tables)
-        scan_note(file, NOTE_WARNING,
-                  "%zu tables have these columns, and their rows are pooled; a --section that matches their titles "
-                  "keeps them apart",
-                  table->pooled_tables + 1);
+        fields_report_pooled_tables(file, table->pooled_tables + 1);
     return file->status;
 }
 

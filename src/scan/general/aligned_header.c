@@ -114,14 +114,14 @@ static bool find_shape(struct aligned_shape *shape, struct first_row *row, const
     return row->count > 1;
 }
 
-/* Bullets, quotes, braces and a colon before a space belong to sentences and to code. */
+/* Bullets, quotes, braces and a colon before a space belong to sentences and to code, and bars to CSV. */
 static bool has_punctuation(struct span line) {
     struct span rest = line, first = span_take_word(&rest);
     if (first.length == 1 && strchr("*+-", first.bytes[0]))
         return true;
     for (size_t at = 0; at < line.length; at++) {
         bool ends_word = at && (at + 1 == line.length || is_blank(line.bytes[at + 1]));
-        if (strchr("\"{};=", line.bytes[at]) || (ends_word && strchr(":,", line.bytes[at])))
+        if (strchr("\"{};=|", line.bytes[at]) || (ends_word && strchr(":,", line.bytes[at])))
             return true;
     }
     return false;
@@ -189,6 +189,33 @@ static void take_units(struct aligned_header *header, const struct first_row *ro
     }
 }
 
+static bool has_word_below(const struct aligned_words *words, struct span line, ptrdiff_t start, ptrdiff_t end) {
+    for (const struct aligned_word *word = words->items; word < words->items + words->count; word++)
+        if (edge(word->text, line, false) < end && edge(word->text, line, true) > start)
+            return true;
+    return false;
+}
+
+/* An empty cell in the first row makes one heading of two. A later row then has a number flush with the lost one. */
+static bool has_fused_headings(const struct aligned_header *header, const struct aligned_words *first,
+                               struct span rest) {
+    struct aligned_words headings, words;
+    struct span first_line = rest, line;
+    split_header(&headings, header->line);
+    for (size_t row = 0; row < ROWS_SAMPLED && span_take_line(&rest, &line) && line.length; row++) {
+        aligned_split(&words, line);
+        for (size_t index = 0; words.number_count > first->number_count && index < headings.count; index++) {
+            struct span heading = headings.items[index].text;
+            ptrdiff_t start = edge(heading, header->line, false), end = edge(heading, header->line, true);
+            for (const struct aligned_word *word = words.items; word < words.items + words.count; word++)
+                if (word->is_number && word->stands_apart && edge(word->text, line, true) == end &&
+                    !has_word_below(first, first_line, start, end))
+                    return true;
+        }
+    }
+    return false;
+}
+
 static void sample_rows(struct aligned_header *header, struct span rest) {
     header->rows = header->measurements = 0;
     header->has_stated_unit = false;
@@ -228,7 +255,8 @@ static bool read_table(struct aligned_header *best, const struct lines_above *ab
     best->rows = 0;
     for (size_t index = 0; index < above->count; index++)
         for (int joins = 1; joins >= 0; joins--) {
-            if (!find_shape(&header.shape, &row, words, joins) || !name_columns(&header, &row, above->items[index]))
+            if (!find_shape(&header.shape, &row, words, joins) || !name_columns(&header, &row, above->items[index]) ||
+                has_fused_headings(&header, words, rest))
                 continue;
             if (index)
                 take_units(&header, &row, above->items[index - 1]);

@@ -18,7 +18,7 @@ void aligned_split(struct aligned_words *words, struct span line) {
     words->count = words->number_count = 0;
     const char *previous_end = NULL;
     for (struct span text; (text = span_take_word(&line)).length;) {
-        text.length -= span_end(text)[-1] == ':' || span_is(text, "|");
+        text.length -= span_end(text)[-1] == ':';
         if (!text.length)
             continue;
         struct aligned_word word = {text, starts_as_number(text),

@@ -11,11 +11,11 @@ struct aligned_words {
     struct aligned_word {
         struct span text;  /* a number has its unit with it */
         bool is_number;    /* by its first characters */
-        bool stands_apart; /* more than one space comes before it, or a tab, a colon or a bar */
+        bool stands_apart; /* more than one space comes before it, or a tab or a colon */
     } items[ALIGNED_WORD_LIMIT];
 };
 
-/* A lone colon or bar is no word. A line with too many words has none. */
+/* A lone colon is no word. A line with too many words has none. */
 void aligned_split(struct aligned_words *words, struct span line);
 
 struct aligned_shape {

@@ -10,13 +10,15 @@ struct candidate {
     struct span stated_unit; /* by a row below the header, or absent */
     struct span total;       /* a cell of a table that names the sum of the other rows, or absent */
     bool filled;             /* it held anything */
-    bool numbered;           /* it held a number and then more, such as `12.9 ± 1.9` */
+    bool numbered;           /* it held a number that cannot be read, such as `69.8*` */
     bool has_percent;        /* it held text that ends in % */
-    bool is_cpu_share;       /* it is the `us` beside a `sy`, as vmstat and top write them */
+    bool only_seems_time;    /* it is the `us` beside the `sy` of vmstat, or the `lat` beside a `lon` */
     bool numeric;            /* it held a value */
     bool textual;            /* it held something else */
     bool unit;               /* its name says that it holds units, and it held one */
     bool timed;              /* it held a value with a unit of time */
+    bool measured;           /* it held a rate, or a time that is nothing else, as `1s` and `3d` may be */
+    bool rated;              /* it held a value with the unit of a rate */
     bool fractional;         /* it held a number that is not whole */
     unsigned uses;           /* for candidates.c, once a choice has begun */
     double smallest;         /* of its values */
@@ -24,8 +26,11 @@ struct candidate {
 
 typedef ARRAY(struct candidate) candidate_list;
 
-/* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. */
+/* An index into `candidates`, or SIZE_MAX. Letter case counts only where it tells two apart. NAME#2 is the second of
+ * that name. */
 size_t candidates_find(const candidate_list *candidates, struct span name);
+/* How many have the very name of the one that `name` finds, unless it says which it means. */
+size_t candidates_count(const candidate_list *candidates, struct span name);
 /* Whether there is one for each --name, --value and --label. */
 bool candidates_have_all(const candidate_list *candidates, const struct scan_settings *settings);
 
@@ -38,6 +43,11 @@ bool candidates_add(candidate_list *candidates, struct pool *pool, struct span n
 struct meaning candidate_meaning(const struct candidate *candidate);
 /* Whether it is called `value`, `duration`, `elapsed` or `latency`. */
 bool candidate_is_usual_value(const struct candidate *candidate);
+
+/* Such as `Metric Value` and `counter-value`. */
+bool name_is_qualified_value(struct span name);
+/* Whether a field of units is meant for the field `name`, where several are numeric. */
+bool candidate_is_unit_of(const struct candidate *unit, struct span name);
 
 /* Indexes of fields that no option names; SIZE_MAX where none is evident. */
 struct evident_fields {

@@ -1,5 +1,5 @@
 /* A header and rows, with a comma, semicolon, tab or bar between cells. Quoted cells may span lines. */
-#include "scan/general/csv_header.h"
+#include "scan/general/csv_extent.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,9 +8,10 @@ struct csv {
     struct fields fields;
     char delimiter;
     size_t column_count;
-    size_t needed_count;              /* a row may leave out the cells after the last wanted one */
-    struct span header;               /* without its line end */
-    uint64_t header_end, header_mask; /* its last bytes, as a word */
+    size_t needed_count; /* a row may leave out the cells after the last wanted one */
+    size_t value_column;
+    uint8_t trusted_digits; /* 10, or 0 if a line whose value starts with a digit may still be a header */
+    struct csv_extent extent;
 };
 
 /* A chunk, as it is being read. */
@@ -51,17 +52,14 @@ ALWAYS_INLINE struct span take_cell(const struct table *table, const uint32_t *m
     return doubled ? undouble_quotes(table, text) : text;
 }
 
-static bool is_no_data(const struct csv *csv, struct span row) {
-    span_skip(&row, "\xef\xbb\xbf");
-    size_t at = 0;
-    while (at < row.length && (row.bytes[at] == csv->delimiter || row.bytes[at] == '"' || is_blank(row.bytes[at])))
-        at++;
-    return at == row.length || span_equal(row, csv->header);
-}
-
-/* Joined files repeat the header, perhaps after a byte-order mark. */
-ALWAYS_INLINE bool repeats_header(const struct csv *csv, struct span row) {
-    return (word_at(span_end(row) - 8) & csv->header_mask) == csv->header_end && is_no_data(csv, row);
+/* Nearly every line is a row by this test, which spares it csv_extent_inspect. */
+ALWAYS_INLINE bool starts_with_digit(const struct table *table, const uint32_t *marks) {
+    const char *cell = table->text + (uint32_t)((marks + table->csv->value_column)[-1] + 1);
+    if (LIKELY((uint8_t)(*cell - '0') < table->csv->trusted_digits))
+        return true;
+    while (*cell == '"' || *cell == ' ' || *cell == '-')
+        cell++;
+    return (uint8_t)(*cell - '0') < table->csv->trusted_digits;
 }
 
 /* What is wrong with a row of `count` cells, or NULL. */
@@ -99,7 +97,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     while (end_count && lines.bytes[ends[end_count - 1]] != '\n')
         end_count--;
     struct rows rows;
-    rows_start(&rows, batch);
+    fields_start_rows(&csv->fields, &rows, batch);
     const char *start = lines.bytes;
     for (const uint32_t *end = ends; end < ends + end_count; end++) {
         size_t count = csv->column_count;
@@ -113,10 +111,13 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
         }
         const char *newline = lines.bytes + *end;
         struct span line = span_between(start, newline - (newline[-1] == '\r'));
-        if (LIKELY(!problem && !repeats_header(csv, line)))
-            add_row(&table, &rows, marks, line);
-        else if (!is_no_data(csv, line) && start[0] != '#')
-            batch_bad_line(batch, line, problem);
+        if (LIKELY(!problem && starts_with_digit(&table, marks)) ||
+            csv_extent_inspect(&csv->extent, batch, line, span_between(newline + 1, span_end(lines)), !problem)) {
+            if (LIKELY(!problem))
+                add_row(&table, &rows, marks, line);
+            else if (start[0] != '#')
+                batch_bad_line(batch, line, problem);
+        }
         marks += count;
         start = newline + 1;
     }
@@ -132,13 +133,10 @@ static void use_header(struct csv *csv, struct scan_file *file, struct csv_heade
     for (size_t field = 0; field < csv->fields.count; field++)
         if (csv->fields.candidates[field] >= csv->needed_count)
             csv->needed_count = csv->fields.candidates[field] + 1;
-    csv->header = header->text;
-    csv->header.length -= span_ends(csv->header, "\n");
-    csv->header.length -= span_ends(csv->header, "\r");
-    csv->header_mask = csv->header.length < 8 ? ~(~0ULL >> 8 * csv->header.length) : ~0ULL;
-    csv->header_end = word_at(span_end(csv->header) - 8) & csv->header_mask;
-    if (!(csv->header.bytes = pool_copy_text(&file->pool, csv->header.bytes, csv->header.length)))
-        scan_no_memory(file);
+    csv->value_column = csv->fields.candidates[csv->fields.key_count];
+    struct span heading = csv->fields.wanted[csv->fields.key_count];
+    csv->trusted_digits = header->is_ruled || is_digit(heading.bytes[strspn(heading.bytes, "-")]) ? 0 : 10;
+    csv_extent_begin(&csv->extent, file, header, &csv->fields);
     file->preamble_lines = header->lines;
     /* Spreadsheets write semicolons just where the comma is the decimal mark. */
     file->likely_mark = csv->delimiter == ';' ? MARK_COMMA : MARK_UNKNOWN;
@@ -163,6 +161,17 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     return file->status;
 }
 
+static int apply(struct scan_file *file, void *state, struct span line, const void *event) {
+    (void)line;
+    csv_extent_apply(&((struct csv *)state)->extent, file, event);
+    return file->status;
+}
+
+static int end_file(struct scan_file *file, void *state) {
+    csv_extent_end(&((struct csv *)state)->extent, file);
+    return file->status;
+}
+
 static enum confidence recognise(struct span head) {
     struct csv_header header = {0};
     int found = csv_header_find(&header, head, NULL);
@@ -179,6 +188,8 @@ const struct reader reader_csv = {
     .takes_fields = true,
     .begin = begin,
     .parse_lines = parse_lines,
+    .apply = apply,
+    .end = end_file,
     .has_long_records = true,
     .skips_section_lines = true,
 };

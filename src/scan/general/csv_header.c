@@ -7,8 +7,7 @@ enum { ROWS_SAMPLED = 20, HEADING_WORD_LIMIT = 8, TITLE_LINES_FOR_EACH_ROW = 5 }
 
 static const char delimiters[] = "\t;,|";
 
-/* Takes a cell, without its quotes, and says whether it ends the row. */
-static struct span take_cell(struct span *rest, char delimiter, bool *last) {
+struct span csv_take_cell(struct span *rest, char delimiter, bool *last) {
     const char *at = rest->bytes, *end = span_end(*rest);
     while (at < end && *at == ' ')
         at++;
@@ -27,6 +26,41 @@ static struct span take_cell(struct span *rest, char delimiter, bool *last) {
     return span_trim(cell);
 }
 
+/* Code and prose have commas too, but their pieces are long, or end a statement, or open a bracket for a later one. */
+static bool is_heading(struct span cell) {
+    size_t opened = 0, closed = 0;
+    for (size_t at = 0; at < cell.length; at++) {
+        opened += strchr("([{", cell.bytes[at]) != NULL;
+        closed += strchr(")]}", cell.bytes[at]) != NULL;
+    }
+    return count_words(cell) <= HEADING_WORD_LIMIT && opened == closed && !span_ends(cell, ";") &&
+           !span_find(cell, " = ") && !span_find(cell, ": ");
+}
+
+static bool is_not_finite(struct span cell) {
+    span_skip(&cell, "-");
+    return cell.length == 3 && (!strncasecmp(cell.bytes, "nan", 3) || !strncasecmp(cell.bytes, "inf", 3));
+}
+
+bool csv_is_rule(struct span line) {
+    return consists_of(line, "|+-=: ") && (span_find(line, "---") || span_find(line, "===") || span_find(line, ":-") ||
+                                           span_find(line, "-:") || span_find(line, "|--"));
+}
+
+bool csv_is_text_row(struct span line, char delimiter) {
+    size_t headings = 0;
+    for (bool last = false; !last;) {
+        struct span cell = csv_take_cell(&line, delimiter, &last);
+        if (!cell.length)
+            continue;
+        if (value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &(struct value){0}) != VALUE_BAD ||
+            is_not_finite(cell) || !is_heading(cell) || span_find(cell, "\""))
+            return false;
+        headings++;
+    }
+    return headings > 1;
+}
+
 static bool names_measurement(struct span text) {
     struct candidate candidate = {.name = text};
     enum field_kind kind = meaning_of(text, (struct span){0}).kind;
@@ -35,8 +69,7 @@ static bool names_measurement(struct span text) {
 
 /* What a run that failed leaves in place of its value: NaN, or a word such as `timeout` below the heading `time`. */
 static bool is_failed_value(struct span heading, struct span cell) {
-    span_skip(&cell, "-");
-    if (cell.length == 3 && (!strncasecmp(cell.bytes, "nan", 3) || !strncasecmp(cell.bytes, "inf", 3)))
+    if (is_not_finite(cell))
         return true;
     return count_words(cell) == 1 && names_measurement(heading) &&
            meaning_of(cell, (struct span){0}).kind == FIELD_UNKNOWN && !names_measurement(cell);
@@ -45,11 +78,23 @@ static bool is_failed_value(struct span heading, struct span cell) {
 static void sample_rows(struct csv_header *header, struct span rest) {
     header->rows = header->fitting_rows = 0;
     header->leads_rows = true;
+    bool follows_gap = false;
     for (size_t undivided = 0; rest.length && header->rows < ROWS_SAMPLED;) {
+        struct span after = rest, line = {0};
+        span_take_line(&after, &line);
+        if (header->is_ruled && csv_is_rule(line)) {
+            rest = after;
+            continue;
+        }
+        bool is_gap = !memchr(line.bytes, header->delimiter, line.length);
+        if (header->fitting_rows &&
+            (header->is_ruled ? is_gap : follows_gap && csv_is_text_row(line, header->delimiter)))
+            break; /* what follows may be another table's */
+        follows_gap = is_gap && !header->is_double_spaced;
         size_t count = 0, filled = 0;
         bool numeric = false, has_failed = false, comment = span_starts(rest, "#");
         for (bool last = false; !last; count++) {
-            struct span cell = take_cell(&rest, header->delimiter, &last);
+            struct span cell = csv_take_cell(&rest, header->delimiter, &last);
             struct candidate ignored = {0};
             bool is_noted = count < header->columns.count && !comment;
             numeric |= candidate_note_cell(is_noted ? &header->columns.items[count] : &ignored, cell);
@@ -72,7 +117,7 @@ static void take_unit_row(struct csv_header *header, struct span *rest) {
     struct span row = *rest;
     size_t count = 0, units = 0, others = 0;
     for (bool last = false; !last; count++) {
-        struct span cell = take_cell(&row, header->delimiter, &last);
+        struct span cell = csv_take_cell(&row, header->delimiter, &last);
         struct candidate seen = {0};
         candidate_note_cell(&seen, cell);
         bool is_unit = meaning_of(span_of(""), cell).kind != FIELD_UNKNOWN;
@@ -85,15 +130,22 @@ static void take_unit_row(struct csv_header *header, struct span *rest) {
         return;
     bool last;
     for (size_t column = 0; column < count; column++)
-        header->columns.items[column].stated_unit = take_cell(rest, header->delimiter, &last);
+        header->columns.items[column].stated_unit = csv_take_cell(rest, header->delimiter, &last);
     header->end = rest->bytes;
 }
 
 /* Markdown has one such as `|:---|--:|` below the header. */
 static void take_rule(struct csv_header *header, struct span *rest) {
     struct span after = *rest, line;
-    if (header->delimiter == '|' && span_take_line(&after, &line) && span_find(line, "--") && consists_of(line, "|-: "))
+    header->is_ruled = header->delimiter == '|' && span_take_line(&after, &line) && csv_is_rule(line);
+    if (header->is_ruled)
         header->end = (*rest = after).bytes;
+}
+
+static bool is_double_spaced(struct span rest) {
+    struct span first, row, second;
+    return span_take_line(&rest, &first) && !first.length && span_take_line(&rest, &row) &&
+           span_take_line(&rest, &second) && !second.length;
 }
 
 /* Reads the row at the start of `rest` as a header. Returns how many of its cells are text, or -ENOMEM. */
@@ -103,7 +155,7 @@ static ssize_t read_header(struct csv_header *header, struct span *rest, bool *h
     header->columns.count = 0;
     *has_number = false;
     for (bool last = false; !last;) {
-        struct candidate column = {.name = take_cell(rest, header->delimiter, &last)}, seen = {0};
+        struct candidate column = {.name = csv_take_cell(rest, header->delimiter, &last)}, seen = {0};
         if (!header->columns.count && span_skip(&column.name, "#"))
             column.name = span_trim(column.name);
         candidate_note_cell(&seen, column.name);
@@ -127,7 +179,7 @@ static bool is_title(const struct csv_header *header, struct span rest) {
         gives_way = true;
     size_t count = 0;
     for (bool last = false; !last; count++) {
-        struct candidate seen = {.name = take_cell(&rest, header->delimiter, &last)};
+        struct candidate seen = {.name = csv_take_cell(&rest, header->delimiter, &last)};
         candidate_note_cell(&seen, seen.name);
         if (!seen.textual)
             return false;
@@ -146,6 +198,7 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
         return 0;
     take_rule(header, &rest);
     take_unit_row(header, &rest);
+    header->is_double_spaced = is_double_spaced(rest);
     sample_rows(header, rest);
     if (!settings && header->fitting_rows * 2 <= header->rows && !(header->leads_rows && header->fitting_rows))
         return 0;
@@ -191,17 +244,6 @@ int csv_header_find(struct csv_header *header, struct span head, const struct sc
     return found ? found : find_header(header, head, NULL);
 }
 
-/* Code and prose have commas too, but their pieces are long, or end a statement, or open a bracket for a later one. */
-static bool is_heading(struct span cell) {
-    size_t opened = 0, closed = 0;
-    for (size_t at = 0; at < cell.length; at++) {
-        opened += strchr("([{", cell.bytes[at]) != NULL;
-        closed += strchr(")]}", cell.bytes[at]) != NULL;
-    }
-    return count_words(cell) <= HEADING_WORD_LIMIT && opened == closed && !span_ends(cell, ";") &&
-           !span_find(cell, " = ") && !span_find(cell, ": ");
-}
-
 bool csv_header_is_convincing(const struct csv_header *header, struct span head) {
     size_t headings = 0, titles = 0;
     for (size_t column = 0; column < header->columns.count; column++)
@@ -215,7 +257,7 @@ bool csv_header_is_convincing(const struct csv_header *header, struct span head)
     /* So are `Migrations|False` and the lines below it, where text comes before the first number. */
     if (header->columns.count == 2 && !header->leads_rows && !names_measurement(header->columns.items[1].name))
         return false;
-    bool is_wide = header->columns.count > 3 && header->fitting_rows > 1;
+    bool is_wide = header->columns.count > 3 && (header->fitting_rows > 1 || header->is_ruled);
     return headings * 4 > header->columns.count * 3 &&
            (is_wide || titles <= header->fitting_rows * TITLE_LINES_FOR_EACH_ROW);
 }

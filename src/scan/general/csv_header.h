@@ -13,6 +13,8 @@ struct csv_header {
     uint64_t lines;  /* from the start of the file to there */
     candidate_list columns;
     size_t rows, fitting_rows; /* of those sampled below it; the fitting ones have as many cells and a value */
+    bool is_ruled;             /* a rule follows it, as in Markdown */
+    bool is_double_spaced;     /* an empty line follows it and its first row */
     bool leads_rows; /* the first of those has a value and none is wider, so the rest are short or failed rows */
 };
 
@@ -24,5 +26,12 @@ int csv_header_find(struct csv_header *header, struct span head, const struct sc
 
 /* Whether it is evidence enough of CSV, where the user has not said that the file is. */
 bool csv_header_is_convincing(const struct csv_header *header, struct span head);
+
+/* Takes a cell, without its quotes, and says whether it ends the row. */
+struct span csv_take_cell(struct span *rest, char delimiter, bool *last);
+/* Such as `|:---|--:|` or `+----+---+`. */
+bool csv_is_rule(struct span line);
+/* Whether it has several cells, and each that is not empty could be a heading. */
+bool csv_is_text_row(struct span line, char delimiter);
 
 #endif

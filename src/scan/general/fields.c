@@ -71,6 +71,16 @@ static void add_given(struct fields *fields, struct scan_file *file, const candi
     }
 }
 
+static void refuse_repeated_names(struct scan_file *file, const candidate_list *candidates, const text_list *given) {
+    for (size_t index = 0; index < given->count; index++) {
+        const char *name = given->items[index];
+        size_t count = candidates_count(candidates, span_trim(span_of(name)));
+        if (count > 1)
+            scan_fail(file, EINVAL, "--value: %zu columns are called '%.200s'; say which, as in '%.200s#1'", count,
+                      name, name);
+    }
+}
+
 /* A field that the start of the file lacks has only its name to go by. */
 static struct candidate field_candidate(const struct fields *fields, const candidate_list *candidates, size_t field) {
     size_t index = fields->candidates[field];
@@ -78,17 +88,13 @@ static struct candidate field_candidate(const struct fields *fields, const candi
 }
 
 /* A table's unit is not meant for all of its numbers: not for the `iterations` beside a `real_time`. */
-static bool values_take_unit(const struct fields *fields, const candidate_list *candidates) {
+static bool values_take_unit(const struct fields *fields, const candidate_list *candidates, size_t unit) {
     size_t numeric = 0;
     for (size_t candidate = 0; candidate < candidates->count; candidate++)
         numeric += candidates->items[candidate].numeric;
-    for (size_t field = fields->key_count; numeric > 1 && field < fields->count; field++) {
-        struct candidate candidate = field_candidate(fields, candidates, field);
-        struct span name = candidate.name;
-        bool ends_with_time = name.length >= 4 && !strncasecmp(span_end(name) - 4, "time", 4);
-        if (!candidate_is_usual_value(&candidate) && !ends_with_time)
+    for (size_t field = fields->key_count; numeric > 1 && field < fields->count; field++)
+        if (!candidate_is_unit_of(&candidates->items[unit], fields->wanted[field]))
             return false;
-    }
     return true;
 }
 
@@ -140,8 +146,14 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
         if (has_time && meaning->kind == FIELD_UNKNOWN && meaning->is_plural)
             meaning->kind = FIELD_COUNT;
         fields->units[field] = choose_unit(file, fields->wanted[field], meaning);
+        if (fields->scales && name_is_qualified_value(fields->wanted[field]) &&
+            !plan_unit_of(file->plan, fields->wanted[field]))
+            fields->units[field] =
+                PLAIN_NUMBER; /* such a field holds all kinds of things, and those with no unit are counts */
         const char *name = metric_name(fields, meanings, field);
-        const char *spelled = given->count > 1 && !*meaning->stem ? given->items[field - fields->key_count] : name;
+        bool is_repeated = candidates_count(candidates, fields->wanted[field]) > 1;
+        const char *spelled =
+            given->count > 1 && (!*meaning->stem || is_repeated) ? given->items[field - fields->key_count] : name;
         scan_add_layout(
             file, (struct layout){
                       fields->name_count,
@@ -154,9 +166,24 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
                       .kind = meaning->has_unread_unit && meaning->kind == FIELD_TIME ? FIELD_COST : meaning->kind,
                   });
     }
+    for (size_t value = 0; value < fields->count - fields->key_count && file->status == 0; value++) {
+        struct layout twin = file->layouts.items[value];
+        twin.keys_have_units = true;
+        twin.kind = FIELD_RATE;
+        if (!ARRAY_PUSH(&file->layouts, twin))
+            scan_no_memory(file);
+    }
     file->notation.unit = fields->units[fields->key_count];
     if (!file->default_name && !fields->name_count && given->count <= 1)
         file->default_name = given->count ? given->items[0] : fields->wanted[fields->key_count].bytes;
+}
+
+/* It names no file, so that many files give one remark. */
+static void report_choice(struct scan_file *file, struct span name, bool is_table) {
+    if (!span_is(name, "value") &&
+        profile_note(file->scanner->profile, NOTE_REMARK, "The values are from the %s '%.*s'.",
+                     is_table ? "column" : "field", SPAN_SHOWN(name)) < 0)
+        scan_no_memory(file);
 }
 
 int fields_choose(struct fields *fields, struct scan_file *file, const candidate_list *candidates, bool complete) {
@@ -178,16 +205,26 @@ int fields_choose(struct fields *fields, struct scan_file *file, const candidate
     }
     fields->key_count = fields->count;
 
+    refuse_repeated_names(file, candidates, &settings->values);
     add_given(fields, file, candidates, &settings->values, "--value", complete);
-    if (evident.value != SIZE_MAX)
+    if (evident.value != SIZE_MAX) {
         add_field(fields, file, candidates, evident.value, NULL);
-    fields->scales = has_unit && values_take_unit(fields, candidates);
+        report_choice(file, candidates->items[evident.value].name, complete);
+    }
+    fields->scales = has_unit && values_take_unit(fields, candidates, evident.unit);
     fields->is_pair = fields->name_count == 1 && fields->key_count == 1 && fields->count == 2;
     if (file->status == 0 && fields->count == fields->key_count)
         ask_for_fields(file, candidates, complete);
     if (file->status == 0)
         add_layouts(fields, file, candidates);
     return file->status;
+}
+
+void fields_report_pooled_tables(struct scan_file *file, size_t count) {
+    scan_note(file, NOTE_WARNING,
+              "%zu tables have these columns, and the rows that could be read from them are pooled; a --section that "
+              "matches their titles keeps them apart",
+              count);
 }
 
 void fields_report_nameless(struct batch *batch, struct span line, struct span value) {

@@ -26,6 +26,14 @@ struct span fields_unescape(struct span raw, char **scratch);
  */
 int fields_choose(struct fields *fields, struct scan_file *file, const candidate_list *candidates, bool complete);
 
+/* For a table whose header came `count` times. */
+void fields_report_pooled_tables(struct scan_file *file, size_t count);
+
+static inline void fields_start_rows(const struct fields *fields, struct rows *rows, struct batch *batch) {
+    rows_start(rows, batch);
+    rows->rate_layouts = fields->count - fields->key_count;
+}
+
 ALWAYS_INLINE bool is_name(struct span cell) {
     return cell.length && (!is_blank(cell.bytes[0]) || span_trim(cell).length);
 }

@@ -272,7 +272,7 @@ void json_records_parse(struct batch *batch, const void *state, struct span line
     vector_best()->index_json(lines, &records->endings, walk.index);
     const uint32_t *event = batch_list(batch, lines, walk.index.events, &count);
     struct rows rows;
-    rows_start(&rows, batch);
+    fields_start_rows(fields, &rows, batch);
     for (const char *start = lines.bytes; start < span_end(lines); start = lines.bytes + *event++ + 1) {
         char *scratch = record.scratch;
         const char *opening = lines.bytes + *event;

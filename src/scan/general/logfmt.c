@@ -1,6 +1,9 @@
 /* A record of key=value pairs on each line, with quotes round values that hold spaces. */
+#include "scan/general/aligned_header.h"
 #include "scan/general/fields.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { LINES_SAMPLED = 200 };
@@ -72,13 +75,27 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const struct logfmt *logfmt = state;
     char *scratch = batch_scratch(batch);
     struct rows rows;
-    rows_start(&rows, batch);
+    fields_start_rows(&logfmt->fields, &rows, batch);
     for (struct span line; scratch && filter_take_line(&logfmt->filter, &lines, &line);)
         parse_line(&logfmt->fields, &rows, line, &scratch);
     rows_flush(&rows);
 }
 
+/* Reports of progress may outnumber the results, as in HPL's log. */
+static int refuse_if_table(struct scan_file *file, struct span head) {
+    struct aligned_header header;
+    if (!aligned_header_find(&header, head, NULL) || !header.measurements)
+        return 0;
+    file->needs_fields = true;
+    return scan_fail(file, EINVAL,
+                     "it has both a table, at line %" PRIu64
+                     ", and lines of key=value; say which to read with --as aligned or --as logfmt",
+                     header.lines_above + 1);
+}
+
 static int begin(struct scan_file *file, void *state, struct span head) {
+    if (!file->plan->settings.format && !plan_has_fields(file->plan) && refuse_if_table(file, head) < 0)
+        return file->status;
     struct logfmt *logfmt = state;
     candidate_list candidates = {0};
     struct span rest = head, line;
@@ -88,6 +105,7 @@ static int begin(struct scan_file *file, void *state, struct span head) {
                 scan_no_memory(file);
     fields_choose(&logfmt->fields, file, &candidates, false);
     free(candidates.items);
+
     for (size_t field = logfmt->fields.key_count; field < logfmt->fields.count; field++)
         filter_add(&logfmt->filter, logfmt->fields.wanted[field]);
     filter_tune(&logfmt->filter, head);

@@ -54,18 +54,18 @@ static bool is_taken_time(const struct pair_line *pair) {
 }
 
 /* Of a pair with no unit of time. */
-static enum pair_kind classify_plain(const struct pair_line *pair, struct span name) {
+static enum pair_kind classify_plain(const struct pair_line *pair, struct span name, bool reads_name) {
     if (span_find(name, "  ") && !pair->is_assigned && count_numbers(name))
         return PAIR_CELLS;
     if (span_end(name)[0] == ',' && span_find(name, ": ")) /* `order: 4,7,12` */
         return PAIR_SETTING;
-    enum field_kind kind = meaning_of(name, (struct span){0}).kind;
+    enum field_kind kind = reads_name ? meaning_of(name, (struct span){0}).kind : FIELD_UNKNOWN;
     if (kind == FIELD_TIME || kind == FIELD_RATE || kind == FIELD_COST)
         return PAIR_MEASURED;
     return count_words(name) >= WORDS_IN_A_MESSAGE ? PAIR_MESSAGE : PAIR_PLAIN;
 }
 
-static enum pair_kind classify(struct span line, const struct pair_line *pair) {
+static enum pair_kind classify(struct span line, const struct pair_line *pair, bool reads_name) {
     if (pair->is_row)
         return PAIR_CELLS;
     if (pair->has_spread)
@@ -86,12 +86,12 @@ static enum pair_kind classify(struct span line, const struct pair_line *pair) {
         return PAIR_MEASURED;
     if (is_taken_time(pair))
         return pair->is_assigned ? PAIR_TIMED : PAIR_MEASURED;
-    return classify_plain(pair, name);
+    return classify_plain(pair, name, reads_name);
 }
 
 enum pair_kind pair_line_classify(struct span line) {
     struct pair_line pair = pair_line_split(line);
-    return classify(line, &pair);
+    return classify(line, &pair, true);
 }
 
 struct census {
@@ -99,9 +99,9 @@ struct census {
     uint8_t names[NAME_BITS / 8]; /* a bit for each that has been seen, by its hash */
 };
 
-static void count_line(struct census *census, struct span line) {
+static void count_line(struct census *census, struct span line, bool reads_name) {
     struct pair_line pair = pair_line_split(line);
-    enum pair_kind kind = classify(line, &pair);
+    enum pair_kind kind = classify(line, &pair, reads_name);
     census->others += kind > PAIR_BLANK && kind < PAIR_PLAIN;
     census->settings += kind == PAIR_SETTING;
     if (kind < PAIR_PLAIN)
@@ -119,11 +119,24 @@ static bool has_measurements(const struct census *census) {
            (census->repeats * 3 >= census->pairs && census->settings <= 1 + census->pairs / 8);
 }
 
+/* What names say can only add to the evidence, and finding it out takes longer than reading a small log. */
+static bool starts_with_recurring_names(struct span text) {
+    struct census census = {0};
+    for (struct span line; !census.others && census.pairs < LINES_TO_RECOGNISE / 4 && span_take_line(&text, &line);) {
+        count_line(&census, line, false);
+        if (!census.others && census.pairs > 16 && has_measurements(&census))
+            return true;
+    }
+    return false;
+}
+
 /* Prose has lines that end in a number too, so most must. */
 enum pair_evidence pair_lines_weigh(struct span text, bool is_start) {
+    if (is_start && starts_with_recurring_names(text))
+        return ENOUGH_EVIDENCE;
     struct census census = {0};
     for (struct span line; span_take_line(&text, &line);) {
-        count_line(&census, line);
+        count_line(&census, line, true);
         if (census.pairs > (is_start ? 16 : LINES_TO_RECOGNISE) + 4 * census.others && has_measurements(&census))
             return ENOUGH_EVIDENCE;
         if (census.pairs + census.others >= (census.pairs < census.others ? LINES_TO_RECOGNISE : LINES_TO_FIND_REPEATS))
@@ -138,7 +151,7 @@ enum pair_evidence pair_lines_weigh(struct span text, bool is_start) {
 /* Most units of time end so. Testing for that spares taking megabytes of other lines apart. */
 static bool may_end_in_time(struct span line) {
     line = span_trim(line);
-    line.length -= span_ends(line, ".");
+    line.length -= span_ends(line, ".") || span_ends(line, ")") || span_ends(line, "]");
     return span_ends(line, "s") || span_ends(line, "sec") || span_ends(line, "min") || span_ends(line, "second") ||
            span_ends(line, "minute") || span_ends(line, "hour") || span_ends(line, " h");
 }
@@ -169,7 +182,7 @@ bool pair_lines_have_title(struct span text) {
         return false;
     struct pair_line first = pair_line_split(title);
     if (!first.name.bytes || first.is_assigned || !is_digit(span_end(first.value)[-1]) ||
-        classify(title, &first) == PAIR_MEASURED)
+        classify(title, &first, true) == PAIR_MEASURED)
         return false;
     struct span rest = text;
     bool is_underlined = span_take_line(&rest, &line) && (span_starts(line, "===") || span_starts(line, "---"));

@@ -1,12 +1,13 @@
 #include "scan/general/pair_line.h"
 
 #include "base/memory.h"
+#include "scan/engine/cell.h"
 #include "scan/meaning.h"
 #include "scan/value.h"
 
 #include <strings.h>
 
-enum { WORD_LIMIT = 14 };
+enum { WORD_LIMIT = 14, RATE_NAME_LIMIT = 256 };
 
 static struct span trim_name(struct span name) {
     while (name.length && pair_separators[(uint8_t)span_end(name)[-1]])

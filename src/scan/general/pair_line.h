@@ -13,8 +13,6 @@ static inline bool joins_digits(const char *separator) {
     return (*separator == ':' || *separator == ',') && is_digit(separator[-1]) && is_digit(separator[1]);
 }
 
-enum { RATE_NAME_LIMIT = 256, RATE_UNIT_LIMIT = 31 };
-
 struct pair_line {
     struct span name, value; /* absent in a blank line, in a comment, and where there is a problem */
     struct span rate_unit;   /* absent, or what follows the value, such as MB/s */

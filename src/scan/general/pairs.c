@@ -53,22 +53,13 @@ static enum name_layout choose_layout(const struct pairs_state *state, const str
     return pair->is_assigned ? NUMBER_BEFORE_MARK : NUMBER_BEFORE_UNIT;
 }
 
-static void add_rate(struct batch *batch, struct span line, const struct pair_line *pair) {
-    char key[RATE_NAME_LIMIT + 1 + RATE_UNIT_LIMIT + KEY_PREFIX_SIZE] = {0};
-    char *end = mempcpy(key, pair->name.bytes, pair->name.length);
-    *end++ = FIELD_SEPARATOR;
-    end = mempcpy(end, pair->rate_unit.bytes, pair->rate_unit.length);
-    batch_add_value(batch, line, NAME_AND_UNIT, span_between(key, end), pair->value,
-                    (struct notation){PLAIN_NUMBER, batch->notation.mark});
-}
-
 static void parse_slowly(const struct pairs_state *state, struct batch *batch, struct span line) {
     struct pair_line pair = pair_line_split(line);
     const char *problem = find_problem(state, &pair);
     if (problem)
         batch_bad_line(batch, line, problem);
     else if (pair.rate_unit.bytes)
-        add_rate(batch, line, &pair);
+        batch_add_rate(batch, line, NAME_AND_UNIT, pair.name, pair.value, pair.rate_unit);
     else if (pair.name.bytes)
         batch_add_value(batch, line, choose_layout(state, &pair), pair.name, pair.value, batch->notation);
 }
