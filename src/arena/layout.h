@@ -334,8 +334,8 @@ struct thread {
     uint32_t traces;
     struct trace_ring *ring;
     struct node *root, *sink, *newest_node;
-    struct thread_slot *slots; /* each library copy's pointer to this record */
-    struct thread *next_free;
+    struct thread_slot *slots;         /* each library copy's pointer to this record */
+    struct thread *next_free, *spares; /* the second are finished records that have this one as their `first` */
     struct counter *idle_counters;
     uint64_t random;
     uint64_t screened_calls, located_at, located_ticks, gap_ticks; /* see record/gaps.c */
@@ -344,6 +344,7 @@ struct thread {
     arena_offset root_offset, ring_offset, name, next;
     arena_offset system_name; /* the kernel's, unless that is just the program's; `name` goes before it */
     uint32_t id;              /* the kernel's; 0 for a record that belongs to no thread */
+    arena_offset first;       /* 0, or the first of the records that are shown as one thread */
     uint32_t number, role, finished;
     uint32_t resets;
     uint64_t too_deep, clock_steps, untraced;

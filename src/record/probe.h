@@ -43,6 +43,12 @@ FAST_PATH bool probe_is_paused(const struct probe_thread *thread);
 /* Names the thread, unless the program has. */
 void probe_name_thread(struct probe_thread *thread, const char *name);
 
+/*
+ * For a runtime that replaces its threads. The calling thread ends its record, if it has one, and gets another, which
+ * is shown as one thread with `first` and is never pooled. `first` is NULL, or what an earlier call gave for NULL.
+ */
+struct probe_thread *probe_succeed(struct probe_thread *first);
+
 FAST_PATH uint64_t probe_now(const struct probe_thread *thread);
 double probe_tick_ns(void);
 /* The moment of the latest stint_reset, or 0. */

@@ -93,13 +93,18 @@ struct thread *thread_create_detached(enum thread_role role) {
     return thread;
 }
 
+static struct thread *thread_revive_locked(struct thread **list) {
+    struct thread *thread = *list;
+    *list = thread->next_free;
+    thread->exit_rounds = 0;
+    STORE(thread->finished, 0);
+    return thread;
+}
+
 /* A new thread adds to a finished one's tree, so pooling takes no merge and memory stays flat. */
 static struct thread *thread_reuse_locked(void) {
-    struct thread *thread = recorder->free_threads;
-    recorder->free_threads = thread->next_free;
-    thread->exit_rounds = 0;
+    struct thread *thread = thread_revive_locked(&recorder->free_threads);
     STORE(thread->role, THREAD_POOLED);
-    STORE(thread->finished, 0);
     for (struct node *node = thread->root; node; node = recorder_at(node->next))
         node_arm(node);
     return thread;
@@ -213,11 +218,42 @@ void thread_retire(void *record) {
     STORE(thread->finished, 1);
     if (!lock_take(&recorder->lock))
         return;
-    if (thread->role == THREAD_POOLED || ++recorder->finished_count > KEPT_THREAD_LIMIT) {
+    struct thread *first = recorder_at(thread->first);
+    if (first) {
+        thread->next_free = first->spares;
+        first->spares = thread;
+    } else if (thread->role == THREAD_POOLED || ++recorder->finished_count > KEPT_THREAD_LIMIT) {
         thread->next_free = recorder->free_threads;
         recorder->free_threads = thread;
     }
     lock_release(&recorder->lock);
+}
+
+/* The predecessor may yet record in its destructors, so its record is taken over only once it has finished. */
+struct thread *thread_succeed(struct thread *first) {
+    if (!recorder_start() || thread_unchecked() == &off_thread)
+        return NULL;
+    UNINTERRUPTED;
+    int saved_errno = errno;
+    struct thread *thread = pthread_getspecific(recorder->thread_key);
+    if (thread) {
+        thread->exit_rounds = 1;
+        thread_retire(thread);
+    }
+    thread = NULL;
+    if (lock_take(&recorder->lock)) {
+        thread = first && first->spares ? thread_revive_locked(&first->spares) : thread_create_locked(THREAD_OTHER);
+        lock_release(&recorder->lock);
+    }
+    if (thread && !thread->first) {
+        STORE(thread->first, recorder_offset(first ? first : thread));
+        STORE(thread->start_ticks, recorder_ticks());
+    }
+    if (thread)
+        STORE(thread->id, (uint32_t)this_thread_id());
+    pthread_setspecific(recorder->thread_key, thread);
+    errno = saved_errno;
+    return thread_prepare();
 }
 
 void thread_end_at_exit(void) {

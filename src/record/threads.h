@@ -42,6 +42,8 @@ static inline uint64_t thread_microsecond(const struct thread *thread) {
 
 /* A record that belongs to no thread; whoever writes it must keep others out. NULL if there is no room. */
 struct thread *thread_create_detached(enum thread_role role);
+/* See probe_succeed. */
+struct thread *thread_succeed(struct thread *first);
 /* Each looks up the kernel's name, since nothing tells of a call of pthread_setname_np. The second needs a process. */
 void thread_note_name(struct thread *thread);
 void threads_note_names(void);

@@ -8,12 +8,20 @@
 /* A path's levels, and as many adoptions between them. */
 enum { LONGEST_NODE_CHAIN = 2 * PATH_DEPTH_LIMIT, MOST_PROCESSES = 1 << 22 };
 
+/* A text that is known by an address. */
+struct known_text {
+    const void *key;
+    const char *text;
+};
+
 struct known_path {
     const struct node *node;
     const struct path *path;
 };
 
 void walk_free(struct walk *walk) {
+    hash_set_free(&walk->first_threads);
+    hash_set_free(&walk->functions);
     hash_set_free(&walk->paths);
     hash_set_free(&walk->thread_names);
     pool_free(&walk->pool);
@@ -115,7 +123,7 @@ const char *walk_text(struct walk *walk, arena_offset offset) {
     return text;
 }
 
-void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
+static void write_own_name(struct walk *walk, const struct thread *thread, struct text *out) {
     uint32_t role = LOAD(thread->role);
     const char *given = walk_text(walk, LOAD(thread->name) ? LOAD(thread->name) : LOAD(thread->system_name));
     bool is_group = role == THREAD_POOLED || role == THREAD_MARKS;
@@ -134,6 +142,32 @@ void walk_write_thread_name(struct walk *walk, const struct thread *thread, stru
         text_printf(out, "#%" PRIu32, is_group ? 0 : thread->number);
     if (!is_taken)
         walk_fail(walk, name ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
+}
+
+static bool has_key(const void *known, const void *key) {
+    return ((const struct known_text *)known)->key == key;
+}
+
+/* Finds it, or adds one with no text. NULL after a failure. */
+static struct known_text *known_text(struct walk *walk, struct hash_set *set, const void *key) {
+    struct known_text *known = hash_set_find(set, hash_pointer(key), has_key, key);
+    if (!known && (known = pool_allocate(&walk->pool, sizeof *known))) {
+        *known = (struct known_text){key, NULL};
+        known = hash_set_add(set, hash_pointer(key), known) == 0 ? known : NULL;
+    }
+    walk_fail(walk, known ? 0 : -ENOMEM);
+    return known;
+}
+
+void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out) {
+    const struct thread *first = walk_record(walk, LOAD(thread->first), sizeof *first);
+    struct known_text *name = first ? known_text(walk, &walk->first_threads, first) : NULL;
+    if (name && name->text)
+        text_add(out, name->text);
+    else
+        write_own_name(walk, thread, out);
+    if (name)
+        name->text = profile_text(walk->profile, text_string(out), out->length);
 }
 
 /* `words` is one of the lists in profile/metric.h. */
@@ -238,13 +272,58 @@ static void add_to_detail(struct text *detail, const char *part) {
         text_printf(detail, "%s%s", detail->length ? ", " : "", part);
 }
 
+static void note_function(struct walk *walk, struct walk *survey, const struct name *place) {
+    struct place_name name = {0};
+    find_place_name(survey, place, false, &name);
+    struct known_text *known = name.function ? known_text(walk, &walk->functions, name.short_function) : NULL;
+    if (known)
+        known->text = !known->text || known->text == name.function ? name.function : "";
+    text_finish(&name.text);
+    text_finish(&name.distinction);
+}
+
+/* Finds which short names the statements of the whole arena share. The walk itself will report any damage. */
+static void survey_functions(struct walk *walk) {
+    struct walk survey = {.arena = walk->arena, .profile = walk->profile};
+    struct hash_set places = {0};
+    for (const struct process_record *process = NULL; (process = walk_next_process(&survey, process));
+         survey.status = 0)
+        for (const struct thread *thread = NULL; (thread = walk_next_thread(&survey, process, thread));
+             survey.status = 0)
+            for (const struct node *node = NULL; (node = walk_next_node(&survey, thread, node));) {
+                const struct name *name =
+                    kind_is_zone(node->kind) ? walk_record(&survey, node->name, sizeof *name) : NULL;
+                const struct name *place =
+                    name && name->length ? walk_record(&survey, name->detail, sizeof *place) : NULL;
+                if (!place || !place->detail || hash_set_find(&places, hash_pointer(place), hash_is_key, place))
+                    continue;
+                walk_fail(walk, hash_set_add(&places, hash_pointer(place), (void *)place));
+                note_function(walk, &survey, place);
+            }
+    hash_set_free(&places);
+    walk_free(&survey);
+}
+
+/* A function keeps its parameters and template arguments only where another has its short name. */
+static void write_statement(struct walk *walk, struct text *out, const struct place_name *name) {
+    if (name->function != name->short_function && !walk->functions.count)
+        survey_functions(walk);
+    const struct known_text *known =
+        hash_set_find(&walk->functions, hash_pointer(name->short_function), has_key, name->short_function);
+    if (known && known->text == name->function && !name->text.failure)
+        text_printf(out, "%s%s", name->short_function, text_string(&name->text) + name->function_length);
+    else
+        text_add(out, text_string(&name->text));
+}
+
 static const struct path *element_at_place(struct walk *walk, const struct path *parent, const struct path *given,
                                            const struct name *place) {
     bool is_function = !*given->name;
     struct place_name name = {0};
     find_place_name(walk, place, is_function, &name);
     struct text detail = {0};
-    add_to_detail(&detail, is_function ? NULL : text_string(&name.text));
+    if (!is_function)
+        write_statement(walk, &detail, &name);
     add_to_detail(&detail, text_string(&name.distinction));
     add_to_detail(&detail, given->detail);
     const struct path *path = add_element(walk, parent,

@@ -25,7 +25,8 @@ struct walk {
     const struct node_selection *selection; /* NULL for all */
     size_t processes;
     bool has_pooled, pooled_name_is_taken; /* of the process that is being walked */
-    struct hash_set paths, thread_names;
+    struct hash_set paths, thread_names, first_threads;
+    struct hash_set functions; /* by short name: the full one, or "" where several have it. See survey_functions */
     struct pool pool;
 };
 
@@ -48,7 +49,8 @@ const struct node *walk_current(struct walk *walk, const struct process_record *
 
 /* A name's text, as the profile's own copy. NULL for offset 0. */
 const char *walk_text(struct walk *walk, arena_offset name);
-/* Call it once for each thread of a process. Two threads of one name stay two, or `wall` would add them up. */
+/* Call it once for each thread of a process. Two threads of one name stay two, or `wall` would add them up. Only
+ * records with the same `first` share a name. */
 void walk_write_thread_name(struct walk *walk, const struct thread *thread, struct text *out);
 /* The path of a zone, or of the zone that a counter or value belongs to. NULL for the root. */
 const struct path *walk_path(struct walk *walk, const struct node *node);
@@ -57,9 +59,11 @@ const struct path *walk_path(struct walk *walk, const struct node *node);
 bool walk_declared_metric(struct walk *walk, const struct node *node, struct metric *metric);
 
 struct place_name {
-    struct text text;        /* left empty, the place is named by its module and address */
-    struct text distinction; /* what tells its function from others of that name */
-    const char *file;        /* NULL if unknown; it has to hold until the next call */
+    struct text text;                      /* left empty, the place is named by its module and address */
+    struct text distinction;               /* what tells its function from others of that name */
+    const char *function, *short_function; /* the profile's texts, where `text` starts with the first; else NULL */
+    size_t function_length;                /* in `text` */
+    const char *file;                      /* NULL if unknown; it has to hold until the next call */
     uint32_t line;
 };
 

@@ -1,8 +1,10 @@
 #include "symbols/symbols.h"
 
+#include "base/signature.h"
 #include "snapshot/walk.h"
 #include "symbols/loader.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -16,6 +18,21 @@ static void write_statement(struct place_name *name, const struct place *place, 
         text_printf(&name->text, "%s at %#" PRIx64, source->function, place->address);
     if (source->earlier_twins)
         text_printf(&name->text, "#%" PRIu32, source->earlier_twins + 1);
+}
+
+/* The demangler puts tags such as [abi:cxx11] after a name, which a signature does not have. */
+static int name_function(struct place_name *name, const char *function, struct profile *profile) {
+    struct text untagged = {0};
+    const char *rest = function;
+    for (const char *tag; (tag = strstr(rest, "[abi:")) && strchr(tag, ']'); rest = strchr(tag, ']') + 1)
+        text_printf(&untagged, "%.*s", (int)(tag - rest), rest);
+    text_add(&untagged, rest);
+    struct signature signature;
+    signature_parse(&signature, text_string(&untagged), function, 0);
+    name->function_length = strlen(function);
+    name->short_function = profile_text(profile, signature.name, strlen(signature.name));
+    name->function = name->short_function ? profile_text(profile, function, name->function_length) : NULL;
+    return text_finish(&untagged) < 0 || !name->function ? -ENOMEM : 0;
 }
 
 static int name_place(struct place_name *name, const struct place *place, struct profile *profile) {
@@ -42,7 +59,8 @@ static int name_place(struct place_name *name, const struct place *place, struct
         text_add(&name->distinction, basename(source.file));
     else if (source.has_namesake && place->is_function)
         text_printf(&name->distinction, "%#" PRIx64, place->address);
-    return 0;
+    return !place->is_function && (source.function_line || !source.file) ? name_function(name, source.function, profile)
+                                                                         : 0;
 }
 
 void symbols_enable(void) {

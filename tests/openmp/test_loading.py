@@ -136,11 +136,11 @@ class Naming(OpenMPCase):
         source = self.write("grid.cpp", "namespace sea {\nstruct grid { void step(int); int cells; };\nvoid grid::step(int) {\n"
                             "auto one = [] { return 1; };\n#pragma omp parallel\ncells = one();\n}\n}\nint main() { sea::grid().step(1); }\n")
         for compiler in ("g++", "clang++-19"):
-            self.assertEqual(regions(self.record(build(compiler, source))), ["omp parallel (sea::grid::step(int)+2)"])
+            self.assertEqual(regions(self.record(build(compiler, source))), ["omp parallel (sea::grid::step+2)"])
 
     def test_gcc_and_clang_agree(self):
-        expected = ["overloaded(double)+1", "overloaded(float)+1", "(anonymous namespace)::hidden::operator()()+1",
-                    "void instance<long>(long)+1", "void instance<int>(int)+1", "each+1", "with_lambda()+2", "main+3", "main+9"]
+        expected = ["overloaded(double)+1", "overloaded(float)+1", "hidden::operator()+1",
+                    "void instance<long>(long)+1", "void instance<int>(int)+1", "each+1", "with_lambda+2", "sea::tagged+1", "main+3", "main+9"]
         for compiler in ("g++", "clang++-19"):
             for level in ("-O0", "-O2"):
                 self.assertCountEqual(regions(self.record(build(compiler, "names.cpp", level))), [f"omp parallel ({name})" for name in expected])

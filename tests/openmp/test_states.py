@@ -161,10 +161,6 @@ class Clang(OpenMPCase):
         self.assertEqual([row["name"] for row in self.play("nothing")], ["omp serial"])
         self.assertIn("no parallel region ran", self.done.stderr)
 
-    def test_what_is_hidden_is_said(self):
-        self.play("twins")
-        self.assertEqual("gcc compiles static loops" in self.done.stderr, self.compiler == GCC)
-
 
 class Gcc(Clang):
     compiler, is_on_libomp = GCC, False
@@ -195,6 +191,11 @@ class Fortran(OpenMPCase):
         self.assertEqual([float(loop[statistic]) for statistic in ("count", "sum", "min", "max")], [11, 42, 2, 4])
         self.assertGreaterEqual(total(rows, "omp loop"), 0.042)
         self.assertEqual((self.count("criticals"), total(rows, "omp lock wait", "count")), (3, 6))
+
+    def test_a_main_program_that_uses_a_module(self):
+        source = self.write("main.f90", "program solver\nuse omp_lib\ninteger :: n\n!$omp parallel\nn = omp_get_thread_num()\n!$omp end parallel\nend\n")
+        self.execute("gfortran", "-g", "-fopenmp", source, "-o", "app")
+        self.assertIn("omp parallel (solver+3)", [row["name"] for row in self.record("./app")])
 
     def test_wide_integers_however_it_is_linked(self):
         for linking in ("-no-pie", "-fno-plt"):

@@ -8,6 +8,10 @@ void probe_name_thread(struct probe_thread *thread, const char *name) {
         STORE(THREAD(thread)->name, recorder_offset(name_of(KIND_TEXT, name)));
 }
 
+struct probe_thread *probe_succeed(struct probe_thread *first) {
+    return (struct probe_thread *)thread_succeed(THREAD(first));
+}
+
 /* Measuring it takes a microsecond, and gains little before the process is twice as old. */
 double probe_tick_ns(void) {
     static double known_ns;

@@ -84,13 +84,26 @@ static size_t plain_length(const char *name) {
                : strcspn(name, "<");
 }
 
+/* gfortran adds C's `main` to a main program, and gives it the line of a `use` statement. It is not marked artificial.
+ */
+static bool is_fortran_start_up(Dwarf_Die *function, const char *name) {
+    Dwarf_Die unit;
+    if (strcmp(name, "main") != 0 || !dwarf_hasattr(function, DW_AT_external) ||
+        dwarf_hasattr(function, DW_AT_main_subprogram) || text_of(function, DW_AT_linkage_name) ||
+        !dwarf_diecu(function, &unit, NULL, NULL))
+        return false;
+    const char *producer = text_of(&unit, DW_AT_producer);
+    return producer && strncmp(producer, "GNU Fortran", strlen("GNU Fortran")) == 0;
+}
+
 /*
  * The body of a region or a task is a function that the compiler made, with a name that no language allows. A lambda or
  * a method of a local class ends within another function, so its lines count as that one's.
  */
 static bool can_hold_lines(Dwarf_Die *function) {
     const char *name = text_of(function, DW_AT_name), *mangled = mangled_name_of(function);
-    if (!name || memchr(name, '.', plain_length(name)) || dwarf_hasattr(function, DW_AT_declaration))
+    if (!name || memchr(name, '.', plain_length(name)) || dwarf_hasattr(function, DW_AT_declaration) ||
+        is_fortran_start_up(function, name))
         return false;
     return mangled ? strncmp(mangled, "_ZZ", 3) != 0 : !dwarf_hasattr_integrate(function, DW_AT_artificial);
 }

@@ -4,14 +4,15 @@
  */
 #include "taps/openmp/gnu_threads.h"
 #include "taps/openmp/loops.h"
-#include "taps/openmp/runtime.h"
 #include "taps/openmp/waits.h"
 
 #define ASK_RUNTIME(name, callee) ((unsigned)((int (*)(void))CALLEE(name, "OMP_1.0", callee).function)())
 
-static void begin_part(const struct team *team) {
-    const void *callee = team->gnu.callee;
-    regions_begin_part(team, ASK_RUNTIME(omp_get_num_threads, callee), ASK_RUNTIME(omp_get_thread_num, callee));
+static void begin_part(const struct team *team, bool is_worker) {
+    unsigned number = is_worker ? ASK_RUNTIME(omp_get_thread_num, team->gnu.callee) : 0;
+    if (is_worker)
+        gnu_worker_wake(&team->gnu, number);
+    regions_begin_part(team, ASK_RUNTIME(omp_get_num_threads, team->gnu.callee), number);
 }
 
 /* The wait itself is inside libgomp, after the body has returned, and so are the tasks that run meanwhile. */
@@ -27,9 +28,7 @@ static void reach_last_barrier(const struct team *team) {
 static void run_body(void *argument) {
     const struct team *team = argument;
     bool is_worker = current_level()->team != team || !current_level()->is_forking;
-    if (is_worker)
-        gnu_worker_wake();
-    begin_part(team);
+    begin_part(team, is_worker);
     team->gnu.body(team->gnu.data);
     reach_last_barrier(team);
     if (is_worker)
@@ -48,7 +47,6 @@ struct request {
 static struct team *fork_team(struct callee callee, const struct request *request) {
     struct region_facts facts = {(uintptr_t)request->body, request->loop};
     struct probe_thread *thread = gnu_thread(callee);
-    runtime_note_gnu_code();
     if (callee.has_tool_interface)
         regions_announce(facts.place, facts.loop);
     if (!thread)
@@ -62,6 +60,7 @@ static struct team *fork_team(struct callee callee, const struct request *reques
     CHANGE(gnu->body, request->body);
     CHANGE(gnu->data, request->data);
     CHANGE(gnu->callee, callee.function);
+    gnu_lead_team(level);
     if (request->has_task_reductions)
         state_count(thread, level->region, COUNT_REDUCTIONS);
     return &level->own_team;
@@ -102,7 +101,7 @@ static void join_team(void) {
         struct team *team = FORK(.loop = {schedule, magnitude(step)});            \
         next(team ? run_body : body, team ? team : data, threads LIST arguments); \
         if (team)                                                                 \
-            begin_part(team);                                                     \
+            begin_part(team, false);                                              \
         else                                                                      \
             current_level()->unrecorded_regions++;                                \
     })

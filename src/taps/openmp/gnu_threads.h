@@ -18,8 +18,10 @@ static inline struct probe_thread *gnu_thread(struct callee callee) {
     return probe_thread();
 }
 
+/* The calling thread is about to start the team of this level. */
+void gnu_lead_team(struct level *level);
 /* A worker is about to join a team, so its last region is over. */
-void gnu_worker_wake(void);
+void gnu_worker_wake(const struct gnu_team *team, unsigned thread_number);
 /* It has done its part, and the primary thread will tell it when the region ended. */
 void gnu_worker_rest(void);
 /* A region has ended, and its workers have been told. */

@@ -25,7 +25,9 @@ struct gnu_team {
     void *task_reductions; /* libgomp reads them from the first word of the data */
     void (*body)(void *);
     void *data;
-    const void *callee; /* the function of libgomp that started the region; NULL under libomp */
+    const void *callee;     /* the function of libgomp that started the region; NULL under libomp */
+    struct member *primary; /* see gnu_threads.c; NULL if memory was short */
+    unsigned depth;         /* how many other teams with workers its primary thread leads */
 };
 
 #define CHANGE(field, value) ((field) == (value) ? (void)0 : (void)((field) = (value)))
@@ -72,6 +74,7 @@ struct omp_thread {
     uint64_t next_region_start; /* 0 if unknown */
     size_t running_tasks;
     struct possible_wait *possible_wait;
+    struct wrapping *spare_wrapping; /* see gnu_tasks.c */
     bool has_serial, is_named;
     bool is_met;         /* it has called libgomp, or worked for it */
     bool is_unreachable; /* it may end without warning, so no other thread may write to region_end */

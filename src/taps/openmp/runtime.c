@@ -54,11 +54,3 @@ bool runtime_holds(uintptr_t address) {
     return module_at(address, &module) && *module.name &&
            (module.name == active_runtime.name || module.name == module_self().name);
 }
-
-void runtime_note_gnu_code(void) {
-    static bool noted;
-    if (LOAD(noted) || __atomic_exchange_n(&noted, true, __ATOMIC_RELAXED) || !probe_thread())
-        return;
-    probe_remark("gcc compiles static loops and master blocks inline, so they have no rows and no counts: "
-                 "their time is in the row around them. Its `single` lasts until the next barrier or loop.");
-}

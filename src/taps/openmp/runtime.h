@@ -13,7 +13,4 @@ void runtime_identify(uintptr_t address);
 /* Whether an address lies in that runtime or in this module, and so says nothing about the program. */
 bool runtime_holds(uintptr_t address);
 
-/* Tells the user, once, what gcc's code hides. */
-void runtime_note_gnu_code(void);
-
 #endif

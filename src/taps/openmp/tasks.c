@@ -55,6 +55,8 @@ void tasks_announce(uintptr_t place) {
 void tasks_release(void) {
     free(tasks.running.items);
     free(tasks.suspended.items);
+    free(omp_self.spare_wrapping);
+    omp_self.spare_wrapping = NULL;
     memset(&tasks, 0, sizeof tasks);
     omp_self.running_tasks = 0;
 }

@@ -38,6 +38,13 @@ static void with_lambda() {
     inner();
 }
 
+namespace sea {
+[[gnu::abi_tag("v2")]] void tagged(int (*)(long), const char *) {
+#pragma omp parallel num_threads(1)
+    sink = 8;
+}
+} // namespace sea
+
 int main() {
     struct local {
         static void go() {
@@ -46,7 +53,7 @@ int main() {
         }
     };
     overloaded(1.0), overloaded(1.0F), hidden()(), instance(1L), instance(1), with_lambda(), local::go();
-    each([] { sink = 7; });
+    each([] { sink = 7; }), sea::tagged(nullptr, "");
 #pragma omp parallel num_threads(1)
     sink = 9;
 }
