@@ -135,6 +135,16 @@ static void utf8_locale_load(void) {
     utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
+bool locale_wants_utf8(void) {
+    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *locale = getenv(names[i]);
+        if (locale && locale[0])
+            return strcasestr(locale, "UTF-8") || strcasestr(locale, "UTF8");
+    }
+    return false;
+}
+
 locale_t locale_use_utf8(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, utf8_locale_load);

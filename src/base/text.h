@@ -44,6 +44,8 @@ void text_clear(struct text *text);
 /* Drains into the stream if there is one, frees the text, and returns 0 or the first failure. */
 int text_finish(struct text *text);
 
+/* Whether the environment's locale asks for UTF-8. */
+bool locale_wants_utf8(void);
 /* Makes this thread's widths, regexes and globs read UTF-8. Give the result to uselocale afterwards. */
 locale_t locale_use_utf8(void);
 

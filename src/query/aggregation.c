@@ -178,7 +178,7 @@ static int aggregation_count_calls(struct aggregation *aggregation, const struct
                               : table_count_calls(table, aggregation->set->labels, to->path, thread->run, count);
 }
 
-/* A thread could have had a part in the rows under each path that it recorded in. */
+/* A thread could have had a part in the rows under each path that it recorded in, but not in those of an outer team. */
 static int aggregation_note_thread(struct aggregation *aggregation, const struct series *series) {
     struct mapping *mapping = aggregation->mapping;
     const struct mapped_set *set = aggregation->set;
@@ -190,7 +190,10 @@ static int aggregation_note_thread(struct aggregation *aggregation, const struct
     if (is_tree && own->has_children && series->metric->main)
         status = members_note_presence(mapping->table, set->labels, own->path, set->thread->run, set->member,
                                        PRESENT_ITSELF);
+    const struct path *region = mapping->table->state->has_states ? path_region(series->path) : NULL;
     for (const struct path *path = series->path->parent; !status && is_tree && path; path = path->parent) {
+        if (region && path->depth < region->depth && path_region(path))
+            continue;
         struct mapped_path *outer = &mapping->paths[path->index];
         if (outer->latest_below == set)
             return 0;

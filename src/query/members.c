@@ -69,11 +69,14 @@ static bool members_call(const struct table *table, const struct row *row, const
 
 /*
  * Those who could have had a part in the row and had none. A thread that hands its zone to workers is not one of
- * them where only workers are in the row; one that is in the zone just as they are, is.
+ * them where only workers are in the row; one that is in the zone just as they are, is. A region has only its team.
  */
 static uint64_t members_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
                                    size_t count) {
-    const struct path *parent = strcmp(table->view->across, "thread") == 0 ? row->path->parent : NULL;
+    bool are_threads = strcmp(table->view->across, "thread") == 0;
+    if (are_threads && path_is_region(row->path))
+        return 0;
+    const struct path *parent = are_threads ? row->path->parent : NULL;
     const struct team *team = team_find(table, (struct team){row->labels, parent, members->run, .member = NULL});
     if (!team || !row_adds_up(row) ||
         !team_find(table, (struct team){row->labels, parent, members->run, .member = members->labels}))

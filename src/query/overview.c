@@ -37,21 +37,8 @@ static struct overview_line *overview_line(struct overview *overview, struct tab
     return entry && (!labels || ARRAY_PUSH(list, &entry->line)) ? &entry->line : NULL;
 }
 
-static const struct path *overview_region_of(const struct path *path) {
-    while (path && !(path->state && path->state->construct == CONSTRUCT_REGION))
-        path = path->parent;
-    return path;
-}
-
-static bool overview_is_recursion(const struct path *region) {
-    for (const struct path *outer = region; (outer = overview_region_of(outer->parent));)
-        if (outer->name == region->name && outer->detail == region->detail)
-            return true;
-    return false;
-}
-
 static int overview_add_to_region(struct overview *overview, struct table *table, const struct row *row, double runs) {
-    const struct path *region = overview_region_of(row->path);
+    const struct path *region = path_region(row->path);
     if (!region)
         return 0;
     struct overview_line *line = overview_line(overview, table, &overview->regions, row->labels,
@@ -66,7 +53,7 @@ static int overview_add_to_region(struct overview *overview, struct table *table
     if (region != row->path)
         return 0;
     line->calls += (double)row->measures->distribution.moments.count / runs;
-    if (overview_is_recursion(region))
+    if (construct_is_recursion(region))
         return 0;
     const struct thread_sums *threads = &row->parts->threads;
     for (size_t i = 0; i < threads->walls.count; i++)

@@ -144,12 +144,10 @@ struct figure_range row_figures(struct row *row) {
 }
 
 static double value_imbalance_of_members_work(const struct row_parts *parts) {
-    double most = 0, all = 0;
-    for (size_t i = 0; i < parts->members.count; i++) {
-        most = fmax(most, parts->members.items[i].work);
-        all += parts->members.items[i].work;
-    }
-    return value_ratio(most * (double)(parts->members.count + parts->idle), all);
+    struct work_balance balance = {.members = parts->idle};
+    for (size_t i = 0; i < parts->members.count; i++)
+        work_balance_add(&balance, parts->members.items[i].work);
+    return value_ratio(balance.busiest, work_balance_mean(&balance));
 }
 
 static double value_imbalance(const struct row *row) {

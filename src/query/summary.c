@@ -1,6 +1,8 @@
 /* The summary's figures: from series to threads, to processes, to cases. */
 #include "query/summary.h"
 
+#include "query/work.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +37,7 @@ struct share {
 struct team_sums {
     struct entry key;
     const struct label_set *busiest_labels;
-    double threads, calls, work_per_call, most_per_call;
+    struct work_balance work;
 };
 
 /* A construct's work in one process, or in the process of a run where it is most uneven. */
@@ -231,27 +233,21 @@ static void add_count(struct summing *summing, const struct series *series) {
         summing->failed = true;
 }
 
-/* Work is compared for each call, since a thread need not be in every team that a region has had. */
 static void add_teams(struct summing *summing) {
     for (size_t i = 0; i < summing->shares.capacity; i++) {
         const struct share *share = summing->shares.slots[i].item;
-        if (!share || share->calls == 0)
+        if (!share || share->calls == 0 || construct_is_recursion(share->key.subject))
             continue;
         struct entry key = {process_of(share->labels), share->key.subject};
         struct team_sums *team = entry_in(summing, &summing->teams, &summing->pool, key, sizeof *team);
         if (!team)
             return;
-        team->threads++;
-        team->calls += share->calls;
-        team->work_per_call += share->work / share->calls;
-        if (share->work / share->calls >= team->most_per_call) {
-            team->most_per_call = share->work / share->calls;
+        if (work_balance_add(&team->work, share->work))
             team->busiest_labels = share->labels;
-        }
     }
     for (size_t i = 0; i < summing->teams.capacity; i++) {
         const struct team_sums *team = summing->teams.slots[i].item;
-        const struct path *path = team && team->threads > 1 ? team->key.subject : NULL;
+        const struct path *path = team && team->work.members > 1 ? team->key.subject : NULL;
         struct summary_construct *construct = path ? construct_of(summing, team->busiest_labels, path) : NULL;
         struct entry key = {team ? team->key.owner : 0, construct};
         struct balance *process =
@@ -261,8 +257,8 @@ static void add_teams(struct summing *summing) {
         const char *thread = summary_text(summing, label_set_value(team->busiest_labels, "thread"));
         process->run = label_set_value(team->busiest_labels, "run");
         process->busiest_thread = process->busiest == 0 || process->busiest_thread == thread ? thread : NULL;
-        process->busiest += team->most_per_call * team->calls / team->threads;
-        process->mean += team->work_per_call / team->threads * team->calls / team->threads;
+        process->busiest += team->work.busiest;
+        process->mean += work_balance_mean(&team->work);
     }
 }
 

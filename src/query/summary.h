@@ -4,6 +4,8 @@
 
 #include "query/table.h"
 
+#include <math.h>
+
 /* A region, a loop or a lock, from wherever it was reached. Times are in ns, summed over runs. */
 struct summary_construct {
     const struct path *element;
@@ -56,6 +58,11 @@ struct run_means {
  */
 struct run_means summary_row_means(const struct table *table, const struct row *row);
 struct run_means summary_group_means(const struct table *table, const struct row *row);
+
+/* Whether a mean count is shown as a whole number, which then has three digits or is exact. */
+static inline bool summary_count_is_whole(double mean) {
+    return mean >= 100 || fabs(mean - round(mean)) < 1e-9;
+}
 
 /* For summary_finish. */
 int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes);

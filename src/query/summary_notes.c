@@ -15,7 +15,7 @@
 
 static void write_time(struct text *out, const char *before, double ns) {
     text_add(out, before);
-    quantity_write(out, ns, UNIT_TIME, (struct quantity_style){0});
+    quantity_write(out, ns, UNIT_TIME, (struct quantity_style){.utf8 = locale_wants_utf8()});
 }
 
 static void write_construct(struct text *out, const struct path *element) {
@@ -34,11 +34,14 @@ static int by_count(const void *left_address, const void *right_address) {
 static void write_counts(struct text *out, const struct summary_case *sums) {
     array_sort(sums->counts.items, sums->counts.count, sizeof *sums->counts.items, by_count);
     for (size_t i = 0; i < sums->counts.count; i++) {
-        uint64_t count = (uint64_t)ceil(sums->counts.items[i].count / sums->runs);
+        double count = sums->counts.items[i].count / sums->runs;
         if (count == 0)
             continue;
         text_add(out, out->length ? ", " : "");
-        quantity_write_count(out, count);
+        if (summary_count_is_whole(count))
+            quantity_write_count(out, (uint64_t)round(count));
+        else
+            quantity_write_rounded(out, count, 3);
         text_printf(out, " %s%s", sums->counts.items[i].noun, count == 1 ? "" : "s");
     }
 }

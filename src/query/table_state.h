@@ -5,6 +5,7 @@
 #include "query/disturbance.h"
 #include "query/summary.h"
 #include "query/table.h"
+#include "query/work.h"
 
 #include <regex.h>
 

@@ -54,20 +54,20 @@ static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *pa
         else
             thread_sum_grow(&parts[threads - 1], &parts[i]);
     }
-    double sum = 0, work = 0, busiest = -INFINITY, longest = -INFINITY, wall = -INFINITY;
+    double sum = 0, longest = -INFINITY, wall = -INFINITY;
+    struct work_balance balance = {0};
     for (size_t i = 0, first = 0; i < threads; i++) {
         sum += parts[i].sum;
         longest = fmax(longest, parts[i].sum);
-        work += parts[i].sum - parts[i].not_work;
-        busiest = fmax(busiest, parts[i].sum - parts[i].not_work);
+        work_balance_add(&balance, parts[i].sum - parts[i].not_work);
         if (i + 1 == threads || parts[i + 1].thread->clock != parts[i].thread->clock) {
             wall = fmax(wall, longest_chain(parts + first, i + 1 - first));
             first = i + 1;
         }
     }
     sums->some_chained |= wall > longest;
-    sums->busiest += busiest;
-    sums->means += work / (double)threads;
+    sums->busiest += balance.busiest;
+    sums->means += work_balance_mean(&balance);
     sums->most = threads > sums->most ? (uint32_t)threads : sums->most;
     return ARRAY_PUSH(&sums->walls, wall) && ARRAY_PUSH(&sums->sums, sum) ? 0 : -ENOMEM;
 }

@@ -1,4 +1,6 @@
 /* How much of a thread's time in a path was not work. Threads that wait for each other all take equally long. */
+#include "query/work.h"
+
 #include "query/mapping.h"
 
 #include <math.h>
@@ -7,6 +9,19 @@ enum category path_category(const struct path *path) {
     while (path && !path->state)
         path = path->parent;
     return path ? path->state->category : CATEGORY_WORK;
+}
+
+const struct path *path_region(const struct path *path) {
+    while (path && !path_is_region(path))
+        path = path->parent;
+    return path;
+}
+
+bool construct_is_recursion(const struct path *construct) {
+    for (const struct path *outer = construct->parent; outer; outer = outer->parent)
+        if (outer->state && outer->name == construct->name && outer->detail == construct->detail)
+            return true;
+    return false;
 }
 
 static double *work_slot(const struct mapping *mapping, const struct path *path, const struct metric *metric) {

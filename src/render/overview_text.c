@@ -1,6 +1,8 @@
 /* The overview's two sheets. */
 #include "render/layout.h"
 
+#include "query/summary.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +30,9 @@ static void overview_add_name(struct overview_text *text, const struct overview_
         sheet_add(&text->sheet,
                   (struct cell){CELL_TEXT, .text = label_set_value(line->labels, text->table->label_keys.items[i])});
     sheet_add(&text->sheet, name);
-    sheet_add(&text->sheet, (struct cell){CELL_COUNT, .count = (uint64_t)ceil(line->calls * (1 - 1e-12))});
+    sheet_add(&text->sheet, summary_count_is_whole(line->calls)
+                                ? (struct cell){CELL_COUNT, .count = (uint64_t)round(line->calls)}
+                                : (struct cell){CELL_QUANTITY, .number = line->calls, .unit = UNIT_NONE});
 }
 
 static void overview_add_time(struct overview_text *text, const struct overview_line *line, double time) {
@@ -143,5 +147,6 @@ void overview_write(struct text *out, const struct overview *overview, const str
         sheet_free(&text.sheet);
     }
     if (overview->has_several_runs)
-        sheet_write_line(out, "These calls and sums are means for one run.", TONE_FAINT, format, terminal);
+        sheet_write_line(out, "These calls and sums are means for one run. Those of the tree are totals over all runs.",
+                         TONE_FAINT, format, terminal);
 }

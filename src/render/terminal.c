@@ -20,18 +20,8 @@ static const char *terminal_variable(const char *name) {
     return value && value[0] ? value : NULL;
 }
 
-static bool terminal_wants_utf8(void) {
-    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *locale = terminal_variable(names[i]);
-        if (locale)
-            return strcasestr(locale, "UTF-8") || strcasestr(locale, "UTF8");
-    }
-    return false;
-}
-
 struct terminal terminal_of(FILE *stream, character_width *width) {
-    struct terminal terminal = {.utf8 = terminal_wants_utf8(), .width = width ? width : terminal_libc_width};
+    struct terminal terminal = {.utf8 = locale_wants_utf8(), .width = width ? width : terminal_libc_width};
     if (!stream || !isatty(fileno(stream)))
         return terminal;
     const char *kind = terminal_variable("TERM"), *columns = terminal_variable("COLUMNS");

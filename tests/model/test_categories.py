@@ -60,8 +60,22 @@ class Categories(Case):
                                      "team (a)|2|100 ms|33.3%|100 ms|90.0 ms|6.00 ms|4.00 ms|x1.60"])
         self.assertEqual(lines[5:10], ["team|6|work|300 ms|50.0%|50.0 ms", "sync|6|waiting|270 ms|45.0%|45.0 ms",
                                        "send|6|communication|18.0 ms|3.0%|3.00 ms", "fork|6|overhead|12.0 ms|2.0%|2.00 ms",
-                                       "These calls and sums are means for one run."])
+                                       "These calls and sums are means for one run. Those of the tree are totals over all runs."])
         self.assertTrue(any(line.startswith("sync|4|180 ms") for line in lines), "a short tree follows")
+
+    def test_mean_calls_are_not_rounded_up(self):
+        profile = region(Profile(), "a", (20, 80), under=("first",), run=0)
+        for run in range(10):
+            region(profile, "a", (20, 80), run=run)
+        self.assertEqual(self.lines(profile)[1].split("|")[:2], ["team (a)", "2.20"])
+
+    def test_the_summary_has_the_table_s_imbalance_where_teams_differ(self):
+        profile = Profile()
+        for thread, calls in enumerate((3, 2, 1, 1)):
+            profile.zone((("team", "a"),), [50 * MS] * calls, thread=thread)
+        lines = self.lines(profile)
+        self.assertEqual(lines[1].split("|")[-1], "x1.71")
+        self.assertIn("the busiest thread, 0, works 150 ms, 71% above the mean", lines[-1])
 
     def test_many_regions_leave_only_the_program_s_own_rows_of_the_tree(self):
         profile = Profile()

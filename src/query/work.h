@@ -1,0 +1,35 @@
+/* What the states of paths say of work, and how evenly threads share it. */
+#ifndef STINT_QUERY_WORK_H
+#define STINT_QUERY_WORK_H
+
+#include "profile/profile.h"
+
+/* Those who took part in something in one run. Its imbalance is the busiest one's work over the mean. All zeros is
+ * none. */
+struct work_balance {
+    double busiest, total;
+    uint64_t members;
+};
+
+/* Takes a member's work over all its calls. True if it is the busiest so far. */
+static inline bool work_balance_add(struct work_balance *balance, double work) {
+    bool is_busiest = balance->members++ == 0 || work > balance->busiest;
+    balance->busiest = is_busiest ? work : balance->busiest;
+    balance->total += work;
+    return is_busiest;
+}
+
+static inline double work_balance_mean(const struct work_balance *balance) {
+    return balance->total / (double)balance->members;
+}
+
+static inline bool path_is_region(const struct path *path) {
+    return path->state && path->state->construct == CONSTRUCT_REGION;
+}
+
+/* The nearest region at or above the path, which may be NULL. NULL if there is none. */
+const struct path *path_region(const struct path *path);
+/* Whether a construct lies inside itself, so that the outer one has its work too. */
+bool construct_is_recursion(const struct path *construct);
+
+#endif
