@@ -144,13 +144,13 @@ static void write_own_name(struct walk *walk, const struct thread *thread, struc
         walk_fail(walk, name ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
 }
 
-static bool has_key(const void *known, const void *key) {
+static bool is_text_of_key(const void *known, const void *key) {
     return ((const struct known_text *)known)->key == key;
 }
 
 /* Finds it, or adds one with no text. NULL after a failure. */
 static struct known_text *known_text(struct walk *walk, struct hash_set *set, const void *key) {
-    struct known_text *known = hash_set_find(set, hash_pointer(key), has_key, key);
+    struct known_text *known = hash_set_find(set, hash_pointer(key), is_text_of_key, key);
     if (!known && (known = pool_allocate(&walk->pool, sizeof *known))) {
         *known = (struct known_text){key, NULL};
         known = hash_set_add(set, hash_pointer(key), known) == 0 ? known : NULL;
@@ -309,7 +309,7 @@ static void write_statement(struct walk *walk, struct text *out, const struct pl
     if (name->function != name->short_function && !walk->functions.count)
         survey_functions(walk);
     const struct known_text *known =
-        hash_set_find(&walk->functions, hash_pointer(name->short_function), has_key, name->short_function);
+        hash_set_find(&walk->functions, hash_pointer(name->short_function), is_text_of_key, name->short_function);
     if (known && known->text == name->function && !name->text.failure)
         text_printf(out, "%s%s", name->short_function, text_string(&name->text) + name->function_length);
     else
