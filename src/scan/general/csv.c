@@ -8,8 +8,7 @@ struct csv {
     struct fields fields;
     char delimiter;
     size_t column_count;
-    size_t needed_count; /* a row may leave out the cells after the last wanted one */
-    size_t value_column;
+    size_t needed_count;    /* a row may leave out the cells after the last wanted one */
     uint8_t trusted_digits; /* 10, or 0 if a line whose value starts with a digit may still be a header */
     struct csv_extent extent;
 };
@@ -53,13 +52,18 @@ ALWAYS_INLINE struct span take_cell(const struct table *table, const uint32_t *m
 }
 
 /* Nearly every line is a row by this test, which spares it csv_extent_inspect. */
-ALWAYS_INLINE bool starts_with_digit(const struct table *table, const uint32_t *marks) {
-    const char *cell = table->text + (uint32_t)((marks + table->csv->value_column)[-1] + 1);
-    if (LIKELY((uint8_t)(*cell - '0') < table->csv->trusted_digits))
+ALWAYS_INLINE bool starts_with_digit(const struct csv *csv, struct span value) {
+    if (LIKELY((uint8_t)(value.bytes[0] - '0') < csv->trusted_digits))
         return true;
-    while (*cell == '"' || *cell == ' ' || *cell == '-')
-        cell++;
-    return (uint8_t)(*cell - '0') < table->csv->trusted_digits;
+    while (value.length && (value.bytes[0] == ' ' || value.bytes[0] == '-'))
+        value = span_from(value, 1);
+    return value.length && (uint8_t)(value.bytes[0] - '0') < csv->trusted_digits;
+}
+
+static __attribute__((noinline, cold)) bool may_be_row(const struct csv *csv, struct batch *batch, struct span line,
+                                                       bool is_sound) {
+    const char *next = span_end(line) + 1 + (*span_end(line) == '\r');
+    return csv_extent_inspect(&csv->extent, batch, line, span_between(next, span_end(batch->text)), is_sound);
 }
 
 /* What is wrong with a row of `count` cells, or NULL. */
@@ -74,13 +78,16 @@ ALWAYS_INLINE void add_row(const struct table *table, struct rows *rows, const u
     const struct fields *fields = &table->csv->fields;
     if (LIKELY(fields->is_pair)) {
         struct span name = take_cell(table, marks, fields->candidates[0]);
-        fields_add_pair(rows, line, name, take_cell(table, marks, fields->candidates[1]), false);
+        struct span value = take_cell(table, marks, fields->candidates[1]);
+        if (starts_with_digit(table->csv, value) || may_be_row(table->csv, rows->batch, line, true))
+            fields_add_pair(rows, line, name, value, false);
         return;
     }
     struct span cells[FIELD_LIMIT];
     for (size_t field = 0; field < fields->count; field++)
         cells[field] = take_cell(table, marks, fields->candidates[field]);
-    fields_add_record(fields, rows, line, cells, 0);
+    if (starts_with_digit(table->csv, cells[fields->key_count]) || may_be_row(table->csv, rows->batch, line, true))
+        fields_add_record(fields, rows, line, cells, 0);
 }
 
 static void parse_lines(struct batch *batch, const void *state, struct span lines) {
@@ -111,13 +118,10 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
         }
         const char *newline = lines.bytes + *end;
         struct span line = span_between(start, newline - (newline[-1] == '\r'));
-        if (LIKELY(!problem && starts_with_digit(&table, marks)) ||
-            csv_extent_inspect(&csv->extent, batch, line, span_between(newline + 1, span_end(lines)), !problem)) {
-            if (LIKELY(!problem))
-                add_row(&table, &rows, marks, line);
-            else if (start[0] != '#')
-                batch_bad_line(batch, line, problem);
-        }
+        if (LIKELY(!problem))
+            add_row(&table, &rows, marks, line);
+        else if (may_be_row(csv, batch, line, false) && start[0] != '#')
+            batch_bad_line(batch, line, problem);
         marks += count;
         start = newline + 1;
     }
@@ -133,7 +137,6 @@ static void use_header(struct csv *csv, struct scan_file *file, struct csv_heade
     for (size_t field = 0; field < csv->fields.count; field++)
         if (csv->fields.candidates[field] >= csv->needed_count)
             csv->needed_count = csv->fields.candidates[field] + 1;
-    csv->value_column = csv->fields.candidates[csv->fields.key_count];
     struct span heading = csv->fields.wanted[csv->fields.key_count];
     csv->trusted_digits = header->is_ruled || is_digit(heading.bytes[strspn(heading.bytes, "-")]) ? 0 : 10;
     csv_extent_begin(&csv->extent, file, header, &csv->fields);
