@@ -106,12 +106,12 @@ void stint_bench_resume(stint_bench *b);
 #define STINT_KEEP(...) STINT_KEEP_((__VA_ARGS__))
 
 /* The compiler must forget what it knows of a variable, so work on it is neither folded nor moved out of the loop. */
-#define STINT_HIDE(variable)                                              \
-    do {                                                                  \
-        if (sizeof(variable) > 2 * sizeof(void *))                        \
-            __asm__ volatile("" : "+m"(variable) : : "memory");           \
-        else                                                              \
-            __asm__ volatile("" : STINT_CHANGED_(variable) : : "memory"); \
+#define STINT_HIDE(variable)                                                  \
+    do {                                                                      \
+        if (sizeof(variable) > 2 * sizeof(void *))                            \
+            __asm__ __volatile__("" : "+m"(variable) : : "memory");           \
+        else                                                                  \
+            __asm__ __volatile__("" : STINT_CHANGED_(variable) : : "memory"); \
     } while (0)
 
 /* The constraints with which each compiler takes any type. Offered a register, gcc may copy a large object. */
@@ -126,21 +126,21 @@ void stint_bench_resume(stint_bench *b);
 #ifdef __cplusplus
 #define STINT_NOTHING_ nullptr
 #define STINT_KEEP_(value) stint_keep_(value)
-template <typename Type> __attribute__((always_inline)) inline void stint_keep_(const Type &value) {
+template <typename Type> __attribute__((__always_inline__)) __inline__ void stint_keep_(const Type &value) {
     if (sizeof(Type) > 2 * sizeof(void *))
-        __asm__ volatile("" : : "m"(value) : "memory");
+        __asm__ __volatile__("" : : "m"(value) : "memory");
     else
-        __asm__ volatile("" : : STINT_ANYWHERE_(value) : "memory");
+        __asm__ __volatile__("" : : STINT_ANYWHERE_(value) : "memory");
 }
 #else
 #define STINT_NOTHING_ NULL
-#define STINT_KEEP_(value) __asm__ volatile("" : : STINT_ANYWHERE_(value) : "memory")
+#define STINT_KEEP_(value) __asm__ __volatile__("" : : STINT_ANYWHERE_(value) : "memory")
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `b` is a name being declared
 #define STINT_BENCH_DEFINE_(name, b, arguments, threads, smallest, largest)                                            \
     static void stint_benchmark_##name(stint_bench *b);                                                                \
-    __attribute__((constructor)) static void stint_register_##name(void) {                                             \
+    __attribute__((__constructor__)) static void stint_register_##name(void) {                                         \
         const struct stint_bench_definition stint_definition_ = {                                                      \
             #name, stint_benchmark_##name, STINT_NOTHING_, arguments, threads, smallest, largest, __FILE__, __LINE__}; \
         stint_bench_add(&stint_definition_);                                                                           \

@@ -51,10 +51,10 @@ struct stint_stats {
 extern "C" {
 #endif
 
-#if __has_attribute(noplt)
-#define STINT_API __attribute__((visibility("default"), nothrow, noplt))
+#if __has_attribute(__noplt__)
+#define STINT_API __attribute__((__visibility__("default"), __nothrow__, __noplt__))
 #else
-#define STINT_API __attribute__((visibility("default"), nothrow))
+#define STINT_API __attribute__((__visibility__("default"), __nothrow__))
 #endif
 
 STINT_API void stint_begin(const char *name);
@@ -149,12 +149,12 @@ enum { STINT_FIRST_PASS_ = 1 }; /* in a node's `attention` */
 
 /* Only glibc keeps room for the cheapest kind of thread-local variable in a library that dlopen loads. */
 #ifdef __GLIBC__
-#define STINT_THREAD_LOCAL_ __thread __attribute__((tls_model("initial-exec")))
+#define STINT_THREAD_LOCAL_ __thread __attribute__((__tls_model__("initial-exec")))
 #else
 #define STINT_THREAD_LOCAL_ __thread
 #endif
 
-extern __attribute__((visibility("default"))) STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1;
+extern __attribute__((__visibility__("default"))) STINT_THREAD_LOCAL_ struct stint_thread *stint_thread_v1;
 
 STINT_API struct stint_node *stint_enter_v1(struct stint_site *site, const void *frame);
 STINT_API struct stint_node *stint_enter_named_v1(const char *name, const void *frame);
@@ -183,7 +183,7 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
 
 #define STINT_NEW_SITE_ UINT32_MAX
 #define STINT_NEW_FUNCTION_ (UINT32_MAX - 1)
-#define STINT_INLINE_ static inline __attribute__((always_inline, no_instrument_function, unused))
+#define STINT_INLINE_ static __inline__ __attribute__((__always_inline__, __no_instrument_function__, __unused__))
 #define STINT_LOAD_(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINT_STORE_(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
@@ -204,7 +204,8 @@ STINT_API void stint_value_v1(struct stint_site *site, double x);
 #define STINT_NUMBERED_SCOPE_(name, enter, leave, number) \
     STINT_SITE_(stint_site_##number, name);               \
     STINT_BLOCK_(number, leave) = enter(&stint_site_##number, STINT_FRAME_)
-#define STINT_BLOCK_(number, leave) struct stint_scope stint_scope_##number __attribute__((cleanup(leave), unused))
+#define STINT_BLOCK_(number, leave) \
+    struct stint_scope stint_scope_##number __attribute__((__cleanup__(leave), __unused__))
 #define STINT_NAMED_(text, number) STINT_BLOCK_(number, stint_leave_) = stint_enter_named_(text, STINT_FRAME_)
 
 #define STINT_FUNCTION_(number) STINT_NUMBERED_FUNCTION_(number)

@@ -226,6 +226,7 @@ struct gap_class {
     uint64_t unseen_ticks, unseen; /* of those that came while no call was screened */
     uint32_t inside, outside;      /* how many of the others were a long call, and how many were not */
     uint64_t beside_ticks; /* of long calls in the same stretches as the latter, as the first after a pause may be */
+    int64_t faint;         /* stretches that were late by this much, but made no gap, less those that were as early */
 };
 
 /* For `head.due`, where 0 makes the next call a timed one for certain. */

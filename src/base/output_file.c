@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/rank.h"
 #include "os/descriptors.h"
@@ -174,9 +175,9 @@ int output_path_expand(struct text *path, const char *pattern, const char *progr
 
 int output_file_rescue(struct text *path, const char *folder, const char *program, const char *run,
                        output_writer *writer, const void *context, struct error *error) {
-    const char *folders[] = {folder ? folder : ".", scratch_folder()}, *slash = strrchr(program, '/');
+    const char *folders[] = {folder ? folder : ".", scratch_folder(), "."}, *slash = strrchr(program, '/');
     int status = -1;
-    for (size_t i = 0; status < 0 && i < 2; i++) {
+    for (size_t i = 0; status < 0 && i < COUNT_OF(folders); i++) {
         text_clear(path);
         text_printf(path, "%s/stint-%.100s-%s.json", folders[i], slash ? slash + 1 : program, run);
         if (path->failure)

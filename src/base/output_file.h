@@ -12,8 +12,8 @@ typedef int output_writer(struct text *out, const void *context, struct error *e
 int output_file_write(const char *path, output_writer *writer, const void *context, struct error *error);
 
 /*
- * For results that have nowhere else to go: writes a new file, stint-PROGRAM-RUN.json, in `folder` or else in the one
- * for temporary files. A NULL `folder` is the current one. The file's name goes to the empty `path`.
+ * For results that have nowhere else to go: writes a new file, stint-PROGRAM-RUN.json, in `folder`, or else in the one
+ * for temporary files or the current one, for which NULL stands too. The file's name goes to the empty `path`.
  */
 int output_file_rescue(struct text *path, const char *folder, const char *program, const char *run,
                        output_writer *writer, const void *context, struct error *error);

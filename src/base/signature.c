@@ -13,13 +13,23 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Passes over one character, or over a literal such as ';'. A file's name may hold a lone quote. */
+static const char *past_token(const char *at) {
+    if (*at != '"' && (*at != '\'' || !at[1] || (at[1] != '\\' && at[2] != '\'')))
+        return at + (*at != '\0');
+    const char *end = at + 1;
+    while (*end && *end != *at)
+        end += 1 + (*end == '\\' && end[1]);
+    return *end ? end + 1 : at + 1;
+}
+
 /* Passes over what the bracket at `at` encloses. Between parentheses, < and > may be operators. */
 static const char *past_group(const char *at) {
     int round = 0, angle = 0;
     do {
         round += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
         angle += round ? 0 : (*at == '<') - (*at == '>');
-    } while (*at && *++at && (round > 0 || angle > 0));
+    } while (*(at = past_token(at)) && (round > 0 || angle > 0));
     return at;
 }
 
@@ -41,7 +51,9 @@ static bool is_lambda(const char *at) {
 static void add_template_arguments(char *detail, const char *at) {
     const char *end = at + strlen(at) - 1;
     for (at += starts_with(at, " [with ") ? 7 : 2; at < end; at += 2) {
-        const char *next = strchr(at, ';') ? strchr(at, ';') : end;
+        const char *next = at;
+        while (next < end && *next != ';')
+            next = past_token(next);
         if (at[strcspn(at, ":=")] != ':' || starts_with(at, "auto:"))
             part_add(detail, ", ", at, next);
         at = next;
@@ -79,6 +91,12 @@ static const char *parse_name(struct signature *signature, const char *at, bool 
     return NULL;
 }
 
+/* clang leaves the scope and the template arguments out of the type, as in `operator vector`. */
+static bool may_be_cut_conversion(const char *name) {
+    const char *type = strstr(name, "operator ");
+    return type && !strchr(type, '<') && !starts_with(type, "operator new") && !starts_with(type, "operator delete");
+}
+
 void signature_parse(struct signature *signature, const char *pretty, const char *plain, unsigned line) {
     signature->name[0] = signature->detail[0] = '\0';
     signature->is_ambiguous =
@@ -93,14 +111,16 @@ void signature_parse(struct signature *signature, const char *pretty, const char
         part_add(signature->detail, "", pretty, end);
         return;
     }
-    if (in_lambda) {
-        char place[24];
-        part_add(signature->detail, ", ", place, place + snprintf(place, sizeof place, "line %u", line));
-    } else {
+    if (!in_lambda) {
         const char *qualifiers = past_group(parameters);
         part_add(signature->detail, ", ", parameters + 1, qualifiers - 1);
         if (*qualifiers == ' ')
             part_add(signature->detail, ", ", qualifiers + 1, arguments ? arguments : end);
+    }
+    if (in_lambda || may_be_cut_conversion(signature->name)) {
+        char place[24];
+        part_add(signature->detail, ", ", place, place + snprintf(place, sizeof place, "line %u", line));
+        signature->is_ambiguous = true;
     }
     if (arguments)
         add_template_arguments(signature->detail, arguments);

@@ -9,7 +9,7 @@ enum { SIGNATURE_PART_SIZE = 1024 };
 struct signature {
     char name[SIGNATURE_PART_SIZE];   /* such as Parser::run */
     char detail[SIGNATURE_PART_SIZE]; /* its parameters, qualifiers and template arguments, or a lambda's line */
-    bool is_ambiguous;                /* it names a lambda, so another function may have the very same */
+    bool is_ambiguous;                /* as with a lambda, another function may have the very same */
 };
 
 /* `plain` is its __func__. Does not allocate. */

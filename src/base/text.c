@@ -1,18 +1,27 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "os/file_io.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum { TEXT_FIRST_CAPACITY = 128, TEXT_DRAIN_LENGTH = 1 << 16 };
 
+/* A stream that has carried wide characters takes no bytes, but its descriptor does. */
+static bool stream_write(FILE *stream, const char *bytes, size_t length) {
+    if (fwide(stream, 0) <= 0)
+        return fwrite(bytes, 1, length, stream) == length;
+    return fflush(stream) == 0 && descriptor_write_all(fileno(stream), bytes, length) == 0;
+}
+
 static void text_drain(struct text *text) {
     errno = 0;
-    if (text->length > 0 && fwrite(text->bytes, 1, text->length, text->stream) != text->length)
+    if (text->length > 0 && !stream_write(text->stream, text->bytes, text->length))
         text->failure = errno ? -errno : -EIO;
     text_clear(text);
 }

@@ -23,7 +23,7 @@ struct execution {
     uint64_t intervals;
     struct profile profile; /* of the whole run */
     struct run *run;
-    bool lost_output, lacks_stderr;
+    bool lost_output, lacks_stderr, is_outlived;
 };
 
 /* A failure here must not cost the user the rest of the results, nor end a program that is still running. */
@@ -92,10 +92,14 @@ static int note_outcome(const struct execution *execution, struct profile *profi
     int status = 0;
     /* An idle rank is a part of its job like any other. */
     if (!profile->series.count && !profile->notes.count && !(profile->participants.count && host_rank() >= 0))
-        status = profile_note(profile, NOTE_WARNING,
-                              "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
-                              "--opencl",
-                              execution->command[0]);
+        status =
+            profile_note(profile, NOTE_WARNING,
+                         execution->is_outlived
+                             ? "%s has ended with no zones so far, and left a process running; if that records any, it "
+                               "reports them itself as it exits"
+                             : "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
+                               "--opencl",
+                         execution->command[0]);
     if (status == 0 && WIFSIGNALED(result->status))
         status = profile_note(profile, NOTE_WARNING, "%s %s", execution->command[0],
                               execution->run->failure ? execution->run->failure : "was killed");
@@ -130,6 +134,7 @@ static void show_results(struct execution *execution, const struct process_resul
     struct error error;
     if (execution->settings->recording.trace)
         complain(execution, write_trace(execution, profile, &error), &error);
+    execution->is_outlived = recording_is_awaited(execution->recording);
     int status = recording_collect_run(execution->recording, profile, execution->run, &error);
     /* The profile's warnings say which. */
     if (status == -RECORDING_LACKS_ZONES) {
@@ -142,7 +147,7 @@ static void show_results(struct execution *execution, const struct process_resul
     complain(execution, status, &error);
     status = show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error);
     complain(execution, status, &error);
-    bool is_shown = !execution->lacks_stderr && (status == -EPIPE || !ferror(stderr));
+    bool is_shown = !execution->lacks_stderr && status != -ENOMEM && (status == -EPIPE || !ferror(stderr));
     if (!is_shown && (!execution->settings->view.outputs.count || execution->lost_output))
         rescue_results(execution);
 }

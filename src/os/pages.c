@@ -1,5 +1,6 @@
 #include "os/pages.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 void *pages_allocate(size_t size) {
@@ -14,4 +15,14 @@ void *pages_allocate(size_t size) {
 void pages_free(void *pages, size_t size) {
     if (pages)
         munmap(pages, size);
+}
+
+/* A new page that is locked cannot be discarded, or is refused at once. */
+void pages_stop_locking(void) {
+    int saved_errno = errno;
+    void *page = pages_allocate(1);
+    if (page ? madvise(page, 1, MADV_DONTNEED) != 0 : errno == EAGAIN)
+        munlockall();
+    pages_free(page, 1);
+    errno = saved_errno;
 }

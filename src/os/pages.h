@@ -12,4 +12,7 @@ void *pages_allocate(size_t size);
 /* Accepts NULL. */
 void pages_free(void *pages, size_t size);
 
+/* Undoes mlockall, if that has new memory locked too. Keeps errno. */
+void pages_stop_locking(void);
+
 #endif

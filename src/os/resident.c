@@ -10,6 +10,7 @@
 uint64_t resident_peak_bytes(void) {
     GUARDED_IO;
     char status[4096];
-    const char *line = file_read_start("/proc/self/status", status, sizeof status) ? strstr(status, "\nVmHWM:") : NULL;
+    const char *line =
+        file_read_start("/proc/thread-self/status", status, sizeof status) ? strstr(status, "\nVmHWM:") : NULL;
     return line ? strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
 }

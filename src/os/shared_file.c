@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,10 +38,18 @@ int shared_file_open(const char *path, int flags) {
     if (file < 0)
         return -errno;
     int seals = fcntl(file, F_GET_SEALS);
-    if (seals >= 0 && seals & F_SEAL_SHRINK)
-        return file;
-    close(file);
-    return -EPROTO;
+    if (seals < 0 || !(seals & F_SEAL_SHRINK)) {
+        close(file);
+        return -EPROTO;
+    }
+    /* A mapping keeps the lock after the descriptor is closed, and a forked child shares it. */
+    if ((flags & O_ACCMODE) == O_RDWR)
+        flock(file, LOCK_SH | LOCK_NB);
+    return file;
+}
+
+bool shared_file_has_other_writer(int file) {
+    return flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 void shared_file_stop_growth(int file) {

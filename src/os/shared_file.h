@@ -16,6 +16,8 @@ int shared_file_create(const char *name, size_t size);
 /* `flags` are those of open. Gives -EPROTO for any other kind of file. */
 int shared_file_open(const char *path, int flags);
 
+/* For its creator: whether a process that opened it with O_RDWR, or a fork of one, has it open or mapped. */
+bool shared_file_has_other_writer(int file);
 /* From now on no process can append to it. */
 void shared_file_stop_growth(int file);
 

@@ -18,6 +18,9 @@ static inline pid_t this_thread_id(void) {
     return (pid_t)syscall(SYS_gettid);
 }
 
+/* Most of /proc/self goes when the main thread ends. It still comes first, because qemu-user emulates only that. */
+#define SELF_FILE(name) (access("/proc/self/exe", F_OK) == 0 ? "/proc/self/" name : "/proc/thread-self/" name)
+
 /* What pthread_setname_np gave, or else what the thread inherited. False if it is gone. */
 static inline bool thread_read_name(pid_t id, char name[THREAD_NAME_SIZE]) {
     if (id == this_thread_id())

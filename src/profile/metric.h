@@ -38,7 +38,7 @@ enum figure { FIGURE_MEDIAN, FIGURE_MEAN, FIGURE_SUM, FIGURE_WALL, FIGURE_MAX };
 enum metric_role {
     ROLE_NONE,
     ROLE_TIME, /* elapsed time, which a table need not name */
-    ROLE_CPU,
+    ROLE_CPU,  /* of all threads together */
     ROLE_USER_CPU,
     ROLE_SYSTEM_CPU,
     ROLE_EXIT_CODE,

@@ -73,10 +73,11 @@ static bool members_call(const struct table *table, const struct row *row, const
  */
 static uint64_t members_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
                                    size_t count) {
-    bool are_threads = strcmp(table->view->across, "thread") == 0;
-    if (are_threads && path_is_region(row->path))
+    bool of_threads = strcmp(table->view->across, "thread") == 0;
+    /* One thread notes a phase's CPU time for them all. */
+    if (of_threads && (path_is_region(row->path) || row->metric->role == ROLE_CPU))
         return 0;
-    const struct path *parent = are_threads ? row->path->parent : NULL;
+    const struct path *parent = of_threads ? row->path->parent : NULL;
     const struct team *team = team_find(table, (struct team){row->labels, parent, members->run, .member = NULL});
     if (!team || !row_adds_up(row) ||
         !team_find(table, (struct team){row->labels, parent, members->run, .member = members->labels}))
@@ -86,6 +87,9 @@ static uint64_t members_count_idle(const struct table *table, const struct row *
     /* Nor is a worker idle in the zone that it works under. */
     const struct team *own = team_find(table, (struct team){row->labels, row->path, members->run, .member = NULL});
     uint64_t busy = count + (own && row->metric->main ? own->below - own->both : 0);
+    /* Nor is the thread that handed the zone out, in what only its workers counted. */
+    if (own && of_threads && !row->metric->main && !members_call(table, row, row->path, members, count))
+        busy += own->only_itself + own->both;
     return size > busy ? size - busy : 0;
 }
 

@@ -88,6 +88,17 @@ static struct suspended_call suspend_call(struct thread *thread, struct zone *zo
     return call;
 }
 
+/* A tap's call lacks no end: it counts as one that is never resumed. */
+static void drop_call(struct thread *thread, struct node *node) {
+    nesting_reach(thread, node->parent);
+    if (node->kind != KIND_ZONE)
+        return;
+    STORE(node->abandoned, node->abandoned - 1);
+    if (__atomic_fetch_add(&node->suspended, 1, __ATOMIC_RELAXED) == 0)
+        thread_warn(thread, "stint_suspend cannot take the calls of a tap such as --functions along, so they have no "
+                            "time, and a zone that was resumed may have several rows");
+}
+
 void *stint_suspend(void) {
     struct thread *thread = thread_self();
     size_t count = 0, depth = 1;
@@ -110,7 +121,7 @@ void *stint_suspend(void) {
             nesting_pop(thread, i + 1 == count ? suspension->calls[i].ticks : 0);
         } else {
             suspension->calls[i] = (struct suspended_call){.node = node};
-            nesting_reach(thread, node->parent);
+            drop_call(thread, node);
         }
     }
     return suspension;

@@ -3,6 +3,8 @@
 #include "arena/calls.h"
 #include "record/threads.h"
 
+#include <math.h>
+
 enum {
     SHORTEST_GAP_US = 50, /* above an interrupt */
     GAP_PERIODS = 256,    /* a gap is also longer than so many usual calls, with the time between them */
@@ -115,6 +117,13 @@ static void note_gap(struct thread *thread, struct hot_zone *hot, uint64_t ticks
         adjust_spell(thread, hot, gaps, ticks);
 }
 
+/* Noise makes stretches early as often as late, and rare long calls make them only late. */
+static void note_faint_gap(struct hot_zone *hot, double excess) {
+    struct gap_class *gaps = fabs(excess) >= 1 << GAP_CLASS_SHIFT ? class_of(hot, (uint64_t)fabs(excess)) : NULL;
+    if (gaps)
+        STORE(gaps->faint, gaps->faint + (excess > 0 ? 1 : -1));
+}
+
 bool gaps_take_timed_call(struct thread *thread, struct hot_zone *hot, uint64_t ticks) {
     const struct zone *zone = &hot->zone;
     double stretch = stretch_ticks(thread, hot, ticks),
@@ -126,6 +135,8 @@ bool gaps_take_timed_call(struct thread *thread, struct hot_zone *hot, uint64_t 
     /* A gap lay inside if the calls are still long at its end, or if the zones within a call ran for most of it. */
     if (zone->node.head.due && is_long(thread, hot, excess))
         note_gap(thread, hot, (uint64_t)excess, call_is_long || (double)hot->untimed_ticks > excess / 2);
+    else if (zone->node.head.due)
+        note_faint_gap(hot, excess);
     STORE(hot->untimed_ticks, 0);
     if (zone->node.head.due != DUE_SCREENING)
         hot->period +=

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static int find_own_file(char path[SHARED_FILE_PATH_SIZE], pid_t holder, const char *name) {
-    int status = shared_file_find(path, holder, name);
+    int status = shared_file_find(path, other_process_living_thread(holder), name);
     struct stat file;
     if (status < 0 || stat(path, &file) != 0)
         return status < 0 ? status : -errno;

@@ -3,6 +3,7 @@
 #include "arena/handover_format.h"
 #include "base/random.h"
 #include "base/rank.h"
+#include "os/control/other_process.h"
 #include "os/shared_file.h"
 #include "recording/state.h"
 #include "symbols/symbols.h"
@@ -176,7 +177,17 @@ int recording_collect(struct recording *recording, struct profile *profile, cons
     return renewal < 0 ? error_system(error, -renewal, "cannot make shared memory") : status;
 }
 
+/* The first sign lasts where a daemon overwrites its environment, and the second holds before the library starts. */
+bool recording_is_awaited(const struct recording *recording) {
+    return recording->arena.header && !is_used(recording, FILE_ARENA) &&
+           (shared_file_has_other_writer(recording->files[FILE_ARENA]) ||
+            other_process_has_inherited(recording->environment.items[FILE_ARENA]));
+}
+
 int recording_collect_run(struct recording *recording, struct profile *profile, struct run *run, struct error *error) {
+    /* First, so that a process which exits too late for the snapshot reports by itself. */
+    if (recording->arena.header)
+        STORE(recording->arena.header->closed, 1);
     int status = take(recording, profile, (struct snapshot_request){.run = run, .open_zones = OPEN_ZONES_NAMED}, error);
     return add_idle_rank(profile, run) < 0 ? error_no_memory(error) : status;
 }

@@ -41,6 +41,8 @@ int recording_collect(struct recording *recording, struct profile *profile, cons
                       struct run *run, struct error *error);
 /* The same where `run` is all that the command measures. If the command is a rank, that rank takes part in it. */
 int recording_collect_run(struct recording *recording, struct profile *profile, struct run *run, struct error *error);
+/* Whether nothing is recorded yet, and a descendant that may record is still running. */
+bool recording_is_awaited(const struct recording *recording);
 
 /*
  * Adds a run that is a part of `whole`, which is of another profile, with what the children recorded since the previous

@@ -2,6 +2,7 @@
 
 #include "base/file_pattern.h"
 #include "base/output_file.h"
+#include "os/pages.h"
 #include "os/stack.h"
 #include "record/line.h"
 #include "record/threads.h"
@@ -31,9 +32,14 @@ int results_make(int (*work)(void *context), void *context) {
     return stack_call_with_room(work, context);
 }
 
+/* NULL, for the current one, where its path leads nowhere now, as after chroot. */
+static const char *start_folder(void) {
+    return recorder->folder && access(recorder->folder, X_OK) == 0 ? recorder->folder : NULL;
+}
+
 /* The user named STINT_OUTPUT from where the program started, wherever it has gone since. */
 static void write_output_pattern(struct text *pattern) {
-    const char *folder = recorder->output[0] == '/' ? NULL : recorder->folder;
+    const char *folder = recorder->output[0] == '/' ? NULL : start_folder();
     for (const char *at = folder; at && *at; at++)
         text_add_bytes(pattern, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
     text_printf(pattern, "%s%s", folder ? "/" : "", recorder->output);
@@ -65,7 +71,7 @@ int results_write_profile(struct text *out, const void *profile, struct error *e
 void results_rescue(const struct profile *profile, const char *cause) {
     struct text path = {0}, outcome = {0};
     struct error error;
-    if (output_file_rescue(&path, recorder->folder, program_invocation_short_name, profile->runs.items[0]->id,
+    if (output_file_rescue(&path, start_folder(), program_invocation_short_name, profile->runs.items[0]->id,
                            results_write_profile, profile, &error) == 0)
         text_printf(&outcome, "the profile is saved for `stint report` as %s", text_string(&path));
     else
@@ -120,6 +126,9 @@ static int make_last_report(void *unused) {
 }
 
 void results_report_at_exit(void) {
-    if (results_are_due())
-        results_make(make_last_report, NULL);
+    if (!results_are_due())
+        return;
+    /* The program's own exit handlers are over, and the results may need more than it is allowed to lock. */
+    pages_stop_locking();
+    results_make(make_last_report, NULL);
 }

@@ -104,7 +104,7 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
 }
 
 static int read_selection(const struct results_call *call, bool is_path, enum function_naming naming) {
-    struct node_selection selection = {.naming = naming};
+    struct node_selection selection = {.naming = naming, .asked = call->text};
     struct profile profile = {0};
     struct error error;
     int status = zone_index_select(&selection, call->text, is_path);
@@ -122,7 +122,7 @@ static int read_selection(const struct results_call *call, bool is_path, enum fu
 static int make_stats(void *context) {
     const struct results_call *call = context;
     int status = -ENOENT;
-    static const enum function_naming namings[] = {NAMING_PLAIN, NAMING_FULL, NAMING_SHORT};
+    static const enum function_naming namings[] = {NAMING_PLAIN, NAMING_FULL, NAMING_SHORT, NAMING_AS_ASKED};
     for (int is_path = strchr(call->text, ';') != NULL; is_path >= 0; is_path--)
         for (size_t i = 0; status == -ENOENT && i < COUNT_OF(namings); i++)
             status = read_selection(call, is_path, namings[i]);
@@ -153,35 +153,39 @@ static void note_cpu_wait(struct run *run) {
     run->cpu_wait_ns = alive.waiting_ns * fmax(busy_ns / alive.running_ns, 1);
 }
 
-/* On standard error, or else in a new file. A reader that has closed its pipe wants no more. */
-static int show_at_exit(const struct view *view, const struct profile *profile, struct error *error) {
-    bool is_kept = standard_error_is_kept();
-    int status = show_profile(is_kept ? stderr : NULL, view, profile, error);
-    if (is_kept ? status == 0 || status == -EPIPE || !ferror(stderr) : status < 0 || view->outputs.count)
-        return status;
-    results_rescue(profile, "standard error cannot take the table");
-    return 0;
+/* A reader that has closed its pipe wants no more. */
+static int show_on_standard_error(const struct view *view, const struct profile *profile, struct error *error) {
+    int status = show_profile(stderr, view, profile, error);
+    return status == -EPIPE ? 0 : status;
 }
 
-/* Whatever fails, the figures still reach the user, in the default view. */
+static int show_as_asked(const struct view *view, const struct profile *profile, struct error *error) {
+    if (!recorder->output && standard_error_is_kept())
+        return show_on_standard_error(view, profile, error);
+    if (!recorder->output && !view->outputs.count)
+        return error_set(error, EBADF, "standard error cannot take the table");
+    int status = recorder->output ? save_profile(NULL, view, profile, error) : 0;
+    return status == 0 && view->outputs.count ? show_profile(NULL, view, profile, error) : status;
+}
+
+/* Whatever fails, the figures still reach the user: in the default view, or else in a new file. */
 void results_show(struct profile *profile) {
     if (recorder->output)
         note_cpu_wait(profile->runs.items[0]);
 
     struct view view = {0};
-    struct error error;
-    int status = view_parse(&view, recorder->view, &error);
-    if (status < 0) {
+    struct error error, later;
+    if (view_parse(&view, recorder->view, &error) < 0) {
         line_complain(error.message, "STINT_VIEW is ignored");
         view_free(&view);
         view = (struct view){0};
     }
-    status = recorder->output ? save_profile(NULL, &view, profile, &error) : show_at_exit(&view, profile, &error);
-    if (status == 0 && recorder->output && view.outputs.count)
-        status = show_profile(NULL, &view, profile, &error);
-    if (status < 0) {
-        line_complain(error.message, "the table follows");
-        show_at_exit(&(struct view){0}, profile, &error);
-    }
+    int status = show_as_asked(&view, profile, &error);
     view_free(&view);
+    if (status == 0)
+        return;
+    if (standard_error_is_kept() && !ferror(stderr) && show_on_standard_error(&(struct view){0}, profile, &later) == 0)
+        line_complain(error.message, "the table above has the results");
+    else
+        results_rescue(profile, error.message);
 }

@@ -61,10 +61,17 @@ static uint64_t hash_of_name(const char *text, size_t length) {
     return hash;
 }
 
+static uint64_t hash_without_scopes(const char *text, size_t length) {
+    size_t start = length;
+    while (start >= 2 && memcmp(text + start - 2, "::", 2) != 0)
+        start--;
+    return start < 2 ? hash_of_name(text, length) : hash_of_name(text + start, length - start);
+}
+
 static uint64_t hash_of_node(const struct node *node, bool is_plain) {
     const struct name *name = node_name(node), *family = recorder_at(name->family);
     name = is_plain && family ? recorder_at(family->detail) : name;
-    return hash_of_name(name->text, name->length);
+    return (family ? hash_without_scopes : hash_of_name)(name->text, name->length);
 }
 
 /* The zone that the node stands for, or else the nearest above it. */
@@ -143,13 +150,16 @@ static bool select_list(struct node_selection *selection, const struct index_lis
     return is_added;
 }
 
-/* The index has names without details, and any " (" may begin one. Gives how many hashes that makes. */
+/* The index has no details, which any " (" may begin, and no scopes of functions. Gives the number of hashes. */
 static size_t hashes_of_element(uint64_t *hashes, size_t room, const char *text, size_t length) {
     size_t count = 0;
-    hashes[count++] = hash_of_name(text, length);
-    for (size_t i = 0; i + 1 < length && count < room; i++)
-        if (text[i] == ' ' && text[i + 1] == '(')
-            hashes[count++] = hash_of_name(text, i);
+    for (size_t end = 0; end <= length; end++) {
+        if (end < length && (text[end] != ' ' || text[end + 1] != '(' || count + 4 > room))
+            continue;
+        hashes[count++] = hash_of_name(text, end);
+        hashes[count] = hash_without_scopes(text, end);
+        count += hashes[count] != hashes[count - 1];
+    }
     return count;
 }
 
@@ -158,7 +168,7 @@ static int select_named(struct node_selection *selection, const char *zone, bool
     for (const char *at = zone; is_path && *at; at += 1 + (at[0] == '\\' && at[1]))
         if (*at == ';')
             before = last, last = at + 1;
-    uint64_t own[8], outer[8];
+    uint64_t own[16], outer[16];
     size_t own_count = hashes_of_element(own, COUNT_OF(own), last, strlen(last));
     size_t outer_count = before ? hashes_of_element(outer, COUNT_OF(outer), before, (size_t)(last - 1 - before)) : 1;
     for (size_t i = 0; i < own_count; i++)

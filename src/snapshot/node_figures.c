@@ -5,6 +5,8 @@
 #include <math.h>
 
 enum { COPY_ATTEMPTS = 100000, VALUE_KEYS = 4096 };
+/* A sample of 1 in 128 has none of so many calls in 1 run of 40. */
+enum { MOST_CALLS_MISSED = 470 };
 
 /* Copies the valid one of two copies, and gives its count. A dead writer cannot move it; a live one seldom does. */
 static uint64_t copy_committed(void *into, const uint64_t *count, const void *copies, size_t size) {
@@ -98,14 +100,17 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     return read_buckets(&measures->distribution, arena, zone, totals.parked);
 }
 
+static double gap_class_size(size_t index) {
+    return 1.5 * (double)(UINT64_C(1) << (index + GAP_CLASS_SHIFT));
+}
+
 /*
  * Gaps that nobody screened are taken to lie where those of their size, or else of the next sizes, were seen to lie.
  * Where none was seen, the sum leaves them out and its interval holds them, with a tenth to spare. The last call may be
  * one more long one.
  */
 static void add_gap_class(struct gap_estimate *estimate, const struct gap_class *classes, size_t index) {
-    double unseen = (double)LOAD(classes[index].unseen_ticks),
-           size = 1.5 * (double)(UINT64_C(1) << (index + GAP_CLASS_SHIFT));
+    double unseen = (double)LOAD(classes[index].unseen_ticks), size = gap_class_size(index);
     double inside = 0, seen = 0;
     for (size_t reach = 0; reach < 2 && seen == 0; reach++)
         for (size_t i = index < reach ? 0 : index - reach; i <= index + reach && i < GAP_CLASSES; i++) {
@@ -127,6 +132,21 @@ static void add_gap_class(struct gap_estimate *estimate, const struct gap_class 
     estimate->sd += unseen * spread + size / NORMAL_95;
 }
 
+/*
+ * Delays too short for a spell may lie in the zone or not. The sample shows calls that are common, so only the longest
+ * few can have been missed. The counts show as little as 2 in 5 of their time, since the usual period has grown by
+ * the delays, which makes the other stretches early.
+ */
+static double most_ticks_missed(const struct gap_class *classes) {
+    double calls = MOST_CALLS_MISSED, ticks = 0;
+    for (size_t i = GAP_CLASSES; i-- > 0;) {
+        double missed = fmin(fmax((double)LOAD(classes[i].faint), 0), calls);
+        ticks += missed * gap_class_size(i);
+        calls -= missed;
+    }
+    return 2.5 * ticks;
+}
+
 static int read_gaps(struct node_figures *figures, struct arena *arena, const struct hot_zone *hot) {
     figures->screened_calls = (double)LOAD(hot->screened_calls);
     figures->untimed_ticks = (double)LOAD(hot->untimed_ticks);
@@ -134,6 +154,7 @@ static int read_gaps(struct node_figures *figures, struct arena *arena, const st
     const struct gap_class *classes = offset ? arena_view(arena, offset, GAP_CLASSES * sizeof *classes) : NULL;
     for (size_t i = 0; classes && i < GAP_CLASSES; i++)
         add_gap_class(&figures->gaps, classes, i);
+    figures->gaps.upward_sd += classes ? most_ticks_missed(classes) / NORMAL_95 : 0;
     return offset && !classes ? -EBADMSG : 0;
 }
 

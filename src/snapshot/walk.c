@@ -337,6 +337,22 @@ static const struct path *element_at_place(struct walk *walk, const struct path 
     return path;
 }
 
+static bool has_element(const char *path, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = path; length && (at = strstr(at, name)); at++)
+        if ((at == path || at[-1] == ';') && (!at[length] || at[length] == ';'))
+            return true;
+    return false;
+}
+
+/* Leaves out the outer scopes that `path` leaves out. */
+static const char *name_as_asked(const char *name, const char *path) {
+    const char *end = name;
+    while (end && !has_element(path, end))
+        end = (end = strstr(end, "::")) ? end + 2 : NULL;
+    return end ? end : name;
+}
+
 static const struct path *new_element(struct walk *walk, const struct node *node, const struct path *parent) {
     const struct name *name = walk_record(walk, node->name, sizeof *name);
     const char *text = walk_text(walk, node->name);
@@ -350,6 +366,8 @@ static const struct path *new_element(struct walk *walk, const struct node *node
     const struct name *family = walk_record(walk, name->family, sizeof *family);
     if (family && (naming != NAMING_FULL || LOAD(family->members) < 2 || !given.detail || !*given.detail))
         given.detail = NULL;
+    if (family && naming == NAMING_AS_ASKED)
+        given.name = name_as_asked(text, walk->selection->asked);
     if (family && naming == NAMING_PLAIN && !(given.name = walk_text(walk, family->detail)))
         return NULL;
     const struct name *detail = walk_record(walk, name->detail, sizeof *detail);

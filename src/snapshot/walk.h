@@ -8,13 +8,14 @@
 
 #define MARKS_PATH "(marks)"
 
-/* Of C++ functions, as in `Parser::run (int)`, `Parser::run` and `run`. */
-enum function_naming { NAMING_FULL, NAMING_SHORT, NAMING_PLAIN };
+/* Of C++ functions, as in `io::Parser::run (int)`, `io::Parser::run`, `Parser::run` and `run`. */
+enum function_naming { NAMING_FULL, NAMING_SHORT, NAMING_AS_ASKED, NAMING_PLAIN };
 
 /* Some nodes of a process, for a reader within it. Every thread's root counts as one of them. */
 struct node_selection {
     ARRAY(uint64_t) keys; /* ascending: the offset of a thread times 2^32, plus that of its node */
     enum function_naming naming;
+    const char *asked; /* a name or a path */
 };
 
 /* Start with `arena`, and `profile` if paths are wanted. Each function gives NULL at the end, and after a failure. */

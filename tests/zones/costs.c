@@ -69,6 +69,25 @@ static void rare_calls(void) {
     printf("%llu %lu\n", (unsigned long long)sum, clock_reads);
 }
 
+/* The argument has the calls, the long ones' length and rarity, and the time between calls. A trial is a row. */
+static void trials_of_long_calls(void) {
+    char *rest, name[16];
+    long calls = strtol(argument, &rest, 10), length = strtol(rest, &rest, 10), rarity = strtol(rest, &rest, 10),
+         between = strtol(rest, NULL, 10);
+    for (int trial = 0; trial < 20; trial++) {
+        uint64_t sum = 0;
+        snprintf(name, sizeof name, "%d", trial);
+        STINT_ZONE_NAMED(name);
+        for (long call = 0; call < calls; call++, pass((uint64_t)between)) {
+            STINT_HOT("push");
+            uint64_t ns = (uint64_t)(10 + lrand48() % 20 + (lrand48() % rarity ? 0 : length));
+            pass(ns);
+            sum += ns;
+        }
+        printf("%llu\n", (unsigned long long)sum);
+    }
+}
+
 /* The last call is long, and no timed call comes after it. */
 static void long_last_call(void) {
     for (int call = 1; call <= 10000; call++) {
@@ -95,7 +114,8 @@ static void first_passes(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        SCENARIO(short_children), SCENARIO(rare_calls), SCENARIO(long_last_call), SCENARIO(first_passes), {0}};
+    static const struct scenario scenarios[] = {SCENARIO(short_children),       SCENARIO(rare_calls),
+                                                SCENARIO(trials_of_long_calls), SCENARIO(long_last_call),
+                                                SCENARIO(first_passes),         {0}};
     return play(scenarios, argc, argv);
 }

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <wchar.h>
 
 static pthread_barrier_t barrier;
 
@@ -51,6 +52,56 @@ static void locks_memory(void) {
     grow_on_threads();
     map_and_free(2 << 20);
     CHECK(munlockall() == 0);
+}
+
+static void exits_with_locked_memory(void) {
+    CHECK(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    many_zones("name", 4000);
+    while (mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+        continue;
+}
+
+/* With an argument it says when it is ready, and stays until its input ends. */
+static void *outlive_main(void *unused) {
+    while (access("/proc/self/exe", F_OK) == 0)
+        usleep(1000);
+    stint_phase_begin("serve");
+    stint_phase_end("serve");
+    if (argument && printf("%d\n", getpid()) && fflush(stdout) == 0)
+        getchar();
+    return unused;
+}
+
+static void ends_main_thread(void) {
+    start_thread(outlive_main, NULL);
+    pthread_exit(NULL);
+}
+
+static void prints_wide_characters(void) {
+    CHECK(fputws(L"hello\n", stderr) >= 0);
+    zone_of("serve", 1);
+}
+
+/* It hides its environment, as daemons do that set their title, and records once its input has ended. */
+static void becomes_jailed_daemon(void) {
+    for (char **entry = environ; *entry; entry++)
+        memset(*entry, 0, strlen(*entry));
+    CHECK(chroot("jail") == 0 && chdir("/") == 0 && close(STDERR_FILENO) == 0 && daemon(1, 1) == 0);
+    getchar();
+    zone_of("serve", 1);
+}
+
+static void *count_for(void *context) {
+    stint_adopt(context);
+    STINT_ZONE("job");
+    STINT_COUNT("ops", 5);
+    return NULL;
+}
+
+static void hands_out_a_phase(void) {
+    STINT_PHASE("batch");
+    run_thread(count_for, stint_context());
+    run_thread(count_for, stint_context());
 }
 
 /* What the program maps must not get in the arena's way. */
@@ -211,10 +262,22 @@ static void reads_in_a_child(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {
-        SCENARIO(limits_address_space), SCENARIO(locks_memory),      SCENARIO(maps_much),
-        SCENARIO(names_threads),        SCENARIO(prints_thread_ids), SCENARIO(redirects),
-        SCENARIO(uses_ids_as_names),    SCENARIO(empty_phases),      SCENARIO(counts_after_long_rests),
-        SCENARIO(ignores_other_names),  SCENARIO(reads_in_a_child),  {0}};
+    static const struct scenario scenarios[] = {SCENARIO(exits_with_locked_memory),
+                                                SCENARIO(ends_main_thread),
+                                                SCENARIO(prints_wide_characters),
+                                                SCENARIO(becomes_jailed_daemon),
+                                                SCENARIO(hands_out_a_phase),
+                                                SCENARIO(limits_address_space),
+                                                SCENARIO(locks_memory),
+                                                SCENARIO(maps_much),
+                                                SCENARIO(names_threads),
+                                                SCENARIO(prints_thread_ids),
+                                                SCENARIO(redirects),
+                                                SCENARIO(uses_ids_as_names),
+                                                SCENARIO(empty_phases),
+                                                SCENARIO(counts_after_long_rests),
+                                                SCENARIO(ignores_other_names),
+                                                SCENARIO(reads_in_a_child),
+                                                {0}};
     return play(scenarios, argc, argv);
 }

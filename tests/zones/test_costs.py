@@ -44,6 +44,14 @@ class RareCalls(ZoneCase):
                 self.assertAlmostEqual(total, 1, delta=error)
                 self.assertLess(error, 1.5)
 
+    def test_the_interval_holds_long_calls_of_any_length(self):
+        for length in 2000, 10_000, 40_000, 200_000:
+            for rarity, between in (500, 0), (2000, 0), (2000, 1000), (20_000, 100):
+                with self.subTest(length=length, rarity=rarity, between=between):
+                    rows = self.record(COSTS, "trials_of_long_calls", f"100000 {length} {rarity} {between}")
+                    trials = [(rows[f"{trial};push"], int(truth)) for trial, truth in enumerate(self.done.stdout.split())]
+                    self.assertGreaterEqual(sum(abs(float(row["sum"]) - truth) <= float(row["error"]) for row, truth in trials), 17)
+
     def test_ordinary_zones_keep_their_error_and_their_cost(self):
         for shape, most_reads in ("plain", 20_000), ("sibling", 20_000), ("pauses", 120_000):
             with self.subTest(shape):

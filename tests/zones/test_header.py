@@ -31,6 +31,15 @@ class Header(Case):
                 done = self.execute("./program")
                 self.assertEqual(done.stdout + done.stderr, "")
 
+    def test_a_program_whose_macros_have_the_names_of_attributes(self):
+        words = "unused cleanup likely unlikely visibility nothrow noplt tls_model always_inline no_instrument_function constructor"
+        self.write("bench.c", "#include <stint/bench.h>\nSTINT_BENCH(one, b) { STINT_LOOP(b) { STINT_KEEP(1); } }\n")
+        self.write("macros.h", "#include <errno.h>\n#include <stdint.h>\n#include <stdio.h>\n" +
+                   "".join(f"#define {word} @\n" for word in [*words.split(), "inline", "volatile"]))
+        for compiler in COMPILERS:
+            for switch in "-DSTINT_DISABLE", "-USTINT_DISABLE":
+                self.execute(*compiler, switch, f"-I{ROOT}/include", "-w", "-include", "macros.h", "-fsyntax-only", SOURCE, "bench.c")
+
     def test_a_fully_static_program(self):
         done = self.execute("gcc", "-static", *STRICT, SOURCE, BUILD / "lib/libstint.a", "-lm", "-o", "program")
         self.assertEqual(done.stderr, "")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import time
 from datetime import datetime
 
@@ -34,6 +35,8 @@ class Memory(ZoneCase):
         stint, host = (shutil.copy(program, self.folder / "bin") for program in (STINT, HOST))
         user = ["sh", "-c", 'ulimit -l 8192; exec "$@"', "sh", "setpriv", "--reuid", 65534, "--regid", 65534, "--clear-groups"]
         self.expect_all_zones(host, "locks_memory", stint=stint, before=user)
+        self.execute(*user, host, "exits_with_locked_memory", env={"STINT_OUTPUT": "locked.json", "LD_LIBRARY_PATH": "lib"})
+        self.assertEqual(sum(self.counts(self.table(files=["locked.json"])).values()), 4000)
         self.write("team.c", "#include <sys/mman.h>\nint main(void) {\n#pragma omp parallel num_threads(3)\n"
                              "{\n#pragma omp barrier\n}\nreturn mlockall(MCL_CURRENT); }\n")
         self.execute("gcc", "-fopenmp", "team.c", "-o", "team")
@@ -67,6 +70,42 @@ class Results(ZoneCase):
                      env={"TMPDIR": str(self.folder), "STINT_OUTPUT": "p.json"})
         self.assertEqual(self.rescued(), {"serve": 1})
 
+    def test_a_standard_error_of_wide_characters(self):
+        self.assertRegex(self.execute(HOST, "prints_wide_characters").stderr, r"^hello\nname.*\nserve +1 ")
+        self.assertRegex(self.execute(HOST, "prints_wide_characters", env={"STINT_OUTPUT": "no/p.json"}).stderr,
+                         r"\nserve +1 (?s:.*)cannot write.*the table above")
+
+    @needs_plain_build
+    @not_emulated("qemu answers for /proc/self")
+    def test_after_the_main_thread_has_ended(self):
+        with subprocess.Popen([HOST, "ends_main_thread", "wait"], cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              env=self.environment(STINT="live", STINT_OUTPUT="profile.json")) as program:
+            rows = self.rows("top", "--once", "--interval", "20ms", int(program.stdout.readline()))
+            self.assertEqual(rows[0]["name"], "serve")
+        self.assertGreater(float(self.table()["serve@max_rss"]["max"]), 0)
+        self.write("late.c", '#include <pthread.h>\n#include <unistd.h>\n'
+                             '#define UNTIMED __attribute__((no_instrument_function))\nvoid late(void) {}\n'
+                             'UNTIMED void *run(void *p) { while (!access("/proc/self/exe", F_OK)) usleep(1000); late(); return p; }\n'
+                             'UNTIMED int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); pthread_exit(0); }\n')
+        self.execute("gcc", "-finstrument-functions", "-pthread", "late.c", "-o", "late")
+        self.assertEqual(self.counts(self.record("./late", options=["--functions"])), {"late": 1})
+
+    @needs_plain_build
+    @needs_other_users
+    def test_a_daemon_in_a_jail(self):
+        jail = self.folder / "jail"
+        jail.mkdir()
+        self.execute(HOST, "becomes_jailed_daemon")
+        self.assertEqual(self.rescued(jail), {"serve": 1})
+        self.execute(HOST, "becomes_jailed_daemon", env={"STINT_OUTPUT": "p.json"})
+        self.assertEqual(self.counts(self.table(files=list(jail.glob("p-*.json")))), {"serve": 1})
+        for command in [HOST, "becomes_jailed_daemon"], ["sh", "-c", "exec 3<&0; (read line <&3) 2>&- &"]:
+            with subprocess.Popen([STINT, "run", *command], cwd=self.folder, env=self.environment(), text=True,
+                                  stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+                run.wait()
+                self.assertIn("left a process running", run.communicate()[1])
+        self.assertEqual(self.rescued(jail), {"serve": 1})
+
     def test_run_without_standard_error(self):
         script = '"$0" run {} sh -c \'test ! -e /proc/$$/fd/2 && "$0" empty_phases\' "$1" 2>&-'
         self.execute("sh", "-c", script.format("-o profile.json --trace trace.json"), STINT, HOST)
@@ -89,6 +128,12 @@ class Threads(ZoneCase):
             self.assertRegex(" ".join(names), r"^\d \d io main pool pool#\d still running$")
             self.expect(self.table(files=[file])["work"], sum=1400, wall=200)
             self.expect(self.table("--across", "thread", files=[file], stats="count,max")["work"], count=7, max=200)
+
+    def test_a_phase_across_its_workers(self):
+        self.record(HOST, "hands_out_a_phase", env=REAL_CLOCK)
+        rows = self.table("--across", "thread", stats="count,min")
+        self.assertEqual(rows["batch@cpu"]["count"], "1")
+        self.expect(rows["batch@ops"], count=2, min=5)
 
     def test_the_timeline_has_the_kernels_ids_and_the_time_of_day(self):
         before = time.time()
@@ -138,7 +183,8 @@ class Names(ZoneCase):
 class Compiled(ZoneCase):
     def test_functions_of_one_name(self):
         reads = {"run": 2, "step;run": 1, "Parser::run": 1, "step;io::Writer::run": 1, "add": 2, "add (int)": 1,
-                 "Box::fill": 3, "fill": 3, "operator()": 8, "main::lambda (line 80)": 2, "Writer::run": 0}
+                 "Box::fill": 3, "fill": 3, "operator()": 8, "main::lambda (line 80)": 2, "Writer::run": 1,
+                 "step;Writer::run": 1, "riter::run": 0, "other::Writer::run": 0}
         for compiler in ("g++", CLANGXX):
             self.execute(compiler, "-std=c++17", f"-I{ROOT}/include", ROOT / "tests/zones/functions.cpp",
                          BUILD / "lib/libstint.a", "-o", "program")
@@ -151,6 +197,28 @@ class Compiled(ZoneCase):
                               "Parser::visit::lambda", "Parser::~Parser", "step", "step;io::Writer::run", "alone", "find"])
             self.assertLessEqual({"Parser::get (const)", "Box::fill (int, T = char)", "add (double, char)",
                                   "main::lambda (line 79)", "main::lambda (line 80 #2)"}, set(counts))
+
+    def test_conversions_and_quoted_arguments(self):
+        self.write("odd.cpp", """#include <stint/stint.h>
+            template <typename> struct Box {};
+            struct A { operator Box<int>() { STINT_FUNCTION(); return {}; } operator Box<char>() { STINT_FUNCTION(); return {}; } };
+            template <char C> struct Tag {};
+            template <char C> void cut(Tag<C>) { STINT_FUNCTION(); }
+            int main() { Box<int> i = A(); Box<char> c = A(); cut<';'>({}); cut<'('>({}); cut<'\\''>({}); }""")
+        for compiler in ("g++", CLANGXX):
+            self.execute(compiler, "-std=c++17", f"-I{ROOT}/include", "odd.cpp", BUILD / "lib/libstint.a", "-o", "program")
+            counts = self.counts(self.record("./program"))
+            self.assertEqual(list(counts.values()), [1] * 5)
+            self.assertRegex(list(counts)[2], r"^cut \(Tag<.*>, (char )?C = '\\;'\)$")
+            self.assertRegex(list(counts)[3], r"^cut \(Tag<.*>, (char )?C = '\('\)$")
+
+    def test_timed_functions_cannot_be_suspended(self):
+        self.write("pause.c", "#include <stint/stint.h>\nvoid yield(void) { stint_resume(stint_suspend()); }\n"
+                              'int main(void) { STINT_ZONE("task"); yield(); }\n')
+        self.execute("gcc", "-finstrument-functions", f"-I{ROOT}/include", "pause.c", BUILD / "lib/libstint.a", "-lm", "-o", "program")
+        self.expect(self.record("./program", options=["--functions"])["main;task;yield"], open=1)
+        self.assertIn("stint_suspend cannot take", self.done.stderr)
+        self.assertNotIn("missing end", self.done.stderr)
 
     def test_memory_sanitizer(self):
         compiler = [CLANG, "-fsanitize=memory", "-D_GNU_SOURCE", f"-I{ROOT}/include"]

@@ -1,5 +1,7 @@
 #include "os/control/self.h"
 
+#include "os/this_thread.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +14,7 @@
 const char self_executable[] = "/proc/self/exe";
 
 FILE *self_open_arguments(void) {
-    return fopen("/proc/self/cmdline", "re");
+    return fopen(SELF_FILE("cmdline"), "re");
 }
 
 void self_restore_name(void) {

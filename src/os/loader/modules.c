@@ -1,5 +1,7 @@
 #include "os/loader/modules.h"
 
+#include "os/this_thread.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
@@ -48,7 +50,7 @@ struct loaded_module module_self(void) {
 
 /* A library that was opened by a relative path is lost after chdir, so then the kernel is asked. */
 static bool find_mapped_file(uintptr_t address, char path[static PATH_MAX]) {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen(SELF_FILE("maps"), "re");
     bool found = false;
     for (char line[PATH_MAX + 128]; maps && !found && fgets(line, sizeof line, maps);) {
         char *rest = NULL, *file = strchr(line, '/');
@@ -62,7 +64,7 @@ static bool find_mapped_file(uintptr_t address, char path[static PATH_MAX]) {
 }
 
 bool module_write_path(const struct loaded_module *module, uintptr_t address, char path[static PATH_MAX]) {
-    const char *given = *module->name ? module->name : "/proc/self/exe";
+    const char *given = *module->name ? module->name : SELF_FILE("exe");
     bool is_known = *given == '/' ? realpath(given, path) != NULL : find_mapped_file(address, path);
     if (!is_known)
         snprintf(path, PATH_MAX, "%s", given);
@@ -85,7 +87,7 @@ static bool avoid_characters(char path[static PATH_MAX], const char *characters,
         return true;
     if (!(*held = fopen(path, "re")))
         return false;
-    snprintf(path, PATH_MAX, "/proc/%ld/fd/%d", (long)getpid(), fileno(*held));
+    snprintf(path, PATH_MAX, "/proc/%ld/fd/%d", (long)this_thread_id(), fileno(*held));
     return true;
 }
 
