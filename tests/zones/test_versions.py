@@ -1,14 +1,16 @@
 """Programs whose copy of the library is of another version than the command."""
 
+import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from harness import BUILD, needs_plain_build, not_emulated
+from harness import BUILD, ROOT, needs_plain_build, not_emulated
 from zones import FIGURES, LIVES, PROGRAMS, ZoneCase
 
 MENDED = "a rebuild with this version mends that"
@@ -36,6 +38,15 @@ os.write(file, b"\x1estart 5eed %d 9.9.9 from afar\n" % os.getpid())
 os.write(file, b"\x1esomething new\n")
 os.write(file, b"\x1eend 5eed %d\n" % len(profile) + profile[:int(sys.argv[2])])
 """
+
+
+class Layout(ZoneCase):
+    def test_the_number_changes_with_the_records(self):
+        files = "src/arena/header.h", "src/arena/layout.h", "src/record/recorder.h", "include/stint/stint.h"
+        text = re.sub(r"/\*.*?\*/", "", "".join((ROOT / file).read_text() for file in files), flags=re.S)
+        records = "".join("".join(re.findall(r"^(?:struct|enum) [^;()]*?{.*?};", text, flags=re.S | re.M)).split())
+        self.assertEqual((re.search(r"define ARENA_LAYOUT (\d+)", text)[1], hashlib.sha256(records.encode()).hexdigest()[:12]),
+                         ("5", "017ca1fe9049"), "copies would misread each other's arenas: raise ARENA_LAYOUT, and note both here")
 
 
 @needs_plain_build
