@@ -46,8 +46,8 @@ static __int128 decimal_in_places(struct decimal number, int places) {
     return number.digits;
 }
 
-static const char *decimal_format(struct decimal number, struct pool *pool) {
-    for (; number.places > 0 && number.digits % 10 == 0; number.places--)
+static const char *decimal_format(struct decimal number, int least_places, struct pool *pool) {
+    for (; number.places > least_places && number.digits % 10 == 0; number.places--)
         number.digits /= 10;
     __int128 one = decimal_in_places((struct decimal){1, 0}, number.places);
     __int128 size = number.digits < 0 ? -number.digits : number.digits;
@@ -69,6 +69,8 @@ static int range_complete(struct range *range, struct decimal first, struct deci
     if (!step_text && (first.places || last.places))
         return error_set(error, EINVAL, "a range with fractions needs a step");
     range->places = (int)fmax(step.places, fmax(first.places, last.places));
+    range->first_places = first.places;
+    range->step_places = step.places;
     range->first = decimal_in_places(first, range->places);
     range->last = decimal_in_places(last, range->places);
     range->step = range->multiplies ? step.digits : decimal_in_places(step, range->places);
@@ -99,16 +101,22 @@ int range_from_parts(struct range *range, const char *first, const char *last, c
     if (!decimal_parse_whole(first, &low) || !decimal_parse_whole(last, &high))
         return error_set(error, EINVAL, "a range needs two numbers, not '%s' and '%s'", first, last);
     *range = (struct range){.multiplies = step && *step == 'x'};
+    range->keeps_zeros = !range->multiplies;
     return range_complete(range, low, high, step ? step + range->multiplies : NULL, error);
 }
 
 int range_expand(const struct range *range, text_list *values, size_t limit, struct pool *pool) {
+    int places = range->first_places;
     for (__int128 value = range->first;;) {
         if (values->count >= limit)
             return -E2BIG;
-        const char *text = decimal_format((struct decimal){value, range->places}, pool);
+        const char *text =
+            decimal_format((struct decimal){value, range->places}, range->keeps_zeros ? places : 0, pool);
         if (!text || !ARRAY_PUSH(values, text))
             return -ENOMEM;
+        /* In hyperfine a sum has the places of its longer term, but 0 plus the step is just the step. */
+        if (value == 0 || places < range->step_places)
+            places = range->step_places;
         if (range->multiplies ? value <= range->last / range->step : range->step <= range->last - value)
             value = range->multiplies ? value * range->step : value + range->step;
         else if (range->includes_last && value < range->last)

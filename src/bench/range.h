@@ -16,12 +16,14 @@ struct range {
     __int128 step; /* a factor is a plain integer */
     int places;
     bool multiplies, includes_last;
+    bool keeps_zeros;              /* at the end of a value, as hyperfine does */
+    int first_places, step_places; /* as they were written */
 };
 
 /* Whether `text` starts with a number and two dots. A path such as ../data does not. */
 bool range_is_intended(const char *text);
 int range_parse(struct range *range, const char *text, struct error *error);
-/* As for FIRST..LAST:STEP. `step` may be NULL. */
+/* As for FIRST..LAST:STEP, but with hyperfine's spelling of the values. `step` may be NULL. */
 int range_from_parts(struct range *range, const char *first, const char *last, const char *step, struct error *error);
 
 /* Adds the values, whose texts live in `pool`. Returns 0, -ENOMEM, or -E2BIG if the list would grow past `limit`. */

@@ -36,6 +36,13 @@ class Grid(Case):
             ("-P x 2 4", "2 3 4"),
             ("-P x -1 1", "-1 0 1"),
             ("-P x 0.3 0.7 -D 0.2", "0.3 0.5 0.7"),
+            ("--param x=0.5..1.5:0.5", "0.5 1 1.5"),
+            # What hyperfine 1.15 substitutes.
+            ("-P x 0.5 1.5 -D 0.5", "0.5 1.0 1.5"),
+            ("-P x 0.020 0.06 -D 0.02", "0.020 0.040 0.060"),
+            ("-P x 0 1 -D 0.25", "0 0.25 0.50 0.75 1.00"),
+            ("-P x 1 3.0 -D 1", "1 2 3"),
+            ("-P x -1.00 1 -D 0.5", "-1.00 -0.50 0.00 0.5 1.0"),
         ]:
             with self.subTest(options):
                 self.assertEqual(self.values(*shlex.split(options)), expected.split())
