@@ -176,15 +176,31 @@ static void observe_runs(struct collector *collector, const struct row *row) {
     }
 }
 
+/* Whether the figures are amounts of the metric itself, and not counts, rates or the like. */
+static bool keeps_unit(const struct statistic *statistic, const char *unit) {
+    enum statistic_kind kind = statistic->kind;
+    return !statistic->name[0] || (statistic_type(kind) == TYPE_QUANTITY && kind != STATISTIC_RATE &&
+                                   strcmp(statistic_unit(kind, unit), unit) == 0);
+}
+
+/* A run's total has no median or the like, so it then keeps the figure that its source declares. */
+static struct statistic choose_statistic(const struct statistic *asked, const struct row *row) {
+    if (asked->name[0] && row->is_total && asked->kind == STATISTIC_SELF)
+        return (struct statistic){"sum", STATISTIC_SUM, 0};
+    bool applies = !row->is_total || asked->kind == STATISTIC_SUM || asked->kind == STATISTIC_WALL;
+    return asked->name[0] && applies ? *asked : metric_figure(row->metric);
+}
+
 static void begin_row(const struct evidence *evidence, struct evidence_row *known, const struct row *row) {
     const struct evidence_settings *settings = &evidence->settings;
-    known->statistic = settings->statistic.name[0] ? settings->statistic : metric_figure(row->metric);
+    known->statistic = choose_statistic(&settings->statistic, row);
     known->is_inner_point = row->metric->role == ROLE_POINT && !row->metric->auxiliary;
     known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
     known->derived = row->metric->derived && !known->gates;
     known->is_plain_number = row->metric->role == ROLE_TIME && !row->metric->unit[0];
-    known->adds_up = !settings->statistic.name[0] && !settings->independent && row_adds_up(row) &&
-                     !metric_has_alternatives(row->metric) && known->metric->better != BETTER_HIGHER;
+    known->is_summed = !settings->independent && row_adds_up(row) && !metric_has_alternatives(row->metric) &&
+                       known->metric->better != BETTER_HIGHER;
+    known->adds_up = known->is_summed && !settings->statistic.name[0];
     for (const struct path *outer = known->path; row->metric->each == SAMPLE_VALUE && outer; outer = outer->parent)
         known->whole = outer;
     if (!row->is_total)
@@ -199,12 +215,10 @@ static struct metric compared_metric(const struct evidence_settings *settings, c
         metric.better = BETTER_HIGHER;
     if (!is_named && metric.better == BETTER_HIGHER && row->metric->role == ROLE_TIME)
         metric.name = "score";
-    enum statistic_kind kind = settings->statistic.kind;
-    const char *unit = statistic_unit(kind, metric.unit);
-    if (!settings->statistic.name[0] ||
-        (statistic_type(kind) == TYPE_QUANTITY && kind != STATISTIC_RATE && strcmp(unit, metric.unit) == 0))
+    if (keeps_unit(&settings->statistic, metric.unit))
         return metric;
-    metric.unit = unit;
+    enum statistic_kind kind = settings->statistic.kind;
+    metric.unit = statistic_unit(kind, metric.unit);
     metric.better = kind == STATISTIC_RATE && metric.better != BETTER_HIGHER ? BETTER_HIGHER : BETTER_LOWER;
     return metric;
 }
@@ -255,6 +269,8 @@ static bool observe_item_rates(struct collector collector, const struct row *row
 
 static int add_row(struct collector *collector, const struct row *row, struct error *error) {
     const struct evidence_settings *settings = &collector->evidence->settings;
+    if (row->is_total && !keeps_unit(&settings->statistic, row->metric->unit))
+        return 0;
     struct metric metric = compared_metric(settings, row);
     struct evidence *evidence = collector->evidence;
     struct evidence_row *known = collector->row =
@@ -388,9 +404,8 @@ static int add_rows(struct collector collector, const struct table *table, struc
 static struct view view_of_runs(const struct evidence *evidence) {
     struct view view = *evidence->settings.view;
     view.keep_runs = true;
-    /* Under pairing the command's own row is the total, unless a filter leaves that out. */
-    view.total = !evidence->settings.statistic.name[0] && !evidence->settings.independent && !view.flat &&
-                 (!evidence->comparison.paired || view.filter);
+    /* Under pairing the command's own row gates in place of a total, unless a filter leaves that out. */
+    view.total = !evidence->settings.independent && (!evidence->comparison.paired || view.filter || view.total);
     view.top = 0;
     return view;
 }

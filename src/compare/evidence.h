@@ -52,6 +52,7 @@ struct evidence_row {
     uint64_t least_samples[SIDE_COUNT],
         most_samples[SIDE_COUNT]; /* in a run, where their number says how much work it did */
     bool adds_up;                 /* the figure is all the time of a run, so a total of such rows means something */
+    bool is_summed;               /* the total of a run holds it, whatever the figure */
     bool settled;                 /* more runs would add nothing */
     /* Over all runs, where the sides trade samples. */
     struct slow_samples {

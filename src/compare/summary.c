@@ -53,6 +53,10 @@ static int find_members(struct members *members, const struct evidence *evidence
     return 0;
 }
 
+static bool has_other_figure(const struct statistic *asked) {
+    return asked->name[0] && asked->kind != STATISTIC_SUM && asked->kind != STATISTIC_WALL;
+}
+
 /*
  * Where the rows are parts of a run, the total is that of whole runs, so that a new or renamed row counts. Sets of
  * labels that only one side has are other programs or other sizes, and stay out.
@@ -62,12 +66,14 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
     bool are_parts = false;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
-        bool counts = row->metric == metric && row->gates && row->adds_up && !row->outside_total;
+        bool counts = row->metric == metric && row->gates && row->is_summed && !row->outside_total;
         are_parts |= counts && row->are_parts;
         parts += counts && (!row->path->parent || evidence->settings.view->filter);
     }
     if (!are_parts || evidence->failures[SIDE_OLD].series.count || evidence->failures[SIDE_NEW].series.count)
         return 0;
+    const struct evidence_settings *settings = &evidence->settings;
+    double sum_of_rows = members->sums[SIDE_NEW];
     for (size_t i = 0; i < evidence->totals.count; i++) {
         const struct evidence_row *total = evidence->totals.items[i];
         struct change change;
@@ -82,8 +88,14 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
         members->sums[SIDE_OLD] += change.old;
         members->sums[SIDE_NEW] += change.new;
     }
-    /* The total of one row would only say the same again. */
-    members->gate = members->are_runs && parts > 1;
+    /* Medians and flat names do not add up to the total, so only their relative margins carry over. */
+    if ((settings->statistic.name[0] || settings->view->flat) && sum_of_rows > 0) {
+        members->margins *= members->sums[SIDE_NEW] / sum_of_rows;
+        members->rounding *= members->sums[SIDE_NEW] / sum_of_rows;
+    }
+    /* The total of one row would only say the same again, unless the row shows another figure. */
+    members->gate = members->are_runs && (parts > 1 || has_other_figure(&settings->statistic)) &&
+                    (!evidence->comparison.paired || settings->view->filter);
     return 0;
 }
 
@@ -169,7 +181,8 @@ int judge_summaries(struct evidence *evidence, bool total, struct risks risks) {
             /* Paired runs have the command's own time, which zones on several threads would add up beyond. */
             bool natural = wanted && members.add_up && (!comparison->paired || members.gate);
             if (kind == COMPARISON_TOTAL) /* flat names lie inside one another */
-                wanted = !evidence->settings.view->flat && (total ? members.rows.count > 0 : natural);
+                wanted =
+                    (members.are_runs || !evidence->settings.view->flat) && (total ? members.rows.count > 0 : natural);
             if (status == 0 && wanted)
                 status = add_summary(comparison, &members, metric, kind, risks);
             free(members.rows.items);

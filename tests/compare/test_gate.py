@@ -225,6 +225,27 @@ class Gate(Case):
         done = self.stint("compare", "--run", "-i", "-r", "2", "exit 1", "exit 127", status=2)
         self.assertIn("exit_code=127 newly fails", done.stderr)
 
+    def test_the_total_of_whole_runs_gates_under_any_figure(self):
+        for side, names in ("old", ()), ("new", ("check",)):
+            for run in range(5):
+                profile = Profile().zone("load", [10 * MS, 10 * MS + run], nested=8 * MS, run=f"{side}{run}")
+                for name, time in ("load/read", 8), *((name, 10) for name in names):
+                    profile.zone(name, [time * MS], run=f"{side}{run}")
+                self.write(f"{side}/{run}.json", profile.text())
+        for options in ["--flat"], *(["--stat", name] for name in ("wall", "sum", "self", "median", "p99")):
+            for more in [], ["--total"]:
+                total = self.compare(*options, *more, status=1)["by_name"]["total"]
+                self.assertEqual((round(total["old"] / MS), round(total["new"] / MS), total["verdict"]), (20, 30, "slower"))
+            self.stint("compare", "old", "old", *options)
+        self.compare("--stat", "count", status=0)
+
+    def test_the_total_of_paired_runs_has_a_new_zone(self):
+        sides = f"{SCENES} script a:1000", f"{SCENES} script a:1000 b:500"
+        for options, status in (["--filter", "^[ab]$"], 1), (["--total", "--threshold", "100000%"], None):
+            done = self.stint("compare", "--run", "-r", "3", *sides, "--flat", "--format", "json", *options, status=status)
+            [total] = [row for row in json.loads(done.stdout)["rows"] if row["name"] == "total"]
+            self.assertAlmostEqual(total["change"], 0.5)
+
     def test_names_of_rates(self):
         for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
             for side, value in ("old", 800), ("new", 400):
