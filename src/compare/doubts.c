@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct disturbance disturbance_of_all(const struct comparison *comparison) {
     struct disturbance all = {0};
@@ -208,6 +209,57 @@ static int note_changed_metrics(struct comparison *comparison, size_t *count) {
     return text_finish(&words) < 0 ? -ENOMEM : status;
 }
 
+static bool is_removed_rate(const struct comparison_row *row) {
+    return row->verdict == VERDICT_REMOVED && !row->metric->main && row->metric->better == BETTER_HIGHER &&
+           strstr(row->metric->unit, "/s");
+}
+
+/* Among the metrics of one name, the rate that went while the name stayed; or NULL. */
+static const struct comparison_row *find_lost_rate(const struct comparison_row *rows, size_t count) {
+    const struct comparison_row *rate = NULL;
+    bool stays = false, has_main = false;
+    for (size_t i = 0; i < count; i++) {
+        rate = is_removed_rate(&rows[i]) ? &rows[i] : rate;
+        stays |= rows[i].runs[SIDE_NEW] > 0;
+        has_main |= rows[i].metric->main;
+    }
+    /* Where --metric leaves out the main metric, nothing says that the name went too. */
+    return rate && (stays || (rate->gates && !has_main)) ? rate : NULL;
+}
+
+/* Sources report no rate for a count of 0, which is the worst loss of all, unless the program merely stopped counting.
+ */
+static int note_lost_rates(struct comparison *comparison, size_t *count) {
+    bool has_any = false;
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        has_any |= is_removed_rate(&comparison->rows.items[i]);
+    if (!has_any)
+        return 0;
+    size_t total = comparison->rows.count, lost = 0;
+    struct comparison_row *rows = calloc(total, sizeof *rows);
+    if (!rows)
+        return -ENOMEM;
+    qsort(memcpy(rows, comparison->rows.items, total * sizeof *rows), total, sizeof *rows, order_by_name);
+    struct text words = {0};
+    for (size_t first = 0, end = 0; first < total; first = end) {
+        while (end < total && rows[end].path == rows[first].path && rows[end].labels == rows[first].labels)
+            end++;
+        const struct comparison_row *rate = find_lost_rate(rows + first, end - first);
+        if (!rate || lost++)
+            continue;
+        text_printf(&words, "the %s of ", rate->metric->name);
+        describe_row(&words, rate->labels, rate->path);
+    }
+    *count += lost;
+    int status = lost ? profile_note(&comparison->profile, NOTE_WARNING,
+                                     "%s is missing on the new side%s, so it fell to 0 or is no longer counted; "
+                                     "if that is intended, choose the other metrics with --metric",
+                                     text_string(&words), lost > 1 ? ", like the rates of other rows" : "")
+                      : 0;
+    free(rows);
+    return text_finish(&words) < 0 ? -ENOMEM : status;
+}
+
 /* Many logs have other output and rows that come only now and then, so missing from some runs takes more such lines. */
 static bool may_be_unread(const struct evidence *evidence, const struct comparison_row *row) {
     uint64_t old = evidence->logs[SIDE_OLD].unread_lines, new = evidence->logs[SIDE_NEW].unread_lines;
@@ -264,6 +316,7 @@ int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_waiting(evidence, count);
 
     status = status ? status : note_changed_metrics(&evidence->comparison, count);
+    status = status ? status : note_lost_rates(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
     status = status ? status : note_rare_runs(evidence, count);
     return status ? status : note_more_samples(evidence);

@@ -9,6 +9,8 @@
 
 enum { TAIL_MIN_SAMPLES = 20, INDEPENDENT_SAMPLE_LIMIT = 10000000 };
 
+static const struct metric item_rate = {"items_per_second", "/s", BETTER_HIGHER, .main = false};
+
 static bool is_same_row(const void *item, const void *key) {
     const struct evidence_row *a = item, *b = key;
     return a->labels == b->labels && a->path == b->path && a->metric == b->metric;
@@ -250,14 +252,17 @@ int evidence_check_options(const struct evidence *evidence, struct error *error)
 
 /* A zone's items are no metric, but their rate is watched as a benchmark's is. Returns false when memory is short. */
 static bool observe_item_rates(struct collector collector, const struct row *row) {
-    static const struct metric rate = {"items_per_second", "/s", BETTER_HIGHER, .main = false};
     const struct evidence_settings *settings = &collector.evidence->settings;
+    bool is_named = view_names(&settings->view->metrics, item_rate.name);
+    bool is_watched = !settings->view->metrics.count && keeps_unit(&settings->statistic, row->metric->unit);
     if (row->is_total || row->metric->each != SAMPLE_CALL || !row->metric->main || !unit_is_time(row->metric->unit) ||
-        row->measures->items.high <= 0 || settings->statistic.name[0] || settings->view->metrics.count)
+        row->measures->items.high <= 0 || settings->independent || !(is_named || is_watched))
         return true;
-    if (!(collector.row = evidence_row(collector.evidence, row->labels, row->path, &rate)))
+    if (!(collector.row = evidence_row(collector.evidence, row->labels, row->path, &item_rate)) ||
+        !note_match(collector.evidence, item_rate.name))
         return false;
-    collector.row->derived = true;
+    collector.row->gates = is_named;
+    collector.row->derived = !is_named;
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         double items = run->measures->items.high;
@@ -300,7 +305,6 @@ static int add_row(struct collector *collector, const struct row *row, struct er
         return error_set(error, E2BIG, "--independent takes at most %d samples of a row", INDEPENDENT_SAMPLE_LIMIT);
     else if ((status = distribution_visit(samples, observe_samples, collector)) < 0)
         return error_system(error, -status, "cannot read the samples again");
-    collector->short_of_memory |= !settings->independent && !observe_item_rates(*collector, row);
     return collector->short_of_memory ? error_no_memory(error) : 0;
 }
 
@@ -395,14 +399,32 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
 
 static int add_rows(struct collector collector, const struct table *table, struct error *error) {
     int status = 0;
-    for (size_t i = 0; i < table->rows.count && status == 0; i++)
-        if (is_compared(table->view, table->rows.items[i]))
-            status = add_row(&collector, table->rows.items[i], error);
+    const text_list *named = &collector.evidence->settings.view->metrics;
+    for (size_t i = 0; i < table->rows.count && status == 0; i++) {
+        const struct row *row = table->rows.items[i];
+        if (!is_compared(table->view, row))
+            continue;
+        if (!named->count || view_names(named, row->metric->name))
+            status = add_row(&collector, row, error);
+        if (status == 0 && !observe_item_rates(collector, row))
+            status = error_no_memory(error);
+    }
     return status;
+}
+
+/* The rate of a zone's items is in no profile, and needs the zone's time. False when memory is short. */
+static bool choose_table_metrics(struct evidence *evidence) {
+    const text_list *named = &evidence->settings.view->metrics;
+    evidence->table_metrics.count = 0;
+    for (size_t i = 0; i < named->count; i++)
+        if (!ARRAY_PUSH(&evidence->table_metrics, named->items[i]))
+            return false;
+    return !view_names(named, item_rate.name) || ARRAY_PUSH(&evidence->table_metrics, metric_call_time.name);
 }
 
 static struct view view_of_runs(const struct evidence *evidence) {
     struct view view = *evidence->settings.view;
+    view.metrics = evidence->table_metrics;
     view.keep_runs = true;
     /* Under pairing the command's own row gates in place of a total, unless a filter leaves that out. */
     view.total = !evidence->settings.independent && (!evidence->comparison.paired || view.filter || view.total);
@@ -411,7 +433,7 @@ static struct view view_of_runs(const struct evidence *evidence) {
 }
 
 static int add_profile(struct collector collector, struct profile *profile, struct error *error) {
-    if (slopes_add_calls(profile) < 0)
+    if (slopes_add_calls(profile) < 0 || !choose_table_metrics(collector.evidence))
         return error_no_memory(error);
     struct evidence *evidence = collector.evidence;
     struct view view = view_of_runs(evidence);
@@ -440,7 +462,10 @@ static int add_profile(struct collector collector, struct profile *profile, stru
 }
 
 int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, enum side side, struct error *error) {
-    *runs = (struct evidence_side){.evidence = evidence, .side = side, .view = view_of_runs(evidence)};
+    *runs = (struct evidence_side){.evidence = evidence, .side = side};
+    if (!choose_table_metrics(evidence))
+        return error_no_memory(error);
+    runs->view = view_of_runs(evidence);
     return table_begin(&runs->table, &runs->view, error);
 }
 
@@ -486,6 +511,7 @@ void evidence_free(struct evidence *evidence) {
         free(evidence->rows.items[i]->rounding.samples.items);
     free(evidence->rows.items);
     free(evidence->matched.items);
+    free(evidence->table_metrics.items);
     free(evidence->totals.items);
     hash_set_free(&evidence->index);
     free(evidence->comparison.rows.items);

@@ -86,7 +86,8 @@ struct evidence {
     const char *programs[SIDE_COUNT]; /* of the first run that names one */
     bool mixes_programs;              /* a side has the runs of several */
 
-    text_list matched; /* the names in options that some row or metric has */
+    text_list table_metrics; /* those of --metric, and any that they are computed from */
+    text_list matched;       /* the names in options that some row or metric has */
     struct {
         uint64_t runs, unread_lines;
     } logs[SIDE_COUNT];

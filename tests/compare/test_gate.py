@@ -246,6 +246,32 @@ class Gate(Case):
             [total] = [row for row in json.loads(done.stdout)["rows"] if row["name"] == "total"]
             self.assertAlmostEqual(total["change"], 0.5)
 
+    def items(self, side, **zones):
+        for run in range(5):
+            profile = Profile()
+            for name, items in zones.items():
+                profile.zone(name, [10 * MS + run], run=f"{side}{run}", fields={"items": items})
+            self.write(f"{side}/{run}.json", profile.text())
+
+    def test_a_rate_that_is_gone_from_a_row_that_stays_is_no_pass(self):
+        self.items("old", a=1000, b=1000)
+        self.items("new", a=None, b=1000)
+        for options in [], ["--stat", "median"], ["--metric", "items_per_second"]:
+            self.assertIn("the items_per_second of a is missing", " ".join(self.compare(*options, status=3)["notes"]))
+        self.compare("--metric", "time", status=0)
+        self.stint("compare", "new", "old")
+        self.items("new", b=1000)
+        self.compare(status=0)
+
+    def test_the_rate_of_a_zones_items_can_be_named(self):
+        self.items("old", a=1000)
+        self.items("new", a=920)
+        self.compare(status=0)
+        for metrics in ["items_per_second"], ["time", "items_per_second"]:
+            rows = self.compare(*(f"--metric={name}" for name in metrics), status=1)["rows"]
+            self.assertEqual([row["metric"] for row in rows], metrics)
+            self.assertAlmostEqual(rows[-1]["change"], -0.08)
+
     def test_names_of_rates(self):
         for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
             for side, value in ("old", 800), ("new", 400):
