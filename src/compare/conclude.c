@@ -226,7 +226,7 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
                               above == 1 ? "row is" : "rows are", *gate.fail_above * 100) < 0)
         return -ENOMEM;
     struct verdict_counts counts = count_verdicts(comparison);
-    if (!counts.slower && doubts_note_longer_runs(evidence, &doubts) < 0)
+    if (!counts.slower && doubts_note_longer_runs(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
     bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && counts.unclear);
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE

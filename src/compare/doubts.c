@@ -355,7 +355,7 @@ static int note_added(struct evidence *evidence, size_t *count) {
 }
 
 /* It is only a warning, since a program may choose how long it runs, or wait for its user. */
-static int note_time_outside(struct evidence *evidence) {
+static int note_time_outside(struct evidence *evidence, const double *plain_limit) {
     struct comparison *comparison = &evidence->comparison;
     struct evidence_row *lengths = &evidence->lengths;
     if (!lengths->sides[SIDE_OLD].count || !lengths->sides[SIDE_NEW].count)
@@ -369,7 +369,8 @@ static int note_time_outside(struct evidence *evidence) {
     /* The waits of several threads may overlap, so they say how much they can explain at most. */
     double more_waiting =
         fmax(mean_wait(&comparison->disturbances[SIDE_NEW]) - mean_wait(&comparison->disturbances[SIDE_OLD]), 0);
-    if (length.verdict != VERDICT_SLOWER || more_waiting >= (length.new - length.old) / 2)
+    bool is_longer = plain_limit && isnan(length.low) ? length.change > *plain_limit : length.verdict == VERDICT_SLOWER;
+    if (!is_longer || more_waiting >= (length.new - length.old) / 2)
         return 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
@@ -383,9 +384,9 @@ static int note_time_outside(struct evidence *evidence) {
                         100 * length.change);
 }
 
-int doubts_note_longer_runs(struct evidence *evidence, size_t *count) {
+int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit, size_t *count) {
     if (evidence->comparison.paired || evidence->settings.view->filter || !has_parts(evidence))
         return 0;
     int status = note_added(evidence, count);
-    return status ? status : note_time_outside(evidence);
+    return status ? status : note_time_outside(evidence, plain_limit);
 }

@@ -10,7 +10,7 @@ int doubts_note(struct evidence *evidence, size_t *count);
  * are judged, and before sorting. */
 int doubts_note_grave(struct evidence *evidence, size_t *doubts);
 /* The same for saved results in which no row is slower, once the totals are judged. */
-int doubts_note_longer_runs(struct evidence *evidence, size_t *count);
+int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit, size_t *count);
 /* Without lifetimes, `wall` is the busiest thread's sum, which is another figure wherever threads took turns. */
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
 

@@ -272,6 +272,14 @@ class Gate(Case):
             self.assertEqual([row["metric"] for row in rows], metrics)
             self.assertAlmostEqual(rows[-1]["change"], -0.08)
 
+    def test_a_single_longer_run_is_named_under_a_plain_limit(self):
+        for elapsed, warns in (30, True), (21, False):
+            for side, length in ("old", 20), ("new", elapsed):
+                self.write(f"{side}/0.json", Profile(elapsed_ns=length * MS).zone("a", [10 * MS], run=side).text())
+            document = self.compare("--fail-above", "10%", status=0)
+            self.assertEqual(document["headline"].startswith("The runs got 50% longer outside all rows"), warns)
+            self.assertEqual("which no row explains" in " ".join(document["notes"]), warns)
+
     def test_names_of_rates(self):
         for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
             for side, value in ("old", 800), ("new", 400):
