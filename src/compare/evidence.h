@@ -31,6 +31,7 @@ struct rare_runs {
     enum { RARE_NONE, RARE_SINGLE, RARE_SUSPECTED, RARE_PROVED } finding;
     size_t counts[SIDE_COUNT];
     double bound_ns; /* that the new side's lie above */
+    bool is_hinted;  /* too weakly for a finding, but more pairs may bring one */
 };
 
 struct evidence_row {

@@ -13,6 +13,10 @@ static const double LEAST_EXCESS_NS = 1e7;
 /* Where the old side has such runs too, a suspicion needs this little a chance of being luck. */
 static const double SUSPECT_CHANCE = 0.05;
 
+/* Pairs share the machine's bad spells, so there a run need not lie so far out, but it takes more proof. */
+static const double PAIRED_FACTOR = 1.5, PAIRED_LEAST_EXCESS_NS = 1e6, PAIRED_SUSPECT_CHANCE = 0.01,
+                    PAIRED_HINT_CHANCE = 0.2;
+
 static double own_time(const struct evidence_row *row, enum side side, size_t run) {
     return row->sides[side].items[run].figure - row->sides[side].items[run].cpu_wait_ns;
 }
@@ -35,9 +39,10 @@ static struct rare_runs count_far_out(const struct evidence_row *row, const stru
         slowest_old = fmax(slowest_old, own_time(row, SIDE_OLD, i));
     size_t beyond_old = count_above(row, SIDE_NEW, fmax(bound, 2 * slowest_old));
     if (beyond_old > 1 && 2 * slowest_old > bound && slowest_old > far_out_bound(judged->old))
-        return (struct rare_runs){RARE_NONE, {0, beyond_old}, 2 * slowest_old};
+        return (struct rare_runs){.counts = {0, beyond_old}, .bound_ns = 2 * slowest_old};
     return (struct rare_runs){
-        RARE_NONE, {count_above(row, SIDE_OLD, far_out_bound(judged->old)), count_above(row, SIDE_NEW, bound)}, bound};
+        .counts = {count_above(row, SIDE_OLD, far_out_bound(judged->old)), count_above(row, SIDE_NEW, bound)},
+        .bound_ns = bound};
 }
 
 static struct estimate plain_mean(const struct evidence_row *row, enum side side) {
@@ -61,30 +66,60 @@ static void judge_by_means(struct comparison_row *judged, const struct evidence_
     judged->verdict = VERDICT_SLOWER;
 }
 
+/* The chance of so many on the new side; 1 if they are too few to matter. */
+static double test_counts(const struct evidence_row *row, const struct rare_runs *rare, double threshold) {
+    size_t old_runs = row->sides[SIDE_OLD].count, new_runs = row->sides[SIDE_NEW].count;
+    size_t old = rare->counts[SIDE_OLD], new = rare->counts[SIDE_NEW];
+    double excess = (double)new / (double)new_runs - (double)old / (double)old_runs;
+    if (excess * RAREST < 1 || !(plain_mean(row, SIDE_NEW).centre > plain_mean(row, SIDE_OLD).centre * (1 + threshold)))
+        return 1;
+    return hypergeometric_tail(new, old + new, new_runs, old_runs + new_runs);
+}
+
+static struct rare_runs find_far_out(const struct evidence *evidence, size_t index, struct risks risks) {
+    const struct comparison *comparison = &evidence->comparison;
+    const struct evidence_row *row = evidence->rows.items[index];
+    struct rare_runs rare = count_far_out(row, &comparison->rows.items[index]);
+    double chance = test_counts(row, &rare, comparison->threshold);
+    bool only_new = chance < 1 && rare.counts[SIDE_OLD] == 0;
+    /* A saved result is not measured again, so there a single run, such as a cold one, only gets a warning. */
+    bool is_suspect = chance < SUSPECT_CHANCE || (only_new && (comparison->paired || rare.counts[SIDE_NEW] > 1));
+    rare.finding = chance < risks.change / (double)evidence->gating ? RARE_PROVED
+                   : is_suspect                                     ? RARE_SUSPECTED
+                   : only_new                                       ? RARE_SINGLE
+                                                                    : RARE_NONE;
+    return rare;
+}
+
+static struct rare_runs find_less_far_out(const struct evidence *evidence, size_t index, struct risks risks) {
+    const struct evidence_row *row = evidence->rows.items[index];
+    struct comparison_row judged = evidence->comparison.rows.items[index];
+    double threshold = evidence->comparison.threshold, usual = fmax(judged.old, judged.new);
+    double bound = fmax(PAIRED_FACTOR * usual, usual + PAIRED_LEAST_EXCESS_NS);
+    struct rare_runs rare = {.counts = {count_above(row, SIDE_OLD, bound), count_above(row, SIDE_NEW, bound)},
+                             .bound_ns = bound};
+    double chance = test_counts(row, &rare, threshold), shared = chance * (double)evidence->gating;
+    judge_by_means(&judged, row, risks);
+    rare.finding = shared < risks.change && judged.low > threshold ? RARE_PROVED
+                   : shared < PAIRED_SUSPECT_CHANCE                ? RARE_SUSPECTED
+                                                                   : RARE_NONE;
+    rare.is_hinted = chance < PAIRED_HINT_CHANCE || (chance < 1 && rare.counts[SIDE_OLD] == 0);
+    return rare;
+}
+
 void judge_rare_runs(struct evidence *evidence, struct risks risks) {
     struct comparison *comparison = &evidence->comparison;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         struct evidence_row *row = evidence->rows.items[i];
         struct comparison_row *judged = &comparison->rows.items[i];
         row->rare = (struct rare_runs){.finding = RARE_NONE};
-        size_t old_runs = row->sides[SIDE_OLD].count, new_runs = row->sides[SIDE_NEW].count;
         if (!row->gates || judged->verdict == VERDICT_SLOWER || isnan(judged->low) || !(judged->old > 0) ||
             !unit_is_time(row->metric->unit) || row->metric->better == BETTER_HIGHER ||
             evidence->settings.trades_samples)
             continue;
-        row->rare = count_far_out(row, judged);
-        size_t old = row->rare.counts[SIDE_OLD], new = row->rare.counts[SIDE_NEW];
-        double excess = (double)new / (double)new_runs - (double)old / (double)old_runs;
-        if (excess * RAREST < 1 ||
-            !(plain_mean(row, SIDE_NEW).centre > plain_mean(row, SIDE_OLD).centre * (1 + comparison->threshold)))
-            continue;
-        double chance = hypergeometric_tail(new, old + new, new_runs, old_runs + new_runs);
-        /* A saved result is not measured again, so there a single run, such as a cold one, only gets a warning. */
-        bool is_suspect = chance < SUSPECT_CHANCE || (old == 0 && (comparison->paired || new > 1));
-        row->rare.finding = chance < risks.change / (double)evidence->gating ? RARE_PROVED
-                            : is_suspect                                     ? RARE_SUSPECTED
-                            : old == 0                                       ? RARE_SINGLE
-                                                                             : RARE_NONE;
+        row->rare = find_far_out(evidence, i, risks);
+        if (row->rare.finding == RARE_NONE && comparison->paired)
+            row->rare = find_less_far_out(evidence, i, risks);
         if (row->rare.finding == RARE_PROVED)
             judge_by_means(judged, row, risks);
         else if (row->rare.finding == RARE_SUSPECTED)

@@ -40,7 +40,7 @@ static bool mark_settled(struct evidence *evidence, bool tails_matter, bool slig
         struct evidence_row *row = evidence->rows.items[i];
         enum verdict verdict = comparison->rows.items[i].verdict;
         row->settled = !row->gates ? !large_loss_is_doubtful(evidence, i)
-                                   : verdict == VERDICT_SLOWER || (verdict != VERDICT_UNCLEAR &&
+                                   : verdict == VERDICT_SLOWER || (verdict != VERDICT_UNCLEAR && !row->rare.is_hinted &&
                                                                    !(tails_matter && tail_is_doubtful(evidence, i)));
         if (!row->settled && row->adds_up && !slight_rows_matter && verdict == VERDICT_UNCLEAR &&
             row->rare.finding == RARE_NONE) {

@@ -280,6 +280,15 @@ class Gate(Case):
             self.assertEqual(document["headline"].startswith("The runs got 50% longer outside all rows"), warns)
             self.assertEqual("which no row explains" in " ".join(document["notes"]), warns)
 
+    def test_paired_runs_that_are_often_somewhat_slow(self):
+        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % $2)) = $3 ] && echo "a 720.03s" || echo "a 300.01s"\n')
+        for old, options, status in ("6 9", ["--max-time", "200s"], 1), ("6 2", ["-r", "60"], 0), ("6 9", ["-r", "60"], 1):
+            for name in "old", "new":
+                self.write(name, "")
+            done = self.stint("compare", "--run", f"sh app old {old}", "sh app new 6 5", "--as", "pairs", "--filter", "^a$",
+                              "--format", "json", *options, status=status)
+            self.assertAlmostEqual(json.loads(done.stdout)["rows"][0]["change"], 0.23 * status, delta=0.03)
+
     def test_names_of_rates(self):
         for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
             for side, value in ("old", 800), ("new", 400):
