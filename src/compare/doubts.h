@@ -9,7 +9,10 @@ int doubts_note(struct evidence *evidence, size_t *count);
 /* The same for unclear rows and totals that look twice as slow, or much slower on a busy machine. Call once the totals
  * are judged, and before sorting. */
 int doubts_note_grave(struct evidence *evidence, size_t *doubts);
-/* The same for saved results in which no row is slower, once the totals are judged. */
+/*
+ * The same for saved results in which no row is slower, once the totals are judged. `plain_limit`, which may be NULL,
+ * judges lengths that have no interval.
+ */
 int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit, size_t *count);
 /* Without lifetimes, `wall` is the busiest thread's sum, which is another figure wherever threads took turns. */
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
