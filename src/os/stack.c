@@ -2,8 +2,10 @@
 
 #include "os/guards.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Paths are walked by recursion, and may be 1,000 zones deep. */
@@ -22,6 +24,26 @@ struct stack_bounds stack_of_thread(void) {
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
     return (struct stack_bounds){(uintptr_t)lowest, size};
+}
+
+/* This futex call compares the word, and wakes and moves no waiter. Sandboxes allow it. */
+bool stack_word_is_readable(const uintptr_t *word) {
+    enum { COMPARE_AND_REQUEUE_PRIVATE = 4 | 128 };
+    int saved_errno = errno;
+    bool is_readable = syscall(SYS_futex, word, COMPARE_AND_REQUEUE_PRIVATE, 0, 0L, word, 0) >= 0 || errno == EAGAIN;
+    errno = saved_errno;
+    return is_readable;
+}
+
+READS_FRAMES const uintptr_t *stack_find_word(const uintptr_t *start, size_t words, uintptr_t lowest,
+                                              uintptr_t spread) {
+    for (const uintptr_t *word = start; words--;) {
+        if (*word - lowest <= spread)
+            return word;
+        if ((uintptr_t)++word % SMALLEST_PAGE_BYTES == 0 && !stack_word_is_readable(word))
+            break;
+    }
+    return NULL;
 }
 
 /* In assembly, because musl has no makecontext and the library starts no thread. */

@@ -31,6 +31,54 @@ int main() {
 }
 """
 
+GENERATOR = """
+#include <coroutine>
+#include <sys/mman.h>
+#include <ucontext.h>
+#define CALLED __attribute__((noinline))
+struct Generator {
+    struct promise_type {
+        Generator get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+        std::suspend_always initial_suspend() { return {}; }
+        std::suspend_always final_suspend() noexcept { return {}; }
+        std::suspend_always yield_value(int) { return {}; }
+        void return_void() {}
+        void unhandled_exception() {}
+    };
+    std::coroutine_handle<promise_type> handle;
+};
+volatile int sink;
+CALLED void produce() { sink = 1; }
+CALLED void consume() { sink = 2; }
+Generator numbers() { for (int i = 0; i < 10; i++) { produce(); co_yield i; } }
+CALLED void drain() {
+    Generator generator = numbers();
+    for (generator.handle.resume(); !generator.handle.done(); generator.handle.resume())
+        consume();
+    generator.handle.destroy();
+}
+int main() {
+    drain();
+    enum { SIZE = 1 << 18 };
+    char *stack = (char *)mmap(0, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(stack + SIZE, SIZE, PROT_NONE);
+    static ucontext_t fiber, back;
+    getcontext(&fiber);
+    fiber.uc_stack = {stack, 0, SIZE};
+    fiber.uc_link = &back;
+    makecontext(&fiber, drain, 0);
+    swapcontext(&back, &fiber);
+}
+"""
+
+INLINED_JUMP = """
+#include <setjmp.h>
+static jmp_buf escape;
+__attribute__((noinline)) void fail(void) { longjmp(escape, 1); }
+__attribute__((always_inline)) static inline void parse(void) { fail(); }
+int main(void) { if (!setjmp(escape)) parse(); }
+"""
+
 
 class Tree(TapCase):
     def test_times_and_own_zones(self):
@@ -153,6 +201,22 @@ class Compilers(TapCase):
             for mode in MODES:
                 self.assertEqual(self.counts(mode, "./a.out", "jumps"), JUMPS, (compiler, level, mode))
                 self.assertIn("longjmp", self.done.stderr)
+
+    def test_an_inlined_function_that_was_left_is_said(self):
+        self.write("a.c", INLINED_JUMP)
+        self.compile(CLANG, "-O2", "a.c")
+        self.profile("--functions", "./a.out")
+        self.assertIn("an inlined function was left", self.done.stderr)
+
+    def test_coroutines_on_the_threads_stack_and_on_a_fibers(self):
+        self.write("generator.cpp", GENERATOR)
+        for compiler, level in ("g++", "-O2"), (CLANGXX, "-O0"), (CLANGXX, "-O2"):
+            self.compile(compiler, level, "-std=c++20", "generator.cpp")
+            for mode in MODES:
+                counts = self.counts(mode, "./a.out")
+                produced = sum(count for name, count in counts.items() if name.endswith(";produce()"))
+                self.assertEqual((counts["main;drain()"], counts["main;drain();consume()"], produced), (2, 20, 20),
+                                 (compiler, level, mode))
 
     def test_exceptions_and_demangled_names(self):
         self.write("thrower.cpp", THROWER)

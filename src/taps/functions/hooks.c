@@ -33,7 +33,11 @@ static void close_call(struct probe_thread *thread, const struct open_call *call
 static void close_skipped_calls(struct probe_thread *thread, const struct open_call *survivor) {
     if (thread && self.stack.top != survivor)
         probe_remark("some functions were left by longjmp, an exception or a switch of stacks; each ends "
-                     "where the next function began or ended");
+                     "where the next function began or ended, unless it was inlined");
+    /* Its frame lives on, so nothing on the stack showed when it was left. */
+    if (thread && self.stack.top != survivor && survivor[1].zone && call_shares_frame(survivor, &survivor[1].entry))
+        probe_remark("an inlined function was left without its exit hook, so it may have the time and the calls "
+                     "that its caller made afterwards; build with -fno-inline to keep them apart");
     for (; self.stack.top != survivor; self.stack.top--)
         close_call(thread, self.stack.top);
 }

@@ -1,6 +1,7 @@
 #include "taps/functions/stack.h"
 
 #include "os/signal_stack.h"
+#include "os/stack.h"
 #include "taps/functions/settings.h"
 
 #include <sys/mman.h>
@@ -37,22 +38,34 @@ void stack_free(struct call_stack *stack) {
 }
 
 #ifdef __x86_64__
+/* A frame that is aligned at run time may be smaller than it was, so its old top may lie beyond the stack. */
+static bool is_safe_to_read(const uintptr_t *word, const struct call_stack *stack, const struct hook_event *entry) {
+    uintptr_t page = (uintptr_t)word / SMALLEST_PAGE_BYTES;
+    return page == (uintptr_t)entry->end / SMALLEST_PAGE_BYTES ||
+           page == (uintptr_t)(stack->top->entry.end - 1) / SMALLEST_PAGE_BYTES || stack_word_is_readable(word);
+}
+
 /*
- * Where the call pushed its return address, so the search cannot leave the frame. From the second call on, the frame
- * may hold stale copies of that address, so the place that the first one found is tried first.
+ * Where the call pushed its return address. From the second call on, the frame may hold stale copies of that address,
+ * so the place that the first one found is tried first.
+ *
+ * An inlined function has no frame to search. In a coroutine that clang has resumed, its `returns_to` is that of the
+ * call which made the coroutine, and is not on the stack at all.
  */
-__attribute__((no_sanitize_address)) static uintptr_t frame_top(const struct call_stack *stack,
-                                                                const struct hook_event *entry, size_t *frame_words) {
-    (void)stack;
-    bool has_own_frame = frame_words && entry->place - entry->function <= PROLOGUE_BYTES;
-    size_t words = has_own_frame ? LOAD(*frame_words) : 0;
-    if (entry->end[words] != entry->returns_to) {
-        for (words = 0; entry->end[words] != entry->returns_to; words++)
-            continue;
-        if (has_own_frame)
-            STORE(*frame_words, words);
-    }
-    return (uintptr_t)&entry->end[words];
+READS_FRAMES static uintptr_t frame_top(const struct call_stack *stack, const struct hook_event *entry,
+                                        size_t *frame_words) {
+    enum { LONGEST_PROLOGUE_BYTES = 1024, DOUBTFUL_FRAME_WORDS = 8192 };
+    uintptr_t prologue = entry->place - entry->function;
+    if (prologue > LONGEST_PROLOGUE_BYTES)
+        return (uintptr_t)entry->end;
+    bool has_own_frame = frame_words && prologue <= PROLOGUE_BYTES;
+    const uintptr_t *top = entry->end + (has_own_frame ? LOAD(*frame_words) : 0);
+    if (is_safe_to_read(top, stack, entry) && *top == entry->returns_to)
+        return (uintptr_t)top;
+    top = stack_find_word(entry->end, has_own_frame ? SIZE_MAX : DOUBTFUL_FRAME_WORDS, entry->returns_to, 0);
+    if (top && has_own_frame)
+        STORE(*frame_words, (size_t)(top - entry->end));
+    return (uintptr_t)(top ? top : entry->end);
 }
 #else
 /* The return address may lie anywhere in the frame, but the chain of frame pointers may name the caller. */
