@@ -1,6 +1,7 @@
 #include "record/nesting.h"
 
 #include "base/hash.h"
+#include "os/signal_stack.h"
 #include "os/stack.h"
 #include "profile/profile.h"
 #include "record/calibration.h"
@@ -14,6 +15,8 @@
 #include "record/samples.h"
 #include "record/skipping.h"
 #include "record/threads.h"
+
+#include <stdlib.h>
 
 /* Zones that pile up for want of their ends leave room for later ones. */
 enum { PILE_DEPTH_LIMIT = 900 };
@@ -269,10 +272,34 @@ bool nesting_reach_manual(struct thread *thread, uint64_t frame, const struct st
     return true;
 }
 
-void nesting_close_all(struct thread *thread) {
+/* The frames of `exit` itself may have gaps that keep old words. glibc's makes its one call in its first 32 bytes. */
+static uintptr_t lowest_frame_before_exit(void) {
+    enum { EXIT_BYTES = 32, HANDLER_WORDS = 1024 };
+    if (signal_stack_is_in_use())
+        return 0;
+    const uintptr_t *own = __builtin_frame_address(0);
+    const uintptr_t *in_exit = stack_find_word(own, HANDLER_WORDS, (uintptr_t)exit + 1, EXIT_BYTES - 1);
+    return (uintptr_t)(in_exit ? in_exit : own);
+}
+
+/* Whether the call whose token this is has yet to return, as far as its frame shows. */
+READS_FRAMES static bool frame_outlasts_exit(uint64_t token) {
+    const uintptr_t *frame = (const uintptr_t *)(token >> FRAME_ADDRESS_SHIFT); // NOLINT(performance-no-int-to-ptr)
+    return (uintptr_t)frame > lowest_frame_before_exit() && stack_word_is_readable(frame + 1) &&
+           (uint16_t)frame[1] == (uint16_t)token;
+}
+
+/* If not, longjmp may have left it long ago. STINT_HOT keeps no frame to tell by, and only a tap's has no origin. */
+static bool block_is_running(const struct node *node, bool is_exit) {
+    if (node->kind == KIND_HOT)
+        return !node->origin;
+    return node->frame && (!is_exit || node->frame >= FRAME_RESUMED || frame_outlasts_exit(node->frame));
+}
+
+void nesting_close_all(struct thread *thread, bool is_exit) {
     CHECK_INVARIANTS(tree_fault(&recorder->arena, thread));
     while (current_node(thread) != thread->root) {
-        if (current_node(thread)->frame)
+        if (block_is_running(current_node(thread), is_exit))
             nesting_close(thread, thread_ticks(thread));
         else
             abandon_current(thread);

@@ -52,8 +52,11 @@ void nesting_reach(struct thread *thread, const struct node *node);
 /* Adds a call to a node of KIND_SPAN or KIND_MARK, which is never open. */
 void span_add(struct thread *thread, struct zone *span, uint64_t start, uint64_t end);
 
-/* At the thread's or the program's end, which ends blocks but not zones that wait for an end by hand. */
-void nesting_close_all(struct thread *thread);
+/*
+ * At the thread's or the program's end, which ends blocks but not zones that wait for an end by hand. Only inside
+ * `exit` is the stack still there to show which blocks longjmp has left.
+ */
+void nesting_close_all(struct thread *thread, bool is_exit);
 
 /* Makes an open zone start at the latest stint_reset. */
 void zone_restart(struct zone *zone);

@@ -210,7 +210,7 @@ void thread_retire(void *record) {
     if (thread->exit_rounds++ == 0 && pthread_setspecific(recorder->thread_key, thread) == 0)
         return;
     thread_catch_up(thread);
-    nesting_close_all(thread);
+    nesting_close_all(thread, false);
     thread_note_name(thread);
     thread_let_go(living_slots(thread));
     thread->slots = NULL;
@@ -260,7 +260,7 @@ void thread_end_at_exit(void) {
     struct thread *thread = pthread_getspecific(recorder->thread_key);
     if (thread) {
         thread_catch_up(thread);
-        nesting_close_all(thread);
+        nesting_close_all(thread, true);
     }
     threads_note_names();
 }

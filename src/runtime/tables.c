@@ -103,17 +103,33 @@ static int read_stats(struct stint_stats *stats, const struct profile *profile, 
     return status == 0 && !row ? -ENOENT : status;
 }
 
+/* A profile has an escape for each byte that is not UTF-8, and a path doubles its backslash. */
+static void write_as_shown(struct text *out, const char *zone, bool is_path) {
+    for (size_t left = strlen(zone), size; left; zone += size, left -= size) {
+        uint32_t code;
+        size = utf8_decode(zone, left, &code);
+        if (size)
+            text_add_bytes(out, zone, size);
+        else
+            text_printf(out, "%sx%02x", is_path ? "\\\\" : "\\", (unsigned char)*zone);
+        size += !size;
+    }
+}
+
 static int read_selection(const struct results_call *call, bool is_path, enum function_naming naming) {
     struct node_selection selection = {.naming = naming, .asked = call->text};
     struct profile profile = {0};
     struct error error;
-    int status = zone_index_select(&selection, call->text, is_path);
+    struct text shown = {0};
+    write_as_shown(&shown, call->text, is_path);
+    int status = shown.failure ? -ENOMEM : zone_index_select(&selection, call->text, is_path);
     if (status == 0)
         status = results_take(&profile, OPEN_ZONES_COUNTED, &selection, &error);
     if (status == 0)
-        status = read_stats(call->stats, &profile, is_path ? "--by none" : "--by none --flat", call->text,
+        status = read_stats(call->stats, &profile, is_path ? "--by none" : "--by none --flat", text_string(&shown),
                             !is_path && naming == NAMING_PLAIN);
     profile_free(&profile);
+    text_finish(&shown);
     free(selection.keys.items);
     return status;
 }

@@ -74,6 +74,40 @@ static void jumps(void) {
     STINT_END();
 }
 
+static NOINLINE void jump_from_depth(size_t bytes) {
+    volatile char *padding = __builtin_alloca(bytes + 1);
+    *padding = 0;
+    jump_out();
+    *padding = 1;
+}
+
+/* The argument moves the frame that is left, so that it comes to lie in, between and below the frames of exit. */
+static void last_call_jumps(void) {
+    if (!setjmp(escape))
+        jump_from_depth(strtoul(argument, NULL, 10));
+    pass(1000);
+}
+
+static void jumps_and_exits(void) {
+    STINT_ZONE("running");
+    last_call_jumps();
+    exit(0);
+}
+
+static NOINLINE void hot_call(int jumps_out) {
+    STINT_HOT("hot");
+    pass(2);
+    if (jumps_out)
+        longjmp(escape, 1);
+}
+
+static void hot_call_jumps(void) {
+    for (volatile int i = 0; i < 100; i++)
+        if (!setjmp(escape))
+            hot_call(i == 10);
+    pass(1000);
+}
+
 static void deep_by_hand(void) {
     STINT_BEGIN("outer");
     for (int i = 0; i < 5000; i++)
@@ -101,6 +135,17 @@ static void odd_names(void) {
     const char *names[] = {NULL, "", "a;b", "\xff\xfe", "日本語", huge};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         zone_of(names[i], 1);
+}
+
+static void reads_latin1(void) {
+    stint_begin("caf\xe9");
+    zone_of("th\xe9", 1);
+    stint_end();
+    struct stint_stats stats;
+    const char *names[] = {"caf\xe9", "th\xe9", "caf\xe9;th\xe9"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        CHECK(stint_read(names[i], &stats, sizeof stats) == 0 && stats.count == 1);
+    CHECK(stint_read("caf\xe8", &stats, sizeof stats) == -ENOENT);
 }
 
 static void step_back(void) {
@@ -173,9 +218,13 @@ int main(int argc, char **argv) {
                                                 SCENARIO(extra_end),
                                                 SCENARIO(wrong_phase),
                                                 SCENARIO(jumps),
+                                                SCENARIO(last_call_jumps),
+                                                SCENARIO(jumps_and_exits),
+                                                SCENARIO(hot_call_jumps),
                                                 SCENARIO(deep_by_hand),
                                                 SCENARIO(many_names),
                                                 SCENARIO(odd_names),
+                                                SCENARIO(reads_latin1),
                                                 SCENARIO(step_back),
                                                 SCENARIO(signals),
                                                 SCENARIO(keeps_errno),

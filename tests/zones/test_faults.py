@@ -39,6 +39,25 @@ class Faults(ZoneCase):
         rows = self.on_both_paths("jumps", counts, r'missing end.*"jumped"')
         self.expect(rows["outer"], self=0)
 
+    def test_exit_does_not_end_a_block_that_longjmp_left(self):
+        for depth in *range(0, 640, 16), 20000:
+            with self.subTest(depth):
+                self.expect(self.record(FAULTS, "last_call_jumps", str(depth))["jumped"], count=0, open=1)
+                self.assertRegex(self.done.stderr, r'missing end.*"jumped"')
+        rows = self.record(FAULTS, "jumps_and_exits", "0")
+        self.expect(rows["running"], count=1, sum=1003)
+        self.expect(rows["running;jumped"], count=0, open=1)
+
+    def test_a_hot_zone_that_longjmp_left(self):
+        rows = self.record(FAULTS, "hot_call_jumps")
+        self.assertEqual(list(rows), ["hot"])
+        self.expect(rows["hot"], open=1)
+        self.assertLessEqual(float(rows["hot"]["sum"]), 200)
+        self.assertRegex(self.done.stderr, r'missing end.*"hot"')
+
+    def test_reading_a_name_that_is_not_utf8(self):
+        self.record(FAULTS, "reads_latin1")
+
     def test_ends_still_pair_past_the_depth_limit(self):
         rows = self.record(FAULTS, "deep_by_hand")
         self.expect(rows["outer;later"], count=1)
