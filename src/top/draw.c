@@ -97,7 +97,7 @@ static void add_name(struct frame *frame, const struct path *path) {
 /* Its own time is solid, and its children's is light. */
 static void add_bar(struct frame *frame, const struct zone_times *times) {
     double whole_ns = frame->interval->length_ns > 0 && !times->outside_total ? frame->interval->whole_ns : 0;
-    size_t all = whole_ns > 0 ? (size_t)lround(fmin(times->ns / whole_ns, 1) * BAR_WIDTH) : 0;
+    size_t all = whole_ns > 0 ? (size_t)lround(fmin(times->tree_ns / whole_ns, 1) * BAR_WIDTH) : 0;
     size_t own = whole_ns > 0 ? (size_t)lround(fmin(times->self_ns / whole_ns, 1) * BAR_WIDTH) : 0;
     text_repeat(&frame->text, symbol(frame, "█", "#"), own);
     text_repeat(&frame->text, symbol(frame, "░", "."), all - own);

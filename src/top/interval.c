@@ -73,16 +73,15 @@ static bool set_times(struct interval *interval) {
         if (!add_open_call(interval, &interval->open.calls.items[i]))
             return false;
     interval->whole_ns = 0;
-    for (size_t i = 0; i < interval->zones.count; i++) {
+    /* Children come after their parents. */
+    for (size_t i = interval->zones.count; i-- > 0;) {
         struct zone_times *times = &interval->zones.items[i];
         times->ns = fmax(times->ns + times->open_ns, 0);
         times->self_ns = fmin(fmax(times->self_ns + times->open_self_ns, 0), times->ns);
-        interval->whole_ns += times->outside_total ? 0 : times->self_ns;
+        times->tree_ns += times->outside_total ? 0 : times->self_ns;
+        const struct path *parent = interval->names.paths.items[i]->parent;
+        *(parent ? &interval->zones.items[parent->index].tree_ns : &interval->whole_ns) += times->tree_ns;
     }
-    /* Zones are read one after another, so an outer one may be a moment ahead of those within it. */
-    for (size_t i = 0; i < interval->zones.count; i++)
-        if (!interval->zones.items[i].outside_total)
-            interval->zones.items[i].ns = fmin(interval->zones.items[i].ns, interval->whole_ns);
     return true;
 }
 

@@ -18,6 +18,7 @@ struct zone_times {
     struct row *rows;   /* that and its counters and values */
     uint64_t calls;     /* since the program began */
     double ns, self_ns; /* spent within the interval, by open calls too */
+    double tree_ns;     /* the self times of it and of all below it, on any thread */
     double open_ns, open_self_ns;
     double oldest_open_ns; /* negative while no call is open */
     bool is_zone, outside_total, estimated;

@@ -64,7 +64,7 @@ struct cell outline_cell(const struct outline *outline, const struct path *path,
         return (struct cell){.kind = CELL_BLANK};
     switch (column) {
     case COLUMN_SHARE:
-        return (struct cell){CELL_PERCENT, .estimated = estimated, .number = times->ns / whole_ns};
+        return (struct cell){CELL_PERCENT, .estimated = estimated, .number = times->tree_ns / whole_ns};
     case COLUMN_SELF:
         return (struct cell){CELL_PERCENT, .estimated = times->estimated, .number = times->self_ns / whole_ns};
     case COLUMN_BUSY:

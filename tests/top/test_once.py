@@ -60,6 +60,13 @@ class Once(LiveCase):
         self.assertLess(float(rows["outer;inner"]["busy"]), 1.2)
         self.assertAlmostEqual(float(rows["outer"]["busy"]), 1, delta=0.3)
 
+    def test_short_zones_leave_their_parent_busy(self):
+        self.serve(STINT="live")
+        self.order("begin outer")
+        rows = {row["name"]: row for row in parse_csv(self.interval_with("call inner 10000000 0"))}
+        self.assertAlmostEqual(float(rows["outer"]["busy"]), 1, delta=0.1)
+        self.assertAlmostEqual(float(rows["outer"]["share"]), 1)
+
     def test_view_options(self):
         self.serve(STINT="live", FAKE_CLOCK="1")
         self.order("call b 1 1", "begin a", "call c 1 1", "call d 1 1", "end")
