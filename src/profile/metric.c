@@ -29,9 +29,9 @@ static bool ends_with_any(const char *name, const char *const *endings, size_t c
 }
 
 bool name_says_rate(const char *name) {
-    static const char *const rates[] = {"/s",      "/sec",       "/ms",   "per_s",      "per_sec",  "per_second",
-                                        "per sec", "per second", "fps",   "qps",        "rps",      "tps",
-                                        "bps",     "iops",       "flops", "throughput", "bandwidth"};
+    static const char *const rates[] = {
+        "/s",  "/sec", "/ms", "per_s", "per_sec", "per_second", "per sec",   "per second", "fps",  "qps",
+        "rps", "tps",  "bps", "iops",  "flops",   "throughput", "bandwidth", "kpps",       "mpps", "_pps"};
     static const char *const words[] = {"https", "ftps", "smtps", "warps"};
     /* FLOPs, with a small s, is a count of operations. */
     return name && ends_with_any(name, rates, COUNT_OF(rates)) && !ends_with_any(name, words, COUNT_OF(words)) &&

@@ -10,7 +10,8 @@ enum { WORD_LIMIT = 24, POWER_LIMIT = 18 };
 static const char time_words[] = "time times duration elapsed latency runtime walltime wallclock took delay rtt lat";
 static const char average_words[] = "avg average mean median med";
 static const char rate_words[] = "throughput bandwidth bw goodput speed speedup efficiency accuracy fps qps rps tps "
-                                 "iops flops mflops gflops tflops kops mops gops tops bps kbps mbps gbps mips";
+                                 "iops flops mflops gflops tflops kops mops gops tops bps kbps mbps gbps mips "
+                                 "pps kpps mpps";
 /* Before `_s` or `_sec` these make a rate. Things do so only alone: `load_images_sec` may well be a time. */
 static const char amount_words[] = "ops kops mops gops req reqs tok toks tokens msgs img imgs mpix flop mflop gflop "
                                    "tflop flops mflops gflops tflops bits kbit mbit gbit";

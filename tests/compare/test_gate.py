@@ -290,7 +290,7 @@ class Gate(Case):
             self.assertAlmostEqual(json.loads(done.stdout)["rows"][0]["change"], 0.23 * status, delta=0.03)
 
     def test_names_of_rates(self):
-        for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("https", 0), ("FLOPs", 0):
+        for name, status in ("MBps", 1), ("net_Gbps", 1), ("GFLOPS", 1), ("tps", 1), ("Mpps", 1), ("https", 0), ("FLOPs", 0):
             for side, value in ("old", 800), ("new", 400):
                 self.write(f"{side}.log", "".join(f"{name} {value}.{run}1\n" for run in range(5)))
             done = self.stint("compare", "old.log", "new.log", "--independent", status=status)

@@ -26,6 +26,9 @@ class Folded(FormatCase):
     def tree(self, text, *options, **rest):
         return self.scan(text, *options, **{"metric": "weight", "stats": "sum,self", **rest})
 
+    def test_a_weight_may_end_in_a_point(self):
+        self.assertEqual(self.tree("a;b 6.\na;c 4\n"), self.tree("a;b 6\na;c 4\n"))
+
     def test_random_stacks(self):
         stacks = random_stacks(1)
         text = "".join(f"{';'.join(stack)} {weight}\n" for stack, weight in stacks.items())

@@ -29,7 +29,7 @@ static bool parse_stack(struct span rest, size_t weight_count, struct unit unit,
     while (weight_count-- > 0) {
         struct span word = take_last_word(&rest);
         if (!word.length || !is_digit(word.bytes[0]) || !take_number(&word, unit, &event->weights[weight_count]) ||
-            word.length)
+            (word.length && !span_is(word, ".")))
             return false;
     }
     event->stack = span_trim(rest);
