@@ -32,7 +32,7 @@ static int relations_add_total(struct table *table, struct table_sum *sum, struc
     total->labels = (*node)->labels, total->path = (*node)->path;
     total->is_total = total->in_total = true;
     total->failed = false;
-    total->later = table->view->across ? NULL : &sum->later;
+    total->later = table->view->across || sum->lacks_passes ? NULL : &sum->later;
     total->self_overhead = total->overhead;
     total->self_estimated = total->sum_estimated;
     relations_set_share(total, sum->whole.high);
@@ -57,6 +57,7 @@ static int relations_add_to_grand_total(struct table *table, const struct table_
         grand->total->overhead += sum->total->overhead;
         moments_merge(&grand->total->measures->first, &sum->total->measures->first);
         moments_merge(&grand->later, &sum->later);
+        grand->lacks_passes |= sum->lacks_passes;
         grand->total->sum_estimated |= sum->total->sum_estimated;
         grand->total->measures->distribution.moments.count += sum->total->measures->distribution.moments.count;
         grand->total->measures->distribution.flags |= sum->total->measures->distribution.flags;

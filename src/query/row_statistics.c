@@ -216,7 +216,7 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_SELF_SD:
         return value_of_self_times(row, kind);
     case STATISTIC_WALL:
-        return range_of_sums(row, FIGURE_WALL).median;
+        return row->metric->combine == COMBINE_PEAK ? NAN : range_of_sums(row, FIGURE_WALL).median;
     case STATISTIC_FIGURE:
         return row_figures(row).median;
     case STATISTIC_MIN:

@@ -259,6 +259,11 @@ static void add_teams(struct summing *summing) {
         process->busiest_thread = process->busiest == 0 || process->busiest_thread == thread ? thread : NULL;
         process->busiest += team->work.busiest;
         process->mean += work_balance_mean(&team->work);
+        const struct path *around = facts_of(summing, path->parent).construct;
+        struct summary_construct *outer = around ? construct_of(summing, team->busiest_labels, around) : NULL;
+        double excess = team->work.busiest - work_balance_mean(&team->work);
+        if (outer && excess > outer->inner_excess)
+            outer->inner = construct, outer->inner_excess = excess;
     }
 }
 

@@ -9,8 +9,10 @@
 /* A region, a loop or a lock, from wherever it was reached. Times are in ns, summed over runs. */
 struct summary_construct {
     const struct path *element;
-    double busiest, mean;       /* of threads' work in a region or a loop, in each run's worst process */
-    const char *busiest_thread; /* NULL if it was not always the same */
+    double busiest, mean;                  /* of threads' work in a region or a loop, in each run's worst process */
+    const char *busiest_thread;            /* NULL if it was not always the same */
+    const struct summary_construct *inner; /* the one directly inside it that had the largest excess in any team */
+    double inner_excess;
     double waited, held;
 };
 

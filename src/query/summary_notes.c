@@ -8,8 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A region shares its loop's imbalance, so it is named only where it has clearly more. */
-#define REGION_DISCOUNT 0.8
+/* A region shares the imbalance of a loop inside it, which is named instead where it has this much of it. */
+#define INNER_SHARE 0.8
 /* The busiest thread over the mean. */
 #define LEAST_IMBALANCE 1.01
 
@@ -78,10 +78,7 @@ static void write_categories(struct text *out, const struct summary_case *sums) 
 }
 
 static double imbalance(const struct summary_construct *construct) {
-    if (construct->busiest < construct->mean * LEAST_IMBALANCE)
-        return 0;
-    return (construct->busiest - construct->mean) *
-           (construct->element->state->construct == CONSTRUCT_REGION ? REGION_DISCOUNT : 1);
+    return construct->busiest < construct->mean * LEAST_IMBALANCE ? 0 : construct->busiest - construct->mean;
 }
 
 static double contention(const struct summary_construct *construct) {
@@ -101,6 +98,8 @@ static void write_imbalance(struct text *out, const struct summary_case *sums) {
     const struct summary_construct *construct = worst(sums, imbalance);
     if (!construct)
         return;
+    if (construct->inner && imbalance(construct->inner) >= INNER_SHARE * imbalance(construct))
+        construct = construct->inner;
     text_add(out, "the worst imbalance is in ");
     write_construct(out, construct->element);
     text_add(out, ": the busiest thread");

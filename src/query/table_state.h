@@ -31,6 +31,7 @@ struct table_sum {
     struct wide all_runs, one_run; /* under --across, the rows' self times before and after they were cut to one run */
     struct row *total;             /* under --total, of the chosen rows and all below them */
     struct moments later;          /* the total's later passes */
+    bool lacks_passes;
 };
 
 struct table_state {

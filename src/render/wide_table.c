@@ -37,6 +37,39 @@ static struct row *wide_find_row(struct table *table, const struct table_group *
     return wide_is_ambiguous(row, column) ? NULL : row;
 }
 
+static bool wide_is_within(const struct label_set *fewer, const struct label_set *more) {
+    for (size_t i = 0; i < fewer->count; i++)
+        if (label_set_value(more, fewer->items[i].key) != fewer->items[i].value)
+            return false;
+    return true;
+}
+
+/* A program's own labels are on its zones and not on its command, so the two have lines of their own. */
+static bool wide_is_on_related_line(struct table *table, const struct table_group *group,
+                                    const struct view_column *column) {
+    bool has_commands = false;
+    for (size_t i = 0; i < table->names.metrics.count; i++)
+        has_commands |= table->names.metrics.items[i]->each == SAMPLE_RUN;
+    for (size_t i = 0; has_commands && i < table->state->groups.count; i++) {
+        const struct table_group *other = table->state->groups.items[i];
+        if (other != group &&
+            (wide_is_within(group->labels, other->labels) || wide_is_within(other->labels, group->labels)) &&
+            wide_find_row(table, other, column))
+            return true;
+    }
+    return false;
+}
+
+static bool wide_is_needless(struct table *table, const struct table_group *group) {
+    bool is_related = false;
+    for (size_t i = 0; i < table->view->columns.count; i++) {
+        if (wide_first_row(table, group, &table->view->columns.items[i]))
+            return false;
+        is_related |= wide_is_on_related_line(table, group, &table->view->columns.items[i]);
+    }
+    return is_related;
+}
+
 static int wide_warn(struct table *table, const struct table_group *group, const struct view_column *column) {
     if (wide_is_ambiguous(wide_first_row(table, group, column), column))
         return profile_note(&table->names, NOTE_WARNING,
@@ -90,7 +123,7 @@ static int wide_add_line(struct sheet *sheet, struct table *table, const struct 
         double value = NAN;
         status = row ? row_statistics(row, &column->statistic, 1, &value) : 0;
         sheet_add(sheet, row ? row_cell(sheet, table, row, &column->statistic, value) : (struct cell){0});
-        if (!status && (!row || !row->has_sum))
+        if (!status && (row ? !row->has_sum : !wide_is_on_related_line(table, group, column)))
             status = wide_warn(table, group, column);
     }
     return status;
@@ -124,12 +157,13 @@ static struct cell wide_total(struct table *table, const struct view_column *col
 
 int wide_fill_sheet(struct sheet *sheet, struct table *table) {
     const struct view *view = table->view;
-    size_t count = table->state->groups.count;
-    struct wide_line *lines = calloc(count + 1, sizeof *lines);
+    size_t count = 0;
+    struct wide_line *lines = calloc(table->state->groups.count + 1, sizeof *lines);
     if (!lines)
         return -ENOMEM;
-    for (size_t i = 0; i < count; i++)
-        lines[i].group = table->state->groups.items[i];
+    for (size_t i = 0; i < table->state->groups.count; i++)
+        if (!wide_is_needless(table, table->state->groups.items[i]))
+            lines[count++].group = table->state->groups.items[i];
     wide_order_lines(table, lines, count);
     for (size_t i = 0; i < table->label_keys.count; i++)
         sheet_add_column(sheet, (struct sheet_column){.header = table->label_keys.items[i], .is_label = true});

@@ -387,8 +387,30 @@ void gather_thread(struct gathering *gathering) {
     hash_set_free(&gathering->skipped_paths);
 }
 
+static bool is_cpu_of_phase(const struct series *series) {
+    return series->metric->role == ROLE_CPU && !series->overlaps;
+}
+
+/* Each phase has the whole process's CPU time, so those of several threads may hold the same moments. */
+static void exclude_shared_cpu(const struct profile *profile, size_t first) {
+    const struct series *before = NULL;
+    bool is_shared = false;
+    for (size_t i = first; i < profile->series.count && !is_shared; i++) {
+        const struct series *series = profile->series.items[i];
+        if (!is_cpu_of_phase(series))
+            continue;
+        is_shared =
+            series->pooled || (before && before->labels != series->labels &&
+                               label_set_value(before->labels, "pid") == label_set_value(series->labels, "pid"));
+        before = series;
+    }
+    for (size_t i = first; i < profile->series.count && is_shared; i++)
+        profile->series.items[i]->overlaps |= is_cpu_of_phase(profile->series.items[i]);
+}
+
 void gather_finish(struct gathering *gathering, size_t first) {
     const struct profile *profile = gathering->walk.profile;
+    exclude_shared_cpu(profile, first);
     for (size_t i = first; i < profile->series.count; i++) {
         struct measures *measures = &profile->series.items[i]->measures;
         const struct series *counter = measures->distribution.flags & TOTALS_ONLY ? profile->series.items[i] : NULL;

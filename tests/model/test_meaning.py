@@ -5,7 +5,7 @@ import json
 import random
 import re
 
-from harness import BUILD, Case
+from harness import BUILD, ROOT, Case, needs_plain_build, not_emulated
 from planted import MS, Profile
 
 SCENES = BUILD / "tests/model/scenes"
@@ -35,6 +35,12 @@ class Words(Model):
                              for run in range(6)] for side, time in (("old", 2000), ("new", 8000)))
                 rows = self.rows("compare", *old, "--vs", *new, status=1)
                 self.assertEqual({row["name"]: row["verdict"] for row in rows}, {"setup": "same", "request": "slower"})
+
+    def test_a_program_s_label_adds_no_empty_line_to_a_sweep_s_columns(self):
+        done = self.stint("sweep", "-r", 1, "--param", "n=1,2", "--column", "file=file:sum", "--unit", "ms", "--format", "csv",
+                          f"{SCENES} script codec=zlib file:{{n}}")
+        self.assertEqual(done.stdout.splitlines(), ["n,codec,file", "1,zlib,1", "2,zlib,2"])
+        self.assertNotIn("no samples", done.stderr)
 
     def test_a_thread_named_pooled_is_one_thread(self):
         self.assertEqual(self.table("wall,threads", self.record("p.json", "jobs", 2, 2, 50, "pooled")), {"job": "50,2"})
@@ -385,3 +391,24 @@ class Declarations(Model):
                                      ("--failed", "code=5*", "label code"), ("--each", "thing", "not one of"),
                                      ("--category", "waiting", "REGEX="), ("--overlaps", "(", "--overlaps")):
             self.assertIn(words, self.stint("scan", "a.log", option, value, status=2).stderr)
+
+
+@needs_plain_build
+@not_emulated("it compiles a program for this machine")
+class Phases(Model):
+    def test_the_cpu_of_phases_has_a_total_only_on_one_thread(self):
+        self.write("p.c", """#include <pthread.h>
+            #include <stint/stint.h>
+            void *work(void *p) { STINT_PHASE("task"); return p; }
+            int main(int n, char **v) {
+                STINT_PHASE("all");
+                pthread_t t;
+                n > 1 ? (void)(pthread_create(&t, 0, work, v), pthread_join(t, 0)) : (void)work(v);
+            }""")
+        self.execute("cc", f"-I{ROOT}/include", "p.c", BUILD / "lib/libstint.a", "-lm", "-o", "p")
+        for arguments in [], ["thread"]:
+            self.execute("./p", *arguments, env={"STINT_OUTPUT": "p.json"})
+            rows = self.rows("report", "p.json", "--metric", "cpu", "--total", "--stats", "share")
+            self.assertEqual([bool(row["share"]) for row in rows], [False] * 2 if arguments else [True] * 3)
+        self.assertIn("no total", self.stint("report", "p.json", "--metric", "cpu", "--format", "svg", "--plot", "flame", status=2).stderr)
+        self.assertEqual({row["wall"] for row in self.rows("report", "p.json", "--metric", "max_rss", "--stats", "wall")}, {""})

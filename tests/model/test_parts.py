@@ -50,6 +50,10 @@ class Phases(Parts):
         profile = Profile().zone("main", [200 * MS], 50 * MS).zone("main/a", [50 * MS]).zone("main/b", [40 * MS], thread=2)
         self.assertEqual(self.draw(self.save(profile))[0], ["a: 50.0 ms", "other: 150 ms", "b: 40.0 ms"])
 
+    def test_a_span_inside_a_zone_leaves_it_a_phase(self):
+        self.execute(BUILD / "tests/model/scenes", "script", "+main", "+request", "~latency:50", "-", "-", env={"STINT_OUTPUT": "p.json"})
+        self.assertEqual(self.draw("p.json")[0], ["request: 50.0 ms"])
+
     def test_idle_workers_are_no_phase(self):
         profile = Profile()
         for threads in 1, 2:
@@ -105,6 +109,18 @@ class OpenMP(Parts):
     def test_an_even_team_has_no_worst_imbalance(self):
         for worker, is_reported in (99.9, False), (90, True):
             self.assertEqual("imbalance" in self.summary(self.save(self.process(Profile(), 100, worker))), is_reported)
+
+    def test_only_its_own_loop_is_named_for_a_region(self):
+        def region(profile, name, work, loop=None):
+            for thread, part in ("main", work), ("omp-1", 1):
+                profile.zone((("omp parallel", name),), [part * MS], part * MS if loop else 0, thread=thread)
+                if loop:
+                    profile.zone((("omp parallel", name), ("omp loop", loop)), [part * MS], thread=thread)
+            return profile
+
+        for big, worst in (460, "omp parallel (big)"), (390, "omp loop (inner)"):
+            profile = region(region(Profile().zone("omp serial", [MS], thread="main"), "big", big), "small", 400, "inner")
+            self.assertIn(f"the worst imbalance is in {worst}", self.summary(self.save(profile)))
 
     def test_the_summary_of_intervals_names_no_run(self):
         self.save(self.process(self.process(Profile(whole="w"), 100, 10, run="a"), 100, 10, run="b"))

@@ -3,6 +3,7 @@
 import time
 
 from harness import STINT
+from planted import Profile
 from zones import LIVES, ZoneCase
 
 
@@ -61,3 +62,7 @@ class Wholes(ZoneCase):
         self.assertEqual(set(self.wholes("part-*")), {whole["id"]})
         self.assertEqual(self.table(files=sorted(self.folder.glob("part-*")), stats="count,sum,wall")["request"],
                          self.table(files=["all.json"], stats="count,sum,wall")["request"])
+
+    def test_the_total_of_intervals_has_no_passes_of_inner_zones(self):
+        self.write("part.json", Profile(whole="w").zone("main/request", [5, 7], first=[5]).text())
+        self.expect(self.table("--total", files=["part.json"], stats="sum,first.count")["total"], **{"sum": 12, "first.count": None})

@@ -150,6 +150,8 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     int status = subject_check_weights(subject, error);
     if (status)
         return status;
+    if (subject->has_parts && !(subject->total > 0))
+        return error_set(error, ENODATA, "the metric %s has no total to divide", subject->metric->name);
     double top = flame_draw_key(canvas, subject), right = canvas->width - CHART_MARGIN;
     struct flame flame = {canvas, subject, top, top, subject->total > 0 ? (right - CHART_MARGIN) / subject->total : 0};
     draw_siblings(&flame, subject->roots);

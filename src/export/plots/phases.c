@@ -42,6 +42,13 @@ static double length_of(const struct subject *subject, const struct branch *bran
     return length;
 }
 
+static bool has_phases(const struct branch *root) {
+    for (const struct branch *child = root->children; child; child = child->sibling)
+        if (is_phase(child))
+            return true;
+    return false;
+}
+
 /* A zone that holds everything, such as `main`, is no phase: its children are. */
 static const struct branch *whole_of(const struct branch *branch) {
     const struct branch *only = NULL;
@@ -50,7 +57,7 @@ static const struct branch *whole_of(const struct branch *branch) {
             return branch;
         only = is_phase(child) ? child : only;
     }
-    return only && only->children ? whole_of(only) : branch;
+    return only && has_phases(only) ? whole_of(only) : branch;
 }
 
 /* The heaviest paths get a colour, and keep the order in which the program first met them. */
@@ -137,13 +144,6 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
     if (stack)
         phases->chart.stacks.items[first].parts[other] += fmax(around - used_of_first, 0);
     return stack ? 0 : -ENOMEM;
-}
-
-static bool has_phases(const struct branch *root) {
-    for (const struct branch *child = root->children; child; child = child->sibling)
-        if (is_phase(child))
-            return true;
-    return false;
 }
 
 static int add_phases(struct phases *phases, struct canvas *canvas) {
