@@ -82,14 +82,16 @@ static uint64_t members_count_idle(const struct table *table, const struct row *
     if (!team || !row_adds_up(row) ||
         !team_find(table, (struct team){row->labels, parent, members->run, .member = members->labels}))
         return 0;
-    uint64_t size = team->both && members_call(table, row, parent, members, count) ? team->below + team->only_itself
-                                                                                   : team->below - team->both;
+    bool has_callers = team->both && members_call(table, row, parent, members, count);
+    uint64_t left_out = has_callers ? 0 : team->both;
+    uint64_t size = team->below + (has_callers ? team->only_itself : 0) - left_out;
     /* Nor is a worker idle in the zone that it works under. */
     const struct team *own = team_find(table, (struct team){row->labels, row->path, members->run, .member = NULL});
     uint64_t busy = count + (own && row->metric->main ? own->below - own->both : 0);
     /* Nor is the thread that handed the zone out, in what only its workers counted. */
-    if (own && of_threads && !row->metric->main && !members_call(table, row, row->path, members, count))
-        busy += own->only_itself + own->both;
+    uint64_t callers = own ? own->only_itself + own->both : 0;
+    if (callers > left_out && of_threads && !row->metric->main && !members_call(table, row, row->path, members, count))
+        busy += callers - left_out;
     return size > busy ? size - busy : 0;
 }
 

@@ -104,6 +104,19 @@ static void hands_out_a_phase(void) {
     run_thread(count_for, stint_context());
 }
 
+static void *only_work_for(void *context) {
+    stint_adopt(context);
+    STINT_ZONE("job");
+    return NULL;
+}
+
+static void hands_out_an_inner_zone(void) {
+    STINT_ZONE("outer");
+    STINT_ZONE("inner");
+    run_thread(count_for, stint_context());
+    run_thread(only_work_for, stint_context());
+}
+
 /* What the program maps must not get in the arena's way. */
 static void maps_much(void) {
     zone_of("before", 1);
@@ -267,6 +280,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(prints_wide_characters),
                                                 SCENARIO(becomes_jailed_daemon),
                                                 SCENARIO(hands_out_a_phase),
+                                                SCENARIO(hands_out_an_inner_zone),
                                                 SCENARIO(limits_address_space),
                                                 SCENARIO(locks_memory),
                                                 SCENARIO(maps_much),

@@ -135,6 +135,12 @@ class Threads(ZoneCase):
         self.assertEqual(rows["batch@cpu"]["count"], "1")
         self.expect(rows["batch@ops"], count=2, min=5)
 
+    def test_a_counter_has_the_same_workers_at_every_depth(self):
+        self.record(HOST, "hands_out_an_inner_zone")
+        rows = self.table("--across", "thread", stats="count,min")
+        for name in "outer", "outer;inner", "outer;inner;job":
+            self.expect(rows[name + "@ops"], count=2, min=0)
+
     def test_the_timeline_has_the_kernels_ids_and_the_time_of_day(self):
         before = time.time()
         self.record(HOST, "prints_thread_ids", options=["--trace", "trace.json"], env=REAL_CLOCK)
