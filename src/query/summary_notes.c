@@ -78,7 +78,7 @@ static void write_categories(struct text *out, const struct summary_case *sums) 
 }
 
 static double imbalance(const struct summary_construct *construct) {
-    return construct->busiest < construct->mean * LEAST_IMBALANCE ? 0 : construct->busiest - construct->mean;
+    return construct->busiest - construct->mean;
 }
 
 static double contention(const struct summary_construct *construct) {
@@ -100,6 +100,8 @@ static void write_imbalance(struct text *out, const struct summary_case *sums) {
         return;
     if (construct->inner && imbalance(construct->inner) >= INNER_SHARE * imbalance(construct))
         construct = construct->inner;
+    if (construct->busiest < construct->mean * LEAST_IMBALANCE)
+        return;
     text_add(out, "the worst imbalance is in ");
     write_construct(out, construct->element);
     text_add(out, ": the busiest thread");

@@ -195,20 +195,30 @@ static bool holds_all_calls(const struct gathering *gathering, const struct zone
            !gathering->request->history;
 }
 
-/* An estimate is not in its parent's `inner`; estimates_balance takes it off the parent's self time. */
+/*
+ * An estimate is not in its parent's `inner`; estimates_balance takes it off the parent's self time. The part that lay
+ * in calls which were abandoned is taken off the zone further out.
+ */
 static void add_estimate(struct gathering *gathering, const struct node *node, struct hot_estimate estimate) {
     struct walk *walk = &gathering->walk;
-    const struct zone *outer = walk_zone(walk, enclosing_zone(walk, node)), *own = walk_zone(walk, node);
-    struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, &outer->node)) : NULL;
-    if (around) {
-        double counted = (double)around->measures.distribution.moments.count;
-        estimate.outer = &around->measures;
-        estimate.share = counted / fmax(1, counted + (double)LOAD(outer->skipped));
-        estimate.is_bounded = estimate.outer != estimate.own && holds_all_calls(gathering, outer);
-    }
+    const struct zone *own = walk_zone(walk, node);
     estimate.holds_its_children = own && holds_all_calls(gathering, own);
-    if (!ARRAY_PUSH(&gathering->estimates, estimate))
-        walk_fail(walk, -ENOMEM);
+    bool is_nearest = true;
+    for (double part = 1; part > 0; estimate = (struct hot_estimate){estimate.own, .sum = estimate.sum}) {
+        const struct zone *outer = walk_zone(walk, node = enclosing_zone(walk, node));
+        struct series *around = outer ? zone_series(gathering, gathering->labels, walk_path(walk, node)) : NULL;
+        double counted = around ? (double)around->measures.distribution.moments.count : 0;
+        double abandoned = outer && !gathering->request->history ? (double)LOAD(node->abandoned) : 0;
+        double all = fmax(1, counted + abandoned + (outer ? (double)LOAD(outer->skipped) : 0));
+        estimate.outer = around ? &around->measures : NULL;
+        estimate.share = part * counted / all;
+        estimate.is_bounded =
+            around && is_nearest && estimate.outer != estimate.own && holds_all_calls(gathering, outer);
+        if (!ARRAY_PUSH(&gathering->estimates, estimate))
+            walk_fail(walk, -ENOMEM);
+        part *= abandoned / all;
+        is_nearest = false;
+    }
 }
 
 static void gather_hot(struct gathering *gathering, const struct node *node, const struct node_figures *certain) {

@@ -110,6 +110,11 @@ class OpenMP(Parts):
         for worker, is_reported in (99.9, False), (90, True):
             self.assertEqual("imbalance" in self.summary(self.save(self.process(Profile(), 100, worker))), is_reported)
 
+    def test_a_trivial_region_is_not_the_worst_beside_an_even_one(self):
+        profile = self.process(Profile(), 100, 99)
+        profile.zone((("omp parallel", "tiny"),), [900], thread="main").zone((("omp parallel", "tiny"),), [100], thread="omp-1")
+        self.assertNotIn("imbalance", self.summary(self.save(profile)))
+
     def test_only_its_own_loop_is_named_for_a_region(self):
         def region(profile, name, work, loop=None):
             for thread, part in ("main", work), ("omp-1", 1):

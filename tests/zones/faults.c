@@ -108,6 +108,21 @@ static void hot_call_jumps(void) {
     pass(1000);
 }
 
+static NOINLINE void jump_after_hot_call(int jumps_out) {
+    STINT_ZONE("jumped");
+    hot_call(0);
+    if (jumps_out)
+        longjmp(escape, 1);
+}
+
+/* Of every four calls, the argument says how many jump. */
+static void jumps_over_hot_calls(void) {
+    STINT_ZONE("outer");
+    for (volatile int i = 0; i < 8; i++)
+        if (!setjmp(escape))
+            jump_after_hot_call(i % 4 < atoi(argument));
+}
+
 static void deep_by_hand(void) {
     STINT_BEGIN("outer");
     for (int i = 0; i < 5000; i++)
@@ -221,6 +236,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(last_call_jumps),
                                                 SCENARIO(jumps_and_exits),
                                                 SCENARIO(hot_call_jumps),
+                                                SCENARIO(jumps_over_hot_calls),
                                                 SCENARIO(deep_by_hand),
                                                 SCENARIO(many_names),
                                                 SCENARIO(odd_names),

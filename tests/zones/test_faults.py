@@ -55,6 +55,13 @@ class Faults(ZoneCase):
         self.assertLessEqual(float(rows["hot"]["sum"]), 200)
         self.assertRegex(self.done.stderr, r'missing end.*"hot"')
 
+    def test_a_hot_zone_inside_calls_that_longjmp_left_counts_once(self):
+        for jumps in "1", "4":
+            self.record(FAULTS, "jumps_over_hot_calls", jumps)
+            rows = self.table("--total")
+            self.expect(rows["outer"], sum=16, self=0)
+            self.expect(rows["total"], sum=16)
+
     def test_reading_a_name_that_is_not_utf8(self):
         self.record(FAULTS, "reads_latin1")
 
