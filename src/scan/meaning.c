@@ -34,12 +34,13 @@ static const char outcome_words[] =
 static const char unwanted_words[] =
     "error errors failed failures misses faults retries drops dropped timeouts allocs allocations reciprocal inverse";
 /* A time with one of these in its name was chosen, and not measured. */
-static const char limit_words[] = "timeout deadline ttl limit threshold budget interval period expires expiry";
+static const char limit_words[] =
+    "timeout deadline ttl limit threshold budget interval period expires expiry target window";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char magnitude_words[] =
     "tenths hundredths thousandths tens hundreds thousand thousands million millions billion billions";
 static const char instant_words[] =
-    "timestamp ts date datetime epoch unix at start started starttime end endtime begin";
+    "timestamp ts date datetime epoch unix at start started starttime end endtime begin created updated modified";
 static const char identifier_words[] = "id pid tid uid gid port status code level lvl loglevel levelno severity "
                                        "priority line lineno index idx seq version v "
                                        "year run trial rep repeat iter iteration";

@@ -44,6 +44,11 @@ class Choice(ScanCase):
             with self.subTest(log):
                 self.refuse(log, "say which fields")
 
+    def test_a_date_or_a_setting_is_not_chosen(self):
+        for field in '"creationTime":1687987892000', '"seen_time":1687987892000000', '"modified_time":1687987892', '"target_duration_s":1':
+            with self.subTest(field):
+                self.refuse('{"name":"a",%s}\n' % field, NO_SUGGESTION)
+
     def test_the_table_says_what_was_chosen(self):
         self.write("log", "tool,calls,wall_ms\na,3,1\n")
         self.assertIn("from the column 'wall_ms'", self.stint("scan", "log").stdout)

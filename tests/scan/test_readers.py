@@ -184,7 +184,7 @@ class JsonLines(ScanCase):
 
     def test_an_unknown_key_lists_the_real_ones(self):
         line = '{"req":{"route":"a"},"ms":1}\n'
-        self.refuse(line, r"--value: no record has 'took'; the file has: req.route, ms", *self.OPTIONS)
+        self.refuse(line, r"--value: no record has 'took'; the file has: req.route, ms; it was read as jsonl", *self.OPTIONS)
         self.refuse(line, r"--label: no record has 'host'", "--value", "ms", "--label", "host")
 
     def test_a_key_that_first_comes_late(self):

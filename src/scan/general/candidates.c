@@ -150,7 +150,11 @@ static bool holds_dates(const struct candidate *candidate, const struct meaning 
     if (meaning->unit.dimension == DIMENSION_TIME)
         return unit_scale(meaning->unit, smallest) > LONGEST_DURATION_NS;
     bool in_seconds = smallest > 1.2e9 && smallest < 2.2e9;
-    return is_called(candidate->name, span_of("time")) && (in_seconds || smallest > 1.2e12);
+    if (is_called(candidate->name, span_of("time")))
+        return in_seconds || smallest > 1.2e12;
+    /* A date in ms, us or ns since 1970. One in seconds looks like a second or two in ns. */
+    double leading = smallest > 1e18 ? smallest / 1e9 : smallest > 1e15 ? smallest / 1e6 : smallest / 1e3;
+    return is_called_ending(candidate->name, "time") && leading > 1.2e9 && leading < 2.2e9;
 }
 
 struct meaning candidate_meaning(const struct candidate *candidate) {

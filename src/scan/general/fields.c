@@ -62,7 +62,9 @@ static void add_given(struct fields *fields, struct scan_file *file, const candi
             scan_check(file, describe_candidates(file, candidates, problem, "", file->error));
         struct error absence;
         if (candidate == SIZE_MAX && !complete) {
-            describe_candidates(file, candidates, problem, "", &absence);
+            char format[100];
+            snprintf(format, sizeof format, "; it was read as %s", file->format_name);
+            describe_candidates(file, candidates, problem, format, &absence);
             if (!(file->absences[fields->count] =
                       pool_copy_text(&file->pool, absence.message, strlen(absence.message))))
                 scan_no_memory(file);
@@ -229,7 +231,7 @@ void fields_report_pooled_tables(struct scan_file *file, size_t count) {
 
 void fields_report_nameless(struct batch *batch, struct span line, struct span value) {
     if (batch_parse_value(batch, line, value, batch->notation, &(struct value){0}))
-        batch_bad_line(batch, line, "has a value but no name");
+        batch_bad_line(batch, line, "has a value but no name; --name says which field names a row");
 }
 
 void fields_add_scaled_record(const struct fields *fields, struct rows *rows, struct span line,
