@@ -25,7 +25,10 @@ struct comparison_row {
     double change, low, high; /* fractions: 0.02 is 2% more. The interval is that of 95%, for this row alone */
     enum verdict verdict;     /* `slower` means worse, also where higher is better */
     size_t runs[SIDE_COUNT];
+    size_t only_in; /* 0, or how many runs have an added or removed row that others lack; its figure is then the mean of
+                       all */
     bool outside_total; /* it overlaps other rows, as a command does its zones */
+    bool is_command;    /* it measures a whole run */
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool disturbed;     /* waiting for a CPU explains its change */

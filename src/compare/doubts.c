@@ -144,25 +144,45 @@ static int note_waiting(struct evidence *evidence, size_t *count) {
                      : 0;
 }
 
-static int note_rare_runs(struct evidence *evidence, size_t *count) {
-    int status = 0;
-    for (size_t i = 0; status == 0 && i < evidence->rows.count; i++) {
-        const struct evidence_row *known = evidence->rows.items[i];
-        struct comparison_row *row = &evidence->comparison.rows.items[i];
-        if (known->rare.finding == RARE_NONE)
-            continue;
-        *count += known->rare.finding == RARE_SUSPECTED;
-        struct text name = {0};
-        describe_row(&name, row->labels, row->path);
-        text_add(&name, " took over ");
-        quantity_write(&name, known->rare.bound_ns, row->metric->unit, (struct quantity_style){0});
-        status = profile_note(&evidence->comparison.profile, NOTE_WARNING,
-                              "%zu of %zu new runs of %s, against %zu old ones; %s", known->rare.counts[SIDE_NEW],
-                              row->runs[SIDE_NEW], text_string(&name), known->rare.counts[SIDE_OLD],
-                              known->rare.finding == RARE_PROVED ? "its change is that of the plain means"
-                                                                 : "more runs would tell whether that is chance");
-        status = text_finish(&name) < 0 ? -ENOMEM : status;
+static int note_rare_row(struct evidence *evidence, const struct evidence_row *row, size_t *count) {
+    const struct rare_runs *rare = &row->rare;
+    struct profile *notes = &evidence->comparison.profile;
+    const struct path *path = row->path ? row->path : profile_path(notes, NULL, "the total", NULL);
+    if (!path)
+        return -ENOMEM;
+    *count += rare->finding == RARE_SUSPECTED;
+    struct text words = {0};
+    describe_row(&words, row->labels, path);
+    if (!row->metric->main)
+        text_printf(&words, ", by their %s,", row->metric->name);
+    if (rare->factor > 0) {
+        text_printf(&words, " were over %g times as bad as their partners", rare->factor);
+    } else {
+        text_add(&words, row->metric->better == BETTER_HIGHER ? " were under "
+                         : unit_is_time(row->metric->unit)    ? " took over "
+                                                              : " were over ");
+        quantity_write(&words, rare->bound, row->metric->unit, (struct quantity_style){0});
     }
+    int status =
+        profile_note(notes, NOTE_WARNING, "%zu of %zu new runs of %s, against %zu old ones; %s", rare->counts[SIDE_NEW],
+                     row->sides[SIDE_NEW].count, text_string(&words), rare->counts[SIDE_OLD],
+                     rare->finding == RARE_PROVED ? "its change is that of the plain means"
+                                                  : "more runs would tell whether that is chance");
+    return text_finish(&words) < 0 ? -ENOMEM : status;
+}
+
+int doubts_note_rare_runs(struct evidence *evidence, size_t *count) {
+    int status = 0;
+    bool has_any = false;
+    for (size_t i = 0; status == 0 && i < evidence->rows.count; i++)
+        if (evidence->rows.items[i]->rare.finding != RARE_NONE) {
+            has_any = true;
+            status = note_rare_row(evidence, evidence->rows.items[i], count);
+        }
+    /* A total's mere warning would repeat that of its row. */
+    for (size_t i = 0; status == 0 && i < evidence->totals.count; i++)
+        if (evidence->totals.items[i]->rare.finding > (has_any ? RARE_SINGLE : RARE_NONE))
+            status = note_rare_row(evidence, evidence->totals.items[i], count);
     return status;
 }
 
@@ -318,7 +338,6 @@ int doubts_note(struct evidence *evidence, size_t *count) {
     status = status ? status : note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_lost_rates(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
-    status = status ? status : note_rare_runs(evidence, count);
     return status ? status : note_more_samples(evidence);
 }
 
@@ -337,9 +356,12 @@ static int note_added(struct evidence *evidence, size_t *count) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         if (row->verdict == VERDICT_ADDED && row->gates && !row->outside_total && unit_is_time(row->metric->unit) &&
-            (!largest || row->new > largest->new))
+            row->only_in != 1 && (!largest || row->new > largest->new))
             largest = row;
     }
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        if (evidence->totals.items[i]->rare.finding >= RARE_SUSPECTED)
+            return 0; /* the total did see it */
     if (!largest || !old->runs || !new->runs)
         return 0;
     double before = old->elapsed_ns / (double)old->runs, growth = new->elapsed_ns / (double)new->runs - before;

@@ -17,4 +17,7 @@ int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit
 /* Without lifetimes, `wall` is the busiest thread's sum, which is another figure wherever threads took turns. */
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
 
+/* After the totals have been judged: the rows and totals that have runs which lie far out. */
+int doubts_note_rare_runs(struct evidence *evidence, size_t *count);
+
 #endif

@@ -161,6 +161,10 @@ static void observe_runs(struct collector *collector, const struct row *row) {
                                        (run->parts->threads.some_chained || (run->run && run->run->whole));
         if (samples > 1 && collector->row->statistic.kind == STATISTIC_QUANTILE)
             collector->row->adds_up = false;
+        collector->row->is_typical |=
+            row->metric->each == SAMPLE_BATCH ||
+            (samples >= TAIL_MIN_SAMPLES && collector->row->statistic.kind == STATISTIC_QUANTILE &&
+             collector->row->statistic.fraction <= 0.5);
         if (collector->evidence->settings.trades_samples && samples > 1) {
             struct slow_count slow = {row_value(run, "median") * SLOW_FACTOR, &collector->row->traded[collector->side]};
             distribution_visit(&run->measures->distribution, count_slow, &slow);
@@ -296,6 +300,7 @@ static int add_row(struct collector *collector, const struct row *row, struct er
                      known->statistic.name) < 0)
         return error_no_memory(error);
     known->outside_total |= !row->in_total;
+    known->is_command |= row->metric->each == SAMPLE_RUN;
     known->rounding.printed = step_merge(known->rounding.printed, row->measures->step);
     const struct distribution *samples = &row->measures->distribution;
     int status = 0;

@@ -30,8 +30,9 @@ struct rounding {
 struct rare_runs {
     enum { RARE_NONE, RARE_SINGLE, RARE_SUSPECTED, RARE_PROVED } finding;
     size_t counts[SIDE_COUNT];
-    double bound_ns; /* that the new side's lie above */
-    bool is_hinted;  /* too weakly for a finding, but more pairs may bring one */
+    double bound;   /* that the new side's lie beyond */
+    double factor;  /* in place of a bound, where each run is held against its partner */
+    bool is_hinted; /* too weakly for a finding, but more pairs may bring one */
 };
 
 struct evidence_row {
@@ -45,6 +46,7 @@ struct evidence_row {
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total, derived;
+    bool is_command;      /* it measures a whole run */
     bool is_inner_point;  /* of a slope; there are many, so it is shown only where it gates */
     bool needs_lives;     /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
     bool is_plain_number; /* its metric is called a time only for want of a name */
@@ -54,6 +56,7 @@ struct evidence_row {
         most_samples[SIDE_COUNT]; /* in a run, where their number says how much work it did */
     bool adds_up;                 /* the figure is all the time of a run, so a total of such rows means something */
     bool is_summed;               /* the total of a run holds it, whatever the figure */
+    bool is_typical;              /* the figure is that of one among many calls, which one stall cannot move far */
     bool settled;                 /* more runs would add nothing */
     /* Over all runs, where the sides trade samples. */
     struct slow_samples {

@@ -9,7 +9,8 @@ struct search {
     const struct comparison *comparison;
     enum verdict verdict;
     double limit;
-    bool are_parts; /* so what counts is the time that a row lost, and not its change */
+    bool are_parts;                      /* so what counts is the time that a row lost, and not its change */
+    const struct comparison_row *within; /* NULL for all rows */
 };
 
 static bool is_wanted(const struct search *search, const struct comparison_row *row) {
@@ -20,28 +21,47 @@ static bool is_wanted(const struct search *search, const struct comparison_row *
     return row->gates && (has_verdict || is_above);
 }
 
-/* The rows are sorted, so those inside a row follow it. */
-static bool has_wanted_part(const struct search *search, size_t index) {
-    const struct comparison_row *rows = search->comparison->rows.items, *row = &rows[index];
-    for (size_t i = index + 1; i < search->comparison->rows.count && rows[i].labels == row->labels &&
-                               (rows[i].path == row->path || rows[i].path->depth > row->path->depth);
-         i++)
-        if (rows[i].path != row->path && is_wanted(search, &rows[i]))
-            return true;
-    return false;
-}
-
 static double size_of(const struct search *search, const struct comparison_row *row) {
     bool has_change = row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED;
     return search->are_parts || !has_change ? fabs(fmax(row->new, 0) - fmax(row->old, 0)) : fabs(row->change);
 }
 
-/* A slower zone makes those around it slower, so the innermost ones are the news. NULL if there is none. */
+static bool is_whole(const struct comparison_row *row) {
+    return row->kind == COMPARISON_TOTAL || (row->is_command && row->outside_total);
+}
+
+static bool is_inside(const struct comparison_row *row, const struct comparison_row *outer) {
+    if (row->metric != outer->metric || row->kind != COMPARISON_SERIES)
+        return false;
+    if (is_whole(outer) && !row->outside_total)
+        return true;
+    const struct path *around = row->path->parent;
+    while (around && around != outer->path)
+        around = around->parent;
+    return around && row->labels == outer->labels;
+}
+
+/* Whether one row inside it has most of its change. The rows are sorted, so those follow it. */
+static bool has_wanted_part(const struct search *search, size_t index) {
+    const struct comparison_row *rows = search->comparison->rows.items, *row = &rows[index];
+    for (size_t i = index + 1; i < search->comparison->rows.count && rows[i].labels == row->labels &&
+                               (rows[i].path == row->path || rows[i].path->depth > row->path->depth);
+         i++)
+        if (rows[i].path != row->path && is_wanted(search, &rows[i]) &&
+            (!search->are_parts ||
+             (rows[i].metric == row->metric && 2 * size_of(search, &rows[i]) > size_of(search, row))))
+            return true;
+    return false;
+}
+
+/* A slower zone makes those around it slower, so the innermost one that explains them is the news. NULL if there is
+ * none. */
 static const struct comparison_row *find_largest(const struct search *search) {
     const struct comparison_row *largest = NULL;
     for (size_t i = 0; i < search->comparison->rows.count; i++) {
         const struct comparison_row *row = &search->comparison->rows.items[i];
-        if (row->kind != COMPARISON_SERIES || !is_wanted(search, row) || has_wanted_part(search, i))
+        if (row->kind != COMPARISON_SERIES || !is_wanted(search, row) ||
+            (search->within && !is_inside(row, search->within)) || has_wanted_part(search, i))
             continue;
         bool is_inner = !row->outside_total, was_inner = largest && !largest->outside_total;
         if (!largest || (is_inner != was_inner ? is_inner : size_of(search, row) > size_of(search, largest)))
@@ -93,7 +113,10 @@ static bool write_added(struct text *out, const char *before, struct search sear
         return false;
     text_add(out, before);
     describe_row(out, row->labels, row->path);
-    write_figure(out, unit_is_time(row->metric->unit) ? " is new and takes " : " is new, at ", row->new, row);
+    write_figure(out, unit_is_time(row->metric->unit) ? " is new and takes " : " is new, at ",
+                 row->new *(row->only_in ? (double)row->runs[SIDE_NEW] / (double)row->only_in : 1), row);
+    if (row->only_in)
+        text_printf(out, " in %zu of %zu runs", row->only_in, row->runs[SIDE_NEW]);
     if (comparison_count(search.comparison, VERDICT_ADDED) > 1)
         text_add(out, ", and other rows are new too");
     return true;
@@ -109,19 +132,6 @@ static bool write_unjudged(struct text *out, struct search search) {
     return has_any;
 }
 
-static void write_regression(struct text *out, struct search search) {
-    const struct comparison_row *row = find_largest(&search);
-    if (row) {
-        write_change(out, row, VERDICT_SLOWER);
-        write_larger_doubt(out, search, row);
-        return;
-    }
-    for (row = search.comparison->rows.items; !is_wanted(&search, row);)
-        row++;
-    write_change(out, row, VERDICT_SLOWER);
-    write_added(out, "; ", search);
-}
-
 /* A row that was renamed, or that a log lost, may have got slower unseen. */
 static void write_removed(struct text *out, struct search search) {
     search.verdict = VERDICT_REMOVED;
@@ -131,6 +141,48 @@ static void write_removed(struct text *out, struct search search) {
     text_add(out, "; ");
     describe_row(out, row->labels, row->path);
     text_add(out, comparison_count(search.comparison, VERDICT_REMOVED) > 1 ? " and other rows are gone" : " is gone");
+}
+
+/* Of the rows inside `outer` that have the verdict, leaving out those that lie inside one another. */
+static double sum_inside(struct search search, enum verdict verdict, const struct comparison_row *outer) {
+    const struct comparison_row *counted = NULL;
+    double sum = 0;
+    search.verdict = verdict;
+    for (size_t i = 0; i < search.comparison->rows.count; i++) {
+        const struct comparison_row *row = &search.comparison->rows.items[i];
+        if (is_wanted(&search, row) && is_inside(row, outer) && !(counted && is_inside(row, counted)))
+            sum += size_of(&search, counted = row);
+    }
+    return sum;
+}
+
+/* The command or the total, where the slower rows have less than half of its loss; else the row itself. */
+static const struct comparison_row *widen(struct search search, const struct comparison_row *row) {
+    for (size_t i = 0; search.are_parts && i < search.comparison->rows.count; i++) {
+        const struct comparison_row *whole = &search.comparison->rows.items[i];
+        if (is_whole(whole) && is_wanted(&search, whole) && is_inside(row, whole) &&
+            2 * sum_inside(search, VERDICT_SLOWER, whole) < size_of(&search, whole))
+            return whole;
+    }
+    return row;
+}
+
+static void write_regression(struct text *out, struct search search) {
+    const struct comparison_row *row = find_largest(&search);
+    if (row)
+        row = widen(search, row);
+    else
+        for (row = search.comparison->rows.items; !is_wanted(&search, row);)
+            row++;
+    write_change(out, row, VERDICT_SLOWER);
+    double gone = sum_inside(search, VERDICT_REMOVED, row);
+    if (2 * (sum_inside(search, VERDICT_ADDED, row) - gone) > fabs(row->new - row->old)) {
+        search.within = row;
+        write_added(out, "; ", search);
+        write_removed(out, search);
+    } else {
+        write_larger_doubt(out, search, row);
+    }
 }
 
 /* An unclear row that looks slower matters more to the reader than one that got faster. */
@@ -174,7 +226,7 @@ static void write_pass(struct text *out, struct search search) {
 
 int headline_make(struct evidence *evidence, enum outcome outcome, double limit) {
     struct comparison *comparison = &evidence->comparison;
-    struct search search = {comparison, VERDICT_SLOWER, limit, false};
+    struct search search = {comparison, VERDICT_SLOWER, limit, false, NULL};
     for (size_t i = 0; i < evidence->rows.count; i++)
         search.are_parts |= evidence->rows.items[i]->are_parts;
     struct text words = {0};

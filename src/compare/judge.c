@@ -98,6 +98,20 @@ static double fraction_of(double difference, double old) {
     return difference == 0 ? 0 : difference / fabs(old);
 }
 
+/* Trimming would leave 0 of a row that few runs have. */
+static void average_occasional(struct comparison_row *judged, const struct evidence_row *row, enum side side) {
+    double sum = 0;
+    size_t present = 0;
+    for (size_t i = 0; i < judged->runs[side]; i++) {
+        sum += row->sides[side].items[i].figure;
+        present += row->sides[side].items[i].figure != 0;
+    }
+    if (present == judged->runs[side])
+        return;
+    judged->only_in = present;
+    *(side == SIDE_OLD ? &judged->old : &judged->new) = sum / (double)judged->runs[side];
+}
+
 static struct comparison_row describe(const struct evidence_row *row, const struct change *change, struct risks risks) {
     struct comparison_row judged = {.labels = row->labels,
                                     .path = row->path,
@@ -107,6 +121,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .change = fraction_of(change->new - change->old, change->old),
                                     .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
                                     .outside_total = row->outside_total,
+                                    .is_command = row->is_command,
                                     .rounded = change->rounded,
                                     .derived = row->derived,
                                     .hidden = row->is_inner_point,
@@ -121,8 +136,10 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
         judged.low = change->is_never_negative && judged.low < -1 ? -1 : judged.low;
         judged.high = fraction_of(change->estimate.centre + margin, change->old);
     }
-    if (isnan(change->old) != isnan(change->new))
+    if (isnan(change->old) != isnan(change->new)) {
         judged.verdict = isnan(change->old) ? VERDICT_ADDED : VERDICT_REMOVED;
+        average_occasional(&judged, row, isnan(change->old) ? SIDE_NEW : SIDE_OLD);
+    }
     return judged;
 }
 
@@ -179,8 +196,8 @@ int judge(struct evidence *evidence, struct risks risks) {
     for (size_t i = 0; i < count; i++)
         evidence->gating += evidence->rows.items[i]->gates;
     comparison->rows.count = status == 0 ? count : 0;
-    if (status == 0)
-        judge_rare_runs(evidence, risks);
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        judge_rare_runs(evidence, evidence->rows.items[i], &comparison->rows.items[i], risks);
     free(changes);
     return status ? status : judge_large_losses(evidence);
 }

@@ -45,9 +45,10 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
 /* Replaces the rows of evidence->comparison, which then match evidence->rows one for one. */
 int judge(struct evidence *evidence, struct risks risks);
 
-/* The last step of `judge`: a row with clearly more runs that lie far out is slower, and one that may have is unclear.
- */
-void judge_rare_runs(struct evidence *evidence, struct risks risks);
+/* The last step for a row or a total: with clearly more runs that lie far out it is slower, and if it may have,
+ * unclear. */
+void judge_rare_runs(const struct evidence *evidence, struct evidence_row *row, struct comparison_row *judged,
+                     struct risks risks);
 
 /* The step after that: a rate, or a size inside a slope, gates if it lost much that no other row shows. */
 int judge_large_losses(struct evidence *evidence);

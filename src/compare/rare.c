@@ -17,6 +17,16 @@ static const double SUSPECT_CHANCE = 0.05;
 static const double PAIRED_FACTOR = 1.5, PAIRED_LEAST_EXCESS_NS = 1e6, PAIRED_SUSPECT_CHANCE = 0.01,
                     PAIRED_HINT_CHANCE = 0.2;
 
+/* Where no least excess sets the machine's stalls aside, all rows share this chance. Two runs of one row meet it. */
+static const double RELATIVE_SUSPECT_CHANCE = 0.25;
+
+struct subject {
+    const struct evidence *evidence;
+    const struct evidence_row *row;
+    const struct comparison_row *judged;
+    struct risks risks;
+};
+
 static double own_time(const struct evidence_row *row, enum side side, size_t run) {
     return row->sides[side].items[run].figure - row->sides[side].items[run].cpu_wait_ns;
 }
@@ -39,10 +49,46 @@ static struct rare_runs count_far_out(const struct evidence_row *row, const stru
         slowest_old = fmax(slowest_old, own_time(row, SIDE_OLD, i));
     size_t beyond_old = count_above(row, SIDE_NEW, fmax(bound, 2 * slowest_old));
     if (beyond_old > 1 && 2 * slowest_old > bound && slowest_old > far_out_bound(judged->old))
-        return (struct rare_runs){.counts = {0, beyond_old}, .bound_ns = 2 * slowest_old};
+        return (struct rare_runs){.counts = {0, beyond_old}, .bound = 2 * slowest_old};
     return (struct rare_runs){
         .counts = {count_above(row, SIDE_OLD, far_out_bound(judged->old)), count_above(row, SIDE_NEW, bound)},
-        .bound_ns = bound};
+        .bound = bound};
+}
+
+/* How many times worse the figure is than the other. */
+static double factor_of(const struct evidence_row *row, double figure, double other) {
+    return row->metric->better == BETTER_HIGHER ? other / figure : figure / other;
+}
+
+/* Two processes that trade samples have the same bad spells, so what only one of them has is its own. */
+static struct rare_runs count_against_partners(const struct subject *subject, double factor) {
+    const struct evidence_row *row = subject->row;
+    double usual = factor_of(row, subject->judged->new, subject->judged->old);
+    struct rare_runs rare = {.factor = factor};
+    for (size_t i = 0, j = 0; i < row->sides[SIDE_OLD].count && j < row->sides[SIDE_NEW].count;) {
+        const struct observation *old = &row->sides[SIDE_OLD].items[i], *new = &row->sides[SIDE_NEW].items[j];
+        if (old->run == new->run && old->figure > 0 && new->figure > 0) {
+            rare.counts[SIDE_NEW] += factor_of(row, new->figure, old->figure) > factor * fmax(usual, 1);
+            rare.counts[SIDE_OLD] += factor_of(row, old->figure, new->figure) > factor / usual;
+        }
+        i += old->run <= new->run;
+        j += new->run <= old->run;
+    }
+    return rare;
+}
+
+static struct rare_runs count_by_factor(const struct subject *subject, double factor) {
+    if (subject->evidence->settings.trades_samples)
+        return count_against_partners(subject, factor);
+    const struct evidence_row *row = subject->row;
+    double old = subject->judged->old, new = subject->judged->new;
+    const double usual[] = {old, factor_of(row, new, old) > 1 ? new : old};
+    struct rare_runs rare = {.bound = row->metric->better == BETTER_HIGHER ? usual[SIDE_NEW] / factor
+                                                                           : usual[SIDE_NEW] * factor};
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        for (size_t i = 0; i < row->sides[side].count; i++)
+            rare.counts[side] += factor_of(row, row->sides[side].items[i].figure, usual[side]) > factor;
+    return rare;
 }
 
 static struct estimate plain_mean(const struct evidence_row *row, enum side side) {
@@ -71,58 +117,89 @@ static double test_counts(const struct evidence_row *row, const struct rare_runs
     size_t old_runs = row->sides[SIDE_OLD].count, new_runs = row->sides[SIDE_NEW].count;
     size_t old = rare->counts[SIDE_OLD], new = rare->counts[SIDE_NEW];
     double excess = (double)new / (double)new_runs - (double)old / (double)old_runs;
-    if (excess * RAREST < 1 || !(plain_mean(row, SIDE_NEW).centre > plain_mean(row, SIDE_OLD).centre * (1 + threshold)))
+    if (excess * RAREST < 1 ||
+        !(factor_of(row, plain_mean(row, SIDE_NEW).centre, plain_mean(row, SIDE_OLD).centre) > 1 + threshold))
         return 1;
     return hypergeometric_tail(new, old + new, new_runs, old_runs + new_runs);
 }
 
-static struct rare_runs find_far_out(const struct evidence *evidence, size_t index, struct risks risks) {
-    const struct comparison *comparison = &evidence->comparison;
-    const struct evidence_row *row = evidence->rows.items[index];
-    struct rare_runs rare = count_far_out(row, &comparison->rows.items[index]);
+static struct rare_runs find_far_out(const struct subject *subject) {
+    const struct comparison *comparison = &subject->evidence->comparison;
+    const struct evidence_row *row = subject->row;
+    struct rare_runs rare = count_far_out(row, subject->judged);
     double chance = test_counts(row, &rare, comparison->threshold);
     bool only_new = chance < 1 && rare.counts[SIDE_OLD] == 0;
     /* A saved result is not measured again, so there a single run, such as a cold one, only gets a warning. */
     bool is_suspect = chance < SUSPECT_CHANCE || (only_new && (comparison->paired || rare.counts[SIDE_NEW] > 1));
-    rare.finding = chance < risks.change / (double)evidence->gating ? RARE_PROVED
-                   : is_suspect                                     ? RARE_SUSPECTED
-                   : only_new                                       ? RARE_SINGLE
-                                                                    : RARE_NONE;
+    rare.finding = chance < subject->risks.change / (double)subject->evidence->gating ? RARE_PROVED
+                   : is_suspect                                                       ? RARE_SUSPECTED
+                   : only_new                                                         ? RARE_SINGLE
+                                                                                      : RARE_NONE;
     return rare;
 }
 
-static struct rare_runs find_less_far_out(const struct evidence *evidence, size_t index, struct risks risks) {
-    const struct evidence_row *row = evidence->rows.items[index];
-    struct comparison_row judged = evidence->comparison.rows.items[index];
-    double threshold = evidence->comparison.threshold, usual = fmax(judged.old, judged.new);
+/* For runs that the machine alone could have put so far out. */
+static struct rare_runs demand_proof(const struct subject *subject, struct rare_runs rare) {
+    double threshold = subject->evidence->comparison.threshold;
+    double chance = test_counts(subject->row, &rare, threshold), shared = chance * (double)subject->evidence->gating;
+    if (chance == 1)
+        return rare;
+    struct comparison_row means = *subject->judged;
+    judge_by_means(&means, subject->row, subject->risks);
+    double least_loss = means.metric->better == BETTER_HIGHER ? -means.high : means.low;
+    rare.finding = shared < subject->risks.change && least_loss > threshold ? RARE_PROVED
+                   : shared < PAIRED_SUSPECT_CHANCE                         ? RARE_SUSPECTED
+                                                                            : RARE_NONE;
+    rare.is_hinted = chance < PAIRED_HINT_CHANCE || rare.counts[SIDE_OLD] == 0;
+    return rare;
+}
+
+static struct rare_runs graver(struct rare_runs first, struct rare_runs second) {
+    first.is_hinted = second.is_hinted = first.is_hinted || second.is_hinted;
+    return second.finding > first.finding ? second : first;
+}
+
+static struct rare_runs find_in_durations(const struct subject *subject) {
+    struct rare_runs rare = find_far_out(subject);
+    if (rare.finding != RARE_NONE || !subject->evidence->comparison.paired)
+        return rare;
+    double usual = fmax(subject->judged->old, subject->judged->new);
     double bound = fmax(PAIRED_FACTOR * usual, usual + PAIRED_LEAST_EXCESS_NS);
-    struct rare_runs rare = {.counts = {count_above(row, SIDE_OLD, bound), count_above(row, SIDE_NEW, bound)},
-                             .bound_ns = bound};
-    double chance = test_counts(row, &rare, threshold), shared = chance * (double)evidence->gating;
-    judge_by_means(&judged, row, risks);
-    rare.finding = shared < risks.change && judged.low > threshold ? RARE_PROVED
-                   : shared < PAIRED_SUSPECT_CHANCE                ? RARE_SUSPECTED
-                                                                   : RARE_NONE;
-    rare.is_hinted = chance < PAIRED_HINT_CHANCE || (chance < 1 && rare.counts[SIDE_OLD] == 0);
-    return rare;
+    return demand_proof(subject, (struct rare_runs){.counts = {count_above(subject->row, SIDE_OLD, bound),
+                                                               count_above(subject->row, SIDE_NEW, bound)},
+                                                    .bound = bound});
 }
 
-void judge_rare_runs(struct evidence *evidence, struct risks risks) {
-    struct comparison *comparison = &evidence->comparison;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        struct evidence_row *row = evidence->rows.items[i];
-        struct comparison_row *judged = &comparison->rows.items[i];
-        row->rare = (struct rare_runs){.finding = RARE_NONE};
-        if (!row->gates || judged->verdict == VERDICT_SLOWER || isnan(judged->low) || !(judged->old > 0) ||
-            !unit_is_time(row->metric->unit) || row->metric->better == BETTER_HIGHER ||
-            evidence->settings.trades_samples)
-            continue;
-        row->rare = find_far_out(evidence, i, risks);
-        if (row->rare.finding == RARE_NONE && comparison->paired)
-            row->rare = find_less_far_out(evidence, i, risks);
-        if (row->rare.finding == RARE_PROVED)
-            judge_by_means(judged, row, risks);
-        else if (row->rare.finding == RARE_SUSPECTED)
-            judged->verdict = VERDICT_UNCLEAR;
+/* Milliseconds lost to the machine say nothing of one iteration's time, of a rate or of memory. */
+static struct rare_runs find_by_factor(const struct subject *subject) {
+    const struct evidence *evidence = subject->evidence;
+    struct rare_runs rare = demand_proof(subject, count_by_factor(subject, RARE_FACTOR));
+    if (rare.finding == RARE_NONE && rare.is_hinted && rare.counts[SIDE_OLD] == 0) {
+        double shared = test_counts(subject->row, &rare, evidence->comparison.threshold) * (double)evidence->gating;
+        if (evidence->settings.trades_samples)
+            rare.finding = RARE_SUSPECTED;
+        else if (rare.counts[SIDE_NEW] > 1)
+            rare.finding = shared < RELATIVE_SUSPECT_CHANCE ? RARE_SUSPECTED : RARE_SINGLE;
     }
+    if (rare.finding == RARE_PROVED || !evidence->comparison.paired)
+        return rare;
+    return graver(rare, demand_proof(subject, count_by_factor(subject, PAIRED_FACTOR)));
+}
+
+void judge_rare_runs(const struct evidence *evidence, struct evidence_row *row, struct comparison_row *judged,
+                     struct risks risks) {
+    const struct subject subject = {evidence, row, judged, risks};
+    row->rare = (struct rare_runs){.finding = RARE_NONE};
+    if (!row->gates || judged->verdict == VERDICT_SLOWER || isnan(judged->low) || !(judged->old >= 0))
+        return;
+    bool is_duration =
+        unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER && !evidence->settings.trades_samples;
+    if (is_duration)
+        row->rare = find_in_durations(&subject);
+    if ((!is_duration || row->is_typical) && judged->old > 0 && judged->new > 0)
+        row->rare = graver(row->rare, find_by_factor(&subject));
+    if (row->rare.finding == RARE_PROVED)
+        judge_by_means(judged, row, risks);
+    else if (row->rare.finding == RARE_SUSPECTED)
+        judged->verdict = VERDICT_UNCLEAR;
 }

@@ -62,6 +62,9 @@ static int judge_total(struct evidence *evidence, struct risks risks, enum verdi
     for (size_t i = series; i < comparison->rows.count && *verdict != VERDICT_SLOWER; i++)
         if (comparison->rows.items[i].gates && comparison->rows.items[i].verdict != VERDICT_SAME)
             *verdict = comparison->rows.items[i].verdict;
+    for (size_t i = 0; i < evidence->totals.count && *verdict != VERDICT_SLOWER; i++)
+        if (evidence->totals.items[i]->rare.is_hinted)
+            *verdict = VERDICT_UNCLEAR;
     comparison->rows.count = series;
     return status;
 }

@@ -122,8 +122,38 @@ static int observe_whole(struct evidence_row *whole, enum side side, const struc
     return fine ? 0 : -ENOMEM;
 }
 
-static int add_summary(struct comparison *comparison, const struct members *members, const struct metric *metric,
+/* A stall in a new row shows nowhere else. Each set of labels has its own runs, so each is searched by itself. */
+static int judge_rare_totals(const struct evidence *evidence, const struct members *members,
+                             struct comparison_row *judged, struct risks risks) {
+    bool is_slower = judged->verdict == VERDICT_SLOWER;
+    for (size_t i = 0; i < evidence->totals.count; i++) {
+        struct evidence_row *total = evidence->totals.items[i];
+        struct change change;
+        struct comparison_row own;
+        if (total->metric != judged->metric)
+            continue;
+        total->rare = (struct rare_runs){.finding = RARE_NONE};
+        if (is_slower)
+            continue;
+        if (change_estimate(&change, total, evidence->comparison.paired, OBSERVED_FIGURE) < 0 ||
+            judge_rows(&own, &total, &change, 1, evidence->comparison.threshold, risks) < 0)
+            return -ENOMEM;
+        judge_rare_runs(evidence, total, &own, risks);
+        if (total->rare.finding == RARE_PROVED && members->rows.count == 1) {
+            own.labels = judged->labels, own.path = judged->path, own.kind = judged->kind;
+            own.outside_total = false;
+            *judged = own;
+        } else if (total->rare.finding >= RARE_SUSPECTED) {
+            total->rare.finding = RARE_SUSPECTED;
+            judged->verdict = VERDICT_UNCLEAR;
+        }
+    }
+    return 0;
+}
+
+static int add_summary(struct evidence *evidence, const struct members *members, const struct metric *metric,
                        enum comparison_row_kind kind, struct risks risks) {
+    struct comparison *comparison = &evidence->comparison;
     const char *name = kind == COMPARISON_TOTAL ? "total" : "geomean";
     struct evidence_row whole = {.labels = profile_labels(&comparison->profile, NULL, NULL, 0),
                                  .path = profile_path(&comparison->profile, NULL, name, NULL),
@@ -150,6 +180,7 @@ static int add_summary(struct comparison *comparison, const struct members *memb
         }
         fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, risks) == 0;
         judged.kind = kind;
+        fine = fine && (!members->gate || judge_rare_totals(evidence, members, &judged, risks) == 0);
         /* What explains the change of its rows explains its own. */
         for (size_t i = 0; i < comparison->rows.count && judged.verdict != VERDICT_SAME; i++)
             if (comparison->rows.items[i].disturbed && comparison->rows.items[i].metric == metric)
@@ -184,7 +215,7 @@ int judge_summaries(struct evidence *evidence, bool total, struct risks risks) {
                 wanted =
                     (members.are_runs || !evidence->settings.view->flat) && (total ? members.rows.count > 0 : natural);
             if (status == 0 && wanted)
-                status = add_summary(comparison, &members, metric, kind, risks);
+                status = add_summary(evidence, &members, metric, kind, risks);
             free(members.rows.items);
         }
     free(gates);

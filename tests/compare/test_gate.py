@@ -156,6 +156,59 @@ class Gate(Case):
                 self.write(f"{side}.log", "".join(f"a {time}.0{run % 9}1ms\n" for run, time in enumerate(times)))
             self.assertIn(warning, self.stint("compare", "old.log", "new.log", "--independent", status=status).stderr)
 
+    def planted(self, side, runs):
+        """Each run is a dictionary of zones and their milliseconds."""
+        for file in self.folder.glob(f"{side}/*"):
+            file.unlink()
+        for run, zones in enumerate(runs):
+            profile = Profile(elapsed_ns=sum(time for name, time in zones.items() if "/" not in name) * MS)
+            for name, time in zones.items():
+                nested = sum(inner for path, inner in zones.items() if path.rpartition("/")[0] == name)
+                profile.zone(name, [time * MS + run], nested=nested * MS, run=f"{side}{run}")
+            self.write(f"{side}/{run}.json", profile.text())
+
+    def test_a_rare_stall_in_a_new_zone_is_seen_by_the_total(self):
+        for stalls, runs, status in (1, 12, 0), (2, 22, 3), (4, 24, 3), (8, 48, 1):
+            self.planted("old", [{"a": 10}] * runs)
+            self.planted("new", [{"a": 10, "gc": 150}] * stalls + [{"a": 10}] * (runs - stalls))
+            document = self.compare(status=status)
+            self.assertIn(f"{stalls} of {runs} new runs of the total took over 30.0 ms", " ".join(document["notes"]))
+            self.assertAlmostEqual(document["by_name"]["gc"]["new"] / MS, 150 * stalls / runs, places=3)
+            self.assertEqual(f"gc is new and takes 150 ms in {stalls} of {runs} runs" in document["headline"], status != 3)
+
+    def test_a_rare_new_zone_earns_pairs_where_the_total_gates(self):
+        self.write("app", f'echo x >> $1; [ $(($(wc -l < $1) % 6)) = $2 ] && gc=gc:9000; exec {SCENES} script a:1000 $gc\n')
+        done = self.stint("compare", "--run", "sh app old 9", "sh app new 5", "--filter", "^(a|gc)$", "--max-time", "200s", status=1)
+        self.assertRegex(done.stdout, r"^The total got .*; gc is new and takes 9.00 s in \d+ of \d+ runs")
+
+    def test_a_rare_zone_that_got_slower_is_no_pass(self):
+        self.planted("old", [{"a": 1000, "gc": 1}] * 4 + [{"a": 1000}] * 20)
+        self.planted("new", [{"a": 1000, "gc": 900}] * 4 + [{"a": 1000}] * 20)
+        self.assertIn("4 of 24 new runs of gc took over", " ".join(self.compare(status=3)["notes"]))
+        self.stint("compare", "new", "new")
+
+    def test_rare_bad_runs_of_figures_that_are_no_durations(self):
+        for line, usual, bad in ("BenchmarkA-2 1000 {} ns/op\n", 3000, 19000), ("fps {}\n", 600, 100):
+            for count, status in (0, 0), (1, 0), (3, 3), (8, 1):
+                for run in range(40):
+                    self.write(f"old/{run}.log", line.format(usual + run / 100))
+                    self.write(f"new/{run}.log", line.format((bad if run < count else usual) + run / 100))
+                self.assertEqual(f"{count} of 40 new runs" in " ".join(self.compare(status=status)["notes"]), status != 0)
+
+    def test_the_sentence_goes_inwards_only_where_that_explains_the_loss(self):
+        self.planted("old", [{"block": 12, "block/zip": 10, "block/hash": 1}] * 5)
+        block = "block got 167% slower, from 12.0 ms to 32.0 ms"
+        for zones, sentence in (
+                ({"block": 32, "block/zip": 29, "block/hash": 2}, "block;zip got 190% slower, from 10.0 ms to 29.0 ms."),
+                ({"block": 32, "block/zip": 10, "block/hash": 2}, f"{block}."),
+                ({"block": 32, "block/zip": 10, "block/hash": 2, "block/check": 19}, f"{block}; block;check is new and takes 19.0 ms."),
+                ({"block": 32, "block/zip2": 29, "block/hash": 2}, f"{block}; block;zip2 is new and takes 29.0 ms; block;zip is gone."),
+                ({"block": 32, "block/zip2": 10, "block/hash": 2}, f"{block}."),
+                ({"block": 13, "block/zip": 10, "block/hash": 2, "check": 23},
+                 "The total got 200% slower, from 12.0 ms to 36.0 ms; check is new and takes 23.0 ms.")):
+            self.planted("new", [zones] * 5)
+            self.assertEqual(self.compare(status=1)["headline"], sentence)
+
     def test_paired_runs_wait_for_a_total_that_gates(self):
         self.write("app", f'echo x >> $1; exec {SCENES} script $1:$(($2 + $(wc -l < $1) * $3 % 7 * 100))\n')
         done = self.stint("compare", "--run", "sh app parse 1000 2", "sh app parse2 1150 5", "--filter", "^parse", "--format", "json",

@@ -69,6 +69,16 @@ class Run(Case):
         self.assertIn("tail of call", done.stderr)
         self.assertEqual(self.stint("compare", "--run", f"{program}", f"{program}").stderr, "")
 
+    @needs_one_thread
+    def test_a_benchmarks_slow_processes_earn_pairs_and_do_not_pass(self):
+        program, until_settled = BUILD / "tests" / "compare" / "hiccups", ["--max-time", "200s"]
+        for old, new, options, status in (1, 6, until_settled, 1), (1, 2, until_settled, 1), (1, 6, ["-r", "10"], 3), (6, 6, ["-r", "20"], 0):
+            self.write("old", "xx")
+            self.write("new", "")
+            done = self.stint("compare", "--run", f"env SLOW_PROCESSES=old FACTOR={old} {program}",
+                              f"env SLOW_PROCESSES=new FACTOR={new} {program}", *options, status=status)
+            self.assertEqual("times as bad as their partners" in done.stderr, status != 0)
+
     def test_a_benchmark_program_is_never_judged_by_its_run_time(self):
         hidden = f"env -u STINT_BENCH_CHANNEL {BUILD / 'tests' / 'compare' / 'hiccups'} --processes 1 --warmup 0"
         self.write("go", "BenchmarkA-8 \t100\t5 ns/op\n")
