@@ -55,7 +55,7 @@ static bool read_first(struct field_reader *reader, void *moments) {
     return field_object(reader, fields, moments);
 }
 
-static bool read_self_times(struct field_reader *reader, void *times) {
+static bool read_self_times(struct field_reader *reader, void *distribution) {
     static const struct field fields[] = {
         {"count", field_count, AT(self_times, moments.count), FIELD_REQUIRED},
         {"sum", field_amount, AT(self_times, moments.sum.high), FIELD_REQUIRED},
@@ -66,7 +66,9 @@ static bool read_self_times(struct field_reader *reader, void *times) {
         {"max", field_amount, AT(self_times, max), FIELD_REQUIRED},
         {0},
     };
-    return field_object(reader, fields, times);
+    struct self_times times = {0};
+    return field_object(reader, fields, &times) &&
+           field_allocated(reader, distribution_add_self_times(distribution, &times) == 0);
 }
 
 static bool read_estimate(struct field_reader *reader, void *flags) {
@@ -115,7 +117,7 @@ static const struct field series_fields[] = {
     {"values", read_value, 0, FIELD_LIST},
     {"counts", read_value_count, 0, FIELD_LIST},
     {"first", read_first, MEASURE(first), 0},
-    {"self", read_self_times, MEASURE(self_times), 0},
+    {"self", read_self_times, MEASURE(distribution), 0},
     {"overhead", field_amount, MEASURE(overhead), 0},
     {"self_overhead", field_amount, MEASURE(self_overhead), 0},
     {"nested", read_sum, MEASURE(nested.high), 0},
@@ -159,13 +161,14 @@ static bool check_measures(struct field_reader *reader, const struct measures *m
         return field_fail(reader, "%s", contradiction);
     if (first->count > all->count)
         return field_fail(reader, "\"first\" counts more samples than the series has");
-    const struct moments *self = &measures->self_times.moments;
-    if (self->count > all->count || measures->self_times.min > measures->self_times.max)
+    const struct self_times *self = measures->distribution.self;
+    if (self && (self->moments.count > all->count || self->min > self->max))
         return field_fail(reader, "\"self\" counts more samples than the series has, or its extremes are out of order");
     if (measures->self_overhead > measures->overhead)
         return field_fail(reader, "\"self_overhead\" is larger than \"overhead\"");
-    return (is_wide(self->sum) && is_wide(self->squares) && is_wide(all->sum) && is_wide(all->squares) &&
-            is_wide(first->sum) && is_wide(first->squares) && is_wide(measures->nested) && is_wide(measures->items)) ||
+    return ((!self || (is_wide(self->moments.sum) && is_wide(self->moments.squares))) && is_wide(all->sum) &&
+            is_wide(all->squares) && is_wide(first->sum) && is_wide(first->squares) && is_wide(measures->nested) &&
+            is_wide(measures->items)) ||
            field_fail(reader, "a member that ends in _low is too large for what it refines");
 }
 

@@ -149,6 +149,18 @@ int distribution_add_stored(struct distribution *distribution, const struct stor
     return ARRAY_PUSH(&distribution->stored, stored) ? 0 : -ENOMEM;
 }
 
+int distribution_add_self_times(struct distribution *distribution, const struct self_times *times) {
+    if (!times || times->moments.count == 0)
+        return 0;
+    if (!distribution->self && !(distribution->self = calloc(1, sizeof *times)))
+        return -ENOMEM;
+    struct self_times *into = distribution->self;
+    into->min = into->moments.count && into->min < times->min ? into->min : times->min;
+    into->max = into->max > times->max ? into->max : times->max;
+    moments_merge(&into->moments, &times->moments);
+    return 0;
+}
+
 int distribution_merge(struct distribution *into, const struct distribution *from) {
     if (into->moments.count + from->moments.count < into->moments.count)
         return -EOVERFLOW;
@@ -166,7 +178,7 @@ int distribution_merge(struct distribution *into, const struct distribution *fro
     moments_merge(&into->moments, &from->moments);
     into->sum_variance += from->sum_variance;
     into->flags |= from->flags;
-    return 0;
+    return distribution_add_self_times(into, from->self);
 }
 
 int distribution_visit(const struct distribution *distribution, tally_visitor *visitor, void *context) {
@@ -242,5 +254,6 @@ int distribution_condense(struct distribution *into, const struct distribution *
 void distribution_free(struct distribution *distribution) {
     free(distribution->tallies.items);
     free(distribution->stored.items);
+    free(distribution->self);
     *distribution = (struct distribution){0};
 }

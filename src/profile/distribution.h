@@ -44,6 +44,12 @@ enum {
     TOTALS_ONLY = 8,         /* a counter: count, sum and mean, and no tallies */
 };
 
+/* Each call's time without its children. */
+struct self_times {
+    struct moments moments; /* they are known only where this counts all the calls */
+    double min, max;
+};
+
 /* All zeros is an empty one. The tallies' counts, stored ones included, add up to moments.count. */
 struct distribution {
     struct moments moments;
@@ -53,6 +59,7 @@ struct distribution {
     ARRAY(struct tally) tallies;
     size_t settled; /* so many leading tallies are sorted and distinct */
     ARRAY(const struct stored_tallies *) stored;
+    struct self_times *self; /* NULL in most, which keeps a large profile small */
 };
 
 /* The nearest point of the grid: `value` rounded to 9 significant bits, which moves it by under 0.2%. */
@@ -63,6 +70,7 @@ int distribution_add(struct distribution *distribution, double value, uint64_t t
 /* For a source that sets the moments and the extremes itself. */
 int distribution_add_tally(struct distribution *distribution, double value, uint64_t times);
 int distribution_add_stored(struct distribution *distribution, const struct stored_tallies *stored);
+int distribution_add_self_times(struct distribution *distribution, const struct self_times *times);
 int distribution_merge(struct distribution *into, const struct distribution *from);
 /* Makes all the tallies in memory sorted and distinct. */
 int distribution_settle(struct distribution *distribution);

@@ -3,14 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static void self_times_merge(struct self_times *into, const struct self_times *from) {
-    if (from->moments.count == 0)
-        return;
-    into->min = into->moments.count && into->min < from->min ? into->min : from->min;
-    into->max = into->max > from->max ? into->max : from->max;
-    moments_merge(&into->moments, &from->moments);
-}
-
 int measures_merge(struct measures *into, const struct measures *from) {
     int status = distribution_merge(&into->distribution, &from->distribution);
     if (status < 0)
@@ -19,7 +11,6 @@ int measures_merge(struct measures *into, const struct measures *from) {
     into->nested = wide_add(into->nested, from->nested);
     into->overhead += from->overhead;
     into->self_overhead += from->self_overhead;
-    self_times_merge(&into->self_times, &from->self_times);
     into->items = wide_add(into->items, from->items);
     into->open += from->open;
     into->step = step_merge(into->step, from->step);

@@ -45,12 +45,6 @@ struct label_key {
     bool counts_threads;       /* or processes, so that times are expected to fall as it rises */
 };
 
-/* Each call's time without its children. */
-struct self_times {
-    struct moments moments; /* they are known only where this counts all the calls */
-    double min, max;
-};
-
 /* All that is measured of a series. Pooling two series merges their measures. */
 struct measures {
     struct distribution distribution;
@@ -58,10 +52,9 @@ struct measures {
     struct wide nested;   /* the part of the sum that lay in children, at most the sum */
     double overhead;      /* the part of the sum that is the cost of measuring, in children too */
     double self_overhead; /* the part of `overhead` outside children; what it and `nested` leave is `self` */
-    struct self_times self_times;
-    struct wide items; /* 0 where none were declared */
-    uint64_t open;     /* calls that began and never ended; they are in no other figure */
-    double step;       /* the last decimal place that a log printed; 0 if unknown */
+    struct wide items;    /* 0 where none were declared */
+    uint64_t open;        /* calls that began and never ended; they are in no other figure */
+    double step;          /* the last decimal place that a log printed; 0 if unknown */
 };
 
 /* The finer of two steps, either of which may be unknown. */

@@ -264,11 +264,12 @@ static int put_series(struct text *out, const struct profile *profile, const str
         put_moments(out, &measures->first);
         text_add_char(out, '}');
     }
-    if (measures->self_times.moments.count > 0) {
+    const struct self_times *self = measures->distribution.self;
+    if (self) {
         text_add(out, ",\"self\":{");
-        put_moments(out, &measures->self_times.moments);
-        put_any_number(out, "min", measures->self_times.min);
-        put_any_number(out, "max", measures->self_times.max);
+        put_moments(out, &self->moments);
+        put_any_number(out, "min", self->min);
+        put_any_number(out, "max", self->max);
         text_add_char(out, '}');
     }
     put_wide(out, "nested", "nested_low", measures->nested);

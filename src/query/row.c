@@ -57,9 +57,11 @@ int measures_scale(struct measures *scaled, const struct measures *measures, dou
     scaled->nested = wide_multiply(measures->nested, wide_of(factor));
     scaled->overhead *= factor;
     scaled->self_overhead *= factor;
-    const struct self_times *self = &measures->self_times;
-    scaled->self_times = (struct self_times){measures_scale_moments(&self->moments, wide_of(factor)),
-                                             self->min * factor, self->max * factor};
+    const struct self_times *self = from->self;
+    if (self && distribution_add_self_times(
+                    &scaled->distribution, &(struct self_times){measures_scale_moments(&self->moments, wide_of(factor)),
+                                                                self->min * factor, self->max * factor}) < 0)
+        return -ENOMEM;
     struct measures_scaling scaling = {&scaled->distribution, factor, 0};
     int status = distribution_visit(from, measures_scale_tallies, &scaling);
     return status ? status : scaling.status;

@@ -87,8 +87,8 @@ static double value_of_passes(const struct row *row, enum statistic_kind kind) {
 }
 
 static double value_of_self_times(const struct row *row, enum statistic_kind kind) {
-    const struct self_times *times = &row->measures->self_times;
-    if (!row_has_samples(row) || times->moments.count != row->measures->distribution.moments.count)
+    const struct self_times *times = row->measures->distribution.self;
+    if (!times || !row_has_samples(row) || times->moments.count != row->measures->distribution.moments.count)
         return NAN;
     return kind == STATISTIC_SELF_MIN    ? times->min
            : kind == STATISTIC_SELF_MAX  ? times->max

@@ -65,9 +65,10 @@ int node_figures_convert(struct measures *measures, const struct node_figures *f
                                   .max = from->max * scale,
                                   .flags = from->flags};
     measures->first = convert_moments(&figures->measures.first, conversion);
-    const struct self_times *self = &figures->measures.self_times;
-    measures->self_times =
-        (struct self_times){convert_moments(&self->moments, conversion), self->min * scale, self->max * scale};
+    const struct self_times *self = from->self;
+    if (self && distribution_add_self_times(into, &(struct self_times){convert_moments(&self->moments, conversion),
+                                                                       self->min * scale, self->max * scale}) < 0)
+        return -ENOMEM;
     measures->nested = wide_multiply(figures->measures.nested, wide_of(scale));
     measures->items = figures->measures.items;
     uint64_t count = from->moments.count;

@@ -55,8 +55,8 @@ static int node_figures_since(struct node_figures *change, const struct node_fig
         status = distribution_add_tally(added, tally.value, tally.count > seen ? tally.count - seen : 0);
     }
     /* The extremes of an interval are not known. */
-    if (old->moments.count == 0)
-        change->measures.self_times = now->measures.self_times;
+    if (status == 0 && old->moments.count == 0)
+        status = distribution_add_self_times(added, all->self);
     if (old->moments.count > 0 && added->tallies.count > 0) {
         added->min = fmin(fmax(added->tallies.items[0].value, all->min), all->max);
         added->max = fmin(fmax(added->tallies.items[added->tallies.count - 1].value, all->min), all->max);

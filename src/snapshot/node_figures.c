@@ -93,8 +93,11 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
-    if (LOAD(*(const uint8_t *)&zone->node.is_state))
-        measures->self_times = read_self_times(zone, measures);
+    if (LOAD(*(const uint8_t *)&zone->node.is_state)) {
+        struct self_times self = read_self_times(zone, measures);
+        if (distribution_add_self_times(&measures->distribution, &self) < 0)
+            return -ENOMEM;
+    }
     figures->clock_ticks = (double)LOAD(zone->overhead_ticks);
     figures->slow_ticks = (double)LOAD(zone->slow_ticks);
     return read_buckets(&measures->distribution, arena, zone, totals.parked);

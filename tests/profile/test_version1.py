@@ -6,6 +6,7 @@ from harness import Case, parse_csv
 
 FIXTURES = Path(__file__).with_name("version1")
 STATISTICS = "count,sum,self,min,median,p90,p99,max,wall"
+PEAKS = "max_rss", "time_since_start", "cpu_since_start"
 
 
 def options(table):
@@ -15,7 +16,8 @@ def options(table):
 
 
 def in_any_order(rows):
-    return sorted(sorted(row.items()) for row in rows)
+    """A peak no longer has a wall."""
+    return sorted(sorted({**row, **({"wall": ""} if row["metric"] in PEAKS else {})}.items()) for row in rows)
 
 
 class Version1(Case):
