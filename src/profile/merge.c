@@ -82,10 +82,7 @@ static int merge_series(struct profile *into, struct series *from, const struct 
                                            map->metrics[from->metric->index]);
     if (!series)
         return -ENOMEM;
-    series->failed |= from->failed;
-    series->overlaps |= from->overlaps;
-    series->pooled |= from->pooled;
-    series->chain += from->chain;
+    series_merge_marks(series, from);
     if (into->series.count == known)
         return measures_merge(&series->measures, &from->measures);
     series->measures = from->measures;

@@ -75,6 +75,14 @@ struct series {
     double chain; /* if pooled: the largest part of the sum that is known to lie on threads that followed one another */
 };
 
+/* All but the measures. */
+static inline void series_merge_marks(struct series *into, const struct series *from) {
+    into->failed |= from->failed;
+    into->overlaps |= from->overlaps;
+    into->pooled |= from->pooled;
+    into->chain += from->chain;
+}
+
 static inline bool series_is_in_total(const struct series *series) {
     return !series->failed && !series->overlaps;
 }

@@ -161,6 +161,7 @@ static int aggregation_add_in_cycles(struct aggregation *aggregation, const stru
     struct measures scaled;
     int status = measures_scale(&scaled, &series->measures, 1 / run->cycle_ns);
     aggregation->feed.measures = &scaled;
+    aggregation->feed.sum = wide_multiply(aggregation->feed.sum, wide_of(1 / run->cycle_ns));
     aggregation->feed.chain /= run->cycle_ns;
     aggregation->feed.is_lent = false;
     status = status ? status : aggregation_add_measures(aggregation, series, metric);
@@ -218,6 +219,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .measures = &series->measures,
         .member = across_threads && series->pooled ? NULL : aggregation->set->member,
         .thread = aggregation->set->thread,
+        .sum = mapping_sum_with_inner_calls(aggregation->mapping, series),
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,
@@ -247,6 +249,8 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     bool across_threads = across && strcmp(across, "thread") == 0;
     if (!status && across && !across_threads && label_names_participants(across))
         status = members_note_presence(table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+    if (!status && aggregation->mapping->below)
+        status = mapping_sum_subtrees(aggregation->mapping, set);
     if (aggregation->mapping->not_work)
         mapping_find_not_work(aggregation->mapping, set);
     for (size_t i = 0; !status && i < set->count; i++)
@@ -292,12 +296,15 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
         status = table_aggregate_columns(&mapping, loan);
     else if (!status)
         status = table_aggregate(&mapping, table->view->flat ? PROJECT_FLAT : PROJECT_TREE, loan);
-    status = status || !table->state->has_states ? status : summary_add(&table->state->summary, table->view, profile);
+    /* The summary and the warnings have seen the parts. */
+    bool is_new = profile != &table->state->wholes;
+    if (!status && is_new && table->state->has_states)
+        status = summary_add(&table->state->summary, table->view, profile);
     /* Commands are timed to be set against each other. The waits of a profiled program are a part of what happened. */
     bool has_alternatives = false;
     for (size_t i = 0; i < profile->metrics.count; i++)
         has_alternatives |= profile->metrics.items[i]->each == SAMPLE_RUN;
-    for (size_t i = 0; has_alternatives && i < profile->runs.count; i++)
+    for (size_t i = 0; is_new && has_alternatives && i < profile->runs.count; i++)
         disturbance_add(&table->state->disturbance, profile->runs.items[i]);
     uselocale(before);
     int failure = mapping_free(&mapping);

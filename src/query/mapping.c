@@ -52,8 +52,11 @@ static int mapping_map_set(struct mapping *mapping, struct mapped_set *set, stru
         set->identity[part] = label_set_automatic(set->foreign, set->run, mapping_identity_labels[part]);
     if (set->run && set->run->whole)
         set->identity[IDENTITY_RUN] = set->run->whole;
-    if (!view_accepts_labels(view, set->foreign))
+    bool is_whole = mapping->profile == &mapping->table->state->wholes;
+    if (!is_whole && !view_accepts_labels(view, set->foreign))
         return 0;
+    if (!is_whole && table_waits_for_whole(mapping->table, set->run))
+        return table_keep_part(mapping->table, set);
     /* Another may still have taken part in a run, or add its zones' calls to a counter. */
     set->is_wanted = mapping_has_wanted_series(mapping, set);
     if (view->across && !label_set_value(set->foreign, view->across))
@@ -223,6 +226,7 @@ static int mapping_map_path(struct mapping *mapping, const struct path *foreign,
         parent->has_children = true;
     }
     to->path = to->outer_namesake = NULL;
+    to->has_inner_namesake = false;
     to->chosen = to->covered = true;
     if (projection >= PROJECT_COLUMN_NAME) {
         const char *name = mapping_column_name(mapping, foreign, projection);
@@ -243,45 +247,6 @@ static int mapping_map_path(struct mapping *mapping, const struct path *foreign,
     return 0;
 }
 
-/* A walk of the tree, which remembers the innermost open path for each row. */
-struct mapping_walk {
-    struct mapped_path *paths;
-    const struct path **first_child, **sibling; /* by the index of the profile's path */
-    const struct path **innermost;              /* by the index of the table's */
-};
-
-static void mapping_walk_down(struct mapping_walk *walk, const struct path *path) {
-    struct mapped_path *to = &walk->paths[path->index];
-    if (to->path) {
-        to->outer_namesake = walk->innermost[to->path->index];
-        walk->innermost[to->path->index] = path;
-    }
-    for (const struct path *child = walk->first_child[path->index]; child; child = walk->sibling[child->index])
-        mapping_walk_down(walk, child);
-    if (to->path)
-        walk->innermost[to->path->index] = to->outer_namesake;
-}
-
-static int mapping_find_recursion(struct mapping *mapping) {
-    const struct profile *profile = mapping->profile;
-    size_t count = profile->paths.count;
-    const struct path **links = calloc(2 * count + mapping->table->names.paths.count + 1, sizeof *links);
-    if (!links)
-        return -ENOMEM;
-    struct mapping_walk walk = {mapping->paths, links, links + count, links + 2 * count};
-    for (size_t i = count; i-- > 0;) {
-        const struct path *path = profile->paths.items[i];
-        if (path->parent) {
-            walk.sibling[i] = walk.first_child[path->parent->index];
-            walk.first_child[path->parent->index] = path;
-        } else {
-            mapping_walk_down(&walk, path);
-        }
-    }
-    free(links);
-    return 0;
-}
-
 int mapping_project(struct mapping *mapping, enum projection projection) {
     int status = projection == PROJECT_TREE && mapping->borrows
                      ? profile_borrow_paths(&mapping->table->names, mapping->profile)
@@ -297,21 +262,12 @@ int mapping_project(struct mapping *mapping, enum projection projection) {
     return status || projection == PROJECT_TREE ? status : mapping_find_recursion(mapping);
 }
 
-/* The outer call may have no sum on this thread: it is still open, or only a worker's copy of it is here. */
-bool mapping_is_recursion(const struct mapping *mapping, const struct series *series) {
-    for (const struct path *path = series->path; (path = mapping->paths[path->index].outer_namesake);) {
-        const struct series *outer = profile_find_series(mapping->profile, series->labels, path, series->metric);
-        if (outer && measures_have_sum(&outer->measures))
-            return true;
-    }
-    return false;
-}
-
 int mapping_free(struct mapping *mapping) {
     free(mapping->sets);
     free(mapping->paths);
     free(mapping->metrics);
     free(mapping->series);
     free(mapping->not_work);
+    free(mapping->below);
     return text_finish(&mapping->scratch);
 }

@@ -142,7 +142,7 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->self_estimated |= estimated || feed->has_estimated_child;
     if (feed->is_recursion)
         return 0;
-    row->sum = wide_add(row->sum, measures->distribution.moments.sum);
+    row->sum = wide_add(row->sum, feed->sum);
     row->overhead += measures->overhead;
     row->sum_estimated |= estimated;
     if (row->parts == &row_undivided)
@@ -150,7 +150,7 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->parts->sum_variance += estimated ? measures->distribution.sum_variance : 0;
     row->parts->threads.some_pooled |= feed->is_pooled;
     row->parts->threads.some_not_work |= feed->not_work > 0;
-    double sum = measures->distribution.moments.sum.high;
+    double sum = feed->sum.high;
     status = thread_sums_add(
         &row->parts->threads,
         (struct thread_sum){feed->thread, sum, feed->is_pooled ? feed->chain : sum, sum * feed->not_work});

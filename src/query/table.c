@@ -225,7 +225,9 @@ int table_release(struct table *table, struct profile *profile, int status, stru
 }
 
 int table_finish(struct table *table, struct error *error) {
-    int status = 0;
+    int status = table->state->wholes.runs.count ? table_add(table, &table->state->wholes, error) : 0;
+    if (status)
+        return status;
     for (size_t i = 0; !status && i < table->state->rows.count; i++) {
         struct row *row = table->state->rows.items[i];
         status = row_close(table, row);
@@ -321,6 +323,7 @@ void table_free(struct table *table) {
         }
         summary_free(&state->summary);
         profile_free(&state->first);
+        profile_free(&state->wholes);
         if (state->has_filter)
             regfree(&state->filter);
         void *arrays[] = {state->filter_answers.items, state->rows.items,        state->nodes.items,

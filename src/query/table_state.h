@@ -55,6 +55,7 @@ struct table_state {
     uint64_t run_count;
     ARRAY(struct profile) kept;
     struct profile first; /* the first that was taken, if the table borrows from it */
+    struct profile wholes; /* see wholes.c */
 };
 
 /* Each returns 0 or -ENOMEM. The second gives a counter's row all the calls that the first has counted, for all runs
@@ -85,6 +86,7 @@ struct row_feed {
     struct measures *measures;
     const struct label_set *member; /* under --across */
     const struct table_thread *thread;
+    struct wide sum; /* what it adds to the row's, which under recursion may be more than the measures' own */
     double chain;    /* under `is_pooled` */
     double not_work; /* as a fraction of the sum; see struct thread_sum */
     bool is_lent;    /* the measures last as long as the table */

@@ -164,6 +164,34 @@ class Wall(Model):
         self.assertEqual(document["rows"][0]["runs"], [1, 1])
 
 
+class Recursion(Model):
+    def test_a_flat_sum_has_the_calls_that_ended_inside_one_that_did_not(self):
+        inner = "+walk", "read:1", "walk:10", "walk:10", "-"
+        self.record("p.json", "script", "+walk", *inner, "-", "+walk", "+walk", "walk:10", "read:2")
+        for options in [], ["--across", "thread"]:
+            self.assertEqual(self.table("sum,self", "p.json", "--flat", *options), {"walk": "33,30", "read": "3,3"})
+
+    def test_skipped_outer_calls_lose_no_inner_ones(self):
+        inner = "+walk", "#files:1", "walk:10", "walk:10", "-"
+        self.record("p.json", "script", "+walk", *inner, *inner, "-", STINT_SKIP="1")
+        self.assertEqual(self.table("sum,self,wall", "p.json", "--flat", "--metric", "time"), {"walk": "30,30,30"})
+
+    def test_values_do_not_hold_each_other(self):
+        self.record("p.json", "script", "+walk", "%size:1", "+walk", "%size:2", "+read", "%size:4", "-", "-", "-")
+        self.assertEqual(self.table("count,sum", "p.json", "--flat", "--metric", "size"), {"walk": "2,3", "read": "1,4"})
+
+    def test_intervals_add_up_to_the_whole_run(self):
+        parts = [Profile(whole="w").zone("walk/read", [5 * MS], run="a"),
+                 Profile(whole="w").zone("walk/walk", [10 * MS], run="b"),
+                 Profile(whole="w").zone("walk", [17 * MS], nested=15 * MS, run="c")]
+        files = [self.write(f"{index}.json", part.text()) for index, part in enumerate(parts)]
+        for order in files, files[::-1]:
+            self.assertEqual(self.table("count,sum,self,wall", *order, "--flat"), {"walk": "2,17,12,17", "read": "1,5,5,5"})
+            self.assertEqual(self.rows("report", *order, "--column", "w=walk:sum", "--unit", "ms"), [{"w": "17"}])
+        self.assertEqual(self.table("sum", *files, "--flat", "--where", "run=b"), {"walk": "10"})
+        self.assertEqual(self.table("sum", *files, "--flat", "--by", "run"), {"a read": "5", "b walk": "10", "c walk": "17"})
+
+
 class Across(Model):
     def jobs(self, *jobs):
         """Each job is a script for each rank."""

@@ -40,8 +40,9 @@ class Page(Case):
             self.write(f"{name}.json", profile.text())
             self.stint("report", f"{name}.json", "-o", f"{name}.html", "-o", f"{name}.svg")
         for name, plot in ("hostile", "flame"), ("hostile", "histogram"), ("simulation", "histogram"), \
-                          ("crowd", "threads"), ("zeros", "flame"), ("zeros", "phases"):
+                          ("crowd", "threads"), ("zeros", "phases"):
             self.stint("report", f"{name}.json", "--plot", plot, "-o", f"{name}-{plot}.svg")
+        self.assertIn("no total", self.stint("report", "zeros.json", "--plot", "flame", "-o", "no.svg", status=2).stderr)
         for plot in "histogram", "threads":
             self.stint("report", "tree.json", "--filter", "solve;fft", "--plot", plot, "-o", f"fft-{plot}.svg")
         self.stint("report", "tree.json", "-o", "tree.speedscope.json")
