@@ -42,7 +42,7 @@ struct mapping {
     const struct metric **metrics; /* by index; NULL if the view leaves it out */
     struct series **series;        /* what the sets point into */
     double *not_work;              /* of the current set, by path and metric; NULL if the profile has no states */
-    struct wide *below; /* likewise, the self sums of each subtree; NULL if no row recurs */
+    struct wide *below;            /* likewise, the self sums of each subtree; NULL if no row recurs */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
     size_t run_count;
     bool borrows, has_counters;

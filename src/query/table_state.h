@@ -54,7 +54,7 @@ struct table_state {
     struct row_node *grand_totals; /* over all groups */
     uint64_t run_count;
     ARRAY(struct profile) kept;
-    struct profile first; /* the first that was taken, if the table borrows from it */
+    struct profile first;  /* the first that was taken, if the table borrows from it */
     struct profile wholes; /* see wholes.c */
 };
 

@@ -130,6 +130,11 @@ class Catch2(FormatCase):
         names = ["a name that is too long for its column 12", "x" * 36, "std::unordered_map<std::string,std::string>"]
         self.assertEqual(self.scan(catch_case("T", rows)), {name: (1, time) for time, name in enumerate(names, 1)})
 
+    def test_a_name_may_go_on_beside_the_mean(self):
+        rows = (f"{'a name that':37}100  208  7.1 ms\n{'goes on':37}4 ms  3 ms  5 ms\n{'':37}2 ms  1 ms  3 ms\n\n"
+                + catch_row("next", "1 ms"))
+        self.assertEqual(self.scan(catch_case("T", rows)), {"a name that goes on": (1, 4), "next": (1, 1)})
+
     def test_what_benchmarks_print_is_no_part_of_a_name(self):
         counts, times = f"{20:13} {4:13}    1.56152 ms ", "\n" + " " * 37 + "      2 ms          1 ms          3 ms \n"
         first = f"{'a name that is too long for its':79}\n"

@@ -119,6 +119,12 @@ class Trace(FormatCase):
         events = [event("B", "a", 0), event("B", "b", 1000), event("E", "a", 1000), event("E", "end", 4000)]
         self.assertEqual(self.scan(trace(events)), {"a": (1, 1), "b": (1, 3)})
 
+    def test_a_stray_end_closes_no_begin_that_has_its_own(self):
+        around = [event("B", "a", 0), event("E", "a", 9000)]
+        self.assertEqual(self.scan(trace([*around, event("E", "stray", 2000)]), warns="no begin: stray"), {"a": (1, 9)})
+        instant = [event("E", "c", 2000), event("B", "c", 2000)]
+        self.assertEqual(self.scan(trace(around + instant)), {"a": (1, 9), "a;c": (1, 0)})
+
     def test_ids_are_global_unless_they_say_otherwise(self):
         for identity in {"id": 1}, {"id2": {"global": "0x1"}}:
             events = [event("e", "rpc", 5000, pid=2, **identity), event("b", "rpc", 1000, **identity)]

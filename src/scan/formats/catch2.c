@@ -7,7 +7,7 @@ enum catch_kind { CATCH_TEXT, CATCH_RULE, CATCH_HEADING, CATCH_COUNTS, CATCH_TIM
 
 struct catch_event {
     enum catch_kind kind;
-    struct span text; /* of counts and failures: the last line of the name */
+    struct span text; /* of counts, times and failures: the last line of the name */
     double time;      /* the first on the line */
     bool has_mean;    /* of a heading: under --benchmark-no-analysis, the mean stands with the counts */
 };
@@ -41,6 +41,20 @@ static bool parse_counts(struct span line, struct catch_event *event) {
     return found;
 }
 
+/* A time and its bounds. The rest of a name may stand before them, in its own column. */
+static bool parse_times(struct span line, struct catch_event *event) {
+    for (struct span start = line; start.length; span_take_word(&start)) {
+        struct span rest = start;
+        double bound;
+        if (take_duration(&rest, &event->time) && take_duration(&rest, &bound) && take_duration(&rest, &bound) &&
+            (start.bytes == line.bytes || (span_starts(start, "  ") && !span_trim(rest).length))) {
+            event->text = span_trim(span_between(line.bytes, start.bytes));
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum catch_kind parse_catch_line(struct span line, struct catch_event *event) {
     struct span rest = event->text = span_trim(line);
     if (rest.length >= RULE_LENGTH && consists_of(rest, "-"))
@@ -49,8 +63,7 @@ static enum catch_kind parse_catch_line(struct span line, struct catch_event *ev
         event->has_mean = span_ends(rest, " mean");
         return CATCH_HEADING;
     }
-    double bound;
-    if (take_duration(&rest, &event->time) && take_duration(&rest, &bound) && take_duration(&rest, &bound))
+    if (parse_times(rest, event))
         return CATCH_TIMES;
     if (parse_counts(event->text, event))
         return CATCH_COUNTS;
@@ -141,8 +154,12 @@ static bool has_counts_in_place(const struct catch_state *state, struct span lin
 
 static int apply_in_table(struct scan_file *file, struct catch_state *state, struct span line,
                           const struct catch_event *event) {
-    if (event->kind == CATCH_TIMES)
-        return state->place == BEFORE_MEAN ? end_benchmark(file, state, event) : 0;
+    if (event->kind == CATCH_TIMES && (state->place != BEFORE_MEAN || event->text.length > OLD_NAME_WIDTH))
+        return 0;
+    if (event->kind == CATCH_TIMES) {
+        int status = add_to_name(file, state, event->text);
+        return status < 0 ? status : end_benchmark(file, state, event);
+    }
     if (event->kind == CATCH_TEXT && state->place != IN_TABLE)
         return 0; /* the benchmark's own output */
     bool is_next = state->place == BEFORE_MEAN || (state->place == BEFORE_COUNTS && has_counts_in_place(state, line));

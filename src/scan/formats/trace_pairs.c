@@ -17,6 +17,8 @@ int trace_add_edge(struct trace *trace, struct edge edge) {
     trace->open_count += edge.is_end ? -1 : 1;
     if (abs(trace->open_count) > OPEN_LIMIT)
         return refuse_open_events(trace);
+    if (edge.is_end && edge.name != NO_NAME && !(edge.track & ASYNCHRONOUS_TRACK))
+        trace->names.items[edge.name]->has_end = true;
     struct interval packed = {edge.track, edge.time, (int64_t)edge.process, edge.name | (edge.is_end ? END_FLAG : 0),
                               trace->event_count++};
     trace->edges.keeps_file_order = true;
@@ -51,12 +53,15 @@ static void report_early_end(struct pairing *pairing) {
 
 enum fit { NO_FIT, LOOSE_FIT, EXACT_FIT };
 
-/* An end prefers a begin of its own name and process. On a thread the name may differ, and elsewhere the process. */
-static enum fit fit_of(const struct interval *begin, const struct interval *end) {
+/*
+ * An end prefers a begin of its own name and process. Off a thread the process may differ. On one the name may, but
+ * not where the begin's name has ends of its own.
+ */
+static enum fit fit_of(const struct trace *trace, const struct interval *begin, const struct interval *end) {
     uint32_t name = end->name & NO_NAME;
     if (name == NO_NAME || name == begin->name)
         return begin->end == end->end ? EXACT_FIT : LOOSE_FIT;
-    return end->track & ASYNCHRONOUS_TRACK ? NO_FIT : LOOSE_FIT;
+    return end->track & ASYNCHRONOUS_TRACK || trace->names.items[begin->name]->has_end ? NO_FIT : LOOSE_FIT;
 }
 
 static int take_end(struct pairing *pairing, const struct interval *end) {
@@ -64,7 +69,7 @@ static int take_end(struct pairing *pairing, const struct interval *end) {
     size_t count = pairing->begins.count, found = count;
     enum fit best = NO_FIT;
     for (size_t index = count; index-- > 0 && count - index <= SEARCH_LIMIT && best != EXACT_FIT;) {
-        enum fit fit = fit_of(&begins[index], end);
+        enum fit fit = fit_of(pairing->trace, &begins[index], end);
         found = fit > best ? index : found;
         best = fit > best ? fit : best;
     }

@@ -12,6 +12,7 @@ struct trace_name {
     struct span text; /* ended by NUL */
     uint32_t index;
     uint32_t threads;    /* that bear it */
+    bool has_end;        /* an E event has it */
     bool roots_a_thread; /* it is an outermost name on some thread */
 };
 
