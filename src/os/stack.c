@@ -67,12 +67,8 @@ CALL_ON_STACK("stp x29, x30, [sp, -16]!\n mov x29, sp\n"
 #endif
 // clang-format on
 
-int stack_call_with_room(int (*work)(void *context), void *context) {
-    struct stack_bounds own = stack_of_thread();
-    size_t room = (uintptr_t)__builtin_frame_address(0) - own.lowest;
-    char *other = room >= AMPLE_STACK && room < own.size
-                      ? MAP_FAILED
-                      : mmap(NULL, AMPLE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+int stack_call_on_another(int (*work)(void *context), void *context) {
+    char *other = mmap(NULL, AMPLE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (other == MAP_FAILED)
         return work(context);
     mprotect(other, (size_t)sysconf(_SC_PAGESIZE), PROT_NONE);
@@ -81,4 +77,10 @@ int stack_call_with_room(int (*work)(void *context), void *context) {
     int result = stint_call_on_stack(context, work, other + AMPLE_STACK);
     munmap(other, AMPLE_STACK);
     return result;
+}
+
+int stack_call_with_room(int (*work)(void *context), void *context) {
+    struct stack_bounds own = stack_of_thread();
+    size_t room = (uintptr_t)__builtin_frame_address(0) - own.lowest;
+    return room >= AMPLE_STACK && room < own.size ? work(context) : stack_call_on_another(work, context);
 }

@@ -38,5 +38,7 @@ const uintptr_t *stack_find_word(const uintptr_t *start, size_t words, uintptr_t
 
 /* Calls `work` with room for making results, on another stack if need be, and returns what it returns. */
 int stack_call_with_room(int (*work)(void *context), void *context);
+/* The same without a look at this stack, which takes the main thread longer than the switch. */
+int stack_call_on_another(int (*work)(void *context), void *context);
 
 #endif

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, CLANG, CLANGXX, ROOT, not_emulated
+from harness import BUILD, CLANG, CLANGXX, ROOT, needs_plain_build, not_emulated
 from support import PROGRAMS, TapCase
 
 CALLS = PROGRAMS / "calls"
@@ -161,6 +161,22 @@ class Tree(TapCase):
 
 
 class Filters(TapCase):
+    @needs_plain_build
+    @not_emulated("it builds for the host")
+    def test_on_the_smallest_stack(self):
+        self.write("app.c", """#include <limits.h>
+            #include <pthread.h>
+            void leaf(void) {}
+            void *work(void *unused) { leaf(); return unused; }
+            int main(void) {
+                pthread_t thread;
+                pthread_attr_t small;
+                return pthread_attr_init(&small) || pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN) ||
+                       pthread_create(&thread, &small, work, 0) || pthread_join(thread, 0);
+            }""")
+        self.execute("gcc", "-g", "-finstrument-functions", "-pthread", "app.c", "-o", "app")
+        self.assertEqual(self.counts("--functions-exclude", "leaf", "./app"), {"main": 1, "work": 1})
+
     def test_exclude_gives_the_time_to_the_caller(self):
         rows = self.profile("--functions-exclude", "^inl", "--functions-exclude", "branch", CALLS, "tree")
         self.assertEqual({name: row["self"] for name, row in rows.items()}, {

@@ -1,5 +1,6 @@
 /* Filters need names while the program runs, so with them the symbols are read inside it. */
 #include "os/guards.h"
+#include "os/stack.h"
 #include "symbols/loader.h"
 #include "taps/functions/settings.h"
 
@@ -41,10 +42,8 @@ static bool accepts_locked(const struct symbol_reader *reader, const struct plac
            (!filter.has_exclude || regexec(&filter.exclude, function, 0, NULL, 0) != 0);
 }
 
-bool filter_accepts(const struct probe_name *name) {
-    const struct settings *settings = settings_get();
-    if (!*settings->include && !*settings->exclude)
-        return true;
+static int apply_filters(void *name) {
+    GUARDED_IO;
     /* Not under the lock: a thread inside dlopen may be waiting for that, in an instrumented constructor. */
     const struct symbol_reader *reader = symbol_reader_load(".");
     if (!reader)
@@ -52,9 +51,15 @@ bool filter_accepts(const struct probe_name *name) {
     if (!reader || !lock_take(&filter.lock))
         return true;
     if (!filter.is_compiled)
-        compile(settings);
+        compile(settings_get());
     struct place place = probe_place_of(name);
     bool accepts = accepts_locked(reader, &place);
     lock_release(&filter.lock);
     return accepts;
+}
+
+/* The loader, libdw, the demangler and regexec each need more stack than a small thread has. */
+bool filter_accepts(const struct probe_name *name) {
+    const struct settings *settings = settings_get();
+    return (!*settings->include && !*settings->exclude) || stack_call_on_another(apply_filters, (void *)name);
 }
