@@ -42,6 +42,7 @@ unset(CMAKE_REQUIRED_LINK_OPTIONS)
 
 stint_loaded_module(results ${root}/runtime/module)
 target_link_libraries(stint_so_results PRIVATE stint_tap_results stint_probe)
+target_link_options(stint_so_results PRIVATE LINKER:-z,now)
 
 # stint_tap(NAME LIBRARY...) makes NAME.so from the other C files of the tap's folder, with its own hidden copy of the
 # recorder. It exports what is TAP_EXPORT.
@@ -50,7 +51,7 @@ function(stint_tap name)
   target_include_directories(stint_so_${name} PRIVATE ${PROJECT_BINARY_DIR}/headers/taps)
   target_compile_options(stint_so_${name} PRIVATE -fno-semantic-interposition -fno-plt)
   target_link_libraries(stint_so_${name} PRIVATE stint_tap_runtime stint_probe ${ARGN})
-  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,noseparate-code
+  target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,noseparate-code
                       $<$<BOOL:${STINT_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
 endfunction()
 

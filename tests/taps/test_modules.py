@@ -62,3 +62,16 @@ class Modules(TapCase):
         [saved] = self.folder.glob("stint-app-*.json")
         self.assertIn(saved.name, done.stderr)
         self.assertEqual([row["count"] for row in self.rows("report", saved)], ["1", "2"])
+
+    @not_emulated("it builds for the host")
+    def test_a_program_may_use_names_that_iso_c_leaves_free(self):
+        names = "stat fstat open close read write access getpid mmap mprotect realpath flock sysconf clock_gettime".split()
+        self.write("app.c", "#include <stdlib.h>\nint prctl = 1;\n"
+                   + "".join(f"void {name}(void) {{ abort(); }}\n" for name in names)
+                   + "int twice(int x) { return 2 * x; }\nint main(void) { return twice(0); }\n")
+        self.execute("gcc", "-std=c11", "-finstrument-functions", "app.c", "-o", "app")
+        self.assertEqual(self.counts("--functions", "./app"), {"main": 1, "main;twice": 1})
+        for tap in "--opencl", "--openmp":
+            self.stint("run", tap, "./app")
+        self.execute("./app", env={"LD_PRELOAD": str(MODULES / "functions.so"), "STINT_OUTPUT": "own.json"})
+        self.assertEqual([row["count"] for row in self.rows("report", "own.json")], ["1", "1"])

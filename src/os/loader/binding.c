@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <string.h>
 
 static size_t first_library_count;
 
@@ -55,8 +56,8 @@ static struct binding find_in_first_libraries(const struct binding_request *requ
 
 static bool has_bound_sibling(const struct link_map *caller, const struct link_map *library, const char *prefix) {
     size_t cursor = 0;
-    for (void *target = NULL; (target = dynamic_next_import(caller, prefix, &cursor));)
-        if (holds(library, (uintptr_t)target))
+    for (struct dynamic_import import; dynamic_next_import(caller, &cursor, &import);)
+        if (strncmp(import.name, prefix, strlen(prefix)) == 0 && holds(library, (uintptr_t)import.target))
             return true;
     return false;
 }

@@ -20,18 +20,18 @@ static void *pointer_to(uintptr_t address) {
 }
 
 /* The loader adds the module's base to some of these tables' addresses, and leaves others as they are. */
-static const void *table_of(const struct link_map *module, ElfW(Sxword) tag) {
+static const void *find_table(const struct link_map *module, ElfW(Sxword) tag) {
     uintptr_t address = value_of(module, tag);
     return pointer_to(address && address < module->l_addr ? address + module->l_addr : address);
 }
 
 /* A symbol without a version stands for all. */
 static bool has_version(const struct link_map *module, size_t symbol, const char *version) {
-    const ElfW(Versym) *numbers = table_of(module, DT_VERSYM);
+    const ElfW(Versym) *numbers = find_table(module, DT_VERSYM);
     if (!numbers || numbers[symbol] <= VER_NDX_GLOBAL)
         return true;
-    const char *strings = table_of(module, DT_STRTAB);
-    for (const char *at = table_of(module, DT_VERDEF); at;) {
+    const char *strings = find_table(module, DT_STRTAB);
+    for (const char *at = find_table(module, DT_VERDEF); at;) {
         const ElfW(Verdef) *defined = (const ElfW(Verdef) *)at;
         if (defined->vd_ndx == (numbers[symbol] & ~VERSION_IS_HIDDEN))
             return strcmp(strings + ((const ElfW(Verdaux) *)(at + defined->vd_aux))->vda_name, version) == 0;
@@ -49,9 +49,9 @@ static struct symbol_range candidates_for(const struct link_map *module, const c
     const struct {
         uint32_t bucket_count, first_symbol, filter_size, filter_shift;
         ElfW(Addr) filter[];
-    } *table = table_of(module, DT_GNU_HASH);
+    } *table = find_table(module, DT_GNU_HASH);
     if (!table || !table->bucket_count) {
-        const Elf_Symndx *old_table = table_of(module, DT_HASH);
+        const Elf_Symndx *old_table = find_table(module, DT_HASH);
         return (struct symbol_range){0, old_table ? old_table[1] : 0};
     }
     uint32_t hash = 5381;
@@ -66,8 +66,8 @@ static struct symbol_range candidates_for(const struct link_map *module, const c
 }
 
 void *dynamic_find_function(const struct link_map *module, const char *name, const char *version) {
-    const char *strings = table_of(module, DT_STRTAB);
-    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
+    const char *strings = find_table(module, DT_STRTAB);
+    const ElfW(Sym) *symbols = find_table(module, DT_SYMTAB);
     struct symbol_range range = candidates_for(module, name);
     for (size_t i = range.first; i < range.end; i++)
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
@@ -80,13 +80,13 @@ const char *dynamic_next_needed(const struct link_map *module, size_t *cursor) {
     while (module->l_ld && module->l_ld[*cursor].d_tag != DT_NULL) {
         const ElfW(Dyn) *entry = &module->l_ld[(*cursor)++];
         if (entry->d_tag == DT_NEEDED)
-            return (const char *)table_of(module, DT_STRTAB) + entry->d_un.d_val;
+            return (const char *)find_table(module, DT_STRTAB) + entry->d_un.d_val;
     }
     return NULL;
 }
 
 bool dynamic_needs(const struct link_map *module, const struct link_map *library) {
-    const char *own_name = (const char *)table_of(library, DT_STRTAB) + value_of(library, DT_SONAME);
+    const char *own_name = (const char *)find_table(library, DT_STRTAB) + value_of(library, DT_SONAME);
     size_t cursor = 0;
     for (const char *needed = NULL; (needed = dynamic_next_needed(module, &cursor));)
         if (strcmp(needed, own_name) == 0 || strcmp(basename(needed), basename(library->l_name)) == 0)
@@ -95,21 +95,22 @@ bool dynamic_needs(const struct link_map *module, const struct link_map *library
 }
 
 /* The cursor runs through the relocations of the PLT, and then through the others that may have a symbol. */
-void *dynamic_next_import(const struct link_map *module, const char *prefix, size_t *cursor) {
-    const char *strings = table_of(module, DT_STRTAB);
-    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
-    const ElfW(Rela) *calls = table_of(module, DT_JMPREL), *others = table_of(module, DT_RELA);
+bool dynamic_next_import(const struct link_map *module, size_t *cursor, struct dynamic_import *import) {
+    const char *strings = find_table(module, DT_STRTAB);
+    const ElfW(Sym) *symbols = find_table(module, DT_SYMTAB);
+    const ElfW(Rela) *calls = find_table(module, DT_JMPREL), *others = find_table(module, DT_RELA);
     size_t call_count = value_of(module, DT_PLTRELSZ) / sizeof *calls, relative = value_of(module, DT_RELACOUNT);
     size_t count = call_count + value_of(module, DT_RELASZ) / sizeof *others - relative;
     while (*cursor < count) {
         size_t at = (*cursor)++;
         const ElfW(Rela) *relocation = at < call_count ? &calls[at] : &others[at - call_count + relative];
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
-        void *target = NULL;
-        if (symbol->st_shndx == SHN_UNDEF && strncmp(strings + symbol->st_name, prefix, strlen(prefix)) == 0)
-            memcpy(&target, pointer_to(module->l_addr + relocation->r_offset), sizeof target);
-        if (target)
-            return target;
+        if (symbol->st_shndx != SHN_UNDEF || !symbol->st_name)
+            continue;
+        *import = (struct dynamic_import){strings + symbol->st_name, pointer_to(module->l_addr + relocation->r_offset),
+                                          .is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC};
+        memcpy(&import->target, import->slot, sizeof import->target);
+        return true;
     }
-    return NULL;
+    return false;
 }

@@ -15,7 +15,13 @@ const char *dynamic_next_needed(const struct link_map *module, size_t *cursor);
 /* Whether the module was linked with that library. */
 bool dynamic_needs(const struct link_map *module, const struct link_map *library);
 
-/* Where the next of the module's imports that start with `prefix` leads now, or NULL. `*cursor` starts as 0. */
-void *dynamic_next_import(const struct link_map *module, const char *prefix, size_t *cursor);
+struct dynamic_import {
+    const char *name;
+    void *slot, *target; /* where the module keeps its address, and what that is now */
+    bool is_function;
+};
+
+/* Gives the next of the module's imports, or false. `*cursor` starts as 0. */
+bool dynamic_next_import(const struct link_map *module, size_t *cursor, struct dynamic_import *import);
 
 #endif

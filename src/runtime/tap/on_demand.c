@@ -1,10 +1,14 @@
 /* A tap's report at exit. `stint run` usually reads the arena itself, so all that saves a profile is in results.so. */
+#include "os/loader/imports.h"
 #include "os/loader/modules.h"
 #include "os/stack.h"
 #include "record/line.h"
 #include "runtime/results.h"
 
 const bool results_have_tables = false;
+
+/* Before the recorder starts, which has the first priority that an attribute may give. */
+__attribute__((section(".init_array.00100"), used)) static void (*const bypass_first)(void) = imports_bypass_program;
 
 static void (*report)(void);
 
