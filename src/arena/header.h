@@ -6,7 +6,7 @@
 
 /* Changes with anything in this file, in layout.h or in `struct recorder`. */
 #ifndef ARENA_LAYOUT /* tests build copies of another */
-#define ARENA_LAYOUT 5
+#define ARENA_LAYOUT 6
 #endif
 
 struct arena_header {

@@ -281,7 +281,8 @@ struct value {
     struct value_totals totals[2];
     struct value_page *latest_page;
     arena_offset pages;
-    uint32_t rounded; /* some value did not lie on a bucket */
+    uint16_t rounded;  /* some value did not lie on a bucket */
+    uint16_t has_tiny; /* so the sums may hold subnormal numbers */
 };
 
 static inline size_t node_size(uint32_t kind) {

@@ -5,6 +5,7 @@
 #include "bench/single_run.h"
 #include "bench/worker.h"
 #include "os/control/self.h"
+#include "os/guards.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -69,6 +70,7 @@ static int bench_exit_status(int status, const struct error *error) {
 
 static int bench_measure(const struct registry *chosen, const struct bench_settings *settings, int channel,
                          struct error *error) {
+    GUARDED_FLOATS;
     struct profile profile = {0};
     int failures = single_run_measure(&profile, chosen, settings, channel, error);
     int status = failures < 0 ? failures : bench_output_write(settings, &profile, error);

@@ -79,7 +79,8 @@ static float worker_waited_share(struct worker *worker, const struct bench_sampl
     double waited_ns = (double)(worker->counts.waited_ns - before.waited_ns);
     if (worker->is_group || worker->request.cpu != BENCH_ANY_CPU)
         waited_ns = worker->counts.blocks == before.blocks ? off_cpu_ns : fmin(waited_ns, off_cpu_ns);
-    return waited_ns > 0 ? (float)fmin(1, waited_ns / (sample->time * (double)worker->request.iterations)) : 0;
+    double timed_ns = sample->time * (double)worker->request.iterations;
+    return waited_ns > 0 ? (float)(waited_ns / fmax(timed_ns, waited_ns)) : 0;
 }
 
 static uint64_t worker_handle_sample(void *context, const struct bench_sample *sample, double off_cpu_ns) {

@@ -1,4 +1,4 @@
-stint_module(os Threads::Threads ${CMAKE_DL_LIBS})
+stint_module(os m Threads::Threads ${CMAKE_DL_LIBS})
 # Where the counter is not trusted, each zone calls clock.c twice.
 set_source_files_properties(clock.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 

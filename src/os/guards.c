@@ -73,8 +73,19 @@ void output_signals_release(const sigset_t *previous) {
     pthread_sigmask(SIG_SETMASK, previous, NULL);
 }
 
+fenv_t float_guard_begin(void) {
+    fenv_t saved = {0};
+    fegetenv(&saved);
+    fesetenv(FE_DFL_ENV);
+    return saved;
+}
+
+void float_guard_end(const fenv_t *saved) {
+    fesetenv(saved);
+}
+
 struct io_guard io_guard_begin(void) {
-    struct io_guard guard = {.saved_errno = errno};
+    struct io_guard guard = {.saved_errno = errno, .floats = float_guard_begin()};
     sanitizer_check_calls(false);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
     output_signals_hold(&guard.mask);
@@ -85,6 +96,7 @@ void io_guard_end(struct io_guard *guard) {
     output_signals_release(&guard->mask);
     pthread_setcancelstate(guard->cancel_state, NULL);
     sanitizer_check_calls(true);
+    float_guard_end(&guard->floats);
     errno = guard->saved_errno;
 }
 

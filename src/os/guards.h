@@ -2,6 +2,7 @@
 #ifndef STINT_OS_GUARDS_H
 #define STINT_OS_GUARDS_H
 
+#include <fenv.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,12 +21,20 @@ void lock_release(struct lock *lock);
 void output_signals_hold(sigset_t *previous);
 void output_signals_release(const sigset_t *previous);
 
+/* Until the block ends, arithmetic rounds to nearest and traps nothing. The program's flags come back as they were. */
+#define GUARDED_FLOATS fenv_t float_guard __attribute__((cleanup(float_guard_end), unused)) = float_guard_begin()
+
+fenv_t float_guard_begin(void);
+void float_guard_end(const fenv_t *saved);
+
 struct io_guard {
     int saved_errno, cancel_state;
     sigset_t mask;
+    fenv_t floats;
 };
 
-/* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. */
+/* Until the block ends, I/O cannot change errno, cancel the thread, or raise SIGPIPE or SIGXFSZ. Floats are guarded
+ * too. */
 #define GUARDED_IO struct io_guard io_guard __attribute__((cleanup(io_guard_end), unused)) = io_guard_begin()
 
 struct io_guard io_guard_begin(void);

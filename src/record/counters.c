@@ -6,11 +6,30 @@
 #include "record/samples.h"
 #include "record/threads.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Beyond this, squares overflow. */
 #define LARGEST_VALUE 1e140
+/* Below this, the last bits of a square underflow. */
+#define TINY_VALUE 1e-130
+
+static uint64_t bits_of(double number) {
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+/* Ordered as the absolute values are, with NaN last. To compare a NaN or a subnormal as a double could trap. */
+static uint64_t magnitude_of(double number) {
+    return bits_of(number) << 1;
+}
+
+/* Its traces stay in the sums, so all later additions come here too. */
+__attribute__((noinline, cold)) static void add_with_tiny_values(struct value *value, double number) {
+    GUARDED_FLOATS;
+    value->has_tiny = true;
+    value_add(value, number, 1);
+}
 
 void node_count(struct thread *thread, struct node *owner, const struct name *name, int64_t amount) {
     struct node *counter = node_child(thread, owner, name);
@@ -21,19 +40,22 @@ void node_count(struct thread *thread, struct node *owner, const struct name *na
 void node_add_value(struct thread *thread, struct node *owner, const struct name *name, double number) {
     if (owner->head.attention & ATTEND_SKIP)
         return;
-    if (!(fabs(number) <= LARGEST_VALUE)) {
+    uint64_t magnitude = magnitude_of(number);
+    if (magnitude > magnitude_of(LARGEST_VALUE)) {
         thread_warn(thread, "values of \"%.200s\" that were NaN or beyond 1e140 are left out", name ? name->text : "");
         return;
     }
-    struct node *value = node_child(thread, owner, name);
+    struct value *value = (struct value *)node_child(thread, owner, name);
     if (!value)
         return;
-    value_add((struct value *)value, number + 0.0, 1); /* -0 becomes 0 */
-    if (thread->traces) {
-        uint64_t bits = 0;
-        memcpy(&bits, &number, sizeof bits);
-        ring_push(thread, value, thread_ticks(thread), bits);
-    }
+    if (UNLIKELY(bits_of(number) == bits_of(-0.0)))
+        number = 0;
+    if (UNLIKELY(magnitude - 1 < magnitude_of(TINY_VALUE) || value->has_tiny))
+        add_with_tiny_values(value, number);
+    else
+        value_add(value, number, 1);
+    if (thread->traces)
+        ring_push(thread, &value->node, thread_ticks(thread), bits_of(number));
 }
 
 void stint_count_v1(struct stint_site *site, int64_t n) {

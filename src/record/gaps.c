@@ -18,6 +18,10 @@ enum {
     SIGHTINGS_MIXED = 32,
 };
 
+/* While a coarse clock stands still, a period would otherwise shrink until it underflows, which the program may trap.
+ */
+#define SHORTEST_PERIOD 0x1p-30
+
 static bool is_long(const struct thread *thread, const struct hot_zone *hot, double ticks) {
     return ticks > (double)(SHORTEST_GAP_US * thread_microsecond(thread)) && ticks > GAP_PERIODS * hot->period;
 }
@@ -126,12 +130,13 @@ static void note_faint_gap(struct hot_zone *hot, double excess) {
 
 bool gaps_take_timed_call(struct thread *thread, struct hot_zone *hot, uint64_t ticks) {
     const struct zone *zone = &hot->zone;
-    double stretch = stretch_ticks(thread, hot, ticks),
-           untimed = (double)(zone->node.head.tally - hot->stretch_tally - 1);
+    int64_t calls = zone->node.head.tally - hot->stretch_tally; /* a reset takes the tally back */
+    double stretch = stretch_ticks(thread, hot, ticks), untimed = (double)(calls > 0 ? calls - 1 : 0);
     bool call_is_long = is_long(thread, hot, (double)ticks);
     if (zone->node.head.due == DUE_SCREENING)
         stretch -= untimed * (double)thread_microsecond(thread) / SCREENED_CALLS_PER_US;
-    double excess = stretch - untimed * hot->period, period = (stretch + (double)ticks) / (untimed + 1);
+    double excess = stretch - untimed * hot->period,
+           period = (stretch + (double)ticks) / (untimed + 1) + SHORTEST_PERIOD;
     /* A gap lay inside if the calls are still long at its end, or if the zones within a call ran for most of it. */
     if (zone->node.head.due && is_long(thread, hot, excess))
         note_gap(thread, hot, (uint64_t)excess, call_is_long || (double)hot->untimed_ticks > excess / 2);

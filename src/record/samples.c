@@ -140,8 +140,10 @@ static void count_value(struct value *value, double number, uint64_t times) {
         STORE(page->counts[rounded % PAGE_BUCKETS], page->counts[rounded % PAGE_BUCKETS] + times);
 }
 
+/* A cast to an integer could trap, since a compiler may make it before the test of the range. */
 static bool is_small_integer(struct wide number) {
-    return number.low == 0 && fabs(number.high) < 0x1p52 && number.high == (double)(int64_t)number.high;
+    double size = fabs(number.high);
+    return number.low == 0 && size < 0x1p52 && size + 0x1p52 - 0x1p52 == size;
 }
 
 /* Most values are counts or sizes, whose sums a plain double holds exactly, at a third of the cost. */
@@ -171,6 +173,7 @@ __attribute__((flatten)) void value_add(struct value *value, double number, uint
 void value_clear(struct value *value) {
     STORE(value->count, 0);
     STORE(value->rounded, 0);
+    value->has_tiny = false;
     clear_words(value->totals, sizeof value->totals);
     for (struct value_page *page = recorder_at(value->pages); page; page = recorder_at(page->next))
         clear_words(page->counts, sizeof page->counts);

@@ -64,7 +64,7 @@ const struct thread *walk_next_thread(struct walk *walk, const struct process_re
                                       const struct thread *thread) {
     if (!thread) {
         hash_set_free(&walk->thread_names);
-        walk->has_pooled = false;
+        walk->pooled_name = NULL;
     }
     return walk_onward(walk, thread, thread ? LOAD(thread->next) : LOAD(process->first_thread), sizeof *thread);
 }
@@ -133,15 +133,21 @@ static void write_own_name(struct walk *walk, const struct thread *thread, struc
         text_add(out, given ? given : "main");
     else
         text_add_integer(out, thread->number);
-    const char *name = profile_text(walk->profile, text_string(out), out->length);
+    /* The main thread may record later than a worker that has its name. */
+    if (role != THREAD_MAIN && given && !is_group && strcmp(given, "main") == 0)
+        text_printf(out, "#%" PRIu32, thread->number);
+    const char *name = NULL;
     /* Pooled records share their name on purpose, and a thread that comes later may not take it either. */
-    bool is_taken = hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name);
-    if (role == THREAD_POOLED && !walk->has_pooled)
-        walk->has_pooled = true, walk->pooled_name_is_taken = is_taken;
-    if (role == THREAD_POOLED ? walk->pooled_name_is_taken : is_taken)
+    while ((name = profile_text(walk->profile, text_string(out), out->length)) && !out->failure &&
+           hash_set_find(&walk->thread_names, hash_pointer(name), hash_is_key, name)) {
+        if (role == THREAD_POOLED && name == walk->pooled_name)
+            return;
         text_printf(out, "#%" PRIu32, is_group ? 0 : thread->number);
-    if (!is_taken)
-        walk_fail(walk, name ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
+    }
+    if (role == THREAD_POOLED)
+        walk->pooled_name = name;
+    walk_fail(walk,
+              name && !out->failure ? hash_set_add(&walk->thread_names, hash_pointer(name), (void *)name) : -ENOMEM);
 }
 
 static bool is_text_of_key(const void *known, const void *key) {

@@ -25,7 +25,7 @@ struct walk {
     int status;                             /* the first failure: -ENOMEM, or -EBADMSG where a record makes no sense */
     const struct node_selection *selection; /* NULL for all */
     size_t processes;
-    bool has_pooled, pooled_name_is_taken; /* of the process that is being walked */
+    const char *pooled_name; /* of the process that is being walked */
     struct hash_set paths, thread_names, first_threads;
     struct hash_set functions; /* by short name: the full one, or "" where several have it. See survey_functions */
     struct pool pool;

@@ -153,6 +153,20 @@ static void names_threads(void) {
         pthread_join(threads[i], NULL);
 }
 
+static void *work_under_name(void *name) {
+    static uint64_t threads;
+    stint_thread_name(name);
+    zone_of("work", ++threads);
+    return NULL;
+}
+
+static void takes_labels_as_names(void) {
+    char *names[] = {"main", "pool", "pool#4", "pool", "pool#4#4"};
+    for (int i = 0; i < 5; i++)
+        run_thread(work_under_name, names[i]);
+    zone_of("work", 6);
+}
+
 static void *print_own_id(void *unused) {
     printf("%ld\n", syscall(SYS_gettid));
     zone_of("work", 1);
@@ -285,6 +299,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(locks_memory),
                                                 SCENARIO(maps_much),
                                                 SCENARIO(names_threads),
+                                                SCENARIO(takes_labels_as_names),
                                                 SCENARIO(prints_thread_ids),
                                                 SCENARIO(redirects),
                                                 SCENARIO(uses_ids_as_names),

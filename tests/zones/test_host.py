@@ -119,7 +119,33 @@ class Results(ZoneCase):
         self.stint("run", "--functions", HOST, "reads_in_a_child")
 
 
+class Floats(ZoneCase):
+    def test_no_exception_is_raised(self):
+        for clock in ({}, REAL_CLOCK):
+            self.assertIn("left open", self.execute(PROGRAMS / "floats", "traps", env={"STINT_LOG": "1", **clock}).stderr)
+            rows = self.record(PROGRAMS / "floats", "traps", env=clock)
+            self.expect(rows["phase@odd"], count=6, min=0, max=1e140)
+            self.expect(rows["phase@tiny"], count=10, min=1e-200, sum=1e-199)
+            self.expect(rows["phase@late"], count=3, min=5e-324, sum=2)
+
+    def test_the_program_keeps_its_flags(self):
+        self.execute(PROGRAMS / "floats", "keeps_flags")
+
+    def test_rounding_changes_no_result(self):
+        view = {"STINT_VIEW": "--format csv --metric time,odd,zero,tenth,tiny,late --stats count,sum,mean,min,max,median"}
+        nearest, down, up = (self.execute(PROGRAMS / "floats", "rounds", way, env=view).stderr for way in ("", "down", "up"))
+        self.assertIn("phase,tenth,,10,1,0.1,0.1,0.1,", nearest)
+        self.assertEqual(down, nearest)
+        self.assertEqual(up, nearest)
+
+
 class Threads(ZoneCase):
+    def test_names_that_look_like_labels(self):
+        rows = self.record(HOST, "takes_labels_as_names")
+        times = {row["thread"]: row["sum"] for row in self.rows("report", "profile.json", "--by", "thread", "--unit", "ns")}
+        self.assertEqual(times, {"main#1": "1", "pool": "2", "pool#4": "3", "pool#4#4": "4", "pool#4#4#5": "5", "main": "6"})
+        self.expect(rows["work"], count=6)
+
     def test_the_kernels_names(self):
         self.execute(HOST, "names_threads", env={"STINT_OUTPUT": "own.json"})
         self.record(HOST, "names_threads")
