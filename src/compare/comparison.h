@@ -31,6 +31,7 @@ struct comparison_row {
     bool is_command;    /* it measures a whole run */
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
+    bool at_floor;      /* both figures may be the size of whatever started the command, so their change says nothing */
     bool disturbed;     /* waiting for a CPU explains its change */
     bool derived;       /* it follows from the main metric, and nobody asked for it */
     bool hidden;        /* no view shows it */

@@ -75,7 +75,7 @@ static size_t gate_plainly(struct comparison *comparison, double limit) {
     size_t above = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct comparison_row *row = &comparison->rows.items[i];
-        double worse = comparison_row_worsening(row);
+        double worse = row->at_floor ? NAN : comparison_row_worsening(row);
         above += row->gates && worse > limit;
         row->plain = !isnan(worse) && isnan(row->low);
         if (row->plain)
@@ -112,7 +112,8 @@ struct verdict_counts {
     size_t unproved; /* unclear although the interval lies beyond the threshold */
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
     size_t unclear;
-    size_t rounded;  /* unclear for want of digits */
+    size_t rounded; /* unclear for want of digits */
+    size_t at_floor;
     size_t harmless; /* slower, but of a metric that does not gate */
 };
 
@@ -128,6 +129,7 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
         counts.slower += row->verdict == VERDICT_SLOWER;
         counts.suspect += !row->rounded && !row->disturbed && comparison_row_is_suspect(row, comparison->threshold);
         counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
+        counts.at_floor += row->at_floor && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
             counts.compared++;
         if (!isnan(row->low) || row->plain)
@@ -166,6 +168,10 @@ static int explain(struct comparison *comparison, struct verdict_counts counts) 
     if (status == 0 && counts.rounded)
         status = profile_note(notes, NOTE_REMARK, "%zu unclear %s printed with too few digits to tell.", counts.rounded,
                               counts.rounded == 1 ? "row was" : "rows were");
+    if (status == 0 && counts.at_floor)
+        status = profile_note(
+            notes, NOTE_REMARK,
+            "A peak under 3 MiB may be that of the process that started the command, so it shows no change.");
     if (status == 0 && counts.harmless && !counts.slower)
         status = profile_note(
             notes, NOTE_REMARK,

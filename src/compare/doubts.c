@@ -25,7 +25,7 @@ static bool was_busy(const struct comparison *comparison) {
 
 static bool looks_grave(const struct comparison_row *row, bool busy, double threshold) {
     const double grave_factor = 2;
-    if (busy && !row->rounded)
+    if (busy && !row->rounded && !row->at_floor)
         return comparison_row_worsening(row) > fmax(LARGE_LOSS, threshold);
     return row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
                                                 : row->new >= grave_factor * row->old;

@@ -9,6 +9,9 @@
 
 enum { TAIL_MIN_SAMPLES = 20, INDEPENDENT_SAMPLE_LIMIT = 10000000 };
 
+/* A command's peak is at least the size of the process that started it, which is less than this but varies. */
+static const double LAUNCHER_BYTES = 3 << 20;
+
 static const struct metric item_rate = {"items_per_second", "/s", BETTER_HIGHER, .main = false};
 
 static bool is_same_row(const void *item, const void *key) {
@@ -202,6 +205,10 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
     known->statistic = choose_statistic(&settings->statistic, row);
     known->is_inner_point = row->metric->role == ROLE_POINT && !row->metric->auxiliary;
     known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
+    /* The two sides of a pair have the same launcher. */
+    if (row->metric->each == SAMPLE_RUN && row->metric->combine == COMBINE_PEAK && !evidence->comparison.paired &&
+        strcmp(known->metric->unit, UNIT_BYTES) == 0)
+        known->floor = LAUNCHER_BYTES;
     known->derived = row->metric->derived && !known->gates;
     known->is_plain_number = row->metric->role == ROLE_TIME && !row->metric->unit[0];
     known->is_summed = !settings->independent && row_adds_up(row) && !metric_has_alternatives(row->metric) &&
@@ -274,6 +281,20 @@ static bool observe_item_rates(struct collector collector, const struct row *row
                                                  items * NS_PER_SECOND / row_value(run, "wall"), .tail = NAN});
     }
     return !collector.short_of_memory;
+}
+
+/* Pooled, benchmarks of one name in several programs would hide each other's changes. */
+static int check_one_program(const struct row *row, struct error *error) {
+    const char *first = NULL;
+    for (size_t i = 0; row->metric->each == SAMPLE_BATCH && !row->is_total && i < row->parts->runs.count; i++) {
+        const struct run *run = row->parts->runs.items[i]->run;
+        const char *program = run && run->program ? basename(run->program) : first;
+        first = first ? first : program;
+        if (first && strcmp(first, program) != 0)
+            return error_set(error, EINVAL, "%s and %s both have a benchmark named %s; compare each program by itself",
+                             first, program, row->path->name);
+    }
+    return 0;
 }
 
 static int add_row(struct collector *collector, const struct row *row, struct error *error) {
@@ -411,6 +432,8 @@ static int add_rows(struct collector collector, const struct table *table, struc
             continue;
         if (!named->count || view_names(named, row->metric->name))
             status = add_row(&collector, row, error);
+        if (status == 0)
+            status = check_one_program(row, error);
         if (status == 0 && !observe_item_rates(collector, row))
             status = error_no_memory(error);
     }
@@ -523,8 +546,17 @@ void evidence_free(struct evidence *evidence) {
     profile_free(&evidence->comparison.profile);
 }
 
+/* Without the escapes that only a program needs. */
+static void describe_path(struct text *out, const struct path *path) {
+    if (path->parent) {
+        describe_path(out, path->parent);
+        text_add_char(out, ';');
+    }
+    path_write_element(out, path);
+}
+
 void describe_row(struct text *out, const struct label_set *labels, const struct path *path) {
-    path_write(out, path);
+    describe_path(out, path);
     for (size_t i = 0; i < labels->count; i++)
         text_printf(out, "%s%s=%s", i ? ", " : " with ", labels->items[i].key, labels->items[i].value);
 }

@@ -42,6 +42,7 @@ struct evidence_row {
     ARRAY(struct observation) sides[SIDE_COUNT];
     struct statistic statistic; /* which gives the figure */
     struct rounding rounding;
+    double floor;             /* 0, or the figure below which it may be no more than an artefact of measuring */
     struct rare_runs rare;    /* as of the last verdicts */
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 

@@ -84,6 +84,9 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
                               .is_never_negative = least >= 0};
     change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
     rounding_widen(change, row->rounding.step, old_count < new_count ? old_count : new_count);
+    change->at_floor = row->floor > 0 && change->old < row->floor && change->new < row->floor;
+    if (change->at_floor)
+        change->estimate.bias += fabs(change->estimate.centre);
     free(old);
     return 0;
 }
@@ -122,7 +125,8 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .runs = {row->sides[SIDE_OLD].count, row->sides[SIDE_NEW].count},
                                     .outside_total = row->outside_total,
                                     .is_command = row->is_command,
-                                    .rounded = change->rounded,
+                                    .rounded = change->rounded && !change->at_floor,
+                                    .at_floor = change->at_floor,
                                     .derived = row->derived,
                                     .hidden = row->is_inner_point,
                                     .gates = row->gates};

@@ -24,6 +24,7 @@ struct change {
     double old, new;
     double overlap; /* of unpaired runs, as from trimmed_overlap */
     bool logarithmic, is_never_negative;
+    bool at_floor;
     bool rounded; /* most of the error is that of rounding */
 };
 

@@ -118,7 +118,7 @@ static int probe(struct command_pair *pair, size_t side, bool *trades_samples, s
         return self_timed_adopt(runner, job, &watch, error);
     job->command = plain;
     job->results_file = NULL;
-    return 0;
+    return *trades_samples ? 0 : self_timed_check_idle(job, &watch, error);
 }
 
 /* Most commands never need it, so they run even where it cannot be made. */
@@ -136,7 +136,9 @@ static char *make_results_file(void) {
 }
 
 static int refuse_mixed(const struct job *jobs, size_t benchmark, struct error *error) {
-    return error_set(error, EINVAL, "'%s' is a benchmark program and '%s' is not, so they have nothing in common",
+    return error_set(error, EINVAL,
+                     "'%s' runs benchmarks and '%s' ran none, so they have nothing in common. If it is a benchmark "
+                     "program too, it may have failed behind a pipe or a script; --show-output shows what it printed",
                      jobs[benchmark].title, jobs[1 - benchmark].title);
 }
 

@@ -7,6 +7,7 @@
 #include "process/process.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ enum { OLD, NEW, SIDES };
 #define SLOPE_SAMPLING_NS 10e6
 #define SET_UP_SHARE 0.1
 #define LEAST_SAMPLES 5
+#define FAR_FASTER 20
 #define DEFAULT_TIMEOUT_NS 60e9
 
 struct listener {
@@ -54,6 +56,7 @@ struct side {
     struct process_result end; /* once the process has been waited for */
     int channel;               /* to its current benchmark program, or -1 */
     struct registry registry;
+    struct registry all_programs; /* the benchmarks of that program and of those before it */
     struct results_run results;
 };
 
@@ -144,6 +147,7 @@ static void side_free(struct side *side) {
     if (side->process.pid)
         process_wait(&side->process, 0, &side->end, &ignored);
     side_disconnect(side);
+    registry_free(&side->all_programs);
     close_descriptor(&side->listener.socket);
     close_descriptor(&side->output);
 }
@@ -186,6 +190,36 @@ static int side_fail(struct side *side, int loss, const struct benchmark *benchm
     return status;
 }
 
+/* One whose name an earlier program had becomes `NAME #2`, and so on. */
+static int side_list(struct side *side, const struct benchmark *benchmark, struct error *error) {
+    struct benchmark renamed = *benchmark;
+    struct text name = {0};
+    int status;
+    for (size_t number = 2; (status = registry_add(&side->all_programs, &renamed, error)) == -EEXIST; number++) {
+        text_clear(&name);
+        text_printf(&name, "%s #%zu", benchmark->name, number);
+        if (name.failure)
+            break;
+        renamed.name = text_string(&name);
+    }
+    if (status == 0)
+        status = registry_add(&side->registry, &renamed, error);
+    return text_finish(&name) < 0 ? error_no_memory(error) : status;
+}
+
+static int side_receive_list(struct side *side, struct error *error) {
+    struct registry listed = {0};
+    int status = registry_receive(side->channel, &listed);
+    if (status == 0)
+        status = registry_order_labels(&listed, side->results.profile);
+    if (status < 0)
+        status = side_fail(side, status, NULL, error);
+    for (size_t i = 0; i < listed.benchmarks.count && status == 0; i++)
+        status = side_list(side, listed.benchmarks.items[i], error);
+    registry_free(&listed);
+    return status;
+}
+
 /* Waits for the side's next benchmark program, since a script may run several, or for its end. */
 static int side_accept(struct side *side, struct error *error) {
     double start = process_clock_ns();
@@ -202,10 +236,7 @@ static int side_accept(struct side *side, struct error *error) {
     if (side->channel < 0)
         return 0;
     channel_set_timeout(side->channel, side->timeout_ns);
-    int status = registry_receive(side->channel, &side->registry);
-    if (status == 0)
-        status = registry_order_labels(&side->registry, side->results.profile);
-    return status < 0 ? side_fail(side, status, NULL, error) : 0;
+    return side_receive_list(side, error);
 }
 
 static int side_keep_slope(struct paired_run *paired, const struct side *side, const struct benchmark *benchmark,
@@ -241,6 +272,17 @@ static int side_keep(struct paired_run *paired, struct side *side, const struct 
     return status < 0 ? error_no_memory(error) : 0;
 }
 
+static int measure_with(struct paired_run *paired, struct measurement *measurements, size_t count,
+                        struct measurement_history *history, struct error *error) {
+    struct measurement_plan plan = {.time_ns = measurements->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
+                                    .set_up_share = SET_UP_SHARE,
+                                    .least_samples = LEAST_SAMPLES,
+                                    .visits = 1,
+                                    .history = history,
+                                    .random = &paired->random};
+    return controller_measure(measurements, count, &plan) < 0 ? error_no_memory(error) : 0;
+}
+
 static int measure(struct paired_run *paired, struct measurement *measurements, size_t count, struct error *error) {
     const struct benchmark *known = registry_find(&paired->measured, measurements->benchmark->full_name);
     size_t index = known ? known->index : paired->histories.count;
@@ -248,13 +290,36 @@ static int measure(struct paired_run *paired, struct measurement *measurements, 
                    !ARRAY_PUSH(&paired->slopes, (struct slope_runs){0}) ||
                    registry_add(&paired->measured, measurements->benchmark, error) < 0))
         return error_no_memory(error);
-    struct measurement_plan plan = {.time_ns = measurements->benchmark->largest ? SLOPE_SAMPLING_NS : SAMPLING_NS,
-                                    .set_up_share = SET_UP_SHARE,
-                                    .least_samples = LEAST_SAMPLES,
-                                    .visits = 1,
-                                    .history = &paired->histories.items[index],
-                                    .random = &paired->random};
-    return controller_measure(measurements, count, &plan) < 0 ? error_no_memory(error) : 0;
+    return measure_with(paired, measurements, count, &paired->histories.items[index], error);
+}
+
+static double shortest_sample(const struct sample_set *set) {
+    double shortest = INFINITY;
+    for (size_t i = 0; i < set->samples.count; i++)
+        shortest = fmin(shortest, set->samples.items[i].elapsed);
+    return shortest;
+}
+
+/*
+ * The slower side sets the iterations, which may leave the other with samples so short that they show mainly the cost
+ * of starting one. Returns the measurement of such a side, or NULL.
+ */
+static struct measurement *find_far_faster(struct measurement measurements[SIDES]) {
+    for (size_t side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < measurements[side].set_count && measurements[side].outcome == MEASUREMENT_DONE; i++)
+            if (measurements[1 - side].outcome == MEASUREMENT_DONE &&
+                FAR_FASTER * shortest_sample(&measurements[side].sets[i]) <
+                    shortest_sample(&measurements[1 - side].sets[i]))
+                return &measurements[side];
+    return NULL;
+}
+
+/* Its iterations must not go into the history that it shares with the slower side. */
+static int measure_again_alone(struct paired_run *paired, struct measurement *measurement, struct error *error) {
+    struct measurement_history history = MEASUREMENT_NO_HISTORY;
+    measurement_free(measurement);
+    *measurement = (struct measurement){measurement->benchmark, .channel = measurement->channel};
+    return measure_with(paired, measurement, 1, &history, error);
 }
 
 static int measure_one_side(struct paired_run *paired, struct side *side, const struct benchmark *benchmark,
@@ -272,11 +337,14 @@ static int measure_both_sides(struct paired_run *paired, struct side sides[SIDES
     struct measurement measurements[SIDES] = {{old, .channel = sides[OLD].channel},
                                               {new, .channel = sides[NEW].channel}};
     int status = measure(paired, measurements, SIDES, error);
+    struct measurement *far_faster = status == 0 ? find_far_faster(measurements) : NULL;
+    if (far_faster)
+        status = measure_again_alone(paired, far_faster, error);
     bool old_done = measurements[OLD].outcome == MEASUREMENT_DONE,
          new_done = measurements[NEW].outcome == MEASUREMENT_DONE;
     for (size_t i = 0; i < SIDES && status == 0; i++)
         status = side_keep(paired, &sides[i], &measurements[i], old_done && new_done, error);
-    if (status == 0 && old_done && new_done && !old->largest &&
+    if (status == 0 && old_done && new_done && !old->largest && !far_faster &&
         results_add_ratios(&sides[NEW].results, &measurements[OLD], &measurements[NEW]) < 0)
         status = error_no_memory(error);
     if (status == 0 && old_done && !new_done)

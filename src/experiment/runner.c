@@ -1,10 +1,12 @@
 #include "experiment/runner.h"
 
+#include "experiment/self_timed.h"
 #include "process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,22 +161,61 @@ static int add_printed(const struct runner *runner, const struct job *job, FILE 
     return 0;
 }
 
+/* A program that chooses its iterations runs its zones more often the faster they are, and in another mix. */
+static int leave_out_zones(struct runner *runner, struct profile *profile, struct error *error) {
+    struct profile zones = {0};
+    struct run *run = profile_add_run(&zones, &runner->facts);
+    const struct label_set *labels = profile_run_labels(&zones, NULL, run);
+    int status = labels ? recording_collect(runner->recording, &zones, labels, run, error) : error_no_memory(error);
+    status = status == -RECORDING_LACKS_ZONES ? 0 : status;
+    if (status == 0 && zones.series.count &&
+        profile_note(profile, NOTE_REMARK,
+                     "Zones are left out, since a benchmark program chooses how often they run.") < 0)
+        status = error_no_memory(error);
+    profile_free(&zones);
+    return status;
+}
+
+/* A timing that is named like a zone must not be pooled with it. Returns 0 or -ENOMEM. */
+static int set_printed_apart(struct profile *profile, size_t first_zone, size_t first_printed) {
+    struct series **series = profile->series.items;
+    bool *is_zone = calloc(profile->paths.count, sizeof *is_zone), has_moved = false;
+    int status = is_zone ? 0 : -ENOMEM;
+    for (size_t i = first_zone; i < first_printed && status == 0; i++)
+        is_zone[series[i]->path->index] = true;
+    for (size_t i = first_printed; i < profile->series.count && status == 0; i++) {
+        /* Nothing says where it lies among the zones. */
+        series[i]->overlaps = true;
+        if (!is_zone[series[i]->path->index])
+            continue;
+        const struct path *path = profile_path(profile, series[i]->path->parent, series[i]->path->name, "printed");
+        series[i]->path = path ? path : series[i]->path;
+        status = path ? 0 : -ENOMEM;
+        has_moved = true;
+    }
+    free(is_zone);
+    return status == 0 && has_moved ? profile_index_series(profile) : status;
+}
+
 /* The program's zones and printed timings. */
 static int add_reported(struct runner *runner, const struct job *job, const struct outcome *outcome,
                         const struct label_set *labels, struct run *run, struct profile *profile, struct error *error) {
     if (runner->labels_commands && !(labels = profile_labels(profile, labels, &job->labels[job->parameter_count], 1)))
         return error_no_memory(error);
     size_t first_zone = profile->series.count;
-    int status = recording_collect(runner->recording, profile, labels, run, error);
+    int status = job->self_timed ? leave_out_zones(runner, profile, error)
+                                 : recording_collect(runner->recording, profile, labels, run, error);
     /* A run that has failed anyway must not stop the other cells. The profile has the warning. */
     if (status == -RECORDING_LACKS_ZONES && outcome->status)
         status = 0;
     size_t first_printed = profile->series.count;
     if (status == 0 && outcome->printed && !outcome->status)
         status = add_printed(runner, job, outcome->printed, labels, profile, error);
-    /* Nothing says where the printed timings lie among the zones. */
-    for (size_t i = first_printed; first_printed > first_zone && i < profile->series.count; i++)
-        profile->series.items[i]->overlaps = true;
+    if (status == 0 && outcome->printed && !outcome->status)
+        status = self_timed_check_names(job, outcome->printed, profile, first_printed, error);
+    if (status == 0 && first_printed > first_zone && profile->series.count > first_printed &&
+        set_printed_apart(profile, first_zone, first_printed) < 0)
+        return error_no_memory(error);
     return status;
 }
 

@@ -62,6 +62,8 @@ static void search_window(struct self_timed *watch, size_t length) {
         }
     }
     watch->go_tests_passed |= contains(watch->window, length, "PASS\n");
+    watch->matched_nothing |= contains(watch->window, length, "Failed to match any benchmarks against regex") ||
+                              contains(watch->window, length, "No test cases matched '");
     watch->searched = length < SELF_TIMED_OVERLAP ? length : SELF_TIMED_OVERLAP;
     memmove(watch->window, watch->window + length - watch->searched, watch->searched);
 }
@@ -179,4 +181,67 @@ int self_timed_adopt(struct runner *runner, struct job *job, const struct self_t
                          job->title, advice);
     job->format = signature->format;
     return shorten(job, signature, &runner->pool) < 0 ? error_no_memory(error) : 0;
+}
+
+/* Go does not say that -bench matched nothing. */
+static bool asks_for_go_benchmarks(const struct job *job) {
+    static const char *const options[] = {"-bench=", "-bench ", "-test.bench=", "-test.bench "};
+    const char *flags = variable_of(job, "GOFLAGS");
+    bool asks = flags && strstr(flags, "-bench=");
+    for (const char *const *word = job->command.arguments; *word; word++) {
+        asks |= strcmp(*word, "-bench") == 0 || strcmp(*word, "-test.bench") == 0;
+        for (size_t i = 0; i < COUNT_OF(options); i++)
+            asks |= strstr(*word, options[i]) != NULL;
+    }
+    return asks;
+}
+
+int self_timed_check_idle(const struct job *job, const struct self_timed *watch, struct error *error) {
+    if (!watch->matched_nothing && !(watch->go_tests_passed && asks_for_go_benchmarks(job)))
+        return 0;
+    return error_set(error, ENOENT, "'%s' runs no benchmark; check its filter", job->title);
+}
+
+static int refuse_namesakes(const struct job *job, const char *name, const char *cure, struct error *error) {
+    return error_set(error, EEXIST, "'%s' runs several benchmarks named %s, which cannot be told apart; %s", job->title,
+                     name, cure);
+}
+
+/* Go repeats a benchmark within one program, and the reader knows programs apart only by their packages. */
+static int check_go_names(const struct job *job, FILE *printed, struct error *error) {
+    struct profile seen = {0}; /* a benchmark is a path under its package, with a line that is its program's number */
+    const struct path *package = NULL;
+    char *line = NULL;
+    size_t size = 0;
+    int status = 0;
+    rewind(printed);
+    for (uint32_t program = 1; status == 0 && getline(&line, &size, printed) > 0;) {
+        if (strncmp(line, "goos: ", strlen("goos: ")) == 0) {
+            program++;
+        } else if (strncmp(line, "pkg: ", strlen("pkg: ")) == 0) {
+            status = (package = profile_path(&seen, NULL, line, NULL)) ? 0 : error_no_memory(error);
+        } else if (strncmp(line, "Benchmark", strlen("Benchmark")) == 0 && strchr(line, '\t')) {
+            line[strcspn(line, " \t")] = '\0';
+            const struct path *path = profile_path(&seen, package, line, NULL);
+            if (!path || profile_set_position(&seen, path, "output", program) < 0)
+                status = error_no_memory(error);
+            else if (path->line != program)
+                status = refuse_namesakes(job, line, "compare each program by itself, and repeat with -count", error);
+        }
+    }
+    free(line);
+    profile_free(&seen);
+    return status;
+}
+
+int self_timed_check_names(const struct job *job, FILE *printed, const struct profile *profile, size_t first,
+                           struct error *error) {
+    if (job->format && strcmp(job->format, "gobench") == 0)
+        return check_go_names(job, printed, error);
+    /* Catch2 and cargo repeat nothing, and Google Benchmark's reader numbers such benchmarks. */
+    for (size_t i = first; job->format && strcmp(job->format, "gbench") != 0 && i < profile->series.count; i++)
+        if (profile->series.items[i]->measures.distribution.moments.count > 1)
+            return refuse_namesakes(job, profile->series.items[i]->path->name,
+                                    "rename them, or compare each program by itself", error);
+    return 0;
 }

@@ -17,6 +17,7 @@ struct self_timed {
     size_t matches;                           /* of its first mark */
     bool mixed;                               /* programs of several kinds printed */
     bool go_tests_passed;                     /* as a Go test binary says it */
+    bool matched_nothing;                     /* a program said so of its filter */
     char window[SELF_TIMED_OVERLAP + BUFSIZ]; /* the end of what was searched, and then what is new */
     size_t searched;
 };
@@ -35,5 +36,12 @@ int self_timed_ask_go(struct job *job, const struct self_timed *watch, struct po
 
 /* After a watched run that had a signature: makes the job report its timings, or says why it cannot. */
 int self_timed_adopt(struct runner *runner, struct job *job, const struct self_timed *watch, struct error *error);
+
+/* After a watched run that had no signature: refuses a benchmark program that ran no benchmark. */
+int self_timed_check_idle(const struct job *job, const struct self_timed *watch, struct error *error);
+
+/* Refuses output in which different benchmarks have come to share a series. Those from `first` on are the output's. */
+int self_timed_check_names(const struct job *job, FILE *printed, const struct profile *profile, size_t first,
+                           struct error *error);
 
 #endif

@@ -60,6 +60,15 @@ STINT_BENCH_SLOPE(sizes_flush, b, 100, 1000) {
     flush_loop(b, stint_bench_size(b));
 }
 
+/* Each sample begins with a cold cache, which shows here as a clock that has moved. */
+STINT_BENCH(restarts, b) {
+    uint64_t cost = setting("COST", 3), left_at = 0;
+    STINT_LOOP(b) {
+        spend(cost + (fake_ns == left_at ? 0 : 90));
+        left_at = fake_ns;
+    }
+}
+
 STINT_BENCH(warms_up, b) {
     uint64_t count = 0;
     STINT_LOOP(b) {

@@ -84,6 +84,20 @@ class PairedRun(BenchCase):
         rows = self.verdicts(wrapper, "env COST=3000 " + wrapper, "--runs", "6", status=1)
         self.assertEqual((rows["cold"]["verdict"], rows["plain"]["verdict"]), ("same", "slower"))
 
+    def test_programs_that_share_a_name_stay_apart(self):
+        def script(*costs):
+            return "; ".join(f"COST={cost} '{EXACT}' --filter ^plain" for cost in costs)
+
+        rows = self.verdicts(script(1000, 3000, 9000), script(1000, 3000, 27000), status=1)
+        self.assertEqual({name: (round(float(row["new"])), row["verdict"]) for name, row in rows.items()},
+                         {"plain": (1000, "same"), "plain #2": (3000, "same"), "plain #3": (27000, "slower")})
+
+    def test_a_far_faster_side_has_its_own_iterations(self):
+        fast = f"'{EXACT}' --filter ^restarts"
+        slow = f"env COST=2000000 {fast}"
+        for sides, column, status in ((fast, slow), "old", 1), ((slow, fast), "new", 0):
+            self.assert_close(self.verdicts(*sides, "--runs", "3", status=status)["restarts"][column], 3, share=0.01)
+
     def test_a_script_that_also_runs_another_kind_of_program_is_refused(self):
         zoned, ours = f"env ZONE_IN_MAIN=1 '{EXACT.with_name('zoned')}'", f"'{EXACT}' --filter ^plain"
         go = "echo BenchmarkParse 100 25 ns/op"

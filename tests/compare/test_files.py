@@ -283,6 +283,32 @@ class Files(Case):
         self.assertEqual({row["metric"]: row["gates"] for row in document["rows"]},
                          dict(time=True, user=False, system=False, max_rss=False))
 
+    def test_a_peak_that_may_be_the_launcher_s_shows_no_change(self):
+        for size, verdict, status in (2200000, "unclear", 0), (9000000, "slower", 1):
+            for side, peak in ("old", 1800000), ("new", size):
+                result = {"command": "true", "mean": 1, "stddev": 0, "median": 1, "times": [1] * 6, "exit_codes": [0] * 6,
+                          "memory_usage_byte": [peak + 4096] * 6}
+                self.write(side, json.dumps({"results": [result]}))
+            for options in [], ["--fail-above", "10%"]:
+                self.assertEqual(self.verdicts("--metric", "max_rss", *options, status=status), {"true": verdict})
+
+    def test_the_files_of_programs_that_share_a_benchmark_s_name_are_refused(self):
+        def save(*benchmarks):
+            for side in "old", "new":
+                for program, name in zip("xy", benchmarks):
+                    self.write(f"{side}/{program}.json", json.dumps({"context": {"executable": f"{side}/{program}"},
+                                                                     "benchmarks": [{"name": name, "real_time": 1}]}))
+
+        save("a", "a")
+        self.assertIn("both have a benchmark named a", self.stint("compare", "old", "new", status=2).stderr)
+        save("a", "b")
+        self.stint("compare", "old", "new", "--fail-above", "10%")
+
+    def test_a_sentence_has_no_escapes(self):
+        for side, time in ("old", 1), ("new", 2):
+            self.write(side, json.dumps({"benchmarks": [{"name": "a; b", "real_time": time}]}))
+        self.assertIn("a; b got", self.stint("compare", "old", "new", "--fail-above", "10%", status=1).stdout)
+
     def test_other_machines(self):
         self.stint("sweep", "-r", "3", "-o", "old.json", "true")
         profile = json.loads((self.folder / "old.json").read_text())

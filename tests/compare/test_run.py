@@ -98,6 +98,37 @@ class Run(Case):
                 self.assertEqual({row["name"] for row in rows if row["gates"]}, names)
         self.assertIn("nothing in common", self.stint("compare", "--run", "true", "cat go", status=2).stderr)
 
+    def test_a_command_s_benchmarks_of_one_name_are_never_pooled(self):
+        for time in 1, 3, 9, 27:
+            self.write(f"g{time}", f"Running ./g\nRun on (1 X 1 MHz CPU)\nBenchmark   Time   CPU   Iterations\na {time}.00 ms 1 ms 9\n")
+        rows = self.document("cat g1 g3 g9", "cat g1 g3 g27", "-r", "3", status=1)["rows"]
+        self.assertEqual([(row["name"], row["new"]) for row in rows if row["gates"]], [("a", 1e6), ("a #2", 3e6), ("a #3", 27e6)])
+        for package in "mn":
+            self.write(package, f"goos: linux\npkg: {package}\n" + "BenchmarkA-8 \t100\t5.000 ns/op\n" * 2)
+        self.document("cat m n", "cat m n", "-r", "3")
+        rule = "-" * 79
+        self.write("catch", f"{rule}\nT\n{rule}\n\n{'benchmark name':37}samples  iterations  mean\n{rule}\n"
+                   + "a   100   12   4.5 ms \n" * 2)
+        for command in "cat m n m", "cat catch":
+            self.assertIn("several benchmarks named", self.stint("compare", "--run", command, command, status=2).stderr)
+
+    def test_the_zones_of_a_benchmark_program_are_left_out(self):
+        self.write("go", "BenchmarkA \t100\t5.000 ns/op\n")
+        document = self.document(f"{PHASES} BenchmarkA 1; cat go", f"{PHASES} BenchmarkA 30; cat go", "-r", "3")
+        self.assertEqual([(row["name"], row["runs"]) for row in document["rows"] if row["gates"]], [("BenchmarkA", [3, 3])])
+        self.assertIn("Zones are left out", " ".join(document["notes"]))
+
+    def test_a_printed_timing_is_not_pooled_with_a_zone(self):
+        rows = self.document(f"{PHASES}; echo all 5.000s", f"{PHASES}; echo all 9.000s", "--as", "pairs", "-r", "3", status=1)["rows"]
+        self.assertEqual({row["name"]: row["runs"] for row in rows if row["gates"]},
+                         dict.fromkeys(["(command)", "all", "all (printed)"], [3, 3]))
+
+    def test_a_filter_that_leaves_no_benchmark_is_an_error(self):
+        for command in ("echo Failed to match any benchmarks against regex: a >&2", "echo \"No test cases matched 'a'\"",
+                        "echo PASS # go test -bench a", "sh -c 'echo PASS' -test.bench=a"):
+            self.assertIn("runs no benchmark", self.stint("compare", "--run", command, command, status=2).stderr)
+        self.document("echo PASS", "echo PASS", "-r", "1", status=3)
+
     def test_output_without_timings_is_an_error(self):
         self.assertIn("no timings", self.stint("compare", "--run", "--as", "gbench", "true", "true", status=2).stderr)
 

@@ -36,6 +36,24 @@ class GoogleBenchmarkText(FormatCase):
             self.assertEqual(self.scan(text, warns=r"\A[^\n]*bad failed[^\n]*\n\Z"), self.TIMES)
             self.assertEqual(self.scan(text, "--as", "gbench", metric="cpu", warns="bad failed")["pack/8"], (2, 2))
 
+    def test_benchmarks_of_one_name_stay_apart(self):
+        def report(program, *rows):
+            context = f"Running {program}\nRun on (2 X 1 MHz CPU s)\n" if program else ""
+            return context + "Benchmark Time CPU Iterations\n" + "".join(
+                f"{name} {time} ms {time} ms {count}\n" for name, time, count in rows)
+
+        one, two, other = ("a", 1, 9), ("a", 2, 9), ("b", 4, 9)
+        for text, expected in [
+            (report("", one, two), {"a": (1, 1), "a #2": (1, 2)}),
+            (report("", one, other, two) * 2, {"a": (2, 2), "b": (2, 8), "a #2": (2, 4)}),
+            (report("", one, two, two, ("a_mean", 2, 2)), {"a": (1, 1), "a #2": (2, 4)}),
+            (report("", one, one, ("a_mean", 1, 2), two, two, ("a_mean", 2, 2)), {"a": (2, 2), "a #2": (2, 4)}),
+            ((report("./x", one) + report("./y", two)) * 2, {"a": (2, 2), "a #2": (2, 4)}),
+            (report("", one) + report("", other, two), {"a": (1, 1), "b": (1, 4), "a #2": (1, 2)}),
+            ('name,iterations,real_time,cpu_time,time_unit\na,9,1,1,ms\na,9,2,2,ms\n' * 2, {"a": (2, 2), "a #2": (2, 4)}),
+        ]:
+            self.assertEqual(self.scan(text), expected, text)
+
     def test_csv_from_a_spreadsheet(self):
         text = 'name;iterations;real_time;cpu_time;time_unit\r\n"f(""a"")";10;1,5;1;ms\r\n;;;;\r\n'
         self.assertEqual(self.scan(text), {'f("a")': (1, 1.5)})

@@ -283,6 +283,14 @@ class GoogleBenchmark(FormatCase):
         )
         self.assertEqual(self.scan(text, warns="only aggregates"), {"a": (1, 1), "b": (1, 6), "c": (1, 2)})
 
+    def test_benchmarks_of_one_name_stay_apart(self):
+        rows = [self.row("a", time, repetition_index=index) for time in (1000, 2000) for index in range(3)]
+        self.assertEqual(self.scan(self.document(*rows)), {"a": (3, 3), "a #2": (3, 6)})
+        self.assertEqual(self.scan(self.document({**rows[0], "skipped": True}, rows[3])), {"a #2": (1, 2)})
+        text = "".join(json.dumps({"context": {"executable": program}, "benchmarks": [row]}) + "\n"
+                       for program, row in (("x", rows[0]), ("y", rows[3])))
+        self.assertEqual(self.scan(text * 2), {"a": (2, 2), "a #2": (2, 4)})
+
     def test_a_document_from_a_container(self):
         lines = json.dumps(json.loads(self.document(self.row("a", 1000))), indent=2).splitlines()
         for prefix in "web-1  | ", "bench  | ", "[pod/web-5d/app] ", "web-1  | 2024-05-06T07:08:09.1234567Z ":

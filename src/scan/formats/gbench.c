@@ -8,7 +8,7 @@
 
 struct gbench_state {
     struct scan_file *file;
-    struct text name;
+    struct text name, program;
     struct gbench_rows rows;
 };
 
@@ -34,6 +34,8 @@ static void read_row_member(struct json *json, struct gbench_state *state, struc
         document_copy_text(json, &state->name);
     } else if (json_text_is(key, "run_type")) {
         row->type = span_is(document_read_text(json), "aggregate") ? GBENCH_AGGREGATE : GBENCH_REPETITION;
+    } else if (json_text_is(key, "repetition_index")) {
+        row->place = read_gbench_number(json) == 0 ? GBENCH_BEGINS : GBENCH_REPEATS;
     } else if (json_text_is(key, "iterations")) {
         row->iterations = read_gbench_number(json);
     } else if (json_text_is(key, "real_time")) {
@@ -71,13 +73,31 @@ static void read_row(struct json *json, struct gbench_state *state) {
     document_check(json, gbench_rows_add(state->file, &state->rows, &row));
 }
 
-static void read_gbench(struct json *json, void *state) {
+static void read_context(struct json *json, struct text *program) {
+    struct json_text key;
+    for (json_enter_object(json); json_next_member(json, &key);)
+        if (json_text_is(key, "executable") && json_peek(json) == JSON_STRING)
+            document_copy_text(json, program);
+        else
+            json_skip(json);
+}
+
+static void read_rows(struct json *json, struct gbench_state *state) {
+    document_check(json, gbench_rows_begin(state->file, &state->rows, span_of_text(&state->program)));
+    for (json_enter_array(json); json_next_item(json);)
+        read_row(json, state);
+}
+
+static void read_gbench(struct json *json, void *context) {
+    struct gbench_state *state = context;
+    text_clear(&state->program);
     json->allows_non_finite = true; /* its counters may be NaN */
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
         if (json_text_is(key, "benchmarks"))
-            for (json_enter_array(json); json_next_item(json);)
-                read_row(json, state);
+            read_rows(json, state);
+        else if (json_text_is(key, "context") && json_peek(json) == JSON_OBJECT)
+            read_context(json, &state->program);
         else
             json_skip(json);
     }
@@ -90,6 +110,7 @@ static int gbench_read(struct scan_file *file, void *context) {
     if (status == 0)
         status = gbench_rows_end(file, &state.rows);
     text_finish(&state.name);
+    text_finish(&state.program);
     gbench_rows_free(&state.rows);
     return status;
 }

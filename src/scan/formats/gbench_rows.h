@@ -11,6 +11,8 @@ extern const struct metric gbench_rates[GBENCH_RATE_COUNT];
 struct gbench_row {
     struct span name;
     enum { GBENCH_UNTYPED, GBENCH_REPETITION, GBENCH_AGGREGATE } type; /* only JSON has it, from version 1.5 */
+    /* Only JSON numbers its repetitions. In a table, they are the rows of one name that a mean follows. */
+    enum { GBENCH_REPEATS, GBENCH_BEGINS, GBENCH_IN_TABLE } place;
     bool failed, skipped;
     double iterations;
     double real_time, cpu_time;      /* ns; NaN where absent */
@@ -21,8 +23,14 @@ struct gbench_row {
 /* All zeros is ready for the first row. */
 struct gbench_rows {
     const struct metric *time, *cpu, *rates[GBENCH_RATE_COUNT];
-    const struct path *last; /* of the latest repetition */
-    size_t repetitions;      /* of `last`, one after another */
+    const struct path *last;       /* the name of the latest repetition */
+    size_t repetitions;            /* of `last`, one after another */
+    ARRAY(struct gbench_row) held; /* those after the first, until it is known whether a mean follows */
+
+    const char *program; /* what tells the present report's program from others; NULL until that is known */
+    size_t report;
+    struct hash_set namesakes;
+    struct pool pool;
 
     /* The group of aggregates that began with the latest mean. */
     struct text mean_name;  /* empty outside a group */
@@ -32,6 +40,8 @@ struct gbench_rows {
 };
 
 /* Each returns 0 or a negative errno. */
+/* Before the rows that one process printed. `program` is empty if it is not named. */
+int gbench_rows_begin(struct scan_file *file, struct gbench_rows *rows, struct span program);
 int gbench_rows_add(struct scan_file *file, struct gbench_rows *rows, const struct gbench_row *row);
 int gbench_rows_end(struct scan_file *file, struct gbench_rows *rows);
 void gbench_rows_free(struct gbench_rows *rows);

@@ -9,6 +9,8 @@ enum csv_column { NAME, ITERATIONS, REAL_TIME, CPU_TIME, TIME_UNIT, BYTE_RATE, I
 struct report_event {
     struct gbench_row row;
     bool is_header;
+    struct span program;  /* of a line `Running PROGRAM` */
+    bool is_context;      /* the line `Run on`, which follows that of the program */
     struct span counters; /* what follows the iterations, or their heading */
     size_t prefix_words;  /* of a header: what a test runner put before each line */
 };
@@ -18,7 +20,9 @@ struct report_state {
     bool has_index; /* a spreadsheet or pandas put a column with no heading first */
     size_t prefix_words;
     size_t rate_columns[GBENCH_RATE_COUNT]; /* from 1, under --benchmark_counters_tabular; else 0 */
-    struct text name;
+    struct text name, program;              /* the latter is the latest that a line has named */
+    bool has_context; /* then that begins each report, and a heading may come again for other counters */
+    bool has_header;  /* without one, the log is an excerpt, which may lack the means */
     struct gbench_rows rows;
 };
 
@@ -152,6 +156,15 @@ static bool parse_console_row(struct span line, struct report_event *event) {
 static bool report_parse(struct batch *batch, const void *context, struct span line, void *result) {
     const struct report_state *state = context;
     struct report_event *event = result;
+    struct span rest = line;
+    if (span_skip(&rest, "Running ") && !parse_console_row(line, event)) {
+        event->program = rest;
+        return rest.length;
+    }
+    if ((event->is_context = span_starts(line, "Run on (")))
+        return true;
+    if (state->delimiter && (event->is_header = is_csv_header(line, state->delimiter, &(bool){false})))
+        return true;
     if (state->delimiter && state->has_index)
         take_cell(&line, state->delimiter);
     if (state->delimiter)
@@ -174,17 +187,28 @@ static struct span without_output(struct span name) {
     return is_after_output ? span_between(start, span_end(name)) : name;
 }
 
+static int apply_header(struct scan_file *file, struct report_state *state, const struct report_event *event) {
+    state->prefix_words = event->prefix_words;
+    for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
+        state->rate_columns[rate] = find_column(event->counters, gbench_rates[rate].name);
+    state->has_header = true;
+    return state->has_context ? 0 : gbench_rows_begin(file, &state->rows, span_of(""));
+}
+
 static int report_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     (void)line;
     struct report_state *state = context;
     const struct report_event *event = parsed;
-    if (event->is_header) {
-        state->prefix_words = event->prefix_words;
-        for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
-            state->rate_columns[rate] = find_column(event->counters, gbench_rates[rate].name);
-        return 0;
+    if (event->program.length)
+        return keep_span(file, &state->program, event->program);
+    if (event->is_context) {
+        state->has_context = true;
+        return gbench_rows_begin(file, &state->rows, span_of_text(&state->program));
     }
+    if (event->is_header)
+        return apply_header(file, state, event);
     struct gbench_row row = event->row;
+    row.place = state->has_header ? GBENCH_IN_TABLE : GBENCH_REPEATS;
     for (size_t rate = 0; event->counters.length && rate < GBENCH_RATE_COUNT; rate++)
         row.rates[rate] =
             parse_console_rate(find_counter(event->counters, gbench_rates[rate].name, state->rate_columns[rate]), rate);
@@ -212,6 +236,7 @@ static int report_end(struct scan_file *file, void *state) {
 static void report_release(void *context) {
     struct report_state *state = context;
     text_finish(&state->name);
+    text_finish(&state->program);
     gbench_rows_free(&state->rows);
 }
 

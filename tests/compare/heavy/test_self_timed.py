@@ -42,6 +42,9 @@ class SelfTimed(Case):
         done = self.stint("compare", "--run", "--format", "json", *arguments, status=status, **options)
         return [row for row in json.loads(done.stdout)["rows"] if row["gates"] and row["kind"] not in ("total", "geomean")]
 
+    def assert_idle(self, command, **options):
+        self.assertIn("runs no benchmark", self.stint("compare", "--run", command, command, status=2, **options).stderr)
+
     def test_google_benchmark(self):
         self.execute("c++", self.write("b.cc", GOOGLE), "-lbenchmark", "-o", "b")
         (self.folder / "tmp").mkdir()
@@ -53,6 +56,7 @@ class SelfTimed(Case):
                                    *options, status=1, env={"TMPDIR": "tmp"})
                 self.assertEqual([(row["name"], row["verdict"], round(row["new"])) for row in rows],
                                  [(f"count/{size}/manual_time", "slower", 20045600) for size in (1, 2)])
+        self.assert_idle("./b --benchmark_filter=absent")
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
 
     def test_google_benchmark_gives_all_digits_and_keeps_the_users_time(self):
@@ -76,9 +80,12 @@ class SelfTimed(Case):
                 rows = self.gating(command.format("old"), command.format("new"), "-r", "2", status=1, env=environment)
                 self.assertEqual([(row["name"], row["old"], row["new"]) for row in rows], [("BenchmarkCount", 1234, 2345)])
                 self.assertEqual((self.folder / "log").read_text(), length)
+        self.assert_idle("old/m.test -test.bench absent", env=environment)
+        self.assert_idle("cd old && go test -bench absent", env=environment)
         rows = self.gating(*["old/m.test -test.run=."] * 2, "-r", "1", status=3)
         self.assertEqual([row["name"] for row in rows], ["(command)"])
 
     def test_catch2(self):
         self.execute("c++", self.write("c.cc", CATCH), "-o", "c")
         self.assertEqual([row["name"] for row in self.gating("./c", "./c", "-r", "1", status=3)], ["count"])
+        self.assert_idle("./c absent")
