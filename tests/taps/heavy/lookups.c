@@ -1,5 +1,4 @@
 /* What the dynamic loader answers a program that has no OpenCL, until it loads the library in its first argument. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 

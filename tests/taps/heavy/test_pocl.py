@@ -104,7 +104,7 @@ class OnPocl(TapCase):
 
     @needs_plain_build
     def test_lookups_are_answered_as_without_the_tap(self):
-        self.execute("cc", Path(__file__).with_name("lookups.c"), "-o", "lookups", "-ldl")
+        self.execute("cc", "-D_GNU_SOURCE", Path(__file__).with_name("lookups.c"), "-o", "lookups", "-ldl")
         self.execute("cc", "-shared", "-fPIC", self.write("plugin.c", PLUGIN), "-o", "plugin.so", "-lOpenCL")
         alone = self.execute("./lookups", "./plugin.so").stdout
         self.assertIn("weak 0\ndefault 0\nerror 1\nnext 1\nerror 0\nfinish -36\nmain -36\n", alone)
