@@ -163,6 +163,7 @@ static bool report_parse(struct batch *batch, const void *context, struct span l
     }
     if ((event->is_context = span_starts(line, "Run on (")))
         return true;
+    event->counters = span_of("");
     if (state->delimiter && (event->is_header = is_csv_header(line, state->delimiter, &(bool){false})))
         return true;
     if (state->delimiter && state->has_index)
