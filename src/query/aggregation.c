@@ -142,7 +142,6 @@ static int aggregation_add_measures(struct aggregation *aggregation, const struc
         return -ENOMEM;
     aggregation->feed.in_total = series_is_in_total(series);
     aggregation->feed.failed = series->failed;
-    aggregation->feed.is_recursion = to->outer_namesake && mapping_is_recursion(aggregation->mapping, series);
     aggregation->feed.has_estimated_child = to->has_estimated_child && series->metric->main;
     status = aggregation_feed(aggregation, row, series);
     /* A run's sum and wall are known in any case, and so is a figure that is its only sample. */
@@ -161,7 +160,7 @@ static int aggregation_add_in_cycles(struct aggregation *aggregation, const stru
     struct measures scaled;
     int status = measures_scale(&scaled, &series->measures, 1 / run->cycle_ns);
     aggregation->feed.measures = &scaled;
-    aggregation->feed.sum = wide_multiply(aggregation->feed.sum, wide_of(1 / run->cycle_ns));
+    aggregation->feed.recursion.error /= run->cycle_ns;
     aggregation->feed.chain /= run->cycle_ns;
     aggregation->feed.is_lent = false;
     status = status ? status : aggregation_add_measures(aggregation, series, metric);
@@ -219,7 +218,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .measures = &series->measures,
         .member = across_threads && series->pooled ? NULL : aggregation->set->member,
         .thread = aggregation->set->thread,
-        .sum = mapping_sum_with_inner_calls(aggregation->mapping, series),
+        .recursion = mapping_recursion(aggregation->mapping, series),
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,
@@ -249,8 +248,8 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     bool across_threads = across && strcmp(across, "thread") == 0;
     if (!status && across && !across_threads && label_names_participants(across))
         status = members_note_presence(table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
-    if (!status && aggregation->mapping->below)
-        status = mapping_sum_subtrees(aggregation->mapping, set);
+    if (aggregation->mapping->children)
+        mapping_sum_children(aggregation->mapping, set);
     if (aggregation->mapping->not_work)
         mapping_find_not_work(aggregation->mapping, set);
     for (size_t i = 0; !status && i < set->count; i++)

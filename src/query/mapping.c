@@ -226,7 +226,6 @@ static int mapping_map_path(struct mapping *mapping, const struct path *foreign,
         parent->has_children = true;
     }
     to->path = to->outer_namesake = NULL;
-    to->has_inner_namesake = false;
     to->chosen = to->covered = true;
     if (projection >= PROJECT_COLUMN_NAME) {
         const char *name = mapping_column_name(mapping, foreign, projection);
@@ -268,6 +267,6 @@ int mapping_free(struct mapping *mapping) {
     free(mapping->metrics);
     free(mapping->series);
     free(mapping->not_work);
-    free(mapping->below);
+    free(mapping->children);
     return text_finish(&mapping->scratch);
 }

@@ -27,7 +27,7 @@ struct mapped_path {
     const struct path *outer_namesake; /* the nearest ancestor that goes to the same row */
     bool chosen;                       /* by --filter */
     bool covered;                      /* it or an ancestor is chosen */
-    bool has_estimated_child, has_children, has_inner_namesake;
+    bool has_estimated_child, has_children;
     const struct mapped_set *latest_below; /* the last set that was found to have rows below it */
 };
 
@@ -42,10 +42,10 @@ struct mapping {
     const struct metric **metrics; /* by index; NULL if the view leaves it out */
     struct series **series;        /* what the sets point into */
     double *not_work;              /* of the current set, by path and metric; NULL if the profile has no states */
-    struct wide *below;            /* likewise, the self sums of each subtree; NULL if no row recurs */
+    double *children;              /* likewise, the sums of each series' children; NULL if no row recurs */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
     size_t run_count;
-    bool borrows, has_counters;
+    bool borrows, has_counters, has_loose_calls;
     struct text scratch;
 };
 
@@ -63,11 +63,9 @@ int mapping_begin(struct mapping *mapping, struct table *table, const struct pro
 int mapping_find_threads(struct mapping *mapping);
 int mapping_project(struct mapping *mapping, enum projection projection);
 int mapping_find_recursion(struct mapping *mapping);
-int mapping_sum_subtrees(struct mapping *mapping, const struct mapped_set *set);
-/* What a series of that set adds to its row's sum, unless it is recursion. */
-struct wide mapping_sum_with_inner_calls(const struct mapping *mapping, const struct series *series);
-/* Whether an outer call that goes to the same row already holds this series' sum. */
-bool mapping_is_recursion(const struct mapping *mapping, const struct series *series);
+/* See recursion.c. The second is for the series of the set that the first was last given. */
+void mapping_sum_children(struct mapping *mapping, const struct mapped_set *set);
+struct recursion mapping_recursion(const struct mapping *mapping, const struct series *series);
 /* See work.c. The second gives a fraction of the series' sum, and must follow the first once for each of the set's. */
 void mapping_find_not_work(struct mapping *mapping, const struct mapped_set *set);
 double mapping_take_not_work(struct mapping *mapping, const struct series *series);

@@ -104,8 +104,9 @@ static void member_grow(const struct row *row, struct row_member *member, const 
 
 int members_add(struct row *row, const struct row_feed *feed) {
     const struct distribution *samples = &feed->measures->distribution;
-    struct row_member part = {feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : feed->sum,
-                              feed->thread->run, samples->moments.count, feed->sum.high * (1 - feed->not_work)};
+    struct row_member part = {
+        feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : row_feed_sum(feed),
+        feed->thread->run, samples->moments.count, row_feed_sum(feed).high * (1 - feed->not_work)};
     size_t count = row->parts->members.count;
     struct row_member *members = row->parts->members.items;
     if (count == 0 || members[count - 1].labels != part.labels || members[count - 1].run != part.run)

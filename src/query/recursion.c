@@ -18,10 +18,7 @@ static void mapping_walk_down(struct mapping_walk *walk, const struct path *path
     if (to->path) {
         to->outer_namesake = walk->innermost[to->path->index];
         walk->innermost[to->path->index] = path;
-    }
-    if (to->outer_namesake) {
-        walk->paths[to->outer_namesake->index].has_inner_namesake = true;
-        walk->has_recursion = true;
+        walk->has_recursion |= to->outer_namesake != NULL;
     }
     for (const struct path *child = walk->first_child[path->index]; child; child = walk->sibling[child->index])
         mapping_walk_down(walk, child);
@@ -46,66 +43,75 @@ int mapping_find_recursion(struct mapping *mapping) {
         }
     }
     free(links);
-    if (!walk.has_recursion || mapping->below)
+    if (!walk.has_recursion || mapping->children)
         return 0;
-    mapping->below = calloc(count, (profile->metrics.count + 1) * sizeof *mapping->below);
-    return mapping->below ? 0 : -ENOMEM;
+    mapping->children = calloc(count, (profile->metrics.count + 1) * sizeof *mapping->children);
+    return mapping->children ? 0 : -ENOMEM;
 }
 
-/* A value that a zone recorded is no part of those that the zones around it did. */
-static bool holds_inner_series(const struct series *series) {
-    return measures_have_sum(&series->measures) &&
-           (series->metric->each != SAMPLE_VALUE || series->measures.nested.high != 0);
+static double *children_slot(const struct mapping *mapping, const struct series *series) {
+    return &mapping->children[series->path->index * mapping->profile->metrics.count + series->metric->index];
 }
 
-/* The outer call may have no sum on this thread: it is still open, or only a worker's copy of it is here. */
-bool mapping_is_recursion(const struct mapping *mapping, const struct series *series) {
-    for (const struct path *path = series->path; (path = mapping->paths[path->index].outer_namesake);) {
-        const struct series *outer = profile_find_series(mapping->profile, series->labels, path, series->metric);
-        if (outer && holds_inner_series(outer))
-            return true;
+static double sum_of(const struct series *series) {
+    return series->measures.distribution.moments.sum.high;
+}
+
+/* The nearest one further out on the same thread; NULL if there is none. */
+static const struct series *outer_series(const struct mapping *mapping, const struct series *series) {
+    const struct series *outer = NULL;
+    for (const struct path *path = series->path->parent; path && !outer; path = path->parent)
+        outer = profile_find_series(mapping->profile, series->labels, path, series->metric);
+    return outer;
+}
+
+/*
+ * The part of its children's sums that lay in none of its finished calls. They ran in a call that is still open or was
+ * skipped, or as jobs that only adopted its path.
+ */
+static double loose_part(const struct mapping *mapping, const struct series *series) {
+    const double rounding = 1e-9;
+    double children = *children_slot(mapping, series);
+    double part = children != 0 ? 1 - series->measures.nested.high / children : 0;
+    return part > rounding ? fmin(part, 1) : 0;
+}
+
+void mapping_sum_children(struct mapping *mapping, const struct mapped_set *set) {
+    for (size_t i = 0; i < set->count; i++)
+        *children_slot(mapping, set->series[i]) = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct series *outer = outer_series(mapping, set->series[i]);
+        if (outer && series_is_in_total(set->series[i]))
+            *children_slot(mapping, outer) += sum_of(set->series[i]);
     }
+    mapping->has_loose_calls = false;
+    for (size_t i = 0; i < set->count; i++)
+        mapping->has_loose_calls |= loose_part(mapping, set->series[i]) > 0;
+}
+
+static bool has_outer_call(const struct mapping *mapping, const struct series *series) {
+    for (const struct path *path = series->path; (path = mapping->paths[path->index].outer_namesake);)
+        if (profile_find_series(mapping->profile, series->labels, path, series->metric))
+            return true;
     return false;
 }
 
-static struct wide *below_slot(const struct mapping *mapping, const struct path *path, const struct metric *metric) {
-    return &mapping->below[path->index * mapping->profile->metrics.count + metric->index];
-}
-
-static int inner_first(const void *left, const void *right) {
-    return order_of((*(struct series *const *)right)->path->index, (*(struct series *const *)left)->path->index);
-}
-
-int mapping_sum_subtrees(struct mapping *mapping, const struct mapped_set *set) {
-    struct series **sorted = malloc((set->count + 1) * sizeof *sorted);
-    if (!sorted)
-        return -ENOMEM;
-    for (size_t i = 0; i < set->count; i++) {
-        sorted[i] = set->series[i];
-        *below_slot(mapping, sorted[i]->path, sorted[i]->metric) = measures_outside_children(&sorted[i]->measures);
+/* A profile does not say which of several children were loose, so each then gets its share, as an estimate. */
+struct recursion mapping_recursion(const struct mapping *mapping, const struct series *series) {
+    const struct mapped_path *to = &mapping->paths[series->path->index];
+    if (!has_outer_call(mapping, series))
+        return (struct recursion){0};
+    double inside = 1, most_loose = 0;
+    bool is_exact = true;
+    for (const struct series *inner = series, *outer; mapping->has_loose_calls && inside > 0; inner = outer) {
+        outer = outer_series(mapping, inner);
+        double loose = loose_part(mapping, outer), children = *children_slot(mapping, outer);
+        inside *= 1 - loose;
+        most_loose += loose * fabs(children);
+        is_exact &= loose == 0 || (inner == series && children == sum_of(series));
+        if (mapping->paths[outer->path->index].path == to->path)
+            break;
     }
-    array_sort(sorted, set->count, sizeof *sorted, inner_first);
-    for (size_t i = 0; i < set->count; i++) {
-        const struct series *series = sorted[i];
-        const struct path *outer = series_is_in_total(series) ? series->path->parent : NULL;
-        while (outer && !profile_find_series(mapping->profile, series->labels, outer, series->metric))
-            outer = outer->parent;
-        if (outer) {
-            struct wide *slot = below_slot(mapping, outer, series->metric);
-            *slot = wide_add(*slot, *below_slot(mapping, series->path, series->metric));
-        }
-    }
-    free(sorted);
-    return 0;
-}
-
-/* Inner calls may have ended inside an outer one that never did, or that was skipped, and which its sum so lacks. */
-struct wide mapping_sum_with_inner_calls(const struct mapping *mapping, const struct series *series) {
-    const double rounding = 1e-9;
-    struct wide sum = series->measures.distribution.moments.sum;
-    if (!mapping->paths[series->path->index].has_inner_namesake || series->metric->combine != COMBINE_SUM ||
-        !series_is_in_total(series) || !holds_inner_series(series))
-        return sum;
-    struct wide whole = *below_slot(mapping, series->path, series->metric);
-    return fabs(whole.high - sum.high) > rounding * fabs(sum.high) ? whole : sum;
+    double sum = fabs(sum_of(series)), guess = (1 - inside) * sum;
+    return (struct recursion){inside, is_exact || inside == 0 ? 0 : fmax(guess, fmin(sum, most_loose) - guess)};
 }

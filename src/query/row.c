@@ -2,6 +2,7 @@
 #include "query/table_state.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A worker's copy of its parent has no calls, but it has the worker's counters. */
@@ -118,6 +119,11 @@ static int row_feed_measures(struct row *row, const struct row_feed *feed, bool 
     return 0;
 }
 
+struct wide row_feed_sum(const struct row_feed *feed) {
+    struct wide sum = feed->measures->distribution.moments.sum;
+    return feed->recursion.inside > 0 ? wide_multiply(sum, wide_of(1 - feed->recursion.inside)) : sum;
+}
+
 int row_feed(struct row *row, const struct row_feed *feed, bool across, struct pool *pool) {
     const struct measures *measures = feed->measures;
     int status = row_feed_measures(row, feed, across, pool);
@@ -128,8 +134,8 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     if (!measures_have_sum(measures))
         return 0;
     bool estimated = measures->distribution.flags & ESTIMATED_SUM;
-    bool divides =
-        row->has_sum || estimated || feed->is_recursion || feed->member || feed->is_pooled || feed->not_work > 0;
+    bool divides = row->has_sum || estimated || feed->recursion.inside > 0 || feed->member || feed->is_pooled ||
+                   feed->not_work > 0;
     if (divides && row_own_parts(row, pool) < 0)
         return -ENOMEM;
     struct wide self = measures_self(measures);
@@ -140,20 +146,22 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->self_overhead += measures->self_overhead;
     row->share += feed->in_total ? self.high : 0;
     row->self_estimated |= estimated || feed->has_estimated_child;
-    if (feed->is_recursion)
+    double outside = 1 - feed->recursion.inside;
+    if (outside == 0)
         return 0;
-    row->sum = wide_add(row->sum, feed->sum);
-    row->overhead += measures->overhead;
-    row->sum_estimated |= estimated;
+    row->sum = wide_add(row->sum, row_feed_sum(feed));
+    row->overhead += outside * measures->overhead;
+    row->sum_estimated |= estimated || feed->recursion.error > 0;
     if (row->parts == &row_undivided)
         return 0;
-    row->parts->sum_variance += estimated ? measures->distribution.sum_variance : 0;
+    row->parts->sum_variance += estimated ? outside * outside * measures->distribution.sum_variance : 0;
+    row->parts->sum_variance += pow(feed->recursion.error / NORMAL_95, 2);
     row->parts->threads.some_pooled |= feed->is_pooled;
     row->parts->threads.some_not_work |= feed->not_work > 0;
-    double sum = feed->sum.high;
+    double sum = row_feed_sum(feed).high;
     status = thread_sums_add(
         &row->parts->threads,
-        (struct thread_sum){feed->thread, sum, feed->is_pooled ? feed->chain : sum, sum * feed->not_work});
+        (struct thread_sum){feed->thread, sum, feed->is_pooled ? outside * feed->chain : sum, sum * feed->not_work});
     return !status && feed->member ? members_add(row, feed) : status;
 }
 

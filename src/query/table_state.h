@@ -81,18 +81,26 @@ enum table_loan { LOAN_NONE, LOAN_IF_WORTH_KEEPING, LOAN_FREE };
 int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
                       struct error *error);
 
+/* How much of a series' sum its row already has from outer calls. */
+struct recursion {
+    double inside; /* a fraction of the sum */
+    double error;  /* the most by which the rest may be wrong */
+};
+
 /* Where a series goes, and what it counts for there. */
 struct row_feed {
     struct measures *measures;
     const struct label_set *member; /* under --across */
     const struct table_thread *thread;
-    struct wide sum; /* what it adds to the row's, which under recursion may be more than the measures' own */
+    struct recursion recursion;
     double chain;    /* under `is_pooled` */
     double not_work; /* as a fraction of the sum; see struct thread_sum */
     bool is_lent;    /* the measures last as long as the table */
-    bool in_total, failed, is_recursion, has_estimated_child, is_pooled;
+    bool in_total, failed, has_estimated_child, is_pooled;
 };
 
+/* What it adds to its row's sum. */
+struct wide row_feed_sum(const struct row_feed *feed);
 bool measures_have_sum(const struct measures *measures);
 /* The second also leaves out the cost of measuring. */
 struct wide measures_outside_children(const struct measures *measures);

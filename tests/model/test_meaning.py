@@ -166,10 +166,20 @@ class Wall(Model):
 
 class Recursion(Model):
     def test_a_flat_sum_has_the_calls_that_ended_inside_one_that_did_not(self):
-        inner = "+walk", "read:1", "walk:10", "walk:10", "-"
-        self.record("p.json", "script", "+walk", *inner, "-", "+walk", "+walk", "walk:10", "read:2")
+        profile = Profile().zone("walk", [20 * MS], nested=20 * MS, fields={"open": 1}).zone("walk/walk", [10 * MS] * 3)
+        self.write("p.json", profile.text())
         for options in [], ["--across", "thread"]:
-            self.assertEqual(self.table("sum,self", "p.json", "--flat", *options), {"walk": "33,30", "read": "3,3"})
+            self.assertEqual(self.table("sum,self,error", "p.json", "--flat", *options), {"walk": "30,30,"})
+
+    def test_a_sum_that_the_profile_leaves_open_is_an_estimate(self):
+        self.record("p.json", "script", "+walk", "read:1", "walk:20", "-", "+walk", "walk:10", "read:2")
+        figure, error = map(float, self.table("sum,error", "p.json", "--flat")["walk"].split(","))
+        self.assertTrue(0 < abs(figure - 31) <= error <= 12, (figure, error))
+
+    def test_jobs_that_adopt_a_path_lie_in_none_of_its_calls(self):
+        profile = Profile().zone("read", [10 * MS]).zone("read/read", [10 * MS]).zone("read/read/pack", [200 * MS])
+        self.assertEqual(self.table("sum,wall,error", self.write("p.json", profile.text()), "--flat"),
+                         {"read": "20,20,", "pack": "200,200,"})
 
     def test_skipped_outer_calls_lose_no_inner_ones(self):
         inner = "+walk", "#files:1", "walk:10", "walk:10", "-"
