@@ -17,6 +17,10 @@ extern void __msan_scoped_enable_interceptor_checks(void) __attribute__((weak, v
 extern void __msan_unpoison(const volatile void *start, size_t size)
     __attribute__((weak, visibility("default"))); // NOLINT
 
+/* Nor does ThreadSanitizer see that library's locks, although it sees what libc does under them. */
+extern void __tsan_acquire(void *address) __attribute__((weak, visibility("default"))); // NOLINT
+extern void __tsan_release(void *address) __attribute__((weak, visibility("default"))); // NOLINT
+
 static void sanitizer_check_calls(bool checks) {
     if (__msan_scoped_enable_interceptor_checks)
         (checks ? __msan_scoped_enable_interceptor_checks : __msan_scoped_disable_interceptor_checks)();
@@ -41,8 +45,11 @@ bool lock_take(struct lock *lock) {
     uintptr_t self = (uintptr_t)pthread_self();
     for (unsigned attempt = 0;; attempt++) {
         uintptr_t holder = 0;
-        if (__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        if (__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
+            if (__tsan_acquire)
+                __tsan_acquire(lock);
             return true;
+        }
         if (holder == self)
             return false;
         lock_wait(attempt);
@@ -50,6 +57,8 @@ bool lock_take(struct lock *lock) {
 }
 
 void lock_release(struct lock *lock) {
+    if (__tsan_release)
+        __tsan_release(lock);
     __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
 }
 

@@ -62,6 +62,12 @@ class Loading(OpenMPCase):
         shutil.copy(STINT, command)
         return command
 
+    def test_a_tool_that_is_displaced_is_named(self):
+        self.write("a.c", "int main(void) {\n#pragma omp parallel\n;\n}\n")
+        self.execute(CLANG, "-fopenmp", "a.c")
+        self.record("./a.out", env={"OMP_TOOL_LIBRARIES": "libother.so"}, status=0)
+        self.assertIn("did not load libother.so", self.done.stderr)
+
     def test_a_moved_prefix_with_a_space_and_a_colon(self):
         command = self.copy_of_stint("my tools:$LIB")
         modules = next(BUILD.glob("lib*/**/stint/openmp.so")).parent

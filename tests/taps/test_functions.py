@@ -210,6 +210,17 @@ class Compilers(TapCase):
         self.compile("gcc", "-fsanitize=address", "a.c")
         self.assertEqual(self.counts("--functions-exclude", "none", "./a.out"), {"main": 1, "main;get": 1})
 
+    @not_emulated("qemu-user cannot run ThreadSanitizer's runtime")
+    def test_a_filter_is_no_race_for_thread_sanitizer(self):
+        self.write("a.c", """#include <pthread.h>
+            #include <unistd.h>
+            void first(void) {} void second(void) {} void third(void) {}
+            void *other(void *p) { usleep(50000); second(); return p; }
+            int main(void) { pthread_t t; pthread_create(&t, 0, other, 0); first(); usleep(150000); third(); return pthread_join(t, 0); }""")
+        self.compile(CLANG, "-fsanitize=thread", "a.c")
+        self.assertEqual(self.counts("--functions-exclude", "third", "./a.out"),
+                         {"main": 1, "main;first": 1, "other": 1, "other;second": 1})
+
     def test_longjmp(self):
         for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), (CLANG, "-O2"):
             self.compile(compiler, level, f"-I{ROOT}/include", ROOT / "tests" / "taps" / "calls.c",

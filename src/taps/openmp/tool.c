@@ -4,6 +4,9 @@
 #include "taps/openmp/tasks.h"
 #include "taps/openmp/waits.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static int register_callbacks(ompt_function_lookup_t look_up, int initial_device, ompt_data_t *data) {
     (void)initial_device, (void)data;
     static const struct {
@@ -44,6 +47,9 @@ TAP_EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const cha
     static ompt_start_tool_result_t tool = {register_callbacks, finalize, {0}};
     if (!runtime_start_recording())
         return NULL;
+    const char *tools = getenv("OMP_TOOL_LIBRARIES"), *others = tools ? strchr(tools, ':') : NULL;
+    if (others)
+        probe_warn("libomp takes one tool at a time, so it did not load %s", others + 1);
     runtime_identify((uintptr_t)runtime);
     return &tool;
 }
