@@ -108,8 +108,9 @@ class Run(Case):
         self.document("cat m n", "cat m n", "-r", "3")
         rule = "-" * 79
         self.write("catch", f"{rule}\nT\n{rule}\n\n{'benchmark name':37}samples  iterations  mean\n{rule}\n"
-                   + "a   100   12   4.5 ms \n" * 2)
-        for command in "cat m n m", "cat catch":
+                   + "a   100   12   4.5 ms \n" * 2 + "=" * 79 + "\n")
+        self.assertEqual([row["name"] for row in self.document("cat catch", "cat catch", "-r", "3")["rows"] if row["gates"]], ["a", "a #2"])
+        for command in "cat m n m", "cat catch catch":
             self.assertIn("several benchmarks named", self.stint("compare", "--run", command, command, status=2).stderr)
 
     def test_the_zones_of_a_benchmark_program_are_left_out(self):

@@ -148,6 +148,19 @@ class Catch2(FormatCase):
         names = ["a name that is too long for its column 12", "x" * 36, "std::unordered_map<std::string,std::string>"]
         self.assertEqual(self.scan(catch_case("T", rows)), {name: (1, time) for time, name in enumerate(names, 1)})
 
+    def test_generated_cases_stay_apart_and_runs_are_pooled(self):
+        run = catch_case("T", catch_row("a", "1 ms")) + catch_case("T", catch_row("a", "9 ms")) + "=" * 79 + "\nAll tests passed\n"
+        self.assertEqual(self.scan(run * 2), {"a": (2, 2), "a #2": (2, 18)})
+
+    def test_a_crash_or_an_assertion_is_a_new_failure(self):
+        first = catch_case("T", catch_row("a", "1 ms"))
+        self.write("old", first + catch_case("U", catch_row("b", "1 ms")))
+        failure = "t.cpp:8: FAILED:\ndue to a fatal error condition:\n  SIGABRT\n"
+        for rest, name in (catch_case("U", f"{'b':37}\n{failure}"), "b"), (f"{RULE}U\n{RULE}t.cpp:5\n\n{failure}", "test case"):
+            self.write("new", first + rest)
+            self.assertIn(f"{name} failed", self.stint("scan", "new").stderr)
+            self.stint("compare", "old", "new", "--fail-above", "10%", status=2)
+
     def test_a_name_may_go_on_beside_the_mean(self):
         rows = (f"{'a name that':37}100  208  7.1 ms\n{'goes on':37}4 ms  3 ms  5 ms\n{'':37}2 ms  1 ms  3 ms\n\n"
                 + catch_row("next", "1 ms"))

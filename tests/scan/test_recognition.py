@@ -175,6 +175,18 @@ class Refusals(ScanCase):
     def test_named_numbers_among_pairs_are_a_bad_line(self):
         self.expect("a 1\nStep 2 time 0.5 x 1.5 y 3.5\nb 4\n", {"a": [1], "b": [4]}, warning="log:2: .*several numbers")
 
+    def test_a_measured_number_is_no_part_of_a_name(self):
+        self.expect("a 1\nSolve Time 50.49 Its 3382\nerror 0.0149292 its 7\nalpha 0.5 solve 4\n", {"a": [1e9], "alpha 0.5 solve": [4e9]},
+                    "--input-unit", "s", warning="log:2: 2 lines .*several numbers")
+
+    def test_the_input_unit_makes_no_time_of_what_is_named_otherwise(self):
+        self.write("log", "solve 2\ncount 3\nIteration count 3381\nEvents / s 500\nMemory (KiB) 2\n" * 2)
+        options = "scan", "log", "--input-unit", "s", "--stats", "median", "--unit", "s"
+        self.assertEqual({row["name"]: (row["metric"], row["median"]) for row in self.rows(*options)},
+                         {"solve": ("time", "2"), "count": ("time", "3"), "Iteration count": ("value", "3381"),
+                          "Events / s": ("score", "500"), "Memory (KiB)": ("size", "2048")})
+        self.assertEqual({row["unit"] for row in self.rows(*options, "--metric-name", "time")}, {"s"})
+
     def test_a_size_for_each_second_is_a_rate(self):
         self.write("old", "Transfer/sec: 2MB\n")
         self.write("new", "Transfer/sec: 1MB\n")

@@ -29,6 +29,7 @@ struct layout {
     const char *metric; /* NULL for the default */
     bool main;
     bool keys_have_units; /* as one more field, which takes the place of `unit` */
+    bool is_unscaled;     /* --input-unit is not for its values */
     bool has_times;       /* its main values carry units of time, so those with no unit are something else */
     const char *field;    /* NULL, or the metric where there is none and the values are no times */
     const char *unit;     /* NULL, or that of plain numbers, such as MB/s */

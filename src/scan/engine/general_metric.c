@@ -43,6 +43,8 @@ struct unit general_plain_unit(const struct scan_file *file, const struct route 
     struct unit named = find_meaning(file, route).unit;
     if (named.dimension != DIMENSION_NONE)
         return named;
+    if (route->layout->is_unscaled)
+        return PLAIN_NUMBER;
     return !route->layout->field || field_kind_takes_unit(route->layout->kind, file->scope.unit) ? file->scope.unit
                                                                                                  : PLAIN_NUMBER;
 }

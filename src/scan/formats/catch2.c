@@ -1,9 +1,25 @@
 /* Catch2's console reporter: the mean time per iteration of each BENCHMARK, by test case and section. */
 #include "scan/formats/formats.h"
 
-enum { NAME_WIDTH = 35, OLD_NAME_WIDTH = 46, COUNT_WIDTH = 13, RULE_LENGTH = 20, NAME_LIMIT = 4096 };
+enum {
+    NAME_WIDTH = 35,
+    OLD_NAME_WIDTH = 46,
+    COUNT_WIDTH = 13,
+    RULE_LENGTH = 20,
+    CONSOLE_WIDTH = 79,
+    NAME_LIMIT = 4096
+};
 
-enum catch_kind { CATCH_TEXT, CATCH_RULE, CATCH_HEADING, CATCH_COUNTS, CATCH_TIMES, CATCH_FAILURE };
+enum catch_kind {
+    CATCH_TEXT,
+    CATCH_RULE,
+    CATCH_HEADING,
+    CATCH_COUNTS,
+    CATCH_TIMES,
+    CATCH_FAILURE,
+    CATCH_ASSERTION,
+    CATCH_SUMMARY
+};
 
 struct catch_event {
     enum catch_kind kind;
@@ -17,6 +33,8 @@ struct catch_state {
     size_t name_width; /* of the first column, with its padding */
     bool name_is_bare; /* its lines so far lack the blanks with which Catch2 fills a row */
     bool mean_is_with_counts;
+    bool has_failed;          /* since the latest title */
+    struct name_counts names; /* of this run of the program; GENERATE repeats a test case with its names */
     struct text title, name;
     size_t last_length; /* of the name's latest line */
     const struct label_set *labels;
@@ -59,6 +77,10 @@ static enum catch_kind parse_catch_line(struct span line, struct catch_event *ev
     struct span rest = event->text = span_trim(line);
     if (rest.length >= RULE_LENGTH && consists_of(rest, "-"))
         return CATCH_RULE;
+    if (rest.length == CONSOLE_WIDTH && consists_of(rest, "="))
+        return CATCH_SUMMARY;
+    if (span_ends(rest, ": FAILED:"))
+        return CATCH_ASSERTION;
     if (is_heading(rest)) {
         event->has_mean = span_ends(rest, " mean");
         return CATCH_HEADING;
@@ -103,8 +125,10 @@ static int add_to_title(struct scan_file *file, struct catch_state *state, struc
 }
 
 static void pass_rule(struct scan_file *file, struct catch_state *state) {
-    if (state->place == IN_TITLE && state->title.length)
+    if (state->place == IN_TITLE && state->title.length) {
         state->labels = scan_labels(file, NULL, "test", span_of_text(&state->title));
+        state->has_failed = false;
+    }
     state->place = state->place == IN_HEADING ? IN_TABLE : state->place == IN_TITLE ? OUTSIDE : IN_TITLE;
     text_clear(&state->title);
     text_clear(&state->name);
@@ -112,10 +136,11 @@ static void pass_rule(struct scan_file *file, struct catch_state *state) {
 
 static int end_benchmark(struct scan_file *file, struct catch_state *state, const struct catch_event *event) {
     struct span name = state->name.length ? span_of_text(&state->name) : span_of("benchmark");
+    const struct path *path = numbered_path(file, &state->names, state->labels, name);
+    state->has_failed |= event->kind == CATCH_FAILURE;
     int status = event->kind == CATCH_FAILURE
-                     ? emit_failure(file, state->labels, name)
-                     : scan_emit(file, &(struct sample){scan_path(file, NULL, name), state->metric, state->labels,
-                                                        .value = event->time});
+                     ? emit_failed_path(file, state->labels, path)
+                     : scan_emit(file, &(struct sample){path, state->metric, state->labels, .value = event->time});
     text_clear(&state->name);
     state->place = IN_TABLE;
     return status;
@@ -183,6 +208,15 @@ static int catch_end(struct scan_file *file, void *context) {
     return state->place == BEFORE_MEAN ? end_benchmark(file, state, &(struct catch_event){.kind = CATCH_FAILURE}) : 0;
 }
 
+/* A failed REQUIRE or a crash ends the test case, and with it any benchmarks that were yet to come. */
+static int fail_test(struct scan_file *file, struct catch_state *state) {
+    if (state->place >= BEFORE_COUNTS)
+        return end_benchmark(file, state, &(struct catch_event){.kind = CATCH_FAILURE});
+    bool is_known = state->has_failed;
+    state->has_failed = true;
+    return is_known ? 0 : emit_failure(file, state->labels, span_of("test case"));
+}
+
 static int catch_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     struct catch_state *state = context;
     const struct catch_event *event = parsed;
@@ -193,6 +227,11 @@ static int catch_apply(struct scan_file *file, void *context, struct span line, 
     } else if (event->kind == CATCH_RULE) {
         catch_end(file, state);
         pass_rule(file, state);
+    } else if (event->kind == CATCH_ASSERTION) {
+        return fail_test(file, state);
+    } else if (event->kind == CATCH_SUMMARY) {
+        catch_end(file, state);
+        name_counts_clear(&state->names);
     } else if (state->place == IN_TITLE) {
         return add_to_title(file, state, line);
     } else if (state->place >= IN_TABLE) {
@@ -211,6 +250,7 @@ static void catch_release(void *context) {
     struct catch_state *state = context;
     text_finish(&state->title);
     text_finish(&state->name);
+    name_counts_clear(&state->names);
 }
 
 static bool is_heading_line(struct span line) {

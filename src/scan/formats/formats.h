@@ -87,6 +87,17 @@ static inline int keep_span(struct scan_file *file, struct text *text, struct sp
 /* An outermost path with a name made as by printf. */
 const struct path *formatted_path(struct scan_file *file, const char *format, ...) PRINTF_LIKE(2);
 
+/* How often a report has had each name with the same labels. All zeros is empty. */
+struct name_counts {
+    struct hash_set known;
+    struct pool pool;
+};
+
+/* An outermost path: NAME the first time, and then `NAME #2` and so on. */
+const struct path *numbered_path(struct scan_file *file, struct name_counts *counts, const struct label_set *labels,
+                                 struct span name);
+void name_counts_clear(struct name_counts *counts);
+
 /* The key for a label that the file names. It gets `prefix` where stint has a label or a column of that name. */
 const char *foreign_label_key(struct scan_file *file, const char *prefix, struct span key);
 

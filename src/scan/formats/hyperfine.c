@@ -20,13 +20,6 @@ static const struct hyperfine_figure {
 
 enum { WALL_FIGURE = 0, MEMORY_FIGURE = 3 };
 
-/* How often an export has had a command with the same parameters. */
-struct known_command {
-    const struct path *path;
-    const struct label_set *labels;
-    size_t count;
-};
-
 /* The parameters may follow the runs, so one command's runs are held until its end. */
 struct hyperfine_state {
     struct scan_file *file;
@@ -35,8 +28,7 @@ struct hyperfine_state {
     ARRAY(double) values[COUNT_OF(figures)];
     ARRAY(double) exit_codes;
     double earlier_peak; /* the last of the previous command's memory_usage_byte */
-    struct hash_set commands;
-    struct pool pool;
+    struct name_counts commands;
 };
 
 static void push_value(struct json *json, struct hyperfine_state *state, size_t figure) {
@@ -136,30 +128,13 @@ static void read_result_member(struct json *json, struct hyperfine_state *state,
     }
 }
 
-static bool is_same_command(const void *item, const void *key) {
-    return memcmp(item, key, offsetof(struct known_command, count)) == 0;
-}
-
-/* A command that is given twice differs in something that the export lacks, such as its --prepare. */
-static const struct path *command_path(struct hyperfine_state *state, struct span name) {
-    struct known_command wanted = {scan_path(state->file, NULL, name), state->labels, 1};
-    uint64_t hash = hash_bytes(&wanted, offsetof(struct known_command, count));
-    struct known_command *known = hash_set_find(&state->commands, hash, is_same_command, &wanted);
-    if (!known) {
-        known = pool_allocate(&state->pool, sizeof *known);
-        if (!known || hash_set_add(&state->commands, hash, memcpy(known, &wanted, sizeof wanted)) < 0)
-            scan_fail(state->file, ENOMEM, "out of memory");
-        return wanted.path;
-    }
-    return wanted.path ? formatted_path(state->file, "%s #%zu", wanted.path->name, ++known->count) : NULL;
-}
-
 static int emit_result(struct hyperfine_state *state) {
     struct scan_file *file = state->file;
     struct span name = span_of_text(state->name.length ? &state->name : &state->command);
     if (!state->values[WALL_FIGURE].count)
         scan_bad_line(file, 0, name, "is a command with no times");
-    const struct path *path = command_path(state, name.length ? name : span_of("run"));
+    /* A command that is given twice differs in something that the export lacks, such as its --prepare. */
+    const struct path *path = numbered_path(file, &state->commands, state->labels, name.length ? name : span_of("run"));
     const struct label_set *labels_if_failed = NULL;
     int status = 0;
     for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[WALL_FIGURE].count; figure++) {
@@ -202,10 +177,7 @@ static void read_result(struct json *json, struct hyperfine_state *state) {
 }
 
 static void forget_export(struct hyperfine_state *state) {
-    hash_set_free(&state->commands);
-    pool_free(&state->pool);
-    state->commands = (struct hash_set){0};
-    state->pool = (struct pool){0};
+    name_counts_clear(&state->commands);
     state->earlier_peak = 0;
 }
 

@@ -19,6 +19,35 @@ const struct path *formatted_path(struct scan_file *file, const char *format, ..
     return name ? scan_path(file, NULL, span_of(name)) : NULL;
 }
 
+struct name_count {
+    const struct path *path;
+    const struct label_set *labels;
+    size_t count;
+};
+
+static bool is_same_name(const void *item, const void *key) {
+    return memcmp(item, key, offsetof(struct name_count, count)) == 0;
+}
+
+const struct path *numbered_path(struct scan_file *file, struct name_counts *counts, const struct label_set *labels,
+                                 struct span name) {
+    struct name_count wanted = {scan_path(file, NULL, name), labels, 1};
+    uint64_t hash = hash_bytes(&wanted, offsetof(struct name_count, count));
+    struct name_count *known = hash_set_find(&counts->known, hash, is_same_name, &wanted);
+    if (known)
+        return wanted.path ? formatted_path(file, "%s #%zu", wanted.path->name, ++known->count) : NULL;
+    known = pool_allocate(&counts->pool, sizeof *known);
+    if (!known || hash_set_add(&counts->known, hash, memcpy(known, &wanted, sizeof wanted)) < 0)
+        scan_fail(file, ENOMEM, "out of memory");
+    return wanted.path;
+}
+
+void name_counts_clear(struct name_counts *counts) {
+    hash_set_free(&counts->known);
+    pool_free(&counts->pool);
+    *counts = (struct name_counts){0};
+}
+
 const char *foreign_label_key(struct scan_file *file, const char *prefix, struct span key) {
     const char *plain = scan_text(file, key);
     if (!plain || !(label_is_automatic(plain) || span_is(key, "status") || span_is(key, "name") ||

@@ -4,6 +4,9 @@
 #include "scan/general/pair_evidence.h"
 #include "scan/general/pair_line.h"
 
+/* A number with more decimals than this is taken to have been measured, and not set. */
+enum { SETTING_DECIMALS = 4 };
+
 /* The layouts are alike. They keep the quick path from taking a line for one that only has the same name. */
 enum name_layout {
     USUAL_NAME,
@@ -11,24 +14,46 @@ enum name_layout {
     NUMBER_BEFORE_UNIT, /* `gcc 12.2 3s` */
     NEVER_QUICK,        /* `sleep 1m: 59s`, while `sleep 1m 30s` has the name `sleep` */
     NAME_AND_UNIT,      /* of a rate, which the quick path does not read */
+    NO_INPUT_UNIT,      /* `Iteration count 3381`, which --input-unit must not make a time */
     LAYOUT_COUNT
 };
 
 /* How much is taken on trust. The quick path knows only the keys that parse_slowly has accepted. */
 struct pairs_state {
-    bool takes_rows;  /* the user has said that the lines are pairs, whatever their names end in */
-    bool needs_units; /* they stand among other output, where a plain number may be anything */
+    bool takes_rows;    /* the user has said that the lines are pairs, whatever their names end in */
+    bool needs_units;   /* they stand among other output, where a plain number may be anything */
+    bool is_one_metric; /* by --metric-name */
     size_t first_series;
 };
 
-/* As in `step 2 time 0.5 x 1.5 y 3.5`, where nothing marks the last number as the value. */
+/* As in `step 2 time 0.5 x 1.5 y 3.5` or `time 50.49 steps 3382`, where nothing marks the last number as the value. */
 static bool lists_numbers(const struct pair_line *pair) {
     if (pair->is_assigned || !is_digit(span_end(pair->value)[-1]))
         return false;
     int count = 0;
-    for (struct span rest = pair->name, word; (word = span_take_word(&rest)).length;)
-        count += is_digit(word.bytes[0]) && is_digit(span_end(word)[-1]) && !span_find(word, ":");
-    return count >= 3;
+    for (struct span rest = pair->name, word, before = {0}; (word = span_take_word(&rest)).length; before = word) {
+        if (!is_digit(word.bytes[0]) || !is_digit(span_end(word)[-1]) || span_find(word, ":"))
+            continue;
+        const char *point = span_find(word, ".");
+        bool is_measured = point && !span_find(span_between(point + 1, span_end(word)), ".") &&
+                           (span_end(word) - point > SETTING_DECIMALS + 1 ||
+                            (before.length && meaning_of(before, (struct span){0}).says_time));
+        if (is_measured || ++count == 3)
+            return true;
+    }
+    return false;
+}
+
+/* A single word, such as `calls` or `size`, may well name a step that was timed, so it takes a unit or a phrase. */
+static bool names_another_quantity(struct span name, struct unit unit) {
+    if (unit.dimension == DIMENSION_NONE || is_digit(span_end(name)[-1]))
+        return false;
+    struct meaning meaning = meaning_of(name, (struct span){0});
+    bool says_count = meaning.kind == FIELD_COUNT &&
+                      (span_ends(name, " count") || span_ends(name, " Count") || span_ends(name, "_count") ||
+                       span_starts(name, "Number of ") || span_starts(name, "number of ") || span_starts(name, "num_"));
+    bool says_rate = meaning.kind == FIELD_RATE && (span_find(name, "/") || span_find(name, " per "));
+    return (meaning.unit_text[0] || says_count || says_rate) && !field_kind_takes_unit(meaning.kind, unit);
 }
 
 static const char *find_problem(const struct pairs_state *state, const struct pair_line *pair) {
@@ -60,6 +85,9 @@ static void parse_slowly(const struct pairs_state *state, struct batch *batch, s
         batch_bad_line(batch, line, problem);
     else if (pair.rate_unit.bytes)
         batch_add_rate(batch, line, NAME_AND_UNIT, pair.name, pair.value, pair.rate_unit);
+    else if (pair.name.length && !state->is_one_metric && names_another_quantity(pair.name, batch->notation.unit))
+        batch_add_value(batch, line, NO_INPUT_UNIT, pair.name, pair.value,
+                        (struct notation){PLAIN_NUMBER, batch->notation.mark});
     else if (pair.name.bytes)
         batch_add_value(batch, line, choose_layout(state, &pair), pair.name, pair.value, batch->notation);
 }
@@ -177,8 +205,9 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
 static int begin(struct scan_file *file, void *state, struct span head) {
     const struct plan *plan = file->plan;
     bool has_unit = plan->notation.unit.dimension != DIMENSION_NONE;
-    *(struct pairs_state *)state = (struct pairs_state){
-        plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit, file->scanner->series.count};
+    *(struct pairs_state *)state =
+        (struct pairs_state){plan->settings.format != NULL, file->reader == &reader_timed_pairs && !has_unit,
+                             plan->metric != NULL, file->scanner->series.count};
     struct span title, rest = head;
     if (!plan->settings.format && !plan->section && pair_lines_have_title(head) && span_take_line(&rest, &title)) {
         file->preamble_lines = 1;
@@ -189,6 +218,8 @@ static int begin(struct scan_file *file, void *state, struct span head) {
     for (int count = 0; count < LAYOUT_COUNT; count++) {
         layout.keys_have_units = count == NAME_AND_UNIT;
         layout.kind = layout.keys_have_units ? FIELD_RATE : FIELD_UNKNOWN;
+        layout.is_unscaled = count == NO_INPUT_UNIT;
+        layout.has_times |= layout.is_unscaled;
         scan_add_layout(file, layout);
     }
     return file->status;
