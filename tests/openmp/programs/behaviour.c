@@ -1,5 +1,5 @@
 /* Each scene prints what would change if the tap disturbed the program or its runtime. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
@@ -95,7 +95,7 @@ static void detached(void) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
     for (int defers = 0; defers < 2; defers++) {
-        omp_event_handle_t plain, with_copy;
+        omp_event_handle_t plain = 0, with_copy = 0;
 #pragma omp task detach(plain) if (defers)
         {
             __atomic_add_fetch(&sum, 10, __ATOMIC_RELAXED);
@@ -162,6 +162,7 @@ static void cancelled_tasks(void) {
     printf("%d\n", ran);
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declared name
 #define LOOP(i) for (int i = 0; i < 2; i++)
 
 static void doacross(void) {
@@ -220,21 +221,21 @@ static int count_threads(void) {
     return count;
 }
 
-static void *leave_after_region(void *unused) {
-    (void)unused;
-    pthread_exit((void *)(intptr_t)count_threads());
+static void *leave_after_region(void *threads) {
+    *(int *)threads = count_threads();
+    pthread_exit(NULL);
 }
 
 /* The process ends with whichever worker is last. */
 static void thread_exits(void) {
+    int threads = 0;
     for (int i = 0; i < 2; i++) {
         pthread_t thread;
-        void *result = NULL;
-        pthread_create(&thread, NULL, leave_after_region, NULL);
-        pthread_join(thread, &result);
-        printf("%d ", (int)(intptr_t)result);
+        pthread_create(&thread, NULL, leave_after_region, &threads);
+        pthread_join(thread, NULL);
+        printf("%d ", threads);
     }
-    leave_after_region(NULL);
+    leave_after_region(&threads);
 }
 
 /* libgomp's workers do not survive a fork, so a child can have a team only if its parent had none. */

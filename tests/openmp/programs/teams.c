@@ -41,7 +41,7 @@ static void descend(char kind, int level) {
     frames[level] = (uintptr_t)__builtin_frame_address(0);
     if (level == LEVELS)
         return;
-    if (kind == 't') {
+    if (kind == 't') { // NOLINT(bugprone-branch-clone): the pragmas differ
 #pragma omp task
         descend(kind, level + 1);
     } else if (kind == 'd') {
