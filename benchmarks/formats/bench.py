@@ -165,9 +165,10 @@ def gbench_text(generator: random.Random) -> Iterator[str]:
 
 def catch2(generator: random.Random) -> Iterator[str]:
     benchmarks, rule = names(generator, 40), "-" * 79
-    while True:
-        yield (
-            f"{rule}\n{generator.choice(benchmarks)}\n{rule}\nbench.cpp:5\n{'.' * 79}\n\n"
+
+    def test_case(title: str) -> str:
+        return (
+            f"{rule}\n{title}\n{rule}\nbench.cpp:5\n{'.' * 79}\n\n"
             f"{'benchmark name':<37}samples       iterations    est run time\n{rule}\n"
         ) + "".join(
             f"{name:<47}100          4378     459.69 us \n"
@@ -175,6 +176,9 @@ def catch2(generator: random.Random) -> Iterator[str]:
             f"{'0.790238':>47} ns  0.0042182 ns   0.970956 ns \n{'':79}\n"
             for name in benchmarks[:5]
         )
+
+    while True:
+        yield "".join(map(test_case, benchmarks)) + f"{'=' * 79}\ntest cases: 40 | 40 passed\nassertions: - none -\n\n"
 
 
 def cargo_bench(generator: random.Random) -> Iterator[str]:

@@ -23,6 +23,7 @@ struct pruning_name {
 /* What is hidden under one set of labels. */
 struct pruning_group {
     struct row_node *rest;
+    struct row *last_rest;
     size_t hidden, last_row;
 };
 
@@ -30,6 +31,7 @@ struct pruner {
     struct table *table;
     struct pruning_name *names;   /* by path index */
     struct pruning_group *groups; /* by label set index */
+    struct hash_set rests;        /* rows, by labels and metric */
     bool hides_states;
 };
 
@@ -117,18 +119,34 @@ static void pruning_choose(struct pruner *pruner, bool may_shorten) {
         pruning_keep_largest(pruner);
 }
 
-static int pruning_add_to_rest(struct table *table, struct pruning_group *group, const struct row *row) {
-    struct pool *pool = &table->names.pool;
+static bool pruning_is_rest_of(const void *item, const void *key) {
+    const struct row *rest = item, *row = key;
+    return rest->labels == row->labels && rest->metric == row->metric;
+}
+
+/* NULL when out of memory. */
+static struct row *pruning_find_rest(struct pruner *pruner, struct pruning_group *group, const struct row *row) {
+    struct pool *pool = &pruner->table->names.pool;
+    uint64_t hash = hash_combine(hash_pointer(row->labels), row->metric->index);
+    struct row *rest = hash_set_find(&pruner->rests, hash, pruning_is_rest_of, row);
+    if (rest)
+        return rest;
+    if (!group->rest && !(group->rest = pool_allocate(pool, sizeof *group->rest)))
+        return NULL;
+    rest = row_make(pool, row->labels, NULL, row->metric);
+    if (!rest || row_own_measures(rest, pool) < 0 || hash_set_add(&pruner->rests, hash, rest) < 0)
+        return NULL;
+    *(group->last_rest ? &group->last_rest->next : &group->rest->rows) = rest;
+    group->last_rest = rest;
+    return rest;
+}
+
+static int pruning_add_to_rest(struct pruner *pruner, struct pruning_group *group, const struct row *row) {
     if (!row_adds_up(row) || !row->has_sum || !row->in_total)
         return 0;
-    if (!group->rest && !(group->rest = pool_allocate(pool, sizeof *group->rest)))
+    struct row *rest = pruning_find_rest(pruner, group, row);
+    if (!rest)
         return -ENOMEM;
-    struct row **link = &group->rest->rows;
-    while (*link && (*link)->metric != row->metric)
-        link = &(*link)->next;
-    if (!*link && (!(*link = row_make(pool, row->labels, NULL, row->metric)) || row_own_measures(*link, pool) < 0))
-        return -ENOMEM;
-    struct row *rest = *link;
     rest->node = group->rest;
     rest->is_total = rest->in_total = rest->has_sum = true;
     rest->failed = false;
@@ -172,7 +190,7 @@ static int pruning_divide(struct pruner *pruner, enum pruning pruning, struct pr
         bool starts_line = pruning_starts_line(table, i);
         group->hidden += starts_line;
         pruned->hidden += starts_line;
-        status = pruning_add_to_rest(table, group, row);
+        status = pruning_add_to_rest(pruner, group, row);
     }
     /* A script would take such a row for a name, and an overview needs none if no zone follows it. */
     bool shows_rest = pruning != PRUNE_AS_ASKED && (!pruner->hides_states || keeps_zone);
@@ -204,7 +222,8 @@ int table_prune(struct table *table, enum pruning pruning, struct pruned *pruned
     if (!is_asked && pruned->lines <= (pruning == PRUNE_STATES ? PRUNE_STATES_ABOVE_LINES : PRUNE_ABOVE_LINES))
         return 0;
     struct pruner pruner = {table, calloc(table->names.paths.count + 1, sizeof *pruner.names),
-                            calloc(table->names.label_sets.count + 1, sizeof *pruner.groups), pruning == PRUNE_STATES};
+                            calloc(table->names.label_sets.count + 1, sizeof *pruner.groups),
+                            .hides_states = pruning == PRUNE_STATES};
     int status = pruner.names && pruner.groups ? 0 : -ENOMEM;
     if (!status) {
         pruning_weigh(&pruner);
@@ -213,5 +232,6 @@ int table_prune(struct table *table, enum pruning pruning, struct pruned *pruned
     }
     free(pruner.names);
     free(pruner.groups);
+    hash_set_free(&pruner.rests);
     return status;
 }

@@ -253,10 +253,12 @@ int table_build(struct table *table, const struct view *view, const struct profi
     return status ? status : table_finish(table, error);
 }
 
+enum { LISTED_LENGTH = 500 };
+
 static int table_refuse_name(const char *option, const char *kind, const char *name, const text_list *known,
                              struct error *error) {
     struct text list = {0};
-    for (size_t i = 0; i < known->count && list.length < 500; i++)
+    for (size_t i = 0; i < known->count && list.length < LISTED_LENGTH; i++)
         text_printf(&list, "%s%s", i ? ", " : "", known->items[i]);
     int status = error_set(error, EINVAL, "%s: there is no %s '%s'; there %s%s", option, kind, name,
                            known->count == 0   ? "are none"
@@ -272,18 +274,17 @@ static int table_check_label(const struct table *table, const char *option, cons
     return !label || view_names(known, label) ? 0 : table_refuse_name(option, "label", label, known, error);
 }
 
-static int table_check_metrics(const struct table *table, struct error *error) {
-    const struct view *view = table->view;
+static int table_check_metric(const struct table *table, const char *name, struct error *error) {
     text_list known = {0};
     int status = 0;
-    for (size_t i = 0; !status && i < table->names.metrics.count; i++)
-        status = view_names(&known, table->names.metrics.items[i]->name) ||
-                         ARRAY_PUSH(&known, table->names.metrics.items[i]->name)
-                     ? 0
-                     : error_no_memory(error);
-    for (size_t i = 0; !status && i < view->metrics.count; i++)
-        if (!view_names(&known, view->metrics.items[i]))
-            status = table_refuse_name("--metric", "metric", view->metrics.items[i], &known, error);
+    for (size_t i = 0; i < table->names.metrics.count; i++)
+        if (strcmp(table->names.metrics.items[i]->name, name) == 0)
+            return 0;
+    for (size_t i = 0; !status && i < table->names.metrics.count && known.count < LISTED_LENGTH; i++)
+        if (!view_names(&known, table->names.metrics.items[i]->name) &&
+            !ARRAY_PUSH(&known, table->names.metrics.items[i]->name))
+            status = error_no_memory(error);
+    status = status ? status : table_refuse_name("--metric", "metric", name, &known, error);
     free(known.items);
     return status;
 }
@@ -305,7 +306,9 @@ int table_check_names(const struct table *table, struct error *error) {
             status = table_check_label(table, "--merge", view->merge.items[i], error);
     if (!status && view->speedup_base && !table->state->speedup_base)
         status = error_set(error, EINVAL, "--speedup: no row has %s=%s", view->speedup, view->speedup_base);
-    return status ? status : table_check_metrics(table, error);
+    for (size_t i = 0; !status && i < view->metrics.count; i++)
+        status = table_check_metric(table, view->metrics.items[i], error);
+    return status;
 }
 
 void table_free(struct table *table) {
