@@ -157,6 +157,7 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->parts->sum_variance += estimated ? outside * outside * measures->distribution.sum_variance : 0;
     row->parts->sum_variance += pow(feed->recursion.error / NORMAL_95, 2);
     row->parts->threads.some_pooled |= feed->is_pooled;
+    row->parts->lacks_members |= across && feed->is_pooled && !feed->member;
     row->parts->threads.some_not_work |= feed->not_work > 0;
     double sum = row_feed_sum(feed).high;
     status = thread_sums_add(

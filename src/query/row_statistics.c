@@ -52,8 +52,13 @@ static bool value_is_weight(const struct row *row) {
     return row->metric->each == SAMPLE_WEIGHT && !row->parts->members.count;
 }
 
+/* The thread that is missing may be the slowest, so the others say nothing of them all. */
+static bool value_lacks_samples(const struct row *row) {
+    return value_is_weight(row) || row->parts->lacks_members;
+}
+
 bool row_has_samples(const struct row *row) {
-    return !value_is_weight(row) && row->measures->distribution.moments.count > 0 && !row_is_counter(row) &&
+    return !value_lacks_samples(row) && row->measures->distribution.moments.count > 0 && !row_is_counter(row) &&
            !row->is_total;
 }
 
@@ -63,7 +68,7 @@ static double value_ratio(double dividend, double divisor) {
 
 /* `kind` is the count, mean, sd or cv. */
 static double value_of_moments(const struct row *row, const struct moments *moments, enum statistic_kind kind) {
-    if (value_is_weight(row))
+    if (value_lacks_samples(row))
         return NAN;
     if (kind == STATISTIC_COUNT)
         return (double)moments->count;
@@ -152,6 +157,8 @@ static double value_imbalance_of_members_work(const struct row_parts *parts) {
 
 static double value_imbalance(const struct row *row) {
     const struct distribution *distribution = &row->measures->distribution;
+    if (row->parts->lacks_members)
+        return NAN;
     if (row->parts->members.count && row->parts->threads.some_not_work)
         return value_imbalance_of_members_work(row->parts);
     if (row->parts->members.count)
@@ -226,7 +233,7 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
     case STATISTIC_ITEMS:
         return items != 0 ? items : NAN;
     case STATISTIC_ITEMS_MEAN:
-        return items != 0 ? value_ratio(items, (double)distribution->moments.count) : NAN;
+        return items != 0 && !row->parts->lacks_members ? value_ratio(items, (double)distribution->moments.count) : NAN;
     case STATISTIC_PER_ITEM:
         return value_ratio(sum, items);
     case STATISTIC_THREADS:

@@ -44,6 +44,7 @@ struct row_parts {
     double outside_total; /* the fraction of `self` that no total has, where only some of its series count */
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
     uint64_t idle;                    /* under --across, those who took part in the run but did nothing in this row */
+    bool lacks_members;               /* under --across thread, pooled threads are in the sum but are no members */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
 };
 

@@ -57,7 +57,7 @@ void table_statistics(const struct table *table, struct statistic_list *list) {
 /* Says which rank, and else which process if the row's members come from several. */
 static const char *layout_name_slowest(struct sheet *sheet, const struct row *row, const char *label) {
     const struct row_member *slowest = row_slowest(row);
-    if (!slowest || (row->parts->threads.some_pooled && strcmp(label, "thread") == 0))
+    if (!slowest || row->parts->lacks_members)
         return NULL;
     static const char *const owners[] = {"rank", "pid"};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {

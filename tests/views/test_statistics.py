@@ -99,7 +99,8 @@ class Statistics(ViewCase):
     def test_pooled_threads_are_not_one_busy_thread(self):
         profile = Profile().zone("a", [3 * MS]).zone("a", [MS] * 100, thread="pooled")
         self.assertEqual(self.figures(profile, "sum,wall,imbalance"), ["a,time,ms,103,3,"])
-        self.assertEqual(self.figures(profile, "count,max", "--across", "thread"), ["a,time,ms,1,3"])
+        self.assertEqual(self.figures(profile, "sum,count,mean,median,max,imbalance", "--across", "thread"),
+                         ["a,time,ms,103,,,,,"])
 
     def test_counters_are_counted_once(self):
         self.assertEqual(self.figures(simulation(), "count,sum,self,mean,median,sd", "--metric", "mul", "--total"),

@@ -97,7 +97,7 @@ void members_draw(struct canvas *canvas, const struct members *members, struct r
     struct text *remark = canvas_phrase(canvas);
     text_add(remark, "Sum by ");
     text_add(remark, members->label);
-    if (twin->parts->threads.some_pooled && strcmp(members->label, "thread") == 0) {
+    if (twin->parts->lacks_members) {
         text_add(remark, "; threads that were pooled as they ended are left out");
     } else if (mean > 0) {
         text_add(remark, "; the largest, ");
