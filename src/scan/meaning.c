@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { WORD_LIMIT = 24, POWER_LIMIT = 18 };
+enum { WORD_LIMIT = 24, POWER_LIMIT = 18, RESPELLED_LIMIT = 256 };
 
 static const char time_words[] = "time times duration elapsed latency runtime walltime wallclock took delay rtt lat";
 static const char average_words[] = "avg average mean median med";
@@ -20,10 +20,11 @@ static const char thing_words[] = "requests items rows samples images frames rec
 /* Before a slash, one of a thing counts like many. */
 static const char single_words[] =
     "op it iter iteration tx txn io msg token frame request query item sample image step event row record";
-static const char size_words[] = "size sizes memory mem rss heap length len";
-static const char counting_words[] = "count counts cnt num number calls instances invocations iterations iters "
-                                     "repetitions reps samples requests errors failures retries hits misses faults "
-                                     "allocs allocations ops operations items rows tokens threads cycles instructions";
+static const char size_words[] = "size sizes memory mem rss res virt shr vsz heap length len";
+static const char counting_words[] =
+    "count counts cnt num number calls instances invocations iterations iters "
+    "repetitions reps samples requests errors failures retries hits misses faults "
+    "allocs allocations ops operations items rows tokens threads cores cycles instructions";
 /* A count of these is chosen before a run, and one of outcomes is found by it. */
 static const char setting_words[] = "thread threads proc procs process processes rank ranks worker workers core cores "
                                     "cpu cpus gpu gpus node nodes job jobs client clients";
@@ -39,6 +40,11 @@ static const char limit_words[] =
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char magnitude_words[] =
     "tenths hundredths thousandths tens hundreds thousand thousands million millions billion billions";
+static const char prefix_words[] = "femto pico nano micro milli centi deci kilo mega giga tera kibi mebi gibi tebi mu";
+static const char prefixed_words[] = "s sec secs second seconds byte bytes";
+/* `(s)` after one of these is a plural. After a word that may name some work, such as `Query`, it is seconds. */
+static const char noun_words[] = "thread core socket node rank worker client user device error warning failure file "
+                                 "item row record packet sample iteration";
 static const char instant_words[] =
     "timestamp ts date datetime epoch unix at start started starttime end endtime begin created updated modified";
 static const char identifier_words[] = "id pid tid uid gid port status code level lvl loglevel levelno severity "
@@ -155,6 +161,9 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     int power = take_power(&word);
     bool known = parse_certain_unit(word, &unit) || (span_is(word, "h") && unit_parse(word, &unit));
     enum field_kind quotient = slash ? kind_of_quotient(word, below) : FIELD_UNKNOWN;
+    /* It says which parts a value such as 09:26 has. */
+    if (is_listed(text, "hh:mm h:mm mm:ss m:ss"))
+        known = unit_parse(above = span_of((text.bytes[0] | 0x20) == 'h' ? "h" : "s"), &unit);
     if (known && (!slash || is_listed(below, "op it iter iteration call frame step"))) {
         meaning->unit = unit;
         meaning->unit.power += power;
@@ -361,6 +370,10 @@ static bool is_in_brackets(struct span name, const char *at) {
     return at > name.bytes && strchr("([", at[-1]);
 }
 
+static bool is_prefix(struct span word) {
+    return is_listed(word, prefix_words) || span_is(word, "\u00b5") || span_is(word, "\u03bc");
+}
+
 /* As in `x1000`, `*100`, `1e-3` and `thousands`. Beside a unit in brackets, any number or lone letter may be one. */
 static bool is_factor(struct span name, const struct words *words, size_t index) {
     struct span word = words->items[index], digits = word;
@@ -370,6 +383,8 @@ static bool is_factor(struct span name, const struct words *words, size_t index)
         span_ends(before, "*") || span_ends(before, "/") || span_ends(before, " x") || span_ends(before, "\u00d7");
     if (is_listed(word, magnitude_words) || (is_marked && span_starts(digits, "10")) || span_starts(digits, "1e") ||
         span_starts(digits, "1E") || span_ends(before, "^") || span_ends(before, "**"))
+        return true;
+    if (is_prefix(word) && index + 1 < words->count && is_listed(words->items[index + 1], prefixed_words))
         return true;
     struct unit unit;
     if (!is_in_brackets(name, word.bytes) ||
@@ -397,9 +412,48 @@ static bool has_unread_factor(const struct meaning *meaning, struct span name) {
     return false;
 }
 
+/* Whether this word and the next are one that was written apart: `milli seconds`, `MegaBytes`, `mSec` or `Hour(s)`. */
+static bool are_one_word(struct span name, const struct words *words, size_t index) {
+    struct span first = words->items[index], second = words->items[index + 1];
+    struct span gap = span_between(span_end(first), second.bytes);
+    char joined[16];
+    if (gap.length > 1 || first.length + second.length > sizeof joined || !is_listed(second, prefixed_words))
+        return false;
+    char *end = mempcpy(mempcpy(joined, first.bytes, first.length), second.bytes, second.length);
+    struct unit unit;
+    bool is_unit = unit_parse(span_between(joined, end), &unit);
+    if (span_is(gap, "(") && span_starts(span_between(second.bytes, span_end(name)), "s)"))
+        return is_listed(first, noun_words) || (is_unit && !is_listed(first, "min") && first.length > 2);
+    /* `n_sec` may be a number of seconds, and `speed_m_s` is in metres. */
+    if (first.length == 1)
+        return is_unit && (!gap.length || (has_word(words, time_words) && !strchr("/(", gap.bytes[0])));
+    return is_unit && is_prefix(first) && !span_is(gap, "/");
+}
+
+/* The name with such a pair as one word, in `room`, or else the name itself. */
+static struct span join_words(struct span name, const struct words *words, char room[static RESPELLED_LIMIT]) {
+    for (size_t index = 0; index + 1 < words->count && name.length < RESPELLED_LIMIT; index++) {
+        if (!are_one_word(name, words, index))
+            continue;
+        struct span first = words->items[index], second = words->items[index + 1];
+        struct span after = span_between(span_end(second), span_end(name));
+        if (second.bytes[-1] == '(')
+            span_skip(&after, ")");
+        char *end = mempcpy(room, name.bytes, (size_t)(span_end(first) - name.bytes));
+        for (size_t at = 0; at < second.length; at++)
+            *end++ = (char)(second.bytes[at] | 0x20);
+        return span_between(room, mempcpy(end, after.bytes, after.length));
+    }
+    return name;
+}
+
 struct meaning meaning_of(struct span name, struct span unit) {
     struct meaning meaning = {.unit = PLAIN_NUMBER};
     struct words words = split_words(name);
+    char room[RESPELLED_LIMIT];
+    name = join_words(name, &words, room);
+    if (name.bytes == room)
+        words = split_words(name);
     if (!take_marked_unit(&meaning, name) && !(unit.length && read_unit(&meaning, unit)) &&
         !take_unit_word(&meaning, name, &words))
         meaning.kind = memchr(name.bytes, '%', name.length) ? FIELD_RATIO : kind_of_words(&words);

@@ -8,27 +8,30 @@
 
 static const struct {
     struct unit unit;
-    const char *words[9];
+    const char *words[11];
 } units[] = {
-    {{DIMENSION_TIME, 6, 1}, {"ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds", "msecond"}},
+    {{DIMENSION_TIME, 6, 1},
+     {"ms", "msec", "msecs", "milli", "millis", "millisecond", "milliseconds", "msecond", "millisec", "millisecs"}},
     {{DIMENSION_TIME, 9, 1}, {"s", "sec", "secs", "second", "seconds"}},
-    {{DIMENSION_TIME, 3, 1}, {"us", "usec", "usecs", "micro", "micros", "microsecond", "microseconds", "usecond"}},
+    {{DIMENSION_TIME, 3, 1},
+     {"us", "usec", "usecs", "micro", "micros", "microsecond", "microseconds", "usecond", "microsec", "microsecs"}},
     {{DIMENSION_TIME, 3, 1}, {"\u00b5s", "\u03bcs", "\u00b5sec", "\u03bcsec", "\u00b5secs", "\u03bcsecs"}},
-    {{DIMENSION_TIME, 0, 1}, {"ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds", "nsecond"}},
+    {{DIMENSION_TIME, 0, 1},
+     {"ns", "nsec", "nsecs", "nano", "nanos", "nanosecond", "nanoseconds", "nsecond", "nanosec", "nanosecs"}},
     {{DIMENSION_TIME, -3, 1}, {"ps", "picosecond", "picoseconds"}},
     {{DIMENSION_TIME, 9, 60}, {"m", "min", "mins", "minute", "minutes"}},
     {{DIMENSION_TIME, 9, 3600}, {"h", "hr", "hrs", "hour", "hours"}},
     {{DIMENSION_TIME, 9, 86400}, {"d", "day", "days"}},
     {{DIMENSION_TIME, 9, 604800}, {"week", "weeks"}},
     {{DIMENSION_BYTES, 0, 1}, {"B", "byte", "bytes"}},
-    {{DIMENSION_BYTES, 3, 1}, {"kB"}},
-    {{DIMENSION_BYTES, 6, 1}, {"MB"}},
-    {{DIMENSION_BYTES, 9, 1}, {"GB"}},
-    {{DIMENSION_BYTES, 12, 1}, {"TB"}},
-    {{DIMENSION_BYTES, 0, 0x1p10}, {"KiB"}},
-    {{DIMENSION_BYTES, 0, 0x1p20}, {"MiB"}},
-    {{DIMENSION_BYTES, 0, 0x1p30}, {"GiB"}},
-    {{DIMENSION_BYTES, 0, 0x1p40}, {"TiB"}},
+    {{DIMENSION_BYTES, 3, 1}, {"kB", "kilobyte", "kilobytes"}},
+    {{DIMENSION_BYTES, 6, 1}, {"MB", "megabyte", "megabytes"}},
+    {{DIMENSION_BYTES, 9, 1}, {"GB", "gigabyte", "gigabytes"}},
+    {{DIMENSION_BYTES, 12, 1}, {"TB", "terabyte", "terabytes"}},
+    {{DIMENSION_BYTES, 0, 0x1p10}, {"KiB", "kibibyte", "kibibytes"}},
+    {{DIMENSION_BYTES, 0, 0x1p20}, {"MiB", "mebibyte", "mebibytes"}},
+    {{DIMENSION_BYTES, 0, 0x1p30}, {"GiB", "gibibyte", "gibibytes"}},
+    {{DIMENSION_BYTES, 0, 0x1p40}, {"TiB", "tebibyte", "tebibytes"}},
 };
 
 /* A single letter keeps its case: 12M is more likely twelve million than twelve minutes. */

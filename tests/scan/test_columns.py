@@ -33,6 +33,12 @@ class Meanings(ScanCase):
             ("time_to_first_byte", "time", 2, ""), ("firstByteTime", "time", 2, ""), ("bytes_read_time", "time", 2, ""),
             ("first_byte_ms", "time", 2e-3, "s"), ("latency_4_KB", "time", 2, ""), ("rss_1_kb", "rss_1", 2000, "B"),
             ("requests_over_100_ms", "requests_over_100_ms", 2, ""), ("took_seconds_count", "took_seconds_count", 2, ""),
+            ("elapsedMilliSeconds", "time", 2e-3, "s"), ("durationMicroSec", "time", 2e-6, "s"), ("time_mSec", "time", 2e-3, "s"),
+            ("time_nano_sec", "time", 2e-9, "s"), ("Time(milli-seconds)", "time", 2e-3, "s"), ("time_u_s", "time", 2e-6, "s"),
+            ("time_mS", "time", 2e-3, "s"), ("n_seconds", "time", 2, "s"), ("micro_time_s", "time", 2, "s"),
+            ("time_centi_sec", "time_centi_sec", 2, ""), ("memoryMegaBytes", "memory", 2e6, "B"),
+            ("Hour(s)", "time", 7200, "s"), ("millisecond(s)", "time", 2e-3, "s"), ("Min(s)", "time", 2, "s"),
+            ("Query(s)", "time", 2, "s"), ("Thread(s)", "Thread(s)", 2, ""),
         ]:
             for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
                 with self.subTest(log):
@@ -41,6 +47,32 @@ class Meanings(ScanCase):
     def test_a_limit_is_not_taken_for_the_measurement(self):
         self.refuse('{"msg":"req","timeout":"30s","response_time":12}\n', "--value response_time")
         self.assertEqual(self.read('{"msg":"req","timeout_ms":500,"took_ms":12}\n'), {"time": (0.012, "s")})
+
+    def test_a_prefix_may_stand_apart_from_its_unit(self):
+        for heading in "Time (micro seconds)", "Time (µ s)":
+            self.assertEqual(self.read(f"name,{heading}\na,2\n"), {"time": (2e-6, "s")})
+        self.assertEqual(self.read("Elapsed (milli seconds): 2\n"), {"time": (2e-3, "s")})
+        self.assertEqual(self.read("name,Time ($\\mu$s)\na,2\n"), {"Time ($\\mu$s)": (2, "")})
+
+    def test_a_heading_says_which_parts_a_clock_has(self):
+        self.expect("job,Duration (hh:mm)\na,01:30\n", {"a": [5400e9]})
+        self.expect("job,Duration (mm:ss)\na,01:30\n", {"a": [90e9]})
+
+    def test_megabytes_and_millicores_are_no_minutes(self):
+        for heading, cell, *options in [("RES", "12.7m"), ("CPU(cores)", "250m"), ("x", "3m", "--input-unit", "x=MiB")]:
+            self.refuse(f"name,{heading}\n" + f"a,{cell}\n" * 300, "stands for minutes", "--value", heading, *options)
+        self.expect("name,build\na,1.5m\n", {"a": [90e9]}, "--value", "build")
+
+    def test_r_gives_its_row_names_no_heading(self):
+        self.expect('"algo","time_ms"\n"1","quick",12.5\n"2","merge",14\n', {"quick": [12.5e6], "merge": [14e6]})
+        self.refuse('"id","algo","time_ms"\n"1","quick",12,5\n', "more cells", "--name", "algo", "--value", "time_ms")
+
+    def test_psql_s_slow_queries_count(self):
+        self.expect("Time: 12.5 ms\nTime: 1234.5 ms (00:01.235)\n", {"Time": [12.5e6, 1234.5e6]})
+
+    def test_an_empty_cell_shifts_no_column_of_durations(self):
+        self.refuse("name    variant    setup   solve   io mode\nlu                 1.0s    2.0s    3.0s sync\n",
+                    "no header", "--name", "name", "--value", "setup")
 
     def test_metres_are_no_minutes(self):
         self.expect("walk: 5 s\n" * 300 + "walk: 100 m\nwalk: 2m\n", {"walk": [5e9] * 300 + [120e9]}, warning="1 line")

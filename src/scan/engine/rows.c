@@ -7,6 +7,7 @@ void rows_start(struct rows *rows, struct batch *batch) {
     rows->count = rows->rate_layouts = 0;
     rows->batch = batch;
     batch->joined.count = 0;
+    rows->timeless = 0;
 }
 
 /* Stops at the first row that is not quick, and returns its number. */
@@ -34,6 +35,8 @@ static void add_slow_row(const struct rows *rows, const struct row *row) {
     struct notation notation = {cell.unit, row->json_number ? MARK_POINT : batch->notation.mark};
     if (row->json_number && memchr(row->value.bytes, ',', row->value.length))
         batch_bad_line(batch, row->line, "is not a whole JSON object");
+    else if (rows->timeless >> row->layout & 1 && span_ends(span_trim(cell.value), "m") && !batch->probing)
+        batch_bad_line(batch, row->line, "has a size or a count, but `m` stands for minutes");
     else if (cell.rate_unit.bytes)
         batch_add_rate(batch, row->line, row->layout + rows->rate_layouts, row->key, cell.value, cell.rate_unit);
     else

@@ -141,7 +141,7 @@ static bool defies_alignment(const struct headings *headings, struct span line, 
     size_t unnamed = row->count - headings->count, numbers = 0, flush = 0, misplaced = 0;
     for (size_t own = 0; own < headings->count; own++) {
         struct span cell = row->cells[own + unnamed];
-        if (!is_digit(span_end(cell)[-1]))
+        if (!is_digit(cell.bytes[0]) && !is_digit(span_end(cell)[-1]))
             continue;
         bool is_below_own = edge(cell, row->line, false) < edge(headings->items[own], line, true) &&
                             edge(cell, row->line, true) > edge(headings->items[own], line, false);

@@ -111,11 +111,14 @@ bool candidate_note_cell(struct candidate *candidate, struct span cell) {
         bool is_rate = parts.rate_unit.bytes;
         candidate->timed |= is_time;
         candidate->rated |= is_rate;
-        candidate->measured |= is_rate || (is_time && !is_count((struct span){cell.bytes, cell.length - 1}));
+        struct span number = {cell.bytes, cell.length - 1};
+        bool may_be_other = is_count(number) || (span_ends(cell, "m") && consists_of(number, "0123456789."));
+        candidate->measured |= is_rate || (is_time && !may_be_other);
     }
     if (status == VALUE_OK) {
         candidate->fractional |= value.number != floor(value.number);
-        candidate->smallest = candidate->numeric ? fmin(candidate->smallest, value.number) : value.number;
+        double plain = value.dimension == DIMENSION_NONE ? value.number : 0;
+        candidate->smallest = candidate->numeric ? fmin(candidate->smallest, plain) : plain;
     }
     candidate->filled |= cell.length > 0;
     candidate->numeric |= is_value;

@@ -21,7 +21,7 @@ struct candidate {
     bool rated;              /* it held a value with the unit of a rate */
     bool fractional;         /* it held a number that is not whole */
     unsigned uses;           /* for candidates.c, once a choice has begun */
-    double smallest;         /* of its values */
+    double smallest;         /* of its values; one with a unit counts as 0 */
 };
 
 typedef ARRAY(struct candidate) candidate_list;

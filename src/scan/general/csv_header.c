@@ -134,6 +134,29 @@ static void take_unit_row(struct csv_header *header, struct span *rest) {
     header->end = rest->bytes;
 }
 
+/* R's write.table gives its rows' names no heading, not even an empty one. Returns false when out of memory. */
+static bool add_row_names(struct csv_header *header, struct span rest) {
+    struct span row = rest;
+    bool last;
+    bool is_first = span_is(csv_take_cell(&row, header->delimiter, &last), "1");
+    if (last || !span_starts(header->text, "\"") || !span_starts(rest, "\"") || !(is_first || span_starts(row, "\"")))
+        return true;
+    size_t count = 0;
+    struct span cell = {0}, before = {0};
+    for (; !last; count++) {
+        before = cell;
+        cell = csv_take_cell(&row, header->delimiter, &last);
+    }
+    bool may_be_decimal = header->delimiter == ',' && is_count(before) && is_count(cell);
+    if (count != header->columns.count || !cell.length || may_be_decimal)
+        return true;
+    if (!ARRAY_PUSH(&header->columns, (struct candidate){0}))
+        return false;
+    memmove(header->columns.items + 1, header->columns.items, count * sizeof *header->columns.items);
+    header->columns.items[0] = (struct candidate){.name = span_of("")};
+    return true;
+}
+
 /* Markdown has one such as `|:---|--:|` below the header. */
 static void take_rule(struct csv_header *header, struct span *rest) {
     struct span after = *rest, line;
@@ -196,6 +219,8 @@ static ssize_t rate(struct csv_header *header, struct span rest, const struct sc
         return texts;
     if (settings ? !candidates_have_all(&header->columns, settings) : texts < 2 || has_number || is_title(header, rest))
         return 0;
+    if (!add_row_names(header, rest))
+        return -ENOMEM;
     take_rule(header, &rest);
     take_unit_row(header, &rest);
     header->is_double_spaced = is_double_spaced(rest);

@@ -152,6 +152,9 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
             !plan_unit_of(file->plan, fields->wanted[field]))
             fields->units[field] =
                 PLAIN_NUMBER; /* such a field holds all kinds of things, and those with no unit are counts */
+        enum dimension dimension = fields->units[field].dimension;
+        if (dimension ? dimension == DIMENSION_BYTES : meaning->kind == FIELD_SIZE || meaning->kind == FIELD_COUNT)
+            fields->timeless |= 1ULL << (field - fields->key_count);
         const char *name = metric_name(fields, meanings, field);
         bool is_repeated = candidates_count(candidates, fields->wanted[field]) > 1;
         const char *spelled =

@@ -13,6 +13,7 @@ struct fields {
     size_t candidates[FIELD_LIMIT];  /* where each is among the candidates, or SIZE_MAX */
     const char *label_keys[FIELD_LIMIT];
     struct unit units[FIELD_LIMIT]; /* of each value's plain numbers; the first value's is also the file's notation */
+    uint64_t timeless;              /* see struct rows */
     bool scales;  /* the last label holds the values' unit, and where that is a time's it is no label */
     bool is_pair; /* they are one name and one value, as they most often are */
 };
@@ -32,6 +33,7 @@ void fields_report_pooled_tables(struct scan_file *file, size_t count);
 static inline void fields_start_rows(const struct fields *fields, struct rows *rows, struct batch *batch) {
     rows_start(rows, batch);
     rows->rate_layouts = fields->count - fields->key_count;
+    rows->timeless = fields->timeless;
 }
 
 ALWAYS_INLINE bool is_name(struct span cell) {

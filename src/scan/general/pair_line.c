@@ -223,8 +223,19 @@ static struct pair_line split_rate(struct span line, struct span text) {
                               .is_row = find_ending(name) == ENDS_IN_CELL || has_assigned_time(name)};
 }
 
+/* psql says a time of over a second again as a clock's: `Time: 1234.567 ms (00:01.235)`. */
+static struct span drop_restated_time(struct span text) {
+    const char *opening = span_ends(text, ")") ? memrchr(text.bytes, '(', text.length) : NULL;
+    if (!opening)
+        return text;
+    struct span before = span_between(text.bytes, opening), clock = span_between(opening + 1, span_end(text) - 1);
+    return span_ends(before, " ms ") && span_find(clock, ":") && consists_of(clock, "0123456789:. d")
+               ? span_trim(before)
+               : text;
+}
+
 struct pair_line pair_line_split(struct span line) {
-    struct span text = span_trim(line);
+    struct span text = drop_restated_time(span_trim(line));
     if (!text.length || text.bytes[0] == '#')
         return (struct pair_line){0};
     size_t start = find_value(text);

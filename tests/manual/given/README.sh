@@ -1,9 +1,9 @@
 # A dry run still proves that the target exists.
 make() { command make --dry-run -C "$SOURCE" "$@"; }
-# A sweep or a comparison would otherwise take many seconds, and noise may pass for a regression.
+# A sweep or a comparison would otherwise take many seconds, and noise may pass for a regression or leave it open.
 stint() {
     case $1 in
-    sweep | compare) command stint "$1" -r 3 "${@:2}" || [ $? = 1 ] ;;
+    sweep | compare) command stint "$1" -r 3 "${@:2}" || [[ $? = [13] ]] ;;
     *) command stint "$@" ;;
     esac
 }

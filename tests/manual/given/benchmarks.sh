@@ -3,4 +3,4 @@ mkdir old new
 ln -s ../bench old/bench
 ln -s ../bench new/bench
 # The two builds are one, so a few pairs will do, and noise may pass for a regression.
-stint() { command stint "$1" -r 3 "${@:2}" || [ $? = 1 ]; }
+stint() { command stint "$1" -r 3 "${@:2}" || [[ $? = [13] ]]; }
