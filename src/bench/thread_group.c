@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "bench/arguments.h"
 #include "bench/stopwatch.h"
+#include "os/control/affinity.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -36,7 +37,9 @@ struct thread_group {
     pthread_cond_t arrived, released;
     unsigned waiting, returned;
     uint64_t generation, iterations;
-    bool closed; /* no sample is to come */
+    bool closed;           /* no sample is to come */
+    struct affinity taken; /* the CPUs of the threads that are at the barrier */
+    bool shares_cpus;
     struct answer *ending;
 };
 
@@ -71,8 +74,11 @@ static struct bench_sample thread_group_pool_samples(const struct thread_group *
 static void thread_group_release(struct thread_group *group, uint64_t iterations) {
     pthread_mutex_lock(&group->lock);
     /* If the leader has left its loop early, others may still be at the previous barrier. */
-    if (iterations > 0)
+    if (iterations > 0) {
         group->at_barrier = 0;
+        group->taken = (struct affinity){0};
+        group->shares_cpus = false;
+    }
     group->waiting = 0;
     group->iterations = iterations;
     group->closed = iterations == 0;
@@ -107,6 +113,23 @@ static uint64_t thread_group_follow(struct thread_group *group) {
     return iterations;
 }
 
+/*
+ * Threads wake at very different times, and on a busy machine often on one CPU, where they would run their samples in
+ * turn and never contend. So each finds a CPU of its own. Then they meet once more without yielding, which would give
+ * the CPU to another program just as the rest start.
+ */
+static void thread_group_meet(struct thread_group *group) {
+    pthread_mutex_lock(&group->lock);
+    group->shares_cpus |= !affinity_take_own_cpu(&group->taken);
+    pthread_mutex_unlock(&group->lock);
+    for (group->at_barrier++; group->at_barrier < group->count;)
+        sched_yield();
+    if (group->shares_cpus)
+        return;
+    for (group->at_barrier++; group->at_barrier < 2 * group->count;) {
+    }
+}
+
 uint64_t stint_bench_next_sample(stint_bench *b) {
     struct thread_group *group = b->group;
     bool has_sample = b->stage == THREAD_GROUP_IN_LOOP;
@@ -120,9 +143,8 @@ uint64_t stint_bench_next_sample(stint_bench *b) {
     b->stage = iterations ? THREAD_GROUP_IN_LOOP : THREAD_GROUP_AFTER_LOOP;
     if (iterations == 0)
         return 0;
-    /* Threads wake at very different times, so they meet at a spinning barrier before the clock starts. */
-    for (group->at_barrier++; group->at_barrier < group->count;)
-        sched_yield();
+    if (group->count > 1)
+        thread_group_meet(group);
     stopwatch_start(&b->watch, iterations);
     return iterations;
 }

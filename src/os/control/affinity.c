@@ -14,6 +14,23 @@ int affinity_current_cpu(void) {
     return sched_getcpu();
 }
 
+bool affinity_take_own_cpu(struct affinity *taken) {
+    int cpu = affinity_current_cpu();
+    struct affinity allowed, untaken;
+    if (cpu >= 0 && CPU_ISSET((size_t)cpu, &taken->cpus) && affinity_get(&allowed)) {
+        CPU_AND(&untaken.cpus, &allowed.cpus, &taken->cpus);
+        CPU_XOR(&untaken.cpus, &allowed.cpus, &untaken.cpus);
+        if (!CPU_COUNT(&untaken.cpus) || !affinity_set(&untaken))
+            return false;
+        cpu = affinity_current_cpu();
+        affinity_set(&allowed);
+    }
+    if (cpu < 0 || CPU_ISSET((size_t)cpu, &taken->cpus))
+        return false;
+    CPU_SET((size_t)cpu, &taken->cpus);
+    return true;
+}
+
 static void affinity_release_thread(void *context, pid_t thread) {
     const struct affinity_pin *pin = context;
     cpu_set_t cpus;

@@ -16,6 +16,12 @@ bool affinity_set(const struct affinity *affinity);
 /* The CPU that it runs on now, or -1. */
 int affinity_current_cpu(void);
 
+/*
+ * Adds the thread's CPU to `taken`. If it is there already, the thread first moves to one that is not, and keeps its
+ * affinity. False if none is left.
+ */
+bool affinity_take_own_cpu(struct affinity *taken);
+
 /* All zeros is a thread that is not pinned. */
 struct affinity_pin {
     bool held;
