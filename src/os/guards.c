@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 enum { YIELDS_BEFORE_SLEEP = 16 };
+/* FUTEX_WAIT_PRIVATE and FUTEX_WAKE_PRIVATE. musl comes without the header that has them. */
+enum { LOCK_WAIT = 128, LOCK_WAKE = 129 };
 
 /*
  * MemorySanitizer does not see what a library that was built without it writes, and would object when that goes to
@@ -31,14 +33,18 @@ void sanitizer_note_written(const void *start, size_t size) {
         __msan_unpoison(start, size);
 }
 
-/* Sleeping lets a holder of lower priority run. The bare system call is no cancellation point. */
-static void lock_wait(unsigned attempt) {
+/* The bare system call is no cancellation point. The timeout covers a sleeper that was woken and left by siglongjmp. */
+static void lock_call_futex(struct lock *lock, int operation) {
     int saved_errno = errno;
-    if (attempt < YIELDS_BEFORE_SLEEP)
-        sched_yield();
-    else
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000}, NULL);
+    syscall(SYS_futex, &lock->has_sleepers, operation, 1, &(struct timespec){.tv_nsec = 200000000}, NULL, 0);
     errno = saved_errno;
+}
+
+/* Waiters that only polled would, in their hundreds, leave the holder no CPU. */
+static void lock_sleep(struct lock *lock) {
+    __atomic_store_n(&lock->has_sleepers, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&lock->holder, __ATOMIC_SEQ_CST))
+        lock_call_futex(lock, LOCK_WAIT);
 }
 
 bool lock_take(struct lock *lock) {
@@ -46,20 +52,28 @@ bool lock_take(struct lock *lock) {
     for (unsigned attempt = 0;; attempt++) {
         uintptr_t holder = 0;
         if (__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
+            if (attempt > YIELDS_BEFORE_SLEEP) /* only one is woken, so it wakes the next */
+                __atomic_store_n(&lock->has_sleepers, 1, __ATOMIC_SEQ_CST);
             if (__tsan_acquire)
                 __tsan_acquire(lock);
             return true;
         }
         if (holder == self)
             return false;
-        lock_wait(attempt);
+        if (attempt < YIELDS_BEFORE_SLEEP)
+            sched_yield();
+        else
+            lock_sleep(lock);
     }
 }
 
 void lock_release(struct lock *lock) {
     if (__tsan_release)
         __tsan_release(lock);
-    __atomic_store_n(&lock->holder, 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&lock->holder, 0, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&lock->has_sleepers, __ATOMIC_SEQ_CST) &&
+        __atomic_exchange_n(&lock->has_sleepers, 0, __ATOMIC_SEQ_CST))
+        lock_call_futex(lock, LOCK_WAKE);
 }
 
 void output_signals_hold(sigset_t *previous) {

@@ -11,6 +11,7 @@
 /* All zeros is free. It knows its holder, so a zone in a signal handler or in malloc is refused, not deadlocked. */
 struct lock {
     uintptr_t holder;
+    uint32_t has_sleepers;
 };
 
 /* False if this thread holds it already. */
