@@ -71,6 +71,16 @@ class GoogleBenchmarkText(FormatCase):
         text = "".join(f"BM_{name}_{key} {time} ms {time} ms 5\n" for name in "ab" for key, time in rows.items())
         self.assertEqual(self.scan(text, warns="only aggregates"), {"BM_a": (1, 7), "BM_b": (1, 7)})
 
+    def test_a_name_that_extends_the_last_is_no_aggregate_of_it(self):
+        rows = {"mean": 9, "median": 7, "stddev": 1, "max": 12}
+        names = "BM_a", "BM_a_b", "BM_a_c/8", "BM_a_c/8_median"
+        text = "".join(f"{name}_{key} {time} ms {time} ms 5\n" for name in names for key, time in rows.items())
+        self.assertEqual(self.scan(text, warns="only aggregates"), dict.fromkeys(names, (1, 7)))
+
+    def test_a_name_may_end_in_a_time(self):
+        self.assertEqual(self.scan("BM_a 1 ms 1 ms 5\nBM_poll every 10 ms   3 ms   2.5 ms   5\n"),
+                         {"BM_a": (1, 1), "BM_poll every 10 ms": (1, 3)})
+
     def test_output_without_a_newline_is_no_part_of_a_name(self):
         text = "BM_a 1 ms 1 ms 5\nwarming... BM_b<int, BM_c> 2 ms 2 ms 5\n...BM_d 3 ms 3 ms 5\nSuite/BM_e 4 ms 4 ms 5\n"
         self.assertEqual(list(self.scan(text)), ["BM_a", "BM_b<int, BM_c>", "BM_d", "Suite/BM_e"])

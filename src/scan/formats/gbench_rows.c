@@ -155,7 +155,7 @@ static bool join_group(struct gbench_rows *rows, const struct gbench_row *row) {
     if (row->name.length <= benchmark.length || memcmp(row->name.bytes, benchmark.bytes, benchmark.length) != 0)
         return false;
     struct span statistic = span_from(row->name, benchmark.length);
-    if (!span_skip(&statistic, "_") || span_is(statistic, "mean"))
+    if (span_ends(statistic, "_mean") || !span_skip(&statistic, "_"))
         return false;
     bool is_usual = span_is(statistic, "median") || span_is(statistic, "stddev") || span_is(statistic, "cv");
     if (!is_usual && (!rows->is_certain || row->iterations != rows->best.iterations))

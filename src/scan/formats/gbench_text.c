@@ -136,6 +136,12 @@ static double parse_console_rate(struct span rest, size_t rate) {
     return span_starts(rest, "/s") ? number : 0;
 }
 
+/* Then what was taken for the first time is the end of the name, as in `poll every 10 ms`. */
+static bool has_third_time(struct span rest) {
+    double number;
+    return take_duration(&rest, &number) && is_count(span_take_word(&rest));
+}
+
 /* A name may hold blanks, so it ends where two times and a count follow. */
 static bool parse_console_row(struct span line, struct report_event *event) {
     struct gbench_row *row = &event->row;
@@ -144,7 +150,7 @@ static bool parse_console_row(struct span line, struct report_event *event) {
         struct span after = rest = span_trim(rest);
         if ((row->failed = span_starts(after, "ERROR OCCURRED: ")))
             return true;
-        if (take_duration(&after, &row->real_time) && take_duration(&after, &row->cpu_time) &&
+        if (take_duration(&after, &row->real_time) && take_duration(&after, &row->cpu_time) && !has_third_time(after) &&
             take_number(&after, PLAIN_NUMBER, &row->iterations) && (!after.length || is_blank(after.bytes[0]))) {
             event->counters = after;
             return true;
