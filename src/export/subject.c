@@ -97,16 +97,46 @@ static int place_changes(struct subject *subject) {
     return 0;
 }
 
-/* A row keeps the time of the children that --top or --filter hides, so that it is as wide as its sum says. */
+static int give_to_shown_ancestor(struct subject *subject, const struct row *row) {
+    struct profile *names = &subject->table.names;
+    const struct label_set *labels = profile_labels(names, NULL, row->labels->items, row->labels->count);
+    const struct path *own = profile_import_path(names, row->path);
+    const struct metric *metric = profile_metric(names, row->metric);
+    if (!labels || !own || !metric)
+        return -ENOMEM;
+    for (const struct path *path = own; path && metrics_are_comparable(metric, subject->metric); path = path->parent) {
+        struct branch *branch = subject_find(subject, labels, path);
+        if (branch && has_weight(subject, branch->row) && row_adds_up(branch->row)) {
+            branch->self += path == own ? 0 : fmax(row_counted(row, row->self.high), 0);
+            break;
+        }
+    }
+    return 0;
+}
+
+/* A row keeps the time of all below it that --top or --filter hides. Its sum lacks what ran on other threads. */
+static int place_hidden_rows(struct subject *subject, struct error *error) {
+    struct view view = *subject->view;
+    if (!subject->metric || view.flat || (!view.filter && !view.top))
+        return 0;
+    view.filter = NULL;
+    view.top = 0;
+    struct table whole;
+    int status = table_build(&whole, &view, subject->profile, error);
+    for (size_t i = 0; !status && i < whole.rows.count; i++) {
+        const struct row *row = whole.rows.items[i];
+        if (!row->is_total && has_weight(subject, row) && row_adds_up(row) && give_to_shown_ancestor(subject, row) < 0)
+            status = error_no_memory(error);
+    }
+    table_free(&whole);
+    return status;
+}
+
 static void weigh(struct subject *subject) {
-    bool hides = (subject->view->filter || subject->view->top) && !subject->view->flat;
     for (size_t i = subject->branches.count; i-- > 0;) {
         struct branch *branch = subject->branches.items[i];
         if (branch->change)
             branch->self = fmax(branch->change->new - branch->total, 0);
-        else if (hides && has_weight(subject, branch->row) && row_adds_up(branch->row))
-            branch->self = fmax(row_counted(branch->row, branch->row->sum.high - branch->row->overhead) - branch->total,
-                                branch->self);
         branch->total += branch->self;
         if (branch->parent)
             branch->parent->total += branch->total;
@@ -149,8 +179,9 @@ int subject_build(struct subject *subject, const struct profile *profile, const 
         return status;
     if ((comparison ? place_changes(subject) : place_rows(subject)) || find_shared_labels(subject))
         return error_no_memory(error);
+    status = comparison ? 0 : place_hidden_rows(subject, error);
     weigh(subject);
-    return 0;
+    return status;
 }
 
 void subject_free(struct subject *subject) {

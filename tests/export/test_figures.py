@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ElementTree
 
 import profiles
 from harness import Case
+from planted import Profile
 from profiles import MS
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -50,8 +51,14 @@ class Figures(Case):
         self.assert_span(figure, "fft · 20.0 ms", "30", "50")
 
     def test_hidden_children_leave_a_frame_as_wide_as_it_was(self):
-        for options in ["--top", "2"], ["--filter", "solve$"]:
-            self.assertIn("solve · 60.0 ms", self.draw(profiles.tree(), "--plot", "flame", *options).tips)
+        for options in [], ["--top", "2"], ["--filter", "solve$"]:
+            self.assertIn("solve · 70.0 ms", self.draw(profiles.tree(), "--plot", "flame", *options).tips)
+
+    def test_hidden_rows_count_on_whichever_thread_they_ran(self):
+        profile = Profile().zone("main", [150 * MS], 150 * MS).zone("main/load", [100 * MS]).zone("main/team", [50 * MS])
+        profile.zone("main/team/job", [200 * MS], thread=2)
+        for options in ["--top", "2"], ["--top", "3"], ["--filter", "^main$"]:
+            self.assertIn("main · 350 ms", self.draw(profile, "--plot", "flame", *options).tips)
 
     def test_thin_frames_become_one(self):
         figure = self.draw(profiles.flat({f"n{index}": [1000] for index in range(3000)}), "--plot", "flame")
