@@ -19,7 +19,7 @@ struct thread_states {
     struct summary_case *sums; /* once it was needed */
     double life, in_regions, work;
     bool is_left_out; /* by a condition on threads, from a process that is wanted */
-    bool is_shown, has_states, has_serial, is_worker, is_cut_short;
+    bool is_shown, has_states, has_serial, is_worker, is_cut_short, is_cut_in_region;
 };
 
 /* Whatever is looked up by two words starts with them. */
@@ -209,6 +209,7 @@ static void add_time(struct summing *summing, const struct series *series) {
     thread->has_serial |= own == CONSTRUCT_SERIAL;
     thread->is_worker |= own == CONSTRUCT_IDLE;
     thread->is_cut_short |= series->path->state && series->measures.open;
+    thread->is_cut_in_region |= facts.in_region && series->path->state && series->measures.open;
     add_shares(summing, series, work);
     struct summary_construct *lock = own == CONSTRUCT_LOCK ? construct_of(summing, series->labels, series->path) : NULL;
     if (lock)
@@ -304,6 +305,9 @@ static void add_threads(struct summing *summing) {
         sums->region_work += thread->work;
         struct process_sums *process = entry_in(summing, &summing->processes, &summing->pool,
                                                 (struct entry){process_of(labels), NULL}, sizeof *process);
+        /* A worker's unended region may be one that was over long ago, so its work is missing. */
+        if (process)
+            process->is_cut_short |= thread->is_cut_in_region;
         /* Threads that were pooled as they ended may be workers and the program's own at once. */
         if (!process || (thread->is_worker && !thread->has_serial))
             continue;

@@ -34,6 +34,20 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertLess(len(rows), 30)
         self.assert_lives_are_whole()
 
+    def test_a_zone_goes_with_its_untied_task(self):
+        rows = self.play("untied", options=("--trace", "t.json"))
+        self.assertEqual([total(rows, name, "count") for name in ("whole", "child")], [6, 6])
+        self.assertGreaterEqual(total(rows, "whole", "sum"), 0.06)
+        self.assertNotIn("warning", self.done.stderr)
+        self.assert_lives_are_whole()
+
+    def test_an_exit_inside_a_region_gives_no_false_summary(self):
+        self.play("exit")
+        if self.built[0] == CLANG:
+            self.assertIn("the serial share is unknown", self.done.stderr)
+        else:
+            self.assertEqual(total(self.report(), "cell", "count"), 12)
+
     def test_reset_forgets_the_region_before_it_on_workers_too(self):
         rows = self.play("reset")
         self.assertEqual({row["count"] for row in rows if state(row) in ("omp parallel", "omp loop", "omp barrier")}, {"3"})

@@ -31,6 +31,14 @@ enum { MAKER_SHIFT = 48 };
 #define NAME_BITS ((UINT64_C(1) << MAKER_SHIFT) - 1)
 /* Added to the origin of an untied task, which may go on elsewhere without counting as stolen again. */
 #define HAS_BEGUN UINT64_C(1)
+/* Added to the address of a struct paused_task, which then stands in place of the origin. */
+#define IS_PAUSED UINT64_C(2)
+
+/* An untied task between two stretches, with the zones of the user's that are open in it. */
+struct paused_task {
+    uint64_t origin;
+    void *zones;
+};
 
 uint64_t task_origin(const struct probe_name *name) {
     static uint16_t makers;
@@ -134,23 +142,52 @@ void tasks_end_inside_slowly(struct probe_thread *thread, const ompt_data_t *tas
         end_task(thread, now);
 }
 
+/* libomp reports the pause before it queues the task again, so no other thread has it yet. */
+static void pause_zones(ompt_data_t *task) {
+    void *zones = stint_suspend();
+    struct paused_task *paused = zones ? malloc(sizeof *paused) : NULL;
+    if (paused) {
+        *paused = (struct paused_task){task->value, zones};
+        task->value = (uintptr_t)paused | IS_PAUSED;
+    } else {
+        stint_resume(zones);
+    }
+}
+
+/* Gives the task its origin back. NULL if it has no zones. */
+static void *take_paused_zones(ompt_data_t *task) {
+    if (!UNLIKELY(task->value & IS_PAUSED))
+        return NULL;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it shares its word
+    struct paused_task *paused = (struct paused_task *)(uintptr_t)(task->value & ~IS_PAUSED);
+    void *zones = paused->zones;
+    task->value = paused->origin;
+    free(paused);
+    return zones;
+}
+
 void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
     struct probe_thread *thread = probe_thread();
     if (!thread || status == ompt_task_early_fulfill || status == ompt_task_late_fulfill)
         return;
-    uint64_t now = probe_now(thread);
     const struct running_task *running = innermost_task();
     bool prior_runs = running && running->task == prior;
+    bool switches = status == ompt_task_switch || status == ompt_task_yield;
     /* An untied task that pauses switches back to the one that started it. */
-    bool begins = (status == ompt_task_switch || status == ompt_task_yield) && next && next->value &&
-                  !(prior_runs && running->prior == next);
+    bool pauses = switches && prior_runs && running->prior == next, begins = switches && next && next->value && !pauses;
+    if (UNLIKELY(pauses))
+        pause_zones(prior);
+    uint64_t now = probe_now(thread);
     if (status == ompt_taskwait_complete) {
         state_leave(thread, OMP_TASKWAIT, now);
     } else if (begins) {
         if (!prior_runs)
             tasks_end_inside(thread, prior, now);
+        void *zones = take_paused_zones(next);
         begin_task(thread, next, prior, next->value, now);
         next->value |= HAS_BEGUN;
+        if (zones)
+            stint_resume(zones);
     } else if (prior_runs) {
         end_task(thread, now);
     }

@@ -1,6 +1,7 @@
 /* The user's own zones in, around and across OpenMP's constructs. */
 #include <stint/stint.h>
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -80,12 +81,39 @@ static void namesakes(void) {
     { STINT_ZONE("omp overhead"); }
 }
 
+static void untied(void) {
+#pragma omp parallel num_threads(3)
+#pragma omp single
+    for (int i = 0; i < 6; i++) {
+#pragma omp task untied
+        {
+            STINT_ZONE("whole");
+            usleep(5000);
+#pragma omp task
+            { STINT_ZONE("child"); }
+#pragma omp taskwait
+            usleep(5000);
+        }
+    }
+}
+
+static void exit_in_smaller_team(void) {
+    step();
+#pragma omp parallel num_threads(2)
+#pragma omp master
+    exit(0);
+}
+
 int main(int argc, char **argv) {
     const char *scene = argc > 1 ? argv[1] : "";
     if (strcmp(scene, "crossing") == 0) {
         crossing();
     } else if (strcmp(scene, "namesakes") == 0) {
         namesakes();
+    } else if (strcmp(scene, "untied") == 0) {
+        untied();
+    } else if (strcmp(scene, "exit") == 0) {
+        exit_in_smaller_team();
     } else if (strcmp(scene, "fork") == 0) {
         fork_after_reset();
     } else if (strcmp(scene, "divide") == 0) {
