@@ -285,6 +285,22 @@ class GoBench(FormatCase):
         expected = {("a", "", "", "BenchmarkX"): (1, 0.001), ("b", "", "", "BenchmarkX"): (1, 0.009)}
         self.assertEqual(self.scan(log, labels=("config_run", "commit", "seed")), expected)
 
+    def test_a_key_that_a_benchmark_prints_is_no_setting(self):
+        for printed in ("size: 5\nBenchmarkY-2 \tsize: 5\n 9\t2000 ns/op\n",
+                        "size: 5\nBenchmarkY-2 \thello\nsize: 6\n 9\t2000 ns/op\n",
+                        "BenchmarkY\nsize: 5\nsize: 6\nBenchmarkY-2 \t9\t2000 ns/op\n"):
+            log = f"BenchmarkX-2 1 1000 ns/op\n{printed}BenchmarkZ-2 1 3000 ns/op\n"
+            self.assertEqual(list(self.scan(log, labels=("size",))), [("", f"Benchmark{name}-2") for name in "XYZ"])
+
+    def test_a_setting_after_a_skipped_benchmark_still_counts(self):
+        run = "cc: {}\npkg: p\nBenchmarkX\nBenchmarkX \t1\t1000 ns/op\nBenchmarkSkipped\nPASS\n"
+        self.assertEqual(list(self.scan(run.format("a") + run.format("b"), labels=("cc",))),
+                         [("a", "BenchmarkX"), ("b", "BenchmarkX")])
+
+    def test_a_failure_before_the_settings_makes_no_labels_of_them(self):
+        self.write("log", "--- FAIL: BenchmarkDB\ngoos: linux\npkg: a\nBenchmarkX 1 1000 ns/op\n")
+        self.assertNotIn("linux", self.stint("scan", "log", "--format", "csv").stdout)
+
     def test_a_setting_that_changes_late_still_parts_the_results(self):
         log = "cc: a\n" + "BenchmarkX 1 1000 ns/op\n" * 5000 + "cc: b\nBenchmarkX 1 9000 ns/op\n"
         expected = {("", "BenchmarkX"): (5000, 5), ("b", "BenchmarkX"): (1, 0.009)}

@@ -13,13 +13,14 @@ struct go_event {
     enum go_kind kind;
     struct span name;    /* a setting's key; absent from a result that the benchmark's own output has parted from it */
     struct span figures; /* value and unit, again and again; a setting's value; what follows `Unit` */
-    bool is_running;     /* a tab follows the name, so what comes before the result is the benchmark's own output */
+    struct span printed_key; /* of `key: value` behind the name of a running benchmark */
+    bool is_running;         /* a tab follows the name, so what comes before the result is the benchmark's own output */
 };
 
 struct go_state {
     struct go_metadata metadata;
     const struct path *announced;
-    bool is_running;
+    bool is_running, is_named;
     /* The figures of the last line, since the next nearly always has the same. */
     struct go_figure {
         const char *printed;
@@ -129,6 +130,10 @@ static enum go_kind parse_among_output(struct span line, struct go_event *event,
     if (!name.bytes && !figures.bytes)
         return kind;
     *event = (struct go_event){.name = name, .figures = figures, .is_running = !figures.bytes};
+    struct span printed = name.bytes ? span_trim(span_between(span_end(name), span_end(line))) : span_of("");
+    struct span rest = printed, word = span_take_word(&rest);
+    if (!figures.bytes && word.length && is_setting(printed, word))
+        event->printed_key = (struct span){word.bytes, word.length - 1};
     return figures.bytes ? GO_RESULT : GO_NAME;
 }
 
@@ -199,11 +204,25 @@ static int emit_go_result(struct scan_file *file, struct go_state *state, struct
     return 0;
 }
 
-static int apply_metadata(struct scan_file *file, struct go_metadata *metadata, const struct go_event *event,
-                          bool is_running) {
+/* What both passes do with every event. */
+static int apply_metadata(struct scan_file *file, struct go_state *state, const struct go_event *event) {
+    struct go_metadata *metadata = &state->metadata;
     if (event->kind == GO_UNIT)
         return go_declare_unit(file, metadata, event->figures);
-    return is_running && !span_is(event->name, "pkg") ? 0 : go_configure(file, metadata, event->name, event->figures);
+    bool begins_program = event->kind == GO_SETTING && span_is(event->name, "pkg");
+    if (event->kind != GO_SETTING || begins_program) {
+        go_settle_suspects(metadata, event->kind == GO_RESULT);
+        state->is_named = event->kind == GO_NAME;
+    }
+    if (event->kind != GO_SETTING) {
+        state->is_running = event->is_running;
+        if (event->printed_key.length)
+            go_suspect_key(file, metadata, event->printed_key);
+        return 0;
+    }
+    if (state->is_named)
+        go_suspect_key(file, metadata, event->name);
+    return state->is_running && !begins_program ? 0 : go_configure(file, metadata, event->name, event->figures);
 }
 
 /* The program was killed, or its log cut, while a benchmark ran. */
@@ -217,11 +236,12 @@ static int go_end(struct scan_file *file, void *context) {
 static int go_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     struct go_state *state = context;
     const struct go_event *event = parsed;
-    if (event->kind == GO_SETTING || event->kind == GO_UNIT)
-        return apply_metadata(file, &state->metadata, event, state->is_running);
-    int status = 0;
+    int status = apply_metadata(file, state, event);
+    if (status < 0 || event->kind == GO_SETTING || event->kind == GO_UNIT)
+        return status;
     if (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE)
-        status = emit_failure(file, event->kind == GO_FAILURE ? go_labels(file, &state->metadata) : NULL, event->name);
+        status = emit_failure(file, event->kind == GO_FAILURE ? go_present_labels(file, &state->metadata) : NULL,
+                              event->name);
     else if (event->name.bytes)
         state->announced = scan_path(file, NULL, event->name);
     if (event->kind == GO_RESULT && state->announced)
@@ -230,7 +250,6 @@ static int go_apply(struct scan_file *file, void *context, struct span line, con
         scan_bad_line(file, 0, line, "has a result but names no benchmark");
     if (event->kind != GO_NAME)
         state->announced = NULL;
-    state->is_running = event->is_running;
     return status;
 }
 
@@ -247,19 +266,16 @@ static bool take_head_event(struct span *head, char room[GO_HEAD_EVENT_LIMIT], s
 
 /* A first pass over the head finds the keys that differ, the units' meanings, and whether any result has a time. */
 static int go_begin(struct scan_file *file, void *context, struct span head) {
-    struct go_metadata *metadata = &((struct go_state *)context)->metadata;
+    struct go_state *state = context;
+    struct go_metadata *metadata = &state->metadata;
     const char *last_newline = memrchr(head.bytes, '\n', head.length);
     if (last_newline && head.length > HEAD_SIZE / 2)
         head = span_between(head.bytes, last_newline);
-    bool has_time = span_find(head, " ns/op"), is_running = false;
+    bool has_time = span_find(head, " ns/op");
     char room[GO_HEAD_EVENT_LIMIT];
     int status = 0;
     for (struct go_event event; status == 0 && take_head_event(&head, room, &event);) {
-        if (event.kind == GO_SETTING || event.kind == GO_UNIT) {
-            status = apply_metadata(file, metadata, &event, is_running);
-            continue;
-        }
-        is_running = event.is_running;
+        status = apply_metadata(file, state, &event);
         double value;
         struct span unit;
         if (event.kind == GO_RESULT)
@@ -269,6 +285,7 @@ static int go_begin(struct scan_file *file, void *context, struct span head) {
             metadata->main_unit = scan_text(file, unit);
     }
     go_metadata_rewind(metadata);
+    state->is_running = state->is_named = false;
     return status;
 }
 

@@ -8,7 +8,9 @@ struct go_setting {
     const char *key;
     struct text value;
     bool differs;
-    uint64_t last_hash; /* of its value at the latest result; 0 for none */
+    bool is_printed;     /* by a benchmark, so it is no setting anywhere in the file */
+    bool may_be_printed; /* it came after the name of a benchmark whose result is yet to come */
+    uint64_t last_hash;  /* of its value at the latest result; 0 for none */
 };
 
 struct go_unit {
@@ -18,35 +20,65 @@ struct go_unit {
     const struct metric *metric; /* NULL until a result has it */
 };
 
-int go_configure(struct scan_file *file, struct go_metadata *metadata, struct span key, struct span value) {
-    size_t index = 0;
-    while (index < metadata->settings.count && !span_is(key, metadata->settings.items[index].key))
-        index++;
-    if (index == SETTING_LIMIT) {
+/* NULL past the limit, or after a failure. */
+static struct go_setting *find_setting(struct scan_file *file, struct go_metadata *metadata, struct span key) {
+    for (size_t index = 0; index < metadata->settings.count; index++)
+        if (span_is(key, metadata->settings.items[index].key))
+            return &metadata->settings.items[index];
+    if (metadata->settings.count == SETTING_LIMIT) {
         scan_note(file, NOTE_WARNING, "only its first %d configuration keys tell results apart", SETTING_LIMIT);
-        return 0;
+        return NULL;
     }
-    if (index == metadata->settings.count) {
-        struct go_setting setting = {scan_text(file, key), .differs = span_is(key, "pkg")};
-        if (!setting.key || !ARRAY_PUSH(&metadata->settings, setting))
-            return scan_fail(file, ENOMEM, "out of memory");
-    }
+    struct go_setting setting = {scan_text(file, key), .differs = span_is(key, "pkg")};
+    if (setting.key && ARRAY_PUSH(&metadata->settings, setting))
+        return &metadata->settings.items[metadata->settings.count - 1];
+    scan_fail(file, ENOMEM, "out of memory");
+    return NULL;
+}
+
+int go_configure(struct scan_file *file, struct go_metadata *metadata, struct span key, struct span value) {
+    struct go_setting *setting = find_setting(file, metadata, key);
     metadata->has_changed = true;
-    return keep_span(file, &metadata->settings.items[index].value, value);
+    return setting ? keep_span(file, &setting->value, value) : 0;
+}
+
+void go_suspect_key(struct scan_file *file, struct go_metadata *metadata, struct span key) {
+    struct go_setting *setting = find_setting(file, metadata, key);
+    if (setting)
+        metadata->has_suspects = setting->may_be_printed = true;
+}
+
+void go_settle_suspects(struct go_metadata *metadata, bool are_printed) {
+    for (size_t index = 0; metadata->has_suspects && index < metadata->settings.count; index++) {
+        struct go_setting *setting = &metadata->settings.items[index];
+        setting->is_printed |= are_printed && setting->may_be_printed;
+        setting->may_be_printed = false;
+        metadata->has_changed = true;
+    }
+    metadata->has_suspects = false;
+}
+
+const struct label_set *go_present_labels(struct scan_file *file, const struct go_metadata *metadata) {
+    const struct label_set *labels = NULL;
+    for (size_t index = 0; index < metadata->settings.count; index++) {
+        const struct go_setting *setting = &metadata->settings.items[index];
+        if (setting->differs && !setting->is_printed && setting->value.length)
+            labels = scan_labels(file, labels, foreign_label_key(file, "config_", span_of(setting->key)),
+                                 span_of_text(&setting->value));
+    }
+    return labels;
 }
 
 const struct label_set *go_labels(struct scan_file *file, struct go_metadata *metadata) {
-    metadata->labels = metadata->has_changed ? NULL : metadata->labels;
     for (size_t index = 0; metadata->has_changed && index < metadata->settings.count; index++) {
         struct go_setting *setting = &metadata->settings.items[index];
         struct span value = span_of_text(&setting->value);
         uint64_t hash = value.length ? hash_bytes(value.bytes, value.length) : 0;
         setting->differs |= metadata->has_results && hash != setting->last_hash;
         setting->last_hash = hash;
-        if (setting->differs && value.length)
-            metadata->labels =
-                scan_labels(file, metadata->labels, foreign_label_key(file, "config_", span_of(setting->key)), value);
     }
+    if (metadata->has_changed)
+        metadata->labels = go_present_labels(file, metadata);
     metadata->has_changed = false;
     metadata->has_results = true;
     return metadata->labels;
@@ -106,6 +138,7 @@ const struct metric *go_metric(struct scan_file *file, struct go_metadata *metad
 void go_metadata_rewind(struct go_metadata *metadata) {
     for (size_t index = 0; index < metadata->settings.count; index++)
         text_clear(&metadata->settings.items[index].value);
+    go_settle_suspects(metadata, false);
     metadata->has_results = false;
     metadata->has_changed = true;
 }
