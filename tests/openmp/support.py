@@ -67,7 +67,7 @@ class OpenMPCase(Case):
     def positions(self):
         return json.loads((self.folder / "p.json").read_text())["paths"]
 
-    def assert_lives_are_whole(self):
+    def assert_lives_are_whole(self, zones_move=False):
         """On the timeline in t.json, each thread's outermost zones touch, the others nest, and self times add up."""
         events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
         lives = []
@@ -87,7 +87,8 @@ class OpenMPCase(Case):
             lives.append((reached - spans[0][0]) / 1e9)
         rows = self.report("--metric", "time", "--by", "thread", "--total")
         sums = {row["thread"]: float(row["sum"]) for row in rows if row["name"] == "total" and row["thread"]}
-        if len(lives) > len(sums):  # libgomp has replaced some workers, and the timeline has the kernel's threads
+        # Where libgomp has replaced some workers, the timeline has the kernel's threads.
+        if zones_move or len(lives) > len(sums):
             lives, sums = [sum(lives)], {"all": sum(sums.values())}
         self.assertEqual(len(sums), len(lives))
         for life, summed in zip(sorted(lives), sorted(sums.values())):

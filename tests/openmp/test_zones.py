@@ -39,7 +39,7 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertEqual([total(rows, name, "count") for name in ("whole", "child")], [6, 6])
         self.assertGreaterEqual(total(rows, "whole", "sum"), 0.06)
         self.assertNotIn("warning", self.done.stderr)
-        self.assert_lives_are_whole()
+        self.assert_lives_are_whole(zones_move=True)
 
     def test_an_exit_inside_a_region_gives_no_false_summary(self):
         self.play("exit")

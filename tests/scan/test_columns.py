@@ -67,6 +67,9 @@ class Meanings(ScanCase):
         self.expect('"algo","time_ms"\n"1","quick",12.5\n"2","merge",14\n', {"quick": [12.5e6], "merge": [14e6]})
         self.refuse('"id","algo","time_ms"\n"1","quick",12,5\n', "more cells", "--name", "algo", "--value", "time_ms")
 
+    def test_a_value_that_fills_its_width_makes_no_header(self):
+        self.expect("parse:1200 ms\nload:  50 ms\nsave:  40 ms\n", {"parse": [1200e6], "load": [50e6], "save": [40e6]})
+
     def test_psql_s_slow_queries_count(self):
         self.expect("Time: 12.5 ms\nTime: 1234.5 ms (00:01.235)\n", {"Time": [12.5e6, 1234.5e6]})
 

@@ -157,7 +157,8 @@ static bool defies_alignment(const struct headings *headings, struct span line, 
 
 static bool name_columns(struct aligned_header *header, const struct first_row *row, struct span line) {
     struct aligned_words words;
-    if (!split_header(&words, line) || has_punctuation(line))
+    /* `parse:1200 ms` has no word that is a number. */
+    if (!split_header(&words, line) || has_punctuation(line) || pair_line_classify(line) == PAIR_TIMED)
         return false;
     struct headings ways[] = {group_by_gaps(&words, false), group_by_gaps(&words, true),
                               group_by_edges(&words, line, row, true), group_by_edges(&words, line, row, false)};
