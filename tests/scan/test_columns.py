@@ -70,6 +70,9 @@ class Meanings(ScanCase):
     def test_a_value_that_fills_its_width_makes_no_header(self):
         self.expect("parse:1200 ms\nload:  50 ms\nsave:  40 ms\n", {"parse": [1200e6], "load": [50e6], "save": [40e6]})
 
+    def test_dots_before_a_value_make_no_header(self):
+        self.expect("parse...12 ms\nload....5 ms\nsave: 4 ms\n", {"save": [4e6]}, warning="2 lines")
+
     def test_psql_s_slow_queries_count(self):
         self.expect("Time: 12.5 ms\nTime: 1234.5 ms (00:01.235)\n", {"Time": [12.5e6, 1234.5e6]})
 

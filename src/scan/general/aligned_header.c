@@ -123,6 +123,8 @@ static bool has_punctuation(struct span line) {
         bool ends_word = at && (at + 1 == line.length || is_blank(line.bytes[at + 1]));
         if (strchr("\"{};=|", line.bytes[at]) || (ends_word && strchr(":,", line.bytes[at])))
             return true;
+        if (is_digit(line.bytes[at]) && span_ends((struct span){line.bytes, at}, "..")) /* `parse...12 ms` */
+            return true;
     }
     return false;
 }
