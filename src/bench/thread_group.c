@@ -4,10 +4,10 @@
 #include "bench/arguments.h"
 #include "bench/stopwatch.h"
 #include "os/control/affinity.h"
+#include "os/this_thread.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static void thread_group_meet(struct thread_group *group) {
     group->shares_cpus |= !affinity_take_own_cpu(&group->taken);
     pthread_mutex_unlock(&group->lock);
     for (group->at_barrier++; group->at_barrier < group->count;)
-        sched_yield();
+        thread_yield();
     if (group->shares_cpus)
         return;
     for (group->at_barrier++; group->at_barrier < 2 * group->count;) {

@@ -1,5 +1,6 @@
 """What all taps share: finding and loading them, naming code, and saying why one saw nothing."""
 
+import json
 import os
 import re
 import shutil
@@ -106,6 +107,19 @@ class Loading(OpenMPCase):
     @not_emulated("qemu-user cannot run AddressSanitizer's runtime")
     def test_a_program_built_with_a_sanitizer(self):
         self.assertTrue(regions(self.record(build(GCC, "planted.c", "-fsanitize=address"), "twins", env={"ASAN_OPTIONS": "detect_leaks=0"})))
+
+    def test_a_librarys_constructor_is_serial_time(self):
+        self.write("slow.c", "#include <unistd.h>\n__attribute__((constructor)) static void load(void) { usleep(300000); }\n"
+                             "void use(void) {}\n")
+        self.write("a.c", "void use(void);\nint main(void) {\n#pragma omp parallel\nuse();\n}\n")
+        self.execute(GCC, "-shared", "-fPIC", "-o", "libslow.so", "slow.c")
+        for compiler, clock in (GCC, "counter"), (GCC, "monotonic"), (CLANG, "counter"):
+            with self.subTest(compiler=compiler, clock=clock):
+                self.execute(compiler, "-fopenmp", "a.c", "./libslow.so")
+                rows = self.record("./a.out", env={"STINT_CLOCK": clock})
+                serial = float(next(row["self"] for row in rows if row["name"] == "omp serial"))
+                run = json.loads((self.folder / "p.json").read_text())["runs"][0]
+                self.assertTrue(0.299 <= serial <= run["elapsed_ns"] / 1e9, serial)
 
     def test_bad_options(self):
         for option, words in (("--functions=warm", "hot"), ("--functions-include=(", "Unmatched"),

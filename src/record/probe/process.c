@@ -1,6 +1,7 @@
 /* What a tap asks of the whole process: its clock, its lock and its messages. */
 #include "record/probe.h"
 
+#include "os/loader/load_time.h"
 #include "record/names.h"
 
 void probe_name_thread(struct probe_thread *thread, const char *name) {
@@ -30,8 +31,12 @@ double probe_tick_ns(void) {
 uint64_t probe_unrecorded_since(const struct probe_thread *thread) {
     if (THREAD(thread)->role != THREAD_MAIN || THREAD(thread)->root->inner)
         return probe_now(thread);
-    uint64_t reset = probe_reset_time();
-    return reset ? reset : recorder->start_ticks;
+    uint64_t reset = probe_reset_time(), loaded_ns = module_load_ns();
+    if (reset || recorder->forked || recorder->clock_kind == CLOCK_KIND_REPLACED || !loaded_ns)
+        return reset ? reset : recorder->start_ticks;
+    /* Other libraries' constructors ran before the recorder started. */
+    uint64_t age = (uint64_t)((double)(clock_read_ns(CLOCK_MONOTONIC) - loaded_ns) / recorder_tick_ns());
+    return probe_now(thread) - age;
 }
 
 const void *probe_process(void) {
