@@ -5,6 +5,8 @@
 #include "profile/profile.h"
 #include "query/disturbance.h"
 
+#include <math.h>
+
 enum verdict { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER, VERDICT_ADDED, VERDICT_REMOVED };
 
 enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
@@ -32,7 +34,7 @@ struct comparison_row {
     bool plain;         /* the verdict rests on the change alone, by --fail-above */
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool at_floor;      /* both figures may be the size of whatever started the command, so their change says nothing */
-    bool disturbed;     /* waiting for a CPU explains its change */
+    bool disturbed;     /* waiting for a CPU explains its change, or hides one */
     bool derived;       /* it follows from the main metric, and nobody asked for it */
     bool hidden;        /* no view shows it */
     bool gates;         /* `slower` here makes the exit status 1 */
@@ -52,6 +54,11 @@ struct comparison {
 /* Its change, with the sign that makes worse positive. */
 static inline double comparison_row_worsening(const struct comparison_row *row) {
     return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
+}
+
+/* The same as a logarithm, so that a doubled time and a halved rate are equal. */
+static inline double comparison_row_loss(const struct comparison_row *row) {
+    return row->metric->better == BETTER_HIGHER ? -log1p(row->change) : log1p(row->change);
 }
 
 static inline bool comparison_row_has_moved(const struct comparison_row *row) {

@@ -1,6 +1,7 @@
 #include "compare/conclude.h"
 #include "compare/doubts.h"
 #include "compare/headline.h"
+#include "compare/waiting.h"
 
 #include <errno.h>
 #include <math.h>
@@ -216,13 +217,15 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
     const struct view *view = evidence->settings.view;
     size_t failed[] = {evidence->failures[SIDE_OLD].series.count, evidence->failures[SIDE_NEW].series.count};
     size_t newly_failed = 0, mended = 0, doubts = 0, series = comparison->rows.count;
+    waiting_excuse_rows(evidence);
     if (summary_finish(&evidence->summaries[SIDE_OLD], view, "old", &comparison->profile) < 0 ||
         summary_finish(&evidence->summaries[SIDE_NEW], view, "new", &comparison->profile) < 0 ||
         note_failures(evidence, SIDE_NEW, failed[SIDE_NEW], failed[SIDE_OLD], &newly_failed) < 0 ||
         note_failures(evidence, SIDE_OLD, failed[SIDE_OLD], failed[SIDE_NEW], &mended) < 0 ||
         doubts_note(evidence, &doubts) < 0 || note_assumed_directions(evidence) < 0 || judge_tails(evidence) < 0 ||
-        judge_summaries(evidence, view->total, risks) < 0 || doubts_note_missing_lives(evidence, &doubts) < 0 ||
-        doubts_note_rare_runs(evidence, &doubts) < 0 || doubts_note_grave(evidence, &doubts) < 0)
+        judge_summaries(evidence, view->total, risks) < 0 || waiting_note(comparison, &doubts) < 0 ||
+        doubts_note_missing_lives(evidence, &doubts) < 0 || doubts_note_rare_runs(evidence, &doubts) < 0 ||
+        doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);

@@ -7,62 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct disturbance disturbance_of_all(const struct comparison *comparison) {
-    struct disturbance all = {0};
-    for (size_t i = 0; i < comparison->profile.runs.count; i++)
-        disturbance_add(&all, comparison->profile.runs.items[i]);
-    return all;
-}
-
-/* The runs of a pair are many if they are short. Saved ones are few, so less waiting tells. */
-static bool was_busy(const struct comparison *comparison) {
-    const double least_paired_ns = 2e8, least_saved_ns = 2e7;
-    struct disturbance all = disturbance_of_all(comparison);
-    return comparison->paired ? disturbance_is_high(&all, least_paired_ns)
-                              : disturbance_is_high(&comparison->disturbances[SIDE_OLD], least_saved_ns) ||
-                                    disturbance_is_high(&comparison->disturbances[SIDE_NEW], least_saved_ns);
-}
-
-static bool looks_grave(const struct comparison_row *row, bool busy, double threshold) {
-    const double grave_factor = 2;
-    if (busy && !row->rounded && !row->at_floor)
-        return comparison_row_worsening(row) > fmax(LARGE_LOSS, threshold);
-    return row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
-                                                : row->new >= grave_factor * row->old;
-}
-
-int doubts_note_grave(struct evidence *evidence, size_t *doubts) {
-    const double least_share = 0.01;
-    struct comparison *comparison = &evidence->comparison;
-    bool busy = was_busy(comparison);
-    double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
-    if (!wholes)
-        return -ENOMEM;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
-    }
-    struct text name = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        bool is_grave = looks_grave(row, busy, comparison->threshold);
-        bool matters = row->kind != COMPARISON_SERIES || !evidence->rows.items[i]->adds_up ||
-                       row->new > least_share *wholes[row->metric->index];
-        if (row->gates && row->verdict == VERDICT_UNCLEAR && !row->disturbed && !isnan(row->low) &&
-            row->old != row->new &&is_grave &&matters && ++count == 1)
-            describe_row(&name, row->labels, row->path);
-    }
-    *doubts += count;
-    int status = count ? profile_note(&comparison->profile, NOTE_WARNING, "%s%s %s to be sure", text_string(&name),
-                                      count > 1 ? " and other rows look" : " looks",
-                                      busy ? "worse, but the machine was too busy"
-                                           : "at least twice as bad, but the runs are too few")
-                       : 0;
-    free(wholes);
-    return text_finish(&name) < 0 ? -ENOMEM : status;
-}
-
 /* A median does not see that there are many more calls. */
 static int note_more_samples(struct evidence *evidence) {
     const struct evidence_row *worst = NULL;
@@ -93,55 +37,6 @@ static int note_more_samples(struct evidence *evidence) {
                     count == 2 ? "row occurs" : "rows occur");
     int status = profile_note(&evidence->comparison.profile, NOTE_WARNING, "%s", text_string(&words));
     return text_finish(&words) < 0 ? -ENOMEM : status;
-}
-
-static double mean_wait(const struct disturbance *disturbance) {
-    return disturbance->runs ? disturbance->wait_ns / (double)disturbance->runs : 0;
-}
-
-/* Whether the side that took longer also waited longer for a CPU, by enough to account for the change. */
-static bool waiting_explains(const struct comparison *comparison, const struct evidence_row *known,
-                             const struct comparison_row *row) {
-    const double allowance = 1.5; /* whoever takes the CPU also takes the caches */
-    bool is_slower = row->verdict == VERDICT_SLOWER;
-    const struct disturbance *more = &comparison->disturbances[is_slower ? SIDE_NEW : SIDE_OLD];
-    const struct disturbance *less = &comparison->disturbances[is_slower ? SIDE_OLD : SIDE_NEW];
-    if (!more->runs || !less->runs || !(more->busy_ns > 0 && less->busy_ns > 0) || !unit_is_time(row->metric->unit))
-        return false;
-    double stretch = (1 + more->wait_ns / more->busy_ns) / (1 + less->wait_ns / less->busy_ns) - 1;
-    double wait_ns = mean_wait(more) - mean_wait(less);
-    double lost = fabs(row->new - row->old), base = fmin(row->old, row->new);
-    /* A median is the time of one of many samples, each of which has only its share of the waiting. */
-    double samples = known->statistic.kind == STATISTIC_QUANTILE
-                         ? fmax((double)known->least_samples[is_slower ? SIDE_NEW : SIDE_OLD], 1)
-                         : 1;
-    return lost <= allowance * stretch * base && lost * samples <= allowance * wait_ns;
-}
-
-static int note_waiting(struct evidence *evidence, size_t *count) {
-    struct comparison *comparison = &evidence->comparison;
-    size_t explained = 0;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        struct comparison_row *row = &comparison->rows.items[i];
-        if ((row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER) &&
-            waiting_explains(comparison, evidence->rows.items[i], row)) {
-            row->verdict = VERDICT_UNCLEAR;
-            row->disturbed = true;
-            explained += row->gates;
-        }
-    }
-    *count += explained;
-    struct disturbance both = comparison->paired ? disturbance_of_all(comparison) : (struct disturbance){0};
-    struct profile *notes = &comparison->profile;
-    if (disturbance_note(&both, "the runs", notes) < 0 ||
-        disturbance_note(&comparison->disturbances[SIDE_OLD], "the old runs", notes) < 0 ||
-        disturbance_note(&comparison->disturbances[SIDE_NEW], "the new runs", notes) < 0)
-        return -ENOMEM;
-    return explained ? profile_note(notes, NOTE_WARNING,
-                                    "one side waited longer for a CPU, which explains the change of %zu %s; measure "
-                                    "again on a quiet machine, or use --run",
-                                    explained, explained == 1 ? "row" : "rows")
-                     : 0;
 }
 
 static int note_rare_row(struct evidence *evidence, const struct evidence_row *row, size_t *count) {
@@ -308,6 +203,23 @@ static int note_unread_rows(struct evidence *evidence, size_t *count) {
     return 0;
 }
 
+/* No total holds the work of a benchmark or test that was renamed, and CSV has no first sentence to name it. */
+static int note_removed_rows(struct evidence *evidence) {
+    struct comparison *comparison = &evidence->comparison;
+    struct text name = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->gates && row->metric->main && row->verdict == VERDICT_REMOVED && !evidence->rows.items[i]->are_parts &&
+            count++ == 0)
+            describe_row(&name, row->labels, row->path);
+    }
+    int status = count ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged",
+                                      text_string(&name), count > 1 ? "and other rows are" : "is")
+                       : 0;
+    return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
     bool old_has_lives = evidence->spans.sides[SIDE_OLD].count, new_has_lives = evidence->spans.sides[SIDE_NEW].count;
     size_t affected = 0;
@@ -333,11 +245,10 @@ int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
 }
 
 int doubts_note(struct evidence *evidence, size_t *count) {
-    int status = note_waiting(evidence, count);
-
-    status = status ? status : note_changed_metrics(&evidence->comparison, count);
+    int status = note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_lost_rates(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
+    status = status ? status : note_removed_rows(evidence);
     return status ? status : note_more_samples(evidence);
 }
 
@@ -374,6 +285,10 @@ static int note_added(struct evidence *evidence, size_t *count) {
                               "%s is new and the runs got %.0f%% longer, so other threads may be waiting for it",
                               text_string(&name), 100 * growth / before);
     return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
+static double mean_wait(const struct disturbance *disturbance) {
+    return disturbance->runs ? disturbance->wait_ns / (double)disturbance->runs : 0;
 }
 
 /* It is only a warning, since a program may choose how long it runs, or wait for its user. */

@@ -6,9 +6,11 @@
 
 /* Call after `judge`. Adds warnings, and counts the rows that are in doubt. Returns 0 or -ENOMEM. */
 int doubts_note(struct evidence *evidence, size_t *count);
-/* The same for unclear rows and totals that look twice as slow, or much slower on a busy machine. Call once the totals
- * are judged, and before sorting. */
-int doubts_note_grave(struct evidence *evidence, size_t *doubts);
+/*
+ * The same for unclear rows and totals that look far slower. Call once the totals are judged, and before sorting.
+ * `judges_plainly` says that rows with no interval will get a verdict.
+ */
+int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *doubts);
 /*
  * The same for saved results in which no row is slower, once the totals are judged. `plain_limit`, which may be NULL,
  * judges lengths that have no interval.

@@ -19,6 +19,10 @@ static bool is_same_row(const void *item, const void *key) {
     return a->labels == b->labels && a->path == b->path && a->metric == b->metric;
 }
 
+static uint64_t hash_row(const struct evidence_row *row) {
+    return hash_combine(hash_combine(hash_pointer(row->path), row->labels->index), row->metric->index);
+}
+
 /* A total has no path. */
 static struct evidence_row *find_row(struct evidence *evidence, evidence_rows *rows, const struct label_set *labels,
                                      const struct path *path, const struct metric *metric) {
@@ -29,7 +33,7 @@ static struct evidence_row *find_row(struct evidence *evidence, evidence_rows *r
                                .index = rows->count};
     if (!key.labels || (path && !key.path) || !key.metric)
         return NULL;
-    uint64_t hash = hash_combine(hash_combine(hash_pointer(key.path), key.labels->index), key.metric->index);
+    uint64_t hash = hash_row(&key);
     struct evidence_row *row = hash_set_find(&evidence->index, hash, is_same_row, &key);
     if (row || !(row = pool_allocate(&names->pool, sizeof *row)))
         return row;
@@ -41,6 +45,27 @@ static struct evidence_row *find_row(struct evidence *evidence, evidence_rows *r
 struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
                                   const struct metric *metric) {
     return find_row(evidence, &evidence->rows, labels, path, metric);
+}
+
+static const struct comparison_row *find_sibling(const struct evidence *evidence, const struct evidence_row *row,
+                                                 bool wants_main) {
+    const struct profile *names = &evidence->comparison.profile;
+    struct evidence_row key = {.labels = row->labels, .path = row->path};
+    for (size_t i = 0; row->path && i < names->metrics.count; i++) {
+        key.metric = names->metrics.items[i];
+        const struct evidence_row *other = hash_set_find(&evidence->index, hash_row(&key), is_same_row, &key);
+        if (other && other != row && (wants_main ? other->metric->main : other->role == ROLE_CPU))
+            return &evidence->comparison.rows.items[other->index];
+    }
+    return NULL;
+}
+
+const struct comparison_row *evidence_main(const struct evidence *evidence, const struct evidence_row *row) {
+    return find_sibling(evidence, row, true);
+}
+
+const struct comparison_row *evidence_cpu_time(const struct evidence *evidence, const struct evidence_row *row) {
+    return find_sibling(evidence, row, false);
 }
 
 static bool is_same_path(const struct path *a, const struct path *b) {
@@ -92,7 +117,8 @@ struct collector {
     struct evidence *evidence;
     enum side side;
     size_t pair;
-    struct table *ratios; /* of the ratio metric alone */
+    const struct profile *names; /* of the table that is being added */
+    struct table *ratios;        /* of the ratio metric alone */
     struct evidence_row *row;
     bool short_of_memory;
 };
@@ -149,6 +175,22 @@ static size_t run_number(struct collector *collector, const struct row *run) {
     const struct label_set *id = profile_labels(&comparison->profile, NULL, &(struct label){"run", name}, 1);
     collector->short_of_memory |= !id;
     return id ? id->index : 0;
+}
+
+/* Pairs share the machine, so only saved runs need this. */
+static void observe_waits(struct collector *collector, const struct row *row) {
+    struct run_waits *waits = &collector->row->waits[collector->side];
+    for (size_t i = 0; i < row->labels->count; i++)
+        collector->row->names_threads |= profile_label_counts_threads(collector->names, row->labels->items[i].key) &&
+                                         strcmp(row->labels->items[i].value, "1") != 0;
+    for (size_t i = 0; !collector->evidence->comparison.paired && i < row->parts->runs.count; i++) {
+        const struct run *run = row->parts->runs.items[i]->run;
+        struct disturbance before = waits->all;
+        if (run)
+            disturbance_add(&waits->all, run);
+        if (waits->all.runs > before.runs && !ARRAY_PUSH(&waits->each, waits->all.wait_ns - before.wait_ns))
+            collector->short_of_memory = true;
+    }
 }
 
 static void observe_runs(struct collector *collector, const struct row *row) {
@@ -210,6 +252,8 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
         strcmp(known->metric->unit, UNIT_BYTES) == 0)
         known->floor = LAUNCHER_BYTES;
     known->derived = row->metric->derived && !known->gates;
+    known->role = row->metric->role;
+    known->is_batch = row->metric->each == SAMPLE_BATCH;
     known->is_plain_number = row->metric->role == ROLE_TIME && !row->metric->unit[0];
     known->is_summed = !settings->independent && row_adds_up(row) && !metric_has_alternatives(row->metric) &&
                        known->metric->better != BETTER_HIGHER;
@@ -274,6 +318,7 @@ static bool observe_item_rates(struct collector collector, const struct row *row
         return false;
     collector.row->gates = is_named;
     collector.row->derived = !is_named;
+    observe_waits(&collector, row);
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         double items = run->measures->items.high;
@@ -325,6 +370,7 @@ static int add_row(struct collector *collector, const struct row *row, struct er
     known->rounding.printed = step_merge(known->rounding.printed, row->measures->step);
     const struct distribution *samples = &row->measures->distribution;
     int status = 0;
+    observe_waits(collector, row);
     if (!settings->independent)
         observe_runs(collector, row);
     else if (samples->moments.count > INDEPENDENT_SAMPLE_LIMIT)
@@ -426,6 +472,7 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
 static int add_rows(struct collector collector, const struct table *table, struct error *error) {
     int status = 0;
     const text_list *named = &collector.evidence->settings.view->metrics;
+    collector.names = &table->names;
     for (size_t i = 0; i < table->rows.count && status == 0; i++) {
         const struct row *row = table->rows.items[i];
         if (!is_compared(table->view, row))
@@ -524,19 +571,25 @@ int evidence_add_pair(struct evidence *evidence, size_t pair, struct profile pro
     return status;
 }
 
-void evidence_free(struct evidence *evidence) {
+static void free_row(struct evidence_row *row) {
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
-        for (size_t i = 0; i < evidence->rows.count; i++)
-            free(evidence->rows.items[i]->sides[side].items);
-        for (size_t i = 0; i < evidence->totals.count; i++)
-            free(evidence->totals.items[i]->sides[side].items);
-        free(evidence->spans.sides[side].items);
-        free(evidence->lengths.sides[side].items);
+        free(row->sides[side].items);
+        free(row->waits[side].each.items);
+    }
+    free(row->rounding.samples.items);
+}
+
+void evidence_free(struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        free_row(evidence->rows.items[i]);
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        free_row(evidence->totals.items[i]);
+    free_row(&evidence->spans);
+    free_row(&evidence->lengths);
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         profile_free(&evidence->failures[side]);
         summary_free(&evidence->summaries[side]);
     }
-    for (size_t i = 0; i < evidence->rows.count; i++)
-        free(evidence->rows.items[i]->rounding.samples.items);
     free(evidence->rows.items);
     free(evidence->matched.items);
     free(evidence->table_metrics.items);

@@ -35,11 +35,19 @@ struct rare_runs {
     bool is_hinted; /* too weakly for a finding, but more pairs may bring one */
 };
 
+/* Of the saved runs that have a row and say how long they waited for a CPU. */
+struct run_waits {
+    struct disturbance all;
+    ARRAY(double) each;
+};
+
 struct evidence_row {
     const struct label_set *labels;
     const struct path *path;
     const struct metric *metric;
     ARRAY(struct observation) sides[SIDE_COUNT];
+    struct run_waits waits[SIDE_COUNT];
+    enum metric_role role;      /* as its source declares, since `metric` has only what a verdict shows */
     struct statistic statistic; /* which gives the figure */
     struct rounding rounding;
     double floor;             /* 0, or the figure below which it may be no more than an artefact of measuring */
@@ -48,6 +56,8 @@ struct evidence_row {
 
     bool gates, outside_total, derived;
     bool is_command;      /* it measures a whole run */
+    bool is_batch;        /* it measures one iteration of a benchmark */
+    bool names_threads;   /* a label says that it ran on several */
     bool is_inner_point;  /* of a slope; there are many, so it is shown only where it gates */
     bool needs_lives;     /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
     bool is_plain_number; /* its metric is called a time only for want of a name */
@@ -118,6 +128,11 @@ int evidence_add_pair(struct evidence *evidence, size_t pair, struct profile pro
 /* Finds or makes the row; the parts may be any profile's. NULL when memory is short. */
 struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
                                   const struct metric *metric);
+
+/* After `judge`: the row of the same name and labels that has the main metric, or the CPU time; NULL if no other has.
+ */
+const struct comparison_row *evidence_main(const struct evidence *evidence, const struct evidence_row *row);
+const struct comparison_row *evidence_cpu_time(const struct evidence *evidence, const struct evidence_row *row);
 
 /* Refuses an option that chose nothing on either side. */
 int evidence_check_options(const struct evidence *evidence, struct error *error);

@@ -16,11 +16,6 @@ static double limit_of(const struct comparison *comparison) {
     return fmax(LARGE_LOSS, comparison->threshold);
 }
 
-/* As a logarithm, so that a doubled time and a halved rate are equal. */
-static double loss_of(const struct comparison_row *row) {
-    return row->metric->better == BETTER_HIGHER ? -log1p(row->change) : log1p(row->change);
-}
-
 /* A single run has no interval. Its rate can be taken as it is, but among its many sizes one is always disturbed. */
 static double least_worsening(const struct evidence_row *known, const struct comparison_row *row) {
     if (isnan(row->low) && !known->is_inner_point)
@@ -36,11 +31,11 @@ int judge_large_losses(struct evidence *evidence) {
     struct comparison_row *rows = comparison->rows.items;
     for (size_t i = 0; i < evidence->rows.count; i++)
         if (rows[i].gates)
-            shown[rows[i].path->index] = fmax(shown[rows[i].path->index], loss_of(&rows[i]));
+            shown[rows[i].path->index] = fmax(shown[rows[i].path->index], comparison_row_loss(&rows[i]));
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *known = evidence->rows.items[i];
         if (is_watched(known) && least_worsening(known, &rows[i]) > limit_of(comparison) &&
-            loss_of(&rows[i]) > 2 * shown[rows[i].path->index])
+            comparison_row_loss(&rows[i]) > 2 * shown[rows[i].path->index])
             rows[i].gates = true, rows[i].hidden = rows[i].derived = false;
     }
     free(shown);

@@ -1,5 +1,6 @@
 /* Totals and geometric means. Rows of one run move together, so their intervals come from a figure for each run. */
 #include "compare/judge.h"
+#include "compare/waiting.h"
 
 #include <errno.h>
 #include <math.h>
@@ -151,6 +152,22 @@ static int judge_rare_totals(const struct evidence *evidence, const struct membe
     return 0;
 }
 
+/* A total of whole runs has their waits. For any other, what explains the change of its rows explains its own. */
+static bool is_disturbed(const struct evidence *evidence, const struct members *members,
+                         const struct comparison_row *judged) {
+    bool by_itself = members->are_runs && comparison_row_has_moved(judged);
+    if (by_itself && waiting_explains(evidence, members->rows.items[0], judged))
+        return true;
+    if (members->are_runs && members->rows.count == 1 && waiting_hides(evidence, members->rows.items[0], judged))
+        return true;
+    if (judged->verdict == VERDICT_SAME || (by_itself && members->rows.count == 1))
+        return false;
+    for (size_t i = 0; i < evidence->rows.count; i++)
+        if (evidence->comparison.rows.items[i].disturbed && evidence->comparison.rows.items[i].metric == judged->metric)
+            return true;
+    return false;
+}
+
 static int add_summary(struct evidence *evidence, const struct members *members, const struct metric *metric,
                        enum comparison_row_kind kind, struct risks risks) {
     struct comparison *comparison = &evidence->comparison;
@@ -181,10 +198,8 @@ static int add_summary(struct evidence *evidence, const struct members *members,
         fine = judge_rows(&judged, &(struct evidence_row *){&whole}, &change, 1, comparison->threshold, risks) == 0;
         judged.kind = kind;
         fine = fine && (!members->gate || judge_rare_totals(evidence, members, &judged, risks) == 0);
-        /* What explains the change of its rows explains its own. */
-        for (size_t i = 0; i < comparison->rows.count && judged.verdict != VERDICT_SAME; i++)
-            if (comparison->rows.items[i].disturbed && comparison->rows.items[i].metric == metric)
-                judged.verdict = VERDICT_UNCLEAR, judged.disturbed = true;
+        if (fine && is_disturbed(evidence, members, &judged))
+            judged.verdict = VERDICT_UNCLEAR, judged.disturbed = true;
         if (kind == COMPARISON_GEOMEAN)
             judged.old = judged.new = NAN;
     }
