@@ -107,6 +107,22 @@ static void suggest_columns(struct text *out, const char *file_name, struct span
     advice_add_option(out, "--pattern", span_of(pattern));
 }
 
+/* The line above the first pair, where all pairs are indented below lines that are not. Otherwise its number is 0. */
+static struct place find_heading(struct span head) {
+    struct place heading = {0};
+    bool has_pairs = false;
+    for (struct place place = {0}; place.number++ < LINES_EXAMINED && span_take_line(&head, &place.line);) {
+        enum pair_kind kind = pair_line_classify(place.line);
+        if (kind == PAIR_BLANK)
+            continue;
+        if (is_blank(place.line.bytes[0]) != (kind >= PAIR_PLAIN))
+            return (struct place){0};
+        has_pairs |= kind >= PAIR_PLAIN;
+        heading = has_pairs ? heading : place;
+    }
+    return has_pairs ? heading : (struct place){0};
+}
+
 /* Its lines start with the seconds so far, to nine decimals in a field of 16. */
 static bool is_perf_interval_report(struct span head) {
     struct span line = {0};
@@ -142,6 +158,14 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
     if (span_starts(head, "<?xml")) {
         text_add(out, "an XML document of an unknown kind begins");
         return 1;
+    }
+    struct place heading = find_heading(head);
+    if (heading.number) {
+        show_line(out, "this line seems to head a block of numbers", heading);
+        advice_start(out, file_name);
+        advice_add_option(out, "--as", span_of("pairs"));
+        advice_add_option(out, "--section", span_of("^(?<name>\\S.*)"));
+        return heading.number;
     }
     struct survey survey = survey_lines(head);
     size_t *counts = survey.counts, pairs = counts[PAIR_PLAIN] + counts[PAIR_MEASURED] + counts[PAIR_TIMED];

@@ -129,6 +129,33 @@ class Refusals(ScanCase):
         self.expect(log, {"load": [12e6], "solve": [30e6]}, "--input-unit", "ms", warning="1 line")
         self.assertEqual(self.follow(log, "--as pairs", warning="1 line"), summary({"load": [12], "solve": [30]}))
 
+    def test_blocks_of_plain_numbers_are_not_pooled(self):
+        log = "Running 2 cases\n\nsmall\n  Loads:  17\n  Cycles: 24\n\nlarge\n  Loads:  260\n  Cycles: 350\n"
+        self.assertEqual(self.follow(log, "log:3: .*head a block of numbers: small; try"),
+                         summary({"small;Loads": [17], "small;Cycles": [24], "large;Loads": [260], "large;Cycles": [350]}))
+        counters = "free=1600\nused=300\nblocks=41\ngrowth_rate=12\ndepth=3\n"
+        for count in 1, 300:
+            self.refuse(f"Before the sweep\n{counters}After the sweep\n{counters}" * count, "log:1: .*Before the sweep")
+
+    def test_plain_numbers_may_have_a_banner_and_rare_messages(self):
+        steps = "step 12\nwaves 3\n" * 20
+        self.expect(f"Waves\nby Ann\nstarting\n{steps}saved a file\n{steps}bye\n", {"step": [12] * 40, "waves": [3] * 40},
+                    warning="5 lines")
+
+    def test_whole_seconds_among_properties_are_settings(self):
+        device = "Radio one\n\tmode: managed\n\tband: wide\n\tpower: on\n\t%s\n"
+        for log in ("jobs:\n- warm-up: 5s\n  hold: 2m\n  users: 2\n  script: shop\n", device % "scan period: 300 s" * 5):
+            with self.subTest(log):
+                self.refuse(log, r"log:\d+: the format is not recognised")
+        for name, text, nanoseconds in ("scan", "2.0 s", 2e9), ("scan", "3000 ms", 3e9), ("scan time", "300 s", 300e9):
+            self.expect(device % f"{name}: {text}", {name: [nanoseconds]}, warning="4 lines")
+        self.expect("one\ntwo\nnote: three\nPhases\n  link: 2 s\n", {"link": [2e9]}, warning="4 lines")
+
+    def test_the_seconds_since_the_start_are_no_part_of_a_name(self):
+        for stamp in "[1.20%ds][gc]", "[    1.20631%d]":
+            self.refuse("".join(f"{stamp % digit} mark: 1.5ms\n" for digit in range(3)), "log:1: .*not recognised")
+        self.expect("[3] mark: 1.5ms\n", {"[3] mark": [1.5e6]})
+
     def test_a_time_of_day_is_no_duration(self):
         for line in ("gcc/7.3.0  2018/01/27  3:05:40", "ann ttyS0 2020-02-29 12:14", "built Mar 14, 2026 10:00:00",
                      "Start time: 12:30:45", "finished at 12:30:45", "on 14-Mar-26 10:00:00"):

@@ -4,6 +4,7 @@
 #include "scan/general/pair_line.h"
 #include "scan/meaning.h"
 
+#include <math.h>
 #include <strings.h>
 
 enum {
@@ -11,10 +12,16 @@ enum {
     LINES_TO_FIND_REPEATS = 2000,
     NUMBERS_IN_A_MESSAGE = 4,
     WORDS_IN_A_MESSAGE = 7,
+    PAIRS_FOR_EACH_BREAK = 32,
     NAME_BITS = 1 << 15
 };
 
-static bool has_time_of_day(struct span name) {
+/* A time of day, or the seconds since the start as the JVM and Linux write them: `[1.206s]` and `[    1.206312]`. */
+static bool has_timestamp(struct span name) {
+    const char *closing = span_starts(name, "[") ? span_find(name, "]") : NULL;
+    struct span stamp = closing ? span_between(name.bytes + 1, closing) : span_of("");
+    if (span_find(stamp, ".") && consists_of(stamp, " 0123456789.s") && pair_word_is_number(span_trim(stamp)))
+        return true;
     for (const char *at = name.bytes + 1; at + 4 < span_end(name); at++)
         if (*at == ':' && at[3] == ':' && joins_digits(at) && joins_digits(at + 3))
             return true;
@@ -80,7 +87,7 @@ static enum pair_kind classify(struct span line, const struct pair_line *pair, b
         return PAIR_CELLS;
     bool lists_settings = pair->is_assigned && span_end(name)[0] == ':' && memchr(name.bytes, '=', name.length) &&
                           !memchr(name.bytes, ':', name.length); /* as in `conv n=1 c=3 h=224 w=224: 1.2 ms` */
-    if (has_time_of_day(name) || (count_numbers(name) >= NUMBERS_IN_A_MESSAGE && !lists_settings))
+    if (has_timestamp(name) || (count_numbers(name) >= NUMBERS_IN_A_MESSAGE && !lists_settings))
         return PAIR_MESSAGE;
     if (pair->rate_unit.bytes)
         return PAIR_MEASURED;
@@ -94,29 +101,77 @@ enum pair_kind pair_line_classify(struct span line) {
     return classify(line, &pair, true);
 }
 
+/* The dash of a list's item counts too. */
+static bool is_indented(struct span line) {
+    return line.length && (is_blank(line.bytes[0]) || span_starts(line, "- "));
+}
+
+/* Whether it has indented lines of `key: text`, as YAML and the descriptions of devices have. */
+static bool lists_properties(struct span text) {
+    struct span line;
+    for (int count = 0; count < LINES_TO_RECOGNISE && span_take_line(&text, &line); count++)
+        if (is_indented(line) && span_find(line, ": ") && pair_line_classify(line) == PAIR_SETTING)
+            return true;
+    return false;
+}
+
+/* Among properties, `  hold-for: 5s` was chosen, while `  load: 5.2 s` and `  elapsed: 5 s` were measured. */
+static bool may_be_property(struct span line, const struct pair_line *pair) {
+    struct value value;
+    return is_indented(line) && !span_find(pair->value, ".") &&
+           value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK &&
+           value.dimension == DIMENSION_TIME && !span_ends(pair->value, "ms") && fmod(value.number, 1e9) == 0 &&
+           !meaning_of(pair->name, (struct span){0}).says_time;
+}
+
 struct census {
     size_t pairs, measured, repeats, others, settings;
+    size_t breaks;             /* runs of other lines above a pair, but for those that repeat the run before */
+    struct span run, last_run; /* the present one is absent after a pair */
+    bool has_properties;
     uint8_t names[NAME_BITS / 8]; /* a bit for each that has been seen, by its hash */
 };
+
+static void end_run(struct census *census) {
+    struct span run = census->run, last = census->last_run;
+    census->breaks += run.length > last.length || !span_equal(run, span_from(last, last.length - run.length));
+    census->last_run = run;
+    census->run = (struct span){0};
+}
 
 static void count_line(struct census *census, struct span line, bool reads_name) {
     struct pair_line pair = pair_line_split(line);
     enum pair_kind kind = classify(line, &pair, reads_name);
-    census->others += kind > PAIR_BLANK && kind < PAIR_PLAIN;
-    census->settings += kind == PAIR_SETTING;
-    if (kind < PAIR_PLAIN)
+    if (kind == PAIR_BLANK)
         return;
+    if (kind < PAIR_PLAIN) {
+        census->others++;
+        census->settings += kind == PAIR_SETTING;
+        census->run = span_between(census->run.bytes ? census->run.bytes : line.bytes, span_end(line));
+        return;
+    }
+    if (census->run.bytes)
+        end_run(census);
     size_t bit = hash_bytes(pair.name.bytes, pair.name.length) % NAME_BITS;
     census->pairs++;
-    census->measured += kind > PAIR_PLAIN;
+    census->measured += kind > PAIR_PLAIN && !(census->has_properties && may_be_property(line, &pair));
     census->repeats += census->names[bit / 8] >> bit % 8 & 1;
     census->names[bit / 8] |= (uint8_t)(1 << bit % 8);
 }
 
+/* Where several names recur, the lines between them may head blocks that are about different things. */
+static bool stand_together(const struct census *census) {
+    bool may_be_blocks = census->repeats && census->pairs - census->repeats > 1;
+    return !may_be_blocks || census->breaks <= 1 + census->pairs / PAIRS_FOR_EACH_BREAK;
+}
+
 /* Plain numbers look like a log's where their names recur, and few lines are properties that have text instead. */
 static bool has_measurements(const struct census *census) {
-    return census->measured * 2 >= census->pairs || census->measured > 2 * census->settings + census->pairs / 8 ||
-           (census->repeats * 3 >= census->pairs && census->settings <= 1 + census->pairs / 8);
+    if (census->measured * 2 >= census->pairs)
+        return true;
+    return stand_together(census) &&
+           (census->measured > 2 * census->settings + census->pairs / 8 ||
+            (census->repeats * 3 >= census->pairs && census->settings <= 1 + census->pairs / 8));
 }
 
 /* What names say can only add to the evidence, and finding it out takes longer than reading a small log. */
@@ -134,7 +189,7 @@ static bool starts_with_recurring_names(struct span text) {
 enum pair_evidence pair_lines_weigh(struct span text, bool is_start) {
     if (is_start && starts_with_recurring_names(text))
         return ENOUGH_EVIDENCE;
-    struct census census = {0};
+    struct census census = {.has_properties = lists_properties(text)};
     for (struct span line; span_take_line(&text, &line);) {
         count_line(&census, line, true);
         if (census.pairs > (is_start ? 16 : LINES_TO_RECOGNISE) + 4 * census.others && has_measurements(&census))
@@ -144,7 +199,7 @@ enum pair_evidence pair_lines_weigh(struct span text, bool is_start) {
     }
     if (!census.pairs || census.pairs < census.others || (!is_start && census.pairs <= 16 + 4 * census.others))
         return NO_EVIDENCE;
-    bool is_list = !census.settings && census.others <= 1 + census.pairs / 4;
+    bool is_list = !census.settings && census.others <= 1 + census.pairs / 4 && stand_together(&census);
     return has_measurements(&census) || is_list ? ENOUGH_EVIDENCE : ENOUGH_WITH_UNIT;
 }
 
@@ -158,9 +213,13 @@ static bool may_end_in_time(struct span line) {
 
 bool pair_lines_are_timed(struct span text) {
     size_t timed = 0, unread = 0;
+    bool has_properties = lists_properties(text);
     for (struct span line; timed + unread < LINES_TO_RECOGNISE && span_take_line(&text, &line);) {
-        enum pair_kind kind = may_end_in_time(line) ? pair_line_classify(line) : PAIR_BLANK;
-        timed += kind == PAIR_TIMED;
+        if (!may_end_in_time(line))
+            continue;
+        struct pair_line pair = pair_line_split(line);
+        enum pair_kind kind = classify(line, &pair, true);
+        timed += kind == PAIR_TIMED && !(has_properties && may_be_property(line, &pair));
         unread += kind == PAIR_MESSAGE || kind == PAIR_CELLS;
     }
     return timed > unread;

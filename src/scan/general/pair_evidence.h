@@ -9,7 +9,7 @@ enum pair_kind {
     PAIR_NONE,    /* it does not end in a value */
     PAIR_SETTING, /* a key and text, as in a list of properties, whose numbers are no measurements either */
     PAIR_CELLS,   /* it has several numbers, as a table's row has */
-    PAIR_MESSAGE, /* what comes before the value has a time of day, many numbers or many words */
+    PAIR_MESSAGE, /* what comes before the value has a timestamp, many numbers or many words */
     PAIR_PLAIN,
     PAIR_MEASURED, /* its unit or its name says that it is a time or a rate */
     PAIR_TIMED,    /* a name, a colon or an equals sign, and a time with its unit */
