@@ -4,6 +4,7 @@
 
 #include "os/file_io.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -31,6 +32,10 @@ static inline bool thread_read_name(pid_t id, char name[THREAD_NAME_SIZE]) {
         return false;
     name[strlen(name) - 1] = '\0';
     return true;
+}
+
+static inline void thread_yield(void) {
+    sched_yield();
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "scan/engine/event_count.h"
 
-#include <sched.h>
+#include "os/this_thread.h"
 
 enum { TRIES_BEFORE_SLEEP = 1000 };
 
@@ -17,7 +17,7 @@ void event_count_await(struct event_count *counter, uint64_t at_least) {
     for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
         if (counter->value >= at_least)
             return;
-        sched_yield();
+        thread_yield();
     }
     pthread_mutex_lock(&counter->lock);
     while (counter->value < at_least)
