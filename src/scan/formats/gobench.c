@@ -19,8 +19,8 @@ struct go_event {
 
 struct go_state {
     struct go_metadata metadata;
-    const struct path *announced;
-    bool is_running, is_named;
+    const char *announced; /* a name whose result is yet to come */
+    bool is_running;
     /* The figures of the last line, since the next nearly always has the same. */
     struct go_figure {
         const char *printed;
@@ -182,8 +182,9 @@ static bool go_parse(struct batch *batch, const void *state, struct span line, v
     return event->kind != GO_OTHER;
 }
 
-static int emit_go_result(struct scan_file *file, struct go_state *state, struct span line, struct span figures) {
-    struct sample sample = {.path = state->announced, .labels = go_labels(file, &state->metadata)};
+static int emit_go_result(struct scan_file *file, struct go_state *state, const struct path *path, struct span line,
+                          struct span figures) {
+    struct sample sample = {.path = path, .labels = go_labels(file, &state->metadata)};
     struct span unit;
     for (size_t index = 0; span_trim(figures).length; index++) {
         /* A slash is missing where the line was cut inside its first unit. */
@@ -212,7 +213,7 @@ static int apply_metadata(struct scan_file *file, struct go_state *state, const 
     bool begins_program = event->kind == GO_SETTING && span_is(event->name, "pkg");
     if (event->kind != GO_SETTING || begins_program) {
         go_settle_suspects(metadata, event->kind == GO_RESULT);
-        state->is_named = event->kind == GO_NAME;
+        state->announced = event->kind == GO_NAME ? scan_text(file, event->name) : NULL;
     }
     if (event->kind != GO_SETTING) {
         state->is_running = event->is_running;
@@ -220,7 +221,7 @@ static int apply_metadata(struct scan_file *file, struct go_state *state, const 
             go_suspect_key(file, metadata, event->printed_key);
         return 0;
     }
-    if (state->is_named)
+    if (state->announced)
         go_suspect_key(file, metadata, event->name);
     return state->is_running && !begins_program ? 0 : go_configure(file, metadata, event->name, event->figures);
 }
@@ -229,28 +230,26 @@ static int apply_metadata(struct scan_file *file, struct go_state *state, const 
 static int go_end(struct scan_file *file, void *context) {
     const struct go_state *state = context;
     if (state->is_running && state->announced)
-        scan_bad_line(file, 0, span_of(state->announced->name), "is a benchmark with no result");
+        scan_bad_line(file, 0, span_of(state->announced), "is a benchmark with no result");
     return 0;
 }
 
 static int go_apply(struct scan_file *file, void *context, struct span line, const void *parsed) {
     struct go_state *state = context;
     const struct go_event *event = parsed;
+    const char *announced = state->announced;
     int status = apply_metadata(file, state, event);
-    if (status < 0 || event->kind == GO_SETTING || event->kind == GO_UNIT)
+    if (status == 0 && (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE))
+        return emit_failure(file, event->kind == GO_FAILURE ? go_present_labels(file, &state->metadata) : NULL,
+                            event->name);
+    if (status < 0 || event->kind != GO_RESULT)
         return status;
-    if (event->kind == GO_FAILURE || event->kind == GO_PACKAGE_FAILURE)
-        status = emit_failure(file, event->kind == GO_FAILURE ? go_present_labels(file, &state->metadata) : NULL,
-                              event->name);
-    else if (event->name.bytes)
-        state->announced = scan_path(file, NULL, event->name);
-    if (event->kind == GO_RESULT && state->announced)
-        status = emit_go_result(file, state, line, event->figures);
-    else if (event->kind == GO_RESULT && span_find(event->figures, "ns/op"))
+    struct span name = event->name.bytes || !announced ? event->name : span_of(announced);
+    if (name.bytes)
+        return emit_go_result(file, state, scan_path(file, NULL, name), line, event->figures);
+    if (span_find(event->figures, "ns/op"))
         scan_bad_line(file, 0, line, "has a result but names no benchmark");
-    if (event->kind != GO_NAME)
-        state->announced = NULL;
-    return status;
+    return 0;
 }
 
 /* The next line of the head that means something. The event may point into `room`. */
@@ -285,7 +284,8 @@ static int go_begin(struct scan_file *file, void *context, struct span head) {
             metadata->main_unit = scan_text(file, unit);
     }
     go_metadata_rewind(metadata);
-    state->is_running = state->is_named = false;
+    state->is_running = false;
+    state->announced = NULL;
     return status;
 }
 
