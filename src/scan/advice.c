@@ -98,9 +98,10 @@ static void suggest_mention(struct text *out, const char *file_name, const struc
     advice_add_option(out, "--pattern", span_of(pattern));
 }
 
-/* The first column names the row, and the last is the value. */
-static void suggest_columns(struct text *out, const char *file_name, struct span head) {
-    const char *pattern = "^\\s*(?<name>[^\\s,;|#]+).*[\\s,;|](?<value>[-+.\\de]+)\\s*$";
+static const char first_and_last_column[] = "^\\s*(?<name>[^\\s,;|#]+).*[\\s,;|](?<value>[-+.\\de]+)\\s*$";
+static const char words_and_last_time[] = "(?<name>\\pL[\\pL ]*?)[:= ]+(?<value>)(?<=s)$";
+
+static void suggest_pattern(struct text *out, const char *file_name, const char *pattern, struct span head) {
     if (!pattern_reads_durations(pattern, head))
         return;
     advice_start(out, file_name);
@@ -179,9 +180,10 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
             show_line(out, "this line has several numbers and no header that names them, so the last is only a guess",
                       survey.first[PAIR_CELLS]);
         if (counts[PAIR_CELLS] > 4 * others)
-            suggest_columns(out, file_name, head);
+            suggest_pattern(out, file_name, first_and_last_column, head);
     } else if (counts[PAIR_MESSAGE] > others) {
         number = show_line(out, "this line ends in a number, but the rest is no name", survey.first[PAIR_MESSAGE]);
+        suggest_pattern(out, file_name, words_and_last_time, head);
     } else if (others) {
         enum pair_kind kind = counts[PAIR_SETTING] > counts[PAIR_NONE] ? PAIR_SETTING : PAIR_NONE;
         number = show_line(out, "too many lines are not a name and a value, like this one", survey.first[kind]);
@@ -189,7 +191,7 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
             advice_start(out, file_name);
             advice_add_option(out, "--as", span_of("pairs"));
         } else {
-            text_add(out, "; a pattern is like '(?<name>\\w+) took (?<value>\\S+)'");
+            text_add(out, "; a pattern is like '(?<name>\\w+) took (?<value>)'");
         }
     }
     return number;

@@ -126,7 +126,7 @@ struct trial {
 /* `after` is the rest of the value's line. */
 static bool is_duration(struct trial *trial, struct span text, struct span after) {
     struct value value;
-    enum value_status status = value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value);
+    enum value_status status = value_parse(text, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value);
     if ((status != VALUE_OK && status != VALUE_AMBIGUOUS) || value.may_be_hours || span_starts(after, ":"))
         return false;
     trial->dimensions |= 1U << value.dimension;
@@ -157,18 +157,11 @@ bool pattern_reads_durations(const char *pattern, struct span text) {
     return reads && __builtin_popcount(trial.dimensions) == 1 && (trial.has_mark || !trial.needs_mark);
 }
 
-/*
- * The value takes all of its word, a unit, and a duration's further parts, so that what cannot be read is a bad line.
- * The mark before it is the example's, since a summary often has the same keyword with another.
- */
+/* The mark before the value is the example's, since a summary often has the same keyword with another. */
 static void write_pattern(char *pattern, const struct mention *mention, struct span lead) {
-    const char *gap = mention->mark == '=' ? "[:\\s]*=\\s*" : mention->mark == ':' ? "\\s*:[:\\s]*" : "\\s+";
-    const char *more = "|(?<=\\d) +(?=\\pL)|,? (?:and )?(?=[\\d.]+ ?(?:[dhms]s?(?!\\pL)|day|hour|hr|mi[ln]|sec|:\\d))";
-    const char *bracketed = "(?: *[[(][mun]?s(?:ec(?:ond)?s?)?[])])?";
-    snprintf(pattern, MENTION_PATTERN_SIZE,
-             "\\b%.*s%s(?<name>%.*s)%s(?<value>[-+.]?\\d(?:[^][\\s.,:;|()\"]|[.,:]\\d|\\.[eE]%s)*%s)", SPAN_SHOWN(lead),
-             lead.length ? "\\s+" : "", SPAN_SHOWN(mention->keyword), gap, mention->has_other_word ? "" : more,
-             bracketed);
+    const char *gap = mention->mark == '=' ? "\\s*=\\s*" : mention->mark == ':' ? "\\s*:\\s*" : "\\s+";
+    snprintf(pattern, MENTION_PATTERN_SIZE, "\\b%.*s%s(?<name>%.*s)%s(?<value>%s)", SPAN_SHOWN(lead),
+             lead.length ? "\\s+" : "", SPAN_SHOWN(mention->keyword), gap, mention->has_other_word ? "\\d\\S*" : "");
 }
 
 bool mention_make_pattern(const struct mention *mention, struct span text, char pattern[MENTION_PATTERN_SIZE]) {

@@ -4,7 +4,7 @@
 
 #include "scan/span.h"
 
-enum { MENTION_PATTERN_SIZE = 400 };
+enum { MENTION_PATTERN_SIZE = 160 };
 
 struct mention {
     struct span keyword; /* the word before the number */

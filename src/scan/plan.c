@@ -125,7 +125,7 @@ int plan_check_use(const struct plan *plan, const struct profile *profile, struc
 }
 
 int plan_make(struct plan *plan, const struct scan_settings *settings, struct error *error) {
-    *plan = (struct plan){.settings = *settings, .notation = {PLAIN_NUMBER, MARK_UNKNOWN}};
+    *plan = (struct plan){.settings = *settings, .notation = {PLAIN_NUMBER, .mark = MARK_UNKNOWN}};
     if (settings->decimal_mark)
         plan->notation.mark = strcmp(settings->decimal_mark, "comma") == 0 ? MARK_COMMA : MARK_POINT;
     int status = read_units(plan, error);

@@ -29,7 +29,7 @@ double printed_step(struct span text, double value, enum decimal_mark mark) {
     for (bool in_word = false; text.length && text.bytes[0] != '\n';) {
         const char *start = text.bytes;
         double number;
-        if (!is_digit(*start) || !value_take_number(&text, (struct notation){PLAIN_NUMBER, mark}, &number))
+        if (!is_digit(*start) || !value_take_number(&text, (struct notation){PLAIN_NUMBER, .mark = mark}, &number))
             text = span_from(text, 1);
         else if (!in_word && number > 0 && is_power_of_a_thousand(fabs(value) / number))
             step = fmax(step, fabs(value) / digits_of(span_between(start, text.bytes)));

@@ -276,6 +276,8 @@ enum value_status value_parse(struct span text, struct notation notation, struct
         return VALUE_MISSING;
     skip_blanks(&text);
     text = span_trim(text);
+    if (notation.is_timeless && span_ends(text, "m"))
+        return VALUE_TIMELESS;
     bool read = parse_with_mark(text, notation.unit, notation.mark, value);
     struct value other;
     if (notation.mark == MARK_UNKNOWN && memchr(text.bytes, ',', text.length) &&

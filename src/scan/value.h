@@ -44,6 +44,7 @@ enum decimal_mark {
 struct notation {
     struct unit unit; /* of a number that carries none */
     enum decimal_mark mark;
+    bool is_timeless; /* it is a size or a count, whose 12m means megabytes or millicores */
 };
 
 struct value {
@@ -56,6 +57,7 @@ enum value_status {
     VALUE_OK,
     VALUE_MISSING,   /* nothing, "-", "NA" and the like */
     VALUE_AMBIGUOUS, /* 1,234 under MARK_UNKNOWN */
+    VALUE_TIMELESS,  /* 12m under is_timeless */
     VALUE_BAD,
 };
 

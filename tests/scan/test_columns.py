@@ -70,8 +70,19 @@ class Meanings(ScanCase):
     def test_a_value_that_fills_its_width_makes_no_header(self):
         self.expect("parse:1200 ms\nload:  50 ms\nsave:  40 ms\n", {"parse": [1200e6], "load": [50e6], "save": [40e6]})
 
-    def test_dots_before_a_value_make_no_header(self):
-        self.expect("parse...12 ms\nload....5 ms\nsave: 4 ms\n", {"save": [4e6]}, warning="2 lines")
+    def test_dots_may_lead_to_a_value(self):
+        self.expect("parse...12 ms\nload ....5.5 ms\nsave: 4 ms\nsha256....7 ms\n" * 2,
+                    {"parse": [12e6] * 2, "load": [5.5e6] * 2, "save": [4e6] * 2, "sha256": [7e6] * 2})
+        self.expect("a 1\nsizes 1...5\nb..5\nc .5\n", {"a": [1], "c": [0.5]}, "--as", "pairs", warning="log:2: 2 lines")
+
+    def test_times_of_day_are_not_the_value(self):
+        for log in ("Time,Event\n09:26:53,start\n09:27:10,stop\n", "Time,Host,Load\n09:26,a,3\n09:27,b,4\n",
+                    "Time      User  Sessions\n09:26:53  ann          3\n09:27:10  bo           4\n"):
+            with self.subTest(log):
+                self.refuse(log, r"\A(?!.*--value Time)")
+        self.expect("Time,name,wait_ms\n09:26:53,a,2\n", {"a": [2e6]})
+        self.expect("name,Time\na,01:00:02\n", {"a": [3602e9]}, "--value", "Time")
+        self.expect("name,Time\na,1:00:02\n", {"a": [3602e9]})
 
     def test_psql_s_slow_queries_count(self):
         self.expect("Time: 12.5 ms\nTime: 1234.5 ms (00:01.235)\n", {"Time": [12.5e6, 1234.5e6]})
@@ -137,7 +148,7 @@ class Meanings(ScanCase):
 
     def test_a_size_is_not_in_minutes(self):
         self.expect("build: 2m\nlink: 3 s\ntest: 1 s\nMaxPermSize=256m\n", {"build": [120e9], "link": [3e9], "test": [1e9]},
-                    warning="names a size")
+                    warning="stands for minutes")
 
     def test_one_of_several_times_is_not_chosen(self):
         self.refuse('{"view":{"secondsPerPixel":0.01,"selectionDuration":15}}\n', "--value")

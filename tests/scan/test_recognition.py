@@ -1,5 +1,6 @@
 """A general format is recognised only on good evidence, and a refusal gives a command that works."""
 
+import re
 import shlex
 
 from scanning import ScanCase, summary
@@ -100,6 +101,11 @@ class Refusals(ScanCase):
         for other in ("3 steps", "1911 MS/s", "12 ms/MB", "7"):
             self.refuse(log("1.5s", other), r"\A(?!.*try:)")
 
+    def test_a_suggested_pattern_is_short(self):
+        self.refuse("09:26:10 job took 12 ms (ok)\n", re.escape(r"--pattern '\b(?<name>took)\s+(?<value>)'") + "$")
+        self.expect("a=1m 30s b=2 ms;\n", {"value": [2e6]}, "--pattern", "c=(?<value>)|b=(?<value>)")
+        self.refuse("a 1\n", r"'a \(\?<value>\)\[': .*at character 13", "--pattern", "a (?<value>)[")
+
     def test_a_suggested_pattern_is_tried_first(self):
         log = "09:26:10 {3 vars in 696 bytes} sent 47 bytes in 129 msecs (ok)\n"
         self.assertEqual(self.follow(log, "try:"), summary({"in": [129e6]}))
@@ -153,7 +159,8 @@ class Refusals(ScanCase):
 
     def test_the_seconds_since_the_start_are_no_part_of_a_name(self):
         for stamp in "[1.20%ds][gc]", "[    1.20631%d]":
-            self.refuse("".join(f"{stamp % digit} mark: 1.5ms\n" for digit in range(3)), "log:1: .*not recognised")
+            log = "".join(f"{stamp % digit} Pause Mark 2ms\n" for digit in range(3))
+            self.assertEqual(self.follow(log, "log:1: .*not recognised"), summary({"Pause Mark": [2e6] * 3}))
         self.expect("[3] mark: 1.5ms\n", {"[3] mark": [1.5e6]})
 
     def test_a_time_of_day_is_no_duration(self):

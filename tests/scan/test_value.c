@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static enum value_status parse(const char *text, enum decimal_mark mark, struct value *value) {
-    return value_parse(span_of(text), (struct notation){PLAIN_NUMBER, mark}, value);
+    return value_parse(span_of(text), (struct notation){PLAIN_NUMBER, .mark = mark}, value);
 }
 
 static void expect(const char *text, enum decimal_mark mark, double number, enum dimension dimension) {
@@ -77,7 +77,7 @@ TEST(numbers_round_as_strtod_rounds_them) {
 
 static double nanoseconds_between(const char *start, const char *end) {
     struct instant first = {0}, second = {0};
-    struct notation notation = {SECONDS, MARK_UNKNOWN};
+    struct notation notation = {SECONDS, .mark = MARK_UNKNOWN};
     assert_true(instant_parse(span_of(start), notation, &first) && instant_parse(span_of(end), notation, &second));
     return (double)((long double)(second.billionths - first.billionths) / 1e9L);
 }

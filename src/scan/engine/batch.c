@@ -169,6 +169,8 @@ bool batch_parse_value(struct batch *batch, struct span line, struct span text, 
         batch->short_clock = line;
     if (status == VALUE_BAD)
         batch_bad_line(batch, line, "has a value that is not a number or a duration");
+    if (status == VALUE_TIMELESS)
+        batch_bad_line(batch, line, "has a size or a count, but `m` stands for minutes");
     if (status == VALUE_AMBIGUOUS && batch->status == 0 && !starts_section(batch, line))
         batch_fail(batch, line,
                    error_set(&batch->error, EINVAL,
@@ -201,5 +203,5 @@ void batch_add_rate(struct batch *batch, struct span line, size_t layout, struct
     *end++ = FIELD_SEPARATOR;
     end = mempcpy(end, unit.bytes, unit.length);
     batch_add_value(batch, line, layout, span_between(joined, end), text,
-                    (struct notation){PLAIN_NUMBER, batch->notation.mark});
+                    (struct notation){PLAIN_NUMBER, .mark = batch->notation.mark});
 }

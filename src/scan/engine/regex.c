@@ -6,6 +6,7 @@
 #include "scan/words.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -64,15 +65,40 @@ static bool list_groups(struct regex *regex, uint32_t group_count) {
     return true;
 }
 
-static int prepare(struct regex *regex, const char *pattern, struct error *error) {
+/* A value takes all of its word, so that one which cannot be read is a bad line, and is never cut short. */
+static const char any_value[] =
+    "[-+.]?\\d(?:[^][\\s.,:;|()\"]|[.,:]\\d|\\.[eE]"
+    "|(?<=\\d)[ ]+(?=\\pL)"                                                            /* a unit that stands apart */
+    "|,?[ ](?:and[ ])?(?=[\\d.]+[ ]?(?:[dhms]s?(?!\\pL)|day|hour|hr|mi[ln]|sec|:\\d))" /* a duration's next part */
+    ")*(?:[ ]*[[(][mun]?s(?:ec(?:ond)?s?)?[])])?";                                     /* a unit in brackets */
+
+/* Puts any_value into each empty group `value`. NULL when memory is short. */
+static const char *fill_value_groups(struct pool *pool, const char *pattern) {
+    for (const char *empty; pattern && (empty = strstr(pattern, "(?<value>)"));) {
+        size_t size = strlen(pattern) + sizeof any_value;
+        const char *closing = empty + strlen("(?<value>");
+        char *filled = pool_allocate(pool, size);
+        if (filled)
+            snprintf(filled, size, "%.*s%s%s", (int)(closing - pattern), pattern, any_value, closing);
+        pattern = filled;
+    }
+    return pattern;
+}
+
+static int prepare(struct regex *regex, const char *written, struct error *error) {
+    const char *pattern = fill_value_groups(&regex->pool, written);
+    if (!pattern)
+        return error_no_memory(error);
     int failure;
     PCRE2_SIZE offset;
     regex->unicode = compile(pattern, PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF, &failure, &offset);
     if (!regex->unicode.compiled) {
         PCRE2_UCHAR reason[200];
+        if (pattern != written) /* for the place in what the user wrote */
+            pcre2_code_free(compile(written, PCRE2_UTF, &failure, &offset).compiled);
         pcre2_get_error_message(failure, reason, sizeof reason);
         return error_set(error, EINVAL, "%s: bad regex '%.400s': %s, at character %zu; the syntax is PCRE2's",
-                         regex->option, pattern, (const char *)reason, offset);
+                         regex->option, written, (const char *)reason, offset);
     }
     if (is_ascii(span_of(pattern)))
         regex->bytes = compile(pattern, PCRE2_NEVER_UTF, &failure, &offset);

@@ -14,7 +14,7 @@ struct regex_group {
     uint32_t number;
 };
 
-/* `option` names where the pattern came from, such as "--section", for messages. */
+/* `option` names where the pattern came from, such as "--section", for messages. `(?<value>)` matches any value. */
 int regex_compile(struct regex **regex, const char *pattern, const char *option, struct error *error);
 void regex_free(struct regex *regex);
 

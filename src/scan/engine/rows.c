@@ -32,11 +32,10 @@ static void add_slow_row(const struct rows *rows, const struct row *row) {
     struct batch *batch = rows->batch;
     struct cell cell =
         rows->rate_layouts ? cell_split(row->value, row->unit) : (struct cell){row->value, .unit = row->unit};
-    struct notation notation = {cell.unit, row->json_number ? MARK_POINT : batch->notation.mark};
+    struct notation notation = {cell.unit, row->json_number ? MARK_POINT : batch->notation.mark,
+                                rows->timeless >> row->layout & 1};
     if (row->json_number && memchr(row->value.bytes, ',', row->value.length))
         batch_bad_line(batch, row->line, "is not a whole JSON object");
-    else if (rows->timeless >> row->layout & 1 && span_ends(span_trim(cell.value), "m") && !batch->probing)
-        batch_bad_line(batch, row->line, "has a size or a count, but `m` stands for minutes");
     else if (cell.rate_unit.bytes)
         batch_add_rate(batch, row->line, row->layout + rows->rate_layouts, row->key, cell.value, cell.rate_unit);
     else

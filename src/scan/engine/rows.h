@@ -24,7 +24,7 @@ struct rows {
     size_t count;
     struct batch *batch;
     size_t rate_layouts; /* 0, or how far each layout is from its twin for rates; then cell.h applies */
-    uint64_t timeless;   /* a bit for each layout of sizes or counts, whose 12m is no time */
+    uint64_t timeless;   /* a bit for each layout whose notation is_timeless */
 };
 
 void rows_start(struct rows *rows, struct batch *batch);

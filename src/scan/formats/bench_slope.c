@@ -51,7 +51,7 @@ static struct span take_field(struct span *rest, char separator) {
 }
 
 static bool parse_field(struct span field, double *number) {
-    struct notation notation = {PLAIN_NUMBER, memchr(field.bytes, ',', field.length) ? MARK_COMMA : MARK_POINT};
+    struct notation notation = {PLAIN_NUMBER, .mark = memchr(field.bytes, ',', field.length) ? MARK_COMMA : MARK_POINT};
     return value_take_number(&field, notation, number) && !field.length;
 }
 

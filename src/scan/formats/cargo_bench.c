@@ -48,7 +48,7 @@ static enum cargo_kind parse_libtest(struct span rest, struct cargo_event *event
         return CARGO_FAILURE;
     struct value value;
     if (!span_skip(&rest, "bench:") ||
-        value_parse(span_take_word(&rest), (struct notation){NANOSECONDS, MARK_POINT}, &value) != VALUE_OK ||
+        value_parse(span_take_word(&rest), (struct notation){NANOSECONDS, .mark = MARK_POINT}, &value) != VALUE_OK ||
         !span_is(span_take_word(&rest), "ns/iter"))
         return CARGO_TEXT;
     event->time = value.number;

@@ -30,12 +30,12 @@ static inline bool any_line(struct span text, const char *literal, bool (*test)(
 
 /* Takes a number from a tool that never groups thousands. */
 static inline bool take_number(struct span *rest, struct unit unit, double *number) {
-    return value_take_number(rest, (struct notation){unit, MARK_POINT}, number);
+    return value_take_number(rest, (struct notation){unit, .mark = MARK_POINT}, number);
 }
 
 /* Reads a whole duration from a tool that follows the locale's decimal mark and never groups thousands. */
 static inline bool parse_seconds(struct span text, double *nanoseconds) {
-    struct notation notation = {SECONDS, memchr(text.bytes, ',', text.length) ? MARK_COMMA : MARK_POINT};
+    struct notation notation = {SECONDS, .mark = memchr(text.bytes, ',', text.length) ? MARK_COMMA : MARK_POINT};
     struct value value;
     if (value_parse(text, notation, &value) != VALUE_OK || value.dimension != DIMENSION_TIME)
         return false;

@@ -68,7 +68,7 @@ static char find_delimiter(struct span head, bool *has_index) {
 }
 
 static double parse_cell(struct span cell, struct unit unit) {
-    struct notation notation = {unit, memchr(cell.bytes, ',', cell.length) ? MARK_COMMA : MARK_POINT};
+    struct notation notation = {unit, .mark = memchr(cell.bytes, ',', cell.length) ? MARK_COMMA : MARK_POINT};
     struct value value;
     return value_parse(cell, notation, &value) == VALUE_OK ? value.number : NAN;
 }

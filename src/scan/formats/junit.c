@@ -14,7 +14,7 @@ struct junit_state {
 /* Seconds, in the writer's locale and perhaps grouped, so the last mark is the decimal one. */
 static bool parse_time(struct span text, double *time) {
     const char *comma = memrchr(text.bytes, ',', text.length), *point = memrchr(text.bytes, '.', text.length);
-    struct notation notation = {SECONDS, comma && (!point || comma > point) ? MARK_COMMA : MARK_POINT};
+    struct notation notation = {SECONDS, .mark = comma && (!point || comma > point) ? MARK_COMMA : MARK_POINT};
     struct value value;
     if (value_parse(text, notation, &value) != VALUE_OK || value.dimension != DIMENSION_TIME || value.number < 0)
         return false;

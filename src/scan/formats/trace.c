@@ -161,7 +161,7 @@ static bool read_time(struct json *json, int64_t *nanoseconds) {
     struct span text = span_of_json(raw);
     bool negative = span_skip(&text, "-");
     struct instant instant;
-    if (!instant_parse(text, (struct notation){MICROSECONDS, MARK_POINT}, &instant) ||
+    if (!instant_parse(text, (struct notation){MICROSECONDS, .mark = MARK_POINT}, &instant) ||
         instant.billionths / 1000000000 >= TIME_LIMIT_NS)
         return false;
     *nanoseconds = (int64_t)((instant.billionths + 500000000) / 1000000000) * (negative ? -1 : 1);

@@ -123,8 +123,6 @@ static bool has_punctuation(struct span line) {
         bool ends_word = at && (at + 1 == line.length || is_blank(line.bytes[at + 1]));
         if (strchr("\"{};=|", line.bytes[at]) || (ends_word && strchr(":,", line.bytes[at])))
             return true;
-        if (is_digit(line.bytes[at]) && span_ends((struct span){line.bytes, at}, "..")) /* `parse...12 ms` */
-            return true;
     }
     return false;
 }
@@ -159,7 +157,6 @@ static bool defies_alignment(const struct headings *headings, struct span line, 
 
 static bool name_columns(struct aligned_header *header, const struct first_row *row, struct span line) {
     struct aligned_words words;
-    /* `parse:1200 ms` has no word that is a number. */
     if (!split_header(&words, line) || has_punctuation(line) || pair_line_classify(line) == PAIR_TIMED)
         return false;
     struct headings ways[] = {group_by_gaps(&words, false), group_by_gaps(&words, true),

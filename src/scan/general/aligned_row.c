@@ -40,7 +40,7 @@ void aligned_split(struct aligned_words *words, struct span line) {
 bool aligned_is_value(const struct aligned_word *word) {
     struct value value;
     return word->is_number ||
-           value_parse(word->text, (struct notation){PLAIN_NUMBER, MARK_POINT}, &value) == VALUE_MISSING;
+           value_parse(word->text, (struct notation){PLAIN_NUMBER, .mark = MARK_POINT}, &value) == VALUE_MISSING;
 }
 
 /* A number can be part of a name, as in `phase 2`, only where a gap or the line's end shows where the name stops. */

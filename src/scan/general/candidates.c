@@ -101,14 +101,20 @@ static bool is_unread_number(struct span cell) {
     return !span_find(word, ":") && !span_find(cell, ":");
 }
 
+static bool is_time_of_day(struct span cell, struct value value) {
+    bool has_seconds = cell.length >= strlen("09:26:53") && cell.bytes[2] == ':' && cell.bytes[5] == ':';
+    return value.may_be_hours || (has_seconds && value.number < unit_scale(SECONDS, 24 * 3600));
+}
+
 bool candidate_note_cell(struct candidate *candidate, struct span cell) {
     struct value value;
     struct cell parts = cell_split(cell, PLAIN_NUMBER);
-    enum value_status status = value_parse(parts.value, (struct notation){parts.unit, MARK_UNKNOWN}, &value);
+    enum value_status status = value_parse(parts.value, (struct notation){parts.unit, .mark = MARK_UNKNOWN}, &value);
     bool is_value = status == VALUE_OK || status == VALUE_AMBIGUOUS;
     if (is_value) {
         bool is_time = value.dimension == DIMENSION_TIME && !memchr(cell.bytes, ':', cell.length);
         bool is_rate = parts.rate_unit.bytes;
+        candidate->unlike_clock |= status == VALUE_AMBIGUOUS || !is_time_of_day(span_trim(cell), value);
         candidate->timed |= is_time;
         candidate->rated |= is_rate;
         struct span number = {cell.bytes, cell.length - 1};
@@ -154,7 +160,7 @@ static bool holds_dates(const struct candidate *candidate, const struct meaning 
         return unit_scale(meaning->unit, smallest) > LONGEST_DURATION_NS;
     bool in_seconds = smallest > 1.2e9 && smallest < 2.2e9;
     if (is_called(candidate->name, span_of("time")))
-        return in_seconds || smallest > 1.2e12;
+        return in_seconds || smallest > 1.2e12 || (candidate->numeric && !candidate->unlike_clock);
     /* A date in ms, us or ns since 1970. One in seconds looks like a second or two in ns. */
     double leading = smallest > 1e18 ? smallest / 1e9 : smallest > 1e15 ? smallest / 1e6 : smallest / 1e3;
     return is_called_ending(candidate->name, "time") && leading > 1.2e9 && leading < 2.2e9;

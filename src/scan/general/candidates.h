@@ -19,6 +19,7 @@ struct candidate {
     bool timed;              /* it held a value with a unit of time */
     bool measured;           /* it held a rate, or a time that is nothing else, as `1s` and `3d` may be */
     bool rated;              /* it held a value with the unit of a rate */
+    bool unlike_clock;       /* it held a value that is not written as 09:26 and 09:26:53 are */
     bool fractional;         /* it held a number that is not whole */
     unsigned uses;           /* for candidates.c, once a choice has begun */
     double smallest;         /* of its values; one with a unit counts as 0 */

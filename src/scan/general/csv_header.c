@@ -53,7 +53,7 @@ bool csv_is_text_row(struct span line, char delimiter) {
         struct span cell = csv_take_cell(&line, delimiter, &last);
         if (!cell.length)
             continue;
-        if (value_parse(cell, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &(struct value){0}) != VALUE_BAD ||
+        if (value_parse(cell, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &(struct value){0}) != VALUE_BAD ||
             is_not_finite(cell) || !is_heading(cell) || span_find(cell, "\""))
             return false;
         headings++;

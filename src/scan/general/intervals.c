@@ -49,7 +49,7 @@ static bool parse_side(const struct intervals *intervals, const struct pattern *
     const struct unit *unit = pattern_unit(pattern, batch, line);
     if (!unit)
         return true;
-    struct notation notation = {*unit, batch->notation.mark};
+    struct notation notation = {*unit, .mark = batch->notation.mark};
     if (!instant_parse(pattern_text(pattern, batch->matcher, (size_t)pattern->value), notation, &at)) {
         batch_bad_line(batch, line,
                        "has neither a number nor an ISO 8601 time in the group `at` (09:26 needs --input-unit min for "

@@ -41,7 +41,7 @@ static size_t count_numbers(struct span name) {
 
 static bool has_time_unit(struct span text) {
     struct value value;
-    return value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK &&
+    return value_parse(text, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value) == VALUE_OK &&
            value.dimension == DIMENSION_TIME && !is_digit(span_end(text)[-1]);
 }
 
@@ -79,8 +79,8 @@ static enum pair_kind classify(struct span line, const struct pair_line *pair, b
         return PAIR_BLANK;
     if (pair->problem || memchr(line.bytes, 0, line.length))
         return has_key(line) ? PAIR_SETTING : PAIR_NONE;
-    if (!pair->name.bytes ||
-        value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &(struct value){0}) == VALUE_MISSING)
+    if (!pair->name.bytes || value_parse(pair->value, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN},
+                                         &(struct value){0}) == VALUE_MISSING)
         return PAIR_BLANK;
     struct span name = span_trim(pair->name);
     if (pair_word_is_number(name) && !pair->is_assigned && is_digit(span_end(pair->value)[-1]))
@@ -119,7 +119,7 @@ static bool lists_properties(struct span text) {
 static bool may_be_property(struct span line, const struct pair_line *pair) {
     struct value value;
     return is_indented(line) && !span_find(pair->value, ".") &&
-           value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK &&
+           value_parse(pair->value, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value) == VALUE_OK &&
            value.dimension == DIMENSION_TIME && !span_ends(pair->value, "ms") && fmod(value.number, 1e9) == 0 &&
            !meaning_of(pair->name, (struct span){0}).says_time;
 }

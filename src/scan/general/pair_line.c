@@ -9,18 +9,30 @@
 
 enum { WORD_LIMIT = 14, RATE_NAME_LIMIT = 256 };
 
+#define LEADER "..."
+
 static struct span trim_name(struct span name) {
     while (name.length && pair_separators[(uint8_t)span_end(name)[-1]])
         name.length--;
     return name;
 }
 
+/* Drops the dots that lead to the value, as in `parse....12 ms`. */
+static struct span drop_leader(struct span name) {
+    if (span_ends(name, LEADER))
+        while (span_ends(name, "."))
+            name.length--;
+    return name;
+}
+
 static bool is_value(struct span text) {
     struct value value;
-    return value_parse(text, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_BAD;
+    return value_parse(text, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value) != VALUE_BAD;
 }
 
 static bool may_start_value(struct span line, size_t at) {
+    if (is_digit(line.bytes[at]) && span_ends((struct span){line.bytes, at}, LEADER))
+        return true;
     return at > 1 && pair_separators[(uint8_t)line.bytes[at - 1]] && !is_blank(line.bytes[at]) &&
            !joins_digits(line.bytes + at - 1);
 }
@@ -101,7 +113,7 @@ bool pair_word_is_number(struct span word) {
     struct value value;
     word.length -= span_ends(word, "%");
     return word.length && (is_digit(word.bytes[0]) || is_digit(span_end(word)[-1])) &&
-           value_parse(word, (struct notation){PLAIN_NUMBER, MARK_POINT}, &value) == VALUE_OK;
+           value_parse(word, (struct notation){PLAIN_NUMBER, .mark = MARK_POINT}, &value) == VALUE_OK;
 }
 
 enum ending { ENDS_IN_NAME, ENDS_IN_DECIMAL, ENDS_IN_CELL };
@@ -192,7 +204,7 @@ static bool has_assigned_time(struct span name) {
             continue;
         struct span rest = span_from(name, at + 1);
         double number;
-        if (!value_take_number(&rest, (struct notation){PLAIN_NUMBER, MARK_POINT}, &number))
+        if (!value_take_number(&rest, (struct notation){PLAIN_NUMBER, .mark = MARK_POINT}, &number))
             continue;
         struct span word = span_take_word(&rest);
         word.length -= span_ends(word, ",") || span_ends(word, ";");
@@ -239,9 +251,12 @@ struct pair_line pair_line_split(struct span line) {
     if (!text.length || text.bytes[0] == '#')
         return (struct pair_line){0};
     size_t start = find_value(text);
-    struct span name = trim_name(span_between(line.bytes, text.bytes + start));
+    struct span name = trim_name(drop_leader(span_between(line.bytes, text.bytes + start)));
     if (!start || !name.length)
         return split_rate(line, text);
+    bool has_leader = text.bytes[start - 1] == '.';
+    if (has_leader && pair_word_is_number(last_word(name)))
+        return (struct pair_line){.problem = "ends in a range of numbers"};
     if (span_ends(name, "\u00b1") || span_ends(name, "+/-") || span_ends(name, "+-"))
         return (struct pair_line){.problem = "ends with a spread, not a value; --pattern can pick the value",
                                   .has_spread = true};
@@ -253,7 +268,7 @@ struct pair_line pair_line_split(struct span line) {
     struct span gap = span_between(span_end(name), pair.value.bytes);
     if (span_is(gap, ":") && span_find(pair.value, ":") && name.length > 2 && span_end(name)[-3] == ':')
         return (struct pair_line){.problem = "ends in an address, which is no time"};
-    pair.is_assigned = memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
+    pair.is_assigned = has_leader || memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
     if (span_find(pair.value, ":") && says_when(name))
         return (struct pair_line){.problem = "ends in a time of day, which is no duration"};
     if (!pair.is_assigned && continues_into_value(name, gap))

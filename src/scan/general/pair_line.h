@@ -18,7 +18,7 @@ struct pair_line {
     struct span rate_unit;   /* absent, or what follows the value, such as MB/s */
     const char *problem;     /* NULL, or why the line is bad */
     bool is_row;             /* the name ends in what looks like another cell of a table's row */
-    bool is_assigned;        /* a colon or an equals sign stands before the value */
+    bool is_assigned;        /* a colon, an equals sign or a row of dots stands before the value */
     bool ends_in_number;     /* the name does, so another line with it may be a row */
     bool may_be_cut;         /* the name ends as a duration may begin, so another line with it may be read otherwise */
     bool has_spread;         /* that is its problem */

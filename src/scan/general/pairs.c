@@ -61,12 +61,11 @@ static const char *find_problem(const struct pairs_state *state, const struct pa
         return pair->problem;
     if (!state->takes_rows && (pair->is_row || (pair->name.bytes && lists_numbers(pair))))
         return "has several numbers; --pattern can pick one, and --as pairs takes the last";
-    if (span_ends(pair->value, "m") && meaning_of(pair->name, (struct span){0}).kind == FIELD_SIZE)
-        return "names a size, but `m` stands for minutes";
     struct value value = {0};
-    bool is_plain = state->needs_units && !pair->rate_unit.bytes &&
-                    value_parse(pair->value, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) != VALUE_MISSING &&
-                    (value.dimension == DIMENSION_NONE || is_digit(span_end(pair->value)[-1]));
+    bool is_plain =
+        state->needs_units && !pair->rate_unit.bytes &&
+        value_parse(pair->value, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value) != VALUE_MISSING &&
+        (value.dimension == DIMENSION_NONE || is_digit(span_end(pair->value)[-1]));
     return is_plain ? "has no unit, among other output; --as pairs takes such lines too" : NULL;
 }
 
@@ -78,6 +77,19 @@ static enum name_layout choose_layout(const struct pairs_state *state, const str
     return pair->is_assigned ? NUMBER_BEFORE_MARK : NUMBER_BEFORE_UNIT;
 }
 
+static void add_pair(const struct pairs_state *state, struct batch *batch, struct span line,
+                     const struct pair_line *pair) {
+    struct notation notation = batch->notation;
+    enum name_layout layout = choose_layout(state, pair);
+    if (!state->is_one_metric && names_another_quantity(pair->name, notation.unit)) {
+        layout = NO_INPUT_UNIT;
+        notation.unit = PLAIN_NUMBER;
+    }
+    notation.is_timeless =
+        is_letter(span_end(pair->value)[-1]) && meaning_of(pair->name, (struct span){0}).kind == FIELD_SIZE;
+    batch_add_value(batch, line, layout, pair->name, pair->value, notation);
+}
+
 static void parse_slowly(const struct pairs_state *state, struct batch *batch, struct span line) {
     struct pair_line pair = pair_line_split(line);
     const char *problem = find_problem(state, &pair);
@@ -85,11 +97,8 @@ static void parse_slowly(const struct pairs_state *state, struct batch *batch, s
         batch_bad_line(batch, line, problem);
     else if (pair.rate_unit.bytes)
         batch_add_rate(batch, line, NAME_AND_UNIT, pair.name, pair.value, pair.rate_unit);
-    else if (pair.name.length && !state->is_one_metric && names_another_quantity(pair.name, batch->notation.unit))
-        batch_add_value(batch, line, NO_INPUT_UNIT, pair.name, pair.value,
-                        (struct notation){PLAIN_NUMBER, batch->notation.mark});
-    else if (pair.name.bytes)
-        batch_add_value(batch, line, choose_layout(state, &pair), pair.name, pair.value, batch->notation);
+    else if (pair.name.length)
+        add_pair(state, batch, line, &pair);
 }
 
 /* As in rows.h, but here a name ends wherever its number proves to start. */

@@ -91,7 +91,8 @@ static bool names_container(struct span prefix, struct span rest) {
 /* `step-1 | 12 ms` and `fft-2 | 12 | 13` are a pair and a table's row. */
 static bool continues_row(struct span rest) {
     struct value value;
-    return span_find(rest, "|") || value_parse(rest, (struct notation){PLAIN_NUMBER, MARK_UNKNOWN}, &value) == VALUE_OK;
+    return span_find(rest, "|") ||
+           value_parse(rest, (struct notation){PLAIN_NUMBER, .mark = MARK_UNKNOWN}, &value) == VALUE_OK;
 }
 
 /* A container that the user named shows by coming again and again, with compose's two spaces before the bar. */
