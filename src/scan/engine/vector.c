@@ -65,14 +65,15 @@ __attribute__((target("pclmul"))) static inline uint64_t x86_prefix_xor(uint64_t
 #define PATH(name) avx512_##name
 #define PATH_NAME "AVX-512"
 #define WIDTH 64
-#define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,bmi,popcnt,pclmul")))
+#define TARGET __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,gfni,bmi,popcnt,pclmul")))
 #define WORD_PREFIX_XOR(bits) ((bits) = x86_prefix_xor(bits))
 #define LOWEST_BIT _tzcnt_u64
 #define ANY(words) _mm512_test_epi64_mask((__m512i)(words), (__m512i)(words))
 
 static bool avx512_supported(void) {
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
-           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("pclmul");
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("gfni") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("pclmul");
 }
 
 TARGET static inline uint64_t avx512_equal(const char *block, char byte) {
@@ -105,14 +106,21 @@ TARGET static inline uint32_t *avx512_list_bits(const uint64_t *word, size_t bas
     return end;
 }
 
-/* As in vector_json.h. Each block's bytes are put in order, and then the square of words is transposed. */
-#define HAS_OWN_DEAL
-TARGET ALWAYS_INLINE void avx512_deal(const char *const *blocks, void *dealt) {
+/*
+ * As in vector_json.h. An affine map transposes the bits of each eight bytes, which it takes from last to first. Each
+ * block's bytes are then put in order, and the square of words is transposed.
+ */
+#define HAS_OWN_TRANSPOSE
+TARGET ALWAYS_INLINE void avx512_transpose(const char *const *blocks, void *transposed) {
     const __v8du lanes = {0, 1, 2, 3, 4, 5, 6, 7}, order = lanes * EACH_BYTE(1) + 0x3830282018100800;
-    __m512i *words = dealt;
+    const __m512i reversed = _mm512_broadcast_i32x4(_mm_set_epi64x(0x08090a0b0c0d0e0f, 0x0001020304050607));
+    const __m512i each_bit = _mm512_set1_epi64((int64_t)0x8040201008040201);
+    __m512i *words = transposed;
 #pragma GCC unroll 8
-    for (int at = 0; at < 8; at++)
-        words[at] = _mm512_permutexvar_epi8((__m512i)order, _mm512_loadu_si512(blocks[at]));
+    for (int at = 0; at < 8; at++) {
+        __m512i bytes = _mm512_shuffle_epi8(_mm512_loadu_si512(blocks[at]), reversed);
+        words[at] = _mm512_permutexvar_epi8((__m512i)order, _mm512_gf2p8affine_epi64_epi8(each_bit, bytes, 0));
+    }
 #pragma GCC unroll 3
     for (unsigned distance = 1; distance < 8; distance *= 2) {
         __v8du low = (lanes & ~distance) + (lanes & distance) * (8 / distance);

@@ -20,6 +20,7 @@ struct PATH(json_carries) {
     WORDS minus, zero, whole, point, fraction;
 };
 
+#ifndef HAS_OWN_TRANSPOSE
 /* A round of a transposition. It swaps the pieces of `size` bits between the words that are `distance` apart. */
 TARGET ALWAYS_INLINE void PATH(swap_pieces)(WORDS *words, int distance, int size) {
     const uint64_t low_pieces = UINT64_MAX / ((1ULL << size) + 1);
@@ -56,6 +57,7 @@ TARGET ALWAYS_INLINE void PATH(transpose)(const char *const *blocks, WORDS *word
     PATH(swap_pieces)(words, 2, 2);
     PATH(swap_pieces)(words, 4, 4);
 }
+#endif
 
 TARGET ALWAYS_INLINE struct PATH(json_classes) PATH(classify)(const WORDS *bit) {
     WORDS below_40 = ~(bit[7] | bit[6]), row_2 = below_40 & bit[5] & ~bit[4], row_3 = below_40 & bit[5] & bit[4];
@@ -253,4 +255,5 @@ TARGET INTERLEAVED static void PATH(index_json)(struct span text, const struct k
 }
 
 #undef HAS_OWN_DEAL
+#undef HAS_OWN_TRANSPOSE
 #undef LANE_COUNT
