@@ -160,21 +160,19 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
         text_add(out, "an XML document of an unknown kind begins");
         return 1;
     }
-    struct place heading = find_heading(head);
-    if (heading.number) {
-        show_line(out, "this line seems to head a block of numbers", heading);
-        advice_start(out, file_name);
-        advice_add_option(out, "--as", span_of("pairs"));
-        advice_add_option(out, "--section", span_of("^(?<name>\\S.*)"));
-        return heading.number;
-    }
     struct survey survey = survey_lines(head);
     size_t *counts = survey.counts, pairs = counts[PAIR_PLAIN] + counts[PAIR_MEASURED] + counts[PAIR_TIMED];
     size_t others = counts[PAIR_NONE] + counts[PAIR_SETTING];
+    struct place heading = pairs >= others ? find_heading(head) : (struct place){0};
     uint64_t number = 0;
     if (survey.mention.number) {
         number = show_line(out, "this line has a time, but is not just a name and a value", survey.mention);
         suggest_mention(out, file_name, &survey, head);
+    } else if (heading.number) {
+        number = show_line(out, "this line seems to head a block of numbers", heading);
+        advice_start(out, file_name);
+        advice_add_option(out, "--as", span_of("pairs"));
+        advice_add_option(out, "--section", span_of("^(?<name>\\S.*)"));
     } else if (counts[PAIR_CELLS] > pairs && counts[PAIR_CELLS] * 2 > others) {
         number =
             show_line(out, "this line has several numbers and no header that names them, so the last is only a guess",
