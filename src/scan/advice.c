@@ -98,13 +98,30 @@ static void suggest_mention(struct text *out, const char *file_name, const struc
     advice_add_option(out, "--pattern", span_of(pattern));
 }
 
-/* The first column names the row, and the last is the value. */
-static void suggest_columns(struct text *out, const char *file_name, struct span head) {
-    const char *pattern = "^\\s*(?<name>[^\\s,;|#]+).*[\\s,;|](?<value>[-+.\\de]+)\\s*$";
+static const char first_and_last_column[] = "^\\s*(?<name>[^\\s,;|#]+).*[\\s,;|](?<value>[-+.\\de]+)\\s*$";
+static const char words_and_last_time[] = "(?<name>\\pL[\\pL ]*?)[:= ]+(?<value>)(?<=s)$";
+
+static void suggest_pattern(struct text *out, const char *file_name, const char *pattern, struct span head) {
     if (!pattern_reads_durations(pattern, head))
         return;
     advice_start(out, file_name);
     advice_add_option(out, "--pattern", span_of(pattern));
+}
+
+/* The line above the first pair, where all pairs are indented below lines that are not. Otherwise its number is 0. */
+static struct place find_heading(struct span head) {
+    struct place heading = {0};
+    bool has_pairs = false;
+    for (struct place place = {0}; place.number++ < LINES_EXAMINED && span_take_line(&head, &place.line);) {
+        enum pair_kind kind = pair_line_classify(place.line);
+        if (kind == PAIR_BLANK)
+            continue;
+        if (is_blank(place.line.bytes[0]) != (kind >= PAIR_PLAIN))
+            return (struct place){0};
+        has_pairs |= kind >= PAIR_PLAIN;
+        heading = has_pairs ? heading : place;
+    }
+    return has_pairs ? heading : (struct place){0};
 }
 
 /* Its lines start with the seconds so far, to nine decimals in a field of 16. */
@@ -146,18 +163,25 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
     struct survey survey = survey_lines(head);
     size_t *counts = survey.counts, pairs = counts[PAIR_PLAIN] + counts[PAIR_MEASURED] + counts[PAIR_TIMED];
     size_t others = counts[PAIR_NONE] + counts[PAIR_SETTING];
+    struct place heading = pairs >= others ? find_heading(head) : (struct place){0};
     uint64_t number = 0;
     if (survey.mention.number) {
         number = show_line(out, "this line has a time, but is not just a name and a value", survey.mention);
         suggest_mention(out, file_name, &survey, head);
+    } else if (heading.number) {
+        number = show_line(out, "this line seems to head a block of numbers", heading);
+        advice_start(out, file_name);
+        advice_add_option(out, "--as", span_of("pairs"));
+        advice_add_option(out, "--section", span_of("^(?<name>\\S.*)"));
     } else if (counts[PAIR_CELLS] > pairs && counts[PAIR_CELLS] * 2 > others) {
         number =
             show_line(out, "this line has several numbers and no header that names them, so the last is only a guess",
                       survey.first[PAIR_CELLS]);
         if (counts[PAIR_CELLS] > 4 * others)
-            suggest_columns(out, file_name, head);
+            suggest_pattern(out, file_name, first_and_last_column, head);
     } else if (counts[PAIR_MESSAGE] > others) {
         number = show_line(out, "this line ends in a number, but the rest is no name", survey.first[PAIR_MESSAGE]);
+        suggest_pattern(out, file_name, words_and_last_time, head);
     } else if (others) {
         enum pair_kind kind = counts[PAIR_SETTING] > counts[PAIR_NONE] ? PAIR_SETTING : PAIR_NONE;
         number = show_line(out, "too many lines are not a name and a value, like this one", survey.first[kind]);
@@ -165,7 +189,7 @@ uint64_t advice_for_text(struct text *out, const char *file_name, struct span he
             advice_start(out, file_name);
             advice_add_option(out, "--as", span_of("pairs"));
         } else {
-            text_add(out, "; a pattern is like '(?<name>\\w+) took (?<value>\\S+)'");
+            text_add(out, "; a pattern is like '(?<name>\\w+) took (?<value>)'");
         }
     }
     return number;

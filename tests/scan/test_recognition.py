@@ -1,5 +1,6 @@
 """A general format is recognised only on good evidence, and a refusal gives a command that works."""
 
+import re
 import shlex
 
 from scanning import ScanCase, summary
@@ -100,6 +101,11 @@ class Refusals(ScanCase):
         for other in ("3 steps", "1911 MS/s", "12 ms/MB", "7"):
             self.refuse(log("1.5s", other), r"\A(?!.*try:)")
 
+    def test_a_suggested_pattern_is_short(self):
+        self.refuse("09:26:10 job took 12 ms (ok)\n", re.escape(r"--pattern '\b(?<name>took)\s+(?<value>)'") + "$")
+        self.expect("a=1m 30s b=2 ms;\n", {"value": [2e6]}, "--pattern", "c=(?<value>)|b=(?<value>)")
+        self.refuse("a 1\n", r"'a \(\?<value>\)\[': .*at character 13", "--pattern", "a (?<value>)[")
+
     def test_a_suggested_pattern_is_tried_first(self):
         log = "09:26:10 {3 vars in 696 bytes} sent 47 bytes in 129 msecs (ok)\n"
         self.assertEqual(self.follow(log, "try:"), summary({"in": [129e6]}))
@@ -128,6 +134,34 @@ class Refusals(ScanCase):
         log = "device: GPU\nload 12\nsolve 30\n"
         self.expect(log, {"load": [12e6], "solve": [30e6]}, "--input-unit", "ms", warning="1 line")
         self.assertEqual(self.follow(log, "--as pairs", warning="1 line"), summary({"load": [12], "solve": [30]}))
+
+    def test_blocks_of_plain_numbers_are_not_pooled(self):
+        log = "Running 2 cases\n\nsmall\n  Loads:  17\n  Cycles: 24\n\nlarge\n  Loads:  260\n  Cycles: 350\n"
+        self.assertEqual(self.follow(log, "log:3: .*head a block of numbers: small; try"),
+                         summary({"small;Loads": [17], "small;Cycles": [24], "large;Loads": [260], "large;Cycles": [350]}))
+        counters = "free=1600\nused=300\nblocks=41\ngrowth_rate=12\ndepth=3\n"
+        for count in 1, 300:
+            self.refuse(f"Before the sweep\n{counters}After the sweep\n{counters}" * count, "log:1: .*Before the sweep")
+
+    def test_plain_numbers_may_have_a_banner_and_rare_messages(self):
+        steps = "step 12\nwaves 3\n" * 20
+        self.expect(f"Waves\nby Ann\nstarting\n{steps}saved a file\n{steps}bye\n", {"step": [12] * 40, "waves": [3] * 40},
+                    warning="5 lines")
+
+    def test_whole_seconds_among_properties_are_settings(self):
+        device = "Radio one\n\tmode: managed\n\tband: wide\n\tpower: on\n\t%s\n"
+        for log in ("jobs:\n- warm-up: 5s\n  hold: 2m\n  users: 2\n  script: shop\n", device % "scan period: 300 s" * 5):
+            with self.subTest(log):
+                self.refuse(log, r"log:\d+: the format is not recognised")
+        for name, text, nanoseconds in ("scan", "2.0 s", 2e9), ("scan", "3000 ms", 3e9), ("scan time", "300 s", 300e9):
+            self.expect(device % f"{name}: {text}", {name: [nanoseconds]}, warning="4 lines")
+        self.expect("one\ntwo\nnote: three\nPhases\n  link: 2 s\n", {"link": [2e9]}, warning="4 lines")
+
+    def test_the_seconds_since_the_start_are_no_part_of_a_name(self):
+        for stamp in "[1.20%ds][gc]", "[    1.20631%d]":
+            log = "".join(f"{stamp % digit} Pause Mark 2ms\n" for digit in range(3))
+            self.assertEqual(self.follow(log, "log:1: .*not recognised"), summary({"Pause Mark": [2e6] * 3}))
+        self.expect("[3] mark: 1.5ms\n", {"[3] mark": [1.5e6]})
 
     def test_a_time_of_day_is_no_duration(self):
         for line in ("gcc/7.3.0  2018/01/27  3:05:40", "ann ttyS0 2020-02-29 12:14", "built Mar 14, 2026 10:00:00",
