@@ -10,7 +10,8 @@ enum { TRUSTED_ZONE_COSTS = 10 };
 struct aggregation {
     struct mapping *mapping;
     const struct mapped_set *set;
-    const struct run *run; /* the table's copy, made when a row needs it */
+    const struct run *run;             /* the table's copy, made when a row needs it */
+    const struct table_member *member; /* under --across */
 
     struct row_feed feed;
     enum projection projection;
@@ -192,8 +193,7 @@ static int aggregation_note_thread(struct aggregation *aggregation, const struct
     const struct mapped_path *own = &mapping->paths[series->path->index];
     bool is_tree = aggregation->projection == PROJECT_TREE;
     if (is_tree && own->has_children && series->metric->main)
-        status = members_note_presence(mapping->table, set->labels, own->path, set->thread->run, set->member,
-                                       PRESENT_ITSELF);
+        status = teams_note_presence(mapping->table, set->labels, own->path, aggregation->member, PRESENT_ITSELF);
     const struct path *region = mapping->table->state->has_states ? path_region(series->path) : NULL;
     for (const struct path *path = series->path->parent; !status && is_tree && path; path = path->parent) {
         if (region && path->depth < region->depth && path_region(path))
@@ -202,12 +202,9 @@ static int aggregation_note_thread(struct aggregation *aggregation, const struct
         if (outer->latest_below == set)
             return 0;
         outer->latest_below = set;
-        status = members_note_presence(mapping->table, set->labels, outer->path, set->thread->run, set->member,
-                                       PRESENT_BELOW);
+        status = teams_note_presence(mapping->table, set->labels, outer->path, aggregation->member, PRESENT_BELOW);
     }
-    return status
-               ? status
-               : members_note_presence(mapping->table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+    return status ? status : teams_note_presence(mapping->table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
 }
 
 static int aggregation_add_series(struct aggregation *aggregation, struct series *series, bool across_threads) {
@@ -216,7 +213,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
     struct row_feed *feed = &aggregation->feed;
     *feed = (struct row_feed){
         .measures = &series->measures,
-        .member = across_threads && series->pooled ? NULL : aggregation->set->member,
+        .member = across_threads && series->pooled ? NULL : aggregation->member,
         .thread = aggregation->set->thread,
         .recursion = mapping_recursion(aggregation->mapping, series),
         .chain = series->chain,
@@ -241,13 +238,15 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     aggregation->set = set;
     aggregation->run = NULL;
     aggregation->sum = NULL;
+    if (across && !(aggregation->member = table_add_member(table, set->member, set->thread->run)))
+        return -ENOMEM;
     int status = 0;
     if (set->is_wanted && table->view->unit == VIEW_UNIT_CYCLES && run && run->cycle_ns > 0)
         status = profile_note(&table->names, NOTE_REMARK, "Cycles: %s.",
                               run->cycle_kind ? run->cycle_kind : "of unknown kind");
     bool across_threads = across && strcmp(across, "thread") == 0;
     if (!status && across && !across_threads && label_names_participants(across))
-        status = members_note_presence(table, set->labels, NULL, set->thread->run, set->member, PRESENT_BELOW);
+        status = teams_note_presence(table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
     if (aggregation->mapping->children)
         mapping_sum_children(aggregation->mapping, set);
     if (aggregation->mapping->not_work)

@@ -1,124 +1,27 @@
 /* --across: each thread's, rank's or other member's part of a row in one run becomes one sample. */
 #include "query/table_state.h"
 
-#include "profile/intern.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* With a member, how that one took part in a path. Without, how many did. */
-struct team {
-    const struct label_set *labels;
-    const struct path *path;
-    uint64_t run;
-    const struct label_set *member;
-    unsigned presence;
-    uint64_t below, only_itself, both; /* `both` have calls of the path as well as rows below it */
-};
-
-static bool team_matches(const void *item, const void *key) {
-    return memcmp(item, key, offsetof(struct team, presence)) == 0;
-}
-
-static uint64_t team_hash(const struct team *team) {
-    return hash_combine(intern_hash(team->labels, team->path, team->member), team->run);
-}
-
-static struct team *team_find(const struct table *table, struct team key) {
-    return hash_set_find(&table->state->teams, team_hash(&key), team_matches, &key);
-}
-
-static struct team *team_make(struct table *table, struct team key) {
-    struct team *team = team_find(table, key);
-    return team ? team : intern_add(&table->names, &table->state->teams, team_hash(&key), &key, sizeof key);
-}
-
-int members_note_presence(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run,
-                          const struct label_set *member, enum presence presence) {
-    struct team *own = team_make(table, (struct team){labels, path, run, .member = member});
-    if (!own || own->presence & presence)
-        return own ? 0 : -ENOMEM;
-    struct team *team = team_make(table, (struct team){labels, path, run, .member = NULL});
-    if (!team)
-        return -ENOMEM;
-    team->only_itself -= own->presence == PRESENT_ITSELF;
-    own->presence |= presence;
-    team->only_itself += own->presence == PRESENT_ITSELF;
-    team->below += presence == PRESENT_BELOW;
-    team->both += own->presence == (PRESENT_BELOW | PRESENT_ITSELF);
-    return 0;
-}
-
 bool label_names_participants(const char *label) {
     return strcmp(label, "thread") == 0 || strcmp(label, "pid") == 0 || strcmp(label, "rank") == 0;
 }
 
-/* Whether any of them has calls of the path itself, as one who only works under it has not. */
-static bool members_call(const struct table *table, const struct row *row, const struct path *path,
-                         const struct row_member *members, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const struct team *own =
-            team_find(table, (struct team){row->labels, path, members->run, .member = members[i].labels});
-        if (own && own->presence & PRESENT_ITSELF)
-            return true;
-    }
-    return false;
+const struct table_member *table_add_member(struct table *table, const struct label_set *labels, uint64_t run) {
+    struct table_member *member = pool_allocate(&table->names.pool, sizeof *member);
+    if (!member || !ARRAY_PUSH(&table->state->members, member))
+        return NULL;
+    *member = (struct table_member){labels, run, 0};
+    return member;
 }
 
-/*
- * Those who could have had a part in the row and had none. A thread that hands its zone to workers is not one of
- * them where only workers are in the row; one that is in the zone just as they are, is. A region has only its team.
- */
-static uint64_t members_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
-                                   size_t count) {
-    bool of_threads = strcmp(table->view->across, "thread") == 0;
-    /* One thread notes a phase's CPU time for them all. */
-    if (of_threads && (path_is_region(row->path) || row->metric->role == ROLE_CPU))
-        return 0;
-    const struct path *parent = of_threads ? row->path->parent : NULL;
-    const struct team *team = team_find(table, (struct team){row->labels, parent, members->run, .member = NULL});
-    if (!team || !row_adds_up(row) ||
-        !team_find(table, (struct team){row->labels, parent, members->run, .member = members->labels}))
-        return 0;
-    bool has_callers = team->both && members_call(table, row, parent, members, count);
-    uint64_t left_out = has_callers ? 0 : team->both;
-    uint64_t size = team->below + (has_callers ? team->only_itself : 0) - left_out;
-    /* Nor is a worker idle in the zone that it works under. */
-    const struct team *own = team_find(table, (struct team){row->labels, row->path, members->run, .member = NULL});
-    uint64_t busy = count + (own && row->metric->main ? own->below - own->both : 0);
-    /* Nor is the thread that handed the zone out, in what only its workers counted. */
-    uint64_t callers = own ? own->only_itself + own->both : 0;
-    if (callers > left_out && of_threads && !row->metric->main && !members_call(table, row, row->path, members, count))
-        busy += callers - left_out;
-    return size > busy ? size - busy : 0;
-}
-
-static void member_grow(const struct row *row, struct row_member *member, const struct row_member *part) {
-    bool is_peak = row->metric->combine == COMBINE_PEAK;
-    member->sum = is_peak ? wide_of(fmax(member->sum.high, part->sum.high)) : wide_add(member->sum, part->sum);
-    member->count += part->count;
-    member->work += part->work;
-}
-
-int members_add(struct row *row, const struct row_feed *feed) {
-    const struct distribution *samples = &feed->measures->distribution;
-    struct row_member part = {
-        feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : row_feed_sum(feed),
-        feed->thread->run, samples->moments.count, row_feed_sum(feed).high * (1 - feed->not_work)};
-    size_t count = row->parts->members.count;
-    struct row_member *members = row->parts->members.items;
-    if (count == 0 || members[count - 1].labels != part.labels || members[count - 1].run != part.run)
-        return ARRAY_PUSH(&row->parts->members, part) ? 0 : -ENOMEM;
-    member_grow(row, &members[count - 1], &part);
-    return 0;
-}
-
-static int members_by_labels(const void *left_address, const void *right_address) {
-    const struct label_set *left = ((const struct row_member *)left_address)->labels;
-    const struct label_set *right = ((const struct row_member *)right_address)->labels;
-    for (size_t i = 0; left != right && i < left->count && i < right->count; i++) {
+static int member_labels_compare(const void *left_address, const void *right_address) {
+    const struct label_set *left = *(const struct label_set *const *)left_address;
+    const struct label_set *right = *(const struct label_set *const *)right_address;
+    for (size_t i = 0; i < left->count && i < right->count; i++) {
         int order = natural_compare(left->items[i].value, right->items[i].value);
         if (order)
             return order;
@@ -126,8 +29,64 @@ static int members_by_labels(const void *left_address, const void *right_address
     return order_of(left->index, right->index);
 }
 
+/* Natural order is slow to find, so it is found once and not for each row. */
+int table_order_members(struct table *table) {
+    struct table_member **members = table->state->members.items;
+    size_t count = table->state->members.count, distinct = 0;
+    if (count == 0)
+        return 0;
+    const struct label_set **sorted = calloc(table->names.label_sets.count, sizeof *sorted);
+    size_t *places = calloc(table->names.label_sets.count, sizeof *places);
+    int status = sorted && places ? 0 : -ENOMEM;
+    if (!status) {
+        for (size_t i = 0; i < count; i++)
+            if (places[members[i]->labels->index]++ == 0)
+                sorted[distinct++] = members[i]->labels;
+        array_sort(sorted, distinct, sizeof *sorted, member_labels_compare);
+        for (size_t i = 0; i < distinct; i++)
+            places[sorted[i]->index] = i;
+        for (size_t i = 0; i < count; i++)
+            members[i]->place = places[members[i]->labels->index];
+    }
+    free(sorted);
+    free(places);
+    return status;
+}
+
+static bool members_are_one(const struct row_member *one, const struct row_member *other) {
+    return one->who->labels == other->who->labels && one->who->run == other->who->run;
+}
+
+static void member_grow(const struct row *row, struct row_member *member, const struct row_member *part) {
+    bool is_peak = row->metric->combine == COMBINE_PEAK;
+    member->sum = is_peak ? wide_of(fmax(member->sum.high, part->sum.high)) : wide_add(member->sum, part->sum);
+    if (row->metric->combine == COMBINE_LEVEL)
+        member->count += part->count;
+    else
+        member->work += part->work;
+}
+
+int members_add(struct row *row, const struct row_feed *feed) {
+    const struct distribution *samples = &feed->measures->distribution;
+    const struct wide sum = row_feed_sum(feed);
+    struct row_member part = {feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : sum,
+                              .work = sum.high * (1 - feed->not_work)};
+    if (row->metric->combine == COMBINE_LEVEL)
+        part.count = samples->moments.count;
+    size_t count = row->parts->members.count;
+    struct row_member *members = row->parts->members.items;
+    if (count == 0 || !members_are_one(&members[count - 1], &part))
+        return ARRAY_PUSH(&row->parts->members, part) ? 0 : -ENOMEM;
+    member_grow(row, &members[count - 1], &part);
+    return 0;
+}
+
+static int members_by_labels(const void *left, const void *right) {
+    return order_of(((const struct row_member *)left)->who->place, ((const struct row_member *)right)->who->place);
+}
+
 static int members_by_run(const void *left, const void *right) {
-    int order = order_of(((const struct row_member *)left)->run, ((const struct row_member *)right)->run);
+    int order = order_of(((const struct row_member *)left)->who->run, ((const struct row_member *)right)->who->run);
     return order ? order : members_by_labels(left, right);
 }
 
@@ -148,14 +107,15 @@ static void members_merge(struct row *row) {
     array_sort(members, row->parts->members.count, sizeof *members, members_by_run);
     size_t count = 1;
     for (size_t i = 1; i < row->parts->members.count; i++) {
-        if (members[i].labels == members[count - 1].labels && members[i].run == members[count - 1].run)
+        if (members_are_one(&members[i], &members[count - 1]))
             member_grow(row, &members[count - 1], &members[i]);
         else
             members[count++] = members[i];
     }
     row->parts->members.count = count;
     for (size_t i = 0; i < count && row->metric->combine == COMBINE_LEVEL; i++)
-        members[i].sum = wide_of(members[i].sum.high / fmax((double)members[i].count, 1));
+        members[i] = (struct row_member){members[i].who,
+                                         wide_of(members[i].sum.high / fmax((double)members[i].count, 1)), .work = 0};
 }
 
 static struct wide median_of_members(const struct row_member *sorted, size_t count) {
@@ -168,11 +128,11 @@ static void members_keep_medians(struct row *row) {
     size_t count = row->parts->members.count, kept = 0;
     array_sort(members, count, sizeof *members, members_by_labels_and_sum);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && members[end].labels == members[first].labels)
+        while (end < count && members[end].who->labels == members[first].who->labels)
             end++;
         double work = (members[(first + end - 1) / 2].work + members[(first + end) / 2].work) / 2;
         members[kept++] =
-            (struct row_member){members[first].labels, median_of_members(members + first, end - first), .work = work};
+            (struct row_member){members[first].who, median_of_members(members + first, end - first), .work = work};
     }
     row->parts->members.count = kept;
 }
@@ -229,13 +189,13 @@ static int members_choose(struct table *table, struct row *row, size_t *run_coun
     ARRAY(struct member_run) runs = {0};
     struct row_member *members = row->parts->members.items;
     const char *label = table->view->across;
-    bool are_teams = strcmp(label, "thread") == 0 && label_set_value(members->labels, "pid");
+    bool are_teams = strcmp(label, "thread") == 0 && label_set_value(members->who->labels, "pid");
     int status = 0;
     for (size_t first = 0, end = 0; !status && first < row->parts->members.count; first = end) {
-        while (end < row->parts->members.count && members[end].run == members[first].run)
+        while (end < row->parts->members.count && members[end].who->run == members[first].who->run)
             end++;
         struct member_run run = {members + first, end - first,
-                                 members_count_idle(table, row, members + first, end - first)};
+                                 teams_count_idle(table, row, members + first, end - first)};
         are_teams |= run.count + run.idle > 1;
         status = ARRAY_PUSH(&runs, run) ? 0 : -ENOMEM;
     }

@@ -119,7 +119,7 @@ static bool overview_takes(const struct overview *overview, const struct row *ro
 static int overview_fill(struct overview *overview, struct table *table, size_t *runs) {
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct row *row = table->rows.items[i];
-        size_t own = row_is_undivided(row) ? 1 : row->parts->threads.sums.count, *most = &runs[row->labels->index];
+        size_t own = row_is_undivided(row) ? 1 : row->parts->threads.walls.count, *most = &runs[row->labels->index];
         if (!overview_takes(overview, row))
             continue;
         overview->group_count += *most == 0;

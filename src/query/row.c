@@ -96,6 +96,7 @@ int row_own_parts(struct row *row, struct pool *pool) {
     if (!parts)
         return -ENOMEM;
     row->parts = parts;
+    parts->threads.keeps_sums = row->metric->figure == FIGURE_SUM;
     return row->has_sum
                ? thread_sums_add(&parts->threads, (struct thread_sum){row->thread, row->sum.high, row->sum.high, 0})
                : 0;

@@ -110,7 +110,7 @@ static struct figure_range range_of_sorted(const double *values, size_t count) {
                  : (struct figure_range){NAN, NAN, NAN};
 }
 
-/* `figure` is the sum or the wall. */
+/* `figure` is the wall, or the sum where that is the metric's own. */
 static struct figure_range range_of_sums(const struct row *row, enum figure figure) {
     const struct thread_sums *threads = &row->parts->threads;
     if (row_is_undivided(row))

@@ -17,7 +17,7 @@ struct run_means summary_group_means(const struct table *table, const struct row
     if (runs == 0)
         return (struct run_means){NAN, NAN, 1, 1};
     return (struct run_means){means_total(threads->walls.items, runs) / (double)runs,
-                              means_total(threads->sums.items, runs) / (double)runs, runs, threads->most};
+                              threads->total.high / (double)runs, runs, threads->most};
 }
 
 struct run_means summary_row_means(const struct table *table, const struct row *row) {
@@ -26,6 +26,6 @@ struct run_means summary_row_means(const struct table *table, const struct row *
     runs = own > runs ? own : runs;
     if (row_is_undivided(row))
         return (struct run_means){row->sum.high / (double)runs, row->sum.high / (double)runs, runs, 1};
-    return (struct run_means){means_total(threads->walls.items, own) / (double)runs,
-                              means_total(threads->sums.items, own) / (double)runs, runs, threads->most};
+    return (struct run_means){means_total(threads->walls.items, own) / (double)runs, threads->total.high / (double)runs,
+                              runs, threads->most};
 }

@@ -228,6 +228,8 @@ int table_finish(struct table *table, struct error *error) {
     int status = table->state->wholes.runs.count ? table_add(table, &table->state->wholes, error) : 0;
     if (status)
         return status;
+    teams_settle(table);
+    status = table_order_members(table);
     for (size_t i = 0; !status && i < table->state->rows.count; i++) {
         struct row *row = table->state->rows.items[i];
         status = row_close(table, row);
@@ -324,6 +326,7 @@ void table_free(struct table *table) {
             if (state->sums.items[i]->total)
                 row_free(state->sums.items[i]->total);
         }
+        teams_free(state);
         summary_free(&state->summary);
         profile_free(&state->first);
         profile_free(&state->wholes);
@@ -331,11 +334,12 @@ void table_free(struct table *table) {
             regfree(&state->filter);
         void *arrays[] = {state->filter_answers.items, state->rows.items,        state->nodes.items,
                           state->groups.items,         state->sums.items,        state->seen_labels.items,
-                          state->kept.items,           state->first_nodes.items, state->groups_by_labels.items};
+                          state->kept.items,           state->first_nodes.items, state->groups_by_labels.items,
+                          state->members.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index,      &state->node_index, &state->sum_index,  &state->jobs,
-                                   &state->joined_threads, &state->teams,      &state->stray_calls};
+        struct hash_set *sets[] = {&state->row_index, &state->node_index,     &state->sum_index,
+                                   &state->jobs,      &state->joined_threads, &state->stray_calls};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

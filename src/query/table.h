@@ -13,26 +13,42 @@ struct table_thread {
     bool is_joined;            /* its run may go on in a later profile */
 };
 
-/* One thread's, rank's or run's part of a row, under --across. */
-struct row_member {
+/* A thread, a rank or another value of the label of --across, in one run. */
+struct table_member {
     const struct label_set *labels; /* the label itself; for a thread or pid also what tells it from its namesakes */
-    struct wide sum;                /* of a peak its largest sample, and of a level its mean */
-    uint64_t run, count;
-    double work; /* the part of a sum that is not waiting or the like, in one run */
+    uint64_t run;
+    size_t place; /* of its labels in natural order, once the table is finished */
 };
 
-struct thread_sum {
+/* A member's part of a row. There is one for each series, so it is kept small. */
+struct row_member {
+    const struct table_member *who;
+    struct wide sum; /* of a peak its largest sample, and of a level its mean */
+    union {
+        double work;    /* of a sum, the part that is not waiting or the like, in one run */
+        uint64_t count; /* of a level, until its mean is known */
+    };
+};
+
+struct open_sum {
     const struct table_thread *thread;
-    double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
-    double not_work;   /* the part of `sum` that lay in waiting, communication and overhead further down */
+    double sum;
+};
+
+/* Few rows have these; see struct thread_sum. */
+struct open_detail {
+    double chain, not_work;
 };
 
 /* How a sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
 struct thread_sums {
-    ARRAY(struct thread_sum) open; /* of the runs that may yet go on */
-    ARRAY(double) walls, sums;     /* one for each of the other runs, sorted at the end */
-    double busiest, means;         /* the busiest and the mean thread's work in each run, added up */
-    uint32_t most;                 /* threads in one run */
+    ARRAY(struct open_sum) open;       /* of the runs that may yet go on */
+    ARRAY(struct open_detail) details; /* one for each of those; or none, while each sum is all sequential work */
+    ARRAY(double) walls, sums;         /* one for each of the other runs, sorted at the end */
+    struct wide total;                 /* of those runs' sums */
+    double busiest, means;             /* the busiest and the mean thread's work in each run, added up */
+    uint32_t most;                     /* threads in one run */
+    bool keeps_sums;                   /* else `sums` stays empty, because only a figure needs their median */
     bool some_pooled, some_not_work;
     bool some_chained; /* a run's wall time is that of several threads in turn */
 };

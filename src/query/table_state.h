@@ -46,7 +46,9 @@ struct table_state {
     ARRAY(struct table_sum *) sums;
     struct hash_set row_index, node_index, sum_index, stray_calls;
     struct hash_set jobs, joined_threads; /* see jobs.c */
-    struct hash_set teams;                /* see members.c */
+    struct hash_set team_index;           /* see teams.c */
+    ARRAY(struct team *) teams;
+    ARRAY(struct table_member *) members;
     struct summary summary;
     struct disturbance disturbance;
     text_list seen_labels;
@@ -90,7 +92,7 @@ struct recursion {
 /* Where a series goes, and what it counts for there. */
 struct row_feed {
     struct measures *measures;
-    const struct label_set *member; /* under --across */
+    const struct table_member *member; /* under --across */
     const struct table_thread *thread;
     struct recursion recursion;
     double chain;    /* under `is_pooled` */
@@ -122,6 +124,12 @@ int row_quantiles(struct row *row, const struct statistic *statistics, size_t co
 /* Whether it is one thread's part of one run, and so has no sums of threads of its own. */
 bool row_is_undivided(const struct row *row);
 
+struct thread_sum {
+    const struct table_thread *thread;
+    double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
+    double not_work;   /* the part of `sum` that lay in waiting, communication and overhead further down */
+};
+
 /* Each returns 0 or -ENOMEM. */
 int thread_sums_add(struct thread_sums *sums, struct thread_sum part);
 int thread_sums_close(struct thread_sums *sums);
@@ -130,9 +138,19 @@ void thread_sums_free(struct thread_sums *sums);
 /* How a member took part in a path, or with a NULL path in the whole run. */
 enum presence { PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
 
-/* For --across. Each returns 0 or -ENOMEM. */
-int members_note_presence(struct table *table, const struct label_set *labels, const struct path *path, uint64_t run,
-                          const struct label_set *member, enum presence presence);
+/* For --across thread, pid and rank. The first returns 0 or -ENOMEM, and the second must follow the last of those. */
+int teams_note_presence(struct table *table, const struct label_set *labels, const struct path *path,
+                        const struct table_member *member, enum presence presence);
+void teams_settle(struct table *table);
+/* Those who could have had a part in the row and had none. The members are all that it has in one run. */
+uint64_t teams_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
+                          size_t count);
+void teams_free(struct table_state *state);
+
+/* For --across. NULL when memory is short. */
+const struct table_member *table_add_member(struct table *table, const struct label_set *labels, uint64_t run);
+/* Each returns 0 or -ENOMEM. The first must come before any row is closed. */
+int table_order_members(struct table *table);
 int members_add(struct row *row, const struct row_feed *feed);
 int members_close(struct table *table, struct row *row);
 /* Whether the label names those who take part in a run: threads, processes or ranks. */

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { THREAD_SUMS_FEW = 16 };
+
 /* The sums of one thread come together, and those of one clock in the order in which their lives end. */
 static int thread_sums_compare(const void *left_address, const void *right_address) {
     const struct table_thread *left = ((const struct thread_sum *)left_address)->thread;
@@ -69,7 +71,31 @@ static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *pa
     sums->busiest += balance.busiest;
     sums->means += work_balance_mean(&balance);
     sums->most = threads > sums->most ? (uint32_t)threads : sums->most;
-    return ARRAY_PUSH(&sums->walls, wall) && ARRAY_PUSH(&sums->sums, sum) ? 0 : -ENOMEM;
+    sums->total = wide_add(sums->total, wide_of(sum));
+    return ARRAY_PUSH(&sums->walls, wall) && (!sums->keeps_sums || ARRAY_PUSH(&sums->sums, sum)) ? 0 : -ENOMEM;
+}
+
+static struct thread_sum thread_sums_open_part(const struct thread_sums *sums, size_t index) {
+    const struct open_sum *open = &sums->open.items[index];
+    struct open_detail detail = sums->details.count ? sums->details.items[index] : (struct open_detail){open->sum, 0};
+    return (struct thread_sum){open->thread, open->sum, detail.chain, detail.not_work};
+}
+
+/* `index` is that of the last open part, which it replaces, or of a new one. */
+static int thread_sums_put(struct thread_sums *sums, size_t index, struct thread_sum part) {
+    if (!ARRAY_RESERVE(&sums->open, index + 1))
+        return -ENOMEM;
+    if (sums->details.count || part.chain != part.sum || part.not_work != 0) {
+        if (!ARRAY_RESERVE(&sums->details, index + 1))
+            return -ENOMEM;
+        for (size_t i = sums->details.count; i < index; i++)
+            sums->details.items[i] = (struct open_detail){sums->open.items[i].sum, 0};
+        sums->details.items[index] = (struct open_detail){part.chain, part.not_work};
+        sums->details.count = index + 1;
+    }
+    sums->open.items[index] = (struct open_sum){part.thread, part.sum};
+    sums->open.count = index + 1;
+    return 0;
 }
 
 /* Closes the runs of the open parts from `start` on. */
@@ -77,40 +103,48 @@ static int thread_sums_close_from(struct thread_sums *sums, size_t start) {
     size_t count = sums->open.count - start;
     if (count == 0)
         return 0;
-    struct thread_sum *parts = sums->open.items + start;
+    struct thread_sum few[THREAD_SUMS_FEW], *parts = count <= COUNT_OF(few) ? few : malloc(count * sizeof *parts);
+    if (!parts)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++)
+        parts[i] = thread_sums_open_part(sums, start + i);
     array_sort(parts, count, sizeof *parts, thread_sums_compare);
     sums->open.count = start;
+    sums->details.count = sums->details.count ? start : 0;
     int status = 0;
     for (size_t first = 0, end = 0; !status && first < count; first = end) {
         while (end < count && parts[end].thread->run == parts[first].thread->run)
             end++;
         status = thread_sums_count_run(sums, parts + first, end - first);
     }
+    if (parts != few)
+        free(parts);
     return status;
 }
 
 int thread_sums_add(struct thread_sums *sums, struct thread_sum part) {
-    if (sums->open.count == 0)
-        return ARRAY_PUSH(&sums->open, part) ? 0 : -ENOMEM;
-    struct thread_sum *last = &sums->open.items[sums->open.count - 1];
-    if (last->thread == part.thread) {
-        thread_sum_grow(last, &part);
-        return 0;
+    size_t start = sums->open.count;
+    const struct table_thread *last = start ? sums->open.items[start - 1].thread : NULL;
+    if (last && last == part.thread) {
+        struct thread_sum grown = thread_sums_open_part(sums, start - 1);
+        thread_sum_grow(&grown, &part);
+        return thread_sums_put(sums, start - 1, grown);
     }
-    if (!last->thread->is_joined && last->thread->run != part.thread->run) {
-        size_t start = sums->open.count;
-        while (start > 0 && sums->open.items[start - 1].thread->run == last->thread->run)
+    if (last && !last->is_joined && last->run != part.thread->run) {
+        while (start > 0 && sums->open.items[start - 1].thread->run == last->run)
             start--;
         if (thread_sums_close_from(sums, start) < 0)
             return -ENOMEM;
     }
-    return ARRAY_PUSH(&sums->open, part) ? 0 : -ENOMEM;
+    return thread_sums_put(sums, start, part);
 }
 
 int thread_sums_close(struct thread_sums *sums) {
     int status = thread_sums_close_from(sums, 0);
     free(sums->open.items);
+    free(sums->details.items);
     sums->open.items = NULL, sums->open.capacity = 0;
+    sums->details.items = NULL, sums->details.capacity = 0;
     doubles_sort(sums->walls.items, sums->walls.count);
     doubles_sort(sums->sums.items, sums->sums.count);
     return status;
@@ -118,6 +152,7 @@ int thread_sums_close(struct thread_sums *sums) {
 
 void thread_sums_free(struct thread_sums *sums) {
     free(sums->open.items);
+    free(sums->details.items);
     free(sums->walls.items);
     free(sums->sums.items);
 }

@@ -61,19 +61,19 @@ static const char *layout_name_slowest(struct sheet *sheet, const struct row *ro
         return NULL;
     static const char *const owners[] = {"rank", "pid"};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        const char *owner = strcmp(owners[i], label) != 0 ? label_set_value(slowest->labels, owners[i]) : NULL;
+        const char *owner = strcmp(owners[i], label) != 0 ? label_set_value(slowest->who->labels, owners[i]) : NULL;
         for (size_t other = 0; owner && other < row->parts->members.count; other++) {
             if (strcmp(owners[i], "pid") == 0 &&
-                label_set_value(row->parts->members.items[other].labels, "pid") == owner)
+                label_set_value(row->parts->members.items[other].who->labels, "pid") == owner)
                 continue;
             struct text name = {0};
-            text_printf(&name, "%s of %s %s", label_set_value(slowest->labels, label), owners[i], owner);
+            text_printf(&name, "%s of %s %s", label_set_value(slowest->who->labels, label), owners[i], owner);
             const char *kept = sheet_keep(sheet, text_string(&name));
             sheet->failure = text_finish(&name) ? -ENOMEM : sheet->failure;
             return kept;
         }
     }
-    return label_set_value(slowest->labels, label);
+    return label_set_value(slowest->who->labels, label);
 }
 
 /* A double cannot hold every 64-bit count. */

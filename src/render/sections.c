@@ -96,7 +96,7 @@ static void section_add_defaults(struct section *section, const struct section_d
 
 static bool section_pools_runs(const struct section *section) {
     for (size_t i = 0; i < section->rows.count; i++)
-        if (section->rows.items[i]->parts->threads.sums.count > 1)
+        if (section->rows.items[i]->parts->threads.walls.count > 1)
             return section->metric->each != SAMPLE_RUN;
     return false;
 }

@@ -46,12 +46,12 @@ struct row *members_find(struct members *members, const struct row *row) {
 
 /* Its process tells a thread from its namesakes. */
 static void write_member(struct text *out, const struct members *members, const struct row *twin, size_t index) {
-    const struct label_set *labels = twin->parts->members.items[index].labels;
+    const struct label_set *labels = twin->parts->members.items[index].who->labels;
     const char *name = label_set_value(labels, members->label), *pid = label_set_value(labels, "pid");
     text_add(out, name ? name : "none");
     if (pid && pid != name &&
-        label_set_value(twin->parts->members.items[0].labels, "pid") !=
-            label_set_value(twin->parts->members.items[twin->parts->members.count - 1].labels, "pid"))
+        label_set_value(twin->parts->members.items[0].who->labels, "pid") !=
+            label_set_value(twin->parts->members.items[twin->parts->members.count - 1].who->labels, "pid"))
         text_printf(out, " (%s)", pid);
 }
 
@@ -59,7 +59,7 @@ static void draw_names(struct canvas *canvas, const struct members *members, con
     size_t count = twin->parts->members.count;
     uint64_t key = count;
     for (size_t i = 0; i < count; i++)
-        key = hash_combine(key, (uintptr_t)twin->parts->members.items[i].labels);
+        key = hash_combine(key, (uintptr_t)twin->parts->members.items[i].who->labels);
     if (!canvas_begin_part(canvas, &key, sizeof key))
         return;
     for (size_t i = 0; i < count; i += chart_named_every((plot.bottom - plot.top) / (double)count)) {
