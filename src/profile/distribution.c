@@ -74,14 +74,15 @@ int distribution_settle(struct distribution *distribution) {
     if (settled == count)
         return 0;
     if (count <= TALLIES_SHORT_RUN) {
-        distribution->settled = distribution->tallies.count = tallies_insertion_sort(items, count);
+        distribution->tallies.count = distribution->settled = (uint32_t)tallies_insertion_sort(items, count);
         return 0;
     }
     struct tally *spare = malloc((settled > count / 2 ? settled : count / 2) * sizeof *spare);
     if (!spare)
         return -ENOMEM;
     size_t added = tallies_sort(items + settled, count - settled, spare);
-    distribution->settled = distribution->tallies.count = tallies_join(items, settled, items + settled, added, spare);
+    distribution->tallies.count = distribution->settled =
+        (uint32_t)tallies_join(items, settled, items + settled, added, spare);
     free(spare);
     return 0;
 }
@@ -91,7 +92,8 @@ static int distribution_reserve(struct distribution *distribution, size_t extra)
     size_t backlog = distribution->tallies.count - distribution->settled;
     if (backlog >= TALLIES_LEAST_BACKLOG && backlog >= distribution->settled && distribution_settle(distribution) < 0)
         return -ENOMEM;
-    return ARRAY_RESERVE(&distribution->tallies, distribution->tallies.count + extra) ? 0 : -ENOMEM;
+    size_t count = distribution->tallies.count + extra;
+    return count <= UINT32_MAX && ARRAY_RESERVE(&distribution->tallies, count) ? 0 : -ENOMEM;
 }
 
 /* The settled tally of this value, if it is cheap to find. */
@@ -146,7 +148,14 @@ int distribution_add(struct distribution *distribution, double value, uint64_t t
 }
 
 int distribution_add_stored(struct distribution *distribution, const struct stored_tallies *stored) {
-    return ARRAY_PUSH(&distribution->stored, stored) ? 0 : -ENOMEM;
+    size_t count = distribution->stored ? distribution->stored->count : 0;
+    struct stored_list *list = realloc(distribution->stored, sizeof *list + (count + 1) * sizeof *list->items);
+    if (!list)
+        return -ENOMEM;
+    list->items[count] = stored;
+    list->count = count + 1;
+    distribution->stored = list;
+    return 0;
 }
 
 int distribution_add_self_times(struct distribution *distribution, const struct self_times *times) {
@@ -164,15 +173,15 @@ int distribution_add_self_times(struct distribution *distribution, const struct 
 int distribution_merge(struct distribution *into, const struct distribution *from) {
     if (into->moments.count + from->moments.count < into->moments.count)
         return -EOVERFLOW;
-    if (distribution_reserve(into, from->tallies.count) < 0 ||
-        !ARRAY_RESERVE(&into->stored, into->stored.count + from->stored.count))
+    if (distribution_reserve(into, from->tallies.count) < 0)
         return -ENOMEM;
     if (into->tallies.count == 0)
         into->settled = from->settled;
     for (size_t index = 0; index < from->tallies.count; index++)
         into->tallies.items[into->tallies.count++] = from->tallies.items[index];
-    for (size_t index = 0; index < from->stored.count; index++)
-        into->stored.items[into->stored.count++] = from->stored.items[index];
+    for (size_t index = 0; from->stored && index < from->stored->count; index++)
+        if (distribution_add_stored(into, from->stored->items[index]) < 0)
+            return -ENOMEM;
     if (from->moments.count > 0)
         distribution_widen(into, from->min, from->max);
     moments_merge(&into->moments, &from->moments);
@@ -185,8 +194,8 @@ int distribution_visit(const struct distribution *distribution, tally_visitor *v
     if (distribution->tallies.count > 0)
         visitor(context, distribution->tallies.items, distribution->tallies.count);
     int status = 0;
-    for (size_t index = 0; status == 0 && index < distribution->stored.count; index++)
-        status = distribution->stored.items[index]->visit(distribution->stored.items[index], visitor, context);
+    for (size_t index = 0; status == 0 && distribution->stored && index < distribution->stored->count; index++)
+        status = distribution->stored->items[index]->visit(distribution->stored->items[index], visitor, context);
     return status;
 }
 
@@ -253,7 +262,7 @@ int distribution_condense(struct distribution *into, const struct distribution *
 
 void distribution_free(struct distribution *distribution) {
     free(distribution->tallies.items);
-    free(distribution->stored.items);
+    free(distribution->stored);
     free(distribution->self);
     *distribution = (struct distribution){0};
 }

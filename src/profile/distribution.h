@@ -36,6 +36,11 @@ struct stored_tallies {
     void (*run_threads)(const struct stored_tallies *stored, void (*job)(void *context), void *context, size_t most);
 };
 
+struct stored_list {
+    size_t count; /* never 0 */
+    const struct stored_tallies *items[];
+};
+
 /* What a distribution does not know exactly. A merge has the flags of both sides. */
 enum {
     ESTIMATED_QUANTILES = 1, /* the tallies lie on the grid */
@@ -56,10 +61,11 @@ struct distribution {
     double min, max;     /* where moments.count is not 0 */
     double sum_variance; /* of the estimate, under ESTIMATED_SUM */
     unsigned flags;
-    ARRAY(struct tally) tallies;
-    size_t settled; /* so many leading tallies are sorted and distinct */
-    ARRAY(const struct stored_tallies *) stored;
-    struct self_times *self; /* NULL in most, which keeps a large profile small */
+    uint32_t settled;            /* so many leading tallies are sorted and distinct */
+    ARRAY(struct tally) tallies; /* fewer than 2^32 */
+    /* These two are NULL in most, which keeps a large profile small. */
+    struct stored_list *stored;
+    struct self_times *self;
 };
 
 /* The nearest point of the grid: `value` rounded to 9 significant bits, which moves it by under 0.2%. */

@@ -270,7 +270,7 @@ int distribution_select(struct distribution *distribution, const uint64_t *ranks
     if (!ordered)
         qsort(wanted, count, sizeof *wanted, select_compare_ranks);
     int status;
-    if (distribution->stored.count == 0 && distribution->tallies.count - distribution->settled <= SELECT_SORT_LIMIT)
+    if (!distribution->stored && distribution->tallies.count - distribution->settled <= SELECT_SORT_LIMIT)
         status = select_in_memory(distribution, 0, wanted, count);
     else if (distribution->moments.count <= SELECT_PART_LIMIT)
         status = select_by_parting(distribution, wanted, count);

@@ -5,6 +5,7 @@
 #include "profile/intern.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool text_is(const char *text, const char *wanted) {
@@ -189,16 +190,17 @@ int version1_translate(struct profile *profile) {
     profile_name_thread_counts(profile);
     size_t count = profile->metrics.count;
     struct translation *metrics = pool_allocate(&profile->pool, (count + 1) * sizeof *metrics);
-    const struct metric **declared = pool_allocate(&profile->pool, (profile->series.count + 1) * sizeof *declared);
-    if (!metrics || !declared || declare_openmp(profile) < 0)
+    if (!metrics || declare_openmp(profile) < 0)
         return -ENOMEM;
     for (size_t i = 0; i < count; i++)
         metrics[i].saved = *profile->metrics.items[i];
 
+    const struct metric **declared = calloc(profile->series.count + 1, sizeof *declared);
     const struct metric *user_time = profile_find_metric(profile, "user", UNIT_TIME);
     bool has_parts = log_has_parts(profile);
     struct origin origin = {0};
-    for (size_t i = 0; i < profile->series.count; i++) {
+    bool whole = declared;
+    for (size_t i = 0; whole && i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
         origin = origin.labels == series->labels ? origin : origin_of(profile, series);
         bool is_command = origin.is_sweep && !series->path->parent &&
@@ -210,15 +212,15 @@ int version1_translate(struct profile *profile) {
             *profile->metrics.items[metric.index] = metric;
         translation->is_used = true;
         bool is_same = metrics_are_equal(&metric, series->metric);
-        if (!(declared[i] = is_same ? series->metric : profile_metric(profile, &metric)))
-            return -ENOMEM;
+        whole = (declared[i] = is_same ? series->metric : profile_metric(profile, &metric));
         series->failed = (series->overlaps && origin.says_failed) || metric.role == ROLE_EXIT_CODE;
         series->overlaps &= !series->failed;
         series->pooled = origin.is_pooled;
         /* Of pooled threads, all that is known is that one was busy for their longest call. */
         series->chain = series->pooled ? series->measures.distribution.max : 0;
     }
-    for (size_t i = 0; i < profile->series.count; i++)
+    for (size_t i = 0; whole && i < profile->series.count; i++)
         profile->series.items[i]->metric = declared[i];
-    return profile->metrics.count > count ? profile_index_series(profile) : 0;
+    free(declared);
+    return !whole ? -ENOMEM : profile->metrics.count > count ? profile_index_series(profile) : 0;
 }

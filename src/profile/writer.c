@@ -228,7 +228,7 @@ static int put_distribution(struct text *out, const struct distribution *distrib
         return 0;
     }
     struct distribution condensed = {0};
-    bool ready = distribution->stored.count == 0 && distribution->settled == distribution->tallies.count &&
+    bool ready = !distribution->stored && distribution->settled == distribution->tallies.count &&
                  distribution->settled <= PROFILE_EXACT_VALUE_LIMIT;
     int status = ready ? 0 : distribution_condense(&condensed, distribution, PROFILE_EXACT_VALUE_LIMIT);
     const struct distribution *sorted = ready ? distribution : &condensed;

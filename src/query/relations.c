@@ -143,7 +143,7 @@ static int relations_find_baseline(struct table *table, struct row *row, const s
     row->baseline = row->baseline && row->baseline->failed ? NULL : row->baseline;
     double number, base_number;
     bool are_numbers = label_number(value, &number) && label_number(base->value, &base_number) && base_number > 0;
-    row->scale = are_numbers ? number / base_number : NAN;
+    row->node->scale = are_numbers ? number / base_number : NAN;
     if (!row->baseline && row->metric->main && !row->failed)
         return profile_note(&table->names, NOTE_REMARK, "Rows with no counterpart at %s=%s have no speedup.", base->key,
                             base->value);

@@ -89,11 +89,11 @@ void rows_prepare_quantiles(struct table *table, struct row *const *rows, size_t
     for (size_t i = 0; fractions.count && i < row_count; i++) {
         rows_prefetch(rows, i, row_count);
         const struct distribution *distribution = &rows[i]->measures->distribution;
-        if (!distribution->stored.count || !distribution->stored.items[0]->run_threads || !row_has_samples(rows[i]))
+        if (!distribution->stored || !distribution->stored->items[0]->run_threads || !row_has_samples(rows[i]))
             continue;
         rows[i]->known =
             pool_allocate(&table->names.pool, sizeof(struct known_quantiles) + 2 * fractions.count * sizeof(double));
-        source = distribution->stored.items[0];
+        source = distribution->stored->items[0];
         stored++;
     }
     /* In the order in which they were made, the rows and their tallies lie side by side. */

@@ -176,9 +176,9 @@ static double value_speedup(struct row *row, enum statistic_kind kind) {
     if (kind == STATISTIC_SPEEDUP)
         return speedup;
     if (kind == STATISTIC_EFFICIENCY)
-        return value_ratio(speedup, row->scale);
+        return value_ratio(speedup, row->node->scale);
     /* Karp and Flatt's: the serial fraction for which Amdahl's law gives this speedup. */
-    return row->scale > 1 ? (value_ratio(1, speedup) - 1 / row->scale) / (1 - 1 / row->scale) : NAN;
+    return row->node->scale > 1 ? (value_ratio(1, speedup) - 1 / row->node->scale) / (1 - 1 / row->node->scale) : NAN;
 }
 
 static bool value_quantiles_are_estimated(const struct row *row) {

@@ -81,12 +81,13 @@ struct row {
     struct wide sum, self;
     double overhead, self_overhead; /* the cost of measuring that is in `sum`, and that was taken out of `self` */
     double share;
-    double trust;                      /* by how many ns its calls outlast the least that can be trusted */
+    union {
+        const struct moments *later; /* of a total, whose count may be of other calls than its passes */
+        double trust; /* of any other row: by how many ns its calls outlast the least that can be trusted */
+    };
     const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
-    const struct moments *later;       /* of a total, whose count may be of other calls than its passes */
     struct row_parts *parts;
     struct row *baseline;          /* under --speedup; NULL if there is none */
-    double scale;                  /* under --speedup, the label's value over the baseline's; NaN if not numbers */
     struct known_quantiles *known; /* see rows_prepare_quantiles */
     struct row_node *node;
     struct row *next; /* of the same node */
@@ -99,8 +100,11 @@ struct row_node {
     struct row *rows;      /* main metrics first; NULL where the node only leads to others */
     struct row *first_row; /* to be made; the others are in an index */
     struct row_node *parent, *children, *sibling;
-    uint64_t calls; /* of its zone */
-    double weight;  /* see pruning.c */
+    union {
+        uint64_t calls; /* of its zone, until the table is finished */
+        double weight;  /* after that; see pruning.c */
+    };
+    double scale; /* under --speedup, the label's value over the baseline's; NaN if not numbers */
     bool chosen, shown;
 };
 

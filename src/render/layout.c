@@ -81,7 +81,7 @@ static uint64_t layout_exact_count(const struct row *row, enum statistic_kind ki
     uint64_t all = row->measures->distribution.moments.count, first = row->measures->first.count;
     return kind == STATISTIC_COUNT         ? all
            : kind == STATISTIC_FIRST_COUNT ? first
-           : kind == STATISTIC_LATER_COUNT ? (row->later ? row->later->count : all - first)
+           : kind == STATISTIC_LATER_COUNT ? (row->is_total && row->later ? row->later->count : all - first)
            : kind == STATISTIC_OPEN        ? row->measures->open
                                            : (uint64_t)value;
 }

@@ -208,7 +208,7 @@ int plot_histograms(struct canvas *canvas, const struct subject *subject, struct
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
         const struct distribution *samples = row ? &row->measures->distribution : NULL;
-        if (samples && row->metric->each != SAMPLE_WEIGHT && samples->tallies.count + samples->stored.count > 0 &&
+        if (samples && row->metric->each != SAMPLE_WEIGHT && (samples->tallies.count > 0 || samples->stored) &&
             count++ < PANEL_LIMIT)
             panels.rows[count - 1] = row;
     }

@@ -100,7 +100,7 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
     for (size_t i = 0; i < scaling->table.rows.count; i++) {
         struct row *row = scaling->table.rows.items[i];
         const char *value = label_set_value(row->labels, scaling->label);
-        struct point point = {.scale = row->scale};
+        struct point point = {.scale = row->node->scale};
         if (!metrics_are_comparable(row->metric, metric) || row->is_total || row->failed || !value ||
             !label_number(value, &point.x))
             continue;
