@@ -12,19 +12,20 @@ bool field_fail(struct field_reader *reader, const char *format, ...) {
     return json_fail(&reader->json, EINVAL, reader->problem.message);
 }
 
-static bool is_named(const struct field *field, struct json_text key) {
+/* Names are short and mostly differ at once, so this beats strlen and memcmp. */
+static bool text_is_string(struct json_text text, const char *string) {
     size_t same = 0;
-    while (same < key.length && field->name[same] && field->name[same] == key.bytes[same])
+    while (same < text.length && string[same] && string[same] == text.bytes[same])
         same++;
-    return same == key.length && !field->name[same];
+    return same == text.length && !string[same];
 }
 
 static const struct field *find_field(const struct field *fields, const struct field *likely, struct json_text key) {
     for (const struct field *field = likely; field->name; field++)
-        if (is_named(field, key))
+        if (text_is_string(key, field->name))
             return field;
     for (const struct field *field = fields; field < likely; field++)
-        if (is_named(field, key))
+        if (text_is_string(key, field->name))
             return field;
     return NULL;
 }
@@ -61,12 +62,20 @@ bool field_ignore(struct field_reader *reader, void *place) {
     return json_skip(&reader->json);
 }
 
-bool field_text(struct field_reader *reader, void *place) {
+const char *field_intern(struct field_reader *reader, struct json_text text, const char *likely) {
+    return likely && text_is_string(text, likely) ? likely : profile_text(reader->profile, text.bytes, text.length);
+}
+
+bool field_likely_text(struct field_reader *reader, void *place) {
+    const char **interned = place;
     struct json_text text;
-    if (!json_read_string(&reader->json, &text))
-        return false;
-    *(const char **)place = profile_text(reader->profile, text.bytes, text.length);
-    return field_allocated(reader, *(const char **)place);
+    return json_read_string(&reader->json, &text) &&
+           field_allocated(reader, *interned = field_intern(reader, text, *interned));
+}
+
+bool field_text(struct field_reader *reader, void *place) {
+    *(const char **)place = NULL;
+    return field_likely_text(reader, place);
 }
 
 bool field_flag(struct field_reader *reader, void *place) {

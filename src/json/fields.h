@@ -42,6 +42,12 @@ bool field_small_count(struct field_reader *reader, void *place); /* uint32_t */
 bool field_number(struct field_reader *reader, void *place);      /* double */
 bool field_amount(struct field_reader *reader, void *place);      /* double, not negative */
 
+/* The profile's copy of a text, found at once if it is `likely`, which is NULL or the profile's. NULL when memory is
+ * short. */
+const char *field_intern(struct field_reader *reader, struct json_text text, const char *likely);
+/* As field_text, where `place` starts with the likely text. */
+bool field_likely_text(struct field_reader *reader, void *place);
+
 /* The index of a string among `choices`, which are "a|b|c"; 0 after a failure. */
 int field_choice(struct field_reader *reader, const char *choices);
 

@@ -13,12 +13,16 @@ enum { SERIES_LABEL_LIMIT = 256, LABEL_KEY_LIMIT = 1024 };
 bool labels_read(struct field_reader *base, void *set) {
     struct series_reader *reader = READER(base);
     struct json_text key;
+    size_t known = reader->labels.count;
     reader->labels.count = 0;
     for (json_enter_object(&base->json); json_next_member(&base->json, &key);) {
-        struct label label = {profile_text(base->profile, key.bytes, key.length), NULL};
+        /* Each is likely to be the one that the last set had in its place. */
+        struct label label =
+            reader->labels.count < known ? reader->labels.items[reader->labels.count] : (struct label){0};
+        label.key = field_intern(base, key, label.key);
         if (reader->labels.count == SERIES_LABEL_LIMIT)
             return field_fail(base, "a series has more than the limit of %d labels", SERIES_LABEL_LIMIT);
-        if (field_text(base, &label.value))
+        if (field_likely_text(base, &label.value))
             field_allocated(base, label.key && ARRAY_PUSH(&reader->labels, label));
     }
     if (base->json.failure)
@@ -96,8 +100,8 @@ static const struct field series_fields[] = {
     {"name", field_ignore, 0, 0},
     {"path", field_count, AT(series_entry, path), FIELD_REQUIRED},
     {"labels", labels_read, AT(series_entry, labels), FIELD_REQUIRED},
-    {"metric", field_text, AT(series_entry, metric), FIELD_REQUIRED},
-    {"unit", field_text, AT(series_entry, unit), FIELD_REQUIRED},
+    {"metric", field_likely_text, AT(series_entry, metric), FIELD_REQUIRED},
+    {"unit", field_likely_text, AT(series_entry, unit), FIELD_REQUIRED},
     {"metric_index", field_count, AT(series_entry, metric_index), 0},
     {"outside_total", field_flag, AT(series_entry, outside_total), 0},
     {"failed", field_flag, AT(series_entry, failed), 0},
@@ -133,7 +137,7 @@ static bool fill_tallies(struct series_reader *reader, struct distribution *dist
     size_t count = reader->values.count;
     if (reader->counts.count > 0 && reader->counts.count != count)
         return field_fail(&reader->base, "\"counts\" and \"values\" differ in length");
-    if (!field_allocated(&reader->base, ARRAY_RESERVE(&distribution->tallies, count)))
+    if (!field_allocated(&reader->base, count <= UINT32_MAX && ARRAY_RESERVE(&distribution->tallies, count)))
         return false;
     uint64_t samples = 0;
     bool fits = true;
@@ -145,7 +149,7 @@ static bool fill_tallies(struct series_reader *reader, struct distribution *dist
         fits &= tally.count > 0 && !__builtin_add_overflow(samples, tally.count, &samples);
         distribution->tallies.items[index] = tally;
     }
-    distribution->settled = distribution->tallies.count = count;
+    distribution->tallies.count = distribution->settled = (uint32_t)count;
     return (fits && samples == (distribution->flags & TOTALS_ONLY ? 0 : distribution->moments.count)) ||
            field_fail(&reader->base, "the counts of \"values\" do not add up to \"count\"");
 }
@@ -185,16 +189,30 @@ static bool fill_measures(struct series_reader *reader, struct series_entry *ent
     return fill_tallies(reader, distribution) && check_measures(&reader->base, &entry->measures);
 }
 
+static bool is_metric_of(const struct metric *metric, const struct series_entry *entry) {
+    return metric && metric->name == entry->metric && metric->unit == entry->unit;
+}
+
+/* NULL if the profile has none with the entry's name and unit at its index. */
+static const struct metric *find_metric(struct series_reader *reader, const struct series_entry *entry) {
+    const struct profile *profile = reader->base.profile;
+    if (entry->metric_index != ANY_METRIC) {
+        const struct metric *metric =
+            entry->metric_index < profile->metrics.count ? profile->metrics.items[entry->metric_index] : NULL;
+        return is_metric_of(metric, entry) ? metric : NULL;
+    }
+    if (!is_metric_of(reader->named, entry))
+        reader->named = profile_find_metric(profile, entry->metric, entry->unit);
+    return reader->named;
+}
+
 /* Moves the entry's measures into the profile. */
 static bool place(struct field_reader *reader, struct series_entry *entry) {
     struct profile *profile = reader->profile;
     if (entry->path >= profile->paths.count)
         return field_fail(reader, "path %" PRIu64 " is not listed in \"paths\"", entry->path);
-    const struct metric *metric =
-        entry->metric_index == ANY_METRIC              ? profile_find_metric(profile, entry->metric, entry->unit)
-        : entry->metric_index < profile->metrics.count ? profile->metrics.items[entry->metric_index]
-                                                       : NULL;
-    if (!metric || metric->name != entry->metric || metric->unit != entry->unit)
+    const struct metric *metric = find_metric(READER(reader), entry);
+    if (!metric)
         return field_fail(reader, "the metric %s is not listed in \"metrics\" with this unit", entry->metric);
     size_t known = profile->series.count;
     struct series *series = profile_series(profile, entry->labels, profile->paths.items[entry->path], metric);
@@ -215,6 +233,8 @@ bool series_read(struct field_reader *base, void *unused) {
     (void)unused;
     struct series_reader *reader = READER(base);
     struct series_entry entry = {.metric_index = ANY_METRIC, .measures.distribution = {.min = NAN, .max = NAN}};
+    if (reader->named)
+        entry.metric = reader->named->name, entry.unit = reader->named->unit;
     reader->values.count = reader->counts.count = 0;
     bool waits = base->profile->paths.count == 0 || base->profile->metrics.count == 0;
     bool good = field_object(base, series_fields, &entry) && fill_measures(reader, &entry) &&

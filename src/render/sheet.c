@@ -118,6 +118,7 @@ struct delimited {
     const struct view *view;
     char delimiter;
     bool controls_are_escaped; /* TSV has no quoting, and a terminal would obey them */
+    bool numbers_are_plain;    /* none can hold the delimiter, so none needs quotes */
     struct text words, safe;
 };
 
@@ -171,6 +172,8 @@ static void delimited_write_cell(struct delimited *writer, const struct cell *ce
             delimited_write_field(writer, writer->view->missing);
     } else if (!cell_is_number(cell)) {
         delimited_write_text(writer, cell_words(cell, writer->view, false, &writer->words));
+    } else if (writer->numbers_are_plain) {
+        delimited_write_number(writer->out, cell, writer->view);
     } else {
         text_clear(&writer->words);
         delimited_write_number(&writer->words, cell, writer->view);
@@ -209,6 +212,7 @@ void sheet_write(struct text *out, const struct sheet *sheet, enum view_format f
         if (format == FORMAT_CSV)
             writer.delimiter = (char)(view->delimiter ? view->delimiter : ',');
         writer.controls_are_escaped = format == FORMAT_TSV || terminal->interactive;
+        writer.numbers_are_plain = strchr(",;|\t ", writer.delimiter) != NULL;
         sheet_write_delimited(&writer, sheet);
     }
 }
