@@ -1,6 +1,7 @@
 #include "json/fields.h"
 
 #include "base/options.h"
+#include "json/scanner.h"
 
 bool field_fail(struct field_reader *reader, const char *format, ...) {
     if (reader->json.failure)
@@ -12,22 +13,34 @@ bool field_fail(struct field_reader *reader, const char *format, ...) {
     return json_fail(&reader->json, EINVAL, reader->problem.message);
 }
 
-/* Names are short and mostly differ at once, so this beats strlen and memcmp. */
-static bool text_is_string(struct json_text text, const char *string) {
-    size_t same = 0;
-    while (same < text.length && string[same] && string[same] == text.bytes[same])
-        same++;
-    return same == text.length && !string[same];
+/* `span` has a bit for each byte of the key. */
+static bool is_named(const struct field *field, json_vector key, uint64_t span) {
+    json_vector name = json_load(field->name);
+    return (json_bits(name == key) & span) == span && json_bits(name != 0) == span;
 }
 
-static const struct field *find_field(const struct field *fields, const struct field *likely, struct json_text key) {
-    for (const struct field *field = likely; field->name; field++)
-        if (text_is_string(key, field->name))
+static const struct field *find_field(const struct field *fields, const struct field *likely, struct json_text text) {
+    if (text.length >= sizeof fields->name)
+        return NULL;
+    json_vector key = json_load(text.bytes);
+    uint64_t span = (1ULL << text.length) - 1;
+    for (const struct field *field = likely; field->name[0]; field++)
+        if (is_named(field, key, span))
             return field;
     for (const struct field *field = fields; field < likely; field++)
-        if (text_is_string(key, field->name))
+        if (is_named(field, key, span))
             return field;
     return NULL;
+}
+
+static uint64_t required_bits(struct field_reader *reader, const struct field *fields) {
+    struct field_requirements *known = &reader->required[reader->json.depth % COUNT_OF(reader->required)];
+    if (known->fields != fields) {
+        *known = (struct field_requirements){fields, 0};
+        for (unsigned i = 0; fields[i].name[0]; i++)
+            known->bits |= fields[i].flags & FIELD_REQUIRED ? 1ULL << i : 0;
+    }
+    return known->bits;
 }
 
 bool field_object(struct field_reader *reader, const struct field *fields, void *object) {
@@ -51,15 +64,23 @@ bool field_object(struct field_reader *reader, const struct field *fields, void 
             for (json_enter_array(json); json_next_item(json);)
                 field->read(reader, (char *)object + field->offset);
     }
-    for (const struct field *field = fields; field->name; field++, seen >>= 1)
-        if (field->flags & FIELD_REQUIRED && !(seen & 1))
-            return field_fail(reader, "the object that ends here lacks \"%s\"", field->name);
+    uint64_t missing = required_bits(reader, fields) & ~seen;
+    if (missing)
+        return field_fail(reader, "the object that ends here lacks \"%s\"", fields[__builtin_ctzll(missing)].name);
     return !json->failure;
 }
 
 bool field_ignore(struct field_reader *reader, void *place) {
     (void)place;
     return json_skip(&reader->json);
+}
+
+/* Names are short, so this beats strlen and memcmp. */
+static bool text_is_string(struct json_text text, const char *string) {
+    size_t same = 0;
+    while (same < text.length && string[same] && string[same] == text.bytes[same])
+        same++;
+    return same == text.length && !string[same];
 }
 
 const char *field_intern(struct field_reader *reader, struct json_text text, const char *likely) {

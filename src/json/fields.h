@@ -7,9 +7,16 @@
 
 #include <errno.h>
 
+/* The bits of a table's required members. */
+struct field_requirements {
+    const struct field *fields;
+    uint64_t bits;
+};
+
 struct field_reader {
-    struct json json;
-    struct profile *profile; /* owns the texts */
+    struct json json;                      /* over a stream */
+    struct field_requirements required[4]; /* of the last table at each depth, since a list repeats one */
+    struct profile *profile;               /* owns the texts */
     struct error problem;
 };
 
@@ -21,9 +28,9 @@ enum {
     FIELD_LIST = 2, /* an array, for each item of which the function is called */
 };
 
-/* A table has at most 64, and ends with a NULL name. It is quickest in the order of the file. */
+/* A table has at most 64, and ends with an empty name. It is quickest in the order of the file. */
 struct field {
-    const char *name;
+    char name[16]; /* at most 15 bytes, so that one vector compares it */
     field_function *read;
     size_t offset;
     unsigned flags;

@@ -174,7 +174,7 @@ size_t json_decode(struct json_text raw, char *out) {
 
 /* Moves raw text, decoded, to where a refill leaves it alone. */
 static bool keep_decoded(struct json *json, struct json_text *text) {
-    bool has_room = ARRAY_RESERVE(&json->decoded, text->length + 1);
+    bool has_room = ARRAY_RESERVE(&json->decoded, text->length + JSON_BLOCK);
     if (has_room)
         *text = (struct json_text){json->decoded.items, json_decode(*text, json->decoded.items)};
     return has_room || json_fail(json, ENOMEM, "out of memory");

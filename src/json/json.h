@@ -29,7 +29,10 @@ enum {
 
 enum json_type { JSON_NONE, JSON_OBJECT, JSON_ARRAY, JSON_STRING, JSON_NUMBER, JSON_TRUE, JSON_FALSE, JSON_NULL };
 
-/* Not ended by NUL, and valid until the next call on the scanner; over memory, undecoded text lasts as that does. */
+/*
+ * Not ended by NUL, and valid until the next call on the scanner; over memory, undecoded text lasts as that does.
+ * Over a stream, a vector may be loaded from the start of any key.
+ */
 struct json_text {
     const char *bytes;
     size_t length;

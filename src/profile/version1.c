@@ -122,10 +122,11 @@ static bool is_mark(const struct series *series) {
 
 /* Whether the rows of a log were parts of a run: some lay inside another, or overlapped the rest. */
 static bool log_has_parts(const struct profile *profile) {
+    struct origin origin = {0};
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = profile->series.items[i];
         if (series->overlaps || (series->path->parent && series->path->parent->first_series)) {
-            struct origin origin = origin_of(profile, series);
+            origin = origin.labels == series->labels ? origin : origin_of(profile, series);
             if (origin.each == SAMPLE_VALUE && !origin.is_sweep && !origin.says_failed)
                 return true;
         }
@@ -141,8 +142,14 @@ static enum metric_role role_of(const struct metric *metric) {
     return metric->role;
 }
 
-static void declare_combination(struct metric *metric, const struct series *series, bool has_parts) {
-    bool is_counter = series->measures.distribution.flags & TOTALS_ONLY, is_log = metric->each == SAMPLE_VALUE;
+/* All that a series tells of its metric's meaning. It has no padding, so that memcmp can compare two. */
+struct series_clues {
+    uint8_t each; /* the enum sample_kind of its origin */
+    bool is_command, is_mark, is_counter, has_parts, says_rate;
+};
+
+static void declare_combination(struct metric *metric, bool is_counter, bool has_parts) {
+    bool is_log = metric->each == SAMPLE_VALUE;
     bool is_plain_cost = is_log && metric->better == BETTER_LOWER && !metric->unit[0];
     bool adds_up = is_plain_cost || text_is(metric->unit, UNIT_TIME) || (metric->main && !strchr(metric->unit, '/'));
     if ((text_is(metric->name, "max_rss") && (metric->unit[0] || !is_counter)) ||
@@ -161,19 +168,18 @@ static void declare_combination(struct metric *metric, const struct series *seri
         metric->figure = FIGURE_SUM;
 }
 
-static struct metric declare_metric(struct metric metric, const struct series *series, const struct origin *origin,
-                                    bool is_command, bool has_parts) {
-    metric.each = is_command                                       ? SAMPLE_RUN
-                  : origin->each == SAMPLE_CALL && is_mark(series) ? SAMPLE_INTERVAL
-                                                                   : origin->each;
+static struct metric declare_metric(struct metric metric, const struct series_clues *clues) {
+    metric.each = clues->is_command                              ? SAMPLE_RUN
+                  : clues->each == SAMPLE_CALL && clues->is_mark ? SAMPLE_INTERVAL
+                                                                 : (enum sample_kind)clues->each;
     metric.role = role_of(&metric);
-    metric.derived = origin->each == SAMPLE_BATCH && !metric.main;
-    metric.rounded = origin->each == SAMPLE_VALUE && !(series->measures.distribution.flags & TOTALS_ONLY) &&
+    metric.derived = clues->each == SAMPLE_BATCH && !metric.main;
+    metric.rounded = clues->each == SAMPLE_VALUE && !clues->is_counter &&
                      (metric.main || text_is(metric.unit, UNIT_TIME) || text_is(metric.unit, UNIT_BYTES));
-    if (origin->each != SAMPLE_BATCH && !metric.unit[0] &&
-        (name_says_rate(metric.name) || (metric.main && (origin->has_rate_unit || name_says_rate(series->path->name)))))
+    if (clues->each != SAMPLE_BATCH && !metric.unit[0] &&
+        (name_says_rate(metric.name) || (metric.main && clues->says_rate)))
         metric.better = BETTER_HIGHER;
-    declare_combination(&metric, series, has_parts && !origin->is_sweep);
+    declare_combination(&metric, clues->is_counter, clues->has_parts);
     if (metric.each == SAMPLE_CALL && metric.combine == COMBINE_LEVEL)
         metric.each = SAMPLE_VALUE;
     return metric;
@@ -182,8 +188,23 @@ static struct metric declare_metric(struct metric metric, const struct series *s
 /* A metric as the file has it, and what it has become. */
 struct translation {
     struct metric saved;
-    bool is_used;
+    const struct metric *latest; /* NULL until a series uses it */
+    struct series_clues clues;   /* from which `latest` was declared */
 };
+
+/* NULL when memory is short. */
+static const struct metric *translate_metric(struct profile *profile, struct translation *translation,
+                                             const struct series_clues *clues) {
+    if (translation->latest && memcmp(clues, &translation->clues, sizeof *clues) == 0)
+        return translation->latest;
+    const struct metric metric = declare_metric(translation->saved, clues);
+    /* The first meaning takes the metric's place, so that the metrics keep their order. */
+    struct metric *original = profile->metrics.items[metric.index];
+    if (!translation->latest)
+        *original = metric;
+    translation->clues = *clues;
+    return translation->latest = metrics_are_equal(&metric, original) ? original : profile_metric(profile, &metric);
+}
 
 int version1_translate(struct profile *profile) {
     drop_summaries(profile);
@@ -203,17 +224,17 @@ int version1_translate(struct profile *profile) {
     for (size_t i = 0; whole && i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
         origin = origin.labels == series->labels ? origin : origin_of(profile, series);
-        bool is_command = origin.is_sweep && !series->path->parent &&
-                          (!user_time || profile_find_series(profile, series->labels, series->path, user_time));
-        struct translation *translation = &metrics[series->metric->index];
-        struct metric metric = declare_metric(translation->saved, series, &origin, is_command, has_parts);
-        /* The first meaning takes the metric's place, so that the metrics keep their order. */
-        if (!translation->is_used)
-            *profile->metrics.items[metric.index] = metric;
-        translation->is_used = true;
-        bool is_same = metrics_are_equal(&metric, series->metric);
-        whole = (declared[i] = is_same ? series->metric : profile_metric(profile, &metric));
-        series->failed = (series->overlaps && origin.says_failed) || metric.role == ROLE_EXIT_CODE;
+        const struct series_clues clues = {
+            .each = (uint8_t)origin.each,
+            .is_command = origin.is_sweep && !series->path->parent &&
+                          (!user_time || profile_find_series(profile, series->labels, series->path, user_time)),
+            .is_mark = is_mark(series),
+            .is_counter = series->measures.distribution.flags & TOTALS_ONLY,
+            .has_parts = has_parts && !origin.is_sweep,
+            .says_rate = !series->metric->unit[0] && (origin.has_rate_unit || name_says_rate(series->path->name)),
+        };
+        whole = (declared[i] = translate_metric(profile, &metrics[series->metric->index], &clues));
+        series->failed = (series->overlaps && origin.says_failed) || (whole && declared[i]->role == ROLE_EXIT_CODE);
         series->overlaps &= !series->failed;
         series->pooled = origin.is_pooled;
         /* Of pooled threads, all that is known is that one was busy for their longest call. */

@@ -285,6 +285,19 @@ static int order_choose_top(struct table *table, const struct order_place *place
     return status;
 }
 
+/* Moves the chosen nodes to the front, and counts them. */
+static size_t order_gather_chosen(struct order_place *places, size_t count) {
+    size_t chosen = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct order_place place = places[i];
+        if (place.node->chosen) {
+            places[i] = places[chosen];
+            places[chosen++] = place;
+        }
+    }
+    return chosen;
+}
+
 static int order_places(struct table *table, struct order_place *places, size_t count) {
     const struct view *view = table->view;
     table_link_rows(table->state->rows.items, table->state->rows.count);
@@ -305,7 +318,7 @@ static int order_places(struct table *table, struct order_place *places, size_t 
         return status;
     bool grouped = table->is_tree || !ranks;
     if (!grouped)
-        array_sort(places, count, sizeof *places, order_compare_keys);
+        array_sort(places, order_gather_chosen(places, count), sizeof *places, order_compare_keys);
     for (size_t i = 0; i < count; i++)
         for (struct row_node *node = places[i].node->chosen ? places[i].node : NULL; node && !node->shown;
              node = node->parent)

@@ -54,7 +54,7 @@ struct table_state {
     text_list seen_labels;
     const char *speedup_base;      /* NULL if no row has it */
     struct row_node *grand_totals; /* over all groups */
-    uint64_t run_count;
+    uint64_t run_count, thread_count;
     ARRAY(struct profile) kept;
     struct profile first;  /* the first that was taken, if the table borrows from it */
     struct profile wholes; /* see wholes.c */
