@@ -34,6 +34,8 @@ int export_write(struct text *out, enum view_format format, const struct profile
     own.keep_figures = true;
     struct subject subject;
     int status = subject_build(&subject, profile, &own, comparison, error);
+    if (!status && (format == FORMAT_SVG ? plot_uses_weights(view->plot) : format != FORMAT_HYPERFINE))
+        status = subject_weigh(&subject, error);
     if (!status && (format == FORMAT_FOLDED || format == FORMAT_SPEEDSCOPE || format == FORMAT_PPROF))
         status = subject_check_weights(&subject, error);
     if (!status)

@@ -45,11 +45,23 @@ bool row_is_command(const struct row *row) {
     return row->metric->each == SAMPLE_RUN;
 }
 
+struct row_names {
+    const struct label_set *labels;
+    const struct path *path;
+    const struct metric *metric;
+};
+
+/* What `table` calls a row of another table. False when memory is short. */
+static bool import_names(struct table *table, const struct row *row, struct row_names *names) {
+    *names =
+        (struct row_names){profile_labels(&table->names, NULL, row->labels->items, row->labels->count),
+                           profile_import_path(&table->names, row->path), profile_metric(&table->names, row->metric)};
+    return names->labels && names->path && names->metric;
+}
+
 struct row *row_twin(struct table *table, const struct row *row) {
-    const struct label_set *labels = profile_labels(&table->names, NULL, row->labels->items, row->labels->count);
-    const struct path *path = profile_import_path(&table->names, row->path);
-    const struct metric *metric = profile_metric(&table->names, row->metric);
-    return labels && path && metric ? table_find(table, labels, path, metric) : NULL;
+    struct row_names names;
+    return import_names(table, row, &names) ? table_find(table, names.labels, names.path, names.metric) : NULL;
 }
 
 static bool has_weight(const struct subject *subject, const struct row *row) {
@@ -98,26 +110,31 @@ static int place_changes(struct subject *subject) {
 }
 
 static int give_to_shown_ancestor(struct subject *subject, const struct row *row) {
-    struct profile *names = &subject->table.names;
-    const struct label_set *labels = profile_labels(names, NULL, row->labels->items, row->labels->count);
-    const struct path *own = profile_import_path(names, row->path);
-    const struct metric *metric = profile_metric(names, row->metric);
-    if (!labels || !own || !metric)
+    struct row_names own;
+    if (!import_names(&subject->table, row, &own))
         return -ENOMEM;
-    for (const struct path *path = own; path && metrics_are_comparable(metric, subject->metric); path = path->parent) {
-        struct branch *branch = subject_find(subject, labels, path);
+    for (const struct path *path = own.path; path && metrics_are_comparable(own.metric, subject->metric);
+         path = path->parent) {
+        struct branch *branch = subject_find(subject, own.labels, path);
         if (branch && has_weight(subject, branch->row) && row_adds_up(branch->row)) {
-            branch->self += path == own ? 0 : fmax(row_counted(row, row->self.high), 0);
+            branch->self += path == own.path ? 0 : fmax(row_counted(row, row->self.high), 0);
             break;
         }
     }
     return 0;
 }
 
+static bool has_nested_paths(const struct profile *profile) {
+    for (size_t i = 0; i < profile->paths.count; i++)
+        if (profile->paths.items[i]->parent)
+            return true;
+    return false;
+}
+
 /* A row keeps the time of all below it that --top or --filter hides. Its sum lacks what ran on other threads. */
 static int place_hidden_rows(struct subject *subject, struct error *error) {
     struct view view = *subject->view;
-    if (!subject->metric || view.flat || (!view.filter && !view.top))
+    if (!subject->metric || view.flat || (!view.filter && !view.top) || !has_nested_paths(subject->profile))
         return 0;
     view.filter = NULL;
     view.top = 0;
@@ -132,7 +149,8 @@ static int place_hidden_rows(struct subject *subject, struct error *error) {
     return status;
 }
 
-static void weigh(struct subject *subject) {
+int subject_weigh(struct subject *subject, struct error *error) {
+    int status = subject->comparison ? 0 : place_hidden_rows(subject, error);
     for (size_t i = subject->branches.count; i-- > 0;) {
         struct branch *branch = subject->branches.items[i];
         if (branch->change)
@@ -151,6 +169,7 @@ static void weigh(struct subject *subject) {
         for (struct branch *child = branch->children; child; start += child->total, child = child->sibling)
             child->start = start;
     }
+    return status;
 }
 
 static int find_shared_labels(struct subject *subject) {
@@ -179,9 +198,7 @@ int subject_build(struct subject *subject, const struct profile *profile, const 
         return status;
     if ((comparison ? place_changes(subject) : place_rows(subject)) || find_shared_labels(subject))
         return error_no_memory(error);
-    status = comparison ? 0 : place_hidden_rows(subject, error);
-    weigh(subject);
-    return status;
+    return 0;
 }
 
 void subject_free(struct subject *subject) {

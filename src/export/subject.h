@@ -35,6 +35,8 @@ struct subject {
 /* Call subject_free whether or not it succeeds. */
 int subject_build(struct subject *subject, const struct profile *profile, const struct view *view,
                   const struct comparison *comparison, struct error *error);
+/* Completes `self` and sets `total` and `start`. Under --top or --filter that takes a second table. Call it once. */
+int subject_weigh(struct subject *subject, struct error *error);
 void subject_free(struct subject *subject);
 
 /* NULL if the tree lacks it. */

@@ -11,15 +11,16 @@ enum { SVG_WIDTH = 960 };
 static const struct plot {
     const char *name, *description;
     plot_drawer *draw;
+    bool uses_weights;
 } plots[] = {
-    {"flame", "Flame graph", plot_flame},
-    {"histogram", "Histograms", plot_histograms},
-    {"threads", "Sums by thread or rank", plot_threads},
-    {"scaling", "Scaling", plot_scaling},
-    {"phases", "Stacked bars of the phases", plot_phases},
-    {"states", "Threads by state", plot_states},
-    {"slope", "Points and fitted lines", plot_slope},
-    {"change", "Changes with their intervals", plot_change},
+    {"flame", "Flame graph", plot_flame, true},
+    {"histogram", "Histograms", plot_histograms, false},
+    {"threads", "Sums by thread or rank", plot_threads, false},
+    {"scaling", "Scaling", plot_scaling, false},
+    {"phases", "Stacked bars of the phases", plot_phases, true},
+    {"states", "Threads by state", plot_states, false},
+    {"slope", "Points and fitted lines", plot_slope, false},
+    {"change", "Changes with their intervals", plot_change, false},
 };
 
 static const struct plot *find_plot(const char *name, struct error *error) {
@@ -33,6 +34,12 @@ static const struct plot *find_plot(const char *name, struct error *error) {
 
 int plot_check(const char *plot, struct error *error) {
     return find_plot(plot, error) ? 0 : -EINVAL;
+}
+
+bool plot_uses_weights(const char *name) {
+    struct error unused;
+    const struct plot *plot = name ? find_plot(name, &unused) : NULL;
+    return !plot || plot->uses_weights;
 }
 
 struct canvas subject_canvas(const struct subject *subject, enum canvas_encoding encoding, double width) {

@@ -10,6 +10,8 @@ subject_writer page_write, svg_write, folded_write, speedscope_write, pprof_writ
 
 /* Fills `error` unless --plot knows the name. */
 int plot_check(const char *plot, struct error *error);
+/* Whether it needs subject_weigh. NULL stands for any plot. */
+bool plot_uses_weights(const char *plot);
 /* Adds one picture as an svg element, `width` wide at most, or nothing if it fails. */
 int plot_draw(struct text *out, const char *plot, const struct subject *subject, double width, const char *preamble,
               struct error *error);
