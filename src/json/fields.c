@@ -90,8 +90,10 @@ const char *field_intern(struct field_reader *reader, struct json_text text, con
 bool field_likely_text(struct field_reader *reader, void *place) {
     const char **interned = place;
     struct json_text text;
-    return json_read_string(&reader->json, &text) &&
-           field_allocated(reader, *interned = field_intern(reader, text, *interned));
+    if (!json_read_string(&reader->json, &text))
+        return false;
+    *interned = field_intern(reader, text, *interned);
+    return field_allocated(reader, *interned);
 }
 
 bool field_text(struct field_reader *reader, void *place) {

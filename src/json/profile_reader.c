@@ -35,7 +35,7 @@ static bool read_label_key(struct field_reader *reader, void *unused) {
         {"key", field_text, AT(label_key, key), FIELD_REQUIRED},
         {"counts_threads", field_flag, AT(label_key, counts_threads), 0},
         {"order", read_ordered_value, AT(label_key, order), FIELD_LIST},
-        {0},
+        {.name = ""},
     };
     struct label_key key = {0};
     bool good = field_object(reader, fields, &key) &&
@@ -75,7 +75,7 @@ static bool read_metric(struct field_reader *reader, void *unused) {
         {"auxiliary", field_flag, AT(metric, auxiliary), 0},
         {"rounded", field_flag, AT(metric, rounded), 0},
         {"derived", field_flag, AT(metric, derived), 0},
-        {0},
+        {.name = ""},
     };
     struct metric metric = {0};
     return field_object(reader, fields, &metric) && field_allocated(reader, profile_metric(reader->profile, &metric));
@@ -86,7 +86,7 @@ static bool read_note(struct field_reader *reader, void *unused) {
     static const struct field fields[] = {
         {"kind", read_note_kind, AT(note, kind), FIELD_REQUIRED},
         {"text", field_text, AT(note, text), FIELD_REQUIRED},
-        {0},
+        {.name = ""},
     };
     struct note note = {0};
     return field_object(reader, fields, &note) &&
@@ -125,7 +125,7 @@ static bool read_path(struct field_reader *reader, void *unused) {
         {"category", read_state, 0, 0},
         {"construct", read_construct, AT(path_entry, state.construct), 0},
         {"runtime", field_text, AT(path_entry, state.runtime), 0},
-        {0},
+        {.name = ""},
     };
     struct path_entry entry = {0};
     const struct path *given = &entry.path;
@@ -155,7 +155,7 @@ static bool read_participant(struct field_reader *reader, void *unused) {
         {"labels", labels_read, AT(participant, labels), FIELD_REQUIRED},
         {"start", field_count, AT(participant, start_ns), 0},
         {"end", field_count, AT(participant, end_ns), 0},
-        {0},
+        {.name = ""},
     };
     struct participant entry = {0};
     return field_object(reader, fields, &entry) &&
@@ -186,7 +186,7 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"cpu_wait_ns", field_amount, AT(run, cpu_wait_ns), 0},
         {"unread_lines", field_count, AT(run, unread_lines), 0},
         {"labels", read_run_labels, 0, 0},
-        {0},
+        {.name = ""},
     };
     struct run run = {0};
     return field_object(reader, fields, &run) &&
@@ -225,7 +225,7 @@ int profile_read(struct profile *profile, const char *name, json_source *source,
         {"runs", read_run, 0, FIELD_LIST},
         {"participants", read_participant, 0, FIELD_LIST},
         {"series", series_read, 0, FIELD_LIST | FIELD_REQUIRED},
-        {0},
+        {.name = ""},
     };
     struct profile read = {0};
     struct series_reader reader = {.base.profile = &read};

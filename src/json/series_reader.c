@@ -54,7 +54,7 @@ static bool read_first(struct field_reader *reader, void *moments) {
         {"sum_low", field_number, AT(moments, sum.low), 0},
         {"squares", read_sum, AT(moments, squares.high), 0},
         {"squares_low", field_number, AT(moments, squares.low), 0},
-        {0},
+        {.name = ""},
     };
     return field_object(reader, fields, moments);
 }
@@ -68,7 +68,7 @@ static bool read_self_times(struct field_reader *reader, void *distribution) {
         {"squares_low", field_number, AT(self_times, moments.squares.low), 0},
         {"min", field_amount, AT(self_times, min), FIELD_REQUIRED},
         {"max", field_amount, AT(self_times, max), FIELD_REQUIRED},
-        {0},
+        {.name = ""},
     };
     struct self_times times = {0};
     return field_object(reader, fields, &times) &&
@@ -130,7 +130,7 @@ static const struct field series_fields[] = {
     {"items_low", field_number, MEASURE(items.low), 0},
     {"open", field_count, MEASURE(open), 0},
     {"step", field_amount, MEASURE(step), 0},
-    {0},
+    {.name = ""},
 };
 
 static bool fill_tallies(struct series_reader *reader, struct distribution *distribution) {

@@ -134,6 +134,15 @@ class Format(Case):
         twice["series"].append(copy.deepcopy(twice["series"][0]))
         self.assert_refused(json.dumps(twice), "listed twice")
 
+    def test_a_member_is_known_only_by_its_whole_name(self):
+        others = ["", "su", "sums", "sum\0", "\0", "sum".ljust(15), "sum".ljust(16, "\0"), "sum" * 30]
+        profile = fixture()
+        profile["series"] = [{**dict.fromkeys(others, -1), **series} for series in profile["series"]]
+        self.write("others.json", json.dumps(profile).replace('"count":', '"\\u0063ount" :'))
+        self.assertEqual(self.saved("others.json")["series"], self.saved(FIXTURE)["series"])
+        del profile["series"][-1]["metric"]
+        self.assert_refused(json.dumps(profile), 'lacks "metric"')
+
     def test_limits_are_refused_clearly(self):
         deep, labelled = fixture(), fixture()
         deep["paths"] += [{"name": "again", "parent": 4 + index} for index in range(1023)]
