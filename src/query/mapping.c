@@ -76,26 +76,36 @@ static int mapping_map_set(struct mapping *mapping, struct mapped_set *set, stru
 }
 
 /* Texts are interned, so equal ones meet; their order among each other does not matter. */
-static int mapping_compare_sets(const void *left_address, const void *right_address) {
+static int mapping_compare_identities(const void *left_address, const void *right_address) {
     const struct mapped_set *left = left_address, *right = right_address;
-    if (left->run_order != right->run_order)
-        return left->run_order < right->run_order ? -1 : 1;
     for (size_t part = 0; part < IDENTITY_PARTS; part++)
         if (left->identity[part] != right->identity[part])
-            return (uintptr_t)left->identity[part] < (uintptr_t)right->identity[part] ? -1 : 1;
-    return left->foreign->index < right->foreign->index ? -1 : 1;
+            return order_of((uintptr_t)left->identity[part], (uintptr_t)right->identity[part]);
+    return order_of(left->foreign->index, right->foreign->index);
 }
 
+static int mapping_compare_orders(const void *left_address, const void *right_address) {
+    const struct mapped_set *left = left_address, *right = right_address;
+    return left->run_order != right->run_order         ? order_of(left->run_order, right->run_order)
+           : left->thread_order != right->thread_order ? order_of(left->thread_order, right->thread_order)
+                                                       : order_of(left->foreign->index, right->foreign->index);
+}
+
+/* Runs and threads keep the profile's order, which spares the rows most of their sorting. */
 static void mapping_order_sets(struct mapped_set *sets, size_t count) {
-    array_sort(sets, count, sizeof *sets, mapping_compare_sets);
+    array_sort(sets, count, sizeof *sets, mapping_compare_identities);
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t earliest = SIZE_MAX;
-        for (; end < count && sets[end].identity[IDENTITY_RUN] == sets[start].identity[IDENTITY_RUN]; end++)
-            earliest = sets[end].foreign->index < earliest ? sets[end].foreign->index : earliest;
+        for (; end < count && sets[end].identity[IDENTITY_RUN] == sets[start].identity[IDENTITY_RUN]; end++) {
+            struct mapped_set *set = &sets[end];
+            bool same_thread = end > start && memcmp(set->identity, set[-1].identity, sizeof set->identity) == 0;
+            set->thread_order = same_thread ? set[-1].thread_order : set->foreign->index;
+            earliest = set->thread_order < earliest ? set->thread_order : earliest;
+        }
         for (size_t i = start; i < end; i++)
             sets[i].run_order = earliest;
     }
-    array_sort(sets, count, sizeof *sets, mapping_compare_sets);
+    array_sort(sets, count, sizeof *sets, mapping_compare_orders);
 }
 
 static int mapping_map_sets(struct mapping *mapping) {

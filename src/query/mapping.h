@@ -12,10 +12,10 @@ struct mapped_set {
     bool is_wanted;                 /* it has a metric that the view shows */
     const struct label_set *member;
     const char
-        *identity[IDENTITY_PARTS]; /* of the thread that measured it; the run is the whole that it is a part of */
-    const struct run *run;         /* the profile's; may be NULL */
-    size_t run_order;
-    uint64_t start_ns, end_ns; /* of the participants that have these labels; both 0 if unknown */
+        *identity[IDENTITY_PARTS];  /* of the thread that measured it; the run is the whole that it is a part of */
+    const struct run *run;          /* the profile's; may be NULL */
+    size_t run_order, thread_order; /* the lowest index among the sets of its run, and of its thread */
+    uint64_t start_ns, end_ns;      /* of the participants that have these labels; both 0 if unknown */
     bool is_participant;
     struct table_thread *thread;
     struct series **series;
