@@ -67,13 +67,12 @@ static struct table_thread *job_join(struct table *table, const struct mapped_se
         if (!intern_string(&table->names, &key.identity[part]))
             return NULL;
     }
-    const char *run = key.identity[IDENTITY_RUN];
-    uint64_t *whole = job_number(table, (struct job_entry){JOB_WHOLE, .run = run});
-    uint64_t *number = is_rank ? job_launch(table, set, key.identity[IDENTITY_RANK], run) : whole;
-    if (!whole || !number)
+    const char *run = key.thread.clock = key.identity[IDENTITY_RUN];
+    uint64_t *number = is_rank ? job_launch(table, set, key.identity[IDENTITY_RANK], run)
+                               : job_number(table, (struct job_entry){JOB_WHOLE, .run = run});
+    if (!number)
         return NULL;
     key.thread.run = *number = *number ? *number : ++table->state->run_count;
-    key.thread.clock = *whole = *whole ? *whole : ++table->state->run_count;
     uint64_t hash = hash_combine(hash_bytes(key.identity, sizeof key.identity), key.thread.run);
     struct joined_thread *joined = hash_set_find(&table->state->joined_threads, hash, joined_thread_matches, &key);
     joined = joined ? joined : intern_add(&table->names, &table->state->joined_threads, hash, &key, sizeof key);

@@ -8,7 +8,7 @@
 /* A thread, or a process or a log that has none, as one table knows it. */
 struct table_thread {
     uint64_t run;              /* a number for the run; the ranks of a job and the intervals of a run share one */
-    uint64_t clock;            /* lives can be compared where this is the same */
+    const char *clock;         /* lives can be compared where this is the same */
     uint64_t start_ns, end_ns; /* all of time, if they are unknown */
     uint64_t number;           /* in order of arrival */
     bool is_joined;            /* its run may go on in a later profile */

@@ -16,7 +16,7 @@ static int thread_sums_compare(const void *left_address, const void *right_addre
     if (left->run != right->run)
         return order_of(left->run, right->run);
     if (left->clock != right->clock)
-        return order_of(left->clock, right->clock);
+        return order_of((uintptr_t)left->clock, (uintptr_t)right->clock);
     return left->end_ns != right->end_ns ? order_of(left->end_ns, right->end_ns)
                                          : order_of(left->number, right->number);
 }
