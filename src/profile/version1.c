@@ -96,8 +96,7 @@ struct origin {
     bool is_sweep, says_failed, is_pooled, has_rate_unit;
 };
 
-static struct origin origin_of(const struct profile *profile, const struct series *series) {
-    const struct label_set *labels = series->labels;
+static struct origin origin_of(const struct profile *profile, const struct label_set *labels) {
     const struct run *run = profile_run_of(profile, labels);
     const char *source = run ? run->source : NULL, *thread = label_set_value(labels, "thread");
     const char *status = label_set_value(labels, "status");
@@ -120,14 +119,22 @@ static bool is_mark(const struct series *series) {
     return series->overlaps && series->path->parent && text_is(series->path->parent->name, "(marks)");
 }
 
+static bool is_of_log(struct origin origin) {
+    return origin.each == SAMPLE_VALUE && !origin.is_sweep && !origin.says_failed;
+}
+
 /* Whether the rows of a log were parts of a run: some lay inside another, or overlapped the rest. */
 static bool log_has_parts(const struct profile *profile) {
+    /* The label sets are far fewer than the series. */
+    bool has_log = false;
+    for (size_t i = 0; !has_log && i < profile->label_sets.count; i++)
+        has_log = is_of_log(origin_of(profile, profile->label_sets.items[i]));
     struct origin origin = {0};
-    for (size_t i = 0; i < profile->series.count; i++) {
+    for (size_t i = 0; has_log && i < profile->series.count; i++) {
         const struct series *series = profile->series.items[i];
         if (series->overlaps || (series->path->parent && series->path->parent->first_series)) {
-            origin = origin.labels == series->labels ? origin : origin_of(profile, series);
-            if (origin.each == SAMPLE_VALUE && !origin.is_sweep && !origin.says_failed)
+            origin = origin.labels == series->labels ? origin : origin_of(profile, series->labels);
+            if (is_of_log(origin))
                 return true;
         }
     }
@@ -220,10 +227,10 @@ int version1_translate(struct profile *profile) {
     const struct metric *user_time = profile_find_metric(profile, "user", UNIT_TIME);
     bool has_parts = log_has_parts(profile);
     struct origin origin = {0};
-    bool whole = declared;
+    bool whole = declared, some_moved = false;
     for (size_t i = 0; whole && i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        origin = origin.labels == series->labels ? origin : origin_of(profile, series);
+        origin = origin.labels == series->labels ? origin : origin_of(profile, series->labels);
         const struct series_clues clues = {
             .each = (uint8_t)origin.each,
             .is_command = origin.is_sweep && !series->path->parent &&
@@ -234,13 +241,14 @@ int version1_translate(struct profile *profile) {
             .says_rate = !series->metric->unit[0] && (origin.has_rate_unit || name_says_rate(series->path->name)),
         };
         whole = (declared[i] = translate_metric(profile, &metrics[series->metric->index], &clues));
+        some_moved |= declared[i] != series->metric;
         series->failed = (series->overlaps && origin.says_failed) || (whole && declared[i]->role == ROLE_EXIT_CODE);
         series->overlaps &= !series->failed;
         series->pooled = origin.is_pooled;
         /* Of pooled threads, all that is known is that one was busy for their longest call. */
         series->chain = series->pooled ? series->measures.distribution.max : 0;
     }
-    for (size_t i = 0; whole && i < profile->series.count; i++)
+    for (size_t i = 0; whole && some_moved && i < profile->series.count; i++)
         profile->series.items[i]->metric = declared[i];
     free(declared);
     return !whole ? -ENOMEM : profile->metrics.count > count ? profile_index_series(profile) : 0;
