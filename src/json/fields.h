@@ -7,9 +7,16 @@
 
 #include <errno.h>
 
+/* The bits of a table's required members. */
+struct field_requirements {
+    const struct field *fields;
+    uint64_t bits;
+};
+
 struct field_reader {
-    struct json json;
-    struct profile *profile; /* owns the texts */
+    struct json json;                      /* over a stream */
+    struct field_requirements required[4]; /* of the last table at each depth, since a list repeats one */
+    struct profile *profile;               /* owns the texts */
     struct error problem;
 };
 
@@ -21,9 +28,9 @@ enum {
     FIELD_LIST = 2, /* an array, for each item of which the function is called */
 };
 
-/* A table has at most 64, and ends with a NULL name. It is quickest in the order of the file. */
+/* A table has at most 64, and ends with an empty name. It is quickest in the order of the file. */
 struct field {
-    const char *name;
+    char name[16]; /* at most 15 bytes, so that one vector compares it */
     field_function *read;
     size_t offset;
     unsigned flags;
@@ -41,6 +48,12 @@ bool field_count(struct field_reader *reader, void *place);       /* uint64_t */
 bool field_small_count(struct field_reader *reader, void *place); /* uint32_t */
 bool field_number(struct field_reader *reader, void *place);      /* double */
 bool field_amount(struct field_reader *reader, void *place);      /* double, not negative */
+
+/* The profile's copy of a text, found at once if it is `likely`, which is NULL or the profile's. NULL when memory is
+ * short. */
+const char *field_intern(struct field_reader *reader, struct json_text text, const char *likely);
+/* As field_text, where `place` starts with the likely text. */
+bool field_likely_text(struct field_reader *reader, void *place);
 
 /* The index of a string among `choices`, which are "a|b|c"; 0 after a failure. */
 int field_choice(struct field_reader *reader, const char *choices);

@@ -112,6 +112,7 @@ static int job_find_threads(struct table *table, struct mapped_set *sets, size_t
             set->thread->run = run;
         if (!set->thread)
             return -ENOMEM;
+        set->thread->number = set->thread->number ? set->thread->number : ++table->state->thread_count;
         job_set_life(set->thread, set);
         before = set;
     }

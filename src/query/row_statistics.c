@@ -110,7 +110,7 @@ static struct figure_range range_of_sorted(const double *values, size_t count) {
                  : (struct figure_range){NAN, NAN, NAN};
 }
 
-/* `figure` is the sum or the wall. */
+/* `figure` is the wall, or the sum where that is the metric's own. */
 static struct figure_range range_of_sums(const struct row *row, enum figure figure) {
     const struct thread_sums *threads = &row->parts->threads;
     if (row_is_undivided(row))
@@ -176,9 +176,9 @@ static double value_speedup(struct row *row, enum statistic_kind kind) {
     if (kind == STATISTIC_SPEEDUP)
         return speedup;
     if (kind == STATISTIC_EFFICIENCY)
-        return value_ratio(speedup, row->scale);
+        return value_ratio(speedup, row->node->scale);
     /* Karp and Flatt's: the serial fraction for which Amdahl's law gives this speedup. */
-    return row->scale > 1 ? (value_ratio(1, speedup) - 1 / row->scale) / (1 - 1 / row->scale) : NAN;
+    return row->node->scale > 1 ? (value_ratio(1, speedup) - 1 / row->node->scale) / (1 - 1 / row->node->scale) : NAN;
 }
 
 static bool value_quantiles_are_estimated(const struct row *row) {

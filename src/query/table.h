@@ -10,29 +10,46 @@ struct table_thread {
     uint64_t run;              /* a number for the run; the ranks of a job and the intervals of a run share one */
     const char *clock;         /* lives can be compared where this is the same */
     uint64_t start_ns, end_ns; /* all of time, if they are unknown */
+    uint64_t number;           /* in order of arrival */
     bool is_joined;            /* its run may go on in a later profile */
 };
 
-/* One thread's, rank's or run's part of a row, under --across. */
-struct row_member {
+/* A thread, a rank or another value of the label of --across, in one run. */
+struct table_member {
     const struct label_set *labels; /* the label itself; for a thread or pid also what tells it from its namesakes */
-    struct wide sum;                /* of a peak its largest sample, and of a level its mean */
-    uint64_t run, count;
-    double work; /* the part of a sum that is not waiting or the like, in one run */
+    uint64_t run;
+    size_t place; /* of its labels in natural order, once the table is finished */
 };
 
-struct thread_sum {
+/* A member's part of a row. There is one for each series, so it is kept small. */
+struct row_member {
+    const struct table_member *who;
+    struct wide sum; /* of a peak its largest sample, and of a level its mean */
+    union {
+        double work;    /* of a sum, the part that is not waiting or the like, in one run */
+        uint64_t count; /* of a level, until its mean is known */
+    };
+};
+
+struct open_sum {
     const struct table_thread *thread;
-    double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
-    double not_work;   /* the part of `sum` that lay in waiting, communication and overhead further down */
+    double sum;
+};
+
+/* Few rows have these; see struct thread_sum. */
+struct open_detail {
+    double chain, not_work;
 };
 
 /* How a sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
 struct thread_sums {
-    ARRAY(struct thread_sum) open; /* of the runs that may yet go on */
-    ARRAY(double) walls, sums;     /* one for each of the other runs, sorted at the end */
-    double busiest, means;         /* the busiest and the mean thread's work in each run, added up */
-    uint32_t most;                 /* threads in one run */
+    ARRAY(struct open_sum) open;       /* of the runs that may yet go on */
+    ARRAY(struct open_detail) details; /* one for each of those; or none, while each sum is all sequential work */
+    ARRAY(double) walls, sums;         /* one for each of the other runs, sorted at the end */
+    struct wide total;                 /* of those runs' sums */
+    double busiest, means;             /* the busiest and the mean thread's work in each run, added up */
+    uint32_t most;                     /* threads in one run */
+    bool keeps_sums;                   /* else `sums` stays empty, because only a figure needs their median */
     bool some_pooled, some_not_work;
     bool some_chained; /* a run's wall time is that of several threads in turn */
 };
@@ -65,12 +82,13 @@ struct row {
     struct wide sum, self;
     double overhead, self_overhead; /* the cost of measuring that is in `sum`, and that was taken out of `self` */
     double share;
-    double trust;                      /* by how many ns its calls outlast the least that can be trusted */
+    union {
+        const struct moments *later; /* of a total, whose count may be of other calls than its passes */
+        double trust; /* of any other row: by how many ns its calls outlast the least that can be trusted */
+    };
     const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
-    const struct moments *later;       /* of a total, whose count may be of other calls than its passes */
     struct row_parts *parts;
     struct row *baseline;          /* under --speedup; NULL if there is none */
-    double scale;                  /* under --speedup, the label's value over the baseline's; NaN if not numbers */
     struct known_quantiles *known; /* see rows_prepare_quantiles */
     struct row_node *node;
     struct row *next; /* of the same node */
@@ -83,8 +101,11 @@ struct row_node {
     struct row *rows;      /* main metrics first; NULL where the node only leads to others */
     struct row *first_row; /* to be made; the others are in an index */
     struct row_node *parent, *children, *sibling;
-    uint64_t calls; /* of its zone */
-    double weight;  /* see pruning.c */
+    union {
+        uint64_t calls; /* of its zone, until the table is finished */
+        double weight;  /* after that; see pruning.c */
+    };
+    double scale; /* under --speedup, the label's value over the baseline's; NaN if not numbers */
     bool chosen, shown;
 };
 
