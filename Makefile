@@ -15,6 +15,8 @@ all:
 
 demo: all
 	$(BUILD)/bin/stint run -- $(BUILD)/examples/demo/demo "$(FOLDER)"
+	@echo; echo "And a program that was on the machine already, with no zones and no rebuild:"
+	$(BUILD)/bin/stint run --sample -- cmake -E tar cJf /dev/null "$(FOLDER)/linux"
 
 # The tests that need only compilers and small libraries.
 test:

@@ -4,9 +4,9 @@
 
 #include "arena/layout.h"
 
-/* Changes with anything in this file, in layout.h or in `struct recorder`. */
+/* Changes with anything in this file, in layout.h, in stacks.h or in `struct recorder`. */
 #ifndef ARENA_LAYOUT /* tests build copies of another */
-#define ARENA_LAYOUT 6
+#define ARENA_LAYOUT 7
 #endif
 
 struct arena_header {

@@ -349,6 +349,7 @@ struct thread {
     arena_offset first;       /* 0, or the first of the records that are shown as one thread */
     uint32_t number, role, finished;
     uint32_t resets;
+    arena_offset samples; /* see stacks.h */
     uint64_t too_deep, clock_steps, untraced;
     uint64_t start_ticks, end_ticks; /* of its life; the end is known once it has `finished` */
 };
@@ -367,6 +368,7 @@ struct process_record {
     arena_offset older, first_thread, program;
     uint32_t pid, clock_kind;
     uint32_t exited;
+    uint32_t unloads; /* changes with each dlclose, if the process is sampled */
     struct process_labels labels;
 };
 

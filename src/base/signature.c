@@ -42,9 +42,10 @@ static const char *past_word(const char *at) {
     return starts_with(at, "()") ? at + 2 : at + strcspn(at, "(");
 }
 
-/* clang 14 writes a lambda as the call operator of an anonymous class. */
+/* clang 14 writes a lambda as the call operator of an anonymous class, and the demangler as that of `{lambda()#1}`. */
 static bool is_lambda(const char *at) {
-    return starts_with(at, "<lambda") || starts_with(at, "(lambda") || starts_with(at, "(anonymous class)::operator()");
+    return starts_with(at, "<lambda") || starts_with(at, "{lambda") || starts_with(at, "(lambda") ||
+           starts_with(at, "(anonymous class)::operator()");
 }
 
 /* From `[with T = int; std::string = std::basic_string<char>]`, without the typedefs that gcc spells out. */
@@ -66,7 +67,7 @@ static const char *parse_name(struct signature *signature, const char *at, bool 
     for (bool follows_lambda = false; *at;) {
         const char *word = at, *end = past_word(at), *parameters = *end == '<' && end > word ? past_group(end) : end;
         bool is_named = end > word && !follows_lambda;
-        follows_lambda = is_lambda(word) && *word == '(';
+        follows_lambda = is_lambda(word) && *word != '<';
         if (is_lambda(word))
             part_add(signature->name, "::", lambda, lambda + strlen(lambda));
         else if (is_named)

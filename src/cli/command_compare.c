@@ -14,6 +14,8 @@
 #include <string.h>
 
 static const double PAIRED_THRESHOLD = 0.01, UNPAIRED_THRESHOLD = 0.05, MAX_TIME_NS = 20e9;
+/* A tenth more time in a function that has a third of the samples takes about this long to prove. */
+static const double SAMPLED_MAX_TIME_NS = 55e9;
 
 struct limit {
     bool given;
@@ -170,8 +172,10 @@ static int compare_runs(const struct settings *settings, const char *const *oper
     struct stopping stopping = {.min_pairs = pair.runner.min_runs,
                                 .max_pairs = pair.runner.max_runs,
                                 .every_row_matters = settings->fail_unclear,
-                                .max_time_ns =
-                                    settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns : MAX_TIME_NS};
+                                .max_time_ns = settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns
+                                               : taps_take_samples(&settings->runner.recording.taps)
+                                                   ? SAMPLED_MAX_TIME_NS
+                                                   : MAX_TIME_NS};
     evidence->settings.trades_samples = pair.benchmarks;
     if (status == 0)
         status = run_pairs(&pair, &stopping, evidence, error);

@@ -87,29 +87,43 @@ static int write_trace(struct execution *execution, struct profile *profile, str
     return status;
 }
 
+/* What is known of any program, as a sweep would show it. */
+static int add_whole_run(const struct execution *execution, struct profile *profile,
+                         const struct process_result *result) {
+    const struct label_set *labels = profile_run_labels(profile, NULL, execution->run);
+    const struct path *path = profile_path(profile, NULL, execution->command[0], NULL);
+    const double values[] = {result->wall_ns, result->user_ns, result->system_ns, result->max_rss_bytes};
+    const struct metric *metrics[] = {&metric_run_time, &metric_run_user, &metric_run_system, &metric_run_peak};
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        struct series *series = profile_series(profile, labels, path, profile_metric(profile, metrics[i]));
+        if (!series || distribution_add(&series->measures.distribution, values[i], 1) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
 static int note_outcome(const struct execution *execution, struct profile *profile,
                         const struct process_result *result) {
     int status = 0;
     /* An idle rank is a part of its job like any other. */
-    if (!profile->series.count && !profile->notes.count && !(profile->participants.count && host_rank() >= 0))
-        status =
-            profile_note(profile, NOTE_WARNING,
-                         execution->is_outlived
-                             ? "%s has ended with no zones so far, and left a process running; if that records any, it "
-                               "reports them itself as it exits"
-                             : "%s recorded no zones: add some from <stint/stint.h>, or try --functions, --openmp or "
-                               "--opencl",
-                         execution->command[0]);
+    bool is_empty =
+        !profile->series.count && !profile->notes.count && !(profile->participants.count && host_rank() >= 0);
+    if (is_empty && execution->is_outlived)
+        status = profile_note(profile, NOTE_WARNING,
+                              "%s has ended with no zones so far, and left a process running; if that records any, it "
+                              "reports them itself as it exits",
+                              execution->command[0]);
+    else if (is_empty && (status = add_whole_run(execution, profile, result)) == 0)
+        status = profile_note(profile, NOTE_REMARK,
+                              "%s recorded no zones. `stint run --sample` shows where its time goes, with no rebuild.",
+                              execution->command[0]);
     if (status == 0 && WIFSIGNALED(result->status))
         status = profile_note(profile, NOTE_WARNING, "%s %s", execution->command[0],
                               execution->run->failure ? execution->run->failure : "was killed");
     return status;
 }
 
-/* Waiting for a CPU does not lengthen the times of a replaced clock. */
 static void set_cpu_times(struct run *run, const struct process_result *result) {
-    if (run->clock && strcmp(run->clock, "replaced") == 0)
-        return;
     run->elapsed_ns = result->wall_ns;
     run->busy_ns = result->user_ns + result->system_ns;
     run->cpu_wait_ns = result->cpu_wait_ns;
@@ -135,13 +149,16 @@ static void show_results(struct execution *execution, const struct process_resul
     if (execution->settings->recording.trace)
         complain(execution, write_trace(execution, profile, &error), &error);
     execution->is_outlived = recording_is_awaited(execution->recording);
+    set_cpu_times(execution->run, result);
     int status = recording_collect_run(execution->recording, profile, execution->run, &error);
     /* The profile's warnings say which. */
     if (status == -RECORDING_LACKS_ZONES) {
         execution->lost_output = true;
         status = 0;
     }
-    set_cpu_times(execution->run, result);
+    /* Waiting for a CPU does not lengthen the times of a replaced clock. */
+    if (execution->run->clock && strcmp(execution->run->clock, "replaced") == 0)
+        set_cpu_times(execution->run, &(struct process_result){0});
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
@@ -242,11 +259,12 @@ const struct command command_run = {
                    "survive a crash or a kill. stint's own failures are 125, 126 (cannot be run) and 127 (not found).",
     .examples = "stint run -- ./app input.txt\n"
                 "stint run -o profile.json -o report.html -- ./app\n"
+                "stint run --sample -- sqlite3 test.db '.read load.sql'\n"
                 "stint run --openmp -- ./solver\n"
                 "stint run --trace timeline.json -- ./app\n"
                 "stint run --every 60s -o 'server-%t.json' -- ./server",
     .options = (const struct option_group[]){{"Options", run_options, 0},
-                                             {"Zones without a rebuild", tap_options, AT(recording.taps)},
+                                             {"Without a rebuild", tap_options, AT(recording.taps)},
                                              {"View options", view_options, AT(view)},
                                              {0}},
     .settings_size = sizeof(struct run_settings),

@@ -19,7 +19,7 @@ static enum value_kind value_kind(const struct option_spec *option) {
     const char *argument = option->argument;
     if (!argument || argument[0] == '[')
         return VALUE_NONE;
-    if (strchr(argument, '|') && !argument[strspn(argument, "abcdefghijklmnopqrstuvwxyz0123456789-|")])
+    if (strchr(argument, '|') && !argument[strspn(argument, "abcdefghijklmnopqrstuvwxyz0123456789-.|")])
         return VALUE_CHOICE;
     return strstr(argument, "FILE") || strstr(argument, "DIR") || strstr(argument, "CMD") ? VALUE_PATH : VALUE_OTHER;
 }

@@ -18,8 +18,9 @@ struct showing {
 static int show_write(struct text *out, enum view_format format, const struct terminal *terminal, const void *context,
                       struct error *error) {
     const struct showing *showing = context;
-    if (format == FORMAT_PPROF && terminal->interactive)
-        return error_set(error, EINVAL, "pprof is a binary format: redirect it, or use -o FILE.pprof");
+    if ((format == FORMAT_PPROF || format == FORMAT_COMPRESSED_JSON) && terminal->interactive)
+        return error_set(error, EINVAL, "%s is a binary format: redirect it, or use -o FILE.%s",
+                         view_format_name(format), view_format_name(format));
     if (view_format_needs_command(format))
         return export_write(out, format, showing->profile, showing->view, showing->extras->comparison, error);
     return showing->extras->write(out, format, terminal, showing->extras->context, error);

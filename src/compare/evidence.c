@@ -1,5 +1,6 @@
 #include "compare/evidence.h"
 
+#include "compare/functions.h"
 #include "compare/slopes.h"
 
 #include <errno.h>
@@ -246,7 +247,7 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
     const struct evidence_settings *settings = &evidence->settings;
     known->statistic = choose_statistic(&settings->statistic, row);
     known->is_inner_point = row->metric->role == ROLE_POINT && !row->metric->auxiliary;
-    known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
+    known->may_gate = known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
     /* The two sides of a pair have the same launcher. */
     if (row->metric->each == SAMPLE_RUN && row->metric->combine == COMBINE_PEAK && !evidence->comparison.paired &&
         strcmp(known->metric->unit, UNIT_BYTES) == 0)
@@ -267,6 +268,7 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
 /* Only what a verdict shows, so that a command, its zones and another tool's log of it can share a total or a row. */
 static struct metric compared_metric(const struct evidence_settings *settings, const struct row *row) {
     struct metric metric = {row->metric->name, row->metric->unit, row->metric->better, .main = row->metric->main};
+    metric.role = metric_is_sampled(row->metric) ? row->metric->role : ROLE_NONE;
     bool is_named = view_names(&settings->higher_is_better, metric.name);
     if (is_named || (metric.main && view_names(&settings->higher_is_better, row->path->name)))
         metric.better = BETTER_HIGHER;
@@ -508,7 +510,7 @@ static struct view view_of_runs(const struct evidence *evidence) {
 }
 
 static int add_profile(struct collector collector, struct profile *profile, struct error *error) {
-    if (slopes_add_calls(profile) < 0 || !choose_table_metrics(collector.evidence))
+    if (slopes_add_calls(profile) < 0 || functions_flatten(profile) < 0 || !choose_table_metrics(collector.evidence))
         return error_no_memory(error);
     struct evidence *evidence = collector.evidence;
     struct view view = view_of_runs(evidence);
@@ -546,7 +548,8 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
     struct profile sound = {0};
-    bool has_room = slopes_add_calls(profile) == 0 && leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
+    bool has_room = slopes_add_calls(profile) == 0 && functions_flatten(profile) == 0 &&
+                    leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
                     add_facts(runs->evidence, runs->side, profile) == 0;
     int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
     free(sound.series.items);

@@ -55,10 +55,11 @@ struct evidence_row {
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total, derived;
-    bool is_command;      /* it measures a whole run */
-    bool is_batch;        /* it measures one iteration of a benchmark */
-    bool names_threads;   /* a label says that it ran on several */
-    bool is_inner_point;  /* of a slope; there are many, so it is shown only where it gates */
+    bool may_gate, is_hidden; /* see functions.h */
+    bool is_command;          /* it measures a whole run */
+    bool is_batch;            /* it measures one iteration of a benchmark */
+    bool names_threads;       /* a label says that it ran on several */
+    bool is_inner_point;      /* of a slope; there are many, so it is shown only where it gates */
     bool needs_lives;     /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
     bool is_plain_number; /* its metric is called a time only for want of a name */
 

@@ -31,7 +31,9 @@ static bool is_whole(const struct comparison_row *row) {
 }
 
 static bool is_inside(const struct comparison_row *row, const struct comparison_row *outer) {
-    if (row->metric != outer->metric || row->kind != COMPARISON_SERIES)
+    bool is_part =
+        row->metric == outer->metric || (row->metric->role == ROLE_ON_CPU && outer->is_command && outer->metric->main);
+    if (!is_part || row->kind != COMPARISON_SERIES)
         return false;
     if (is_whole(outer) && !row->outside_total)
         return true;

@@ -1,5 +1,7 @@
 #include "compare/judge.h"
 
+#include "compare/functions.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -128,7 +130,7 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
                                     .rounded = change->rounded && !change->at_floor,
                                     .at_floor = change->at_floor,
                                     .derived = row->derived,
-                                    .hidden = row->is_inner_point,
+                                    .hidden = row->is_inner_point || row->is_hidden,
                                     .gates = row->gates};
     double margin = estimate_margin(change->estimate, risks.interval);
     if (change->logarithmic) {
@@ -191,6 +193,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     size_t count = evidence->rows.count;
     struct change *changes = calloc(count + 1, sizeof *changes);
     int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? absences_fill(evidence) : -ENOMEM;
+    status = status ? status : functions_leave_out_small(evidence);
     status = status ? status : rounding_settle(evidence);
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);

@@ -16,18 +16,21 @@ enum { LOOKS_FOR_TAILS = 5 };
 /* A tiny zone may never get a verdict. It has this share of the time, if its doubt is this share of the threshold. */
 static const double SLIGHT_TIME = 0.1, SLIGHT_DOUBT = 0.2;
 
-/* The largest row of the metric: the command, unless a filter hides it. */
+/* The largest row of the metric: the command, unless a filter hides it. Sampled functions add up to theirs. */
 static double find_whole(const struct comparison *comparison, const struct metric *metric) {
     double whole = 0;
     for (size_t i = 0; i < comparison->rows.count; i++)
         if (comparison->rows.items[i].metric == metric)
-            whole = fmax(whole, comparison->rows.items[i].old);
+            whole = metric_is_sampled(metric) ? whole + fmax(comparison->rows.items[i].old, 0)
+                                              : fmax(whole, comparison->rows.items[i].old);
     return whole;
 }
 
+/* Samples would take minutes to tell so little, so a function is done once it cannot move the whole. */
 static bool is_slight(const struct comparison_row *row, double whole, double threshold) {
     double doubt = row->old * fmax(row->high, -row->low);
-    return doubt < whole * threshold * SLIGHT_DOUBT && !comparison_row_is_suspect(row, threshold);
+    return doubt < whole * threshold * (metric_is_sampled(row->metric) ? 1 : SLIGHT_DOUBT) &&
+           !comparison_row_is_suspect(row, threshold);
 }
 
 /* Returns whether all rows are. */
@@ -69,6 +72,18 @@ static int judge_total(struct evidence *evidence, struct risks risks, enum verdi
     return status;
 }
 
+/* Where there are samples, the question is which function it was. */
+static bool has_found_regression(const struct comparison *comparison, enum verdict total) {
+    bool has_functions = false;
+    for (const struct comparison_row *row = comparison->rows.items;
+         row < comparison->rows.items + comparison->rows.count; row++) {
+        if (row->gates && metric_is_sampled(row->metric) && row->verdict == VERDICT_SLOWER)
+            return true;
+        has_functions |= row->gates && metric_is_sampled(row->metric);
+    }
+    return !has_functions && (total == VERDICT_SLOWER || comparison_count(comparison, VERDICT_SLOWER) > 0);
+}
+
 int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_t pairs, double elapsed_ns) {
     bool last = pairs >= stopping->max_pairs || isinf(elapsed_ns) ||
                 (pairs >= stopping->min_pairs && elapsed_ns >= stopping->max_time_ns);
@@ -89,7 +104,7 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
     status = status ? status : judge_total(evidence, stopping->risks, &total);
     if (status < 0)
         return status;
-    bool slower = total == VERDICT_SLOWER || comparison_count(&evidence->comparison, VERDICT_SLOWER) > 0;
+    bool slower = has_found_regression(&evidence->comparison, total);
     stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
     bool slight_rows_matter = stopping->every_row_matters || elapsed_ns < stopping->max_time_ns * SLIGHT_TIME;
     return last ||

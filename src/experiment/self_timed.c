@@ -223,9 +223,9 @@ static int check_go_names(const struct job *job, FILE *printed, struct error *er
         } else if (strncmp(line, "Benchmark", strlen("Benchmark")) == 0 && strchr(line, '\t')) {
             line[strcspn(line, " \t")] = '\0';
             const struct path *path = profile_path(&seen, package, line, NULL);
-            if (!path || profile_set_position(&seen, path, "output", program) < 0)
+            if (!path || profile_set_position(&seen, path, &(struct path_position){"output", program, NULL}) < 0)
                 status = error_no_memory(error);
-            else if (path->line != program)
+            else if (path->position->line != program)
                 status = refuse_namesakes(job, line, "compare each program by itself, and repeat with -count", error);
         }
     }

@@ -1,8 +1,9 @@
 find_package(ZLIB REQUIRED)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 stint_module(export stint_compare stint_render)
-target_link_libraries(stint_export PRIVATE ZLIB::ZLIB PkgConfig::UTF8PROC)
+target_link_libraries(stint_export PRIVATE ZLIB::ZLIB PkgConfig::UTF8PROC PkgConfig::ZSTD)
 
 file(GLOB plots CONFIGURE_DEPENDS plots/*.c)
 target_sources(stint_export PRIVATE ${plots})

@@ -27,6 +27,8 @@ int export_write(struct text *out, enum view_format format, const struct profile
     };
     if (comparison && format != FORMAT_HTML && format != FORMAT_SVG && format != FORMAT_FOLDED)
         return refuse_comparison(format, error);
+    if (format == FORMAT_COMPRESSED_JSON)
+        return compressed_profile_write(out, profile, error);
     /* Pictures have no wide form, and hyperfine's lists each run. */
     struct view own = *view;
     own.columns.count = 0;

@@ -16,9 +16,7 @@ int frames_build(struct frames *frames, const struct subject *subject) {
         path_write_element(&name, path);
         text_add_printable(&printable, text_string(&name));
         const struct path *frame = profile_path(&frames->names, NULL, text_string(&printable), NULL);
-        status = !frame       ? -ENOMEM
-                 : path->file ? profile_set_position(&frames->names, frame, path->file, path->line)
-                              : 0;
+        status = profile_set_position(&frames->names, frame, path->position);
         frames->of_branch[i] = frame ? frame->index : 0;
     }
     return text_finish(&name) | text_finish(&printable) ? -ENOMEM : status;

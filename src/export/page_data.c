@@ -48,8 +48,9 @@ static void write_branch(struct page *page, const struct branch *branch) {
     text_add(out, "\",");
     flame_write_number(phrase = canvas_phrase(&page->canvas), &page->canvas, page->subject, branch);
     text_add_json(out, text_string(phrase));
-    if (branch->path && branch->path->file) {
-        text_printf(phrase = canvas_phrase(&page->canvas), "%s:%u", branch->path->file, branch->path->line);
+    if (branch->path && branch->path->position) {
+        text_printf(phrase = canvas_phrase(&page->canvas), "%s:%u", branch->path->position->file,
+                    branch->path->position->line);
         text_add_char(out, ',');
         write_printable(page, text_string(phrase));
     }

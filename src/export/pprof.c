@@ -95,13 +95,14 @@ static void add_frames(struct encoder *encoder, const struct subject *subject, c
     add_content(&encoder->profile, PROFILE_MAPPING, message);
     for (size_t i = 0; i < frames->names.paths.count; i++) {
         const struct path *frame = frames->names.paths.items[i];
+        const struct path_position position = frame->position ? *frame->position : (struct path_position){.file = ""};
         add_integer(message, FUNCTION_ID, i + 1);
         add_integer(message, FUNCTION_NAME, add_string(encoder, frame->name));
-        add_integer(message, FUNCTION_FILE, string_number(encoder, frame->file ? frame->file : ""));
-        add_integer(message, FUNCTION_LINE, frame->line);
+        add_integer(message, FUNCTION_FILE, string_number(encoder, position.file));
+        add_integer(message, FUNCTION_LINE, position.line);
         add_content(&encoder->profile, PROFILE_FUNCTION, message);
         add_integer(&encoder->inner, LINE_FUNCTION, i + 1);
-        add_integer(&encoder->inner, LINE_NUMBER, frame->line);
+        add_integer(&encoder->inner, LINE_NUMBER, position.line);
         add_integer(message, LOCATION_ID, i + 1);
         add_integer(message, LOCATION_MAPPING, 1);
         add_content(message, LOCATION_LINE, &encoder->inner);

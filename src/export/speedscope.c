@@ -9,10 +9,10 @@ static void write_frames(struct text *out, const struct frames *frames) {
         const struct path *frame = frames->names.paths.items[i];
         text_add(out, i ? ",\n{\"name\":" : "\n{\"name\":");
         text_add_json(out, frame->name);
-        if (frame->file) {
+        if (frame->position) {
             text_add(out, ",\"file\":");
-            text_add_json(out, frame->file);
-            text_printf(out, ",\"line\":%u", frame->line);
+            text_add_json(out, frame->position->file);
+            text_printf(out, ",\"line\":%u", frame->position->line);
         }
         text_add_char(out, '}');
     }

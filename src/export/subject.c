@@ -36,8 +36,9 @@ static struct branch *place(struct subject *subject, const struct label_set *lab
     return branch;
 }
 
+/* A sampler's stacks have the zones in them too. */
 static void consider_metric(struct subject *subject, const struct metric *metric) {
-    if (!subject->metric || (metric->main && !subject->metric->main))
+    if (!subject->metric || (metric->main && !subject->metric->main) || metric->role == ROLE_ON_CPU)
         subject->metric = metric;
 }
 

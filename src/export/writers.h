@@ -23,4 +23,6 @@ static inline int scratch_free(struct text *scratch, int status, struct error *e
     return text_finish(scratch) && !status ? error_no_memory(error) : status;
 }
 
+int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error);
+
 #endif

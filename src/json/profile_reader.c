@@ -106,6 +106,7 @@ static bool read_parent(struct field_reader *reader, void *path) {
 struct path_entry {
     struct path path;
     struct path_state state;
+    struct path_position position;
 };
 
 static bool read_state(struct field_reader *reader, void *place) {
@@ -120,14 +121,15 @@ static bool read_path(struct field_reader *reader, void *unused) {
         {"name", field_text, AT(path_entry, path.name), FIELD_REQUIRED},
         {"parent", read_parent, AT(path_entry, path.parent), 0},
         {"detail", field_text, AT(path_entry, path.detail), 0},
-        {"file", field_text, AT(path_entry, path.file), 0},
-        {"line", field_small_count, AT(path_entry, path.line), 0},
+        {"file", field_text, AT(path_entry, position.file), 0},
+        {"line", field_small_count, AT(path_entry, position.line), 0},
+        {"full_name", field_text, AT(path_entry, position.full_name), 0},
         {"category", read_state, 0, 0},
         {"construct", read_construct, AT(path_entry, state.construct), 0},
         {"runtime", field_text, AT(path_entry, state.runtime), 0},
         {.name = ""},
     };
-    struct path_entry entry = {0};
+    struct path_entry entry = {.path.position = &entry.position};
     const struct path *given = &entry.path;
     if (!field_object(reader, fields, &entry))
         return false;

@@ -75,6 +75,12 @@ static bool read_self_times(struct field_reader *reader, void *distribution) {
            field_allocated(reader, distribution_add_self_times(distribution, &times) == 0);
 }
 
+static bool read_self_variance(struct field_reader *reader, void *distribution) {
+    struct self_times times = {0};
+    return field_amount(reader, &times.variance) &&
+           field_allocated(reader, distribution_add_self_times(distribution, &times) == 0);
+}
+
 static bool read_estimate(struct field_reader *reader, void *flags) {
     *(unsigned *)flags |= 1U << field_choice(reader, "quantiles|extremes|sum");
     return !reader->json.failure;
@@ -121,6 +127,7 @@ static const struct field series_fields[] = {
     {"values", read_value, 0, FIELD_LIST},
     {"counts", read_value_count, 0, FIELD_LIST},
     {"first", read_first, MEASURE(first), 0},
+    {"self_variance", read_self_variance, MEASURE(distribution), 0},
     {"self", read_self_times, MEASURE(distribution), 0},
     {"overhead", field_amount, MEASURE(overhead), 0},
     {"self_overhead", field_amount, MEASURE(self_overhead), 0},

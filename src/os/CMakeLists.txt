@@ -8,6 +8,6 @@ target_sources(stint_os PRIVATE ${control})
 
 # Only the command and its taps need these, and they need glibc.
 if(STINT_BUILD_COMMAND)
-  file(GLOB loader CONFIGURE_DEPENDS loader/*.c)
+  file(GLOB loader CONFIGURE_DEPENDS loader/*.c sampling/*.c)
   target_sources(stint_os PRIVATE ${loader})
 endif()

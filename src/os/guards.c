@@ -67,6 +67,11 @@ bool lock_take(struct lock *lock) {
     }
 }
 
+bool lock_try(struct lock *lock) {
+    return __atomic_compare_exchange_n(&lock->holder, &(uintptr_t){0}, (uintptr_t)pthread_self(), false,
+                                       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
 void lock_release(struct lock *lock) {
     if (__tsan_release)
         __tsan_release(lock);

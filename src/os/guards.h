@@ -16,6 +16,8 @@ struct lock {
 
 /* False if this thread holds it already. */
 bool lock_take(struct lock *lock);
+/* Never waits. False if any thread holds it. */
+bool lock_try(struct lock *lock);
 void lock_release(struct lock *lock);
 
 /* Between these, a closed pipe or `ulimit -f` fails this thread's writes instead of ending the process. */

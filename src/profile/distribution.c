@@ -159,11 +159,14 @@ int distribution_add_stored(struct distribution *distribution, const struct stor
 }
 
 int distribution_add_self_times(struct distribution *distribution, const struct self_times *times) {
-    if (!times || times->moments.count == 0)
+    if (!times || (times->moments.count == 0 && times->variance == 0))
         return 0;
     if (!distribution->self && !(distribution->self = calloc(1, sizeof *times)))
         return -ENOMEM;
     struct self_times *into = distribution->self;
+    into->variance += times->variance;
+    if (times->moments.count == 0)
+        return 0;
     into->min = into->moments.count && into->min < times->min ? into->min : times->min;
     into->max = into->max > times->max ? into->max : times->max;
     moments_merge(&into->moments, &times->moments);

@@ -53,6 +53,7 @@ enum {
 struct self_times {
     struct moments moments; /* they are known only where this counts all the calls */
     double min, max;
+    double variance; /* of the sum without the children, where that is an estimate from samples */
 };
 
 /* All zeros is an empty one. The tallies' counts, stored ones included, add up to moments.count. */

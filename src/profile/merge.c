@@ -18,7 +18,7 @@ int measures_merge(struct measures *into, const struct measures *from) {
 }
 
 int profile_describe_like(struct profile *profile, const struct path *path, const struct path *foreign) {
-    int status = profile_set_position(profile, path, foreign->file, foreign->line);
+    int status = profile_set_position(profile, path, foreign->position);
     return status < 0 ? status : profile_set_state(profile, path, foreign->state);
 }
 

@@ -50,9 +50,13 @@ enum metric_role {
     ROLE_POINT,        /* of a slope. It has the slope's labels and POINT_LABEL, whose value is the size */
     ROLE_PAIRED_RATIO, /* new/old for two samples that were taken back to back */
     ROLE_MISSED,       /* counts parallel regions that were not recorded */
+    ROLE_ON_CPU,       /* a sampler's stacks: the time that a thread ran there */
+    ROLE_OFF_CPU,      /* the same for the rest of its life. Each innermost name says what it waited for */
+    ROLE_BY_LINE,      /* ROLE_ON_CPU once more, with each source line within its function */
 };
-#define ROLE_WORDS \
-    "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed"
+#define ROLE_WORDS                                                                                                  \
+    "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed" \
+    "|on_cpu|off_cpu|by_line"
 
 #define POINT_LABEL "point_size"
 
@@ -88,6 +92,10 @@ static inline bool metrics_are_comparable(const struct metric *one, const struct
 /* Whether a row is one of several things that could be run, as a command or a benchmark is. */
 static inline bool metric_has_alternatives(const struct metric *metric) {
     return metric->each == SAMPLE_RUN || metric->each == SAMPLE_BATCH;
+}
+
+static inline bool metric_is_sampled(const struct metric *metric) {
+    return metric->role == ROLE_ON_CPU || metric->role == ROLE_OFF_CPU;
 }
 
 /* For a source that has only a name to go by, such as `requests/s` or `fps`. `name` may be NULL. */

@@ -120,13 +120,16 @@ const struct path *profile_path(struct profile *profile, const struct path *pare
     return path;
 }
 
-int profile_set_position(struct profile *profile, const struct path *path, const char *file, uint32_t line) {
-    if (path && (path->file || !file))
+int profile_set_position(struct profile *profile, const struct path *path, const struct path_position *position) {
+    if (path && (path->position || !position || !position->file))
         return 0;
-    if (!path || !intern_string(profile, &file))
+    struct path_position *copy = path ? pool_allocate(&profile->pool, sizeof *copy) : NULL;
+    if (!copy)
         return -ENOMEM;
-    profile->paths.items[path->index]->file = file;
-    profile->paths.items[path->index]->line = line;
+    *copy = *position;
+    if (!intern_string(profile, &copy->file) || !intern_string(profile, &copy->full_name))
+        return -ENOMEM;
+    profile->paths.items[path->index]->position = copy;
     return 0;
 }
 

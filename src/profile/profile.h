@@ -16,17 +16,23 @@
 
 enum { PATH_DEPTH_LIMIT = 1024, PROFILE_FORMAT_VERSION = 2, PROFILE_EXACT_VALUE_LIMIT = 10000 };
 
+/* Where a name comes from in the source. */
+struct path_position {
+    const char *file;
+    uint32_t line;         /* 0 if unknown */
+    const char *full_name; /* of a function whose row has a shorter one; else NULL */
+};
+
 /* The last element of a path. Its parent, name and detail identify it; the rest only informs. */
 struct path {
     const struct path *parent; /* NULL for an outermost name */
     const char *name;
     const char *detail;             /* NULL, or what tells it from others of its name, such as a loop's schedule */
     const struct path_state *state; /* NULL where it declares none */
-    const char *file;               /* NULL if unknown */
-    uint32_t line;
-    uint32_t depth;              /* 1 for an outermost name */
-    size_t index;                /* in profile.paths; a parent's is lower */
-    struct series *first_series; /* most paths have one, and finding it here spares a large index */
+    const struct path_position *position; /* NULL if unknown */
+    uint32_t depth;                       /* 1 for an outermost name */
+    size_t index;                         /* in profile.paths; a parent's is lower */
+    struct series *first_series;          /* most paths have one, and finding it here spares a large index */
 };
 
 struct label {
@@ -179,8 +185,9 @@ int profile_borrow_paths(struct profile *profile, const struct profile *lender);
 /* The same thing in `profile`, given one from another profile. */
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign);
 
-/* Each returns 0 or -ENOMEM. A path keeps its first position and state, and equal notes are kept once. */
-int profile_set_position(struct profile *profile, const struct path *path, const char *file, uint32_t line);
+/* Each returns 0 or -ENOMEM. A path keeps its first position and state, which may be NULL, and equal notes are kept
+ * once. */
+int profile_set_position(struct profile *profile, const struct path *path, const struct path_position *position);
 int profile_set_state(struct profile *profile, const struct path *path, const struct path_state *state);
 /* Both of the above, from a path of any profile. */
 int profile_describe_like(struct profile *profile, const struct path *path, const struct path *foreign);

@@ -134,8 +134,11 @@ static void put_paths(struct text *out, const struct profile *profile) {
             text_add_integer(out, path->parent->index);
         }
         put_text(out, "detail", path->detail);
-        put_text(out, "file", path->file);
-        put_count(out, "line", path->line);
+        if (path->position) {
+            put_text(out, "file", path->position->file);
+            put_count(out, "line", path->position->line);
+            put_text(out, "full_name", path->position->full_name);
+        }
         if (path->state) {
             put_word(out, "category", CATEGORY_WORDS, path->state->category);
             if (path->state->construct)
@@ -265,7 +268,8 @@ static int put_series(struct text *out, const struct profile *profile, const str
         text_add_char(out, '}');
     }
     const struct self_times *self = measures->distribution.self;
-    if (self) {
+    put_number(out, "self_variance", self ? self->variance : 0);
+    if (self && self->moments.count) {
         text_add(out, ",\"self\":{");
         put_moments(out, &self->moments);
         put_any_number(out, "min", self->min);

@@ -15,7 +15,7 @@ struct aggregation {
 
     struct row_feed feed;
     enum projection projection;
-    bool keeps_runs, keeps_figures;
+    bool keeps_runs, keeps_figures, is_idle;
     struct table_sum *sum; /* the last one used */
 };
 
@@ -219,7 +219,8 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,
-        .is_pooled = series->pooled};
+        .is_pooled = series->pooled,
+        .is_idle = aggregation->is_idle};
     int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
     if (!status && metric && across_threads && series->pooled)
         status =
@@ -247,6 +248,11 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     bool across_threads = across && strcmp(across, "thread") == 0;
     if (!status && across && !across_threads && label_names_participants(across))
         status = teams_note_presence(table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
+    if (!status && table->state->has_samples && set->is_wanted) {
+        aggregation->is_idle = mapped_set_is_idle(set);
+        table_group(table, set->labels)->idle_threads += aggregation->is_idle;
+        status = mapped_set_keep_lines(table, set);
+    }
     if (aggregation->mapping->children)
         mapping_sum_children(aggregation->mapping, set);
     if (aggregation->mapping->not_work)
@@ -281,8 +287,8 @@ static int table_aggregate_columns(struct mapping *mapping, enum table_loan loan
     return status || !has_path ? status : table_aggregate(mapping, PROJECT_COLUMN_PATH, loan);
 }
 
-int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
-                      struct error *error) {
+static int table_add_as_it_is(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
+                              struct error *error) {
     bool matches_text = table->view->filter || table->view->where.count;
     locale_t before = matches_text ? locale_use_utf8() : (locale_t)0;
     struct mapping mapping;
@@ -296,7 +302,7 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
         status = table_aggregate(&mapping, table->view->flat ? PROJECT_FLAT : PROJECT_TREE, loan);
     /* The summary and the warnings have seen the parts. */
     bool is_new = profile != &table->state->wholes;
-    if (!status && is_new && table->state->has_states)
+    if (!status && is_new && table->state->has_states && !table->view->callers)
         status = summary_add(&table->state->summary, table->view, profile);
     /* Commands are timed to be set against each other. The waits of a profiled program are a part of what happened. */
     bool has_alternatives = false;
@@ -312,4 +318,17 @@ int table_add_on_loan(struct table *table, const struct profile *profile, enum t
                          "--unit cycles: these times do not say how long a cycle was; only benchmarks, and zones timed "
                          "with the CPU's counter, do");
     return status ? error_system(error, -status, "cannot make the table") : 0;
+}
+
+int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
+                      struct error *error) {
+    if (!table->view->callers || profile == &table->state->wholes)
+        return table_add_as_it_is(table, profile, loan, borrowed, error);
+    struct profile inverted = {0};
+    int status = callers_invert(&inverted, profile, table->view->callers);
+    table->state->has_callee |= inverted.series.count > 0;
+    status = status ? error_system(error, -status, "cannot make the table")
+                    : table_add_as_it_is(table, &inverted, LOAN_NONE, borrowed, error);
+    profile_free(&inverted);
+    return status;
 }

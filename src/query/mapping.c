@@ -123,7 +123,8 @@ static int mapping_map_sets(struct mapping *mapping) {
         struct series *series = profile->series.items[i];
         struct mapped_set *set = &sets[series->labels->index];
         set->series[set->count++] = series;
-        if (series->measures.distribution.flags & ESTIMATED_SUM && series->path->parent)
+        if (series->measures.distribution.flags & ESTIMATED_SUM && series->path->parent &&
+            series->metric->each != SAMPLE_WEIGHT)
             mapping->paths[series->path->parent->index].has_estimated_child = true;
         mapping->has_counters |= (series->measures.distribution.flags & TOTALS_ONLY) != 0;
     }
@@ -175,6 +176,7 @@ static int mapping_map_metrics(struct mapping *mapping) {
         const struct metric *metric = profile_metric(&mapping->table->names, &like);
         if (!metric)
             return -ENOMEM;
+        mapping->table->state->has_samples |= metric->role == ROLE_ON_CPU;
         mapping->metrics[i] = mapping_wants_metric(view, &like) ? metric : NULL;
     }
     return 0;

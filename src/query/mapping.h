@@ -71,6 +71,10 @@ void mapping_find_not_work(struct mapping *mapping, const struct mapped_set *set
 double mapping_take_not_work(struct mapping *mapping, const struct series *series);
 int mapping_free(struct mapping *mapping);
 
+/* See hot_spots.c. The second returns 0 or -ENOMEM. */
+bool mapped_set_is_idle(const struct mapped_set *set);
+int mapped_set_keep_lines(struct table *table, const struct mapped_set *set);
+
 /* See wholes.c. `run` may be NULL. The second returns 0 or -ENOMEM. */
 bool table_waits_for_whole(const struct table *table, const struct run *run);
 int table_keep_part(struct table *table, const struct mapped_set *set);

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool overview_is_wanted(const struct view *view) {
+bool overview_is_wanted(const struct view *view) {
     return !view->statistics.count && !view->metrics.count && !view->filter && !view->sort.name[0] && !view->top &&
-           !view->flat && !view->across && !view->speedup && !view->total && !view->histogram &&
+           !view->flat && !view->callers && !view->across && !view->speedup && !view->total && !view->histogram &&
            !view_names(&view->by, "thread") && !view_chooses_pruning(view);
 }
 

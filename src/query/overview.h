@@ -32,7 +32,9 @@ struct overview {
     struct hash_set index;
 };
 
-/* It stays empty if the table has no states, or the view asks for particular rows or columns. Returns 0 or -ENOMEM. */
+/* False if the view asks for particular rows or columns. */
+bool overview_is_wanted(const struct view *view);
+/* It stays empty if the table has no states, or none is wanted. Returns 0 or -ENOMEM. */
 int overview_make(struct overview *overview, struct table *table);
 void overview_free(struct overview *overview);
 

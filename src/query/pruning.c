@@ -48,6 +48,8 @@ static double pruning_row_weight(struct table *table, const struct row *row) {
 /* Anything but a state's time and a loop's items, such as a number that the program recorded outside its zones. */
 static bool pruning_is_own(const struct row *row) {
     const struct path_state *state = row->path->state;
+    if (metric_is_sampled(row->metric))
+        return false;
     if (!state || row->metric->main)
         return !state && (row->has_sum || row->measures->open);
     return state->construct != CONSTRUCT_LOOP || row->sum.high != row->node->rows->measures->items.high;
@@ -58,6 +60,11 @@ static void pruning_weigh(struct pruner *pruner) {
     const struct table_state *state = pruner->table->state;
     for (size_t i = 0; i < state->nodes.count; i++)
         state->nodes.items[i]->weight = 0;
+    for (size_t i = 0; i < pruner->table->rows.count; i++)
+        for (const struct path *path = pruner->table->rows.items[i]->is_total ? NULL
+                                                                              : pruner->table->rows.items[i]->path;
+             path && !pruner->names[path->index].is_in_table; path = path->parent)
+            pruner->names[path->index].is_in_table = true;
     for (size_t i = state->nodes.count; i-- > 0;) {
         struct row_node *node = state->nodes.items[i];
         struct pruning_name *name = &pruner->names[node->path->index];
@@ -69,7 +76,6 @@ static void pruning_weigh(struct pruner *pruner) {
         }
         node->weight += own;
         name->weight = fmax(name->weight, node->weight);
-        name->is_in_table |= node->shown;
         if (node->parent) {
             node->parent->weight += node->weight;
             pruner->names[node->parent->path->index].leads_to_own |= name->leads_to_own;

@@ -60,8 +60,9 @@ int measures_scale(struct measures *scaled, const struct measures *measures, dou
     scaled->self_overhead *= factor;
     const struct self_times *self = from->self;
     if (self && distribution_add_self_times(
-                    &scaled->distribution, &(struct self_times){measures_scale_moments(&self->moments, wide_of(factor)),
-                                                                self->min * factor, self->max * factor}) < 0)
+                    &scaled->distribution,
+                    &(struct self_times){measures_scale_moments(&self->moments, wide_of(factor)), self->min * factor,
+                                         self->max * factor, self->variance * factor * factor}) < 0)
         return -ENOMEM;
     struct measures_scaling scaling = {&scaled->distribution, factor, 0};
     int status = distribution_visit(from, measures_scale_tallies, &scaling);
@@ -147,6 +148,10 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->self_overhead += measures->self_overhead;
     row->share += feed->in_total ? self.high : 0;
     row->self_estimated |= estimated || feed->has_estimated_child;
+    if (estimated) {
+        row->parts->self_variance += measures->distribution.self ? measures->distribution.self->variance : 0;
+        row->parts->self_when_idle += feed->is_idle ? self.high : 0;
+    }
     double outside = 1 - feed->recursion.inside;
     if (outside == 0)
         return 0;

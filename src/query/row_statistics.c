@@ -250,6 +250,8 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
         return (double)row->measures->open;
     case STATISTIC_ERROR:
         return row->sum_estimated ? NORMAL_95 * sqrt(row->parts->sum_variance) : NAN;
+    case STATISTIC_SELF_ERROR:
+        return metric_is_sampled(row->metric) ? NORMAL_95 * sqrt(row->parts->self_variance) : NAN;
     case STATISTIC_ESTIMATED:
         return row->sum_estimated || (row_has_samples(row) && value_quantiles_are_estimated(row));
     default:
@@ -331,6 +333,7 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
     case STATISTIC_SLOWEST:
     case STATISTIC_OPEN:
     case STATISTIC_ERROR:
+    case STATISTIC_SELF_ERROR:
     case STATISTIC_ESTIMATED:
         return false;
     case STATISTIC_SELF:

@@ -45,6 +45,7 @@ static const char *const statistic_names[STATISTIC_QUANTILE] = {
     [STATISTIC_SERIAL_FRACTION] = "serial_fraction",
     [STATISTIC_OPEN] = "open",
     [STATISTIC_ERROR] = "error",
+    [STATISTIC_SELF_ERROR] = "self.error",
     [STATISTIC_ESTIMATED] = "estimated",
 };
 

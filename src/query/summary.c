@@ -333,7 +333,7 @@ static void add_threads(struct summing *summing) {
 static bool is_time_in_total(const struct series *series) {
     const struct metric *metric = series->metric;
     return series_is_in_total(series) && metric->main && metric->combine == COMBINE_SUM &&
-           !metric_has_alternatives(metric) && strcmp(metric->unit, UNIT_TIME) == 0;
+           !metric_has_alternatives(metric) && metric->each != SAMPLE_WEIGHT && strcmp(metric->unit, UNIT_TIME) == 0;
 }
 
 /* Adds the sums of a series to those of the whole run. */

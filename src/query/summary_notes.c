@@ -20,8 +20,8 @@ static void write_time(struct text *out, const char *before, double ns) {
 
 static void write_construct(struct text *out, const struct path *element) {
     path_write_element(out, element);
-    if (element->file)
-        text_printf(out, " at %s:%" PRIu32, basename(element->file), element->line);
+    if (element->position)
+        text_printf(out, " at %s:%" PRIu32, basename(element->position->file), element->position->line);
 }
 
 static int by_count(const void *left_address, const void *right_address) {

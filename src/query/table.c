@@ -295,6 +295,8 @@ int table_check_names(const struct table *table, struct error *error) {
     const struct view *view = table->view;
     if (table->names.metrics.count == 0)
         return 0;
+    if (view->callers && !table->state->has_callee)
+        return error_set(error, EINVAL, "--callers: nothing is named '%s'; --flat lists the names", view->callers);
     int status = table_check_label(table, "--across", view->across, error);
     status = status ? status : table_check_label(table, "--speedup", view->speedup, error);
     for (size_t i = 0; !status && i < view->where.count; i++)
@@ -330,6 +332,7 @@ void table_free(struct table *table) {
         summary_free(&state->summary);
         profile_free(&state->first);
         profile_free(&state->wholes);
+        profile_free(&state->lines);
         if (state->has_filter)
             regfree(&state->filter);
         void *arrays[] = {state->filter_answers.items, state->rows.items,        state->nodes.items,

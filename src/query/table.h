@@ -57,8 +57,9 @@ struct thread_sums {
 /* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */
 struct row_parts {
     struct thread_sums threads;
-    double sum_variance;
-    double outside_total; /* the fraction of `self` that no total has, where only some of its series count */
+    double sum_variance, self_variance;
+    double self_when_idle; /* of a sampled row: the part of `self` on threads that hardly ran */
+    double outside_total;  /* the fraction of `self` that no total has, where only some of its series count */
     ARRAY(struct row_member) members; /* under --across, in the order of their labels */
     uint64_t idle;                    /* under --across, those who took part in the run but did nothing in this row */
     bool lacks_members;               /* under --across thread, pooled threads are in the sum but are no members */

@@ -14,8 +14,9 @@ struct table_group {
     const struct label_set *labels;
     const char *file; /* the first that fed it, for warnings */
     bool more_files;
-    size_t most_series; /* that one label set has fed it */
-    uint32_t rank;      /* its place in the table */
+    size_t most_series;    /* that one label set has fed it */
+    uint32_t idle_threads; /* see hot_spots.c */
+    uint32_t rank;         /* its place in the table */
     struct row_node *totals;
     struct table_sum *first_sum; /* the others are in sum_index */
 };
@@ -36,7 +37,7 @@ struct table_sum {
 
 struct table_state {
     regex_t filter;
-    bool has_filter, has_states;
+    bool has_filter, has_states, has_samples, has_callee;
     ARRAY(uint8_t) filter_answers; /* by path index: 0 for not asked yet, else 1 + matches */
     ARRAY(struct row *) rows;
     ARRAY(struct row_node *) nodes;
@@ -57,6 +58,7 @@ struct table_state {
     uint64_t run_count, thread_count;
     ARRAY(struct profile) kept;
     struct profile first;  /* the first that was taken, if the table borrows from it */
+    struct profile lines;  /* the sums of source lines, for hot_spots.c */
     struct profile wholes; /* see wholes.c */
 };
 
@@ -83,6 +85,9 @@ enum table_loan { LOAN_NONE, LOAN_IF_WORTH_KEEPING, LOAN_FREE };
 int table_add_on_loan(struct table *table, const struct profile *profile, enum table_loan loan, bool *borrowed,
                       struct error *error);
 
+/* Fills the empty `into` with who calls `name`. Returns 0 or a negative errno. */
+int callers_invert(struct profile *into, const struct profile *from, const char *name);
+
 /* How much of a series' sum its row already has from outer calls. */
 struct recursion {
     double inside; /* a fraction of the sum */
@@ -98,7 +103,7 @@ struct row_feed {
     double chain;    /* under `is_pooled` */
     double not_work; /* as a fraction of the sum; see struct thread_sum */
     bool is_lent;    /* the measures last as long as the table */
-    bool in_total, failed, has_estimated_child, is_pooled;
+    bool in_total, failed, has_estimated_child, is_pooled, is_idle;
 };
 
 /* What it adds to its row's sum. */

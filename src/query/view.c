@@ -22,10 +22,11 @@ static const struct {
     [FORMAT_FOLDED] = {"folded", {".folded"}},
     [FORMAT_SPEEDSCOPE] = {"speedscope", {".speedscope.json", ".speedscope"}},
     [FORMAT_PPROF] = {"pprof", {".pprof", ".pb.gz"}},
+    [FORMAT_COMPRESSED_JSON] = {"json.zst", {".json.zst"}},
     [FORMAT_HYPERFINE] = {"hyperfine", {".hyperfine.json", ".hyperfine"}},
 };
 
-#define VIEW_FORMAT_CHOICES "table|csv|tsv|markdown|json|gbench|html|svg|folded|speedscope|pprof|hyperfine"
+#define VIEW_FORMAT_CHOICES "table|csv|tsv|markdown|json|gbench|html|svg|folded|speedscope|pprof|json.zst|hyperfine"
 #define VIEW_UNIT_CHOICES "ns|us|ms|s|cycles"
 
 const char *view_format_name(enum view_format format) {
@@ -308,6 +309,7 @@ const struct option_spec view_options[] = {
     {"stats", 0, "STAT,...", view_set_statistics, 0, "the columns, such as count,sum,self,mean,median,p99"},
     {"unit", 0, VIEW_UNIT_CHOICES, view_set_unit, 0, "the unit of times; else SI prefixes, and seconds in CSV"},
     {"flat", 0, NULL, option_set_flag, VIEW_FIELD(flat), "a row for each last name instead of each path"},
+    {"callers", 0, "NAME", option_set_text, VIEW_FIELD(callers), "who calls this function or zone, from the bottom up"},
     {"by", 0, "LABEL,...", view_set_by, 0, "also keep these labels apart; none pools all others"},
     {"merge", 0, "LABEL,...", view_set_merge, 0, "pool these labels"},
     {"across", 0, "LABEL", option_set_text, VIEW_FIELD(across),

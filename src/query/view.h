@@ -19,6 +19,7 @@ enum view_format {
     FORMAT_FOLDED,
     FORMAT_SPEEDSCOPE,
     FORMAT_PPROF,
+    FORMAT_COMPRESSED_JSON,
     FORMAT_HYPERFINE,
 };
 
@@ -52,6 +53,7 @@ struct view {
     ARRAY(struct view_condition) where;
     const char *across;
     const char *filter;
+    const char *callers;   /* a name */
     struct statistic sort; /* its name is empty for the default order, and "name" for the order of names */
     uint64_t top;
     uint64_t depth; /* 0 for no limit */

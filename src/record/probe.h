@@ -25,6 +25,7 @@
 #include "arena/places.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/stack_frame.h"
 #include "profile/metric.h"
 
 /* A module exports only what has this mark. */
@@ -151,6 +152,52 @@ struct probe_span {
 };
 
 void probe_span(struct probe_thread *track, const struct probe_span *span);
+
+/* ---- Samples: stacks with a weight of CPU time. The command adds where the same threads wait. ---- */
+
+/*
+ * From now on a thread calls `begins` when it gets a record, maybe several times, and `ends` before it gives that up.
+ * False, with nothing changed, unless the command is reading. One tap in a process may use it.
+ */
+bool probe_follow_threads(void (*begins)(void), void (*ends)(void));
+
+struct probe_samples;
+
+/* A thread's own clocks. `now_ns` is CLOCK_MONOTONIC, and `ready_ns` how long it has stood ready without a CPU. */
+struct probe_clocks {
+    uint64_t now_ns, cpu_ns, ready_ns;
+};
+
+/*
+ * For `begins`. `id` is the calling thread's in /proc, and `unsampled_ns` the CPU time that it has used so far and that
+ * no other record holds. NULL if there is no room.
+ */
+struct probe_samples *probe_samples_begin(uint32_t id, struct probe_clocks clocks, uint64_t unsampled_ns,
+                                          uint64_t period_ns);
+/* For `ends`. */
+void probe_samples_end(struct probe_samples *samples, struct probe_clocks clocks);
+/* For the exit. `read` gives the clocks of each thread that is still there, or false. */
+void probe_samples_settle(bool (*read)(uint32_t id, struct probe_clocks *clocks));
+/* Call it before and after dlclose. */
+void probe_count_unload(void);
+
+/* A signal handler may call the three below, also one that has interrupted the recorder. */
+
+/* How often probe_count_unload has been called. */
+uint32_t probe_unloads(void);
+/* The number for a module's frames; 0 if there is no room just now. Keep it until the next dlclose. */
+uint32_t probe_stack_module(const char *path);
+
+struct probe_sample {
+    const struct stack_frame *frames; /* innermost first */
+    size_t count;
+    bool is_whole;
+    uint64_t ns, step_ns; /* its weight, which may be 0, and the steps in which that is known */
+    uint64_t cpu_ns;      /* the thread's clock */
+};
+
+/* Under the calling thread's current zone. False once the command has stopped reading. */
+bool probe_samples_add(struct probe_samples *samples, const struct probe_sample *sample);
 
 /* ---- The re-entry guard, for a tap that a signal handler or the program's own malloc may enter again ---- */
 

@@ -221,8 +221,15 @@ int stint_set_clock(uint64_t (*nanoseconds)(void)) {
         return -EINVAL;
     if (!recorder_start())
         return 0;
-    if (LOAD(recorder->newest_thread))
+    /* A sampler gives the first thread a record before it has recorded anything. */
+    struct thread *first = LOAD(recorder->newest_thread);
+    if (first && (!recorder->thread_begins || first != recorder_at(recorder->process->first_thread) ||
+                  first->newest_node->kind > KIND_TAP))
         return -EBUSY;
+    if (first) {
+        first->clock_kind = CLOCK_KIND_REPLACED;
+        STORE(first->start_ticks, nanoseconds());
+    }
     recorder->replaced_clock = nanoseconds;
     recorder->clock_kind = CLOCK_KIND_REPLACED;
     if (recorder->process)

@@ -48,6 +48,7 @@ struct recorder {
     uint32_t thread_count, finished_count;
     struct thread *newest_thread, *free_threads;
     struct watches watches;
+    void (*thread_begins)(void), (*thread_ends)(void); /* see probe_follow_threads */
 
     uint64_t reset_ticks, reset_cpu_ns;
 

@@ -161,6 +161,8 @@ static struct thread *thread_attach(void) {
     stint_thread_v1 = &thread->head;
     if (is_reused && recorder->skip)
         skip_anew(thread);
+    if (LOAD(recorder->thread_begins))
+        recorder->thread_begins();
     return thread;
 }
 
@@ -209,6 +211,8 @@ void thread_retire(void *record) {
     /* Waiting a round lets zones in the thread's other destructors count. */
     if (thread->exit_rounds++ == 0 && pthread_setspecific(recorder->thread_key, thread) == 0)
         return;
+    if (LOAD(recorder->thread_ends))
+        recorder->thread_ends();
     thread_catch_up(thread);
     nesting_close_all(thread, false);
     thread_note_name(thread);

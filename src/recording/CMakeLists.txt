@@ -1,1 +1,1 @@
-stint_module(recording stint_taps stint_symbols stint_snapshot stint_render stint_json)
+stint_module(recording stint_taps stint_stacks stint_symbols stint_snapshot stint_render stint_json)

@@ -81,6 +81,24 @@ static bool announce_files(struct recording *recording) {
     return true;
 }
 
+static int start_watcher(struct recording *recording, struct error *error) {
+    bool is_wanted = recording->takes_samples && recording->arena.header;
+    recording->watcher = is_wanted ? watcher_start(&recording->arena) : NULL;
+    return is_wanted && !recording->watcher ? error_system(error, EAGAIN, "cannot start a thread to watch for waits")
+                                            : 0;
+}
+
+/* Returns 0 or -ENOMEM. */
+static int stop_watcher(struct recording *recording, struct profile *notes) {
+    bool has_seen_all = watcher_stop(recording->watcher);
+    recording->watcher = NULL;
+    return has_seen_all || !notes
+               ? 0
+               : profile_note(
+                     notes, NOTE_REMARK,
+                     "The system does not let stint see where some threads wait, so that time is (not sampled).");
+}
+
 static int set_up(struct recording *recording, const struct recording_settings *settings, struct error *error) {
     recording->token = random_seed();
     recording->arena_failure = -make_files(recording);
@@ -91,6 +109,7 @@ static int set_up(struct recording *recording, const struct recording_settings *
     if (taps_open(&recording->taps, &settings->taps, &recording->environment, &recording->pool) < 0 ||
         !ARRAY_PUSH(&recording->environment, NULL))
         return error_no_memory(error);
+    recording->takes_samples = taps_take_samples(&settings->taps);
     if (!settings->trace)
         return 0;
     if (!recording->arena.header)
@@ -102,6 +121,8 @@ static int set_up(struct recording *recording, const struct recording_settings *
 int recording_open(struct recording **recording, const struct recording_settings *settings, struct error *error) {
     *recording = recording_create();
     int status = *recording ? set_up(*recording, settings, error) : error_no_memory(error);
+    if (status == 0)
+        status = start_watcher(*recording, error);
     if (status < 0) {
         recording_close(*recording);
         *recording = NULL;
@@ -130,9 +151,7 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                             "there is no shared memory (%s), so each process reports for itself as it exits",
                             strerror(recording->arena_failure));
     bool is_empty = !is_used(recording, FILE_ARENA);
-    int status = request->history ? snapshot_take_interval(request, profile)
-                 : is_empty       ? 0
-                                  : snapshot_take(request, profile);
+    int status = is_empty && !request->history ? 0 : stacks_take_snapshot(&recording->functions, request, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
     return status < 0 ? status : take_other_versions(recording, profile, request, error);
@@ -146,7 +165,8 @@ static int take(struct recording *recording, struct profile *profile, struct sna
     request.tick_ns = recording->tick_ns;
     if (!request.labels && !(request.labels = profile_run_labels(profile, NULL, request.run)))
         return error_no_memory(error);
-    int status = take_all(recording, profile, &request, error);
+    int status = request.open_zones == OPEN_ZONES_NAMED ? stop_watcher(recording, profile) : 0;
+    status = status ? status : take_all(recording, profile, &request, error);
     return status < 0 && status != -RECORDING_LACKS_ZONES ? error_no_memory(error) : status;
 }
 
@@ -173,8 +193,11 @@ int recording_collect(struct recording *recording, struct profile *profile, cons
                       struct run *run, struct error *error) {
     struct snapshot_request request = {.labels = labels, .run = run, .open_zones = OPEN_ZONES_NAMED};
     int status = take(recording, profile, request, error);
+    stop_watcher(recording, NULL);
     int renewal = recording->arena.header ? make_files(recording) : 0;
-    return renewal < 0 ? error_system(error, -renewal, "cannot make shared memory") : status;
+    renewal =
+        renewal < 0 ? error_system(error, -renewal, "cannot make shared memory") : start_watcher(recording, error);
+    return renewal < 0 ? renewal : status;
 }
 
 /* The first sign lasts where a daemon overwrites its environment, and the second holds before the library starts. */
@@ -218,14 +241,18 @@ double recording_drain(struct recording *recording) {
 }
 
 int recording_write_trace(struct recording *recording, const char *path, struct profile *profile, struct error *error) {
+    if (stop_watcher(recording, profile) < 0)
+        return error_no_memory(error);
     trace_spool_finish(recording->spool);
     recording->tick_ns = counter_tick_ns(recording->arena.header->origin);
-    return trace_write(path, recording->spool, recording->tick_ns, profile, error);
+    return trace_write(path, recording->spool, recording->tick_ns, &recording->functions, profile, error);
 }
 
 void recording_close(struct recording *recording) {
     if (!recording)
         return;
+    stop_watcher(recording, NULL);
+    function_index_free(&recording->functions);
     if (recording->files[FILE_ARENA] >= 0)
         STORE(recording->arena.header->closed, 1);
     for (size_t i = 0; i < FILE_COUNT; i++)

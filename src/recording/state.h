@@ -6,6 +6,7 @@
 #include "recording/handovers.h"
 #include "recording/recording.h"
 #include "recording/trace.h"
+#include "stacks/watcher.h"
 
 /* Where a program's zones go: that depends on the version of its copy of the library. */
 enum recording_file { FILE_ARENA, FILE_HANDOVER, FILE_FIRST_RELEASE, FILE_COUNT };
@@ -21,6 +22,9 @@ struct recording {
     struct snapshot_history history;
     struct trace_spool *spool;
     struct taps taps;
+    bool takes_samples;
+    struct watcher *watcher;
+    struct function_index functions;
     text_list environment;
     struct pool pool;
 };

@@ -7,6 +7,7 @@
 
 #include "arena/arena.h"
 #include "profile/profile.h"
+#include "stacks/stacks.h"
 
 /* In the file, each is followed by its events. */
 struct trace_block {
@@ -33,7 +34,7 @@ double trace_spool_drain(struct trace_spool *spool);
 void trace_spool_finish(struct trace_spool *spool);
 void trace_spool_close(struct trace_spool *spool);
 
-int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes,
-                struct error *error);
+int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct function_index *functions,
+                struct profile *notes, struct error *error);
 
 #endif

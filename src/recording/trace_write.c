@@ -26,6 +26,7 @@ struct timeline {
     struct trace_spool *spool;
     double counter_tick_ns;
     struct profile names;
+    struct function_index *functions;
     struct walk walk;
     struct hash_set sources;
     struct text *out;
@@ -181,9 +182,9 @@ static int write_spooled_events(struct timeline *timeline) {
     return status;
 }
 
-static void write_name(struct timeline *timeline, const char *what, const char *name) {
+static void write_name(struct timeline *timeline, const char *what, uint32_t id, const char *name) {
     write_opening(timeline->out, timeline, what);
-    write_thread_id(timeline, timeline->thread ? LOAD(timeline->thread->id) : 0);
+    write_thread_id(timeline, id);
     text_add(timeline->out, "\"M\",\"args\":{\"name\":");
     text_add_json(timeline->out, name ? name : "");
     if (timeline->process->rank >= 0)
@@ -210,11 +211,35 @@ static void write_open_zones(struct timeline *timeline, const struct node *node,
     }
 }
 
+/* Samples do not nest with the zones' own times, so they get a track beside the thread's. */
+static uint32_t track_of_samples(const struct thread *thread) {
+    return THREAD_ID_LIMIT + LOAD(thread->samples) / RECORD_ALIGNMENT;
+}
+
+static void write_sampled_span(void *context, const struct path *path, uint64_t start_ns, uint64_t end_ns) {
+    struct timeline *timeline = context;
+    uint64_t origin_ns = timeline->spool->arena->header->origin.ns;
+    start_ns = start_ns > origin_ns ? start_ns : origin_ns;
+    struct text name = {0};
+    path_write_element(&name, path);
+    write_opening(timeline->out, timeline, text_string(&name));
+    walk_fail(&timeline->walk, text_finish(&name));
+    write_thread_id(timeline, track_of_samples(timeline->thread));
+    write_microseconds(timeline->out, "\"X\",\"cat\":\"sample\",\"ts\":", start_ns - origin_ns);
+    write_microseconds(timeline->out, ",\"dur\":", end_ns > start_ns ? end_ns - start_ns : 0);
+    text_add_char(timeline->out, '}');
+}
+
 static void write_thread(struct timeline *timeline) {
     struct walk *walk = &timeline->walk;
     struct text name = {0};
     walk_write_thread_name(walk, timeline->thread, &name);
-    write_name(timeline, "thread_name", text_string(&name));
+    write_name(timeline, "thread_name", LOAD(timeline->thread->id), text_string(&name));
+    text_add(&name, " (samples)");
+    if (LOAD(timeline->thread->samples))
+        write_name(timeline, "thread_name", track_of_samples(timeline->thread), text_string(&name));
+    timeline->dropped += stacks_visit_spans(timeline->functions, walk, timeline->process, timeline->thread,
+                                            write_sampled_span, timeline);
     walk_fail(walk, text_finish(&name));
     write_open_zones(timeline, walk_current(walk, timeline->process, timeline->thread), 0);
     timeline->dropped += LOAD(timeline->thread->untraced);
@@ -238,9 +263,10 @@ static int write_timeline(struct text *out, const void *context, struct error *e
     timeline->out = out;
     text_add(out, "{\"traceEvents\":[\n{\"name\":\"recorder\",\"ph\":\"M\",\"pid\":0,\"args\":{\"name\":\"stint\"}}");
     int status = write_spooled_events(timeline);
+    stacks_survey(timeline->functions, walk);
     for (timeline->process = NULL; (timeline->process = walk_next_process(walk, timeline->process));) {
         timeline->thread = NULL;
-        write_name(timeline, "process_name", walk_text(walk, timeline->process->program));
+        write_name(timeline, "process_name", 0, walk_text(walk, timeline->process->program));
         while ((timeline->thread = walk_next_thread(walk, timeline->process, timeline->thread)))
             write_thread(timeline);
     }
@@ -264,9 +290,10 @@ static int note_gaps(const struct timeline *timeline, struct profile *notes) {
     return status;
 }
 
-int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct profile *notes,
-                struct error *error) {
-    struct timeline timeline = {.spool = spool, .counter_tick_ns = tick_ns, .dropped = spool->unspooled};
+int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct function_index *functions,
+                struct profile *notes, struct error *error) {
+    struct timeline timeline = {
+        .spool = spool, .counter_tick_ns = tick_ns, .functions = functions, .dropped = spool->unspooled};
     timeline.walk = (struct walk){.arena = spool->arena, .profile = &timeline.names};
     int status = output_file_write(path, write_timeline, &(struct timeline *){&timeline}, error);
     if (status == 0 && note_gaps(&timeline, notes) < 0)

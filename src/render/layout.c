@@ -2,6 +2,7 @@
 #include "render/layout.h"
 
 #include "profile/quantity.h"
+#include "query/hot_spots.h"
 #include "query/pruning.h"
 
 #include <errno.h>
@@ -29,15 +30,17 @@ void statistic_list_add(struct statistic_list *list, const char *names) {
 
 static void layout_default_statistics(const struct table *table, struct statistic_list *list) {
     statistic_list_add(list, "count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated");
-    bool has_items = false, has_error = false, has_open = false, has_overhead = false;
+    bool has_items = false, has_error = false, has_open = false, has_overhead = false, has_samples = false;
     for (size_t i = 0; i < table->rows.count; i++) {
         has_items |= table->rows.items[i]->measures->items.high != 0;
         has_error |= table->rows.items[i]->sum_estimated;
         has_overhead |= row_is_distorted(table->rows.items[i]);
+        has_samples |= metric_is_sampled(table->rows.items[i]->metric);
         has_open |= table->rows.items[i]->measures->open > 0;
     }
     statistic_list_add(list, has_items ? "items,per_item" : "");
     statistic_list_add(list, has_error ? "error" : "");
+    statistic_list_add(list, has_samples ? "self.error" : "");
     statistic_list_add(list, has_open ? "open" : "");
     statistic_list_add(list, has_overhead ? "overhead" : "");
     statistic_list_add(list, table->view->across ? "imbalance,slowest" : "");
@@ -99,7 +102,8 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
     if (type == TYPE_COUNT)
         return (struct cell){CELL_COUNT, .count = layout_exact_count(row, statistic->kind, value)};
     cell.kind = type == TYPE_FRACTION ? CELL_PERCENT : type == TYPE_RATIO ? CELL_RATIO : CELL_QUANTITY;
-    cell.spread = statistic->kind == STATISTIC_SPREAD || statistic->kind == STATISTIC_ERROR;
+    cell.spread = statistic->kind == STATISTIC_SPREAD || statistic->kind == STATISTIC_ERROR ||
+                  statistic->kind == STATISTIC_SELF_ERROR;
     /* People count operations to the last one. */
     bool is_tally = cell.kind == CELL_QUANTITY && !cell.unit[0] && !cell.estimated && !table->view->digits &&
                     (statistic->kind == STATISTIC_ITEMS || (row_adds_up(row) && !row->metric->main));
@@ -195,8 +199,8 @@ static int layout_write_pruned(struct text *out, struct table *table, enum pruni
     return status || !pruned.hidden ? status : layout_tell_hidden(out, table, &pruned, pruning, format, terminal);
 }
 
-static int layout_write_for_people(struct text *out, struct table *table, enum view_format format,
-                                   const struct terminal *terminal) {
+static int layout_write_with_overview(struct text *out, struct table *table, enum view_format format,
+                                      const struct terminal *terminal) {
     struct overview overview = {0};
     int status = overview_make(&overview, table);
     enum pruning pruning = overview.metric ? PRUNE_STATES : PRUNE_IF_LONG;
@@ -204,6 +208,25 @@ static int layout_write_for_people(struct text *out, struct table *table, enum v
         overview_write(out, &overview, table, format, terminal);
     overview_free(&overview);
     return status ? status : layout_write_pruned(out, table, pruning, format, terminal);
+}
+
+/* Samples are summed up below the other rows, of which a zone keeps its own two. */
+static int layout_write_for_people(struct text *out, struct table *table, enum view_format format,
+                                   const struct terminal *terminal) {
+    if (!hot_spots_are_wanted(table))
+        return layout_write_with_overview(out, table, format, terminal);
+    const __typeof__(table->rows) all = table->rows;
+    __typeof__(table->rows) others = {0};
+    int status = 0;
+    for (size_t i = 0; !status && i < all.count; i++)
+        if (!metric_is_sampled(all.items[i]->metric) || all.items[i]->node->rows->metric->each == SAMPLE_CALL)
+            status = ARRAY_PUSH(&others, all.items[i]) ? 0 : -ENOMEM;
+    table->rows = others;
+    if (!status && others.count)
+        status = layout_write_with_overview(out, table, format, terminal);
+    table->rows = all;
+    free(others.items);
+    return status ? status : hot_spots_write(out, table, others.count > 0, format, terminal);
 }
 
 int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,

@@ -21,6 +21,8 @@ int readable_write(struct text *out, struct table *table, bool follows, enum vie
                    const struct terminal *terminal);
 void overview_write(struct text *out, const struct overview *overview, const struct table *table,
                     enum view_format format, const struct terminal *terminal);
+int hot_spots_write(struct text *out, struct table *table, bool follows, enum view_format format,
+                    const struct terminal *terminal);
 int gbench_write(struct text *out, struct table *table);
 
 struct statistic_list {

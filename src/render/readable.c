@@ -15,7 +15,7 @@ struct readable {
     enum view_format format;
     const struct terminal *terminal;
     struct text line, note;
-    bool has_written, has_estimates, has_errors, has_short_rows, has_distorted_rows;
+    bool has_written, has_estimates, has_errors, has_samples, has_short_rows, has_distorted_rows;
     /* Of the section that is being written. */
     const struct section *section;
     struct sheet sheet;                 /* the latest rows */
@@ -172,6 +172,7 @@ static int readable_add_row(struct readable *readable, struct row *row) {
     }
     for (size_t i = 0; i < readable->side_count; i++)
         readable_add_number(readable, row, section_side_cell(sheet, readable->table, row, section->sides[i]));
+    readable->has_samples |= metric_is_sampled(row->metric);
     sheet_add(sheet, readable_note(readable, row));
     return status;
 }
@@ -242,7 +243,9 @@ static int readable_write_histogram(struct readable *readable, struct row *row) 
 }
 
 static void readable_write_legend(struct readable *readable) {
-    if (readable->has_errors)
+    if (readable->has_errors && readable->has_samples)
+        readable_say(readable, "~ is an estimate from samples; error is for a 95% interval.", TONE_FAINT);
+    else if (readable->has_errors)
         readable_say(readable, "~ is an estimate. STINT_HOT timed a share of the calls; error is for a 95% interval.",
                      TONE_FAINT);
     else if (readable->has_estimates)

@@ -36,13 +36,11 @@ static const struct section_default section_runs[] = {
     {"sd", NULL, 2},      {"min", NULL, 7},    {"max", NULL, 7},    {0}};
 static const struct section_default section_batches[] = {
     {"median", NULL, 0}, {"spread", NULL, 0}, {"first.mean", "first", 6}, {"count", "samples", 7}, {0}};
-static const struct section_default section_weights[] = {{"sum", "total", 0},
-                                                         {"error", NULL, 3},
-                                                         {"self", NULL, 1},
-                                                         {"share", NULL, 2},
-                                                         {"threads", NULL, 6},
-                                                         {"imbalance", NULL, 6},
-                                                         {0}};
+static const struct section_default section_weights[] = {
+    {"sum", "total", 0}, {"error", NULL, 3},   {"self", NULL, 1},      {"self.error", "error", 4},
+    {"share", NULL, 2},  {"threads", NULL, 6}, {"imbalance", NULL, 6}, {0}};
+static const struct section_default section_callers[] = {
+    {"count", "calls", 1}, {"sum", "total", 0}, {"error", NULL, 2}, {0}};
 static const struct section_default section_across[] = {
     {"count", NULL, 0}, {"sum", "total", 3},    {"min", NULL, 2},     {"mean", NULL, 0},
     {"max", NULL, 0},   {"imbalance", NULL, 0}, {"slowest", NULL, 0}, {0}};
@@ -73,10 +71,11 @@ static bool section_has_use_for(const struct section *section, const struct stat
         if (kind == STATISTIC_MAX && section->hides_usual_max && !section_may_have_outlier(row))
             continue;
         bool is_spread = kind == STATISTIC_THREADS || kind == STATISTIC_IMBALANCE;
-        if (kind == STATISTIC_ERROR      ? row->sum_estimated
-            : kind == STATISTIC_OVERHEAD ? row_is_distorted(row)
-            : kind == STATISTIC_PER_ITEM ? row->measures->items.high != 0
-                                         : !is_spread || row->parts->threads.most > 1 || row->parts->members.count)
+        if (kind == STATISTIC_ERROR        ? row->sum_estimated
+            : kind == STATISTIC_SELF_ERROR ? metric_is_sampled(row->metric)
+            : kind == STATISTIC_OVERHEAD   ? row_is_distorted(row)
+            : kind == STATISTIC_PER_ITEM   ? row->measures->items.high != 0
+                                           : !is_spread || row->parts->threads.most > 1 || row->parts->members.count)
             return true;
     }
     return false;
@@ -110,9 +109,10 @@ static void section_choose_columns(struct section *section, const struct table *
         return;
     }
     section->hides_usual_max = section_is_of(section, SAMPLE_CALL) && !view->across && view->sort.kind != STATISTIC_MAX;
-    section_add_defaults(section, view->across ? section_across
-                                  : is_rest    ? section_others
-                                               : section_defaults[section->metric->each]);
+    section_add_defaults(section, view->across    ? section_across
+                                  : view->callers ? section_callers
+                                  : is_rest       ? section_others
+                                                  : section_defaults[section->metric->each]);
     if (view->speedup && !is_rest) {
         /* What the speedups are of is shown, unless a column has it already. */
         if (section->metric->figure == FIGURE_WALL || section_pools_runs(section))
@@ -161,9 +161,11 @@ static int sections_place(struct sections *sections, const struct table *table, 
     struct section *rest = &sections->items[SECTION_LIMIT];
     if (table->view->statistics.count)
         return section_add_row(rest, row);
-    if (row->metric->main || (table->view->metrics.count && row_adds_up(row)))
-        return section_add_row(sections_find(sections, row), row);
     const struct row *lead = row->node->rows;
+    if (metric_is_sampled(row->metric) && overview_is_wanted(table->view))
+        return section_takes_side(sections_find(sections, lead), row) ? 0 : section_add_row(rest, row);
+    if (row->metric->main || metric_is_sampled(row->metric) || (table->view->metrics.count && row_adds_up(row)))
+        return section_add_row(sections_find(sections, row), row);
     if (table->view->metrics.count || table->view->across || !lead->metric->main)
         return section_add_row(rest, row);
     struct section *section = sections_find(sections, lead);

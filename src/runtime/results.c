@@ -21,8 +21,9 @@ int results_take(struct profile *profile, enum open_zones open_zones, const stru
         return 0;
     if (open_zones != OPEN_ZONES_NAMED && !selection)
         threads_note_names();
-    struct snapshot_request request = {&recorder->arena,   process,          labels,   run, NULL, open_zones,
-                                       recorder_tick_ns(), recorder_ticks(), selection};
+    struct snapshot_request request = {
+        &recorder->arena,      process, labels, run, NULL, open_zones, recorder_tick_ns(), recorder_ticks(),
+        .selection = selection};
     return snapshot_take(&request, profile) < 0 ? error_no_memory(error) : 0;
 }
 

@@ -67,7 +67,7 @@ int node_figures_convert(struct measures *measures, const struct node_figures *f
     measures->first = convert_moments(&figures->measures.first, conversion);
     const struct self_times *self = from->self;
     if (self && distribution_add_self_times(into, &(struct self_times){convert_moments(&self->moments, conversion),
-                                                                       self->min * scale, self->max * scale}) < 0)
+                                                                       self->min * scale, self->max * scale, 0}) < 0)
         return -ENOMEM;
     measures->nested = wide_multiply(figures->measures.nested, wide_of(scale));
     measures->items = figures->measures.items;

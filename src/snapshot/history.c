@@ -21,6 +21,7 @@ void snapshot_history_free(struct snapshot_history *history) {
             distribution_free(&past->figures.measures.distribution);
     }
     hash_set_free(&history->nodes);
+    hash_set_free(&history->weights);
     pool_free(&history->pool);
 }
 

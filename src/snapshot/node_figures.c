@@ -66,12 +66,12 @@ static int read_buckets(struct distribution *into, struct arena *arena, const st
 static struct self_times read_self_times(const struct zone *zone, const struct measures *measures) {
     const struct distribution *all = &measures->distribution;
     if (measures->nested.high == 0)
-        return (struct self_times){all->moments, all->min, all->max};
+        return (struct self_times){all->moments, all->min, all->max, 0};
     struct self_totals self;
     uint64_t count = copy_committed(&self, &zone->count, zone->self, sizeof self);
     self_totals_fold(&self, &self);
     return count == all->moments.count
-               ? (struct self_times){tick_moments(count, &self.folded), (double)self.min, (double)self.max}
+               ? (struct self_times){tick_moments(count, &self.folded), (double)self.min, (double)self.max, 0}
                : (struct self_times){0};
 }
 

@@ -65,8 +65,8 @@ static void warn_at(struct walk *walk, enum note_kind kind, const char *what, co
     struct text place = {0};
     (whole_path ? path_write : path_write_element)(&place, path);
     text_add_char(&place, '"');
-    if (path->file)
-        text_printf(&place, " at %s:%" PRIu32, path->file, path->line);
+    if (path->position)
+        text_printf(&place, " at %s:%" PRIu32, path->position->file, path->position->line);
     walk_fail(walk, profile_note(walk->profile, kind, "%s \"%s", what, text_string(&place)));
     walk_fail(walk, text_finish(&place));
 }
@@ -169,6 +169,8 @@ static void snapshot_thread(struct snapshot *snapshot) {
         gather_thread(gathering);
         note_faults(snapshot);
     }
+    if (gathering->request->add_to_thread)
+        gathering->request->add_to_thread(gathering);
     /* A thread that ended in an earlier interval is not idle in this one. */
     bool is_gone =
         gathering->request->history && gathering->walk.profile->series.count == before && has_ended(gathering);

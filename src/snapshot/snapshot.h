@@ -5,11 +5,12 @@
 #include "arena/arena.h"
 #include "profile/profile.h"
 
+struct gathering;
 struct node_figures;
 
 /* What the previous snapshot saw. All zeros is the start. */
 struct snapshot_history {
-    struct hash_set nodes;
+    struct hash_set nodes, weights;
     struct pool pool;
     uint64_t taken_ns;
     /* Swaps the figures for what is new in them. A pointer, so that the library links none of that code. */
@@ -34,7 +35,9 @@ struct snapshot_request {
     enum open_zones open_zones;
     double tick_ns;     /* of the CPU's counter; 0 to have it measured */
     uint64_t now_ticks; /* on the clock of `process`, if its threads are known to be alive; else 0 */
-    const struct node_selection *selection; /* NULL for all; see walk.h */
+    const struct node_selection *selection;             /* NULL for all; see walk.h */
+    void (*add_to_thread)(struct gathering *gathering); /* NULL, or for what only the command reads */
+    void *context;
 };
 
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */

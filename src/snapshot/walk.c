@@ -32,7 +32,7 @@ void walk_fail(struct walk *walk, int status) {
         walk->status = status;
 }
 
-static const void *walk_record(struct walk *walk, uint64_t offset, size_t size) {
+const void *walk_record(struct walk *walk, uint64_t offset, size_t size) {
     const void *record = offset && walk->status == 0 ? arena_view(walk->arena, offset, size) : NULL;
     if (offset && !record)
         walk_fail(walk, -EBADMSG);
@@ -40,7 +40,7 @@ static const void *walk_record(struct walk *walk, uint64_t offset, size_t size) 
 }
 
 /* Lists run towards later records and parents lie in earlier ones, so no walk goes round in a circle. */
-static const void *walk_onward(struct walk *walk, const void *from, arena_offset offset, size_t size) {
+const void *walk_onward(struct walk *walk, const void *from, arena_offset offset, size_t size) {
     if (offset && offset <= arena_offset_of(walk->arena, from))
         walk_fail(walk, -EBADMSG);
     return walk_record(walk, offset, size);
@@ -250,10 +250,7 @@ void walk_name_places_with(place_namer *namer) {
 
 static const struct path *add_element(struct walk *walk, const struct path *parent, const struct path *like) {
     const struct path *path = profile_path(walk->profile, parent, like->name, like->detail);
-    if (!path)
-        walk_fail(walk, -ENOMEM);
-    else if (like->file)
-        walk_fail(walk, profile_set_position(walk->profile, path, like->file, like->line));
+    walk_fail(walk, profile_set_position(walk->profile, path, like->position));
     return path;
 }
 
@@ -332,11 +329,11 @@ static const struct path *element_at_place(struct walk *walk, const struct path 
         write_statement(walk, &detail, &name);
     add_to_detail(&detail, text_string(&name.distinction));
     add_to_detail(&detail, given->detail);
-    const struct path *path = add_element(walk, parent,
-                                          &(struct path){.name = is_function ? text_string(&name.text) : given->name,
-                                                         .detail = detail.length ? text_string(&detail) : NULL,
-                                                         .file = name.file,
-                                                         .line = name.line});
+    const struct path *path =
+        add_element(walk, parent,
+                    &(struct path){.name = is_function ? text_string(&name.text) : given->name,
+                                   .detail = detail.length ? text_string(&detail) : NULL,
+                                   .position = &(struct path_position){name.file, name.line, NULL}});
     walk_fail(walk, text_finish(&name.text));
     walk_fail(walk, text_finish(&name.distinction));
     walk_fail(walk, text_finish(&detail));
@@ -366,8 +363,9 @@ static const struct path *new_element(struct walk *walk, const struct node *node
         walk_fail(walk, -EBADMSG);
         return NULL;
     }
-    struct path given = {
-        .name = text, .detail = walk_text(walk, name->detail), .file = walk_text(walk, name->file), .line = name->line};
+    struct path given = {.name = text,
+                         .detail = walk_text(walk, name->detail),
+                         .position = &(struct path_position){walk_text(walk, name->file), name->line, NULL}};
     enum function_naming naming = walk->selection ? walk->selection->naming : NAMING_FULL;
     const struct name *family = walk_record(walk, name->family, sizeof *family);
     if (family && (naming != NAMING_FULL || LOAD(family->members) < 2 || !given.detail || !*given.detail))

@@ -41,6 +41,9 @@ const struct thread *walk_next_thread(struct walk *walk, const struct process_re
                                       const struct thread *thread);
 const struct node *walk_next_node(struct walk *walk, const struct thread *thread, const struct node *node);
 
+/* NULL for offset 0. The second also requires the record to lie after `from`, which may be NULL. */
+const void *walk_record(struct walk *walk, uint64_t offset, size_t size);
+const void *walk_onward(struct walk *walk, const void *from, arena_offset offset, size_t size);
 const struct node *walk_node(struct walk *walk, arena_offset offset);
 /* NULL if `node` is NULL, or no zone. */
 const struct zone *walk_zone(struct walk *walk, const struct node *node);

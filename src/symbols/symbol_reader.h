@@ -8,6 +8,14 @@
 #define SYMBOL_READER_MODULE "symbols.so"
 #define SYMBOL_READER_SYMBOL "symbol_reader"
 
+/* How a function's name is written. */
+enum language {
+    LANGUAGE_OTHER,
+    LANGUAGE_CPP,
+    LANGUAGE_CPP_SCOPES, /* without its parameters, which are not known */
+    LANGUAGE_RUST,
+};
+
 /* What is unknown is NULL or 0. The texts hold until the next call. */
 struct source_place {
     const char *function; /* demangled */
@@ -16,7 +24,11 @@ struct source_place {
     uint32_t function_line; /* of a statement: where its function begins in the same file */
     uint32_t earlier_twins; /* of a statement: calls before it that have the same line by accident */
     bool has_namesake;      /* the file has another function of this name */
+    enum language language;
+    uint64_t start; /* of a frame: the address of its symbol */
 };
+
+typedef void source_visitor(void *context, const struct source_place *function);
 
 struct symbol_file;
 
@@ -28,6 +40,10 @@ struct symbol_reader {
     struct source_place (*find_function)(struct symbol_file *file, uint64_t address);
     /* The function as the source has it, whatever the compiler inlined, or outlined for OpenMP. */
     struct source_place (*find_statement)(struct symbol_file *file, uint64_t address);
+    /* Visits the function and then those inlined at the address, each with the line that declares it. Gives the line.
+     */
+    struct source_place (*find_frames)(struct symbol_file *file, uint64_t address, source_visitor *visit,
+                                       void *context);
     void (*close)(struct symbol_file *file);
 };
 

@@ -1,8 +1,8 @@
 #include "symbols/symbols.h"
 
-#include "base/signature.h"
 #include "snapshot/walk.h"
 #include "symbols/loader.h"
+#include "symbols/short_name.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,31 +20,45 @@ static void write_statement(struct place_name *name, const struct place *place, 
         text_printf(&name->text, "#%" PRIu32, source->earlier_twins + 1);
 }
 
-/* The demangler puts tags such as [abi:cxx11] after a name, which a signature does not have. */
 static int name_function(struct place_name *name, const char *function, struct profile *profile) {
-    struct text untagged = {0};
-    const char *rest = function;
-    for (const char *tag; (tag = strstr(rest, "[abi:")) && strchr(tag, ']'); rest = strchr(tag, ']') + 1)
-        text_printf(&untagged, "%.*s", (int)(tag - rest), rest);
-    text_add(&untagged, rest);
     struct signature signature;
-    signature_parse(&signature, text_string(&untagged), function, 0);
+    short_name_find(&signature, &(struct source_place){function, .language = LANGUAGE_CPP});
     name->function_length = strlen(function);
     name->short_function = profile_text(profile, signature.name, strlen(signature.name));
     name->function = name->short_function ? profile_text(profile, function, name->function_length) : NULL;
-    return text_finish(&untagged) < 0 || !name->function ? -ENOMEM : 0;
+    return name->function ? 0 : -ENOMEM;
+}
+
+/* NULL, with a note, if it cannot be read. */
+static struct symbol_file *open_file(const struct place *place, const struct symbol_reader **reader,
+                                     struct profile *notes, int *status) {
+    *reader = symbol_reader_load(STINT_TAP_FOLDER);
+    struct symbol_file *file = *reader ? symbol_file_of(*reader, place) : NULL;
+    *status = file      ? 0
+              : *reader ? profile_note(notes, NOTE_REMARK, "%s is gone or has changed, so its code is named by address",
+                                       place->module)
+                        : profile_note(notes, NOTE_WARNING,
+                                       "stint's module %s or libdw cannot be loaded, so code is named by its address",
+                                       SYMBOL_READER_MODULE);
+    return file;
+}
+
+int symbols_find_frames(const struct place *place, source_visitor *visit, void *context, struct source_place *line,
+                        struct profile *notes) {
+    const struct symbol_reader *reader = NULL;
+    int status = 0;
+    struct symbol_file *file = open_file(place, &reader, notes, &status);
+    if (file)
+        *line = reader->find_frames(file, place->address, visit, context);
+    return status;
 }
 
 static int name_place(struct place_name *name, const struct place *place, struct profile *profile) {
-    const struct symbol_reader *reader = symbol_reader_load(STINT_TAP_FOLDER);
-    if (!reader)
-        return profile_note(profile, NOTE_WARNING,
-                            "stint's module %s or libdw cannot be loaded, so code is named by its address",
-                            SYMBOL_READER_MODULE);
-    struct symbol_file *file = symbol_file_of(reader, place);
+    const struct symbol_reader *reader = NULL;
+    int status = 0;
+    struct symbol_file *file = open_file(place, &reader, profile, &status);
     if (!file)
-        return profile_note(profile, NOTE_REMARK, "%s is gone or has changed, so its code is named by address",
-                            place->module);
+        return status;
     struct source_place source =
         (place->is_function ? reader->find_function : reader->find_statement)(file, place->address);
     if (!source.function)

@@ -29,7 +29,7 @@ foreach(target stint_tap_runtime stint_tap_results stint_probe)
   add_dependencies(${target} stint_os)
 endforeach()
 # These run at each event.
-set(fast os/clock.c record/gaps.c record/hot.c record/nesting.c record/samples.c record/probe/states.c record/probe/zones.c)
+set(fast arena/stacks.c os/clock.c record/gaps.c record/hot.c record/nesting.c record/samples.c record/probe/states.c record/probe/zones.c)
 list(TRANSFORM fast PREPEND ${root}/)
 set_source_files_properties(${fast} PROPERTIES COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
 

@@ -4,6 +4,7 @@
 
 // clang-format off
 #define TAPS(X) \
+    X(sample) \
     X(openmp) \
     X(opencl) \
     X(functions) \

@@ -3,6 +3,7 @@
 
 #include "os/loader/program.h"
 #include "snapshot/walk.h"
+#include "taps/tap.h"
 
 #include <string.h>
 
@@ -18,7 +19,8 @@ static void find_announcements(struct walk *walk, const struct thread *thread, c
 static const char *cause_of_silence(const struct tap_use *use, const char *program) {
     switch (program ? program_classify(program) : PROGRAM_OTHER) {
     case PROGRAM_STATIC:
-        return "it is statically linked, so no module can be loaded into it; link it without -static";
+        return use->samples ? "it is statically linked, so no module can be loaded into it. " SAMPLE_WITH_PERF
+                            : "it is statically linked, so no module can be loaded into it; link it without -static";
     case PROGRAM_PRIVILEGED:
         return "it is setuid or setgid, so the loader puts no module into it";
     default:

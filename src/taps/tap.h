@@ -7,6 +7,10 @@
 
 #include "base/options.h"
 
+/* For a program that cannot be sampled from within. */
+#define SAMPLE_WITH_PERF \
+    "Use `perf record --call-graph dwarf -- PROGRAM` (for Go, -g), and then `perf script | stint scan -`"
+
 /* The environment of the programs that are about to start. */
 struct tap_launch;
 
@@ -16,6 +20,7 @@ struct tap {
     size_t settings_size;              /* they start as zeros, and the tap is wanted once an option has changed them */
     /* Has the module loaded, and passes the settings on to it. It is not called if the module is missing. */
     void (*prepare)(struct tap_launch *launch, const void *settings);
+    bool samples;        /* its module takes samples, so the command watches where the threads wait */
     const char *silence; /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
 };
 
@@ -23,6 +28,8 @@ struct tap {
 void tap_preload_module(struct tap_launch *launch);
 /* Puts the module first in a variable that lists a runtime's plug-ins, with colons between them. */
 void tap_put_module_in_list(struct tap_launch *launch, const char *variable);
+/* Closes the descriptor once the programs are over. Accepts -1. */
+void tap_hold_descriptor(struct tap_launch *launch, int descriptor);
 /* Takes NAME=VALUE. */
 void tap_set_variable(struct tap_launch *launch, const char *format, ...) PRINTF_LIKE(2);
 

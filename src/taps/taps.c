@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DECLARE_TAP(name) extern const struct tap tap_##name;
 #define ADDRESS_OF_TAP(name) &tap_##name,
@@ -49,6 +50,13 @@ bool taps_are_wanted(const struct tap_settings *settings) {
     return false;
 }
 
+bool taps_take_samples(const struct tap_settings *settings) {
+    for (size_t i = 0; i < COUNT_OF(all_taps); i++)
+        if (all_taps[i]->samples && is_wanted(settings, i))
+            return true;
+    return false;
+}
+
 struct tap_launch {
     text_list *environment;
     struct pool *pool;
@@ -82,14 +90,19 @@ void tap_put_module_in_list(struct tap_launch *launch, const char *variable) {
     tap_set_variable(launch, "%s=%s%s%s", variable, launch->module, *own ? ":" : "", own);
 }
 
+void tap_hold_descriptor(struct tap_launch *launch, int descriptor) {
+    launch->use->held = descriptor;
+}
+
 static void prepare_tap(struct tap_launch *launch, const struct tap *tap, const void *settings) {
     char file[NAME_MAX];
     snprintf(file, sizeof file, "%s.so", tap->name);
-    launch->use->name = tap->name;
+    *launch->use = (struct tap_use){tap->name, .held = -1};
     if (!module_find_file(STINT_TAP_FOLDER, file, launch->module) ||
         !module_prepare_for_list(launch->module, &launch->use->module))
         return;
     launch->use->silence = tap->silence;
+    launch->use->samples = tap->samples;
     tap->prepare(launch, settings);
 }
 
@@ -111,7 +124,10 @@ int taps_open(struct taps *taps, const struct tap_settings *settings, text_list 
 }
 
 void taps_close(struct taps *taps) {
-    for (size_t i = 0; i < taps->count; i++)
+    for (size_t i = 0; i < taps->count; i++) {
         if (taps->uses[i].module)
             fclose(taps->uses[i].module);
+        if (taps->uses[i].held >= 0)
+            close(taps->uses[i].held);
+    }
 }

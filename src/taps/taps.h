@@ -19,6 +19,8 @@ extern struct option_spec tap_options[TAP_OPTION_LIMIT + 1];
 
 /* Whether any of those options was given. */
 bool taps_are_wanted(const struct tap_settings *settings);
+/* Whether one of them asks for a tap that takes samples. */
+bool taps_take_samples(const struct tap_settings *settings);
 
 /* All zeros is none. */
 struct taps {
@@ -26,7 +28,9 @@ struct taps {
     struct tap_use {
         const char *name;
         const char *silence; /* NULL if its module is missing */
-        FILE *module;        /* held open where the loader cannot be given its path */
+        bool samples;
+        int held;     /* a descriptor of the tap's, or -1 */
+        FILE *module; /* held open where the loader cannot be given its path */
     } uses[TAP_LIMIT];
 };
 

@@ -194,10 +194,10 @@ static void add_details(struct frame *frame, const struct path *path) {
     const struct zone_times *times = &frame->interval->zones.items[path->index];
     struct text *text = &frame->text;
     text_add_printable(text, path->name);
-    if (path->file) {
+    if (path->position) {
         text_add(text, " at ");
-        text_add_printable(text, basename(path->file));
-        text_printf(text, ":%u", path->line);
+        text_add_printable(text, basename(path->position->file));
+        text_printf(text, ":%u", path->position->line);
     }
     if (times->oldest_open_ns > 0 && !times->time) {
         text_add(text, "   open for ");

@@ -23,6 +23,7 @@ static void begin_interval(struct zone_times *times) {
                                  .self_ns = -times->open_self_ns,
                                  .oldest_open_ns = -1,
                                  .is_zone = times->is_zone,
+                                 .has_calls = times->has_calls,
                                  .outside_total = times->outside_total};
 }
 
@@ -32,8 +33,12 @@ static bool add_row(struct interval *interval, struct row *row) {
     if (!times)
         return false;
     times->rows = row->node->rows;
-    if (!row->metric->main)
+    if (!row->metric->main || times->time)
         return true;
+    /* Its open call has the time, and the samples are not that. */
+    if (times->has_calls && metric_is_sampled(row->metric))
+        return true;
+    times->has_calls |= !metric_is_sampled(row->metric);
     times->time = row;
     times->calls += row->measures->distribution.moments.count;
     times->ns += row->sum.high;
@@ -43,7 +48,9 @@ static bool add_row(struct interval *interval, struct row *row) {
     times->estimated = row->self_estimated;
     /* The snapshot takes a hot zone's estimate off its parent only if that has ended a call. Parents come first. */
     struct zone_times *parent = times_at(interval, path->parent);
-    if (row->sum_estimated && parent && !parent->time) {
+    /* A zone's own time holds that of the samples under it. */
+    times->is_under_zone = parent && metric_is_sampled(row->metric) && (parent->is_under_zone || parent->has_calls);
+    if (row->sum_estimated && !metric_is_sampled(row->metric) && parent && !parent->time) {
         parent->self_ns -= row->sum.high;
         parent->estimated = true;
     }
@@ -66,6 +73,12 @@ static bool add_open_call(struct interval *interval, const struct open_call *cal
 }
 
 static bool set_times(struct interval *interval) {
+    for (size_t i = 0; i < interval->open.calls.count; i++) {
+        struct zone_times *times = times_at(interval, interval->open.calls.items[i].path);
+        if (!times)
+            return false;
+        times->has_calls = true;
+    }
     for (size_t i = 0; i < interval->table.rows.count; i++)
         if (!add_row(interval, interval->table.rows.items[i]))
             return false;
@@ -80,6 +93,8 @@ static bool set_times(struct interval *interval) {
         times->self_ns = fmin(fmax(times->self_ns + times->open_self_ns, 0), times->ns);
         times->tree_ns += times->outside_total ? 0 : times->self_ns;
         const struct path *parent = interval->names.paths.items[i]->parent;
+        if (parent && times->is_under_zone && !interval->zones.items[parent->index].is_under_zone)
+            continue;
         *(parent ? &interval->zones.items[parent->index].tree_ns : &interval->whole_ns) += times->tree_ns;
     }
     return true;

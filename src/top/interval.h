@@ -22,6 +22,8 @@ struct zone_times {
     double open_ns, open_self_ns;
     double oldest_open_ns; /* negative while no call is open */
     bool is_zone, outside_total, estimated;
+    bool has_calls;     /* so it is no sampled function */
+    bool is_under_zone; /* it is a sampled function whose time a zone has too */
 };
 
 /* Start with `target`. */

@@ -24,6 +24,7 @@ struct change {
 static struct {
     struct arena arena;
     int file;
+    struct function_index functions;
     ARRAY(arena_offset) lines;
 } scene;
 
@@ -77,7 +78,7 @@ static void take_snapshot(struct arena *arena, struct snapshot_history *history,
                                        .history = history,
                                        .open_zones = OPEN_ZONES_NAMED,
                                        .tick_ns = 0.3};
-    REQUIRE((history ? snapshot_take_interval : snapshot_take)(&request, &profile) == 0);
+    REQUIRE(stacks_take_snapshot(&scene.functions, &request, &profile) == 0);
     require_usable(&profile, variety);
     profile_free(&profile);
 }
@@ -88,7 +89,7 @@ static void write_timeline(struct arena *arena) {
     struct error error;
     REQUIRE(trace_spool_open(&spool, arena, "/dev/null", &error) == 0);
     trace_spool_finish(spool);
-    REQUIRE(trace_write("/dev/null", spool, 0.3, &notes, &error) == 0);
+    REQUIRE(trace_write("/dev/null", spool, 0.3, &scene.functions, &notes, &error) == 0);
     trace_spool_close(spool);
     profile_free(&notes);
 }

@@ -17,7 +17,7 @@ static void compare_with_libc(struct span text, double number) {
 
 void fuzz_value(struct span input) {
     const struct notation notations[] = {
-        {PLAIN_NUMBER, MARK_POINT}, {MILLISECONDS, MARK_UNKNOWN}, {KIBIBYTES, MARK_COMMA}};
+        {PLAIN_NUMBER, MARK_POINT, false}, {MILLISECONDS, MARK_UNKNOWN, false}, {KIBIBYTES, MARK_COMMA, true}};
     for (size_t i = 0; i < COUNT_OF(notations); i++) {
         struct value value;
         if (value_parse(input, notations[i], &value) == VALUE_OK) {

@@ -37,7 +37,7 @@ static struct text make_file(const char *id, int samples) {
     const struct path *path = NULL;
     for (unsigned flags = 0; flags < 2 * TOTALS_ONLY; flags++) {
         path = profile_path(&profile, path, "a;\\\n\xff<µ>", flags % 2 ? "detail" : NULL);
-        assert_int_equal(profile_set_position(&profile, path, "a.c", flags), 0);
+        assert_int_equal(profile_set_position(&profile, path, &(struct path_position){"a.c", flags, "f(int)"}), 0);
         const struct label labels[] = {{"run", id}, {"size", flags % 3 ? "small" : ""}};
         struct series *series = profile_series(&profile, profile_labels(&profile, NULL, labels, 2), path,
                                                profile_metric(&profile, &metric_call_time));

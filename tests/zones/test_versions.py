@@ -42,11 +42,11 @@ os.write(file, b"\x1eend 5eed %d\n" % len(profile) + profile[:int(sys.argv[2])])
 
 class Layout(ZoneCase):
     def test_the_number_changes_with_the_records(self):
-        files = "src/arena/header.h", "src/arena/layout.h", "src/record/recorder.h", "include/stint/stint.h"
+        files = "src/arena/header.h", "src/arena/layout.h", "src/arena/stacks.h", "src/record/recorder.h", "include/stint/stint.h"
         text = re.sub(r"/\*.*?\*/", "", "".join((ROOT / file).read_text() for file in files), flags=re.S)
         records = "".join("".join(re.findall(r"^(?:struct|enum) [^;()]*?{.*?};", text, flags=re.S | re.M)).split())
         self.assertEqual((re.search(r"define ARENA_LAYOUT (\d+)", text)[1], hashlib.sha256(records.encode()).hexdigest()[:12]),
-                         ("6", "c89edcb2257d"), "copies would misread each other's arenas: raise ARENA_LAYOUT, and note both here")
+                         ("7", "a98c3b191aba"), "copies would misread each other's arenas: raise ARENA_LAYOUT, and note both here")
 
 
 @needs_plain_build

@@ -15,7 +15,8 @@ bool module_at(uintptr_t address, struct loaded_module *module) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
     if (_dl_find_object((void *)address, &found) != 0)
         return false;
-    *module = (struct loaded_module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+    *module = (struct loaded_module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
+                                     (uintptr_t)found.dlfo_eh_frame};
     return true;
 }
 #else /* before glibc 2.35 */
@@ -30,7 +31,7 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            *search->module = (struct loaded_module){object->dlpi_name, object->dlpi_addr};
+            *search->module = (struct loaded_module){object->dlpi_name, object->dlpi_addr, 0};
             return 1;
         }
     }
@@ -43,7 +44,7 @@ bool module_at(uintptr_t address, struct loaded_module *module) {
 #endif
 
 struct loaded_module module_self(void) {
-    struct loaded_module self = {"", 0};
+    struct loaded_module self = {.name = ""};
     module_at((uintptr_t)module_self, &self);
     return self;
 }

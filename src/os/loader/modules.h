@@ -8,11 +8,12 @@
 #include <stdio.h>
 
 struct loaded_module {
-    const char *name; /* as it was given to the loader, and empty for the program; it holds until dlclose */
-    uintptr_t bias;   /* what the loader added to the file's addresses */
+    const char *name;       /* as it was given to the loader, and empty for the program; it holds until dlclose */
+    uintptr_t bias;         /* what the loader added to the file's addresses */
+    uintptr_t unwind_table; /* its .eh_frame_hdr; 0 if it has none, and before glibc 2.35 */
 };
 
-/* False if no module holds the address. */
+/* False if no module holds the address. From glibc 2.35 on, a signal handler may call it. */
 bool module_at(uintptr_t address, struct loaded_module *module);
 /* The module that this code is linked into. */
 struct loaded_module module_self(void);

@@ -52,6 +52,15 @@ static void sort_extents(extent_list *list, int (*compare)(const void *, const v
         qsort(list->items, list->count, sizeof *list->items, compare);
 }
 
+void extents_sort(extent_list *list) {
+    sort_extents(list, compare_starts);
+}
+
+/* Of `read`, `__read` and `__GI___libc_read`, a programmer knows the first. */
+static int rank_of(const GElf_Sym *symbol, const char *name) {
+    return (GELF_ST_BIND(symbol->st_info) != STB_LOCAL ? 256 : 0) - (int)strspn(name, "_") % 256;
+}
+
 static bool index_functions(struct symbol_file *file) {
     extent_list *list = &file->functions;
     int count = dwfl_module_getsymtab(file->module);
@@ -62,10 +71,8 @@ static bool index_functions(struct symbol_file *file) {
         if (!name || !*name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !start)
             continue;
         /* A program's stub for a library's function has no size, yet may stand for its address. */
-        struct extent function = {.start = start,
-                                  .size = symbol.st_size ? symbol.st_size : 1,
-                                  .name = name,
-                                  .rank = GELF_ST_BIND(symbol.st_info) != STB_LOCAL};
+        struct extent function = {
+            .start = start, .size = symbol.st_size ? symbol.st_size : 1, .name = name, .rank = rank_of(&symbol, name)};
         if (!ARRAY_PUSH(list, function))
             return false;
     }
@@ -77,17 +84,25 @@ static bool index_functions(struct symbol_file *file) {
     return true;
 }
 
-static bool index_units(struct symbol_file *file) {
+static void index_units(struct symbol_file *file) {
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(file->module, unit, &file->dwarf_bias));) {
         Dwarf_Addr base = 0, start = 0, end = 0;
-        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
-            struct extent part = {.start = start + file->dwarf_bias, .size = end - start, .unit = *unit};
+        struct unit_index *index = pool_allocate(&file->pool, sizeof *index);
+        for (ptrdiff_t at = 0; index && (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+            struct extent part = {
+                .start = start + file->dwarf_bias, .size = end - start, .entry = *unit, .index = index};
             if (start && end > start && !ARRAY_PUSH(&file->units, part))
-                return false;
+                break;
         }
     }
-    sort_extents(&file->units, compare_starts);
-    return true;
+    extents_sort(&file->units);
+}
+
+struct extent *unit_at(struct symbol_file *file, uint64_t address) {
+    if (!file->has_units)
+        index_units(file);
+    file->has_units = true;
+    return extent_at(&file->units, address);
 }
 
 struct symbol_file *symbol_file_open(const char *path, int descriptor) {
@@ -97,7 +112,7 @@ struct symbol_file *symbol_file_open(const char *path, int descriptor) {
         file->module = dwfl_report_elf(file->session, path, path, descriptor, 0, true);
     if (!file || !file->module)
         close(descriptor);
-    else if (dwfl_report_end(file->session, NULL, NULL) == 0 && index_functions(file) && index_units(file))
+    else if (dwfl_report_end(file->session, NULL, NULL) == 0 && index_functions(file))
         return file;
     symbol_file_close(file);
     return NULL;
@@ -108,6 +123,11 @@ void symbol_file_close(struct symbol_file *file) {
         return;
     dwfl_end(file->session);
     free(file->functions.items);
+    for (size_t i = 0; i < file->units.count; i++) {
+        free(file->units.items[i].index->functions.items);
+        file->units.items[i].index->functions.items = NULL;
+    }
+    pool_free(&file->pool);
     free(file->units.items);
     free(file->name);
     free(file);

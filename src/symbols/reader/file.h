@@ -13,23 +13,34 @@ struct extent {
     const char *name;
     int rank; /* of the names for one address, the highest is shown */
     bool has_namesake;
-    Dwarf_Die unit;
+    Dwarf_Die entry;
+    struct unit_index *index; /* of a unit */
 };
 
 typedef ARRAY(struct extent) extent_list;
+
+/* A unit's functions, which are listed when one is first wanted. */
+struct unit_index {
+    extent_list functions;
+    unsigned passes;
+};
 
 struct symbol_file {
     Dwfl *session;
     Dwfl_Module *module;
     Dwarf_Addr dwarf_bias;
     extent_list functions, units;
+    bool has_units;
+    struct pool pool;
     char *name; /* the latest that was handed out */
 };
 
 struct symbol_file *symbol_file_open(const char *path, int descriptor);
 void symbol_file_close(struct symbol_file *file);
 
-/* NULL if none holds the address. */
+void extents_sort(extent_list *list);
+/* Each gives NULL if none holds the address. The first reads the debug information, which can take long. */
+struct extent *unit_at(struct symbol_file *file, uint64_t address);
 struct extent *extent_at(const extent_list *list, uint64_t address);
 
 #endif

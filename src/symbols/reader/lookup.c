@@ -1,23 +1,9 @@
 /* From an address to its function and line. */
-#include "symbols/reader/file.h"
+#include "symbols/reader/names.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
-
-/* Only _Z names are demangled, because a C function `f` would come out as "float". */
-static const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
-    free(file->name);
-    file->name = strndup(name, length);
-    char *demangled = file->name && strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(file->name, NULL, NULL, NULL) : NULL;
-    if (demangled) {
-        free(file->name);
-        file->name = demangled;
-    }
-    return file->name;
-}
 
 /* Of the rows for one address libdw gives the last, which at a function's entry is its first statement. */
 static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
@@ -40,35 +26,23 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
     return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
 }
 
-/* What follows a dot is the compiler's, as in .constprop.0 or .llvm.123. Only an OpenMP body's suffix is worth showing.
- */
-static size_t stem_length(const char *symbol) {
-    return 1 + strcspn(symbol + 1, ".@");
-}
-
 static struct source_place find_function(struct symbol_file *file, uint64_t address) {
     struct source_place place = {0};
     const struct extent *function = extent_at(&file->functions, address);
     if (function) {
-        size_t length = strstr(function->name + stem_length(function->name), "omp_") ? strcspn(function->name, "@")
-                                                                                     : stem_length(function->name);
-        place.function = readable_name(file, function->name, length);
+        name_by_symbol(file, function->name, &place);
         place.has_namesake = function->has_namesake;
     }
-    struct extent *part = extent_at(&file->units, address);
+    struct extent *part = unit_at(file, address);
     Dwarf_Line *row = NULL;
     if (part && function && address == function->start)
-        row = first_row_at(&part->unit, address - file->dwarf_bias);
+        row = first_row_at(&part->entry, address - file->dwarf_bias);
     if (part && !row)
-        row = dwarf_getsrc_die(&part->unit, address - file->dwarf_bias);
+        row = dwarf_getsrc_die(&part->entry, address - file->dwarf_bias);
     int line = 0;
     if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
         place.line = (uint32_t)line;
     return place;
-}
-
-static const char *text_of(Dwarf_Die *entry, unsigned attribute) {
-    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
 }
 
 /* NULL unless it is a name of C++. */
@@ -106,19 +80,6 @@ static bool can_hold_lines(Dwarf_Die *function) {
         is_fortran_start_up(function, name))
         return false;
     return mangled ? strncmp(mangled, "_ZZ", 3) != 0 : !dwarf_hasattr_integrate(function, DW_AT_artificial);
-}
-
-/* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
-static const char *file_of(Dwarf_Die *function) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word index = 0;
-    Dwarf_Die unit;
-    Dwarf_Files *files = NULL;
-    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
-        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
-        return NULL;
-    return dwarf_filesrc(files, index, NULL, NULL);
 }
 
 static bool is_same_file(const char *one, const char *other) {
@@ -249,12 +210,12 @@ static const char *name_holder(struct symbol_file *file, Dwarf_Die *holder, cons
 static struct source_place find_statement(struct symbol_file *file, uint64_t address) {
     struct source_place place = find_function(file, address);
     struct holder_search search = {.place = &place};
-    struct extent *part = extent_at(&file->units, address), *function = extent_at(&file->functions, address);
+    struct extent *part = unit_at(file, address), *function = extent_at(&file->functions, address);
     if (part && function && function->start == address)
-        dwarf_getfuncs(&part->unit, take_declared_line, &(struct entry_search){address - file->dwarf_bias, &place}, 0);
+        dwarf_getfuncs(&part->entry, take_declared_line, &(struct entry_search){address - file->dwarf_bias, &place}, 0);
     if (part && place.file) {
-        find_holder(&search, &part->unit);
-        place.earlier_twins = count_earlier_twins(file, &part->unit, address, place.line);
+        find_holder(&search, &part->entry);
+        place.earlier_twins = count_earlier_twins(file, &part->entry, address, place.line);
     }
     if (search.line) {
         place.function = name_holder(file, &search.holder, function);
@@ -265,5 +226,5 @@ static struct source_place find_statement(struct symbol_file *file, uint64_t add
     return place;
 }
 
-__attribute__((visibility("default")))
-const struct symbol_reader symbol_reader = {symbol_file_open, find_function, find_statement, symbol_file_close};
+__attribute__((visibility("default"))) const struct symbol_reader symbol_reader = {
+    symbol_file_open, find_function, find_statement, find_frames, symbol_file_close};

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <string.h>
 
-static struct loaded_module active_runtime = {"", 0};
+static struct loaded_module active_runtime = {.name = ""};
 
 static void start_once(void) {
     states_make_names();

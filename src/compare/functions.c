@@ -1,0 +1,69 @@
+#include "compare/functions.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Of the CPU time. Smaller functions have too few samples, and would only raise the proof that the others need. */
+#define LEAST_SHARE 0.01
+
+/* The detail is left out, because a function has one only in runs where a sample fell in another of its name. */
+static int add_self_time(struct profile *profile, const struct series *stack) {
+    double self = wide_subtract(stack->measures.distribution.moments.sum, stack->measures.nested).high;
+    if (self <= 0)
+        return 0;
+    struct series *series =
+        profile_series(profile, stack->labels, profile_path(profile, NULL, stack->path->name, NULL), stack->metric);
+    if (series)
+        series_merge_marks(series, stack);
+    return series ? distribution_add(&series->measures.distribution, self, 1) : -ENOMEM;
+}
+
+int functions_flatten(struct profile *profile) {
+    ARRAY(struct series *) stacks = {0};
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < profile->series.count; i++)
+        count += metric_is_sampled(profile->series.items[i]->metric);
+    if (count == 0 || !ARRAY_RESERVE(&stacks, count))
+        return count ? -ENOMEM : 0;
+    for (size_t i = 0; i < profile->series.count; i++) {
+        struct series *series = profile->series.items[i];
+        *(metric_is_sampled(series->metric) ? &stacks.items[stacks.count++] : &profile->series.items[kept++]) = series;
+    }
+    profile->series.count = kept;
+    int status = profile_index_series(profile);
+    for (size_t i = 0; i < stacks.count; i++) {
+        status = status ? status : add_self_time(profile, stacks.items[i]);
+        distribution_free(&stacks.items[i]->measures.distribution);
+    }
+    free(stacks.items);
+    return status;
+}
+
+static double sum_of_runs(const struct evidence_row *row, enum side side) {
+    double sum = 0;
+    for (size_t i = 0; i < row->sides[side].count; i++)
+        sum += row->sides[side].items[i].figure;
+    return sum;
+}
+
+int functions_leave_out_small(struct evidence *evidence) {
+    double(*wholes)[SIDE_COUNT] = calloc(evidence->comparison.profile.label_sets.count + 1, sizeof *wholes);
+    if (!wholes)
+        return -ENOMEM;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        for (enum side side = SIDE_OLD; side < SIDE_COUNT && metric_is_sampled(row->metric) && row->may_gate; side++)
+            wholes[row->labels->index][side] += sum_of_runs(row, side);
+    }
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        struct evidence_row *row = evidence->rows.items[i];
+        if (!metric_is_sampled(row->metric))
+            continue;
+        const double *whole = wholes[row->labels->index];
+        row->is_hidden = sum_of_runs(row, SIDE_OLD) <= LEAST_SHARE * whole[SIDE_OLD] &&
+                         sum_of_runs(row, SIDE_NEW) <= LEAST_SHARE * whole[SIDE_NEW];
+        row->gates = row->may_gate && !row->is_hidden;
+    }
+    free(wholes);
+    return 0;
+}

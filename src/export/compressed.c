@@ -1,0 +1,20 @@
+/* The profile file, compressed. Each series has its whole path, so a tree of stacks shrinks many times over. */
+#include "export/writers.h"
+
+#include <stdlib.h>
+#include <zstd.h>
+
+int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
+    struct text plain = {0};
+    int status = profile_write(&plain, profile, error);
+    size_t room = ZSTD_compressBound(plain.length);
+    char *packed = status == 0 && !plain.failure ? malloc(room) : NULL;
+    size_t length = packed ? ZSTD_compress(packed, room, plain.bytes, plain.length, ZSTD_CLEVEL_DEFAULT) : 0;
+    if (packed && !ZSTD_isError(length))
+        text_add_bytes(out, packed, length);
+    else if (status == 0)
+        status = error_no_memory(error);
+    free(packed);
+    text_finish(&plain);
+    return status;
+}

@@ -1,0 +1,1 @@
+stint_module(stacks stint_symbols stint_unwind)

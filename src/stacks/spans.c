@@ -1,0 +1,87 @@
+/* A thread's samples over time. A function's span lasts for as long as one sample after another has it. */
+#include "stacks/stacks.h"
+
+#include "stacks/tree_copy.h"
+
+#include <stdlib.h>
+
+struct timed_sample {
+    uint64_t start_ns, end_ns;
+    const struct path *path;
+};
+
+typedef ARRAY(struct timed_sample) timed_samples;
+
+struct open_spans {
+    stack_span_visitor *visit;
+    void *context;
+    const struct path *innermost;
+    uint64_t end_ns;
+    uint64_t starts[PATH_DEPTH_LIMIT + 1]; /* by depth */
+};
+
+static void read_log(struct tree_copy *copy, const struct stack_tree *tree, timed_samples *samples) {
+    if (!tree_copy_read(copy, tree))
+        return;
+    for (const struct stack_log *log = NULL;
+         (log = walk_onward(copy->walk, log, log ? LOAD(log->next) : LOAD(tree->first_log), sizeof *log));) {
+        for (uint32_t i = 0; i < LOAD(log->count) && i < STACK_LOG_ENTRIES; i++) {
+            struct stack_log_entry entry = log->entries[i];
+            struct copied_node *node = tree_copy_find(copy, entry.node);
+            if (node && tree_copy_name(copy, node) &&
+                !ARRAY_PUSH(samples,
+                            (struct timed_sample){entry.end_ns - UINT64_C(1000) * entry.us, entry.end_ns, node->path}))
+                walk_fail(copy->walk, -ENOMEM);
+        }
+    }
+}
+
+static int compare_ends(const void *left, const void *right) {
+    return order_of(((const struct timed_sample *)left)->end_ns, ((const struct timed_sample *)right)->end_ns);
+}
+
+static uint32_t depth_of(const struct path *path) {
+    return path ? path->depth : 0;
+}
+
+/* Ends the spans that `next` is not in, and begins those that are new. */
+static void move_to(struct open_spans *open, const struct path *next, uint64_t start_ns) {
+    for (const struct path *old = open->innermost, *new = next; old != new;) {
+        if (depth_of(old) >= depth_of(new)) {
+            open->visit(open->context, old, open->starts[old->depth], open->end_ns);
+            old = old->parent;
+        } else {
+            open->starts[new->depth] = start_ns;
+            new = new->parent;
+        }
+    }
+    open->innermost = next;
+}
+
+uint64_t stacks_visit_spans(struct function_index *index, struct walk *walk, const struct process_record *process,
+                            const struct thread *thread, stack_span_visitor *visit, void *context) {
+    const struct thread_samples *trees = walk_samples(walk, thread);
+    if (!trees)
+        return 0;
+    struct tree_copy copy = {walk, index, .process = process};
+    timed_samples samples = {0};
+    read_log(&copy, &trees->on_cpu, &samples);
+    read_log(&copy, &trees->off_cpu, &samples);
+    array_sort(samples.items, samples.count, sizeof *samples.items, compare_ends);
+    struct open_spans open = {visit, .context = context};
+    /* A gap as short as this is one between samples, and no pause of the thread's. */
+    uint64_t bridged_ns = 4 * LOAD(trees->period_ns);
+    for (size_t i = 0; i < samples.count; i++) {
+        uint64_t start_ns = samples.items[i].start_ns;
+        if (start_ns > open.end_ns + bridged_ns)
+            move_to(&open, NULL, 0);
+        else
+            start_ns = open.end_ns;
+        move_to(&open, samples.items[i].path, start_ns);
+        open.end_ns = samples.items[i].end_ns;
+    }
+    move_to(&open, NULL, 0);
+    free(samples.items);
+    free(copy.nodes.items);
+    return (uint64_t)LOAD(trees->on_cpu.unlogged) + LOAD(trees->off_cpu.unlogged);
+}

@@ -1,0 +1,72 @@
+#include "stacks/weights.h"
+
+#include <math.h>
+
+/* In standard deviations. */
+#define MOST_BY_CHANCE 3.0
+
+struct past_weight {
+    const void *key;
+    uint64_t epoch;
+    double ns, variance;
+};
+
+static bool is_past_of(const void *past, const void *key) {
+    return ((const struct past_weight *)past)->key == key;
+}
+
+/* NULL after a failure. */
+static struct past_weight *find_past(struct walk *walk, struct snapshot_history *history, const void *key,
+                                     uint64_t epoch) {
+    struct past_weight *past = hash_set_find(&history->weights, hash_pointer(key), is_past_of, key);
+    if (!past && (past = pool_allocate(&history->pool, sizeof *past)) &&
+        hash_set_add(&history->weights, hash_pointer(key), past) < 0)
+        past = NULL;
+    if (past && (past->key != key || past->epoch != epoch))
+        *past = (struct past_weight){key, epoch, 0, 0};
+    walk_fail(walk, past ? 0 : -ENOMEM);
+    return past;
+}
+
+/* A total that is a difference of two clocks can fall a little, which the next interval then makes up for. */
+static double take_change(double *past, double now) {
+    double change = fmax(now - *past, 0);
+    *past += change;
+    return change;
+}
+
+void weights_keep_only_change(struct tree_copy *copy, struct snapshot_history *history, uint64_t epoch) {
+    for (size_t i = 0; i < copy->nodes.count; i++) {
+        struct copied_node *node = &copy->nodes.items[i];
+        struct past_weight *past = node->ns > 0 ? find_past(copy->walk, history, node->original, epoch) : NULL;
+        if (past) {
+            node->ns = take_change(&past->ns, node->ns);
+            node->variance = take_change(&past->variance, node->variance);
+        }
+    }
+}
+
+double weights_change_of_total(struct walk *walk, struct snapshot_history *history, const void *key, uint64_t epoch,
+                               double total) {
+    struct past_weight *past = history ? find_past(walk, history, key, epoch) : NULL;
+    return past ? take_change(&past->ns, total) : total;
+}
+
+struct weight_fit weights_fit(struct tree_copy *copy, double total_ns) {
+    struct copied_node *nodes = copy->nodes.items;
+    double sum = 0, variance = 0, widest_step = 0;
+    for (size_t i = 0; i < copy->nodes.count; i++) {
+        nodes[i].variance = nodes[i].ns > 0 ? nodes[i].variance : 0;
+        sum += nodes[i].ns;
+        variance += nodes[i].variance;
+        widest_step = nodes[i].ns > 0 ? fmax(widest_step, nodes[i].variance / nodes[i].ns) : widest_step;
+    }
+    double missing = total_ns - sum;
+    if (missing >= 0 && missing >= MOST_BY_CHANCE * sqrt(variance))
+        return (struct weight_fit){missing, INFINITY};
+    /* Among very few samples, a correction by variance could take more from a node than it has. */
+    bool by_variance = missing * widest_step > -variance / 2;
+    for (size_t i = 0; i < copy->nodes.count; i++)
+        nodes[i].ns += missing * (by_variance ? nodes[i].variance / variance : nodes[i].ns / sum);
+    return (struct weight_fit){0, variance};
+}

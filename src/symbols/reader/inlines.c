@@ -1,0 +1,163 @@
+/* From an address to its function and those that are inlined there. */
+#include "symbols/reader/names.h"
+
+#include "base/text.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+enum { SCOPE_DEPTH_LIMIT = 256 };
+
+static bool add_ranges(extent_list *list, Dwarf_Die *function) {
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;)
+        if (start && end > start &&
+            !ARRAY_PUSH(list, (struct extent){.start = start, .size = end - start, .entry = *function}))
+            return false;
+    return true;
+}
+
+/* Most of a C++ unit is the members of classes, and few functions with code lie among those. */
+static void index_scope(extent_list *list, Dwarf_Die *scope, bool is_thorough, unsigned depth) {
+    Dwarf_Die entry;
+    for (int end = depth < SCOPE_DEPTH_LIMIT ? dwarf_child(scope, &entry) : 1; !end;
+         end = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_subprogram && !add_ranges(list, &entry))
+            return;
+        if (tag == DW_TAG_namespace || tag == DW_TAG_module || is_thorough)
+            index_scope(list, &entry, is_thorough, depth + 1);
+    }
+}
+
+/* `address` is the debug information's own. NULL if no function there has it. */
+static Dwarf_Die *find_subprogram(struct unit_index *index, Dwarf_Die *unit, Dwarf_Addr address) {
+    struct extent *function = NULL;
+    while (!(function = extent_at(&index->functions, address)) && index->passes < 2) {
+        index->functions.count = 0;
+        index_scope(&index->functions, unit, index->passes++ > 0, 0);
+        extents_sort(&index->functions);
+    }
+    return function ? &function->entry : NULL;
+}
+
+/* The entry that the others complete, which is the one that lies in the function's scopes. */
+static Dwarf_Die first_declaration(Dwarf_Die entry) {
+    Dwarf_Attribute attribute;
+    for (int step = 0; step < 4; step++)
+        if (dwarf_attr(&entry, DW_AT_abstract_origin, &attribute) ||
+            dwarf_attr(&entry, DW_AT_specification, &attribute))
+            dwarf_formref_die(&attribute, &entry);
+    return entry;
+}
+
+/* Entries lie in the order of a walk of their tree, so the last child before the target holds it. */
+static bool enter_child_towards(Dwarf_Die *scope, Dwarf_Off target) {
+    Dwarf_Die child, next;
+    if (dwarf_child(scope, &child) != 0 || dwarf_dieoffset(&child) > target)
+        return false;
+    while (dwarf_siblingof(&child, &next) == 0 && dwarf_dieoffset(&next) <= target)
+        child = next;
+    *scope = child;
+    return dwarf_dieoffset(&child) != target;
+}
+
+/* gcc gives a function of internal linkage no mangled name. This writes its scopes as the demangler would. */
+static void write_scoped_name(struct text *out, Dwarf_Die *function, const char *name) {
+    Dwarf_Die declaration = first_declaration(*function), scope;
+    for (bool is_inside = dwarf_diecu(&declaration, &scope, NULL, NULL);
+         is_inside && enter_child_towards(&scope, dwarf_dieoffset(&declaration));) {
+        const char *own = text_of(&scope, DW_AT_name);
+        int tag = dwarf_tag(&scope);
+        bool is_class = tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
+        if (own ? strncmp(own, "<lambda", strlen("<lambda")) == 0 : is_class && strncmp(name, "operator()", 10) == 0)
+            text_add(out, "{lambda()#1}::");
+        else if (own)
+            text_printf(out, "%s%s::", own, tag == DW_TAG_subprogram ? "()" : "");
+    }
+    text_add(out, name);
+}
+
+static bool is_cpp(Dwarf_Die *entry) {
+    Dwarf_Die unit;
+    int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
+/* `symbol` and `entry` may be NULL. A symbol goes first, since it names the function as its callers do. */
+static void visit_function(struct symbol_file *file, const struct extent *symbol, Dwarf_Die *entry,
+                           source_visitor *visit, void *context) {
+    struct source_place place = {.has_namesake = symbol && symbol->has_namesake, .start = symbol ? symbol->start : 0};
+    const char *name = symbol ? symbol->name : entry ? text_of(entry, DW_AT_linkage_name) : NULL;
+    const char *plain = entry ? text_of(entry, DW_AT_name) : NULL;
+    struct text scoped = {0};
+    if (name && *name && (symbol || !plain || (name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')))) {
+        name_by_symbol(file, name, &place);
+    } else if (plain && is_cpp(entry)) {
+        write_scoped_name(&scoped, entry, plain);
+        place.function = scoped.failure ? plain : text_string(&scoped);
+        place.language = LANGUAGE_CPP_SCOPES;
+    } else {
+        place.function = plain;
+    }
+    int line = 0;
+    if (entry && (place.file = file_of(entry)) && dwarf_decl_line(entry, &line) == 0)
+        place.line = (uint32_t)line;
+    if (place.function)
+        visit(context, &place);
+    text_finish(&scoped);
+}
+
+/* Moves `scope` to its child that has the address. */
+static bool enter_child_at(Dwarf_Die *scope, Dwarf_Addr address) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) && dwarf_haspc(&child, address) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* gcc may split a function, and inline one part in the other. Its symbol may be an alias, so the names could differ. */
+static bool is_same_function(Dwarf_Die *one, Dwarf_Die *other) {
+    return first_declaration(*one).addr == first_declaration(*other).addr;
+}
+
+static bool is_in_stubs(struct symbol_file *file, Dwarf_Addr address) {
+    Dwarf_Addr bias = 0;
+    size_t names = 0;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(file->module, &bias);
+    for (Elf_Scn *section = NULL; elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strncmp(name, ".plt", 4) == 0 && address - header.sh_addr < header.sh_size)
+            return true;
+    }
+    return false;
+}
+
+struct source_place find_frames(struct symbol_file *file, uint64_t address, source_visitor *visit, void *context) {
+    struct extent *symbol = extent_at(&file->functions, address), *unit = unit_at(file, address);
+    Dwarf_Addr own = address - file->dwarf_bias;
+    Dwarf_Die *function = unit ? find_subprogram(unit->index, &unit->entry, own) : NULL;
+    if (!symbol && !function && is_in_stubs(file, address))
+        visit(context, &(struct source_place){.function = "(PLT)", .file = "(PLT)"});
+    visit_function(file, symbol, function, visit, context);
+    /* The entry stands for the function as a whole, whatever its first instruction came from. */
+    Dwarf_Die scope = function ? *function : (Dwarf_Die){0};
+    for (unsigned depth = 0;
+         function && !(symbol && address == symbol->start) && depth < SCOPE_DEPTH_LIMIT && enter_child_at(&scope, own);
+         depth++)
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine && !is_same_function(&scope, function))
+            visit_function(file, NULL, &scope, visit, context);
+    struct source_place place = {0};
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->entry, own) : NULL;
+    int line = 0;
+    if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
+        place.line = (uint32_t)line;
+    return place;
+}

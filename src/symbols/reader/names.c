@@ -1,0 +1,58 @@
+#include "symbols/reader/names.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+/* libstdc++'s and libiberty's. */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+char *rust_demangle(const char *mangled, int options);
+
+static bool replace_name(struct symbol_file *file, char *name) {
+    if (name) {
+        free(file->name);
+        file->name = name;
+    }
+    return name;
+}
+
+/* Only _Z names are demangled, because a C function `f` would come out as "float". */
+const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
+    if (!replace_name(file, strndup(name, length)))
+        return NULL;
+    if (strncmp(file->name, "_Z", 2) == 0)
+        replace_name(file, __cxa_demangle(file->name, NULL, NULL, NULL));
+    return file->name;
+}
+
+/* Rust's older names look like those of C++, and may hold dots. Of the suffixes, only an OpenMP body's is worth
+ * showing. */
+void name_by_symbol(struct symbol_file *file, const char *symbol, struct source_place *place) {
+    const char *suffix = strstr(symbol, ".llvm.");
+    char *whole = strndup(symbol, suffix ? (size_t)(suffix - symbol) : strcspn(symbol, "@"));
+    if (whole && replace_name(file, rust_demangle(whole, 0))) {
+        place->function = file->name;
+        place->language = LANGUAGE_RUST;
+    } else {
+        bool is_outlined = strstr(symbol + stem_length(symbol), "omp_");
+        place->function = readable_name(file, symbol, is_outlined ? strcspn(symbol, "@") : stem_length(symbol));
+        place->language = place->function && strchr(place->function, '(') ? LANGUAGE_CPP : LANGUAGE_OTHER;
+    }
+    free(whole);
+}
+
+const char *text_of(Dwarf_Die *entry, unsigned attribute) {
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
+}
+
+/* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
+const char *file_of(Dwarf_Die *function) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+/* The names of functions, from symbols and from debug information. Each text holds until the file's next one. */
+#ifndef STINT_SYMBOLS_READER_NAMES_H
+#define STINT_SYMBOLS_READER_NAMES_H
+
+#include "symbols/reader/file.h"
+
+#include <string.h>
+
+/* What follows a dot is the compiler's, as in .constprop.0 or .llvm.123. */
+static inline size_t stem_length(const char *symbol) {
+    return 1 + strcspn(symbol + 1, ".@");
+}
+
+/* The first `length` bytes, demangled if they are C++. */
+const char *readable_name(struct symbol_file *file, const char *name, size_t length);
+/* Sets the function and its language. */
+void name_by_symbol(struct symbol_file *file, const char *symbol, struct source_place *place);
+
+/* NULL if the entry, and those that it completes, lack the attribute. */
+const char *text_of(Dwarf_Die *entry, unsigned attribute);
+/* Where it is declared, or NULL. */
+const char *file_of(Dwarf_Die *function);
+
+struct source_place find_frames(struct symbol_file *file, uint64_t address, source_visitor *visit, void *context);
+
+#endif

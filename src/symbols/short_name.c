@@ -1,0 +1,58 @@
+#include "symbols/short_name.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static void add_character(char *name, size_t *length, char character) {
+    if (*length + 1 < SIGNATURE_PART_SIZE)
+        name[(*length)++] = character;
+    name[*length] = '\0';
+}
+
+/* `<a::Type<T> as b::Trait>::run::<U>` becomes `a::Type::run`. */
+static void shorten_rust(char *name, const char *at) {
+    size_t length = 0, own = strspn(at, "<"), depth = own;
+    bool is_trait = false;
+    *name = '\0';
+    for (at += own; *at; at++) {
+        bool closes = *at == '>' && at[-1] != '-';
+        depth += (size_t)(*at == '<') - (size_t)(closes && depth);
+        is_trait |= own && depth == own && strncmp(at, " as ", 4) == 0;
+        if (closes && depth < own) {
+            own = depth;
+            is_trait = false;
+        }
+        if (*at == '<' && depth == own + 1 && !is_trait && length >= 2 && at[-1] == ':')
+            name[length -= 2] = '\0';
+        if (depth == own && !closes && !is_trait)
+            add_character(name, &length, *at);
+    }
+}
+
+/* The demangler puts tags such as [abi:cxx11] after a name, which a signature does not have. */
+static void shorten_cpp(struct signature *signature, const struct source_place *source) {
+    struct text untagged = {0};
+    const char *rest = source->function;
+    for (const char *tag; (tag = strstr(rest, "[abi:")) && strchr(tag, ']'); rest = strchr(tag, ']') + 1)
+        text_printf(&untagged, "%.*s", (int)(tag - rest), rest);
+    text_printf(&untagged, "%s%s", rest, source->language == LANGUAGE_CPP_SCOPES ? "()" : "");
+    signature_parse(signature, text_string(&untagged), source->function, source->line);
+    text_finish(&untagged);
+    if (source->language == LANGUAGE_CPP_SCOPES && !signature->is_ambiguous)
+        signature->detail[0] = '\0';
+    else if (!signature->detail[0])
+        strcpy(signature->detail, "void");
+}
+
+void short_name_find(struct signature *signature, const struct source_place *source) {
+    if (source->language == LANGUAGE_CPP || source->language == LANGUAGE_CPP_SCOPES) {
+        shorten_cpp(signature, source);
+        return;
+    }
+    snprintf(signature->name, sizeof signature->name, "%s", source->function);
+    snprintf(signature->detail, sizeof signature->detail, "%s",
+             source->language == LANGUAGE_RUST ? source->function : "");
+    if (source->language == LANGUAGE_RUST)
+        shorten_rust(signature->name, source->function);
+}

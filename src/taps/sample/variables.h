@@ -1,0 +1,9 @@
+/* How the command passes its options to the module. */
+#ifndef STINT_TAPS_SAMPLE_VARIABLES_H
+#define STINT_TAPS_SAMPLE_VARIABLES_H
+
+#define RATE_VARIABLE "STINT_SAMPLE_HZ"
+
+enum { USUAL_RATE = 1000, HIGHEST_RATE = 10000 };
+
+#endif
