@@ -1,5 +1,6 @@
 #include "stacks/functions.h"
 
+#include "os/loader/modules.h"
 #include "symbols/short_name.h"
 #include "symbols/symbols.h"
 
@@ -113,6 +114,13 @@ static const char *keep_line(struct lookup *lookup, const struct source_place *s
     return source->file ? keep(lookup, line) : NULL;
 }
 
+static bool is_tap(struct function_index *index, const char *module) {
+    if (!index->tap_folder[0] && !module_find_file(STINT_TAP_FOLDER, ".", index->tap_folder))
+        return false;
+    size_t length = strlen(index->tap_folder);
+    return strncmp(module, index->tap_folder, length) == 0 && module[length] == '/';
+}
+
 static bool is_site_of(const void *site, const void *key) {
     const struct place *place = key;
     return ((const struct call_site *)site)->stamp == place->stamp &&
@@ -129,14 +137,17 @@ const struct call_site *function_index_find(struct function_index *index, const 
         return site;
     struct lookup lookup = {index, .place = place};
     struct source_place source = {0};
-    if (*place->module != '[')
+    bool is_own = is_tap(index, place->module);
+    if (is_own)
+        add_function(&lookup, (struct function){.name = keep(&lookup, "(stint)")});
+    else if (*place->module != '[')
         lookup.failed = symbols_find_frames(place, add_named_function, &lookup, &source, notes) < 0 || lookup.failed;
     const char *line = keep_line(&lookup, &source);
     if (!lookup.functions.count)
         add_unnamed_function(&lookup, start);
     size_t size = lookup.functions.count * sizeof(const struct function *);
     if (!lookup.failed && (site = pool_allocate(&index->texts.pool, sizeof *site + size))) {
-        *site = (struct call_site){key.stamp, key.address, line, lookup.functions.count};
+        *site = (struct call_site){key.stamp, key.address, line, is_own, lookup.functions.count};
         memcpy(site->functions, lookup.functions.items, size);
     }
     free(lookup.functions.items);

@@ -5,6 +5,8 @@
 #include "arena/places.h"
 #include "profile/profile.h"
 
+#include <limits.h>
+
 struct function {
     const char *name;      /* short */
     const char *signature; /* what tells it from other functions of that name; NULL in C, and if that is unknown */
@@ -17,6 +19,7 @@ struct function {
 struct call_site {
     uint64_t stamp, address;
     const char *line; /* as file.c:12; NULL if it is unknown */
+    bool is_own;      /* it lies in one of stint's taps, which are all one row */
     size_t count;
     const struct function *functions[]; /* outermost first, so all but the first are inlined */
 };
@@ -25,6 +28,7 @@ struct call_site {
 struct function_index {
     struct profile texts;
     struct hash_set sites, functions, families;
+    char tap_folder[PATH_MAX];
 };
 
 /* `start` is where the place's unwind information begins, or 0. NULL when memory is short. It may add to `notes`. */

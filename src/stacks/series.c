@@ -33,6 +33,7 @@ struct reading {
     ARRAY(const struct path *) used;
     struct hash_set processes;
     struct pool pool;
+    double period_ns;
     double accounted_ns; /* CPU time */
     bool has_samples, has_reset;
 };
@@ -112,7 +113,7 @@ static struct weight_fit add_tree(struct reading *reading, const struct stack_tr
     total_ns = weights_change_of_total(copy->walk, history, tree, epoch, total_ns - (double)LOAD(tree->reset_ns));
     if (history)
         weights_keep_only_change(copy, history, epoch);
-    struct weight_fit fit = weights_fit(copy, fmax(total_ns - known_ns, 0));
+    struct weight_fit fit = weights_fit(copy, fmax(total_ns - known_ns, 0), reading->period_ns);
     for (size_t i = 0; i < copy->nodes.count; i++)
         if (copy->nodes.items[i].ns >= 1 && tree_copy_name(copy, &copy->nodes.items[i]))
             add_to_path(reading, copy->nodes.items[i].path, copy->nodes.items[i].ns, copy->nodes.items[i].variance);
@@ -169,6 +170,7 @@ static void add_thread(struct gathering *gathering) {
     double before_ns = time_before_sampler(reading, samples), cpu_ns = (double)LOAD(samples->totals.cpu_ns);
     reading->accounted_ns += before_ns + cpu_ns;
     reading->has_samples = true;
+    reading->period_ns = (double)LOAD(samples->period_ns);
     reading->has_reset |= was_reset;
 
     struct weight_fit fit = add_tree(reading, &samples->on_cpu, cpu_ns, 0);

@@ -126,6 +126,9 @@ static void name_within_parent(struct tree_copy *copy, struct copied_node *node)
     node->zone_depth = node->parent->zone_depth;
     if (node->is_paused)
         return;
+    /* A tap has a row for its own time, but does not stand between the program's functions. */
+    if (node->parent->site && node->parent->site->is_own && node->path)
+        node->path = node->path->parent;
     node->site = tree_copy_site(copy, node->frame);
     for (size_t i = 0; node->site && i < node->site->count; i++)
         enter_function(copy, node, node->site->functions[i]);

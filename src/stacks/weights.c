@@ -4,6 +4,8 @@
 
 /* In standard deviations. */
 #define MOST_BY_CHANCE 3.0
+/* About how many periods of the sampler lie between two looks at a thread. */
+#define READY_PERIODS 2.0
 
 struct past_weight {
     const void *key;
@@ -52,7 +54,7 @@ double weights_change_of_total(struct walk *walk, struct snapshot_history *histo
     return past ? take_change(&past->ns, total) : total;
 }
 
-struct weight_fit weights_fit(struct tree_copy *copy, double total_ns) {
+static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns) {
     struct copied_node *nodes = copy->nodes.items;
     double sum = 0, variance = 0, widest_step = 0;
     for (size_t i = 0; i < copy->nodes.count; i++) {
@@ -69,4 +71,15 @@ struct weight_fit weights_fit(struct tree_copy *copy, double total_ns) {
     for (size_t i = 0; i < copy->nodes.count; i++)
         nodes[i].ns += missing * (by_variance ? nodes[i].variance / variance : nodes[i].ns / sum);
     return (struct weight_fit){0, variance};
+}
+
+/* The time that a thread stood ready is exact, so it takes no correction. Only the zone that it lay in is sampled. */
+struct weight_fit weights_fit(struct tree_copy *copy, double total_ns, double period_ns) {
+    struct weight_fit fit = fit_to_total(copy, total_ns);
+    for (size_t i = 0; i < copy->nodes.count; i++) {
+        struct copied_node *node = &copy->nodes.items[i];
+        if (!node->frame.module && node->frame.address == PSEUDO_READY)
+            fit.variance += node->variance = node->ns * fmin(node->ns, READY_PERIODS * period_ns);
+    }
+    return fit;
 }

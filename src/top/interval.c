@@ -1,7 +1,5 @@
 #include "top/interval.h"
 
-#include "process/process.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -105,15 +103,16 @@ int interval_read(struct interval *interval, struct error *error) {
         begin_interval(&interval->zones.items[i]);
     table_free(&interval->table);
     profile_free(&interval->profile);
-    double now = process_clock_ns();
-    interval->length_ns = interval->read_at_ns > 0 ? now - interval->read_at_ns : 0;
-    interval->read_at_ns = now;
     int status = interval->view.by.count ? 0 : view_parse(&interval->view, "--by none", error);
     if (status == 0 && open_calls_find(&interval->open, interval->target->recording, &interval->names) < 0)
         status = error_no_memory(error);
     if (status == 0)
         status = recording_snapshot(interval->target->recording, interval->target->program, &interval->history,
                                     &interval->profile, error);
+    /* Looking up the names of new samples comes first, and can take long. */
+    double now = interval->history.taken_ns ? (double)interval->history.taken_ns : (double)clock_read_ns(CLOCK_MONOTONIC);
+    interval->length_ns = interval->read_at_ns > 0 ? now - interval->read_at_ns : 0;
+    interval->read_at_ns = now;
     if (status == 0)
         status = table_build(&interval->table, &interval->view, &interval->profile, error);
     return status < 0 || set_times(interval) ? status : error_no_memory(error);

@@ -1,0 +1,60 @@
+"""Verdicts on sampled functions."""
+
+import json
+import random
+
+from harness import Case, needs_plain_build, not_emulated
+from stacks import sampled
+
+OLD = {"main;parse;lex": 2000, "main;check;lex": 1000, "main;check": 4000, "main;emit": 2950, "main;log": 50}
+
+
+class Saved(Case):
+    def compare(self, new, status, old=OLD):
+        noise = random.Random(7)
+        for side, stacks in ("old", old), ("new", new):
+            for run in range(8):
+                times = {stack: round(time * noise.gauss(1, 0.003)) for stack, time in stacks.items()}
+                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": times}}, run=f"{side}{run}"))
+        document = json.loads(self.stint("compare", "old", "new", "--format", "json", status=status).stdout)
+        self.headline = document["headline"]
+        return {row["name"]: row["verdict"] for row in document["rows"] if row["name"] not in ("total", "geomean")}
+
+    def test_the_function_is_named_whatever_called_it(self):
+        verdicts = self.compare({**OLD, "main;parse;lex": 2300, "main;check;lex": 1150}, 1)
+        self.assertEqual(verdicts, {"lex": "slower", "check": "same", "emit": "same"})
+        self.assertRegex(self.headline, r"^lex .*1[45]")
+
+    def test_a_function_under_one_percent_does_not_gate(self):
+        self.assertNotIn("log", self.compare({**OLD, "main;log": 90}, 0))
+        self.assertEqual(self.compare({**OLD, "main;log": 200}, 1)["log"], "slower")
+
+    def test_a_new_caller_or_a_detail_is_no_change(self):
+        new = {**OLD, "main;wrapper;emit [int]": OLD["main;emit"]}
+        del new["main;emit"]
+        self.assertEqual(set(self.compare(new, 0).values()), {"same"})
+
+    def test_a_new_function_counts_in_the_total(self):
+        self.assertEqual(self.compare({**OLD, "main;audit": 2000}, 1)["audit"], "added")
+
+
+PROGRAM = """
+#include <time.h>
+static volatile unsigned long sink;
+#define SPIN(name, ms) __attribute__((noinline)) void name(void) { \\
+    for (clock_t end = clock() + ms * 1000; clock() < end;) for (int i = 0; i < 200000; i++) sink += i; }
+SPIN(steady, 30) SPIN(changed, MS)
+int main(void) { steady(); changed(); }
+"""
+
+
+@needs_plain_build
+@not_emulated("qemu-user has its own threads and stacks")
+class Paired(Case):
+    def test_two_programs_that_know_nothing_of_stint(self):
+        for side, time in ("old", 30), ("new", 120):
+            self.execute("gcc", "-O1", f"-DMS={time}", self.write("a.c", PROGRAM), "-o", side)
+        done = self.stint("compare", "--run", "--sample", "-r", "10", "--threshold", "40%", "--format", "json", "./old", "./new", status=1)
+        verdicts = {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"] if row["metric"] == "on_cpu"}
+        self.assertEqual(verdicts["changed"], "slower")
+        self.assertNotEqual(verdicts["steady"], "slower")

@@ -1,0 +1,184 @@
+"""What people see of sampled stacks."""
+
+import json
+import re
+
+from harness import BUILD, ROOT, Case, needs_plain_build, not_emulated
+from stacks import sampled
+
+MAIN = {"on_cpu": {"main;parse;lex": 400, "main;parse;expr;parse;lex": 100, "main;check;lex": 225, "main;check": 275},
+        "off_cpu": {"main;load;read;(read)": 800, "main;usleep;(sleep)": 200},
+        "on_cpu_by_line": {"lex;lex.c:7": 25, "lex;lex.c:9": 500, "lex;ctype.h:3": 150, "lex;lex.c:2": 50}}
+POOL = {"on_cpu": {"worker": 1}, "off_cpu": {"worker;pthread_cond_wait;(lock or condition)": 1999}}
+
+
+def sheets(text):
+    """The lines of each sheet, by its first header, and each line as its cells."""
+    parts = [[re.split(r"  +", line.strip(" ")) for line in part.splitlines()] for part in text.split("\n\n")]
+    return {lines[0][0]: lines[1:] for lines in parts}
+
+
+class Planted(Case):
+    def report(self, *options, threads=None):
+        self.write("p.json", sampled(threads or {"main": MAIN}))
+        return self.stint("report", "p.json", *options).stdout
+
+    def sums(self, *options):
+        self.report()
+        return {row["name"]: float(row["sum"]) for row in self.rows("report", "p.json", "--unit", "ms", *options)}
+
+    def test_functions_by_self_time_with_errors_and_lines(self):
+        self.assertEqual(sheets(self.report())["function"],
+                         [["lex", "725 ms", "72.5%", "±5.3%", "725 ms", "lex.c:9, ctype.h:3, lex.c:2"],
+                          ["check", "275 ms", "27.5%", "±3.3%", "500 ms"]])
+
+    def test_a_recursive_function_has_each_moment_once_in_its_total(self):
+        threads = {"main": {"on_cpu": {"main;a": 10, "main;a;b;a": 30, "main;a;b": 20}}}
+        self.assertEqual([(line[0], line[1], line[4]) for line in sheets(self.report(threads=threads))["function"]],
+                         [("a", "40.0 ms", "60.0 ms"), ("b", "20.0 ms", "50.0 ms")])
+
+    def test_hot_paths_join_a_chain_and_leave_out_small_branches(self):
+        threads = {"main": {"on_cpu": {"start;main;a;b;c": 600, "start;main;d": 390, "start;main;e": 10}}}
+        self.assertEqual([line[:3] for line in sheets(self.report(threads=threads))["hot path"][:-1]],
+                         [["start > main", "1.00 s", "100.0%"], ["├─ a > b > c", "600 ms", "60.0%"], ["└─ d", "390 ms", "39.0%"]])
+
+    def test_idle_threads_are_set_apart(self):
+        text = self.report(threads={"main": MAIN, "1": POOL, "2": POOL})
+        self.assertIn("1.00 s on the CPU and 5.00 s off it, of which 4.00 s in 2 idle threads.", text)
+        self.assertEqual([line[:2] for line in sheets(text)["wait"]],
+                         [["main > load > read > (read)", "800 ms"], ["main > usleep > (sleep)", "200 ms"]])
+        self.assertEqual(sheets(text)["wait of idle threads"][0][:3],
+                         ["worker > pthread_cond_wait > (lock or condition)", "4.00 s", "100.0%"])
+
+    def test_thousands_of_paths_fit_a_screen(self):
+        stacks = {";".join(f"function_with_a_long_name_{i * k % 97}" for k in range(1, 30)) + f";leaf{i}": i for i in range(1, 300)}
+        waits = {f"{stack};(read)": 100 * time for stack, time in stacks.items()}
+        lines = self.report(threads={"main": {"on_cpu": stacks, "off_cpu": waits}, "1": POOL}).splitlines()
+        self.assertLessEqual(len(lines), 40)
+        self.assertLessEqual(max(map(len, lines)), 100)
+
+    def test_each_cell_of_a_sweep_has_its_own_functions(self):
+        self.write("a.json", sampled({"main": {"on_cpu": {"main;small": 5}}}, run="a", size="1"))
+        self.write("b.json", sampled({"main": {"on_cpu": {"main;large": 50}}}, run="b", size="2"))
+        self.assertRegex(self.stint("report", "a.json", "b.json").stdout,
+                         r"(?s)size=1: 5.00 ms on.*small +5.00 ms +100.0%.*size=2: 50.0 ms on.*large +50.0 ms +100.0%")
+
+    def test_callers_divide_a_function_s_time(self):
+        self.assertEqual(self.sums("--callers", "lex", "--depth", "3"),
+                         {"lex": 725, "lex;parse": 500, "lex;parse;main": 400, "lex;parse;expr": 100, "lex;check": 225,
+                          "lex;check;main": 225})
+        self.assertEqual(self.sums("--callers", "parse"), {"parse": 500, "parse;main": 500})
+        self.assertEqual(self.sums("--callers", "(read)", "--depth", "3"),
+                         {"(read)": 800, "(read);read": 800, "(read);read;load": 800})
+
+    def test_callers_as_a_flame_graph_hold_the_time_once(self):
+        lines = self.report("--callers", "lex", "--format", "folded").splitlines()
+        self.assertEqual(sum(int(line.split()[-1]) for line in lines), 725 * 10**6)
+
+    def test_callers_of_nothing(self):
+        self.report()
+        self.assertIn("nothing is named 'le'", self.stint("report", "p.json", "--callers", "le", status=2).stderr)
+
+    def test_csv_has_errors_and_no_counts(self):
+        self.report()
+        row = next(row for row in self.rows("report", "p.json", "--flat", "--unit", "ms") if row["name"] == "check")
+        self.assertEqual((row["count"], row["mean"], row["sum"], row["self"]), ("", "", "500", "275"))
+        self.assertAlmostEqual(float(row["error"]), 1.96 * 500**0.5, places=2)
+        self.assertAlmostEqual(float(row["self.error"]), 1.96 * 275**0.5, places=2)
+
+    def test_a_compressed_profile_is_the_same_profile(self):
+        self.report("-o", "q.json", "-o", "q.json.zst")
+        self.assertEqual((self.folder / "q.json.zst").read_bytes()[:4], b"\x28\xb5\x2f\xfd")
+        self.assertEqual(self.stint("report", "q.json.zst", "--format", "json").stdout, (self.folder / "q.json").read_text())
+
+
+ZONES = """
+#include <stint/stint.h>
+#include <time.h>
+#include <unistd.h>
+static volatile unsigned long sink;
+#define SPIN(name) __attribute__((noinline)) void name(double seconds) { \\
+    for (clock_t end = clock() + seconds * CLOCKS_PER_SEC; clock() < end;) for (int i = 0; i < 200000; i++) sink += i; }
+SPIN(hash) SPIN(lex)
+int main(void) {
+    {
+        STINT_ZONE("step");
+        hash(0.1);
+        STINT_ZONE("parse");
+        lex(0.2);
+        usleep(200000);
+    }
+#pragma omp parallel num_threads(2)
+    hash(0.1);
+    return 0;
+}
+"""
+
+
+@needs_plain_build
+@not_emulated("qemu-user has its own threads and stacks")
+class Live(Case):
+    def setUp(self):
+        super().setUp()
+        self.execute("gcc", "-O1", "-g", "-fopenmp", self.write("z.c", ZONES), f"-I{ROOT}/include", BUILD / "lib" / "libstint.a", "-lm")
+
+    def sums(self, metric, *files):
+        return {row["name"]: float(row["sum"]) for row in self.rows("report", *files, "--metric", metric)}
+
+    def test_samples_lie_under_zones_and_add_up_to_their_time(self):
+        shown = self.stint("run", "--sample", "-o", "p.json", "./a.out").stderr
+        self.assertRegex(shown, r"^name .* on_cpu +off_cpu\nstep .*\n└─ parse ")
+        time, on, off = (self.sums(metric, "p.json") for metric in ("time", "on_cpu", "off_cpu"))
+        lex = sum(value for name, value in on.items() if re.fullmatch("step;parse;.*;main;lex", name))
+        self.assertAlmostEqual(lex, 0.2, delta=0.05)
+        self.assertAlmostEqual(on["step"], 0.3, delta=0.06)
+        self.assertAlmostEqual(on["step;parse"] + off["step;parse"], time["step;parse"], delta=0.3 * time["step;parse"])
+        self.assertRegex(self.stint("report", "p.json", "--format", "folded").stdout, r"(?m)^step;parse;.*;lex \d+$")
+
+    def test_under_openmp_they_lie_under_regions_and_change_no_summary(self):
+        shown = self.stint("run", "--sample", "--openmp", "-o", "p.json", "./a.out").stderr
+        names = self.sums("on_cpu", "p.json")
+        self.assertTrue([name for name in names if re.fullmatch(r"omp parallel \(main\+\d+\);.*;hash", name)], names)
+        self.assertFalse([name for name in names if "(stint);" in name or "run_body" in name], names)
+        document = json.loads((self.folder / "p.json").read_text())
+        document["series"] = [series for series in document["series"] if "cpu" not in series["metric"]]
+        without = self.stint("report", self.write("q.json", json.dumps(document))).stdout
+        self.assertEqual(*(re.findall(r"OpenMP: .*serial.*", text) for text in (shown, without)))
+
+    def test_intervals_add_up_to_the_run(self):
+        whole = self.stint("run", "--sample", "--every", "100ms", "-o", "p.json", "--flat", "--format", "csv", "./a.out").stderr
+        parts = self.sums("on_cpu", *sorted(self.folder.glob("p-*.json")), "--flat")
+        self.assertGreater(len(list(self.folder.glob("p-*.json"))), 3)
+        self.assertAlmostEqual(parts["lex"], float(re.search(r"(?m)^lex,on_cpu,s,,([^,]+)", whole)[1]), delta=0.03)
+
+    def test_the_timeline_has_the_stacks_in_order(self):
+        self.stint("run", "--sample", "--trace", "t.json", "./a.out")
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        [track] = [event["tid"] for event in events if event.get("args", {}).get("name") == "main (samples)"]
+        spans = sorted((event for event in events if event.get("tid") == track and event["ph"] == "X"),
+                       key=lambda event: (event["ts"], -event["dur"]))
+        self.assertEqual([name for name in dict.fromkeys(span["name"] for span in spans) if name in ("hash", "lex", "(sleep)")],
+                         ["hash", "lex", "(sleep)"])
+        ends = []
+        for span in spans:
+            ends = [end for end in ends if end > span["ts"] + 0.01] + [span["ts"] + span["dur"]]
+            self.assertLessEqual(ends[-1], min(ends) + 0.01, span)
+
+    def test_top_shows_the_functions_of_a_running_program(self):
+        script = f"({BUILD}/bin/stint top --once --interval 0.3s --format csv $$ > top.csv; kill $$) & while :; do :; done"
+        self.stint("run", "--sample", "sh", "-c", script, status=None)
+        self.assertRegex((self.folder / "top.csv").read_text(), r"__libc_start_main;")
+
+
+class Plain(Case):
+    def test_a_program_without_zones_gets_its_times_and_a_hint(self):
+        done = self.stint("run", "-o", "p.json", "sleep", "0.1")
+        self.assertIn("stint run --sample", done.stderr)
+        figures = {row["metric"]: float(row["median"]) for row in self.rows("report", "p.json")}
+        self.assertEqual(list(figures), ["time", "user", "system", "max_rss"])
+        self.assertGreaterEqual(figures["time"], 0.1)
+        self.assertGreater(figures["max_rss"], 10**5)
+
+    def test_bad_rates(self):
+        for rate in "0", "10001", "fast":
+            self.assertIn("--sample", self.stint("run", f"--sample={rate}", "true", status=125).stderr)
