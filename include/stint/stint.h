@@ -129,7 +129,7 @@ struct stint_slot {
 struct stint_node {
     struct stint_slot *slots; /* the children, by the low bits of their id */
     uint32_t mask, attention;
-    int64_t tally; /* a counter's sum, or a hot zone's calls */
+    int64_t tally; /* a counter's sum, or a hot zone's calls; negative in a tap's state */
     int64_t due;   /* the next call of a hot zone that is timed; other zones keep an address here */
     uint64_t items;
 };
@@ -298,7 +298,7 @@ STINT_INLINE_ void stint_value_(struct stint_site *site, double x) {
 STINT_INLINE_ void stint_items_(uint64_t n) {
     struct stint_thread *thread = stint_thread_v1;
     uint32_t state = STINT_LOAD_(thread->state);
-    if (__builtin_expect(!state, 1))
+    if (__builtin_expect(!state && thread->current->tally >= 0, 1))
         STINT_STORE_(thread->current->items, thread->current->items + n);
     else if (!(state & STINT_OFF_))
         stint_items(n);

@@ -119,7 +119,6 @@ struct node {
     arena_offset repeats;                   /* an ancestor that the very same call began; it may lack its end */
     bool is_given;                          /* it, or a zone inside it, has been given out as a context */
     bool has_crossed; /* an end may have met another call's begin, so its times mean nothing; any thread may set it */
-    bool is_state;    /* a tap has entered it as one, so it has self totals */
     bool may_lack_block; /* STINT_NEXT has ended its block's zone and begun none */
     uint32_t suspended;  /* calls that wait for stint_resume; any thread may lower it */
     uint64_t origin;     /* which call made it, as a hash of its frame and place */
@@ -127,6 +126,11 @@ struct node {
     uint64_t abandoned; /* calls that never ended */
     int64_t discarded;  /* the part of head.tally that a reset or STINT_SKIP left out */
 };
+
+/* A tap has entered the zone as one, so it has self totals, and its items are the tap's own. */
+static inline bool node_is_state(const struct node *zone) {
+    return LOAD(zone->head.tally) < 0;
+}
 
 struct adoption {
     struct node node;

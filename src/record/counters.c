@@ -84,6 +84,9 @@ void stint_value(const char *name, double x) {
 
 void stint_items(uint64_t n) {
     struct thread *thread = thread_recording();
-    if (thread)
-        STORE(thread->head.current->items, thread->head.current->items + n);
+    struct node *node = thread ? current_node(thread) : NULL;
+    while (node && node_is_state(node))
+        node = node->parent;
+    if (node)
+        STORE(node->head.items, node->head.items + n);
 }

@@ -8,7 +8,7 @@
 /* All estimates within one zone. */
 struct inner_estimates {
     const struct measures *zone;
-    double sum, variance;
+    double sum, least, variance;
     struct hot_estimate *first;
 };
 
@@ -32,7 +32,7 @@ static int estimate_add_to_outer(struct hash_set *zones, struct pool *pool, stru
             return -ENOMEM;
     }
     estimate->next = inner->first;
-    *inner = (struct inner_estimates){estimate->outer, inner->sum + estimate->sum,
+    *inner = (struct inner_estimates){estimate->outer, inner->sum + estimate->sum, inner->least + estimate->least,
                                       inner->variance + downward_variance(estimate), estimate};
     return 0;
 }
@@ -47,27 +47,28 @@ static double part_of(double part, double whole) {
 
 static void estimate_change(struct hot_estimate *estimate, double change) {
     struct measures *own = estimate->own;
-    change = fmax(change, -estimate->sum);
+    double sum = fmax(estimate->sum + change, fmin(estimate->least, estimate->sum));
+    change = sum - estimate->sum;
     if (change == 0 || own->distribution.moments.count == 0)
         return;
-    estimate->sum += change;
+    estimate->sum = sum;
     moments_scale_to(&own->distribution.moments, fmax(own->distribution.moments.sum.high + change, 0));
     moments_scale_to(&own->first, fmin(own->first.sum.high, own->distribution.moments.sum.high));
 }
 
-/* What an estimate cannot give, because it is down to 0, falls to the others. */
+/* What an estimate cannot give, because it is down to its least, falls to the others. */
 static void estimates_shrink(struct inner_estimates *inner) {
     for (bool has_emptied = true; has_emptied;) {
-        double excess = estimates_excess(inner), variance = 0, sum = inner->sum;
+        double excess = estimates_excess(inner), variance = 0, spare = inner->sum - inner->least;
         for (const struct hot_estimate *estimate = inner->first; estimate; estimate = estimate->next)
-            variance += estimate->sum > 0 ? downward_variance(estimate) : 0;
+            variance += estimate->sum > estimate->least ? downward_variance(estimate) : 0;
         has_emptied = false;
         for (struct hot_estimate *estimate = inner->first; excess > 0 && estimate; estimate = estimate->next) {
             double before = estimate->sum;
-            estimate_change(estimate,
-                            -excess * (variance > 0 ? downward_variance(estimate) / variance : part_of(before, sum)));
+            estimate_change(estimate, -excess * (variance > 0 ? downward_variance(estimate) / variance
+                                                              : part_of(before - estimate->least, spare)));
             inner->sum += estimate->sum - before;
-            has_emptied |= before > 0 && estimate->sum == 0;
+            has_emptied |= before > estimate->least && estimate->sum == estimate->least;
         }
     }
 }
@@ -92,9 +93,12 @@ int estimates_balance(struct hot_estimate *estimates, size_t count) {
         struct inner_estimates exact = {.zone = estimate->own};
         inside = inside ? inside : &exact;
         double excess = estimates_excess(inside);
-        if (estimate->holds_its_children)
+        if (estimate->holds_its_children) {
             estimate_change(estimate, fmax(excess * part_of(estimate->variance, estimate->variance + inside->variance),
-                                           excess - inside->sum));
+                                           excess - (inside->sum - inside->least)));
+            estimate->least = fmax(estimate->least, inside->zone->nested.high + inside->least);
+        }
+        estimate->least = fmin(estimate->least, estimate->sum);
         if (estimate->is_bounded)
             status = estimate_add_to_outer(&zones, &pool, estimate);
     }

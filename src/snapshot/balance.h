@@ -15,6 +15,7 @@ struct hot_estimate {
     bool is_bounded;         /* all of them do, for certain */
     bool holds_its_children; /* the same, of the zones inside it */
     double sum, variance;
+    double least;              /* what the calls that were timed, and those inside them, are known to have lasted */
     double upward_variance;    /* the part of `variance` that is of unexplained gaps, which can only add to the sum */
     struct hot_estimate *next; /* within the same zone, for estimates_balance */
 };

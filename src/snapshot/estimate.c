@@ -131,6 +131,14 @@ static void estimate_moments(struct measures *measures, const struct hot_figures
     moments_scale_to(&measures->first, fmin(fmax(measures->first.sum.high, 0), possible));
 }
 
+double hot_figures_timed_ns(const struct hot_figures *hot) {
+    const struct node_figures *parts[] = {hot->certain, hot->by_chance};
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        sum += convert_moments(&parts[i]->measures.distribution.moments, without_overhead(parts[i], hot)).sum.high;
+    return fmax(sum, 0);
+}
+
 int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot) {
     const struct distribution *certain = &hot->certain->measures.distribution;
     const struct distribution *by_chance = &hot->by_chance->measures.distribution;

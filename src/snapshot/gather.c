@@ -241,6 +241,7 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
         walk_fail(walk, hot_figures_estimate(&measures, &hot));
     double upward_sd = certain->gaps.upward_sd * hot.tick_ns;
     struct hot_estimate estimate = {.sum = measures.distribution.moments.sum.high,
+                                    .least = hot_figures_timed_ns(&hot),
                                     .variance = measures.distribution.sum_variance,
                                     .upward_variance = upward_sd * upward_sd};
     struct zone_entry *entry = add_zone(gathering, node, &measures);

@@ -93,7 +93,7 @@ static int read_zone(struct node_figures *figures, struct arena *arena, const st
     measures->distribution.flags = ESTIMATED_QUANTILES;
     if (first_count <= count)
         measures->first = tick_moments(first_count, &first);
-    if (LOAD(*(const uint8_t *)&zone->node.is_state)) {
+    if (node_is_state(&zone->node)) {
         struct self_times self = read_self_times(zone, measures);
         if (distribution_add_self_times(&measures->distribution, &self) < 0)
             return -ENOMEM;

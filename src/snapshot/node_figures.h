@@ -44,5 +44,7 @@ struct hot_figures {
 };
 
 int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot);
+/* The sum of the calls that were timed. */
+double hot_figures_timed_ns(const struct hot_figures *hot);
 
 #endif

@@ -22,6 +22,13 @@ class ClangAndSharedLibrary(OpenMPCase):
         self.assertEqual(counts["omp serial;step;omp parallel;inside;omp loop;cell"], "24")
         self.assert_lives_are_whole()
 
+    def test_items_belong_to_the_users_zones(self):
+        rows = self.play("items")
+        self.assertEqual({bare(row): row["items"] for row in rows if row["items"] and "step" not in row["name"]},
+                         {"omp serial;outer": "4000", "omp serial;outer;omp parallel;omp loop": "4",
+                          "omp serial;outer;omp parallel;omp loop;inner": "28"})
+        self.assertIn("omp serial;step", map(bare, rows))
+
     def test_zones_may_cross_constructs(self):
         rows = self.play("crossing")
         self.assertEqual([total(rows, name, "count") for name in ("timed by master", "until inside", "around single")], [2, 4, 4])

@@ -237,6 +237,22 @@ static void hot_family(void) {
 }
 
 /* The first timed call after the certain ones sleeps, and stands for 128 others. */
+/* The long calls come last, where the outer zones time hardly any call. */
+static void hot_late_calls(void) {
+    STINT_HOT("all");
+    for (uint64_t call = 0; call < 780; call++) {
+        STINT_HOT("dispatch");
+        STINT_HOT("call");
+        if (call < 777) {
+            STINT_HOT("fast");
+            pass(10 + call % 7 * 30);
+        } else {
+            STINT_HOT("slow");
+            pass(30000000);
+        }
+    }
+}
+
 static void hot_alone(void) {
     for (int call = 0; call < 1000000; call++) {
         STINT_HOT("alone");
@@ -429,6 +445,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(sleeps),
                                                 SCENARIO(tight),
                                                 SCENARIO(hot_family),
+                                                SCENARIO(hot_late_calls),
                                                 SCENARIO(hot_alone),
                                                 SCENARIO(counted_frames),
                                                 SCENARIO(mark_after_reset),

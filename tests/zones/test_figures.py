@@ -154,6 +154,11 @@ class Figures(ZoneCase):
         self.assertAlmostEqual(float(rows["outer;parent"]["sum"]), 555e6, delta=5.1e6)
         self.assertAlmostEqual(sum(float(row["self"]) for row in rows.values()), 560e6, delta=1e3)
 
+    def test_calls_that_were_timed_never_give_way_to_an_estimate(self):
+        rows = self.record(FIGURES, "hot_late_calls")
+        self.assertAlmostEqual(float(rows["all;dispatch;call;slow"]["sum"]), 90e6, delta=1)
+        self.assertAlmostEqual(float(rows["all;dispatch"]["sum"]), 90e6, delta=1e5)
+
     def test_a_hot_zone_does_not_outlast_the_program(self):
         start = time.monotonic_ns()
         row = self.record(FIGURES, "hot_alone", env=REAL_CLOCK)["alone"]

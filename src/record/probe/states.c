@@ -6,7 +6,7 @@
 struct node *state_open_slowly(struct thread *thread, const struct name *name) {
     struct node *node = nesting_open(thread, name, (struct call){.is_block = true});
     if (node && node != thread->sink)
-        STORE(node->is_state, true);
+        STORE(node->head.tally, -1);
     if (node != thread->sink)
         return node;
     nesting_close(thread, 0);

@@ -83,7 +83,8 @@ ENTRY_POINT(bool, GOMP_single_start, "GOMP_1.0", (void), RETURN_ADDRESS, {
     if (!thread)
         return next();
     bool is_executor = next();
-    single_begin(thread, is_executor, PLACE);
+    /* Outside all regions, no barrier need ever end it. */
+    single_begin(thread, is_executor && omp_self.level, PLACE);
     return is_executor;
 });
 

@@ -20,6 +20,22 @@ static void step(void) {
     }
 }
 
+static void items(void) {
+    {
+        STINT_ZONE("outer");
+#pragma omp parallel for schedule(dynamic) num_threads(2)
+        for (int i = 0; i < 4; i++) {
+            STINT_ITEMS(1000);
+            STINT_ZONE("inner");
+#pragma omp critical
+            STINT_ITEMS(7);
+        }
+    }
+#pragma omp single nowait
+    usleep(1000);
+    step();
+}
+
 static void crossing(void) {
 #pragma omp parallel num_threads(2)
     for (int round = 0; round < 2; round++) {
@@ -110,6 +126,8 @@ int main(int argc, char **argv) {
         crossing();
     } else if (strcmp(scene, "namesakes") == 0) {
         namesakes();
+    } else if (strcmp(scene, "items") == 0) {
+        items();
     } else if (strcmp(scene, "untied") == 0) {
         untied();
     } else if (strcmp(scene, "exit") == 0) {
