@@ -259,10 +259,16 @@ static bool has_parts(const struct evidence *evidence) {
     return false;
 }
 
+static double mean_length(const struct evidence *evidence, enum side side) {
+    double sum = 0;
+    for (size_t i = 0; i < evidence->lengths.sides[side].count; i++)
+        sum += evidence->lengths.sides[side].items[i].figure;
+    return sum / (double)evidence->lengths.sides[side].count;
+}
+
 /* A total cannot see that one thread waited for another's new zone between two of its own, but the run's length can. */
 static int note_added(struct evidence *evidence, size_t *count) {
     struct comparison *comparison = &evidence->comparison;
-    const struct disturbance *old = &comparison->disturbances[SIDE_OLD], *new = &comparison->disturbances[SIDE_NEW];
     const struct comparison_row *largest = NULL;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
@@ -273,9 +279,9 @@ static int note_added(struct evidence *evidence, size_t *count) {
     for (size_t i = 0; i < evidence->totals.count; i++)
         if (evidence->totals.items[i]->rare.finding >= RARE_SUSPECTED)
             return 0; /* the total did see it */
-    if (!largest || !old->runs || !new->runs)
+    if (!largest || !evidence->lengths.sides[SIDE_OLD].count || !evidence->lengths.sides[SIDE_NEW].count)
         return 0;
-    double before = old->elapsed_ns / (double)old->runs, growth = new->elapsed_ns / (double)new->runs - before;
+    double before = mean_length(evidence, SIDE_OLD), growth = mean_length(evidence, SIDE_NEW) - before;
     if (fmin(growth, largest->new) <= comparison->threshold * before || growth < largest->new / 2)
         return 0;
     ++*count;
@@ -322,8 +328,10 @@ static int note_time_outside(struct evidence *evidence, const double *plain_limi
 }
 
 int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit, size_t *count) {
-    if (evidence->comparison.paired || evidence->settings.view->filter || !has_parts(evidence))
+    /* Under pairing the command's own row has all of the run, unless a filter leaves that out. */
+    bool is_filtered = evidence->settings.view->filter;
+    if ((evidence->comparison.paired && !is_filtered) || !has_parts(evidence))
         return 0;
     int status = note_added(evidence, count);
-    return status ? status : note_time_outside(evidence, plain_limit);
+    return status || is_filtered ? status : note_time_outside(evidence, plain_limit);
 }

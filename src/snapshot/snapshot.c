@@ -109,7 +109,7 @@ static void note_faults(struct snapshot *snapshot) {
 
 /*
  * A thread that has left its last zone delays no other, so its life ends there. A process that was killed, or left by
- * _exit, does not say when a zone that is still open ended.
+ * _exit, does not say when a zone that is still open ended. Of a hot zone, the last call that was timed has to do.
  */
 static uint64_t end_of_life(struct gathering *gathering) {
     const struct thread *thread = gathering->thread;
@@ -121,7 +121,6 @@ static uint64_t end_of_life(struct gathering *gathering) {
         uint64_t start = zone ? LOAD(zone->start) : 0;
         uint64_t end = start ? start + LOAD(zone->totals[LOAD(zone->count) & 1].parked) : 0;
         last = end > last ? end : last;
-        is_last_known &= node->kind != KIND_HOT;
     }
     uint64_t end = LOAD(thread->finished)             ? LOAD(thread->end_ticks)
                    : LOAD(gathering->process->exited) ? LOAD(gathering->process->exit_ticks)

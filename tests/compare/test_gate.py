@@ -146,7 +146,17 @@ class Gate(Case):
         write("old", 60)
         for elapsed, status in (61, 0), (80, 3):
             write("new", elapsed)
-            self.assertEqual("b is new and the runs got 33% longer" in " ".join(self.compare(status=status)["notes"]), status == 3)
+            for options in (), ("--filter", "a|b"):
+                notes = " ".join(self.compare(*options, status=status)["notes"])
+                self.assertEqual("b is new and the runs got 33% longer" in notes, status == 3)
+        self.compare("--filter", "a", status=0)
+
+    def test_a_go_benchmark_without_a_time_gates_among_others(self):
+        for side, cost in ("old", 1000), ("new", 2000):
+            for run in range(5):
+                self.write(f"{side}/{run}.txt", f"BenchmarkA-2\t100\t50{run} ns/op\t{cost} ns/item\n"
+                                                f"BenchmarkB-2\t100\t{cost + run} ns/item\n")
+        self.assertRegex(self.compare(status=1)["headline"], "^BenchmarkB")
 
     def test_rare_slow_runs_in_saved_results(self):
         for old, new, status, warning in (([100] * 10, [100] * 9 + [1000], 0, "1 of 10 new runs of a took over 300 ms"),

@@ -236,7 +236,6 @@ static void hot_family(void) {
     }
 }
 
-/* The first timed call after the certain ones sleeps, and stands for 128 others. */
 /* The long calls come last, where the outer zones time hardly any call. */
 static void hot_late_calls(void) {
     STINT_HOT("all");
@@ -253,6 +252,22 @@ static void hot_late_calls(void) {
     }
 }
 
+static void *hot_calls(void *start_ns) {
+    fake_ns = *(const uint64_t *)start_ns;
+    for (int call = 0; call < 20000; call++) {
+        STINT_HOT("parse");
+        pass(50);
+    }
+    return NULL;
+}
+
+static void hot_in_turn(void) {
+    hot_calls(&fake_ns);
+    pthread_join(start_thread(hot_calls, &fake_ns), NULL);
+    pass(2000000);
+}
+
+/* The first timed call after the certain ones sleeps, and stands for 128 others. */
 static void hot_alone(void) {
     for (int call = 0; call < 1000000; call++) {
         STINT_HOT("alone");
@@ -446,6 +461,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(tight),
                                                 SCENARIO(hot_family),
                                                 SCENARIO(hot_late_calls),
+                                                SCENARIO(hot_in_turn),
                                                 SCENARIO(hot_alone),
                                                 SCENARIO(counted_frames),
                                                 SCENARIO(mark_after_reset),

@@ -159,6 +159,10 @@ class Figures(ZoneCase):
         self.assertAlmostEqual(float(rows["all;dispatch;call;slow"]["sum"]), 90e6, delta=1)
         self.assertAlmostEqual(float(rows["all;dispatch"]["sum"]), 90e6, delta=1e5)
 
+    def test_threads_with_hot_zones_can_follow_one_another(self):
+        self.record(FIGURES, "hot_in_turn")
+        self.expect(self.table("--stats", "sum,wall")["parse"], sum=2e6, wall=2e6)
+
     def test_a_hot_zone_does_not_outlast_the_program(self):
         start = time.monotonic_ns()
         row = self.record(FIGURES, "hot_alone", env=REAL_CLOCK)["alone"]

@@ -25,6 +25,7 @@ struct go_state {
     struct go_figure {
         const char *printed;
         const struct metric *metric;
+        bool is_main;
     } units[GO_FIGURE_LIMIT];
 };
 
@@ -193,10 +194,11 @@ static int emit_go_result(struct scan_file *file, struct go_state *state, const 
             break;
         }
         struct go_figure *known = &state->units[index % GO_FIGURE_LIMIT];
-        if (!known->printed || !span_is(unit, known->printed)) {
+        bool is_main = index == 0 && !span_is(unit, "ns/op") && !span_find(figures, " ns/op");
+        if (!known->printed || !span_is(unit, known->printed) || known->is_main != is_main) {
             if (!(known->printed = scan_text(file, unit)))
                 return -EINVAL;
-            known->metric = go_metric(file, &state->metadata, known->printed);
+            known->metric = go_metric(file, &state->metadata, known->printed, known->is_main = is_main);
         }
         sample.metric = known->metric;
         if (!isnan(sample.value))
@@ -263,25 +265,19 @@ static bool take_head_event(struct span *head, char room[GO_HEAD_EVENT_LIMIT], s
     return false;
 }
 
-/* A first pass over the head finds the keys that differ, the units' meanings, and whether any result has a time. */
+/* A first pass over the head finds the keys that differ, and the units' meanings. */
 static int go_begin(struct scan_file *file, void *context, struct span head) {
     struct go_state *state = context;
     struct go_metadata *metadata = &state->metadata;
     const char *last_newline = memrchr(head.bytes, '\n', head.length);
     if (last_newline && head.length > HEAD_SIZE / 2)
         head = span_between(head.bytes, last_newline);
-    bool has_time = span_find(head, " ns/op");
     char room[GO_HEAD_EVENT_LIMIT];
     int status = 0;
     for (struct go_event event; status == 0 && take_head_event(&head, room, &event);) {
         status = apply_metadata(file, state, &event);
-        double value;
-        struct span unit;
         if (event.kind == GO_RESULT)
             go_labels(file, metadata);
-        if (event.kind == GO_RESULT && !has_time && !metadata->main_unit &&
-            take_go_figure(&event.figures, &value, &unit))
-            metadata->main_unit = scan_text(file, unit);
     }
     go_metadata_rewind(metadata);
     state->is_running = false;

@@ -17,7 +17,8 @@ struct go_unit {
     const char *name;
     enum better better;
     bool exact;
-    const struct metric *metric; /* NULL until a result has it */
+    const struct metric *metrics[2];
+    /* as one figure among others, and as the main one */ /* NULL until a result has it */
 };
 
 /* NULL past the limit, or after a failure. */
@@ -116,23 +117,23 @@ int go_declare_unit(struct scan_file *file, struct go_metadata *metadata, struct
                                                         : unit->better;
         unit->exact |= span_is(word, "assume=exact");
     }
-    if (unit->metric && unit->better != before)
+    if ((unit->metrics[false] || unit->metrics[true]) && unit->better != before)
         scan_note(file, NOTE_WARNING, "the Unit line for %.200s comes too late to count; move it up, or give --better",
                   unit->name);
     return 0;
 }
 
-const struct metric *go_metric(struct scan_file *file, struct go_metadata *metadata, const char *name) {
+const struct metric *go_metric(struct scan_file *file, struct go_metadata *metadata, const char *name, bool is_main) {
     struct go_unit *unit = find_unit(file, metadata, name);
-    if (!unit || unit->metric)
-        return unit ? unit->metric : NULL;
+    if (!unit || unit->metrics[is_main])
+        return unit ? unit->metrics[is_main] : NULL;
     struct metric metric = metric_batch_time;
     if (strcmp(name, "ns/op") != 0)
         metric = (struct metric){name, strcmp(name, "B/op") == 0 ? UNIT_BYTES : UNIT_NONE, .each = SAMPLE_BATCH,
-                                 .main = name == metadata->main_unit};
+                                 .main = is_main};
     metric.better = unit->better;
     metric.rounded = !unit->exact && (metric.main || metric.unit[0]);
-    return unit->metric = scan_metric(file, &metric);
+    return unit->metrics[is_main] = scan_metric(file, &metric);
 }
 
 void go_metadata_rewind(struct go_metadata *metadata) {

@@ -12,7 +12,6 @@ struct go_metadata {
 
     struct hash_set units;
     struct pool pool;
-    const char *main_unit; /* NULL for ns/op */
 };
 
 /* Each returns 0 or a negative errno. An empty value removes the key. */
@@ -34,7 +33,8 @@ void go_settle_suspects(struct go_metadata *metadata, bool are_printed);
 const struct label_set *go_labels(struct scan_file *file, struct go_metadata *metadata);
 /* The same for a failure, which Go may print before its settings, and so is no proof that they differ. */
 const struct label_set *go_present_labels(struct scan_file *file, const struct go_metadata *metadata);
-const struct metric *go_metric(struct scan_file *file, struct go_metadata *metadata, const char *unit);
+/* `is_main` is for the first figure of a result that has no ns/op. */
+const struct metric *go_metric(struct scan_file *file, struct go_metadata *metadata, const char *unit, bool is_main);
 
 /* Goes back to the start of the file, still knowing the units and which keys differ. */
 void go_metadata_rewind(struct go_metadata *metadata);
