@@ -6,7 +6,7 @@
 
 enum { COPY_ATTEMPTS = 100000, VALUE_KEYS = 4096 };
 /* A sample of 1 in 128 has none of so many calls in 1 run of 40. */
-enum { MOST_CALLS_MISSED = 470 };
+enum { MOST_CALLS_MISSED = 470, FEW_GAPS = 3 };
 
 /* Copies the valid one of two copies, and gives its count. A dead writer cannot move it; a live one seldom does. */
 static uint64_t copy_committed(void *into, const uint64_t *count, const void *copies, size_t size) {
@@ -120,7 +120,8 @@ static void add_gap_class(struct gap_estimate *estimate, const struct gap_class 
             inside += LOAD(classes[i].inside);
             seen += (double)LOAD(classes[i].inside) + LOAD(classes[i].outside);
         }
-    if (seen == 0)
+    /* Where a few gaps stand alone, those of other sizes were most likely something else, such as preemption. */
+    if (inside == 0 && !LOAD(classes[index].outside) && (seen == 0 || LOAD(classes[index].unseen) <= FEW_GAPS))
         estimate->upward_sd += 1.1 * unseen / NORMAL_95;
     double beside = (double)LOAD(classes[index].beside_ticks) * (double)LOAD(classes[index].unseen) / fmax(seen, 1);
     estimate->sum += beside;

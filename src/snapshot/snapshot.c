@@ -118,8 +118,13 @@ static uint64_t end_of_life(struct gathering *gathering) {
     bool is_last_known = open && open->kind == KIND_ROOT;
     for (const struct node *node = NULL; (node = walk_next_node(&gathering->walk, thread, node));) {
         const struct zone *zone = walk_zone(&gathering->walk, node);
-        uint64_t start = zone ? LOAD(zone->start) : 0;
+        uint64_t start = zone && node->kind != KIND_HOT_SAMPLE ? LOAD(zone->start) : 0;
         uint64_t end = start ? start + LOAD(zone->totals[LOAD(zone->count) & 1].parked) : 0;
+        const struct hot_zone *hot =
+            start && node->kind == KIND_HOT
+                ? walk_record(&gathering->walk, arena_offset_of(gathering->walk.arena, node), sizeof *hot)
+                : NULL;
+        end = hot ? LOAD(hot->stretch_start) : end;
         last = end > last ? end : last;
     }
     uint64_t end = LOAD(thread->finished)             ? LOAD(thread->end_ticks)

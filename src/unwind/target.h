@@ -29,6 +29,12 @@ struct unwind_target {
     struct memory_window window; /* of whole words */
 };
 
+/* For `view_table` within this process. The loader has mapped them, and the program's exceptions rely on them too. */
+static inline const uint8_t *target_view_own_table(struct unwind_target *target, uintptr_t address, size_t size) {
+    (void)target, (void)size;
+    return (const uint8_t *)address; // NOLINT(performance-no-int-to-ptr): tables hold addresses as numbers
+}
+
 /* False if the address is not aligned, or cannot be read. */
 READS_FRAMES static inline bool target_read_word(struct unwind_target *target, uintptr_t address, uintptr_t *word) {
     if (__builtin_expect(address - target->window.start >= target->window.size || address % sizeof *word, 0) &&

@@ -221,6 +221,24 @@ class Compilers(TapCase):
         self.assertEqual(self.counts("--functions-exclude", "third", "./a.out"),
                          {"main": 1, "main;first": 1, "other": 1, "other;second": 1})
 
+    @not_emulated("on AArch64 the frame pointers decide")
+    def test_alloca_after_longjmp(self):
+        source = self.write("a.c", """
+            #include <setjmp.h>
+            static jmp_buf escape;
+            void fail(void) { longjmp(escape, 1); }
+            void parse(void) { fail(); }
+            void report(volatile char *text) { *text = 0; }
+            int main(int count, char **words) {
+                if (!setjmp(escape))
+                    parse();
+                char text[count * 4096];
+                report(text);
+            }""")
+        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), (CLANG, "-O2"):
+            self.compile(compiler, level, "-fno-inline", source)
+            self.assertEqual(list(self.counts("--functions", "./a.out")), ["main", "main;parse", "main;parse;fail", "main;report"])
+
     def test_longjmp(self):
         for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), (CLANG, "-O2"):
             self.compile(compiler, level, f"-I{ROOT}/include", ROOT / "tests" / "taps" / "calls.c",

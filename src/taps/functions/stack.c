@@ -2,6 +2,7 @@
 
 #include "os/signal_stack.h"
 #include "os/stack.h"
+#include "taps/functions/code.h"
 #include "taps/functions/settings.h"
 
 #include <sys/mman.h>
@@ -80,6 +81,29 @@ static uintptr_t frame_top(const struct call_stack *stack, const struct hook_eve
 }
 #endif
 
+/*
+ * After longjmp, alloca may lower the caller's stack pointer past the calls that were left. The return address then
+ * lies in the code of a call further out than `call`. Most often it lies in `call` itself, or in code without hooks.
+ */
+static struct open_call *find_by_return_address(const struct call_stack *stack, struct open_call *call,
+                                                uintptr_t returns_to) {
+    static STINT_THREAD_LOCAL_ struct { uintptr_t returns_to, place; } harmless[16];
+    __typeof__(*harmless) *known = &harmless[returns_to % COUNT_OF(harmless)];
+    if (known->returns_to == returns_to && known->place == call->entry.place)
+        return call;
+    struct code_extent code = code_extent_at(returns_to - 1);
+    struct open_call *innermost = NULL;
+    for (struct open_call *outer = call; outer != stack->bottom; outer--) {
+        innermost = outer->entry.place - code.start >= code.size ? NULL : innermost ? innermost : outer;
+        if (innermost && innermost != call && outer->entry.function == code.start)
+            return innermost;
+        if (innermost == call)
+            break;
+    }
+    *known = (__typeof__(*known)){returns_to, call->entry.place};
+    return call;
+}
+
 struct open_call *stack_find_caller(const struct call_stack *stack, const struct hook_event *entry,
                                     size_t *frame_words) {
     struct open_call *call = stack->top;
@@ -88,6 +112,8 @@ struct open_call *stack_find_caller(const struct call_stack *stack, const struct
     uintptr_t top = frame_top(stack, entry, frame_words);
     while ((uintptr_t)call->entry.end <= top && !call_shares_frame(call, entry))
         call--;
+    if ((uintptr_t)(call->entry.end - 1) != top && !call_shares_frame(call, entry))
+        call = find_by_return_address(stack, call, entry->returns_to);
     return call != stack->top && signal_stack_is_in_use() ? stack->top : call;
 }
 
