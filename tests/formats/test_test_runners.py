@@ -59,7 +59,7 @@ class JUnit(FormatCase):
 
     def test_cases_by_class_in_each_encoding(self):
         expected = {
-            ("", "inner;a < é"): (1, 1234500),
+            ("", "outer;inner;a < é"): (1, 1234500),
             ("", "outer;a"): (1, 250),
             ("", "C;flaky"): (1, 1000),
             ("failed", "C;bad"): (1, 2000),
@@ -68,6 +68,13 @@ class JUnit(FormatCase):
         for encoding in "UTF-8", "UTF-16", "ISO-8859-1":
             (self.folder / "input.log").write_bytes(self.REPORT.replace("UTF-8", encoding).encode(encoding))
             self.assertEqual(self.scan(None, labels=("status",), warns=r"\A[^\n]*crash failed[^\n]*\n\Z"), expected)
+
+    def test_node_s_cases_lie_below_their_suites(self):
+        case = '<testcase name="x" time="1" classname="test"/>'
+        inner = f'<testsuite name="B">{case}</testsuite>'
+        text = f'<testsuites><testsuite name="A">{inner}<testsuite name="C">{inner}</testsuite></testsuite>{case}</testsuites>'
+        self.assertEqual(self.scan(text), {"A;B;x": (1, 1000), "A;C;B;x": (1, 1000), "x": (1, 1000)})
+        self.assertEqual(self.scan(f'<testsuite name="pytest">{case}</testsuite>'), {"test;x": (1, 1000)})
 
     def test_a_prefix_is_named_as_the_cause(self):
         lines = '<?xml version="1.0"?>', "<testsuite>", '<testcase name="a" time="1"/>', "</testsuite>"

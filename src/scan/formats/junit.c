@@ -25,8 +25,10 @@ static bool parse_time(struct span text, double *time) {
 static int start_case(struct scan_file *file, struct junit_state *state, const char **attributes) {
     struct span class = xml_attribute(attributes, "classname"), name = xml_attribute(attributes, "name");
     struct span status = xml_attribute(attributes, "status");
-    if (!class.length && state->suites.count)
-        class = span_of(state->suites.items[state->suites.count - 1]);
+    /* Node calls every class `test`. It is a real name in pytest's report of test.py, and in CTest's of such a test. */
+    if (span_is(class, "test") && !span_is(name, "test") &&
+        !(state->suites.count && strcmp(state->suites.items[0], "pytest") == 0))
+        class.length = 0;
     state->in_case = true;
     state->has_time = parse_time(xml_attribute(attributes, "time"), &state->time);
     state->failed = span_starts(status, "fail");
@@ -58,6 +60,17 @@ static int start_element(struct scan_file *file, void *context, const char *elem
     return 0;
 }
 
+/* The class, or else the suites that are open. NULL if there is neither. */
+static const struct path *find_parent(struct scan_file *file, const struct junit_state *state) {
+    if (state->class.length)
+        return scan_path(file, NULL, span_of_text(&state->class));
+    const struct path *path = NULL;
+    for (size_t index = 0; index < state->suites.count; index++)
+        if (*state->suites.items[index])
+            path = scan_path(file, path, span_of(state->suites.items[index]));
+    return path;
+}
+
 static int end_case(struct scan_file *file, const struct junit_state *state) {
     if (state->skipped && !state->failed)
         return 0;
@@ -65,8 +78,7 @@ static int end_case(struct scan_file *file, const struct junit_state *state) {
         scan_bad_line(file, 0, span_of_text(&state->name), "is a test case with no time");
         return 0;
     }
-    const struct path *class = state->class.length ? scan_path(file, NULL, span_of_text(&state->class)) : NULL;
-    const struct path *path = scan_path(file, class, span_of_text(&state->name));
+    const struct path *path = scan_path(file, find_parent(file, state), span_of_text(&state->name));
     if (!state->has_time)
         return emit_failed_path(file, NULL, path);
     return scan_emit(file, &(struct sample){path, .labels = state->failed ? failed_labels(file, NULL) : NULL,
