@@ -7,7 +7,7 @@
 
 #include <strings.h>
 
-enum { WORD_LIMIT = 14, RATE_NAME_LIMIT = 256 };
+enum { WORD_LIMIT = 14, RATE_NAME_LIMIT = 256, SETTING_DIGITS = 5 };
 
 #define LEADER "..."
 
@@ -136,12 +136,16 @@ static enum ending find_ending(struct span name) {
     return memchr(word.bytes, '.', word.length) ? ENDS_IN_DECIMAL : ENDS_IN_NAME;
 }
 
+/* Whether the text starts with a month's name, in full or short. */
 static bool is_month(struct span text) {
-    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    for (size_t at = 0; text.length >= 3 && months[at]; at += 3)
-        if (!strncasecmp(text.bytes, months + at, 3))
-            return text.length == 3 || !is_letter(text.bytes[3]) ||
-                   (text.bytes[0] == months[at] && text.length <= strlen("September"));
+    static const char *const months[] = {"January", "February", "March",     "April",   "May",      "June",
+                                         "July",    "August",   "September", "October", "November", "December"};
+    size_t length = 0;
+    while (length < text.length && is_letter(text.bytes[length]))
+        length++;
+    for (size_t index = 0; length >= 3 && index < COUNT_OF(months); index++)
+        if (!strncasecmp(text.bytes, months[index], length))
+            return true;
     return false;
 }
 
@@ -183,6 +187,45 @@ static bool says_when(struct span name) {
     return false;
 }
 
+static struct span take_last_word(struct span *text) {
+    struct span word = last_word(*text);
+    *text = trim_name(span_between(text->bytes, word.bytes));
+    return word;
+}
+
+static bool is_clock(struct span word) {
+    return word.length >= strlen("9:26") && span_find(word, ":") && consists_of(word, "0123456789:.");
+}
+
+static bool is_day(struct span word) {
+    return is_count(word) && word.length <= 2;
+}
+
+/* As in `UTC`, `PM` and `+0100`. */
+static bool may_follow_clock(struct span word) {
+    return consists_of(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") ||
+           (word.length > 2 && strchr("+-", word.bytes[0]) && is_count(span_from(word, 1)));
+}
+
+/* As `Apr 25 19:56:23 BST`, `25 April` and `April 25` do, so that a year or a zone may follow. */
+static bool ends_in_date(struct span name) {
+    const char *end = span_end(name);
+    struct span word = take_last_word(&name);
+    for (int count = 0; count < 2 && may_follow_clock(word) && !is_month(word); count++)
+        word = take_last_word(&name);
+    if (is_clock(word)) {
+        if (span_end(word) == end)
+            return true;
+        word = take_last_word(&name);
+    }
+    return is_day(word) ? is_month(last_word(name)) : is_month(word) && is_day(last_word(name));
+}
+
+static bool is_year_or_zone(struct span value) {
+    bool is_zone = span_skip(&value, "+") || span_skip(&value, "-");
+    return value.length == 4 && is_count(value) && (is_zone || span_starts(value, "19") || span_starts(value, "20"));
+}
+
 /* Whether the name ends in a part of what the value belongs to: `2 years,`, `2 s and` or `0.3 /`. */
 static bool continues_into_value(struct span name, struct span gap) {
     if (span_ends(name, "/")) {
@@ -197,22 +240,57 @@ static bool continues_into_value(struct span name, struct span gap) {
     return (span_starts(word, "month") || span_starts(word, "year")) && pair_word_is_number(count);
 }
 
-/* As in `cpu: 1.2 s, wall: 3 s`. With no blank after its mark, as in `period=5s: 12 ms`, a time is a parameter. */
-static bool has_assigned_time(struct span name) {
-    for (size_t at = 1; at + 1 < name.length; at++) {
-        if ((name.bytes[at] != ':' && name.bytes[at] != '=') || !is_blank(name.bytes[at + 1]))
-            continue;
-        struct span rest = span_from(name, at + 1);
-        double number;
-        if (!value_take_number(&rest, (struct notation){PLAIN_NUMBER, .mark = MARK_POINT}, &number))
-            continue;
-        struct span word = span_take_word(&rest);
-        word.length -= span_ends(word, ",") || span_ends(word, ";");
-        struct unit unit;
-        if (unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && !span_is(word, "d"))
+static size_t count_significant_digits(struct span number) {
+    size_t count = 0;
+    for (size_t at = 0; at < number.length && !is_letter(number.bytes[at]); at++)
+        count += is_digit(number.bytes[at]) && (count || number.bytes[at] != '0');
+    return count;
+}
+
+/* `rest` is the end of a name, from a digit or a sign on, and `before` is all the rest of that name. */
+static bool starts_with_measurement(struct span before, struct span rest) {
+    const char *start = rest.bytes;
+    double number;
+    if (!value_take_number(&rest, (struct notation){PLAIN_NUMBER, .mark = MARK_POINT}, &number) ||
+        span_starts(rest, ".") || (span_starts(rest, ":") && joins_digits(rest.bytes)))
+        return false;
+    struct span digits = span_between(start, rest.bytes), key = trim_name(before);
+    struct span gap = span_between(span_end(key), start);
+    bool is_decimal = span_find(digits, "."), ends_name = !rest.length;
+    bool is_marked = span_find(gap, ":") || span_find(gap, "="), stands_apart = is_marked && is_blank(start[-1]);
+    if (!is_decimal && !is_marked)
+        return false;
+    struct span word = trim_name(span_take_word(&rest));
+    struct unit unit = PLAIN_NUMBER;
+    if (stands_apart && unit_parse(word, &unit) && unit.dimension == DIMENSION_TIME && !span_is(word, "d"))
+        return true;
+    if (is_decimal && (count_significant_digits(digits) > SETTING_DIGITS || (stands_apart && !ends_name)))
+        return is_marked || !span_starts(word, "]");
+    if (!rest.length && (ends_name || !stands_apart))
+        return false;
+    enum field_kind kind = meaning_of(last_word(key), stands_apart ? word : (struct span){0}).kind;
+    return (kind == FIELD_TIME || kind == FIELD_RATE) && (is_decimal || stands_apart);
+}
+
+/* As in `cpu: 1.2 s, wall: 3 s` and `time = 16.1 , rate = 5 MB/s`. In `period=5s: 12 ms` the number is a setting. */
+static bool has_measurement(struct span name) {
+    for (size_t at = 1; at < name.length; at++)
+        if ((is_digit(name.bytes[at]) || name.bytes[at] == '-') && pair_separators[(uint8_t)name.bytes[at - 1]] &&
+            !(at > 1 && joins_digits(name.bytes + at - 1)) &&
+            starts_with_measurement((struct span){name.bytes, at}, span_from(name, at)))
             return true;
-    }
     return false;
+}
+
+/* An equals sign after it makes `>=`, `<=`, `!=` or `~=`. `sort<int>` ends in a bracket. */
+static bool ends_in_operator(struct span name) {
+    return strchr("<!~", span_end(name)[-1]) || (span_ends(name, ">") && !span_find(name, "<"));
+}
+
+/* As in `packaging==16.8` and `numpy >= 1.2`. With a unit, as in `elapsed == 2 s`, it is a report. */
+static bool is_comparison(const struct pair_line *pair, struct span gap) {
+    return is_digit(span_end(pair->value)[-1]) &&
+           (span_is(span_trim(gap), "==") || (span_starts(gap, "=") && ends_in_operator(pair->name)));
 }
 
 /* `insert: 60 ops/s`. Only a colon or an equals sign tells such a line from the end of a progress report. */
@@ -232,7 +310,7 @@ static struct pair_line split_rate(struct span line, struct span text) {
         meaning_of(unit, (struct span){0}).kind == FIELD_RATIO /* errors/s */)
         return no_pair;
     return (struct pair_line){name, value, unit, .is_assigned = true,
-                              .is_row = find_ending(name) == ENDS_IN_CELL || has_assigned_time(name)};
+                              .is_row = find_ending(name) == ENDS_IN_CELL || has_measurement(name)};
 }
 
 /* psql says a time of over a second again as a clock's: `Time: 1234.567 ms (00:01.235)`. */
@@ -271,13 +349,19 @@ struct pair_line pair_line_split(struct span line) {
     pair.is_assigned = has_leader || memchr(gap.bytes, ':', gap.length) || memchr(gap.bytes, '=', gap.length);
     if (span_find(pair.value, ":") && says_when(name))
         return (struct pair_line){.problem = "ends in a time of day, which is no duration"};
+    if (is_comparison(&pair, gap))
+        return (struct pair_line){.problem = "is a comparison or a version, and no measurement"};
+    bool has_date = ends_in_date(name);
+    if (has_date && !pair.is_assigned && is_year_or_zone(pair.value))
+        return (struct pair_line){.problem = "ends in a date, which is no measurement"};
     if (!pair.is_assigned && continues_into_value(name, gap))
         return (struct pair_line){.problem =
                                       "ends in a part of a list or of a longer value; --pattern can pick the value"};
-    pair.may_be_cut = ends_in_duration(name) || continues_into_value(name, span_of(", "));
+    pair.may_be_cut =
+        has_date || ends_in_operator(name) || ends_in_duration(name) || continues_into_value(name, span_of(", "));
     pair.ends_in_number = ending != ENDS_IN_NAME;
 
     pair.is_row = pair.ends_in_number && !pair.is_assigned && (ending == ENDS_IN_CELL || is_digit(span_end(text)[-1]));
-    pair.is_row |= has_assigned_time(name);
+    pair.is_row |= has_measurement(name);
     return pair;
 }

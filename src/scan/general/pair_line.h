@@ -20,8 +20,8 @@ struct pair_line {
     bool is_row;             /* the name ends in what looks like another cell of a table's row */
     bool is_assigned;        /* a colon, an equals sign or a row of dots stands before the value */
     bool ends_in_number;     /* the name does, so another line with it may be a row */
-    bool may_be_cut;         /* the name ends as a duration may begin, so another line with it may be read otherwise */
-    bool has_spread;         /* that is its problem */
+    bool may_be_cut; /* the name ends as a duration or a date may begin, so another line may be read otherwise */
+    bool has_spread; /* that is its problem */
 };
 
 struct pair_line pair_line_split(struct span line);
