@@ -20,6 +20,8 @@ static const char thing_words[] = "requests items rows samples images frames rec
 /* Before a slash, one of a thing counts like many. */
 static const char single_words[] =
     "op it iter iteration tx txn io msg token frame request query item sample image step event row record";
+/* A time for each of these is still a time. */
+static const char piece_words[] = "epoch batch run loop req";
 static const char size_words[] = "size sizes memory mem rss res virt shr vsz heap length len";
 static const char counting_words[] =
     "count counts cnt num number calls instances invocations iterations iters "
@@ -38,6 +40,9 @@ static const char unwanted_words[] =
 static const char limit_words[] =
     "timeout deadline ttl limit threshold budget interval period expires expiry target window";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
+static const char statistic_words[] = "max total sum taken spent";
+static const char function_words[] = "log log2 log10 ln lg exp sqrt squared var variance inv inverse reciprocal";
+static const char unread_time_units[] = "ks cs tick ticks jiffies clocks hz";
 static const char magnitude_words[] =
     "tenths hundredths thousandths tens hundreds thousand thousands million millions billion billions";
 static const char prefix_words[] = "femto pico nano micro milli centi deci kilo mega giga tera kibi mebi gibi tebi mu";
@@ -105,6 +110,11 @@ static struct words split_words(struct span name) {
 static bool parse_certain_unit(struct span word, struct unit *unit) {
     if (is_listed(word, "mbytes mbyte kbytes kbyte gbytes gbyte"))
         word.length = 2;
+    char bytes[3];
+    if (unit_may_be_bits(word)) { /* `peakMb` is in bytes; doubt_unit sees to the others */
+        word.bytes = memcpy(bytes, word.bytes, word.length);
+        bytes[word.length - 1] = 'B';
+    }
     return !is_listed(word, "min m d h hr week day hour minute second ps micro milli nano") && unit_parse(word, unit);
 }
 
@@ -159,12 +169,16 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     struct span below = slash ? span_trim(span_between(slash + 1, span_end(text))) : (struct span){0};
     struct unit unit = PLAIN_NUMBER;
     int power = take_power(&word);
-    bool known = parse_certain_unit(word, &unit) || (span_is(word, "h") && unit_parse(word, &unit));
+    bool is_certain_here = span_is(word, "ps") || is_listed(word, "h hr hour minute second");
+    bool known = parse_certain_unit(word, &unit) || (is_certain_here && unit_parse(word, &unit));
     enum field_kind quotient = slash ? kind_of_quotient(word, below) : FIELD_UNKNOWN;
     /* It says which parts a value such as 09:26 has. */
     if (is_listed(text, "hh:mm h:mm mm:ss m:ss"))
         known = unit_parse(above = span_of((text.bytes[0] | 0x20) == 'h' ? "h" : "s"), &unit);
-    if (known && (!slash || is_listed(below, "op it iter iteration call frame step"))) {
+    bool is_for_each =
+        is_listed(below, "op it iter iteration call frame step") ||
+        (unit.dimension == DIMENSION_TIME && (is_listed(below, single_words) || is_listed(below, piece_words)));
+    if (known && (!slash || is_for_each)) {
         meaning->unit = unit;
         meaning->unit.power += power;
         snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s", SPAN_SHOWN(above));
@@ -182,7 +196,7 @@ static bool read_unit(struct meaning *meaning, struct span text) {
         meaning->kind = FIELD_RATIO;
     else if (quotient != FIELD_UNKNOWN)
         meaning->kind = quotient;
-    else if (is_listed(text, rate_words))
+    else if (is_listed(text, rate_words) || is_listed(text, "s^-1 s-1 s**-1 s^{-1} s\u207b\u00b9 sec^-1 sec-1"))
         meaning->kind = FIELD_RATE;
     else
         return false;
@@ -332,9 +346,11 @@ static bool take_unit_word(struct meaning *meaning, struct span name, const stru
         bool is_seconds = is_listed(word, "s");
         enum field_kind kind = index && is_period(word) ? kind_before_period(words, index) : FIELD_TIME;
         struct unit unit;
-        bool is_unit =
-            is_placed && (word.length > 1 || is_seconds) && !(index && is_listed(words->items[index - 1], "per")) &&
-            parse_certain_unit(is_seconds ? span_of("s") : word, &unit) && is_unit_of_values(words, index, unit);
+        bool is_unit = is_placed && (word.length > 1 || is_seconds) &&
+                       !(index && is_listed(words->items[index - 1], "per")) &&
+                       (parse_certain_unit(is_seconds ? span_of("s") : word, &unit) ||
+                        (is_listed(word, "ps") && has_word(words, time_words) && is_last && unit_parse(word, &unit))) &&
+                       is_unit_of_values(words, index, unit);
         if (kind == FIELD_RATE || (kind == FIELD_UNKNOWN && is_unit)) {
             meaning->kind = kind;
             meaning->is_ambiguous = kind == FIELD_UNKNOWN;
@@ -412,6 +428,77 @@ static bool has_unread_factor(const struct meaning *meaning, struct span name) {
     return false;
 }
 
+/* As `ks`, `centiseconds` and `100ns` are. */
+static bool is_unread_time_unit(struct span word) {
+    struct span rest = word;
+    uint64_t factor;
+    if (value_take_count(&rest, &factor))
+        return has_dimension(rest, DIMENSION_TIME);
+    for (size_t at = 1; at < word.length; at++)
+        if (is_listed(span_from(word, at), "sec secs second seconds"))
+            return !has_dimension(word, DIMENSION_TIME);
+    return is_listed(word, unread_time_units);
+}
+
+static bool is_statistic(struct span word) {
+    return is_listed(word, average_words) || is_listed(word, statistic_words) ||
+           ((word.bytes[0] | 0x20) == 'p' && is_count(span_from(word, 1)));
+}
+
+/* Of a time with no known unit. Whatever follows its word for time may be one, but for a statistic. */
+static void doubt_remainder(struct meaning *meaning, const struct words *words) {
+    bool follows = false;
+    for (size_t index = 0; index < words->count; index++) {
+        struct span word = words->items[index];
+        bool is_time = is_listed(word, time_words);
+        meaning->has_unread_unit |=
+            (follows || (word.length > 4 && is_letter(word.bytes[0]))) && is_unread_time_unit(word);
+        meaning->may_have_unit |= follows && !is_time && !is_statistic(word);
+        follows |= is_time;
+    }
+    meaning->may_have_unit |= meaning->has_unread_unit;
+}
+
+/* The word that makes the numbers a function of a time or a size, or none. `sqrt_ns` is the time of a square root. */
+static struct span find_function(struct span name, const struct words *words) {
+    for (size_t index = 0; index < words->count; index++) {
+        struct span word = words->items[index];
+        if (!is_listed(word, function_words))
+            continue;
+        struct span next = index + 1 < words->count ? words->items[index + 1] : (struct span){0};
+        bool is_call = !index && next.length && span_end(word)[0] == '(';
+        bool is_of_values = is_listed(next, time_words) || (is_listed(next, size_words) && !is_listed(word, "log"));
+        if (!next.length || is_of_values || is_in_brackets(name, word.bytes) || is_call)
+            return word;
+    }
+    return (struct span){0};
+}
+
+/* Takes back a unit of time or size that the rest of the name puts in doubt, so that the whole name is kept. */
+static void doubt_unit(struct meaning *meaning, struct span name, const struct words *words) {
+    const struct meaning plain = {.unit = PLAIN_NUMBER, .kind = meaning->kind, .may_have_unit = true};
+    if (meaning->unit_text[0] && has_unread_factor(meaning, name)) {
+        *meaning = plain;
+        meaning->has_unread_unit = true;
+    }
+    if (meaning->kind != FIELD_TIME && meaning->kind != FIELD_SIZE)
+        return;
+    struct span function = find_function(name, words);
+    const char *written = span_find(name, meaning->unit_text);
+    if (span_starts(name, "1/") || span_starts(name, "1 /")) {
+        *meaning =
+            (struct meaning){.unit = PLAIN_NUMBER, .kind = meaning->kind == FIELD_TIME ? FIELD_RATE : FIELD_RATIO};
+    } else if (function.bytes) {
+        *meaning = plain;
+        meaning->has_unread_unit = span_starts(span_between(span_end(function), span_end(name)), "(");
+    } else if (unit_may_be_bits(span_of(meaning->unit_text)) && !names_rate(words) &&
+               !(written && written > name.bytes && is_lower(written[-1]))) {
+        *meaning = plain;
+    } else if (meaning->kind == FIELD_TIME && !meaning->unit_text[0]) {
+        doubt_remainder(meaning, words);
+    }
+}
+
 /* Whether this word and the next are one that was written apart: `milli seconds`, `MegaBytes`, `mSec` or `Hour(s)`. */
 static bool are_one_word(struct span name, const struct words *words, size_t index) {
     struct span first = words->items[index], second = words->items[index + 1];
@@ -457,8 +544,7 @@ struct meaning meaning_of(struct span name, struct span unit) {
     if (!take_marked_unit(&meaning, name) && !(unit.length && read_unit(&meaning, unit)) &&
         !take_unit_word(&meaning, name, &words))
         meaning.kind = memchr(name.bytes, '%', name.length) ? FIELD_RATIO : kind_of_words(&words);
-    if (meaning.unit_text[0] && has_unread_factor(&meaning, name))
-        meaning = (struct meaning){.unit = PLAIN_NUMBER, .kind = meaning.kind, .has_unread_unit = true};
+    doubt_unit(&meaning, name, &words);
     if (meaning.kind == FIELD_SIZE && meaning.unit.dimension && names_rate(&words)) { /* `Bandwidth (GB)` */
         meaning.kind = FIELD_RATE;
         meaning.unit = PLAIN_NUMBER;

@@ -25,7 +25,8 @@ struct meaning {
     bool counts_setting;  /* it is a count that is chosen, such as `threads` or `num_procs` */
     bool is_plural;       /* its last word is, so it may be a count */
     bool is_ambiguous;    /* it may be a time or a rate, as `retries_sec` may, so its kind is unknown */
-    bool has_unread_unit; /* it has a unit with a factor that is not understood, as `Time (ms x1000)` has */
+    bool has_unread_unit; /* it has one that is not understood, as `Time (ks)` and `Time (ms x1000)` have */
+    bool may_have_unit;   /* it has that, or text that may be one, as `time_min` and `Size (Mb)` have */
     char unit_text[32];   /* empty, or any unit as it is written, such as ms, MB/s or % */
     char stem[128];       /* the name without its unit; empty where it has none, or is nothing else */
 };

@@ -61,6 +61,8 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
         status = scan_report_unlisted(scanner, error);
     if (status == 0)
         status = collect_finish(scanner, error);
+    if (status == 0 && scanner->file_count) /* a stream is one of many, whose metrics must stay alike */
+        status = general_stop_signed_sums(scanner, error);
     if (status == 0 && catalogue_nest_containers(&scanner->catalogue, scanner->profile) < 0)
         status = error_no_memory(error);
     if (status == 0)

@@ -43,6 +43,8 @@ static bool is_word(struct span text, const char *word) {
 }
 
 bool unit_parse(struct span word, struct unit *unit) {
+    if (unit_may_be_bits(word))
+        return false;
     for (size_t index = 0; word.length && index < COUNT_OF(units); index++)
         for (const char *const *known = units[index].words; *known; known++)
             if (is_word(word, *known)) {

@@ -25,7 +25,12 @@ struct unit {
 #define SECONDS ((struct unit){DIMENSION_TIME, 9, 1})
 #define KIBIBYTES ((struct unit){DIMENSION_BYTES, 0, 1024})
 
-/* False for a word that is no unit of time or size. */
+/* As `Mb` and `Kib` are written. They stand for bits, but are often meant as bytes. */
+static inline bool unit_may_be_bits(struct span word) {
+    return word.length > 1 && word.length <= 3 && span_ends(word, "b") && word.bytes[0] >= 'A' && word.bytes[0] <= 'Z';
+}
+
+/* False for a word that is no unit of time or size, or may be bits. */
 bool unit_parse(struct span word, struct unit *unit);
 
 /* In nanoseconds or bytes. */

@@ -21,7 +21,7 @@ class Meanings(ScanCase):
             ("bytes_sent", "bytes_sent", 2, "B"), ("Bandwidth(MB/s)", "Bandwidth", 2, "MB/s"),
             ("Requests/s", "Requests/s", 2, ""), ("ops_per_sec", "ops_per_sec", 2, ""), ("mb_s", "mb_s", 2, ""),
             ("throughput", "throughput", 2, ""), ("Overlap(%)", "Overlap", 2, "%"), ("swaps", "swaps", 2, ""),
-            ("time_min", "time", 2, ""), ("Energy(J)", "Energy(J)", 2, ""), ("items", "items", 2, ""),
+            ("time_min", "time_min", 2, ""), ("Energy(J)", "Energy(J)", 2, ""), ("items", "items", 2, ""),
             ("ns/byte", "ns/byte", 2e-9, "s/byte"), ("Time(ms/MB)", "Time", 2, "ms/MB"), ("ms_per_mb", "ms_per_mb", 2, ""),
             ("cycles/byte", "cycles/byte", 2, ""), ("FLOP/byte", "FLOP/byte", 2, ""), ("Size/MB", "Size", 2e6, "B"),
             ("Bandwidth(GB)", "Bandwidth", 2, "GB"), ("retries_sec", "retries_sec", 2, ""), ("forces_ms", "time", 2e-3, "s"),
@@ -30,8 +30,8 @@ class Meanings(ScanCase):
             ("ns/day", "ns/day", 2, ""), ("Speed(hour/ns)", "Speed(hour/ns)", 2, ""), ("Time(10^-6s)", "time", 2e-6, "s"),
             ("Time(1e-3s)", "time", 2e-3, "s"), ("Time(ms)x1000", "Time(ms)x1000", 2, ""), ("Size(100*MB)", "Size(100*MB)", 2, ""),
             ("thousands_ms", "thousands_ms", 2, ""), ("latency_99_ms", "time", 2e-3, "s"),
-            ("time_to_first_byte", "time", 2, ""), ("firstByteTime", "time", 2, ""), ("bytes_read_time", "time", 2, ""),
-            ("first_byte_ms", "time", 2e-3, "s"), ("latency_4_KB", "time", 2, ""), ("rss_1_kb", "rss_1", 2000, "B"),
+            ("time_to_first_byte", "time_to_first_byte", 2, ""), ("firstByteTime", "time", 2, ""), ("bytes_read_time", "time", 2, ""),
+            ("first_byte_ms", "time", 2e-3, "s"), ("latency_4_KB", "latency_4_KB", 2, ""), ("rss_1_kb", "rss_1", 2000, "B"),
             ("requests_over_100_ms", "requests_over_100_ms", 2, ""), ("took_seconds_count", "took_seconds_count", 2, ""),
             ("elapsedMilliSeconds", "time", 2e-3, "s"), ("durationMicroSec", "time", 2e-6, "s"), ("time_mSec", "time", 2e-3, "s"),
             ("time_nano_sec", "time", 2e-9, "s"), ("Time(milli-seconds)", "time", 2e-3, "s"), ("time_u_s", "time", 2e-6, "s"),
@@ -43,6 +43,40 @@ class Meanings(ScanCase):
             for log in (f"name,{field}\na,2\n", f'{{"name":"a","{field}":2}}\n', f"name=a {field}=2\n"):
                 with self.subTest(log):
                     self.assertEqual(self.read(log), {metric: (value, unit)})
+
+    def test_a_unit_is_converted_or_stays_in_the_name(self):
+        for field, seconds in [("Time (ps)", 2e-12), ("time_ps", 2e-12), ("Time (hr)", 7200), ("Time (minute)", 120),
+                               ("time_minutes", 120), ("sec/epoch", 2), ("Latency (ms/token)", 2e-3), ("mean(time_s)", 2),
+                               ("log_write_s", 2), ("sqrt_ns", 2e-9)]:
+            with self.subTest(field):
+                self.assertEqual(self.read(f"name,{field}\na,2\n", "--input-unit", "us"), {"time": (seconds, "s")})
+        for field in ("Time (min)", "time_h", "Time (ks)", "time_centiseconds", "duration_100ns", "Time [a.u.]", "1/time_s",
+                      "log10(time_s)", "ln_time_ms", "Time (log ms)", "time_ms_squared", "log2(bytes)", "Size (Mb)", "size_Kb"):
+            with self.subTest(field):
+                self.assertEqual(self.read(f"name,{field}\na,2\n"), {field: (2, "")})
+        for field in "request_time", "time_avg", "latency_p99", "min_time":
+            self.assertEqual(self.read(f"name,{field}\na,2\n"), {"time": (2, "")})
+        self.assertEqual(self.read("name,Time (s^-1)\na,2\n"), {"Time": (2, "s^-1")})
+
+    def test_input_unit_settles_a_doubt_but_overrules_no_unit(self):
+        self.assertEqual(self.read("name,Time (min)\na,2\n", "--input-unit", "min"), {"time": (120, "s")})
+        for field in "Time (ks)", "duration_100ns", "log10(time_s)":
+            self.assertEqual(self.read(f"name,{field}\na,2\n", "--input-unit", "ns"), {field: (2, "")})
+        self.assertEqual(self.read("name,Time (ks)\na,2\n", "--input-unit", "Time (ks)=s"), {"time": (2, "s")})
+        self.assertEqual(self.read("Time (ks): 2\n", "--input-unit", "ns"), {"value": (2, "")})
+
+    def test_bits_are_not_taken_for_bytes(self):
+        for field in "size_mb", "sizeMb", "size (MB)":
+            self.assertEqual(self.read(f"name,{field}\na,2\n"), {"size": (2e6, "B")})
+        self.assertEqual(self.read("name,Rate (Mb/s)\na,2\n"), {"Rate": (2, "Mb/s")})
+        self.expect("sent: 2 MB\nsent: 8 Mb\n", {"sent": [2e6]}, "--as", "pairs", warning="1 line")
+
+    def test_negative_values_have_no_shares(self):
+        self.write("log", "name,change\na,-1\nb,3\nc,2\n")
+        shown = self.stint("scan", "log").stdout
+        self.assertIn("'change' has negative values", shown)
+        self.assertNotIn("%", shown)
+        self.assertIn("75.0%", self.stint("scan", "log", "--combine", "sum").stdout)
 
     def test_a_limit_is_not_taken_for_the_measurement(self):
         self.refuse('{"msg":"req","timeout":"30s","response_time":12}\n', "--value response_time")

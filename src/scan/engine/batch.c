@@ -15,7 +15,7 @@ void batch_start(struct batch *batch, struct span text, bool ascii) {
     batch->samples.count = batch->events.count = batch->sections.count = batch->payloads.count = 0;
     batch->unfinished = batch->last_bad = NULL;
     batch->fields_seen = batch->bad_count = batch->marks_seen = 0;
-    batch->short_clock = (struct span){0};
+    batch->short_clock = batch->lost_line = (struct span){0};
     batch->status = 0;
     if (batch->matcher)
         batch->matcher->only_ascii = ascii;
@@ -53,10 +53,39 @@ static bool starts_section(const struct batch *batch, struct span line) {
            bsearch(line.bytes, batch->sections.items, batch->sections.count, sizeof(struct event), compare_lines);
 }
 
+/* As `12 ms`, `3 seconds` and `5 MB/s` are. */
+static bool has_time_or_rate(struct span line) {
+    for (size_t at = 1; at < line.length; at++) {
+        struct span rest = span_from(line, at);
+        if (!span_skip(&rest, "s") ||
+            (rest.length && (is_letter(rest.bytes[0]) || is_digit(rest.bytes[0])) && !span_starts(rest, "ec")))
+            continue;
+        struct span before = {line.bytes, at};
+        if (span_ends(before, "/"))
+            for (before.length--; before.length && is_letter(span_end(before)[-1]);)
+                before.length--;
+        else if (span_ends(before, "\u00b5") || span_ends(before, "\u03bc"))
+            before.length -= strlen("\u00b5");
+        else
+            before.length -= span_ends(before, "m") || span_ends(before, "u") || span_ends(before, "n");
+        while (span_ends(before, " "))
+            before.length--;
+        if (before.length && is_digit(span_end(before)[-1]))
+            return true;
+    }
+    return false;
+}
+
 void batch_bad_line(struct batch *batch, struct span line, const char *why) {
     if (line.bytes == batch->last_bad || starts_section(batch, line))
         return;
     batch->last_bad = line.bytes;
+    if (batch->bad_count < BAD_LINES_SEARCHED && (!batch->lost_line.bytes || line.bytes < batch->lost_line.bytes) &&
+        has_time_or_rate(line)) {
+        batch->lost_line = line;
+        batch->lost_reason = why;
+        batch->bad_before_lost = batch->bad_count;
+    }
     if (batch->bad_count++ && line.bytes > batch->bad_line.bytes)
         return;
     batch->bad_line = line;

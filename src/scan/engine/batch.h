@@ -20,6 +20,9 @@ enum {
     HAS_NO_MARK = 1 << 10,
 };
 
+/* How many bad lines are searched for a time or a rate. Most lines of a log may be bad, and it would slow them down. */
+enum { BAD_LINES_SEARCHED = 200 };
+
 #define FIELD_SEPARATOR '\xff' /* which no UTF-8 holds */
 
 /* What the fields of a key are: nested names, and then labels. */
@@ -30,6 +33,7 @@ struct layout {
     bool main;
     bool keys_have_units; /* as one more field, which takes the place of `unit` */
     bool is_unscaled;     /* --input-unit is not for its values */
+    bool keeps_name;      /* plain times are not the metric `time`, since their field's name may hold a unit */
     bool has_times;       /* its main values carry units of time, so those with no unit are something else */
     const char *field;    /* NULL, or the metric where there is none and the values are no times */
     const char *unit;     /* NULL, or that of plain numbers, such as MB/s */
@@ -38,6 +42,8 @@ struct layout {
 
 /* In a reader's `begin`. The layouts are numbered from 0; returns 0 or a negative errno. */
 int scan_add_layout(struct scan_file *file, struct layout layout);
+/* After the others, a twin of each of the first `count` layouts, for values with the unit of a rate. */
+void scan_add_rate_layouts(struct scan_file *file, size_t count);
 
 struct event {
     struct span line;
@@ -65,6 +71,9 @@ struct batch {
     struct span bad_line; /* the first */
     const char *last_bad;
     const char *bad_reason;
+    struct span lost_line; /* absent, or the first bad one that has a time or a rate */
+    const char *lost_reason;
+    uint64_t bad_before_lost;
     int status;
     const char *failed_at;
     struct error error;

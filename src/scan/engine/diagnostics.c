@@ -16,6 +16,13 @@ void scan_bad_line(struct scan_file *file, uint64_t number, struct span text, co
     snprintf(file->first_bad, sizeof file->first_bad, "%s: %.*s", why, SPAN_SHOWN(text));
 }
 
+void scan_keep_lost_line(struct scan_file *file, struct span line, const char *why) {
+    if (file->first_lost_number)
+        return;
+    file->first_lost_number = scan_line_number(file);
+    snprintf(file->first_lost, sizeof file->first_lost, "%s: %.*s", why, SPAN_SHOWN(line));
+}
+
 int scan_stop_if_strict(struct scan_file *file) {
     if (file->status == 0 && file->bad_count && file->plan->settings.strict)
         scan_check(file, error_at(file->error, EINVAL, file->name, file->first_bad_number,
@@ -113,9 +120,13 @@ void scan_report_file(struct scan_file *file) {
     bool explained = report_absent_field(file), one = file->bad_count == 1;
     struct error warning;
     if (file->bad_count && file->status == 0) {
-        error_at(&warning, EINVAL, file->name, file->first_bad_number, "%s%" PRIu64 " line%s gave no sample; %s %s",
-                 file->sample_count ? "" : "no samples: ", file->bad_count, one ? "" : "s", one ? "it" : "the first",
-                 file->first_bad);
+        /* A lost measurement matters more than a banner above it. */
+        bool shows_lost = file->first_lost_number > file->first_bad_number;
+        const char *which = shows_lost ? "the first with a time or a rate" : "the first";
+        error_at(&warning, EINVAL, file->name, shows_lost ? file->first_lost_number : file->first_bad_number,
+                 "%s%" PRIu64 " line%s gave no sample; %s %s",
+                 file->sample_count ? "" : "no samples: ", file->bad_count, one ? "" : "s", one ? "it" : which,
+                 shows_lost ? file->first_lost : file->first_bad);
         report(file, &warning, true);
     }
     if (file->sample_count || file->bad_count || explained)

@@ -33,6 +33,8 @@ static struct meaning find_meaning(const struct scan_file *file, const struct ro
         (layout->main && (has_rate_unit(route->labels) || has_rate_unit(file->scope.labels))))
         return (struct meaning){.kind = FIELD_RATE};
     struct meaning meaning = layout->main && name ? read_series_name(name) : (struct meaning){0};
+    if (meaning.has_unread_unit)
+        return (struct meaning){.kind = FIELD_RATIO};
     return meaning.unit_text[0] || meaning.kind == FIELD_RATE || meaning.kind == FIELD_RATIO ? meaning
                                                                                              : (struct meaning){0};
 }
@@ -63,7 +65,7 @@ static struct metric describe_plain_numbers(struct scan_file *file, const struct
         metric.name = "value";
         metric.main = false;
     } else {
-        if (meaning.kind == FIELD_TIME)
+        if (meaning.kind == FIELD_TIME && !layout->keeps_name)
             metric.name = NULL;
         else if (!metric.name && (meaning.unit_text[0] || meaning.kind == FIELD_RATIO))
             metric.name = meaning.kind == FIELD_SIZE ? "size" : "value";
@@ -125,4 +127,23 @@ int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series)
         }
     }
     return has_moved && profile_index_series(scanner->profile) < 0 ? scan_no_memory(file) : file->status;
+}
+
+int general_stop_signed_sums(struct scanner *scanner, struct error *error) {
+    for (size_t index = 0; index < scanner->series.count; index++) {
+        const struct series *series = scanner->series.items[index];
+        struct metric level = *series->metric;
+        bool is_assumed = level.rounded && level.each == SAMPLE_VALUE && level.figure == FIGURE_MEDIAN;
+        if (!is_assumed || level.combine != COMBINE_SUM || !(series->measures.distribution.min < 0))
+            continue;
+        level.combine = COMBINE_LEVEL;
+        if (declarations_apply_to_metric(&scanner->catalogue.plan.declarations, level).combine == COMBINE_SUM)
+            continue;
+        scanner->profile->metrics.items[level.index]->combine = COMBINE_LEVEL;
+        if (profile_note(scanner->profile, NOTE_REMARK,
+                         "'%.200s' has negative values, so it has no total and no shares; --combine sum gives them.",
+                         level.name) < 0)
+            return error_no_memory(error);
+    }
+    return 0;
 }

@@ -183,6 +183,10 @@ void route_batch(struct scan_file *file, struct worker *worker) {
         file->line = batch->failed_at;
         scan_fail(file, -batch->status, "%s", batch->error.message);
     } else if (batch->bad_count) {
+        if (batch->lost_line.bytes && file->bad_count + batch->bad_before_lost < BAD_LINES_SEARCHED) {
+            file->line = batch->lost_line.bytes;
+            scan_keep_lost_line(file, batch->lost_line, batch->lost_reason);
+        }
         file->line = batch->bad_line.bytes;
         scan_bad_line(file, 0, batch->bad_line, batch->bad_reason);
         file->bad_count += batch->bad_count - 1;

@@ -146,6 +146,16 @@ int scan_add_layout(struct scan_file *file, struct layout layout) {
     return ARRAY_PUSH(&file->layouts, layout) ? file->status : scan_no_memory(file);
 }
 
+void scan_add_rate_layouts(struct scan_file *file, size_t count) {
+    for (size_t index = 0; index < count && file->status == 0; index++) {
+        struct layout twin = file->layouts.items[index];
+        twin.keys_have_units = true;
+        twin.kind = FIELD_RATE;
+        if (!ARRAY_PUSH(&file->layouts, twin))
+            scan_no_memory(file);
+    }
+}
+
 void scan_show_progress(struct scan_file *file, uint64_t position) {
     struct scanner *scanner = file->scanner;
     uint64_t size = input_size(file->input),

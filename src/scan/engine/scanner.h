@@ -103,6 +103,8 @@ struct scan_file {
     uint64_t sample_count, fields_seen;
     uint64_t bad_count, first_bad_number;
     char first_bad[400];
+    uint64_t first_lost_number; /* 0, or that of the first bad line that has a time or a rate */
+    char first_lost[400];
 };
 
 /* pipeline.c. Reads a file whose reader takes lines. */
@@ -118,6 +120,8 @@ struct scope scope_from_groups(struct scan_file *file, struct scope base, const 
 struct metric general_metric(struct scan_file *file, const struct route *route);
 /* Does what layout.has_times would have, if a time with a unit came too late for that. `first_series` is the file's. */
 int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series);
+/* Once the samples are counted, makes a level of each metric that has a negative one and was only assumed to add up. */
+int general_stop_signed_sums(struct scanner *scanner, struct error *error);
 /* The unit that their name or their section gives to plain numbers. */
 struct unit general_plain_unit(const struct scan_file *file, const struct route *route);
 
@@ -144,6 +148,8 @@ int scan_no_memory(struct scan_file *file);
 void scan_show_progress(struct scan_file *file, uint64_t position);
 
 /* diagnostics.c */
+/* Keeps the line at hand for the warning, unless one has been kept. It does not count the line. */
+void scan_keep_lost_line(struct scan_file *file, struct span line, const char *why);
 /* Called between chunks, since a chunk's bad lines are not found in their order. Returns the file's status. */
 int scan_stop_if_strict(struct scan_file *file);
 /* Turns the file's failure into a warning, so that a table among a folder's logs does not stop the scan. */

@@ -111,10 +111,12 @@ static struct unit choose_unit(struct scan_file *file, struct span name, const s
                   "'%.*s' may name a time or a rate, so its numbers have no unit; --input-unit makes them times, "
                   "and --better higher a rate.",
                   SPAN_SHOWN(name));
-    if (meaning->has_unread_unit && general.dimension == DIMENSION_NONE)
+    if (meaning->has_unread_unit) {
         scan_note(file, NOTE_REMARK,
-                  "the unit in '%.*s' is not understood, so its numbers are shown as they are written.",
-                  SPAN_SHOWN(name));
+                  "the unit in '%.*s' is not understood, so its numbers are shown as they are written.%s",
+                  SPAN_SHOWN(name), general.dimension ? " Only --input-unit FIELD=UNIT applies to it." : "");
+        return PLAIN_NUMBER;
+    }
     if (general.dimension == DIMENSION_NONE || field_kind_takes_unit(meaning->kind, general))
         return general;
     scan_note(file, NOTE_REMARK,
@@ -168,16 +170,11 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
                       .main = field == fields->key_count,
                       .field = strcasecmp(name, "value") ? name : NULL,
                       .unit = meaning->unit.dimension ? NULL : meaning->unit_text,
-                      .kind = meaning->has_unread_unit && meaning->kind == FIELD_TIME ? FIELD_COST : meaning->kind,
+                      .kind = meaning->has_unread_unit && meaning->kind <= FIELD_SIZE ? FIELD_COST : meaning->kind,
+                      .keeps_name = meaning->may_have_unit,
                   });
     }
-    for (size_t value = 0; value < fields->count - fields->key_count && file->status == 0; value++) {
-        struct layout twin = file->layouts.items[value];
-        twin.keys_have_units = true;
-        twin.kind = FIELD_RATE;
-        if (!ARRAY_PUSH(&file->layouts, twin))
-            scan_no_memory(file);
-    }
+    scan_add_rate_layouts(file, fields->count - fields->key_count);
     file->notation.unit = fields->units[fields->key_count];
     if (!file->default_name && !fields->name_count && given->count <= 1)
         file->default_name = given->count ? given->items[0] : fields->wanted[fields->key_count].bytes;

@@ -53,6 +53,8 @@ static bool names_another_quantity(struct span name, struct unit unit) {
                       (span_ends(name, " count") || span_ends(name, " Count") || span_ends(name, "_count") ||
                        span_starts(name, "Number of ") || span_starts(name, "number of ") || span_starts(name, "num_"));
     bool says_rate = meaning.kind == FIELD_RATE && (span_find(name, "/") || span_find(name, " per "));
+    if (meaning.has_unread_unit)
+        return true;
     return (meaning.unit_text[0] || says_count || says_rate) && !field_kind_takes_unit(meaning.kind, unit);
 }
 
@@ -135,8 +137,9 @@ ALWAYS_INLINE struct span find_name(const struct pairs *rows, size_t row) {
     if (!LIKELY(rows->numbers.lengths[row]) ||
         (!LIKELY(*end == ' ') && (!pair_separators[(uint8_t)*end] || joins_digits(end) || *end == rows->decimal_mark)))
         return (struct span){0};
-    while (!LIKELY(!pair_separators[(uint8_t)end[-1]])) /* the LF before the line stops it */
-        end--;
+    for (; !LIKELY(!pair_separators[(uint8_t)end[-1]]); end--) /* the LF before the line stops it */
+        if (!LIKELY(!bytes_equal(end - 1, "==", 2)))
+            return (struct span){0};
     return span_between(rows->starts[row], end);
 }
 

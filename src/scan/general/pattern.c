@@ -8,6 +8,7 @@ struct patterns {
     const struct plan *plan;
     struct filter filter;
     struct intervals intervals;
+    size_t rate_layouts; /* as in struct rows */
     bool dense;
 };
 
@@ -108,6 +109,7 @@ static void parse_lines(struct batch *batch, const void *state, struct span line
     const struct plan *plan = patterns->plan;
     struct rows rows;
     rows_start(&rows, batch);
+    rows.rate_layouts = patterns->rate_layouts;
     if (patterns->dense && batch->matcher) {
         parse_dense_lines(patterns, &rows, lines);
         lines.length = 0;
@@ -137,6 +139,8 @@ static int begin(struct scan_file *file, void *state, struct span head) {
         regex_add_to_filter(plan->end.regex, &patterns->filter);
         intervals_begin(&patterns->intervals, file);
     }
+    patterns->rate_layouts = file->layouts.count;
+    scan_add_rate_layouts(file, plan->pattern_count);
     if (plan->settings.expect)
         filter_add(&patterns->filter, span_of(plan->settings.expect));
     filter_tune(&patterns->filter, head);
