@@ -60,24 +60,69 @@ static bool fill_whole(struct run_set *set, struct evidence_row **rows, size_t c
     return fine;
 }
 
+static bool is_side_rate(const struct evidence_row *row) {
+    return !row->metric->main && row->metric->better == BETTER_HIGHER;
+}
+
+static int by_name(const void *left_address, const void *right_address) {
+    const struct evidence_row *left = *(struct evidence_row *const *)left_address;
+    const struct evidence_row *right = *(struct evidence_row *const *)right_address;
+    if (left->labels != right->labels)
+        return order_of(left->labels->index, right->labels->index);
+    return left->path != right->path ? order_of(left->path->index, right->path->index)
+                                     : order_of(right->metric->main, left->metric->main);
+}
+
+/* A run that has a row's time but not its rate handled nothing. `rows` are those of one name, with the main one first.
+ */
+static bool fill_rates(struct run_set *set, struct evidence_row **rows, size_t count, enum side side) {
+    set->runs.count = 0;
+    bool fine = true;
+    for (size_t i = 0; fine && count > 1 && rows[0]->metric->main && i < rows[0]->sides[side].count; i++)
+        fine = rows[0]->sides[side].items[i].figure == 0 || ARRAY_PUSH(&set->runs, rows[0]->sides[side].items[i].run);
+    for (size_t i = 1; fine && i < count; i++)
+        if (is_side_rate(rows[i]) && rows[i]->sides[side].count && rows[i]->sides[side].count < set->runs.count)
+            fine = fill_row(set, rows[i], side);
+    return fine;
+}
+
+typedef bool group_filler(struct run_set *set, struct evidence_row **rows, size_t count, enum side side);
+
+static bool fill_groups(struct run_set *set, evidence_rows *rows, int (*order)(const void *, const void *),
+                        bool (*is_same_group)(struct evidence_row *const *, struct evidence_row *const *),
+                        group_filler *fill) {
+    array_sort(rows->items, rows->count, sizeof *rows->items, order);
+    bool fine = true;
+    for (size_t first = 0, end = 0; fine && first < rows->count; first = end) {
+        while (end < rows->count && is_same_group(&rows->items[first], &rows->items[end]))
+            end++;
+        fine = fill(set, rows->items + first, end - first, SIDE_OLD) &&
+               fill(set, rows->items + first, end - first, SIDE_NEW);
+    }
+    return fine;
+}
+
+static bool have_same_whole(struct evidence_row *const *one, struct evidence_row *const *other) {
+    return by_whole(one, other) == 0;
+}
+
+static bool have_same_name(struct evidence_row *const *one, struct evidence_row *const *other) {
+    return (*one)->labels == (*other)->labels && (*one)->path == (*other)->path;
+}
+
 int absences_fill(struct evidence *evidence) {
     bool can_fill = false;
     for (size_t i = 0; i < evidence->rows.count; i++)
-        can_fill |= absence_is_zero(evidence->rows.items[i]);
-    if (!can_fill || evidence->mixes_programs)
+        can_fill |= absence_is_zero(evidence->rows.items[i]) || is_side_rate(evidence->rows.items[i]);
+    if (!can_fill || evidence->mixes_programs || evidence->settings.independent)
         return 0;
-    ARRAY(struct evidence_row *) rows = {0};
+    evidence_rows rows = {0};
     struct run_set set = {.marks = calloc(evidence_run_bound(evidence) + 1, sizeof *set.marks)};
     bool fine = set.marks;
     for (size_t i = 0; fine && i < evidence->rows.count; i++)
         fine = ARRAY_PUSH(&rows, evidence->rows.items[i]);
-    array_sort(rows.items, rows.count, sizeof *rows.items, by_whole);
-    for (size_t first = 0, end = 0; fine && first < rows.count; first = end) {
-        while (end < rows.count && by_whole(&rows.items[first], &rows.items[end]) == 0)
-            end++;
-        fine = fill_whole(&set, rows.items + first, end - first, SIDE_OLD) &&
-               fill_whole(&set, rows.items + first, end - first, SIDE_NEW);
-    }
+    fine = fine && fill_groups(&set, &rows, by_name, have_same_name, fill_rates) &&
+           fill_groups(&set, &rows, by_whole, have_same_whole, fill_whole);
     free(set.runs.items);
     free(set.marks);
     free(rows.items);

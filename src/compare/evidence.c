@@ -24,19 +24,19 @@ static uint64_t hash_row(const struct evidence_row *row) {
     return hash_combine(hash_combine(hash_pointer(row->path), row->labels->index), row->metric->index);
 }
 
-/* A total has no path. */
+/* A total has no path. Without `rows` it makes none. */
 static struct evidence_row *find_row(struct evidence *evidence, evidence_rows *rows, const struct label_set *labels,
                                      const struct path *path, const struct metric *metric) {
     struct profile *names = &evidence->comparison.profile;
     struct evidence_row key = {.labels = profile_labels(names, NULL, labels->items, labels->count),
                                .path = path ? profile_import_path(names, path) : NULL,
                                .metric = profile_metric(names, metric),
-                               .index = rows->count};
+                               .index = rows ? rows->count : 0};
     if (!key.labels || (path && !key.path) || !key.metric)
         return NULL;
     uint64_t hash = hash_row(&key);
     struct evidence_row *row = hash_set_find(&evidence->index, hash, is_same_row, &key);
-    if (row || !(row = pool_allocate(&names->pool, sizeof *row)))
+    if (row || !rows || !(row = pool_allocate(&names->pool, sizeof *row)))
         return row;
     *row = key;
     row->gates = metric->main;
@@ -313,8 +313,16 @@ static bool observe_item_rates(struct collector collector, const struct row *row
     bool is_named = view_names(&settings->view->metrics, item_rate.name);
     bool is_watched = !settings->view->metrics.count && keeps_unit(&settings->statistic, row->metric->unit);
     if (row->is_total || row->metric->each != SAMPLE_CALL || !row->metric->main || !unit_is_time(row->metric->unit) ||
-        row->measures->items.high <= 0 || settings->independent || !(is_named || is_watched))
+        settings->independent || !(is_named || is_watched))
         return true;
+    /* Pairs come one at a time, so a run without items counts once its side has had some. */
+    if (row->measures->items.high <= 0) {
+        bool is_paired = collector.evidence->comparison.paired;
+        const struct evidence_row *known =
+            is_paired ? find_row(collector.evidence, NULL, row->labels, row->path, &item_rate) : NULL;
+        if (!known || !known->sides[collector.side].count)
+            return true;
+    }
     if (!(collector.row = evidence_row(collector.evidence, row->labels, row->path, &item_rate)) ||
         !note_match(collector.evidence, item_rate.name))
         return false;

@@ -54,7 +54,7 @@ static uintptr_t search_table(struct unwind_target *target, uintptr_t table, uin
 }
 
 /* A CIE or an FDE, after its length. */
-static struct cursor view_record(struct unwind_target *target, uintptr_t address) {
+static struct cursor read_record(struct unwind_target *target, uintptr_t address) {
     struct cursor head = view(target, address, 4);
     uint64_t length = cursor_unsigned(&head, 4);
     return view(target, address + 4, length == UINT32_MAX ? 0 : length);
@@ -95,10 +95,10 @@ bool eh_frame_find(struct unwind_target *target, uintptr_t table, uintptr_t addr
     uintptr_t entry = table ? search_table(target, table, address) : 0;
     if (!entry)
         return false;
-    struct cursor record = view_record(target, entry);
+    struct cursor record = read_record(target, entry);
     uint64_t distance = cursor_unsigned(&record, 4);
     struct augmentation augmentation;
-    if (!distance || !read_common_part(view_record(target, entry + 4 - distance), found, &augmentation))
+    if (!distance || !read_common_part(read_record(target, entry + 4 - distance), found, &augmentation))
         return false;
     found->start = read_address(&record, augmentation.address_encoding);
     found->size = read_in_format(&record, augmentation.address_encoding);

@@ -151,6 +151,13 @@ class Gate(Case):
                 self.assertEqual("b is new and the runs got 33% longer" in notes, status == 3)
         self.compare("--filter", "a", status=0)
 
+    def test_a_run_that_lacks_a_rate_handled_nothing(self):
+        for side in "old", "new":
+            for run in range(20):
+                rate = f"\t{500 + run % 3}.5 MB/s" if side == "old" or run % 10 == 0 else ""
+                self.write(f"{side}/{run}.txt", f"BenchmarkA-2\t100\t{5000 + run} ns/op{rate}\n")
+        self.assertIn("MB/s", self.compare(status=1)["headline"])
+
     def test_a_go_benchmark_without_a_time_gates_among_others(self):
         for side, cost in ("old", 1000), ("new", 2000):
             for run in range(5):
