@@ -28,11 +28,17 @@ struct members {
     double sums[SIDE_COUNT];
     double margins;  /* the rows' half intervals as logarithms, weighted by their figures in a total */
     double rounding; /* the part of that which is from rounded rows */
+    double plain;    /* the part which is from rows that show plain means */
     size_t runs;     /* above the number of every run */
     bool add_up;
     bool are_runs; /* the rows are totals of whole runs */
     bool gate;
 };
+
+/* As a logarithm. An interval of differences is lopsided on that scale, and may have no lower end. */
+static double margin_of(const struct comparison_row *row) {
+    return row->low > -1 ? (log1p(row->high) - log1p(row->low)) / 2 : log1p(row->high) - log1p(row->change);
+}
 
 static int find_members(struct members *members, const struct evidence *evidence, const struct metric *metric,
                         enum comparison_row_kind kind) {
@@ -47,9 +53,12 @@ static int find_members(struct members *members, const struct evidence *evidence
         const struct comparison_row *judged = &evidence->comparison.rows.items[i];
         members->sums[SIDE_OLD] += term(judged->old, kind);
         members->sums[SIDE_NEW] += term(judged->new, kind);
-        double margin = (log1p(judged->high) - log1p(judged->change)) * (kind == COMPARISON_TOTAL ? judged->new : 1);
+        double margin = margin_of(judged) * (kind == COMPARISON_TOTAL ? judged->new : 1);
         members->margins += margin;
-        members->rounding += judged->rounded && isfinite(margin) ? margin : 0;
+        if (row->rare.finding == RARE_PROVED)
+            members->plain += margin;
+        else if (judged->rounded && isfinite(margin))
+            members->rounding += margin;
     }
     return 0;
 }
@@ -81,7 +90,7 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
         if (total->metric != metric || !total->sides[SIDE_OLD].count || !total->sides[SIDE_NEW].count)
             continue;
         if (!members->are_runs)
-            members->rows.count = 0, members->sums[SIDE_OLD] = members->sums[SIDE_NEW] = 0;
+            members->rows.count = 0, members->plain = members->sums[SIDE_OLD] = members->sums[SIDE_NEW] = 0;
         members->are_runs = members->add_up = true;
         if (change_estimate(&change, total, evidence->comparison.paired, OBSERVED_FIGURE) < 0 ||
             !ARRAY_PUSH(&members->rows, total))
@@ -100,9 +109,19 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
     return 0;
 }
 
+/* Trimming would drop the runs that make a plain mean uncertain, so such a row stands still and brings its own margin.
+ */
+static double member_figure(const struct evidence *evidence, const struct evidence_row *row, enum side side,
+                            size_t run) {
+    if (!row->path || row->rare.finding != RARE_PROVED)
+        return row->sides[side].items[run].figure;
+    const struct comparison_row *judged = &evidence->comparison.rows.items[row->index];
+    return side == SIDE_OLD ? judged->old : judged->new;
+}
+
 /* A figure for each run that had all the members. */
-static int observe_whole(struct evidence_row *whole, enum side side, const struct members *members,
-                         enum comparison_row_kind kind) {
+static int observe_whole(struct evidence_row *whole, enum side side, const struct evidence *evidence,
+                         const struct members *members, enum comparison_row_kind kind) {
     struct {
         double sum;
         size_t members;
@@ -110,9 +129,9 @@ static int observe_whole(struct evidence_row *whole, enum side side, const struc
     bool fine = runs;
     for (size_t i = 0; fine && members->runs && i < members->rows.count; i++)
         for (size_t k = 0; k < members->rows.items[i]->sides[side].count; k++) {
-            const struct observation *observation = &members->rows.items[i]->sides[side].items[k];
-            runs[observation->run].sum += term(observation->figure, kind);
-            runs[observation->run].members++;
+            size_t run = members->rows.items[i]->sides[side].items[k].run;
+            runs[run].sum += term(member_figure(evidence, members->rows.items[i], side, k), kind);
+            runs[run].members++;
         }
     for (size_t run = 0; fine && run < members->runs; run++)
         if (runs[run].members == members->rows.count)
@@ -178,8 +197,8 @@ static int add_summary(struct evidence *evidence, const struct members *members,
                                  .gates = members->gate};
     struct change change;
     struct comparison_row judged;
-    bool fine = whole.labels && whole.path && observe_whole(&whole, SIDE_OLD, members, kind) == 0 &&
-                observe_whole(&whole, SIDE_NEW, members, kind) == 0 &&
+    bool fine = whole.labels && whole.path && observe_whole(&whole, SIDE_OLD, evidence, members, kind) == 0 &&
+                observe_whole(&whole, SIDE_NEW, evidence, members, kind) == 0 &&
                 change_estimate(&change, &whole, comparison->paired, OBSERVED_FIGURE) == 0;
     if (fine) {
         /* The runs give the error, and the centre is that of the rows as they are shown. */
@@ -187,9 +206,11 @@ static int add_summary(struct evidence *evidence, const struct members *members,
         change.new = combine(members->sums[SIDE_NEW], members->rows.count, kind);
         change.estimate.centre = change.logarithmic ? log(change.new / change.old) : change.new - change.old;
         double weight = kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count;
-        if (change.estimate.error > 0 && change.logarithmic) {
-            change.estimate.bias = members->rounding / weight;
-        } else if (change.logarithmic) {
+        if (!change.logarithmic) {
+            change.estimate.bias += members->plain * (kind == COMPARISON_TOTAL ? 1 : change.new / weight);
+        } else if (change.estimate.error > 0) {
+            change.estimate.bias = (members->rounding + members->plain) / weight;
+        } else {
             /* The rows come from different runs, or rounding hides their spread. At worst they all err together. */
             double margin = members->margins / weight;
             change.estimate.freedom = 1000; /* any number gives the margin back */

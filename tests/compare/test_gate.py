@@ -204,6 +204,17 @@ class Gate(Case):
         self.assertIn("4 of 24 new runs of gc took over", " ".join(self.compare(status=3)["notes"]))
         self.stint("compare", "new", "new")
 
+    def test_summaries_are_as_uncertain_as_a_row_of_plain_means(self):
+        generator = random.Random(1)
+        for side in "old", "new":
+            for run in range(60):
+                slow = 1000 if side == "new" and run % 6 == 0 else 100
+                self.write(f"{side}/{run}.log", f"a {generator.gauss(100, 0.1):.4f}ms\nb {generator.gauss(slow, 0.1):.4f}ms\n")
+        rows = self.compare("--total", status=1)["by_name"]
+        for end in "low", "high":
+            self.assertAlmostEqual(rows["geomean"][end], (1 + rows["b"][end]) ** 0.5 - 1, delta=0.07)
+            self.assertAlmostEqual(rows["total"][end], rows["b"][end] / 2, delta=0.12)
+
     def test_rare_bad_runs_of_figures_that_are_no_durations(self):
         for line, usual, bad in ("BenchmarkA-2 1000 {} ns/op\n", 3000, 19000), ("fps {}\n", 600, 100):
             for count, status in (0, 0), (1, 0), (3, 3), (8, 1):
