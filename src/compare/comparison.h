@@ -46,6 +46,7 @@ struct comparison {
     double threshold;                  /* a fraction */
     bool paired;
     double unexplained; /* 0, or the fraction by which saved runs got longer where no row explains it */
+    const char *caveat; /* NULL, or a clause on what a warning finds worse although no verdict does */
     struct disturbance disturbances[SIDE_COUNT]; /* of saved results */
     const char *headline;                        /* one sentence: what got slower, by how much, and where */
     struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */
@@ -56,7 +57,12 @@ static inline double comparison_row_worsening(const struct comparison_row *row) 
     return row->metric->better == BETTER_HIGHER ? -row->change : row->change;
 }
 
-/* The same as a logarithm, so that a doubled time and a halved rate are equal. */
+/* The same for the better end of its interval. */
+static inline double comparison_row_least_worsening(const struct comparison_row *row) {
+    return row->metric->better == BETTER_HIGHER ? -row->high : row->low;
+}
+
+/* Its worsening as a logarithm, so that a doubled time and a halved rate are equal. */
 static inline double comparison_row_loss(const struct comparison_row *row) {
     return row->metric->better == BETTER_HIGHER ? -log1p(row->change) : log1p(row->change);
 }

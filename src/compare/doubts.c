@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+int doubts_add_caveat(struct comparison *comparison, const char *before, const struct label_set *labels,
+                      const struct path *path, const char *after) {
+    if (comparison->caveat)
+        return 0;
+    struct text words = {0};
+    text_add(&words, before);
+    describe_row(&words, labels, path);
+    text_add(&words, after);
+    comparison->caveat = profile_text(&comparison->profile, words.bytes, words.length);
+    return text_finish(&words) < 0 || !comparison->caveat ? -ENOMEM : 0;
+}
+
 /* A median does not see that there are many more calls. */
 static int note_more_samples(struct evidence *evidence) {
     const struct evidence_row *worst = NULL;
@@ -25,6 +37,8 @@ static int note_more_samples(struct evidence *evidence) {
     }
     if (!worst)
         return 0;
+    if (doubts_add_caveat(&evidence->comparison, "", worst->labels, worst->path, " occurs at least twice as often") < 0)
+        return -ENOMEM;
     struct text words = {0};
     describe_row(&words, worst->labels, worst->path);
     text_add(&words, " occurs at least ");
@@ -43,7 +57,7 @@ static int note_rare_row(struct evidence *evidence, const struct evidence_row *r
     const struct rare_runs *rare = &row->rare;
     struct profile *notes = &evidence->comparison.profile;
     const struct path *path = row->path ? row->path : profile_path(notes, NULL, "the total", NULL);
-    if (!path)
+    if (!path || doubts_add_caveat(&evidence->comparison, "Rare runs of ", row->labels, path, " look worse") < 0)
         return -ENOMEM;
     *count += rare->finding == RARE_SUSPECTED;
     struct text words = {0};

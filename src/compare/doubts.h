@@ -19,6 +19,10 @@ int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit
 /* Without lifetimes, `wall` is the busiest thread's sum, which is another figure wherever threads took turns. */
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
 
+/* Keeps the first such clause, around the row's name, so that the headline does not contradict a warning. */
+int doubts_add_caveat(struct comparison *comparison, const char *before, const struct label_set *labels,
+                      const struct path *path, const char *after);
+
 /* After the totals have been judged: the rows and totals that have runs which lie far out. */
 int doubts_note_rare_runs(struct evidence *evidence, size_t *count);
 

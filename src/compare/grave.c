@@ -9,19 +9,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum gravity { GRAVE_NOT, GRAVE_BUSY, GRAVE_CPU, GRAVE_TWICE, GRAVE_EVERY_RUN };
+enum gravity { GRAVE_NOT, GRAVE_BUSY, GRAVE_CPU, GRAVE_TWICE, GRAVE_EVERY_RUN, GRAVE_WHOLE };
 
 static const char *const reasons[] = {
     [GRAVE_BUSY] = "worse, but the machine was too busy",
     [GRAVE_CPU] = "worse, as the CPU time is, but the runs vary too much",
     [GRAVE_TWICE] = "at least twice as bad, but the runs are too few",
     [GRAVE_EVERY_RUN] = "over 25% worse in every new run, but the runs are too few",
+    [GRAVE_WHOLE] = "worse over its whole interval, but the runs are too few",
 };
 
 /* One disturbed old run makes the sides overlap, which among many rows leaves any change unproved. */
 static bool is_worse_in_every_run(const struct evidence_row *known, const struct comparison_row *row, double limit) {
     double sign = row->metric->better == BETTER_HIGHER ? -1 : 1;
-    bool is_worse = (sign > 0 ? row->low : -row->high) > limit;
+    bool is_worse = comparison_row_least_worsening(row) > limit;
     for (size_t i = 0; is_worse && i < known->sides[SIDE_NEW].count; i++)
         is_worse = sign * (known->sides[SIDE_NEW].items[i].figure - row->old) > limit * fabs(row->old);
     return is_worse;
@@ -50,12 +51,14 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
     const double least_share = 0.01;
     struct comparison *comparison = &evidence->comparison;
     bool busy = waiting_is_high(comparison), has_intervals = false;
+    size_t outermost[2] = {0}; /* of the rows that gate: the others, and the commands */
     double *wholes = calloc(comparison->profile.metrics.count + 1, sizeof *wholes);
     if (!wholes)
         return -ENOMEM;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
+        outermost[row->is_command] += row->gates && !row->path->parent && !metric_is_sampled(row->metric);
         has_intervals |= row->gates && !isnan(row->low);
     }
     struct text name = {0};
@@ -71,6 +74,11 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
             !is_open)
             continue;
         enum gravity gravity = gravity_of(evidence, known, row, busy);
+        /* What stands for the whole run is one test and not one among many, so it needs no second sign. */
+        bool is_whole =
+            !known || (!row->path->parent && !metric_is_sampled(row->metric) && outermost[row->is_command] == 1);
+        if (gravity == GRAVE_NOT && is_whole && comparison_row_least_worsening(row) > comparison->threshold)
+            gravity = GRAVE_WHOLE;
         if (gravity == GRAVE_NOT || count++)
             continue;
         first = gravity;

@@ -131,7 +131,9 @@ static bool write_unjudged(struct text *out, struct search search) {
         text_printf(out, "The runs got %.0f%% longer outside all rows, but that does not gate", 100 * longer);
     bool has_any = write_added(out, longer > 0 ? "; " : "", search) || longer > 0;
     text_add(out, has_any ? ". " : "");
-    return has_any;
+    if (search.comparison->caveat)
+        text_printf(out, "%s, but that does not gate. ", search.comparison->caveat);
+    return has_any || search.comparison->caveat;
 }
 
 /* A row that was renamed, or that a log lost, may have got slower unseen. */

@@ -20,7 +20,7 @@ static double limit_of(const struct comparison *comparison) {
 static double least_worsening(const struct evidence_row *known, const struct comparison_row *row) {
     if (isnan(row->low) && !known->is_inner_point)
         return comparison_row_worsening(row);
-    return row->metric->better == BETTER_HIGHER ? -row->high : row->low;
+    return comparison_row_least_worsening(row);
 }
 
 int judge_large_losses(struct evidence *evidence) {

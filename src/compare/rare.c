@@ -146,10 +146,9 @@ static struct rare_runs demand_proof(const struct subject *subject, struct rare_
         return rare;
     struct comparison_row means = *subject->judged;
     judge_by_means(&means, subject->row, subject->risks);
-    double least_loss = means.metric->better == BETTER_HIGHER ? -means.high : means.low;
-    rare.finding = shared < subject->risks.change && least_loss > threshold ? RARE_PROVED
-                   : shared < PAIRED_SUSPECT_CHANCE                         ? RARE_SUSPECTED
-                                                                            : RARE_NONE;
+    rare.finding = shared < subject->risks.change && comparison_row_least_worsening(&means) > threshold ? RARE_PROVED
+                   : shared < PAIRED_SUSPECT_CHANCE                                                     ? RARE_SUSPECTED
+                                                                                                        : RARE_NONE;
     rare.is_hinted = chance < PAIRED_HINT_CHANCE || rare.counts[SIDE_OLD] == 0;
     return rare;
 }

@@ -1,5 +1,5 @@
 /* A median, or a trimmed mean over runs, does not see one slow sample in twenty. */
-#include "compare/judge.h"
+#include "compare/doubts.h"
 
 #include <errno.h>
 #include <math.h>
@@ -8,14 +8,15 @@
 /* Tails are noisy, so only a large move is worth a note. */
 static const double TAIL_THRESHOLD = 0.1, PLAIN_TAIL_THRESHOLD = 0.25, SLOW_RISK = 0.01, SLOW_DOUBT = 0.2;
 
-static int note(struct comparison *comparison, const struct comparison_row *row, struct text *finding) {
+static int note(struct comparison *comparison, const struct comparison_row *row, struct text *finding, bool is_worse) {
     struct text name = {0};
     describe_row(&name, row->labels, row->path);
     int status = profile_note(&comparison->profile, NOTE_WARNING, "the tail of %s changed: %s", text_string(&name),
                               text_string(finding));
     text_finish(&name);
     text_finish(finding);
-    return status;
+    return status || !is_worse ? status
+                               : doubts_add_caveat(comparison, "The tail of ", row->labels, row->path, " looks worse");
 }
 
 static int note_percentile(struct comparison *comparison, const struct comparison_row *row,
@@ -28,7 +29,7 @@ static int note_percentile(struct comparison *comparison, const struct compariso
     struct text finding = {0};
     text_printf(&finding, "p99 by %+.0f%%%s; --stat p99 judges it", tail->change * 100,
                 untested ? " in these runs" : "");
-    return note(comparison, row, &finding);
+    return note(comparison, row, &finding, comparison_row_worsening(tail) > 0);
 }
 
 /* Counts the slow traded samples, or else the slow runs, and returns the chance of so many on the new side. */
@@ -36,15 +37,17 @@ static double test_slow(const struct evidence *evidence, size_t index, struct sl
     const struct evidence_row *row = evidence->rows.items[index];
     const struct comparison_row *judged = &evidence->comparison.rows.items[index];
     const double typical[] = {judged->old, judged->new};
+    bool is_rate = row->metric->better == BETTER_HIGHER;
+    if (is_rate && row->traded->all)
+        return 1; /* only the samples above the typical one were counted */
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         counts[side] = row->traded[side];
         for (size_t i = 0; i < judged->runs[side] && !row->traded[side].all; i++) {
+            double figure = row->sides[side].items[i].figure;
             counts[side].all++;
-            counts[side].slow += row->sides[side].items[i].figure > typical[side] * SLOW_FACTOR;
+            counts[side].slow += is_rate ? figure * SLOW_FACTOR < typical[side] : figure > typical[side] * SLOW_FACTOR;
         }
     }
-    if (row->metric->better == BETTER_HIGHER)
-        return 1;
     return hypergeometric_tail(counts[SIDE_NEW].slow, counts[SIDE_OLD].slow + counts[SIDE_NEW].slow,
                                counts[SIDE_NEW].all, counts[SIDE_OLD].all + counts[SIDE_NEW].all);
 }
@@ -64,11 +67,13 @@ static int note_slow(struct evidence *evidence, size_t index) {
     if (test_slow(evidence, index, counts) >= slow_risk(evidence))
         return 0;
     struct text finding = {0};
-    text_printf(&finding, "%zu of %zu new %s were over %.0f%% above the typical one, against %zu of %zu old ones",
+    bool is_rate = evidence->rows.items[index]->metric->better == BETTER_HIGHER;
+    text_printf(&finding, "%zu of %zu new %s were over %.0f%% %s the typical one, against %zu of %zu old ones",
                 counts[SIDE_NEW].slow, counts[SIDE_NEW].all,
-                evidence->rows.items[index]->traded->all ? "samples" : "runs", (SLOW_FACTOR - 1) * 100,
+                evidence->rows.items[index]->traded->all ? "samples" : "runs",
+                (is_rate ? 1 - 1 / SLOW_FACTOR : SLOW_FACTOR - 1) * 100, is_rate ? "below" : "above",
                 counts[SIDE_OLD].slow, counts[SIDE_OLD].all);
-    return note(&evidence->comparison, &evidence->comparison.rows.items[index], &finding);
+    return note(&evidence->comparison, &evidence->comparison.rows.items[index], &finding, true);
 }
 
 int judge_tails(struct evidence *evidence) {

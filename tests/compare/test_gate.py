@@ -237,6 +237,26 @@ class Gate(Case):
             self.planted("new", [zones] * 5)
             self.assertEqual(self.compare(status=1)["headline"], sentence)
 
+    def test_a_whole_run_whose_interval_lies_beyond_the_threshold_is_no_pass(self):
+        """One disturbed old run makes the sides overlap."""
+        old, new = (153, 126, 128, 129, 130, 131), (151, 144, 145, 146, 147, 148)
+        self.planted("old", [{"a": time} for time in old])
+        for name, runs in ("total", [{"a": time - 16, "b": 16} for time in new]), ("a", [{"a": time} for time in new]):
+            self.planted("new", runs)
+            document = self.compare(status=3)
+            self.assertEqual(document["by_name"][name]["verdict"], "unclear")
+            self.assertIn(f"{name} looks worse over its whole interval", " ".join(document["notes"]))
+        self.stint("compare", "new", "old")
+
+    def test_the_sentence_does_not_contradict_a_warning(self):
+        for unit, old, new, clause in (("ms", [100] * 10, [100] * 9 + [1000], "Rare runs of a look worse"),
+                                       ("ms", [100] * 60, [100] * 50 + [200] * 10, "The tail of a looks worse"),
+                                       ("", [100] * 60, [100] * 50 + [50] * 10, "The tail of a looks worse")):
+            for side, figures in ("old", old), ("new", new):
+                self.write(f"{side}.log", "".join(f"a {figure}.0{run % 9}1{unit}\n" for run, figure in enumerate(figures)))
+            done = self.stint("compare", "old.log", "new.log", "--independent", *([] if unit else ["--higher-is-better", "a"]))
+            self.assertEqual(done.stdout.splitlines()[0], f"{clause}, but that does not gate. Nothing else got slower.")
+
     def test_paired_runs_wait_for_a_total_that_gates(self):
         self.write("app", f'echo x >> $1; exec {SCENES} script $1:$(($2 + $(wc -l < $1) * $3 % 7 * 100))\n')
         done = self.stint("compare", "--run", "sh app parse 1000 2", "sh app parse2 1150 5", "--filter", "^parse", "--format", "json",
