@@ -69,6 +69,7 @@ struct evidence_row {
     bool adds_up;                 /* the figure is all the time of a run, so a total of such rows means something */
     bool is_summed;               /* the total of a run holds it, whatever the figure */
     bool is_typical;              /* the figure is that of one among many calls, which one stall cannot move far */
+    bool looks_worse;             /* as of the last verdicts: a rate that may have lost enough to gate */
     bool settled;                 /* more runs would add nothing */
     /* Over all runs, where the sides trade samples. */
     struct slow_samples {
@@ -94,6 +95,7 @@ struct evidence {
     evidence_rows rows;
     evidence_rows totals; /* of all rows with one set of labels and one metric, also those that only one side has */
     size_t gating;        /* how many of the rows gate, as of the last verdicts */
+    size_t uneven_rates;  /* how many rates vary on the old side by more than their time does */
     struct evidence_row lengths; /* of saved runs */
     struct evidence_row spans;   /* from the start of their first thread to the end of their last */
     struct hash_set index;

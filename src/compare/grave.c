@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum gravity { GRAVE_NOT, GRAVE_BUSY, GRAVE_CPU, GRAVE_TWICE, GRAVE_EVERY_RUN, GRAVE_WHOLE };
+enum gravity { GRAVE_NOT, GRAVE_BUSY, GRAVE_CPU, GRAVE_TWICE, GRAVE_EVERY_RUN, GRAVE_WHOLE, GRAVE_RATE };
 
 static const char *const reasons[] = {
     [GRAVE_BUSY] = "worse, but the machine was too busy",
@@ -17,6 +17,7 @@ static const char *const reasons[] = {
     [GRAVE_TWICE] = "at least twice as bad, but the runs are too few",
     [GRAVE_EVERY_RUN] = "over 25% worse in every new run, but the runs are too few",
     [GRAVE_WHOLE] = "worse over its whole interval, but the runs are too few",
+    [GRAVE_RATE] = "over 10% worse by its rate, but the runs vary too much",
 };
 
 /* One disturbed old run makes the sides overlap, which among many rows leaves any change unproved. */
@@ -34,6 +35,8 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
     const double grave_factor = 2, steady_loss = 0.25;
     double threshold = evidence->comparison.threshold;
     bool is_large = !row->rounded && !row->at_floor && comparison_row_worsening(row) > fmax(LARGE_LOSS, threshold);
+    if (known && known->looks_worse)
+        return GRAVE_RATE;
     if (is_large && busy && !isnan(row->low))
         return GRAVE_BUSY;
     if (row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
@@ -47,6 +50,21 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
     return is_worse_in_every_run(known, row, fmax(steady_loss, threshold)) ? GRAVE_EVERY_RUN : GRAVE_NOT;
 }
 
+static bool is_outermost(const struct comparison_row *row) {
+    return !row->path->parent && !metric_is_sampled(row->metric);
+}
+
+/* What stands for the whole run is one test and not one among many. `outermost` counts the other rows and the commands.
+ */
+static bool is_worse_as_a_whole(const struct comparison *comparison, const struct evidence_row *known,
+                                const struct comparison_row *row, const size_t outermost[2]) {
+    if (!known || (row->is_command && row->metric->main && comparison->paired))
+        return comparison_row_least_worsening(row) > comparison->threshold;
+    /* A lone row often takes one of two levels by the luck of its process, and then some new run has the old one. */
+    return known->gates && is_outermost(row) && outermost[row->is_command] == 1 &&
+           is_worse_in_every_run(known, row, comparison->threshold);
+}
+
 int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *doubts) {
     const double least_share = 0.01;
     struct comparison *comparison = &evidence->comparison;
@@ -58,7 +76,7 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         wholes[row->metric->index] += !row->path->parent && !row->outside_total ? fmax(row->new, 0) : 0;
-        outermost[row->is_command] += row->gates && !row->path->parent && !metric_is_sampled(row->metric);
+        outermost[row->is_command] += evidence->rows.items[i]->gates && is_outermost(row);
         has_intervals |= row->gates && !isnan(row->low);
     }
     struct text name = {0};
@@ -74,10 +92,7 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
             !is_open)
             continue;
         enum gravity gravity = gravity_of(evidence, known, row, busy);
-        /* What stands for the whole run is one test and not one among many, so it needs no second sign. */
-        bool is_whole =
-            !known || (!row->path->parent && !metric_is_sampled(row->metric) && outermost[row->is_command] == 1);
-        if (gravity == GRAVE_NOT && is_whole && comparison_row_least_worsening(row) > comparison->threshold)
+        if (gravity == GRAVE_NOT && is_worse_as_a_whole(comparison, known, row, outermost))
             gravity = GRAVE_WHOLE;
         if (gravity == GRAVE_NOT || count++)
             continue;

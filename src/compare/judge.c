@@ -188,6 +188,18 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
     return status;
 }
 
+/* Most rates count the same work in every run. Those cannot raise an alarm by chance, so they need share no risk. */
+static size_t count_uneven_rates(const struct evidence *evidence) {
+    const double uneven_factor = 1.05;
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct evidence_row *row = evidence->rows.items[i];
+        count += can_count_collapses(evidence, row) ? count_collapses(evidence, row, SIDE_OLD, uneven_factor) > 0
+                                                    : !row->metric->main && row->metric->better == BETTER_HIGHER;
+    }
+    return count;
+}
+
 int judge(struct evidence *evidence, struct risks risks) {
     struct comparison *comparison = &evidence->comparison;
     size_t count = evidence->rows.count;
@@ -200,13 +212,19 @@ int judge(struct evidence *evidence, struct risks risks) {
     if (status == 0)
         status = judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, risks);
     evidence->gating = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         evidence->gating += evidence->rows.items[i]->gates;
+        evidence->rows.items[i]->rare = (struct rare_runs){.finding = RARE_NONE};
+    }
     comparison->rows.count = status == 0 ? count : 0;
-    for (size_t i = 0; i < comparison->rows.count; i++)
-        judge_rare_runs(evidence, evidence->rows.items[i], &comparison->rows.items[i], risks);
     free(changes);
-    return status ? status : judge_large_losses(evidence);
+    if (status < 0)
+        return status;
+    evidence->uneven_rates = count_uneven_rates(evidence);
+    for (size_t i = 0; i < count; i++)
+        if (evidence->rows.items[i]->gates)
+            judge_rare_runs(evidence, evidence->rows.items[i], &comparison->rows.items[i], risks);
+    return judge_large_losses(evidence, risks);
 }
 
 bool comparison_row_is_suspect(const struct comparison_row *row, double threshold) {

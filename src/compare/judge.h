@@ -51,8 +51,16 @@ int judge(struct evidence *evidence, struct risks risks);
 void judge_rare_runs(const struct evidence *evidence, struct evidence_row *row, struct comparison_row *judged,
                      struct risks risks);
 
+/*
+ * The runs of one side in which a rate was `factor` times worse than the usual old one, and lost over twice as much as
+ * the main metric. The machine slows both alike, so it cannot cause those. The row must have a main metric beside it.
+ */
+size_t count_collapses(const struct evidence *evidence, const struct evidence_row *rate, enum side side, double factor);
+/* Whether the row is a rate whose runs can be held against those of a main metric. */
+bool can_count_collapses(const struct evidence *evidence, const struct evidence_row *row);
+
 /* The step after that: a rate, or a size inside a slope, gates if it lost much that no other row shows. */
-int judge_large_losses(struct evidence *evidence);
+int judge_large_losses(struct evidence *evidence, struct risks risks);
 /* After `judge`: whether more runs may show such a loss. */
 bool large_loss_is_doubtful(const struct evidence *evidence, size_t index);
 

@@ -25,6 +25,8 @@ struct subject {
     const struct evidence_row *row;
     const struct comparison_row *judged;
     struct risks risks;
+    size_t tests;      /* that share the risk */
+    double least_loss; /* of the plain mean, below which such runs do not matter */
 };
 
 static double own_time(const struct evidence_row *row, enum side side, size_t run) {
@@ -127,21 +129,21 @@ static struct rare_runs find_far_out(const struct subject *subject) {
     const struct comparison *comparison = &subject->evidence->comparison;
     const struct evidence_row *row = subject->row;
     struct rare_runs rare = count_far_out(row, subject->judged);
-    double chance = test_counts(row, &rare, comparison->threshold);
+    double chance = test_counts(row, &rare, subject->least_loss);
     bool only_new = chance < 1 && rare.counts[SIDE_OLD] == 0;
     /* A saved result is not measured again, so there a single run, such as a cold one, only gets a warning. */
     bool is_suspect = chance < SUSPECT_CHANCE || (only_new && (comparison->paired || rare.counts[SIDE_NEW] > 1));
-    rare.finding = chance < subject->risks.change / (double)subject->evidence->gating ? RARE_PROVED
-                   : is_suspect                                                       ? RARE_SUSPECTED
-                   : only_new                                                         ? RARE_SINGLE
-                                                                                      : RARE_NONE;
+    rare.finding = chance < subject->risks.change / (double)subject->tests ? RARE_PROVED
+                   : is_suspect                                            ? RARE_SUSPECTED
+                   : only_new                                              ? RARE_SINGLE
+                                                                           : RARE_NONE;
     return rare;
 }
 
-/* For runs that the machine alone could have put so far out. */
+/* For runs that chance alone could have put so far out. */
 static struct rare_runs demand_proof(const struct subject *subject, struct rare_runs rare) {
     double threshold = subject->evidence->comparison.threshold;
-    double chance = test_counts(subject->row, &rare, threshold), shared = chance * (double)subject->evidence->gating;
+    double chance = test_counts(subject->row, &rare, subject->least_loss), shared = chance * (double)subject->tests;
     if (chance == 1)
         return rare;
     struct comparison_row means = *subject->judged;
@@ -174,7 +176,7 @@ static struct rare_runs find_by_factor(const struct subject *subject) {
     const struct evidence *evidence = subject->evidence;
     struct rare_runs rare = demand_proof(subject, count_by_factor(subject, RARE_FACTOR));
     if (rare.finding == RARE_NONE && rare.is_hinted && rare.counts[SIDE_OLD] == 0) {
-        double shared = test_counts(subject->row, &rare, evidence->comparison.threshold) * (double)evidence->gating;
+        double shared = test_counts(subject->row, &rare, subject->least_loss) * (double)subject->tests;
         if (evidence->settings.trades_samples)
             rare.finding = RARE_SUSPECTED;
         else if (rare.counts[SIDE_NEW] > 1)
@@ -185,17 +187,45 @@ static struct rare_runs find_by_factor(const struct subject *subject) {
     return graver(rare, demand_proof(subject, count_by_factor(subject, PAIRED_FACTOR)));
 }
 
+static struct rare_runs weigh_collapses(const struct subject *subject, double factor) {
+    struct rare_runs rare = {.bound = subject->judged->old / factor};
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+        rare.counts[side] = count_collapses(subject->evidence, subject->row, side, factor);
+    rare = demand_proof(subject, rare);
+    if (rare.finding != RARE_NONE || !rare.is_hinted || rare.counts[SIDE_OLD] > 0)
+        return rare;
+    /* The machine has no part in these, so where no rate varies by itself they need little proof. */
+    if (subject->tests == 1) {
+        rare.finding = rare.counts[SIDE_NEW] > 1 || subject->evidence->comparison.paired ? RARE_SUSPECTED : RARE_SINGLE;
+    } else if (factor >= RARE_FACTOR && rare.counts[SIDE_NEW] > 1) {
+        double shared = test_counts(subject->row, &rare, subject->least_loss) * (double)subject->tests;
+        rare.finding = shared < SUSPECT_CHANCE ? RARE_SUSPECTED : RARE_SINGLE;
+    }
+    return rare;
+}
+
+static struct rare_runs find_collapses(struct subject subject) {
+    subject.tests = 1 + subject.evidence->uneven_rates;
+    struct rare_runs rare = weigh_collapses(&subject, RARE_FACTOR);
+    /* A slight loss in every run can push some over so near a bound, and must not gate by that. */
+    subject.least_loss = fmax(subject.least_loss, LARGE_LOSS);
+    return graver(rare, weigh_collapses(&subject, SLOW_FACTOR));
+}
+
 void judge_rare_runs(const struct evidence *evidence, struct evidence_row *row, struct comparison_row *judged,
                      struct risks risks) {
-    const struct subject subject = {evidence, row, judged, risks};
+    const struct subject subject = {evidence, row, judged, risks, evidence->gating, evidence->comparison.threshold};
     row->rare = (struct rare_runs){.finding = RARE_NONE};
-    if (!row->gates || judged->verdict == VERDICT_SLOWER || isnan(judged->low) || !(judged->old >= 0))
+    if ((judged->gates && judged->verdict == VERDICT_SLOWER) || isnan(judged->low) || !(judged->old >= 0))
         return;
     bool is_duration =
         unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER && !evidence->settings.trades_samples;
     if (is_duration)
         row->rare = find_in_durations(&subject);
-    if ((!is_duration || row->is_typical) && judged->old > 0 && judged->new > 0)
+    bool has_time = can_count_collapses(evidence, row);
+    if (has_time)
+        row->rare = find_collapses(subject);
+    if ((!is_duration || row->is_typical) && (row->gates || !has_time) && judged->old > 0 && judged->new > 0)
         row->rare = graver(row->rare, find_by_factor(&subject));
     if (row->rare.finding == RARE_PROVED)
         judge_by_means(judged, row, risks);

@@ -153,7 +153,7 @@ static int judge_rare_totals(const struct evidence *evidence, const struct membe
         if (total->metric != judged->metric)
             continue;
         total->rare = (struct rare_runs){.finding = RARE_NONE};
-        if (is_slower)
+        if (is_slower || !total->gates)
             continue;
         if (change_estimate(&change, total, evidence->comparison.paired, OBSERVED_FIGURE) < 0 ||
             judge_rows(&own, &total, &change, 1, evidence->comparison.threshold, risks) < 0)

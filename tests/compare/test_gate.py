@@ -364,6 +364,70 @@ class Gate(Case):
         self.items("new", b=1000)
         self.compare(status=0)
 
+    def rates(self, side, runs):
+        """Each run is a dictionary of zones and their microseconds and items."""
+        for file in self.folder.glob(f"{side}/*"):
+            file.unlink()
+        for run, zones in enumerate(runs):
+            profile = Profile()
+            for name, (time, items) in zones.items():
+                profile.zone(name, [time * 1000 + run], run=f"{side}{run}", fields={"items": items or None})
+            self.write(f"{side}/{run}.json", profile.text())
+
+    def test_a_rate_that_collapses_in_some_runs_is_no_pass(self):
+        for items, bad, runs, status in (100, 10, 40, 1), (0, 8, 40, 1), (500, 10, 20, 1), (700, 20, 40, 1), (0, 2, 10, 3), (0, 1, 10, 0):
+            self.rates("old", [{"a": (100, 1000), "b": (100, 50)}] * runs)
+            self.rates("new", [{"a": (100, items if run < bad else 1000), "b": (100, 50)} for run in range(runs)])
+            document = self.compare(status=status)
+            self.assertIn(f"{bad} of {runs} new runs of a, by their items_per_second, were under", " ".join(document["notes"]))
+            self.assertFalse(document["headline"].startswith("Nothing"))
+            if status == 1:
+                self.assertAlmostEqual(document["by_name"]["a"]["change"], (items / 1000 - 1) * bad / runs, places=2)
+            self.stint("compare", "new", "new")
+            self.stint("compare", "new", "old")
+
+    def test_a_benchmarks_rate_that_collapses_is_no_pass(self):
+        for side in "old", "new":
+            for run in range(40):
+                rate = 50 if side == "new" and run % 4 == 0 else 500
+                self.write(f"{side}/{run}.txt", f"BenchmarkA-2\t100\t{5000 + run} ns/op\t{rate}.{run:02} MB/s\n")
+        for options in [], ["--stat", "median"], ["--independent"]:
+            self.assertIn("MB/s", self.compare(*options, status=1)["headline"])
+
+    def test_a_rate_that_collapses_earns_pairs(self):
+        self.write("app", 'echo x >> $1; [ $(($(wc -l < $1) % 5)) = $2 ] && rate=50 || rate=500\n'
+                          'printf "BenchmarkA-2\\t100\\t5000.01 ns/op\\t$rate.01 MB/s\\n"\n')
+        done = self.stint("compare", "--run", "sh app old 9", "sh app new 4", "--max-time", "200s", status=1)
+        self.assertRegex(done.stdout, "^The MB/s of BenchmarkA")
+
+    def test_stalls_of_the_machine_are_no_collapse_of_a_rate(self):
+        self.rates("old", [{"a": (100, 1000)}] * 40)
+        self.rates("new", [{"a": (900, 1000)}] * 4 + [{"a": (100, 1000)}] * 36)
+        self.assertEqual(self.compare(status=0)["headline"], "Nothing got slower.")
+
+    def test_rates_that_always_vary_raise_no_alarm(self):
+        generator = random.Random(1)
+        for spread in (0.1, 0.3, 0.8) * 3:
+            for side in "old", "new":
+                self.rates(side, [{f"z{zone}": (100, round(1000 * generator.lognormvariate(0, spread))) for zone in range(20)}
+                                  for _ in range(10)])
+            self.compare(status=0)
+
+    def test_a_rate_that_looks_clearly_worse_is_shown_and_in_doubt(self):
+        self.rates("old", [{"a": (100, 1000)}] * 6)
+        self.rates("new", [{"a": (100, items)} for items in (820, 840, 860, 900, 920, 940)])
+        document = self.compare(status=3)
+        self.assertEqual([document["by_name"]["a"][key] for key in ("metric", "verdict")], ["items_per_second", "unclear"])
+        self.assertIn("a looks over 10% worse by its rate", " ".join(document["notes"]))
+
+    def test_a_rate_is_held_against_the_time_of_its_own_labels(self):
+        for side in "old", "new":
+            for run in range(5):
+                profile = Profile().zone("a", [100 * MS + run], run=f"{side}{run}", n=1, fields={"items": 600 if side == "new" else 1000})
+                profile.zone("a", [(1, 9, 2, 7, 3)[run] * (15 if side == "new" else 10) * MS], run=f"{side}{run}", n=2)
+                self.write(f"{side}/{run}.json", profile.text())
+        self.assertRegex(self.compare(status=1)["headline"], "^The items_per_second of a with n=1")
+
     def test_the_rate_of_a_zones_items_can_be_named(self):
         self.items("old", a=1000)
         self.items("new", a=920)
