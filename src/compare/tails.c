@@ -38,8 +38,6 @@ static double test_slow(const struct evidence *evidence, size_t index, struct sl
     const struct comparison_row *judged = &evidence->comparison.rows.items[index];
     const double typical[] = {judged->old, judged->new};
     bool is_rate = row->metric->better == BETTER_HIGHER;
-    if (is_rate && row->traded->all)
-        return 1; /* only the samples above the typical one were counted */
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         counts[side] = row->traded[side];
         for (size_t i = 0; i < judged->runs[side] && !row->traded[side].all; i++) {
@@ -48,6 +46,8 @@ static double test_slow(const struct evidence *evidence, size_t index, struct sl
             counts[side].slow += is_rate ? figure * SLOW_FACTOR < typical[side] : figure > typical[side] * SLOW_FACTOR;
         }
     }
+    if (is_rate && row->traded->all)
+        return 1; /* only the samples above the typical one were counted */
     return hypergeometric_tail(counts[SIDE_NEW].slow, counts[SIDE_OLD].slow + counts[SIDE_NEW].slow,
                                counts[SIDE_NEW].all, counts[SIDE_OLD].all + counts[SIDE_NEW].all);
 }
