@@ -19,8 +19,9 @@ static void search_notes(const struct note_search *search, const char *file, cha
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
         char *owner = notes + at + sizeof *note;
         at += sizeof *note + note_padded(note->n_namesz) + note_padded(note->n_descsz);
-        if (at <= size && note->n_namesz == strlen(search->owner) + 1 &&
-            memcmp(owner, search->owner, note->n_namesz) == 0)
+        /* Go counts the padding as part of its name. */
+        if (at <= size && note->n_namesz > strlen(search->owner) &&
+            memcmp(owner, search->owner, strlen(search->owner) + 1) == 0)
             search->visit(search->context, file, note->n_type, owner + note_padded(note->n_namesz));
     }
 }

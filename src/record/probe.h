@@ -170,7 +170,7 @@ struct probe_clocks {
 
 /*
  * For `begins`. `id` is the calling thread's in /proc, and `unsampled_ns` the CPU time that it has used so far and that
- * no other record holds. NULL if there is no room.
+ * no other record holds. For a program's first thread, that is the whole process's. NULL if there is no room.
  */
 struct probe_samples *probe_samples_begin(uint32_t id, struct probe_clocks clocks, uint64_t unsampled_ns,
                                           uint64_t period_ns);

@@ -23,7 +23,7 @@ struct path_sums {
 /* An earlier record of the same process, before exec. */
 struct process_cpu {
     uint32_t pid;
-    double ns; /* its first thread's clock at the end */
+    double ns; /* the process's clock at the end */
 };
 
 struct reading {
@@ -137,12 +137,10 @@ static bool is_cpu_of(const void *process, const void *pid) {
     return ((const struct process_cpu *)process)->pid == *(const uint32_t *)pid;
 }
 
-/* A thread's clock goes on through exec, so what came before the sampler may be in an earlier record. */
+/* A process's clock goes on through exec, so what came before the sampler may be in an earlier record. */
 static double time_before_sampler(struct reading *reading, const struct thread_samples *samples) {
     const struct gathering *gathering = reading->gathering;
     double before_ns = (double)LOAD(samples->unsampled_ns);
-    if (gathering->role != THREAD_MAIN)
-        return before_ns;
     uint32_t pid = gathering->process->pid;
     struct process_cpu *earlier = hash_set_find(&reading->processes, hash_combine(0, pid), is_cpu_of, &pid);
     if (!earlier && (!(earlier = pool_allocate(&reading->pool, sizeof *earlier)) ||
@@ -151,6 +149,10 @@ static double time_before_sampler(struct reading *reading, const struct thread_s
         return 0;
     }
     double recorded_ns = earlier->ns;
+    if (gathering->role != THREAD_MAIN) {
+        *earlier = (struct process_cpu){pid, recorded_ns + before_ns + (double)LOAD(samples->totals.cpu_ns)};
+        return before_ns;
+    }
     *earlier = (struct process_cpu){pid, before_ns + (double)LOAD(samples->totals.cpu_ns)};
     return fmax(before_ns - recorded_ns, 0);
 }

@@ -83,15 +83,18 @@ static void add_ready_time(struct watcher *watcher, const struct watched_process
     STORE(samples->watched_ready_ns, ready_ns);
 }
 
-/* A thread that has not run since the latest look is still in the same wait, which is then no matter of chance. */
+/*
+ * A blocked thread that has not run since the latest look is still in the same wait, which is then no matter of chance.
+ * That it has not run is not enough, since it may have woken and be waiting for a CPU.
+ */
 static bool look_at_thread(struct watcher *watcher, struct watched_process *process, struct watched_thread *watched,
                            struct thread_samples *samples) {
     struct thread_times times;
     struct blocked_thread place;
     if (!thread_times_read((pid_t)watched->id, &times))
         return false;
-    bool is_same_wait = watched->wait && times.running_ns == watched->running_ns;
-    enum thread_activity activity = is_same_wait ? THREAD_IS_BLOCKED : blocked_thread_read((pid_t)watched->id, &place);
+    enum thread_activity activity = blocked_thread_read((pid_t)watched->id, &place);
+    bool is_same_wait = activity == THREAD_IS_BLOCKED && watched->wait && times.running_ns == watched->running_ns;
     if (activity == THREAD_IS_GONE)
         return false;
     watcher->is_denied |= activity == THREAD_IS_HIDDEN;

@@ -67,7 +67,7 @@ static uintptr_t operate(struct evaluation *evaluation, unsigned operation, cons
 
 static bool evaluate_expression(const struct rule *rule, const struct registers *registers, uintptr_t cfa,
                                 struct unwind_target *target, uintptr_t *value) {
-    struct evaluation evaluation = {{rule->expression, rule->expression + rule->offset, 0, false}, {cfa}, 1};
+    struct evaluation evaluation = {{rule->expression, rule->expression + rule->length, 0, false}, {cfa}, 1};
     while (evaluation.code.at < evaluation.code.end) {
         unsigned operation = (unsigned)cursor_unsigned(&evaluation.code, 1);
         if (operation == DW_OP_drop)

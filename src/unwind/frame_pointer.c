@@ -7,7 +7,7 @@
 #include "unwind/calls.h"
 #include "unwind/unwind.h"
 
-enum { FRAME_ALIGNMENT = 16, SEARCHED_BYTES = 256 << 10 };
+enum { FRAME_ALIGNMENT = 16, SEARCHED_BYTES = 256 << 10, CHECKED_FRAMES = 64 };
 
 enum evidence { EVIDENCE_NONE, EVIDENCE_INDIRECT_CALL, EVIDENCE_PLACE, EVIDENCE_CONCLUSIVE };
 
@@ -47,18 +47,48 @@ static struct unwound unwind_with(struct search *search, uintptr_t frame_pointer
     return unwind(search->unwinder, &search->registers, frames, room);
 }
 
+/* The start of the function that `registers` are in, whose frame is given. */
+static uintptr_t start_of_function(const struct registers *registers, const struct stack_frame *frame) {
+    return registers->pc - registers->is_return - (frame->address - frame->function);
+}
+
+/*
+ * Counts the frames whose caller has called another function. A jump to a function explains one. But stale frames that
+ * lead on into the true stack have one more, where the two meet.
+ */
+static unsigned count_odd_calls(const struct search *search) {
+    struct unwinder *unwinder = search->unwinder;
+    struct registers registers = search->registers;
+    struct stack_frame frame;
+    unsigned count = 0;
+    for (int i = 0; i < CHECKED_FRAMES && !unwind(unwinder, &registers, &frame, 1).is_whole; i++) {
+        uintptr_t function = start_of_function(&registers, &frame), callee = 0;
+        registers = unwinder->registers;
+        count += call_ends_at(&unwinder->target, registers.pc, &callee) && callee && callee != function;
+    }
+    return count;
+}
+
 /* Returns 0 if there is none. It overwrites `frames`. */
 static uintptr_t find_frame_pointer(struct search *search, struct stack_frame *frames, size_t room) {
     enum evidence best = EVIDENCE_NONE;
+    unsigned fewest_odd_calls = 0;
     uintptr_t found = 0, link = 0;
-    for (uintptr_t place = search->expected; best != EVIDENCE_CONCLUSIVE && place < search->expected + SEARCHED_BYTES &&
+    for (uintptr_t place = search->expected; place < search->expected + SEARCHED_BYTES &&
                                              target_read_word(&search->unwinder->target, place + sizeof link, &link);
          place += FRAME_ALIGNMENT) {
         enum evidence evidence = evidence_for(search, place, return_address_strip(link));
-        if (evidence > best && unwind_with(search, place, frames, room).is_whole) {
+        if ((evidence <= best && evidence != EVIDENCE_CONCLUSIVE) || !unwind_with(search, place, frames, room).is_whole)
+            continue;
+        /* Nothing stale can lie at the expected place, unless the function has called alloca. */
+        unsigned odd_calls = evidence == EVIDENCE_CONCLUSIVE && place != search->expected ? count_odd_calls(search) : 0;
+        if (evidence > best || odd_calls < fewest_odd_calls) {
             best = evidence;
+            fewest_odd_calls = odd_calls;
             found = place;
         }
+        if (best == EVIDENCE_CONCLUSIVE && !fewest_odd_calls)
+            break;
     }
     return found;
 }
@@ -71,7 +101,7 @@ struct unwound unwind_without_frame_pointer(struct unwinder *unwinder, const str
         register_is_known(&unwinder->registers, REGISTER_FP))
         return inner;
     struct search search = {unwinder, .registers = unwinder->registers};
-    search.function = search.registers.pc - search.registers.is_return - (last->address - last->function);
+    search.function = start_of_function(&search.registers, last);
     search.expected = expected_place(&search);
     size_t outer_room = room - inner.count + 1;
     uintptr_t frame_pointer = find_frame_pointer(&search, last, outer_room);

@@ -21,14 +21,15 @@ static int32_t read_factored(struct machine *machine, bool is_signed) {
 }
 
 /* A register that is not tracked, such as a vector, gets a number that is never known. */
-static uint16_t read_register(struct machine *machine) {
+static uint8_t read_register(struct machine *machine) {
     uint64_t number = cursor_uleb(&machine->program);
-    return number < REGISTER_COUNT ? (uint16_t)number : REGISTER_COUNT;
+    return number < REGISTER_COUNT ? (uint8_t)number : REGISTER_COUNT;
 }
 
 static struct rule read_expression(struct machine *machine, bool is_address) {
     struct cursor block = cursor_take(&machine->program, cursor_uleb(&machine->program));
-    return (struct rule){RULE_EXPRESSION, is_address, 0, narrow(machine, block.end - block.at), block.at};
+    uint64_t length = block.end - block.at <= UINT16_MAX ? (uint64_t)(block.end - block.at) : cursor_fail(&machine->program);
+    return (struct rule){RULE_EXPRESSION, is_address, .length = (uint16_t)length, .expression = block.at};
 }
 
 static struct rule read_rule(struct machine *machine, unsigned operation, unsigned number) {
@@ -52,7 +53,8 @@ static struct rule read_rule(struct machine *machine, unsigned operation, unsign
     case DW_CFA_val_expression:
         return read_expression(machine, operation == DW_CFA_expression);
     default:
-        return (struct rule){.kind = (uint8_t)cursor_fail(&machine->program)};
+        cursor_fail(&machine->program);
+        return (struct rule){0};
     }
 }
 
@@ -66,7 +68,10 @@ static void set_register(struct machine *machine, unsigned operation, unsigned n
 static bool set_cfa(struct machine *machine, unsigned operation) {
     struct rule *cfa = &machine->table->row.cfa;
     if (operation == DW_CFA_def_cfa_expression) {
+        /* Hand-written code goes back to a register, and counts on the offset that it had. */
+        int32_t offset = cfa->offset;
         *cfa = read_expression(machine, false);
+        cfa->offset = offset;
         return true;
     }
     bool sets_base =
@@ -138,6 +143,7 @@ bool rules_find(struct rule_table *table, const struct frame_description *descri
     struct machine machine = {table, description, .location = description->start};
     memset(&table->row, 0, sizeof table->row);
     table->row.cfa.kind = RULE_UNDEFINED;
+    table->initial = table->row;
     if (!run_until(&machine, description->common_program, address))
         return false;
     table->initial = table->row;

@@ -11,13 +11,14 @@ enum rule_kind {
     RULE_UNDEFINED,
     RULE_CFA_PLUS,      /* `offset` */
     RULE_REGISTER_PLUS, /* register `base`, and `offset` */
-    RULE_EXPRESSION,    /* of `offset` bytes */
+    RULE_EXPRESSION,    /* of `length` bytes */
 };
 
 struct rule {
-    uint8_t kind;
-    bool is_address; /* the register is saved at the result, and is not the result itself */
-    uint16_t base;
+    uint8_t kind : 7;
+    bool is_address : 1; /* the register is saved at the result, and is not the result itself */
+    uint8_t base;
+    uint16_t length;
     int32_t offset;
     const uint8_t *expression;
 };

@@ -119,7 +119,7 @@ static bool step_over_signal_frame(struct unwinder *unwinder) {
 #endif
 
 /*
- * Innermost code with no rules is mostly a stub, or the few instructions after clone, and neither has a frame. Whatever
+ * Interrupted code with no rules is mostly a stub, or the few instructions after clone, and neither has a frame. Whatever
  * lies where the return address would be is believed only if it follows a call.
  */
 static enum step step_without_rules(struct unwinder *unwinder) {
@@ -160,6 +160,8 @@ static enum step step_by_rules(struct unwinder *unwinder, const struct frame_des
     if (!register_is_known(caller, description->return_register) || !register_is_known(caller, REGISTER_SP))
         return STEP_FAILED;
     caller->pc = return_address_strip(caller->values[description->return_register]);
+    if (caller->pc == registers->pc && caller->values[REGISTER_SP] == registers->values[REGISTER_SP])
+        return STEP_FAILED;
     caller->is_return = !description->is_signal_frame;
     /* The call has overwritten the caller's own. */
     caller->known &= ~(UINT64_C(1) << description->return_register);
@@ -167,7 +169,7 @@ static enum step step_by_rules(struct unwinder *unwinder, const struct frame_des
     return STEP_TAKEN;
 }
 
-static enum step step_generally(struct unwinder *unwinder, struct stack_frame *frame, bool is_innermost) {
+static enum step step_generally(struct unwinder *unwinder, struct stack_frame *frame, bool was_interrupted) {
     struct frame_description description;
     bool has_rules = find_rules(unwinder, unwinder->registers.pc - unwinder->registers.is_return, frame, &description);
 #if defined(__aarch64__)
@@ -175,7 +177,7 @@ static enum step step_generally(struct unwinder *unwinder, struct stack_frame *f
         return STEP_TAKEN;
 #endif
     return has_rules      ? step_by_rules(unwinder, &description)
-           : is_innermost ? step_without_rules(unwinder)
+           : was_interrupted ? step_without_rules(unwinder)
                           : STEP_FAILED;
 }
 
@@ -189,7 +191,7 @@ static struct unwound walk(struct unwinder *unwinder, const struct registers *st
             frame = step_quickly(unwinder, frame, end, &is_whole);
         if (is_whole || frame == end)
             return (struct unwound){(size_t)(frame - frames), is_whole};
-        step = step_generally(unwinder, frame, frame == frames);
+        step = step_generally(unwinder, frame, frame == frames || !unwinder->registers.is_return);
         frame++;
         if (step == STEP_OUTERMOST)
             return (struct unwound){(size_t)(frame - frames), true};

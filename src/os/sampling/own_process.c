@@ -1,13 +1,23 @@
 #include "os/sampling/own_process.h"
 
 #include "os/elf_notes.h"
+#include "os/file_io.h"
 #include "os/this_thread.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <linux/seccomp.h>
+#include <sys/auxv.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 
 extern void *__libc_stack_end; // NOLINT
+
+bool own_signal_take(int number, siginfo_t *signal) {
+    uint64_t only = UINT64_C(1) << (number - 1);
+    return syscall(SYS_rt_sigtimedwait, &only, signal, &(struct timespec){0}, sizeof only) == number;
+}
 
 /* Only the main thread may say that a signal came from kill. */
 void own_signal_resend(const siginfo_t *signal) {
@@ -17,10 +27,30 @@ void own_signal_resend(const siginfo_t *signal) {
         kill(getpid(), signal->si_signo);
 }
 
-uint64_t own_time_ns(void) {
+static uint64_t ask_time_ns(clockid_t clock) {
     struct timespec now = {0};
-    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    syscall(SYS_clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t own_time_ns(void) {
+    return ask_time_ns(CLOCK_MONOTONIC);
+}
+
+static char program_path[PATH_MAX];
+
+const char *own_module_name(const char *loaders_name) {
+    return !*loaders_name ? program_path : strcmp(loaders_name, "linux-vdso.so.1") == 0 ? "[vdso]" : loaders_name;
+}
+
+/* If the loader was run as a command, the link leads to that. */
+void own_module_names_prepare(void) {
+    if (!getauxval(AT_BASE) || readlink("/proc/self/exe", program_path, sizeof program_path - 1) < 0)
+        strncpy(program_path, program_invocation_name, sizeof program_path - 1);
+}
+
+uint64_t own_process_cpu_ns(void) {
+    return ask_time_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* glibc keeps a thread's record at the top of its stack, except for the first thread's. */
@@ -46,6 +76,17 @@ bool own_program_is_go(void) {
     return is_found;
 }
 
-bool own_option_confines(int option) {
-    return option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP;
+int own_filter_count(void) {
+    static const char key[] = "\nSeccomp_filters:";
+    if (syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) <= 0)
+        return 0;
+    char text[4096];
+    const char *line = file_read_start("/proc/thread-self/status", text, sizeof text) ? strstr(text, key) : NULL;
+    return line ? (int)strtol(line + strlen(key), NULL, 10) : -1;
+}
+
+enum confinement own_option_confinement(int option, int argument) {
+    if (option == PR_SET_SECCOMP && argument == SECCOMP_MODE_STRICT)
+        return CONFINEMENT_STRICT;
+    return option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP ? CONFINEMENT_FILTER : CONFINEMENT_NONE;
 }

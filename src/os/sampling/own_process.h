@@ -1,4 +1,4 @@
-/* What a sampler needs to know of the process that it runs in. A signal handler may call the first two. */
+/* What a sampler needs to know of the process that it runs in. A signal handler may call the first four. */
 #ifndef STINT_OS_SAMPLING_OWN_PROCESS_H
 #define STINT_OS_SAMPLING_OWN_PROCESS_H
 
@@ -7,11 +7,21 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Takes a pending signal of that number, which is blocked. False if there is none. */
+bool own_signal_take(int number, siginfo_t *signal);
 /* Sends a signal again, as nearly as it came. */
 void own_signal_resend(const siginfo_t *signal);
 
 /* On CLOCK_MONOTONIC, whatever stands in for the C library's clocks. */
 uint64_t own_time_ns(void);
+
+/* A module's name for when the kernel cannot be asked. The loader has none for the program. */
+const char *own_module_name(const char *loaders_name);
+/* Call it first, while files can still be opened. */
+void own_module_names_prepare(void);
+
+/* Of all its threads, also those that have ended, and from before exec. */
+uint64_t own_process_cpu_ns(void);
 
 /* An address above all frames of the calling thread's own stack. */
 uintptr_t own_stack_top(void);
@@ -21,7 +31,16 @@ pid_t own_thread_in_proc(void);
 
 bool own_program_is_go(void);
 
-/* Whether that option of prctl may be followed by a filter that kills the process for a system call. */
-bool own_option_confines(int option);
+/* How many seccomp filters the calling thread has; -1 if that is unknown. */
+int own_filter_count(void);
+
+enum confinement {
+    CONFINEMENT_NONE,
+    CONFINEMENT_FILTER, /* one may follow, and may kill the process for a system call */
+    CONFINEMENT_STRICT, /* the thread may do little but read and write */
+};
+
+/* What a call of prctl with those arguments stands for. */
+enum confinement own_option_confinement(int option, int argument);
 
 #endif

@@ -1,10 +1,14 @@
 #include "os/sampling/sample_clock.h"
 
+#include "os/sampling/own_process.h"
 #include "os/this_thread.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 
 /* A thread's clocks as the kernel's ticks count them: all its time, and that outside the kernel. glibc names neither.
@@ -21,6 +25,8 @@ enum { SIGNALS_OF_EVENT = 50 };
 enum { SHORTEST_PERIOD_NS = 10000 };
 /* A timer's signal that is later by so many ticks has been held back, and comes at a place that means nothing. */
 enum { LATE_TICKS = 3 };
+/* If the queue of signals is full, an event sends SIGIO instead, which kills. A timer has its place reserved. */
+enum { SHORTEST_SAFE_QUEUE = 1024 };
 
 /* The system calls are made directly, since a sanitizer or libfaketime may stand in for the C library's functions. */
 static uint64_t ask_clock(long call, clockid_t clock) {
@@ -51,8 +57,29 @@ static int open_event(uint64_t period_ns) {
 #endif
 }
 
+/* A filter may kill whoever asks, as systemd's do. The child leaves no core file, and sends no SIGCHLD. */
+static bool child_can_open_event(void) {
+    pid_t child = (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+    if (child == 0) {
+        syscall(SYS_prctl, PR_SET_DUMPABLE, 0L, 0L, 0L, 0L);
+        _exit(open_event(0) < 0);
+    }
+    int status = -1;
+    return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, __WALL)) == child && status == 0;
+}
+
 int sample_clock_hold_event(void) {
-    return open_event(0);
+    return own_filter_count() == 0 || child_can_open_event() ? open_event(0) : -1;
+}
+
+bool sample_clock_events_are_safe(int tried_filters) {
+    struct rlimit queue;
+    return tried_filters >= 0 && own_filter_count() == tried_filters && getrlimit(RLIMIT_SIGPENDING, &queue) == 0 &&
+           queue.rlim_cur >= SHORTEST_SAFE_QUEUE;
+}
+
+bool sample_clock_events_depend_on(int resource) {
+    return resource == RLIMIT_SIGPENDING;
 }
 
 static uint64_t draw_below(struct sample_clock *clock, uint64_t limit) {
@@ -115,6 +142,14 @@ void sample_clock_stop(struct sample_clock *clock) {
     if (clock->has_event)
         drop_event(clock);
     clock->has_timer = false;
+}
+
+void sample_clock_end_event(struct sample_clock *clock) {
+    if (!clock->has_event)
+        return;
+    drop_event(clock);
+    if (clock->has_timer)
+        set_timer(clock);
 }
 
 /* The event's page is not inherited, and would be a hole for the program to fill. */

@@ -26,6 +26,8 @@ struct sample_clock {
 /* False if it has neither a timer nor an event. */
 bool sample_clock_start(struct sample_clock *clock);
 void sample_clock_stop(struct sample_clock *clock);
+/* Goes on with the timer alone. */
+void sample_clock_end_event(struct sample_clock *clock);
 /* For a child after fork, which has neither. */
 void sample_clock_disown(struct sample_clock *clock);
 
@@ -50,5 +52,10 @@ uint64_t sample_clock_cpu_ns(void);
  * milliseconds to open, which a program is spared while this one exists.
  */
 int sample_clock_hold_event(void);
+
+/* Whether events cannot get this process killed, given that one was opened under so many seccomp filters. */
+bool sample_clock_events_are_safe(int tried_filters);
+/* Whether a new limit for that resource may change the answer. */
+bool sample_clock_events_depend_on(int resource);
 
 #endif

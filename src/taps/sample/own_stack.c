@@ -18,13 +18,13 @@ static const char *bytes_at(uintptr_t address) {
 /* The kernel's name is that of the file which is mapped, also after chdir, and says if the file has been replaced. */
 static uint32_t add_module(struct own_stack *stack, const struct loaded_module *module, uintptr_t address) {
     if (!stack->may_open_files || !mappings_open(&stack->mappings, 0))
-        return probe_stack_module(module->name);
+        return probe_stack_module(own_module_name(module->name));
     struct mapping mapping;
     bool is_found = false;
     while (!is_found && mappings_next(&stack->mappings, &mapping))
         is_found = address >= mapping.start && address < mapping.end;
     mappings_close(&stack->mappings);
-    return probe_stack_module(is_found && *mapping.name ? mapping.name : module->name);
+    return probe_stack_module(is_found && *mapping.name ? mapping.name : own_module_name(module->name));
 }
 
 static uint32_t number_of_module(struct own_stack *stack, const struct loaded_module *module, uintptr_t address) {
@@ -79,7 +79,10 @@ static const uint8_t *view_table(struct unwind_target *target, uintptr_t address
     return (const uint8_t *)bytes_at(address);
 }
 
+/* After fork the thread is the first one, but still has the stack that it had. */
 void own_stack_prepare(struct own_stack *stack) {
+    if (stack->known.size)
+        return;
     uintptr_t top = own_stack_top() / SMALLEST_PAGE_BYTES * SMALLEST_PAGE_BYTES;
     stack->known = (struct memory_window){top, SMALLEST_PAGE_BYTES, bytes_at(top)};
     stack->unwinder.target = (struct unwind_target){find_module, move_window, view_table, stack->known};

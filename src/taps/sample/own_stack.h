@@ -18,7 +18,7 @@ struct own_stack {
     struct stack_frame frames[FRAME_LIMIT];
 };
 
-/* `stack` is all zeros. Its own thread calls this. */
+/* `stack` starts as all zeros. Its own thread calls this. */
 void own_stack_prepare(struct own_stack *stack);
 
 /* Fills `stack->frames`. `context` is the handler's. */

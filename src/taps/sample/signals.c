@@ -7,6 +7,8 @@
 
 /* Libraries take signals from either end of the range. */
 enum { PLACES_BELOW_LAST = 7 };
+/* A thread's own pending signals come before the process's, so the samples are among the first few. */
+enum { SIFTED_SIGNALS = 8 };
 
 static int own_signal; /* 0 until it is taken */
 static pid_t process;  /* a child of vfork shares this memory, and has actions of its own */
@@ -19,6 +21,14 @@ static STINT_THREAD_LOCAL_ struct {
     bool has_yielded; /* it is really blocked, and not sampled, since one of the program's had to wait */
     bool is_in_sampler;
 } this_thread;
+
+/* Each is looked up in one place, so that this can be done before a handler needs it. */
+#define DEFINE_REAL(name) static __typeof__(&(name)) real_##name(void) { return NEXT(name); }
+DEFINE_REAL(pthread_sigmask)
+DEFINE_REAL(sigaction)
+DEFINE_REAL(signal)
+DEFINE_REAL(sigsuspend)
+DEFINE_REAL(sysv_signal)
 
 int signals_own(void) {
     return LOAD(own_signal);
@@ -33,7 +43,7 @@ static bool really_block(bool blocks) {
     sigset_t only, before;
     sigemptyset(&only);
     sigaddset(&only, own_signal);
-    NEXT(pthread_sigmask)(blocks ? SIG_BLOCK : SIG_UNBLOCK, &only, &before);
+    real_pthread_sigmask()(blocks ? SIG_BLOCK : SIG_UNBLOCK, &only, &before);
     return sigismember(&before, own_signal);
 }
 
@@ -59,11 +69,22 @@ static void call_programs_handler(siginfo_t *signal, ucontext_t *context) {
     sigset_t mask;
     sigorset(&mask, &context->uc_sigmask, &action.sa_mask);
     put_in_set(&mask, !(action.sa_flags & SA_NODEFER));
-    NEXT(pthread_sigmask)(SIG_SETMASK, &mask, NULL);
+    real_pthread_sigmask()(SIG_SETMASK, &mask, NULL);
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(own_signal, signal, context);
     else
         action.sa_handler(own_signal);
+}
+
+void signals_discard_samples(const siginfo_t *taken) {
+    siginfo_t pending[SIFTED_SIGNALS];
+    size_t count = 0;
+    while (count < SIFTED_SIGNALS && own_signal_take(own_signal, &pending[count]))
+        count += !sampler_has_sent(&pending[count], has_handler(&program_action));
+    if (taken)
+        own_signal_resend(taken);
+    for (size_t i = 0; i < count; i++)
+        own_signal_resend(&pending[i]);
 }
 
 /* One that is really blocked comes only during a call such as ppoll, whose own mask lets it in. */
@@ -72,11 +93,11 @@ static void pass_to_program(siginfo_t *signal, ucontext_t *context) {
         sampler_suspend();
         this_thread.has_yielded = true;
         sigaddset(&context->uc_sigmask, own_signal);
-        own_signal_resend(signal);
+        signals_discard_samples(signal);
     } else if (has_handler(&program_action)) {
         call_programs_handler(signal, context);
     } else if (program_action.sa_handler == SIG_DFL) {
-        NEXT(sigaction)(own_signal, &program_action, NULL);
+        real_sigaction()(own_signal, &program_action, NULL);
         sigdelset(&context->uc_sigmask, own_signal);
         raise(own_signal);
     }
@@ -87,7 +108,9 @@ static void handle_signal(int number, siginfo_t *signal, void *context) {
     int saved_errno = errno;
     bool was_in_sampler = this_thread.is_in_sampler;
     this_thread.is_in_sampler = true;
-    bool is_sample = sampler_take(signal, context, has_handler(&program_action));
+    bool is_sample = sampler_has_sent(signal, has_handler(&program_action));
+    if (is_sample)
+        sampler_take(signal, context);
     this_thread.is_in_sampler = was_in_sampler;
     if (!is_sample)
         pass_to_program(signal, context);
@@ -100,22 +123,30 @@ static void install_handler(struct sigaction *before) {
     struct sigaction action = {.sa_sigaction = handle_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | (restarts ? SA_RESTART : 0)};
     memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
-    NEXT(sigaction)(own_signal, &action, before);
+    real_sigaction()(own_signal, &action, before);
 }
 
+/* The signal that the thread had yielded to stays with the parent. */
 void signals_note_fork(void) {
     process = getpid();
+    if (this_thread.has_yielded)
+        really_block(false);
+    this_thread.has_yielded = false;
 }
 
 void signals_take_own(void) {
-    /* A handler must not be the first to look these up. */
-    sigaltstack(NULL, &(stack_t){0});
-    sigaction(SIGRTMAX, NULL, &(struct sigaction){0});
-    pthread_sigmask(SIG_BLOCK, NULL, &(sigset_t){0});
+    real_pthread_sigmask();
+    real_signal();
+    real_sigsuspend();
+    real_sysv_signal();
     signals_note_fork();
     STORE(own_signal, SIGRTMAX - PLACES_BELOW_LAST);
     install_handler(&program_action);
     signals_begin_thread(false);
+}
+
+bool signals_have_yielded(void) {
+    return this_thread.has_yielded;
 }
 
 bool signals_program_blocks(void) {
@@ -126,22 +157,6 @@ bool signals_program_blocks(void) {
 void signals_begin_thread(bool program_blocks) {
     this_thread.program_blocks = true;
     this_thread.program_blocks = really_block(false) || program_blocks;
-}
-
-static bool is_lent(const stack_t *stack) {
-    return !(stack->ss_flags & SS_DISABLE) && stack->ss_sp == sampler_signal_stack().ss_sp;
-}
-
-void signals_lend_stack(void) {
-    stack_t current, own = sampler_signal_stack();
-    if (own.ss_size && NEXT(sigaltstack)(NULL, &current) == 0 && current.ss_flags & SS_DISABLE)
-        NEXT(sigaltstack)(&own, NULL);
-}
-
-bool signals_take_back_stack(void) {
-    stack_t current;
-    return NEXT(sigaltstack)(NULL, &current) == 0 &&
-           (!is_lent(&current) || NEXT(sigaltstack)(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
 }
 
 static int set_own_action(const struct sigaction *action, struct sigaction *before) {
@@ -161,13 +176,13 @@ static int set_own_action(const struct sigaction *action, struct sigaction *befo
 /* A handler is sampled too, unless it runs on the program's stack for signals, which may have no room for a second. */
 TAP_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before) {
     if (!signals_own() || number < 1 || number >= NSIG)
-        return NEXT(sigaction)(number, action, before);
+        return real_sigaction()(number, action, before);
     if (number == own_signal)
         return set_own_action(action, before);
     struct sigaction real = action ? *action : (struct sigaction){0};
     uint8_t was_masked = program_masks[number], is_masked = (uint8_t)(1 + sigismember(&real.sa_mask, own_signal));
     put_in_set(&real.sa_mask, real.sa_flags & SA_ONSTACK);
-    if (NEXT(sigaction)(number, action ? &real : NULL, before) != 0)
+    if (real_sigaction()(number, action ? &real : NULL, before) != 0)
         return -1;
     if (before && was_masked)
         put_in_set(&before->sa_mask, was_masked - 1);
@@ -187,17 +202,45 @@ static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int num
 }
 
 TAP_EXPORT sighandler_t signal(int number, sighandler_t handler) {
-    return set_handler(NEXT(signal), number, handler, SA_RESTART);
+    return set_handler(real_signal(), number, handler, SA_RESTART);
 }
 
 /* What `signal` becomes in strict ISO C. */
 TAP_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) { // NOLINT
-    return set_handler(NEXT(__sysv_signal), number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+    return set_handler(real_sysv_signal(), number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+TAP_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) {
+    return set_handler(real_signal(), number, handler, SA_RESTART);
+}
+
+TAP_EXPORT sighandler_t ssignal(int number, sighandler_t handler) {
+    return set_handler(real_signal(), number, handler, SA_RESTART);
+}
+
+TAP_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler) {
+    return __sysv_signal(number, handler);
+}
+
+/* These two are obsolete, and glibc's own would go past the functions here. */
+TAP_EXPORT int sigignore(int number) {
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+TAP_EXPORT sighandler_t sigset(int number, sighandler_t handler) {
+    struct sigaction before;
+    sigset_t only, mask;
+    sigemptyset(&only);
+    if (sigaddset(&only, number) != 0 ||
+        sigaction(number, handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler}, &before) != 0 ||
+        sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &only, &mask) != 0)
+        return SIG_ERR;
+    return sigismember(&mask, number) ? SIG_HOLD : before.sa_handler;
 }
 
 TAP_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {
     if (!signals_own() || this_thread.is_in_sampler)
-        return NEXT(pthread_sigmask)(how, set, before);
+        return real_pthread_sigmask()(how, set, before);
     bool was_blocked = this_thread.program_blocks, is_member = set && sigismember(set, own_signal);
     sigset_t real = set ? *set : (sigset_t){0};
     if (set && how == SIG_SETMASK)
@@ -206,13 +249,13 @@ TAP_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {
         this_thread.program_blocks = how == SIG_BLOCK;
     if (how != SIG_UNBLOCK && !this_thread.has_yielded)
         sigdelset(&real, own_signal);
-    int failure = NEXT(pthread_sigmask)(how, set ? &real : NULL, before);
+    int failure = real_pthread_sigmask()(how, set ? &real : NULL, before);
     if (!failure && before)
         put_in_set(before, was_blocked);
     if (this_thread.has_yielded && !this_thread.program_blocks) {
+        this_thread.has_yielded = false;
         GUARDED_IO;
         SAMPLES_HELD;
-        this_thread.has_yielded = false;
         sampler_resume();
     }
     return failure;
@@ -225,24 +268,16 @@ TAP_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before) {
     return failure ? -1 : 0;
 }
 
-/* One that the program has waited for must reach its handler before the call returns. */
+/* One that the program waits for must reach its handler during the call: neither before it, nor after. */
 TAP_EXPORT int sigsuspend(const sigset_t *mask) {
     bool was_blocked = this_thread.program_blocks;
+    bool holds = was_blocked && has_handler(&program_action) && !really_block(true);
     this_thread.program_blocks = signals_own() && sigismember(mask, own_signal);
-    int result = NEXT(sigsuspend)(mask);
+    int result = real_sigsuspend()(mask);
     this_thread.program_blocks = was_blocked;
+    if (holds && !this_thread.has_yielded)
+        really_block(false);
     return result;
-}
-
-TAP_EXPORT int sigaltstack(const stack_t *stack, stack_t *before) {
-    bool disables = stack && stack->ss_flags & SS_DISABLE;
-    if (NEXT(sigaltstack)(stack, before) != 0)
-        return -1;
-    if (before && is_lent(before) && !(before->ss_flags & SS_ONSTACK))
-        *before = (stack_t){.ss_flags = SS_DISABLE};
-    if (disables)
-        signals_lend_stack();
-    return 0;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

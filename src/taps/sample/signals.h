@@ -1,6 +1,6 @@
 /*
- * The sampler takes one real-time signal, and keeps it handled and unblocked. The program still sees the action, the
- * mask and the stack for signals that it has set, and gets that signal when anyone else sends it.
+ * The sampler takes one real-time signal, and keeps it handled and unblocked. The program still sees the action and
+ * the mask that it has set, and gets that signal when anyone else sends it.
  */
 #ifndef STINT_TAPS_SAMPLE_SIGNALS_H
 #define STINT_TAPS_SAMPLE_SIGNALS_H
@@ -17,10 +17,13 @@ void signals_note_fork(void);
 bool signals_program_blocks(void);
 void signals_begin_thread(bool program_blocks);
 
-/* Gives the thread the sampler's stack for signals, unless it has one. */
-void signals_lend_stack(void);
-/* False if the thread is running on it. */
-bool signals_take_back_stack(void);
+/* Whether the thread has left the signal to the program, which blocks it and has one waiting. It is not sampled then. */
+bool signals_have_yielded(void);
+/*
+ * Removes the samples that were on their way when the thread's clock stopped, while the signal is really blocked.
+ * `taken` is NULL, or one of the program's that goes back to the head of the queue.
+ */
+void signals_discard_samples(const siginfo_t *taken);
 
 /* Until the block ends, the signal is really blocked. */
 #define SAMPLES_HELD struct held_samples held __attribute__((cleanup(signals_release), unused)) = signals_hold()

@@ -1,6 +1,7 @@
 /* --sample, in the command. */
 #include "taps/tap.h"
 
+#include "os/sampling/own_process.h"
 #include "os/sampling/sample_clock.h"
 #include "taps/sample/variables.h"
 
@@ -25,7 +26,10 @@ static const struct option_spec options[] = {
 static void prepare(struct tap_launch *launch, const void *rate) {
     tap_preload_module(launch);
     tap_set_variable(launch, RATE_VARIABLE "=%" PRIu64, *(const uint64_t *)rate);
-    tap_hold_descriptor(launch, sample_clock_hold_event());
+    int event = sample_clock_hold_event();
+    tap_hold_descriptor(launch, event);
+    if (event >= 0)
+        tap_set_variable(launch, FILTERS_VARIABLE "=%d", own_filter_count());
 }
 
 const struct tap tap_sample = {

@@ -7,6 +7,7 @@
 #include "os/thread_times.h"
 #include "record/probe.h"
 #include "taps/sample/own_stack.h"
+#include "taps/sample/signal_stack.h"
 #include "taps/sample/signals.h"
 #include "taps/sample/variables.h"
 
@@ -15,6 +16,8 @@
 
 /* The program's handlers run on it too, if they ask for a stack of their own and the program has set none. */
 enum { SIGNAL_STACK_SIZE = 256 << 10, LARGEST_PAGE = 64 << 10 };
+/* So many are soon unwound, whatever their rules. */
+enum { QUICK_FRAMES = 128 };
 
 /* It comes straight from the system, since glibc reserves 64 MiB for a thread that calls malloc. */
 struct sampled_thread {
@@ -25,11 +28,12 @@ struct sampled_thread {
     bool blocks_signal;
     struct probe_samples *samples; /* NULL unless it is being sampled */
     struct sample_clock clock;
+    uint64_t rests_until_ns; /* on its CPU clock */
     struct own_stack stack;
 };
 
 static uint64_t period_ns;
-static bool is_sampling, is_confined;
+static bool is_sampling, is_confined, may_open_events;
 static STINT_THREAD_LOCAL_ struct sampled_thread *self;
 static STINT_THREAD_LOCAL_ uint64_t recorded_cpu_ns; /* when it gave up its previous record */
 
@@ -52,21 +56,17 @@ static uint32_t own_id(void) {
     return LOAD(is_confined) ? 0 : (uint32_t)own_thread_in_proc();
 }
 
-stack_t sampler_signal_stack(void) {
-    return self ? (stack_t){.ss_sp = self->signal_stack, .ss_size = SIGNAL_STACK_SIZE} : (stack_t){0};
-}
-
 void sampler_suspend(void) {
     if (self && self->samples)
         sample_clock_stop(&self->clock);
 }
 
 void sampler_resume(void) {
-    if (!self || !self->samples || self->clock.has_timer || self->clock.has_event)
+    if (!self || !self->samples || self->clock.has_timer || self->clock.has_event || signals_have_yielded())
         return;
     self->clock = (struct sample_clock){.signal = signals_own(),
                                         .period_ns = period_ns,
-                                        .event_page = LOAD(is_confined) ? NULL : self->event_page,
+                                        .event_page = LOAD(may_open_events) ? self->event_page : NULL,
                                         .random = counter_read()};
     sample_clock_start(&self->clock);
 }
@@ -77,10 +77,12 @@ static void begin_thread(void) {
     GUARDED_IO;
     SAMPLES_HELD;
     own_stack_prepare(&self->stack);
-    signals_lend_stack();
+    signal_stack_lend(self->signal_stack, sizeof self->signal_stack);
     uint32_t id = own_id();
     struct probe_clocks clocks = own_clocks(id);
-    self->samples = probe_samples_begin(id, clocks, clocks.cpu_ns - recorded_cpu_ns, period_ns);
+    /* The first thread answers for all time before exec, since the reader cannot tell which thread called that. */
+    uint64_t unsampled_ns = LOAD(is_sampling) ? clocks.cpu_ns - recorded_cpu_ns : own_process_cpu_ns();
+    self->samples = probe_samples_begin(id, clocks, unsampled_ns, period_ns);
     sampler_resume();
 }
 
@@ -90,31 +92,39 @@ static void end_thread(void) {
     GUARDED_IO;
     SAMPLES_HELD;
     sampler_suspend();
+    signals_discard_samples(NULL);
     struct probe_clocks clocks = own_clocks(own_id());
     recorded_cpu_ns = clocks.cpu_ns;
     if (self->samples)
         probe_samples_end(self->samples, clocks);
     self->samples = NULL;
-    if (signals_take_back_stack())
+    if (signal_stack_take_back())
         pages_free(self, sizeof *self);
     self = NULL;
 }
 
-bool sampler_take(const siginfo_t *signal, const void *context, bool may_be_programs) {
-    struct sampled_thread *thread = self && self->samples ? self : NULL;
-    if (!sample_clock_has_sent(thread ? &thread->clock : NULL, signal, may_be_programs))
-        return false;
-    bool is_free = !LOAD(is_confined);
-    struct sample_weight weight =
-        thread ? sample_clock_take(&thread->clock, signal, is_free) : (struct sample_weight){0};
+bool sampler_has_sent(const siginfo_t *signal, bool may_be_programs) {
+    return sample_clock_has_sent(self && self->samples ? &self->clock : NULL, signal, may_be_programs);
+}
+
+/* After a slow sample the program gets as long for itself, or at a high rate it would never run again. */
+void sampler_take(const siginfo_t *signal, const void *context) {
+    struct sampled_thread *thread = self;
+    if (!thread || !thread->samples)
+        return;
+    struct sample_weight weight = sample_clock_take(&thread->clock, signal, LOAD(may_open_events));
     if (!weight.cpu_ns)
-        return true;
-    struct unwound stack = weight.ns ? own_stack_unwind(&thread->stack, context, is_free) : (struct unwound){0};
+        return;
+    if (weight.cpu_ns < thread->rests_until_ns)
+        weight.ns = 0;
+    struct unwound stack =
+        weight.ns ? own_stack_unwind(&thread->stack, context, !LOAD(is_confined)) : (struct unwound){0};
     struct probe_sample sample = {thread->stack.frames, stack.count,  stack.is_whole, weight.ns,
                                   weight.step_ns,       weight.cpu_ns};
     if (!probe_samples_add(thread->samples, &sample))
         sampler_suspend();
-    return true;
+    if (stack.count > QUICK_FRAMES)
+        thread->rests_until_ns = 2 * sample_clock_cpu_ns() - weight.cpu_ns;
 }
 
 /* The child goes on with the memory of the thread that forked, whose stack for signals it may be running on. */
@@ -123,6 +133,7 @@ static void begin_child(void) {
     signals_note_fork();
     if (self) {
         self->samples = NULL;
+        self->rests_until_ns = 0;
         sample_clock_disown(&self->clock);
         unwinder_forget(&self->stack.unwinder);
     }
@@ -144,6 +155,9 @@ static void start_once(void) {
     }
     if (!probe_follow_threads(begin_thread, end_thread))
         return;
+    const char *filters = getenv(FILTERS_VARIABLE);
+    STORE(may_open_events, filters && sample_clock_events_are_safe((int)strtol(filters, NULL, 10)));
+    own_module_names_prepare();
     signals_take_own();
     pthread_atfork(NULL, NULL, begin_child);
     probe_announce("sample");
@@ -246,7 +260,40 @@ TAP_EXPORT int dlclose(void *library) {
     return failure;
 }
 
+/* The other threads' events run out by themselves. */
+static void give_up_events(void) {
+    STORE(may_open_events, false);
+    if (!self || !self->samples)
+        return;
+    GUARDED_IO;
+    SAMPLES_HELD;
+    sample_clock_end_event(&self->clock);
+}
+
 /* A program that confines itself may be killed for opening a file or an event, so from then on it gets only timers. */
-FORWARD(prctl, if (own_option_confines((int)(intptr_t)a1)) STORE(is_confined, true); return NEXT_ADDRESS(prctl));
+static void note_option(intptr_t option, intptr_t argument) {
+    enum confinement confinement = own_option_confinement((int)option, (int)argument);
+    if (confinement == CONFINEMENT_NONE)
+        return;
+    STORE(is_confined, true);
+    STORE(may_open_events, false);
+    if (confinement == CONFINEMENT_STRICT && self) {
+        GUARDED_IO;
+        SAMPLES_HELD;
+        sampler_suspend();
+    }
+}
+
+FORWARD(prctl, note_option((intptr_t)a1, (intptr_t)a2); return NEXT_ADDRESS(prctl));
+
+static void note_limit(intptr_t resource, const void *limit) {
+    if (limit && sample_clock_events_depend_on((int)resource))
+        give_up_events();
+}
+
+FORWARD(setrlimit, note_limit((intptr_t)a1, a2); return NEXT_ADDRESS(setrlimit));
+FORWARD(setrlimit64, note_limit((intptr_t)a1, a2); return NEXT_ADDRESS(setrlimit64));
+FORWARD(prlimit, note_limit((intptr_t)a2, a3); return NEXT_ADDRESS(prlimit));
+FORWARD(prlimit64, note_limit((intptr_t)a2, a3); return NEXT_ADDRESS(prlimit64));
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -8,13 +8,12 @@
 /* Starts with the calling thread, at the first call. False if this process is not sampled. */
 bool sampler_start(void);
 
-/* For the signal's handler. False if the signal is none of the sampler's. */
-bool sampler_take(const siginfo_t *signal, const void *context, bool may_be_programs);
+/* For the signal's handler. The second takes only a signal that the sampler has sent. */
+bool sampler_has_sent(const siginfo_t *signal, bool may_be_programs);
+void sampler_take(const siginfo_t *signal, const void *context);
 
 /* These are about the calling thread. A signal handler may call the first. */
 void sampler_suspend(void);
 void sampler_resume(void);
-/* The stack for its signals, if the program gives it none; its size is 0 if the thread is not sampled. */
-stack_t sampler_signal_stack(void);
 
 #endif

@@ -1,0 +1,40 @@
+enable_language(CXX)
+stint_tests(stint_unwind stint_arena)
+
+# The same code, as each kind of build leaves it.
+set(options_plain -O0)
+set(options_optimised -O2 -fomit-frame-pointer)
+set(options_framed -O2 -fno-omit-frame-pointer)
+foreach(kind plain optimised framed)
+  add_library(sample_shapes_${kind} OBJECT shapes.c)
+  target_compile_definitions(sample_shapes_${kind} PRIVATE SHAPES=shapes_${kind})
+  target_compile_options(sample_shapes_${kind} PRIVATE ${options_${kind}} -fno-builtin)
+  target_link_libraries(sample.unwind PRIVATE sample_shapes_${kind})
+
+  add_executable(sample_waits_${kind} waits.c)
+  set_target_properties(sample_waits_${kind} PROPERTIES OUTPUT_NAME waits_${kind} RUNTIME_OUTPUT_DIRECTORY
+                                                        ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(sample_waits_${kind} PRIVATE ${options_${kind}} -fno-optimize-sibling-calls)
+  target_link_libraries(sample_waits_${kind} PRIVATE Threads::Threads)
+endforeach()
+target_sources(sample.unwind PRIVATE throwing.cpp)
+
+stint_test_program(confined.c)
+stint_test_program(signals.c Threads::Threads)
+stint_test_program(habits.c Threads::Threads)
+stint_test_program(stress.c Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(sample_stress PRIVATE throwing.cpp)
+stint_test_program(planted.c stint::stint Threads::Threads ${CMAKE_DL_LIBS})
+foreach(program signals habits planted)
+  target_compile_options(sample_${program} PRIVATE -O2 -fno-optimize-sibling-calls)
+endforeach()
+
+foreach(name first other)
+  add_library(sample_plugin_${name} MODULE plugin.c)
+  set_target_properties(sample_plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY
+                                                         ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(sample_plugin_${name} PRIVATE WORK=${name}_work)
+  target_compile_options(sample_plugin_${name} PRIVATE -O2 -fno-optimize-sibling-calls)
+endforeach()
+target_compile_definitions(sample_plugin_first PRIVATE FRAME_BYTES=256)
+target_compile_definitions(sample_plugin_other PRIVATE FRAME_BYTES=1024)
