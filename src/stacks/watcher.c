@@ -13,11 +13,12 @@
 
 /* It looks once for every two samples of a busy thread, and less often if that would take over a fiftieth of a CPU. */
 static const double PERIODS_BETWEEN_LOOKS = 2, LONGEST_PAUSE_NS = 4e6, PAUSE_FOR_EACH_BUSY_NS = 50;
-enum { FRAME_LIMIT = 4096 };
+enum { FRAME_LIMIT = 4096, LONGEST_TICK_NS = 10000000 };
 
 struct watched_thread {
     const struct thread *thread;
     uint32_t id;       /* of the thread that had the record at the latest look */
+    uint64_t seen_ns;  /* when that was */
     double running_ns; /* its CPU time then */
     arena_offset wait; /* where it was blocked then, or 0 */
 };
@@ -83,6 +84,13 @@ static void add_ready_time(struct watcher *watcher, const struct watched_process
     STORE(samples->watched_ready_ns, ready_ns);
 }
 
+/* A thread that calls exec takes over the first thread's id. Its clock then shows more than that one can have used. */
+static bool is_another_thread(const struct watched_thread *watched, const struct thread_samples *samples,
+                              double running_ns, uint64_t now) {
+    uint64_t known_ns = LOAD(samples->origin.cpu_ns) + LOAD(samples->totals.cpu_ns);
+    return running_ns > (double)(known_ns + now - watched->seen_ns + LONGEST_TICK_NS);
+}
+
 /*
  * A blocked thread that has not run since the latest look is still in the same wait, which is then no matter of chance.
  * That it has not run is not enough, since it may have woken and be waiting for a CPU.
@@ -99,6 +107,9 @@ static bool look_at_thread(struct watcher *watcher, struct watched_process *proc
         return false;
     watcher->is_denied |= activity == THREAD_IS_HIDDEN;
     uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
+    if (is_another_thread(watched, samples, times.running_ns, now))
+        return true;
+    watched->seen_ns = now;
     stack_tree_follow_reset(watcher->arena, &samples->off_cpu, process->record, thread_samples_off_cpu(samples));
     thread_samples_settle(samples, watched->id,
                           (struct thread_clocks){now, (uint64_t)times.running_ns, (uint64_t)times.waiting_ns});

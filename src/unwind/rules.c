@@ -28,7 +28,8 @@ static uint8_t read_register(struct machine *machine) {
 
 static struct rule read_expression(struct machine *machine, bool is_address) {
     struct cursor block = cursor_take(&machine->program, cursor_uleb(&machine->program));
-    uint64_t length = block.end - block.at <= UINT16_MAX ? (uint64_t)(block.end - block.at) : cursor_fail(&machine->program);
+    uint64_t length =
+        block.end - block.at <= UINT16_MAX ? (uint64_t)(block.end - block.at) : cursor_fail(&machine->program);
     return (struct rule){RULE_EXPRESSION, is_address, .length = (uint16_t)length, .expression = block.at};
 }
 

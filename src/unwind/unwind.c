@@ -119,8 +119,8 @@ static bool step_over_signal_frame(struct unwinder *unwinder) {
 #endif
 
 /*
- * Interrupted code with no rules is mostly a stub, or the few instructions after clone, and neither has a frame. Whatever
- * lies where the return address would be is believed only if it follows a call.
+ * Interrupted code with no rules is mostly a stub, or the few instructions after clone, and neither has a frame.
+ * Whatever lies where the return address would be is believed only if it follows a call.
  */
 static enum step step_without_rules(struct unwinder *unwinder) {
     struct registers *registers = &unwinder->registers;
@@ -176,9 +176,9 @@ static enum step step_generally(struct unwinder *unwinder, struct stack_frame *f
     if (!has_rules && step_over_signal_frame(unwinder))
         return STEP_TAKEN;
 #endif
-    return has_rules      ? step_by_rules(unwinder, &description)
+    return has_rules         ? step_by_rules(unwinder, &description)
            : was_interrupted ? step_without_rules(unwinder)
-                          : STEP_FAILED;
+                             : STEP_FAILED;
 }
 
 static struct unwound walk(struct unwinder *unwinder, const struct registers *start, struct stack_frame *frames,

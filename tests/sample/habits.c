@@ -159,14 +159,14 @@ static void locked_memory(void) {
 }
 
 static void confine(void) {
-    static const unsigned allowed[] = {
-        /* What the manual asks for. */
-        SYS_clock_gettime, SYS_clock_getres, SYS_futex, SYS_getpid, SYS_gettid, SYS_mmap, SYS_mremap, SYS_munmap,
-        SYS_munlock, SYS_newfstatat, SYS_prctl, SYS_timer_create, SYS_timer_settime, SYS_timer_delete, SYS_rt_sigaction,
-        SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigtimedwait, SYS_sigaltstack,
-        /* What threads need anyway. */
-        SYS_clone, SYS_clone3, SYS_mprotect, SYS_madvise, SYS_rseq, SYS_set_robust_list, SYS_exit, SYS_exit_group,
-        SYS_write};
+    static const unsigned allowed[] = {/* What the manual asks for. */
+                                       SYS_clock_gettime, SYS_clock_getres, SYS_futex, SYS_getpid, SYS_gettid, SYS_mmap,
+                                       SYS_mremap, SYS_munmap, SYS_munlock, SYS_newfstatat, SYS_prctl, SYS_timer_create,
+                                       SYS_timer_settime, SYS_timer_delete, SYS_rt_sigaction, SYS_rt_sigprocmask,
+                                       SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigtimedwait, SYS_sigaltstack,
+                                       /* What threads need anyway. */
+                                       SYS_clone, SYS_clone3, SYS_mprotect, SYS_madvise, SYS_rseq, SYS_set_robust_list,
+                                       SYS_exit, SYS_exit_group, SYS_write};
     filter_calls(allowed, COUNT(allowed), SECCOMP_RET_ALLOW, SECCOMP_RET_KILL_PROCESS);
 }
 
@@ -222,10 +222,14 @@ static void deep_stack(void) {
 int main(int argc, char **argv) {
     (void)argc;
     static const struct scene scenes[] = {
-        SCENE(work_in_both), SCENE(descriptors), SCENE(small_stack), SCENE(fibers), SCENE(cancel),
-        SCENE(main_thread_leaves), SCENE(no_descriptors), SCENE(no_queued_signals), SCENE(no_memory),
-        SCENE(little_memory), SCENE(locked_memory), SCENE(sandbox), SCENE(strict_sandbox), SCENE(crash), SCENE(outlive),
-        SCENE(deep_stack),
+        SCENE(work_in_both),   SCENE(descriptors),
+        SCENE(small_stack),    SCENE(fibers),
+        SCENE(cancel),         SCENE(main_thread_leaves),
+        SCENE(no_descriptors), SCENE(no_queued_signals),
+        SCENE(no_memory),      SCENE(little_memory),
+        SCENE(locked_memory),  SCENE(sandbox),
+        SCENE(strict_sandbox), SCENE(crash),
+        SCENE(outlive),        SCENE(deep_stack),
     };
     return play(scenes, COUNT(scenes), argv);
 }

@@ -6,10 +6,10 @@
 #include <stint/stint.h>
 #include <sys/resource.h>
 
-#define MEASURED(call)                                  \
-    do {                                                \
-        double start_ = cpu_ms();                       \
-        call();                                         \
+#define MEASURED(call)                                 \
+    do {                                               \
+        double start_ = cpu_ms();                      \
+        call();                                        \
         printf("%s %.3f\n", #call, cpu_ms() - start_); \
     } while (0)
 
@@ -196,9 +196,9 @@ static void fake_clock(void) {
 int main(int argc, char **argv) {
     (void)argc;
     static const struct scene scenes[] = {
-        SCENE(shares), SCENE(only_small), SCENE(family), SCENE(chain), SCENE(middle_link), SCENE(last_link),
-        SCENE(chain_through_thread), SCENE(short_threads), SCENE(plugins), SCENE(recursion), SCENE(reset),
-        SCENE(pause_recording), SCENE(fake_clock),
+        SCENE(shares),    SCENE(only_small),           SCENE(family),        SCENE(chain),   SCENE(middle_link),
+        SCENE(last_link), SCENE(chain_through_thread), SCENE(short_threads), SCENE(plugins), SCENE(recursion),
+        SCENE(reset),     SCENE(pause_recording),      SCENE(fake_clock),
     };
     return play(scenes, COUNT(scenes), argv);
 }

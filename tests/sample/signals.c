@@ -275,9 +275,19 @@ static void work_in_handler(void) {
 int main(int argc, char **argv) {
     (void)argc;
     static const struct scene scenes[] = {
-        SCENE(blocking_calls), SCENE(actions), SCENE(default_action), SCENE(resets), SCENE(timers), SCENE(masks),
-        SCENE(waiting), SCENE(handler_and_short_threads), SCENE(pending_in_fork_and_exec), SCENE(after_exec),
-        SCENE(own_stack), SCENE(tiny_stack), SCENE(work_in_handler),
+        SCENE(blocking_calls),
+        SCENE(actions),
+        SCENE(default_action),
+        SCENE(resets),
+        SCENE(timers),
+        SCENE(masks),
+        SCENE(waiting),
+        SCENE(handler_and_short_threads),
+        SCENE(pending_in_fork_and_exec),
+        SCENE(after_exec),
+        SCENE(own_stack),
+        SCENE(tiny_stack),
+        SCENE(work_in_handler),
     };
     return play(scenes, COUNT(scenes), argv);
 }

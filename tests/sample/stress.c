@@ -82,8 +82,9 @@ static void *repeat(void *scene) {
 }
 
 int main(int argc, char **argv) {
-    static struct scene scenes[] = {SCENE(allocate), SCENE(load), SCENE(throw), SCENE(fork_and_work),
-        SCENE(vfork_and_exec), SCENE(exec_without_sampler), SCENE(spawn), SCENE(short_thread)};
+    static struct scene scenes[] = {SCENE(allocate),      SCENE(load),           SCENE(throw),
+                                    SCENE(fork_and_work), SCENE(vfork_and_exec), SCENE(exec_without_sampler),
+                                    SCENE(spawn),         SCENE(short_thread)};
     if (argc < 3) {
         burn(0.3);
         return 0;

@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 
-from harness import BUILD, CLANG, needs_other_users
+from harness import BUILD, CLANG, STINT, needs_other_users
 from support import DENIED, PROGRAMS, SampledCase
 
 SIGNALS, HABITS, CONFINED = PROGRAMS / "signals", PROGRAMS / "habits", PROGRAMS / "confined"
@@ -87,15 +87,11 @@ class WithEvents(SampledCase):
     def test_everything_at_once(self):
         self.sample(PROGRAMS / "stress", 0.5, PROGRAMS / "first.so", rate=10000)
 
-    def test_sanitized_programs(self):
+    def test_a_program_with_address_sanitizer_is_sampled(self):
         self.write("program.c", SANITIZED_PROGRAM)
         for compiler in "gcc", CLANG:
-            for sanitizer in "address", "thread":
-                with self.subTest(compiler=compiler, sanitizer=sanitizer):
-                    self.execute(compiler, f"-fsanitize={sanitizer}", "program.c", "-o", "program")
-                    # TSan fails by itself where the kernel spreads addresses widely.
-                    run = self.play("setarch", "-R", "./program")
-                    self.assertNotIn("Sanitizer", run.done.stderr)
+            self.execute(compiler, "-fsanitize=address", "program.c", "-o", "program")
+            self.assertNotIn("Sanitizer", self.play("./program").done.stderr)
 
     @needs_other_users
     def test_an_ordinary_user(self):
@@ -112,3 +108,13 @@ class WithEvents(SampledCase):
 
 class WithTimers(WithEvents):
     launcher = DENIED
+
+
+class Unsampled(SampledCase):
+    def test_a_program_with_thread_sanitizer_is_left_alone(self):
+        self.write("program.c", SANITIZED_PROGRAM)
+        for compiler in "gcc", CLANG:
+            self.execute(compiler, "-fsanitize=thread", "program.c", "-o", "program")
+            # It fails by itself where the kernel spreads addresses widely.
+            done = self.execute("setarch", "-R", STINT, "run", "--sample", "--", "./program")
+            self.assertRegex(done.stderr, "program has ThreadSanitizer.*perf record")

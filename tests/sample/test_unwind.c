@@ -205,7 +205,8 @@ TEST(the_frame_pointer_is_found_among_stale_frames) {
     }
 }
 
-/* ---- A made-up target, with one function. Each view is a block of its own, so that a sanitizer sees its bounds. ---- */
+/* ---- A made-up target, with one function. Each view is a block of its own, so that a sanitizer sees its bounds. ----
+ */
 
 enum { CODE = 0x10000, CODE_SIZE = 64, TABLE = 0x20000, STACK = 0x30000, STACK_WORDS = 64, VIEW_LIMIT = 1 << 16 };
 enum { COMMON_AT = 20, ENTRY_AT = 44, PROGRAM_AT = 61, PROGRAM_SIZE = 24 };
@@ -241,8 +242,20 @@ static void put_number(size_t at, int32_t number) {
 /* Until `program` says otherwise, a frame is 16 bytes with the return address at the top. */
 static void make_table(const uint8_t program[static PROGRAM_SIZE]) {
     static const uint8_t header[] = {1, DW_EH_PE_udata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    static const uint8_t common[] = {1, 'z', 'R', 0, 1, 0x78, REGISTER_RETURN, 1, DW_EH_PE_udata4,
-                                     DW_CFA_def_cfa, REGISTER_SP, 16, DW_CFA_offset | REGISTER_RETURN, 1};
+    static const uint8_t common[] = {1,
+                                     'z',
+                                     'R',
+                                     0,
+                                     1,
+                                     0x78,
+                                     REGISTER_RETURN,
+                                     1,
+                                     DW_EH_PE_udata4,
+                                     DW_CFA_def_cfa,
+                                     REGISTER_SP,
+                                     16,
+                                     DW_CFA_offset | REGISTER_RETURN,
+                                     1};
     memset(table, 0, sizeof table);
     memcpy(table, header, sizeof header);
     put_number(8, 1);
@@ -283,10 +296,11 @@ static size_t count_frames(const uint8_t program[static PROGRAM_SIZE]) {
 
 TEST(an_expression_and_an_offset_do_not_disturb_each_other) {
     assert_int_equal(count_frames(PROGRAM(DW_CFA_nop)), 3);
-    assert_int_equal(count_frames(PROGRAM(DW_CFA_def_cfa_expression, 2, DW_OP_breg0 + REGISTER_SP, 16,
-                                          DW_CFA_def_cfa_offset, 127)), 3);
-    assert_int_equal(count_frames(PROGRAM(DW_CFA_def_cfa_expression, 1, DW_OP_lit0, DW_CFA_def_cfa_register,
-                                          REGISTER_SP)), 3);
+    assert_int_equal(
+        count_frames(PROGRAM(DW_CFA_def_cfa_expression, 2, DW_OP_breg0 + REGISTER_SP, 16, DW_CFA_def_cfa_offset, 127)),
+        3);
+    assert_int_equal(
+        count_frames(PROGRAM(DW_CFA_def_cfa_expression, 1, DW_OP_lit0, DW_CFA_def_cfa_register, REGISTER_SP)), 3);
 }
 
 TEST(a_frame_that_is_its_own_caller_ends_the_stack) {
@@ -332,7 +346,8 @@ TEST(garbage_registers_in_real_code_are_harmless) {
             words[i] = below(2) ? code + below(span) : below(2) ? (uintptr_t)&words[below(512)] : plausible_word();
         struct registers registers = {.pc = code + below(span)};
         for (unsigned i = 0; i < REGISTER_COUNT; i++)
-            register_set(&registers, i, i == REGISTER_SP && below(8) ? (uintptr_t)&words[below(512)] : words[below(512)]);
+            register_set(&registers, i,
+                         i == REGISTER_SP && below(8) ? (uintptr_t)&words[below(512)] : words[below(512)]);
         assert_in_range(unwind(&unwinder, &registers, frames, ROOM).count, 1, ROOM);
     }
 }

@@ -23,10 +23,10 @@ static double unblocked_ms(const char *name) {
     return cpu_ms() + ready_ms;
 }
 
-#define BLOCKED(call)                                                        \
-    do {                                                                     \
-        double start_ = now_ms() - unblocked_ms(NULL);                       \
-        call();                                                              \
+#define BLOCKED(call)                                                       \
+    do {                                                                    \
+        double start_ = now_ms() - unblocked_ms(NULL);                      \
+        call();                                                             \
         printf("%s %.3f\n", #call, now_ms() - unblocked_ms(NULL) - start_); \
     } while (0)
 

@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/seccomp.h>
-#include <sys/auxv.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <time.h>
 
 extern void *__libc_stack_end; // NOLINT

@@ -23,7 +23,10 @@ static STINT_THREAD_LOCAL_ struct {
 } this_thread;
 
 /* Each is looked up in one place, so that this can be done before a handler needs it. */
-#define DEFINE_REAL(name) static __typeof__(&(name)) real_##name(void) { return NEXT(name); }
+#define DEFINE_REAL(name)                          \
+    static __typeof__(&(name)) real_##name(void) { \
+        return NEXT(name);                         \
+    }
 DEFINE_REAL(pthread_sigmask)
 DEFINE_REAL(sigaction)
 DEFINE_REAL(signal)

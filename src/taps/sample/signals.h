@@ -17,7 +17,8 @@ void signals_note_fork(void);
 bool signals_program_blocks(void);
 void signals_begin_thread(bool program_blocks);
 
-/* Whether the thread has left the signal to the program, which blocks it and has one waiting. It is not sampled then. */
+/* Whether the thread has left the signal to the program, which blocks it and has one waiting. It is not sampled then.
+ */
 bool signals_have_yielded(void);
 /*
  * Removes the samples that were on their way when the thread's clock stopped, while the signal is really blocked.

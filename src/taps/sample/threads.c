@@ -140,17 +140,26 @@ static void begin_child(void) {
     probe_thread();
 }
 
+extern void __tsan_acquire(void *address) __attribute__((weak, visibility("default"))); // NOLINT
+
+static const char *find_obstacle(void) {
+    if (__tsan_acquire)
+        return "has ThreadSanitizer, which holds signals back until the stack has changed";
+    return own_program_is_go() ? "is a Go program, whose stacks and signals only its own runtime knows" : NULL;
+}
+
 static void start_once(void) {
     const char *rate = getenv(RATE_VARIABLE);
     long hertz = rate ? strtol(rate, NULL, 10) : 0;
     if (hertz < 1 || hertz > HIGHEST_RATE)
         return;
     period_ns = 1000000000 / (uint64_t)hertz;
-    if (own_program_is_go()) {
+    const char *obstacle = find_obstacle();
+    if (obstacle) {
         probe_announce("sample");
-        probe_warn("%s is a Go program, whose stacks and signals only its own runtime knows, so it is not sampled. Use "
-                   "`perf record -g -- PROGRAM`, and then `perf script | stint scan -`",
-                   program_invocation_short_name);
+        probe_warn(
+            "%s %s, so it is not sampled. Use `perf record -g -- PROGRAM`, and then `perf script | stint scan -`",
+            program_invocation_short_name, obstacle);
         return;
     }
     if (!probe_follow_threads(begin_thread, end_thread))
