@@ -41,7 +41,8 @@ static inline uint64_t cursor_unsigned(struct cursor *cursor, unsigned size) {
 }
 
 static inline int64_t cursor_signed(struct cursor *cursor, unsigned size) {
-    return (int64_t)(cursor_unsigned(cursor, size) << (64 - 8 * size)) >> (64 - 8 * size);
+    unsigned spare_bits = (64 - 8 * size) % 64;
+    return (int64_t)(cursor_unsigned(cursor, size) << spare_bits) >> spare_bits;
 }
 
 static inline uint64_t cursor_leb128(struct cursor *cursor, bool is_signed) {

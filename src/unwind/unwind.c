@@ -103,12 +103,17 @@ static struct stack_frame *step_quickly(struct unwinder *unwinder, struct stack_
 }
 
 #if defined(__aarch64__)
+static bool is_signal_return(struct unwind_target *target, uintptr_t address) {
+    uint8_t code[8];
+    return target_read_bytes(target, address, code) && memcmp(code, &(uint64_t){SIGNAL_RETURN_CODE}, sizeof code) == 0;
+}
+
 static bool step_over_signal_frame(struct unwinder *unwinder) {
     struct registers *registers = &unwinder->registers;
     uintptr_t saved = registers->values[REGISTER_SP] + SIGNAL_FRAME_REGISTERS;
-    uint8_t code[8];
-    if (!target_read_bytes(&unwinder->target, registers->pc, code) ||
-        memcmp(code, &(uint64_t){SIGNAL_RETURN_CODE}, sizeof code) != 0)
+    /* Another signal may come between the two instructions. */
+    if (!is_signal_return(&unwinder->target, registers->pc) &&
+        (registers->is_return || !is_signal_return(&unwinder->target, registers->pc - 4)))
         return false;
     registers->known = 0;
     for (unsigned i = 0; i < REGISTER_COUNT; i++, saved += sizeof saved)

@@ -41,10 +41,11 @@ class SampledCase(Case):
     """Perf events are used if the machine allows them. A subclass with `launcher = DENIED` gets timers."""
 
     launcher: tuple = ()
+    command = STINT
 
     def sample(self, *command, rate=1000, before=(), **options):
-        done = self.execute(*self.launcher, *before, STINT, "run", f"--sample={rate}", "-o", "run.json", "--", *command,
-                            **options)
+        done = self.execute(*self.launcher, *before, self.command, "run", f"--sample={rate}", "-o", "run.json", "--",
+                            *command, **options)
         return Run(done, self.rows("report", "run.json", "--by", "thread", "--stats", "self", "--unit", "ms", "--all"))
 
     def assert_near(self, run, actual, expected, share=0.2, ms=20):

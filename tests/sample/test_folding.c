@@ -32,7 +32,7 @@ static size_t check_random_stacks(uint64_t seed, unsigned kinds, int stacks) {
     struct times planted = {0}, found = {0};
     assert_int_equal(arena_create_private(&arena), 0);
     for (int i = 0; i < stacks; i++) {
-        struct stack_frame frames[DEPTH];
+        struct stack_frame frames[DEPTH] = {0};
         size_t count = 1 + (size_t)(random_fraction(&seed) * (DEPTH - 1));
         unsigned present = 0;
         for (size_t j = 0; j < count; j++) {

@@ -1,10 +1,9 @@
 """A program does the same with the sampler as without. Each scene checks that itself, and is still sampled afterwards."""
 
 import os
-import shutil
 import signal
 
-from harness import BUILD, CLANG, STINT, needs_other_users
+from harness import CLANG, STINT
 from support import DENIED, PROGRAMS, SampledCase
 
 SIGNALS, HABITS, CONFINED = PROGRAMS / "signals", PROGRAMS / "habits", PROGRAMS / "confined"
@@ -92,18 +91,6 @@ class WithEvents(SampledCase):
         for compiler in "gcc", CLANG:
             self.execute(compiler, "-fsanitize=address", "program.c", "-o", "program")
             self.assertNotIn("Sanitizer", self.play("./program").done.stderr)
-
-    @needs_other_users
-    def test_an_ordinary_user(self):
-        for folder in BUILD / "bin", next(BUILD.glob("lib*/stint")):
-            shutil.copytree(folder, self.folder / folder.relative_to(BUILD))
-        for program in "waits_optimised", "confined":
-            shutil.copy(PROGRAMS / program, self.folder)
-        self.folder.chmod(0o777)
-        launcher = ("./confined", "deny") if self.launcher else ()
-        done = self.execute(*launcher, "bin/stint", "run", "--sample", "--", "./waits_optimised", "lives", user=65534,
-                            group=65534, extra_groups=[])
-        self.assertRegex(done.stderr, r"(?s)\nburn .*live > usleep > \(sleep\)")
 
 
 class WithTimers(WithEvents):

@@ -93,9 +93,7 @@ static bool agrees_from(size_t first, struct unwound stack) {
             (frames[i].module != module.id || frames[i].address != address - module.bias))
             return false;
     }
-    /* libgcc gives up in code without rules, such as AArch64's stubs. */
-    bool gave_up = first + 1 == expected.count && !frames[0].function;
-    return stack.is_whole && (gave_up || first + stack.count == expected.count);
+    return stack.is_whole && first + stack.count == expected.count;
 }
 
 static volatile sig_atomic_t signals, disagreements, incomplete;
@@ -106,7 +104,8 @@ static void compare_with_libgcc(int number, siginfo_t *signal, void *context) {
     struct registers registers;
     registers_from_context(&registers, context);
     struct unwound stack = unwind(&unwinder, &registers, frames, ROOM);
-    if (!agrees_from(ask_libgcc(registers.pc), stack)) {
+    /* In code without rules, such as AArch64's stubs and its return from a handler, libgcc gives up or crashes. */
+    if (frames[0].function ? !agrees_from(ask_libgcc(registers.pc), stack) : !stack.is_whole) {
         disagreements++;
         disagreed_at = registers.pc;
     }
@@ -169,6 +168,9 @@ static int compare_while_binding(void) {
 static char *own_path;
 
 TEST(lazy_binding_is_followed) {
+#if defined(__aarch64__)
+    skip(); /* glibc 2.36's rules for its resolver miss what the PLT has pushed, and mislead libgcc too */
+#endif
     char command[4200];
     snprintf(command, sizeof command, "LD_BIND_NOT=1 '%s' binding", own_path);
     assert_int_equal(system(command), 0);

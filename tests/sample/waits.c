@@ -3,6 +3,7 @@
 
 #include <alloca.h>
 #include <sched.h>
+#include <sys/prctl.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int ends[2];
@@ -114,8 +115,27 @@ static void crowd(void) {
     unblocked_ms("ready");
 }
 
+/* The child stays in /proc until it is reaped. */
+static void zombie(void) {
+    double start = now_ms();
+    pid_t child = fork();
+    if (child == 0) {
+        usleep(10000);
+        printf("life %.3f\n", now_ms() - start);
+        _exit(0);
+    }
+    usleep(300000);
+    CHECK(status_of(child) == 0);
+    printf("life %.3f\n", now_ms() - start);
+}
+
+static void hidden(void) {
+    CHECK(prctl(PR_SET_DUMPABLE, 0L, 0L, 0L, 0L) == 0);
+    sleeps();
+}
+
 int main(int argc, char **argv) {
     (void)argc;
-    static const struct scene scenes[] = {SCENE(kinds), SCENE(lives), SCENE(crowd)};
+    static const struct scene scenes[] = {SCENE(kinds), SCENE(lives), SCENE(crowd), SCENE(zombie), SCENE(hidden)};
     return play(scenes, COUNT(scenes), argv);
 }

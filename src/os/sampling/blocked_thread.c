@@ -2,7 +2,6 @@
 
 #include "os/file_io.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
@@ -13,13 +12,19 @@
 
 enum { SEGMENT_LIMIT = 64 };
 
+/* The files of a thread that has ended belong to root until it is reaped, as those of a hidden one do. */
+static bool has_memory(pid_t thread) {
+    char path[48], text[8];
+    snprintf(path, sizeof path, "/proc/%d/statm", thread);
+    return file_read_start(path, text, sizeof text) && *text != '0';
+}
+
 /* The file has the word "running", or the call, any arguments, the stack pointer and the program counter. */
 enum thread_activity blocked_thread_read(pid_t thread, struct blocked_thread *place) {
     char path[48], text[256], *rest = NULL;
     snprintf(path, sizeof path, "/proc/%d/syscall", thread);
-    errno = 0;
     if (!file_read_start(path, text, sizeof text))
-        return errno == ESRCH ? THREAD_IS_GONE : THREAD_IS_HIDDEN;
+        return has_memory(thread) ? THREAD_IS_HIDDEN : THREAD_IS_GONE;
     *place = (struct blocked_thread){.call = strtol(text, &rest, 10)};
     if (rest == text)
         return THREAD_IS_RUNNABLE;
@@ -30,12 +35,9 @@ enum thread_activity blocked_thread_read(pid_t thread, struct blocked_thread *pl
     return place->pc ? THREAD_IS_BLOCKED : THREAD_IS_GONE;
 }
 
-const char *blocked_call_name(long call) {
+/* Of the calls about files and sockets. */
+static const char *file_call_name(long call) {
     switch (call) {
-    case SYS_futex:
-    case SYS_semop:
-    case SYS_semtimedop:
-        return "lock or condition";
     case SYS_read:
     case SYS_readv:
     case SYS_pread64:
@@ -60,6 +62,32 @@ const char *blocked_call_name(long call) {
     case SYS_msgsnd:
     case SYS_mq_timedsend:
         return "write";
+    case SYS_accept:
+    case SYS_accept4:
+    case SYS_connect:
+        return "connection";
+    case SYS_flock:
+    case SYS_fcntl:
+        return "file lock";
+    case SYS_fsync:
+    case SYS_fdatasync:
+    case SYS_sync:
+    case SYS_syncfs:
+    case SYS_msync:
+        return "sync";
+    case SYS_openat:
+        return "open";
+    default:
+        return NULL;
+    }
+}
+
+const char *blocked_call_name(long call) {
+    switch (call) {
+    case SYS_futex:
+    case SYS_semop:
+    case SYS_semtimedop:
+        return "lock or condition";
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
         return "sleep";
@@ -91,23 +119,8 @@ const char *blocked_call_name(long call) {
     case SYS_rt_sigsuspend:
     case SYS_rt_sigtimedwait:
         return "signal";
-    case SYS_accept:
-    case SYS_accept4:
-    case SYS_connect:
-        return "connection";
-    case SYS_flock:
-    case SYS_fcntl:
-        return "file lock";
-    case SYS_fsync:
-    case SYS_fdatasync:
-    case SYS_sync:
-    case SYS_syncfs:
-    case SYS_msync:
-        return "sync";
-    case SYS_openat:
-        return "open";
     default:
-        return call < 0 ? "page fault or stop" : NULL;
+        return call < 0 ? "page fault or stop" : file_call_name(call);
     }
 }
 
