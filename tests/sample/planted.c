@@ -24,7 +24,7 @@ FRAME void small(void) {
 FRAME void in_kernel(void) {
     static char buffer[1 << 20];
     int file = open("/dev/zero", O_RDONLY);
-    for (double end = cpu_ms() + 120; cpu_ms() < end;)
+    FOR_CPU_MS(120)
         CHECK(read(file, buffer, sizeof buffer) > 0);
 }
 

@@ -39,8 +39,16 @@ static inline double cpu_ms(void) {
     return ms_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/*
+ * Repeats a statement for so much CPU time. It seldom reads the CPU clock, because on a busy machine that lets the
+ * kernel switch threads between its ticks, where timers miss them.
+ */
+#define FOR_CPU_MS(ms)                                                         \
+    for (double end_ = cpu_ms() + (ms), left_; (left_ = end_ - cpu_ms()) > 0;) \
+        for (double due_ = ms_on(CLOCK_MONOTONIC) + left_; ms_on(CLOCK_MONOTONIC) < due_;)
+
 FRAME void burn(double ms) {
-    for (double end = cpu_ms() + ms; cpu_ms() < end;)
+    FOR_CPU_MS(ms)
         for (volatile int i = 0; i < 30000; i++)
             continue;
 }

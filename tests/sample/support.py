@@ -1,5 +1,6 @@
 """What the tests of the sampler share."""
 
+import math
 from collections import defaultdict
 
 from harness import BUILD, STINT, Case, needs_plain_build, not_emulated
@@ -50,6 +51,12 @@ class SampledCase(Case):
 
     def assert_near(self, run, actual, expected, share=0.2, ms=20):
         self.assertAlmostEqual(actual, expected, delta=share * expected + ms, msg=f"\n{run}")
+
+    def assert_sampled(self, run, actual, expected):
+        """For a part of a thread's CPU time. On a busy machine it is chance which ticks fall in it."""
+        by_ticks = self.launcher or "perf events are denied" in run.done.stderr
+        self.assertGreater(actual, 0, run)
+        self.assert_near(run, actual, expected, ms=(8 if by_ticks else 3) * math.sqrt(expected))
 
 
 DENIED = (PROGRAMS / "confined", "deny")

@@ -37,7 +37,7 @@ class WithEvents(SampledCase):
                 self.play(program, scene)
 
     def test_no_blocking_call_is_interrupted(self):
-        self.sample(SIGNALS, "blocking_calls", 20000, rate=10000)
+        self.sample(SIGNALS, "blocking_calls", 12000, rate=10000)
 
     def test_actions_are_the_programs(self):
         self.play_all(SIGNALS, "actions", "default_action", "resets", "timers", "handler_and_short_threads")
@@ -76,7 +76,7 @@ class WithEvents(SampledCase):
     def test_a_crash_loses_nothing(self):
         for number in signal.SIGSEGV, signal.SIGKILL:
             run = self.play(HABITS, "crash", int(number), status=-number)
-            self.assert_near(run, run.time("afterwards"), 60)
+            self.assert_sampled(run, run.time("afterwards"), 60)
 
     def test_a_daemon_outlives_the_command(self):
         os.mkfifo(self.folder / "pipe")

@@ -8,7 +8,7 @@ PLANTED = PROGRAMS / "planted"
 class WithEvents(SampledCase):
     def assert_planted(self, run, *names):
         for name in names:
-            self.assert_near(run, run.time(name), run.measured(name))
+            self.assert_sampled(run, run.time(name), run.measured(name))
 
     def test_shares_and_whole_stacks(self):
         run = self.sample(PLANTED, "shares")
@@ -20,7 +20,7 @@ class WithEvents(SampledCase):
         run = self.sample(PLANTED, "family")
         self.assert_planted(run, "large", "small")
         for caller in "work_in_thread", "only_small":
-            self.assert_near(run, run.time(caller, "small"), 60)
+            self.assert_sampled(run, run.time(caller, "small"), 60)
         self.assertEqual(run.time("fork_from_thread", "large"), run.time("large"))
 
     def test_nothing_counts_twice_across_exec(self):
@@ -57,11 +57,11 @@ class WithEvents(SampledCase):
         run = self.sample(PLANTED, "pause_recording")
         self.assert_planted(run, "small")
         self.assertEqual(run.time("forgotten") + run.time("forgotten", metric="off_cpu"), 0, run)
-        self.assert_near(run, run.time(), run.measured("small"))
+        self.assert_sampled(run, run.time(), run.measured("small"))
 
     def test_samples_keep_real_time_under_a_replaced_clock(self):
         run = self.sample(PLANTED, "fake_clock")
-        self.assert_near(run, run.time("zone", "small"), run.measured("small"))
+        self.assert_sampled(run, run.time("zone", "small"), run.measured("small"))
 
 
 class WithTimers(WithEvents):

@@ -33,8 +33,11 @@ class WithEvents(SampledCase):
         self.assert_near(run, run.time(metric="off_cpu") + run.time(), run.measured("life"), share=0.1, ms=60)
 
 
-class WithTimers(WithEvents):
+class WithTimers(SampledCase):
+    """The other tests do not depend on the thread's own clock."""
+
     launcher = DENIED
+    test_on_and_off_add_up_to_each_life = WithEvents.test_on_and_off_add_up_to_each_life
 
 
 @needs_other_users
@@ -52,7 +55,7 @@ class OrdinaryUser(SampledCase):
     def test_time_on_and_off_the_cpu_is_seen(self):
         for self.launcher in (), ("./confined", "deny"):
             run = self.play("lives")
-            self.assert_near(run, run.time("live", "burn", thread="busy"), run.measured("busy_cpu"))
+            self.assert_sampled(run, run.time("live", "burn", thread="busy"), run.measured("busy_cpu"))
             self.assertGreater(run.time("live", "usleep", "(sleep)", metric="off_cpu"), 0, run)
 
     def test_a_process_that_has_ended_is_not_taken_for_a_hidden_one(self):

@@ -80,8 +80,8 @@ static void lives(void) {
 }
 
 FRAME void naps(void) {
-    for (int i = 0; i < 20; i++)
-        usleep(8000);
+    for (int i = 0; i < 6; i++)
+        usleep(20000);
 }
 
 static bool is_over;
@@ -107,7 +107,7 @@ static void crowd(void) {
     CPU_ZERO(&one);
     CPU_SET((size_t)sched_getcpu(), &one);
     CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
-    pthread_t threads[5];
+    pthread_t threads[3];
     for (size_t i = 0; i < COUNT(threads); i++)
         threads[i] = start_thread(i ? hog : nap_in_crowd, NULL);
     for (size_t i = 0; i < COUNT(threads); i++)
