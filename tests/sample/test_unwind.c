@@ -124,6 +124,9 @@ static void note_completeness(int number, siginfo_t *signal, void *context) {
 static void interrupt_often(void (*work)(void), void (*handler)(int, siginfo_t *, void *)) {
     target_self();
     ask_libgcc(0);
+    /* Lazy binding has a test of its own. */
+    for (int i = 0; i < 100; i++)
+        work();
     sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
     for (signals = disagreements = incomplete = 0; signals < SIGNALS;) {
         int before = signals;
