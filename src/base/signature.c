@@ -61,6 +61,14 @@ static void add_template_arguments(char *detail, const char *at) {
     }
 }
 
+/* Passes over what may follow a member function's parameters. */
+static const char *past_qualifiers(const char *at) {
+    static const char *const words[] = {" const", " volatile", " &&", " &", "&&", "&"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        at += starts_with(at, words[i]) ? strlen(words[i]) : 0;
+    return at;
+}
+
 /* Adds the scopes and the name, and gives the parameters. Whatever came before a blank was the return type. */
 static const char *parse_name(struct signature *signature, const char *at, bool has_arguments, bool *in_lambda) {
     static const char lambda[] = "lambda";
@@ -79,8 +87,8 @@ static const char *parse_name(struct signature *signature, const char *at, bool 
         bool is_declarator = starts_with(parameters, "(*") || starts_with(parameters, "(&");
         bool has_group = *parameters && strchr("<({", *parameters) && !is_declarator;
         at = has_group ? past_group(parameters) : parameters;
-        const char *scope = at + (has_group ? strspn(at, " constvlaieub&") : 0);
-        if (starts_with(scope, "::") && scope[-1] != ' ') {
+        const char *scope = has_group ? past_qualifiers(at) : at;
+        if (starts_with(scope, "::")) {
             at = scope + 2;
         } else if (has_group && (end > word || *in_lambda) && !starts_with(word, "decltype(")) {
             return parameters;

@@ -78,7 +78,7 @@ static int add_to_series(struct series *series, const struct path_sums *sums, co
 static void flush(struct reading *reading, const struct label_set *labels, const struct metric *like,
                   const struct weight_fit *fit) {
     struct walk *walk = reading->copy.walk;
-    const struct metric *metric = reading->used.count ? profile_metric(walk->profile, like) : NULL;
+    const struct metric *metric = profile_metric(walk->profile, like);
     array_sort(reading->used.items, reading->used.count, sizeof *reading->used.items, compare_paths);
     for (size_t i = reading->used.count; i-- > 0;) {
         const struct path *path = reading->used.items[i];

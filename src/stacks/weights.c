@@ -63,14 +63,20 @@ static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns) {
         variance += nodes[i].variance;
         widest_step = nodes[i].ns > 0 ? fmax(widest_step, nodes[i].variance / nodes[i].ns) : widest_step;
     }
+    /* An unlucky thread has few samples, and so too small a variance of its own. */
     double missing = total_ns - sum;
-    if (missing >= 0 && missing >= MOST_BY_CHANCE * sqrt(variance))
+    if (missing >= 0 && missing >= MOST_BY_CHANCE * sqrt(variance + missing * widest_step))
         return (struct weight_fit){missing, INFINITY};
     /* Among very few samples, a correction by variance could take more from a node than it has. */
     bool by_variance = missing * widest_step > -variance / 2;
-    for (size_t i = 0; i < copy->nodes.count; i++)
-        nodes[i].ns += missing * (by_variance ? nodes[i].variance / variance : nodes[i].ns / sum);
-    return (struct weight_fit){0, variance};
+    /* One more sample might have fallen where none did, so not even a thread's only node is exact. */
+    double fitted = widest_step * widest_step;
+    for (size_t i = 0; i < copy->nodes.count; i++) {
+        double change = missing * (by_variance ? nodes[i].variance / variance : nodes[i].ns / sum);
+        fitted += nodes[i].variance += change > 0 ? change * widest_step : 0;
+        nodes[i].ns += change;
+    }
+    return (struct weight_fit){0, fitted};
 }
 
 /* The time that a thread stood ready is exact, so it takes no correction. Only the zone that it lay in is sampled. */

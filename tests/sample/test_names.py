@@ -31,10 +31,11 @@ namespace io { struct Parser {
     APART void put(double) { SPIN; }
 }; }
 namespace { struct Hidden { static INLINED void step() { SPIN; } }; }
+namespace ns { template <typename T> APART auto next(T x) -> decltype(x + 1) { SPIN; return x; } }
 template <typename T> APART void only(T) { SPIN; }
 int main() {
     io::Parser parser;
-    parser.run("x"), parser.put(1), parser.put(1.0), only(std::string("y")), Hidden::step();
+    parser.run("x"), parser.put(1), parser.put(1.0), only(std::string("y")), Hidden::step(), sink = ns::next(sink);
     auto work = [](int) APART { SPIN; };
     work(3);
     sink = 2;
@@ -76,7 +77,7 @@ class Names(Case):
             with self.subTest(compiler):
                 self.execute(compiler, "-O1", "-g", self.write("a.cpp", CPP), "-o", "app")
                 self.assertEqual(self.sample(), {f"main;{name}" for name in (
-                    "io::Parser::run", "io::Parser::put (int)", "io::Parser::put (double)", "only", "Hidden::step", "main::lambda")})
+                    "io::Parser::run", "io::Parser::put (int)", "io::Parser::put (double)", "only", "ns::next", "Hidden::step", "main::lambda")})
                 paths = json.loads((self.folder / "p.json").read_text())["paths"]
                 [run] = {(path["full_name"][:15], path["file"].split("/")[-1], path["line"]) for path in paths
                          if path["name"] == "io::Parser::run"}

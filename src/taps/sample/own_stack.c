@@ -73,19 +73,13 @@ static bool move_window(struct unwind_target *target, uintptr_t address) {
     return true;
 }
 
-/* The loader has mapped them, and the program's own exceptions rely on them too. */
-static const uint8_t *view_table(struct unwind_target *target, uintptr_t address, size_t size) {
-    (void)target, (void)size;
-    return (const uint8_t *)bytes_at(address);
-}
-
 /* After fork the thread is the first one, but still has the stack that it had. */
 void own_stack_prepare(struct own_stack *stack) {
     if (stack->known.size)
         return;
     uintptr_t top = own_stack_top() / SMALLEST_PAGE_BYTES * SMALLEST_PAGE_BYTES;
     stack->known = (struct memory_window){top, SMALLEST_PAGE_BYTES, bytes_at(top)};
-    stack->unwinder.target = (struct unwind_target){find_module, move_window, view_table, stack->known};
+    stack->unwinder.target = (struct unwind_target){find_module, move_window, target_view_own_table, stack->known};
 }
 
 struct unwound own_stack_unwind(struct own_stack *stack, const void *context, bool may_open_files) {
