@@ -31,14 +31,29 @@ static void shorten_rust(char *name, const char *at) {
 }
 
 /* The demangler puts tags such as [abi:cxx11] after a name, which a signature does not have. */
+static size_t tag_length(const char *at) {
+    return *at == '[' && strncmp(at, "[abi:", strlen("[abi:")) == 0 && strchr(at, ']') ? strcspn(at, "]") + 1 : 0;
+}
+
+/* clang calls the class of a lambda `$_0` if no other file can see it. */
+static size_t lambda_class_length(const char *at) {
+    size_t length = at[0] == '$' && at[1] == '_' ? 2 + strspn(at + 2, "0123456789") : 0;
+    return length > 2 && strncmp(at + length, "::operator()", strlen("::operator()")) == 0 ? length : 0;
+}
+
 static void shorten_cpp(struct signature *signature, const struct source_place *source) {
-    struct text untagged = {0};
-    const char *rest = source->function;
-    for (const char *tag; (tag = strstr(rest, "[abi:")) && strchr(tag, ']'); rest = strchr(tag, ']') + 1)
-        text_printf(&untagged, "%.*s", (int)(tag - rest), rest);
-    text_printf(&untagged, "%s%s", rest, source->language == LANGUAGE_CPP_SCOPES ? "()" : "");
-    signature_parse(signature, text_string(&untagged), source->function, source->line);
-    text_finish(&untagged);
+    struct text usual = {0};
+    for (const char *at = source->function; *at;) {
+        size_t lambda = lambda_class_length(at), dropped = lambda + tag_length(at), kept = 1 + strcspn(at + 1, "[$");
+        if (lambda)
+            text_add(&usual, "{lambda()#1}");
+        else if (!dropped)
+            text_add_bytes(&usual, at, kept);
+        at += dropped ? dropped : kept;
+    }
+    text_add(&usual, source->language == LANGUAGE_CPP_SCOPES ? "()" : "");
+    signature_parse(signature, text_string(&usual), source->function, source->line);
+    text_finish(&usual);
     if (source->language == LANGUAGE_CPP_SCOPES && !signature->is_ambiguous)
         signature->detail[0] = '\0';
     else if (!signature->detail[0])

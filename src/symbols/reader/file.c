@@ -1,5 +1,7 @@
 #include "symbols/reader/file.h"
 
+#include "base/hash.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -36,24 +38,37 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
     return descriptor;
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(((const struct extent *)left)->name, ((const struct extent *)right)->name);
-}
-
 static int compare_starts(const void *left, const void *right) {
     const struct extent *one = left, *other = right;
     if (one->start != other->start)
         return one->start < other->start ? -1 : 1;
-    return one->rank != other->rank || !one->name ? one->rank - other->rank : -compare_names(left, right);
-}
-
-static void sort_extents(extent_list *list, int (*compare)(const void *, const void *)) {
-    if (list->count)
-        qsort(list->items, list->count, sizeof *list->items, compare);
+    return one->rank != other->rank || !one->name ? one->rank - other->rank : strcmp(other->name, one->name);
 }
 
 void extents_sort(extent_list *list) {
-    sort_extents(list, compare_starts);
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_starts);
+}
+
+static bool has_name(const void *function, const void *name) {
+    return strcmp(((const struct extent *)function)->name, name) == 0;
+}
+
+/* Names of C++ share long beginnings, so hashing them is quicker than sorting them. */
+static bool mark_namesakes(extent_list *list) {
+    struct hash_set firsts = {0};
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < list->count; i++) {
+        struct extent *function = &list->items[i];
+        uint64_t hash = hash_bytes(function->name, strlen(function->name));
+        struct extent *first = hash_set_find(&firsts, hash, has_name, function->name);
+        if (!first)
+            has_memory = hash_set_add(&firsts, hash, function) == 0;
+        else if (first->start != function->start)
+            first->has_namesake = function->has_namesake = true;
+    }
+    hash_set_free(&firsts);
+    return has_memory;
 }
 
 /* Of `read`, `__read` and `__GI___libc_read`, a programmer knows the first. */
@@ -76,12 +91,8 @@ static bool index_functions(struct symbol_file *file) {
         if (!ARRAY_PUSH(list, function))
             return false;
     }
-    sort_extents(list, compare_names);
-    for (size_t i = 1; i < list->count; i++)
-        if (list->items[i - 1].start != list->items[i].start && !compare_names(&list->items[i - 1], &list->items[i]))
-            list->items[i - 1].has_namesake = list->items[i].has_namesake = true;
-    sort_extents(list, compare_starts);
-    return true;
+    extents_sort(list);
+    return mark_namesakes(list);
 }
 
 static void index_units(struct symbol_file *file) {

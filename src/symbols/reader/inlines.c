@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-enum { SCOPE_DEPTH_LIMIT = 256 };
+enum { SCOPE_DEPTH_LIMIT = 256, NESTED_FUNCTION_LIMIT = 8 };
 
 static bool add_ranges(extent_list *list, Dwarf_Die *function) {
     Dwarf_Addr base = 0, start = 0, end = 0;
@@ -62,18 +62,39 @@ static bool enter_child_towards(Dwarf_Die *scope, Dwarf_Off target) {
     return dwarf_dieoffset(&child) != target;
 }
 
+static bool is_call_operator(const char *name) {
+    return name && strncmp(name, "operator()", strlen("operator()")) == 0;
+}
+
+/* The entry with the function's file and line. gcc gives a lambda's only to its class. */
+static Dwarf_Die entry_with_position(Dwarf_Die *function, const char *name) {
+    Dwarf_Die declaration = first_declaration(*function), scope;
+    if (!is_call_operator(name) || dwarf_hasattr_integrate(function, DW_AT_decl_line) ||
+        !dwarf_diecu(&declaration, &scope, NULL, NULL))
+        return *function;
+    for (Dwarf_Die child = scope; enter_child_towards(&child, dwarf_dieoffset(&declaration));)
+        scope = child;
+    return scope;
+}
+
 /* gcc gives a function of internal linkage no mangled name. This writes its scopes as the demangler would. */
-static void write_scoped_name(struct text *out, Dwarf_Die *function, const char *name) {
+static void write_scoped_name(struct text *out, Dwarf_Die *function, const char *name, unsigned depth) {
     Dwarf_Die declaration = first_declaration(*function), scope;
     for (bool is_inside = dwarf_diecu(&declaration, &scope, NULL, NULL);
          is_inside && enter_child_towards(&scope, dwarf_dieoffset(&declaration));) {
         const char *own = text_of(&scope, DW_AT_name);
         int tag = dwarf_tag(&scope);
         bool is_class = tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
-        if (own ? strncmp(own, "<lambda", strlen("<lambda")) == 0 : is_class && strncmp(name, "operator()", 10) == 0)
+        if (own ? strncmp(own, "<lambda", strlen("<lambda")) == 0 : is_class && is_call_operator(name)) {
             text_add(out, "{lambda()#1}::");
-        else if (own)
-            text_printf(out, "%s%s::", own, tag == DW_TAG_subprogram ? "()" : "");
+        } else if (own && tag == DW_TAG_subprogram && depth < NESTED_FUNCTION_LIMIT) {
+            /* A function's body may lie outside its class and namespace. */
+            text_clear(out);
+            write_scoped_name(out, &scope, own, depth + 1);
+            text_add(out, "()::");
+        } else if (own) {
+            text_printf(out, "%s::", own);
+        }
     }
     text_add(out, name);
 }
@@ -95,14 +116,15 @@ static void visit_function(struct symbol_file *file, const struct extent *symbol
     if (name && *name && (symbol || !plain || (name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')))) {
         name_by_symbol(file, name, &place);
     } else if (plain && is_cpp(entry)) {
-        write_scoped_name(&scoped, entry, plain);
+        write_scoped_name(&scoped, entry, plain, 0);
         place.function = scoped.failure ? plain : text_string(&scoped);
         place.language = LANGUAGE_CPP_SCOPES;
     } else {
         place.function = plain;
     }
     int line = 0;
-    if (entry && (place.file = file_of(entry)) && dwarf_decl_line(entry, &line) == 0)
+    Dwarf_Die declared = entry ? entry_with_position(entry, plain) : (Dwarf_Die){0};
+    if (entry && (place.file = file_of(&declared)) && dwarf_decl_line(&declared, &line) == 0)
         place.line = (uint32_t)line;
     if (place.function)
         visit(context, &place);
