@@ -75,7 +75,7 @@ def planted_run(work: str, clock: str) -> tuple[float, float]:
     total = sum(float(row["self"]) for row in rows)
     for row in rows:
         if row["name"] == "planted":
-            return float(row["sum"]) / total - truth, float(row["error"])
+            return float(row["sum"]) / total - truth, float(row["error"]) / total
     return -truth, 0
 
 
