@@ -9,3 +9,5 @@ foreach(source containers.cpp lives.c no_perf_events.c planted.c stages.c timed.
 endforeach()
 target_compile_features(bench_sample_containers PRIVATE cxx_std_17)
 target_link_libraries(bench_sample_unwinding PRIVATE stint_unwind)
+# With debug information, the loop that is inlined into every stage would have all the self time.
+target_compile_options(bench_sample_stages PRIVATE -g0)
