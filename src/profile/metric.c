@@ -28,14 +28,24 @@ static bool ends_with_any(const char *name, const char *const *endings, size_t c
     return false;
 }
 
+/* As `MiB/s/rank` and `tokens/sec/GPU` are, but not the URL `/s/search`. */
+static bool is_rate_for_each(const char *name) {
+    const char *last = strrchr(name, '/');
+    if (!last)
+        return false;
+    const char *period = memrchr(name, '/', (size_t)(last - name));
+    return period && period > name && period[-1] != ' ' && period == strchr(name, '/') &&
+           (!strncasecmp(period, "/s/", strlen("/s/")) || !strncasecmp(period, "/sec/", strlen("/sec/")));
+}
+
 bool name_says_rate(const char *name) {
     static const char *const rates[] = {
         "/s",  "/sec", "/ms", "per_s", "per_sec", "per_second", "per sec",   "per second", "fps",  "qps",
         "rps", "tps",  "bps", "iops",  "flops",   "throughput", "bandwidth", "kpps",       "mpps", "_pps"};
     static const char *const words[] = {"https", "ftps", "smtps", "warps"};
     /* FLOPs, with a small s, is a count of operations. */
-    return name && ends_with_any(name, rates, COUNT_OF(rates)) && !ends_with_any(name, words, COUNT_OF(words)) &&
-           !strstr(name, "FLOPs");
+    return name && (ends_with_any(name, rates, COUNT_OF(rates)) || is_rate_for_each(name)) &&
+           !ends_with_any(name, words, COUNT_OF(words)) && !strstr(name, "FLOPs");
 }
 
 bool name_says_threads(const char *name) {

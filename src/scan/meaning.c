@@ -36,11 +36,15 @@ static const char outcome_words[] =
 /* A rate of these is not better for being higher. */
 static const char unwanted_words[] =
     "error errors failed failures misses faults retries drops dropped timeouts allocs allocations reciprocal inverse";
+/* Nor is that of these, where the name has the word `rate`. Without it, `alloc` may be the work that is measured. */
+static const char unwanted_rate_words[] = "alloc allocation gc fail failure miss fault retry drop loss timeout";
 /* A time with one of these in its name was chosen, and not measured. */
 static const char limit_words[] =
     "timeout deadline ttl limit threshold budget interval period expires expiry target window";
 static const char ratio_words[] = "percent percentage pct ratio fraction share rate utilization utilisation";
 static const char statistic_words[] = "max total sum taken spent";
+static const char summary_words[] = "avg average mean median min minimum max maximum peak stddev stdev percentile";
+static const char percentile_words[] = "p50 p75 p90 p95 p99 p999 p9999";
 static const char function_words[] = "log log2 log10 ln lg exp sqrt squared var variance inv inverse reciprocal";
 static const char unread_time_units[] = "ks cs tick ticks jiffies clocks hz";
 static const char magnitude_words[] =
@@ -149,6 +153,13 @@ static enum field_kind kind_of_quotient(struct span above, struct span below) {
     return is_time || is_listed(above, time_words) || is_listed(above, "cycles") ? FIELD_COST : FIELD_RATIO;
 }
 
+/* `MiB/s/rank` means what `MiB/s` does. */
+static struct span drop_further_divisors(struct span unit) {
+    const char *first = memchr(unit.bytes, '/', unit.length);
+    const char *second = first ? memchr(first + 1, '/', (size_t)(span_end(unit) - first - 1)) : NULL;
+    return second && is_period(span_trim(span_between(first + 1, second))) ? span_between(unit.bytes, second) : unit;
+}
+
 /* Takes a factor such as `10^-6 ` or `1e-3 ` off the front, and returns its power of ten, or 0. */
 static int take_power(struct span *text) {
     struct span rest = *text;
@@ -163,7 +174,8 @@ static int take_power(struct span *text) {
 }
 
 /* Reads text that stands where a unit does, as in brackets. False if it is none that is known. */
-static bool read_unit(struct meaning *meaning, struct span text) {
+static bool read_unit(struct meaning *meaning, struct span whole) {
+    struct span text = drop_further_divisors(whole), further = span_from(whole, text.length);
     const char *slash = memrchr(text.bytes, '/', text.length);
     struct span above = span_trim(slash ? span_between(text.bytes, slash) : text), word = above;
     struct span below = slash ? span_trim(span_between(slash + 1, span_end(text))) : (struct span){0};
@@ -190,7 +202,7 @@ static bool read_unit(struct meaning *meaning, struct span text) {
         meaning->kind = FIELD_RATIO;
         return true;
     }
-    if (text.length >= sizeof meaning->unit_text)
+    if (whole.length >= sizeof meaning->unit_text)
         return false;
     if (span_is(text, "%"))
         meaning->kind = FIELD_RATIO;
@@ -201,9 +213,9 @@ static bool read_unit(struct meaning *meaning, struct span text) {
     else
         return false;
     if (is_listed(below, "sec second"))
-        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s/s", SPAN_SHOWN(above));
+        snprintf(meaning->unit_text, sizeof meaning->unit_text, "%.*s/s%.*s", SPAN_SHOWN(above), SPAN_SHOWN(further));
     else
-        memcpy(meaning->unit_text, text.bytes, text.length);
+        memcpy(meaning->unit_text, whole.bytes, whole.length);
     return true;
 }
 
@@ -232,6 +244,9 @@ static bool take_marked_unit(struct meaning *meaning, struct span name) {
     const char *slash = memrchr(name.bytes, '/', name.length), *start = slash;
     while (start && start > name.bytes && is_in_word(start[-1]))
         start--;
+    if (start && start > name.bytes && start[-1] == '/' && is_period(span_between(start, slash))) /* MiB/s/rank */
+        for (slash = --start; start > name.bytes && is_in_word(start[-1]);)
+            start--;
     struct unit unit;
     if (!slash || !parse_certain_unit(span_between(start, slash), &unit) ||
         !read_unit(meaning, span_between(start, span_end(name))))
@@ -315,11 +330,22 @@ static bool is_unit_of_values(const struct words *words, size_t index, struct un
     return kind_of_words(words) == (is_size ? FIELD_SIZE : FIELD_TIME) || (!is_size && has_word(words, "p percentile"));
 }
 
+/* As `GB-s` and `gb_seconds` are, by which memory is billed. In `copy 1 GB seconds` the size is a setting. */
+static bool is_size_by_time(const struct words *words, size_t index) {
+    struct span word = words->items[index], before = words->items[index - 1];
+    if (!has_dimension(before, DIMENSION_BYTES) || names_rate(words) ||
+        (index > 1 && is_count(words->items[index - 2])))
+        return false;
+    return strchr("-*", span_end(before)[0]) || (word.length > 3 && is_plural(word) && !has_word(words, time_words));
+}
+
 /* A unit of time with nothing to say that it divides: `wall_s` is a time, `images_sec` a rate, `retries_sec` either. */
 static enum field_kind kind_before_period(const struct words *words, size_t index) {
     struct span word = words->items[index], before = words->items[index - 1];
     bool is_second = is_listed(word, "s sec"), is_amount = is_listed(before, amount_words);
     bool counts = is_counted(before);
+    if (is_size_by_time(words, index))
+        return FIELD_COUNT;
     if (is_second && (is_amount || has_dimension(before, DIMENSION_BYTES)))
         return FIELD_RATE;
     if (has_word(words, time_words) || (word.length > 3 && is_plural(word)))
@@ -335,6 +361,9 @@ static enum field_kind kind_before_period(const struct words *words, size_t inde
 static bool take_unit_word(struct meaning *meaning, struct span name, const struct words *words) {
     for (size_t index = words->count; index--;) {
         struct span word = words->items[index];
+        if (index > 1 && follows_slash(words, index) && follows_slash(words, index - 1) &&
+            is_period(words->items[index - 1]))
+            continue; /* the last word of `tokens/s/GPU` */
         if (index && (meaning->kind = kind_of_division(words, index)) != FIELD_UNKNOWN) {
             meaning->is_ambiguous =
                 meaning->kind == FIELD_RATE && is_period(word) && may_be_quantity_and_unit(words, index);
@@ -351,7 +380,7 @@ static bool take_unit_word(struct meaning *meaning, struct span name, const stru
                        (parse_certain_unit(is_seconds ? span_of("s") : word, &unit) ||
                         (is_listed(word, "ps") && has_word(words, time_words) && is_last && unit_parse(word, &unit))) &&
                        is_unit_of_values(words, index, unit);
-        if (kind == FIELD_RATE || (kind == FIELD_UNKNOWN && is_unit)) {
+        if (kind == FIELD_RATE || kind == FIELD_COUNT || (kind == FIELD_UNKNOWN && is_unit)) {
             meaning->kind = kind;
             meaning->is_ambiguous = kind == FIELD_UNKNOWN;
             return true;
@@ -488,7 +517,7 @@ static void doubt_unit(struct meaning *meaning, struct span name, const struct w
     if (span_starts(name, "1/") || span_starts(name, "1 /")) {
         *meaning =
             (struct meaning){.unit = PLAIN_NUMBER, .kind = meaning->kind == FIELD_TIME ? FIELD_RATE : FIELD_RATIO};
-    } else if (function.bytes) {
+    } else if (function.length) {
         *meaning = plain;
         meaning->has_unread_unit = span_starts(span_between(span_end(function), span_end(name)), "(");
     } else if (unit_may_be_bits(span_of(meaning->unit_text)) && !names_rate(words) &&
@@ -534,6 +563,10 @@ static struct span join_words(struct span name, const struct words *words, char 
     return name;
 }
 
+static bool is_unwanted(const struct words *words) {
+    return has_word(words, unwanted_words) || (has_word(words, "rate") && has_word(words, unwanted_rate_words));
+}
+
 struct meaning meaning_of(struct span name, struct span unit) {
     struct meaning meaning = {.unit = PLAIN_NUMBER};
     struct words words = split_words(name);
@@ -555,7 +588,7 @@ struct meaning meaning_of(struct span name, struct span unit) {
         meaning.kind = FIELD_INSTANT;
     if (meaning.kind == FIELD_RATIO && has_word(&words, "speedup efficiency accuracy"))
         meaning.kind = FIELD_RATE;
-    if (meaning.kind == FIELD_RATE && has_word(&words, unwanted_words))
+    if (meaning.kind == FIELD_RATE && is_unwanted(&words))
         meaning.kind = FIELD_RATIO;
     /* Either side may be on top. */
     if ((meaning.kind == FIELD_RATE || meaning.kind == FIELD_TIME) && !meaning.unit_text[0] &&
@@ -570,6 +603,69 @@ struct meaning meaning_of(struct span name, struct span unit) {
         (has_word(&words, setting_words) || (has_word(&words, "num number") && !has_word(&words, outcome_words)));
     meaning.is_plural = is_plural(last);
     return meaning;
+}
+
+struct meaning meaning_of_unit(struct span unit) {
+    struct meaning meaning = meaning_of(span_of(""), unit);
+    struct words words = split_words(unit);
+    for (size_t index = 2; index < words.count && meaning.kind == FIELD_UNKNOWN; index++)
+        if (is_listed(words.items[index - 1], "per")) /* `requests per second` */
+            meaning.kind = kind_of_division(&words, index);
+    if (meaning.kind == FIELD_RATE && is_unwanted(&words))
+        meaning.kind = FIELD_RATIO;
+    return meaning;
+}
+
+bool row_is_unwanted_rate(struct span name) {
+    struct words words = split_words(name);
+    return is_unwanted(&words) && (words.count == 1 || has_word(&words, "rate per s sec"));
+}
+
+/* As `99%` and `99.9%` are. */
+static bool is_percentage(struct span name) {
+    return name.length > 1 && span_ends(name, "%") &&
+           consists_of(span_trim((struct span){name.bytes, name.length - 1}), "0123456789.");
+}
+
+/* There may be a million names, and most are ruled out without being split into words. */
+static bool may_name_statistic(struct span name) {
+    static const char starts[][4] = {"avg", "ave", "mea", "med", "min", "max", "pea", "std", "per"};
+    for (size_t at = 0; at + 1 < name.length; at++) {
+        char first = (char)(name.bytes[at] | 0x20), second = name.bytes[at + 1];
+        if (second == '%' || (first == 'p' && is_digit(second)))
+            return true;
+        if (at + 2 == name.length || (first != 'a' && first != 'm' && first != 'p' && first != 's'))
+            continue;
+        const char start[4] = {first, (char)(second | 0x20), (char)(name.bytes[at + 2] | 0x20)};
+        for (size_t index = 0; index < COUNT_OF(starts); index++)
+            if (!memcmp(start, starts[index], sizeof start))
+                return true;
+    }
+    return false;
+}
+
+/* `p5` alone may be a process, and `max_pool` is a step, so other words must say what it is a statistic of. */
+bool name_is_statistic(struct span name, bool alone) {
+    if (!may_name_statistic(name))
+        return false;
+    struct words words = split_words(name);
+    size_t certain = 0, possible = 0;
+    for (size_t index = 0; index < words.count; index++) {
+        struct span word = words.items[index];
+        bool is_percentile = (word.bytes[0] | 0x20) == 'p' && is_count(span_from(word, 1));
+        possible += is_percentile;
+        certain += is_listed(word, is_percentile ? percentile_words : summary_words);
+    }
+    if (!certain && !possible)
+        return is_percentage(name);
+    size_t others = 0;
+    for (size_t index = 0; index < words.count; index++) {
+        struct span word = words.items[index];
+        struct unit unit;
+        others += !is_listed(word, summary_words) && !is_listed(word, percentile_words) && !is_digit(word.bytes[0]) &&
+                  (alone || !unit_parse(word, &unit));
+    }
+    return !others || (!alone && (has_word(&words, time_words) || has_word(&words, size_words)));
 }
 
 bool field_kind_takes_unit(enum field_kind kind, struct unit unit) {

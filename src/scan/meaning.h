@@ -34,6 +34,15 @@ struct meaning {
 /* `unit` is absent, or what a row below the header gives as the column's unit. */
 struct meaning meaning_of(struct span name, struct span unit);
 
+/* The same for a cell in a column of units. */
+struct meaning meaning_of_unit(struct span unit);
+
+/* Whether a row of rates is named like `errors/s` or `alloc rate`, of which more is not better. */
+bool row_is_unwanted_rate(struct span name);
+
+/* As `Avg`, `p99` and `99%` are and, unless it must stand `alone`, `max latency`. */
+bool name_is_statistic(struct span name, bool alone);
+
 /* Whether a unit that the user gives for all plain numbers can be this kind's. */
 bool field_kind_takes_unit(enum field_kind kind, struct unit unit);
 

@@ -63,6 +63,8 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
         status = collect_finish(scanner, error);
     if (status == 0 && scanner->file_count) /* a stream is one of many, whose metrics must stay alike */
         status = general_stop_signed_sums(scanner, error);
+    if (status == 0 && scanner->file_count)
+        status = general_stop_unfounded_sums(scanner, error);
     if (status == 0 && catalogue_nest_containers(&scanner->catalogue, scanner->profile) < 0)
         status = error_no_memory(error);
     if (status == 0)

@@ -35,6 +35,10 @@ struct layout {
     bool is_unscaled;     /* --input-unit is not for its values */
     bool keeps_name;      /* plain times are not the metric `time`, since their field's name may hold a unit */
     bool has_times;       /* its main values carry units of time, so those with no unit are something else */
+    bool is_statistic;    /* its field is called `Avg`, `p99` or the like */
+    bool is_open;         /* its field's name does not say what it holds, so its rows may differ in that */
+    bool assumes_time;    /* only the --input-unit for all fields says that its values are times */
+    const char *unit_key; /* NULL, or the label that holds the unit of plain numbers */
     const char *field;    /* NULL, or the metric where there is none and the values are no times */
     const char *unit;     /* NULL, or that of plain numbers, such as MB/s */
     enum field_kind kind;

@@ -122,6 +122,8 @@ struct metric general_metric(struct scan_file *file, const struct route *route);
 int general_set_plain_numbers_apart(struct scan_file *file, size_t first_series);
 /* Once the samples are counted, makes a level of each metric that has a negative one and was only assumed to add up. */
 int general_stop_signed_sums(struct scanner *scanner, struct error *error);
+/* The same for plain numbers of which nothing is known, unless their names recur or say that they are times. */
+int general_stop_unfounded_sums(struct scanner *scanner, struct error *error);
 /* The unit that their name or their section gives to plain numbers. */
 struct unit general_plain_unit(const struct scan_file *file, const struct route *route);
 

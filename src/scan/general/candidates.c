@@ -13,6 +13,7 @@ enum { KEY_CANDIDATE_LIMIT = 512, LABELS_SUGGESTED = 12 };
 
 /* Not `time`, which is as likely to be when as how long. */
 static const char *const usual_values[] = {"value", "duration", "elapsed", "latency", NULL};
+static const char *const usual_results[] = {"score", "result", NULL};
 static const char *const usual_units[] = {"unit", "units", "time_unit", NULL};
 static const char *const usual_totals[] = {"total", "totals", "aggregated", "overall", NULL};
 
@@ -39,6 +40,10 @@ size_t candidates_find(const candidate_list *candidates, struct span name) {
         if (found == SIZE_MAX && is_called(known, name))
             found = index;
     }
+    /* The mark before a header's first name is taken for a comment's, but the user sees `#bytes`. */
+    if (found == SIZE_MAX && candidates->count && span_starts(name, "#") &&
+        is_called(candidates->items[0].name, span_trim(span_from(name, 1))))
+        return 0;
     return found == SIZE_MAX ? find_numbered(candidates, name) : found;
 }
 
@@ -78,9 +83,9 @@ static bool is_among(struct span name, const char *const *usual) {
 static bool holds_unit(struct span cell) {
     const char *slash = memchr(cell.bytes, '/', cell.length);
     struct unit unit;
-    return slash ? unit_parse(span_between(cell.bytes, slash), &unit) ||
-                       unit_parse(span_between(slash + 1, span_end(cell)), &unit)
-                 : unit_parse(cell, &unit) || meaning_of(span_of(""), cell).kind != FIELD_UNKNOWN;
+    return unit_parse(slash ? span_between(cell.bytes, slash) : cell, &unit) ||
+           (slash && unit_parse(span_between(slash + 1, span_end(cell)), &unit)) ||
+           meaning_of_unit(cell).kind != FIELD_UNKNOWN;
 }
 
 /* The length of `unit` or `units` at the end of a name, or 0. */
@@ -198,7 +203,8 @@ static bool is_named_after(struct span unit, struct span name) {
 bool candidate_is_unit_of(const struct candidate *unit, struct span name) {
     return is_named_after(unit->name, name) ||
            (is_among(unit->name, usual_units) &&
-            (is_among(name, usual_values) || is_called_ending(name, "value") || is_called_ending(name, "time")));
+            (is_among(name, usual_values) || is_called_ending(name, "value") || is_called_ending(name, "time") ||
+             is_among(name, usual_results) || name_is_statistic(name, true)));
 }
 
 /* What a field that no option names could be taken for. */

@@ -90,14 +90,30 @@ static struct candidate field_candidate(const struct fields *fields, const candi
 }
 
 /* A table's unit is not meant for all of its numbers: not for the `iterations` beside a `real_time`. */
-static bool values_take_unit(const struct fields *fields, const candidate_list *candidates, size_t unit) {
+static bool takes_unit(const candidate_list *candidates, size_t unit, struct span name) {
     size_t numeric = 0;
     for (size_t candidate = 0; candidate < candidates->count; candidate++)
         numeric += candidates->items[candidate].numeric;
-    for (size_t field = fields->key_count; numeric > 1 && field < fields->count; field++)
-        if (!candidate_is_unit_of(&candidates->items[unit], fields->wanted[field]))
+    return numeric <= 1 || candidate_is_unit_of(&candidates->items[unit], name);
+}
+
+static bool values_take_unit(const struct fields *fields, const candidate_list *candidates, size_t unit) {
+    for (size_t field = fields->key_count; field < fields->count; field++)
+        if (!takes_unit(candidates, unit, fields->wanted[field]))
             return false;
     return true;
+}
+
+/* The key of the label that holds the unit of a value's plain numbers, or NULL. */
+static const char *find_unit_key(const struct fields *fields, const candidate_list *candidates, size_t value) {
+    for (size_t field = fields->key_count; field-- > fields->name_count;) {
+        size_t unit = fields->candidates[field];
+        bool is_scaling = fields->scales && field + 1 == fields->key_count;
+        if (is_scaling ||
+            (unit != SIZE_MAX && candidates->items[unit].unit && takes_unit(candidates, unit, fields->wanted[value])))
+            return fields->label_keys[field - fields->name_count];
+    }
+    return NULL;
 }
 
 /* The user's unit for this field comes first, then that in its name, and then the user's for all plain numbers. */
@@ -157,6 +173,8 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
         enum dimension dimension = fields->units[field].dimension;
         if (dimension ? dimension == DIMENSION_BYTES : meaning->kind == FIELD_SIZE || meaning->kind == FIELD_COUNT)
             fields->timeless |= 1ULL << (field - fields->key_count);
+        bool is_open =
+            meaning_of(fields->wanted[field], (struct span){0}).kind == FIELD_UNKNOWN && !meaning->unit_text[0];
         const char *name = metric_name(fields, meanings, field);
         bool is_repeated = candidates_count(candidates, fields->wanted[field]) > 1;
         const char *spelled =
@@ -172,6 +190,11 @@ static void add_layouts(struct fields *fields, struct scan_file *file, const can
                       .unit = meaning->unit.dimension ? NULL : meaning->unit_text,
                       .kind = meaning->has_unread_unit && meaning->kind <= FIELD_SIZE ? FIELD_COST : meaning->kind,
                       .keeps_name = meaning->may_have_unit,
+                      .unit_key = find_unit_key(fields, candidates, field),
+                      .is_statistic = name_is_statistic(fields->wanted[field], true),
+                      .is_open = is_open,
+                      .assumes_time = is_open && dimension == DIMENSION_TIME && !fields->scales &&
+                                      !plan_unit_of(file->plan, fields->wanted[field]),
                   });
     }
     scan_add_rate_layouts(file, fields->count - fields->key_count);
