@@ -12,7 +12,8 @@ bool thread_times_read(pid_t thread, struct thread_times *times) {
     if (!file_read_start(path, text, sizeof text))
         return false;
     times->running_ns = (double)strtoull(text, &rest, 10);
-    times->waiting_ns = (double)strtoull(rest, NULL, 10);
+    times->waiting_ns = (double)strtoull(rest, &rest, 10);
+    times->turns = strtoull(rest, NULL, 10);
     return true;
 }
 

@@ -3,11 +3,13 @@
 #define STINT_OS_THREAD_TIMES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* Since a thread began. */
 struct thread_times {
     double running_ns, waiting_ns;
+    uint64_t turns; /* how often it got a CPU */
 };
 
 /* Of any thread, by its ID. A process's ID means its first thread, which can be read until it is reaped. */

@@ -189,7 +189,7 @@ static void write_name(struct timeline *timeline, const char *what, uint32_t id,
     text_add_json(timeline->out, name ? name : "");
     if (timeline->process->rank >= 0)
         text_printf(timeline->out, ",\"stint_rank\":\"%" PRId64 "\"", timeline->process->rank);
-    text_add(timeline->out, "}}");
+    text_add(timeline->out, id >= THREAD_ID_LIMIT ? ",\"stint_samples\":true}}" : "}}");
 }
 
 /* Outermost first. A begin with no end shows where the program died. */

@@ -17,10 +17,12 @@ enum { FRAME_LIMIT = 4096, LONGEST_TICK_NS = 10000000 };
 
 struct watched_thread {
     const struct thread *thread;
-    uint32_t id;       /* of the thread that had the record at the latest look */
-    uint64_t seen_ns;  /* when that was */
-    double running_ns; /* its CPU time then */
-    arena_offset wait; /* where it was blocked then, or 0 */
+    uint32_t id;               /* of the thread that had the record at the latest look */
+    uint64_t seen_ns;          /* when that was */
+    struct thread_times times; /* as they were then */
+    arena_offset wait;         /* where it was blocked then, or 0 */
+    /* The nodes for standing ready in the zone of the latest look, and of the latest that found it runnable. */
+    arena_offset ready, ready_when_runnable;
 };
 
 struct watched_process {
@@ -73,15 +75,33 @@ static arena_offset find_wait(struct watcher *watcher, struct watched_process *p
                            stack.is_whole);
 }
 
-static void add_ready_time(struct watcher *watcher, const struct watched_process *process, const struct thread *thread,
-                           struct thread_samples *samples) {
+/*
+ * The kernel counts a wait for a CPU when it ends, so it lay in the zone of an earlier look. If the thread has had only
+ * one turn since the latest, it was that look's. Otherwise a zone that computes is the likeliest to have been
+ * preempted.
+ */
+static void add_ready_time(struct watcher *watcher, const struct watched_process *process,
+                           struct watched_thread *watched, struct thread_samples *samples, bool had_one_turn,
+                           bool is_runnable) {
+    arena_offset current = stack_tree_find(watcher->arena, &samples->off_cpu, process->record, watched->thread,
+                                           &(struct stack_frame){.address = PSEUDO_READY}, 1, true);
+    arena_offset node = had_one_turn || !watched->ready_when_runnable ? watched->ready : watched->ready_when_runnable;
     uint64_t ready_ns = LOAD(samples->totals.ready_ns);
-    if (ready_ns <= samples->watched_ready_ns)
-        return;
-    arena_offset node = stack_tree_find(watcher->arena, &samples->off_cpu, process->record, thread,
-                                        &(struct stack_frame){.address = PSEUDO_READY}, 1, true);
-    stack_tree_add(watcher->arena, node, ready_ns - samples->watched_ready_ns, 0);
-    STORE(samples->watched_ready_ns, ready_ns);
+    if (ready_ns > samples->watched_ready_ns) {
+        stack_tree_add(watcher->arena, node ? node : current, ready_ns - samples->watched_ready_ns, 0);
+        STORE(samples->watched_ready_ns, ready_ns);
+    }
+    watched->ready = current;
+    watched->ready_when_runnable = is_runnable ? current : watched->ready_when_runnable;
+}
+
+/* Whether it has called exec since this look began, so that the clocks just read may be in a newer record too. */
+static bool has_newer_record(struct watcher *watcher, const struct process_record *record) {
+    for (const struct process_record *newer = NULL;
+         (newer = walk_next_process(&watcher->walk, newer)) && newer != watcher->newest;)
+        if (newer->pid == record->pid)
+            return true;
+    return false;
 }
 
 /* A thread that calls exec takes over the first thread's id. Its clock then shows more than that one can have used. */
@@ -102,25 +122,26 @@ static bool look_at_thread(struct watcher *watcher, struct watched_process *proc
     if (!thread_times_read((pid_t)watched->id, &times))
         return false;
     enum thread_activity activity = blocked_thread_read((pid_t)watched->id, &place);
-    bool is_same_wait = activity == THREAD_IS_BLOCKED && watched->wait && times.running_ns == watched->running_ns;
+    bool is_same_wait = activity == THREAD_IS_BLOCKED && watched->wait && times.running_ns == watched->times.running_ns;
     if (activity == THREAD_IS_GONE)
         return false;
     watcher->is_denied |= activity == THREAD_IS_HIDDEN;
     uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
-    if (is_another_thread(watched, samples, times.running_ns, now))
+    if (is_another_thread(watched, samples, times.running_ns, now) || has_newer_record(watcher, process->record))
         return true;
     watched->seen_ns = now;
     stack_tree_follow_reset(watcher->arena, &samples->off_cpu, process->record, thread_samples_off_cpu(samples));
     thread_samples_settle(samples, watched->id,
                           (struct thread_clocks){now, (uint64_t)times.running_ns, (uint64_t)times.waiting_ns});
-    watched->running_ns = times.running_ns;
     if (!is_same_wait)
         watched->wait =
             activity == THREAD_IS_BLOCKED ? find_wait(watcher, process, watched, &samples->off_cpu, place) : 0;
     stack_tree_add(watcher->arena, watched->wait, watcher->gap_ns, is_same_wait ? 0 : watcher->gap_ns);
     if (watched->wait && watcher->arena->header->tracing)
         stack_tree_log(watcher->arena, &samples->off_cpu, watched->wait, watcher->gap_ns, now);
-    add_ready_time(watcher, process, watched->thread, samples);
+    add_ready_time(watcher, process, watched, samples, times.turns <= watched->times.turns + 1,
+                   activity == THREAD_IS_RUNNABLE);
+    watched->times = times;
     return true;
 }
 
@@ -134,7 +155,6 @@ static void find_new_threads(struct watcher *watcher, struct watched_process *pr
 
 /* False once the process is gone. */
 static bool look_at_process(struct watcher *watcher, struct watched_process *process) {
-    find_new_threads(watcher, process);
     bool is_alive = false;
     for (struct watched_thread *watched = process->threads.items;
          watched && watched < process->threads.items + process->threads.count; watched++) {
@@ -181,6 +201,10 @@ static void look(struct watcher *watcher) {
     watcher->walk.status = 0;
     find_new_processes(watcher);
     struct watched_process *items = watcher->processes.items;
+    for (size_t i = 0; i < watcher->processes.count; i++) {
+        watcher->walk.status = 0;
+        find_new_threads(watcher, &items[i]);
+    }
     for (size_t i = watcher->processes.count; i-- > 0;) {
         watcher->walk.status = 0;
         if (look_at_process(watcher, &items[i]))

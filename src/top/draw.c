@@ -197,7 +197,8 @@ static void add_details(struct frame *frame, const struct path *path) {
     if (path->position) {
         text_add(text, " at ");
         text_add_printable(text, basename(path->position->file));
-        text_printf(text, ":%u", path->position->line);
+        if (path->position->line)
+            text_printf(text, ":%u", path->position->line);
     }
     if (times->oldest_open_ns > 0 && !times->time) {
         text_add(text, "   open for ");
@@ -208,11 +209,12 @@ static void add_details(struct frame *frame, const struct path *path) {
             continue;
         text_add(text, "   ");
         text_add_printable(text, row->metric->name);
-        text_add(text, row_is_counter(row) ? " " : " mean ");
+        bool has_rate = row_is_counter(row) || row->metric->each == SAMPLE_WEIGHT;
+        text_add(text, has_rate ? " " : " mean ");
         add_quantity(frame,
-                     row_is_counter(row) ? row->sum.high * NS_PER_SECOND / frame->interval->length_ns
-                                         : row_value(row, "mean"),
+                     has_rate ? row->sum.high * NS_PER_SECOND / frame->interval->length_ns : row_value(row, "mean"),
                      row_is_counter(row) ? "/s" : row->metric->unit);
+        text_add(text, has_rate && !row_is_counter(row) ? "/s" : "");
     }
 }
 

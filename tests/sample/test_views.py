@@ -114,6 +114,34 @@ int main(void) {
 }
 """
 
+# Four threads on one CPU, which compute for 1.2 s and sleep for 0.6 s in all.
+CONTENDED = """
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+#include <stint/stint.h>
+#include <time.h>
+#include <unistd.h>
+static long cpu_us(void) { struct timespec t; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); return t.tv_sec * 1000000 + t.tv_nsec / 1000; }
+static void *run(void *nothing) {
+    for (int i = 0; i < 50; i++) {
+        STINT_ZONE("work");
+        for (long end = cpu_us() + 6000; cpu_us() < end;) for (volatile int j = 0; j < 10000; j++) {}
+        STINT_NEXT("nap");
+        usleep(3000);
+    }
+    return nothing;
+}
+int main(void) {
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) pthread_create(&threads[i], 0, run, 0);
+    for (int i = 0; i < 4; i++) pthread_join(threads[i], 0);
+}
+"""
+
 
 @needs_plain_build
 @not_emulated("qemu-user has its own threads and stacks")
@@ -163,6 +191,23 @@ class Live(Case):
         for span in spans:
             ends = [end for end in ends if end > span["ts"] + 0.01] + [span["ts"] + span["dur"]]
             self.assertLessEqual(ends[-1], min(ends) + 0.01, span)
+
+    def test_scan_leaves_a_timeline_s_samples_out(self):
+        self.stint("run", "--sample", "--trace", "t.json", "./a.out")
+        self.assertEqual({row["name"]: row["count"] for row in self.rows("scan", "t.json")}, {"step": "1", "step;parse": "1"})
+
+    def test_waiting_for_a_cpu_lies_in_the_zone_that_was_preempted(self):
+        self.execute("gcc", "-O1", self.write("c.c", CONTENDED), f"-I{ROOT}/include", BUILD / "lib" / "libstint.a", "-lm")
+        self.stint("run", "--sample", "-o", "p.json", "./a.out")
+        time, off = (self.sums(metric, "p.json") for metric in ("time", "off_cpu"))
+        self.assertGreater(off["work;(waiting for a CPU)"], 0.6 * (time["work"] - 1.2))
+        self.assertLess(off.get("nap;(waiting for a CPU)", 0), time["nap"] - 0.6 + 0.3 * (time["work"] - 1.2))
+
+    def test_an_exec_at_once_counts_nothing_twice(self):
+        for _ in range(10):
+            self.stint("run", "--sample", "-o", "p.json", "env", "env", "sleep", "0.1")
+            waits = sum(time for name, time in self.sums("off_cpu", "p.json").items() if ";" not in name)
+            self.assertLess(waits, json.loads((self.folder / "p.json").read_text())["runs"][0]["elapsed_ns"] / 1e9 * 1.1)
 
     def test_top_shows_the_functions_of_a_running_program(self):
         script = f"({BUILD}/bin/stint top --once --interval 0.3s --format csv $$ > top.csv; kill $$) & while :; do :; done"

@@ -13,7 +13,7 @@ enum { NAME_LIMIT = 1 << 21 };
 
 struct trace_event {
     char phase;
-    bool has_start, has_duration, has_pid, has_tid, is_summary;
+    bool has_start, has_duration, has_pid, has_tid, is_summary, names_samples;
     enum { ID_PLAIN, ID_LOCAL, ID_GLOBAL } id_kind;
     int64_t start, duration;
     uint64_t identity; /* a hash of the category, scope and id */
@@ -25,6 +25,7 @@ struct trace_state {
     struct hash_set name_index, thread_index;
     struct trace_thread *last_thread;             /* NULL once `pid` or `tid` has changed */
     struct text name, pid, tid, given_name, rank; /* of the event being read */
+    bool has_samples;
 };
 
 static bool name_matches(const void *name, const void *text) {
@@ -76,13 +77,17 @@ static int out_of_memory(struct trace_state *state) {
     return scan_fail(state->trace.file, ENOMEM, "out of memory");
 }
 
-static int name_thread(struct trace_state *state) {
+static int name_thread(struct trace_state *state, const struct trace_event *event) {
     if (!span_is(span_of_text(&state->name), "thread_name") || !state->given_name.length)
         return 0;
     struct trace_thread *thread = find_thread(state);
     struct trace_name *name = find_name(state, span_of_text(&state->given_name));
     if (!thread || !name)
         return out_of_memory(state);
+    if (event->names_samples && !state->has_samples)
+        scan_note(state->trace.file, NOTE_REMARK,
+                  "Its samples are left out, since they are no calls. `stint run -o` saves them.");
+    state->has_samples |= thread->has_samples = event->names_samples;
     if (state->rank.length)
         thread->rank = scan_text(state->trace.file, span_of_text(&state->rank));
     if (thread->name)
@@ -104,7 +109,7 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
     char phase = event->phase;
     bool on_thread = phase == 'X' || phase == 'B' || phase == 'E', ends = phase == 'E' || phase == 'e' || phase == 'F';
     if (phase == 'M')
-        return name_thread(state);
+        return name_thread(state, event);
     if ((!on_thread && !ends && phase != 'b' && phase != 'S') || event->is_summary)
         return 0;
     if (!event->has_start) {
@@ -114,6 +119,8 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
     const struct trace_thread *thread = on_thread ? find_thread(state) : NULL;
     if (on_thread && !thread)
         return out_of_memory(state);
+    if (thread && thread->has_samples)
+        return 0;
     uint32_t name = NO_NAME;
     if (!ends || state->name.length) {
         const struct trace_name *found =
@@ -179,6 +186,7 @@ static void read_arguments(struct json *json, struct trace_state *state, struct 
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
         event->is_summary |= json_text_is(key, "avg ms");
+        event->names_samples |= json_text_is(key, "stint_samples");
         if (json_text_is(key, "name") && json_peek(json) == JSON_STRING)
             document_copy_text(json, &state->given_name);
         else if (json_text_is(key, "stint_rank") && json_peek(json) == JSON_STRING)

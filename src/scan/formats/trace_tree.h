@@ -21,6 +21,7 @@ struct trace_thread {
     uint32_t index;
     struct trace_name *name; /* may be NULL */
     const char *rank;        /* NULL unless stint wrote the trace of a rank */
+    bool has_samples;        /* it is the track on which stint draws a thread's samples */
 };
 
 struct trace {
