@@ -273,11 +273,53 @@ static bool has_parts(const struct evidence *evidence) {
     return false;
 }
 
-static double mean_length(const struct evidence *evidence, enum side side) {
+/* NaN if the side has no runs. */
+static double mean_figure(const struct evidence_row *row, enum side side) {
     double sum = 0;
-    for (size_t i = 0; i < evidence->lengths.sides[side].count; i++)
-        sum += evidence->lengths.sides[side].items[i].figure;
-    return sum / (double)evidence->lengths.sides[side].count;
+    for (size_t i = 0; i < row->sides[side].count; i++)
+        sum += row->sides[side].items[i].figure;
+    return sum / (double)row->sides[side].count;
+}
+
+static double growth_of(const struct evidence_row *row) {
+    return mean_figure(row, SIDE_NEW) - mean_figure(row, SIDE_OLD);
+}
+
+static double growth_of_runs(const struct evidence *evidence) {
+    for (size_t i = 0; evidence->comparison.paired && i < evidence->rows.count; i++)
+        if (evidence->rows.items[i]->is_command && evidence->rows.items[i]->metric->main)
+            return growth_of(evidence->rows.items[i]);
+    return growth_of(&evidence->lengths);
+}
+
+/* Whether its `wall` grew only in that more of its threads count one after another. */
+static bool grew_by_lives(const struct evidence *evidence, const struct evidence_row *row) {
+    double half = growth_of(row) / 2;
+    double more_work = row->sums[SIDE_NEW] / (double)row->sides[SIDE_NEW].count -
+                       row->sums[SIDE_OLD] / (double)row->sides[SIDE_OLD].count;
+    return row->needs_lives && row->has_threads && more_work < half && growth_of_runs(evidence) < half;
+}
+
+int doubts_note_shorter_lives(struct evidence *evidence, size_t *count) {
+    bool total_grew_so = false;
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        total_grew_so |= grew_by_lives(evidence, evidence->totals.items[i]);
+    size_t affected = 0;
+    for (size_t i = 0; i < evidence->comparison.rows.count; i++) {
+        struct comparison_row *row = &evidence->comparison.rows.items[i];
+        if (row->verdict != VERDICT_SLOWER ||
+            !(i < evidence->rows.count ? grew_by_lives(evidence, evidence->rows.items[i]) : total_grew_so))
+            continue;
+        row->verdict = VERDICT_UNCLEAR;
+        row->disturbed = true;
+        affected += row->gates;
+    }
+    *count += affected;
+    return affected
+               ? profile_note(&evidence->comparison.profile, NOTE_WARNING,
+                              "a wall time grew because threads' lives overlap less, but neither their work nor the "
+                              "runs got longer; a thread's first or last zone may be gone, and --stat sum ignores that")
+               : 0;
 }
 
 /* A total cannot see that one thread waited for another's new zone between two of its own, but the run's length can. */
@@ -295,7 +337,7 @@ static int note_added(struct evidence *evidence, size_t *count) {
             return 0; /* the total did see it */
     if (!largest || !evidence->lengths.sides[SIDE_OLD].count || !evidence->lengths.sides[SIDE_NEW].count)
         return 0;
-    double before = mean_length(evidence, SIDE_OLD), growth = mean_length(evidence, SIDE_NEW) - before;
+    double before = mean_figure(&evidence->lengths, SIDE_OLD), growth = growth_of(&evidence->lengths);
     if (fmin(growth, largest->new) <= comparison->threshold * before || growth < largest->new / 2)
         return 0;
     ++*count;
@@ -311,8 +353,18 @@ static double mean_wait(const struct disturbance *disturbance) {
     return disturbance->runs ? disturbance->wait_ns / (double)disturbance->runs : 0;
 }
 
-/* It is only a warning, since a program may choose how long it runs, or wait for its user. */
-static int note_time_outside(struct evidence *evidence, const double *plain_limit) {
+static bool has_threads(const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->totals.count; i++)
+        if (evidence->totals.items[i]->has_threads)
+            return true;
+    return false;
+}
+
+/*
+ * It is only a warning, since a program may choose how long it runs, or wait for its user. But where the time was lost
+ * between the zones of several threads, those may have stopped running side by side.
+ */
+static int note_time_outside(struct evidence *evidence, const double *plain_limit, size_t *count) {
     struct comparison *comparison = &evidence->comparison;
     struct evidence_row *lengths = &evidence->lengths;
     if (!lengths->sides[SIDE_OLD].count || !lengths->sides[SIDE_NEW].count)
@@ -335,6 +387,14 @@ static int note_time_outside(struct evidence *evidence, const double *plain_limi
             row->new - fmax(row->old, 0) >= (length.new - length.old) / 2)
             return 0;
     }
+    if (has_threads(evidence) && growth_of(&evidence->spans) >= (length.new - length.old) / 2) {
+        ++*count;
+        return profile_note(
+            &comparison->profile, NOTE_WARNING,
+            "the runs got %.0f%% longer, which no row explains, so their threads may be waiting for each "
+            "other; --run would tell",
+            100 * length.change);
+    }
     comparison->unexplained = length.change;
     return profile_note(&comparison->profile, NOTE_WARNING,
                         "the runs got %.0f%% longer, which no row explains; only --run judges the time outside zones",
@@ -347,5 +407,5 @@ int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit
     if ((evidence->comparison.paired && !is_filtered) || !has_parts(evidence))
         return 0;
     int status = note_added(evidence, count);
-    return status || is_filtered ? status : note_time_outside(evidence, plain_limit);
+    return status || is_filtered ? status : note_time_outside(evidence, plain_limit, count);
 }

@@ -18,6 +18,8 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
 int doubts_note_longer_runs(struct evidence *evidence, const double *plain_limit, size_t *count);
 /* Without lifetimes, `wall` is the busiest thread's sum, which is another figure wherever threads took turns. */
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
+/* A thread's life ends with its last zone, so the loss of a tiny one can put two threads into one chain. */
+int doubts_note_shorter_lives(struct evidence *evidence, size_t *count);
 
 /* Keeps the first such clause, around the row's name, so that the headline does not contradict a warning. */
 int doubts_add_caveat(struct comparison *comparison, const char *before, const struct label_set *labels,

@@ -205,6 +205,8 @@ static void observe_runs(struct collector *collector, const struct row *row) {
             samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN, run->run ? run->run->cpu_wait_ns : 0};
         collector->row->needs_lives |= collector->row->statistic.kind == STATISTIC_WALL &&
                                        (run->parts->threads.some_chained || (run->run && run->run->whole));
+        collector->row->has_threads |= run->parts->threads.most > 1;
+        collector->row->sums[collector->side] += run->sum.high;
         if (samples > 1 && collector->row->statistic.kind == STATISTIC_QUANTILE)
             collector->row->adds_up = false;
         collector->row->is_typical |=

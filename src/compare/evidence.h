@@ -60,8 +60,10 @@ struct evidence_row {
     bool is_batch;            /* it measures one iteration of a benchmark */
     bool names_threads;       /* a label says that it ran on several */
     bool is_inner_point;      /* of a slope; there are many, so it is shown only where it gates */
-    bool needs_lives;     /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
-    bool is_plain_number; /* its metric is called a time only for want of a name */
+    bool needs_lives;        /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
+    bool has_threads;        /* some run has it on several */
+    double sums[SIDE_COUNT]; /* of all threads and runs */
+    bool is_plain_number;    /* its metric is called a time only for want of a name */
 
     bool are_parts; /* it and the rows beside it make up a run, as zones do and a suite's tests do not */
     uint64_t least_samples[SIDE_COUNT],

@@ -9,11 +9,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum gravity { GRAVE_NOT, GRAVE_BUSY, GRAVE_CPU, GRAVE_TWICE, GRAVE_EVERY_RUN, GRAVE_WHOLE, GRAVE_RATE };
+enum gravity {
+    GRAVE_NOT,
+    GRAVE_BUSY,
+    GRAVE_CPU,
+    GRAVE_CPU_ALONE,
+    GRAVE_TWICE,
+    GRAVE_EVERY_RUN,
+    GRAVE_WHOLE,
+    GRAVE_RATE
+};
 
 static const char *const reasons[] = {
     [GRAVE_BUSY] = "worse, but the machine was too busy",
     [GRAVE_CPU] = "worse, as the CPU time is, but the runs vary too much",
+    [GRAVE_CPU_ALONE] = "over 10% worse by its CPU time, but the runs vary too much",
     [GRAVE_TWICE] = "at least twice as bad, but the runs are too few",
     [GRAVE_EVERY_RUN] = "over 25% worse in every new run, but the runs are too few",
     [GRAVE_WHOLE] = "worse over its whole interval, but the runs are too few",
@@ -42,11 +52,16 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
     if (row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
                                              : row->new >= grave_factor * row->old)
         return GRAVE_TWICE;
+    const struct comparison_row *cpu = known ? evidence_cpu_time(evidence, known) : NULL;
+    bool has_slower_cpu = cpu && cpu->verdict == VERDICT_SLOWER;
+    if (has_slower_cpu && is_large)
+        return GRAVE_CPU;
+    /* Waiting in the old runs can hide a loss from the time, and not from the CPU time. */
+    if (has_slower_cpu && comparison_row_worsening(cpu) > fmax(LARGE_LOSS, threshold) &&
+        row->metric->better == BETTER_LOWER && row->high > threshold)
+        return GRAVE_CPU_ALONE;
     if (!is_large || !known)
         return GRAVE_NOT;
-    const struct comparison_row *cpu = evidence_cpu_time(evidence, known);
-    if (cpu && cpu->verdict == VERDICT_SLOWER)
-        return GRAVE_CPU;
     return is_worse_in_every_run(known, row, fmax(steady_loss, threshold)) ? GRAVE_EVERY_RUN : GRAVE_NOT;
 }
 

@@ -108,10 +108,10 @@ class Waiting(Case):
     def test_an_unclear_loss_with_a_slower_cpu_time_is_no_pass(self):
         times = [1000, 1000, 1050, 1900, 2000, 2400]
         self.benchmarks("old", 0, {("a", 2): (times, 1000)})
-        for factor, cpu, status in (1.4, 1400, 3), (1.4, 1000, 0), (1, 1400, 0):
+        for factor, cpu, status in (1.4, 1400, 3), (1.4, 1000, 0), (0.9, 1400, 3), (0.9, 1080, 0):
             self.benchmarks("new", 0, {("a", 2): ([time * factor for time in times], cpu)})
             self.assertEqual(self.compare(status=status)["a"], "unclear")
-            self.assertEqual("as the CPU time is" in self.notes, status == 3)
+            self.assertEqual("CPU time" in self.notes, status == 3)
 
     def logs(self, side, runs):
         for run, rows in enumerate(runs):
@@ -144,3 +144,22 @@ class Waiting(Case):
         self.compare(status=0)
         self.assertEqual(self.headline, "Nothing got slower; b with threads=1 is gone.")
         self.assertIn("b with threads=1 is only on the old side", self.stint("compare", "old", "new", "--format", "csv").stderr)
+
+    def turns(self, side, main_end, worker_start):
+        """In ms. The main thread and a worker each work for 20, and the run ends with the later of them."""
+        for run in range(5):
+            profile = Profile(elapsed_ns=(max(main_end, worker_start + 20) + 1) * MS + run)
+            lives = {"1": (0, main_end), "2": (worker_start, worker_start + 20)}
+            for thread in lives:
+                profile.zone("work", [20 * MS + run], thread=thread, run=f"{side}{run}")
+            threads = [{"labels": {"run": f"{side}{run}", "thread": thread}, "start": 1 + start * MS, "end": 1 + end * MS + run}
+                       for thread, (start, end) in lives.items()]
+            self.write(f"{side}/{run}.json", json.dumps({**json.loads(profile.text()), "participants": threads}))
+
+    def test_a_thread_s_last_zone_neither_makes_nor_hides_a_regression(self):
+        for old, new, status, words in ((41, 21), (20, 21), 3, "lives overlap less"), ((21, 0), (42, 21), 3, "waiting for each other"), \
+                                       ((20, 0), (20, 21), 1, ""), ((42, 21), (42, 21), 0, ""):
+            self.turns("old", *old)
+            self.turns("new", *new)
+            self.compare(status=status)
+            self.assertIn(words, self.notes)
