@@ -35,7 +35,8 @@ static const char outcome_words[] =
     "requests errors failures retries hits misses faults allocs allocations cycles instructions";
 /* A rate of these is not better for being higher. */
 static const char unwanted_words[] =
-    "error errors failed failures misses faults retries drops dropped timeouts allocs allocations reciprocal inverse";
+    "error errors failed failures misses faults retries drops dropped timeouts allocs allocations reciprocal inverse "
+    "power energy joules j cost";
 /* Nor is that of these, where the name has the word `rate`. Without it, `alloc` may be the work that is measured. */
 static const char unwanted_rate_words[] = "alloc allocation gc fail failure miss fault retry drop loss timeout";
 /* A time with one of these in its name was chosen, and not measured. */

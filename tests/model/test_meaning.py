@@ -422,7 +422,7 @@ class Declarations(Model):
 
     def test_the_shares_of_categories_add_up_where_one_is_negative(self):
         self.write("log", "solve 30 ms\nboot -10 ms\n")
-        self.assertIn("150.0% work, -50.0% overhead", self.stint("scan", "log", "--category", "boot=overhead").stdout)
+        self.assertIn("150.0% work, -50.0% overhead", self.stint("scan", "log", "--category", "boot=overhead", "--combine", "sum").stdout)
 
     def test_what_applies_to_nothing_is_refused(self):
         for option, value, words in (("--figure", "size=sum", "metric size"), ("--overlaps", "z", "matches z"),

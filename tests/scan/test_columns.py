@@ -206,6 +206,7 @@ class Comparing(ScanCase):
                 self.compare(field, 200, field, 100, 1)
         self.compare("Memory(KB)", 100, "Memory(KB)", 200, 1)
         self.compare("errors_per_sec", 100, "errors_per_sec", 200, 1)
+        self.compare("Power (J/s)", 100, "Power (J/s)", 200, 1)
 
     def verdict(self, log, status, *arguments):
         """Compares a log whose number fell to a third."""

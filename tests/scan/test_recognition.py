@@ -61,6 +61,9 @@ class Refusals(ScanCase):
         self.refuse("ID:\tLinux\nDescription:\tLinux 16 LTS\nRelease:\t16.04\nCodename:\tx\n", "not recognised")
         self.refuse("this is some other text here\n" * 20 + "add wait_s tests\nand 2 more\nand 3 more\n", "not recognised")
 
+    def test_a_heading_s_unit_heads_no_column(self):
+        self.refuse("Function    Best Latency ns\nLATENCY 108.97    108.00    111.43\n", "not recognised")
+
     def test_a_sentence_above_one_of_many_pairs_is_no_header(self):
         self.expect("width  2\nIt can run at Speed (5Gbps)\nports  1\nand so on\nlanes  4\nhubs  3\n",
                     {"width": [2], "ports": [1], "lanes": [4], "hubs": [3]}, warning="2 lines")

@@ -134,6 +134,11 @@ static bool has_sentence(const struct headings *headings) {
     return false;
 }
 
+static bool is_below(struct span cell, const struct first_row *row, struct span heading, struct span line) {
+    return edge(cell, row->line, false) < edge(heading, line, true) &&
+           edge(cell, row->line, true) > edge(heading, line, false);
+}
+
 /* Words and cells may be equal in number by chance. Then the numbers are flush with headings, but not all with their
  * own. */
 static bool defies_alignment(const struct headings *headings, struct span line, const struct first_row *row,
@@ -143,8 +148,7 @@ static bool defies_alignment(const struct headings *headings, struct span line, 
         struct span cell = row->cells[own + unnamed];
         if (!is_digit(cell.bytes[0]) && !is_digit(span_end(cell)[-1]))
             continue;
-        bool is_below_own = edge(cell, row->line, false) < edge(headings->items[own], line, true) &&
-                            edge(cell, row->line, true) > edge(headings->items[own], line, false);
+        bool is_below_own = is_below(cell, row, headings->items[own], line);
         numbers++;
         for (size_t other = 0; other < headings->count; other++) {
             bool is_flush = edge(cell, row->line, right) == edge(headings->items[other], line, right);
@@ -153,6 +157,18 @@ static bool defies_alignment(const struct headings *headings, struct span line, 
         }
     }
     return misplaced && flush > 2 && flush * 2 > numbers && !span_find(line, "\t");
+}
+
+/* A unit that a single space joins to the word before it heads a column of its own only if it stands above that. */
+static bool has_stray_unit(const struct headings *headings, struct span line, const struct first_row *row) {
+    for (size_t own = 1; own < headings->count; own++) {
+        struct span heading = headings->items[own], cell = row->cells[own + row->count - headings->count];
+        struct unit unit;
+        if (heading.length > 1 && unit_parse(heading, &unit) && !span_is(heading, "min") &&
+            heading.bytes == span_end(headings->items[own - 1]) + 1 && !is_below(cell, row, heading, line))
+            return true;
+    }
+    return false;
 }
 
 static bool name_columns(struct aligned_header *header, const struct first_row *row, struct span line) {
@@ -166,7 +182,8 @@ static bool name_columns(struct aligned_header *header, const struct first_row *
     size_t unnamed = is_indented && !header->shape.numeric[0];
     for (const struct headings *way = ways; way < ways + COUNT_OF(ways); way++) {
         if (way->count + unnamed != row->count || has_sentence(way) || defies_alignment(way, line, row, true) ||
-            defies_alignment(way, line, row, false))
+            defies_alignment(way, line, row, false) ||
+            (has_gap(&words) && !span_find(line, "\t") && has_stray_unit(way, line, row)))
             continue;
         for (size_t column = 0; column < row->count; column++)
             header->columns[column] =
