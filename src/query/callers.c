@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum callee { CALLEE_NONE, CALLEE_OUTERMOST, CALLEE_INSIDE };
-
 static bool has_name(const struct path *path, const char *name) {
     size_t length = strlen(path->name);
     if (strncmp(name, path->name, length) != 0)
@@ -59,19 +57,27 @@ static int add_to_callers(struct profile *into, const struct series *series) {
     return status;
 }
 
-int callers_invert(struct profile *into, const struct profile *from, const char *name) {
-    uint8_t *callees = calloc(from->paths.count + 1, sizeof *callees);
-    int status = callees ? copy_facts(into, from) : -ENOMEM;
-    /* The time of a recursive call is in the outermost one's. */
-    for (size_t i = 0; !status && i < from->paths.count; i++) {
-        const struct path *path = from->paths.items[i];
-        callees[i] = path->parent && callees[path->parent->index] ? CALLEE_INSIDE
-                     : has_name(path, name)                       ? CALLEE_OUTERMOST
-                                                                  : CALLEE_NONE;
+/* The time of a recursive call is in the outermost one's. A path that a worker only adopted is no call of its own. */
+static bool is_recursive(const struct profile *profile, const bool *is_callee, const struct series *series) {
+    for (const struct path *path = series->path->parent; path; path = path->parent) {
+        const struct series *outer =
+            is_callee[path->index] ? profile_find_series(profile, series->labels, path, series->metric) : NULL;
+        if (outer && measures_have_sum(&outer->measures))
+            return true;
     }
-    for (size_t i = 0; !status && i < from->series.count; i++)
-        if (callees[from->series.items[i]->path->index] == CALLEE_OUTERMOST)
-            status = add_to_callers(into, from->series.items[i]);
-    free(callees);
+    return false;
+}
+
+int callers_invert(struct profile *into, const struct profile *from, const char *name) {
+    bool *is_callee = calloc(from->paths.count + 1, sizeof *is_callee);
+    int status = is_callee ? copy_facts(into, from) : -ENOMEM;
+    for (size_t i = 0; !status && i < from->paths.count; i++)
+        is_callee[i] = has_name(from->paths.items[i], name);
+    for (size_t i = 0; !status && i < from->series.count; i++) {
+        const struct series *series = from->series.items[i];
+        if (is_callee[series->path->index] && !is_recursive(from, is_callee, series))
+            status = add_to_callers(into, series);
+    }
+    free(is_callee);
     return status;
 }

@@ -71,13 +71,45 @@ static double gbench_sibling_figure(const struct row *row, enum metric_role role
 }
 
 static bool gbench_is_reserved(const char *name) {
-    static const char *const keys[] = {"name",       "run_name",         "run_type",  "repetitions",   "threads",
-                                       "iterations", "repetition_index", "real_time", "cpu_time",      "time_unit",
-                                       "cpu",        "error_occurred",   "label",     "aggregate_name"};
+    static const char *const keys[] = {"name",
+                                       "run_name",
+                                       "run_type",
+                                       "repetitions",
+                                       "threads",
+                                       "iterations",
+                                       "repetition_index",
+                                       "real_time",
+                                       "cpu_time",
+                                       "time_unit",
+                                       "error_occurred",
+                                       "error_message",
+                                       "label",
+                                       "aggregate_name",
+                                       "aggregate_unit",
+                                       "family_index",
+                                       "per_family_instance_index"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (strcmp(name, keys[i]) == 0)
             return true;
     return false;
+}
+
+static bool gbench_is_counter(const struct metric *metric) {
+    return !metric->main && !metric->auxiliary && metric->role != ROLE_CPU && metric->role != ROLE_ITERATIONS;
+}
+
+/* No key may come twice in an entry. */
+static void gbench_write_counter(struct text *out, const struct row *row, double value) {
+    size_t namesakes = 0;
+    for (const struct row *other = row->node->rows; other != row; other = other->next)
+        namesakes += gbench_is_counter(other->metric) && strcmp(other->metric->name, row->metric->name) == 0;
+    struct text key = {0};
+    text_printf(&key, "%s%s", gbench_is_reserved(row->metric->name) ? "counter." : "", row->metric->name);
+    if (namesakes)
+        text_printf(&key, " (%zu)", namesakes + 1);
+    gbench_write_number(out, text_string(&key), value);
+    if (text_finish(&key) < 0)
+        out->failure = -ENOMEM;
 }
 
 /* An entry is one run of a row, or an aggregate of them all. */
@@ -122,8 +154,8 @@ static void gbench_write_times(struct text *out, const struct gbench_entry *entr
     gbench_write_number(out, "real_time", quantity_convert(gbench_value(entry, entry->row), UNIT_TIME, scale));
     gbench_write_number(out, "cpu_time", quantity_convert(gbench_value(entry, NULL), UNIT_TIME, scale));
     for (struct row *other = entry->row->node->rows; other; other = other->next)
-        if (!other->metric->main && !other->metric->auxiliary && !gbench_is_reserved(other->metric->name))
-            gbench_write_number(out, other->metric->name, gbench_value(entry, other));
+        if (gbench_is_counter(other->metric))
+            gbench_write_counter(out, other, gbench_value(entry, other));
     text_add(out, "\"time_unit\": \"");
     quantity_write_unit(out, UNIT_TIME, unit);
     text_add(out, "\"}");

@@ -104,3 +104,19 @@ class Formats(ViewCase):
              "repetition_index": run, "threads": 1, "iterations": 5000, "real_time": 100 + run, "cpu_time": 99,
              "bytes_per_second": 64, "time_unit": "ns"} for run in range(9)])
 
+    def test_gbench_loses_no_counter_to_its_name(self):
+        profile = Profile()
+        profile.zone("step", [100])
+        profile.counter("step", "iterations", 7)
+        profile.counter("step", "sent", 8)
+        profile.add("step", [9], metric="sent", unit="B")
+        [entry] = json.loads(self.report(profile, "--format", "gbench").stdout)["benchmarks"]
+        self.assertEqual((entry["iterations"], entry["counter.iterations"], {entry["sent"], entry["sent (2)"]}), (1, 7, {8, 9}))
+
+    def test_callers_count_a_worker_s_call_inside_the_path_that_it_adopted(self):
+        profile = Profile()
+        profile.zone("solve", [40], nested=10)
+        profile.zone("solve/solve", [10])
+        profile.zone("solve", [], thread=2)
+        profile.zone("solve/solve", [30], thread=2)
+        self.assertEqual(self.csv(profile, "--callers", "solve", "--stats", "count,sum", "--unit", "ns")[1], "solve,time,ns,2,70")
