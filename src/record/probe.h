@@ -109,6 +109,14 @@ FAST_PATH bool probe_is_skipped(const struct probe_zone *zone);
 /* The name of a zone of the user's inside `zone` that still waits for its stint_end, or NULL. */
 const char *probe_unended_zone(const struct probe_thread *thread, const struct probe_zone *zone);
 
+/*
+ * For the one tap in a process that keeps its own list of open calls. `disown` is asked about a zone of the calling
+ * thread. It gives false unless that is the tap's innermost, and else must neither close it nor open its name again.
+ */
+void probe_offer_calls(bool (*disown)(const struct probe_zone *zone));
+/* Takes back that tap's open calls inside `zone`, which is about to end, as if they had never begun. */
+void probe_take_back_calls(struct probe_thread *thread, const struct probe_zone *zone);
+
 /* ---- Overhead: what the tap adds to its zones, which views then leave out of self times ---- */
 
 /* Start with `repeat`, which records so many empty calls of a name, by the same code as the program's calls. */

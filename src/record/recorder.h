@@ -10,6 +10,8 @@
 
 #include <pthread.h>
 
+struct probe_zone;
+
 struct recorder {
     struct lock lock; /* for whatever makes a record; never taken on the hot path */
     uint32_t started, off;
@@ -49,6 +51,7 @@ struct recorder {
     struct thread *newest_thread, *free_threads;
     struct watches watches;
     void (*thread_begins)(void), (*thread_ends)(void); /* see probe_follow_threads */
+    bool (*disown_call)(const struct probe_zone *);    /* see probe_offer_calls */
 
     uint64_t reset_ticks, reset_cpu_ns;
 

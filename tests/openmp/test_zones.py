@@ -93,6 +93,17 @@ class Functions(OpenMPCase):
         self.assertEqual([name for name in inside if not name.startswith("omp serial;main;recursion;omp parallel;")], [])
         self.assertLess(len(rows), 60)
 
+    def test_untied_tasks_lose_no_calls(self):
+        for hooks in "-finstrument-functions", "-finstrument-functions-after-inlining":
+            for threads, option in ("1", "--functions"), ("3", "--functions"), ("3", "--functions=hot"):
+                with self.subTest(hooks=hooks, threads=threads, option=option):
+                    self.record(build(CLANG, "untied.c", hooks, *SHARED_LIBRARY), threads, options=(option,))
+                    self.assertEqual(self.done.stdout, "127 726\n")
+                    self.assertNotIn("longjmp", self.done.stderr)
+                    rows = self.report("--metric", "time", "--stats", "count,open")
+                    self.assertEqual([total(rows, name, "count") for name in ("branch", "leaf", "across")], [127, 726, 63])
+                    self.assertEqual([row["name"] for row in rows if row["open"] not in ("", "0")], [])
+
 
 class GccAndStaticLibrary(ClangAndSharedLibrary):
     built = (GCC, "zones.c", *STATIC_LIBRARY)

@@ -73,6 +73,25 @@ const char *probe_unended_zone(const struct probe_thread *thread, const struct p
     return is_unended && is_open(THREAD(thread), NODE(zone)) ? node_name(open)->text : NULL;
 }
 
+void probe_offer_calls(bool (*disown)(const struct probe_zone *zone)) {
+    STORE(recorder->disown_call, disown);
+}
+
+void probe_take_back_calls(struct probe_thread *thread, const struct probe_zone *zone) {
+    bool (*disown)(const struct probe_zone *) = LOAD(recorder->disown_call);
+    if (!disown || !is_open(THREAD(thread), NODE(zone)))
+        return;
+    for (struct node *node = current_node(THREAD(thread)); node != NODE(zone); node = node->parent) {
+        if (!kind_is_zone(node->kind) || !disown(ZONE_HANDLE(node)))
+            continue;
+        nesting_reach(THREAD(thread), node->parent);
+        STORE(node->abandoned, node->abandoned - 1);
+        /* A hot zone counts a call as it begins. */
+        if (node->kind == KIND_HOT)
+            STORE(node->discarded, node->discarded + 1);
+    }
+}
+
 struct probe_thread *probe_track(const char *name) {
     struct probe_thread *track = (struct probe_thread *)thread_create_detached(THREAD_OTHER);
     if (track)

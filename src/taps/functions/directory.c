@@ -48,13 +48,23 @@ const struct probe_name *directory_add(uintptr_t function) {
     if (name && !filter_accepts(name))
         name = FILTERED_OUT;
     if (name && probe_lock()) {
-        if (make_room())
+        /* Another thread may have named it meanwhile, and left it out. */
+        if (!directory_find(function) && make_room())
             insert(directory, (struct directory_entry){function, name, 0});
         probe_unlock();
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return name;
+}
+
+void directory_leave_out(uintptr_t function) {
+    if (!probe_lock())
+        return;
+    struct directory_entry *entry = directory_entry(directory, function);
+    if (entry->function)
+        STORE(entry->name, FILTERED_OUT);
+    probe_unlock();
 }
 
 /* The next library may be loaded at the same addresses. */

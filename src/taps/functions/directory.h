@@ -46,5 +46,7 @@ static inline size_t *directory_frame_words(uintptr_t function) {
 
 /* Names a new function; NULL when the arena is full. The recorder must have started. Keeps errno. */
 const struct probe_name *directory_add(uintptr_t function);
+/* From now on it is FILTERED_OUT. */
+void directory_leave_out(uintptr_t function);
 
 #endif

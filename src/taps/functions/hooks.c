@@ -52,11 +52,24 @@ __attribute__((constructor)) static void create_stack_key(void) {
     has_stack_key = pthread_key_create(&stack_key, free_stack) == 0;
 }
 
+/* Such a function is a compiler's wrapper, which says nothing that the runtime's own zone does not. */
+static bool disown_call(const struct probe_zone *zone) {
+    struct open_call *call = self.stack.top;
+    while (call != self.stack.bottom && !call->zone)
+        call--;
+    if (call == self.stack.bottom || call->zone != zone)
+        return false;
+    call->zone = NULL;
+    directory_leave_out(call->entry.function);
+    return true;
+}
+
 static const struct probe_name *name_of_function(struct probe_thread *thread, uintptr_t function) {
     const struct probe_name *name = directory_find(function);
     if (name)
         return name;
     uint64_t start = probe_begin_overhead(thread);
+    probe_offer_calls(disown_call);
     self.is_naming = true;
     name = directory_add(function);
     self.is_naming = false;

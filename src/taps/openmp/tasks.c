@@ -154,6 +154,15 @@ static void pause_zones(ompt_data_t *task) {
     }
 }
 
+/*
+ * clang's wrapper of an untied task reports the pause before it returns, and is entered anew for each stretch, so its
+ * calls can nest neither with the task nor with the user's zones. The first stretch runs nothing else.
+ */
+static void leave_out_wrapper(struct probe_thread *thread, const struct running_task *running) {
+    if (running->zone && UNLIKELY(probe_current(thread) != running->zone))
+        probe_take_back_calls(thread, running->zone);
+}
+
 /* Gives the task its origin back. NULL if it has no zones. */
 static void *take_paused_zones(ompt_data_t *task) {
     if (!UNLIKELY(task->value & IS_PAUSED))
@@ -175,8 +184,10 @@ void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t
     bool switches = status == ompt_task_switch || status == ompt_task_yield;
     /* An untied task that pauses switches back to the one that started it. */
     bool pauses = switches && prior_runs && running->prior == next, begins = switches && next && next->value && !pauses;
-    if (UNLIKELY(pauses))
+    if (UNLIKELY(pauses)) {
         pause_zones(prior);
+        leave_out_wrapper(thread, running);
+    }
     uint64_t now = probe_now(thread);
     if (status == ompt_taskwait_complete) {
         state_leave(thread, OMP_TASKWAIT, now);
