@@ -84,7 +84,7 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
     aggregation->sum->whole = wide_add(aggregation->sum->whole, self);
     double sequential =
         series->pooled && spent.high != 0 ? aggregation->feed.chain / measures->distribution.moments.sum.high : 1;
-    const struct thread_sum part = {aggregation->set->thread, spent.high, spent.high * sequential, 0};
+    const struct thread_sum part = {aggregation->set->thread, spent.high, spent.high * sequential, 0, 0};
     if (aggregation->sum->threads && thread_sums_add(aggregation->sum->threads, part) < 0)
         return -ENOMEM;
     if (aggregation->mapping->table->view->total && aggregation->mapping->paths[series->path->index].covered) {
@@ -221,6 +221,8 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .is_lent = aggregation->mapping->borrows,
         .is_pooled = series->pooled,
         .is_idle = aggregation->is_idle};
+    if (aggregation->mapping->not_work)
+        feed->place = crews_place(&aggregation->mapping->crews, series->labels, series->path);
     int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
     if (!status && metric && across_threads && series->pooled)
         status =

@@ -189,7 +189,7 @@ static int mapping_look_for_states(struct mapping *mapping) {
             continue;
         mapping->table->state->has_states = true;
         mapping->not_work = calloc(profile->paths.count, (profile->metrics.count + 1) * sizeof *mapping->not_work);
-        return mapping->not_work ? 0 : -ENOMEM;
+        return mapping->not_work ? crews_find(&mapping->crews, profile) : -ENOMEM;
     }
     return 0;
 }
@@ -280,5 +280,6 @@ int mapping_free(struct mapping *mapping) {
     free(mapping->series);
     free(mapping->not_work);
     free(mapping->children);
+    crews_free(&mapping->crews);
     return text_finish(&mapping->scratch);
 }

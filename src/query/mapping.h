@@ -43,6 +43,7 @@ struct mapping {
     struct series **series;        /* what the sets point into */
     double *not_work;              /* of the current set, by path and metric; NULL if the profile has no states */
     double *children;              /* likewise, the sums of each series' children; NULL if no row recurs */
+    struct crews crews;            /* empty if the profile has no states */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
     size_t run_count;
     bool borrows, has_counters, has_loose_calls;

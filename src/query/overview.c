@@ -60,7 +60,7 @@ static int overview_add_to_region(struct overview *overview, struct table *table
         line->wall += threads->walls.items[i] / runs;
     line->wall += row_is_undivided(row) ? row->sum.high / runs : 0;
     if (threads->most > 1) {
-        line->busiest += threads->some_pooled ? NAN : threads->busiest;
+        line->busiest += threads->some_pooled || threads->some_unmatched ? NAN : threads->busiest;
         line->mean += threads->means;
     }
     return 0;

@@ -99,7 +99,7 @@ int row_own_parts(struct row *row, struct pool *pool) {
     row->parts = parts;
     parts->threads.keeps_sums = row->metric->figure == FIGURE_SUM;
     return row->has_sum
-               ? thread_sums_add(&parts->threads, (struct thread_sum){row->thread, row->sum.high, row->sum.high, 0})
+               ? thread_sums_add(&parts->threads, (struct thread_sum){row->thread, row->sum.high, row->sum.high, 0, 0})
                : 0;
 }
 
@@ -137,7 +137,7 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
         return 0;
     bool estimated = measures->distribution.flags & ESTIMATED_SUM;
     bool divides = row->has_sum || estimated || feed->recursion.inside > 0 || feed->member || feed->is_pooled ||
-                   feed->not_work > 0;
+                   feed->not_work > 0 || feed->place.leads || feed->place.is_unmatched;
     if (divides && row_own_parts(row, pool) < 0)
         return -ENOMEM;
     struct wide self = measures_self(measures);
@@ -165,10 +165,11 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->parts->threads.some_pooled |= feed->is_pooled;
     row->parts->lacks_members |= across && feed->is_pooled && !feed->member;
     row->parts->threads.some_not_work |= feed->not_work > 0;
+    row->parts->threads.some_unmatched |= feed->place.is_unmatched;
     double sum = row_feed_sum(feed).high;
-    status = thread_sums_add(
-        &row->parts->threads,
-        (struct thread_sum){feed->thread, sum, feed->is_pooled ? outside * feed->chain : sum, sum * feed->not_work});
+    status = thread_sums_add(&row->parts->threads,
+                             (struct thread_sum){feed->thread, sum, feed->is_pooled ? outside * feed->chain : sum,
+                                                 sum * feed->not_work, feed->place.leads});
     return !status && feed->member ? members_add(row, feed) : status;
 }
 

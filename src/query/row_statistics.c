@@ -165,7 +165,9 @@ static double value_imbalance(const struct row *row) {
         return value_ratio(distribution->max, moments_mean(&distribution->moments));
     const struct thread_sums *threads = &row->parts->threads;
     double busiest = row_is_undivided(row) ? row->sum.high : threads->busiest;
-    return threads->some_pooled ? NAN : value_ratio(busiest, threads->most > 1 ? threads->means : busiest);
+    return threads->some_pooled || threads->some_unmatched
+               ? NAN
+               : value_ratio(busiest, threads->most > 1 ? threads->means : busiest);
 }
 
 static double value_speedup(struct row *row, enum statistic_kind kind) {

@@ -38,6 +38,10 @@ struct team_sums {
     struct entry key;
     const struct label_set *busiest_labels;
     struct work_balance work;
+    const struct label_set *starter_labels; /* the threads that start the region are one member */
+    double starters_work;
+    unsigned starters;
+    bool is_unmatched;
 };
 
 /* A construct's work in one process, or in the process of a run where it is most uneven. */
@@ -63,6 +67,7 @@ struct summing {
     struct path_facts *paths;
     struct thread_states *threads; /* by label set */
     struct hash_set shares, teams, processes, process_balances, run_balances;
+    struct crews crews;
     struct pool pool;
     bool failed;
 };
@@ -234,7 +239,7 @@ static void add_count(struct summing *summing, const struct series *series) {
         summing->failed = true;
 }
 
-static void add_teams(struct summing *summing) {
+static void add_members(struct summing *summing) {
     for (size_t i = 0; i < summing->shares.capacity; i++) {
         const struct share *share = summing->shares.slots[i].item;
         if (!share || share->calls == 0 || construct_is_recursion(share->key.subject))
@@ -243,19 +248,38 @@ static void add_teams(struct summing *summing) {
         struct team_sums *team = entry_in(summing, &summing->teams, &summing->pool, key, sizeof *team);
         if (!team)
             return;
-        if (work_balance_add(&team->work, share->work))
+        struct crew_place place = crews_place(&summing->crews, share->labels, share->key.subject);
+        team->is_unmatched |= place.is_unmatched;
+        if (place.leads) {
+            team->starter_labels = share->labels;
+            team->starters_work += share->work;
+            team->starters++;
+        } else if (work_balance_add(&team->work, share->work)) {
             team->busiest_labels = share->labels;
+        }
     }
+}
+
+static void add_teams(struct summing *summing) {
     for (size_t i = 0; i < summing->teams.capacity; i++) {
-        const struct team_sums *team = summing->teams.slots[i].item;
+        struct team_sums *team = summing->teams.slots[i].item;
+        bool is_starter = team && team->starters && work_balance_add(&team->work, team->starters_work);
+        if (is_starter)
+            team->busiest_labels = team->starter_labels;
         const struct path *path = team && team->work.members > 1 ? team->key.subject : NULL;
         struct summary_construct *construct = path ? construct_of(summing, team->busiest_labels, path) : NULL;
+        if (construct && team->is_unmatched) {
+            construct->unmatched_work += team->work.total;
+            continue;
+        }
         struct entry key = {team ? team->key.owner : 0, construct};
         struct balance *process =
             construct ? entry_in(summing, &summing->process_balances, &summing->pool, key, sizeof *process) : NULL;
         if (!process)
             continue;
-        const char *thread = summary_text(summing, label_set_value(team->busiest_labels, "thread"));
+        const char *thread = is_starter && team->starters > 1
+                                 ? NULL
+                                 : summary_text(summing, label_set_value(team->busiest_labels, "thread"));
         process->run = label_set_value(team->busiest_labels, "run");
         process->busiest_thread = process->busiest == 0 || process->busiest_thread == thread ? thread : NULL;
         process->busiest += team->work.busiest;
@@ -325,6 +349,7 @@ static void add_threads(struct summing *summing) {
         /* A process with no region may only be waiting for the one that has them. */
         sums->life += process->starters ? process->life : 0;
         sums->serial += process->starters ? fmax(0, process->life - process->in_regions) : 0;
+        sums->processes += process->starters > 0;
         sums->lacks_serial |= process->is_cut_short;
         sums->has_many_starters |= process->starters > 1;
     }
@@ -398,6 +423,7 @@ static void fill(struct summing *summing) {
         if (profile->series.items[i]->measures.distribution.flags & TOTALS_ONLY)
             add_count(summing, profile->series.items[i]);
     add_threads(summing);
+    add_members(summing);
     add_teams(summing);
     add_balances(summing);
 }
@@ -411,7 +437,7 @@ int summary_add(struct summary *summary, const struct view *view, const struct p
     struct summing summing = {.summary = summary, .view = view, .profile = profile};
     summing.paths = pool_allocate(&summing.pool, profile->paths.count * sizeof *summing.paths);
     summing.threads = pool_allocate(&summing.pool, profile->label_sets.count * sizeof *summing.threads);
-    summing.failed = !summing.paths || !summing.threads;
+    summing.failed = !summing.paths || !summing.threads || crews_find(&summing.crews, profile) < 0;
     if (!summing.failed)
         fill(&summing);
     hash_set_free(&summing.shares);
@@ -419,6 +445,7 @@ int summary_add(struct summary *summary, const struct view *view, const struct p
     hash_set_free(&summing.processes);
     hash_set_free(&summing.process_balances);
     hash_set_free(&summing.run_balances);
+    crews_free(&summing.crews);
     pool_free(&summing.pool);
     return summing.failed ? -ENOMEM : 0;
 }

@@ -13,6 +13,7 @@ struct summary_construct {
     const char *busiest_thread;            /* NULL if it was not always the same */
     const struct summary_construct *inner; /* the one directly inside it that had the largest excess in any team */
     double inner_excess;
+    double unmatched_work; /* of the teams that are left out of the above; see struct crew_place */
     double waited, held;
 };
 
@@ -27,7 +28,7 @@ struct summary_case {
     ARRAY(struct summary_construct *) constructs;
     ARRAY(struct summary_count) counts;
     const char *latest_run;
-    double runs;
+    double runs, processes;                    /* the second over all runs, of those that have regions */
     double life, serial;                       /* of the processes */
     double region_work;                        /* of all threads */
     double by_category[CATEGORY_OVERHEAD + 1]; /* where the states are no runtime's */

@@ -12,6 +12,8 @@
 #define INNER_SHARE 0.8
 /* The busiest thread over the mean. */
 #define LEAST_IMBALANCE 1.01
+/* Of a process's life. Less is not worth a sentence. */
+#define LEAST_SHARE_OF_LIFE 0.01
 
 static void write_time(struct text *out, const char *before, double ns) {
     text_add(out, before);
@@ -53,10 +55,10 @@ static void write_serial(struct text *out, const struct summary_case *sums) {
         return;
     if (sums->lacks_threads) {
         text_add(out, "the serial share is unknown, since --where leaves out some of the threads");
-    } else if (sums->lacks_serial) {
-        text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->has_many_starters) {
         text_add(out, "the serial share is unknown, since several threads of one process start regions");
+    } else if (sums->lacks_serial) {
+        text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->life == 0) {
         text_add(out, "no parallel region ran, so all the time is serial");
     } else if (sums->serial > 0) {
@@ -94,9 +96,31 @@ static const struct summary_construct *worst(const struct summary_case *sums,
     return found;
 }
 
+static bool is_negligible(const struct summary_case *sums, double time) {
+    return time / sums->runs * sums->processes < LEAST_SHARE_OF_LIFE * sums->life;
+}
+
+static double unmatched_work(const struct summary_construct *construct) {
+    return construct->element->state->construct == CONSTRUCT_REGION ? construct->unmatched_work : 0;
+}
+
+static void write_unknown_imbalance(struct text *out, const struct summary_case *sums) {
+    const struct summary_construct *construct = worst(sums, unmatched_work);
+    if (!construct)
+        return;
+    size_t others = 0;
+    for (size_t i = 0; i < sums->constructs.count; i++)
+        others += sums->constructs.items[i] != construct && unmatched_work(sums->constructs.items[i]) > 0;
+    text_add(out, "the imbalance is unknown in ");
+    write_construct(out, construct->element);
+    if (others)
+        text_printf(out, " and %zu more region%s", others, others == 1 ? "" : "s");
+    text_add(out, ", since several teams with different threads ran there");
+}
+
 static void write_imbalance(struct text *out, const struct summary_case *sums) {
     const struct summary_construct *construct = worst(sums, imbalance);
-    if (!construct)
+    if (!construct || is_negligible(sums, imbalance(construct)))
         return;
     if (construct->inner && imbalance(construct->inner) >= INNER_SHARE * imbalance(construct))
         construct = construct->inner;
@@ -123,7 +147,7 @@ static void write_contention(struct text *out, const struct summary_case *sums) 
 
 int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes) {
     void (*const sentences[])(struct text *, const struct summary_case *) = {
-        write_categories, write_counts, write_serial, write_imbalance, write_contention};
+        write_categories, write_counts, write_serial, write_imbalance, write_unknown_imbalance, write_contention};
     int status = 0;
     for (size_t i = 0; i < summary->cases.count; i++) {
         const struct summary_case *sums = summary->cases.items[i];

@@ -39,6 +39,7 @@ struct open_sum {
 /* Few rows have these; see struct thread_sum. */
 struct open_detail {
     double chain, not_work;
+    uint64_t leads;
 };
 
 /* How a sum is spread over threads and runs. Series arrive run by run, and in a run thread by thread. */
@@ -51,7 +52,8 @@ struct thread_sums {
     uint32_t most;                     /* threads in one run */
     bool keeps_sums;                   /* else `sums` stays empty, because only a figure needs their median */
     bool some_pooled, some_not_work;
-    bool some_chained; /* a run's wall time is that of several threads in turn */
+    bool some_unmatched; /* see struct crew_place */
+    bool some_chained;   /* a run's wall time is that of several threads in turn */
 };
 
 /* How a row divides. The rows that are one thread's part of one run, as most in a large table are, share one. */

@@ -102,7 +102,8 @@ struct row_feed {
     struct recursion recursion;
     double chain;    /* under `is_pooled` */
     double not_work; /* as a fraction of the sum; see struct thread_sum */
-    bool is_lent;    /* the measures last as long as the table */
+    struct crew_place place;
+    bool is_lent; /* the measures last as long as the table */
     bool in_total, failed, has_estimated_child, is_pooled, is_idle;
 };
 
@@ -133,6 +134,7 @@ struct thread_sum {
     const struct table_thread *thread;
     double sum, chain; /* they differ for pooled threads, of which only `chain` is known to be sequential */
     double not_work;   /* the part of `sum` that lay in waiting, communication and overhead further down */
+    uint64_t leads;    /* see struct crew_place */
 };
 
 /* Each returns 0 or -ENOMEM. */

@@ -45,6 +45,31 @@ static void thread_sum_grow(struct thread_sum *into, const struct thread_sum *pa
     into->sum += part->sum;
     into->chain += part->chain;
     into->not_work += part->not_work;
+    into->leads = into->leads ? into->leads : part->leads;
+}
+
+static int thread_sums_by_lead(const void *left, const void *right) {
+    return order_of(((const struct thread_sum *)left)->leads, ((const struct thread_sum *)right)->leads);
+}
+
+/* There is one part for each thread. It overwrites them. */
+static struct work_balance thread_sums_balance(struct thread_sum *parts, size_t count) {
+    struct work_balance balance = {0};
+    size_t leaders = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].leads)
+            parts[leaders++] = parts[i];
+        else
+            work_balance_add(&balance, parts[i].sum - parts[i].not_work);
+    }
+    array_sort(parts, leaders, sizeof *parts, thread_sums_by_lead);
+    for (size_t i = 0; i < leaders; i++) {
+        if (i + 1 < leaders && parts[i + 1].leads == parts[i].leads)
+            thread_sum_grow(&parts[i + 1], &parts[i]);
+        else
+            work_balance_add(&balance, parts[i].sum - parts[i].not_work);
+    }
+    return balance;
 }
 
 /* The parts are sorted, and all of one run. Ranks that have clocks of their own ran side by side. */
@@ -57,16 +82,15 @@ static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *pa
             thread_sum_grow(&parts[threads - 1], &parts[i]);
     }
     double sum = 0, longest = -INFINITY, wall = -INFINITY;
-    struct work_balance balance = {0};
     for (size_t i = 0, first = 0; i < threads; i++) {
         sum += parts[i].sum;
         longest = fmax(longest, parts[i].sum);
-        work_balance_add(&balance, parts[i].sum - parts[i].not_work);
         if (i + 1 == threads || parts[i + 1].thread->clock != parts[i].thread->clock) {
             wall = fmax(wall, longest_chain(parts + first, i + 1 - first));
             first = i + 1;
         }
     }
+    struct work_balance balance = thread_sums_balance(parts, threads);
     sums->some_chained |= wall > longest;
     sums->busiest += balance.busiest;
     sums->means += work_balance_mean(&balance);
@@ -77,20 +101,21 @@ static int thread_sums_count_run(struct thread_sums *sums, struct thread_sum *pa
 
 static struct thread_sum thread_sums_open_part(const struct thread_sums *sums, size_t index) {
     const struct open_sum *open = &sums->open.items[index];
-    struct open_detail detail = sums->details.count ? sums->details.items[index] : (struct open_detail){open->sum, 0};
-    return (struct thread_sum){open->thread, open->sum, detail.chain, detail.not_work};
+    struct open_detail detail =
+        sums->details.count ? sums->details.items[index] : (struct open_detail){open->sum, 0, 0};
+    return (struct thread_sum){open->thread, open->sum, detail.chain, detail.not_work, detail.leads};
 }
 
 /* `index` is that of the last open part, which it replaces, or of a new one. */
 static int thread_sums_put(struct thread_sums *sums, size_t index, struct thread_sum part) {
     if (!ARRAY_RESERVE(&sums->open, index + 1))
         return -ENOMEM;
-    if (sums->details.count || part.chain != part.sum || part.not_work != 0) {
+    if (sums->details.count || part.chain != part.sum || part.not_work != 0 || part.leads) {
         if (!ARRAY_RESERVE(&sums->details, index + 1))
             return -ENOMEM;
         for (size_t i = sums->details.count; i < index; i++)
-            sums->details.items[i] = (struct open_detail){sums->open.items[i].sum, 0};
-        sums->details.items[index] = (struct open_detail){part.chain, part.not_work};
+            sums->details.items[i] = (struct open_detail){sums->open.items[i].sum, 0, 0};
+        sums->details.items[index] = (struct open_detail){part.chain, part.not_work, part.leads};
         sums->details.count = index + 1;
     }
     sums->open.items[index] = (struct open_sum){part.thread, part.sum};

@@ -32,4 +32,25 @@ const struct path *path_region(const struct path *path);
 /* Whether a construct lies inside itself, so that the outer one has its work too. */
 bool construct_is_recursion(const struct path *construct);
 
+/*
+ * Who ran each region of a profile, in each process. Where several threads started one, it had several teams, and a
+ * thread's sum can be compared with another's only if both stand for the same place in all of them. All zeros is empty.
+ */
+struct crews {
+    struct hash_set regions, parts;
+    uint64_t *processes; /* by label set; never 0, and the same in each interval of a run */
+    struct pool pool;
+};
+
+struct crew_place {
+    uint64_t leads;    /* 0, or the same for all threads of a process that start the region, which are one member */
+    bool is_unmatched; /* the teams' threads cannot be matched, so there is no imbalance */
+};
+
+/* Returns 0 or -ENOMEM. Free them either way. */
+int crews_find(struct crews *crews, const struct profile *profile);
+/* A thread's place in the regions at and above a path. */
+struct crew_place crews_place(const struct crews *crews, const struct label_set *labels, const struct path *path);
+void crews_free(struct crews *crews);
+
 #endif

@@ -115,6 +115,16 @@ class OpenMP(Parts):
         profile.zone((("omp parallel", "tiny"),), [900], thread="main").zone((("omp parallel", "tiny"),), [100], thread="omp-1")
         self.assertNotIn("imbalance", self.summary(self.save(profile)))
 
+    def test_a_negligible_excess_is_not_named(self):
+        for busiest, is_reported in (MS // 2, False), (10 * MS, True):
+            profile = self.process(Profile(), 100, 100)
+            profile.zone((("omp parallel", "tiny"),), [busiest], thread="main").zone((("omp parallel", "tiny"),), [100], thread="omp-1")
+            self.assertEqual("imbalance" in self.summary(self.save(profile)), is_reported)
+
+    def test_several_starters_are_the_reason_even_where_one_has_no_serial_state(self):
+        profile = self.process(Profile(), 100, 100).zone((("omp parallel", "other"),), [MS], thread="1")
+        self.assertIn("since several threads of one process start regions", self.summary(self.save(profile)))
+
     def test_only_its_own_loop_is_named_for_a_region(self):
         def region(profile, name, work, loop=None):
             for thread, part in ("main", work), ("omp-1", 1):
