@@ -247,6 +247,7 @@ struct suspended_zone {
     uint64_t frame, start, shown_start;
     uint32_t attention;
     uint64_t inner; /* what the open call's children have taken so far */
+    const struct node *scope;
 };
 
 FAST_PATH struct probe_suspension probe_suspend(struct probe_thread *handle, probe_suspended_zones *zones,
@@ -255,10 +256,11 @@ FAST_PATH struct probe_suspension probe_suspend(struct probe_thread *handle, pro
     struct probe_suspension suspension = {probe_current(handle), zones->count, now};
     for (struct node *node = current_node(thread); node != NODE(outermost)->parent; node = node->parent) {
         struct zone *zone = (struct zone *)node;
-        if (!node || (kind_is_zone(node->kind) &&
-                      !ARRAY_PUSH(zones, (struct suspended_zone){zone, zone->timed_into, node->frame, zone->start,
-                                                                 zone->shown_start, node->head.attention,
-                                                                 node->inner - zone_totals(zone)->inner}))) {
+        if (!node ||
+            (kind_is_zone(node->kind) &&
+             !ARRAY_PUSH(zones, (struct suspended_zone){zone, zone->timed_into, node->frame, zone->start,
+                                                        zone->shown_start, node->head.attention,
+                                                        node->inner - zone_totals(zone)->inner, zone->scope}))) {
             zones->count = suspension.first;
             return (struct probe_suspension){0};
         }
@@ -266,6 +268,7 @@ FAST_PATH struct probe_suspension probe_suspend(struct probe_thread *handle, pro
     for (size_t i = suspension.first; i < zones->count; i++) {
         struct zone *zone = zones->items[i].zone;
         STORE(zone->node.inner, zone->node.inner - zones->items[i].inner);
+        zone->scope = NULL;
         if (UNLIKELY(thread->traces))
             zone->shown_start = 0;
     }
@@ -282,6 +285,7 @@ FAST_PATH void probe_resume(struct probe_thread *thread, probe_suspended_zones *
         struct zone *zone = saved->zone;
         zone->timed_into = saved->timed_into;
         zone->node.frame = saved->frame;
+        zone->scope = saved->scope;
         STORE(zone->node.inner, zone->node.inner + saved->inner);
         zone->node.head.attention |= saved->timed_into ? ATTEND_TAP : saved->attention & ATTEND_TAP;
         zone_set_start(zone, saved->start + (now - suspension->start));
