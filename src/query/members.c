@@ -189,7 +189,9 @@ static int members_choose(struct table *table, struct row *row, size_t *run_coun
     ARRAY(struct member_run) runs = {0};
     struct row_member *members = row->parts->members.items;
     const char *label = table->view->across;
-    bool are_teams = strcmp(label, "thread") == 0 && label_set_value(members->who->labels, "pid");
+    /* Each start of a program has processes of its own, while a log may be the only one of its process. */
+    bool are_teams = strcmp(label, "thread") == 0 ? label_set_value(members->who->labels, "pid") != NULL
+                                                  : strcmp(label, "pid") == 0 && row->run && row->run->program;
     int status = 0;
     for (size_t first = 0, end = 0; !status && first < row->parts->members.count; first = end) {
         while (end < row->parts->members.count && members[end].who->run == members[first].who->run)

@@ -232,6 +232,10 @@ class Across(Model):
         self.assertIn("the runs differ in how many took part", self.stint("report", *files, "--across", "rank").stderr)
         self.assertEqual(self.stint("report", *files[:2], "--across", "rank").stderr, "")
 
+    def test_the_only_processes_of_several_runs_are_no_team(self):
+        self.stint("sweep", "-r", "3", "-o", "p.json", f"{SCENES} script work:30")
+        self.assertEqual(self.table("count,sum", "p.json", "--across", "pid", "--filter", "work"), {"work": "1,30"})
+
     def test_a_process_that_ended_before_an_interval_is_not_idle_in_it(self):
         self.stint("run", "--every", "100ms", "-o", "p.json", "--", "sh", "-c",
                    f"{SCENES} script work:10; sleep 1; {SCENES} script work:30")
