@@ -15,6 +15,8 @@
 #define CONTROLLER_SAMPLE_NS 100e3
 /* Threads need longer, so that starting together is a small part of a sample. */
 #define CONTROLLER_PARALLEL_SAMPLE_NS 2e6
+/* Long enough for code to win back the branch predictor and the caches from the other side. */
+#define CONTROLLER_LONG_TURN_NS 5e6
 /* No iteration takes less, unless the compiler has removed the loop. */
 #define CONTROLLER_LEAST_ITERATION_NS 0.05
 
@@ -129,10 +131,16 @@ static void controller_move(struct controller *controller, int cpu) {
     affinity_pin(&controller->pin, cpu);
 }
 
+static bool controller_takes_long_turns(const struct controller *controller) {
+    return controller->count > 1 && controller->plan->history->warms_slowly;
+}
+
 /* Keeps the workers on the CPU of the latest answer, unless the benchmark has shown threads. */
 static void controller_place(struct controller *controller) {
     bool parallel = controller->plan->history->threads == THREADS_SEEN;
-    controller->sample_ns = parallel ? CONTROLLER_PARALLEL_SAMPLE_NS : CONTROLLER_SAMPLE_NS;
+    controller->sample_ns = parallel                                  ? CONTROLLER_PARALLEL_SAMPLE_NS
+                            : controller_takes_long_turns(controller) ? CONTROLLER_LONG_TURN_NS
+                                                                      : CONTROLLER_SAMPLE_NS;
     controller_move(controller, parallel ? BENCH_ANY_CPU : controller->answer.cpu);
 }
 
@@ -190,20 +198,20 @@ static struct batch controller_answered_batch(const struct controller *controlle
 /*
  * A thread pool spins for a while after its work, as OpenMP's does, and would take cores from the other side. So the
  * side that waits is stopped, and each request begins with a batch that lets the threads spread out again. That
- * one is no sample, but a rare cost may fall in it.
+ * one is no sample, but a rare cost may fall in it. A long turn begins with a batch that only warms up.
  */
 static void controller_sample_one(struct controller *controller, size_t position, size_t set, size_t count) {
     struct measurement *measurement = controller_in_order(controller, position),
                        *other = controller_in_order(controller, position + 1);
     bool stops_other = other != measurement && controller->cpu == BENCH_ANY_CPU && !controller->stopped;
-    size_t discarded = stops_other ? 1 : 0;
+    size_t warming = !stops_other && controller_takes_long_turns(controller), discarded = stops_other + warming;
     if (stops_other)
         controller_signal(other, SIGSTOP);
     bool answered =
         controller_request_samples(controller, measurement, discarded + count, measurement->sets[set].iterations);
     if (stops_other)
         controller_signal(other, SIGCONT);
-    for (size_t i = 0; i < discarded + count && answered; i++) {
+    for (size_t i = warming; i < discarded + count && answered; i++) {
         struct batch batch = controller_answered_batch(controller, set, i);
         if (!ARRAY_PUSH(&measurement->sets[set].batches, batch) ||
             (i >= discarded && !ARRAY_PUSH(&measurement->sets[set].samples, batch.sample)))
@@ -415,6 +423,47 @@ static bool controller_amortise(struct controller *controller, size_t set) {
     return true;
 }
 
+/* The median of the last third, by which time any warming up is over. */
+static double samples_late_median(const struct bench_sample *samples, size_t count) {
+    double times[BENCH_BATCH_LIMIT];
+    size_t late = count / 3 < COUNT_OF(times) ? (count + 2) / 3 : COUNT_OF(times);
+    for (size_t i = 0; i < late; i++)
+        times[i] = samples[count - late + i].time;
+    return doubles_median(times, late);
+}
+
+/* Whether a side gets much faster when the other leaves it alone, both against its turns and against its own start. */
+static bool controller_warms_slowly(struct controller *controller, size_t set) {
+    const double faster = 0.85;
+    for (struct measurement *side = controller->measurements; side < controller->measurements + controller->count;
+         side++) {
+        const struct sample_set *own = &side->sets[set];
+        double each_ns = fmax(own->batches.items[own->batches.count - 1].sample.elapsed, 1);
+        size_t count = (size_t)fmin(CONTROLLER_LONG_TURN_NS / each_ns, BENCH_BATCH_LIMIT);
+        if (count < 3)
+            continue;
+        if (!controller_request_samples(controller, side, count, own->iterations))
+            return false;
+        double in_turns =
+            fmin(samples_late_median(own->samples.items, own->samples.count), controller->answer.samples[0].time);
+        if (samples_late_median(controller->answer.samples, count) < faster * in_turns)
+            return true;
+    }
+    return false;
+}
+
+/* In the first pair, goes over to long turns if short ones keep a side cold. */
+static void controller_choose_turns(struct controller *controller, size_t set) {
+    struct measurement_history *history = controller->plan->history;
+    if (controller->stopped || controller->count == 1 || history->threads != THREADS_UNKNOWN ||
+        !(history->warms_slowly = controller_warms_slowly(controller, set)))
+        return;
+    controller_place(controller);
+    controller_start_over(controller, set, controller->measurements->sets[set].iterations);
+    controller_sample(controller, set, controller->plan->least_samples * controller->sample_ns);
+    controller_amortise(controller, set);
+}
+
 static bool controller_visit_at_length(struct controller *controller, size_t set) {
     controller_enter(controller, set);
     controller_sample(controller, set, 0);
@@ -502,6 +551,7 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     if (largest == 0) {
         controller_sample(&controller, 0, fmax(plan->time_ns, least_ns));
         controller_amortise(&controller, 0);
+        controller_choose_turns(&controller, 0);
     }
     controller_leave(&controller, largest);
     if (largest > 0 && !controller_visit_uneven_sizes(&controller))
@@ -513,7 +563,7 @@ int controller_measure(struct measurement *measurements, size_t count, const str
     if (!controller.stopped)
         *plan->history = (struct measurement_history){
             plan->history->threads == THREADS_SEEN ? THREADS_SEEN : THREADS_NONE, controller.next_watch_ns,
-            measurements->benchmark->largest ? 0 : measurements->sets->iterations};
+            measurements->benchmark->largest ? 0 : measurements->sets->iterations, plan->history->warms_slowly};
     return controller.out_of_memory ? -ENOMEM : 0;
 }
 

@@ -37,8 +37,9 @@ struct measurement_history {
     double watch_ns; /* how long the next one must last in order to meet a rare cost; 0 once there has been none */
     /* Of a batch; 0 if unknown. Batches of another length could hold a frequent cost unevenly where these did not. */
     uint64_t iterations;
+    bool warms_slowly; /* after the other side's turn, so the turns must be long */
 };
-#define MEASUREMENT_NO_HISTORY ((struct measurement_history){THREADS_UNKNOWN, BATCHES_PERIOD_NS, 0})
+#define MEASUREMENT_NO_HISTORY ((struct measurement_history){THREADS_UNKNOWN, BATCHES_PERIOD_NS, 0, false})
 
 struct measurement_plan {
     double time_ns;                      /* how long each worker is sampled */

@@ -1,5 +1,6 @@
 stint_test_program(exact.c stint::bench)
 stint_test_program(faulty.c stint::bench)
 stint_test_program(real.c stint::bench)
+stint_test_program(warming.c stint::bench)
 stint_test_program(zoned.c stint::bench stint_static)
 stint_tests(stint_bench)

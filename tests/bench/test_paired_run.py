@@ -25,6 +25,13 @@ class PairedRun(BenchCase):
             self.assert_close(rows[name]["new"], new)
             self.assertAlmostEqual(float(rows[name]["change"]), new / old - 1)
 
+    def test_code_that_the_other_side_cools_down_gets_long_turns(self):
+        self.write("turn", "none")
+        command = f"'{EXACT.with_name('warming')}'"
+        row = self.verdicts(command, "env COST=110000 " + command, status=1)["learns"]
+        self.assert_close(row["old"], 100000)
+        self.assert_close(row["new"], 110000)
+
     def test_the_fixed_cost_of_a_slope_gates_where_it_matters(self):
         command = f"'{EXACT}' --filter ^line"
         for old, new, status in (500, 5500, 1), (5000, 5001, 0):
