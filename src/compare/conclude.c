@@ -1,5 +1,6 @@
 #include "compare/conclude.h"
 #include "compare/doubts.h"
+#include "compare/functions.h"
 #include "compare/headline.h"
 #include "compare/waiting.h"
 
@@ -225,7 +226,8 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
         doubts_note(evidence, &doubts) < 0 || note_assumed_directions(evidence) < 0 || judge_tails(evidence) < 0 ||
         judge_summaries(evidence, view->total, risks) < 0 || waiting_note(comparison, &doubts) < 0 ||
         doubts_note_missing_lives(evidence, &doubts) < 0 || doubts_note_shorter_lives(evidence, &doubts) < 0 ||
-        doubts_note_rare_runs(evidence, &doubts) < 0 || doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
+        functions_note_starts(evidence, &doubts) < 0 || doubts_note_rare_runs(evidence, &doubts) < 0 ||
+        doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);

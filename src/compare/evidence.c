@@ -520,6 +520,7 @@ static struct view view_of_runs(const struct evidence *evidence) {
 }
 
 static int add_profile(struct collector collector, struct profile *profile, struct error *error) {
+    functions_count_threads(collector.evidence, collector.side, profile);
     if (slopes_add_calls(profile) < 0 || functions_flatten(profile) < 0 || !choose_table_metrics(collector.evidence))
         return error_no_memory(error);
     struct evidence *evidence = collector.evidence;
@@ -558,6 +559,7 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
     struct profile sound = {0};
+    functions_count_threads(runs->evidence, runs->side, profile);
     bool has_room = slopes_add_calls(profile) == 0 && functions_flatten(profile) == 0 &&
                     leave_out_failures(&sound, profile, runs->evidence, runs->side) &&
                     add_facts(runs->evidence, runs->side, profile) == 0;

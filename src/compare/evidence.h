@@ -111,6 +111,9 @@ struct evidence {
     struct {
         uint64_t runs, unread_lines;
     } logs[SIDE_COUNT];
+    struct {
+        uint64_t runs, threads;
+    } sampled[SIDE_COUNT];
     bool crashed; /* a recorded program did, so its rows are cut short */
 };
 

@@ -1,6 +1,9 @@
 #include "compare/functions.h"
 
+#include "compare/judge.h"
+
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* Of the CPU time. Smaller functions have too few samples, and would only raise the proof that the others need. */
@@ -66,4 +69,52 @@ int functions_leave_out_small(struct evidence *evidence) {
     }
     free(wholes);
     return 0;
+}
+
+void functions_count_threads(struct evidence *evidence, enum side side, const struct profile *profile) {
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        if (profile->metrics.items[i]->role != ROLE_ON_CPU)
+            continue;
+        evidence->sampled[side].runs += profile->runs.count;
+        evidence->sampled[side].threads += profile->participants.count;
+        return;
+    }
+}
+
+static double threads_in_a_run(const struct evidence *evidence, enum side side) {
+    return (double)evidence->sampled[side].threads / fmax((double)evidence->sampled[side].runs, 1);
+}
+
+int functions_note_starts(struct evidence *evidence, size_t *doubts) {
+    const double most_start_ns = 5e5;
+    struct comparison *comparison = &evidence->comparison;
+    double old = threads_in_a_run(evidence, SIDE_OLD), new = threads_in_a_run(evidence, SIDE_NEW);
+    double cost_ns = floor(fabs(new - old)) * most_start_ns;
+    size_t affected = 0;
+    for (struct comparison_row *row = comparison->rows.items; row < comparison->rows.items + comparison->rows.count;
+         row++) {
+        if (!unit_is_time(row->metric->unit) || !(row->is_command || metric_is_sampled(row->metric)) ||
+            !(row->old >= 0 && row->new >= 0))
+            continue;
+        /* The verdict stands if the cost is too small to matter, or if the loss or the gain is clearly larger. */
+        double margin_ns = comparison->threshold * row->old;
+        bool is_whole = row->is_command || row->kind != COMPARISON_SERIES;
+        /* The row that has the cost also has the loading of each program, which takes as long again. */
+        bool is_explained = comparison_row_has_moved(row) && (row->new > row->old) == (new > old) &&
+                            fabs(row->new - row->old) < (is_whole ? 1 : 2) * cost_ns + margin_ns;
+        bool is_hidden =
+            is_whole && old > new && row->verdict != VERDICT_SLOWER && row->new - row->old + cost_ns > margin_ns;
+        if (cost_ns <= margin_ns || !(is_explained || is_hidden))
+            continue;
+        row->verdict = VERDICT_UNCLEAR;
+        row->disturbed = true;
+        affected += row->gates;
+    }
+    *doubts += affected;
+    return affected ? profile_note(
+                          &comparison->profile, NOTE_WARNING,
+                          "an old run has %.0f threads and processes and a new one %.0f, and the sampler's start in "
+                          "each can explain or hide a change; compare them without --sample",
+                          old, new)
+                    : 0;
 }

@@ -100,7 +100,9 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         const struct evidence_row *known = row->kind == COMPARISON_SERIES ? evidence->rows.items[i] : NULL;
-        bool matters = !known || !known->adds_up || row->new > least_share *wholes[row->metric->index];
+        /* A few samples more or less can double a function, and a real loss of that size shows in the whole run. */
+        bool matters = !known || (!metric_is_sampled(row->metric) &&
+                                  (!known->adds_up || row->new > least_share *wholes[row->metric->index]));
         /* Without any interval the comparison is in doubt already. */
         bool is_open = !isnan(row->low) || (has_intervals && !judges_plainly);
         if (!row->gates || row->verdict != VERDICT_UNCLEAR || row->disturbed || row->old == row->new || !matters ||

@@ -197,7 +197,8 @@ static void write_pass(struct text *out, struct search search) {
     for (const struct comparison_row *row = comparison->rows.items;
          row < comparison->rows.items + comparison->rows.count; row++) {
         is_unclear |= row->gates && row->verdict == VERDICT_UNCLEAR;
-        if (row->gates && comparison_row_is_suspect(row, comparison->threshold) &&
+        bool may_be_chance = metric_is_sampled(row->metric) && row->low <= LARGE_LOSS;
+        if (row->gates && comparison_row_is_suspect(row, comparison->threshold) && !may_be_chance &&
             (!suspect || size_of(&search, row) > size_of(&search, suspect)))
             suspect = row;
         if (!row->gates && row->verdict == VERDICT_SLOWER &&

@@ -216,7 +216,8 @@ void judge_rare_runs(const struct evidence *evidence, struct evidence_row *row, 
                      struct risks risks) {
     const struct subject subject = {evidence, row, judged, risks, evidence->gating, evidence->comparison.threshold};
     row->rare = (struct rare_runs){.finding = RARE_NONE};
-    if ((judged->gates && judged->verdict == VERDICT_SLOWER) || isnan(judged->low) || !(judged->old >= 0))
+    if ((judged->gates && judged->verdict == VERDICT_SLOWER) || isnan(judged->low) || !(judged->old >= 0) ||
+        metric_is_sampled(row->metric))
         return;
     bool is_duration =
         unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER && !evidence->settings.trades_samples;

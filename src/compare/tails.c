@@ -59,7 +59,8 @@ static double slow_risk(const struct evidence *evidence) {
 bool tail_is_doubtful(const struct evidence *evidence, size_t index) {
     struct slow_samples counts[SIDE_COUNT];
     double chance = test_slow(evidence, index, counts);
-    return chance < SLOW_DOUBT && chance >= slow_risk(evidence);
+    return !metric_is_sampled(evidence->rows.items[index]->metric) && chance < SLOW_DOUBT &&
+           chance >= slow_risk(evidence);
 }
 
 static int note_slow(struct evidence *evidence, size_t index) {
@@ -89,7 +90,8 @@ int judge_tails(struct evidence *evidence) {
                             RISKS_FIXED);
     for (size_t i = 0; i < count && status == 0; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (evidence->rows.items[i]->gates && (status = note_percentile(comparison, row, &tails[i])) == 0 &&
+        if (evidence->rows.items[i]->gates && !metric_is_sampled(row->metric) &&
+            (status = note_percentile(comparison, row, &tails[i])) == 0 &&
             evidence->rows.items[i]->rare.finding == RARE_NONE)
             status = note_slow(evidence, i);
     }

@@ -34,6 +34,23 @@ class Saved(Case):
         del new["main;emit"]
         self.assertEqual(set(self.compare(new, 0).values()), {"same"})
 
+    def test_the_sampler_s_start_in_each_process_is_no_change(self):
+        for side, threads, unsampled in ("old", 1, 1), ("new", 101, 36):
+            for run in range(8):
+                document = json.loads(sampled({"main": {"on_cpu": {"main": 100 + run / 100, "(not sampled)": unsampled + run / 100}}},
+                                              run=f"{side}{run}"))
+                everyone = [{"labels": {"run": f"{side}{run}", "thread": str(thread)}} for thread in range(threads)]
+                self.write(f"{side}/{run}.json", json.dumps({**document, "participants": everyone}))
+        for sides in ("old", "new"), ("new", "old"):
+            self.assertIn("compare them without --sample", self.stint("compare", *sides, status=3).stderr)
+
+    def test_a_few_samples_more_leave_no_doubt(self):
+        for side, rare in ("old", [1, 1, 1, 1, 1, 1, 4, 1]), ("new", [1, 4, 4, 1, 5, 1, 4, 4]):
+            for run, time in enumerate(rare):
+                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": {"main": 100 - time + run / 100, "copy": time}}},
+                                                         run=f"{side}{run}"))
+        self.assertEqual(self.stint("compare", "old", "new").stderr, "")
+
     def test_a_new_function_counts_in_the_total(self):
         self.assertEqual(self.compare({**OLD, "main;audit": 2000}, 1)["audit"], "added")
 

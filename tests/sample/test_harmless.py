@@ -105,3 +105,10 @@ class Unsampled(SampledCase):
             # It fails by itself where the kernel spreads addresses widely.
             done = self.execute("setarch", "-R", STINT, "run", "--sample", "--", "./program")
             self.assertRegex(done.stderr, "program has ThreadSanitizer.*perf record")
+
+    def test_a_program_under_a_debugger_or_valgrind_is_left_alone(self):
+        self.execute("gcc", self.write("spin.c", "int main(void) { for (volatile int i = 0; i < 20000000; i++) {} }"))
+        done = self.stint("run", "--sample", "--", "gdb", "-q", "-nx", "-batch", "-ex", "run", "./a.out")
+        self.assertIn("exited normally", done.stdout)
+        self.assertIn("a.out runs under a debugger", done.stderr)
+        self.stint("run", "--sample", "--", "sh", "-c", "valgrind -q --error-exitcode=9 ./a.out")

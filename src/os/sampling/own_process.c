@@ -76,13 +76,25 @@ bool own_program_is_go(void) {
     return is_found;
 }
 
-int own_filter_count(void) {
-    static const char key[] = "\nSeccomp_filters:";
-    if (syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) <= 0)
-        return 0;
+/* -1 if there is none. `key` begins with a newline. */
+static int read_status(const char *key) {
     char text[4096];
     const char *line = file_read_start("/proc/thread-self/status", text, sizeof text) ? strstr(text, key) : NULL;
     return line ? (int)strtol(line + strlen(key), NULL, 10) : -1;
+}
+
+bool own_process_is_traced(void) {
+    return read_status("\nTracerPid:") > 0;
+}
+
+/* Valgrind preloads this into whatever it runs. */
+bool own_process_is_under_valgrind(void) {
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "/vgpreload_core-");
+}
+
+int own_filter_count(void) {
+    return syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) <= 0 ? 0 : read_status("\nSeccomp_filters:");
 }
 
 enum confinement own_option_confinement(int option, int argument) {

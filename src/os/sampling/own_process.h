@@ -30,6 +30,8 @@ uintptr_t own_stack_top(void);
 pid_t own_thread_in_proc(void);
 
 bool own_program_is_go(void);
+bool own_process_is_traced(void);
+bool own_process_is_under_valgrind(void);
 
 /* How many seccomp filters the calling thread has; -1 if that is unknown. */
 int own_filter_count(void);

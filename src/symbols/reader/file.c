@@ -71,9 +71,10 @@ static bool mark_namesakes(extent_list *list) {
     return has_memory;
 }
 
-/* Of `read`, `__read` and `__GI___libc_read`, a programmer knows the first. */
+/* Of `read`, `__read` and `__GI___libc_read`, a programmer knows the first, and `free` rather than `cfree`. */
 static int rank_of(const GElf_Sym *symbol, const char *name) {
-    return (GELF_ST_BIND(symbol->st_info) != STB_LOCAL ? 256 : 0) - (int)strspn(name, "_") % 256;
+    int rank = (GELF_ST_BIND(symbol->st_info) != STB_LOCAL ? 256 : 0) - (int)strspn(name, "_") % 256;
+    return rank * 256 - (int)(strcspn(name, "@") % 256);
 }
 
 static bool index_functions(struct symbol_file *file) {

@@ -145,13 +145,15 @@ extern void __tsan_acquire(void *address) __attribute__((weak, visibility("defau
 static const char *find_obstacle(void) {
     if (__tsan_acquire)
         return "has ThreadSanitizer, which holds signals back until the stack has changed";
+    if (own_process_is_traced())
+        return "runs under a debugger or tracer, which would stop it at each sample";
     return own_program_is_go() ? "is a Go program, whose stacks and signals only its own runtime knows" : NULL;
 }
 
 static void start_once(void) {
     const char *rate = getenv(RATE_VARIABLE);
     long hertz = rate ? strtol(rate, NULL, 10) : 0;
-    if (hertz < 1 || hertz > HIGHEST_RATE)
+    if (hertz < 1 || hertz > HIGHEST_RATE || own_process_is_under_valgrind())
         return;
     period_ns = 1000000000 / (uint64_t)hertz;
     const char *obstacle = find_obstacle();
