@@ -110,7 +110,8 @@ int interval_read(struct interval *interval, struct error *error) {
         status = recording_snapshot(interval->target->recording, interval->target->program, &interval->history,
                                     &interval->profile, error);
     /* Looking up the names of new samples comes first, and can take long. */
-    double now = interval->history.taken_ns ? (double)interval->history.taken_ns : (double)clock_read_ns(CLOCK_MONOTONIC);
+    double now =
+        interval->history.taken_ns ? (double)interval->history.taken_ns : (double)clock_read_ns(CLOCK_MONOTONIC);
     interval->length_ns = interval->read_at_ns > 0 ? now - interval->read_at_ns : 0;
     interval->read_at_ns = now;
     if (status == 0)
