@@ -176,7 +176,7 @@ static inline struct wrapping *begin_task_call(struct callee callee, struct task
     regions_count(thread, COUNT_TASKS);
     wrapping->wait.is_confirmed = false;
     if (flags & (FLAG_DEPEND | FLAG_DETACH))
-        possible_wait_begin(thread, &wrapping->wait, OMP_TASKWAIT, (uintptr_t)task.body);
+        possible_wait_begin(thread, &wrapping->wait, OMP_TASKWAIT, (uintptr_t)task.body | PLACE_IS_BODY);
     return wrapping;
 }
 
@@ -221,7 +221,7 @@ static struct wrapping *begin_taskloop_call(struct callee callee, struct task ta
         regions_count(thread, COUNT_REDUCTIONS);
     wrapping->wait = (struct possible_wait){OMP_TASKWAIT, .is_confirmed = !(flags & FLAG_NO_GROUP)};
     if (wrapping->wait.is_confirmed)
-        taskwait_begin(thread, (uintptr_t)task.body, "taskgroup", probe_now(thread));
+        taskwait_begin(thread, (uintptr_t)task.body | PLACE_IS_BODY, "taskgroup", probe_now(thread));
     return wrapping;
 }
 

@@ -3,6 +3,7 @@
 #include "os/loader/binding.h"
 #include "os/loader/interpose.h"
 #include "os/loader/modules.h"
+#include "taps/openmp/call_target.h"
 #include "taps/openmp/regions.h"
 
 #include <pthread.h>
@@ -52,5 +53,12 @@ void runtime_identify(uintptr_t address) {
 bool runtime_holds(uintptr_t address) {
     struct loaded_module module;
     return module_at(address, &module) && *module.name &&
+           (module.name == active_runtime.name || module.name == module_self().name);
+}
+
+/* Unlike runtime_holds, this accepts a runtime that is linked into the program. */
+bool runtime_is_called_before(uintptr_t return_address) {
+    struct loaded_module module;
+    return module_at(call_target_before(return_address), &module) &&
            (module.name == active_runtime.name || module.name == module_self().name);
 }

@@ -12,5 +12,7 @@ bool runtime_start_recording(void);
 void runtime_identify(uintptr_t address);
 /* Whether an address lies in that runtime or in this module, and so says nothing about the program. */
 bool runtime_holds(uintptr_t address);
+/* Whether the instruction before the address calls that runtime or this module. */
+bool runtime_is_called_before(uintptr_t return_address);
 
 #endif

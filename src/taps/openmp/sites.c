@@ -75,9 +75,18 @@ static inline const struct site *recall(uint64_t key, const void *tag) {
     return site && site->is_used ? site : NULL;
 }
 
+/* A wait that ends a function may be a jump, and then the return address is that of some call further out. */
+static uintptr_t true_place(enum state state, uintptr_t place) {
+    if (!place || place & PLACE_IS_BODY)
+        return place & ~PLACE_IS_BODY;
+    bool may_end_function =
+        state == OMP_BARRIER || state == OMP_TASKWAIT || state == OMP_LOCK_WAIT || state == OMP_SINGLE;
+    return runtime_holds(place) || (may_end_function && !runtime_is_called_before(place + 1)) ? 0 : place;
+}
+
 __attribute__((noinline)) static const struct probe_name *add_name(uint64_t key, enum state state, uintptr_t place,
                                                                    const char *remark) {
-    const struct probe_name *name = state_make_name(state, place && !runtime_holds(place) ? place : 0, remark);
+    const struct probe_name *name = state_make_name(state, true_place(state, place), remark);
     if (name)
         keep((struct site){key, remark, .name = name});
     return name;

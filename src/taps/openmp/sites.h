@@ -9,6 +9,9 @@ static inline uintptr_t place_of_call(const void *return_address) {
     return return_address ? (uintptr_t)return_address - 1 : 0;
 }
 
+/* A wait's place is that of a call, unless it has this mark. */
+#define PLACE_IS_BODY ((uintptr_t)1 << 63)
+
 /* `remark` is NULL or a literal. A place in the runtime counts as unknown. NULL when the arena is full. */
 const struct probe_name *site_name(enum state state, uintptr_t place, const char *remark);
 
