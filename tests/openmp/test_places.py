@@ -20,3 +20,12 @@ class Places(OpenMPCase):
                     self.assertEqual({place for place in places if not place[1].startswith("ends_with_")},
                                      {(wait, "goes_on") for wait in WAITS})
                     self.assertEqual(total(rows, "omp taskwait", "count"), 8)
+
+    def test_gcc_names_no_construct_after_the_code_beside_it(self):
+        for debug in "-gdwarf-4", "-gdwarf-5":
+            with self.subTest(debug):
+                names = {last(row) for row in self.record(build(GCC, "inlined.c", "-O2", "-falign-functions=1", debug))}
+                self.assertEqual({name for name in names if name.startswith("omp task ")},
+                                 {f"omp task (spawn+{line})" for line in (1, 3, 5)})
+                loops = {re.sub(r"\+\d+", "", name) for name in names if name.startswith("omp loop ")}
+                self.assertEqual(loops, {"omp loop (rank, dynamic)", "omp loop (orphan, guided)"})

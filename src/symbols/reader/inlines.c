@@ -183,3 +183,61 @@ struct source_place find_frames(struct symbol_file *file, uint64_t address, sour
         place.line = (uint32_t)line;
     return place;
 }
+
+static bool is_call_returning_to(Dwarf_Die *entry, Dwarf_Addr address) {
+    int tag = dwarf_tag(entry);
+    Dwarf_Addr after = 0;
+    return (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site) &&
+           dwarf_formaddr(
+               dwarf_attr(entry, tag == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc, &(Dwarf_Attribute){0}),
+               &after) == 0 &&
+           after == address;
+}
+
+/* Moves `scope` to the innermost function, inlined or not, that has the call's entry. */
+static bool enter_caller(Dwarf_Die *scope, Dwarf_Addr return_address, unsigned depth) {
+    Dwarf_Die child;
+    for (int end = depth < SCOPE_DEPTH_LIMIT ? dwarf_child(scope, &child) : 1; !end;
+         end = dwarf_siblingof(&child, &child)) {
+        Dwarf_Die inner = child;
+        int tag = dwarf_tag(&child);
+        if (is_call_returning_to(&child, return_address))
+            return true;
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            enter_caller(&inner, return_address, depth + 1)) {
+            *scope = dwarf_tag(&inner) == DW_TAG_inlined_subroutine ? inner : *scope;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where the piece of inlined code within `scope` that has the address begins. 0 if the address is the scope's own. */
+static Dwarf_Addr start_of_inlined(Dwarf_Die scope, Dwarf_Addr address) {
+    for (unsigned depth = 0; depth < SCOPE_DEPTH_LIMIT && enter_child_at(&scope, address); depth++) {
+        Dwarf_Addr base = 0, start = 0, end = 0;
+        for (ptrdiff_t at = 0; dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
+                               (at = dwarf_ranges(&scope, at, &base, &start, &end)) > 0;)
+            if (start <= address && address < end)
+                return start;
+    }
+    return 0;
+}
+
+/*
+ * The ranges of inlined code take in a call without a line that follows it. So an inlined function counts as making the
+ * call only if it has the call's entry, or goes on after the call.
+ */
+Dwarf_Addr skip_inlined_before_call(struct extent *unit, Dwarf_Addr call, Dwarf_Addr next) {
+    Dwarf_Die *function = find_subprogram(unit->index, &unit->entry, call);
+    Dwarf_Die caller = function ? *function : (Dwarf_Die){0};
+    if (!function || !enter_caller(&caller, call + 1, 0))
+        return call;
+    Dwarf_Die scope = caller;
+    for (unsigned depth = 0; depth < SCOPE_DEPTH_LIMIT && enter_child_at(&scope, call); depth++)
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine && dwarf_haspc(&scope, next) > 0)
+            caller = scope;
+    for (Dwarf_Addr start = 0; (start = start_of_inlined(caller, call));)
+        call = start - 1;
+    return call;
+}

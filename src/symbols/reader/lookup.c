@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the rows for one address libdw gives the last, which at a function's entry is its first statement. */
-static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
+/* The row that is `skipped` after the first at or beyond the address. NULL if there is none. */
+static Dwarf_Line *row_from(Dwarf_Die *unit, Dwarf_Addr address, size_t skipped) {
     Dwarf_Lines *rows = NULL;
     size_t low = 0, high = 0;
     if (dwarf_getsrclines(unit, &rows, &high) != 0)
@@ -22,8 +22,29 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
         else
             high = middle;
     }
-    Dwarf_Line *row = dwarf_onesrcline(rows, low);
-    return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
+    return dwarf_onesrcline(rows, low + skipped);
+}
+
+/*
+ * Of the rows for one address libdw gives the last, which at a function's entry lies in its body. The very first may be
+ * one that gcc left over from the function before, and that one is no statement.
+ */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address) {
+    Dwarf_Line *first = NULL, *row = NULL;
+    Dwarf_Addr start = 0;
+    for (size_t i = 0; dwarf_lineaddr(row = row_from(unit, address, i), &start) == 0 && start == address; i++) {
+        bool is_statement = false;
+        if (dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement)
+            return row;
+        first = first ? first : row;
+    }
+    return first;
+}
+
+static void take_line(struct source_place *place, Dwarf_Line *row) {
+    int line = 0;
+    if (dwarf_lineno(row, &line) == 0 && line > 0 && (place->file = dwarf_linesrc(row, NULL, NULL)))
+        place->line = (uint32_t)line;
 }
 
 static struct source_place find_function(struct symbol_file *file, uint64_t address) {
@@ -39,9 +60,7 @@ static struct source_place find_function(struct symbol_file *file, uint64_t addr
         row = first_row_at(&part->entry, address - file->dwarf_bias);
     if (part && !row)
         row = dwarf_getsrc_die(&part->entry, address - file->dwarf_bias);
-    int line = 0;
-    if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
-        place.line = (uint32_t)line;
+    take_line(&place, row);
     return place;
 }
 
@@ -121,15 +140,27 @@ static uint64_t call_target(const unsigned char *bytes, uint64_t after) {
 #endif
 }
 
+/* A call without a line has that of the code before it. Where that code was inlined, an earlier row is the caller's. */
+static Dwarf_Line *row_of_call(struct symbol_file *file, struct extent *unit, const struct extent *function,
+                               uint64_t address) {
+    Dwarf_Addr next = 0;
+    dwarf_lineaddr(row_from(&unit->entry, address + 1 - file->dwarf_bias, 0), &next);
+    uint64_t own = skip_inlined_before_call(unit, address - file->dwarf_bias, next) + file->dwarf_bias;
+    return own < function->start ? first_row_at(&unit->entry, function->start - file->dwarf_bias)
+                                 : dwarf_getsrc_die(&unit->entry, own - file->dwarf_bias);
+}
+
+static bool is_from_gcc(Dwarf_Die *unit) {
+    const char *producer = text_of(unit, DW_AT_producer);
+    return producer && strncmp(producer, "GNU", 3) == 0;
+}
+
 /*
  * gcc gives its calls to the OpenMP runtime no line, so each has that of the code before it, which two constructs can
  * share. They are told apart by their order in the function, which does not depend on which of them ran.
  */
-static uint32_t count_earlier_twins(struct symbol_file *file, Dwarf_Die *unit, uint64_t address, uint32_t line) {
-    const struct extent *function = extent_at(&file->functions, address);
-    const char *producer = text_of(unit, DW_AT_producer);
-    if (!function || !producer || strncmp(producer, "GNU", 3) != 0)
-        return 0;
+static uint32_t count_earlier_twins(struct symbol_file *file, struct extent *unit, const struct extent *function,
+                                    uint64_t address, uint32_t line) {
     Dwarf_Addr offset = function->start, bias = 0;
     Elf_Data *code = elf_getdata(dwfl_module_address_section(file->module, &offset, &bias), NULL);
     size_t size = address + 1 - function->start;
@@ -142,7 +173,7 @@ static uint32_t count_earlier_twins(struct symbol_file *file, Dwarf_Die *unit, u
         int other = 0;
         uint64_t after = function->start + end;
         if (call_target(bytes + end - 4, after) == target)
-            dwarf_lineno(dwarf_getsrc_die(unit, after - 1 - file->dwarf_bias), &other);
+            dwarf_lineno(row_of_call(file, unit, function, after - 1), &other);
         twins += (uint32_t)other == line;
     }
     return twins;
@@ -213,10 +244,12 @@ static struct source_place find_statement(struct symbol_file *file, uint64_t add
     struct extent *part = unit_at(file, address), *function = extent_at(&file->functions, address);
     if (part && function && function->start == address)
         dwarf_getfuncs(&part->entry, take_declared_line, &(struct entry_search){address - file->dwarf_bias, &place}, 0);
-    if (part && place.file) {
-        find_holder(&search, &part->entry);
-        place.earlier_twins = count_earlier_twins(file, &part->entry, address, place.line);
+    if (part && place.file && function && function->start != address && is_from_gcc(&part->entry)) {
+        take_line(&place, row_of_call(file, part, function, address));
+        place.earlier_twins = count_earlier_twins(file, part, function, address, place.line);
     }
+    if (part && place.file)
+        find_holder(&search, &part->entry);
     if (search.line) {
         place.function = name_holder(file, &search.holder, function);
         place.function_line = (uint32_t)search.line;

@@ -22,5 +22,10 @@ const char *text_of(Dwarf_Die *entry, unsigned attribute);
 const char *file_of(Dwarf_Die *function);
 
 struct source_place find_frames(struct symbol_file *file, uint64_t address, source_visitor *visit, void *context);
+/*
+ * The last address up to `call`, a call's last byte, that is not of a function which was inlined before that call.
+ * `next` is where the next row of lines begins. Addresses are the debug information's own.
+ */
+Dwarf_Addr skip_inlined_before_call(struct extent *unit, Dwarf_Addr call, Dwarf_Addr next);
 
 #endif
