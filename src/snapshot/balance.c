@@ -48,6 +48,9 @@ static double part_of(double part, double whole) {
 static void estimate_change(struct hot_estimate *estimate, double change) {
     struct measures *own = estimate->own;
     double sum = fmax(estimate->sum + change, fmin(estimate->least, estimate->sum));
+    /* What rounding leaves of an estimate that gives up everything. */
+    if (sum < estimate->sum * 1e-12)
+        sum = 0;
     change = sum - estimate->sum;
     if (change == 0 || own->distribution.moments.count == 0)
         return;

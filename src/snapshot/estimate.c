@@ -6,6 +6,9 @@
 /* With fewer chance samples than this, the calls that were timed for certain stand in for the untimed ones too. */
 enum { FEWEST_CHANCE_SAMPLES = 30 };
 
+/* As a relative standard deviation: the cost was measured warm, and early calls are cold. */
+#define EARLY_COST_ERROR 0.25
+
 /* Each sample x becomes (x - shift) * scale. */
 struct conversion {
     double shift, scale;
@@ -101,6 +104,30 @@ static double untimed_variance(const struct moments *basis, double longest, doub
     return untimed * (untimed + samples) * sd * sd / samples + unseen * unseen;
 }
 
+/* The certain calls of both zones are mostly their first, and the inner zone's calls are taken to be spread evenly. */
+double hot_early_timings(struct hot_counts outer, struct hot_counts inner) {
+    if (outer.calls <= outer.certain)
+        return 0;
+    double within = fmin(inner.certain, inner.calls * outer.certain / outer.calls);
+    return fmax(within - (inner.certain - within) * outer.certain / (outer.calls - outer.certain), 0);
+}
+
+/*
+ * The zones inside were timed in the certain calls, and are not in those that they stand for. Where that cost was much
+ * of their time, what is left is unsure, so they count for no more than the `missing` samples. Gives the cost in the
+ * rest.
+ */
+static double take_out_early_cost(struct moments *calls, double each, uint64_t missing) {
+    double mean = fmax(moments_mean(calls), 0);
+    each = fmin(each, mean);
+    *calls = convert_moments(calls, (struct conversion){each, 1});
+    if (each > mean / 3 && calls->count > missing) {
+        struct wide part = wide_of((double)missing / (double)calls->count);
+        *calls = (struct moments){missing, wide_multiply(calls->sum, part), wide_multiply(calls->squares, part)};
+    }
+    return each * (double)calls->count;
+}
+
 static void estimate_moments(struct measures *measures, const struct hot_figures *hot, uint64_t calls) {
     struct distribution *into = &measures->distribution;
     const struct measures *certain = &hot->certain->measures, *by_chance = &hot->by_chance->measures;
@@ -111,7 +138,11 @@ static void estimate_moments(struct measures *measures, const struct hot_figures
     struct moments later = timed.count > measures->first.count ? moments_without(&timed, &measures->first) : timed;
     moments_merge(&timed, &basis);
     double longest = by_chance->distribution.max * hot->tick_ns;
+    double early = 0;
     if (basis.count < FEWEST_CHANCE_SAMPLES) {
+        double each = later.count ? hot->early_ticks * hot->tick_ns / (double)certain->distribution.moments.count : 0;
+        if (each > 0)
+            early = take_out_early_cost(&later, each, FEWEST_CHANCE_SAMPLES - basis.count);
         moments_merge(&basis, &later);
         longest = fmax(longest, moments_mean(&basis));
     }
@@ -119,15 +150,15 @@ static void estimate_moments(struct measures *measures, const struct hot_figures
     const struct gap_estimate *gaps = &hot->certain->gaps;
     double gaps_sd = (gaps->sd + gaps->upward_sd) * hot->tick_ns;
     double sum = timed.sum.high + fmax(basis.sum.high, 0) * share + gaps->sum * hot->tick_ns;
-    double clock_error = hot->clock_error_ns * (double)calls;
+    double clock_error = hot->clock_error_ns * (double)calls, early_sd = early * share * EARLY_COST_ERROR;
     double most = fmax(hot->elapsed_ns, timed.sum.high);
     double possible = fmax(fmin(sum, most), 0), shrink = sum > 0 ? possible / sum : 0;
     double squares = (timed.squares.high + basis.squares.high * share + gaps->squares * hot->tick_ns * hot->tick_ns) *
                      shrink * shrink;
     into->moments =
         (struct moments){calls, wide_of(possible), wide_of(fmax(squares, possible * possible / (double)calls))};
-    into->sum_variance =
-        clock_error * clock_error + gaps_sd * gaps_sd + (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
+    into->sum_variance = clock_error * clock_error + gaps_sd * gaps_sd + early_sd * early_sd +
+                         (basis.count ? untimed_variance(&basis, longest, untimed) : 0);
     moments_scale_to(&measures->first, fmin(fmax(measures->first.sum.high, 0), possible));
 }
 

@@ -189,6 +189,44 @@ static const struct node *chance_sample_of(struct gathering *gathering, const st
     return zone ? walk_node(&gathering->walk, LOAD(zone->sample)) : NULL;
 }
 
+struct early_cost {
+    const struct node *node;
+    struct hot_counts counts;
+    struct early_cost *outer; /* of the nearest hot zone around it */
+    double ticks;
+};
+
+static bool is_cost_of(const void *cost, const void *node) {
+    return ((const struct early_cost *)cost)->node == node;
+}
+
+static struct early_cost *early_cost_of(const struct gathering *gathering, const struct node *node) {
+    return hash_set_find(&gathering->early_costs, hash_pointer(node), is_cost_of, node);
+}
+
+/* A hot zone's first calls are all timed, and so are those of the hot zones inside it, which makes them longer. */
+static void find_early_costs(struct gathering *gathering) {
+    struct walk *walk = &gathering->walk;
+    for (const struct node *node = NULL; (node = walk_next_node(walk, gathering->thread, node));) {
+        const struct zone *zone = node->kind == KIND_HOT ? walk_zone(walk, node) : NULL;
+        if (!zone)
+            continue;
+        struct early_cost *own = pool_allocate(&walk->pool, sizeof *own);
+        if (!own || hash_set_add(&gathering->early_costs, hash_pointer(node), own) < 0) {
+            walk_fail(walk, -ENOMEM);
+            return;
+        }
+        double slow = (double)LOAD(zone->slow_ticks);
+        *own = (struct early_cost){node, {(double)LOAD(node->head.tally), (double)LOAD(zone->count)}, .ticks = slow};
+        for (const struct node *around = node; !own->outer && (around = enclosing_zone(walk, around));)
+            own->outer = early_cost_of(gathering, around);
+        struct cost_figures cost = cost_of(gathering, node);
+        double each = fmax(cost.timed - cost.untimed, 0) + slow / fmax(own->counts.certain, 1);
+        for (struct early_cost *outer = own->outer; outer; outer = outer->outer)
+            outer->ticks += hot_early_timings(outer->counts, own->counts) * each;
+    }
+}
+
 /* Whether every call that was recorded inside the zone lies in one that was recorded of it. */
 static bool holds_all_calls(const struct gathering *gathering, const struct zone *zone) {
     return !is_open(gathering, &zone->node) && !LOAD(zone->node.abandoned) && !LOAD(zone->skipped) &&
@@ -227,11 +265,13 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
     struct node_figures by_chance = sample ? read_node(gathering, sample, KIND_HOT_SAMPLE) : (struct node_figures){0};
     bool is_real = gathering->process->clock_kind != CLOCK_KIND_REPLACED;
     struct cost_figures cost = cost_of(gathering, node);
+    const struct early_cost *early = early_cost_of(gathering, node);
     struct hot_figures hot = {
         .certain = certain,
         .by_chance = &by_chance,
         .calls = certain->tally > 0 ? (uint64_t)certain->tally : 0,
         .inside_ticks = cost.inside,
+        .early_ticks = early ? early->ticks : 0,
         .tick_ns = gathering->tick_ns,
         .clock_error_ns = is_real ? HOT_CLOCK_ERROR_NS : 0,
         .elapsed_ns = is_real ? (double)(clock_read_ns(CLOCK_MONOTONIC) - gathering->since_ns) : HUGE_VAL,
@@ -387,8 +427,10 @@ void gather_thread(struct gathering *gathering) {
     const struct node *node = walk_current(walk, gathering->process, gathering->thread);
     for (; node; node = walk_parent(walk, node))
         walk_fail(walk, hash_set_add(&gathering->open_nodes, hash_pointer(node), (void *)node));
-    if (!gathering->request->history)
+    if (!gathering->request->history) {
         find_skipped_paths(gathering);
+        find_early_costs(gathering);
+    }
     while ((node = walk_next_node(walk, gathering->thread, node)))
         gather_node(gathering, node);
     walk_fail(walk, estimates_balance(gathering->estimates.items, gathering->estimates.count));
@@ -396,6 +438,7 @@ void gather_thread(struct gathering *gathering) {
     find_pooled_chains(gathering);
     hash_set_free(&gathering->open_nodes);
     hash_set_free(&gathering->skipped_paths);
+    hash_set_free(&gathering->early_costs);
 }
 
 static bool is_cpu_of_phase(const struct series *series) {

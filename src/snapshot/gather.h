@@ -24,6 +24,7 @@ struct gathering {
     uint64_t since_ns;                      /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
     struct hash_set open_nodes;             /* of this thread */
     struct hash_set skipped_paths;          /* of this thread: where it has counted only during skipped calls */
+    struct hash_set early_costs;            /* of this thread's hot zones, by node */
     ARRAY(struct hot_estimate) estimates;   /* of this thread */
     ARRAY(struct pooled_part) pooled_parts; /* of this thread */
     struct hash_set pooled_series;          /* the same, by series */

@@ -38,10 +38,21 @@ struct hot_figures {
     const struct node_figures *certain, *by_chance;
     uint64_t calls;
     double inside_ticks; /* what each timed call holds beyond `clock_ticks` and the program's work */
+    double early_ticks;  /* what recording added to all the certain calls, beyond what it adds to later ones */
     double tick_ns;
     double clock_error_ns; /* a standard deviation, for what the clock does to each call */
     double elapsed_ns;     /* in which the untimed calls ran */
 };
+
+struct hot_counts {
+    double calls, certain;
+};
+
+/*
+ * How many more of the calls of `inner` were timed within the certain calls of `outer`, a hot zone around it, than
+ * within as many of its later calls.
+ */
+double hot_early_timings(struct hot_counts outer, struct hot_counts inner);
 
 int hot_figures_estimate(struct measures *measures, const struct hot_figures *hot);
 /* The sum of the calls that were timed. */

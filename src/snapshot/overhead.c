@@ -2,10 +2,17 @@
 
 #include <math.h>
 
+#define ROUNDING_NS 1e-3
+#define ROUNDING_SHARE 1e-14
+
 void overhead_share_out(struct zone_entry *newest) {
     for (struct zone_entry *zone = newest; zone; zone = zone->older) {
         struct measures *measures = &zone->series->measures;
-        double sum = measures->distribution.moments.sum.high, nested = measures->nested.high;
+        double sum = measures->distribution.moments.sum.high;
+        /* Estimates that were fitted to fill a zone miss it by their rounding, which is nobody's time. */
+        if (measures->nested.high > 0 && sum - measures->nested.high < ROUNDING_NS + sum * ROUNDING_SHARE)
+            measures->nested = measures->distribution.moments.sum;
+        double nested = measures->nested.high;
         /* Children also run in calls that were skipped, or have not ended. */
         double share = zone->children.sum > nested ? nested / zone->children.sum : 1;
         double room = wide_subtract(measures->distribution.moments.sum, measures->nested).high;

@@ -11,3 +11,5 @@ foreach(linkage stint static)
                                                            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(zones_plugin_${linkage} PRIVATE stint::${linkage})
 endforeach()
+
+target_link_libraries(zones.estimates PRIVATE stint_snapshot)
