@@ -47,10 +47,10 @@ static uint32_t depth_of(const struct path *path) {
 /* Ends the spans that `next` is not in, and begins those that are new. */
 static void move_to(struct open_spans *open, const struct path *next, uint64_t start_ns) {
     for (const struct path *old = open->innermost, *new = next; old != new;) {
-        if (depth_of(old) >= depth_of(new)) {
+        if (old && depth_of(old) >= depth_of(new)) {
             open->visit(open->context, old, open->starts[old->depth], open->end_ns);
             old = old->parent;
-        } else {
+        } else if (new) {
             open->starts[new->depth] = start_ns;
             new = new->parent;
         }

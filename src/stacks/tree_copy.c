@@ -147,5 +147,5 @@ bool tree_copy_name(struct tree_copy *copy, struct copied_node *node) {
         next->is_named = true;
     }
     free(unnamed.items);
-    return copy->walk->status == 0 && !node->is_paused && node->path;
+    return node && copy->walk->status == 0 && !node->is_paused && node->path;
 }

@@ -1,4 +1,5 @@
 /* Untied tasks, in each way that libomp may run their stretches. It prints how often it called its two functions. */
+#include <omp.h>
 #include <stint/stint.h>
 
 #include <stdio.h>
@@ -33,7 +34,8 @@ __attribute__((noinline)) static void branch(int depth) {
 int main(int argc, char **argv) {
     if (argc != 2)
         return 1;
-#pragma omp parallel num_threads(atoi(argv[1]))
+    omp_set_num_threads(atoi(argv[1]));
+#pragma omp parallel
 #pragma omp single
     {
         branch(6);
