@@ -121,7 +121,7 @@ static int set_up(struct recording *recording, const struct recording_settings *
 int recording_open(struct recording **recording, const struct recording_settings *settings, struct error *error) {
     *recording = recording_create();
     int status = *recording ? set_up(*recording, settings, error) : error_no_memory(error);
-    if (status == 0 && recording)
+    if (status == 0 && *recording)
         status = start_watcher(*recording, error);
     if (status < 0) {
         recording_close(*recording);

@@ -177,6 +177,12 @@ static struct sample_weight take_tick(struct sample_clock *clock) {
     return (struct sample_weight){ns, step_ns, ns ? sample_clock_cpu_ns() : 0};
 }
 
+/* From 4% to 24% off the period that was asked for, since programs choose round periods too. */
+static uint64_t draw_period(struct sample_clock *clock) {
+    uint64_t offset = clock->period_ns / 25 + draw_below(clock, clock->period_ns / 5);
+    return draw_below(clock, 2) ? clock->period_ns + offset : clock->period_ns - offset;
+}
+
 static struct sample_weight take_event(struct sample_clock *clock, bool is_last, bool may_renew) {
     struct sample_weight weight = {clock->event_ns, clock->event_ns, sample_clock_cpu_ns()};
     /* Signals that were held back come all at once. */
@@ -185,7 +191,7 @@ static struct sample_weight take_event(struct sample_clock *clock, bool is_last,
     clock->event_cpu_ns = weight.cpu_ns;
     if (!is_last)
         return weight;
-    clock->event_ns = clock->period_ns - clock->period_ns / 10 + draw_below(clock, clock->period_ns / 5);
+    clock->event_ns = draw_period(clock);
     if (may_renew)
         start_event(clock, clock->event_ns, SIGNALS_OF_EVENT);
     else
