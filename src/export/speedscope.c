@@ -46,7 +46,7 @@ static void write_profile(struct text *out, struct text *scratch, const struct s
     text_clear(scratch);
     name_write_branch(scratch, root);
     text_add(out, "\n{\"type\":\"sampled\",\"name\":");
-    text_add_json(out, root->labels->count ? text_string(scratch) : subject->metric->name);
+    text_add_json(out, root->labels->count || subject->roots->sibling ? text_string(scratch) : subject->metric->name);
     text_printf(out, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":",
                 strcmp(unit, UNIT_TIME) == 0    ? "nanoseconds"
                 : strcmp(unit, UNIT_BYTES) == 0 ? "bytes"

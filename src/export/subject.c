@@ -287,5 +287,5 @@ void name_write_branch(struct text *out, const struct branch *branch) {
     else if (branch->labels->count)
         name_write_labels(out, branch->labels);
     else
-        text_add(out, "all");
+        text_add(out, branch->index || branch->sibling ? "(no labels)" : "all");
 }

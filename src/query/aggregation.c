@@ -187,13 +187,16 @@ static int aggregation_count_calls(struct aggregation *aggregation, const struct
 static int aggregation_note_thread(struct aggregation *aggregation, const struct series *series) {
     struct mapping *mapping = aggregation->mapping;
     const struct mapped_set *set = aggregation->set;
-    if (series->pooled || series->metric->each == SAMPLE_INTERVAL || !measures_have_sum(&series->measures))
+    if (series->metric->each == SAMPLE_INTERVAL || !measures_have_sum(&series->measures))
         return 0;
     int status = 0;
     const struct mapped_path *own = &mapping->paths[series->path->index];
     bool is_tree = aggregation->projection == PROJECT_TREE;
+    const struct table_member *member = aggregation->member;
+    enum presence itself = series->pooled ? PRESENT_POOLED : PRESENT_ITSELF;
+    enum presence below = series->pooled ? PRESENT_POOLED : PRESENT_BELOW;
     if (is_tree && own->has_children && series->metric->main)
-        status = teams_note_presence(mapping->table, set->labels, own->path, aggregation->member, PRESENT_ITSELF);
+        status = teams_note_presence(mapping->table, set->labels, own->path, member, itself);
     const struct path *region = mapping->table->state->has_states ? path_region(series->path) : NULL;
     for (const struct path *path = series->path->parent; !status && is_tree && path; path = path->parent) {
         if (region && path->depth < region->depth && path_region(path))
@@ -202,9 +205,9 @@ static int aggregation_note_thread(struct aggregation *aggregation, const struct
         if (outer->latest_below == set)
             return 0;
         outer->latest_below = set;
-        status = teams_note_presence(mapping->table, set->labels, outer->path, aggregation->member, PRESENT_BELOW);
+        status = teams_note_presence(mapping->table, set->labels, outer->path, member, below);
     }
-    return status ? status : teams_note_presence(mapping->table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
+    return status ? status : teams_note_presence(mapping->table, set->labels, NULL, member, below);
 }
 
 static int aggregation_add_series(struct aggregation *aggregation, struct series *series, bool across_threads) {

@@ -142,16 +142,18 @@ int thread_sums_add(struct thread_sums *sums, struct thread_sum part);
 int thread_sums_close(struct thread_sums *sums);
 void thread_sums_free(struct thread_sums *sums);
 
-/* How a member took part in a path, or with a NULL path in the whole run. */
-enum presence { PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
+/* How a member took part in a path, or with a NULL path in the whole run. Pooled threads are no members. */
+enum presence { PRESENT_POOLED, PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
 
 /* For --across thread, pid and rank. The first returns 0 or -ENOMEM, and the second must follow the last of those. */
 int teams_note_presence(struct table *table, const struct label_set *labels, const struct path *path,
                         const struct table_member *member, enum presence presence);
 void teams_settle(struct table *table);
-/* Those who could have had a part in the row and had none. The members are all that it has in one run. */
-uint64_t teams_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
-                          size_t count);
+/*
+ * Those who could have had a part in the row and had none. The members are all that it has in one run. Where pooled
+ * threads could have had one too, their number is not known, and the row is marked as lacking members.
+ */
+uint64_t teams_count_idle(const struct table *table, struct row *row, const struct row_member *members, size_t count);
 void teams_free(struct table_state *state);
 
 /* For --across. NULL when memory is short. */

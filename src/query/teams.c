@@ -20,6 +20,7 @@ struct team {
     uint64_t run;
     ARRAY(struct team_entry) entries;  /* once it is settled, sorted and one for each member */
     uint64_t below, only_itself, both; /* `both` have calls of the path as well as rows below it */
+    bool has_pooled;
 };
 
 static bool team_matches(const void *item, const void *key) {
@@ -45,6 +46,10 @@ int teams_note_presence(struct table *table, const struct label_set *labels, con
         if (!team || !ARRAY_PUSH(&table->state->teams, team))
             return -ENOMEM;
     }
+    if (presence == PRESENT_POOLED) {
+        team->has_pooled = true;
+        return 0;
+    }
     const struct team_entry entry = {(uint32_t)member->labels->index, presence};
     size_t count = team->entries.count;
     if (count == 0 || team->entries.items[count - 1].labels != entry.labels)
@@ -60,7 +65,7 @@ static int team_entries_compare(const void *left, const void *right) {
 static void team_settle(struct team *team) {
     struct team_entry *entries = team->entries.items;
     array_sort(entries, team->entries.count, sizeof *entries, team_entries_compare);
-    size_t count = 1;
+    size_t count = team->entries.count > 0;
     for (size_t i = 1; i < team->entries.count; i++) {
         if (entries[i].labels == entries[count - 1].labels)
             entries[count - 1].presence |= entries[i].presence;
@@ -84,7 +89,8 @@ void teams_settle(struct table *table) {
 static unsigned team_presence(const struct team *team, const struct table_member *member) {
     const struct team_entry key = {(uint32_t)member->labels->index, 0};
     const struct team_entry *entry =
-        bsearch(&key, team->entries.items, team->entries.count, sizeof key, team_entries_compare);
+        team->entries.count ? bsearch(&key, team->entries.items, team->entries.count, sizeof key, team_entries_compare)
+                            : NULL;
     return entry ? entry->presence : 0;
 }
 
@@ -100,8 +106,7 @@ static bool team_has_caller(const struct team *team, const struct row_member *me
  * A thread that hands its zone to workers is not idle where only workers are in the row; one that is in the zone just
  * as they are, is. A region has only its team.
  */
-uint64_t teams_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
-                          size_t count) {
+uint64_t teams_count_idle(const struct table *table, struct row *row, const struct row_member *members, size_t count) {
     bool of_threads = strcmp(table->view->across, "thread") == 0;
     /* One thread notes a phase's CPU time for them all. */
     if (of_threads && (path_is_region(row->path) || row->metric->role == ROLE_CPU))
@@ -110,6 +115,7 @@ uint64_t teams_count_idle(const struct table *table, const struct row *row, cons
     const struct team *team = team_find(table, row->labels, parent, members->who->run);
     if (!team || !row_adds_up(row) || !team_presence(team, members->who))
         return 0;
+    row->parts->lacks_members |= team->has_pooled;
     bool has_callers = team->both && team_has_caller(team, members, count);
     uint64_t left_out = has_callers ? 0 : team->both;
     uint64_t size = team->below + (has_callers ? team->only_itself : 0) - left_out;

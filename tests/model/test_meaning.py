@@ -258,6 +258,17 @@ class Across(Model):
         done = self.stint("report", *self.folder.glob("*.json"), "--speedup", "ranks")
         self.assertEqual(("cores" in done.stdout, "x1.00" in done.stdout), (False, True))
 
+    def test_pooled_threads_leave_the_number_of_idle_ones_unknown(self):
+        for jobs, expected in (200, "5,201"), (300, "5,"):
+            self.record("p.json", "script", "setup:5", *["&job:1"] * jobs)
+            for view in [], ["--flat"]:
+                self.assertEqual(self.table("sum,count", "p.json", "--across", "thread", *view)["setup"], expected)
+
+    def test_a_group_without_labels_is_called_all_only_where_it_is_alone(self):
+        files = self.record("a.json", "script", "work:1"), self.record("b.json", "script", "kind=b", "work:2")
+        self.assertEqual(sorted(self.stint("report", *files, "--format", "folded").stdout.splitlines()),
+                         ["(no labels);work 1000000", "kind=b;work 2000000"])
+
     def test_a_plot_of_threads_says_that_pooled_ones_are_left_out(self):
         plot = self.stint("report", self.record("p.json", "jobs", 300, 1, 10), "--plot", "threads", "--format", "svg").stdout
         self.assertEqual(("pooled as they ended" in plot, "the largest" in plot), (True, False))

@@ -78,7 +78,9 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
             else if (labels->count)
                 name_write_labels(name, labels);
             else
-                text_add(name, "all");
+                text_add(name, table->rows.items[0]->labels == table->rows.items[table->rows.count - 1]->labels
+                                   ? "all"
+                                   : "(no labels)");
             if (!(stack = stack_chart_add(chart, name)))
                 return -ENOMEM;
         }
