@@ -2,6 +2,7 @@
 
 #include "arena/stacks.h"
 #include "base/random.h"
+#include "os/control/scheduler.h"
 #include "os/thread_times.h"
 #include "snapshot/walk.h"
 #include "stacks/other_stack.h"
@@ -218,6 +219,8 @@ static void look(struct watcher *watcher) {
 static void *watch(void *context) {
     struct watcher *watcher = context;
     uint64_t random = random_seed(), looked_ns = clock_read_ns(CLOCK_MONOTONIC), spent_ns = 0;
+    /* A look that has to wait tends to get its CPU just as a thread blocks, and so would favour short waits. */
+    scheduler_ask_for_short_turns();
     for (double busy_ns = 0;;) {
         double usual_ns = fmin(PERIODS_BETWEEN_LOOKS * (double)watcher->period_ns, LONGEST_PAUSE_NS);
         double pause_ns = fmax(usual_ns, PAUSE_FOR_EACH_BUSY_NS * busy_ns) * (0.5 + random_fraction(&random));

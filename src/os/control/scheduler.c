@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 int scheduler_open(void) {
@@ -32,4 +33,21 @@ struct scheduler_counts scheduler_count_thread(int descriptor) {
 struct scheduler_counts scheduler_count_process(void) {
     long blocks = scheduler_count_blocks(RUSAGE_SELF);
     return (struct scheduler_counts){(int64_t)thread_times_of_self().waiting_ns, blocks};
+}
+
+/* The first version of the kernel's struct sched_attr, which only the newest C libraries declare. */
+struct scheduler_attributes {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime_ns, deadline_ns, period_ns;
+};
+
+void scheduler_ask_for_short_turns(void) {
+    struct scheduler_attributes attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
+        return;
+    attributes.runtime_ns = 100000;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

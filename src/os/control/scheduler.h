@@ -16,5 +16,7 @@ int scheduler_open(void);
 struct scheduler_counts scheduler_count_thread(int descriptor);
 /* The waiting is summed over the threads that are alive. */
 struct scheduler_counts scheduler_count_process(void);
+/* Asks for short turns for the calling thread, which since Linux 6.12 lets it have a CPU as soon as it wakes. */
+void scheduler_ask_for_short_turns(void);
 
 #endif
