@@ -2,6 +2,7 @@
 
 #include "experiment/self_timed.h"
 #include "process/process.h"
+#include "scan/span.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,11 +146,28 @@ static int scan_timings(const struct runner *runner, const struct job *job, int 
     return scan_stream(profile, &settings, &stream, error);
 }
 
+/* The file is that of a script's last program, which may not be the one that printed. */
+static bool has_same_benchmarks(const struct runner *runner, const struct job *job, FILE *results, FILE *printed,
+                                const struct label_set *labels) {
+    struct profile saved = {0}, shown = {0};
+    struct error cause;
+    /* What a benchmark itself prints may break the JSON, or land before its name. */
+    bool is_read = scan_timings(runner, job, fileno(printed), labels, &shown, &cause) == 0;
+    bool is_same = !is_read || (scan_timings(runner, job, fileno(results), labels, &saved, &cause) == 0 &&
+                                saved.paths.count == shown.paths.count);
+    for (size_t i = 0; is_same && i < saved.paths.count; i++)
+        is_same = span_ends(span_of(shown.paths.items[i]->name), saved.paths.items[i]->name);
+    profile_free(&saved);
+    profile_free(&shown);
+    return is_same;
+}
+
 static int add_printed(const struct runner *runner, const struct job *job, FILE *printed,
                        const struct label_set *labels, struct profile *profile, struct error *error) {
     FILE *results = job->results_file ? fopen(job->results_file, "re") : NULL;
     struct error cause;
-    int status = scan_timings(runner, job, fileno(results ? results : printed), labels, profile, &cause);
+    bool has_results = results && has_same_benchmarks(runner, job, results, printed, labels);
+    int status = scan_timings(runner, job, fileno(has_results ? results : printed), labels, profile, &cause);
     if (results)
         fclose(results);
     if (status < 0 && runner->needs_timings)

@@ -56,6 +56,7 @@ static void search_window(struct self_timed *watch, size_t length) {
             continue;
         if (watch->signature) {
             watch->mixed |= !has_format(signature, watch->signature->format);
+            watch->matches += signature != watch->signature;
         } else {
             watch->signature = signature;
             watch->matches = count_marks(watch->window, 0, length, signature->marks[0]);

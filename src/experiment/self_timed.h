@@ -14,7 +14,7 @@ enum { SELF_TIMED_OVERLAP = 512 };
 struct self_timed {
     bool echo;                                /* passes the output on to stint's own */
     const struct signature *signature;        /* NULL unless one was seen */
-    size_t matches;                           /* of its first mark */
+    size_t matches;                           /* of its first mark, and of other signatures */
     bool mixed;                               /* programs of several kinds printed */
     bool go_tests_passed;                     /* as a Go test binary says it */
     bool matched_nothing;                     /* a program said so of its filter */

@@ -1,5 +1,7 @@
 """The text of Google Benchmark, Catch2 and cargo bench, and JMeter's CSV."""
 
+import itertools
+
 from scanning import FormatCase
 
 
@@ -35,6 +37,16 @@ class GoogleBenchmarkText(FormatCase):
         for text in self.CONSOLE, prefixed, self.CSV:
             self.assertEqual(self.scan(text, warns=r"\A[^\n]*bad failed[^\n]*\n\Z"), self.TIMES)
             self.assertEqual(self.scan(text, "--as", "gbench", metric="cpu", warns="bad failed")["pack/8"], (2, 2))
+
+    def test_a_mixture_of_forms_is_refused_unless_the_text_repeats_the_json(self):
+        def document(name):
+            return f'{{"benchmarks": [{{"name": "{name}", "real_time": 7, "cpu_time": 7, "time_unit": "ms"}}]}}\n'
+
+        forms = self.CONSOLE, self.CSV, document("other")
+        for one, other in itertools.permutations(forms, 2):
+            self.assertIn("it mixes Google Benchmark's", self.refusal(one + other))
+        for text in forms[:2]:
+            self.assertEqual(self.scan(text + document("pack/8")), {"pack/8": (1, 7)})
 
     def test_benchmarks_of_one_name_stay_apart(self):
         def report(program, *rows):

@@ -62,7 +62,7 @@ static bool starts_document(struct span text) {
     return !text.length || strchr(is_object ? "\"}\r\n" : "{]\r\n", text.bytes[0]);
 }
 
-static bool find_document(struct json *json) {
+static bool find_document(struct json *json, void (*skip)(struct span line, void *context), void *context) {
     while (!json_at_end(json) && !json->failure) {
         struct span rest = span_between(json->at, json->end), line;
         if (starts_document(rest))
@@ -71,15 +71,18 @@ static bool find_document(struct json *json) {
             return json_fail(json, EINVAL, "more follows the end of the JSON");
         span_take_line(&rest, &line);
         json->at = rest.bytes;
+        if (skip)
+            skip(line, context);
     }
     return false;
 }
 
-int documents_read(struct scan_file *file, document_reader *read, void *context) {
+int documents_read(struct scan_file *file, document_reader *read, void (*skip)(struct span line, void *context),
+                   void *context) {
     struct source source = {.file = file};
     struct json json;
     json_open_stream(&json, read_source, &source);
-    while (find_document(&json))
+    while (find_document(&json, skip, context))
         read(&json, context);
     int status = json_report(&json, scan_file_name(file), scan_error(file));
     json_close(&json);

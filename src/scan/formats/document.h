@@ -8,7 +8,9 @@
 /* Takes one top-level value. A failure goes into `json` or `file`. */
 typedef void document_reader(struct json *json, void *context);
 
-int documents_read(struct scan_file *file, document_reader *read, void *context);
+/* `skip` is NULL, or sees each line that lies outside the documents. */
+int documents_read(struct scan_file *file, document_reader *read, void (*skip)(struct span line, void *context),
+                   void *context);
 
 /* Stops the scanner, and keeps the message, if `status` from the file's scan is a failure. */
 static inline void document_check(struct json *json, int status) {

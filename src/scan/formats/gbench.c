@@ -1,4 +1,5 @@
 /* Google Benchmark's JSON: the time per iteration of each repetition. */
+#include "base/hash.h"
 #include "scan/formats/document.h"
 #include "scan/formats/gbench_rows.h"
 #include "scan/printed_step.h"
@@ -10,6 +11,9 @@ struct gbench_state {
     struct scan_file *file;
     struct text name, program;
     struct gbench_rows rows;
+    /* Of the first names in the documents, and in the tables of text between them, which may only repeat them. */
+    uint64_t document_hash, table_hash;
+    bool is_first_row, is_after_header;
 };
 
 static double read_gbench_number(struct json *json) {
@@ -68,6 +72,8 @@ static void read_row(struct json *json, struct gbench_state *state) {
     if (json->failure)
         return;
     row.name = span_of_text(&state->name);
+    state->document_hash += state->is_first_row ? hash_bytes(row.name.bytes, row.name.length) : 0;
+    state->is_first_row = false;
     double scale = unit.factor * powers_of_ten[unit.power];
     row.real_time *= scale, row.cpu_time *= scale, row.step *= scale;
     document_check(json, gbench_rows_add(state->file, &state->rows, &row));
@@ -84,6 +90,7 @@ static void read_context(struct json *json, struct text *program) {
 
 static void read_rows(struct json *json, struct gbench_state *state) {
     document_check(json, gbench_rows_begin(state->file, &state->rows, span_of_text(&state->program)));
+    state->is_first_row = true;
     for (json_enter_array(json); json_next_item(json);)
         read_row(json, state);
 }
@@ -103,10 +110,19 @@ static void read_gbench(struct json *json, void *context) {
     }
 }
 
+static void skip_line(struct span line, void *context) {
+    struct gbench_state *state = context;
+    struct span name = state->is_after_header ? gbench_text_name(line) : span_of("");
+    state->table_hash += name.length ? hash_bytes(name.bytes, name.length) : 0;
+    state->is_after_header = !name.length && (state->is_after_header || gbench_text_is_header(line));
+}
+
 static int gbench_read(struct scan_file *file, void *context) {
     (void)context;
     struct gbench_state state = {.file = file};
-    int status = documents_read(file, read_gbench, &state);
+    int status = documents_read(file, read_gbench, skip_line, &state);
+    if (status == 0 && state.table_hash && state.table_hash != state.document_hash)
+        status = gbench_refuse_mixture(file);
     if (status == 0)
         status = gbench_rows_end(file, &state.rows);
     text_finish(&state.name);

@@ -46,4 +46,11 @@ int gbench_rows_add(struct scan_file *file, struct gbench_rows *rows, const stru
 int gbench_rows_end(struct scan_file *file, struct gbench_rows *rows);
 void gbench_rows_free(struct gbench_rows *rows);
 
+/* Whether a line heads a table of console text or of CSV. */
+bool gbench_text_is_header(struct span line);
+/* The name in a row of either; empty for any other line. */
+struct span gbench_text_name(struct span line);
+/* For a file that has results in a form that its reader does not take. Returns a negative errno. */
+int gbench_refuse_mixture(struct scan_file *file);
+
 #endif

@@ -1,6 +1,7 @@
 /* Google Benchmark's console text and CSV. */
 #include "scan/formats/gbench_rows.h"
 
+#include <errno.h>
 #include <math.h>
 #include <strings.h>
 
@@ -8,7 +9,7 @@ enum csv_column { NAME, ITERATIONS, REAL_TIME, CPU_TIME, TIME_UNIT, BYTE_RATE, I
 
 struct report_event {
     struct gbench_row row;
-    bool is_header;
+    bool is_header, is_other_form;
     struct span program;  /* of a line `Running PROGRAM` */
     bool is_context;      /* the line `Run on`, which follows that of the program */
     struct span counters; /* what follows the iterations, or their heading */
@@ -159,6 +160,39 @@ static bool parse_console_row(struct span line, struct report_event *event) {
     return false;
 }
 
+/* What a benchmark prints without a newline lands before its name. Only the usual prefix tells where that starts. */
+static struct span without_output(struct span name) {
+    const char *start = span_find(name, "BM_");
+    bool is_after_output = start && start > name.bytes && strchr(" .", start[-1]) &&
+                           !memchr(name.bytes, '<', (size_t)(start - name.bytes));
+    return is_after_output ? span_between(start, span_end(name)) : name;
+}
+
+static bool is_console_header(struct span line) {
+    return span_find(line, "Iterations") && parse_console_header(line, &(struct report_event){0});
+}
+
+static bool is_plain_csv_header(struct span line) {
+    return span_starts(line, "name,iterations,real_time,");
+}
+
+bool gbench_text_is_header(struct span line) {
+    return is_console_header(line) || is_plain_csv_header(line);
+}
+
+struct span gbench_text_name(struct span line) {
+    struct report_event event = {0};
+    if (span_starts(line, "\""))
+        return take_cell(&line, ',');
+    return parse_console_row(line, &event) ? without_output(span_trim(event.row.name)) : span_of("");
+}
+
+int gbench_refuse_mixture(struct scan_file *file) {
+    return scan_fail(
+        file, EINVAL,
+        "it mixes Google Benchmark's console text, CSV or JSON; give all its programs the same --benchmark_format");
+}
+
 static bool report_parse(struct batch *batch, const void *context, struct span line, void *result) {
     const struct report_state *state = context;
     struct report_event *event = result;
@@ -171,6 +205,8 @@ static bool report_parse(struct batch *batch, const void *context, struct span l
         return true;
     event->counters = span_of("");
     if (state->delimiter && (event->is_header = is_csv_header(line, state->delimiter, &(bool){false})))
+        return true;
+    if ((event->is_other_form = state->delimiter ? is_console_header(line) : is_plain_csv_header(line)))
         return true;
     if (state->delimiter && state->has_index)
         take_cell(&line, state->delimiter);
@@ -186,14 +222,6 @@ static int unquote_name(struct scan_file *file, struct text *name, struct span c
     return append_span(file, name, cell);
 }
 
-/* What a benchmark prints without a newline lands before its name. Only the usual prefix tells where that starts. */
-static struct span without_output(struct span name) {
-    const char *start = span_find(name, "BM_");
-    bool is_after_output = start && start > name.bytes && strchr(" .", start[-1]) &&
-                           !memchr(name.bytes, '<', (size_t)(start - name.bytes));
-    return is_after_output ? span_between(start, span_end(name)) : name;
-}
-
 static int apply_header(struct scan_file *file, struct report_state *state, const struct report_event *event) {
     state->prefix_words = event->prefix_words;
     for (size_t rate = 0; rate < GBENCH_RATE_COUNT; rate++)
@@ -206,6 +234,8 @@ static int report_apply(struct scan_file *file, void *context, struct span line,
     (void)line;
     struct report_state *state = context;
     const struct report_event *event = parsed;
+    if (event->is_other_form)
+        return gbench_refuse_mixture(file);
     if (event->program.length)
         return keep_span(file, &state->program, event->program);
     if (event->is_context) {
@@ -245,10 +275,6 @@ static void report_release(void *context) {
     text_finish(&state->name);
     text_finish(&state->program);
     gbench_rows_free(&state->rows);
-}
-
-static bool is_console_header(struct span line) {
-    return parse_console_header(line, &(struct report_event){0});
 }
 
 /* An excerpt has no header, but most names have this prefix. */

@@ -196,7 +196,7 @@ static void read_hyperfine(struct json *json, void *state) {
 
 static int hyperfine_read(struct scan_file *file, void *state) {
     ((struct hyperfine_state *)state)->file = file;
-    return documents_read(file, read_hyperfine, state);
+    return documents_read(file, read_hyperfine, NULL, state);
 }
 
 static void hyperfine_release(void *context) {

@@ -319,7 +319,7 @@ static void read_trace(struct json *json, void *state) {
 static int trace_read(struct scan_file *file, void *context) {
     struct trace_state *state = context;
     state->trace.file = file;
-    int status = documents_read(file, read_trace, state);
+    int status = documents_read(file, read_trace, NULL, state);
     if (status == 0)
         status = trace_pair_edges(&state->trace);
     return status < 0 ? status : trace_emit_tree(&state->trace);

@@ -56,6 +56,9 @@ class SelfTimed(Case):
                                    *options, status=1, env={"TMPDIR": "tmp"})
                 self.assertEqual([(row["name"], row["verdict"], round(row["new"])) for row in rows],
                                  [(f"count/{size}/manual_time", "slower", 20045600) for size in (1, 2)])
+        for end in "> /dev/null", "| tail -n 1":
+            old, new = (f"COST={cost} ./b --benchmark_filter=/1; COST=0.01 ./b --benchmark_filter=/2 {end}" for cost in (0.01, 0.02))
+            self.assertEqual(self.gating(old, new, "-r", "4", status=1)[0]["name"], "count/1/manual_time")
         self.assert_idle("./b --benchmark_filter=absent")
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
 
