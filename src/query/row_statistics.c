@@ -95,10 +95,12 @@ static double value_of_self_times(const struct row *row, enum statistic_kind kin
     const struct self_times *times = row->measures->distribution.self;
     if (!times || !row_has_samples(row) || times->moments.count != row->measures->distribution.moments.count)
         return NAN;
-    return kind == STATISTIC_SELF_MIN    ? times->min
-           : kind == STATISTIC_SELF_MAX  ? times->max
-           : kind == STATISTIC_SELF_MEAN ? moments_mean(&times->moments)
-                                         : moments_sd(&times->moments);
+    if (kind == STATISTIC_SELF_SD)
+        return moments_sd(&times->moments);
+    double measured = kind == STATISTIC_SELF_MIN   ? times->min
+                      : kind == STATISTIC_SELF_MAX ? times->max
+                                                   : moments_mean(&times->moments);
+    return fmax(measured - row->measures->self_overhead / (double)times->moments.count, 0);
 }
 
 static double value_overhead(const struct row *row) {

@@ -75,6 +75,12 @@ class Statistics(ViewCase):
         self.assertEqual(self.figures(profile, "self.min,self.mean,self.max,self.sd"),
                          ["state,time,ms,1,3,5,2", "mixed,time,ms,,,,"])
 
+    def test_a_call_s_own_time_leaves_out_the_overhead_as_self_does(self):
+        profile = Profile()
+        times = {**moments([3 * MS, 5 * MS]), "min": 3 * MS, "max": 5 * MS}
+        profile.zone("state", [9 * MS] * 2, fields={"self": times, "nested": 10 * MS, "overhead": 2 * MS, "self_overhead": 2 * MS})
+        self.assertEqual(self.figures(profile, "self,self.min,self.mean,self.max"), ["state,time,ms,6,2,3,4"])
+
     def test_a_total_has_the_passes_of_its_outermost_rows(self):
         profile = Profile()
         for size, scale in (1, MS), (2, 3 * MS):

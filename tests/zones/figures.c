@@ -135,6 +135,9 @@ static void phases(void) {
     stint_count("ops", 3);
     pass(2000000);
     stint_phase_end("inner\033[31m");
+    /* This makes the kernel's peak fall, as it may by itself. */
+    FILE *references = fopen("/proc/self/clear_refs", "w");
+    CHECK(!references || (fputs("5", references) >= 0 && fclose(references) == 0));
     zone_of("plain", 1000000);
     stint_phase_end("outer");
     STINT_MARK("loaded");

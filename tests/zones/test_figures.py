@@ -90,6 +90,7 @@ class Figures(ZoneCase):
         self.assertGreaterEqual(float(rows[inner + "@cpu"]["sum"]), 19e6)
         self.assertLess(float(rows["outer@cpu"]["self"]), float(rows["outer@cpu"]["sum"]) - 19e6)
         self.assertGreater(float(rows[inner + "@max_rss"]["max"]), 64 << 20)
+        self.assertGreater(float(rows["outer@max_rss"]["max"]), 64 << 20)
         self.expect(rows["outer@ops"], sum=5)
         self.expect(rows["(marks);loaded"], sum=3e6)
         self.expect(rows["(marks);done"], sum=5e5)
