@@ -71,9 +71,13 @@ int speedscope_write(struct text *out, const struct subject *subject, struct err
     text_add(out, ",\n\"shared\":{\"frames\":[");
     write_frames(out, &frames);
     text_add(out, "]},\n\"profiles\":[");
+    const char *separator = "";
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
+        if (root->total == 0 && subject->total > 0)
+            continue;
+        text_add(out, separator);
         write_profile(out, &scratch, subject, &frames, root);
-        text_add(out, root->sibling ? "," : "");
+        separator = ",";
     }
     text_add(out, "]}\n");
     frames_free(&frames);

@@ -101,10 +101,9 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
             const struct moments later = moments_without(&measures->distribution.moments, &measures->first);
             moments_merge(&total->measures->first, &measures->first);
             moments_merge(&aggregation->sum->later, &later);
-            /* An interval lacks the calls around the series that were still open. */
-            aggregation->sum->lacks_passes |= aggregation->set->run && aggregation->set->run->whole &&
-                                              series->path->parent &&
-                                              aggregation->mapping->paths[series->path->parent->index].covered;
+            /* A worker lacks the calls that it works under, and an interval those that were still open. */
+            aggregation->sum->lacks_passes |=
+                series->path->parent && aggregation->mapping->paths[series->path->parent->index].covered;
         }
         total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
         total->measures->distribution.moments.count += measures->distribution.moments.count;

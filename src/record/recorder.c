@@ -101,7 +101,6 @@ static void claim_output(void) {
     char ours[NAME_LENGTH_LIMIT + 32];
     snprintf(ours, sizeof ours, "%ld:%s", (long)getpid(), recorder->output);
     setenv(OWNER_VARIABLE, ours, 1);
-    name_whole();
     setenv(WHOLE_VARIABLE, recorder->whole, 1);
 }
 
@@ -140,8 +139,6 @@ static bool locked_for_fork;
 static void before_fork(void) {
     if (lock_take(&recorder->lock))
         locked_for_fork = true;
-    if (!recorder->whole[0] && !recorder->has_reader)
-        name_whole();
     threads_prepare_fork();
     lock_take(&recorder->arena.growth.lock);
 }
@@ -169,6 +166,7 @@ static bool set_up(void) {
         return false;
     recorder->origin = clock_point_now();
     thread_read_name(getpid(), recorder->inherited_name);
+    name_whole();
     read_variables();
     start_clocks();
     if (pthread_key_create(&recorder->thread_key, thread_retire) != 0 ||

@@ -82,12 +82,18 @@ void results_rescue(const struct profile *profile, const char *cause) {
     text_finish(&outcome);
 }
 
+static void set_whole(struct profile *profile) {
+    profile->runs.items[0]->whole = recorder->whole[0] ? recorder->whole : NULL;
+}
+
 static int make_file(void *name) {
     struct profile profile = {0};
     struct error error;
     int status = results_take(&profile, OPEN_ZONES_COUNTED, NULL, &error);
-    if (status == 0 && recorder_start())
+    if (status == 0 && recorder_start()) {
+        set_whole(&profile);
         status = results_save(name, &profile, &error);
+    }
     profile_free(&profile);
     return status;
 }
@@ -113,7 +119,7 @@ static int make_last_report(void *unused) {
     if (status < 0) {
         line_complain(error.message, "there are no results");
     } else {
-        profile.runs.items[0]->whole = recorder->whole[0] ? recorder->whole : NULL;
+        set_whole(&profile);
         bool is_given = recorder->handover.id && hand_over(&profile);
         /* An idle rank has no table to print, but a file of its own makes it count among the others. */
         bool is_wanted =

@@ -156,14 +156,15 @@ int stint_read(const char *zone, struct stint_stats *stats, size_t size) {
     return status;
 }
 
-/* The threads that are left speak for those that have ended, unless they did too little of the work. */
+/* The threads that are left speak for those that have ended, unless they did too little. Real waiting says nothing of a
+ * replaced clock. */
 static void note_cpu_wait(struct run *run) {
     if (getpid() != recorder->output_owner)
         return;
     run->elapsed_ns = (double)(clock_read_ns(CLOCK_MONOTONIC) - recorder->origin.ns);
     struct thread_times alive = thread_times_of_self();
     double busy_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    if (!(alive.running_ns > busy_ns / 4))
+    if (!(alive.running_ns > busy_ns / 4) || recorder->clock_kind == CLOCK_KIND_REPLACED)
         return;
     run->busy_ns = busy_ns;
     run->cpu_wait_ns = alive.waiting_ns * fmax(busy_ns / alive.running_ns, 1);

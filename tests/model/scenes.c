@@ -77,6 +77,7 @@ static void threads(char **words) {
 
 /* KEY=VALUE sets a label, ZONE:MILLISECONDS is a zone, +ZONE begins one, - ends it, ~SPAN:MILLISECONDS is a span,
  * and &ZONE:MILLISECONDS is a zone on another thread, which this one waits for. #NAME:N counts, and %NAME:N is a value.
+ * >FILE saves and resets.
  */
 static void script(char **words) {
     for (; *words; words++) {
@@ -87,6 +88,9 @@ static void script(char **words) {
         uint64_t start = stint_now();
         if (is_label) {
             stint_label(*words, rest);
+        } else if (**words == '>') {
+            stint_save(*words + 1);
+            stint_reset();
         } else if (!rest) {
             **words == '+' ? stint_begin(*words + 1) : stint_end();
         } else if (**words == '#') {

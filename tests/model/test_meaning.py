@@ -137,6 +137,10 @@ class Wall(Model):
                          f"{SCENES} jobs 20 {{threads}} 10")
         self.assertEqual([row["speedup"] for row in rows], ["1", "4"])
 
+    def test_the_files_that_one_process_saves_are_one_run(self):
+        self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
+        self.assertEqual(self.table("count,wall", "a.json", "b.json", "c.json"), {"job": "3,70"})
+
     def test_pooled_threads_make_it_an_estimate(self):
         for at_once in 1, 4:
             self.record("p.json", "jobs", 1000, at_once, 10)
