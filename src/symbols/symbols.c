@@ -53,14 +53,47 @@ int symbols_find_frames(const struct place *place, source_visitor *visit, void *
     return status;
 }
 
+struct known_place {
+    uint64_t stamp, address, is_function;
+    struct source_place source;
+};
+
+static bool is_same_place(const void *known, const void *key) {
+    return memcmp(known, key, offsetof(struct known_place, source)) == 0;
+}
+
+static bool keep_text(struct pool *pool, const char **text) {
+    return !*text || (*text = pool_copy_text(pool, *text, strlen(*text)));
+}
+
+/* A search takes a millisecond or more, and each interval and each run asks again. NULL when memory is short. */
+static const struct source_place *find_source(const struct symbol_reader *reader, struct symbol_file *file,
+                                              const struct place *place) {
+    static struct hash_set index;
+    static struct pool pool;
+    struct known_place key = {place->stamp, place->address, place->is_function, {0}};
+    uint64_t hash = hash_combine(hash_combine(0, key.stamp), key.address);
+    struct known_place *known = hash_set_find(&index, hash, is_same_place, &key);
+    if (known)
+        return &known->source;
+    key.source = (place->is_function ? reader->find_function : reader->find_statement)(file, place->address);
+    if (!keep_text(&pool, &key.source.function) || !keep_text(&pool, &key.source.file) ||
+        !(known = pool_allocate(&pool, sizeof key)))
+        return NULL;
+    *known = key;
+    return hash_set_add(&index, hash, known) < 0 ? NULL : &known->source;
+}
+
 static int name_place(struct place_name *name, const struct place *place, struct profile *profile) {
     const struct symbol_reader *reader = NULL;
     int status = 0;
     struct symbol_file *file = open_file(place, &reader, profile, &status);
     if (!file)
         return status;
-    struct source_place source =
-        (place->is_function ? reader->find_function : reader->find_statement)(file, place->address);
+    const struct source_place *found = find_source(reader, file, place);
+    if (!found)
+        return -ENOMEM;
+    const struct source_place source = *found;
     if (!source.function)
         return profile_note(profile, NOTE_REMARK, "%s lacks symbols, so its code is named by address", place->module);
     name->file = source.file;
