@@ -149,7 +149,6 @@ static void show_results(struct execution *execution, const struct process_resul
     if (execution->settings->recording.trace)
         complain(execution, write_trace(execution, profile, &error), &error);
     execution->is_outlived = recording_is_awaited(execution->recording);
-    set_cpu_times(execution->run, result);
     int status = recording_collect_run(execution->recording, profile, execution->run, &error);
     /* The profile's warnings say which. */
     if (status == -RECORDING_LACKS_ZONES) {
@@ -194,6 +193,7 @@ static void watch(struct execution *execution, struct process *process, struct p
     }
     if (!process_succeeded(result))
         set_failure(execution, result);
+    set_cpu_times(execution->run, result);
     if (every_ns > 0)
         save_interval(execution, true);
 }

@@ -234,6 +234,24 @@ static int note_removed_rows(struct evidence *evidence) {
     return text_finish(&name) < 0 ? -ENOMEM : status;
 }
 
+/* Its zones may still match, but they need not cover its time. */
+static int note_renamed_command(struct evidence *evidence, size_t *count) {
+    struct comparison *comparison = &evidence->comparison;
+    bool is_added = false, is_removed = false, is_judged = false;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->gates && evidence->rows.items[i]->is_command)
+            *(row->verdict == VERDICT_ADDED     ? &is_added
+              : row->verdict == VERDICT_REMOVED ? &is_removed
+                                                : &is_judged) = true;
+    }
+    if (!is_added || !is_removed || is_judged)
+        return 0;
+    ++*count;
+    return profile_note(&comparison->profile, NOTE_WARNING,
+                        "no command has the same name on both sides; give them one with sweep's -n");
+}
+
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
     bool old_has_lives = evidence->spans.sides[SIDE_OLD].count, new_has_lives = evidence->spans.sides[SIDE_NEW].count;
     size_t affected = 0;
@@ -263,6 +281,7 @@ int doubts_note(struct evidence *evidence, size_t *count) {
     status = status ? status : note_lost_rates(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
     status = status ? status : note_removed_rows(evidence);
+    status = status ? status : note_renamed_command(evidence, count);
     return status ? status : note_more_samples(evidence);
 }
 

@@ -199,7 +199,7 @@ static void write_pass(struct text *out, struct search search) {
         is_unclear |= row->gates && row->verdict == VERDICT_UNCLEAR;
         bool may_be_chance = metric_is_sampled(row->metric) && row->low <= LARGE_LOSS;
         if (row->gates && comparison_row_is_suspect(row, comparison->threshold) && !may_be_chance &&
-            (!suspect || size_of(&search, row) > size_of(&search, suspect)))
+            isfinite(row->change) && (!suspect || size_of(&search, row) > size_of(&search, suspect)))
             suspect = row;
         if (!row->gates && row->verdict == VERDICT_SLOWER &&
             (!harmless ||

@@ -90,7 +90,7 @@ static int check_only_benchmarks(const struct job *job, const struct self_timed 
 }
 
 /* Finds out what kind of program a side is. */
-static int probe(struct command_pair *pair, size_t side, bool *trades_samples, struct error *error) {
+static int probe(struct command_pair *pair, size_t side, bool *trades_samples, uint64_t *hash, struct error *error) {
     struct runner *runner = &pair->runner;
     struct job *job = &runner->jobs[side];
     struct invocation plain = job->command;
@@ -114,6 +114,7 @@ static int probe(struct command_pair *pair, size_t side, bool *trades_samples, s
         status = asked < 0 ? error_no_memory(error) : run_watched(pair, side, &watch, error);
     if (status < 0 || process_interrupted())
         return status;
+    *hash = watch.hash;
     if (watch.signature && !*trades_samples)
         return self_timed_adopt(runner, job, &watch, error);
     job->command = plain;
@@ -154,15 +155,19 @@ int command_pair_open(struct command_pair *pair, const struct runner_settings *s
     pair->set_up = true;
     status = run_hook(pair, 0, &jobs->setup, "--setup", error);
     bool is_benchmark[2] = {false, false};
+    uint64_t hashes[2] = {0, 0};
     for (size_t side = 0; side < 2 && status == 0; side++) {
         jobs[side].name = COMMAND_PAIR_COMMAND_NAME;
         jobs[side].detail = NULL;
-        status = probe(pair, side, &is_benchmark[side], error);
+        status = probe(pair, side, &is_benchmark[side], &hashes[side], error);
     }
     if (status < 0 || process_interrupted())
         return status;
     if (is_benchmark[0] != is_benchmark[1])
         return refuse_mixed(jobs, is_benchmark[1], error);
+    /* Two measurements seldom agree to the byte, so such commands may only pass on results that were saved. */
+    if (hashes[0] == hashes[1] && !runner_reads_output(settings) && !jobs[0].results_file)
+        jobs[0].self_timed = jobs[1].self_timed = false;
     if (jobs[0].self_timed != jobs[1].self_timed && !runner_reads_output(settings))
         return refuse_mixed(jobs, jobs[1].self_timed, error);
     jobs[0].self_timed = jobs[1].self_timed = jobs[0].self_timed || jobs[1].self_timed;

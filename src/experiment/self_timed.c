@@ -76,6 +76,8 @@ static ssize_t inspect_output(void *cookie, const char *bytes, size_t length) {
         memcpy(watch->window + watch->searched, bytes + done, piece);
         search_window(watch, watch->searched + piece);
     }
+    for (size_t i = 0; i < length; i++)
+        watch->hash = watch->hash * 1099511628211 + (unsigned char)bytes[i];
     if (watch->echo) {
         fwrite(bytes, 1, length, stdout);
         fflush(stdout);

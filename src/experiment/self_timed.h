@@ -20,6 +20,7 @@ struct self_timed {
     bool matched_nothing;                     /* a program said so of its filter */
     char window[SELF_TIMED_OVERLAP + BUFSIZ]; /* the end of what was searched, and then what is new */
     size_t searched;
+    uint64_t hash; /* of all the output */
 };
 
 /* A stream for a command's output, which keeps none of it. `watch` is complete after fclose. NULL without memory. */

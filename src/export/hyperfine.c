@@ -116,7 +116,9 @@ static int write_result(struct text *out, struct row *row, const struct hash_set
     write_statistic(out, "min", row, "min");
     write_statistic(out, "max", row, "max");
     int status = write_samples(out, row);
-    if (row_is_command(row))
+    if (row->measures->distribution.moments.count == 0)
+        text_add(out, ",\n      \"exit_codes\": [null]");
+    else if (row_is_command(row))
         write_exit_codes(out, row, codes);
     write_parameters(out, row->labels);
     text_add(out, "\n    }");
@@ -136,7 +138,9 @@ int hyperfine_write(struct text *out, const struct subject *subject, struct erro
     int status = index_exit_codes(&codes, subject->profile);
     for (size_t i = 0, written = 0; !status && i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
-        if (!row || row->measures->distribution.moments.count == 0 || (has_commands && !row_is_command(row)))
+        /* A command whose hook failed has no times, but a comparison must see that it failed. */
+        if (!row || (row->measures->distribution.moments.count == 0 && !(row->failed && row_is_command(row))) ||
+            (has_commands && !row_is_command(row)))
             continue;
         text_add(out, written++ ? "," : "");
         status = write_result(out, row, &codes);

@@ -15,8 +15,9 @@ struct aggregation {
 
     struct row_feed feed;
     enum projection projection;
-    bool keeps_runs, keeps_figures, is_idle;
-    struct table_sum *sum; /* the last one used */
+    bool keeps_runs, keeps_figures;
+    const struct idle_entry *life; /* of the set's thread, in a table of samples */
+    struct table_sum *sum;         /* the last one used */
 };
 
 /* Gives the row this run, unless it has one. */
@@ -144,6 +145,11 @@ static int aggregation_add_measures(struct aggregation *aggregation, const struc
     aggregation->feed.failed = series->failed;
     aggregation->feed.has_estimated_child = to->has_estimated_child && series->metric->main;
     status = aggregation_feed(aggregation, row, series);
+    double self = aggregation->life && series->measures.distribution.flags & ESTIMATED_SUM
+                      ? measures_self(aggregation->feed.measures).high
+                      : 0;
+    if (!status && self > 0)
+        status = idle_add_self(aggregation->mapping->table, aggregation->life, row, self);
     /* A run's sum and wall are known in any case, and so is a figure that is its only sample. */
     bool needs_samples = metric->figure != FIGURE_SUM && metric->figure != FIGURE_WALL && metric->each != SAMPLE_RUN;
     if (status || !(aggregation->keeps_runs || (aggregation->keeps_figures && needs_samples)))
@@ -221,8 +227,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,
-        .is_pooled = series->pooled,
-        .is_idle = aggregation->is_idle};
+        .is_pooled = series->pooled};
     if (aggregation->mapping->not_work)
         feed->place = crews_place(&aggregation->mapping->crews, series->labels, series->path);
     int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
@@ -243,6 +248,7 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     aggregation->set = set;
     aggregation->run = NULL;
     aggregation->sum = NULL;
+    aggregation->life = NULL;
     if (across && !(aggregation->member = table_add_member(table, set->member, set->thread->run)))
         return -ENOMEM;
     int status = 0;
@@ -253,9 +259,8 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     if (!status && across && !across_threads && label_names_participants(across))
         status = teams_note_presence(table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
     if (!status && table->state->has_samples && set->is_wanted) {
-        aggregation->is_idle = mapped_set_is_idle(set);
-        table_group(table, set->labels)->idle_threads += aggregation->is_idle;
-        status = mapped_set_keep_lines(table, set);
+        aggregation->life = idle_add_thread(table, set);
+        status = aggregation->life ? mapped_set_keep_lines(table, set) : -ENOMEM;
     }
     if (aggregation->mapping->children)
         mapping_sum_children(aggregation->mapping, set);

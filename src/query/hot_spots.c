@@ -6,22 +6,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* A thread that is on a CPU for less of its life is idle. */
-#define IDLE_SHARE 0.01
 /* A hot path goes on into a call that has this much of it, and one with less than the second of all time is left out.
  */
 #define CHAIN_SHARE 0.95
 #define LEAST_PATH_SHARE 0.02
-
-bool mapped_set_is_idle(const struct mapped_set *set) {
-    double on = 0, off = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        const struct series *series = set->series[i];
-        if (!series->path->parent && metric_is_sampled(series->metric))
-            *(series->metric->role == ROLE_ON_CPU ? &on : &off) += series->measures.distribution.moments.sum.high;
-    }
-    return on < IDLE_SHARE * (on + off);
-}
 
 int mapped_set_keep_lines(struct table *table, const struct mapped_set *set) {
     struct profile *lines = &table->state->lines;

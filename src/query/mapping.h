@@ -72,8 +72,11 @@ void mapping_find_not_work(struct mapping *mapping, const struct mapped_set *set
 double mapping_take_not_work(struct mapping *mapping, const struct series *series);
 int mapping_free(struct mapping *mapping);
 
-/* See hot_spots.c. The second returns 0 or -ENOMEM. */
-bool mapped_set_is_idle(const struct mapped_set *set);
+/* Adds the set's sampled time to its thread's life. NULL when memory is short. */
+const struct idle_entry *idle_add_thread(struct table *table, const struct mapped_set *set);
+/* Returns 0 or -ENOMEM. */
+int idle_add_self(struct table *table, const struct idle_entry *life, struct row *row, double self);
+/* See hot_spots.c. Returns 0 or -ENOMEM. */
 int mapped_set_keep_lines(struct table *table, const struct mapped_set *set);
 
 /* See wholes.c. `run` may be NULL. The second returns 0 or -ENOMEM. */

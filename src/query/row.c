@@ -148,10 +148,8 @@ int row_feed(struct row *row, const struct row_feed *feed, bool across, struct p
     row->self_overhead += measures->self_overhead;
     row->share += feed->in_total ? self.high : 0;
     row->self_estimated |= estimated || feed->has_estimated_child;
-    if (estimated) {
-        row->parts->self_variance += measures->distribution.self ? measures->distribution.self->variance : 0;
-        row->parts->self_when_idle += feed->is_idle ? self.high : 0;
-    }
+    if (estimated && measures->distribution.self)
+        row->parts->self_variance += measures->distribution.self->variance;
     double outside = 1 - feed->recursion.inside;
     if (outside == 0)
         return 0;

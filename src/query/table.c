@@ -229,6 +229,7 @@ int table_finish(struct table *table, struct error *error) {
     if (status)
         return status;
     teams_settle(table);
+    idle_settle(table);
     status = table_order_members(table);
     for (size_t i = 0; !status && i < table->state->rows.count; i++) {
         struct row *row = table->state->rows.items[i];
@@ -341,8 +342,8 @@ void table_free(struct table *table) {
                           state->members.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
-        struct hash_set *sets[] = {&state->row_index, &state->node_index,     &state->sum_index,
-                                   &state->jobs,      &state->joined_threads, &state->stray_calls};
+        struct hash_set *sets[] = {&state->row_index,      &state->node_index,  &state->sum_index, &state->jobs,
+                                   &state->joined_threads, &state->stray_calls, &state->idle};
         for (size_t i = 0; i < COUNT_OF(sets); i++)
             hash_set_free(sets[i]);
         free(state);

@@ -15,7 +15,7 @@ struct table_group {
     const char *file; /* the first that fed it, for warnings */
     bool more_files;
     size_t most_series;    /* that one label set has fed it */
-    uint32_t idle_threads; /* see hot_spots.c */
+    uint32_t idle_threads; /* see idle.c */
     uint32_t rank;         /* its place in the table */
     struct row_node *totals;
     struct table_sum *first_sum; /* the others are in sum_index */
@@ -47,6 +47,7 @@ struct table_state {
     ARRAY(struct table_sum *) sums;
     struct hash_set row_index, node_index, sum_index, stray_calls;
     struct hash_set jobs, joined_threads; /* see jobs.c */
+    struct hash_set idle;                 /* see idle.c */
     struct hash_set team_index;           /* see teams.c */
     ARRAY(struct team *) teams;
     ARRAY(struct table_member *) members;
@@ -104,7 +105,7 @@ struct row_feed {
     double not_work; /* as a fraction of the sum; see struct thread_sum */
     struct crew_place place;
     bool is_lent; /* the measures last as long as the table */
-    bool in_total, failed, has_estimated_child, is_pooled, is_idle;
+    bool in_total, failed, has_estimated_child, is_pooled;
 };
 
 /* What it adds to its row's sum. */
@@ -155,6 +156,9 @@ void teams_settle(struct table *table);
  */
 uint64_t teams_count_idle(const struct table *table, struct row *row, const struct row_member *members, size_t count);
 void teams_free(struct table_state *state);
+
+/* Gives the rows their time in idle threads, once all profiles are in. */
+void idle_settle(struct table *table);
 
 /* For --across. NULL when memory is short. */
 const struct table_member *table_add_member(struct table *table, const struct label_set *labels, uint64_t run);

@@ -191,7 +191,8 @@ static int add_idle_rank(struct profile *profile, const struct run *run) {
 
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,
                       struct run *run, struct error *error) {
-    struct snapshot_request request = {.labels = labels, .run = run, .open_zones = OPEN_ZONES_NAMED};
+    struct snapshot_request request = {
+        .labels = labels, .run = run, .busy_ns = run->busy_ns, .open_zones = OPEN_ZONES_NAMED};
     int status = take(recording, profile, request, error);
     stop_watcher(recording, NULL);
     int renewal = recording->arena.header ? make_files(recording) : 0;
@@ -211,7 +212,9 @@ int recording_collect_run(struct recording *recording, struct profile *profile, 
     /* First, so that a process which exits too late for the snapshot reports by itself. */
     if (recording->arena.header)
         STORE(recording->arena.header->closed, 1);
-    int status = take(recording, profile, (struct snapshot_request){.run = run, .open_zones = OPEN_ZONES_NAMED}, error);
+    int status =
+        take(recording, profile,
+             (struct snapshot_request){.run = run, .busy_ns = run->busy_ns, .open_zones = OPEN_ZONES_NAMED}, error);
     return add_idle_rank(profile, run) < 0 ? error_no_memory(error) : status;
 }
 
@@ -220,8 +223,10 @@ int recording_collect_interval(struct recording *recording, struct profile *prof
     struct run facts = *whole;
     facts.whole = whole->id;
     facts.id = facts.date = NULL;
+    facts.elapsed_ns = facts.busy_ns = facts.cpu_wait_ns = 0;
     struct snapshot_request request = {.run = profile_add_run(profile, &facts),
                                        .history = &recording->history,
+                                       .busy_ns = whole->busy_ns,
                                        .open_zones = is_last ? OPEN_ZONES_NAMED : OPEN_ZONES_IGNORED};
     int status = take_part(recording, profile, request, error);
     return status == 0 && add_idle_rank(profile, request.run) < 0 ? error_no_memory(error) : status;

@@ -38,6 +38,7 @@ struct snapshot_request {
     const struct node_selection *selection;             /* NULL for all; see walk.h */
     void (*add_to_thread)(struct gathering *gathering); /* NULL, or for what only the command reads */
     void *context;
+    double busy_ns; /* the CPU time of the whole run, once that is over and known */
 };
 
 /* Returns 0 or -ENOMEM. Of a damaged arena it gives what makes sense, and a warning. */

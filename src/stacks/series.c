@@ -214,9 +214,8 @@ void stacks_survey(struct function_index *index, struct walk *walk) {
 
 /* That of static programs, of the threads that libc starts by itself, and of taking processes down. */
 static void add_escaped_time(struct reading *reading, const struct snapshot_request *request) {
-    double escaped_ns = request->run->busy_ns - reading->accounted_ns;
-    if (!reading->has_samples || reading->has_reset || request->history ||
-        escaped_ns < NEGLIGIBLE_SHARE * request->run->busy_ns)
+    double escaped_ns = request->busy_ns - reading->accounted_ns;
+    if (!reading->has_samples || reading->has_reset || escaped_ns < NEGLIGIBLE_SHARE * request->busy_ns)
         return;
     add_outside_stacks(reading, PSEUDO_UNSAMPLED, escaped_ns);
     flush(reading, request->labels, &on_cpu, &(struct weight_fit){0, INFINITY});

@@ -13,8 +13,8 @@ struct timed_sample {
 typedef ARRAY(struct timed_sample) timed_samples;
 
 struct open_spans {
-    stack_span_visitor *visit;
-    void *context;
+    struct walk *walk;
+    timed_samples ended;
     const struct path *innermost;
     uint64_t end_ns;
     uint64_t starts[PATH_DEPTH_LIMIT + 1]; /* by depth */
@@ -40,6 +40,12 @@ static int compare_ends(const void *left, const void *right) {
     return order_of(((const struct timed_sample *)left)->end_ns, ((const struct timed_sample *)right)->end_ns);
 }
 
+static int compare_starts(const void *left_address, const void *right_address) {
+    const struct timed_sample *left = left_address, *right = right_address;
+    int order = order_of(left->start_ns, right->start_ns);
+    return order ? order : order_of(left->path->depth, right->path->depth);
+}
+
 static uint32_t depth_of(const struct path *path) {
     return path ? path->depth : 0;
 }
@@ -48,7 +54,8 @@ static uint32_t depth_of(const struct path *path) {
 static void move_to(struct open_spans *open, const struct path *next, uint64_t start_ns) {
     for (const struct path *old = open->innermost, *new = next; old != new;) {
         if (old && depth_of(old) >= depth_of(new)) {
-            open->visit(open->context, old, open->starts[old->depth], open->end_ns);
+            if (!ARRAY_PUSH(&open->ended, (struct timed_sample){open->starts[old->depth], open->end_ns, old}))
+                walk_fail(open->walk, -ENOMEM);
             old = old->parent;
         } else if (new) {
             open->starts[new->depth] = start_ns;
@@ -68,7 +75,7 @@ uint64_t stacks_visit_spans(struct function_index *index, struct walk *walk, con
     read_log(&copy, &trees->on_cpu, &samples);
     read_log(&copy, &trees->off_cpu, &samples);
     array_sort(samples.items, samples.count, sizeof *samples.items, compare_ends);
-    struct open_spans open = {visit, .context = context};
+    struct open_spans open = {.walk = walk};
     /* A gap as short as this is one between samples, and no pause of the thread's. */
     uint64_t bridged_ns = 4 * LOAD(trees->period_ns);
     for (size_t i = 0; i < samples.count; i++) {
@@ -81,6 +88,10 @@ uint64_t stacks_visit_spans(struct function_index *index, struct walk *walk, con
         open.end_ns = samples.items[i].end_ns;
     }
     move_to(&open, NULL, 0);
+    array_sort(open.ended.items, open.ended.count, sizeof *open.ended.items, compare_starts);
+    for (size_t i = 0; i < open.ended.count; i++)
+        visit(context, open.ended.items[i].path, open.ended.items[i].start_ns, open.ended.items[i].end_ns);
+    free(open.ended.items);
     free(samples.items);
     free(copy.nodes.items);
     return (uint64_t)LOAD(trees->on_cpu.unlogged) + LOAD(trees->off_cpu.unlogged);

@@ -15,7 +15,7 @@ int stacks_take_snapshot(struct function_index *index, const struct snapshot_req
 /* Looks up all functions, so that each is known to share its name or not before any gets a row. */
 void stacks_survey(struct function_index *index, struct walk *walk);
 
-/* Times are on CLOCK_MONOTONIC. The spans nest, and each comes after those inside it. */
+/* Times are on CLOCK_MONOTONIC. The spans nest, and each comes before those inside it, by which viewers break ties. */
 typedef void stack_span_visitor(void *context, const struct path *path, uint64_t start_ns, uint64_t end_ns);
 
 /* Returns how many of the thread's samples the timeline lacks. Failures go to the walk's status. */

@@ -38,6 +38,22 @@ class Gate(Case):
         self.assertEqual(self.rows("compare", "old", "new", status=1)[-1]["name"], "total")
         self.compare("--filter", "load", status=0)
 
+    def test_a_renamed_command_does_not_pass_by_its_zones(self):
+        for side, pause in ("old", 0), ("new", 0.05):
+            self.stint("sweep", "-r", "4", "-o", f"{side}.json", f"{SCENES} script load:10; sleep {pause}")
+        self.assertIn("no command has the same name", self.stint("compare", "old.json", "new.json", status=3).stderr)
+
+    def test_an_export_keeps_the_failure_of_a_hook(self):
+        self.stint("sweep", "-r", "4", "--export-json", "old.json", "true")
+        for hook in "false", "test $HYPERFINE_ITERATION -lt 3":
+            self.stint("sweep", "-r", "4", "-p", hook, "--export-json", "new.json", "true", status=2)
+            self.assertIn("newly fails", self.stint("compare", "old.json", "new.json", status=2).stderr)
+
+    def test_a_command_that_prints_saved_results_is_timed(self):
+        self.write("log", "BenchmarkParse-2   1000   1234 ns/op\n")
+        rows = self.rows("compare", "--run", "-r", "5", "cat log", "cat log; sleep 0.2", status=1)
+        self.assertEqual([row["name"] for row in rows if row["verdict"] == "slower"][0], "(command)")
+
     def test_a_renamed_zone_is_judged_by_the_total(self):
         for time, status in (10, 0), (30, 1):
             self.zones("old:10s", f"new:{time}s")

@@ -94,7 +94,7 @@ class Run(Case):
                                         ("cat go", ["--pattern", r"(?<name>A)\S+\s+\d+\s+(?<value>\d) (?<unit>ns)"], {"A"}),
                                         ("cat rust", [], {"parse"}), ("cat go > /dev/null", [], {"(command)"})]:
             with self.subTest(command):
-                rows = self.document(command, command, "-r", "1", *options, status=3)["rows"]
+                rows = self.document(*[f"{command}; echo $$"] * 2, "-r", "1", *options, status=3)["rows"]
                 self.assertEqual({row["name"] for row in rows if row["gates"]}, names)
         self.assertIn("nothing in common", self.stint("compare", "--run", "true", "cat go", status=2).stderr)
 
@@ -105,17 +105,17 @@ class Run(Case):
         self.assertEqual([(row["name"], row["new"]) for row in rows if row["gates"]], [("a", 1e6), ("a #2", 3e6), ("a #3", 27e6)])
         for package in "mn":
             self.write(package, f"goos: linux\npkg: {package}\n" + "BenchmarkA-8 \t100\t5.000 ns/op\n" * 2)
-        self.document("cat m n", "cat m n", "-r", "3")
+        self.document("cat m n", "cat m n; echo", "-r", "3")
         rule = "-" * 79
         self.write("catch", f"{rule}\nT\n{rule}\n\n{'benchmark name':37}samples  iterations  mean\n{rule}\n"
                    + "a   100   12   4.5 ms \n" * 2 + "=" * 79 + "\n")
-        self.assertEqual([row["name"] for row in self.document("cat catch", "cat catch", "-r", "3")["rows"] if row["gates"]], ["a", "a #2"])
+        self.assertEqual([row["name"] for row in self.document("cat catch", "cat catch; echo", "-r", "3")["rows"] if row["gates"]], ["a", "a #2"])
         for command in "cat m n m", "cat catch catch":
             self.assertIn("several benchmarks named", self.stint("compare", "--run", command, command, status=2).stderr)
 
     def test_the_zones_of_a_benchmark_program_are_left_out(self):
         self.write("go", "BenchmarkA \t100\t5.000 ns/op\n")
-        document = self.document(f"{PHASES} BenchmarkA 1; cat go", f"{PHASES} BenchmarkA 30; cat go", "-r", "3")
+        document = self.document(f"{PHASES} BenchmarkA 1; cat go", f"{PHASES} BenchmarkA 30; cat go; echo", "-r", "3")
         self.assertEqual([(row["name"], row["runs"]) for row in document["rows"] if row["gates"]], [("BenchmarkA", [3, 3])])
         self.assertIn("Zones are left out", " ".join(document["notes"]))
 

@@ -9,7 +9,7 @@ METRICS = [{"name": "on_cpu", "role": "on_cpu", "main": True, **WEIGHT}, {"name"
            {"name": "on_cpu_by_line", "role": "by_line", "auxiliary": True, **WEIGHT}]
 
 
-def sampled(threads, run="1", **labels):
+def sampled(threads, run="1", whole=None, **labels):
     """`threads` has, for each thread and each metric, the self time in ms of stacks such as "main;parse"."""
     paths, series = {}, []
 
@@ -31,5 +31,5 @@ def sampled(threads, run="1", **labels):
                         "sum_variance": time * MS * MS, "self_variance": own.get(names, 0) * MS * MS,
                         "estimated": True, "estimates": ["sum"]} for names, time in sums.items()]
     return json.dumps({"format": "stint", "version": 2, "labels": [{"key": key} for key in ("run", "thread", *labels)],
-                       "metrics": METRICS, "paths": [entry for _, entry in paths.values()], "runs": [{"id": run}],
+                       "metrics": METRICS, "paths": [entry for _, entry in paths.values()], "runs": [{"id": run, **({"whole": whole} if whole else {})}],
                        "series": series})

@@ -50,6 +50,11 @@ class Planted(Case):
         self.assertEqual(sheets(text)["wait of idle threads"][0][:3],
                          ["worker > pthread_cond_wait > (lock or condition)", "4.00 s", "100.0%"])
 
+    def test_a_thread_is_idle_or_not_for_all_its_intervals(self):
+        parts = [self.write(f"{number}.json", sampled({"main": main, "1": POOL}, str(number), "whole"))
+                 for number, main in enumerate((POOL, MAIN, POOL))]
+        self.assertIn("1.00 s on the CPU and 11.0 s off it, of which 6.00 s in 1 idle thread.", self.stint("report", *parts).stdout)
+
     def test_thousands_of_paths_fit_a_screen(self):
         stacks = {";".join(f"function_with_a_long_name_{i * k % 97}" for k in range(1, 30)) + f";leaf{i}": i for i in range(1, 300)}
         waits = {f"{stack};(read)": 100 * time for stack, time in stacks.items()}
@@ -179,12 +184,19 @@ class Live(Case):
         self.assertGreater(len(list(self.folder.glob("p-*.json"))), 3)
         self.assertAlmostEqual(parts["lex"], float(re.search(r"(?m)^lex,on_cpu,s,,([^,]+)", whole)[1]), delta=0.03)
 
+    def test_the_last_interval_has_the_cpu_time_that_escaped(self):
+        self.execute("gcc", "-static", "-o", "spin", self.write("s.c", "#include <time.h>\nint main(void) { while (clock() < 200000); }"))
+        self.stint("run", "--sample", "--every", "100ms", "-o", "p.json", "sh", "-c", "./spin; true")
+        self.assertGreater(self.sums("on_cpu", *sorted(self.folder.glob("p-*.json")))["(not sampled)"], 0.19)
+
     def test_the_timeline_has_the_stacks_in_order(self):
         self.stint("run", "--sample", "--trace", "t.json", "./a.out")
         events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
         [track] = [event["tid"] for event in events if event.get("args", {}).get("name") == "main (samples)"]
-        spans = sorted((event for event in events if event.get("tid") == track and event["ph"] == "X"),
-                       key=lambda event: (event["ts"], -event["dur"]))
+        spans = [event for event in events if event.get("tid") == track and event["ph"] == "X"]
+        # A viewer takes the first of two spans with the same times for the outer one.
+        names = [span["name"] for span in spans]
+        self.assertLess(names.index("usleep"), names.index("(sleep)"))
         self.assertEqual([name for name in dict.fromkeys(span["name"] for span in spans) if name in ("hash", "lex", "(sleep)")],
                          ["hash", "lex", "(sleep)"])
         ends = []

@@ -131,13 +131,14 @@ static void read_result_member(struct json *json, struct hyperfine_state *state,
 static int emit_result(struct hyperfine_state *state) {
     struct scan_file *file = state->file;
     struct span name = span_of_text(state->name.length ? &state->name : &state->command);
-    if (!state->values[WALL_FIGURE].count)
+    bool has_times = state->values[WALL_FIGURE].count;
+    if (!has_times && !state->exit_codes.count)
         scan_bad_line(file, 0, name, "is a command with no times");
     /* A command that is given twice differs in something that the export lacks, such as its --prepare. */
     const struct path *path = numbered_path(file, &state->commands, state->labels, name.length ? name : span_of("run"));
     const struct label_set *labels_if_failed = NULL;
     int status = 0;
-    for (size_t figure = 0; figure < COUNT_OF(figures) && state->values[WALL_FIGURE].count; figure++) {
+    for (size_t figure = 0; figure < COUNT_OF(figures) && has_times; figure++) {
         const struct metric *metric = NULL;
         for (size_t run = 0; run < state->values[figure].count && status == 0; run++) {
             double code = run < state->exit_codes.count ? state->exit_codes.items[run] : 0;
@@ -155,7 +156,7 @@ static int emit_result(struct hyperfine_state *state) {
     for (size_t run = 0; run < state->exit_codes.count && status == 0; run++) {
         const double unknown_signal = 128;
         double code = isnan(state->exit_codes.items[run]) ? unknown_signal : state->exit_codes.items[run];
-        if (code != 0 && scan_ignores_status(file, code))
+        if (code != 0 && (!has_times || scan_ignores_status(file, code)))
             status = scan_emit(file, &(struct sample){path, scan_metric(file, &metric_run_exit_code), state->labels,
                                                       code, .failed = true});
     }
