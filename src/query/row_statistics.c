@@ -72,6 +72,9 @@ static double value_of_moments(const struct row *row, const struct moments *mome
         return NAN;
     if (kind == STATISTIC_COUNT)
         return (double)moments->count;
+    /* A counter has what its open calls counted too. */
+    if (kind == STATISTIC_MEAN && row_is_counter(row) && row->measures->open && !row->parts->members.count)
+        return moments->sum.high / (double)(moments->count + row->measures->open);
     if (kind == STATISTIC_MEAN)
         return moments->count ? moments_mean(moments) : NAN;
     if (row_is_counter(row) || moments->count < 2)

@@ -470,10 +470,12 @@ void gather_finish(struct gathering *gathering, size_t first) {
         const struct series *counter = measures->distribution.flags & TOTALS_ONLY ? profile->series.items[i] : NULL;
         const struct series *zone = counter ? zone_series(gathering, counter->labels, counter->path) : NULL;
         /* A counter's count is its zone's calls. A view adds those of the threads and runs that counted nothing. */
-        if (zone)
+        if (zone) {
             measures->distribution.moments.count = zone->measures.distribution.moments.count;
-        else if (!counter && measures->nested.high != 0)
+            measures->open = zone->measures.open;
+        } else if (!counter && measures->nested.high != 0) {
             clip_nested(measures);
+        }
     }
     overhead_share_out(gathering->newest_entry);
     hash_set_free(&gathering->zone_entries);

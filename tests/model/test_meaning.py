@@ -137,6 +137,10 @@ class Wall(Model):
                          f"{SCENES} jobs 20 {{threads}} 10")
         self.assertEqual([row["speedup"] for row in rows], ["1", "4"])
 
+    def test_a_counter_s_mean_includes_the_call_that_never_ended(self):
+        self.record("p.json", "script", "+job", "#out:10", "-", "+job", "#out:10", "-", "+job", "#out:1000")
+        self.assertEqual(self.table("count,open,sum,mean", "p.json", "--metric", "out"), {"job": "2,1,1020,340"})
+
     def test_the_files_that_one_process_saves_are_one_run(self):
         self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
         self.assertEqual(self.table("count,wall", "a.json", "b.json", "c.json"), {"job": "3,70"})

@@ -158,6 +158,15 @@ class Naming(OpenMPCase):
         for compiler in ("g++", "clang++-19"):
             self.assertEqual(regions(self.record(build(compiler, source))), ["omp parallel (sea::grid::step+2)"])
 
+    def test_instances_of_a_constrained_template_stay_apart(self):
+        source = self.write("work.cpp", "#include <type_traits>\nvolatile long sink;\n"
+                            "template <class T, std::enable_if_t<std::is_integral<T>::value, int> = 0> void work(T n) {\n"
+                            "#pragma omp parallel\nsink = n;\n}\nint main() { work(1); work(1L); }\n")
+        names = sorted(regions(self.record(build("clang++-19", source))))
+        self.assertEqual(len(names), 2)
+        for name, argument in zip(names, ("int", "long")):
+            self.assertRegex(name, rf"^omp parallel \((void )?work<{argument}\b")
+
     def test_gcc_and_clang_agree(self):
         expected = ["overloaded(double)+1", "overloaded(float)+1", "hidden::operator()+1",
                     "void instance<long>(long)+1", "void instance<int>(int)+1", "each+1", "with_lambda+2", "sea::tagged+1", "main+3", "main+9"]

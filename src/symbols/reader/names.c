@@ -1,6 +1,9 @@
 #include "symbols/reader/names.h"
 
+#include "base/hash.h"
+
 #include <dwarf.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* libstdc++'s and libiberty's. */
@@ -15,12 +18,56 @@ static bool replace_name(struct symbol_file *file, char *name) {
     return name;
 }
 
+/* The first `length` bytes, with as many ends as they need. NULL if no number will do. */
+static char *demangle_start(const char *symbol, size_t length) {
+    static const char ends[] = "EEEEEEEE";
+    char *name = NULL, *start;
+    for (int count = 0; !name && ends[count] && asprintf(&start, "%.*s%.*s", (int)length, symbol, count, ends) > 0;
+         count++) {
+        name = __cxa_demangle(start, NULL, NULL, NULL);
+        free(start);
+    }
+    return name;
+}
+
+/*
+ * Since version 18, clang mangles a template's constraints, as Tn, Tk and Q, which older demanglers do not know. The
+ * name is then cut before them, and a hash in place of the parameters keeps the instances apart.
+ */
+static char *demangle_constrained(const char *symbol) {
+    char *best = NULL, *name = NULL;
+    for (const char *at = symbol + 2, *end = at + strlen(at); at < end; at++) {
+        char *after;
+        if (*at >= '1' && *at <= '9') {
+            unsigned long length = strtoul(at, &after, 10);
+            at = after - 1 + (strchr("E_", *after) || length > (size_t)(end - after) ? 0 : length);
+            continue;
+        }
+        bool is_unknown = *at == 'Q' || (*at == 'T' && (at[1] == 'n' || at[1] == 'k'));
+        char *longer = is_unknown || *at == 'I' ? demangle_start(symbol, (size_t)(at - symbol)) : NULL;
+        if (longer) {
+            free(best);
+            best = longer;
+        }
+        if (!is_unknown)
+            continue;
+        char *arguments_end = best ? strrchr(best, '>') : NULL;
+        if (arguments_end && arguments_end[1] == ' ')
+            arguments_end[1] = '\0'; /* a qualifier would stand before the parameters */
+        if (best && asprintf(&name, "%s(#%06x)", best, (unsigned)hash_bytes(symbol, strlen(symbol)) & 0xffffff) < 0)
+            name = NULL;
+        break;
+    }
+    free(best);
+    return name;
+}
+
 /* Only _Z names are demangled, because a C function `f` would come out as "float". */
 const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
     if (!replace_name(file, strndup(name, length)))
         return NULL;
-    if (strncmp(file->name, "_Z", 2) == 0)
-        replace_name(file, __cxa_demangle(file->name, NULL, NULL, NULL));
+    if (strncmp(file->name, "_Z", 2) == 0 && !replace_name(file, __cxa_demangle(file->name, NULL, NULL, NULL)))
+        replace_name(file, demangle_constrained(file->name));
     return file->name;
 }
 
