@@ -8,6 +8,9 @@
     X(openmp) \
     X(opencl) \
     X(functions) \
+    X(heap) \
+    X(mpi) \
+    X(calls) \
     /* end */
 // clang-format on
 

@@ -1,0 +1,6 @@
+/* --mpi, in the command. */
+#include "taps/tap.h"
+
+static const struct option_spec options[] = {{0}};
+
+const struct tap tap_mpi = {.name = "mpi", .options = options, .settings_size = sizeof(bool)};
