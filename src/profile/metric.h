@@ -50,13 +50,14 @@ enum metric_role {
     ROLE_POINT,        /* of a slope. It has the slope's labels and POINT_LABEL, whose value is the size */
     ROLE_PAIRED_RATIO, /* new/old for two samples that were taken back to back */
     ROLE_MISSED,       /* counts parallel regions that were not recorded */
+    ROLE_BETWEEN,      /* of a CONSTRUCT_CALL: the time since its thread returned from the previous one */
     ROLE_ON_CPU,       /* a sampler's stacks: the time that a thread ran there */
     ROLE_OFF_CPU,      /* the same for the rest of its life. Each innermost name says what it waited for */
     ROLE_BY_LINE,      /* ROLE_ON_CPU once more, with each source line within its function */
 };
 #define ROLE_WORDS                                                                                                  \
     "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed" \
-    "|on_cpu|off_cpu|by_line"
+    "|between|on_cpu|off_cpu|by_line"
 
 #define POINT_LABEL "point_size"
 
@@ -114,8 +115,9 @@ enum construct {
     CONSTRUCT_LOOP,   /* a team divides its iterations */
     CONSTRUCT_LOCK,   /* as work, a lock is held; as waiting, it is wanted. The path's detail says which lock */
     CONSTRUCT_IDLE,   /* a worker is between regions */
+    CONSTRUCT_CALL,   /* a rank is in the library that joins it to the others; as overhead, that starts or ends */
 };
-#define CONSTRUCT_WORDS "none|serial|region|loop|lock|idle"
+#define CONSTRUCT_WORDS "none|serial|region|loop|lock|idle|call"
 
 /* What a thread is doing in a path, and in all paths below it that declare nothing else. */
 struct path_state {
