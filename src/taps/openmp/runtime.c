@@ -3,6 +3,7 @@
 #include "os/loader/binding.h"
 #include "os/loader/interpose.h"
 #include "os/loader/modules.h"
+#include "os/loader/site_cache.h"
 #include "taps/openmp/call_target.h"
 #include "taps/openmp/regions.h"
 
@@ -42,7 +43,7 @@ __attribute__((constructor)) static void begin_early(void) {
 
 TAP_EXPORT int dlclose(void *library) {
     int status = NEXT(dlclose)(library);
-    sites_forget();
+    site_caches_forget();
     return status;
 }
 

@@ -29,7 +29,5 @@ void site_keep_callee(const struct entry_point *entry, uintptr_t caller, struct 
 
 /* For a thread that ends. */
 void sites_release(void);
-/* For all threads, because addresses may be reused. */
-void sites_forget(void);
 
 #endif
