@@ -143,6 +143,19 @@ static void rescue_results(struct execution *execution) {
     text_finish(&path);
 }
 
+/* The tables of a job's ranks would get between each other. So one that saves files prints a table only if that fails.
+ */
+static int show_whole_run(struct execution *execution, const char *suffix, struct error *error) {
+    if (host_rank() < 0 || !execution->settings->view.outputs.count || execution->lost_output)
+        return show(execution, &execution->profile, stderr, suffix, error);
+    int status = show(execution, &execution->profile, NULL, suffix, error);
+    complain(execution, status, error);
+    if (status == 0 && host_rank() == 0)
+        fputs("stint: note: each rank saves its own results and prints no table; `stint report` merges the profiles\n",
+              stderr);
+    return status < 0 ? show(execution, &execution->profile, stderr, NULL, error) : 0;
+}
+
 static void show_results(struct execution *execution, const struct process_result *result) {
     struct profile *profile = &execution->profile;
     struct error error;
@@ -162,7 +175,7 @@ static void show_results(struct execution *execution, const struct process_resul
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
-    status = show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error);
+    status = show_whole_run(execution, status < 0 || execution->intervals ? NULL : "", &error);
     complain(execution, status, &error);
     bool is_shown = !execution->lacks_stderr && status != -ENOMEM && (status == -EPIPE || !ferror(stderr));
     if (!is_shown && (!execution->settings->view.outputs.count || execution->lost_output))

@@ -176,7 +176,8 @@ static int show_on_standard_error(const struct view *view, const struct profile 
 }
 
 static int show_as_asked(const struct view *view, const struct profile *profile, struct error *error) {
-    if (!recorder->output && standard_error_is_kept())
+    bool is_saving_rank = recorder->rank >= 0 && view->outputs.count;
+    if (!recorder->output && !is_saving_rank && standard_error_is_kept())
         return show_on_standard_error(view, profile, error);
     if (!recorder->output && !view->outputs.count)
         return error_set(error, EBADF, "standard error cannot take the table");
