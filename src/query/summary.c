@@ -1,41 +1,21 @@
 /* The summary's figures: from series to threads, to processes, to cases. */
 #include "query/summary.h"
 
-#include "query/work.h"
+#include "query/summary/summing.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct path_facts {
-    enum category category;       /* of the nearest state at or above it */
-    const struct path *construct; /* the nearest region or loop at or above it */
-    bool in_region;
-};
-
-struct thread_states {
-    const struct run *part_of; /* its run, if that is only a part of one */
-    struct summary_case *sums; /* once it was needed */
-    double life, in_regions, work;
-    bool is_left_out; /* by a condition on threads, from a process that is wanted */
-    bool is_shown, has_states, has_serial, is_worker, is_cut_short, is_cut_in_region;
-};
-
-/* Whatever is looked up by two words starts with them. */
-struct entry {
-    uint64_t owner;
-    const void *subject;
-};
-
 struct share {
-    struct entry key;
+    struct summing_key key;
     const struct label_set *labels;
     double work, calls;
 };
 
 struct team_sums {
-    struct entry key;
+    struct summing_key key;
     const struct label_set *busiest_labels;
     struct work_balance work;
     const struct label_set *starter_labels; /* the threads that start the region are one member */
@@ -46,147 +26,58 @@ struct team_sums {
 
 /* A construct's work in one process, or in the process of a run where it is most uneven. */
 struct balance {
-    struct entry key; /* its subject is the struct summary_construct */
+    struct summing_key key; /* its subject is the struct summary_construct */
     const char *run, *busiest_thread;
     double busiest, mean;
 };
 
 struct process_sums {
-    struct entry key;
+    struct summing_key key;
     const struct label_set *labels;
-    double life, in_regions;
-    unsigned starters; /* of regions */
+    double life, in_regions, in_calls; /* the last outside regions, on the thread that has that life */
+    unsigned starters;                 /* of regions */
     bool is_cut_short;
 };
 
-struct summing {
-    struct summary *summary;
-    const struct view *view;
-    const char *runtime;
-    const struct profile *profile;
-    struct path_facts *paths;
-    struct thread_states *threads; /* by label set */
-    struct hash_set shares, teams, processes, process_balances, run_balances;
-    struct crews crews;
-    struct pool pool;
-    bool failed;
-};
-
-static enum construct construct_kind(const struct path *path) {
-    return path->state ? path->state->construct : CONSTRUCT_NONE;
-}
-
 static struct path_facts facts_of(const struct summing *summing, const struct path *path) {
     return path ? summing->paths[path->index] : (struct path_facts){0};
+}
+
+static bool is_thread_state(const struct path *path) {
+    return path->state && path->state->construct != CONSTRUCT_CALL;
 }
 
 static void classify_paths(struct summing *summing) {
     for (size_t i = 0; i < summing->profile->paths.count; i++) {
         const struct path *path = summing->profile->paths.items[i];
         struct path_facts outer = facts_of(summing, path->parent);
-        enum construct own = construct_kind(path);
+        enum construct own = path_construct(path);
         summing->paths[i] =
             (struct path_facts){.category = path->state ? path->state->category : outer.category,
                                 .construct = own == CONSTRUCT_REGION || own == CONSTRUCT_LOOP ? path : outer.construct,
-                                .in_region = own == CONSTRUCT_REGION || outer.in_region};
-        if (path->state && !summing->runtime)
+                                .in_region = own == CONSTRUCT_REGION || outer.in_region,
+                                .in_call = own == CONSTRUCT_CALL || outer.in_call};
+        summing->has_calls |= own == CONSTRUCT_CALL;
+        summing->has_other_states |= is_thread_state(path);
+        if (is_thread_state(path) && !summing->runtime)
             summing->runtime = path->state->runtime;
     }
 }
 
-static bool has_key(const void *item, const void *key) {
-    const struct entry *one = item, *other = key;
-    return one->owner == other->owner && one->subject == other->subject;
-}
-
-/* Finds it, or makes one of `size` bytes. */
-static void *entry_in(struct summing *summing, struct hash_set *set, struct pool *pool, struct entry key, size_t size) {
-    uint64_t hash = hash_combine(key.owner, (uintptr_t)key.subject);
-    struct entry *entry = hash_set_find(set, hash, has_key, &key);
-    if (!entry && (entry = pool_allocate(pool, size))) {
-        *entry = key;
-        entry = hash_set_add(set, hash, entry) == 0 ? entry : NULL;
-    }
-    summing->failed |= !entry;
-    return entry;
-}
-
-static uint64_t process_of(const struct label_set *labels) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < labels->count; i++)
-        if (strcmp(labels->items[i].key, "thread") != 0)
-            hash = hash_combine(hash_combine(hash, (uintptr_t)labels->items[i].key), (uintptr_t)labels->items[i].value);
-    return hash;
-}
-
-static const char *summary_text(struct summing *summing, const char *text) {
-    const char *kept = text ? profile_text(&summing->summary->names, text, strlen(text)) : NULL;
-    summing->failed |= text && !kept;
-    return kept;
-}
-
 static struct summary_case *case_of(struct summing *summing, const struct label_set *labels) {
-    struct text words = {0};
-    const struct run *run = profile_run_of(summing->profile, labels);
-    bool is_in_parts = summing->profile == &summing->summary->parts || (run && run->whole);
-    for (const struct label *label = labels->items; label < labels->items + labels->count; label++) {
-        bool is_kept = view_keeps_label(summing->view, run, label->key);
-        /* A runtime's states are about a whole process, and each rank has a runtime of its own. */
-        if (summing->runtime && strcmp(label->key, "thread") == 0)
-            is_kept = false;
-        /* Rows name the parts of such a run, and none has the id of the whole. */
-        if (is_kept && is_in_parts && strcmp(label->key, "run") == 0)
-            text_printf(&words, "%swhole runs", words.length ? ", " : "");
-        else if (is_kept || (summing->runtime && strcmp(label->key, "rank") == 0))
-            text_printf(&words, "%s%s=%s", words.length ? ", " : "", label->key, label->value);
-    }
-    const char *runtime = summary_text(summing, summing->runtime);
-    const char *title = summary_text(summing, text_string(&words));
-    summing->failed |= text_finish(&words) < 0;
-    struct summary *summary = summing->summary;
-    struct {
-        struct entry key;
-        struct summary_case sums;
-    } *entry = entry_in(summing, &summary->index, &summary->names.pool, (struct entry){(uintptr_t)runtime, title},
-                        sizeof *entry);
-    if (entry && !entry->sums.title) {
-        entry->sums.title = title;
-        entry->sums.runtime = runtime;
-        summing->failed |= !ARRAY_PUSH(&summary->cases, &entry->sums);
-    }
-    return summing->failed ? NULL : &entry->sums;
+    return summing_case(summing, labels, summing->runtime, false);
 }
 
 static struct summary_construct *construct_of(struct summing *summing, const struct label_set *labels,
                                               const struct path *path) {
-    struct profile *names = &summing->summary->names;
-    struct summary_case *sums = case_of(summing, labels);
-    const struct path *element = profile_path(names, NULL, path->name, path->detail);
-    /* Waiting for a lock and holding it have two names, and the lock goes by the second. */
-    const struct path *key =
-        construct_kind(path) == CONSTRUCT_LOCK ? profile_path(names, NULL, "", path->detail) : element;
-    summing->failed |= !key || profile_describe_like(names, element, path) < 0;
-    if (summing->failed)
-        return NULL;
-    struct {
-        struct entry key;
-        struct summary_construct sums;
-    } *entry =
-        entry_in(summing, &summing->summary->index, &names->pool, (struct entry){(uintptr_t)sums, key}, sizeof *entry);
-    if (entry && !entry->sums.element) {
-        entry->sums.element = element;
-        summing->failed |= !ARRAY_PUSH(&sums->constructs, &entry->sums);
-    }
-    if (entry && path->state->category == CATEGORY_WORK)
-        entry->sums.element = element;
-    return summing->failed ? NULL : &entry->sums;
+    return summing_construct(summing, case_of(summing, labels), path);
 }
 
 static void add_shares(struct summing *summing, const struct series *series, double work) {
     const struct path *path = facts_of(summing, series->path).construct;
     for (; path; path = facts_of(summing, path->parent).construct) {
-        struct share *share = entry_in(summing, &summing->shares, &summing->pool,
-                                       (struct entry){series->labels->index, path}, sizeof *share);
+        struct share *share = summing_entry(summing, &summing->shares, &summing->pool,
+                                            (struct summing_key){series->labels->index, path}, sizeof *share);
         if (!share)
             return;
         share->labels = series->labels;
@@ -197,7 +88,7 @@ static void add_shares(struct summing *summing, const struct series *series, dou
 
 static void add_time(struct summing *summing, const struct series *series) {
     struct path_facts facts = facts_of(summing, series->path);
-    enum construct own = construct_kind(series->path);
+    enum construct own = path_construct(series->path);
     double sum = series->measures.distribution.moments.sum.high, self = sum - series->measures.nested.high;
     struct thread_states *thread = &summing->threads[series->labels->index];
     if (!summing->runtime) {
@@ -210,7 +101,8 @@ static void add_time(struct summing *summing, const struct series *series) {
     thread->life += self;
     thread->in_regions += facts.in_region ? self : 0;
     thread->work += facts.in_region ? work : 0;
-    thread->has_states |= series->path->state != NULL;
+    thread->in_calls += facts.in_region || !facts.in_call ? 0 : self;
+    thread->has_states |= is_thread_state(series->path);
     thread->has_serial |= own == CONSTRUCT_SERIAL;
     thread->is_worker |= own == CONSTRUCT_IDLE;
     thread->is_cut_short |= series->path->state && series->measures.open;
@@ -226,7 +118,7 @@ static void add_count(struct summing *summing, const struct series *series) {
     if (series->path->parent || !summing->threads[series->labels->index].has_states)
         return;
     summing->threads[series->labels->index].is_cut_short |= series->metric->role == ROLE_MISSED;
-    const char *noun = summary_text(summing, series->metric->noun);
+    const char *noun = summing_text(summing, series->metric->noun);
     struct summary_case *sums = noun ? case_of(summing, series->labels) : NULL;
     if (!sums)
         return;
@@ -244,8 +136,8 @@ static void add_members(struct summing *summing) {
         const struct share *share = summing->shares.slots[i].item;
         if (!share || share->calls == 0 || construct_is_recursion(share->key.subject))
             continue;
-        struct entry key = {process_of(share->labels), share->key.subject};
-        struct team_sums *team = entry_in(summing, &summing->teams, &summing->pool, key, sizeof *team);
+        struct summing_key key = {summing_process(share->labels), share->key.subject};
+        struct team_sums *team = summing_entry(summing, &summing->teams, &summing->pool, key, sizeof *team);
         if (!team)
             return;
         struct crew_place place = crews_place(&summing->crews, share->labels, share->key.subject);
@@ -272,14 +164,14 @@ static void add_teams(struct summing *summing) {
             construct->unmatched_work += team->work.total;
             continue;
         }
-        struct entry key = {team ? team->key.owner : 0, construct};
+        struct summing_key key = {team ? team->key.owner : 0, construct};
         struct balance *process =
-            construct ? entry_in(summing, &summing->process_balances, &summing->pool, key, sizeof *process) : NULL;
+            construct ? summing_entry(summing, &summing->process_balances, &summing->pool, key, sizeof *process) : NULL;
         if (!process)
             continue;
         const char *thread = is_starter && team->starters > 1
                                  ? NULL
-                                 : summary_text(summing, label_set_value(team->busiest_labels, "thread"));
+                                 : summing_text(summing, label_set_value(team->busiest_labels, "thread"));
         process->run = label_set_value(team->busiest_labels, "run");
         process->busiest_thread = process->busiest == 0 || process->busiest_thread == thread ? thread : NULL;
         process->busiest += team->work.busiest;
@@ -298,8 +190,8 @@ static void add_balances(struct summing *summing) {
         const struct balance *process = summing->process_balances.slots[i].item;
         if (!process)
             continue;
-        struct entry key = {(uintptr_t)process->run, process->key.subject};
-        struct balance *worst = entry_in(summing, &summing->run_balances, &summing->pool, key, sizeof *worst);
+        struct summing_key key = {(uintptr_t)process->run, process->key.subject};
+        struct balance *worst = summing_entry(summing, &summing->run_balances, &summing->pool, key, sizeof *worst);
         if (worst && process->busiest - process->mean >= worst->busiest - worst->mean)
             *worst = (struct balance){key, process->run, process->busiest_thread, process->busiest, process->mean};
     }
@@ -323,12 +215,13 @@ static void add_threads(struct summing *summing) {
         struct summary_case *sums = thread->has_states ? case_of(summing, labels) : NULL;
         if (!sums)
             continue;
-        const char *run = summary_text(summing, label_set_value(labels, "run"));
+        const char *run = summing_text(summing, label_set_value(labels, "run"));
         sums->runs += sums->runs == 0 || run != sums->latest_run;
         sums->latest_run = run;
         sums->region_work += thread->work;
-        struct process_sums *process = entry_in(summing, &summing->processes, &summing->pool,
-                                                (struct entry){process_of(labels), NULL}, sizeof *process);
+        struct process_sums *process =
+            summing_entry(summing, &summing->processes, &summing->pool,
+                          (struct summing_key){summing_process(labels), NULL}, sizeof *process);
         /* A worker's unended region may be one that was over long ago, so its work is missing. */
         if (process)
             process->is_cut_short |= thread->is_cut_in_region;
@@ -336,7 +229,8 @@ static void add_threads(struct summing *summing) {
         if (!process || (thread->is_worker && !thread->has_serial))
             continue;
         process->labels = labels;
-        process->life = fmax(process->life, thread->life);
+        if (thread->life > process->life)
+            process->life = thread->life, process->in_calls = thread->in_calls;
         process->in_regions += thread->in_regions;
         process->starters += thread->in_regions > 0 ? 1U + thread->is_worker : 0;
         process->is_cut_short |= thread->is_cut_short || !thread->has_serial;
@@ -348,17 +242,14 @@ static void add_threads(struct summing *summing) {
             continue;
         /* A process with no region may only be waiting for the one that has them. */
         sums->life += process->starters ? process->life : 0;
-        sums->serial += process->starters ? fmax(0, process->life - process->in_regions) : 0;
+        sums->serial += process->starters ? fmax(0, process->life - process->in_regions - process->in_calls) : 0;
         sums->processes += process->starters > 0;
+        sums->lacks_calls |=
+            !summing->has_calls &&
+            label_set_automatic(process->labels, profile_run_of(summing->profile, process->labels), "rank");
         sums->lacks_serial |= process->is_cut_short;
         sums->has_many_starters |= process->starters > 1;
     }
-}
-
-static bool is_time_in_total(const struct series *series) {
-    const struct metric *metric = series->metric;
-    return series_is_in_total(series) && metric->main && metric->combine == COMBINE_SUM &&
-           !metric_has_alternatives(metric) && metric->each != SAMPLE_WEIGHT && strcmp(metric->unit, UNIT_TIME) == 0;
 }
 
 /* Adds the sums of a series to those of the whole run. */
@@ -410,9 +301,13 @@ static void fill(struct summing *summing) {
     const struct profile *profile = summing->profile;
     choose_threads(summing);
     classify_paths(summing);
+    if (summing->has_calls)
+        summing_add_ranks(summing);
+    if (!summing->has_other_states)
+        return;
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series *series = profile->series.items[i];
-        if (summing->threads[series->labels->index].is_shown && is_time_in_total(series))
+        if (summing->threads[series->labels->index].is_shown && series_is_time_in_total(series))
             add_time(summing, series);
         bool is_missed = summing->threads[series->labels->index].is_left_out && summing->runtime && series->path->state;
         struct summary_case *sums = is_missed ? case_of(summing, series->labels) : NULL;
@@ -452,13 +347,14 @@ int summary_add(struct summary *summary, const struct view *view, const struct p
 
 int summary_finish(struct summary *summary, const struct view *view, const char *title, struct profile *notes) {
     int status = summary_add(summary, view, &summary->parts);
-    return status ? status : summary_write_notes(summary, title, notes);
+    return status ? status : summary_write_notes(summary, view, title, notes);
 }
 
 void summary_free(struct summary *summary) {
     for (size_t i = 0; i < summary->cases.count; i++) {
         free(summary->cases.items[i]->constructs.items);
         free(summary->cases.items[i]->counts.items);
+        free(summary->cases.items[i]->ranks.items);
     }
     profile_free(&summary->parts);
     free(summary->cases.items);

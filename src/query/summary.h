@@ -1,4 +1,5 @@
-/* What the categories of a profile's paths come to, in a few sentences: the serial share, imbalance and contention. */
+/* What the categories of a profile's paths come to, in a few sentences: the serial share, imbalance, contention
+ * and communication. */
 #ifndef STINT_QUERY_SUMMARY_H
 #define STINT_QUERY_SUMMARY_H
 
@@ -6,7 +7,7 @@
 
 #include <math.h>
 
-/* A region, a loop or a lock, from wherever it was reached. Times are in ns, summed over runs. */
+/* A region, a loop, a lock or a call, from wherever it was reached. Times are in ns, summed over runs. */
 struct summary_construct {
     const struct path *element;
     double busiest, mean;                  /* of threads' work in a region or a loop, in each run's worst process */
@@ -14,7 +15,7 @@ struct summary_construct {
     const struct summary_construct *inner; /* the one directly inside it that had the largest excess in any team */
     double inner_excess;
     double unmatched_work; /* of the teams that are left out of the above; see struct crew_place */
-    double waited, held;
+    double waited, held;   /* of a call, the first is its time */
 };
 
 struct summary_count {
@@ -22,11 +23,20 @@ struct summary_count {
     double count;
 };
 
-/* The runs that the view pools, rank by rank. */
+/* One rank's figures, summed over its processes in all runs. */
+struct summary_rank {
+    const char *name; /* NULL without a launcher */
+    double processes;
+    double life;          /* from the library's start to its end, without those two */
+    double communication; /* where several threads communicate, their mean */
+};
+
+/* The runs that the view pools: rank by rank, or for the ranks' calls all together. */
 struct summary_case {
     const char *title, *runtime;
     ARRAY(struct summary_construct *) constructs;
     ARRAY(struct summary_count) counts;
+    ARRAY(struct summary_rank *) ranks; /* empty unless it is of their calls */
     const char *latest_run;
     double runs, processes;                    /* the second over all runs, of those that have regions */
     double life, serial;                       /* of the processes */
@@ -35,6 +45,8 @@ struct summary_case {
     bool has_many_starters;                    /* of regions, in one process */
     bool lacks_serial;                         /* some of their life was not recorded */
     bool lacks_threads;                        /* --where leaves some out */
+    bool lacks_calls;                          /* it is a rank's, and its waiting for the others was not recorded */
+    bool has_open_calls, has_many_callers;     /* of ranks; the second are threads of one process */
 };
 
 /* All zeros is an empty one. */
@@ -68,6 +80,7 @@ static inline bool summary_count_is_whole(double mean) {
 }
 
 /* For summary_finish. */
-int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes);
+int summary_write_notes(const struct summary *summary, const struct view *view, const char *title,
+                        struct profile *notes);
 
 #endif

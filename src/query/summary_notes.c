@@ -2,6 +2,7 @@
 #include "query/summary.h"
 
 #include "profile/quantity.h"
+#include "query/summary/sentences.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,12 +16,12 @@
 /* Of a process's life. Less is not worth a sentence. */
 #define LEAST_SHARE_OF_LIFE 0.01
 
-static void write_time(struct text *out, const char *before, double ns) {
+void sentence_add_time(struct text *out, const char *before, double ns) {
     text_add(out, before);
     quantity_write(out, ns, UNIT_TIME, (struct quantity_style){.utf8 = locale_wants_utf8()});
 }
 
-static void write_construct(struct text *out, const struct path *element) {
+void sentence_add_construct(struct text *out, const struct path *element) {
     path_write_element(out, element);
     if (element->position)
         text_printf(out, " at %s:%" PRIu32, basename(element->position->file), element->position->line);
@@ -61,6 +62,11 @@ static void write_serial(struct text *out, const struct summary_case *sums) {
         text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->life == 0) {
         text_add(out, "no parallel region ran, so all the time is serial");
+    } else if (sums->lacks_calls) {
+        text_printf(out,
+                    "%.1f%% of the time is outside regions, which includes waiting for other ranks; add --mpi to get "
+                    "the serial share",
+                    100 * sums->serial / sums->life);
     } else if (sums->serial > 0) {
         text_printf(out, "%.1f%% of the time is serial, which is %.1f%% of the work and allows a speedup of at most ",
                     100 * sums->serial / sums->life, 100 * sums->serial / work);
@@ -112,7 +118,7 @@ static void write_unknown_imbalance(struct text *out, const struct summary_case 
     for (size_t i = 0; i < sums->constructs.count; i++)
         others += sums->constructs.items[i] != construct && unmatched_work(sums->constructs.items[i]) > 0;
     text_add(out, "the imbalance is unknown in ");
-    write_construct(out, construct->element);
+    sentence_add_construct(out, construct->element);
     if (others)
         text_printf(out, " and %zu more region%s", others, others == 1 ? "" : "s");
     text_add(out, ", since several teams with different threads ran there");
@@ -127,11 +133,11 @@ static void write_imbalance(struct text *out, const struct summary_case *sums) {
     if (construct->busiest < construct->mean * LEAST_IMBALANCE)
         return;
     text_add(out, "the worst imbalance is in ");
-    write_construct(out, construct->element);
+    sentence_add_construct(out, construct->element);
     text_add(out, ": the busiest thread");
     if (construct->busiest_thread)
         text_printf(out, ", %s,", construct->busiest_thread);
-    write_time(out, " works ", construct->busiest / sums->runs);
+    sentence_add_time(out, " works ", construct->busiest / sums->runs);
     text_printf(out, ", %.0f%% above the mean", 100 * (construct->busiest / construct->mean - 1));
 }
 
@@ -140,28 +146,40 @@ static void write_contention(struct text *out, const struct summary_case *sums) 
     if (!construct)
         return;
     text_add(out, "the most contended critical section is ");
-    write_construct(out, construct->element);
-    write_time(out, ": threads wait ", construct->waited / sums->runs);
-    write_time(out, " in all, and hold it for ", construct->held / sums->runs);
+    sentence_add_construct(out, construct->element);
+    sentence_add_time(out, ": threads wait ", construct->waited / sums->runs);
+    sentence_add_time(out, " in all, and hold it for ", construct->held / sums->runs);
 }
 
-int summary_write_notes(const struct summary *summary, const char *title, struct profile *notes) {
-    void (*const sentences[])(struct text *, const struct summary_case *) = {
-        write_categories, write_counts, write_serial, write_imbalance, write_unknown_imbalance, write_contention};
+static int write_case(const struct summary_case *sums, sentence_writer *const *sentences, const char *title,
+                      struct profile *notes) {
     int status = 0;
-    for (size_t i = 0; i < summary->cases.count; i++) {
-        const struct summary_case *sums = summary->cases.items[i];
-        if (sums->runtime && sums->runs == 0)
-            continue;
-        for (size_t sentence = 0; status == 0 && sentence < COUNT_OF(sentences); sentence++) {
-            struct text words = {0};
-            sentences[sentence](&words, sums);
-            if (words.length)
-                status = profile_note(notes, NOTE_REMARK, "%s%s%s%s%s: %s.",
-                                      sums->runtime ? sums->runtime : "Time by category", *title ? ", " : "", title,
-                                      *sums->title ? ", " : "", sums->title, text_string(&words));
-            status = text_finish(&words) < 0 ? -ENOMEM : status;
-        }
+    for (; status == 0 && *sentences; sentences++) {
+        struct text words = {0};
+        (*sentences)(&words, sums);
+        if (words.length)
+            status =
+                profile_note(notes, NOTE_REMARK, "%s%s%s%s%s: %s.", sums->runtime ? sums->runtime : "Time by category",
+                             *title ? ", " : "", title, *sums->title ? ", " : "", sums->title, text_string(&words));
+        status = text_finish(&words) < 0 ? -ENOMEM : status;
     }
+    return status;
+}
+
+/* What is about all ranks comes first, since a large job has more sentences about each than are shown. */
+int summary_write_notes(const struct summary *summary, const struct view *view, const char *title,
+                        struct profile *notes) {
+    sentence_writer *const of_ranks[] = {view_names(&view->by, "rank") ? sentence_of_each_rank : sentence_of_ranks,
+                                         sentence_of_costly_calls, sentence_of_awaited_rank, NULL};
+    sentence_writer *const of_threads[] = {write_categories,        write_counts,     write_serial, write_imbalance,
+                                           write_unknown_imbalance, write_contention, NULL};
+    struct summary_case *const *cases = summary->cases.items;
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < summary->cases.count; i++)
+        if (cases[i]->ranks.count)
+            status = write_case(cases[i], of_ranks, title, notes);
+    for (size_t i = 0; status == 0 && i < summary->cases.count; i++)
+        if (!cases[i]->runtime || cases[i]->runs > 0)
+            status = write_case(cases[i], of_threads, title, notes);
     return status;
 }

@@ -91,7 +91,7 @@ static uint64_t crews_hash_label(uint64_t hash, const struct label_set *labels, 
 /* Only the thread that starts a region forks and joins its team, which is the runtime's overhead directly inside it. */
 static bool path_is_fork(const struct path *path) {
     return path->state && path->state->runtime && path->state->category == CATEGORY_OVERHEAD && path->parent &&
-           path_is_region(path->parent);
+           path_is_region(path->parent) && path_construct(path) != CONSTRUCT_CALL;
 }
 
 static int crews_add_series(struct crews *crews, const struct series *series) {

@@ -23,8 +23,12 @@ static inline double work_balance_mean(const struct work_balance *balance) {
     return balance->total / (double)balance->members;
 }
 
+static inline enum construct path_construct(const struct path *path) {
+    return path->state ? path->state->construct : CONSTRUCT_NONE;
+}
+
 static inline bool path_is_region(const struct path *path) {
-    return path->state && path->state->construct == CONSTRUCT_REGION;
+    return path_construct(path) == CONSTRUCT_REGION;
 }
 
 /* The nearest region at or above the path, which may be NULL. NULL if there is none. */

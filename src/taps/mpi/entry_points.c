@@ -1,0 +1,75 @@
+#include "taps/mpi/entry_points.h"
+
+#include "os/loader/binding.h"
+#include "os/loader/stand_in.h"
+#include "taps/mpi/functions.h"
+
+#include <unistd.h>
+
+#define VERSION "UNVERSIONED"
+
+#define EXPORT_BINDING(prefix, name, suffix, binding) STAND_IN(prefix##name##suffix, VERSION)
+#define EXPORT(C_name, fortran_name, layout, parameters) BINDINGS(EXPORT_BINDING, C_name, fortran_name)
+DEFINE_STAND_INS(first_export, route_call, ALL_FUNCTIONS(EXPORT));
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these are rows of tables
+#define DESCRIBE_BINDING(prefix, row, suffix, binding) {UNWRAP row, binding},
+#define UNWRAP(...) __VA_ARGS__
+#define DESCRIBE(kind, layout, parameters) \
+    BINDINGS(DESCRIBE_BINDING, (kind, layout, parameters), (kind, layout, parameters))
+#define LIFETIME(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_LIFETIME, LAYOUT_##layout, count)
+#define COMMUNICATION(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_COMMUNICATION, LAYOUT_##layout, count)
+#define PERSISTENT(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_PERSISTENT, LAYOUT_##layout, count)
+#define FILE_ACCESS(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_FILE, LAYOUT_##layout, count)
+#define NAME_BINDING(prefix, name, suffix, binding) #prefix "%s" #suffix,
+#define NAME_FUNCTION(C_name, fortran_name, layout, parameters) {#C_name, #fortran_name},
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+const struct entry_point entry_points[] = {
+    LIFETIME_FUNCTIONS(LIFETIME) COMMUNICATION_FUNCTIONS(COMMUNICATION) PERSISTENT_FUNCTIONS(PERSISTENT)
+    FILE_FUNCTIONS(FILE_ACCESS)};
+// clang-format on
+
+static const char *const patterns[] = {BINDINGS(NAME_BINDING, , )};
+static const char *const names[][2] = {ALL_FUNCTIONS(NAME_FUNCTION)};
+
+enum { SYMBOL_SIZE = 64 };
+
+static const char *name_in(const struct entry_point *entry, bool is_fortran) {
+    return names[(size_t)(entry - entry_points) / COUNT_OF(patterns)][is_fortran];
+}
+
+__attribute__((constructor)) static void note_first_libraries(void) {
+    binding_note_first_libraries();
+}
+
+/* After a tail call, the return address may lie in a module that has no tie to MPI. */
+void *entry_point_callee(const struct entry_point *entry, uintptr_t caller) {
+    char symbol[SYMBOL_SIZE];
+    bool is_fortran = entry->binding & FORTRAN;
+    snprintf(symbol, sizeof symbol, patterns[(size_t)(entry - entry_points) % COUNT_OF(patterns)],
+             name_in(entry, is_fortran));
+    struct binding_request request = {symbol, VERSION, caller, is_fortran ? "mpi_" : "MPI_", symbol, VERSION};
+    void *callee = binding_find(&request).function;
+    request.caller = 0;
+    if (callee || (callee = binding_find(&request).function))
+        return callee;
+    dprintf(STDERR_FILENO, "%s: undefined symbol: %s\n", program_invocation_name, symbol);
+    _exit(127);
+}
+
+const struct probe_name *entry_point_zone(const struct entry_point *entry, uintptr_t return_address) {
+    static const enum category categories[] = {[FUNCTION_LIFETIME] = CATEGORY_OVERHEAD,
+                                               [FUNCTION_COMMUNICATION] = CATEGORY_COMMUNICATION,
+                                               [FUNCTION_PERSISTENT] = CATEGORY_COMMUNICATION,
+                                               [FUNCTION_FILE] = CATEGORY_WAITING};
+    char name[SYMBOL_SIZE];
+    snprintf(name, sizeof name, "MPI_%s", name_in(entry, false));
+    struct path_state state = {categories[entry->kind], CONSTRUCT_CALL, "MPI"};
+    /*
+     * A call's last byte would stand for that one instruction, and number the copies that unrolling makes of a line.
+     * Any earlier byte stands for the line.
+     */
+    return probe_zone_name(&(struct probe_zone_spec){PROBE_ZONE, name, return_address - 2, NULL, &state});
+}

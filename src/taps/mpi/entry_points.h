@@ -1,0 +1,19 @@
+/* Each function of functions.h in each binding: its name, and what this module exports under that name. */
+#ifndef STINT_MPI_ENTRY_POINTS_H
+#define STINT_MPI_ENTRY_POINTS_H
+
+#include "record/probe.h"
+#include "taps/mpi/call.h"
+
+extern const struct entry_point entry_points[] __attribute__((visibility("hidden")));
+
+/* Every export asks this where to jump, with its index in entry_points. */
+void *route_call(unsigned index);
+
+/* The function that a call from `caller` would have reached. If there is none it ends the program, as the loader would.
+ */
+void *entry_point_callee(const struct entry_point *entry, uintptr_t caller);
+/* The zone for the calls that return to that address. */
+const struct probe_name *entry_point_zone(const struct entry_point *entry, uintptr_t return_address);
+
+#endif
