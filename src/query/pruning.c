@@ -45,13 +45,16 @@ static double pruning_row_weight(struct table *table, const struct row *row) {
     return sum && sum->whole.high != 0 ? fabs(row->self.high / sum->whole.high) : INFINITY;
 }
 
-/* Anything but a state's time and a loop's items, such as a number that the program recorded outside its zones. */
+/*
+ * Anything but a state's time and a loop's items, such as a number that the program recorded outside its zones. A
+ * rank's calls are its own too, since the overview does not have their sites.
+ */
 static bool pruning_is_own(const struct row *row) {
     const struct path_state *state = row->path->state;
     if (metric_is_sampled(row->metric))
         return false;
     if (!state || row->metric->main)
-        return !state && (row->has_sum || row->measures->open);
+        return (!state || state->construct == CONSTRUCT_CALL) && (row->has_sum || row->measures->open);
     return state->construct != CONSTRUCT_LOOP || row->sum.high != row->node->rows->measures->items.high;
 }
 
