@@ -27,17 +27,24 @@ static uint64_t count(const struct mpi_call *call, int place) {
     return call->entry->binding & LARGE_COUNTS ? wide_count(call, place) : (uint32_t)integer(call, place);
 }
 
-static mpi_handle handle_in(const struct mpi_call *call, int array, int index, mpi_handle from_fortran(int)) {
+/* Handles stay in the call's own language until MPI is asked about them. */
+static mpi_handle handle_in(const struct mpi_call *call, int array, size_t index) {
     const void *handles = call->arguments[array];
-    if (!call->library->has_pointer_handles)
-        return ((const uint32_t *)handles)[index];
-    return is_fortran(call) ? from_fortran(((const int *)handles)[index]) : ((const mpi_handle *)handles)[index];
+    return call->library->has_pointer_handles && !is_fortran(call) ? ((const mpi_handle *)handles)[index]
+                                                                   : ((const uint32_t *)handles)[index];
 }
 
-static mpi_handle handle(const struct mpi_call *call, int place, mpi_handle from_fortran(int)) {
-    if (is_fortran(call))
-        return handle_in(call, place, 0, from_fortran);
-    return call->library->has_pointer_handles ? (mpi_handle)call->arguments[place] : (uint32_t)integer(call, place);
+static mpi_handle handle(const struct mpi_call *call, int place) {
+    return call->library->has_pointer_handles && !is_fortran(call) ? (mpi_handle)call->arguments[place]
+                                                                   : (uint32_t)integer(call, place);
+}
+
+static mpi_handle in_c(const struct mpi_call *call, mpi_handle handle, mpi_handle from_fortran(int)) {
+    return is_fortran(call) && from_fortran ? from_fortran((int)handle) : handle;
+}
+
+static mpi_handle communicator_at(const struct mpi_call *call, int place) {
+    return in_c(call, handle(call, place), call->library->communicator_from_fortran);
 }
 
 static bool is_in_place(const struct mpi_call *call) {
@@ -61,7 +68,7 @@ static bool says_root(const struct mpi_call *call, int root) {
 
 static int ask(const struct mpi_call *call, int question(mpi_handle, int *), int communicator) {
     int answer = 0;
-    question(handle(call, communicator, call->library->communicator_from_fortran), &answer);
+    question(communicator_at(call, communicator), &answer);
     return answer;
 }
 
@@ -82,7 +89,7 @@ static bool is_root(const struct mpi_call *call, int root) {
 
 static int neighbors(const struct mpi_call *call, int place) {
     const struct library *library = call->library;
-    mpi_handle communicator = handle(call, place, library->communicator_from_fortran);
+    mpi_handle communicator = communicator_at(call, place);
     int topology = ask(call, library->topology, place), in = 0, out = 0, is_weighted = 0;
     if (topology == library->cartesian)
         return 2 * ask(call, library->dimensions, place);
@@ -93,16 +100,27 @@ static int neighbors(const struct mpi_call *call, int place) {
     return out;
 }
 
-static uint64_t size_of(const struct library *library, uint64_t elements, mpi_handle type) {
+/* A derived type's handle may be freed and given to another, so only a predefined one's size is kept. */
+__attribute__((noinline)) static uint64_t ask_size(const struct mpi_call *call, mpi_handle given,
+                                                   struct known_type *known) {
+    const struct library *library = call->library;
+    mpi_handle type = in_c(call, given, library->type_from_fortran);
     int64_t size = 0;
-    if (type && type != library->null_type)
-        library->type_size(type, &size);
-    return size > 0 ? elements * (uint64_t)size : 0;
+    if (!type || type == library->null_type || library->type_size(type, &size) != 0 || size < 0)
+        return 0;
+    if (known->handle != given)
+        *known = (struct known_type){given, library_is_predefined(library, type) ? (uint64_t)size : 0};
+    return (uint64_t)size;
+}
+
+static uint64_t size_of(const struct mpi_call *call, mpi_handle type) {
+    struct known_type *known = &call->library->types[type * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_TYPE_BITS)];
+    return known->handle == type && known->size ? known->size : ask_size(call, type, known);
 }
 
 /* With no elements, the type may be anything. */
 static uint64_t bytes_of(const struct mpi_call *call, uint64_t elements, int type) {
-    return elements ? size_of(call->library, elements, handle(call, type, call->library->type_from_fortran)) : 0;
+    return elements ? elements * size_of(call, handle(call, type)) : 0;
 }
 
 /* The type follows the count. */
@@ -134,31 +152,23 @@ static uint64_t typed_blocks(const struct mpi_call *call, int counts, int length
     uint64_t sum = 0;
     for (int i = 0; i < length; i++)
         if (count_in(call, counts, i))
-            sum += size_of(call->library, count_in(call, counts, i),
-                           handle_in(call, counts + 2, i, call->library->type_from_fortran));
+            sum += count_in(call, counts, i) * size_of(call, handle_in(call, counts + 2, (size_t)i));
     return sum;
-}
-
-/* It is not converted from Fortran, because that may call an error handler. */
-static mpi_handle request_in(const struct mpi_call *call, int array, size_t index) {
-    const void *requests = call->arguments[array];
-    return call->library->has_pointer_handles && !is_fortran(call) ? ((const mpi_handle *)requests)[index]
-                                                                   : ((const uint32_t *)requests)[index];
 }
 
 void call_note_requests(const struct mpi_call *call) {
     int array = call->entry->parameters - 1, length = array ? integer(call, 0) : 1;
     call->requests->count = 0;
     for (int i = 0; call->arguments[array] && i < length; i++)
-        if (!ARRAY_PUSH(call->requests, request_in(call, array, (size_t)i)))
+        if (!ARRAY_PUSH(call->requests, handle_in(call, array, (size_t)i)))
             return;
 }
 
-static uint64_t started(const struct mpi_call *call) {
+__attribute__((noinline)) static uint64_t started(const struct mpi_call *call) {
     uint64_t sum = 0;
     for (size_t i = 0; i < call->requests->count; i++) {
         uint64_t bytes = request_bytes(call->requests->items[i]);
-        mpi_handle request = request_in(call, call->entry->parameters - 1, i);
+        mpi_handle request = handle_in(call, call->entry->parameters - 1, i);
         if (request != call->requests->items[i])
             request_set_bytes(request, bytes);
         sum += bytes;
@@ -167,7 +177,7 @@ static uint64_t started(const struct mpi_call *call) {
 }
 
 /* With MPI_IN_PLACE, a rank sends from its receive buffer, and the arguments of the send buffer mean nothing. */
-static uint64_t collective_bytes(const struct mpi_call *call) {
+__attribute__((noinline)) static uint64_t collective_bytes(const struct mpi_call *call) {
     switch (call->entry->layout) {
     case LAYOUT_BCAST:
         return is_nobody(call, 3) ? 0 : block(call, 1);
@@ -210,7 +220,7 @@ static uint64_t collective_bytes(const struct mpi_call *call) {
     }
 }
 
-uint64_t call_bytes(const struct mpi_call *call) {
+__attribute__((flatten)) uint64_t call_bytes(const struct mpi_call *call) {
     switch (call->entry->layout) {
     case LAYOUT_SECOND:
         return block(call, 1);
@@ -240,5 +250,5 @@ uint64_t call_bytes(const struct mpi_call *call) {
 }
 
 void call_keep_bytes(const struct mpi_call *call) {
-    request_set_bytes(request_in(call, call->entry->parameters - 1, 0), call_bytes(call));
+    request_set_bytes(handle_in(call, call->entry->parameters - 1, 0), call_bytes(call));
 }

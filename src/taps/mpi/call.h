@@ -59,7 +59,7 @@ typedef ARRAY(mpi_handle) handle_list;
 
 struct mpi_call {
     const struct entry_point *entry;
-    const struct library *library;
+    struct library *library;
     handle_list *requests; /* those that it is about to start */
     void *arguments[MOST_ARGUMENTS];
 };

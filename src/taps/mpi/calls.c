@@ -11,8 +11,8 @@
 
 /* OpenMP's states have the lowest numbers. */
 enum { IN_MPI = PROBE_STRICT - 1 };
-/* After a gap of this many ticks, measuring a tick's length anew costs nothing in proportion. */
-enum { LONG_GAP_TICKS = 1 << 16 };
+/* Shorter gaps between calls are saved up, which makes a loop of cheap calls cheaper. */
+enum { LONG_GAP_TICKS = 1 << 13 };
 
 static const struct metric bytes_metric = {"bytes",     UNIT_BYTES,  BETTER_LOWER,
                                            COMBINE_SUM, SAMPLE_CALL, .figure = FIGURE_SUM};
@@ -20,12 +20,11 @@ static const struct metric between_metric = {"between",   UNIT_TIME,  BETTER_LOW
                                              SAMPLE_CALL, FIGURE_SUM, ROLE_BETWEEN, .auxiliary = true};
 
 static STINT_THREAD_LOCAL_ struct {
-    const struct entry_point *entry; /* of the call that is being routed */
-    struct site_cache sites;         /* by return address and entry point; a site's mark says that it has bytes */
-    const uintptr_t *open_slot;      /* where the open call's return address lies; NULL outside MPI */
+    struct site_cache sites;    /* by return address and entry point; a site's mark says that it has bytes */
+    const uintptr_t *open_slot; /* where the open call's return address lies; NULL outside MPI */
     uintptr_t open_return;
     uint64_t returned; /* when the previous call did; 0 if it was not recorded */
-    double tick_ns;
+    int64_t gaps;      /* the ticks between calls that are not counted yet */
     const struct probe_name *bytes, *between;
     handle_list requests;
     struct library library;
@@ -66,7 +65,6 @@ static void name_site(struct probe_thread *thread, struct site *site) {
     probe_announce("mpi");
     self.bytes = probe_counter_name(&bytes_metric);
     self.between = probe_counter_name(&between_metric);
-    self.tick_ns = probe_tick_ns();
     site->name = entry_point_zone(entry, site->key);
     site->has_mark = entry->layout != LAYOUT_NONE && library_find(&self.library, entry->binding, site->callee);
     if (entry->layout != LAYOUT_NONE && !site->has_mark)
@@ -105,24 +103,22 @@ __attribute__((no_sanitize("address"))) SLOW_PATH bool is_inside_open_call(const
     return false;
 }
 
-FAST_PATH void count_gap(struct probe_thread *thread, struct probe_zone *zone, uint64_t now) {
+FAST_PATH void count_gap(struct probe_thread *thread, struct probe_zone *zone, const struct entry_point *entry,
+                         uint64_t now) {
     uint64_t reset = probe_reset_time();
-    int64_t gap = (int64_t)(now - (self.returned > reset ? self.returned : reset));
-    if (UNLIKELY(!self.returned || gap < 0))
-        return;
-    if (UNLIKELY(gap > LONG_GAP_TICKS))
-        self.tick_ns = probe_tick_ns();
-    probe_count(thread, zone, self.between, (int64_t)((double)gap * self.tick_ns + 0.5));
+    if (UNLIKELY(self.returned < reset))
+        self.gaps = 0;
+    if (self.returned)
+        self.gaps += (int64_t)(now - (self.returned < reset ? reset : self.returned));
+    if (UNLIKELY(self.gaps > LONG_GAP_TICKS || entry->kind == FUNCTION_LIFETIME) && self.gaps > 0) {
+        probe_count(thread, zone, self.between, (int64_t)((double)self.gaps * probe_tick_ns()));
+        self.gaps = 0;
+    }
 }
 
-#define WORDS(type) \
-    type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l, type m, type n
-typedef void *word;
-typedef uintptr_t any_function(WORDS(word));
-
 FAST_PATH uintptr_t pass_on(void *callee, void *const a[static MOST_ARGUMENTS]) {
-    return ((any_function *)callee)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12],
-                                    a[13]);
+    return ((__typeof__(&take_call))callee)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                                            a[12], a[13]);
 }
 
 FAST_PATH void count_bytes(struct probe_thread *thread, struct probe_zone *zone, const struct mpi_call *call,
@@ -146,7 +142,7 @@ FAST_PATH uintptr_t time_call(struct probe_thread *thread, const struct site *si
     uint64_t start = probe_now(thread);
     struct probe_zone *zone = probe_enter_state(thread, IN_MPI, site->name, start);
     probe_set_cost(zone, &calibration);
-    count_gap(thread, zone, start);
+    count_gap(thread, zone, call->entry, start);
     uintptr_t result = pass_on(site->callee, call->arguments);
     uint64_t end = probe_now(thread);
     if (site->has_mark)
@@ -157,8 +153,9 @@ FAST_PATH uintptr_t time_call(struct probe_thread *thread, const struct site *si
     return result;
 }
 
-static uintptr_t take_call(WORDS(word)) {
-    struct mpi_call call = {self.entry, &self.library, &self.requests, {a, b, c, d, e, f, g, h, i, j, k, l, m, n}};
+uintptr_t take_call(ALL_ARGUMENTS) {
+    struct mpi_call call = {
+        &entry_points[entry_point_index], &self.library, &self.requests, {a, b, c, d, e, f, g, h, i, j, k, l, m, n}};
     uintptr_t return_address = (uintptr_t)__builtin_return_address(0);
     const struct site *known = site_cache_recall(&self.sites, return_address, call.entry);
     const struct site site = UNLIKELY(!known) ? add_site(call.entry, return_address) : *known;
@@ -171,9 +168,4 @@ static uintptr_t take_call(WORDS(word)) {
     uintptr_t result = time_call(thread, &site, &call);
     self.open_slot = NULL;
     return result;
-}
-
-__attribute__((used)) void *route_call(unsigned index) {
-    self.entry = &entry_points[index];
-    return (void *)take_call;
 }

@@ -10,7 +10,21 @@
 
 #define EXPORT_BINDING(prefix, name, suffix, binding) STAND_IN(prefix##name##suffix, VERSION)
 #define EXPORT(C_name, fortran_name, layout, parameters) BINDINGS(EXPORT_BINDING, C_name, fortran_name)
-DEFINE_STAND_INS(first_export, route_call, ALL_FUNCTIONS(EXPORT));
+
+STINT_THREAD_LOCAL_ unsigned entry_point_index;
+
+/* DEFINE_STAND_INS would save and restore all arguments, which takes a tenth of what a call may cost. */
+// clang-format off
+#if defined(__x86_64__)
+#define NOTE_AND_JUMP "mov entry_point_index@gottpoff(%rip), %r10\n mov %r11d, %fs:(%r10)\n jmp take_call\n"
+#elif defined(__aarch64__)
+#define NOTE_AND_JUMP                                                                                  \
+    "adrp x9, :gottprel:entry_point_index\n ldr x9, [x9, :gottprel_lo12:entry_point_index]\n"            \
+    "mrs x16, tpidr_el0\n str w17, [x16, x9]\n b take_call\n"
+#endif
+__asm__(".pushsection .text\n.set .Lstand_in_index, 0\n.cfi_startproc\n" ALL_FUNCTIONS(EXPORT)
+        ".Lstand_in:\n" NOTE_AND_JUMP ".cfi_endproc\n.popsection\n");
+// clang-format on
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these are rows of tables
 #define DESCRIBE_BINDING(prefix, row, suffix, binding) {UNWRAP row, binding},

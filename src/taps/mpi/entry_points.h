@@ -7,8 +7,13 @@
 
 extern const struct entry_point entry_points[] __attribute__((visibility("hidden")));
 
-/* Every export asks this where to jump, with its index in entry_points. */
-void *route_call(unsigned index);
+#define ALL_ARGUMENTS                                                                                           \
+    void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, void *k, void *l, \
+        void *m, void *n
+
+/* Every export sets this to its place in entry_points, and jumps to take_call with the stack as it was. */
+extern STINT_THREAD_LOCAL_ unsigned entry_point_index __attribute__((visibility("hidden")));
+uintptr_t take_call(ALL_ARGUMENTS);
 
 /* The function that a call from `caller` would have reached. If there is none it ends the program, as the loader would.
  */

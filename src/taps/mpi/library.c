@@ -22,10 +22,11 @@ static struct library find_for_c(void *scope) {
                     FIND(communicator_from_fortran, "PMPI_Comm_f2c");
     if (!is_known && (is_known = find(scope, "MPIR_Dup_fn")))
         found = (struct library){.proc_null = -1, .root = -3, .cartesian = 2, .null_type = 0x0c000000, .in_place = -1};
-    is_known = is_known && FIND(type_size, "PMPI_Type_size_x") && FIND(size, "PMPI_Comm_size") &&
-               FIND(remote_size, "PMPI_Comm_remote_size") && FIND(rank, "PMPI_Comm_rank") &&
-               FIND(is_inter, "PMPI_Comm_test_inter") && FIND(topology, "PMPI_Topo_test") &&
-               FIND(dimensions, "PMPI_Cartdim_get") && FIND(graph_degree, "PMPI_Graph_neighbors_count") &&
+    is_known = is_known && FIND(type_size, "PMPI_Type_size_x") && FIND(envelope, "PMPI_Type_get_envelope") &&
+               FIND(size, "PMPI_Comm_size") && FIND(remote_size, "PMPI_Comm_remote_size") &&
+               FIND(rank, "PMPI_Comm_rank") && FIND(is_inter, "PMPI_Comm_test_inter") &&
+               FIND(topology, "PMPI_Topo_test") && FIND(dimensions, "PMPI_Cartdim_get") &&
+               FIND(graph_degree, "PMPI_Graph_neighbors_count") &&
                FIND(distributed_degrees, "PMPI_Dist_graph_neighbors_count");
     return is_known ? found : (struct library){0};
 }
@@ -66,4 +67,16 @@ bool library_find(struct library *library, unsigned binding, const void *callee)
         find_for_fortran(library, scope);
     dlerror();
     return serves(library, binding);
+}
+
+/*
+ * MPICH's handles have their kind in the top bits. Asking it would be an error for a type that was made with large
+ * counts.
+ */
+bool library_is_predefined(const struct library *library, mpi_handle type) {
+    if (!library->has_pointer_handles)
+        return type >> 30 == 1;
+    int counts[3], combiner = -1;
+    library->envelope(type, &counts[0], &counts[1], &counts[2], &combiner);
+    return combiner == 0;
 }

@@ -12,7 +12,15 @@ typedef uintptr_t mpi_handle;
 /* Both libraries number them so. */
 enum { TOPOLOGY_DISTRIBUTED = 3 };
 
-/* All zeros is one that was not found, as are its last members before the first call from Fortran. */
+enum { KNOWN_TYPE_BITS = 3 };
+
+struct known_type {
+    mpi_handle handle;
+    uint64_t size; /* 0 if it may change */
+};
+
+/* Each thread has its own. All zeros is one that was not found, as are its last members before the first call from
+ * Fortran. */
 struct library {
     int proc_null, root, cartesian;
     bool has_pointer_handles;
@@ -21,6 +29,7 @@ struct library {
 
     /* The PMPI_ forms, so that no other tool sees these calls. */
     int (*type_size)(mpi_handle type, int64_t *size);
+    int (*envelope)(mpi_handle type, int *integers, int *addresses, int *types, int *combiner);
     int (*size)(mpi_handle communicator, int *size), (*remote_size)(mpi_handle communicator, int *size);
     int (*rank)(mpi_handle communicator, int *rank), (*is_inter)(mpi_handle communicator, int *is_inter);
     int (*topology)(mpi_handle communicator, int *kind), (*dimensions)(mpi_handle communicator, int *count);
@@ -32,6 +41,8 @@ struct library {
     const void *fortran_in_place;            /* NULL where only the next tells */
     const void *const *fortran_in_place_set; /* MPICH's mpif.h has it in a common block, and notes where */
     bool knows_fortran;
+
+    struct known_type types[1 << KNOWN_TYPE_BITS];
 };
 
 /*
@@ -39,5 +50,6 @@ struct library {
  * loaded. False if they are of no known kind.
  */
 bool library_find(struct library *library, unsigned binding, const void *callee);
+bool library_is_predefined(const struct library *library, mpi_handle type);
 
 #endif
