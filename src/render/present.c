@@ -1,5 +1,6 @@
 #include "render/present.h"
 
+#include "base/file_pattern.h"
 #include "base/output_file.h"
 
 #include <errno.h>
@@ -113,12 +114,15 @@ static int present_to_output(struct presenting *presenting, const struct view_ou
     const char *program = presentation->program;
     if (!program && facts && facts->runs.count)
         program = facts->runs.items[0]->program;
-    struct text path = {0};
-    int status = output_path_expand(&path, output->path, program && program[0] ? program : "stint",
+    struct text pattern = {0}, path = {0};
+    file_pattern_set_apart(&pattern, output->path, "");
+    int status = output_path_expand(&path, text_string(&pattern), program && program[0] ? program : "stint",
                                     presentation->pid ? presentation->pid : getpid(), error);
     if (!status)
-        status = path.failure ? error_no_memory(error)
-                              : present_to_file(presenting, text_string(&path), output->format, error);
+        status = path.failure || pattern.failure
+                     ? error_no_memory(error)
+                     : present_to_file(presenting, text_string(&path), output->format, error);
+    text_finish(&pattern);
     text_finish(&path);
     return status;
 }
