@@ -50,7 +50,7 @@ enum metric_role {
     ROLE_POINT,        /* of a slope. It has the slope's labels and POINT_LABEL, whose value is the size */
     ROLE_PAIRED_RATIO, /* new/old for two samples that were taken back to back */
     ROLE_MISSED,       /* counts parallel regions that were not recorded */
-    ROLE_BETWEEN,      /* of a CONSTRUCT_CALL: the time since its thread returned from the previous one */
+    ROLE_BETWEEN,      /* over a thread's paths of CONSTRUCT_CALL, it adds up to the time between its calls */
     ROLE_ON_CPU,       /* a sampler's stacks: the time that a thread ran there */
     ROLE_OFF_CPU,      /* the same for the rest of its life. Each innermost name says what it waited for */
     ROLE_BY_LINE,      /* ROLE_ON_CPU once more, with each source line within its function */
