@@ -40,6 +40,8 @@ static void write_whole_share(struct text *out, const struct summary_case *sums)
         communication += sums->ranks.items[i]->communication;
     text_printf(out, "communication takes %.1f%%", 100 * communication / sums->life);
     sentence_add_time(out, " of ", sums->life / sums->processes);
+    if (sums->ranks.count == 1 && sums->ranks.items[0]->name)
+        text_printf(out, " on rank %s", sums->ranks.items[0]->name);
     if (sums->has_many_callers)
         text_add(out, ", as a mean over the threads that communicate");
     if (sums->has_open_calls)
@@ -50,8 +52,6 @@ void sentence_of_each_rank(struct text *out, const struct summary_case *sums) {
     struct summary_rank **ranks = sums->ranks.items;
     write_whole_share(out, sums);
     array_sort(ranks, sums->ranks.count, sizeof *ranks, ranks_by_name);
-    if (sums->ranks.count == 1 && ranks[0]->name)
-        text_printf(out, " on rank %s", ranks[0]->name);
     for (size_t i = 0; sums->ranks.count > 1 && i < sums->ranks.count; i++)
         write_rank_share(out, i ? ", " : ": ", ranks[i]);
 }

@@ -15,7 +15,7 @@ enum {
     DESCRIPTORS = 4,  /* a buffer comes as a descriptor, which starts with its address */
 };
 
-enum function_kind { FUNCTION_LIFETIME, FUNCTION_COMMUNICATION, FUNCTION_PERSISTENT, FUNCTION_FILE };
+enum function_kind { FUNCTION_LIFETIME, FUNCTION_COMMUNICATION, FUNCTION_PERSISTENT, FUNCTION_FILE, FUNCTION_UNTIMED };
 
 /* Which arguments describe the data. bytes.c has a line for each. */
 enum layout {

@@ -76,7 +76,7 @@ static void name_site(struct probe_thread *thread, struct site *site) {
 SLOW_PATH struct site add_site(const struct entry_point *entry, uintptr_t return_address) {
     int saved_errno = errno;
     struct site site = {return_address, entry, .callee = entry_point_callee(entry, return_address - 1)};
-    struct probe_thread *thread = probe_thread();
+    struct probe_thread *thread = entry->kind == FUNCTION_UNTIMED ? NULL : probe_thread();
     if (thread)
         name_site(thread, &site);
     if (has_thread_key)
@@ -160,7 +160,7 @@ uintptr_t take_call(ALL_ARGUMENTS) {
     const struct site *known = site_cache_recall(&self.sites, return_address, call.entry);
     const struct site site = UNLIKELY(!known) ? add_site(call.entry, return_address) : *known;
     const uintptr_t *slot = (const uintptr_t *)__builtin_frame_address(0) + 1;
-    struct probe_thread *thread = probe_thread();
+    struct probe_thread *thread = UNLIKELY(call.entry->kind == FUNCTION_UNTIMED) ? NULL : probe_thread();
     if (UNLIKELY(!thread || (self.open_slot && is_inside_open_call(slot))))
         return pass_on(site.callee, call.arguments);
     self.open_slot = slot;

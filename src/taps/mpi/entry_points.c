@@ -2,6 +2,7 @@
 
 #include "os/loader/binding.h"
 #include "os/loader/stand_in.h"
+#include "os/loader/weak_imports.h"
 #include "taps/mpi/functions.h"
 
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #define EXPORT(C_name, fortran_name, layout, parameters) BINDINGS(EXPORT_BINDING, C_name, fortran_name)
 
 STINT_THREAD_LOCAL_ unsigned entry_point_index;
+extern const char first_export[] __attribute__((visibility("hidden")));
 
 /* DEFINE_STAND_INS would save and restore all arguments, which takes a tenth of what a call may cost. */
 // clang-format off
@@ -22,7 +24,7 @@ STINT_THREAD_LOCAL_ unsigned entry_point_index;
     "adrp x9, :gottprel:entry_point_index\n ldr x9, [x9, :gottprel_lo12:entry_point_index]\n"            \
     "mrs x16, tpidr_el0\n str w17, [x16, x9]\n b take_call\n"
 #endif
-__asm__(".pushsection .text\n.set .Lstand_in_index, 0\n.cfi_startproc\n" ALL_FUNCTIONS(EXPORT)
+__asm__(".pushsection .text\n.set .Lstand_in_index, 0\n.balign 16\nfirst_export:\n.cfi_startproc\n" ALL_FUNCTIONS(EXPORT)
         ".Lstand_in:\n" NOTE_AND_JUMP ".cfi_endproc\n.popsection\n");
 // clang-format on
 
@@ -35,6 +37,7 @@ __asm__(".pushsection .text\n.set .Lstand_in_index, 0\n.cfi_startproc\n" ALL_FUN
 #define COMMUNICATION(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_COMMUNICATION, LAYOUT_##layout, count)
 #define PERSISTENT(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_PERSISTENT, LAYOUT_##layout, count)
 #define FILE_ACCESS(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_FILE, LAYOUT_##layout, count)
+#define UNTIMED(C_name, fortran_name, layout, count) DESCRIBE(FUNCTION_UNTIMED, LAYOUT_##layout, count)
 #define NAME_BINDING(prefix, name, suffix, binding) #prefix "%s" #suffix,
 #define NAME_FUNCTION(C_name, fortran_name, layout, parameters) {#C_name, #fortran_name},
 // NOLINTEND(bugprone-macro-parentheses)
@@ -42,7 +45,7 @@ __asm__(".pushsection .text\n.set .Lstand_in_index, 0\n.cfi_startproc\n" ALL_FUN
 // clang-format off
 const struct entry_point entry_points[] = {
     LIFETIME_FUNCTIONS(LIFETIME) COMMUNICATION_FUNCTIONS(COMMUNICATION) PERSISTENT_FUNCTIONS(PERSISTENT)
-    FILE_FUNCTIONS(FILE_ACCESS)};
+    FILE_FUNCTIONS(FILE_ACCESS) UNTIMED_FUNCTIONS(UNTIMED)};
 // clang-format on
 
 static const char *const patterns[] = {BINDINGS(NAME_BINDING, , )};
@@ -54,21 +57,45 @@ static const char *name_in(const struct entry_point *entry, bool is_fortran) {
     return names[(size_t)(entry - entry_points) / COUNT_OF(patterns)][is_fortran];
 }
 
-__attribute__((constructor)) static void note_first_libraries(void) {
-    binding_note_first_libraries();
+/* NULL if there is none. With 0 as `caller`, it may be in any library. */
+static void *find_callee(const struct entry_point *entry, uintptr_t caller, char symbol[static SYMBOL_SIZE]) {
+    bool is_fortran = entry->binding & FORTRAN;
+    snprintf(symbol, SYMBOL_SIZE, patterns[(size_t)(entry - entry_points) % COUNT_OF(patterns)],
+             name_in(entry, is_fortran));
+    return binding_find(
+               &(struct binding_request){symbol, VERSION, caller, is_fortran ? "mpi_" : "MPI_", symbol, VERSION})
+        .function;
 }
 
-/* After a tail call, the return address may lie in a module that has no tie to MPI. */
-void *entry_point_callee(const struct entry_point *entry, uintptr_t caller) {
+static bool stands_in_for_nothing(const void *target) {
+    size_t index = ((uintptr_t)target - (uintptr_t)first_export) / STAND_IN_SIZE;
     char symbol[SYMBOL_SIZE];
-    bool is_fortran = entry->binding & FORTRAN;
-    snprintf(symbol, sizeof symbol, patterns[(size_t)(entry - entry_points) % COUNT_OF(patterns)],
-             name_in(entry, is_fortran));
-    struct binding_request request = {symbol, VERSION, caller, is_fortran ? "mpi_" : "MPI_", symbol, VERSION};
-    void *callee = binding_find(&request).function;
-    request.caller = 0;
-    if (callee || (callee = binding_find(&request).function))
+    return index < COUNT_OF(entry_points) && !find_callee(&entry_points[index], 0, symbol);
+}
+
+__attribute__((constructor)) static void start(void) {
+    binding_note_first_libraries();
+    weak_imports_clear(stands_in_for_nothing);
+}
+
+/* For a module that took MPI_Initialized's presence as a sign of MPI. */
+static int say_not_initialized(int *is_initialized) {
+    return *is_initialized = 0;
+}
+
+/*
+ * A module such as mpi4py tests for the newer functions before it calls them. It first starts MPI or asks whether that
+ * has been done, which is the moment to put it right.
+ */
+void *entry_point_callee(const struct entry_point *entry, uintptr_t caller) {
+    weak_imports_clear(stands_in_for_nothing);
+    char symbol[SYMBOL_SIZE];
+    void *callee = find_callee(entry, caller, symbol);
+    /* After a tail call, the return address may lie in a module that has no tie to MPI. */
+    if (callee || (callee = find_callee(entry, 0, symbol)))
         return callee;
+    if (entry->kind == FUNCTION_UNTIMED)
+        return (void *)say_not_initialized;
     dprintf(STDERR_FILENO, "%s: undefined symbol: %s\n", program_invocation_name, symbol);
     _exit(127);
 }

@@ -115,6 +115,9 @@
     X(File_write_ordered_end, file_write_ordered_end, NONE, 0) \
     X(File_write_at_all_end, file_write_at_all_end, NONE, 0)
 
+/* See entry_point_callee. */
+#define UNTIMED_FUNCTIONS(X) X(Initialized, initialized, NONE, 0)
+
 /* The names of a function: those of C, of mpif.h and `use mpi`, and of `use mpi_f08`. */
 #define BINDINGS(X, C_name, fortran_name) \
     X(MPI_, C_name, , 0) \
@@ -127,6 +130,7 @@
     X(mpi_, fortran_name, _f08ts_large_, FORTRAN | DESCRIPTORS | LARGE_COUNTS)
 // clang-format on
 
-#define ALL_FUNCTIONS(X) LIFETIME_FUNCTIONS(X) COMMUNICATION_FUNCTIONS(X) PERSISTENT_FUNCTIONS(X) FILE_FUNCTIONS(X)
+#define ALL_FUNCTIONS(X) \
+    LIFETIME_FUNCTIONS(X) COMMUNICATION_FUNCTIONS(X) PERSISTENT_FUNCTIONS(X) FILE_FUNCTIONS(X) UNTIMED_FUNCTIONS(X)
 
 #endif

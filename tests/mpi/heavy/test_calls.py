@@ -105,6 +105,13 @@ class Calls:
         self.job(2, "python3", "-Sc", "import ctypes; ctypes.CDLL('./app.so').main(0, None)")
         self.assertEqual(self.totals("sum", "bytes")["MPI_Allgather"], 16)
 
+    def test_a_module_that_comes_late_and_tests_for_a_function(self):
+        for name in "first.so", "late.so":
+            self.build("weak.c", "-shared", "-fPIC", "-Wl,-z,now", output=name)
+        self.job(1, "python3", "-Sc", "from ctypes import CDLL; CDLL('./first.so').start(); "
+                 "CDLL('./late.so').broadcast(); CDLL('./first.so').finish()")
+        self.assertEqual(self.totals("count", "time"), {"MPI_Init": 1, "MPI_Bcast": 1, "MPI_Finalize": 1})
+
     def test_the_table_of_functions_agrees_with_the_header(self):
         self.write("header.c", "#include <mpi.h>\n")
         header = self.execute(f"mpicc.{self.library}", "-E", "header.c").stdout
@@ -130,7 +137,7 @@ class OpenMpi(Calls, Case):
     def test_a_sweep_has_a_summary_for_each_cell(self):
         self.build("scenes.cpp", "-fopenmp", "-DOMPI_SKIP_MPICXX")
         done = self.stint("sweep", "--mpi", "--param", "ranks=1,2", "--runs", "1", "mpirun.openmpi -n {ranks} ./app threads")
-        self.assertRegex(done.stdout, r"MPI, ranks=1: communication takes .* on rank 0\.\n")
+        self.assertRegex(done.stdout, r"MPI, ranks=1: communication takes .* on rank 0\b")
         self.assertRegex(done.stdout, r"MPI, ranks=2: communication takes .* on rank 0, .* on rank 1\.\n")
 
 
