@@ -28,7 +28,7 @@ struct summary_rank {
     const char *name; /* NULL without a launcher */
     double processes;
     double life;          /* from the library's start to its end, without those two */
-    double communication; /* where several threads communicate, their mean */
+    double communication; /* of all its threads, so it may exceed `life` */
 };
 
 /* The runs that the view pools: rank by rank, or for the ranks' calls all together. */

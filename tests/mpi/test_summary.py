@@ -76,13 +76,14 @@ class Summary(Case):
         self.assertEqual(self.sentences(self.save(even))[-1],
                          "Mail: no one rank holds up the others: each works within 5% of the busiest.")
         self.assertRegex(self.sentences(self.save([*even, thread(2, 1, {"swap": 99})]))[-1],
-                         r"rank 1, which works 51.0 ms, 50% above the mean, and for 1 more within 5% of that\.$")
+                         r"rank 1, which works 51.0 ms, 50% above the mean, and for 1 more within 5% of it\.$")
         said = self.sentences(self.save(self.UNEVEN, is_open=True))
         self.assertEqual((len(said), "without the calls that never returned" in said[0]), (2, True))
 
-    def test_threads_that_communicate_give_a_mean(self):
-        threads = [thread(0, 100, {"hello": 1}), thread(0, 10, {"swap": 80}, thread="a"), thread(0, 10, {"swap": 60}, thread="b")]
-        self.assertRegex(self.sentences(self.save(threads))[0], "takes 70.0% of 100 ms on rank 0, as a mean over the threads")
+    def test_a_rank_s_threads_add_up(self):
+        threads = [thread(0, 100, {"hello": 1}), thread(0, 10, {"swap": 30}, thread="a"), thread(0, 10, {"swap": 40}, thread="b")]
+        self.assertRegex(self.sentences(self.save(threads))[0], "takes 70.0% of 100 ms on rank 0, added up over the threads")
+        self.assertEqual(self.sentences(self.save([*threads, thread(1, 50, {"swap": 50})]))[-1], "Mail: the others wait for rank 1.")
 
     def test_many_ranks(self):
         for seed in range(5):

@@ -7,7 +7,7 @@ enum { MOST_NAMED_RANKS = 8, MOST_NAMED_CALLS = 3 };
 /* Of a rank's life. A call with less is named only if it is the most costly. */
 #define LEAST_SHARE_OF_CALL 0.01
 /* Ranks whose work is this near to that of the busiest count as its equals. */
-#define EQUAL_WORK 0.95
+#define EQUAL_WORK_MARGIN 0.05
 
 static double share_of(const struct summary_rank *rank) {
     return rank->communication / rank->life;
@@ -43,7 +43,7 @@ static void write_whole_share(struct text *out, const struct summary_case *sums)
     if (sums->ranks.count == 1 && sums->ranks.items[0]->name)
         text_printf(out, " on rank %s", sums->ranks.items[0]->name);
     if (sums->has_many_callers)
-        text_add(out, ", as a mean over the threads that communicate");
+        text_add(out, ", added up over the threads of a rank");
     if (sums->has_open_calls)
         text_add(out, ", without the calls that never returned");
 }
@@ -93,26 +93,36 @@ void sentence_of_costly_calls(struct text *out, const struct summary_case *sums)
     }
 }
 
+/* The calls of several threads may overlap, and work then only puts the ranks in order. */
+static size_t count_equals(const struct summary_case *sums, const struct summary_rank *busiest) {
+    double margin = EQUAL_WORK_MARGIN * (sums->has_many_callers ? sums->life / sums->processes : work_of(busiest));
+    size_t equals = 0;
+    for (size_t i = 0; i < sums->ranks.count; i++)
+        equals += work_of(sums->ranks.items[i]) >= work_of(busiest) - margin;
+    return equals;
+}
+
 void sentence_of_awaited_rank(struct text *out, const struct summary_case *sums) {
-    const struct summary_rank *busiest = NULL;
+    const struct summary_rank *busiest = sums->ranks.items[0];
     double total = 0;
-    size_t count = sums->ranks.count, equals = 0;
+    size_t count = sums->ranks.count;
     for (size_t i = 0; i < count; i++) {
         total += work_of(sums->ranks.items[i]);
-        busiest = !busiest || work_of(sums->ranks.items[i]) > work_of(busiest) ? sums->ranks.items[i] : busiest;
+        busiest = work_of(sums->ranks.items[i]) > work_of(busiest) ? sums->ranks.items[i] : busiest;
     }
     if (count < 2 || sums->has_open_calls || !busiest->name)
         return;
-    for (size_t i = 0; i < count; i++)
-        equals += work_of(sums->ranks.items[i]) >= EQUAL_WORK * work_of(busiest);
+    size_t equals = count_equals(sums, busiest);
     if (equals == count) {
         text_printf(out, "no one rank holds up the others: each works within %.0f%% of the busiest",
-                    100 * (1 - EQUAL_WORK));
+                    100 * EQUAL_WORK_MARGIN);
         return;
     }
     text_printf(out, "the others wait for rank %s", busiest->name);
-    sentence_add_time(out, ", which works ", work_of(busiest));
-    text_printf(out, ", %.0f%% above the mean", 100 * (work_of(busiest) * (double)count / total - 1));
+    if (!sums->has_many_callers) {
+        sentence_add_time(out, ", which works ", work_of(busiest));
+        text_printf(out, ", %.0f%% above the mean", 100 * (work_of(busiest) * (double)count / total - 1));
+    }
     if (equals > 1)
-        text_printf(out, ", and for %zu more within %.0f%% of that", equals - 1, 100 * (1 - EQUAL_WORK));
+        text_printf(out, ", and for %zu more within %.0f%% of it", equals - 1, 100 * EQUAL_WORK_MARGIN);
 }

@@ -77,7 +77,7 @@ static void add_processes(struct summing *summing, const struct calling_thread *
         process->is_counted = true;
         rank->processes++;
         rank->life += process->life;
-        rank->communication += process->communication / fmax(process->threads, 1);
+        rank->communication += process->communication;
         threads[i].sums->processes++;
         threads[i].sums->life += process->life;
         threads[i].sums->has_many_callers |= process->threads > 1;

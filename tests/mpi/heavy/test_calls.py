@@ -74,7 +74,7 @@ class Calls:
         with self.subTest("threads"):
             done = self.job(2, "./app", "threads")
             self.assertEqual((self.totals("count", "time")["MPI_Sendrecv"], self.totals("sum", "bytes")), (1200, {"MPI_Sendrecv": 4800}))
-            self.assertIn("as a mean over the threads that communicate", done.stderr)
+            self.assertIn("added up over the threads of a rank", done.stderr)
         with self.subTest("another tool"):
             self.build("tool.c", "-shared", "-fPIC", output="tool.so")
             done = self.job(1, "./app", "fail", env={"LD_PRELOAD": str(self.folder / "tool.so")})
@@ -133,6 +133,12 @@ class OpenMpi(Calls, Case):
         script = "from mpi4py import MPI; MPI.COMM_WORLD.Allgather(MPI.IN_PLACE, bytearray(10))"
         self.job(2, "/usr/bin/python3", "-c", script)
         self.assertEqual(self.totals("sum", "bytes"), {"MPI_Allgather": 10})
+
+    def test_a_comparison_has_a_summary_for_each_side(self):
+        self.build("scenes.cpp", "-fopenmp", "-DOMPI_SKIP_MPICXX")
+        command = "mpirun.openmpi -n 1 ./app threads"
+        done = self.stint("compare", "--mpi", "--runs", "2", "--run", command, command, status=None)
+        self.assertRegex(done.stdout, r"(?s)MPI_Sendrecv.*MPI, old: communication takes .*MPI, new: communication takes")
 
     def test_a_sweep_has_a_summary_for_each_cell(self):
         self.build("scenes.cpp", "-fopenmp", "-DOMPI_SKIP_MPICXX")
