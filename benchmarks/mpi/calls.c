@@ -2,7 +2,7 @@
  * Prints the nanoseconds of two clock reads and then of MPI's cheapest calls, each in its median batch: a test, which
  * has no bytes, a reduction, which has, and such reductions from 100 sites.
  */
-#include "os/counter.h"
+#include "../../src/os/counter.h"
 
 #include <mpi.h>
 #include <stdio.h>

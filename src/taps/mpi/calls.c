@@ -27,6 +27,7 @@ static STINT_THREAD_LOCAL_ struct {
     int64_t gaps;      /* the ticks between calls that are not counted yet */
     const struct probe_name *bytes, *between;
     handle_list requests;
+    int64_t error_code;
     struct library library;
 } self;
 
@@ -134,9 +135,8 @@ FAST_PATH void count_bytes(struct probe_thread *thread, struct probe_zone *zone,
 
 FAST_PATH uintptr_t time_call(struct probe_thread *thread, const struct site *site, struct mpi_call *call) {
     /* `use mpi_f08` may leave the error code out. */
-    int64_t error_code = 0;
     if (site->has_mark && call->entry->binding & FORTRAN && !call->arguments[call->entry->parameters])
-        call->arguments[call->entry->parameters] = &error_code;
+        call->arguments[call->entry->parameters] = &self.error_code;
     if (UNLIKELY(call->entry->layout == LAYOUT_START) && site->has_mark)
         call_note_requests(call);
     uint64_t start = probe_now(thread);

@@ -51,7 +51,7 @@ static void persistent(void) {
     MPI_Send_init(out, 3, MPI_DOUBLE, (rank + 1) % 3, 4, WORLD, &both[1]);
     for (int i = 0; i < 3; i++) {
         EXPECT(64, MPI_Startall, 2, both);
-        MPI_Waitall(2, both, statuses);
+        MPI_Waitall(2, both, statuses); // NOLINT(clang-analyzer-optin.mpi.*): it knows no persistent requests
     }
     MPI_Request_free(&both[0]);
     MPI_Request_free(&both[1]);
