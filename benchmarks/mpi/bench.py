@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from harness import DATA, Command, main, output, printed_medians, show, under_stint
+from harness import BUILD, DATA, Command, main, output, printed_medians, show, under_stint
 
 CALLS = "MPI_Test", "MPI_Allreduce", "100 sites"
 # One rank with no launcher, no daemon and no network.
@@ -14,7 +14,8 @@ ALONE = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MC
 def measure(library: str, title: str) -> None:
     os.environ.update(ALONE)
     program, folder = DATA / f"calls-{library}", DATA / "uftrace-mpi"
-    output([f"mpicc.{library}", "-O2", "-g", Path(__file__).with_name("calls.c"), "-o", program])
+    output([f"mpicc.{library}", "-O2", "-g", Path(__file__).with_name("calls.c"),
+            BUILD / "benchmarks" / "mpi" / "libclocks.a", "-o", program])
     commands: list[Command] = [[program], under_stint("--mpi", [program]),
                                ["uftrace", "record", "--force", "--no-event", "-d", folder, program]]
     [clocks, *bare], [_, *ours], [_, *peer] = printed_medians(commands, 7)

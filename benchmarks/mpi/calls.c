@@ -2,8 +2,6 @@
  * Prints the nanoseconds of two clock reads and then of MPI's cheapest calls, each in its median batch: a test, which
  * has no bytes, a reduction, which has, and such reductions from 100 sites.
  */
-#include "../../src/os/counter.h"
-
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +10,10 @@ enum { BATCH = 5000, ROUNDS = 31, SITES = 100 };
 
 static double in, out;
 
+void read_clocks_times(int times);
+
 static void read_clocks(void) {
-    for (int i = 0; i < BATCH; i++) {
-        uint64_t start = counter_read();
-        __asm__ volatile("" : : "r"(counter_read() - start));
-    }
+    read_clocks_times(BATCH);
 }
 
 static void test(void) {
