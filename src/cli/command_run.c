@@ -143,8 +143,7 @@ static void rescue_results(struct execution *execution) {
     text_finish(&path);
 }
 
-/* The tables of a job's ranks would get between each other. So one that saves files prints a table only if that fails.
- */
+/* The tables of a job's ranks would mingle, so one that saves files prints a table only if that fails. */
 static int show_whole_run(struct execution *execution, const char *suffix, struct error *error) {
     if (host_rank() < 0 || !execution->settings->view.outputs.count || execution->lost_output)
         return show(execution, &execution->profile, stderr, suffix, error);

@@ -62,16 +62,11 @@ static void write_serial(struct text *out, const struct summary_case *sums) {
         text_add(out, "the serial share is unknown, since a part of the program's life was not recorded");
     } else if (sums->life == 0) {
         text_add(out, "no parallel region ran, so all the time is serial");
-    } else if (sums->lacks_calls) {
-        text_printf(out,
-                    "%.1f%% of the time is outside regions, which includes waiting for other ranks; add --mpi to get "
-                    "the serial share",
-                    100 * sums->serial / sums->life);
     } else if (sums->serial > 0) {
         text_printf(out, "%.1f%% of the time is serial, which is %.1f%% of the work and allows a speedup of at most ",
                     100 * sums->serial / sums->life, 100 * sums->serial / work);
         quantity_write_rounded(out, work / sums->serial, 3);
-        text_add_char(out, 'x');
+        text_add(out, sums->lacks_calls ? "x; but any time in MPI counts as serial here, unless you add --mpi" : "x");
     }
 }
 

@@ -101,5 +101,5 @@ class Summary(Case):
         self.assertEqual(self.sentences(self.save([thread(0, 20, times)]))[-1],
                          "Teams, rank=0: 5.0% of the time is serial, which is 25.0% of the work and allows a speedup of at most 4.00x.")
         self.assertEqual(self.sentences(self.save([thread(0, 0, {"alone": 80, "team": 20})])),
-                         ["Teams, rank=0: 80.0% of the time is outside regions, which includes waiting for other ranks; "
-                          "add --mpi to get the serial share."])
+                         ["Teams, rank=0: 80.0% of the time is serial, which is 80.0% of the work and allows a speedup of at most "
+                          "1.25x; but any time in MPI counts as serial here, unless you add --mpi."])
