@@ -238,7 +238,8 @@ void probe_count_drop(void);
 /*
  * A state has a number below PROBE_STRICT, by which it is left, and need not nest with the user's zones. If one of
  * those is still open inside it, the state ends with that zone. A state whose number has PROBE_STRICT added gives such
- * zones up instead, and no state outside it can be left before it. One tap in a process may use states.
+ * zones up instead, and no state outside it can be left before it. Each tap has its own numbers: OpenMP's start at 0, and
+ * MPI has PROBE_STRICT - 1.
  */
 enum { PROBE_STRICT = 64 };
 

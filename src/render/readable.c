@@ -257,7 +257,7 @@ static void readable_write_legend(struct readable *readable) {
     if (readable->has_short_rows)
         readable_say(
             readable,
-            "too short: timing such a call costs over a tenth of the call itself. Use STINT_HOT or --functions=hot.",
+            "too short: timing such a call costs over a tenth of the call itself. For zones, use STINT_HOT or --functions=hot.",
             TONE_WARNING);
 }
 
