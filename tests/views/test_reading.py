@@ -67,7 +67,7 @@ step
         self.assertNotIn("too short", text)
         text = self.report(profile.zone("tiny", [240])).stdout
         self.assertRegex(text, r"tiny .* too short\n")
-        self.assertIn("Use STINT_HOT", text)
+        self.assertIn("use STINT_HOT", text)
 
     def test_logs_of_single_times(self):
         profile = Profile("scan").add("gcc", [30 * 10**9], metric="compile", main=True, tune="base")
