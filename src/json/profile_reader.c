@@ -187,6 +187,10 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"busy_ns", field_amount, AT(run, busy_ns), 0},
         {"cpu_wait_ns", field_amount, AT(run, cpu_wait_ns), 0},
         {"unread_lines", field_count, AT(run, unread_lines), 0},
+        {"sweep", field_text, AT(run, sweep.id), 0},
+        {"cell", field_count, AT(run, sweep.cell), 0},
+        {"sweep_ns", field_amount, AT(run, sweep.spent_ns), 0},
+        {"ends_cell", field_flag, AT(run, sweep.ends_cell), 0},
         {"labels", read_run_labels, 0, 0},
         {.name = ""},
     };
@@ -216,10 +220,11 @@ bool profile_recognise(const char *head, size_t length) {
     return has_our_format(head, length) || (length > 0 && memmem(head, length, later_start, strlen(later_start)));
 }
 
-int profile_read(struct profile *profile, const char *name, json_source *source, void *context, struct error *error) {
+static bool read_document(struct series_reader *reader) {
     static const struct field fields[] = {
         {"format", read_format, 0, FIELD_REQUIRED},
         {"version", read_version, AT(series_reader, is_version1), FIELD_REQUIRED},
+        {"journal", field_flag, AT(series_reader, is_journal), 0},
         {"labels", read_label_key, 0, FIELD_LIST},
         {"metrics", read_metric, 0, FIELD_LIST},
         {"notes", read_note, 0, FIELD_LIST},
@@ -229,20 +234,51 @@ int profile_read(struct profile *profile, const char *name, json_source *source,
         {"series", series_read, 0, FIELD_LIST | FIELD_REQUIRED},
         {.name = ""},
     };
+    return field_object(&reader->base, fields, reader) && series_place_waiting(reader);
+}
+
+/* Adds the documents after a journal's first. A kill may have cut the last one short, and a crash left anything. */
+static int read_journal(struct series_reader *first, const char *name, struct error *error) {
+    struct json *json = &first->base.json;
+    struct profile *whole = first->base.profile;
+    int status = 0;
+    while (status == 0 && !json->failure && !json_at_end(json)) {
+        struct profile part = {0};
+        struct series_reader reader = {.base = {.json = *json, .profile = &part}};
+        if (!read_document(&reader))
+            json_report(&reader.base.json, name, error);
+        else if ((status = profile_leave_out_runs(&part, whole, name)) == 0)
+            status = profile_absorb(whole, &part, NULL, 0);
+        *json = reader.base.json;
+        reader.base.json = (struct json){0};
+        series_reader_free(&reader);
+        profile_free(&part);
+    }
+    if (status == 0 && json->failure && (!json->problem || json->failure == -ENOMEM))
+        return json_report(json, name, error);
+    if (status == 0 && json->failure && !json->cut_short)
+        status = profile_note(whole, NOTE_WARNING, "%s; the runs from there on are left out", error->message);
+    return status < 0 ? error_system(error, -status, "cannot merge %s", name) : 0;
+}
+
+int profile_read(struct profile *profile, const char *name, json_source *source, void *context, struct error *error) {
     struct profile read = {0};
     struct series_reader reader = {.base.profile = &read};
     struct json *json = &reader.base.json;
     json_open_stream(json, source, context);
     if (json_peek(json) != JSON_OBJECT)
         field_fail(&reader.base, "other text stands before the profile; remove it");
-    if (field_object(&reader.base, fields, &reader) && series_place_waiting(&reader))
+    if (read_document(&reader) && !reader.is_journal)
         json_expect_end(json);
     int status = json_report(json, name, error);
+    if (status == 0 && reader.is_journal)
+        status = read_journal(&reader, name, error);
+    bool is_read = status == 0;
     if (status == 0 && reader.is_version1)
         status = version1_translate(&read);
     if (status == 0 && (status = profile_leave_out_runs(&read, profile, name)) == 0)
         status = profile_absorb(profile, &read, NULL, 0);
-    if (status < 0 && !json->failure)
+    if (status < 0 && is_read)
         error_system(error, -status, "cannot merge %s", name);
     series_reader_free(&reader);
     profile_free(&read);

@@ -18,7 +18,7 @@ struct series_reader {
     struct field_reader base;           /* first, so that a field's function can find the rest */
     ARRAY(struct series_entry) waiting; /* those that came before "paths" or "metrics" */
     const struct metric *named;         /* the last one that was found by its name and unit; or NULL */
-    bool is_version1;
+    bool is_version1, is_journal;
     /* The lists of the series that is being read. */
     ARRAY(struct label) labels;
     ARRAY(double) values;

@@ -70,7 +70,7 @@ const struct label_set *profile_labels(struct profile *profile, const struct lab
     struct label_set *wanted = most <= LABELS_FEW ? &few.set : malloc(sizeof *wanted + most * sizeof *labels);
     if (!wanted)
         return NULL;
-    wanted->count = 0;
+    *wanted = (struct label_set){0};
     bool whole = true;
     for (size_t index = 0; whole && index < most; index++)
         whole = label_set_put(profile, wanted, index < inherited ? base->items[index] : labels[index - inherited]);
@@ -126,6 +126,10 @@ const char *label_set_value(const struct label_set *labels, const char *key) {
         if (labels->items[index].key == key || strcmp(labels->items[index].key, key) == 0)
             return labels->items[index].value;
     return NULL;
+}
+
+const char *label_set_shown(const struct label_set *labels, const char *key) {
+    return labels->run_name && strcmp(key, "run") == 0 ? labels->run_name : label_set_value(labels, key);
 }
 
 bool label_says_rate(const struct label *label) {

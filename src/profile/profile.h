@@ -42,6 +42,7 @@ struct label {
 struct label_set {
     size_t index; /* in profile.label_sets */
     size_t count;
+    const char *run_name; /* NULL, or what a table shows to people in place of the id in the label `run` */
     struct label items[]; /* in the order of profile.label_keys */
 };
 
@@ -99,6 +100,14 @@ struct participant {
     uint64_t start_ns, end_ns;      /* on a clock that its whole run shares; both 0 if unknown */
 };
 
+/* What a sweep needs to know of a saved run in order to go on. */
+struct sweep_place {
+    const char *id;  /* alike for sweeps that do the same; NULL for a run of no sweep */
+    uint64_t cell;   /* in the order of the sweep's commands and parameters */
+    double spent_ns; /* how long the cells that take turns with it had been running when it ended */
+    bool ends_cell;  /* it failed, so the cell was run no more */
+};
+
 /* Where the series whose label `run` is `id` came from. Unknown facts are NULL or 0. */
 struct run {
     const char *id;
@@ -120,6 +129,7 @@ struct run {
     uint64_t unread_lines;       /* of its log, which should have given a sample and did not */
     const struct label *labels;  /* the user's own, which mean nothing to stint even if one is named `rank` */
     size_t label_count;
+    struct sweep_place sweep;
 };
 
 enum note_kind { NOTE_REMARK, NOTE_WARNING };
@@ -229,6 +239,8 @@ int profile_absorb(struct profile *into, struct profile *from, const struct labe
 
 /* NULL if the set lacks the key. */
 const char *label_set_value(const struct label_set *labels, const char *key);
+/* The same as people see it, who get a run's name for its id. */
+const char *label_set_shown(const struct label_set *labels, const char *key);
 /* For a source that has only names to go by: whether it is a unit, such as unit=ops/s, and that of a rate. */
 bool label_says_rate(const struct label *label);
 bool profile_label_counts_threads(const struct profile *profile, const char *key);

@@ -171,6 +171,10 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_number(out, "busy_ns", run->busy_ns);
         put_number(out, "cpu_wait_ns", run->cpu_wait_ns);
         put_count(out, "unread_lines", run->unread_lines);
+        put_text(out, "sweep", run->sweep.id);
+        put_count(out, "cell", run->sweep.cell);
+        put_number(out, "sweep_ns", run->sweep.spent_ns);
+        put_flag(out, "ends_cell", run->sweep.ends_cell);
         if (run->label_count) {
             text_add_char(out, ',');
             put_labels(out, run->labels, run->label_count);
