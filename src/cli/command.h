@@ -18,6 +18,8 @@ struct command {
     int failure_status;    /* 0 for EXIT_BAD_INPUT */
     /* Returns the exit status, or a negative errno with `error` filled. `operands` ends with NULL. */
     int (*run)(void *settings, const char *const *operands, size_t count, struct error *error);
+    /* NULL, or what gets the whole command line, once that has been parsed, before `run`. */
+    int (*read_line)(void *settings, int argc, char **argv, struct error *error);
     void (*release)(void *settings); /* may be NULL */
 };
 

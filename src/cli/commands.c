@@ -60,6 +60,8 @@ int command_execute(const struct command *command, int argc, char **argv, struct
         return error_no_memory(error);
     text_list operands = {0};
     int status = parse(command, settings, argc, argv, &operands, error);
+    if (status == 0 && command->read_line && !settings[command->settings_size])
+        status = command->read_line(settings, argc, argv, error);
     if (settings[command->settings_size])
         status = help_print(command, error);
     else if (status == 0)
