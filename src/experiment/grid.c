@@ -29,13 +29,14 @@ static struct parameter *add_parameter(struct grid *grid, const char *name, size
         return NULL;
     }
     name = memcpy(stpcpy(label, prefix), name, length);
-    for (size_t i = 0; i < grid->parameters.count; i++)
-        if (strcmp(grid->parameters.items[i].name, name) == 0) {
-            error_set(error, EINVAL, "the parameter %s is given twice", name);
-            return NULL;
-        }
+    size_t index;
+    if (grid_find_parameter(grid, name, length, &index)) {
+        error_set(error, EINVAL, "the parameter %s is given twice", name);
+        return NULL;
+    }
     bool taken = label_is_automatic(name) || strcmp(name, "status") == 0 || strcmp(name, "command") == 0;
-    if (!ARRAY_PUSH(&grid->parameters, (struct parameter){.name = name, .label = taken ? label : name})) {
+    struct parameter parameter = {.name = name, .label = taken ? label : name, .leader = grid->parameters.count};
+    if (!ARRAY_PUSH(&grid->parameters, parameter)) {
         error_no_memory(error);
         return NULL;
     }
@@ -109,7 +110,11 @@ static int set_scan(void *grid, const char *const *values, struct error *error) 
 }
 
 const struct option_spec grid_options[] = {
-    {"param", 0, "NAME=VALUES", set_parameter, 0, "the values of {NAME}: a,b,c or 1..8 or 0..100:25 or 1..64:x2"},
+    {"param", 0, "NAME=VALUES", set_parameter, 0,
+     "the values of {NAME}: a,b,c or 1..8 or 0..100:25 or 1..64:x2, or a formula such as 120*{np}"},
+    {"zip", 0, "NAME,...", option_add_text, offsetof(struct grid, zips), "these parameters go in step"},
+    {"exclude", 0, "CONDITION,...", option_add_text, offsetof(struct grid, exclusions),
+     "leave out the cells that meet all these, such as mode=exact,n>1000; may be repeated"},
     {"parameter-list", 'L', "NAME VALUES", set_list, 0, "the same for a list, whose values may be several words"},
     {"parameter-scan", 'P', "NAME MIN MAX", set_scan, 0, "the same for a range"},
     {"parameter-step-size", 'D', "STEP", option_set_text, offsetof(struct grid, step), "the step of -P (1)"},
@@ -120,19 +125,55 @@ static int by_text(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+/* The values that the parameter and those in step with it have at `index`. NULL when memory is short. */
+static const char *join_values(struct grid *grid, size_t leader, size_t index) {
+    struct text joined = {0};
+    for (size_t i = leader; i < grid->parameters.count; i++)
+        if (grid->parameters.items[i].leader == leader)
+            text_printf(&joined, "%s%s", i > leader ? "', '" : "", grid->parameters.items[i].values.items[index]);
+    const char *copy = pool_copy_text(&grid->pool, text_string(&joined), joined.length);
+    return text_finish(&joined) < 0 ? NULL : copy;
+}
+
 /* Equal values would be one row with twice the runs. */
-static int check_distinct(const struct parameter *parameter, struct error *error) {
+static int check_distinct(struct grid *grid, size_t leader, struct error *error) {
+    const struct parameter *parameter = &grid->parameters.items[leader];
     size_t count = parameter->values.count;
-    const char **sorted = calloc(count, sizeof *sorted);
-    if (!sorted)
-        return error_no_memory(error);
-    memcpy(sorted, parameter->values.items, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, by_text);
-    int status = 0;
-    for (size_t i = 1; i < count && status == 0; i++)
+    const char **sorted = pool_allocate(&grid->pool, count * sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        if (!sorted || !(sorted[i] = join_values(grid, leader, i)))
+            return error_no_memory(error);
+    array_sort(sorted, count, sizeof *sorted, by_text);
+    for (size_t i = 1; i < count; i++)
         if (strcmp(sorted[i - 1], sorted[i]) == 0)
-            status = error_set(error, EINVAL, "the parameter %s has the value '%s' twice", parameter->name, sorted[i]);
-    free(sorted);
+            return error_set(error, EINVAL, "the parameter %s has the value '%s' twice", parameter->name, sorted[i]);
+    return 0;
+}
+
+static int put_in_step(struct grid *grid, size_t one, size_t other, struct error *error) {
+    struct parameter *all = grid->parameters.items;
+    if (all[one].values.count != all[other].values.count)
+        return error_set(error, EINVAL, "--zip: %s has %zu values, but %s has %zu", all[one].name,
+                         all[one].values.count, all[other].name, all[other].values.count);
+    size_t left = all[one].leader, right = all[other].leader;
+    for (size_t i = 0; i < grid->parameters.count; i++)
+        if (all[i].leader == left || all[i].leader == right)
+            all[i].leader = left < right ? left : right;
+    return 0;
+}
+
+static int zip(struct grid *grid, const char *names, struct error *error) {
+    if (!strchr(names, ','))
+        return error_set(error, EINVAL, "--zip: name two parameters or more, as in np,size");
+    size_t first = 0, parameter;
+    int status = 0;
+    for (const char *name = names, *end; status == 0 && name; name = *end ? end + 1 : NULL) {
+        end = name + strcspn(name, ",");
+        if (!grid_find_parameter(grid, name, (size_t)(end - name), &parameter))
+            return error_set(error, EINVAL, "--zip: there is no parameter '%.*s'", (int)(end - name), name);
+        first = name == names ? parameter : first;
+        status = put_in_step(grid, first, parameter, error);
+    }
     return status;
 }
 
@@ -143,58 +184,48 @@ static int expand_scan(struct grid *grid, struct parameter *parameter, struct er
 }
 
 int grid_finish(struct grid *grid, size_t commands, struct error *error) {
-    size_t cells = commands;
     bool scans = false;
-    for (size_t i = 0; i < grid->parameters.count; i++) {
+    int status = 0;
+    for (size_t i = 0; i < grid->parameters.count && status == 0; i++) {
         struct parameter *parameter = &grid->parameters.items[i];
-        int status = parameter->first ? expand_scan(grid, parameter, error) : check_distinct(parameter, error);
-        if (status < 0)
-            return status;
+        status = parameter->first ? expand_scan(grid, parameter, error) : 0;
         scans = scans || parameter->first;
-        cells *= parameter->values.count;
-        if (cells > GRID_CELL_LIMIT)
-            return too_many_cells(error);
     }
-    return grid->step && !scans ? error_set(error, EINVAL, "-D is the step of -P; with --param, write 0..100:25") : 0;
+    if (status == 0 && grid->step && !scans)
+        return error_set(error, EINVAL, "-D is the step of -P; with --param, write 0..100:25");
+    for (size_t i = 0; i < grid->zips.count && status == 0; i++)
+        status = zip(grid, grid->zips.items[i], error);
+    size_t cells = commands;
+    for (size_t i = 0; i < grid->parameters.count && status == 0; i++) {
+        if (grid->parameters.items[i].leader != i)
+            continue;
+        cells *= grid->parameters.items[i].values.count;
+        status = cells > GRID_CELL_LIMIT ? too_many_cells(error) : check_distinct(grid, i, error);
+    }
+    return status < 0 ? status : grid_make_cells(grid, error);
 }
 
 void grid_free(struct grid *grid) {
     for (size_t i = 0; i < grid->parameters.count; i++)
         free(grid->parameters.items[i].values.items);
     free(grid->parameters.items);
+    free(grid->zips.items);
+    free(grid->exclusions.items);
+    free(grid->cells.items);
+    free(grid->warnings.items);
     pool_free(&grid->pool);
 }
 
-size_t grid_cell_count(const struct grid *grid) {
-    size_t cells = 1;
-    for (size_t i = 0; i < grid->parameters.count; i++)
-        cells *= grid->parameters.items[i].values.count;
-    return cells;
-}
-
-const char *grid_value(const struct grid *grid, size_t cell, size_t parameter) {
-    for (size_t i = parameter + 1; i < grid->parameters.count; i++)
-        cell /= grid->parameters.items[i].values.count;
-    const text_list *values = &grid->parameters.items[parameter].values;
-    return values->items[cell % values->count];
-}
-
-size_t grid_transpose(const struct grid *grid, size_t cell) {
-    size_t transposed = 0;
-    for (size_t i = grid->parameters.count; i-- > 0;) {
-        size_t values = grid->parameters.items[i].values.count;
-        transposed = transposed * values + cell % values;
-        cell /= values;
-    }
-    return transposed;
-}
-
-bool grid_find_placeholder(const struct grid *grid, const char *text, size_t *parameter) {
-    for (*parameter = 0; *text == '{' && *parameter < grid->parameters.count; ++*parameter) {
-        const char *name = grid->parameters.items[*parameter].name;
-        size_t length = strlen(name);
-        if (strncmp(text + 1, name, length) == 0 && text[length + 1] == '}')
+bool grid_find_parameter(const struct grid *grid, const char *name, size_t length, size_t *parameter) {
+    for (*parameter = 0; *parameter < grid->parameters.count; ++*parameter) {
+        const char *known = grid->parameters.items[*parameter].name;
+        if (strncmp(known, name, length) == 0 && !known[length])
             return true;
     }
     return false;
+}
+
+bool grid_find_placeholder(const struct grid *grid, const char *text, size_t *parameter) {
+    size_t length = *text == '{' ? strspn(text + 1, name_characters) : 0;
+    return length && text[length + 1] == '}' && grid_find_parameter(grid, text + 1, length, parameter);
 }

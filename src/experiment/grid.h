@@ -1,4 +1,4 @@
-/* Parameters, and the cells of their product. */
+/* Parameters, and the cells of their product that a sweep runs. */
 #ifndef STINT_EXPERIMENT_GRID_H
 #define STINT_EXPERIMENT_GRID_H
 
@@ -12,12 +12,23 @@ struct parameter {
     text_list values;
     bool pasted;              /* it came from -L, so plain words are pasted in as hyperfine does */
     const char *first, *last; /* of a -P range, until grid_finish */
+    const char *formula;      /* NULL, or what computes it in each cell */
+    size_t leader;            /* the first parameter that it goes in step with, or itself */
+};
+
+struct grid_cell {
+    const char **values; /* one for each parameter */
+    size_t index;        /* in the whole product, where the last parameter changes fastest */
+    size_t transposed;   /* among the cells, if the first parameter changed fastest, as it does in hyperfine */
 };
 
 /* All zeros is a grid of one cell. */
 struct grid {
     ARRAY(struct parameter) parameters;
     const char *step; /* of -P ranges */
+    text_list zips, exclusions;
+    ARRAY(struct grid_cell) cells; /* after grid_finish, those that are not left out */
+    text_list warnings;
     struct pool pool;
 };
 
@@ -31,9 +42,15 @@ void grid_free(struct grid *grid);
 size_t grid_cell_count(const struct grid *grid);
 /* The last parameter changes fastest. */
 const char *grid_value(const struct grid *grid, size_t cell, size_t parameter);
-/* The cell's number if the first parameter changed fastest, as it does in hyperfine. */
 size_t grid_transpose(const struct grid *grid, size_t cell);
+/* Finds the nearest earlier cell that differs only in this parameter and in those that follow from it. */
+bool grid_find_neighbour(const struct grid *grid, size_t cell, size_t parameter, size_t *neighbour);
+/* By its name, of `length` bytes. */
+bool grid_find_parameter(const struct grid *grid, const char *name, size_t length, size_t *parameter);
 /* Whether `text` starts with a parameter's {NAME}, and which. */
 bool grid_find_placeholder(const struct grid *grid, const char *text, size_t *parameter);
+
+/* For grid_finish: computes the formulas and applies --exclude. Its result is `cells`. */
+int grid_make_cells(struct grid *grid, struct error *error);
 
 #endif

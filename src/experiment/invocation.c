@@ -181,6 +181,7 @@ int invocation_make(struct invocation *invocation, const struct substitution *su
             status = error_no_memory(error);
     invocation->arguments = keep_list(substitution->pool, &arguments);
     invocation->environment = keep_list(substitution->pool, &entries);
+    invocation->given_variables = entries.count;
     if (status == 0 && (!invocation->arguments || !invocation->environment))
         status = error_no_memory(error);
     free(arguments.items);
@@ -207,6 +208,29 @@ int invocation_add_arguments(struct invocation *invocation, const char *const *e
 
 int invocation_add_environment(struct invocation *invocation, const char *const *entries, struct pool *pool) {
     return extend(&invocation->environment, entries, pool);
+}
+
+static void write_word(struct text *out, const char *word, bool may_assign) {
+    if (*word && !word[strspn(word, may_assign ? PLAIN_CHARACTERS : PLAIN_CHARACTERS "=")]) {
+        text_add(out, word);
+        return;
+    }
+    text_add_char(out, '\'');
+    for (; *word; word++)
+        text_add_bytes(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    text_add_char(out, '\'');
+}
+
+void invocation_write(struct text *out, const struct invocation *invocation) {
+    text_add(out, invocation->given_variables ? "env " : "");
+    for (size_t i = 0; i < invocation->given_variables; i++) {
+        write_word(out, invocation->environment[i], false);
+        text_add_char(out, ' ');
+    }
+    for (const char *const *word = invocation->arguments; *word; word++) {
+        text_add(out, word == invocation->arguments ? "" : " ");
+        write_word(out, *word, word == invocation->arguments);
+    }
 }
 
 static bool lists_equal(const char *const *left, const char *const *right) {

@@ -7,6 +7,7 @@
 /* Both end with NULL. `arguments` is NULL where there is nothing to run. */
 struct invocation {
     const char *const *arguments, *const *environment;
+    size_t given_variables; /* the entries after so many are stint's own */
 };
 
 /* One cell of a grid. What is made from it lives in `pool`. */
@@ -38,6 +39,9 @@ int invocation_make(struct invocation *invocation, const struct substitution *su
 /* Each adds entries that end with NULL, and returns 0 or -ENOMEM. */
 int invocation_add_arguments(struct invocation *invocation, const char *const *entries, struct pool *pool);
 int invocation_add_environment(struct invocation *invocation, const char *const *entries, struct pool *pool);
+
+/* A line that a shell would run the same, without stint's own variables. */
+void invocation_write(struct text *out, const struct invocation *invocation);
 
 bool invocation_equals(const struct invocation *left, const struct invocation *right);
 

@@ -243,6 +243,10 @@ static int record(struct runner *runner, const struct job *job, const struct out
     runner->facts.elapsed_ns = outcome->result.wall_ns;
     runner->facts.busy_ns = outcome->result.user_ns + outcome->result.system_ns;
     runner->facts.cpu_wait_ns = outcome->result.cpu_wait_ns;
+    if (runner->facts.sweep.id) {
+        runner->facts.sweep.cell = job->number;
+        runner->facts.sweep.ends_cell = job->failed;
+    }
     struct run *run = profile_add_run(profile, &runner->facts);
     const struct label_set *labels = profile_labels(profile, NULL, job->labels, job->parameter_count);
     const struct path *path = profile_path(profile, NULL, job->name, job->detail);
@@ -366,5 +370,5 @@ int runner_warm_up(struct runner *runner, struct job *job, struct profile *profi
 }
 
 int runner_note_interrupt(struct profile *profile) {
-    return process_interrupted() ? profile_note(profile, NOTE_WARNING, "interrupted: these are the runs so far") : 0;
+    return process_interrupted() ? profile_note(profile, NOTE_WARNING, RUNNER_INTERRUPT_WARNING) : 0;
 }

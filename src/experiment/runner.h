@@ -3,6 +3,7 @@
 #define STINT_EXPERIMENT_RUNNER_H
 
 #include "experiment/invocation.h"
+#include "profile/given_labels.h"
 #include "query/view.h"
 #include "recording/recording.h"
 #include "scan/scan.h"
@@ -28,7 +29,8 @@ struct runner_settings {
     ARRAY(enum runner_output) outputs;
     struct ignored_failures ignored;
     bool no_shell, show_output, hides_progress;
-    bool keeps_placeholders; /* in given names, since a view sets the cells of one name side by side */
+    bool keeps_placeholders;    /* in given names, since a view sets the cells of one name side by side */
+    struct given_labels labels; /* for the caller to apply */
     struct recording_settings recording;
     struct scan_settings scan;
 };
@@ -48,6 +50,7 @@ void runner_settings_free(struct runner_settings *settings);
 
 /* One command in one cell of the grid. */
 struct job {
+    size_t number;             /* in runner.jobs */
     const char *title;         /* for messages: the command with its values */
     const char *program;       /* its first word */
     const char *name, *detail; /* of its series */
@@ -56,6 +59,7 @@ struct job {
     struct invocation command, setup, prepare, conclude, cleanup;
     enum runner_output output;
     uint64_t warm_ups, runs; /* so far */
+    double spent_ns;         /* as in the sweep_place of its last saved run */
     bool failed;             /* it is run no more */
 
     /* For a benchmark program, which chooses how long it runs. */
@@ -101,6 +105,7 @@ int runner_warm_up(struct runner *runner, struct job *job, struct profile *profi
 int runner_hook(struct runner *runner, struct job *jobs, size_t count, const struct invocation *hook,
                 const char *option, struct profile *profile, struct error *error);
 
+#define RUNNER_INTERRUPT_WARNING "interrupted: these are the runs so far"
 /* Warns if there was an interrupt. Returns 0 or -ENOMEM. */
 int runner_note_interrupt(struct profile *profile);
 

@@ -77,6 +77,7 @@ const struct option_spec runner_options[] = {
     {"ignore-all-failures", 'i', NULL, ignore_all_failures, AT(ignored), "keep runs whatever their exit status"},
     {"input", 0, "FILE", set_input, AT(input), "the standard input of every run, or 'null' (the default)"},
     {"show-output", 0, NULL, option_set_flag, AT(show_output), "let the commands print; see also --output pipe"},
+    GIVEN_LABELS_OPTION(AT(labels)),
     {0},
 };
 
@@ -104,7 +105,7 @@ bool runner_settings_given(const struct runner_settings *settings) {
     return settings->warmup || settings->runs || settings->min_runs || settings->max_runs ||
            settings->max_time_ns > 0 || settings->timeout_ns > 0 || settings->setup || settings->cleanup ||
            settings->shell || settings->prepare.count || settings->names.count || settings->environment.count ||
-           settings->no_shell || settings->conclude.count || settings->input;
+           settings->no_shell || settings->conclude.count || settings->input || settings->labels.count;
 }
 
 void runner_settings_free(struct runner_settings *settings) {
@@ -297,6 +298,7 @@ static int make_job(struct runner *runner, const struct job_inputs *inputs, size
         return error_no_memory(error);
     if (!command[strspn(command, " \t\n")])
         return error_set(error, EINVAL, "a command is empty");
+    job->number = index;
     job->output = settings->show_output ? OUTPUT_INHERIT
                   : settings->outputs.count
                       ? settings->outputs.items[index_in(settings->outputs.count, inputs, &origin)]

@@ -2,15 +2,19 @@
 
 #include "base/progress.h"
 #include "base/random.h"
+#include "experiment/resume.h"
 #include "process/process.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { PROGRESS_STEPS = 1000 }; /* for each job */
 
 struct sweeper {
+    const struct sweep_request *request;
+    struct sweep_id id;
     struct runner runner;
     struct profile *profile;
     struct progress progress;
@@ -22,7 +26,8 @@ struct sweeper {
 struct group {
     struct job *jobs;
     size_t count;
-    double started_ns, budget_ns;
+    double budget_ns, spent_ns; /* in measured rounds, also before the sweep was resumed */
+    double started_ns;          /* as if it had never been stopped */
 };
 
 static struct group group_from(const struct runner *runner, size_t first) {
@@ -32,13 +37,16 @@ static struct group group_from(const struct runner *runner, size_t first) {
            invocation_equals(&jobs[0].cleanup, &jobs[count].cleanup))
         count++;
     double limit_ns = runner->settings->max_time_ns;
-    return (struct group){jobs, count, 0,
-                          (double)count * (limit_ns > 0 ? limit_ns / (double)runner->job_count : NS_PER_SECOND)};
+    double each_ns = limit_ns > 0 ? limit_ns / (double)runner->job_count : NS_PER_SECOND;
+    struct group group = {jobs, count, .budget_ns = (double)count * each_ns};
+    for (size_t i = 0; i < count; i++)
+        group.spent_ns = fmax(group.spent_ns, jobs[i].spent_ns);
+    return group;
 }
 
 /* From 0 to 1, when the group is done. */
 static double completion(const struct runner *runner, const struct group *group, double rounds) {
-    double of_time = (process_clock_ns() - group->started_ns) / group->budget_ns;
+    double of_time = group->spent_ns / group->budget_ns;
     return fmax(fmin(rounds / (double)runner->min_runs, of_time), rounds / (double)runner->max_runs);
 }
 
@@ -49,9 +57,37 @@ static size_t count_failures(const struct job *jobs, size_t count) {
     return failures;
 }
 
-/* Each job once. The first round keeps the user's order, so the rows have that order too. */
-static int run_round(struct sweeper *sweeper, const struct group *group, uint64_t round, bool measured,
-                     struct error *error) {
+/* `round` is the one that comes next: the fewest runs of any job that has not failed. */
+static bool can_go_on(const struct runner *runner, const struct group *group, uint64_t *round) {
+    uint64_t most = 0;
+    *round = UINT64_MAX;
+    for (const struct job *job = group->jobs; job < group->jobs + group->count; job++) {
+        *round = job->failed || job->runs > *round ? *round : job->runs;
+        most = job->failed || job->runs < most ? most : job->runs;
+    }
+    return !process_interrupted() && *round < runner->max_runs &&
+           (*round < most || completion(runner, group, (double)*round) < 1);
+}
+
+/* Saves what one step added to `part`, and moves it to the sweep's profile. `status` is that of the step. */
+static int keep(struct sweeper *sweeper, const struct group *group, struct profile *part, int status,
+                struct error *error) {
+    struct error later;
+    struct error *own = status < 0 ? &later : error;
+    for (size_t i = 0; i < part->runs.count; i++)
+        part->runs.items[i]->sweep.spent_ns = round(group->spent_ns);
+    int kept = given_labels_apply(&sweeper->request->settings->labels, part, own);
+    if (kept == 0) {
+        kept = journal_add(sweeper->request->journal, sweeper->profile, part, own);
+        if (profile_absorb(sweeper->profile, part, NULL, 0) < 0)
+            kept = error_no_memory(own);
+    }
+    profile_free(part);
+    return status < 0 ? status : kept;
+}
+
+/* Each job once, unless it has had this round. The first keeps the user's order, so the rows have that order too. */
+static int run_round(struct sweeper *sweeper, struct group *group, uint64_t round, bool measured, struct error *error) {
     struct runner *runner = &sweeper->runner;
     for (size_t i = 0; i < group->count; i++)
         sweeper->order[i] = i;
@@ -60,43 +96,75 @@ static int run_round(struct sweeper *sweeper, const struct group *group, uint64_
     int status = 0;
     for (size_t i = 0; i < group->count && status == 0 && !process_interrupted(); i++) {
         struct job *job = &group->jobs[sweeper->order[i]];
-        if (job->failed)
+        if (job->failed || job->runs >= (measured ? round + 1 : runner->max_runs))
             continue;
-        double part = measured ? completion(runner, group, (double)round + (double)i / (double)group->count) : 0;
-        double jobs_done = (double)(group->jobs - runner->jobs) + fmin(part, 1) * (double)group->count;
+        double share = measured ? completion(runner, group, (double)round + (double)i / (double)group->count) : 0;
+        double jobs_done = (double)(group->jobs - runner->jobs) + fmin(share, 1) * (double)group->count;
         progress_update(&sweeper->progress, job->title, (uint64_t)(jobs_done * PROGRESS_STEPS),
                         runner->job_count * PROGRESS_STEPS);
-        status = (measured ? runner_run : runner_warm_up)(runner, job, sweeper->profile, error);
+        struct profile part = {0};
+        status = (measured ? runner_run : runner_warm_up)(runner, job, &part, error);
+        group->spent_ns = measured ? process_clock_ns() - group->started_ns : group->spent_ns;
+        status = keep(sweeper, group, &part, status, error);
     }
     return status;
 }
 
-static bool can_go_on(const struct group *group) {
-    return !process_interrupted() && count_failures(group->jobs, group->count) < group->count;
+static int run_hook(struct sweeper *sweeper, const struct group *group, const struct invocation *hook,
+                    const char *option, struct error *error) {
+    struct profile part = {0};
+    progress_clear(&sweeper->progress);
+    int status = runner_hook(&sweeper->runner, group->jobs, group->count, hook, option, &part, error);
+    return keep(sweeper, group, &part, status, error);
 }
 
 static int run_group(struct sweeper *sweeper, struct group *group, struct error *error) {
-    struct runner *runner = &sweeper->runner;
-    struct job *jobs = group->jobs;
-    progress_clear(&sweeper->progress);
-    int status = runner_hook(runner, jobs, group->count, &jobs->setup, "--setup", sweeper->profile, error);
-    for (uint64_t round = 0; status == 0 && can_go_on(group) && round < runner->settings->warmup; round++)
-        status = run_round(sweeper, group, round, false, error);
-    group->started_ns = process_clock_ns();
-    for (uint64_t round = 0; status == 0 && can_go_on(group) && completion(runner, group, (double)round) < 1; round++)
+    const struct runner *runner = &sweeper->runner;
+    uint64_t round;
+    int status = run_hook(sweeper, group, &group->jobs->setup, "--setup", error);
+    for (uint64_t i = 0; status == 0 && i < runner->settings->warmup && can_go_on(runner, group, &round); i++)
+        status = run_round(sweeper, group, i, false, error);
+    group->started_ns = process_clock_ns() - group->spent_ns;
+    while (status == 0 && can_go_on(runner, group, &round))
         status = run_round(sweeper, group, round, true, error);
-    progress_clear(&sweeper->progress);
     struct error later;
-    int cleaned = runner_hook(runner, jobs, group->count, &jobs->cleanup, "--cleanup", sweeper->profile,
-                              status < 0 ? &later : error);
+    int cleaned = run_hook(sweeper, group, &group->jobs->cleanup, "--cleanup", status < 0 ? &later : error);
     return status < 0 ? status : cleaned;
+}
+
+/* `hook` is NULL for a command that is measured. */
+static void list_command(struct text *out, const struct invocation *invocation, const char *hook) {
+    if (!invocation->arguments)
+        return;
+    struct text line = {0};
+    invocation_write(&line, invocation);
+    text_add_printable(out, text_string(&line));
+    text_printf(out, "%s%s\n", hook ? "  # " : "", hook ? hook : "");
+    out->failure = text_finish(&line) < 0 ? -ENOMEM : out->failure;
+}
+
+/* Returns how many of its jobs are still to be run. */
+static size_t list_group(struct text *out, const struct runner *runner, const struct group *group) {
+    size_t count = 0;
+    list_command(out, &group->jobs->setup, "--setup");
+    for (const struct job *job = group->jobs; job < group->jobs + group->count; job++) {
+        if (job->failed || job->runs >= runner->max_runs)
+            continue;
+        list_command(out, &job->prepare, "--prepare");
+        list_command(out, &job->command, NULL);
+        list_command(out, &job->conclude, "--conclude");
+        count++;
+    }
+    list_command(out, &group->jobs->cleanup, "--cleanup");
+    return count;
 }
 
 static int order_labels(struct profile *profile, const struct grid *grid) {
     for (size_t i = 0; i < grid->parameters.count; i++) {
         const struct parameter *parameter = &grid->parameters.items[i];
         for (size_t value = 0; value < parameter->values.count; value++)
-            if (profile_order_label(profile, parameter->label, parameter->values.items[value]) < 0)
+            if (profile_order_label(profile, parameter->label,
+                                    parameter->formula ? NULL : parameter->values.items[value]) < 0)
                 return -ENOMEM;
     }
     profile_name_thread_counts(profile);
@@ -109,46 +177,96 @@ static bool jobs_run_alike(const struct job *left, const struct job *right) {
 }
 
 /* A forgotten or mistyped {NAME} would pass for a program that does not scale. */
-static int note_idle_parameters(struct profile *profile, const struct runner *runner, const struct grid *grid) {
-    size_t references = runner->settings->reference != NULL, count = runner->job_count - references;
-    const struct job *jobs = runner->jobs + references;
-    size_t stride = count; /* from a job to the one with the parameter's next value */
-    for (size_t i = 0; i < grid->parameters.count; i++) {
-        const struct parameter *parameter = &grid->parameters.items[i];
-        size_t values = parameter->values.count;
-        stride /= values;
-        bool idle = values > 1;
-        for (size_t job = 0; job < count && idle; job++)
-            idle = job / stride % values == 0 || jobs_run_alike(&jobs[job], &jobs[job - stride]);
-        if (idle && profile_note(profile, NOTE_WARNING,
-                                 "every value of %s runs the same command; put {%s} in it, or in --env KEY={%s}",
-                                 parameter->name, parameter->name, parameter->name) < 0)
-            return -ENOMEM;
+static bool is_idle(const struct sweeper *sweeper, size_t parameter) {
+    const struct sweep_request *request = sweeper->request;
+    const struct job *jobs = sweeper->runner.jobs + (request->settings->reference != NULL);
+    size_t count = request->count, neighbour;
+    bool varies = false;
+    for (size_t cell = 0; cell < grid_cell_count(request->grid); cell++) {
+        if (!grid_find_neighbour(request->grid, cell, parameter, &neighbour))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (!jobs_run_alike(&jobs[cell * count + i], &jobs[neighbour * count + i]))
+                return false;
+        varies = true;
     }
-    return 0;
+    return varies;
 }
 
-int sweep(struct profile *profile, const struct runner_settings *settings, const struct grid *grid,
-          const char *const *commands, size_t count, size_t *failures, struct error *error) {
-    struct sweeper sweeper = {.profile = profile, .random = random_seed()};
+/* Returns 0 or -ENOMEM. */
+static int describe_grid(const struct sweeper *sweeper) {
+    const struct grid *grid = sweeper->request->grid;
+    struct profile *profile = sweeper->profile;
+    int status = order_labels(profile, grid);
+    for (size_t i = 0; i < grid->warnings.count && status == 0; i++)
+        status = profile_note(profile, NOTE_WARNING, "%s", grid->warnings.items[i]);
+    for (size_t i = 0; i < grid->parameters.count && status == 0; i++) {
+        const char *name = grid->parameters.items[i].name;
+        if (is_idle(sweeper, i))
+            status = profile_note(profile, NOTE_WARNING,
+                                  "every value of %s runs the same command; put {%s} in it, or in --env KEY={%s}", name,
+                                  name, name);
+    }
+    return status == 0 && sweeper->runner.uses_shell
+               ? profile_note(profile, NOTE_REMARK, "Times include starting a shell.")
+               : status;
+}
+
+static int resume(struct sweeper *sweeper, struct error *error) {
+    const struct sweep_request *request = sweeper->request;
+    struct runner *runner = &sweeper->runner;
+    int status = journal_load(request->journal, sweeper->profile, error);
+    if (status == 0)
+        status = resume_jobs(runner, sweeper->profile, request->journal->path, error);
+    for (size_t i = 0; i < runner->job_count && request->retries; i++)
+        runner->jobs[i].failed = false;
+    if (status < 0)
+        profile_free(sweeper->profile);
+    return status < 0 ? error_set(error, -status, "--resume: %s", error->message) : 0;
+}
+
+static int prepare(struct sweeper *sweeper, struct error *error) {
+    const struct sweep_request *request = sweeper->request;
+    struct runner *runner = &sweeper->runner;
+    int status = runner_open(runner, request->settings, request->grid, request->commands, request->count, error);
+    if (status < 0)
+        return status;
+    runner->labels_commands = request->count > 1 || request->settings->reference;
+    sweeper->id = resume_identify(runner, request->commands, request->count, request->options);
+    runner->facts.sweep.id = sweeper->id.text;
+    sweeper->order = pool_allocate(&runner->pool, runner->job_count * sizeof *sweeper->order);
+    if (!sweeper->order || describe_grid(sweeper) < 0)
+        return error_no_memory(error);
+    return request->resumes ? resume(sweeper, error) : 0;
+}
+
+static int note_size(const struct sweeper *sweeper, size_t listed) {
+    const struct runner *runner = &sweeper->runner;
+    return profile_note(sweeper->profile, NOTE_REMARK,
+                        "Cells to run: %zu of %zu. Runs of each: %s%" PRIu64 ". Runs saved so far: %zu.", listed,
+                        runner->job_count, runner->min_runs < runner->max_runs ? "at least " : "", runner->min_runs,
+                        sweeper->profile->runs.count);
+}
+
+int sweep(struct profile *profile, const struct sweep_request *request, size_t *failures, struct error *error) {
+    struct sweeper sweeper = {request, .profile = profile, .random = random_seed()};
     struct runner *runner = &sweeper.runner;
-    int status = runner_open(runner, settings, grid, commands, count, error);
-    runner->labels_commands = count > 1 || settings->reference;
-    sweeper.order = pool_allocate(&runner->pool, runner->job_count * sizeof *sweeper.order);
-    if (status == 0 &&
-        (!sweeper.order || order_labels(profile, grid) < 0 || note_idle_parameters(profile, runner, grid) < 0))
-        status = error_no_memory(error);
-    if (!runner_shows_output(settings) && !settings->hides_progress)
+    int status = prepare(&sweeper, error);
+    if (!runner_shows_output(request->settings) && !request->settings->hides_progress)
         progress_start(&sweeper.progress);
+    size_t listed = 0;
     for (size_t first = 0; status == 0 && first < runner->job_count && !process_interrupted();) {
         struct group group = group_from(runner, first);
-        status = run_group(&sweeper, &group, error);
+        bool has_work = can_go_on(runner, &group, &(uint64_t){0});
+        if (has_work && request->dry)
+            listed += list_group(request->dry, runner, &group);
+        else if (has_work)
+            status = run_group(&sweeper, &group, error);
         *failures += count_failures(group.jobs, group.count);
         first += group.count;
     }
-    if (status == 0 && runner->uses_shell && profile_note(profile, NOTE_REMARK, "Times include starting a shell.") < 0)
+    if (status == 0 && request->dry && note_size(&sweeper, listed) < 0)
         status = error_no_memory(error);
-
     runner_close(runner);
     return status;
 }

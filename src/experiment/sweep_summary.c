@@ -7,8 +7,11 @@
 #include <string.h>
 
 int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
-                       const char *reference, struct error *error) {
+                       const char *reference, const struct given_labels *labels, struct error *error) {
     *summary = (struct sweep_summary){.grid = grid, .reference = reference};
+    for (size_t i = 0; i < labels->count; i++)
+        if (!ARRAY_PUSH(&summary->view.merge, labels->items[i].key))
+            return error_no_memory(error);
     int status = table_build(&summary->table, &summary->view, profile, error);
     for (size_t i = 0; i < summary->table.rows.count && status == 0; i++) {
         struct row *row = summary->table.rows.items[i];
@@ -22,6 +25,7 @@ int sweep_summary_make(struct sweep_summary *summary, const struct profile *prof
 
 void sweep_summary_free(struct sweep_summary *summary) {
     table_free(&summary->table);
+    view_free(&summary->view);
     free(summary->rows.items);
 }
 

@@ -3,6 +3,7 @@
 #define STINT_EXPERIMENT_SWEEP_SUMMARY_H
 
 #include "experiment/grid.h"
+#include "profile/given_labels.h"
 #include "query/table.h"
 
 struct sweep_summary {
@@ -17,7 +18,7 @@ struct sweep_summary {
 
 /* Call sweep_summary_free whether or not this succeeds. */
 int sweep_summary_make(struct sweep_summary *summary, const struct profile *profile, const struct grid *grid,
-                       const char *reference, struct error *error);
+                       const char *reference, const struct given_labels *labels, struct error *error);
 void sweep_summary_free(struct sweep_summary *summary);
 
 /* Each is an output_writer of a struct sweep_summary. */
