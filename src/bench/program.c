@@ -73,7 +73,8 @@ static int bench_measure(const struct registry *chosen, const struct bench_setti
     GUARDED_FLOATS;
     struct profile profile = {0};
     int failures = single_run_measure(&profile, chosen, settings, channel, error);
-    int status = failures < 0 ? failures : bench_output_write(settings, &profile, error);
+    int status = failures < 0 ? failures : given_labels_apply(&settings->labels, &profile, error);
+    status = status < 0 ? status : bench_output_write(settings, &profile, error);
     profile_free(&profile);
     return status < 0 ? status : failures ? BENCH_EXIT_FAILURE : 0;
 }

@@ -95,6 +95,7 @@ static const struct option_spec bench_own_options[] = {
     {"timeout", 0, "TIME", option_set_duration, BENCH_FIELD(timeout_ns),
      "fail a benchmark that takes this long over its set-up or one batch of samples"},
     {"cpu-mhz", 0, "MHZ", bench_set_frequency, BENCH_FIELD(cpu_mhz), "the core's frequency, instead of measuring it"},
+    GIVEN_LABELS_OPTION(BENCH_FIELD(labels)),
     {"help", 'h', NULL, option_set_flag, BENCH_FIELD(help), "print this help"},
     {0},
 };

@@ -2,6 +2,7 @@
 #ifndef STINT_BENCH_SETTINGS_H
 #define STINT_BENCH_SETTINGS_H
 
+#include "profile/given_labels.h"
 #include "query/view.h"
 
 enum { BENCH_RUN_LIMIT = 10000 };
@@ -27,6 +28,7 @@ struct bench_settings {
     const char *google_filter, *google_out;
     enum bench_google_format google_format, google_out_format;
     bool prints_aggregates, reports_aggregates; /* and nothing else; the second also in google_out */
+    struct given_labels labels;
     struct view view;
 };
 

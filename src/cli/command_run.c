@@ -66,6 +66,7 @@ static void save_interval(struct execution *execution, bool is_last) {
     char suffix[24];
     snprintf(suffix, sizeof suffix, "-%06" PRIu64, ++execution->intervals);
     int status = recording_collect_interval(execution->recording, &profile, execution->run, is_last, &error);
+    status = status < 0 ? status : given_labels_apply(&execution->settings->labels, &profile, &error);
     bool has_files = execution->settings->view.outputs.count > 0;
     if (status == 0 && has_files)
         status = show(execution, &profile, NULL, suffix, &error);
@@ -172,6 +173,7 @@ static void show_results(struct execution *execution, const struct process_resul
         set_cpu_times(execution->run, &(struct process_result){0});
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
+    status = status < 0 ? status : given_labels_apply(&execution->settings->labels, profile, &error);
     complain(execution, status, &error);
     status = show_whole_run(execution, status < 0 || execution->intervals ? NULL : "", &error);
     complain(execution, status, &error);
@@ -259,6 +261,7 @@ static const struct option_spec run_options[] = {
     {"trace", 0, "FILE", option_set_text, AT(recording.trace),
      "also write a timeline, as Chrome trace JSON for Perfetto"},
     {"save-args", 0, NULL, option_set_flag, AT(save_arguments), "keep the program's arguments, which may hold secrets"},
+    GIVEN_LABELS_OPTION(AT(labels)),
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "profile/given_labels.h"
 #include "scan/scan.h"
 
 #include <errno.h>
@@ -7,12 +8,14 @@
 
 struct settings {
     bool list;
+    struct given_labels labels;
     struct scan_settings scan;
     struct view view;
 };
 
 static const struct option_spec own_options[] = {
     {"list", 0, NULL, option_set_flag, offsetof(struct settings, list), "describe the formats"},
+    GIVEN_LABELS_OPTION(offsetof(struct settings, labels)),
     {0},
 };
 
@@ -41,6 +44,8 @@ static int run(void *untyped, const char *const *operands, size_t count, struct 
     int status = show_check(&settings->view, error);
     if (status == 0)
         status = scan_paths(&profile, &settings->scan, count ? operands : standard_input, count ? count : 1, error);
+    if (status == 0)
+        status = given_labels_apply(&settings->labels, &profile, error);
     if (status == 0)
         status = show_profile(stdout, &settings->view, &profile, error);
     profile_free(&profile);

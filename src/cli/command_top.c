@@ -170,6 +170,8 @@ static int run(void *given, const char *const *operands, size_t count, struct er
         return status < 0 ? status : error_set(error, EINVAL, "name only one process");
     if (names_process && taps_are_wanted(&settings->run.recording.taps))
         return error_set(error, EINVAL, "zones without a rebuild need `stint top -- PROGRAM`");
+    if (names_process && settings->run.labels.count)
+        return error_set(error, EINVAL, "--set-label needs `stint top -- PROGRAM`");
     if (settings->interval_ns > 0 && settings->interval_ns < SHORTEST_INTERVAL_NS)
         return error_set(error, EINVAL, "--interval: the shortest is 10ms");
     if (settings->once && names_process && shapes_rows(&settings->run.view))
@@ -198,6 +200,7 @@ static const struct option_spec top_options[] = {
     {"interval", 0, "DURATION", option_set_duration, AT(interval_ns),
      "between refreshes; by default 1s, and longer where that would take 2% of a core"},
     {"once", 0, NULL, option_set_flag, AT(once), "print one interval, with no live view"},
+    GIVEN_LABELS_OPTION(AT(run.labels)),
     {0},
 };
 

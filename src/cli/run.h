@@ -3,6 +3,7 @@
 #define STINT_CLI_RUN_H
 
 #include "process/process.h"
+#include "profile/given_labels.h"
 #include "query/view.h"
 #include "recording/recording.h"
 
@@ -18,6 +19,7 @@ struct observer {
 struct run_settings {
     struct view view;
     struct recording_settings recording;
+    struct given_labels labels;
     double every_ns;
     bool save_arguments;
     const struct observer *observer; /* may be NULL */
