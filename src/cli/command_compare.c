@@ -147,6 +147,8 @@ static int run_pairs(struct command_pair *pair, struct stopping *stopping, struc
         struct profile profiles[SIDE_COUNT] = {0};
         if (!process_interrupted())
             status = command_pair_run(pair, profiles, is_wanted, evidence, error);
+        for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
+            status = given_labels_apply(&pair->runner.settings->labels, &profiles[side], error);
         bool interrupted = process_interrupted();
         if (status == 0 && !interrupted)
             status = evidence_add_pair(evidence, index, profiles, error);

@@ -147,7 +147,9 @@ static int explain(struct comparison *comparison, struct verdict_counts counts) 
     if (counts.gating == 0)
         return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric and --filter choose the rows");
     if (counts.compared == 0)
-        return profile_note(notes, NOTE_WARNING, "the two sides have no row with the same name, labels and unit");
+        return profile_note(notes, NOTE_WARNING,
+                            "the two sides have no row with the same name, labels and unit; --merge LABEL sets one "
+                            "aside, such as a commit");
     int status = 0;
     if (counts.judged < counts.compared)
         status =
