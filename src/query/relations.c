@@ -172,13 +172,30 @@ static bool relations_is_command(const struct row *row) {
            !row->failed;
 }
 
+/* How many labels all commands have alike, as after --set-label. Those tell nothing apart. */
+static size_t relations_count_shared_labels(const struct table *table) {
+    const struct row *first = NULL;
+    for (size_t i = 0; i < table->rows.count && !first; i++)
+        first = relations_is_command(table->rows.items[i]) ? table->rows.items[i] : NULL;
+    size_t shared = 0;
+    for (size_t k = 0; first && k < first->labels->count; k++) {
+        struct label label = first->labels->items[k];
+        bool is_shared = run_owns_label(first->run, label.key);
+        for (size_t i = 0; i < table->rows.count && is_shared; i++)
+            is_shared = !relations_is_command(table->rows.items[i]) ||
+                        label_set_value(table->rows.items[i]->labels, label.key) == label.value;
+        shared += is_shared;
+    }
+    return shared;
+}
+
 /* NULL where the commands are a list of jobs, and no contest. */
-static struct row *relations_find_fastest(const struct table *table) {
+static struct row *relations_find_fastest(const struct table *table, size_t shared) {
     enum { MOST_RANKED = 32 };
     struct row *fastest = NULL;
     for (size_t i = 0, count = 0; i < table->rows.count; i++) {
         struct row *row = table->rows.items[i];
-        if (!relations_is_command(row) || row->labels->count)
+        if (!relations_is_command(row) || row->labels->count > shared)
             continue;
         if (++count > MOST_RANKED)
             return NULL;
@@ -218,14 +235,15 @@ static int relations_note_ratio(struct table *table, struct row *row, struct row
 
 int table_rank_alternatives(struct table *table) {
     const char *named = table->view->reference;
-    struct row *reference = named ? relations_find_reference(table) : relations_find_fastest(table);
+    size_t shared = relations_count_shared_labels(table);
+    struct row *reference = named ? relations_find_reference(table) : relations_find_fastest(table, shared);
     if (named && !reference)
         return profile_note(&table->names, NOTE_WARNING, "--reference: there is no time of a command named '%s'",
                             named);
     int status = 0;
     for (size_t i = 0; !status && reference && row_figures(reference).median > 0 && i < table->rows.count; i++) {
         struct row *row = table->rows.items[i];
-        if (row != reference && relations_is_command(row) && (named || row->labels->count == 0))
+        if (row != reference && relations_is_command(row) && (named || row->labels->count == shared))
             status = relations_note_ratio(table, row, reference);
     }
     return status;
