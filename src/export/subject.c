@@ -254,7 +254,7 @@ size_t subject_count_values(const struct subject *subject, const char *key) {
 
 void name_write_labels(struct text *out, const struct label_set *labels) {
     for (size_t i = 0; i < labels->count; i++)
-        text_printf(out, "%s%s=%s", i ? ", " : "", labels->items[i].key, labels->items[i].value);
+        text_printf(out, "%s%s=%s", i ? ", " : "", labels->items[i].key, label_set_shown(labels, labels->items[i].key));
 }
 
 static bool is_shared(const struct subject *subject, const char *key) {
@@ -275,7 +275,7 @@ void name_write_row(struct text *out, const struct subject *subject, const struc
     for (const struct label *label = labels->items; label < labels->items + labels->count; label++) {
         if ((except && strcmp(label->key, except) == 0) || is_shared(subject, label->key))
             continue;
-        text_printf(out, "%s%s=%s", any ? ", " : " [", label->key, label->value);
+        text_printf(out, "%s%s=%s", any ? ", " : " [", label->key, label_set_shown(labels, label->key));
         any = true;
     }
     text_add(out, any ? "]" : "");

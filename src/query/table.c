@@ -4,6 +4,7 @@
 #include "base/doubles.h"
 #include "base/name_filter.h"
 #include "profile/intern.h"
+#include "profile/run_names.h"
 
 #include <errno.h>
 #include <math.h>
@@ -243,6 +244,8 @@ int table_finish(struct table *table, struct error *error) {
     status = status ? status : table_rank_alternatives(table);
     status = status ? status : disturbance_note(&table->state->disturbance, "the runs", &table->names);
     status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
+    bool prints_ids = table->view->format != FORMAT_TABLE && table->view->format != FORMAT_MARKDOWN;
+    status = status ? status : profile_name_runs(&table->names, !prints_ids);
 #ifdef STINT_CHECKS
     if (!status)
         table_assert_invariants(table);

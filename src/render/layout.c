@@ -12,7 +12,11 @@
 
 void labels_write(struct text *out, const struct label_set *labels) {
     for (size_t i = 0; i < labels->count; i++)
-        text_printf(out, "%s%s=%s", i ? " " : "", labels->items[i].key, labels->items[i].value);
+        text_printf(out, "%s%s=%s", i ? " " : "", labels->items[i].key, label_set_shown(labels, labels->items[i].key));
+}
+
+struct cell label_cell(const struct label_set *labels, const char *key) {
+    return (struct cell){CELL_TEXT, .text = label_set_value(labels, key), .shown = label_set_shown(labels, key)};
 }
 
 void statistic_list_add(struct statistic_list *list, const char *names) {
@@ -91,8 +95,10 @@ static uint64_t layout_exact_count(const struct row *row, enum statistic_kind ki
 
 struct cell row_cell(struct sheet *sheet, const struct table *table, const struct row *row,
                      const struct statistic *statistic, double value) {
-    if (statistic->kind == STATISTIC_SLOWEST)
-        return (struct cell){CELL_TEXT, .text = layout_name_slowest(sheet, row, table->view->across)};
+    if (statistic->kind == STATISTIC_SLOWEST) {
+        const char *name = layout_name_slowest(sheet, row, table->view->across);
+        return (struct cell){CELL_TEXT, .text = name, .shown = name ? row_slowest(row)->who->labels->run_name : NULL};
+    }
     if (!isfinite(value))
         return (struct cell){0};
     struct cell cell = {CELL_QUANTITY, .estimated = row_is_estimated(row, statistic), .number = value,

@@ -37,6 +37,7 @@ void table_statistics(const struct table *table, struct statistic_list *list);
 /* A statistic's `value` with its type and unit. */
 struct cell row_cell(struct sheet *sheet, const struct table *table, const struct row *row,
                      const struct statistic *statistic, double value);
+struct cell label_cell(const struct label_set *labels, const char *key);
 /* "threads=4 node=storm". */
 void labels_write(struct text *out, const struct label_set *labels);
 

@@ -27,8 +27,7 @@ static void overview_add_columns(struct overview_text *text, const struct sheet_
 
 static void overview_add_name(struct overview_text *text, const struct overview_line *line, struct cell name) {
     for (size_t i = 0; i < text->table->label_keys.count; i++)
-        sheet_add(&text->sheet,
-                  (struct cell){CELL_TEXT, .text = label_set_value(line->labels, text->table->label_keys.items[i])});
+        sheet_add(&text->sheet, label_cell(line->labels, text->table->label_keys.items[i]));
     sheet_add(&text->sheet, name);
     sheet_add(&text->sheet, summary_count_is_whole(line->calls)
                                 ? (struct cell){CELL_COUNT, .count = (uint64_t)round(line->calls)}

@@ -81,7 +81,8 @@ static int readable_add_columns(struct readable *readable) {
     for (size_t i = 0; i < readable->table->label_keys.count; i++) {
         const char *key = readable->table->label_keys.items[i], *common = readable_common_value(section, key);
         if (common && common[0])
-            text_printf(&readable->line, "%s%s=%s", readable->line.length ? "  " : "", key, common);
+            text_printf(&readable->line, "%s%s=%s", readable->line.length ? "  " : "", key,
+                        label_set_shown(section->rows.items[0]->labels, key));
         if (!common && !ARRAY_PUSH(&readable->labels, key))
             return -ENOMEM;
         if (!common)
@@ -109,7 +110,7 @@ static void readable_add_name(struct readable *readable, const struct row_node *
     if (name_leads)
         sheet_add(&readable->sheet, name);
     for (size_t i = 0; i < readable->labels.count; i++) {
-        const char *value = label_set_value(node->labels, readable->labels.items[i]);
+        const char *value = label_set_shown(node->labels, readable->labels.items[i]);
         bool repeats = is_tree && node->labels == readable->last_labels;
         sheet_add(&readable->sheet, (struct cell){CELL_TEXT, repeats ? TONE_FAINT : TONE_PLAIN, .text = value});
     }
@@ -255,10 +256,10 @@ static void readable_write_legend(struct readable *readable) {
                      "distorted: over a tenth of the total is stint's own overhead, which self and share leave out.",
                      TONE_WARNING);
     if (readable->has_short_rows)
-        readable_say(
-            readable,
-            "too short: timing such a call costs over a tenth of the call itself. For zones, use STINT_HOT or --functions=hot.",
-            TONE_WARNING);
+        readable_say(readable,
+                     "too short: timing such a call costs over a tenth of the call itself. For zones, use STINT_HOT or "
+                     "--functions=hot.",
+                     TONE_WARNING);
 }
 
 int readable_write(struct text *out, struct table *table, bool follows, enum view_format format,

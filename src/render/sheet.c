@@ -107,6 +107,8 @@ void cell_write(struct text *out, const struct cell *cell, const struct view *vi
         text_printf(out, "[%u] ", (unsigned)cell->depth);
     if (cell_is_number(cell))
         cell_write_number(out, cell, view, utf8);
+    else if (cell->kind == CELL_TEXT && cell->shown)
+        text_add_printable(out, cell->shown);
     else
         text_add_printable(out, cell_words(cell, view, cell->depth > 0, scratch));
 }

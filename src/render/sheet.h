@@ -39,7 +39,10 @@ struct cell {
         uint64_t count;
         double number;
     };
-    const char *unit;
+    union {
+        const char *unit;
+        const char *shown; /* NULL, or what people see in place of `text` */
+    };
     double low; /* with `number`, the 106 bits of a sum */
 };
 

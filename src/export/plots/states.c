@@ -74,7 +74,7 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
             struct text *name = canvas_phrase(canvas);
             labels = row->labels;
             if (labels->count == 1)
-                text_add(name, labels->items[0].value);
+                text_add(name, label_set_shown(labels, labels->items[0].key));
             else if (labels->count)
                 name_write_labels(name, labels);
             else

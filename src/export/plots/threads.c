@@ -47,7 +47,7 @@ struct row *members_find(struct members *members, const struct row *row) {
 /* Its process tells a thread from its namesakes. */
 static void write_member(struct text *out, const struct members *members, const struct row *twin, size_t index) {
     const struct label_set *labels = twin->parts->members.items[index].who->labels;
-    const char *name = label_set_value(labels, members->label), *pid = label_set_value(labels, "pid");
+    const char *name = label_set_shown(labels, members->label), *pid = label_set_value(labels, "pid");
     text_add(out, name ? name : "none");
     if (pid && pid != name &&
         label_set_value(twin->parts->members.items[0].who->labels, "pid") !=
