@@ -70,11 +70,21 @@ static bool wide_is_needless(struct table *table, const struct table_group *grou
     return is_related;
 }
 
-static int wide_warn(struct table *table, const struct table_group *group, const struct view_column *column) {
-    if (wide_is_ambiguous(wide_first_row(table, group, column), column))
-        return profile_note(&table->names, NOTE_WARNING,
-                            "'%s' has two metrics named %s, so its cells are empty; rename one", column->name,
-                            column->metric);
+/* The lines in which one column has no samples. */
+struct wide_gaps {
+    size_t count;
+    const struct table_group *first;
+    bool is_ambiguous; /* in some line */
+};
+
+static int wide_warn(struct table *table, const struct view_column *column, const struct wide_gaps *gaps) {
+    int status = gaps->is_ambiguous ? profile_note(&table->names, NOTE_WARNING,
+                                                   "'%s' has two metrics named %s, so its cells are empty; rename one",
+                                                   column->name, column->metric)
+                                    : 0;
+    const struct table_group *group = gaps->first;
+    if (status || !group || table->view->missing)
+        return status;
     struct text place = {0};
     if (group->file)
         text_printf(&place, " in %s%s", group->file, group->more_files ? " and other files" : "");
@@ -83,9 +93,12 @@ static int wide_warn(struct table *table, const struct table_group *group, const
         labels_write(&place, group->labels);
         text_add(&place, group->file ? ")" : "");
     }
-    int status =
-        profile_note(&table->names, NOTE_WARNING, "'%s' has no samples%s%s%s, so its cells are empty", column->name,
-                     column->metric ? " of " : "", column->metric ? column->metric : "", text_string(&place));
+    if (gaps->count > 1)
+        text_printf(&place, " and in %zu more line%s", gaps->count - 1, gaps->count > 2 ? "s" : "");
+    status = profile_note(&table->names, NOTE_WARNING,
+                          "'%s' has no samples%s%s%s, so its cells are empty; if that is expected, give --missing TEXT",
+                          column->name, column->metric ? " of " : "", column->metric ? column->metric : "",
+                          text_string(&place));
     return text_finish(&place) ? -ENOMEM : status;
 }
 
@@ -113,9 +126,10 @@ static void wide_order_lines(struct table *table, struct wide_line *lines, size_
     qsort(lines, count, sizeof *lines, wide_compare_lines);
 }
 
-static int wide_add_line(struct sheet *sheet, struct table *table, const struct table_group *group) {
+static int wide_add_line(struct sheet *sheet, struct table *table, const struct table_group *group,
+                         struct wide_gaps *gaps) {
     for (size_t i = 0; i < table->label_keys.count; i++)
-        sheet_add(sheet, (struct cell){CELL_TEXT, .text = label_set_value(group->labels, table->label_keys.items[i])});
+        sheet_add(sheet, label_cell(group->labels, table->label_keys.items[i]));
     int status = 0;
     for (size_t i = 0; !status && i < table->view->columns.count; i++) {
         const struct view_column *column = &table->view->columns.items[i];
@@ -123,8 +137,12 @@ static int wide_add_line(struct sheet *sheet, struct table *table, const struct 
         double value = NAN;
         status = row ? row_statistics(row, &column->statistic, 1, &value) : 0;
         sheet_add(sheet, row ? row_cell(sheet, table, row, &column->statistic, value) : (struct cell){0});
-        if (!status && (row ? !row->has_sum : !wide_is_on_related_line(table, group, column)))
-            status = wide_warn(table, group, column);
+        if (row ? row->has_sum : wide_is_on_related_line(table, group, column))
+            continue;
+        if (wide_is_ambiguous(wide_first_row(table, group, column), column))
+            gaps[i].is_ambiguous = true;
+        else if (gaps[i].count++ == 0)
+            gaps[i].first = group;
     }
     return status;
 }
@@ -169,10 +187,13 @@ int wide_fill_sheet(struct sheet *sheet, struct table *table) {
         sheet_add_column(sheet, (struct sheet_column){.header = table->label_keys.items[i], .is_label = true});
     for (size_t i = 0; i < view->columns.count; i++)
         sheet_add_column(sheet, (struct sheet_column){.header = view->columns.items[i].header});
+    struct wide_gaps gaps[VIEW_COLUMN_LIMIT] = {0};
     int status = 0;
     for (size_t i = 0; !status && i < count && (!view->top || i < view->top); i++)
-        status = wide_add_line(sheet, table, lines[i].group);
+        status = wide_add_line(sheet, table, lines[i].group, gaps);
     free(lines);
+    for (size_t i = 0; !status && i < view->columns.count; i++)
+        status = wide_warn(table, &view->columns.items[i], &gaps[i]);
     for (size_t i = 0; view->total && count > 1 && i < sheet->columns.count; i++) {
         size_t labels = table->label_keys.count;
         sheet_add(sheet, i < labels ? (struct cell){CELL_TEXT, TONE_STRONG, .text = i == 0 ? "total" : NULL}

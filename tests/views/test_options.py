@@ -98,6 +98,12 @@ class Options(ViewCase):
         self.assertEqual(self.csv(study(), "--column", "t=step:sum", "--unit", "ms", "--top", "1", "--total"),
                          ["ship,threads,t", "aurora,2,100", "total,,160"])
 
+    def test_an_absent_column_has_one_warning_and_none_under_missing(self):
+        self.write("a.csv", "name,n,time (ms)\nrare,0,1\n" + "".join(f"step,{n},1\n" for n in range(100)))
+        options = ["scan", "a.csv", "--label", "n", "--column", "a=step:sum", "--column", "b=rare:sum", "--column", "c=rare:max"]
+        self.assertRegex(self.stint(*options).stderr, r"^stint: warning: 'rare' has no .*\(n=1\) and in 98 more lines.*\n$")
+        self.assertEqual(self.stint(*options, "--missing", "").stderr, "")
+
     def test_a_column_names_a_last_name_a_detail_or_a_path(self):
         profile = Profile().zone(("a", ("loop", "static")), [MS]).zone(("b", ("loop", "dynamic")), [2 * MS])
         profile.counter("b", "n", 7)
