@@ -163,6 +163,12 @@ def many_names() -> None:
     measure("pairs", "pairs", [shapes.MANY_NAMES], 2, math.inf)  # the profile itself grows with its names
 
 
+def slowest_lines() -> None:
+    path = log(shapes.DECIMALS)
+    plain, listed = race([scan(path), scan(path, "--slowest", "16")], 3 * ROUNDS)
+    show("scan: pairs with --slowest", listed / plain, "x without it", at_most=1.1)
+
+
 def csv_rows() -> None:
     measure("CSV", "csv", shapes.CSV, 5)
 
@@ -225,4 +231,4 @@ def small_files() -> None:
 
 
 main(pairs, csv_rows, json_lines, regex, logfmt, spec, compressed, memory, distinct_values, many_names, small_files,
-     pipe)
+     pipe, slowest_lines)

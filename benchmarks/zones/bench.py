@@ -21,6 +21,9 @@ CASES: list[tuple[str, str, float | None]] = [
     ("hot", "STINT_HOT", 0.15),
     ("count", "STINT_COUNT", 0.08),
     ("value", "STINT_VALUE", None),
+    ("tag", "STINT_TAG", 0.08),
+    ("tagged_zone", "STINT_ZONE with a STINT_TAG", 1.18),
+    ("tag_text", "stint_tag of 36 bytes", None),
     ("runtime", "stint_begin and stint_end", 1.6),
 ]
 
@@ -37,7 +40,7 @@ def cost() -> None:
         for name, title, target in CASES:
             ratio, bare = measured[name]
             show(f"{title}, {linkage}", ratio, READS, at_most=target, detail=f"{ratio * bare:.1f} ns")
-        off = ratios([program, "zone", "begin", "hot", "count", "next"], STINT="off")
+        off = ratios([program, "zone", "begin", "hot", "count", "next", "tag"], STINT="off")
         show(f"the dearest macro under STINT=off, {linkage}", max(ratio for ratio, _ in off.values()), READS,
              at_most=0.08)
     if "hdr" not in measured:
@@ -57,8 +60,11 @@ def trace() -> None:
         file.seek(-64, 2)
         dropped = file.read().decode().rpartition(":")[2].strip("}\n")
     timeline.unlink()
+    filtered = ratios([*run, "--trace", timeline, "--trace-over", "1ms", *program])["zone"][0]
+    timeline.unlink()
     show("STINT_ZONE under stint run", plain, READS, at_most=1.10)
     show("added by --trace", traced - plain, READS, at_most=0.3, detail=f"{dropped} of 3 million events dropped")
+    show("added by --trace with --trace-over", filtered - plain, READS, at_most=0.3)
 
 
 def hot_sum() -> None:

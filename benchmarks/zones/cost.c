@@ -37,12 +37,25 @@ CASE(nested, 3, STINT_ZONE("outer"); STINT_ZONE("middle"); STINT_ZONE("inner"))
 CASE(hot, 1, STINT_HOT("hot"))
 CASE(count, 1, STINT_COUNT("count", i))
 CASE(value, 1, STINT_VALUE("value", i & 63))
+CASE(tagged_zone, 1, STINT_ZONE("tagged zone"); STINT_TAG(i))
+CASE(tag_steps, 1, STINT_TAG(i))
+CASE(tag_text_steps, 1, stint_tag("123e4567-e89b-12d3-a456-426614174000"))
 CASE(next_steps, 2, STINT_NEXT("one"); STINT_NEXT("other"))
 
 static void next(void) {
     STINT_BEGIN("other");
     next_steps();
     STINT_END();
+}
+
+static void tag(void) {
+    STINT_ZONE("tagged");
+    tag_steps();
+}
+
+static void tag_text(void) {
+    STINT_ZONE("tagged");
+    tag_text_steps();
 }
 
 static char names[PARENTS][24];
@@ -177,6 +190,9 @@ int main(int argc, char **argv) {
         {.name = "hot", .run = hot},
         {.name = "count", .run = count},
         {.name = "value", .run = value},
+        {.name = "tagged_zone", .run = tagged_zone},
+        {.name = "tag", .run = tag},
+        {.name = "tag_text", .run = tag_text},
         {.name = "runtime", .run = runtime},
     };
 #ifdef WITH_HDR_HISTOGRAM

@@ -27,6 +27,7 @@ def zone(name: str) -> Iterator[None]:
 
 @zone("file")
 def count_words(path: Path) -> Counter[bytes]:
+    stint.stint_tag(path.name.encode())
     with zone("read"):
         content = path.read_bytes()
         stint.stint_count(b"bytes", len(content))

@@ -9,7 +9,8 @@ module stint
     private
     public :: stint_begin, stint_end, stint_phase_begin, stint_phase_end, stint_mark, stint_count, stint_value, &
               stint_items, stint_first, stint_now, stint_record, stint_context, stint_adopt, stint_label, &
-              stint_thread_name, stint_enable, stint_reset, stint_report, stint_save, stint_suspend, stint_resume
+              stint_thread_name, stint_enable, stint_reset, stint_report, stint_save, stint_suspend, stint_resume, &
+              stint_tag
 
     interface stint_count
         module procedure count_32, count_64
@@ -19,6 +20,9 @@ module stint
     end interface
     interface stint_items
         module procedure items_32, items_64
+    end interface
+    interface stint_tag
+        module procedure tag_text, tag_32, tag_64
     end interface
 
     interface
@@ -76,6 +80,14 @@ module stint
             real(c_double), value :: x
         end subroutine
         subroutine c_items(n) bind(c, name='stint_items')
+            import
+            integer(c_int64_t), value :: n
+        end subroutine
+        subroutine c_tag(text) bind(c, name='stint_tag')
+            import
+            character(kind=c_char), intent(in) :: text(*)
+        end subroutine
+        subroutine c_tag_number(n) bind(c, name='stint_tag_v1')
             import
             integer(c_int64_t), value :: n
         end subroutine
@@ -162,6 +174,21 @@ contains
     subroutine items_64(n)
         integer(c_int64_t), intent(in) :: n
         call c_items(int(n, c_int64_t))
+    end subroutine
+
+    subroutine tag_text(text)
+        character(*), intent(in) :: text
+        call c_tag(trim(text)//c_null_char)
+    end subroutine
+
+    subroutine tag_32(n)
+        integer(c_int32_t), intent(in) :: n
+        call c_tag_number(int(n, c_int64_t))
+    end subroutine
+
+    subroutine tag_64(n)
+        integer(c_int64_t), intent(in) :: n
+        call c_tag_number(int(n, c_int64_t))
     end subroutine
 
     subroutine stint_record(name, start)

@@ -30,7 +30,7 @@ struct stint_stats {
 #define STINT_ZONE_NAMED(text) STINT_NAMED_(text, __COUNTER__)
 /* The same for code of a few nanoseconds: counts every call, and times a random share. */
 #define STINT_HOT(name) STINT_SCOPE_(name, stint_enter_hot_, stint_leave_hot_, __COUNTER__)
-/* The same for a coarse stage: adds the process's CPU time and peak memory, and every thread's counters. */
+/* The same for a coarse stage: adds the process's CPU time and memory, and every thread's counters. */
 #define STINT_PHASE(name) STINT_SCOPE_(name, stint_enter_phase_, stint_leave_, __COUNTER__)
 
 #define STINT_BEGIN(name) STINT_AT_(name, stint_begin_v1(&stint_site_, STINT_FRAME_))
@@ -43,6 +43,8 @@ struct stint_stats {
 #define STINT_COUNT(name, n) STINT_WITH_SITE_(name, stint_count_(&stint_site_, STINT_CAST_(int64_t, n)))
 #define STINT_VALUE(name, x) STINT_WITH_SITE_(name, stint_value_(&stint_site_, STINT_CAST_(double, x)))
 #define STINT_FIRST() stint_first()
+/* Says which request the open call serves, as an unsigned number. It is kept if the call is among the slowest. */
+#define STINT_TAG(n) stint_tag_(STINT_CAST_(uint64_t, n))
 
 /* A checkpoint: time, CPU time and counters since the previous mark, and since the start. */
 #define STINT_MARK(text) stint_mark(text)
@@ -68,6 +70,8 @@ STINT_API void stint_value(const char *name, double x);
 STINT_API void stint_items(uint64_t n);
 /* Counts the open call as a first pass. */
 STINT_API void stint_first(void);
+/* As STINT_TAG, with the first 55 bytes of a text. */
+STINT_API void stint_tag(const char *text);
 
 /* A moment, in ticks that only stint_record can read. */
 STINT_API uint64_t stint_now(void);
@@ -144,8 +148,9 @@ struct stint_scope {
     struct stint_node *node, *resume;
 };
 
-enum { STINT_OFF_ = 1 };        /* in a thread's `state` */
-enum { STINT_FIRST_PASS_ = 1 }; /* in a node's `attention` */
+enum { STINT_OFF_ = 1 };                            /* in a thread's `state` */
+enum { STINT_FIRST_PASS_ = 1, STINT_TAGGED_ = 64 }; /* in a node's `attention` */
+enum { STINT_TAG_WORD_ = 8 }; /* where a node has its open call's tag, past the words that every call needs */
 
 /* Only glibc keeps room for the cheapest kind of thread-local variable in a library that dlopen loads. */
 #ifdef __GLIBC__
@@ -167,6 +172,7 @@ STINT_API void stint_next_v1(struct stint_site *site, const void *frame);
 STINT_API void stint_end_v1(struct stint_site *site, const void *frame);
 STINT_API void stint_count_v1(struct stint_site *site, int64_t n);
 STINT_API void stint_value_v1(struct stint_site *site, double x);
+STINT_API void stint_tag_v1(uint64_t n);
 
 #ifdef __cplusplus
 }
@@ -295,6 +301,18 @@ STINT_INLINE_ void stint_value_(struct stint_site *site, double x) {
         stint_value_v1(site, x);
 }
 
+STINT_INLINE_ void stint_tag_(uint64_t n) {
+    struct stint_thread *thread = stint_thread_v1;
+    struct stint_node *node = thread->current;
+    uint32_t state = STINT_LOAD_(thread->state);
+    if (__builtin_expect(!state && !(node->attention & ~STINT_CAST_(uint32_t, STINT_TAGGED_)) && !node->tally, 1)) {
+        node->attention = STINT_TAGGED_;
+        STINT_CAST_(uint64_t *, STINT_CAST_(void *, node))[STINT_TAG_WORD_] = n;
+    } else if (!(state & STINT_OFF_)) {
+        stint_tag_v1(n);
+    }
+}
+
 STINT_INLINE_ void stint_items_(uint64_t n) {
     struct stint_thread *thread = stint_thread_v1;
     uint32_t state = STINT_LOAD_(thread->state);
@@ -327,6 +345,7 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 #define STINT_COUNT(name, n) STINT_UNUSED_(n)
 #define STINT_VALUE(name, x) STINT_UNUSED_(x)
 #define STINT_FIRST() ((void)0)
+#define STINT_TAG(n) STINT_UNUSED_(n)
 #define STINT_MARK(text) STINT_UNUSED_(text)
 
 #define stint_begin(name) STINT_UNUSED_(name)
@@ -338,6 +357,7 @@ STINT_INLINE_ void stint_items_(uint64_t n) {
 #define stint_value(name, x) STINT_UNUSED_PAIR_(name, x)
 #define stint_items(n) STINT_UNUSED_(n)
 #define stint_first() ((void)0)
+#define stint_tag(text) STINT_UNUSED_(text)
 #define stint_now() UINT64_C(0)
 #define stint_record(name, start) STINT_UNUSED_PAIR_(name, start)
 #define stint_context() STINT_YIELD_(void *stint_none_ = NULL, stint_none_)

@@ -90,13 +90,15 @@ FAST_PATH void zone_push(struct thread *thread, struct zone *zone, uint64_t fram
 
 /* `zone` is the open node, of any kind. The caller makes another node the open one. */
 FAST_PATH bool zone_try_finish(struct zone *zone, uint64_t now) {
-    if (UNLIKELY(zone->node.head.attention))
+    if (UNLIKELY(zone->node.head.attention & ~(uint32_t)ATTEND_TAG))
         return false;
     uint64_t ticks = now - zone->start;
     uint16_t *bucket = zone_parked_bucket(zone);
-    if (UNLIKELY(!bucket || *bucket == BUCKET_FULL || (int64_t)ticks < 0))
+    /* Where the clock has stepped back, the ticks are above any floor too. */
+    if (UNLIKELY(!bucket || *bucket == BUCKET_FULL || ticks > zone->slow_floor))
         return false;
     STORE(*bucket, (uint16_t)(*bucket + 1));
+    zone->node.head.attention = 0;
     zone_commit(zone, ticks);
     STORE(zone->node.parent->inner, zone->node.parent->inner + ticks);
     return true;

@@ -6,7 +6,7 @@
 
 /* Changes with anything in this file, in layout.h, in stacks.h or in `struct recorder`. */
 #ifndef ARENA_LAYOUT /* tests build copies of another */
-#define ARENA_LAYOUT 7
+#define ARENA_LAYOUT 8
 #endif
 
 struct arena_header {
@@ -16,7 +16,9 @@ struct arena_header {
     uint32_t tracing; /* threads keep a ring of events */
     uint32_t full;
     arena_offset newest_process;
-    uint64_t token; /* tells it from whatever else a reused process id may have open */
+    uint32_t has_intervals; /* so zones also keep the slowest calls of each */
+    uint64_t trace_over_ns; /* the timeline has only longer calls; 0 for all */
+    uint64_t token;         /* tells it from whatever else a reused process id may have open */
     uint64_t used;
     uint64_t dropped; /* calls that found the arena full */
     struct clock_point origin;

@@ -88,6 +88,10 @@ enum {
     ATTEND_EMPTY = 8,                 /* it has no duration parked */
     ATTEND_KIND = 16,                 /* it is not a plain zone */
     ATTEND_TAP = 32,                  /* its parent is at FRAME_STATE_OVER, or it has a `shown_start` or a `scope` */
+    /* These say that the open call has a tag, and which kind. The fast path just clears them. */
+    ATTEND_TAG_NUMBER = STINT_TAGGED_,
+    ATTEND_TAG_TEXT = 128,
+    ATTEND_TAG = ATTEND_TAG_NUMBER | ATTEND_TAG_TEXT,
 };
 
 /* The frame of a hot zone, whose inline code does not keep one. */
@@ -109,8 +113,9 @@ static inline bool frame_is_state(uint64_t frame) {
 struct node {
     struct stint_node head;
     struct node *parent;
-    uint64_t frame;   /* frame_token of a block zone's open call; 0 for one that ends by hand */
-    uint64_t inner;   /* ticks of all its children's finished calls */
+    uint64_t frame; /* frame_token of a block zone's open call; 0 for one that ends by hand */
+    uint64_t inner; /* ticks of all its children's finished calls */
+    uint64_t tag_number;
     uint32_t ignored; /* zones open inside it that were not recorded */
     struct stint_slot first_slots[2];
     uint32_t child_count, depth, kind;
@@ -126,6 +131,8 @@ struct node {
     uint64_t abandoned; /* calls that never ended */
     int64_t discarded;  /* the part of head.tally that a reset or STINT_SKIP left out */
 };
+
+_Static_assert(offsetof(struct node, tag_number) == STINT_TAG_WORD_ * sizeof(uint64_t), "inline code writes it there");
 
 /* A tap has entered the zone as one, so it has self totals, and its items are the tap's own. */
 static inline bool node_is_state(const struct node *zone) {
@@ -189,6 +196,29 @@ struct carry_page {
     uint32_t fills[PAGE_BUCKETS];
 };
 
+/* One more slot than a profile has calls, since a call takes its slot before it is counted. */
+enum { KEPT_CALL_SLOTS = SLOW_CALL_LIMIT + 1, TAG_TEXT_LIMIT = 55 };
+enum { KEPT_OF_RUN, KEPT_OF_INTERVAL, KEPT_LISTS };
+
+struct tag {
+    uint64_t number;
+    uint8_t kind;              /* its bit of ATTEND_TAG, or 0 for none */
+    char text[TAG_TEXT_LIMIT]; /* with no NUL if it is full */
+};
+
+struct kept_call {
+    uint64_t ticks, start;
+    uint32_t thread_id, was_suspended;
+    struct tag tag;
+    uint64_t number; /* among its zone's calls, from 1. It is 0 while the rest is written, so no kill tears it */
+};
+
+struct kept_calls {
+    uint64_t taken;             /* the reader of intervals says here up to which number it has read */
+    uint64_t seen_taken, floor; /* the writer's: the ticks of the shortest call past that number */
+    struct kept_call slots[KEPT_CALL_SLOTS];
+};
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of cache lines
 struct zone {
     struct node node;
@@ -197,6 +227,7 @@ struct zone {
     uint64_t count;
     uint64_t min, max;
     struct zone_totals totals[2];
+    uint64_t slow_floor;       /* a longer call takes the slow path, since it may be among the slowest */
     int32_t pages[ZONE_PAGES]; /* bytes from the zone to each page of uint16_t counts; 0 for none */
     arena_offset carries;
     uint64_t first_count;
@@ -204,6 +235,7 @@ struct zone {
     struct self_totals self[2]; /* of a tap's state; `count` picks the valid one */
     uint64_t skips_left, skipped;
     uint64_t shown_start;     /* for the timeline, where a tap has moved `start` past a time of suspension; else 0 */
+    uint64_t first_start;     /* of a call that stint_resume has put back; else 0 */
     uint64_t start_cpu_ns;    /* of a phase */
     const struct node *scope; /* the node that the end of the open call's block names, if that is another */
     const struct node *stray; /* a zone that took an end which was made in this one's frame */
@@ -212,6 +244,8 @@ struct zone {
     struct zone *timed_into;  /* of a hot zone: where the open call's duration goes; NULL if it is not timed */
     uint64_t overhead_ticks;  /* of a hot zone: the sum of what the clock itself added to its timed calls */
     uint64_t slow_ticks;      /* what the recorder's rare work took inside it */
+    arena_offset slowest[KEPT_LISTS]; /* each a struct kept_calls, or 0 */
+    char tag_text[TAG_TEXT_LIMIT];
 };
 
 /* What so many empty calls take, in ticks, as a mean of all measurements. See record/calibration.h. */
@@ -242,6 +276,7 @@ struct hot_zone {
     uint64_t recent_ticks;    /* a running mean of its timed calls */
     uint64_t overhead_sample; /* what the clock added to a recent call */
     uint64_t screened_calls;
+    int64_t tagged_call;  /* since its inline end clears no tag */
     int64_t latest_first; /* the latest call in which stint_first came */
     uint64_t first_lead;  /* how far into a timed call it last came, plus 1; 0 if unknown */
     /* A stretch is the calls between two that are timed. */
@@ -264,7 +299,8 @@ struct watch {
 struct phase {
     struct zone zone;
     struct watch watch;
-    uint64_t lead_ticks; /* from before the reading of `start_cpu_ns` until `start` */
+    uint64_t lead_ticks;    /* from before the reading of `start_cpu_ns` until `start` */
+    int64_t start_resident; /* bytes */
 };
 
 /* The values of one sign and power of two, rounded to 7 significant bits. */
@@ -339,6 +375,7 @@ struct thread {
     uint32_t clock_kind;
     uint32_t traces;
     struct trace_ring *ring;
+    uint64_t trace_least_ticks; /* of the calls on the timeline */
     struct node *root, *sink, *newest_node;
     struct thread_slot *slots;         /* each library copy's pointer to this record */
     struct thread *next_free, *spares; /* the second are finished records that have this one as their `first` */

@@ -218,6 +218,8 @@ static int run(void *context, const char *const *operands, size_t count, struct 
     struct settings *settings = context;
     if (settings->view.reference)
         return error_set(error, EINVAL, "--reference does not apply to a comparison, whose reference is OLD");
+    if (settings->view.slowest)
+        return error_set(error, EINVAL, "--slowest does not apply to a comparison");
     int status = settings->run ? runner_take_outputs(&settings->runner, &settings->view, error) : 0;
     if (status < 0 || (status = comparison_check_view(&settings->view, error)) < 0 ||
         (status = show_check(&settings->view, error)) < 0)

@@ -20,7 +20,8 @@ static int take(void *show, struct profile *profile, struct error *error) {
 }
 
 static int run_report(void *untyped, const char *const *operands, size_t count, struct error *error) {
-    const struct settings *settings = untyped;
+    struct settings *settings = untyped;
+    settings->scan.slowest_series = show_slowest_series(&settings->view);
     if (count == 0)
         return error_set(error, EINVAL, "name a profile or a log to report, or - for standard input");
     struct show show;
@@ -48,6 +49,7 @@ const struct command command_report = {
                    "unless --by or --across names those. A run that is given twice counts once.",
     .examples = "stint report profile.json\n"
                 "stint report profile.json --flat --sort self --top 10\n"
+                "stint report profile.json --filter request --slowest 5\n"
                 "stint report rank-*.json --across rank\n"
                 "stint report nightly/ --by run --format csv\n"
                 "stint report a.json b.json -o merged.json -o report.html",

@@ -60,6 +60,14 @@ static int show(struct execution *execution, const struct profile *profile, FILE
     return show_with(stream, &view, profile, &(struct show_extras){.pid = execution->pid, .suffix = suffix}, error);
 }
 
+/* With its label kept, the time of day stands above a table for people. */
+static int print_interval(const struct execution *execution, const struct profile *profile, struct error *error) {
+    struct view view = execution->settings->view;
+    view.outputs.count = 0;
+    view.keep_intervals = view.format == FORMAT_TABLE || view.format == FORMAT_MARKDOWN;
+    return show_profile(stderr, &view, profile, error);
+}
+
 static void save_interval(struct execution *execution, bool is_last) {
     struct profile profile = {0};
     struct error error;
@@ -71,7 +79,7 @@ static void save_interval(struct execution *execution, bool is_last) {
         status = show(execution, &profile, NULL, suffix, &error);
     complain(execution, status, &error);
     if (status < 0 || !has_files)
-        complain(execution, show(execution, &profile, stderr, NULL, &error), &error);
+        complain(execution, print_interval(execution, &profile, &error), &error);
     profile_free(&profile);
 }
 
@@ -182,7 +190,8 @@ static bool fill_closed_stderr(void) {
 }
 
 static void watch(struct execution *execution, struct process *process, struct process_result *result) {
-    double every_ns = execution->settings->every_ns, due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
+    double every_ns = execution->settings->recording.every_ns,
+           due_ns = every_ns > 0 ? process->started_ns + every_ns : HUGE_VAL;
     const struct observer *observer = execution->settings->observer;
     for (bool ended = observer && observer->watch(observer->context, execution->recording, process, result); !ended;) {
         double pause_ns = recording_drain(execution->recording);
@@ -202,6 +211,8 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     const struct run_settings *settings = given;
     if (count == 0)
         return error_set(error, EINVAL, "name a program to run, as in `stint run -- ./app`");
+    if (settings->recording.trace_over_ns > 0 && !settings->recording.trace)
+        return error_set(error, EINVAL, "--trace-over needs --trace FILE");
     /* A file that cannot be made is no reason to stop: the program itself may make its folder. */
     struct view printed = settings->view;
     printed.outputs.count = 0;
@@ -242,10 +253,12 @@ static void release(void *settings) {
 #define AT(field) offsetof(struct run_settings, field)
 
 static const struct option_spec run_options[] = {
-    {"every", 0, "DURATION", option_set_duration, AT(every_ns),
+    {"every", 0, "DURATION", option_set_duration, AT(recording.every_ns),
      "save a profile of each interval, with no gap between them; each -o file gets the interval's number"},
     {"trace", 0, "FILE", option_set_text, AT(recording.trace),
      "also write a timeline, as Chrome trace JSON for Perfetto"},
+    {"trace-over", 0, "DURATION", option_set_duration, AT(recording.trace_over_ns),
+     "put only longer calls on the timeline, so that it can stay on in a server"},
     {"save-args", 0, NULL, option_set_flag, AT(save_arguments), "keep the program's arguments, which may hold secrets"},
     {0},
 };
@@ -261,6 +274,7 @@ const struct command command_run = {
                 "stint run -o profile.json -o report.html -- ./app\n"
                 "stint run --sample -- sqlite3 test.db '.read load.sql'\n"
                 "stint run --openmp -- ./solver\n"
+                "stint run --slowest 5 -- ./server\n"
                 "stint run --trace timeline.json -- ./app\n"
                 "stint run --every 60s -o 'server-%t.json' -- ./server",
     .options = (const struct option_group[]){{"Options", run_options, 0},

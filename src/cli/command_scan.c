@@ -31,7 +31,8 @@ static int list_formats(struct error *error) {
 
 static int run(void *untyped, const char *const *operands, size_t count, struct error *error) {
     static const char *const standard_input[] = {"-"};
-    const struct settings *settings = untyped;
+    struct settings *settings = untyped;
+    settings->scan.slowest_series = show_slowest_series(&settings->view);
     if (settings->list)
         return list_formats(error);
     if (!count && isatty(STDIN_FILENO))

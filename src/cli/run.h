@@ -18,7 +18,6 @@ struct observer {
 struct run_settings {
     struct view view;
     struct recording_settings recording;
-    double every_ns;
     bool save_arguments;
     const struct observer *observer; /* may be NULL */
 };

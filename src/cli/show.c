@@ -64,6 +64,13 @@ int show_check(const struct view *view, struct error *error) {
     return status ? status : present_check_outputs(view, error);
 }
 
+/* A saved profile may be asked for them later, but the lists of a million series would make it many times larger. */
+size_t show_slowest_series(const struct view *view) {
+    enum { SAVED_SERIES = 10000 };
+    bool is_saved = view_uses_format(view, FORMAT_JSON) || view_uses_format(view, FORMAT_COMPRESSED_JSON);
+    return view->slowest ? SIZE_MAX : is_saved ? SAVED_SERIES : 0;
+}
+
 int show_with(FILE *stream, const struct view *view, const struct profile *profile, const struct show_extras *extras,
               struct error *error) {
     return show_present(stream, &(struct showing){view, profile, extras}, NULL, error);

@@ -9,6 +9,9 @@ struct comparison;
 /* Call before long work: refuses options that contradict each other, and -o files that cannot be made. */
 int show_check(const struct view *view, struct error *error);
 
+/* For struct scan_settings: how many of a log's series have to keep their slowest samples. */
+size_t show_slowest_series(const struct view *view);
+
 /* Writes each -o file, then prints to `stream` unless that is NULL. Warnings go to standard error. */
 int show_profile(FILE *stream, const struct view *view, const struct profile *profile, struct error *error);
 

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     TICK_LIMIT = 64,
     TICK_LENGTH = 4,
+    DAY = 86400,
     LABEL_WIDTH = AXIS_WIDTH - 19,
     PIXELS_PER_TICK = 70,
     UPRIGHT_PIXELS_PER_TICK = 36
@@ -17,6 +19,10 @@ enum {
 
 static bool is_fraction(const struct axis *axis) {
     return strcmp(axis->unit, UNIT_FRACTION) == 0 || strcmp(axis->unit, UNIT_CHANGE) == 0;
+}
+
+static bool is_clock(const struct axis *axis) {
+    return strcmp(axis->unit, UNIT_CLOCK) == 0;
 }
 
 static double pixels_of(const struct axis *axis) {
@@ -37,10 +43,21 @@ static double binary_unit(const struct axis *axis, double value) {
     return is_bytes && value >= 1000 ? pow(1024, floor(log2(value * 1.024) / 10)) : 1;
 }
 
+/* The next step that is round on a clock, in seconds. */
+static double round_on_clock(double seconds) {
+    static const double steps[] = {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
+    for (size_t i = 0; seconds > 0.5 && i < COUNT_OF(steps); i++)
+        if (steps[i] >= seconds)
+            return steps[i];
+    return seconds <= 0.5 ? round_number(seconds, true) : DAY * round_number(fmax(seconds / DAY, 1), true);
+}
+
 static void round_evenly(struct axis *axis) {
     double ticks = fabs(pixels_of(axis)) / (axis->options & AXIS_UPRIGHT ? UPRIGHT_PIXELS_PER_TICK : PIXELS_PER_TICK);
     double unit = binary_unit(axis, fmax(fabs(axis->low), fabs(axis->high)));
     axis->step = unit * round_number((axis->high - axis->low) / unit / fmax(ticks, 2) * 0.8, true);
+    if (is_clock(axis))
+        axis->step = round_on_clock(fmax((axis->high - axis->low) / fmax(ticks, 2) * 1.3, 1e-3));
     if (axis->options & AXIS_WHOLE)
         axis->step = fmax(axis->step, 1);
     if (axis->options & AXIS_TIGHT)
@@ -56,7 +73,7 @@ static double transform(const struct axis *axis, double value) {
 }
 
 void axis_cover(struct axis *axis, double low, double high) {
-    if (!(high > low + fabs(low) * 1e-6)) {
+    if (!(high > low + (is_clock(axis) ? 0 : fabs(low) * 1e-6))) {
         double margin = low == 0 ? 0 : fabs(low) * 0.1;
         high = low != 0 ? high + margin : axis->options & AXIS_WHOLE || is_fraction(axis) ? 1 : 10;
         low -= margin;
@@ -123,7 +140,7 @@ static double draw_title(struct canvas *canvas, const struct axis *axis) {
     struct text *title = canvas_phrase(canvas);
     text_add(title, axis->name);
     double size = is_fraction(axis) ? 0.01 : 1;
-    if (!is_fraction(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
+    if (!is_fraction(axis) && !is_clock(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
         text_add(title, " (");
         size_t start = title->length;
         size = write_unit(title, canvas, axis, fmax(fabs(axis->low), fabs(axis->high) * 0.9));
@@ -144,8 +161,24 @@ static double draw_title(struct canvas *canvas, const struct axis *axis) {
     return size;
 }
 
+/* Midnight has its date. */
+static const char *clock_label(struct text *label, const struct axis *axis, double seconds) {
+    double milliseconds = round(seconds * 1e3), whole = floor(milliseconds / 1e3);
+    const char *form = fmod(milliseconds, DAY * 1e3) == 0 ? "%Y-%m-%d" : axis->step < 60 ? "%H:%M:%S" : "%H:%M";
+    char time[32] = "";
+    struct tm parts;
+    if (fabs(whole) < 0x1p40 && gmtime_r(&(time_t){(time_t)whole}, &parts))
+        strftime(time, sizeof time, form, &parts);
+    text_add(label, time);
+    if (axis->step < 1 && strchr(time, ':'))
+        text_printf(label, ".%03.0f", milliseconds - whole * 1e3);
+    return text_string(label);
+}
+
 static const char *tick_label(struct canvas *canvas, const struct axis *axis, double value, double size) {
     struct text *label = canvas_phrase(canvas);
+    if (is_clock(axis))
+        return clock_label(label, axis, value);
     if (has_unit_on_ticks(axis)) {
         size = write_unit(label, canvas, axis, value);
         label = canvas_phrase(canvas);

@@ -7,6 +7,8 @@
 /* Fractions, shown as 50% and as +50%. Neither is a user's unit "%", whose numbers are a hundred times these. */
 #define UNIT_FRACTION "fraction of 1"
 #define UNIT_CHANGE "signed fraction of 1"
+/* Seconds since 1970, shown as the time of day in UTC. */
+#define UNIT_CLOCK "seconds since 1970"
 
 /* The room that an axis takes outside its plot. */
 enum { AXIS_WIDTH = 68, AXIS_HEIGHT = 42 };

@@ -123,8 +123,8 @@ static int write_plots(struct text *out, const struct subject *subject, struct e
     bool several_bars = bars > 1 && bars <= STACK_LIMIT;
     /* A slope's other arguments, such as an alignment, are seldom something that it scales with. */
     bool scales = subject->view->speedup || !subject->metric || subject->metric->role != ROLE_SLOPE;
-    const char *const plots[] = {"change", scales ? "scaling" : NULL, several_bars ? "phases" : NULL, "slope",
-                                 "states"};
+    const char *const plots[] = {"change", "time",  scales ? "scaling" : NULL, several_bars ? "phases" : NULL,
+                                 "slope",  "states"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         int status = plots[i] ? plot_draw(out, plots[i], subject, PAGE_WIDTH, "", error) : 0;
         if (status && status != -ENODATA)

@@ -5,8 +5,14 @@
 #include "export/writers.h"
 
 #include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <utf8proc.h>
+
+enum { CALLS_COLUMNS = 84, CALLS_LINE_HEIGHT = 14 };
 
 struct drawings {
+    const struct table *table;
     struct canvas canvas;
     struct members members;
     struct text block, packed;
@@ -45,6 +51,20 @@ static void keep_drawing(struct drawings *drawings, bool is_first) {
     text_clear(&canvas->shapes);
 }
 
+/* As the terminal has them. */
+static int draw_slowest_calls(struct drawings *drawings, struct row *row) {
+    struct text lines = {0};
+    slowest_write_rows(&lines, drawings->table, &row, 1, FORMAT_TABLE,
+                       &(struct terminal){CALLS_COLUMNS, .utf8 = true, .width = utf8proc_charwidth});
+    double bottom = CHART_LINE;
+    char *rest = NULL;
+    for (char *line = lines.length ? strtok_r(lines.bytes, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest))
+        canvas_text(&drawings->canvas, "fixed", CHART_MARGIN, bottom += CALLS_LINE_HEIGHT, line, INFINITY);
+    drawings->canvas.height = bottom + CALLS_LINE_HEIGHT;
+    return text_finish(&lines);
+}
+
 static int add_row(struct text *out, struct drawings *drawings, struct row *row) {
     int status = row->is_total ? -ENODATA : histogram_draw(&drawings->canvas, row);
     if (status && status != -ENODATA)
@@ -55,6 +75,11 @@ static int add_row(struct text *out, struct drawings *drawings, struct row *row)
     if (twin) {
         members_draw(&drawings->canvas, &drawings->members, twin);
         keep_drawing(drawings, status != 0);
+    }
+    if (row->parts->slowest) {
+        if (draw_slowest_calls(drawings, row) < 0)
+            return -ENOMEM;
+        keep_drawing(drawings, status != 0 && !twin);
     }
     text_add_char(&drawings->block, '\n');
     return ++drawings->row_count % DRAWING_BLOCK_ROWS ? 0 : write_block(out, drawings);
@@ -75,7 +100,7 @@ static int write_rows(struct text *out, struct drawings *drawings, const struct 
 
 int page_write_drawings(struct text *out, const struct subject *subject, const struct sections *sections,
                         struct error *error) {
-    struct drawings drawings = {subject_canvas(subject, CANVAS_LIST, DRAWING_WIDTH), .row_count = 0};
+    struct drawings drawings = {&subject->table, subject_canvas(subject, CANVAS_LIST, DRAWING_WIDTH), .row_count = 0};
     int status = members_build(&drawings.members, subject, error);
     int failure = status ? 0 : write_rows(out, &drawings, sections);
     members_free(&drawings.members);

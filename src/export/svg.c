@@ -21,6 +21,7 @@ static const struct plot {
     {"states", "Threads by state", plot_states, false},
     {"slope", "Points and fitted lines", plot_slope, false},
     {"change", "Changes with their intervals", plot_change, false},
+    {"time", "Intervals by the time of day", plot_over_time, false},
 };
 
 static const struct plot *find_plot(const char *name, struct error *error) {
@@ -28,7 +29,7 @@ static const struct plot *find_plot(const char *name, struct error *error) {
         if (strcmp(plots[i].name, name) == 0)
             return &plots[i];
     error_set(error, EINVAL,
-              "unknown plot '%s'; use flame, histogram, threads, scaling, phases, states, slope or change", name);
+              "unknown plot '%s'; use flame, histogram, threads, scaling, phases, states, slope, change or time", name);
     return NULL;
 }
 

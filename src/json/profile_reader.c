@@ -184,6 +184,7 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"cycle_ns", field_amount, AT(run, cycle_ns), 0},
         {"zone_cost_ns", field_amount, AT(run, zone_cost_ns), 0},
         {"elapsed_ns", field_amount, AT(run, elapsed_ns), 0},
+        {"interval_ns", field_amount, AT(run, interval_ns), 0},
         {"busy_ns", field_amount, AT(run, busy_ns), 0},
         {"cpu_wait_ns", field_amount, AT(run, cpu_wait_ns), 0},
         {"unread_lines", field_count, AT(run, unread_lines), 0},

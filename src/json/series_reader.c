@@ -100,6 +100,23 @@ static bool read_value_count(struct field_reader *reader, void *unused) {
            field_allocated(reader, ARRAY_PUSH(&READER(reader)->counts, count));
 }
 
+static bool read_slow_call(struct field_reader *reader, void *list) {
+    static const struct field fields[] = {
+        {"value", field_number, AT(slow_call, value), FIELD_REQUIRED},
+        {"start", field_number, AT(slow_call, start_ns), 0},
+        {"unix_us", field_count, AT(slow_call, unix_us), 0},
+        {"tid", field_small_count, AT(slow_call, thread_id), 0},
+        {"suspended", field_flag, AT(slow_call, was_suspended), 0},
+        {"tag", field_text, AT(slow_call, tag), 0},
+        {"file", field_text, AT(slow_call, file), 0},
+        {"line", field_count, AT(slow_call, line), 0},
+        {.name = ""},
+    };
+    struct slow_call call = {.start_ns = NAN};
+    return field_object(reader, fields, &call) &&
+           field_allocated(reader, slow_calls_add(list, reader->profile, &call) == 0);
+}
+
 #define MEASURE(member) AT(series_entry, measures.member)
 
 static const struct field series_fields[] = {
@@ -137,6 +154,7 @@ static const struct field series_fields[] = {
     {"items_low", field_number, MEASURE(items.low), 0},
     {"open", field_count, MEASURE(open), 0},
     {"step", field_amount, MEASURE(step), 0},
+    {"slowest", read_slow_call, AT(series_entry, slowest), FIELD_LIST},
     {.name = ""},
 };
 
@@ -231,6 +249,7 @@ static bool place(struct field_reader *reader, struct series_entry *entry) {
     series->overlaps = entry->outside_total && !entry->failed;
     series->pooled = entry->pooled;
     series->chain = entry->chain;
+    series->slowest = entry->slowest;
     series->measures = entry->measures;
     entry->measures = (struct measures){0};
     return true;

@@ -10,6 +10,7 @@ struct series_entry {
     const char *metric, *unit;
     uint64_t metric_index;
     struct measures measures;
+    struct slow_calls *slowest;
     double chain;
     bool outside_total, failed, pooled, estimated, totals_only;
 };

@@ -4,7 +4,12 @@
 
 #include <stdint.h>
 
-/* The most so far; 0 if unknown. Keeps errno. */
-uint64_t resident_peak_bytes(void);
+/* Each is 0 if unknown. */
+struct resident {
+    int64_t bytes, peak_bytes;
+};
+
+/* Keeps errno. */
+struct resident resident_read(void);
 
 #endif

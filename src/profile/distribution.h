@@ -10,6 +10,9 @@
 /* Half the width of a 95% interval, in standard deviations. */
 #define NORMAL_95 1.959963984540054
 
+/* A series keeps so many of its slowest calls. Those of a zone last longer than the second. */
+enum { SLOW_CALL_LIMIT = 16, SLOW_CALL_US = 10 };
+
 struct moments {
     uint64_t count;
     struct wide sum, squares;

@@ -83,6 +83,9 @@ static int merge_series(struct profile *into, struct series *from, const struct 
     if (!series)
         return -ENOMEM;
     series_merge_marks(series, from);
+    for (size_t index = 0; from->slowest && index < from->slowest->count; index++)
+        if (slow_calls_add(&series->slowest, into, &from->slowest->items[index]) < 0)
+            return -ENOMEM;
     if (into->series.count == known)
         return measures_merge(&series->measures, &from->measures);
     series->measures = from->measures;

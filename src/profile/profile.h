@@ -70,14 +70,32 @@ static inline double step_merge(double one, double other) {
 
 int measures_merge(struct measures *into, const struct measures *from);
 
+/* One of a series' largest samples, and where to look for its cause. Unknown facts are NULL or 0. */
+struct slow_call {
+    double value;
+    double start_ns;  /* since the recording began; NaN if unknown */
+    uint64_t unix_us; /* the same moment by the time of day */
+    const char *tag;
+    const char *file; /* of a log, unless the series' label `file` names it */
+    uint64_t line;
+    uint32_t thread_id; /* the kernel's, which tells pooled threads apart */
+    bool was_suspended; /* so it ended later than its start and its value say */
+};
+
+struct slow_calls {
+    size_t count;
+    struct slow_call items[]; /* the largest first, and of equal ones the earliest */
+};
+
 struct series {
     const struct label_set *labels;
     const struct path *path;
     const struct metric *metric;
     struct measures measures;
-    bool failed;   /* it is of a run or a build that did not do its job */
-    bool overlaps; /* other series hold the same time, as zones hold that of the command around them */
-    bool pooled;   /* it holds many finished threads, which cannot be told apart */
+    struct slow_calls *slowest; /* NULL for none */
+    bool failed;                /* it is of a run or a build that did not do its job */
+    bool overlaps;              /* other series hold the same time, as zones hold that of the command around them */
+    bool pooled;                /* it holds many finished threads, which cannot be told apart */
     double chain; /* if pooled: the largest part of the sum that is known to lie on threads that followed one another */
 };
 
@@ -99,6 +117,9 @@ struct participant {
     uint64_t start_ns, end_ns;      /* on a clock that its whole run shares; both 0 if unknown */
 };
 
+/* When an interval began, in ISO 8601. It is stint's own label only in a run that has an `interval_ns`. */
+#define INTERVAL_LABEL "interval"
+
 /* Where the series whose label `run` is `id` came from. Unknown facts are NULL or 0. */
 struct run {
     const char *id;
@@ -116,6 +137,7 @@ struct run {
     double cycle_ns;
     double zone_cost_ns; /* what one zone adds to the program */
     double elapsed_ns;
+    double interval_ns; /* its length, if it is an interval of its whole. Its series then have INTERVAL_LABEL */
     double busy_ns, cpu_wait_ns; /* how long its threads had a CPU, and how long they stood ready without one */
     uint64_t unread_lines;       /* of its log, which should have given a sample and did not */
     const struct label *labels;  /* the user's own, which mean nothing to stint even if one is named `rank` */
@@ -168,6 +190,10 @@ const struct metric *profile_metric(struct profile *profile, const struct metric
 /* NULL also when an argument is, so that a chain of calls needs one check. */
 struct series *profile_series(struct profile *profile, const struct label_set *labels, const struct path *path,
                               const struct metric *metric);
+
+/* Keeps a copy of the call if it is among the list's largest. `*list` may be NULL. Returns 0 or -ENOMEM. */
+int slow_calls_add(struct slow_calls **list, struct profile *profile, const struct slow_call *call);
+bool slow_call_precedes(const struct slow_call *one, const struct slow_call *other);
 
 /* Each gives NULL if there is none. The first gives any one of the metrics with this name and unit. */
 const struct metric *profile_find_metric(const struct profile *profile, const char *name, const char *unit);

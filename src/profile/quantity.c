@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { QUANTITY_DIGITS = 3, QUANTITY_MOST_DECIMALS = 17 };
 
@@ -185,4 +186,13 @@ void quantity_write_unit(struct text *out, const char *unit, enum view_unit want
         unit += strlen(UNIT_TIME);
     }
     text_add(out, unit);
+}
+
+void quantity_write_date(struct text *out, uint64_t unix_us, int decimals) {
+    char date[32] = "", fraction[8];
+    struct tm parts;
+    if (gmtime_r(&(time_t){(time_t)(unix_us / 1000000)}, &parts))
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(fraction, sizeof fraction, "%06u", (unsigned)(unix_us % 1000000));
+    text_printf(out, "%s.%.*sZ", date, decimals, fraction);
 }

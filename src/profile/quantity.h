@@ -23,6 +23,9 @@ void quantity_write_fixed(struct text *out, double value, unsigned decimals);
 /* "1,234,567". */
 void quantity_write_count(struct text *out, uint64_t count);
 
+/* "2027-01-04T10:44:27.123Z", with from 1 to 6 decimals. */
+void quantity_write_date(struct text *out, uint64_t unix_us, int decimals);
+
 /* For programs: a time in the wanted unit, by default seconds; any other quantity as it is. */
 double quantity_convert(double value, const char *unit, enum view_unit wanted);
 /* The same with every digit, for a whole number too large for that to keep them. False, and nothing, for any other. */

@@ -2,6 +2,7 @@
 #include "profile/intern.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 static void put_key(struct text *out, const char *key) {
@@ -168,6 +169,7 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_number(out, "cycle_ns", run->cycle_ns);
         put_number(out, "zone_cost_ns", run->zone_cost_ns);
         put_number(out, "elapsed_ns", run->elapsed_ns);
+        put_number(out, "interval_ns", run->interval_ns);
         put_number(out, "busy_ns", run->busy_ns);
         put_number(out, "cpu_wait_ns", run->cpu_wait_ns);
         put_count(out, "unread_lines", run->unread_lines);
@@ -241,6 +243,23 @@ static int put_distribution(struct text *out, const struct distribution *distrib
     return status;
 }
 
+static void put_slow_calls(struct text *out, const struct slow_calls *calls) {
+    for (size_t index = 0; calls && index < calls->count; index++) {
+        const struct slow_call *call = &calls->items[index];
+        text_add(out, index > 0 ? ",{\"value\":" : ",\"slowest\":[{\"value\":");
+        text_add_number(out, call->value);
+        if (!isnan(call->start_ns))
+            put_any_number(out, "start", call->start_ns);
+        put_count(out, "unix_us", call->unix_us);
+        put_count(out, "tid", call->thread_id);
+        put_flag(out, "suspended", call->was_suspended);
+        put_text(out, "tag", call->tag);
+        put_text(out, "file", call->file);
+        put_count(out, "line", call->line);
+        text_add(out, index + 1 < calls->count ? "}" : "}]");
+    }
+}
+
 static bool is_namesake(const void *item, const void *metric) {
     return item != metric && metrics_are_comparable(item, metric);
 }
@@ -282,6 +301,7 @@ static int put_series(struct text *out, const struct profile *profile, const str
     put_wide(out, "items", "items_low", measures->items);
     put_count(out, "open", measures->open);
     put_number(out, "step", measures->step);
+    put_slow_calls(out, series->slowest);
     text_add_char(out, '}');
     return status;
 }

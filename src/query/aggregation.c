@@ -1,5 +1,6 @@
 /* Adds a profile's series to a table's rows. */
 #include "query/mapping.h"
+#include "query/slowest/listing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -261,7 +262,7 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
         mapping_find_not_work(aggregation->mapping, set);
     for (size_t i = 0; !status && i < set->count; i++)
         status = aggregation_add_series(aggregation, set->series[i], across_threads);
-    return status;
+    return status || !table->view->slowest ? status : listing_add_set(aggregation->mapping, set);
 }
 
 static int table_aggregate(struct mapping *mapping, enum projection projection, enum table_loan loan) {

@@ -31,6 +31,9 @@ static int view_check_consistency(const struct view *view, struct error *error) 
     if (view->columns.count && (view->depth || view->min_share > 0))
         return error_set(error, EINVAL, "--column chooses names itself, so it does not go with %s",
                          view->depth ? "--depth" : "--min-share");
+    if (view->slowest && (view->columns.count || view->callers))
+        return error_set(error, EINVAL, "--slowest lists the calls of rows, so it does not go with %s",
+                         view->callers ? "--callers" : "--column");
     if (view->unit == VIEW_UNIT_CYCLES && view_uses_format(view, FORMAT_GBENCH))
         return error_set(error, EINVAL, "gbench holds only times, so it does not go with --unit cycles");
     for (size_t i = 0; i < view->by.count; i++)

@@ -66,6 +66,7 @@ struct row_parts {
     uint64_t idle;                    /* under --across, those who took part in the run but did nothing in this row */
     bool lacks_members;               /* under --across thread, pooled threads are in the sum but are no members */
     ARRAY(struct row *) runs;         /* under view.keep_runs, this row in each run alone, in order of arrival */
+    struct listed_call *slowest;      /* under --slowest, the first of them; see slowest/listing.h */
 };
 
 /* The series that a view pools. Read figures with row_statistics, which knows about recursion and estimates. */

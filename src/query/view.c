@@ -84,6 +84,8 @@ bool view_keeps_label(const struct view *view, const struct run *run, const char
         return false;
     if (view_names(&view->by, key) || (view->speedup && strcmp(view->speedup, key) == 0))
         return true;
+    if (run && run->interval_ns > 0 && strcmp(key, INTERVAL_LABEL) == 0)
+        return view->keep_intervals;
     return (!label_is_automatic(key) || run_owns_label(run, key)) && !view_names(&view->by, "none");
 }
 
@@ -332,7 +334,9 @@ const struct option_spec view_options[] = {
     {"reference", 0, "COMMAND", option_set_text, VIEW_FIELD(reference),
      "set the commands' times against this one's, not the fastest; sweep also runs it"},
     {"histogram", 0, NULL, option_set_flag, VIEW_FIELD(histogram), "draw each row's histogram below the table"},
-    {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change", option_set_text, VIEW_FIELD(plot),
+    {"slowest", 0, "N", view_set_positive, VIEW_FIELD(slowest),
+     "list each row's N slowest calls, at most 16, with the slow calls inside them; of a log, their lines"},
+    {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change|time", option_set_text, VIEW_FIELD(plot),
      "which picture an SVG file shows"},
     {"delimiter", 0, "C", view_set_delimiter, VIEW_FIELD(delimiter), "what separates the cells of CSV"},
     {"missing", 0, "TEXT", option_set_text, VIEW_FIELD(missing), "what stands in an empty cell"},

@@ -56,7 +56,8 @@ struct view {
     const char *callers;   /* a name */
     struct statistic sort; /* its name is empty for the default order, and "name" for the order of names */
     uint64_t top;
-    uint64_t depth; /* 0 for no limit */
+    uint64_t slowest; /* how many of each row's slowest calls are listed */
+    uint64_t depth;   /* 0 for no limit */
     double min_share;
     bool all; /* no table prunes itself; --min-share sets it too */
     ARRAY(struct view_column) columns;
@@ -68,6 +69,7 @@ struct view {
     const char *plot;
     const char *gbench_context; /* not an option: NULL, or KEY=VALUE,KEY=VALUE for that format's context */
     bool gbench_aggregates;     /* not an option: that format has statistics over the runs in place of them */
+    bool keep_intervals;        /* not an option: as --by interval, where there are any */
     bool keep_runs;             /* not an option: fills row.runs */
     bool keep_figures;          /* not an option: for row_figures */
     struct pool pool;

@@ -7,17 +7,23 @@
 #include <errno.h>
 #include <string.h>
 
+static bool tells_apart(const struct view *view, const struct run *run, const char *key) {
+    return view_keeps_label(view, run, key) || (view->across && strcmp(view->across, key) == 0);
+}
+
 bool table_waits_for_whole(const struct table *table, const struct run *run) {
     const struct view *view = table->view;
-    return run && run->whole && (view->flat || view->columns.count) && !view_keeps_label(view, run, "run") &&
-           !(view->across && strcmp(view->across, "run") == 0);
+    return run && run->whole && (view->flat || view->columns.count) && !tells_apart(view, run, "run") &&
+           !(run->interval_ns > 0 && tells_apart(view, run, INTERVAL_LABEL));
 }
 
 int table_keep_part(struct table *table, const struct mapped_set *set) {
     struct profile *wholes = &table->state->wholes;
     struct run facts = *set->run;
     facts.id = facts.whole;
-    const struct label_set *labels = profile_run_labels(wholes, set->foreign, profile_import_run(wholes, &facts));
+    const struct label_set *labels =
+        profile_labels(wholes, set->foreign, &(struct label){INTERVAL_LABEL, ""}, facts.interval_ns > 0);
+    labels = labels ? profile_run_labels(wholes, labels, profile_import_run(wholes, &facts)) : NULL;
     int status = labels ? 0 : -ENOMEM;
     if (!status && set->is_participant)
         status = profile_add_participant(wholes, (struct participant){labels, set->start_ns, set->end_ns});
@@ -29,6 +35,8 @@ int table_keep_part(struct table *table, const struct mapped_set *set) {
             return -ENOMEM;
         series_merge_marks(whole, part);
         status = measures_merge(&whole->measures, &part->measures);
+        for (size_t k = 0; !status && table->view->slowest && part->slowest && k < part->slowest->count; k++)
+            status = slow_calls_add(&whole->slowest, wholes, &part->slowest->items[k]);
     }
     return status;
 }

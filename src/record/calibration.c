@@ -41,6 +41,7 @@ static void scratch_prepare(struct scratch *scratch, const struct name *name) {
     zone->node = (struct node){.parent = &scratch->root, .kind = name->kind};
     if (name->kind == KIND_HOT)
         zone->node.frame = FRAME_UNKNOWN;
+    zone->slow_floor = INT64_MAX;
     for (size_t page = 0; page < ZONE_PAGES; page++)
         zone->pages[page] = (int32_t)((char *)scratch->page - (char *)zone);
 }

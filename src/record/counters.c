@@ -54,7 +54,7 @@ void node_add_value(struct thread *thread, struct node *owner, const struct name
         add_with_tiny_values(value, number);
     else
         value_add(value, number, 1);
-    if (thread->traces)
+    if (thread->traces && !thread->trace_least_ticks)
         ring_push(thread, &value->node, thread_ticks(thread), bits_of(number));
 }
 

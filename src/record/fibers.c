@@ -6,6 +6,7 @@
 #include "record/phases.h"
 #include "record/ring.h"
 #include "record/samples.h"
+#include "record/slowest/keep.h"
 #include "record/threads.h"
 
 #include <stdlib.h>
@@ -50,7 +51,9 @@ void crossing_check_end(struct node *node, uintptr_t address) {
 struct suspended_call {
     struct node *node;
     const struct node *scope; /* NULL unless it is a block's */
-    uint64_t ticks, inner, items, cpu_ns;
+    uint64_t start, ticks, inner, items;
+    struct phase_usage usage;
+    struct tag tag;
     uint32_t ignored, first;
     bool is_zone; /* else an adoption, or what cannot be suspended */
 };
@@ -72,14 +75,16 @@ static struct suspended_call suspend_call(struct thread *thread, struct zone *zo
                                   .scope = !node->frame  ? NULL
                                            : zone->scope ? zone->scope
                                                          : node,
+                                  .start = zone->first_start ? zone->first_start : zone->start,
                                   .ticks = (int64_t)(now - zone->start) > 0 ? now - zone->start : 0,
                                   .inner = node->inner - zone_totals(zone)->inner,
                                   .items = node->head.items - zone_totals(zone)->items,
+                                  .tag = node_tag(node),
                                   .ignored = node->ignored,
                                   .first = node->head.attention & ATTEND_FIRST,
                                   .is_zone = true};
     if (node->kind == KIND_PHASE)
-        call.cpu_ns = phase_suspend(thread, (struct phase *)zone, call.ticks);
+        call.usage = phase_suspend(thread, (struct phase *)zone, call.ticks);
     if (thread->traces && !(node->head.attention & ATTEND_SKIP))
         ring_push(thread, node, zone->shown_start ? zone->shown_start : zone->start, zone->start + call.ticks);
     zone_undo_call(zone);
@@ -146,10 +151,13 @@ static void resume_call(struct thread *thread, const struct suspended_call *call
     node->frame = call->scope ? FRAME_RESUMED : 0;
     node_set_begin_address(node, 0);
     node_ignore_ends(node, call->ignored);
-    node->head.attention |= call->first | ATTEND_TAP;
+    node->head.attention |= call->first | call->tag.kind | ATTEND_TAP;
     zone->scope = call->scope;
+    zone->first_start = call->start;
+    node->tag_number = call->tag.number;
+    memcpy(zone->tag_text, call->tag.text, TAG_TEXT_LIMIT);
     zone->shown_start =
-        node->kind == KIND_PHASE ? phase_start(thread, (struct phase *)zone, call->cpu_ns) : thread_ticks(thread);
+        node->kind == KIND_PHASE ? phase_start(thread, (struct phase *)zone, call->usage) : thread_ticks(thread);
     zone_set_start(zone, zone->shown_start - call->ticks);
     set_current_node(thread, node);
 }
@@ -159,8 +167,10 @@ void stint_resume(void *token) {
     struct thread *thread = suspension ? thread_self() : NULL;
     for (size_t i = thread ? suspension->count : 0; i-- > 0;) {
         struct suspended_call call = suspension->calls[i];
-        if (suspension->reset_ticks != LOAD(recorder->reset_ticks) || !is_of_this_process(call.node))
-            call.ticks = call.inner = call.items = call.cpu_ns = 0;
+        if (suspension->reset_ticks != LOAD(recorder->reset_ticks) || !is_of_this_process(call.node)) {
+            call.start = call.ticks = call.inner = call.items = 0;
+            call.usage = (struct phase_usage){0};
+        }
         if (call.node->kind == KIND_ADOPTED)
             stint_adopt(recorder_at(call.node->original));
         else if (call.is_zone)

@@ -14,6 +14,7 @@
 #include "record/ring.h"
 #include "record/samples.h"
 #include "record/skipping.h"
+#include "record/slowest/keep.h"
 #include "record/threads.h"
 
 #include <stdlib.h>
@@ -38,10 +39,11 @@ bool node_take_ignored_end(struct node *node) {
 void nesting_pop(struct thread *thread, uint64_t ticks_inside) {
     struct node *node = current_node(thread);
     node->ignored = 0;
-    node->head.attention &= ~(uint32_t)(ATTEND_IGNORED | ATTEND_TAP);
+    node->head.attention &= ~(uint32_t)(ATTEND_IGNORED | ATTEND_TAP | ATTEND_TAG);
     if (kind_is_zone(node->kind)) {
-        ((struct zone *)node)->shown_start = 0;
-        ((struct zone *)node)->scope = NULL;
+        struct zone *zone = (struct zone *)node;
+        zone->shown_start = zone->first_start = 0;
+        zone->scope = NULL;
     }
     STORE(node->parent->inner, node->parent->inner + ticks_inside);
     set_current_node(thread, node->parent);
@@ -184,7 +186,11 @@ static uint64_t ticks_between(struct thread *thread, uint64_t start, uint64_t en
 static void record_call(struct thread *thread, struct zone *zone, uint64_t start, uint64_t ticks) {
     if (zone->node.head.attention & ATTEND_SKIP) {
         skip_call(thread, zone);
-    } else if (zone->node.kind == KIND_HOT) {
+        return;
+    }
+    if (ticks > zone->slow_floor)
+        zone_keep_if_slow(thread, zone, ticks);
+    if (zone->node.kind == KIND_HOT) {
         hot_finish(thread, zone, ticks);
     } else {
         zone_add(zone, ticks);
@@ -312,6 +318,8 @@ void zone_restart(struct zone *zone) {
     if ((int64_t)(reset - zone->start) > 0) {
         zone_set_start(zone, reset);
         zone->start_cpu_ns = LOAD(recorder->reset_cpu_ns);
+        if (zone->node.kind == KIND_PHASE)
+            ((struct phase *)zone)->start_resident = LOAD(recorder->reset_resident);
     }
     if (zone->node.kind == KIND_HOT)
         STORE(zone->node.discarded, zone->node.discarded - 1);

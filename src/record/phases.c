@@ -24,6 +24,9 @@ struct process_metric {
 static struct process_metric phase_cpu = {
     {"cpu", UNIT_TIME, BETTER_LOWER, COMBINE_SUM, SAMPLE_CALL, FIGURE_SUM, .role = ROLE_CPU}, NULL};
 static struct process_metric phase_peak_memory = PEAK_METRIC("max_rss", UNIT_BYTES);
+/* A phase may free what one inside it has added, so there is no total. */
+static struct process_metric phase_added_memory = {
+    {"rss_added", UNIT_BYTES, BETTER_LOWER, COMBINE_LEVEL, SAMPLE_CALL, .figure = FIGURE_SUM}, NULL};
 static struct process_metric mark_time_since_start = PEAK_METRIC("time_since_start", UNIT_TIME);
 static struct process_metric mark_cpu_since_start = PEAK_METRIC("cpu_since_start", UNIT_TIME);
 
@@ -64,10 +67,9 @@ static void empty_windows(struct node *zone, struct watched *counters) {
 }
 
 static void record_process_figures(struct thread *thread, struct zone *zone, struct watch *watch, uint64_t ticks,
-                                   double cpu_ns) {
+                                   struct process_figures figures) {
     struct watched *counters = watch_end(watch);
     add_to_windows(thread, &zone->node, counters);
-    struct process_figures figures = {cpu_ns, (double)resident_peak_bytes()};
     add_process_value(thread, zone, &phase_cpu, figures.cpu_ns);
     if (figures.peak_bytes > 0)
         add_process_value(thread, zone, &phase_peak_memory, figures.peak_bytes);
@@ -94,24 +96,33 @@ static double phase_cpu_ns(const struct thread *thread, const struct phase *phas
 }
 
 void phase_finish(struct thread *thread, struct phase *phase, uint64_t ticks) {
-    record_process_figures(thread, &phase->zone, &phase->watch, ticks, phase_cpu_ns(thread, phase, ticks));
+    double cpu_ns = phase_cpu_ns(thread, phase, ticks);
+    struct resident resident = resident_read();
+    record_process_figures(thread, &phase->zone, &phase->watch, ticks,
+                           (struct process_figures){cpu_ns, (double)resident.peak_bytes});
+    if (resident.bytes && phase->start_resident)
+        add_process_value(thread, &phase->zone, &phase_added_memory, (double)(resident.bytes - phase->start_resident));
     overhead_add(thread, phase->zone.node.parent,
                  phase->lead_ticks + overhead_begin(thread) - phase->zone.start - ticks);
 }
 
-uint64_t phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks) {
+struct phase_usage phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks) {
     double cpu_ns = phase_cpu_ns(thread, phase, ticks);
     struct watched *counters = watch_end(&phase->watch);
     add_to_windows(thread, &phase->zone.node, counters);
     empty_windows(&phase->zone.node, counters);
-    return (uint64_t)cpu_ns;
+    return (struct phase_usage){(uint64_t)cpu_ns, resident_read().bytes - phase->start_resident};
 }
 
-uint64_t phase_start(struct thread *thread, struct phase *phase, uint64_t cpu_ns) {
+uint64_t phase_start(struct thread *thread, struct phase *phase, struct phase_usage usage) {
     watch_begin(&phase->watch);
     counters_put_to_sleep(thread);
+    STORE(recorder->has_phases, true);
+    uint64_t reading = overhead_begin(thread);
+    phase->start_resident = resident_read().bytes - usage.resident;
     uint64_t before = thread_ticks(thread);
-    phase->zone.start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
+    overhead_add(thread, phase->zone.node.parent, before - reading);
+    phase->zone.start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - usage.cpu_ns;
     uint64_t now = thread_ticks(thread);
     phase->lead_ticks = now - before;
     return now;
@@ -121,7 +132,7 @@ static struct stint_node *phase_open(struct thread *thread, const struct name *n
     struct node *node = nesting_open(thread, name, call);
     if (node && node != thread->sink) {
         log_begin(node);
-        zone_set_start((struct zone *)node, phase_start(thread, (struct phase *)node, 0));
+        zone_set_start((struct zone *)node, phase_start(thread, (struct phase *)node, (struct phase_usage){0}));
     }
     return (struct stint_node *)node;
 }
@@ -163,8 +174,9 @@ static void record_mark(struct thread *marks, const char *text) {
     thread_catch_up(marks);
     struct zone *mark = (struct zone *)node_child(marks, marks->root, name_of(KIND_MARK, text));
     if (mark) {
-        record_process_figures(marks, mark, &recorder->watches.marks, now - recorder->mark_ticks,
-                               (double)(cpu_ns - recorder->mark_cpu_ns));
+        record_process_figures(
+            marks, mark, &recorder->watches.marks, now - recorder->mark_ticks,
+            (struct process_figures){(double)(cpu_ns - recorder->mark_cpu_ns), (double)resident_read().peak_bytes});
         add_process_value(marks, mark, &mark_time_since_start,
                           (double)(now - recorder->start_ticks) * recorder_tick_ns());
         add_process_value(marks, mark, &mark_cpu_since_start, (double)(cpu_ns - recorder->start_cpu_ns));

@@ -4,10 +4,15 @@
 
 #include "arena/layout.h"
 
-/* Gives the moment at which it starts. `cpu_ns` is what it had before it was suspended. */
-uint64_t phase_start(struct thread *thread, struct phase *phase, uint64_t cpu_ns);
-/* Each takes how long the call has lasted. The first gives its CPU time so far. */
-uint64_t phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks);
+struct phase_usage {
+    uint64_t cpu_ns;
+    int64_t resident; /* bytes that were added */
+};
+
+/* Gives the moment at which it starts. `usage` is what it had before it was suspended. */
+uint64_t phase_start(struct thread *thread, struct phase *phase, struct phase_usage usage);
+/* Each takes how long the call has lasted. The first gives its usage so far. */
+struct phase_usage phase_suspend(struct thread *thread, struct phase *phase, uint64_t ticks);
 void phase_finish(struct thread *thread, struct phase *phase, uint64_t ticks);
 
 /* Makes the next mark count from the latest stint_reset. */

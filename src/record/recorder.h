@@ -39,7 +39,7 @@ struct recorder {
 
     struct name_table *names;
     uint32_t name_count;
-    bool has_counters, has_warned_of_names;
+    bool has_counters, has_phases, has_warned_of_names;
     uint64_t checked_names; /* how many there were at the latest look at whether they repeat */
     struct process_labels labels;
 
@@ -54,6 +54,7 @@ struct recorder {
     bool (*disown_call)(const struct probe_zone *);    /* see probe_offer_calls */
 
     uint64_t reset_ticks, reset_cpu_ns;
+    int64_t reset_resident; /* if it `has_phases` */
 
     struct lock index_lock; /* for what stint_read keeps */
     struct lock marks_lock;

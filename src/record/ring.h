@@ -24,6 +24,9 @@ static inline void ring_create(struct thread *thread) {
     if (!ring_is_wanted())
         return;
     thread->traces = true;
+    uint64_t over_ns = recorder->arena.header->trace_over_ns;
+    if (over_ns)
+        thread->trace_least_ticks = (uint64_t)((double)over_ns / recorder_tick_ns()) + 1;
     size_t events = ring_events_affordable();
     if (events)
         thread->ring = arena_allocate(&recorder->arena, sizeof *thread->ring + events * sizeof(struct trace_event));
@@ -35,6 +38,8 @@ static inline void ring_create(struct thread *thread) {
 /* Never waits: an event that finds the ring full is counted instead. */
 static inline void ring_push(struct thread *thread, const struct node *node, uint64_t start, uint64_t end) {
     struct trace_ring *ring = thread->ring;
+    if (UNLIKELY(end - start < thread->trace_least_ticks) && node->kind != KIND_MARK)
+        return;
     if (UNLIKELY(ring && ring->written >= ring->limit))
         ring->limit = LOAD(ring->taken) + ring->mask + 1;
     if (UNLIKELY(!ring || ring->written >= ring->limit)) {

@@ -88,6 +88,10 @@ static void hot_zone_clear(struct hot_zone *hot) {
 void zone_clear(struct zone *zone) {
     zone->node.head.attention |= ATTEND_EMPTY;
     STORE(zone->count, 0);
+    zone->slow_floor = 0;
+    for (size_t list = 0; list < KEPT_LISTS; list++)
+        if (zone->slowest[list])
+            clear_words(recorder_at(zone->slowest[list]), sizeof(struct kept_calls));
     STORE(zone->first_count, 0);
     STORE(zone->skipped, 0);
     STORE(zone->overhead_ticks, 0);

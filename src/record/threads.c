@@ -1,5 +1,6 @@
 #include "record/threads.h"
 
+#include "os/resident.h"
 #include "record/names.h"
 #include "record/nesting.h"
 #include "record/nodes.h"
@@ -312,6 +313,8 @@ void stint_enable(int on) {
 void stint_reset(void) {
     if (!recorder_start())
         return;
+    if (LOAD(recorder->has_phases))
+        STORE(recorder->reset_resident, resident_read().bytes);
     STORE(recorder->reset_cpu_ns, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     STORE(recorder->reset_ticks, recorder_ticks());
     if (LOAD(recorder->process))

@@ -138,7 +138,7 @@ SLOW_PATH void end_slowly(const struct stint_site *site, uint64_t frame) {
 
 FAST_PATH bool ends_plainly(const struct thread *thread, const void *frame) {
     const struct node *open = current_node(thread);
-    return thread_is_plain(thread) && !UNLIKELY(open->frame | open->head.attention) &&
+    return thread_is_plain(thread) && !UNLIKELY(open->frame | (open->head.attention & ~(uint32_t)ATTEND_TAG)) &&
            !UNLIKELY(!node_began_within(open, (uintptr_t)frame, SAME_STACK_BYTES));
 }
 

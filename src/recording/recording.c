@@ -5,10 +5,12 @@
 #include "base/rank.h"
 #include "os/control/other_process.h"
 #include "os/shared_file.h"
+#include "profile/quantity.h"
 #include "recording/state.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -110,11 +112,15 @@ static int set_up(struct recording *recording, const struct recording_settings *
         !ARRAY_PUSH(&recording->environment, NULL))
         return error_no_memory(error);
     recording->takes_samples = taps_take_samples(&settings->taps);
+    recording->interval_start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    if (recording->arena.header)
+        recording->arena.header->has_intervals = recording->history.takes_slow_calls = settings->every_ns > 0;
     if (!settings->trace)
         return 0;
     if (!recording->arena.header)
         return error_system(error, recording->arena_failure, "a timeline needs shared memory");
     recording->arena.header->tracing = 1;
+    recording->arena.header->trace_over_ns = (uint64_t)fmin(ceil(settings->trace_over_ns), 0x1p53);
     return trace_spool_open(&recording->spool, &recording->arena, settings->trace, error);
 }
 
@@ -215,14 +221,29 @@ int recording_collect_run(struct recording *recording, struct profile *profile, 
     return add_idle_rank(profile, run) < 0 ? error_no_memory(error) : status;
 }
 
+/* NULL when memory is short. */
+static const struct label_set *label_interval(struct profile *profile, const struct run *run, uint64_t start_unix_ns) {
+    struct text start = {0};
+    quantity_write_date(&start, start_unix_ns / 1000, 3);
+    const struct label_set *labels =
+        profile_labels(profile, NULL, &(struct label){INTERVAL_LABEL, text_string(&start)}, 1);
+    return text_finish(&start) == 0 && labels ? profile_run_labels(profile, labels, run) : NULL;
+}
+
 int recording_collect_interval(struct recording *recording, struct profile *profile, const struct run *whole,
                                bool is_last, struct error *error) {
     struct run facts = *whole;
     facts.whole = whole->id;
     facts.id = facts.date = NULL;
+    uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
+    uint64_t length = now - recording->interval_start_ns, start_unix_ns = clock_read_ns(CLOCK_REALTIME) - length;
+    facts.interval_ns = (double)length;
+    recording->interval_start_ns = now;
     struct snapshot_request request = {.run = profile_add_run(profile, &facts),
                                        .history = &recording->history,
                                        .open_zones = is_last ? OPEN_ZONES_NAMED : OPEN_ZONES_IGNORED};
+    if (!(request.labels = label_interval(profile, request.run, start_unix_ns)))
+        return error_no_memory(error);
     int status = take_part(recording, profile, request, error);
     return status == 0 && add_idle_rank(profile, request.run) < 0 ? error_no_memory(error) : status;
 }

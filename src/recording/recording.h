@@ -12,6 +12,8 @@
 struct recording_settings {
     struct tap_settings taps; /* filled by the option table `tap_options` */
     const char *trace;        /* where the timeline goes, or NULL */
+    double trace_over_ns;     /* it has only longer calls; 0 for all */
+    double every_ns;          /* how often recording_collect_interval is called; 0 for never */
 };
 
 struct recording;

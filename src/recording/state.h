@@ -20,6 +20,7 @@ struct recording {
     char *program;                        /* its name */
     double tick_ns;                       /* once a timeline has fixed it */
     struct snapshot_history history;
+    uint64_t interval_start_ns;
     struct trace_spool *spool;
     struct taps taps;
     bool takes_samples;

@@ -4,6 +4,7 @@
 #include "snapshot/walk.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
@@ -11,6 +12,8 @@
 
 /* A thread that does nothing but zones fills its ring in 3 ms. */
 enum { IDLE_PAUSE_NS = 1000000, BUSY_PAUSE_NS = 1, COUNTER_PERIOD_NS = 10000000 };
+/* Where only long calls leave events, a pause may last for so many of them. */
+enum { CALLS_PER_PAUSE = 32, LONGEST_PAUSE_NS = 100000000 };
 
 struct followed_counter {
     const struct node *node;
@@ -118,7 +121,8 @@ static struct followed_thread *follow(struct trace_spool *spool, const struct th
 
 double trace_spool_drain(struct trace_spool *spool) {
     uint64_t now = clock_read_ns(CLOCK_MONOTONIC), most = 0;
-    bool counters_due = now >= spool->counters_due_ns;
+    double over_ns = (double)spool->arena->header->trace_over_ns;
+    bool counters_due = now >= spool->counters_due_ns && over_ns == 0;
     if (counters_due)
         spool->counters_due_ns = now + COUNTER_PERIOD_NS;
     spool->lacked_memory = false;
@@ -138,7 +142,7 @@ double trace_spool_drain(struct trace_spool *spool) {
     walk_free(&walk);
     return most > TRACE_RING_EVENTS / 2    ? BUSY_PAUSE_NS
            : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4
-                                           : IDLE_PAUSE_NS;
+                                           : fmax(IDLE_PAUSE_NS, fmin(CALLS_PER_PAUSE * over_ns, LONGEST_PAUSE_NS));
 }
 
 void trace_spool_finish(struct trace_spool *spool) {

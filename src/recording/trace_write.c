@@ -3,6 +3,7 @@
 
 #include "base/output_file.h"
 #include "os/this_thread.h"
+#include "profile/quantity.h"
 #include "snapshot/walk.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* What all events of one node share; for a counter, of one name in one process. */
@@ -249,12 +249,9 @@ static void write_thread(struct timeline *timeline) {
 
 /* In microseconds, which a reader's doubles hold exactly. */
 static void write_start(struct text *out, uint64_t unix_us) {
-    char date[32] = "";
-    struct tm parts;
-    if (gmtime_r(&(time_t){(time_t)(unix_us / 1000000)}, &parts))
-        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &parts);
-    text_printf(out, "\"start_time\":\"%s.%06" PRIu64 "Z\",\"start_unix_us\":%" PRIu64, date, unix_us % 1000000,
-                unix_us);
+    text_add(out, "\"start_time\":\"");
+    quantity_write_date(out, unix_us, 6);
+    text_printf(out, "\",\"start_unix_us\":%" PRIu64, unix_us);
 }
 
 static int write_timeline(struct text *out, const void *context, struct error *error) {
@@ -272,6 +269,8 @@ static int write_timeline(struct text *out, const void *context, struct error *e
     }
     text_add(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{");
     write_start(out, timeline->spool->start_unix_ns / 1000);
+    if (walk->arena->header->trace_over_ns)
+        write_microseconds(out, ",\"only_calls_over_us\":", walk->arena->header->trace_over_ns);
     text_printf(out, ",\"dropped_events\":%" PRIu64 "}}\n", timeline->dropped);
     if (walk->status == -ENOMEM || timeline->spool->lacked_memory)
         return error_no_memory(error);

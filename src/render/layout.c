@@ -191,9 +191,11 @@ static int layout_write_pruned(struct text *out, struct table *table, enum pruni
     if (pruned.hidden)
         table->rows.items = pruned.rows.items, table->rows.count = pruned.rows.count;
     if (!status && pruning == PRUNE_AS_ASKED)
-        status = layout_write_long(out, table, format, terminal);
+        status = (table->view->slowest ? slowest_write : layout_write_long)(out, table, format, terminal);
     else if (!status && (table->rows.count || pruning != PRUNE_STATES))
         status = readable_write(out, table, pruning == PRUNE_STATES, format, terminal);
+    if (!status && pruning != PRUNE_AS_ASKED && table->view->slowest)
+        status = slowest_write(out, table, format, terminal);
     table->rows = all;
     free(pruned.rows.items);
     return status || !pruned.hidden ? status : layout_tell_hidden(out, table, &pruned, pruning, format, terminal);
@@ -202,7 +204,8 @@ static int layout_write_pruned(struct text *out, struct table *table, enum pruni
 static int layout_write_with_overview(struct text *out, struct table *table, enum view_format format,
                                       const struct terminal *terminal) {
     struct overview overview = {0};
-    int status = overview_make(&overview, table);
+    /* It would hide the states, whose calls are wanted too. */
+    int status = table->view->slowest ? 0 : overview_make(&overview, table);
     enum pruning pruning = overview.metric ? PRUNE_STATES : PRUNE_IF_LONG;
     if (!status && overview.metric)
         overview_write(out, &overview, table, format, terminal);

@@ -23,6 +23,11 @@ void overview_write(struct text *out, const struct overview *overview, const str
                     enum view_format format, const struct terminal *terminal);
 int hot_spots_write(struct text *out, struct table *table, bool follows, enum view_format format,
                     const struct terminal *terminal);
+/* The calls of --slowest: for people below the table, and for programs in its place. */
+int slowest_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
+/* The same for some rows, without the remarks. */
+void slowest_write_rows(struct text *out, const struct table *table, struct row *const *rows, size_t count,
+                        enum view_format format, const struct terminal *terminal);
 int gbench_write(struct text *out, struct table *table);
 
 struct statistic_list {

@@ -87,7 +87,10 @@ struct sample {
     double value;                   /* in the metric's unit */
     double nested;                  /* the part of the value that lay in children */
     double items;
-    double step;           /* the last place that was printed; if 0, the line at hand is searched for it */
+    double step;     /* the last place that was printed; if 0, the line at hand is searched for it */
+    uint64_t line;   /* where to look for it; if 0, that is the line at hand */
+    double start_ns; /* on a clock of the whole file, if it `has_start` */
+    bool has_start;
     bool failed, overlaps; /* each holds for the whole series */
     bool own_run;          /* it is a whole process, so it gets a run of its own, up to 1000 for a series */
     bool open;             /* a call that began and never ended: it has no value */

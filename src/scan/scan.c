@@ -27,7 +27,7 @@ static size_t count_workers(uint64_t jobs) {
 
 static int scanner_open(struct scanner *scanner, struct profile *profile, const struct scan_settings *settings,
                         struct error *error) {
-    *scanner = (struct scanner){.profile = profile};
+    *scanner = (struct scanner){.profile = profile, .slowest_series = settings->slowest_series};
     int status = catalogue_open(&scanner->catalogue, settings, error);
     if (status < 0)
         return status;
@@ -80,6 +80,7 @@ static int scanner_close(struct scanner *scanner, int status, struct error *erro
     }
     free(scanner->workers);
     free(scanner->series.items);
+    free(scanner->floors.items);
     hash_set_free(&scanner->paths);
     hash_set_free(&scanner->logs);
     pool_free(&scanner->pool);

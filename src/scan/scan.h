@@ -34,6 +34,7 @@ struct scan_settings {
     const char *decimal_mark, *encoding;
     bool strict;
     const bool *ignored_statuses; /* not an option: NULL, or for each of the 256 exit statuses whether its runs count */
+    size_t slowest_series;        /* not an option: so many series, the first to come, keep their slowest samples */
     declaration_list declarations;
     declaration_list inherited; /* a recipe's, which the others override */
 };

@@ -38,6 +38,10 @@ static int64_t settled_tally(struct gathering *gathering, const struct node *nod
     return tally;
 }
 
+static uint64_t calls_of(const struct node_figures *figures, uint32_t kind) {
+    return kind == KIND_HOT ? (uint64_t)figures->tally : figures->measures.distribution.moments.count;
+}
+
 static struct node_figures read_node(struct gathering *gathering, const struct node *node, uint32_t kind) {
     struct node_figures figures;
     struct walk *walk = &gathering->walk;
@@ -48,8 +52,11 @@ static struct node_figures read_node(struct gathering *gathering, const struct n
     if (!is_open(gathering, node))
         figures.gaps.sum += figures.untimed_ticks;
     struct snapshot_history *history = gathering->request->history;
+    uint64_t calls = calls_of(&figures, kind);
     if (walk->status == 0 && history)
         walk_fail(walk, history->keep_only_change(history, gathering->thread, node, &figures));
+    figures.calls_so_far = calls;
+    figures.calls_before = calls - calls_of(&figures, kind);
     return figures;
 }
 
@@ -176,6 +183,7 @@ static void gather_zone(struct gathering *gathering, const struct node *node, co
     struct zone_entry *entry = add_zone(gathering, node, &measures);
     if (!entry)
         return;
+    gather_slow_calls(gathering, node, figures, entry->series);
     struct cost_figures cost = cost_of(gathering, node);
     double calls = (double)figures->measures.distribution.moments.count;
     entry->inside += (calls * cost.inside + figures->slow_ticks) * gathering->tick_ns;
@@ -286,6 +294,7 @@ static void gather_hot(struct gathering *gathering, const struct node *node, con
                                     .upward_variance = upward_sd * upward_sd};
     struct zone_entry *entry = add_zone(gathering, node, &measures);
     if (entry) {
+        gather_slow_calls(gathering, node, certain, entry->series);
         /* The estimate has none of the zone's own cost. */
         double timed =
             (double)(certain->measures.distribution.moments.count + by_chance.measures.distribution.moments.count);
@@ -384,8 +393,7 @@ static void gather_crossed(struct gathering *gathering, const struct node *node,
     struct wide own = wide_multiply(wide_subtract(calls->sum, figures->measures.nested), wide_of(gathering->tick_ns));
     if (around && node->kind != KIND_HOT)
         around->measures.nested = wide_subtract(around->measures.nested, own);
-    add_zone(gathering, node,
-             &(struct measures){.open = node->kind == KIND_HOT ? (uint64_t)figures->tally : calls->count});
+    add_zone(gathering, node, &(struct measures){.open = calls_of(figures, node->kind)});
 }
 
 static void gather_node(struct gathering *gathering, const struct node *node) {

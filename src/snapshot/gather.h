@@ -22,6 +22,7 @@ struct gathering {
     const struct label_set *labels;
     double tick_ns;
     uint64_t since_ns;                      /* when the time that the snapshot covers began, on CLOCK_MONOTONIC */
+    uint64_t unix_offset_ns;                /* from that clock to the time of day */
     struct hash_set open_nodes;             /* of this thread */
     struct hash_set skipped_paths;          /* of this thread: where it has counted only during skipped calls */
     struct hash_set early_costs;            /* of this thread's hot zones, by node */
@@ -34,6 +35,11 @@ struct gathering {
 
 /* Failures go to walk.status. */
 void gather_thread(struct gathering *gathering);
+/* Adds the slowest of the calls that `figures` has. */
+void gather_slow_calls(struct gathering *gathering, const struct node *node, const struct node_figures *figures,
+                       struct series *series);
+/* Never 0, which stands for an unknown time. */
+uint64_t gather_monotonic_ns(const struct gathering *gathering, uint64_t ticks);
 /* Settles the series from index `first` on, once all threads have added to them. */
 void gather_finish(struct gathering *gathering, size_t first);
 

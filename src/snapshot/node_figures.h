@@ -9,6 +9,7 @@
 struct node_figures {
     struct measures measures;
     int64_t tally;
+    uint64_t calls_before, calls_so_far;  /* the figures are of the zone's calls with the numbers between these */
     double clock_ticks;                   /* what the clock itself added to a hot zone's timed calls */
     double slow_ticks;                    /* what the recorder's rare work took inside the zone */
     double screened_calls, untimed_ticks; /* see struct hot_zone */

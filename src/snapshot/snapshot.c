@@ -138,22 +138,13 @@ static bool has_ended(const struct gathering *gathering) {
            (kill((pid_t)gathering->process->pid, 0) < 0 && errno == ESRCH);
 }
 
-/* Never 0, which stands for an unknown time. */
-static uint64_t monotonic_ns(const struct gathering *gathering, uint64_t ticks) {
-    const struct clock_point *origin = &gathering->walk.arena->header->origin;
-    if (gathering->process->clock_kind == CLOCK_KIND_COUNTER)
-        ticks =
-            origin->ns + (uint64_t)fmin(fmax((double)(int64_t)(ticks - origin->ticks) * gathering->tick_ns, 0), 0x1p62);
-    return ticks ? ticks : 1;
-}
-
 static void add_participant(struct gathering *gathering) {
     const struct node *root = walk_next_node(&gathering->walk, gathering->thread, NULL);
     uint64_t first = LOAD(gathering->thread->start_ticks), last = end_of_life(gathering),
              busy = root ? LOAD(root->inner) : 0;
     /* A tap may date its first zone back. */
     first = last > busy && last - busy < first ? last - busy : first;
-    uint64_t start = monotonic_ns(gathering, first), end = monotonic_ns(gathering, last);
+    uint64_t start = gather_monotonic_ns(gathering, first), end = gather_monotonic_ns(gathering, last);
     walk_fail(&gathering->walk,
               profile_add_participant(gathering->walk.profile,
                                       (struct participant){gathering->labels, start, end > start ? end : start}));
@@ -260,6 +251,7 @@ int snapshot_take(const struct snapshot_request *request, struct profile *profil
     size_t first = profile->series.count;
     struct snapshot_history *history = request->history;
     gathering->since_ns = history && history->taken_ns ? history->taken_ns : request->arena->header->origin.ns;
+    gathering->unix_offset_ns = clock_read_ns(CLOCK_REALTIME) - clock_read_ns(CLOCK_MONOTONIC);
     if (history)
         history->taken_ns = clock_read_ns(CLOCK_MONOTONIC);
     /* The list has the newest first, and a table reads best in the order in which things began. */

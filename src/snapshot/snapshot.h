@@ -13,6 +13,7 @@ struct snapshot_history {
     struct hash_set nodes, weights;
     struct pool pool;
     uint64_t taken_ns;
+    bool takes_slow_calls; /* only one history of an arena may, and only if that `has_intervals` */
     /* Swaps the figures for what is new in them. A pointer, so that the library links none of that code. */
     int (*keep_only_change)(struct snapshot_history *, const struct thread *, const struct node *,
                             struct node_figures *);

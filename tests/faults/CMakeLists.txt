@@ -4,4 +4,5 @@ set_target_properties(faults_shim PROPERTIES OUTPUT_NAME shim PREFIX "" C_VISIBI
 stint_test_program(zoned.c stint::static)
 stint_test_program(benchmarked.c stint::bench)
 stint_test_program(killed.c stint::static)
+stint_test_program(killed_slow.c stint::static)
 stint_tests()

@@ -63,7 +63,7 @@ def steady(content, job):
     content = re.sub(rb',\n\{"name":"cells",[^\n]*"ph":"C"[^\n]*"value":(?!240\})\d+\}\}', b"", content)
     content, totals = re.subn(rb',\n\{"name":"cells",[^\n]*"ph":"C"[^\n]*\}\}', b"", content)
     content += b"total" * totals
-    content = re.sub(rb'\d{16}-\w{8}|\d{4}-\d\d-\d\dT[\d:]+Z|"pid":"?\d+|,"(elapsed|busy|cpu_wait)_ns":[\d.e+]+', b"", content)
+    content = re.sub(rb'\d{16}-\w{8}|\d{4}-\d\d-\d\dT[\d:]+Z|"[pt]id":"?\d+|,"(elapsed|busy|cpu_wait)_ns":[\d.e+]+', b"", content)
     return re.sub(rb"[-+]?\d[-+\d.e]*|same|slower|faster|unclear", b"", content) if job.varies else content
 
 

@@ -2,26 +2,20 @@
  * killed TIMES NS: that many children record until SIGKILL, which comes within NS. Prints each one's id, and the zones
  * that it knew finished.
  */
+#include "kill_timer.h"
+
 #include <stint/stint.h>
 
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 struct finished {
     volatile long outer, inner;
 };
 
-/* A timer's interrupt lands on any instruction, which a kill from another process on the same core would not. */
 static _Noreturn void record_until_killed(struct finished *finished, long ns) {
-    timer_t timer;
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
-        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = ns}, NULL) != 0)
-        _exit(1);
+    kill_within(ns);
     for (;;) {
         STINT_BEGIN("outer");
         STINT_BEGIN("inner");

@@ -33,6 +33,15 @@ class Kills(Case):
                 for zone in outer, inner:
                     self.check_histogram(zone)
 
+    def test_the_slowest_calls_are_exactly_those_of_the_calls_that_count(self):
+        self.stint("run", "-o", "all.json", "--", BUILD / "tests/faults/killed_slow", 300, WITHIN_NS // 10)
+        series = json.loads((self.folder / "all.json").read_text())["series"]
+        self.assertEqual(len(series), 300)
+        for one in series:
+            self.assertEqual([(call["value"], call["start"], call["tag"]) for call in one["slowest"]],
+                             [((20 + n) * 1000, n * 10**6, chr(ord("a") + n % 26) * 55)
+                              for n in range(one["count"], max(one["count"] - 16, 0), -1)])
+
     def check_histogram(self, zone):
         values = zone.get("values", [])
         counts = zone.get("counts", [1] * len(values))

@@ -1,6 +1,6 @@
 stint_tests(stint::static Threads::Threads)
 
-foreach(program costs figures faults lives allocator fibers floats host)
+foreach(program costs figures faults lives allocator fibers floats host slowest)
   stint_test_program(${program}.c stint::stint m Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 stint_test_program(copies.c stint::static ${CMAKE_DL_LIBS})

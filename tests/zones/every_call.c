@@ -23,6 +23,7 @@ static void macros(int only_for_stint) {
     STINT_FIRST();
     STINT_NEXT("next");
     STINT_ITEMS(only_for_stint);
+    STINT_TAG(only_for_stint);
     STINT_COUNT("count", 1U);
     if (only_for_stint > 5)
         STINT_VALUE("value", 1.5F);
@@ -59,6 +60,7 @@ int main(void) {
     stint_begin(name);
     stint_first();
     stint_items(1);
+    stint_tag(name);
     stint_count(name, 1);
     stint_value("value", 1);
     stint_end();

@@ -46,7 +46,7 @@ class Layout(ZoneCase):
         text = re.sub(r"/\*.*?\*/", "", "".join((ROOT / file).read_text() for file in files), flags=re.S)
         records = "".join("".join(re.findall(r"^(?:struct|enum) [^;()]*?{.*?};", text, flags=re.S | re.M)).split())
         self.assertEqual((re.search(r"define ARENA_LAYOUT (\d+)", text)[1], hashlib.sha256(records.encode()).hexdigest()[:12]),
-                         ("7", "a604dc04da44"), "copies would misread each other's arenas: raise ARENA_LAYOUT, and note both here")
+                         ("8", "063ac89b7b54"), "copies would misread each other's arenas: raise ARENA_LAYOUT, and note both here")
 
 
 @needs_plain_build

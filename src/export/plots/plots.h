@@ -8,7 +8,8 @@
 /* Returns 0 or fills `error`. Before it draws anything, -ENODATA says that the subject is not of its kind. */
 typedef int plot_drawer(struct canvas *canvas, const struct subject *subject, struct error *error);
 
-plot_drawer plot_flame, plot_histograms, plot_threads, plot_scaling, plot_phases, plot_states, plot_slope, plot_change;
+plot_drawer plot_flame, plot_histograms, plot_threads, plot_scaling, plot_phases, plot_states, plot_slope, plot_change,
+    plot_over_time;
 
 /* A picture of one row leaves room for this. The page has its own heading there. */
 static inline void plot_heading(struct canvas *canvas, const struct subject *subject, const struct row *row) {

@@ -44,6 +44,7 @@ struct target {
 struct held {
     bool present;
     struct wide value, nested, items;
+    uint64_t line; /* of the first that is in it, if the slowest samples are kept */
 };
 
 static uint64_t hash_pointers(const void *first, const void *second) {
@@ -207,6 +208,8 @@ static void count_sample(struct scan_file *file, struct target *target, const st
     if (sample->items > 0)
         measures->items = wide_add(measures->items, wide_of(sample->items));
     file->sample_count++;
+    if (owner < file->scanner->slowest_series)
+        slowest_offer(file, owner, sample);
     if (!ARRAY_PUSH(&worker->emitted, (struct parsed_sample){sample->value + 0.0, owner, 0}))
         scan_no_memory(file);
     worker->owner_count = file->scanner->series.count;
@@ -220,7 +223,9 @@ static void hold_sample(struct scan_file *file, struct target *target, const str
     if (!held->present && !ARRAY_PUSH(&file->held, target))
         scan_no_memory(file);
     if (!held->present || take == TAKE_LAST) {
-        *held = (struct held){true, {sample->value, 0}, {sample->nested, 0}, {sample->items, 0}};
+        *held = (struct held){true, {sample->value, 0}, {sample->nested, 0}, {sample->items, 0}, sample->line};
+        if (!held->line && file->scanner->slowest_series)
+            held->line = scan_line_number(file);
     } else if (take == TAKE_SUM) {
         held->value = wide_add(held->value, wide_of(sample->value));
         if (sample->nested > 0)
@@ -283,7 +288,8 @@ void scan_add_life(struct scan_file *file, const struct sample *like, uint64_t s
 void collect_end_section(struct scan_file *file) {
     for (size_t index = 0; index < file->held.count; index++) {
         struct held *held = file->held.items[index]->held;
-        struct sample sample = {.value = held->value.high, .nested = held->nested.high, .items = held->items.high};
+        struct sample sample = {
+            .value = held->value.high, .nested = held->nested.high, .items = held->items.high, .line = held->line};
         count_sample(file, file->held.items[index], &sample);
         held->present = false;
     }

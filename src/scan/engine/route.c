@@ -58,7 +58,7 @@ static void route_slowly(struct scan_file *file, struct worker *worker, struct p
         worker->cached_routes.items[sample.owner] = file->section_number << OWNER_BITS | owner;
 }
 
-/* Where the routing of a batch's samples has got to. Those to be counted move up to `out`. */
+/* Where the routing of a batch's samples has got to. Those to be counted move up to `out`; offsets stay. */
 struct routing {
     const struct parsed_sample *next, *end;
     struct parsed_sample *out;
@@ -87,7 +87,8 @@ static void route_scaled(struct routing *samples, const struct route *routes, ui
         uint32_t owner = route->section == section ? collect_owner(route->target) : NO_KEY;
         if (owner == NO_KEY)
             break;
-        *samples->out++ = (struct parsed_sample){unit_scale(route->scale, samples->next->value), owner, 0};
+        samples->out->value = unit_scale(route->scale, samples->next->value);
+        samples->out++->owner = owner;
     }
 }
 
@@ -107,8 +108,11 @@ static void route_samples(struct scan_file *file, struct worker *worker, struct 
     if (file->ignores_samples)
         reject_samples(file, worker, samples, before_offset);
     while (file->status == 0) {
+        struct routing before = *samples;
         route_quickly(samples, worker->cached_routes.items, file->section_number, before_offset);
         route_scaled(samples, worker->routes.items, file->section_number, before_offset);
+        if (file->scanner->slowest_series)
+            slowest_offer_routed(file, before.next, before.out, (size_t)(samples->out - before.out));
         if (samples->next == samples->end || samples->next->offset >= before_offset)
             return;
         route_slowly(file, worker, *samples->next++);

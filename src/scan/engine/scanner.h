@@ -44,6 +44,8 @@ struct scanner {
     size_t worker_count;
     struct spill *spill;
     ARRAY(struct series *) series; /* by owner */
+    size_t slowest_series;         /* see struct scan_settings */
+    ARRAY(double) floors;          /* by owner, for those series: what a sample must reach to be among the slowest */
     struct progress progress;
     size_t file_index, file_count;
     scan_taker *take;
@@ -126,6 +128,12 @@ int general_stop_signed_sums(struct scanner *scanner, struct error *error);
 int general_stop_unfounded_sums(struct scanner *scanner, struct error *error);
 /* The unit that their name or their section gives to plain numbers. */
 struct unit general_plain_unit(const struct scan_file *file, const struct route *route);
+
+/* slowest.c. Each keeps a sample that is among its series' slowest. The second is for those of the batch at hand, which
+ * routing has moved from `before` to `routed`. */
+void slowest_offer(struct scan_file *file, uint32_t owner, const struct sample *sample);
+void slowest_offer_routed(struct scan_file *file, const struct parsed_sample *before,
+                          const struct parsed_sample *routed, size_t count);
 
 /* collect.c. The series that a key leads to in the present section; NULL after a failure. */
 struct target *collect_general_target(struct scan_file *file, const struct route *route);

@@ -100,7 +100,8 @@ static void note_fields(struct scan_file *file, struct optsched_state *state, st
 }
 
 static void emit_block(struct scan_file *file, struct optsched_state *state) {
-    struct sample sample = {.path = state->path, .metric = state->metric, .value = state->duration};
+    struct sample sample = {
+        .path = state->path, .metric = state->metric, .value = state->duration, .line = state->line.number};
     for (struct block_field *field = state->fields; field < state->fields + state->field_count; field++) {
         struct span value = span_of_text(&field->value);
         if (field->label && value.length)

@@ -106,6 +106,7 @@ static void finish_build(struct scan_file *file, struct build *build) {
                                          .metric = main_metric(file, metric_part_time, "compile", UNIT_TIME),
                                          .labels = scan_labels(file, build->tune, "status", status),
                                          .value = build->time,
+                                         .line = build->line.number,
                                          .failed = build->failed});
     } else if (build->path) {
         report_kept_line(file, &build->line, "starts a build with no 'Elapsed compile' line, as result/*.log has");

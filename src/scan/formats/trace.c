@@ -233,16 +233,22 @@ static void read_thread_id(struct json *json, struct trace_state *state, struct 
     }
 }
 
-/* `stint run --trace` says here how many events it could not keep. */
+/* `stint run --trace` says here which events it has not kept. */
 static void read_other_data(struct json *json, struct trace_state *state) {
     struct json_text key;
     for (json_enter_object(json); json_next_member(json, &key);) {
-        double dropped;
-        if (!json_text_is(key, "dropped_events") || json_peek(json) != JSON_NUMBER)
+        double number = 0;
+        bool is_threshold = json_text_is(key, "only_calls_over_us");
+        if ((!is_threshold && !json_text_is(key, "dropped_events")) || json_peek(json) != JSON_NUMBER)
             json_skip(json);
-        else if (json_read_number(json, &dropped) && dropped > 0)
+        else
+            json_read_number(json, &number);
+        if (number > 0 && is_threshold)
+            scan_note(state->trace.file, NOTE_WARNING,
+                      "it has only the calls of over %.10g us, and so have the figures", number);
+        else if (number > 0)
             scan_note(state->trace.file, NOTE_WARNING, "its writer dropped %.0f events, so counts and sums are too low",
-                      dropped);
+                      number);
     }
 }
 

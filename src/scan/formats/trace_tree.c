@@ -42,6 +42,8 @@ static double emit_call(struct tree_walk *walk, const struct call *call) {
                                                   .labels = walk->labels,
                                                   .value = time,
                                                   .nested = call->nested < time ? call->nested : time,
+                                                  .start_ns = (double)call->interval.start,
+                                                  .has_start = true,
                                                   .overlaps = walk->is_async,
                                                   .open = call->open});
     return time;
