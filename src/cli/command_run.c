@@ -151,13 +151,24 @@ static void rescue_results(struct execution *execution) {
     text_finish(&path);
 }
 
+/* The tables of a job's ranks would mingle, so one that saves files prints a table only if that fails. */
+static int show_whole_run(struct execution *execution, const char *suffix, struct error *error) {
+    if (host_rank() < 0 || !execution->settings->view.outputs.count || execution->lost_output)
+        return show(execution, &execution->profile, stderr, suffix, error);
+    int status = show(execution, &execution->profile, NULL, suffix, error);
+    complain(execution, status, error);
+    if (status == 0 && host_rank() == 0)
+        fputs("stint: note: each rank saves its own results and prints no table; `stint report` merges the profiles\n",
+              stderr);
+    return status < 0 ? show(execution, &execution->profile, stderr, NULL, error) : 0;
+}
+
 static void show_results(struct execution *execution, const struct process_result *result) {
     struct profile *profile = &execution->profile;
     struct error error;
     if (execution->settings->recording.trace)
         complain(execution, write_trace(execution, profile, &error), &error);
     execution->is_outlived = recording_is_awaited(execution->recording);
-    set_cpu_times(execution->run, result);
     int status = recording_collect_run(execution->recording, profile, execution->run, &error);
     /* The profile's warnings say which. */
     if (status == -RECORDING_LACKS_ZONES) {
@@ -170,7 +181,7 @@ static void show_results(struct execution *execution, const struct process_resul
     if (status == 0 && note_outcome(execution, profile, result) < 0)
         status = error_no_memory(&error);
     complain(execution, status, &error);
-    status = show(execution, profile, stderr, status < 0 || execution->intervals ? NULL : "", &error);
+    status = show_whole_run(execution, status < 0 || execution->intervals ? NULL : "", &error);
     complain(execution, status, &error);
     bool is_shown = !execution->lacks_stderr && status != -ENOMEM && (status == -EPIPE || !ferror(stderr));
     if (!is_shown && (!execution->settings->view.outputs.count || execution->lost_output))
@@ -203,6 +214,7 @@ static void watch(struct execution *execution, struct process *process, struct p
     }
     if (!process_succeeded(result))
         set_failure(execution, result);
+    set_cpu_times(execution->run, result);
     if (every_ns > 0)
         save_interval(execution, true);
 }

@@ -56,6 +56,7 @@ static void search_window(struct self_timed *watch, size_t length) {
             continue;
         if (watch->signature) {
             watch->mixed |= !has_format(signature, watch->signature->format);
+            watch->matches += signature != watch->signature;
         } else {
             watch->signature = signature;
             watch->matches = count_marks(watch->window, 0, length, signature->marks[0]);
@@ -75,6 +76,8 @@ static ssize_t inspect_output(void *cookie, const char *bytes, size_t length) {
         memcpy(watch->window + watch->searched, bytes + done, piece);
         search_window(watch, watch->searched + piece);
     }
+    for (size_t i = 0; i < length; i++)
+        watch->hash = watch->hash * 1099511628211 + (unsigned char)bytes[i];
     if (watch->echo) {
         fwrite(bytes, 1, length, stdout);
         fflush(stdout);

@@ -14,12 +14,13 @@ enum { SELF_TIMED_OVERLAP = 512 };
 struct self_timed {
     bool echo;                                /* passes the output on to stint's own */
     const struct signature *signature;        /* NULL unless one was seen */
-    size_t matches;                           /* of its first mark */
+    size_t matches;                           /* of its first mark, and of other signatures */
     bool mixed;                               /* programs of several kinds printed */
     bool go_tests_passed;                     /* as a Go test binary says it */
     bool matched_nothing;                     /* a program said so of its filter */
     char window[SELF_TIMED_OVERLAP + BUFSIZ]; /* the end of what was searched, and then what is new */
     size_t searched;
+    uint64_t hash; /* of all the output */
 };
 
 /* A stream for a command's output, which keeps none of it. `watch` is complete after fclose. NULL without memory. */

@@ -46,7 +46,7 @@ static void write_profile(struct text *out, struct text *scratch, const struct s
     text_clear(scratch);
     name_write_branch(scratch, root);
     text_add(out, "\n{\"type\":\"sampled\",\"name\":");
-    text_add_json(out, root->labels->count ? text_string(scratch) : subject->metric->name);
+    text_add_json(out, root->labels->count || subject->roots->sibling ? text_string(scratch) : subject->metric->name);
     text_printf(out, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":",
                 strcmp(unit, UNIT_TIME) == 0    ? "nanoseconds"
                 : strcmp(unit, UNIT_BYTES) == 0 ? "bytes"
@@ -71,9 +71,13 @@ int speedscope_write(struct text *out, const struct subject *subject, struct err
     text_add(out, ",\n\"shared\":{\"frames\":[");
     write_frames(out, &frames);
     text_add(out, "]},\n\"profiles\":[");
+    const char *separator = "";
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
+        if (root->total == 0 && subject->total > 0)
+            continue;
+        text_add(out, separator);
         write_profile(out, &scratch, subject, &frames, root);
-        text_add(out, root->sibling ? "," : "");
+        separator = ",";
     }
     text_add(out, "]}\n");
     frames_free(&frames);

@@ -16,8 +16,9 @@ struct aggregation {
 
     struct row_feed feed;
     enum projection projection;
-    bool keeps_runs, keeps_figures, is_idle;
-    struct table_sum *sum; /* the last one used */
+    bool keeps_runs, keeps_figures;
+    const struct idle_entry *life; /* of the set's thread, in a table of samples */
+    struct table_sum *sum;         /* the last one used */
 };
 
 /* Gives the row this run, unless it has one. */
@@ -102,10 +103,9 @@ static int aggregation_count_sums(struct aggregation *aggregation, const struct 
             const struct moments later = moments_without(&measures->distribution.moments, &measures->first);
             moments_merge(&total->measures->first, &measures->first);
             moments_merge(&aggregation->sum->later, &later);
-            /* An interval lacks the calls around the series that were still open. */
-            aggregation->sum->lacks_passes |= aggregation->set->run && aggregation->set->run->whole &&
-                                              series->path->parent &&
-                                              aggregation->mapping->paths[series->path->parent->index].covered;
+            /* A worker lacks the calls that it works under, and an interval those that were still open. */
+            aggregation->sum->lacks_passes |=
+                series->path->parent && aggregation->mapping->paths[series->path->parent->index].covered;
         }
         total->sum_estimated |= (measures->distribution.flags & ESTIMATED_SUM) != 0;
         total->measures->distribution.moments.count += measures->distribution.moments.count;
@@ -146,6 +146,11 @@ static int aggregation_add_measures(struct aggregation *aggregation, const struc
     aggregation->feed.failed = series->failed;
     aggregation->feed.has_estimated_child = to->has_estimated_child && series->metric->main;
     status = aggregation_feed(aggregation, row, series);
+    double self = aggregation->life && series->measures.distribution.flags & ESTIMATED_SUM
+                      ? measures_self(aggregation->feed.measures).high
+                      : 0;
+    if (!status && self > 0)
+        status = idle_add_self(aggregation->mapping->table, aggregation->life, row, self);
     /* A run's sum and wall are known in any case, and so is a figure that is its only sample. */
     bool needs_samples = metric->figure != FIGURE_SUM && metric->figure != FIGURE_WALL && metric->each != SAMPLE_RUN;
     if (status || !(aggregation->keeps_runs || (aggregation->keeps_figures && needs_samples)))
@@ -188,13 +193,16 @@ static int aggregation_count_calls(struct aggregation *aggregation, const struct
 static int aggregation_note_thread(struct aggregation *aggregation, const struct series *series) {
     struct mapping *mapping = aggregation->mapping;
     const struct mapped_set *set = aggregation->set;
-    if (series->pooled || series->metric->each == SAMPLE_INTERVAL || !measures_have_sum(&series->measures))
+    if (series->metric->each == SAMPLE_INTERVAL || !measures_have_sum(&series->measures))
         return 0;
     int status = 0;
     const struct mapped_path *own = &mapping->paths[series->path->index];
     bool is_tree = aggregation->projection == PROJECT_TREE;
+    const struct table_member *member = aggregation->member;
+    enum presence itself = series->pooled ? PRESENT_POOLED : PRESENT_ITSELF;
+    enum presence below = series->pooled ? PRESENT_POOLED : PRESENT_BELOW;
     if (is_tree && own->has_children && series->metric->main)
-        status = teams_note_presence(mapping->table, set->labels, own->path, aggregation->member, PRESENT_ITSELF);
+        status = teams_note_presence(mapping->table, set->labels, own->path, member, itself);
     const struct path *region = mapping->table->state->has_states ? path_region(series->path) : NULL;
     for (const struct path *path = series->path->parent; !status && is_tree && path; path = path->parent) {
         if (region && path->depth < region->depth && path_region(path))
@@ -203,9 +211,9 @@ static int aggregation_note_thread(struct aggregation *aggregation, const struct
         if (outer->latest_below == set)
             return 0;
         outer->latest_below = set;
-        status = teams_note_presence(mapping->table, set->labels, outer->path, aggregation->member, PRESENT_BELOW);
+        status = teams_note_presence(mapping->table, set->labels, outer->path, member, below);
     }
-    return status ? status : teams_note_presence(mapping->table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
+    return status ? status : teams_note_presence(mapping->table, set->labels, NULL, member, below);
 }
 
 static int aggregation_add_series(struct aggregation *aggregation, struct series *series, bool across_threads) {
@@ -220,8 +228,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,
-        .is_pooled = series->pooled,
-        .is_idle = aggregation->is_idle};
+        .is_pooled = series->pooled};
     if (aggregation->mapping->not_work)
         feed->place = crews_place(&aggregation->mapping->crews, series->labels, series->path);
     int status = across_threads ? aggregation_note_thread(aggregation, series) : 0;
@@ -242,6 +249,7 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     aggregation->set = set;
     aggregation->run = NULL;
     aggregation->sum = NULL;
+    aggregation->life = NULL;
     if (across && !(aggregation->member = table_add_member(table, set->member, set->thread->run)))
         return -ENOMEM;
     int status = 0;
@@ -252,9 +260,8 @@ static int aggregation_add_set(struct aggregation *aggregation, const struct map
     if (!status && across && !across_threads && label_names_participants(across))
         status = teams_note_presence(table, set->labels, NULL, aggregation->member, PRESENT_BELOW);
     if (!status && table->state->has_samples && set->is_wanted) {
-        aggregation->is_idle = mapped_set_is_idle(set);
-        table_group(table, set->labels)->idle_threads += aggregation->is_idle;
-        status = mapped_set_keep_lines(table, set);
+        aggregation->life = idle_add_thread(table, set);
+        status = aggregation->life ? mapped_set_keep_lines(table, set) : -ENOMEM;
     }
     if (aggregation->mapping->children)
         mapping_sum_children(aggregation->mapping, set);

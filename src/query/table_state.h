@@ -15,7 +15,7 @@ struct table_group {
     const char *file; /* the first that fed it, for warnings */
     bool more_files;
     size_t most_series;    /* that one label set has fed it */
-    uint32_t idle_threads; /* see hot_spots.c */
+    uint32_t idle_threads; /* see idle.c */
     uint32_t rank;         /* its place in the table */
     struct row_node *totals;
     struct table_sum *first_sum; /* the others are in sum_index */
@@ -47,6 +47,7 @@ struct table_state {
     ARRAY(struct table_sum *) sums;
     struct hash_set row_index, node_index, sum_index, stray_calls;
     struct hash_set jobs, joined_threads; /* see jobs.c */
+    struct hash_set idle;                 /* see idle.c */
     struct hash_set team_index;           /* see teams.c */
     ARRAY(struct team *) teams;
     ARRAY(struct table_member *) members;
@@ -104,7 +105,7 @@ struct row_feed {
     double not_work; /* as a fraction of the sum; see struct thread_sum */
     struct crew_place place;
     bool is_lent; /* the measures last as long as the table */
-    bool in_total, failed, has_estimated_child, is_pooled, is_idle;
+    bool in_total, failed, has_estimated_child, is_pooled;
 };
 
 /* What it adds to its row's sum. */
@@ -142,17 +143,22 @@ int thread_sums_add(struct thread_sums *sums, struct thread_sum part);
 int thread_sums_close(struct thread_sums *sums);
 void thread_sums_free(struct thread_sums *sums);
 
-/* How a member took part in a path, or with a NULL path in the whole run. */
-enum presence { PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
+/* How a member took part in a path, or with a NULL path in the whole run. Pooled threads are no members. */
+enum presence { PRESENT_POOLED, PRESENT_BELOW = 1, PRESENT_ITSELF = 2 };
 
 /* For --across thread, pid and rank. The first returns 0 or -ENOMEM, and the second must follow the last of those. */
 int teams_note_presence(struct table *table, const struct label_set *labels, const struct path *path,
                         const struct table_member *member, enum presence presence);
 void teams_settle(struct table *table);
-/* Those who could have had a part in the row and had none. The members are all that it has in one run. */
-uint64_t teams_count_idle(const struct table *table, const struct row *row, const struct row_member *members,
-                          size_t count);
+/*
+ * Those who could have had a part in the row and had none. The members are all that it has in one run. Where pooled
+ * threads could have had one too, their number is not known, and the row is marked as lacking members.
+ */
+uint64_t teams_count_idle(const struct table *table, struct row *row, const struct row_member *members, size_t count);
 void teams_free(struct table_state *state);
+
+/* Gives the rows their time in idle threads, once all profiles are in. */
+void idle_settle(struct table *table);
 
 /* For --across. NULL when memory is short. */
 const struct table_member *table_add_member(struct table *table, const struct label_set *labels, uint64_t run);

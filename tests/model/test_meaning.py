@@ -137,6 +137,14 @@ class Wall(Model):
                          f"{SCENES} jobs 20 {{threads}} 10")
         self.assertEqual([row["speedup"] for row in rows], ["1", "4"])
 
+    def test_a_counter_s_mean_includes_the_call_that_never_ended(self):
+        self.record("p.json", "script", "+job", "#out:10", "-", "+job", "#out:10", "-", "+job", "#out:1000")
+        self.assertEqual(self.table("count,open,sum,mean", "p.json", "--metric", "out"), {"job": "2,1,1020,340"})
+
+    def test_the_files_that_one_process_saves_are_one_run(self):
+        self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
+        self.assertEqual(self.table("count,wall", "a.json", "b.json", "c.json"), {"job": "3,70"})
+
     def test_pooled_threads_make_it_an_estimate(self):
         for at_once in 1, 4:
             self.record("p.json", "jobs", 1000, at_once, 10)
@@ -257,6 +265,17 @@ class Across(Model):
             self.record(f"{size}.json", "script", f"ranks={size}", "k:5", OMPI_COMM_WORLD_RANK="0", OMPI_COMM_WORLD_SIZE=size)
         done = self.stint("report", *self.folder.glob("*.json"), "--speedup", "ranks")
         self.assertEqual(("cores" in done.stdout, "x1.00" in done.stdout), (False, True))
+
+    def test_pooled_threads_leave_the_number_of_idle_ones_unknown(self):
+        for jobs, expected in (200, "5,201"), (300, "5,"):
+            self.record("p.json", "script", "setup:5", *["&job:1"] * jobs)
+            for view in [], ["--flat"]:
+                self.assertEqual(self.table("sum,count", "p.json", "--across", "thread", *view)["setup"], expected)
+
+    def test_a_group_without_labels_is_called_all_only_where_it_is_alone(self):
+        files = self.record("a.json", "script", "work:1"), self.record("b.json", "script", "kind=b", "work:2")
+        self.assertEqual(sorted(self.stint("report", *files, "--format", "folded").stdout.splitlines()),
+                         ["(no labels);work 1000000", "kind=b;work 2000000"])
 
     def test_a_plot_of_threads_says_that_pooled_ones_are_left_out(self):
         plot = self.stint("report", self.record("p.json", "jobs", 300, 1, 10), "--plot", "threads", "--format", "svg").stdout
