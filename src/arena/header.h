@@ -4,9 +4,9 @@
 
 #include "arena/layout.h"
 
-/* Changes with anything in this file, in layout.h, in stacks.h or in `struct recorder`. */
+/* Changes with anything in this file, in layout.h, in stacks.h, in heap.h or in `struct recorder`. */
 #ifndef ARENA_LAYOUT /* tests build copies of another */
-#define ARENA_LAYOUT 7
+#define ARENA_LAYOUT 8
 #endif
 
 struct arena_header {

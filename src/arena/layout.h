@@ -354,6 +354,7 @@ struct thread {
     uint32_t number, role, finished;
     uint32_t resets;
     arena_offset samples; /* see stacks.h */
+    arena_offset heap;    /* see heap.h */
     uint64_t too_deep, clock_steps, untraced;
     uint64_t start_ticks, end_ticks; /* of its life; the end is known once it has `finished` */
 };
@@ -372,7 +373,8 @@ struct process_record {
     arena_offset older, first_thread, program;
     uint32_t pid, clock_kind;
     uint32_t exited;
-    uint32_t unloads; /* changes with each dlclose, if the process is sampled */
+    uint32_t unloads;  /* changes with each dlclose, if its stacks are followed */
+    arena_offset heap; /* see heap.h */
     struct process_labels labels;
 };
 

@@ -75,6 +75,7 @@ static bool read_metric(struct field_reader *reader, void *unused) {
         {"auxiliary", field_flag, AT(metric, auxiliary), 0},
         {"rounded", field_flag, AT(metric, rounded), 0},
         {"derived", field_flag, AT(metric, derived), 0},
+        {"exact", field_flag, AT(metric, exact), 0},
         {.name = ""},
     };
     struct metric metric = {0};

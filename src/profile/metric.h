@@ -53,11 +53,16 @@ enum metric_role {
     ROLE_BETWEEN,      /* over a thread's paths of CONSTRUCT_CALL, it adds up to the time between its calls */
     ROLE_ON_CPU,       /* a sampler's stacks: the time that a thread ran there */
     ROLE_OFF_CPU,      /* the same for the rest of its life. Each innermost name says what it waited for */
-    ROLE_BY_LINE,      /* ROLE_ON_CPU once more, with each source line within its function */
+    ROLE_BY_LINE,      /* the main metric of stacks that has its unit, with each source line within its function */
+    ROLE_ALLOCATIONS,  /* the stacks that called an allocator: how often they did */
+    ROLE_ALLOCATED,    /* the bytes that they asked for */
+    ROLE_HEAP_PEAK,    /* the bytes that they held when their process's heap was largest */
+    ROLE_LEAKED,       /* the bytes that they held at the end */
+    ROLE_UNEXPLAINED,  /* by how much a process's peak of resident memory exceeded that of its heap */
 };
 #define ROLE_WORDS                                                                                                  \
     "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed" \
-    "|between|on_cpu|off_cpu|by_line"
+    "|between|on_cpu|off_cpu|by_line|allocations|allocated|heap_peak|leaked|unexplained"
 
 #define POINT_LABEL "point_size"
 
@@ -75,6 +80,7 @@ struct metric {
     bool auxiliary;   /* data for pictures and summaries, which a table shows only when --metric names it */
     bool rounded;     /* its samples move in coarse steps, as printed ones do, so equal ones may differ by a step */
     bool derived;     /* the main metric over again, so it needs no verdict of its own */
+    bool exact;       /* a count that no noise moves, so it gates, and by as little as one */
     size_t index;     /* in profile.metrics */
 };
 
@@ -97,6 +103,15 @@ static inline bool metric_has_alternatives(const struct metric *metric) {
 
 static inline bool metric_is_sampled(const struct metric *metric) {
     return metric->role == ROLE_ON_CPU || metric->role == ROLE_OFF_CPU;
+}
+
+static inline bool metric_is_of_heap(const struct metric *metric) {
+    return metric->role >= ROLE_ALLOCATIONS && metric->role <= ROLE_UNEXPLAINED;
+}
+
+/* Its paths are stacks of functions, under the zones that were open. */
+static inline bool metric_has_stacks(const struct metric *metric) {
+    return metric_is_sampled(metric) || metric_is_of_heap(metric);
 }
 
 /* For a source that has only a name to go by, such as `requests/s` or `fps`. `name` may be NULL. */

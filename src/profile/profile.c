@@ -150,7 +150,7 @@ bool metrics_are_equal(const struct metric *one, const struct metric *other) {
     return metrics_are_comparable(one, other) && one->better == other->better && one->combine == other->combine &&
            one->each == other->each && one->figure == other->figure && one->role == other->role &&
            one->noun == other->noun && one->main == other->main && one->auxiliary == other->auxiliary &&
-           one->rounded == other->rounded && one->derived == other->derived;
+           one->rounded == other->rounded && one->derived == other->derived && one->exact == other->exact;
 }
 
 static bool metric_matches(const void *item, const void *key) {

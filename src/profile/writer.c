@@ -113,6 +113,7 @@ static void put_metrics(struct text *out, const struct profile *profile) {
         put_flag(out, "auxiliary", metric->auxiliary);
         put_flag(out, "rounded", metric->rounded);
         put_flag(out, "derived", metric->derived);
+        put_flag(out, "exact", metric->exact);
         text_add_char(out, '}');
     }
 }
