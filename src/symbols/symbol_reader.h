@@ -25,7 +25,9 @@ struct source_place {
     uint32_t earlier_twins; /* of a statement: calls before it that have the same line by accident */
     bool has_namesake;      /* the file has another function of this name */
     enum language language;
-    uint64_t start; /* of a frame: the address of its symbol */
+    uint64_t start;        /* of a frame: the address of its symbol */
+    const char *call_file; /* of an inlined frame: where the function around it calls it */
+    uint32_t call_line;
 };
 
 typedef void source_visitor(void *context, const struct source_place *function);

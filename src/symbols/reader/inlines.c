@@ -126,6 +126,12 @@ static void visit_function(struct symbol_file *file, const struct extent *symbol
     Dwarf_Die declared = entry ? entry_with_position(entry, plain) : (Dwarf_Die){0};
     if (entry && (place.file = file_of(&declared)) && dwarf_decl_line(&declared, &line) == 0)
         place.line = (uint32_t)line;
+    Dwarf_Word call_line = 0;
+    if (entry && dwarf_formudata(dwarf_attr(entry, DW_AT_call_line, &(Dwarf_Attribute){0}), &call_line) == 0 &&
+        call_line) {
+        place.call_file = file_in(entry, DW_AT_call_file);
+        place.call_line = (uint32_t)call_line;
+    }
     if (place.function)
         visit(context, &place);
     text_finish(&scoped);

@@ -92,14 +92,18 @@ const char *text_of(Dwarf_Die *entry, unsigned attribute) {
 }
 
 /* dwarf_decl_file takes entry 0 for "none", but from DWARF 5 on it is the unit's own file. */
-const char *file_of(Dwarf_Die *function) {
+const char *file_in(Dwarf_Die *function, unsigned attribute_name) {
     Dwarf_Attribute attribute;
     Dwarf_Word index = 0;
     Dwarf_Die unit;
     Dwarf_Files *files = NULL;
-    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) != 0 ||
+    if (dwarf_formudata(dwarf_attr_integrate(function, attribute_name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
         dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
     return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+const char *file_of(Dwarf_Die *function) {
+    return file_in(function, DW_AT_decl_file);
 }

@@ -20,6 +20,8 @@ void name_by_symbol(struct symbol_file *file, const char *symbol, struct source_
 const char *text_of(Dwarf_Die *entry, unsigned attribute);
 /* Where it is declared, or NULL. */
 const char *file_of(Dwarf_Die *function);
+/* The same for any attribute that names a file. */
+const char *file_in(Dwarf_Die *function, unsigned attribute_name);
 
 struct source_place find_frames(struct symbol_file *file, uint64_t address, source_visitor *visit, void *context);
 /*
