@@ -176,7 +176,7 @@ static int mapping_map_metrics(struct mapping *mapping) {
         const struct metric *metric = profile_metric(&mapping->table->names, &like);
         if (!metric)
             return -ENOMEM;
-        mapping->table->state->has_samples |= metric->role == ROLE_ON_CPU;
+        mapping->table->state->has_samples |= metric->role == ROLE_ON_CPU || metric_is_of_heap(metric);
         mapping->metrics[i] = mapping_wants_metric(view, &like) ? metric : NULL;
     }
     return 0;

@@ -100,8 +100,8 @@ static int order_compare_metrics(const void *left_address, const void *right_add
     const struct metric *right = (*(struct row *const *)right_address)->metric;
     if (left->main != right->main)
         return left->main ? -1 : 1;
-    if (metric_is_sampled(left) != metric_is_sampled(right))
-        return metric_is_sampled(right) ? -1 : 1;
+    if (metric_has_stacks(left) != metric_has_stacks(right))
+        return metric_has_stacks(right) ? -1 : 1;
     return (left->index > right->index) - (left->index < right->index);
 }
 
@@ -254,7 +254,7 @@ static bool order_all_are(const struct table *table, enum sample_kind each) {
     struct row *const *rows = table->state->rows.items;
     for (size_t i = 0; i < table->state->rows.count && rows[i]->metric->main == rows[0]->metric->main; i++)
         if (rows[i]->metric->each != each &&
-            !(each == SAMPLE_CALL && (rows[i]->metric->each == SAMPLE_INTERVAL || metric_is_sampled(rows[i]->metric))))
+            !(each == SAMPLE_CALL && (rows[i]->metric->each == SAMPLE_INTERVAL || metric_has_stacks(rows[i]->metric))))
             return false;
     return true;
 }

@@ -51,7 +51,7 @@ static double pruning_row_weight(struct table *table, const struct row *row) {
  */
 static bool pruning_is_own(const struct row *row) {
     const struct path_state *state = row->path->state;
-    if (metric_is_sampled(row->metric))
+    if (metric_has_stacks(row->metric))
         return false;
     if (!state || row->metric->main)
         return (!state || state->construct == CONSTRUCT_CALL) && (row->has_sum || row->measures->open);

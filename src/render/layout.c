@@ -210,7 +210,7 @@ static int layout_write_with_overview(struct text *out, struct table *table, enu
     return status ? status : layout_write_pruned(out, table, pruning, format, terminal);
 }
 
-/* Samples are summed up below the other rows, of which a zone keeps its own two. */
+/* Stacks are summed up below the other rows, of which a zone keeps its own. */
 static int layout_write_for_people(struct text *out, struct table *table, enum view_format format,
                                    const struct terminal *terminal) {
     if (!hot_spots_are_wanted(table))
@@ -219,7 +219,7 @@ static int layout_write_for_people(struct text *out, struct table *table, enum v
     __typeof__(table->rows) others = {0};
     int status = 0;
     for (size_t i = 0; !status && i < all.count; i++)
-        if (!metric_is_sampled(all.items[i]->metric) || all.items[i]->node->rows->metric->each == SAMPLE_CALL)
+        if (!metric_has_stacks(all.items[i]->metric) || all.items[i]->node->rows->metric->each == SAMPLE_CALL)
             status = ARRAY_PUSH(&others, all.items[i]) ? 0 : -ENOMEM;
     table->rows = others;
     if (!status && others.count)

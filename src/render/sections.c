@@ -162,8 +162,10 @@ static int sections_place(struct sections *sections, const struct table *table, 
     if (table->view->statistics.count)
         return section_add_row(rest, row);
     const struct row *lead = row->node->rows;
-    if (metric_is_sampled(row->metric) && overview_is_wanted(table->view))
+    if (metric_has_stacks(row->metric) && overview_is_wanted(table->view))
         return section_takes_side(sections_find(sections, lead), row) ? 0 : section_add_row(rest, row);
+    if (metric_is_of_heap(row->metric) && row_sibling_with_role(row, ROLE_ALLOCATIONS))
+        lead = row_sibling_with_role(row, ROLE_ALLOCATIONS);
     if (row->metric->main || metric_is_sampled(row->metric) || (table->view->metrics.count && row_adds_up(row)))
         return section_add_row(sections_find(sections, row), row);
     if (table->view->metrics.count || table->view->across || !lead->metric->main)
