@@ -205,7 +205,7 @@ static void add_details(struct frame *frame, const struct path *path) {
         add_quantity(frame, times->oldest_open_ns, UNIT_TIME);
     }
     for (struct row *row = times->rows; row && frame->interval->length_ns > 0; row = row->next) {
-        if (row->metric->main || row->metric->auxiliary)
+        if ((row->metric->main && !metric_is_of_heap(row->metric)) || row->metric->auxiliary)
             continue;
         text_add(text, "   ");
         text_add_printable(text, row->metric->name);

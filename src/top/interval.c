@@ -31,12 +31,12 @@ static bool add_row(struct interval *interval, struct row *row) {
     if (!times)
         return false;
     times->rows = row->node->rows;
-    if (!row->metric->main || times->time)
+    if (!row->metric->main || times->time || metric_is_of_heap(row->metric) != interval->shows_heap)
         return true;
     /* Its open call has the time, and the samples are not that. */
-    if (times->has_calls && metric_is_sampled(row->metric))
+    if (times->has_calls && metric_has_stacks(row->metric))
         return true;
-    times->has_calls |= !metric_is_sampled(row->metric);
+    times->has_calls |= !metric_has_stacks(row->metric);
     times->time = row;
     times->calls += row->measures->distribution.moments.count;
     times->ns += row->sum.high;
@@ -70,7 +70,19 @@ static bool add_open_call(struct interval *interval, const struct open_call *cal
     return true;
 }
 
+static void choose_metric(struct interval *interval) {
+    bool has_heap = interval->shows_heap;
+    interval->has_times |= interval->open.calls.count > 0;
+    for (size_t i = 0; i < interval->table.names.metrics.count; i++) {
+        const struct metric *metric = interval->table.names.metrics.items[i];
+        has_heap |= metric_is_of_heap(metric);
+        interval->has_times |= metric->main && !metric_is_of_heap(metric);
+    }
+    interval->shows_heap = has_heap && !interval->has_times;
+}
+
 static bool set_times(struct interval *interval) {
+    choose_metric(interval);
     for (size_t i = 0; i < interval->open.calls.count; i++) {
         struct zone_times *times = times_at(interval, interval->open.calls.items[i].path);
         if (!times)

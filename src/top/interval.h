@@ -34,8 +34,9 @@ struct interval {
     struct profile profile;         /* of the interval */
     struct table table;
     struct open_calls open;
-    double length_ns; /* 0 until it has been read twice */
-    double whole_ns;  /* the base of shares: all self time */
+    double length_ns;           /* 0 until it has been read twice */
+    double whole_ns;            /* the base of shares: all self time */
+    bool has_times, shows_heap; /* until there are any times, allocations take their place */
     double read_at_ns;
     struct snapshot_history history;
     struct view view;

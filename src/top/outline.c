@@ -60,7 +60,10 @@ struct cell outline_cell(const struct outline *outline, const struct path *path,
     bool estimated = row && row->sum_estimated;
     double whole_ns = times->outside_total || interval->whole_ns == 0 ? NAN : interval->whole_ns;
     double interval_ns = interval->length_ns > 0 ? interval->length_ns : NAN;
-    if (!times->is_zone || (!times->has_calls && (column == COLUMN_CALLS || column == COLUMN_RATE)) ||
+    if (interval->shows_heap && column == COLUMN_RATE && times->is_zone && !isnan(interval_ns))
+        return (struct cell){CELL_QUANTITY, .unit = "/s", .number = times->ns * NS_PER_SECOND / interval_ns};
+    if (!times->is_zone || (interval->shows_heap && column == COLUMN_BUSY) ||
+        (!times->has_calls && (column == COLUMN_CALLS || column == COLUMN_RATE)) ||
         (column != COLUMN_CALLS && isnan(interval_ns)))
         return (struct cell){.kind = CELL_BLANK};
     switch (column) {
