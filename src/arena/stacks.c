@@ -7,7 +7,9 @@
 /* Others hold the arena's lock for a moment, except during fork, which may be waiting for the interrupted thread. */
 enum { LOCK_ATTEMPTS = 200 };
 
-static void *allocate_at_once(struct arena *arena, size_t size) {
+static void *allocate(struct arena *arena, size_t size, bool may_wait) {
+    if (may_wait)
+        return arena_allocate(arena, size);
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
         if (lock_try(&arena->growth.lock)) {
             void *record = arena_allocate(arena, size);
@@ -44,9 +46,9 @@ void thread_samples_settle(struct thread_samples *samples, uint32_t id, struct t
     thread_samples_raise(&samples->totals.ready_ns, clocks.ready_ns, origin.ready_ns);
 }
 
-arena_offset stack_module_add(struct arena *arena, const char *path) {
+arena_offset stack_module_add(struct arena *arena, const char *path, bool may_wait) {
     size_t length = strnlen(path, NAME_LENGTH_LIMIT);
-    struct stack_module *module = allocate_at_once(arena, sizeof *module + length + 1);
+    struct stack_module *module = allocate(arena, sizeof *module + length + 1, may_wait);
     struct stat file;
     if (module) {
         module->stamp = *path == '/' && stat(path, &file) == 0 ? module_stamp(&file) : 0;
@@ -89,7 +91,7 @@ static struct stack_node *add_node(struct arena *arena, struct stack_tree *tree,
     struct stack_block *block = record_at(arena, tree->last_block, sizeof *block);
     if (!block || block->count >= STACK_BLOCK_NODES) {
         arena_offset *link = block ? &block->next : &tree->first_block;
-        if (!(block = allocate_at_once(arena, sizeof *block)))
+        if (!(block = allocate(arena, sizeof *block, tree->may_wait)))
             return NULL;
         STORE(*link, tree->last_block = arena_offset_of(arena, block));
     }
@@ -117,15 +119,20 @@ arena_offset stack_tree_child(struct arena *arena, struct stack_tree *tree, aren
     return node->folds_to ? node->folds_to : *link;
 }
 
-arena_offset stack_tree_find(struct arena *arena, struct stack_tree *tree, const struct process_record *process,
-                             const struct thread *thread, const struct stack_frame *frames, size_t count,
-                             bool is_whole) {
+arena_offset stack_tree_root(struct arena *arena, struct stack_tree *tree, const struct process_record *process,
+                             const struct thread *thread, bool is_whole) {
     struct stack_frame zone = {0, PSEUDO_ZONE, (uint32_t)((uintptr_t)LOAD(thread->head.current) - process->base)};
     if (LOAD(thread->head.state) & STATE_PAUSED)
         zone = (struct stack_frame){.address = PSEUDO_PAUSED};
     arena_offset node = stack_tree_child(arena, tree, 0, zone);
-    if (node && !is_whole)
-        node = stack_tree_child(arena, tree, node, (struct stack_frame){.address = PSEUDO_INCOMPLETE});
+    return node && !is_whole ? stack_tree_child(arena, tree, node, (struct stack_frame){.address = PSEUDO_INCOMPLETE})
+                             : node;
+}
+
+arena_offset stack_tree_find(struct arena *arena, struct stack_tree *tree, const struct process_record *process,
+                             const struct thread *thread, const struct stack_frame *frames, size_t count,
+                             bool is_whole) {
+    arena_offset node = stack_tree_root(arena, tree, process, thread, is_whole);
     for (size_t i = count; node && i-- > 0;)
         if (i + 1 == count || !frames_are_equal(frames[i], frames[i + 1]))
             node = stack_tree_child(arena, tree, node, frames[i]);
@@ -151,7 +158,7 @@ void stack_tree_log(struct arena *arena, struct stack_tree *tree, arena_offset n
     }
     if (!log || log->count >= STACK_LOG_ENTRIES) {
         arena_offset *link = log ? &log->next : &tree->first_log;
-        if (LOAD(arena->header->used) > arena->size / 2 || !(log = allocate_at_once(arena, sizeof *log))) {
+        if (LOAD(arena->header->used) > arena->size / 2 || !(log = allocate(arena, sizeof *log, tree->may_wait))) {
             STORE(tree->unlogged, tree->unlogged + 1);
             return;
         }

@@ -1,6 +1,7 @@
 /*
  * Sampled stacks, summed in trees. A thread's record has two: the thread writes its time on a CPU from a signal
- * handler, and the command writes where it waits. Anyone may read them at any moment. Nothing here waits for a lock.
+ * handler, and the command writes where it waits. Anyone may read them at any moment. Nothing here waits for a lock,
+ * unless it is told that it may.
  */
 #ifndef STINT_ARENA_STACKS_H
 #define STINT_ARENA_STACKS_H
@@ -30,8 +31,11 @@ struct stack_node {
     arena_offset parent, children; /* the children form a binary tree, by the bits of their frames' hashes */
     arena_offset siblings[2];
     arena_offset folds_to; /* an ancestor that takes its place, where it closes a cycle of recursion */
-    uint64_t ns;           /* of the samples that ended here */
-    uint64_t variance;     /* of `ns`, in ns times µs */
+    union {
+        uint64_t ns;       /* of the samples that ended here */
+        arena_offset site; /* in a tree of allocations; see heap.h */
+    };
+    uint64_t variance; /* of `ns`, in ns times µs */
 };
 
 enum { STACK_BLOCK_NODES = 85, STACK_LOG_ENTRIES = 255 };
@@ -56,6 +60,7 @@ struct stack_log {
 struct stack_tree {
     arena_offset roots, first_block, last_block, first_log, last_log;
     uint32_t unlogged;
+    uint32_t may_wait;    /* for the arena's lock, since its writer is no signal handler */
     uint64_t reset_ticks; /* the process's, when it was last emptied */
     uint64_t reset_ns;    /* the part of the thread's time that came before that */
 };
@@ -85,11 +90,14 @@ void thread_samples_raise(uint64_t *total, uint64_t clock, uint64_t origin);
 
 /* Each of the functions that add to the arena gives 0 if there is no room just now. */
 
-arena_offset stack_module_add(struct arena *arena, const char *path);
+arena_offset stack_module_add(struct arena *arena, const char *path, bool may_wait);
 
 /* The node of a frame within `parent`, which is 0 for an outermost one. */
 arena_offset stack_tree_child(struct arena *arena, struct stack_tree *tree, arena_offset parent,
                               struct stack_frame frame);
+/* The node under which the stacks of the thread's current zone lie. */
+arena_offset stack_tree_root(struct arena *arena, struct stack_tree *tree, const struct process_record *process,
+                             const struct thread *thread, bool is_whole);
 /* The node of a stack under the thread's current zone. `frames` are innermost first. */
 arena_offset stack_tree_find(struct arena *arena, struct stack_tree *tree, const struct process_record *process,
                              const struct thread *thread, const struct stack_frame *frames, size_t count,

@@ -104,6 +104,7 @@ static void controller_leave(struct controller *controller, size_t set) {
         if (controller_receive(controller, measurement, ANSWER_RETURNED)) {
             measurement->sets[set].items = controller->answer.items;
             measurement->sets[set].bytes = controller->answer.bytes;
+            measurement->sets[set].allocations = controller->answer.counted ? controller->answer.allocations : NAN;
         }
     }
 }

@@ -10,6 +10,7 @@ struct sample_set {
     size_t size;
     uint64_t iterations; /* of a batch */
     double items, bytes; /* of one iteration, if declared */
+    double allocations;  /* of one iteration; NaN unless they were counted */
     ARRAY(struct batch) batches;
     ARRAY(struct bench_sample) samples; /* one batch each, or many where they are uneven */
 };

@@ -50,8 +50,11 @@ struct answer {
     int32_t cpu;       /* ANSWER_SAMPLES: where they ended */
     uint16_t parallel; /* ANSWER_SAMPLES: other threads or processes may be doing the work */
     uint16_t counted;  /* ANSWER_CYCLE: by the kernel, not estimated. ANSWER_SAMPLES: it has `waited`, as old workers do
-                          not */
-    double cycle_ns;
+                          not. ANSWER_RETURNED: it has `allocations` */
+    union {
+        double cycle_ns;
+        double allocations; /* in one iteration on one thread */
+    };
     double items, bytes; /* ANSWER_RETURNED */
     union {
         char reason[256];

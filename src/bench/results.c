@@ -28,6 +28,9 @@ static const struct metric results_cpu = {"cpu", UNIT_TIME, BETTER_LOWER, OF_BAT
                            results_ratio = {"paired_ratio", UNIT_NONE, OF_BATCH, .role = ROLE_PAIRED_RATIO,
                                             .auxiliary = true};
 
+static const struct metric results_allocations = {"allocations", UNIT_NONE, BETTER_LOWER, .each = SAMPLE_BATCH,
+                                                  .exact = true};
+
 /* What is counted: bytes or items. */
 struct results_measure {
     struct metric slope, rate, cycles;
@@ -194,6 +197,15 @@ static int results_add_times(struct run *run, const struct measurement *measurem
     return 0;
 }
 
+/* Of a slope, they are those of its largest size. */
+static int results_put_allocations(struct results_target *target, const struct measurement *measurement) {
+    double allocations = measurement->sets[measurement->set_count - 1].allocations;
+    results_put(target, &results_allocations, allocations);
+    return allocations > 0 ? profile_note(target->profile, NOTE_REMARK,
+                                          "allocations are those of one iteration. Its time includes counting them.")
+                           : 0;
+}
+
 int results_add(const struct results_run *results, const struct measurement *measurement, struct results_slope *slope) {
     struct run *run = results->run;
     run->cycle_ns = results->given_cycle_ns > 0 ? results->given_cycle_ns : measurement->cycle_ns;
@@ -217,6 +229,8 @@ int results_add(const struct results_run *results, const struct measurement *mea
             return -ENOMEM;
     }
     results_put(&target, &results_iterations, iterations);
+    if (results_put_allocations(&target, measurement) < 0)
+        return -ENOMEM;
     profile_name_thread_counts(results->profile);
     return target.status < 0 ? target.status : results_warn(results, measurement);
 }

@@ -1,11 +1,14 @@
 #include "bench/stopwatch.h"
 
+#include "base/allocation_counter.h"
 #include "base/doubles.h"
 #include "os/counter.h"
+#include "os/elf_notes.h"
 
 #include <math.h>
 
 static uint64_t (*stopwatch_user_clock)(void);
+static allocation_counter *stopwatch_allocation_counter;
 static double stopwatch_read_cost, stopwatch_cpu_read_cost;
 
 void stint_bench_set_clock(uint64_t (*now)(void)) {
@@ -20,7 +23,13 @@ static uint64_t stopwatch_read(clockid_t clock) {
     return now;
 }
 
+static uint64_t stopwatch_read_allocations(const struct stopwatch *watch) {
+    return stopwatch_allocation_counter ? stopwatch_allocation_counter(watch->cpu_clock == CLOCK_PROCESS_CPUTIME_ID)
+                                        : 0;
+}
+
 static void stopwatch_go(struct stopwatch *watch, bool reads_cpu) {
+    watch->allocations.resumed = stopwatch_read_allocations(watch);
     if (reads_cpu)
         watch->cpu.resumed = stopwatch_read(watch->cpu_clock);
     watch->wall.resumed = stopwatch_read(CLOCK_MONOTONIC);
@@ -35,11 +44,12 @@ static void stopwatch_halt(struct stopwatch *watch, bool reads_cpu) {
     stopwatch_halt_clock(&watch->wall, CLOCK_MONOTONIC);
     if (reads_cpu)
         stopwatch_halt_clock(&watch->cpu, watch->cpu_clock);
+    watch->allocations.timed += stopwatch_read_allocations(watch) - watch->allocations.resumed;
 }
 
 void stopwatch_start(struct stopwatch *watch, uint64_t iterations) {
     watch->iterations = iterations;
-    watch->pauses = watch->wall.timed = watch->cpu.timed = 0;
+    watch->pauses = watch->wall.timed = watch->cpu.timed = watch->allocations.timed = 0;
     stopwatch_go(watch, true);
     watch->wall.started = watch->wall.resumed;
     watch->cpu.started = watch->cpu.resumed;
@@ -70,9 +80,20 @@ struct bench_sample stopwatch_stop(struct stopwatch *watch) {
     return (struct bench_sample){time / iterations, cpu / iterations, time / iterations, elapsed};
 }
 
+static void stopwatch_find_counter(void *unused, const char *file, uint32_t type, void *distance) {
+    (void)unused, (void)file, (void)type;
+    allocation_counter *counter = (allocation_counter *)(void *)((char *)distance + *(int32_t *)distance);
+    stopwatch_allocation_counter = counter(true) == ALLOCATIONS_UNKNOWN ? NULL : counter;
+}
+
+bool stopwatch_counts_allocations(void) {
+    return stopwatch_allocation_counter;
+}
+
 /* A mean within each batch, since a clock may move in steps as long as a read. */
 void stopwatch_calibrate(void) {
     enum { BATCHES = 9, PAUSES = 63 };
+    elf_notes_visit(ALLOCATION_COUNTER_OWNER, stopwatch_find_counter, NULL);
     double reads[BATCHES], cpu_reads[BATCHES];
     for (size_t batch = 0; batch < BATCHES; batch++) {
         struct stopwatch watch = {.cpu_clock = CLOCK_PROCESS_CPUTIME_ID};

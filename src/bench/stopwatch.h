@@ -18,10 +18,14 @@ struct stopwatch {
     uint64_t iterations, pauses;
     double off_cpu_ns; /* in the whole of the last sample */
     struct stopwatch_clock wall, cpu;
+    struct stopwatch_clock allocations; /* of the threads that `cpu_clock` is of */
 };
 
 /* Finds what the clocks cost. Call it once, before any stopwatch starts. */
 void stopwatch_calibrate(void);
+
+/* Whether the program runs under --heap, as of stopwatch_calibrate. */
+bool stopwatch_counts_allocations(void);
 
 void stopwatch_start(struct stopwatch *watch, uint64_t iterations);
 void stopwatch_pause(struct stopwatch *watch);

@@ -32,6 +32,8 @@ struct thread_group {
     stint_bench *threads; /* the first is the leader, which calls the handler */
     unsigned count;
     atomic_uint at_barrier;
+    uint64_t samples;
+    double allocations, counted_iterations; /* on all threads */
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t arrived, released;
@@ -87,11 +89,25 @@ static void thread_group_release(struct thread_group *group, uint64_t iterations
     pthread_mutex_unlock(&group->lock);
 }
 
+/* The first sample counts only until there is another, since it has what is allocated just once. */
+static void thread_group_count_allocations(struct thread_group *group) {
+    if (++group->samples == 2)
+        group->allocations = group->counted_iterations = 0;
+    for (const stint_bench *thread = group->threads; thread < group->threads + group->count; thread++) {
+        group->allocations += (double)thread->watch.allocations.timed;
+        group->counted_iterations += (double)thread->watch.iterations;
+    }
+    group->ending->allocations = group->allocations / group->counted_iterations;
+    group->ending->counted = true;
+}
+
 static uint64_t thread_group_lead(struct thread_group *group, bool has_sample) {
     pthread_mutex_lock(&group->lock);
     while (group->waiting + group->returned < group->count - 1)
         pthread_cond_wait(&group->arrived, &group->lock);
     bool goes_on = group->ending->kind == ANSWER_RETURNED;
+    if (goes_on && has_sample && stopwatch_counts_allocations())
+        thread_group_count_allocations(group);
     pthread_mutex_unlock(&group->lock);
     struct bench_sample sample = thread_group_pool_samples(group);
     double off_cpu_ns = 0;

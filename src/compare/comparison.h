@@ -67,6 +67,12 @@ static inline double comparison_row_loss(const struct comparison_row *row) {
     return row->metric->better == BETTER_HIGHER ? -log1p(row->change) : log1p(row->change);
 }
 
+/* Whether people see all the digits of one of its figures, since one more matters. */
+static inline bool comparison_figure_is_count(const struct comparison_row *row, double figure) {
+    return row->metric->exact && figure >= 0 && figure < 0x1p63 &&
+           (figure >= 100 || fabs(figure - round(figure)) < 1e-6);
+}
+
 static inline bool comparison_row_has_moved(const struct comparison_row *row) {
     return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER;
 }

@@ -249,7 +249,8 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
     const struct evidence_settings *settings = &evidence->settings;
     known->statistic = choose_statistic(&settings->statistic, row);
     known->is_inner_point = row->metric->role == ROLE_POINT && !row->metric->auxiliary;
-    known->may_gate = known->gates = !known->is_inner_point && (row->metric->main || settings->view->metrics.count);
+    known->may_gate = known->gates =
+        !known->is_inner_point && (row->metric->main || row->metric->exact || settings->view->metrics.count);
     /* The two sides of a pair have the same launcher. */
     if (row->metric->each == SAMPLE_RUN && row->metric->combine == COMBINE_PEAK && !evidence->comparison.paired &&
         strcmp(known->metric->unit, UNIT_BYTES) == 0)
@@ -270,7 +271,8 @@ static void begin_row(const struct evidence *evidence, struct evidence_row *know
 /* Only what a verdict shows, so that a command, its zones and another tool's log of it can share a total or a row. */
 static struct metric compared_metric(const struct evidence_settings *settings, const struct row *row) {
     struct metric metric = {row->metric->name, row->metric->unit, row->metric->better, .main = row->metric->main};
-    metric.role = metric_is_sampled(row->metric) ? row->metric->role : ROLE_NONE;
+    metric.role = metric_has_stacks(row->metric) ? row->metric->role : ROLE_NONE;
+    metric.exact = row->metric->exact;
     bool is_named = view_names(&settings->higher_is_better, metric.name);
     if (is_named || (metric.main && view_names(&settings->higher_is_better, row->path->name)))
         metric.better = BETTER_HIGHER;

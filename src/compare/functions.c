@@ -1,5 +1,6 @@
 #include "compare/functions.h"
 
+#include "compare/allocations.h"
 #include "compare/judge.h"
 
 #include <errno.h>
@@ -10,10 +11,11 @@
 #define LEAST_SHARE 0.01
 
 /* The detail is left out, because a function has one only in runs where a sample fell in another of its name. */
-static int add_self_time(struct profile *profile, const struct series *stack) {
+static int add_self(struct profile *profile, const struct series *stack) {
     double self = wide_subtract(stack->measures.distribution.moments.sum, stack->measures.nested).high;
-    if (self <= 0)
-        return 0;
+    int status = metric_is_of_heap(stack->metric) ? allocations_add_to_whole(profile, stack, self) : 0;
+    if (self <= 0 || status < 0)
+        return status;
     struct series *series =
         profile_series(profile, stack->labels, profile_path(profile, NULL, stack->path->name, NULL), stack->metric);
     if (series)
@@ -25,17 +27,17 @@ int functions_flatten(struct profile *profile) {
     ARRAY(struct series *) stacks = {0};
     size_t count = 0, kept = 0;
     for (size_t i = 0; i < profile->series.count; i++)
-        count += metric_is_sampled(profile->series.items[i]->metric);
+        count += metric_has_stacks(profile->series.items[i]->metric);
     if (count == 0 || !ARRAY_RESERVE(&stacks, count))
         return count ? -ENOMEM : 0;
     for (size_t i = 0; i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
-        *(metric_is_sampled(series->metric) ? &stacks.items[stacks.count++] : &profile->series.items[kept++]) = series;
+        *(metric_has_stacks(series->metric) ? &stacks.items[stacks.count++] : &profile->series.items[kept++]) = series;
     }
     profile->series.count = kept;
     int status = profile_index_series(profile);
     for (size_t i = 0; i < stacks.count; i++) {
-        status = status ? status : add_self_time(profile, stacks.items[i]);
+        status = status ? status : add_self(profile, stacks.items[i]);
         distribution_free(&stacks.items[i]->measures.distribution);
     }
     free(stacks.items);

@@ -1,4 +1,4 @@
-/* Sampled stacks are compared function by function, by the time in each function's own code. */
+/* Stacks are compared function by function, by what each function's own code took. */
 #ifndef STINT_COMPARE_FUNCTIONS_H
 #define STINT_COMPARE_FUNCTIONS_H
 

@@ -66,7 +66,7 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
 }
 
 static bool is_outermost(const struct comparison_row *row) {
-    return !row->path->parent && !metric_is_sampled(row->metric);
+    return !row->path->parent && !metric_has_stacks(row->metric);
 }
 
 /* What stands for the whole run is one test and not one among many. `outermost` counts the other rows and the commands.

@@ -1,5 +1,6 @@
 #include "compare/headline.h"
 
+#include "compare/allocations.h"
 #include "profile/quantity.h"
 
 #include <errno.h>
@@ -27,7 +28,8 @@ static double size_of(const struct search *search, const struct comparison_row *
 }
 
 static bool is_whole(const struct comparison_row *row) {
-    return row->kind == COMPARISON_TOTAL || (row->is_command && row->outside_total);
+    return row->kind == COMPARISON_TOTAL || (row->is_command && row->outside_total) ||
+           comparison_row_is_whole_heap(row);
 }
 
 static bool is_inside(const struct comparison_row *row, const struct comparison_row *outer) {
@@ -74,16 +76,13 @@ static const struct comparison_row *find_largest(const struct search *search) {
 
 static void write_figure(struct text *out, const char *before, double figure, const struct comparison_row *row) {
     text_add(out, before);
-    quantity_write(out, figure, row->metric->unit, (struct quantity_style){0});
+    if (comparison_figure_is_count(row, figure))
+        quantity_write_count(out, (uint64_t)round(figure));
+    else
+        quantity_write(out, figure, row->metric->unit, (struct quantity_style){0});
 }
 
-static void write_change(struct text *out, const struct comparison_row *row, enum verdict verdict) {
-    if (!row->metric->main)
-        text_printf(out, "The %s of ", row->metric->name);
-    if (row->kind == COMPARISON_SERIES)
-        describe_row(out, row->labels, row->path);
-    else
-        text_printf(out, "%s %s", row->metric->main ? "The" : "the", row->path->name);
+static void write_share_of_change(struct text *out, const struct comparison_row *row, enum verdict verdict) {
     bool is_time = unit_is_time(row->metric->unit) && row->metric->better != BETTER_HIGHER;
     text_add(out, " got ");
     if (isfinite(row->change)) {
@@ -91,6 +90,20 @@ static void write_change(struct text *out, const struct comparison_row *row, enu
         text_add(out, "% ");
     }
     text_add(out, verdict == VERDICT_SLOWER ? is_time ? "slower" : "worse" : is_time ? "faster" : "better");
+}
+
+static void write_change(struct text *out, const struct comparison_row *row, enum verdict verdict) {
+    bool names_metric = !row->metric->main || row->metric->exact;
+    if (names_metric)
+        text_printf(out, "The %s of ", row->metric->name);
+    if (row->kind == COMPARISON_SERIES)
+        describe_row(out, row->labels, row->path);
+    else
+        text_printf(out, "%s %s", names_metric ? "the" : "The", row->path->name);
+    if (row->metric->exact)
+        write_figure(out, row->new < row->old ? " fell by " : " rose by ", fabs(row->new - row->old), row);
+    else
+        write_share_of_change(out, row, verdict);
     write_figure(out, ", from ", row->old, row);
     write_figure(out, " to ", row->new, row);
 }

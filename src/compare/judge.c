@@ -1,5 +1,6 @@
 #include "compare/judge.h"
 
+#include "compare/allocations.h"
 #include "compare/functions.h"
 
 #include <errno.h>
@@ -157,8 +158,11 @@ static bool is_within(const struct change *change, double threshold, double risk
 }
 
 /* The chance of so clear a move to `verdict` if the row had moved by just the threshold. */
-static double test_move(const struct change *change, enum better better, enum verdict verdict, double threshold) {
-    bool rises = (verdict == VERDICT_SLOWER) != (better == BETTER_HIGHER);
+static double test_move(const struct change *change, const struct metric *metric, enum verdict verdict,
+                        double threshold) {
+    /* An exact count has moved if it has by one. */
+    threshold = metric->exact ? fmin(threshold, 0.5 / fabs(change->old)) : threshold;
+    bool rises = (verdict == VERDICT_SLOWER) != (metric->better == BETTER_HIGHER);
     double chance = rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
                           : estimate_test_below(change->estimate, bound_at(change, -threshold));
     return chance < change->overlap ? change->overlap : chance;
@@ -177,8 +181,7 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
         bool gates = family / 2;
         enum verdict verdict = family % 2 ? VERDICT_SLOWER : VERDICT_FASTER;
         for (size_t i = 0; i < count; i++)
-            chances[i] =
-                rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric->better, verdict, threshold) : NAN;
+            chances[i] = rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric, verdict, threshold) : NAN;
         status = holm_adjust(chances, count);
         for (size_t i = 0; i < count; i++)
             if (chances[i] < risks.change)
@@ -206,6 +209,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     struct change *changes = calloc(count + 1, sizeof *changes);
     int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? absences_fill(evidence) : -ENOMEM;
     status = status ? status : functions_leave_out_small(evidence);
+    allocations_leave_out_functions(evidence);
     status = status ? status : rounding_settle(evidence);
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
@@ -224,6 +228,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     for (size_t i = 0; i < count; i++)
         if (evidence->rows.items[i]->gates)
             judge_rare_runs(evidence, evidence->rows.items[i], &comparison->rows.items[i], risks);
+    allocations_judge(evidence);
     return judge_large_losses(evidence, risks);
 }
 

@@ -240,7 +240,8 @@ int judge_summaries(struct evidence *evidence, bool total, struct risks risks) {
         for (enum comparison_row_kind kind = COMPARISON_TOTAL; status == 0 && gates[i] && kind <= COMPARISON_GEOMEAN;
              kind++) {
             const struct metric *metric = comparison->profile.metrics.items[i];
-            if (kind == COMPARISON_GEOMEAN && metric_is_sampled(metric))
+            if ((kind == COMPARISON_GEOMEAN && (metric_is_sampled(metric) || metric->exact)) ||
+                metric_is_of_heap(metric))
                 continue;
             struct members members;
             status = find_members(&members, evidence, metric, kind);

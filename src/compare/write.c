@@ -115,6 +115,12 @@ static enum cell_tone tone_of(enum verdict verdict) {
     return tones[verdict];
 }
 
+static struct cell figure_cell(const struct layout *layout, const struct comparison_row *row, double figure) {
+    return layout->for_people && comparison_figure_is_count(row, figure)
+               ? (struct cell){CELL_COUNT, .count = (uint64_t)round(figure)}
+               : (struct cell){CELL_QUANTITY, .number = figure, .unit = row->metric->unit};
+}
+
 static void add_cells(struct sheet *sheet, const struct layout *layout, const struct comparison_row *row) {
     for (size_t i = 0; i < layout->keys.count; i++)
         sheet_add(sheet, (struct cell){CELL_TEXT, .text = label_set_value(row->labels, layout->keys.items[i])});
@@ -125,8 +131,8 @@ static void add_cells(struct sheet *sheet, const struct layout *layout, const st
          .depth = layout->tree ? (uint16_t)row->path->depth : 0, .path = row->path},
         {CELL_TEXT, .text = layout->many_metrics || !layout->for_people ? row->metric->name : NULL},
         {layout->for_people ? CELL_EMPTY : CELL_UNIT, .unit = unit},
-        {CELL_QUANTITY, .number = row->old, .unit = unit},
-        {CELL_QUANTITY, .number = row->new, .unit = unit},
+        figure_cell(layout, row, row->old),
+        figure_cell(layout, row, row->new),
         {CELL_CHANGE, comparison_row_has_moved(row) ? tone : TONE_PLAIN, .number = row->change},
         {CELL_CHANGE, TONE_FAINT, .number = row->low},
         {CELL_CHANGE, TONE_FAINT, .number = row->high},

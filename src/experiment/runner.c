@@ -221,6 +221,7 @@ static int add_reported(struct runner *runner, const struct job *job, const stru
     if (runner->labels_commands && !(labels = profile_labels(profile, labels, &job->labels[job->parameter_count], 1)))
         return error_no_memory(error);
     size_t first_zone = profile->series.count;
+    recording_set_resident(runner->recording, outcome->result.max_rss_bytes);
     int status = job->self_timed ? leave_out_zones(runner, profile, error)
                                  : recording_collect(runner->recording, profile, labels, run, error);
     /* A run that has failed anyway must not stop the other cells. The profile has the warning. */

@@ -4,7 +4,10 @@
 #include "query/overview.h"
 
 #include <errno.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A hot path goes on into a call that has this much of it, and one with less than the second of all time is left out.
  */
@@ -29,7 +32,7 @@ int mapped_set_keep_lines(struct table *table, const struct mapped_set *set) {
 
 bool hot_spots_are_wanted(const struct table *table) {
     for (size_t i = 0; overview_is_wanted(table->view) && table->state->has_samples && i < table->rows.count; i++)
-        if (table->rows.items[i]->metric->role == ROLE_ON_CPU)
+        if (table->rows.items[i]->metric->role == ROLE_ON_CPU || metric_is_of_heap(table->rows.items[i]->metric))
             return true;
     return false;
 }
@@ -58,10 +61,10 @@ static bool add_function(struct hot_spots *spots, const struct path **elements, 
     while (outer && elements[outer->index] != element)
         outer = outer->parent;
     function->sum += outer ? 0 : row->sum.high;
-    function->time += row->self.high;
+    function->amount += row->self.high;
     function->variance += row->parts->self_variance;
-    spots->on_ns += row->self.high;
-    spots->on_cpu = row->metric;
+    spots->on_cpu.whole += row->self.high;
+    spots->on_cpu.metric = row->metric;
     return true;
 }
 
@@ -71,34 +74,58 @@ static bool add_wait(struct hot_spots *spots, const struct row *row) {
     if (!wait || !idle)
         return false;
     double idle_ns = row->parts->self_when_idle, idle_part = idle_ns / row->self.high;
-    wait->time += row->self.high - idle_ns;
+    wait->amount += row->self.high - idle_ns;
     wait->variance += row->parts->self_variance * (1 - idle_part);
-    idle->time += idle_ns;
+    idle->amount += idle_ns;
     idle->variance += row->parts->self_variance * idle_part;
     spots->off_ns += row->self.high - idle_ns;
     spots->idle_ns += idle_ns;
     return true;
 }
 
-static int compare_times(const void *left, const void *right) {
-    const struct hot_spot *one = left, *other = right;
-    return one->time != other->time ? (one->time > other->time ? -1 : 1)
-                                    : order_of(one->path ? one->path->index : 0, other->path ? other->path->index : 0);
+static bool add_to_heap(struct hot_spots *spots, const struct row *row) {
+    struct hot_heap *heap = &spots->heap;
+    const struct thread_sums *threads = &row->parts->threads;
+    heap->runs = threads->walls.count > heap->runs ? threads->walls.count : heap->runs ? heap->runs : 1;
+    if (row->metric->role == ROLE_UNEXPLAINED) {
+        heap->unexplained += row->self.high;
+        heap->processes += row->measures->distribution.moments.count;
+        return true;
+    }
+    size_t tree = row->metric->role - ROLE_ALLOCATIONS;
+    heap->trees[tree].metric = row->metric;
+    heap->trees[tree].whole += row->self.high;
+    if (row->self.high <= 0)
+        return true;
+    struct hot_spot *function = spot_at(&heap->functions, import_tail(&spots->names, row->path, 1));
+    if (function)
+        function->heap[tree] += row->self.high;
+    return function;
 }
 
-static void keep_largest(hot_spot_list *list, size_t limit) {
-    array_sort(list->items, list->count, sizeof *list->items, compare_times);
+static int compare_amounts(const void *left, const void *right) {
+    const struct hot_spot *one = left, *other = right;
+    return one->amount != other->amount
+               ? (one->amount > other->amount ? -1 : 1)
+               : order_of(one->path ? one->path->index : 0, other->path ? other->path->index : 0);
+}
+
+static void keep_largest(hot_spot_list *list, size_t limit, double least) {
+    array_sort(list->items, list->count, sizeof *list->items, compare_amounts);
     list->count = list->count < limit ? list->count : limit;
-    while (list->count && list->items[list->count - 1].time < 1)
+    while (list->count && list->items[list->count - 1].amount < least)
         list->count--;
 }
 
-static void find_lines(struct hot_spot *function, struct profile *lines, const struct label_set *labels) {
+static void find_lines(struct hot_spot *function, struct profile *lines, const struct label_set *labels,
+                       const char *unit) {
     const struct path *own = profile_path(lines, NULL, function->path->name, function->path->detail);
     double times[HOT_LINE_LIMIT] = {0};
     for (size_t i = 0; i < lines->series.count; i++) {
         const struct series *series = lines->series.items[i];
-        const struct path *line = series->path->parent == own && series->labels == labels ? series->path : NULL;
+        bool is_own =
+            series->path->parent == own && series->labels == labels && strcmp(series->metric->unit, unit) == 0;
+        const struct path *line = is_own ? series->path : NULL;
         double time = series->measures.distribution.moments.sum.high;
         for (size_t place = HOT_LINE_LIMIT; line && place-- > 0 && time > times[place];) {
             if (place + 1 < HOT_LINE_LIMIT) {
@@ -112,15 +139,15 @@ static void find_lines(struct hot_spot *function, struct profile *lines, const s
 }
 
 struct path_search {
-    struct hot_spots *spots;
-    struct table *table;
+    struct hot_tree *tree;
+    size_t limit;
     struct row *const *rows;
     size_t count;
 };
 
-static bool starts_path(const struct hot_spots *spots, const struct path *path) {
-    for (size_t i = 0; i < spots->path_count; i++)
-        if (spots->paths[i].first == path)
+static bool starts_path(const struct hot_tree *tree, const struct path *path) {
+    for (size_t i = 0; i < tree->path_count; i++)
+        if (tree->paths[i].first == path)
             return true;
     return false;
 }
@@ -131,8 +158,8 @@ static const struct row *largest_call(const struct path_search *search, const st
     const struct row *largest = NULL;
     for (size_t i = 0; i < search->count; i++) {
         const struct row *row = search->rows[i];
-        if (row->metric == search->spots->on_cpu && row->node->parent == node &&
-            (!largest || row->sum.high > largest->sum.high) && !starts_path(search->spots, row->path))
+        if (row->metric == search->tree->metric && row->node->parent == node &&
+            (!largest || row->sum.high > largest->sum.high) && !starts_path(search->tree, row->path))
             largest = row;
     }
     return largest;
@@ -140,27 +167,37 @@ static const struct row *largest_call(const struct path_search *search, const st
 
 /* Each step takes the largest call that leaves one of the paths so far at its end. */
 static void find_paths(const struct path_search *search) {
-    struct hot_spots *spots = search->spots;
-    while (spots->path_count < HOT_PATH_LIMIT) {
+    struct hot_tree *tree = search->tree;
+    while (tree->path_count < search->limit) {
         const struct row *first = largest_call(search, NULL);
         const struct hot_spot *parent = NULL;
-        for (const struct hot_spot *path = spots->paths; path < spots->paths + spots->path_count; path++) {
+        for (const struct hot_spot *path = tree->paths; path < tree->paths + tree->path_count; path++) {
             const struct row *call = largest_call(search, path->node);
             if (call && (!first || call->sum.high > first->sum.high)) {
                 first = call;
                 parent = path;
             }
         }
-        if (!first || first->sum.high < LEAST_PATH_SHARE * spots->on_ns)
+        if (!first || first->sum.high < LEAST_PATH_SHARE * tree->whole)
             return;
         const struct row *last = first;
         for (const struct row *next;
              (next = largest_call(search, last->node)) && next->sum.high >= CHAIN_SHARE * first->sum.high;)
             last = next;
-        spots->paths[spots->path_count++] =
+        tree->paths[tree->path_count++] =
             (struct hot_spot){last->path,           last->sum.high,   last->parts->sum_variance,
                               .first = first->path, .parent = parent, .node = last->node};
     }
+}
+
+static void rank_allocating_functions(struct hot_heap *heap) {
+    for (size_t i = 0; i < heap->functions.count; i++) {
+        struct hot_spot *function = &heap->functions.items[i];
+        for (size_t tree = 0; tree < HEAP_TREES; tree++)
+            if (function->heap[tree] > 0)
+                function->amount = fmax(function->amount, function->heap[tree] / heap->trees[tree].whole);
+    }
+    keep_largest(&heap->functions, HEAP_FUNCTION_LIMIT, DBL_MIN);
 }
 
 int hot_spots_find(struct hot_spots *spots, struct table *table, struct row *const *rows, size_t count) {
@@ -171,6 +208,8 @@ int hot_spots_find(struct hot_spots *spots, struct table *table, struct row *con
             has_room = add_function(spots, elements, rows[i]);
         else if (rows[i]->metric->role == ROLE_OFF_CPU && rows[i]->self.high > 0)
             has_room = add_wait(spots, rows[i]);
+        else if (metric_is_of_heap(rows[i]->metric))
+            has_room = add_to_heap(spots, rows[i]);
     }
     free(elements);
     struct profile *lines = &table->state->lines;
@@ -179,17 +218,23 @@ int hot_spots_find(struct hot_spots *spots, struct table *table, struct row *con
     if (!has_room || !labels || !group)
         return -ENOMEM;
     spots->idle_threads = group->idle_threads;
-    keep_largest(&spots->functions, HOT_FUNCTION_LIMIT);
-    keep_largest(&spots->waits, HOT_WAIT_LIMIT);
-    keep_largest(&spots->idle_waits, HOT_WAIT_LIMIT);
+    keep_largest(&spots->functions, HOT_FUNCTION_LIMIT, 1);
+    keep_largest(&spots->waits, HOT_WAIT_LIMIT, 1);
+    keep_largest(&spots->idle_waits, HOT_WAIT_LIMIT, 1);
+    rank_allocating_functions(&spots->heap);
     for (size_t i = 0; i < spots->functions.count; i++)
-        find_lines(&spots->functions.items[i], lines, labels);
-    find_paths(&(struct path_search){spots, table, rows, count});
+        find_lines(&spots->functions.items[i], lines, labels, UNIT_TIME);
+    for (size_t i = 0; i < spots->heap.functions.count; i++)
+        find_lines(&spots->heap.functions.items[i], lines, labels, UNIT_NONE);
+    find_paths(&(struct path_search){&spots->on_cpu, HOT_PATH_LIMIT, rows, count});
+    for (size_t tree = 0; tree < HEAP_TREES; tree++)
+        find_paths(&(struct path_search){&spots->heap.trees[tree], HEAP_PATH_LIMIT, rows, count});
     return 0;
 }
 
 void hot_spots_free(struct hot_spots *spots) {
     free(spots->functions.items);
+    free(spots->heap.functions.items);
     free(spots->waits.items);
     free(spots->idle_waits.items);
     profile_free(&spots->names);

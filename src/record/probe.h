@@ -163,6 +163,9 @@ void probe_span(struct probe_thread *track, const struct probe_span *span);
 
 /* ---- Samples: stacks with a weight of CPU time. The command adds where the same threads wait. ---- */
 
+/* Whether the command is reading. It starts the recorder if need be. */
+bool probe_has_reader(void);
+
 /*
  * From now on a thread calls `begins` when it gets a record, maybe several times, and `ends` before it gives that up.
  * False, with nothing changed, unless the command is reading. One tap in a process may use it.
@@ -193,8 +196,8 @@ void probe_count_unload(void);
 
 /* How often probe_count_unload has been called. */
 uint32_t probe_unloads(void);
-/* The number for a module's frames; 0 if there is no room just now. Keep it until the next dlclose. */
-uint32_t probe_stack_module(const char *path);
+/* The number for a module's frames, until the next dlclose; 0 if there is no room. A handler may not wait for any. */
+uint32_t probe_stack_module(const char *path, bool may_wait);
 
 struct probe_sample {
     const struct stack_frame *frames; /* innermost first */
@@ -206,6 +209,35 @@ struct probe_sample {
 
 /* Under the calling thread's current zone. False once the command has stopped reading. */
 bool probe_samples_add(struct probe_samples *samples, const struct probe_sample *sample);
+
+/* ---- Allocations, by stack. One tap in a process may record them. ---- */
+
+/* False unless the command is reading. */
+bool probe_heap_start(void);
+/* Says that the process is counted, even if it never allocates. False if there is no room. */
+bool probe_heap_open(void);
+
+struct probe_stack {
+    const struct stack_frame *frames; /* outermost first */
+    uint32_t *nodes; /* room for one more than the frames. It starts as zeros, and goes from one call to the next */
+    size_t count;
+    size_t unchanged; /* so many of the frames are those of the previous call */
+    bool is_whole;
+};
+
+/* The number for the blocks of that stack, under the calling thread's current zone; 0 if there is no room. */
+uint32_t probe_heap_site(struct probe_thread *thread, const struct probe_stack *stack);
+/*
+ * `peak` is the most bytes that had been live in the process just before. The first is for the site's own thread, and
+ * the second for any, also one without a record.
+ */
+void probe_heap_allocate(uint32_t site, uint64_t size, uint64_t peak);
+void probe_heap_free(uint32_t site, uint64_t size, uint64_t peak);
+/* For one thread at a time, once the process has a site. */
+void probe_heap_set_peak(uint64_t peak);
+/* The most memory that the process has had resident, and the part that is the tap's own. */
+void probe_heap_set_resident(uint64_t bytes);
+void probe_heap_add_overhead(int64_t bytes);
 
 /* ---- The re-entry guard, for a tap that a signal handler or the program's own malloc may enter again ---- */
 

@@ -151,7 +151,9 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                             "there is no shared memory (%s), so each process reports for itself as it exits",
                             strerror(recording->arena_failure));
     bool is_empty = !is_used(recording, FILE_ARENA);
-    int status = is_empty && !request->history ? 0 : stacks_take_snapshot(&recording->functions, request, profile);
+    int status = is_empty && !request->history
+                     ? 0
+                     : stacks_take_snapshot(&recording->functions, request, recording->resident_bytes, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
     return status < 0 ? status : take_other_versions(recording, profile, request, error);
@@ -187,6 +189,10 @@ static int add_idle_rank(struct profile *profile, const struct run *run) {
     struct label labels[] = {{"run", run->id}, {"rank", rank}, {"pid", pid}};
     return profile_add_participant(
         profile, (struct participant){.labels = profile_labels(profile, NULL, labels, COUNT_OF(labels))});
+}
+
+void recording_set_resident(struct recording *recording, double bytes) {
+    recording->resident_bytes = bytes;
 }
 
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,

@@ -32,6 +32,8 @@ const char *const *recording_environment(const struct recording *recording);
 /* Some program has another version of the library, and its zones did not come. The profile has all the rest. */
 enum { RECORDING_LACKS_ZONES = ENODATA };
 
+/* Before collecting: the most memory that any of the finished children had resident. */
+void recording_set_resident(struct recording *recording, double bytes);
 /*
  * Adds what the finished children recorded to `profile`, with `labels` (which name the run) on every series, fills in
  * the clock's facts of `run`, and empties the recording for the next child. Costs little if no child had zones.

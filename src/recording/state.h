@@ -19,6 +19,7 @@ struct recording {
     const struct process_record *process; /* the one that is attached to; NULL for all */
     char *program;                        /* its name */
     double tick_ns;                       /* once a timeline has fixed it */
+    double resident_bytes;                /* 0 if unknown */
     struct snapshot_history history;
     struct trace_spool *spool;
     struct taps taps;

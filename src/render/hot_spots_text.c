@@ -1,4 +1,4 @@
-/* The sheets that stand for sampled stacks. */
+/* The sheets that stand for stacks of samples and of allocations. */
 #include "render/layout.h"
 
 #include "profile/quantity.h"
@@ -21,6 +21,7 @@ struct hot_text {
     struct hot_spots spots;
     struct sheet sheet;
     struct text words;
+    bool follows; /* something has been written */
 };
 
 static void hot_say(struct hot_text *text, const char *line, enum cell_tone tone) {
@@ -34,12 +35,12 @@ static void hot_add_words(struct hot_text *text, uint16_t depth) {
 }
 
 static void hot_add_time(struct hot_text *text, double time) {
-    sheet_add(&text->sheet, (struct cell){CELL_QUANTITY, .number = time, .unit = text->spots.on_cpu->unit});
+    sheet_add(&text->sheet, (struct cell){CELL_QUANTITY, .number = time, .unit = text->spots.on_cpu.metric->unit});
 }
 
 static void hot_add_figures(struct hot_text *text, const struct hot_spot *spot, double whole) {
-    hot_add_time(text, spot->time);
-    sheet_add(&text->sheet, (struct cell){CELL_PERCENT, .number = spot->time / whole});
+    hot_add_time(text, spot->amount);
+    sheet_add(&text->sheet, (struct cell){CELL_PERCENT, .number = spot->amount / whole});
     sheet_add(&text->sheet,
               (struct cell){CELL_PERCENT, .spread = true, .number = NORMAL_95 * sqrt(spot->variance) / whole});
 }
@@ -75,7 +76,7 @@ static void hot_write_functions(struct hot_text *text, size_t limit) {
     for (size_t i = 0; i < text->spots.functions.count && i < limit; i++) {
         const struct hot_spot *function = &text->spots.functions.items[i];
         sheet_add(&text->sheet, (struct cell){CELL_PATH, .depth = 1, .path = function->path});
-        hot_add_figures(text, function, text->spots.on_ns);
+        hot_add_figures(text, function, text->spots.on_cpu.whole);
         hot_add_time(text, function->sum);
         hot_write_lines(&text->words, function);
         hot_add_words(text, 0);
@@ -109,20 +110,35 @@ static void hot_write_chain(struct text *out, const struct path *first, const st
     path_write_element(out, last);
 }
 
-static void hot_write_paths_within(struct hot_text *text, const struct hot_spot *parent, uint16_t depth) {
-    for (const struct hot_spot *path = text->spots.paths; path < text->spots.paths + text->spots.path_count; path++) {
+/* Of one run, on average. A count keeps all its digits. */
+static struct cell hot_heap_cell(const struct hot_text *text, enum heap_tree tree, double sum) {
+    double amount = sum / (double)text->spots.heap.runs;
+    if (tree == HEAP_TREE_ALLOCATIONS && (amount >= 1000 || amount == floor(amount)))
+        return (struct cell){CELL_COUNT, .count = (uint64_t)fmin(fmax(round(amount), 0), 0x1p63)};
+    return (struct cell){CELL_QUANTITY, .number = amount,
+                         .unit = tree == HEAP_TREE_ALLOCATIONS ? UNIT_NONE : UNIT_BYTES};
+}
+
+static void hot_write_paths_within(struct hot_text *text, const struct hot_tree *tree, const struct hot_spot *parent,
+                                   uint16_t depth) {
+    for (const struct hot_spot *path = tree->paths; path < tree->paths + tree->path_count; path++) {
         if (path->parent != parent)
             continue;
         hot_write_chain(&text->words, path->first, path->path, CHAIN_WIDTH - 2 * (size_t)depth);
         hot_add_words(text, depth);
-        hot_add_figures(text, path, text->spots.on_ns);
-        hot_write_paths_within(text, path, (uint16_t)(depth + 1));
+        if (tree == &text->spots.on_cpu) {
+            hot_add_figures(text, path, tree->whole);
+        } else {
+            sheet_add(&text->sheet, hot_heap_cell(text, (enum heap_tree)(tree - text->spots.heap.trees), path->amount));
+            sheet_add(&text->sheet, (struct cell){CELL_PERCENT, .number = path->amount / tree->whole});
+        }
+        hot_write_paths_within(text, tree, path, (uint16_t)(depth + 1));
     }
 }
 
 static void hot_write_waits(struct hot_text *text, const char *title, const hot_spot_list *waits, double whole) {
     hot_begin_sheet(text, title, "time");
-    for (size_t i = 0; i < waits->count && waits->items[i].time >= LEAST_WAIT_SHARE * whole; i++) {
+    for (size_t i = 0; i < waits->count && waits->items[i].amount >= LEAST_WAIT_SHARE * whole; i++) {
         hot_write_chain(&text->words, NULL, waits->items[i].path, CHAIN_WIDTH);
         hot_add_words(text, 0);
         hot_add_figures(text, &waits->items[i], whole);
@@ -132,14 +148,14 @@ static void hot_write_waits(struct hot_text *text, const char *title, const hot_
 
 static void hot_write_time(struct hot_text *text, const char *before, double time) {
     text_add(&text->words, before);
-    quantity_write(&text->words, time, text->spots.on_cpu->unit,
+    quantity_write(&text->words, time, text->spots.on_cpu.metric->unit,
                    (struct quantity_style){text->table->view->unit, text->table->view->digits, text->terminal->utf8});
 }
 
 static void hot_write_title(struct hot_text *text, const struct label_set *labels) {
     const struct hot_spots *spots = &text->spots;
     labels_write(&text->words, labels);
-    hot_write_time(text, labels->count ? ": " : "", spots->on_ns);
+    hot_write_time(text, labels->count ? ": " : "", spots->on_cpu.whole);
     hot_write_time(text, " on the CPU and ", spots->off_ns + spots->idle_ns);
     text_add(&text->words, " off it");
     if (spots->idle_threads && spots->off_ns > 0) {
@@ -151,38 +167,117 @@ static void hot_write_title(struct hot_text *text, const struct label_set *label
     text_clear(&text->words);
 }
 
-static void hot_write_group(struct hot_text *text, const struct label_set *labels, bool is_only) {
+static void hot_write_samples(struct hot_text *text, const struct label_set *labels, bool is_only) {
     const struct hot_spots *spots = &text->spots;
     hot_write_title(text, labels);
     hot_write_functions(text, is_only ? HOT_FUNCTION_LIMIT : FUNCTIONS_OF_CELL);
     if (!is_only)
         return;
     hot_begin_sheet(text, "hot path", "total");
-    hot_write_paths_within(text, NULL, 1);
+    hot_write_paths_within(text, &spots->on_cpu, NULL, 1);
     hot_end_sheet(text);
-    hot_write_waits(text, "wait", &spots->waits, spots->on_ns + spots->off_ns);
+    hot_write_waits(text, "wait", &spots->waits, spots->on_cpu.whole + spots->off_ns);
     hot_write_waits(text, spots->off_ns > 0 ? "wait of idle threads" : "wait", &spots->idle_waits, spots->idle_ns);
+}
+
+static void hot_write_heap_sum(struct hot_text *text, const char *before, enum heap_tree tree, double sum) {
+    struct cell cell = hot_heap_cell(text, tree, sum);
+    struct text scratch = {0};
+    text_add(&text->words, before);
+    cell_write(&text->words, &cell, text->table->view, text->terminal->utf8, &scratch);
+    text_finish(&scratch);
+}
+
+static void hot_write_heap_title(struct hot_text *text, const struct label_set *labels) {
+    const struct hot_heap *heap = &text->spots.heap;
+    const struct hot_tree *trees = heap->trees;
+    labels_write(&text->words, labels);
+    hot_write_heap_sum(text, labels->count ? ": " : "", HEAP_TREE_ALLOCATIONS, trees[HEAP_TREE_ALLOCATIONS].whole);
+    text_add(&text->words, trees[HEAP_TREE_ALLOCATIONS].whole == (double)heap->runs ? " allocation" : " allocations");
+    hot_write_heap_sum(text, " of ", HEAP_TREE_ALLOCATED, trees[HEAP_TREE_ALLOCATED].whole);
+    text_add(&text->words, heap->runs > 1 ? " in the average run. " : ". ");
+    size_t processes = (heap->processes + heap->runs - 1) / heap->runs;
+    if (processes > 1)
+        text_printf(&text->words, "The peaks of %zu processes add up to ", processes);
+    hot_write_heap_sum(text, processes > 1 ? "" : "The peak was ", HEAP_TREE_PEAK, trees[HEAP_TREE_PEAK].whole);
+    hot_write_heap_sum(text, ", and ", HEAP_TREE_LEAKED, trees[HEAP_TREE_LEAKED].whole);
+    text_add(&text->words, " was left at the end.");
+    hot_say(text, text_string(&text->words), TONE_STRONG);
+    text_clear(&text->words);
+    if (heap->unexplained <= 0)
+        return;
+    hot_write_heap_sum(text, "Resident memory peaked ", HEAP_TREE_PEAK, heap->unexplained);
+    text_add(&text->words, " above the heap: code, stacks, mmap and the allocator's own.");
+    hot_say(text, text_string(&text->words), TONE_PLAIN);
+    text_clear(&text->words);
+}
+
+static void hot_write_allocating_functions(struct hot_text *text, size_t limit) {
+    const struct sheet_column columns[] = {
+        {.header = "function"},  {.header = "allocations"}, {"allocated", .drop_order = 1},
+        {.header = "heap_peak"}, {.header = "leaked"},      {"lines", .optional = true, .drop_order = 2}};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        sheet_add_column(&text->sheet, columns[i]);
+    for (size_t i = 0; i < text->spots.heap.functions.count && i < limit; i++) {
+        const struct hot_spot *function = &text->spots.heap.functions.items[i];
+        sheet_add(&text->sheet, (struct cell){CELL_PATH, .depth = 1, .path = function->path});
+        for (enum heap_tree tree = 0; tree < HEAP_TREES; tree++)
+            sheet_add(&text->sheet, function->heap[tree] > 0 ? hot_heap_cell(text, tree, function->heap[tree])
+                                                             : (struct cell){.kind = CELL_BLANK});
+        hot_write_lines(&text->words, function);
+        hot_add_words(text, 0);
+    }
+    hot_end_sheet(text);
+}
+
+static void hot_write_heap_paths(struct hot_text *text, enum heap_tree tree, const char *title) {
+    const struct sheet_column columns[] = {{.header = title}, {.header = "total"}, {"share", .drop_order = 1}};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        sheet_add_column(&text->sheet, columns[i]);
+    hot_write_paths_within(text, &text->spots.heap.trees[tree], NULL, 1);
+    hot_end_sheet(text);
+}
+
+static void hot_write_heap(struct hot_text *text, const struct label_set *labels, bool is_only) {
+    hot_write_heap_title(text, labels);
+    hot_write_allocating_functions(text, is_only ? HEAP_FUNCTION_LIMIT : FUNCTIONS_OF_CELL);
+    if (!is_only || text->spots.on_cpu.metric)
+        return;
+    hot_write_heap_paths(text, HEAP_TREE_ALLOCATIONS, "allocated most often");
+    hot_write_heap_paths(text, HEAP_TREE_PEAK, "held at the peak");
+    hot_write_heap_paths(text, HEAP_TREE_LEAKED, "left at the end");
+}
+
+static void hot_begin_part(struct hot_text *text) {
+    if (text->follows)
+        hot_say(text, "", TONE_PLAIN);
+    text->follows = true;
 }
 
 int hot_spots_write(struct text *out, struct table *table, bool follows, enum view_format format,
                     const struct terminal *terminal) {
-    struct hot_text text = {out, table, format, .terminal = terminal};
+    struct hot_text text = {out, table, format, .terminal = terminal, .follows = follows};
     struct row **rows = table->rows.items;
+    bool has_errors = false;
     int status = 0;
     for (size_t first = 0, end = 0; !status && first < table->rows.count; first = end) {
         while (end < table->rows.count && rows[end]->labels == rows[first]->labels)
             end++;
         text.spots = (struct hot_spots){0};
         status = hot_spots_find(&text.spots, table, rows + first, end - first);
-        if (!status && text.spots.on_cpu) {
-            if (follows)
-                hot_say(&text, "", TONE_PLAIN);
-            hot_write_group(&text, rows[first]->labels, end - first == table->rows.count);
-            follows = true;
+        if (!status && text.spots.on_cpu.metric) {
+            hot_begin_part(&text);
+            hot_write_samples(&text, rows[first]->labels, end - first == table->rows.count);
+            has_errors = true;
+        }
+        if (!status && text.spots.heap.runs) {
+            hot_begin_part(&text);
+            hot_write_heap(&text, rows[first]->labels, end - first == table->rows.count);
         }
         hot_spots_free(&text.spots);
     }
-    hot_say(&text, "error is for a 95% interval. --all shows the whole tree, and --callers NAME who calls a function.",
-            TONE_FAINT);
+    text_printf(&text.words, "%s--all shows the whole tree, and --callers NAME who calls a function.",
+                has_errors ? "error is for a 95% interval. " : "");
+    hot_say(&text, text_string(&text.words), TONE_FAINT);
     return text_finish(&text.words) < 0 ? -ENOMEM : status;
 }

@@ -21,7 +21,7 @@ struct function_family {
 struct lookup {
     struct function_index *index;
     const struct place *place;
-    ARRAY(const struct function *) functions;
+    ARRAY(struct site_call) calls;
     bool failed;
 };
 
@@ -75,7 +75,41 @@ static void add_function(struct lookup *lookup, struct function like) {
         if (!(function->family = join_family(index, function)) || hash_set_add(&index->functions, hash, function) < 0)
             function = NULL;
     }
-    lookup->failed |= !function || !ARRAY_PUSH(&lookup->functions, function);
+    lookup->failed |= !function || !ARRAY_PUSH(&lookup->calls, (struct site_call){function, NULL});
+}
+
+/* Says where the latest function is running. `file` may be NULL. */
+static void set_line(struct lookup *lookup, const char *file, uint32_t line) {
+    if (!file || !lookup->calls.count)
+        return;
+    char text[NAME_MAX + 16];
+    snprintf(text, sizeof text, "%s:%" PRIu32, basename(file), line);
+    lookup->calls.items[lookup->calls.count - 1].line = keep(lookup, text);
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_allocator(const char *name) {
+    return starts_with(name, "operator new") || !strcmp(name, "malloc") || !strcmp(name, "calloc") ||
+           !strcmp(name, "realloc");
+}
+
+/* Without lines, a template may have the user's lambda inlined in it unseen. A template's name follows its result. */
+static bool is_cpp_library(const struct source_place *source) {
+    if (source->language != LANGUAGE_CPP && source->language != LANGUAGE_CPP_SCOPES)
+        return false;
+    if (source->file && strstr(source->file, "/include/c++/"))
+        return true;
+    if (!source->file && strstr(source->function, "{lambda"))
+        return false;
+    const char *name = source->function, *at = name;
+    for (size_t depth = 0; *at && (depth || (*at != '(' && !starts_with(at, "::operator"))); at++) {
+        depth += (size_t)(*at == '<') - (size_t)(*at == '>' && depth);
+        name = *at == ' ' && !depth ? at + 1 : name;
+    }
+    return !starts_with(at, "(anonymous") && (starts_with(name, "std::") || starts_with(name, "__gnu_cxx::"));
 }
 
 static void add_named_function(void *context, const struct source_place *source) {
@@ -91,7 +125,8 @@ static void add_named_function(void *context, const struct source_place *source)
                                 keep(lookup, source->has_namesake && !source->file ? address : basename(file)),
                                 {keep(lookup, file), source->line,
                                  strcmp(signature.name, source->function) ? keep(lookup, source->function) : NULL},
-                                NULL};
+                                .allocates_for_caller = is_cpp_library(source) || is_allocator(source->function)};
+    set_line(lookup, source->call_file, source->call_line);
     add_function(lookup, function);
 }
 
@@ -105,13 +140,6 @@ static void add_unnamed_function(struct lookup *lookup, uint32_t start) {
     const char *kept = keep(lookup, text_string(&name));
     lookup->failed |= text_finish(&name) < 0;
     add_function(lookup, (struct function){kept, .position.file = keep(lookup, module)});
-}
-
-static const char *keep_line(struct lookup *lookup, const struct source_place *source) {
-    char line[NAME_MAX + 16];
-    if (source->file)
-        snprintf(line, sizeof line, "%s:%" PRIu32, basename(source->file), source->line);
-    return source->file ? keep(lookup, line) : NULL;
 }
 
 static bool is_tap(struct function_index *index, const char *module) {
@@ -142,15 +170,15 @@ const struct call_site *function_index_find(struct function_index *index, const 
         add_function(&lookup, (struct function){.name = keep(&lookup, "(stint)")});
     else if (*place->module != '[')
         lookup.failed = symbols_find_frames(place, add_named_function, &lookup, &source, notes) < 0 || lookup.failed;
-    const char *line = keep_line(&lookup, &source);
-    if (!lookup.functions.count)
+    if (!lookup.calls.count)
         add_unnamed_function(&lookup, start);
-    size_t size = lookup.functions.count * sizeof(const struct function *);
+    set_line(&lookup, source.file, source.line);
+    size_t size = lookup.calls.count * sizeof *lookup.calls.items;
     if (!lookup.failed && (site = pool_allocate(&index->texts.pool, sizeof *site + size))) {
-        *site = (struct call_site){key.stamp, key.address, line, is_own, lookup.functions.count};
-        memcpy(site->functions, lookup.functions.items, size);
+        *site = (struct call_site){key.stamp, key.address, is_own, lookup.calls.count};
+        memcpy(site->calls, lookup.calls.items, size);
     }
-    free(lookup.functions.items);
+    free(lookup.calls.items);
     return site && hash_set_add(&index->sites, hash, site) == 0 ? site : NULL;
 }
 
@@ -170,6 +198,11 @@ const struct path *function_path(const struct function *function, struct profile
     struct path element = function_element(function, profile);
     const struct path *path = element.name ? profile_path(profile, parent, element.name, element.detail) : NULL;
     return profile_set_position(profile, path, &function->position) == 0 ? path : NULL;
+}
+
+const struct path *site_call_line_path(const struct site_call *call, struct profile *profile) {
+    const struct path *function = function_path(call->function, profile, NULL);
+    return function ? profile_path(profile, function, call->line, NULL) : NULL;
 }
 
 void function_index_free(struct function_index *index) {

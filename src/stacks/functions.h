@@ -13,15 +13,20 @@ struct function {
     const char *origin;    /* the same for static functions: its file, or else its module */
     struct path_position position;
     struct function_family *family;
+    bool allocates_for_caller; /* it is in the C++ library, or is a malloc or an operator new that passes calls on */
+};
+
+struct site_call {
+    const struct function *function;
+    const char *line; /* where it is running, as file.c:12; NULL if that is unknown */
 };
 
 /* What an address stands for. */
 struct call_site {
     uint64_t stamp, address;
-    const char *line; /* as file.c:12; NULL if it is unknown */
-    bool is_own;      /* it lies in one of stint's taps, which are all one row */
+    bool is_own; /* it lies in one of stint's taps, which are all one row */
     size_t count;
-    const struct function *functions[]; /* outermost first, so all but the first are inlined */
+    struct site_call calls[]; /* outermost first, so all but the first are inlined */
 };
 
 /* Lasts for all runs of a command, so that each address is looked up once. All zeros is empty. */
@@ -39,6 +44,8 @@ struct path function_element(const struct function *function, struct profile *pr
 /* The function's row within `parent`. It has a detail if the index knows another of its name. NULL when memory is
  * short. */
 const struct path *function_path(const struct function *function, struct profile *profile, const struct path *parent);
+/* The row of a known line, within that of its function. NULL when memory is short. */
+const struct path *site_call_line_path(const struct site_call *call, struct profile *profile);
 void function_index_free(struct function_index *index);
 
 #endif

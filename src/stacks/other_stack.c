@@ -79,8 +79,8 @@ static bool find_module(struct unwind_target *target, uintptr_t address, struct 
     struct code_range *range = find_range(stack, address);
     struct other_module module;
     if (range && !range->is_read && other_module_read(stack->memory, range->file_start, &module)) {
-        range->module =
-            (struct unwind_module){stack_module_add(stack->arena, range->name), module.bias, module.unwind_table};
+        range->module = (struct unwind_module){stack_module_add(stack->arena, range->name, false), module.bias,
+                                               module.unwind_table};
         range->is_read = range->module.id != 0;
         if (strncmp(basename(range->name), "libc.so.", strlen("libc.so.")) == 0)
             stack->c_library = range->module.id;

@@ -2,7 +2,7 @@
 #include "stacks/stacks.h"
 
 #include "snapshot/gather.h"
-#include "stacks/weights.h"
+#include "stacks/heap.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,11 +15,6 @@ static const struct metric by_line = {"on_cpu_by_line", OF_SAMPLES, ROLE_BY_LINE
 /* The start and the end of a process take this part of a run's CPU time anyway, which is not worth a row. */
 #define NEGLIGIBLE_SHARE 0.01
 
-struct path_sums {
-    bool is_used;
-    double self, self_variance, nested, nested_variance;
-};
-
 /* An earlier record of the same process, before exec. */
 struct process_cpu {
     uint32_t pid;
@@ -29,8 +24,8 @@ struct process_cpu {
 struct reading {
     struct gathering *gathering;
     struct tree_copy copy;
-    ARRAY(struct path_sums) sums; /* by path index */
-    ARRAY(const struct path *) used;
+    struct path_sums sums;
+    struct heap_reading heap;
     struct hash_set processes;
     struct pool pool;
     double period_ns;
@@ -39,17 +34,14 @@ struct reading {
 };
 
 static void add_to_path(struct reading *reading, const struct path *path, double ns, double variance) {
-    struct walk *walk = reading->copy.walk;
-    if (!path || !ARRAY_EXTEND(&reading->sums, walk->profile->paths.count)) {
-        walk_fail(walk, -ENOMEM);
-        return;
-    }
-    reading->sums.items[path->index].self += ns;
-    reading->sums.items[path->index].self_variance += variance;
-    for (; path && !reading->sums.items[path->index].is_used; path = path->parent) {
-        reading->sums.items[path->index].is_used = true;
-        walk_fail(walk, ARRAY_PUSH(&reading->used, path) ? 0 : -ENOMEM);
-    }
+    path_sums_add(&reading->sums, reading->copy.walk, path, ns, variance);
+}
+
+static void flush(struct reading *reading, const struct label_set *labels, const struct metric *like,
+                  const struct weight_fit *fit) {
+    path_sums_flush(
+        &reading->sums, reading->copy.walk,
+        &(struct series_target){labels, like, fit, reading->gathering && reading->gathering->role == THREAD_POOLED});
 }
 
 static void add_outside_stacks(struct reading *reading, enum pseudo_frame frame, double ns) {
@@ -57,49 +49,6 @@ static void add_outside_stacks(struct reading *reading, enum pseudo_frame frame,
         add_to_path(reading,
                     pseudo_frame_path(reading->copy.walk->profile, NULL, (struct stack_frame){.address = frame}), ns,
                     0);
-}
-
-static int compare_paths(const void *left, const void *right) {
-    return order_of((*(const struct path *const *)left)->index, (*(const struct path *const *)right)->index);
-}
-
-static int add_to_series(struct series *series, const struct path_sums *sums, const struct weight_fit *fit) {
-    struct self_times self = {.variance = weights_fitted_variance(fit, sums->self_variance)};
-    struct measures measures = {
-        .distribution = {.moments.sum = wide_of(sums->self + sums->nested),
-                         .sum_variance = weights_fitted_variance(fit, sums->self_variance + sums->nested_variance),
-                         .flags = ESTIMATED_SUM,
-                         .self = &self},
-        .nested = wide_of(sums->nested)};
-    return series ? measures_merge(&series->measures, &measures) : -ENOMEM;
-}
-
-/* Makes series of what has been added to paths, and starts afresh. */
-static void flush(struct reading *reading, const struct label_set *labels, const struct metric *like,
-                  const struct weight_fit *fit) {
-    struct walk *walk = reading->copy.walk;
-    const struct metric *metric = profile_metric(walk->profile, like);
-    array_sort(reading->used.items, reading->used.count, sizeof *reading->used.items, compare_paths);
-    for (size_t i = reading->used.count; i-- > 0;) {
-        const struct path *path = reading->used.items[i];
-        struct path_sums *sums = &reading->sums.items[path->index];
-        sums->self = round(sums->self);
-        if (path->parent) {
-            reading->sums.items[path->parent->index].nested += sums->self + sums->nested;
-            reading->sums.items[path->parent->index].nested_variance += sums->self_variance + sums->nested_variance;
-        }
-    }
-    for (size_t i = 0; i < reading->used.count; i++) {
-        struct path_sums *sums = &reading->sums.items[reading->used.items[i]->index];
-        struct series *series = profile_series(walk->profile, labels, reading->used.items[i], metric);
-        walk_fail(walk, add_to_series(series, sums, fit));
-        if (series && reading->gathering && reading->gathering->role == THREAD_POOLED) {
-            series->pooled = true;
-            series->chain = fmax(series->chain, sums->self + sums->nested);
-        }
-        *sums = (struct path_sums){0};
-    }
-    reading->used.count = 0;
 }
 
 /* `total_ns` is all that the tree stands for, and `known_ns` a part of that which is known to be in no node. */
@@ -126,11 +75,9 @@ static void add_lines(struct reading *reading) {
     struct profile *profile = reading->copy.walk->profile;
     for (size_t i = 0; i < reading->copy.nodes.count; i++) {
         const struct copied_node *node = &reading->copy.nodes.items[i];
-        if (node->ns < 1 || !node->site || !node->site->line)
-            continue;
-        const struct path *function = function_path(node->site->functions[node->site->count - 1], profile, NULL);
-        add_to_path(reading, function ? profile_path(profile, function, node->site->line, NULL) : NULL, node->ns,
-                    node->variance);
+        const struct site_call *call = node->ns >= 1 && node->site ? &node->site->calls[node->site->count - 1] : NULL;
+        if (call && call->line)
+            add_to_path(reading, site_call_line_path(call, profile), node->ns, node->variance);
     }
 }
 
@@ -158,15 +105,11 @@ static double time_before_sampler(struct reading *reading, const struct thread_s
     return fmax(before_ns - recorded_ns, 0);
 }
 
-static void add_thread(struct gathering *gathering) {
-    struct reading *reading = gathering->request->context;
+static void add_samples(struct reading *reading, struct gathering *gathering) {
     struct walk *walk = &gathering->walk;
     const struct thread_samples *samples = walk_samples(walk, gathering->thread);
     if (!samples)
         return;
-    reading->gathering = gathering;
-    reading->copy.walk = walk;
-    reading->copy.process = gathering->process;
     struct snapshot_history *history = gathering->request->history;
     bool was_reset = LOAD(gathering->process->reset_ticks);
     double before_ns = time_before_sampler(reading, samples), cpu_ns = (double)LOAD(samples->totals.cpu_ns);
@@ -190,8 +133,20 @@ static void add_thread(struct gathering *gathering) {
     flush(reading, gathering->labels, &off_cpu, &fit);
 }
 
+static void add_thread(struct gathering *gathering) {
+    struct reading *reading = gathering->request->context;
+    reading->gathering = gathering;
+    reading->copy.walk = &gathering->walk;
+    reading->copy.process = gathering->process;
+    add_samples(reading, gathering);
+    heap_add_thread(&reading->heap, gathering, &reading->copy, &reading->sums);
+}
+
+/* `tree` may be NULL. */
 static void survey_tree(struct tree_copy *copy, const struct stack_tree *tree) {
-    tree_copy_read(copy, tree);
+    if (!tree)
+        return;
+    tree_copy_read_all(copy, tree);
     for (size_t i = 0; i < copy->nodes.count; i++)
         tree_copy_site(copy, copy->nodes.items[i].frame);
     /* Whoever reads the tree next reports any damage. */
@@ -207,6 +162,7 @@ void stacks_survey(struct function_index *index, struct walk *walk) {
                 survey_tree(&copy, &samples->on_cpu);
                 survey_tree(&copy, &samples->off_cpu);
             }
+            survey_tree(&copy, walk_heap_tree(walk, thread));
         }
     }
     free(copy.nodes.items);
@@ -221,11 +177,11 @@ static void add_escaped_time(struct reading *reading, const struct snapshot_requ
     flush(reading, request->labels, &on_cpu, &(struct weight_fit){0, INFINITY});
 }
 
-int stacks_take_snapshot(struct function_index *index, const struct snapshot_request *request,
+int stacks_take_snapshot(struct function_index *index, const struct snapshot_request *request, double resident_bytes,
                          struct profile *profile) {
     struct walk walk = {.arena = request->arena, .profile = profile};
     stacks_survey(index, &walk);
-    struct reading reading = {.copy.index = index};
+    struct reading reading = {.copy.index = index, .heap.run_resident = resident_bytes};
     struct snapshot_request with_samples = *request;
     with_samples.add_to_thread = add_thread;
     with_samples.context = &reading;
@@ -238,8 +194,8 @@ int stacks_take_snapshot(struct function_index *index, const struct snapshot_req
     add_escaped_time(&reading, request);
     walk_free(&walk);
     free(reading.copy.nodes.items);
-    free(reading.sums.items);
-    free(reading.used.items);
+    path_sums_free(&reading.sums);
+    heap_reading_free(&reading.heap);
     hash_set_free(&reading.processes);
     pool_free(&reading.pool);
     return walk.status;

@@ -1,4 +1,4 @@
-/* An arena's sampled stacks, as series of a profile and as spans of a timeline. */
+/* An arena's stacks, as series of a profile and as spans of a timeline. */
 #ifndef STINT_STACKS_STACKS_H
 #define STINT_STACKS_STACKS_H
 
@@ -7,10 +7,12 @@
 #include "stacks/functions.h"
 
 /*
- * A snapshot, or with a history one of an interval, that also has the samples. If the run knows its CPU time, what no
- * thread accounts for is added as not sampled. Returns 0 or -ENOMEM.
+ * A snapshot, or with a history one of an interval, that also has the samples and the allocations. If the run knows its
+ * CPU time, what no thread accounts for is added as not sampled. `resident_bytes` is the peak of its largest process,
+ * or 0 if that is unknown. Returns 0 or -ENOMEM.
  */
-int stacks_take_snapshot(struct function_index *index, const struct snapshot_request *request, struct profile *profile);
+int stacks_take_snapshot(struct function_index *index, const struct snapshot_request *request, double resident_bytes,
+                         struct profile *profile);
 
 /* Looks up all functions, so that each is known to share its name or not before any gets a row. */
 void stacks_survey(struct function_index *index, struct walk *walk);

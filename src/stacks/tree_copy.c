@@ -34,8 +34,11 @@ static void read_block(struct tree_copy *copy, const struct stack_block *block) 
 
 bool tree_copy_read(struct tree_copy *copy, const struct stack_tree *tree) {
     copy->nodes.count = 0;
-    if (LOAD(tree->reset_ticks) != LOAD(copy->process->reset_ticks))
-        return false;
+    return LOAD(tree->reset_ticks) == LOAD(copy->process->reset_ticks) && tree_copy_read_all(copy, tree);
+}
+
+bool tree_copy_read_all(struct tree_copy *copy, const struct stack_tree *tree) {
+    copy->nodes.count = 0;
     for (const struct stack_block *block = NULL;
          (block =
               walk_onward(copy->walk, block, block ? LOAD(block->next) : LOAD(tree->first_block), sizeof *block));) {
@@ -120,7 +123,8 @@ static void name_root(struct tree_copy *copy, struct copied_node *node) {
     node->zone_depth = node->path ? node->path->depth : 0;
 }
 
-static void name_within_parent(struct tree_copy *copy, struct copied_node *node) {
+/* It leaves out so many of the innermost functions at the node's address. */
+static void name_within_parent(struct tree_copy *copy, struct copied_node *node, size_t left_out) {
     node->is_paused = node->parent->is_paused;
     node->path = node->parent->path;
     node->zone_depth = node->parent->zone_depth;
@@ -130,8 +134,8 @@ static void name_within_parent(struct tree_copy *copy, struct copied_node *node)
     if (node->parent->site && node->parent->site->is_own && node->path)
         node->path = node->path->parent;
     node->site = tree_copy_site(copy, node->frame);
-    for (size_t i = 0; node->site && i < node->site->count; i++)
-        enter_function(copy, node, node->site->functions[i]);
+    for (size_t i = 0; node->site && i + left_out < node->site->count; i++)
+        enter_function(copy, node, node->site->calls[i].function);
     if (!node->site && !(node->path = pseudo_frame_path(copy->walk->profile, within_limit(node->path), node->frame)))
         walk_fail(copy->walk, -ENOMEM);
 }
@@ -143,9 +147,40 @@ bool tree_copy_name(struct tree_copy *copy, struct copied_node *node) {
         walk_fail(copy->walk, ARRAY_PUSH(&unnamed, outer) ? 0 : -ENOMEM);
     while (unnamed.count && copy->walk->status == 0) {
         struct copied_node *next = unnamed.items[--unnamed.count];
-        (next->parent ? name_within_parent : name_root)(copy, next);
+        if (next->parent)
+            name_within_parent(copy, next, 0);
+        else
+            name_root(copy, next);
         next->is_named = true;
     }
     free(unnamed.items);
     return node && copy->walk->status == 0 && !node->is_paused && node->path;
+}
+
+/* How many of the innermost functions at an address only allocate for their callers. */
+static size_t count_allocating(const struct call_site *site, bool is_innermost) {
+    size_t count = 0;
+    while (site && count < site->count &&
+           (site->calls[site->count - 1 - count].function->allocates_for_caller || (site->is_own && !is_innermost)))
+        count++;
+    return count;
+}
+
+const struct path *tree_copy_name_allocation(struct tree_copy *copy, struct copied_node *node,
+                                             const struct site_call **call) {
+    const struct call_site *site = tree_copy_site(copy, node->frame);
+    size_t left_out = count_allocating(site, true);
+    while (site && left_out == site->count && node->parent && node->parent->frame.module) {
+        node = node->parent;
+        site = tree_copy_site(copy, node->frame);
+        left_out = count_allocating(site, false);
+    }
+    left_out = site && left_out < site->count ? left_out : 0;
+    *call = site ? &site->calls[site->count - 1 - left_out] : NULL;
+    if (!left_out || !node->parent)
+        return tree_copy_name(copy, node) ? node->path : NULL;
+    struct copied_node caller = *node;
+    tree_copy_name(copy, node->parent);
+    name_within_parent(copy, &caller, left_out);
+    return copy->walk->status == 0 && !caller.is_paused ? caller.path : NULL;
 }

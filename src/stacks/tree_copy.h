@@ -31,12 +31,20 @@ const struct thread_samples *walk_samples(struct walk *walk, const struct thread
 
 /* Replaces the nodes. False, with none, if the tree is from before stint_reset. */
 bool tree_copy_read(struct tree_copy *copy, const struct stack_tree *tree);
+/* The same whenever it is from. */
+bool tree_copy_read_all(struct tree_copy *copy, const struct stack_tree *tree);
 /* NULL if there is none. */
 struct copied_node *tree_copy_find(const struct tree_copy *copy, arena_offset offset);
 /* NULL for a pseudo frame. */
 const struct call_site *tree_copy_site(struct tree_copy *copy, struct stack_frame frame);
 /* Fills in the node's path. False for one that counts for nothing, and after a failure. */
 bool tree_copy_name(struct tree_copy *copy, struct copied_node *node);
+/*
+ * The path for a node that called the allocator, or NULL as above. The C++ library counts as a part of the allocator,
+ * so the path ends with the function that called that. `*call` is that function's call, or NULL if it is in no module.
+ */
+const struct path *tree_copy_name_allocation(struct tree_copy *copy, struct copied_node *node,
+                                             const struct site_call **call);
 
 /* The row for a frame that is no code. NULL when memory is short. */
 const struct path *pseudo_frame_path(struct profile *profile, const struct path *parent, struct stack_frame frame);

@@ -29,7 +29,8 @@ foreach(target stint_tap_runtime stint_tap_results stint_probe)
   add_dependencies(${target} stint_os)
 endforeach()
 # These run at each event.
-set(fast arena/stacks.c os/clock.c record/gaps.c record/hot.c record/nesting.c record/samples.c record/probe/states.c record/probe/zones.c)
+set(fast arena/stacks.c os/clock.c os/guards.c record/gaps.c record/hot.c record/nesting.c record/samples.c
+         record/probe/heap.c record/probe/samples.c record/probe/states.c record/probe/zones.c)
 list(TRANSFORM fast PREPEND ${root}/)
 set_source_files_properties(${fast} PROPERTIES COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
 
@@ -39,6 +40,12 @@ set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--fatal-warnings,-z,pack-relative-relocs)
 check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }"
                         STINT_PACKS_RELOCATIONS)
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
+
+# The taps that unwind need glibc 2.35.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
+check_symbol_exists(_dl_find_object dlfcn.h STINT_FINDS_OBJECTS)
+unset(CMAKE_REQUIRED_DEFINITIONS)
 
 stint_loaded_module(results ${root}/runtime/module)
 target_link_libraries(stint_so_results PRIVATE stint_tap_results stint_probe)

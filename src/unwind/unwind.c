@@ -6,9 +6,8 @@
 #include "unwind/unwind.h"
 
 #include "base/memory.h"
+#include "unwind/cache.h"
 #include "unwind/calls.h"
-
-enum cached_kind { CACHED_BY_SP, CACHED_BY_FP, CACHED_OUTERMOST, CACHED_GENERAL };
 
 enum step { STEP_TAKEN, STEP_OUTERMOST, STEP_FAILED };
 
@@ -44,9 +43,8 @@ static enum cached_kind kind_of_row(const struct rule_row *row, const struct fra
     return row->cfa.base == REGISTER_SP ? CACHED_BY_SP : row->cfa.base == REGISTER_FP ? CACHED_BY_FP : CACHED_GENERAL;
 }
 
-/* An address has two places, and the newer rule takes the first. NULL if it has no rules, which may yet change. */
-static __attribute__((noinline)) const struct cached_rule *add_rule(struct unwinder *unwinder,
-                                                                    struct cached_rule *places, uintptr_t address) {
+__attribute__((noinline)) const struct cached_rule *unwinder_add_rule(struct unwinder *unwinder,
+                                                                      struct cached_rule *places, uintptr_t address) {
     struct stack_frame frame;
     struct frame_description description;
     if (!find_rules(unwinder, address, &frame, &description))
@@ -60,13 +58,6 @@ static __attribute__((noinline)) const struct cached_rule *add_rule(struct unwin
                                      (int16_t)row->registers[REGISTER_FP].offset,
                                      (uint8_t)kind_of_row(row, &description)};
     return places;
-}
-
-static inline const struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t address) {
-    struct cached_rule *places = &unwinder->cache[((uint32_t)address * 0x9e3779b1U >> (32 - UNWIND_CACHE_BITS)) & ~1U];
-    return __builtin_expect(places[0].address == address, 1) ? &places[0]
-           : places[1].address == address                    ? &places[1]
-                                                             : add_rule(unwinder, places, address);
 }
 
 /* Goes on for as long as the rules are cached, and gives the frame after the last one that it has filled. */

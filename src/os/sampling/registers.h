@@ -50,6 +50,25 @@ static inline void registers_from_context(struct registers *registers, const voi
 #endif
 }
 
+/* Those that calls preserve, as they are here. They can be unwound for as long as the calling function runs. */
+static inline __attribute__((always_inline)) void registers_capture(struct registers *registers) {
+    registers->is_return = false;
+    // clang-format off
+#if defined(__x86_64__)
+    registers->known = 1 << 3 | 1 << REGISTER_FP | 1 << REGISTER_SP | 0xf << 12;
+    __asm__ volatile("mov %%rbx, 3*8(%2)\n mov %%rbp, 6*8(%2)\n mov %%rsp, 7*8(%2)\n mov %%r12, 12*8(%2)\n"
+                     "mov %%r13, 13*8(%2)\n mov %%r14, 14*8(%2)\n mov %%r15, 15*8(%2)\n lea -1(%%rip), %0"
+                     : "=a"(registers->pc), "=m"(registers->values) : "r"(registers->values));
+#else
+    registers->known = UINT64_C(0x1fff) << 19;
+    __asm__ volatile("stp x19, x20, [%2, 19*8]\n stp x21, x22, [%2, 21*8]\n stp x23, x24, [%2, 23*8]\n"
+                     "stp x25, x26, [%2, 25*8]\n stp x27, x28, [%2, 27*8]\n stp x29, x30, [%2, 29*8]\n"
+                     "mov %0, sp\n str %0, [%2, 31*8]\n adr %0, ."
+                     : "=&r"(registers->pc), "=m"(registers->values) : "r"(registers->values));
+#endif
+    // clang-format on
+}
+
 #if defined(__aarch64__)
 /* A handler returns to these two instructions, which have no unwind information: mov x8, 139, and svc 0. */
 #define SIGNAL_RETURN_CODE UINT64_C(0xd4000001d2801168)

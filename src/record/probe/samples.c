@@ -4,8 +4,12 @@
 #include "arena/stacks.h"
 #include "os/sampling/own_process.h"
 
+bool probe_has_reader(void) {
+    return recorder_start() && recorder->has_reader && !LOAD(recorder->arena.header->closed);
+}
+
 bool probe_follow_threads(void (*begins)(void), void (*ends)(void)) {
-    if (!recorder_start() || !recorder->has_reader || LOAD(recorder->arena.header->closed))
+    if (!probe_has_reader())
         return false;
     STORE(recorder->thread_ends, ends);
     STORE(recorder->thread_begins, begins);
@@ -67,8 +71,8 @@ uint32_t probe_unloads(void) {
     return LOAD(recorder->process) ? LOAD(recorder->process->unloads) : 0;
 }
 
-uint32_t probe_stack_module(const char *path) {
-    return stack_module_add(&recorder->arena, path);
+uint32_t probe_stack_module(const char *path, bool may_wait) {
+    return stack_module_add(&recorder->arena, path, may_wait);
 }
 
 bool probe_samples_add(struct probe_samples *thread, const struct probe_sample *sample) {

@@ -1,8 +1,4 @@
 # A signal handler cannot ask an older loader where a module lies.
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
-check_symbol_exists(_dl_find_object dlfcn.h STINT_FINDS_OBJECTS)
-unset(CMAKE_REQUIRED_DEFINITIONS)
 if(STINT_FINDS_OBJECTS)
   stint_tap(sample stint_unwind)
 else()

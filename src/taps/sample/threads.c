@@ -6,10 +6,10 @@
 #include "os/sampling/sample_clock.h"
 #include "os/thread_times.h"
 #include "record/probe.h"
-#include "taps/sample/own_stack.h"
 #include "taps/sample/signal_stack.h"
 #include "taps/sample/signals.h"
 #include "taps/sample/variables.h"
+#include "unwind/own_stack.h"
 
 #include <stdlib.h>
 #include <threads.h>
@@ -71,12 +71,18 @@ void sampler_resume(void) {
     sample_clock_start(&self->clock);
 }
 
+static uint32_t number_module(const char *path) {
+    return probe_stack_module(path, false);
+}
+
 static void begin_thread(void) {
     if ((self && self->samples) || (!self && !(self = pages_allocate(sizeof *self))))
         return;
     GUARDED_IO;
     SAMPLES_HELD;
-    own_stack_prepare(&self->stack);
+    /* After fork the thread is the first one, but still has the stack that it had. */
+    if (!self->stack.known.size)
+        own_stack_prepare(&self->stack, own_stack_top(), number_module);
     signal_stack_lend(self->signal_stack, sizeof self->signal_stack);
     uint32_t id = own_id();
     struct probe_clocks clocks = own_clocks(id);
@@ -117,8 +123,10 @@ void sampler_take(const siginfo_t *signal, const void *context) {
         return;
     if (weight.cpu_ns < thread->rests_until_ns)
         weight.ns = 0;
-    struct unwound stack =
-        weight.ns ? own_stack_unwind(&thread->stack, context, !LOAD(is_confined)) : (struct unwound){0};
+    struct registers registers;
+    registers_from_context(&registers, context);
+    struct own_conditions conditions = {probe_unloads(), !LOAD(is_confined)};
+    struct unwound stack = weight.ns ? own_stack_unwind(&thread->stack, &registers, conditions) : (struct unwound){0};
     struct probe_sample sample = {thread->stack.frames, stack.count,  stack.is_whole, weight.ns,
                                   weight.step_ns,       weight.cpu_ns};
     if (!probe_samples_add(thread->samples, &sample))
