@@ -161,6 +161,7 @@ static void show_results(struct execution *execution, const struct process_resul
     if (execution->settings->recording.trace)
         complain(execution, write_trace(execution, profile, &error), &error);
     execution->is_outlived = recording_is_awaited(execution->recording);
+    recording_set_resident(execution->recording, result->max_rss_bytes);
     int status = recording_collect_run(execution->recording, profile, execution->run, &error);
     /* The profile's warnings say which. */
     if (status == -RECORDING_LACKS_ZONES) {

@@ -78,7 +78,7 @@ static void take_snapshot(struct arena *arena, struct snapshot_history *history,
                                        .history = history,
                                        .open_zones = OPEN_ZONES_NAMED,
                                        .tick_ns = 0.3};
-    REQUIRE(stacks_take_snapshot(&scene.functions, &request, &profile) == 0);
+    REQUIRE(stacks_take_snapshot(&scene.functions, &request, 0, &profile) == 0);
     require_usable(&profile, variety);
     profile_free(&profile);
 }
