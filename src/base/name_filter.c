@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,4 +87,17 @@ int name_filter_compile(regex_t *regex, const char *pattern, struct error *error
     char cause[128];
     regerror(code, regex, cause, sizeof cause);
     return error_set(error, EINVAL, "'%s' is not a POSIX extended regex: %s", pattern, cause);
+}
+
+int name_filter_add(void *field, const char *const *values, struct error *error) {
+    regex_t regex;
+    int status = name_filter_compile(&regex, values[0], error);
+    if (status < 0)
+        return status;
+    regfree(&regex);
+    char *filter = field;
+    size_t length = strlen(filter), room = NAME_FILTER_LIST_SIZE - length;
+    if ((size_t)snprintf(filter + length, room, "%s(%s)", length ? "|" : "", values[0]) >= room)
+        return error_set(error, E2BIG, "the expressions may have %d bytes in all", NAME_FILTER_LIST_SIZE);
+    return 0;
 }

@@ -4,7 +4,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __aarch64__
+#define RELOCATION_TYPE(name) R_AARCH64_##name
+#define ABSOLUTE_RELOCATION R_AARCH64_ABS64
+#else
+#define RELOCATION_TYPE(name) R_X86_64_##name
+#define ABSOLUTE_RELOCATION R_X86_64_64
+#endif
+
 enum { VERSION_IS_HIDDEN = 0x8000 };
+/* DT_RELRSZ and DT_RELR, which the headers have only from glibc 2.36 on. */
+enum { PACKED_TABLE_SIZE = 35, PACKED_TABLE = 36 };
 
 /* 0 if the module has no such entry. */
 static uintptr_t value_of(const struct link_map *module, ElfW(Sxword) tag) {
@@ -65,15 +75,48 @@ static struct symbol_range candidates_for(const struct link_map *module, const c
     return (struct symbol_range){first, first ? last + 1 : 0};
 }
 
-void *dynamic_find_function(const struct link_map *module, const char *name, const char *version) {
+/* The next definition of the name within the range, or NULL. */
+static const ElfW(Sym) * next_definition(const struct link_map *module, const char *name, struct symbol_range *range) {
     const char *strings = find_table(module, DT_STRTAB);
     const ElfW(Sym) *symbols = find_table(module, DT_SYMTAB);
-    struct symbol_range range = candidates_for(module, name);
-    for (size_t i = range.first; i < range.end; i++)
-        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            strcmp(strings + symbols[i].st_name, name) == 0 && has_version(module, i, version))
-            return pointer_to(module->l_addr + symbols[i].st_value);
+    while (range->first < range->end) {
+        const ElfW(Sym) *symbol = &symbols[range->first++];
+        if (symbol->st_shndx != SHN_UNDEF && strcmp(strings + symbol->st_name, name) == 0)
+            return symbol;
+    }
     return NULL;
+}
+
+void *dynamic_find_function(const struct link_map *module, const char *name, const char *version) {
+    struct symbol_range range = candidates_for(module, name);
+    for (const ElfW(Sym) *symbol = NULL; (symbol = next_definition(module, name, &range));)
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && has_version(module, range.first - 1, version))
+            return pointer_to(module->l_addr + symbol->st_value);
+    return NULL;
+}
+
+/* On AArch64, a function with vectors of SVE or of the vector ABI expects more registers to be kept. */
+static bool has_own_convention(const ElfW(Sym) * symbol) {
+#ifdef __aarch64__
+    return symbol->st_other & 0x80; /* STO_AARCH64_VARIANT_PCS */
+#else
+    (void)symbol;
+    return false;
+#endif
+}
+
+struct dynamic_function dynamic_describe_function(const struct link_map *module, const char *name,
+                                                  const void *address) {
+    struct dynamic_function found = {0};
+    struct symbol_range range = candidates_for(module, name);
+    for (const ElfW(Sym) *symbol = NULL; !found.code && (symbol = next_definition(module, name, &range));) {
+        const void *start = pointer_to(module->l_addr + symbol->st_value);
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+            found = (struct dynamic_function){true, has_own_convention(symbol), NULL};
+        else if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && (!address || address == start))
+            found = (struct dynamic_function){true, has_own_convention(symbol), start};
+    }
+    return found;
 }
 
 const char *dynamic_next_needed(const struct link_map *module, size_t *cursor) {
@@ -94,8 +137,23 @@ bool dynamic_needs(const struct link_map *module, const struct link_map *library
     return false;
 }
 
+static enum relocation_kind kind_of(const ElfW(Rela) * entry) {
+    switch (ELF64_R_TYPE(entry->r_info)) {
+    case RELOCATION_TYPE(JUMP_SLOT):
+        return RELOCATION_CALL;
+    case RELOCATION_TYPE(GLOB_DAT):
+        return RELOCATION_GOT;
+    case ABSOLUTE_RELOCATION:
+        return entry->r_addend ? RELOCATION_OTHER : RELOCATION_POINTER;
+    case RELOCATION_TYPE(COPY):
+        return RELOCATION_COPY;
+    default:
+        return RELOCATION_OTHER;
+    }
+}
+
 /* The cursor runs through the relocations of the PLT, and then through the others that may have a symbol. */
-bool dynamic_next_import(const struct link_map *module, size_t *cursor, struct dynamic_import *import) {
+bool dynamic_next_relocation(const struct link_map *module, size_t *cursor, struct dynamic_relocation *relocation) {
     const char *strings = find_table(module, DT_STRTAB);
     const ElfW(Sym) *symbols = find_table(module, DT_SYMTAB);
     const ElfW(Rela) *calls = find_table(module, DT_JMPREL), *others = find_table(module, DT_RELA);
@@ -103,14 +161,60 @@ bool dynamic_next_import(const struct link_map *module, size_t *cursor, struct d
     size_t count = call_count + value_of(module, DT_RELASZ) / sizeof *others - relative;
     while (*cursor < count) {
         size_t at = (*cursor)++;
-        const ElfW(Rela) *relocation = at < call_count ? &calls[at] : &others[at - call_count + relative];
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
-        if (symbol->st_shndx != SHN_UNDEF || !symbol->st_name)
+        const ElfW(Rela) *entry = at < call_count ? &calls[at] : &others[at - call_count + relative];
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(entry->r_info)];
+        if (!symbol->st_name)
             continue;
-        *import = (struct dynamic_import){strings + symbol->st_name, pointer_to(module->l_addr + relocation->r_offset),
-                                          .is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC};
+        unsigned type = ELF64_ST_TYPE(symbol->st_info);
+        *relocation = (struct dynamic_relocation){.kind = kind_of(entry),
+                                                  .name = strings + symbol->st_name,
+                                                  .slot = pointer_to(module->l_addr + entry->r_offset),
+                                                  .size = symbol->st_size,
+                                                  .offset = &entry->r_offset,
+                                                  .is_defined = symbol->st_shndx != SHN_UNDEF,
+                                                  .is_function = type == STT_FUNC,
+                                                  .is_data = type == STT_OBJECT,
+                                                  .has_own_convention = has_own_convention(symbol)};
+        return true;
+    }
+    return false;
+}
+
+bool dynamic_next_import(const struct link_map *module, size_t *cursor, struct dynamic_import *import) {
+    for (struct dynamic_relocation relocation; dynamic_next_relocation(module, cursor, &relocation);) {
+        if (relocation.is_defined)
+            continue;
+        *import = (struct dynamic_import){relocation.name, relocation.slot, .is_function = relocation.is_function};
         memcpy(&import->target, import->slot, sizeof import->target);
         return true;
     }
     return false;
+}
+
+/* Packed relocations are an address, and then bitmaps of the 63 words that follow, which have their low bit set. */
+static void visit_packed_pointers(const struct link_map *module, void (*visit)(void *, uintptr_t), void *context) {
+    const uintptr_t *packed = find_table(module, PACKED_TABLE), *next = NULL;
+    for (size_t i = 0; i < value_of(module, PACKED_TABLE_SIZE) / sizeof *packed; i++) {
+        bool is_bitmap = packed[i] & 1;
+        next = is_bitmap ? next : pointer_to(module->l_addr + packed[i]);
+        for (uintptr_t bits = is_bitmap ? packed[i] >> 1 : 1; next && bits; bits &= bits - 1)
+            visit(context, next[__builtin_ctzl(bits)]);
+        next += is_bitmap ? 63 : 1;
+    }
+}
+
+void dynamic_visit_own_pointers(const struct link_map *module, void (*visit)(void *context, uintptr_t address),
+                                void *context) {
+    const ElfW(Rela) *entries = find_table(module, DT_RELA);
+    for (size_t i = 0; i < value_of(module, DT_RELASZ) / sizeof *entries; i++)
+        if (ELF64_R_TYPE(entries[i].r_info) == RELOCATION_TYPE(RELATIVE))
+            visit(context, module->l_addr + (uintptr_t)entries[i].r_addend);
+    visit_packed_pointers(module, visit, context);
+}
+
+const uintptr_t *dynamic_spare_word(const struct link_map *module) {
+    const ElfW(Dyn) *entry = module->l_ld;
+    while (entry && entry->d_tag != DT_NULL)
+        entry++;
+    return entry ? &entry->d_un.d_ptr : NULL;
 }

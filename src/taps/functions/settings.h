@@ -2,13 +2,14 @@
 #ifndef STINT_TAPS_FUNCTIONS_SETTINGS_H
 #define STINT_TAPS_FUNCTIONS_SETTINGS_H
 
+#include "base/name_filter.h"
 #include "record/probe.h"
 #include "taps/functions/variables.h"
 
 struct settings {
     enum probe_kind kind;
     uint32_t depth;
-    char include[FILTER_SIZE], exclude[FILTER_SIZE]; /* regular expressions, or empty */
+    char include[NAME_FILTER_LIST_SIZE], exclude[NAME_FILTER_LIST_SIZE]; /* regular expressions, or empty */
 };
 
 const struct settings *settings_get(void);

@@ -6,13 +6,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 enum function_mode { FUNCTIONS_OFF, FUNCTIONS_ALL, FUNCTIONS_HOT };
 
 struct settings {
     enum function_mode mode;
-    char include[FILTER_SIZE], exclude[FILTER_SIZE]; /* all that were given, joined by | */
+    char include[NAME_FILTER_LIST_SIZE], exclude[NAME_FILTER_LIST_SIZE]; /* all that were given, joined by | */
     uint64_t depth;
 };
 
@@ -20,19 +19,6 @@ static int set_function_mode(void *field, const char *const *values, struct erro
     int status = values[0] ? option_choose(values[0], "hot", error) : 0;
     *(enum function_mode *)field = values[0] ? FUNCTIONS_HOT : FUNCTIONS_ALL;
     return status;
-}
-
-static int add_filter(void *field, const char *const *values, struct error *error) {
-    regex_t regex;
-    int status = name_filter_compile(&regex, values[0], error);
-    if (status < 0)
-        return status;
-    regfree(&regex);
-    char *filter = field;
-    size_t length = strlen(filter), room = FILTER_SIZE - length;
-    if ((size_t)snprintf(filter + length, room, "%s(%s)", length ? "|" : "", values[0]) >= room)
-        return error_set(error, E2BIG, "the expressions may have %d bytes in all", FILTER_SIZE);
-    return 0;
 }
 
 static int set_depth(void *field, const char *const *values, struct error *error) {
@@ -45,9 +31,9 @@ static int set_depth(void *field, const char *const *values, struct error *error
 static const struct option_spec options[] = {
     {"functions", 0, "[=hot]", set_function_mode, AT(mode),
      "time the functions of a program built with -finstrument-functions; hot times a share of the shortest calls"},
-    {"functions-include", 0, "REGEX", add_filter, AT(include),
+    {"functions-include", 0, "REGEX", name_filter_add, AT(include),
      "time only the functions whose names match; may be repeated"},
-    {"functions-exclude", 0, "REGEX", add_filter, AT(exclude),
+    {"functions-exclude", 0, "REGEX", name_filter_add, AT(exclude),
      "leave out the functions whose names match; may be repeated"},
     {"functions-depth", 0, "N", set_depth, AT(depth), "leave out calls that lie deeper than N functions"},
     {0},

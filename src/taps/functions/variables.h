@@ -7,6 +7,4 @@
 #define EXCLUDE_VARIABLE "STINT_FUNCTIONS_EXCLUDE"
 #define DEPTH_VARIABLE "STINT_FUNCTIONS_DEPTH" /* 0 for any */
 
-enum { FILTER_SIZE = 8192 };
-
 #endif
