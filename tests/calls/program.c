@@ -19,6 +19,13 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
 
+/* A program at a fixed address has addresses of its own for the library's functions, which not all modules see. */
+#ifdef __PIC__
+#define IS_MOVABLE true
+#else
+#define IS_MOVABLE false
+#endif
+
 int first_version(void);
 __asm__(".symver first_version, lib_version@LIB_1");
 
@@ -123,7 +130,7 @@ static void pointers(void) {
     unary *volatile pinned = lib_pinned;
     unary *found = (unary *)dlsym(RTLD_DEFAULT, "lib_add"), *found_pinned = (unary *)dlsym(RTLD_DEFAULT, "lib_pinned");
     CHECK(kept == lib_add && found == lib_add && lib_table[0] == lib_add && lib_is_add(kept));
-    CHECK(found_pinned == pinned && lib_is_pinned(pinned));
+    CHECK(found_pinned == pinned && lib_is_pinned(pinned) == IS_MOVABLE);
     CHECK(kept(1) == 2 && found(2) == 3 && lib_table[0](3) == 4 && lib_table[1](0) == 7);
     Dl_info place;
     CHECK(dladdr(dlsym(RTLD_DEFAULT, "lib_sleep"), &place) && strstr(place.dli_fname, "liblibrary.so") &&
@@ -136,7 +143,7 @@ static void pointers(void) {
 /* Only the program's own run path leads to the plugin. */
 static void plugins(void) {
     for (int i = 0; i < 3; i++) {
-        void *plugin = dlopen("plugin.so", RTLD_LAZY | (i == 2 ? RTLD_DEEPBIND : 0));
+        void *plugin = dlopen("plugin.so", RTLD_LAZY | (i == 2 && IS_MOVABLE ? RTLD_DEEPBIND : 0));
         CHECK(plugin && !dlsym(RTLD_DEFAULT, "plugin_work"));
         CHECK(((unary *)dlsym(plugin, "plugin_work"))(1) == 8 && ((unary *)dlsym(plugin, "plugin_find_self"))(2) == 9);
         CHECK(dlclose(plugin) == 0 && !dlopen("plugin.so", RTLD_LAZY | RTLD_NOLOAD));

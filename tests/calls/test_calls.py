@@ -69,8 +69,8 @@ class Binding(CallsCase):
 class Transparency(CallsCase):
     def test_arguments_and_results(self):
         for build, options, env in ("lazy", ["--trace", "t.json"], {}), ("no_plt", [], {}), ("now", [], {"STINT_CLOCK": "monotonic"}):
-            rows = self.rows("run", "--calls", "^lib_", *options, "--", PROGRAMS / build, "values", env=env)
-            counts = {row["name"]: row["count"] for row in rows if not row["name"].startswith("lib_vector_")}
+            self.stint("run", "-o", "p.json", "--calls", "^lib_", *options, "--", PROGRAMS / build, "values", env=env)
+            counts = {name: row["count"] for name, row in self.report().items() if not name.startswith("lib_vector_")}
             self.assertEqual(counts, {f"lib_{name}": "600" for name in "reverse mixed four wide long complex vector weigh".split()})
 
     def test_unsafe_functions_are_left_alone_with_a_note(self):

@@ -4,10 +4,11 @@ check_c_source_compiles("#define _GNU_SOURCE\n#include <dlfcn.h>\nint main(void)
 if(STINT_FINDS_OBJECTS)
   find_library(STINT_LIBIBERTY iberty REQUIRED)
   stint_tap(calls stint_unwind ${STINT_LIBIBERTY})
-  # The fast paths must not touch the upper parts of vector registers. The stubs and call_as do not suit a CPU's checks
-  # of branches and returns, so the module must not claim that they do.
+  # Arguments and results stay in the vector registers while the fast paths run.
+  set_source_files_properties(calls/timing.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+  # The stubs and call_as do not suit a CPU's checks of branches and returns, so the module must not claim that they do.
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-    target_compile_options(stint_so_calls PRIVATE -mno-avx -fcf-protection=none)
+    target_compile_options(stint_so_calls PRIVATE -fcf-protection=none)
   else()
     target_compile_options(stint_so_calls PRIVATE -mbranch-protection=none)
   endif()

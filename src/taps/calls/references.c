@@ -23,14 +23,16 @@ static void mark(void *context, uintptr_t address) {
 }
 
 #if defined(__x86_64__)
-/* Every operand that may be relative to the instruction pointer, except that of an indirect call or jump. */
+/* The operands that may be relative to the instruction pointer, but for calls and jumps. Only lea takes one in code. */
 static void mark_code(struct references *references, struct image_part code) {
     for (const uint8_t *at = code.start + 1; at + 5 <= code.start + code.size; at++) {
         if ((*at & 0xc7) != 5 || (at[-1] == 0xff && (*at == 0x15 || *at == 0x25)))
             continue;
         int32_t distance = 0;
         memcpy(&distance, at + 1, sizeof distance);
-        mark(references, (uintptr_t)at + 5 + (uintptr_t)(intptr_t)distance);
+        uintptr_t address = (uintptr_t)at + 5 + (uintptr_t)(intptr_t)distance;
+        if (at[-1] == 0x8d || address - (uintptr_t)code.start >= code.size)
+            mark(references, address);
     }
 }
 #elif defined(__aarch64__)

@@ -9,13 +9,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-/* Code in assembly may call a simple function with a stack that is not aligned. */
-#ifdef __x86_64__
-#define ON_ANY_STACK __attribute__((force_align_arg_pointer))
-#else
-#define ON_ANY_STACK
-#endif
-
 enum { FIRST_CALLS = 16, MOST_CALLS = 1 << 16 };
 
 struct open_call {
@@ -35,6 +28,7 @@ static STINT_THREAD_LOCAL_ struct {
     bool is_forking, is_own_work;
     struct stack_reach reach;
     struct open_call first_calls[FIRST_CALLS];
+    uint32_t known_paths[32]; /* hashes of a zone and a function that has been called in it */
 } self;
 
 static pthread_key_t stack_key;
@@ -227,30 +221,31 @@ FAST_PATH size_t bytes_in_own_page(const struct call_frame *frame) {
     return SMALLEST_PAGE_BYTES - 1 - ((uintptr_t)(frame + 1) - 1) % SMALLEST_PAGE_BYTES;
 }
 
-READS_FRAMES FAST_PATH void copy_arguments(struct call_frame *frame) {
-    typedef char vector __attribute__((vector_size(16), aligned(1), may_alias));
-#pragma GCC unroll 16
-    for (size_t i = 0; i < STACK_ARGUMENT_BYTES / sizeof(vector); i++)
-        ((volatile vector *)frame->arguments)[i] = ((const vector *)(frame + 1))[i];
-}
-
 static void copy_arguments_with_care(struct call_frame *frame) {
     size_t near = bytes_in_own_page(frame);
     if (near >= STACK_ARGUMENT_BYTES || stack_reach_has_page(&self.reach, (uintptr_t)(frame + 1) + near))
-        copy_arguments(frame);
+        wrapper_copy_arguments(frame);
     else
         memcpy(frame->arguments, frame + 1, near);
 }
 
-/* A copy of the recorder that is linked into the program calls the C library too, also while it holds its lock. */
-static struct probe_thread *thread_for(const struct call_frame *frame) {
+/*
+ * A copy of the recorder that is linked into the program calls the C library too. It may be calibrating, with a record
+ * on the stack, or hold its lock. The lock matters only for a new zone, and is too dear to try at every slow call.
+ */
+static bool is_called_by_recorder(const struct probe_thread *thread, const struct call_frame *frame) {
     enum { CALIBRATION_STACK_BYTES = 1 << 15 };
+    if (thread && (uintptr_t)thread - (uintptr_t)frame < CALIBRATION_STACK_BYTES)
+        return frame->callee != empty_callee;
+    uint64_t path = hash_combine(thread ? hash_pointer(probe_current(thread)) : 0, (uintptr_t)frame->callee);
+    uint32_t *known = &self.known_paths[path % COUNT_OF(self.known_paths)];
+    if (thread && *known == path >> 32)
+        return false;
     if (!probe_lock())
-        return NULL;
+        return true;
     probe_unlock();
-    struct probe_thread *thread = probe_thread();
-    bool is_calibrating = (uintptr_t)thread - (uintptr_t)frame < CALIBRATION_STACK_BYTES;
-    return is_calibrating && frame->callee != empty_callee ? NULL : thread;
+    *known = (uint32_t)(path >> 32);
+    return false;
 }
 
 /* False if its calls are not to be timed. */
@@ -272,7 +267,9 @@ static bool name_callee(struct probe_thread *thread, struct callee *callee) {
 
 static bool open_call(const void *argument) {
     struct call_frame *frame = (struct call_frame *)argument;
-    struct probe_thread *thread = thread_for(frame);
+    if (is_called_by_recorder(timing_thread(), frame))
+        return false;
+    struct probe_thread *thread = probe_thread();
     if (!thread || probe_is_paused(thread) || !name_callee(thread, frame->callee))
         return false;
     if (self.open.depth && self.open.calls[self.open.depth - 1].frame <= frame)
@@ -313,7 +310,7 @@ FAST_PATH bool try_enter(struct call_frame *frame) {
     if (UNLIKELY(bytes_in_own_page(frame) < STACK_ARGUMENT_BYTES) &&
         !stack_holds(self.reach.known, (uintptr_t)(frame + 1) + STACK_ARGUMENT_BYTES))
         return false;
-    copy_arguments(frame);
+    wrapper_copy_arguments(frame);
     if (UNLIKELY(!probe_try_open(name, &call->zone)))
         return false;
     call->frame = frame;
@@ -321,8 +318,8 @@ FAST_PATH bool try_enter(struct call_frame *frame) {
     return true;
 }
 
-/* The fast paths call no function, so the wrapper need not save whole vector registers or the x87 stack. */
-READS_FRAMES ON_ANY_STACK bool call_enter(struct call_frame *frame) {
+/* The fast paths call no function, and the file is compiled to use only the general registers. */
+bool call_enter(struct call_frame *frame) {
     const struct callee *callee = frame->callee;
     frame->target = LOAD(callee->target);
     if (!UNLIKELY(callee->hook)) {
@@ -368,7 +365,7 @@ FAST_PATH bool try_leave(const struct call_frame *frame) {
     return true;
 }
 
-ON_ANY_STACK void call_leave(struct call_frame *frame) {
+void call_leave(struct call_frame *frame) {
     if (probe_guard_try(&self.guard, frame)) {
         bool is_closed = try_leave(frame);
         probe_guard_leave(&self.guard);

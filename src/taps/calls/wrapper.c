@@ -2,9 +2,8 @@
 
 #include <stddef.h>
 
-_Static_assert(sizeof(struct call_frame) == 512 && offsetof(struct call_frame, vectors) == 256 &&
-                   offsetof(struct call_frame, registers) == 384 && offsetof(struct call_frame, callee) == 464 &&
-                   offsetof(struct call_frame, target) == 472,
+_Static_assert(sizeof(struct call_frame) == 384 && offsetof(struct call_frame, registers) == 256 &&
+                   offsetof(struct call_frame, callee) == 336 && offsetof(struct call_frame, target) == 344,
                "the assembly has these numbers");
 
 // clang-format off
@@ -20,21 +19,21 @@ _Static_assert(sizeof(struct call_frame) == 512 && offsetof(struct call_frame, v
 
 #include <cpuid.h>
 
-#define FRAME_RULES ".cfi_def_cfa_offset 512\n"
-/* These moves leave the upper parts of the vector registers as they are. Other languages return more than C does. */
-#define EACH_REGISTER(word, vector)                                                                      \
-    ".set .Lat, 384\n .irp name, rdi, rsi, rdx, rcx, r8, r9, rax, r10\n" word "\n .set .Lat, .Lat + 8\n .endr\n" \
-    ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n" vector "\n .endr\n"
-#define SAVE EACH_REGISTER("mov %\\name, .Lat(%rsp)", "movups %xmm\\n, 256 + 16 * \\n(%rsp)")
-#define RESTORE EACH_REGISTER("mov .Lat(%rsp), %\\name", "movups 256 + 16 * \\n(%rsp), %xmm\\n")
-#define END_FRAME "add $504, %rsp\n .cfi_def_cfa_offset 8\n"
+#define FRAME_RULES ".cfi_def_cfa_offset 384\n"
+#define EACH(names, move) ".set .Lat, 256\n .irp name, " names "\n" move "\n .set .Lat, .Lat + 8\n .endr\n"
+#define SAVE(names) EACH(names, "mov %\\name, .Lat(%rsp)")
+#define RESTORE(names) EACH(names, "mov .Lat(%rsp), %\\name")
+#define ARGUMENTS "rdi, rsi, rdx, rcx, r8, r9, rax, r10"
+/* Other languages than C return results in the second two. */
+#define RESULTS "rax, rdx, rcx, r8"
+#define END_FRAME "add $376, %rsp\n .cfi_def_cfa_offset 8\n"
 
 FUNCTION(wrapper,
-         "sub $504, %rsp\n" FRAME_RULES SAVE
-         "mov %r11, 464(%rsp)\n mov %rsp, %rdi\n call call_enter\n test %al, %al\n" RESTORE "jz 1f\n"
-         UNWINDABLE("call *472(%rsp)\n")
-         SAVE "mov %rsp, %rdi\n call call_leave\n" RESTORE END_FRAME "ret\n"
-         "1:\n" FRAME_RULES "mov 472(%rsp), %r11\n" END_FRAME "jmp *%r11\n");
+         "sub $376, %rsp\n" FRAME_RULES SAVE(ARGUMENTS)
+         "mov %r11, 336(%rsp)\n mov %rsp, %rdi\n call call_enter\n test %al, %al\n" RESTORE(ARGUMENTS) "jz 1f\n"
+         UNWINDABLE("call *344(%rsp)\n")
+         SAVE(RESULTS) "mov %rsp, %rdi\n call call_leave\n" RESTORE(RESULTS) END_FRAME "ret\n"
+         "1:\n" FRAME_RULES "mov 344(%rsp), %r11\n" END_FRAME "jmp *%r11\n");
 
 /* What XSAVE needs for the x87 stack, and for the first 16 vector registers at any width. 0 where there is only FXSAVE. */
 __attribute__((used, visibility("hidden"))) size_t wrapper_state_bytes;
@@ -65,28 +64,29 @@ void wrapper_start(void) {
 #elif defined(__aarch64__)
 
 // clang-format off
-#define FRAME_RULES ".cfi_def_cfa_offset 512\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
+#define FRAME_RULES ".cfi_def_cfa_offset 384\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
 /* x8 is where a large result goes, and x16 tells the loader which slot to bind. */
-#define EACH_REGISTER(move)                                                                              \
-    move " x0, x1, [sp, 384]\n" move " x2, x3, [sp, 400]\n" move " x4, x5, [sp, 416]\n"                   \
-    move " x6, x7, [sp, 432]\n" move " x8, x16, [sp, 448]\n" move " q0, q1, [sp, 256]\n"                  \
-    move " q2, q3, [sp, 288]\n" move " q4, q5, [sp, 320]\n" move " q6, q7, [sp, 352]\n"
+#define EACH_WORD(move)                                                                                  \
+    move " x0, x1, [sp, 256]\n" move " x2, x3, [sp, 272]\n" move " x4, x5, [sp, 288]\n"                   \
+    move " x6, x7, [sp, 304]\n" move " x8, x16, [sp, 320]\n"
+#define EACH_VECTOR(move)                                                                                \
+    move " q0, q1, [sp, 16]\n" move " q2, q3, [sp, 48]\n" move " q4, q5, [sp, 80]\n" move " q6, q7, [sp, 112]\n"
 #define END_FRAME                                                                                        \
-    "ldp x29, x30, [sp, 496]\n add sp, sp, 512\n .cfi_def_cfa_offset 0\n .cfi_restore x29\n .cfi_restore x30\n"
+    "ldp x29, x30, [sp, 368]\n add sp, sp, 384\n .cfi_def_cfa_offset 0\n .cfi_restore x29\n .cfi_restore x30\n"
 
 FUNCTION(wrapper,
-         "sub sp, sp, 512\n .cfi_def_cfa_offset 512\n stp x29, x30, [sp, 496]\n" FRAME_RULES "add x29, sp, 496\n"
-         EACH_REGISTER("stp") "str x17, [sp, 464]\n mov x0, sp\n bl call_enter\n tst w0, 255\n"
-         EACH_REGISTER("ldp") "ldr x17, [sp, 472]\n b.eq 1f\n"
+         "sub sp, sp, 384\n .cfi_def_cfa_offset 384\n stp x29, x30, [sp, 368]\n" FRAME_RULES "add x29, sp, 368\n"
+         EACH_WORD("stp") "str x17, [sp, 336]\n mov x0, sp\n bl call_enter\n tst w0, 255\n"
+         EACH_WORD("ldp") "ldr x17, [sp, 344]\n b.eq 1f\n"
          UNWINDABLE("blr x17\n")
-         EACH_REGISTER("stp") "mov x0, sp\n bl call_leave\n" EACH_REGISTER("ldp") END_FRAME "ret\n"
+         EACH_WORD("stp") "mov x0, sp\n bl call_leave\n" EACH_WORD("ldp") END_FRAME "ret\n"
          "1:\n" FRAME_RULES END_FRAME "br x17\n");
-// clang-format on
 
-/* The wrapper has saved all that the usual convention passes. */
-bool wrapper_keep_registers(struct call_frame *frame, bool (*work)(struct call_frame *frame)) {
-    return work(frame);
-}
+FUNCTION(wrapper_keep_registers,
+         "stp x29, x30, [sp, -144]!\n .cfi_def_cfa_offset 144\n .cfi_offset x29, -144\n .cfi_offset x30, -136\n"
+         "mov x29, sp\n" EACH_VECTOR("stp") "blr x1\n" EACH_VECTOR("ldp")
+         "ldp x29, x30, [sp], 144\n .cfi_def_cfa_offset 0\n .cfi_restore x29\n .cfi_restore x30\n ret\n");
+// clang-format on
 
 void wrapper_start(void) {
 }

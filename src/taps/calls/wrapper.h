@@ -14,7 +14,6 @@ enum { STACK_ARGUMENT_BYTES = 256 };
 /* The caller's arguments follow it. Its size is a multiple of 64, so their copy is aligned as they are. */
 struct call_frame {
     char arguments[STACK_ARGUMENT_BYTES];
-    char vectors[8][16];
     uintptr_t registers[10]; /* the arguments first, in their order */
     struct callee *callee;
     const void *target; /* where the call goes on to */
@@ -22,12 +21,25 @@ struct call_frame {
     const void *returns_to;
 };
 
+/* It borrows a vector register that carries no argument. */
+static inline __attribute__((always_inline)) void wrapper_copy_arguments(struct call_frame *frame) {
+    // clang-format off
+#if defined(__x86_64__)
+#define COPY_PIECE "movups %c1 + .Lat(%0), %%xmm15\n movups %%xmm15, .Lat(%0)\n"
+#elif defined(__aarch64__)
+#define COPY_PIECE "ldr q31, [%0, %c1 + .Lat]\n str q31, [%0, .Lat]\n"
+#endif
+    __asm__ volatile(".set .Lat, 0\n .rept %c2\n" COPY_PIECE ".set .Lat, .Lat + 16\n .endr"
+                     : : "r"(frame), "i"(sizeof *frame), "i"(STACK_ARGUMENT_BYTES / 16) : "memory");
+    // clang-format on
+}
+
 #pragma GCC visibility push(hidden)
 
 /* A stub jumps here, with its callee in the scratch register. */
 extern const char wrapper[];
 
-/* Runs a slow path, which may use any register. */
+/* Runs a slow path, which may use any register. The wrapper itself saves only the general ones. */
 bool wrapper_keep_registers(struct call_frame *frame, bool (*work)(struct call_frame *frame));
 /* Before the first use of either. */
 void wrapper_start(void);
