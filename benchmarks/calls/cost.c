@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BURST = 4000, ROUNDS = 151 };
+enum { BURST = 30000, ROUNDS = 41 };
 
 __attribute__((visibility("default"))) int empty_call(int number);
 

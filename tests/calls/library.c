@@ -1,5 +1,6 @@
 #include "library.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -52,6 +53,10 @@ int lib_swap_errno(int number) {
 
 void *lib_caller(void) {
     return __builtin_return_address(0);
+}
+
+void *lib_open(const char *file) {
+    return dlopen(file, RTLD_LAZY);
 }
 
 int lib_pinned(int number) {

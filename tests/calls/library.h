@@ -21,6 +21,7 @@ void lib_sleep(int milliseconds);
 void lib_call(callback *);
 int lib_swap_errno(int);
 void *lib_caller(void);
+void *lib_open(const char *); /* ends with a jump to dlopen */
 
 /* The library takes the address of lib_pinned directly, and that of lib_add by its symbol. */
 int lib_pinned(int);

@@ -148,6 +148,7 @@ static void plugins(void) {
         CHECK(((unary *)dlsym(plugin, "plugin_work"))(1) == 8 && ((unary *)dlsym(plugin, "plugin_find_self"))(2) == 9);
         CHECK(dlclose(plugin) == 0 && !dlopen("plugin.so", RTLD_LAZY | RTLD_NOLOAD));
     }
+    CHECK(lib_open("plugin.so"));
 }
 
 /* ---- Calls that do not return as usual ---- */

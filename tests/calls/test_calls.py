@@ -41,9 +41,9 @@ class Binding(CallsCase):
                          {"lib_add": 8, "lib_chosen": 3})
 
     def test_plugins_with_their_constructors_and_their_own_dlsym(self):
-        self.check_all_builds("plugins", {"lib_outer": 3, "plugin_work": 3, "plugin_work;lib_chosen": 3, "plugin_find_self": 3,
+        self.check_all_builds("plugins", {"lib_open": 1, "lib_open;lib_outer": 1, "lib_outer": 3, "plugin_work": 3, "plugin_work;lib_chosen": 3, "plugin_find_self": 3,
                                           "plugin_find_self;plugin_work": 3, "plugin_find_self;plugin_work;lib_chosen": 3},
-                              "^plugin_|lib_(outer|chosen|missing)")
+                              "^plugin_|lib_(open|outer|chosen|missing)")
 
     def test_pointers_stay_equal_and_their_calls_count(self):
         self.check_all_builds("pointers", {"lib_add": 3, "lib_chosen": 1, "lib_version": 1, "lib_is_add": 1, "lib_is_pinned": 1})

@@ -35,26 +35,52 @@ static const void *give_back(const void *result) {
     return result;
 }
 
-/* It makes the call itself, so as to see the result. Without a library's handle, that depends on who asks. */
+/* A wrapped function may end with a jump to the loader, which must then see that function's caller, not the wrapper. */
+static bool is_from_wrapper(const struct call_frame *frame) {
+    return image_at(frame->returns_to) == image_at(wrapper);
+}
+
+/* Makes the call here, as the module that has asked for it. False, with no call, if there is no way to. */
+static bool call_for_caller(struct call_frame *frame) {
+    const struct call_frame *outer = frame;
+    while (is_from_wrapper(outer))
+        outer++;
+    const struct link_map *caller = image_at(outer->returns_to);
+    const void *by_way_of = call_as_find_return(caller ? caller : image_of_program());
+    if (!by_way_of)
+        return false;
+    uintptr_t *registers = frame->registers;
+    registers[0] = (uintptr_t)call_as(registers[0], registers[1], registers[2], frame->target, by_way_of);
+    frame->target = (const void *)give_back;
+    return true;
+}
+
+static void keep_caller(struct call_frame *frame) {
+    if (is_from_wrapper(frame))
+        call_for_caller(frame);
+}
+
+/* With a library's handle, it does not matter who asks. */
 static void before_dlsym(struct call_frame *frame) {
-    const void *library = argument(frame, 0), *by_way_of = NULL;
+    const void *library = argument(frame, 0);
     const char *symbol = argument(frame, 1);
     bool has_handle = library != RTLD_DEFAULT && library != RTLD_NEXT;
     if (has_handle)
         patch_library(library);
-    if (!patch_wants(symbol))
+    if (!patch_wants(symbol)) {
+        keep_caller(frame);
         return;
-    const struct link_map *caller = image_at(frame->returns_to);
-    if (!has_handle && !(by_way_of = call_as_find_return(caller ? caller : image_of_program()))) {
+    }
+    uintptr_t *registers = frame->registers;
+    if (has_handle) {
+        registers[0] =
+            ((uintptr_t(*)(const void *, const char *, uintptr_t))frame->target)(library, symbol, registers[2]);
+        frame->target = (const void *)give_back;
+    } else if (!call_for_caller(frame)) {
         probe_remark("calls through the pointer that dlsym gave for %.500s are not timed", symbol);
         return;
     }
-    const uintptr_t *given = frame->registers;
-    const void *found = has_handle
-                            ? ((void *(*)(uintptr_t, uintptr_t, uintptr_t))frame->target)(given[0], given[1], given[2])
-                            : call_as(given[0], given[1], given[2], frame->target, by_way_of);
-    frame->registers[0] = (uintptr_t)patch_address(symbol, found);
-    frame->target = (const void *)give_back;
+    registers[0] = (uintptr_t)patch_address(symbol, argument(frame, 0));
 }
 
 call_hook *hooks_find(const char *symbol) {
@@ -62,10 +88,11 @@ call_hook *hooks_find(const char *symbol) {
         const char *symbol;
         call_hook *hook;
     } hooks[] = {
-        {"dlsym", before_dlsym},     {"dlvsym", before_dlsym},       {"dladdr", before_dladdr},
-        {"dladdr1", before_dladdr},  {"longjmp", before_jump},       {"_longjmp", before_jump},
-        {"siglongjmp", before_jump}, {"__longjmp_chk", before_jump}, {"vfork", before_child},
-        {"clone", before_child},     {"_Fork", before_child},
+        {"dlopen", keep_caller},        {"dlmopen", keep_caller},  {"dlsym", before_dlsym},
+        {"dlvsym", before_dlsym},       {"dladdr", before_dladdr}, {"dladdr1", before_dladdr},
+        {"longjmp", before_jump},       {"_longjmp", before_jump}, {"siglongjmp", before_jump},
+        {"__longjmp_chk", before_jump}, {"vfork", before_child},   {"clone", before_child},
+        {"_Fork", before_child},
     };
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
         if (*symbol == *hooks[i].symbol && strcmp(symbol, hooks[i].symbol) == 0)

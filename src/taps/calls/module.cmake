@@ -1,5 +1,5 @@
 # It finds modules with _dl_find_object, which came with glibc 2.35.
-check_c_source_compiles("#define _GNU_SOURCE\n#include <dlfcn.h>\nint main(void) { return DLFO_EH_SEGMENT_TYPE; }"
+check_c_source_compiles("#define _GNU_SOURCE\n#include <dlfcn.h>\nint main(void) { return sizeof(struct dl_find_object); }"
                         STINT_FINDS_OBJECTS)
 if(STINT_FINDS_OBJECTS)
   find_library(STINT_LIBIBERTY iberty REQUIRED)

@@ -221,22 +221,26 @@ FAST_PATH size_t bytes_in_own_page(const struct call_frame *frame) {
     return SMALLEST_PAGE_BYTES - 1 - ((uintptr_t)(frame + 1) - 1) % SMALLEST_PAGE_BYTES;
 }
 
-static void copy_arguments_with_care(struct call_frame *frame) {
+static void copy_arguments_with_care(struct probe_thread *thread, struct call_frame *frame) {
     size_t near = bytes_in_own_page(frame);
-    if (near >= STACK_ARGUMENT_BYTES || stack_reach_has_page(&self.reach, (uintptr_t)(frame + 1) + near))
+    bool has_all = near >= STACK_ARGUMENT_BYTES;
+    if (!has_all) {
+        uint64_t start = probe_begin_overhead(thread);
+        has_all = stack_reach_has_page(&self.reach, (uintptr_t)(frame + 1) + near);
+        probe_end_overhead(thread, start);
+    }
+    if (has_all)
         wrapper_copy_arguments(frame);
     else
         memcpy(frame->arguments, frame + 1, near);
 }
 
 /*
- * A copy of the recorder that is linked into the program calls the C library too. It may be calibrating, with a record
- * on the stack, or hold its lock. The lock matters only for a new zone, and is too dear to try at every slow call.
+ * A copy of the recorder that is linked into the program calls the C library too, also under its lock. That matters
+ * only for a new zone, and threads would contend if each slow call tried the lock.
  */
-static bool is_called_by_recorder(const struct probe_thread *thread, const struct call_frame *frame) {
-    enum { CALIBRATION_STACK_BYTES = 1 << 15 };
-    if (thread && (uintptr_t)thread - (uintptr_t)frame < CALIBRATION_STACK_BYTES)
-        return frame->callee != empty_callee;
+static bool is_under_recorder_s_lock(const struct call_frame *frame) {
+    const struct probe_thread *thread = timing_thread();
     uint64_t path = hash_combine(thread ? hash_pointer(probe_current(thread)) : 0, (uintptr_t)frame->callee);
     uint32_t *known = &self.known_paths[path % COUNT_OF(self.known_paths)];
     if (thread && *known == path >> 32)
@@ -246,6 +250,12 @@ static bool is_called_by_recorder(const struct probe_thread *thread, const struc
     probe_unlock();
     *known = (uint32_t)(path >> 32);
     return false;
+}
+
+/* While such a copy calibrates, the thread has a record on the stack, which can take no new zone. */
+static bool is_in_foreign_calibration(const struct probe_thread *thread, const struct call_frame *frame) {
+    enum { CALIBRATION_STACK_BYTES = 1 << 15 };
+    return (uintptr_t)thread - (uintptr_t)frame < CALIBRATION_STACK_BYTES && frame->callee != empty_callee;
 }
 
 /* False if its calls are not to be timed. */
@@ -267,10 +277,9 @@ static bool name_callee(struct probe_thread *thread, struct callee *callee) {
 
 static bool open_call(const void *argument) {
     struct call_frame *frame = (struct call_frame *)argument;
-    if (is_called_by_recorder(timing_thread(), frame))
-        return false;
-    struct probe_thread *thread = probe_thread();
-    if (!thread || probe_is_paused(thread) || !name_callee(thread, frame->callee))
+    struct probe_thread *thread = is_under_recorder_s_lock(frame) ? NULL : probe_thread();
+    if (!thread || is_in_foreign_calibration(thread, frame) || probe_is_paused(thread) ||
+        !name_callee(thread, frame->callee))
         return false;
     if (self.open.depth && self.open.calls[self.open.depth - 1].frame <= frame)
         close_unseen_ends(depth_at((uintptr_t)(frame + 1)));
@@ -279,7 +288,7 @@ static bool open_call(const void *argument) {
         probe_count_drop();
         return false;
     }
-    copy_arguments_with_care(frame);
+    copy_arguments_with_care(thread, frame);
     keep_calibrated(thread);
     struct probe_zone *zone = probe_open(thread, name);
     probe_set_cost(zone, &calibration);
