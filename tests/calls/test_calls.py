@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, Case, needs_plain_build, not_emulated, parse_csv
+from harness import BUILD, EMULATED, Case, needs_plain_build, not_emulated, parse_csv
 
 PROGRAMS = BUILD / "tests" / "calls"
 BUILDS = "lazy", "now", "no_plt", "fixed"
@@ -109,7 +109,8 @@ class Transparency(CallsCase):
         self.counts("^lib_", PROGRAMS / "now", "fibers")
         self.assertEqual({row["name"]: row["count"] for row in self.rows("report", "p.json", "--flat")},
                          {"lib_add": "6", "lib_call": "3", "lib_chosen": "3"})
-        self.assertIn("left by a switch of stacks", self.notes)
+        if not EMULATED:  # where the fiber's stack may lie above the thread's
+            self.assertIn("left by a switch of stacks", self.notes)
 
     def test_signal_handlers_leave_the_interrupted_calls_exact(self):
         counts = self.counts("^lib_", PROGRAMS / "now", "signals")

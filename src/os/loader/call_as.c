@@ -16,7 +16,7 @@ DEFINE_CALL_AS("call 1f\n ret\n 1: .cfi_def_cfa_offset 16\n push %r8\n .cfi_def_
 /* ldp x29, x30, [sp], 16, and ret. */
 static const uint32_t return_code[] = {0xa8c17bfd, 0xd65f03c0};
 DEFINE_CALL_AS("stp x29, x30, [sp, -16]!\n .cfi_def_cfa_offset 16\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
-               "mov x16, x3\n mov x30, x4\n br x16\n");
+               "mov x17, x3\n mov x30, x4\n mov x16, x5\n br x17\n");
 #endif
 // clang-format on
 

@@ -40,24 +40,27 @@ static bool is_from_wrapper(const struct call_frame *frame) {
     return image_at(frame->returns_to) == image_at(wrapper);
 }
 
-/* Makes the call here, as the module that has asked for it. False, with no call, if there is no way to. */
-static bool call_for_caller(struct call_frame *frame) {
-    const struct call_frame *outer = frame;
-    while (is_from_wrapper(outer))
-        outer++;
-    const struct link_map *caller = image_at(outer->returns_to);
-    const void *by_way_of = call_as_find_return(caller ? caller : image_of_program());
+static const struct link_map *find_caller(const struct call_frame *frame) {
+    while (is_from_wrapper(frame))
+        frame++;
+    const struct link_map *caller = image_at(frame->returns_to);
+    return caller ? caller : image_of_program();
+}
+
+/* Makes the call now, as that module, and has the wrapper only return the result. False if there is no way to. */
+static bool call_now(struct call_frame *frame, const struct link_map *caller) {
+    const void *by_way_of = call_as_find_return(caller);
     if (!by_way_of)
         return false;
-    uintptr_t *registers = frame->registers;
-    registers[0] = (uintptr_t)call_as(registers[0], registers[1], registers[2], frame->target, by_way_of);
+    uintptr_t *words = frame->registers;
+    words[0] = (uintptr_t)call_as(words[0], words[1], words[2], frame->target, by_way_of, words[SLOT_REGISTER]);
     frame->target = (const void *)give_back;
     return true;
 }
 
 static void keep_caller(struct call_frame *frame) {
     if (is_from_wrapper(frame))
-        call_for_caller(frame);
+        call_now(frame, find_caller(frame));
 }
 
 /* With a library's handle, it does not matter who asks. */
@@ -67,20 +70,12 @@ static void before_dlsym(struct call_frame *frame) {
     bool has_handle = library != RTLD_DEFAULT && library != RTLD_NEXT;
     if (has_handle)
         patch_library(library);
-    if (!patch_wants(symbol)) {
+    if (!patch_wants(symbol))
         keep_caller(frame);
-        return;
-    }
-    uintptr_t *registers = frame->registers;
-    if (has_handle) {
-        registers[0] =
-            ((uintptr_t(*)(const void *, const char *, uintptr_t))frame->target)(library, symbol, registers[2]);
-        frame->target = (const void *)give_back;
-    } else if (!call_for_caller(frame)) {
+    else if (call_now(frame, has_handle ? image_at(wrapper) : find_caller(frame)))
+        frame->registers[0] = (uintptr_t)patch_address(symbol, argument(frame, 0));
+    else
         probe_remark("calls through the pointer that dlsym gave for %.500s are not timed", symbol);
-        return;
-    }
-    registers[0] = (uintptr_t)patch_address(symbol, argument(frame, 0));
 }
 
 call_hook *hooks_find(const char *symbol) {

@@ -10,6 +10,8 @@
 #include <unwind.h>
 
 enum { STACK_ARGUMENT_BYTES = 256 };
+/* Where `registers` has x16, on AArch64. */
+enum { SLOT_REGISTER = 9 };
 
 /* The caller's arguments follow it. Its size is a multiple of 64, so their copy is aligned as they are. */
 struct call_frame {
