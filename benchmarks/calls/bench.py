@@ -15,7 +15,8 @@ def call() -> None:
         [plt, under_stint("--calls=^empty_call$", plt), ["uftrace", "record", "--force", "-d", folder, *plt],
          no_plt, under_stint("--calls=^empty_call$", no_plt)], 5)
     show("--calls, added to a call", (ours[0] - bare[0]) / (peer[0] - bare[0]), "x uftrace --force", at_most=0.2,
-         detail=f"adds {ours[0] - bare[0]:.1f} ns to a call of {bare[0]:.1f} ns; uftrace adds {peer[0] - bare[0]:.1f} ns")
+         detail=f"adds {ours[0] - bare[0]:.1f} ns to a call of {bare[0]:.1f} ns; uftrace adds {peer[0] - bare[0]:.1f} ns; "
+                f"two clock reads take {ours[0] / ours[1]:.1f} ns")
     show("--calls, added to a call", ours[1] - bare[1], "x two clock reads", at_most=1.7)
     show("--calls, added to a call with -fno-plt", ours_no_plt[1] - bare_no_plt[1], "x two clock reads", at_most=1.7)
     for path in folder, folder.with_suffix(".old"):
@@ -25,7 +26,8 @@ def call() -> None:
 def start() -> None:
     regexes = "^sqlite3_step$", "."
     command: Command = ["--", "sqlite3", ":memory:", "select 1"]
-    bare, *timed = race([[STINT, "run", *command], *([STINT, "run", "--calls", regex, *command] for regex in regexes)], 21)
+    tapped: list[Command] = [[STINT, "run", "--calls", regex, *command] for regex in regexes]
+    bare, *timed = race([[STINT, "run", *command], *tapped], 21)
     for regex, seconds in zip(regexes, timed):
         show(f"--calls '{regex}', added to a short run of sqlite3", (seconds - bare) * 1e3, "ms")
 

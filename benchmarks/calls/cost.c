@@ -29,7 +29,7 @@ static double each_ns(void (*burst)(void)) {
     clock_gettime(CLOCK_MONOTONIC, &start);
     burst();
     clock_gettime(CLOCK_MONOTONIC, &end);
-    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / BURST;
+    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / (double)BURST;
 }
 
 static int by_value(const void *left, const void *right) {

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <limits.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -238,8 +239,10 @@ static void *work_on_thread(void *unused) {
 
 static void threads(void) {
     pthread_t workers[4];
+    pthread_attr_t smallest;
+    CHECK(pthread_attr_init(&smallest) == 0 && pthread_attr_setstacksize(&smallest, (size_t)PTHREAD_STACK_MIN) == 0);
     for (size_t i = 0; i < 4; i++)
-        CHECK(pthread_create(&workers[i], NULL, work_on_thread, NULL) == 0);
+        CHECK(pthread_create(&workers[i], &smallest, work_on_thread, NULL) == 0);
     levels_left = 40;
     lib_call(descend);
     for (size_t i = 0; i < 4; i++)

@@ -1,10 +1,13 @@
 """--calls, on programs that make a known number of calls and fail if they can tell that these are timed."""
 
 import json
+import platform
+import unittest
 
 from harness import BUILD, EMULATED, Case, needs_plain_build, not_emulated, parse_csv
 
 PROGRAMS = BUILD / "tests" / "calls"
+IS_AARCH64 = EMULATED or platform.machine() == "aarch64"
 BUILDS = "lazy", "now", "no_plt", "fixed"
 PLAIN = {"lib_add": 5, "lib_outer": 3, "lib_outer;lib_add": 3, "lib_chosen": 3, "lib_version": 2, "lib_swap_errno": 4}
 
@@ -50,7 +53,7 @@ class Binding(CallsCase):
         self.counts("^lib_", PROGRAMS / "no_plt", "pointers")
         self.assertIn("calls through pointers to some functions of liblibrary.so, such as lib_pinned, are not timed", self.notes)
 
-    @not_emulated("on AArch64 a call through the GOT looks like any other use of it")
+    @unittest.skipIf(IS_AARCH64, "on AArch64 a call through the GOT looks like any other use of it")
     def test_a_slot_that_is_only_called_is_timed_although_the_library_binds_to_itself(self):
         self.write("own.c", "int own(int x) { return x + 1; }\nvoid *own_address(void) { return own; }\n")
         self.write("app.c", "int own(int);\nint main(void) { return own(own(-2)); }\n")
@@ -64,6 +67,20 @@ class Binding(CallsCase):
         self.execute("gcc", "-shared", "-fPIC", "-nostartfiles", "bare.c", "-o", "bare.so")
         self.execute("gcc", "app.c", "-o", "app")
         self.assertEqual(self.counts("^(bare|getppid)$", "./app"), {"bare": 1, "bare;getppid": 1})
+
+    @unittest.skipUnless(IS_AARCH64, "it is about AArch64")
+    def test_signed_return_addresses_and_the_vector_abi(self):
+        self.write("own.c", '''#include <dlfcn.h>
+            __attribute__((aarch64_vector_pcs)) int wide(void) { return 0; }
+            int found(void) { return 0; }
+            void *find(void) { return (char *)dlsym(RTLD_DEFAULT, "found") + 1; }''')
+        self.write("app.c", '''__attribute__((aarch64_vector_pcs)) int wide(void);
+            char *find(void);
+            int main(void) { return wide() + ((int (*)(void))(find() - 1))(); }''')
+        self.execute("gcc", "-O2", "-shared", "-fPIC", "-nostartfiles", "-mbranch-protection=standard", "own.c", "-o", "own.so")
+        self.execute("gcc", "app.c", "./own.so", "-o", "app")
+        self.assertEqual(self.counts("^(wide|found)$", "./app"), {"found": 1})
+        self.assertIn("wide is not timed, because it has a calling convention of its own", self.notes)
 
 
 class Transparency(CallsCase):
