@@ -114,9 +114,9 @@ class Transparency(CallsCase):
     def test_cancellation(self):
         self.check_all_builds("cancel", {"lib_sleep": 1, "lib_add": 1})
 
-    @not_emulated("qemu turns vfork into fork")
     def test_fork_and_vfork(self):
         self.check_all_builds("forks", {"lib_call": 1, "lib_add": 3})
+        self.check_all_builds("forks", {"lib_call": 1, "lib_call;fork": 1, "lib_add": 3}, "^lib_|^v?fork$")
 
     def test_threads_and_recursion(self):
         self.assertEqual(self.counts("^lib_", PROGRAMS / "lazy", "threads"),

@@ -296,18 +296,16 @@ static bool open_call(const void *argument) {
     return true;
 }
 
+/* The hook comes last, because the tap's own work would undo timing_expect_child. */
 static bool enter_slowly(struct call_frame *frame) {
     const struct callee *callee = frame->callee;
+    bool is_wanted = !LOAD(callee->is_passed_on), is_open = is_wanted && as_own_work(open_call, frame);
+    /* A signal's handler has interrupted a fast path. */
+    if (is_wanted && !is_open && self.guard.held_at && !self.is_own_work)
+        probe_count_drop();
     if (callee->hook)
         callee->hook(frame);
-    if (LOAD(callee->is_passed_on))
-        return false;
-    if (as_own_work(open_call, frame))
-        return true;
-    /* A signal's handler has interrupted a fast path. */
-    if (self.guard.held_at && !self.is_own_work)
-        probe_count_drop();
-    return false;
+    return is_open;
 }
 
 FAST_PATH bool try_enter(struct call_frame *frame) {
