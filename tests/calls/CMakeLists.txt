@@ -1,5 +1,7 @@
 enable_language(CXX)
-stint_tests()
+stint_tests(stint_base)
+target_sources(calls.matcher PRIVATE ${PROJECT_SOURCE_DIR}/src/taps/calls/matcher.c)
+target_include_directories(calls.matcher PRIVATE ${PROJECT_BINARY_DIR}/headers/taps)
 
 add_library(calls_library SHARED library.c)
 add_library(calls_plugin MODULE plugin.c)

@@ -144,6 +144,16 @@ class Transparency(CallsCase):
         self.counts(".", "sh", "-c", "echo one | cat; echo $(echo two)")
         self.assertTrue(self.done.stdout.startswith("one\ntwo\n"))
 
+    def test_matching_and_timing_leave_the_program_s_heap_alone(self):
+        self.write("app.c", '''#include <dlfcn.h>
+            #include <malloc.h>
+            int main(void) {
+                size_t before = mallinfo2().uordblks;
+                return !dlsym(RTLD_DEFAULT, "getpid") || mallinfo2().uordblks != before;
+            }''')
+        self.execute("gcc", "app.c", "-o", "app")
+        self.assertEqual(self.counts("get.id|info", "./app"), {"mallinfo2": 2})
+
 
 class Figures(CallsCase):
     def test_time(self):

@@ -1,14 +1,13 @@
 #include "taps/calls/choice.h"
 
-#include "base/name_filter.h"
+#include "taps/calls/matcher.h"
 #include "taps/calls/variables.h"
 
 #include <libiberty/demangle.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static regex_t wanted;
+static struct matcher wanted;
 
 static struct title {
     char text[4096];
@@ -16,11 +15,8 @@ static struct title {
 } title;
 
 bool choice_start(void) {
-    static char pattern[NAME_FILTER_LIST_SIZE];
-    const char *given = getenv(CALLS_VARIABLE);
-    if (!*pattern && given)
-        snprintf(pattern, sizeof pattern, "%s", given);
-    return *pattern && regcomp(&wanted, pattern, REG_EXTENDED | REG_NOSUB) == 0;
+    const char *pattern = getenv(CALLS_VARIABLE);
+    return pattern && *pattern && matcher_compile(&wanted, pattern);
 }
 
 bool choice_is_mangled(const char *symbol) {
@@ -43,13 +39,9 @@ static const char *demangle(const char *symbol) {
     return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, add_to_title, NULL) ? title.text : symbol;
 }
 
-static bool matches(const char *text) {
-    return regexec(&wanted, text, 0, NULL, 0) == 0;
-}
-
 const char *choice_title(const char *symbol) {
     const char *shown = choice_is_mangled(symbol) ? demangle(symbol) : symbol;
-    return matches(shown) || (shown != symbol && matches(symbol)) ? shown : NULL;
+    return matcher_finds(&wanted, shown) || (shown != symbol && matcher_finds(&wanted, symbol)) ? shown : NULL;
 }
 
 bool words_have(const char *words, const char *text) {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* False if the user has asked for none. Call it again after a fork that came while it was in use. */
+/* False if the user has asked for none. */
 bool choice_start(void);
 /* Whether choice_title needs a large stack for the symbol. */
 bool choice_is_mangled(const char *symbol);

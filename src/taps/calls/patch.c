@@ -13,24 +13,19 @@
 #include <unistd.h>
 
 static struct lock lock;
-static bool is_working, was_cut_by_fork;
+static bool is_working;
 
-/* A fork does not wait for the lock, whose holder may in turn be waiting for the allocator's. */
+/* Work that a fork has cut short is simply done again. */
 static void after_fork_in_child(void) {
-    was_cut_by_fork |= lock.holder != 0;
     lock = (struct lock){0};
 }
 
 static void take_turn(int (*work)(void *), void *context, bool needs_large_stack) {
-    if (!timing_begin_own_work())
+    if (!LOAD(is_working) || !timing_begin_own_work())
         return;
     int saved_errno = errno;
     if (lock_take(&lock)) {
-        if (was_cut_by_fork)
-            STORE(is_working, choice_start());
-        was_cut_by_fork = false;
-        if (is_working)
-            needs_large_stack ? stack_call_on_another(work, context) : work(context);
+        needs_large_stack ? stack_call_on_another(work, context) : work(context);
         lock_release(&lock);
     }
     errno = saved_errno;

@@ -10,12 +10,14 @@
 
 #include <limits.h>
 
-/* Those taps tell where a call came from by its return address, and by the slot that it went through. */
+/* Those taps tell where a call came from by its return address or its slot, and their own work would be timed. */
 static struct {
     const char *file, *option, *symbols;
     bool is_loaded;
 } other_taps[] = {
     {"openmp.so", "--openmp", "GOMP_* __kmpc_* omp_*", false},
+    {"heap.so", "--heap",
+     "malloc calloc realloc free aligned_alloc memalign posix_memalign valloc pvalloc _Znw* _Zna* _Zdl* _Zda*", false},
     {"mpi.so", "--mpi", "MPI_* PMPI_* mpi_* pmpi_* ompi_*", false},
 };
 
