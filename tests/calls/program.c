@@ -294,6 +294,25 @@ static void signals(void) {
     printf("%d %d\n", calls, handled);
 }
 
+static void jump_on_signal(int number) {
+    (void)number;
+    jump();
+}
+
+/* The handler mostly interrupts the tap, whose slow paths the first loop has been through. */
+static void timeouts(void) {
+    many();
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = jump_on_signal}, NULL) == 0);
+    for (volatile int i = 0; i < 20; i++) {
+        if (!sigsetjmp(landing, 1)) {
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 300}}, NULL);
+            for (;;)
+                lib_add(0);
+        }
+        lib_outer(0);
+    }
+}
+
 int main(int count, char **arguments) {
 #define CASE(name) \
     { #name, name }
@@ -301,7 +320,7 @@ int main(int count, char **arguments) {
         const char *name;
         callback *run;
     } cases[] = {CASE(plain), CASE(sleeping), CASE(many),  CASE(values),  CASE(unsafe), CASE(pointers), CASE(plugins),
-                 CASE(jumps), CASE(cancel),   CASE(forks), CASE(threads), CASE(fibers), CASE(signals)};
+                 CASE(jumps), CASE(cancel),   CASE(forks), CASE(threads), CASE(fibers), CASE(signals),  CASE(timeouts)};
     for (int given = 1; given < count; given++)
         for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
             if (strcmp(arguments[given], cases[i].name) == 0)

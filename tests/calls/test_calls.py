@@ -133,6 +133,10 @@ class Transparency(CallsCase):
         counts = self.counts("^lib_", PROGRAMS / "now", "signals")
         self.assertEqual(counts["lib_add"], int(self.done.stdout.split()[0]))
 
+    def test_a_signal_handler_may_jump_out_of_the_tap(self):
+        counts = self.counts("^lib_", PROGRAMS / "lazy", "timeouts")
+        self.assertEqual(sum(count for name, count in counts.items() if name.endswith("lib_outer")), 20)
+
     def test_a_regex_that_matches_everything(self):
         cases = "plain values unsafe pointers plugins cancel forks threads fibers".split()
         for build in BUILDS:

@@ -225,7 +225,8 @@ static void reach(struct matcher_step *step, uint64_t round, struct matcher_step
 bool matcher_finds(struct matcher *matcher, const char *text) {
     struct matcher_step *next = NULL;
     matcher->round++;
-    for (const char *at = text;; at++) {
+    char before = '\0';
+    for (const char *at = text;; before = *at++) {
         uint64_t round = ++matcher->round;
         unsigned char byte = (unsigned char)*at;
         struct matcher_step *list = next;
@@ -238,8 +239,7 @@ bool matcher_finds(struct matcher *matcher, const char *text) {
                 return true;
             if (step->kind == STEP_JUMP || step->kind == STEP_FORK)
                 reach(step + step->distance, round, &list);
-            if (step->kind == STEP_FORK ||
-                (step->kind == STEP_ANCHOR && anchor_holds(step->anchor, at > text ? at[-1] : '\0', *at)))
+            if (step->kind == STEP_FORK || (step->kind == STEP_ANCHOR && anchor_holds(step->anchor, before, *at)))
                 reach(step + 1, round, &list);
             if (step->kind == STEP_BYTE && step->bytes[byte / 8] >> byte % 8 & 1)
                 reach(step + 1, round + 1, &next);

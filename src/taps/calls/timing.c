@@ -152,28 +152,31 @@ static void close_unseen_ends(uint32_t depth) {
     close_left_calls(depth);
 }
 
-/* Runs a slow path so that the program cannot tell. False, without a call, if the thread may record nothing now. */
-static bool as_own_work(bool (*work)(const void *), const void *argument) {
-    if (is_in_child() || !begin_own_work(__builtin_frame_address(0)))
+/*
+ * Runs a slow path so that the program cannot tell. False, without a call, if the thread may record nothing now.
+ * `place` is on the stack, and the guard takes any holder below it for one that a signal's handler has jumped out of.
+ */
+static bool as_own_work(bool (*work)(void *place), void *place) {
+    if (is_in_child() || !begin_own_work(place))
         return false;
     int saved_errno = errno;
-    bool result = work(argument);
+    bool result = work(place);
     errno = saved_errno;
     timing_end_own_work();
     return result;
 }
 
-static bool close_jumped_calls(const void *stack_pointer) {
-    close_left_calls(depth_at(*(const uintptr_t *)stack_pointer));
+static bool close_jumped_calls(void *stack_pointer) {
+    close_left_calls(depth_at((uintptr_t)stack_pointer));
     return true;
 }
 
 void timing_jump_to(uintptr_t stack_pointer) {
-    if (self.open.depth)
-        as_own_work(close_jumped_calls, &stack_pointer);
+    if (self.open.depth || self.guard.held_at)
+        as_own_work(close_jumped_calls, (void *)stack_pointer); // NOLINT(performance-no-int-to-ptr): only compared
 }
 
-static bool close_innermost_call(const void *unused) {
+static bool close_innermost_call(void *unused) {
     (void)unused;
     close_left_calls(self.open.depth - 1);
     return true;
@@ -183,7 +186,7 @@ static bool close_innermost_call(const void *unused) {
 _Unwind_Reason_Code call_unwind(int version, _Unwind_Action actions) {
     (void)version;
     if (actions & _UA_CLEANUP_PHASE && self.open.depth)
-        as_own_work(close_innermost_call, NULL);
+        as_own_work(close_innermost_call, __builtin_frame_address(0));
     return _URC_CONTINUE_UNWIND;
 }
 
@@ -275,8 +278,8 @@ static bool name_callee(struct probe_thread *thread, struct callee *callee) {
     return !reason;
 }
 
-static bool open_call(const void *argument) {
-    struct call_frame *frame = (struct call_frame *)argument;
+static bool open_call(void *place) {
+    struct call_frame *frame = place;
     struct probe_thread *thread = is_under_recorder_s_lock(frame) ? NULL : probe_thread();
     if (!thread || is_in_foreign_calibration(thread, frame) || probe_is_paused(thread) ||
         !name_callee(thread, frame->callee))
@@ -291,8 +294,8 @@ static bool open_call(const void *argument) {
     copy_arguments_with_care(thread, frame);
     keep_calibrated(thread);
     struct probe_zone *zone = probe_open(thread, name);
-    probe_set_cost(zone, &calibration);
     self.open.calls[self.open.depth++] = (struct open_call){frame, zone};
+    probe_set_cost(zone, &calibration);
     return true;
 }
 
@@ -318,11 +321,13 @@ FAST_PATH bool try_enter(struct call_frame *frame) {
         !stack_holds(self.reach.known, (uintptr_t)(frame + 1) + STACK_ARGUMENT_BYTES))
         return false;
     wrapper_copy_arguments(frame);
-    if (UNLIKELY(!probe_try_open(name, &call->zone)))
-        return false;
-    call->frame = frame;
-    self.open.depth++;
-    return true;
+    /* It is listed first, in case a signal's handler jumps out of here. */
+    *call = (struct open_call){frame, NULL};
+    STORE(self.open.depth, self.open.depth + 1);
+    if (!UNLIKELY(!probe_try_open(name, &call->zone)))
+        return true;
+    self.open.depth--;
+    return false;
 }
 
 /* The fast paths call no function, and the file is compiled to use only the general registers. */
@@ -345,7 +350,7 @@ bool call_enter(struct call_frame *frame) {
 /* ---- Leaving ---- */
 
 /* A call is not in the list after fork, nor if it seemed to be over while its fiber was set aside. */
-static bool close_call(const void *frame) {
+static bool close_call(void *frame) {
     uint32_t depth = self.open.depth;
     while (depth && self.open.calls[depth - 1].frame != frame)
         depth--;
@@ -353,7 +358,8 @@ static bool close_call(const void *frame) {
     if (!thread)
         return false;
     close_unseen_ends(depth);
-    probe_close(thread, self.open.calls[--self.open.depth].zone);
+    probe_close(thread, self.open.calls[depth - 1].zone);
+    self.open.depth--;
     keep_calibrated(thread);
     return true;
 }
