@@ -20,7 +20,6 @@ struct run_settings {
     struct view view;
     struct recording_settings recording;
     struct given_labels labels;
-    double every_ns;
     bool save_arguments;
     const struct observer *observer; /* may be NULL */
 };

@@ -5,10 +5,12 @@
 #include "base/rank.h"
 #include "os/control/other_process.h"
 #include "os/shared_file.h"
+#include "profile/quantity.h"
 #include "recording/state.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -110,11 +112,15 @@ static int set_up(struct recording *recording, const struct recording_settings *
         !ARRAY_PUSH(&recording->environment, NULL))
         return error_no_memory(error);
     recording->takes_samples = taps_take_samples(&settings->taps);
+    recording->interval_start_ns = clock_read_ns(CLOCK_MONOTONIC);
+    if (recording->arena.header)
+        recording->arena.header->has_intervals = recording->history.takes_slow_calls = settings->every_ns > 0;
     if (!settings->trace)
         return 0;
     if (!recording->arena.header)
         return error_system(error, recording->arena_failure, "a timeline needs shared memory");
     recording->arena.header->tracing = 1;
+    recording->arena.header->trace_over_ns = (uint64_t)fmin(ceil(settings->trace_over_ns), 0x1p53);
     return trace_spool_open(&recording->spool, &recording->arena, settings->trace, error);
 }
 
@@ -151,7 +157,9 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                             "there is no shared memory (%s), so each process reports for itself as it exits",
                             strerror(recording->arena_failure));
     bool is_empty = !is_used(recording, FILE_ARENA);
-    int status = is_empty && !request->history ? 0 : stacks_take_snapshot(&recording->functions, request, profile);
+    int status = is_empty && !request->history
+                     ? 0
+                     : stacks_take_snapshot(&recording->functions, request, recording->resident_bytes, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
         status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
     return status < 0 ? status : take_other_versions(recording, profile, request, error);
@@ -189,6 +197,10 @@ static int add_idle_rank(struct profile *profile, const struct run *run) {
         profile, (struct participant){.labels = profile_labels(profile, NULL, labels, COUNT_OF(labels))});
 }
 
+void recording_set_resident(struct recording *recording, double bytes) {
+    recording->resident_bytes = bytes;
+}
+
 int recording_collect(struct recording *recording, struct profile *profile, const struct label_set *labels,
                       struct run *run, struct error *error) {
     struct snapshot_request request = {
@@ -218,16 +230,31 @@ int recording_collect_run(struct recording *recording, struct profile *profile, 
     return add_idle_rank(profile, run) < 0 ? error_no_memory(error) : status;
 }
 
+/* NULL when memory is short. */
+static const struct label_set *label_interval(struct profile *profile, const struct run *run, uint64_t start_unix_ns) {
+    struct text start = {0};
+    quantity_write_date(&start, start_unix_ns / 1000, 3);
+    const struct label_set *labels =
+        profile_labels(profile, NULL, &(struct label){INTERVAL_LABEL, text_string(&start)}, 1);
+    return text_finish(&start) == 0 && labels ? profile_run_labels(profile, labels, run) : NULL;
+}
+
 int recording_collect_interval(struct recording *recording, struct profile *profile, const struct run *whole,
                                bool is_last, struct error *error) {
     struct run facts = *whole;
     facts.whole = whole->id;
     facts.id = facts.date = NULL;
+    uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
+    uint64_t length = now - recording->interval_start_ns, start_unix_ns = clock_read_ns(CLOCK_REALTIME) - length;
+    facts.interval_ns = (double)length;
+    recording->interval_start_ns = now;
     facts.elapsed_ns = facts.busy_ns = facts.cpu_wait_ns = 0;
     struct snapshot_request request = {.run = profile_add_run(profile, &facts),
                                        .history = &recording->history,
                                        .busy_ns = whole->busy_ns,
                                        .open_zones = is_last ? OPEN_ZONES_NAMED : OPEN_ZONES_IGNORED};
+    if (!(request.labels = label_interval(profile, request.run, start_unix_ns)))
+        return error_no_memory(error);
     int status = take_part(recording, profile, request, error);
     return status == 0 && add_idle_rank(profile, request.run) < 0 ? error_no_memory(error) : status;
 }

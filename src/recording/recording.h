@@ -12,6 +12,8 @@
 struct recording_settings {
     struct tap_settings taps; /* filled by the option table `tap_options` */
     const char *trace;        /* where the timeline goes, or NULL */
+    double trace_over_ns;     /* it has only longer calls; 0 for all */
+    double every_ns;          /* how often recording_collect_interval is called; 0 for never */
 };
 
 struct recording;
@@ -32,6 +34,8 @@ const char *const *recording_environment(const struct recording *recording);
 /* Some program has another version of the library, and its zones did not come. The profile has all the rest. */
 enum { RECORDING_LACKS_ZONES = ENODATA };
 
+/* Before collecting: the most memory that any of the finished children had resident. */
+void recording_set_resident(struct recording *recording, double bytes);
 /*
  * Adds what the finished children recorded to `profile`, with `labels` (which name the run) on every series, fills in
  * the clock's facts of `run`, and empties the recording for the next child. Costs little if no child had zones.
