@@ -16,7 +16,7 @@ int given_labels_add(void *labels, const char *const *values, struct error *erro
     memcpy(label.key, values[0], length);
     if (!*label.value)
         return error_set(error, EINVAL, "the value of %s is empty", label.key);
-    if (label_is_automatic(label.key) || strcmp(label.key, "status") == 0)
+    if (label_is_automatic(label.key) || strcmp(label.key, "status") == 0 || strcmp(label.key, INTERVAL_LABEL) == 0)
         return error_set(error, EINVAL, "stint sets the label %s itself; choose another key", label.key);
     for (size_t i = 0; i < given->count; i++)
         if (strcmp(given->items[i].key, label.key) == 0)
