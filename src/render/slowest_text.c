@@ -93,7 +93,7 @@ static void add_call_labels(struct call_sheet *calls, const struct label_set *la
     const text_list *keys = &calls->table->label_keys;
     for (size_t i = 0; i < keys->count; i++)
         if (shows_label(calls, keys->items[i]))
-            add_call_text(calls, labels ? label_set_value(labels, keys->items[i]) : NULL);
+            add_call_text(calls, labels ? label_set_shown(labels, keys->items[i]) : NULL);
 }
 
 static void add_call_times(struct call_sheet *calls, const struct row *row, const struct slow_call *call) {
