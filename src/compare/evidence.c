@@ -360,6 +360,13 @@ static int add_row(struct collector *collector, const struct row *row, struct er
     const struct evidence_settings *settings = &collector->evidence->settings;
     if (row->is_total && !keeps_unit(&settings->statistic, row->metric->unit))
         return 0;
+    enum statistic_kind kind = settings->statistic.kind;
+    if (row->metric->each == SAMPLE_BATCH && settings->statistic.name[0] &&
+        (kind == STATISTIC_SUM || kind == STATISTIC_SELF || kind == STATISTIC_WALL))
+        return error_set(
+            error, EINVAL,
+            "--stat %s does not apply to benchmarks, since it follows how many samples they happened to take",
+            settings->statistic.name);
     struct metric metric = compared_metric(settings, row);
     struct evidence *evidence = collector->evidence;
     struct evidence_row *known = collector->row =

@@ -71,14 +71,16 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
         gather_all(&figures, row, what);
     size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
     double least = least_of(&figures);
-    bool logarithmic = least > 0;
+    /* A run has few samples of a small function or none, so only their plain mean gives its time. */
+    bool is_sampled = metric_is_sampled(row->metric), logarithmic = least > 0 && !is_sampled;
+    struct estimate (*estimate_of)(double *, size_t) = is_sampled ? estimate_mean : estimate_one;
     double overlap = paired ? 0 : trimmed_overlap(old, old_count, new, new_count);
     double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
     for (size_t i = 0; paired && i < new_count; i++)
         new[i] -= old[i];
-    struct estimate estimate = paired ? estimate_one(new, new_count) : estimate_two(old, old_count, new, new_count);
-    double old_centre = trimmed_mean(old, old_count);
-    double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
+    struct estimate before = estimate_of(old, old_count), after = estimate_of(new, new_count);
+    struct estimate estimate = paired ? after : estimate_difference(before, after);
+    double old_centre = before.centre, new_centre = paired ? old_centre + after.centre : after.centre;
     *change = (struct change){estimate,
                               unscale(old_origin, old_centre, logarithmic),
                               unscale(new_origin, new_centre, logarithmic),

@@ -80,7 +80,13 @@ static void settle_row(struct evidence_row *row, double log_step) {
     struct rounding *rounding = &row->rounding;
     double step = fmax(log_step, last_place(row));
     bool averages_out = rounding->effect != ROUNDING_SAMPLE && rounding->widest_run > step;
-    rounding->step = averages_out ? 0 : rounding->effect == ROUNDING_SUM ? step * (double)rounding->count : step;
+    /* A count that is always 0 is exact, while a time is only too short to print. */
+    bool is_zero = true;
+    for (size_t i = 0; i < rounding->samples.count; i++)
+        is_zero &= rounding->samples.items[i] == 0;
+    rounding->step = averages_out || (is_zero && !is_time(row->metric)) ? 0
+                     : rounding->effect == ROUNDING_SUM                 ? step * (double)rounding->count
+                                                                        : step;
 }
 
 static bool varies_within_a_side(const struct evidence_row *row) {
@@ -125,8 +131,6 @@ int rounding_settle(struct evidence *evidence) {
 
 /* Each side may be off by up to half a step, so figures that are one step apart may be equal. */
 void rounding_widen(struct change *change, double step, size_t runs) {
-    if (change->old == 0 && change->new == 0)
-        return;
     double both_sides = step * (change->logarithmic ? hypot(1 / change->old, 1 / change->new) : M_SQRT2);
     if (!(change->estimate.error * sqrt((double)runs) < both_sides / 2))
         return;

@@ -77,11 +77,10 @@ static size_t trimmed_from_each_end(size_t count) {
     return count / 5;
 }
 
-double trimmed_mean(double *values, size_t count) {
+static double mean_without(double *values, size_t count, size_t cut) {
     if (count == 0)
         return NAN;
     doubles_sort(values, count);
-    size_t cut = trimmed_from_each_end(count);
     /* Summed around one of them, so that equal values give exactly that value. */
     double middle = values[count / 2], sum = 0;
     for (size_t i = cut; i < count - cut; i++)
@@ -89,12 +88,15 @@ double trimmed_mean(double *values, size_t count) {
     return middle + sum / (double)(count - 2 * cut);
 }
 
+double trimmed_mean(double *values, size_t count) {
+    return mean_without(values, count, trimmed_from_each_end(count));
+}
+
 /* The spread comes from all values, with those that were trimmed moved to the nearest one that was not. */
-struct estimate estimate_one(double *values, size_t count) {
-    struct estimate estimate = {trimmed_mean(values, count), NAN, NAN, .bias = 0};
+static struct estimate estimate_without(double *values, size_t count, size_t cut) {
+    struct estimate estimate = {mean_without(values, count, cut), NAN, NAN, .bias = 0};
     if (count < 2)
         return estimate;
-    size_t cut = trimmed_from_each_end(count);
     double kept = (double)(count - 2 * cut), sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         double offset = fmin(fmax(values[i], values[cut]), values[count - cut - 1]) - estimate.centre;
@@ -106,8 +108,15 @@ struct estimate estimate_one(double *values, size_t count) {
     return estimate;
 }
 
-struct estimate estimate_two(double *old, size_t old_count, double *new, size_t new_count) {
-    struct estimate before = estimate_one(old, old_count), after = estimate_one(new, new_count);
+struct estimate estimate_one(double *values, size_t count) {
+    return estimate_without(values, count, trimmed_from_each_end(count));
+}
+
+struct estimate estimate_mean(double *values, size_t count) {
+    return estimate_without(values, count, 0);
+}
+
+struct estimate estimate_difference(struct estimate before, struct estimate after) {
     double a = before.error * before.error, b = after.error * after.error;
     double freedom = a + b == 0 ? before.freedom + after.freedom
                                 : (a + b) * (a + b) / (a * a / before.freedom + b * b / after.freedom);

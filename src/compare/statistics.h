@@ -25,8 +25,10 @@ struct estimate {
 double trimmed_mean(double *values, size_t count);
 /* The trimmed mean, with the error of Tukey and McLaughlin. */
 struct estimate estimate_one(double *values, size_t count);
-/* The trimmed mean of `new` less that of `old`, with Yuen's error. */
-struct estimate estimate_two(double *old, size_t old_count, double *new, size_t new_count);
+/* The plain mean, with Student's error. */
+struct estimate estimate_mean(double *values, size_t count);
+/* Of independent estimates, with Welch's error, which for trimmed means is Yuen's. */
+struct estimate estimate_difference(struct estimate before, struct estimate after);
 
 /*
  * Trimming may remove the very runs which show that both sides can take both of two levels. Where it cuts and the

@@ -244,6 +244,11 @@ int recording_collect_interval(struct recording *recording, struct profile *prof
     struct run facts = *whole;
     facts.whole = whole->id;
     facts.id = facts.date = NULL;
+    /* Naming new functions can take long, and the interval ends only when it is read. */
+    struct walk walk = {.arena = &recording->arena, .profile = profile};
+    if (recording->arena.header)
+        stacks_survey(&recording->functions, &walk);
+    walk_free(&walk);
     uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
     uint64_t length = now - recording->interval_start_ns, start_unix_ns = clock_read_ns(CLOCK_REALTIME) - length;
     facts.interval_ns = (double)length;

@@ -52,8 +52,8 @@ static void add_outside_stacks(struct reading *reading, enum pseudo_frame frame,
 }
 
 /* `total_ns` is all that the tree stands for, and `known_ns` a part of that which is known to be in no node. */
-static struct weight_fit add_tree(struct reading *reading, const struct stack_tree *tree, double total_ns,
-                                  double known_ns) {
+static struct weight_fit add_tree(struct reading *reading, const struct stack_tree *tree, bool is_on_cpu,
+                                  double total_ns, double known_ns) {
     struct tree_copy *copy = &reading->copy;
     struct snapshot_history *history = reading->gathering->request->history;
     if (!tree_copy_read(copy, tree))
@@ -62,7 +62,7 @@ static struct weight_fit add_tree(struct reading *reading, const struct stack_tr
     total_ns = weights_change_of_total(copy->walk, history, tree, epoch, total_ns - (double)LOAD(tree->reset_ns));
     if (history)
         weights_keep_only_change(copy, history, epoch);
-    struct weight_fit fit = weights_fit(copy, fmax(total_ns - known_ns, 0), reading->period_ns);
+    struct weight_fit fit = weights_fit(copy, fmax(total_ns - known_ns, 0), reading->period_ns, is_on_cpu);
     for (size_t i = 0; i < copy->nodes.count; i++)
         if (copy->nodes.items[i].ns >= 1 && tree_copy_name(copy, &copy->nodes.items[i]))
             add_to_path(reading, copy->nodes.items[i].path, copy->nodes.items[i].ns, copy->nodes.items[i].variance);
@@ -118,7 +118,7 @@ static void add_samples(struct reading *reading, struct gathering *gathering) {
     reading->period_ns = (double)LOAD(samples->period_ns);
     reading->has_reset |= was_reset;
 
-    struct weight_fit fit = add_tree(reading, &samples->on_cpu, cpu_ns, 0);
+    struct weight_fit fit = add_tree(reading, &samples->on_cpu, true, cpu_ns, 0);
     add_outside_stacks(reading, PSEUDO_UNSAMPLED,
                        was_reset ? 0 : weights_change_of_total(walk, history, &samples->unsampled_ns, 0, before_ns));
     flush(reading, gathering->labels, &on_cpu, &fit);
@@ -128,7 +128,7 @@ static void add_samples(struct reading *reading, struct gathering *gathering) {
     /* The last of it came after the watcher's last look. */
     double ready_ns = (double)LOAD(samples->totals.ready_ns) - (double)LOAD(samples->watched_ready_ns);
     ready_ns = history || was_reset ? 0 : fmax(ready_ns, 0);
-    fit = add_tree(reading, &samples->off_cpu, (double)thread_samples_off_cpu(samples), ready_ns);
+    fit = add_tree(reading, &samples->off_cpu, false, (double)thread_samples_off_cpu(samples), ready_ns);
     add_outside_stacks(reading, PSEUDO_READY, ready_ns);
     flush(reading, gathering->labels, &off_cpu, &fit);
 }

@@ -4,6 +4,7 @@
 
 /* In standard deviations. */
 #define MOST_BY_CHANCE 3.0
+#define FEW_SAMPLES 32.0
 /* About how many periods of the sampler lie between two looks at a thread. */
 #define READY_PERIODS 2.0
 
@@ -54,14 +55,20 @@ double weights_change_of_total(struct walk *walk, struct snapshot_history *histo
     return past ? take_change(&past->ns, total) : total;
 }
 
-static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns) {
+static double samples_in(const struct copied_node *node) {
+    return node->variance > 0 ? node->ns * node->ns / node->variance : 0;
+}
+
+static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns, bool is_on_cpu) {
     struct copied_node *nodes = copy->nodes.items;
-    double sum = 0, variance = 0, widest_step = 0;
+    double sum = 0, variance = 0, widest_step = 0, finest_step = INFINITY, samples = 0;
     for (size_t i = 0; i < copy->nodes.count; i++) {
         nodes[i].variance = nodes[i].ns > 0 ? nodes[i].variance : 0;
         sum += nodes[i].ns;
         variance += nodes[i].variance;
         widest_step = nodes[i].ns > 0 ? fmax(widest_step, nodes[i].variance / nodes[i].ns) : widest_step;
+        finest_step = nodes[i].ns > 0 ? fmin(finest_step, nodes[i].variance / nodes[i].ns) : finest_step;
+        samples += samples_in(&nodes[i]);
     }
     /* An unlucky thread has few samples, and so too small a variance of its own. */
     double missing = total_ns - sum;
@@ -69,10 +76,15 @@ static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns) {
         return (struct weight_fit){missing, INFINITY};
     /* Among very few samples, a correction by variance could take more from a node than it has. */
     bool by_variance = missing * widest_step > -variance / 2;
+    /* One tick in the kernel would then also bring most of the correction on itself, and on average be too light. */
+    bool by_samples = is_on_cpu && variance < FEW_SAMPLES * widest_step * widest_step && finest_step > 0 &&
+                      missing > -samples * finest_step / 2;
     /* One more sample might have fallen where none did, so not even a thread's only node is exact. */
     double fitted = widest_step * widest_step;
     for (size_t i = 0; i < copy->nodes.count; i++) {
-        double change = missing * (by_variance ? nodes[i].variance / variance : nodes[i].ns / sum);
+        double change = missing * (by_samples    ? samples_in(&nodes[i]) / samples
+                                   : by_variance ? nodes[i].variance / variance
+                                                 : nodes[i].ns / sum);
         fitted += nodes[i].variance += change > 0 ? change * widest_step : 0;
         nodes[i].ns += change;
     }
@@ -80,8 +92,8 @@ static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns) {
 }
 
 /* The time that a thread stood ready is exact, so it takes no correction. Only the zone that it lay in is sampled. */
-struct weight_fit weights_fit(struct tree_copy *copy, double total_ns, double period_ns) {
-    struct weight_fit fit = fit_to_total(copy, total_ns);
+struct weight_fit weights_fit(struct tree_copy *copy, double total_ns, double period_ns, bool is_on_cpu) {
+    struct weight_fit fit = fit_to_total(copy, total_ns, is_on_cpu);
     for (size_t i = 0; i < copy->nodes.count; i++) {
         struct copied_node *node = &copy->nodes.items[i];
         if (!node->frame.module && node->frame.address == PSEUDO_READY)

@@ -20,7 +20,7 @@ struct weight_fit {
  * Corrects the weights so that they add up to `total_ns`, each in proportion to its variance. If too much is missing
  * for chance, it has escaped the sampler, and the weights stay.
  */
-struct weight_fit weights_fit(struct tree_copy *copy, double total_ns, double period_ns);
+struct weight_fit weights_fit(struct tree_copy *copy, double total_ns, double period_ns, bool is_on_cpu);
 
 /* The variance of some nodes' sum after the fit, given what it was before. */
 static inline double weights_fitted_variance(const struct weight_fit *fit, double variance) {

@@ -38,6 +38,15 @@ class Gate(Case):
         self.assertEqual(self.rows("compare", "old", "new", status=1)[-1]["name"], "total")
         self.compare("--filter", "load", status=0)
 
+    def test_a_time_that_is_printed_as_0_is_not_the_same(self):
+        self.logs(5, [("a", 0), ("b", 10)], [("a", 0), ("b", 10)])
+        rows = self.compare("--fail-unclear", status=3)["by_name"]
+        self.assertEqual((rows["a"]["verdict"], rows["b"]["verdict"]), ("unclear", "same"))
+
+    def test_a_sum_of_a_benchmark_s_samples_is_refused(self):
+        self.write("b.txt", "BenchmarkA \t100\t5.000 ns/op\n" * 4)
+        self.assertIn("does not apply to benchmarks", self.stint("compare", "b.txt", "--vs", "b.txt", "--stat", "sum", status=2).stderr)
+
     def test_a_renamed_command_does_not_pass_by_its_zones(self):
         for side, pause in ("old", 0), ("new", 0.05):
             self.stint("sweep", "-r", "4", "-o", f"{side}.json", f"{SCENES} script load:10; sleep {pause}")

@@ -218,7 +218,7 @@ __attribute__((constructor)) static void start_with_program(void) {
 
 __attribute__((destructor)) static void note_resident_memory(void) {
     if (process_state->is_counting && !LOAD(is_confined))
-        probe_heap_set_resident(resident_peak_bytes());
+        probe_heap_set_resident((uint64_t)resident_read().peak_bytes);
 }
 
 /* Another module may get the same addresses, so what is known of them must go. Destructors may allocate meanwhile. */
