@@ -26,7 +26,8 @@ static void drop_passing_notes(struct profile *profile) {
 
 static int load(const char *path, int descriptor, struct profile *profile, struct error *error) {
     struct profile saved = {0};
-    int status = scan_stream(&saved, NULL, &(struct scan_stream){.name = path, .descriptor = &descriptor}, error);
+    int status = scan_stream(&saved, &(struct scan_settings){0},
+                             &(struct scan_stream){.name = path, .descriptor = &descriptor}, error);
     drop_passing_notes(&saved);
     if (status == 0 && saved.series.count && !saved.runs.count)
         status = error_set(error, EINVAL, "%s is not a sweep's profile", path);
