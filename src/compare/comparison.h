@@ -4,10 +4,9 @@
 
 #include "profile/profile.h"
 #include "query/disturbance.h"
+#include "query/inference/change.h"
 
 #include <math.h>
-
-enum verdict { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTER, VERDICT_ADDED, VERDICT_REMOVED };
 
 enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
@@ -75,11 +74,6 @@ static inline bool comparison_figure_is_count(const struct comparison_row *row, 
 
 static inline bool comparison_row_has_moved(const struct comparison_row *row) {
     return row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER;
-}
-
-static inline const char *verdict_name(enum verdict verdict) {
-    static const char *const names[] = {"unclear", "same", "slower", "faster", "added", "removed"};
-    return names[verdict];
 }
 
 #endif

@@ -38,26 +38,6 @@ static void gather_pairs(struct figures *figures, const struct evidence_row *row
     figures->counts[SIDE_OLD] = figures->counts[SIDE_NEW] = pairs;
 }
 
-static double least_of(const struct figures *figures) {
-    double least = INFINITY;
-    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
-        for (size_t i = 0; i < figures->counts[side]; i++)
-            least = fmin(least, figures->values[side][i]);
-    return least;
-}
-
-/* Puts the values on the change's scale, around the first one, which it returns. So a lone value comes back exact. */
-static double rescale(double *values, size_t count, bool logarithmic) {
-    double origin = count ? values[0] : NAN;
-    for (size_t i = 0; i < count; i++)
-        values[i] = logarithmic ? log(values[i] / origin) : values[i] - origin;
-    return origin;
-}
-
-static double unscale(double origin, double centre, bool logarithmic) {
-    return logarithmic ? origin * exp(centre) : origin + centre;
-}
-
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
     double *old = calloc(row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count + 1, sizeof *old);
     if (!old)
@@ -69,36 +49,14 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     paired = figures.counts[SIDE_OLD] > 0;
     if (!paired)
         gather_all(&figures, row, what);
-    size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
-    double least = least_of(&figures);
     /* A run has few samples of a small function or none, so only their plain mean gives its time. */
-    bool is_sampled = metric_is_sampled(row->metric), logarithmic = least > 0 && !is_sampled;
-    struct estimate (*estimate_of)(double *, size_t) = is_sampled ? estimate_mean : estimate_one;
-    double overlap = paired ? 0 : trimmed_overlap(old, old_count, new, new_count);
-    double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
-    for (size_t i = 0; paired && i < new_count; i++)
-        new[i] -= old[i];
-    struct estimate before = estimate_of(old, old_count), after = estimate_of(new, new_count);
-    struct estimate estimate = paired ? after : estimate_difference(before, after);
-    double old_centre = before.centre, new_centre = paired ? old_centre + after.centre : after.centre;
-    *change = (struct change){estimate,
-                              unscale(old_origin, old_centre, logarithmic),
-                              unscale(new_origin, new_centre, logarithmic),
-                              .overlap = overlap,
-                              .logarithmic = logarithmic,
-                              .is_never_negative = least >= 0};
-    change->estimate.centre = logarithmic ? log(change->new / change->old) : change->new - change->old;
-    rounding_widen(change, row->rounding.step, old_count < new_count ? old_count : new_count);
+    *change = change_between(old, figures.counts[SIDE_OLD], new, figures.counts[SIDE_NEW],
+                             (struct change_method){paired, metric_is_sampled(row->metric), row->rounding.step});
     change->at_floor = row->floor > 0 && change->old < row->floor && change->new < row->floor;
     if (change->at_floor)
         change->estimate.bias += fabs(change->estimate.centre);
     free(old);
     return 0;
-}
-
-/* From a fraction to the estimate's scale. */
-static double bound_at(const struct change *change, double fraction) {
-    return change->logarithmic ? log1p(fmax(fraction, -1)) : fraction * fabs(change->old);
 }
 
 /* From an old figure of 0, any change is infinite. */
@@ -152,38 +110,20 @@ static struct comparison_row describe(const struct evidence_row *row, const stru
     return judged;
 }
 
-static bool is_within(const struct change *change, double threshold, double risk) {
-    if (change->estimate.error == 0 && change->estimate.bias == 0 && change->old == change->new)
-        return true;
-    return estimate_test_above(change->estimate, bound_at(change, -threshold)) < risk &&
-           estimate_test_below(change->estimate, bound_at(change, threshold)) < risk;
-}
-
-/* The chance of so clear a move to `verdict` if the row had moved by just the threshold. */
-static double test_move(const struct change *change, const struct metric *metric, enum verdict verdict,
-                        double threshold) {
-    /* An exact count has moved if it has by one. */
-    threshold = metric->exact ? fmin(threshold, 0.5 / fabs(change->old)) : threshold;
-    bool rises = (verdict == VERDICT_SLOWER) != (metric->better == BETTER_HIGHER);
-    double chance = rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
-                          : estimate_test_below(change->estimate, bound_at(change, -threshold));
-    return chance < change->overlap ? change->overlap : chance;
-}
-
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,
                size_t count, double threshold, struct risks risks) {
     double *chances = calloc(count + 1, sizeof *chances);
     int status = chances ? 0 : -ENOMEM;
     for (size_t i = 0; i < count; i++) {
         judged[i] = describe(rows[i], &changes[i], risks);
-        if (is_within(&changes[i], threshold, risks.same))
+        if (change_is_within(&changes[i], threshold, risks.same))
             judged[i].verdict = VERDICT_SAME;
     }
     for (int family = 0; family < 4 && status == 0; family++) {
         bool gates = family / 2;
         enum verdict verdict = family % 2 ? VERDICT_SLOWER : VERDICT_FASTER;
         for (size_t i = 0; i < count; i++)
-            chances[i] = rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric, verdict, threshold) : NAN;
+            chances[i] = rows[i]->gates == gates ? change_test(&changes[i], rows[i]->metric, verdict, threshold) : NAN;
         status = holm_adjust(chances, count);
         for (size_t i = 0; i < count; i++)
             if (chances[i] < risks.change)

@@ -18,16 +18,6 @@ struct risks {
 /* For a number of runs that was fixed beforehand. */
 #define RISKS_FIXED ((struct risks){0.025, 0.025, 0.025})
 
-/* An estimate of a logarithm of new/old or, where not all figures are above 0, of new - old. */
-struct change {
-    struct estimate estimate;
-    double old, new;
-    double overlap; /* of unpaired runs, as from trimmed_overlap */
-    bool logarithmic, is_never_negative;
-    bool at_floor;
-    bool rounded; /* most of the error is that of rounding */
-};
-
 enum observed { OBSERVED_FIGURE, OBSERVED_TAIL };
 
 /* Returns 0 or -ENOMEM, as do all below. */
@@ -35,9 +25,8 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
 
 /* Gives a row a figure of 0 for each run that had the rows around it but not it. */
 int absences_fill(struct evidence *evidence);
-/* Finds each row's rounding step, which the second then adds to the interval of a change with little spread. */
+/* Finds each row's rounding step. */
 int rounding_settle(struct evidence *evidence);
-void rounding_widen(struct change *change, double step, size_t runs);
 
 /* Fills `judged[i]` for each of the rows. Those that gate share their risk, and so do the others. */
 int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, const struct change *changes,

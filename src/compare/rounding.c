@@ -128,14 +128,3 @@ int rounding_settle(struct evidence *evidence) {
     free(metrics);
     return fine ? 0 : -ENOMEM;
 }
-
-/* Each side may be off by up to half a step, so figures that are one step apart may be equal. */
-void rounding_widen(struct change *change, double step, size_t runs) {
-    double both_sides = step * (change->logarithmic ? hypot(1 / change->old, 1 / change->new) : M_SQRT2);
-    if (!(change->estimate.error * sqrt((double)runs) < both_sides / 2))
-        return;
-    double lower = fmin(change->old, change->new), higher = fmax(change->old, change->new);
-    double half = step / 2 * (1 + SAME_VALUE);
-    change->estimate.bias = change->logarithmic ? log1p(half / lower) - log1p(-fmin(half / higher, 0.5)) : 2 * half;
-    change->rounded = change->estimate.bias > 2 * change->estimate.error;
-}
