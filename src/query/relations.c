@@ -1,10 +1,9 @@
-/* What a row takes from other rows: shares, totals, speedups and the ranking of commands. */
+/* What a row takes from other rows: shares and totals. */
 #include "query/table_state.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Until now a row's share holds its self time. Commands and benchmarks are alternatives, not parts of a whole. */
 static void relations_set_share(struct row *row, double whole) {
@@ -111,122 +110,5 @@ int table_add_totals(struct table *table) {
     }
     table_link_rows(totals.items, totals.count);
     free(totals.items);
-    return status;
-}
-
-/* The value that the user named, or the smallest number, or else the first in the table's order. */
-static const char *relations_speedup_base(const struct table *table) {
-    const struct view *view = table->view;
-    const char *base = NULL;
-    double least = INFINITY, number;
-    for (size_t i = 0; i < table->state->groups.count; i++) {
-        const char *value = label_set_value(table->state->groups.items[i]->labels, view->speedup);
-        if (!value || (view->speedup_base && strcmp(value, view->speedup_base) != 0))
-            continue;
-        if (label_number(value, &number) && number < least) {
-            least = number;
-            base = value;
-        }
-        base = base ? base : value;
-    }
-    return base;
-}
-
-static int relations_find_baseline(struct table *table, struct row *row, const struct label *base) {
-    const char *value = label_set_value(row->labels, base->key);
-    if (!value)
-        return 0;
-    const struct label_set *labels = profile_labels(&table->names, row->labels, base, 1);
-    if (!labels)
-        return -ENOMEM;
-    row->baseline = row->failed ? NULL : table_find(table, labels, row->path, row->metric);
-    row->baseline = row->baseline && row->baseline->failed ? NULL : row->baseline;
-    double number, base_number;
-    bool are_numbers = label_number(value, &number) && label_number(base->value, &base_number) && base_number > 0;
-    row->node->scale = are_numbers ? number / base_number : NAN;
-    if (!row->baseline && row->metric->main && !row->failed)
-        return profile_note(&table->names, NOTE_REMARK, "Rows with no counterpart at %s=%s have no speedup.", base->key,
-                            base->value);
-    /* A rank knows only the cores that it is bound to, and its job may span machines. */
-    unsigned cores =
-        row->run && !row->run->job && !view_names(&table->state->seen_labels, "rank") ? row->run->cores : 0;
-    if (!are_numbers || cores == 0 || number <= cores || !profile_label_counts_threads(&table->names, base->key))
-        return 0;
-    return profile_note(&table->names, NOTE_REMARK,
-                        "More threads than cores: the machine had %u, so %s above %u do not show how the work scales.",
-                        cores, base->key, cores);
-}
-
-int table_find_baselines(struct table *table) {
-    if (!table->view->speedup)
-        return 0;
-    struct label base = {table->view->speedup, table->state->speedup_base = relations_speedup_base(table)};
-    int status = 0;
-    for (size_t i = 0; base.value && !status && i < table->state->rows.count; i++)
-        status = relations_find_baseline(table, table->state->rows.items[i], &base);
-    return status;
-}
-
-static bool relations_is_command(const struct row *row) {
-    return row->metric->each == SAMPLE_RUN && row->metric->main && row->metric->role == ROLE_TIME && !row->is_total &&
-           !row->failed;
-}
-
-/* NULL where the commands are a list of jobs, and no contest. */
-static struct row *relations_find_fastest(const struct table *table) {
-    enum { MOST_RANKED = 32 };
-    struct row *fastest = NULL;
-    for (size_t i = 0, count = 0; i < table->rows.count; i++) {
-        struct row *row = table->rows.items[i];
-        if (!relations_is_command(row) || row->labels->count)
-            continue;
-        if (++count > MOST_RANKED)
-            return NULL;
-        fastest = !fastest || row_figures(row).median < row_figures(fastest).median ? row : fastest;
-    }
-    return fastest;
-}
-
-/* It need not be shown. Of several with its name, it is the first of those with the fewest labels. */
-static struct row *relations_find_reference(const struct table *table) {
-    struct row *reference = NULL;
-    for (size_t i = 0; i < table->state->rows.count; i++) {
-        struct row *row = table->state->rows.items[i];
-        if (relations_is_command(row) && strcmp(row->path->name, table->view->reference) == 0 &&
-            (!reference || row->labels->count < reference->labels->count))
-            reference = row;
-    }
-    return reference;
-}
-
-static void relations_name_command(struct text *out, const struct row *row) {
-    text_add_char(out, '\'');
-    path_write_element(out, row->path);
-    text_add_char(out, '\'');
-    for (size_t i = 0; i < row->labels->count; i++)
-        text_printf(out, "%s%s=%s", i ? ", " : " with ", row->labels->items[i].key, row->labels->items[i].value);
-}
-
-static int relations_note_ratio(struct table *table, struct row *row, struct row *reference) {
-    struct text remark = {0};
-    relations_name_command(&remark, row);
-    text_printf(&remark, " took %.2f times as long as ", row_figures(row).median / row_figures(reference).median);
-    relations_name_command(&remark, reference);
-    int status = profile_note(&table->names, NOTE_REMARK, "%s.", text_string(&remark));
-    return text_finish(&remark) < 0 ? -ENOMEM : status;
-}
-
-int table_rank_alternatives(struct table *table) {
-    const char *named = table->view->reference;
-    struct row *reference = named ? relations_find_reference(table) : relations_find_fastest(table);
-    if (named && !reference)
-        return profile_note(&table->names, NOTE_WARNING, "--reference: there is no time of a command named '%s'",
-                            named);
-    int status = 0;
-    for (size_t i = 0; !status && reference && row_figures(reference).median > 0 && i < table->rows.count; i++) {
-        struct row *row = table->rows.items[i];
-        if (row != reference && relations_is_command(row) && (named || row->labels->count == 0))
-            status = relations_note_ratio(table, row, reference);
-    }
     return status;
 }

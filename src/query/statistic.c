@@ -41,8 +41,23 @@ static const char *const statistic_names[STATISTIC_QUANTILE] = {
     [STATISTIC_IMBALANCE] = "imbalance",
     [STATISTIC_SLOWEST] = "slowest",
     [STATISTIC_SPEEDUP] = "speedup",
+    [STATISTIC_SPEEDUP_LOW] = "speedup.low",
+    [STATISTIC_SPEEDUP_HIGH] = "speedup.high",
+    [STATISTIC_VERDICT] = "verdict",
     [STATISTIC_EFFICIENCY] = "efficiency",
     [STATISTIC_SERIAL_FRACTION] = "serial_fraction",
+    [STATISTIC_MODEL] = "model",
+    [STATISTIC_GROWTH] = "growth",
+    [STATISTIC_FIT] = "fit",
+    [STATISTIC_MODEL_CONSTANT] = "model.constant",
+    [STATISTIC_MODEL_FACTOR] = "model.factor",
+    [STATISTIC_EXPONENT] = "exponent",
+    [STATISTIC_LOG_EXPONENT] = "log_exponent",
+    [STATISTIC_MEASURED] = "measured",
+    [STATISTIC_PREDICTED] = "predicted",
+    [STATISTIC_PREDICTED_LOW] = "predicted.low",
+    [STATISTIC_PREDICTED_HIGH] = "predicted.high",
+    [STATISTIC_PREDICTED_SHARE] = "predicted.share",
     [STATISTIC_OPEN] = "open",
     [STATISTIC_ERROR] = "error",
     [STATISTIC_SELF_ERROR] = "self.error",
@@ -113,11 +128,18 @@ enum statistic_type statistic_type(enum statistic_kind kind) {
     case STATISTIC_SPREAD:
     case STATISTIC_EFFICIENCY:
     case STATISTIC_SERIAL_FRACTION:
+    case STATISTIC_PREDICTED_SHARE:
         return TYPE_FRACTION;
     case STATISTIC_IMBALANCE:
     case STATISTIC_SPEEDUP:
+    case STATISTIC_SPEEDUP_LOW:
+    case STATISTIC_SPEEDUP_HIGH:
         return TYPE_RATIO;
     case STATISTIC_SLOWEST:
+    case STATISTIC_VERDICT:
+    case STATISTIC_MODEL:
+    case STATISTIC_GROWTH:
+    case STATISTIC_FIT:
         return TYPE_TEXT;
     default:
         return TYPE_QUANTITY;
@@ -125,6 +147,7 @@ enum statistic_type statistic_type(enum statistic_kind kind) {
 }
 
 const char *statistic_unit(enum statistic_kind kind, const char *unit) {
-    bool is_plain = statistic_type(kind) != TYPE_QUANTITY || kind == STATISTIC_ITEMS || kind == STATISTIC_ITEMS_MEAN;
+    bool is_plain = statistic_type(kind) != TYPE_QUANTITY || kind == STATISTIC_ITEMS || kind == STATISTIC_ITEMS_MEAN ||
+                    kind == STATISTIC_EXPONENT || kind == STATISTIC_LOG_EXPONENT;
     return is_plain ? UNIT_NONE : kind == STATISTIC_RATE ? "/s" : unit;
 }

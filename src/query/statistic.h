@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum statistic_kind {
@@ -39,9 +40,24 @@ enum statistic_kind {
     STATISTIC_THREADS,
     STATISTIC_IMBALANCE,
     STATISTIC_SLOWEST, /* a text, so its number is NaN */
-    STATISTIC_SPEEDUP,
+    STATISTIC_SPEEDUP, /* from here on they need a baseline */
+    STATISTIC_SPEEDUP_LOW,
+    STATISTIC_SPEEDUP_HIGH,
+    STATISTIC_VERDICT,
     STATISTIC_EFFICIENCY,
     STATISTIC_SERIAL_FRACTION,
+    STATISTIC_MODEL, /* from here on --model */
+    STATISTIC_GROWTH,
+    STATISTIC_FIT,
+    STATISTIC_MODEL_CONSTANT,
+    STATISTIC_MODEL_FACTOR,
+    STATISTIC_EXPONENT,
+    STATISTIC_LOG_EXPONENT,
+    STATISTIC_MEASURED,
+    STATISTIC_PREDICTED, /* from here on --predict */
+    STATISTIC_PREDICTED_LOW,
+    STATISTIC_PREDICTED_HIGH,
+    STATISTIC_PREDICTED_SHARE,
     STATISTIC_OPEN,
     STATISTIC_ERROR,
     STATISTIC_SELF_ERROR,
@@ -60,6 +76,11 @@ struct statistic {
 int statistic_parse(struct statistic *statistic, const char *name, size_t length, struct error *error);
 /* For a name that is known to be right. */
 struct statistic statistic_named(const char *name);
+
+/* Whether it comes from other rows too; see inference/relation.h. */
+static inline bool statistic_is_relative(enum statistic_kind kind) {
+    return kind >= STATISTIC_SPEEDUP && kind <= STATISTIC_PREDICTED_SHARE;
+}
 
 /* What kind of number a statistic is. */
 enum statistic_type { TYPE_QUANTITY, TYPE_COUNT, TYPE_FRACTION, TYPE_RATIO, TYPE_TEXT };

@@ -1,7 +1,8 @@
-/* Time, speedup and efficiency against a numeric label. */
+/* Time, speedup and efficiency against a numeric label, and the laws of --model. */
 #include "export/plots/plots.h"
 
 #include "base/doubles.h"
+#include "query/inference/relation.h"
 
 #include <errno.h>
 #include <math.h>
@@ -15,14 +16,16 @@ enum panel { PANEL_TIME, PANEL_SPEEDUP, PANEL_EFFICIENCY, PANEL_COUNT };
 struct point {
     double x, y[PANEL_COUNT];
     double least, most; /* of the runs */
+    double low, high;   /* of the speedup */
     double scale;       /* the ideal speedup */
 };
 
 /* The rows that differ only in the label. */
 struct line {
     struct row *row;
-    const struct label_set *others; /* its labels, with that one blank */
+    const struct label_set *others; /* its labels without that one */
     ARRAY(struct point) points;
+    const struct law_fit *fit; /* NULL if it has no law */
     double weight;
     size_t order;
 };
@@ -32,6 +35,8 @@ struct scaling {
     const char *label;
     struct view view;
     struct table table;
+    struct label baseline; /* of the view, where the user named none */
+    text_list keys;        /* the label and those that follow it */
     ARRAY(struct line *) lines;
     struct hash_set index;
     size_t shown;
@@ -65,8 +70,11 @@ static bool has_parameters(const struct subject *subject) {
 }
 
 static const char *choose_label(const struct subject *subject) {
+    if (subject->view->model)
+        return subject->view->model;
     if (subject->view->speedup)
-        return has_two_numbers(subject, subject->view->speedup) ? subject->view->speedup : NULL;
+        return has_two_numbers(subject, table_speedup_label(&subject->table)) ? table_speedup_label(&subject->table)
+                                                                              : NULL;
     const char *chosen = NULL;
     for (size_t i = 0; i < subject->table.label_keys.count; i++) {
         const char *key = subject->table.label_keys.items[i];
@@ -85,14 +93,14 @@ static bool line_matches(const void *item, const void *key) {
 }
 
 static struct line *line_of(struct scaling *scaling, struct row *row) {
-    struct line wanted = {row,
-                          profile_labels(&scaling->table.names, row->labels, &(struct label){scaling->label, ""}, 1),
-                          .order = scaling->lines.count};
+    struct line wanted = {row, row_labels_without(&scaling->table, row, &scaling->keys), .order = scaling->lines.count};
     uint64_t hash = hash_combine(hash_pointer(row->path), (uintptr_t)wanted.others);
     struct line *line = hash_set_find(&scaling->index, hash, line_matches, &wanted);
     if (line || !wanted.others || !(line = pool_allocate(&scaling->pool, sizeof *line)))
         return line;
     *line = wanted;
+    const struct growth *growth = row->relation ? row->relation->growth : NULL;
+    line->fit = growth && growth->fit.quality != LAW_TOO_FEW ? &growth->fit : NULL;
     return ARRAY_PUSH(&scaling->lines, line) && !hash_set_add(&scaling->index, hash, line) ? line : NULL;
 }
 
@@ -109,11 +117,12 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
         point.least = figures.least, point.most = figures.most;
         point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
         point.y[PANEL_EFFICIENCY] = row_value(row, "efficiency");
+        point.low = row_value(row, "speedup.low"), point.high = row_value(row, "speedup.high");
 
         struct line *line = line_of(scaling, row);
         if (!line || !ARRAY_PUSH(&line->points, point))
             return -ENOMEM;
-        line->weight = fmax(line->weight, point.y[PANEL_TIME]);
+        line->weight = fmax(fmax(line->weight, point.y[PANEL_TIME]), row_value(row, "predicted"));
     }
     return 0;
 }
@@ -165,6 +174,8 @@ static int choose_lines(struct scaling *scaling) {
             if (!ARRAY_PUSH(&scaling->ticks, line->points.items[k].x))
                 return -ENOMEM;
     }
+    if (scaling->view.predict > 0 && !ARRAY_PUSH(&scaling->ticks, scaling->view.predict))
+        return -ENOMEM;
     double *ticks = scaling->ticks.items;
     doubles_sort(ticks, scaling->ticks.count);
     size_t distinct = 1;
@@ -179,6 +190,8 @@ static int choose_lines(struct scaling *scaling) {
 static bool shows_speedup(const struct scaling *scaling) {
     const struct line *line = scaling->lines.items[0];
     const struct point *last = &line->points.items[line->points.count - 1];
+    if (scaling->view.model)
+        return false;
     return scaling->subject->view->speedup ||
            (isfinite(last->y[PANEL_EFFICIENCY]) &&
             (counts_threads(scaling->subject, scaling->label) || last->y[PANEL_SPEEDUP] > 1));
@@ -214,6 +227,10 @@ static struct axis value_axis(const struct scaling *scaling, enum panel panel, c
                 most = fmax(most, point->scale);
             }
         }
+        if (line->fit) {
+            least = fmin(least, line->fit->predicted.value > 0 ? line->fit->predicted.value : NAN);
+            most = fmax(most, line->fit->predicted.high);
+        }
     }
     struct axis axis = {names[panel], units[panel], across->plot, .options = AXIS_UPRIGHT | AXIS_GRID};
     if (across->options & AXIS_LOGARITHMIC && panel != PANEL_EFFICIENCY && least > 0 && isfinite(least))
@@ -238,30 +255,75 @@ static void draw_ideal(struct canvas *canvas, const struct line *line, enum pane
     canvas_end_path(canvas, NULL);
 }
 
+/* It ends at the edge of the plot. */
+static void draw_whisker(struct canvas *canvas, size_t index, double x, const struct axis *up, double low,
+                         double high) {
+    if (high > low)
+        canvas_line(canvas, chart_colours[index].whisker, x, axis_place(up, fmax(low, up->low)), x,
+                    axis_place(up, fmin(high, up->high)));
+}
+
+static void draw_marker(struct canvas *canvas, size_t index, const struct axis *across, const struct axis *up, double x,
+                        double y, const char *after) {
+    struct text *tip = canvas_phrase(canvas);
+    text_printf(tip, "%s=%.10g: ", across->name, x);
+    chart_write_quantity(tip, canvas, y, up->unit);
+    text_add(tip, after);
+    canvas_marker(canvas, chart_colours[index].fill, index, axis_place(across, x), axis_place(up, y), text_string(tip));
+}
+
+/* A line for the law from `from` to `to`. With a `predicted` value it is dashed, and bent to end there. */
+static void draw_curve(struct canvas *canvas, const struct law *law, double from, double to, double predicted,
+                       const struct axis *across, const struct axis *up) {
+    const double step_width = 4;
+    int steps = (int)ceil(fabs(axis_place(across, to) - axis_place(across, from)) / step_width);
+    bool is_down = false;
+    for (int i = 0; i <= steps && steps > 0; i++) {
+        double part = (double)i / steps;
+        double x = across->options & AXIS_LOGARITHMIC ? from * pow(to / from, part) : from + (to - from) * part;
+        double y = law_at(law, x) * (predicted > 0 ? pow(predicted / law_at(law, to), part * part) : 1);
+        bool is_inside = y >= up->low && y <= up->high;
+        if (is_inside)
+            canvas_step(canvas, is_down ? 'L' : 'M', axis_place(across, x), axis_place(up, y));
+        is_down = is_inside && !(predicted > 0 && i % 2);
+    }
+}
+
+static void draw_law(struct canvas *canvas, const struct line *line, size_t index, double target,
+                     const struct axis *across, const struct axis *up) {
+    const struct law_fit *fit = line->fit;
+    const struct prediction *predicted = &fit->predicted;
+    double last = line->points.items[line->points.count - 1].x;
+    canvas_begin_path(canvas, chart_colours[index].line);
+    draw_curve(canvas, &fit->law, fit->from, last, 0, across, up);
+    if (predicted->value > 0 && (target > last || target < fit->from))
+        draw_curve(canvas, &fit->law, target > last ? last : fit->from, target, predicted->value, across, up);
+    canvas_end_path(canvas, NULL);
+    if (predicted->value > 0) {
+        draw_whisker(canvas, index, axis_place(across, target), up, predicted->low, predicted->high);
+        draw_marker(canvas, index, across, up, target, predicted->value, ", predicted");
+    }
+}
+
 static void draw_line(struct canvas *canvas, const struct line *line, size_t index, enum panel panel,
                       const struct axis *across, const struct axis *up) {
     const struct point *points = line->points.items, *end = points + line->points.count;
     char command = 'M';
-    canvas_begin_path(canvas, chart_colours[index].line);
-    for (const struct point *point = points; point < end; point++) {
+    if (!line->fit) {
+        canvas_begin_path(canvas, chart_colours[index].line);
+        for (const struct point *point = points; point < end; point++) {
+            if (isfinite(point->y[panel]))
+                canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, point->y[panel]));
+            command = isfinite(point->y[panel]) ? 'L' : 'M';
+        }
+        canvas_end_path(canvas, NULL);
+    }
+    for (const struct point *point = points; point < end && panel != PANEL_EFFICIENCY; point++)
+        draw_whisker(canvas, index, axis_place(across, point->x), up, panel == PANEL_TIME ? point->least : point->low,
+                     panel == PANEL_TIME ? point->most : point->high);
+    for (const struct point *point = points; point < end && (line->fit || line->points.count <= MARKER_LIMIT); point++)
         if (isfinite(point->y[panel]))
-            canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, point->y[panel]));
-        command = isfinite(point->y[panel]) ? 'L' : 'M';
-    }
-    canvas_end_path(canvas, NULL);
-    for (const struct point *point = points; point < end && panel == PANEL_TIME; point++)
-        if (point->most > point->least)
-            canvas_line(canvas, chart_colours[index].whisker, axis_place(across, point->x),
-                        axis_place(up, point->least), axis_place(across, point->x), axis_place(up, point->most));
-    for (const struct point *point = points; point < end && line->points.count <= MARKER_LIMIT; point++) {
-        if (!isfinite(point->y[panel]))
-            continue;
-        struct text *tip = canvas_phrase(canvas);
-        text_printf(tip, "%s=%.10g: ", across->name, point->x);
-        chart_write_quantity(tip, canvas, point->y[panel], up->unit);
-        canvas_marker(canvas, chart_colours[index].fill, index, axis_place(across, point->x),
-                      axis_place(up, point->y[panel]), text_string(tip));
-    }
+            draw_marker(canvas, index, across, up, point->x, point->y[panel], "");
 }
 
 static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_ideal) {
@@ -273,10 +335,20 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_
     const struct point *first = scaling->lines.items[0]->points.items;
     if (first->most > first->least)
         top = chart_remark(canvas, top, "Medians of the runs, with whiskers from the shortest to the longest");
+    if (first->most > first->least && has_ideal)
+        top = chart_remark(canvas, top, "The whiskers of speedups are 95% intervals");
+    if (scaling->view.model)
+        top = chart_remark(canvas, top,
+                           scaling->view.predict > 0
+                               ? "Lines are fitted laws; dashes lead to predictions, with 95% intervals"
+                               : "Lines are fitted laws");
     struct legend_entry entries[LINE_LIMIT + 1];
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct row *row = scaling->lines.items[i]->row;
-        name_write_row(phrase = canvas_phrase(canvas), scaling->subject, row->labels, row->path, scaling->label);
+        name_write_row(phrase = canvas_phrase(canvas), scaling->subject, scaling->lines.items[i]->others, row->path,
+                       NULL);
+        if (scaling->lines.items[i]->fit)
+            text_printf(phrase, ": %s", relation_text(row, STATISTIC_GROWTH));
         const char *name = pool_copy_text(&scaling->pool, text_string(phrase), phrase->length);
         canvas->failure = name ? canvas->failure : -ENOMEM;
         entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
@@ -296,8 +368,11 @@ static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool wit
         struct axis across = label_axis(scaling, plot), up = value_axis(scaling, panel, &across);
         axis_draw(canvas, &up);
         axis_draw(canvas, &across);
-        for (size_t i = scaling->shown; i-- > 0;)
+        for (size_t i = scaling->shown; i-- > 0;) {
+            if (scaling->lines.items[i]->fit)
+                draw_law(canvas, scaling->lines.items[i], i, scaling->view.predict, &across, &up);
             draw_line(canvas, scaling->lines.items[i], i, panel, &across, &up);
+        }
         if (with_speedup)
             draw_ideal(canvas, scaling->lines.items[0], panel, &across, &up);
     }
@@ -308,6 +383,9 @@ static int find_lines(struct scaling *scaling, const struct subject *subject, st
     int status = scaling->label ? table_build(&scaling->table, &scaling->view, subject->profile, error) : 0;
     if (status)
         return status;
+    if (scaling->label && (!ARRAY_PUSH(&scaling->keys, scaling->label) ||
+                           table_find_followers(&scaling->table, scaling->label, &scaling->keys)))
+        return error_no_memory(error);
     const struct metric *metric = scaling->label ? profile_metric(&scaling->table.names, subject->metric) : NULL;
     if (scaling->label && (!metric || add_points(scaling, metric)))
         return error_no_memory(error);
@@ -316,7 +394,11 @@ static int find_lines(struct scaling *scaling, const struct subject *subject, st
 
 int plot_scaling(struct canvas *canvas, const struct subject *subject, struct error *error) {
     struct scaling scaling = {subject, subject->profile ? choose_label(subject) : NULL, *subject->view, .shown = 0};
-    scaling.view.speedup = scaling.label;
+    scaling.view.keep_sizes = true;
+    if (scaling.label && !scaling.view.speedup && !scaling.view.model) {
+        scaling.view.speedup = scaling.baseline.key = scaling.label;
+        scaling.view.baseline.items = &scaling.baseline, scaling.view.baseline.count = 1;
+    }
     int status = find_lines(&scaling, subject, error);
     if (!status && scaling.lines.count > 0)
         draw_panels(canvas, &scaling, shows_speedup(&scaling));
@@ -327,6 +409,7 @@ int plot_scaling(struct canvas *canvas, const struct subject *subject, struct er
         free(scaling.lines.items[i]->points.items);
     free(scaling.lines.items);
     free(scaling.ticks.items);
+    free(scaling.keys.items);
     hash_set_free(&scaling.index);
     pool_free(&scaling.pool);
     table_free(&scaling.table);
