@@ -94,16 +94,16 @@ static const struct option_group groups[] = {
 };
 
 /* A label that the program sets or prints can serve too, but only where rows differ in nothing else. */
-static int check_speedup(const struct settings *settings, struct error *error) {
+static int check_label(const struct settings *settings, const char *option, const char *label, struct error *error) {
     const struct view *view = &settings->view;
     const struct grid *grid = &settings->grid;
-    if (!view->speedup || view->merge.count || view->by.count || runner_reads_output(&settings->runner) ||
+    if (!label || view->merge.count || view->by.count || runner_reads_output(&settings->runner) ||
         grid->parameters.count == 0)
         return 0;
     for (size_t i = 0; i < grid->parameters.count; i++)
-        if (strcmp(grid->parameters.items[i].label, view->speedup) == 0)
+        if (strcmp(grid->parameters.items[i].label, label) == 0)
             return 0;
-    return error_set(error, EINVAL, "--speedup %s: give the label of a parameter, such as %s", view->speedup,
+    return error_set(error, EINVAL, "%s %s: give the label of a parameter, such as %s", option, label,
                      grid->parameters.items[0].label);
 }
 
@@ -120,7 +120,8 @@ static int check(struct settings *settings, size_t count, struct error *error) {
     if (count == 0)
         return error_set(error, EINVAL, "give a command to run, in quotes: stint sweep 'CMD ARGUMENT...'");
     settings->runner.hides_progress = settings->style == STYLE_COLOR || settings->style >= STYLE_BASIC;
-    settings->runner.keeps_placeholders = settings->view.speedup || settings->view.columns.count;
+    settings->runner.keeps_placeholders =
+        settings->view.speedup || settings->view.model || settings->view.columns.count;
     int status = runner_take_outputs(&settings->runner, &settings->view, error);
     if (status < 0 || (status = take_reference(settings, error)) < 0)
         return status;
@@ -128,8 +129,10 @@ static int check(struct settings *settings, size_t count, struct error *error) {
     for (size_t i = 0; i < EXPORT_COUNT && status == 0; i++)
         if (settings->exports[i] && strcmp(settings->exports[i], "-") != 0)
             status = present_check_file(settings->exports[i], error);
+    for (size_t i = 0; i < settings->view.baseline.count && status == 0; i++)
+        status = check_label(settings, "--speedup", settings->view.baseline.items[i].key, error);
     if (status == 0)
-        status = check_speedup(settings, error);
+        status = check_label(settings, "--model", settings->view.model, error);
     return status < 0 ? status : grid_finish(&settings->grid, count, error);
 }
 

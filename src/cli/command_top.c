@@ -149,7 +149,7 @@ static int watch_program(struct watcher *watcher, const char *const *operands, s
 
 static bool shapes_rows(const struct view *view) {
     return view->flat || view->total || view->histogram || view->by.count || view->merge.count || view->metrics.count ||
-           view->where.count || view->across || view->columns.count || view->speedup || view->slowest;
+           view->where.count || view->across || view->columns.count || view->speedup || view->model || view->slowest;
 }
 
 static int run(void *given, const char *const *operands, size_t count, struct error *error) {

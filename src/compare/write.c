@@ -13,6 +13,7 @@ int comparison_check_view(const struct view *view, struct error *error) {
     const char *option = view->across          ? "--across"
                          : view->columns.count ? "--column"
                          : view->speedup       ? "--speedup"
+                         : view->model         ? "--model"
                          : view->histogram     ? "--histogram"
                                                : NULL;
     if (option)

@@ -32,7 +32,7 @@ int export_write(struct text *out, enum view_format format, const struct profile
     /* Pictures have no wide form, and hyperfine's lists each run. */
     struct view own = *view;
     own.columns.count = 0;
-    own.keep_runs = format == FORMAT_HYPERFINE;
+    own.keep_runs = format == FORMAT_HYPERFINE || view->model;
     own.keep_figures = true;
     struct subject subject;
     int status = subject_build(&subject, profile, &own, comparison, error);

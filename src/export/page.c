@@ -122,7 +122,8 @@ static int write_plots(struct text *out, const struct subject *subject, struct e
         bars += subject->has_parts ? !subject->branches.items[i]->parent : subject->branches.items[i]->row != NULL;
     bool several_bars = bars > 1 && bars <= STACK_LIMIT;
     /* A slope's other arguments, such as an alignment, are seldom something that it scales with. */
-    bool scales = subject->view->speedup || !subject->metric || subject->metric->role != ROLE_SLOPE;
+    bool scales =
+        subject->view->speedup || subject->view->model || !subject->metric || subject->metric->role != ROLE_SLOPE;
     const char *const plots[] = {"change", "time",  scales ? "scaling" : NULL, several_bars ? "phases" : NULL,
                                  "slope",  "states"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {

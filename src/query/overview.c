@@ -9,8 +9,8 @@
 
 bool overview_is_wanted(const struct view *view) {
     return !view->statistics.count && !view->metrics.count && !view->filter && !view->sort.name[0] && !view->top &&
-           !view->flat && !view->callers && !view->across && !view->speedup && !view->total && !view->histogram &&
-           !view_names(&view->by, "thread") && !view_chooses_pruning(view);
+           !view->flat && !view->callers && !view->across && !view->speedup && !view->model && !view->total &&
+           !view->histogram && !view_names(&view->by, "thread") && !view_chooses_pruning(view);
 }
 
 struct overview_entry {

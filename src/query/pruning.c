@@ -1,6 +1,7 @@
 #include "query/pruning.h"
 
 #include "profile/quantity.h"
+#include "query/inference/relation.h"
 #include "query/table_state.h"
 
 #include <errno.h>
@@ -40,7 +41,7 @@ static double pruning_row_weight(struct table *table, const struct row *row) {
     if (row->failed || row->measures->open || !row_adds_up(row) || metric_has_alternatives(row->metric))
         return INFINITY;
     if (!row->has_sum || !isnan(row->share))
-        return row->has_sum ? fabs(row->share) : 0;
+        return row->has_sum ? fmax(fabs(row->share), relation_value(row, STATISTIC_PREDICTED_SHARE)) : 0;
     const struct table_sum *sum = table_sum(table, row->labels, row->metric);
     return sum && sum->whole.high != 0 ? fabs(row->self.high / sum->whole.high) : INFINITY;
 }

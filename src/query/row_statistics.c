@@ -2,6 +2,7 @@
 #include "query/table_state.h"
 
 #include "base/doubles.h"
+#include "query/inference/relation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -175,19 +176,6 @@ static double value_imbalance(const struct row *row) {
                : value_ratio(busiest, threads->most > 1 ? threads->means : busiest);
 }
 
-static double value_speedup(struct row *row, enum statistic_kind kind) {
-    if (!row->baseline || !row->metric->main)
-        return NAN;
-    double own = row_figures(row).median, base = row_figures(row->baseline).median;
-    double speedup = row->metric->better == BETTER_HIGHER ? value_ratio(own, base) : value_ratio(base, own);
-    if (kind == STATISTIC_SPEEDUP)
-        return speedup;
-    if (kind == STATISTIC_EFFICIENCY)
-        return value_ratio(speedup, row->node->scale);
-    /* Karp and Flatt's: the serial fraction for which Amdahl's law gives this speedup. */
-    return row->node->scale > 1 ? (value_ratio(1, speedup) - 1 / row->node->scale) / (1 - 1 / row->node->scale) : NAN;
-}
-
 static bool value_quantiles_are_estimated(const struct row *row) {
     const struct distribution *distribution = &row->measures->distribution;
     bool all_alike =
@@ -249,10 +237,6 @@ static double value_plain(struct row *row, enum statistic_kind kind) {
                    : NAN;
     case STATISTIC_IMBALANCE:
         return value_imbalance(row);
-    case STATISTIC_SPEEDUP:
-    case STATISTIC_EFFICIENCY:
-    case STATISTIC_SERIAL_FRACTION:
-        return value_speedup(row, kind);
     case STATISTIC_OPEN:
         return (double)row->measures->open;
     case STATISTIC_ERROR:
@@ -285,6 +269,8 @@ int row_statistics(struct row *row, const struct statistic *statistics, size_t c
     int status = 0;
     for (size_t i = 0; i < count; i++) {
         values[i] = row->is_total ? value_of_total(row, statistics[i].kind) : value_plain(row, statistics[i].kind);
+        if (statistic_is_relative(statistics[i].kind))
+            values[i] = relation_value(row, statistics[i].kind);
         if (statistics[i].kind == STATISTIC_RATE && !status)
             status = value_rate(row, &values[i]);
     }
@@ -357,7 +343,8 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
     case STATISTIC_SERIAL_FRACTION: {
         const struct statistic figure = metric_figure(row->metric);
         return row_is_estimated(row, &figure) ||
-               (statistic->kind != STATISTIC_FIGURE && row->baseline && row_is_estimated(row->baseline, &figure));
+               (statistic->kind != STATISTIC_FIGURE && row->relation && row->relation->baseline &&
+                row_is_estimated(row->relation->baseline, &figure));
     }
     case STATISTIC_MIN:
     case STATISTIC_MAX:
@@ -367,6 +354,6 @@ bool row_is_estimated(const struct row *row, const struct statistic *statistic) 
     case STATISTIC_QUANTILE:
         return row->sum_estimated || value_quantiles_are_estimated(row);
     default:
-        return row->sum_estimated;
+        return row->sum_estimated && !statistic_is_relative(statistic->kind);
     }
 }

@@ -4,22 +4,18 @@
 #include "base/doubles.h"
 #include "base/name_filter.h"
 #include "profile/intern.h"
+#include "query/inference/options.h"
+#include "query/inference/relation.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool view_needs_speedup(const struct statistic *statistic) {
-    return statistic->kind >= STATISTIC_SPEEDUP && statistic->kind <= STATISTIC_SERIAL_FRACTION;
-}
-
 static int view_check_statistic(const struct view *view, const struct statistic *statistic, struct error *error) {
-    if (view_needs_speedup(statistic) && !view->speedup)
-        return error_set(error, EINVAL, "the statistic %s needs --speedup LABEL", statistic->name);
     if (statistic->kind == STATISTIC_SLOWEST && !view->across)
         return error_set(error, EINVAL, "the statistic slowest needs --across LABEL");
-    return 0;
+    return view_check_relative(view, statistic, error);
 }
 
 static int view_check_consistency(const struct view *view, struct error *error) {
@@ -39,10 +35,8 @@ static int view_check_consistency(const struct view *view, struct error *error) 
     for (size_t i = 0; i < view->by.count; i++)
         if (view_names(&view->merge, view->by.items[i]))
             return error_set(error, EINVAL, "--by and --merge both name the label %s", view->by.items[i]);
-    if (view->speedup &&
-        (view_names(&view->merge, view->speedup) || (view->across && strcmp(view->across, view->speedup) == 0)))
-        return error_set(error, EINVAL, "--speedup needs the label %s kept apart, not pooled", view->speedup);
-    int status = view_check_statistic(view, &view->sort, error);
+    int status = view_check_relations(view, error);
+    status = status ? status : view_check_statistic(view, &view->sort, error);
     for (size_t i = 0; !status && i < view->statistics.count; i++)
         status = view_check_statistic(view, &view->statistics.items[i], error);
     for (size_t i = 0; !status && i < view->columns.count; i++)
@@ -241,8 +235,10 @@ int table_finish(struct table *table, struct error *error) {
     }
     status = status ? status : table_order_groups(table);
     status = status ? status : table_add_totals(table);
+    status = status ? status : table_fit_laws(table);
     status = status ? status : table_find_baselines(table);
     status = status ? status : table_order_rows(table);
+    status = status ? status : table_explain_speedups(table);
     status = status ? status : table_rank_alternatives(table);
     status = status ? status : disturbance_note(&table->state->disturbance, "the runs", &table->names);
     status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
@@ -302,7 +298,9 @@ int table_check_names(const struct table *table, struct error *error) {
     if (view->callers && !table->state->has_callee)
         return error_set(error, EINVAL, "--callers: nothing is named '%s'; --flat lists the names", view->callers);
     int status = table_check_label(table, "--across", view->across, error);
-    status = status ? status : table_check_label(table, "--speedup", view->speedup, error);
+    status = status ? status : table_check_label(table, "--model", view->model, error);
+    for (size_t i = 0; !status && i < view->baseline.count; i++)
+        status = table_check_label(table, "--speedup", view->baseline.items[i].key, error);
     for (size_t i = 0; !status && i < view->where.count; i++)
         status = table_check_label(table, "--where", view->where.items[i].label, error);
     /* The same --by thread serves programs and logs alike, but any other unknown name is a slip of the hand. */
@@ -312,8 +310,7 @@ int table_check_names(const struct table *table, struct error *error) {
     for (size_t i = 0; !status && i < view->merge.count; i++)
         if (!label_is_automatic(view->merge.items[i]))
             status = table_check_label(table, "--merge", view->merge.items[i], error);
-    if (!status && view->speedup_base && !table->state->speedup_base)
-        status = error_set(error, EINVAL, "--speedup: no row has %s=%s", view->speedup, view->speedup_base);
+    status = status ? status : table_check_relations(table, error);
     for (size_t i = 0; !status && i < view->metrics.count; i++)
         status = table_check_metric(table, view->metrics.items[i], error);
     return status;
@@ -324,6 +321,8 @@ void table_free(struct table *table) {
     if (state) {
         for (size_t i = 0; i < state->rows.count; i++)
             row_free(state->rows.items[i]);
+        for (size_t i = 0; i < state->other_sizes.count; i++)
+            row_free(state->other_sizes.items[i]);
         for (size_t i = 0; i < state->kept.count; i++)
             profile_free(&state->kept.items[i]);
         for (size_t i = 0; i < state->sums.count; i++) {
@@ -342,7 +341,7 @@ void table_free(struct table *table) {
         void *arrays[] = {state->filter_answers.items, state->rows.items,        state->nodes.items,
                           state->groups.items,         state->sums.items,        state->seen_labels.items,
                           state->kept.items,           state->first_nodes.items, state->groups_by_labels.items,
-                          state->members.items};
+                          state->members.items,        state->other_sizes.items};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             free(arrays[i]);
         struct hash_set *sets[] = {&state->row_index,      &state->node_index,  &state->sum_index, &state->jobs,

@@ -92,7 +92,7 @@ struct row {
     };
     const struct table_thread *thread; /* of the first series that had a sum; in the row of one run, of its first */
     struct row_parts *parts;
-    struct row *baseline;          /* under --speedup; NULL if there is none */
+    struct row_relation *relation; /* see inference/relation.h; NULL if it has none */
     struct known_quantiles *known; /* see rows_prepare_quantiles */
     struct row_node *node;
     struct row *next; /* of the same node */
@@ -188,6 +188,9 @@ bool row_is_counter(const struct row *row);
 const struct row_member *row_largest(const struct row *row);
 /* The one with the most work or, where higher is better, the least. NULL if that is one who did nothing. */
 const struct row_member *row_slowest(const struct row *row);
+
+/* Of the labels of --speedup, the one whose ratio is the ideal speedup. */
+const char *table_speedup_label(const struct table *table);
 
 /* That of the nearest state at or above it. */
 enum category path_category(const struct path *path);

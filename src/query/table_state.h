@@ -54,8 +54,9 @@ struct table_state {
     struct summary summary;
     struct disturbance disturbance;
     text_list seen_labels;
-    const char *speedup_base;      /* NULL if no row has it */
-    struct row_node *grand_totals; /* over all groups */
+    const char *speedup_base;        /* in words; NULL if no row has it */
+    ARRAY(struct row *) other_sizes; /* the rows that --model took out of `rows` */
+    struct row_node *grand_totals;   /* over all groups */
     uint64_t run_count, thread_count;
     ARRAY(struct profile) kept;
     struct profile first;  /* the first that was taken, if the table borrows from it */
@@ -172,9 +173,7 @@ bool label_names_participants(const char *label);
 /* The steps of table_finish. Each returns 0 or -ENOMEM. */
 int table_order_groups(struct table *table);
 int table_add_totals(struct table *table);
-int table_find_baselines(struct table *table);
 int table_order_rows(struct table *table);
-int table_rank_alternatives(struct table *table);
 
 /* For builds with STINT_CHECKS: aborts unless the finished table's nodes and paths form trees. */
 void table_assert_invariants(const struct table *table);

@@ -1,5 +1,7 @@
 #include "query/view.h"
 
+#include "query/inference/options.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -82,7 +84,7 @@ bool view_names(const text_list *names, const char *name) {
 bool view_keeps_label(const struct view *view, const struct run *run, const char *key) {
     if (view_names(&view->merge, key) || (view->across && strcmp(view->across, key) == 0))
         return false;
-    if (view_names(&view->by, key) || (view->speedup && strcmp(view->speedup, key) == 0))
+    if (view_names(&view->by, key) || view_relates_by(view, key))
         return true;
     if (run && run->interval_ns > 0 && strcmp(key, INTERVAL_LABEL) == 0)
         return view->keep_intervals;
@@ -273,16 +275,6 @@ static int view_set_column(void *field, const char *const *values, struct error 
     return status ? status : ARRAY_PUSH(&view->columns, column) ? 0 : error_no_memory(error);
 }
 
-static int view_set_speedup(void *field, const char *const *values, struct error *error) {
-    struct view *view = field;
-    size_t length = strcspn(values[0], "=");
-    if (length == 0)
-        return error_set(error, EINVAL, "'%s' is not LABEL[=VALUE], such as threads=1", values[0]);
-    view->speedup = pool_copy_text(&view->pool, values[0], length);
-    view->speedup_base = values[0][length] ? values[0] + length + 1 : NULL;
-    return view->speedup ? 0 : error_no_memory(error);
-}
-
 static int view_set_delimiter(void *field, const char *const *values, struct error *error) {
     const char *value = strcmp(values[0], "\\t") == 0 ? "\t" : values[0];
     if (strlen(value) != 1 || strchr("\"\r\n", value[0]) || (unsigned char)value[0] > 0x7e)
@@ -329,8 +321,13 @@ const struct option_spec view_options[] = {
     {"total", 0, NULL, option_set_flag, VIEW_FIELD(total), "add totals"},
     {"column", 0, "HEADER=NAME:STAT[@METRIC]", view_set_column, 0,
      "a column of a wide table, which has a row for each set of labels; may be repeated"},
-    {"speedup", 0, "LABEL[=VALUE]", view_set_speedup, 0,
-     "add speedup and efficiency against that value, or the label's smallest"},
+    {"speedup", 0, "LABEL[=VALUE],...", view_set_speedup, 0,
+     "add speedups and verdicts against those values, or a label's smallest"},
+    {"weak", 0, NULL, option_set_flag, VIEW_FIELD(weak),
+     "the work grows with the label of --speedup, so flat time is ideal"},
+    {"model", 0, "LABEL", view_set_model, 0, "a row for each name, with the law by which it grows with this label"},
+    {"predict", 0, "LABEL=VALUE", view_set_predict, 0,
+     "--model, and each row's figure at that value, with an interval"},
     {"reference", 0, "COMMAND", option_set_text, VIEW_FIELD(reference),
      "set the commands' times against this one's, not the fastest; sweep also runs it"},
     {"histogram", 0, NULL, option_set_flag, VIEW_FIELD(histogram), "draw each row's histogram below the table"},
@@ -357,6 +354,7 @@ void view_free(struct view *view) {
     free(view->metrics.items);
     free(view->where.items);
     free(view->columns.items);
+    free(view->baseline.items);
     pool_free(&view->pool);
     *view = (struct view){0};
 }

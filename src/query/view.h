@@ -61,8 +61,13 @@ struct view {
     double min_share;
     bool all; /* no table prunes itself; --min-share sets it too */
     ARRAY(struct view_column) columns;
-    const char *speedup, *speedup_base; /* LABEL and VALUE */
-    const char *reference;              /* the command that the others are set against; NULL for the fastest */
+    const char *speedup;          /* the first label of `baseline` */
+    ARRAY(struct label) baseline; /* a value is NULL for the label's smallest */
+    const char *reference;        /* the command that the others are set against; NULL for the fastest */
+    const char *model;            /* a label */
+    double predict;               /* a value of it; 0 for none */
+    bool weak;
+    bool keep_sizes; /* not an option: under --model, the rows of all sizes stay */
     char delimiter;
     const char *missing;
     unsigned digits;
@@ -92,6 +97,10 @@ bool view_accepts_labels(const struct view *view, const struct label_set *labels
 /* Whether it says itself which rows of a long table to leave out, if any. */
 bool view_chooses_pruning(const struct view *view);
 bool view_needs_figures(const struct view *view);
+/* Whether --speedup or --model names the label. */
+bool view_relates_by(const struct view *view, const char *key);
+/* Whether --stats or --column names the statistic, or neither is given. */
+bool view_shows(const struct view *view, enum statistic_kind kind);
 void view_free(struct view *view);
 
 const char *view_format_name(enum view_format format);

@@ -3,6 +3,7 @@
 
 #include "profile/quantity.h"
 #include "query/hot_spots.h"
+#include "query/inference/relation.h"
 #include "query/pruning.h"
 
 #include <errno.h>
@@ -29,6 +30,12 @@ void statistic_list_add(struct statistic_list *list, const char *names) {
 }
 
 static void layout_default_statistics(const struct table *table, struct statistic_list *list) {
+    if (table->view->model) {
+        statistic_list_add(list, "model,growth,fit,exponent,log_exponent,model.constant,model.factor,measured");
+        statistic_list_add(list,
+                           table->view->predict > 0 ? "predicted,predicted.low,predicted.high,predicted.share" : "");
+        return;
+    }
     statistic_list_add(list, "count,sum,self,share,mean,sd,min,median,p90,p99,max,estimated");
     bool has_items = false, has_error = false, has_open = false, has_overhead = false, has_samples = false;
     for (size_t i = 0; i < table->rows.count; i++) {
@@ -45,6 +52,8 @@ static void layout_default_statistics(const struct table *table, struct statisti
     statistic_list_add(list, has_overhead ? "overhead" : "");
     statistic_list_add(list, table->view->across ? "imbalance,slowest" : "");
     statistic_list_add(list, table->view->speedup ? "wall,figure,speedup,efficiency,serial_fraction" : "");
+    statistic_list_add(list, table->view->speedup || table->view->reference ? "speedup,speedup.low,speedup.high,verdict"
+                                                                            : "");
 }
 
 void table_statistics(const struct table *table, struct statistic_list *list) {
@@ -93,6 +102,8 @@ struct cell row_cell(struct sheet *sheet, const struct table *table, const struc
                      const struct statistic *statistic, double value) {
     if (statistic->kind == STATISTIC_SLOWEST)
         return (struct cell){CELL_TEXT, .text = layout_name_slowest(sheet, row, table->view->across)};
+    if (statistic_type(statistic->kind) == TYPE_TEXT)
+        return (struct cell){CELL_TEXT, .text = relation_text(row, statistic->kind)};
     if (!isfinite(value))
         return (struct cell){0};
     struct cell cell = {CELL_QUANTITY, .estimated = row_is_estimated(row, statistic), .number = value,

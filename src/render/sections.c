@@ -1,5 +1,7 @@
 #include "render/sections.h"
 
+#include "query/inference/relation.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,8 +49,23 @@ static const struct section_default section_across[] = {
 static const struct section_default section_others[] = {
     {"count", NULL, 0},  {"sum", "total", 0}, {"mean", NULL, 0}, {"min", NULL, 3},
     {"median", NULL, 1}, {"p99", NULL, 4},    {"max", NULL, 2},  {0}};
-static const struct section_default section_speedups[] = {
-    {"speedup", NULL, 0}, {"efficiency", NULL, 0}, {"serial_fraction", "serial", 1}, {0}};
+static const struct section_default section_speedups[] = {{"speedup", NULL, 0},
+                                                          {"speedup.low", "low", 1},
+                                                          {"speedup.high", "high", 1},
+                                                          {"verdict", NULL, 0},
+                                                          {"efficiency", NULL, 0},
+                                                          {"serial_fraction", "serial", 2},
+                                                          {0}};
+static const struct section_default section_laws[] = {{"growth", NULL, 0},
+                                                      {"model", NULL, 2},
+                                                      {"exponent", NULL, 4},
+                                                      {"fit", NULL, 0},
+                                                      {"measured", NULL, 3},
+                                                      {"predicted", NULL, 0},
+                                                      {"predicted.low", "low", 0},
+                                                      {"predicted.high", "high", 0},
+                                                      {"predicted.share", "share", 1},
+                                                      {0}};
 
 static const struct section_default *const section_defaults[] = {
     [SAMPLE_VALUE] = section_values, [SAMPLE_CALL] = section_calls,    [SAMPLE_INTERVAL] = section_intervals,
@@ -109,7 +126,8 @@ static void section_choose_columns(struct section *section, const struct table *
         return;
     }
     section->hides_usual_max = section_is_of(section, SAMPLE_CALL) && !view->across && view->sort.kind != STATISTIC_MAX;
-    section_add_defaults(section, view->across    ? section_across
+    section_add_defaults(section, view->model     ? section_laws
+                                  : view->across  ? section_across
                                   : view->callers ? section_callers
                                   : is_rest       ? section_others
                                                   : section_defaults[section->metric->each]);
@@ -159,7 +177,7 @@ static int section_add_row(struct section *section, struct row *row) {
 /* A row gets a line of its own, unless it can be a cell in the line of its name's main row. */
 static int sections_place(struct sections *sections, const struct table *table, struct row *row) {
     struct section *rest = &sections->items[SECTION_LIMIT];
-    if (table->view->statistics.count)
+    if (table->view->statistics.count || (table->view->model && !row->metric->main && !metric_is_sampled(row->metric)))
         return section_add_row(rest, row);
     const struct row *lead = row->node->rows;
     if (metric_has_stacks(row->metric) && overview_is_wanted(table->view))
@@ -218,6 +236,8 @@ struct cell section_side_cell(struct sheet *sheet, struct table *table, struct r
 void section_write_note(struct text *out, const struct table *table, const struct row *row) {
     if (row->metric->each == SAMPLE_INTERVAL)
         return;
+    if (relation_oddity(row) && view_shows(table->view, STATISTIC_SERIAL_FRACTION))
+        text_printf(out, ", %s", relation_oddity(row));
     if (row->measures->open > 1)
         text_printf(out, ", %" PRIu64 " still open", row->measures->open);
     text_add(out, row->measures->open == 1 ? ", still open" : "");
