@@ -28,10 +28,10 @@ void *__wrap_realloc(void *old, size_t size) {
 }
 
 static void fill_profile(struct profile *profile) {
-    static const char *const values[] = {"1", "2"};
+    static const char *const values[] = {"1", "2", "3", "4"};
     assert_non_null(profile_import_run(profile, &(struct run){.id = "r", .source = "zones", .cycle_ns = 0.5}));
     assert_int_equal(profile_note(profile, NOTE_REMARK, "A remark."), 0);
-    for (size_t set = 0; set < 4; set++) {
+    for (size_t set = 0; set < 8; set++) {
         struct label labels[] = {{"run", "r"}, {"thread", values[set % 2]}, {"size", values[set / 2]}};
         const struct path *path = NULL;
         for (size_t depth = 0; depth < 3; depth++) {
@@ -60,6 +60,8 @@ TEST(a_failed_allocation_is_reported) {
                                           "--format csv --top 2",
                                           "--depth 1 --min-share 1%",
                                           "--format gbench",
+                                          "--predict size=1e6 --total",
+                                          "--speedup size --weak",
                                           "--column a=f:sum --column 'b=f;g:p90' --total"};
     struct profile profile = {0};
     fill_profile(&profile);

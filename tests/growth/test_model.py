@@ -1,0 +1,132 @@
+"""--model and --predict through the command, on planted laws."""
+
+import json
+import math
+import random
+import xml.etree.ElementTree as tree
+
+from harness import Case
+from planted import MS, Profile
+
+SIZES = [1000 * 2**i for i in range(6)]
+PHASES = {"read": lambda n: 3 * MS + 4000 * n, "sort": lambda n: 100 * n * math.log2(n), "join": lambda n: n * n / 200}
+
+
+def program(noise=0.01, **labels):
+    """Its smallest phase is the largest at 100 times the size."""
+    chance, profile = random.Random(2), Profile()
+    for size in SIZES:
+        for run in range(5):
+            times = {name: round(law(size) * chance.gauss(1, noise)) for name, law in PHASES.items()}
+            own = {"size": size, "run": f"{size}.{run}", **{key: value(size) for key, value in labels.items()}}
+            profile.zone("main", [sum(times.values())], nested=sum(times.values()), **own)
+            for name, time in times.items():
+                profile.zone(f"main/{name}", [time], **own)
+    return profile
+
+
+class Model(Case):
+    def laws(self, profile, *options):
+        rows = self.rows("report", self.write("p.json", profile.text()), *options)
+        self.assertEqual(len({row["name"] for row in rows}), len(rows))
+        return {row["name"].split(";")[-1]: row for row in rows}
+
+    def logs(self, label, values, law):
+        for value in values:
+            self.write(f"{value}.log", f"solve {law(value):.3f}ms\n")
+        return "scan", f"{{{label}}}.log"
+
+    def assert_covers(self, row, nanoseconds):
+        self.assertLessEqual(float(row["predicted.low"]), nanoseconds / 1e9)
+        self.assertGreaterEqual(float(row["predicted.high"]), nanoseconds / 1e9)
+        self.assertAlmostEqual(float(row["predicted"]) * 1e9 / nanoseconds, 1, delta=0.05)
+
+    def test_each_phase_has_its_law_and_its_future(self):
+        rows = self.laws(program(), "--predict", "size=3.2e6", "--total")
+        self.assertEqual([(rows[name]["growth"], rows[name]["exponent"], rows[name]["log_exponent"]) for name in PHASES],
+                         [("linear", "1", "0"), ("n log n", "1", "1"), ("quadratic", "2", "0")])
+        self.assertNotIn("size", rows["main"])
+        future = {name: law(3.2e6) for name, law in PHASES.items()}
+        for name, time in future.items():
+            self.assert_covers(rows[name], time)
+            self.assertAlmostEqual(float(rows[name]["predicted.share"]), time / sum(future.values()), delta=0.01)
+        for whole in "main", "total":
+            self.assert_covers(rows[whole], sum(future.values()))
+        self.assertRegex(self.stint("report", "p.json", "--predict", "size=3.2e6").stdout, "'join' leads with 7.%.* had 3%")
+        self.assertEqual(list(self.laws(program(), "--predict", "size=3.2e6", "--flat", "--sort", "predicted.share",
+                                        "--top", "1")), ["join"])
+
+    def test_pruning_keeps_a_row_that_will_matter(self):
+        self.assertNotIn("join", self.laws(program(), "--model", "size", "--min-share", "10%"))
+        self.assertIn("join", self.laws(program(), "--predict", "size=3.2e6", "--min-share", "10%"))
+
+    def test_a_label_in_step_goes_with_the_size_and_others_stay_apart(self):
+        self.assertEqual(self.laws(program(cells=lambda n: n * n), "--model", "size")["join"]["exponent"], "2")
+        profile = Profile()
+        for power, size in [(power, size) for power in (1, 3) for size in SIZES]:
+            profile.zone("f", [size**power], size=size, mode=f"m{power}", run=f"{power}.{size}")
+        rows = self.rows("report", self.write("p.json", profile.text()), "--model", "size")
+        self.assertEqual([(row["mode"], row["model"]) for row in rows], [("m1", "1.00 ns * n"), ("m3", "1.00 ns * n^3")])
+
+    def test_laws_that_fall_with_threads(self):
+        threads = [1, 2, 4, 8, 16, 32]
+        row, = self.rows(*self.logs("threads", threads, lambda n: 200 + 800 / n), "--predict", "threads=128")
+        self.assertEqual((row["model"], row["growth"], row["exponent"]), ("200 ms + 800 ms / n", "inverse", "-1"))
+        self.assert_covers(row, 206.25 * MS)
+        row, = self.rows(*self.logs("threads", threads, lambda n: 800 / n + 5 * n), "--predict", "threads=128")
+        self.assertEqual((row["growth"], row["fit"]), ("inverse, then linear", "bends"))
+        self.assert_covers(row, 646.25 * MS)
+
+    def test_too_few_points(self):
+        scan = self.logs("size", [0, 1, 2, 4], lambda n: n + 1)
+        row, = self.rows(*scan, "--predict", "size=9")
+        self.assertEqual((row["fit"], row["model"], row["exponent"], row["predicted"]), ("too few points", "", "", ""))
+        self.assertRegex(self.stint(*scan, "--model", "size").stdout, r"(?s)not a number above 0.*too few points: a law needs")
+
+    def test_a_bend(self):
+        scan = self.logs("size", [2**i for i in range(10)], lambda n: n if n < 32 else 5 * n)
+        row, = self.rows(*scan, "--model", "size")
+        self.assertEqual((row["fit"], row["model"]), ("bends", "5.00 ms * n for n >= 32"))
+
+    def test_a_sweep_fits_what_its_command_prints(self):
+        self.write("work", 'test $1 -lt 500 && echo "solve took $(($1 * $1))us"')
+        done = self.stint("sweep", "-r", "2", "--param", "n=10..640:x2", "--pattern", r"(?<name>\w+) took (?<value>\d+us)",
+                          "--predict", "n=1000", "-o", "s.json", "sh work {n}", status=2)
+        self.assertRegex(done.stdout, r"solve +quadratic +1.00 us \* n\^2 +2 +good +102 ms +1.00 s")
+        self.assertIn("Failed runs are left out", done.stdout)
+        self.assertIn("such as n", self.stint("sweep", "--param", "n=1,2", "--model", "m", "true", status=2).stderr)
+
+    def test_benchmarks(self):
+        profile = Profile("bench")
+        for size in SIZES:
+            profile.add("sort", [round(7 * size * math.log2(size) * factor) for factor in (0.99, 1, 1, 3)], size=size)
+        self.assertRegex(self.laws(profile, "--model", "size")["sort"]["model"], r"^7.00 ns \* n \* log2\(n\)$")
+
+    def test_rows_that_are_missing_at_the_largest_size(self):
+        profile = program()
+        for size in SIZES[:5]:
+            profile.zone("fading", [size], size=size, run=f"{size}.0")
+        profile.zone("stray", [5], size=SIZES[0], run=f"{SIZES[0]}.0")
+        rows = self.laws(profile, "--model", "size")
+        self.assertEqual((rows["fading"]["fit"], "stray" in rows), ("ends early", False))
+        self.assertIn("smaller values are left out", self.stint("report", "p.json", "--model", "size").stdout)
+
+    def test_the_picture_has_the_laws_and_the_predictions(self):
+        self.write("p.json", program().text())
+        options = "report", "p.json", "--predict", "size=3.2e6", "--format"
+        texts = [node.text or "" for node in tree.fromstring(self.stint(*options, "svg", "--plot", "scaling").stdout).iter()]
+        self.assertIn("main › join: quadratic", texts)
+        self.assertRegex("\n".join(texts), r"size=3200000: 51\.\d s, predicted")
+        self.assertIn("size=1000: 7.", "\n".join(texts))
+        self.assertIn("main › join: quadratic", self.stint(*options, "html").stdout)
+
+    def test_refusals(self):
+        self.write("p.json", program(mode=lambda n: "fast").text())
+        for options, words in [("--model weight", "no label 'weight'"), ("--model mode", "such as 'fast'"),
+                               ("--predict size", "LABEL=VALUE"), ("--predict size=-1", "above 0"),
+                               ("--model size=5", "--predict"), ("--model size --predict mode=1", "one label"),
+                               ("--model size --merge size", "kept apart"), ("--stats exponent", "needs --model"),
+                               ("--model size --stats predicted", "needs --predict"),
+                               ("--model size --column a=main:sum", "--column")]:
+            self.assertIn(words, self.stint("report", "p.json", *options.split(), status=2).stderr)
+        self.assertIn("does not apply", self.stint("compare", "p.json", "p.json", "--model", "size", status=2).stderr)
