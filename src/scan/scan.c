@@ -27,7 +27,7 @@ static size_t count_workers(uint64_t jobs) {
 
 static int scanner_open(struct scanner *scanner, struct profile *profile, const struct scan_settings *settings,
                         struct error *error) {
-    *scanner = (struct scanner){.profile = profile, .slowest_series = settings->slowest_series};
+    *scanner = (struct scanner){.profile = profile, .slowest_series = settings ? settings->slowest_series : 0};
     int status = catalogue_open(&scanner->catalogue, settings, error);
     if (status < 0)
         return status;

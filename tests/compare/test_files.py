@@ -88,7 +88,7 @@ class Files(Case):
     def test_figures_of_zero(self):
         self.side("old", never=0, starts=0, stops=5)
         self.side("new", never=0, starts=5, stops=0)
-        self.assertEqual(self.verdicts(status=1), dict(never="same", starts="slower", stops="faster"))
+        self.assertEqual(self.verdicts(status=1), dict(never="unclear", starts="slower", stops="faster"))
 
     def test_rounding_is_no_evidence(self):
         steps = [self.random.lognormvariate(3, 1) for _ in range(300)]
