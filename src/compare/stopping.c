@@ -91,6 +91,8 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
         return 0;
     last = last || stopping->looks_since_slower == LOOKS_AFTER_SLOWER;
     stopping->risks = stopping->min_pairs == stopping->max_pairs ? RISKS_FIXED : SEQUENTIAL;
+    if (stopping->most_risk > 0)
+        stopping->risks.change = fmin(stopping->risks.change, stopping->most_risk);
     if (!last) {
         /* 1/5, 2/15, 2/21 and so on add up to 1. */
         double share = 4.0 / ((stopping->looks + 4) * (stopping->looks + 5));

@@ -9,6 +9,7 @@ struct stopping {
     uint64_t min_pairs, max_pairs;
     double max_time_ns;     /* which does not cut `min_pairs` short */
     bool every_row_matters; /* also wait for zones that are too small to move the whole */
+    double most_risk;       /* 0, or a limit on `risks.change`, for one of many comparisons that share a risk */
     uint64_t next_look;
     unsigned looks, looks_since_slower;
     struct risks risks; /* of the last look */
