@@ -1,7 +1,6 @@
 #include "compare/write.h"
 
 #include "compare/judge.h"
-#include "render/sheet.h"
 
 #include <errno.h>
 #include <math.h>
@@ -26,8 +25,7 @@ int comparison_check_view(const struct view *view, struct error *error) {
 
 struct layout {
     ARRAY(const struct comparison_row *) rows;
-    text_list keys;
-    bool for_people, tree, many_metrics;
+    struct comparison_columns columns;
 };
 
 static int by_size_of_change(const void *left_address, const void *right_address) {
@@ -51,8 +49,8 @@ static bool follows_parent(const struct comparison_row *row, const struct compar
 static bool choose_rows(struct layout *layout, const struct comparison *comparison, const struct view *view) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        bool shown =
-            row->kind == COMPARISON_SERIES && (row->gates || comparison_row_has_moved(row) || !layout->for_people);
+        bool shown = row->kind == COMPARISON_SERIES &&
+                     (row->gates || comparison_row_has_moved(row) || !layout->columns.for_people);
         if (shown && !ARRAY_PUSH(&layout->rows, row))
             return false;
     }
@@ -63,7 +61,7 @@ static bool choose_rows(struct layout *layout, const struct comparison *comparis
     }
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        bool is_shown = layout->for_people || view->total ||
+        bool is_shown = layout->columns.for_people || view->total ||
                         (row->gates && row->verdict == VERDICT_SLOWER && !comparison_count(comparison, VERDICT_SLOWER));
         if (row->kind != COMPARISON_SERIES && is_shown && !ARRAY_PUSH(&layout->rows, row))
             return false;
@@ -75,23 +73,23 @@ static bool lay_out(struct layout *layout, const struct comparison *comparison, 
     if (!choose_rows(layout, comparison, view))
         return false;
     const struct comparison_row **rows = layout->rows.items;
-    layout->tree = layout->for_people && !view->top;
+    layout->columns.tree = layout->columns.for_people && !view->top;
     for (size_t i = 0; i < layout->rows.count; i++) {
-        layout->tree &= follows_parent(rows[i], i ? rows[i - 1] : NULL);
-        layout->many_metrics |= rows[i]->metric != rows[0]->metric || !rows[i]->metric->main;
+        layout->columns.tree &= follows_parent(rows[i], i ? rows[i - 1] : NULL);
+        layout->columns.many_metrics |= rows[i]->metric != rows[0]->metric || !rows[i]->metric->main;
     }
     for (size_t k = 0; k < comparison->profile.label_keys.count; k++) {
         const char *key = comparison->profile.label_keys.items[k].key;
         bool used = false;
         for (size_t i = 0; i < layout->rows.count && !used; i++)
             used = label_set_value(rows[i]->labels, key);
-        if (used && !ARRAY_PUSH(&layout->keys, key))
+        if (used && !ARRAY_PUSH(&layout->columns.keys, key))
             return false;
     }
     return true;
 }
 
-static void add_columns(struct sheet *sheet, const struct layout *layout) {
+void comparison_add_columns(struct sheet *sheet, const struct comparison_columns *layout) {
     for (size_t i = 0; i < layout->keys.count; i++)
         sheet_add_column(sheet, (struct sheet_column){.header = layout->keys.items[i], .is_label = true});
     const struct sheet_column columns[] = {
@@ -115,7 +113,8 @@ static enum cell_tone tone_of(enum verdict verdict) {
     return tones[verdict];
 }
 
-static void add_cells(struct sheet *sheet, const struct layout *layout, const struct comparison_row *row) {
+void comparison_add_cells(struct sheet *sheet, const struct comparison_columns *layout,
+                          const struct comparison_row *row) {
     for (size_t i = 0; i < layout->keys.count; i++)
         sheet_add(sheet, (struct cell){CELL_TEXT, .text = label_set_value(row->labels, layout->keys.items[i])});
     const char *unit = row->metric->unit;
@@ -193,9 +192,9 @@ static void write_json_text(struct text *out, const char *before, const char *te
     text_add_json(out, text);
 }
 
-static void write_json_row(struct text *out, const struct comparison_row *row) {
+void comparison_write_json_names(struct text *out, const struct comparison_row *row) {
     static const char *const kinds[] = {"series", "total", "geomean"};
-    text_printf(out, "{\"kind\": \"%s\", \"labels\": {", kinds[row->kind]);
+    text_printf(out, "\"kind\": \"%s\", \"labels\": {", kinds[row->kind]);
     for (size_t i = 0; i < row->labels->count; i++) {
         write_json_text(out, i ? ", " : "", row->labels->items[i].key);
         write_json_text(out, ": ", row->labels->items[i].value);
@@ -206,6 +205,11 @@ static void write_json_row(struct text *out, const struct comparison_row *row) {
     text_finish(&name);
     write_json_text(out, ", \"metric\": ", row->metric->name);
     write_json_text(out, ", \"unit\": ", row->metric->unit);
+}
+
+void comparison_write_json_row(struct text *out, const struct comparison_row *row) {
+    text_add_char(out, '{');
+    comparison_write_json_names(out, row);
     write_json_number(out, "old", row->old);
     write_json_number(out, "new", row->new);
     write_json_number(out, "change", row->change);
@@ -223,7 +227,7 @@ static void write_json(struct text *out, const struct comparison *comparison) {
     text_printf(out, ", \"paired\": %s,\n\"rows\": [", comparison->paired ? "true" : "false");
     for (size_t i = 0; i < comparison->rows.count; i++) {
         text_add(out, i ? ",\n" : "\n");
-        write_json_row(out, &comparison->rows.items[i]);
+        comparison_write_json_row(out, &comparison->rows.items[i]);
     }
     text_add(out, "],\n\"notes\": [");
     for (size_t i = 0; i < comparison->profile.notes.count; i++)
@@ -237,18 +241,18 @@ int comparison_write(struct text *out, const struct comparison *comparison, enum
         write_json(out, comparison);
         return 0;
     }
-    struct layout layout = {.for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN};
+    struct layout layout = {.columns.for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN};
     struct sheet sheet = {0};
     bool fine = lay_out(&layout, comparison, view);
-    add_columns(&sheet, &layout);
+    comparison_add_columns(&sheet, &layout.columns);
     for (size_t i = 0; i < layout.rows.count; i++)
-        add_cells(&sheet, &layout, layout.rows.items[i]);
-    if (layout.for_people)
+        comparison_add_cells(&sheet, &layout.columns, layout.rows.items[i]);
+    if (layout.columns.for_people)
         write_heading(out, comparison, format, terminal);
-    if (layout.rows.count || !layout.for_people)
+    if (layout.rows.count || !layout.columns.for_people)
         sheet_write(out, &sheet, format, view, terminal);
     sheet_free(&sheet);
     free(layout.rows.items);
-    free(layout.keys.items);
+    free(layout.columns.keys.items);
     return fine ? 0 : error_no_memory(error);
 }
