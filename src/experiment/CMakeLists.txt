@@ -1,1 +1,1 @@
-stint_module(experiment stint_recording stint_process stint_scan stint_bench stint_render)
+stint_module(experiment stint_recording stint_process stint_scan stint_bench stint_compare stint_render)

@@ -1,0 +1,1 @@
+stint_module(history stint_experiment stint_compare stint_render)
