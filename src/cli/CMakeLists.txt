@@ -1,5 +1,5 @@
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
-stint_module(cli stint_top stint_experiment stint_compare stint_export stint_scan stint_recording stint_process
+stint_module(cli stint_top stint_history stint_experiment stint_compare stint_export stint_scan stint_recording stint_process
              stint_render PkgConfig::UTF8PROC)
 
 add_executable(stint_command $<TARGET_OBJECTS:stint_cli>)

@@ -1,29 +1,20 @@
-#include "base/progress.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/judging.h"
 #include "cli/load.h"
 #include "cli/show.h"
 #include "compare/conclude.h"
-#include "compare/stopping.h"
 #include "compare/write.h"
-#include "experiment/command_pair.h"
+#include "history/revisions.h"
 #include "process/process.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static const double PAIRED_THRESHOLD = 0.01, UNPAIRED_THRESHOLD = 0.05, MAX_TIME_NS = 20e9;
-/* A tenth more time in a function that has a third of the samples takes about this long to prove. */
-static const double SAMPLED_MAX_TIME_NS = 55e9;
-
-struct limit {
-    bool given;
-    double fraction;
-};
+static const double PAIRED_THRESHOLD = 0.01, UNPAIRED_THRESHOLD = 0.05;
 
 struct settings {
-    bool run, fail_unclear, independent;
+    bool run, git, fail_unclear, independent;
+    const char *build;
     size_t versus; /* 1 + the operands before --vs */
     struct limit threshold, fail_above;
     struct statistic statistic;
@@ -32,34 +23,19 @@ struct settings {
     struct view view;
 };
 
-static int set_limit(void *field, const char *const *values, struct error *error) {
-    struct limit *limit = field;
-    limit->given = true;
-    int status = option_set_fraction(&limit->fraction, values, error);
-    if (status == 0 && !(limit->fraction >= 0))
-        return error_set(error, EINVAL, "give a size of change, such as 2%%");
-    if (status == 0 && limit->fraction >= 1 && !strchr(values[0], '%'))
-        return error_set(error, EINVAL, "write %s%% or %g%%, whichever you mean", values[0], limit->fraction * 100);
-    return status;
-}
-
-static int set_statistic(void *field, const char *const *values, struct error *error) {
-    int status = statistic_parse(field, values[0], strlen(values[0]), error);
-    if (status == 0 && ((struct statistic *)field)->kind == STATISTIC_SLOWEST)
-        return error_set(error, EINVAL, "slowest is no number");
-    return status;
-}
-
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_spec options[] = {
     {"run", 0, NULL, option_set_flag, AT(run), "OLD and NEW are commands: run them in pairs"},
+    {"git", 0, NULL, option_set_flag, AT(git), "OLD and NEW are revisions: run CMD in a copy of each, as --run does"},
+    {"build", 0, "CMD", option_set_text, AT(build), "with --git, first run this in each copy"},
     {"vs", 0, NULL, option_set_position, AT(versus), "stands between the old files and the new ones"},
-    {"threshold", 0, "CHANGE", set_limit, AT(threshold), "smaller changes are 'same' (1% with --run, else 5%)"},
-    {"stat", 0, "STAT", set_statistic, AT(statistic), "the figure to take from each run, such as p99"},
+    {"threshold", 0, "CHANGE", option_set_limit, AT(threshold), "smaller changes are 'same' (1%, or 5% for files)"},
+    {"stat", 0, "STAT", option_set_figure, AT(statistic), "the figure to take from each run, such as p99"},
     {"higher-is-better", 0, "NAME", option_add_text, AT(higher_is_better),
      "a row or metric that is a score; may be repeated"},
-    {"fail-above", 0, "CHANGE", set_limit, AT(fail_above), "also exit with 1 where the plain change is above this"},
+    {"fail-above", 0, "CHANGE", option_set_limit, AT(fail_above),
+     "also exit with 1 where the plain change is above this"},
     {"fail-unclear", 0, NULL, option_set_flag, AT(fail_unclear), "exit with 3 where a row is unclear"},
     {"independent", 0, NULL, option_set_flag, AT(independent), "each sample in the files came from its own process"},
     {0},
@@ -67,8 +43,8 @@ static const struct option_spec options[] = {
 
 static const struct option_group groups[] = {
     {"Comparing", options, 0},
-    {"Running, with --run", runner_options, AT(runner)},
-    {"Zones without a rebuild, with --run", tap_options, AT(runner.recording.taps)},
+    {"Running, with --run or --git", runner_options, AT(runner)},
+    {"Zones without a rebuild, with --run or --git", tap_options, AT(runner.recording.taps)},
     {"Reading the files, or what the commands print", scan_options, AT(runner.scan)},
     {"View", view_options, AT(view)},
     {0},
@@ -104,7 +80,7 @@ static int compare_files(const struct settings *settings, const char *const *ope
     if (old_count == 0 || old_count >= count || (!settings->versus && count != 2))
         return error_set(error, EINVAL, "give OLD NEW, or OLD... --vs NEW..., or --run 'OLD CMD' 'NEW CMD'");
     if (runner_settings_given(&settings->runner))
-        return error_set(error, EINVAL, "options for running commands need --run");
+        return error_set(error, EINVAL, "options for running commands need --run or --git");
     struct comparison *comparison = &evidence->comparison;
     struct scan_settings scan = settings->runner.scan;
     scan.ignored_statuses = settings->runner.ignored.statuses;
@@ -128,63 +104,27 @@ static int compare_files(const struct settings *settings, const char *const *ope
     return status;
 }
 
-static bool is_wanted(void *evidence, const struct path *path, const struct label_set *labels) {
-    return evidence_wants(evidence, path, labels);
-}
-
-static int run_pairs(struct command_pair *pair, struct stopping *stopping, struct evidence *evidence,
-                     struct error *error) {
-
-    struct progress progress = {0};
-    if (!runner_shows_output(pair->runner.settings))
-        progress_start(&progress);
-    double started_ns = process_clock_ns();
-    int status = 0;
-    for (uint64_t index = 0; status == 0; index++) {
-        char title[64];
-        snprintf(title, sizeof title, "pair %llu", (unsigned long long)index + 1);
-        progress_update(&progress, title, index, stopping->min_pairs == stopping->max_pairs ? stopping->max_pairs : 0);
-        struct profile profiles[SIDE_COUNT] = {0};
-        if (!process_interrupted())
-            status = command_pair_run(pair, profiles, is_wanted, evidence, error);
-        bool interrupted = process_interrupted();
-        if (status == 0 && !interrupted)
-            status = evidence_add_pair(evidence, index, profiles, error);
-        profile_free(&profiles[SIDE_OLD]);
-        profile_free(&profiles[SIDE_NEW]);
-        double elapsed_ns = interrupted ? INFINITY : process_clock_ns() - started_ns;
-        if (status == 0 && (status = stopping_check(stopping, evidence, index + 1, elapsed_ns)) < 0)
-            error_no_memory(error);
-    }
-    progress_clear(&progress);
-
-    return status < 0 ? status : 0;
-}
-
 static int compare_runs(const struct settings *settings, const char *const *operands, size_t count,
                         struct evidence *evidence, struct risks *risks, struct error *error) {
     if (count != 2 || (settings->versus && settings->versus != 2))
         return error_set(error, EINVAL, "--run takes two commands, each in quotes: --run 'OLD CMD' 'NEW CMD'");
-    if (settings->independent)
-        return error_set(error, EINVAL, "--independent is for files; under --run each process is one run");
-    struct command_pair pair;
-    int status = command_pair_open(&pair, &settings->runner, operands, error);
-    struct stopping stopping = {.min_pairs = pair.runner.min_runs,
-                                .max_pairs = pair.runner.max_runs,
-                                .every_row_matters = settings->fail_unclear,
-                                .max_time_ns = settings->runner.max_time_ns > 0 ? settings->runner.max_time_ns
-                                               : taps_take_samples(&settings->runner.recording.taps)
-                                                   ? SAMPLED_MAX_TIME_NS
-                                                   : MAX_TIME_NS};
-    evidence->settings.trades_samples = pair.benchmarks;
-    if (status == 0)
-        status = run_pairs(&pair, &stopping, evidence, error);
-    *risks = stopping.risks;
-    struct comparison *comparison = &evidence->comparison;
-    for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
-        if (!(comparison->names[side] = join(&comparison->profile, &pair.runner.jobs[side].title, 1)))
-            status = error_no_memory(error);
-    return command_pair_close(&pair, status, error);
+    struct paired_comparison paired = {
+        &settings->runner, {operands[0], operands[1]}, .stopping.every_row_matters = settings->fail_unclear};
+    int status = paired_comparison_run(&paired, evidence, error);
+    *risks = paired.stopping.risks;
+    return status;
+}
+
+static int compare_revisions(const struct settings *settings, const char *const *operands, size_t count,
+                             struct evidence *evidence, struct risks *risks, struct error *error) {
+    if (count != 3 || settings->run || settings->versus)
+        return error_set(error, EINVAL,
+                         "--git takes two revisions and one command in quotes: --git OLD NEW --build 'CMD' 'CMD'");
+    struct paired_comparison paired = {
+        &settings->runner, {operands[2], operands[2]}, .stopping.every_row_matters = settings->fail_unclear};
+    int status = revisions_compare(operands, settings->build, &paired, evidence, error);
+    *risks = paired.stopping.risks;
+    return status;
 }
 
 struct shown {
@@ -218,27 +158,33 @@ static int run(void *context, const char *const *operands, size_t count, struct 
     struct settings *settings = context;
     if (settings->view.reference)
         return error_set(error, EINVAL, "--reference does not apply to a comparison, whose reference is OLD");
-    int status = settings->run ? runner_take_outputs(&settings->runner, &settings->view, error) : 0;
+    bool paired = settings->run || settings->git;
+    if (settings->build && !settings->git)
+        return error_set(error, EINVAL, "--build needs --git OLD NEW");
+    if (paired && settings->independent)
+        return error_set(error, EINVAL, "--independent is for files; under --run each process is one run");
+    int status = paired ? runner_take_outputs(&settings->runner, &settings->view, error) : 0;
     if (status < 0 || (status = comparison_check_view(&settings->view, error)) < 0 ||
         (status = show_check(&settings->view, error)) < 0)
         return status;
-    double usual_threshold = settings->run ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
+    double usual_threshold = paired ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
     struct evidence evidence = {
         .settings = {.view = &settings->view,
                      .statistic = settings->statistic,
                      .higher_is_better = settings->higher_is_better,
                      .independent = settings->independent},
-        .comparison = {.paired = settings->run,
+        .comparison = {.paired = paired,
                        .threshold = settings->threshold.given ? settings->threshold.fraction : usual_threshold}};
     struct risks risks = RISKS_FIXED;
-    status = settings->run ? compare_runs(settings, operands, count, &evidence, &risks, error)
-                           : compare_files(settings, operands, count, &evidence, error);
+    status = settings->git   ? compare_revisions(settings, operands, count, &evidence, &risks, error)
+             : settings->run ? compare_runs(settings, operands, count, &evidence, &risks, error)
+                             : compare_files(settings, operands, count, &evidence, error);
     if (status == 0 && !process_interrupted())
         status = evidence_check_options(&evidence, error);
     if (status == 0)
         status = finish(settings, &evidence, risks, error);
     evidence_free(&evidence);
-    return status;
+    return settings->git ? command_report_interrupt(status, error) : status;
 }
 
 static void release(void *context) {
@@ -253,16 +199,20 @@ const struct command command_compare = {
     .summary = "say whether a change made things slower",
     .usage = "[OPTION]... OLD NEW\n"
              "[OPTION]... OLD... --vs NEW...\n"
-             "[OPTION]... --run 'OLD CMD' 'NEW CMD'",
+             "[OPTION]... --run 'OLD CMD' 'NEW CMD'\n"
+             "[OPTION]... --git OLD NEW [--build 'CMD'] 'CMD'",
     .description =
         "Gives each row a change, a 95% interval and a verdict: slower or faster where the interval lies beyond the "
         "threshold, same where it lies within, and otherwise unclear.\n\n"
         "With --run the two commands take turns until each row has a verdict, or for 20 s. Their zones are rows too, "
         "and two benchmark programs trade short samples. Otherwise OLD and NEW are profiles, or any files that scan "
         "recognises; each process is one piece of evidence, so a side needs several runs.\n\n"
+        "With --git, each revision is built in a temporary copy, and CMD runs in both. NEW may be `.`, the working "
+        "tree.\n\n"
         "The exit status is 1 for a regression, 2 for bad input or a side that fails, and 3 for too few runs.",
     .examples = "stint compare --run 'old/simulate 100' 'new/simulate 100'\n"
                 "stint compare --run old/benchmarks new/benchmarks --threshold 0.5% -o comment.md\n"
+                "stint compare --git main . --build make './simulate 100'\n"
                 "stint compare before/*.json --vs after/*.json\n"
                 "stint compare old-build.log new-build.log --fail-above 10%",
     .options = groups,

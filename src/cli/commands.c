@@ -1,16 +1,19 @@
 #include "cli/commands.h"
 
+#include "base/hash.h"
 #include "base/suggest.h"
+#include "process/process.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 extern const struct command command_run, command_sweep, command_scan, command_split, command_report, command_compare,
-    command_top;
+    command_history, command_top;
 
-static const struct command *const commands[] = {&command_run,    &command_sweep,   &command_scan, &command_split,
-                                                 &command_report, &command_compare, &command_top,  &command_help};
+static const struct command *const commands[] = {&command_run,     &command_sweep,  &command_scan,
+                                                 &command_split,   &command_report, &command_compare,
+                                                 &command_history, &command_top,    &command_help};
 
 const struct command *command_at(size_t index) {
     return index < COUNT_OF(commands) ? commands[index] : NULL;
@@ -54,7 +57,55 @@ static int parse(const struct command *command, void *settings, int argc, char *
     return status;
 }
 
+/* The command line that is being executed. */
+static struct {
+    const struct command *command;
+    int argc;
+    char **argv;
+} current;
+
+/* In place of an option's field. */
+struct hashed_option {
+    const char *name;
+    uint64_t *hash; /* NULL to leave it out */
+};
+
+static int hash_option(void *field, const char *const *values, struct error *error) {
+    (void)error;
+    const struct hashed_option *option = field;
+    if (!option->hash)
+        return 0;
+    *option->hash = hash_combine(*option->hash, hash_bytes(option->name, strlen(option->name)));
+    for (; *values; values++)
+        *option->hash = hash_combine(*option->hash, hash_bytes(*values, strlen(*values)));
+    return 0;
+}
+
+int command_hash_options(uint64_t *hash, bool (*counts)(const char *name), struct error *error) {
+    ARRAY(struct option_spec) options = {0};
+    ARRAY(struct hashed_option) fields = {0};
+    text_list operands = {0};
+    bool has_room = true;
+    for (const struct option_group *group = current.command->options; group->title; group++)
+        for (const struct option_spec *option = group->options; option->name && has_room; option++) {
+            struct option_spec hashed = *option;
+            hashed.set = hash_option;
+            hashed.offset = fields.count * sizeof *fields.items;
+            has_room = ARRAY_PUSH(&options, hashed) &&
+                       ARRAY_PUSH(&fields, (struct hashed_option){option->name, counts(option->name) ? hash : NULL});
+        }
+    int status = has_room && ARRAY_PUSH(&options, (struct option_spec){0})
+                     ? options_parse((struct option_group[]){{"", options.items, 0}, {0}}, fields.items, current.argc,
+                                     current.argv, current.command->stops_at_operand, &operands, error)
+                     : error_no_memory(error);
+    free(options.items);
+    free(fields.items);
+    free(operands.items);
+    return status;
+}
+
 int command_execute(const struct command *command, int argc, char **argv, struct error *error) {
+    current.command = command, current.argc = argc, current.argv = argv;
     char *settings = calloc(1, command->settings_size + sizeof(bool));
     if (!settings)
         return error_no_memory(error);
@@ -77,6 +128,13 @@ void command_complain(const struct error *error) {
     text_add_printable(&message, error->message);
     text_add_char(&message, '\n');
     text_finish(&message);
+}
+
+int command_report_interrupt(int status, const struct error *error) {
+    if (status >= 0 || !process_interrupted())
+        return status;
+    command_complain(error);
+    return 128 + process_interrupted();
 }
 
 int command_finish_output(struct text *out, struct error *error) {

@@ -20,8 +20,13 @@ const struct command *command_find(const char *name, struct error *error);
 /* Parses the options, which start at argv[1], and runs the command or prints its help. */
 int command_execute(const struct command *command, int argc, char **argv, struct error *error);
 
+/* Adds to `hash` the options that the running command was given, with their values, if their long name `counts`. */
+int command_hash_options(uint64_t *hash, bool (*counts)(const char *name), struct error *error);
+
 /* Prints a message for the user on standard error. */
 void command_complain(const struct error *error);
+/* Gives a failure that followed an interrupt its message and the signal's exit status. Any other `status` stays. */
+int command_report_interrupt(int status, const struct error *error);
 
 /* `stint help`, which also prints the man pages and completions. */
 extern const struct command command_help;

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Without --timeout, a side hangs once it has taken this much longer than the longest run before it. */
@@ -21,12 +22,18 @@ static int check_side(struct command_pair *pair, size_t side, int status, struct
     return error_set(error, ECHILD, "the %s side failed: %s", side ? "new" : "old", pair->runner.failure.message);
 }
 
+static const char *folder_of(const struct command_pair *pair, size_t side) {
+    return pair->folders ? pair->folders[side] : NULL;
+}
+
 static int run_hook(struct command_pair *pair, size_t side, const struct invocation *hook, const char *option,
                     struct error *error) {
     struct job job = pair->runner.jobs[side];
     struct profile discarded = {0};
     job.failed = false;
+    process_set_folder(folder_of(pair, side));
     int status = runner_hook(&pair->runner, &job, 1, hook, option, &discarded, error);
+    process_set_folder(NULL);
     profile_free(&discarded);
     return status == 0 && job.failed ? error_set(error, ECHILD, "%s", pair->runner.failure.message) : status;
 }
@@ -38,8 +45,10 @@ static int run_side(struct command_pair *pair, size_t side, struct profile *prof
     if (runner->settings->timeout_ns == 0)
         runner->timeout_ns = pair->longest_ns > 0 ? pair->longest_ns * HANG_FACTOR + HANG_MARGIN_NS : FIRST_TIMEOUT_NS;
     struct profile discarded = {0};
+    process_set_folder(folder_of(pair, side));
     int status = profile ? runner_run(runner, &runner->jobs[side], profile, error)
                          : runner_warm_up(runner, &runner->jobs[side], &discarded, error);
+    process_set_folder(NULL);
     profile_free(&discarded);
     pair->longest_ns = fmax(pair->longest_ns, process_clock_ns() - started_ns);
     return check_side(pair, side, status, error);
@@ -143,17 +152,46 @@ static int refuse_mixed(const struct job *jobs, size_t benchmark, struct error *
                      jobs[benchmark].title, jobs[1 - benchmark].title);
 }
 
+/* stint looks into the program's file too, so its path must hold in any folder. Returns 0 or -ENOMEM. */
+static int move_job(struct job *job, const char *folder, struct pool *pool) {
+    const char *const *given = job->command.arguments;
+    struct text path = {0};
+    text_printf(&path, "PWD=%s", folder);
+    const char *const variable[] = {pool_copy_text(pool, text_string(&path), path.length), NULL};
+    text_printf(&path, "/%s", given[0]);
+    const char *entry = pool_copy_text(pool, text_string(&path), path.length);
+    if (text_finish(&path) < 0 || !variable[0] || !entry)
+        return -ENOMEM;
+    if (given[0][0] != '/' && strchr(given[0], '/')) {
+        job->command.arguments = (const char *[]){entry + strlen("PWD="), NULL};
+        if (invocation_add_arguments(&job->command, given + 1, pool) < 0)
+            return -ENOMEM;
+    }
+    return invocation_add_environment(&job->command, variable, pool);
+}
+
+static int set_up(struct command_pair *pair, struct error *error) {
+    int status = 0;
+    for (size_t side = 0; side < (pair->folders ? 2 : 1) && status == 0; side++) {
+        struct job *job = &pair->runner.jobs[side];
+        if (pair->folders && move_job(job, pair->folders[side], &pair->runner.pool) < 0)
+            return error_no_memory(error);
+        pair->set_up++;
+        status = run_hook(pair, side, &job->setup, "--setup", error);
+    }
+    return status;
+}
+
 int command_pair_open(struct command_pair *pair, const struct runner_settings *settings, const char *const commands[2],
-                      struct error *error) {
-    *pair = (struct command_pair){.random = random_seed(), .runner.nothing = -1};
+                      const char *const folders[2], struct error *error) {
+    *pair = (struct command_pair){.folders = folders, .random = random_seed(), .runner.nothing = -1};
     int status = paired_run_open(&pair->paired, error);
     if (status < 0 || (status = runner_open(&pair->runner, settings, &(struct grid){0}, commands, 2, error)) < 0)
         return status;
     struct job *jobs = pair->runner.jobs;
     pair->runner.needs_timings = true;
     pair->results_file = make_results_file();
-    pair->set_up = true;
-    status = run_hook(pair, 0, &jobs->setup, "--setup", error);
+    status = set_up(pair, error);
     bool is_benchmark[2] = {false, false};
     uint64_t hashes[2] = {0, 0};
     for (size_t side = 0; side < 2 && status == 0; side++) {
@@ -185,8 +223,8 @@ static int run_benchmarks(struct command_pair *pair, struct paired_round round, 
     runner_count_run(&pair->runner, pair->runner.jobs, true);
     for (size_t side = 0; side < 2 && status == 0; side++) {
         const struct job *job = &pair->runner.jobs[side];
-        round.sides[side] =
-            (struct paired_side){job->title, job->command.arguments, job->command.environment, &profiles[side]};
+        round.sides[side] = (struct paired_side){job->title, job->command.arguments, job->command.environment,
+                                                 &profiles[side], folder_of(pair, side)};
         status = run_hook(pair, side, &job->prepare, "--prepare", error);
     }
     if (status == 0 && !process_interrupted())
@@ -215,14 +253,16 @@ int command_pair_run(struct command_pair *pair, struct profile profiles[2],
 }
 
 int command_pair_close(struct command_pair *pair, int status, struct error *error) {
-    struct error later;
-    int cleaned =
-        pair->set_up ? run_hook(pair, 0, &pair->runner.jobs->cleanup, "--cleanup", status < 0 ? &later : error) : 0;
+    for (size_t side = 0; side < pair->set_up; side++) {
+        struct error later;
+        int cleaned = run_hook(pair, side, &pair->runner.jobs[side].cleanup, "--cleanup", status < 0 ? &later : error);
+        status = status < 0 ? status : cleaned;
+    }
     runner_close(&pair->runner);
     if (pair->results_file)
         unlink(pair->results_file);
     free(pair->results_file);
     if (pair->paired)
         paired_run_close(pair->paired);
-    return status < 0 ? status : cleaned;
+    return status;
 }

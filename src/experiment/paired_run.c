@@ -131,7 +131,9 @@ static int side_start(struct side *side, struct error *error) {
                                 .environment = environment.items,
                                 .descriptors = {{side->output, STDERR_FILENO}},
                                 .descriptor_count = 1};
+    process_set_folder(side->spec->folder);
     status = whole ? process_start(&side->process, &spec, error) : error_no_memory(error);
+    process_set_folder(NULL);
     free(environment.items);
     return status;
 }

@@ -25,6 +25,7 @@ struct paired_side {
     const char *const *arguments;   /* as in process_spec */
     const char *const *environment; /* as in process_spec */
     struct profile *profile;
+    const char *folder; /* in which it runs; NULL for stint's own */
 };
 
 struct paired_round {

@@ -58,6 +58,9 @@ double process_clock_ns(void);
 /* Starts the fork server now, for a caller that will have grown by its first start. */
 int process_prepare(struct error *error);
 
+/* Children start in this folder from now on, or with NULL in stint's own. The text is not copied. */
+void process_set_folder(const char *folder);
+
 /* Returns once the program has been executed, or with a negative errno and nothing to wait for. */
 int process_start(struct process *process, const struct process_spec *spec, struct error *error);
 

@@ -27,6 +27,7 @@ struct plan {
     struct process_spec spec; /* points into `space`, and holds the whole environment */
     struct affinity affinity; /* stint's own, which may have changed since the fork server started */
     bool has_affinity;
+    const char *folder; /* NULL, or in `space` */
     pid_t pid;
     int failure, failure_status;
     double started_ns;
@@ -39,6 +40,7 @@ static struct {
     pid_t pid;
     int socket;
 } fork_server;
+static const char *working_folder;
 static sigset_t first_mask, first_ignored;
 
 __attribute__((constructor)) static void remember_signals(void) {
@@ -90,7 +92,8 @@ __attribute__((no_sanitize_address)) static int execute_program(void *unused) {
         setpgid(0, 0);
         self_die_with_parent();
     }
-    if (place_descriptors(spec) && (!plan->has_affinity || affinity_set(&plan->affinity))) {
+    if (place_descriptors(spec) && (!plan->has_affinity || affinity_set(&plan->affinity)) &&
+        (!plan->folder || chdir(plan->folder) == 0)) {
         sigprocmask(SIG_SETMASK, &first_mask, NULL);
         environ = (char **)spec->environment;
         plan->started_ns = process_clock_ns();
@@ -252,6 +255,10 @@ static const char *const *plan_copy(const char *const *base, const char *const *
     return list;
 }
 
+void process_set_folder(const char *folder) {
+    working_folder = folder;
+}
+
 static int plan_fill(const struct process_spec *spec) {
     if (!plan_map())
         return ENOMEM;
@@ -262,7 +269,9 @@ static int plan_fill(const struct process_spec *spec) {
     plan->has_affinity = affinity_get(&plan->affinity);
     plan->spec.arguments = plan_copy(spec->arguments, NULL);
     plan->spec.environment = plan_copy((const char *const *)environ, spec->environment);
-    return plan->spec.arguments && plan->spec.environment ? 0 : E2BIG;
+    const char *const *folder = plan_copy((const char *[]){working_folder, NULL}, NULL);
+    plan->folder = folder ? *folder : NULL;
+    return plan->spec.arguments && plan->spec.environment && folder ? 0 : E2BIG;
 }
 
 /* Returns 0 or an errno. */
