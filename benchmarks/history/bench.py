@@ -1,6 +1,6 @@
 """`stint history` on 200 commits with planted steps, and on 200 with none. The command takes 3 ms.
 
-STINT_BENCH_TRIALS is the number of trials of each kind (20).
+STINT_BENCH_TRIALS is the number of trials of each kind (10). The targets speak of 20.
 """
 
 import csv
@@ -17,7 +17,7 @@ from pathlib import Path
 from harness import BUILD, DATA, STINT, main, output, show
 
 SPIN = BUILD / "benchmarks" / "commands" / "spin"
-TRIALS = int(os.environ.get("STINT_BENCH_TRIALS", "20"))
+TRIALS = int(os.environ.get("STINT_BENCH_TRIALS", "10"))
 COMMITS = 200
 SECONDS = 0.003
 

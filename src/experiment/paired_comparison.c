@@ -45,6 +45,14 @@ static int run_pairs(struct command_pair *pair, struct paired_comparison *paired
     return status < 0 ? status : 0;
 }
 
+int paired_comparison_check(const struct runner_settings *settings, const char *command, struct error *error) {
+    struct runner runner;
+    int status =
+        runner_open(&runner, settings, &(struct grid){0}, (const char *[]){command, command}, SIDE_COUNT, error);
+    runner_close(&runner);
+    return status;
+}
+
 double paired_comparison_max_time(const struct runner_settings *settings) {
     return settings->max_time_ns > 0                      ? settings->max_time_ns
            : taps_take_samples(&settings->recording.taps) ? SAMPLED_MAX_TIME_NS

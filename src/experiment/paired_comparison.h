@@ -15,6 +15,9 @@ struct paired_comparison {
     bool failed[SIDE_COUNT];         /* after a failure: whether it is known to be that side's */
 };
 
+/* Refuses, before long work, the options that a comparison of this command would. */
+int paired_comparison_check(const struct runner_settings *settings, const char *command, struct error *error);
+
 /* The limit of --max-time, or its default. */
 double paired_comparison_max_time(const struct runner_settings *settings);
 

@@ -28,8 +28,11 @@ static const char *last_lines(const struct text *output) {
 static int execute(const struct builder *builder, const char *folder, const char *name, struct text *output,
                    struct process_result *result, struct error *error) {
     struct progress progress = {0};
+    struct process_spec spec = {PROCESS_APART, .arguments = (const char *[]){"/bin/sh", "-c", builder->command, NULL}};
     if (builder->settings->show_output) {
-        output->stream = stderr;
+        for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+            spec.descriptors[spec.descriptor_count++] = (struct process_descriptor){STDERR_FILENO, stream};
+        output = NULL;
     } else {
         char title[160];
         snprintf(title, sizeof title, "building %s", name);
@@ -37,7 +40,6 @@ static int execute(const struct builder *builder, const char *folder, const char
         progress.next_draw = 0;
         progress_update(&progress, title, 0, 0);
     }
-    struct process_spec spec = {PROCESS_APART, .arguments = (const char *[]){"/bin/sh", "-c", builder->command, NULL}};
     process_set_folder(folder);
     int status = process_run(&spec, 0, output, result, error);
     process_set_folder(NULL);
@@ -54,12 +56,12 @@ int builder_run(struct builder *builder, const char *copy, const char *name, str
         return 0;
     struct text output = {0}, end = {0};
     struct process_result result = {0};
-    int status = execute(builder, folder.text, name, &output, &result, error);
+    int status = process_interrupted() ? 0 : execute(builder, folder.text, name, &output, &result, error);
     if (process_interrupted()) {
         status = error_set(error, EINTR, "interrupted while building %s", name);
     } else if (status == 0 && !process_succeeded(&result)) {
         process_describe_end(&end, &result);
-        text_add(&builder->log, output.stream ? "" : last_lines(&output));
+        text_add(&builder->log, last_lines(&output));
         status =
             disk_is_full(copy, text_string(&output))
                 ? error_set(error, ENOSPC, "the disk is full: %s could not be built in %s", name, copy)

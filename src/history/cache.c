@@ -58,8 +58,29 @@ static uint64_t hash_command(uint64_t hash, const char *command) {
     return hash_text(hash, command);
 }
 
+/* Git keeps each under its name, which may have slashes, and those inside it under `modules` again. */
+static uint64_t hash_submodules(const char *folder, uint64_t path_hash) {
+    DIR *entries = opendir(folder);
+    uint64_t sum = 0;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        struct file_path inner = path_join(folder, entry->d_name);
+        uint64_t hash = hash_text(path_hash, entry->d_name);
+        sum += access(path_join(inner.text, "HEAD").text, F_OK) == 0
+                   ? hash + hash_submodules(path_join(inner.text, "modules").text, hash)
+                   : hash_submodules(inner.text, hash);
+    }
+    if (entries)
+        closedir(entries);
+    return sum;
+}
+
+/* The submodules that are cloned count, since a build may go another way without one. */
 static uint64_t key_builds(const struct builder *builder) {
-    uint64_t hash = hash_command(hash_text(0, builder->repository.prefix.text), builder->command);
+    const struct repository *repository = &builder->repository;
+    uint64_t hash = hash_submodules(path_join(repository->common_folder.text, "modules").text, 0);
+    hash = hash_command(hash_text(hash, repository->prefix.text), builder->command);
     for (size_t i = 0; i < COUNT_OF(build_variables); i++)
         hash = hash_command(hash, getenv(build_variables[i]));
     return hash_command(hash, COMPILERS);

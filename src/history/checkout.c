@@ -1,5 +1,7 @@
 #include "history/checkout.h"
 
+#include "process/process.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -127,6 +129,8 @@ static int copy_entry(const struct repository *repository, const char *entry, co
     struct file_path from = path_join(repository->work_tree.text, entry), to = path_join(folder, entry), parent = to;
     struct file_path inner_git = path_join(from.text, ".git");
     struct stat facts;
+    if (process_interrupted())
+        return error_set(error, EINTR, "interrupted");
     /* A file with a conflict is listed once for each of its versions. */
     if (strncmp(from.text, scratch, strlen(scratch)) == 0 || lstat(from.text, &facts) < 0 ||
         lstat(to.text, &(struct stat){0}) == 0)

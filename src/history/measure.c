@@ -238,7 +238,8 @@ int history_measure(struct history *history, const struct history_settings *sett
         settings, history, {.command = settings->build, .settings = settings->runner}, .cache.lock = -1};
     struct repository *repository = &measuring.builder.repository;
     struct search search = {history, .every = settings->every, .measure = measure_span, .context = &measuring};
-    int status = repository_find(repository, error);
+    int status = paired_comparison_check(settings->runner, settings->command, error);
+    status = status ? status : repository_find(repository, error);
     status = status ? status
                     : repository_list(repository, settings->range, &history->commits, &search.depth, &history->profile,
                                       error);
@@ -252,9 +253,8 @@ int history_measure(struct history *history, const struct history_settings *sett
         status = explain_failure(&measuring, search_run(&search, error), error);
     if (status == 0 &&
         (history_fit_levels(history) < 0 || history_summarise(history) < 0 ||
-         profile_note(&history->profile, NOTE_REMARK, "%zu %s built now. Builds and results are kept in %s.",
-                      measuring.built, measuring.built == 1 ? "commit was" : "commits were",
-                      measuring.cache.folder.text) < 0))
+         profile_note(&history->profile, NOTE_REMARK, "Builds and results are kept in %s; this took %zu new %s.",
+                      measuring.cache.folder.text, measuring.built, measuring.built == 1 ? "build" : "builds") < 0))
         status = error_no_memory(error);
     cache_close(&measuring.cache);
     text_finish(&measuring.builder.log);

@@ -70,7 +70,8 @@ int revisions_compare(const char *const given[SIDE_COUNT], const char *build, st
     struct builder builder = {.command = build, .settings = paired->settings};
     struct revision revisions[SIDE_COUNT] = {0};
     struct profile *notes = &evidence->comparison.profile;
-    int status = repository_find(&builder.repository, error);
+    int status = paired_comparison_check(paired->settings, paired->commands[SIDE_NEW], error);
+    status = status ? status : repository_find(&builder.repository, error);
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && status == 0; side++)
         status = resolve(&builder.repository, given[side], &revisions[side], notes, error);
     if (status < 0)

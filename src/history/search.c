@@ -1,5 +1,7 @@
 #include "history/search.h"
 
+#include "compare/statistics.h"
+
 #include <stdlib.h>
 
 enum { MOST_INTERVALS = 24, CONFIRMATIONS_IN_CLASS = 8 };
@@ -46,10 +48,13 @@ static int compare(struct pass *pass, size_t old, size_t new, double risk, struc
     return 0;
 }
 
-/* A row that only some runs have comes and goes by chance. */
+/* A row that only some runs have may be missing from one side by chance, so it must pass Fisher's test. */
 static bool has_changed(const struct comparison_row *row) {
-    return row && (comparison_row_has_moved(row) ||
-                   ((row->verdict == VERDICT_ADDED || row->verdict == VERDICT_REMOVED) && !row->only_in));
+    const double chance = 1e-6;
+    if (!row || (row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED))
+        return row && comparison_row_has_moved(row);
+    size_t runs = row->runs[row->verdict == VERDICT_ADDED ? SIDE_NEW : SIDE_OLD];
+    return !row->only_in || hypergeometric_tail(row->only_in, row->only_in, runs, 2 * runs) < chance;
 }
 
 static bool may_have_moved(const struct history *history, const struct comparison_row *row) {

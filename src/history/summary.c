@@ -50,7 +50,7 @@ static int write_headline(struct history *history) {
     if (steps + drifts == 0)
         text_printf(&line, "No change of over %g%% was confirmed.", history->threshold * 100);
     else
-        text_add(&line, worst ? ". The largest loss: " : ". Nothing got slower.");
+        text_add(&line, worst ? ". The largest loss: " : ". No loss was confirmed.");
     if (worst) {
         history_write_commits(&line, history, worst);
         text_add(&line, " changed ");

@@ -1,8 +1,18 @@
-/* A benchmark program whose work is in the file `cost` of the folder where it runs. */
+/* A benchmark program whose calls take the nanoseconds in the file `cost`, on a clock that only they move. */
 #include <stint/bench.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static uint64_t now_ns;
+
+static uint64_t read_clock(void) {
+    return now_ns += 25;
+}
+
+__attribute__((constructor)) static void use_own_clock(void) {
+    stint_bench_set_clock(read_clock);
+}
 
 STINT_BENCH(spin, b) {
     char line[32];
@@ -10,10 +20,9 @@ STINT_BENCH(spin, b) {
     if (!file || !fgets(line, sizeof line, file))
         abort();
     fclose(file);
-    long steps = strtol(line, NULL, 10);
+    uint64_t cost_ns = strtoull(line, NULL, 10);
     STINT_LOOP(b) {
-        for (volatile long i = 0; i < steps; i++) {
-        }
+        now_ns += cost_ns;
     }
 }
 

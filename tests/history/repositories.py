@@ -8,7 +8,7 @@ import time
 from harness import STINT, Case
 
 BUILD_SCRIPT = 'echo "$PWD" >> "$BUILDS"\ntest ! -e broken || { printf "error: \\033[31mbroken\\n"; exit 1; }\ncp cost timings\n'
-MEASURE = ("--build", "sh build", "cat timings", "--as", "pairs", "--filter", "solve|parse", "-m", "3")
+MEASURE = ("--build", "sh build", "cat timings", "--as", "pairs", "--filter", "solve|parse", "-r", "3")
 
 
 def cost(solve, parse=50):

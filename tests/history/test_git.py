@@ -57,8 +57,8 @@ class Revisions(RepositoryCase):
         self.assertIn("has no folder sub/", self.refused("compare", "--git", "v1", "HEAD", "true"))
 
     def test_benchmark_programs_trade_samples(self):
-        self.commit({"cost": "10"})
-        self.commit({"cost": "20000"})
+        self.commit({"cost": "10000"})
+        self.commit({"cost": "11000"})
         done = self.stint("compare", "--git", "HEAD^", "HEAD", "--build", f"ln -s '{BUILD}/tests/history/planted' .",
                           "./planted", "--format", "json", status=1)
         self.assertEqual([(row["name"], row["verdict"]) for row in json.loads(done.stdout)["rows"] if row["gates"]],
@@ -74,6 +74,7 @@ class Revisions(RepositoryCase):
             self.git("-C", "the lib", "checkout", "-q", version)
             self.commit({"build": "cp 'the lib/cost' timings"})
         self.assertIn("+100.0%", self.compare("HEAD^", "HEAD", status=1).stdout)
+        self.assertIn("+100.0%", self.stint("history", "HEAD^..", *MEASURE, "--cache", self.root / "kept").stdout)
         self.write("the lib/cost", cost(300))
         self.assertIn("+200.0%", self.compare("HEAD^", ".", status=1).stdout)
         self.git("rm", "-qf", "the lib")
@@ -142,7 +143,7 @@ class Revisions(RepositoryCase):
         self.assert_nothing_left()
 
     def test_the_commands_of_the_ci_jobs_gate(self):
-        program = 'mkdir -p build; echo "echo BenchmarkSolve 1000 $(cat cost) ns/op" > build/benchmarks; chmod +x build/benchmarks'
+        program = 'rm build; mkdir build; echo "echo BenchmarkSolve 1000 $(cat cost) ns/op" > build/benchmarks; chmod +x build/benchmarks'
         base = self.commit({"cost": "100.01", "make": program})
         self.commit({"cost": "110.01"})
         for name in ("github.yml", "gitlab.yml"):

@@ -25,7 +25,7 @@ class History(RepositoryCase):
         found = self.changes(ids, *options)
         self.assertEqual([change for change in found if change[2] != "total"], steps)
         folders = [line for line in self.builds() if line != "run"]
-        self.assertEqual((len(folders), len(set(folders)), len(set(map(len, folders)))), (16, 16, 1))
+        self.assertEqual((len(folders), len(set(folders)), len(set(map(len, folders)))), (17, 17, 1))
         self.assertEqual(self.snapshot(), before)
         self.assertEqual(self.changes(ids, *options, "--digits", "2"), found)
         self.assertEqual(self.builds(), [])
@@ -96,9 +96,9 @@ class History(RepositoryCase):
             self.assertEqual([row["commit"] for row in self.rows("history", commits, *MEASURE, "--filter", "solve")], [found])
 
     def test_zones_and_benchmarks_are_rows(self):
-        ids = self.plant([{"cost": "10"}, {"cost": "20000"}])
-        self.assertEqual(self.changes(ids, f"'{BUILD}/tests/history/planted'"), [(0, 1, "spin", "slower")])
-        self.assertEqual(self.changes(ids, f"'{BUILD}/tests/history/zones' $(cat cost)", "--stat", "count", "-m", "3"),
+        ids = self.plant([{"cost": "10000"}, {"cost": "11000"}])
+        self.assertEqual(self.changes(ids, f"'{BUILD}/tests/history/planted'", "-r", "6"), [(0, 1, "spin", "slower")])
+        self.assertEqual(self.changes(ids, f"'{BUILD}/tests/history/zones' $(cat cost)", "--stat", "count", "-r", "3"),
                          [(0, 1, "outer;inner", "slower")])
 
     def test_a_row_that_is_added_is_followed_from_there(self):
@@ -126,6 +126,7 @@ class History(RepositoryCase):
                 (("HEAD", "true"), "is not a range"),
                 (("HEAD..HEAD^", "true"), "has no commits"),
                 (("HEAD^..HEAD",), "give a range and one command"),
+                (("HEAD^..", *MEASURE, "-m", "5"), "--runs leaves no room"),
                 (("HEAD^..", "true", "-o", "history.html"), "cannot hold a history")]:
             self.assertIn(message, self.refused("history", *arguments))
         self.assertEqual(len(self.builds()), 5)

@@ -7,7 +7,7 @@ from pages import PAGES, column, prose, spans
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # Those that the pages mention of other programs.
-FOREIGN = set("""--benchmark-resamples --build --cflags --csv --install --libs --prefix --pty --static --test-dir --variable""".split())
+FOREIGN = set("""--benchmark-resamples --cflags --csv --install --libs --prefix --pty --static --test-dir --variable""".split())
 
 
 def anchors(page):
