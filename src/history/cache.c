@@ -137,7 +137,7 @@ int cache_open(struct cache *cache, const struct cache_settings *settings, const
                const char *command, struct error *error) {
     *cache = (struct cache){.results_key = key_results(settings->options_key, command, builder->settings->input),
                             .lock = -1};
-    struct file_path place;
+    struct file_path place = {""};
     int status = choose_place(&place, settings->place, error);
     if (status < 0)
         return status;

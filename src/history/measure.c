@@ -16,7 +16,8 @@
 /* After so many broken commits and no good one, the fault is more likely in the commands. */
 enum { FAILURES_BEFORE_GIVING_UP = 5 };
 /* A confirmation gives the figure that is reported. It has the time of `compare`, and the search a quarter of that. */
-enum { CONFIRMING_PAIRS = 2, CONFIRMING_TIME = 4 };
+enum { CONFIRMING_PAIRS = 2 };
+static const double CONFIRMING_TIME = 4;
 
 struct measuring {
     const struct history_settings *settings;

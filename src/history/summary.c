@@ -32,6 +32,18 @@ static bool starts_group(const struct history *history, size_t index) {
     return index == 0 || change[-1].old != change->old || change[-1].new != change->new;
 }
 
+static size_t count_unclear(const struct history *history) {
+    size_t count = 0;
+    for (size_t i = 0; i < history->path.count; i++) {
+        const struct history_span *span = history->path.items[i];
+        bool is_unclear = false;
+        for (size_t k = 0; k < span->rows.count; k++)
+            is_unclear |= span->rows.items[k].verdict == VERDICT_UNCLEAR;
+        count += is_unclear;
+    }
+    return count;
+}
+
 static int write_headline(struct history *history) {
     const struct history_change *worst = NULL;
     size_t steps = 0, drifts = 0;
@@ -48,7 +60,8 @@ static int write_headline(struct history *history) {
     if (drifts)
         text_printf(&line, "%s%zu gradual %s", steps ? " and " : "", drifts, drifts == 1 ? "change" : "changes");
     if (steps + drifts == 0)
-        text_printf(&line, "No change of over %g%% was confirmed.", history->threshold * 100);
+        text_printf(&line, "No change of over %g%% was confirmed%s.", history->threshold * 100,
+                    count_unclear(history) ? ", but some comparisons are unclear" : "");
     else
         text_add(&line, worst ? ". The largest loss: " : ". No loss was confirmed.");
     if (worst) {
@@ -141,29 +154,27 @@ static int note_skipped(struct history *history) {
     return status;
 }
 
+/* The furthest that its interval lets it have moved. */
+static double reach_of(const struct comparison_row *row) {
+    return row ? fmax(row->high, -row->low) : 0;
+}
+
 static int note_unclear(struct history *history) {
     const struct history_span *place = NULL;
     const struct comparison_row *widest = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < history->path.count; i++) {
-        const struct history_span *span = history->path.items[i];
-        bool is_unclear = false;
-        for (size_t k = 0; k < span->rows.count; k++) {
-            const struct comparison_row *row = &span->rows.items[k];
-            is_unclear |= row->verdict == VERDICT_UNCLEAR;
-            if (row->verdict == VERDICT_UNCLEAR &&
-                says_more(row, row->high - row->low, widest, widest ? widest->high - widest->low : 0))
-                widest = row, place = span;
+    for (size_t i = 0; i < history->path.count; i++)
+        for (size_t k = 0; k < history->path.items[i]->rows.count; k++) {
+            const struct comparison_row *row = &history->path.items[i]->rows.items[k];
+            if (row->verdict == VERDICT_UNCLEAR && says_more(row, reach_of(row), widest, reach_of(widest)))
+                widest = row, place = history->path.items[i];
         }
-        count += is_unclear;
-    }
     if (!place)
         return 0;
     struct text line = {0};
     text_printf(&line,
-                "%zu of %zu comparisons of neighbours left a row unclear, so a small step may be hidden; a longer "
+                "%zu of %zu comparisons of neighbours left a row unclear, so a step may be hidden; a longer "
                 "--max-time narrows that. For example, %s..%s changed ",
-                count, history->path.count, history->commits.items[place->old].short_id,
+                count_unclear(history), history->path.count, history->commits.items[place->old].short_id,
                 history->commits.items[place->new].short_id);
     describe_change(&line, widest);
     text_add_char(&line, '.');
@@ -189,13 +200,24 @@ static int pass_on_warnings(struct history *history) {
     return status;
 }
 
+static bool is_explained(const struct history *history, const struct history_span *span,
+                         const struct comparison_row *row) {
+    for (size_t i = 0; i < history->changes.count; i++) {
+        const struct history_change *change = &history->changes.items[i];
+        if (change->old < span->new && span->old < change->new &&history_order_rows(change->row, row) == 0)
+            return true;
+    }
+    return false;
+}
+
 static int note_unconfirmed(struct history *history) {
     int status = 0;
-    for (size_t i = 0; i < history->path.count; i++) {
-        const struct history_span *span = history->path.items[i];
-        for (size_t k = 0; k < span->rows.count && status == 0; k++) {
+    for (size_t i = 0; i < history->spans.count; i++) {
+        const struct history_span *span = history->spans.items[i];
+        for (size_t k = 0; k < span->rows.count && status == 0 && span->risk > 0; k++) {
             const struct comparison_row *row = &span->rows.items[k];
-            if (row->verdict != VERDICT_UNCLEAR || !search_is_lead(history, span, row))
+            if (row->verdict != VERDICT_UNCLEAR || !search_is_lead(history, span, row) ||
+                is_explained(history, span, row))
                 continue;
             struct text line = {0};
             text_add(&line, "Not confirmed: ");

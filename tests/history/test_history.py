@@ -70,6 +70,11 @@ class History(RepositoryCase):
         self.assertEqual(self.changes(ids, *MEASURE, "--filter", "solve"), [(2, 8, "solve", "slower")])
         self.assertIn("adds up over its 6 commits", self.stint("history", f"{ids[0]}..", *MEASURE, "--filter", "solve").stdout)
 
+    def test_a_doubt_is_not_called_no_change(self):
+        self.plant([{"cost": "solve 2s\n"}, {"cost": "solve 3s\n"}])  # too few digits to tell
+        self.assertRegex(self.stint("history", "HEAD^..", *MEASURE).stdout,
+                         r"(?s)^No change .* but some comparisons are unclear.*a step may be hidden.*solve by \+50")
+
     def test_commits_that_do_not_build_or_run_are_skipped(self):
         versions = [{"cost": cost(100 if i < 4 else 110)} for i in range(8)]
         versions[0]["broken"] = versions[3]["broken"] = ""

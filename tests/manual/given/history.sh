@@ -1,4 +1,4 @@
-# Twenty commits of a program that prints its timings. Its own time falls once, far more than any noise could undo.
+# Twenty commits of a program that prints its timings. The last but one sleeps, so that no noise makes the last a regression.
 git init -q -b main project
 cd project
 git config user.name reader
@@ -8,7 +8,7 @@ for commit in $(seq 0 20); do
     solve=100 pause='' subject="Change $commit"
     [ "$commit" -ge 7 ] && solve=108
     [ "$commit" -eq 7 ] && subject='Check each bound'
-    [ "$commit" -lt 20 ] && pause='sleep 0.03'
+    [ "$commit" -eq 19 ] && pause='sleep 0.03'
     printf '#!/bin/sh\n%s\necho solve %s.001ms\n' "$pause" "$solve" >source
     chmod +x source
     git add Makefile source
