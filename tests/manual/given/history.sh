@@ -1,6 +1,6 @@
 # Twenty commits of a program that prints its timings. The last but one sleeps, so that no noise makes the last a regression.
 git init -q -b main project
-cd project
+cd project || exit
 git config user.name reader
 git config user.email reader
 printf 'simulate: source\n\tcp source simulate\n' >Makefile
