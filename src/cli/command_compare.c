@@ -158,6 +158,8 @@ static int run(void *context, const char *const *operands, size_t count, struct 
     struct settings *settings = context;
     if (settings->view.reference)
         return error_set(error, EINVAL, "--reference does not apply to a comparison, whose reference is OLD");
+    if (settings->view.slowest)
+        return error_set(error, EINVAL, "--slowest does not apply to a comparison");
     bool paired = settings->run || settings->git;
     if (settings->build && !settings->git)
         return error_set(error, EINVAL, "--build needs --git OLD NEW");

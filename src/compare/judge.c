@@ -1,5 +1,6 @@
 #include "compare/judge.h"
 
+#include "compare/allocations.h"
 #include "compare/functions.h"
 
 #include <errno.h>
@@ -70,14 +71,16 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
         gather_all(&figures, row, what);
     size_t old_count = figures.counts[SIDE_OLD], new_count = figures.counts[SIDE_NEW];
     double least = least_of(&figures);
-    bool logarithmic = least > 0;
+    /* A run has few samples of a small function or none, so only their plain mean gives its time. */
+    bool is_sampled = metric_is_sampled(row->metric), logarithmic = least > 0 && !is_sampled;
+    struct estimate (*estimate_of)(double *, size_t) = is_sampled ? estimate_mean : estimate_one;
     double overlap = paired ? 0 : trimmed_overlap(old, old_count, new, new_count);
     double old_origin = rescale(old, old_count, logarithmic), new_origin = rescale(new, new_count, logarithmic);
     for (size_t i = 0; paired && i < new_count; i++)
         new[i] -= old[i];
-    struct estimate estimate = paired ? estimate_one(new, new_count) : estimate_two(old, old_count, new, new_count);
-    double old_centre = trimmed_mean(old, old_count);
-    double new_centre = paired ? old_centre + estimate.centre : trimmed_mean(new, new_count);
+    struct estimate before = estimate_of(old, old_count), after = estimate_of(new, new_count);
+    struct estimate estimate = paired ? after : estimate_difference(before, after);
+    double old_centre = before.centre, new_centre = paired ? old_centre + after.centre : after.centre;
     *change = (struct change){estimate,
                               unscale(old_origin, old_centre, logarithmic),
                               unscale(new_origin, new_centre, logarithmic),
@@ -157,8 +160,11 @@ static bool is_within(const struct change *change, double threshold, double risk
 }
 
 /* The chance of so clear a move to `verdict` if the row had moved by just the threshold. */
-static double test_move(const struct change *change, enum better better, enum verdict verdict, double threshold) {
-    bool rises = (verdict == VERDICT_SLOWER) != (better == BETTER_HIGHER);
+static double test_move(const struct change *change, const struct metric *metric, enum verdict verdict,
+                        double threshold) {
+    /* An exact count has moved if it has by one. */
+    threshold = metric->exact ? fmin(threshold, 0.5 / fabs(change->old)) : threshold;
+    bool rises = (verdict == VERDICT_SLOWER) != (metric->better == BETTER_HIGHER);
     double chance = rises ? estimate_test_above(change->estimate, bound_at(change, threshold))
                           : estimate_test_below(change->estimate, bound_at(change, -threshold));
     return chance < change->overlap ? change->overlap : chance;
@@ -177,8 +183,7 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
         bool gates = family / 2;
         enum verdict verdict = family % 2 ? VERDICT_SLOWER : VERDICT_FASTER;
         for (size_t i = 0; i < count; i++)
-            chances[i] =
-                rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric->better, verdict, threshold) : NAN;
+            chances[i] = rows[i]->gates == gates ? test_move(&changes[i], rows[i]->metric, verdict, threshold) : NAN;
         status = holm_adjust(chances, count);
         for (size_t i = 0; i < count; i++)
             if (chances[i] < risks.change)
@@ -206,6 +211,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     struct change *changes = calloc(count + 1, sizeof *changes);
     int status = changes && ARRAY_RESERVE(&comparison->rows, count) ? absences_fill(evidence) : -ENOMEM;
     status = status ? status : functions_leave_out_small(evidence);
+    allocations_leave_out_functions(evidence);
     status = status ? status : rounding_settle(evidence);
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
@@ -224,6 +230,7 @@ int judge(struct evidence *evidence, struct risks risks) {
     for (size_t i = 0; i < count; i++)
         if (evidence->rows.items[i]->gates)
             judge_rare_runs(evidence, evidence->rows.items[i], &comparison->rows.items[i], risks);
+    allocations_judge(evidence);
     return judge_large_losses(evidence, risks);
 }
 

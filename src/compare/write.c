@@ -113,6 +113,12 @@ static enum cell_tone tone_of(enum verdict verdict) {
     return tones[verdict];
 }
 
+static struct cell figure_cell(const struct comparison_columns *layout, const struct comparison_row *row, double figure) {
+    return layout->for_people && comparison_figure_is_count(row, figure)
+               ? (struct cell){CELL_COUNT, .count = (uint64_t)round(figure)}
+               : (struct cell){CELL_QUANTITY, .number = figure, .unit = row->metric->unit};
+}
+
 void comparison_add_cells(struct sheet *sheet, const struct comparison_columns *layout,
                           const struct comparison_row *row) {
     for (size_t i = 0; i < layout->keys.count; i++)
@@ -124,8 +130,8 @@ void comparison_add_cells(struct sheet *sheet, const struct comparison_columns *
          .depth = layout->tree ? (uint16_t)row->path->depth : 0, .path = row->path},
         {CELL_TEXT, .text = layout->many_metrics || !layout->for_people ? row->metric->name : NULL},
         {layout->for_people ? CELL_EMPTY : CELL_UNIT, .unit = unit},
-        {CELL_QUANTITY, .number = row->old, .unit = unit},
-        {CELL_QUANTITY, .number = row->new, .unit = unit},
+        figure_cell(layout, row, row->old),
+        figure_cell(layout, row, row->new),
         {CELL_CHANGE, comparison_row_has_moved(row) ? tone : TONE_PLAIN, .number = row->change},
         {CELL_CHANGE, TONE_FAINT, .number = row->low},
         {CELL_CHANGE, TONE_FAINT, .number = row->high},

@@ -50,13 +50,19 @@ enum metric_role {
     ROLE_POINT,        /* of a slope. It has the slope's labels and POINT_LABEL, whose value is the size */
     ROLE_PAIRED_RATIO, /* new/old for two samples that were taken back to back */
     ROLE_MISSED,       /* counts parallel regions that were not recorded */
+    ROLE_BETWEEN,      /* over a thread's paths of CONSTRUCT_CALL, it adds up to the time between its calls */
     ROLE_ON_CPU,       /* a sampler's stacks: the time that a thread ran there */
     ROLE_OFF_CPU,      /* the same for the rest of its life. Each innermost name says what it waited for */
-    ROLE_BY_LINE,      /* ROLE_ON_CPU once more, with each source line within its function */
+    ROLE_BY_LINE,      /* the main metric of stacks that has its unit, with each source line within its function */
+    ROLE_ALLOCATIONS,  /* the stacks that called an allocator: how often they did */
+    ROLE_ALLOCATED,    /* the bytes that they asked for */
+    ROLE_HEAP_PEAK,    /* the bytes that they held when their process's heap was largest */
+    ROLE_LEAKED,       /* the bytes that they held at the end */
+    ROLE_UNEXPLAINED,  /* by how much a process's peak of resident memory exceeded that of its heap */
 };
 #define ROLE_WORDS                                                                                                  \
     "none|time|cpu|user|system|exit_code|iterations|slope|slope_low|slope_high|intercept|point|paired_ratio|missed" \
-    "|on_cpu|off_cpu|by_line"
+    "|between|on_cpu|off_cpu|by_line|allocations|allocated|heap_peak|leaked|unexplained"
 
 #define POINT_LABEL "point_size"
 
@@ -74,6 +80,7 @@ struct metric {
     bool auxiliary;   /* data for pictures and summaries, which a table shows only when --metric names it */
     bool rounded;     /* its samples move in coarse steps, as printed ones do, so equal ones may differ by a step */
     bool derived;     /* the main metric over again, so it needs no verdict of its own */
+    bool exact;       /* a count that no noise moves, so it gates, and by as little as one */
     size_t index;     /* in profile.metrics */
 };
 
@@ -98,6 +105,15 @@ static inline bool metric_is_sampled(const struct metric *metric) {
     return metric->role == ROLE_ON_CPU || metric->role == ROLE_OFF_CPU;
 }
 
+static inline bool metric_is_of_heap(const struct metric *metric) {
+    return metric->role >= ROLE_ALLOCATIONS && metric->role <= ROLE_UNEXPLAINED;
+}
+
+/* Its paths are stacks of functions, under the zones that were open. */
+static inline bool metric_has_stacks(const struct metric *metric) {
+    return metric_is_sampled(metric) || metric_is_of_heap(metric);
+}
+
 /* For a source that has only a name to go by, such as `requests/s` or `fps`. `name` may be NULL. */
 bool name_says_rate(const char *name);
 /* The same for the key of a label, such as `threads` or `jobs`. */
@@ -114,8 +130,9 @@ enum construct {
     CONSTRUCT_LOOP,   /* a team divides its iterations */
     CONSTRUCT_LOCK,   /* as work, a lock is held; as waiting, it is wanted. The path's detail says which lock */
     CONSTRUCT_IDLE,   /* a worker is between regions */
+    CONSTRUCT_CALL,   /* a rank is in the library that joins it to the others; as overhead, that starts or ends */
 };
-#define CONSTRUCT_WORDS "none|serial|region|loop|lock|idle"
+#define CONSTRUCT_WORDS "none|serial|region|loop|lock|idle|call"
 
 /* What a thread is doing in a path, and in all paths below it that declare nothing else. */
 struct path_state {

@@ -255,10 +255,10 @@ static void readable_write_legend(struct readable *readable) {
                      "distorted: over a tenth of the total is stint's own overhead, which self and share leave out.",
                      TONE_WARNING);
     if (readable->has_short_rows)
-        readable_say(
-            readable,
-            "too short: timing such a call costs over a tenth of the call itself. Use STINT_HOT or --functions=hot.",
-            TONE_WARNING);
+        readable_say(readable,
+                     "too short: timing such a call costs over a tenth of the call itself. For zones, use STINT_HOT or "
+                     "--functions=hot.",
+                     TONE_WARNING);
 }
 
 int readable_write(struct text *out, struct table *table, bool follows, enum view_format format,
