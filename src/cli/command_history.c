@@ -78,7 +78,8 @@ static int check(const struct settings *settings, struct error *error) {
                              view_format_name(format));
     }
     const char *option = view->reference       ? "--reference"
-                         : view->slowest ? "--slowest" : view->plot          ? "--plot"
+                         : view->slowest       ? "--slowest"
+                         : view->plot          ? "--plot"
                          : view->sort.name[0]  ? "--sort"
                          : runner->names.count ? "--command-name"
                                                : NULL;

@@ -113,7 +113,8 @@ static enum cell_tone tone_of(enum verdict verdict) {
     return tones[verdict];
 }
 
-static struct cell figure_cell(const struct comparison_columns *layout, const struct comparison_row *row, double figure) {
+static struct cell figure_cell(const struct comparison_columns *layout, const struct comparison_row *row,
+                               double figure) {
     return layout->for_people && comparison_figure_is_count(row, figure)
                ? (struct cell){CELL_COUNT, .count = (uint64_t)round(figure)}
                : (struct cell){CELL_QUANTITY, .number = figure, .unit = row->metric->unit};

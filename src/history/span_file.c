@@ -38,6 +38,7 @@ static void put_row(struct text *out, const struct comparison_row *row) {
     put_text(out, row->metric->unit);
     const double numbers[] = {row->metric->better,
                               row->metric->main,
+                              row->metric->exact,
                               row->kind,
                               row->verdict,
                               row->is_command,
@@ -98,6 +99,7 @@ static bool take_names(struct fields *fields, struct comparison_row *row, struct
     metric.unit = take_text(fields);
     metric.better = (enum better)take_count(fields);
     metric.main = take_count(fields);
+    metric.exact = take_count(fields);
     return row->labels && row->path && (row->metric = profile_metric(owner, &metric));
 }
 
