@@ -1,4 +1,4 @@
-/* The summary's sentences that are not in summary_notes.c, and the parts that they share with those. */
+/* The summary's sentences that are not in notes.c, and the parts that they share with those. */
 #ifndef STINT_QUERY_SUMMARY_SENTENCES_H
 #define STINT_QUERY_SUMMARY_SENTENCES_H
 
