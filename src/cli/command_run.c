@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
+#include "process/guardian.h"
 #include "process/supervise.h"
 #include "recording/recording.h"
 
@@ -222,6 +223,22 @@ static void watch(struct execution *execution, struct process *process, struct p
         save_interval(execution, true);
 }
 
+/* After MPI_Abort or a crash, MPICH's launcher kills each rank's whole process group. Intervals are saved anyway. */
+static void guard_rank(struct execution *execution, struct guardian *guardian) {
+    const struct run_settings *settings = execution->settings;
+    if (host_rank() < 0 || !settings->view.outputs.count || settings->recording.every_ns > 0 ||
+        !guardian_start(guardian))
+        return;
+    struct run_settings plain = *settings;
+    plain.recording.trace = NULL;
+    execution->settings = &plain;
+    const struct process_result killed = {.status = SIGKILL};
+    set_failure(execution, &killed);
+    recording_leave_parent(execution->recording);
+    show_results(execution, &killed);
+    _exit(0);
+}
+
 static int run_once(void *given, const char *const *operands, size_t count, struct error *error) {
     const struct run_settings *settings = given;
     if (count == 0)
@@ -251,7 +268,10 @@ static int run_once(void *given, const char *const *operands, size_t count, stru
     complain(&execution, status, error);
     if (status == 0) {
         execution.pid = process.pid;
+        struct guardian guardian = {0};
+        guard_rank(&execution, &guardian);
         watch(&execution, &process, &result);
+        guardian_dismiss(&guardian);
         show_results(&execution, &result);
     }
     recording_close(execution.recording);

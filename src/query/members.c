@@ -1,6 +1,8 @@
 /* --across: each thread's, rank's or other member's part of a row in one run becomes one sample. */
 #include "query/table_state.h"
 
+#include "base/doubles.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -149,6 +151,56 @@ static int member_runs_by_largest(const void *left_address, const void *right_ad
     return members_by_sum(&left->members[left->count - 1], &right->members[right->count - 1]);
 }
 
+/* A member's sum in one run, by the name that it has in every run. */
+struct named_sum {
+    const char *name;
+    double sum;
+    const struct table_member *who;
+    size_t place;
+};
+
+static int named_sums_by_name(const void *left_address, const void *right_address) {
+    const struct named_sum *left = left_address, *right = right_address;
+    return left->name != right->name ? order_of((uintptr_t)left->name, (uintptr_t)right->name)
+                                     : doubles_compare(&left->sum, &right->sum);
+}
+
+static int named_sums_by_sum(const void *left_address, const void *right_address) {
+    const struct named_sum *left = left_address, *right = right_address;
+    int order = doubles_compare(&left->sum, &right->sum);
+    return order ? order : order_of(left->place, right->place);
+}
+
+/* Gives the middle run's rising sums to its members in the order of their own medians over all runs. */
+static int members_order_names(const struct table *table, const struct row *row, struct member_run middle) {
+    size_t count = row->parts->members.count, kept = 0;
+    struct named_sum *all = calloc(count, sizeof *all);
+    if (!all)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        const struct row_member *member = &row->parts->members.items[i];
+        all[i] = (struct named_sum){label_set_value(member->who->labels, table->view->across), member->sum.high,
+                                    member->who, i};
+    }
+    qsort(all, count, sizeof *all, named_sums_by_name);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && all[end].name == all[first].name)
+            end++;
+        double median = (all[(first + end - 1) / 2].sum + all[(first + end) / 2].sum) / 2;
+        for (size_t i = first; i < end; i++) {
+            if (all[i].who->run == middle.members->who->run) {
+                all[kept] = all[i];
+                all[kept++].sum = median;
+            }
+        }
+    }
+    qsort(all, kept, sizeof *all, named_sums_by_sum);
+    for (size_t i = 0; i < kept; i++)
+        middle.members[i].who = all[i].who;
+    free(all);
+    return 0;
+}
+
 /*
  * Which thread is the slowest may change from run to run, and medians for each thread would hide the imbalance. So the
  * middle run is kept, and its largest sum becomes the median of the like runs' largest, and so on down.
@@ -161,6 +213,10 @@ static int members_keep_middle_run(struct table *table, struct row *row, struct 
         qsort(runs[i].members, runs[i].count, sizeof *places, members_by_sum);
     qsort(runs, count, sizeof *runs, member_runs_by_largest);
     const struct member_run middle = runs[count / 2];
+    if (members_order_names(table, row, middle) < 0) {
+        free(places);
+        return -ENOMEM;
+    }
     for (size_t place = 0; place < middle.count; place++) {
         size_t alike = 0;
         for (size_t i = 0; i < count; i++)

@@ -88,6 +88,8 @@ bool view_keeps_label(const struct view *view, const struct run *run, const char
         return true;
     if (run && run->interval_ns > 0 && strcmp(key, INTERVAL_LABEL) == 0)
         return view->keep_intervals;
+    if (view->keep_ranks && strcmp(key, "rank") == 0)
+        return true;
     return (!label_is_automatic(key) || run_owns_label(run, key)) && !view_names(&view->by, "none");
 }
 

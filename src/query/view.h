@@ -74,6 +74,7 @@ struct view {
     const char *plot;
     const char *gbench_context; /* not an option: NULL, or KEY=VALUE,KEY=VALUE for that format's context */
     bool gbench_aggregates;     /* not an option: that format has statistics over the runs in place of them */
+    bool keep_ranks;            /* not an option: as --by rank */
     bool keep_intervals;        /* not an option: as --by interval, where there are any */
     bool keep_runs;             /* not an option: fills row.runs */
     bool keep_figures;          /* not an option: for row_figures */

@@ -130,8 +130,6 @@ static struct node *make_zone(struct thread *thread, const struct name *name, st
     /* A tap's state is dated back, so this time is not its parent's. */
     uint64_t start = name->address ? 0 : overhead_begin(thread);
     struct node *node = node_child(thread, parent, name);
-    if (start)
-        overhead_end(thread, start);
     if (node) {
         node->origin = origin;
         STORE(node->repeats, recorder_offset(twin));
@@ -139,6 +137,8 @@ static struct node *make_zone(struct thread *thread, const struct name *name, st
         if (!(parent->child_count & (parent->child_count - 1)))
             thread_note_name(thread);
     }
+    if (start)
+        overhead_end(thread, start);
     return node;
 }
 
@@ -221,10 +221,15 @@ static void close_zone(struct thread *thread, struct zone *zone, uint64_t now) {
 
 void nesting_close(struct thread *thread, uint64_t now) {
     struct node *node = current_node(thread);
+    /* A path's first call touches memory that is new, which takes a microsecond. */
+    bool is_first = node->kind == KIND_ZONE && !((struct zone *)node)->count && !frame_is_state(node->frame);
+    uint64_t start = is_first ? overhead_begin(thread) : 0;
     if (kind_is_zone(node->kind))
         close_zone(thread, (struct zone *)node, now);
     else if (node->kind == KIND_ADOPTED || (node->kind == KIND_SINK && --node->head.tally == 0))
         abandon_current(thread);
+    if (start)
+        overhead_end(thread, start);
     while (current_node(thread)->frame == FRAME_STATE_OVER)
         close_zone(thread, (struct zone *)current_node(thread), now);
 }

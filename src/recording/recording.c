@@ -101,6 +101,10 @@ static int stop_watcher(struct recording *recording, struct profile *notes) {
                      "The system does not let stint see where some threads wait, so that time is (not sampled).");
 }
 
+void recording_leave_parent(struct recording *recording) {
+    recording->watcher = NULL;
+}
+
 static int set_up(struct recording *recording, const struct recording_settings *settings, struct error *error) {
     recording->token = random_seed();
     recording->arena_failure = -make_files(recording);

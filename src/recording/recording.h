@@ -64,6 +64,8 @@ double recording_drain(struct recording *recording);
 /* Writes the timeline, before recording_collect. What it lacks goes into the notes of `profile`. */
 int recording_write_trace(struct recording *recording, const char *path, struct profile *profile, struct error *error);
 
+/* For a child of fork, which lacks the recording's thread, before it collects the run. */
+void recording_leave_parent(struct recording *recording);
 void recording_close(struct recording *recording);
 
 #endif

@@ -233,7 +233,11 @@ class Across(Model):
 
     def test_the_slow_rank_may_change_from_run_to_run(self):
         files = self.jobs(("a:30", "a:10", "a:11"), ("a:12", "a:34", "a:13"), ("a:14", "a:15", "a:32"))
-        self.assertEqual(self.table("min,max,wall,slowest", *files, "--across", "rank"), {"a": "12,32,32,2"})
+        self.assertEqual(self.table("min,max,wall,slowest", *files, "--across", "rank"), {"a": "12,32,32,1"})
+
+    def test_the_slowest_rank_is_the_one_that_usually_is(self):
+        files = self.jobs(*((f"a:{zero}", f"a:{one}", "a:50") for zero, one in ((100, 10), (101, 11), (60, 102), (103, 10), (104, 10))))
+        self.assertEqual(self.table("max,slowest", *files, "--across", "rank"), {"a": "102,0"})
 
     def test_runs_of_different_sizes_get_a_warning(self):
         files = self.jobs(["k:100"] * 2, ["k:50"] * 4)

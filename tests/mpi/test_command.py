@@ -1,5 +1,7 @@
 """What needs no MPI library: a program without one, and the tables of ranks."""
 
+import time
+
 from harness import BUILD, Case, needs_plain_build, not_emulated
 
 ZONES = BUILD / "tests" / "model" / "scenes", "script", "solve:5"
@@ -35,6 +37,14 @@ class Tables(Case):
         self.assertEqual(self.printed("2", "-o", "i.json", "--every", "1h"), "")
         self.assertEqual(self.execute(*ZONES, env={"PMI_RANK": "2", "STINT_VIEW": "-o p.json"}).stderr, "")
         self.assertEqual([row["count"] for row in self.rows("report", "p-0.json", "p-1.json", "p-2.json")], ["3"])
+
+    def test_a_rank_is_saved_when_its_whole_group_is_killed(self):
+        script = " ".join(map(str, ZONES)) + "; sleep 0.3; kill -KILL 0"
+        self.execute("setsid", "--wait", BUILD / "bin/stint", "run", "-o", "p.json", "sh", "-c", script, env={"PMI_RANK": "3"}, status=None)
+        deadline = time.monotonic() + 30
+        while not (self.folder / "p-3.json").exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self.assertEqual([(row["name"], row["count"]) for row in self.rows("report", "p-3.json")], [("solve", "1")])
 
     def test_the_results_are_never_lost(self):
         self.assertIn("solve", self.printed("1"))

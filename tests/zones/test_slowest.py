@@ -9,7 +9,7 @@ from datetime import datetime
 from xml.etree import ElementTree
 
 import jsonschema
-from harness import ROOT, needs_own_memory, needs_plain_build, parse_csv
+from harness import BUILD, ROOT, needs_own_memory, needs_plain_build, parse_csv
 from zones import PROGRAMS, REAL_CLOCK, ZoneCase
 
 SLOWEST = PROGRAMS / "slowest"
@@ -199,6 +199,15 @@ class Intervals(SlowestCase):
         self.assertTrue(any(re.fullmatch(r"\d\d:\d\d:\d\d(\.\d{3})?", text.text or "") for text in picture.findall(".//{*}text")))
         self.assertIn("time of day", self.stint("report", *self.files, "--format", "html").stdout)
         self.assertIn("several intervals", self.stint("report", self.files[0], "--plot", "time", "--format", "svg", status=2).stderr)
+
+    def test_runs_side_by_side_get_their_own_lines(self):
+        run = f"{BUILD}/bin/stint run --every 50ms -o $1-$2.json sh -c 'for i in 1 2 3; do {SLOWEST} requests; sleep 0.15; done'"
+        self.write("one", run)
+        for name, ranks, status in ("ranks", ("PMI_RANK=0", "PMI_RANK=1"), 0), ("plain", (), 2):
+            first, second = ranks or ("", "")
+            self.execute("sh", "-c", f"{first} sh one {name} a & sleep 0.01; {second} sh one {name} b; wait")
+            done = self.stint("report", *self.folder.glob(f"{name}*.json"), "--plot", "time", "--format", "svg", status=status)
+            self.assertIn("rank=1" if ranks else "cut at different moments", done.stdout + done.stderr)
 
     def test_a_printed_interval_is_headed_by_its_time(self):
         self.assertRegex(self.stint("run", "--every", "1h", SLOWEST, "requests").stderr, r"^interval=\d{4}-\d\d-\d\dT[\d:.]+Z\nname ")

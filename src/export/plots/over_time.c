@@ -215,6 +215,30 @@ static void draw_panels(struct canvas *canvas, struct course *course) {
     canvas->height = top - PANEL_GAP + AXIS_HEIGHT + 4;
 }
 
+/* Each `stint run` cuts its own intervals, so those of ranks that save for themselves cannot be added up. */
+static bool has_several_wholes(const struct profile *profile) {
+    const char *whole = NULL;
+    for (size_t i = 0; profile && i < profile->runs.count; i++) {
+        const struct run *run = profile->runs.items[i];
+        if (run->interval_ns > 0 && whole && run->whole != whole)
+            return true;
+        whole = run->interval_ns > 0 ? run->whole : whole;
+    }
+    return false;
+}
+
+/* Whether one line has intervals of runs that went on side by side. */
+static bool has_overlap(const struct course *course) {
+    for (size_t i = 0; i < course->shown; i++) {
+        const struct point *points = course->lines.items[i]->points.items,
+                           *end = points + course->lines.items[i]->points.count;
+        for (const struct point *point = points + 1; point < end; point++)
+            if (point->row->run->whole != point[-1].row->run->whole && point->start < point[-1].end)
+                return true;
+    }
+    return false;
+}
+
 static bool has_several_intervals(const struct profile *profile) {
     size_t count = 0;
     for (size_t i = 0; profile && i < profile->runs.count; i++)
@@ -225,10 +249,15 @@ static bool has_several_intervals(const struct profile *profile) {
 int plot_over_time(struct canvas *canvas, const struct subject *subject, struct error *error) {
     struct course course = {subject, *subject->view, .start = INFINITY, .end = -INFINITY};
     course.view.keep_intervals = true;
+    course.view.keep_ranks = has_several_wholes(subject->profile);
     bool suits = subject->metric && has_several_intervals(subject->profile);
     int status = suits ? table_build(&course.table, &course.view, subject->profile, error) : 0;
     if (!status && suits && find_lines(&course) < 0)
         status = error_no_memory(error);
+    if (!status && has_overlap(&course))
+        status = error_set(error, ENODATA,
+                           "time cannot add up runs that were cut at different moments; give --by pid, or tell them "
+                           "apart with --set-label");
     if (!status && course.shown)
         draw_panels(canvas, &course);
     else if (!status)

@@ -21,8 +21,12 @@ struct probe_zone *probe_open_at(struct probe_thread *thread, const struct probe
 }
 
 struct node *open_timed(struct thread *thread, const struct name *name) {
-    struct node *node = NULL;
+    struct node *node = NULL, *parent = current_node(thread);
+    /* A new path of a name with an address is not counted as overhead further in, since it may be a state's. */
+    uint64_t start = name && name->address && !node_find_child(parent, name) ? overhead_begin(thread) : 0;
     struct zone *zone = open_unstarted(thread, name, &node);
+    if (start)
+        overhead_add(thread, parent, overhead_begin(thread) - start);
     if (zone)
         zone_set_start(zone, thread_ticks(thread));
     return node;
