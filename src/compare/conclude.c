@@ -115,6 +115,7 @@ struct verdict_counts {
     size_t suspect;  /* unclear, with a change beyond the threshold and an interval that leaves out 0 */
     size_t unclear;
     size_t rounded; /* unclear for want of digits */
+    size_t blank;   /* printed as 0 on both sides */
     size_t at_floor;
     size_t harmless; /* slower, but of a metric that does not gate */
 };
@@ -131,6 +132,7 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
         counts.slower += row->verdict == VERDICT_SLOWER;
         counts.suspect += !row->rounded && !row->disturbed && comparison_row_is_suspect(row, comparison->threshold);
         counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
+        counts.blank += row->rounded && row->old == 0 && row->new == 0;
         counts.at_floor += row->at_floor && row->verdict == VERDICT_UNCLEAR;
         if (!isnan(row->change))
             counts.compared++;
@@ -241,7 +243,8 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
     struct verdict_counts counts = count_verdicts(comparison);
     if (!counts.slower && doubts_note_longer_runs(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
-    bool unclear = counts.judged == 0 || doubts || (gate.fail_unclear && counts.unclear);
+    bool unclear =
+        counts.judged == 0 || counts.blank == counts.gating || doubts || (gate.fail_unclear && counts.unclear);
     *outcome = newly_failed || evidence->crashed ? OUTCOME_FAILURE
                : above || counts.slower          ? OUTCOME_REGRESSION
                : unclear                         ? OUTCOME_UNCLEAR

@@ -218,7 +218,7 @@ static int note_unread_rows(struct evidence *evidence, size_t *count) {
 }
 
 /* No total holds the work of a benchmark or test that was renamed, and CSV has no first sentence to name it. */
-static int note_removed_rows(struct evidence *evidence) {
+static int note_removed_rows(struct evidence *evidence, size_t *doubts) {
     struct comparison *comparison = &evidence->comparison;
     struct text name = {0};
     size_t count = 0;
@@ -228,9 +228,14 @@ static int note_removed_rows(struct evidence *evidence) {
             count++ == 0)
             describe_row(&name, row->labels, row->path);
     }
-    int status = count ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged",
-                                      text_string(&name), count > 1 ? "and other rows are" : "is")
-                       : 0;
+    /* Such as that of an interrupted sweep, or of an empty log. */
+    bool may_be_lost = count && evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings;
+    *doubts += may_be_lost;
+    int status = count
+                     ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged%s",
+                                    text_string(&name), count > 1 ? "and other rows are" : "is",
+                                    may_be_lost ? "; the new side has warnings, so it may have lost results" : "")
+                     : 0;
     return text_finish(&name) < 0 ? -ENOMEM : status;
 }
 
@@ -280,7 +285,7 @@ int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_lost_rates(&evidence->comparison, count);
     status = status ? status : note_unread_rows(evidence, count);
-    status = status ? status : note_removed_rows(evidence);
+    status = status ? status : note_removed_rows(evidence, count);
     status = status ? status : note_renamed_command(evidence, count);
     return status ? status : note_more_samples(evidence);
 }

@@ -485,8 +485,10 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
         status = profile_note(notes, NOTE_WARNING, "the %s side failed: %s %s", name,
                               run->program ? run->program : "it", run->failure);
     }
-    for (size_t i = 0; i < profile->notes.count && status == 0; i++)
+    for (size_t i = 0; i < profile->notes.count && status == 0; i++) {
+        evidence->logs[side].warnings += profile->notes.items[i].kind == NOTE_WARNING;
         status = profile_note(notes, profile->notes.items[i].kind, "%s: %s", name, profile->notes.items[i].text);
+    }
     return status;
 }
 

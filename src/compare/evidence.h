@@ -109,7 +109,7 @@ struct evidence {
     text_list table_metrics; /* those of --metric, and any that they are computed from */
     text_list matched;       /* the names in options that some row or metric has */
     struct {
-        uint64_t runs, unread_lines;
+        uint64_t runs, unread_lines, warnings;
     } logs[SIDE_COUNT];
     struct {
         uint64_t runs, threads;

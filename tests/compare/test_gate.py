@@ -43,6 +43,16 @@ class Gate(Case):
         rows = self.compare("--fail-unclear", status=3)["by_name"]
         self.assertEqual((rows["a"]["verdict"], rows["b"]["verdict"]), ("unclear", "same"))
 
+    def test_nothing_but_times_of_0_is_no_pass(self):
+        self.logs(5, [("a", 0)], [("a", 0)])
+        self.compare(status=3)
+
+    def test_a_row_that_went_with_an_empty_log_is_no_pass(self):
+        self.logs(5, [("a", 10), ("b", 10)], [("a", 10)])
+        self.compare(status=0)
+        self.write("new/crashed.log", "")
+        self.assertIn("may have lost results", " ".join(self.compare(status=3)["notes"]))
+
     def test_a_sum_of_a_benchmark_s_samples_is_refused(self):
         self.write("b.txt", "BenchmarkA \t100\t5.000 ns/op\n" * 4)
         self.assertIn("does not apply to benchmarks", self.stint("compare", "b.txt", "--vs", "b.txt", "--stat", "sum", status=2).stderr)
