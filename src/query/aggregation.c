@@ -224,7 +224,7 @@ static int aggregation_add_series(struct aggregation *aggregation, struct series
         .measures = &series->measures,
         .member = across_threads && series->pooled ? NULL : aggregation->member,
         .thread = aggregation->set->thread,
-        .recursion = mapping_recursion(aggregation->mapping, series),
+        .recursion = mapping_recursion(aggregation->mapping, aggregation->set->run, series),
         .chain = series->chain,
         .not_work = aggregation->mapping->not_work ? mapping_take_not_work(aggregation->mapping, series) : 0,
         .is_lent = aggregation->mapping->borrows,

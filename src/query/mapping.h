@@ -66,7 +66,7 @@ int mapping_project(struct mapping *mapping, enum projection projection);
 int mapping_find_recursion(struct mapping *mapping);
 /* See recursion.c. The second is for the series of the set that the first was last given. */
 void mapping_sum_children(struct mapping *mapping, const struct mapped_set *set);
-struct recursion mapping_recursion(const struct mapping *mapping, const struct series *series);
+struct recursion mapping_recursion(const struct mapping *mapping, const struct run *run, const struct series *series);
 /* See work.c. The second gives a fraction of the series' sum, and must follow the first once for each of the set's. */
 void mapping_find_not_work(struct mapping *mapping, const struct mapped_set *set);
 double mapping_take_not_work(struct mapping *mapping, const struct series *series);

@@ -70,7 +70,7 @@ static const struct series *outer_series(const struct mapping *mapping, const st
  * skipped, or as jobs that only adopted its path.
  */
 static double loose_part(const struct mapping *mapping, const struct series *series) {
-    const double rounding = 1e-9;
+    const double rounding = 1e-7;
     double children = *children_slot(mapping, series);
     double part = children != 0 ? 1 - series->measures.nested.high / children : 0;
     return part > rounding ? fmin(part, 1) : 0;
@@ -97,8 +97,12 @@ static bool has_outer_call(const struct mapping *mapping, const struct series *s
 }
 
 /* A profile does not say which of several children were loose, so each then gets its share, as an estimate. */
-struct recursion mapping_recursion(const struct mapping *mapping, const struct series *series) {
+struct recursion mapping_recursion(const struct mapping *mapping, const struct run *run, const struct series *series) {
     const struct mapped_path *to = &mapping->paths[series->path->index];
+    /* The outermost call brings all of the time into the interval in which it ends. */
+    if (to->outer_namesake && run && run->interval_ns > 0 && series->metric->each == SAMPLE_CALL &&
+        series->metric->main)
+        return (struct recursion){1, 0};
     if (!has_outer_call(mapping, series))
         return (struct recursion){0};
     double inside = 1, most_loose = 0;

@@ -23,6 +23,7 @@ int table_keep_part(struct table *table, const struct mapped_set *set) {
     facts.id = facts.whole;
     const struct label_set *labels =
         profile_labels(wholes, set->foreign, &(struct label){INTERVAL_LABEL, ""}, facts.interval_ns > 0);
+    facts.interval_ns = 0;
     labels = labels ? profile_run_labels(wholes, labels, profile_import_run(wholes, &facts)) : NULL;
     int status = labels ? 0 : -ENOMEM;
     if (!status && set->is_participant)

@@ -140,10 +140,14 @@ static struct zone_entry *add_entry(struct gathering *gathering, const struct no
     struct walk *walk = &gathering->walk;
     const struct node *outer = node->kind == KIND_SPAN ? NULL : enclosing_zone(walk, node);
     struct zone_entry *entry = pool_allocate(&walk->pool, sizeof *entry);
-    if (entry)
-        *entry =
-            (struct zone_entry){series, outer ? zone_entry(gathering, series->labels, walk_path(walk, outer)) : NULL,
-                                .older = gathering->newest_entry};
+    const struct zone_entry *around = outer ? zone_entry(gathering, series->labels, walk_path(walk, outer)) : NULL;
+    struct snapshot_history *history = gathering->request->history;
+    if (entry) {
+        *entry = (struct zone_entry){series, gathering->newest_entry,
+                                     .children = history ? history->child_costs(history, node) : NULL};
+        entry->children = entry->children ? entry->children : &entry->own_children;
+        entry->siblings = around ? around->children : outer && history ? history->child_costs(history, outer) : NULL;
+    }
     if (entry && hash_set_add(&gathering->zone_entries, hash_pair(series->labels, series->path), entry) == 0)
         return gathering->newest_entry = entry;
     walk_fail(walk, -ENOMEM);

@@ -1,5 +1,6 @@
 /* Snapshots of intervals, which only the command takes. */
 #include "snapshot/node_figures.h"
+#include "snapshot/overhead.h"
 #include "snapshot/snapshot.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@ struct past_figures {
     const struct node *node;
     uint32_t resets;
     struct node_figures figures;
+    struct child_costs children;
 };
 
 static bool is_past_of_node(const void *past, const void *node) {
@@ -80,12 +82,18 @@ static int keep_only_change(struct snapshot_history *history, const struct threa
     struct node_figures change = {0};
     int status = node_figures_since(&change, figures, was_reset ? &(struct node_figures){0} : &past->figures);
     distribution_free(&past->figures.measures.distribution);
-    *past = (struct past_figures){node, resets, *figures};
+    *past = (struct past_figures){node, resets, *figures, was_reset ? (struct child_costs){0} : past->children};
     *figures = change;
     return status;
 }
 
+static struct child_costs *child_costs(struct snapshot_history *history, const struct node *node) {
+    struct past_figures *past = hash_set_find(&history->nodes, hash_pointer(node), is_past_of_node, node);
+    return past ? &past->children : NULL;
+}
+
 int snapshot_take_interval(const struct snapshot_request *request, struct profile *profile) {
     request->history->keep_only_change = keep_only_change;
+    request->history->child_costs = child_costs;
     return snapshot_take(request, profile);
 }

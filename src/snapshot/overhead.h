@@ -4,15 +4,19 @@
 
 #include "profile/profile.h"
 
+/* Of a zone's children, as far as its own finished calls have not yet taken them. */
+struct child_costs {
+    double sum, outside, overhead;
+};
+
 /* The series of a zone's time. Costs are in ns. */
 struct zone_entry {
     struct series *series;
-    struct zone_entry *outer; /* the zone that its thread was really in; NULL if there is none. It is an older entry */
     struct zone_entry *older;
     double inside, outside; /* what its calls cost within their own durations, and around them */
-    struct {
-        double sum, outside, overhead;
-    } children;
+    struct child_costs *children,
+        own_children;             /* the first is the second, or one that lasts from interval to interval */
+    struct child_costs *siblings; /* the `children` of the zone that its thread was really in, or NULL */
 };
 
 /* Sets the overheads of all the series, whose sums and `nested` are final. */

@@ -17,6 +17,8 @@ struct snapshot_history {
     /* Swaps the figures for what is new in them. A pointer, so that the library links none of that code. */
     int (*keep_only_change)(struct snapshot_history *, const struct thread *, const struct node *,
                             struct node_figures *);
+    /* They wait there for the interval in which the node's open call ends. NULL if it has no past yet. */
+    struct child_costs *(*child_costs)(struct snapshot_history *, const struct node *);
 };
 
 void snapshot_history_free(struct snapshot_history *history);

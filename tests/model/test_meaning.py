@@ -141,6 +141,15 @@ class Wall(Model):
         self.record("p.json", "script", "+job", "#out:10", "-", "+job", "#out:10", "-", "+job", "#out:1000")
         self.assertEqual(self.table("count,open,sum,mean", "p.json", "--metric", "out"), {"job": "2,1,1020,340"})
 
+    def test_recursion_counts_once_across_intervals(self):
+        whole = json.loads((self.folder / self.record("p.json", "script", "+walk", "walk:10", "-")).read_text())
+        for number, name in enumerate(("walk;walk", "walk")):
+            run = {"id": str(number), "whole": "all", "interval_ns": 1e9}
+            series = [{**each, "labels": {**each["labels"], "run": run["id"]}} for each in whole["series"] if each["name"] == name]
+            self.write(f"{number}.json", json.dumps({**whole, "runs": [run], "series": series, "participants": []}))
+        rows = self.rows("report", "0.json", "1.json", "--flat", "--by", "run", "--stats", "sum", "--unit", "ms")
+        self.assertEqual([row["sum"] for row in rows], ["0", "10"])
+
     def test_the_files_that_one_process_saves_are_one_run(self):
         self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
         self.assertEqual(self.table("count,wall", "a.json", "b.json", "c.json"), {"job": "3,70"})

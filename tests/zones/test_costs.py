@@ -19,6 +19,12 @@ class Overhead(ZoneCase):
                     # No processor records a call in under a tenth of a nanosecond.
                     self.assertGreater(overhead, min(int(child["count"]) / 10, total - float(child["sum"]) - 1))
 
+    def test_a_long_call_gets_the_cost_of_its_children_in_earlier_intervals(self):
+        self.stint("run", "--every", "2ms", "-o", "part.json", COSTS, "short_children", env=REAL_CLOCK)
+        rows = self.table(stats="overhead", files=sorted(self.folder.glob("part-*.json")))
+        for parent, child in ("block", "child"), ("named", "run-time child"), ("steps", "step"):
+            self.assertGreaterEqual(float(rows[parent]["overhead"]) + 1, 0.99 * float(rows[f"{parent};{child}"]["overhead"]))
+
     def test_a_replaced_clock_has_no_overhead(self):
         self.record(COSTS, "short_children")
         self.assertEqual({row["overhead"] for row in self.table(stats="overhead").values()}, {""})
