@@ -36,9 +36,15 @@ static void add_process_value(struct thread *thread, struct zone *zone, struct p
     node_add_value(thread, &zone->node, LOAD(of->name), number);
 }
 
+static bool have_same_path(const struct node *one, const struct node *other) {
+    for (; one && other && one != other && one->name == other->name; one = node_shown_parent(one))
+        other = node_shown_parent(other);
+    return one == other;
+}
+
 /* Such a counter reaches the phase's row by being summed up the tree. */
 static bool is_shown_under(const struct node *node, const struct node *phase) {
-    while (node && node->name != phase->name)
+    while (node && !have_same_path(node, phase))
         node = node_shown_parent(node);
     return node != NULL;
 }

@@ -364,6 +364,28 @@ static void delegates(void) {
     }
 }
 
+static void *count_in_one_context(void *context) {
+    stint_adopt(context);
+    for (int64_t amount = 100; amount <= 200; amount += 100) {
+        pthread_barrier_wait(&hire.turn);
+        stint_count("bytes", amount);
+        pthread_barrier_wait(&hire.turn);
+    }
+    return NULL;
+}
+
+static void namesake_phases(void) {
+    CHECK(pthread_barrier_init(&hire.turn, NULL, 2) == 0);
+    for (int file = 0; file < 2; file++) {
+        STINT_ZONE_NAMED(file ? "b" : "a");
+        STINT_PHASE("work");
+        if (!file)
+            pthread_detach(start_thread(count_in_one_context, stint_context()));
+        pthread_barrier_wait(&hire.turn);
+        pthread_barrier_wait(&hire.turn);
+    }
+}
+
 static void *serve_requests(void *fails) {
     for (int i = 0; i < 100; i++) {
         STINT_ZONE("request");
@@ -472,6 +494,7 @@ int main(int argc, char **argv) {
                                                 SCENARIO(moves),
                                                 SCENARIO(workers_items),
                                                 SCENARIO(delegates),
+                                                SCENARIO(namesake_phases),
                                                 SCENARIO(one_thread_counts),
                                                 SCENARIO(long_log_lines),
                                                 {0}};

@@ -196,6 +196,9 @@ class Figures(ZoneCase):
         self.expect(rows["request@retries"], count=400, sum=0)
         self.expect(self.record(FIGURES, "delegates", "new")["frame;solve@ops"], count=30, mean=10)
 
+    def test_a_phase_has_what_was_counted_under_its_namesake(self):
+        self.expect(self.record(FIGURES, "namesake_phases")["b;work@bytes"], sum=200)
+
     def test_a_mark_counts_from_the_reset(self):
         rows = self.record(FIGURES, "mark_after_reset")
         self.expect(rows["(marks);done"], sum=1000)
