@@ -55,7 +55,8 @@ static const struct comparison_row *find_sibling(const struct evidence *evidence
     for (size_t i = 0; row->path && i < names->metrics.count; i++) {
         key.metric = names->metrics.items[i];
         const struct evidence_row *other = hash_set_find(&evidence->index, hash_row(&key), is_same_row, &key);
-        if (other && other != row && (wants_main ? other->metric->main : other->role == ROLE_CPU))
+        if (other && other != row &&
+            (wants_main ? other->metric->main : other->role == ROLE_CPU || other->role == ROLE_USER_CPU))
             return &evidence->comparison.rows.items[other->index];
     }
     return NULL;
@@ -343,15 +344,19 @@ static bool observe_item_rates(struct collector collector, const struct row *row
 }
 
 /* Pooled, benchmarks of one name in several programs would hide each other's changes. */
-static int check_one_program(const struct row *row, struct error *error) {
-    const char *first = NULL;
-    for (size_t i = 0; row->metric->each == SAMPLE_BATCH && !row->is_total && i < row->parts->runs.count; i++) {
+static int check_one_program(const struct collector *collector, const struct row *row, struct error *error) {
+    if (row->metric->each != SAMPLE_BATCH || row->is_total)
+        return 0;
+    const char **first = &collector->row->programs[collector->side];
+    for (size_t i = 0; i < row->parts->runs.count; i++) {
         const struct run *run = row->parts->runs.items[i]->run;
-        const char *program = run && run->program ? basename(run->program) : first;
-        first = first ? first : program;
-        if (first && strcmp(first, program) != 0)
+        const char *program = run && run->program ? basename(run->program) : NULL;
+        if (program && !*first &&
+            !(*first = profile_text(&collector->evidence->comparison.profile, program, strlen(program))))
+            return error_no_memory(error);
+        if (program && strcmp(*first, program) != 0)
             return error_set(error, EINVAL, "%s and %s both have a benchmark named %s; compare each program by itself",
-                             first, program, row->path->name);
+                             *first, program, row->path->name);
     }
     return 0;
 }
@@ -500,10 +505,11 @@ static int add_rows(struct collector collector, const struct table *table, struc
         const struct row *row = table->rows.items[i];
         if (!is_compared(table->view, row))
             continue;
-        if (!named->count || view_names(named, row->metric->name))
+        bool is_named = !named->count || view_names(named, row->metric->name);
+        if (is_named)
             status = add_row(&collector, row, error);
-        if (status == 0)
-            status = check_one_program(row, error);
+        if (status == 0 && is_named)
+            status = check_one_program(&collector, row, error);
         if (status == 0 && !observe_item_rates(collector, row))
             status = error_no_memory(error);
     }

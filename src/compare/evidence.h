@@ -55,11 +55,12 @@ struct evidence_row {
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total, derived;
-    bool may_gate, is_hidden; /* see functions.h */
-    bool is_command;          /* it measures a whole run */
-    bool is_batch;            /* it measures one iteration of a benchmark */
-    bool names_threads;       /* a label says that it ran on several */
-    bool is_inner_point;      /* of a slope; there are many, so it is shown only where it gates */
+    bool may_gate, is_hidden;         /* see functions.h */
+    const char *programs[SIDE_COUNT]; /* of a benchmark, where they are known */
+    bool is_command;                  /* it measures a whole run */
+    bool is_batch;                    /* it measures one iteration of a benchmark */
+    bool names_threads;               /* a label says that it ran on several */
+    bool is_inner_point;              /* of a slope; there are many, so it is shown only where it gates */
     bool needs_lives;        /* its figure joins threads or intervals, which it cannot in a file that lacks lifetimes */
     bool has_threads;        /* some run has it on several */
     double sums[SIDE_COUNT]; /* of all threads and runs */

@@ -12,6 +12,7 @@
 enum gravity {
     GRAVE_NOT,
     GRAVE_BUSY,
+    GRAVE_ONE_RUN,
     GRAVE_CPU,
     GRAVE_CPU_ALONE,
     GRAVE_TWICE,
@@ -22,6 +23,7 @@ enum gravity {
 
 static const char *const reasons[] = {
     [GRAVE_BUSY] = "worse, but the machine was too busy",
+    [GRAVE_ONE_RUN] = "over 10% worse, but the runs are too few",
     [GRAVE_CPU] = "worse, as the CPU time is, but the runs vary too much",
     [GRAVE_CPU_ALONE] = "over 10% worse by its CPU time, but the runs vary too much",
     [GRAVE_TWICE] = "at least twice as bad, but the runs are too few",
@@ -52,8 +54,11 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
     if (row->metric->better == BETTER_HIGHER ? row->old >= grave_factor * row->new
                                              : row->new >= grave_factor * row->old)
         return GRAVE_TWICE;
+    if (is_large && isnan(row->low))
+        return GRAVE_ONE_RUN;
     const struct comparison_row *cpu = known ? evidence_cpu_time(evidence, known) : NULL;
-    bool has_slower_cpu = cpu && cpu->verdict == VERDICT_SLOWER;
+    bool has_slower_cpu =
+        cpu && cpu->verdict == VERDICT_SLOWER && (!row->is_command || cpu->new - cpu->old > threshold * row->old);
     if (has_slower_cpu && is_large)
         return GRAVE_CPU;
     /* Waiting in the old runs can hide a loss from the time, and not from the CPU time. */

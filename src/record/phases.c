@@ -36,9 +36,15 @@ static void add_process_value(struct thread *thread, struct zone *zone, struct p
     node_add_value(thread, &zone->node, LOAD(of->name), number);
 }
 
+static const struct node *past_adoptions(const struct node *node) {
+    while (node && node->kind == KIND_ADOPTED)
+        node = node_shown_parent(node);
+    return node;
+}
+
 static bool have_same_path(const struct node *one, const struct node *other) {
-    for (; one && other && one != other && one->name == other->name; one = node_shown_parent(one))
-        other = node_shown_parent(other);
+    for (; one && other && one != other && one->name == other->name; one = past_adoptions(one->parent))
+        other = past_adoptions(other->parent);
     return one == other;
 }
 

@@ -43,6 +43,28 @@ class Gate(Case):
         rows = self.compare("--fail-unclear", status=3)["by_name"]
         self.assertEqual((rows["a"]["verdict"], rows["b"]["verdict"]), ("unclear", "same"))
 
+    def test_a_row_with_one_run_does_not_pass_beside_others(self):
+        self.logs(5, [("a", 10)], [("a", 10)])
+        for time, status in (10.5, 0), (13, 3):
+            self.write("old/once.log", "b 10.000ms\n")
+            self.write("new/once.log", f"b {time:.3f}ms\n")
+            self.compare(status=status)
+
+    def test_namesakes_of_two_kinds_of_benchmark_program_are_refused(self):
+        self.write("g.json", json.dumps({"context": {"executable": "g"},
+                                         "benchmarks": [{"name": "call", "real_time": 5, "cpu_time": 5, "time_unit": "ns"}]}))
+        self.execute(BUILD / "tests/compare/hiccups", "--processes", "1", "--warmup", "0", "-o", "h.json")
+        self.assertIn("both have a benchmark named call", self.stint("compare", "g.json", "h.json", "--vs", "g.json", "h.json", status=2).stderr)
+
+    def test_a_command_s_user_time_speaks_for_its_noisy_time(self):
+        for side, user in ("old", 20), ("new", 28):
+            profile = Profile("sweep")
+            for run in range(10):
+                profile.add("app", [(user + run * 7 % 10 * 8) * MS], run=f"{side}{run}")
+                profile.add("app", [user * MS + run], metric="user", run=f"{side}{run}")
+            self.write(f"{side}/p.json", profile.text())
+        self.assertIn("CPU time", " ".join(self.compare(status=3)["notes"]))
+
     def test_nothing_but_times_of_0_is_no_pass(self):
         self.logs(5, [("a", 0)], [("a", 0)])
         self.compare(status=3)
