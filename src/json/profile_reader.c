@@ -175,6 +175,7 @@ static bool read_run(struct field_reader *reader, void *unused) {
         {"program", field_text, AT(run, program), 0},
         {"arguments", field_text, AT(run, arguments), 0},
         {"failure", field_text, AT(run, failure), 0},
+        {"unreached", field_text, AT(run, unreached), 0},
         {"job", field_text, AT(run, job), 0},
         {"host", field_text, AT(run, host), 0},
         {"cpu", field_text, AT(run, cpu), 0},

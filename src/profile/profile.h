@@ -137,6 +137,7 @@ struct run {
     const char *program;
     const char *arguments; /* only under --save-args */
     const char *failure;   /* NULL, or how the program ended badly, such as "was killed by SIGSEGV" */
+    const char *unreached; /* NULL, or a program that it started and that is missing from its counts */
     const char *job;       /* what the ranks of one MPI or Slurm job, each a run of its own, have alike */
     const char *host, *cpu;
     unsigned cores;

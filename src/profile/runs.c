@@ -54,9 +54,9 @@ int profile_add_participant(struct profile *profile, struct participant particip
 struct run *profile_import_run(struct profile *profile, const struct run *facts) {
     struct run wanted = *facts;
     wanted.label_count = 0;
-    const char **texts[] = {&wanted.id,   &wanted.source, &wanted.program, &wanted.arguments, &wanted.failure,
-                            &wanted.host, &wanted.cpu,    &wanted.date,    &wanted.clock,     &wanted.cycle_kind,
-                            &wanted.job,  &wanted.whole,  &wanted.sweep.id};
+    const char **texts[] = {&wanted.id,   &wanted.source, &wanted.program,  &wanted.arguments, &wanted.failure,
+                            &wanted.host, &wanted.cpu,    &wanted.date,     &wanted.clock,     &wanted.cycle_kind,
+                            &wanted.job,  &wanted.whole,  &wanted.sweep.id, &wanted.unreached};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         if (!intern_string(profile, texts[index]))
             return NULL;

@@ -160,6 +160,7 @@ static void put_runs(struct text *out, const struct profile *profile) {
         put_text(out, "program", run->program);
         put_text(out, "arguments", run->arguments);
         put_text(out, "failure", run->failure);
+        put_text(out, "unreached", run->unreached);
         put_text(out, "job", run->job);
         put_text(out, "host", run->host);
         put_text(out, "cpu", run->cpu);
