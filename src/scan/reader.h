@@ -128,6 +128,8 @@ struct error *scan_error(struct scan_file *file);
 void scan_bad_line(struct scan_file *file, uint64_t number, struct span text, const char *why);
 /* A note in the profile, after the file's name. */
 void scan_note(struct scan_file *file, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3);
+/* Says why the file has none, in place of the usual advice. */
+void scan_report_no_samples(struct scan_file *file, const char *why);
 /* Stops the scan with a message after the file's name and line. Returns -code. */
 int scan_fail(struct scan_file *file, int code, const char *format, ...) PRINTF_LIKE(3);
 

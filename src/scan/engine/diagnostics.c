@@ -48,6 +48,7 @@ static void report(struct scan_file *file, const struct error *warning, bool mat
 void scan_report_no_samples(struct scan_file *file, const char *why) {
     struct error warning;
     error_at(&warning, ENODATA, file->name, 0, "no samples: %s", why);
+    file->is_known_empty = true;
     report(file, &warning, true);
 }
 
@@ -129,7 +130,7 @@ void scan_report_file(struct scan_file *file) {
                  shows_lost ? file->first_lost : file->first_bad);
         report(file, &warning, true);
     }
-    if (file->sample_count || file->bad_count || explained)
+    if (file->sample_count || file->bad_count || explained || file->is_known_empty)
         return;
     if (file->name_list.count) { /* collect_end_file has named them */
         if (!file->scanner->no_samples.message[0])

@@ -92,9 +92,9 @@ struct scan_file {
     struct worker *worker;
     struct scope file_scope, scope;
     uint64_t section_number;
-    bool ignores_samples; /* the rows at hand are under another header than `parse_lines` assumes */
-    bool has_short_clock; /* a value such as 09:26 has been reported */
-    const char *line;     /* the one at hand, or NULL */
+    bool ignores_samples;                 /* the rows at hand are under another header than `parse_lines` assumes */
+    bool has_short_clock, is_known_empty; /* a value such as 09:26 has been reported */
+    const char *line;                     /* the one at hand, or NULL */
     const char *counted_to;
     uint64_t lines_before; /* before `counted_to` */
     struct hash_set targets, names;
@@ -166,7 +166,6 @@ int scan_stop_if_strict(struct scan_file *file);
 void scan_report_left_out(struct scan_file *file);
 void scan_report_short_clock(struct scan_file *file, struct span line);
 void scan_report_file(struct scan_file *file);
-void scan_report_no_samples(struct scan_file *file, const char *why);
 /* `head` is cleaned. */
 void scan_report_unrecognised(struct scan_file *file, struct span head, bool optional);
 /* Once the sums are known, points out a row `Total` that seems to hold the others. */

@@ -25,7 +25,7 @@ struct trace_state {
     struct hash_set name_index, thread_index;
     struct trace_thread *last_thread;             /* NULL once `pid` or `tid` has changed */
     struct text name, pid, tid, given_name, rank; /* of the event being read */
-    bool has_samples;
+    bool has_samples, has_calls;
 };
 
 static bool name_matches(const void *name, const void *text) {
@@ -121,6 +121,7 @@ static int add_event(struct trace_state *state, const struct trace_event *event)
         return out_of_memory(state);
     if (thread && thread->has_samples)
         return 0;
+    state->has_calls = true;
     uint32_t name = NO_NAME;
     if (!ends || state->name.length) {
         const struct trace_name *found =
@@ -328,7 +329,11 @@ static int trace_read(struct scan_file *file, void *context) {
     int status = documents_read(file, read_trace, NULL, state);
     if (status == 0)
         status = trace_pair_edges(&state->trace);
-    return status < 0 ? status : trace_emit_tree(&state->trace);
+    status = status < 0 ? status : trace_emit_tree(&state->trace);
+    if (status == 0 && state->has_samples && !state->has_calls)
+        scan_report_no_samples(file, "it has only tracks of samples, which are left out since they are no calls; save "
+                                     "the profile with `stint run -o`");
+    return status;
 }
 
 static void trace_release(void *context) {
