@@ -110,6 +110,58 @@ static void hot_write_chain(struct text *out, const struct path *first, const st
     path_write_element(out, last);
 }
 
+static const struct path *hot_caller(const struct hot_spot *spot, const struct path *path) {
+    return path == spot->first ? NULL : path->parent;
+}
+
+/* The innermost of its names in which it differs from `other`; its outermost if there is none. */
+static const struct path *hot_find_difference(const struct hot_spot *spot, const struct hot_spot *other) {
+    const struct path *own = spot->path;
+    for (const struct path *theirs = other->path;
+         theirs && own->name == theirs->name && own->detail == theirs->detail && hot_caller(spot, own);
+         theirs = hot_caller(other, theirs))
+        own = own->parent;
+    return own;
+}
+
+/* The `count` paths in `shown`, outermost first, with dots for the rest of the chain. */
+static void hot_write_chosen(struct text *out, const struct hot_spot *spot, const struct path **shown, size_t count) {
+    for (const struct path *previous = NULL; previous != spot->path;) {
+        const struct path *next = spot->path;
+        for (size_t i = 0; i < count; i++)
+            if ((!previous || shown[i]->depth > previous->depth) && shown[i]->depth < next->depth)
+                next = shown[i];
+        text_add(out, hot_caller(spot, next) == previous ? "" : "... > ");
+        path_write_element(out, next);
+        text_add(out, next == spot->path ? "" : " > ");
+        previous = next;
+    }
+}
+
+/* Where another of `spots` would look the same, the room goes to the names that tell them apart. */
+static void hot_write_spot(struct text *out, const struct hot_spot *spot, const struct hot_spot *spots, size_t count,
+                           size_t width) {
+    const struct path *shown[HOT_PATH_LIMIT + HOT_WAIT_LIMIT];
+    size_t twins = 0;
+    struct text theirs = {0};
+    hot_write_chain(out, spot->first, spot->path, width);
+    for (const struct hot_spot *other = spots; other < spots + count; other++) {
+        text_clear(&theirs);
+        hot_write_chain(&theirs, other->first, other->path, width);
+        if (other != spot && strcmp(text_string(&theirs), text_string(out)) == 0)
+            shown[twins++] = hot_find_difference(spot, other);
+    }
+    text_finish(&theirs);
+    if (!twins || !strstr(text_string(out), "... > "))
+        return;
+    const struct path *named = hot_caller(spot, spot->path);
+    while (named && hot_is_unnamed(named))
+        named = hot_caller(spot, named);
+    shown[twins++] = named ? named : spot->path;
+    text_clear(out);
+    hot_write_chosen(out, spot, shown, twins);
+}
+
 /* Of one run, on average. A count keeps all its digits. */
 static struct cell hot_heap_cell(const struct hot_text *text, enum heap_tree tree, double sum) {
     double amount = sum / (double)text->spots.heap.runs;
@@ -124,7 +176,7 @@ static void hot_write_paths_within(struct hot_text *text, const struct hot_tree 
     for (const struct hot_spot *path = tree->paths; path < tree->paths + tree->path_count; path++) {
         if (path->parent != parent)
             continue;
-        hot_write_chain(&text->words, path->first, path->path, CHAIN_WIDTH - 2 * (size_t)depth);
+        hot_write_spot(&text->words, path, tree->paths, tree->path_count, CHAIN_WIDTH - 2 * (size_t)depth);
         hot_add_words(text, depth);
         if (tree == &text->spots.on_cpu) {
             hot_add_figures(text, path, tree->whole);
@@ -139,7 +191,7 @@ static void hot_write_paths_within(struct hot_text *text, const struct hot_tree 
 static void hot_write_waits(struct hot_text *text, const char *title, const hot_spot_list *waits, double whole) {
     hot_begin_sheet(text, title, "time");
     for (size_t i = 0; i < waits->count && waits->items[i].amount >= LEAST_WAIT_SHARE * whole; i++) {
-        hot_write_chain(&text->words, NULL, waits->items[i].path, CHAIN_WIDTH);
+        hot_write_spot(&text->words, &waits->items[i], waits->items, waits->count, CHAIN_WIDTH);
         hot_add_words(text, 0);
         hot_add_figures(text, &waits->items[i], whole);
     }

@@ -173,7 +173,7 @@ static int readable_add_row(struct readable *readable, struct row *row) {
     }
     for (size_t i = 0; i < readable->side_count; i++)
         readable_add_number(readable, row, section_side_cell(sheet, readable->table, row, section->sides[i]));
-    readable->has_samples |= metric_is_sampled(row->metric);
+    readable->has_samples |= metric_is_sampled(row->metric) || row->metric->role == ROLE_BY_LINE;
     sheet_add(sheet, readable_note(readable, row));
     return status;
 }

@@ -72,10 +72,13 @@ int sample_clock_hold_event(void) {
     return own_filter_count() == 0 || child_can_open_event() ? open_event(0) : -1;
 }
 
-bool sample_clock_events_are_safe(int tried_filters) {
+bool sample_clock_queue_is_short(void) {
     struct rlimit queue;
-    return tried_filters >= 0 && own_filter_count() == tried_filters && getrlimit(RLIMIT_SIGPENDING, &queue) == 0 &&
-           queue.rlim_cur >= SHORTEST_SAFE_QUEUE;
+    return getrlimit(RLIMIT_SIGPENDING, &queue) != 0 || queue.rlim_cur < SHORTEST_SAFE_QUEUE;
+}
+
+bool sample_clock_events_are_safe(int tried_filters) {
+    return tried_filters >= 0 && own_filter_count() == tried_filters && !sample_clock_queue_is_short();
 }
 
 bool sample_clock_events_depend_on(int resource) {

@@ -55,6 +55,8 @@ int sample_clock_hold_event(void);
 
 /* Whether events cannot get this process killed, given that one was opened under so many seccomp filters. */
 bool sample_clock_events_are_safe(int tried_filters);
+/* Whether the limit on pending signals is a reason why they are not. */
+bool sample_clock_queue_is_short(void);
 /* Whether a new limit for that resource may change the answer. */
 bool sample_clock_events_depend_on(int resource);
 

@@ -182,10 +182,12 @@ static void start_once(void) {
     probe_announce("sample");
     begin_thread();
     if (self && self->samples && !self->clock.has_event && period_ns < self->clock.tick_ns)
-        probe_remark(
-            "perf events are denied here, so the rate is the kernel's %u Hz, and work that keeps step with its "
-            "ticks can be missed.",
-            (unsigned)(1000000000 / self->clock.tick_ns));
+        probe_remark("%s, so the rate is the kernel's %u Hz, and work that keeps step with its "
+                     "ticks can be missed.",
+                     filters && sample_clock_queue_is_short()
+                         ? "`ulimit -i` allows too few pending signals for perf events"
+                         : "perf events are denied here",
+                     (unsigned)(1000000000 / self->clock.tick_ns));
     STORE(is_sampling, true);
 }
 
