@@ -34,6 +34,7 @@ struct comparison_row {
     bool rounded;       /* the interval is as wide as it is because the figures were printed with few digits */
     bool at_floor;      /* both figures may be the size of whatever started the command, so their change says nothing */
     bool disturbed;     /* waiting for a CPU explains its change, or hides one */
+    bool incomplete;    /* a program is missing from it on some side, so its change says nothing */
     bool derived;       /* it follows from the main metric, and nobody asked for it */
     bool hidden;        /* no view shows it */
     bool gates;         /* `slower` here makes the exit status 1 */

@@ -77,7 +77,7 @@ static size_t gate_plainly(struct comparison *comparison, double limit) {
     size_t above = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct comparison_row *row = &comparison->rows.items[i];
-        double worse = row->at_floor ? NAN : comparison_row_worsening(row);
+        double worse = row->at_floor || row->incomplete ? NAN : comparison_row_worsening(row);
         above += row->gates && worse > limit;
         row->plain = !isnan(worse) && isnan(row->low);
         if (row->plain)
@@ -142,7 +142,7 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
     return counts;
 }
 
-static int explain(struct comparison *comparison, struct verdict_counts counts) {
+static int explain(struct comparison *comparison, struct verdict_counts counts, bool names_metrics) {
     struct profile *notes = &comparison->profile;
     if (counts.gating == 0)
         return profile_note(notes, NOTE_WARNING, "there is no row to judge; --metric and --filter choose the rows");
@@ -176,7 +176,7 @@ static int explain(struct comparison *comparison, struct verdict_counts counts) 
         status = profile_note(
             notes, NOTE_REMARK,
             "A peak under 3 MiB may be that of the process that started the command, so it shows no change.");
-    if (status == 0 && counts.harmless && !counts.slower)
+    if (status == 0 && counts.harmless && !counts.slower && !names_metrics)
         status = profile_note(
             notes, NOTE_REMARK,
             "The metrics that got worse do not count for the exit status; name them with --metric if they should.");
@@ -229,7 +229,7 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
         judge_summaries(evidence, view->total, risks) < 0 || waiting_note(comparison, &doubts) < 0 ||
         doubts_note_missing_lives(evidence, &doubts) < 0 || doubts_note_shorter_lives(evidence, &doubts) < 0 ||
         functions_note_starts(evidence, &doubts) < 0 || doubts_note_rare_runs(evidence, &doubts) < 0 ||
-        doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
+        doubts_note_unreached(comparison, &doubts) < 0 || doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);
@@ -246,6 +246,7 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
                : above || counts.slower          ? OUTCOME_REGRESSION
                : unclear                         ? OUTCOME_UNCLEAR
                                                  : OUTCOME_PASS;
-    return headline_make(evidence, *outcome, above ? *gate.fail_above : NAN) < 0 ? -ENOMEM
-                                                                                 : explain(comparison, counts);
+    return headline_make(evidence, *outcome, above ? *gate.fail_above : NAN) < 0
+               ? -ENOMEM
+               : explain(comparison, counts, view->metrics.count > 0);
 }

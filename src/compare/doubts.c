@@ -276,6 +276,23 @@ int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
                     : 0;
 }
 
+int doubts_note_unreached(struct comparison *comparison, size_t *count) {
+    const char *program = NULL;
+    for (size_t i = 0; i < comparison->profile.runs.count && !program; i++)
+        program = comparison->profile.runs.items[i]->unreached;
+    if (!program)
+        return 0;
+    ++*count;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        struct comparison_row *row = &comparison->rows.items[i];
+        row->incomplete = !row->is_command;
+        if (row->incomplete && row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED)
+            row->verdict = VERDICT_UNCLEAR, row->disturbed = true;
+    }
+    return profile_note(&comparison->profile, NOTE_WARNING,
+                        "%s is missing from what was recorded inside the runs, so that gets no verdict", program);
+}
+
 int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_lost_rates(&evidence->comparison, count);

@@ -21,6 +21,9 @@ int doubts_note_missing_lives(struct evidence *evidence, size_t *count);
 /* A thread's life ends with its last zone, so the loss of a tiny one can put two threads into one chain. */
 int doubts_note_shorter_lives(struct evidence *evidence, size_t *count);
 
+/* Where a run's counts lack a program, only the figures of whole commands can be judged. */
+int doubts_note_unreached(struct comparison *comparison, size_t *count);
+
 /* Keeps the first such clause, around the row's name, so that the headline does not contradict a warning. */
 int doubts_add_caveat(struct comparison *comparison, const char *before, const struct label_set *labels,
                       const struct path *path, const char *after);

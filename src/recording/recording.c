@@ -140,6 +140,10 @@ const char *const *recording_environment(const struct recording *recording) {
     return recording->environment.items;
 }
 
+const char *recording_preloaded(const struct recording *recording) {
+    return recording->taps.modules;
+}
+
 /* Each of these two returns 0, -ENOMEM or -RECORDING_LACKS_ZONES, and fills `error` only for the last. */
 static int take_other_versions(struct recording *recording, struct profile *profile,
                                const struct snapshot_request *request, struct error *error) {
@@ -161,7 +165,7 @@ static int take_all(struct recording *recording, struct profile *profile, const 
                      ? 0
                      : stacks_take_snapshot(&recording->functions, request, recording->resident_bytes, profile);
     if (status == 0 && request->open_zones == OPEN_ZONES_NAMED)
-        status = taps_add_notes(&recording->taps, &recording->arena, request->run->program, profile);
+        status = taps_add_notes(&recording->taps, &recording->arena, (struct run *)request->run, profile);
     return status < 0 ? status : take_other_versions(recording, profile, request, error);
 }
 

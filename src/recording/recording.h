@@ -30,6 +30,8 @@ const char *recording_program(const struct recording *recording);
 
 /* NAME=VALUE entries to put in a child's environment, ending with NULL. They hold until recording_close. */
 const char *const *recording_environment(const struct recording *recording);
+/* What a child's own LD_PRELOAD must start with; NULL if nothing is preloaded. */
+const char *recording_preloaded(const struct recording *recording);
 
 /* Some program has another version of the library, and its zones did not come. The profile has all the rest. */
 enum { RECORDING_LACKS_ZONES = ENODATA };

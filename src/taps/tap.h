@@ -20,8 +20,9 @@ struct tap {
     size_t settings_size;              /* they start as zeros, and the tap is wanted once an option has changed them */
     /* Has the module loaded, and passes the settings on to it. It is not called if the module is missing. */
     void (*prepare)(struct tap_launch *launch, const void *settings);
-    bool samples;        /* its module takes samples, so the command watches where the threads wait */
-    const char *silence; /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
+    bool samples;             /* its module takes samples, so the command watches where the threads wait */
+    const char *first_symbol; /* NULL, or a function that its module must define before any other library does */
+    const char *silence;      /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
 };
 
 /* The module goes before the user's own LD_PRELOAD. */

@@ -1,12 +1,17 @@
 /* The options of all taps, and the environment that loads them. */
 #include "taps/taps.h"
 
+#include "base/random.h"
 #include "os/loader/modules.h"
+#include "os/loader/starts.h"
 #include "taps/list.h"
 #include "taps/tap.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define DECLARE_TAP(name) extern const struct tap tap_##name;
@@ -61,7 +66,8 @@ struct tap_launch {
     text_list *environment;
     struct pool *pool;
     struct text modules; /* for LD_PRELOAD */
-    bool failed;
+    const char *first_symbol;
+    bool failed, counts;
     struct tap_use *use; /* of the tap that is being prepared */
     char module[PATH_MAX];
 };
@@ -83,6 +89,7 @@ void tap_set_variable(struct tap_launch *launch, const char *format, ...) {
 
 void tap_preload_module(struct tap_launch *launch) {
     text_printf(&launch->modules, "%s:", launch->module);
+    launch->counts |= launch->use->counts = !launch->use->samples;
 }
 
 void tap_put_module_in_list(struct tap_launch *launch, const char *variable) {
@@ -103,18 +110,51 @@ static void prepare_tap(struct tap_launch *launch, const struct tap *tap, const 
         return;
     launch->use->silence = tap->silence;
     launch->use->samples = tap->samples;
+    launch->first_symbol = tap->first_symbol ? tap->first_symbol : launch->first_symbol;
     tap->prepare(launch, settings);
 }
 
+/* A larger file would raise SIGXFSZ. */
+static bool within_file_limit(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+/* Has the programs tell of those that they start without the modules. Where that fails, taps_add_notes says so. */
+static void follow_starts(struct taps *taps, struct tap_launch *launch) {
+    if (!module_find_file(STINT_TAP_FOLDER, "starts.so", launch->module) ||
+        !module_prepare_for_list(launch->module, &taps->starts_module) ||
+        (taps->starts_file = shared_file_create("stint-starts", sizeof *taps->starts)) < 0)
+        return;
+    struct starts *starts = mmap(NULL, sizeof *starts, PROT_READ | PROT_WRITE, MAP_SHARED, taps->starts_file, 0);
+    if (starts == MAP_FAILED) {
+        close(taps->starts_file);
+        return;
+    }
+    taps->starts = starts;
+    text_printf(&launch->modules, "%s:", launch->module);
+    starts->token = random_seed();
+    snprintf(starts->modules, sizeof starts->modules, "%s", text_string(&launch->modules));
+    snprintf(starts->arena_variable, sizeof starts->arena_variable, ARENA_VARIABLE);
+    snprintf(starts->first_symbol, sizeof starts->first_symbol, "%s", launch->first_symbol);
+    char path[SHARED_FILE_PATH_SIZE];
+    shared_file_path(path, taps->starts_file);
+    tap_set_variable(launch, STARTS_VARIABLE "=%" PRIx64 ":%s", starts->token, path);
+}
+
 int taps_open(struct taps *taps, const struct tap_settings *settings, text_list *environment, struct pool *pool) {
-    struct tap_launch launch = {.environment = environment, .pool = pool};
+    struct tap_launch launch = {.environment = environment, .pool = pool, .first_symbol = ""};
     for (size_t i = 0; i < COUNT_OF(all_taps); i++) {
         if (is_wanted(settings, i)) {
             launch.use = &taps->uses[taps->count++];
             prepare_tap(&launch, all_taps[i], settings->bytes + settings_offset(i));
         }
     }
+    if (launch.counts && within_file_limit(sizeof *taps->starts))
+        follow_starts(taps, &launch);
     if (launch.modules.length) {
+        taps->modules = pool_copy_text(pool, launch.modules.bytes, launch.modules.length);
+        launch.failed |= !taps->modules;
         tap_set_variable(&launch, "LD_PRELOAD=%s%s", text_string(&launch.modules), own_variable("LD_PRELOAD"));
         /* A program built with AddressSanitizer would refuse to start, though the taps pass on all that they take. */
         tap_set_variable(&launch, "ASAN_OPTIONS=verify_asan_link_order=0:%s", own_variable("ASAN_OPTIONS"));
@@ -124,6 +164,12 @@ int taps_open(struct taps *taps, const struct tap_settings *settings, text_list 
 }
 
 void taps_close(struct taps *taps) {
+    if (taps->starts_module)
+        fclose(taps->starts_module);
+    if (taps->starts) {
+        munmap(taps->starts, sizeof *taps->starts);
+        close(taps->starts_file);
+    }
     for (size_t i = 0; i < taps->count; i++) {
         if (taps->uses[i].module)
             fclose(taps->uses[i].module);

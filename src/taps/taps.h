@@ -31,13 +31,21 @@ struct taps {
         bool samples;
         int held;     /* a descriptor of the tap's, or -1 */
         FILE *module; /* held open where the loader cannot be given its path */
+        bool counts;  /* its module is preloaded, and nothing shows a program that lacks it */
     } uses[TAP_LIMIT];
+    const char *modules;   /* the start of LD_PRELOAD, with a colon after each; NULL for none */
+    struct starts *starts; /* NULL unless one of them counts */
+    int starts_file;
+    FILE *starts_module;
 };
 
 /* Adds the entries that load the taps, which live in `pool`. Returns 0 or -ENOMEM. */
 int taps_open(struct taps *taps, const struct tap_settings *settings, text_list *environment, struct pool *pool);
-/* Warns of each tap that saw nothing, and says why. `program` may be NULL. Returns 0 or -ENOMEM. */
-int taps_add_notes(const struct taps *taps, struct arena *arena, const char *program, struct profile *profile);
+/*
+ * Warns of each tap that saw nothing and of each program that they did not reach, and says why. The run then has the
+ * first of those programs, and they are forgotten. Returns 0 or -ENOMEM.
+ */
+int taps_add_notes(const struct taps *taps, struct arena *arena, struct run *run, struct profile *profile);
 void taps_close(struct taps *taps);
 
 #endif

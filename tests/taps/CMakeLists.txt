@@ -3,6 +3,8 @@ stint_tests(stint_record)
 stint_test_program(calls.c stint::static ${CMAKE_DL_LIBS})
 target_compile_options(taps_calls PRIVATE -finstrument-functions)
 
+stint_test_program(starter.c)
+
 find_package(OpenCL REQUIRED)
 stint_test_program(kernels.c stint::static OpenCL::OpenCL)
 stint_test_program(late_loader.c ${CMAKE_DL_LIBS})

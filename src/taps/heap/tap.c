@@ -17,5 +17,6 @@ const struct tap tap_heap = {
     .options = options,
     .settings_size = sizeof(bool),
     .prepare = prepare,
+    .first_symbol = "malloc",
     .silence = "the module was not loaded into it, or STINT=off turned it off",
 };
