@@ -170,12 +170,14 @@ static int check_settings(const struct runner_settings *settings, struct error *
     return scan_settings_check(&settings->scan, error);
 }
 
-/* Either value would silently undo the other. */
+#define PRELOAD_ENTRY "LD_PRELOAD="
+
+/* Either value would silently undo the other, except where join_preloads joins them. */
 static int check_environment(const text_list *given, const char *const *own, struct error *error) {
     for (; *own; own++) {
         size_t length = strcspn(*own, "=");
         for (size_t i = 0; i < given->count; i++)
-            if (strncmp(given->items[i], *own, length + 1) == 0)
+            if (strncmp(given->items[i], *own, length + 1) == 0 && strncmp(*own, PRELOAD_ENTRY, length + 1) != 0)
                 return error_set(error, EINVAL,
                                  "--env %.*s: stint needs this variable to record; set it around stint instead",
                                  (int)length, *own);
@@ -278,6 +280,20 @@ static int name_job(struct runner *runner, const struct job_inputs *inputs, stru
     return 0;
 }
 
+/* Puts the taps' modules before the LD_PRELOAD in `given`, if it has one. Returns 0 or -ENOMEM. */
+static int join_preloads(struct runner *runner, struct invocation *command, const char *const *given) {
+    const char *modules = recording_preloaded(runner->recording), *own = NULL;
+    for (; *given; given++)
+        own = strncmp(*given, PRELOAD_ENTRY, strlen(PRELOAD_ENTRY)) == 0 ? *given + strlen(PRELOAD_ENTRY) : own;
+    if (!modules || !own)
+        return 0;
+    struct text entry = {0};
+    text_printf(&entry, PRELOAD_ENTRY "%s%s", modules, own);
+    const char *const entries[] = {pool_copy_text(&runner->pool, text_string(&entry), entry.length), NULL};
+    return text_finish(&entry) < 0 || !entries[0] ? -ENOMEM
+                                                  : invocation_add_environment(command, entries, &runner->pool);
+}
+
 /* Returns 0 or -ENOMEM. */
 static int add_own_variables(struct runner *runner, struct job *job) {
     const char *const iteration[] = {runner->iteration, NULL};
@@ -285,7 +301,9 @@ static int add_own_variables(struct runner *runner, struct job *job) {
     for (size_t i = 0; i < COUNT_OF(numbered); i++)
         if (numbered[i]->arguments && invocation_add_environment(numbered[i], iteration, &runner->pool) < 0)
             return -ENOMEM;
-    return invocation_add_environment(&job->command, recording_environment(runner->recording), &runner->pool);
+    const char *const *given = job->command.environment;
+    int status = invocation_add_environment(&job->command, recording_environment(runner->recording), &runner->pool);
+    return status < 0 ? status : join_preloads(runner, &job->command, given);
 }
 
 static int make_job(struct runner *runner, const struct job_inputs *inputs, size_t index, struct error *error) {
