@@ -1,4 +1,5 @@
 /* A process may hold the library several times: static, shared, inside a plug-in or a tap. */
+
 #include "os/elf_notes.h"
 #include "record/recorder.h"
 
@@ -6,7 +7,6 @@
 #define QUOTED(macro) QUOTED_TOKEN(macro)
 
 __attribute__((used, visibility("hidden"))) struct recorder stint_own_recorder;
-extern const char stint_stays_loaded __attribute__((weak, visibility("hidden"))); /* so dlopen need not allocate */
 
 /* A program does not export its symbols, so each copy has a note with its layout and the distance to its recorder. */
 // clang-format off
@@ -47,7 +47,7 @@ void copies_find_recorder(void) {
     if (search.has_other_layout)
         STORE(recorder->has_other_layout, true);
     /* This comes last, because it runs the copy's constructors if another library's has called it before them. */
-    elf_keep_loaded(&stint_stays_loaded ? NULL : search.own_file);
+    elf_keep_loaded(search.own_file);
     if (search.first_file != search.own_file)
         elf_keep_loaded(search.first_file);
 }

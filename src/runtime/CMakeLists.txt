@@ -20,8 +20,6 @@ add_library(stint SHARED $<TARGET_OBJECTS:stint_runtime> $<TARGET_OBJECTS:stint_
 set_target_properties(stint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
                                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/stint.map)
 target_link_libraries(stint PRIVATE stint_snapshot stint_render Threads::Threads ${CMAKE_DL_LIBS})
-# This tells record/copies.c of the `nodelete` below.
-target_link_options(stint PRIVATE LINKER:--defsym=stint_stays_loaded=stint_own_recorder)
 target_link_options(stint PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stint.map LINKER:-z,nodelete
                     LINKER:--gc-sections)
 target_include_directories(stint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -16,6 +16,7 @@ int main(int argc, char **argv) {
         void *library = dlopen(argv[i], RTLD_NOW);
         usleep(50000);
         ((void (*)(void))dlsym(library, "enter"))();
+        usleep(200000); /* libgomp goes too, and a worker that is not yet asleep in it would crash */
         dlclose(library);
     }
 }
