@@ -26,14 +26,16 @@ static void search_notes(const struct note_search *search, const char *file, cha
     }
 }
 
-static int search_object(struct dl_phdr_info *object, size_t size, void *search) {
-    (void)size;
+static int search_object(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *search) {
+    const char *file = object->dlpi_name; /* dlopen allocates, so it is spared where it would change nothing */
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
         char *start = (char *)(object->dlpi_addr + segment->p_vaddr);
+        for (const ElfW(Dyn) *entry = (void *)start; segment->p_type == PT_DYNAMIC && entry->d_tag; entry++)
+            file = entry->d_tag == DT_FLAGS_1 && entry->d_un.d_val & DF_1_NODELETE && *object->dlpi_name ? NULL : file;
         if (segment->p_type == PT_NOTE && segment->p_align <= 4)
-            search_notes(search, object->dlpi_name, start, segment->p_memsz);
+            search_notes(search, file, start, segment->p_memsz);
     }
     return 0;
 }

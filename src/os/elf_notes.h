@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* `file` is empty for the program itself. */
+/* `file` is empty for the program itself, and NULL for a library that can never be unloaded. */
 typedef void elf_note_visitor(void *context, const char *file, uint32_t type, void *content);
 
 /* Visits each note of that owner, in the order in which the files were loaded. */

@@ -1,5 +1,4 @@
 /* A process may hold the library several times: static, shared, inside a plug-in or a tap. */
-
 #include "os/elf_notes.h"
 #include "record/recorder.h"
 
@@ -48,6 +47,5 @@ void copies_find_recorder(void) {
         STORE(recorder->has_other_layout, true);
     /* This comes last, because it runs the copy's constructors if another library's has called it before them. */
     elf_keep_loaded(search.own_file);
-    if (search.first_file != search.own_file)
-        elf_keep_loaded(search.first_file);
+    elf_keep_loaded(search.first_file != search.own_file ? search.first_file : NULL);
 }

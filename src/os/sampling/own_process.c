@@ -67,7 +67,7 @@ pid_t own_thread_in_proc(void) {
 
 static void note_program(void *is_found, const char *file, uint32_t type, void *content) {
     (void)type, (void)content;
-    *(bool *)is_found |= !*file;
+    *(bool *)is_found |= file && !*file;
 }
 
 bool own_program_is_go(void) {
