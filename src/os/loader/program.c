@@ -26,7 +26,7 @@ bool program_find(const char *name, size_t length, char path[static PATH_MAX]) {
         size_t used = (size_t)(end - folders);
         if (used + length + 2 > PATH_MAX)
             continue;
-        char *rest = mempcpy(mempcpy(path, folders, used), "/", used > 0);
+        char *rest = mempcpy(mempcpy(path, folders, used), "/", used ? 1 : 0);
         *(char *)mempcpy(rest, name, length) = '\0';
         struct stat status;
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
