@@ -36,21 +36,9 @@ static void add_process_value(struct thread *thread, struct zone *zone, struct p
     node_add_value(thread, &zone->node, LOAD(of->name), number);
 }
 
-static const struct node *past_adoptions(const struct node *node) {
-    while (node && node->kind == KIND_ADOPTED)
-        node = node_shown_parent(node);
-    return node;
-}
-
-static bool have_same_path(const struct node *one, const struct node *other) {
-    for (; one && other && one != other && one->name == other->name; one = past_adoptions(one->parent))
-        other = past_adoptions(other->parent);
-    return one == other;
-}
-
-/* Such a counter reaches the phase's row by being summed up the tree. */
+/* Such a counter is summed up the tree into a row of the phase's name, which --flat must not get twice. */
 static bool is_shown_under(const struct node *node, const struct node *phase) {
-    while (node && !have_same_path(node, phase))
+    while (node && node->name != phase->name)
         node = node_shown_parent(node);
     return node != NULL;
 }

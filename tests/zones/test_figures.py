@@ -196,8 +196,9 @@ class Figures(ZoneCase):
         self.expect(rows["request@retries"], count=400, sum=0)
         self.expect(self.record(FIGURES, "delegates", "new")["frame;solve@ops"], count=30, mean=10)
 
-    def test_a_phase_has_what_was_counted_under_its_namesake(self):
-        self.expect(self.record(FIGURES, "namesake_phases")["b;work@bytes"], sum=200)
+    def test_what_was_counted_under_a_namesake_of_a_phase_counts_once(self):
+        self.expect(self.record(FIGURES, "namesake_phases")["a;work@bytes"], sum=300)
+        self.expect(self.table("--flat")["work@bytes"], sum=300)
 
     def test_a_mark_counts_from_the_reset(self):
         rows = self.record(FIGURES, "mark_after_reset")
