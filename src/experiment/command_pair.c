@@ -127,8 +127,9 @@ static int probe(struct command_pair *pair, size_t side, bool *trades_samples, u
     if (watch.signature && !*trades_samples)
         return self_timed_adopt(runner, job, &watch, error);
     job->command = plain;
+    status = *trades_samples ? 0 : self_timed_check_idle(job, &watch, error);
     job->results_file = NULL;
-    return *trades_samples ? 0 : self_timed_check_idle(job, &watch, error);
+    return status;
 }
 
 /* Most commands never need it, so they run even where it cannot be made. */

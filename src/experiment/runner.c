@@ -146,30 +146,40 @@ static int scan_timings(const struct runner *runner, const struct job *job, int 
     return scan_stream(profile, &settings, &stream, error);
 }
 
-/* The file is that of a script's last program, which may not be the one that printed. */
-static bool has_same_benchmarks(const struct runner *runner, const struct job *job, FILE *results, FILE *printed,
-                                const struct label_set *labels) {
+/*
+ * Returns 1 if the file has the benchmarks that were printed, 0 if it is that of a script's later program, or a
+ * negative errno if its program never finished it.
+ */
+static int has_same_benchmarks(const struct runner *runner, const struct job *job, FILE *results, FILE *printed,
+                               const struct label_set *labels) {
     struct profile saved = {0}, shown = {0};
     struct error cause;
+    int status = scan_timings(runner, job, fileno(results), labels, &saved, &cause);
     /* What a benchmark itself prints may break the JSON, or land before its name. */
-    bool is_read = scan_timings(runner, job, fileno(printed), labels, &shown, &cause) == 0;
-    bool is_same = !is_read || (scan_timings(runner, job, fileno(results), labels, &saved, &cause) == 0 &&
-                                saved.paths.count == shown.paths.count);
-    for (size_t i = 0; is_same && i < saved.paths.count; i++)
+    bool is_read = status == 0 && scan_timings(runner, job, fileno(printed), labels, &shown, &cause) == 0;
+    bool is_same = !is_read || saved.paths.count == shown.paths.count;
+    for (size_t i = 0; is_read && is_same && i < saved.paths.count; i++)
         is_same = span_ends(span_of(shown.paths.items[i]->name), saved.paths.items[i]->name);
     profile_free(&saved);
     profile_free(&shown);
-    return is_same;
+    return status < 0 ? status : is_same;
 }
 
 static int add_printed(const struct runner *runner, const struct job *job, FILE *printed,
                        const struct label_set *labels, struct profile *profile, struct error *error) {
     FILE *results = job->results_file ? fopen(job->results_file, "re") : NULL;
     struct error cause;
-    bool has_results = results && has_same_benchmarks(runner, job, results, printed, labels);
-    int status = scan_timings(runner, job, fileno(has_results ? results : printed), labels, profile, &cause);
+    int has_results = results ? has_same_benchmarks(runner, job, results, printed, labels) : 0;
+    int status = has_results < 0
+                     ? 0
+                     : scan_timings(runner, job, fileno(has_results ? results : printed), labels, profile, &cause);
     if (results)
         fclose(results);
+    if (has_results < 0)
+        return error_set(
+            error, -has_results,
+            "a benchmark program in '%s' did not finish its results; it may have crashed behind a pipe or a script",
+            job->title);
     if (status < 0 && runner->needs_timings)
         return error_set(error, -status, "no timings from the output: %s%s", cause.message,
                          job->format ? ". To time the command itself, end it with > /dev/null" : "");

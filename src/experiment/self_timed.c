@@ -164,14 +164,17 @@ static int shorten(struct job *job, const struct signature *signature, struct po
     return status < 0 ? status : add_option(job, "test.benchtime", "-test." GO_MEASURE_TIME, pool);
 }
 
+static bool has_written_results(const struct job *job) {
+    struct stat facts;
+    return job->results_file && stat(job->results_file, &facts) == 0 && facts.st_size > 0;
+}
+
 int self_timed_adopt(struct runner *runner, struct job *job, const struct self_timed *watch, struct error *error) {
     const struct signature *signature = watch->signature;
     const char *given = runner->settings->scan.format;
     bool is_read_otherwise = runner_reads_output(runner->settings) && !(given && has_format(signature, given));
     /* Where a script runs several programs, each one replaces the file. */
-    struct stat facts;
-    if (is_read_otherwise || !has_format(signature, "gbench") || watch->matches > 1 ||
-        (job->results_file && (stat(job->results_file, &facts) < 0 || facts.st_size == 0)))
+    if (is_read_otherwise || !has_format(signature, "gbench") || watch->matches > 1 || !has_written_results(job))
         job->results_file = NULL;
     job->self_timed = true;
     if (is_read_otherwise)
@@ -200,6 +203,11 @@ static bool asks_for_go_benchmarks(const struct job *job) {
 }
 
 int self_timed_check_idle(const struct job *job, const struct self_timed *watch, struct error *error) {
+    if (has_written_results(job) && !watch->matched_nothing && !strstr(job->title, "/dev/null"))
+        return error_set(error, EINVAL,
+                         "'%s' hides the output of Google Benchmark, and such a program runs equally long however slow "
+                         "its code: keep the log with tee. To time the command itself, end it with > /dev/null",
+                         job->title);
     if (!watch->matched_nothing && !(watch->go_tests_passed && asks_for_go_benchmarks(job)))
         return 0;
     return error_set(error, ENOENT, "'%s' runs no benchmark; check its filter", job->title);

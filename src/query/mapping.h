@@ -76,6 +76,9 @@ int mapping_free(struct mapping *mapping);
 const struct idle_entry *idle_add_thread(struct table *table, const struct mapped_set *set);
 /* Returns 0 or -ENOMEM. */
 int idle_add_self(struct table *table, const struct idle_entry *life, struct row *row, double self);
+/* The labels of a part of a run, without that of its interval. NULL when memory is short. */
+const struct label_set *labels_of_whole(struct profile *profile, const struct label_set *labels,
+                                        const struct run *part);
 /* See hot_spots.c. Returns 0 or -ENOMEM. */
 int mapped_set_keep_lines(struct table *table, const struct mapped_set *set);
 

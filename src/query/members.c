@@ -59,10 +59,15 @@ static bool members_are_one(const struct row_member *one, const struct row_membe
     return one->who->labels == other->who->labels && one->who->run == other->who->run;
 }
 
+/* A level such as a rate gives a member its mean, unless its sum is what stands for a run. */
+static bool members_take_means(const struct row *row) {
+    return row->metric->combine == COMBINE_LEVEL && row->metric->figure != FIGURE_SUM;
+}
+
 static void member_grow(const struct row *row, struct row_member *member, const struct row_member *part) {
     bool is_peak = row->metric->combine == COMBINE_PEAK;
     member->sum = is_peak ? wide_of(fmax(member->sum.high, part->sum.high)) : wide_add(member->sum, part->sum);
-    if (row->metric->combine == COMBINE_LEVEL)
+    if (members_take_means(row))
         member->count += part->count;
     else
         member->work += part->work;
@@ -73,7 +78,7 @@ int members_add(struct row *row, const struct row_feed *feed) {
     const struct wide sum = row_feed_sum(feed);
     struct row_member part = {feed->member, row->metric->combine == COMBINE_PEAK ? wide_of(samples->max) : sum,
                               .work = sum.high * (1 - feed->not_work)};
-    if (row->metric->combine == COMBINE_LEVEL)
+    if (members_take_means(row))
         part.count = samples->moments.count;
     size_t count = row->parts->members.count;
     struct row_member *members = row->parts->members.items;
@@ -115,7 +120,7 @@ static void members_merge(struct row *row) {
             members[count++] = members[i];
     }
     row->parts->members.count = count;
-    for (size_t i = 0; i < count && row->metric->combine == COMBINE_LEVEL; i++)
+    for (size_t i = 0; i < count && members_take_means(row); i++)
         members[i] = (struct row_member){members[i].who,
                                          wide_of(members[i].sum.high / fmax((double)members[i].count, 1)), .work = 0};
 }

@@ -1,6 +1,8 @@
 /* The summary's figures: from series to threads, to processes, to cases. */
 #include "query/summary.h"
 
+#include "query/mapping.h"
+
 #include "query/summary/summing.h"
 
 #include <errno.h>
@@ -254,7 +256,8 @@ static void add_threads(struct summing *summing) {
 
 /* Adds the sums of a series to those of the whole run. */
 static bool keep_part(struct profile *parts, const struct series *series, const struct run *run) {
-    const struct label_set *labels = profile_labels(parts, series->labels, &(struct label){"run", run->whole}, 1);
+    const struct label_set *labels = labels_of_whole(parts, series->labels, run);
+    labels = labels ? profile_labels(parts, labels, &(struct label){"run", run->whole}, 1) : NULL;
     struct series *kept =
         profile_series(parts, labels, profile_import_path(parts, series->path), profile_metric(parts, series->metric));
     if (!kept ||

@@ -17,12 +17,20 @@ bool table_waits_for_whole(const struct table *table, const struct run *run) {
            !(run->interval_ns > 0 && tells_apart(view, run, INTERVAL_LABEL));
 }
 
+const struct label_set *labels_of_whole(struct profile *profile, const struct label_set *labels,
+                                        const struct run *part) {
+    const struct label_set *kept = profile_labels(profile, NULL, NULL, 0);
+    for (size_t i = 0; kept && i < labels->count; i++)
+        if (!(part->interval_ns > 0) || strcmp(labels->items[i].key, INTERVAL_LABEL) != 0)
+            kept = profile_labels(profile, kept, &labels->items[i], 1);
+    return kept;
+}
+
 int table_keep_part(struct table *table, const struct mapped_set *set) {
     struct profile *wholes = &table->state->wholes;
     struct run facts = *set->run;
     facts.id = facts.whole;
-    const struct label_set *labels =
-        profile_labels(wholes, set->foreign, &(struct label){INTERVAL_LABEL, ""}, facts.interval_ns > 0);
+    const struct label_set *labels = labels_of_whole(wholes, set->foreign, set->run);
     facts.interval_ns = 0;
     labels = labels ? profile_run_labels(wholes, labels, profile_import_run(wholes, &facts)) : NULL;
     int status = labels ? 0 : -ENOMEM;

@@ -137,6 +137,12 @@ class OpenMP(Parts):
             profile = region(region(Profile().zone("omp serial", [MS], thread="main"), "big", big), "small", 400, "inner")
             self.assertIn(f"the worst imbalance is in {worst}", self.summary(self.save(profile)))
 
+    def test_intervals_with_their_times_of_day_have_one_summary(self):
+        profile = self.process(self.process(Profile(whole="w", interval_ns=1e9), 100, 10, run="a"), 100, 10, run="b")
+        for series in profile.series:
+            series["labels"]["interval"] = series["labels"]["run"]
+        self.assertRegex(self.summary(self.save(profile)), r"\AOpenMP: 9.1% .*\nOpenMP: .* works 200 ms.*\Z")
+
     def test_the_summary_of_intervals_names_no_run(self):
         self.save(self.process(self.process(Profile(whole="w"), 100, 10, run="a"), 100, 10, run="b"))
         self.assertRegex(self.summary("p.json", "--by", "run"), r"\AOpenMP, whole runs: 9.1% .*\nOpenMP, whole runs: .* works 200 ms.*\Z")

@@ -217,6 +217,7 @@ class Phases(ZoneCase):
     @needs_own_memory
     def test_a_phase_shows_the_resident_memory_that_it_added(self):
         rows = self.record(SLOWEST, "memory")
+        self.assertEqual(self.table("--across", "pid", "--flat")["load@rss_added"]["sum"], rows["all;load@rss_added"]["sum"])
         for name, mebibytes in (("all", 0), ("all;load", 32), ("all;idle", 0), ("all;free", -32)):
             self.assertAlmostEqual(float(rows[name + "@rss_added"]["sum"]) / 2**20, mebibytes, delta=4, msg=name)
         self.assertRegex(self.done.stderr, r"(?s)rss_added.*load[^\n]* 3\d\.\d MiB")

@@ -12,6 +12,8 @@ static void count(benchmark::State &state) {
     std::puts("noise {");
     for (auto _ : state)
         state.SetIterationTime(std::atof(std::getenv("COST")));
+    if (state.range(0) == 2 && std::getenv("CRASH"))
+        std::abort();
     state.SetLabel(std::getenv("BENCHMARK_MIN_TIME"));
 }
 BENCHMARK(count)->UseManualTime()->Arg(1)->Arg(2);
@@ -59,6 +61,8 @@ class SelfTimed(Case):
         for end in "> /dev/null", "| tail -n 1":
             old, new = (f"COST={cost} ./b --benchmark_filter=/1; COST=0.01 ./b --benchmark_filter=/2 {end}" for cost in (0.01, 0.02))
             self.assertEqual(self.gating(old, new, "-r", "4", status=1)[0]["name"], "count/1/manual_time")
+        for new, message in ("CRASH=1 ./b | cat", "did not finish its results"), ("./b > log", "hides the output"):
+            self.assertIn(message, self.stint("compare", "--run", "--env", "COST=0.01", "./b | cat", new, status=2).stderr)
         self.assert_idle("./b --benchmark_filter=absent")
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
 
