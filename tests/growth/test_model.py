@@ -88,6 +88,56 @@ class Model(Case):
         row, = self.rows(*scan, "--model", "size")
         self.assertEqual((row["fit"], row["model"]), ("bends", "5.00 ms * n for n >= 32"))
 
+    def test_what_no_law_explains_gets_no_prediction_and_no_leader(self):
+        doubling, even = [2**i for i in range(1, 7)], range(5, 31, 5)
+        for name, sizes, law in [
+                ("exponential", doubling, lambda n: 2**(n / 4)), ("slow", even, lambda n: 2**(n / 4)),
+                ("fibonacci", even, lambda n: 1 + 1.618**n / 1e4), ("factorial", range(3, 10), math.factorial),
+                ("step", doubling, lambda n: 1 if n < 32 else 10), ("last", doubling, lambda n: 1 if n < 64 else 10),
+                ("swing", doubling, lambda n: 1 + 4 * (n.bit_length() % 2)), ("saw", range(1, 11), lambda n: 1 + (n - 1) % 5),
+                ("zero", doubling, lambda n: max(40 - n, 0)), ("drop", doubling, lambda n: n if n < 64 else 2)]:
+            with self.subTest(name):
+                for size in sizes:
+                    self.write(f"{name}/{size}.log", f"odd {law(size):.4f}ms\nread {50000 + 3000 * size}.001ms\n")
+                scan = "scan", name + "/{n}.log", "--predict", "n=80"
+                rows = {row["name"]: row for row in self.rows(*scan)}
+                self.assertEqual([rows["odd"][key] for key in ("fit", "growth", "predicted", "predicted.high")],
+                                 ["no law", "", "", ""])
+                self.assertEqual(rows["read"]["growth"], "linear")
+                self.assertNotIn("leads", self.stint(*scan).stdout)
+
+    def test_a_whole_is_not_predicted_past_an_exponential_part(self):
+        profile = Profile()
+        for size in range(5, 31, 5):
+            profile.zone("main", [size * 1000 * MS], nested=2**(size // 2), size=size, run=size)
+            profile.zone("main/search", [2**(size // 2)], size=size, run=size)
+        main = self.laws(profile, "--predict", "size=100", "--all")["main"]
+        self.assertEqual((main["growth"], main["fit"], main["predicted"]), ("linear", "open-ended", ""))
+
+    def test_a_label_computed_from_two_follows_them(self):
+        profile = Profile()
+        for p, b in [(p, b) for p in (1, 2, 4, 8) for b in (100, 200)]:
+            profile.zone("f", [b * p * MS], n=b * p, m=(b * p)**2, p=p, b=b, run=f"{p}.{b}")
+        report = "report", self.write("p.json", profile.text())
+        self.assertEqual([(row["b"], row["predicted"]) for row in self.rows(*report, "--predict", "p=10", "--digits", "2")],
+                         [("100", "1.0"), ("200", "2.0")])
+        self.assertEqual([float(row["efficiency"]) * int(row["p"]) for row in self.rows(*report, "--speedup", "p", "--weak")],
+                         [1] * 8)
+
+    def test_a_rate_counts_the_added_work_once(self):
+        for ranks in 1, 4:
+            self.write(f"{ranks}.log", f"copy: {100 * ranks} MB/s\nfps: {100 * ranks}\nown: 5 MiB/s/rank\n")
+        rows = self.rows("scan", "{np}.log", "--as", "pairs", "--speedup", "np", "--weak")
+        self.assertEqual([(row["speedup"], row["efficiency"]) for row in rows], [("1", "1")] * 3 + [("4", "1")] * 3)
+
+    def test_a_wrong_baseline_costs_no_measurements(self):
+        sweep = "sweep", "-r", "2", "--param", "n=1..2", "--as", "pairs", "touch ran; echo solve {n}ms", "--speedup"
+        self.assertIn("no cell has n=5", self.stint(*sweep, "n=5", status=2).stderr)
+        self.assertFalse((self.folder / "ran").exists())
+        done = self.stint(*sweep, "zz", status=2)
+        self.assertIn("no label 'zz'", done.stderr)
+        self.assertRegex(done.stdout, r"solve .*2.00 ms")
+
     def test_a_sweep_fits_what_its_command_prints(self):
         self.write("work", 'test $1 -lt 500 && echo "solve took $(($1 * $1))us"')
         done = self.stint("sweep", "-r", "2", "--param", "n=10..640:x2", "--pattern", r"(?<name>\w+) took (?<value>\d+us)",

@@ -91,11 +91,15 @@ static int growth_estimate(struct modelling *modelling, const struct row *row, s
     return 0;
 }
 
-/* Errors are relative, so a figure of 0 is no point. `last` gets the figure at the largest size. */
+/*
+ * Errors are relative, so a figure of 0 is no point. But no law falls to 0 from the height at which the curve ends.
+ * `last` gets the figure at the largest size.
+ */
 static int growth_fit(struct modelling *modelling, const struct sized_row *rows, size_t count,
                       int (*list)(struct row *, run_figures *), struct law_fit *fit, double *last) {
     double target = modelling->table->view->predict;
     size_t zeros = 0;
+    double peak = 0, fallen_from = 0;
     modelling->points.count = 0;
     for (size_t i = 0; i < count; i++) {
         struct law_point point = {.size = rows[i].size};
@@ -105,14 +109,26 @@ static int growth_fit(struct modelling *modelling, const struct sized_row *rows,
             return status;
         *last = point.figure.centre;
         zeros += *last == 0;
+        peak = fmax(peak, *last);
+        fallen_from = *last <= 0 ? peak : fallen_from;
         if (*last > 0 && !ARRAY_PUSH(&modelling->points, point))
             return -ENOMEM;
     }
     double zero = target > 0 ? 0 : NAN;
     *fit = zeros == count && count >= LAW_LEAST_POINTS
                ? (struct law_fit){.quality = LAW_GOOD, rows[0].size, {zero, zero, zero}}
+           : count >= LAW_LEAST_POINTS && fallen_from > 0 && 2 * fallen_from >= *last
+               ? law_absent(LAW_NONE)
                : law_fit(modelling->points.items, modelling->points.count, target);
     return 0;
+}
+
+/* Whether the points of the last fit end with this figure, and none is higher. */
+static bool growth_ends_highest(const struct modelling *modelling, double last) {
+    for (size_t i = 0; i < modelling->points.count; i++)
+        if (modelling->points.items[i].figure.centre > last)
+            return false;
+    return true;
 }
 
 static int growth_make_curve(struct modelling *modelling, struct curve *curve, const struct sized_row *rows,
@@ -124,10 +140,14 @@ static int growth_make_curve(struct modelling *modelling, struct curve *curve, c
     for (size_t i = 0; i < count; i++)
         rows[i].row->relation->growth = growth;
     int status = growth_fit(modelling, rows, count, row_run_figures, &growth->fit, &growth->measured);
+    bool has_none = growth->fit.quality == LAW_NONE;
+    curve->is_unbounded = has_none && growth_ends_highest(modelling, growth->measured);
     if (!status && modelling->table->view->predict > 0 && !largest->is_total && !isnan(largest->share)) {
-        struct law_fit fit;
+        const double least_share = 0.001; /* the self time of a mere wrapper is noise */
+        struct law_fit fit = {0};
         status = growth_fit(modelling, rows, count, growth_list_self_times, &fit, &(double){0});
         curve->self = status ? NAN : row_counted(largest, fit.predicted.value);
+        curve->hides_shares = fit.quality == LAW_NONE && (has_none || largest->share >= least_share);
     }
     return status ? status : row_note_cores(modelling->table, largest, modelling->table->view->model, growth->size);
 }
@@ -139,12 +159,15 @@ static const char *growth_keep_text(struct table *table, struct text *text) {
 
 /* `largest` is the largest size of any row with its labels. */
 static int growth_describe(struct table *table, struct curve *curve, double largest) {
-    enum { OUTGROWN = LAW_BENDS + 1, ENDS_EARLY };
+    enum { OUTGROWN = LAW_BENDS + 1, UNBOUNDED, ENDS_EARLY };
     static const struct {
         const char *word, *meaning;
     } doubts[] = {
         [LAW_GOOD] = {"good", NULL},
         [LAW_TOO_FEW] = {"too few points", "a law needs a figure above 0 at 4 or more values of the label."},
+        [LAW_NONE] = {"no law", "no power or logarithm explains the points, so nothing is predicted. The curve may be "
+                                "exponential, have a step, swing or fall to 0, or it needs more runs."},
+        [UNBOUNDED] = {"open-ended", "one of its parts rises by no law, so nothing is predicted."},
         [LAW_UNSURE] = {"unsure", "quite different exponents fit as well. Measure a wider range, or more runs."},
         [LAW_BENDS] = {"bends", "no law of one term fits the whole curve, and it may bend again."},
         [OUTGROWN] = {"outgrown", "its parts grow faster than its own law, so its prediction comes from theirs."},
@@ -152,13 +175,15 @@ static int growth_describe(struct table *table, struct curve *curve, double larg
     };
     struct growth *growth = &curve->growth;
     const struct view *view = table->view;
-    bool has_law = growth->fit.quality != LAW_TOO_FEW;
-    if (!has_law && growth->size < largest && !metric_has_alternatives(growth->largest->metric)) {
+    bool has_law = law_is_found(&growth->fit);
+    if (growth->fit.quality == LAW_TOO_FEW && growth->size < largest &&
+        !metric_has_alternatives(growth->largest->metric)) {
         growth->largest = NULL;
         return profile_note(&table->names, NOTE_REMARK,
                             "Rows that occur only at a few of the smaller values are left out.");
     }
     size_t doubt = has_law && growth->size < largest ? ENDS_EARLY
+                   : has_law && curve->is_unbounded  ? UNBOUNDED
                    : curve->is_outgrown              ? OUTGROWN
                                                      : (size_t)growth->fit.quality;
     growth->doubt = doubts[doubt].word;

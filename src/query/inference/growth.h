@@ -9,10 +9,12 @@ struct curve {
     struct growth growth;           /* first, so that the address in a relation is also the curve's */
     const struct label_set *others; /* their labels without the size */
     double least_size;
-    double self;                    /* as predicted; NaN if it has no law or no share */
-    struct prediction parts;        /* the sum of those of the curves directly within it */
+    double self;             /* as predicted; NaN if it has no law or no share */
+    struct prediction parts; /* the sum of those of the curves directly within it */
     double measured_parts;
-    bool is_outgrown; /* by those, so that its prediction is theirs */
+    bool hides_shares; /* no law explains its self time, so any row may lead */
+    bool is_unbounded; /* it or one of its parts rises by no law */
+    bool is_outgrown;  /* by those, so that its prediction is theirs */
 };
 
 /*

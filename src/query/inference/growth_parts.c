@@ -14,6 +14,7 @@ static bool curve_adds_up(const struct curve *curve) {
 
 static void curve_add_part(struct curve *whole, const struct curve *part) {
     const struct prediction *predicted = &part->growth.fit.predicted;
+    whole->is_unbounded |= part->is_unbounded && curve_adds_up(part);
     if (isnan(predicted->value) || !curve_adds_up(part))
         return;
     whole->parts.value += predicted->value, whole->parts.low += predicted->low, whole->parts.high += predicted->high;
@@ -23,6 +24,9 @@ static void curve_add_part(struct curve *whole, const struct curve *part) {
 /* A sum of several laws is not a law, and the fit of a whole misses a steep part that is still small. */
 static void curve_heed_parts(struct curve *whole, const struct curve *sums) {
     struct prediction *own = &whole->growth.fit.predicted;
+    whole->is_unbounded |= sums->is_unbounded;
+    if (whole->is_unbounded)
+        *own = (struct prediction){NAN, NAN, NAN};
     if (!(sums->measured_parts > 0 && whole->growth.measured > 0) || isnan(own->value))
         return;
     /* Parts on several threads may add up to more than the whole. */
@@ -70,7 +74,9 @@ static int curves_share(struct table *table, struct curve *curves, size_t count)
     struct curve *leader = NULL;
     size_t parts = 0;
     for (struct curve *curve = curves; curve < curves + count; curve++)
-        if (!isnan(curve->self)) {
+        if (curve->hides_shares) {
+            return 0;
+        } else if (!isnan(curve->self)) {
             whole += curve->self, known += curve->growth.largest->share, parts++;
             leader = !leader || curve->self > leader->self ? curve : leader;
         }

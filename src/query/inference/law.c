@@ -53,6 +53,7 @@ static bool law_can_fit(struct law_data *data) {
         best = trial.squares < best.squares ? trial : best;
     }
     double spare = (double)(data->count - (LAW_LEAST_POINTS - 1)), misfit = 0;
+    data->least_squares = best.squares;
     data->dispersion = fmax(best.squares / spare, 1);
     data->freedom = spare + data->noise_freedom / (data->dispersion * data->dispersion);
     for (const struct law_point *point = data->points; point < data->points + data->count; point++)
@@ -124,7 +125,7 @@ static struct law law_choose(const struct law_data *data) {
 
 /*
  * Where a curve might go instead, once it has bent. What looks like a new term may be one step, as when the data
- * outgrow a cache. A curve that no law fits may go on as its last two points do.
+ * outgrow a cache. A curve that its law fits only roughly may go on as its last two points do.
  */
 static double law_alternative(const struct law *law, const struct law_point *last, double target) {
     const struct law_term *lower = &law->terms[1];
@@ -134,17 +135,29 @@ static double law_alternative(const struct law *law, const struct law_point *las
     return last->figure.centre * pow(target / last->size, exponent);
 }
 
+struct law_fit law_absent(enum law_quality reason) {
+    return (struct law_fit){{NAN, {{NAN, NAN, 0}}}, reason, NAN, {NAN, NAN, NAN}};
+}
+
 struct law_fit law_fit(struct law_point *points, size_t count, double target) {
-    struct law_fit fit = {{NAN, {{NAN, NAN, 0}}}, LAW_TOO_FEW, NAN, {NAN, NAN, NAN}};
+    enum { LARGEST_POINTS = 2 };
+    struct law_fit fit = law_absent(LAW_TOO_FEW);
     if (count < LAW_LEAST_POINTS)
         return fit;
     struct law_data data = {.points = points, .count = count};
-    bool fits;
-    while (!(fits = law_can_fit(&data)) && data.count > LAW_LEAST_POINTS) {
+    bool fits = law_can_fit(&data);
+    /* A short piece of any curve passes for a law, so these look at all of it. */
+    if (law_loses_to_exponential(&data, data.least_squares) || (!fits && law_zigzags(&data)))
+        return law_absent(LAW_NONE);
+    while (!fits && data.count > LAW_LEAST_POINTS) {
         size_t dropped = 1 + data.count / 16;
         data.points += dropped, data.count -= dropped;
+        fits = law_can_fit(&data);
     }
     fit.law = law_choose(&data);
+    if (law_contradicts(&data, &fit.law, fits ? LARGEST_POINTS : data.count) ||
+        (data.count < count && law_loses_to_exponential(&data, data.least_squares)))
+        return law_absent(LAW_NONE);
     fit.from = data.points[0].size;
     bool bends = !fits || data.count < count || law_is_sum(&fit.law);
     /* The law says nothing of the sizes that it left out. */

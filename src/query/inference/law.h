@@ -38,9 +38,10 @@ struct law_point {
 
 enum law_quality {
     LAW_TOO_FEW, /* points; there is no law */
+    LAW_NONE,    /* explains the points, as when they grow exponentially */
     LAW_GOOD,
     LAW_UNSURE, /* quite different exponents fit as well */
-    LAW_BENDS,  /* it has two terms, or it fits only the largest sizes, or none fits */
+    LAW_BENDS,  /* it has two terms, or it fits only the largest sizes, or only roughly */
 };
 
 struct prediction {
@@ -53,6 +54,13 @@ struct law_fit {
     double from; /* the smallest size that it rests on */
     struct prediction predicted;
 };
+
+static inline bool law_is_found(const struct law_fit *fit) {
+    return fit->quality >= LAW_GOOD;
+}
+
+/* For LAW_TOO_FEW and LAW_NONE. */
+struct law_fit law_absent(enum law_quality reason);
 
 /* The sizes must rise. It predicts the figure at `target`, unless that is 0. What is not known is NaN. */
 struct law_fit law_fit(struct law_point *points, size_t count, double target);

@@ -46,7 +46,7 @@ static double relation_growth(const struct growth *growth, enum statistic_kind k
     case STATISTIC_EXPONENT:
         return growth->fit.law.terms[0].exponent;
     case STATISTIC_LOG_EXPONENT:
-        return growth->fit.quality == LAW_TOO_FEW ? NAN : (double)growth->fit.law.terms[0].logs;
+        return law_is_found(&growth->fit) ? (double)growth->fit.law.terms[0].logs : NAN;
     case STATISTIC_MEASURED:
         return growth->measured;
     case STATISTIC_PREDICTED:
@@ -133,43 +133,6 @@ double row_figure_step(const struct row *row, size_t runs) {
 
 double row_sampling_error(const struct row *row) {
     return row->sum_estimated && row->sum.high > 0 ? sqrt(row->parts->sum_variance) / row->sum.high : 0;
-}
-
-struct value_pair {
-    uintptr_t from, to;
-};
-
-static int followers_compare_pairs(const void *left, const void *right) {
-    return order_of(((const struct value_pair *)left)->from, ((const struct value_pair *)right)->from);
-}
-
-/* Whether `from` has several values, and each goes with only one value of `to`. Values are interned. */
-static bool followers_determine(const struct table *table, const char *from, const char *to, struct value_pair *pairs) {
-    size_t count = 0;
-    for (size_t i = 0; i < table->state->groups.count; i++) {
-        const struct label_set *labels = table->state->groups.items[i]->labels;
-        pairs[count] =
-            (struct value_pair){(uintptr_t)label_set_value(labels, from), (uintptr_t)label_set_value(labels, to)};
-        count += pairs[count].from && pairs[count].to;
-    }
-    array_sort(pairs, count, sizeof *pairs, followers_compare_pairs);
-    for (size_t i = 1; i < count; i++)
-        if (pairs[i].from == pairs[i - 1].from && pairs[i].to != pairs[i - 1].to)
-            return false;
-    return count > 1 && pairs[0].from != pairs[count - 1].from;
-}
-
-int table_find_followers(const struct table *table, const char *key, text_list *followers) {
-    struct value_pair *pairs = calloc(table->state->groups.count + 1, sizeof *pairs);
-    int status = pairs ? 0 : -ENOMEM;
-    for (size_t i = 0; !status && i < table->label_keys.count; i++) {
-        const char *other = table->label_keys.items[i];
-        if (!view_relates_by(table->view, other) && followers_determine(table, key, other, pairs) &&
-            followers_determine(table, other, key, pairs) && !ARRAY_PUSH(followers, other))
-            status = -ENOMEM;
-    }
-    free(pairs);
-    return status;
 }
 
 const struct label_set *row_labels_without(struct table *table, const struct row *row, const text_list *keys) {

@@ -20,7 +20,7 @@ struct row_relation {
     struct row *baseline;  /* NULL if there is none */
     double low, high;      /* the 95% interval of relation_ratio; NaN where a side has only one run */
     enum verdict verdict;  /* if there is an interval */
-    bool is_weak;          /* under --weak */
+    bool is_weak;          /* under --weak, unless its figure counts the added work already */
     struct growth *growth; /* under --model */
 };
 
@@ -60,7 +60,8 @@ int table_rank_alternatives(struct table *table);
 /* A part of table_find_baselines, for --reference. */
 int table_relate_to_reference(struct table *table);
 
-/* Adds the labels that change one for one with `key`, as a computed parameter does. Returns 0 or -ENOMEM. */
+bool table_label_has_numbers(const struct table *table, const char *key);
+/* Adds the labels that change one for one with `key` while the others stay the same. Returns 0 or -ENOMEM. */
 int table_find_followers(const struct table *table, const char *key, text_list *followers);
 /* The row's labels without these keys. NULL when memory is short. */
 const struct label_set *row_labels_without(struct table *table, const struct row *row, const text_list *keys);

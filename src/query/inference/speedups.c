@@ -15,6 +15,7 @@ struct baseline {
     const char *axis; /* the label whose ratio is the ideal speedup */
     double number;    /* the baseline's value of it, or NaN */
     struct text name;
+    ARRAY(const struct label_set *) found; /* the baselines' labels, by the index of what `keys` leave of them */
 };
 
 static bool baseline_matches(const struct baseline *base, const struct label_set *labels) {
@@ -44,7 +45,7 @@ static int baseline_add_smallest(struct baseline *base, const struct table *tabl
     return !chosen || ARRAY_PUSH(&base->labels, (struct label){key, chosen}) ? 0 : -ENOMEM;
 }
 
-static bool baseline_has_numbers(const struct table *table, const char *key) {
+bool table_label_has_numbers(const struct table *table, const char *key) {
     double number;
     for (size_t i = 0; i < table->state->groups.count; i++) {
         const char *value = label_set_value(table->state->groups.items[i]->labels, key);
@@ -60,7 +61,7 @@ const char *table_speedup_label(const struct table *table) {
         const char *key = table->view->baseline.items[i].key;
         if (profile_label_counts_threads(&table->names, key))
             return key;
-        chosen = !chosen && baseline_has_numbers(table, key) ? key : chosen;
+        chosen = !chosen && table_label_has_numbers(table, key) ? key : chosen;
     }
     return chosen ? chosen : table->view->speedup;
 }
@@ -74,8 +75,8 @@ static int baseline_choose(struct baseline *base, const struct table *table) {
     int status = table_find_followers(table, base->axis, &base->followers);
     for (size_t i = 0; !status && view->weak && i < base->followers.count; i++)
         status = ARRAY_PUSH(&base->keys, base->followers.items[i]) ? 0 : -ENOMEM;
-    for (size_t i = 0; !status && i < base->keys.count; i++)
-        if (i >= view->baseline.count || !view->baseline.items[i].value)
+    for (size_t i = 0; !status && i < view->baseline.count; i++)
+        if (!view->baseline.items[i].value)
             status = baseline_add_smallest(base, table, base->keys.items[i]);
     /* A sequential build may have no label for its threads. */
     base->number = 1;
@@ -99,12 +100,30 @@ static int baseline_note_absence(const struct baseline *base, struct table *tabl
                         text_string(&base->name));
 }
 
+/* A follower's value at the baseline may depend on the other labels. */
+static int baseline_index(struct baseline *base, struct table *table, const struct row *row) {
+    if (row->failed || !baseline_matches(base, row->labels))
+        return 0;
+    const struct label_set *others = row_labels_without(table, row, &base->keys);
+    if (!others || !ARRAY_EXTEND(&base->found, others->index + 1))
+        return -ENOMEM;
+    base->found.items[others->index] = row->labels;
+    return 0;
+}
+
+/* A rate for each rank, as in MiB/s/rank, stays flat like a time. */
+static bool speedups_is_whole_rate(const struct metric *metric) {
+    return metric->better == BETTER_HIGHER && !strstr(metric->unit, "/s/") && !strstr(metric->unit, "/sec/");
+}
+
 static int baseline_relate(const struct baseline *base, struct table *table, struct row *row) {
     const struct label_set *others = row_labels_without(table, row, &base->keys);
     const struct label_set *labels =
         others ? profile_labels(&table->names, others, base->labels.items, base->labels.count) : NULL;
     if (!labels || others == row->labels)
         return labels ? 0 : -ENOMEM;
+    if (others->index < base->found.count && base->found.items[others->index])
+        labels = base->found.items[others->index];
     const char *value = label_set_value(row->labels, base->axis);
     double number = labels == row->labels && !value ? 1 : NAN;
     row->node->scale = (!value || label_number(value, &number) ? number : NAN) / base->number;
@@ -116,7 +135,12 @@ static int baseline_relate(const struct baseline *base, struct table *table, str
     if (!row_relate(table, row))
         return -ENOMEM;
     row->relation->baseline = baseline;
-    row->relation->is_weak = table->view->weak;
+    row->relation->is_weak = table->view->weak && !speedups_is_whole_rate(row->metric);
+    if (table->view->weak && !row->relation->is_weak &&
+        profile_note(&table->names, NOTE_REMARK,
+                     "A rate or score is taken to count all the work, so it is 100%% efficient if it grows as %s does.",
+                     base->axis) < 0)
+        return -ENOMEM;
     return row_note_cores(table, row, base->axis, number);
 }
 
@@ -128,10 +152,13 @@ static int baseline_relate_all(struct table *table) {
         if (baseline_matches(&base, state->groups.items[i]->labels) &&
             !(state->speedup_base = profile_text(&table->names, text_string(&base.name), base.name.length)))
             status = -ENOMEM;
+    for (size_t i = 0; !status && table->view->weak && base.followers.count && i < state->rows.count; i++)
+        status = baseline_index(&base, table, state->rows.items[i]);
     for (size_t i = 0; !status && state->speedup_base && i < state->rows.count; i++)
         status = baseline_relate(&base, table, state->rows.items[i]);
     free(base.labels.items);
     free(base.keys.items);
+    free(base.found.items);
     free(base.followers.items);
     text_finish(&base.name);
     return status;
@@ -181,7 +208,9 @@ int table_explain_speedups(struct table *table) {
         status = shows_fractions ? speedups_explain_fraction(table, table->rows.items[i]) : 0;
     }
     if (!status && table->view->weak)
-        status = profile_note(&table->names, NOTE_REMARK, "Weak scaling: a flat figure is 100%% efficient, and a speedup counts the added work%s.", has_verdicts ? ", which a verdict does not" : "");
+        status = profile_note(&table->names, NOTE_REMARK,
+                              "Weak scaling: a flat figure is 100%% efficient, and a speedup counts the added work%s.",
+                              has_verdicts ? ", which a verdict does not" : "");
     if (status || !has_verdicts || !view_shows(table->view, STATISTIC_VERDICT))
         return status;
     return profile_note(&table->names, NOTE_REMARK,
