@@ -100,7 +100,7 @@ static struct line *line_of(struct scaling *scaling, struct row *row) {
         return line;
     *line = wanted;
     const struct growth *growth = row->relation ? row->relation->growth : NULL;
-    line->fit = growth && growth->fit.quality != LAW_TOO_FEW ? &growth->fit : NULL;
+    line->fit = growth && law_is_found(&growth->fit) ? &growth->fit : NULL;
     return ARRAY_PUSH(&scaling->lines, line) && !hash_set_add(&scaling->index, hash, line) ? line : NULL;
 }
 
