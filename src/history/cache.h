@@ -1,6 +1,7 @@
 /*
- * What a history keeps between its runs. One folder has all for one way of building: a copy of each commit,
- * COMMIT.built or COMMIT.failed once its build has ended, and a file for each comparison.
+ * What a history keeps between its runs. One folder has all for one way of building: the folder
+ * COMMIT.built or the file COMMIT.failed once a build has ended, and a file for each comparison. The folder COMMIT is
+ * there only while it is built or run.
  */
 #ifndef STINT_HISTORY_CACHE_H
 #define STINT_HISTORY_CACHE_H

@@ -115,6 +115,30 @@ int file_copy(const char *from, const char *to, struct error *error) {
     return status < 0 ? error_system(error, -status, "cannot copy %s to %s", from, to) : 0;
 }
 
+static int copy_entries(const char *from, const char *to, struct error *error) {
+    DIR *entries = mkdir(to, S_IRWXU) < 0 ? NULL : opendir(from);
+    if (!entries)
+        return error_system(error, errno, "cannot copy %s to %s", from, to);
+    int status = 0;
+    for (const struct dirent *entry; status == 0 && (entry = readdir(entries));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            status = folder_copy(path_join(from, entry->d_name).text, path_join(to, entry->d_name).text, error);
+    closedir(entries);
+    return status;
+}
+
+int folder_copy(const char *from, const char *to, struct error *error) {
+    struct stat facts;
+    if (lstat(from, &facts) < 0)
+        return error_system(error, errno, "cannot copy %s", from);
+    int status = S_ISDIR(facts.st_mode) ? copy_entries(from, to, error) : file_copy(from, to, error);
+    if (status == 0 && (S_ISDIR(facts.st_mode) || S_ISREG(facts.st_mode)) &&
+        (chmod(to, facts.st_mode & 07777) < 0 ||
+         utimensat(AT_FDCWD, to, (const struct timespec[]){facts.st_atim, facts.st_mtim}, 0) < 0))
+        return error_system(error, errno, "cannot copy %s to %s", from, to);
+    return status;
+}
+
 /* A compiler removes its half-written file as it fails, so the space that is left would not always tell. */
 bool disk_is_full(const char *folder, const char *output) {
     const unsigned long least_bytes = 1 << 16;

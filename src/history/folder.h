@@ -25,6 +25,8 @@ int file_read(int descriptor, struct text *content);
 int file_load(const char *path, struct text *content);
 /* Copies a file with its permissions, or a link as a link. Anything else is left out. */
 int file_copy(const char *from, const char *to, struct error *error);
+/* Copies a file, a link or a whole folder to a new name, with permissions and dates, by which make goes. */
+int folder_copy(const char *from, const char *to, struct error *error);
 
 /* Whether a program that failed in `folder`, and printed `output`, did so for want of space. */
 bool disk_is_full(const char *folder, const char *output);

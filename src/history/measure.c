@@ -25,7 +25,7 @@ struct measuring {
     struct builder builder;
     struct cache cache;
     bool has_worked; /* some commit has been built and run */
-    size_t failures, built;
+    size_t failures, built, reused;
     const char *first_failure;
     struct text first_log;
 };
@@ -65,20 +65,21 @@ static int recall_failures(struct measuring *measuring, struct error *error) {
     return status;
 }
 
-/* A build knows its own path, so it is made in its place, and a file says when it is whole. */
+/* A build knows its own path, so it is made in its place, and is moved aside once it is whole. */
 static int build(struct measuring *measuring, struct commit *commit, struct error *error) {
     struct file_path copy = cache_path(&measuring->cache, commit, ""),
-                     mark = cache_path(&measuring->cache, commit, ".built");
+                     kept = cache_path(&measuring->cache, commit, ".built");
     text_clear(&measuring->builder.log);
-    if (access(mark.text, F_OK) == 0 && access(copy.text, F_OK) == 0)
+    if (access(path_join(kept.text, ".").text, F_OK) == 0)
         return 0;
-    unlink(mark.text);
+    folder_remove(kept.text);
     folder_remove(copy.text);
     int status =
         checkout_commit(&measuring->builder.repository, commit->id, copy.text, &measuring->history->profile, error);
     status = status ? status : builder_run(&measuring->builder, copy.text, commit->short_id, error);
     measuring->built += status == 0 || status == -ENOEXEC;
-    status = status ? status : file_save(mark.text, "", 0, error);
+    if (status == 0 && rename(copy.text, kept.text) < 0)
+        status = error_system(error, errno, "cannot keep the build in %s", kept.text);
     if (status == 0)
         return 0;
     folder_remove(copy.text);
@@ -129,8 +130,8 @@ static int take_results(struct history *history, struct history_span *span, cons
 }
 
 /* After a failure of a command, `blamed` is its commit if that is known. */
-static int run_span(struct measuring *measuring, struct history_span *span, enum purpose purpose,
-                    struct commit **blamed, struct error *error) {
+static int run_copies(struct measuring *measuring, struct history_span *span, enum purpose purpose,
+                      struct commit **blamed, struct error *error) {
     const struct history_settings *settings = measuring->settings;
     struct commit *commits[] = {&measuring->history->commits.items[span->old],
                                 &measuring->history->commits.items[span->new]};
@@ -159,6 +160,25 @@ static int run_span(struct measuring *measuring, struct history_span *span, enum
          take_results(measuring->history, span, &evidence.comparison) < 0))
         status = error_no_memory(error);
     evidence_free(&evidence);
+    return status;
+}
+
+/* Commands and hooks may write, so each comparison gets new copies of the builds, at the paths where they were made. */
+static int run_span(struct measuring *measuring, struct history_span *span, enum purpose purpose,
+                    struct commit **blamed, struct error *error) {
+    const struct commit *commits[] = {&measuring->history->commits.items[span->old],
+                                      &measuring->history->commits.items[span->new]};
+    size_t count = span->old == span->new ? 1 : SIDE_COUNT;
+    int status = 0;
+    *blamed = NULL;
+    for (size_t i = 0; i < count && status == 0; i++) {
+        struct file_path copy = cache_path(&measuring->cache, commits[i], "");
+        folder_remove(copy.text);
+        status = folder_copy(cache_path(&measuring->cache, commits[i], ".built").text, copy.text, error);
+    }
+    status = status ? status : run_copies(measuring, span, purpose, blamed, error);
+    for (size_t i = 0; i < count; i++)
+        folder_remove(cache_path(&measuring->cache, commits[i], "").text);
     return status;
 }
 
@@ -204,6 +224,7 @@ static int measure_span(void *context, struct history_span *span, struct error *
     struct commit *commits = measuring->history->commits.items;
     if (cache_load(&measuring->cache, measuring->history, span)) {
         measuring->has_worked = true;
+        measuring->reused++;
         return 0;
     }
     int status = build(measuring, &commits[span->new], error);
@@ -234,6 +255,18 @@ static int explain_failure(const struct measuring *measuring, int status, struct
                          : "No other commit that was tried works either");
 }
 
+static int note_cache(const struct measuring *measuring) {
+    struct history *history = measuring->history;
+    int status =
+        profile_note(&history->profile, NOTE_REMARK, "Builds and results are kept in %s; this took %zu new %s.",
+                     measuring->cache.folder.text, measuring->built, measuring->built == 1 ? "build" : "builds");
+    if (status < 0 || !measuring->reused)
+        return status;
+    return profile_note(&history->profile, NOTE_REMARK,
+                        "Reused %zu of %zu comparisons from an earlier history; --fresh builds and measures again.",
+                        measuring->reused, history->spans.count);
+}
+
 int history_measure(struct history *history, const struct history_settings *settings, struct error *error) {
     struct measuring measuring = {
         settings, history, {.command = settings->build, .settings = settings->runner}, .cache.lock = -1};
@@ -253,9 +286,7 @@ int history_measure(struct history *history, const struct history_settings *sett
     if (status == 0)
         status = explain_failure(&measuring, search_run(&search, error), error);
     if (status == 0 &&
-        (history_fit_levels(history) < 0 || history_summarise(history) < 0 ||
-         profile_note(&history->profile, NOTE_REMARK, "Builds and results are kept in %s; this took %zu new %s.",
-                      measuring.cache.folder.text, measuring.built, measuring.built == 1 ? "build" : "builds") < 0))
+        (history_fit_levels(history) < 0 || history_summarise(history) < 0 || note_cache(&measuring) < 0))
         status = error_no_memory(error);
     cache_close(&measuring.cache);
     text_finish(&measuring.builder.log);

@@ -44,6 +44,17 @@ static size_t count_unclear(const struct history *history) {
     return count;
 }
 
+/* A row that is removed and returns slower has no step that says so. Only the ends of the range show it. */
+static const struct comparison_row *find_loss_of_whole(const struct history *history) {
+    const struct comparison_row *worst = NULL;
+    for (size_t i = 0; history->path.count > 1 && i < history->whole->rows.count; i++) {
+        const struct comparison_row *row = &history->whole->rows.items[i];
+        if (row->verdict == VERDICT_SLOWER && (!worst || comparison_row_loss(row) > comparison_row_loss(worst)))
+            worst = row;
+    }
+    return worst;
+}
+
 static int write_headline(struct history *history) {
     const struct history_change *worst = NULL;
     size_t steps = 0, drifts = 0;
@@ -59,7 +70,12 @@ static int write_headline(struct history *history) {
         text_printf(&line, "%zu %s", steps, steps == 1 ? "step" : "steps");
     if (drifts)
         text_printf(&line, "%s%zu gradual %s", steps ? " and " : "", drifts, drifts == 1 ? "change" : "changes");
-    if (steps + drifts == 0)
+    const struct comparison_row *overall = worst ? NULL : find_loss_of_whole(history);
+    if (overall) {
+        text_printf(&line, "%sNo loss was traced to a commit, but the whole range changed ", line.length ? ". " : "");
+        describe_change(&line, overall);
+        text_add_char(&line, '.');
+    } else if (steps + drifts == 0)
         text_printf(&line, "No change of over %g%% was confirmed%s.", history->threshold * 100,
                     count_unclear(history) ? ", but some comparisons are unclear" : "");
     else

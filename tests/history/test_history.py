@@ -39,6 +39,23 @@ class History(RepositoryCase):
         self.assertEqual(self.changes(ids, *options, first=8), found)
         self.assertEqual([line[-40:] for line in self.builds() if line != "run"], [ids[-1]])
 
+    def test_a_kept_build_stays_as_it_was_built(self):
+        ids = self.plant([{"cost": cost(100)}, {"cost": cost(200)}])
+        spoil = "touch spoilt && echo solve 1.001ms > timings"
+        self.assertEqual(self.changes(ids, *MEASURE, "--setup", spoil), [])
+        self.builds()
+        self.assertIn((0, 1, "solve", "slower"), self.changes(ids, *MEASURE, "--setup", "test ! -e spoilt"))
+        self.assertEqual(self.builds(), [])
+
+    def test_it_says_when_it_reuses_comparisons(self):
+        self.plant([{"cost": cost(100)}] * 2)
+        self.assertNotIn("Reused", self.stint("history", "HEAD^..", *MEASURE).stdout)
+        self.assertRegex(self.stint("history", "HEAD^..", *MEASURE).stdout, "Reused 1 of 1 .*--fresh")
+
+    def test_a_row_that_returns_slower_is_in_the_headline(self):
+        self.plant([{"cost": cost(1, 50)}, {"cost": "solve 1.001ms\n"}, {"cost": cost(1, 150)}])
+        self.assertRegex(self.stint("history", "HEAD~2..", *MEASURE).stdout, r"^2 steps.*whole range changed parse by \+200")
+
     def test_other_flags_or_fresh_build_again(self):
         self.plant([{"cost": cost(100)}] * 2)
         for options, variables, builds in [((), {}, 2), ((), {}, 0), ((), {"CFLAGS": "-O1"}, 2), (("--fresh",), {}, 2)]:
@@ -116,7 +133,7 @@ class History(RepositoryCase):
         versions[0]["build"] = 'echo >> "$BUILDS"; cp cost timings; test -z "$WAITING" || { touch "$WAITING"; sleep 100; }'
         ids = self.plant(versions)
         self.assertIn("the same command goes on", self.interrupt("history", "HEAD~3..", *MEASURE))
-        self.assertEqual({path.name for path in self.cache().iterdir() if path.is_dir()}, set(ids[1:]))
+        self.assertEqual({path.name for path in self.cache().iterdir() if path.is_dir()}, {f"{commit}.built" for commit in ids[1:]})
         self.builds()
         self.assertEqual(self.changes(ids), [])
         self.assertEqual(len(self.builds()), 1)
