@@ -189,6 +189,18 @@ static int check_label(const struct settings *settings, const char *option, cons
                      grid->parameters.items[0].label);
 }
 
+/* After grid_finish. Of a label that the program sets, nothing is known yet. */
+static int check_baseline(const struct grid *grid, const struct label *label, struct error *error) {
+    for (size_t i = 0; label->value && i < grid->parameters.count; i++) {
+        bool is_absent = strcmp(grid->parameters.items[i].label, label->key) == 0;
+        for (size_t cell = 0; is_absent && cell < grid_cell_count(grid); cell++)
+            is_absent = strcmp(grid_value(grid, cell, i), label->value) != 0;
+        if (is_absent)
+            return error_set(error, EINVAL, "--speedup: no cell has %s=%s", label->key, label->value);
+    }
+    return 0;
+}
+
 /* In a sweep, --reference is a command to run as well as a row to set the others against. */
 static int take_reference(struct settings *settings, struct error *error) {
     settings->runner.reference = settings->view.reference;
@@ -217,10 +229,12 @@ static int check(struct settings *settings, size_t count, struct error *error) {
         status = check_label(settings, "--speedup", settings->view.baseline.items[i].key, error);
     if (status == 0)
         status = check_label(settings, "--model", settings->view.model, error);
-    if (status < 0 || (status = check_labels(settings, error)) < 0 ||
-        (status = take_journal(settings, error)) < 0)
+    if (status < 0 || (status = check_labels(settings, error)) < 0 || (status = take_journal(settings, error)) < 0)
         return status;
-    return grid_finish(&settings->grid, count, error);
+    status = grid_finish(&settings->grid, count, error);
+    for (size_t i = 0; i < settings->view.baseline.count && status == 0; i++)
+        status = check_baseline(&settings->grid, &settings->view.baseline.items[i], error);
+    return status;
 }
 
 static int write_json(struct text *out, const void *profile, struct error *error) {
@@ -236,6 +250,22 @@ static int write_export(const char *path, output_writer *writer, const void *con
     return status < 0 ? status : finished;
 }
 
+/* A view may name what the runs turn out not to have. That is an error, but must not cost the measurements. */
+static int show_or_salvage(FILE *out, const struct view *view, const struct profile *profile, struct error *error) {
+    const struct show_extras extras = {.program = "sweep"};
+    int status = show_with(out, view, profile, &extras, error);
+    struct table table = {0};
+    struct error later;
+    if (status == -EINVAL && table_build(&table, view, profile, &later) == 0 && table_check_names(&table, &later) < 0) {
+        struct view plain = {
+            .format = view->format, .outputs = view->outputs, .unit = view->unit, .digits = view->digits};
+        if (show_with(out, &plain, profile, &extras, &later) == 0)
+            error_set(error, EINVAL, "%s; the results are shown without the view's options", error->message);
+    }
+    table_free(&table);
+    return status;
+}
+
 static int show_styled(const struct settings *settings, struct profile *profile, struct error *error) {
     /* The commands have ended, so they do not inherit it. */
     if (settings->style >= STYLE_NOCOLOR && setenv("NO_COLOR", "1", true) < 0)
@@ -243,7 +273,7 @@ static int show_styled(const struct settings *settings, struct profile *profile,
     FILE *out = settings->style == STYLE_NONE ? fopen("/dev/null", "we") : stdout;
     if (!out)
         return error_system(error, errno, "cannot open /dev/null");
-    int status = show_with(out, &settings->view, profile, &(struct show_extras){.program = "sweep"}, error);
+    int status = show_or_salvage(out, &settings->view, profile, error);
     if (out != stdout)
         fclose(out);
     return status;

@@ -24,13 +24,22 @@ static void drop_passing_notes(struct profile *profile) {
     profile->notes.count = kept;
 }
 
+/* Only of a damaged profile, plain or compressed, is the reader's own message of use. */
+static bool starts_like_profile(int descriptor) {
+    char head[64] = "";
+    return pread(descriptor, head, sizeof head - 1, 0) < 0 || strstr(head, "\"stint\"") ||
+           strncmp(head, "\x1f\x8b", 2) == 0;
+}
+
 static int load(const char *path, int descriptor, struct profile *profile, struct error *error) {
     struct profile saved = {0};
     int status = scan_stream(&saved, &(struct scan_settings){0},
                              &(struct scan_stream){.name = path, .descriptor = &descriptor}, error);
     drop_passing_notes(&saved);
-    if (status == 0 && saved.series.count && !saved.runs.count)
-        status = error_set(error, EINVAL, "%s is not a sweep's profile", path);
+    if (status == 0 ? saved.series.count && !saved.runs.count : status == -ENODATA || !starts_like_profile(descriptor))
+        status =
+            error_set(error, EINVAL,
+                      "%s is not a sweep's profile; choose another file, or leave out --resume to replace it", path);
     /* With something in it, the profile does not take over the other's index, which still has those notes. */
     if (status == 0 && (!profile_text(profile, "", 0) || profile_absorb(profile, &saved, NULL, 0) < 0))
         status = error_no_memory(error);

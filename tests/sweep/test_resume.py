@@ -119,6 +119,8 @@ class Resume(Case):
         self.stop(3, "-r", "2", *SWEEP)
         self.stint("run", "-o", "run.json", "true")
         self.write("log.json", "step 1ms\n")
+        self.write("words.json", "some words\n")
+        self.write("other.json", '{"a": [1, 2]}')
         self.write("bad.json", '{"format":"stint","version":2,"ser')
         files = {path: path.read_bytes() for path in self.folder.glob("*.json")}
         same = "-o s.json --param n=1..3 './step {n}'"
@@ -131,6 +133,8 @@ class Resume(Case):
               ["-p true", "--env A=1", "--set-label a=b", "--sample", "--pattern '(?<value>1)'", "--output pipe", "-n x"]),
             ("-o run.json true", "no sweep"),
             ("-o log.json true", "not a sweep's"),
+            ("-o words.json true", "not a sweep's"),
+            ("-o other.json true", "not a sweep's"),
             ("-o bad.json true", "ends too soon"),
             ("-o s.csv true", "-o FILE.json"),
             ("-o s-%t.json true", "new file each time"),
