@@ -39,7 +39,7 @@ static bool is_part(const struct evidence_row *row, const struct evidence_row *w
 }
 
 void allocations_leave_out_functions(struct evidence *evidence) {
-    struct evidence_row **rows = evidence->rows.items, **end = rows + evidence->rows.count;
+    struct evidence_row **rows = evidence->rows.items, **end = rows ? rows + evidence->rows.count : NULL;
     for (struct evidence_row **whole = rows; whole < end; whole++)
         for (struct evidence_row **row = rows; is_whole(*whole) && row < end; row++)
             if (is_part(*row, *whole))

@@ -35,7 +35,7 @@ TEST(untimed_calls_do_not_inherit_the_cost_of_early_timings) {
 TEST(rounding_is_neither_overhead_nor_self_time) {
     struct series series = {.measures = calls_of(1000, 5000).measures};
     series.measures.nested = wide_of(5e6 - 1e-9);
-    overhead_share_out(&(struct zone_entry){&series, .inside = 100});
+    overhead_share_out(&(struct zone_entry){&series, .inside = 100, .children = &(struct child_costs){0}});
     assert_near(series.measures.overhead, 0, 0);
     assert_near(series.measures.nested.high, 5e6, 0);
 }

@@ -4,6 +4,7 @@ make() { command make --dry-run -C "$SOURCE" "$@"; }
 stint() {
     case $1 in
     sweep | compare) command stint "$1" -r 3 "${@:2}" || [[ $? = [13] ]] ;;
+    history) (cd project && command stint "$@" -r 3) ;;
     *) command stint "$@" ;;
     esac
 }
@@ -18,3 +19,10 @@ mkdir old new
 for program in server old/app new/app; do ln -s "$PWD/app" $program; done
 echo 'link 1.5s' >build.log
 echo '{"route": "/cart", "ms": 12}' >access.jsonl
+git init -q project
+printf 'app:\n\tcp /bin/true app\n' >project/Makefile
+commit() { git -C project -c user.name=reader -c user.email=reader commit -q --allow-empty -m "$1"; }
+git -C project add Makefile
+commit First
+git -C project tag v1.0
+commit Second
