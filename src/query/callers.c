@@ -59,7 +59,10 @@ static int add_to_callers(struct profile *into, const struct series *series) {
 
 /* The time of a recursive call is in the outermost one's. A path that a worker only adopted is no call of its own. */
 static bool is_recursive(const struct profile *profile, const bool *is_callee, const struct series *series) {
+    bool may_lack_outer = series_is_of_calls_in_interval(series, profile_run_of(profile, series->labels));
     for (const struct path *path = series->path->parent; path; path = path->parent) {
+        if (may_lack_outer && is_callee[path->index])
+            return true;
         const struct series *outer =
             is_callee[path->index] ? profile_find_series(profile, series->labels, path, series->metric) : NULL;
         if (outer && measures_have_sum(&outer->measures))

@@ -96,12 +96,14 @@ static bool has_outer_call(const struct mapping *mapping, const struct series *s
     return false;
 }
 
+bool series_is_of_calls_in_interval(const struct series *series, const struct run *run) {
+    return run && run->interval_ns > 0 && series->metric->each == SAMPLE_CALL && series->metric->main;
+}
+
 /* A profile does not say which of several children were loose, so each then gets its share, as an estimate. */
 struct recursion mapping_recursion(const struct mapping *mapping, const struct run *run, const struct series *series) {
     const struct mapped_path *to = &mapping->paths[series->path->index];
-    /* The outermost call brings all of the time into the interval in which it ends. */
-    if (to->outer_namesake && run && run->interval_ns > 0 && series->metric->each == SAMPLE_CALL &&
-        series->metric->main)
+    if (to->outer_namesake && series_is_of_calls_in_interval(series, run))
         return (struct recursion){1, 0};
     if (!has_outer_call(mapping, series))
         return (struct recursion){0};

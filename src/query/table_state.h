@@ -111,6 +111,8 @@ struct row_feed {
 
 /* What it adds to its row's sum. */
 struct wide row_feed_sum(const struct row_feed *feed);
+/* The outermost call of a recursion then brings all of its time into the interval in which it ends. */
+bool series_is_of_calls_in_interval(const struct series *series, const struct run *run);
 bool measures_have_sum(const struct measures *measures);
 /* The second also leaves out the cost of measuring. */
 struct wide measures_outside_children(const struct measures *measures);

@@ -149,6 +149,7 @@ class Wall(Model):
             self.write(f"{number}.json", json.dumps({**whole, "runs": [run], "series": series, "participants": []}))
         rows = self.rows("report", "0.json", "1.json", "--flat", "--by", "run", "--stats", "sum", "--unit", "ms")
         self.assertEqual([row["sum"] for row in rows], ["0", "10"])
+        self.assertEqual(self.table("count,sum", "0.json", "1.json", "--callers", "walk"), {"walk": "1,10"})
 
     def test_the_files_that_one_process_saves_are_one_run(self):
         self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
