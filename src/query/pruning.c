@@ -74,7 +74,7 @@ static void pruning_weigh(struct pruner *pruner) {
         struct pruning_name *name = &pruner->names[node->path->index];
         double own = 0;
         for (const struct row *row = node->rows; row; row = row->next) {
-            if (row->metric->main == node->rows->metric->main)
+            if (row->metric->main == node->rows->metric->main || metric_is_of_heap(row->metric))
                 own = fmax(own, pruning_row_weight(pruner->table, row));
             name->leads_to_own |= !pruner->hides_states || pruning_is_own(row);
         }

@@ -21,6 +21,11 @@ class Views(HeapCase):
         line = 1 + [text.strip() for text in source.read_text().splitlines()].index("numbers[i] = i;")
         self.assertEqual(lines[f"fill_map;objects.cpp:{line}"], "50")
 
+    def test_pruning_keeps_a_function_that_is_large_by_any_metric(self):
+        self.count(PLANTED, "peak")
+        names = [row["name"] for row in self.rows("report", "run.json", "--flat", "--min-share", "10%")]
+        self.assertLessEqual({"temporary", "spike", "leak"}, set(names))
+
     def test_callers_and_exports(self):
         self.count(PLANTED, "shapes")
         callers = self.rows("report", "run.json", "--callers", "temporary", "--metric", "allocations")
