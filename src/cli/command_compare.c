@@ -167,7 +167,9 @@ static int run(void *context, const char *const *operands, size_t count, struct 
         return error_set(error, EINVAL, "--independent is for files; under --run each process is one run");
     int status = paired ? runner_take_outputs(&settings->runner, &settings->view, error) : 0;
     if (status < 0 || (status = comparison_check_view(&settings->view, error)) < 0 ||
-        (status = show_check(&settings->view, error)) < 0)
+        (status = show_check(&settings->view, error)) < 0 ||
+        (status = show_check_inputs(&settings->view, paired ? &settings->runner.input : operands, paired ? 1 : count,
+                                    error)) < 0)
         return status;
     double usual_threshold = paired ? PAIRED_THRESHOLD : UNPAIRED_THRESHOLD;
     struct evidence evidence = {

@@ -43,6 +43,7 @@ static int run(void *untyped, const char *const *operands, size_t count, struct 
                          "name a file, a folder or a template, or pipe a log in; see `stint scan --help`");
     struct profile profile = {0};
     int status = show_check(&settings->view, error);
+    status = status ? status : show_check_inputs(&settings->view, operands, count, error);
     if (status == 0)
         status = scan_paths(&profile, &settings->scan, count ? operands : standard_input, count ? count : 1, error);
     if (status == 0)

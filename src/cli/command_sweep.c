@@ -222,6 +222,7 @@ static int check(struct settings *settings, size_t count, struct error *error) {
     if (status < 0 || (status = take_reference(settings, error)) < 0)
         return status;
     status = show_check(&settings->view, error);
+    status = status ? status : show_check_inputs(&settings->view, &settings->runner.input, 1, error);
     for (size_t i = 0; i < EXPORT_COUNT && status == 0; i++)
         if (settings->exports[i] && strcmp(settings->exports[i], "-") != 0)
             status = present_check_file(settings->exports[i], error);

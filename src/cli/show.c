@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utf8proc.h>
 
@@ -62,6 +63,19 @@ static int show_present(FILE *stream, const struct showing *showing, struct tabl
 int show_check(const struct view *view, struct error *error) {
     int status = export_check(view, error);
     return status ? status : present_check_outputs(view, error);
+}
+
+int show_check_inputs(const struct view *view, const char *const *inputs, size_t count, struct error *error) {
+    for (size_t i = 0; i < view->outputs.count; i++) {
+        struct stat output, input;
+        if (stat(view->outputs.items[i].path, &output) < 0 || !S_ISREG(output.st_mode))
+            continue;
+        for (size_t k = 0; k < count; k++)
+            if (inputs[k] && stat(inputs[k], &input) == 0 && input.st_dev == output.st_dev &&
+                input.st_ino == output.st_ino)
+                return error_set(error, EEXIST, "-o would replace the input %s", inputs[k]);
+    }
+    return 0;
 }
 
 /* A saved profile may be asked for them later, but the lists of a million series would make it many times larger. */

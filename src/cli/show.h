@@ -8,6 +8,8 @@ struct comparison;
 
 /* Call before long work: refuses options that contradict each other, and -o files that cannot be made. */
 int show_check(const struct view *view, struct error *error);
+/* Refuses an -o file that is one of the inputs. A NULL among those is passed over. */
+int show_check_inputs(const struct view *view, const char *const *inputs, size_t count, struct error *error);
 
 /* For struct scan_settings: how many of a log's series have to keep their slowest samples. */
 size_t show_slowest_series(const struct view *view);

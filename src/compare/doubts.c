@@ -367,8 +367,11 @@ int doubts_note_shorter_lives(struct evidence *evidence, size_t *count) {
 static int note_added(struct evidence *evidence, size_t *count) {
     struct comparison *comparison = &evidence->comparison;
     const struct comparison_row *largest = NULL;
+    double removed = 0; /* the largest, which the new one may have replaced */
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->verdict == VERDICT_REMOVED && row->gates && unit_is_time(row->metric->unit))
+            removed = fmax(removed, row->old);
         if (row->verdict == VERDICT_ADDED && row->gates && !row->outside_total && unit_is_time(row->metric->unit) &&
             row->only_in != 1 && (!largest || row->new > largest->new))
             largest = row;
@@ -379,7 +382,9 @@ static int note_added(struct evidence *evidence, size_t *count) {
     if (!largest || !evidence->lengths.sides[SIDE_OLD].count || !evidence->lengths.sides[SIDE_NEW].count)
         return 0;
     double before = mean_figure(&evidence->lengths, SIDE_OLD), growth = growth_of(&evidence->lengths);
-    if (fmin(growth, largest->new) <= comparison->threshold * before || growth < largest->new / 2)
+    double least = comparison->threshold * before,
+           added = largest->new - removed > least ? largest->new - removed : largest->new;
+    if (fmin(growth, added) <= least || growth < added / 2)
         return 0;
     ++*count;
     struct text name = {0};

@@ -345,7 +345,7 @@ static bool observe_item_rates(struct collector collector, const struct row *row
 
 /* Pooled, benchmarks of one name in several programs would hide each other's changes. */
 static int check_one_program(const struct collector *collector, const struct row *row, struct error *error) {
-    if (row->metric->each != SAMPLE_BATCH || row->is_total)
+    if (row->metric->each != SAMPLE_BATCH || row->is_total || !collector->row)
         return 0;
     const char **first = &collector->row->programs[collector->side];
     for (size_t i = 0; i < row->parts->runs.count; i++) {

@@ -52,8 +52,15 @@ static int ignore_failures(void *field, const char *const *values, struct error 
     }
 }
 
+/* A second one would be meant for the second command. */
+static int set_once(void *field, const char *const *values, struct error *error) {
+    return *(const char **)field
+               ? error_set(error, EINVAL, "it holds for all commands, so give it once; --prepare may be given for each")
+               : option_set_text(field, values, error);
+}
+
 static int set_input(void *field, const char *const *values, struct error *error) {
-    return strcmp(values[0], "null") == 0 ? 0 : option_set_text(field, values, error);
+    return strcmp(values[0], "null") == 0 ? 0 : set_once(field, values, error);
 }
 
 #define AT(field) offsetof(struct runner_settings, field)
@@ -65,11 +72,12 @@ const struct option_spec runner_options[] = {
     {"max-time", 0, "TIME", set_time_limit, AT(max_time_ns), "go beyond --min-runs for no longer than this"},
     {"warmup", 'w', "N", option_set_count, AT(warmup), "first run each command N times without measuring"},
     {"timeout", 0, "TIME", set_time_limit, AT(timeout_ns), "end a run's whole process group after this long"},
-    {"env", 0, "KEY=VALUE", add_variable, AT(environment), "set a variable; may be repeated"},
-    {"setup", 's', "CMD", option_set_text, AT(setup), "run this before the first run"},
+    {"env", 0, "KEY=VALUE", add_variable, AT(environment),
+     "set a variable for all commands; of two values the last counts"},
+    {"setup", 's', "CMD", set_once, AT(setup), "run this before the first run"},
     {"prepare", 'p', "CMD", option_add_text, AT(prepare), "run this before every run; once, or once for each command"},
     {"conclude", 'C', "CMD", option_add_text, AT(conclude), "run this after every run; once, or once for each command"},
-    {"cleanup", 'c', "CMD", option_set_text, AT(cleanup), "run this after the last run"},
+    {"cleanup", 'c', "CMD", set_once, AT(cleanup), "run this after the last run"},
     {"command-name", 'n', "NAME", option_add_text, AT(names), "name the commands, in their order"},
     {"shell", 'S', "SHELL", option_set_text, AT(shell), "always use this shell, or 'none' (/bin/sh, where needed)"},
     {"no-shell", 'N', NULL, option_set_flag, AT(no_shell), "never use a shell"},

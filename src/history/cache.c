@@ -34,7 +34,7 @@ static bool hash_file(uint64_t *hash, const char *path, mode_t permissions) {
 
 static void hash_program(uint64_t *hash, const char *name) {
     if (strchr(name, '/')) {
-        hash_file(hash, name, S_IXUSR);
+        hash_file(hash, name, S_IRUSR | S_IXUSR);
         return;
     }
     for (const char *folder = getenv("PATH"); folder && *folder; folder += strspn(folder, ":")) {
@@ -47,13 +47,18 @@ static void hash_program(uint64_t *hash, const char *name) {
     }
 }
 
-/* The text, and the size and date of each program outside the repository that it names. `command` may be NULL. */
+/* The text, and the size and date of each program or file outside the repository that it names, unless it writes there
+ * with `>`. `command` may be NULL. */
 static uint64_t hash_command(uint64_t hash, const char *command) {
     static const char separators[] = " \t\n;&|()<>='\"";
     for (const char *at = command; at && *(at += strspn(at, separators)); at += strcspn(at, separators)) {
         char word[PATH_MAX / 2];
         snprintf(word, sizeof word, "%.*s", (int)strcspn(at, separators), at);
-        hash_program(&hash, word);
+        const char *before = at;
+        while (before > command && strchr(" \t'\"", before[-1]))
+            before--;
+        if (before == command || before[-1] != '>')
+            hash_program(&hash, word);
     }
     return hash_text(hash, command);
 }

@@ -65,6 +65,26 @@ class Gate(Case):
             self.write(f"{side}/p.json", profile.text())
         self.assertIn("CPU time", " ".join(self.compare(status=3)["notes"]))
 
+    def test_what_holds_for_both_sides_is_given_once(self):
+        self.write("in", "")
+        for option, one, other in ("-s", "true", "false"), ("-c", "true", "true"), ("--input", "in", "in"):
+            self.assertIn("holds for all commands", self.stint("compare", "--run", option, one, option, other, "true", "true", status=2).stderr)
+
+    def test_an_output_never_replaces_an_input(self):
+        log = self.write("a.txt", "parse 1ms\n")
+        for words in ("compare", "a.txt", "a.txt"), ("scan", "a.txt"), ("sweep", "--input", "a.txt", "true"):
+            self.assertIn("would replace the input a.txt", self.stint(*words, "-o", "./a.txt", status=2).stderr)
+        self.assertEqual(log.read_text(), "parse 1ms\n")
+
+    def test_a_worker_s_zone_that_was_renamed_and_grew_is_no_pass(self):
+        self.zones("load:40s &worker:45s keep:40s", "load:40s &worker2:75s keep:40s")
+        for side, length in ("old", 125e9), ("new", 155e9):
+            for file in (self.folder / side).iterdir():
+                profile = json.loads(file.read_text())
+                profile["runs"][0]["elapsed_ns"] = length
+                file.write_text(json.dumps(profile))
+        self.assertIn("worker2 is new and the runs got 24% longer", " ".join(self.compare(status=3)["notes"]))
+
     def test_nothing_but_times_of_0_is_no_pass(self):
         self.logs(5, [("a", 0)], [("a", 0)])
         self.compare(status=3)

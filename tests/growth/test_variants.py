@@ -86,6 +86,11 @@ class Variants(Case):
         self.assertIn("Give --weak if the work grows with np", self.stint("report", "p.json", "--speedup", "np").stdout)
         self.assertIn("needs --speedup", self.stint("report", "p.json", "--weak", status=2).stderr)
 
+    def test_a_rounded_size_follows_the_ranks(self):
+        profile = self.cells([({"np": ranks, "n": n}, time) for ranks, n, time in ((1, 2, 100), (2, 3, 125), (4, 3, 200))])
+        rows = self.report(profile, "--speedup", "np", "--weak", "--digits", "3")
+        self.assertEqual([row["efficiency"] for row in rows], ["1.00", "0.800", "0.500"])
+
     def test_a_serial_fraction_out_of_range_is_explained(self):
         self.report(self.cells([({"threads": threads}, time) for threads, time in ((1, 100), (2, 40), (4, 25), (8, 150))]))
         text = self.stint("report", "p.json", "--speedup", "threads").stdout

@@ -52,6 +52,12 @@ class History(RepositoryCase):
         self.assertNotIn("Reused", self.stint("history", "HEAD^..", *MEASURE).stdout)
         self.assertRegex(self.stint("history", "HEAD^..", *MEASURE).stdout, "Reused 1 of 1 .*--fresh")
 
+    def test_an_edited_script_outside_the_repository_is_measured_again(self):
+        self.plant([{"cost": cost(100)}] * 2)
+        for text, is_reused in ("true", False), (None, True), ("true; true", False):
+            script = self.write("../outside.sh", text) if text else script
+            self.assertEqual("Reused" in self.stint("history", "HEAD^..", "-r", "3", f"sh {script.resolve()}").stdout, is_reused)
+
     def test_a_row_that_returns_slower_is_in_the_headline(self):
         self.plant([{"cost": cost(1, 50)}, {"cost": "solve 1.001ms\n"}, {"cost": cost(1, 150)}])
         self.assertRegex(self.stint("history", "HEAD~2..", *MEASURE).stdout, r"^2 steps.*whole range changed parse by \+200")

@@ -62,6 +62,10 @@ static int followers_test(struct following *following, const text_list *known) {
     if (!table_label_has_numbers(table, following->follower))
         return 0;
     size_t values = followers_count(&plain, plain.follower, NULL);
+    /* A computed number may be rounded, and so the same for several values of the leader. */
+    if (values > 1 &&
+        followers_count(&plain, plain.leader, plain.follower) == followers_count(&plain, plain.leader, NULL))
+        return 1;
     following->fixed.count = 0;
     for (size_t i = 0; i < table->label_keys.count; i++) {
         const char *key = table->label_keys.items[i];

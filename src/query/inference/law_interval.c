@@ -21,7 +21,8 @@ static void law_widen(const struct law_exploration *exploration, struct law_tria
     double left = exploration->limit - trial.squares;
     if (!(left >= 0 && exploration->target > 0))
         return;
-    struct law_value at = law_evaluate(data, &trial, log2(exploration->target)), now = law_evaluate(data, &trial, last->log_size);
+    struct law_value at = law_evaluate(data, &trial, log2(exploration->target)),
+                     now = law_evaluate(data, &trial, last->log_size);
     double margin = sqrt(left * at.variance), low = at.value - margin;
     if (leading->exponent != 0 && leading->factor > 0)
         low = fmax(low, (leading->factor - sqrt(left * trial.covariances[0][0])) * at.terms[0]);
@@ -37,13 +38,15 @@ static double law_find_edge(const struct law_exploration *exploration, const str
     double inside = best->exponent;
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (inside + outside) / 2;
-        *(law_try_power(exploration->data, middle, best->logs).squares <= exploration->limit ? &inside : &outside) = middle;
+        *(law_try_power(exploration->data, middle, best->logs).squares <= exploration->limit ? &inside : &outside) =
+            middle;
     }
     return inside;
 }
 
 /* Returns the range of exponents. */
-static double law_explore_powers(const struct law_exploration *exploration, struct law_trial best, double least, double most) {
+static double law_explore_powers(const struct law_exploration *exploration, struct law_trial best, double least,
+                                 double most) {
     enum { STEPS = 16 };
     if (!(best.squares <= exploration->limit))
         return 0;
@@ -72,7 +75,8 @@ bool law_explore(struct prediction *predicted, const struct law_data *data, cons
     const struct law_exploration exploration = {data, predicted, target, lowest + allowance};
     bool is_doubtful = false;
     for (int logs = 0; logs <= LAW_MOST_LOGS; logs++)
-        is_doubtful |= law_explore_powers(&exploration, powers[logs], least, most) > doubtful_range && logs == leading->logs;
+        is_doubtful |=
+            law_explore_powers(&exploration, powers[logs], least, most) > doubtful_range && logs == leading->logs;
     for (size_t i = 0; target > 0 && i < LAW_SUM_COUNT; i++) {
         struct law_trial sum = law_try_sum(data, i);
         bool is_shown = sum.law.terms[0].exponent <= fmax(most, 1) && sum.squares <= lowest + allowance / 2;

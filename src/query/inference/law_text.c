@@ -18,7 +18,8 @@ static void law_write_quantity(struct text *out, double value, const char *unit,
     out->failure = out->failure ? out->failure : failure;
 }
 
-static void law_write_term(struct text *out, const struct law_term *term, const char *unit, struct quantity_style style) {
+static void law_write_term(struct text *out, const struct law_term *term, const char *unit,
+                           struct quantity_style style) {
     law_write_quantity(out, fabs(term->factor), unit, style);
     if (term->exponent != 0)
         text_add(out, term->exponent < 0 ? " / n" : " * n");

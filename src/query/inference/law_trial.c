@@ -37,7 +37,8 @@ static bool law_is_allowed(const struct law_data *data, const struct law *law) {
         return false;
     if (law_has_term(lower))
         return law->constant >= 0 && leading->factor > 0 && lower->factor > 0;
-    return (law->constant >= 0 || leading->exponent == 0) && (leading->factor >= 0 || (leading->exponent < 0 && !leading->logs));
+    return (law->constant >= 0 || leading->exponent == 0) &&
+           (leading->factor >= 0 || (leading->exponent < 0 && !leading->logs));
 }
 
 /* Leaves the terms in the points, and returns the figures' mean, or 0 without a constant. */
@@ -67,7 +68,8 @@ struct law_trial law_try(const struct law_data *data, struct law shape, bool has
     struct law_trial trial = {.law = shape};
     struct law *law = &trial.law;
     const struct law_point *end = data->points + data->count;
-    double mean = law_centre(data, &trial, has_constant), spreads[LAW_TERMS][LAW_TERMS] = {{0}}, products[LAW_TERMS] = {0};
+    double mean = law_centre(data, &trial, has_constant), spreads[LAW_TERMS][LAW_TERMS] = {{0}},
+           products[LAW_TERMS] = {0};
     for (const struct law_point *point = data->points; point < end; point++)
         for (size_t k = 0; k < LAW_TERMS; k++) {
             double weighted = point->weight * (point->terms[k] - trial.means[k]);
@@ -82,7 +84,8 @@ struct law_trial law_try(const struct law_data *data, struct law shape, bool has
         law->constant -= law->terms[k].factor * trial.means[k];
     }
     for (const struct law_point *point = data->points; point < end; point++) {
-        double residual = point->figure.centre - law->constant - law->terms[0].factor * point->terms[0] - law->terms[1].factor * point->terms[1];
+        double residual = point->figure.centre - law->constant - law->terms[0].factor * point->terms[0] -
+                          law->terms[1].factor * point->terms[1];
         trial.squares += point->weight * residual * residual;
     }
     trial.squares = law_is_allowed(data, law) && !isnan(trial.squares) ? trial.squares : INFINITY;
@@ -100,9 +103,10 @@ struct law_trial law_try_power(const struct law_data *data, double exponent, int
 
 /* Work that is divided while its overhead rises, and a phase that overtakes another. */
 struct law_trial law_try_sum(const struct law_data *data, size_t index) {
-    static const struct law sums[LAW_SUM_COUNT] = {
-        {0, {{0, 0, 1}, {0, -1, 0}}}, {0, {{0, 1, 0}, {0, -1, 0}}}, {0, {{0, 2, 0}, {0, 1, 0}}}, {0, {{0, 2, 0}, {0, 1, 1}}},
-        {0, {{0, 3, 0}, {0, 1, 0}}},  {0, {{0, 3, 0}, {0, 1, 1}}},  {0, {{0, 3, 0}, {0, 2, 0}}}};
+    static const struct law sums[LAW_SUM_COUNT] = {{0, {{0, 0, 1}, {0, -1, 0}}}, {0, {{0, 1, 0}, {0, -1, 0}}},
+                                                   {0, {{0, 2, 0}, {0, 1, 0}}},  {0, {{0, 2, 0}, {0, 1, 1}}},
+                                                   {0, {{0, 3, 0}, {0, 1, 0}}},  {0, {{0, 3, 0}, {0, 1, 1}}},
+                                                   {0, {{0, 3, 0}, {0, 2, 0}}}};
     return law_try_shape(data, sums[index]);
 }
 
