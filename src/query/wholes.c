@@ -13,6 +13,9 @@ static bool tells_apart(const struct view *view, const struct run *run, const ch
 
 bool table_waits_for_whole(const struct table *table, const struct run *run) {
     const struct view *view = table->view;
+    for (size_t i = 0; run && run->interval_ns > 0 && i < view->where.count; i++)
+        if (strcmp(view->where.items[i].label, INTERVAL_LABEL) == 0)
+            return false;
     return run && run->whole && (view->flat || view->columns.count) && !tells_apart(view, run, "run") &&
            !(run->interval_ns > 0 && tells_apart(view, run, INTERVAL_LABEL));
 }

@@ -15,7 +15,7 @@ struct readable {
     enum view_format format;
     const struct terminal *terminal;
     struct text line, note;
-    bool has_written, has_estimates, has_errors, has_samples, has_short_rows, has_distorted_rows;
+    bool has_written, has_estimates, has_errors, has_hot_rows, has_samples, has_short_rows, has_distorted_rows;
     /* Of the section that is being written. */
     const struct section *section;
     struct sheet sheet;                 /* the latest rows */
@@ -168,6 +168,7 @@ static int readable_add_row(struct readable *readable, struct row *row) {
         if (!section_hides(section, row, values, i))
             cell = row_cell(sheet, readable->table, row, &statistics[i], values[i]);
         cell.spread |= section->is_default && statistics[i].kind == STATISTIC_SD;
+        readable->has_hot_rows |= (row->measures->distribution.flags & ESTIMATED_SUM) != 0;
         readable->has_errors |= statistics[i].kind == STATISTIC_ERROR && cell.kind != CELL_EMPTY;
         readable_add_number(readable, row, cell);
     }
@@ -246,6 +247,10 @@ static int readable_write_histogram(struct readable *readable, struct row *row) 
 static void readable_write_legend(struct readable *readable) {
     if (readable->has_errors && readable->has_samples)
         readable_say(readable, "~ is an estimate from samples; error is for a 95% interval.", TONE_FAINT);
+    else if (readable->has_errors && !readable->has_hot_rows)
+        readable_say(readable,
+                     "~ is an estimate. An outer call of a recursion is missing; error is how far the sum may be off.",
+                     TONE_FAINT);
     else if (readable->has_errors)
         readable_say(readable, "~ is an estimate. STINT_HOT timed a share of the calls; error is for a 95% interval.",
                      TONE_FAINT);

@@ -148,6 +148,10 @@ class Transparency(CallsCase):
         self.counts(".", "sh", "-c", "echo one | cat; echo $(echo two)")
         self.assertTrue(self.done.stdout.startswith("one\ntwo\n"))
 
+    def test_the_tap_s_own_lookups_are_not_the_program_s_calls(self):
+        self.execute("gcc", self.write("app.c", "int main(void) { return 0; }"), "-o", "app")
+        self.assertEqual([name for name in self.counts(".", "./app") if "_dl_" in name or "tunable" in name], [])
+
     def test_matching_and_timing_leave_the_program_s_heap_alone(self):
         self.write("app.c", '''#include <dlfcn.h>
             #include <malloc.h>

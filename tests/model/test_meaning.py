@@ -151,6 +151,10 @@ class Wall(Model):
         self.assertEqual([row["sum"] for row in rows], ["0", "10"])
         self.assertEqual(self.table("count,sum", "0.json", "1.json", "--callers", "walk"), {"walk": "1,10"})
 
+    def test_the_note_on_an_estimate_names_its_cause(self):
+        self.record("p.json", "script", "+walk", "walk:10", "other:5", "-", "+walk", "walk:10", "other:5")
+        self.assertRegex(self.stint("report", "p.json", "--flat").stdout, "An outer call of a recursion is missing")
+
     def test_the_files_that_one_process_saves_are_one_run(self):
         self.execute(SCENES, "script", "job:10", ">a.json", "job:20", ">b.json", "job:40", ">c.json")
         self.assertEqual(self.table("count,wall", "a.json", "b.json", "c.json"), {"job": "3,70"})

@@ -153,8 +153,13 @@ static bool lies_on(const struct line *line, const struct line *outer) {
 
 /* Inner zones only fill a sparse picture, and not with a line that would lie on an outer zone's or on the floor. */
 static bool adds_news(const struct scaling *scaling, const struct line *line) {
-    if (!line->row->path->parent || scaling->shown == 0)
+    if (scaling->shown == 0)
         return true;
+    /* The speedup of a zone that takes no time is noise, and would flatten all the others. */
+    const struct line *first = scaling->lines.items[0];
+    if (!line->row->path->parent)
+        return line->row->metric->each != SAMPLE_CALL || line->row->path == first->row->path ||
+               line->weight > first->weight * 0.001;
     for (size_t i = 0; i < scaling->shown; i++)
         if (lies_on(line, scaling->lines.items[i]))
             return false;

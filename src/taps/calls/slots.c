@@ -44,7 +44,9 @@ static bool is_left_to_another_tap(const char *symbol) {
 /* Its title and its hook are NULL if it needs no stub. */
 static struct callee callee_named(const char *symbol) {
     const char *title = choice_title(symbol);
-    if (title && (words_have("stint_* __cyg_profile_func_* __gmon_start__", symbol) || is_left_to_another_tap(symbol)))
+    /* The last two are what the C library asks of the loader, also on a tap's behalf. */
+    if (title && (words_have("stint_* __cyg_profile_func_* __gmon_start__ _dl_* __tunable_*", symbol) ||
+                  is_left_to_another_tap(symbol)))
         title = NULL;
     return (struct callee){.is_passed_on = !title, .symbol = symbol, .title = title, .hook = hooks_find(symbol)};
 }

@@ -76,10 +76,14 @@ static void name_site(struct probe_thread *thread, struct site *site) {
 
 SLOW_PATH struct site add_site(const struct entry_point *entry, uintptr_t return_address) {
     int saved_errno = errno;
+    struct probe_thread *thread = entry->kind == FUNCTION_UNTIMED && !self.returned ? NULL : probe_thread();
+    uint64_t start = thread ? probe_begin_overhead(thread) : 0;
     struct site site = {return_address, entry, .callee = entry_point_callee(entry, return_address - 1)};
-    struct probe_thread *thread = entry->kind == FUNCTION_UNTIMED ? NULL : probe_thread();
-    if (thread)
+    if (thread && entry->kind != FUNCTION_UNTIMED)
         name_site(thread, &site);
+    /* It can take milliseconds, which are not the rank's work. */
+    if (thread && self.returned && !self.open_slot)
+        self.returned += probe_begin_overhead(thread) - start;
     if (has_thread_key)
         pthread_setspecific(thread_key, &self);
     site_cache_keep(&self.sites, site);
