@@ -21,10 +21,27 @@ static void bench_csv_add_number(struct sheet *sheet, double number) {
     sheet_add(sheet, (struct cell){.kind = CELL_QUANTITY, .number = number, .unit = UNIT_NONE});
 }
 
+enum { CSV_TIMES = 2, CSV_FIGURES = 4 };
+
+static void bench_csv_add_row(struct sheet *sheet, const char *name, uint64_t iterations, const double *figures,
+                              const char *unit) {
+    sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = name});
+    sheet_add(sheet, (struct cell){.kind = CELL_COUNT, .count = iterations});
+    for (size_t i = 0; i < CSV_FIGURES; i++) {
+        if (i == CSV_TIMES)
+            sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = unit});
+        bench_csv_add_number(sheet, figures[i]);
+    }
+    for (int unused = 0; unused < 3; unused++)
+        sheet_add(sheet, (struct cell){.kind = CELL_EMPTY});
+}
+
 static void bench_csv_add_runs(struct sheet *sheet, const struct row *row, enum view_unit unit) {
     struct text name = {0};
     benchmark_write_name(&name, row->path->name, row->labels->items, row->labels->count);
     const char *kept_name = sheet_keep(sheet, text_string(&name));
+    text_add(&name, "_mean");
+    const char *kept_mean = sheet_keep(sheet, text_string(&name));
     if (text_finish(&name) < 0)
         sheet->failure = -ENOMEM;
     struct text unit_name = {0};
@@ -34,21 +51,23 @@ static void bench_csv_add_runs(struct sheet *sheet, const struct row *row, enum 
         sheet->failure = -ENOMEM;
     const struct row *cpu_time = row_sibling_with_role(row, ROLE_CPU);
     const struct row *iterations = row_sibling_with_role(row, ROLE_ITERATIONS);
-    for (size_t i = 0; i < row->parts->runs.count; i++) {
+    size_t count = row->parts->runs.count;
+    double means[CSV_FIGURES] = {0};
+    for (size_t i = 0; i < count; i++) {
         struct row *part = row->parts->runs.items[i];
         double real = row_value(part, "median"), cpu = bench_csv_figure(cpu_time, part);
-        sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = kept_name});
-        sheet_add(sheet,
-                  (struct cell){.kind = CELL_COUNT, .count = (uint64_t)fmax(0, bench_csv_figure(iterations, part))});
-        bench_csv_add_number(sheet, quantity_convert(real, UNIT_TIME, unit));
-        bench_csv_add_number(sheet, quantity_convert(isnan(cpu) ? real : cpu, UNIT_TIME, unit));
-        sheet_add(sheet, (struct cell){.kind = CELL_TEXT, .text = kept_unit});
-        /* These two are counters in Google Benchmark, and a counter is a metric of the same name. */
-        bench_csv_add_number(sheet, bench_csv_figure(row_sibling(row, "bytes_per_second"), part));
-        bench_csv_add_number(sheet, bench_csv_figure(row_sibling(row, "items_per_second"), part));
-        for (int unused = 0; unused < 3; unused++)
-            sheet_add(sheet, (struct cell){.kind = CELL_EMPTY});
+        /* The last two are counters in Google Benchmark, and a counter is a metric of the same name. */
+        const double figures[CSV_FIGURES] = {quantity_convert(real, UNIT_TIME, unit),
+                                             quantity_convert(isnan(cpu) ? real : cpu, UNIT_TIME, unit),
+                                             bench_csv_figure(row_sibling(row, "bytes_per_second"), part),
+                                             bench_csv_figure(row_sibling(row, "items_per_second"), part)};
+        bench_csv_add_row(sheet, kept_name, (uint64_t)fmax(0, bench_csv_figure(iterations, part)), figures, kept_unit);
+        for (size_t k = 0; k < CSV_FIGURES; k++)
+            means[k] += (figures[k] - means[k]) / (double)(i + 1);
     }
+    /* Only the mean tells repetitions from benchmarks of one name. */
+    if (count > 1)
+        bench_csv_add_row(sheet, kept_mean, count, means, kept_unit);
 }
 
 struct bench_csv {

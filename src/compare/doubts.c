@@ -222,19 +222,26 @@ static int note_removed_rows(struct evidence *evidence, size_t *doubts) {
     struct comparison *comparison = &evidence->comparison;
     struct text name = {0};
     size_t count = 0;
+    double added_ns = 0, removed_ns = 0;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (row->gates && row->metric->main && row->verdict == VERDICT_REMOVED && !evidence->rows.items[i]->are_parts &&
-            count++ == 0)
+        if (!row->gates || !row->metric->main || evidence->rows.items[i]->are_parts)
+            continue;
+        if (row->verdict == VERDICT_REMOVED && count++ == 0)
             describe_row(&name, row->labels, row->path);
+        added_ns += row->verdict == VERDICT_ADDED && unit_is_time(row->metric->unit) ? row->new : 0;
+        removed_ns += row->verdict == VERDICT_REMOVED && unit_is_time(row->metric->unit) ? row->old : 0;
     }
-    /* Such as that of an interrupted sweep, or of an empty log. */
-    bool may_be_lost = count && evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings;
-    *doubts += may_be_lost;
+    /* Warnings such as that of an interrupted sweep, or of an empty log. */
+    const char *doubt = evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings
+                            ? "; the new side has warnings, so it may have lost results"
+                        : removed_ns > 0 && added_ns > removed_ns * (1 + fmax(LARGE_LOSS, comparison->threshold))
+                            ? "; the added rows take longer, so it may have been renamed and got slower"
+                            : "";
+    *doubts += count && *doubt;
     int status = count
                      ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged%s",
-                                    text_string(&name), count > 1 ? "and other rows are" : "is",
-                                    may_be_lost ? "; the new side has warnings, so it may have lost results" : "")
+                                    text_string(&name), count > 1 ? "and other rows are" : "is", doubt)
                      : 0;
     return text_finish(&name) < 0 ? -ENOMEM : status;
 }

@@ -141,7 +141,7 @@ double trace_spool_drain(struct trace_spool *spool) {
     }
     walk_free(&walk);
     return most > TRACE_RING_EVENTS / 2    ? BUSY_PAUSE_NS
-           : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4
+           : most > TRACE_RING_EVENTS / 64 ? IDLE_PAUSE_NS / 4.0
                                            : fmax(IDLE_PAUSE_NS, fmin(CALLS_PER_PAUSE * over_ns, LONGEST_PAUSE_NS));
 }
 

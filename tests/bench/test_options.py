@@ -152,6 +152,11 @@ class GoogleBenchmark(BenchCase):
             done = self.bench(EXACT, "--filter", pattern, "--format", "gbench", "--min-time", "0", env=environment)
             self.assertEqual({entry["name"] for entry in json.loads(done.stdout)["benchmarks"]}, set(listed))
 
+    def test_csv_reads_back_as_repetitions(self):
+        done = self.bench(EXACT, "--benchmark_filter=^plain", "--benchmark_format=csv", "--benchmark_repetitions=3")
+        rows = self.rows("scan", self.write("b.csv", done.stdout), "--metric", "time", "--stats", "count")
+        self.assertEqual([(row["name"], row["count"]) for row in rows], [("plain", "3")])
+
     def test_csv_has_its_columns(self):
         done = self.bench(EXACT, "--benchmark_filter=plain|grid/order:random/size:400", "--benchmark_format=csv",
                           "--benchmark_repetitions=1", "--benchmark_min_time=10x", "--benchmark_out=100%.csv",

@@ -85,6 +85,11 @@ class Gate(Case):
                 file.write_text(json.dumps(profile))
         self.assertIn("worker2 is new and the runs got 24% longer", " ".join(self.compare(status=3)["notes"]))
 
+    def test_a_row_that_may_have_been_renamed_passes_only_if_it_is_no_slower(self):
+        for time, status in (10, 0), (20, 3):
+            self.logs(5, [("a", 10), ("before", 10)], [("a", 10), ("after", time)])
+            self.compare(status=status)
+
     def test_nothing_but_times_of_0_is_no_pass(self):
         self.logs(5, [("a", 0)], [("a", 0)])
         self.compare(status=3)

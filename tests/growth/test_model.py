@@ -95,6 +95,7 @@ class Model(Case):
                 ("fibonacci", even, lambda n: 1 + 1.618**n / 1e4), ("factorial", range(3, 10), math.factorial),
                 ("step", doubling, lambda n: 1 if n < 32 else 10), ("last", doubling, lambda n: 1 if n < 64 else 10),
                 ("swing", doubling, lambda n: 1 + 4 * (n.bit_length() % 2)), ("saw", range(1, 11), lambda n: 1 + (n - 1) % 5),
+                ("line", doubling, lambda n: 200 - n), ("even line", even, lambda n: 75 - n),
                 ("zero", doubling, lambda n: max(40 - n, 0)), ("drop", doubling, lambda n: n if n < 64 else 2)]:
             with self.subTest(name):
                 for size in sizes:

@@ -91,6 +91,23 @@ static int growth_estimate(struct modelling *modelling, const struct row *row, s
     return 0;
 }
 
+/* As a - b * n does. Every law that falls flattens out, and would predict too much. */
+static bool growth_falls_ever_faster(const struct law_point *points, size_t count) {
+    const double steeper = 2.5, least_noise = 0.01, deviations = 6;
+    if (count < LAW_LEAST_POINTS)
+        return false;
+    const struct law_point *middle = &points[count / 2], *last = &points[count - 1];
+    double early = log(middle->figure.centre / points->figure.centre) / log(middle->size / points->size);
+    double width = log(last->size / middle->size), late = log(last->figure.centre / middle->figure.centre) / width;
+    double noise = hypot(middle->figure.error / middle->figure.centre, last->figure.error / last->figure.centre);
+    bool always_falls = true;
+    for (size_t i = 1; i < count; i++)
+        always_falls &= points[i].figure.centre < points[i - 1].figure.centre;
+    /* One run has no error to go by. */
+    return (isnan(noise) ? always_falls : early <= 0) && late < steeper * early &&
+           (early - late) * width > deviations * fmax(noise, least_noise);
+}
+
 /*
  * Errors are relative, so a figure of 0 is no point. But no law falls to 0 from the height at which the curve ends.
  * `last` gets the figure at the largest size.
@@ -117,7 +134,8 @@ static int growth_fit(struct modelling *modelling, const struct sized_row *rows,
     double zero = target > 0 ? 0 : NAN;
     *fit = zeros == count && count >= LAW_LEAST_POINTS
                ? (struct law_fit){.quality = LAW_GOOD, rows[0].size, {zero, zero, zero}}
-           : count >= LAW_LEAST_POINTS && fallen_from > 0 && 2 * fallen_from >= *last
+           : (count >= LAW_LEAST_POINTS && fallen_from > 0 && 2 * fallen_from >= *last) ||
+                   growth_falls_ever_faster(modelling->points.items, modelling->points.count)
                ? law_absent(LAW_NONE)
                : law_fit(modelling->points.items, modelling->points.count, target);
     return 0;
@@ -166,7 +184,7 @@ static int growth_describe(struct table *table, struct curve *curve, double larg
         [LAW_GOOD] = {"good", NULL},
         [LAW_TOO_FEW] = {"too few points", "a law needs a figure above 0 at 4 or more values of the label."},
         [LAW_NONE] = {"no law", "no power or logarithm explains the points, so nothing is predicted. The curve may be "
-                                "exponential, have a step, swing or fall to 0, or it needs more runs."},
+                                "exponential, have a step, swing or fall towards 0, or it needs more runs."},
         [UNBOUNDED] = {"open-ended", "one of its parts rises by no law, so nothing is predicted."},
         [LAW_UNSURE] = {"unsure", "quite different exponents fit as well. Measure a wider range, or more runs."},
         [LAW_BENDS] = {"bends", "no law of one term fits the whole curve, and it may bend again."},

@@ -64,7 +64,7 @@ static bool starts_document(struct span text) {
 
 static bool find_document(struct json *json, void (*skip)(struct span line, void *context), void *context) {
     while (!json_at_end(json) && !json->failure) {
-        struct span rest = span_between(json->at, json->end), line;
+        struct span rest = span_between(json->at, json->end), line = {0};
         if (starts_document(rest))
             return true;
         if (rest.bytes[0] == '}' || rest.bytes[0] == ']' || (rest.bytes[0] == ',' && !span_starts(rest, ",,")))
