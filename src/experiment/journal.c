@@ -103,11 +103,19 @@ static int reopen(const struct journal *journal) {
     return -1;
 }
 
+static bool is_another_sweep_s(const struct journal *journal) {
+    char head[128];
+    return journal->size && file_read_start(journal->path, head, sizeof head) && strstr(head, "\"journal\":true");
+}
+
 int journal_add(struct journal *journal, const struct profile *earlier, const struct profile *part,
                 struct error *error) {
     if (!journal->path || journal->failed || part->runs.count == 0)
         return 0;
     int descriptor = reopen(journal);
+    /* Each would else replace the other's runs. */
+    if ((journal->failed = descriptor < 0 && is_another_sweep_s(journal)))
+        return error_set(error, EBUSY, "another sweep is writing to %s, so this one stops", journal->path);
     int status = descriptor < 0 ? start(journal, earlier, part, error) : append(journal, descriptor, part, error);
     journal->failed = status < 0;
     if (status < 0 && earlier->runs.count)

@@ -72,6 +72,10 @@ int paired_comparison_run(struct paired_comparison *paired, struct evidence *evi
     if (status == 0)
         status = run_pairs(&pair, paired, evidence, error);
     struct comparison *comparison = &evidence->comparison;
+    if (status == 0 && pair.runner.uses_shell && taps_are_wanted(&paired->settings->recording.taps) &&
+        profile_note(&comparison->profile, NOTE_REMARK,
+                     "The figures include those of the shell that runs the commands; -N runs them without one.") < 0)
+        status = error_no_memory(error);
     for (enum side side = SIDE_OLD; side < SIDE_COUNT && pair.runner.jobs; side++) {
         const struct job *job = &pair.runner.jobs[side];
         paired->failed[side] = job->failed;

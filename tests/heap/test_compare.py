@@ -19,6 +19,9 @@ class Commands(HeapCase):
         self.assertEqual(verdicts, {"(whole heap)": "slower", "temporary": "slower"})
         self.assertIn("The allocations of temporary rose by 1, from 100,000 to 100,001.", shown)
 
+    def test_it_says_when_a_shell_is_counted_too(self):
+        self.assertIn("those of the shell", self.stint("compare", "--run", "--heap", "-r", "1", ": ;", ": ;", status=3).stdout)
+
     def test_the_very_first(self):
         shown, verdicts = self.compare("0 0 0", "0 1 0", status=1)
         self.assertEqual(verdicts, {"(whole heap)": "slower", "other": "added"})

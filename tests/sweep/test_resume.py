@@ -79,6 +79,12 @@ class Resume(Case):
         self.stop(5, "-r", "2", "-C", "rm -f s.json", *SWEEP)
         self.assertEqual(sum(self.counts()), 4)
 
+    def test_it_stops_when_another_sweep_writes_to_its_file(self):
+        self.write("other", '{"format":"stint","version":2,"journal":true}\n')
+        done = self.stint("sweep", "-r", "5", "-C", "test $HYPERFINE_ITERATION != 2 || cp other s.json", "-o", "s.json", "true", status=2)
+        self.assertIn("another sweep is writing to s.json", done.stderr)
+        self.assertEqual((self.folder / "s.json").read_text(), (self.folder / "other").read_text())
+
     def test_a_finished_sweep_runs_nothing_unless_more_runs_are_asked_for(self):
         hooks = ["-s", "echo setup >> started", "-w", "1", "-p", "echo $HYPERFINE_ITERATION >> rounds"]
         self.write("s.json", "")
