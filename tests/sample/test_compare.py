@@ -51,6 +51,15 @@ class Saved(Case):
                                                          run=f"{side}{run}"))
         self.assertEqual(self.stint("compare", "old", "new").stderr, "")
 
+    def test_an_interval_allows_for_an_old_side_with_few_samples(self):
+        for run in range(20):
+            self.write(f"old/{run}.json", sampled({"main": {"on_cpu": {"main": 100, **({"parse": 1} if run < 3 else {})}}}, run=f"o{run}"))
+            self.write(f"new/{run}.json", sampled({"main": {"on_cpu": {"main": 100, "parse": 15 + run / 100}}}, run=f"n{run}"))
+        rows = json.loads(self.stint("compare", "old", "new", "--format", "json", status=1).stdout)["rows"]
+        [row] = [row for row in rows if row["name"] == "parse"]
+        self.assertAlmostEqual(row["change"], 15.095 / 0.15 - 1, places=3)
+        self.assertGreater(row["high"], 4 * row["low"])
+
     def test_a_new_function_counts_in_the_total(self):
         self.assertEqual(self.compare({**OLD, "main;audit": 2000}, 1)["audit"], "added")
 

@@ -21,8 +21,41 @@ static double change_unscale(double origin, double centre, bool logarithmic) {
     return logarithmic ? origin * exp(centre) : origin + centre;
 }
 
+/* Makes the values fractions of their mean, which it returns. */
+static double change_normalise(double *values, size_t count) {
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += (values[i] - mean) / (double)(i + 1);
+    for (size_t i = 0; i < count; i++)
+        values[i] /= mean;
+    return mean;
+}
+
+static bool change_has_mean(const double *values, size_t count) {
+    bool is_positive = false;
+    for (size_t i = 0; i < count; i++)
+        is_positive |= values[i] > 0;
+    return is_positive && change_least(values, count) >= 0;
+}
+
+/* The ratio of plain means. Its error, by the delta method, has that of the old mean too, which may rest on few
+ * samples. */
+static struct change change_of_means(double *old, size_t old_count, double *new, size_t new_count, bool paired) {
+    struct change change = {.logarithmic = true, .is_never_negative = true};
+    change.old = change_normalise(old, old_count);
+    change.new = change_normalise(new, new_count);
+    for (size_t i = 0; paired && i < new_count; i++)
+        new[i] -= old[i];
+    struct estimate after = estimate_mean(new, new_count);
+    change.estimate = paired ? after : estimate_difference(estimate_mean(old, old_count), after);
+    change.estimate.centre = log(change.new / change.old);
+    return change;
+}
+
 struct change change_between(double *old, size_t old_count, double *new, size_t new_count,
                              struct change_method method) {
+    if (method.plain && change_has_mean(old, old_count) && change_has_mean(new, new_count))
+        return change_of_means(old, old_count, new, new_count, method.paired);
     double least = fmin(change_least(old, old_count), change_least(new, new_count));
     bool paired = method.paired, logarithmic = least > 0 && !method.plain;
     struct estimate (*estimate_of)(double *, size_t) = method.plain ? estimate_mean : estimate_one;

@@ -1,4 +1,10 @@
 /* Constructs beside inlined code and short bodies, whose lines gcc's debug information mixes with theirs. */
+#if __has_attribute(noipa)
+#define APART __attribute__((noipa))
+#else
+#define APART __attribute__((noinline))
+#endif
+
 struct graph {
     long nodes;
 };
@@ -9,17 +15,17 @@ static inline long nodes_of(const struct graph *graph) {
     return graph->nodes;
 }
 
-__attribute__((noipa)) void visit(const struct graph *graph, long node) {
+APART void visit(const struct graph *graph, long node) {
     sink = graph->nodes + node;
 }
 
-__attribute__((noipa)) void rank(const struct graph *graph) {
+APART void rank(const struct graph *graph) {
 #pragma omp parallel for schedule(dynamic) num_threads(2)
     for (long node = 0; node < nodes_of(graph); node++)
         sink = node;
 }
 
-__attribute__((noipa)) void spawn(const struct graph *graph, long node) {
+APART void spawn(const struct graph *graph, long node) {
 #pragma omp task
     visit(graph, node + 1);
 #pragma omp task
