@@ -107,6 +107,14 @@ class Model(Case):
                 self.assertEqual(rows["read"]["growth"], "linear")
                 self.assertNotIn("leads", self.stint(*scan).stdout)
 
+    def test_a_variant_that_stops_at_a_smaller_size_ends_early(self):
+        profile = Profile()
+        for mode, count in ("long", 6), ("short", 4):
+            for size in [2**i for i in range(count)]:
+                profile.zone("f", [size * MS], size=size, mode=mode, run=f"{mode}{size}")
+        rows = self.rows("report", self.write("p.json", profile.text()), "--model", "size")
+        self.assertEqual({row["mode"]: row["fit"] for row in rows}, {"long": "good", "short": "ends early"})
+
     def test_a_whole_is_not_predicted_past_an_exponential_part(self):
         profile = Profile()
         for size in range(5, 31, 5):

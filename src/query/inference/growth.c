@@ -21,6 +21,7 @@ struct modelling {
     ARRAY(struct law_point) points;
     ARRAY(size_t) runs; /* by the index of a set of labels: the most that any of its rows has */
     run_figures figures;
+    double largest; /* of all sizes */
 };
 
 static int growth_add_row(struct modelling *modelling, struct row *row) {
@@ -36,6 +37,7 @@ static int growth_add_row(struct modelling *modelling, struct row *row) {
                             table->view->model);
     if (!ARRAY_EXTEND(&modelling->runs, row->labels->index + 1))
         return -ENOMEM;
+    modelling->largest = fmax(modelling->largest, sized.size);
     size_t *runs = &modelling->runs.items[row->labels->index];
     *runs = row->parts->runs.count > *runs ? row->parts->runs.count : *runs;
     sized.others = row_labels_without(table, row, &modelling->keys);
@@ -176,7 +178,8 @@ static const char *growth_keep_text(struct table *table, struct text *text) {
 }
 
 /* `largest` is the largest size of any row with its labels. */
-static int growth_describe(struct table *table, struct curve *curve, double largest) {
+static int growth_describe(const struct modelling *modelling, struct curve *curve, double largest) {
+    struct table *table = modelling->table;
     enum { OUTGROWN = LAW_BENDS + 1, UNBOUNDED, ENDS_EARLY };
     static const struct {
         const char *word, *meaning;
@@ -200,10 +203,10 @@ static int growth_describe(struct table *table, struct curve *curve, double larg
         return profile_note(&table->names, NOTE_REMARK,
                             "Rows that occur only at a few of the smaller values are left out.");
     }
-    size_t doubt = has_law && growth->size < largest ? ENDS_EARLY
-                   : has_law && curve->is_unbounded  ? UNBOUNDED
-                   : curve->is_outgrown              ? OUTGROWN
-                                                     : (size_t)growth->fit.quality;
+    size_t doubt = has_law && growth->size < modelling->largest ? ENDS_EARLY
+                   : has_law && curve->is_unbounded             ? UNBOUNDED
+                   : curve->is_outgrown                         ? OUTGROWN
+                                                                : (size_t)growth->fit.quality;
     growth->doubt = doubts[doubt].word;
     if (has_law) {
         struct text symbols = {0}, words = {0};
@@ -239,7 +242,7 @@ static int growth_make_curves(struct modelling *modelling, const struct sized_ro
     if (!status && modelling->table->view->predict > 0)
         status = curves_relate_parts(modelling->table, curves, made);
     for (size_t i = 0; !status && i < made; i++)
-        status = growth_describe(modelling->table, &curves[i], largest);
+        status = growth_describe(modelling, &curves[i], largest);
     return status;
 }
 
