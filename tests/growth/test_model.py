@@ -115,6 +115,14 @@ class Model(Case):
         rows = self.rows("report", self.write("p.json", profile.text()), "--model", "size")
         self.assertEqual({row["mode"]: row["fit"] for row in rows}, {"long": "good", "short": "ends early"})
 
+    def test_a_setting_whose_values_share_no_size_keeps_its_own_law(self):
+        profile = Profile()
+        for size in [2**i for i in range(8)]:
+            cost = 3 if size <= 8 else 1
+            profile.zone("f", [size * cost * MS], size=size, cost=cost, run=size)
+        rows = self.rows("report", self.write("p.json", profile.text()), "--predict", "size=1000", "--digits", "2")
+        self.assertEqual({row["cost"]: row["predicted"] for row in rows}, {"1": "1.0", "3": "3.0"})
+
     def test_a_whole_is_not_predicted_past_an_exponential_part(self):
         profile = Profile()
         for size in range(5, 31, 5):

@@ -62,8 +62,8 @@ static int followers_test(struct following *following, const text_list *known) {
     if (!table_label_has_numbers(table, following->follower))
         return 0;
     size_t values = followers_count(&plain, plain.follower, NULL);
-    /* A computed number may be rounded, and so the same for several values of the leader. */
-    if (values > 1 &&
+    /* A computed number may be rounded, and so the same for several numbers of ranks. A law must not pool such rows. */
+    if (!table->view->model && values > 1 &&
         followers_count(&plain, plain.leader, plain.follower) == followers_count(&plain, plain.leader, NULL))
         return 1;
     following->fixed.count = 0;
@@ -85,7 +85,7 @@ int table_find_followers(const struct table *table, const char *key, text_list *
         for (size_t i = 0; !status && i < table->label_keys.count; i++) {
             const char *other = following.follower = table->label_keys.items[i];
             if (strcmp(other, key) != 0 && !view_relates_by(table->view, other) && !view_names(followers, other) &&
-                (status = followers_test(&following, followers)) > 0)
+                !view_names(&table->view->by, other) && (status = followers_test(&following, followers)) > 0)
                 status = ARRAY_PUSH(followers, other) ? 0 : -ENOMEM;
         }
     }
