@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct figures {
     double *values[SIDE_COUNT];
@@ -38,8 +39,30 @@ static void gather_pairs(struct figures *figures, const struct evidence_row *row
     figures->counts[SIDE_OLD] = figures->counts[SIDE_NEW] = pairs;
 }
 
+/*
+ * A run has few samples of a small function or none, so only their plain mean gives its time. Of a large one the
+ * trimmed mean is far more precise, since a run may keep step with the sampler. But trimming also drops the runs with a
+ * tick in the kernel, which make up for the others, so it counts only where the plain mean agrees. `spare` has room for
+ * a copy.
+ */
+static struct change change_of_samples(const struct figures *figures, double *spare, bool paired) {
+    const double least_ns = 8e6, deviations = 2;
+    size_t old_count = figures->counts[SIDE_OLD], new_count = figures->counts[SIDE_NEW];
+    memcpy(spare, figures->values[SIDE_OLD], old_count * sizeof *spare);
+    memcpy(spare + old_count, figures->values[SIDE_NEW], new_count * sizeof *spare);
+    struct change plain =
+        change_between(spare, old_count, spare + old_count, new_count, (struct change_method){paired, .plain = true});
+    struct change trimmed = change_between(figures->values[SIDE_OLD], old_count, figures->values[SIDE_NEW], new_count,
+                                           (struct change_method){.paired = paired});
+    bool is_large = fmin(trimmed.old, trimmed.new) >= least_ns && plain.logarithmic;
+    return is_large && fabs(log(trimmed.new / trimmed.old) - plain.estimate.centre) <= deviations * plain.estimate.error
+               ? trimmed
+               : plain;
+}
+
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
-    double *old = calloc(row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count + 1, sizeof *old);
+    size_t room = row->sides[SIDE_OLD].count + row->sides[SIDE_NEW].count;
+    double *old = calloc(2 * room + 1, sizeof *old);
     if (!old)
         return -ENOMEM;
     double *new = old + row->sides[SIDE_OLD].count;
@@ -49,9 +72,10 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     paired = figures.counts[SIDE_OLD] > 0;
     if (!paired)
         gather_all(&figures, row, what);
-    /* A run has few samples of a small function or none, so only their plain mean gives its time. */
-    *change = change_between(old, figures.counts[SIDE_OLD], new, figures.counts[SIDE_NEW],
-                             (struct change_method){paired, metric_is_sampled(row->metric), row->rounding.step});
+    *change = metric_is_sampled(row->metric)
+                  ? change_of_samples(&figures, old + room, paired)
+                  : change_between(old, figures.counts[SIDE_OLD], new, figures.counts[SIDE_NEW],
+                                   (struct change_method){paired, .step = row->rounding.step});
     change->at_floor = row->floor > 0 && change->old < row->floor && change->new < row->floor;
     if (change->at_floor)
         change->estimate.bias += fabs(change->estimate.centre);

@@ -60,6 +60,15 @@ class Saved(Case):
         self.assertAlmostEqual(row["change"], 15.095 / 0.15 - 1, places=3)
         self.assertGreater(row["high"], 4 * row["low"])
 
+    def test_ticks_in_the_kernel_blame_no_other_function(self):
+        for run in range(100):
+            read = 4 if run % 6 == 0 else 0
+            for side, stacks in ("old", {"work": 26}), ("new", {"work": 26.67 - read, **({"read": read} if read else {})}):
+                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": stacks}}, run=f"{side}{run}"))
+        rows = json.loads(self.stint("compare", "old", "new", "--threshold", "1%", "--format", "json", status=None).stdout)["rows"]
+        [row] = [row for row in rows if row["name"] == "work"]
+        self.assertNotEqual(row["verdict"], "slower")
+
     def test_a_new_function_counts_in_the_total(self):
         self.assertEqual(self.compare({**OLD, "main;audit": 2000}, 1)["audit"], "added")
 
