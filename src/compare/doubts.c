@@ -217,27 +217,45 @@ static int note_unread_rows(struct evidence *evidence, size_t *count) {
     return 0;
 }
 
+/* Another format changes every such name, so the first few rows tell. */
+enum { RESPELLED_LIMIT = 16 };
+
+/* Whether one row has labels, and the other has the same name with more after a slash. */
+static bool spells_labels_out(const struct comparison_row *labelled, const struct comparison_row *named) {
+    size_t length = strlen(labelled->path->name);
+    return labelled->labels->count > named->labels->count &&
+           strncmp(labelled->path->name, named->path->name, length) == 0 && named->path->name[length] == '/';
+}
+
+static bool has_respelling(const struct evidence *evidence, const struct comparison_row *removed) {
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &evidence->comparison.rows.items[i];
+        if (row->verdict == VERDICT_ADDED && (spells_labels_out(row, removed) || spells_labels_out(removed, row)))
+            return true;
+    }
+    return false;
+}
+
 /* No total holds the work of a benchmark or test that was renamed, and CSV has no first sentence to name it. */
 static int note_removed_rows(struct evidence *evidence, size_t *doubts) {
     struct comparison *comparison = &evidence->comparison;
     struct text name = {0};
     size_t count = 0;
-    double added_ns = 0, removed_ns = 0;
+    bool is_respelled = false;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (!row->gates || !row->metric->main || evidence->rows.items[i]->are_parts)
+        if (!row->gates || !row->metric->main || row->verdict != VERDICT_REMOVED || evidence->rows.items[i]->are_parts)
             continue;
-        if (row->verdict == VERDICT_REMOVED && count++ == 0)
+        if (count++ == 0)
             describe_row(&name, row->labels, row->path);
-        added_ns += row->verdict == VERDICT_ADDED && unit_is_time(row->metric->unit) ? row->new : 0;
-        removed_ns += row->verdict == VERDICT_REMOVED && unit_is_time(row->metric->unit) ? row->old : 0;
+        is_respelled = is_respelled || (count <= RESPELLED_LIMIT && has_respelling(evidence, row));
     }
     /* Warnings such as that of an interrupted sweep, or of an empty log. */
-    const char *doubt = evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings
-                            ? "; the new side has warnings, so it may have lost results"
-                        : removed_ns > 0 && added_ns > removed_ns * (1 + fmax(LARGE_LOSS, comparison->threshold))
-                            ? "; the added rows take longer, so it may have been renamed and got slower"
-                            : "";
+    const char *doubt =
+        evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings
+            ? "; the new side has warnings, so it may have lost results"
+        : is_respelled ? "; one side has the arguments in the names and the other in labels, so save both in one format"
+                       : "";
     *doubts += count && *doubt;
     int status = count
                      ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged%s",

@@ -85,10 +85,10 @@ class Gate(Case):
                 file.write_text(json.dumps(profile))
         self.assertIn("worker2 is new and the runs got 24% longer", " ".join(self.compare(status=3)["notes"]))
 
-    def test_a_row_that_may_have_been_renamed_passes_only_if_it_is_no_slower(self):
-        for time, status in (10, 0), (20, 3):
-            self.logs(5, [("a", 10), ("before", 10)], [("a", 10), ("after", time)])
-            self.compare(status=status)
+    def test_two_formats_that_spell_arguments_differently_are_no_pass(self):
+        bench = BUILD / "tests/bench/exact", "--filter", "plain|grid/order:random/size:400", "--min-time", "0", "--processes", "3"
+        self.execute(*bench, "-o", "old.json", "--benchmark_out=new.json")
+        self.assertIn("save both in one format", self.stint("compare", "old.json", "new.json", "--fail-above", "10%", status=3).stderr)
 
     def test_nothing_but_times_of_0_is_no_pass(self):
         self.logs(5, [("a", 0)], [("a", 0)])
