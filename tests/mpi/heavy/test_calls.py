@@ -91,9 +91,11 @@ class Calls:
         self.build("scenes.cpp", "-fopenmp", "-DOMPI_SKIP_MPICXX")
         printed = self.job(2, "./app", "uneven", options=["--openmp"]).stderr
         self.check_uneven(printed)
-        rows = self.rows("report", "p.json", "--where", "rank=0", "--unit", "ms", "--stats", "self")
-        times = [(row["name"], float(row["self"])) for row in rows if row["metric"] == "time"]
-        serial = 100 * dict(times)["omp serial"] / sum(time for _, time in times)
+        rows = self.rows("report", "p.json", "--where", "rank=0", "--unit", "ms", "--stats", "sum")
+        times = [(row["name"].split(";"), float(row["sum"])) for row in rows if row["metric"] == "time"]
+        # From the sums, since `self` leaves out stint's own cost and the summary does not.
+        serial = sum(time if len(path) == 1 else -time for path, time in times if path[0] == "omp serial" and len(path) <= 2)
+        serial *= 100 / sum(time for path, time in times if len(path) == 1)
         self.assertAlmostEqual(float(re.search(r"rank=0: (\S+)% of the time is serial", printed)[1]), serial, delta=0.1)
 
         done = self.execute(*self.launcher, "-n", 2, STINT, "run", "--mpi", "-o", "r.json", "--", "./app", "uneven")
