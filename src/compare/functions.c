@@ -93,8 +93,8 @@ int functions_note_starts(struct evidence *evidence, size_t *doubts) {
     double old = threads_in_a_run(evidence, SIDE_OLD), new = threads_in_a_run(evidence, SIDE_NEW);
     double cost_ns = floor(fabs(new - old)) * most_start_ns;
     size_t affected = 0;
-    for (struct comparison_row *row = comparison->rows.items; row < comparison->rows.items + comparison->rows.count;
-         row++) {
+    for (struct comparison_row *row = comparison->rows.items;
+         row && row < comparison->rows.items + comparison->rows.count; row++) {
         if (!unit_is_time(row->metric->unit) || !(row->is_command || metric_is_sampled(row->metric)) ||
             !(row->old >= 0 && row->new >= 0))
             continue;

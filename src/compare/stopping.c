@@ -76,7 +76,7 @@ static int judge_total(struct evidence *evidence, struct risks risks, enum verdi
 static bool has_found_regression(const struct comparison *comparison, enum verdict total) {
     bool has_functions = false;
     for (const struct comparison_row *row = comparison->rows.items;
-         row < comparison->rows.items + comparison->rows.count; row++) {
+         row && row < comparison->rows.items + comparison->rows.count; row++) {
         if (row->gates && metric_is_sampled(row->metric) && row->verdict == VERDICT_SLOWER)
             return true;
         has_functions |= row->gates && metric_is_sampled(row->metric);
