@@ -97,6 +97,8 @@ static void *hog(void *unused) {
 static void *nap_in_crowd(void *unused) {
     CHECK(pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0}) == 0);
     BLOCKED(naps);
+    /* Else other programs could starve its exit, which it cannot measure. Only root may be allowed this. */
+    pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
     unblocked_ms("ready");
     __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
     return unused;
