@@ -207,8 +207,8 @@ static void write_pass(struct text *out, struct search search) {
     const struct comparison *comparison = search.comparison;
     const struct comparison_row *suspect = NULL, *harmless = NULL;
     bool is_unclear = false;
-    for (const struct comparison_row *row = comparison->rows.items;
-         row && row < comparison->rows.items + comparison->rows.count; row++) {
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
         is_unclear |= row->gates && row->verdict == VERDICT_UNCLEAR;
         bool may_be_chance = metric_is_sampled(row->metric) && row->low <= LARGE_LOSS;
         if (row->gates && comparison_row_is_suspect(row, comparison->threshold) && !may_be_chance &&
