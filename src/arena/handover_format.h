@@ -1,6 +1,6 @@
 /*
- * How a copy of the library that cannot join the arena gives its results to the command. docs/run.md describes it.
- * Every version speaks it, so nothing here may ever change.
+ * How a copy of the library that cannot join the arena gives its results to the command. docs/reference/run.md
+ * describes it. Every version speaks it, so nothing here may ever change.
  */
 #ifndef STINT_ARENA_HANDOVER_FORMAT_H
 #define STINT_ARENA_HANDOVER_FORMAT_H

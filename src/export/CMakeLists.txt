@@ -5,8 +5,8 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 stint_module(export stint_compare stint_render)
 target_link_libraries(stint_export PRIVATE ZLIB::ZLIB PkgConfig::UTF8PROC PkgConfig::ZSTD)
 
-file(GLOB plots CONFIGURE_DEPENDS plots/*.c)
-target_sources(stint_export PRIVATE ${plots})
+file(GLOB parts CONFIGURE_DEPENDS page/*.c plots/*.c)
+target_sources(stint_export PRIVATE ${parts})
 
 file(GLOB assets CONFIGURE_DEPENDS assets/*)
 add_custom_command(OUTPUT assets.c assets.h

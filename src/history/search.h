@@ -1,4 +1,4 @@
-/* Which commits to compare next. It builds and runs nothing itself; docs/history.md gives its reasons. */
+/* Which commits to compare next. It builds and runs nothing itself; docs/reference/history.md gives its reasons. */
 #ifndef STINT_HISTORY_SEARCH_H
 #define STINT_HISTORY_SEARCH_H
 

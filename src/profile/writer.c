@@ -1,4 +1,5 @@
-/* The profile file, as docs/profile-format.md describes it. Each item of a list has a line, for grep and diff. */
+/* The profile file, as docs/reference/profile-format.md describes it. Each item of a list has a line, for grep and
+ * diff. */
 #include "profile/intern.h"
 
 #include <errno.h>

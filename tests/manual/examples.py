@@ -7,7 +7,7 @@ from pages import FENCE, column, prose, spans
 
 GIVEN = ROOT / "tests" / "manual" / "given"
 # The pages whose examples need MPI or PoCL.
-HEAVY_PAGES = [ROOT / "docs" / "many-machines.md", ROOT / "docs" / "mpi.md", ROOT / "docs" / "opencl.md"]
+HEAVY_PAGES = [ROOT / "docs/reference/many-machines.md", ROOT / "docs/reference/mpi.md", ROOT / "docs/reference/opencl.md"]
 COMMAND = re.compile(r"^\$ (.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 COMPILE = 'cc -c -Wall -Wextra -Werror -include given.h $(pkg-config --cflags stint) {} -o /dev/null\n'
 ANYTHING = "...\n"

@@ -52,9 +52,9 @@ class Pages(Case):
     def test_every_plot_is_described(self):
         message = self.stint("report", "-o", "p.svg", "--plot", "?", "p.json", status=2).stderr
         plots = re.split(", | or ", re.search(r"use (.*)", message)[1])
-        self.assertEqual(plots, spans("".join(column(prose(ROOT / "docs" / "pictures.md"), "`--plot`"))))
+        self.assertEqual(plots, spans("".join(column(prose(ROOT / "docs/reference/pictures.md"), "`--plot`"))))
 
     def test_every_statistic_is_described(self):
         message = self.stint("report", "--stats", "?", status=2).stderr
-        described = spans("".join(column(prose(ROOT / "docs" / "views.md"), "statistic")))
+        described = spans("".join(column(prose(ROOT / "docs/reference/views.md"), "statistic")))
         self.assertEqual(set(re.search(r"use (.*), or p0", message)[1].split(", ")) - set(described), set())

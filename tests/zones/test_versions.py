@@ -27,7 +27,7 @@ struct.pack_into("I", arena, used + 64 + 24, used)
 struct.pack_into("I", arena, 24, used + 64)
 """
 
-# A sender that is written from docs/run.md alone. Its arguments are the profile, and how many bytes of it to send.
+# A sender that is written from docs/reference/run.md alone. Its arguments are the profile, and how many bytes of it to send.
 SENDER = r"""
 import os, sys
 token, path = os.environ["STINT_HANDOVER"].split(":", 1)

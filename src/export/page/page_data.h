@@ -1,6 +1,6 @@
 /* What the page's script reads: the tree, the tables, and each row's drawings. */
-#ifndef STINT_EXPORT_PAGE_DATA_H
-#define STINT_EXPORT_PAGE_DATA_H
+#ifndef STINT_EXPORT_PAGE_PAGE_DATA_H
+#define STINT_EXPORT_PAGE_PAGE_DATA_H
 
 #include "export/subject.h"
 

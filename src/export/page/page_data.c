@@ -1,6 +1,6 @@
-#include "export/page_data.h"
+#include "export/page/page_data.h"
 
-#include "export/page_drawings.h"
+#include "export/page/page_drawings.h"
 #include "export/writers.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Each line of `drawings` is a block of rows, gzipped and in base64; unpacked, it has a line for each row. */
-#include "export/page_drawings.h"
+#include "export/page/page_drawings.h"
 
 #include "export/gzip.h"
 #include "export/writers.h"

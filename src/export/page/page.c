@@ -1,6 +1,6 @@
 /* The report: one HTML file that needs nothing else, and whose policy lets it reach nothing else. */
 #include "export/lettering.h"
-#include "export/page_data.h"
+#include "export/page/page_data.h"
 #include "export/plots/stack_chart.h"
 #include "export/writers.h"
 

@@ -1,6 +1,6 @@
 /* The drawings of every row, which the page's script unpacks only when a row is chosen. */
-#ifndef STINT_EXPORT_PAGE_DRAWINGS_H
-#define STINT_EXPORT_PAGE_DRAWINGS_H
+#ifndef STINT_EXPORT_PAGE_PAGE_DRAWINGS_H
+#define STINT_EXPORT_PAGE_PAGE_DRAWINGS_H
 
 #include "export/subject.h"
 #include "render/sections.h"
