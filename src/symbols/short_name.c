@@ -11,12 +11,12 @@ static void add_character(char *name, size_t *length, char character) {
 }
 
 /* `<a::Type<T> as b::Trait>::run::<U>` becomes `a::Type::run`. */
-static void shorten_rust(char *name, const char *at) {
-    size_t length = 0, own = strspn(at, "<"), depth = own;
+static void shorten_rust(char *name, const char *full) {
+    size_t length = 0, own = strspn(full, "<"), depth = own;
     bool is_trait = false;
     *name = '\0';
-    for (at += own; *at; at++) {
-        bool closes = *at == '>' && at[-1] != '-';
+    for (const char *at = full + own; *at; at++) {
+        bool closes = *at == '>' && (at == full || at[-1] != '-');
         depth += (size_t)(*at == '<') - (size_t)(closes && depth);
         is_trait |= own && depth == own && strncmp(at, " as ", 4) == 0;
         if (closes && depth < own) {

@@ -10,8 +10,8 @@
 _Noreturn void fuzz_fail(const char *file, int line, const char *what);
 
 typedef void fuzz_target(struct span input);
-fuzz_target fuzz_arena, fuzz_json, fuzz_options, fuzz_profile, fuzz_protocol, fuzz_recipe, fuzz_regex, fuzz_template,
-    fuzz_value;
+fuzz_target fuzz_arena, fuzz_formula, fuzz_json, fuzz_names, fuzz_options, fuzz_profile, fuzz_protocol, fuzz_recipe,
+    fuzz_regex, fuzz_template, fuzz_unwind, fuzz_value;
 /* `format` is NULL to have it recognised. */
 void fuzz_scan(struct span input, const char *format);
 

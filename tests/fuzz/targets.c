@@ -7,9 +7,9 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"arena", fuzz_arena},     {"json", fuzz_json},         {"options", fuzz_options},
-    {"profile", fuzz_profile}, {"protocol", fuzz_protocol}, {"recipe", fuzz_recipe},
-    {"regex", fuzz_regex},     {"template", fuzz_template}, {"value", fuzz_value},
+    {"arena", fuzz_arena},     {"formula", fuzz_formula},   {"json", fuzz_json},         {"names", fuzz_names},
+    {"options", fuzz_options}, {"profile", fuzz_profile},   {"protocol", fuzz_protocol}, {"recipe", fuzz_recipe},
+    {"regex", fuzz_regex},     {"template", fuzz_template}, {"unwind", fuzz_unwind},     {"value", fuzz_value},
 };
 
 static fuzz_target *chosen;
