@@ -48,6 +48,7 @@ class Reach(Case):
                                      ("./script", "./script", "statically linked"),
                                      ("LD_PRELOAD=libm.so.6 /bin/true", "/bin/true", "with --env"),
                                      ("LD_PRELOAD=libjemalloc.so.2:$LD_PRELOAD /bin/true", "/bin/true", "comes before"),
+                                     ("LD_PRELOAD=libc.so.6:$LD_PRELOAD /bin/true", "/bin/true", "comes before"),
                                      ("STINT=off /bin/true", "/bin/true", "STINT=off")]:
             done, unreached = self.record("sh", "-c", line)
             self.assertEqual(unreached, program)

@@ -36,7 +36,7 @@ static bool is_captured(const struct dynamic_import *import) {
 
 void imports_bypass_program(void) {
     /* A sanitizer's stand-ins lie in the program, and have to see every call. */
-    if (__sanitizer_set_report_path)
+    if (__sanitizer_set_report_path || stand_in_follows_libc())
         return;
     struct link_map self = {.l_addr = (uintptr_t)&__ehdr_start, .l_ld = _DYNAMIC};
     size_t cursor = 0;

@@ -7,10 +7,17 @@
 
 #include "os/loader/interpose.h"
 
+#include <stdbool.h>
+
 typedef void *symbol_finder(void *library, const char *symbol);
 
 /* The C library's dlsym, for a module that defines its own. A sanitizer may call it before it has started. */
 symbol_finder *stand_in_real_dlsym(void);
+/* Whether a script has preloaded the C library before this module. No call of its functions comes here then. */
+static inline bool stand_in_follows_libc(void) {
+    return !stand_in_real_dlsym();
+}
+
 /* The first loaded library that has this version of a symbol, or NULL. It is never unloaded afterwards. */
 void *stand_in_find_library(const char *symbol, const char *version);
 

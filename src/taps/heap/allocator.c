@@ -10,7 +10,7 @@ struct allocator allocator;
 #define OPERATOR_NAME(name, ...) #name,
 
 static void *find_next(const char *name) {
-    return stand_in_real_dlsym()(RTLD_NEXT, name);
+    return stand_in_follows_libc() ? NULL : stand_in_real_dlsym()(RTLD_NEXT, name);
 }
 
 /*

@@ -3,7 +3,7 @@
 #include "base/allocation_counter.h"
 #include "os/loader/exports.h"
 #include "os/loader/imports.h"
-#include "os/loader/interpose.h"
+#include "os/loader/stand_in.h"
 #include "os/resident.h"
 #include "os/sampling/own_process.h"
 #include "os/sampling/unshared_pages.h"
@@ -181,7 +181,7 @@ static void announce(void) {
  */
 static void try_to_start(void) {
     static bool has_tried_enough;
-    if (LOAD(has_tried_enough) || !environ || __sanitizer_set_report_path)
+    if (LOAD(has_tried_enough) || !environ || __sanitizer_set_report_path || stand_in_follows_libc())
         return;
     int saved_errno = errno;
     imports_bypass_program();
