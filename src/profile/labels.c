@@ -80,6 +80,22 @@ const struct label_set *profile_labels(struct profile *profile, const struct lab
     return set;
 }
 
+const struct label_set *profile_labels_without(struct profile *profile, const struct label_set *labels,
+                                               const char *const *keys, size_t key_count) {
+    struct label *kept = calloc(labels->count + 1, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; kept && i < labels->count; i++) {
+        bool is_dropped = false;
+        for (size_t k = 0; k < key_count; k++)
+            is_dropped |= strcmp(labels->items[i].key, keys[k]) == 0;
+        if (!is_dropped)
+            kept[count++] = labels->items[i];
+    }
+    const struct label_set *rest = kept ? profile_labels(profile, NULL, kept, count) : NULL;
+    free(kept);
+    return rest;
+}
+
 static bool label_matches(const void *item, const void *key) {
     return memcmp(item, key, sizeof(struct label)) == 0;
 }

@@ -196,6 +196,9 @@ const struct path *profile_path(struct profile *profile, const struct path *pare
 /* The labels of `base`, which may be NULL, and then `labels`; the last value of a key wins. */
 const struct label_set *profile_labels(struct profile *profile, const struct label_set *base,
                                        const struct label *labels, size_t count);
+/* The same labels, less those with these keys. They may be of another profile. */
+const struct label_set *profile_labels_without(struct profile *profile, const struct label_set *labels,
+                                               const char *const *keys, size_t key_count);
 const struct metric *profile_metric(struct profile *profile, const struct metric *like);
 
 /* NULL also when an argument is, so that a chain of calls needs one check. */

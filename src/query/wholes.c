@@ -22,11 +22,7 @@ bool table_waits_for_whole(const struct table *table, const struct run *run) {
 
 const struct label_set *labels_of_whole(struct profile *profile, const struct label_set *labels,
                                         const struct run *part) {
-    const struct label_set *kept = profile_labels(profile, NULL, NULL, 0);
-    for (size_t i = 0; kept && i < labels->count; i++)
-        if (!(part->interval_ns > 0) || strcmp(labels->items[i].key, INTERVAL_LABEL) != 0)
-            kept = profile_labels(profile, kept, &labels->items[i], 1);
-    return kept;
+    return profile_labels_without(profile, labels, (const char *[]){INTERVAL_LABEL}, part->interval_ns > 0);
 }
 
 int table_keep_part(struct table *table, const struct mapped_set *set) {

@@ -136,14 +136,7 @@ double row_sampling_error(const struct row *row) {
 }
 
 const struct label_set *row_labels_without(struct table *table, const struct row *row, const text_list *keys) {
-    struct label *kept = calloc(row->labels->count + 1, sizeof *kept);
-    size_t count = 0;
-    for (size_t i = 0; kept && i < row->labels->count; i++)
-        if (!view_names(keys, row->labels->items[i].key))
-            kept[count++] = row->labels->items[i];
-    const struct label_set *labels = kept ? profile_labels(&table->names, NULL, kept, count) : NULL;
-    free(kept);
-    return labels;
+    return profile_labels_without(&table->names, row->labels, keys->items, keys->count);
 }
 
 int row_note_cores(struct table *table, const struct row *row, const char *key, double number) {
