@@ -54,7 +54,8 @@ int options_parse_text(const struct option_group *groups, void *settings, const 
 /* Splits `string` into words as a shell does, with no expansion. The words live in `pool`. */
 int words_split(const char *string, struct pool *pool, text_list *words, struct error *error);
 
-void options_describe(const struct option_group *groups, struct text *help);
+/* `common` is NULL, or the names of the options that come first, and then NULL. */
+void options_describe(const struct option_group *groups, const char *const *common, struct text *help);
 
 /* Fills lines with paragraphs of words, given the column that the text has reached. */
 void help_wrap(struct text *help, const char *words, size_t column, size_t indent);

@@ -41,12 +41,24 @@ static void option_describe(const struct option_spec *option, struct text *help)
     help_wrap(help, option->help, column + 2 > HELP_INDENT ? HELP_WIDTH : column, HELP_INDENT);
 }
 
-void options_describe(const struct option_group *groups, struct text *help) {
+static bool is_listed(const char *const *names, const char *name) {
+    while (names && *names && strcmp(*names, name) != 0)
+        names++;
+    return names && *names;
+}
+
+void options_describe(const struct option_group *groups, const char *const *common, struct text *help) {
+    text_add(help, common ? "\nCommon options:\n" : "");
+    for (const char *const *name = common; name && *name; name++)
+        for (const struct option_group *group = groups; group->title; group++)
+            for (const struct option_spec *option = group->options; option->name; option++)
+                if (option->help && strcmp(option->name, *name) == 0)
+                    option_describe(option, help);
     for (const struct option_group *group = groups; group && group->title; group++) {
         if (*group->title)
             text_printf(help, "\n%s:\n", group->title);
         for (const struct option_spec *option = group->options; option->name; option++)
-            if (option->help)
+            if (option->help && !is_listed(common, option->name))
                 option_describe(option, help);
     }
 }

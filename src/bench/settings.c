@@ -180,5 +180,5 @@ void bench_settings_describe(struct text *help, const char *program) {
     text_add_printable(help, program);
     text_add(help, " [OPTION]...\n\nMeasures this program's benchmarks. To compare two builds of it, use\n"
                    "  stint compare --run OLD NEW\n");
-    options_describe(bench_option_groups, help);
+    options_describe(bench_option_groups, (const char *const[]){"filter", "list", "output", NULL}, help);
 }

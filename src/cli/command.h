@@ -13,9 +13,10 @@ struct command {
     const char *description; /* paragraphs */
     const char *examples;    /* a line for each */
     const struct option_group *options;
-    size_t settings_size;  /* the settings start as zeros, so 0 or NULL means the default */
-    bool stops_at_operand; /* the operands are another program's command line */
-    int failure_status;    /* 0 for EXIT_BAD_INPUT */
+    const char *const *common; /* the names of the options that the help shows first, and NULL; or NULL */
+    size_t settings_size;      /* the settings start as zeros, so 0 or NULL means the default */
+    bool stops_at_operand;     /* the operands are another program's command line */
+    int failure_status;        /* 0 for EXIT_BAD_INPUT */
     /* Returns the exit status, or a negative errno with `error` filled. `operands` ends with NULL. */
     int (*run)(void *settings, const char *const *operands, size_t count, struct error *error);
     /* NULL, or what gets the whole command line, once that has been parsed, before `run`. */

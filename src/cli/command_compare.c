@@ -220,6 +220,7 @@ const struct command command_compare = {
                 "stint compare before/*.json --vs after/*.json\n"
                 "stint compare old-build.log new-build.log --fail-above 10%",
     .options = groups,
+    .common = (const char *const[]){"run", "git", "build", "threshold", "sample", "max-time", "filter", "output", NULL},
     .settings_size = sizeof(struct settings),
     .run = run,
     .release = release,

@@ -158,6 +158,7 @@ const struct command command_history = {
                 "stint history v1.0..HEAD --build make --sample './simulate 100' -o history.svg\n"
                 "stint history HEAD~20..HEAD --every 1 --build 'make benchmarks' ./benchmarks",
     .options = groups,
+    .common = (const char *const[]){"build", "threshold", "max-time", "filter", "output", NULL},
     .settings_size = sizeof(struct settings),
     .run = run,
     .release = release,

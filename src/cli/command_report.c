@@ -54,6 +54,7 @@ const struct command command_report = {
                 "stint report nightly/ --by run --format csv\n"
                 "stint report a.json b.json -o merged.json -o report.html",
     .options = options,
+    .common = (const char *const[]){"output", "stats", "flat", "callers", "filter", "top", "by", "format", NULL},
     .settings_size = sizeof(struct settings),
     .run = run_report,
     .release = release,

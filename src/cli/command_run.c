@@ -317,6 +317,7 @@ const struct command command_run = {
                                              {"Without a rebuild", tap_options, AT(recording.taps)},
                                              {"View options", view_options, AT(view)},
                                              {0}},
+    .common = (const char *const[]){"sample", "heap", "output", "flat", "top", "slowest", "trace", NULL},
     .settings_size = sizeof(struct run_settings),
     .stops_at_operand = true,
     .failure_status = EXIT_RUN_FAILED,

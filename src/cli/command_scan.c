@@ -75,6 +75,8 @@ const struct command command_scan = {
                 "stint scan app.log --pattern '(?<name>\\S+) took (?<value>\\S+)'\n"
                 "stint scan 'runs/{threads}.log' --skip 300 --speedup threads",
     .options = options,
+    .common =
+        (const char *const[]){"as", "name", "value", "label", "pattern", "input-unit", "stats", "top", "output", NULL},
     .settings_size = sizeof(struct settings),
     .run = run,
     .release = release,

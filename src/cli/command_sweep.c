@@ -395,6 +395,8 @@ const struct command command_sweep = {
         "stint sweep --param size=1..1024:x4 --param mode=fast,exact -o sweep.html './solve {mode} {size}'\n"
         "stint sweep --resume -o weak.json --param np=1..64:x2 --param 'n=120*{np}' 'mpirun -n {np} ./solve {n}'",
     .options = groups,
+    .common =
+        (const char *const[]){"param", "runs", "warmup", "prepare", "speedup", "predict", "resume", "output", NULL},
     .settings_size = sizeof(struct settings),
     .read_line = read_line,
     .run = run,

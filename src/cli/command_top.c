@@ -224,6 +224,7 @@ const struct command command_top = {
                                              {"Zones without a rebuild", tap_options, AT(run.recording.taps)},
                                              {"View options", view_options, AT(run.view)},
                                              {0}},
+    .common = (const char *const[]){"sample", "heap", "interval", "once", NULL},
     .settings_size = sizeof(struct settings),
     .stops_at_operand = true,
     .run = run,

@@ -33,10 +33,10 @@ void help_write(struct text *out, const struct command *command) {
     write_lines(out, first_prefix, prefix, command->usage);
     text_add_char(out, '\n');
     help_wrap(out, command->description, 0, 0);
-    options_describe(command->options, out);
-    options_describe((const struct option_group[]){{"Other options", common_options, 0}, {0}}, out);
     text_add(out, "\nExamples:\n");
     write_lines(out, "  ", "  ", command->examples);
+    options_describe(command->options, command->common, out);
+    options_describe((const struct option_group[]){{"Other options", common_options, 0}, {0}}, NULL, out);
 }
 
 int help_print(const struct command *command, struct error *error) {

@@ -24,6 +24,16 @@ class Frame(Case):
                 self.assertRegex(text, rf"(?s)^Usage: stint {name} .*\nExamples:\n.*stint {name}")
                 self.assertEqual(self.stint("help", name).stdout, text)
 
+    def test_the_help_shows_the_common_options_first(self):
+        for name, first in [("run", "sample"), ("report", "output"), ("scan", "as"), ("sweep", "param"), ("compare", "run"),
+                            ("history", "build"), ("top", "sample")]:
+            with self.subTest(name):
+                text = self.stint(name, "--help").stdout
+                options = re.findall(r"(?m)^  (?:-\w,|   ) --([\w-]+)", text)
+                self.assertEqual((options[0], options.count(first)), (first, 1))
+                self.assertLess(text.splitlines().index("Common options:"), 30)
+                self.assertNotRegex(text, r"(?m)^[A-Z][\w ,-]*:\n\n")
+
     def test_a_mistyped_word_gets_a_suggestion(self):
         self.assertEqual(self.stint("reprot", status=2).stderr,
                          "stint: unknown command 'reprot'; did you mean 'report'?\n")
