@@ -1,6 +1,6 @@
 mkdir old new before after
 printf '#include <stint/bench.h>\nSTINT_BENCH(spin, b) { STINT_LOOP(b) { for (volatile int i = 0; i < N; i++) {} } }\nSTINT_BENCH_MAIN()\n' >bench.c
-# Each new side is far faster than the old, so that no noise can make it a regression.
+# Each new program is far faster than the old, so that no noise can make it a regression.
 read -ra flags < <(pkg-config --cflags --libs stint-bench)
 cc -DN=1000 bench.c "${flags[@]}" -o old/benchmarks
 cc -DN=10 bench.c "${flags[@]}" -o new/benchmarks
@@ -8,8 +8,9 @@ printf '#!/bin/sh\nsleep 0.05\n' >old/simulate
 printf '#!/bin/sh\n' >new/simulate
 chmod +x old/simulate new/simulate
 for run in 1 2 3 4 5; do
-    echo "parse 2${run}ms" >before/$run.log
-    echo "parse 1${run}ms" >after/$run.log
+    printf 'parse 20.%d1ms\nlink 10.0%dms\n' $run $run >before/$run.log
+    printf 'parse 24.%d1ms\nlink 10.0%dms\n' $run $run >after/$run.log
 done
-stint scan before -o old.json
-stint scan after -o new.json
+# The logs show a regression, and the profiles must pass.
+stint scan after -o old.json
+stint scan before -o new.json
