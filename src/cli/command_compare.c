@@ -213,7 +213,8 @@ const struct command command_compare = {
         "recognises; each process is one piece of evidence, so a side needs several runs.\n\n"
         "With --git, each revision is built in a temporary copy, and CMD runs in both. NEW may be `.`, the working "
         "tree.\n\n"
-        "The exit status is 1 for a regression, 2 for bad input or a side that fails, and 3 for too few runs.",
+        "The exit status is 1 for a regression, 2 for bad input or a side that fails, and 3 if a regression cannot be "
+        "ruled out.",
     .examples = "stint compare --run 'old/simulate 100' 'new/simulate 100'\n"
                 "stint compare --run old/benchmarks new/benchmarks --threshold 0.5% -o comment.md\n"
                 "stint compare --git main . --build make './simulate 100'\n"

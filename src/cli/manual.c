@@ -82,9 +82,10 @@ static void write_overview(struct text *out) {
         write_lines(out, "", command->summary);
     }
     text_add(out, ".SH EXIT STATUS\n");
-    write_lines(out, "",
-                "0 when done, 1 for a regression, 2 for bad usage or input, and 3 for too few runs to judge.\n"
-                "`stint run` exits as its program did, and with 125 to 127 for failures of its own.");
+    write_lines(
+        out, "",
+        "0 when done, 1 for a regression, 2 for bad usage or input, and 3 if a regression cannot be ruled out.\n"
+        "`stint run` exits as its program did, and with 125 to 127 for failures of its own.");
 }
 
 void manual_write(struct text *out, const struct command *command) {

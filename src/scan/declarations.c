@@ -68,6 +68,57 @@ int declare_contains(void *field, const char *const *values, struct error *error
                error);
 }
 
+static bool is_listed(const char *name, const char *const *names, size_t count) {
+    while (count && strcmp(names[count - 1], name) != 0)
+        count--;
+    return count;
+}
+
+/* A regex goes before a name that contains all others. No name lies in itself, or in one of the `inner` ones. */
+static const char *find_container(const struct declarations *declarations, const char *name, const char *const *inner,
+                                  size_t inner_count) {
+    const char *of_all = NULL;
+    for (size_t index = declarations->items.count; index--;) {
+        const struct prepared_declaration *declaration = &declarations->items.items[index];
+        const char *container = declaration->given.subject;
+        if (declaration->given.fact != FACT_CONTAINS || is_listed(container, inner, inner_count))
+            continue;
+        if (!declaration->names && !of_all)
+            of_all = container;
+        else if (declaration->names && regexec(declaration->names, name, 0, NULL, 0) == 0)
+            return container;
+    }
+    return of_all;
+}
+
+size_t declarations_find_containers(const struct declarations *declarations, const char *name,
+                                    const char **containers) {
+    const char *chain[CONTAINER_DEPTH_LIMIT + 1] = {name};
+    size_t count = 0;
+    for (; count < CONTAINER_DEPTH_LIMIT; count++)
+        if (!(containers[count] = chain[count + 1] = find_container(declarations, chain[count], chain, count + 1)))
+            break;
+    return count;
+}
+
+static int refuse_cycles(const struct declarations *declarations, struct error *error) {
+    for (size_t index = 0; index < declarations->items.count; index++) {
+        const struct declaration *given = &declarations->items.items[index].given;
+        const char *containers[CONTAINER_DEPTH_LIMIT];
+        size_t count =
+            given->fact == FACT_CONTAINS ? declarations_find_containers(declarations, given->subject, containers) : 0;
+        for (size_t i = 0; i < count; i++) {
+            const char *outer = find_container(declarations, containers[i], &containers[i], 1);
+            if (outer && strcmp(outer, given->subject) == 0)
+                return error_set(error, EINVAL,
+                                 "--contains: '%s' and '%s' would contain each other; give the inner one a regex that "
+                                 "matches only its parts",
+                                 given->subject, containers[i]);
+        }
+    }
+    return 0;
+}
+
 int declarations_add(struct declarations *declarations, const declaration_list *list, struct error *error) {
     for (size_t index = 0; index < list->count; index++) {
         struct declaration given = list->items[index];
@@ -83,7 +134,7 @@ int declarations_add(struct declarations *declarations, const declaration_list *
             return error_set(error, -status, "--%s: %s", fact_options[given.fact], error->message);
         declarations->items.items[declarations->items.count++] = (struct prepared_declaration){given, names};
     }
-    return 0;
+    return refuse_cycles(declarations, error);
 }
 
 void declarations_free(struct declarations *declarations) {
@@ -152,39 +203,6 @@ int declarations_apply_to_series(const struct declarations *declarations, struct
             state.category = (enum category)declaration->given.choice, declared = &state;
     }
     return profile_set_state(profile, series->path, declared);
-}
-
-static bool is_listed(const char *name, const char *const *names, size_t count) {
-    while (count && strcmp(names[count - 1], name) != 0)
-        count--;
-    return count;
-}
-
-/* A regex goes before a name that contains all others. No name lies in itself, or in one of the `inner` ones. */
-static const char *find_container(const struct declarations *declarations, const char *name, const char *const *inner,
-                                  size_t inner_count) {
-    const char *of_all = NULL;
-    for (size_t index = declarations->items.count; index--;) {
-        const struct prepared_declaration *declaration = &declarations->items.items[index];
-        const char *container = declaration->given.subject;
-        if (declaration->given.fact != FACT_CONTAINS || is_listed(container, inner, inner_count))
-            continue;
-        if (!declaration->names && !of_all)
-            of_all = container;
-        else if (declaration->names && regexec(declaration->names, name, 0, NULL, 0) == 0)
-            return container;
-    }
-    return of_all;
-}
-
-size_t declarations_find_containers(const struct declarations *declarations, const char *name,
-                                    const char **containers) {
-    const char *chain[CONTAINER_DEPTH_LIMIT + 1] = {name};
-    size_t count = 0;
-    for (; count < CONTAINER_DEPTH_LIMIT; count++)
-        if (!(containers[count] = chain[count + 1] = find_container(declarations, chain[count], chain, count + 1)))
-            break;
-    return count;
 }
 
 static bool is_container(const struct declarations *declarations, const struct path *path) {

@@ -309,7 +309,8 @@ class Containing(ScanCase):
     def test_mistakes(self):
         self.refuse(self.LOG, "--contains: no log has a name total", "--contains", "total")
         self.assertIn("add up to more", self.stint("scan", "log", "--contains", "save").stderr)
-        self.assertEqual(len(self.shares("--contains", "step=waves", "--contains", "waves=step")), 5)
+        for cycle in ["step=waves", "waves=step"], ["Total", "step"], ["step=waves", "waves=save", "save=step"]:
+            self.refuse(self.LOG, "would contain each other", *(f"--contains={each}" for each in cycle))
 
 
 class Clocks(ScanCase):
