@@ -15,10 +15,8 @@ endif()
 if(STINT_DEVELOP)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wconversion;$<$<BOOL:${STINT_WERROR}>:-Werror>>")
-endif()
-# The recorder and the tables assert their invariants, except in a build that is there to be timed.
-if(STINT_DEVELOP AND NOT STINT_BENCHMARKS)
-  add_compile_definitions(STINT_CHECKS)
+  # Functions and lines only: to describe the variables takes a seventh of the build's time. Debug has them.
+  add_compile_options($<$<CONFIG:RelWithDebInfo>:-g1>)
 endif()
 find_package(Threads REQUIRED)
 
@@ -28,6 +26,10 @@ function(stint_archive name folder)
   add_library(stint_${name} STATIC ${sources})
   set_target_properties(stint_${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   target_compile_definitions(stint_${name} PRIVATE STINT_VERSION="${PROJECT_VERSION}")
+  # The recorder and the tables assert their invariants, except in a build that is there to be timed.
+  if(STINT_DEVELOP AND NOT STINT_BENCHMARKS AND name MATCHES "^(query|record|probe)$")
+    target_compile_definitions(stint_${name} PRIVATE STINT_CHECKS)
+  endif()
   # Sealing an archive needs machine code, also inside a project that builds with LTO.
   target_compile_options(stint_${name} PRIVATE -ffunction-sections -fdata-sections -fno-lto)
   target_link_libraries(stint_${name} PUBLIC ${ARGN})
