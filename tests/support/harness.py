@@ -1,6 +1,7 @@
 """What the tests of the real command share."""
 
 import csv
+import functools
 import io
 import os
 import resource
@@ -18,6 +19,7 @@ CLANG, CLANGXX = "clang-19", "clang++-19"
 
 SANITIZED = "STINT_SANITIZER" in os.environ
 EMULATED = "STINT_EMULATED" in os.environ
+FULL_SIZE = "STINT_FULL_SIZE" in os.environ
 
 # Lets Open MPI run any number of ranks as any user, and keeps them on this machine.
 LOCAL_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", "OMPI_MCA_pml": "ob1",
@@ -36,6 +38,19 @@ def not_emulated(reason):
     return unittest.skipIf(EMULATED, reason)
 
 
+def sizes(small, full):
+    """For a long test, which takes its size as an argument. `make test-all` runs it a second time, with `full`."""
+    def decorate(test):
+        @functools.wraps(test)
+        def sized(self):
+            test(self, full if FULL_SIZE else small)
+
+        sized.has_sizes = True
+        return sized
+
+    return decorate
+
+
 def limit_memory():
     """For `preexec_fn`: 200 MiB of address space, unless a sanitizer or an emulator needs more."""
     if not (SANITIZED or EMULATED):
@@ -50,6 +65,10 @@ class Case(unittest.TestCase):
     """Each test has an empty folder, `self.folder`, in which its programs run."""
 
     maxDiff = None
+
+    def run(self, result=None):
+        if not FULL_SIZE or hasattr(getattr(self, self._testMethodName), "has_sizes"):
+            super().run(result)
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
