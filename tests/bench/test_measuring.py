@@ -5,7 +5,7 @@ import os
 import random
 import re
 
-from harness import needs_one_thread, parse_csv
+from harness import needs_one_thread, parse_csv, sizes
 from support import EXACT, REAL, BenchCase
 
 
@@ -70,8 +70,8 @@ class Amortised(BenchCase):
     COSTS = ((5000, 1, 10000000), (17000, 1, 3000000), (1000, 1, 19000000), (400, 1, 100000), (130, 1, 500000),
              (10000, 2000, 5000), (15000, 5000, 1000), (10000, 7000, 1000))
 
-    def each_cost(self):
-        for every, spread, flush in self.COSTS:
+    def each_cost(self, stride=1):
+        for every, spread, flush in self.COSTS[::stride]:
             yield {"EVERY": str(every), "SPREAD": str(spread), "FLUSH": str(flush)}, 1000 + flush * spread / every
 
     def test_the_figure_is_the_average_cost(self):
@@ -81,8 +81,9 @@ class Amortised(BenchCase):
             self.assert_close(medians["cpu"], average, 0.06)
             self.assert_close(medians["items_per_second"], 1e9 / average, 0.06)
 
-    def test_on_several_threads(self):
-        for env, average in self.each_cost():
+    @sizes(5, 1)
+    def test_on_several_threads(self, stride):
+        for env, average in self.each_cost(stride):
             medians = self.medians(EXACT, "^all_flush", env=env)
             self.assert_close(medians["time"], average, 0.1)
             self.assert_close(medians["throughput"], 2e9 / average, 0.1)
@@ -91,9 +92,10 @@ class Amortised(BenchCase):
         for env, average in self.each_cost():
             self.assert_close(self.medians(EXACT, "^sizes_flush", env=env)["slope"], average / 1000, 0.1)
 
-    def test_between_two_builds(self):
+    @sizes(5, 1)
+    def test_between_two_builds(self, stride):
         command = f"'{EXACT}' --filter flush"
-        for env, average in self.each_cost():
+        for env, average in self.each_cost(stride):
             dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])
             done = self.stint("compare", "--run", command, dearer, "--runs", "2", "--format", "csv", status=None)
             changes = [float(row["change"]) for row in parse_csv(done.stdout) if row["metric"] in ("time", "slope")]
@@ -113,9 +115,10 @@ class Amortised(BenchCase):
                 flush = round(1000 * share * count / spread)
                 yield {"EVERY": str(count), "SPREAD": str(spread), "FLUSH": str(flush)}, flush * spread / count / 1000
 
-    def test_no_period_hides_a_cost(self):
+    @sizes(15, 1)
+    def test_no_period_hides_a_cost(self, stride):
         command = f"'{EXACT}' --filter ^flushes"
-        for env, share in self.grid():
+        for env, share in list(self.grid())[::stride]:
             with self.subTest(**env):
                 self.assert_close(self.medians(EXACT, "^flushes", env=env)["time"], 1000 * (1 + share), 0.05)
                 dearer = " ".join(["env", *(f"{key}={value}" for key, value in env.items()), command])

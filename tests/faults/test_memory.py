@@ -1,6 +1,6 @@
 """Each allocation fails in turn. The result is then the right one, or a message; a file is the old one, or whole."""
 
-from harness import needs_plain_build, not_emulated
+from harness import needs_plain_build, not_emulated, sizes
 from jobs import VERDICTS, JobCase, steady
 
 
@@ -32,8 +32,10 @@ class Memory(JobCase):
         self.assertFalse(wrong, f"{len(wrong)} of {allocations}\n" + "\n".join(wrong[:6]))
         self.assertGreater(messages, 0)
 
-    def test_one_allocation_fails(self):
-        self.each_job(lambda job: self.check_faults(job, lambda count: map(str, range(1, count + 1))))
+    @sizes(lambda count: count // 25 + 1, lambda count: 1)
+    def test_one_allocation_fails(self, stride):
+        self.each_job(lambda job: self.check_faults(job, lambda count: map(str, range(1, count + 1, stride(count)))))
 
-    def test_all_later_allocations_fail(self):
-        self.each_job(lambda job: self.check_faults(job, lambda count: (f"{n}+" for n in range(1, count + 1, 11))))
+    @sizes(lambda count: count // 5, lambda count: 11)
+    def test_all_later_allocations_fail(self, stride):
+        self.each_job(lambda job: self.check_faults(job, lambda count: (f"{n}+" for n in range(1, count + 1, stride(count)))))

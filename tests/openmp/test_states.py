@@ -2,6 +2,7 @@
 
 import re
 import signal
+from collections import Counter
 
 from support import CLANG, GCC, OpenMPCase, build, last, line_of, state, total
 
@@ -176,7 +177,11 @@ class GccOnLibomp(Clang):
 
     def test_a_preloaded_libomp_gives_the_same_calls(self):
         def calls(rows):
-            return sorted((row["name"], row["count"]) for row in rows)
+            """Where threads contend for a critical section, libomp now and then gives a call no address."""
+            counts = Counter()
+            for row in rows:
+                counts[state(row) if "(exclusion+" in row["name"] else row["name"]] += int(row["count"])
+            return counts
 
         scenes = "twins", "exclusion", "in_order"
         self.assertEqual(calls(self.record(build(GCC), *scenes, env={"LD_PRELOAD": "libomp.so.5"})), calls(self.play(*scenes)))

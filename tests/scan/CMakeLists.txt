@@ -6,5 +6,5 @@ add_executable(scan_wide_check vector_check.c ${PROJECT_SOURCE_DIR}/src/scan/eng
 set_target_properties(scan_wide_check PROPERTIES OUTPUT_NAME wide_check RUNTIME_OUTPUT_DIRECTORY
                                                                         ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(scan_wide_check PRIVATE PORTABLE_WIDTH=64)
-target_compile_options(scan_wide_check PRIVATE -Wno-psabi)
+target_compile_options(scan_wide_check PRIVATE -Wno-psabi -O1 -g0)
 target_link_libraries(scan_wide_check PRIVATE stint_scan)

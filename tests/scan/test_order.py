@@ -61,17 +61,18 @@ class Order(ScanCase):
 
     def test_chunks_agree_on_where_a_row_starts_whatever_its_quotes_suggest(self):
         """A cell that starts with a separator looks like the end of one, also just after a line of several chunks."""
-        text = "name,note,value\n"
+        text = io.StringIO()
+        text.write("name,note,value\n")
         for chunk in range(2, 20, 3):
-            while len(text) < chunk * (250 << 10) + 3000:
+            while text.tell() < chunk * (250 << 10) + 3000:
                 name, value = self.random.choice(NAMES), self.random.randrange(1000)
                 note = self.random.choice(["", '",a"', '",a"', '"\nb"', '"a\nb,c,1\n"', '"a,\n""b"",c"'])
-                missing = chunk * (250 << 10) - len(text)
+                missing = chunk * (250 << 10) - text.tell()
                 if 200000 * (1 + chunk % 2) < missing < 420000:
                     note = "w" * (missing + self.random.randrange(-60, 60))
-                text += f"{name},{note},{value}\n"
+                text.write(f"{name},{note},{value}\n")
                 self.groups[name].append(value)
-        self.check(text, "--as", "csv", "--name", "name", "--value", "value")
+        self.check(text.getvalue(), "--as", "csv", "--name", "name", "--value", "value")
 
     def test_a_pattern_that_some_lines_match(self):
         """Other lines have a part of its literal, or are long, and the lines may have timestamps."""

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import SANITIZED
+from harness import sizes
 from zones import FAULTS, FIGURES, REAL_CLOCK, ZoneCase
 
 
@@ -103,9 +103,10 @@ class Faults(ZoneCase):
         self.execute(FAULTS, "keeps_errno", env={"STINT_LOG": "all"})
         self.execute("sh", "-c", '"$0" keeps_errno 2>&-', FAULTS, env={"STINT_LOG": "all", **REAL_CLOCK})
 
-    def test_an_overwritten_arena_does_not_hurt_the_reader(self):
+    @sizes(5, 60)
+    def test_an_overwritten_arena_does_not_hurt_the_reader(self, seeds):
         noticed = 0
-        for seed in range(5 if SANITIZED else 60):
+        for seed in range(seeds):
             done = self.stint("run", "-o", "profile.json", "--trace", "trace.json", FAULTS, "scribble", seed)
             noticed += "overwrote the recorder's memory" in done.stderr
             self.load("trace.json")

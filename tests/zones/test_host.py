@@ -263,7 +263,7 @@ class Compiled(ZoneCase):
                 self.execute(*compiler, f"{name}.o", *library, "-o", name)
                 for arguments in scenarios:
                     with self.subTest(name, arguments=arguments, library=library[0]):
-                        self.execute(f"./{name}", *arguments, env={"STINT_LOG": "all"})
+                        self.execute(f"./{name}", *arguments, env={"STINT_LOG": "1" if arguments == ["reset"] else "all"})
                         self.stint("run", f"./{name}", *arguments)
             self.execute("./host", "maps_much", env={"STINT_OUTPUT": "profile.json", **REAL_CLOCK})
             self.assertEqual(sum(self.counts(self.table()).values()), 4001)
