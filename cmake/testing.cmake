@@ -9,10 +9,12 @@ set(stint_long_tests
     limits.limits compare.gate bench.measuring bench.paired_run compare.heavy.self_timed export.heavy.page
     mpi.heavy.calls faults.full.memory bench.full.measuring install.full.packages)
 # These sleep for most of their time, so they take no core from the others.
-set(stint_sleeping_tests compare.hang sweep.runs top.once openmp.starters)
+set(stint_sleeping_tests compare.hang compare.run sweep.runs sweep.hyperfine top.once top.terminal openmp.starters
+                         bench.options calls.calls model.meaning)
 
 # However many jobs CTest is given, it runs one test on each core, and beside them one that sleeps.
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+include(ProcessorCount)
+ProcessorCount(cores)
 set(CTEST_RESOURCE_SPEC_FILE ${PROJECT_BINARY_DIR}/resources.json)
 file(CONFIGURE OUTPUT ${CTEST_RESOURCE_SPEC_FILE} CONTENT [[
 {"version": {"major": 1, "minor": 0}, "local": [{"cores": [{"id": "0", "slots": ${cores}}], "sleep": [{"id": "0"}]}]}
