@@ -137,6 +137,12 @@ int evidence_add_pair(struct evidence *evidence, size_t pair, struct profile pro
 /* Finds or makes the row; the parts may be any profile's. NULL when memory is short. */
 struct evidence_row *evidence_row(struct evidence *evidence, const struct label_set *labels, const struct path *path,
                                   const struct metric *metric);
+/* The same for a total. */
+struct evidence_row *evidence_total(struct evidence *evidence, const struct label_set *labels,
+                                    const struct metric *metric);
+/* NULL if there is none. */
+struct evidence_row *evidence_known_row(struct evidence *evidence, const struct label_set *labels,
+                                        const struct path *path, const struct metric *metric);
 
 /* After `judge`: the row of the same name and labels that has the main metric, or the CPU time; NULL if no other has.
  */
@@ -149,6 +155,8 @@ int evidence_check_options(const struct evidence *evidence, struct error *error)
 /* Whether a row of this path and these labels, which may be any profile's, could use more runs. */
 bool evidence_wants(const struct evidence *evidence, const struct path *path, const struct label_set *labels);
 
+/* What observations call the run, which may be NULL. Under pairing that is `pair`. SIZE_MAX when memory is short. */
+size_t evidence_run_number(struct evidence *evidence, const struct run *run, size_t pair);
 /* A number above that of every run; 0 where each sample is a run. */
 size_t evidence_run_bound(const struct evidence *evidence);
 

@@ -1,4 +1,5 @@
-#include "compare/slopes.h"
+/* A slope leaves out the fixed cost of a call, and its robust fit also a step at a few sizes. */
+#include "compare/observe.h"
 
 #include "query/table.h"
 
