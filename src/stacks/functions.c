@@ -44,9 +44,11 @@ static bool is_family_of(const void *family, const void *name) {
     return ((const struct function_family *)family)->name == name;
 }
 
+/* Two builds of one stripped file may have different functions at one address. */
 static bool is_same_function(const void *item, const void *key) {
     const struct function *one = item, *other = key;
-    return one->name == other->name && one->signature == other->signature && one->origin == other->origin;
+    return one->name == other->name && one->signature == other->signature && one->origin == other->origin &&
+           (one->origin || one->position.full_name == other->position.full_name);
 }
 
 static struct function_family *join_family(struct function_index *index, const struct function *function) {
@@ -131,7 +133,7 @@ static void add_named_function(void *context, const struct source_place *source)
 }
 
 /* Without a symbol, it is still one row for each function, since the unwind information says where that begins. */
-static void add_unnamed_function(struct lookup *lookup, uint32_t start) {
+static void add_unnamed_function(struct lookup *lookup, uint32_t start, uint64_t layout) {
     const char *module = lookup->place->module;
     struct text name = {0};
     text_add(&name, basename(module));
@@ -139,7 +141,10 @@ static void add_unnamed_function(struct lookup *lookup, uint32_t start) {
         text_printf(&name, "+%#" PRIx32, start);
     const char *kept = keep(lookup, text_string(&name));
     lookup->failed |= text_finish(&name) < 0;
-    add_function(lookup, (struct function){kept, .position.file = keep(lookup, module)});
+    char full_name[32];
+    snprintf(full_name, sizeof full_name, "%012" PRIx64 "+%#" PRIx32, layout >> 16, start);
+    add_function(lookup, (struct function){kept, .position = {keep(lookup, module), 0,
+                                                              start && layout ? keep(lookup, full_name) : NULL}});
 }
 
 static bool is_tap(struct function_index *index, const char *module) {
@@ -171,7 +176,7 @@ const struct call_site *function_index_find(struct function_index *index, const 
     else if (*place->module != '[')
         lookup.failed = symbols_find_frames(place, add_named_function, &lookup, &source, notes) < 0 || lookup.failed;
     if (!lookup.calls.count)
-        add_unnamed_function(&lookup, start);
+        add_unnamed_function(&lookup, start, source.layout);
     set_line(&lookup, source.file, source.line);
     size_t size = lookup.calls.count * sizeof *lookup.calls.items;
     if (!lookup.failed && (site = pool_allocate(&index->texts.pool, sizeof *site + size))) {

@@ -1,6 +1,7 @@
 #include "stacks/tree_copy.h"
 
 #include "os/sampling/blocked_thread.h"
+#include "profile/stack_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,8 @@ const struct call_site *tree_copy_site(struct tree_copy *copy, struct stack_fram
 }
 
 const struct path *pseudo_frame_path(struct profile *profile, const struct path *parent, struct stack_frame frame) {
+    if (frame.address == PSEUDO_READY || frame.address == PSEUDO_UNSAMPLED)
+        return profile_path(profile, parent, frame.address == PSEUDO_READY ? READY_NAME : UNSAMPLED_NAME, NULL);
     const char *wait = blocked_call_name((int32_t)frame.function);
     char name[48];
     if (frame.address == PSEUDO_WAIT && !wait)
@@ -83,8 +86,6 @@ const struct path *pseudo_frame_path(struct profile *profile, const struct path 
         snprintf(name, sizeof name, "(%s)",
                  frame.address == PSEUDO_WAIT         ? wait
                  : frame.address == PSEUDO_INCOMPLETE ? "incomplete stack"
-                 : frame.address == PSEUDO_READY      ? "waiting for a CPU"
-                 : frame.address == PSEUDO_UNSAMPLED  ? "not sampled"
                                                       : "unknown code");
     return profile_path(profile, parent, name, NULL);
 }

@@ -28,6 +28,8 @@ struct source_place {
     uint64_t start;        /* of a frame: the address of its symbol */
     const char *call_file; /* of an inlined frame: where the function around it calls it */
     uint32_t call_line;
+    uint64_t
+        layout; /* of a line in code without a symbol: a hash of the addresses at which its file's functions begin */
 };
 
 typedef void source_visitor(void *context, const struct source_place *function);

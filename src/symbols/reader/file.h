@@ -30,7 +30,8 @@ struct symbol_file {
     Dwfl_Module *module;
     Dwarf_Addr dwarf_bias;
     extent_list functions, units;
-    bool has_units;
+    bool has_units, has_layout;
+    uint64_t layout;
     struct pool pool;
     char *name; /* the latest that was handed out */
 };

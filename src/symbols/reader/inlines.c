@@ -1,10 +1,12 @@
 /* From an address to its function and those that are inlined there. */
 #include "symbols/reader/names.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SCOPE_DEPTH_LIMIT = 256, NESTED_FUNCTION_LIMIT = 8 };
 
@@ -168,6 +170,31 @@ static bool is_in_stubs(struct symbol_file *file, Dwarf_Addr address) {
     return false;
 }
 
+/* The unwinder's index has 12 bytes, and then for each function its offset from there and that of its entry. */
+static uint64_t hash_layout(Elf *elf) {
+    size_t count = 0;
+    GElf_Phdr segment = {0};
+    for (int i = 0; elf_getphdrnum(elf, &count) == 0 && (size_t)i < count && segment.p_type != PT_GNU_EH_FRAME; i++)
+        gelf_getphdr(elf, i, &segment);
+    Elf_Data *index = segment.p_type == PT_GNU_EH_FRAME
+                          ? elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_BYTE)
+                          : NULL;
+    uint64_t hash = 0;
+    for (size_t at = 12; index && at + 8 <= index->d_size; at += 8) {
+        int32_t offset = 0;
+        memcpy(&offset, (const char *)index->d_buf + at, sizeof offset);
+        hash = hash_combine(hash, segment.p_vaddr + (uint64_t)(int64_t)offset);
+    }
+    return hash;
+}
+
+static uint64_t layout_of(struct symbol_file *file) {
+    if (!file->has_layout)
+        file->layout = hash_layout(dwfl_module_getelf(file->module, &(Dwarf_Addr){0}));
+    file->has_layout = true;
+    return file->layout;
+}
+
 struct source_place find_frames(struct symbol_file *file, uint64_t address, source_visitor *visit, void *context) {
     struct extent *symbol = extent_at(&file->functions, address), *unit = unit_at(file, address);
     Dwarf_Addr own = address - file->dwarf_bias;
@@ -182,7 +209,7 @@ struct source_place find_frames(struct symbol_file *file, uint64_t address, sour
          depth++)
         if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine && !is_same_function(&scope, function))
             visit_function(file, NULL, &scope, visit, context);
-    struct source_place place = {0};
+    struct source_place place = {.layout = symbol ? 0 : layout_of(file)};
     Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->entry, own) : NULL;
     int line = 0;
     if (dwarf_lineno(row, &line) == 0 && line > 0 && (place.file = dwarf_linesrc(row, NULL, NULL)))
