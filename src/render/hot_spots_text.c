@@ -2,6 +2,7 @@
 #include "render/layout.h"
 
 #include "profile/quantity.h"
+#include "profile/stack_names.h"
 #include "query/hot_spots.h"
 
 #include <errno.h>
@@ -10,6 +11,8 @@
 
 /* A chain of calls keeps as many of its last names as fit the first. The second is for each of a sweep's cells. */
 enum { CHAIN_WIDTH = 64, FUNCTIONS_OF_CELL = 5 };
+/* A name that is too long keeps its end, where a cut signature has its hash. */
+enum { NAME_WIDTH = 56, NAME_END = 8 };
 /* Of all the time of the threads that worked. */
 #define LEAST_WAIT_SHARE 0.005
 
@@ -32,6 +35,23 @@ static void hot_add_words(struct hot_text *text, uint16_t depth) {
     const char *kept = text->words.length ? sheet_keep(&text->sheet, text_string(&text->words)) : NULL;
     sheet_add(&text->sheet, (struct cell){kept ? CELL_TEXT : CELL_BLANK, .depth = depth, .text = kept});
     text_clear(&text->words);
+}
+
+static void hot_write_name(struct text *out, const struct path *path) {
+    struct text name = {0};
+    path_write_element(&name, path);
+    const char *bytes = text_string(&name);
+    size_t head = name.length, end = name.length;
+    if (name.length > NAME_WIDTH) {
+        head = NAME_WIDTH - NAME_END - strlen("...");
+        end -= NAME_END;
+    }
+    while (head && (bytes[head] & 0xc0) == 0x80)
+        head--;
+    while ((bytes[end] & 0xc0) == 0x80)
+        end++;
+    text_printf(out, "%.*s%s%s", (int)head, bytes, head < end ? "..." : "", bytes + end);
+    sheet_drop_scratch(out, &name);
 }
 
 static void hot_add_time(struct hot_text *text, double time) {
@@ -75,7 +95,8 @@ static void hot_write_functions(struct hot_text *text, size_t limit) {
     sheet_add_column(&text->sheet, (struct sheet_column){"hottest lines", .optional = true, .drop_order = 3});
     for (size_t i = 0; i < text->spots.functions.count && i < limit; i++) {
         const struct hot_spot *function = &text->spots.functions.items[i];
-        sheet_add(&text->sheet, (struct cell){CELL_PATH, .depth = 1, .path = function->path});
+        hot_write_name(&text->words, function->path);
+        hot_add_words(text, 1);
         hot_add_figures(text, function, text->spots.on_cpu.whole);
         hot_add_time(text, function->sum);
         hot_write_lines(&text->words, function);
@@ -84,17 +105,11 @@ static void hot_write_functions(struct hot_text *text, size_t limit) {
     hot_end_sheet(text);
 }
 
-/* A function without a symbol is named after its module. */
-static bool hot_is_unnamed(const struct path *path) {
-    const char *module = path->position ? basename(path->position->file) : NULL;
-    return module && !path->position->line && strncmp(path->name, module, strlen(module)) == 0;
-}
-
 /* The names before `last`, back to `first`, which may be NULL. Those of functions without a symbol are not worth room.
  */
 static void hot_write_callers(struct text *out, const struct path *first, const struct path *last, size_t room) {
     const struct path *caller = last == first ? NULL : last->parent, *named = caller;
-    while (named && hot_is_unnamed(named))
+    while (named && path_is_unnamed(named))
         named = named == first ? NULL : named->parent;
     size_t length = named ? strlen(named->name) + strlen(named == caller ? " > " : " > ... > ") : 0;
     bool fits = named && length + strlen("... > ") <= room;
@@ -106,8 +121,11 @@ static void hot_write_callers(struct text *out, const struct path *first, const 
 }
 
 static void hot_write_chain(struct text *out, const struct path *first, const struct path *last, size_t width) {
-    hot_write_callers(out, first, last, width > strlen(last->name) ? width - strlen(last->name) : 0);
-    path_write_element(out, last);
+    struct text name = {0};
+    hot_write_name(&name, last);
+    hot_write_callers(out, first, last, width > name.length ? width - name.length : 0);
+    text_add(out, text_string(&name));
+    sheet_drop_scratch(out, &name);
 }
 
 static const struct path *hot_caller(const struct hot_spot *spot, const struct path *path) {
@@ -132,7 +150,7 @@ static void hot_write_chosen(struct text *out, const struct hot_spot *spot, cons
             if ((!previous || shown[i]->depth > previous->depth) && shown[i]->depth < next->depth)
                 next = shown[i];
         text_add(out, hot_caller(spot, next) == previous ? "" : "... > ");
-        path_write_element(out, next);
+        hot_write_name(out, next);
         text_add(out, next == spot->path ? "" : " > ");
         previous = next;
     }
@@ -155,7 +173,7 @@ static void hot_write_spot(struct text *out, const struct hot_spot *spot, const 
     if (!twins || !strstr(text_string(out), "... > "))
         return;
     const struct path *named = hot_caller(spot, spot->path);
-    while (named && hot_is_unnamed(named))
+    while (named && path_is_unnamed(named))
         named = hot_caller(spot, named);
     shown[twins++] = named ? named : spot->path;
     text_clear(out);
@@ -272,7 +290,8 @@ static void hot_write_allocating_functions(struct hot_text *text, size_t limit) 
         sheet_add_column(&text->sheet, columns[i]);
     for (size_t i = 0; i < text->spots.heap.functions.count && i < limit; i++) {
         const struct hot_spot *function = &text->spots.heap.functions.items[i];
-        sheet_add(&text->sheet, (struct cell){CELL_PATH, .depth = 1, .path = function->path});
+        hot_write_name(&text->words, function->path);
+        hot_add_words(text, 1);
         for (enum heap_tree tree = 0; tree < HEAP_TREES; tree++)
             sheet_add(&text->sheet, function->heap[tree] > 0 ? hot_heap_cell(text, tree, function->heap[tree])
                                                              : (struct cell){.kind = CELL_BLANK});
