@@ -25,13 +25,20 @@ static int compare_paths(const void *left, const void *right) {
     return order_of((*(const struct path *const *)left)->index, (*(const struct path *const *)right)->index);
 }
 
+/* The digits that sampling cannot know would be a large part of a saved profile. */
+static double round_to_digits(double value, int digits) {
+    double unit = value > 0 ? pow(10, fmax(floor(log10(value)) + 1 - digits, 0)) : 1;
+    return round(value / unit) * unit;
+}
+
 static int add_to_series(struct series *series, const struct path_sum *sum, const struct weight_fit *fit) {
     struct self_times self = {0};
     struct measures measures = {.distribution.moments.sum = wide_of(sum->self + sum->nested),
                                 .nested = wide_of(sum->nested)};
     if (fit) {
-        self.variance = weights_fitted_variance(fit, sum->self_variance);
-        measures.distribution.sum_variance = weights_fitted_variance(fit, sum->self_variance + sum->nested_variance);
+        self.variance = round_to_digits(weights_fitted_variance(fit, sum->self_variance), 3);
+        measures.distribution.sum_variance =
+            round_to_digits(weights_fitted_variance(fit, sum->self_variance + sum->nested_variance), 3);
         measures.distribution.flags = ESTIMATED_SUM;
         measures.distribution.self = &self;
     }

@@ -3,6 +3,7 @@
 
 #include "snapshot/gather.h"
 #include "stacks/heap.h"
+#include "stacks/short_threads.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ static const struct metric by_line = {"on_cpu_by_line", OF_SAMPLES, ROLE_BY_LINE
 
 /* The start and the end of a process take this part of a run's CPU time anyway, which is not worth a row. */
 #define NEGLIGIBLE_SHARE 0.01
+/* In a very short run they can take most of it. */
+#define LEAST_UNREACHED_NS 2e7
 
 /* An earlier record of the same process, before exec. */
 struct process_cpu {
@@ -26,6 +29,7 @@ struct reading {
     struct tree_copy copy;
     struct path_sums sums;
     struct heap_reading heap;
+    struct short_threads short_threads;
     struct hash_set processes;
     struct pool pool;
     double period_ns;
@@ -57,7 +61,7 @@ static struct weight_fit add_tree(struct reading *reading, const struct stack_tr
     struct tree_copy *copy = &reading->copy;
     struct snapshot_history *history = reading->gathering->request->history;
     if (!tree_copy_read(copy, tree))
-        return (struct weight_fit){0, INFINITY};
+        return weights_unfitted;
     uint64_t epoch = LOAD(tree->reset_ticks);
     total_ns = weights_change_of_total(copy->walk, history, tree, epoch, total_ns - (double)LOAD(tree->reset_ns));
     if (history)
@@ -66,7 +70,6 @@ static struct weight_fit add_tree(struct reading *reading, const struct stack_tr
     for (size_t i = 0; i < copy->nodes.count; i++)
         if (copy->nodes.items[i].ns >= 1 && tree_copy_name(copy, &copy->nodes.items[i]))
             add_to_path(reading, copy->nodes.items[i].path, copy->nodes.items[i].ns, copy->nodes.items[i].variance);
-    add_outside_stacks(reading, PSEUDO_UNSAMPLED, fit.unsampled_ns);
     return fit;
 }
 
@@ -119,6 +122,7 @@ static void add_samples(struct reading *reading, struct gathering *gathering) {
     reading->has_reset |= was_reset;
 
     struct weight_fit fit = add_tree(reading, &samples->on_cpu, true, cpu_ns, 0);
+    add_outside_stacks(reading, PSEUDO_UNSAMPLED, fit.unsampled_ns);
     add_outside_stacks(reading, PSEUDO_UNSAMPLED,
                        was_reset ? 0 : weights_change_of_total(walk, history, &samples->unsampled_ns, 0, before_ns));
     flush(reading, gathering->labels, &on_cpu, &fit);
@@ -130,11 +134,16 @@ static void add_samples(struct reading *reading, struct gathering *gathering) {
     ready_ns = history || was_reset ? 0 : fmax(ready_ns, 0);
     fit = add_tree(reading, &samples->off_cpu, false, (double)thread_samples_off_cpu(samples), ready_ns);
     add_outside_stacks(reading, PSEUDO_READY, ready_ns);
+    struct series_target target = {gathering->labels, &off_cpu, &fit, gathering->role == THREAD_POOLED};
+    if (!short_threads_add(&reading->short_threads, &reading->copy, &target))
+        add_outside_stacks(reading, PSEUDO_UNSAMPLED, fit.unsampled_ns);
     flush(reading, gathering->labels, &off_cpu, &fit);
 }
 
 static void add_thread(struct gathering *gathering) {
     struct reading *reading = gathering->request->context;
+    if (reading->copy.process != gathering->process)
+        short_threads_settle(&reading->short_threads, &gathering->walk, &reading->sums);
     reading->gathering = gathering;
     reading->copy.walk = &gathering->walk;
     reading->copy.process = gathering->process;
@@ -174,7 +183,15 @@ static void add_escaped_time(struct reading *reading, const struct snapshot_requ
     if (!reading->has_samples || reading->has_reset || escaped_ns < NEGLIGIBLE_SHARE * request->busy_ns)
         return;
     add_outside_stacks(reading, PSEUDO_UNSAMPLED, escaped_ns);
-    flush(reading, request->labels, &on_cpu, &(struct weight_fit){0, INFINITY});
+    flush(reading, request->labels, &on_cpu, &weights_unfitted);
+    if (escaped_ns > fmax(request->busy_ns / 2, LEAST_UNREACHED_NS))
+        walk_fail(
+            reading->copy.walk,
+            profile_note(
+                reading->copy.walk->profile, NOTE_WARNING,
+                "most of the CPU time is (not sampled), since --sample did not reach the programs that used it. "
+                "They may run in another namespace or container or as another user, in which case run stint in there; "
+                "or they are static, or were started without stint's LD_PRELOAD"));
 }
 
 int stacks_take_snapshot(struct function_index *index, const struct snapshot_request *request, double resident_bytes,
@@ -191,11 +208,13 @@ int stacks_take_snapshot(struct function_index *index, const struct snapshot_req
     walk.status = status;
     reading.gathering = NULL;
     reading.copy.walk = &walk;
+    short_threads_settle(&reading.short_threads, &walk, &reading.sums);
     add_escaped_time(&reading, request);
     walk_free(&walk);
     free(reading.copy.nodes.items);
     path_sums_free(&reading.sums);
     heap_reading_free(&reading.heap);
+    short_threads_free(&reading.short_threads);
     hash_set_free(&reading.processes);
     pool_free(&reading.pool);
     return walk.status;

@@ -11,6 +11,7 @@ struct copied_node {
     struct stack_frame frame;
     struct copied_node *parent;
     double ns, variance;
+    double step_ns, correction_ns; /* once it has been fitted: what one sample stood for, and what that added to `ns` */
     /* Once it has been named: */
     bool is_named, is_paused;
     const struct path *path; /* NULL for a root outside all zones */

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-/* In standard deviations. */
-#define MOST_BY_CHANCE 3.0
 #define FEW_SAMPLES 32.0
 /* About how many periods of the sampler lie between two looks at a thread. */
 #define READY_PERIODS 2.0
+
+const struct weight_fit weights_unfitted = {0, INFINITY};
 
 struct past_weight {
     const void *key;
@@ -66,8 +66,9 @@ static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns, b
         nodes[i].variance = nodes[i].ns > 0 ? nodes[i].variance : 0;
         sum += nodes[i].ns;
         variance += nodes[i].variance;
-        widest_step = nodes[i].ns > 0 ? fmax(widest_step, nodes[i].variance / nodes[i].ns) : widest_step;
-        finest_step = nodes[i].ns > 0 ? fmin(finest_step, nodes[i].variance / nodes[i].ns) : finest_step;
+        nodes[i].step_ns = nodes[i].ns > 0 ? nodes[i].variance / nodes[i].ns : 0;
+        widest_step = fmax(widest_step, nodes[i].step_ns);
+        finest_step = nodes[i].ns > 0 ? fmin(finest_step, nodes[i].step_ns) : finest_step;
         samples += samples_in(&nodes[i]);
     }
     /* An unlucky thread has few samples, and so too small a variance of its own. */
@@ -86,7 +87,7 @@ static struct weight_fit fit_to_total(struct tree_copy *copy, double total_ns, b
                                    : by_variance ? nodes[i].variance / variance
                                                  : nodes[i].ns / sum);
         fitted += nodes[i].variance += change > 0 ? change * widest_step : 0;
-        nodes[i].ns += change;
+        nodes[i].ns += nodes[i].correction_ns = change;
     }
     return (struct weight_fit){0, fitted};
 }

@@ -11,10 +11,15 @@ void weights_keep_only_change(struct tree_copy *copy, struct snapshot_history *h
 double weights_change_of_total(struct walk *walk, struct snapshot_history *history, const void *key, uint64_t epoch,
                                double total);
 
+/* In standard deviations. */
+#define MOST_BY_CHANCE 3.0
+
 struct weight_fit {
     double unsampled_ns;
     double variance; /* of all nodes together if their sum is now exact; else infinite */
 };
+
+extern const struct weight_fit weights_unfitted;
 
 /*
  * Corrects the weights so that they add up to `total_ns`, each in proportion to its variance. If too much is missing

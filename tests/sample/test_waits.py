@@ -28,6 +28,12 @@ class WithEvents(SampledCase):
         self.assert_near(run, run.time("(waiting for a CPU)", metric="off_cpu"), run.measured("ready"), share=0.1)
         self.assert_near(run, run.time("nap_in_crowd", "(sleep)", metric="off_cpu"), run.measured("naps"))
 
+    def test_short_threads_that_were_seen_stand_for_those_that_were_not(self):
+        """About one in four is seen, and on a busy machine perhaps none."""
+        run = self.sample(WAITS, "brief")
+        sleepers = {row["thread"] for row in run.rows if row["name"].endswith("nap_briefly;usleep;(sleep)")}
+        self.assertTrue(len(sleepers) > 150 or len(sleepers) < 5, len(sleepers))
+
     def test_a_process_that_has_ended_waits_no_more(self):
         run = self.sample(WAITS, "zombie")
         self.assert_near(run, run.time(metric="off_cpu") + run.time(), run.measured("life"), share=0.1, ms=60)

@@ -131,6 +131,16 @@ static void zombie(void) {
     printf("life %.3f\n", now_ms() - start);
 }
 
+static void *nap_briefly(void *unused) {
+    usleep(500);
+    return unused;
+}
+
+static void brief(void) {
+    for (int i = 0; i < 200; i++)
+        pthread_join(start_thread(nap_briefly, NULL), NULL);
+}
+
 static void hidden(void) {
     CHECK(prctl(PR_SET_DUMPABLE, 0L, 0L, 0L, 0L) == 0);
     sleeps();
@@ -138,6 +148,7 @@ static void hidden(void) {
 
 int main(int argc, char **argv) {
     (void)argc;
-    static const struct scene scenes[] = {SCENE(kinds), SCENE(lives), SCENE(crowd), SCENE(zombie), SCENE(hidden)};
+    static const struct scene scenes[] = {SCENE(kinds),  SCENE(lives), SCENE(crowd),
+                                          SCENE(zombie), SCENE(brief), SCENE(hidden)};
     return play(scenes, COUNT(scenes), argv);
 }
