@@ -252,23 +252,22 @@ int recording_collect_interval(struct recording *recording, struct profile *prof
     struct run facts = *whole;
     facts.whole = whole->id;
     facts.id = facts.date = NULL;
-    /* Naming new functions can take long, and the interval ends only when it is read. */
-    struct walk walk = {.arena = &recording->arena, .profile = profile};
-    if (recording->arena.header)
-        stacks_survey(&recording->functions, &walk);
-    walk_free(&walk);
-    uint64_t now = clock_read_ns(CLOCK_MONOTONIC);
-    uint64_t length = now - recording->interval_start_ns, start_unix_ns = clock_read_ns(CLOCK_REALTIME) - length;
+    uint64_t start_ns = recording->interval_start_ns;
+    uint64_t length = clock_read_ns(CLOCK_MONOTONIC) - start_ns, start_unix_ns = clock_read_ns(CLOCK_REALTIME) - length;
     facts.interval_ns = (double)length;
-    recording->interval_start_ns = now;
     facts.elapsed_ns = facts.busy_ns = facts.cpu_wait_ns = 0;
-    struct snapshot_request request = {.run = profile_add_run(profile, &facts),
+    struct run *run = profile_add_run(profile, &facts);
+    struct snapshot_request request = {.run = run,
                                        .history = &recording->history,
                                        .busy_ns = whole->busy_ns,
                                        .open_zones = is_last ? OPEN_ZONES_NAMED : OPEN_ZONES_IGNORED};
     if (!(request.labels = label_interval(profile, request.run, start_unix_ns)))
         return error_no_memory(error);
     int status = take_part(recording, profile, request, error);
+    /* Naming new functions comes first and can take long, and the interval ends only when it is read. */
+    recording->interval_start_ns =
+        recording->history.taken_ns > start_ns ? recording->history.taken_ns : start_ns + length;
+    run->interval_ns = (double)(recording->interval_start_ns - start_ns);
     return status == 0 && add_idle_rank(profile, request.run) < 0 ? error_no_memory(error) : status;
 }
 
