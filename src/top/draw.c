@@ -74,7 +74,8 @@ static void lay_out(struct frame *frame) {
         if (rank == BAR_RANK && given + BAR_WIDTH + 1 <= room)
             given += frame->bar_width = BAR_WIDTH + 1;
         for (size_t column = COLUMN_NAME + 1; column < outline_column_count(outline); column++)
-            if (column_rank(outline, column) == rank && given + column_width(outline, column) <= room)
+            if (outline_shows_column(outline, column) && column_rank(outline, column) == rank &&
+                given + column_width(outline, column) <= room)
                 given += frame->widths[column] = column_width(outline, column);
     }
     frame->name_width = COLS - given;
@@ -156,7 +157,8 @@ static void draw_tree(struct frame *frame) {
     for (size_t i = display->first_line; i < outline->lines.count && i < display->first_line + display->page_lines;
          i++) {
         const struct path *path = outline->lines.items[i];
-        bool is_faint = !outline->nodes.items[path->index].matches || frame->interval->zones.items[path->index].ns == 0;
+        const struct zone_times *times = &frame->interval->zones.items[path->index];
+        bool is_faint = !outline->nodes.items[path->index].matches || (times->ns == 0 && !times->repeats);
         draw_line(frame, HEAD_LINES + (int)(i - display->first_line), path,
                   i == display->chosen_line ? A_REVERSE
                   : is_faint                ? A_DIM
@@ -182,7 +184,11 @@ static void draw_title(struct frame *frame) {
     if (interval->open.processes > 1)
         add_count(frame, interval->open.processes, "process", "processes");
     add_count(frame, interval->open.threads, "thread", "threads");
-    add_count(frame, interval->zones.count, "zone", "zones");
+    size_t zones = 0;
+    for (size_t i = 0; i < interval->zones.count; i++)
+        zones += !interval->has_stacks || interval->zones.items[i].has_calls;
+    if (zones || !interval->has_stacks)
+        add_count(frame, zones, "zone", "zones");
     if (interval->length_ns > 0) {
         text_add(&frame->text, "   last ");
         add_quantity(frame, interval->length_ns, UNIT_TIME);

@@ -5,6 +5,7 @@
 
 /* An interval's longest call is known only from its bucket. */
 static const double BUCKET_MARGIN = 1.02;
+enum { HOTTEST_FUNCTIONS = 8 };
 
 /* NULL when memory is short. */
 static struct zone_times *times_at(struct interval *interval, const struct path *path) {
@@ -22,6 +23,8 @@ static void begin_interval(struct zone_times *times) {
                                  .oldest_open_ns = -1,
                                  .is_zone = times->is_zone,
                                  .has_calls = times->has_calls,
+                                 .repeats = times->repeats,
+                                 .is_unlisted = times->repeats,
                                  .outside_total = times->outside_total};
 }
 
@@ -70,12 +73,44 @@ static bool add_open_call(struct interval *interval, const struct open_call *cal
     return true;
 }
 
+/* Where a function's own time is, in a tree of stacks, is many lines down and in many places. */
+static bool add_to_function(struct interval *interval, const struct row *row) {
+    const struct path *list = profile_path(&interval->names, NULL, "(hottest functions)", NULL);
+    const struct path *path = list ? profile_path(&interval->names, list, row->path->name, row->path->detail) : NULL;
+    struct zone_times *times = times_at(interval, path);
+    if (!times || profile_set_position(&interval->names, path, row->path->position) < 0)
+        return false;
+    times->ns = times->tree_ns = times->self_ns += row->self.high;
+    times->is_zone = times->repeats = times->is_unlisted = times->estimated = true;
+    interval->zones.items[list->index].repeats = true;
+    return true;
+}
+
+static bool list_hottest_functions(struct interval *interval) {
+    for (size_t i = 0; i < interval->table.rows.count; i++) {
+        const struct row *row = interval->table.rows.items[i];
+        if (row->metric->role == ROLE_ON_CPU && row->self.high > 0 && !add_to_function(interval, row))
+            return false;
+    }
+    struct zone_times *zones = interval->zones.items;
+    for (size_t listed = 0; listed < HOTTEST_FUNCTIONS; listed++) {
+        size_t hottest = SIZE_MAX;
+        for (size_t i = 0; i < interval->zones.count; i++)
+            if (zones[i].is_unlisted && zones[i].ns > (hottest == SIZE_MAX ? 0 : zones[hottest].ns))
+                hottest = i;
+        if (hottest != SIZE_MAX)
+            zones[hottest].is_unlisted = zones[interval->names.paths.items[hottest]->parent->index].is_unlisted = false;
+    }
+    return true;
+}
+
 static void choose_metric(struct interval *interval) {
     bool has_heap = interval->shows_heap;
     interval->has_times |= interval->open.calls.count > 0;
     for (size_t i = 0; i < interval->table.names.metrics.count; i++) {
         const struct metric *metric = interval->table.names.metrics.items[i];
         has_heap |= metric_is_of_heap(metric);
+        interval->has_stacks |= metric_has_stacks(metric);
         interval->has_times |= metric->main && !metric_is_of_heap(metric);
     }
     interval->shows_heap = has_heap && !interval->has_times;
@@ -101,13 +136,14 @@ static bool set_times(struct interval *interval) {
         struct zone_times *times = &interval->zones.items[i];
         times->ns = fmax(times->ns + times->open_ns, 0);
         times->self_ns = fmin(fmax(times->self_ns + times->open_self_ns, 0), times->ns);
+        interval->has_calls |= times->has_calls;
         times->tree_ns += times->outside_total ? 0 : times->self_ns;
         const struct path *parent = interval->names.paths.items[i]->parent;
         if (parent && times->is_under_zone && !interval->zones.items[parent->index].is_under_zone)
             continue;
         *(parent ? &interval->zones.items[parent->index].tree_ns : &interval->whole_ns) += times->tree_ns;
     }
-    return true;
+    return list_hottest_functions(interval);
 }
 
 int interval_read(struct interval *interval, struct error *error) {

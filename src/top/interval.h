@@ -23,6 +23,8 @@ struct zone_times {
     double oldest_open_ns; /* negative while no call is open */
     bool is_zone, outside_total, estimated;
     bool has_calls;     /* so it is no sampled function */
+    bool repeats;       /* it is the list of the hottest functions or is in that, so the tree has its time too */
+    bool is_unlisted;   /* it belongs to that list, but is not hot now */
     bool is_under_zone; /* it is a sampled function whose time a zone has too */
 };
 
@@ -37,6 +39,7 @@ struct interval {
     double length_ns;           /* 0 until it has been read twice */
     double whole_ns;            /* the base of shares: all self time */
     bool has_times, shows_heap; /* until there are any times, allocations take their place */
+    bool has_calls, has_stacks; /* some path has had them */
     double read_at_ns;
     struct snapshot_history history;
     struct view view;

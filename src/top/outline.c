@@ -12,6 +12,14 @@ size_t outline_column_count(const struct outline *outline) {
     return COLUMN_STATISTICS + outline->statistics.count;
 }
 
+bool outline_shows_column(const struct outline *outline, size_t column) {
+    const struct interval *interval = outline->interval;
+    if (interval->has_calls || !interval->has_stacks || column <= COLUMN_SELF || column == outline->sort)
+        return true;
+    return column >= COLUMN_STATISTICS ? outline->view->statistics.count > 0
+                                       : column == (interval->shows_heap ? COLUMN_RATE : COLUMN_BUSY);
+}
+
 const char *outline_header(const struct outline *outline, size_t column) {
     return column < COLUMN_STATISTICS ? headers[column] : outline->statistics.items[column - COLUMN_STATISTICS].name;
 }
@@ -57,7 +65,7 @@ struct cell outline_cell(const struct outline *outline, const struct path *path,
     const struct interval *interval = outline->interval;
     const struct zone_times *times = &interval->zones.items[path->index];
     struct row *row = times->time;
-    bool estimated = row && row->sum_estimated;
+    bool estimated = times->repeats || (row && row->sum_estimated);
     double whole_ns = times->outside_total || interval->whole_ns == 0 ? NAN : interval->whole_ns;
     double interval_ns = interval->length_ns > 0 ? interval->length_ns : NAN;
     if (interval->shows_heap && column == COLUMN_RATE && times->is_zone && !isnan(interval_ns))
@@ -116,6 +124,7 @@ static void weigh_branches(struct outline *outline) {
     for (size_t i = outline->nodes.count; i-- > 0;) {
         const struct path *path = path_at(outline, i);
         struct outline_node *node = &outline->nodes.items[i];
+        node->wanted &= !outline->interval->zones.items[i].is_unlisted;
         struct cell cell = outline->sort == COLUMN_NAME ? (struct cell){0} : outline_cell(outline, path, outline->sort);
         if (!cell_is_empty(&cell))
             node->key = fmax(node->key, cell.kind == CELL_COUNT ? (double)cell.count : cell.number);
@@ -131,6 +140,9 @@ static int compare_lines(const void *left_address, const void *right_address, vo
     const struct outline *outline = context;
     const struct path *left = *(const struct path *const *)left_address;
     const struct path *right = *(const struct path *const *)right_address;
+    const struct zone_times *zones = outline->interval->zones.items;
+    if (zones[left->index].repeats != zones[right->index].repeats)
+        return zones[left->index].repeats ? -1 : 1;
     double left_key = outline->nodes.items[left->index].key, right_key = outline->nodes.items[right->index].key;
     int order = outline->sort == COLUMN_NAME ? natural_compare(left->name, right->name)
                                              : (left_key < right_key) - (left_key > right_key);
@@ -180,18 +192,24 @@ void outline_write(struct text *out, const struct outline *outline, enum view_fo
     size_t columns = outline_column_count(outline), top = outline->view->top;
     struct sheet sheet = {0};
     for (size_t column = 0; column < columns; column++) {
+        if (!for_programs && !outline_shows_column(outline, column))
+            continue;
         sheet_add_column(&sheet,
                          (struct sheet_column){outline_header(outline, column), .drop_order = (unsigned)column});
         if (column == COLUMN_NAME && for_programs)
             sheet_add_column(&sheet, (struct sheet_column){.header = "unit"});
     }
-    for (size_t line = 0; line < outline->lines.count && (!top || line < top); line++) {
+    for (size_t line = 0, written = 0; line < outline->lines.count && (!top || written < top); line++) {
         const struct path *path = outline->lines.items[line];
+        if (for_programs && outline->interval->zones.items[path->index].repeats)
+            continue;
+        written++;
         sheet_add(&sheet, (struct cell){CELL_PATH, .depth = (uint16_t)path->depth, .path = path});
         if (for_programs)
             sheet_add(&sheet, (struct cell){CELL_UNIT, .unit = UNIT_TIME});
         for (size_t column = COLUMN_NAME + 1; column < columns; column++)
-            sheet_add(&sheet, outline_cell(outline, path, column));
+            if (for_programs || outline_shows_column(outline, column))
+                sheet_add(&sheet, outline_cell(outline, path, column));
     }
     sheet_write(out, &sheet, format, outline->view, terminal);
     sheet_free(&sheet);

@@ -36,6 +36,8 @@ void outline_free(struct outline *outline);
 int outline_arrange(struct outline *outline);
 
 size_t outline_column_count(const struct outline *outline);
+/* Stacks have no calls, so people do not see the columns that need those. */
+bool outline_shows_column(const struct outline *outline, size_t column);
 const char *outline_header(const struct outline *outline, size_t column);
 /* Of any column but the name. */
 struct cell outline_cell(const struct outline *outline, const struct path *path, size_t column);

@@ -1,5 +1,6 @@
 """What people see of sampled stacks."""
 
+import itertools
 import json
 import re
 
@@ -31,6 +32,12 @@ class Planted(Case):
         self.assertEqual(sheets(self.report())["function"],
                          [["lex", "725 ms", "72.5%", "±5.3%", "725 ms", "lex.c:9, ctype.h:3, lex.c:2"],
                           ["check", "275 ms", "27.5%", "±3.3%", "500 ms"]])
+
+    def test_long_names_are_cut_and_stay_apart(self):
+        stacks = {f"main;sort [<{'é' * 150}... #{mark}]": 500 for mark in ("aaaaaa", "bbbbbb")}
+        text = self.report(threads={"main": {"on_cpu": stacks}})
+        self.assertLessEqual(max(map(len, text.splitlines())), 100)
+        self.assertEqual([line[0][-8:] for line in sheets(text)["function"]], ["#aaaaaa)", "#bbbbbb)"])
 
     def test_a_recursive_function_has_each_moment_once_in_its_total(self):
         threads = {"main": {"on_cpu": {"main;a": 10, "main;a;b;a": 30, "main;a;b": 20}}}
@@ -186,7 +193,8 @@ class Live(Case):
 
     def test_the_last_interval_has_the_cpu_time_that_escaped(self):
         self.execute("gcc", "-static", "-o", "spin", self.write("s.c", "#include <time.h>\nint main(void) { while (clock() < 200000); }"))
-        self.stint("run", "--sample", "--every", "100ms", "-o", "p.json", "sh", "-c", "./spin; true")
+        done = self.stint("run", "--sample", "--every", "100ms", "-o", "p.json", "sh", "-c", "./spin; true")
+        self.assertIn("another namespace", done.stderr)
         self.assertGreater(self.sums("on_cpu", *sorted(self.folder.glob("p-*.json")))["(not sampled)"], 0.19)
 
     def test_the_timeline_has_the_stacks_in_order(self):
@@ -225,6 +233,12 @@ class Live(Case):
         script = f"({BUILD}/bin/stint top --once --interval 0.3s --format csv $$ > top.csv; kill $$) & while :; do :; done"
         self.stint("run", "--sample", "sh", "-c", script, status=None)
         self.assertRegex((self.folder / "top.csv").read_text(), r"__libc_start_main;")
+        self.assertNotIn("hottest", (self.folder / "top.csv").read_text())
+        self.stint("run", "--sample", "sh", "-c", script.replace("csv", "table"), status=None)
+        header, first, *rest = (self.folder / "top.table").read_text().splitlines()
+        self.assertEqual((header.split(), first.strip()), (["name", "share", "self%", "busy"], "(hottest functions)"))
+        shares = [float(line.split()[-2].strip("~%")) for line in itertools.takewhile(lambda line: line[0] in "├└|`", rest)]
+        self.assertTrue(0 < len(shares) <= 8 and shares == sorted(shares, reverse=True), rest)
 
 
 class Plain(Case):
