@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static bool absence_is_zero(const struct evidence_row *row) {
-    return row->adds_up && row->statistic.kind != STATISTIC_QUANTILE;
+    return row->adds_up && row->statistic.kind != STATISTIC_QUANTILE && !metric_is_sampled(row->metric);
 }
 
 /* Rows of one whole are expected in the same runs. */
@@ -110,10 +110,34 @@ static bool have_same_name(struct evidence_row *const *one, struct evidence_row 
     return (*one)->labels == (*other)->labels && (*one)->path == (*other)->path;
 }
 
+/* A run that was sampled has measured every function, also if its whole side drew no sample of it. */
+static bool fill_sampled(struct evidence_row *row, const struct call_tree *tree, enum side side) {
+    size_t count = row->sides[side].count;
+    if (count >= tree->runs[side].count)
+        return true;
+    array_sort(row->sides[side].items, count, sizeof(struct observation), by_run);
+    for (size_t i = 0, next = 0; i < tree->runs[side].count; i++) {
+        size_t run = tree->runs[side].items[i];
+        while (next < count && row->sides[side].items[next].run < run)
+            next++;
+        bool is_absent = next == count || row->sides[side].items[next].run != run;
+        if (is_absent && !ARRAY_PUSH(&row->sides[side], (struct observation){run, 0, .tail = NAN}))
+            return false;
+    }
+    array_sort(row->sides[side].items, row->sides[side].count, sizeof(struct observation), by_run);
+    return true;
+}
+
 int absences_fill(struct evidence *evidence) {
     bool can_fill = false;
-    for (size_t i = 0; i < evidence->rows.count; i++)
-        can_fill |= absence_is_zero(evidence->rows.items[i]) || is_side_rate(evidence->rows.items[i]);
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        struct evidence_row *row = evidence->rows.items[i];
+        const struct call_tree *tree =
+            metric_is_sampled(row->metric) && row->is_summed ? call_trees_find(&evidence->stacks, row->labels) : NULL;
+        if (tree && !(fill_sampled(row, tree, SIDE_OLD) && fill_sampled(row, tree, SIDE_NEW)))
+            return -ENOMEM;
+        can_fill |= absence_is_zero(row) || is_side_rate(row);
+    }
     if (!can_fill || evidence->mixes_programs || evidence->settings.independent)
         return 0;
     evidence_rows rows = {0};

@@ -35,6 +35,8 @@ struct comparison_row {
     bool at_floor;      /* both figures may be the size of whatever started the command, so their change says nothing */
     bool disturbed;     /* waiting for a CPU explains its change, or hides one */
     bool incomplete;    /* a program is missing from it on some side, so its change says nothing */
+    bool unjudged;      /* its change may be chance of sampling, or another row's time, so it says nothing */
+    bool is_minor;      /* it is sampled, and its change is too small or too unsure for the first sentence */
     bool derived;       /* it follows from the main metric, and nobody asked for it */
     bool hidden;        /* no view shows it */
     bool gates;         /* `slower` here makes the exit status 1 */

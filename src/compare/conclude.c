@@ -1,7 +1,6 @@
 #include "compare/conclude.h"
 #include "compare/doubts.h"
 #include "compare/functions.h"
-#include "compare/headline.h"
 #include "compare/waiting.h"
 
 #include <errno.h>
@@ -77,7 +76,7 @@ static size_t gate_plainly(struct comparison *comparison, double limit) {
     size_t above = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct comparison_row *row = &comparison->rows.items[i];
-        double worse = row->at_floor || row->incomplete ? NAN : comparison_row_worsening(row);
+        double worse = row->at_floor || row->incomplete || row->unjudged ? NAN : comparison_row_worsening(row);
         above += row->gates && worse > limit;
         row->plain = !isnan(worse) && isnan(row->low);
         if (row->plain)
@@ -130,7 +129,7 @@ static struct verdict_counts count_verdicts(const struct comparison *comparison)
         counts.gating++;
         counts.unclear += row->verdict == VERDICT_UNCLEAR;
         counts.slower += row->verdict == VERDICT_SLOWER;
-        counts.suspect += !row->rounded && !row->disturbed && comparison_row_is_suspect(row, comparison->threshold);
+        counts.suspect += !row->rounded && !row->disturbed && comparison_row_looks_slower(row, comparison->threshold);
         counts.rounded += row->rounded && row->verdict == VERDICT_UNCLEAR;
         counts.blank += row->rounded && row->old == 0 && row->new == 0;
         counts.at_floor += row->at_floor && row->verdict == VERDICT_UNCLEAR;
@@ -230,8 +229,9 @@ int conclude(struct evidence *evidence, struct risks risks, struct gate gate, en
         doubts_note(evidence, &doubts) < 0 || note_assumed_directions(evidence) < 0 || judge_tails(evidence) < 0 ||
         judge_summaries(evidence, view->total, risks) < 0 || waiting_note(comparison, &doubts) < 0 ||
         doubts_note_missing_lives(evidence, &doubts) < 0 || doubts_note_shorter_lives(evidence, &doubts) < 0 ||
-        functions_note_starts(evidence, &doubts) < 0 || doubts_note_rare_runs(evidence, &doubts) < 0 ||
-        doubts_note_unreached(comparison, &doubts) < 0 || doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
+        functions_note_starts(evidence, &doubts) < 0 || functions_note_moves(evidence) < 0 ||
+        doubts_note_rare_runs(evidence, &doubts) < 0 || doubts_note_unreached(comparison, &doubts) < 0 ||
+        doubts_note_grave(evidence, gate.fail_above, &doubts) < 0)
         return -ENOMEM;
     if (series)
         qsort(comparison->rows.items, series, sizeof *comparison->rows.items, order_rows);

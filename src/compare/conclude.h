@@ -17,5 +17,7 @@ int conclude_origins(struct comparison *comparison, const struct profile profile
 
 /* Call once, after `judge` with the same risks. */
 int conclude(struct evidence *evidence, struct risks risks, struct gate gate, enum outcome *outcome);
+/* A part of that, once the rows are sorted. `limit` is that of --fail-above if a row is above it, else NaN. */
+int headline_make(struct evidence *evidence, enum outcome outcome, double limit);
 
 #endif

@@ -189,99 +189,6 @@ static int note_lost_rates(struct comparison *comparison, size_t *count) {
     return text_finish(&words) < 0 ? -ENOMEM : status;
 }
 
-/* Many logs have other output and rows that come only now and then, so missing from some runs takes more such lines. */
-static bool may_be_unread(const struct evidence *evidence, const struct comparison_row *row) {
-    uint64_t old = evidence->logs[SIDE_OLD].unread_lines, new = evidence->logs[SIDE_NEW].unread_lines;
-    if (row->verdict == VERDICT_REMOVED)
-        return new > 0;
-    uint64_t old_runs = evidence->logs[SIDE_OLD].runs, new_runs = evidence->logs[SIDE_NEW].runs;
-    return new *old_runs > old *new_runs && row->runs[SIDE_OLD] == old_runs && row->runs[SIDE_NEW] < new_runs;
-}
-
-/* The row may be in one of those lines, however much slower it got. */
-static int note_unread_rows(struct evidence *evidence, size_t *count) {
-    struct comparison *comparison = &evidence->comparison;
-    for (size_t i = 0; i < comparison->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        if (!row->gates || !may_be_unread(evidence, row))
-            continue;
-        ++*count;
-        struct text name = {0};
-        describe_row(&name, row->labels, row->path);
-        int status = profile_note(&comparison->profile, NOTE_WARNING,
-                                  "%s is missing from new runs that have lines which could not be read; mend those, or "
-                                  "leave the row out with --filter",
-                                  text_string(&name));
-        return text_finish(&name) < 0 ? -ENOMEM : status;
-    }
-    return 0;
-}
-
-/* Another format changes every such name, so the first few rows tell. */
-enum { RESPELLED_LIMIT = 16 };
-
-/* Whether one row has labels, and the other has the same name with more after a slash. */
-static bool spells_labels_out(const struct comparison_row *labelled, const struct comparison_row *named) {
-    size_t length = strlen(labelled->path->name);
-    return labelled->labels->count > named->labels->count &&
-           strncmp(labelled->path->name, named->path->name, length) == 0 && named->path->name[length] == '/';
-}
-
-static bool has_respelling(const struct evidence *evidence, const struct comparison_row *removed) {
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &evidence->comparison.rows.items[i];
-        if (row->verdict == VERDICT_ADDED && (spells_labels_out(row, removed) || spells_labels_out(removed, row)))
-            return true;
-    }
-    return false;
-}
-
-/* No total holds the work of a benchmark or test that was renamed, and CSV has no first sentence to name it. */
-static int note_removed_rows(struct evidence *evidence, size_t *doubts) {
-    struct comparison *comparison = &evidence->comparison;
-    struct text name = {0};
-    size_t count = 0;
-    bool is_respelled = false;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        if (!row->gates || !row->metric->main || row->verdict != VERDICT_REMOVED || evidence->rows.items[i]->are_parts)
-            continue;
-        if (count++ == 0)
-            describe_row(&name, row->labels, row->path);
-        is_respelled = is_respelled || (count <= RESPELLED_LIMIT && has_respelling(evidence, row));
-    }
-    /* Warnings such as that of an interrupted sweep, or of an empty log. */
-    const char *doubt =
-        evidence->logs[SIDE_NEW].warnings > evidence->logs[SIDE_OLD].warnings
-            ? "; the new side has warnings, so it may have lost results"
-        : is_respelled ? "; one side has the arguments in the names and the other in labels, so save both in one format"
-                       : "";
-    *doubts += count && *doubt;
-    int status = count
-                     ? profile_note(&comparison->profile, NOTE_WARNING, "%s %s only on the old side, and not judged%s",
-                                    text_string(&name), count > 1 ? "and other rows are" : "is", doubt)
-                     : 0;
-    return text_finish(&name) < 0 ? -ENOMEM : status;
-}
-
-/* Its zones may still match, but they need not cover its time. */
-static int note_renamed_command(struct evidence *evidence, size_t *count) {
-    struct comparison *comparison = &evidence->comparison;
-    bool is_added = false, is_removed = false, is_judged = false;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
-        const struct comparison_row *row = &comparison->rows.items[i];
-        if (row->gates && evidence->rows.items[i]->is_command)
-            *(row->verdict == VERDICT_ADDED     ? &is_added
-              : row->verdict == VERDICT_REMOVED ? &is_removed
-                                                : &is_judged) = true;
-    }
-    if (!is_added || !is_removed || is_judged)
-        return 0;
-    ++*count;
-    return profile_note(&comparison->profile, NOTE_WARNING,
-                        "no command has the same name on both sides; give them one with sweep's -n");
-}
-
 int doubts_note_missing_lives(struct evidence *evidence, size_t *count) {
     bool old_has_lives = evidence->spans.sides[SIDE_OLD].count, new_has_lives = evidence->spans.sides[SIDE_NEW].count;
     size_t affected = 0;
@@ -326,9 +233,7 @@ int doubts_note_unreached(struct comparison *comparison, size_t *count) {
 int doubts_note(struct evidence *evidence, size_t *count) {
     int status = note_changed_metrics(&evidence->comparison, count);
     status = status ? status : note_lost_rates(&evidence->comparison, count);
-    status = status ? status : note_unread_rows(evidence, count);
-    status = status ? status : note_removed_rows(evidence, count);
-    status = status ? status : note_renamed_command(evidence, count);
+    status = status ? status : doubts_note_removals(evidence, count);
     return status ? status : note_more_samples(evidence);
 }
 
@@ -466,6 +371,8 @@ static int note_time_outside(struct evidence *evidence, const double *plain_limi
             "other; --run would tell",
             100 * length.change);
     }
+    if (comparison_find_wait(comparison, length.new - length.old))
+        return 0;
     comparison->unexplained = length.change;
     return profile_note(&comparison->profile, NOTE_WARNING,
                         "the runs got %.0f%% longer, which no row explains; only --run judges the time outside zones",

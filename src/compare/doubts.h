@@ -6,6 +6,8 @@
 
 /* Call after `judge`. Adds warnings, and counts the rows that are in doubt. Returns 0 or -ENOMEM. */
 int doubts_note(struct evidence *evidence, size_t *count);
+/* A part of that: the rows that the new side lacks. */
+int doubts_note_removals(struct evidence *evidence, size_t *doubts);
 /*
  * The same for unclear rows and totals that look far slower. Call once the totals are judged, and before sorting.
  * `judges_plainly` says that rows with no interval will get a verdict.

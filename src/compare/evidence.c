@@ -153,6 +153,7 @@ void evidence_free(struct evidence *evidence) {
     free(evidence->table_metrics.items);
     free(evidence->totals.items);
     hash_set_free(&evidence->index);
+    call_trees_free(&evidence->stacks);
     free(evidence->comparison.rows.items);
     profile_free(&evidence->comparison.profile);
 }

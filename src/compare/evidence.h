@@ -2,7 +2,7 @@
 #ifndef STINT_COMPARE_EVIDENCE_H
 #define STINT_COMPARE_EVIDENCE_H
 
-#include "compare/comparison.h"
+#include "compare/call_trees.h"
 #include "query/summary.h"
 #include "query/table.h"
 
@@ -14,6 +14,7 @@ struct observation {
     double figure;
     double tail;        /* the 99th percentile of the run's samples; NaN where they are few */
     double cpu_wait_ns; /* of the whole run; 0 if unknown */
+    double variance;    /* of a sampled figure, if its samples fell independently */
 };
 
 /* How the steps in which a log prints its samples move a row's figure. */
@@ -41,6 +42,20 @@ struct run_waits {
     ARRAY(double) each;
 };
 
+/* What the stacks say of a sampled row, as of the last verdicts. */
+struct function_finding {
+    enum {
+        FUNCTION_PLAIN,
+        FUNCTION_NONE, /* the row is time that has no place in the program */
+        FUNCTION_ONLY_OLD,
+        FUNCTION_ONLY_NEW,
+        FUNCTION_MAY_HAVE_MOVED, /* the functions above and below it explain a part of its change, and the rest is
+                                    unproved */
+        FUNCTION_MOVED,          /* they explain most of it */
+    } kind;
+    bool has_absorbed; /* its figures include the functions below it that only one side has */
+};
+
 struct evidence_row {
     const struct label_set *labels;
     const struct path *path;
@@ -50,8 +65,9 @@ struct evidence_row {
     enum metric_role role;      /* as its source declares, since `metric` has only what a verdict shows */
     struct statistic statistic; /* which gives the figure */
     struct rounding rounding;
-    double floor;             /* 0, or the figure below which it may be no more than an artefact of measuring */
-    struct rare_runs rare;    /* as of the last verdicts */
+    double floor;          /* 0, or the figure below which it may be no more than an artefact of measuring */
+    struct rare_runs rare; /* as of the last verdicts */
+    struct function_finding function;
     const struct path *whole; /* the outermost name around it, unless a run is known to have all its calls */
 
     bool gates, outside_total, derived;
@@ -102,6 +118,7 @@ struct evidence {
     struct evidence_row lengths; /* of saved runs */
     struct evidence_row spans;   /* from the start of their first thread to the end of their last */
     struct hash_set index;
+    struct call_trees stacks;
     struct profile failures[SIDE_COUNT]; /* an empty series for each thing that failed */
     struct summary summaries[SIDE_COUNT];
     const char *programs[SIDE_COUNT]; /* of the first run that names one */

@@ -1,7 +1,7 @@
 #include "compare/functions.h"
 
 #include "compare/allocations.h"
-#include "compare/judge.h"
+#include "profile/stack_names.h"
 
 #include <errno.h>
 #include <math.h>
@@ -9,26 +9,47 @@
 
 /* Of the CPU time. Smaller functions have too few samples, and would only raise the proof that the others need. */
 #define LEAST_SHARE 0.01
+/* Of the CPU time. A smaller change of a function is no news, unless it fails the comparison. */
+#define MINOR_SHARE 0.02
+/* In sampling errors. One side has none of 14 samples by chance once in 16,000 times. */
+#define SURE_SHIFT 3.7
 
-/* The detail is left out, because a function has one only in runs where a sample fell in another of its name. */
-static int add_self(struct profile *profile, const struct series *stack) {
-    double self = wide_subtract(stack->measures.distribution.moments.sum, stack->measures.nested).high;
+static int add_self(struct call_trees *trees, struct profile *profile, const struct series *stack) {
+    double self = stack_self(stack);
     int status = metric_is_of_heap(stack->metric) ? allocations_add_to_whole(profile, stack, self) : 0;
     if (self <= 0 || status < 0)
         return status;
+    const struct path *function = call_trees_function(trees, stack->path);
     struct series *series =
-        profile_series(profile, stack->labels, profile_path(profile, NULL, stack->path->name, NULL), stack->metric);
-    if (series)
-        series_merge_marks(series, stack);
-    return series ? distribution_add(&series->measures.distribution, self, 1) : -ENOMEM;
+        profile_series(profile, stack->labels, function ? profile_import_path(profile, function) : NULL, stack->metric);
+    if (!series)
+        return -ENOMEM;
+    series_merge_marks(series, stack);
+    struct distribution *sum = &series->measures.distribution;
+    status = distribution_add(sum, self, 1);
+    sum->flags |= stack->measures.distribution.flags & ESTIMATED_SUM;
+    return status ? status
+                  : distribution_add_self_times(sum, &(struct self_times){.variance = stack_self_variance(stack)});
 }
 
-int functions_flatten(struct profile *profile) {
+static void count_threads(struct evidence *evidence, enum side side, const struct profile *profile) {
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        if (profile->metrics.items[i]->role != ROLE_ON_CPU)
+            continue;
+        evidence->sampled[side].runs += profile->runs.count;
+        evidence->sampled[side].threads += profile->participants.count;
+        return;
+    }
+}
+
+int functions_flatten(struct evidence *evidence, enum side side, size_t pair, struct profile *profile) {
+    count_threads(evidence, side, profile);
     ARRAY(struct series *) stacks = {0};
     size_t count = 0, kept = 0;
     for (size_t i = 0; i < profile->series.count; i++)
         count += metric_has_stacks(profile->series.items[i]->metric);
-    if (count == 0 || !ARRAY_RESERVE(&stacks, count))
+    if (count == 0 || (!evidence->settings.independent && call_trees_add(evidence, side, pair, profile) < 0) ||
+        !ARRAY_RESERVE(&stacks, count))
         return count ? -ENOMEM : 0;
     for (size_t i = 0; i < profile->series.count; i++) {
         struct series *series = profile->series.items[i];
@@ -37,7 +58,7 @@ int functions_flatten(struct profile *profile) {
     profile->series.count = kept;
     int status = profile_index_series(profile);
     for (size_t i = 0; i < stacks.count; i++) {
-        status = status ? status : add_self(profile, stacks.items[i]);
+        status = status ? status : add_self(&evidence->stacks, profile, stacks.items[i]);
         distribution_free(&stacks.items[i]->measures.distribution);
     }
     free(stacks.items);
@@ -51,36 +72,134 @@ static double sum_of_runs(const struct evidence_row *row, enum side side) {
     return sum;
 }
 
-int functions_leave_out_small(struct evidence *evidence) {
-    double(*wholes)[SIDE_COUNT] = calloc(evidence->comparison.profile.label_sets.count + 1, sizeof *wholes);
-    if (!wholes)
-        return -ENOMEM;
-    for (size_t i = 0; i < evidence->rows.count; i++) {
+static double mean_of_runs(const struct evidence_row *row, enum side side) {
+    return sum_of_runs(row, side) / fmax((double)row->sides[side].count, 1);
+}
+
+struct whole {
+    double ns[SIDE_COUNT];
+};
+
+/* The time of the sampled rows that may gate, in a mean run, by the index of their labels. NULL when memory is short.
+ */
+static struct whole *find_wholes(const struct evidence *evidence) {
+    struct whole *wholes = calloc(evidence->comparison.profile.label_sets.count + 1, sizeof *wholes);
+    for (size_t i = 0; wholes && i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
         for (enum side side = SIDE_OLD; side < SIDE_COUNT && metric_is_sampled(row->metric) && row->may_gate; side++)
-            wholes[row->labels->index][side] += sum_of_runs(row, side);
+            wholes[row->labels->index].ns[side] += mean_of_runs(row, side);
     }
+    return wholes;
+}
+
+int functions_leave_out_small(struct evidence *evidence) {
+    struct whole *wholes = find_wholes(evidence);
+    if (!wholes)
+        return -ENOMEM;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         struct evidence_row *row = evidence->rows.items[i];
         if (!metric_is_sampled(row->metric))
             continue;
-        const double *whole = wholes[row->labels->index];
-        row->is_hidden = sum_of_runs(row, SIDE_OLD) <= LEAST_SHARE * whole[SIDE_OLD] &&
-                         sum_of_runs(row, SIDE_NEW) <= LEAST_SHARE * whole[SIDE_NEW];
-        row->gates = row->may_gate && !row->is_hidden;
+        const double *whole = wholes[row->labels->index].ns;
+        bool is_none = !strcmp(row->path->name, UNSAMPLED_NAME) || !strcmp(row->path->name, READY_NAME);
+        row->function = (struct function_finding){.kind = is_none ? FUNCTION_NONE : FUNCTION_PLAIN};
+        row->is_hidden = mean_of_runs(row, SIDE_OLD) <= LEAST_SHARE * whole[SIDE_OLD] &&
+                         mean_of_runs(row, SIDE_NEW) <= LEAST_SHARE * whole[SIDE_NEW];
+        row->gates = row->may_gate && !row->is_hidden && !is_none;
     }
     free(wholes);
     return 0;
 }
 
-void functions_count_threads(struct evidence *evidence, enum side side, const struct profile *profile) {
-    for (size_t i = 0; i < profile->metrics.count; i++) {
-        if (profile->metrics.items[i]->role != ROLE_ON_CPU)
+static bool is_beyond_sampling(const struct evidence_row *row) {
+    return !(fabs(mean_of_runs(row, SIDE_NEW) - mean_of_runs(row, SIDE_OLD)) <= SURE_SHIFT * sampling_error(row));
+}
+
+static void make_lone(struct comparison_row *judged, bool is_new) {
+    judged->verdict = is_new ? VERDICT_ADDED : VERDICT_REMOVED;
+    *(is_new ? &judged->old : &judged->new) = judged->change = judged->low = judged->high = NAN;
+    judged->runs[is_new ? SIDE_OLD : SIDE_NEW] = 0;
+}
+
+/* A function that only one side has may be another one renamed, so it is never slower. It counts in the whole. */
+static void judge_function(struct evidence_row *row, struct comparison_row *judged) {
+    bool is_lone = row->function.kind == FUNCTION_ONLY_OLD || row->function.kind == FUNCTION_ONLY_NEW;
+    bool is_sure = is_beyond_sampling(row);
+    if (is_lone && is_sure)
+        make_lone(judged, row->function.kind == FUNCTION_ONLY_NEW);
+    else if (row->function.kind != FUNCTION_PLAIN && !isnan(judged->change))
+        judged->verdict = VERDICT_UNCLEAR;
+    bool is_excused =
+        row->function.kind == FUNCTION_NONE || row->function.kind == FUNCTION_MOVED || (is_lone && !is_sure);
+    judged->unjudged = is_excused || (!is_sure && isnan(judged->low));
+    judged->gates = row->gates = row->gates && !is_excused && !row->is_hidden;
+}
+
+int functions_judge(struct evidence *evidence) {
+    struct whole *wholes = find_wholes(evidence);
+    if (!wholes)
+        return -ENOMEM;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        struct evidence_row *row = evidence->rows.items[i];
+        struct comparison_row *judged = &evidence->comparison.rows.items[i];
+        if (!metric_is_sampled(row->metric))
             continue;
-        evidence->sampled[side].runs += profile->runs.count;
-        evidence->sampled[side].threads += profile->participants.count;
-        return;
+        judge_function(row, judged);
+        double change_ns = fabs(fmax(judged->new, 0) - fmax(judged->old, 0));
+        judged->is_minor = change_ns < MINOR_SHARE * wholes[row->labels->index].ns[SIDE_OLD] ||
+                           (judged->verdict == VERDICT_UNCLEAR && !is_beyond_sampling(row));
     }
+    free(wholes);
+    return 0;
+}
+
+static bool has_absorbed(const struct evidence_row *row, const struct comparison_row *judged) {
+    return row->function.has_absorbed && !judged->hidden;
+}
+
+static bool has_received(const struct evidence_row *row, const struct comparison_row *judged) {
+    return row->function.kind == FUNCTION_MOVED && judged->new > judged->old && !judged->is_minor;
+}
+
+static bool is_replaced(const struct evidence_row *row, const struct comparison_row *judged) {
+    return row->function.kind == FUNCTION_ONLY_OLD && judged->gates && !judged->is_minor;
+}
+
+/* The remark names the largest of the rows between its two parts. */
+static int remark_on(struct evidence *evidence,
+                     bool (*applies)(const struct evidence_row *, const struct comparison_row *), const char *before,
+                     const char *after) {
+    const struct comparison_row *largest = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < evidence->rows.count; i++) {
+        const struct comparison_row *row = &evidence->comparison.rows.items[i];
+        if (applies(evidence->rows.items[i], row) &&
+            (count++ == 0 || fmax(row->old, row->new) > fmax(largest->old, largest->new)))
+            largest = row;
+    }
+    if (!largest)
+        return 0;
+    struct text name = {0};
+    describe_row(&name, largest->labels, largest->path);
+    if (count > 1)
+        text_printf(&name, " (and %zu more)", count - 1);
+    int status =
+        profile_note(&evidence->comparison.profile, NOTE_REMARK, "%s %s %s", before, text_string(&name), after);
+    return text_finish(&name) < 0 ? -ENOMEM : status;
+}
+
+int functions_note_moves(struct evidence *evidence) {
+    int status = remark_on(evidence, has_absorbed, "The row of",
+                           "includes the functions below it that only one side has, as when they are inlined.");
+    status =
+        status ? status
+               : remark_on(evidence, has_received, "The time that",
+                           "gained was lost by its callers or callees, as when code is inlined, so it does not gate.");
+    return status
+               ? status
+               : remark_on(
+                     evidence, is_replaced, "The new side has no",
+                     "by that name. Functions that were renamed or stripped are judged only as a part of the whole.");
 }
 
 static double threads_in_a_run(const struct evidence *evidence, enum side side) {

@@ -2,17 +2,22 @@
 #ifndef STINT_COMPARE_FUNCTIONS_H
 #define STINT_COMPARE_FUNCTIONS_H
 
-#include "compare/evidence.h"
+#include "compare/judge.h"
 
-/* Replaces the stacks of each thread by a series for each name. Returns 0 or -ENOMEM. */
-int functions_flatten(struct profile *profile);
+/* Each returns 0 or -ENOMEM. This one keeps the stacks, and replaces those of each thread by a series for each name. */
+int functions_flatten(struct evidence *evidence, enum side side, size_t pair, struct profile *profile);
 
-/* Before the verdicts: a function that is too small on both sides neither gates nor is shown. Returns 0 or -ENOMEM. */
+/* Before the estimates: a function that is too small on both sides neither gates nor is shown. */
 int functions_leave_out_small(struct evidence *evidence);
+/* After them: fills in the rows' findings. A row that absorbs others gets a new change. See moves.c. */
+int functions_find_moves(struct evidence *evidence, struct change *changes, struct risks risks);
+/* After the verdicts: corrects them by those findings. */
+int functions_judge(struct evidence *evidence);
 
-/* The sampler's start in each thread and process is part of a run's time. */
-void functions_count_threads(struct evidence *evidence, enum side side, const struct profile *profile);
-/* After the verdicts: where the sides differ in that cost, no row that holds it is judged. Returns 0 or -ENOMEM. */
+/* At the end: says what was done about time that moved. */
+int functions_note_moves(struct evidence *evidence);
+/* The sampler's start in each thread and process takes time. Where the sides differ in that, no row that holds it is
+ * judged. */
 int functions_note_starts(struct evidence *evidence, size_t *doubts);
 
 #endif

@@ -1,4 +1,5 @@
-#include "compare/headline.h"
+/* The sentence with which a comparison begins. */
+#include "compare/conclude.h"
 
 #include "compare/allocations.h"
 #include "profile/quantity.h"
@@ -19,7 +20,7 @@ static bool is_wanted(const struct search *search, const struct comparison_row *
     bool has_verdict =
         row->verdict == search->verdict &&
         (search->verdict != VERDICT_UNCLEAR || comparison_row_worsening(row) > search->comparison->threshold);
-    return row->gates && (has_verdict || is_above);
+    return row->gates && (has_verdict || is_above) && (!row->is_minor || search->verdict == VERDICT_SLOWER);
 }
 
 static double size_of(const struct search *search, const struct comparison_row *row) {
@@ -137,12 +138,29 @@ static bool write_added(struct text *out, const char *before, struct search sear
     return true;
 }
 
+/* Functions that came or went are no news if half of their time has only moved from or to other names. */
+static bool has_news(const struct comparison *comparison, enum verdict verdict) {
+    double own = 0, other = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->metric->role == ROLE_ON_CPU && row->unjudged)
+            other += fmax(verdict == VERDICT_ADDED ? row->old - row->new : row->new - row->old, 0);
+        if (!row->gates || (row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED))
+            continue;
+        if (!metric_is_sampled(row->metric) && row->verdict == verdict)
+            return true;
+        *(row->verdict == verdict ? &own : &other) += metric_is_sampled(row->metric) ? fmax(row->old, row->new) : 0;
+    }
+    return own > 2 * other;
+}
+
 /* Time that was lost where no verdict shows it comes first. Returns whether there is any. */
 static bool write_unjudged(struct text *out, struct search search) {
     double longer = search.comparison->unexplained;
     if (longer > 0)
         text_printf(out, "The runs got %.0f%% longer outside all rows, but that does not gate", 100 * longer);
-    bool has_any = write_added(out, longer > 0 ? "; " : "", search) || longer > 0;
+    bool has_any =
+        (has_news(search.comparison, VERDICT_ADDED) && write_added(out, longer > 0 ? "; " : "", search)) || longer > 0;
     text_add(out, has_any ? ". " : "");
     if (search.comparison->caveat)
         text_printf(out, "%s, but that does not gate. ", search.comparison->caveat);
@@ -192,14 +210,28 @@ static void write_regression(struct text *out, struct search search) {
         for (row = search.comparison->rows.items; !is_wanted(&search, row);)
             row++;
     write_change(out, row, VERDICT_SLOWER);
+    const struct comparison_row *wait =
+        row->is_command ? comparison_find_wait(search.comparison, row->new - row->old) : NULL;
     double gone = sum_inside(search, VERDICT_REMOVED, row);
     if (2 * (sum_inside(search, VERDICT_ADDED, row) - gone) > fabs(row->new - row->old)) {
         search.within = row;
         write_added(out, "; ", search);
         write_removed(out, search);
+    } else if (wait) {
+        text_add(out, "; the wait in ");
+        describe_row(out, wait->labels, wait->path);
+        write_figure(out, " rose from ", wait->old, wait);
+        write_figure(out, " to ", wait->new, wait);
     } else {
         write_larger_doubt(out, search, row);
     }
+}
+
+/* Sampled rows go by their time, since one that was 0 has an infinite change. */
+static bool is_worse(const struct comparison_row *row, const struct comparison_row *other) {
+    if (metric_is_sampled(row->metric) && metric_is_sampled(other->metric))
+        return row->new - row->old > other->new - other->old;
+    return row->kind == COMPARISON_SERIES && comparison_row_worsening(row) > comparison_row_worsening(other);
 }
 
 /* An unclear row that looks slower matters more to the reader than one that got faster. */
@@ -210,13 +242,10 @@ static void write_pass(struct text *out, struct search search) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         is_unclear |= row->gates && row->verdict == VERDICT_UNCLEAR;
-        bool may_be_chance = metric_is_sampled(row->metric) && row->low <= LARGE_LOSS;
-        if (row->gates && comparison_row_is_suspect(row, comparison->threshold) && !may_be_chance &&
-            isfinite(row->change) && (!suspect || size_of(&search, row) > size_of(&search, suspect)))
+        if (row->gates && comparison_row_looks_slower(row, comparison->threshold) && isfinite(row->change) &&
+            (!suspect || size_of(&search, row) > size_of(&search, suspect)))
             suspect = row;
-        if (!row->gates && row->verdict == VERDICT_SLOWER &&
-            (!harmless ||
-             (row->kind == COMPARISON_SERIES && comparison_row_worsening(row) > comparison_row_worsening(harmless))))
+        if (!row->gates && row->verdict == VERDICT_SLOWER && !row->is_minor && (!harmless || is_worse(row, harmless)))
             harmless = row;
     }
     const char *nothing = write_unjudged(out, search) ? "Nothing else" : "Nothing";
@@ -252,7 +281,8 @@ int headline_make(struct evidence *evidence, enum outcome outcome, double limit)
         write_regression(&words, search);
     } else if (outcome == OUTCOME_PASS) {
         write_pass(&words, search);
-        write_removed(&words, search);
+        if (has_news(comparison, VERDICT_REMOVED))
+            write_removed(&words, search);
     } else {
         text_add(&words, outcome == OUTCOME_FAILURE ? "Something failed that did not fail before, or a program crashed"
                                                     : "These runs cannot tell whether anything got slower");

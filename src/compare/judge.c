@@ -39,13 +39,37 @@ static void gather_pairs(struct figures *figures, const struct evidence_row *row
     figures->counts[SIDE_OLD] = figures->counts[SIDE_NEW] = pairs;
 }
 
+static double sum_of_variances(const struct evidence_row *row, enum side side) {
+    double sum = 0;
+    for (size_t i = 0; i < row->sides[side].count; i++)
+        sum += row->sides[side].items[i].variance;
+    return sum;
+}
+
+double sampling_error(const struct evidence_row *row) {
+    return sqrt((sum_of_variances(row, SIDE_OLD) + sum_of_variances(row, SIDE_NEW)) /
+                ((double)row->sides[SIDE_OLD].count * (double)row->sides[SIDE_NEW].count));
+}
+
+/* Runs that have a few samples each, or none, often agree by chance, and would then prove any change. */
+static void widen_to_sampling_error(struct change *change, const struct evidence_row *row) {
+    double least =
+        change->logarithmic
+            ? hypot(sqrt(sum_of_variances(row, SIDE_OLD)) / (change->old * (double)row->sides[SIDE_OLD].count),
+                    sqrt(sum_of_variances(row, SIDE_NEW)) / (change->new *(double)row->sides[SIDE_NEW].count))
+            : sampling_error(row);
+    if (change->estimate.error < least)
+        change->estimate.error = least;
+}
+
 /*
  * A run has few samples of a small function or none, so only their plain mean gives its time. Of a large one the
  * trimmed mean is far more precise, since a run may keep step with the sampler. But trimming also drops the runs with a
  * tick in the kernel, which make up for the others, so it counts only where the plain mean agrees. `spare` has room for
  * a copy.
  */
-static struct change change_of_samples(const struct figures *figures, double *spare, bool paired) {
+static struct change change_of_samples(const struct evidence_row *row, const struct figures *figures, double *spare,
+                                       bool paired) {
     const double least_ns = 8e6, deviations = 2;
     size_t old_count = figures->counts[SIDE_OLD], new_count = figures->counts[SIDE_NEW];
     memcpy(spare, figures->values[SIDE_OLD], old_count * sizeof *spare);
@@ -54,10 +78,12 @@ static struct change change_of_samples(const struct figures *figures, double *sp
         change_between(spare, old_count, spare + old_count, new_count, (struct change_method){paired, .plain = true});
     struct change trimmed = change_between(figures->values[SIDE_OLD], old_count, figures->values[SIDE_NEW], new_count,
                                            (struct change_method){.paired = paired});
-    bool is_large = fmin(trimmed.old, trimmed.new) >= least_ns && plain.logarithmic;
-    return is_large && fabs(log(trimmed.new / trimmed.old) - plain.estimate.centre) <= deviations * plain.estimate.error
-               ? trimmed
-               : plain;
+    if (!(fmin(trimmed.old, trimmed.new) >= least_ns && plain.logarithmic)) {
+        widen_to_sampling_error(&plain, row);
+        return plain;
+    }
+    return fabs(log(trimmed.new / trimmed.old) - plain.estimate.centre) <= deviations * plain.estimate.error ? trimmed
+                                                                                                             : plain;
 }
 
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what) {
@@ -73,7 +99,7 @@ int change_estimate(struct change *change, const struct evidence_row *row, bool 
     if (!paired)
         gather_all(&figures, row, what);
     *change = metric_is_sampled(row->metric)
-                  ? change_of_samples(&figures, old + room, paired)
+                  ? change_of_samples(row, &figures, old + room, paired)
                   : change_between(old, figures.counts[SIDE_OLD], new, figures.counts[SIDE_NEW],
                                    (struct change_method){paired, .step = row->rounding.step});
     change->at_floor = row->floor > 0 && change->old < row->floor && change->new < row->floor;
@@ -150,7 +176,7 @@ int judge_rows(struct comparison_row *judged, struct evidence_row *const *rows, 
             chances[i] = rows[i]->gates == gates ? change_test(&changes[i], rows[i]->metric, verdict, threshold) : NAN;
         status = holm_adjust(chances, count);
         for (size_t i = 0; i < count; i++)
-            if (chances[i] < risks.change)
+            if (chances[i] < fmin(risks.change, metric_is_sampled(rows[i]->metric) ? SAMPLED_RISK : 1))
                 judged[i].verdict = verdict;
     }
     free(chances);
@@ -179,8 +205,10 @@ int judge(struct evidence *evidence, struct risks risks) {
     status = status ? status : rounding_settle(evidence);
     for (size_t i = 0; i < count && status == 0; i++)
         status = change_estimate(&changes[i], evidence->rows.items[i], comparison->paired, OBSERVED_FIGURE);
+    status = status ? status : functions_find_moves(evidence, changes, risks);
     if (status == 0)
         status = judge_rows(comparison->rows.items, evidence->rows.items, changes, count, comparison->threshold, risks);
+    status = status ? status : functions_judge(evidence);
     evidence->gating = 0;
     for (size_t i = 0; i < count; i++) {
         evidence->gating += evidence->rows.items[i]->gates;
@@ -202,6 +230,21 @@ bool comparison_row_is_suspect(const struct comparison_row *row, double threshol
     bool worse = row->metric->better == BETTER_HIGHER ? row->change < -threshold && row->high < 0
                                                       : row->change > threshold && row->low > 0;
     return row->verdict == VERDICT_UNCLEAR && worse;
+}
+
+bool comparison_row_looks_slower(const struct comparison_row *row, double threshold) {
+    return comparison_row_is_suspect(row, threshold) && !row->is_minor;
+}
+
+const struct comparison_row *comparison_find_wait(const struct comparison *comparison, double loss) {
+    const struct comparison_row *largest = NULL;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        if (row->metric->role == ROLE_OFF_CPU && row->verdict == VERDICT_SLOWER && 2 * (row->new - row->old) > loss &&
+            (!largest || row->change > largest->change))
+            largest = row;
+    }
+    return largest;
 }
 
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict) {

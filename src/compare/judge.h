@@ -8,6 +8,9 @@
 /* A change that no user would call slight. */
 #define LARGE_LOSS 0.1
 
+/* The threshold is small beside a sampled row's error, so it stops no false alarm. Only a lower risk does. */
+#define SAMPLED_RISK 0.005
+
 /* How much proof a verdict takes. Each is a one-sided chance of being wrong. */
 struct risks {
     double change;   /* for `slower`, and for `faster`, shared among all rows */
@@ -22,6 +25,9 @@ enum observed { OBSERVED_FIGURE, OBSERVED_TAIL };
 
 /* Returns 0 or -ENOMEM, as do all below. */
 int change_estimate(struct change *change, const struct evidence_row *row, bool paired, enum observed what);
+
+/* Of the difference between a sampled row's means, if nothing has changed and its samples fell independently. */
+double sampling_error(const struct evidence_row *row);
 
 /* Gives a row a figure of 0 for each run that had the rows around it but not it. */
 int absences_fill(struct evidence *evidence);
@@ -63,6 +69,12 @@ int judge_summaries(struct evidence *evidence, bool total, struct risks risks);
 
 /* Whether it is unclear, but worse by more than the threshold and with an interval that leaves out 0. */
 bool comparison_row_is_suspect(const struct comparison_row *row, double threshold);
+/* The same, but not where it may be one of many sampled rows that chance has moved. */
+bool comparison_row_looks_slower(const struct comparison_row *row, double threshold);
+
+/* The sampled wait that is slower and has most of so large a loss, or NULL. Of several it is the one that grew by the
+ * largest factor, since the others tend to be waits for it. */
+const struct comparison_row *comparison_find_wait(const struct comparison *comparison, double loss);
 
 /* How many rows that gate have this verdict. A total is not among them. */
 size_t comparison_count(const struct comparison *comparison, enum verdict verdict);

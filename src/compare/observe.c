@@ -102,10 +102,11 @@ static void observe_runs(struct collector *collector, const struct row *row) {
     for (size_t i = 0; i < row->parts->runs.count; i++) {
         struct row *run = row->parts->runs.items[i];
         uint64_t samples = run->measures->distribution.moments.count;
-        struct observation observation = {
-            run_number(collector, run),
-            isnan(paired_figure) ? row_statistic(run, &collector->row->statistic) : paired_figure,
-            samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN, run->run ? run->run->cpu_wait_ns : 0};
+        struct observation observation = {run_number(collector, run),
+                                          isnan(paired_figure) ? row_statistic(run, &collector->row->statistic)
+                                                               : paired_figure,
+                                          samples >= TAIL_MIN_SAMPLES ? row_value(run, "p99") : NAN,
+                                          run->run ? run->run->cpu_wait_ns : 0, run->parts->self_variance};
         collector->row->needs_lives |= collector->row->statistic.kind == STATISTIC_WALL &&
                                        (run->parts->threads.some_chained || (run->run && run->run->whole));
         collector->row->has_threads |= run->parts->threads.most > 1;

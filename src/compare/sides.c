@@ -99,9 +99,9 @@ static int add_facts(struct evidence *evidence, enum side side, const struct pro
 }
 
 /* Turns a profile into the rows that are compared. `sound` is as from leave_out_failures. */
-static bool prepare(struct profile *sound, struct profile *profile, struct evidence *evidence, enum side side) {
-    functions_count_threads(evidence, side, profile);
-    return slopes_add_calls(profile) == 0 && functions_flatten(profile) == 0 &&
+static bool prepare(struct profile *sound, struct profile *profile, struct evidence *evidence, enum side side,
+                    size_t pair) {
+    return slopes_add_calls(profile) == 0 && functions_flatten(evidence, side, pair, profile) == 0 &&
            leave_out_failures(sound, profile, evidence, side);
 }
 
@@ -119,7 +119,7 @@ static int add_run(struct evidence *evidence, enum side side, size_t pair, struc
     struct view view = {0};
     struct profile sound = {0};
     struct table table = {0}, ratios = {0};
-    int status = observe_choose_view(&view, evidence) && prepare(&sound, profile, evidence, side)
+    int status = observe_choose_view(&view, evidence) && prepare(&sound, profile, evidence, side, pair)
                      ? table_build(&table, &view, &sound, error)
                      : error_no_memory(error);
     struct view ratio_view = view;
@@ -153,7 +153,7 @@ int evidence_side_begin(struct evidence_side *runs, struct evidence *evidence, e
 int evidence_side_take(struct evidence_side *runs, struct profile *profile, struct error *error) {
     struct profile sound = {0};
     bool has_room =
-        prepare(&sound, profile, runs->evidence, runs->side) && add_facts(runs->evidence, runs->side, profile) == 0;
+        prepare(&sound, profile, runs->evidence, runs->side, 0) && add_facts(runs->evidence, runs->side, profile) == 0;
     int status = has_room ? table_add(&runs->table, &sound, error) : error_no_memory(error);
     free(sound.series.items);
     return table_release(&runs->table, profile, status, error);

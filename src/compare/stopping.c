@@ -10,6 +10,8 @@ static const struct risks SEQUENTIAL = {.change = 0.004, .same = 0.02, .interval
 static const double LOOK_SPACING = 1.4;
 /* A regression settles the exit status. The rest gets a while longer, to show where else it lies. */
 enum { LOOKS_AFTER_SLOWER = 3 };
+/* Samples prove so slowly that three looks would take all the time. A function that looks slower still gets them. */
+enum { LOOKS_AFTER_FUNCTION = 1 };
 /* The first pairs seldom hold enough slow samples to prove a changed tail. */
 enum { LOOKS_FOR_TAILS = 5 };
 
@@ -28,7 +30,8 @@ static double find_whole(const struct comparison *comparison, const struct metri
 
 /* Samples would take minutes to tell so little, so a function is done once it cannot move the whole. */
 static bool is_slight(const struct comparison_row *row, double whole, double threshold) {
-    double doubt = row->old * fmax(row->high, -row->low);
+    double doubt =
+        row->old == 0 && metric_is_sampled(row->metric) ? 2 * row->new : row->old *fmax(row->high, -row->low);
     return doubt < whole * threshold * (metric_is_sampled(row->metric) ? 1 : SLIGHT_DOUBT) &&
            !comparison_row_is_suspect(row, threshold);
 }
@@ -72,16 +75,32 @@ static int judge_total(struct evidence *evidence, struct risks risks, enum verdi
     return status;
 }
 
-/* Where there are samples, the question is which function it was. */
-static bool has_found_regression(const struct comparison *comparison, enum verdict total) {
-    bool has_functions = false;
-    for (const struct comparison_row *row = comparison->rows.items;
-         row && row < comparison->rows.items + comparison->rows.count; row++) {
-        if (row->gates && metric_is_sampled(row->metric) && row->verdict == VERDICT_SLOWER)
-            return true;
-        has_functions |= row->gates && metric_is_sampled(row->metric);
+/* Whether a new function or a longer wait has most of the loss of a command that is slower. */
+static bool is_explained(const struct comparison *comparison, const struct comparison_row *row) {
+    if (row->verdict != VERDICT_SLOWER || !row->gates || !row->is_command)
+        return false;
+    double added = 0;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *other = &comparison->rows.items[i];
+        if (other->metric->role == ROLE_ON_CPU && other->gates && isnan(other->change))
+            added += fmax(other->new, 0) - fmax(other->old, 0);
     }
-    return !has_functions && (total == VERDICT_SLOWER || comparison_count(comparison, VERDICT_SLOWER) > 0);
+    return 2 * added > row->new - row->old || comparison_find_wait(comparison, row->new - row->old);
+}
+
+/* How many looks may follow the one that finds a regression; 0 if none is found. With samples that must be named. */
+static unsigned looks_after_regression(const struct comparison *comparison, enum verdict total) {
+    bool has_functions = false, is_named = false, has_suspect = false;
+    for (size_t i = 0; i < comparison->rows.count; i++) {
+        const struct comparison_row *row = &comparison->rows.items[i];
+        bool is_function = row->gates && metric_is_sampled(row->metric);
+        has_functions |= is_function;
+        is_named |= (is_function && row->verdict == VERDICT_SLOWER) || is_explained(comparison, row);
+        has_suspect |= is_function && comparison_row_is_suspect(row, comparison->threshold);
+    }
+    if (has_functions)
+        return !is_named ? 0 : has_suspect ? LOOKS_AFTER_SLOWER : LOOKS_AFTER_FUNCTION;
+    return total == VERDICT_SLOWER || comparison_count(comparison, VERDICT_SLOWER) > 0 ? LOOKS_AFTER_SLOWER : 0;
 }
 
 int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_t pairs, double elapsed_ns) {
@@ -89,7 +108,7 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
                 (pairs >= stopping->min_pairs && elapsed_ns >= stopping->max_time_ns);
     if (!last && (pairs < stopping->min_pairs || pairs < stopping->next_look))
         return 0;
-    last = last || stopping->looks_since_slower == LOOKS_AFTER_SLOWER;
+    last = last || (stopping->looks_since_slower && stopping->looks_since_slower >= stopping->looks_after_slower);
     stopping->risks = stopping->min_pairs == stopping->max_pairs ? RISKS_FIXED : SEQUENTIAL;
     if (stopping->most_risk > 0)
         stopping->risks.change = fmin(stopping->risks.change, stopping->most_risk);
@@ -106,8 +125,8 @@ int stopping_check(struct stopping *stopping, struct evidence *evidence, uint64_
     status = status ? status : judge_total(evidence, stopping->risks, &total);
     if (status < 0)
         return status;
-    bool slower = has_found_regression(&evidence->comparison, total);
-    stopping->looks_since_slower = slower ? stopping->looks_since_slower + 1 : 0;
+    stopping->looks_after_slower = looks_after_regression(&evidence->comparison, total);
+    stopping->looks_since_slower = stopping->looks_after_slower ? stopping->looks_since_slower + 1 : 0;
     bool slight_rows_matter = stopping->every_row_matters || elapsed_ns < stopping->max_time_ns * SLIGHT_TIME;
     return last ||
            (mark_settled(evidence, stopping->looks < LOOKS_FOR_TAILS, slight_rows_matter) && total != VERDICT_UNCLEAR);

@@ -11,7 +11,7 @@ struct stopping {
     bool every_row_matters; /* also wait for zones that are too small to move the whole */
     double most_risk;       /* 0, or a limit on `risks.change`, for one of many comparisons that share a risk */
     uint64_t next_look;
-    unsigned looks, looks_since_slower;
+    unsigned looks, looks_since_slower, looks_after_slower;
     struct risks risks; /* of the last look */
 };
 

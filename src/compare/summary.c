@@ -6,6 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* The total of samples has all functions, whichever of them gate. */
+static bool counts_in_total(const struct evidence_row *row) {
+    return metric_is_sampled(row->metric) ? row->may_gate : row->gates;
+}
+
 static bool is_member(const struct evidence *evidence, size_t index, const struct metric *metric,
                       enum comparison_row_kind kind) {
     const struct evidence_row *row = evidence->rows.items[index];
@@ -76,7 +81,7 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
     bool are_parts = false;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
-        bool counts = row->metric == metric && row->gates && row->is_summed && !row->outside_total;
+        bool counts = row->metric == metric && counts_in_total(row) && row->is_summed && !row->outside_total;
         are_parts |= counts && row->are_parts;
         parts += counts && (!row->path->parent || evidence->settings.view->filter);
     }
@@ -104,7 +109,8 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
         members->rounding *= members->sums[SIDE_NEW] / sum_of_rows;
     }
     /* The total of one row would only say the same again, unless the row shows another figure. */
-    members->gate = members->are_runs && (parts > 1 || has_other_figure(&settings->statistic)) &&
+    members->gate = members->are_runs &&
+                    (parts > 1 || metric_is_sampled(metric) || has_other_figure(&settings->statistic)) &&
                     (!evidence->comparison.paired || settings->view->filter);
     return 0;
 }
@@ -208,7 +214,7 @@ static int add_summary(struct evidence *evidence, const struct members *members,
         double weight = kind == COMPARISON_TOTAL ? change.new : (double)members->rows.count;
         if (!change.logarithmic) {
             change.estimate.bias += members->plain * (kind == COMPARISON_TOTAL ? 1 : change.new / weight);
-        } else if (change.estimate.error > 0) {
+        } else if (change.estimate.error > 0 || metric_is_sampled(metric)) {
             change.estimate.bias = (members->rounding + members->plain) / weight;
         } else {
             /* The rows come from different runs, or rounding hides their spread. At worst they all err together. */
@@ -235,7 +241,7 @@ int judge_summaries(struct evidence *evidence, bool total, struct risks risks) {
     bool *gates = calloc(comparison->profile.metrics.count + 1, sizeof *gates);
     int status = gates ? 0 : -ENOMEM;
     for (size_t i = 0; gates && i < evidence->rows.count; i++)
-        gates[evidence->rows.items[i]->metric->index] |= evidence->rows.items[i]->gates;
+        gates[evidence->rows.items[i]->metric->index] |= counts_in_total(evidence->rows.items[i]);
     for (size_t i = 0; i < comparison->profile.metrics.count && status == 0; i++)
         for (enum comparison_row_kind kind = COMPARISON_TOTAL; status == 0 && gates[i] && kind <= COMPARISON_GEOMEAN;
              kind++) {

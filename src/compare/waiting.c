@@ -62,7 +62,8 @@ static bool knows_waits(const struct evidence_row *known) {
 }
 
 static bool is_cpu_time(const struct evidence_row *known) {
-    return known->role == ROLE_CPU || known->role == ROLE_USER_CPU || known->role == ROLE_SYSTEM_CPU;
+    return known->role == ROLE_CPU || known->role == ROLE_USER_CPU || known->role == ROLE_SYSTEM_CPU ||
+           known->role == ROLE_ON_CPU;
 }
 
 /* Whether the number of calls has half of a sum's change. */

@@ -196,6 +196,30 @@ TEST(a_regression_cuts_short_the_wait_for_a_doubtful_row) {
     evidence_free(&trial.evidence);
 }
 
+TEST(a_slower_function_ends_the_search_at_the_next_look) {
+    struct trial trial = {.evidence.comparison = {.paired = true, .threshold = 0.01}};
+    struct profile *names = &trial.evidence.comparison.profile;
+    const struct metric on_cpu = {"on_cpu", UNIT_TIME, BETTER_LOWER, .role = ROLE_ON_CPU, .main = true};
+    struct evidence_row *rows[2];
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        rows[i] = evidence_row(&trial.evidence, profile_labels(names, NULL, NULL, 0),
+                               profile_path(names, NULL, i ? "noisy" : "slower", NULL), &on_cpu);
+        rows[i]->may_gate = true;
+    }
+    struct stopping stopping = {.min_pairs = 10, .max_pairs = UINT64_MAX, .max_time_ns = 1000};
+    do {
+        const double figures[][SIDE_COUNT] = {{3e7, 4e7}, {7e7, trial.pairs % 2 ? 6e7 : 8e7}};
+        for (size_t i = 0; i < COUNT_OF(rows); i++)
+            for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++)
+                assert_true(ARRAY_PUSH(&rows[i]->sides[side],
+                                       (struct observation){trial.pairs, figures[i][side], .tail = NAN}));
+        trial.pairs++;
+    } while (stopping_check(&stopping, &trial.evidence, trial.pairs, (double)trial.pairs) == 0);
+    assert_int_equal(trial.pairs, 14);
+    assert_int_equal(trial.evidence.comparison.rows.items[0].verdict, VERDICT_SLOWER);
+    evidence_free(&trial.evidence);
+}
+
 /* A steady command of 1e6, and in it a zone of this size that swings by a fifth around its change. */
 static uint64_t count_pairs_with_zone(double size, double change, bool every_row_matters, enum verdict expected) {
     struct trial trial;
@@ -234,6 +258,7 @@ int main(void) {
         cmocka_unit_test(real_changes_are_found),
         cmocka_unit_test(a_clear_case_stops_at_the_first_look_and_a_doubtful_one_at_the_budget),
         cmocka_unit_test(a_regression_cuts_short_the_wait_for_a_doubtful_row),
+        cmocka_unit_test(a_slower_function_ends_the_search_at_the_next_look),
         cmocka_unit_test(a_tiny_noisy_zone_gets_a_tenth_of_the_time_unless_it_looks_slower),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 
 from harness import Case, needs_plain_build, not_emulated
 from stacks import sampled
@@ -9,17 +10,147 @@ from stacks import sampled
 OLD = {"main;parse;lex": 2000, "main;check;lex": 1000, "main;check": 4000, "main;emit": 2950, "main;log": 50}
 
 
-class Saved(Case):
-    def compare(self, new, status, old=OLD):
-        noise = random.Random(7)
-        for side, stacks in ("old", old), ("new", new):
-            for run in range(8):
-                times = {stack: round(time * noise.gauss(1, 0.003)) for stack, time in stacks.items()}
-                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": times}}, run=f"{side}{run}"))
-        document = json.loads(self.stint("compare", "old", "new", "--format", "json", status=status).stdout)
-        self.headline = document["headline"]
+class Planted(Case):
+    def verdicts(self, *options, status, sides=("old", "new")):
+        document = json.loads(self.stint("compare", *sides, "--format", "json", *options, status=status).stdout)
+        self.headline, self.notes = document["headline"], " ".join(document["notes"])
+        self.figures = {row["name"]: row for row in document["rows"]}
         return {row["name"]: row["verdict"] for row in document["rows"] if row["name"] not in ("total", "geomean")}
 
+    def compare(self, new, status, old=OLD, runs=8, options=(), waits=({}, {})):
+        noise = random.Random(7)
+        for side, stacks, waited in zip(("old", "new"), (old, new), waits):
+            for run in range(runs):
+                times = {stack: round(time * noise.gauss(1, 0.003)) for stack, time in stacks.items()}
+                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": times, "off_cpu": waited}}, run=f"{side}{run}"))
+        return self.verdicts(*options, status=status)
+
+    def draw(self, runs, old, new):
+        """Each side is a function that gives the stacks of a run."""
+        for side, stacks in ("old", old), ("new", new):
+            for run in range(runs):
+                times = {stack: time for stack, time in stacks(run).items() if time}
+                self.write(f"{side}/{run}.json", sampled({"main": {"on_cpu": times}}, run=f"{side}{run}"))
+
+
+REST = {"main;emit": 3000, "main;emit;copy": 1000}
+# The same 6,000 ms under other names.
+MOVES = {
+    "no debug information": ({"main;scan": 1000, "main;scan;seen": 4000, "main;scan;seen;map": 1000}, {"main;scan": 6000}),
+    "all is inlined": ({"main;scan": 5000, "main;scan;seen": 1000}, {"main": 6000}),
+    "inlined in one caller": ({"main;scan": 2000, "main;scan;copy": 4000}, {"main;scan": 6000}),
+    "inlined at one call": ({"main;scan": 2000, "main;scan;copy": 4000}, {"main;scan": 5000, "main;scan;copy": 1000}),
+    "two levels": ({"main;scan": 2000, "main;scan;emit;copy": 4000}, {"main;scan": 6000}),
+    "renamed": ({"main;scan": 6000}, {"main;search": 6000}),
+    "split": ({"main;scan": 6000}, {"main;scan": 2000, "main;finish": 4000}),
+    "stripped": ({"main;scan": 2000, "main;scan;seen": 4000}, {"main;app+0x10": 2000, "main;app+0x10;app+0x90": 4000}),
+    "out of reach": ({"main;scan": 6000}, {"main;scan": 1000, "(not sampled)": 5000}),
+}
+
+
+class Moves(Planted):
+    def test_time_that_only_moves_is_no_change(self):
+        for case, (old, new) in MOVES.items():
+            self.compare({**REST, **new}, None, {**REST, **old})
+            for sides in ("old", "new"), ("new", "old"):
+                with self.subTest(case=case, sides=sides):
+                    self.assertFalse({"slower", "faster"} & set(self.verdicts(status=0, sides=sides).values()))
+                    self.assertRegex(self.headline, r"^Nothing (got|was shown to be) slower\.$")
+
+    def test_nor_is_it_by_the_plain_change_of_one_run(self):
+        for case, (old, new) in MOVES.items():
+            self.compare({**REST, **new}, None, {**REST, **old}, runs=1)
+            for sides in ("old", "new"), ("new", "old"):
+                with self.subTest(case=case, sides=sides):
+                    self.verdicts("--fail-above", "10%", status=0, sides=sides)
+
+    def test_a_filter_does_not_hide_where_the_time_came_from(self):
+        old, new = MOVES["inlined at one call"]
+        self.assertNotEqual(self.compare({**REST, **new}, None, {**REST, **old}, options=("--filter", "scan"))["scan"], "slower")
+
+    def test_a_function_is_slower_with_what_is_inlined_in_it(self):
+        for old, new in (({"main;scan": 1000, "main;scan;seen": 5000}, {"main;scan": 7200}),
+                         ({"main;scan": 6000}, {"main;scan": 1000, "main;scan;seen": 6200})):
+            verdicts = self.compare({**new, "main;emit": 1800}, 1, {**old, "main;emit": 3000})
+            self.assertEqual(verdicts, {"scan": "slower", "emit": "faster"})
+            self.assertRegex(self.headline, r"^scan got 20% slower, from (5\.99|6\.0\d) s to 7\.[12]")
+
+    def test_a_function_is_slower_although_another_is_faster(self):
+        verdicts = self.compare({**OLD, "main;emit": 3950, "main;check": 3000}, 1)
+        self.assertEqual(verdicts, {"emit": "slower", "check": "faster", "lex": "same"})
+
+    def test_a_caller_explains_only_what_lies_below_it(self):
+        self.assertEqual(self.compare({**OLD, "main;parse;lex": 3000, "main;check": 3000}, 1)["lex"], "slower")
+
+    def test_a_function_is_slower_by_more_than_its_callee_has_lost(self):
+        self.assertEqual(self.compare({**OLD, "main;check": 5000, "main;check;lex": 700}, 1)["check"], "slower")
+
+    def test_what_may_have_moved_is_still_named(self):
+        self.assertEqual(self.compare({**OLD, "main;check": 4600, "main;check;lex": 400}, 0)["check"], "unclear")
+        self.assertIn("The time that check gained", self.notes)
+
+    def test_a_renamed_function_that_is_slower_fails_the_total(self):
+        self.compare({"main;search": 7000}, 1, {"main;scan": 6000})
+        self.assertRegex(self.headline, "^The total got 1[67]% slower")
+
+    def test_addresses_match_by_the_layout_of_their_files(self):
+        def compare(new_file, new_layout, new, status):
+            for side, file, layout, times in ("old", "old", "aaaaaa", (4000, 2000)), ("new", new_file, new_layout, new):
+                for run in range(8):
+                    stacks = {f"start;{file}+{address}": time + run for address, time in zip(("0x10", "0x90"), times)}
+                    document = json.loads(sampled({"main": {"on_cpu": stacks}}, run=f"{side}{run}"))
+                    for path in document["paths"][1:]:
+                        path.update(file=f"/bin/{file}", full_name=path["name"].replace(file, layout))
+                    self.write(f"{side}/{run}.json", json.dumps(document))
+            return self.verdicts(status=status)
+
+        self.assertEqual(compare("new", "aaaaaa", (5000, 1000), 1), {"old+0x10": "slower", "old+0x90": "faster"})
+        self.assertEqual(sorted(compare("old", "bbbbbb", (2000, 4000), 0).values()), ["added"] * 2 + ["removed"] * 2)
+
+
+class Chance(Planted):
+    def test_a_function_without_samples_is_a_measured_zero(self):
+        self.draw(20, lambda run: {"main": 10 + run / 100}, lambda run: {"main": 10 + run / 100, "main;copy": int(run % 5 == 0)})
+        for sides, side in (("old", "new"), "old"), (("new", "old"), "new"):
+            self.assertEqual(self.verdicts(status=0, sides=sides)["copy"], "unclear")
+            self.assertEqual((self.figures["copy"][side], self.figures["copy"]["runs"]), (0, [20, 20]))
+            self.assertNotIn("copy", self.headline)
+
+    def test_a_filter_keeps_the_runs_without_a_sample(self):
+        self.draw(20, *[lambda run: {"main": 10, "main;copy": 2 * (run % 4 == 0)}] * 2)
+        self.verdicts("--filter", "copy", status=None)
+        self.assertAlmostEqual(self.figures["copy"]["old"], 0.5e6)
+
+    def test_a_few_samples_that_agree_prove_nothing(self):
+        self.draw(4, lambda run: {"main;work": 50, "main;copy": 1}, lambda run: {"main;work": 50, "main;copy": 2})
+        self.assertEqual(self.verdicts("--threshold", "3%", status=0)["copy"], "unclear")
+
+    def test_one_program_against_itself(self):
+        generator = random.Random(3)
+        shares = {"main;deflate": 50, "main;deflate;match": 30, "main;crc": 8, **{f"main;small{i}": 1 for i in range(12)}}
+        for _ in range(20):
+            self.draw(10, *[lambda run: Counter(generator.choices(list(shares), list(shares.values()), k=15))] * 2)
+            self.assertLessEqual(set(self.verdicts(status=0).values()), {"unclear", "same"})
+            self.assertRegex(self.headline, r"^Nothing (got|was shown to be) slower\.$")
+
+    def test_time_in_no_function_gets_no_verdict(self):
+        waits = [{"(not sampled)": time, "(waiting for a CPU)": time} for time in (10, 700)]
+        verdicts = self.compare({**OLD, "(not sampled)": 300}, 0, {**OLD, "(not sampled)": 110}, waits=waits)
+        self.assertEqual((verdicts["(not sampled)"], verdicts["(waiting for a CPU)"]), ("unclear", "unclear"))
+        self.assertEqual(self.headline, "Nothing got slower.")
+        self.compare({"main": 1000, "(not sampled)": 900}, 1, {"main": 1000, "(not sampled)": 100})
+        self.assertRegex(self.headline, "^The total got")
+
+    def test_a_tiny_change_does_not_take_the_headline(self):
+        self.assertEqual(self.compare({**OLD, "main;log": 20}, 0, {**OLD, "main;log": 150})["log"], "faster")
+        self.assertEqual(self.headline, "Nothing got slower.")
+
+    def test_a_new_wait_is_shown(self):
+        self.assertEqual(self.compare(OLD, 0, waits=({}, {"main;usleep;(sleep)": 3000}))["(sleep)"], "slower")
+        self.assertRegex(self.stint("compare", "old", "new").stdout, r"(?s)^The off_cpu of \(sleep\).*\n\(sleep\) +off_cpu")
+
+
+class Saved(Planted):
     def test_the_function_is_named_whatever_called_it(self):
         verdicts = self.compare({**OLD, "main;parse;lex": 2300, "main;check;lex": 1150}, 1)
         self.assertEqual(verdicts, {"lex": "slower", "check": "same", "emit": "same"})
@@ -75,11 +206,12 @@ class Saved(Case):
 
 PROGRAM = """
 #include <time.h>
+#include <unistd.h>
 static volatile unsigned long sink;
 #define SPIN(name, ms) __attribute__((noinline)) void name(void) { \\
     for (clock_t end = clock() + ms * 1000; clock() < end;) for (int i = 0; i < 200000; i++) sink += i; }
 SPIN(steady, 30) SPIN(changed, MS)
-int main(void) { steady(); changed(); }
+int main(void) { steady(); changed(); if (NAP) usleep(NAP); }
 """
 
 
@@ -88,8 +220,18 @@ int main(void) { steady(); changed(); }
 class Paired(Case):
     def test_two_programs_that_know_nothing_of_stint(self):
         for side, time in ("old", 30), ("new", 120):
-            self.execute("gcc", "-O1", f"-DMS={time}", self.write("a.c", PROGRAM), "-o", side)
+            self.execute("gcc", "-O1", f"-DMS={time}", "-DNAP=0", self.write("a.c", PROGRAM), "-o", side)
         done = self.stint("compare", "--run", "--sample", "-r", "10", "--threshold", "40%", "--format", "json", "./old", "./new", status=1)
         verdicts = {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"] if row["metric"] == "on_cpu"}
         self.assertEqual(verdicts["changed"], "slower")
         self.assertNotEqual(verdicts["steady"], "slower")
+
+    def test_a_stripped_file_under_another_name_with_a_new_wait(self):
+        for side, nap in ("old", 1), ("new", 600000):
+            self.execute("gcc", "-O1", "-s", "-DMS=10", f"-DNAP={nap}", self.write("a.c", PROGRAM), "-o", side)
+        done = self.stint("compare", "--run", "--sample", "-r", "6", "--threshold", "40%", "--format", "json", "./old", "./new", status=None)
+        rows = json.loads(done.stdout)["rows"]
+        unnamed = [row for row in rows if row["name"].startswith(("old+", "new+"))]
+        self.assertTrue(any(row["old"] and row["new"] for row in unnamed), rows)
+        self.assertEqual({row["name"][:3] for row in unnamed if row["old"] and row["new"]}, {"old"})
+        self.assertGreater(next(row["new"] for row in rows if row["name"] == "(sleep)"), 3e8)
