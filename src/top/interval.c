@@ -78,7 +78,7 @@ static bool add_to_function(struct interval *interval, const struct row *row) {
     const struct path *list = profile_path(&interval->names, NULL, "(hottest functions)", NULL);
     const struct path *path = list ? profile_path(&interval->names, list, row->path->name, row->path->detail) : NULL;
     struct zone_times *times = times_at(interval, path);
-    if (!times || profile_set_position(&interval->names, path, row->path->position) < 0)
+    if (!list || !times || profile_set_position(&interval->names, path, row->path->position) < 0)
         return false;
     times->ns = times->tree_ns = times->self_ns += row->self.high;
     times->is_zone = times->repeats = times->is_unlisted = times->estimated = true;
