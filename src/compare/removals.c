@@ -148,8 +148,8 @@ static int find_doubt(struct text *words, const struct evidence *evidence, struc
     describe_row(words, pair[SIDE_NEW]->labels, pair[SIDE_NEW]->path);
     text_add(words, " is new and worse, so it may hide a loss. If it is the same, give both sides one name");
     text_add(words, (*named)->is_command ? " with sweep's -n" : "");
-    text_add(words, "; if not, leave one out with --filter");
-    return 1;
+    /* An added benchmark or test never gates, since it may well replace another. */
+    return (*named)->is_command;
 }
 
 /* CSV has no first sentence to name a removed row, so it gets a warning also where there is no doubt. */

@@ -43,7 +43,9 @@ static double test_slow(const struct evidence *evidence, size_t index, struct sl
         for (size_t i = 0; i < judged->runs[side] && !row->traded[side].all; i++) {
             double figure = row->sides[side].items[i].figure;
             counts[side].all++;
-            counts[side].slow += is_rate ? figure * SLOW_FACTOR < typical[side] : figure > typical[side] * SLOW_FACTOR;
+            /* After a large gain, a run that is still better than the old ones has lost nothing. */
+            counts[side].slow += is_rate ? figure < fmin(typical[side] / SLOW_FACTOR, judged->old)
+                                         : figure > fmax(typical[side] * SLOW_FACTOR, judged->old);
         }
     }
     if (is_rate && row->traded->all)

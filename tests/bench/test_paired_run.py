@@ -80,7 +80,7 @@ class PairedRun(BenchCase):
         self.assertEqual(set((self.folder / "log").read_text().splitlines()), {"1: was left alone", "2: was stopped"})
 
     def test_added_and_removed(self):
-        rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=3)
+        rows = self.verdicts(f"'{EXACT}' --filter 'plain|cold'", f"'{EXACT}' --filter 'plain|chatty'", status=0)
         self.assertEqual([rows[name]["verdict"] for name in ("plain", "cold", "chatty")], ["same", "removed", "added"])
 
     def test_behind_a_wrapper_that_closes_descriptors_and_runs_two_programs(self):

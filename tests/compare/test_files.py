@@ -390,6 +390,12 @@ class Files(Case):
         self.write("new", "step 100ms\nstep 101ms\n" * 95 + "step 300ms\n" * 10)
         self.assertIn("10 of 200 new runs", self.stint("compare", "old", "new", "--independent").stderr)
 
+    def test_slow_runs_that_still_beat_the_old_ones_are_no_worse_tail(self):
+        self.write("old", "step 100ms\nstep 101ms\n" * 100)
+        self.write("new", "step 4ms\nstep 4.1ms\n" * 90 + "step 6ms\n" * 20)
+        done = self.stint("compare", "old", "new", "--independent")
+        self.assertNotIn("tail", done.stdout + done.stderr)
+
     def test_markdown_keeps_names_as_text(self):
         for side, time in [("old", 1), ("new", 2)]:
             for run in range(3):

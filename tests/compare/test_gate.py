@@ -109,14 +109,15 @@ class Gate(Case):
             self.stint("sweep", "-r", "4", "-o", f"{side}.json", f"{SCENES} script load:10; sleep {pause}")
         self.assertIn("one name with sweep's -n", self.stint("compare", "old.json", "new.json", status=3).stderr)
 
-    def test_a_renamed_row_passes_only_if_it_is_no_slower(self):
+    def test_a_renamed_row_passes_with_a_warning_if_it_is_slower(self):
         old = [("kept", 5), ("parse", 10), ("emit", 40)]
-        for new, status in (([("read", 10), ("write", 40)], 0), ([("read", 8), ("write", 30)], 0), ([("parse", 10)], 0),
-                            ([("read", 13), ("write", 40)], 3), ([("read", 10), ("write", 50)], 3),
-                            ([("parse", 10), ("tiny", 1), ("write", 50)], 3), ([("parse", 10), ("emit", 40), ("huge", 99)], 0)):
+        harmless = ([("read", 10), ("write", 40)], [("read", 8), ("write", 30)], [("parse", 10)],
+                    [("parse", 10), ("emit", 40), ("huge", 99)])
+        slower = [("read", 13), ("write", 40)], [("read", 10), ("write", 50)], [("parse", 10), ("tiny", 1), ("write", 50)]
+        for new in harmless + slower:
             with self.subTest(new=new):
                 self.logs(5, old, [("kept", 5), *new])
-                self.assertEqual("is new and worse" in " ".join(self.compare(status=status)["notes"]), status == 3)
+                self.assertEqual("is new and worse" in " ".join(self.compare(status=0)["notes"]), new in slower)
 
     def test_an_export_keeps_the_failure_of_a_hook(self):
         self.stint("sweep", "-r", "4", "--export-json", "old.json", "true")

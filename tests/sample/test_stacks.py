@@ -78,5 +78,6 @@ class Unsampled(SampledCase):
         self.assertRegex(self.stint("run", "--sample", "--", "./alone", status=3).stderr, r"(?s)static.*perf record")
 
     def test_a_child_without_the_sampler_still_counts(self):
-        run = self.sample("sh", "-c", f"env -u LD_PRELOAD {PLANTED} only_small; true")
-        self.assert_near(run, run.time("(not sampled)"), run.measured("small"))
+        for start in "env -u LD_PRELOAD", "LD_PRELOAD=libc.so.6:$LD_PRELOAD":
+            run = self.sample("sh", "-c", f"{start} {PLANTED} only_small; true")
+            self.assert_near(run, run.time("(not sampled)"), run.measured("small"))

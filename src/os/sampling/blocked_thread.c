@@ -77,6 +77,21 @@ static const char *file_call_name(long call) {
         return "sync";
     case SYS_openat:
         return "open";
+#ifdef SYS_unlink
+    case SYS_unlink:
+    case SYS_rename:
+    case SYS_mkdir:
+    case SYS_rmdir:
+#endif
+    case SYS_unlinkat:
+    case SYS_renameat:
+    case SYS_renameat2:
+    case SYS_mkdirat:
+    case SYS_newfstatat:
+    case SYS_statx:
+    case SYS_ftruncate:
+    case SYS_fallocate:
+        return "file system";
     default:
         return NULL;
     }

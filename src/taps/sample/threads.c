@@ -1,6 +1,6 @@
 #include "taps/sample/threads.h"
 
-#include "os/loader/interpose.h"
+#include "os/loader/stand_in.h"
 #include "os/pages.h"
 #include "os/sampling/own_process.h"
 #include "os/sampling/sample_clock.h"
@@ -161,7 +161,7 @@ static const char *find_obstacle(void) {
 static void start_once(void) {
     const char *rate = getenv(RATE_VARIABLE);
     long hertz = rate ? strtol(rate, NULL, 10) : 0;
-    if (hertz < 1 || hertz > HIGHEST_RATE || own_process_is_under_valgrind())
+    if (hertz < 1 || hertz > HIGHEST_RATE || own_process_is_under_valgrind() || stand_in_follows_libc())
         return;
     period_ns = 1000000000 / (uint64_t)hertz;
     const char *obstacle = find_obstacle();
