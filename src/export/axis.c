@@ -10,7 +10,8 @@ enum {
     DAY = 86400,
     LABEL_WIDTH = AXIS_WIDTH - 19,
     PIXELS_PER_TICK = 70,
-    UPRIGHT_PIXELS_PER_TICK = 36
+    UPRIGHT_PIXELS_PER_TICK = 36,
+    TITLE_OVERHANG = 12, /* of an upright title, at each end of its plot */
 };
 
 /* A logarithmic axis that spans less has evenly spaced numbers, and one that spans more has only powers. */
@@ -52,14 +53,21 @@ static double round_on_clock(double seconds) {
     return seconds <= 0.5 ? round_number(seconds, true) : DAY * round_number(fmax(seconds / DAY, 1), true);
 }
 
+static double round_step(const struct axis *axis, double ticks) {
+    double unit = binary_unit(axis, fmax(fabs(axis->low), fabs(axis->high))), span = axis->high - axis->low;
+    double step = is_clock(axis) ? round_on_clock(fmax(span / ticks * 1.3, 1e-3))
+                                 : unit * round_number(span / unit / ticks * 0.8, true);
+    return axis->options & AXIS_WHOLE ? fmax(step, 1) : step;
+}
+
 static void round_evenly(struct axis *axis) {
     double ticks = fabs(pixels_of(axis)) / (axis->options & AXIS_UPRIGHT ? UPRIGHT_PIXELS_PER_TICK : PIXELS_PER_TICK);
-    double unit = binary_unit(axis, fmax(fabs(axis->low), fabs(axis->high)));
-    axis->step = unit * round_number((axis->high - axis->low) / unit / fmax(ticks, 2) * 0.8, true);
-    if (is_clock(axis))
-        axis->step = round_on_clock(fmax((axis->high - axis->low) / fmax(ticks, 2) * 1.3, 1e-3));
-    if (axis->options & AXIS_WHOLE)
-        axis->step = fmax(axis->step, 1);
+    axis->step = round_step(axis, ticks = fmax(ticks, 2));
+    /* One tick gives no scale. */
+    for (int tries = 0;
+         tries < 4 && floor(axis->high / axis->step) <= ceil(axis->low / axis->step) && axis->options & AXIS_TIGHT;
+         tries++)
+        axis->step = round_step(axis, ticks *= 1.4);
     if (axis->options & AXIS_TIGHT)
         return;
     double low = floor(axis->low / axis->step + 1e-9) * axis->step;
@@ -69,7 +77,18 @@ static void round_evenly(struct axis *axis) {
 }
 
 static double transform(const struct axis *axis, double value) {
-    return axis->options & AXIS_LOGARITHMIC ? log(value) : value;
+    return axis->options & AXIS_LOGARITHMIC ? log(value > 0 ? value : axis->low) : value;
+}
+
+static enum plot_side side_of(const struct axis *axis) {
+    return axis->options & AXIS_UPRIGHT ? PLOT_Y : PLOT_X;
+}
+
+bool axis_choose_scale(const struct canvas *canvas, struct axis *axis, double least, bool suited) {
+    enum plot_scale scale = canvas->options.scales[side_of(axis)];
+    if ((scale == SCALE_AUTOMATIC ? suited : scale == SCALE_LOGARITHMIC) && least > 0 && isfinite(least))
+        axis->options |= AXIS_LOGARITHMIC;
+    return axis->options & AXIS_LOGARITHMIC;
 }
 
 void axis_cover(struct axis *axis, double low, double high) {
@@ -92,6 +111,10 @@ void axis_cover(struct axis *axis, double low, double high) {
     axis->factor = pixels_of(axis) / (transform(axis, axis->high) - axis->origin);
 }
 
+void axis_cover_numbers(const struct canvas *canvas, struct axis *axis, double least, double most, bool suits_log) {
+    axis_cover(axis, axis_choose_scale(canvas, axis, least, suits_log) ? least : fmin(least, 0), fmax(most, 0));
+}
+
 double axis_place(const struct axis *axis, double value) {
     double start = axis->options & AXIS_UPRIGHT ? axis->plot.bottom : axis->plot.left;
     return start + (transform(axis, value) - axis->origin) * axis->factor;
@@ -102,11 +125,16 @@ static size_t list_powers(const struct axis *axis, double *ticks) {
     bool binary = binary_unit(axis, axis->high) > 1;
     double base = binary ? 2 : 10;
     int first = (int)floor(log(axis->low) / log(base)), last = (int)ceil(log(axis->high) / log(base));
-    size_t count = 0, each = !binary && axis->high <= axis->low * WIDE_RATIO ? COUNT_OF(multiples) : 1;
-    for (int exponent = first; exponent <= last; exponent += 1 + (last - first) / 10)
+    /* The pixels from one power to the next, and those that a label takes. */
+    double apart = fabs(axis->factor) * log(base), needed = axis->options & AXIS_UPRIGHT ? 16 : 50;
+    bool has_multiples = !binary && (axis->high < axis->low * 100 ||
+                                     (axis->high <= axis->low * WIDE_RATIO && apart * log10(2) >= needed));
+    int stride = (int)fmax(ceil(needed / fmax(apart, 1e-3)), 1 + (last - first) / 10.0);
+    size_t count = 0, each = has_multiples ? COUNT_OF(multiples) : 1;
+    for (int exponent = first; exponent <= last; exponent += has_multiples ? 1 : stride)
         for (size_t i = 0; i < each && count < TICK_LIMIT; i++) {
             double value = multiples[i] * pow(base, exponent);
-            if (value >= axis->low * 0.999 && value <= axis->high * 1.001)
+            if (value >= fmax(axis->low, axis->options & AXIS_WHOLE ? 1 : 0) * 0.999 && value <= axis->high * 1.001)
                 ticks[count++] = value;
         }
     return count;
@@ -135,10 +163,17 @@ static double write_unit(struct text *out, const struct canvas *canvas, const st
     return quantity_write_scale(out, value, axis->unit, style);
 }
 
-/* Draws the title, and returns the size of the unit that it names. */
-static double draw_title(struct canvas *canvas, const struct axis *axis) {
+static const char *name_of(const struct canvas *canvas, const struct axis *axis) {
+    const struct plot_options *options = &canvas->options;
+    if (axis->options & AXIS_UPRIGHT)
+        return axis->panel < options->y_titles.count ? options->y_titles.items[axis->panel] : axis->name;
+    return options->x_title && axis->name[0] ? options->x_title : axis->name;
+}
+
+/* Leaves the title in the canvas' phrase, and returns the size of the unit that it names. */
+static double compose_title(struct canvas *canvas, const struct axis *axis) {
     struct text *title = canvas_phrase(canvas);
-    text_add(title, axis->name);
+    text_add(title, name_of(canvas, axis));
     double size = is_fraction(axis) ? 0.01 : 1;
     if (!is_fraction(axis) && !is_clock(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
         text_add(title, " (");
@@ -150,15 +185,27 @@ static double draw_title(struct canvas *canvas, const struct axis *axis) {
             title->bytes[title->length -= strlen(" (")] = '\0';
     }
     if (axis->options & AXIS_LOGARITHMIC)
-        text_add(title, ", log scale");
+        text_add(title, title->length ? ", log scale" : "log scale");
+    return size;
+}
+
+static double upright_title_room(const struct axis *axis) {
+    return axis->plot.bottom - axis->plot.top + 2 * TITLE_OVERHANG;
+}
+
+/* Returns the pixels that a second line takes from the labels of an upright axis. */
+static double draw_title(struct canvas *canvas, const struct axis *axis, const char *title) {
     const struct box *plot = &axis->plot;
     if (axis->options & AXIS_UPRIGHT)
-        canvas_text(canvas, "middle turned", -(plot->top + plot->bottom) / 2, plot->left - AXIS_WIDTH + 13,
-                    text_string(title), plot->bottom - plot->top + 40);
-    else
-        canvas_text(canvas, "middle", (plot->left + plot->right) / 2, plot->bottom + 35, text_string(title),
-                    plot->right - plot->left);
-    return size;
+        return fmax(canvas_wrap(canvas, "middle turned", -(plot->top + plot->bottom) / 2,
+                                plot->left - AXIS_WIDTH - axis->widening + 13, title, upright_title_room(axis),
+                                axis->widening >= CANVAS_LINE ? 2 : 1) -
+                        CANVAS_LINE,
+                    0);
+    double half = fmin(canvas_measure(canvas, "", title), canvas->width - 8) / 2;
+    double middle = fmin(fmax((plot->left + plot->right) / 2, half + 4), canvas->width - half - 4);
+    canvas_text(canvas, "middle", middle, plot->bottom + 35, title, 2 * half);
+    return 0;
 }
 
 /* Midnight has its date. */
@@ -221,11 +268,12 @@ static void draw_rules(struct canvas *canvas, const struct axis *axis, const dou
 
 /* A label that would touch the one before it, or the edge, is left out: a number with a gap would mislead. */
 static void draw_labels(struct canvas *canvas, const struct axis *axis, const double *ticks, size_t count) {
-    double size = draw_title(canvas, axis), free_from = -INFINITY;
+    double size = compose_title(canvas, axis), free_from = -INFINITY;
+    double room = LABEL_WIDTH + axis->widening - draw_title(canvas, axis, text_string(&canvas->phrase));
     for (size_t i = 0; i < count; i++) {
         const char *label = tick_label(canvas, axis, ticks[i], size);
         double at = axis_place(axis, ticks[i]), width = canvas_measure(canvas, "", label);
-        if (axis->options & AXIS_UPRIGHT && -at - 7 >= free_from && width <= LABEL_WIDTH) {
+        if (axis->options & AXIS_UPRIGHT && -at - 7 >= free_from && width <= room) {
             canvas_text(canvas, "faint end", axis->plot.left - 7, at + 4, label, width);
             free_from = -at + 8;
         } else if (!(axis->options & AXIS_UPRIGHT) && at - width / 2 >= fmax(free_from, 0) &&
@@ -236,7 +284,19 @@ static void draw_labels(struct canvas *canvas, const struct axis *axis, const do
     }
 }
 
+void axis_widen(struct canvas *canvas, struct axis *axis) {
+    double ticks[TICK_LIMIT], size = compose_title(canvas, axis), widest = LABEL_WIDTH;
+    bool wraps = canvas_measure(canvas, "", text_string(&canvas->phrase)) > upright_title_room(axis);
+    for (size_t i = list_round_ticks(axis, ticks); i-- > 0;)
+        widest = fmax(widest, ceil(canvas_measure(canvas, "", tick_label(canvas, axis, ticks[i], size))));
+    double spare = fmax(axis->plot.right - axis->plot.left - NARROWEST_PLOT, 0);
+    axis->widening = fmin(widest - LABEL_WIDTH + (wraps ? CANVAS_LINE : 0), spare);
+    axis->plot.left += axis->widening;
+}
+
 void axis_draw(struct canvas *canvas, const struct axis *axis) {
+    canvas->axis_counts[side_of(axis)]++;
+    canvas->has_logarithmic_axis[side_of(axis)] |= (axis->options & AXIS_LOGARITHMIC) != 0;
     if (!canvas_begin_part(canvas, axis, sizeof *axis))
         return;
     double round_ticks[TICK_LIMIT];

@@ -12,6 +12,8 @@
 
 /* The room that an axis takes outside its plot. */
 enum { AXIS_WIDTH = 68, AXIS_HEIGHT = 42 };
+/* No names or labels leave a plot less. */
+enum { NARROWEST_PLOT = 120 };
 
 enum axis_options {
     AXIS_UPRIGHT = 1,
@@ -28,14 +30,24 @@ struct axis {
     uint64_t options;
     const double *ticks; /* in rising order; NULL for round ones */
     size_t tick_count;
+    size_t panel;    /* which --y-title is its name */
+    double widening; /* see axis_widen */
     double low, high;
     double step;           /* between round ticks; 0 where they are powers */
     double origin, factor; /* of the scale */
 };
 
+/* Makes it logarithmic if the options ask for that, or by default if it is `suited`. `least` must then be positive. */
+bool axis_choose_scale(const struct canvas *canvas, struct axis *axis, double least, bool suited);
 /* Spans at least `low` to `high`; unless the ticks are given, it ends on round numbers. */
 void axis_cover(struct axis *axis, double low, double high);
+/* Chooses the scale, and spans the numbers. A linear axis has 0 too. */
+void axis_cover_numbers(const struct canvas *canvas, struct axis *axis, double least, double most, bool suits_log);
+/* Moves the left edge of an upright axis' plot, where long labels or a long title need room. Call axis_cover first. */
+void axis_widen(struct canvas *canvas, struct axis *axis);
+/* On a logarithmic axis, 0 and all below it are at the start. */
 double axis_place(const struct axis *axis, double value);
+/* An empty name draws no title. */
 void axis_draw(struct canvas *canvas, const struct axis *axis);
 
 #endif

@@ -20,6 +20,7 @@ int canvas_free(struct canvas *canvas) {
     remember(canvas, text_finish(&canvas->shapes));
     remember(canvas, text_finish(&canvas->phrase));
     remember(canvas, text_finish(&canvas->printable));
+    remember(canvas, text_finish(&canvas->lines));
     remember(canvas, text_finish(&canvas->parts));
     hash_set_free(&canvas->part_index);
     pool_free(&canvas->pool);
@@ -31,12 +32,25 @@ static void empty(struct canvas *canvas, struct text *text) {
     text_clear(text);
 }
 
+void canvas_measure_on_paper(const struct canvas *canvas, double *width, double *height) {
+    double scale = canvas->options.size.points_per_pixel;
+    *width = canvas->width * (scale > 0 ? scale : PLOT_POINTS_PER_PIXEL);
+    *height = canvas->height * (scale > 0 ? scale : PLOT_POINTS_PER_PIXEL);
+}
+
 void canvas_write_svg(struct text *out, struct canvas *canvas, const char *name, const char *preamble) {
     double width = ceil(canvas->width), height = ceil(canvas->height);
-    text_printf(out,
-                "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"figure\" width=\"%.0f\" height=\"%.0f\" "
-                "viewBox=\"0 0 %.0f %.0f\" role=\"img\" aria-label=\"%s\">\n%s",
-                width, height, width, height, name, preamble);
+    text_add(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"figure\" ");
+    if (canvas->options.size.points_per_pixel > 0) {
+        canvas_measure_on_paper(canvas, &width, &height);
+        text_printf(out, "width=\"%.2fpt\" height=\"%.2fpt\" viewBox=\"0 0 %.2f %.2f\"", width, height, canvas->width,
+                    canvas->height);
+    } else {
+        text_printf(out, "width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\"", width, height, width, height);
+    }
+    text_add(out, " role=\"img\" aria-label=\"");
+    lettering_write_markup(out, name);
+    text_printf(out, "\">\n%s", preamble);
     text_add_bytes(out, canvas->shapes.bytes, canvas->shapes.length);
     text_add(out, "</svg>\n");
     empty(canvas, &canvas->shapes);
@@ -60,7 +74,8 @@ static void add_number(struct canvas *canvas, char before, double value) {
 }
 
 static void begin_shape(struct canvas *canvas, const char *element, const char *style) {
-    text_add(&canvas->shapes, canvas->encoding == CANVAS_SVG ? element : "[\"");
+    if (canvas->encoding != CANVAS_RECORDS)
+        text_add(&canvas->shapes, canvas->encoding == CANVAS_SVG ? element : "[\"");
     text_add(&canvas->shapes, style);
 }
 
@@ -80,8 +95,39 @@ double canvas_measure(struct canvas *canvas, const char *style, const char *text
     return lettering_width(canvas->printable.bytes, canvas->printable.length) * font_size(style);
 }
 
+/* A turned text has the turned axes: its x runs up the picture. */
+static void add_text(struct canvas *canvas, const char *style, double x, double y, const char *printable,
+                     double width) {
+    struct text *out = &canvas->shapes;
+    bool turned = strstr(style, "turned");
+    x += turned ? -canvas->origin_y : canvas->origin_x;
+    y += turned ? canvas->origin_x : canvas->origin_y;
+    begin_shape(canvas, "<text class=\"", style);
+    if (canvas->encoding == CANVAS_LIST) {
+        text_add(out, "\",");
+        text_add_json(out, printable);
+        add_number(canvas, ',', x);
+        add_number(canvas, ',', y);
+        text_add(out, "],");
+    } else if (canvas->encoding == CANVAS_RECORDS) {
+        add_number(canvas, '\0', x);
+        add_number(canvas, ' ', y);
+        add_number(canvas, ' ', width);
+        text_add_char(out, '\0');
+        text_add_bytes(out, printable, strlen(printable) + 1);
+    } else {
+        text_add(out, turned ? "\" transform=\"rotate(-90)\" x=" : "\" x=");
+        add_number(canvas, '"', x);
+        text_add(out, "\" y=");
+        add_number(canvas, '"', y);
+        text_add(out, "\">");
+        lettering_write_markup(out, printable);
+        text_add(out, "</text>\n");
+    }
+}
+
 double canvas_text(struct canvas *canvas, const char *style, double x, double y, const char *text, double room) {
-    struct text *out = &canvas->shapes, *printable = &canvas->printable;
+    struct text *printable = &canvas->printable;
     double width = canvas_measure(canvas, style, text);
     if (width > room + 0.01) {
         remember(canvas, printable->failure);
@@ -90,33 +136,50 @@ double canvas_text(struct canvas *canvas, const char *style, double x, double y,
     }
     if (printable->length == 0)
         return 0;
-    begin_shape(canvas, "<text class=\"", style);
-    if (canvas->encoding == CANVAS_LIST) {
-        text_add(out, "\",");
-        text_add_json(out, text_string(printable));
-        add_number(canvas, ',', x);
-        add_number(canvas, ',', y);
-        text_add(out, "],");
-        return width;
-    }
-    /* A turned text has the turned axes: its x runs up the picture. */
-    bool turned = strstr(style, "turned");
-    text_add(out, turned ? "\" transform=\"rotate(-90)\" x=" : "\" x=");
-    add_number(canvas, '"', x);
-    text_add(out, "\" y=");
-    add_number(canvas, '"', y);
-    text_add(out, "\">");
-    lettering_write_markup(out, text_string(printable));
-    text_add(out, "</text>\n");
+    add_text(canvas, style, x, y, text_string(printable), width);
     return width;
+}
+
+bool canvas_whole_text(struct canvas *canvas, const char *style, double x, double y, const char *text, double room) {
+    return canvas_measure(canvas, style, text) <= room + 0.01 && canvas_text(canvas, style, x, y, text, room) > 0;
+}
+
+/* It draws nothing where `x` is NaN. */
+double canvas_wrap(struct canvas *canvas, const char *style, double x, double y, const char *text, double room,
+                   size_t limit) {
+    empty(canvas, &canvas->lines);
+    text_add_printable(&canvas->lines, text);
+    double height = 0, size = font_size(style);
+    for (size_t at = 0, count = 1; at < canvas->lines.length && !canvas->lines.failure; count++) {
+        char *line = canvas->lines.bytes + at;
+        size_t length = canvas->lines.length - at;
+        length = count < limit ? lettering_break(line, length, (room + 0.01) / size) : length;
+        char next = line[length];
+        line[length] = '\0';
+        if (!isnan(x))
+            canvas_text(canvas, style, x, y + height, line, room);
+        line[length] = next;
+        at += length + strspn(line + length, " ");
+        height += floor(size * CANVAS_LINE / 12);
+    }
+    return height;
+}
+
+double canvas_measure_wrapped(struct canvas *canvas, const char *style, const char *text, double room, size_t limit) {
+    return canvas_wrap(canvas, style, NAN, NAN, text, room, limit);
 }
 
 void canvas_begin_path(struct canvas *canvas, const char *style) {
     begin_shape(canvas, "<path class=\"", style);
-    text_add(&canvas->shapes, canvas->encoding == CANVAS_SVG ? "\" d=\"" : "\",\"");
+    if (canvas->encoding == CANVAS_RECORDS)
+        text_add_char(&canvas->shapes, '\0');
+    else
+        text_add(&canvas->shapes, canvas->encoding == CANVAS_SVG ? "\" d=\"" : "\",\"");
 }
 
 void canvas_step(struct canvas *canvas, char command, double x, double y) {
+    x += canvas->origin_x;
+    y += canvas->origin_y;
     add_number(canvas, command, command == 'V' ? y : x);
     if (command != 'H' && command != 'V')
         add_number(canvas, ' ', y);
@@ -133,6 +196,8 @@ void canvas_step_box(struct canvas *canvas, struct box box) {
 void canvas_end_path(struct canvas *canvas, const char *tip) {
     if (canvas->encoding == CANVAS_LIST) {
         text_add(&canvas->shapes, "\"],");
+    } else if (canvas->encoding == CANVAS_RECORDS) {
+        text_add_bytes(&canvas->shapes, "\0", 2);
     } else if (tip) {
         text_add(&canvas->shapes, "\"><title>");
         lettering_write_markup(&canvas->shapes, tip);
@@ -157,10 +222,10 @@ void canvas_box(struct canvas *canvas, const char *style, struct box box, const 
 
 void canvas_marker(struct canvas *canvas, const char *style, size_t shape, double x, double y, const char *tip) {
     static const char *const outlines[] = {
-        "m-3 0a3 3 0 106 0 3 3 0 10-6 0",
+        "m-3 0c0-1.7 1.3-3 3-3c1.7 0 3 1.3 3 3c0 1.7-1.3 3-3 3c-1.7 0-3-1.3-3-3z",
         "m-2.7-2.7h5.4v5.4h-5.4z",
         "m0-4l3.6 6.3h-7.2z",
-        "m0-4l4 4-4 4-4-4z",
+        "m0-4l4 4l-4 4l-4-4z",
         "m0 4l3.6-6.3h-7.2z",
         "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z",
         "m4 0l-6.3 3.6v-7.2z",
@@ -177,8 +242,13 @@ static bool part_matches(const void *item, const void *key) {
     return known->size == wanted->size && memcmp(known->key, wanted->key, known->size) == 0;
 }
 
+/* A key does not say where its panel is. */
+static bool shares_parts(const struct canvas *canvas) {
+    return canvas->encoding == CANVAS_LIST && canvas->origin_x == 0 && canvas->origin_y == 0;
+}
+
 bool canvas_begin_part(struct canvas *canvas, const void *key, size_t size) {
-    if (canvas->encoding == CANVAS_SVG)
+    if (!shares_parts(canvas))
         return true;
     struct part wanted = {key, size, canvas->part_index.count};
     uint64_t hash = hash_bytes(key, size);
@@ -201,7 +271,7 @@ bool canvas_begin_part(struct canvas *canvas, const void *key, size_t size) {
 
 void canvas_end_part(struct canvas *canvas) {
     struct text *shapes = &canvas->shapes;
-    if (canvas->encoding == CANVAS_SVG || shapes->failure)
+    if (!shares_parts(canvas) || shapes->failure)
         return;
     text_add_bytes(&canvas->parts, shapes->bytes + canvas->part_start, shapes->length - canvas->part_start);
     text_add_char(&canvas->parts, '\n');

@@ -1,6 +1,7 @@
 /*
- * What every picture is drawn on. It knows two shapes, paths and text, and writes them as SVG or as the compact lists
- * that the page's script turns into the same SVG. A style is a list of the classes of plot.css.
+ * What every picture is drawn on. It knows two shapes, paths and text. It writes them as SVG, as the compact lists that
+ * the page's script turns into the same SVG, or as the records of pdf/painter.h. A style is a list of the classes of
+ * plot.css.
  */
 #ifndef STINT_EXPORT_CANVAS_H
 #define STINT_EXPORT_CANVAS_H
@@ -8,8 +9,11 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "profile/quantity.h"
+#include "query/plot_options.h"
 
-enum canvas_encoding { CANVAS_SVG, CANVAS_LIST };
+enum canvas_encoding { CANVAS_SVG, CANVAS_LIST, CANVAS_RECORDS };
+
+enum { CANVAS_LINE = 15 }; /* from one baseline to the next, of any text but a heading */
 
 enum { SHAPE_DISC, SHAPE_SQUARE, SHAPE_UP, SHAPE_DIAMOND, SHAPE_DOWN, SHAPE_CROSS, SHAPE_RIGHT, SHAPE_LEFT };
 
@@ -23,8 +27,14 @@ struct canvas {
     enum canvas_encoding encoding;
     struct quantity_style numbers;
     double width, height; /* a picture sets the height, and may take less than the width */
+    struct plot_options options;
+    double stretch;            /* the fraction by which plots are higher than they would be; may be negative */
+    double origin_x, origin_y; /* of the panel that is being drawn; they are added to all positions */
+    /* What was drawn, so that an option which had no effect can be refused. */
+    size_t axis_counts[PLOT_SIDE_COUNT];
+    bool has_logarithmic_axis[PLOT_SIDE_COUNT];
     struct text shapes;
-    struct text phrase, printable;
+    struct text phrase, printable, lines;
     struct text parts; /* the lists that many drawings share */
     struct hash_set part_index;
     size_t part_start;
@@ -37,10 +47,20 @@ int canvas_free(struct canvas *canvas);
 /* Moves the shapes to `out` as one svg element, which starts with `preamble`. */
 void canvas_write_svg(struct text *out, struct canvas *canvas, const char *name, const char *preamble);
 
+/* Its width and height in points. */
+void canvas_measure_on_paper(const struct canvas *canvas, double *width, double *height);
+
 /* An empty text in which to compose a label. It lasts until the next call. */
 struct text *canvas_phrase(struct canvas *canvas);
 /* `y` is the baseline. Text wider than `room` loses its middle. Returns the width. */
 double canvas_text(struct canvas *canvas, const char *style, double x, double y, const char *text, double room);
+/* Draws all of the text or nothing, since a number with a gap would mislead. Returns which. */
+bool canvas_whole_text(struct canvas *canvas, const char *style, double x, double y, const char *text, double room);
+/* Goes on in up to `limit` lines, of which only the last may lose its middle. Returns the height of the lines. */
+double canvas_wrap(struct canvas *canvas, const char *style, double x, double y, const char *text, double room,
+                   size_t limit);
+/* The height that canvas_wrap would give. */
+double canvas_measure_wrapped(struct canvas *canvas, const char *style, const char *text, double room, size_t limit);
 /* The width that canvas_text would give with room to spare. */
 double canvas_measure(struct canvas *canvas, const char *style, const char *text);
 

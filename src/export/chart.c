@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, LEGEND_ROOM = 430, PANEL_WIDTH = 580, PANEL_COLUMNS = 2 };
+enum { SWATCH_WIDTH = 20, LEGEND_GAP = 12, LOWEST_PLOT = 70 };
+/* The most lines of one text. */
+enum { HEADING_LINES = 4, REMARK_LINES = 8, LEGEND_LINES = 2 };
 
 #define COLOUR(name, ground) \
     { "fill " name, "line " name, "line thin " name, "middle on-" ground }
@@ -15,20 +17,27 @@ const struct colour chart_colours[] = {
     COLOUR("slate", "dark"), COLOUR("grey", "light"),
 };
 
+double chart_title(struct canvas *canvas, const char *usual) {
+    return chart_heading(canvas, 0, canvas->options.title ? canvas->options.title : usual);
+}
+
 double chart_heading(struct canvas *canvas, double top, const char *text) {
-    canvas_text(canvas, "heading", CHART_MARGIN, top + 22, text, canvas->width - 2 * CHART_MARGIN);
-    return top + CHART_HEADING;
+    double room = canvas->width - 2 * CHART_MARGIN;
+    return top + canvas_wrap(canvas, "heading", CHART_MARGIN, top + 22, text, room, HEADING_LINES) + (*text ? 9 : 0);
 }
 
 double chart_remark(struct canvas *canvas, double top, const char *text) {
-    canvas_text(canvas, "faint", CHART_MARGIN, top + 12, text, canvas->width - 2 * CHART_MARGIN);
-    return top + CHART_LINE;
+    if (canvas->options.no_remarks || !*text)
+        return top;
+    double room = canvas->width - 2 * CHART_MARGIN;
+    return top + canvas_wrap(canvas, "faint", CHART_MARGIN, top + 12, text, room, REMARK_LINES) + 3;
 }
 
+/* It lies above the plot and adds to the picture's height, so it takes nothing from the plot. */
 double chart_legend(struct canvas *canvas, double top, const struct legend_entry *entries, size_t count) {
     double x = CHART_MARGIN, y = top + 12, right = canvas->width - CHART_MARGIN;
     for (const struct legend_entry *entry = entries; entry < entries + count; entry++) {
-        double room = fmin(canvas_measure(canvas, "", entry->text), LEGEND_ROOM);
+        double room = fmin(canvas_measure(canvas, "", entry->text), right - CHART_MARGIN - SWATCH_WIDTH);
         if (x > CHART_MARGIN && x + SWATCH_WIDTH + room > right) {
             x = CHART_MARGIN;
             y += CHART_LINE;
@@ -39,7 +48,8 @@ double chart_legend(struct canvas *canvas, double top, const struct legend_entry
             canvas_marker(canvas, entry->style, entry->shape, x + 9, y, NULL);
         else
             canvas_line(canvas, entry->style, x, y, x + 16, y);
-        x += SWATCH_WIDTH + canvas_text(canvas, "", x + SWATCH_WIDTH, y + 4, entry->text, room) + LEGEND_GAP;
+        y += fmax(canvas_wrap(canvas, "", x + SWATCH_WIDTH, y + 4, entry->text, room, LEGEND_LINES) - CANVAS_LINE, 0);
+        x += SWATCH_WIDTH + room + LEGEND_GAP;
     }
     return y + 12;
 }
@@ -51,35 +61,29 @@ void chart_write_quantity(struct text *out, const struct canvas *canvas, double 
         quantity_write(out, value, unit, canvas->numbers);
 }
 
-size_t chart_named_every(double band) {
-    return (size_t)ceil(14 / band);
+void chart_narrow(struct canvas *canvas, double enough) {
+    if (canvas->options.size.width == 0)
+        canvas->width = fmin(canvas->width, enough);
 }
 
-struct box chart_bar(struct box plot, size_t index, size_t count) {
-    double band = (plot.bottom - plot.top) / (double)count, middle = plot.top + band * ((double)index + 0.5);
-    double half = band < 4 ? band / 2 : fmin(band * 0.39, 12);
-    return (struct box){plot.left, middle - half, plot.right, middle + half};
+struct box chart_plot(const struct canvas *canvas, double top, double height) {
+    return (struct box){CHART_MARGIN / 2.0 + AXIS_WIDTH, top, canvas->width - CHART_MARGIN - 8,
+                        top + fmax(height * (1 + canvas->stretch), LOWEST_PLOT)};
 }
 
-int chart_panels(struct canvas *canvas, size_t count, size_t limit, panel_drawer *draw, void *context) {
-    size_t shown = count < limit ? count : limit;
-    double top = 0, bottom = 0;
+int chart_panels(struct canvas *canvas, double top, size_t count, size_t columns, panel_drawer *draw, void *context) {
+    double width = canvas->width, bottom = top;
     int status = 0;
-    canvas->width = PANEL_WIDTH;
-    for (size_t i = 0; i < shown && !status; i++) {
-        size_t column = i % PANEL_COLUMNS;
-        top = column ? top : bottom;
-        text_printf(&canvas->shapes, "<g transform=\"translate(%zu %.0f)\">\n", column * PANEL_WIDTH, top);
+    canvas->width = floor(width / (double)columns);
+    for (size_t i = 0; i < count && !status; i++) {
+        top = i % columns ? top : bottom;
+        canvas->origin_x = (double)(i % columns) * canvas->width;
+        canvas->origin_y = top;
         status = draw(canvas, i, context);
-        text_add(&canvas->shapes, "</g>\n");
-        bottom = fmax(bottom, top + canvas->height);
+        bottom = fmax(bottom, canvas->origin_y + canvas->height);
     }
-    canvas->width = shown == 1 ? PANEL_WIDTH : PANEL_WIDTH * PANEL_COLUMNS;
-    if (shown < count) {
-        struct text *remark = canvas_phrase(canvas);
-        text_printf(remark, "The first %zu of %zu rows; --filter, --sort and --top choose others.", shown, count);
-        bottom = chart_remark(canvas, bottom, text_string(remark)) + 6;
-    }
+    canvas->origin_x = canvas->origin_y = 0;
+    canvas->width = width;
     canvas->height = bottom;
     return status;
 }

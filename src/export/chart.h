@@ -1,4 +1,4 @@
-/* What surrounds a plot: its heading, legend and colours, and the names beside a list of bars. */
+/* What surrounds a plot: its heading, remarks, legend and colours, and the other panels. */
 #ifndef STINT_EXPORT_CHART_H
 #define STINT_EXPORT_CHART_H
 
@@ -38,7 +38,8 @@ struct legend_entry {
     size_t shape; /* of a marker */
 };
 
-/* Each draws across the canvas from `top` down, and returns where it ends. */
+/* Each draws across the canvas from `top` down, in as many lines as it needs, and returns where it ends. */
+double chart_title(struct canvas *canvas, const char *usual); /* the figure's one, at the top, unless --title says */
 double chart_heading(struct canvas *canvas, double top, const char *text);
 double chart_remark(struct canvas *canvas, double top, const char *text);
 double chart_legend(struct canvas *canvas, double top, const struct legend_entry *entries, size_t count);
@@ -46,14 +47,15 @@ double chart_legend(struct canvas *canvas, double top, const struct legend_entry
 /* Adds a number as the view writes numbers. */
 void chart_write_quantity(struct text *out, const struct canvas *canvas, double value, const char *unit);
 
-/* Where bands are too thin for text, only every so many has its name. */
-size_t chart_named_every(double band);
-/* The part of a plot that a bar takes, when `count` bars share it. */
-struct box chart_bar(struct box plot, size_t index, size_t count);
+/* A picture that needs less room takes less, unless --plot-size has set its width. */
+void chart_narrow(struct canvas *canvas, double enough);
+/* A plot across the canvas, with room for an upright axis. --plot-size may change its height. */
+struct box chart_plot(const struct canvas *canvas, double top, double height);
 
+/* Draws from 0 down, and sets the canvas' height. It may first move the canvas' origin down. */
 typedef int panel_drawer(struct canvas *canvas, size_t index, void *context);
 
-/* Draws up to `limit` of `count` pictures in a grid of SVG, and says if it left some out. */
-int chart_panels(struct canvas *canvas, size_t count, size_t limit, panel_drawer *draw, void *context);
+/* Draws panels in a grid from `top` down, and sets the canvas' height. Each has a canvas as wide as its column. */
+int chart_panels(struct canvas *canvas, double top, size_t count, size_t columns, panel_drawer *draw, void *context);
 
 #endif

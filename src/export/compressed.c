@@ -1,8 +1,15 @@
 /* The profile file, compressed. Each series has its whole path, so a tree of stacks shrinks many times over. */
 #include "export/writers.h"
 
+#ifdef STINT_HAS_ZSTD
+
 #include <stdlib.h>
 #include <zstd.h>
+
+int compressed_profile_check(struct error *error) {
+    (void)error;
+    return 0;
+}
 
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
     struct text plain = {0};
@@ -18,3 +25,20 @@ int compressed_profile_write(struct text *out, const struct profile *profile, st
     text_finish(&plain);
     return status;
 }
+
+#else
+
+#include <errno.h>
+
+int compressed_profile_check(struct error *error) {
+    return error_set(error, ENOTSUP,
+                     "cannot write .json.zst: this stint was built without zstd. Install libzstd-dev (on conda-forge: "
+                     "zstd), and build it again; or use .json");
+}
+
+int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
+    (void)out, (void)profile;
+    return compressed_profile_check(error);
+}
+
+#endif

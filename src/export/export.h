@@ -5,7 +5,7 @@
 #include "compare/comparison.h"
 #include "query/view.h"
 
-/* Refuses, before long work, a --plot that does not exist or that no output would show. */
+/* Refuses, before long work, options of a figure that no output would show, and formats that this stint lacks. */
 int export_check(const struct view *view, struct error *error);
 
 /*

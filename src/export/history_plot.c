@@ -1,16 +1,23 @@
 #include "export/history_plot.h"
 
-#include "assets.h"
 #include "compare/evidence.h"
-#include "export/chart.h"
+#include "export/figure.h"
+#include "export/plots/plots.h"
 
-enum { WIDTH = 960, PLOT_HEIGHT = 150, ROW_LIMIT = 20, COMMIT_WIDTH = 150, CHANGE_WIDTH = 210 };
+enum { PLOT_HEIGHT = 150, ROW_LIMIT = 20, NUMBER_WIDTH = 24, DESCRIPTION_LINES = 2 };
+
+struct shown {
+    const struct history *history;
+    const struct view *view;
+};
 
 struct panel {
     struct canvas *canvas;
     const struct history *history;
     const struct history_row *row;
+    const struct view *view;
     struct axis across, up;
+    double free_from; /* where the number of the next change may start, above the plot */
 };
 
 static bool is_change_of(const struct history_change *change, const struct history_row *row) {
@@ -40,7 +47,11 @@ static void cover_levels(struct panel *panel) {
     if (low > high)
         low = high = 0;
     double margin = fmax((high - low) * 0.15, fabs(high) * panel->history->threshold * 2);
-    axis_cover(&panel->up, low >= 0 ? fmax(low - margin, 0) : low - margin, high + margin);
+    if (axis_choose_scale(panel->canvas, &panel->up, low, false))
+        axis_cover(&panel->up, fmax(low - margin, low / 2), high + margin);
+    else
+        axis_cover(&panel->up, low >= 0 ? fmax(low - margin, 0) : low - margin, high + margin);
+    axis_widen(panel->canvas, &panel->up);
 }
 
 static void draw_levels(const struct panel *panel) {
@@ -73,8 +84,31 @@ static void draw_levels(const struct panel *panel) {
     }
 }
 
-/* Marks it in the plot with its number, and describes it in the line at `y`. */
-static void draw_change(const struct panel *panel, const struct history_change *change, size_t number, double y) {
+static void write_verdict(struct text *out, const struct view *view, const struct comparison_row *row) {
+    text_add(out, verdict_name(row->verdict));
+    if (!isfinite(row->change + row->low + row->high))
+        return;
+    text_add(out, ": ");
+    change_write(out, view, row->change);
+    text_add(out, " (");
+    change_write(out, view, row->low);
+    text_add(out, " to ");
+    change_write(out, view, row->high);
+    text_add_char(out, ')');
+}
+
+/* Goes on at `*x` in the line whose baseline is `*y`, or else in the next line. */
+static void flow_text(struct canvas *canvas, const char *text, double *x, double *y) {
+    double left = CHART_MARGIN + NUMBER_WIDTH, right = canvas->width - CHART_MARGIN;
+    double width = canvas_measure(canvas, "", text);
+    if (*x > left && *x + width > right)
+        *x = left, *y += CANVAS_LINE;
+    *y += fmax(canvas_wrap(canvas, "", *x, *y, text, right - *x, DESCRIPTION_LINES) - CANVAS_LINE, 0);
+    *x += width + 8;
+}
+
+/* Marks it in the plot with its number, and describes it from `top` down. Returns where that ends. */
+static double draw_change(struct panel *panel, const struct history_change *change, size_t number, double top) {
     struct canvas *canvas = panel->canvas;
     const struct comparison_row *row = change->row;
     const struct box *plot = &panel->up.plot;
@@ -87,63 +121,68 @@ static void draw_change(const struct panel *panel, const struct history_change *
                     axis_place(&panel->up, levels[change->new]));
     struct text *phrase = canvas_phrase(canvas);
     text_add_integer(phrase, number);
-    canvas_text(canvas, "strong middle", (left + right) / 2, plot->top - 4, text_string(phrase), AXIS_WIDTH);
-    canvas_text(canvas, "strong end", plot->left - 8, y, text_string(phrase), AXIS_WIDTH);
+    double half = canvas_measure(canvas, "", text_string(phrase)) / 2, middle = (left + right) / 2;
+    if (middle - half >= panel->free_from) {
+        canvas_text(canvas, "strong middle", middle, plot->top - 4, text_string(phrase), INFINITY);
+        panel->free_from = middle + half + 3;
+    }
+    canvas_text(canvas, "strong end", CHART_MARGIN + NUMBER_WIDTH - 8, top + 12, text_string(phrase), INFINITY);
+    double x = CHART_MARGIN + NUMBER_WIDTH, y = top + 12;
     history_write_commits(phrase = canvas_phrase(canvas), panel->history, change);
-    canvas_text(canvas, "", plot->left, y, text_string(phrase), COMMIT_WIDTH - 8);
-    text_add(phrase = canvas_phrase(canvas), verdict_name(row->verdict));
-    if (isfinite(row->change + row->low + row->high))
-        text_printf(phrase, ": %+.1f%% (%+.1f%% to %+.1f%%)", row->change * 100, row->low * 100, row->high * 100);
-    canvas_text(canvas, "", plot->left + COMMIT_WIDTH, y, text_string(phrase), CHANGE_WIDTH + 40);
-    double x = plot->left + COMMIT_WIDTH + CHANGE_WIDTH + 48;
-    canvas_text(canvas, "", x, y, history_subject(panel->history, change), plot->right - x);
+    flow_text(canvas, text_string(phrase), &x, &y);
+    write_verdict(phrase = canvas_phrase(canvas), panel->view, row);
+    flow_text(canvas, text_string(phrase), &x, &y);
+    flow_text(canvas, history_subject(panel->history, change), &x, &y);
+    return y + 6;
 }
 
 /* Returns where it ends. */
-static double draw_row(struct canvas *canvas, const struct history *history, const struct history_row *row,
-                       double top) {
+static double draw_row(struct canvas *canvas, const struct shown *shown, const struct history_row *row, double top) {
+    const struct history *history = shown->history;
     struct text *phrase = canvas_phrase(canvas);
     describe_row(phrase, row->row->labels, row->row->path);
-    top = chart_heading(canvas, top, text_string(phrase)) + CHART_LINE;
-    struct box plot = {CHART_MARGIN + AXIS_WIDTH, top, canvas->width - 2 * CHART_MARGIN, top + PLOT_HEIGHT};
+    struct box plot = chart_plot(canvas, chart_heading(canvas, top, text_string(phrase)) + CHART_LINE, PLOT_HEIGHT);
+    const struct metric *metric = row->row->metric;
+    struct panel panel = {canvas, history, row, shown->view,
+                          .up = {metric->name, metric->unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID}};
+    cover_levels(&panel);
     char title[100];
     snprintf(title, sizeof title, "commits after %s", history->commits.items[0].short_id);
-    struct panel panel = {canvas,
-                          history,
-                          row,
-                          {title, "", plot, .options = AXIS_WHOLE | AXIS_TIGHT},
-                          {row->row->metric->name, row->row->metric->unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID}};
+    panel.across = (struct axis){title, "", panel.up.plot, .options = AXIS_WHOLE | AXIS_TIGHT};
     axis_cover(&panel.across, 0, (double)history->commits.count - 1);
-    cover_levels(&panel);
     axis_draw(canvas, &panel.up);
     axis_draw(canvas, &panel.across);
     draw_levels(&panel);
-    double bottom = plot.bottom + AXIS_HEIGHT;
+    double bottom = plot.bottom + AXIS_HEIGHT + 4;
     for (size_t i = 0, number = 0; i < history->changes.count; i++)
         if (is_change_of(&history->changes.items[i], row))
-            draw_change(&panel, &history->changes.items[i], ++number, bottom += CHART_LINE);
-    return bottom + 6;
+            bottom = draw_change(&panel, &history->changes.items[i], ++number, bottom);
+    return bottom;
 }
 
-int history_plot_write(struct text *out, const struct history *history, const struct view *view, struct error *error) {
-    struct canvas canvas = {CANVAS_SVG, {view->unit, view->digits, true}, .width = WIDTH};
-    size_t limit = view->top ? view->top : ROW_LIMIT, drawn = 0;
-    double top = chart_remark(&canvas, chart_heading(&canvas, 0, history->headline), history->tally);
+static int draw_history(struct canvas *canvas, const void *context, struct error *error) {
+    const struct shown *shown = context;
+    const struct history *history = shown->history;
+    size_t limit = shown->view->top ? shown->view->top : ROW_LIMIT, drawn = 0;
+    double top = chart_remark(canvas, chart_title(canvas, history->headline), history->tally);
+    top = chart_remark(canvas, top,
+                       "Points are fitted to all comparisons. The table's old and new are those of one comparison.");
     for (int changed = 1; changed >= 0; changed--)
         for (size_t i = 0; i < history->rows.count && drawn < limit; i++)
             if (has_changes(history, &history->rows.items[i]) == changed)
-                top = draw_row(&canvas, history, &history->rows.items[i], top), drawn++;
+                top = draw_row(canvas, shown, &history->rows.items[i], top), drawn++;
     if (drawn < history->rows.count) {
-        struct text *remark = canvas_phrase(&canvas);
+        struct text *remark = canvas_phrase(canvas);
         text_printf(remark, "%zu of %zu rows, with those that changed first; --top draws more.", drawn,
                     history->rows.count);
-        top = chart_remark(&canvas, top, text_string(remark));
+        top = chart_remark(canvas, top, text_string(remark));
     }
-    canvas.height = top + 6;
-    struct text preamble = {0};
-    text_printf(&preamble, "<style>\n%s</style>\n<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
-                plot_style);
-    canvas_write_svg(out, &canvas, "Each row over the commits", text_string(&preamble));
-    bool failed = canvas_free(&canvas) != 0;
-    return text_finish(&preamble) < 0 || failed ? error_no_memory(error) : 0;
+    canvas->height = top + 6;
+    return canvas->failure ? error_no_memory(error) : 0;
+}
+
+int history_plot_write(struct text *out, enum view_format format, const struct history *history,
+                       const struct view *view, struct error *error) {
+    const struct figure_source source = {"Each row over the commits", draw_history, &(struct shown){history, view}};
+    return figure_write(out, format, view, &source, error);
 }

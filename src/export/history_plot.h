@@ -5,7 +5,8 @@
 #include "compare/history.h"
 #include "query/view.h"
 
-/* Adds a whole SVG file. */
-int history_plot_write(struct text *out, const struct history *history, const struct view *view, struct error *error);
+/* Adds a whole SVG or PDF file. */
+int history_plot_write(struct text *out, enum view_format format, const struct history *history,
+                       const struct view *view, struct error *error);
 
 #endif

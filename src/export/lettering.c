@@ -1,5 +1,6 @@
 #include "export/lettering.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -61,6 +62,23 @@ void lettering_shorten(struct text *text, double room) {
     text_add_bytes(&shorter, text->bytes + tail, text->length - tail);
     text_finish(text);
     *text = shorter;
+}
+
+/* A name without spaces is best broken after its punctuation. No break may leave much of a line empty, and a
+ * number stays with its unit. */
+size_t lettering_break(const char *bytes, size_t length, double room) {
+    size_t at = 0, at_space = 0, after_mark = 0;
+    for (double width = 0; at < length;) {
+        size_t size = measure_character(bytes + at, length - at, &width);
+        if (bytes[at] == ' ' && width > room * 0.4 && at > 0 && !(at_space && isdigit((unsigned char)bytes[at - 1])))
+            at_space = at;
+        if (width > room && at > 0)
+            return at_space ? at_space : after_mark ? after_mark : at;
+        if (strchr("/:;,_-=(<", bytes[at]) && width > room * 0.6)
+            after_mark = at + 1;
+        at += size;
+    }
+    return length;
 }
 
 void lettering_write_markup(struct text *out, const char *string) {

@@ -6,7 +6,7 @@
 
 typedef int subject_writer(struct text *out, const struct subject *subject, struct error *error);
 
-subject_writer page_write, svg_write, folded_write, speedscope_write, pprof_write, hyperfine_write;
+subject_writer page_write, svg_write, pdf_figure_write, folded_write, speedscope_write, pprof_write, hyperfine_write;
 
 /* Fills `error` unless --plot knows the name. */
 int plot_check(const char *plot, struct error *error);
@@ -23,6 +23,8 @@ static inline int scratch_free(struct text *scratch, int status, struct error *e
     return text_finish(scratch) && !status ? error_no_memory(error) : status;
 }
 
+/* Refuses a stint that was built without zstd. */
+int compressed_profile_check(struct error *error);
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error);
 
 #endif

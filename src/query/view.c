@@ -17,10 +17,12 @@ static const struct {
     [FORMAT_CSV] = {"csv", {".csv"}},
     [FORMAT_TSV] = {"tsv", {".tsv"}},
     [FORMAT_MARKDOWN] = {"markdown", {".md", ".markdown"}},
+    [FORMAT_LATEX] = {"latex", {".tex", ".latex"}},
     [FORMAT_JSON] = {"json", {".json"}},
     [FORMAT_GBENCH] = {"gbench", {".gbench.json", ".gbench"}},
     [FORMAT_HTML] = {"html", {".html", ".htm"}},
     [FORMAT_SVG] = {"svg", {".svg"}},
+    [FORMAT_PDF] = {"pdf", {".pdf"}},
     [FORMAT_FOLDED] = {"folded", {".folded"}},
     [FORMAT_SPEEDSCOPE] = {"speedscope", {".speedscope.json", ".speedscope"}},
     [FORMAT_PPROF] = {"pprof", {".pprof", ".pb.gz"}},
@@ -28,7 +30,8 @@ static const struct {
     [FORMAT_HYPERFINE] = {"hyperfine", {".hyperfine.json", ".hyperfine"}},
 };
 
-#define VIEW_FORMAT_CHOICES "table|csv|tsv|markdown|json|gbench|html|svg|folded|speedscope|pprof|json.zst|hyperfine"
+#define VIEW_FORMAT_CHOICES \
+    "table|csv|tsv|markdown|latex|json|gbench|html|svg|pdf|folded|speedscope|pprof|json.zst|hyperfine"
 #define VIEW_UNIT_CHOICES "ns|us|ms|s|cycles"
 
 const char *view_format_name(enum view_format format) {
@@ -46,8 +49,8 @@ enum view_format view_format_of_path(const char *path) {
 }
 
 int view_check_extension(const char *path, struct error *error) {
-    static const char others[] = " pdf ps eps png jpg jpeg gif bmp tif tiff webp avif heic ico svgz emf"
-                                 " tex latex pgf tikz typ rtf rst adoc asciidoc org epub xhtml ipynb"
+    static const char others[] = " ps eps png jpg jpeg gif bmp tif tiff webp avif heic ico svgz emf"
+                                 " pgf tikz typ rtf rst adoc asciidoc org epub xhtml ipynb"
                                  " doc docx odt xls xlsx xlsm ods ppt pptx odp"
                                  " xml yaml yml toml jsonl ndjson dot sql db sqlite sqlite3"
                                  " parquet arrow feather h5 hdf5 npy npz mat pkl pb"
@@ -59,12 +62,17 @@ int view_check_extension(const char *path, struct error *error) {
     snprintf(word, sizeof word, " %s ", dot + 1);
     if (!strcasestr(others, word))
         return 0;
-    return error_set(error, EINVAL, "%s: stint does not write %s files; use .txt, .csv, .md, .json, .html or .svg",
-                     path, dot);
+    return error_set(error, EINVAL,
+                     "%s: stint does not write %s files; use .txt, .csv, .md, .tex, .json, .html, .svg or .pdf", path,
+                     dot);
 }
 
 bool view_format_needs_command(enum view_format format) {
     return format >= FORMAT_HTML;
+}
+
+bool view_format_is_for_people(enum view_format format) {
+    return format == FORMAT_TABLE || format == FORMAT_MARKDOWN || format == FORMAT_LATEX;
 }
 
 bool view_uses_format(const struct view *view, enum view_format format) {
@@ -127,6 +135,10 @@ bool view_needs_figures(const struct view *view) {
     for (size_t i = 0; i < view->columns.count; i++)
         needs |= view->columns.items[i].statistic.kind == STATISTIC_FIGURE;
     return needs;
+}
+
+const char *view_name_plot_option(const struct view *view) {
+    return view->plot ? "--plot" : plot_options_name_one(&view->plot_options);
 }
 
 int view_add_output(struct view *view, const char *path, enum view_format format) {
@@ -336,7 +348,19 @@ const struct option_spec view_options[] = {
     {"slowest", 0, "N", view_set_positive, VIEW_FIELD(slowest),
      "list each row's N slowest calls, at most 16, with the slow calls inside them; of a log, their lines"},
     {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change|time", option_set_text, VIEW_FIELD(plot),
-     "which picture an SVG file shows"},
+     "which picture an SVG or PDF file shows"},
+    {"plot-size", 0, "WIDTH[xHEIGHT]", plot_set_size, VIEW_FIELD(plot_options.size),
+     "its size in cm, mm, in, pt or px, such as 8.5cm for a paper's column"},
+    {"title", 0, "TEXT", option_set_text, VIEW_FIELD(plot_options.title), "its title; an empty one is left out"},
+    {"x-title", 0, "TEXT", option_set_text, VIEW_FIELD(plot_options.x_title), "the name of its horizontal axis"},
+    {"y-title", 0, "TEXT", option_add_text, VIEW_FIELD(plot_options.y_titles),
+     "the name of its vertical axis; may be repeated for further panels"},
+    {"x-scale", 0, "linear|log", plot_set_scale, VIEW_FIELD(plot_options.scales[PLOT_X]),
+     "the scale of its horizontal axis"},
+    {"y-scale", 0, "linear|log", plot_set_scale, VIEW_FIELD(plot_options.scales[PLOT_Y]),
+     "the scale of its vertical axis"},
+    {"no-remarks", 0, NULL, option_set_flag, VIEW_FIELD(plot_options.no_remarks),
+     "leave out the sentences under its title, where a caption says the same"},
     {"delimiter", 0, "C", view_set_delimiter, VIEW_FIELD(delimiter), "what separates the cells of CSV"},
     {"missing", 0, "TEXT", option_set_text, VIEW_FIELD(missing), "what stands in an empty cell"},
     {"digits", 0, "N", view_set_digits, VIEW_FIELD(digits), "significant digits; else 3 in tables and all in CSV"},
@@ -357,6 +381,7 @@ void view_free(struct view *view) {
     free(view->where.items);
     free(view->columns.items);
     free(view->baseline.items);
+    free(view->plot_options.y_titles.items);
     pool_free(&view->pool);
     *view = (struct view){0};
 }

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "profile/profile.h"
+#include "query/plot_options.h"
 #include "query/statistic.h"
 
 enum view_format {
@@ -11,11 +12,13 @@ enum view_format {
     FORMAT_CSV,
     FORMAT_TSV,
     FORMAT_MARKDOWN,
+    FORMAT_LATEX,
     FORMAT_JSON,
     FORMAT_GBENCH,
     /* Only the command writes these. */
     FORMAT_HTML,
     FORMAT_SVG,
+    FORMAT_PDF,
     FORMAT_FOLDED,
     FORMAT_SPEEDSCOPE,
     FORMAT_PPROF,
@@ -72,6 +75,7 @@ struct view {
     const char *missing;
     unsigned digits;
     const char *plot;
+    struct plot_options plot_options;
     const char *gbench_context; /* not an option: NULL, or KEY=VALUE,KEY=VALUE for that format's context */
     bool gbench_aggregates;     /* not an option: that format has statistics over the runs in place of them */
     bool keep_ranks;            /* not an option: as --by rank */
@@ -98,6 +102,8 @@ bool view_accepts_labels(const struct view *view, const struct label_set *labels
 /* Whether it says itself which rows of a long table to leave out, if any. */
 bool view_chooses_pruning(const struct view *view);
 bool view_needs_figures(const struct view *view);
+/* The name of an option that was given and that only an SVG or PDF file obeys; or NULL. */
+const char *view_name_plot_option(const struct view *view);
 /* Whether --speedup or --model names the label. */
 bool view_relates_by(const struct view *view, const char *key);
 /* Whether --stats or --column names the statistic, or neither is given. */
@@ -110,5 +116,7 @@ enum view_format view_format_of_path(const char *path);
 /* Refuses a file that would get a plain table although its extension names another format. */
 int view_check_extension(const char *path, struct error *error);
 bool view_format_needs_command(enum view_format format);
+/* Whether it has the tables that people read, with the sentences around them. */
+bool view_format_is_for_people(enum view_format format);
 
 #endif

@@ -1,10 +1,12 @@
 """What the SVG figures show, measured against planted figures."""
 
+import random
 import re
+import shutil
 import xml.etree.ElementTree as ElementTree
 
 import profiles
-from harness import Case
+from harness import STINT, Case
 from planted import Profile
 from profiles import MS
 
@@ -15,6 +17,7 @@ class Figure:
     def __init__(self, text):
         self.root = ElementTree.fromstring(text)
         self.texts = [node.text for node in self.root.iter(SVG + "text")]
+        self.prose = " ".join(self.texts)
         self.paths = list(self.root.iter(SVG + "path"))
         self.tips = [path[0].text for path in self.paths if len(path)]
 
@@ -27,17 +30,25 @@ class Figure:
         [path] = [path for path in self.paths if len(path) and path[0].text == tip]
         return tuple(map(float, re.match(r"M([\d.]+) [\d.]+H([\d.]+)", path.get("d")).groups()))
 
+    def length(self, tip):
+        """That of the box, on the horizontal axis."""
+        (left, right), last = self.span(tip), [node.text for node in self.root.iter(SVG + "text")
+                                               if node.get("class") == "faint middle"][-1]
+        return (right - left) / (self.tick(last) - self.tick("0")) * float(last)
+
     def tick(self, label, axis="x"):
         style = "faint middle" if axis == "x" else "faint end"
         node = next(node for node in self.root.iter(SVG + "text") if (node.text, node.get("class")) == (label, style))
         return float(node.get(axis)) - (4 if axis == "y" else 0)
 
 
-class Figures(Case):
+class Drawing(Case):
     def draw(self, profile, *options):
         self.write("p.json", profile.text())
         return Figure(self.stint("report", "p.json", "--format", "svg", *options).stdout)
 
+
+class Figures(Drawing):
     def assert_span(self, figure, tip, low, high):
         for found, label in zip(figure.span(tip), (low, high)):
             self.assertAlmostEqual(found, figure.tick(label), delta=1.1, msg=tip)
@@ -52,13 +63,14 @@ class Figures(Case):
 
     def test_hidden_children_leave_a_frame_as_wide_as_it_was(self):
         for options in [], ["--top", "2"], ["--filter", "solve$"]:
-            self.assertIn("solve · 70.0 ms", self.draw(profiles.tree(), "--plot", "flame", *options).tips)
+            figure = self.draw(profiles.tree(), "--plot", "flame", *options)
+            self.assertAlmostEqual(figure.length("solve · 60.0 ms"), 70, delta=0.2)
 
     def test_hidden_rows_count_on_whichever_thread_they_ran(self):
         profile = Profile().zone("main", [150 * MS], 150 * MS).zone("main/load", [100 * MS]).zone("main/team", [50 * MS])
         profile.zone("main/team/job", [200 * MS], thread=2)
         for options in ["--top", "2"], ["--top", "3"], ["--filter", "^main$"]:
-            self.assertIn("main · 350 ms", self.draw(profile, "--plot", "flame", *options).tips)
+            self.assertAlmostEqual(self.draw(profile, "--plot", "flame", *options).length("main · 150 ms"), 350, delta=0.2)
 
     def test_thin_frames_become_one(self):
         figure = self.draw(profiles.flat({f"n{index}": [1000] for index in range(3000)}), "--plot", "flame")
@@ -73,7 +85,8 @@ class Figures(Case):
         ticks = [figure.tick(label) for label in ("1 µs", "10 µs", "100 µs")]
         self.assertAlmostEqual(ticks[1] - ticks[0], ticks[2] - ticks[1], delta=0.2)
         self.assertLessEqual({"time, log scale", "p50 1.00 µs", "p90 10.0 µs", "p99 100 µs"}, set(figure.texts))
-        self.assertEqual(figure.numbers("mark")[0][::5], ticks)
+        for mark, tick in zip(figure.numbers("mark")[0][::5], ticks, strict=True):
+            self.assertAlmostEqual(mark, tick, delta=0.5)
         base, top = figure.tick("0", "y"), figure.tick("80", "y")
         heights = [(base - y) / (base - top) * 80 for y in figure.numbers("fill sky")[0][3::4]]
         self.assertEqual([round(height) for height in heights], [80, 15, 5])
@@ -218,3 +231,122 @@ class Figures(Case):
             self.assertIn(cure, self.stint("report", "p.json", "-o", "p.svg", "--plot", plot, status=2).stderr)
             self.assertFalse((self.folder / "p.svg").exists())
         self.assertIn("-o FILE.svg", self.stint("report", "p.json", "--plot", "flame", status=2).stderr)
+
+
+class AgreementWithTheTable(Drawing):
+    DIFFER = "The table's totals add up all threads and runs."
+
+    def test_a_part_is_its_rows_total_or_the_figure_says_why(self):
+        exact = "--unit", "ms", "--digits", "6"
+        for seed in range(12):
+            draw, profile = random.Random(seed), Profile()
+            threads, runs = draw.choice([1, 1, 3]), draw.choice([1, 1, 4])
+            for size, run, thread in [(s, r, t) for s in (1, 2) for r in range(runs) for t in range(threads)]:
+                labels = {"size": size, "run": f"{size}.{run}", "thread": thread}
+                times = {name: [draw.randrange(1, 90) * MS for _ in range(3)] for name in "ab"}
+                for name, samples in times.items():
+                    profile.zone(f"main/{name}", samples, **labels)
+                if thread == 0:
+                    inner = sum(map(sum, times.values()))
+                    profile.zone("main", [inner + 5 * MS], inner, **labels)
+            flame = self.draw(profile, "--plot", "flame", "--where", "size=1", *exact)
+            totals = {(row["size"], row["name"].split(";")[-1]): float(row["sum"])
+                      for row in self.rows("report", "p.json", *exact)}
+            number = lambda tip: float(tip.split()[-2])
+            self.assertEqual({tip.split()[0]: number(tip) for tip in flame.tips},
+                             {name: total for (size, name), total in totals.items() if size == "1"})
+            self.assertEqual("wider than its number" in flame.prose, threads > 1)
+            for plot, options in ("phases", ["--where", "size=1"]), ("scaling", ["--filter", "a$"]):
+                figure = self.draw(profile, "--plot", plot, *options, *exact)
+                [tip] = [tip for tip in figure.tips if tip.startswith(("a: ", "size=1: ")) and tip.endswith("ms")]
+                self.assertEqual(self.DIFFER in figure.prose, number(tip) != totals["1", "a"], (seed, plot))
+
+    def test_a_flat_frame_is_the_rows_self(self):
+        figure = self.draw(profiles.tree(), "--plot", "flame", "--flat")
+        self.assertIn("solve · 40.0 ms", figure.tips)
+        self.assertIn("A frame is a row's self", figure.prose)
+
+    def test_the_largest_thread_says_why_it_is_not_the_imbalance(self):
+        profile = Profile().zone("a", [30 * MS], thread=1).zone("a", [10 * MS], thread=2).zone("b", [MS], thread=3)
+        figure = self.draw(profile, "--plot", "threads", "--filter", "a")
+        self.assertEqual(self.rows("report", "p.json", "--stats", "imbalance")[0]["imbalance"], "1.5")
+        self.assertRegex(figure.prose, "is 2.25 × the mean.*The table's imbalance is of the threads that worked here")
+        self.assertNotIn("imbalance", self.draw(profile, "--plot", "threads", "--across", "thread").prose)
+
+    def test_all_bars_are_divided_at_one_level(self):
+        profile = Profile()
+        for case, zones in ("cold", {"load": 30, "solve": 50}), ("warm", {"solve": 50}):
+            profile.zone("main", [sum(zones.values()) * MS], sum(zones.values()) * MS, case=case)
+            for name, time in zones.items():
+                profile.zone(f"main/{name}", [time * MS], time * MS * (name == "solve"), case=case)
+            profile.zone("main/solve/lu", [20 * MS], case=case).zone("main/solve/fft", [30 * MS], case=case)
+        self.assertEqual(self.draw(profile, "--plot", "phases").tips, ["load: 30.0 ms", "solve: 50.0 ms", "solve: 50.0 ms"])
+
+
+class Options(Drawing):
+    def test_titles_keep_their_units(self):
+        figure = self.draw(profiles.sweep(), "--title", "<Strong> scaling", "--x-title", "cores", "--y-title", "elapsed",
+                           "--y-title", "gain")
+        self.assertLessEqual({"<Strong> scaling", "cores", "elapsed (ms)", "gain", "efficiency"}, set(figure.texts))
+        self.assertFalse({"threads", "Scaling with threads"} & set(figure.texts))
+
+    def test_a_figure_for_a_caption_has_no_sentences(self):
+        for plot in "scaling", "phases", "flame", "histogram":
+            figure = self.draw(profiles.sweep(), "--plot", plot, "--title", "", "--no-remarks", "--filter", "solve$",
+                               "--where", "threads=1" if plot == "histogram" else "threads=*")
+            self.assertFalse({"heading", "faint"} & {node.get("class") for node in figure.root.iter(SVG + "text")
+                                                     if not node.text[0].isdigit()}, plot)
+
+    def test_logarithmic_axes_make_a_power_law_straight(self):
+        profile = Profile("sweep")
+        for size in 2, 3, 5, 8:
+            profile.add("sort", [size ** 3 * MS], size=size, run=size)
+        points = self.draw(profile, "--x-scale", "log", "--y-scale", "log").numbers("fill blue")[1:]
+        slopes = [(y - points[0][1]) / (x - points[0][0]) for x, y in points[1:]]
+        self.assertAlmostEqual(min(slopes), max(slopes), delta=0.005)
+
+    def test_scales_can_be_turned_either_way(self):
+        samples = profiles.flat({"a": [1000] * 80 + [100_000], "b": [10]})
+        figure = self.draw(samples, "--plot", "histogram", "--filter", "a", "--x-scale", "linear", "--y-scale", "log")
+        self.assertLessEqual({"time (µs)", "samples, log scale"}, set(figure.texts))
+        bars = Profile("bench").add("a", [1000]).add("b", [100_000])
+        figure = self.draw(bars, "--plot", "phases", "--x-scale", "log")
+        for tip, tick in ("time: 1.00 µs", "1 µs"), ("time: 100 µs", "100 µs"):
+            self.assertAlmostEqual(figure.span(tip)[1], figure.tick(tick), delta=1.1)
+
+    def test_stats_choose_the_panels_of_scaling(self):
+        figure = self.draw(profiles.sweep(), "--speedup", "threads", "--stats", "speedup")
+        self.assertEqual([node.text for node in figure.root.iter(SVG + "text") if "turned" in node.get("class")], ["speedup"])
+
+    def test_sizes_are_exact(self):
+        for size, wanted in ("3.5x3in", ("252.00pt", "216.00pt")), ("700x500px", ("700", "500")), ("6cmx90mm", ("170.08pt", "255.12pt")):
+            for plot in "scaling", "phases", "flame":
+                root = self.draw(profiles.sweep(), "--plot", plot, "--plot-size", size, "--no-remarks", "--speedup",
+                                 "threads", "--stats", "speedup").root
+                self.assertEqual((root.get("width"), root.get("height")), wanted)
+
+    def test_a_legend_adds_to_the_height_and_leaves_the_plot_its_room(self):
+        profile = Profile("sweep")
+        for size, line in [(size, line) for size in (1, 2) for line in range(8)]:
+            profile.add(f"a long name of a line, which fills the width {line}", [size * MS * (line + 1)], size=size, run=size)
+        self.write("p.json", profile.text())
+        done = self.stint("report", "p.json", "--format", "svg", "--plot-size", "8x4cm")
+        self.assertRegex(done.stderr, r"warning: the figure is \d+% higher than --plot-size says")
+        _, bottom, top = Figure(done.stdout).numbers("axis")[0][:3]
+        self.assertAlmostEqual(bottom - top, 70, delta=0.2)
+
+    def test_an_option_that_cannot_be_obeyed_is_refused(self):
+        self.write("p.json", profiles.tree().text())
+        for options, message in [(["--x-scale", "log"], "parts of a whole"), (["--y-title", "t"], "no vertical axis"),
+                                 (["--y-scale", "loglog"], "linear"), (["--plot-size", "5cm"], "a width of 6cm"),
+                                 (["--plot-size", "8cmx300px"], "not a size"), (["--plot-size", "1e9"], "at most"),
+                                 (["--plot-size", "nan"], "not a size"), (["--plot-size", "400x"], "not a size")]:
+            self.assertIn(message, self.stint("report", "p.json", "-o", "p.svg", *options, status=2).stderr)
+            self.assertFalse((self.folder / "p.svg").exists())
+        self.assertIn("--title needs -o FILE.svg", self.stint("report", "p.json", "--title", "t", status=2).stderr)
+
+    def test_without_its_module_pdf_is_refused_before_the_work(self):
+        (self.folder / "bin").mkdir()
+        done = self.execute(shutil.copy(STINT, self.folder / "bin"), "sweep", "-o", "a.pdf", "touch ran", status=2)
+        self.assertIn("libcairo2-dev and libpango1.0-dev", done.stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["bin"])

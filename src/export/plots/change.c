@@ -1,5 +1,6 @@
 /* Each change of a comparison with its interval, against the threshold. */
 #include "compare/write.h"
+#include "export/plots/bands.h"
 #include "export/plots/plots.h"
 #include "render/sheet.h"
 
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROW_LIMIT = 60, BAND = 22, CHANGE_WIDTH = 70, VERDICT_WIDTH = 66 };
+enum { ROW_LIMIT = 60, BAND = 22, GAP = 8, VERDICT_WIDTH = 52 };
 
 static const struct {
     size_t colour, shape;
@@ -25,8 +26,8 @@ struct changes {
     bool has_several_metrics;
 };
 
-void change_write(struct text *out, const struct subject *subject, double change) {
-    cell_write(out, &(struct cell){CELL_CHANGE, .number = change}, subject->view, true, NULL);
+void change_write(struct text *out, const struct view *view, double change) {
+    cell_write(out, &(struct cell){CELL_CHANGE, .number = change}, view, true, NULL);
 }
 
 static double importance_of(const struct comparison_row *row) {
@@ -64,7 +65,9 @@ static int choose_rows(struct changes *changes) {
     return 0;
 }
 
-static const char *name_of(struct canvas *canvas, const struct changes *changes, const struct comparison_row *row) {
+static const char *name_of(struct canvas *canvas, const void *context, size_t index) {
+    const struct changes *changes = context;
+    const struct comparison_row *row = changes->rows.items[index];
     struct text *name = canvas_phrase(canvas);
     name_write_row(name, changes->subject, row->labels, row->path, NULL);
     if (changes->has_several_metrics)
@@ -104,28 +107,32 @@ static void draw_interval(struct canvas *canvas, const struct axis *axis, const 
     canvas_marker(canvas, colour->fill, verdict_marks[row->verdict].shape, axis_place(axis, row->change), y, NULL);
 }
 
-static void draw_row(struct canvas *canvas, const struct changes *changes, const struct axis *axis, size_t index) {
+static const char *change_of(struct canvas *canvas, const struct changes *changes, size_t index) {
+    struct text *change = canvas_phrase(canvas);
+    change_write(change, changes->subject->view, changes->rows.items[index]->change);
+    return text_string(change);
+}
+
+static void draw_row(struct canvas *canvas, const struct changes *changes, const struct bands *bands,
+                     const struct axis *axis, size_t index) {
     const struct comparison_row *row = changes->rows.items[index];
-    double y = axis->plot.top + BAND * ((double)index + 0.5), x = axis->plot.right + CHANGE_WIDTH;
-    bool moved = row->verdict == VERDICT_SLOWER || row->verdict == VERDICT_FASTER;
+    struct box band = bands_band(bands, index), bar = bands_bar(bands, index);
+    double y = (bar.top + bar.bottom) / 2, right = canvas->width - CHART_MARGIN, x = right - VERDICT_WIDTH;
     if (index > 0 && row->kind != COMPARISON_SERIES && changes->rows.items[index - 1]->kind == COMPARISON_SERIES)
-        canvas_line(canvas, "grid", CHART_MARGIN, y - BAND / 2.0, canvas->width - CHART_MARGIN, y - BAND / 2.0);
-    canvas_text(canvas, "end", axis->plot.left - 8, y + 4, name_of(canvas, changes, row),
-                axis->plot.left - 8 - CHART_MARGIN);
+        canvas_line(canvas, "grid", CHART_MARGIN, band.top, right, band.top);
     if (isfinite(row->change) && row->verdict < COUNT_OF(verdict_marks)) {
         draw_interval(canvas, axis, row, y);
-        struct text *change = canvas_phrase(canvas);
-        change_write(change, changes->subject, row->change);
-        canvas_text(canvas, "end", x, y + 4, text_string(change), CHANGE_WIDTH - 6);
+        canvas_whole_text(canvas, "end", x - GAP, y + 4, change_of(canvas, changes, index), x - 2 * GAP - bar.right);
     }
-    canvas_text(canvas, moved ? "strong" : "faint", x + 10, y + 4, verdict_name(row->verdict), VERDICT_WIDTH);
+    canvas_text(canvas, comparison_row_has_moved(row) ? "strong" : "faint", x, y + 4, verdict_name(row->verdict),
+                VERDICT_WIDTH + GAP);
 }
 
 static double draw_key(struct canvas *canvas, const struct changes *changes) {
     const struct comparison *comparison = changes->subject->comparison;
     struct text *phrase = canvas_phrase(canvas);
     text_printf(phrase, "From %s to %s", comparison->names[SIDE_OLD], comparison->names[SIDE_NEW]);
-    double top = chart_heading(canvas, 0, text_string(phrase));
+    double top = chart_title(canvas, text_string(phrase));
     comparison_write_tally(phrase = canvas_phrase(canvas), comparison);
     top = chart_remark(canvas, top, text_string(phrase));
     if (changes->all > changes->rows.count) {
@@ -147,25 +154,34 @@ static double draw_key(struct canvas *canvas, const struct changes *changes) {
 }
 
 static void draw_changes(struct canvas *canvas, const struct changes *changes) {
-    double top = draw_key(canvas, changes), name_width = 0, threshold = changes->subject->comparison->threshold;
+    double change_width = 0, threshold = changes->subject->comparison->threshold;
     for (size_t i = 0; i < changes->rows.count; i++)
-        name_width = fmax(name_width, canvas_measure(canvas, "", name_of(canvas, changes, changes->rows.items[i])));
-    struct box plot = {CHART_MARGIN + fmin(name_width, canvas->width * 0.35) + 8, top,
-                       canvas->width - CHART_MARGIN - CHANGE_WIDTH - VERDICT_WIDTH,
-                       top + BAND * (double)changes->rows.count + 4};
+        change_width = fmax(change_width, canvas_measure(canvas, "", change_of(canvas, changes, i)));
+    struct bands bands = {changes->rows.count, name_of, changes, BAND,
+                          .right_width = fmin(change_width, canvas->width * 0.25) + 2 * GAP + VERDICT_WIDTH};
+    bands_lay_out(canvas, &bands, draw_key(canvas, changes));
+    const struct box plot = bands.plot;
     struct axis axis = {"change", UNIT_CHANGE, plot, .options = AXIS_GRID | AXIS_TIGHT};
     cover_changes(&axis, changes);
     canvas_begin_path(canvas, "stripe");
     for (size_t i = 0; i < changes->rows.count; i += 2)
-        canvas_step_box(canvas, (struct box){CHART_MARGIN, top + BAND * (double)i, canvas->width - CHART_MARGIN,
-                                             top + BAND * (double)(i + 1)});
+        canvas_step_box(canvas, (struct box){CHART_MARGIN, bands_band(&bands, i).top, canvas->width - CHART_MARGIN,
+                                             bands_band(&bands, i).bottom});
     canvas_end_path(canvas, NULL);
     canvas_box(canvas, "band",
-               (struct box){axis_place(&axis, -threshold), top, axis_place(&axis, threshold), plot.bottom}, NULL);
+               (struct box){axis_place(&axis, -threshold), plot.top, axis_place(&axis, threshold), plot.bottom}, NULL);
     axis_draw(canvas, &axis);
-    canvas_line(canvas, "axis", axis_place(&axis, 0), top, axis_place(&axis, 0), plot.bottom);
+    /* It would strike through the names above the bars. */
+    canvas_begin_path(canvas, "axis");
+    for (size_t i = 0; i < changes->rows.count; i++) {
+        struct box band = bands_band(&bands, i);
+        canvas_step(canvas, 'M', axis_place(&axis, 0), band.top + bands.name_height);
+        canvas_step(canvas, 'V', 0, i + 1 < changes->rows.count ? band.bottom : plot.bottom);
+    }
+    canvas_end_path(canvas, NULL);
+    bands_draw_names(canvas, &bands);
     for (size_t i = 0; i < changes->rows.count; i++)
-        draw_row(canvas, changes, &axis, i);
+        draw_row(canvas, changes, &bands, &axis, i);
     canvas->height = plot.bottom + AXIS_HEIGHT + 4;
 }
 

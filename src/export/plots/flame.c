@@ -46,15 +46,54 @@ const char *flame_style(const struct subject *subject, const struct branch *bran
     return tints[hash_bytes(branch->path->name, strlen(branch->path->name)) % COUNT_OF(tints)];
 }
 
+/* Under --flat a frame is the row's own part. Commands and benchmarks are no parts, and have their `figure`. */
+static bool shows_sum(const struct subject *subject, const struct branch *branch) {
+    return branch->row && branch->row->has_sum && row_adds_up(branch->row) && subject->has_parts &&
+           !row_is_command(branch->row);
+}
+
+static double number_of(const struct subject *subject, const struct branch *branch) {
+    if (branch->change && isfinite(branch->change->new))
+        return branch->change->new;
+    return !shows_sum(subject, branch) ? branch->total
+           : subject->view->flat       ? branch->row->self.high
+                                       : branch->row->sum.high;
+}
+
 void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
                         const struct branch *branch) {
     if (branch->change && isfinite(branch->change->change)) {
-        change_write(out, subject, branch->change->change);
+        change_write(out, subject->view, branch->change->change);
         return;
     }
-    if (branch->row && (branch->row->measures->distribution.flags & ESTIMATED_SUM))
+    enum statistic_kind kind = subject->view->flat ? STATISTIC_SELF : STATISTIC_SUM;
+    if (branch->row && row_is_estimated(branch->row, &(struct statistic){.kind = kind}))
         text_add_char(out, '~');
-    chart_write_quantity(out, canvas, branch->total, subject->metric->unit);
+    chart_write_quantity(out, canvas, number_of(subject, branch), subject->metric->unit);
+}
+
+/* Says why, where the width of some frame is visibly not its number. */
+static double draw_reasons(struct canvas *canvas, const struct subject *subject, double top) {
+    bool is_wider = false, is_narrower = false, has_overhead = false, has_outsiders = false;
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        const struct branch *branch = subject->branches.items[i];
+        double excess = branch->total > 0 ? branch->total - number_of(subject, branch) : 0;
+        is_wider |= excess > subject->total * 0.002;
+        is_narrower |= excess < -subject->total * 0.002;
+        if (shows_sum(subject, branch)) {
+            has_overhead |= branch->row->self_overhead > 0;
+            has_outsiders |= !branch->row->in_total || branch->row->parts->outside_total > 0;
+        }
+    }
+    if (is_wider)
+        top = chart_remark(canvas, top,
+                           "A frame is wider than its number where its children add up to more, as on other threads.");
+    if (!is_narrower)
+        return top;
+    return chart_remark(canvas, top,
+                        !has_overhead   ? "Widths leave out what is not in the total, and numbers do not."
+                        : has_outsiders ? "Widths leave out stint's own overhead and what is not in the total."
+                                        : "Widths leave out stint's own overhead, and numbers do not.");
 }
 
 static double draw_change_legend(struct canvas *canvas, double top) {
@@ -75,9 +114,9 @@ static double draw_change_legend(struct canvas *canvas, double top) {
 double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     struct text *heading = canvas_phrase(canvas);
     text_printf(heading, subject->comparison ? "Where the new %s goes" : "Where the %s goes", subject->metric->name);
-    double top = chart_heading(canvas, 0, text_string(heading));
+    double top = chart_title(canvas, text_string(heading));
     if (subject->comparison)
-        return draw_change_legend(canvas, top);
+        return draw_change_legend(canvas, draw_reasons(canvas, subject, top));
     struct text *remark = canvas_phrase(canvas);
     chart_write_quantity(remark, canvas, subject->total, subject->metric->unit);
     const struct view *view = subject->view;
@@ -85,7 +124,14 @@ double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     bool threads = subject_count_values(subject, "thread") > 1, runs = subject_count_values(subject, "run") > 1;
     if (subject->has_parts && (threads || runs))
         text_printf(remark, ", summed over %s", !runs ? "threads" : threads ? "threads and runs" : "runs");
-    return chart_remark(canvas, top, text_string(remark)) + 4;
+    top = chart_remark(canvas, top, text_string(remark));
+    if (!subject->has_parts) {
+        text_printf(remark = canvas_phrase(canvas), "A frame is a row's %s.", plot_name_figure(subject->metric));
+        top = chart_remark(canvas, top, text_string(remark));
+    } else if (view->flat) {
+        top = chart_remark(canvas, top, "A frame is a row's self, without what it calls.");
+    }
+    return draw_reasons(canvas, subject, top) + 4;
 }
 
 struct flame {
@@ -128,9 +174,8 @@ static const struct branch *draw_crowd(struct flame *flame, const struct branch 
         quantity_write_count(label, count);
         text_add(label, " small rows");
         canvas_box(flame->canvas, "frame plain", box, text_string(label));
-        double room = box.right - box.left - 2 * FRAME_PADDING;
-        if (canvas_measure(flame->canvas, "", text_string(label)) <= room)
-            canvas_text(flame->canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+        canvas_whole_text(flame->canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label),
+                          box.right - box.left - 2 * FRAME_PADDING);
     }
     return next;
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
-enum { BIN_LIMIT = 60, PLOT_HEIGHT = 150, ZERO_WIDTH = 30, PANEL_LIMIT = 12, MARK_COUNT = 3, PASS_HEIGHT = 16 };
+enum { BIN_LIMIT = 60, PLOT_HEIGHT = 150, ZERO_WIDTH = 38, PANEL_LIMIT = 12, MARK_COUNT = 3, NAME_WIDTH = 32 };
 
 struct histogram {
     double least, least_positive, most;
@@ -41,7 +41,13 @@ static void fill_bins(void *context, const struct tally *tallies, size_t count) 
     }
 }
 
-static int count_samples(struct histogram *histogram, const struct row *row, struct box plot) {
+/* Under --across a sample is a member's sum. */
+static const char *name_of_samples(const struct row *row) {
+    return row->parts->members.count ? "sums" : row->metric->each == SAMPLE_CALL ? "calls" : "samples";
+}
+
+static int count_samples(const struct canvas *canvas, struct histogram *histogram, const struct row *row,
+                         struct box plot) {
     const struct distribution *distribution = &row->measures->distribution;
     *histogram = (struct histogram){INFINITY, INFINITY, -INFINITY, .bin_count = BIN_LIMIT};
     int status = distribution_visit(distribution, find_range, histogram);
@@ -49,20 +55,19 @@ static int count_samples(struct histogram *histogram, const struct row *row, str
         return status ? status : -ENODATA;
     if (distribution->moments.count < 200)
         histogram->bin_count /= 2;
-    bool logarithmic = histogram->least >= 0 && histogram->most > 0;
     histogram->values = (struct axis){row->metric->name, row->metric->unit, plot, .options = 0};
-    if (logarithmic) {
-        histogram->values.options = AXIS_LOGARITHMIC;
-        histogram->values.plot.left += histogram->least == 0 ? ZERO_WIDTH : 0;
-    }
+    bool logarithmic =
+        axis_choose_scale(canvas, &histogram->values, histogram->least < 0 ? 0 : histogram->least_positive, true);
+    histogram->values.plot.left += logarithmic && histogram->least == 0 ? ZERO_WIDTH : 0;
     axis_cover(&histogram->values, logarithmic ? histogram->least_positive : histogram->least, histogram->most);
     status = distribution_visit(distribution, fill_bins, histogram);
     uint64_t tallest = histogram->zeros;
     for (size_t i = 0; i < histogram->bin_count; i++)
         tallest = histogram->bins[i] > tallest ? histogram->bins[i] : tallest;
-    histogram->counts = (struct axis){row->metric->each == SAMPLE_CALL ? "calls" : "samples", UNIT_NONE, plot,
-                                      .options = AXIS_UPRIGHT | AXIS_WHOLE | AXIS_GRID};
-    axis_cover(&histogram->counts, 0, (double)tallest);
+    histogram->counts =
+        (struct axis){name_of_samples(row), UNIT_NONE, plot, .options = AXIS_UPRIGHT | AXIS_WHOLE | AXIS_GRID};
+    /* A logarithmic axis starts below 1, so that a bar of one sample has a height. */
+    axis_cover_numbers(canvas, &histogram->counts, 0.5, (double)tallest, false);
     return status;
 }
 
@@ -84,7 +89,7 @@ static void draw_bars(struct canvas *canvas, const struct histogram *histogram) 
         canvas_step(canvas, 'H', round(plot.left + width * (double)i), 0);
         canvas_step(canvas, 'V', 0, y = top);
     }
-    double zero = plot.left - ZERO_WIDTH + 2;
+    double zero = histogram->counts.plot.left + 2;
     if (histogram->zeros)
         canvas_step_box(canvas, (struct box){zero, bar_top(histogram, histogram->zeros), zero + 10, plot.bottom});
     canvas_end_path(canvas, NULL);
@@ -95,7 +100,7 @@ static void draw_bars(struct canvas *canvas, const struct histogram *histogram) 
 static double place_value(const struct histogram *histogram, double value) {
     const struct axis *axis = &histogram->values;
     if (histogram->zeros && value < axis->low)
-        return value > 0 ? axis->plot.left : axis->plot.left - ZERO_WIDTH + 7;
+        return value > 0 ? axis->plot.left : histogram->counts.plot.left + 7;
     return round(axis_place(axis, value < axis->low ? axis->low : value > axis->high ? axis->high : value));
 }
 
@@ -113,7 +118,7 @@ static void spread_labels(double *labels, const double *lines, size_t count, dou
 
 static int draw_percentiles(struct canvas *canvas, const struct histogram *histogram, struct row *row) {
     static const double fractions[MARK_COUNT] = {0.5, 0.9, 0.99};
-    static const char *const names[MARK_COUNT] = {"p50 ", "p90 ", "p99 "};
+    static const char *const names[MARK_COUNT] = {"p50", "p90", "p99"};
     const struct box *plot = &histogram->counts.plot;
     double values[MARK_COUNT], lines[MARK_COUNT], labels[MARK_COUNT], room = 0;
     int status = distribution_quantiles(&row->measures->distribution, fractions, MARK_COUNT, values);
@@ -126,6 +131,7 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
     for (size_t i = 0; i < count; i++) {
         starts[i] = texts->length;
         text_add(texts, names[i]);
+        text_add_char(texts, ' ');
         if (row_is_estimated(row, &(struct statistic){.kind = STATISTIC_QUANTILE}))
             text_add_char(texts, '~');
         chart_write_quantity(texts, canvas, values[i], row->metric->unit);
@@ -135,7 +141,9 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
         room = fmax(room, ceil(canvas_measure(canvas, "", texts->bytes + starts[i])) + 6);
         lines[i] = place_value(histogram, values[i]);
     }
-    room = fmin(room, floor(canvas->width / MARK_COUNT) - 4);
+    /* Numbers with many digits stand below the plot. */
+    bool fits = room * (double)count <= canvas->width - 8;
+    room = fits ? room : NAME_WIDTH;
     spread_labels(labels, lines, count, room, room / 2 + 4, canvas->width - room / 2 - 4);
     canvas_begin_path(canvas, "mark");
     for (size_t i = 0; i < count; i++) {
@@ -144,15 +152,19 @@ static int draw_percentiles(struct canvas *canvas, const struct histogram *histo
         canvas_step(canvas, 'L', labels[i], plot->top - 14);
     }
     canvas_end_path(canvas, NULL);
-    for (size_t i = 0; i < count; i++)
-        canvas_text(canvas, "middle", labels[i], plot->top - 18, texts->bytes + starts[i], room);
+    for (size_t i = 0; i < count; i++) {
+        canvas_text(canvas, "middle", labels[i], plot->top - 18, fits ? texts->bytes + starts[i] : names[i], room);
+        if (!fits)
+            canvas->height += canvas_wrap(canvas, "", CHART_MARGIN, canvas->height + 10, texts->bytes + starts[i],
+                                          canvas->width - 2 * CHART_MARGIN, 2);
+    }
     return 0;
 }
 
 /* Only the moments of the first calls are kept, so each side is a marker at its mean. */
 static void draw_pass(struct canvas *canvas, const struct histogram *histogram, const struct moments *moments,
-                      bool first, double y) {
-    double mean = moments_mean(moments), x = place_value(histogram, mean);
+                      bool first) {
+    double mean = moments_mean(moments), x = place_value(histogram, mean), y = canvas->height + 6;
     canvas_marker(canvas, chart_colours[first ? COLOUR_VERMILION : COLOUR_BLUE].fill,
                   first ? SHAPE_DIAMOND : SHAPE_DISC, x, y, NULL);
     struct text *label = canvas_phrase(canvas);
@@ -163,19 +175,21 @@ static void draw_pass(struct canvas *canvas, const struct histogram *histogram, 
         text_add(label, ", sd ");
         chart_write_quantity(label, canvas, moments_sd(moments), histogram->values.unit);
     }
-    if (x < canvas->width / 2)
-        canvas_text(canvas, "", x + 8, y + 4, text_string(label), canvas->width - x - 8);
-    else
-        canvas_text(canvas, "end", x - 8, y + 4, text_string(label), x - 8);
+    bool is_right = x < canvas->width / 2;
+    canvas->height += CANVAS_LINE + 1;
+    if (!canvas_whole_text(canvas, is_right ? "" : "end", is_right ? x + 8 : x - 8, y + 4, text_string(label),
+                           (is_right ? canvas->width - x : x) - 12))
+        canvas->height += canvas_wrap(canvas, "middle", canvas->width / 2, y + CANVAS_LINE + 2, text_string(label),
+                                      canvas->width - 2 * CHART_MARGIN, 2);
 }
 
 int histogram_draw(struct canvas *canvas, struct row *row) {
     const struct measures *measures = row->measures;
     struct moments later = moments_without(&measures->distribution.moments, &measures->first);
-    bool has_passes = measures->first.count > 0 && later.count > 0;
-    struct box plot = {CHART_MARGIN + AXIS_WIDTH, 64, canvas->width - 2 * CHART_MARGIN, 64 + PLOT_HEIGHT};
+    bool has_passes = measures->first.count > 0 && later.count > 0 && !row->parts->members.count;
+    struct box plot = chart_plot(canvas, CHART_HEADING + 36, PLOT_HEIGHT);
     struct histogram histogram;
-    int status = count_samples(&histogram, row, plot);
+    int status = count_samples(canvas, &histogram, row, plot);
     if (status)
         return status;
 
@@ -184,36 +198,28 @@ int histogram_draw(struct canvas *canvas, struct row *row) {
     axis_draw(canvas, &histogram.values);
     canvas->height = plot.bottom + AXIS_HEIGHT + 4;
     if (has_passes) {
-        draw_pass(canvas, &histogram, &measures->first, true, canvas->height + 6);
-        draw_pass(canvas, &histogram, &later, false, canvas->height + 6 + PASS_HEIGHT);
-        canvas->height += 2 * PASS_HEIGHT + 6;
+        draw_pass(canvas, &histogram, &measures->first, true);
+        draw_pass(canvas, &histogram, &later, false);
+        canvas->height += 6;
     }
     return draw_percentiles(canvas, &histogram, row);
 }
 
-struct panels {
-    const struct subject *subject;
-    struct row *rows[PANEL_LIMIT];
-};
-
-static int draw_panel(struct canvas *canvas, size_t index, void *context) {
-    const struct panels *panels = context;
-    plot_heading(canvas, panels->subject, panels->rows[index]);
-    return histogram_draw(canvas, panels->rows[index]);
+static int draw_panel(struct canvas *canvas, struct row *row, void *context) {
+    (void)context;
+    return histogram_draw(canvas, row);
 }
 
 int plot_histograms(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct panels panels = {.subject = subject};
-    size_t count = 0;
+    struct row_panels panels = {subject, draw_panel, .limit = PANEL_LIMIT};
     for (size_t i = 0; i < subject->branches.count; i++) {
         struct row *row = subject->branches.items[i]->row;
         const struct distribution *samples = row ? &row->measures->distribution : NULL;
-        if (samples && row->metric->each != SAMPLE_WEIGHT && (samples->tallies.count > 0 || samples->stored) &&
-            count++ < PANEL_LIMIT)
-            panels.rows[count - 1] = row;
+        if (samples && row->metric->each != SAMPLE_WEIGHT && (samples->tallies.count > 0 || samples->stored))
+            row_panels_add(&panels, row);
     }
-    if (count == 0)
+    if (panels.count == 0)
         return error_set(error, ENODATA, "no row has samples for a histogram");
-    int status = chart_panels(canvas, count, PANEL_LIMIT, draw_panel, &panels);
+    int status = row_panels_draw(canvas, &panels);
     return status ? error_system(error, -status, "cannot read the samples") : 0;
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PLOT_HEIGHT = 120, PANEL_GAP = 30, PANEL_LIMIT = 6, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
+enum { PLOT_HEIGHT = 120, PANEL_GAP = 34, PANEL_LIMIT = 6, LINE_LIMIT = CHART_COLOUR_COUNT, MARKER_LIMIT = 64 };
 
 /* A row in one interval. */
 struct point {
@@ -124,7 +124,8 @@ static double value_at(const struct point *point, const struct panel *panel) {
     return panel->is_per_second ? value * NS_PER_SECOND / point->row->run->interval_ns : value;
 }
 
-static struct axis value_axis(const struct course *course, const struct panel *panel, struct box plot) {
+static struct axis value_axis(struct canvas *canvas, const struct course *course, const struct panel *panel,
+                              size_t index, struct box plot) {
     double least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < course->shown; i++)
         for (size_t k = 0; k < course->lines.items[i]->points.count; k++) {
@@ -138,10 +139,9 @@ static struct axis value_axis(const struct course *course, const struct panel *p
                                                   : "sum/s",
                         statistic_type(kind) == TYPE_FRACTION ? UNIT_FRACTION
                                                               : statistic_unit(kind, course->metric->unit),
-                        plot, .options = AXIS_UPRIGHT | AXIS_GRID};
-    if (least > 0 && most > 20 * least)
-        axis.options |= AXIS_LOGARITHMIC;
-    axis_cover(&axis, axis.options & AXIS_LOGARITHMIC ? least : fmin(least, 0), fmax(most, 0));
+                        plot, .options = AXIS_UPRIGHT | AXIS_GRID, .panel = index};
+    axis_cover_numbers(canvas, &axis, least, most, most > 20 * least);
+    axis_widen(canvas, &axis);
     return axis;
 }
 
@@ -181,11 +181,11 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
 static double draw_key(struct canvas *canvas, struct course *course) {
     struct text *phrase = canvas_phrase(canvas);
     text_printf(phrase, "%s in each interval", course->metric->role == ROLE_TIME ? "Calls" : course->metric->name);
-    if (course->shown < course->lines.count)
-        text_printf(phrase, " (%zu of %zu rows)", course->shown, course->lines.count);
-    double top = chart_heading(canvas, 0, text_string(phrase));
+    double top = chart_title(canvas, text_string(phrase));
     text_add(phrase = canvas_phrase(canvas), "From ");
     quantity_write_date(phrase, (uint64_t)fmax(round(course->start * 1e3) * 1e3, 0), 3);
+    if (course->shown < course->lines.count)
+        text_printf(phrase, "; %zu of %zu rows are drawn", course->shown, course->lines.count);
     top = chart_remark(canvas, top, text_string(phrase));
     struct legend_entry entries[LINE_LIMIT];
     for (size_t i = 0; i < course->shown; i++) {
@@ -202,10 +202,11 @@ static void draw_panels(struct canvas *canvas, struct course *course) {
     struct panel panels[PANEL_LIMIT];
     size_t count = choose_panels(course, panels);
     double top = draw_key(canvas, course);
-    for (size_t panel = 0; panel < count; panel++, top += PLOT_HEIGHT + PANEL_GAP) {
-        struct box plot = {CHART_MARGIN + AXIS_WIDTH, top, canvas->width - CHART_MARGIN - PANEL_GAP, top + PLOT_HEIGHT};
-        struct axis across = {panel + 1 == count ? "time of day (UTC)" : "", UNIT_CLOCK, plot, .options = AXIS_TIGHT};
-        struct axis up = value_axis(course, &panels[panel], plot);
+    for (size_t panel = 0; panel < count; panel++) {
+        struct axis up = value_axis(canvas, course, &panels[panel], panel, chart_plot(canvas, top, PLOT_HEIGHT));
+        struct axis across = {panel + 1 == count ? "time of day (UTC)" : "", UNIT_CLOCK, up.plot,
+                              .options = AXIS_TIGHT};
+        top = up.plot.bottom + PANEL_GAP;
         axis_cover(&across, course->start, course->end);
         axis_draw(canvas, &up);
         axis_draw(canvas, &across);

@@ -7,10 +7,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { REMARK_STATISTIC, REMARK_THREADS, REMARK_TOTALS, REMARK_LEFT_OUT, REMARK_CONTINUED };
+
 struct phases {
     const struct subject *subject;
     struct stack_chart chart;
-    double *weights; /* of each path, over all bars */
+    const struct path *whole; /* whose children divide every bar; NULL for the outermost zones */
+    double *weights;          /* of each path, over all bars */
     const struct path *chosen[CHART_COLOUR_COUNT];
 };
 
@@ -58,6 +61,33 @@ static const struct branch *whole_of(const struct branch *branch) {
         only = is_phase(child) ? child : only;
     }
     return only && has_phases(only) ? whole_of(only) : branch;
+}
+
+static const struct path *common_path(const struct path *one, const struct path *other) {
+    while (one && other && one != other)
+        if (one->depth > other->depth)
+            one = one->parent;
+        else
+            other = other->parent;
+    return one == other ? one : NULL;
+}
+
+/* Bars can be compared only if they are divided at one level, so that is the deepest which all of them have. */
+static const struct path *find_whole(const struct subject *subject) {
+    const struct path *whole = NULL;
+    bool is_first = true;
+    for (const struct branch *root = subject->roots; root; root = root->sibling) {
+        if (!has_phases(root))
+            continue;
+        whole = is_first ? whole_of(root)->path : common_path(whole, whole_of(root)->path);
+        is_first = false;
+    }
+    return whole;
+}
+
+/* NULL for a set of labels that has no bar. */
+static const struct branch *whole_under(const struct phases *phases, const struct branch *root) {
+    return has_phases(root) ? subject_find(phases->subject, root->labels, phases->whole) : NULL;
 }
 
 /* The heaviest paths get a colour, and keep the order in which the program first met them. */
@@ -120,7 +150,7 @@ static double room_for_phases(const struct subject *subject, const struct branch
  * below.
  */
 static int divide(struct phases *phases, const struct branch *root, struct text *name) {
-    const struct branch *whole = whole_of(root);
+    const struct branch *whole = whole_under(phases, root);
     size_t other = phases->chart.part_count - 1, first = phases->chart.stacks.count;
     double around = length_around(phases->subject, root, whole), room = room_for_phases(phases->subject, whole, around);
     double used = 0, used_of_first = 0;
@@ -135,7 +165,8 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
             if (!(stack = stack_chart_add(&phases->chart, name)))
                 break;
             used = 0;
-            phases->chart.remarks[1] = "Whether the zones of a continued bar ran meanwhile or in turn is not known.";
+            phases->chart.remarks[REMARK_CONTINUED] =
+                "Whether the zones of a continued bar ran meanwhile or in turn is not known.";
         }
         stack->parts[part] += length;
         used += length;
@@ -146,20 +177,37 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
     return stack ? 0 : -ENOMEM;
 }
 
+/* Says how the length of a part differs from its row's total in the table. */
+static void explain(struct phases *phases, const struct row *row) {
+    const char **remarks = phases->chart.remarks;
+    struct run_means means = summary_row_means(&phases->subject->table, row);
+    if (means.runs > 1)
+        remarks[REMARK_STATISTIC] = "Means of the runs";
+    if (plot_numbers_differ(means.wall, means.sum))
+        remarks[REMARK_THREADS] = "A part is wall time: threads that ran side by side count once.";
+    if (remarks[REMARK_STATISTIC] || remarks[REMARK_THREADS])
+        remarks[REMARK_TOTALS] = PLOT_TOTALS_DIFFER;
+    if (phases->subject->view->flat && plot_numbers_differ(self_fraction(row), 1))
+        remarks[REMARK_LEFT_OUT] = "A part is a row's self, without what it calls.";
+    else if (row->parts->outside_total > 0 && !remarks[REMARK_LEFT_OUT])
+        remarks[REMARK_LEFT_OUT] = "What is not in the total is left out.";
+}
+
 static int add_phases(struct phases *phases, struct canvas *canvas) {
     const struct subject *subject = phases->subject;
     phases->weights = calloc(subject->table.names.paths.count + 1, sizeof *phases->weights);
     if (!phases->weights)
         return -ENOMEM;
-    for (const struct branch *root = subject->roots; root; root = root->sibling)
-        for (const struct branch *child = whole_of(root)->children; child; child = child->sibling)
-            phases->weights[child->path->index] += is_phase(child) ? length_of(phases->subject, child) : 0;
-    int status = choose_parts(phases, canvas);
-    for (size_t i = 0; i < subject->branches.count; i++) {
-        const struct row *row = subject->branches.items[i]->row;
-        if (row && summary_group_means(&subject->table, row).runs > 1)
-            phases->chart.remarks[0] = "Means of the runs";
+    phases->whole = find_whole(subject);
+    for (const struct branch *root = subject->roots; root; root = root->sibling) {
+        const struct branch *whole = whole_under(phases, root);
+        for (const struct branch *child = whole ? whole->children : NULL; child; child = child->sibling) {
+            phases->weights[child->path->index] += is_phase(child) ? length_of(subject, child) : 0;
+            if (is_phase(child) && child->row)
+                explain(phases, child->row);
+        }
     }
+    int status = choose_parts(phases, canvas);
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
         if (!has_phases(root))
             continue;
@@ -183,7 +231,11 @@ static int add_plain_bars(struct phases *phases, struct canvas *canvas) {
         if (!stack)
             return -ENOMEM;
         stack->parts[0] = fmax(row_figures(branch->row).median, 0);
+        if (plot_figure_is_not_total(branch->row))
+            phases->chart.remarks[REMARK_TOTALS] = "Each is that of one run. " PLOT_TOTALS_DIFFER;
     }
+    /* --title takes the place of the heading, which names the statistic. */
+    phases->chart.remarks[REMARK_STATISTIC] = canvas->options.title ? phases->chart.heading : NULL;
     return 0;
 }
 

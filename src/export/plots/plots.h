@@ -1,4 +1,4 @@
-/* The pictures. Each draws on a canvas, for an SVG file and for the page alike. */
+/* The pictures. Each draws on a canvas, for a file and for the page alike, at any width from PLOT_NARROWEST. */
 #ifndef STINT_EXPORT_PLOTS_PLOTS_H
 #define STINT_EXPORT_PLOTS_PLOTS_H
 
@@ -11,23 +11,45 @@ typedef int plot_drawer(struct canvas *canvas, const struct subject *subject, st
 plot_drawer plot_flame, plot_histograms, plot_threads, plot_scaling, plot_phases, plot_states, plot_slope, plot_change,
     plot_over_time;
 
-/* A picture of one row leaves room for this. The page has its own heading there. */
-static inline void plot_heading(struct canvas *canvas, const struct subject *subject, const struct row *row) {
-    struct text *heading = canvas_phrase(canvas);
-    name_write_row(heading, subject, row->labels, row->path, NULL);
-    chart_heading(canvas, 0, text_string(heading));
+enum { ROW_PANEL_LIMIT = 24 };
+
+/* A picture for each of several rows, under the row's name. Set the first four members. */
+struct row_panels {
+    const struct subject *subject;
+    /* It leaves CHART_HEADING free at the top, and returns 0 or a negative errno. */
+    int (*draw)(struct canvas *canvas, struct row *row, void *context);
+    void *context;
+    size_t limit;
+    struct row *rows[ROW_PANEL_LIMIT];
+    size_t count; /* of all that were added */
+};
+
+void row_panels_add(struct row_panels *panels, struct row *row);
+/* Says if it left some out. Returns the first failure of a panel. */
+int row_panels_draw(struct canvas *canvas, struct row_panels *panels);
+
+/* Whether a reader would see two numbers, at the tables' usual three digits. */
+static inline bool plot_numbers_differ(double one, double other) {
+    return fabs(one - other) > 5e-4 * fmax(fabs(one), fabs(other));
 }
+
+/* What the statistic `figure` is for this metric, such as "median". */
+const char *plot_name_figure(const struct metric *metric);
+/* Whether the row's `figure` is a sum that differs from the table's total; PLOT_TOTALS_DIFFER then says why. */
+bool plot_figure_is_not_total(struct row *row);
+#define PLOT_TOTALS_DIFFER "The table's totals add up all threads and runs."
 
 /* A flame graph's measures, which the page's script needs to zoom. */
 enum { FLAME_ROW_HEIGHT = 20, FLAME_THINNEST = 2 };
 
 const char *flame_style(const struct subject *subject, const struct branch *branch);
-/* What follows a frame's name: its total, or its change. */
+/* What follows a frame's name: its row's number in the table, or its change. */
 void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
                         const struct branch *branch);
-/* The heading and the legend; returns where they end. */
+/* The heading, the remarks and the legend; returns where they end. */
 double flame_draw_key(struct canvas *canvas, const struct subject *subject);
 
+/* This and members_draw leave CHART_HEADING free at the top, where the page has its own heading. */
 /* One row's histogram. Returns 0 or a negative errno, which is -ENODATA where it has no samples. */
 int histogram_draw(struct canvas *canvas, struct row *row);
 
@@ -37,6 +59,7 @@ struct members {
     struct view view;
     struct table own;
     struct table *table;
+    struct table *shown; /* the subject's */
 };
 
 /* Call members_free whether or not it succeeds. */
@@ -47,6 +70,6 @@ struct row *members_find(struct members *members, const struct row *row);
 void members_draw(struct canvas *canvas, const struct members *members, struct row *twin);
 
 /* "+2.0%", as the tables write it. */
-void change_write(struct text *out, const struct subject *subject, double change);
+void change_write(struct text *out, const struct view *view, double change);
 
 #endif

@@ -9,7 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLOT_HEIGHT = 230, PANEL_GAP = 22, LINE_LIMIT = CHART_COLOUR_COUNT, INNER_LINE_LIMIT = 5, MARKER_LIMIT = 64 };
+enum {
+    PLOT_HEIGHT = 230,
+    STACKED_PLOT_HEIGHT = 150,
+    NARROWEST_PANEL = 248,
+    LONE_PANEL_WIDTH = 640,
+    LINE_LIMIT = CHART_COLOUR_COUNT,
+    INNER_LINE_LIMIT = 5,
+    MARKER_LIMIT = 64
+};
 
 enum panel { PANEL_TIME, PANEL_SPEEDUP, PANEL_EFFICIENCY, PANEL_COUNT };
 
@@ -18,6 +26,7 @@ struct point {
     double least, most; /* of the runs */
     double low, high;   /* of the speedup */
     double scale;       /* the ideal speedup */
+    bool is_not_total;
 };
 
 /* The rows that differ only in the label. */
@@ -41,6 +50,9 @@ struct scaling {
     struct hash_set index;
     size_t shown;
     ARRAY(double) ticks;
+    enum panel panels[PANEL_COUNT]; /* those that are drawn */
+    size_t panel_count;
+    double plot_height;
     struct pool pool;
 };
 
@@ -114,6 +126,7 @@ static int add_points(struct scaling *scaling, const struct metric *metric) {
             continue;
         struct figure_range figures = row_figures(row);
         point.y[PANEL_TIME] = figures.median;
+        point.is_not_total = plot_figure_is_not_total(row);
         point.least = figures.least, point.most = figures.most;
         point.y[PANEL_SPEEDUP] = row_value(row, "speedup");
         point.y[PANEL_EFFICIENCY] = row_value(row, "efficiency");
@@ -202,13 +215,36 @@ static bool shows_speedup(const struct scaling *scaling) {
             (counts_threads(scaling->subject, scaling->label) || last->y[PANEL_SPEEDUP] > 1));
 }
 
-static struct axis label_axis(const struct scaling *scaling, struct box plot) {
+/* --stats may name some of the three. Any statistic of a row by itself stands for the time. */
+static void choose_panels(struct scaling *scaling) {
+    bool named[PANEL_COUNT] = {0}, with_speedup = shows_speedup(scaling);
+    for (size_t i = 0; i < scaling->view.statistics.count; i++) {
+        enum statistic_kind kind = scaling->view.statistics.items[i].kind;
+        named[PANEL_TIME] |= !statistic_is_relative(kind);
+        named[PANEL_SPEEDUP] |= kind == STATISTIC_SPEEDUP;
+        named[PANEL_EFFICIENCY] |= kind == STATISTIC_EFFICIENCY;
+    }
+    bool chooses = named[PANEL_SPEEDUP] || named[PANEL_EFFICIENCY] ||
+                   (scaling->view.statistics.count && view_shows(&scaling->view, STATISTIC_FIGURE));
+    for (enum panel panel = PANEL_TIME; panel < PANEL_COUNT; panel++)
+        if (with_speedup ? named[panel] || !chooses : panel == PANEL_TIME)
+            scaling->panels[scaling->panel_count++] = panel;
+}
+
+static bool has_panel(const struct scaling *scaling, enum panel panel) {
+    for (size_t i = 0; i < scaling->panel_count; i++)
+        if (scaling->panels[i] == panel)
+            return true;
+    return false;
+}
+
+static struct axis label_axis(const struct canvas *canvas, const struct scaling *scaling, struct box plot) {
     const double *ticks = scaling->ticks.items;
     size_t count = scaling->ticks.count;
     struct axis axis = {scaling->label, UNIT_NONE, plot, .ticks = count <= 16 ? ticks : NULL, .tick_count = count};
     /* Values that double would crowd the left of a linear axis. */
-    if (ticks[0] > 0 && ticks[count - 1] > 16 * ticks[0] && ticks[count / 2] < ticks[count - 1] / 3)
-        axis.options = AXIS_LOGARITHMIC;
+    axis_choose_scale(canvas, &axis, ticks[0],
+                      ticks[count - 1] > 16 * ticks[0] && ticks[count / 2] < ticks[count - 1] / 3);
     double first = ticks[0], last = ticks[count - 1], margin = axis.ticks ? 0.05 : 0;
     if (axis.options & AXIS_LOGARITHMIC)
         axis_cover(&axis, first / pow(last / first, margin), last * pow(last / first, margin));
@@ -217,7 +253,9 @@ static struct axis label_axis(const struct scaling *scaling, struct box plot) {
     return axis;
 }
 
-static struct axis value_axis(const struct scaling *scaling, enum panel panel, const struct axis *across) {
+static struct axis value_axis(struct canvas *canvas, const struct scaling *scaling, size_t index,
+                              const struct axis *across) {
+    enum panel panel = scaling->panels[index];
     const struct metric *metric = scaling->lines.items[0]->row->metric;
     const char *const names[] = {metric->name, "speedup", "efficiency"}, *const units[] = {metric->unit, UNIT_NONE,
                                                                                            UNIT_FRACTION};
@@ -237,10 +275,11 @@ static struct axis value_axis(const struct scaling *scaling, enum panel panel, c
             most = fmax(most, line->fit->predicted.high);
         }
     }
-    struct axis axis = {names[panel], units[panel], across->plot, .options = AXIS_UPRIGHT | AXIS_GRID};
-    if (across->options & AXIS_LOGARITHMIC && panel != PANEL_EFFICIENCY && least > 0 && isfinite(least))
-        axis.options |= AXIS_LOGARITHMIC;
-    axis_cover(&axis, axis.options & AXIS_LOGARITHMIC ? least : fmin(least, 0), most);
+    struct axis axis = {names[panel], units[panel], across->plot, .options = AXIS_UPRIGHT | AXIS_GRID, .panel = index};
+    /* --y-scale is meant for the other panels, if there are any. */
+    axis_cover_numbers(canvas, &axis, panel == PANEL_EFFICIENCY && index > 0 ? 0 : least, most,
+                       across->options & AXIS_LOGARITHMIC && panel != PANEL_EFFICIENCY);
+    axis_widen(canvas, &axis);
     return axis;
 }
 
@@ -331,22 +370,46 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
             draw_marker(canvas, index, across, up, point->x, point->y[panel], "");
 }
 
-static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_ideal) {
+/* A sweep's lines may be of a command and of its zones, whose figures are different statistics. */
+static double explain_points(struct canvas *canvas, const struct scaling *scaling, double top) {
+    const char *of_commands = NULL, *of_others = NULL;
+    bool has_runs = false, differs = false;
+    for (size_t i = 0; i < scaling->shown; i++) {
+        const struct line *line = scaling->lines.items[i];
+        *(row_is_command(line->row) ? &of_commands : &of_others) = plot_name_figure(line->row->metric);
+        for (const struct point *point = line->points.items; point < line->points.items + line->points.count; point++) {
+            has_runs |= point->most > point->least;
+            differs |= point->is_not_total;
+        }
+    }
+    struct text *remark = canvas_phrase(canvas);
+    if (has_runs && has_panel(scaling, PANEL_TIME))
+        text_add(remark, "Medians of the runs, with whiskers from the shortest to the longest. ");
+    if (has_runs && has_panel(scaling, PANEL_SPEEDUP))
+        text_add(remark, "The whiskers of speedups are 95% intervals. ");
+    if (has_panel(scaling, PANEL_TIME) && (of_others || !has_runs))
+        text_printf(remark, "%s %s. %s", of_others && of_commands ? "A zone's point is its" : "A point is a row's",
+                    of_others ? of_others : of_commands, differs ? PLOT_TOTALS_DIFFER " " : "");
+    if (scaling->shown < scaling->lines.count)
+        text_printf(remark, "%zu of %zu rows are drawn. ", scaling->shown, scaling->lines.count);
+    while (remark->length && !remark->failure && remark->bytes[remark->length - 1] == ' ')
+        remark->bytes[--remark->length] = '\0';
+    return chart_remark(canvas, top, text_string(remark));
+}
+
+static bool has_ideal(const struct scaling *scaling) {
+    return has_panel(scaling, PANEL_SPEEDUP) || has_panel(scaling, PANEL_EFFICIENCY);
+}
+
+static double draw_key(struct canvas *canvas, struct scaling *scaling) {
     struct text *phrase = canvas_phrase(canvas);
     text_printf(phrase, "Scaling with %s", scaling->label);
-    if (scaling->shown < scaling->lines.count)
-        text_printf(phrase, " (%zu of %zu rows)", scaling->shown, scaling->lines.count);
-    double top = chart_heading(canvas, 0, text_string(phrase));
-    const struct point *first = scaling->lines.items[0]->points.items;
-    if (first->most > first->least)
-        top = chart_remark(canvas, top, "Medians of the runs, with whiskers from the shortest to the longest");
-    if (first->most > first->least && has_ideal)
-        top = chart_remark(canvas, top, "The whiskers of speedups are 95% intervals");
+    double top = explain_points(canvas, scaling, chart_title(canvas, text_string(phrase)));
     if (scaling->view.model)
         top = chart_remark(canvas, top,
                            scaling->view.predict > 0
-                               ? "Lines are fitted laws; dashes lead to predictions, with 95% intervals"
-                               : "Lines are fitted laws");
+                               ? "Lines are fitted laws; dashes lead to predictions, with 95% intervals."
+                               : "Lines are fitted laws.");
     struct legend_entry entries[LINE_LIMIT + 1];
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct row *row = scaling->lines.items[i]->row;
@@ -359,29 +422,35 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling, bool has_
         entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
     }
     entries[scaling->shown] = (struct legend_entry){"ideal", "ideal", SWATCH_LINE, 0};
-    return chart_legend(canvas, top, entries, scaling->shown + has_ideal) + 12;
+    return chart_legend(canvas, top, entries, scaling->shown + has_ideal(scaling));
 }
 
-static void draw_panels(struct canvas *canvas, struct scaling *scaling, bool with_speedup) {
-    if (!with_speedup)
-        canvas->width = fmin(canvas->width, 640);
-    size_t count = with_speedup ? PANEL_COUNT : 1;
-    double top = draw_key(canvas, scaling, with_speedup), width = (canvas->width - 2 * CHART_MARGIN) / (double)count;
-    for (enum panel panel = PANEL_TIME; panel < count; panel++) {
-        double left = CHART_MARGIN + width * (double)panel;
-        struct box plot = {left + AXIS_WIDTH, top, left + width - PANEL_GAP, top + PLOT_HEIGHT};
-        struct axis across = label_axis(scaling, plot), up = value_axis(scaling, panel, &across);
-        axis_draw(canvas, &up);
-        axis_draw(canvas, &across);
-        for (size_t i = scaling->shown; i-- > 0;) {
-            if (scaling->lines.items[i]->fit)
-                draw_law(canvas, scaling->lines.items[i], i, scaling->view.predict, &across, &up);
-            draw_line(canvas, scaling->lines.items[i], i, panel, &across, &up);
-        }
-        if (with_speedup)
-            draw_ideal(canvas, scaling->lines.items[0], panel, &across, &up);
+static int draw_panel(struct canvas *canvas, size_t index, void *context) {
+    const struct scaling *scaling = context;
+    struct axis across = label_axis(canvas, scaling, chart_plot(canvas, 12, scaling->plot_height));
+    struct axis up = value_axis(canvas, scaling, index, &across);
+    across = label_axis(canvas, scaling, up.plot);
+    axis_draw(canvas, &up);
+    axis_draw(canvas, &across);
+    for (size_t i = scaling->shown; i-- > 0;) {
+        if (scaling->lines.items[i]->fit)
+            draw_law(canvas, scaling->lines.items[i], i, scaling->view.predict, &across, &up);
+        draw_line(canvas, scaling->lines.items[i], i, scaling->panels[index], &across, &up);
     }
-    canvas->height = top + PLOT_HEIGHT + AXIS_HEIGHT + 4;
+    if (has_ideal(scaling))
+        draw_ideal(canvas, scaling->lines.items[0], scaling->panels[index], &across, &up);
+    canvas->height = up.plot.bottom + AXIS_HEIGHT + 4;
+    return 0;
+}
+
+/* The panels stand side by side, or else one below the other. */
+static int draw_panels(struct canvas *canvas, struct scaling *scaling) {
+    choose_panels(scaling);
+    size_t count = scaling->panel_count, columns = canvas->width >= (double)(count * NARROWEST_PANEL) ? count : 1;
+    if (count == 1)
+        chart_narrow(canvas, LONE_PANEL_WIDTH);
+    scaling->plot_height = columns < count ? STACKED_PLOT_HEIGHT : fmin(PLOT_HEIGHT, floor(canvas->width / 2));
+    return chart_panels(canvas, draw_key(canvas, scaling), count, columns, draw_panel, scaling);
 }
 
 static int find_lines(struct scaling *scaling, const struct subject *subject, struct error *error) {
@@ -406,7 +475,7 @@ int plot_scaling(struct canvas *canvas, const struct subject *subject, struct er
     }
     int status = find_lines(&scaling, subject, error);
     if (!status && scaling.lines.count > 0)
-        draw_panels(canvas, &scaling, shows_speedup(&scaling));
+        status = draw_panels(canvas, &scaling);
     else if (!status)
         status = error_set(error, ENODATA,
                            "scaling needs a label with several numbers, as from stint sweep --param threads=1..8");

@@ -6,16 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PANEL_LIMIT = 24, PLOT_HEIGHT = 190 };
+enum { PLOT_HEIGHT = 190, CURVE_STEPS = 64 };
 
 struct point {
     double size, time;
 };
 
 struct slopes {
-    const struct subject *subject;
     struct table table; /* has the auxiliary metrics too, whatever the view chooses */
-    struct row *rows[PANEL_LIMIT];
     ARRAY(struct point) points;
 };
 
@@ -77,38 +75,49 @@ static double draw_key(struct canvas *canvas, const struct row *row, double slop
     return chart_legend(canvas, CHART_HEADING, entries, COUNT_OF(entries)) + 10;
 }
 
-static int draw_panel(struct canvas *canvas, size_t index, void *context) {
+/* It may enter the plot through the floor, and on a logarithmic axis it is a curve. */
+static void draw_fit(struct canvas *canvas, const struct axis *across, const struct axis *up, double slope,
+                     double intercept, double first, double last) {
+    if (intercept + slope * first < up->low && slope > 0)
+        first = fmin((up->low - intercept) / slope, last);
+    int steps = (across->options | up->options) & AXIS_LOGARITHMIC ? CURVE_STEPS : 1;
+    canvas_begin_path(canvas, chart_colours[COLOUR_ORANGE].line);
+    for (int i = 0; i <= steps; i++) {
+        double part = (double)i / steps;
+        double size = first > 0 ? first * pow(last / first, part) : first + (last - first) * part;
+        canvas_step(canvas, i ? 'L' : 'M', axis_place(across, size),
+                    axis_place(up, fmax(intercept + slope * size, up->low)));
+    }
+    canvas_end_path(canvas, NULL);
+}
+
+static int draw_panel(struct canvas *canvas, struct row *row, void *context) {
     struct slopes *slopes = context;
-    struct row *row = slopes->rows[index];
     const char *unit = UNIT_TIME;
     if (find_points(slopes, row, &unit))
         return -ENOMEM;
     const struct point *points = slopes->points.items;
     double slope = row_value(row, "median"), intercept = median_of(row, ROLE_INTERCEPT);
-    double first = INFINITY, last = 0, most = 0;
+    double first = INFINITY, last = 0, least = INFINITY, most = 0;
     for (size_t i = 0; i < slopes->points.count; i++) {
         first = fmin(first, points[i].size);
         last = fmax(last, points[i].size);
+        least = fmin(least, points[i].time);
         most = fmax(most, points[i].time);
     }
-    plot_heading(canvas, slopes->subject, row);
-    double top = draw_key(canvas, row, slope, intercept, unit);
     double start = intercept + slope * first, end = intercept + slope * last;
-    struct box plot = {CHART_MARGIN + AXIS_WIDTH, top, canvas->width - 2 * CHART_MARGIN, top + PLOT_HEIGHT};
-    bool in_bytes = strstr(row->metric->unit, "/" UNIT_BYTES);
-    struct axis across = {in_bytes ? "size" : "items", in_bytes ? UNIT_BYTES : UNIT_NONE, plot, .options = AXIS_WHOLE};
+    struct box plot = chart_plot(canvas, draw_key(canvas, row, slope, intercept, unit), PLOT_HEIGHT);
     struct axis up = {"time", unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID};
-    axis_cover(&across, 0, last);
-    axis_cover(&up, 0, fmax(most, fmax(start, end)));
+    axis_cover_numbers(canvas, &up, fmax(least, 0), fmax(most, isfinite(start) ? fmax(start, end) : 0), false);
+    axis_widen(canvas, &up);
+    bool in_bytes = strstr(row->metric->unit, "/" UNIT_BYTES);
+    struct axis across = {in_bytes ? "size" : "items", in_bytes ? UNIT_BYTES : UNIT_NONE, up.plot,
+                          .options = AXIS_WHOLE};
+    axis_cover_numbers(canvas, &across, first, last, false);
     axis_draw(canvas, &up);
     axis_draw(canvas, &across);
-    if (start < 0 && slope > 0) { /* the line enters through the floor */
-        first = -intercept / slope;
-        start = 0;
-    }
     if (isfinite(start))
-        canvas_line(canvas, chart_colours[COLOUR_ORANGE].line, axis_place(&across, first), axis_place(&up, start),
-                    axis_place(&across, last), axis_place(&up, fmax(end, 0)));
+        draw_fit(canvas, &across, &up, slope, intercept, first, last);
     for (size_t i = 0; i < slopes->points.count; i++)
         canvas_marker(canvas, chart_colours[COLOUR_BLUE].fill, 0, axis_place(&across, points[i].size),
                       axis_place(&up, points[i].time), NULL);
@@ -117,7 +126,8 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
 }
 
 int plot_slope(struct canvas *canvas, const struct subject *subject, struct error *error) {
-    struct slopes slopes = {.subject = subject};
+    struct slopes slopes = {0};
+    struct row_panels panels = {subject, draw_panel, &slopes, ROW_PANEL_LIMIT, .count = 0};
     struct view view = {.unit = subject->view->unit,
                         .by = subject->view->by,
                         .merge = subject->view->merge,
@@ -129,16 +139,15 @@ int plot_slope(struct canvas *canvas, const struct subject *subject, struct erro
     for (size_t i = 0; applies && !status && i < subject->profile->metrics.count; i++)
         status = ARRAY_PUSH(&view.metrics, subject->profile->metrics.items[i]->name) ? 0 : error_no_memory(error);
     status = applies && !status ? table_build(&slopes.table, &view, subject->profile, error) : status;
-    size_t count = 0;
     for (size_t i = 0; applies && !status && i < subject->table.rows.count; i++) {
         const struct row *row = subject->table.rows.items[i];
         struct row *twin = row->metric->role == ROLE_SLOPE ? row_twin(&slopes.table, row) : NULL;
-        if (twin && count++ < PANEL_LIMIT)
-            slopes.rows[count - 1] = twin;
+        if (twin)
+            row_panels_add(&panels, twin);
     }
-    if (!status && count == 0)
+    if (!status && panels.count == 0)
         status = error_set(error, ENODATA, "there are no points of a slope to draw; STINT_BENCH_SLOPE saves them");
-    if (!status && chart_panels(canvas, count, PANEL_LIMIT, draw_panel, &slopes))
+    if (!status && row_panels_draw(canvas, &panels))
         status = error_no_memory(error);
     free(slopes.points.items);
     table_free(&slopes.table);

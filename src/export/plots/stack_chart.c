@@ -1,5 +1,7 @@
 #include "export/plots/stack_chart.h"
 
+#include "export/plots/bands.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -51,9 +53,9 @@ static void draw_stack(struct canvas *canvas, const struct stack_chart *chart, c
         chart_write_quantity(tip, canvas, stack->parts[i], chart->unit);
         bar.right -= bar.right - bar.left > 4; /* a gap, for print in grey */
         canvas_box(canvas, part->colour->fill, bar, text_string(tip));
-        double room = bar.right - bar.left - 6;
-        if (bar.bottom - bar.top >= 14 && chart->part_count > 1 && canvas_measure(canvas, "", part->name) <= room)
-            canvas_text(canvas, part->colour->text, (bar.left + bar.right) / 2, baseline, part->name, room);
+        if (bar.bottom - bar.top >= 14 && chart->part_count > 1)
+            canvas_whole_text(canvas, part->colour->text, (bar.left + bar.right) / 2, baseline, part->name,
+                              bar.right - bar.left - 6);
     }
 }
 
@@ -63,41 +65,47 @@ static const char *total_of(struct canvas *canvas, const struct stack_chart *cha
     return text_string(total);
 }
 
-void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
-    size_t count = chart->stacks.count < STACK_LIMIT ? chart->stacks.count : STACK_LIMIT;
-    double name_width = 0, total_width = 0, longest = 0, band = fmin(WIDEST_BAND, TALLEST_PLOT / (double)count);
-    for (size_t i = 0; i < count; i++) {
-        name_width = fmax(name_width, canvas_measure(canvas, "", chart->stacks.items[i].name));
-        total_width = fmax(total_width, canvas_measure(canvas, "", total_of(canvas, chart, &chart->stacks.items[i])));
-        longest = fmax(longest, sum_of(&chart->stacks.items[i]));
-    }
-    name_width = fmin(name_width, canvas->width * 0.35);
-    total_width = fmin(total_width, canvas->width * 0.2);
-    double top = chart_heading(canvas, 0, chart->heading);
+static const char *name_of(struct canvas *canvas, const void *chart, size_t index) {
+    (void)canvas;
+    return ((const struct stack_chart *)chart)->stacks.items[index].name;
+}
+
+static double draw_key(struct canvas *canvas, const struct stack_chart *chart, size_t shown) {
+    double top = chart_title(canvas, chart->heading);
     for (size_t i = 0; i < COUNT_OF(chart->remarks); i++)
         top = chart->remarks[i] ? chart_remark(canvas, top, chart->remarks[i]) : top;
-    if (count < chart->stacks.count) {
+    if (shown < chart->stacks.count) {
         struct text *remark = canvas_phrase(canvas);
-        text_printf(remark, "The first %zu of %zu bars; --where chooses others.", count, chart->stacks.count);
+        text_printf(remark, "The first %zu of %zu bars; --where chooses others.", shown, chart->stacks.count);
         top = chart_remark(canvas, top, text_string(remark));
     }
-    top = (chart->part_count > 1 ? draw_legend(canvas, chart, top) : top) + 6;
-    struct box plot = {CHART_MARGIN + name_width + 8, top, canvas->width - CHART_MARGIN - total_width,
-                       top + band * (double)count + 4};
-    struct axis axis = {chart->quantity, chart->unit, plot, .options = AXIS_GRID | AXIS_TIGHT};
-    axis_cover(&axis, 0, longest);
+    return (chart->part_count > 1 ? draw_legend(canvas, chart, top) : top) + 6;
+}
+
+void stack_chart_draw(struct canvas *canvas, const struct stack_chart *chart) {
+    size_t count = chart->stacks.count < STACK_LIMIT ? chart->stacks.count : STACK_LIMIT;
+    double total_width = 0, shortest = INFINITY, longest = 0;
+    for (const struct stack *stack = chart->stacks.items; stack < chart->stacks.items + count; stack++) {
+        total_width = fmax(total_width, canvas_measure(canvas, "", total_of(canvas, chart, stack)));
+        shortest = fmin(shortest, sum_of(stack));
+        longest = fmax(longest, sum_of(stack));
+    }
+    struct bands bands = {count, name_of, chart, fmin(WIDEST_BAND, TALLEST_PLOT / (double)count),
+                          .right_width = fmin(total_width, canvas->width * 0.3)};
+    bands_lay_out(canvas, &bands, draw_key(canvas, chart, count));
+    struct axis axis = {chart->quantity, chart->unit, bands.plot, .options = AXIS_GRID | AXIS_TIGHT};
+    /* On a logarithmic axis the lengths of parts would mean nothing. */
+    bands_cover(canvas, &axis, chart->part_count > 1 ? 0 : shortest, longest);
     axis_draw(canvas, &axis);
     for (size_t i = 0; i < count; i++) {
         const struct stack *stack = &chart->stacks.items[i];
-        struct box bar = chart_bar(plot, i, count);
+        struct box bar = bands_bar(&bands, i);
         draw_stack(canvas, chart, &axis, stack, bar);
-        if (i % chart_named_every(band))
-            continue;
-        double baseline = (bar.top + bar.bottom) / 2 + 4;
-        canvas_text(canvas, "end", plot.left - 8, baseline, stack->name, name_width);
-        if (chart_named_every(band) == 1)
-            canvas_text(canvas, "faint", axis_place(&axis, sum_of(stack)) + 6, baseline, total_of(canvas, chart, stack),
-                        total_width);
+        double x = axis_place(&axis, sum_of(stack)) + 6;
+        if (bands.named_every == 1)
+            canvas_whole_text(canvas, "faint", x, (bar.top + bar.bottom) / 2 + 4, total_of(canvas, chart, stack),
+                              canvas->width - x - 4);
     }
-    canvas->height = plot.bottom + AXIS_HEIGHT + 4;
+    bands_draw_names(canvas, &bands);
+    canvas->height = bands.plot.bottom + AXIS_HEIGHT + 4;
 }

@@ -85,7 +85,8 @@ static int add_threads(struct canvas *canvas, struct stack_chart *chart, const s
                 return -ENOMEM;
         }
         size_t runs = summary_group_means(table, row).runs;
-        chart->remarks[0] = runs > 1 ? "Means of the runs" : chart->remarks[0];
+        if (runs > 1)
+            chart->remarks[0] = "Means of the runs";
         chart->unit = row->metric->unit;
         stack
             ->parts[state ? part_of(chart, state->name, group_of(state->state)) : part_of(chart, "work", GROUP_WORK)] +=
@@ -106,7 +107,9 @@ int plot_states(struct canvas *canvas, const struct subject *subject, struct err
     char heading[128];
     snprintf(heading, sizeof heading, "%.100s%s by state", state && state->runtime ? state->runtime : "",
              state && state->runtime ? " threads" : "Time");
-    struct stack_chart chart = {heading, "time", .part_count = 0};
+    struct stack_chart chart = {
+        heading, "time",
+        .remarks[1] = "A part is one thread's time in a state, without the states inside it. " PLOT_TOTALS_DIFFER};
     for (const struct palette *palette = palettes; palette < palettes + GROUP_COUNT; palette++)
         for (size_t i = 0; i < palette->count; i++)
             chart.parts[chart.part_count++] = (struct stack_part){"", &chart_colours[palette->colours[i]]};
