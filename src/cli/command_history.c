@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/judging.h"
 #include "compare/write.h"
+#include "export/export.h"
 #include "export/history_plot.h"
 #include "history/measure.h"
 #include "history/spans.h"
@@ -55,8 +56,10 @@ static const struct option_group groups[] = {
 
 /* Any option does unless it is known not to, so that a new one cannot make stale results look good. */
 static bool bears_on_results(const char *option) {
-    static const char *const others[] = {"every",  "all",  "cache", "fresh",     "show-output", "format",
-                                         "output", "unit", "top",   "delimiter", "missing",     "digits"};
+    static const char *const others[] = {"every",   "all",     "cache",     "fresh",     "show-output",
+                                         "format",  "output",  "unit",      "top",       "delimiter",
+                                         "missing", "digits",  "title",     "x-title",   "y-title",
+                                         "x-scale", "y-scale", "plot-size", "no-remarks"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(option, others[i]) == 0)
             return false;
@@ -66,15 +69,15 @@ static bool bears_on_results(const char *option) {
 static int check(const struct settings *settings, struct error *error) {
     const struct view *view = &settings->view;
     const struct runner_settings *runner = &settings->runner;
-    static const enum view_format fit[] = {FORMAT_TABLE,    FORMAT_CSV,  FORMAT_TSV,
-                                           FORMAT_MARKDOWN, FORMAT_JSON, FORMAT_SVG};
+    static const enum view_format fit[] = {FORMAT_TABLE, FORMAT_CSV,  FORMAT_TSV, FORMAT_MARKDOWN,
+                                           FORMAT_LATEX, FORMAT_JSON, FORMAT_SVG, FORMAT_PDF};
     for (size_t i = 0; i <= view->outputs.count; i++) {
         enum view_format format = i < view->outputs.count ? view->outputs.items[i].format : view->format;
         bool is_fit = false;
         for (size_t k = 0; k < COUNT_OF(fit); k++)
             is_fit |= format == fit[k];
         if (!is_fit)
-            return error_set(error, EINVAL, "the format %s cannot hold a history; its picture is svg",
+            return error_set(error, EINVAL, "the format %s cannot hold a history; its picture is svg or pdf",
                              view_format_name(format));
     }
     const char *option = view->reference       ? "--reference"
@@ -91,6 +94,7 @@ static int check(const struct settings *settings, struct error *error) {
     if (runner->runs == 1 || runner->max_runs == 1)
         return error_set(error, EINVAL, "a verdict needs at least two pairs of runs");
     int status = comparison_check_view(view, error);
+    status = status ? status : export_check(view, error);
     return status ? status : present_check_outputs(view, error);
 }
 
@@ -102,8 +106,8 @@ struct shown {
 static int write_shown(struct text *out, enum view_format format, const struct terminal *terminal, const void *context,
                        struct error *error) {
     const struct shown *shown = context;
-    if (format == FORMAT_SVG)
-        return history_plot_write(out, shown->history, shown->view, error);
+    if (format == FORMAT_SVG || format == FORMAT_PDF)
+        return history_plot_write(out, format, shown->history, shown->view, error);
     history_write(out, shown->history, format, shown->view, terminal);
     return 0;
 }

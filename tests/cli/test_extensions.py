@@ -5,7 +5,7 @@ from harness import Case
 
 class Extensions(Case):
     def test_other_formats_are_refused_before_the_work(self):
-        for name in ("figure.pdf", "figure.PNG", "table.xlsx", "profile.json.gz", "a.b/notes.docx"):
+        for name in ("figure.eps", "figure.PNG", "table.xlsx", "profile.json.gz", "a.b/notes.docx"):
             with self.subTest(name):
                 self.assertIn("does not write", self.stint("sweep", "-o", name, "touch ran", status=2).stderr)
                 self.assertEqual(list(self.folder.iterdir()), [])
