@@ -249,7 +249,7 @@ int comparison_write(struct text *out, const struct comparison *comparison, enum
         write_json(out, comparison);
         return 0;
     }
-    struct layout layout = {.columns.for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN};
+    struct layout layout = {.columns.for_people = view_format_is_for_people(format)};
     struct sheet sheet = {0};
     bool fine = lay_out(&layout, comparison, view);
     comparison_add_columns(&sheet, &layout.columns);

@@ -1,4 +1,4 @@
-/* A comparison as text, Markdown, CSV, TSV or JSON. */
+/* A comparison as text, Markdown, LaTeX, CSV, TSV or JSON. */
 #ifndef STINT_COMPARE_WRITE_H
 #define STINT_COMPARE_WRITE_H
 

@@ -25,7 +25,7 @@ static void add_change(struct sheet *sheet, const struct history *history, const
 
 static void write_sheet(struct text *out, const struct history *history, enum view_format format,
                         const struct view *view, const struct terminal *terminal) {
-    struct comparison_columns columns = {.for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN};
+    struct comparison_columns columns = {.for_people = view_format_is_for_people(format)};
     struct sheet sheet = {0};
     for (size_t i = 0; i < history->changes.count; i++) {
         const struct metric *metric = history->changes.items[i].row->metric;

@@ -1,4 +1,4 @@
-/* A history as text, Markdown, CSV, TSV or JSON. */
+/* A history as text, Markdown, LaTeX, CSV, TSV or JSON. */
 #ifndef STINT_HISTORY_WRITE_H
 #define STINT_HISTORY_WRITE_H
 

@@ -42,17 +42,6 @@ void aligned_write_prose(struct text *out, const char *line, enum cell_tone tone
     text_add_char(out, '\n');
 }
 
-/* For each row, a bit for each level of the tree that goes on below it. */
-static uint32_t *aligned_find_guides(const struct formatted *formatted) {
-    uint32_t *guides = calloc(formatted->depths.count + 1, sizeof *guides), below = 0;
-    for (size_t row = formatted->depths.count; guides && row-- > 0;) {
-        unsigned depth = formatted->depths.items[row];
-        guides[row] = below;
-        below = depth > 0 ? (below & ((1U << depth) - 1)) | 1U << depth : below;
-    }
-    return guides;
-}
-
 /* Moves the cell's text to `scratch`, behind its branch of the tree. */
 static void aligned_indent(struct formatted_cell *cell, uint32_t guides, bool utf8, struct text *scratch) {
     static const char shapes[2][4][8] = {{"   ", "|  ", "`- ", "|- "}, {"   ", "│  ", "└─ ", "├─ "}};
@@ -164,7 +153,7 @@ static void aligned_write_cell(struct aligned *aligned, const struct formatted_c
 void aligned_write(struct text *out, struct formatted *formatted) {
     struct aligned aligned = {out, .terminal = formatted->terminal};
     struct text dropped = {0};
-    uint32_t *guides = aligned_find_guides(formatted);
+    uint32_t *guides = formatted_find_guides(formatted);
     if (!guides)
         out->failure = -ENOMEM;
     if (formatted->terminal->columns)

@@ -1,5 +1,7 @@
 #include "render/formatted.h"
 
+#include "render/latex.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +40,7 @@ static unsigned formatted_add_cell(struct formatted *formatted, struct formatted
     struct text *cells = &formatted->cells;
     text_add_char(cells, (char)(depth << FORMATTED_TONE_BITS | cell->tone));
     size_t start = cells->length, indent = depth > 1 ? FORMATTED_INDENT * (depth - 1) : 0;
-    cell_write(cells, cell, formatted->view, formatted->terminal->utf8 || formatted->format == FORMAT_MARKDOWN,
-               scratch);
+    cell_write(cells, cell, formatted->view, formatted->terminal->utf8 || formatted->format != FORMAT_TABLE, scratch);
     /* No character is wider than its bytes are many. */
     if (indent + cells->length - start > column->width)
         formatted_widen(formatted, column,
@@ -69,10 +70,22 @@ struct formatted_cell formatted_next_cell(const char **at) {
     return cell;
 }
 
+uint32_t *formatted_find_guides(const struct formatted *formatted) {
+    uint32_t *guides = calloc(formatted->depths.count + 1, sizeof *guides), below = 0;
+    for (size_t row = formatted->depths.count; guides && row-- > 0;) {
+        unsigned depth = formatted->depths.items[row];
+        guides[row] = below;
+        below = depth > 0 ? (below & ((1U << depth) - 1)) | 1U << depth : below;
+    }
+    return guides;
+}
+
 void formatted_write(struct text *out, struct formatted *formatted) {
     out->failure = out->failure ? out->failure : formatted->cells.failure;
     if (!out->failure && formatted->format == FORMAT_MARKDOWN)
         markdown_write(out, formatted);
+    else if (!out->failure && formatted->format == FORMAT_LATEX)
+        latex_write(out, formatted);
     else if (!out->failure)
         aligned_write(out, formatted);
 }

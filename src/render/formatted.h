@@ -1,5 +1,5 @@
-/* Formatted rows: a sheet as people will read it, before it is aligned or made Markdown. It is much smaller than the
- * cells. */
+/* Formatted rows: a sheet as people will read it, before it is aligned or made Markdown or LaTeX. It is much smaller
+ * than the cells. */
 #ifndef STINT_RENDER_FORMATTED_H
 #define STINT_RENDER_FORMATTED_H
 
@@ -19,7 +19,7 @@ struct formatted_column {
 
 /* Start with only the first three set. A failure is remembered in `cells`, and formatted_write passes it on. */
 struct formatted {
-    enum view_format format; /* table or Markdown */
+    enum view_format format; /* one for people */
     const struct view *view;
     const struct terminal *terminal;
     ARRAY(struct formatted_column) columns;
@@ -36,7 +36,7 @@ void formatted_write(struct text *out, struct formatted *formatted);
 /* Leaves it empty, for another sheet. */
 void formatted_clear(struct formatted *formatted);
 
-/* For the two writers. */
+/* For the writers. */
 
 struct formatted_cell {
     const char *text;
@@ -49,6 +49,10 @@ enum { FORMATTED_INDENT = 3 }; /* columns for each level of a tree */
 
 /* Moves `*at`, which starts at the bytes of `cells`, past the cell that it returns. */
 struct formatted_cell formatted_next_cell(const char **at);
+
+/* For each row, a bit for each level of the tree that goes on below it. The caller frees it; NULL if memory is short.
+ */
+uint32_t *formatted_find_guides(const struct formatted *formatted);
 
 static inline bool formatted_shows(const struct formatted_column *column) {
     return (column->has_values || !column->given.optional) && !column->dropped;

@@ -251,7 +251,7 @@ static int layout_write_for_people(struct text *out, struct table *table, enum v
 
 int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
                 struct error *error) {
-    bool for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+    bool for_people = view_format_is_for_people(format);
     int status;
     if (format == FORMAT_GBENCH) {
         status = gbench_write(out, table);

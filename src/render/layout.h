@@ -5,7 +5,7 @@
 #include "query/overview.h"
 #include "render/sheet.h"
 
-/* As text, Markdown, CSV, TSV or gbench, without the notes. It may add warnings to them. */
+/* As text, Markdown, LaTeX, CSV, TSV or gbench, without the notes. It may add warnings to them. */
 int table_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal,
                 struct error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/file_pattern.h"
 #include "base/output_file.h"
+#include "render/latex.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -72,27 +73,30 @@ static void present_write_notes(struct text *out, const struct presenting *prese
     out->failure = text_finish(&line) ? -ENOMEM : out->failure;
 }
 
-static bool present_is_for_people(enum view_format format) {
-    return format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
-}
-
 /* `context` is the address of a pointer to the state, which making the table changes. */
 static int present_write(struct text *out, const void *context, struct error *error) {
     struct presenting *presenting = *(struct presenting *const *)context;
     const struct presentation *presentation = presenting->presentation;
     enum view_format format = presenting->format;
-    int status;
-    if (presentation->writes_all || view_format_needs_command(format)) {
+    if (format == FORMAT_PDF && presenting->terminal.interactive)
+        return error_set(error, EINVAL, "pdf is a binary format: redirect it, or use -o FILE.pdf");
+    bool is_other = presentation->writes_all || view_format_needs_command(format);
+    int status = is_other || format == FORMAT_JSON ? 0 : present_make_table(presenting, error);
+    if (status)
+        return status;
+    if (format == FORMAT_LATEX) {
+        latex_write_start(out);
+        presenting->terminal = (struct terminal){.utf8 = true, .width = presenting->terminal.width};
+    }
+    if (is_other)
         status = presentation->write_other
                      ? presentation->write_other(out, format, &presenting->terminal, presentation->context, error)
                      : present_refuse_format(format, error);
-    } else if (format == FORMAT_JSON) {
+    else if (format == FORMAT_JSON)
         status = profile_write(out, presentation->profile, error);
-    } else {
-        status = present_make_table(presenting, error);
-        status = status ? status : table_write(out, presenting->table, format, &presenting->terminal, error);
-    }
-    if (!status && present_is_for_people(format)) {
+    else
+        status = table_write(out, presenting->table, format, &presenting->terminal, error);
+    if (!status && view_format_is_for_people(format)) {
         present_write_notes(out, presenting, NOTE_REMARK, "", format, &presenting->terminal);
         if (presenting->includes_warnings)
             present_write_notes(out, presenting, NOTE_WARNING, "Warning: ", format, &presenting->terminal);
@@ -130,8 +134,8 @@ static int present_to_output(struct presenting *presenting, const struct view_ou
 static int present_to_stream(struct presenting *presenting, FILE *stream, struct error *error) {
     presenting->format = presenting->presentation->view->format;
     presenting->terminal = terminal_of(stream, presenting->presentation->width);
-    /* Markdown goes on to readers who never see standard error. */
-    presenting->includes_warnings = presenting->format == FORMAT_MARKDOWN && stream != stderr;
+    /* Markdown and LaTeX go on to readers who never see standard error. */
+    presenting->includes_warnings = presenting->format != FORMAT_TABLE && stream != stderr;
     struct text out = {.stream = stream};
     int status = present_write(&out, &presenting, error);
     int failure = text_finish(&out);
@@ -163,7 +167,7 @@ int present(FILE *stream, const struct presentation *presentation, struct error 
         status = status ? status : failure;
     }
     if (!presentation->lacks_stderr)
-        present_tell(&presenting, stream && !present_is_for_people(view->format));
+        present_tell(&presenting, stream && !view_format_is_for_people(view->format));
     table_free(&presenting.own_table);
     return status;
 }
@@ -230,8 +234,9 @@ int present_check(const struct view *view, struct error *error) {
     for (enum view_format format = FORMAT_HTML; format <= FORMAT_HYPERFINE; format++)
         if (view_uses_format(view, format))
             return present_refuse_format(format, error);
-    if (view->plot)
+    if (view_name_plot_option(view))
         return error_set(error, EINVAL,
-                         "only the stint command draws: save a .json profile, then give --plot to `stint report`");
+                         "only the stint command draws: save a .json profile, then give %s to `stint report`",
+                         view_name_plot_option(view));
     return present_check_outputs(view, error);
 }

@@ -1,4 +1,4 @@
-/* A table for people, as text or Markdown. */
+/* A table for people, as text, Markdown or LaTeX. */
 #include "render/sections.h"
 
 #include "render/formatted.h"

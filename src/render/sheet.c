@@ -1,7 +1,7 @@
 #include "render/sheet.h"
 
 #include "profile/quantity.h"
-#include "render/formatted.h"
+#include "render/latex.h"
 
 #include <errno.h>
 #include <math.h>
@@ -204,7 +204,7 @@ void sheet_write(struct text *out, const struct sheet *sheet, enum view_format f
     out->failure = out->failure ? out->failure : sheet->failure;
     if (out->failure || sheet->columns.count == 0)
         return;
-    if (format == FORMAT_TABLE || format == FORMAT_MARKDOWN) {
+    if (view_format_is_for_people(format)) {
         struct formatted formatted = {format, view, .terminal = terminal};
         formatted_add(&formatted, sheet);
         formatted_write(out, &formatted);
@@ -227,5 +227,7 @@ void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, e
         aligned_write_prose(out, text_string(&printable), tone, terminal);
     else if (format == FORMAT_MARKDOWN)
         markdown_write_prose(out, text_string(&printable));
+    else if (format == FORMAT_LATEX)
+        latex_write_prose(out, text_string(&printable), tone);
     sheet_drop_scratch(out, &printable);
 }

@@ -1,4 +1,4 @@
-/* Columns of typed cells, and their text, Markdown, CSV and TSV. Users' text stays text in each. */
+/* Columns of typed cells, and their text, Markdown, LaTeX, CSV and TSV. Users' text stays text in each. */
 #ifndef STINT_RENDER_SHEET_H
 #define STINT_RENDER_SHEET_H
 
@@ -76,7 +76,7 @@ void sheet_free(struct sheet *sheet);
 /* Replaces `header` with the column's. */
 const char *sheet_header(const struct sheet *sheet, size_t column, struct text *header);
 
-/* `format` is table, Markdown, CSV or TSV. The view gives the unit, digits, delimiter and text for empty cells. */
+/* `format` is one for people, CSV or TSV. The view gives the unit, digits, delimiter and text for empty cells. */
 void sheet_write(struct text *out, const struct sheet *sheet, enum view_format format, const struct view *view,
                  const struct terminal *terminal);
 /* A line of prose above or below a sheet, made safe for the format; nothing in CSV and TSV. */

@@ -190,7 +190,7 @@ static void write_calls(struct text *out, struct call_sheet *calls, enum view_fo
 
 void slowest_write_rows(struct text *out, const struct table *table, struct row *const *rows, size_t count,
                         enum view_format format, const struct terminal *terminal) {
-    struct call_sheet calls = {table, rows, count, .for_people = format == FORMAT_TABLE || format == FORMAT_MARKDOWN};
+    struct call_sheet calls = {table, rows, count, .for_people = view_format_is_for_people(format)};
     for (size_t i = 0; i < count; i++)
         survey_row(&calls.survey, rows[i]);
     if (calls.for_people && !calls.survey.first)
