@@ -65,7 +65,7 @@ static int show(struct execution *execution, const struct profile *profile, FILE
 static int print_interval(const struct execution *execution, const struct profile *profile, struct error *error) {
     struct view view = execution->settings->view;
     view.outputs.count = 0;
-    view.keep_intervals = view.format == FORMAT_TABLE || view.format == FORMAT_MARKDOWN;
+    view.keep_intervals = view_format_is_for_people(view.format);
     return show_profile(stderr, &view, profile, error);
 }
 
