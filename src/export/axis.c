@@ -176,13 +176,14 @@ static double compose_title(struct canvas *canvas, const struct axis *axis) {
     text_add(title, name_of(canvas, axis));
     double size = is_fraction(axis) ? 0.01 : 1;
     if (!is_fraction(axis) && !is_clock(axis) && !axis->ticks && !has_unit_on_ticks(axis)) {
-        text_add(title, " (");
+        size_t name_length = title->length;
+        text_add(title, name_length ? " (" : "(");
         size_t start = title->length;
         size = write_unit(title, canvas, axis, fmax(fabs(axis->low), fabs(axis->high) * 0.9));
         if (title->length > start)
             text_add_char(title, ')');
         else if (!title->failure)
-            title->bytes[title->length -= strlen(" (")] = '\0';
+            title->bytes[title->length = name_length] = '\0';
     }
     if (axis->options & AXIS_LOGARITHMIC)
         text_add(title, title->length ? ", log scale" : "log scale");
@@ -199,7 +200,7 @@ static double draw_title(struct canvas *canvas, const struct axis *axis, const c
     if (axis->options & AXIS_UPRIGHT)
         return fmax(canvas_wrap(canvas, "middle turned", -(plot->top + plot->bottom) / 2,
                                 plot->left - AXIS_WIDTH - axis->widening + 13, title, upright_title_room(axis),
-                                axis->widening >= CANVAS_LINE ? 2 : 1) -
+                                axis->options & AXIS_WRAPS ? 2 : 1) -
                         CANVAS_LINE,
                     0);
     double half = fmin(canvas_measure(canvas, "", title), canvas->width - 8) / 2;
@@ -285,12 +286,13 @@ static void draw_labels(struct canvas *canvas, const struct axis *axis, const do
 }
 
 void axis_widen(struct canvas *canvas, struct axis *axis) {
-    double ticks[TICK_LIMIT], size = compose_title(canvas, axis), widest = LABEL_WIDTH;
+    double ticks[TICK_LIMIT], size = compose_title(canvas, axis), widest = axis->options & AXIS_SNUG ? 0 : LABEL_WIDTH;
     bool wraps = canvas_measure(canvas, "", text_string(&canvas->phrase)) > upright_title_room(axis);
     for (size_t i = list_round_ticks(axis, ticks); i-- > 0;)
-        widest = fmax(widest, ceil(canvas_measure(canvas, "", tick_label(canvas, axis, ticks[i], size))));
+        widest = fmax(widest, ceil(canvas_measure(canvas, "", tick_label(canvas, axis, ticks[i], size))) + 2);
     double spare = fmax(axis->plot.right - axis->plot.left - NARROWEST_PLOT, 0);
     axis->widening = fmin(widest - LABEL_WIDTH + (wraps ? CANVAS_LINE : 0), spare);
+    axis->options |= wraps && widest - LABEL_WIDTH + CANVAS_LINE <= spare ? AXIS_WRAPS : 0;
     axis->plot.left += axis->widening;
 }
 

@@ -21,6 +21,8 @@ enum axis_options {
     AXIS_WHOLE = 4,       /* no ticks between whole numbers */
     AXIS_GRID = 8,
     AXIS_TIGHT = 16, /* ends on the numbers themselves */
+    AXIS_SNUG = 32,  /* axis_widen may also narrow it, since no plot above or below has to line up with it */
+    AXIS_WRAPS = 64, /* axis_widen has made room for a second line of the title */
 };
 
 /* Set the first four members, then call axis_cover. It has no padding, so its bytes can be the key of a part. */

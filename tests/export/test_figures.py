@@ -76,6 +76,14 @@ class Figures(Drawing):
         figure = self.draw(profiles.flat({f"n{index}": [1000] for index in range(3000)}), "--plot", "flame")
         self.assertIn("3,000 small rows", figure.texts)
 
+    def test_a_flame_graph_of_a_given_height_has_the_rows_that_fit(self):
+        profile = Profile()
+        for depth in range(1, 31):
+            profile.zone(("f",) * depth, [MS * (31 - depth)], MS * (30 - depth))
+        figure = self.draw(profile, "--plot", "flame", "--plot-size", "600x320")
+        self.assertEqual((figure.root.get("height"), len(figure.tips)), ("320", 10))
+        self.assertIn("Deeper frames are left out.", figure.texts)
+
     def test_a_command_is_not_added_to_its_zones(self):
         figure = self.draw(profiles.sweep([1]), "--plot", "flame")
         self.assertIn("2.73 s in all, summed over runs", figure.texts)

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FRAME_PADDING = 4, SHADE_COUNT = 3 };
+enum { FRAME_PADDING = 4, SHADE_COUNT = 3, SHORTEST_NAME = 42, FEWEST_ROWS = 3 };
 
 /* Each shade of a change starts here; the first starts at the threshold. */
 static const double shade_starts[SHADE_COUNT] = {0, 0.1, 0.3};
@@ -98,13 +98,13 @@ static double draw_reasons(struct canvas *canvas, const struct subject *subject,
 
 static double draw_change_legend(struct canvas *canvas, double top) {
     const struct legend_entry entries[] = {
-        {"faster by 30% or more", better_styles[0][2], SWATCH_BOX, 0},
-        {"by 10%", better_styles[0][1], SWATCH_BOX, 0},
-        {"by less", better_styles[0][0], SWATCH_BOX, 0},
+        {"≥ 30% faster", better_styles[0][2], SWATCH_BOX, 0},
+        {"≥ 10% faster", better_styles[0][1], SWATCH_BOX, 0},
+        {"faster", better_styles[0][0], SWATCH_BOX, 0},
         {"same", "frame plain", SWATCH_BOX, 0},
-        {"slower by 30% or more", worse_styles[0][2], SWATCH_BOX, 0},
-        {"by 10%", worse_styles[0][1], SWATCH_BOX, 0},
-        {"by less", worse_styles[0][0], SWATCH_BOX, 0},
+        {"slower", worse_styles[0][0], SWATCH_BOX, 0},
+        {"≥ 10% slower", worse_styles[0][1], SWATCH_BOX, 0},
+        {"≥ 30% slower", worse_styles[0][2], SWATCH_BOX, 0},
         {"dashed: unclear", "frame plain unclear", SWATCH_BOX, 0},
         {"added", "frame added", SWATCH_BOX, 0},
     };
@@ -138,6 +138,8 @@ struct flame {
     struct canvas *canvas;
     const struct subject *subject;
     double top, bottom, scale;
+    double floor; /* no frame goes below it */
+    bool is_cut;
 };
 
 static struct box place_frame(struct flame *flame, const struct branch *branch, double total) {
@@ -158,7 +160,11 @@ static void draw_frame(struct flame *flame, const struct branch *branch) {
     double room = box.right - box.left - 2 * FRAME_PADDING;
     if (canvas_measure(canvas, "", text_string(label)) > room)
         name_write_branch(label = canvas_phrase(canvas), branch);
-    canvas_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+    /* A letter or two of a name would say nothing. */
+    if (room >= SHORTEST_NAME)
+        canvas_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+    else
+        canvas_whole_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
 }
 
 /* Neighbours that are too thin to see become one frame, or their time would look like their parent's own. */
@@ -181,12 +187,24 @@ static const struct branch *draw_crowd(struct flame *flame, const struct branch 
 }
 
 static void draw_siblings(struct flame *flame, const struct branch *branch) {
+    if (branch && flame->top + (flame_level(flame->subject, branch) + 1) * FLAME_ROW_HEIGHT > flame->floor) {
+        for (; branch; branch = branch->sibling)
+            flame->is_cut |= branch->total * flame->scale >= FLAME_THINNEST;
+        return;
+    }
     while ((branch = draw_crowd(flame, branch))) {
         if (flame_level(flame->subject, branch) >= 0)
             draw_frame(flame, branch);
         draw_siblings(flame, branch->children);
         branch = branch->sibling;
     }
+}
+
+/* Rows cannot shrink, so a figure of a given height has as many as fit. */
+static double find_floor(const struct canvas *canvas, double top) {
+    double height = canvas->options.size.height,
+           below = 4 + AXIS_HEIGHT + (canvas->options.no_remarks ? 0 : CHART_LINE);
+    return height > 0 ? fmax(height - below, top + FEWEST_ROWS * FLAME_ROW_HEIGHT) : INFINITY;
 }
 
 int plot_flame(struct canvas *canvas, const struct subject *subject, struct error *error) {
@@ -198,7 +216,12 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     if (subject->has_parts && !(subject->total > 0))
         return error_set(error, ENODATA, "the metric %s has no total to divide", subject->metric->name);
     double top = flame_draw_key(canvas, subject), right = canvas->width - CHART_MARGIN;
-    struct flame flame = {canvas, subject, top, top, subject->total > 0 ? (right - CHART_MARGIN) / subject->total : 0};
+    struct flame flame = {canvas,
+                          subject,
+                          top,
+                          top,
+                          subject->total > 0 ? (right - CHART_MARGIN) / subject->total : 0,
+                          .floor = find_floor(canvas, top)};
     draw_siblings(&flame, subject->roots);
     struct axis axis = {subject->metric->name,
                         subject->metric->unit,
@@ -207,5 +230,7 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     axis_cover(&axis, 0, subject->total);
     axis_draw(canvas, &axis);
     canvas->height = axis.plot.bottom + AXIS_HEIGHT;
+    if (flame.is_cut)
+        canvas->height = chart_remark(canvas, canvas->height, "Deeper frames are left out.");
     return 0;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { REMARK_STATISTIC, REMARK_THREADS, REMARK_TOTALS, REMARK_LEFT_OUT, REMARK_CONTINUED };
+enum { REMARK_STATISTIC, REMARK_THREADS, REMARK_TOTALS, REMARK_LEFT_OUT, REMARK_CHOSEN, REMARK_CONTINUED };
 
 struct phases {
     const struct subject *subject;
@@ -154,6 +154,8 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
     size_t other = phases->chart.part_count - 1, first = phases->chart.stacks.count;
     double around = length_around(phases->subject, root, whole), room = room_for_phases(phases->subject, whole, around);
     double used = 0, used_of_first = 0;
+    if (around == 0 && (phases->subject->view->filter || phases->subject->view->top))
+        phases->chart.remarks[REMARK_CHOSEN] = "A bar has only the chosen rows.";
     struct stack *stack = stack_chart_add(&phases->chart, name);
     text_add(name, ", continued");
     for (const struct branch *child = whole->children; stack && child; child = child->sibling) {

@@ -52,6 +52,7 @@ struct scaling {
     ARRAY(double) ticks;
     enum panel panels[PANEL_COUNT]; /* those that are drawn */
     size_t panel_count;
+    bool is_stacked; /* the panels stand one below the other */
     double plot_height;
     struct pool pool;
 };
@@ -275,7 +276,8 @@ static struct axis value_axis(struct canvas *canvas, const struct scaling *scali
             most = fmax(most, line->fit->predicted.high);
         }
     }
-    struct axis axis = {names[panel], units[panel], across->plot, .options = AXIS_UPRIGHT | AXIS_GRID, .panel = index};
+    struct axis axis = {names[panel], units[panel], across->plot,
+                        .options = AXIS_UPRIGHT | AXIS_GRID | (scaling->is_stacked ? 0 : AXIS_SNUG), .panel = index};
     /* --y-scale is meant for the other panels, if there are any. */
     axis_cover_numbers(canvas, &axis, panel == PANEL_EFFICIENCY && index > 0 ? 0 : least, most,
                        across->options & AXIS_LOGARITHMIC && panel != PANEL_EFFICIENCY);
@@ -443,13 +445,13 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
     return 0;
 }
 
-/* The panels stand side by side, or else one below the other. */
 static int draw_panels(struct canvas *canvas, struct scaling *scaling) {
     choose_panels(scaling);
     size_t count = scaling->panel_count, columns = canvas->width >= (double)(count * NARROWEST_PANEL) ? count : 1;
     if (count == 1)
         chart_narrow(canvas, LONE_PANEL_WIDTH);
-    scaling->plot_height = columns < count ? STACKED_PLOT_HEIGHT : fmin(PLOT_HEIGHT, floor(canvas->width / 2));
+    scaling->is_stacked = columns < count;
+    scaling->plot_height = scaling->is_stacked ? STACKED_PLOT_HEIGHT : fmin(PLOT_HEIGHT, floor(canvas->width / 2));
     return chart_panels(canvas, draw_key(canvas, scaling), count, columns, draw_panel, scaling);
 }
 

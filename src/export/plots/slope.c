@@ -107,7 +107,7 @@ static int draw_panel(struct canvas *canvas, struct row *row, void *context) {
     }
     double start = intercept + slope * first, end = intercept + slope * last;
     struct box plot = chart_plot(canvas, draw_key(canvas, row, slope, intercept, unit), PLOT_HEIGHT);
-    struct axis up = {"time", unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID};
+    struct axis up = {"time", unit, plot, .options = AXIS_UPRIGHT | AXIS_GRID | AXIS_SNUG};
     axis_cover_numbers(canvas, &up, fmax(least, 0), fmax(most, isfinite(start) ? fmax(start, end) : 0), false);
     axis_widen(canvas, &up);
     bool in_bytes = strstr(row->metric->unit, "/" UNIT_BYTES);
