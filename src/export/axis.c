@@ -287,9 +287,10 @@ static void draw_labels(struct canvas *canvas, const struct axis *axis, const do
 
 void axis_widen(struct canvas *canvas, struct axis *axis) {
     double ticks[TICK_LIMIT], size = compose_title(canvas, axis), widest = axis->options & AXIS_SNUG ? 0 : LABEL_WIDTH;
+    double gap = axis->options & AXIS_SNUG ? 10 : 0;
     bool wraps = canvas_measure(canvas, "", text_string(&canvas->phrase)) > upright_title_room(axis);
     for (size_t i = list_round_ticks(axis, ticks); i-- > 0;)
-        widest = fmax(widest, ceil(canvas_measure(canvas, "", tick_label(canvas, axis, ticks[i], size))) + 2);
+        widest = fmax(widest, ceil(canvas_measure(canvas, "", tick_label(canvas, axis, ticks[i], size))) + gap);
     double spare = fmax(axis->plot.right - axis->plot.left - NARROWEST_PLOT, 0);
     axis->widening = fmin(widest - LABEL_WIDTH + (wraps ? CANVAS_LINE : 0), spare);
     axis->options |= wraps && widest - LABEL_WIDTH + CANVAS_LINE <= spare ? AXIS_WRAPS : 0;

@@ -281,6 +281,13 @@ class AgreementWithTheTable(Drawing):
         self.assertRegex(figure.prose, "is 2.25 × the mean.*The table's imbalance is of the threads that worked here")
         self.assertNotIn("imbalance", self.draw(profile, "--plot", "threads", "--across", "thread").prose)
 
+    def test_the_bars_of_threads_say_that_they_are_of_one_run(self):
+        for runs in 1, 3:
+            profile = Profile()
+            for run in range(runs):
+                profile.zone("a", [30 * MS], thread=1, run=run).zone("a", [10 * MS], thread=2, run=run)
+            self.assertEqual(self.DIFFER in self.draw(profile, "--plot", "threads").prose, runs > 1)
+
     def test_all_bars_are_divided_at_one_level(self):
         profile = Profile()
         for case, zones in ("cold", {"load": 30, "solve": 50}), ("warm", {"solve": 50}):

@@ -90,9 +90,11 @@ static void draw_bars(struct canvas *canvas, const struct bands *bands, const st
     canvas_end_path(canvas, NULL);
 }
 
-/* The table's imbalance is also a largest over a mean, but not always of these bars. */
-static double explain_imbalance(struct canvas *canvas, const struct bars *bars, double ratio, double top) {
+/* The table has a total, and an imbalance that is also a largest over a mean, but not always of these bars. */
+static double explain_table(struct canvas *canvas, const struct bars *bars, double ratio, double top) {
     struct row *row = row_twin(bars->members->shown, bars->twin);
+    if (row && row_adds_up(row) && plot_numbers_differ(row->sum.high, bars->twin->sum.high))
+        top = chart_remark(canvas, top, "The bars are of a typical run. " PLOT_TOTALS_DIFFER);
     if (!row || (row->parts->threads.most < 2 && !row->parts->members.count))
         return top;
     double imbalance = row_statistic(row, &(struct statistic){.kind = STATISTIC_IMBALANCE});
@@ -123,7 +125,7 @@ static double draw_key(struct canvas *canvas, const struct bars *bars, size_t la
     }
     if (twin->parts->idle)
         text_printf(remark, "; %" PRIu64 " did nothing here", twin->parts->idle);
-    return explain_imbalance(canvas, bars, ratio, chart_remark(canvas, CHART_HEADING, text_string(remark))) + 6;
+    return explain_table(canvas, bars, ratio, chart_remark(canvas, CHART_HEADING, text_string(remark))) + 6;
 }
 
 void members_draw(struct canvas *canvas, const struct members *members, struct row *twin) {
