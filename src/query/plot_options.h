@@ -27,10 +27,4 @@ struct plot_options {
     bool no_remarks;
 };
 
-/* For an enum plot_scale and a struct plot_size. */
-option_setter plot_set_scale, plot_set_size;
-
-/* The name of one of the options that was given, or NULL. */
-const char *plot_options_name_one(const struct plot_options *options);
-
 #endif

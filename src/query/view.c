@@ -138,7 +138,16 @@ bool view_needs_figures(const struct view *view) {
 }
 
 const char *view_name_plot_option(const struct view *view) {
-    return view->plot ? "--plot" : plot_options_name_one(&view->plot_options);
+    const struct plot_options *options = &view->plot_options;
+    return view->plot                ? "--plot"
+           : options->title          ? "--title"
+           : options->x_title        ? "--x-title"
+           : options->y_titles.count ? "--y-title"
+           : options->scales[PLOT_X] ? "--x-scale"
+           : options->scales[PLOT_Y] ? "--y-scale"
+           : options->size.width > 0 ? "--plot-size"
+           : options->no_remarks     ? "--no-remarks"
+                                     : NULL;
 }
 
 int view_add_output(struct view *view, const char *path, enum view_format format) {
@@ -308,6 +317,60 @@ static int view_set_digits(void *field, const char *const *values, struct error 
     return 0;
 }
 
+/* In PostScript's points, of which an inch has 72. */
+#define PLOT_CENTIMETRE (72 / 2.54)
+#define PLOT_LEAST_POINTS (6 * PLOT_CENTIMETRE)
+enum { PLOT_MOST_PIXELS = 20000 };
+
+static int view_set_plot_scale(void *field, const char *const *values, struct error *error) {
+    int choice = option_choose(values[0], "linear|log", error);
+    if (choice >= 0)
+        *(enum plot_scale *)field = (enum plot_scale)(SCALE_LINEAR + choice);
+    return choice < 0 ? choice : 0;
+}
+
+/* Moves `*text` past a number and its unit. `*points` is the size of that unit, 0 for pixels, or NaN if it has none. */
+static double view_parse_length(const char **text, double *points) {
+    /* A point is TeX's, as \the\columnwidth prints it. */
+    static const struct {
+        char name[3];
+        double points;
+    } units[] = {{"px", 0}, {"pt", 72 / 72.27}, {"mm", PLOT_CENTIMETRE / 10}, {"cm", PLOT_CENTIMETRE}, {"in", 72}};
+    char *end;
+    double number = number_parse(*text, &end);
+    *text = end;
+    *points = NAN;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strncmp(end, units[i].name, 2) == 0)
+            *points = units[i].points, *text = end + 2;
+    return number;
+}
+
+static int view_set_plot_size(void *field, const char *const *values, struct error *error) {
+    const char *text = values[0];
+    double width_unit, height_unit = NAN, width = view_parse_length(&text, &width_unit), height = 0;
+    bool has_height = *text == 'x';
+    if (has_height) {
+        text++;
+        height = view_parse_length(&text, &height_unit);
+    }
+    width_unit = isnan(width_unit) ? fmax(height_unit, 0) : width_unit;
+    height_unit = isnan(height_unit) ? width_unit : height_unit;
+    if (*text || !(width > 0) || (has_height && !(height > 0)) || (width_unit > 0) != (height_unit > 0))
+        return error_set(error, EINVAL, "'%s' is not a size, such as 8.5cm, 3.3x2in, 241pt or 600x400px", values[0]);
+    if (width_unit > 0 ? width * width_unit < PLOT_LEAST_POINTS - 0.01 : width < PLOT_NARROWEST)
+        return error_set(error, EINVAL, "a figure needs a width of 6cm, or of %dpx", PLOT_NARROWEST);
+    struct plot_size size = {width, height, 0};
+    if (width_unit > 0) {
+        double scale = fmin(PLOT_POINTS_PER_PIXEL, width * width_unit / PLOT_NARROWEST);
+        size = (struct plot_size){width * width_unit / scale, height * height_unit / scale, scale};
+    }
+    if (fmax(size.width, size.height) > PLOT_MOST_PIXELS)
+        return error_set(error, EINVAL, "a figure is at most 470cm, or %dpx, on a side", PLOT_MOST_PIXELS);
+    *(struct plot_size *)field = size;
+    return 0;
+}
+
 #define VIEW_FIELD(name) offsetof(struct view, name)
 
 const struct option_spec view_options[] = {
@@ -349,15 +412,15 @@ const struct option_spec view_options[] = {
      "list each row's N slowest calls, at most 16, with the slow calls inside them; of a log, their lines"},
     {"plot", 0, "flame|histogram|threads|scaling|phases|states|slope|change|time", option_set_text, VIEW_FIELD(plot),
      "which picture an SVG or PDF file shows"},
-    {"plot-size", 0, "WIDTH[xHEIGHT]", plot_set_size, VIEW_FIELD(plot_options.size),
+    {"plot-size", 0, "WIDTH[xHEIGHT]", view_set_plot_size, VIEW_FIELD(plot_options.size),
      "its size in cm, mm, in, pt or px, such as 8.5cm for a paper's column"},
     {"title", 0, "TEXT", option_set_text, VIEW_FIELD(plot_options.title), "its title; an empty one is left out"},
     {"x-title", 0, "TEXT", option_set_text, VIEW_FIELD(plot_options.x_title), "the name of its horizontal axis"},
     {"y-title", 0, "TEXT", option_add_text, VIEW_FIELD(plot_options.y_titles),
      "the name of its vertical axis; may be repeated for further panels"},
-    {"x-scale", 0, "linear|log", plot_set_scale, VIEW_FIELD(plot_options.scales[PLOT_X]),
+    {"x-scale", 0, "linear|log", view_set_plot_scale, VIEW_FIELD(plot_options.scales[PLOT_X]),
      "the scale of its horizontal axis"},
-    {"y-scale", 0, "linear|log", plot_set_scale, VIEW_FIELD(plot_options.scales[PLOT_Y]),
+    {"y-scale", 0, "linear|log", view_set_plot_scale, VIEW_FIELD(plot_options.scales[PLOT_Y]),
      "the scale of its vertical axis"},
     {"no-remarks", 0, NULL, option_set_flag, VIEW_FIELD(plot_options.no_remarks),
      "leave out the sentences under its title, where a caption says the same"},

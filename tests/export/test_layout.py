@@ -120,3 +120,15 @@ class Layout(Case):
             profile.add((name,), [MS])
         self.write("p.json", profile.text())
         self.assertLessEqual(set(names), set(self.check(340, "report", "p.json", "--plot", "phases")))
+
+    def test_a_history(self):
+        git = "git", "-c", "user.name=a", "-c", "user.email=a"
+        self.execute(*git, "init", "-q")
+        for index, time in enumerate([100, 100, 120, 150]):
+            self.write("times", f"{'solve_' * 12} {time}.001ms\n")
+            self.execute(*git, "add", "times")
+            self.execute(*git, "commit", "-q", "--allow-empty", "-m", " ".join(WORDS[index:]))
+        for width in 340, 700:
+            texts = self.check(width, "history", "HEAD~3..HEAD", "cat times", "--as", "pairs", "--filter", "solve",
+                               "--cache", ".git/cache")
+            self.assertIn("slower: +25.0% (+25.0% to +25.0%)", texts)

@@ -55,9 +55,8 @@ static bool shows_sum(const struct subject *subject, const struct branch *branch
 static double number_of(const struct subject *subject, const struct branch *branch) {
     if (branch->change && isfinite(branch->change->new))
         return branch->change->new;
-    return !shows_sum(subject, branch) ? branch->total
-           : subject->view->flat       ? branch->row->self.high
-                                       : branch->row->sum.high;
+    const struct row *row = shows_sum(subject, branch) ? branch->row : NULL;
+    return !row ? branch->total : subject->view->flat ? row->self.high : row->sum.high;
 }
 
 void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
