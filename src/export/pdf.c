@@ -59,3 +59,12 @@ int pdf_write(struct text *out, const struct canvas *canvas, const char *title, 
         return error_no_memory(error);
     return failure ? error_set(error, EIO, "cannot write PDF: %s", failure) : 0;
 }
+
+/* For a build with LeakSanitizer. fontconfig keeps offsets in place of pointers, so its live blocks look lost. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig";
+}
+
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
