@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FRAME_PADDING = 4, SHADE_COUNT = 3 };
+enum { FRAME_PADDING = 4, SHADE_COUNT = 3, SHORTEST_NAME = 42, FEWEST_ROWS = 3 };
 
 /* Each shade of a change starts here; the first starts at the threshold. */
 static const double shade_starts[SHADE_COUNT] = {0, 0.1, 0.3};
@@ -46,26 +46,64 @@ const char *flame_style(const struct subject *subject, const struct branch *bran
     return tints[hash_bytes(branch->path->name, strlen(branch->path->name)) % COUNT_OF(tints)];
 }
 
+/* Under --flat a frame is the row's own part. Commands and benchmarks are no parts, and have their `figure`. */
+static bool shows_sum(const struct subject *subject, const struct branch *branch) {
+    return branch->row && branch->row->has_sum && row_adds_up(branch->row) && subject->has_parts &&
+           !row_is_command(branch->row);
+}
+
+static double number_of(const struct subject *subject, const struct branch *branch) {
+    if (branch->change && isfinite(branch->change->new))
+        return branch->change->new;
+    const struct row *row = shows_sum(subject, branch) ? branch->row : NULL;
+    return !row ? branch->total : subject->view->flat ? row->self.high : row->sum.high;
+}
+
 void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
                         const struct branch *branch) {
     if (branch->change && isfinite(branch->change->change)) {
-        change_write(out, subject, branch->change->change);
+        change_write(out, subject->view, branch->change->change);
         return;
     }
-    if (branch->row && (branch->row->measures->distribution.flags & ESTIMATED_SUM))
+    enum statistic_kind kind = subject->view->flat ? STATISTIC_SELF : STATISTIC_SUM;
+    if (branch->row && row_is_estimated(branch->row, &(struct statistic){.kind = kind}))
         text_add_char(out, '~');
-    chart_write_quantity(out, canvas, branch->total, subject->metric->unit);
+    chart_write_quantity(out, canvas, number_of(subject, branch), subject->metric->unit);
+}
+
+/* Says why, where the width of some frame is visibly not its number. */
+static double draw_reasons(struct canvas *canvas, const struct subject *subject, double top) {
+    bool is_wider = false, is_narrower = false, has_overhead = false, has_outsiders = false;
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        const struct branch *branch = subject->branches.items[i];
+        double excess = branch->total > 0 ? branch->total - number_of(subject, branch) : 0;
+        is_wider |= excess > subject->total * 0.002;
+        is_narrower |= excess < -subject->total * 0.002;
+        if (shows_sum(subject, branch)) {
+            has_overhead |= branch->row->self_overhead > 0;
+            has_outsiders |= !branch->row->in_total || branch->row->parts->outside_total > 0;
+        }
+    }
+    if (is_wider)
+        top = chart_remark(canvas, top,
+                           "A frame is wider than its number where its children add up to more, as on other threads.");
+    if (!is_narrower)
+        return top;
+    return chart_remark(canvas, top,
+                        !has_overhead   ? "Widths leave out what is not in the total, and numbers do not."
+                        : has_outsiders ? "Widths leave out stint's own overhead and what is not in the total."
+                                        : "Widths leave out stint's own overhead, and numbers do not.");
 }
 
 static double draw_change_legend(struct canvas *canvas, double top) {
     const struct legend_entry entries[] = {
-        {"faster by 30% or more", better_styles[0][2], SWATCH_BOX, 0},
-        {"by 10%", better_styles[0][1], SWATCH_BOX, 0},
-        {"by less", better_styles[0][0], SWATCH_BOX, 0},
+        {"≥ 30% faster", better_styles[0][2], SWATCH_BOX, 0},
+        {"≥ 10% faster", better_styles[0][1], SWATCH_BOX, 0},
+        {"faster", better_styles[0][0], SWATCH_BOX, 0},
         {"same", "frame plain", SWATCH_BOX, 0},
-        {"slower by 30% or more", worse_styles[0][2], SWATCH_BOX, 0},
-        {"by 10%", worse_styles[0][1], SWATCH_BOX, 0},
-        {"by less", worse_styles[0][0], SWATCH_BOX, 0},
+        {"slower", worse_styles[0][0], SWATCH_BOX, 0},
+        {"≥ 10% slower", worse_styles[0][1], SWATCH_BOX, 0},
+        {"≥ 30% slower", worse_styles[0][2], SWATCH_BOX, 0},
         {"dashed: unclear", "frame plain unclear", SWATCH_BOX, 0},
         {"added", "frame added", SWATCH_BOX, 0},
     };
@@ -75,9 +113,9 @@ static double draw_change_legend(struct canvas *canvas, double top) {
 double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     struct text *heading = canvas_phrase(canvas);
     text_printf(heading, subject->comparison ? "Where the new %s goes" : "Where the %s goes", subject->metric->name);
-    double top = chart_heading(canvas, 0, text_string(heading));
+    double top = chart_title(canvas, text_string(heading));
     if (subject->comparison)
-        return draw_change_legend(canvas, top);
+        return draw_change_legend(canvas, draw_reasons(canvas, subject, top));
     struct text *remark = canvas_phrase(canvas);
     chart_write_quantity(remark, canvas, subject->total, subject->metric->unit);
     const struct view *view = subject->view;
@@ -85,13 +123,22 @@ double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     bool threads = subject_count_values(subject, "thread") > 1, runs = subject_count_values(subject, "run") > 1;
     if (subject->has_parts && (threads || runs))
         text_printf(remark, ", summed over %s", !runs ? "threads" : threads ? "threads and runs" : "runs");
-    return chart_remark(canvas, top, text_string(remark)) + 4;
+    top = chart_remark(canvas, top, text_string(remark));
+    if (!subject->has_parts) {
+        text_printf(remark = canvas_phrase(canvas), "A frame is a row's %s.", plot_name_figure(subject->metric));
+        top = chart_remark(canvas, top, text_string(remark));
+    } else if (view->flat) {
+        top = chart_remark(canvas, top, "A frame is a row's self, without what it calls.");
+    }
+    return draw_reasons(canvas, subject, top) + 4;
 }
 
 struct flame {
     struct canvas *canvas;
     const struct subject *subject;
     double top, bottom, scale;
+    double floor; /* no frame goes below it */
+    bool is_cut;
 };
 
 static struct box place_frame(struct flame *flame, const struct branch *branch, double total) {
@@ -112,7 +159,11 @@ static void draw_frame(struct flame *flame, const struct branch *branch) {
     double room = box.right - box.left - 2 * FRAME_PADDING;
     if (canvas_measure(canvas, "", text_string(label)) > room)
         name_write_branch(label = canvas_phrase(canvas), branch);
-    canvas_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+    /* A letter or two of a name would say nothing. */
+    if (room >= SHORTEST_NAME)
+        canvas_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+    else
+        canvas_whole_text(canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
 }
 
 /* Neighbours that are too thin to see become one frame, or their time would look like their parent's own. */
@@ -128,20 +179,31 @@ static const struct branch *draw_crowd(struct flame *flame, const struct branch 
         quantity_write_count(label, count);
         text_add(label, " small rows");
         canvas_box(flame->canvas, "frame plain", box, text_string(label));
-        double room = box.right - box.left - 2 * FRAME_PADDING;
-        if (canvas_measure(flame->canvas, "", text_string(label)) <= room)
-            canvas_text(flame->canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label), room);
+        canvas_whole_text(flame->canvas, "", box.left + FRAME_PADDING, box.top + 14, text_string(label),
+                          box.right - box.left - 2 * FRAME_PADDING);
     }
     return next;
 }
 
 static void draw_siblings(struct flame *flame, const struct branch *branch) {
+    if (branch && flame->top + (flame_level(flame->subject, branch) + 1) * FLAME_ROW_HEIGHT > flame->floor) {
+        for (; branch; branch = branch->sibling)
+            flame->is_cut |= branch->total * flame->scale >= FLAME_THINNEST;
+        return;
+    }
     while ((branch = draw_crowd(flame, branch))) {
         if (flame_level(flame->subject, branch) >= 0)
             draw_frame(flame, branch);
         draw_siblings(flame, branch->children);
         branch = branch->sibling;
     }
+}
+
+/* Rows cannot shrink, so a figure of a given height has as many as fit. */
+static double find_floor(const struct canvas *canvas, double top) {
+    double height = canvas->options.size.height,
+           below = 4 + AXIS_HEIGHT + (canvas->options.no_remarks ? 0 : CHART_LINE);
+    return height > 0 ? fmax(height - below, top + FEWEST_ROWS * FLAME_ROW_HEIGHT) : INFINITY;
 }
 
 int plot_flame(struct canvas *canvas, const struct subject *subject, struct error *error) {
@@ -153,7 +215,12 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     if (subject->has_parts && !(subject->total > 0))
         return error_set(error, ENODATA, "the metric %s has no total to divide", subject->metric->name);
     double top = flame_draw_key(canvas, subject), right = canvas->width - CHART_MARGIN;
-    struct flame flame = {canvas, subject, top, top, subject->total > 0 ? (right - CHART_MARGIN) / subject->total : 0};
+    struct flame flame = {canvas,
+                          subject,
+                          top,
+                          top,
+                          subject->total > 0 ? (right - CHART_MARGIN) / subject->total : 0,
+                          .floor = find_floor(canvas, top)};
     draw_siblings(&flame, subject->roots);
     struct axis axis = {subject->metric->name,
                         subject->metric->unit,
@@ -162,5 +229,7 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     axis_cover(&axis, 0, subject->total);
     axis_draw(canvas, &axis);
     canvas->height = axis.plot.bottom + AXIS_HEIGHT;
+    if (flame.is_cut)
+        canvas->height = chart_remark(canvas, canvas->height, "Deeper frames are left out.");
     return 0;
 }
