@@ -3,11 +3,11 @@
 import re
 
 from harness import EMULATED, LOCAL_MPI, ROOT, SANITIZED, InstalledCase
-from pages import FENCE, column, prose, spans
+from pages import FENCE, column, name, prose, spans
 
 GIVEN = ROOT / "tests" / "manual" / "given"
 # The pages whose examples need MPI or PoCL.
-HEAVY_PAGES = [ROOT / "docs/reference/many-machines.md", ROOT / "docs/reference/mpi.md", ROOT / "docs/reference/opencl.md"]
+HEAVY_PAGES = [ROOT / f"docs/{page}.md" for page in ["how-to/cluster", "reference/many-machines", "reference/mpi", "reference/opencl"]]
 COMMAND = re.compile(r"^\$ (.*\n(?:>(?: .*)?\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 COMPILE = 'cc -c -Wall -Wextra -Werror -include given.h $(pkg-config --cflags stint) {} -o /dev/null\n'
 ANYTHING = "...\n"
@@ -31,9 +31,9 @@ class ExampleCase(InstalledCase):
             elif language == "sh":
                 yield code, ANYTHING
             elif language:
-                name = self.write(f"{language}-{len(list(self.folder.glob(f'{language}-*'))) + 1}.{language}", code).name
+                file = self.write(f"{language}-{len(list(self.folder.glob(f'{language}-*'))) + 1}.{language}", code).name
                 if language == "c":
-                    yield COMPILE.format(name), ""
+                    yield COMPILE.format(file), ""
         for command in spans("".join(column(prose(page), "command"))):
             if command.startswith(("stint ", "cc ")):
                 yield f"{command}\n", ANYTHING
@@ -41,10 +41,10 @@ class ExampleCase(InstalledCase):
     def check(self, page):
         self.write("given.h", "")
         steps = list(self.steps(page))
-        if (given := GIVEN / f"{page.stem}.sh").exists():
+        if (given := GIVEN / f"{name(page)}.sh").exists():
             steps.insert(0, (given.read_text(), ANYTHING))
         script = "".join(command + END_STEP for command, _ in steps)
-        if (SANITIZED or EMULATED) and re.search(r"(?m)^ *(cc|clang\S*|mpirun) ", script):
+        if (SANITIZED or EMULATED) and re.search(r"(?m)^ *(cc|clang\S*|mpirun) |^make$|--sample", script):
             self.skipTest("it needs a plain build for this machine")
         done = self.execute("bash", "-ec", f"exec 2>&1 </dev/null\n{script}", status=None,
                             env={**LOCAL_MPI, "OCL_ICD_VENDORS": "pocl.icd", "HOME": str(self.folder),
@@ -59,4 +59,4 @@ class ExampleCase(InstalledCase):
     @classmethod
     def add_tests(cls, pages):
         for each in pages:
-            setattr(cls, f"test_{each.stem}", lambda self, page=each: self.check(page))
+            setattr(cls, f"test_{name(each)}", lambda self, page=each: self.check(page))

@@ -8,6 +8,11 @@ FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n", re.MULTILINE | re.DOTALL)
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
+def name(page):
+    """What names the page's test and its script in given/. A folder's index is named after the folder."""
+    return page.parent.name if page.stem == "README" and page.parent != ROOT else page.stem
+
+
 def prose(page):
     return FENCE.sub("", page.read_text())
 

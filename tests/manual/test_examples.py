@@ -1,12 +1,15 @@
 """The examples of every page but those that heavy/ runs."""
 
 from examples import GIVEN, HEAVY_PAGES, ExampleCase
-from pages import PAGES
+from pages import PAGES, name
 
 
 class Examples(ExampleCase):
     def test_nothing_is_given_to_a_page_that_is_gone(self):
-        self.assertLessEqual({path.stem for path in GIVEN.iterdir()}, {page.stem for page in PAGES})
+        self.assertLessEqual({path.stem for path in GIVEN.iterdir()}, set(map(name, PAGES)))
+
+    def test_no_page_takes_the_place_of_another(self):
+        self.assertCountEqual(map(name, PAGES), set(map(name, PAGES)))
 
     def test_a_wrong_example_fails(self):
         differs, fails = "!=", "^exit status 1 from"

@@ -27,9 +27,10 @@ class Pages(Case):
         self.assertEqual([f"{page.name}: {target.name}#{anchor}" for page in PAGES for target, anchor in links(page)
                           if not target.exists() or anchor and anchor not in anchors(target)], [])
 
-    def test_the_readme_leads_to_every_page(self):
-        readme = ROOT / "README.md"
-        self.assertEqual(set(PAGES) - {readme, *(target for target, _ in links(readme))}, set())
+    def test_the_readme_and_the_index_lead_to_every_page(self):
+        readme, index = ROOT / "README.md", ROOT / "docs/README.md"
+        self.assertIn(index, dict(links(readme)))
+        self.assertEqual(set(PAGES) - {readme, *dict(links(readme) + links(index))}, set())
 
     def test_named_files_exist(self):
         paths = [span.split()[0] for page in PAGES for span in spans(prose(page))

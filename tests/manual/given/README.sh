@@ -10,14 +10,11 @@ stint() {
 }
 
 cat >given.h <<'END'
-#include <stddef.h>
-static size_t read_all(const char *path) { return sizeof path; }
-static void compress_all(void) {}
+static void compress_file(const char *path) { (void)path; }
 END
 cat given.h c-1.c - >app.c <<<'int main(void) { pack_file("file"); }'
 mkdir old new
 for program in server old/app new/app; do ln -s "$PWD/app" $program; done
-echo 'link 1.5s' >build.log
 echo '{"route": "/cart", "ms": 12}' >access.jsonl
 git init -q project
 printf 'app:\n\tcp /bin/true app\n' >project/Makefile

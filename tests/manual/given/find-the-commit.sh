@@ -1,0 +1,2 @@
+# shellcheck source=/dev/null
+source "$SOURCE/tests/manual/repository.sh"

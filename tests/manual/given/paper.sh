@@ -1,0 +1,2 @@
+printf '#!/bin/sh\n' >app
+chmod +x app

@@ -1,0 +1,2 @@
+printf '#!/bin/sh\nexec sleep 0.1\n' >app
+chmod +x app
