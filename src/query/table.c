@@ -243,7 +243,7 @@ int table_finish(struct table *table, struct error *error) {
     status = status ? status : table_rank_alternatives(table);
     status = status ? status : disturbance_note(&table->state->disturbance, "the runs", &table->names);
     status = status ? status : summary_finish(&table->state->summary, table->view, "", &table->names);
-    bool prints_ids = table->view->format != FORMAT_TABLE && table->view->format != FORMAT_MARKDOWN;
+    bool prints_ids = !view_format_is_for_people(table->view->format);
     status = status ? status : profile_name_runs(&table->names, !prints_ids);
 #ifdef STINT_CHECKS
     if (!status)
