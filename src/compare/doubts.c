@@ -303,7 +303,7 @@ static int note_added(struct evidence *evidence, size_t *count) {
         if (row->verdict == VERDICT_REMOVED && row->gates && unit_is_time(row->metric->unit))
             removed = fmax(removed, row->old);
         if (row->verdict == VERDICT_ADDED && row->gates && !row->outside_total && unit_is_time(row->metric->unit) &&
-            row->only_in != 1 && (!largest || row->new > largest->new))
+            !metric_is_sampled(row->metric) && row->only_in != 1 && (!largest || row->new > largest->new))
             largest = row;
     }
     for (size_t i = 0; i < evidence->totals.count; i++)

@@ -192,9 +192,10 @@ int functions_note_moves(struct evidence *evidence) {
     int status = remark_on(evidence, has_absorbed, "The row of",
                            "includes the functions below it that only one side has, as when they are inlined.");
     status =
-        status ? status
-               : remark_on(evidence, has_received, "The time that",
-                           "gained was lost by its callers or callees, as when code is inlined, so it does not gate.");
+        status
+            ? status
+            : remark_on(evidence, has_received, "The time that",
+                        "gained may come from its callers or callees, as when code is inlined, so it does not gate.");
     return status
                ? status
                : remark_on(

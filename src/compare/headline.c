@@ -138,20 +138,14 @@ static bool write_added(struct text *out, const char *before, struct search sear
     return true;
 }
 
-/* Functions that came or went are no news if half of their time has only moved from or to other names. */
+/* A sampled function that came or went may only have changed its name, and its time counts in the whole anyway. */
 static bool has_news(const struct comparison *comparison, enum verdict verdict) {
-    double own = 0, other = 0;
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        if (row->metric->role == ROLE_ON_CPU && row->unjudged)
-            other += fmax(verdict == VERDICT_ADDED ? row->old - row->new : row->new - row->old, 0);
-        if (!row->gates || (row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED))
-            continue;
-        if (!metric_is_sampled(row->metric) && row->verdict == verdict)
+        if (row->gates && row->verdict == verdict && !metric_is_sampled(row->metric))
             return true;
-        *(row->verdict == verdict ? &own : &other) += metric_is_sampled(row->metric) ? fmax(row->old, row->new) : 0;
     }
-    return own > 2 * other;
+    return false;
 }
 
 /* Time that was lost where no verdict shows it comes first. Returns whether there is any. */

@@ -26,6 +26,7 @@ struct stack {
     struct shift self;
     bool is_on[SIDE_COUNT]; /* it or a stack below it has time there */
     size_t owner;           /* its innermost function that both sides have */
+    bool is_lone_call;      /* only one side ever has its function directly below its caller's */
     /* For the function that is being examined: */
     bool is_below;
     double weight;
@@ -40,6 +41,7 @@ struct function {
     struct shift below; /* what this one owns below it */
     double above_ns;    /* the change of what it owns below this one */
     size_t latest;      /* 1 + the last stack that counted in that */
+    bool may_inline;    /* it leads to this one by lone calls */
 };
 
 struct search {
@@ -99,6 +101,40 @@ static void find_owners(struct search *search) {
     }
 }
 
+struct call {
+    size_t caller, callee; /* functions */
+    struct stack *stack;
+};
+
+static int order_calls(const void *left_address, const void *right_address) {
+    const struct call *left = left_address, *right = right_address;
+    return left->caller != right->caller ? order_of(left->caller, right->caller)
+                                         : order_of(left->callee, right->callee);
+}
+
+static int find_lone_calls(struct search *search) {
+    struct call *calls = calloc(search->count + 1, sizeof *calls);
+    if (!calls)
+        return -ENOMEM;
+    size_t count = 0;
+    for (size_t i = 0; i < search->count; i++)
+        if (caller_of(search, i))
+            calls[count++] = (struct call){function_of(search, caller_of(search, i)->index)->index,
+                                           function_of(search, i)->index, &search->stacks[i]};
+    array_sort(calls, count, sizeof *calls, order_calls);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool is_old = false, is_new = false;
+        for (; end < count && order_calls(&calls[first], &calls[end]) == 0; end++) {
+            is_old |= calls[end].stack->is_on[SIDE_OLD];
+            is_new |= calls[end].stack->is_on[SIDE_NEW];
+        }
+        for (size_t i = first; i < end; i++)
+            calls[i].stack->is_lone_call = is_old != is_new;
+    }
+    free(calls);
+    return 0;
+}
+
 /* Of the stacks' times by their weights. */
 static int estimate_weighted(struct change *change, const struct search *search, const struct metric *metric) {
     const struct call_tree *tree = search->tree;
@@ -153,7 +189,7 @@ static void add_above(struct search *search, size_t owner, size_t stack) {
 
 static void find_relatives(struct search *search, size_t index) {
     for (struct function *function = search->functions; function <= search->functions + search->count; function++)
-        function->below = (struct shift){0}, function->above_ns = 0, function->latest = 0;
+        function->below = (struct shift){0}, function->above_ns = 0, function->latest = 0, function->may_inline = false;
     for (size_t i = 0; i < search->count; i++) {
         struct stack *stack = &search->stacks[i];
         const struct path *caller = caller_of(search, i);
@@ -168,6 +204,28 @@ static void find_relatives(struct search *search, size_t index) {
     }
 }
 
+/*
+ * Whether the function changed by calls that only one side shows, and if so marks their callers. Each of those may have
+ * lost too little to notice. Calls that one side missed by chance are about as many as those that the other did.
+ */
+static bool find_inlining_callers(struct search *search, size_t index, double change_ns) {
+    struct shift lone = {0};
+    for (const struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++)
+        if (stack->is_lone_call && stack->owner == index)
+            shift_add(&lone, &stack->self);
+    if (shift_ns(&lone) / change_ns < LARGE_PART || fabs(shift_ns(&lone)) < fmin(lone.ns[SIDE_OLD], lone.ns[SIDE_NEW]))
+        return false;
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->stacks[i].owner != index || !(shift_ns(&search->stacks[i].self) / change_ns > 0))
+            continue;
+        for (size_t stack = i; search->stacks[stack].is_lone_call;) {
+            stack = caller_of(search, stack)->index;
+            search->functions[search->stacks[stack].owner].may_inline = true;
+        }
+    }
+    return true;
+}
+
 /* To take every opposite change that is mere chance would hide a real one. */
 static bool opposes(const struct shift *shift, double change_ns) {
     double part = -shift_ns(shift) / change_ns;
@@ -178,7 +236,7 @@ static bool opposes(const struct shift *shift, double change_ns) {
 static double weigh(const struct search *search, const struct stack *stack, double change_ns) {
     const struct function *owner = &search->functions[stack->owner];
     bool is_one_sided = owner->below.ns[SIDE_OLD] == 0 || owner->below.ns[SIDE_NEW] == 0;
-    if (stack->is_below && (is_one_sided || opposes(&owner->below, change_ns)))
+    if (owner->may_inline || (stack->is_below && (is_one_sided || opposes(&owner->below, change_ns))))
         return 1;
     return opposes(&owner->owned, change_ns) ? fmin(fmax(-owner->above_ns / shift_ns(&owner->owned), 0), 1) : 0;
 }
@@ -191,18 +249,19 @@ static int hold_against_relatives(struct search *search, size_t index, struct ev
     if (own_ns == 0)
         return 0;
     find_relatives(search, index);
+    bool may_be_inlined = find_inlining_callers(search, index, own_ns);
     for (struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++) {
         stack->weight = stack->owner == index ? 1 : weigh(search, stack, own_ns);
         joint_ns += stack->weight * shift_ns(&stack->self);
     }
     double left = joint_ns / own_ns, threshold = search->evidence->comparison.threshold;
-    if (left > 1 - LEAST_PART)
+    if (left > 1 - LEAST_PART && !may_be_inlined)
         return 0;
     struct change joint;
     if (estimate_weighted(&joint, search, row->metric) < 0)
         return -ENOMEM;
     /* A small rest may be the drift of the larger functions. A large one is the function's own. */
-    bool is_explained = left < 0.5;
+    bool is_explained = left < 0.5 || may_be_inlined;
     if (!is_explained && change->old < joint.old && unit_is_time(row->metric->unit))
         threshold *= change->old / joint.old;
     if (!(change_test(&joint, row->metric, direction_of(change), threshold) < risk))
@@ -253,6 +312,7 @@ static int search_tree(struct evidence *evidence, const struct call_tree *tree, 
         sum_side(&search, SIDE_OLD);
         sum_side(&search, SIDE_NEW);
         find_owners(&search);
+        status = find_lone_calls(&search);
     }
     for (size_t i = 0; status == 0 && i < evidence->rows.count; i++) {
         size_t index = function_of_row(&search, evidence->rows.items[i]);

@@ -64,6 +64,30 @@ class Moves(Planted):
                 with self.subTest(case=case, sides=sides):
                     self.verdicts("--fail-above", "10%", status=0, sides=sides)
 
+    def test_each_of_many_callers_may_lose_too_little_to_notice(self):
+        noise = random.Random(5)
+
+        def stacks(inlined, slower=0):
+            calls = {f"main;c{i};outer;helper": inlined + slower for i in range(8) if inlined + slower}
+            return lambda run: {"main;outer;helper": 5, **calls,
+                                **{f"main;c{i}": round(noise.gauss(110 - inlined, 15)) for i in range(8)}}
+
+        for _ in range(10):
+            self.draw(8, stacks(0), stacks(10))
+            for sides in ("old", "new"), ("new", "old"):
+                self.assertEqual(self.verdicts(status=0, sides=sides)["helper"], "unclear")
+                self.assertNotIn("helper", self.headline)
+        self.draw(8, stacks(0), stacks(0, slower=30))
+        self.assertEqual(self.verdicts(status=1)["helper"], "slower")
+
+    def test_a_function_under_another_name_is_not_why_the_runs_got_longer(self):
+        self.compare({**REST, "main;app+0x10": 6000}, None, {**REST, "main;scan": 6000})
+        for file in self.folder.glob("*/*.json"):
+            document = json.loads(file.read_text())
+            document["runs"][0]["elapsed_ns"] = 2e10 if file.parent.name == "new" else 1e10
+            file.write_text(json.dumps(document))
+        self.verdicts(status=0)
+
     def test_a_filter_does_not_hide_where_the_time_came_from(self):
         old, new = MOVES["inlined at one call"]
         self.assertNotEqual(self.compare({**REST, **new}, None, {**REST, **old}, options=("--filter", "scan"))["scan"], "slower")
