@@ -1,6 +1,6 @@
 #include "unwind/eh_frame.h"
 
-#include <dwarf.h>
+#include "unwind/dwarf.h"
 
 /* With the longest forms of its two numbers. */
 enum { TABLE_HEADER_SIZE = 20, TABLE_ENTRY_SIZE = 8 };

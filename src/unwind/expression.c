@@ -1,7 +1,7 @@
 /* Evaluates rules. It knows the operations of DWARF's expressions that PLTs, signal frames and realigned stacks use. */
 #include "unwind/rules.h"
 
-#include <dwarf.h>
+#include "unwind/dwarf.h"
 
 enum { OPERAND_LIMIT = 8 };
 

@@ -1,7 +1,7 @@
 /* Runs the call frame instructions of DWARF 5, section 6.4.2. */
 #include "unwind/rules.h"
 
-#include <dwarf.h>
+#include "unwind/dwarf.h"
 
 struct machine {
     struct rule_table *table;
