@@ -264,8 +264,8 @@ void process_describe_end(struct text *out, const struct process_result *result)
         text_add(out, "tried to use the terminal");
     else if (WIFEXITED(result->status))
         text_printf(out, "exited with status %d", WEXITSTATUS(result->status));
-    else if (sigabbrev_np(WTERMSIG(result->status)))
-        text_printf(out, "was killed by SIG%s", sigabbrev_np(WTERMSIG(result->status)));
+    else if (signal_name(WTERMSIG(result->status)))
+        text_printf(out, "was killed by %s", signal_name(WTERMSIG(result->status)));
     else
         text_printf(out, "was killed by signal %d", WTERMSIG(result->status));
 }

@@ -3,6 +3,7 @@
 #include "arena/stacks.h"
 #include "base/random.h"
 #include "os/control/scheduler.h"
+#include "os/loader/newer_system.h"
 #include "os/thread_times.h"
 #include "snapshot/walk.h"
 #include "stacks/other_stack.h"

@@ -1,9 +1,10 @@
 #include "os/control/child.h"
 
+#include "os/loader/newer_system.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,4 +33,16 @@ double child_peak_bytes(const struct rusage *usage) {
 
 bool signal_is_from_kernel(const siginfo_t *signal) {
     return signal->si_code == SI_KERNEL;
+}
+
+/* sigabbrev_np would need glibc 2.32. */
+const char *signal_name(int signal) {
+#define NAME(name) [name] = #name
+    static const char *const names[] = {
+        NAME(SIGHUP),    NAME(SIGINT),  NAME(SIGQUIT), NAME(SIGILL),    NAME(SIGTRAP), NAME(SIGABRT),
+        NAME(SIGBUS),    NAME(SIGFPE),  NAME(SIGKILL), NAME(SIGUSR1),   NAME(SIGSEGV), NAME(SIGUSR2),
+        NAME(SIGPIPE),   NAME(SIGALRM), NAME(SIGTERM), NAME(SIGSTKFLT), NAME(SIGXCPU), NAME(SIGXFSZ),
+        NAME(SIGVTALRM), NAME(SIGPROF), NAME(SIGPOLL), NAME(SIGPWR),    NAME(SIGSYS),
+    };
+    return (size_t)signal < sizeof names / sizeof *names ? names[signal] : NULL;
 }

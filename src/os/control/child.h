@@ -26,5 +26,7 @@ double child_peak_bytes(const struct rusage *usage);
 
 /* Whether the kernel sent it, as it does for a terminal, and not a process. */
 bool signal_is_from_kernel(const siginfo_t *signal);
+/* Such as "SIGTERM". NULL for a real-time signal, and for one that cannot kill. */
+const char *signal_name(int signal);
 
 #endif

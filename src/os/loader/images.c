@@ -1,18 +1,17 @@
 #include "os/loader/images.h"
 
-#include <dlfcn.h>
+#include "os/loader/newer_system.h"
+
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#ifdef DLFO_EH_SEGMENT_TYPE
-
 // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as numbers
 
 const struct link_map *image_at(const void *address) {
     struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+    return find_object(address, &found) ? found.dlfo_link_map : NULL;
 }
 
 const struct link_map *image_of_program(void) {
@@ -56,7 +55,7 @@ static struct segments segments_of(const struct link_map *module) {
     if (module == image_of_program())
         return (struct segments){(const ElfW(Phdr) *)getauxval(AT_PHDR), getauxval(AT_PHNUM)};
     struct dl_find_object found;
-    if (_dl_find_object(module->l_ld, &found) != 0 || memcmp(found.dlfo_map_start, ELFMAG, SELFMAG) != 0)
+    if (!find_object(module->l_ld, &found) || memcmp(found.dlfo_map_start, ELFMAG, SELFMAG) != 0)
         return (struct segments){0};
     const ElfW(Ehdr) *header = found.dlfo_map_start;
     return (struct segments){(const ElfW(Phdr) *)((const char *)header + header->e_phoff), header->e_phnum};
@@ -138,5 +137,3 @@ void image_end_edit(struct image_edit *edit) {
 }
 
 // NOLINTEND(performance-no-int-to-ptr)
-
-#endif

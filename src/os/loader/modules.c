@@ -1,5 +1,6 @@
 #include "os/loader/modules.h"
 
+#include "os/loader/newer_system.h"
 #include "os/this_thread.h"
 
 #include <dlfcn.h>
@@ -8,18 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef DLFO_EH_SEGMENT_TYPE
-/* It takes no lock. In a forked child, dl_iterate_phdr waits for ever if another thread was in it at the fork. */
-bool module_at(uintptr_t address, struct loaded_module *module) {
-    struct dl_find_object found;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
-    if (_dl_find_object((void *)address, &found) != 0)
-        return false;
-    *module = (struct loaded_module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
-                                     (uintptr_t)found.dlfo_eh_frame};
-    return true;
-}
-#else /* before glibc 2.35 */
 struct module_search {
     uintptr_t address;
     struct loaded_module *module;
@@ -28,20 +17,36 @@ struct module_search {
 static int search_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     const struct module_search *search = context;
+    struct loaded_module module = {object->dlpi_name, object->dlpi_addr, 0};
+    bool holds = false;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            *search->module = (struct loaded_module){object->dlpi_name, object->dlpi_addr, 0};
-            return 1;
-        }
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        holds |= segment->p_type == PT_LOAD && search->address - start < segment->p_memsz;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module.unwind_table = start;
     }
-    return 0;
+    if (holds)
+        *search->module = module;
+    return holds;
 }
 
-bool module_at(uintptr_t address, struct loaded_module *module) {
-    return dl_iterate_phdr(search_object, &(struct module_search){address, module});
+bool module_lookup_is_lock_free(void) {
+    return CAN_FIND_OBJECTS;
 }
-#endif
+
+/* In a forked child, dl_iterate_phdr waits for ever if another thread was in it at the fork. */
+bool module_at(uintptr_t address, struct loaded_module *module) {
+    if (!CAN_FIND_OBJECTS)
+        return dl_iterate_phdr(search_object, &(struct module_search){address, module});
+    struct dl_find_object found;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up
+    if (!find_object((void *)address, &found))
+        return false;
+    *module = (struct loaded_module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
+                                     (uintptr_t)found.dlfo_eh_frame};
+    return true;
+}
 
 struct loaded_module module_self(void) {
     struct loaded_module self = {.name = ""};

@@ -10,11 +10,13 @@
 struct loaded_module {
     const char *name;       /* as it was given to the loader, and empty for the program; it holds until dlclose */
     uintptr_t bias;         /* what the loader added to the file's addresses */
-    uintptr_t unwind_table; /* its .eh_frame_hdr; 0 if it has none, and before glibc 2.35 */
+    uintptr_t unwind_table; /* its .eh_frame_hdr; 0 if it has none */
 };
 
-/* False if no module holds the address. From glibc 2.35 on, a signal handler may call it. */
+/* False if no module holds the address. */
 bool module_at(uintptr_t address, struct loaded_module *module);
+/* Whether a signal handler may call that, as it may where the process has glibc 2.35 or later. */
+bool module_lookup_is_lock_free(void);
 /* The module that this code is linked into. */
 struct loaded_module module_self(void);
 /* The real path of the module's file, given an address in it. If that is unknown it gives false, and another name. */

@@ -1,6 +1,7 @@
 #include "os/sampling/blocked_thread.h"
 
 #include "os/file_io.h"
+#include "os/loader/newer_system.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -99,9 +100,7 @@ const char *blocked_call_name(long call) {
     case SYS_ppoll:
     case SYS_pselect6:
     case SYS_epoll_pwait:
-#ifdef SYS_epoll_pwait2
     case SYS_epoll_pwait2:
-#endif
     case SYS_io_getevents:
     case SYS_io_uring_enter:
         return "poll";

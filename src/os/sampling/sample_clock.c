@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -27,6 +28,8 @@ enum { SHORTEST_PERIOD_NS = 10000 };
 enum { LATE_TICKS = 3 };
 /* If the queue of signals is full, an event sends SIGIO instead, which kills. A timer has its place reserved. */
 enum { SHORTEST_SAFE_QUEUE = 1024 };
+/* Among the flags that follow read_format in an event's attributes. */
+enum { REMOVE_ON_EXEC_BIT = 36 };
 
 /* The system calls are made directly, since a sanitizer or libfaketime may stand in for the C library's functions. */
 static uint64_t ask_clock(long call, clockid_t clock) {
@@ -41,20 +44,17 @@ uint64_t sample_clock_cpu_ns(void) {
 
 /* An event that sampled the kernel would interrupt system calls. One that outlived exec would kill the new program. */
 static int open_event(uint64_t period_ns) {
-#ifdef PERF_ATTR_SIZE_VER7 /* Linux 5.13 */
     struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
                                          .size = sizeof attributes,
                                          .config = PERF_COUNT_SW_TASK_CLOCK,
                                          .sample_period = period_ns,
                                          .disabled = 1,
                                          .exclude_kernel = 1,
-                                         .exclude_hv = 1,
-                                         .remove_on_exec = 1};
+                                         .exclude_hv = 1};
+    /* Headers before Linux 5.13 have no name for this bit, and such a kernel refuses it. */
+    unsigned char *flags = (unsigned char *)&attributes + offsetof(struct perf_event_attr, read_format) + 8;
+    flags[REMOVE_ON_EXEC_BIT / 8] |= 1 << REMOVE_ON_EXEC_BIT % 8;
     return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-#else
-    (void)period_ns;
-    return -1;
-#endif
 }
 
 /* A filter may kill whoever asks, as systemd's do. The child leaves no core file, and sends no SIGCHLD. */

@@ -3,8 +3,7 @@
 #define STINT_TAPS_HEAP_LOCKING_H
 
 #include "os/guards.h"
-
-#include <sys/single_threaded.h>
+#include "os/loader/newer_system.h"
 
 static inline bool is_threaded(void) {
     return !__libc_single_threaded;

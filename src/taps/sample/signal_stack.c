@@ -1,6 +1,7 @@
 #include "taps/sample/signal_stack.h"
 
 #include "os/loader/interpose.h"
+#include "os/loader/newer_system.h"
 #include "record/probe.h"
 #include "taps/sample/signals.h"
 

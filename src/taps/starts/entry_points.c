@@ -1,8 +1,10 @@
 /* The C library's ways to start a program. They call each other directly, so each needs a stand-in. */
 #include "os/loader/interpose.h"
+#include "os/loader/newer_system.h"
 #include "os/loader/program.h"
 #include "taps/starts/misses.h"
 
+#include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -10,12 +12,13 @@
 #define EXPORT __attribute__((visibility("default")))
 
 /* dlsym takes a lock, which a child of fork or vfork must not. So these are looked up at the start. */
-#define DEFINE_REAL(name)                                        \
-    static __typeof__(&(name)) real_##name(void) {               \
-        return NEXT(name);                                       \
-    }                                                            \
-    __attribute__((constructor)) static void find_##name(void) { \
-        real_##name();                                           \
+#define DEFINE_REAL(name)                                          \
+    static __typeof__(&(name)) real_##name(void) {                 \
+        return NEXT(name);                                         \
+    }                                                              \
+    __attribute__((constructor)) static void find_##name(void) {   \
+        if (!real_##name())                                        \
+            dlerror(); /* or the program would find the message */ \
     }
 DEFINE_REAL(execve)
 DEFINE_REAL(execvpe)
@@ -47,13 +50,15 @@ EXPORT int fexecve(int file, char *const arguments[], char *const environment[])
     TRY_EXEC(check_at(file, "", environment), real_fexecve()(file, arguments, environment));
 }
 
-#if __GLIBC_PREREQ(2, 34)
 DEFINE_REAL(execveat)
 
 EXPORT int execveat(int folder, const char *name, char *const arguments[], char *const environment[], int flags) {
+    if (!real_execveat()) { /* before glibc 2.34 */
+        errno = ENOSYS;
+        return -1;
+    }
     TRY_EXEC(check_at(folder, name, environment), real_execveat()(folder, name, arguments, environment, flags));
 }
-#endif
 
 /* Another preloaded library may stand in for these too, so each is passed on under its own name. */
 DEFINE_REAL(execv)
