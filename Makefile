@@ -1,22 +1,28 @@
-# Short names for CMake's steps. Each target first installs the Debian packages that it lacks.
+# Short names for CMake's steps. Each target first installs the Debian packages that it lacks, if it may.
 BUILD ?= build
 WERROR ?= OFF
-PREFIX ?= /usr/local
-FOLDER ?= /usr/include
-CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSTINT_WERROR=$(WERROR)
+PREFIX ?= $(shell [ -w /usr/local ] && echo /usr/local || echo "$$HOME/.local")
+# conda's pkg-config would take it for the place of its environment.
+unexport PREFIX
+FOLDER ?= $(CONDA_BUILD_SYSROOT)/usr/include
+# The generator is chosen once for each build folder.
+GENERATOR = $$([ -f $(BUILD)/CMakeCache.txt ] || ! command -v ninja >/dev/null || echo -GNinja)
+CONFIGURE = cmake -S . -B $(BUILD) $(GENERATOR) --log-level=WARNING -DSTINT_WERROR=$(WERROR)
 CTEST = ctest --test-dir $(BUILD) --parallel "$$(nproc)" --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-all sanitize test-aarch64 lint fuzz bench install package clean
+.PHONY: all demo test test-all test-conda sanitize test-aarch64 lint fuzz bench install package clean
 
 all:
-	scripts/install-packages src
+	scripts/install-packages --optional src
 	$(CONFIGURE)
-	cmake --build $(BUILD)
+	cmake --build $(BUILD) --parallel "$$(nproc)"
 
+# The last step may end with 125, where stint says why this build or this system cannot sample.
 demo: all
+	@[ -x $(BUILD)/examples/demo/demo ] || { echo "The demo needs zlib; see docs/install.md." >&2; exit 1; }
 	$(BUILD)/bin/stint run -- $(BUILD)/examples/demo/demo "$(FOLDER)"
 	@echo; echo "And a program that was on the machine already, with no zones and no rebuild:"
-	$(BUILD)/bin/stint run --sample -- cmake -E tar cJf /dev/null "$(FOLDER)/linux"
+	$(BUILD)/bin/stint run --sample -- cmake -E tar cJf /dev/null "$(FOLDER)/linux" || [ $$? = 125 ]
 
 # The tests that need only compilers and small libraries.
 test:
@@ -29,6 +35,11 @@ test:
 test-all: test
 	scripts/install-packages tests
 	$(CTEST) --label-regex heavy
+
+# Builds and installs from environment.yml as a user who is not root, and once more with no optional library.
+test-conda:
+	scripts/install-packages --light src tests/install/conda
+	scripts/test-conda
 
 sanitize:
 	scripts/install-packages src examples tests scripts/packages.txt

@@ -5,6 +5,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# What is installed keeps a run path to each library that it links from outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_definitions(_GNU_SOURCE)
 # Wide sums rely on each operation rounding by itself.
 add_compile_options($<$<COMPILE_LANGUAGE:C>:-ffp-contract=off>)
@@ -100,6 +102,12 @@ function(stint_loaded_module name folder)
   set_target_properties(stint_so_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
   target_link_options(stint_so_${name} PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
   set_property(GLOBAL APPEND PROPERTY stint_loaded_modules stint_so_${name})
+endfunction()
+
+# conda's compiler gives all that it links a run path into its environment. This is for a module that must not take
+# that into a measured program.
+function(stint_drop_run_path name)
+  set_target_properties(stint_so_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
 endfunction()
 
 # stint_example(NAME LIBRARY...) builds the calling folder's NAME.c as examples/NAME/NAME in the build folder.

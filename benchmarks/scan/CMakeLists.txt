@@ -1,5 +1,5 @@
 add_executable(scan_generate generate.c)
 target_link_libraries(scan_generate PRIVATE stint_base m)
 add_executable(scan_decompress decompress.c)
-target_link_libraries(scan_decompress PRIVATE PkgConfig::SCAN_LIBRARIES)
+target_link_libraries(scan_decompress PRIVATE library::zlib library::zstd library::liblzma)
 set_target_properties(scan_generate scan_decompress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

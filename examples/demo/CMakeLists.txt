@@ -1,2 +1,1 @@
-find_package(ZLIB REQUIRED)
-stint_example(demo stint::stint ZLIB::ZLIB Threads::Threads)
+stint_example(demo stint::stint library::zlib Threads::Threads)

@@ -1,6 +1,5 @@
-pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 stint_module(cli stint_top stint_history stint_experiment stint_compare stint_export stint_scan stint_recording stint_process
-             stint_render PkgConfig::UTF8PROC)
+             stint_render library::utf8proc)
 
 add_executable(stint_command $<TARGET_OBJECTS:stint_cli>)
 set_target_properties(stint_command PROPERTIES OUTPUT_NAME stint)

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/run.h"
 #include "cli/show.h"
+#include "libraries.h"
 #include "process/supervise.h"
 #include "top/top.h"
 
@@ -178,6 +179,8 @@ static int run(void *given, const char *const *operands, size_t count, struct er
         return error_set(
             error, EINVAL,
             "--once shows one tree of all threads; for other views, pipe `--format json` to `stint report -`");
+    if (!HAVE_NCURSES && !settings->once)
+        return error_set(error, ENOTSUP, "only --once is available: " LACKS_NCURSES);
 
     struct watcher watcher = {.settings = settings, .terminal = settings->once ? NULL : fopen("/dev/tty", "r+e")};
     watcher.top.interval_ns = settings->once && settings->interval_ns == 0 ? NS_PER_SECOND : settings->interval_ns;

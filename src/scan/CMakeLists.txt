@@ -1,8 +1,11 @@
-pkg_check_modules(SCAN_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 zlib libzstd liblzma)
-pkg_check_modules(EXPAT REQUIRED expat) # only its header; formats/xml.c loads the library when it is needed
 stint_module(scan stint_json stint_profile)
-target_link_libraries(stint_scan PRIVATE PkgConfig::SCAN_LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
-target_include_directories(stint_scan PRIVATE ${EXPAT_INCLUDE_DIRS})
+target_link_libraries(stint_scan PRIVATE library::pcre2 library::zlib library::zstd library::liblzma Threads::Threads m
+                                         ${CMAKE_DL_LIBS})
+# formats/xml.c loads expat when it is needed.
+target_include_directories(stint_scan PRIVATE $<TARGET_PROPERTY:library::expat,INTERFACE_INCLUDE_DIRECTORIES>)
+# Where GNU libiconv is installed, as by conda, its header comes before the C library's.
+find_package(Iconv REQUIRED)
+target_link_libraries(stint_scan PRIVATE Iconv::Iconv)
 
 file(GLOB parts CONFIGURE_DEPENDS */*.c)
 

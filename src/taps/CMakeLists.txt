@@ -41,29 +41,37 @@ check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(c
                         STINT_PACKS_RELOCATIONS)
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
 
-# The taps that unwind need glibc 2.35.
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
-check_symbol_exists(_dl_find_object dlfcn.h STINT_FINDS_OBJECTS)
-unset(CMAKE_REQUIRED_DEFINITIONS)
-
 stint_loaded_module(results ${root}/runtime/module)
+stint_drop_run_path(results)
 target_link_libraries(stint_so_results PRIVATE stint_tap_results stint_probe)
 target_link_options(stint_so_results PRIVATE LINKER:-z,now)
 
-# stint_tap(NAME LIBRARY...) makes NAME.so from the other C files of the tap's folder, with its own hidden copy of the
-# recorder. It exports what is TAP_EXPORT.
+# stint_tap(NAME LIBRARY... [NEEDS NAME...]) makes NAME.so from the other C files of the tap's folder, with its own hidden
+# copy of the recorder. It exports what is TAP_EXPORT. If one of the libraries that it NEEDS is missing, this makes no
+# target, and the command refuses the tap's option.
 function(stint_tap name)
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" NEEDS)
+  list(TRANSFORM _NEEDS TOUPPER)
+  foreach(library IN LISTS _NEEDS)
+    if(NOT HAVE_${library})
+      set(left_out_taps "${left_out_taps} X(${name}, LACKS_${library})" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
   stint_loaded_module(${name} ${name})
+  stint_drop_run_path(${name})
   target_include_directories(stint_so_${name} PRIVATE ${PROJECT_BINARY_DIR}/headers/taps)
   target_compile_options(stint_so_${name} PRIVATE -fno-semantic-interposition -fno-plt)
-  target_link_libraries(stint_so_${name} PRIVATE stint_tap_runtime stint_probe ${ARGN})
+  target_link_libraries(stint_so_${name} PRIVATE stint_tap_runtime stint_probe ${_UNPARSED_ARGUMENTS})
   target_link_options(stint_so_${name} PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,noseparate-code
                       $<$<BOOL:${STINT_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
 endfunction()
 
-# Each folder's module.cmake calls it, unless what it needs is missing.
+# Each folder's module.cmake calls it.
+set(left_out_taps "")
 file(GLOB recipes CONFIGURE_DEPENDS */module.cmake)
 foreach(recipe IN LISTS recipes)
   include(${recipe})
 endforeach()
+file(CONFIGURE OUTPUT left_out_taps.h CONTENT "#include \"libraries.h\"\n#define LEFT_OUT_TAPS(X)${left_out_taps}\n")
+target_include_directories(stint_taps PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

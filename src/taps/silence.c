@@ -46,8 +46,7 @@ static int explain_silence(const struct tap_use *use, const char *program, enum 
                            struct profile *profile) {
     if (!use->silence)
         return profile_note(profile, NOTE_WARNING,
-                            "--%s did nothing: its module is not in " STINT_TAP_FOLDER " from the command's folder; "
-                            "the build leaves a module out when its headers are missing",
+                            "--%s did nothing: its module is not in " STINT_TAP_FOLDER " from the command's folder",
                             use->name);
     return profile_note(profile, NOTE_WARNING, "--%s saw nothing in %s: %s", use->name,
                         program ? program : "the program", cause_of_silence(use, obstacle));

@@ -20,9 +20,10 @@ struct tap {
     size_t settings_size;              /* they start as zeros, and the tap is wanted once an option has changed them */
     /* Has the module loaded, and passes the settings on to it. It is not called if the module is missing. */
     void (*prepare)(struct tap_launch *launch, const void *settings);
-    bool samples;             /* its module takes samples, so the command watches where the threads wait */
-    const char *first_symbol; /* NULL, or a function that its module must define before any other library does */
-    const char *silence;      /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
+    bool samples;                /* its module takes samples, so the command watches where the threads wait */
+    bool needs_lock_free_lookup; /* its module cannot run unless module_lookup_is_lock_free() */
+    const char *first_symbol;    /* NULL, or a function that its module must define before any other library does */
+    const char *silence;         /* the likely cause, after "--NAME saw nothing in PROGRAM: " */
 };
 
 /* The module goes before the user's own LD_PRELOAD. */

@@ -2,11 +2,13 @@
 #include "taps/taps.h"
 
 #include "base/random.h"
+#include "left_out_taps.h"
 #include "os/loader/modules.h"
 #include "os/loader/starts.h"
 #include "taps/list.h"
 #include "taps/tap.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +62,28 @@ bool taps_take_samples(const struct tap_settings *settings) {
         if (all_taps[i]->samples && is_wanted(settings, i))
             return true;
     return false;
+}
+
+/* NULL if the tap can run. */
+static const char *obstacle_of(const struct tap *tap) {
+    if (tap->needs_lock_free_lookup && !module_lookup_is_lock_free())
+        return "it needs glibc 2.35 or later, and this system's is older";
+#define REFUSE(name, reason) \
+    if (tap == &tap_##name)  \
+        return reason;
+    LEFT_OUT_TAPS(REFUSE)
+    return NULL;
+}
+
+int taps_check(const struct tap_settings *settings, struct error *error) {
+    for (size_t i = 0; i < COUNT_OF(all_taps); i++) {
+        const struct tap *tap = all_taps[i];
+        const char *obstacle = is_wanted(settings, i) ? obstacle_of(tap) : NULL;
+        if (obstacle)
+            return error_set(error, ENOTSUP, "--%s is not available: %s%s", tap->name, obstacle,
+                             tap->samples ? ". " SAMPLE_WITH_PERF : "");
+    }
+    return 0;
 }
 
 struct tap_launch {

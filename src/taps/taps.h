@@ -21,6 +21,8 @@ extern struct option_spec tap_options[TAP_OPTION_LIMIT + 1];
 bool taps_are_wanted(const struct tap_settings *settings);
 /* Whether one of them asks for a tap that takes samples. */
 bool taps_take_samples(const struct tap_settings *settings);
+/* Refuses a tap that this build left out, or that cannot run on this system. */
+int taps_check(const struct tap_settings *settings, struct error *error);
 
 /* All zeros is none. */
 struct taps {

@@ -1,8 +1,6 @@
 stint_module(top stint_recording stint_process stint_render)
-pkg_check_modules(NCURSES REQUIRED ncursesw)
-# Archives where the system has them: two more shared libraries would slow the start of every command.
-foreach(library IN LISTS NCURSES_LIBRARIES)
-  find_library(STINT_LIBRARY_${library} NAMES lib${library}.a ${library} HINTS ${NCURSES_LIBRARY_DIRS} REQUIRED)
-  target_link_libraries(stint_top PRIVATE ${STINT_LIBRARY_${library}})
-endforeach()
-target_include_directories(stint_top PRIVATE ${NCURSES_INCLUDE_DIRS})
+target_link_libraries(stint_top PRIVATE library::ncurses)
+if(NOT HAVE_NCURSES)
+  set_source_files_properties(display.c draw.c PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(stint_top PRIVATE without_ncurses/display.c)
+endif()

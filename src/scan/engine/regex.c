@@ -2,19 +2,18 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "libraries.h"
 #include "scan/engine/regex_literal.h"
 #include "scan/words.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 enum { BACKTRACK_LIMIT = 50000000, FIRST_STACK_SIZE = 32 << 10, STACK_LIMIT = 8 << 20 };
 
 struct code {
-    pcre2_code *compiled;
+    struct pcre2_real_code_8 *compiled;
     bool native;
 };
 
@@ -28,6 +27,40 @@ struct regex {
     struct filter literals;
     struct pool pool;
 };
+
+const struct regex_group *regex_groups(const struct regex *regex, size_t *count) {
+    *count = regex->groups.count;
+    return regex->groups.items;
+}
+
+int regex_find_group(const struct regex *regex, const char *name) {
+    for (size_t index = 0; index < regex->groups.count; index++)
+        if (strcmp(regex->groups.items[index].name, name) == 0)
+            return (int)index;
+    return -1;
+}
+
+void regex_add_to_filter(const struct regex *regex, struct filter *filter) {
+    filter->passes_all |= regex->literals.passes_all;
+    for (size_t index = 0; index < regex->literals.count; index++)
+        filter_add(filter, regex->literals.literals[index].text);
+}
+
+struct span regex_name_text(const struct regex *regex, const struct matcher *matcher) {
+    return regex->name_group < 0 ? (struct span){0} : regex_group_text(regex, matcher, (size_t)regex->name_group);
+}
+
+struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index) {
+    const struct regex_group *group = &regex->groups.items[index];
+    struct span text = matcher_text(matcher, group->number);
+    for (size_t twin = 0; !text.bytes && twin < regex->twins.count; twin++)
+        if (strcmp(regex->twins.items[twin].name, group->name) == 0)
+            text = matcher_text(matcher, regex->twins.items[twin].number);
+    return text;
+}
+
+#if HAVE_PCRE2
+#include <pcre2.h>
 
 static bool is_ascii(struct span text) {
     uint64_t bits = 0;
@@ -139,24 +172,6 @@ void regex_free(struct regex *regex) {
     free(regex);
 }
 
-const struct regex_group *regex_groups(const struct regex *regex, size_t *count) {
-    *count = regex->groups.count;
-    return regex->groups.items;
-}
-
-int regex_find_group(const struct regex *regex, const char *name) {
-    for (size_t index = 0; index < regex->groups.count; index++)
-        if (strcmp(regex->groups.items[index].name, name) == 0)
-            return (int)index;
-    return -1;
-}
-
-void regex_add_to_filter(const struct regex *regex, struct filter *filter) {
-    filter->passes_all |= regex->literals.passes_all;
-    for (size_t index = 0; index < regex->literals.count; index++)
-        filter_add(filter, regex->literals.literals[index].text);
-}
-
 struct matcher *matcher_new(void) {
     struct matcher *matcher = calloc(1, sizeof *matcher);
     if (!matcher)
@@ -199,16 +214,27 @@ int regex_match(const struct regex *regex, struct matcher *matcher, struct span 
                      "%s: the regex passed the limit on backtracking; avoid a repeat inside a repeat, such as (a+)+",
                      regex->option);
 }
-
-struct span regex_name_text(const struct regex *regex, const struct matcher *matcher) {
-    return regex->name_group < 0 ? (struct span){0} : regex_group_text(regex, matcher, (size_t)regex->name_group);
+#else
+/* With no regex, nothing is ever matched. */
+int regex_compile(struct regex **regex, const char *pattern, const char *option, struct error *error) {
+    *regex = NULL;
+    return error_set(error, ENOTSUP, "%s: '%.400s' is a regex, and " LACKS_PCRE2, option, pattern);
 }
 
-struct span regex_group_text(const struct regex *regex, const struct matcher *matcher, size_t index) {
-    const struct regex_group *group = &regex->groups.items[index];
-    struct span text = matcher_text(matcher, group->number);
-    for (size_t twin = 0; !text.bytes && twin < regex->twins.count; twin++)
-        if (strcmp(regex->twins.items[twin].name, group->name) == 0)
-            text = matcher_text(matcher, regex->twins.items[twin].number);
-    return text;
+void regex_free(struct regex *regex) {
+    free(regex);
 }
+
+struct matcher *matcher_new(void) {
+    return calloc(1, sizeof(struct matcher));
+}
+
+void matcher_free(struct matcher *matcher) {
+    free(matcher);
+}
+
+int regex_match(const struct regex *regex, struct matcher *matcher, struct span line, struct error *error) {
+    (void)regex, (void)matcher, (void)line;
+    return error_set(error, ENOTSUP, LACKS_PCRE2);
+}
+#endif

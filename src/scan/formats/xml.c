@@ -1,12 +1,22 @@
 #include "scan/formats/xml.h"
 
+#include "libraries.h"
 #include "scan/engine/scanner.h"
 #include "scan/input/clean.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <expat.h>
 #include <stdlib.h>
+
+struct span xml_attribute(const char **attributes, const char *name) {
+    for (; attributes[0]; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return span_trim(span_of(attributes[1]));
+    return span_of("");
+}
+
+#if HAVE_EXPAT
+#include <expat.h>
 
 /* It is loaded only here, so that no other command takes longer to start. */
 #define EXPAT_LIBRARY "libexpat.so.1"
@@ -105,10 +115,9 @@ int xml_read(struct scan_file *file, struct xml_visitor visitor, void *context) 
     expat.XML_ParserFree(parser);
     return status;
 }
-
-struct span xml_attribute(const char **attributes, const char *name) {
-    for (; attributes[0]; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return span_trim(span_of(attributes[1]));
-    return span_of("");
+#else
+int xml_read(struct scan_file *file, struct xml_visitor visitor, void *context) {
+    (void)visitor, (void)context;
+    return scan_fail(file, ENOTSUP, "it is XML, and " LACKS_EXPAT);
 }
+#endif

@@ -1,14 +1,11 @@
 #include "scan/input/codec.h"
 
+#include "libraries.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <limits.h>
-#include <lzma.h>
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 static void advance(struct codec_step *step, size_t taken, size_t made) {
     step->in = span_from(step->in, taken);
@@ -22,6 +19,10 @@ static bool skip_padding(struct codec_step *step) {
         advance(step, 1, 0);
     return step->whole && !step->in.length;
 }
+
+#if HAVE_ZLIB
+#define ZLIB_CONST
+#include <zlib.h>
 
 static void *gzip_open(const char *encoding) {
     (void)encoding;
@@ -55,7 +56,14 @@ static void gzip_close(void *state) {
     free(state);
 }
 
-const struct codec gzip_codec = {"gzip", gzip_open, gzip_step, gzip_close};
+const struct codec gzip_codec = {"gzip", gzip_open, gzip_step, gzip_close, NULL};
+#else
+const struct codec gzip_codec = {"gzip", .lack = LACKS_ZLIB};
+#endif
+
+#if HAVE_ZSTD
+#include <zstd.h>
+#include <zstd_errors.h>
 
 static void *zstd_open(const char *encoding) {
     (void)encoding;
@@ -82,7 +90,13 @@ static void zstd_close(void *state) {
     ZSTD_freeDCtx(state);
 }
 
-const struct codec zstd_codec = {"zstd", zstd_open, zstd_step, zstd_close};
+const struct codec zstd_codec = {"zstd", zstd_open, zstd_step, zstd_close, NULL};
+#else
+const struct codec zstd_codec = {"zstd", .lack = LACKS_ZSTD};
+#endif
+
+#if HAVE_LIBLZMA
+#include <lzma.h>
 
 static void *xz_open(const char *encoding) {
     (void)encoding;
@@ -116,7 +130,10 @@ static void xz_close(void *state) {
     free(state);
 }
 
-const struct codec xz_codec = {"xz", xz_open, xz_step, xz_close};
+const struct codec xz_codec = {"xz", xz_open, xz_step, xz_close, NULL};
+#else
+const struct codec xz_codec = {"xz", .lack = LACKS_LIBLZMA};
+#endif
 
 static void *text_open(const char *encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -135,4 +152,4 @@ static void text_close(void *state) {
     iconv_close(state);
 }
 
-const struct codec text_codec = {"text", text_open, text_step, text_close};
+const struct codec text_codec = {"text", text_open, text_step, text_close, NULL};

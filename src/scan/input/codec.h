@@ -19,6 +19,7 @@ struct codec {
     void *(*open)(const char *encoding);
     void (*step)(void *state, struct codec_step *step);
     void (*close)(void *state);
+    const char *lack; /* NULL, or why this build has none of those */
 };
 
 extern const struct codec gzip_codec, zstd_codec, xz_codec, text_codec;

@@ -176,6 +176,8 @@ static int find_signature(struct input *input, const struct signature **found, s
 }
 
 static int add_stage(struct input *input, const struct codec *codec, struct error *error) {
+    if (codec->lack)
+        return error_at(error, ENOTSUP, input->name, 0, "it is compressed with %s, and %s", codec->name, codec->lack);
     void *state = codec->open(input->encoding);
     if (!state && codec == &text_codec && errno == EINVAL)
         return error_set(error, EINVAL, "--encoding: '%s' is unknown; `iconv --list` shows the names", input->encoding);

@@ -1,8 +1,7 @@
 /* A template becomes one regular expression, whose partial matches say which folders are worth entering. */
 #include "scan/input/template.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include "libraries.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -27,8 +26,8 @@ struct walk {
     const char *operand;
     struct placeholder placeholders[PLACEHOLDER_LIMIT];
     size_t placeholder_count;
-    pcre2_code *regex;
-    pcre2_match_data *match;
+    struct pcre2_real_code_8 *regex;
+    struct pcre2_real_match_data_8 *match;
     struct listed_file found; /* what the files below the current folder share */
     char *real_root;          /* of the folder whose files are all wanted */
 };
@@ -124,39 +123,6 @@ static int translate(struct walk *walk, const char *template, struct text *regex
     return status == 0 && depth ? bad_template(walk, "its [ and ] do not pair up") : status;
 }
 
-static int compile(struct walk *walk, const char *template) {
-    struct text regex = {0};
-    int status = translate(walk, template, &regex), code = 0;
-    PCRE2_SIZE offset;
-    if (status == 0 && !regex.failure)
-        walk->regex = pcre2_compile((PCRE2_SPTR)regex.bytes, regex.length, PCRE2_ANCHORED, &code, &offset, NULL);
-    int failure = text_finish(&regex);
-    if (status < 0)
-        return status;
-    walk->match = pcre2_match_data_create(PLACEHOLDER_LIMIT + 1, NULL);
-    if (failure || !walk->match || code == PCRE2_ERROR_HEAP_FAILED)
-        return error_no_memory(walk->error);
-    return walk->regex ? 0 : bad_template(walk, "it is too long or too deeply nested");
-}
-
-static int take_labels(struct walk *walk, const char *matched) {
-    struct pool *pool = &walk->list->pool;
-    struct label *labels = pool_allocate(pool, (walk->placeholder_count + 1) * sizeof *labels);
-    if (!labels)
-        return error_no_memory(walk->error);
-    walk->found = (struct listed_file){.labels = labels};
-    const PCRE2_SIZE *group = pcre2_get_ovector_pointer(walk->match);
-    for (size_t index = 0; index < walk->placeholder_count; index++) {
-        const char *value = walk->placeholders[index].fallback;
-        group += 2;
-        if (group[0] != PCRE2_UNSET && !(value = pool_copy_text(pool, matched + group[0], group[1] - group[0])))
-            return error_no_memory(walk->error);
-        if (value)
-            labels[walk->found.label_count++] = (struct label){walk->placeholders[index].key, value};
-    }
-    return 0;
-}
-
 static int add_file(struct walk *walk, const char *path, bool from_folder) {
     struct listed_file file = walk->found;
     file.path = pool_copy_text(&walk->list->pool, path, strlen(path));
@@ -229,6 +195,42 @@ static int add_file_or_folder(struct walk *walk, struct text *path, bool folder)
     return status;
 }
 
+#if HAVE_PCRE2
+#include <pcre2.h>
+
+static int compile(struct walk *walk, const char *template) {
+    struct text regex = {0};
+    int status = translate(walk, template, &regex), code = 0;
+    PCRE2_SIZE offset;
+    if (status == 0 && !regex.failure)
+        walk->regex = pcre2_compile((PCRE2_SPTR)regex.bytes, regex.length, PCRE2_ANCHORED, &code, &offset, NULL);
+    int failure = text_finish(&regex);
+    if (status < 0)
+        return status;
+    walk->match = pcre2_match_data_create(PLACEHOLDER_LIMIT + 1, NULL);
+    if (failure || !walk->match || code == PCRE2_ERROR_HEAP_FAILED)
+        return error_no_memory(walk->error);
+    return walk->regex ? 0 : bad_template(walk, "it is too long or too deeply nested");
+}
+
+static int take_labels(struct walk *walk, const char *matched) {
+    struct pool *pool = &walk->list->pool;
+    struct label *labels = pool_allocate(pool, (walk->placeholder_count + 1) * sizeof *labels);
+    if (!labels)
+        return error_no_memory(walk->error);
+    walk->found = (struct listed_file){.labels = labels};
+    const PCRE2_SIZE *group = pcre2_get_ovector_pointer(walk->match);
+    for (size_t index = 0; index < walk->placeholder_count; index++) {
+        const char *value = walk->placeholders[index].fallback;
+        group += 2;
+        if (group[0] != PCRE2_UNSET && !(value = pool_copy_text(pool, matched + group[0], group[1] - group[0])))
+            return error_no_memory(walk->error);
+        if (value)
+            labels[walk->found.label_count++] = (struct label){walk->placeholders[index].key, value};
+    }
+    return 0;
+}
+
 static int match_path(struct walk *walk, const struct text *path, size_t start, uint32_t options) {
     return pcre2_match(walk->regex, (PCRE2_SPTR)path->bytes + start, path->length - start, 0, options, walk->match,
                        NULL);
@@ -263,6 +265,12 @@ static int add_template(struct walk *walk, struct text *path) {
     pcre2_code_free(walk->regex);
     return status;
 }
+#else
+static int add_template(struct walk *walk, struct text *path) {
+    (void)path;
+    return bad_template(walk, LACKS_PCRE2);
+}
+#endif
 
 static const char *value_of(const struct listed_file *file, const struct placeholder *placeholder) {
     for (size_t index = 0; index < file->label_count; index++)

@@ -1,14 +1,11 @@
 #include "symbols/reader/names.h"
 
+#include "base/demangle.h"
 #include "base/hash.h"
 
 #include <dwarf.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* libstdc++'s and libiberty's. */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
-char *rust_demangle(const char *mangled, int options);
 
 static bool replace_name(struct symbol_file *file, char *name) {
     if (name) {
@@ -24,7 +21,7 @@ static char *demangle_start(const char *symbol, size_t length) {
     char *name = NULL, *start;
     for (int count = 0; !name && ends[count] && asprintf(&start, "%.*s%.*s", (int)length, symbol, count, ends) > 0;
          count++) {
-        name = __cxa_demangle(start, NULL, NULL, NULL);
+        name = cplus_demangle_v3(start, DEMANGLE_PARAMETERS);
         free(start);
     }
     return name;
@@ -62,11 +59,10 @@ static char *demangle_constrained(const char *symbol) {
     return name;
 }
 
-/* Only _Z names are demangled, because a C function `f` would come out as "float". */
 const char *readable_name(struct symbol_file *file, const char *name, size_t length) {
     if (!replace_name(file, strndup(name, length)))
         return NULL;
-    if (strncmp(file->name, "_Z", 2) == 0 && !replace_name(file, __cxa_demangle(file->name, NULL, NULL, NULL)))
+    if (strncmp(file->name, "_Z", 2) == 0 && !replace_name(file, cplus_demangle_v3(file->name, DEMANGLE_PARAMETERS)))
         replace_name(file, demangle_constrained(file->name));
     return file->name;
 }

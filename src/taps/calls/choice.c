@@ -1,9 +1,9 @@
 #include "taps/calls/choice.h"
 
+#include "base/demangle.h"
 #include "taps/calls/matcher.h"
 #include "taps/calls/variables.h"
 
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +36,7 @@ static const char *demangle(const char *symbol) {
     if (rust_demangle_callback(symbol, 0, add_to_title, NULL))
         return title.text;
     title.length = 0;
-    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, add_to_title, NULL) ? title.text : symbol;
+    return cplus_demangle_v3_callback(symbol, DEMANGLE_PARAMETERS, add_to_title, NULL) ? title.text : symbol;
 }
 
 const char *choice_title(const char *symbol) {

@@ -1,9 +1,5 @@
-# It finds modules with _dl_find_object, which came with glibc 2.35.
-check_c_source_compiles("#define _GNU_SOURCE\n#include <dlfcn.h>\nint main(void) { return sizeof(struct dl_find_object); }"
-                        STINT_FINDS_OBJECTS)
-if(STINT_FINDS_OBJECTS)
-  find_library(STINT_LIBIBERTY iberty REQUIRED)
-  stint_tap(calls stint_unwind ${STINT_LIBIBERTY})
+stint_tap(calls stint_unwind library::libiberty NEEDS libiberty)
+if(TARGET stint_so_calls)
   # Arguments and results stay in the vector registers while the fast paths run.
   set_source_files_properties(calls/timing.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
   # The stubs and call_as do not suit a CPU's checks of branches and returns, so the module must not claim that they do.

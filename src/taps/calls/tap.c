@@ -20,6 +20,7 @@ const struct tap tap_calls = {
     .options = options,
     .settings_size = NAME_FILTER_LIST_SIZE,
     .prepare = prepare,
+    .needs_lock_free_lookup = true,
     .silence = "it made no call to a shared library's function that matches and can be timed; "
                "`nm -DCu FILE` lists the functions that a program or library calls",
 };

@@ -17,6 +17,7 @@ const struct tap tap_heap = {
     .options = options,
     .settings_size = sizeof(bool),
     .prepare = prepare,
+    .needs_lock_free_lookup = true,
     .first_symbol = "malloc",
     .silence = "the module was not loaded into it, or STINT=off turned it off",
 };

@@ -37,6 +37,7 @@ const struct tap tap_sample = {
     .options = options,
     .settings_size = sizeof(uint64_t),
     .prepare = prepare,
+    .needs_lock_free_lookup = true,
     .samples = true,
     .silence = "the sampler's module was not loaded into it, or STINT=off turned it off",
 };
