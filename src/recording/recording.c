@@ -106,6 +106,9 @@ void recording_leave_parent(struct recording *recording) {
 }
 
 static int set_up(struct recording *recording, const struct recording_settings *settings, struct error *error) {
+    int status = taps_check(&settings->taps, error);
+    if (status < 0)
+        return status;
     recording->token = random_seed();
     recording->arena_failure = -make_files(recording);
     if (recording->arena.header && recording->arena_failure)
