@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <limits.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 static void advance(struct codec_step *step, size_t taken, size_t made) {

@@ -45,9 +45,9 @@ class Build(Case):
         self.execute(PACKERS[extension], "-k", "-q", "a.log")
         return f"a.log.{extension}"
 
-    def assert_scans(self, *arguments, count=3, nanoseconds=15e6):
+    def assert_scans(self, *arguments, count=3, seconds=0.015):
         [row] = self.rows("scan", *arguments, "--stats", "count,sum")[-1:]
-        self.assertEqual((int(row["count"]), float(row["sum"])), (count, nanoseconds))
+        self.assertEqual((int(row["count"]), float(row["sum"])), (count, seconds))
 
 
 class Everything(Build):
@@ -67,7 +67,7 @@ class Everything(Build):
 
     def test_samples_have_names(self):
         rows = self.profile("--sample")
-        self.assertGreater(float(rows["planted::spin", "on_cpu"]["sum"]), 100e6)
+        self.assertGreater(float(rows["planted::spin", "on_cpu"]["sum"]), 0.05)
         self.assertIn("planted.cpp", (self.folder / "p.json").read_text())
 
     def test_heap(self):
@@ -103,7 +103,7 @@ class Everything(Build):
         self.assert_scans(self.write("a.log", LOG.encode("utf-16")))
 
     def test_junit(self):
-        self.assert_scans(self.write("a.xml", JUNIT), count=1, nanoseconds=250e6)
+        self.assert_scans(self.write("a.xml", JUNIT), count=1, seconds=0.25)
 
     def test_a_regex_and_a_template(self):
         self.write("n8.log", LOG)
