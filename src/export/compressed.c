@@ -1,15 +1,12 @@
 /* The profile file, compressed. Each series has its whole path, so a tree of stacks shrinks many times over. */
 #include "export/writers.h"
 
-#ifdef STINT_HAS_ZSTD
+#include "libraries.h"
+
+#if HAVE_ZSTD
 
 #include <stdlib.h>
 #include <zstd.h>
-
-int compressed_profile_check(struct error *error) {
-    (void)error;
-    return 0;
-}
 
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
     struct text plain = {0};
@@ -30,15 +27,9 @@ int compressed_profile_write(struct text *out, const struct profile *profile, st
 
 #include <errno.h>
 
-int compressed_profile_check(struct error *error) {
-    return error_set(error, ENOTSUP,
-                     "cannot write .json.zst: this stint was built without zstd. Install libzstd-dev (on conda-forge: "
-                     "zstd), and build it again; or use .json");
-}
-
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
     (void)out, (void)profile;
-    return compressed_profile_check(error);
+    return error_set(error, ENOTSUP, LACKS_ZSTD);
 }
 
 #endif

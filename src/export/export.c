@@ -2,6 +2,7 @@
 
 #include "export/pdf.h"
 #include "export/writers.h"
+#include "libraries.h"
 
 #include <errno.h>
 
@@ -15,14 +16,20 @@ static bool is_figure(enum view_format format) {
     return format == FORMAT_SVG || format == FORMAT_PDF;
 }
 
+static int check_libraries(const struct view *view, struct error *error) {
+    if (!HAVE_ZLIB && (view_uses_format(view, FORMAT_HTML) || view_uses_format(view, FORMAT_PPROF)))
+        return error_set(error, ENOTSUP, "cannot write HTML or pprof: " LACKS_ZLIB);
+    if (!HAVE_ZSTD && view_uses_format(view, FORMAT_COMPRESSED_JSON))
+        return error_set(error, ENOTSUP, "cannot write .json.zst: " LACKS_ZSTD "; or use .json");
+    return view_uses_format(view, FORMAT_PDF) ? pdf_check(error) : 0;
+}
+
 int export_check(const struct view *view, struct error *error) {
     const char *option = view_name_plot_option(view);
     if (option && !view_uses_format(view, FORMAT_SVG) && !view_uses_format(view, FORMAT_PDF))
         return error_set(error, EINVAL, "%s needs -o FILE.svg or -o FILE.pdf, or that --format", option);
     int status = view->plot ? plot_check(view->plot, error) : 0;
-    if (!status && view_uses_format(view, FORMAT_COMPRESSED_JSON))
-        status = compressed_profile_check(error);
-    return !status && view_uses_format(view, FORMAT_PDF) ? pdf_check(error) : status;
+    return status ? status : check_libraries(view, error);
 }
 
 int export_write(struct text *out, enum view_format format, const struct profile *profile, const struct view *view,

@@ -1,7 +1,11 @@
 #include "export/gzip.h"
 
+#include "libraries.h"
+
 #include <errno.h>
 #include <limits.h>
+
+#if HAVE_ZLIB
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -23,3 +27,9 @@ int gzip_move(struct text *out, struct text *content) {
     text_clear(content);
     return code == Z_STREAM_END ? 0 : -ENOMEM;
 }
+#else
+int gzip_move(struct text *out, struct text *content) {
+    (void)out, (void)content;
+    return -ENOTSUP;
+}
+#endif

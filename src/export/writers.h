@@ -23,8 +23,6 @@ static inline int scratch_free(struct text *scratch, int status, struct error *e
     return text_finish(scratch) && !status ? error_no_memory(error) : status;
 }
 
-/* Refuses a stint that was built without zstd. */
-int compressed_profile_check(struct error *error);
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error);
 
 #endif
