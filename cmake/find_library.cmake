@@ -40,7 +40,7 @@ endfunction()
 #   LIBRARIES library...       its names for the linker, where pkg-config or those modules are missing
 #   PREFER_ARCHIVES            links static libraries where they lie beside the shared ones
 #   OPTIONS option...          for the compiler
-#   HEADER file... SYMBOL name a function or constant that it has only from the oldest usable version on
+#   HEADER file... SYMBOL name a function or constant, or a sum of them, that it has only from the oldest usable version on
 #   SINCE version)             that version, for messages
 #
 # This makes the target library::NAME, which is empty if the library is missing, and sets HAVE_NAME and LACKS_NAME.

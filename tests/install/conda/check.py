@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 import unittest
@@ -122,7 +123,8 @@ class Everything(Build):
         self.assertRegex(screen, r"step .*%")
 
     def test_reports(self):
-        self.stint("scan", self.write("a.log", LOG), "-o", "a.html", "-o", "a.json.zst")
+        self.stint("scan", self.write("a.log", LOG), "-o", "a.html", "-o", "a.json.zst", "-o", "a.pdf")
+        self.assertIn("load", self.execute("pdftotext", "a.pdf", "-").stdout)
         self.assertRegex((self.folder / "a.html").read_text(), r"(?is)^<!doctype html>.*load.*</html>")
         self.assertEqual(self.rows("report", "a.json.zst", "--stats", "count")[0]["count"], "3")
 
@@ -195,13 +197,22 @@ class NoLibrary(Build):
 
     def test_outputs(self):
         self.write("a.log", LOG)
-        for file, library in ("a.html", "zlib"), ("a.pb.gz", "zlib"), ("a.json.zst", "zstd"):
-            done = self.stint("scan", "a.log", "-o", file, status=2)
+        for file, library in ("a.html", "zlib"), ("a.pb.gz", "zlib"), ("a.json.zst", "zstd"), ("a.pdf", "cairo"):
+            done = self.stint("report", "a.log", "-o", file, status=2)
             self.assertIn(f"built without {library}", done.stderr)
             self.assertFalse((self.folder / file).exists())
 
     def test_the_live_view(self):
         self.assert_refuses("ncurses", "top", "--", "echo", "ran")
+
+
+class NoTools(Case):
+    def test_make_says_how_to_get_them(self):
+        for tool in "cat", "dirname", "find", "grep", "make", "paste", "sort":
+            (self.folder / tool).symlink_to(shutil.which(tool))
+        done = self.execute(self.folder / "make", "-C", ROOT, env={"PATH": str(self.folder)}, status=2)
+        self.assertIn("A build needs CMake 3.21 or later and a C compiler", done.stderr)
+        self.assertIn("conda env create -f environment.yml", done.stderr)
 
 
 if __name__ == "__main__":
