@@ -26,6 +26,9 @@ dependencies:
   - pcre2
   - zlib
   - zstd
+  # The headers of cairo and pango need these.
+  - glib
+  - xorg-xorgproto
   # With these, the symbol reader brings no shared library of the environment into a measured program.
   - liblzma-static
   - zstd-static

@@ -44,7 +44,7 @@ stint_library(expat FOR "reading JUnit's XML"
   MODULES expat LIBRARIES expat HEADER expat.h SYMBOL XML_Parse)
 
 stint_library(cairo SINCE 1.16 FOR "PDF figures"
-  DEBIAN libcairo2-dev libpango1.0-dev CONDA cairo pango
+  DEBIAN libcairo2-dev libpango1.0-dev CONDA cairo pango glib xorg-xorgproto
   MODULES pangocairo cairo-pdf LIBRARIES pangocairo-1.0 pango-1.0 gobject-2.0 glib-2.0 cairo
   HEADER cairo-pdf.h pango/pangocairo.h SYMBOL "cairo_pdf_surface_set_metadata + (long)pango_cairo_create_layout")
 

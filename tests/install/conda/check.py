@@ -55,7 +55,7 @@ class Everything(Build):
     command = PREFIX / "bin" / "stint"
 
     def test_nothing_is_left_out(self):
-        self.assertNotIn("leaves out", (WORK / "everything.log").read_text())
+        self.assertEqual(re.findall(r"needs .* on conda-forge", (WORK / "everything.log").read_text()), [])
         taps = re.findall(r"X\((\w+)\) ", (ROOT / "src/taps/list.h").read_text())
         self.assertIn("opencl", taps)
         self.assertLessEqual(set(taps), {module.stem for module in PREFIX.glob("lib/stint/*.so")})
