@@ -2,6 +2,7 @@
 
 #include "arena/places.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 /* Others hold the arena's lock for a moment, except during fork, which may be waiting for the interrupted thread. */
@@ -51,7 +52,8 @@ arena_offset stack_module_add(struct arena *arena, const char *path, bool may_wa
     struct stack_module *module = allocate(arena, sizeof *module + length + 1, may_wait);
     struct stat file;
     if (module) {
-        module->stamp = *path == '/' && stat(path, &file) == 0 ? module_stamp(&file) : 0;
+        /* A seccomp filter is asked to allow only this call. Built with glibc before 2.33, `stat` makes another. */
+        module->stamp = *path == '/' && fstatat(AT_FDCWD, path, &file, 0) == 0 ? module_stamp(&file) : 0;
         module->length = (uint32_t)length;
         memcpy(module->path, path, length);
     }
