@@ -88,8 +88,9 @@ class Prefix(UserCase, InstalledCase):
         self.assertEqual([line for line in complaints.splitlines() if "missing date" not in line], [])
         for name in re.findall(r"^  (\w+)  +\w", self.stint("--help").stdout, re.MULTILINE):
             page = re.sub(".\b", "", self.execute("mandoc", "-Tutf8", "-Owidth=500", pages / f"stint-{name}.1").stdout)
-            options, examples = self.stint(name, "--help").stdout.split("\nOther options:")
-            for text in re.findall(r"--[a-z-]+", options) + examples.split("Examples:\n")[1].splitlines():
+            options = self.stint(name, "--help").stdout.split("\nOther options:")[0]
+            examples = options.split("Examples:\n")[1].split("\n\n")[0]
+            for text in re.findall(r"--[a-z-]+", options) + examples.splitlines():
                 self.assertIn(text.strip(), page)
 
     def assert_completes(self, complete):
