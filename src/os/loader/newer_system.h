@@ -41,7 +41,7 @@ __attribute__((weak)) extern char __libc_single_threaded;
 int execveat(int folder, const char *name, char *const arguments[], char *const environment[], int flags);
 #endif
 
-#if __GLIBC_PREREQ(2, 35)
+#ifdef DLFO_EH_SEGMENT_TYPE /* glibc 2.35 */
 #define CAN_FIND_OBJECTS true
 #else
 /* As on x86-64 and AArch64. */
