@@ -2,8 +2,11 @@
 
 import re
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, sizes
 from user import PROGRAM, UserCase
+
+# Each module as one file, and not optimised.
+HASTY = """-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_C_COMPILER_LAUNCHER='sh;-c;exec "$@" -O0;sh'"""
 
 
 class Packages(UserCase):
@@ -18,7 +21,8 @@ class Packages(UserCase):
         self.assertIn("inner", self.execute("root/usr/bin/stint", "run", "./a.out").stderr)
         self.assertTrue((self.folder / "root/usr/share/man/man1/stint.1").exists())
 
-    def test_fetch_content_builds_the_library_alone(self):
+    @sizes(HASTY, "")
+    def test_fetch_content_builds_the_library_alone(self, options):
         """With musl, whose compiler sees none of the libraries that the command needs."""
         self.execute("cpack", "--config", BUILD / "CPackSourceConfig.cmake", "-B", self.folder)
         archive, = self.folder.glob("stint-*.tar.gz")
@@ -31,12 +35,13 @@ class Packages(UserCase):
             cmake_minimum_required(VERSION 3.21)
             project(user C)
             {fetch.replace("/path/to/stint", f"{self.folder}/source")}
+            set_target_properties(stint_os PROPERTIES UNITY_BUILD OFF) # musl lacks what some of its files call
             add_executable(shared program.c)
             target_link_libraries(shared PRIVATE stint::stint)
             add_executable(static program.c)
             target_link_libraries(static PRIVATE stint::static)""")
-        self.shell("""cmake -S user -B build -G Ninja -DCMAKE_C_COMPILER=musl-gcc -DCMAKE_C_FLAGS=-Ofast \
-                          -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+        self.shell(f"""cmake -S user -B build -G Ninja -DCMAKE_C_COMPILER=musl-gcc -DCMAKE_C_FLAGS=-Ofast \
+                          -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON {options}
                       cmake --build build
                       cmake --install build --prefix installed""")
         self.assert_profiles("build/shared")

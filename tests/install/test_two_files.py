@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import tempfile
 
 from harness import BUILD, CLANG
 from user import PROGRAM, UserCase, pinned
@@ -52,6 +54,11 @@ int main(void) {
 class RecordOnly(TwoFiles):
     SOURCE = BUILD / "two-files" / "record-only"
 
+    @classmethod
+    def setUpClass(cls):
+        cls.object = cls.enterClassContext(tempfile.TemporaryDirectory()) + "/stint.o"
+        subprocess.run(["cc", "-fPIC", "-c", cls.SOURCE / "stint.c", "-o", cls.object], check=True)
+
     def calls(self, *files):
         return {row["name"]: row["count"] for row in self.rows("report", *files, "--metric", "time")}
 
@@ -61,7 +68,7 @@ class RecordOnly(TwoFiles):
         self.assertLess(code.count("\n"), 0.6 * (TwoFiles.SOURCE / "stint.c").read_text().count("\n"))
 
     def test_the_command_reports_or_else_it_saves_a_new_file(self):
-        self.shell("cc program.c stint.c -lm")
+        self.shell(f"cc program.c {self.object} -lm")
         self.assertRegex(self.stint("run", "./a.out").stderr, r"inner +7 ")
         self.assertEqual(self.execute("./a.out", env={"STINT_OUTPUT": "none"}).stderr, "")
         self.assertEqual(list(self.folder.glob("*.json")), [])
@@ -74,20 +81,20 @@ class RecordOnly(TwoFiles):
     def test_the_files_of_a_program_and_its_children_are_one_run(self):
         self.write("forks.c", '#include "stint.h"\n#include <unistd.h>\n#include <sys/wait.h>\n'
                               'int main(void) { if (fork()) wait(0); STINT_ZONE("work"); return 0; }\n')
-        self.shell("cc forks.c stint.c -lm && ./a.out")
+        self.shell(f"cc forks.c {self.object} -lm && ./a.out")
         wholes = [json.loads(file.read_text())["runs"][0]["whole"] for file in self.folder.glob("stint-*.json")]
         self.assertEqual(wholes, [wholes[0]] * 2)
 
     def test_the_calls_for_results(self):
         self.write("asks.c", ASKS)
-        done = self.shell("cc asks.c stint.c -lm && ./a.out", env={"STINT_OUTPUT": "none"})
+        done = self.shell(f"cc asks.c {self.object} -lm && ./a.out", env={"STINT_OUTPUT": "none"})
         self.assertEqual(done.stdout, "")
         self.assertIn("only records; stint_report failed", done.stderr)
         self.assertEqual(self.calls("asked.json"), {"work": "1"})
 
     def test_a_full_copy_in_the_process_makes_the_table(self):
-        self.shell(f"""cc -shared -fPIC -o minimal.so stint.c -lm
-                       cc -o minimal program.c stint.c -lm
+        self.shell(f"""cc -shared -fPIC -o minimal.so {self.object} -lm
+                       cc -o minimal program.c {self.object} -lm
                        cc -o full program.c {BUILD}/lib/libstint.a -lm""")
         for program, library in (("./minimal", BUILD / "lib" / "libstint.so"), ("./full", "./minimal.so")):
             self.assertRegex(self.execute(program, env={"LD_PRELOAD": str(library)}).stderr, r"inner +7 ")

@@ -3,7 +3,7 @@ printf '#include <stint/bench.h>\nSTINT_BENCH(spin, b) { STINT_LOOP(b) { for (vo
 # Each new program is far faster than the old, so that no noise can make it a regression.
 read -ra flags < <(pkg-config --cflags --libs stint-bench)
 cc -DN=1000 bench.c "${flags[@]}" -o old/benchmarks
-cc -DN=10 bench.c "${flags[@]}" -o new/benchmarks
+cc -DN=300 bench.c "${flags[@]}" -o new/benchmarks
 printf '#!/bin/sh\nsleep 0.05\n' >old/simulate
 printf '#!/bin/sh\n' >new/simulate
 chmod +x old/simulate new/simulate
