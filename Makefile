@@ -8,7 +8,8 @@ FOLDER ?= $(CONDA_BUILD_SYSROOT)/usr/include
 # The generator is chosen once for each build folder.
 GENERATOR = $$([ -f $(BUILD)/CMakeCache.txt ] || ! command -v ninja >/dev/null || echo -GNinja)
 CONFIGURE = cmake -S . -B $(BUILD) $(GENERATOR) --log-level=WARNING -DSTINT_WERROR=$(WERROR)
-CTEST = ctest --test-dir $(BUILD) --parallel "$$(nproc)" --output-on-failure --no-tests=error
+# The job beyond the cores is for the tests that sleep; see cmake/testing.cmake.
+CTEST = ctest --test-dir $(BUILD) --parallel "$$(($$(nproc) + 1))" --output-on-failure --no-tests=error
 
 .PHONY: all demo test test-all test-conda sanitize test-aarch64 lint fuzz bench install package clean
 
@@ -27,7 +28,7 @@ demo: all
 # The tests that need only compilers and small libraries.
 test:
 	scripts/install-packages --light src examples tests
-	$(CONFIGURE) -DSTINT_DEVELOP=ON
+	$(CONFIGURE) -DSTINT_DEVELOP=ON -DSTINT_BENCHMARKS=OFF
 	cmake --build $(BUILD)
 	$(CTEST) --label-exclude heavy
 

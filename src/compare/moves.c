@@ -27,6 +27,7 @@ struct stack {
     bool is_on[SIDE_COUNT]; /* it or a stack below it has time there */
     size_t owner;           /* its innermost function that both sides have */
     bool is_lone_call;      /* only one side ever has its function directly below its caller's */
+    bool has_lone_call;     /* it or a stack above it is one */
     /* For the function that is being examined: */
     bool is_below;
     double weight;
@@ -41,7 +42,7 @@ struct function {
     struct shift below; /* what this one owns below it */
     double above_ns;    /* the change of what it owns below this one */
     size_t latest;      /* 1 + the last stack that counted in that */
-    bool may_inline;    /* it leads to this one by lone calls */
+    bool may_inline;    /* it makes a lone call on the way to this one */
 };
 
 struct search {
@@ -132,6 +133,10 @@ static int find_lone_calls(struct search *search) {
             calls[i].stack->is_lone_call = is_old != is_new;
     }
     free(calls);
+    for (size_t i = 0; i < search->count; i++)
+        search->stacks[i].has_lone_call =
+            search->stacks[i].is_lone_call ||
+            (caller_of(search, i) && search->stacks[caller_of(search, i)->index].has_lone_call);
     return 0;
 }
 
@@ -211,16 +216,16 @@ static void find_relatives(struct search *search, size_t index) {
 static bool find_inlining_callers(struct search *search, size_t index, double change_ns) {
     struct shift lone = {0};
     for (const struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++)
-        if (stack->is_lone_call && stack->owner == index)
+        if (stack->has_lone_call && stack->owner == index)
             shift_add(&lone, &stack->self);
     if (shift_ns(&lone) / change_ns < LARGE_PART || fabs(shift_ns(&lone)) < fmin(lone.ns[SIDE_OLD], lone.ns[SIDE_NEW]))
         return false;
     for (size_t i = 0; i < search->count; i++) {
         if (search->stacks[i].owner != index || !(shift_ns(&search->stacks[i].self) / change_ns > 0))
             continue;
-        for (size_t stack = i; search->stacks[stack].is_lone_call;) {
-            stack = caller_of(search, stack)->index;
-            search->functions[search->stacks[stack].owner].may_inline = true;
+        for (size_t stack = i; search->stacks[stack].has_lone_call; stack = caller_of(search, stack)->index) {
+            size_t owner = search->stacks[caller_of(search, stack)->index].owner;
+            search->functions[owner].may_inline |= search->stacks[stack].is_lone_call;
         }
     }
     return true;
