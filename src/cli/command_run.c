@@ -6,6 +6,7 @@
 #include "cli/show.h"
 #include "process/guardian.h"
 #include "process/supervise.h"
+#include "query/timeline/timeline.h"
 #include "recording/recording.h"
 
 #include <errno.h>
@@ -89,9 +90,11 @@ static int write_trace(struct execution *execution, struct profile *profile, str
     struct text pattern = {0}, path = {0};
     file_pattern_set_apart(&pattern, execution->settings->recording.trace, "");
     int status = output_path_expand(&path, text_string(&pattern), execution->command[0], execution->pid, error);
+    bool wants_timeline = view_uses_format(&execution->settings->view, FORMAT_HTML);
     if (status == 0)
-        status = pattern.failure ? error_no_memory(error)
-                                 : recording_write_trace(execution->recording, text_string(&path), profile, error);
+        status = pattern.failure || (wants_timeline && timeline_attach(profile) < 0)
+                     ? error_no_memory(error)
+                     : recording_write_trace(execution->recording, text_string(&path), profile, error);
     text_finish(&pattern);
     text_finish(&path);
     return status;
@@ -291,7 +294,7 @@ static const struct option_spec run_options[] = {
     {"every", 0, "DURATION", option_set_duration, AT(recording.every_ns),
      "save a profile of each interval, with no gap between them; each -o file gets the interval's number"},
     {"trace", 0, "FILE", option_set_text, AT(recording.trace),
-     "also write a timeline, as Chrome trace JSON for Perfetto"},
+     "also write a timeline, as Chrome trace JSON for Perfetto; an HTML report then has it too"},
     {"trace-over", 0, "DURATION", option_set_duration, AT(recording.trace_over_ns),
      "put only longer calls on the timeline, so that it can stay on in a server"},
     {"save-args", 0, NULL, option_set_flag, AT(save_arguments), "keep the program's arguments, which may hold secrets"},

@@ -34,4 +34,5 @@ file(WRITE assets.c "#include \"assets.h\"\n")
 embed(plot_style plot.css)
 embed(page_style page.css)
 embed(page_body page.html)
-embed(page_script drawing.js flame.js table.js page.js)
+embed(page_script dom.js blocks.js numbers.js tree.js merged.js search.js state.js shown.js actions.js address.js
+      controls.js flame.js table.js timeline.js details.js output.js page.js)

@@ -34,6 +34,7 @@ double trace_spool_drain(struct trace_spool *spool);
 void trace_spool_finish(struct trace_spool *spool);
 void trace_spool_close(struct trace_spool *spool);
 
+/* Also fills the timeline of `notes`, if that has one; see query/timeline/timeline.h. */
 int trace_write(const char *path, struct trace_spool *spool, double tick_ns, struct function_index *functions,
                 struct profile *notes, struct error *error);
 

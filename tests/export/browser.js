@@ -1,15 +1,42 @@
-/* The system's Chromium, for pages that are files. */
+/* The system's Chromium or Firefox, for pages that are files. Neither has any reason to use the network. */
 const fs = require("node:fs");
 const path = require("node:path");
-const {chromium} = require("playwright-core");
+const puppeteer = require("puppeteer-core");
 
-function launch() {
-    const candidates = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
-    return chromium.launch({
-        executablePath: process.env.CHROMIUM ?? candidates.find(fs.existsSync) ?? "chromium",
-        args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-            "--disable-component-update", "--disable-sync"],
-    });
+function onPath(...names) {
+    const folders = process.env.PATH.split(path.delimiter);
+    return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync) ?? names[0];
+}
+
+const QUIET_FIREFOX = {
+    "app.normandy.enabled": false,
+    "app.update.enabled": false,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.downloads.enabled": false,
+    "datareporting.healthreport.uploadEnabled": false,
+    "datareporting.policy.dataSubmissionEnabled": false,
+    "dom.push.connection.enabled": false,
+    "extensions.getAddons.cache.enabled": false,
+    "extensions.systemAddon.update.enabled": false,
+    "extensions.update.enabled": false,
+    "media.gmp-manager.updateEnabled": false,
+    "network.captive-portal-service.enabled": false,
+    "network.connectivity-service.enabled": false,
+    "network.dns.disabled": true,
+    "network.prefetch-next": false,
+    "network.trr.mode": 5,
+    "toolkit.telemetry.enabled": false,
+    "toolkit.telemetry.unified": false,
+};
+
+function launch(browser = "chromium") {
+    if (browser === "firefox") {
+        const executablePath = process.env.FIREFOX ?? onPath("firefox-esr", "firefox");
+        return puppeteer.launch({browser, executablePath, timeout: 120_000, extraPrefsFirefox: QUIET_FIREFOX});
+    }
+    const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+        "--disable-component-update", "--disable-sync", ...(process.getuid() === 0 ? ["--no-sandbox"] : [])];
+    return puppeteer.launch({executablePath: process.env.CHROMIUM ?? onPath("chromium"), timeout: 120_000, args});
 }
 
 module.exports = {launch};

@@ -1,123 +1,165 @@
-/* Zoom and search for the flame graph, whose frames come with their places, colours and figures. */
-/* global byId, shape */
-/* exported Flame */
+/* The flame graph. Only the levels in sight are elements. */
+/* global byId, shape, shortened, textWidth, contents, nameOf, remembered, countText, quantityText, percentText, cellText, cellOf, numberOf, lineage, largest, actions, act */
+/* exported flame, widthRemark, figuresOf */
 
+const LEVEL_HEIGHT = 18;
+const THINNEST = 2;
 const FRAME_PADDING = 4;
 
-class Flame {
-    /* `top` is the branch whose children are the top row. `onChoose` gets a branch. */
-    constructor(top, measures, onChoose) {
-        Object.assign(this, {top, measures, zoomed: top, chosen: null, found: null, box: byId("flame")});
-        this.ruler = document.createElement("canvas").getContext("2d");
-        this.branches = new WeakMap();
-        const branchAt = (event) => this.branches.get(event.target.closest("g"));
-        this.box.addEventListener("click", (event) => {
-            const branch = branchAt(event);
-            if (!branch) return;
-            this.zoom(branch === this.zoomed ? branch.parent : branch);
-            onChoose(branch);
-        });
-        this.box.addEventListener("mouseover", (event) => this.describe(branchAt(event)));
-        this.box.addEventListener("mouseleave", () => this.describe(null));
-        byId("unzoom").addEventListener("click", () => this.zoom(top));
-        window.addEventListener("resize", () => this.draw());
-        this.describe(null);
-    }
-
-    describe(branch) {
-        byId("pointed").textContent = branch
-            ? [branch.name, branch.figure, `${this.percent(branch.total)} of all`].filter(Boolean).join(" · ")
-            : "Click a frame to zoom in and to choose its row.";
-    }
-
-    percent(total) {
-        return `${((100 * total) / this.top.total).toFixed(1)}%`;
-    }
-
-    /* What lies in or under the found frames, counted once. */
-    foundTotal(branch = this.top) {
-        if (branch !== this.top && this.found.has(branch)) return branch.total;
-        return branch.children.reduce((sum, child) => sum + this.foundTotal(child), 0);
-    }
-
-    zoom(branch) {
-        if (!(branch.total > 0)) return;
-        this.zoomed = branch;
-        byId("unzoom").disabled = branch === this.top;
-        this.draw();
-    }
-
-    fit(name, figure, room) {
-        const fits = (text) => this.ruler.measureText(text).width <= room;
-        if (figure && fits(`${name} · ${figure}`)) return `${name} · ${figure}`;
-        if (fits(name)) return name;
-        const letters = [...name];
-        const shortened = (kept) => {
-            const head = Math.ceil(kept * 0.65);
-            return `${letters.slice(0, head).join("")}…${letters.slice(letters.length - kept + head).join("")}`;
-        };
-        let kept = Math.floor((letters.length * room) / this.ruler.measureText(name).width);
-        while (kept > 1 && !fits(shortened(kept))) kept--;
-        return kept > 1 ? shortened(kept) : "";
-    }
-
-    addFrame(branch, level, state) {
-        const x = Math.max(branch.start - this.zoomed.start, 0) * this.scale;
-        const width = Math.min(branch.total, this.zoomed.total) * this.scale;
-        const place = {x, y: level * this.measures.rowHeight, width, height: this.measures.rowHeight};
-        const found = branch.found ?? this.found?.has(branch);
-        const frame = shape("g", {class: found ? "found" : state}, shape("rect", {class: branch.style, ...place}));
-        const label = width > 3 * FRAME_PADDING ? this.fit(branch.name, branch.figure, width - 2 * FRAME_PADDING) : "";
-        const isCutCount = !branch.root && label !== branch.name; // only a crowd has no root
-        if (label && !isCutCount) frame.append(shape("text", {x: x + FRAME_PADDING, y: place.y + 14}, label));
-        this.branches.set(frame, branch);
-        if (branch === this.chosen) {
-            const inset = {x: x + 1, y: place.y + 1, width: Math.max(width - 2, 1), height: place.height - 2};
-            this.outline = shape("rect", {class: "outline", ...inset});
-        }
-        this.picture.append(frame);
-        this.levels = Math.max(this.levels, level + 1);
-    }
-
-    /* Neighbours that are too thin to see become one frame, as in plot_flame.c. */
-    addChildren(parent, level) {
-        const isWide = (total) => total * this.scale >= this.measures.thinnest;
-        let crowd = null;
-        for (const child of [...parent.children, null]) {
-            if (child && !isWide(child.total)) {
-                crowd ??= {parent, start: child.start, total: 0, children: [], style: "frame plain", found: false};
-                crowd.total += child.total;
-                crowd.children.push(child);
-                crowd.found ||= Boolean(this.found?.has(child));
-                continue;
-            }
-            if (crowd && isWide(crowd.total)) {
-                crowd.name = `${crowd.children.length.toLocaleString("en")} small rows`;
-                this.addFrame(crowd, level);
-            }
-            crowd = null;
-            if (!child) break;
-            this.addFrame(child, level);
-            this.addChildren(child, level + 1);
-        }
-    }
-
-    draw() {
-        const width = this.box.clientWidth;
-        const picture = shape("svg", {class: "figure", width, role: "img", "aria-label": "Flame graph of the rows"});
-        Object.assign(this, {picture, scale: width / this.zoomed.total, outline: null, levels: 0});
-        this.ruler.font = `12px ${getComputedStyle(this.box).fontFamily}`;
-        const above = [];
-        for (let branch = this.zoomed; branch !== this.top; branch = branch.parent) above.unshift(branch);
-        above.forEach((branch, level) => this.addFrame(branch, level, branch === this.zoomed ? undefined : "above"));
-        this.addChildren(this.zoomed, above.length);
-        if (this.outline) picture.append(this.outline);
-        /* It never shrinks, so that the table stays under the pointer. */
-        this.height = Math.max(this.height ?? 0, this.levels * this.measures.rowHeight);
-        picture.setAttribute("height", this.height);
-        picture.style.height = `${this.height}px`;
-        this.box.classList.toggle("searching", this.found !== null);
-        this.box.replaceChildren(picture);
-        if (this.box.clientWidth < width) this.draw(); // a scroll bar has appeared
-    }
+/* Why a frame is not as wide as its row's total says, if it is not. */
+function widthRemark(tree, node) {
+    const total = numberOf(node, tree.column.sum);
+    if (!tree.hasParts || !(Math.abs(node.width - total) > Math.abs(total) / 100)) return "";
+    const width = quantityText(node.width, node.shape[1]);
+    return node.width > total
+        ? `Its frame stands for ${width}, because what lies below it also ran on other threads or in calls that never ended.`
+        : `Its frame stands for ${width}, without the cost of measuring and what counts in no total.`;
 }
+
+/* The row's own figures, in the table's words. */
+function figuresOf(tree, node) {
+    const keys = ["old", "new", "change", "verdict", "sum", "self", "share", "part"];
+    return tree.columns.filter(({key}) => keys.includes(key)).map((column) => [column.header, cellText(cellOf(node, column))])
+        .filter(([, text]) => text).map((pair) => pair.join(" "));
+}
+
+/* Places are fractions of the graph's width. Neighbours that are too thin to see become one frame, a crowd. */
+function layFrames({tree, tops, zoom, target, whole}, pixels) {
+    const levels = [];
+    const add = (depth, frame) => (levels[depth - 1] ??= []).push(frame);
+    const [span, thinnest] = [(zoom ? zoom.width : whole) || 1, THINNEST / pixels];
+    const chosen = new Set(lineage(target));
+    const lay = (nodes, left) => {
+        let crowd = null;
+        const endCrowd = () => {
+            if (crowd?.width >= thinnest) add(crowd.nodes[0].depth, crowd);
+            crowd = null;
+        };
+        for (const node of nodes) {
+            const width = node.width / span;
+            if (width >= thinnest || chosen.has(node)) {
+                endCrowd();
+                add(node.depth, {node, left: Math.min(left, 1 - thinnest), width: Math.max(width, thinnest)});
+                if (width >= thinnest || node !== target) lay(node.children, left);
+            } else if (width > 0) {
+                crowd ??= {nodes: [], left, width: 0};
+                crowd.nodes.push(node);
+                crowd.width += width;
+            }
+            left += width;
+        }
+        endCrowd();
+    };
+    for (const node of lineage(zoom)) add(node.depth, {node, left: 0, width: 1, isAbove: node !== zoom});
+    lay(zoom ? zoom.children : tops, 0);
+    return {tree, levels};
+}
+
+function frameLabel(tree, {node, nodes}, room) {
+    if (room < 14) return "";
+    if (nodes) return [`${countText(nodes.length)} small`].find((text) => textWidth(text) <= room) ?? "";
+    const name = nameOf(node.name).text;
+    const figure = room > 70 && !widthRemark(tree, node) ? cellText(cellOf(node, tree.figure)) : "";
+    return figure && textWidth(`${name} · ${figure}`) <= room ? `${name} · ${figure}` : shortened(name, room);
+}
+
+function frameStyle(tree, node) {
+    if (!node) return "frame plain";
+    if (!contents.isComparison) return nameOf(node.name).style;
+    const {style, value} = cellOf(node, tree.column.style);
+    return style ? value : "frame plain";
+}
+
+const flame = {
+    box: byId("flame"),
+    frames: new WeakMap(),
+
+    setUp() {
+        const nodeAt = ({target}) => {
+            const {node, nodes} = this.frames.get(target.closest("g")) ?? {};
+            const found = nodes?.filter((one) => this.picture.matches?.(one));
+            return node ?? (nodes && largest(found.length > 0 ? found : nodes, (one) => one.width));
+        };
+        /* The first click of two draws new elements, so no dblclick would come. */
+        this.box.addEventListener("mousedown", (event) => {
+            const node = event.button === 0 && nodeAt(event);
+            if (!node) return;
+            event.preventDefault();
+            byId("grid").focus({preventScroll: true});
+            act(event.detail === 2 ? (shown) => actions.zoom(shown, shown.row) : actions.chooseFrame, node);
+        });
+        this.box.addEventListener("mouseover", ({target}) => this.describe(this.frames.get(target.closest("g"))));
+        this.box.addEventListener("mouseleave", () => this.describe());
+        this.box.addEventListener("scroll", () => this.paint());
+    },
+
+    describe({node, nodes} = {}) {
+        const {tree, whole, tops} = this.picture;
+        const unit = tree.metric?.[1] ?? tree.nodes.find((one) => one.row).shape[1];
+        const summary = contents.isComparison
+            ? ["Widths are the new figures. Orange is worse, blue better, purple added, and dashed unclear."]
+            : [`${quantityText(whole, unit)} ${contents.isWhole ? "in all" : "in the chosen rows"}, summed over threads and runs`];
+        let parts = [tree.labelColumns.length > 0 && tops[0]?.labels.text, ...summary];
+        if (nodes) parts = [`${countText(nodes.length)} frames that are too thin to see`];
+        if (node) {
+            const remark = widthRemark(tree, node);
+            const share = !contents.isComparison && !remark && tree.nodes && `${percentText(node.width / whole)} of all`;
+            parts = [nameOf(node.name).text, ...figuresOf(tree, node).filter((text) => !share || !text.startsWith("share")), share, remark];
+        }
+        byId("pointed").textContent = parts.filter(Boolean).join(" · ");
+    },
+
+    /* With `isWhole` it has all its levels, for paper. */
+    paint(isWhole = false) {
+        if (!this.picture) return;
+        const {tree, chosen, matches} = this.picture;
+        const {levels} = this.layout;
+        const first = isWhole ? 0 : Math.max(Math.floor(this.box.scrollTop / LEVEL_HEIGHT) - 4, 0);
+        const count = isWhole ? levels.length : Math.ceil(this.box.clientHeight / LEVEL_HEIGHT) + 8;
+        const outlines = [];
+        const groups = levels.slice(first, first + count).flatMap((frames, index) => frames.map((frame) => {
+            const place = {x: frame.left * this.pixels, y: (first + index) * LEVEL_HEIGHT, width: frame.width * this.pixels, height: LEVEL_HEIGHT};
+            const isFound = matches && (frame.nodes ?? [frame.node]).some(matches);
+            const label = frameLabel(tree, frame, place.width - 2 * FRAME_PADDING);
+            const group = shape("g", {class: isFound ? "found" : frame.isAbove && "above", "data-id": frame.node?.id},
+                shape("rect", {class: frameStyle(tree, frame.node), ...place}),
+                label && shape("text", {x: place.x + FRAME_PADDING, y: place.y + 13}, label));
+            if (chosen.has(frame.node)) {
+                const inset = {x: place.x + 1, y: place.y + 1, width: Math.max(place.width - 2, 1), height: LEVEL_HEIGHT - 2};
+                outlines.push(shape("rect", {class: "outline", "data-id": frame.node.id, ...inset}));
+            }
+            this.frames.set(group, frame);
+            return group;
+        }));
+        this.box.firstElementChild.replaceChildren(shape("g", {}, groups), shape("g", {}, outlines));
+    },
+
+    layOut(pixels) {
+        const {tree, tops, zoom, target} = this.picture;
+        const key = JSON.stringify([pixels, tops[0]?.id, zoom?.id, target?.id]);
+        this.pixels = pixels;
+        this.layout = remembered(tree, "frames", key, () => layFrames(this.picture, pixels));
+        const height = this.layout.levels.length * LEVEL_HEIGHT;
+        this.box.firstElementChild.setAttribute("viewBox", `0 0 ${pixels} ${height}`);
+        this.box.firstElementChild.setAttribute("height", height);
+        return height;
+    },
+
+    draw({picture, state}) {
+        this.picture = state.view === "timeline" ? null : picture;
+        this.box.hidden = !this.picture;
+        if (!this.picture) return;
+        const height = this.layOut(this.box.clientWidth);
+        /* It never shrinks, so that the table stays under the pointer. */
+        this.tallest = Math.max(this.tallest ?? 0, height);
+        this.box.style.height = `${this.tallest}px`;
+        this.box.classList.toggle("searching", Boolean(picture.matches));
+        const top = ((picture.target?.depth ?? 1) - 1) * LEVEL_HEIGHT;
+        const {scrollTop, clientHeight} = this.box;
+        if (top < scrollTop || top + LEVEL_HEIGHT > scrollTop + clientHeight) this.box.scrollTop = top - clientHeight * 0.6;
+        else if (picture.zoom && picture.zoom !== this.zoom) this.box.scrollTop = top - 2 * LEVEL_HEIGHT;
+        this.zoom = picture.zoom;
+        this.paint();
+        this.describe();
+    },
+};

@@ -1,117 +1,120 @@
-/* Links the flame graph, the table, the search and the chosen row's drawings. */
-/* global byId, element, rowDrawings, Flame, Table */
+/* Holds what is shown, and draws all parts of the page from it after each action. */
+/* global byId, present, VIEWS, actions, stateAt, keepAddress, setUpControls, drawControls, flame, table, timeline, drawDetails, copyTable, saveTable, printedTables */
+/* exported act */
 
-const data = JSON.parse(byId("data").textContent);
-const forest = {children: [], start: 0, total: 0};
-const branches = [];
-for (const [name, parentIndex, start, total, style, figure, position] of data.branches) {
-    const parent = branches[parentIndex] ?? forest;
-    const branch = {name, parent, start, total, style, figure, position, children: []};
-    branch.root = parent.root ?? branch;
-    parent.children.push(branch);
-    branches.push(branch);
-    if (parent !== forest) continue;
-    forest.total += total;
-    branch.labels = name === "all" ? "" : name;
-}
-/* Labels that all rows share need no row of their own. */
-const trunk = forest.children.length === 1 ? forest.children[0] : forest;
+const PRINTED_WIDTH = 700;
 
-const flame = byId("flame") && new Flame(trunk, data, chooseBranch);
-const table = new Table(showRow, (branch) => flame?.zoom(branch));
+let shown = null;
+let latest = Promise.resolve(); // actions take turns, since some wait for a block to be unpacked
 
-/* The heading and the drawings change together, and only if no other row has been chosen meanwhile. */
-async function showRow(item) {
-    const {branch, row, number} = item;
-    if (flame) flame.chosen = branch;
-    flame?.draw();
-    const drawings = row ? await rowDrawings(number, data) : [];
-    if (table.chosen !== item) return;
-    const names = [];
-    for (let step = branch; step !== branch.root; step = step.parent) names.unshift(step.name);
-    const path = (names.length > 4 ? ["…", ...names.slice(-4)] : names).join(" › ");
-    const details = [branch.root.labels, row?.[1], branch.position].filter(Boolean);
-    byId("chosen").replaceChildren(path, ...details.map((detail) => element("small", {}, detail)));
-    byId("drawings-shown").replaceChildren(...drawings);
+function drawPictures() {
+    byId("picture").hidden = !shown.picture && shown.state.view !== "timeline";
+    flame.draw(shown);
+    timeline.draw(shown);
+    table.draw(shown);
 }
 
-function chooseBranch(branch) {
-    const hasRow = (sheet) => sheet.rows.some((row) => branches[row[0]] === branch);
-    const sheet = table.byBranch.get(branch)?.row ? null : data.sheets.find(hasRow);
-    if (sheet) showSheet(sheet);
-    if (table.byBranch.has(branch)) table.choose(table.byBranch.get(branch));
+function fail(error) {
+    byId("empty").textContent = `This browser cannot show the report: ${error.message}`;
+    reportError(error);
 }
 
-function search() {
-    const wanted = byId("search").value.toLowerCase();
-    const matches = (branch) => branch !== trunk && branch.name.toLowerCase().includes(wanted);
-    const found = wanted ? new Set(branches.filter((branch) => matches(branch) || matches(branch.root))) : null;
-    const count = table.filter(found);
-    if (flame) flame.found = found;
-    flame?.draw();
-    const share = flame && found ? `, ${flame.percent(flame.foundTotal())} of all` : "";
-    byId("count").textContent = found ? `${count.toLocaleString("en")} found${share}` : "";
+function enqueue(work) {
+    return (latest = latest.then(work).catch(fail));
 }
 
-/* Of the rows in sight, the one with most time of its own. */
-function chooseFirst() {
-    const own = ({branch}) => branch.children.reduce((rest, child) => rest - child.total, branch.total);
-    const inSight = table.visible.slice(0, 12).filter((item) => item.row);
-    const first = inSight.reduce((best, item) => (own(item) > own(best) ? item : best), inSight[0] ?? table.visible[0]);
-    if (first) table.choose(first);
+async function show(state, before) {
+    const isFirst = !shown;
+    shown = present(state);
+    if (isFirst) setUp();
+    keepAddress(shown, before);
+    drawControls(shown);
+    drawPictures();
+    await drawDetails(shown);
 }
 
-function showSheet(sheet) {
-    for (const other of data.sheets) other.button.setAttribute("aria-pressed", other === sheet);
-    table.show(sheet, trunk, branches);
-    byId("fold").textContent = "Fold all";
-    byId("fold").hidden = !table.root.children.some((item) => item.children.length > 0);
-    if (table.found) search();
-    chooseFirst();
+function act(action, ...values) {
+    return enqueue(async () => show(await action(shown, ...values), shown));
+}
+
+const showAddress = () => enqueue(async () => show(await stateAt(location.hash), null));
+
+function keyAction({key, shiftKey, target}) {
+    const matchKeys = {Enter: () => act(actions.nextMatch, shiftKey ? -1 : 1), ArrowDown: () => byId("grid").focus(),
+        Escape: () => act(actions.search, "").then(() => byId("grid").focus())};
+    if (target === byId("search")) return matchKeys[key];
+    if (target.matches("select") || (key === "Enter" && target.matches("button, summary"))) return undefined;
+    if (target.matches("#notes, #details, #flame, #timeline") && /^(Arrow|Page|Home|End)/.test(key)) return undefined;
+    const step = (by) => () => act(actions.step, by);
+    const view = /^[1-9]$/.test(key) && Object.keys(VIEWS)[key - 1];
+    const timeKeys = {w: () => timeline.scale(0.5), s: () => timeline.scale(2), a: () => timeline.shift(-0.2), d: () => timeline.shift(0.2)};
+    return {
+        ArrowDown: step(1),
+        ArrowUp: step(-1),
+        PageDown: step(table.rowsInSight),
+        PageUp: step(-table.rowsInSight),
+        Home: step(-Infinity),
+        End: step(Infinity),
+        ArrowLeft: () => act(actions.left),
+        ArrowRight: () => act(actions.right),
+        Enter: () => act((now) => actions.zoom(now, now.row)),
+        Escape: () => act((now) => (now.zoom || !now.state.search ? actions.unzoom(now) : actions.search(now, ""))),
+        n: () => act(actions.nextMatch, 1),
+        N: () => act(actions.nextMatch, -1),
+        "/": () => byId("search").select(),
+        ...(view && {[key]: () => act(actions.setView, view)}),
+        ...(shown?.state.view === "timeline" && timeKeys),
+    }[key];
+}
+
+function pressKey(event) {
+    const action = !event.altKey && !event.ctrlKey && !event.metaKey && !event.isComposing && keyAction(event);
+    if (!action) return;
+    event.preventDefault();
+    action();
+    if (event.target === byId("search")) return;
+    if (event.key === "/") byId("search").focus();
+    else byId("grid").focus({preventScroll: true});
+    (event.key === "/" ? byId("search") : byId("grid")).scrollIntoView({block: "nearest"});
 }
 
 function setTheme(isDark) {
     document.documentElement.classList.toggle("dark", isDark);
     byId("theme").setAttribute("aria-pressed", isDark);
+    if (shown) timeline.paint();
 }
 
-function pressKey(event) {
-    if (event.key === "Escape") {
-        flame?.zoom(trunk);
-    } else if (event.key === "/" && event.target !== byId("search")) {
-        event.preventDefault();
-        byId("search").select();
-    } else if (event.target === byId("search") && (event.key === "Enter" || event.key === "ArrowDown")) {
-        event.preventDefault();
-        const first = table.visible.find((item) => !table.found || table.found.has(item.branch));
-        if (first) table.choose(first);
-        byId("grid").focus();
-    }
+function setUpPrinting() {
+    let wasDark = false;
+    addEventListener("beforeprint", () => {
+        wasDark ||= document.documentElement.classList.contains("dark");
+        setTheme(false);
+        byId("printed").replaceChildren(...printedTables(shown));
+        if (flame.picture) flame.layOut(PRINTED_WIDTH);
+        flame.paint(true);
+    });
+    addEventListener("afterprint", () => {
+        setTheme(wasDark);
+        wasDark = false;
+        byId("printed").replaceChildren();
+        drawPictures();
+    });
+}
+
+function setUp() {
+    setUpControls(shown);
+    for (const part of [flame, table, timeline]) part.setUp();
+    setUpPrinting();
+    byId("copy").addEventListener("click", () => copyTable(shown));
+    byId("save").addEventListener("click", () => saveTable(shown));
+    addEventListener("resize", () => byId("printed").hasChildNodes() || drawPictures());
+    addEventListener("popstate", showAddress);
+    byId("grid").focus({preventScroll: true});
 }
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 setTheme(prefersDark.matches);
-prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
+prefersDark.addEventListener("change", () => byId("printed").hasChildNodes() || setTheme(prefersDark.matches));
 byId("theme").addEventListener("click", () => setTheme(!document.documentElement.classList.contains("dark")));
-document.addEventListener("keydown", pressKey);
-byId("search").addEventListener("input", () => data.sheets.length > 0 && search());
-byId("fold").addEventListener("click", ({target}) => {
-    const folds = target.textContent === "Fold all";
-    table.foldAll(folds);
-    target.textContent = folds ? "Unfold all" : "Fold all";
-});
-
-let rowCount = 0;
-for (const sheet of data.sheets) {
-    sheet.first = rowCount;
-    rowCount += sheet.rows.length;
-    sheet.button = element("button", {type: "button"}, sheet.title);
-    sheet.button.addEventListener("click", () => showSheet(sheet));
-    if (data.sheets.length > 1) byId("sheets").append(sheet.button);
-}
-if (rowCount > 0) {
-    showSheet(data.sheets[0]);
-} else {
-    byId("count").textContent = "There are no rows.";
-    byId("fold").hidden = true;
-}
+addEventListener("keydown", pressKey);
+showAddress();

@@ -1,219 +1,118 @@
 /* The tree table. Only the rows in sight are elements, so its cost does not grow with the profile. */
-/* global byId, element */
-/* exported Table */
+/* global byId, element, button, contents, nameOf, cellText, cellOf, numberOf, wordsOf, NAME_COLUMN, actions, act */
+/* exported table, textOf */
 
-const ROW_HEIGHT = 24;
-const ROWS_IN_SIGHT = 15;
+const ROW_HEIGHT = 22;
 const SPARE_ROWS = 8;
-const NAME_WIDTH = 200;
 const INDENT = 14;
-const DEEPEST_INDENT = 24;
-const FIRST_KEY = 3; // a row is its branch, its metric, its cells, and then the cells' sort keys
 
-/* An item for each row of the sheet, and one without figures for each branch that only leads to rows. */
-function itemsOf(sheet, top, branches) {
-    const root = {branch: top, children: [], depth: 0};
-    const byBranch = new Map([[top, root]]);
-    const add = (branch, parent, row, number) => {
-        const depth = parent.depth + 1;
-        const item = {branch, parent, row, number, depth, order: parent.children.length, children: [], folded: false};
-        parent.children.push(item);
-        if (!byBranch.has(branch)) byBranch.set(branch, item);
-        return item;
-    };
-    const find = (branch) => byBranch.get(branch) ?? add(branch, find(branch.parent));
-    /* Where no names nest, labels stand beside each name, so that sorting brings any two rows together. */
-    const isFlat = sheet.rows.every((row) => branches[row[0]].parent === branches[row[0]].root);
-    sheet.rows.forEach((row, index) => {
-        const branch = branches[row[0]];
-        add(branch, isFlat ? root : find(branch.parent), row, sheet.first + index);
-    });
-    return {root, byBranch, showsLabels: isFlat && top.children[0]?.root === top.children[0]};
+const textOf = (node, column) => (column.isWords ? (wordsOf(node, column) ?? "") : cellText(cellOf(node, column)));
+
+/* Deep trees give up their common indent, and then some of each level's, so that the names stay in view. */
+function indentsOf(nodes, top, room) {
+    const deepest = Math.max(...nodes.map((node) => node.depth));
+    const shallowest = Math.min(...nodes.map((node) => node.depth));
+    const first = Math.min(Math.max(top, deepest - Math.floor(room / INDENT)), shallowest);
+    const step = Math.min(INDENT, room / Math.max(deepest - first, 1));
+    return (node) => Math.round((node.depth - first) * step);
 }
 
-const cellsOf = (item) => (item.row ? item.row[2].split("\t") : []);
-
-function walk(item, visit) {
-    for (const child of item.children) {
-        if (visit(child) !== false) walk(child, visit);
-    }
+function emptyReason({state, focus}) {
+    if (!state.view.startsWith("calle") || !contents.tangled.includes(focus.name)) return "There are no rows.";
+    return "This name lies below itself on another thread, or in a call that never ended. " +
+        "`stint report --callers NAME` tells those calls from recursion.";
 }
 
-class Table {
-    /* `onChoose` gets an item, and `onOpen` a branch. */
-    constructor(onChoose, onOpen) {
-        Object.assign(this, {onChoose, onOpen, grid: byId("grid"), body: byId("rows"), found: null, visible: []});
-        this.grid.addEventListener("scroll", () => this.draw());
-        this.grid.addEventListener("keydown", (event) => event.target === this.grid && this.press(event));
+const table = {
+    grid: byId("grid"),
+    body: byId("rows"),
+
+    setUp() {
+        this.grid.addEventListener("scroll", () => this.paint());
         this.body.addEventListener("mousedown", (event) => {
-            const item = this.visible[event.target.closest("[role=row]")?.dataset.place];
-            if (!item) return;
+            const node = this.shown.rows[event.target.closest("[role=row]")?.dataset.place];
+            if (!node || event.button !== 0) return;
             event.preventDefault();
             this.grid.focus({preventScroll: true});
-            if (event.target.matches(".fold")) this.fold(item, !item.folded);
-            else if (event.detail === 2) onOpen(item.branch);
-            this.choose(item);
+            if (event.target.matches("[aria-expanded] .fold")) act(actions.fold, node);
+            else if (event.detail === 2) act((shown) => actions.zoom(shown, shown.row));
+            else act(actions.choose, node);
         });
-    }
+    },
 
-    show(sheet, top, branches) {
-        const columns = sheet.columns.map(([header, width], index) => {
-            const isWords = !sheet.rows.some((row) => row[FIRST_KEY + index] !== null);
-            return {header, index, isWords, used: width > 0, pixels: Math.max(header.length + 2, width, 7) * 7 + 16};
-        });
-        Object.assign(this, itemsOf(sheet, top, branches), {columns: columns.filter((column) => column.used)});
-        const widths = this.columns.map((column) => column.pixels);
-        const tracks = [`minmax(${NAME_WIDTH}px, 1fr)`, ...widths.map((width) => `${width}px`)];
-        this.grid.style.setProperty("--columns", tracks.join(" "));
-        this.grid.style.setProperty("--width", `${widths.reduce((sum, width) => sum + width, NAME_WIDTH)}px`);
-        byId("head").replaceChildren(...[{header: "name", isWords: true}, ...this.columns].map((c) => this.header(c)));
-        this.grid.scrollTop = 0;
-        this.list();
-    }
+    get rowsInSight() {
+        return Math.max(Math.floor(this.grid.clientHeight / ROW_HEIGHT) - 1, 1);
+    },
 
-    /* A press sorts the usual way, a second the other way, and a third brings back the program's own order. */
-    header(column) {
-        const button = element("button", {type: "button"}, column.header);
-        const cell = element("div", {role: "columnheader", class: column.isWords ? "words" : undefined}, button);
-        const orders = column.isWords ? ["ascending", "descending"] : ["descending", "ascending"];
-        button.addEventListener("click", () => {
-            const order = orders[orders.indexOf(cell.getAttribute("aria-sort")) + 1];
-            for (const other of cell.parentNode.children) other.removeAttribute("aria-sort");
-            if (order) cell.setAttribute("aria-sort", order);
-            this.sort(column, order);
-        });
-        return cell;
-    }
+    drawHead(columns) {
+        const widths = columns.map(({header, letters}) => Math.min(Math.max(header.length + 2, letters), 40) * 7 + 12);
+        this.grid.style.setProperty("--columns", widths.map((width) => `${width}px`).join(" "));
+        this.grid.style.setProperty("--figures", `${widths.reduce((sum, width) => sum + width, 0)}px`);
+        byId("head").replaceChildren(...[NAME_COLUMN, ...columns].map((column) =>
+            element("div", {role: "columnheader", class: column.isWords && "words", "data-key": column.key},
+                button({}, () => act(actions.sort, column), column.header || "(no name)"))));
+    },
 
-    sort(column, order) {
-        const collator = new Intl.Collator("en", {numeric: true});
-        const keyOf = (item) => {
-            if (column.index === undefined) return item.branch.name;
-            if (column.isWords) return cellsOf(item)[column.index] || null;
-            return item.row?.[FIRST_KEY + column.index] ?? null;
-        };
-        const compare = (left, right) => {
-            if (left.key === null || right.key === null) return (left.key === null) - (right.key === null);
-            const rising = column.isWords ? collator.compare(left.key, right.key) : left.key - right.key;
-            return order === "ascending" ? rising : -rising;
-        };
-        const sortChildren = (item) => {
-            for (const child of item.children) child.key = order ? keyOf(child) : null;
-            item.children.sort((left, right) => compare(left, right) || left.order - right.order);
-        };
-        sortChildren(this.root);
-        walk(this.root, sortChildren);
-        this.grid.scrollTop = 0;
-        this.list();
-    }
-
-    /* `found` is a set of branches, or null. Returns how many rows it leaves. */
-    filter(found) {
-        this.found = found;
-        let count = 0;
-        walk(this.root, (item) => {
-            item.kept = false;
-            if (!found?.has(item.branch)) return;
-            count += item.row ? 1 : 0;
-            item.kept = true;
-            for (let above = item.parent; above; above = above.parent) {
-                above.kept = true;
-                above.folded = false;
-            }
-        });
-        this.list();
-        return count;
-    }
-
-    fold(item, folded) {
-        item.folded = folded;
-        this.list();
-    }
-
-    foldAll(folded) {
-        walk(this.root, (item) => void (item.folded = folded));
-        this.list();
-    }
-
-    list() {
-        this.visible = [];
-        walk(this.root, (item) => {
-            if (this.found && !item.kept) return false;
-            this.visible.push(item);
-            return !item.folded;
-        });
-        this.grid.setAttribute("aria-rowcount", this.visible.length + 1);
-        this.body.style.height = `${this.visible.length * ROW_HEIGHT}px`;
-        this.draw();
-    }
-
-    choose(item) {
-        this.chosen = item;
-        if (!this.visible.includes(item)) {
-            for (let above = item.parent; above; above = above.parent) above.folded = false;
-            this.list();
+    cell(node, column) {
+        const text = textOf(node, column);
+        if (column.isWords) {
+            const tone = column.key === "verdict" ? text : "";
+            return element("div", {role: "gridcell", class: `words ${tone}`, title: text.length > 38 && text}, text);
         }
-        const place = this.visible.indexOf(item);
-        const lowest = (place + 2) * ROW_HEIGHT - this.grid.clientHeight;
-        if (place >= 0) this.grid.scrollTop = Math.min(Math.max(this.grid.scrollTop, lowest), place * ROW_HEIGHT);
-        this.draw();
-        this.onChoose(item);
-    }
+        const isBar = text && (column.key === "share" || column.key === "part");
+        const style = isBar ? {"--share": `${Math.min(100 * numberOf(node, column), 100)}%`} : {};
+        const isFaint = text.startsWith("±") || column.key === "low" || column.key === "high";
+        return element("div", {role: "gridcell", class: isBar ? "share" : isFaint && "faint", style}, text);
+    },
 
-    press(event) {
-        const item = this.chosen;
-        const place = this.visible.indexOf(item);
-        const moveTo = (to) => this.choose(this.visible[Math.min(Math.max(to, 0), this.visible.length - 1)]);
-        const isOpen = item?.children.length > 0 && !item.folded;
-        const action = {
-            ArrowDown: () => moveTo(place + 1),
-            ArrowUp: () => moveTo(place - 1),
-            PageDown: () => moveTo(place + ROWS_IN_SIGHT - 1),
-            PageUp: () => moveTo(place - ROWS_IN_SIGHT + 1),
-            Home: () => moveTo(0),
-            End: () => moveTo(Infinity),
-            ArrowLeft: () => (isOpen ? this.fold(item, true) : item.depth > 1 && this.choose(item.parent)),
-            ArrowRight: () => (isOpen ? moveTo(place + 1) : this.fold(item, false)),
-            Enter: () => this.onOpen(item.branch),
-        }[event.key];
-        if (!action || this.visible.length === 0 || event.altKey || event.ctrlKey || event.metaKey) return;
-        event.preventDefault();
-        action();
-    }
-
-    line(item, place) {
-        const name = element("div", {role: "gridcell", title: item.branch.name}, element("span", {class: "fold"}));
-        const details = [this.showsLabels && item.branch.root.labels, item.row?.[1]].filter(Boolean);
-        name.append(item.branch.name, ...details.map((detail) => element("small", {}, detail)));
-        name.style.paddingLeft = `${4 + INDENT * Math.min(item.depth - 1, DEEPEST_INDENT)}px`;
-        const texts = cellsOf(item);
-        const cells = this.columns.map(({header, index, isWords}) => {
-            const style = isWords ? "words" : header === "share" && texts[index] ? "share" : undefined;
-            const cell = element("div", {role: "gridcell", class: style}, texts[index] ?? "");
-            if (style === "share") cell.style.setProperty("--share", `${100 * item.row[FIRST_KEY + index]}%`);
-            return cell;
-        });
+    line(node, place, indent) {
+        const {tree, row, isOpen, findings} = this.shown;
+        const name = nameOf(node.name).text;
         const attributes = {
             role: "row",
             id: `row${place}`,
-            class: this.found && !this.found.has(item.branch) ? "context" : undefined,
+            class: findings && (findings.matches(node) ? "match" : "context"),
             "data-place": place,
+            "data-id": node.id,
             "aria-rowindex": place + 2,
-            "aria-level": item.depth,
-            "aria-selected": item === this.chosen,
-            "aria-expanded": item.children.length > 0 ? !item.folded : undefined,
+            "aria-level": node.depth,
+            "aria-selected": String(node === row),
+            "aria-expanded": node.children.length > 0 && String(isOpen(node)),
         };
-        if (item === this.chosen) this.grid.setAttribute("aria-activedescendant", attributes.id);
-        return element("div", attributes, name, ...cells);
-    }
+        const fold = tree.nests && element("span", {class: "fold", "aria-hidden": "true", style: {"margin-left": `${indent}px`}});
+        return element("div", attributes, element("div", {role: "gridcell", title: name}, fold, element("span", {}, name)),
+            tree.columns.map((column) => this.cell(node, column)));
+    },
 
-    draw() {
-        /* A list that has just shrunk is still scrolled past its end. */
-        const top = Math.min(Math.floor(this.grid.scrollTop / ROW_HEIGHT), this.visible.length - ROWS_IN_SIGHT);
+    paint() {
+        const {rows, place, zoom} = this.shown;
+        const top = Math.max(Math.min(Math.floor(this.grid.scrollTop / ROW_HEIGHT), rows.length - this.rowsInSight), 0);
         const first = Math.max(top - SPARE_ROWS, 0);
-        const items = this.visible.slice(first, first + ROWS_IN_SIGHT + 2 * SPARE_ROWS);
-        this.grid.removeAttribute("aria-activedescendant");
+        const nodes = rows.slice(first, top + this.rowsInSight + SPARE_ROWS);
+        const indentOf = indentsOf(nodes, zoom?.depth ?? 1, byId("head").firstChild.clientWidth * 0.36);
         this.body.style.paddingTop = `${first * ROW_HEIGHT}px`;
-        this.body.replaceChildren(...items.map((item, index) => this.line(item, first + index)));
-    }
-}
+        this.body.replaceChildren(...nodes.map((node, index) => this.line(node, first + index, indentOf(node))));
+        if (byId(`row${place}`)) this.grid.setAttribute("aria-activedescendant", `row${place}`);
+        else this.grid.removeAttribute("aria-activedescendant");
+    },
+
+    draw(shown) {
+        const {state, tree, rows, place, row} = shown;
+        const before = this.shown;
+        this.shown = shown;
+        if (tree !== before?.tree) this.drawHead(tree.columns);
+        for (const header of byId("head").children) {
+            if (state.sort.slice(1) !== header.dataset.key) header.removeAttribute("aria-sort");
+            else header.setAttribute("aria-sort", state.sort[0] === "-" ? "descending" : "ascending");
+        }
+        byId("empty").textContent = rows.length > 0 ? "" : emptyReason(shown);
+        this.grid.setAttribute("aria-rowcount", rows.length + 1);
+        this.body.style.height = `${rows.length * ROW_HEIGHT}px`;
+        /* A step scrolls by a row, and a jump brings the row to the middle. Unfolding another row scrolls nothing. */
+        const above = Math.min(Math.max(this.grid.scrollTop, (place + 2) * ROW_HEIGHT - this.grid.clientHeight), place * ROW_HEIGHT);
+        const isJump = Math.abs(above - this.grid.scrollTop) > 2 * ROW_HEIGHT;
+        const isFolding = row === before?.row && ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
+        if (!isFolding) this.grid.scrollTop = isJump ? (place - this.rowsInSight / 2 + 1) * ROW_HEIGHT : above;
+        this.paint();
+    },
+};

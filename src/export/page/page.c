@@ -1,6 +1,6 @@
 /* The report: one HTML file that needs nothing else, and whose policy lets it reach nothing else. */
+#include "export/page/page.h"
 #include "export/lettering.h"
-#include "export/page/page_data.h"
 #include "export/plots/stack_chart.h"
 #include "export/writers.h"
 
@@ -10,7 +10,44 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { PAGE_WIDTH = 1164, FACT_LIMIT = 8 };
+enum { FACT_LIMIT = 8 };
+
+/* Each figure is laid out for each of these, and page.css shows the one that fits. */
+static const struct layout {
+    const char *name;
+    double width;
+} layouts[] = {{"wide", 1164}, {"medium", 700}, {"narrow", 368}};
+
+/* The first few of some facts, each once. */
+struct distinct {
+    const char *values[FACT_LIMIT + 1];
+    size_t count;
+};
+
+static void add_distinct(struct distinct *facts, const char *fact) {
+    for (size_t i = 0; fact && i < facts->count; i++)
+        if (strcmp(facts->values[i], fact) == 0)
+            return;
+    if (fact && facts->count <= FACT_LIMIT) {
+        facts->values[facts->count] = facts->count < FACT_LIMIT ? fact : "and more";
+        facts->count++;
+    }
+}
+
+static struct distinct files_of(const struct profile *profile) {
+    struct distinct files = {0};
+    for (size_t i = 0; profile && i < profile->label_sets.count; i++)
+        add_distinct(&files, label_set_value(profile->label_sets.items[i], "file"));
+    return files;
+}
+
+static void write_title(struct text *out, const struct subject *subject) {
+    struct distinct files = files_of(subject->profile);
+    lettering_write_markup(out, subject->comparison ? subject->comparison->headline
+                                : files.count       ? files.values[0]
+                                                    : subject_name(subject));
+    text_add(out, files.count > 1 ? " and other files" : "");
+}
 
 static void write_head(struct text *out, const struct subject *subject) {
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -19,7 +56,7 @@ static void write_head(struct text *out, const struct subject *subject) {
                   "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<meta name=\"generator\" content=\"stint " STINT_VERSION "\">\n<title>");
-    lettering_write_markup(out, subject_name(subject));
+    write_title(out, subject);
     text_printf(out, " · stint</title>\n<style>%s</style>\n<style>%s</style>\n</head>\n", plot_style, page_style);
 }
 
@@ -42,17 +79,10 @@ static void write_fact(struct text *out, const char *name, const char *const *va
 }
 
 static void write_distinct(struct text *out, const struct profile *profile, const char *name, size_t offset) {
-    const char *values[FACT_LIMIT + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < profile->runs.count && count <= FACT_LIMIT; i++) {
-        size_t known = 0;
-        const char *fact = fact_of(profile->runs.items[i], offset);
-        while (fact && known < count && strcmp(values[known], fact) != 0)
-            known++;
-        if (fact && known == count)
-            values[count++] = known < FACT_LIMIT ? fact : "and more";
-    }
-    write_fact(out, name, values, count, ", ");
+    struct distinct facts = {0};
+    for (size_t i = 0; i < profile->runs.count; i++)
+        add_distinct(&facts, fact_of(profile->runs.items[i], offset));
+    write_fact(out, name, facts.values, facts.count, ", ");
 }
 
 static void write_runs(struct text *out, const struct profile *profile) {
@@ -84,24 +114,7 @@ static void write_runs(struct text *out, const struct profile *profile) {
     write_distinct(out, profile, "clock", offsetof(struct run, clock));
 }
 
-static void write_header(struct text *out, const struct subject *subject) {
-    const struct profile *facts = subject_facts(subject);
-    text_add(out, "<header>\n<h1>");
-    lettering_write_markup(out, subject_name(subject));
-    text_add(out, "</h1>\n<button id=\"theme\" type=\"button\" aria-pressed=\"false\">Dark</button>\n<dl>\n");
-    if (subject->comparison) {
-        write_fact(out, "old", &subject->comparison->names[SIDE_OLD], 1, "");
-        write_fact(out, "new", &subject->comparison->names[SIDE_NEW], 1, "");
-    } else {
-        write_distinct(out, subject->profile, "program", offsetof(struct run, program));
-    }
-    write_runs(out, subject->profile ? subject->profile : facts);
-    text_add(out, "</dl>\n</header>\n");
-    if (subject->comparison) {
-        text_add(out, "<p id=\"headline\"><b>");
-        lettering_write_markup(out, subject->comparison->headline);
-        text_add(out, "</b></p>\n");
-    }
+static void write_notes(struct text *out, const struct profile *facts) {
     if (facts->notes.count == 0)
         return;
     text_add(out, "<ul id=\"notes\" aria-label=\"Warnings and remarks\" tabindex=\"0\">\n");
@@ -116,7 +129,26 @@ static void write_header(struct text *out, const struct subject *subject) {
     text_add(out, "</ul>\n");
 }
 
-static int write_plots(struct text *out, const struct subject *subject, struct error *error) {
+static void write_header(struct text *out, const struct subject *subject) {
+    const struct profile *facts = subject_facts(subject);
+    text_add(out, "<header>\n<h1>");
+    write_title(out, subject);
+    text_add(out, "</h1>\n<button id=\"theme\" type=\"button\" aria-pressed=\"false\">Dark</button>\n<dl>\n");
+    if (subject->comparison) {
+        write_fact(out, "old", &subject->comparison->names[SIDE_OLD], 1, "");
+        write_fact(out, "new", &subject->comparison->names[SIDE_NEW], 1, "");
+    } else {
+        write_distinct(out, subject->profile, "program", offsetof(struct run, program));
+        struct distinct files = files_of(subject->profile);
+        write_fact(out, "files", files.values, files.count > 1 ? files.count : 0, ", ");
+    }
+    write_runs(out, subject->profile ? subject->profile : facts);
+    text_add(out, "</dl>\n");
+    write_notes(out, facts);
+    text_add(out, "</header>\n");
+}
+
+static int write_plots(struct text *out, const struct subject *subject, double width, struct error *error) {
     size_t bars = 0;
     for (size_t i = 0; i < subject->branches.count; i++)
         bars += subject->has_parts ? !subject->branches.items[i]->parent : subject->branches.items[i]->row != NULL;
@@ -127,23 +159,23 @@ static int write_plots(struct text *out, const struct subject *subject, struct e
     const char *const plots[] = {"change", "time",  scales ? "scaling" : NULL, several_bars ? "phases" : NULL,
                                  "slope",  "states"};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
-        int status = plots[i] ? plot_draw(out, plots[i], subject, PAGE_WIDTH, "", error) : 0;
+        int status = plots[i] ? plot_draw(out, plots[i], subject, width, "", error) : 0;
         if (status && status != -ENODATA)
             return status;
     }
     return 0;
 }
 
-static int write_flame(struct text *out, const struct subject *subject, struct error *error) {
-    if (!(subject->total > 0) || !(subject->has_parts || (subject->comparison && subject->branches.count > 2)))
-        return 0;
-    struct canvas canvas = subject_canvas(subject, CANVAS_SVG, PAGE_WIDTH);
-    canvas.height = flame_draw_key(&canvas, subject);
-    text_add(out, "<section>\n");
-    canvas_write_svg(out, &canvas, "Key to the flame graph", "");
-    text_add(out, "<div id=\"flame\"></div>\n<div class=\"bar\"><span id=\"pointed\"></span>"
-                  "<button id=\"unzoom\" type=\"button\" disabled>Zoom out</button></div>\n</section>\n");
-    return canvas_free(&canvas) ? error_no_memory(error) : 0;
+static int write_figures(struct text *out, const struct subject *subject, struct error *error) {
+    int status = 0;
+    text_add(out, "<div id=\"figures\">");
+    for (size_t i = 0; !status && i < COUNT_OF(layouts); i++) {
+        text_printf(out, "<div class=\"%s\">", layouts[i].name);
+        status = write_plots(out, subject, layouts[i].width, error);
+        text_add(out, "</div>");
+    }
+    text_add(out, "</div>\n");
+    return status;
 }
 
 int page_write(struct text *out, const struct subject *subject, struct error *error) {
@@ -151,8 +183,7 @@ int page_write(struct text *out, const struct subject *subject, struct error *er
     text_add(out, "<body>\n");
     write_header(out, subject);
     text_add(out, "<main>\n");
-    int status = write_plots(out, subject, error);
-    status = status ? status : write_flame(out, subject, error);
+    int status = write_figures(out, subject, error);
     text_add(out, page_body);
     text_add(out, "</main>\n");
     status = status ? status : page_write_data(out, subject, error);
