@@ -1,5 +1,5 @@
 /* All that is known of the chosen row, and of its name. */
-/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText, treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, textOf, actions, act */
+/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText, treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll, textOf, actions, act */
 /* exported drawDetails */
 
 const LISTED = 6;
@@ -15,8 +15,10 @@ function pathOf({state}, row) {
     return above.length > 0 && element("p", {class: "path"}, above.length > 3 && `${above.length - 3} more${arrow}`, steps);
 }
 
-function figureList(tree, row) {
+function figureList({tree, picture}, row) {
     const pairs = tree.columns.map((column) => [column.header, textOf(row, column)]).filter(([, text]) => text);
+    const part = picture?.tree === tree && row.children.length > 0 && partOfAll(picture, row);
+    if (part) pairs.push(["total of all", part]);
     /* An error stands beside its figure. */
     const isError = (index) => index > 0 && pairs[index]?.[0] === "error";
     return element("dl", {}, pairs.map(([header, text], index) => !isError(index) && element("div", {},
@@ -92,7 +94,7 @@ async function drawDetails(shown) {
     const remark = picture?.tree === tree && state.view !== "timeline" && !contents.isComparison && widthRemark(tree, row);
     const parts = [pathOf(shown, row), element("h2", {"data-id": row.id}, text),
         [full, position].map((fact) => fact && fact !== text && element("p", {class: "source"}, fact)),
-        figureList(tree, row), remark && element("p", {class: "faint"}, remark), slowestCalls(shown, row), drawings,
+        figureList(shown, row), remark && element("p", {class: "faint"}, remark), slowestCalls(shown, row), drawings,
         nameSummary(shown, row), sourceLines(shown, row), relatives(shown, row, "callers", "Called by"),
         relatives(shown, row, "callees", "Calls")];
     const hadFocus = byId("details").contains(document.activeElement);

@@ -1,6 +1,6 @@
 /* The flame graph. Only the levels in sight are elements. */
 /* global byId, shape, shortened, textWidth, contents, nameOf, remembered, countText, quantityText, percentText, cellText, cellOf, numberOf, lineage, largest, actions, act */
-/* exported flame, widthRemark, figuresOf */
+/* exported flame, widthRemark, partOfAll */
 
 const LEVEL_HEIGHT = 18;
 const THINNEST = 2;
@@ -16,11 +16,18 @@ function widthRemark(tree, node) {
         : `Its frame stands for ${width}, without the cost of measuring and what counts in no total.`;
 }
 
+/* The column `share` is of self times; this is the same for a total. */
+function partOfAll({tree, whole}, node) {
+    const isKnown = tree.nodes && contents.isWhole && tree.column.sum && node.row && whole > 0 && !widthRemark(tree, node);
+    return isKnown && percentText(node.width / whole);
+}
+
 /* The row's own figures, in the table's words. */
-function figuresOf(tree, node) {
-    const keys = ["old", "new", "change", "verdict", "sum", "self", "share", "part"];
+function figuresOf(tree, node, part) {
+    const keys = ["old", "new", "change", "verdict", "sum", "self", "part", ...(part ? [] : ["share"])];
     return tree.columns.filter(({key}) => keys.includes(key)).map((column) => [column.header, cellText(cellOf(node, column))])
-        .filter(([, text]) => text).map((pair) => pair.join(" "));
+        .filter(([, text]) => text)
+        .map(([header, text]) => `${header} ${text}${part && header === "total" ? ` (${part})` : ""}`);
 }
 
 /* Places are fractions of the graph's width. Neighbours that are too thin to see become one frame, a crowd. */
@@ -55,9 +62,12 @@ function layFrames({tree, tops, zoom, target, whole}, pixels) {
     return {tree, levels};
 }
 
-function frameLabel(tree, {node, nodes}, room) {
+function frameLabel(tree, {node, nodes}, found, room) {
     if (room < 14) return "";
-    if (nodes) return [`${countText(nodes.length)} small`].find((text) => textWidth(text) <= room) ?? "";
+    if (nodes) {
+        const text = `${countText(nodes.length)} small${found > 0 ? `, ${countText(found)} found` : ""}`;
+        return textWidth(text) <= room ? text : "";
+    }
     const name = nameOf(node.name).text;
     const figure = room > 70 && !widthRemark(tree, node) ? cellText(cellOf(node, tree.figure)) : "";
     return figure && textWidth(`${name} · ${figure}`) <= room ? `${name} · ${figure}` : shortened(name, room);
@@ -96,15 +106,15 @@ const flame = {
     describe({node, nodes} = {}) {
         const {tree, whole, tops} = this.picture;
         const unit = tree.metric?.[1] ?? tree.nodes.find((one) => one.row).shape[1];
+        const pooled = this.scope.key || !contents.pooled ? "" : `, summed over ${contents.pooled}`;
         const summary = contents.isComparison
-            ? ["Widths are the new figures. Orange is worse, blue better, purple added, and dashed unclear."]
-            : [`${quantityText(whole, unit)} ${contents.isWhole ? "in all" : "in the chosen rows"}, summed over threads and runs`];
-        let parts = [tree.labelColumns.length > 0 && tops[0]?.labels.text, ...summary];
+            ? "Widths are the new figures. Orange is worse, blue better, purple added, and dashed unclear."
+            : `${quantityText(whole, unit)} ${contents.isWhole ? "in all" : "in the chosen rows"}${pooled}`;
+        let parts = [tree.labelColumns.length > 0 && tops[0]?.labels.text, summary];
         if (nodes) parts = [`${countText(nodes.length)} frames that are too thin to see`];
         if (node) {
-            const remark = widthRemark(tree, node);
-            const share = !contents.isComparison && !remark && tree.nodes && `${percentText(node.width / whole)} of all`;
-            parts = [nameOf(node.name).text, ...figuresOf(tree, node).filter((text) => !share || !text.startsWith("share")), share, remark];
+            const part = partOfAll(this.picture, node);
+            parts = [nameOf(node.name).text, ...figuresOf(tree, node, part && `${part} of all`), widthRemark(tree, node)];
         }
         byId("pointed").textContent = parts.filter(Boolean).join(" · ");
     },
@@ -119,9 +129,9 @@ const flame = {
         const outlines = [];
         const groups = levels.slice(first, first + count).flatMap((frames, index) => frames.map((frame) => {
             const place = {x: frame.left * this.pixels, y: (first + index) * LEVEL_HEIGHT, width: frame.width * this.pixels, height: LEVEL_HEIGHT};
-            const isFound = matches && (frame.nodes ?? [frame.node]).some(matches);
-            const label = frameLabel(tree, frame, place.width - 2 * FRAME_PADDING);
-            const group = shape("g", {class: isFound ? "found" : frame.isAbove && "above", "data-id": frame.node?.id},
+            const found = matches ? (frame.nodes ?? [frame.node]).filter(matches).length : 0;
+            const label = frameLabel(tree, frame, found, place.width - 2 * FRAME_PADDING);
+            const group = shape("g", {class: found > 0 ? (frame.node ? "found" : "found partly") : frame.isAbove && "above", "data-id": frame.node?.id},
                 shape("rect", {class: frameStyle(tree, frame.node), ...place}),
                 label && shape("text", {x: place.x + FRAME_PADDING, y: place.y + 13}, label));
             if (chosen.has(frame.node)) {
@@ -145,11 +155,12 @@ const flame = {
         return height;
     },
 
-    draw({picture, state}) {
+    draw({picture, state, scope}) {
+        this.scope = scope;
         this.picture = state.view === "timeline" ? null : picture;
         this.box.hidden = !this.picture;
         if (!this.picture) return;
-        const height = this.layOut(this.box.clientWidth);
+        const height = this.layOut(this.box.clientWidth || 1);
         /* It never shrinks, so that the table stays under the pointer. */
         this.tallest = Math.max(this.tallest ?? 0, height);
         this.box.style.height = `${this.tallest}px`;

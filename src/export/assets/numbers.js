@@ -1,12 +1,13 @@
 /* Writes numbers as profile/quantity.c and render/sheet.c do. The tests hold the two to the same text. */
 /* global contents */
-/* exported countText, quantityText, percentText, cellText, plainText, plainUnit */
+/* exported countText, counted, quantityText, percentText, cellText, plainText, plainUnit */
 
 const TIME_UNITS = {ns: 1, us: 1e3, ms: 1e6, s: 1e9};
 const PREFIXES = ["", "k", "M", "G", "T", "P", "E"];
 const isTime = (unit) => unit === "ns" || unit.startsWith("ns/");
 
 const countText = (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 const exponentText = (value, decimals) => value.toExponential(decimals).replace(/([+-])(\d)$/, "$10$2");
 
 function fixedText(value, decimals) {

@@ -1,5 +1,5 @@
 /* The table for the clipboard, for a CSV file and for paper. */
-/* global byId, element, contents, blockOf, nameOf, countText, plainText, plainUnit, cellOf, lineage, START, present, listRows, captionOf, textOf */
+/* global byId, element, contents, blockOf, nameOf, counted, plainText, plainUnit, cellOf, lineage, START, present, listRows, captionOf, textOf */
 /* exported copyTable, saveTable, printedTables */
 
 /* Folding hides nothing from these, except in the bottom-up tree, which is many times the size of the profile. */
@@ -35,7 +35,7 @@ async function copyTable(shown) {
     const say = (words) => (byId("found").textContent = words);
     try {
         await navigator.clipboard.writeText(text);
-        say(`Copied ${countText(text.split("\n").length - 2)} rows`);
+        say(`Copied ${counted(text.split("\n").length - 2, "row")}`);
     } catch {
         say("The browser refused the clipboard; use Save CSV");
     }
@@ -59,7 +59,7 @@ function printedTable(shown) {
             cells("td", tree.columns.map((column) => textOf(node, column))));
     };
     const caption = [captionOf(shown), state.search && `rows that a search for “${state.search}” leaves`,
-        tree.isEndless && "as far as it is unfolded", `${countText(rows.length)} rows`];
+        tree.isEndless && "as far as it is unfolded", counted(rows.length, "row")];
     return element("table", {}, element("caption", {}, caption.filter(Boolean).join(" · ")),
         element("thead", {}, element("tr", {}, element("th", {}, "name"), cells("th", tree.columns.map(({header}) => header)))),
         element("tbody", {}, rows.map(line)));

@@ -5,6 +5,7 @@
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 8;
 const INDENT = 14;
+const SHORT_TABLE = 200; // its figures stand near its names
 
 const textOf = (node, column) => (column.isWords ? (wordsOf(node, column) ?? "") : cellText(cellOf(node, column)));
 
@@ -44,8 +45,11 @@ const table = {
         return Math.max(Math.floor(this.grid.clientHeight / ROW_HEIGHT) - 1, 1);
     },
 
-    drawHead(columns) {
-        const widths = columns.map(({header, letters}) => Math.min(Math.max(header.length + 2, letters), 40) * 7 + 12);
+    drawHead({columns, nodes}) {
+        const lengthOf = (node) => 7 * nameOf(node.name).text.length + 3 * INDENT * node.depth;
+        const isShort = nodes?.length < SHORT_TABLE;
+        this.grid.style.setProperty("--longest", isShort ? `${Math.max(0, ...nodes.map(lengthOf)) + 40}px` : "1fr");
+        const widths = columns.map(({header, letters}) => Math.min(Math.max(header.length + 1, letters), 40) * 7 + 14);
         this.grid.style.setProperty("--columns", widths.map((width) => `${width}px`).join(" "));
         this.grid.style.setProperty("--figures", `${widths.reduce((sum, width) => sum + width, 0)}px`);
         byId("head").replaceChildren(...[NAME_COLUMN, ...columns].map((column) =>
@@ -59,10 +63,13 @@ const table = {
             const tone = column.key === "verdict" ? text : "";
             return element("div", {role: "gridcell", class: `words ${tone}`, title: text.length > 38 && text}, text);
         }
-        const isBar = text && (column.key === "share" || column.key === "part");
-        const style = isBar ? {"--share": `${Math.min(100 * numberOf(node, column), 100)}%`} : {};
-        const isFaint = text.startsWith("±") || column.key === "low" || column.key === "high";
-        return element("div", {role: "gridcell", class: isBar ? "share" : isFaint && "faint", style}, text);
+        const {tree, picture} = this.shown;
+        const value = numberOf(node, column);
+        const isTotal = column === tree.column.sum && tree.nodes && picture && tree.labelColumns.length === 0;
+        const part = isTotal ? value / picture.whole : ["share", "part"].includes(column.key) && value;
+        const style = text && part ? {"--share": `${Math.min(100 * part, 100)}%`} : {};
+        const isFaint = value === 0 || text.startsWith("±") || column.key === "low" || column.key === "high";
+        return element("div", {role: "gridcell", class: isFaint ? "faint" : "--share" in style && "share", style}, text);
     },
 
     line(node, place, indent) {
@@ -100,7 +107,7 @@ const table = {
         const {state, tree, rows, place, row} = shown;
         const before = this.shown;
         this.shown = shown;
-        if (tree !== before?.tree) this.drawHead(tree.columns);
+        if (tree !== before?.tree) this.drawHead(tree);
         for (const header of byId("head").children) {
             if (state.sort.slice(1) !== header.dataset.key) header.removeAttribute("aria-sort");
             else header.setAttribute("aria-sort", state.sort[0] === "-" ? "descending" : "ascending");

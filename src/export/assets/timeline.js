@@ -56,7 +56,7 @@ function timelineRemarks(data, {calls, merged, hidden, tracks}) {
     hidden > 0 && `${countText(hidden)} more are left out, for lack of lines.`,
     data.over > 0 && `The trace has only calls of over ${quantityText(data.over, "ns")}.`,
     data.dropped > 0 && `The trace dropped ${countText(data.dropped)} events.`,
-    tracks.some((track) => track.kind === "samples") && "A sampled call lasts as long as consecutive samples have it.",
+    tracks.some((track) => track.kind === "samples") && "A sampled call lasts while consecutive samples have it, and a gap has no samples.",
     data.hasNumbers && "Counters and values are only in the trace file."].filter(Boolean).join(" ");
 }
 

@@ -221,7 +221,9 @@ static void write_contents(struct data *data, struct text *out) {
     const struct subject *subject = page->subject;
     const struct view *view = subject->view;
     bool is_whole = !view->filter && !view->top, is_invertible = is_call_tree(subject) && is_whole && !view->across;
-    text_add(out, "{\"scopes\":[");
+    bool threads = subject_count_values(subject, "thread") > 1 || subject_count_values(subject, "pid") > 1;
+    bool runs = subject_count_values(subject, "run") > 1;
+    text_printf(out, "{\"pooled\":\"%s%s%s\",\"scopes\":[", threads ? "threads" : "", threads && runs ? " and " : "", runs ? "runs" : "");
     write_scope_list(data, out);
     text_printf(out, "],\"unoffered\":[%s],\"isComparison\":%d,\"isWhole\":%d,\"isInvertible\":%d,\"tangled\":",
                 text_string(&data->unoffered), subject->comparison != NULL, is_whole, is_invertible);
