@@ -118,7 +118,7 @@ const table = {
         /* A step scrolls by a row, and a jump brings the row to the middle. Unfolding another row scrolls nothing. */
         const above = Math.min(Math.max(this.grid.scrollTop, (place + 2) * ROW_HEIGHT - this.grid.clientHeight), place * ROW_HEIGHT);
         const isJump = Math.abs(above - this.grid.scrollTop) > 2 * ROW_HEIGHT;
-        const isFolding = row === before?.row && ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
+        const isFolding = before && row === before.row && ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
         if (!isFolding) this.grid.scrollTop = isJump ? (place - this.rowsInSight / 2 + 1) * ROW_HEIGHT : above;
         this.paint();
     },

@@ -1,179 +1,224 @@
-/* Uses the files that test_page.py wrote in the current folder, as a reader would. */
+/* Uses the files that test_page.py wrote in the current folder. The argument names the browser. */
+/* global axe */
 const assert = require("node:assert/strict");
+const {execFileSync} = require("node:child_process");
 const fs = require("node:fs");
 const {after, afterEach, before, test} = require("node:test");
 const {pathToFileURL} = require("node:url");
-const {launch} = require("../browser.js");
+const {Reader} = require("./reader.js");
+const {walk} = require("./walk.js");
 
-let browser;
-let page;
-let complaints = [];
+const reader = new Reader();
+const isChromium = process.argv[2] === "chromium";
+/* For what no browser changes, and for what only Chromium's driver can do. */
+const testOnce = isChromium ? test : () => {};
 
-before(async () => {
-    browser = await launch();
-    page = await browser.newPage({viewport: {width: 1220, height: 900}});
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-    page.on("request", (request) => request.url().startsWith("file:") || complaints.push(request.url()));
-});
-after(() => browser.close());
-afterEach(() => {
-    const found = complaints;
-    complaints = [];
-    assert.deepEqual(found, []);
-});
+before(() => reader.start(process.argv[2]));
+after(() => reader.browser.close());
+afterEach(() => assert.deepEqual(reader.complaints.splice(0), []));
 
-const open = (name) => page.goto(pathToFileURL(name).href);
-const names = () => page.locator("#rows > * > :first-child").allTextContents();
-const cells = () => page.locator("[aria-selected=true] > *").allTextContents();
-const frame = (name) => page.locator("#flame g", {hasText: name}).first();
-const width = async (name) => Number(await frame(name).locator("rect").getAttribute("width"));
-const shown = (heading) =>
-    page.waitForFunction((text) => document.querySelector("#chosen").firstChild?.data === text, heading);
-const outlines = (selector) => page.$$eval(`${selector} :is(path, text:not(.heading))`, (nodes) =>
-    nodes.map((node) => [node.textContent, ...["class", "d", "x", "y"].map((name) => node.getAttribute(name))]));
+const chosen = () => reader.text("#details .path, #details h2");
+const cells = () => reader.texts("[aria-selected=true] > *");
+const frames = () => reader.texts("#flame g g");
+const width = (name) => reader.page.$$eval("#flame g g", (groups, wanted) =>
+    Number(groups.find((group) => group.textContent.startsWith(wanted)).firstChild.getAttribute("width")), name);
 
-async function press(...keys) {
-    for (const key of keys) await page.keyboard.press(key);
+for (const [seed, file] of ["sampled", "zones", "sweep", "changes100", "traced"].entries()) {
+    const legs = Number(process.env.LEGS ?? (seed < 2 ? 2 : 1));
+    test(`all parts of ${file} agree`, () => walk(reader, `${file}.html`, seed + (isChromium ? 0 : 10), legs, 40));
 }
 
-test("says what ran, where and when, and every note", async () => {
-    await open("tree.html");
-    assert.match(await page.innerText("header"), /solver[^]*2026-03-04T05:06:07Z[^]*node7[^]*Test CPU/);
-    assert.deepEqual(await page.locator("#notes li").allTextContents(), ["Warning: 3 zones were dropped", "a remark"]);
-});
-
-test("a click on a frame zooms and chooses its row", async () => {
-    await open("tree.html");
+test("a click chooses a frame's row, two zoom, and Back undoes that", async () => {
+    await reader.open("tree.html");
+    assert.match(await reader.text("header"), /solver[^]*2026-03-04T05:06:07Z[^]*node7[^]*Test CPU/);
+    assert.deepEqual(await reader.texts("#notes li"), ["Warning: 3 zones were dropped", "a remark"]);
     const whole = await width("main");
     assert.ok(Math.abs((await width("solve")) / whole - 70 / 110) < 1e-6);
-    await frame("solve").click();
-    await shown("main › solve");
+    await reader.click("#flame g g", "load");
+    assert.equal(await chosen(), "main › |load");
+    await reader.click("#flame g g", "solve", 2);
     assert.deepEqual((await cells()).slice(0, 4), ["solve", "1", "60.0 ms", "40.0 ms"]);
-    assert.match(await page.innerText("#chosen"), /solver\.c:42/);
-    assert.ok(Math.abs((await width("fft")) / whole - 30 / 70) < 1e-6);
-    assert.equal(await frame("load").count(), 0);
-    await page.click("#unzoom");
-    assert.equal(await frame("load").count(), 1);
+    assert.match(await reader.text("#details"), /solver\.c:42.*stands for 70\.0 ms, because.*other threads/);
+    assert.deepEqual(await frames(), ["main", "solve", "fft · 30.0 ms"]);
+    assert.deepEqual(await reader.names(), ["solve", "fft"]);
+    await reader.page.evaluate(() => new Promise((resolve) => {
+        addEventListener("popstate", () => resolve());
+        history.back();
+    }));
+    await reader.settle();
+    assert.equal((await reader.names()).length, 5);
 });
 
-test("search marks frames, filters rows and adds up what it found", async () => {
-    await open("tree.html");
-    await page.fill("#search", "FFT");
-    assert.equal(await page.innerText("#count"), "2 found, 36.4% of all");
-    assert.equal(await page.locator("#flame .found").count(), 2);
-    await page.fill("#search", "solve");
-    assert.deepEqual(await names(), ["main", "solve"]);
-    await page.fill("#search", "");
-    assert.equal((await names()).length, 5);
+test("the keyboard alone does everything, from the start", async () => {
+    await reader.open("tree.html");
+    assert.equal(await chosen(), "main › |solve");
+    await reader.press("ArrowUp", "ArrowLeft", "ArrowLeft");
+    assert.deepEqual(await reader.names(), ["main", "load", "solve", "fft"]);
+    await reader.press("/", "F", "f");
+    assert.equal(await reader.text("#found"), "2 found, 36.4% of all");
+    assert.equal(await chosen(), "main › solve › |fft");
+    await reader.press("Enter");
+    assert.equal(await chosen(), "main › load › |fft");
+    await reader.press("Escape");
+    await reader.press("3");
+    assert.deepEqual((await cells()).slice(0, 3), ["fft", "22", "40.0 ms"]);
+    await reader.press("Enter");
+    assert.deepEqual(await reader.names(), ["fft", "solve", "main", "load"]);
+    await reader.press("1");
+    assert.equal(await chosen(), "main › load › |fft");
 });
 
-test("columns sort siblings both ways, and then not at all", async () => {
-    await open("tree.html");
-    for (const second of ["solve", "load", "load"]) {
-        await page.click("#head button:text-is('total')");
-        assert.equal((await names())[1], second);
+testOnce("a search keeps the children of a zoom and the row of an unmatched frame", async () => {
+    await reader.open("tree.html", "#search=main");
+    await reader.fill("#search", "load");
+    assert.deepEqual(await reader.names(), ["main", "load"]);
+    await reader.click("#flame g g", "solve");
+    assert.deepEqual(await reader.names(), ["main", "load", "solve"]);
+    await reader.press("Enter");
+    assert.deepEqual(await reader.names(), ["solve", "fft"]);
+    await reader.press("Escape", "End");
+    await reader.click("#fold");
+    assert.deepEqual([await reader.names(), await chosen()], [["main"], "main"]);
+});
+
+testOnce("a search finds names in other sheets, and deep in the graph", async () => {
+    await reader.open("sweep.html", "#search=-j");
+    assert.equal(await reader.text("#found"), "None found here4 in time of commands");
+    await reader.click("#found button");
+    assert.equal(await reader.text("#found"), "4 found");
+    await reader.open("deep.html", "#search=bottom");
+    assert.equal((await reader.texts("#flame .found")).length, 1);
+    await reader.press("2");
+    assert.deepEqual(await reader.names(), ["bottom"]);
+});
+
+testOnce("a sweep's parameters sort as numbers, both ways and then not at all", async () => {
+    await reader.open("wide.html", "#metric=time+of+commands");
+    for (const first of [["1", "2", "4", "8", "16"], ["128", "64", "32", "16", "8"], ["1", "2", "4", "8", "16"]]) {
+        await reader.click("#head button", "threads");
+        assert.deepEqual((await reader.texts("#rows > * > :nth-child(2)")).slice(0, 5), first);
     }
-    assert.equal(await page.locator("[aria-sort]").count(), 0);
+    assert.equal(await reader.text("[aria-sort]"), "");
 });
 
-test("the keyboard alone does everything", async () => {
-    await open("tree.html");
-    await press("/", "l", "o", "Enter");
-    await shown("main › load");
-    await press("/", "Backspace", "Tab", "Tab", "ArrowLeft");
-    assert.deepEqual(await names(), ["main", "load", "solve", "fft"]);
-    await press("ArrowDown", "Enter");
-    assert.equal(await width("solve"), await width("main"));
-    await press("Escape", "ArrowRight");
-    await shown("main › solve › fft");
-    assert.ok((await width("solve")) < (await width("main")));
-    await press("Shift+Tab", "Enter");
-    assert.deepEqual(await names(), ["main"]);
+testOnce("it opens on the hottest of thousands of rows, of which few are elements", async () => {
+    await reader.open("many.html");
+    assert.equal(await chosen(), "name 2345");
+    await reader.press("End");
+    const median = (await cells())[(await reader.texts("#head button")).indexOf("median")];
+    assert.match(await reader.text("#details"), new RegExp(`^name 2999.*p50 ${median}`));
+    assert.ok((await reader.names()).length < 60);
+    await reader.open("changes0.html");
+    assert.equal(await chosen(), "main › |solve");
+    assert.deepEqual(await reader.texts("#flame g:has(> .worse3)"), ["solve · +50.0%"]);
 });
 
-test("a row's drawings are those of the SVG files", async () => {
-    await open("tree.html");
-    await page.press("#grid", "End");
-    await shown("main › solve › fft");
-    const inPage = [await outlines("#drawings-shown > :first-child"), await outlines("#drawings-shown > :last-child")];
-    for (const [index, plot] of ["histogram", "threads"].entries()) {
-        await open(`fft-${plot}.svg`);
-        assert.deepEqual(inPage[index], await outlines("svg"));
-    }
+testOnce("a link finds its name in a report that was made anew, and a bad one does no harm", async () => {
+    await reader.open("tree.html", "#row=0&name=load");
+    assert.equal(await chosen(), "main › |load");
+    await reader.open("tree.html", "#view=constructor&row=length&zoom=-1&of=x&metric=%ff&sort=x&open=9_.&time=1_x&focus=1.1");
+    assert.equal(await chosen(), "main › |solve");
 });
 
-test("the last of thousands of rows has its own drawing, and few rows are elements", async () => {
-    await open("many.html");
-    await page.press("#grid", "End");
-    await shown("name 2999");
-    const headers = await page.locator("#head button").allTextContents();
-    const median = (await cells())[headers.indexOf("median")];
-    assert.match(await page.textContent("#drawings-shown"), new RegExp(`p50 ${median}`));
-    assert.ok((await names()).length < 40);
-    await page.fill("#search", "name 1234");
-    assert.deepEqual(await names(), ["name 1234"]);
-    assert.match(await page.textContent("#flame .found"), /3,000 small rows/);
+testOnce("callers that pooled rows cannot tell from recursion are refused", async () => {
+    await reader.open("adopted.html", "#view=callers&name=job");
+    assert.deepEqual(await reader.names(), []);
+    assert.match(await reader.text("#empty"), /--callers/);
 });
 
-test("a crowd of thin frames opens when it is clicked", async () => {
-    await open("skewed.html");
-    assert.equal(await frame("s7").count(), 0);
-    await page.locator("#flame .plain").click();
-    assert.equal(await frame("s7").count(), 1);
-    await page.keyboard.press("Escape");
-    assert.equal(await frame("large").count(), 1);
+test("the timeline shows a slow call, and a click on a call chooses its row", async () => {
+    await reader.open("traced.html", "#name=nap");
+    await reader.click("#details .calls button");
+    assert.match(await reader.text("#merged"), /^All 2,003 calls are drawn one by one/);
+    await reader.press("Home");
+    const seen = await reader.page.$eval("canvas", (canvas) => {
+        const {left, top, width: across, height} = canvas.getBoundingClientRect();
+        for (let y = 25; y < height; y += 18) {
+            canvas.dispatchEvent(new PointerEvent("pointermove", {clientX: left + across / 2, clientY: top + y}));
+            if (document.getElementById("pointed").textContent.startsWith("nap")) return [left + across / 2, top + y];
+        }
+    });
+    await reader.page.mouse.click(...seen);
+    await reader.settle();
+    assert.equal(await reader.text("#details h2"), "nap");
 });
 
-test("each kind of profile gets its pictures", async () => {
+testOnce("each kind of profile gets its pictures", async () => {
     const wanted = {
-        sweep: ["Scaling", "Stacked bars of the phases", "Key to the flame graph"],
+        sweep: ["Scaling", "Stacked bars of the phases"],
         slope: ["Stacked bars of the phases", "Points and fitted lines"],
-        openmp: ["Threads by state", "Key to the flame graph"],
-        changes0: ["Changes with their intervals", "Key to the flame graph"],
+        openmp: ["Threads by state"],
+        changes0: ["Changes with their intervals"],
     };
     for (const [name, labels] of Object.entries(wanted)) {
-        await open(`${name}.html`);
-        assert.deepEqual(await page.$$eval("svg[viewBox][role=img]", (all) => all.map((svg) => svg.ariaLabel)), labels);
+        await reader.open(`${name}.html`);
+        assert.deepEqual(await reader.page.$$eval("#figures .wide svg", (all) => all.map((svg) => svg.ariaLabel)), labels);
     }
-    assert.equal(await frame("solve · +50.0%").locator(".worse3").count(), 1);
 });
 
-test("the theme follows the system and the button", async () => {
-    const paper = () => page.$eval("body", (body) => getComputedStyle(body).backgroundColor);
-    await page.emulateMedia({colorScheme: "dark"});
-    await open("tree.html");
+testOnce("the theme follows the system and the button, and paper gets all rows on white", async () => {
+    const paper = () => reader.page.$eval("body", (body) => getComputedStyle(body).backgroundColor);
+    await reader.page.emulateMediaFeatures([{name: "prefers-color-scheme", value: "dark"}]);
+    await reader.open("simulation.html", "#fold=all");
     assert.equal(await paper(), "rgb(20, 24, 29)");
-    await page.click("#theme");
+    await reader.page.pdf({path: "page.pdf", printBackground: true});
+    assert.equal(new Set(execFileSync("pdftotext", ["page.pdf", "-"], {encoding: "utf8"}).match(/^stage \d+$/gm)).size, 80);
+    const pixels = execFileSync("pdftoppm", ["-gray", "-r", "9", "-l", "1", "page.pdf"]);
+    assert.ok(pixels.filter((grey) => grey > 200).length > pixels.length * 0.8);
+    assert.equal(await paper(), "rgb(20, 24, 29)");
+    await reader.click("#theme");
     assert.equal(await paper(), "rgb(255, 255, 255)");
-    await page.emulateMedia({colorScheme: "light"});
+    await reader.page.emulateMediaFeatures([]);
 });
 
-test("names stay text, and the policy would stop a script that got in", async () => {
-    await open("hostile.html");
+test("names stay text in the page, the address and the clipboard", async () => {
     const hostile = JSON.parse(fs.readFileSync("hostile-names.json"));
-    assert.equal(await page.innerText("h1"), hostile[0]);
+    await reader.open("hostile.html");
+    assert.equal(await reader.text("h1"), hostile[0]);
     for (const name of hostile.slice(0, 2)) {
-        await page.fill("#search", name.slice(0, 30));
-        assert.ok((await names()).includes(name));
+        await reader.open("hostile.html", `#${new URLSearchParams({search: name, name})}`);
+        assert.equal(await reader.text("#details h2"), name);
     }
-    assert.equal(await page.locator("img").count(), 0);
-    assert.equal(await page.evaluate(() => window.hacked), undefined);
-    fs.writeFileSync("edited.htm", fs.readFileSync("tree.html", "utf8").replace("<main>", hostile[0]));
-    await open("edited.htm");
-    assert.equal(await page.evaluate(() => window.hacked), undefined);
-    assert.match(complaints.pop(), /Content Security Policy/);
+    assert.deepEqual(await reader.page.evaluate(() => [window.hacked ?? 0, document.images.length]), [0, 0]);
+    await reader.fill("#search", "=1+");
+    const copied = await reader.page.evaluate(() => new Promise((resolve) => {
+        navigator.clipboard.writeText = resolve;
+        document.getElementById("copy").click();
+    }));
+    assert.match(copied, /\t'=1\+1;=1\+1\ttime\ts\t4\t0\.002\t/);
+});
+
+testOnce("the policy would stop a script that got in", async () => {
+    fs.writeFileSync("edited.htm", fs.readFileSync("tree.html", "utf8").replace("<main>", "<script>window.hacked=1</script>"));
+    await reader.open("edited.htm");
+    assert.equal(await reader.page.evaluate(() => window.hacked), undefined);
+    assert.match(reader.complaints.pop(), /Content Security Policy/);
+});
+
+testOnce("axe-core finds no violation", async () => {
+    const cases = [["sampled", "#search=lex"], ["traced", "#view=timeline&name=nap", "dark"], ["changes0", ""],
+        ["sweep", "#view=flat", "dark"], ["tree", "#view=callers", "narrow"], ["empty", ""]];
+    for (const [name, address, manner] of cases) {
+        await reader.resize(manner === "narrow" ? 400 : 1400);
+        await reader.open(`${name}.html`, address);
+        if (manner === "dark") await reader.click("#theme");
+        await reader.page.evaluate(require("axe-core").source);
+        const {violations} = await reader.page.evaluate(() => axe.run({resultTypes: ["violations"], preload: false}));
+        assert.deepEqual(violations.map(({id, nodes}) => `${name}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
+    }
 });
 
 function misplacedTexts() {
     const faults = [];
-    for (const svg of document.querySelectorAll("svg")) {
+    for (const svg of document.querySelectorAll("svg:not(#flame svg)")) {
+        if (svg.getClientRects().length === 0) continue;
         const edge = svg.getBoundingClientRect();
         const texts = [...svg.querySelectorAll("text")].map((node) => [node.textContent, node.getBoundingClientRect()]);
         const overlap = (one, other, start, end) => Math.min(one[end], other[end]) - Math.max(one[start], other[start]);
         texts.forEach(([text, box], index) => {
             if (overlap(box, edge, "left", "right") < box.width - 1) faults.push(`clipped at the side: ${text}`);
             if (overlap(box, edge, "top", "bottom") < box.height - 1) faults.push(`clipped: ${text}`);
+            if (box.height < 9) faults.push(`too small: ${text}`);
             if (/\b(nan|inf|NaN|undefined)\b|^[\d.,]+…/.test(text)) faults.push(`no figure: ${text}`);
             for (const [other, otherBox] of texts.slice(0, index)) {
                 if (overlap(box, otherBox, "left", "right") > 0.5 && overlap(box, otherBox, "top", "bottom") > 2) {
@@ -185,23 +230,35 @@ function misplacedTexts() {
     return faults;
 }
 
-test("no text is clipped or overlaps", async () => {
+testOnce("no text is clipped, tiny or overlaps, and at 400 pixels names stay in view", async () => {
     const faults = [];
     for (const name of fs.readdirSync(".").filter((file) => /\.(html|svg)$/.test(file))) {
-        await open(name);
-        faults.push(...(await page.evaluate(misplacedTexts)).map((fault) => `${name}: ${fault}`));
+        await reader.open(name);
+        faults.push(...(await reader.page.evaluate(misplacedTexts)).map((fault) => `${name}: ${fault}`));
     }
+    await reader.resize(400);
+    for (const name of ["sweep", "slope", "openmp", "changes0", "hostile", "deep", "sampled"]) {
+        await reader.open(`${name}.html`);
+        faults.push(...(await reader.page.evaluate(misplacedTexts)).map((fault) => `${name}, narrow: ${fault}`));
+        const [pageWidth, left] = await reader.page.$eval("#grid", (grid) => {
+            grid.scrollLeft = 1000;
+            return [document.documentElement.scrollWidth, grid.querySelector("[aria-selected=true] span:last-child").getBoundingClientRect().left];
+        });
+        assert.ok(pageWidth <= 400 && left > 0 && left < 130, `${name}: ${pageWidth}, ${left}`);
+    }
+    await reader.resize(1400);
     assert.deepEqual(faults, []);
 });
 
 for (const name of ["tree.speedscope.json", "tree.folded"]) {
-    test(`speedscope shows the totals and self times of ${name}`, async () => {
-        const viewer = await browser.newPage();
+    testOnce(`speedscope shows the totals and self times of ${name}`, async () => {
+        const viewer = await reader.browser.newPage();
         await viewer.goto(pathToFileURL(require.resolve("speedscope/dist/release/index.html")).href);
-        await viewer.setInputFiles("input[type=file]", name);
-        await viewer.getByText("Sandwich").click();
+        await (await viewer.waitForSelector("input[type=file]")).uploadFile(name);
+        await viewer.locator("::-p-text(Sandwich)").click();
+        const row = await viewer.waitForFunction(() => [...document.querySelectorAll("tr")].find((line) => /solve/.test(line.innerText))?.innerText);
         const figures = name.endsWith("json") ? /^70\.00ms .*40\.00ms .*solve$/ : /^70,000,000 .*40,000,000 .*solve$/;
-        assert.match((await viewer.locator("tr", {hasText: "solve"}).innerText()).replace(/\s+/g, " ").trim(), figures);
+        assert.match((await row.jsonValue()).replace(/\s+/g, " ").trim(), figures);
         await viewer.close();
     });
 }

@@ -1,11 +1,12 @@
-"""Writes reports and figures, and has page_checks.js use them in Chromium."""
+"""Writes reports and figures, and has page_checks.js use them in Chromium and Firefox."""
 
 import json
 import random
 from pathlib import Path
 
 import profiles
-from harness import ROOT, Case
+import stacks
+from harness import BUILD, ROOT, Case
 
 HERE = Path(__file__).resolve().parent
 
@@ -13,18 +14,24 @@ HERE = Path(__file__).resolve().parent
 def awkward_profiles():
     draw = random.Random(3)
     deep = profiles.Profile()
-    for depth in range(1, 1001):
+    for depth in range(1, 1000):
         deep.add(("recurse",) * depth, [1001 - depth], nested=1000 - depth)
+    deep.add((*("recurse",) * 999, "bottom"), [1])
+    adopted = profiles.Profile()
+    adopted.add("job", [9], thread="main")
+    adopted.add("job/job", [5], thread="worker")
     return {
         "one": profiles.flat({"only": [5]}),
         "zeros": profiles.flat({"a": [0, 0], "b": [0]}),
-        "many": profiles.flat({f"name {index}": [draw.randrange(1, 10**6), 10**6 + index] for index in range(3000)}),
+        "many": profiles.flat({f"name {index}": [draw.randrange(1, 10**6), 10**6 + index + 10**6 * (index == 2345)]
+                               for index in range(3000)}),
         "extremes": profiles.flat({"wide": [1e-9, 1, 1e100], "narrow": [1e9, 1e9 + 1], "close": [123456, 123457],
                                    "signed": [-1e6, 3], "tiny": [1e-200, 2e-200]}, unit=""),
         "skewed": profiles.flat({"large": [60_000], **{f"s{index}": [100] for index in range(20)}}),
         "bytes": profiles.flat({"small": [3, 900], "large": [5 << 20, 7 << 30]}, unit="B"),
         "crowd": profiles.simulation(threads=100, zones=2, calls=3),
         "deep": deep,
+        "adopted": adopted,
         "wide": profiles.sweep([1, 2, 4, 8, 16, 32, 64, 128]),
         "long": profiles.sweep(range(1, 71)),
         "team": profiles.openmp(96),
@@ -32,8 +39,8 @@ def awkward_profiles():
 
 
 class Page(Case):
-    def test_in_chromium(self):
-        cases = {"tree": profiles.tree(), "simulation": profiles.simulation(), "sweep": profiles.sweep(),
+    def test_in_browsers(self):
+        cases = {"tree": profiles.tree(), "simulation": profiles.simulation(zones=80, calls=30), "sweep": profiles.sweep(),
                  "slope": profiles.slope(["crc", "sha"]), "openmp": profiles.openmp(), "hostile": profiles.hostile(),
                  **awkward_profiles()}
         for name, profile in cases.items():
@@ -53,10 +60,16 @@ class Page(Case):
                 self.write(name, profile.text())
             self.stint("compare", "old.json", "new.json", "-o", f"changes{extra}.html", status=1)
         self.write("hostile-names.json", json.dumps(profiles.HOSTILE))
-        self.assertLess((self.folder / "simulation.html").stat().st_size, 100_000)
-        done = self.execute("node", "--test-reporter=tap", HERE / "page_checks.js", status=None)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        self.assertRegex(done.stdout, r"# pass [1-9]")
+        for name, text in ("sampled", stacks.profile(1, ["ran", "slept", "where", "blocks", "room"], 400)), \
+                          ("zones", stacks.profile(2, ["took", "most"], sizes=["4", "16"])):
+            self.stint("report", self.write(f"{name}.json", text), "-o", f"{name}.html")
+        self.stint("run", "--slowest", 2, "--trace", "t.json", "-o", "traced.html", "--", BUILD / "tests/export/calls")
+        self.assertLess((self.folder / "simulation.html").stat().st_size, 300_000)
+        for browser in "chromium", "firefox":
+            with self.subTest(browser):
+                done = self.execute("node", "--test-reporter=tap", HERE / "page_checks.js", browser, status=None)
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertRegex(done.stdout, r"# pass [1-9]")
 
     def test_scripts_are_clean(self):
         self.folder = ROOT

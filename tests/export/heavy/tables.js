@@ -1,0 +1,27 @@
+/* Prints, for each file and address in requests.json, the table as CSV, on paper, and beside it the details' lists. */
+const fs = require("node:fs");
+const {Reader} = require("./reader.js");
+
+async function main() {
+    const [reader, answers] = [new Reader(), []];
+    await reader.start("chromium");
+    try {
+        let opened;
+        for (const [file, address] of JSON.parse(fs.readFileSync("requests.json"))) {
+            if (file !== opened) await reader.open((opened = file));
+            await reader.page.evaluate((hash) => {
+                history.replaceState(null, "", hash);
+                dispatchEvent(new Event("popstate"));
+            }, address);
+            await reader.settle();
+            const lists = await reader.page.$$eval("#details section", (sections) => Object.fromEntries(sections.map((section) =>
+                [section.firstChild.textContent, [...section.querySelectorAll("li")].map((line) => [...line.children].map((cell) => cell.textContent))])));
+            answers.push({csv: await reader.csv(), printed: (await reader.printed())[0], lists});
+        }
+    } finally {
+        await reader.browser.close();
+    }
+    console.log(JSON.stringify({answers, complaints: reader.complaints}));
+}
+
+main();

@@ -1,0 +1,83 @@
+"""What the HTML report holds. heavy/test_page.py uses it in browsers."""
+
+import json
+import re
+from itertools import accumulate
+
+import profiles
+from exporting import Exports
+from harness import BUILD
+from pages import Page
+
+CALLS = BUILD / "tests" / "export" / "calls"
+SPAN_LIMIT = 100_000
+
+
+class Timeline(Exports):
+    def record(self, rounds, *options):
+        """The trace's finished calls as (tid, name, start, length), and the page's spans with their counts too."""
+        self.stint("run", "--trace", "t.json", "-o", "r.html", *options, "--", CALLS, rounds)
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        calls = [(event["tid"], event["name"], round(event["ts"] * 1000), round(event["dur"] * 1000))
+                 for event in events if event["ph"] == "X"]
+        page = Page(self.folder / "r.html")
+        self.timeline, spans = page.block(page.contents["timeline"]), []
+        for lane in self.timeline["lanes"]:
+            for start, (_, length, path, *merged) in zip(accumulate(span[0] for span in lane["spans"]), lane["spans"]):
+                spans.append((lane["tid"], page.names[self.timeline["paths"][2 * path + 1]], start, length, *merged))
+        self.assertEqual([span[1] for span in spans if span[3] is None], ["life"])
+        return calls, [span for span in spans if span[3] is not None]
+
+    def test_a_short_trace_is_whole(self):
+        calls, spans = self.record(2)
+        self.assertEqual((len(calls), self.timeline["grain"]), (4004, 0))
+        self.assertEqual(sorted(spans), sorted(calls))
+
+    def test_a_long_trace_keeps_its_long_calls_and_counts_the_others(self):
+        calls, spans = self.record(100)
+        self.assertGreater(len(calls), SPAN_LIMIT)
+        self.assertLessEqual(len(spans), SPAN_LIMIT)
+        single, merged = {span for span in spans if len(span) == 4}, [span for span in spans if len(span) > 4]
+        self.assertLessEqual({call for call in calls if call[3] >= self.timeline["grain"] or call[1] == "nap"}, single)
+        self.assertLessEqual(single, set(calls))
+        self.assertEqual(len(spans) - len(merged) + sum(span[4] for span in merged), len(calls))
+        self.assertEqual(sum(span[5] if len(span) > 4 else span[3] for span in spans), sum(call[3] for call in calls))
+        self.assertLess((self.folder / "r.html").stat().st_size, 1_500_000)
+
+    def test_it_says_what_the_trace_lacks(self):
+        self.record(1, "--trace-over", "1ms")
+        self.assertEqual(self.timeline["over"], 10**6)
+
+    def test_there_is_none_without_a_trace(self):
+        self.stint("run", "-o", "r.html", "--", CALLS)
+        self.assertIsNone(Page(self.folder / "r.html").contents["timeline"])
+
+
+class Heading(Exports):
+    def heading(self):
+        text = (self.folder / "r.html").read_text()
+        heading = re.search(r"<body>\s*<header>\s*<h1>(.*)</h1>", text)[1]
+        self.assertIn(f"<title>{heading} · stint</title>", text)
+        return heading
+
+    def test_a_scan_names_its_files(self):
+        for name in "a.log", "b.log":
+            self.write(name, "parse 12ms\nparse 15ms\nload 3ms\n")
+        self.stint("scan", "a.log", "-o", "r.html")
+        self.assertEqual(self.heading(), "a.log")
+        self.stint("scan", "a.log", "b.log", "-o", "r.html")
+        self.assertEqual(self.heading(), "a.log and other files")
+        self.assertIn("<dd>a.log, b.log</dd>", (self.folder / "r.html").read_text())
+
+    def test_a_comparison_starts_with_its_sentence(self):
+        for name, profile in profiles.changes().items():
+            self.write(name, profile.text())
+        self.stint("compare", "old.json", "new.json", "-o", "r.html", status=1)
+        self.assertEqual(self.heading(), "main;solve got 50% slower, from 100 ms to 150 ms.")
+
+
+class Scopes(Exports):
+    def test_too_many_threads_are_not_listed(self):
+        for threads, scopes, unoffered in (1024, 1025, []), (1025, 1, ["thread"]):
+            contents = Page(self.export(profiles.simulation(threads, 1, 1), "r.html")).contents
+            self.assertEqual((len(contents["scopes"]), contents["unoffered"]), (scopes, unoffered))
