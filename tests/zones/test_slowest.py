@@ -1,7 +1,5 @@
 """Each zone's slowest calls, the timeline's threshold, the times of intervals, and the memory that a phase adds."""
 
-import base64
-import gzip
 import json
 import re
 import time
@@ -10,6 +8,7 @@ from xml.etree import ElementTree
 
 import jsonschema
 from harness import BUILD, ROOT, needs_own_memory, needs_plain_build, parse_csv
+from pages import Page
 from zones import PROGRAMS, REAL_CLOCK, ZoneCase
 
 SLOWEST = PROGRAMS / "slowest"
@@ -142,11 +141,12 @@ request       198 µs  8.05 ms  main    54
         self.assertEqual(self.cells(self.calls()["request"], "duration", "start", "tag", "inside"),
                          [("120", "0.001", "1", ""), ("60", "100.001", "", "db")])
 
-    def test_the_report_has_them_among_a_rows_drawings(self):
+    def test_the_report_has_them_at_the_end_of_a_row(self):
         self.record(SLOWEST, "requests", options=["--slowest", 2, "-o", "page.html"])
-        block = re.search(r'id="drawings">(\S+)', (self.folder / "page.html").read_text())[1]
-        drawings = json.loads("[" + gzip.decompress(base64.b64decode(block + "==")).decode().splitlines()[0] + "]")
-        self.assertIn("request       198 µs  8.05 ms  main    54", [shape[1] for shape in drawings[-1][:-1]])
+        page = Page(self.folder / "page.html")
+        row = page.block(page.contents["scopes"][0][2])["sheets"][0]["rows"][0]
+        calls = [(call[2], round(call[3], -4), call[5], call[7]) for call in row if isinstance(call, list) and call[0] == 0]
+        self.assertEqual(calls[1:], [(198_000, 8_050_000, "main", "54")])
 
     def test_refusals(self):
         self.assertIn("--slowest does not apply", self.stint("compare", "--slowest", 1, "a", "b", status=2).stderr)
