@@ -1,27 +1,44 @@
-/* Prints the seconds from opening a report until a key has chosen its last row, then those of a sort and a search. */
+/*
+ * For a report, prints the seconds from opening it until a key has chosen its last row, and then those of a sort, a
+ * search, the bottom-up view and the flat one. For any other file, those from opening speedscope until it has drawn it.
+ */
 const {pathToFileURL} = require("node:url");
-const {launch} = require("../../tests/export/browser.js");
+const {Reader} = require("../../tests/export/heavy/reader.js");
+
+const SPEEDSCOPE = `${__dirname}/../../tests/export/node_modules/speedscope/dist/release/index.html`;
 
 async function seconds(page, action) {
     const start = performance.now();
     await action();
-    await page.evaluate(() => new Promise(requestAnimationFrame));
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
     return (performance.now() - start) / 1000;
 }
 
+function stepsOf(reader, file) {
+    const {page} = reader;
+    const openSpeedscope = async () => {
+        await page.goto(pathToFileURL(SPEEDSCOPE).href);
+        await (await page.waitForSelector("input[type=file]")).uploadFile(file);
+        await page.waitForFunction(() => document.title !== "speedscope");
+    };
+    if (!file.endsWith(".html")) return [openSpeedscope];
+    return [
+        () => reader.open(file).then(() => reader.press("End")),
+        () => reader.click("#head button", "self"),
+        () => reader.fill("#search", "77"),
+        () => reader.fill("#search", "").then(() => reader.press("2")),
+        () => reader.press("3"),
+    ];
+}
+
 async function main() {
-    const browser = await launch();
-    const page = await browser.newPage();
-    const open = await seconds(page, async () => {
-        await page.goto(pathToFileURL(process.argv[2]).href);
-        await page.press("#grid", "End");
-        const name = await page.getAttribute("[aria-selected=true] > :first-child", "title");
-        await page.waitForSelector(`#chosen:has-text("${name}")`);
-    });
-    const sort = await seconds(page, () => page.click("#head button:text-is('p99')"));
-    const search = await seconds(page, () => page.fill("#search", "77"));
-    console.log(open, sort, search);
-    await browser.close();
+    const reader = new Reader();
+    await reader.start("chromium");
+    try {
+        for (const step of stepsOf(reader, process.argv[2])) console.log(await seconds(reader.page, step));
+    } finally {
+        await reader.browser.close();
+    }
 }
 
 main();

@@ -34,8 +34,15 @@ function launch(browser = "chromium") {
         const executablePath = process.env.FIREFOX ?? onPath("firefox-esr", "firefox");
         return puppeteer.launch({browser, executablePath, timeout: 120_000, extraPrefsFirefox: QUIET_FIREFOX});
     }
-    const args = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-        "--disable-component-update", "--disable-sync", ...(process.getuid() === 0 ? ["--no-sandbox"] : [])];
+    const args = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+    ];
     return puppeteer.launch({executablePath: process.env.CHROMIUM ?? onPath("chromium"), timeout: 120_000, args});
 }
 

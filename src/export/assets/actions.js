@@ -29,7 +29,9 @@ async function move(shown, changes, anchor = anchorOf(shown, shown.row)) {
         const zoom = shown.tree === shown.base ? samePath(base, shown.zoom) : undefined;
         return {...next.state, row: node?.id ?? "", zoom: zoom?.id ?? ""};
     }
-    const top = next.tree.root.children.find((one) => one.name === anchor?.name && one.labels.text === anchor.labels.text);
+    const top = next.tree.root.children.find(
+        (one) => one.name === anchor?.name && one.labels.text === anchor.labels.text,
+    );
     return {...next.state, row: top?.id ?? ""};
 }
 
@@ -92,7 +94,15 @@ const actions = {
     },
 
     /* With no row named, the hottest match is chosen. */
-    search: ({state}, search) => ({...state, search, row: search ? "" : state.row, zoom: "", fold: "", open: [], closed: []}),
+    search: ({state}, search) => ({
+        ...state,
+        search,
+        row: search ? "" : state.row,
+        zoom: "",
+        fold: "",
+        open: [],
+        closed: [],
+    }),
 
     /* From the hottest match to the coldest. */
     nextMatch(shown, by) {

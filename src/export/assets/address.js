@@ -18,7 +18,11 @@ function renamed(state, name) {
     const known = tree.find(state.row);
     if (name === null || (known && nameOf(known.name).text === name)) return state;
     const number = blockOf(contents.names).findIndex(([text]) => text === name);
-    const focus = hottestOf(base, base.nodes.filter((node) => node.name === number))?.id ?? "";
+    const focus =
+        hottestOf(
+            base,
+            base.nodes.filter((node) => node.name === number),
+        )?.id ?? "";
     const fresh = {...state, focus, row: focus, zoom: "", open: [], closed: []};
     const next = locate(fresh).tree;
     return next === base ? fresh : {...fresh, row: next.root.children.find((node) => node.name === number)?.id ?? ""};
@@ -47,8 +51,8 @@ function flushAddress() {
 
 /* The browser's Back button undoes a zoom or a change of view, and not every step through the table. */
 function keepAddress(shown, before) {
-    const place = ({state}) => JSON.stringify([state.view, state.metric, state.of, state.zoom,
-        state.view.startsWith("calle") && state.focus]);
+    const place = ({state}) =>
+        JSON.stringify([state.view, state.metric, state.of, state.zoom, state.view.startsWith("calle") && state.focus]);
     if (before && place(shown) !== place(before)) {
         flushAddress();
         history.pushState(null, "", addressOf(shown));

@@ -1,5 +1,6 @@
 /* The bars above the picture and the table. */
-/* global byId, element, button, contents, blockOf, nameOf, countText, percentText, countInSheet, SCOPES, VIEWS, actions, act */
+/* global byId, element, button, contents, blockOf, nameOf, countText, percentText, countInSheet, SCOPES, VIEWS */
+/* global actions, act */
 /* exported setUpControls, drawControls, captionOf */
 
 const VIEW_HINTS = {
@@ -13,8 +14,15 @@ const VIEW_HINTS = {
 
 function setUpControls({titles}) {
     const option = (value, text) => element("option", {value}, text);
-    Object.entries(VIEWS).forEach(([view, text], index) => byId("views").append(button(
-        {"data-view": view, title: `${VIEW_HINTS[view]} (${index + 1})`}, () => act(actions.setView, view), text)));
+    Object.entries(VIEWS).forEach(([view, text], index) =>
+        byId("views").append(
+            button(
+                {"data-view": view, title: `${VIEW_HINTS[view]} (${index + 1})`},
+                () => act(actions.setView, view),
+                text,
+            ),
+        ),
+    );
     for (const title of titles) byId("metric").append(option(title, title));
     const keys = [...new Set([...SCOPES.slice(1).map((scope) => scope.key), ...contents.unoffered])];
     byId("scope").append(option("", `all ${keys.includes("rank") ? "ranks" : "threads"}`));
@@ -39,21 +47,35 @@ function findingsText({state, scope, tree, findings}) {
     const {length} = findings.found;
     const hasShare = length > 0 && tree.nests && tree.root.width > 0 && tree.labelColumns.length === 0;
     const whole = state.view.startsWith("calle") ? "of its total" : "of all";
-    const share = hasShare && !contents.isComparison ? `, ${percentText(findings.width / tree.root.width)} ${whole}` : "";
+    const share =
+        hasShare && !contents.isComparison ? `, ${percentText(findings.width / tree.root.width)} ${whole}` : "";
     const table = blockOf(state.view === "flat" ? scope.flat : scope.own);
-    const elsewhere = table.sheets.filter((sheet) => sheet.title !== state.metric && (length === 0 || !sheet.isRepeated))
-        .map((sheet) => [sheet.title, countInSheet(table, sheet, state.search)]).filter(([, count]) => count > 0);
+    const elsewhere = table.sheets
+        .filter((sheet) => sheet.title !== state.metric && (length === 0 || !sheet.isRepeated))
+        .map((sheet) => [sheet.title, countInSheet(table, sheet, state.search)])
+        .filter(([, count]) => count > 0);
     const go = async (shown, metric) => ({...(await actions.move(shown, {metric})), row: ""});
-    return [length > 0 ? `${countText(length)} found${share}` : "None found here", ...elsewhere.map(([metric, count]) =>
-        button({class: "link"}, () => act(go, metric), `${countText(count)} in ${metric}`))];
+    return [
+        length > 0 ? `${countText(length)} found${share}` : "None found here",
+        ...elsewhere.map(([metric, count]) =>
+            button({class: "link"}, () => act(go, metric), `${countText(count)} in ${metric}`),
+        ),
+    ];
 }
 
 /* What the table's rows are. */
 function captionOf({state, scope, tree, focus, zoom, views}) {
     const name = focus && nameOf(focus.name).text;
     const what = {callers: `Callers of ${name}`, callees: `Callees of ${name}`, timeline: VIEWS.top}[state.view];
-    return [views.length > 1 && (what ?? VIEWS[state.view]), state.metric, scope.key && `${scope.key} ${scope.value}`,
-        tree.sharedLabels, zoom && `within ${nameOf(zoom.name).text}`].filter(Boolean).join(" · ");
+    return [
+        views.length > 1 && (what ?? VIEWS[state.view]),
+        state.metric,
+        scope.key && `${scope.key} ${scope.value}`,
+        tree.sharedLabels,
+        zoom && `within ${nameOf(zoom.name).text}`,
+    ]
+        .filter(Boolean)
+        .join(" · ");
 }
 
 function drawControls(shown) {

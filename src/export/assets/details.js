@@ -1,5 +1,7 @@
 /* All that is known of the chosen row, and of its name. */
-/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText, treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll, textOf, actions, act */
+/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText */
+/* global treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll, textOf */
+/* global actions, act */
 /* exported drawDetails */
 
 const LISTED = 6;
@@ -10,9 +12,12 @@ const section = (heading, ...children) => element("section", {}, element("h3", {
 function pathOf({state}, row) {
     const above = lineage(row).slice(0, -1);
     const arrow = state.view === "bottom" || state.view === "callers" ? " ‹ " : " › ";
-    const steps = above.slice(-3).flatMap((node) =>
-        [button({class: "link"}, () => act(actions.choose, node), nameOf(node.name).text), arrow]);
-    return above.length > 0 && element("p", {class: "path"}, above.length > 3 && `${above.length - 3} more${arrow}`, steps);
+    const steps = above
+        .slice(-3)
+        .flatMap((node) => [button({class: "link"}, () => act(actions.choose, node), nameOf(node.name).text), arrow]);
+    return (
+        above.length > 0 && element("p", {class: "path"}, above.length > 3 && `${above.length - 3} more${arrow}`, steps)
+    );
 }
 
 function figureList({tree, picture}, row) {
@@ -21,17 +26,36 @@ function figureList({tree, picture}, row) {
     if (part) pairs.push(["total of all", part]);
     /* An error stands beside its figure. */
     const isError = (index) => index > 0 && pairs[index]?.[0] === "error";
-    return element("dl", {}, pairs.map(([header, text], index) => !isError(index) && element("div", {},
-        element("dt", {}, header), element("dd", {}, text, isError(index + 1) && element("small", {}, ` ${pairs[index + 1][1]}`)))));
+    return element(
+        "dl",
+        {},
+        pairs.map(
+            ([header, text], index) =>
+                !isError(index) &&
+                element(
+                    "div",
+                    {},
+                    element("dt", {}, header),
+                    element("dd", {}, text, isError(index + 1) && element("small", {}, ` ${pairs[index + 1][1]}`)),
+                ),
+        ),
+    );
 }
 
 /* A line for each node, with a bar for its part of `whole`. */
 function barList(tree, nodes, whole, limit, onClick) {
     const line = (node) => {
         const [name, part] = [nameOf(node.name).text, numberOf(node, tree.column.sum) / whole];
-        const label = onClick ? button({class: "link", title: name}, () => onClick(node), name) : element("span", {}, name);
-        return element("li", {style: {"--share": `${Math.min(100 * part || 0, 100)}%`}}, label,
-            element("span", {}, cellText(cellOf(node, tree.column.sum))), element("span", {}, Number.isFinite(part) ? percentText(part) : ""));
+        const label = onClick
+            ? button({class: "link", title: name}, () => onClick(node), name)
+            : element("span", {}, name);
+        return element(
+            "li",
+            {style: {"--share": `${Math.min(100 * part || 0, 100)}%`}},
+            label,
+            element("span", {}, cellText(cellOf(node, tree.column.sum))),
+            element("span", {}, Number.isFinite(part) ? percentText(part) : ""),
+        );
     };
     const rest = nodes.length > limit && element("li", {class: "faint"}, `and ${countText(nodes.length - limit)} more`);
     return element("ul", {class: "bars"}, nodes.slice(0, limit).map(line), rest);
@@ -42,7 +66,10 @@ function relatives({base, views}, row, view, heading) {
     const top = tree && tree.root.children[0];
     if (!(top?.children?.length > 0)) return null;
     const title = button({class: "link", title: "Show them all, as a tree"}, () => act(actions.setView, view), heading);
-    return section(title, barList(tree, top.children, numberOf(top, tree.column.sum), LISTED, (node) => act(actions.follow, node)));
+    return section(
+        title,
+        barList(tree, top.children, numberOf(top, tree.column.sum), LISTED, (node) => act(actions.follow, node)),
+    );
 }
 
 /* The lists that follow are about the name, so their figures differ from those of one path. */
@@ -50,8 +77,16 @@ function nameSummary({base, views}, row) {
     const places = views.includes("callers") ? nodesNamed(base, row).length : 0;
     const tree = places > 1 && relativesOf(base, "callers", row);
     const top = tree && tree.root.children[0];
-    return top && element("p", {class: "name"}, `In all ${countText(places)} paths to this name: `,
-        element("b", {}, `total ${cellText(cellOf(top, tree.column.sum))}`), top.parts.length < places && ", with recursion counted once");
+    return (
+        top &&
+        element(
+            "p",
+            {class: "name"},
+            `In all ${countText(places)} paths to this name: `,
+            element("b", {}, `total ${cellText(cellOf(top, tree.column.sum))}`),
+            top.parts.length < places && ", with recursion counted once",
+        )
+    );
 }
 
 function sourceLines({scope, state}, row) {
@@ -67,14 +102,20 @@ function slowestCalls({tree, views}, row) {
     const show = (shown, time) => actions.move(shown, {view: "timeline", time});
     const line = ([depth, name, duration, start, unixUs, thread, rank, tag, file, number]) => {
         const when = start === null ? "" : `at ${quantityText(start, unit)}`;
-        const where = depth > 0 ? [name] : [rank && `rank ${rank}`, thread, tag, number > 0 && `${file ?? "line "}${file ? ":" : ""}${number}`];
+        const where =
+            depth > 0
+                ? [name]
+                : [rank && `rank ${rank}`, thread, tag, number > 0 && `${file ?? "line "}${file ? ":" : ""}${number}`];
         const title = unixUs !== null && new Date(unixUs / 1000).toISOString();
         const jumps = when && unit === "ns" && views.includes("timeline");
         const time = [Math.max(start - duration / 4, 0), start + duration * 1.25].map(Math.round);
-        return element("li", {class: depth > 0 && "faint"},
+        return element(
+            "li",
+            {class: depth > 0 && "faint"},
             element("span", {style: {"padding-left": `${12 * depth}px`}}, quantityText(duration, unit)),
             element("span", {}, where.filter(Boolean).join(" · ")),
-            jumps ? button({class: "link", title}, () => act(show, time), when) : element("span", {title}, when));
+            jumps ? button({class: "link", title}, () => act(show, time), when) : element("span", {title}, when),
+        );
     };
     return calls.length > 0 && section("Slowest calls", element("ul", {class: "calls"}, calls.map(line)));
 }
@@ -91,12 +132,21 @@ async function drawDetails(shown) {
     const number = drawingNumber(shown, row);
     const drawings = number === null ? [] : await drawingsOf(number);
     const {text, full, position} = nameOf(row.name);
-    const remark = picture?.tree === tree && state.view !== "timeline" && !contents.isComparison && widthRemark(tree, row);
-    const parts = [pathOf(shown, row), element("h2", {"data-id": row.id}, text),
+    const remark =
+        picture?.tree === tree && state.view !== "timeline" && !contents.isComparison && widthRemark(tree, row);
+    const parts = [
+        pathOf(shown, row),
+        element("h2", {"data-id": row.id}, text),
         [full, position].map((fact) => fact && fact !== text && element("p", {class: "source"}, fact)),
-        figureList(shown, row), remark && element("p", {class: "faint"}, remark), slowestCalls(shown, row), drawings,
-        nameSummary(shown, row), sourceLines(shown, row), relatives(shown, row, "callers", "Called by"),
-        relatives(shown, row, "callees", "Calls")];
+        figureList(shown, row),
+        remark && element("p", {class: "faint"}, remark),
+        slowestCalls(shown, row),
+        drawings,
+        nameSummary(shown, row),
+        sourceLines(shown, row),
+        relatives(shown, row, "callers", "Called by"),
+        relatives(shown, row, "callees", "Calls"),
+    ];
     const hadFocus = byId("details").contains(document.activeElement);
     byId("details").replaceChildren(...parts.flat().filter(Boolean));
     if (hadFocus) byId("grid").focus({preventScroll: true});

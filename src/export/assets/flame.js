@@ -1,5 +1,6 @@
 /* The flame graph. Only the levels in sight are elements. */
-/* global byId, shape, shortened, textWidth, contents, nameOf, remembered, countText, quantityText, percentText, cellText, cellOf, numberOf, lineage, largest, actions, act */
+/* global byId, shape, shortened, textWidth, contents, nameOf, remembered, countText, quantityText, percentText */
+/* global cellText, cellOf, numberOf, lineage, largest, actions, act */
 /* exported flame, widthRemark, partOfAll */
 
 const LEVEL_HEIGHT = 18;
@@ -12,20 +13,23 @@ function widthRemark(tree, node) {
     if (!tree.hasParts || !(Math.abs(node.width - total) > Math.abs(total) / 100)) return "";
     const width = quantityText(node.width, node.shape[1]);
     return node.width > total
-        ? `Its frame stands for ${width}, because what lies below it also ran on other threads or in calls that never ended.`
+        ? `Its frame stands for ${width}, because its children also ran on other threads or in unfinished calls.`
         : `Its frame stands for ${width}, without the cost of measuring and what counts in no total.`;
 }
 
 /* The column `share` is of self times; this is the same for a total. */
 function partOfAll({tree, whole}, node) {
-    const isKnown = tree.nodes && contents.isWhole && tree.column.sum && node.row && whole > 0 && !widthRemark(tree, node);
+    const isKnown =
+        tree.nodes && contents.isWhole && tree.column.sum && node.row && whole > 0 && !widthRemark(tree, node);
     return isKnown && percentText(node.width / whole);
 }
 
 /* The row's own figures, in the table's words. */
 function figuresOf(tree, node, part) {
     const keys = ["old", "new", "change", "verdict", "sum", "self", "part", ...(part ? [] : ["share"])];
-    return tree.columns.filter(({key}) => keys.includes(key)).map((column) => [column.header, cellText(cellOf(node, column))])
+    return tree.columns
+        .filter(({key}) => keys.includes(key))
+        .map((column) => [column.header, cellText(cellOf(node, column))])
         .filter(([, text]) => text)
         .map(([header, text]) => `${header} ${text}${part && header === "total" ? ` (${part})` : ""}`);
 }
@@ -114,7 +118,11 @@ const flame = {
         if (nodes) parts = [`${countText(nodes.length)} frames that are too thin to see`];
         if (node) {
             const part = partOfAll(this.picture, node);
-            parts = [nameOf(node.name).text, ...figuresOf(tree, node, part && `${part} of all`), widthRemark(tree, node)];
+            parts = [
+                nameOf(node.name).text,
+                ...figuresOf(tree, node, part && `${part} of all`),
+                widthRemark(tree, node),
+            ];
         }
         byId("pointed").textContent = parts.filter(Boolean).join(" · ");
     },
@@ -127,20 +135,38 @@ const flame = {
         const first = isWhole ? 0 : Math.max(Math.floor(this.box.scrollTop / LEVEL_HEIGHT) - 4, 0);
         const count = isWhole ? levels.length : Math.ceil(this.box.clientHeight / LEVEL_HEIGHT) + 8;
         const outlines = [];
-        const groups = levels.slice(first, first + count).flatMap((frames, index) => frames.map((frame) => {
-            const place = {x: frame.left * this.pixels, y: (first + index) * LEVEL_HEIGHT, width: frame.width * this.pixels, height: LEVEL_HEIGHT};
-            const found = matches ? (frame.nodes ?? [frame.node]).filter(matches).length : 0;
-            const label = frameLabel(tree, frame, found, place.width - 2 * FRAME_PADDING);
-            const group = shape("g", {class: found > 0 ? (frame.node ? "found" : "found partly") : frame.isAbove && "above", "data-id": frame.node?.id},
-                shape("rect", {class: frameStyle(tree, frame.node), ...place}),
-                label && shape("text", {x: place.x + FRAME_PADDING, y: place.y + 13}, label));
-            if (chosen.has(frame.node)) {
-                const inset = {x: place.x + 1, y: place.y + 1, width: Math.max(place.width - 2, 1), height: LEVEL_HEIGHT - 2};
-                outlines.push(shape("rect", {class: "outline", "data-id": frame.node.id, ...inset}));
-            }
-            this.frames.set(group, frame);
-            return group;
-        }));
+        const groups = levels.slice(first, first + count).flatMap((frames, index) =>
+            frames.map((frame) => {
+                const place = {
+                    x: frame.left * this.pixels,
+                    y: (first + index) * LEVEL_HEIGHT,
+                    width: frame.width * this.pixels,
+                    height: LEVEL_HEIGHT,
+                };
+                const found = matches ? (frame.nodes ?? [frame.node]).filter(matches).length : 0;
+                const label = frameLabel(tree, frame, found, place.width - 2 * FRAME_PADDING);
+                const group = shape(
+                    "g",
+                    {
+                        class: found > 0 ? (frame.node ? "found" : "found partly") : frame.isAbove && "above",
+                        "data-id": frame.node?.id,
+                    },
+                    shape("rect", {class: frameStyle(tree, frame.node), ...place}),
+                    label && shape("text", {x: place.x + FRAME_PADDING, y: place.y + 13}, label),
+                );
+                if (chosen.has(frame.node)) {
+                    const inset = {
+                        x: place.x + 1,
+                        y: place.y + 1,
+                        width: Math.max(place.width - 2, 1),
+                        height: LEVEL_HEIGHT - 2,
+                    };
+                    outlines.push(shape("rect", {class: "outline", "data-id": frame.node.id, ...inset}));
+                }
+                this.frames.set(group, frame);
+                return group;
+            }),
+        );
         this.box.firstElementChild.replaceChildren(shape("g", {}, groups), shape("g", {}, outlines));
     },
 
@@ -167,7 +193,8 @@ const flame = {
         this.box.classList.toggle("searching", Boolean(picture.matches));
         const top = ((picture.target?.depth ?? 1) - 1) * LEVEL_HEIGHT;
         const {scrollTop, clientHeight} = this.box;
-        if (top < scrollTop || top + LEVEL_HEIGHT > scrollTop + clientHeight) this.box.scrollTop = top - clientHeight * 0.6;
+        if (top < scrollTop || top + LEVEL_HEIGHT > scrollTop + clientHeight)
+            this.box.scrollTop = top - clientHeight * 0.6;
         else if (picture.zoom && picture.zoom !== this.zoom) this.box.scrollTop = top - 2 * LEVEL_HEIGHT;
         this.zoom = picture.zoom;
         this.paint();

@@ -31,8 +31,11 @@ class Merged {
             if (groups.has(name)) groups.get(name).push(part);
             else groups.set(name, [part]);
         }
-        return [...byLabels.values()].flatMap((groups) => [...groups.values()]
-            .map((group) => new Merged(this.tree, this, group)).sort((left, right) => right.width - left.width));
+        return [...byLabels.values()].flatMap((groups) =>
+            [...groups.values()]
+                .map((group) => new Merged(this.tree, this, group))
+                .sort((left, right) => right.width - left.width),
+        );
     }
 
     get cells() {
@@ -85,12 +88,19 @@ function mergedTree(base, origins, columns, facts) {
     tree.figure = tree.column.sum ?? tree.column.self;
     tree.columnCount = sums.length;
     tree.columns = [...labelColumns, ...sums];
-    tree.root = new Merged(tree, null, origins.map((origin) => ({origin, at: origin})));
+    tree.root = new Merged(
+        tree,
+        null,
+        origins.map((origin) => ({origin, at: origin})),
+    );
     tree.find = (id) => {
         const [, origin, depth] = /^(.+)\.([1-9]\d*)$/.exec(id) ?? [];
         const route = lineage(base.find(origin)).slice(-depth);
-        const descend = (node, {name, labels}) => node?.children.find((one) => one.name === name && one.labels === labels);
-        return route.length > 0 ? (tree.step === outward ? route.reverse() : route).reduce(descend, tree.root) : undefined;
+        const descend = (node, {name, labels}) =>
+            node?.children.find((one) => one.name === name && one.labels === labels);
+        return route.length > 0
+            ? (tree.step === outward ? route.reverse() : route).reduce(descend, tree.root)
+            : undefined;
     };
     return tree;
 }
@@ -113,8 +123,11 @@ function bottomUpOf(base) {
             style: node.parts.some(({origin}) => numberOf(origin, counted)) && addUp(node, self).style,
             value: node.parts.reduce((sum, {origin}) => sum + countedSelf(origin), 0),
         });
-        const columns = [summed(base, "self", "self"), summed(base, "self.error", "error", true),
-            fraction("share", "share", share, (node) => wholes.get(node.labels))];
+        const columns = [
+            summed(base, "self", "self"),
+            summed(base, "self.error", "error", true),
+            fraction("share", "share", share, (node) => wholes.get(node.labels)),
+        ];
         return mergedTree(base, origins, columns, {measure: "own", step: outward, isEndless: true, opens: () => false});
     });
 }
@@ -135,9 +148,14 @@ function outermostCalls(base, like) {
 function relativesOf(base, view, like) {
     return remembered(base, view, `${like.name} ${like.labels.text}`, () => {
         const total = (node) => addUp(node, base.column.sum);
-        const columns = remembered(base, "relatives' columns", 0, () => [summed(base, "count", "calls"),
-            summed(base, "sum", "total"), summed(base, "error", "error", true),
-            fraction("part", "part", total, (node) => remembered(node.tree, "total", 0, () => total(lineage(node)[0]).value))]);
+        const columns = remembered(base, "relatives' columns", 0, () => [
+            summed(base, "count", "calls"),
+            summed(base, "sum", "total"),
+            summed(base, "error", "error", true),
+            fraction("part", "part", total, (node) =>
+                remembered(node.tree, "total", 0, () => total(lineage(node)[0]).value),
+            ),
+        ]);
         const opens = (node) => node.depth === 1 || (node.width > node.tree.root.width / 2 && node.depth < 12);
         const step = view === "callers" ? outward : inward;
         return mergedTree(base, outermostCalls(base, like), columns, {measure: "width", step, opens});

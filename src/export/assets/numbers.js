@@ -49,7 +49,12 @@ function scaleOf(value, unit, digits) {
     if (/^B(\/|$)/.test(unit)) return climb(1, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"], unit.slice(1));
     if (unit === "/s" || unit === "1/s") return climb(1, 1000, PREFIXES, "/s");
     if (unit === "items/s" || (unit === "cycles" && isLarge)) {
-        return climb(1, 1000, PREFIXES.map((prefix) => prefix && `${prefix} `), unit);
+        return climb(
+            1,
+            1000,
+            PREFIXES.map((prefix) => prefix && `${prefix} `),
+            unit,
+        );
     }
     return unit === "" && isLarge ? climb(1, 1000, PREFIXES, unit) : {start: "", rest: unit, size: 1};
 }
@@ -64,7 +69,8 @@ function quantityText(quantity, unit, digits = contents.digits || 3) {
     return start || rest ? `${number} ${start === "us" ? "µs" : start}${rest}` : number;
 }
 
-const digitsOr = (value, decimals) => (contents.digits ? roundedText(value, contents.digits) : fixedText(value, decimals));
+const digitsOr = (value, decimals) =>
+    contents.digits ? roundedText(value, contents.digits) : fixedText(value, decimals);
 const percentText = (fraction) => `${digitsOr(fraction * 100, 1)}%`;
 
 const WRITERS = {
@@ -85,7 +91,8 @@ function cellText({style, value}) {
 function plainText({style, value}) {
     if (!style) return "";
     const size = isTime(style.unit) ? TIME_UNITS[contents.timeUnit || "s"] : 1;
-    if (typeof value !== "string" && style.kind !== "count") {
+    const rounds = contents.digits && isTime(style.unit);
+    if (rounds || (typeof value !== "string" && style.kind !== "count")) {
         return contents.digits ? roundedText(value / size, contents.digits) : String(value / size);
     }
     const places = -Math.round(Math.log10(size));

@@ -1,5 +1,6 @@
 /* The table for the clipboard, for a CSV file and for paper. */
-/* global byId, element, contents, blockOf, nameOf, counted, plainText, plainUnit, cellOf, lineage, START, present, listRows, captionOf, textOf */
+/* global byId, element, contents, blockOf, nameOf, counted, plainText, plainUnit, cellOf, lineage, START */
+/* global present, listRows, captionOf, textOf */
 /* exported copyTable, saveTable, printedTables */
 
 /* Folding hides nothing from these, except in the bottom-up tree, which is many times the size of the profile. */
@@ -23,11 +24,26 @@ function delimitedText(shown, delimiter) {
     };
     const line = (node) => [
         ...labels.map((key) => words(key === scope.key ? scope.value : (node.labels.values.get(key) ?? ""))),
-        words(lineage(node).map((step) => nameOf(step.name).text.replace(/[;\\]/g, "\\$&")).join(";")),
-        words(node.shape[0]), words(plainUnit(node.shape[1])),
-        ...columns.map((column) => cellOf(node, column)).map((cell) => (cell.style?.kind === "text" ? words(cell.value) : plainText(cell)))];
+        words(
+            lineage(node)
+                .map((step) => nameOf(step.name).text.replace(/[;\\]/g, "\\$&"))
+                .join(";"),
+        ),
+        words(node.shape[0]),
+        words(plainUnit(node.shape[1])),
+        ...columns
+            .map((column) => cellOf(node, column))
+            .map((cell) => (cell.style?.kind === "text" ? words(cell.value) : plainText(cell))),
+    ];
     const head = [...labels.map((key) => (headers.includes(key) ? `label.${key}` : key)), ...headers].map(words);
-    return [head, ...allRows(shown).filter((node) => node.row).map(line)].map((cells) => `${cells.join(delimiter)}\n`).join("");
+    return [
+        head,
+        ...allRows(shown)
+            .filter((node) => node.row)
+            .map(line),
+    ]
+        .map((cells) => `${cells.join(delimiter)}\n`)
+        .join("");
 }
 
 async function copyTable(shown) {
@@ -51,24 +67,54 @@ function saveTable(shown) {
 function printedTable(shown) {
     const {tree, state, zoom} = shown;
     const rows = allRows(shown);
-    const cells = (tag, texts) => texts.map((text, index) => element(tag, {class: tree.columns[index].isWords && "words"}, text));
+    const cells = (tag, texts) =>
+        texts.map((text, index) => element(tag, {class: tree.columns[index].isWords && "words"}, text));
     const line = (node) => {
         const level = node.depth - (zoom?.depth ?? 1);
         const name = `${level > 16 ? `[${node.depth}] ` : ""}${nameOf(node.name).text}`;
-        return element("tr", {}, element("td", {style: {"padding-left": `${Math.min(level, 16) * 7}px`}}, name),
-            cells("td", tree.columns.map((column) => textOf(node, column))));
+        return element(
+            "tr",
+            {},
+            element("td", {style: {"padding-left": `${Math.min(level, 16) * 7}px`}}, name),
+            cells(
+                "td",
+                tree.columns.map((column) => textOf(node, column)),
+            ),
+        );
     };
-    const caption = [captionOf(shown), state.search && `rows that a search for “${state.search}” leaves`,
-        tree.isEndless && "as far as it is unfolded", counted(rows.length, "row")];
-    return element("table", {}, element("caption", {}, caption.filter(Boolean).join(" · ")),
-        element("thead", {}, element("tr", {}, element("th", {}, "name"), cells("th", tree.columns.map(({header}) => header)))),
-        element("tbody", {}, rows.map(line)));
+    const caption = [
+        captionOf(shown),
+        state.search && `rows that a search for “${state.search}” leaves`,
+        tree.isEndless && "as far as it is unfolded",
+        counted(rows.length, "row"),
+    ];
+    return element(
+        "table",
+        {},
+        element("caption", {}, caption.filter(Boolean).join(" · ")),
+        element(
+            "thead",
+            {},
+            element(
+                "tr",
+                {},
+                element("th", {}, "name"),
+                cells(
+                    "th",
+                    tree.columns.map(({header}) => header),
+                ),
+            ),
+        ),
+        element("tbody", {}, rows.map(line)),
+    );
 }
 
 /* The other metrics follow, unless they are columns of a sheet or the reader has narrowed the table down. */
 function printedTables(shown) {
     const {view, of, metric, search, zoom} = shown.state;
     const isNarrowed = search || zoom || view.startsWith("calle") || contents.isComparison;
-    const others = isNarrowed ? [] : blockOf(shown.scope.own).sheets.filter((sheet) => sheet.title !== metric && !sheet.isRepeated);
+    const others = isNarrowed
+        ? []
+        : blockOf(shown.scope.own).sheets.filter((sheet) => sheet.title !== metric && !sheet.isRepeated);
     return [shown, ...others.map((sheet) => present({...START, view, of, metric: sheet.title}))].map(printedTable);
 }

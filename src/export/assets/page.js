@@ -1,5 +1,6 @@
 /* Holds what is shown, and draws all parts of the page from it after each action. */
-/* global byId, present, VIEWS, actions, stateAt, keepAddress, setUpControls, drawControls, flame, table, timeline, drawDetails, copyTable, saveTable, printedTables */
+/* global byId, present, VIEWS, actions, stateAt, keepAddress, setUpControls, drawControls, flame, table */
+/* global timeline, drawDetails, copyTable, saveTable, printedTables */
 /* exported act */
 
 const PRINTED_WIDTH = 700;
@@ -40,14 +41,22 @@ function act(action, ...values) {
 const showAddress = () => enqueue(async () => show(await stateAt(location.hash), null));
 
 function keyAction({key, shiftKey, target}) {
-    const matchKeys = {Enter: () => act(actions.nextMatch, shiftKey ? -1 : 1), ArrowDown: () => byId("grid").focus(),
-        Escape: () => act(actions.search, "").then(() => byId("grid").focus())};
+    const matchKeys = {
+        Enter: () => act(actions.nextMatch, shiftKey ? -1 : 1),
+        ArrowDown: () => byId("grid").focus(),
+        Escape: () => act(actions.search, "").then(() => byId("grid").focus()),
+    };
     if (target === byId("search")) return matchKeys[key];
     if (target.matches("select") || (key === "Enter" && target.matches("button, summary"))) return undefined;
     if (target.matches("#notes, #details, #flame, #timeline") && /^(Arrow|Page|Home|End)/.test(key)) return undefined;
     const step = (by) => () => act(actions.step, by);
     const view = /^[1-9]$/.test(key) && Object.keys(VIEWS)[key - 1];
-    const timeKeys = {w: () => timeline.scale(0.5), s: () => timeline.scale(2), a: () => timeline.shift(-0.2), d: () => timeline.shift(0.2)};
+    const timeKeys = {
+        w: () => timeline.scale(0.5),
+        s: () => timeline.scale(2),
+        a: () => timeline.shift(-0.2),
+        d: () => timeline.shift(0.2),
+    };
     return {
         ArrowDown: step(1),
         ArrowUp: step(-1),

@@ -36,5 +36,10 @@ function findingsOf(tree, search) {
 /* The rows of another sheet that have such a name, without making its tree. */
 function countInSheet(table, sheet, search) {
     const names = matchingNames(search);
-    return remembered(sheet, "found", search, () => sheet.rows.filter((row) => names[table.nodes[3 * row[0] + 1]]).length);
+    return remembered(
+        sheet,
+        "found",
+        search,
+        () => sheet.rows.filter((row) => names[table.nodes[3 * row[0] + 1]]).length,
+    );
 }

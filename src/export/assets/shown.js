@@ -2,7 +2,8 @@
  * From a state to all that is shown. It depends on nothing else, and mends the state where that is needed: the chosen
  * row always exists, lies within the zoom, and is unfolded in the table and drawn in the flame graph.
  */
-/* global remembered, nameOf, cellOf, numberOf, lineage, largest, nodesNamed, hottestOf, findingsOf, matcherOf, locate */
+/* global remembered, nameOf, cellOf, numberOf, lineage, largest, nodesNamed, hottestOf, findingsOf, matcherOf */
+/* global locate */
 /* exported present, listRows, unfolded, wordsOf, NAME_COLUMN */
 
 const NAME_COLUMN = {key: "name", header: "name", isWords: true};
@@ -35,12 +36,17 @@ function orderOf(tree, sort) {
     if (!column) return (node) => node.children;
     const [sorted, sign] = [remembered(tree, "order", sort, () => new Map()), sort[0] === "-" ? -1 : 1];
     const compare = ({key: left}, {key: right}) =>
-        Number.isNaN(left) || Number.isNaN(right) ? Number.isNaN(left) - Number.isNaN(right) : sign * compareKeys(left, right);
+        Number.isNaN(left) || Number.isNaN(right)
+            ? Number.isNaN(left) - Number.isNaN(right)
+            : sign * compareKeys(left, right);
     return (node) => {
         if (node.children.length < 2) return node.children;
         if (!sorted.has(node)) {
             const keyed = node.children.map((child) => ({child, key: sortKey(child, column)}));
-            sorted.set(node, keyed.sort(compare).map(({child}) => child));
+            sorted.set(
+                node,
+                keyed.sort(compare).map(({child}) => child),
+            );
         }
         return sorted.get(node);
     };
@@ -71,7 +77,8 @@ function listRows({state, tree, zoom, row, findings}, isOpen) {
     const list = (nodes, keepsAll, parent) => {
         for (const node of nodes) {
             const isWhole = keepsAll || isMatch(node);
-            if (!isWhole && parent !== zoom && parent !== row && !findings.leading.has(node) && !chosen.has(node)) continue;
+            if (!isWhole && parent !== zoom && parent !== row && !findings.leading.has(node) && !chosen.has(node))
+                continue;
             rows.push(node);
             if (isOpen(node)) list(childrenOf(node), isWhole, node);
         }
@@ -87,8 +94,15 @@ function pictureOf({state, base, tree, zoom, row}) {
     if (!row || !source.hasParts || !(source.root.width > 0)) return null;
     const chosen = isFlat ? nodesNamed(base, row) : [row];
     const tops = source.root.children.filter((node) => node.labels.text === row.labels.text);
-    return {tree: source, tops, zoom, chosen: new Set(chosen), target: largest(chosen, (node) => node.width),
-        whole: tops.reduce((sum, node) => sum + node.width, 0), matches: state.search ? matcherOf(state.search) : null};
+    return {
+        tree: source,
+        tops,
+        zoom,
+        chosen: new Set(chosen),
+        target: largest(chosen, (node) => node.width),
+        whole: tops.reduce((sum, node) => sum + node.width, 0),
+        matches: state.search ? matcherOf(state.search) : null,
+    };
 }
 
 function chooseRow({state, tree}, zoom, findings) {

@@ -26,8 +26,14 @@ const VIEWS = {
     timeline: "Timeline",
 };
 
-const SCOPES = contents.scopes.map(([key, value, own, flat, lines]) =>
-    ({id: key ? `${key}=${value}` : "", key, value, own, flat, lines}));
+const SCOPES = contents.scopes.map(([key, value, own, flat, lines]) => ({
+    id: key ? `${key}=${value}` : "",
+    key,
+    value,
+    own,
+    flat,
+    lines,
+}));
 
 const scopeOf = (state) => SCOPES.find((scope) => scope.id === state.of) ?? SCOPES[0];
 
@@ -35,13 +41,22 @@ const scopeOf = (state) => SCOPES.find((scope) => scope.id === state.of) ?? SCOP
 function load(state) {
     const {own, flat, lines} = scopeOf(state);
     const special = {flat, timeline: contents.timeline}[state.view];
-    return loadBlocks(contents.names, ...new Set([SCOPES[0].own, own, lines, Number.isInteger(special) ? special : null]));
+    return loadBlocks(
+        contents.names,
+        ...new Set([SCOPES[0].own, own, lines, Number.isInteger(special) ? special : null]),
+    );
 }
 
 function viewsOf(scope, base) {
     const inverts = contents.isInvertible && base.hasParts;
-    const has = {top: true, bottom: inverts, flat: scope.flat !== null, callers: inverts, callees: inverts,
-        timeline: contents.timeline !== null};
+    const has = {
+        top: true,
+        bottom: inverts,
+        flat: scope.flat !== null,
+        callers: inverts,
+        callees: inverts,
+        timeline: contents.timeline !== null,
+    };
     return Object.keys(VIEWS).filter((view) => has[view]);
 }
 

@@ -20,8 +20,10 @@ function indentsOf(nodes, top, room) {
 
 function emptyReason({state, focus}) {
     if (!state.view.startsWith("calle") || !contents.tangled.includes(focus.name)) return "There are no rows.";
-    return "This name lies below itself on another thread, or in a call that never ended. " +
-        "`stint report --callers NAME` tells those calls from recursion.";
+    return (
+        "This name lies below itself on another thread, or in a call that never ended. " +
+        "`stint report --callers NAME` tells those calls from recursion."
+    );
 }
 
 const table = {
@@ -52,9 +54,15 @@ const table = {
         const widths = columns.map(({header, letters}) => Math.min(Math.max(header.length + 1, letters), 40) * 7 + 14);
         this.grid.style.setProperty("--columns", widths.map((width) => `${width}px`).join(" "));
         this.grid.style.setProperty("--figures", `${widths.reduce((sum, width) => sum + width, 0)}px`);
-        byId("head").replaceChildren(...[NAME_COLUMN, ...columns].map((column) =>
-            element("div", {role: "columnheader", class: column.isWords && "words", "data-key": column.key},
-                button({}, () => act(actions.sort, column), column.header || "(no name)"))));
+        byId("head").replaceChildren(
+            ...[NAME_COLUMN, ...columns].map((column) =>
+                element(
+                    "div",
+                    {role: "columnheader", class: column.isWords && "words", "data-key": column.key},
+                    button({}, () => act(actions.sort, column), column.header || "(no name)"),
+                ),
+            ),
+        );
     },
 
     cell(node, column) {
@@ -69,7 +77,11 @@ const table = {
         const part = isTotal ? value / picture.whole : ["share", "part"].includes(column.key) && value;
         const style = text && part ? {"--share": `${Math.min(100 * part, 100)}%`} : {};
         const isFaint = value === 0 || text.startsWith("±") || column.key === "low" || column.key === "high";
-        return element("div", {role: "gridcell", class: isFaint ? "faint" : "--share" in style && "share", style}, text);
+        return element(
+            "div",
+            {role: "gridcell", class: isFaint ? "faint" : "--share" in style && "share", style},
+            text,
+        );
     },
 
     line(node, place, indent) {
@@ -86,9 +98,15 @@ const table = {
             "aria-selected": String(node === row),
             "aria-expanded": node.children.length > 0 && String(isOpen(node)),
         };
-        const fold = tree.nests && element("span", {class: "fold", "aria-hidden": "true", style: {"margin-left": `${indent}px`}});
-        return element("div", attributes, element("div", {role: "gridcell", title: name}, fold, element("span", {}, name)),
-            tree.columns.map((column) => this.cell(node, column)));
+        const fold =
+            tree.nests &&
+            element("span", {class: "fold", "aria-hidden": "true", style: {"margin-left": `${indent}px`}});
+        return element(
+            "div",
+            attributes,
+            element("div", {role: "gridcell", title: name}, fold, element("span", {}, name)),
+            tree.columns.map((column) => this.cell(node, column)),
+        );
     },
 
     paint() {
@@ -116,9 +134,15 @@ const table = {
         this.grid.setAttribute("aria-rowcount", rows.length + 1);
         this.body.style.height = `${rows.length * ROW_HEIGHT}px`;
         /* A step scrolls by a row, and a jump brings the row to the middle. Unfolding another row scrolls nothing. */
-        const above = Math.min(Math.max(this.grid.scrollTop, (place + 2) * ROW_HEIGHT - this.grid.clientHeight), place * ROW_HEIGHT);
+        const above = Math.min(
+            Math.max(this.grid.scrollTop, (place + 2) * ROW_HEIGHT - this.grid.clientHeight),
+            place * ROW_HEIGHT,
+        );
         const isJump = Math.abs(above - this.grid.scrollTop) > 2 * ROW_HEIGHT;
-        const isFolding = before && row === before.row && ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
+        const isFolding =
+            before &&
+            row === before.row &&
+            ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
         if (!isFolding) this.grid.scrollTop = isJump ? (place - this.rowsInSight / 2 + 1) * ROW_HEIGHT : above;
         this.paint();
     },

@@ -1,5 +1,6 @@
 /* The calls of a trace in the order of time, on a canvas; see page/timeline.c. */
-/* global byId, shape, shortened, ruler, contents, blockOf, nameOf, remembered, countText, quantityText, matcherOf, actions, act */
+/* global byId, shape, shortened, ruler, contents, blockOf, nameOf, remembered, countText, quantityText */
+/* global matcherOf, actions, act */
 /* exported timeline */
 
 const LANE_HEIGHT = 18;
@@ -9,10 +10,12 @@ const OVERLAP_LIMIT = 64;
 
 function spansOf(lane) {
     let start = 0;
-    return lane.spans.map(([after, length, path, count = 1, busy, isMixed]) => {
-        start += after;
-        return {start, end: length === null ? Infinity : start + length, path, count, busy, isMixed};
-    }).sort((left, right) => left.start - right.start);
+    return lane.spans
+        .map(([after, length, path, count = 1, busy, isMixed]) => {
+            start += after;
+            return {start, end: length === null ? Infinity : start + length, path, count, busy, isMixed};
+        })
+        .sort((left, right) => left.start - right.start);
 }
 
 /* Calls that overlap, as those of a server's requests do, get lines of their own. */
@@ -30,7 +33,8 @@ function packSpans(spans) {
 
 function tracksOf(data) {
     const tracks = new Map();
-    const order = (left, right) => left.pid - right.pid || left.tid - right.tid || right.kind.localeCompare(left.kind) || left.depth - right.depth;
+    const order = (left, right) =>
+        left.pid - right.pid || left.tid - right.tid || right.kind.localeCompare(left.kind) || left.depth - right.depth;
     const facts = {begin: Infinity, end: 0, calls: 0, merged: 0, hidden: data.leftOut};
     for (const lane of [...data.lanes].sort(order)) {
         const key = `${lane.pid} ${lane.tid} ${lane.kind}`;
@@ -47,17 +51,28 @@ function tracksOf(data) {
         }
     }
     const begin = Math.min(facts.begin, facts.end);
-    return {...facts, tracks: [...tracks.values()], whole: [begin, Math.max(Math.ceil(facts.end), begin + SHORTEST_RANGE)]};
+    return {
+        ...facts,
+        tracks: [...tracks.values()],
+        whole: [begin, Math.max(Math.ceil(facts.end), begin + SHORTEST_RANGE)],
+    };
 }
 
 function timelineRemarks(data, {calls, merged, hidden, tracks}) {
-    return [merged > 0 ? `${countText(merged)} of ${countText(calls)} calls, each under ${quantityText(data.grain, "ns")}, are merged into striped blocks.`
-        : `All ${countText(calls)} calls are drawn one by one.`,
-    hidden > 0 && `${countText(hidden)} more are left out, for lack of lines.`,
-    data.over > 0 && `The trace has only calls of over ${quantityText(data.over, "ns")}.`,
-    data.dropped > 0 && `The trace dropped ${countText(data.dropped)} events.`,
-    tracks.some((track) => track.kind === "samples") && "A sampled call lasts while consecutive samples have it, and a gap has no samples.",
-    data.hasNumbers && "Counters and values are only in the trace file."].filter(Boolean).join(" ");
+    return [
+        merged > 0
+            ? `${countText(merged)} of ${countText(calls)} calls are merged into striped blocks. ` +
+ `Each of those took under ${quantityText(data.grain, "ns")}.`
+            : `All ${countText(calls)} calls are drawn one by one.`,
+        hidden > 0 && `${countText(hidden)} more are left out, for lack of lines.`,
+        data.over > 0 && `The trace has only calls of over ${quantityText(data.over, "ns")}.`,
+        data.dropped > 0 && `The trace dropped ${countText(data.dropped)} events.`,
+        tracks.some((track) => track.kind === "samples") &&
+            "A sampled call lasts while consecutive samples have it, and a gap has no samples.",
+        data.hasNumbers && "Counters and values are only in the trace file.",
+    ]
+        .filter(Boolean)
+        .join(" ");
 }
 
 /* The index of the first span that ends after `time`. */
@@ -81,7 +96,10 @@ function paletteOf(box) {
         return known.get(style);
     };
     const root = getComputedStyle(box);
-    const named = ["ink", "faint", "paper", "panel", "rule", "found"].map((name) => [name, root.getPropertyValue(`--${name}`)]);
+    const named = ["ink", "faint", "paper", "panel", "rule", "found"].map((name) => [
+        name,
+        root.getPropertyValue(`--${name}`),
+    ]);
     return {...Object.fromEntries(named), fill: (style) => known.get(style) ?? fillOf(style)};
 }
 
@@ -124,7 +142,8 @@ const timeline = {
     turnWheel(event) {
         const sideways = event.deltaX || (event.shiftKey ? event.deltaY : 0);
         const pixels = event.deltaMode === 0 ? 1 : LANE_HEIGHT;
-        if (event.ctrlKey || event.metaKey) this.scale(Math.exp(Math.max(Math.min(event.deltaY * pixels, 50), -50) / 100), event.offsetX / this.width);
+        if (event.ctrlKey || event.metaKey)
+            this.scale(Math.exp(Math.max(Math.min(event.deltaY * pixels, 50), -50) / 100), event.offsetX / this.width);
         else if (Math.abs(sideways) >= Math.abs(event.deltaY)) this.shift((sideways * pixels) / this.width);
         else return;
         event.preventDefault();
@@ -143,12 +162,15 @@ const timeline = {
         const length = Math.min(span.end, this.model.whole[1]) - span.start;
         if (event.detail === 2) return this.show(span.start - length / 20, length * 1.1);
         const names = [];
-        for (let path = span.path; path >= 0; path = this.data.paths[2 * path]) names.unshift(this.data.paths[2 * path + 1]);
+        for (let path = span.path; path >= 0; path = this.data.paths[2 * path])
+            names.unshift(this.data.paths[2 * path + 1]);
         act(actions.chooseSpan, names);
     },
 
     spanAt({offsetX, offsetY}) {
-        const spans = offsetY > AXIS_HEIGHT && this.lines[Math.floor((offsetY - AXIS_HEIGHT + this.box.scrollTop) / LANE_HEIGHT)]?.spans;
+        const spans =
+            offsetY > AXIS_HEIGHT &&
+            this.lines[Math.floor((offsetY - AXIS_HEIGHT + this.box.scrollTop) / LANE_HEIGHT)]?.spans;
         const perPixel = (this.range[1] - this.range[0]) / this.width;
         const time = this.range[0] + offsetX * perPixel;
         const near = (slack) => [spans[firstAfter(spans, time - slack)]].find((span) => span?.start <= time + slack);
@@ -166,8 +188,12 @@ const timeline = {
     },
 
     describe(span) {
-        const busy = span?.count > 1 ? ` · together ${quantityText(span.busy, "ns")} of ${quantityText(span.end - span.start, "ns")}` : "";
-        byId("pointed").textContent = span ? `${this.labelOf(span)}${busy} · from ${quantityText(span.start, "ns", 6)}`
+        const busy =
+            span?.count > 1
+                ? ` · together ${quantityText(span.busy, "ns")} of ${quantityText(span.end - span.start, "ns")}`
+                : "";
+        byId("pointed").textContent = span
+            ? `${this.labelOf(span)}${busy} · from ${quantityText(span.start, "ns", 6)}`
             : "Drag to move. Double-click a call, or turn the wheel with Ctrl, to zoom.";
     },
 
@@ -193,7 +219,10 @@ const timeline = {
         const perNs = this.width / (to - from);
         for (let index = firstAfter(spans, from), edge = -1; index < spans.length && spans[index].start < to; index++) {
             const span = spans[index];
-            const [left, right] = [Math.max((span.start - from) * perNs, 0), Math.min((span.end - from) * perNs, this.width)];
+            const [left, right] = [
+                Math.max((span.start - from) * perNs, 0),
+                Math.min((span.end - from) * perNs, this.width),
+            ];
             if (right <= edge) continue; // its pixel is taken
             edge = Math.max(right, left + 1);
             this.paintSpan(pen, span, {left, width: edge - left, top});
@@ -203,7 +232,9 @@ const timeline = {
     paintAxis(pen) {
         const [from, to] = this.range;
         const least = ((to - from) * 110) / this.width;
-        const step = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(least))).find((size) => size >= least);
+        const step = [1, 2, 5, 10]
+            .map((factor) => factor * 10 ** Math.floor(Math.log10(least)))
+            .find((size) => size >= least);
         pen.fillStyle = this.palette.paper;
         pen.fillRect(0, 0, this.width, AXIS_HEIGHT);
         pen.fillStyle = this.palette.faint;
@@ -239,7 +270,8 @@ const timeline = {
     /* The line of the chosen name that is nearest to the top of the box comes into sight. */
     reveal() {
         const [from, to] = this.range;
-        const hasIt = ({spans}) => spans?.some((span) => this.nameIn(span) === this.chosen && span.end > from && span.start < to);
+        const hasIt = ({spans}) =>
+            spans?.some((span) => this.nameIn(span) === this.chosen && span.end > from && span.start < to);
         const first = Math.ceil(this.box.scrollTop / LANE_HEIGHT);
         if (this.lines.slice(first, first + (this.box.clientHeight - AXIS_HEIGHT) / LANE_HEIGHT).some(hasIt)) return;
         const index = this.lines.findIndex(hasIt);
@@ -255,9 +287,15 @@ const timeline = {
         const {tracks, whole} = this.model;
         const own = tracks.filter((track) => String(track[scope.key]) === scope.value);
         const isOneProcess = tracks.every((track) => track.pid === tracks[0].pid);
-        const titleOf = ({program, pid, tid, thread, kind}) => [!isOneProcess && `${program ?? "process"} (${pid})`, thread ?? `thread ${tid}`, kind];
-        this.lines = (scope.key ? own : tracks).flatMap((track) =>
-            [{title: titleOf(track).filter(Boolean).join(" · ")}, ...track.lines.map((spans) => ({spans}))]);
+        const titleOf = ({program, pid, tid, thread, kind}) => [
+            !isOneProcess && `${program ?? "process"} (${pid})`,
+            thread ?? `thread ${tid}`,
+            kind,
+        ];
+        this.lines = (scope.key ? own : tracks).flatMap((track) => [
+            {title: titleOf(track).filter(Boolean).join(" · ")},
+            ...track.lines.map((spans) => ({spans})),
+        ]);
         this.box.firstElementChild.style.height = `${AXIS_HEIGHT + this.lines.length * LANE_HEIGHT}px`;
         this.range = state.time.length > 0 ? state.time : whole;
         this.matches = state.search ? matcherOf(state.search) : null;

@@ -77,7 +77,18 @@ function plantNodes(table, sheet, labelSets) {
         const parent = above < 0 ? root : (firsts[above] ?? add(above));
         const [name, labels] = [table.nodes[3 * number + 1], labelSets[table.nodes[3 * number + 2]]];
         const id = firsts[number] ? `${number}-${nodes.length}` : String(number);
-        const node = {id, name, labels, parent, depth: parent.depth + 1, children: [], row: null, shape: null, own: 0, width: 0};
+        const node = {
+            id,
+            name,
+            labels,
+            parent,
+            depth: parent.depth + 1,
+            children: [],
+            row: null,
+            shape: null,
+            own: 0,
+            width: 0,
+        };
         if (firsts[number]) repeats.set(id, node);
         firsts[number] ??= node;
         parent.children.push(node);
@@ -94,7 +105,7 @@ function plantNodes(table, sheet, labelSets) {
 
 /* Self times hold each moment once. Where --top or --filter hides rows, what is left of them is their parent's sum. */
 function weigh({nodes, column}) {
-    for (let index = nodes.length; index-- > 0; ) {
+    for (let index = nodes.length; index-- > 0;) {
         const node = nodes[index];
         const counted = numberOf(node, column.counted);
         node.own = Math.max(counted * numberOf(node, column.self) || 0, 0);

@@ -20,8 +20,13 @@ afterEach(() => assert.deepEqual(reader.complaints.splice(0), []));
 const chosen = () => reader.text("#details .path, #details h2");
 const cells = () => reader.texts("[aria-selected=true] > *");
 const frames = () => reader.texts("#flame g g");
-const width = (name) => reader.page.$$eval("#flame g g", (groups, wanted) =>
-    Number(groups.find((group) => group.textContent.startsWith(wanted)).firstChild.getAttribute("width")), name);
+const width = (name) =>
+    reader.page.$$eval(
+        "#flame g g",
+        (groups, wanted) =>
+            Number(groups.find((group) => group.textContent.startsWith(wanted)).firstChild.getAttribute("width")),
+        name,
+    );
 
 for (const [seed, file] of ["sampled", "zones", "sweep", "changes100", "traced"].entries()) {
     const legs = Number(process.env.LEGS ?? (seed < 2 ? 2 : 1));
@@ -41,10 +46,13 @@ test("a click chooses a frame's row, two zoom, and Back undoes that", async () =
     assert.match(await reader.text("#details"), /solver\.c:42.*stands for 70\.0 ms, because.*other threads/);
     assert.deepEqual(await frames(), ["main", "solve", "fft · 30.0 ms"]);
     assert.deepEqual(await reader.names(), ["solve", "fft"]);
-    await reader.page.evaluate(() => new Promise((resolve) => {
-        addEventListener("popstate", () => resolve());
-        history.back();
-    }));
+    await reader.page.evaluate(
+        () =>
+            new Promise((resolve) => {
+                addEventListener("popstate", () => resolve());
+                history.back();
+            }),
+    );
     await reader.settle();
     assert.equal((await reader.names()).length, 5);
 });
@@ -94,7 +102,11 @@ testOnce("a search finds names in other sheets, and deep in the graph", async ()
 
 testOnce("a sweep's parameters sort as numbers, both ways and then not at all", async () => {
     await reader.open("wide.html", "#metric=time+of+commands");
-    for (const first of [["1", "2", "4", "8", "16"], ["128", "64", "32", "16", "8"], ["1", "2", "4", "8", "16"]]) {
+    for (const first of [
+        ["1", "2", "4", "8", "16"],
+        ["128", "64", "32", "16", "8"],
+        ["1", "2", "4", "8", "16"],
+    ]) {
         await reader.click("#head button", "threads");
         assert.deepEqual((await reader.texts("#rows > * > :nth-child(2)")).slice(0, 5), first);
     }
@@ -116,7 +128,10 @@ testOnce("it opens on the hottest of thousands of rows, of which few are element
 testOnce("a link finds its name in a report that was made anew, and a bad one does no harm", async () => {
     await reader.open("tree.html", "#row=0&name=load");
     assert.equal(await chosen(), "main › |load");
-    await reader.open("tree.html", "#view=constructor&row=length&zoom=-1&of=x&metric=%ff&sort=x&open=9_.&time=1_x&focus=1.1");
+    await reader.open(
+        "tree.html",
+        "#view=constructor&row=length&zoom=-1&of=x&metric=%ff&sort=x&open=9_.&time=1_x&focus=1.1",
+    );
     assert.equal(await chosen(), "main › |solve");
 });
 
@@ -152,7 +167,10 @@ testOnce("each kind of profile gets its pictures", async () => {
     };
     for (const [name, labels] of Object.entries(wanted)) {
         await reader.open(`${name}.html`);
-        assert.deepEqual(await reader.page.$$eval("#figures .wide svg", (all) => all.map((svg) => svg.ariaLabel)), labels);
+        assert.deepEqual(
+            await reader.page.$$eval("#figures .wide svg", (all) => all.map((svg) => svg.ariaLabel)),
+            labels,
+        );
     }
 });
 
@@ -162,7 +180,10 @@ testOnce("the theme follows the system and the button, and paper gets all rows o
     await reader.open("simulation.html", "#fold=all");
     assert.equal(await paper(), "rgb(20, 24, 29)");
     await reader.page.pdf({path: "page.pdf", printBackground: true});
-    assert.equal(new Set(execFileSync("pdftotext", ["page.pdf", "-"], {encoding: "utf8"}).match(/^stage \d+$/gm)).size, 80);
+    assert.equal(
+        new Set(execFileSync("pdftotext", ["page.pdf", "-"], {encoding: "utf8"}).match(/^stage \d+$/gm)).size,
+        80,
+    );
     const pixels = execFileSync("pdftoppm", ["-gray", "-r", "9", "-l", "1", "page.pdf"]);
     assert.ok(pixels.filter((grey) => grey > 200).length > pixels.length * 0.8);
     assert.equal(await paper(), "rgb(20, 24, 29)");
@@ -181,30 +202,45 @@ test("names stay text in the page, the address and the clipboard", async () => {
     }
     assert.deepEqual(await reader.page.evaluate(() => [window.hacked ?? 0, document.images.length]), [0, 0]);
     await reader.fill("#search", "=1+");
-    const copied = await reader.page.evaluate(() => new Promise((resolve) => {
-        navigator.clipboard.writeText = resolve;
-        document.getElementById("copy").click();
-    }));
+    const copied = await reader.page.evaluate(
+        () =>
+            new Promise((resolve) => {
+                navigator.clipboard.writeText = resolve;
+                document.getElementById("copy").click();
+            }),
+    );
     assert.match(copied, /\t'=1\+1;=1\+1\ttime\ts\t4\t0\.002\t/);
 });
 
 testOnce("the policy would stop a script that got in", async () => {
-    fs.writeFileSync("edited.htm", fs.readFileSync("tree.html", "utf8").replace("<main>", "<script>window.hacked=1</script>"));
+    fs.writeFileSync(
+        "edited.htm",
+        fs.readFileSync("tree.html", "utf8").replace("<main>", "<script>window.hacked=1</script>"),
+    );
     await reader.open("edited.htm");
     assert.equal(await reader.page.evaluate(() => window.hacked), undefined);
     assert.match(reader.complaints.pop(), /Content Security Policy/);
 });
 
 testOnce("axe-core finds no violation", async () => {
-    const cases = [["sampled", "#search=lex"], ["traced", "#view=timeline&name=nap", "dark"], ["changes0", ""],
-        ["sweep", "#view=flat", "dark"], ["tree", "#view=callers", "narrow"], ["empty", ""]];
+    const cases = [
+        ["sampled", "#search=lex"],
+        ["traced", "#view=timeline&name=nap", "dark"],
+        ["changes0", ""],
+        ["sweep", "#view=flat", "dark"],
+        ["tree", "#view=callers", "narrow"],
+        ["empty", ""],
+    ];
     for (const [name, address, manner] of cases) {
         await reader.resize(manner === "narrow" ? 400 : 1400);
         await reader.open(`${name}.html`, address);
         if (manner === "dark") await reader.click("#theme");
         await reader.page.evaluate(require("axe-core").source);
         const {violations} = await reader.page.evaluate(() => axe.run({resultTypes: ["violations"], preload: false}));
-        assert.deepEqual(violations.map(({id, nodes}) => `${name}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
+        assert.deepEqual(
+            violations.map(({id, nodes}) => `${name}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+            [],
+        );
     }
 });
 
@@ -242,7 +278,10 @@ testOnce("no text is clipped, tiny or overlaps, and at 400 pixels names stay in 
         faults.push(...(await reader.page.evaluate(misplacedTexts)).map((fault) => `${name}, narrow: ${fault}`));
         const [pageWidth, left] = await reader.page.$eval("#grid", (grid) => {
             grid.scrollLeft = 1000;
-            return [document.documentElement.scrollWidth, grid.querySelector("[aria-selected=true] span:last-child").getBoundingClientRect().left];
+            return [
+                document.documentElement.scrollWidth,
+                grid.querySelector("[aria-selected=true] span:last-child").getBoundingClientRect().left,
+            ];
         });
         assert.ok(pageWidth <= 400 && left > 0 && left < 130, `${name}: ${pageWidth}, ${left}`);
     }
@@ -256,7 +295,9 @@ for (const name of ["tree.speedscope.json", "tree.folded"]) {
         await viewer.goto(pathToFileURL(require.resolve("speedscope/dist/release/index.html")).href);
         await (await viewer.waitForSelector("input[type=file]")).uploadFile(name);
         await viewer.locator("::-p-text(Sandwich)").click();
-        const row = await viewer.waitForFunction(() => [...document.querySelectorAll("tr")].find((line) => /solve/.test(line.innerText))?.innerText);
+        const row = await viewer.waitForFunction(
+            () => [...document.querySelectorAll("tr")].find((line) => /solve/.test(line.innerText))?.innerText,
+        );
         const figures = name.endsWith("json") ? /^70\.00ms .*40\.00ms .*solve$/ : /^70,000,000 .*40,000,000 .*solve$/;
         assert.match((await row.jsonValue()).replace(/\s+/g, " ").trim(), figures);
         await viewer.close();

@@ -12,7 +12,10 @@ class Reader {
         this.page.setDefaultTimeout(120_000);
         this.page.on("pageerror", (error) => this.complaints.push(error.message));
         this.page.on("console", (message) => message.type() === "error" && this.complaints.push(message.text()));
-        this.page.on("request", (request) => /^(file|blob|data):/.test(request.url()) || this.complaints.push(request.url()));
+        this.page.on(
+            "request",
+            (request) => /^(file|blob|data):/.test(request.url()) || this.complaints.push(request.url()),
+        );
         await this.resize(1400);
     }
 
@@ -23,7 +26,7 @@ class Reader {
     /* Waits until the page has done all that it was asked to. */
     settle() {
         return this.page.evaluate(async () => {
-            for (let seen; typeof latest === "object" && seen !== latest; ) await (seen = latest);
+            for (let seen; typeof latest === "object" && seen !== latest;) await (seen = latest);
         });
     }
 
@@ -40,21 +43,29 @@ class Reader {
 
     /* Clicks the first that has the text. */
     async click(selector, text = "", count = 1) {
-        const [x, y] = await this.page.$$eval(selector, (nodes, wanted) => {
-            const node = nodes.find((one) => one.textContent.startsWith(wanted));
-            node.scrollIntoView({block: "nearest"});
-            const {left, top, width, height} = node.getBoundingClientRect();
-            return [left + width / 2, top + height / 2];
-        }, text);
+        const [x, y] = await this.page.$$eval(
+            selector,
+            (nodes, wanted) => {
+                const node = nodes.find((one) => one.textContent.startsWith(wanted));
+                node.scrollIntoView({block: "nearest"});
+                const {left, top, width, height} = node.getBoundingClientRect();
+                return [left + width / 2, top + height / 2];
+            },
+            text,
+        );
         await this.page.mouse.click(x, y, {count});
         await this.settle();
     }
 
     async fill(selector, value) {
-        await this.page.$eval(selector, (control, text) => {
-            control.value = text;
-            control.dispatchEvent(new Event(control.matches("select") ? "change" : "input"));
-        }, value);
+        await this.page.$eval(
+            selector,
+            (control, text) => {
+                control.value = text;
+                control.dispatchEvent(new Event(control.matches("select") ? "change" : "input"));
+            },
+            value,
+        );
         await this.settle();
     }
 
@@ -72,11 +83,14 @@ class Reader {
 
     /* What Save CSV would put in its file. */
     csv() {
-        return this.page.evaluate(() => new Promise((resolve) => {
-            URL.createObjectURL = (blob) => void resolve(blob.text());
-            HTMLAnchorElement.prototype.click = () => {};
-            document.getElementById("save").click();
-        }));
+        return this.page.evaluate(
+            () =>
+                new Promise((resolve) => {
+                    URL.createObjectURL = (blob) => void resolve(blob.text());
+                    HTMLAnchorElement.prototype.click = () => {};
+                    document.getElementById("save").click();
+                }),
+        );
     }
 
     /* The cells of each table that paper would get. */
@@ -84,7 +98,8 @@ class Reader {
         return this.page.evaluate(() => {
             dispatchEvent(new Event("beforeprint"));
             const tables = [...document.querySelectorAll("#printed table")].map((table) =>
-                [...table.rows].map((row) => [...row.cells].map((cell) => cell.textContent)));
+                [...table.rows].map((row) => [...row.cells].map((cell) => cell.textContent)),
+            );
             dispatchEvent(new Event("afterprint"));
             return tables;
         });

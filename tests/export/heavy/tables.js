@@ -14,8 +14,16 @@ async function main() {
                 dispatchEvent(new Event("popstate"));
             }, address);
             await reader.settle();
-            const lists = await reader.page.$$eval("#details section", (sections) => Object.fromEntries(sections.map((section) =>
-                [section.firstChild.textContent, [...section.querySelectorAll("li")].map((line) => [...line.children].map((cell) => cell.textContent))])));
+            const lists = await reader.page.$$eval("#details section", (sections) =>
+                Object.fromEntries(
+                    sections.map((section) => [
+                        section.firstChild.textContent,
+                        [...section.querySelectorAll("li")].map((line) =>
+                            [...line.children].map((cell) => cell.textContent),
+                        ),
+                    ]),
+                ),
+            );
             answers.push({csv: await reader.csv(), printed: (await reader.printed())[0], lists});
         }
     } finally {

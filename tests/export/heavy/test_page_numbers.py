@@ -12,7 +12,7 @@ import stacks
 from harness import Case, parse_csv
 
 HERE = Path(__file__).resolve().parent
-KEYS = "size", "rank", "thread", "threads", "name", "metric", "unit"
+KEYS = "size", "rank", "thread", "name", "metric", "unit"
 
 
 def steps_of(row):
@@ -81,7 +81,7 @@ class Numbers(Case):
 
     def expect_lines(self):
         table = self.stint("report", "sampled.json", "--metric", "where", "--stats", "sum", "--where", "thread=main", "--filter", "^lex;").stdout
-        lines = re.findall(r"(a\.c:\d+) +(~.*)", table)
+        lines = re.findall(r"(a\.c:\d+) +where +(~.*)", table)
         self.assertTrue(lines)
         self.ask("sampled.html", lambda answer: self.assertCountEqual([tuple(line[:2]) for line in answer["lists"]["Source lines"]], lines),
                  metric="ran", of="thread=main", name="lex")

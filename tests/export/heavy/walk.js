@@ -6,15 +6,36 @@ const assert = require("node:assert/strict");
 async function wander(seed, steps) {
     const draw = (count) => Math.floor(((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
     const one = (items) => items[draw(items.length)];
-    const all = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.getClientRects().length > 0);
+    const all = (selector) =>
+        [...document.querySelectorAll(selector)].filter((node) => node.getClientRects().length > 0);
     const pick = (selector) => one(all(selector));
     const press = (node, detail = 1) => node?.dispatchEvent(new MouseEvent("mousedown", {bubbles: true, detail}));
     const fill = (control, value, type) => Object.assign(control, {value}).dispatchEvent(new Event(type));
-    const keys = ["ArrowDown", "ArrowUp", "ArrowLeft", "ArrowRight", "PageDown", "Home", "End", "Enter", "Escape", "n", "N", "w", "d"];
+    const keys = [
+        "ArrowDown",
+        "ArrowUp",
+        "ArrowLeft",
+        "ArrowRight",
+        "PageDown",
+        "Home",
+        "End",
+        "Enter",
+        "Escape",
+        "n",
+        "N",
+        "w",
+        "d",
+    ];
     const moves = {
         key: () => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: one(keys), bubbles: true})),
         frame: () => press(pick("#flame g g rect")),
-        zoomFrame: () => [1, 2].forEach(((node) => (detail) => press(node, detail))(pick("#flame g g rect"))),
+        zoomFrame: () =>
+            [1, 2].forEach(
+                (
+                    (node) => (detail) =>
+                        press(node, detail)
+                )(pick("#flame g g rect")),
+            ),
         row: () => press(pick("#rows > *")),
         fold: () => press(pick("#rows [aria-expanded] .fold")),
         view: () => pick("#views button")?.click(),
@@ -34,24 +55,30 @@ async function wander(seed, steps) {
         const [line, ...others] = all("#rows [aria-selected=true]");
         const [heading] = all("#details h2");
         if (rows.filter((node) => node === row).length !== 1) return "the table lacks the chosen row";
-        if (move !== "fold" && !(line && others.length === 0 && isWithin(line, "#grid"))) return "the chosen row is out of sight";
-        if (line && (line.dataset.id !== heading.dataset.id || line.firstChild.textContent !== heading.textContent)) return "the details are of another row";
+        if (move !== "fold" && !(line && others.length === 0 && isWithin(line, "#grid")))
+            return "the chosen row is out of sight";
+        if (line && (line.dataset.id !== heading.dataset.id || line.firstChild.textContent !== heading.textContent))
+            return "the details are of another row";
         const address = new URLSearchParams(addressOf(shown).slice(1));
-        if (address.get("row") !== heading.dataset.id || address.get("name") !== heading.textContent) return "the address is of another row";
+        if (address.get("row") !== heading.dataset.id || address.get("name") !== heading.textContent)
+            return "the address is of another row";
         const listed = new Set(rows);
-        if (zoom && (rows[0] !== zoom || (isOpen(zoom) && !zoom.children.every((child) => listed.has(child))))) return "the table is not that of the zoom";
-        if (/NaN|undefined|null|false|\[object/.test(document.querySelector("#explorer").textContent)) return "no figure";
+        if (zoom && (rows[0] !== zoom || (isOpen(zoom) && !zoom.children.every((child) => listed.has(child)))))
+            return "the table is not that of the zoom";
+        if (/NaN|undefined|null|false|\[object/.test(document.querySelector("#explorer").textContent))
+            return "no figure";
         if (!picture || state.view === "timeline" || !picture.target) return false;
         const outline = all(".outline").find((node) => node.dataset.id === picture.target.id);
         if (!outline || !isWithin(outline, "#flame")) return "the chosen frame is out of sight";
-        if (state.view === "flat" ? picture.target.name !== row.name : outline.dataset.id !== row.id) return "the frame is of another row";
+        if (state.view === "flat" ? picture.target.name !== row.name : outline.dataset.id !== row.id)
+            return "the frame is of another row";
         const isTooWide = ({left, width}) => left < 0 || left + width > 1 + 1e-9;
         return layFrames(picture, 1000).levels.flat().some(isTooWide) && "a frame juts out";
     };
-    for (const done = []; done.length < steps; ) {
+    for (const done = []; done.length < steps;) {
         done.push(one([...Object.keys(moves), "key", "key"]));
         moves[done.at(-1)]();
-        for (let seen; seen !== latest; ) await (seen = latest);
+        for (let seen; seen !== latest;) await (seen = latest);
         const fault = faults(done.at(-1));
         if (fault) return `${fault} after ${done} at ${addressOf(shown)}`;
     }
@@ -62,17 +89,29 @@ async function wander(seed, steps) {
 /* All but where the boxes are scrolled to. */
 function everything() {
     const text = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-    const frames = shown.picture && layFrames(shown.picture, 1000).levels.flat().map(({node, left, width}) => [node?.id, left, width]);
-    return {address: addressOf(shown), rows: shown.rows.map((node) => [node.id, shown.isOpen(node)]), frames,
+    const frames =
+        shown.picture &&
+        layFrames(shown.picture, 1000)
+            .levels.flat()
+            .map(({node, left, width}) => [node?.id, left, width]);
+    return {
+        address: addressOf(shown),
+        rows: shown.rows.map((node) => [node.id, shown.isOpen(node)]),
+        frames,
         texts: text("#details, #caption, #found, #head, #views [aria-pressed=true]"),
-        controls: [...document.querySelectorAll("select, input")].map((control) => control.value)};
+        controls: [...document.querySelectorAll("select, input")].map((control) => control.value),
+    };
 }
 
 /* Each leg ends with a reload, which must show the same. */
 async function walk(reader, file, seed, legs, steps) {
     await reader.open(file);
     for (let leg = 0; leg < legs; leg++) {
-        assert.equal(await reader.page.evaluate(wander, 1000 * seed + leg, steps), "", `${file}, seed ${seed}, leg ${leg}`);
+        assert.equal(
+            await reader.page.evaluate(wander, 1000 * seed + leg, steps),
+            "",
+            `${file}, seed ${seed}, leg ${leg}`,
+        );
         const before = await reader.page.evaluate(everything);
         await reader.page.reload();
         await reader.settle();
