@@ -35,4 +35,4 @@ embed(plot_style plot.css)
 embed(page_style page.css)
 embed(page_body page.html)
 embed(page_script dom.js blocks.js numbers.js tree.js merged.js search.js state.js shown.js actions.js address.js
-      controls.js flame.js table.js timeline.js details.js output.js page.js)
+      controls.js flame.js table.js tracks.js timeline.js details.js output.js page.js)

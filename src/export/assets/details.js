@@ -1,11 +1,10 @@
 /* All that is known of the chosen row, and of its name. */
-/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText */
+/* global byId, element, button, contents, nameOf, drawingsOf, countText, counted, quantityText, percentText, cellText */
 /* global treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll, textOf */
 /* global actions, act */
 /* exported drawDetails */
 
-const LISTED = 6;
-const LISTED_LINES = 12;
+const LISTED = 7;
 
 const section = (heading, ...children) => element("section", {}, element("h3", {}, heading), ...children);
 
@@ -18,6 +17,17 @@ function pathOf({state}, row) {
     return (
         above.length > 0 && element("p", {class: "path"}, above.length > 3 && `${above.length - 3} more${arrow}`, steps)
     );
+}
+
+/* In a tree that the script has merged, a row's figures are a part of the outermost row's. */
+function partRemark({state}, row) {
+    const name = nameOf(lineage(row)[0].name).text;
+    const remarks = {
+        bottom: `This is the part of the self figure of ${name} that came through these callers.`,
+        callers: `This is the part of ${name} that came through these callers.`,
+        callees: `This is only what lay within ${name}, by this path.`,
+    };
+    return row.depth > 1 && remarks[state.view];
 }
 
 function figureList({tree, picture}, row) {
@@ -43,7 +53,7 @@ function figureList({tree, picture}, row) {
 }
 
 /* A line for each node, with a bar for its part of `whole`. */
-function barList(tree, nodes, whole, limit, onClick) {
+function barList(tree, nodes, whole, onClick) {
     const line = (node) => {
         const [name, part] = [nameOf(node.name).text, numberOf(node, tree.column.sum) / whole];
         const label = onClick
@@ -57,8 +67,10 @@ function barList(tree, nodes, whole, limit, onClick) {
             element("span", {}, Number.isFinite(part) ? percentText(part) : ""),
         );
     };
-    const rest = nodes.length > limit && element("li", {class: "faint"}, `and ${countText(nodes.length - limit)} more`);
-    return element("ul", {class: "bars"}, nodes.slice(0, limit).map(line), rest);
+    const list = (some) => element("ul", {class: "bars"}, some.map(line));
+    const rest = element("details", {}, element("summary", {}, `${countText(nodes.length - LISTED)} more`));
+    rest.addEventListener("toggle", () => rest.append(list(nodes.slice(LISTED))), {once: true});
+    return [list(nodes.slice(0, LISTED)), nodes.length > LISTED && rest];
 }
 
 function relatives({base, views}, row, view, heading) {
@@ -68,21 +80,21 @@ function relatives({base, views}, row, view, heading) {
     const title = button({class: "link", title: "Show them all, as a tree"}, () => act(actions.setView, view), heading);
     return section(
         title,
-        barList(tree, top.children, numberOf(top, tree.column.sum), LISTED, (node) => act(actions.follow, node)),
+        barList(tree, top.children, numberOf(top, tree.column.sum), (node) => act(actions.follow, node)),
     );
 }
 
 /* The lists that follow are about the name, so their figures differ from those of one path. */
-function nameSummary({base, views}, row) {
+function nameSummary({base, views, state}, row) {
     const places = views.includes("callers") ? nodesNamed(base, row).length : 0;
-    const tree = places > 1 && relativesOf(base, "callers", row);
+    const tree = (places > 1 || (places > 0 && partRemark({state}, row))) && relativesOf(base, "callers", row);
     const top = tree && tree.root.children[0];
     return (
         top &&
         element(
             "p",
             {class: "name"},
-            `In all ${countText(places)} paths to this name: `,
+            `This name as a whole, on ${counted(places, "path")}: `,
             element("b", {}, `total ${cellText(cellOf(top, tree.column.sum))}`),
             top.parts.length < places && ", with recursion counted once",
         )
@@ -93,7 +105,7 @@ function sourceLines({scope, state}, row) {
     const tree = treeOf(scope, "lines", state.metric);
     const lines = nodesNamed(tree, row).find((node) => node.depth === 1)?.children ?? [];
     const whole = lines.reduce((sum, line) => sum + numberOf(line, tree.column.sum), 0);
-    return lines.length > 0 && section("Source lines", barList(tree, lines, whole, LISTED_LINES));
+    return lines.length > 0 && section("Source lines", barList(tree, lines, whole));
 }
 
 function slowestCalls({tree, views}, row) {
@@ -132,8 +144,8 @@ async function drawDetails(shown) {
     const number = drawingNumber(shown, row);
     const drawings = number === null ? [] : await drawingsOf(number);
     const {text, full, position} = nameOf(row.name);
-    const remark =
-        picture?.tree === tree && state.view !== "timeline" && !contents.isComparison && widthRemark(tree, row);
+    const isFrame = picture?.tree === tree && state.view !== "timeline" && !contents.isComparison;
+    const remark = partRemark(shown, row) || (isFrame && widthRemark(tree, row));
     const parts = [
         pathOf(shown, row),
         element("h2", {"data-id": row.id}, text),

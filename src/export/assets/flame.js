@@ -12,6 +12,7 @@ function widthRemark(tree, node) {
     const total = numberOf(node, tree.column.sum);
     if (!tree.hasParts || !(Math.abs(node.width - total) > Math.abs(total) / 100)) return "";
     const width = quantityText(node.width, node.shape[1]);
+    if (contents.isFlat) return `Its frame stands for ${width}, without what it calls.`;
     return node.width > total
         ? `Its frame stands for ${width}, because its children also ran on other threads or in unfinished calls.`
         : `Its frame stands for ${width}, without the cost of measuring and what counts in no total.`;
@@ -114,7 +115,11 @@ const flame = {
         const summary = contents.isComparison
             ? "Widths are the new figures. Orange is worse, blue better, purple added, and dashed unclear."
             : `${quantityText(whole, unit)} ${contents.isWhole ? "in all" : "in the chosen rows"}${pooled}`;
-        let parts = [tree.labelColumns.length > 0 && tops[0]?.labels.text, summary];
+        let parts = [
+            tree.labelColumns.length > 0 && tops[0]?.labels.text,
+            summary,
+            this.isFlat && "a frame is one path, and a row all paths to a name",
+        ];
         if (nodes) parts = [`${countText(nodes.length)} frames that are too thin to see`];
         if (node) {
             const part = partOfAll(this.picture, node);
@@ -182,7 +187,7 @@ const flame = {
     },
 
     draw({picture, state, scope}) {
-        this.scope = scope;
+        Object.assign(this, {scope, isFlat: state.view === "flat"});
         this.picture = state.view === "timeline" ? null : picture;
         this.box.hidden = !this.picture;
         if (!this.picture) return;

@@ -82,6 +82,10 @@ function printedTable(shown) {
             ),
         );
     };
+    /* With fixed widths a browser need not measure every cell first. The name keeps a quarter of the line. */
+    const letters = tree.columns.map(({header, letters: most}) => Math.min(Math.max(header.length, most), 30) + 2);
+    const perLetter = Math.min(0.75, 75 / letters.reduce((sum, count) => sum + count, 1));
+    const widths = letters.map((count) => element("col", {style: {width: `${count * perLetter}%`}}));
     const caption = [
         captionOf(shown),
         state.search && `rows that a search for “${state.search}” leaves`,
@@ -92,6 +96,7 @@ function printedTable(shown) {
         "table",
         {},
         element("caption", {}, caption.filter(Boolean).join(" · ")),
+        element("colgroup", {}, element("col", {}), widths),
         element(
             "thead",
             {},

@@ -18,7 +18,8 @@ function indentsOf(nodes, top, room) {
     return (node) => Math.round((node.depth - first) * step);
 }
 
-function emptyReason({state, focus}) {
+function emptyReason({state, scope, focus}) {
+    if (scope.key && !focus) return `This ${scope.key} has no rows of ${state.metric}.`;
     if (!state.view.startsWith("calle") || !contents.tangled.includes(focus.name)) return "There are no rows.";
     return (
         "This name lies below itself on another thread, or in a call that never ended. " +
@@ -75,7 +76,7 @@ const table = {
         const value = numberOf(node, column);
         const isTotal = column === tree.column.sum && tree.nodes && picture && tree.labelColumns.length === 0;
         const part = isTotal ? value / picture.whole : ["share", "part"].includes(column.key) && value;
-        const style = text && part ? {"--share": `${Math.min(100 * part, 100)}%`} : {};
+        const style = text && part > 0.03 ? {"--share": `${Math.min(100 * part, 100)}%`} : {};
         const isFaint = value === 0 || text.startsWith("±") || column.key === "low" || column.key === "high";
         return element(
             "div",
@@ -143,7 +144,7 @@ const table = {
             before &&
             row === before.row &&
             ["sort", "zoom", "search", "fold"].every((key) => state[key] === before.state[key]);
-        if (!isFolding) this.grid.scrollTop = isJump ? (place - this.rowsInSight / 2 + 1) * ROW_HEIGHT : above;
+        if (!isFolding) this.grid.scrollTop = isJump ? (place - Math.floor(this.rowsInSight / 2)) * ROW_HEIGHT : above;
         this.paint();
     },
 };

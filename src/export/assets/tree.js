@@ -105,11 +105,12 @@ function plantNodes(table, sheet, labelSets) {
 
 /* Self times hold each moment once. Where --top or --filter hides rows, what is left of them is their parent's sum. */
 function weigh({nodes, column}) {
+    const keepsHidden = !contents.isWhole && !contents.isFlat;
     for (let index = nodes.length; index-- > 0;) {
         const node = nodes[index];
         const counted = numberOf(node, column.counted);
         node.own = Math.max(counted * numberOf(node, column.self) || 0, 0);
-        node.width = Math.max(node.width + node.own, contents.isWhole ? 0 : counted * numberOf(node, column.sum) || 0);
+        node.width = Math.max(node.width + node.own, keepsHidden ? counted * numberOf(node, column.sum) || 0 : 0);
         node.parent.width += node.width;
     }
 }
@@ -161,7 +162,8 @@ function growTree(table, sheet, scope) {
     for (const column of columns) column.letters = column.header === null ? 0 : columnWidth(tree.nodes, column);
     const metrics = [...new Set(sheet.rows.map((row) => table.shapes[row[1]][0]))];
     const letters = metrics.reduce((most, metric) => Math.max(most, metric.length), 0);
-    const metricColumns = metrics.length > 1 ? [{key: "metric", header: "metric", isWords: true, letters}] : [];
+    const metricColumns =
+        metrics.length > 1 || sheet.isMixed ? [{key: "metric", header: "metric", isWords: true, letters}] : [];
     Object.assign(tree, describeLabels(tree.root));
     tree.columns = [...tree.labelColumns, ...metricColumns, ...columns.filter((column) => column.letters > 0)];
     tree.nests = tree.nodes.length > tree.root.children.length;

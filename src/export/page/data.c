@@ -223,10 +223,12 @@ static void write_contents(struct data *data, struct text *out) {
     bool is_whole = !view->filter && !view->top, is_invertible = is_call_tree(subject) && is_whole && !view->across;
     bool threads = subject_count_values(subject, "thread") > 1 || subject_count_values(subject, "pid") > 1;
     bool runs = subject_count_values(subject, "run") > 1;
-    text_printf(out, "{\"pooled\":\"%s%s%s\",\"scopes\":[", threads ? "threads" : "", threads && runs ? " and " : "", runs ? "runs" : "");
+    text_printf(out, "{\"pooled\":\"%s%s%s\",\"scopes\":[", threads ? "threads" : "", threads && runs ? " and " : "",
+                runs ? "runs" : "");
     write_scope_list(data, out);
-    text_printf(out, "],\"unoffered\":[%s],\"isComparison\":%d,\"isWhole\":%d,\"isInvertible\":%d,\"tangled\":",
-                text_string(&data->unoffered), subject->comparison != NULL, is_whole, is_invertible);
+    text_printf(
+        out, "],\"unoffered\":[%s],\"isComparison\":%d,\"isFlat\":%d,\"isWhole\":%d,\"isInvertible\":%d,\"tangled\":",
+        text_string(&data->unoffered), subject->comparison != NULL, view->flat, is_whole, is_invertible);
     if (is_invertible)
         page_write_tangled_names(page, out);
     text_add(out, is_invertible ? ",\"timeline\":" : "[],\"timeline\":");

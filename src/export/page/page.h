@@ -35,6 +35,7 @@ struct page {
     struct canvas canvas;
     struct text drawings, drawing_blocks;
     size_t drawing_count;
+    bool has_mixed_sheet; /* so all later tables name theirs alike, whatever is in it */
     int failure;
 };
 

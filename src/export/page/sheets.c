@@ -137,8 +137,9 @@ static void write_section(struct sheets *sheets, const struct section *section, 
     bool leads = metric && leading && strcmp(metric->name, leading->name) == 0;
     /* The order in which a sampler first met its stacks means nothing. */
     bool is_unordered = metric && metric->each == SAMPLE_WEIGHT && !sheets->view.sort.name[0];
-    text_printf(&sheets->json.page->block, "],\"hasParts\":%d,\"isUnordered\":%d,\"leads\":%d,\"isRepeated\":%d",
-                has_parts(metric) && !sheets->view.model, is_unordered, leads, is_repeated);
+    text_printf(&sheets->json.page->block,
+                "],\"hasParts\":%d,\"isUnordered\":%d,\"leads\":%d,\"isRepeated\":%d,\"isMixed\":%d",
+                has_parts(metric) && !sheets->view.model, is_unordered, leads, is_repeated, !metric);
 }
 
 /* `sections` has room for the result, which the caller frees. */
@@ -197,7 +198,8 @@ static void write_sheets(struct sheets *sheets, struct metric_rows *metrics) {
             write_rows_alone(sheets, metrics[i].rows, metrics[i].is_side);
     }
     /* The title of a metric that has a sheet already is taken. */
-    rest->metric = rest->metric && metrics[rest->metric->index].has_sheet ? NULL : rest->metric;
+    page->has_mixed_sheet |= rest->rows.count && (!rest->metric || metrics[rest->metric->index].has_sheet);
+    rest->metric = page->has_mixed_sheet && !sheets->choice.are_lines ? NULL : rest->metric;
     if (!page->failure)
         write_section(sheets, rest, false);
     sections_free(&sections);
