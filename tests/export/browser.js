@@ -15,6 +15,7 @@ const QUIET_FIREFOX = {
     "browser.safebrowsing.downloads.enabled": false,
     "datareporting.healthreport.uploadEnabled": false,
     "datareporting.policy.dataSubmissionEnabled": false,
+    "dom.ipc.processPrelaunch.enabled": false,
     "dom.push.connection.enabled": false,
     "extensions.getAddons.cache.enabled": false,
     "extensions.systemAddon.update.enabled": false,
@@ -41,6 +42,7 @@ function launch(browser = "chromium") {
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
+        "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument", // each would start processes
         ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
     ];
     return puppeteer.launch({executablePath: process.env.CHROMIUM ?? onPath("chromium"), timeout: 120_000, args});

@@ -76,6 +76,18 @@ class Heading(Exports):
         self.assertEqual(self.heading(), "main;solve got 50% slower, from 100 ms to 150 ms.")
 
 
+class Figures(Exports):
+    def test_each_kind_of_profile_gets_its_own_at_three_widths(self):
+        for profile, names in [(profiles.sweep(), ["Scaling", "Stacked bars of the phases"]),
+                               (profiles.slope(["crc", "sha"]), ["Stacked bars of the phases", "Points and fitted lines"]),
+                               (profiles.openmp(), ["Threads by state"]), (profiles.tree(), [])]:
+            text = self.export(profile, "r.html").read_text()
+            for layout, limit in ("wide", 1164), ("medium", 700), ("narrow", 368):
+                part = re.search(rf'<div class="{layout}">(.*?)</div>', text, re.S)[1]
+                figures = re.findall(r'<svg [^>]*? width="(\d+)"[^>]* aria-label="(.*?)"', part)
+                self.assertEqual([name for width, name in figures if int(width) <= limit], names)
+
+
 class Scopes(Exports):
     def test_too_many_threads_are_not_listed(self):
         for threads, scopes, unoffered in (1024, 1025, []), (1025, 1, ["thread"]):

@@ -1,7 +1,7 @@
 /* All that is known of the chosen row, and of its name. */
-/* global byId, element, button, contents, nameOf, drawingsOf, countText, counted, quantityText, percentText, cellText */
-/* global treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll, textOf */
-/* global actions, act */
+/* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText */
+/* global counted, treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll */
+/* global textOf, actions, act */
 /* exported drawDetails */
 
 const LISTED = 7;

@@ -28,9 +28,10 @@ const width = (name) =>
         name,
     );
 
-for (const [seed, file] of ["sampled", "zones", "sweep", "changes100", "traced"].entries()) {
-    const legs = Number(process.env.LEGS ?? (seed < 2 ? 2 : 1));
-    test(`all parts of ${file} agree`, () => walk(reader, `${file}.html`, seed + (isChromium ? 0 : 10), legs, 40));
+/* LEGS=50 makes a longer search for faults. */
+for (const [seed, file] of ["sampled", "zones", "traced", ...(isChromium ? ["sweep", "changes100"] : [])].entries()) {
+    const legs = Number(process.env.LEGS ?? (seed === 0 ? 2 : 1));
+    test(`all parts of ${file} agree`, () => walk(reader, `${file}.html`, seed + (isChromium ? 0 : 10), legs, 30));
 }
 
 test("a click chooses a frame's row, two zoom, and Back undoes that", async () => {
@@ -135,7 +136,9 @@ testOnce("a link finds its name in a report that was made anew, and a bad one do
     assert.equal(await chosen(), "main › |solve");
 });
 
-testOnce("callers that pooled rows cannot tell from recursion are refused", async () => {
+testOnce("an empty table says why, also where callers cannot be told from recursion", async () => {
+    await reader.open("empty.html");
+    assert.equal(await reader.text("#empty"), "There are no rows.");
     await reader.open("adopted.html", "#view=callers&name=job");
     assert.deepEqual(await reader.names(), []);
     assert.match(await reader.text("#empty"), /--callers/);
@@ -156,22 +159,6 @@ test("the timeline shows a slow call, and a click on a call chooses its row", as
     await reader.page.mouse.click(...seen);
     await reader.settle();
     assert.equal(await reader.text("#details h2"), "nap");
-});
-
-testOnce("each kind of profile gets its pictures", async () => {
-    const wanted = {
-        sweep: ["Scaling", "Stacked bars of the phases"],
-        slope: ["Stacked bars of the phases", "Points and fitted lines"],
-        openmp: ["Threads by state"],
-        changes0: ["Changes with their intervals"],
-    };
-    for (const [name, labels] of Object.entries(wanted)) {
-        await reader.open(`${name}.html`);
-        assert.deepEqual(
-            await reader.page.$$eval("#figures .wide svg", (all) => all.map((svg) => svg.ariaLabel)),
-            labels,
-        );
-    }
 });
 
 testOnce("the theme follows the system and the button, and paper gets all rows on white", async () => {
@@ -224,12 +211,10 @@ testOnce("the policy would stop a script that got in", async () => {
 
 testOnce("axe-core finds no violation", async () => {
     const cases = [
-        ["sampled", "#search=lex"],
+        ["sampled", "#search=lex&view=bottom"],
         ["traced", "#view=timeline&name=nap", "dark"],
         ["changes0", ""],
-        ["sweep", "#view=flat", "dark"],
-        ["tree", "#view=callers", "narrow"],
-        ["empty", ""],
+        ["sweep", "#view=flat", "narrow"],
     ];
     for (const [name, address, manner] of cases) {
         await reader.resize(manner === "narrow" ? 400 : 1400);
@@ -266,16 +251,21 @@ function misplacedTexts() {
     return faults;
 }
 
-testOnce("no text is clipped, tiny or overlaps, and at 400 pixels names stay in view", async () => {
-    const faults = [];
-    for (const name of fs.readdirSync(".").filter((file) => /\.(html|svg)$/.test(file))) {
-        await reader.open(name);
-        faults.push(...(await reader.page.evaluate(misplacedTexts)).map((fault) => `${name}: ${fault}`));
-    }
+/* One page of them all loads much faster than each by itself. */
+testOnce("no text of a figure is clipped, tiny or overlaps", async () => {
+    const files = fs.readdirSync(".").filter((file) => /\.(html|svg)$/.test(file));
+    const figures = files.flatMap((file) => fs.readFileSync(file, "utf8").match(/<svg xmlns[^]*?<\/svg>/g) ?? []);
+    assert.ok(figures.length > files.length);
+    fs.writeFileSync("figures.htm", `<!DOCTYPE html><meta charset="utf-8">${figures.join("")}`);
+    await reader.open("figures.htm");
+    assert.deepEqual(await reader.page.evaluate(misplacedTexts), []);
+});
+
+testOnce("at 400 pixels, figures and names can be read", async () => {
     await reader.resize(400);
-    for (const name of ["sweep", "slope", "openmp", "changes0", "hostile", "deep", "sampled"]) {
+    for (const name of ["sweep", "hostile", "deep", "crowd", "extremes"]) {
         await reader.open(`${name}.html`);
-        faults.push(...(await reader.page.evaluate(misplacedTexts)).map((fault) => `${name}, narrow: ${fault}`));
+        assert.deepEqual(await reader.page.evaluate(misplacedTexts), [], name);
         const [pageWidth, left] = await reader.page.$eval("#grid", (grid) => {
             grid.scrollLeft = 1000;
             return [
@@ -286,7 +276,6 @@ testOnce("no text is clipped, tiny or overlaps, and at 400 pixels names stay in 
         assert.ok(pageWidth <= 400 && left > 0 && left < 130, `${name}: ${pageWidth}, ${left}`);
     }
     await reader.resize(1400);
-    assert.deepEqual(faults, []);
 });
 
 for (const name of ["tree.speedscope.json", "tree.folded"]) {

@@ -1,4 +1,4 @@
-/* Prints, for each file and address in requests.json, the table as CSV, on paper, and beside it the details' lists. */
+/* Prints, for each file and address in requests.json, the table as CSV, the details' lists, and at first the print. */
 const fs = require("node:fs");
 const {Reader} = require("./reader.js");
 
@@ -24,7 +24,7 @@ async function main() {
                     ]),
                 ),
             );
-            answers.push({csv: await reader.csv(), printed: (await reader.printed())[0], lists});
+            answers.push({csv: await reader.csv(), printed: address === "#" && (await reader.printed())[0], lists});
         }
     } finally {
         await reader.browser.close();

@@ -60,7 +60,7 @@ class Page(Case):
                 self.write(name, profile.text())
             self.stint("compare", "old.json", "new.json", "-o", f"changes{extra}.html", status=1)
         self.write("hostile-names.json", json.dumps(profiles.HOSTILE))
-        for name, text in ("sampled", stacks.profile(1, ["ran", "slept", "where", "blocks", "room"], 400)), \
+        for name, text in ("sampled", stacks.profile(1, ["ran", "slept", "where", "blocks", "room"], 250)), \
                           ("zones", stacks.profile(2, ["took", "most"], sizes=["4", "16"])):
             self.stint("report", self.write(f"{name}.json", text), "-o", f"{name}.html")
         self.stint("run", "--slowest", 2, "--trace", "t.json", "-o", "traced.html", "--", BUILD / "tests/export/calls")

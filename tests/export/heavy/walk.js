@@ -103,7 +103,7 @@ function everything() {
     };
 }
 
-/* Each leg ends with a reload, which must show the same. */
+/* Each leg ends by loading the address anew, which must show the same. */
 async function walk(reader, file, seed, legs, steps) {
     await reader.open(file);
     for (let leg = 0; leg < legs; leg++) {
@@ -113,8 +113,7 @@ async function walk(reader, file, seed, legs, steps) {
             `${file}, seed ${seed}, leg ${leg}`,
         );
         const before = await reader.page.evaluate(everything);
-        await reader.page.reload();
-        await reader.settle();
+        await reader.open(file, await reader.page.evaluate(() => location.hash));
         assert.deepEqual(await reader.page.evaluate(everything), before);
     }
 }
