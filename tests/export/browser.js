@@ -42,7 +42,8 @@ function launch(browser = "chromium") {
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
-        "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument", // each would start processes
+        /* These make every page that is opened cost more. */
+        "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument",
         ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
     ];
     return puppeteer.launch({executablePath: process.env.CHROMIUM ?? onPath("chromium"), timeout: 120_000, args});

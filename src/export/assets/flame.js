@@ -10,7 +10,8 @@ const FRAME_PADDING = 4;
 /* Why a frame is not as wide as its row's total says, if it is not. */
 function widthRemark(tree, node) {
     const total = numberOf(node, tree.column.sum);
-    if (!tree.hasParts || !(Math.abs(node.width - total) > Math.abs(total) / 100)) return "";
+    const isTotalRow = tree.column.counted && Number.isNaN(numberOf(node, tree.column.counted));
+    if (!tree.hasParts || isTotalRow || !(Math.abs(node.width - total) > Math.abs(total) / 100)) return "";
     const width = quantityText(node.width, node.shape[1]);
     if (contents.isFlat) return `Its frame stands for ${width}, without what it calls.`;
     return node.width > total
@@ -21,7 +22,7 @@ function widthRemark(tree, node) {
 /* The column `share` is of self times; this is the same for a total. */
 function partOfAll({tree, whole}, node) {
     const isKnown =
-        tree.nodes && contents.isWhole && tree.column.sum && node.row && whole > 0 && !widthRemark(tree, node);
+        tree.nodes && contents.isWhole && tree.column.sum && node.row && node.width > 0 && !widthRemark(tree, node);
     return isKnown && percentText(node.width / whole);
 }
 

@@ -81,10 +81,8 @@ static void write_row(struct sheets *sheets, const struct section *section, cons
     for (size_t i = 0; i < section->side_count; i++)
         *cell++ = (struct page_cell){section_side_cell(&sheets->texts, &sheets->table, row, section->sides[i]), false};
     *cell++ = (struct page_cell){note_of(sheets, row), false};
-    *cell++ = (struct page_cell){{CELL_RATIO, .number = row->is_total   ? NAN
-                                                        : row->in_total ? row_counted(row, 1)
-                                                                        : 0},
-                                 true};
+    double counted = row->in_total ? row_counted(row, 1) : 0;
+    *cell++ = (struct page_cell){{CELL_RATIO, .number = row->is_total ? NAN : counted}, true};
     page_begin_row(&sheets->json, row->labels, row->path, row->metric, cells, (size_t)(cell - cells), drawing);
     write_calls(page, row->parts->slowest, 0);
     text_add_char(&page->block, ']');
@@ -142,7 +140,7 @@ static void write_section(struct sheets *sheets, const struct section *section, 
                 has_parts(metric) && !sheets->view.model, is_unordered, leads, is_repeated, !metric);
 }
 
-/* `sections` has room for the result, which the caller frees. */
+/* The caller frees `sections`. */
 static void choose_sections(struct sheets *sheets, struct sections *sections, row_list rows) {
     memset(sections, 0, sizeof *sections);
     sheets->table.rows = rows;
