@@ -33,7 +33,7 @@ function partRemark({state}, row) {
 function figureList({tree, picture}, row) {
     const pairs = tree.columns.map((column) => [column.header, textOf(row, column)]).filter(([, text]) => text);
     const part = picture?.tree === tree && row.children.length > 0 && partOfAll(picture, row);
-    if (part) pairs.push(["total of all", part]);
+    if (part) pairs.push(["part of all", part]);
     /* An error stands beside its figure. */
     const isError = (index) => index > 0 && pairs[index]?.[0] === "error";
     return element(
