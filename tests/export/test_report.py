@@ -7,7 +7,7 @@ from itertools import accumulate
 import profiles
 from exporting import Exports
 from harness import BUILD
-from pages import Page
+from report_page import Page
 
 CALLS = BUILD / "tests" / "export" / "calls"
 SPAN_LIMIT = 100_000
