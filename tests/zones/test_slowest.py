@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import jsonschema
 from harness import BUILD, ROOT, needs_own_memory, needs_plain_build, parse_csv
-from pages import Page
+from report_page import Page
 from zones import PROGRAMS, REAL_CLOCK, ZoneCase
 
 SLOWEST = PROGRAMS / "slowest"
