@@ -154,15 +154,6 @@ static bool has_unit_on_ticks(const struct axis *axis) {
     return !axis->ticks && axis->step == 0;
 }
 
-/* The unit that suits a tick. --unit has its way unless the digits would have no room. */
-static double write_unit(struct text *out, const struct canvas *canvas, const struct axis *axis, double value) {
-    struct quantity_style style = canvas->numbers;
-    double largest = fabs(quantity_convert(axis->high, axis->unit, style.unit));
-    if (has_unit_on_ticks(axis) || (axis->options & AXIS_UPRIGHT && (largest >= 1e6 || largest < 1e-3)))
-        style.unit = VIEW_UNIT_AUTOMATIC;
-    return quantity_write_scale(out, value, axis->unit, style);
-}
-
 static const char *name_of(const struct canvas *canvas, const struct axis *axis) {
     const struct plot_options *options = &canvas->options;
     if (axis->options & AXIS_UPRIGHT)
@@ -179,7 +170,7 @@ static double compose_title(struct canvas *canvas, const struct axis *axis) {
         size_t name_length = title->length;
         text_add(title, name_length ? " (" : "(");
         size_t start = title->length;
-        size = write_unit(title, canvas, axis, fmax(fabs(axis->low), fabs(axis->high) * 0.9));
+        size = quantity_write_scale(title, fmax(fabs(axis->low), fabs(axis->high) * 0.9), axis->unit, canvas->numbers);
         if (title->length > start)
             text_add_char(title, ')');
         else if (!title->failure)
@@ -228,7 +219,7 @@ static const char *tick_label(struct canvas *canvas, const struct axis *axis, do
     if (is_clock(axis))
         return clock_label(label, axis, value);
     if (has_unit_on_ticks(axis)) {
-        size = write_unit(label, canvas, axis, value);
+        size = quantity_write_scale(label, value, axis->unit, canvas->numbers);
         label = canvas_phrase(canvas);
     }
     if (value != 0 && (value < 0 || strcmp(axis->unit, UNIT_CHANGE) == 0))
@@ -243,7 +234,7 @@ static const char *tick_label(struct canvas *canvas, const struct axis *axis, do
     if (has_unit_on_ticks(axis)) {
         size_t length = label->length;
         text_add_char(label, ' ');
-        write_unit(label, canvas, axis, value);
+        quantity_write_scale(label, value, axis->unit, canvas->numbers);
         if (label->length == length + 1)
             label->bytes[--label->length] = '\0';
     }

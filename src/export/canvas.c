@@ -17,6 +17,7 @@ static void remember(struct canvas *canvas, int failure) {
 }
 
 int canvas_free(struct canvas *canvas) {
+    remember(canvas, text_finish(&canvas->warnings));
     remember(canvas, text_finish(&canvas->shapes));
     remember(canvas, text_finish(&canvas->phrase));
     remember(canvas, text_finish(&canvas->printable));
@@ -25,6 +26,11 @@ int canvas_free(struct canvas *canvas) {
     hash_set_free(&canvas->part_index);
     pool_free(&canvas->pool);
     return canvas->failure;
+}
+
+void canvas_warn(struct canvas *canvas, const char *text) {
+    if (!strstr(text_string(&canvas->warnings), text))
+        text_printf(&canvas->warnings, "stint: warning: %s\n", text);
 }
 
 static void empty(struct canvas *canvas, struct text *text) {

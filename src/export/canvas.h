@@ -33,6 +33,7 @@ struct canvas {
     /* What was drawn, so that an option which had no effect can be refused. */
     size_t axis_counts[PLOT_SIDE_COUNT];
     bool has_logarithmic_axis[PLOT_SIDE_COUNT];
+    struct text warnings; /* lines for the terminal, which only a figure of its own prints */
     struct text shapes;
     struct text phrase, printable, lines;
     struct text parts; /* the lists that many drawings share */
@@ -43,6 +44,9 @@ struct canvas {
 };
 
 int canvas_free(struct canvas *canvas);
+
+/* Keeps it once, however many panels say it. */
+void canvas_warn(struct canvas *canvas, const char *text);
 
 /* Moves the shapes to `out` as one svg element, which starts with `preamble`. */
 void canvas_write_svg(struct text *out, struct canvas *canvas, const char *name, const char *preamble);

@@ -1,5 +1,6 @@
 #include "export/chart.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -31,6 +32,16 @@ double chart_remark(struct canvas *canvas, double top, const char *text) {
         return top;
     double room = canvas->width - 2 * CHART_MARGIN;
     return top + canvas_wrap(canvas, "faint", CHART_MARGIN, top + 12, text, room, REMARK_LINES) + 3;
+}
+
+double chart_omission(struct canvas *canvas, double top, const char *text) {
+    if (canvas->options.no_remarks) {
+        struct text warning = {0};
+        text_printf(&warning, "--no-remarks hides this from the figure: %s", text);
+        canvas_warn(canvas, text_string(&warning));
+        canvas->failure = text_finish(&warning) ? -ENOMEM : canvas->failure;
+    }
+    return chart_remark(canvas, top, text);
 }
 
 /* It lies above the plot and adds to the picture's height, so it takes nothing from the plot. */

@@ -42,6 +42,8 @@ struct legend_entry {
 double chart_title(struct canvas *canvas, const char *usual); /* the figure's one, at the top, unless --title says */
 double chart_heading(struct canvas *canvas, double top, const char *text);
 double chart_remark(struct canvas *canvas, double top, const char *text);
+/* A remark that data are missing. Under --no-remarks it is a warning, so it must have no text of the user's. */
+double chart_omission(struct canvas *canvas, double top, const char *text);
 double chart_legend(struct canvas *canvas, double top, const struct legend_entry *entries, size_t count);
 
 /* Adds a number as the view writes numbers. */

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <math.h>
 
-enum { USUAL_WIDTH = 960 };
+enum { USUAL_WIDTH = 960, PAGE_POINTS = 700 /* the height of the text on a full page of A4 */ };
 
 static struct canvas blank_canvas(enum view_format format, const struct view *view, double stretch) {
     const struct plot_options *options = &view->plot_options;
@@ -36,14 +36,18 @@ static int find_stretch(const struct view *view, const struct figure_source *sou
 
 static void set_height(struct canvas *canvas) {
     const struct plot_size *size = &canvas->options.size;
-    if (size->height == 0)
-        return;
-    if (canvas->height < size->height + 1)
+    struct text *warning = canvas_phrase(canvas);
+    double points = canvas->height * size->points_per_pixel;
+    if (size->height == 0 && points > PAGE_POINTS)
+        text_printf(warning, "the figure is %.0f cm high, which is more than a page; choose fewer rows",
+                    points / 72 * 2.54);
+    else if (size->height > 0 && canvas->height >= size->height + 1)
+        text_printf(warning, "the figure is %.0f%% higher than --plot-size says, so that its plots keep room",
+                    ceil((canvas->height / size->height - 1) * 100));
+    else if (size->height > 0)
         canvas->height = size->height;
-    else
-        fprintf(stderr,
-                "stint: warning: the figure is %.0f%% higher than --plot-size says, so that its plots keep room\n",
-                ceil((canvas->height / size->height - 1) * 100));
+    if (warning->length)
+        canvas_warn(canvas, text_string(warning));
 }
 
 static int check_options_were_obeyed(const struct canvas *canvas, struct error *error) {
@@ -82,5 +86,7 @@ int figure_write(struct text *out, enum view_format format, const struct view *v
         status = pdf_write(out, &canvas, name, error);
     else if (!status)
         write_svg(out, &canvas, name);
+    if (!status)
+        fputs(text_string(&canvas.warnings), stderr);
     return canvas_free(&canvas) && !status ? error_no_memory(error) : status;
 }

@@ -175,7 +175,7 @@ static int draw_history(struct canvas *canvas, const void *context, struct error
         struct text *remark = canvas_phrase(canvas);
         text_printf(remark, "%zu of %zu rows, with those that changed first; --top draws more.", drawn,
                     history->rows.count);
-        top = chart_remark(canvas, top, text_string(remark));
+        top = chart_omission(canvas, top, text_string(remark));
     }
     canvas->height = top + 6;
     return canvas->failure ? error_no_memory(error) : 0;

@@ -233,7 +233,7 @@ static void hot_write_title(struct hot_text *text, const struct label_set *label
         text_printf(&text->words, " in %zu idle thread%s", spots->idle_threads, spots->idle_threads == 1 ? "" : "s");
     }
     text_add_char(&text->words, '.');
-    hot_say(text, text_string(&text->words), TONE_STRONG);
+    sheet_write_heading(text->out, text_string(&text->words), TONE_STRONG, text->format, text->terminal);
     text_clear(&text->words);
 }
 
@@ -272,7 +272,7 @@ static void hot_write_heap_title(struct hot_text *text, const struct label_set *
     hot_write_heap_sum(text, processes > 1 ? "" : "The peak was ", HEAP_TREE_PEAK, trees[HEAP_TREE_PEAK].whole);
     hot_write_heap_sum(text, ", and ", HEAP_TREE_LEAKED, trees[HEAP_TREE_LEAKED].whole);
     text_add(&text->words, " was left at the end.");
-    hot_say(text, text_string(&text->words), TONE_STRONG);
+    sheet_write_heading(text->out, text_string(&text->words), TONE_STRONG, text->format, text->terminal);
     text_clear(&text->words);
     if (heap->unexplained <= 0)
         return;

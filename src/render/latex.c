@@ -11,17 +11,32 @@ enum {
     LATEX_FILLED_LINE = 1500,  /* what such a line holds at least */
     LATEX_LONGEST_CELL = 400,  /* in bytes; it may then fill a page */
     LATEX_LONGEST_LINE = 8000, /* in bytes; escaped, it must fit TeX's buffer */
+    LATEX_MOST_PIECES = 100,   /* that get one size, for which TeX must hold them all in its memory */
 };
 
-/* A document may define any of them first. In a tabular, a rule with no height or depth fills its row. */
+/*
+ * A document may define any of them first. \stintpieces measures the pieces of a table before it sets them, so that all
+ * shrink alike. A font encoding that has \ng, as T1 does, has all that \stintlatin is given. In a tabular, a rule with
+ * no height or depth fills its row.
+ */
 void latex_write_start(struct text *out) {
     text_add(out,
              "% Written by stint. It needs the package booktabs, and graphicx to shrink a table that is too wide.\n"
              "\\providecommand{\\stinttable}[1]{\\par\\smallskip\\noindent{\\sbox0{#1}%\n"
+             "  \\ifdim\\wd0<\\stintwidest\\relax\\wd0=\\stintwidest\\relax\\fi\n"
              "  \\ifdefined\\resizebox\\ifdim\\wd0>\\linewidth\\sbox0{\\resizebox{\\linewidth}{!}{\\usebox0}}\\fi\\fi\n"
              "  \\usebox0}\\par\\smallskip}%\n"
              "\\providecommand{\\stintnote}[1]{{\\par\\noindent\\raggedright#1\\par}}%\n"
-             "\\providecommand{\\stintchar}[2]{\\mbox{\\scriptsize[U+#1]}}%\n"
+             "\\providecommand{\\stintheading}[1]{{\\par\\noindent\\raggedright#1\\par}}%\n"
+             "\\providecommand{\\stintwidest}{0pt}%\n"
+             "\\providecommand{\\stintmeasure}[1]{\\sbox0{#1}\\ifdim\\wd0>\\stintwidest\\relax"
+             "\\edef\\stintwidest{\\the\\wd0}\\fi}%\n"
+             "\\providecommand{\\stintpieces}[1]{{\\let\\stintsaved\\stinttable\\let\\stinttable\\stintmeasure#1%\n"
+             "  \\let\\stinttable\\stintsaved#1}}%\n"
+             "\\providecommand{\\stintchar}[2]{\\PackageWarning{stint}{U+#1 is printed as its number}"
+             "\\mbox{\\scriptsize[U+#1]}}%\n"
+             "\\providecommand{\\stintlatin}[2]{\\ifcsname\\csname f@encoding\\endcsname\\string\\ng\\endcsname"
+             "#2\\else\\stintchar{#1}{#2}\\fi}%\n"
              "\\providecommand{\\stintgap}{\\hspace*{1em}}%\n"
              "\\providecommand{\\stintpipe}{\\hspace*{.2em}\\vrule width.04em\\hspace*{.76em}}%\n"
              "\\providecommand{\\stintarm}{\\vrule width.5em height.6ex depth-.5ex\\hspace*{.26em}}%\n"
@@ -45,10 +60,11 @@ static bool latex_is_bold(enum cell_tone tone) {
     return tone == TONE_BAD || tone == TONE_STRONG;
 }
 
-void latex_write_prose(struct text *out, const char *line, enum cell_tone tone) {
+void latex_write_prose(struct text *out, const char *line, enum cell_tone tone, bool is_heading) {
     if (!line[0])
         return;
-    text_add(out, latex_is_bold(tone) ? "\\stintnote{\\textbf{" : "\\stintnote{");
+    text_add(out, is_heading ? "\\stintheading{" : "\\stintnote{");
+    text_add(out, latex_is_bold(tone) ? "\\textbf{" : "");
     latex_write_long(out, line, strlen(line), LATEX_LONGEST_LINE);
     text_add(out, latex_is_bold(tone) ? "}}%\n" : "}%\n");
 }
@@ -228,10 +244,17 @@ static void latex_write_row(const struct latex_table *table, const char **at, ui
         before = " & ";
         if (column->numeric && latex_split_number(cell.text, &number))
             latex_write_number(table->out, &table->columns[i], cell.text, &number, latex_is_bold(cell.tone));
+        else if (column->given.has_laws && cell.length < LATEX_LONGEST_CELL)
+            latex_write_law(table->out, cell.text);
         else
             latex_write_words(table->out, cell, guides);
     }
     text_add(table->out, " \\\\\n");
+}
+
+/* In a tree, the further rows of a name do not repeat it. */
+static bool latex_is_nameless(const struct formatted *formatted, size_t row) {
+    return row < formatted->depths.count && formatted->depths.items[0] > 0 && formatted->depths.items[row] == 0;
 }
 
 /*
@@ -245,11 +268,17 @@ static void latex_write_rows(const struct latex_table *table, const uint32_t *gu
     for (size_t row = 0; row < formatted->depths.count; row++)
         total += latex_survey_row(table, &at);
     size_t pieces = total ? (total + LATEX_PAGE_LINES - 1) / LATEX_PAGE_LINES : 1, room = (total + pieces - 1) / pieces;
+    bool are_measured = pieces > 1 && pieces <= LATEX_MOST_PIECES;
+    text_add(table->out, are_measured ? "\\stintpieces{%\n" : "");
     latex_begin_tabular(table);
     at = formatted->cells.bytes;
     for (size_t row = 0, used = 0; row < formatted->depths.count && !table->out->failure; row++) {
-        size_t lines = latex_survey_row(table, &(const char *){at});
-        if (used > 0 && (used >= room || used + lines > LATEX_PAGE_LINES)) {
+        const char *ahead = at;
+        bool is_named = !latex_is_nameless(formatted, row);
+        size_t lines = latex_survey_row(table, &ahead), needed = lines;
+        for (size_t next = row + 1; is_named && latex_is_nameless(formatted, next); next++)
+            needed += latex_survey_row(table, &ahead);
+        if (used > 0 && ((is_named && used >= room) || used + needed > LATEX_PAGE_LINES)) {
             latex_end_tabular(table);
             latex_begin_tabular(table);
             used = 0;
@@ -258,6 +287,7 @@ static void latex_write_rows(const struct latex_table *table, const uint32_t *gu
         latex_write_row(table, &at, guides[row]);
     }
     latex_end_tabular(table);
+    text_add(table->out, are_measured ? "}%\n" : "");
 }
 
 void latex_write(struct text *out, const struct formatted *formatted) {

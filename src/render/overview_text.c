@@ -20,7 +20,7 @@ struct overview_text {
 
 static void overview_add_columns(struct overview_text *text, const struct sheet_column *columns, size_t count) {
     for (size_t i = 0; i < text->table->label_keys.count; i++)
-        sheet_add_column(&text->sheet, (struct sheet_column){text->table->label_keys.items[i], true, true, 0});
+        sheet_add_column(&text->sheet, (struct sheet_column){text->table->label_keys.items[i], true, .optional = true});
     for (size_t i = 0; i < count; i++)
         sheet_add_column(&text->sheet, columns[i]);
 }

@@ -47,7 +47,8 @@ static void readable_write_sheet(struct readable *readable) {
     if (readable->has_written)
         readable_say(readable, "", TONE_PLAIN);
     if (readable->line.length)
-        readable_say(readable, text_string(&readable->line), TONE_PLAIN);
+        sheet_write_heading(readable->out, text_string(&readable->line), TONE_PLAIN, readable->format,
+                            readable->terminal);
     formatted_write(readable->out, &readable->formatted);
     readable->has_written = true;
 }
@@ -93,10 +94,12 @@ static int readable_add_columns(struct readable *readable) {
     sheet_add_column(sheet, (struct sheet_column){.header = "metric", .optional = true});
     for (size_t i = 0; i < readable->statistic_count; i++) {
         const struct section_column *column = &section->columns[i];
-        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->drop_order});
+        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->drop_order,
+                                                      section->statistics.items[i].kind == STATISTIC_MODEL});
     }
     for (size_t i = 0; i < readable->side_count; i++)
-        sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, false, true, READABLE_SIDE_DROP_ORDER});
+        sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, .optional = true,
+                                                      .drop_order = READABLE_SIDE_DROP_ORDER});
     sheet_add_column(sheet, (struct sheet_column){.header = "note", .optional = true});
     return sheet->failure;
 }

@@ -219,8 +219,8 @@ void sheet_write(struct text *out, const struct sheet *sheet, enum view_format f
     }
 }
 
-void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
-                      const struct terminal *terminal) {
+static void sheet_write_prose(struct text *out, const char *line, enum cell_tone tone, bool is_heading,
+                              enum view_format format, const struct terminal *terminal) {
     struct text printable = {0};
     text_add_printable(&printable, line);
     if (format == FORMAT_TABLE)
@@ -228,6 +228,16 @@ void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, e
     else if (format == FORMAT_MARKDOWN)
         markdown_write_prose(out, text_string(&printable));
     else if (format == FORMAT_LATEX)
-        latex_write_prose(out, text_string(&printable), tone);
+        latex_write_prose(out, text_string(&printable), tone, is_heading);
     sheet_drop_scratch(out, &printable);
+}
+
+void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
+                      const struct terminal *terminal) {
+    sheet_write_prose(out, line, tone, false, format, terminal);
+}
+
+void sheet_write_heading(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
+                         const struct terminal *terminal) {
+    sheet_write_prose(out, line, tone, true, format, terminal);
 }

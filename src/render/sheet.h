@@ -56,6 +56,7 @@ struct sheet_column {
     bool is_label;       /* gets the prefix `label.` where another column has its name */
     bool optional;       /* people do not see it when all its cells are empty */
     unsigned drop_order; /* on a narrow terminal the highest goes first; 0 stays */
+    bool has_laws;       /* of growth, which LaTeX sets as mathematics */
 };
 
 /* All zeros is empty. It borrows texts and paths. A failure is remembered, and the writer passes it to its text. */
@@ -82,6 +83,10 @@ void sheet_write(struct text *out, const struct sheet *sheet, enum view_format f
 /* A line of prose above or below a sheet, made safe for the format; nothing in CSV and TSV. */
 void sheet_write_line(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
                       const struct terminal *terminal);
+
+/* The same for a line that says what the sheet below it holds. It is data, so LaTeX sets it apart from the prose. */
+void sheet_write_heading(struct text *out, const char *line, enum cell_tone tone, enum view_format format,
+                         const struct terminal *terminal);
 
 /* Frees scratch text, and passes a failure of it on to `out`. */
 void sheet_drop_scratch(struct text *out, struct text *scratch);

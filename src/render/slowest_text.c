@@ -159,7 +159,7 @@ static void write_call_heading(struct text *out, struct call_sheet *calls, enum 
              text_string(&calls->scratch), survey->has_inside ? ", with the slow calls inside them" : "");
     text_clear(&calls->scratch);
     sheet_write_line(out, "", TONE_PLAIN, format, terminal);
-    sheet_write_line(out, heading, TONE_PLAIN, format, terminal);
+    sheet_write_heading(out, heading, TONE_PLAIN, format, terminal);
 }
 
 static void write_calls(struct text *out, struct call_sheet *calls, enum view_format format,

@@ -241,6 +241,95 @@ class Figures(Drawing):
         self.assertIn("-o FILE.svg", self.stint("report", "p.json", "--plot", "flame", status=2).stderr)
 
 
+class NothingIsHidden(Drawing):
+    FAILED = {"status": "failed", "fields": {"outside_total": True}}
+
+    def warnings(self, profile, *options):
+        return self.stint("report", self.write("p.json", profile.text()), "-o", "f.svg", *options).stderr
+
+    @staticmethod
+    def lines(count, threads=(1, 2, 4, 8)):
+        """The slowest takes the least memory."""
+        profile = Profile("sweep")
+        for index in range(count):
+            for number in threads:
+                labels = {"threads": number, "run": f"{index}.{number}"}
+                profile.add(f"c{index}", [(index + 1) * time * MS for time in (100, 100, 160)], **labels)
+                profile.add(f"c{index}", [(count - index) << 20], metric="max_rss", unit="B", **labels)
+        return profile
+
+    def test_without_remarks_the_terminal_says_what_is_missing(self):
+        many = profiles.flat({f"n{index}": [MS, 2 * MS] for index in range(13)})
+        failed = self.lines(2).add("c0", [MS], threads=3, run="f", **self.FAILED)
+        for profile, options, words in [
+                (self.lines(12), "scaling", "8 of 12 rows are drawn, the outermost and largest"),
+                (failed, "scaling", "Failed runs are left out"), (failed, "phases", "Failed runs are left out"),
+                (many, "histogram", "The first 12 of 13 rows"), (many, "phases --top 2", "only the chosen rows"),
+                (many, "flame --top 2", "in the chosen rows")]:
+            options = "--plot", *options.split()
+            self.assertIn(words, self.draw(profile, *options).prose)
+            self.assertEqual(self.warnings(profile, *options), "")
+            self.assertNotIn(words, self.draw(profile, *options, "--no-remarks").prose)
+            self.assertEqual(self.warnings(profile, *options, "--no-remarks", "--plot-size", "900x2000").count(words), 1)
+        self.assertEqual(self.warnings(self.lines(2), "--no-remarks"), "")
+
+    def test_a_bar_of_some_rows_is_not_called_all(self):
+        profile = profiles.flat({name: [MS] for name in "abc"})
+        self.assertIn("all", self.draw(profile, "--plot", "phases").texts)
+        self.assertEqual({"all", "chosen rows"} & set(self.draw(profile, "--plot", "phases", "--top", "2").texts),
+                         {"chosen rows"})
+
+    def test_a_line_breaks_where_all_runs_failed(self):
+        profile = self.lines(2, (1, 2, 4)).add("c1", [MS], threads=3, run="ok")
+        for name, threads in ("c0", 3), ("c1", 2):
+            profile.add(name, [MS], threads=threads, run=f"f{name}", **self.FAILED)
+        paths = self.draw(profile, "--stats", "figure").paths
+        self.assertEqual({path.get("class"): re.sub("[^ML]", "", path.get("d")) for path in paths
+                          if path.get("class") in ("line blue", "line orange")}, {"line blue": "MLM", "line orange": "MLLL"})
+
+    def test_the_ideal_line_reaches_the_last_point(self):
+        ideals = self.draw(self.lines(1, (1, 2, 4, 8, 16, 32, 64))).numbers("ideal")[1:]
+        self.assertEqual([len(numbers) for numbers in ideals], [14] * 3)
+
+    def test_the_ideal_of_a_rate_rises(self):
+        for threads in 1, 4:
+            self.write(f"{threads}.log", f"copy: {100 + threads} MB/s\n")
+        figure = Figure(self.stint("scan", "{threads}.log", "--as", "pairs", "--format", "svg").stdout)
+        _, first, _, last = figure.numbers("ideal")[1]
+        self.assertAlmostEqual((figure.tick("0", "y") - last) / (figure.tick("0", "y") - first), 4, delta=0.05)
+
+    def test_a_line_keeps_its_colour_for_another_metric(self):
+        def colours(metric):
+            figure = self.draw(self.lines(3), "--metric", metric)
+            nodes = list(figure.root)
+            return {node.text: before.get("class") for before, node in zip(nodes, nodes[1:]) if node.text in ("c0", "c1", "c2")}
+        self.assertEqual(colours("time"), {"c0": "fill blue", "c1": "fill orange", "c2": "fill green"})
+        self.assertEqual(colours("max_rss"), colours("time"))
+
+    def test_a_statistic_that_is_not_drawn(self):
+        for plot in "scaling", "phases":
+            self.assertIn("ignores --stats mean, and draws each row's median",
+                          self.warnings(self.lines(2), "--plot", plot, "--stats", "count,mean"))
+            for names in "mean,median", "figure", "count":
+                self.assertEqual(self.warnings(self.lines(2), "--plot", plot, "--stats", names), "")
+
+    def test_a_figure_higher_than_a_page(self):
+        many = profiles.flat({f"n{index}": [MS, 2 * MS] for index in range(12)})
+        self.assertRegex(self.warnings(many, "--plot-size", "8.5cm"), r"is \d+ cm high, which is more than a page")
+        self.assertEqual(self.warnings(many, "--plot-size", "8.5cm", "--top", "2") + self.warnings(many), "")
+
+    def test_a_logarithmic_axis_has_the_unit_that_was_asked_for(self):
+        for options in "--plot scaling --y-scale log", "--plot phases --x-scale log", "--plot histogram":
+            for unit in "s", "ns":
+                texts = self.draw(self.lines(8), "--unit", unit, *options.split()).texts
+                self.assertEqual(set(re.findall(r"\b[mµn]?s\b(?<!'s)", " ".join(texts))), {unit}, options)
+
+    def test_a_title_is_english_for_any_metric(self):
+        self.assertIn("Where the time goes", self.draw(profiles.tree()).texts)
+        profile = Profile().zone("a", [MS]).counter("a", "misses", 5)
+        self.assertIn("Breakdown of misses", self.draw(profile, "--plot", "flame", "--metric", "misses").texts)
+
+
 class AgreementWithTheTable(Drawing):
     DIFFER = "The table's totals add up all threads and runs."
 

@@ -131,6 +131,37 @@ class Model(Case):
         main = self.laws(profile, "--predict", "size=100", "--all")["main"]
         self.assertEqual((main["growth"], main["fit"], main["predicted"]), ("linear", "open-ended", ""))
 
+    def test_measured_is_the_figure_and_no_trimmed_mean(self):
+        for source in "zones", "sweep", "bench":
+            profile = Profile(source)
+            for size in SIZES:
+                for run, factor in enumerate([100, 100, 101, 106, 107]):
+                    profile.add("f", [size * factor * 1000], size=size, run=f"{size}.{run}")
+            rows = self.laws(profile, "--model", "size", "--stats", "measured", *["--total"] * (source == "zones"))
+            self.assertEqual({row["measured"] for row in rows.values()}, {"3.232"}, source)
+
+    def test_a_whole_is_never_predicted_below_a_part(self):
+        """The part bends, so its interval reaches below the whole's own law. It may run beside another."""
+        steep = lambda n: 70 * n + n * n / 100
+        for beside, flat in (0, []), (1, []), (0, ["--flat"]):
+            profile = Profile("sweep")
+            for size in SIZES:
+                labels, whole = {"size": size, "run": size}, 900 * MS + 30_000 * size
+                profile.add(("./app",), [whole], **labels).add(("./app",), [whole], metric="user", **labels)
+                profile.zone("steep", [round(steep(size))], **labels)
+                profile.zone("level", [whole if beside else MS], thread=1 + beside, **labels)
+            rows = self.laws(profile, "--predict", "size=3.2e7", "--metric", "time", "--all", *flat)
+            self.assertLess(float(rows["steep"]["predicted.low"]), 900)
+            self.assertGreater(float(rows["steep"]["predicted"]), 9000)
+            self.assertGreaterEqual(float(rows["./app"]["predicted"]), float(rows["steep"]["predicted"]))
+            self.assertEqual((rows["./app"]["growth"], rows["./app"]["fit"]), ("linear", "outgrown"))
+
+    def test_a_wide_interval_is_not_good(self):
+        scan = self.logs("size", SIZES, lambda n: n)
+        near, far = (self.rows(*scan, "--predict", f"size={size}")[0] for size in (1e5, 1e30))
+        self.assertGreater(float(far["predicted.high"]), 10 * float(far["predicted.low"]))
+        self.assertEqual((near["fit"], far["fit"]), ("good", "too far"))
+
     def test_a_label_computed_from_two_follows_them(self):
         profile = Profile()
         for p, b in [(p, b) for p in (1, 2, 4, 8) for b in (100, 200)]:

@@ -32,6 +32,20 @@ class Latex(Case):
         pieces = re.findall(r"(?s)\\begin\{tabular\}.*?\\end\{tabular\}", self.latex(profile, "--all"))
         self.assertEqual([len(rows_of(piece)) for piece in pieces], [26, 26, 26])
 
+    def test_a_cut_keeps_the_rows_of_a_name_together(self):
+        profile = Profile().zone("main", [100 * MS], 25 * MS)
+        for index in range(25):
+            profile.zone(f"main/n{index}", [MS]).counter(f"main/n{index}", "a", 1).counter(f"main/n{index}", "b", 2)
+        pieces = re.findall(r"(?s)\\midrule.*?\\bottomrule", self.latex(profile, "--all", "--stats", "sum", "--metric", "time,a,b"))
+        self.assertEqual([len(rows_of(piece)) for piece in pieces], [28, 27, 21])
+
+    def test_laws_are_mathematics_and_quotes_open(self):
+        profile = Profile()
+        for size in 1, 2, 4, 8, 16:
+            profile.zone("sh -c 'it's'", [5000 + 3000 * size * size], size=size, run=size)
+        self.assertEqual(rows_of(self.latex(profile, "--model", "size", "--stats", "model"))[1],
+                         ["sh -c `it's'", r"5.00 $\mu$s + 3.00 $\mu$s $\cdot$ $n^{2}$"])
+
     def test_warnings_reach_the_reader_and_a_refusal_prints_nothing(self):
         profile = Profile().zone("a", [MS])
         profile.notes = [("warning", "3 zones & more were dropped")]

@@ -139,7 +139,7 @@ static double draw_key(struct canvas *canvas, const struct changes *changes) {
         text_printf(phrase = canvas_phrase(canvas),
                     "%zu of %zu rows: regressions come before other changes, and large before small.",
                     changes->rows.count, changes->all);
-        top = chart_remark(canvas, top, text_string(phrase));
+        top = chart_omission(canvas, top, text_string(phrase));
     }
     text_printf(phrase = canvas_phrase(canvas), "threshold, ±%.6g%%", comparison->threshold * 100);
     const struct legend_entry entries[] = {

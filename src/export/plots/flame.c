@@ -89,10 +89,11 @@ static double draw_reasons(struct canvas *canvas, const struct subject *subject,
                            "A frame is wider than its number where its children add up to more, as on other threads.");
     if (!is_narrower)
         return top;
-    return chart_remark(canvas, top,
-                        !has_overhead   ? "Widths leave out what is not in the total, and numbers do not."
-                        : has_outsiders ? "Widths leave out stint's own overhead and what is not in the total."
-                                        : "Widths leave out stint's own overhead, and numbers do not.");
+    if (has_overhead && !has_outsiders)
+        return chart_remark(canvas, top, "Widths leave out stint's own overhead, and numbers do not.");
+    return chart_omission(canvas, top,
+                          has_overhead ? "Widths leave out stint's own overhead and what is not in the total."
+                                       : "Widths leave out what is not in the total, and numbers do not.");
 }
 
 static double draw_change_legend(struct canvas *canvas, double top) {
@@ -110,9 +111,23 @@ static double draw_change_legend(struct canvas *canvas, double top) {
     return chart_legend(canvas, top, entries, COUNT_OF(entries));
 }
 
+/* A metric's own name may be a plural, or no word at all. */
+static void write_heading(struct text *out, const struct subject *subject) {
+    enum metric_role role = subject->metric->role;
+    const char *new = subject->comparison ? "new " : "";
+    const char *noun = role == ROLE_TIME                         ? "time"
+                       : role == ROLE_ON_CPU || role == ROLE_CPU ? "CPU time"
+                       : role == ROLE_OFF_CPU                    ? "time off the CPU"
+                                                                 : NULL;
+    if (noun)
+        text_printf(out, "Where the %s%s goes", new, noun);
+    else
+        text_printf(out, "Breakdown of %s%s", new, subject->metric->name);
+}
+
 double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     struct text *heading = canvas_phrase(canvas);
-    text_printf(heading, subject->comparison ? "Where the new %s goes" : "Where the %s goes", subject->metric->name);
+    write_heading(heading, subject);
     double top = chart_title(canvas, text_string(heading));
     if (subject->comparison)
         return draw_change_legend(canvas, draw_reasons(canvas, subject, top));
@@ -123,7 +138,7 @@ double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     bool threads = subject_count_values(subject, "thread") > 1, runs = subject_count_values(subject, "run") > 1;
     if (subject->has_parts && (threads || runs))
         text_printf(remark, ", summed over %s", !runs ? "threads" : threads ? "threads and runs" : "runs");
-    top = chart_remark(canvas, top, text_string(remark));
+    top = (view->filter || view->top ? chart_omission : chart_remark)(canvas, top, text_string(remark));
     if (!subject->has_parts) {
         text_printf(remark = canvas_phrase(canvas), "A frame is a row's %s.", plot_name_figure(subject->metric));
         top = chart_remark(canvas, top, text_string(remark));
@@ -230,6 +245,6 @@ int plot_flame(struct canvas *canvas, const struct subject *subject, struct erro
     axis_draw(canvas, &axis);
     canvas->height = axis.plot.bottom + AXIS_HEIGHT;
     if (flame.is_cut)
-        canvas->height = chart_remark(canvas, canvas->height, "Deeper frames are left out.");
+        canvas->height = chart_omission(canvas, canvas->height, "Deeper frames are left out.");
     return 0;
 }

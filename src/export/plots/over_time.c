@@ -23,7 +23,7 @@ struct line {
     const struct label_set *others; /* its labels, with that one blank */
     ARRAY(struct point) points;
     double weight;
-    size_t order;
+    size_t order, colour;
 };
 
 /* A panel of calls divides by the interval's length, because the last interval is a short one. */
@@ -101,6 +101,10 @@ static int find_lines(struct course *course) {
          course->shown++)
         qsort(line[course->shown]->points.items, line[course->shown]->points.count, sizeof(struct point),
               doubles_compare);
+    for (struct line **line = course->lines.items; line < course->lines.items + course->shown; line++)
+        for (struct line **other = course->lines.items; other < course->lines.items + course->shown; other++)
+            (*line)->colour += plot_line_precedes((*other)->points.items->row, (*other)->others,
+                                                  (*line)->points.items->row, (*line)->others);
     return 0;
 }
 
@@ -151,11 +155,11 @@ static bool follows(const struct point *point, const struct point *before) {
 }
 
 /* A line breaks where its row had no sample. A point by itself always gets a marker, or nothing would show. */
-static void draw_line(struct canvas *canvas, const struct line *line, size_t index, const struct panel *panel,
+static void draw_line(struct canvas *canvas, const struct line *line, const struct panel *panel,
                       const struct axis *across, const struct axis *up) {
     const struct point *points = line->points.items, *end = points + line->points.count;
     bool is_joined = false;
-    canvas_begin_path(canvas, chart_colours[index].line);
+    canvas_begin_path(canvas, chart_colours[line->colour].line);
     for (const struct point *point = points; point < end; point++) {
         double value = value_at(point, panel);
         if (isfinite(value))
@@ -173,8 +177,8 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
         struct text *tip = canvas_phrase(canvas);
         text_printf(tip, "%s: ", label_set_value(point->row->labels, INTERVAL_LABEL));
         chart_write_quantity(tip, canvas, value, strcmp(up->unit, UNIT_FRACTION) == 0 ? UNIT_NONE : up->unit);
-        canvas_marker(canvas, chart_colours[index].fill, index, axis_place(across, (point->start + point->end) / 2),
-                      axis_place(up, value), text_string(tip));
+        canvas_marker(canvas, chart_colours[line->colour].fill, line->colour,
+                      axis_place(across, (point->start + point->end) / 2), axis_place(up, value), text_string(tip));
     }
 }
 
@@ -184,16 +188,23 @@ static double draw_key(struct canvas *canvas, struct course *course) {
     double top = chart_title(canvas, text_string(phrase));
     text_add(phrase = canvas_phrase(canvas), "From ");
     quantity_write_date(phrase, (uint64_t)fmax(round(course->start * 1e3) * 1e3, 0), 3);
-    if (course->shown < course->lines.count)
-        text_printf(phrase, "; %zu of %zu rows are drawn", course->shown, course->lines.count);
     top = chart_remark(canvas, top, text_string(phrase));
+    if (course->shown < course->lines.count) {
+        text_printf(
+            phrase = canvas_phrase(canvas), "%zu of %zu rows are drawn, %s.", course->shown, course->lines.count,
+            course->shown == LINE_LIMIT ? "those with the largest sums" : "since the others are in only one interval");
+        top = chart_omission(canvas, top, text_string(phrase));
+    }
+    if (course->view.statistics.count > PANEL_LIMIT)
+        top = chart_omission(canvas, top, "Only the first statistics have room.");
     struct legend_entry entries[LINE_LIMIT];
     for (size_t i = 0; i < course->shown; i++) {
         const struct row *row = course->lines.items[i]->points.items[0].row;
         name_write_row(phrase = canvas_phrase(canvas), course->subject, row->labels, row->path, INTERVAL_LABEL);
         const char *name = pool_copy_text(&course->pool, text_string(phrase), phrase->length);
         canvas->failure = name ? canvas->failure : -ENOMEM;
-        entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
+        size_t colour = course->lines.items[i]->colour;
+        entries[i] = (struct legend_entry){name ? name : "", chart_colours[colour].fill, SWATCH_MARKER, colour};
     }
     return chart_legend(canvas, top, entries, course->shown) + 12;
 }
@@ -211,7 +222,7 @@ static void draw_panels(struct canvas *canvas, struct course *course) {
         axis_draw(canvas, &up);
         axis_draw(canvas, &across);
         for (size_t i = course->shown; i-- > 0;)
-            draw_line(canvas, course->lines.items[i], i, &panels[panel], &across, &up);
+            draw_line(canvas, course->lines.items[i], &panels[panel], &across, &up);
     }
     canvas->height = top - PANEL_GAP + AXIS_HEIGHT + 4;
 }

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { REMARK_STATISTIC, REMARK_THREADS, REMARK_TOTALS, REMARK_LEFT_OUT, REMARK_CHOSEN, REMARK_CONTINUED };
+enum { REMARK_STATISTIC, REMARK_THREADS, REMARK_TOTALS, REMARK_SELF, REMARK_CONTINUED };
+enum { OMISSION_OUTSIDE, OMISSION_UNCHOSEN, OMISSION_FAILED };
 
 struct phases {
     const struct subject *subject;
@@ -154,8 +155,13 @@ static int divide(struct phases *phases, const struct branch *root, struct text 
     size_t other = phases->chart.part_count - 1, first = phases->chart.stacks.count;
     double around = length_around(phases->subject, root, whole), room = room_for_phases(phases->subject, whole, around);
     double used = 0, used_of_first = 0;
-    if (around == 0 && (phases->subject->view->filter || phases->subject->view->top))
-        phases->chart.remarks[REMARK_CHOSEN] = "A bar has only the chosen rows.";
+    bool is_partial = around == 0 && (phases->subject->view->filter || phases->subject->view->top);
+    if (is_partial)
+        phases->chart.omissions[OMISSION_UNCHOSEN] = "A bar has only the chosen rows.";
+    if (is_partial && !root->labels->count)
+        text_add(name, "chosen rows");
+    else
+        name_write_branch(name, root);
     struct stack *stack = stack_chart_add(&phases->chart, name);
     text_add(name, ", continued");
     for (const struct branch *child = whole->children; stack && child; child = child->sibling) {
@@ -190,9 +196,9 @@ static void explain(struct phases *phases, const struct row *row) {
     if (remarks[REMARK_STATISTIC] || remarks[REMARK_THREADS])
         remarks[REMARK_TOTALS] = PLOT_TOTALS_DIFFER;
     if (phases->subject->view->flat && plot_numbers_differ(self_fraction(row), 1))
-        remarks[REMARK_LEFT_OUT] = "A part is a row's self, without what it calls.";
-    else if (row->parts->outside_total > 0 && !remarks[REMARK_LEFT_OUT])
-        remarks[REMARK_LEFT_OUT] = "What is not in the total is left out.";
+        remarks[REMARK_SELF] = "A part is a row's self, without what it calls.";
+    if (row->parts->outside_total > 0)
+        phases->chart.omissions[OMISSION_OUTSIDE] = "What is not in the total is left out.";
 }
 
 static int add_phases(struct phases *phases, struct canvas *canvas) {
@@ -211,11 +217,8 @@ static int add_phases(struct phases *phases, struct canvas *canvas) {
     }
     int status = choose_parts(phases, canvas);
     for (const struct branch *root = subject->roots; !status && root; root = root->sibling) {
-        if (!has_phases(root))
-            continue;
-        struct text *name = canvas_phrase(canvas);
-        name_write_branch(name, root);
-        status = divide(phases, root, name);
+        if (has_phases(root))
+            status = divide(phases, root, canvas_phrase(canvas));
     }
     return status;
 }
@@ -258,6 +261,10 @@ int plot_phases(struct canvas *canvas, const struct subject *subject, struct err
     struct phases phases = {
         subject, {heading_of(subject), subject->metric->name, subject->metric->unit, .part_count = 0}, .weights = NULL};
     int status = (subject->has_parts ? add_phases : add_plain_bars)(&phases, canvas) ? error_no_memory(error) : 0;
+    for (size_t i = 0; i < subject->table.rows.count; i++)
+        if (subject->table.rows.items[i]->failed &&
+            metrics_are_comparable(subject->table.rows.items[i]->metric, subject->metric))
+            phases.chart.omissions[OMISSION_FAILED] = "Failed runs are left out.";
     if (!status && phases.chart.stacks.count == 0)
         status = error_set(error, ENODATA, "there are no phases to draw: every row failed or is outside the total");
     if (!status)

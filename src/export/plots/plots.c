@@ -13,16 +13,17 @@ static const struct plot {
     const char *name, *description;
     plot_drawer *draw;
     bool uses_weights;
+    enum { DRAWS_OTHER, DRAWS_FIGURES, DRAWS_SUMS /* or figures, of rows that are no parts */ } numbers;
 } plots[] = {
-    {"flame", "Flame graph", plot_flame, true},
-    {"histogram", "Histograms", plot_histograms, false},
-    {"threads", "Sums by thread or rank", plot_threads, false},
-    {"scaling", "Scaling", plot_scaling, false},
-    {"phases", "Stacked bars of the phases", plot_phases, true},
-    {"states", "Threads by state", plot_states, false},
-    {"slope", "Points and fitted lines", plot_slope, false},
-    {"change", "Changes with their intervals", plot_change, false},
-    {"time", "Intervals by the time of day", plot_over_time, false},
+    {"flame", "Flame graph", plot_flame, true, DRAWS_SUMS},
+    {"histogram", "Histograms", plot_histograms, false, DRAWS_OTHER},
+    {"threads", "Sums by thread or rank", plot_threads, false, DRAWS_SUMS},
+    {"scaling", "Scaling", plot_scaling, false, DRAWS_FIGURES},
+    {"phases", "Stacked bars of the phases", plot_phases, true, DRAWS_SUMS},
+    {"states", "Threads by state", plot_states, false, DRAWS_SUMS},
+    {"slope", "Points and fitted lines", plot_slope, false, DRAWS_FIGURES},
+    {"change", "Changes with their intervals", plot_change, false, DRAWS_OTHER},
+    {"time", "Intervals by the time of day", plot_over_time, false, DRAWS_OTHER},
 };
 
 static const struct plot *find_plot(const char *name, struct error *error) {
@@ -72,8 +73,42 @@ struct choice {
     const struct subject *subject;
 };
 
+static bool is_figure_of_all_rows(const struct subject *subject, const struct statistic *statistic) {
+    for (size_t i = 0; i < subject->branches.count; i++) {
+        struct row *row = subject->branches.items[i]->row;
+        if (row && plot_numbers_differ(row_statistic(row, statistic), row_figures(row).median))
+            return false;
+    }
+    return true;
+}
+
+/* --stats may be meant for a table as well, so it is enough that one of its quantities is drawn. */
+static void check_statistics(struct canvas *canvas, const struct plot *plot, const struct subject *subject) {
+    if (plot->numbers == DRAWS_OTHER || !subject->profile || !subject->metric)
+        return;
+    bool draws_sums = plot->numbers == DRAWS_SUMS && subject->has_parts;
+    const char *ignored = NULL;
+    for (size_t i = 0; i < subject->view->statistics.count; i++) {
+        const struct statistic *statistic = &subject->view->statistics.items[i];
+        enum statistic_kind kind = statistic->kind;
+        if (statistic_type(kind) != TYPE_QUANTITY || statistic_is_relative(kind))
+            continue;
+        if (is_figure_of_all_rows(subject, statistic) ||
+            (draws_sums && (kind == STATISTIC_SUM || kind == STATISTIC_SELF || kind == STATISTIC_WALL)))
+            return;
+        ignored = ignored ? ignored : statistic->name;
+    }
+    if (!ignored)
+        return;
+    struct text *warning = canvas_phrase(canvas);
+    text_printf(warning, "the figure ignores --stats %s, and draws each row's %s", ignored,
+                draws_sums ? "sum" : plot_name_figure(subject->metric));
+    canvas_warn(canvas, text_string(warning));
+}
+
 static int draw_choice(struct canvas *canvas, const void *context, struct error *error) {
     const struct choice *choice = context;
+    check_statistics(canvas, choice->plot, choice->subject);
     return choice->plot->draw(canvas, choice->subject, error);
 }
 
@@ -125,9 +160,22 @@ int row_panels_draw(struct canvas *canvas, struct row_panels *panels) {
         struct text *remark = canvas_phrase(canvas);
         text_printf(remark, "The first %zu of %zu rows; --filter, --sort and --top choose others.", shown,
                     panels->count);
-        canvas->height = chart_remark(canvas, canvas->height, text_string(remark)) + 6;
+        canvas->height = chart_omission(canvas, canvas->height, text_string(remark)) + 6;
     }
     return status;
+}
+
+bool plot_line_precedes(const struct row *row, const struct label_set *labels, const struct row *other,
+                        const struct label_set *other_labels) {
+    /* Commands have every metric, and their zones may not. */
+    int order = order_of(row_is_command(other), row_is_command(row));
+    order = order ? order : order_of(row->path->index, other->path->index);
+    order = order ? order : order_of(labels->count, other_labels->count);
+    for (size_t i = 0; !order && i < labels->count; i++) {
+        order = strcmp(labels->items[i].key, other_labels->items[i].key);
+        order = order ? order : strverscmp(labels->items[i].value, other_labels->items[i].value);
+    }
+    return order < 0;
 }
 
 const char *plot_name_figure(const struct metric *metric) {

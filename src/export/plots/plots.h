@@ -33,6 +33,13 @@ static inline bool plot_numbers_differ(double one, double other) {
     return fabs(one - other) > 5e-4 * fmax(fabs(one), fabs(other));
 }
 
+/*
+ * Lines take their colours in this order. It ignores their values, so that a line keeps its colour from one metric to
+ * the next. `labels` are those that all points of the row's line have.
+ */
+bool plot_line_precedes(const struct row *row, const struct label_set *labels, const struct row *other,
+                        const struct label_set *other_labels);
+
 /* What the statistic `figure` is for this metric, such as "median". */
 const char *plot_name_figure(const struct metric *metric);
 /* Whether the row's `figure` is a sum that differs from the table's total; PLOT_TOTALS_DIFFER then says why. */

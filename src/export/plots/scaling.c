@@ -27,6 +27,7 @@ struct point {
     double low, high;   /* of the speedup */
     double scale;       /* the ideal speedup */
     bool is_not_total;
+    bool follows_failure; /* all runs failed at some value between the point before and this one */
 };
 
 /* The rows that differ only in the label. */
@@ -36,7 +37,7 @@ struct line {
     ARRAY(struct point) points;
     const struct law_fit *fit; /* NULL if it has no law */
     double weight;
-    size_t order;
+    size_t order, colour;
 };
 
 struct scaling {
@@ -49,6 +50,7 @@ struct scaling {
     ARRAY(struct line *) lines;
     struct hash_set index;
     size_t shown;
+    bool has_failures;
     ARRAY(double) ticks;
     enum panel panels[PANEL_COUNT]; /* those that are drawn */
     size_t panel_count;
@@ -205,6 +207,42 @@ static int choose_lines(struct scaling *scaling) {
     return 0;
 }
 
+static void choose_colours(struct scaling *scaling) {
+    struct line **lines = scaling->lines.items, **end = lines + scaling->shown;
+    for (struct line **line = lines; line < end; line++)
+        for (struct line **other = lines; other < end; other++)
+            (*line)->colour += plot_line_precedes((*other)->row, (*other)->others, (*line)->row, (*line)->others);
+}
+
+/* The names do not count, since a run that failed may lack its zones. */
+static void break_line(struct line *line, const struct row *failed, double x) {
+    for (size_t i = 0; i < line->others->count; i++)
+        if (label_set_value(failed->labels, line->others->items[i].key) != line->others->items[i].value)
+            return;
+    size_t next = 0;
+    for (size_t end = line->points.count, middle; middle = (next + end) / 2, next < end;)
+        if (line->points.items[middle].x < x)
+            next = middle + 1;
+        else
+            end = middle;
+    if (next < line->points.count && line->points.items[next].x > x)
+        line->points.items[next].follows_failure = true;
+}
+
+static void find_failures(struct scaling *scaling) {
+    for (size_t i = 0; i < scaling->table.rows.count; i++) {
+        const struct row *row = scaling->table.rows.items[i];
+        const char *value = row->failed ? label_set_value(row->labels, scaling->label) : NULL;
+        double x;
+        if (!value || !metrics_are_comparable(row->metric, scaling->lines.items[0]->row->metric) ||
+            !label_number(value, &x))
+            continue;
+        scaling->has_failures = true;
+        for (size_t k = 0; k < scaling->shown; k++)
+            break_line(scaling->lines.items[k], row, x);
+    }
+}
+
 /* Against a size, say, a speedup means nothing; it does where it was asked for, or where something gets faster. */
 static bool shows_speedup(const struct scaling *scaling) {
     const struct line *line = scaling->lines.items[0];
@@ -254,6 +292,18 @@ static struct axis label_axis(const struct canvas *canvas, const struct scaling 
     return axis;
 }
 
+static bool has_ideal(const struct scaling *scaling) {
+    return has_panel(scaling, PANEL_SPEEDUP) || has_panel(scaling, PANEL_EFFICIENCY);
+}
+
+static double ideal_at(const struct line *line, const struct point *point, enum panel panel) {
+    if (panel != PANEL_TIME)
+        return panel == PANEL_SPEEDUP ? point->scale : 1;
+    double figure = point->y[PANEL_TIME], efficiency = point->y[PANEL_EFFICIENCY];
+    double ideal = line->row->metric->better == BETTER_HIGHER ? figure / efficiency : figure * efficiency;
+    return isfinite(ideal) ? ideal : NAN;
+}
+
 static struct axis value_axis(struct canvas *canvas, const struct scaling *scaling, size_t index,
                               const struct axis *across) {
     enum panel panel = scaling->panels[index];
@@ -266,9 +316,9 @@ static struct axis value_axis(struct canvas *canvas, const struct scaling *scali
         for (const struct point *point = line->points.items; point < line->points.items + line->points.count; point++) {
             least = fmin(fmin(least, point->y[panel]), panel == PANEL_TIME ? point->least : NAN);
             most = fmax(fmax(most, point->y[panel]), panel == PANEL_TIME ? point->most : NAN);
-            if (panel == PANEL_SPEEDUP && isfinite(point->y[panel])) {
-                least = fmin(least, point->scale);
-                most = fmax(most, point->scale);
+            if (has_ideal(scaling) && (i == 0 || panel == PANEL_SPEEDUP) && isfinite(point->y[panel])) {
+                least = fmin(least, ideal_at(line, point, panel));
+                most = fmax(most, ideal_at(line, point, panel));
             }
         }
         if (line->fit) {
@@ -290,9 +340,7 @@ static void draw_ideal(struct canvas *canvas, const struct line *line, enum pane
     char command = 'M';
     canvas_begin_path(canvas, "ideal");
     for (const struct point *point = line->points.items; point < line->points.items + line->points.count; point++) {
-        double y = panel == PANEL_TIME      ? point->y[PANEL_TIME] * point->y[PANEL_EFFICIENCY]
-                   : panel == PANEL_SPEEDUP ? point->scale
-                                            : 1;
+        double y = ideal_at(line, point, panel);
         if (!(axis_place(up, y) > up->plot.top - 1 && axis_place(up, y) < up->plot.bottom + 1))
             continue;
         canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, y));
@@ -359,7 +407,8 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
         canvas_begin_path(canvas, chart_colours[index].line);
         for (const struct point *point = points; point < end; point++) {
             if (isfinite(point->y[panel]))
-                canvas_step(canvas, command, axis_place(across, point->x), axis_place(up, point->y[panel]));
+                canvas_step(canvas, point->follows_failure ? 'M' : command, axis_place(across, point->x),
+                            axis_place(up, point->y[panel]));
             command = isfinite(point->y[panel]) ? 'L' : 'M';
         }
         canvas_end_path(canvas, NULL);
@@ -392,15 +441,21 @@ static double explain_points(struct canvas *canvas, const struct scaling *scalin
     if (has_panel(scaling, PANEL_TIME) && (of_others || !has_runs))
         text_printf(remark, "%s %s. %s", of_others && of_commands ? "A zone's point is its" : "A point is a row's",
                     of_others ? of_others : of_commands, differs ? PLOT_TOTALS_DIFFER " " : "");
-    if (scaling->shown < scaling->lines.count)
-        text_printf(remark, "%zu of %zu rows are drawn. ", scaling->shown, scaling->lines.count);
     while (remark->length && !remark->failure && remark->bytes[remark->length - 1] == ' ')
         remark->bytes[--remark->length] = '\0';
     return chart_remark(canvas, top, text_string(remark));
 }
 
-static bool has_ideal(const struct scaling *scaling) {
-    return has_panel(scaling, PANEL_SPEEDUP) || has_panel(scaling, PANEL_EFFICIENCY);
+static double explain_omissions(struct canvas *canvas, const struct scaling *scaling, double top) {
+    if (scaling->shown < scaling->lines.count) {
+        struct text *remark = canvas_phrase(canvas);
+        text_printf(remark, "%zu of %zu rows are drawn, %s; --filter chooses others.", scaling->shown,
+                    scaling->lines.count,
+                    scaling->shown >= INNER_LINE_LIMIT ? "the outermost and largest"
+                                                       : "since the rest are tiny or would lie on an outer row's line");
+        top = chart_omission(canvas, top, text_string(remark));
+    }
+    return scaling->has_failures ? chart_omission(canvas, top, "Failed runs are left out.") : top;
 }
 
 static double draw_key(struct canvas *canvas, struct scaling *scaling) {
@@ -412,6 +467,7 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling) {
                            scaling->view.predict > 0
                                ? "Lines are fitted laws; dashes lead to predictions, with 95% intervals."
                                : "Lines are fitted laws.");
+    top = explain_omissions(canvas, scaling, top);
     struct legend_entry entries[LINE_LIMIT + 1];
     for (size_t i = 0; i < scaling->shown; i++) {
         const struct row *row = scaling->lines.items[i]->row;
@@ -421,7 +477,8 @@ static double draw_key(struct canvas *canvas, struct scaling *scaling) {
             text_printf(phrase, ": %s", relation_text(row, STATISTIC_GROWTH));
         const char *name = pool_copy_text(&scaling->pool, text_string(phrase), phrase->length);
         canvas->failure = name ? canvas->failure : -ENOMEM;
-        entries[i] = (struct legend_entry){name ? name : "", chart_colours[i].fill, SWATCH_MARKER, i};
+        size_t colour = scaling->lines.items[i]->colour;
+        entries[i] = (struct legend_entry){name ? name : "", chart_colours[colour].fill, SWATCH_MARKER, colour};
     }
     entries[scaling->shown] = (struct legend_entry){"ideal", "ideal", SWATCH_LINE, 0};
     return chart_legend(canvas, top, entries, scaling->shown + has_ideal(scaling));
@@ -435,9 +492,10 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
     axis_draw(canvas, &up);
     axis_draw(canvas, &across);
     for (size_t i = scaling->shown; i-- > 0;) {
-        if (scaling->lines.items[i]->fit)
-            draw_law(canvas, scaling->lines.items[i], i, scaling->view.predict, &across, &up);
-        draw_line(canvas, scaling->lines.items[i], i, scaling->panels[index], &across, &up);
+        const struct line *line = scaling->lines.items[i];
+        if (line->fit)
+            draw_law(canvas, line, line->colour, scaling->view.predict, &across, &up);
+        draw_line(canvas, line, line->colour, scaling->panels[index], &across, &up);
     }
     if (has_ideal(scaling))
         draw_ideal(canvas, scaling->lines.items[0], scaling->panels[index], &across, &up);
@@ -447,6 +505,8 @@ static int draw_panel(struct canvas *canvas, size_t index, void *context) {
 
 static int draw_panels(struct canvas *canvas, struct scaling *scaling) {
     choose_panels(scaling);
+    choose_colours(scaling);
+    find_failures(scaling);
     size_t count = scaling->panel_count, columns = canvas->width >= (double)(count * NARROWEST_PANEL) ? count : 1;
     if (count == 1)
         chart_narrow(canvas, LONE_PANEL_WIDTH);

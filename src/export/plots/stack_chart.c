@@ -74,10 +74,12 @@ static double draw_key(struct canvas *canvas, const struct stack_chart *chart, s
     double top = chart_title(canvas, chart->heading);
     for (size_t i = 0; i < COUNT_OF(chart->remarks); i++)
         top = chart->remarks[i] ? chart_remark(canvas, top, chart->remarks[i]) : top;
+    for (size_t i = 0; i < COUNT_OF(chart->omissions); i++)
+        top = chart->omissions[i] ? chart_omission(canvas, top, chart->omissions[i]) : top;
     if (shown < chart->stacks.count) {
         struct text *remark = canvas_phrase(canvas);
         text_printf(remark, "The first %zu of %zu bars; --where chooses others.", shown, chart->stacks.count);
-        top = chart_remark(canvas, top, text_string(remark));
+        top = chart_omission(canvas, top, text_string(remark));
     }
     return (chart->part_count > 1 ? draw_legend(canvas, chart, top) : top) + 6;
 }

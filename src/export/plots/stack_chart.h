@@ -20,7 +20,7 @@ struct stack_chart {
     } parts[STACK_PART_LIMIT];
     size_t part_count;
     ARRAY(struct stack) stacks;
-    const char *remarks[6]; /* each may be NULL */
+    const char *remarks[5], *omissions[3]; /* each may be NULL */
     struct pool pool;
 };
 

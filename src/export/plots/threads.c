@@ -114,9 +114,7 @@ static double draw_key(struct canvas *canvas, const struct bars *bars, size_t la
     text_add(remark, bars->members->label);
     bool has_ratio = mean > 0 && !twin->parts->lacks_members;
     double ratio = has_ratio ? twin->parts->members.items[largest].sum.high / mean : NAN;
-    if (twin->parts->lacks_members) {
-        text_add(remark, "; threads that were pooled as they ended are left out");
-    } else if (has_ratio) {
+    if (has_ratio) {
         text_add(remark, "; the largest, ");
         write_member(remark, bars->members, twin, largest);
         text_add(remark, ", is ");
@@ -125,7 +123,10 @@ static double draw_key(struct canvas *canvas, const struct bars *bars, size_t la
     }
     if (twin->parts->idle)
         text_printf(remark, "; %" PRIu64 " did nothing here", twin->parts->idle);
-    return explain_table(canvas, bars, ratio, chart_remark(canvas, CHART_HEADING, text_string(remark))) + 6;
+    double top = chart_remark(canvas, CHART_HEADING, text_string(remark));
+    if (twin->parts->lacks_members)
+        top = chart_omission(canvas, top, "Threads that were pooled as they ended are left out.");
+    return explain_table(canvas, bars, ratio, top) + 6;
 }
 
 void members_draw(struct canvas *canvas, const struct members *members, struct row *twin) {

@@ -1,6 +1,7 @@
 /* --model: a law for the rows that differ only in one label, of which the row at the largest size then stays. */
 #include "query/inference/growth.h"
 
+#include "base/doubles.h"
 #include "query/table_state.h"
 
 #include <errno.h>
@@ -159,9 +160,13 @@ static int growth_make_curve(struct modelling *modelling, struct curve *curve, c
         {.largest = largest, .size = rows[count - 1].size, .share = NAN}, rows->others, rows->size, .self = NAN};
     for (size_t i = 0; i < count; i++)
         rows[i].row->relation->growth = growth;
-    int status = growth_fit(modelling, rows, count, row_run_figures, &growth->fit, &growth->measured);
+    int status = growth_fit(modelling, rows, count, row_run_figures, &growth->fit, &curve->last);
+    /* A total has no `figure`, so it gets the median of its runs, which the fit has just listed. */
+    growth->measured = largest->is_total && modelling->figures.count
+                           ? doubles_median(modelling->figures.items, modelling->figures.count)
+                           : row_figures(largest).median;
     bool has_none = growth->fit.quality == LAW_NONE;
-    curve->is_unbounded = has_none && growth_ends_highest(modelling, growth->measured);
+    curve->is_unbounded = has_none && growth_ends_highest(modelling, curve->last);
     if (!status && modelling->table->view->predict > 0 && !largest->is_total && !isnan(largest->share)) {
         const double least_share = 0.001; /* the self time of a mere wrapper is noise */
         struct law_fit fit = {0};
@@ -180,7 +185,7 @@ static const char *growth_keep_text(struct table *table, struct text *text) {
 /* `largest` is the largest size of any row with its labels. */
 static int growth_describe(const struct modelling *modelling, struct curve *curve, double largest) {
     struct table *table = modelling->table;
-    enum { OUTGROWN = LAW_BENDS + 1, UNBOUNDED, ENDS_EARLY };
+    enum { OUTGROWN = LAW_BENDS + 1, UNBOUNDED, ENDS_EARLY, TOO_FAR };
     static const struct {
         const char *word, *meaning;
     } doubts[] = {
@@ -193,6 +198,8 @@ static int growth_describe(const struct modelling *modelling, struct curve *curv
         [LAW_BENDS] = {"bends", "no law of one term fits the whole curve, and it may bend again."},
         [OUTGROWN] = {"outgrown", "its parts grow faster than its own law, so its prediction comes from theirs."},
         [ENDS_EARLY] = {"ends early", "the row is missing at the largest values of the label."},
+        [TOO_FAR] = {"too far", "one law fits, but the prediction's interval spans more than a factor of 10. Measure "
+                                "nearer to the predicted value."},
     };
     struct growth *growth = &curve->growth;
     const struct view *view = table->view;
@@ -207,6 +214,8 @@ static int growth_describe(const struct modelling *modelling, struct curve *curv
                    : has_law && curve->is_unbounded             ? UNBOUNDED
                    : curve->is_outgrown                         ? OUTGROWN
                                                                 : (size_t)growth->fit.quality;
+    if (doubt == LAW_GOOD && growth->fit.predicted.high > 10 * growth->fit.predicted.low)
+        doubt = TOO_FAR;
     growth->doubt = doubts[doubt].word;
     if (has_law) {
         struct text symbols = {0}, words = {0};

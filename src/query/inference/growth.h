@@ -9,12 +9,14 @@ struct curve {
     struct growth growth;           /* first, so that the address in a relation is also the curve's */
     const struct label_set *others; /* their labels without the size */
     double least_size;
+    double last;             /* the point at the largest size, which is a trimmed mean */
     double self;             /* as predicted; NaN if it has no law or no share */
     struct prediction parts; /* the sum of those of the curves directly within it */
-    double measured_parts;
-    bool hides_shares; /* no law explains its self time, so any row may lead */
-    bool is_unbounded; /* it or one of its parts rises by no law */
-    bool is_outgrown;  /* by those, so that its prediction is theirs */
+    double last_parts;
+    const struct curve *heaviest; /* the curve within it that has the highest prediction; or NULL */
+    bool hides_shares;            /* no law explains its self time, so any row may lead */
+    bool is_unbounded;            /* it or one of its parts rises by no law */
+    bool is_outgrown;             /* by those, so that its prediction is theirs */
 };
 
 /*

@@ -12,33 +12,51 @@ static bool curve_adds_up(const struct curve *curve) {
             row->measures->distribution.moments.count <= row->parts->runs.count);
 }
 
-static void curve_add_part(struct curve *whole, const struct curve *part) {
-    const struct prediction *predicted = &part->growth.fit.predicted;
-    whole->is_unbounded |= part->is_unbounded && curve_adds_up(part);
-    if (isnan(predicted->value) || !curve_adds_up(part))
-        return;
-    whole->parts.value += predicted->value, whole->parts.low += predicted->low, whole->parts.high += predicted->high;
-    whole->measured_parts += part->growth.measured;
+static void curve_consider_heaviest(struct curve *whole, const struct curve *part) {
+    if (part && part->growth.fit.predicted.value > (whole->heaviest ? whole->heaviest->growth.fit.predicted.value : 0))
+        whole->heaviest = part;
 }
 
-/* A sum of several laws is not a law, and the fit of a whole misses a steep part that is still small. */
-static void curve_heed_parts(struct curve *whole, const struct curve *sums) {
+/* Flat names lie inside one another, so their predictions have no sum. */
+static void curve_add_part(struct curve *whole, const struct curve *part, bool is_flat) {
+    const struct prediction *predicted = &part->growth.fit.predicted;
+    if (!curve_adds_up(part))
+        return;
+    whole->is_unbounded |= part->is_unbounded;
+    curve_consider_heaviest(whole, isnan(predicted->value) ? part->heaviest : part);
+    if (isnan(predicted->value) || is_flat)
+        return;
+    whole->parts.value += predicted->value, whole->parts.low += predicted->low, whole->parts.high += predicted->high;
+    whole->last_parts += part->last;
+}
+
+/* Raises its prediction if that is below the one of these parts, which came to `last` at the largest size. */
+static void curve_cover(struct curve *whole, const struct prediction *parts, double last) {
+    const double unremarkable = 1.05;
     struct prediction *own = &whole->growth.fit.predicted;
-    whole->is_unbounded |= sums->is_unbounded;
-    if (whole->is_unbounded)
-        *own = (struct prediction){NAN, NAN, NAN};
-    if (!(sums->measured_parts > 0 && whole->growth.measured > 0) || isnan(own->value))
+    if (!(last > 0 && whole->last > 0))
         return;
     /* Parts on several threads may add up to more than the whole. */
-    double scale = fmin(whole->growth.measured / sums->measured_parts, 1);
-    double rest = 1 - scale * sums->measured_parts / whole->growth.measured;
-    struct prediction parts = {scale * sums->parts.value + rest * own->value, scale * sums->parts.low,
-                               scale * sums->parts.high + rest * own->high};
-    whole->is_outgrown |= parts.low > own->value;
-    if (parts.low > own->value)
-        *own = parts;
-    else if (scale * sums->parts.value > own->value)
-        own->high = fmax(own->high, parts.high);
+    double scale = fmin(whole->last / last, 1), rest = fmax(1 - last / whole->last, 0);
+    if (!(scale * parts->value > own->value))
+        return;
+    struct prediction raised = {scale * parts->value + rest * own->value, fmax(scale * parts->low, own->low),
+                                fmax(scale * parts->high + rest * own->high, own->high)};
+    whole->is_outgrown |= raised.value > unremarkable * own->value;
+    *own = raised;
+}
+
+/*
+ * A sum of several laws is not a law, and the fit of a whole misses a steep part that is still small. Where parts ran
+ * side by side, the whole need not cover their sum, but it must still cover each.
+ */
+static void curve_heed_parts(struct curve *whole, const struct curve *sums) {
+    whole->is_unbounded |= sums->is_unbounded;
+    if (whole->is_unbounded)
+        whole->growth.fit.predicted = (struct prediction){NAN, NAN, NAN};
+    curve_cover(whole, &sums->parts, sums->last_parts);
+    if (sums->heaviest)
+        curve_cover(whole, &sums->heaviest->growth.fit.predicted, sums->heaviest->last);
 }
 
 /* Returns the sums of the outermost. Children come after their parents, and a total before them all. */
@@ -51,9 +69,9 @@ static struct curve curves_sum_up(const struct table *table, struct curve *curve
         const struct row *parent =
             row->path->parent ? table_find(table, row->labels, row->path->parent, row->metric) : NULL;
         if (parent && parent->relation && parent->relation->growth && parent->relation->growth->largest == parent)
-            curve_add_part((struct curve *)parent->relation->growth, curve);
-        else if (!parent && !row->is_total && !table->view->flat)
-            curve_add_part(&outermost, curve);
+            curve_add_part((struct curve *)parent->relation->growth, curve, false);
+        else if (!parent && !row->is_total)
+            curve_add_part(&outermost, curve, table->view->flat);
     }
     return outermost;
 }

@@ -3,6 +3,7 @@
 import html
 import re
 import sys
+import unicodedata
 import xml.etree.ElementTree as ElementTree
 
 from harness import ROOT, Case
@@ -11,6 +12,7 @@ from planted import MS, Profile
 sys.path.append(str(ROOT / "tests/export"))
 import profiles
 
+T1 = r"\usepackage{graphicx, lmodern}\usepackage[T1]{fontenc}"
 PLOTS = [("flame", profiles.tree), ("histogram", profiles.tree), ("threads", profiles.tree), ("scaling", profiles.sweep),
          ("phases", profiles.sweep), ("states", profiles.openmp), ("slope", profiles.slope)]
 
@@ -20,12 +22,14 @@ class Papers(Case):
         self.write("p.json", profile.text())
         self.stint("report", "p.json", "-o", name, *options)
 
-    def compile(self, body, preamble=r"\usepackage{graphicx}", options=""):
+    def compile(self, body, preamble=r"\usepackage{graphicx}", options="", replaced=()):
         """Returns the text of the document, in which nothing sticks out and no font is a bitmap."""
         self.write("paper.tex", rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}{preamble}"
                                 rf"\pagestyle{{empty}}\begin{{document}}{body}\end{{document}}")
         log = self.execute("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex").stdout
-        self.assertEqual(re.findall(".*(?:Overfull|Warning|Missing character).*", log), [])
+        self.assertEqual(re.findall(".*(?:Overfull|(?<!stint )Warning|Missing character).*", log), [])
+        if replaced is not None:
+            self.assertEqual(set(re.findall(r"stint Warning: U\+(\w+)", log)), set(replaced))
         self.assertNotIn("Type 3", self.execute("pdffonts", "paper.pdf").stdout)
         return self.execute("pdftotext", "-layout", "paper.pdf", "-").stdout
 
@@ -59,7 +63,8 @@ class Tables(Papers):
     def test_names_stay_text(self):
         names = [r"\input{/no/such/file}", "a&b#c%d$e", "<x|y>", "[1]", "*2", "--all,,''", "}{", "^^5cend"]
         self.export(profiles.flat({name: [MS] for name in names + ["日本"]}), "t.tex", "--stats", "count")
-        text = self.compile(r"\input{t}", preamble="").replace(" ", "").replace("’", "'").replace("ˆ", "^")
+        text = self.compile(r"\input{t}", preamble="", replaced=["65E5", "672C"])
+        text = text.replace(" ", "").replace("’", "'").replace("ˆ", "^")
         for name in names + ["[U+65E5][U+672C]"]:
             self.assertIn(name, text)
 
@@ -68,7 +73,22 @@ class Tables(Papers):
         names = ["".join(map(chr, codes[start:start + 12])) for start in range(0, len(codes), 12)]
         self.export(profiles.flat({name: [MS] for name in names + ["W:" * 3000]}), "all.tex", "--all", "--stats", "sum")
         self.export(profiles.hostile(), "hostile.tex", "--all")
-        self.assertIn("[U+1F600]", self.compile(r"\input{all}\input{hostile}"))
+        self.assertIn("[U+1F600]", self.compile(r"\input{all}\input{hostile}", replaced=None))
+        self.assertIn("[U+1F600]", self.compile(r"\input{all}", T1, replaced=None))
+
+    def test_t1_has_more_letters(self):
+        self.export(profiles.flat({"ąęðþ«€»": [MS], "£cafe\u0301": [MS]}), "t.tex", "--stats", "count")
+        self.compile(r"\input{t}", replaced=["0105", "0119", "00F0", "00FE", "00AB", "20AC", "00BB"])
+        text = unicodedata.normalize("NFC", self.compile(r"\input{t}", T1))
+        for wanted in "ðþ«€»", "£café":
+            self.assertIn(wanted, text)
+
+    def test_the_pieces_of_a_table_shrink_alike(self):
+        names = [f"row{index}x" + " wider" * 6 * (index == 60) for index in range(70)]
+        self.export(profiles.flat({name: [MS, MS] for name in names}), "t.tex", "--all")
+        self.compile(r"\input{t}", options="twocolumn")
+        heights = {round(bottom - top, 1) for word, _, top, _, bottom in self.words() if word.startswith("row")}
+        self.assertEqual(len(heights), 1)
 
     def test_a_long_and_wide_table_loses_nothing_in_two_columns(self):
         self.export(profiles.flat({f"row{index}x": [index * MS, MS] for index in range(200)}), "t.tex", "--all")
@@ -76,9 +96,10 @@ class Tables(Papers):
             self.assertEqual(len(set(re.findall(r"row\d+x", self.compile(r"\input{t}", options=options)))), 200)
 
     def test_a_float_without_the_sentences(self):
-        self.export(profiles.tree(), "t.tex", "--stats", "sum")
+        self.export(profiles.tree(), "t.tex", "--stats", "sum", "--histogram")
         text = self.compile(r"\begin{table}\centering\caption{Times}\input{t}\end{table}", r"\newcommand{\stintnote}[1]{}")
         self.assertEqual(("Table 1: Times" in text, "solve" in text, "dropped" in text), (True, True, False))
+        self.assertIn("solve: time", text)
 
 
 class Figures(Papers):
