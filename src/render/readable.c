@@ -94,8 +94,9 @@ static int readable_add_columns(struct readable *readable) {
     sheet_add_column(sheet, (struct sheet_column){.header = "metric", .optional = true});
     for (size_t i = 0; i < readable->statistic_count; i++) {
         const struct section_column *column = &section->columns[i];
-        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always, column->drop_order,
-                                                      section->statistics.items[i].kind == STATISTIC_MODEL});
+        sheet_add_column(sheet, (struct sheet_column){column->header, false, !column->always,
+                                                      section->statistics.items[i].kind == STATISTIC_MODEL,
+                                                      column->drop_order});
     }
     for (size_t i = 0; i < readable->side_count; i++)
         sheet_add_column(sheet, (struct sheet_column){section->sides[i]->name, .optional = true,

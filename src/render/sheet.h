@@ -55,8 +55,8 @@ struct sheet_column {
     const char *header;
     bool is_label;       /* gets the prefix `label.` where another column has its name */
     bool optional;       /* people do not see it when all its cells are empty */
-    unsigned drop_order; /* on a narrow terminal the highest goes first; 0 stays */
     bool has_laws;       /* of growth, which LaTeX sets as mathematics */
+    unsigned drop_order; /* on a narrow terminal the highest goes first; 0 stays */
 };
 
 /* All zeros is empty. It borrows texts and paths. A failure is remembered, and the writer passes it to its text. */

@@ -407,7 +407,7 @@ static void draw_line(struct canvas *canvas, const struct line *line, size_t ind
         canvas_begin_path(canvas, chart_colours[index].line);
         for (const struct point *point = points; point < end; point++) {
             if (isfinite(point->y[panel]))
-                canvas_step(canvas, point->follows_failure ? 'M' : command, axis_place(across, point->x),
+                canvas_step(canvas, (char)(point->follows_failure ? 'M' : command), axis_place(across, point->x),
                             axis_place(up, point->y[panel]));
             command = isfinite(point->y[panel]) ? 'L' : 'M';
         }
