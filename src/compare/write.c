@@ -181,7 +181,7 @@ static void write_heading(struct text *out, const struct comparison *comparison,
     sheet_write_line(out, comparison->headline, TONE_STRONG, format, terminal);
     for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
         text_printf(&line, "%s: %s", side == SIDE_OLD ? "old" : "new", comparison->names[side]);
-        sheet_write_line(out, text_string(&line), TONE_PLAIN, format, terminal);
+        sheet_write_heading(out, text_string(&line), TONE_PLAIN, format, terminal);
         text_clear(&line);
     }
     comparison_write_tally(&line, comparison);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { FLAME_ROW_HEIGHT = 20, FLAME_THINNEST = 2 };
+
 enum { FRAME_PADDING = 4, SHADE_COUNT = 3, SHORTEST_NAME = 42, FEWEST_ROWS = 3 };
 
 /* Each shade of a change starts here; the first starts at the threshold. */
@@ -59,8 +61,9 @@ static double number_of(const struct subject *subject, const struct branch *bran
     return !row ? branch->total : subject->view->flat ? row->self.high : row->sum.high;
 }
 
-void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
-                        const struct branch *branch) {
+/* What follows a frame's name: its row's number in the table, or its change. */
+static void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
+                               const struct branch *branch) {
     if (branch->change && isfinite(branch->change->change)) {
         change_write(out, subject->view, branch->change->change);
         return;
@@ -125,7 +128,8 @@ static void write_heading(struct text *out, const struct subject *subject) {
         text_printf(out, "Breakdown of %s%s", new, subject->metric->name);
 }
 
-double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
+/* The heading, the remarks and the legend; returns where they end. */
+static double flame_draw_key(struct canvas *canvas, const struct subject *subject) {
     struct text *heading = canvas_phrase(canvas);
     write_heading(heading, subject);
     double top = chart_title(canvas, text_string(heading));

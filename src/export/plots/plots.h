@@ -46,15 +46,7 @@ const char *plot_name_figure(const struct metric *metric);
 bool plot_figure_is_not_total(struct row *row);
 #define PLOT_TOTALS_DIFFER "The table's totals add up all threads and runs."
 
-/* A flame graph's measures, which the page's script needs to zoom. */
-enum { FLAME_ROW_HEIGHT = 20, FLAME_THINNEST = 2 };
-
 const char *flame_style(const struct subject *subject, const struct branch *branch);
-/* What follows a frame's name: its row's number in the table, or its change. */
-void flame_write_number(struct text *out, const struct canvas *canvas, const struct subject *subject,
-                        const struct branch *branch);
-/* The heading, the remarks and the legend; returns where they end. */
-double flame_draw_key(struct canvas *canvas, const struct subject *subject);
 
 /* This and members_draw leave CHART_HEADING free at the top, where the page has its own heading. */
 /* One row's histogram. Returns 0 or a negative errno, which is -ENODATA where it has no samples. */
