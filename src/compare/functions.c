@@ -196,11 +196,10 @@ int functions_note_moves(struct evidence *evidence) {
             ? status
             : remark_on(evidence, has_received, "The time that",
                         "gained may come from its callers or callees, as when code is inlined, so it does not gate.");
-    return status
-               ? status
-               : remark_on(
-                     evidence, is_replaced, "The new side has no",
-                     "by that name. Functions that were renamed or stripped are judged only as a part of the whole.");
+    return status ? status
+                  : remark_on(evidence, is_replaced, "The new side has no",
+                              "by that name. Functions that were renamed, inlined or stripped are judged only as a "
+                              "part of the whole.");
 }
 
 static double threads_in_a_run(const struct evidence *evidence, enum side side) {

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define STEADY_LOSS 0.25
+
 enum gravity {
     GRAVE_NOT,
     GRAVE_BUSY,
@@ -44,7 +46,7 @@ static bool is_worse_in_every_run(const struct evidence_row *known, const struct
 /* `known` is NULL for a total. */
 static enum gravity gravity_of(const struct evidence *evidence, const struct evidence_row *known,
                                const struct comparison_row *row, bool busy) {
-    const double grave_factor = 2, steady_loss = 0.25;
+    const double grave_factor = 2;
     double threshold = evidence->comparison.threshold;
     bool is_large = !row->rounded && !row->at_floor && comparison_row_worsening(row) > fmax(LARGE_LOSS, threshold);
     if (known && known->looks_worse)
@@ -67,7 +69,12 @@ static enum gravity gravity_of(const struct evidence *evidence, const struct evi
         return GRAVE_CPU_ALONE;
     if (!is_large || !known)
         return GRAVE_NOT;
-    return is_worse_in_every_run(known, row, fmax(steady_loss, threshold)) ? GRAVE_EVERY_RUN : GRAVE_NOT;
+    return is_worse_in_every_run(known, row, fmax(STEADY_LOSS, threshold)) ? GRAVE_EVERY_RUN : GRAVE_NOT;
+}
+
+/* A few samples more or less can double a function. */
+static bool is_clear_of_sampling(const struct comparison_row *row) {
+    return !row->is_minor && comparison_row_least_worsening(row) > STEADY_LOSS;
 }
 
 static bool is_outermost(const struct comparison_row *row) {
@@ -105,9 +112,9 @@ int doubts_note_grave(struct evidence *evidence, bool judges_plainly, size_t *do
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
         const struct evidence_row *known = row->kind == COMPARISON_SERIES ? evidence->rows.items[i] : NULL;
-        /* A few samples more or less can double a function, and a real loss of that size shows in the whole run. */
-        bool matters = !known || (!metric_is_sampled(row->metric) &&
-                                  (!known->adds_up || row->new > least_share *wholes[row->metric->index]));
+        bool matters = !known || (metric_is_sampled(row->metric)
+                                      ? is_clear_of_sampling(row)
+                                      : !known->adds_up || row->new > least_share *wholes[row->metric->index]);
         /* Without any interval the comparison is in doubt already. */
         bool is_open = !isnan(row->low) || (has_intervals && !judges_plainly);
         if (!row->gates || row->verdict != VERDICT_UNCLEAR || row->disturbed || row->old == row->new || !matters ||

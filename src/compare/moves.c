@@ -16,6 +16,7 @@
 #define LARGE_PART 0.3
 /* In sampling errors. */
 #define CLEAR_SHIFT 2.0
+#define SURE_CALL 3.0
 
 /* The time in a mean run of each side, and the variance of their difference. */
 struct shift {
@@ -210,16 +211,26 @@ static void find_relatives(struct search *search, size_t index) {
 }
 
 /*
- * Whether the function changed by calls that only one side shows, and if so marks their callers. Each of those may have
- * lost too little to notice. Calls that one side missed by chance are about as many as those that the other did.
+ * Whether much of the function's change lies below calls that only one side shows. A side also misses calls by chance,
+ * but those have few samples each, and are about as many as the other side misses.
  */
-static bool find_inlining_callers(struct search *search, size_t index, double change_ns) {
+static bool changed_by_lone_calls(const struct search *search, size_t index, double change_ns) {
     struct shift lone = {0};
-    for (const struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++)
-        if (stack->has_lone_call && stack->owner == index)
-            shift_add(&lone, &stack->self);
-    if (shift_ns(&lone) / change_ns < LARGE_PART || fabs(shift_ns(&lone)) < fmin(lone.ns[SIDE_OLD], lone.ns[SIDE_NEW]))
-        return false;
+    double sure_ns = 0;
+    for (const struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++) {
+        if (!stack->has_lone_call || stack->owner != index)
+            continue;
+        shift_add(&lone, &stack->self);
+        if (shift_ns(&stack->self) / change_ns > 0 &&
+            fabs(shift_ns(&stack->self)) > SURE_CALL * sqrt(stack->self.variance))
+            sure_ns += shift_ns(&stack->self);
+    }
+    bool is_lopsided = fabs(shift_ns(&lone)) > fmin(lone.ns[SIDE_OLD], lone.ns[SIDE_NEW]);
+    return sure_ns / change_ns >= LARGE_PART || (is_lopsided && shift_ns(&lone) / change_ns >= LARGE_PART);
+}
+
+/* Each of those callers may have given or taken too little to notice. */
+static void mark_inlining_callers(struct search *search, size_t index, double change_ns) {
     for (size_t i = 0; i < search->count; i++) {
         if (search->stacks[i].owner != index || !(shift_ns(&search->stacks[i].self) / change_ns > 0))
             continue;
@@ -228,7 +239,6 @@ static bool find_inlining_callers(struct search *search, size_t index, double ch
             search->functions[owner].may_inline |= search->stacks[stack].is_lone_call;
         }
     }
-    return true;
 }
 
 /* To take every opposite change that is mere chance would hide a real one. */
@@ -240,7 +250,7 @@ static bool opposes(const struct shift *shift, double change_ns) {
 /* A caller counts only as far as the change lies below it. */
 static double weigh(const struct search *search, const struct stack *stack, double change_ns) {
     const struct function *owner = &search->functions[stack->owner];
-    bool is_one_sided = owner->below.ns[SIDE_OLD] == 0 || owner->below.ns[SIDE_NEW] == 0;
+    bool is_one_sided = owner->below.ns[change_ns > 0 ? SIDE_NEW : SIDE_OLD] == 0;
     if (owner->may_inline || (stack->is_below && (is_one_sided || opposes(&owner->below, change_ns))))
         return 1;
     return opposes(&owner->owned, change_ns) ? fmin(fmax(-owner->above_ns / shift_ns(&owner->owned), 0), 1) : 0;
@@ -254,7 +264,9 @@ static int hold_against_relatives(struct search *search, size_t index, struct ev
     if (own_ns == 0)
         return 0;
     find_relatives(search, index);
-    bool may_be_inlined = find_inlining_callers(search, index, own_ns);
+    bool may_be_inlined = changed_by_lone_calls(search, index, own_ns);
+    if (may_be_inlined)
+        mark_inlining_callers(search, index, own_ns);
     for (struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++) {
         stack->weight = stack->owner == index ? 1 : weigh(search, stack, own_ns);
         joint_ns += stack->weight * shift_ns(&stack->self);
@@ -269,7 +281,8 @@ static int hold_against_relatives(struct search *search, size_t index, struct ev
     bool is_explained = left < 0.5 || may_be_inlined;
     if (!is_explained && change->old < joint.old && unit_is_time(row->metric->unit))
         threshold *= change->old / joint.old;
-    if (!(change_test(&joint, row->metric, direction_of(change), threshold) < risk))
+    /* Where the callers changed the same way by more than it did, the sum proves nothing about it. */
+    if ((may_be_inlined && left > 2) || !(change_test(&joint, row->metric, direction_of(change), threshold) < risk))
         row->function.kind = is_explained ? FUNCTION_MOVED : FUNCTION_MAY_HAVE_MOVED;
     return 0;
 }

@@ -80,6 +80,15 @@ class Moves(Planted):
         self.draw(8, stacks(0), stacks(0, slower=30))
         self.assertEqual(self.verdicts(status=1)["helper"], "slower")
 
+    def test_a_function_that_is_partly_inlined(self):
+        noise = random.Random(2)
+        for _ in range(5):
+            self.draw(12, lambda run: {"main;match": round(noise.gauss(300, 40)), "main;match;single": 30, "main;match;class": 200},
+                      lambda run: {"main;match": round(noise.gauss(275, 40)), "main;match;expand;single": 55,
+                                   "main;match;expand;single;class": 200})
+            for sides in ("old", "new"), ("new", "old"):
+                self.assertEqual(self.verdicts(status=0, sides=sides)["single"], "unclear")
+
     def test_a_function_under_another_name_is_not_why_the_runs_got_longer(self):
         self.compare({**REST, "main;app+0x10": 6000}, None, {**REST, "main;scan": 6000})
         for file in self.folder.glob("*/*.json"):
@@ -179,6 +188,12 @@ class Saved(Planted):
         verdicts = self.compare({**OLD, "main;parse;lex": 2300, "main;check;lex": 1150}, 1)
         self.assertEqual(verdicts, {"lex": "slower", "check": "same", "emit": "same"})
         self.assertRegex(self.headline, r"^lex .*1[45]")
+
+    def test_a_function_that_looks_twice_as_slow_does_not_pass(self):
+        old, new = [11, 24, 15, 15, 13, 11, 12, 16], [20, 41, 23, 36, 37, 39, 39, 39]
+        others = {f"main;other{i}": 30 for i in range(40)}
+        self.draw(8, lambda run: {**others, "main;intern": old[run] * 2}, lambda run: {**others, "main;intern": new[run] * 2})
+        self.assertEqual(self.verdicts(status=3)["intern"], "unclear")
 
     def test_a_function_under_one_percent_does_not_gate(self):
         self.assertNotIn("log", self.compare({**OLD, "main;log": 90}, 0))
