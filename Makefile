@@ -1,5 +1,6 @@
 # Short names for CMake's steps. Each target first installs the Debian packages that it lacks, if it may.
-BUILD ?= build
+# conda's compilers have a BUILD of their own in the environment, so only the command line sets this.
+BUILD = build
 WERROR ?= OFF
 PREFIX ?= $(shell [ -w /usr/local ] && echo /usr/local || echo "$$HOME/.local")
 # conda's pkg-config would take it for the place of its environment.

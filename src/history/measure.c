@@ -258,8 +258,8 @@ static int explain_failure(const struct measuring *measuring, int status, struct
 static int note_cache(const struct measuring *measuring) {
     struct history *history = measuring->history;
     int status =
-        profile_note(&history->profile, NOTE_REMARK, "Builds and results are kept in %s; this took %zu new %s.",
-                     measuring->cache.folder.text, measuring->built, measuring->built == 1 ? "build" : "builds");
+        profile_note(&history->profile, NOTE_REMARK, "Builds and results are kept in the cache; this took %zu new %s.",
+                     measuring->built, measuring->built == 1 ? "build" : "builds");
     if (status < 0 || !measuring->reused)
         return status;
     return profile_note(&history->profile, NOTE_REMARK,

@@ -29,7 +29,7 @@ struct name_query {
 
 static inline struct name_query name_query_of(const struct name_key *key) {
     struct name_query query = {.key = key, .text = key->text ? key->text : "(null)"};
-    query.length = strnlen(query.text, NAME_LENGTH_LIMIT);
+    query.length = key->text ? strnlen(key->text, NAME_LENGTH_LIMIT) : strlen("(null)");
     query.hash = hash_bytes(query.text, query.length) + key->kind;
     if (key->detail || key->address)
         query.hash = hash_combine(hash_combine(query.hash, key->address), recorder_offset(key->detail));

@@ -141,6 +141,12 @@ class Figures(Drawing):
         self.assertEqual(self.draw(profile).tips, ["size=1: 1.00 ms", "size=2: 2.00 ms", "size=3: 3.00 ms"])
         self.assertIn("speedup", self.draw(profile, "--speedup", "size").texts)
 
+    def test_a_side_metric_has_no_speedup_and_says_so(self):
+        self.stint("sweep", "-r", "1", "--param", "threads=1,2", "true {threads}", "-o", "s.json")
+        done = self.stint("report", "s.json", "--speedup", "threads", "--metric", "max_rss", "-o", "s.svg")
+        self.assertIn("max_rss has no speedup", done.stdout)
+        self.assertNotIn("ideal", (self.folder / "s.svg").read_text())
+
     def test_a_code_in_a_log_is_no_parameter_unless_asked_for(self):
         profile = profiles.Profile("scan")
         for code in 200, 404:

@@ -247,7 +247,7 @@ static void find_failures(struct scaling *scaling) {
 static bool shows_speedup(const struct scaling *scaling) {
     const struct line *line = scaling->lines.items[0];
     const struct point *last = &line->points.items[line->points.count - 1];
-    if (scaling->view.model)
+    if (scaling->view.model || !scaling->subject->metric->main)
         return false;
     return scaling->subject->view->speedup ||
            (isfinite(last->y[PANEL_EFFICIENCY]) &&

@@ -127,6 +127,9 @@ static int baseline_relate(const struct baseline *base, struct table *table, str
     const char *value = label_set_value(row->labels, base->axis);
     double number = labels == row->labels && !value ? 1 : NAN;
     row->node->scale = (!value || label_number(value, &number) ? number : NAN) / base->number;
+    if (!row->metric->main && view_names(&table->view->metrics, row->metric->name))
+        return profile_note(&table->names, NOTE_REMARK, "%s has no speedup, since it is not a main metric.",
+                            row->metric->name);
     if (row->failed || !row->metric->main)
         return 0;
     struct row *baseline = table_find(table, labels, row->path, row->metric);
