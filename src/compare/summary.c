@@ -72,17 +72,25 @@ static bool has_other_figure(const struct statistic *asked) {
     return asked->name[0] && asked->kind != STATISTIC_SUM && asked->kind != STATISTIC_WALL;
 }
 
+/* A sampled function may have traded time with one that --filter leaves out. */
+static bool may_have_crossed_filter(const struct evidence *evidence, const struct evidence_row *row) {
+    return evidence->settings.view->filter && metric_is_sampled(row->metric) &&
+           (row->function.has_absorbed ||
+            (row->function.kind != FUNCTION_PLAIN && row->function.kind != FUNCTION_NONE));
+}
+
 /*
  * Where the rows are parts of a run, the total is that of whole runs, so that a new or renamed row counts. Sets of
  * labels that only one side has are other programs or other sizes, and stay out.
  */
 static int use_whole_runs(struct members *members, const struct evidence *evidence, const struct metric *metric) {
     size_t parts = 0;
-    bool are_parts = false;
+    bool are_parts = false, is_closed = true;
     for (size_t i = 0; i < evidence->rows.count; i++) {
         const struct evidence_row *row = evidence->rows.items[i];
         bool counts = row->metric == metric && counts_in_total(row) && row->is_summed && !row->outside_total;
         are_parts |= counts && row->are_parts;
+        is_closed &= !counts || !may_have_crossed_filter(evidence, row);
         parts += counts && (!row->path->parent || evidence->settings.view->filter);
     }
     if (!are_parts || evidence->failures[SIDE_OLD].series.count || evidence->failures[SIDE_NEW].series.count)
@@ -109,7 +117,7 @@ static int use_whole_runs(struct members *members, const struct evidence *eviden
         members->rounding *= members->sums[SIDE_NEW] / sum_of_rows;
     }
     /* The total of one row would only say the same again, unless the row shows another figure. */
-    members->gate = members->are_runs &&
+    members->gate = members->are_runs && is_closed &&
                     (parts > 1 || metric_is_sampled(metric) || has_other_figure(&settings->statistic)) &&
                     (!evidence->comparison.paired || settings->view->filter);
     return 0;

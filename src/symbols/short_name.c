@@ -41,6 +41,19 @@ static size_t lambda_class_length(const char *at) {
     return length > 2 && strncmp(at + length, "::operator()", strlen("::operator()")) == 0 ? length : 0;
 }
 
+/* Without lines, lambdas are told apart by the numbers in their names, as in `{lambda()#2}` and `$_1`. */
+static void number_lambdas(char *detail, const char *full) {
+    size_t length = 0;
+    for (const char *at = full; (at = strpbrk(at, "#$")); at++) {
+        const char *number = at + 1 + (at[0] == '$' && at[1] == '_');
+        for (size_t i = 0, digits = strspn(number, "0123456789"); i < digits; i++) {
+            if (i == 0)
+                add_character(detail, &length, length ? '.' : '#');
+            add_character(detail, &length, number[i]);
+        }
+    }
+}
+
 static void shorten_cpp(struct signature *signature, const struct source_place *source) {
     struct text usual = {0};
     for (const char *at = source->function; *at;) {
@@ -54,6 +67,8 @@ static void shorten_cpp(struct signature *signature, const struct source_place *
     text_add(&usual, source->language == LANGUAGE_CPP_SCOPES ? "()" : "");
     signature_parse(signature, text_string(&usual), source->function, source->line);
     text_finish(&usual);
+    if (signature->is_ambiguous && !source->line)
+        number_lambdas(signature->detail, source->function);
     if (source->language == LANGUAGE_CPP_SCOPES && !signature->is_ambiguous)
         signature->detail[0] = '\0';
     else if (!signature->detail[0])

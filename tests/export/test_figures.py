@@ -145,7 +145,7 @@ class Figures(Drawing):
         self.stint("sweep", "-r", "1", "--param", "threads=1,2", "true {threads}", "-o", "s.json")
         done = self.stint("report", "s.json", "--speedup", "threads", "--metric", "max_rss", "-o", "s.svg")
         self.assertIn("max_rss has no speedup", done.stdout)
-        self.assertNotIn("ideal", (self.folder / "s.svg").read_text())
+        self.assertNotIn(">speedup<", (self.folder / "s.svg").read_text())
 
     def test_a_code_in_a_log_is_no_parameter_unless_asked_for(self):
         profile = profiles.Profile("scan")

@@ -97,6 +97,13 @@ class Moves(Planted):
             file.write_text(json.dumps(document))
         self.verdicts(status=0)
 
+    def test_nor_does_it_fail_the_total_of_a_filter(self):
+        for case, (old, new) in MOVES.items():
+            self.compare({**REST, **new}, None, {**REST, **old})
+            for sides in ("old", "new"), ("new", "old"):
+                with self.subTest(case=case, sides=sides):
+                    self.verdicts("--filter", "^(scan|emit)$", status=0, sides=sides)
+
     def test_a_filter_does_not_hide_where_the_time_came_from(self):
         old, new = MOVES["inlined at one call"]
         self.assertNotEqual(self.compare({**REST, **new}, None, {**REST, **old}, options=("--filter", "scan"))["scan"], "slower")
@@ -121,6 +128,7 @@ class Moves(Planted):
     def test_what_may_have_moved_is_still_named(self):
         self.assertEqual(self.compare({**OLD, "main;check": 4600, "main;check;lex": 400}, 0)["check"], "unclear")
         self.assertIn("The time that check gained", self.notes)
+        self.assertRegex(self.stint("compare", "old", "new").stdout, r"\ncheck .* unclear\n")
 
     def test_a_renamed_function_that_is_slower_fails_the_total(self):
         self.compare({"main;search": 7000}, 1, {"main;scan": 6000})

@@ -72,6 +72,11 @@ class Names(Case):
         self.execute("strip", "app")
         self.assertEqual({name.split(";")[-1] for name in self.sample()}, {f"app+{int(start, 16):#x}" for start, _ in symbols})
 
+    def test_lambdas_stay_apart_without_debug_information(self):
+        body = "[]() APART { SPIN; }"
+        self.execute("g++", "-O1", "-fno-ipa-icf", self.write("a.cpp", f"{SPIN}int main() {{ {body}(); {body}(); }}"), "-o", "app")
+        self.assertEqual(self.sample(), {"main;main::lambda (#1)", "main;main::lambda (#2)"})
+
     def test_cpp_names_are_short_unless_they_collide(self):
         for compiler in "g++", CLANGXX:
             with self.subTest(compiler):
