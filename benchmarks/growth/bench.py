@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import shapes
-from harness import BUILD, DATA, STINT, main, peak_megabytes, show
+from harness import BUILD, DATA, STINT, main, output, peak_megabytes, show
 
 TARGET = 15
 FOLDER = DATA / "growth"
@@ -27,10 +27,12 @@ SHAPES: list[tuple[shapes.Shape, int]] = [
     (shapes.metrics, 2000), (shapes.distinct, 100)]
 VIEWS = ["--format table", "--all",
          "--flat --sort p99", "--by thread,run --total", "--across thread", "--across run", "--histogram",
-         "--top 1000 --sort name", "--speedup n", "--filter '[0-4]$'", "--column 'a=zone 0:median' --total"]
+         "--top 1000 --sort name", "--speedup n", "--filter '[0-4]$'", "--column 'a=zone 0:median' --total",
+         "--model n"]
 EXPORTS = [f"--format {name}"
-           for name in "markdown csv json gbench html folded speedscope pprof hyperfine".split()]
+           for name in "markdown latex csv json json.zst gbench html folded speedscope pprof hyperfine".split()]
 PLOTS = [f"--format svg --plot {name}" for name in ["flame", "histogram", "threads --across n", "scaling", "phases"]]
+PLOTS += ["--format pdf"]
 
 
 def cost(arguments: Arguments) -> tuple[float, float]:
@@ -111,12 +113,32 @@ def recording(shape: str, options: Arguments, size: int) -> Arguments:
 
 def run() -> None:
     modes: dict[str, Arguments] = {"": [], "-o": ["-o", SCRATCH / "p.json"], "--trace": ["--trace", SCRATCH / "t.json"],
-                                   "--every": ["--every", "100ms", "-o", SCRATCH / "p.json"]}
+                                   "--every": ["--every", "100ms", "-o", SCRATCH / "p.json"],
+                                   "--slowest": ["--slowest", "5"],
+                                   "timeline": ["--trace", SCRATCH / "t.json", "-o", SCRATCH / "p.html"]}
     for shape, size in [("names", 5000), ("long-names", 300), ("deep", 1), ("calls", 100_000), ("counters", 3000),
                         ("counted-zones", 1000), ("marks", 1000), ("spans", 100_000), ("threads", 26),
                         ("threads", 256), ("processes", 50), ("server", 100)]:
         for mode, options in modes.items():
             grow(f"run, {shape}: {mode}", size, partial(recording, shape, options))
+
+
+def heap_profile(size: int, name: str = "a") -> Path:
+    file = FOLDER / f"stacks-{size}-{name}.json"
+    if not file.exists():
+        output([STINT, "run", "--heap", "--top", "1", "-o", file, "--", ZONES, "stacks", str(size)])
+    return file
+
+
+def stacks() -> None:
+    size = 500
+    for tap, count in ("--heap", size), ("--sample", 400 * size):
+        grow(f"run, stacks: {tap}", count, partial(recording, "stacks", [tap, "-o", SCRATCH / "p.json"]))
+    formats = "table csv json json.zst html svg pdf latex folded speedscope pprof".split()
+    for options in ["--flat", "--callers step_15_0", *(f"--format {name}" for name in formats)]:
+        grow("report, stacks:", size, lambda count: ["report", heap_profile(count)], options)
+    grow("compare, stacks:", size, lambda count: ["compare", "--fail-above", "1000%", heap_profile(count),
+                                                  heap_profile(count, "b")])
 
 
 def sweep() -> None:
@@ -175,4 +197,4 @@ def split() -> None:
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    main(views, exports, plots, states_and_slopes, compare, run, sweep, scan, split)
+    main(views, exports, plots, states_and_slopes, compare, run, stacks, sweep, scan, split)

@@ -105,13 +105,40 @@ static void server(long size) {
     }
 }
 
+static void *volatile block;
+static volatile int latest;
+
+typedef void step(long number);
+static step *const steps[16][2];
+
+/* The bits of a number choose its callers, so each allocates on a stack of its own. Recursion would be folded. */
+#define DESCEND(level, number) \
+    ((level) < 16 ? steps[(level) % 16][(number) >> (level)&1](number) : free(block = malloc(16)))
+
+/* The store makes each function different, and its call no jump. */
+#define STEP(level, bit)                            \
+    static void step_##level##_##bit(long number) { \
+        DESCEND(level + 1, number);                 \
+        latest = 2 * (level) + (bit);               \
+    }
+#define DEFINE_STEPS(level) STEP(level, 0) STEP(level, 1)
+#define LIST_STEPS(level) {step_##level##_0, step_##level##_1},
+#define LEVELS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+LEVELS(DEFINE_STEPS)
+static step *const steps[16][2] = {LEVELS(LIST_STEPS)};
+
+static void stacks(long size) {
+    for (long number = 0; number < size; number++)
+        DESCEND(0, number);
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*record)(long size);
-    } shapes[] = {{"names", names},       {"long-names", long_names},       {"deep", deep},    {"calls", calls},
-                  {"counters", counters}, {"counted-zones", counted_zones}, {"marks", marks},  {"spans", spans},
-                  {"threads", threads},   {"processes", processes},         {"server", server}};
+    } shapes[] = {{"names", names},       {"long-names", long_names},       {"deep", deep},     {"calls", calls},
+                  {"counters", counters}, {"counted-zones", counted_zones}, {"marks", marks},   {"spans", spans},
+                  {"threads", threads},   {"processes", processes},         {"server", server}, {"stacks", stacks}};
     for (size_t index = 0; count == 3 && index < sizeof shapes / sizeof *shapes; index++)
         if (strcmp(words[1], shapes[index].name) == 0) {
             shapes[index].record(strtol(words[2], NULL, 10));

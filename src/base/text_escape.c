@@ -51,6 +51,8 @@ static void text_add_escape(struct text *text, uint32_t code, bool json) {
         text_add(text, code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t");
     else if (code == '"' || code == '\\')
         text_add(text, code == '"' ? "\\\"" : "\\\\");
+    else if (code == '<') /* Names of C++ have many, and printf is slow. */
+        text_add(text, "\\u003c");
     else if (json || code >= 0x80)
         text_printf(text, "\\u%04x", code);
     else

@@ -1,4 +1,4 @@
-/* The profile file, compressed. Each series has its whole path, so a tree of stacks shrinks many times over. */
+/* The profile file, compressed. */
 #include "export/writers.h"
 
 #include "libraries.h"
@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* On stacks this gives two thirds of the default's size in twice its time, and higher levels gain little. */
+/* On stacks this gives about 70% of the default's size, and higher levels gain little. */
 enum { LEVEL = 9 };
 
 int compressed_profile_write(struct text *out, const struct profile *profile, struct error *error) {
     struct text plain = {0};
-    int status = profile_write(&plain, profile, error);
+    int status = profile_write_compactly(&plain, profile, error);
     size_t room = ZSTD_compressBound(plain.length);
     char *packed = status == 0 && !plain.failure ? malloc(room) : NULL;
     size_t length = packed ? ZSTD_compress(packed, room, plain.bytes, plain.length, LEVEL) : 0;

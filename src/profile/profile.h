@@ -289,5 +289,7 @@ int version1_translate(struct profile *profile);
 
 /* The profile file. */
 int profile_write(struct text *out, const struct profile *profile, struct error *error);
+/* No series spells out its path for scripts, so the size does not grow with the depth of the tree. */
+int profile_write_compactly(struct text *out, const struct profile *profile, struct error *error);
 
 #endif

@@ -273,7 +273,7 @@ static bool is_namesake(const void *item, const void *metric) {
 
 static int put_series(struct text *out, const struct profile *profile, const struct series *series) {
     const struct metric *metric = series->metric;
-    text_add(out, ",\"path\":");
+    text_add(out, "\"path\":");
     text_add_integer(out, series->path->index);
     text_add_char(out, ',');
     put_labels(out, series->labels->items, series->labels->count);
@@ -313,7 +313,15 @@ static int put_series(struct text *out, const struct profile *profile, const str
     return status;
 }
 
-int profile_write(struct text *out, const struct profile *profile, struct error *error) {
+static void put_name(struct text *out, struct text *scratch, const struct path *path) {
+    text_clear(scratch);
+    path_write(scratch, path);
+    text_add(out, "\"name\":");
+    text_add_json(out, text_string(scratch));
+    text_add_char(out, ',');
+}
+
+static int put_profile(struct text *out, const struct profile *profile, bool has_names, struct error *error) {
     static const struct {
         const char *key;
         void (*put)(struct text *out, const struct profile *profile);
@@ -330,13 +338,23 @@ int profile_write(struct text *out, const struct profile *profile, struct error 
     struct text name = {0};
     int status = 0;
     for (size_t index = 0; status == 0 && !out->failure && index < profile->series.count; index++) {
-        text_clear(&name);
-        path_write(&name, profile->series.items[index]->path);
-        put_item(out, index, "name", text_string(&name));
-        status = put_series(out, profile, profile->series.items[index]);
+        const struct series *series = profile->series.items[index];
+        text_add(out, index > 0 ? ",\n{" : "\n{");
+        /* Stacks are so many and so deep that their names would be most of the file. */
+        if (has_names && !metric_has_stacks(series->metric))
+            put_name(out, &name, series->path);
+        status = put_series(out, profile, series);
     }
     text_add(out, "]}\n");
     if (text_finish(&name) < 0 || status == -ENOMEM)
         return error_no_memory(error);
     return status < 0 ? error_system(error, -status, "cannot read the samples again to save them") : 0;
+}
+
+int profile_write(struct text *out, const struct profile *profile, struct error *error) {
+    return put_profile(out, profile, true, error);
+}
+
+int profile_write_compactly(struct text *out, const struct profile *profile, struct error *error) {
+    return put_profile(out, profile, false, error);
 }

@@ -103,6 +103,21 @@ class Planted(Case):
         self.assertEqual((self.folder / "q.json.zst").read_bytes()[:4], b"\x28\xb5\x2f\xfd")
         self.assertEqual(self.stint("report", "q.json.zst", "--format", "json").stdout, (self.folder / "q.json").read_text())
 
+    def test_stacks_are_saved_only_as_a_tree(self):
+        self.report("-o", "q.json")
+        saved = json.loads((self.folder / "q.json").read_text())
+        self.assertEqual({series["metric"] for series in saved["series"] if "name" not in series}, {"on_cpu", "off_cpu"})
+        self.assertEqual(self.rows("report", "q.json"), self.rows("report", "p.json"))
+
+    def test_a_compressed_profile_does_not_grow_with_depth_and_its_names_come_back(self):
+        names = [f"{index * 2654435761:x}" * 100 for index in range(1, 201)]
+        self.stint("scan", self.write("deep.folded", ";".join(names) + " 5\n"), "--as", "folded", "-o", "deep.json.zst")
+        packed = (self.folder / "deep.json.zst").read_bytes()
+        self.assertEqual(packed[4] & 0xe0, 0xa0, "one segment, with four bytes for the content's size")
+        self.assertLess(int.from_bytes(packed[5:9], "little"), 2 * len("".join(names)))
+        saved = json.loads(self.stint("report", "deep.json.zst", "--format", "json").stdout)
+        self.assertIn(";".join(names), [series["name"] for series in saved["series"]])
+
 
 ZONES = """
 #include <stint/stint.h>
