@@ -142,8 +142,12 @@ struct path_search {
     struct hot_tree *tree;
     size_t limit;
     struct row *const *rows;
-    size_t count;
+    size_t *first_calls, *next_calls; /* by caller_place and by row; each is a row's index plus 1, or 0 for none */
 };
+
+static size_t caller_place(const struct row_node *node) {
+    return node ? node->path->index + 1 : 0;
+}
 
 static bool starts_path(const struct hot_tree *tree, const struct path *path) {
     for (size_t i = 0; i < tree->path_count; i++)
@@ -156,10 +160,10 @@ static bool starts_path(const struct hot_tree *tree, const struct path *path) {
  */
 static const struct row *largest_call(const struct path_search *search, const struct row_node *node) {
     const struct row *largest = NULL;
-    for (size_t i = 0; i < search->count; i++) {
-        const struct row *row = search->rows[i];
-        if (row->metric == search->tree->metric && row->node->parent == node &&
-            (!largest || row->sum.high > largest->sum.high) && !starts_path(search->tree, row->path))
+    for (size_t call = search->first_calls[caller_place(node)]; call; call = search->next_calls[call - 1]) {
+        const struct row *row = search->rows[call - 1];
+        if (row->metric == search->tree->metric && (!largest || row->sum.high > largest->sum.high) &&
+            !starts_path(search->tree, row->path))
             largest = row;
     }
     return largest;
@@ -188,6 +192,23 @@ static void find_paths(const struct path_search *search) {
             (struct hot_spot){last->path,           last->sum.high,   last->parts->sum_variance,
                               .first = first->path, .parent = parent, .node = last->node};
     }
+}
+
+static int find_all_paths(struct hot_spots *spots, const struct table *table, struct row *const *rows, size_t count) {
+    size_t *next = calloc(count + table->names.paths.count + 1, sizeof *next);
+    if (!next)
+        return -ENOMEM;
+    size_t *first = next + count;
+    for (size_t i = count; i-- > 0;) {
+        size_t caller = caller_place(rows[i]->node->parent);
+        next[i] = first[caller];
+        first[caller] = i + 1;
+    }
+    find_paths(&(struct path_search){&spots->on_cpu, HOT_PATH_LIMIT, rows, first, next});
+    for (size_t tree = 0; tree < HEAP_TREES; tree++)
+        find_paths(&(struct path_search){&spots->heap.trees[tree], HEAP_PATH_LIMIT, rows, first, next});
+    free(next);
+    return 0;
 }
 
 static void rank_allocating_functions(struct hot_heap *heap) {
@@ -226,10 +247,7 @@ int hot_spots_find(struct hot_spots *spots, struct table *table, struct row *con
         find_lines(&spots->functions.items[i], lines, labels, UNIT_TIME);
     for (size_t i = 0; i < spots->heap.functions.count; i++)
         find_lines(&spots->heap.functions.items[i], lines, labels, UNIT_NONE);
-    find_paths(&(struct path_search){&spots->on_cpu, HOT_PATH_LIMIT, rows, count});
-    for (size_t tree = 0; tree < HEAP_TREES; tree++)
-        find_paths(&(struct path_search){&spots->heap.trees[tree], HEAP_PATH_LIMIT, rows, count});
-    return 0;
+    return find_all_paths(spots, table, rows, count);
 }
 
 void hot_spots_free(struct hot_spots *spots) {
