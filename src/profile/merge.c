@@ -35,6 +35,15 @@ const struct path *profile_import_path(struct profile *profile, const struct pat
     return parent || !foreign->parent ? merge_element(profile, parent, foreign) : NULL;
 }
 
+const struct path *profile_map_path(struct profile *profile, path_map *map, const struct path *foreign) {
+    if (!ARRAY_EXTEND(map, foreign->index + 1))
+        return NULL;
+    if (map->items[foreign->index])
+        return map->items[foreign->index];
+    const struct path *parent = foreign->parent ? profile_map_path(profile, map, foreign->parent) : NULL;
+    return map->items[foreign->index] = parent || !foreign->parent ? merge_element(profile, parent, foreign) : NULL;
+}
+
 /* All but the series and the participants. */
 static int merge_facts(struct profile *into, struct profile *from) {
     int status = 0;
@@ -54,21 +63,18 @@ static int merge_facts(struct profile *into, struct profile *from) {
 
 /* What each of the other profile's things has become, by its index there. */
 struct merge_map {
-    const struct path **paths;
+    path_map paths;
     const struct label_set **label_sets;
     const struct metric **metrics;
 };
 
 static int merge_map_fill(struct merge_map *map, struct profile *into, const struct profile *from,
                           const struct label *labels, size_t count) {
-    map->paths = calloc(from->paths.count + 1, sizeof *map->paths);
     map->label_sets = calloc(from->label_sets.count + 1, sizeof *map->label_sets);
     map->metrics = calloc(from->metrics.count + 1, sizeof *map->metrics);
-    bool whole = map->paths && map->label_sets && map->metrics;
-    for (size_t index = 0; whole && index < from->paths.count; index++) {
-        const struct path *path = from->paths.items[index];
-        whole = (map->paths[index] = merge_element(into, path->parent ? map->paths[path->parent->index] : NULL, path));
-    }
+    bool whole = map->label_sets && map->metrics;
+    for (size_t index = 0; whole && index < from->paths.count; index++)
+        whole = profile_map_path(into, &map->paths, from->paths.items[index]);
     for (size_t index = 0; whole && index < from->label_sets.count; index++)
         whole = (map->label_sets[index] = profile_labels(into, from->label_sets.items[index], labels, count));
     for (size_t index = 0; whole && index < from->metrics.count; index++)
@@ -78,8 +84,8 @@ static int merge_map_fill(struct merge_map *map, struct profile *into, const str
 
 static int merge_series(struct profile *into, struct series *from, const struct merge_map *map) {
     size_t known = into->series.count;
-    struct series *series = profile_series(into, map->label_sets[from->labels->index], map->paths[from->path->index],
-                                           map->metrics[from->metric->index]);
+    struct series *series = profile_series(into, map->label_sets[from->labels->index],
+                                           map->paths.items[from->path->index], map->metrics[from->metric->index]);
     if (!series)
         return -ENOMEM;
     series_merge_marks(series, from);
@@ -111,7 +117,7 @@ int profile_absorb(struct profile *into, struct profile *from, const struct labe
         participant.labels = map.label_sets[participant.labels->index];
         status = profile_add_participant(into, participant);
     }
-    free(map.paths);
+    free(map.paths.items);
     free(map.label_sets);
     free(map.metrics);
     profile_free(from);

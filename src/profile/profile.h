@@ -224,6 +224,10 @@ int profile_borrow_paths(struct profile *profile, const struct profile *lender);
 
 /* The same thing in `profile`, given one from another profile. */
 const struct path *profile_import_path(struct profile *profile, const struct path *foreign);
+/* What the paths of one other profile have become, by their index there. All zeros is empty; free its items. */
+typedef ARRAY(const struct path *) path_map;
+/* The same for many paths of one profile, each of whose ancestors is then looked up only once. */
+const struct path *profile_map_path(struct profile *profile, path_map *map, const struct path *foreign);
 
 /* Each returns 0 or -ENOMEM. A path keeps its first position and state, which may be NULL, and equal notes are kept
  * once. */

@@ -56,7 +56,7 @@ static int mapping_map_set(struct mapping *mapping, struct mapped_set *set, stru
     if (!is_whole && !view_accepts_labels(view, set->foreign))
         return 0;
     if (!is_whole && table_waits_for_whole(mapping->table, set->run))
-        return table_keep_part(mapping->table, set);
+        return mapping_keep_part(mapping, set);
     /* Another may still have taken part in a run, or add its zones' calls to a counter. */
     set->is_wanted = mapping_has_wanted_series(mapping, set);
     if (view->across && !label_set_value(set->foreign, view->across))
@@ -280,6 +280,7 @@ int mapping_free(struct mapping *mapping) {
     free(mapping->series);
     free(mapping->not_work);
     free(mapping->children);
+    free(mapping->whole_paths.items);
     crews_free(&mapping->crews);
     return text_finish(&mapping->scratch);
 }

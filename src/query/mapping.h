@@ -44,6 +44,7 @@ struct mapping {
     double *not_work;              /* of the current set, by path and metric; NULL if the profile has no states */
     double *children;              /* likewise, the sums of each series' children; NULL if no row recurs */
     struct crews crews;            /* empty if the profile has no states */
+    path_map whole_paths;          /* in the table's `wholes` */
     size_t least_rows;             /* that the series would make if the view pooled only labels */
     size_t run_count;
     bool borrows, has_counters, has_loose_calls;
@@ -84,6 +85,6 @@ int mapped_set_keep_lines(struct table *table, const struct mapped_set *set);
 
 /* See wholes.c. `run` may be NULL. The second returns 0 or -ENOMEM. */
 bool table_waits_for_whole(const struct table *table, const struct run *run);
-int table_keep_part(struct table *table, const struct mapped_set *set);
+int mapping_keep_part(struct mapping *mapping, const struct mapped_set *set);
 
 #endif

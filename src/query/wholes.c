@@ -25,7 +25,8 @@ const struct label_set *labels_of_whole(struct profile *profile, const struct la
     return profile_labels_without(profile, labels, (const char *[]){INTERVAL_LABEL}, part->interval_ns > 0);
 }
 
-int table_keep_part(struct table *table, const struct mapped_set *set) {
+int mapping_keep_part(struct mapping *mapping, const struct mapped_set *set) {
+    struct table *table = mapping->table;
     struct profile *wholes = &table->state->wholes;
     struct run facts = *set->run;
     facts.id = facts.whole;
@@ -37,8 +38,9 @@ int table_keep_part(struct table *table, const struct mapped_set *set) {
         status = profile_add_participant(wholes, (struct participant){labels, set->start_ns, set->end_ns});
     for (size_t i = 0; !status && i < set->count; i++) {
         const struct series *part = set->series[i];
-        struct series *whole = profile_series(wholes, labels, profile_import_path(wholes, part->path),
-                                              profile_metric(wholes, part->metric));
+        struct series *whole =
+            profile_series(wholes, labels, profile_map_path(wholes, &mapping->whole_paths, part->path),
+                           profile_metric(wholes, part->metric));
         if (!whole)
             return -ENOMEM;
         series_merge_marks(whole, part);

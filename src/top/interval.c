@@ -28,8 +28,8 @@ static void begin_interval(struct zone_times *times) {
                                  .outside_total = times->outside_total};
 }
 
-static bool add_row(struct interval *interval, struct row *row) {
-    const struct path *path = profile_import_path(&interval->names, row->path);
+static bool add_row(struct interval *interval, path_map *paths, struct row *row) {
+    const struct path *path = profile_map_path(&interval->names, paths, row->path);
     struct zone_times *times = times_at(interval, path);
     if (!times)
         return false;
@@ -56,6 +56,15 @@ static bool add_row(struct interval *interval, struct row *row) {
         parent->estimated = true;
     }
     return true;
+}
+
+static bool add_rows(struct interval *interval) {
+    path_map paths = {0};
+    bool has_room = true;
+    for (size_t i = 0; has_room && i < interval->table.rows.count; i++)
+        has_room = add_row(interval, &paths, interval->table.rows.items[i]);
+    free(paths.items);
+    return has_room;
 }
 
 static bool add_open_call(struct interval *interval, const struct open_call *call) {
@@ -124,9 +133,8 @@ static bool set_times(struct interval *interval) {
             return false;
         times->has_calls = true;
     }
-    for (size_t i = 0; i < interval->table.rows.count; i++)
-        if (!add_row(interval, interval->table.rows.items[i]))
-            return false;
+    if (!add_rows(interval))
+        return false;
     for (size_t i = 0; i < interval->open.calls.count; i++)
         if (!add_open_call(interval, &interval->open.calls.items[i]))
             return false;
