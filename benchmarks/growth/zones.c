@@ -118,7 +118,7 @@ static step *const steps[16][2];
 /* The store makes each function different, and its call no jump. */
 #define STEP(level, bit)                            \
     static void step_##level##_##bit(long number) { \
-        DESCEND(level + 1, number);                 \
+        DESCEND((level) + 1, number);               \
         latest = 2 * (level) + (bit);               \
     }
 #define DEFINE_STEPS(level) STEP(level, 0) STEP(level, 1)

@@ -36,7 +36,7 @@ const struct path *profile_import_path(struct profile *profile, const struct pat
 }
 
 const struct path *profile_map_path(struct profile *profile, path_map *map, const struct path *foreign) {
-    if (!ARRAY_EXTEND(map, foreign->index + 1))
+    if (!ARRAY_EXTEND(map, foreign->index + 1) || !map->items)
         return NULL;
     if (map->items[foreign->index])
         return map->items[foreign->index];
@@ -82,10 +82,11 @@ static int merge_map_fill(struct merge_map *map, struct profile *into, const str
     return whole ? 0 : -ENOMEM;
 }
 
-static int merge_series(struct profile *into, struct series *from, const struct merge_map *map) {
+static int merge_series(struct profile *into, struct series *from, struct merge_map *map) {
     size_t known = into->series.count;
-    struct series *series = profile_series(into, map->label_sets[from->labels->index],
-                                           map->paths.items[from->path->index], map->metrics[from->metric->index]);
+    struct series *series =
+        profile_series(into, map->label_sets[from->labels->index], profile_map_path(into, &map->paths, from->path),
+                       map->metrics[from->metric->index]);
     if (!series)
         return -ENOMEM;
     series_merge_marks(series, from);
