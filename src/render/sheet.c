@@ -136,8 +136,11 @@ static void delimited_write_field(struct delimited *writer, const char *text) {
         return;
     }
     text_add_char(writer->out, '"');
-    for (const char *at = text; *at; at++)
-        text_add_bytes(writer->out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        text_add_bytes(writer->out, text, (size_t)(quote - text));
+        text_add(writer->out, "\"\"");
+    }
+    text_add(writer->out, text);
     text_add_char(writer->out, '"');
 }
 

@@ -57,13 +57,15 @@ static bool followers_go_one_for_one(const struct following *following) {
 static int followers_test(struct following *following, const text_list *known) {
     const struct table *table = following->table;
     const struct following plain = {table, following->leader, following->follower, .hashes = following->hashes};
+    size_t values = followers_count(&plain, plain.follower, NULL);
+    if (values < 2)
+        return 0;
     if (followers_go_one_for_one(&plain))
         return 1;
     if (!table_label_has_numbers(table, following->follower))
         return 0;
-    size_t values = followers_count(&plain, plain.follower, NULL);
     /* A computed number may be rounded, and so the same for several numbers of ranks. A law must not pool such rows. */
-    if (!table->view->model && values > 1 &&
+    if (!table->view->model &&
         followers_count(&plain, plain.leader, plain.follower) == followers_count(&plain, plain.leader, NULL))
         return 1;
     following->fixed.count = 0;
