@@ -51,6 +51,7 @@ struct comparison {
     const char *caveat; /* NULL, or a clause on what a warning finds worse although no verdict does */
     struct disturbance disturbances[SIDE_COUNT]; /* of saved results */
     const char *headline;                        /* one sentence: what got slower, by how much, and where */
+    const struct comparison_row *named;          /* the first row that it names; or NULL */
     struct profile profile; /* owns the rows' labels, paths and metrics; its notes and runs are both sides' */
 };
 

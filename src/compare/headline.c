@@ -8,7 +8,7 @@
 #include <math.h>
 
 struct search {
-    const struct comparison *comparison;
+    struct comparison *comparison;
     enum verdict verdict;
     double limit;
     bool are_parts;                      /* so what counts is the time that a row lost, and not its change */
@@ -75,6 +75,11 @@ static const struct comparison_row *find_largest(const struct search *search) {
     return largest;
 }
 
+static void note_named(const struct search *search, const struct comparison_row *row) {
+    if (!search->comparison->named)
+        search->comparison->named = row;
+}
+
 static void write_figure(struct text *out, const char *before, double figure, const struct comparison_row *row) {
     text_add(out, before);
     if (comparison_figure_is_count(row, figure))
@@ -127,6 +132,7 @@ static bool write_added(struct text *out, const char *before, struct search sear
     const struct comparison_row *row = find_largest(&search);
     if (!row)
         return false;
+    note_named(&search, row);
     text_add(out, before);
     describe_row(out, row->labels, row->path);
     write_figure(out, unit_is_time(row->metric->unit) ? " is new and takes " : " is new, at ",
@@ -167,6 +173,7 @@ static void write_removed(struct text *out, struct search search) {
     const struct comparison_row *row = find_largest(&search);
     if (!row)
         return;
+    note_named(&search, row);
     text_add(out, "; ");
     describe_row(out, row->labels, row->path);
     text_add(out, comparison_count(search.comparison, VERDICT_REMOVED) > 1 ? " and other rows are gone" : " is gone");
@@ -203,6 +210,7 @@ static void write_regression(struct text *out, struct search search) {
     else
         for (row = search.comparison->rows.items; !is_wanted(&search, row);)
             row++;
+    note_named(&search, row);
     write_change(out, row, VERDICT_SLOWER);
     const struct comparison_row *wait =
         row->is_command ? comparison_find_wait(search.comparison, row->new - row->old) : NULL;
@@ -244,6 +252,7 @@ static void write_pass(struct text *out, struct search search) {
     }
     const char *nothing = write_unjudged(out, search) ? "Nothing else" : "Nothing";
     if (harmless) {
+        note_named(&search, harmless);
         write_change(out, harmless, VERDICT_SLOWER);
         text_add(out, ", but that does not gate");
         if (!suspect)
@@ -253,6 +262,7 @@ static void write_pass(struct text *out, struct search search) {
     }
     search.verdict = VERDICT_FASTER;
     const struct comparison_row *faster = find_largest(&search);
+    note_named(&search, suspect ? suspect : faster);
     if (suspect) {
         text_add(out, harmless ? "; " : ", but ");
         describe_row(out, suspect->labels, suspect->path);
@@ -271,6 +281,7 @@ int headline_make(struct evidence *evidence, enum outcome outcome, double limit)
     for (size_t i = 0; i < evidence->rows.count; i++)
         search.are_parts |= evidence->rows.items[i]->are_parts;
     struct text words = {0};
+    comparison->named = NULL;
     if (outcome == OUTCOME_REGRESSION) {
         write_regression(&words, search);
     } else if (outcome == OUTCOME_PASS) {
