@@ -352,3 +352,17 @@ int hot_spots_write(struct text *out, struct table *table, bool follows, enum vi
     hot_say(&text, text_string(&text.words), TONE_FAINT);
     return text_finish(&text.words) < 0 ? -ENOMEM : status;
 }
+
+int hot_spots_write_titles(struct text *out, struct table *table) {
+    struct row **rows = table->rows.items;
+    if (!hot_spots_are_wanted(table) || rows[0]->labels != rows[table->rows.count - 1]->labels)
+        return 0;
+    struct hot_text text = {out, table, FORMAT_TABLE, .terminal = &(struct terminal){.utf8 = true}};
+    int status = hot_spots_find(&text.spots, table, rows, table->rows.count);
+    if (!status && text.spots.on_cpu.metric)
+        hot_write_title(&text, rows[0]->labels);
+    if (!status && text.spots.heap.runs)
+        hot_write_heap_title(&text, rows[0]->labels);
+    hot_spots_free(&text.spots);
+    return text_finish(&text.words) < 0 ? -ENOMEM : status;
+}

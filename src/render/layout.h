@@ -23,6 +23,8 @@ void overview_write(struct text *out, const struct overview *overview, const str
                     enum view_format format, const struct terminal *terminal);
 int hot_spots_write(struct text *out, struct table *table, bool follows, enum view_format format,
                     const struct terminal *terminal);
+/* Only its lines of totals, as plain UTF-8. A table with several sets of labels gets none. */
+int hot_spots_write_titles(struct text *out, struct table *table);
 /* The calls of --slowest: for people below the table, and for programs in its place. */
 int slowest_write(struct text *out, struct table *table, enum view_format format, const struct terminal *terminal);
 /* The same for some rows, without the remarks. */
