@@ -206,6 +206,7 @@ static void write_sheets(struct sheets *sheets, struct metric_rows *metrics) {
 size_t page_write_table(struct page *page, const struct table *table, struct page_table_choice choice) {
     struct sheets sheets = {page_begin_table(page), *table, *table->view, .choice = choice};
     sheets.view.all = true;
+    sheets.view.sort.kind = STATISTIC_MAX; /* a reader may sort by it, so every row shows it */
     sheets.table.view = &sheets.view;
     struct metric_rows *metrics = calloc(table->names.metrics.count + 1, sizeof *metrics);
     if (metrics)
@@ -238,7 +239,6 @@ static void write_change(struct page_table *table, const struct comparison_row *
         {.cell = {CELL_RATIO, .number = is_frame ? branch->self : NAN}},
         {.cell = {CELL_RATIO, .number = is_frame}},
         {.cell = {CELL_TEXT, .text = is_frame ? flame_style(subject, branch) : NULL}},
-        {.cell = {CELL_RATIO, .number = is_frame && comparison_row_has_moved(row) ? fabs(row->new - row->old) : NAN}},
     };
     page_begin_row(table, row->labels, row->path, row->metric, cells, COUNT_OF(cells), NAN);
     text_add_char(&table->page->block, ']');
@@ -246,7 +246,7 @@ static void write_change(struct page_table *table, const struct comparison_row *
 
 size_t page_write_changes(struct page *page) {
     static const char *const shown[] = {"old", "new", "change", "low", "high", "verdict"};
-    static const char *const hidden[] = {"self", "counted", "style", "moved"};
+    static const char *const hidden[] = {"self", "counted", "style"};
     const struct subject *subject = page->subject;
     struct page_table table = page_begin_table(page);
     page_begin_sheet(&table, subject->metric ? subject->metric->name : "changes");
