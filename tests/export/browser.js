@@ -44,6 +44,10 @@ function launch(browser = "chromium") {
         "--disable-sync",
         /* These make every page that is opened cost more. */
         "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument",
+        /* These make the start cost more. */
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI",
+        "--disable-software-rasterizer",
+        "--num-raster-threads=1",
         ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
     ];
     return puppeteer.launch({executablePath: process.env.CHROMIUM ?? onPath("chromium"), timeout: 120_000, args});

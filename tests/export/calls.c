@@ -14,6 +14,7 @@ static void *serve(void *unused) {
             STINT_ZONE("request");
             { STINT_ZONE("parse"); }
         }
+        STINT_ZONE("rest");
         STINT_ZONE("nap");
         usleep(2000);
     }

@@ -35,6 +35,23 @@ def tree():
     return profile
 
 
+def compiler(anew=False):
+    """100 ms. `passes` has no self time, malloc has less than the names that a search for it finds too, and a
+    worker shares only `lint`. Made anew, it has `start` in place of `lint`, so that all ids differ."""
+    own = {**({"main/start": 5} if anew else {}), "main/parse": 4, "main/parse/malloc": 2, "main/parse/malloc/_int_malloc": 8,
+           "main/parse/free": 30, "main/passes": 0, "main/passes/xmalloc": 15, "main/passes/xmalloc/malloc": 1,
+           "main/passes/xmalloc/malloc/_int_malloc": 12, "main/passes/free": 22, "main": 1}
+    profile = Profile()
+    for path, time in own.items():
+        nested = sum(other for below, other in own.items() if below.startswith(f"{path}/"))
+        names = tuple(("free", "malloc.c") if name == "free" else name for name in path.split("/"))
+        profile.add(names, [(time + nested) * MS], nested=nested * MS, thread="main")
+    if not anew:
+        profile.add("lint", [4 * MS], thread="worker")
+        profile.add("lint", [MS], thread="main")
+    return profile
+
+
 def simulation(threads=4, zones=8, calls=300):
     """Long-tailed zones on several threads."""
     draw, profile = random.Random(1), Profile()

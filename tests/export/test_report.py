@@ -5,6 +5,7 @@ import re
 from itertools import accumulate
 
 import profiles
+import stacks
 from exporting import Exports
 from harness import BUILD
 from report_page import Page
@@ -30,7 +31,7 @@ class Timeline(Exports):
 
     def test_a_short_trace_is_whole(self):
         calls, spans = self.record(2)
-        self.assertEqual((len(calls), self.timeline["grain"]), (4004, 0))
+        self.assertEqual((len(calls), self.timeline["grain"]), (4008, 0))
         self.assertEqual(sorted(spans), sorted(calls))
 
     def test_a_long_trace_keeps_its_long_calls_and_counts_the_others(self):
@@ -74,6 +75,34 @@ class Heading(Exports):
             self.write(name, profile.text())
         self.stint("compare", "old.json", "new.json", "-o", "r.html", status=1)
         self.assertEqual(self.heading(), "main;solve got 50% slower, from 100 ms to 150 ms.")
+
+    def test_a_comparison_opens_on_the_row_of_its_sentence_and_not_on_a_larger_change(self):
+        for side, times in ("old", (900, 1000)), ("new", (100, 1200)):
+            self.write(side, "".join(f"Benchmark{name} 100 {time + run} ns/op\n" for run in range(8) for name, time in zip("AB", times)))
+        self.stint("compare", "old", "new", "--independent", "-o", "r.html", status=1)
+        page = Page(self.folder / "r.html")
+        table = page.block(page.contents["scopes"][0][2])
+        node = table["sheets"][0]["rows"][page.contents["namedRow"]][0]
+        self.assertEqual(page.names[table["nodes"][3 * node + 1]], "BenchmarkB")
+
+    def test_samples_and_the_heap_have_the_terminals_totals_and_no_source(self):
+        for metrics in ["ran", "slept"], ["blocks", "room"]:
+            self.write("p.json", stacks.profile(1, metrics))
+            line = self.stint("report", "p.json", "-o", "r.html").stdout.splitlines()[0]
+            self.assertRegex(line, "on the CPU and|allocations of")
+            header = (self.folder / "r.html").read_text().split("</header>")[0]
+            self.assertIn(f"<p>{line}</p>", header.replace("µs", "us"))
+            self.assertNotIn("<dt>source", header)
+
+    def test_arguments_are_shown_only_if_they_were_saved(self):
+        for options in [], ["--save-args"]:
+            self.stint("run", *options, "-o", "r.html", "--", CALLS, "001")
+            self.assertEqual("<dd>001</dd>" in (self.folder / "r.html").read_text(), bool(options))
+
+    def test_a_notes_backticks_become_code(self):
+        profile = profiles.tree()
+        profile.notes = [("remark", "run `a <b>` or ` alone")]
+        self.assertIn("<li>run <code>a &#60;b&#62;</code> or ` alone</li>", self.export(profile, "r.html").read_text())
 
 
 class Figures(Exports):

@@ -1,10 +1,11 @@
 /* All that a reader can do. Each takes what is shown and gives the next state, or a promise of it. */
-/* global START, load, locate, unfolded, lineage, largest, nodesNamed, hottestOf */
+/* global START, load, locate, unfolded, lineage, largest, nodesNamed, hottestOf, findingsOf, isRooted */
+/* global nameOf, numberOfName */
 /* exported actions */
 
 /* The node of the top-down tree that stands for a row of any view. */
 function anchorOf({base, tree, focus}, row) {
-    if (!row || tree === base) return row;
+    if (!row || tree === base) return row ?? focus;
     const named = row.parts?.map((part) => part.at) ?? nodesNamed(base, row);
     return named.includes(focus) ? focus : (largest(named, (node) => node.width) ?? row);
 }
@@ -16,26 +17,35 @@ function samePath(tree, node) {
     return node && lineage(node).reduce(descend, tree.root);
 }
 
-/* To another view, metric or thread, with the same row or else the same name. */
-async function move(shown, changes, anchor = anchorOf(shown, shown.row)) {
-    const {view, metric, of, search, sort, time} = shown.state;
-    const state = {...START, view, metric, of, search, time, ...changes};
-    if (state.view === view) state.sort = sort;
-    await load(state);
-    const {base} = locate(state);
-    const node = anchor && (samePath(base, anchor) ?? hottestOf(base, nodesNamed(base, anchor)));
-    const next = locate({...state, focus: node?.id ?? ""});
-    if (next.tree === base) {
-        const zoom = shown.tree === shown.base ? samePath(base, shown.zoom) : undefined;
-        return {...next.state, row: node?.id ?? "", zoom: zoom?.id ?? ""};
-    }
-    const top = next.tree.root.children.find(
-        (one) => one.name === anchor?.name && one.labels.text === anchor.labels.text,
-    );
-    return {...next.state, row: top?.id ?? ""};
+/* The node that a move takes along. If a name is being kept, this tree may have none. */
+function carried(shown) {
+    const {state, focus, row} = shown;
+    if (!state.kept) return anchorOf(shown, row);
+    return focus && nameOf(focus.name).text === state.kept ? focus : undefined;
 }
 
-const choose = ({state}, node) => (node ? {...state, row: node.id} : state);
+/* To another view, metric or thread, with the same row or else the same name. Where that has no row, it is kept. */
+async function move(shown, changes, anchor = carried(shown)) {
+    const {view, metric, of, search, sort, time, kept} = shown.state;
+    const state = {...START, view, metric, of, search, time, ...changes};
+    if (state.view === view) state.sort = sort;
+    /* The search has found its name, and would hide those around it. */
+    if (isRooted(changes.view)) state.search = "";
+    await load(state);
+    const {base} = locate(state);
+    const name = anchor ? nameOf(anchor.name).text : kept;
+    const namesakes = (number) => base.nodes.filter((one) => one.name === number);
+    const node =
+        (anchor && (samePath(base, anchor) ?? hottestOf(base, nodesNamed(base, anchor)))) ??
+        hottestOf(base, name ? namesakes(numberOfName(name)) : []);
+    const next = locate({...state, focus: node?.id ?? ""});
+    const isAlike = (one) => one.name === node?.name && one.labels.text === node.labels.text;
+    const row = next.tree === base ? node : next.tree.root.children.find(isAlike);
+    const zoom = next.tree === base && shown.tree === shown.base ? samePath(base, shown.zoom) : undefined;
+    return {...next.state, row: row?.id ?? "", kept: row ? "" : name, zoom: zoom?.id ?? ""};
+}
+
+const choose = ({state}, node) => (node ? {...state, row: node.id, kept: ""} : state);
 
 function fold(shown, node, opens = !shown.isOpen(node)) {
     const {state, tree, row} = shown;
@@ -49,7 +59,7 @@ function zoom(shown, node) {
     if (shown.state.view === "flat") {
         return shown.views.includes("callers") ? move(shown, {view: "callers"}, anchorOf(shown, node)) : shown.state;
     }
-    return {...shown.state, zoom: node.id, row: node.id, closed: shown.state.closed.filter((id) => id !== node.id)};
+    return {...choose(shown, node), zoom: node.id, closed: shown.state.closed.filter((id) => id !== node.id)};
 }
 
 const actions = {
@@ -66,6 +76,9 @@ const actions = {
 
     /* A caller or a callee in the details. */
     follow: (shown, node) => move(shown, {}, anchorOf({...shown, tree: node.tree}, node)),
+
+    /* The other links of the details are about their row, also while a name is being kept. */
+    moveRow: (shown, changes) => move(shown, changes, anchorOf(shown, shown.row)),
 
     /* Where the chosen row's name is the root already, the button of that view still takes the chosen name. */
     setView: (shown, view) => (shown.views.includes(view) ? move(shown, {view}) : shown.state),
@@ -93,20 +106,16 @@ const actions = {
         return {...state, sort: orders[orders.indexOf(state.sort) + 1] ?? ""};
     },
 
-    /* With no row named, the hottest match is chosen. */
-    search: ({state}, search) => ({
-        ...state,
-        search,
-        row: search ? "" : state.row,
-        zoom: "",
-        fold: "",
-        open: [],
-        closed: [],
-    }),
+    /* With no row named, the best match is chosen. The zoom ends only if all matches lie outside it. */
+    search({state, tree, zoom: top}, text) {
+        const fresh = {...state, search: text.trim(), fold: "", open: [], closed: []};
+        if (!fresh.search) return fresh;
+        const finds = (within) => findingsOf(tree, fresh.search, within).found.length > 0;
+        return {...fresh, row: "", kept: "", zoom: top && (finds(top) || !finds()) ? top.id : ""};
+    },
 
-    /* From the hottest match to the coldest. */
     nextMatch(shown, by) {
-        const found = [...(shown.findings?.found ?? [])].sort((left, right) => right.own - left.own);
+        const found = shown.findings?.found ?? [];
         const place = found.indexOf(shown.row);
         return choose(shown, found.at(place < 0 ? 0 : (place + by) % found.length));
     },

@@ -1,6 +1,6 @@
 /* Unpacks what the command wrote; see page/page.h. */
 /* global byId, shape */
-/* exported contents, loadBlocks, blockOf, nameOf, remembered, drawingsOf */
+/* exported contents, loadBlocks, blockOf, nameOf, numberOfName, remembered, drawingsOf */
 
 const contents = JSON.parse(byId("contents").textContent);
 const unpacked = new Map();
@@ -24,6 +24,9 @@ function nameOf(number) {
     const [text, style, file, line, full] = blockOf(contents.names)[number];
     return {text, style, full, position: file && line ? `${file}:${line}` : file};
 }
+
+/* -1 if the report has no such name. */
+const numberOfName = (wanted) => blockOf(contents.names).findIndex(([text]) => text === wanted);
 
 /* Gives what `make` gave the last time that this slot of `owner` was asked for with the same key. */
 function remembered(owner, slot, key, make) {

@@ -1,6 +1,6 @@
 /* The bars above the picture and the table. */
 /* global byId, element, button, contents, blockOf, nameOf, countText, percentText, countInSheet, SCOPES, VIEWS */
-/* global actions, act */
+/* global isRooted, findingsOf, actions, act */
 /* exported setUpControls, drawControls, captionOf */
 
 const VIEW_HINTS = {
@@ -41,22 +41,27 @@ function setUpControls({titles}) {
     byId("unfold").addEventListener("click", () => act(actions.foldAll, "none"));
 }
 
+/* What part of the zoom, or else of the whole, lies in the matches. Flat rows overlap, so their frames are measured. */
+function shareText({state, picture, zoom}) {
+    if (!picture || picture.tree.labelColumns.length > 0 || contents.isComparison || contents.isFlat) return "";
+    const share = findingsOf(picture.tree, state.search, zoom).width / (zoom ?? picture.tree.root).width;
+    const whole = zoom ? "it" : isRooted(state.view) ? "its total" : "all";
+    return Number.isFinite(share) ? `, ${percentText(share)} of ${whole}` : "";
+}
+
 /* The count and the share are of the same rows. Other metrics that have the name are a click away. */
-function findingsText({state, scope, tree, findings}) {
+function findingsText(shown) {
+    const {state, scope, zoom, findings} = shown;
     if (!findings) return [];
     const {length} = findings.found;
-    const hasShare = length > 0 && tree.nests && tree.root.width > 0 && tree.labelColumns.length === 0;
-    const whole = state.view.startsWith("calle") ? "of its total" : "of all";
-    const share =
-        hasShare && !contents.isComparison ? `, ${percentText(findings.width / tree.root.width)} ${whole}` : "";
     const table = blockOf(state.view === "flat" ? scope.flat : scope.own);
     const elsewhere = table.sheets
         .filter((sheet) => sheet.title !== state.metric && (length === 0 || !sheet.isRepeated))
         .map((sheet) => [sheet.title, countInSheet(table, sheet, state.search)])
         .filter(([, count]) => count > 0);
-    const go = async (shown, metric) => ({...(await actions.move(shown, {metric})), row: ""});
+    const go = async (shown, metric) => ({...(await actions.move(shown, {metric})), row: "", kept: "", zoom: ""});
     return [
-        length > 0 ? `${countText(length)} found${share}` : "None found here",
+        length > 0 ? `${countText(length)} found${zoom ? " in the zoom" : ""}${shareText(shown)}` : "None found here",
         ...elsewhere.map(([metric, count]) =>
             button({class: "link"}, () => act(go, metric), `${countText(count)} in ${metric}`),
         ),
@@ -78,15 +83,25 @@ function captionOf({state, scope, tree, focus, zoom, views}) {
         .join(" · ");
 }
 
-function drawControls(shown) {
+/* Only the keys that do something here. */
+function drawKeys({views, tree}) {
+    const keyOf = (view) => element("kbd", {}, Object.keys(VIEWS).indexOf(view) + 1);
+    byId("view-keys").replaceChildren(...(views.length > 1 ? [...views.map(keyOf), " views"] : []));
+    byId("tree-keys").hidden = !tree.nests;
+}
+
+function drawControls(shown, remarks) {
     const {state, views, tree, zoom, row} = shown;
+    const kept = row && state.kept && `“${state.kept}” has no row here. It stays chosen until you choose another.`;
+    byId("notice").textContent = [...remarks, kept].filter(Boolean).join(" ");
+    drawKeys(shown);
     for (const control of byId("views").children) {
         control.hidden = views.length < 2 || !views.includes(control.dataset.view);
         control.setAttribute("aria-pressed", control.dataset.view === state.view);
     }
     byId("metric").value = state.metric;
     byId("scope").value = state.of;
-    if (byId("search").value !== state.search) byId("search").value = state.search;
+    if (byId("search").value.trim() !== state.search) byId("search").value = state.search;
     byId("found").replaceChildren(...findingsText(shown));
     byId("caption").textContent = captionOf(shown);
     byId("zoom").hidden = !tree.nests || !row || row === zoom;

@@ -2,7 +2,7 @@
 /* global byId, element, button, contents, nameOf, drawingsOf, countText, quantityText, percentText, cellText */
 /* global counted, treeOf, cellOf, numberOf, lineage, nodesNamed, callsOf, relativesOf, widthRemark, partOfAll */
 /* global textOf, actions, act */
-/* exported drawDetails */
+/* exported drawDetails, callTable */
 
 const LISTED = 7;
 
@@ -31,7 +31,7 @@ function partRemark({state}, row) {
 }
 
 function figureList({tree, picture}, row) {
-    const pairs = tree.columns.map((column) => [column.header, textOf(row, column)]).filter(([, text]) => text);
+    const pairs = tree.allColumns.map((column) => [column.header, textOf(row, column)]).filter(([, text]) => text);
     const part = picture?.tree === tree && row.children.length > 0 && partOfAll(picture, row);
     if (part) pairs.push(["part of all", part]);
     /* An error stands beside its figure. */
@@ -77,7 +77,11 @@ function relatives({base, views}, row, view, heading) {
     const tree = views.includes(view) && relativesOf(base, view, row);
     const top = tree && tree.root.children[0];
     if (!(top?.children?.length > 0)) return null;
-    const title = button({class: "link", title: "Show them all, as a tree"}, () => act(actions.setView, view), heading);
+    const title = button(
+        {class: "link", title: "Show them all, as a tree"},
+        () => act(actions.moveRow, {view}),
+        heading,
+    );
     return section(
         title,
         barList(tree, top.children, numberOf(top, tree.column.sum), (node) => act(actions.follow, node)),
@@ -108,28 +112,54 @@ function sourceLines({scope, state}, row) {
     return lines.length > 0 && section("Source lines", barList(tree, lines, whole));
 }
 
-function slowestCalls({tree, views}, row) {
-    const calls = callsOf(tree, row);
-    const unit = row.shape?.[1];
-    const show = (shown, time) => actions.move(shown, {view: "timeline", time});
-    const line = ([depth, name, duration, start, unixUs, thread, rank, tag, file, number]) => {
-        const when = start === null ? "" : `at ${quantityText(start, unit)}`;
-        const where =
-            depth > 0
-                ? [name]
-                : [rank && `rank ${rank}`, thread, tag, number > 0 && `${file ?? "line "}${file ? ":" : ""}${number}`];
-        const title = unixUs !== null && new Date(unixUs / 1000).toISOString();
-        const jumps = when && unit === "ns" && views.includes("timeline");
-        const time = [Math.max(start - duration / 4, 0), start + duration * 1.25].map(Math.round);
-        return element(
-            "li",
-            {class: depth > 0 && "faint"},
-            element("span", {style: {"padding-left": `${12 * depth}px`}}, quantityText(duration, unit)),
-            element("span", {}, where.filter(Boolean).join(" · ")),
-            jumps ? button({class: "link", title}, () => act(show, time), when) : element("span", {title}, when),
-        );
+/* The texts of a slow call. One that lies inside another says only what is news. */
+function describeCall([depth, name, duration, start, unixUs, thread, rank, tag, file, number], unit) {
+    const line = number > 0 && `${file ?? ""}${file ? ":" : ""}${number}`;
+    return {
+        depth,
+        title: unixUs !== null && new Date(unixUs / 1000).toISOString(),
+        time: unit === "ns" && [Math.max(start - duration / 4, 0), start + duration * 1.25].map(Math.round),
+        duration: quantityText(duration, unit),
+        start: start !== null && quantityText(start, unit),
+        ...(depth > 0 ? {name} : {rank, thread, tag, line}),
     };
-    return calls.length > 0 && section("Slowest calls", element("ul", {class: "calls"}, calls.map(line)));
+}
+
+/* The rows' slowest calls, each with the slow calls inside it; null if they have none. `onStart` may be left out. */
+function callTable(tree, rows, nameOfRow, onStart) {
+    const calls = rows.flatMap((row) =>
+        callsOf(tree, row).map((call) => ({name: nameOfRow(row), ...describeCall(call, row.shape[1])})),
+    );
+    const keys = ["name", "duration", "start", "rank", "thread", "tag", "line"].filter((key) =>
+        calls.some((call) => call[key]),
+    );
+    const kindOf = (key) => key !== "duration" && key !== "start" && "words";
+    const cell = (call, key) => {
+        const indent = key === "name" && call.depth > 0 && `${"\u2003".repeat(call.depth - 1)}└\u00a0`;
+        const jumps = key === "start" && call.start && call.time && onStart;
+        const content = jumps ? button({class: "link"}, () => onStart(call.time), call.start) : call[key];
+        return element("td", {class: kindOf(key), title: key === "start" && call.title}, indent, content);
+    };
+    const line = (call) =>
+        element(
+            "tr",
+            {class: call.depth > 0 && "faint"},
+            keys.map((key) => cell(call, key)),
+        );
+    const head = element(
+        "tr",
+        {},
+        keys.map((key) => element("th", {class: kindOf(key)}, key)),
+    );
+    if (calls.length === 0) return null;
+    return element("table", {class: "calls"}, element("thead", {}, head), element("tbody", {}, calls.map(line)));
+}
+
+function slowestCalls({tree, views}, row) {
+    const show = (time) => act(actions.moveRow, {view: "timeline", time});
+    const hasInside = callsOf(tree, row).some(([depth]) => depth > 0);
+    const calls = callTable(tree, [row], () => hasInside && nameOf(row.name).text, views.includes("timeline") && show);
+    return calls && section(hasInside ? "Slowest calls, and the slow calls inside them" : "Slowest calls", calls);
 }
 
 /* A name that has only one path has that path's samples. */

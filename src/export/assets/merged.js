@@ -3,8 +3,8 @@
  * up sums, counts and variances. A node stands for `parts`, each of which is a row (`origin`) that has been followed as
  * far as the node `at`. Children are made on demand, since a whole inverted tree is many times the size of its source.
  */
-/* global contents, remembered, cellOf, numberOf, lineage, nodesNamed */
-/* exported bottomUpOf, relativesOf, outermostCalls */
+/* global contents, remembered, cellOf, numberOf, lineage, nodesNamed, isRecursive */
+/* exported bottomUpOf, relativesOf */
 
 class Merged {
     constructor(tree, parent, parts) {
@@ -87,7 +87,7 @@ function mergedTree(base, origins, columns, facts) {
     tree.column = Object.fromEntries(sums.map((column) => [column.key, column]));
     tree.figure = tree.column.sum ?? tree.column.self;
     tree.columnCount = sums.length;
-    tree.columns = [...labelColumns, ...sums];
+    tree.allColumns = tree.columns = [...labelColumns, ...sums];
     tree.root = new Merged(
         tree,
         null,
@@ -132,16 +132,9 @@ function bottomUpOf(base) {
     });
 }
 
-/* The time of a recursive call is in the outermost one's. */
 function outermostCalls(base, like) {
-    const isInside = (node) => {
-        for (let outer = node.parent; outer; outer = outer.parent) {
-            if (outer.name === node.name) return true;
-        }
-        return false;
-    };
     if (contents.tangled.includes(like.name)) return [];
-    return nodesNamed(base, like).filter((node) => isCall(base, node) && !isInside(node));
+    return nodesNamed(base, like).filter((node) => isCall(base, node) && !isRecursive(node));
 }
 
 /* `view` is "callers", as --callers has them, or "callees". */

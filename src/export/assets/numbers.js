@@ -1,4 +1,4 @@
-/* Writes numbers as profile/quantity.c and render/sheet.c do. The tests hold the two to the same text. */
+/* Writes numbers as profile/quantity.c and render/sheet.c do, but with commas in all plain whole numbers. */
 /* global contents */
 /* exported countText, counted, quantityText, percentText, cellText, plainText, plainUnit */
 
@@ -66,6 +66,7 @@ function quantityText(quantity, unit, digits = contents.digits || 3) {
     if (isNearlyOne && digits < 15) value = Math.sign(value);
     const isWhole = (start === "" || start === "B") && Number.isInteger(value) && Math.abs(value) < 1e15;
     const number = isWhole ? fixedText(value, 0) : roundedText(value, digits);
+    if (unit === "" && start === "" && /^-?\d+$/.test(number)) return countText(number);
     return start || rest ? `${number} ${start === "us" ? "µs" : start}${rest}` : number;
 }
 

@@ -1,6 +1,6 @@
 /* The table for the clipboard, for a CSV file and for paper. */
 /* global byId, element, contents, blockOf, nameOf, counted, plainText, plainUnit, cellOf, lineage, START */
-/* global present, listRows, captionOf, textOf */
+/* global present, listRows, captionOf, textOf, callTable, isRooted */
 /* exported copyTable, saveTable, printedTables */
 
 /* Folding hides nothing from these, except in the bottom-up tree, which is many times the size of the profile. */
@@ -114,12 +114,24 @@ function printedTable(shown) {
     );
 }
 
+function printedCalls(shown) {
+    const pathOf = (node) =>
+        lineage(node)
+            .map((step) => nameOf(step.name).text)
+            .join(" › ");
+    const nameOfRow = (node) => (node.labels.text ? `${pathOf(node)} (${node.labels.text})` : pathOf(node));
+    const calls = shown.tree.nodes && callTable(shown.tree, allRows(shown), nameOfRow);
+    calls?.prepend(element("caption", {}, `Slowest calls · ${shown.state.metric}`));
+    return calls ?? [];
+}
+
 /* The other metrics follow, unless they are columns of a sheet or the reader has narrowed the table down. */
 function printedTables(shown) {
     const {view, of, metric, search, zoom} = shown.state;
-    const isNarrowed = search || zoom || view.startsWith("calle") || contents.isComparison;
+    const isNarrowed = search || zoom || isRooted(view) || contents.isComparison;
     const others = isNarrowed
         ? []
         : blockOf(shown.scope.own).sheets.filter((sheet) => sheet.title !== metric && !sheet.isRepeated);
-    return [shown, ...others.map((sheet) => present({...START, view, of, metric: sheet.title}))].map(printedTable);
+    const sheets = [shown, ...others.map((sheet) => present({...START, view, of, metric: sheet.title}))];
+    return sheets.flatMap((sheet) => [printedTable(sheet), printedCalls(sheet)].flat());
 }

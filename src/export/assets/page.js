@@ -24,12 +24,12 @@ function enqueue(work) {
     return (latest = latest.then(work).catch(fail));
 }
 
-async function show(state, before) {
+async function show(state, before, remarks = []) {
     const isFirst = !shown;
     shown = present(state);
     if (isFirst) setUp();
     keepAddress(shown, before);
-    drawControls(shown);
+    drawControls(shown, remarks);
     drawPictures();
     await drawDetails(shown);
 }
@@ -38,7 +38,7 @@ function act(action, ...values) {
     return enqueue(async () => show(await action(shown, ...values), shown));
 }
 
-const showAddress = () => enqueue(async () => show(await stateAt(location.hash), null));
+const showAddress = () => enqueue(() => stateAt(location.hash).then(({state, remarks}) => show(state, null, remarks)));
 
 function keyAction({key, shiftKey, target}) {
     const matchKeys = {
@@ -48,7 +48,7 @@ function keyAction({key, shiftKey, target}) {
     };
     if (target === byId("search")) return matchKeys[key];
     if (target.matches("select") || (key === "Enter" && target.matches("button, summary"))) return undefined;
-    if (target.matches("#notes, #details, #flame, #timeline") && /^(Arrow|Page|Home|End)/.test(key)) return undefined;
+    if (target.matches("#details, #flame, #timeline") && /^(Arrow|Page|Home|End)/.test(key)) return undefined;
     const step = (by) => () => act(actions.step, by);
     const view = /^[1-9]$/.test(key) && Object.keys(VIEWS)[key - 1];
     const timeKeys = {

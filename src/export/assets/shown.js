@@ -3,7 +3,7 @@
  * row always exists, lies within the zoom, and is unfolded in the table and drawn in the flame graph.
  */
 /* global remembered, nameOf, cellOf, numberOf, lineage, largest, nodesNamed, hottestOf, findingsOf, matcherOf */
-/* global locate */
+/* global contents, locate, isRooted */
 /* exported present, listRows, unfolded, wordsOf, NAME_COLUMN */
 
 const NAME_COLUMN = {key: "name", header: "name", isWords: true};
@@ -20,7 +20,7 @@ function wordsOf(node, column) {
 
 /* A parameter's values may be numbers such as -1 or 1e6, which come before any words. */
 function sortKey(node, column) {
-    if (!column.isWords) return numberOf(node, column);
+    if (!column.isWords) return cellOf(node, column).style?.isHidden ? NaN : numberOf(node, column);
     const words = wordsOf(node, column);
     return words && column.label !== undefined && Number.isFinite(+words) ? +words : (words ?? NaN);
 }
@@ -59,7 +59,7 @@ function foldingOf({state, tree, zoom, findings}) {
         if (closed.has(node)) return false;
         if (open.has(node) || node === zoom) return true;
         if (state.fold) return state.fold === "none" && !tree.isEndless;
-        return findings ? findings.leading.has(node) : tree.opens(node);
+        return findings ? findings.leading.has(node) || (node.depth === 1 && isRooted(state.view)) : tree.opens(node);
     };
 }
 
@@ -73,7 +73,7 @@ function unfolded(state, tree, node) {
 /* A search leaves its matches with all above and below them, the children of the zoom, and the chosen row. */
 function listRows({state, tree, zoom, row, findings}, isOpen) {
     const [rows, childrenOf, chosen] = [[], orderOf(tree, state.sort), new Set(lineage(row))];
-    const isMatch = (node) => findings.matches(node) && (node.depth === 1 || !tree.isEndless);
+    const isMatch = (node) => findings.matches(node) && (node.depth === 1 || findings.isDeep);
     const list = (nodes, keepsAll, parent) => {
         for (const node of nodes) {
             const isWhole = keepsAll || isMatch(node);
@@ -105,23 +105,27 @@ function pictureOf({state, base, tree, zoom, row}) {
     };
 }
 
-function chooseRow({state, tree}, zoom, findings) {
-    const known = tree.find(state.row);
-    if (known) return known;
-    if (zoom) return zoom;
-    if (findings?.found.length > 0) return hottestOf(tree, findings.found);
-    return hottestOf(tree, tree.nodes ?? tree.root.children);
+function chooseRow({state, tree}, zoom) {
+    const named = () =>
+        contents.namedRow !== null && tree.nodes.find((node) => node.row === tree.rows[contents.namedRow]);
+    return (
+        tree.find(state.row) ||
+        (state.search && findingsOf(tree, state.search, zoom).found[0]) ||
+        zoom ||
+        named() ||
+        hottestOf(tree, tree.nodes ?? tree.root.children)
+    );
 }
 
 function present(wanted) {
     const shown = locate(wanted);
     const {tree} = shown;
     let zoom = tree.nests ? tree.find(shown.state.zoom) : undefined;
-    shown.findings = wanted.search ? findingsOf(tree, wanted.search) : null;
-    const row = chooseRow(shown, zoom, shown.findings);
+    const row = chooseRow(shown, zoom);
     const path = lineage(row);
     if (zoom && !path.includes(zoom)) zoom = lineage(zoom).includes(row) ? row : undefined;
     Object.assign(shown, {row, zoom, state: {...shown.state, row: row?.id ?? "", zoom: zoom?.id ?? ""}});
+    shown.findings = shown.state.search ? findingsOf(tree, shown.state.search, zoom) : null;
     if (!path.slice(zoom ? zoom.depth - 1 : 0, -1).every(foldingOf(shown))) {
         shown.state = unfolded(shown.state, tree, row.parent);
     }

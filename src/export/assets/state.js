@@ -1,6 +1,6 @@
 /* The one state of the page, and the trees that it names. Nothing changes a state; an action makes a new one. */
 /* global contents, loadBlocks, treeOf, titlesOf, hottestOf, bottomUpOf, relativesOf */
-/* exported START, SCOPES, VIEWS, load, locate */
+/* exported START, SCOPES, VIEWS, isRooted, load, locate */
 
 const START = Object.freeze({
     view: "top",
@@ -8,6 +8,7 @@ const START = Object.freeze({
     of: "", // a scope's id
     focus: "", // outside the top-down tree, the node of that tree from which the reader came
     row: "", // the chosen node
+    kept: "", // the chosen name, while the view has no row for it
     zoom: "",
     search: "",
     sort: "", // a column's key after + or -
@@ -25,6 +26,9 @@ const VIEWS = {
     callees: "Callees",
     timeline: "Timeline",
 };
+
+/* Whether the view is about one name. */
+const isRooted = (view) => view === "callers" || view === "callees";
 
 const SCOPES = contents.scopes.map(([key, value, own, flat, lines]) => ({
     id: key ? `${key}=${value}` : "",
@@ -67,13 +71,12 @@ function locate(wanted) {
     const base = treeOf(scope, "own", metric);
     const views = viewsOf(scope, base);
     const view = views.includes(wanted.view) ? wanted.view : "top";
-    const isRooted = view === "callers" || view === "callees";
     const known = view === "top" || view === "timeline" ? undefined : base.find(wanted.focus);
-    const focus = known ?? (isRooted ? hottestOf(base, base.nodes) : undefined);
+    const focus = known ?? (isRooted(view) ? hottestOf(base, base.nodes) : undefined);
     let tree = base;
     if (view === "flat") tree = treeOf(scope, "flat", metric);
     if (view === "bottom") tree = bottomUpOf(base);
-    if (isRooted) tree = relativesOf(base, view, focus);
-    const state = {...wanted, view, metric, of: scope.id, focus: focus?.id ?? ""};
+    if (isRooted(view)) tree = relativesOf(base, view, focus);
+    const state = {...wanted, view, metric, of: scope.id, focus: focus?.id ?? "", search: wanted.search.trim()};
     return {state, scope, titles, views, base, tree, focus};
 }

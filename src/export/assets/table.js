@@ -1,10 +1,12 @@
 /* The tree table. Only the rows in sight are elements, so its cost does not grow with the profile. */
 /* global byId, element, button, contents, nameOf, cellText, cellOf, numberOf, wordsOf, NAME_COLUMN, actions, act */
+/* global isRooted */
 /* exported table, textOf */
 
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 8;
 const INDENT = 14;
+const NAME_ROOM = 280; // what long names keep, however many figures there are
 const SHORT_TABLE = 200; // its figures stand near its names
 
 const textOf = (node, column) => (column.isWords ? (wordsOf(node, column) ?? "") : cellText(cellOf(node, column)));
@@ -20,10 +22,10 @@ function indentsOf(nodes, top, room) {
 
 function emptyReason({state, scope, focus}) {
     if (scope.key && !focus) return `This ${scope.key} has no rows of ${state.metric}.`;
-    if (!state.view.startsWith("calle") || !contents.tangled.includes(focus.name)) return "There are no rows.";
+    if (!isRooted(state.view) || !contents.tangled.includes(focus.name)) return "There are no rows.";
     return (
         "This name lies below itself on another thread, or in a call that never ended. " +
-        "`stint report --callers NAME` tells those calls from recursion."
+        "The command “stint report --callers NAME” tells those calls from recursion."
     );
 }
 
@@ -49,9 +51,12 @@ const table = {
     },
 
     drawHead({columns, nodes}) {
-        const lengthOf = (node) => 7 * nameOf(node.name).text.length + 3 * INDENT * node.depth;
+        const longest = (indent) =>
+            nodes.reduce((most, node) => Math.max(most, 7 * nameOf(node.name).text.length + indent * node.depth), 0) +
+            40;
         const isShort = nodes?.length < SHORT_TABLE;
-        this.grid.style.setProperty("--longest", isShort ? `${Math.max(0, ...nodes.map(lengthOf)) + 40}px` : "1fr");
+        this.grid.style.setProperty("--longest", isShort ? `${longest(3 * INDENT)}px` : "1fr");
+        this.grid.style.setProperty("--needed", `${Math.min(nodes ? longest(INDENT) : Infinity, NAME_ROOM)}px`);
         const widths = columns.map(({header, letters}) => Math.min(Math.max(header.length + 1, letters), 40) * 7 + 14);
         this.grid.style.setProperty("--columns", widths.map((width) => `${width}px`).join(" "));
         this.grid.style.setProperty("--figures", `${widths.reduce((sum, width) => sum + width, 0)}px`);

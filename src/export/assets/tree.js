@@ -3,11 +3,13 @@
  * others, a `row` and a `shape` as page/rows.c writes them.
  */
 /* global contents, blockOf, remembered, cellText */
-/* exported treeOf, titlesOf, cellOf, numberOf, lineage, largest, nodesNamed, hottestOf, walk, callsOf */
+/* exported treeOf, titlesOf, cellOf, numberOf, lineage, largest, nodesNamed, heatOf, hottestOf, walk, callsOf */
+/* exported isRecursive */
 
 const FIRST_VALUE = 3;
 const FIRST_STYLE = 2;
 const SMALL_TREE = 200;
+const FEW = 0.1;
 const EMPTY_TABLE = {sheets: [], nodes: [], labels: [], shapes: []};
 
 function cellOf(node, column) {
@@ -46,17 +48,21 @@ function largest(nodes, sizeOf) {
     return best;
 }
 
-/* The node with the most of its own: time, or in a comparison change. */
-function hottestOf(tree, nodes) {
-    const {moved, median, figure} = tree.column;
-    const movedIn = (node) => numberOf(node, moved) || 0;
-    const ownMove = (node) => node.children.reduce((rest, child) => rest - movedIn(child), movedIn(node));
-    const hasMoved = moved && nodes.some(movedIn);
-    return largest(nodes, (node) => {
-        if (!node.row) return -Infinity;
-        if (hasMoved) return ownMove(node);
-        return tree.hasParts ? node.own : numberOf(node, median ?? figure) || 0;
-    });
+/* What a node has of its own: time, or in a comparison the change of the leading metric. */
+function heatOf(tree, node) {
+    const {change, median, figure} = tree.column;
+    if (contents.isComparison) return (node.shape?.[0] === tree.title && Math.abs(numberOf(node, change))) || 0;
+    return tree.hasParts ? node.own : numberOf(node, median ?? figure) || 0;
+}
+
+const hottestOf = (tree, nodes) => largest(nodes, (node) => (node.row ? heatOf(tree, node) : -Infinity));
+
+/* The time of a recursive call is in the outermost one's. */
+function isRecursive(node) {
+    for (let outer = node.parent; outer?.parent; outer = outer.parent) {
+        if (outer.name === node.name) return true;
+    }
+    return false;
 }
 
 /* All nodes with the name and the labels of `like`, which may be of another tree. */
@@ -131,6 +137,15 @@ function columnWidth(nodes, column) {
     return most ? Math.max(letters, cellText(most).length, cellText(least ?? most).length, 1) : 0;
 }
 
+/* The few rows that a compiler's processes share are not worth two columns. The details have their figures. */
+function isSeldomUsed({nodes, root}, column) {
+    if (column.key !== "threads" && column.key !== "imbalance") return false;
+    const users = nodes.filter((node) => cellOf(node, column).style?.isHidden === false);
+    const isPlain = (node) => cellOf(node, column).style?.isHidden;
+    const own = users.reduce((sum, node) => sum + node.own, 0);
+    return users.length < FEW * nodes.length && own < FEW * root.width && nodes.some(isPlain);
+}
+
 /* Labels that differ get a column each, and the others are said once. */
 function describeLabels(root) {
     const sets = [...new Set(root.children.map((node) => node.labels))];
@@ -165,7 +180,8 @@ function growTree(table, sheet, scope) {
     const metricColumns =
         metrics.length > 1 || sheet.isMixed ? [{key: "metric", header: "metric", isWords: true, letters}] : [];
     Object.assign(tree, describeLabels(tree.root));
-    tree.columns = [...tree.labelColumns, ...metricColumns, ...columns.filter((column) => column.letters > 0)];
+    tree.allColumns = [...tree.labelColumns, ...metricColumns, ...columns.filter((column) => column.letters > 0)];
+    tree.columns = tree.allColumns.filter((column) => !isSeldomUsed(tree, column));
     tree.nests = tree.nodes.length > tree.root.children.length;
     tree.opens = () => tree.nodes.length <= SMALL_TREE;
     return tree;

@@ -233,6 +233,10 @@ static void write_contents(struct data *data, struct text *out) {
         page_write_tangled_names(page, out);
     text_add(out, is_invertible ? ",\"timeline\":" : "[],\"timeline\":");
     text_add_json_number(out, page_write_timeline(page));
+    const struct comparison *comparison = subject->comparison;
+    text_add(out, ",\"namedRow\":");
+    text_add_json_number(out,
+                         comparison && comparison->named ? (double)(comparison->named - comparison->rows.items) : NAN);
     page_finish_drawings(page);
     text_printf(out, ",\"drawingWidth\":%d,\"blockRows\":%d,\"drawings\":[%s],\"digits\":%u,\"timeUnit\":\"",
                 DRAWING_WIDTH, DRAWING_BLOCK_ROWS, text_string(&page->drawing_blocks), view->digits);

@@ -100,7 +100,6 @@ static void write_runs(struct text *out, const struct profile *profile) {
     }
 
     write_distinct(out, profile, "arguments", offsetof(struct run, arguments));
-    write_distinct(out, profile, "source", offsetof(struct run, source));
     if (profile->runs.count > 1)
         text_printf(out, "<div><dt>runs</dt><dd>%zu</dd></div>\n", profile->runs.count);
     write_fact(out, "date", dates, !dates[0] ? 0 : dates[0] == dates[1] ? 1 : 2, " to ");
@@ -111,25 +110,50 @@ static void write_runs(struct text *out, const struct profile *profile) {
                     fewest < most ? "<div><dt>cores</dt><dd>%u to %u</dd></div>\n"
                                   : "<div><dt>cores</dt><dd>%u</dd></div>\n",
                     fewest, most);
-    write_distinct(out, profile, "clock", offsetof(struct run, clock));
+}
+
+/* What a note has between backticks is set as code. */
+static void write_prose(struct text *out, const char *prose) {
+    struct text markup = {0};
+    lettering_write_markup(&markup, prose);
+    const char *rest = text_string(&markup);
+    for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`')); rest = close + 1)
+        text_printf(out, "%.*s<code>%.*s</code>", (int)(open - rest), rest, (int)(close - open - 1), open + 1);
+    text_add(out, rest);
+    sheet_drop_scratch(out, &markup);
+}
+
+/* The terminal's lines on the time on and off the CPU, and on the heap. */
+static int write_totals(struct text *out, struct table table) {
+    struct text lines = {0};
+    int status = hot_spots_write_titles(&lines, &table);
+    char *state = NULL;
+    for (char *line = lines.length ? strtok_r(lines.bytes, "\n", &state) : NULL; line;
+         line = strtok_r(NULL, "\n", &state)) {
+        text_add(out, "<p>");
+        lettering_write_markup(out, line);
+        text_add(out, "</p>\n");
+    }
+    sheet_drop_scratch(out, &lines);
+    return status;
 }
 
 static void write_notes(struct text *out, const struct profile *facts) {
     if (facts->notes.count == 0)
         return;
-    text_add(out, "<ul id=\"notes\" aria-label=\"Warnings and remarks\" tabindex=\"0\">\n");
+    text_add(out, "<ul id=\"notes\" aria-label=\"Warnings and remarks\">\n");
     for (int warnings = 1; warnings >= 0; warnings--)
         for (const struct note *note = facts->notes.items; note < facts->notes.items + facts->notes.count; note++) {
             if ((note->kind == NOTE_WARNING) != warnings)
                 continue;
             text_add(out, warnings ? "<li class=\"warning\"><b>Warning:</b> " : "<li>");
-            lettering_write_markup(out, note->text);
+            write_prose(out, note->text);
             text_add(out, "</li>\n");
         }
     text_add(out, "</ul>\n");
 }
 
-static void write_header(struct text *out, const struct subject *subject) {
+static int write_header(struct text *out, const struct subject *subject) {
     const struct profile *facts = subject_facts(subject);
     text_add(out, "<header>\n<h1>");
     write_title(out, subject);
@@ -143,9 +167,14 @@ static void write_header(struct text *out, const struct subject *subject) {
         write_fact(out, "files", files.values, files.count > 1 ? files.count : 0, ", ");
     }
     write_runs(out, subject->profile ? subject->profile : facts);
+    /* Samples and allocations are not timed by it. */
+    if (!subject->metric || !metric_has_stacks(subject->metric))
+        write_distinct(out, subject->profile ? subject->profile : facts, "clock", offsetof(struct run, clock));
     text_add(out, "</dl>\n");
+    int status = subject->comparison ? 0 : write_totals(out, subject->table);
     write_notes(out, facts);
     text_add(out, "</header>\n");
+    return status;
 }
 
 static int write_plots(struct text *out, const struct subject *subject, double width, struct error *error) {
@@ -181,7 +210,8 @@ static int write_figures(struct text *out, const struct subject *subject, struct
 int page_write(struct text *out, const struct subject *subject, struct error *error) {
     write_head(out, subject);
     text_add(out, "<body>\n");
-    write_header(out, subject);
+    if (write_header(out, subject) < 0)
+        return error_no_memory(error);
     text_add(out, "<main>\n");
     int status = write_figures(out, subject, error);
     text_add(out, page_body);

@@ -34,8 +34,10 @@ for (const [seed, file] of ["sampled", "zones", "traced", ...(isChromium ? ["swe
     test(`all parts of ${file} agree`, () => walk(reader, `${file}.html`, seed + (isChromium ? 0 : 10), legs, 30));
 }
 
-test("a click chooses a frame's row, two zoom, and Back undoes that", async () => {
+test("keys work from the start, a click chooses a frame's row, two zoom, and Back undoes that", async () => {
     await reader.open("tree.html");
+    await reader.press("Home");
+    assert.equal(await chosen(), "main");
     assert.match(await reader.text("header"), /solver[^]*2026-03-04T05:06:07Z[^]*node7[^]*Test CPU/);
     assert.deepEqual(await reader.texts("#notes li"), ["Warning: 3 zones were dropped", "a remark"]);
     const whole = await width("main");
@@ -58,8 +60,8 @@ test("a click chooses a frame's row, two zoom, and Back undoes that", async () =
     assert.equal((await reader.names()).length, 5);
 });
 
-test("the keyboard alone does everything, from the start", async () => {
-    await reader.open("tree.html");
+test("the keyboard alone does everything", async () => {
+    await reader.visit("tree.html");
     assert.equal(await chosen(), "main › |solve");
     await reader.press("ArrowUp", "ArrowLeft", "ArrowLeft");
     assert.deepEqual(await reader.names(), ["main", "load", "solve", "fft"]);
@@ -78,7 +80,7 @@ test("the keyboard alone does everything, from the start", async () => {
 });
 
 testOnce("a search keeps the children of a zoom and the row of an unmatched frame", async () => {
-    await reader.open("tree.html", "#search=main");
+    await reader.visit("tree.html", "#search=main");
     await reader.fill("#search", "load");
     assert.deepEqual(await reader.names(), ["main", "load"]);
     await reader.click("#flame g g", "solve");
@@ -95,6 +97,7 @@ testOnce("a search finds names in other sheets, and deep in the graph", async ()
     assert.equal(await reader.text("#found"), "None found here4 in time of commands");
     await reader.click("#found button");
     assert.equal(await reader.text("#found"), "4 found");
+    assert.equal(await reader.text("#view-keys"), "13 views");
     await reader.open("deep.html", "#search=bottom");
     assert.equal((await reader.texts("#flame .found")).length, 1);
     await reader.press("2");
@@ -124,16 +127,81 @@ testOnce("it opens on the hottest of thousands of rows, of which few are element
     await reader.open("changes0.html");
     assert.equal(await chosen(), "main › |solve");
     assert.deepEqual(await reader.texts("#flame g:has(> .worse3)"), ["solve · +50.0%"]);
+    await reader.open("unclear.html");
+    assert.deepEqual([(await cells()).slice(0, 2), await reader.text("#view-keys")], [["BenchmarkA", "time"], ""]);
 });
 
-testOnce("a link finds its name in a report that was made anew, and a bad one does no harm", async () => {
-    await reader.open("tree.html", "#row=0&name=load");
-    assert.equal(await chosen(), "main › |load");
-    await reader.open(
-        "tree.html",
+testOnce("a search goes by names and their totals, and stays within a zoom", async () => {
+    await reader.visit("compiler.html");
+    assert.ok(!(await reader.texts("#head button")).includes("threads"));
+    await reader.fill("#search", " Malloc ");
+    const order = [];
+    for (; order.length < 7; await reader.press("n")) order.push((await cells()).slice(0, 3).join(" "));
+    assert.deepEqual(order, [
+        "malloc 1 13.0 ms",
+        "malloc 1 10.0 ms",
+        "xmalloc 1 28.0 ms",
+        "_int_malloc 1 12.0 ms",
+        "_int_malloc 1 8.00 ms",
+        "free (malloc.c) 1 30.0 ms",
+        "free (malloc.c) 1 22.0 ms",
+    ]);
+    await reader.press("3");
+    assert.equal(await reader.text("#found"), "4 found, 90.0% of all");
+    await reader.press("4");
+    assert.equal(await reader.text("#caption"), "Callers of malloc · time");
+    assert.deepEqual(await reader.names(), ["malloc", "xmalloc", "passes", "main", "parse"]);
+    assert.deepEqual(await reader.texts("#rows .context, #flame.searching"), []);
+    await reader.visit("compiler.html", "#within=passes");
+    await reader.fill("#search", "_int");
+    assert.equal(await reader.text("#found"), "1 found in the zoom, 24.0% of it");
+    await reader.fill("#search", "lint");
+    assert.equal(await reader.text("#found"), "1 found, 5.0% of all");
+});
+
+testOnce("a view or a thread that lacks the chosen name keeps it for the others", async () => {
+    await reader.visit("compiler.html", "#name=passes");
+    await reader.press("2");
+    assert.match(await reader.text("#notice"), /^“passes” has no row here/);
+    await reader.press("4");
+    assert.equal(await reader.text("#notice, #caption"), "|Callers of passes · time");
+    await reader.fill("#scope", "thread=worker");
+    assert.match(await reader.text("#notice"), /^“passes” has no row here/);
+    await reader.fill("#scope", "");
+    assert.equal(await reader.text("#notice, #caption"), "|Callers of passes · time");
+    await reader.press("2", "Home", "4");
+    assert.equal(await reader.text("#notice, #caption"), "|Callers of free (malloc.c) · time");
+});
+
+testOnce("a link shows the same in a report that was made anew, or says what it cannot find", async () => {
+    const seen = () => reader.text("#notice, #caption, #details .path, #details h2");
+    const links = [];
+    for (const [address, ...keys] of [
+        ["#view=callers&name=_int_malloc", "ArrowDown"],
+        ["#view=callees&name=passes", "End", "ArrowLeft", "Enter", "ArrowDown"],
+        ["#view=bottom&name=_int_malloc", "ArrowRight", "ArrowDown", "Enter", "End"],
+        ["#within=parse&name=malloc", "Enter", "ArrowDown"],
+        ["#view=flat&name=xmalloc"],
+        ["#view=callers&name=lint"],
+        ["#within=lint"],
+    ]) {
+        await reader.visit("compiler.html", address);
+        await reader.press(...keys);
+        links.push([await reader.address(), await seen()]);
+    }
+    assert.equal(links[0][1], "|Callers of _int_malloc · time|_int_malloc ‹ |malloc");
+    for (const [address, before] of links) {
+        await reader.visit("anew.html", address);
+        if (!address.includes("lint")) assert.equal(await seen(), before);
+        else assert.match(await seen(), /^The link's (name|zoom) “lint” was not found/);
+    }
+    await reader.visit("anew.html", "#row=0&name=parse&name.mark=x");
+    assert.match(await seen(), /“parse” was found only by its name.*main › \|parse$/);
+    await reader.visit(
+        "anew.html",
         "#view=constructor&row=length&zoom=-1&of=x&metric=%ff&sort=x&open=9_.&time=1_x&focus=1.1",
     );
-    assert.equal(await chosen(), "main › |solve");
+    assert.match(await seen(), /view “constructor”.*metric.*“x”.*parse › \|free/);
 });
 
 testOnce("an empty table says why, also where callers cannot be told from recursion", async () => {
@@ -146,8 +214,9 @@ testOnce("an empty table says why, also where callers cannot be told from recurs
 
 test("the timeline shows a slow call, and a click on a call chooses its row", async () => {
     await reader.open("traced.html", "#name=nap");
+    assert.deepEqual(await reader.texts("#details .calls th"), ["duration", "start", "thread"]);
     await reader.click("#details .calls button");
-    assert.match(await reader.text("#merged"), /^All 2,003 calls are drawn one by one/);
+    assert.match(await reader.text("#merged"), /^All 2,005 calls are drawn one by one/);
     await reader.press("Home");
     const seen = await reader.page.$eval("canvas", (canvas) => {
         const {left, top, width: across, height} = canvas.getBoundingClientRect();
@@ -159,6 +228,16 @@ test("the timeline shows a slow call, and a click on a call chooses its row", as
     await reader.page.mouse.click(...seen);
     await reader.settle();
     assert.equal(await reader.text("#details h2"), "nap");
+});
+
+testOnce("all rows have a max, and slow calls are listed with those inside them, also on paper", async () => {
+    await reader.visit("traced.html", "#name=rest");
+    const [table, calls] = await reader.printed();
+    assert.ok(table.slice(1).every((row) => row[0] === "life" || row[table[0].indexOf("max")]));
+    assert.deepEqual(calls[0], ["name", "duration", "start", "thread"]);
+    assert.ok(calls.some(([name]) => name.trim() === "└\u00a0nap"));
+    assert.deepEqual(await reader.texts("#details .calls td:first-child"), ["rest", "└\u00a0nap"]);
+    assert.ok(await reader.page.$eval("#grid", (grid) => grid.scrollWidth <= grid.clientWidth));
 });
 
 testOnce("the theme follows the system and the button, and paper gets all rows on white", async () => {
@@ -184,7 +263,7 @@ test("names stay text in the page, the address and the clipboard", async () => {
     await reader.open("hostile.html");
     assert.equal(await reader.text("h1"), hostile[0]);
     for (const name of hostile.slice(0, 2)) {
-        await reader.open("hostile.html", `#${new URLSearchParams({search: name, name})}`);
+        await reader.visit("hostile.html", `#${new URLSearchParams({search: name, name})}`);
         assert.equal(await reader.text("#details h2"), name);
     }
     assert.deepEqual(await reader.page.evaluate(() => [window.hacked ?? 0, document.images.length]), [0, 0]);
@@ -273,6 +352,9 @@ testOnce("at 400 pixels, figures and names can be read", async () => {
                 grid.querySelector("[aria-selected=true] span:last-child").getBoundingClientRect().left,
             ];
         });
+        assert.ok(
+            await reader.page.$$eval("#notes", (boxes) => boxes.every((box) => box.scrollHeight <= box.clientHeight)),
+        );
         assert.ok(pageWidth <= 400 && left > 0 && left < 130, `${name}: ${pageWidth}, ${left}`);
     }
     await reader.resize(1400);

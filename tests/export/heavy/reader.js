@@ -1,5 +1,5 @@
 /* Uses a report in the current folder, as a reader would. */
-/* global latest */
+/* global latest, addressOf, shown */
 const {pathToFileURL} = require("node:url");
 const {launch} = require("../browser.js");
 
@@ -32,8 +32,23 @@ class Reader {
 
     /* The query makes each a new document, also where only the part after # differs. */
     async open(name, address = "") {
+        this.opened = name;
         await this.page.goto(`${pathToFileURL(name).href}?${(this.count = (this.count ?? 0) + 1)}${address}`);
         await this.settle();
+    }
+
+    /* Loads the page only if another is open, since that costs far more than following a link within it. */
+    async visit(name, address = "#") {
+        if (name !== this.opened) return this.open(name, address);
+        await this.page.evaluate((hash) => {
+            history.replaceState(null, "", hash);
+            dispatchEvent(new Event("popstate"));
+        }, address);
+        await this.settle();
+    }
+
+    address() {
+        return this.page.evaluate(() => addressOf(shown));
     }
 
     async press(...keys) {

@@ -6,14 +6,8 @@ async function main() {
     const [reader, answers] = [new Reader(), []];
     await reader.start("chromium");
     try {
-        let opened;
         for (const [file, address] of JSON.parse(fs.readFileSync("requests.json"))) {
-            if (file !== opened) await reader.open((opened = file));
-            await reader.page.evaluate((hash) => {
-                history.replaceState(null, "", hash);
-                dispatchEvent(new Event("popstate"));
-            }, address);
-            await reader.settle();
+            await reader.visit(file, address);
             const lists = await reader.page.$$eval("#details section", (sections) =>
                 Object.fromEntries(
                     sections.map((section) => [

@@ -42,7 +42,7 @@ class Page(Case):
     def test_in_browsers(self):
         cases = {"tree": profiles.tree(), "simulation": profiles.simulation(zones=80, calls=30), "sweep": profiles.sweep(),
                  "slope": profiles.slope(["crc", "sha"]), "openmp": profiles.openmp(), "hostile": profiles.hostile(),
-                 **awkward_profiles()}
+                 "compiler": profiles.compiler(), "anew": profiles.compiler(anew=True), **awkward_profiles()}
         for name, profile in cases.items():
             self.write(f"{name}.json", profile.text())
             self.stint("report", f"{name}.json", "-o", f"{name}.html", "-o", f"{name}.svg")
@@ -59,6 +59,9 @@ class Page(Case):
             for name, profile in profiles.changes(extra).items():
                 self.write(name, profile.text())
             self.stint("compare", "old.json", "new.json", "-o", f"changes{extra}.html", status=1)
+        for side, times in ("old", (900, 70_000, 4000)), ("new", (100, 74_000, 4000)):
+            self.write(f"{side}.txt", "".join(f"Benchmark{name} 100 {time} ns/op {1e6 / time:.2f} MB/s\n" for name, time in zip("ABC", times)))
+        self.stint("compare", "old.txt", "new.txt", "-o", "unclear.html", status=None)
         self.write("hostile-names.json", json.dumps(profiles.HOSTILE))
         for name, text in ("sampled", stacks.profile(1, ["ran", "slept", "where", "blocks", "room"], 250)), \
                           ("zones", stacks.profile(2, ["took", "most"], sizes=["4", "16"])):

@@ -87,7 +87,7 @@ class Numbers(Case):
                  metric="ran", of="thread=main", name="lex")
 
     def expect_same_texts(self):
-        """The script writes numbers as the command does, also at the edges between prefixes."""
+        """The script writes numbers as the command does but for commas, also at the edges between prefixes."""
         draw, profile = random.Random(5), profiles.Profile("scan")
         for number, unit in enumerate(["ns", "B", "", "ns/B", "B/s", "/s", "items/s", "cycles", "frames"]):
             for index in range(60):
@@ -102,7 +102,9 @@ class Numbers(Case):
             figures = [[float(cell or 0) for cell in list(row.values())[3:]] for row in parse_csv((self.folder / "units.csv").read_text())]
 
             def check(answer, lines=lines, figures=figures):
-                self.assertEqual([[cell for cell in row[:8] if cell] for row in answer["printed"][1:]], [line[:8] for line in lines])
+                self.assertEqual([[cell.replace(",", "") for cell in row[:8] if cell] for row in answer["printed"][1:]],
+                                 [[cell.replace(",", "") for cell in line[:8]] for line in lines])
+                self.assertFalse([cell for row in answer["printed"] for cell in row if re.fullmatch(r"-?\d{4,}", cell)])
                 self.assertEqual([[float(cell or 0) for cell in list(row.values())[3:9]] for row in parse_csv(answer["csv"])], figures)
             self.ask(f"units{number}.html", check)
 

@@ -98,7 +98,7 @@ function everything() {
         address: addressOf(shown),
         rows: shown.rows.map((node) => [node.id, shown.isOpen(node)]),
         frames,
-        texts: text("#details, #caption, #found, #head, #views [aria-pressed=true]"),
+        texts: text("#details, #notice, #caption, #found, #head, #views [aria-pressed=true]"),
         controls: [...document.querySelectorAll("select, input")].map((control) => control.value),
     };
 }
