@@ -46,7 +46,6 @@ function launch(browser = "chromium") {
         "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,RenderDocument",
         /* These make the start cost more. */
         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI",
-        "--disable-software-rasterizer",
         "--num-raster-threads=1",
         ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
     ];

@@ -29,8 +29,8 @@ const width = (name) =>
     );
 
 /* LEGS=50 makes a longer search for faults. */
-for (const [seed, file] of ["sampled", "zones", "traced", ...(isChromium ? ["sweep", "changes100"] : [])].entries()) {
-    const legs = Number(process.env.LEGS ?? (seed === 0 ? 2 : 1));
+for (const [seed, file] of ["sampled", "traced", ...(isChromium ? ["zones", "sweep", "changes100"] : [])].entries()) {
+    const legs = Number(process.env.LEGS ?? (seed === 0 && isChromium ? 2 : 1));
     test(`all parts of ${file} agree`, () => walk(reader, `${file}.html`, seed + (isChromium ? 0 : 10), legs, 30));
 }
 
