@@ -191,14 +191,13 @@ static int remark_on(struct evidence *evidence,
 int functions_note_moves(struct evidence *evidence) {
     int status = remark_on(evidence, has_absorbed, "The row of",
                            "includes the functions below it that only one side has, as when they are inlined.");
-    status =
-        status
-            ? status
-            : remark_on(evidence, has_received, "The time that",
-                        "gained may come from its callers or callees, as when code is inlined, so it does not gate.");
+    status = status ? status
+                    : remark_on(evidence, has_received, "The time that",
+                                "gained may come from its callers, its callees or a function that is gone, as when "
+                                "code is inlined or merged, so it does not gate.");
     return status ? status
-                  : remark_on(evidence, is_replaced, "The new side has no",
-                              "by that name. Functions that were renamed, inlined or stripped are judged only as a "
+                  : remark_on(evidence, is_replaced, "The new side has no samples of",
+                              "under that name. Functions that were renamed, inlined or stripped are judged only as a "
                               "part of the whole.");
 }
 

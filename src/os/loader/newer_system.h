@@ -26,6 +26,7 @@
 #define SYS_epoll_pwait2 441
 #endif
 
+#ifdef __GLIBC__ /* the library alone also builds with musl */
 #if !__GLIBC_PREREQ(2, 30)
 __attribute__((weak)) int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *due);
 #endif
@@ -39,6 +40,7 @@ __attribute__((weak)) extern char __libc_single_threaded;
 #if !__GLIBC_PREREQ(2, 34)
 #define _SC_MINSIGSTKSZ 249
 int execveat(int folder, const char *name, char *const arguments[], char *const environment[], int flags);
+#endif
 #endif
 
 #ifdef DLFO_EH_SEGMENT_TYPE /* glibc 2.35 */
