@@ -17,6 +17,7 @@ struct open_spans {
     timed_samples ended;
     const struct path *innermost;
     uint64_t end_ns;
+    uint64_t bridged_ns; /* a gap as short as this is one between samples, and no pause of the thread's */
     uint64_t starts[PATH_DEPTH_LIMIT + 1]; /* by depth */
 };
 
@@ -34,10 +35,6 @@ static void read_log(struct tree_copy *copy, const struct stack_tree *tree, time
                 walk_fail(copy->walk, -ENOMEM);
         }
     }
-}
-
-static int compare_ends(const void *left, const void *right) {
-    return order_of(((const struct timed_sample *)left)->end_ns, ((const struct timed_sample *)right)->end_ns);
 }
 
 static int compare_starts(const void *left_address, const void *right_address) {
@@ -65,34 +62,55 @@ static void move_to(struct open_spans *open, const struct path *next, uint64_t s
     open->innermost = next;
 }
 
+static void add_sample(struct open_spans *open, struct timed_sample sample) {
+    if (sample.end_ns <= open->end_ns)
+        return;
+    if (sample.start_ns > open->end_ns + open->bridged_ns)
+        move_to(open, NULL, 0);
+    else
+        sample.start_ns = open->end_ns;
+    move_to(open, sample.path, sample.start_ns);
+    open->end_ns = sample.end_ns;
+}
+
+/* A log joins like samples into one, so an entry may have one of the other log inside it, and goes on after that. */
+static void add_in_order(struct open_spans *open, timed_samples logs[static 2]) {
+    for (size_t next[2] = {0, 0}; next[0] < logs[0].count || next[1] < logs[1].count;) {
+        struct timed_sample *heads[2];
+        for (size_t i = 0; i < 2; i++)
+            heads[i] = next[i] < logs[i].count ? &logs[i].items[next[i]] : NULL;
+        size_t first = !heads[0] || (heads[1] && heads[1]->start_ns < heads[0]->start_ns);
+        struct timed_sample *sample = heads[first], *other = heads[!first];
+        if (other && other->end_ns < sample->end_ns) {
+            add_sample(open, (struct timed_sample){sample->start_ns, other->start_ns, sample->path});
+            add_sample(open, *other);
+            sample->start_ns = other->end_ns;
+            next[!first]++;
+        } else {
+            add_sample(open, *sample);
+            next[first]++;
+        }
+    }
+}
+
 uint64_t stacks_visit_spans(struct function_index *index, struct walk *walk, const struct process_record *process,
                             const struct thread *thread, stack_span_visitor *visit, void *context) {
     const struct thread_samples *trees = walk_samples(walk, thread);
     if (!trees)
         return 0;
     struct tree_copy copy = {walk, index, .process = process};
-    timed_samples samples = {0};
-    read_log(&copy, &trees->on_cpu, &samples);
-    read_log(&copy, &trees->off_cpu, &samples);
-    array_sort(samples.items, samples.count, sizeof *samples.items, compare_ends);
-    struct open_spans open = {.walk = walk};
-    /* A gap as short as this is one between samples, and no pause of the thread's. */
-    uint64_t bridged_ns = 4 * LOAD(trees->period_ns);
-    for (size_t i = 0; i < samples.count; i++) {
-        uint64_t start_ns = samples.items[i].start_ns;
-        if (start_ns > open.end_ns + bridged_ns)
-            move_to(&open, NULL, 0);
-        else
-            start_ns = open.end_ns;
-        move_to(&open, samples.items[i].path, start_ns);
-        open.end_ns = samples.items[i].end_ns;
-    }
+    timed_samples logs[2] = {0};
+    read_log(&copy, &trees->on_cpu, &logs[0]);
+    read_log(&copy, &trees->off_cpu, &logs[1]);
+    struct open_spans open = {.walk = walk, .bridged_ns = 4 * LOAD(trees->period_ns)};
+    add_in_order(&open, logs);
     move_to(&open, NULL, 0);
     array_sort(open.ended.items, open.ended.count, sizeof *open.ended.items, compare_starts);
     for (size_t i = 0; i < open.ended.count; i++)
         visit(context, open.ended.items[i].path, open.ended.items[i].start_ns, open.ended.items[i].end_ns);
     free(open.ended.items);
-    free(samples.items);
+    free(logs[0].items);
+    free(logs[1].items);
     free(copy.nodes.items);
     return (uint64_t)LOAD(trees->on_cpu.unlogged) + LOAD(trees->off_cpu.unlogged);
 }

@@ -227,6 +227,14 @@ class Live(Case):
             ends = [end for end in ends if end > span["ts"] + 0.01] + [span["ts"] + span["dur"]]
             self.assertLessEqual(ends[-1], min(ends) + 0.01, span)
 
+    def test_a_brief_run_between_waits_takes_none_of_them_off_the_timeline(self):
+        self.execute("gcc", "-O1", self.write("n.c", """#include <time.h>
+            #include <unistd.h>
+            int main(void) { for (int i = 0; i < 20; i++) { usleep(30000); for (clock_t end = clock() + 300; clock() < end;) {} } }"""))
+        self.stint("run", "--sample=5000", "--trace", "t.json", "-o", "p.json", "./a.out")
+        events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
+        self.assertGreater(sum(event["dur"] for event in events if event["name"] == "(sleep)"), 0.6 * 20 * 30000)
+
     def test_scan_leaves_a_timeline_s_samples_out(self):
         self.stint("run", "--sample", "--trace", "t.json", "./a.out")
         self.assertEqual({row["name"]: row["count"] for row in self.rows("scan", "t.json")}, {"step": "1", "step;parse": "1"})

@@ -82,7 +82,8 @@ function printedTable(shown) {
             ),
         );
     };
-    /* With fixed widths a browser need not measure every cell first. The name keeps a quarter of the line. */
+    /* With fixed widths a browser need not measure every cell first. The name keeps a quarter of the line, and
+     * the text shrinks with the columns. */
     const letters = tree.columns.map(({header, letters: most}) => Math.min(Math.max(header.length, most), 30) + 2);
     const perLetter = Math.min(0.75, 75 / letters.reduce((sum, count) => sum + count, 1));
     const widths = letters.map((count) => element("col", {style: {width: `${count * perLetter}%`}}));
@@ -94,7 +95,7 @@ function printedTable(shown) {
     ];
     return element(
         "table",
-        {},
+        {style: {"font-size": `${12 * perLetter}px`}},
         element("caption", {}, caption.filter(Boolean).join(" · ")),
         element("colgroup", {}, element("col", {}), widths),
         element(
