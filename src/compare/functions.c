@@ -11,8 +11,6 @@
 #define LEAST_SHARE 0.01
 /* Of the CPU time. A smaller change of a function is no news, unless it fails the comparison. */
 #define MINOR_SHARE 0.02
-/* In sampling errors. One side has none of 14 samples by chance once in 16,000 times. */
-#define SURE_SHIFT 3.7
 
 static int add_self(struct call_trees *trees, struct profile *profile, const struct series *stack) {
     double self = stack_self(stack);

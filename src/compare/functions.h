@@ -4,6 +4,9 @@
 
 #include "compare/judge.h"
 
+/* In sampling errors. One side has none of 14 samples by chance once in 16,000 times. */
+#define SURE_SHIFT 3.7
+
 /* Each returns 0 or -ENOMEM. This one keeps the stacks, and replaces those of each thread by a series for each name. */
 int functions_flatten(struct evidence *evidence, enum side side, size_t pair, struct profile *profile);
 

@@ -260,7 +260,7 @@ static double weigh(const struct search *search, const struct stack *stack, doub
 static int hold_against_relatives(struct search *search, size_t index, struct evidence_row *row,
                                   const struct change *change, double risk) {
     const struct function *function = &search->functions[index];
-    double own_ns = shift_ns(function->has_absorbed ? &function->owned : &function->self), joint_ns = 0;
+    double own_ns = shift_ns(function->has_absorbed ? &function->owned : &function->self), joint_ns = 0, variance = 0;
     if (own_ns == 0)
         return 0;
     find_relatives(search, index);
@@ -270,6 +270,7 @@ static int hold_against_relatives(struct search *search, size_t index, struct ev
     for (struct stack *stack = search->stacks; stack < search->stacks + search->count; stack++) {
         stack->weight = stack->owner == index ? 1 : weigh(search, stack, own_ns);
         joint_ns += stack->weight * shift_ns(&stack->self);
+        variance += stack->weight * stack->weight * stack->self.variance;
     }
     double left = joint_ns / own_ns, threshold = search->evidence->comparison.threshold;
     if (left > 1 - LEAST_PART && !may_be_inlined)
@@ -277,12 +278,16 @@ static int hold_against_relatives(struct search *search, size_t index, struct ev
     struct change joint;
     if (estimate_weighted(&joint, search, row->metric) < 0)
         return -ENOMEM;
+    /* Where the callers changed the same way by more than it did, the sum says nothing about it. */
+    bool is_telling = !may_be_inlined || left <= 2;
     /* A small rest may be the drift of the larger functions. A large one is the function's own. */
-    bool is_explained = left < 0.5 || may_be_inlined;
+    bool is_own = is_telling && left >= 0.5 && fabs(joint_ns) > SURE_SHIFT * sqrt(variance) && looks_moved(row, &joint);
+    bool is_explained = left < 0.5 || (may_be_inlined && !is_own);
     if (!is_explained && change->old < joint.old && unit_is_time(row->metric->unit))
         threshold *= change->old / joint.old;
-    /* Where the callers changed the same way by more than it did, the sum proves nothing about it. */
-    if ((may_be_inlined && left > 2) || !(change_test(&joint, row->metric, direction_of(change), threshold) < risk))
+    /* One run a side has no test but that of its sampling error. */
+    double chance = change_test(&joint, row->metric, direction_of(change), threshold);
+    if (isnan(chance) ? !is_own : !is_telling || chance >= risk)
         row->function.kind = is_explained ? FUNCTION_MOVED : FUNCTION_MAY_HAVE_MOVED;
     return 0;
 }

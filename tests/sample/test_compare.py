@@ -97,6 +97,11 @@ class Moves(Planted):
             file.write_text(json.dumps(document))
         self.verdicts(status=0)
 
+    def test_a_real_loss_below_a_new_caller_fails_with_one_run(self):
+        self.compare({"main": 300, "main;push": 1, "main;push;print": 74}, 1, {"main": 300, "main;push": 1, "main;print": 12},
+                     runs=1, options=("--fail-above", "50%"))
+        self.assertRegex(self.headline, "^print got")
+
     def test_nor_does_it_fail_the_total_of_a_filter(self):
         for case, (old, new) in MOVES.items():
             self.compare({**REST, **new}, None, {**REST, **old})
