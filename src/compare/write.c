@@ -50,9 +50,9 @@ static bool follows_parent(const struct comparison_row *row, const struct compar
 static bool choose_rows(struct layout *layout, const struct comparison *comparison, const struct view *view) {
     for (size_t i = 0; i < comparison->rows.count; i++) {
         const struct comparison_row *row = &comparison->rows.items[i];
-        bool explains = row->unjudged && !row->is_minor && row->metric->main;
+        bool is_excused = row->unjudged && row->metric->main;
         bool shown = row->kind == COMPARISON_SERIES &&
-                     (row->gates || comparison_row_has_moved(row) || explains || !layout->columns.for_people);
+                     (row->gates || comparison_row_has_moved(row) || is_excused || !layout->columns.for_people);
         if (shown && !ARRAY_PUSH(&layout->rows, row))
             return false;
     }

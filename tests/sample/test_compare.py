@@ -135,6 +135,10 @@ class Moves(Planted):
         self.assertIn("The time that check gained", self.notes)
         self.assertRegex(self.stint("compare", "old", "new").stdout, r"\ncheck .* unclear\n")
 
+    def test_a_function_that_gave_a_little_time_stays_in_the_table(self):
+        self.compare({**OLD, "main;emit": 2800, "main;twin": 150}, 0)
+        self.assertRegex(self.stint("compare", "old", "new").stdout, r"\nemit .*\n")
+
     def test_a_renamed_function_that_is_slower_fails_the_total(self):
         self.compare({"main;search": 7000}, 1, {"main;scan": 6000})
         self.assertRegex(self.headline, "^The total got 1[67]% slower")
