@@ -75,12 +75,13 @@ static void add_sample(struct open_spans *open, struct timed_sample sample) {
 
 /* A log joins like samples into one, so an entry may have one of the other log inside it, and goes on after that. */
 static void add_in_order(struct open_spans *open, timed_samples logs[static 2]) {
-    for (size_t next[2] = {0, 0}; next[0] < logs[0].count || next[1] < logs[1].count;) {
-        struct timed_sample *heads[2];
-        for (size_t i = 0; i < 2; i++)
-            heads[i] = next[i] < logs[i].count ? &logs[i].items[next[i]] : NULL;
-        size_t first = !heads[0] || (heads[1] && heads[1]->start_ns < heads[0]->start_ns);
-        struct timed_sample *sample = heads[first], *other = heads[!first];
+    size_t next[2] = {0, 0};
+    while (next[0] < logs[0].count || next[1] < logs[1].count) {
+        bool has_both = next[0] < logs[0].count && next[1] < logs[1].count;
+        size_t first =
+            has_both ? logs[1].items[next[1]].start_ns < logs[0].items[next[0]].start_ns : next[1] < logs[1].count;
+        struct timed_sample *sample = &logs[first].items[next[first]],
+                            *other = has_both ? &logs[!first].items[next[!first]] : NULL;
         if (other && other->end_ns < sample->end_ns) {
             add_sample(open, (struct timed_sample){sample->start_ns, other->start_ns, sample->path});
             add_sample(open, *other);

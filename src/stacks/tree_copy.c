@@ -131,8 +131,15 @@ static void name_within_parent(struct tree_copy *copy, struct copied_node *node,
     node->zone_depth = node->parent->zone_depth;
     if (node->is_paused)
         return;
-    /* A tap has a row for its own time, but does not stand between the program's functions. */
-    if (node->parent->site && node->parent->site->is_own && node->path)
+    /*
+     * A tap has a row for its own time, but does not stand between the program's functions. Its start and its end have
+     * no unwind tables, so a stack that breaks off in a tap is that tap's own work.
+     */
+    const struct copied_node *outer = node->parent;
+    while (outer && outer->site && outer->site->is_own)
+        outer = outer->parent;
+    bool breaks_off = outer && !outer->frame.module && outer->frame.address == PSEUDO_INCOMPLETE;
+    if (node->parent->site && node->parent->site->is_own && node->path && !breaks_off)
         node->path = node->path->parent;
     node->site = tree_copy_site(copy, node->frame);
     for (size_t i = 0; node->site && i + left_out < node->site->count; i++)

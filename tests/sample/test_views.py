@@ -235,6 +235,15 @@ class Live(Case):
         events = json.loads((self.folder / "t.json").read_text())["traceEvents"]
         self.assertGreater(sum(event["dur"] for event in events if event["name"] == "(sleep)"), 0.6 * 20 * 30000)
 
+    def test_the_sampler_s_own_calls_in_short_threads_lie_under_its_row(self):
+        self.execute("gcc", "-O1", self.write("t.c", """#include <pthread.h>
+            static void *run(void *unused) { for (volatile int i = 0; i < 50000; i++) {} return unused; }
+            int main(void) { for (int i = 0; i < 2000; i++) { pthread_t t; pthread_create(&t, 0, run, 0); pthread_join(t, 0); } }"""))
+        self.stint("run", "--sample=10000", "-o", "p.json", "./a.out")
+        names = self.sums("on_cpu", "p.json")
+        self.assertTrue(any(name.endswith(";run") for name in names))
+        self.assertEqual([name for name in names if re.match(r"\(incomplete stack\);(fesetenv|pthread_sigmask|read|open)", name)], [])
+
     def test_scan_leaves_a_timeline_s_samples_out(self):
         self.stint("run", "--sample", "--trace", "t.json", "./a.out")
         self.assertEqual({row["name"]: row["count"] for row in self.rows("scan", "t.json")}, {"step": "1", "step;parse": "1"})
