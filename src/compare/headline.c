@@ -16,7 +16,8 @@ struct search {
 };
 
 static bool is_wanted(const struct search *search, const struct comparison_row *row) {
-    bool is_above = search->verdict == VERDICT_SLOWER && comparison_row_worsening(row) > search->limit;
+    bool is_above =
+        search->verdict == VERDICT_SLOWER && !row->unjudged && comparison_row_worsening(row) > search->limit;
     bool has_verdict =
         row->verdict == search->verdict &&
         (search->verdict != VERDICT_UNCLEAR || comparison_row_worsening(row) > search->comparison->threshold);

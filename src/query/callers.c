@@ -58,14 +58,14 @@ static int add_to_callers(struct profile *into, const struct series *series) {
 }
 
 /* The time of a recursive call is in the outermost one's. A path that a worker only adopted is no call of its own. */
-static bool is_recursive(const struct profile *profile, const bool *is_callee, const struct series *series) {
+static bool is_recursive(const struct profile *profile, const struct series *series) {
     bool may_lack_outer = series_is_of_calls_in_interval(series, profile_run_of(profile, series->labels));
     for (const struct path *path = series->path->parent; path; path = path->parent) {
-        if (may_lack_outer && is_callee[path->index])
-            return true;
-        const struct series *outer =
-            is_callee[path->index] ? profile_find_series(profile, series->labels, path, series->metric) : NULL;
-        if (outer && measures_have_sum(&outer->measures))
+        /* Names and details are interned. An overload that calls another is no recursion. */
+        if (path->name != series->path->name || path->detail != series->path->detail)
+            continue;
+        const struct series *outer = profile_find_series(profile, series->labels, path, series->metric);
+        if (may_lack_outer || (outer && measures_have_sum(&outer->measures)))
             return true;
     }
     return false;
@@ -78,7 +78,7 @@ int callers_invert(struct profile *into, const struct profile *from, const char 
         is_callee[i] = has_name(from->paths.items[i], name);
     for (size_t i = 0; !status && i < from->series.count; i++) {
         const struct series *series = from->series.items[i];
-        if (is_callee[series->path->index] && !is_recursive(from, is_callee, series))
+        if (is_callee[series->path->index] && !is_recursive(from, series))
             status = add_to_callers(into, series);
     }
     free(is_callee);

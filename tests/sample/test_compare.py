@@ -97,6 +97,11 @@ class Moves(Planted):
             file.write_text(json.dumps(document))
         self.verdicts(status=0)
 
+    def test_the_headline_blames_no_function_that_chance_explains(self):
+        old = {f"main;f{i}": 40 for i in range(10)}
+        self.compare({**dict.fromkeys(old, 46), "main;f0": 68}, 1, old, runs=1, options=("--fail-above", "10%"))
+        self.assertRegex(self.headline, "^The total got")
+
     def test_a_real_loss_below_a_new_caller_fails_with_one_run(self):
         self.compare({"main": 300, "main;push": 1, "main;push;print": 74}, 1, {"main": 300, "main;push": 1, "main;print": 12},
                      runs=1, options=("--fail-above", "50%"))

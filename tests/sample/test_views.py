@@ -87,6 +87,11 @@ class Planted(Case):
         lines = self.report("--callers", "lex", "--format", "folded").splitlines()
         self.assertEqual(sum(int(line.split()[-1]) for line in lines), 725 * 10**6)
 
+    def test_an_overload_that_calls_another_is_no_recursion(self):
+        self.write("o.json", sampled({"main": {"on_cpu": {"main;put [a]": 10, "main;put [a];put [b]": 100, "main;put [b]": 30}}}))
+        rows = self.rows("report", "o.json", "--callers", "put", "--depth", "1", "--unit", "ms")
+        self.assertEqual({row["name"]: row["sum"] for row in rows}, {"put (a)": "110", "put (b)": "130"})
+
     def test_callers_of_nothing(self):
         self.report()
         self.assertIn("nothing is named 'le'", self.stint("report", "p.json", "--callers", "le", status=2).stderr)
